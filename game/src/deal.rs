@@ -1,0 +1,130 @@
+//! Laying mines. A room asks with an [`Order`], so that the work can run on another thread.
+
+use std::fmt;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha12Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::cell_set::CellSet;
+use crate::{Cell, Layout, Size};
+
+/// Cells looked at, over all boards, in the search for one with a starting area.
+const START_SEARCH_CELLS: u32 = 1 << 21;
+
+/// Where a room's boards come from.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    /// Fresh entropy for each board.
+    Random,
+    /// The same seed and moves give the same boards.
+    Seed(u64),
+    /// This board on every stage.
+    Layout(Layout),
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Random { "Random" } else { "Prepared" })
+    }
+}
+
+/// How play on a new board begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Opening {
+    /// With nothing open and nothing protected.
+    Blind,
+    /// With a zero and its flood, which do not clear the board.
+    Area,
+    /// With a player's open of this cell.
+    At(Cell),
+}
+
+/// A request for a board.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Order {
+    pub(crate) size: Size,
+    pub(crate) mines: u32,
+    pub(crate) no_guess: bool,
+    pub(crate) opening: Opening,
+    /// The room's seed and the stage's number.
+    pub(crate) seed: Option<(u64, u32)>,
+}
+
+/// A board that fills an [`Order`].
+#[derive(Clone, Debug)]
+pub struct Deal {
+    /// The mines.
+    pub layout: Layout,
+    /// The zero that the server opens, if the order was for a starting area and one fits.
+    pub start: Option<Cell>,
+}
+
+/// The generator used up its steps. Within the limits that settings allow, it is not expected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no board that needs no guess was found; try again")]
+pub struct DealError;
+
+impl Order {
+    /// The board's shape, which is the measure of the work.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Makes the board, from the room's seed if it has one and otherwise from `entropy`.
+    pub fn fill(&self, entropy: [u8; 32]) -> Result<Deal, DealError> {
+        let rng = &mut match self.seed {
+            Some((seed, stage)) => {
+                let mut rng = ChaCha12Rng::seed_from_u64(seed);
+                rng.set_stream(stage.into());
+                rng
+            }
+            None => ChaCha12Rng::from_seed(entropy),
+        };
+        Ok(match self.opening {
+            Opening::Blind => Deal { layout: self.scatter(None, rng), start: None },
+            Opening::At(cell) => Deal { layout: self.scatter(Some(cell), rng), start: None },
+            Opening::Area => self.with_starting_area(rng),
+        })
+    }
+
+    /// Spreads the mines evenly, sparing `first` and, if there is room, its neighbours.
+    fn scatter(&self, first: Option<Cell>, rng: &mut ChaCha12Rng) -> Layout {
+        let spared: Vec<_> = first.map_or(Vec::new(), |first| {
+            let block: Vec<_> = self.size.block(first, 1).collect();
+            if self.mines as usize + block.len() <= self.size.area() as usize { block } else { vec![first] }
+        });
+        let mut cells: Vec<_> = self.size.cells().filter(|cell| !spared.contains(cell)).collect();
+        let (mines, _) = cells.partial_shuffle(rng, self.mines as usize);
+        Layout::new(self.size, mines.iter().copied())
+    }
+
+    fn with_starting_area(&self, rng: &mut ChaCha12Rng) -> Deal {
+        let mut cells: Vec<_> = self.size.cells().collect();
+        // Plain boards come first because they favour no cell. Dense ones rarely have a zero,
+        // so the second half of the tries makes room for one.
+        let tries = (START_SEARCH_CELLS / self.size.area()).min(64);
+        for attempt in 0..tries {
+            cells.shuffle(rng);
+            let layout = self.scatter(Some(cells[0]).filter(|_| attempt >= tries / 2), rng);
+            let zero = cells.iter().copied().find(|&cell| layout.is_zero(cell));
+            if zero.is_some_and(|zero| !floods_everything(&layout, zero)) {
+                return Deal { layout, start: zero };
+            }
+        }
+        Deal { layout: self.scatter(None, rng), start: None }
+    }
+}
+
+pub(crate) fn floods_everything(layout: &Layout, start: Cell) -> bool {
+    let (mut seen, mut reached) = (CellSet::new(layout.size()), Vec::new());
+    layout.flood(start, &mut reached, |cell| seen.insert(cell));
+    reached.len() == layout.safe_count() as usize
+}
+
+impl fmt::Debug for Order {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Order({}, {} mines)", self.size, self.mines)
+    }
+}

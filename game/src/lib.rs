@@ -1,0 +1,55 @@
+//! The rules of Sweepers.
+//!
+//! This crate knows nothing of networks, files or the clock: time and randomness come in as
+//! arguments. A [`Room`] decides a [`Command`] into a [`Step`] of facts, and applying the same
+//! steps to a copy of the room gives the same room.
+//!
+//! ```
+//! use sweepers_game::{Action, Command, Identity, Layout, Mode, Options, Room, Source};
+//!
+//! let layout = Layout::from_rows(&["..*", "..."])?;
+//! let options = Options { mode: Mode::Coop, ..Options::default() };
+//! let ann = Identity([1; 32]);
+//! let mut room = Room::new(options, Source::Layout(layout), Some(ann))?;
+//!
+//! room.execute(0, &Command::Timeout, None)?; // Puts the first board on the table.
+//! room.execute(0, &Command::Join { who: ann, name: None, bot: false }, None)?;
+//! room.execute(5, &Command::Act { who: ann, stage: 0, action: Action::Open { x: 0, y: 0 } }, None)?;
+//! assert_eq!(room.rows(None), ["01#", "01#"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod board;
+mod cell_set;
+mod deal;
+mod dig;
+mod grid;
+mod layer;
+mod layout;
+mod modes;
+mod ranking;
+mod refusal;
+mod room;
+mod seat;
+mod settings;
+mod stage;
+mod text;
+mod tile;
+
+pub use board::{Audience, CellRun};
+pub use deal::{Deal, DealError, Order, Source};
+pub use grid::{Cell, MAX_SIDE, Size};
+pub use layout::{Figures, Layout, LayoutError};
+pub use ranking::{Member, Score, Unranked};
+pub use refusal::Refusal;
+pub use room::{
+    Action, Changes, Command, Executed, FinishedStage, Line, LineKind, Outcome, Room, Step, Stop,
+};
+pub use seat::{Identity, PlayerId, Seat};
+pub use settings::{Mode, Options, Preset, Settings, SettingsError};
+pub use stage::{Phase, Stage};
+pub use text::{ChatText, PlayerName, RoomName, TextError, is_unprintable};
+pub use tile::{Mark, Side, Tile};
+
+/// A time or a duration in milliseconds. A room's time stands still while it is not loaded.
+pub type Millis = u64;

@@ -1,0 +1,97 @@
+//! Co-op: everyone shares the marks, the lives and the result. Alone it is classic Minesweeper.
+
+use super::{Rules, Stroke};
+use crate::deal::Opening;
+use crate::room::{Draft, Fact};
+use crate::{
+    Audience, Cell, Options, Outcome, Phase, PlayerId, Preset, Score, SettingsError, Size, Stop, Unranked,
+    ranking,
+};
+
+pub(super) struct Coop;
+
+impl Rules for Coop {
+    fn name(&self) -> &'static str {
+        "co-op"
+    }
+
+    fn default_board(&self) -> (Size, u32) {
+        (Preset::CLASSIC.size, Preset::CLASSIC.mines)
+    }
+
+    fn complete(&self, options: &mut Options) -> Result<(), SettingsError> {
+        (options.lives, options.intermission_ms) = (options.lives.max(1), None);
+        Ok(())
+    }
+
+    fn is_cooperative(&self) -> bool {
+        true
+    }
+
+    /// Random mines are laid only at the first open, so that it can be safe.
+    fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
+        if draft.has_fixed_layout() {
+            draft.lay(Opening::Blind)?;
+        }
+        draft.enter(Phase::Ready, None);
+        Ok(())
+    }
+
+    fn strike(
+        &self,
+        draft: &mut Draft,
+        player: PlayerId,
+        cell: Cell,
+        stroke: Stroke,
+    ) -> Result<Outcome, Stop> {
+        let board = &draft.stage().board;
+        if board.layout.is_none() && stroke == Stroke::Open && board.sight(None)(cell).can_open() {
+            draft.lay(Opening::At(cell))?;
+        }
+        let outcome = draft.dig(player, cell, stroke, Audience::Everyone, Audience::Everyone);
+        if outcome != Outcome::Unchanged {
+            self.moved(draft, player);
+        }
+        match outcome {
+            Outcome::Mine => {
+                draft.record(Fact::LifeLost);
+                if draft.stage().lives == 0 {
+                    draft.end_stage(Phase::Lost, None);
+                }
+            }
+            Outcome::Cleared => {
+                draft.end_stage(Phase::Cleared, None);
+                submit_time(draft);
+            }
+            Outcome::Opened | Outcome::Unchanged => {}
+        }
+        Ok(outcome)
+    }
+
+    fn moved(&self, draft: &mut Draft, player: PlayerId) {
+        if draft.seat(player).is_some_and(|seat| seat.bot) {
+            draft.unrank(Unranked::Bot);
+        }
+    }
+}
+
+fn submit_time(draft: &mut Draft) {
+    let (None, Some(preset)) = (draft.stage().unranked, draft.settings().preset()) else { return };
+    // 3BV follows from the mines, so this is the first moment at which it may be told.
+    if draft.stage().board.layout.as_ref().is_some_and(|layout| layout.figures().bbbv < preset.min_bbbv) {
+        return draft.unrank(Unranked::TooEasy);
+    }
+    let stage = draft.stage();
+    let mut members: Vec<_> = stage.crew.values().cloned().collect();
+    members.sort_by_key(|member| member.identity);
+    members.dedup_by_key(|member| member.identity);
+    if let Some(table) = ranking::table(if members.len() == 1 { "solo" } else { "team" }, draft.settings()) {
+        draft.submit(Score {
+            table,
+            members,
+            timed: true,
+            value: stage.elapsed(draft.now),
+            stage: stage.number,
+        });
+    }
+}

@@ -1,0 +1,111 @@
+//! Versus: everyone races on one board. Marks are private, and a mine puts out only its finder.
+
+use super::{Rules, Stroke};
+use crate::deal::Opening;
+use crate::room::{Draft, Fact};
+use crate::{
+    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, Score, Settings, SettingsError, Size,
+    Stop, ranking,
+};
+
+const DEFAULT_INTERMISSION_MS: u32 = 5_000;
+const MAX_WAIT_MS: u32 = 60_000;
+const MAX_STAGES: u32 = 100;
+
+pub(super) struct Versus;
+
+impl Rules for Versus {
+    fn name(&self) -> &'static str {
+        "versus"
+    }
+
+    fn default_board(&self) -> (Size, u32) {
+        (Preset::EXPERT.size, Preset::EXPERT.mines)
+    }
+
+    fn complete(&self, options: &mut Options) -> Result<(), SettingsError> {
+        options.lives = 0;
+        let intermission = *options.intermission_ms.get_or_insert(DEFAULT_INTERMISSION_MS);
+        SettingsError::check("the intermission in ms", intermission, 0, MAX_WAIT_MS)?;
+        SettingsError::check("the wait to rejoin in ms", options.rejoin_ms, 0, MAX_WAIT_MS)?;
+        SettingsError::check("the number of stages", options.stages, 0, MAX_STAGES)
+    }
+
+    fn is_contest(&self, settings: &Settings) -> bool {
+        settings.stages > 0
+    }
+
+    fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
+        if let Some(cells) = draft.lay(Opening::Area)? {
+            draft.record(Fact::Opened { by: None, to: Audience::Everyone, cells, points: 0 });
+        }
+        draft.enter(Phase::Ready, None);
+        Ok(())
+    }
+
+    fn strike(
+        &self,
+        draft: &mut Draft,
+        player: PlayerId,
+        cell: Cell,
+        stroke: Stroke,
+    ) -> Result<Outcome, Stop> {
+        let outcome = draft.dig(player, cell, stroke, Audience::Everyone, Audience::Seat(player));
+        match outcome {
+            Outcome::Mine => {
+                self.run_ends(draft, player);
+                draft.record(Fact::PutOut {
+                    player,
+                    until: draft.now + Millis::from(draft.settings().rejoin_ms),
+                });
+                self.seats_changed(draft);
+            }
+            Outcome::Cleared => self.end(draft, Phase::Cleared),
+            Outcome::Opened | Outcome::Unchanged => {}
+        }
+        Ok(outcome)
+    }
+
+    fn timeout(&self, draft: &mut Draft) {
+        draft.next_round(self.is_contest(draft.settings()));
+    }
+
+    /// In a match nobody can rejoin, so a stage on which everyone here is out has to end.
+    fn seats_changed(&self, draft: &mut Draft) {
+        if self.is_contest(draft.settings())
+            && draft.stage().phase == Phase::Playing
+            && draft.seats().all(|seat| seat.out || !seat.is_present())
+            && draft.seats().any(|seat| seat.out && seat.is_present())
+        {
+            self.end(draft, Phase::Lost);
+        }
+    }
+
+    fn run_ends(&self, draft: &mut Draft, player: PlayerId) {
+        let table = match draft.creator() {
+            None => Some("lobby".to_owned()),
+            Some(_) => ranking::table("versus", draft.settings()),
+        };
+        // The run of a player who is out was recorded at the mine.
+        let seat = draft.seat(player).filter(|seat| !seat.out && !seat.bot && seat.score > 0);
+        if let (Some(table), Some(seat), None) = (table, seat, draft.stage().unranked) {
+            let (members, stage) = (vec![seat.into()], draft.stage().number);
+            draft.submit(Score { table, members, timed: false, value: seat.score, stage });
+        }
+    }
+}
+
+impl Versus {
+    fn end(&self, draft: &mut Draft, phase: Phase) {
+        let settings = *draft.settings();
+        if self.is_contest(&settings) && phase == Phase::Cleared {
+            draft.record(Fact::Banked);
+        }
+        let last = self.is_contest(&settings) && draft.stage().round >= settings.stages;
+        draft.end_stage(phase, settings.intermission_ms.filter(|_| !last).map(Millis::from));
+        if last && let Some(top) = draft.seats().map(|seat| seat.banked).max().filter(|&top| top > 0) {
+            let players = draft.seats().filter(|seat| seat.banked == top).map(|seat| seat.id).collect();
+            draft.record(Fact::Won { players });
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! The one place that changes a room, live and in recovery.
+
+use std::collections::BTreeSet;
+
+use super::{Fact, Line, LineKind, Room, Step, unranked_by_rules};
+use crate::layer::Cover;
+use crate::{Audience, Cell, CellRun, Identity, Millis, Phase, PlayerId, Seat, Stage};
+
+/// How many removed players a room keeps out. Beyond that, the oldest may come back.
+const REMOVED_KEPT: usize = 256;
+/// Bounds a stage's list of participants while seats come and go.
+const CREW_KEPT: usize = 10_000;
+
+/// What one step changed, and for whom.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Changes {
+    /// Cells, in order.
+    pub cells: Vec<(Audience, CellRun)>,
+    /// Seats that are new or changed.
+    pub players: BTreeSet<PlayerId>,
+    /// Seats that were freed.
+    pub left: Vec<PlayerId>,
+    /// Whether [`Room::stage`] changed in more than its clock.
+    pub progress: bool,
+    /// New lines of the log.
+    pub lines: Vec<Line>,
+    /// Whether so much changed that every viewer needs a snapshot.
+    pub reset: bool,
+    /// Viewers who need a snapshot because they took or lost a seat.
+    pub reseated: Vec<Identity>,
+}
+
+impl Changes {
+    /// Whether a spectator sees any of it.
+    pub fn is_public(&self) -> bool {
+        self.reset
+            || self.progress
+            || !(self.players.is_empty() && self.left.is_empty() && self.lines.is_empty())
+            || self.cells.iter().any(|(to, _)| *to == Audience::Everyone)
+    }
+}
+
+impl Room {
+    /// Takes a step that [`Room::execute`] decided on a copy of this room at this version.
+    pub fn apply(&mut self, step: &Step) -> Changes {
+        let mut changes = Changes::default();
+        step.facts.iter().for_each(|fact| self.apply_fact(step.at, fact, &mut changes));
+        self.finish_step(&changes);
+        changes
+    }
+
+    pub(super) fn finish_step(&mut self, changes: &Changes) {
+        self.version += 1;
+        if changes.is_public() {
+            self.public_version = self.version;
+        }
+        for player in changes.cells.iter().filter_map(|(to, _)| to.viewer()) {
+            self.private_versions.insert(player, self.version);
+        }
+        changes.left.iter().for_each(|player| _ = self.private_versions.remove(player));
+    }
+
+    pub(super) fn apply_fact(&mut self, at: Millis, fact: &Fact, changes: &mut Changes) {
+        self.time = at;
+        let mut edit = Edit { room: self, changes };
+        match *fact {
+            Fact::Joined { identity, ref name, bot } => {
+                edit.join(Seat::new(edit.room.next_id, identity, name.clone(), bot));
+            }
+            Fact::Renamed { player, ref name, bot } => {
+                if let Some(seat) = edit.room.seats.remove(player) {
+                    edit.room.seats.insert(Seat { name: name.clone(), bot, ..seat });
+                    edit.changes.players.insert(player);
+                }
+            }
+            Fact::Left { player, removed } => edit.leave(player, removed),
+            Fact::Away { player, away } => {
+                edit.seat(player, |seat| seat.away_since = away.then_some(at));
+                edit.elect_host();
+            }
+            Fact::RunBegan { player } => edit.seat(player, Seat::begin_run),
+            Fact::PutOut { player, until } => {
+                edit.seat(player, |seat| (seat.out, seat.waits_until) = (true, until))
+            }
+
+            Fact::StageBegan { round, new_runs } => edit.begin_stage(round, new_runs),
+            Fact::Entered { phase, deadline } => edit.enter(phase, deadline),
+            Fact::Laid { ref layout } => edit.room.stage.board.layout = Some(layout.clone()),
+            Fact::Opened { by, to, ref cells, points } => {
+                edit.open(by, to, &cells.iter().collect::<Vec<_>>(), points)
+            }
+            Fact::Marked { by, to, cell, mark } => edit.paint(Some(by), to, &[cell], mark.into()),
+            Fact::Exploded { by, to, cell } => {
+                edit.paint(Some(by), to, &[cell], Cover::Exploded);
+                edit.log(by, LineKind::Mine);
+            }
+            Fact::LifeLost => edit.stage().lives = edit.room.stage.lives.saturating_sub(1),
+            Fact::Banked => {
+                for seat in edit.room.seats.iter_mut().filter(|seat| !seat.out && seat.score > 0) {
+                    seat.banked += seat.score;
+                    edit.changes.players.insert(seat.id);
+                }
+            }
+            Fact::Won { ref players } => {
+                edit.stage().winners.clone_from(players);
+                for &player in players {
+                    edit.seat(player, |seat| seat.wins += 1);
+                    edit.log(player, LineKind::Won);
+                }
+            }
+            Fact::Unranked(why) => edit.stage().unranked = Some(why),
+
+            Fact::Said { player, ref text } => edit.log(player, LineKind::Chat(text.clone())),
+            Fact::Configured { settings } => {
+                edit.room.next_settings = Some(settings).filter(|next| *next != edit.room.settings);
+                edit.changes.reset = true;
+            }
+            Fact::Locked(locked) => (edit.room.locked, edit.changes.reset) = (locked, true),
+            Fact::HostPassed { to } => {
+                edit.room.owner = Some(to);
+                edit.elect_host();
+            }
+            Fact::Idled => {}
+        }
+    }
+}
+
+/// Changes a room and notes what changed.
+struct Edit<'a> {
+    room: &'a mut Room,
+    changes: &'a mut Changes,
+}
+
+impl Edit<'_> {
+    fn stage(&mut self) -> &mut Stage {
+        self.changes.progress = true;
+        &mut self.room.stage
+    }
+
+    fn seat(&mut self, player: PlayerId, change: impl FnOnce(&mut Seat)) {
+        if let Some(seat) = self.room.seats.get_mut(player) {
+            change(seat);
+            self.changes.players.insert(player);
+        }
+    }
+
+    fn log(&mut self, player: PlayerId, kind: LineKind) {
+        let Some(seat) = self.room.seats.get(player) else { return };
+        let line = Line { player, name: seat.name.clone(), kind };
+        if self.room.log.len() == Line::KEPT {
+            self.room.log.pop_front();
+        }
+        self.room.log.push_back(line.clone());
+        self.changes.lines.push(line);
+    }
+
+    fn join(&mut self, seat: Seat) {
+        let player = seat.id;
+        self.room.next_id = player.saturating_add(1);
+        self.changes.players.insert(player);
+        self.changes.reseated.push(seat.identity);
+        self.room.seats.insert(seat);
+        self.log(player, LineKind::Joined);
+        self.elect_host();
+    }
+
+    fn leave(&mut self, player: PlayerId, removed: bool) {
+        self.log(player, if removed { LineKind::Removed } else { LineKind::Left });
+        let Some(seat) = self.room.seats.remove(player) else { return };
+        self.room.stage.board.forget(player);
+        if removed {
+            self.room.removed.push_front(seat.identity);
+            self.room.removed.truncate(REMOVED_KEPT);
+        }
+        self.changes.players.remove(&player);
+        self.changes.left.push(player);
+        self.changes.reseated.push(seat.identity);
+        self.elect_host();
+    }
+
+    fn elect_host(&mut self) {
+        let Room { owner: Some(owner), seats, .. } = &*self.room else { return };
+        let host = seats.of(*owner).into_iter().chain(seats.iter()).find(|seat| seat.is_present());
+        let host = host.map(|seat| seat.id);
+        let before = std::mem::replace(&mut self.room.host, host);
+        if before != host {
+            [before, host].into_iter().flatten().for_each(|player| self.seat(player, |_| {}));
+        }
+    }
+
+    fn begin_stage(&mut self, round: u32, new_runs: bool) {
+        let room = &mut *self.room;
+        room.settings = room.next_settings.take().unwrap_or(room.settings);
+        let unranked = unranked_by_rules(&room.settings, room.creator.is_none());
+        room.stage = Stage::new(room.stage.number.saturating_add(1), round, &room.settings, unranked);
+        for seat in room.seats.iter_mut() {
+            seat.opened = 0;
+            if new_runs {
+                seat.begin_run();
+            }
+            if round == 1 {
+                seat.banked = 0;
+            }
+        }
+        self.changes.reset = true;
+    }
+
+    fn enter(&mut self, phase: Phase, deadline: Option<Millis>) {
+        let (before, now) = (self.room.stage.phase, self.room.time);
+        self.changes.reset |= (before == Phase::Paused) != (phase == Phase::Paused);
+        self.stage().enter(now, phase, deadline);
+        if phase.is_over() && !before.is_over() {
+            for (to, runs) in self.room.stage.board.reveal() {
+                self.changes.cells.extend(runs.into_iter().map(|run| (to, run)));
+            }
+        }
+    }
+
+    fn paint(&mut self, by: Option<PlayerId>, to: Audience, cells: &[Cell], cover: Cover) {
+        let stage = &mut self.room.stage;
+        let runs = stage.board.paint(to, cells, cover, by);
+        self.changes.cells.extend(runs.into_iter().map(|run| (to, run)));
+        if let Some(seat) = by.and_then(|player| self.room.seats.get(player)) {
+            stage.moves = stage.moves.saturating_add(1);
+            if stage.crew.len() < CREW_KEPT {
+                stage.crew.entry(seat.id).or_insert_with(|| seat.into());
+            }
+        }
+    }
+
+    fn open(&mut self, by: Option<PlayerId>, to: Audience, cells: &[Cell], points: u64) {
+        self.paint(by, to, cells, Cover::Open);
+        let safe = self.room.settings.size().area() - self.room.settings.mines;
+        let left = safe.saturating_sub(self.room.stage.board.open_count(to.viewer()));
+        self.stage().safe_left = left.min(self.room.stage.safe_left);
+        let Some(player) = by else { return };
+        self.seat(player, |seat| {
+            seat.opened += cells.len() as u32;
+            seat.score += points;
+            seat.best = seat.best.max(seat.score);
+        });
+        if left == 0 {
+            self.log(player, LineKind::Cleared);
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! What a room can be asked, and what it answers.
+
+use super::{Changes, Draft, Fact, Room, Step};
+use crate::modes::Stroke;
+use crate::{
+    ChatText, Deal, Identity, Mark, Member, Millis, Options, Order, Phase, PlayerId, PlayerName, Refusal,
+    Score, Settings, SettingsError, Unranked,
+};
+
+/// Something for a room to decide.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum Command {
+    /// Takes a seat; or renames its player and, if they are out, starts a new run.
+    Join { who: Identity, name: Option<PlayerName>, bot: bool },
+    /// Something that needs a seat. `stage` is the one that it is meant for, or 0 for any.
+    Act { who: Identity, stage: u32, action: Action },
+    /// Says whether a player has been heard from lately.
+    Presence { player: PlayerId, away: bool },
+    /// Frees the seats that have been away for an hour.
+    Expire,
+    /// The operator sets the rules, as a host would.
+    Configure(Options),
+    /// Does what is due at [`Room::deadline`].
+    Timeout,
+    /// The room is about to be unloaded.
+    Suspend,
+    /// The room was loaded.
+    Resume,
+}
+
+/// What a seated player can do.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum Action {
+    Open {
+        x: u32,
+        y: u32,
+    },
+    Chord {
+        x: u32,
+        y: u32,
+    },
+    Mark {
+        x: u32,
+        y: u32,
+        mark: Mark,
+    },
+    Leave,
+    Restart,
+    /// Ends the wait for the host.
+    Start,
+    /// Pauses, or goes on.
+    Pause(bool),
+    /// Gives up the stage's ranking in return for help from the solver.
+    UseHint,
+    Say(ChatText),
+    Configure(Options),
+    Lock(bool),
+    /// Removes the player with this id.
+    Remove(u32),
+    /// Makes the player with this id the host.
+    PassHost(u32),
+}
+
+/// What an open or a chord came to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Outcome {
+    /// There was nothing to open, or the command was no open.
+    #[default]
+    Unchanged,
+    /// Opened safe cells.
+    Opened,
+    /// Opened the last of them.
+    Cleared,
+    /// Hit a mine.
+    Mine,
+}
+
+/// A stage that was played and has ended, or was abandoned.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FinishedStage {
+    /// Its number.
+    pub stage: u32,
+    /// The room's last version that belongs to it.
+    pub last_version: u64,
+    /// Its rules.
+    pub settings: Settings,
+    /// Its last phase.
+    pub phase: Phase,
+    /// Its final clock.
+    pub elapsed: Millis,
+    /// Everyone who made a move on it.
+    pub crew: Vec<(PlayerId, Member)>,
+}
+
+/// A command that was carried out, and what follows from it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Executed {
+    /// What an open came to.
+    pub outcome: Outcome,
+    /// What to store; `None` if nothing changed.
+    pub step: Option<Step>,
+    /// What to tell viewers.
+    pub changes: Changes,
+    /// Results for the high scores.
+    pub scores: Vec<Score>,
+    /// A stage that now has a replay.
+    pub finished: Option<FinishedStage>,
+}
+
+/// Why a command was not carried out. Either way the room is unchanged.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Stop {
+    /// The rules forbid it.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// Fill the order, and execute the command again with the deal.
+    #[error("the command needs a board")]
+    NeedsDeal(Order),
+}
+
+impl From<SettingsError> for Stop {
+    fn from(error: SettingsError) -> Self {
+        Self::Refused(error.into())
+    }
+}
+
+impl Room {
+    /// Decides `command` at the room's time `now`, and applies the result.
+    pub fn execute(&mut self, now: Millis, command: &Command, deal: Option<Deal>) -> Result<Executed, Stop> {
+        let mut draft = Draft::new(self, now, deal);
+        let decided = draft.decide(command);
+        let executed = draft.finish();
+        debug_assert!(decided.is_ok() || executed.step.is_none(), "a refusal changes nothing");
+        decided.map(|outcome| Executed { outcome, ..executed })
+    }
+}
+
+impl Draft<'_> {
+    fn decide(&mut self, command: &Command) -> Result<Outcome, Stop> {
+        match *command {
+            Command::Join { who, ref name, bot } => self.join(who, name.as_ref(), bot)?,
+            Command::Act { who, stage, ref action } => {
+                let player = self.seat_of(who).ok_or(Refusal::NotSeated)?.id;
+                if stage != 0 && stage != self.stage.number {
+                    return Err(Refusal::WrongStage { asked: stage, current: self.stage.number }.into());
+                }
+                return self.act(player, action);
+            }
+            Command::Presence { player, away } => self.set_away(player, away),
+            Command::Expire => self.expire_seats(),
+            Command::Configure(options) => self.configure(options)?,
+            Command::Timeout => self.timeout()?,
+            Command::Suspend if self.stage.phase == Phase::Playing => self.record(Fact::Idled),
+            Command::Resume if self.stage.phase == Phase::Playing && self.rules().is_cooperative() => {
+                self.unrank(Unranked::Interrupted);
+            }
+            Command::Suspend | Command::Resume => {}
+        }
+        Ok(Outcome::Unchanged)
+    }
+
+    fn act(&mut self, player: PlayerId, action: &Action) -> Result<Outcome, Stop> {
+        match *action {
+            Action::Open { x, y } => return self.strike(player, x, y, Stroke::Open),
+            Action::Chord { x, y } => return self.strike(player, x, y, Stroke::Chord),
+            Action::Mark { x, y, mark } => self.mark(player, x, y, mark)?,
+            Action::Leave => self.free_seat(player, false),
+            Action::Restart => self.restart(player)?,
+            Action::Start => self.start(player)?,
+            Action::Pause(paused) => self.pause(paused)?,
+            Action::UseHint => self.use_hint()?,
+            Action::Say(ref text) => self.record(Fact::Said { player, text: text.clone() }),
+            Action::Configure(options) => {
+                self.require_host(player, "change the settings")?;
+                self.configure(options)?;
+            }
+            Action::Lock(locked) => self.lock(player, locked)?,
+            Action::Remove(other) => self.remove(player, other)?,
+            Action::PassHost(other) => self.pass_host(player, other)?,
+        }
+        Ok(Outcome::Unchanged)
+    }
+}

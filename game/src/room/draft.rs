@@ -1,0 +1,166 @@
+//! A step in the making, and the moves that every mode builds on.
+
+use std::ops::Deref;
+
+use super::{Executed, Fact, Outcome, Room, Step, Stop};
+use crate::cell_set::Runs;
+use crate::deal::Opening;
+use crate::dig::{self, Dig};
+use crate::modes::{Rules, Stroke};
+use crate::{Audience, Cell, Deal, Mark, Millis, Order, Phase, PlayerId, Refusal, Score, Source, Unranked};
+
+/// Reads like the room, but can change it only by recording facts. Whatever can refuse a
+/// command must come before its first fact.
+pub(crate) struct Draft<'a> {
+    room: &'a mut Room,
+    pub now: Millis,
+    deal: Option<Deal>,
+    facts: Vec<Fact>,
+    pub(super) executed: Executed,
+}
+
+impl Deref for Draft<'_> {
+    type Target = Room;
+
+    fn deref(&self) -> &Room {
+        self.room
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(room: &'a mut Room, now: Millis, deal: Option<Deal>) -> Self {
+        Self { now: now.max(room.time), room, deal, facts: Vec::new(), executed: Executed::default() }
+    }
+
+    pub(super) fn finish(mut self) -> Executed {
+        if !self.facts.is_empty() {
+            self.room.finish_step(&self.executed.changes);
+            self.executed.step = Some(Step { at: self.now, facts: self.facts });
+        }
+        self.executed
+    }
+
+    pub fn record(&mut self, fact: Fact) {
+        self.room.apply_fact(self.now, &fact, &mut self.executed.changes);
+        self.facts.push(fact);
+    }
+
+    pub fn rules(&self) -> &'static dyn Rules {
+        self.settings.mode.rules()
+    }
+
+    /// Moves to `phase`, which ends by itself after `lasting`.
+    pub fn enter(&mut self, phase: Phase, lasting: Option<Millis>) {
+        self.record(Fact::Entered { phase, deadline: lasting.map(|lasting| self.now + lasting) });
+    }
+
+    pub fn start_clock(&mut self) {
+        if self.stage.phase == Phase::Ready {
+            self.enter(Phase::Playing, None);
+        }
+    }
+
+    pub fn unrank(&mut self, why: Unranked) {
+        if self.stage.unranked.is_none() {
+            self.record(Fact::Unranked(why));
+        }
+    }
+
+    pub fn submit(&mut self, score: Score) {
+        self.executed.scores.push(score);
+    }
+
+    pub fn has_fixed_layout(&self) -> bool {
+        matches!(self.source, Source::Layout(_))
+    }
+
+    /// Lays the mines, and returns the cells of the starting area if there is one.
+    pub fn lay(&mut self, opening: Opening) -> Result<Option<Runs>, Stop> {
+        let (size, mines, no_guess) = (self.settings.size(), self.settings.mines, self.settings.no_guess);
+        let fitting =
+            self.deal.take().filter(|it| (it.layout.size(), it.layout.mine_count()) == (size, mines));
+        let order = |seed| Stop::NeedsDeal(Order { size, mines, no_guess, opening, seed });
+        let Deal { layout, start } = match &self.source {
+            Source::Layout(layout) => Deal { layout: layout.clone(), start: None },
+            Source::Seed(seed) => fitting.ok_or_else(|| order(Some((*seed, self.stage.number))))?,
+            Source::Random => fitting.ok_or_else(|| order(None))?,
+        };
+        let area =
+            start.map(|start| dig::uncover(&self.stage.board, &layout, &self.settings, None, &[start]));
+        self.record(Fact::Laid { layout });
+        Ok(if let Some(Dig::Safe { cells, .. }) = area { Some(cells) } else { None })
+    }
+
+    /// Makes an open or a chord, and shows it to `cells_to`, or a mine to `mine_to`.
+    pub fn dig(
+        &mut self,
+        by: PlayerId,
+        cell: Cell,
+        stroke: Stroke,
+        cells_to: Audience,
+        mine_to: Audience,
+    ) -> Outcome {
+        let (fact, outcome) =
+            match dig::dig(&self.stage.board, &self.settings, by, cell, stroke == Stroke::Chord) {
+                Dig::Nothing => return Outcome::Unchanged,
+                Dig::Mine(cell) => (Fact::Exploded { by, to: mine_to, cell }, Outcome::Mine),
+                Dig::Safe { cells, points, clears } => (
+                    Fact::Opened { by: Some(by), to: cells_to, cells, points },
+                    if clears { Outcome::Cleared } else { Outcome::Opened },
+                ),
+            };
+        self.start_clock();
+        self.record(fact);
+        outcome
+    }
+
+    pub(super) fn strike(
+        &mut self,
+        player: PlayerId,
+        x: u32,
+        y: u32,
+        stroke: Stroke,
+    ) -> Result<Outcome, Stop> {
+        let cell = self.check_move(player, x, y)?;
+        self.rules().strike(self, player, cell, stroke)
+    }
+
+    pub(super) fn mark(&mut self, by: PlayerId, x: u32, y: u32, mark: Mark) -> Result<(), Refusal> {
+        let cell = self.check_move(by, x, y)?;
+        let seen = self.stage.board.sight(Some(by))(cell);
+        if seen.can_mark() && seen != mark.into() {
+            let shared = self.rules().is_cooperative();
+            self.record(Fact::Marked {
+                by,
+                to: if shared { Audience::Everyone } else { Audience::Seat(by) },
+                cell,
+                mark,
+            });
+            self.rules().moved(self, by);
+        }
+        Ok(())
+    }
+
+    fn check_move(&self, player: PlayerId, x: u32, y: u32) -> Result<Cell, Refusal> {
+        let size = self.settings.size();
+        let cell = size.cell(x, y).ok_or(Refusal::OffBoard { x, y, size })?;
+        match self.stage.phase {
+            Phase::Ready | Phase::Playing => {}
+            Phase::Waiting | Phase::Countdown => {
+                return Err(Refusal::WrongPhase("the stage has not started"));
+            }
+            Phase::Paused => return Err(Refusal::WrongPhase("the game is paused")),
+            Phase::Cleared | Phase::Lost => return Err(Refusal::WrongPhase("the stage is over")),
+        }
+        let seat = self.seat(player).ok_or(Refusal::NotSeated)?;
+        if seat.out {
+            let contest = self.rules().is_contest(&self.settings);
+            return Err(Refusal::Out(if contest {
+                "wait for the next stage"
+            } else {
+                "join again for a new run"
+            }));
+        }
+        Ok(cell)
+    }
+}

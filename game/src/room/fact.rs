@@ -1,0 +1,97 @@
+//! What has happened in a room. Facts record outcomes, so replaying them needs no rules.
+//!
+//! They are stored by name. Add variants, and fields with `#[serde(default)]`; never rename
+//! or remove one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cell_set::Runs;
+use crate::{
+    Audience, Cell, ChatText, Identity, Layout, Mark, Millis, Phase, PlayerId, PlayerName, Settings, Unranked,
+};
+
+/// The facts of one command. Each step raises the room's version by one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub(super) at: Millis,
+    pub(super) facts: Vec<Fact>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Fact {
+    Joined {
+        identity: Identity,
+        name: PlayerName,
+        bot: bool,
+    },
+    Renamed {
+        player: PlayerId,
+        name: PlayerName,
+        bot: bool,
+    },
+    Left {
+        player: PlayerId,
+        removed: bool,
+    },
+    Away {
+        player: PlayerId,
+        away: bool,
+    },
+    RunBegan {
+        player: PlayerId,
+    },
+    PutOut {
+        player: PlayerId,
+        until: Millis,
+    },
+
+    /// A `round` of 1 starts a match afresh.
+    StageBegan {
+        round: u32,
+        new_runs: bool,
+    },
+    Entered {
+        phase: Phase,
+        deadline: Option<Millis>,
+    },
+    Laid {
+        layout: Layout,
+    },
+    Opened {
+        by: Option<PlayerId>,
+        to: Audience,
+        cells: Runs,
+        points: u64,
+    },
+    Marked {
+        by: PlayerId,
+        to: Audience,
+        cell: Cell,
+        mark: Mark,
+    },
+    Exploded {
+        by: PlayerId,
+        to: Audience,
+        cell: Cell,
+    },
+    LifeLost,
+    Banked,
+    Won {
+        players: Vec<PlayerId>,
+    },
+    Unranked(Unranked),
+
+    Said {
+        player: PlayerId,
+        text: ChatText,
+    },
+    Configured {
+        settings: Settings,
+    },
+    Locked(bool),
+    HostPassed {
+        to: Identity,
+    },
+    /// Nothing but the time, which keeps a running clock across a shutdown.
+    Idled,
+}

@@ -1,0 +1,128 @@
+//! From one stage to the next.
+
+use super::{Draft, Fact, FinishedStage, Stop};
+use crate::{Millis, Phase, PlayerId, Refusal, Unranked};
+
+/// Long enough to put a hand on the mouse.
+const COUNTDOWN: Millis = 3_000;
+
+impl Draft<'_> {
+    /// Ends the stage. The next one follows after `intermission`, or else on a restart.
+    pub fn end_stage(&mut self, phase: Phase, intermission: Option<Millis>) {
+        self.enter(phase, intermission);
+        self.keep_replay(self.version + 1);
+    }
+
+    fn keep_replay(&mut self, last_version: u64) {
+        let stage = &self.stage;
+        self.executed.finished = Some(FinishedStage {
+            stage: stage.number,
+            last_version,
+            settings: self.settings,
+            phase: stage.phase,
+            elapsed: stage.elapsed(self.now),
+            crew: stage.crew.iter().map(|(&id, member)| (id, member.clone())).collect(),
+        });
+    }
+
+    /// Starts the stage that follows an intermission.
+    pub fn next_round(&mut self, new_runs: bool) {
+        match self.next_settings {
+            Some(next) if (next.mode, next.stages) != (self.settings.mode, self.settings.stages) => {
+                self.begin_afresh(true);
+            }
+            // A run does not carry its points into another table.
+            next => self.begin_stage(self.stage.round.saturating_add(1), new_runs || next.is_some()),
+        }
+    }
+
+    fn begin_stage(&mut self, round: u32, new_runs: bool) {
+        if self.stage.phase.is_under_way() {
+            self.keep_replay(self.version);
+        }
+        if new_runs {
+            let players: Vec<_> = self.seats().map(|seat| seat.id).collect();
+            players.into_iter().for_each(|player| self.rules().run_ends(self, player));
+        }
+        self.record(Fact::StageBegan { round, new_runs });
+    }
+
+    /// Starts everybody from nothing. With `wait`, a room that waits for its host does so again.
+    pub(super) fn begin_afresh(&mut self, wait: bool) {
+        self.begin_stage(1, true);
+        if (wait && self.settings.wait_for_host) || !self.has_enough_players() {
+            self.enter(Phase::Waiting, None);
+        } else if self.settings.wait_for_host || self.rules().players_to_start() > 0 {
+            self.enter(Phase::Countdown, Some(COUNTDOWN));
+        }
+    }
+
+    fn has_enough_players(&self) -> bool {
+        let needed = self.rules().players_to_start();
+        self.seats().filter(|seat| seat.is_present()).take(needed).count() == needed
+    }
+
+    /// Follows every change in who is here.
+    pub(super) fn seats_changed(&mut self) {
+        if self.stage.phase == Phase::Waiting && !self.settings.wait_for_host && self.has_enough_players() {
+            self.enter(Phase::Countdown, Some(COUNTDOWN));
+        }
+        self.rules().seats_changed(self);
+    }
+
+    pub(super) fn timeout(&mut self) -> Result<(), Stop> {
+        match self.stage.phase {
+            _ if self.stage.deadline.is_none_or(|deadline| self.now < deadline) => {}
+            Phase::Countdown if !self.has_enough_players() => self.enter(Phase::Waiting, None),
+            Phase::Countdown => self.rules().deal(self)?,
+            _ => self.rules().timeout(self),
+        }
+        Ok(())
+    }
+
+    pub(super) fn start(&mut self, player: PlayerId) -> Result<(), Refusal> {
+        self.require_host(player, "start the game")?;
+        if self.stage.phase == Phase::Waiting {
+            if !self.has_enough_players() {
+                return Err(Refusal::WrongPhase("this game needs a second player"));
+            }
+            self.enter(Phase::Countdown, Some(COUNTDOWN));
+        }
+        Ok(())
+    }
+
+    pub(super) fn restart(&mut self, player: PlayerId) -> Result<(), Refusal> {
+        let nothing_follows = self.stage.phase.is_over() && self.stage.deadline.is_none();
+        if !nothing_follows {
+            self.require_host(player, "restart a game that is not over")?;
+        }
+        self.begin_afresh(false);
+        Ok(())
+    }
+
+    pub(super) fn pause(&mut self, paused: bool) -> Result<(), Refusal> {
+        if !self.rules().is_cooperative() {
+            return Err(Refusal::NotInThisMode("only solo and co-op games can be paused"));
+        }
+        match (self.stage.phase, paused) {
+            (Phase::Playing, true) => {
+                self.unrank(Unranked::Paused);
+                self.enter(Phase::Paused, None);
+            }
+            (Phase::Paused, false) => self.enter(Phase::Playing, None),
+            (Phase::Paused, true) | (_, false) => {}
+            (_, true) => return Err(Refusal::WrongPhase("the clock is not running")),
+        }
+        Ok(())
+    }
+
+    pub(super) fn use_hint(&mut self) -> Result<(), Refusal> {
+        if !self.rules().is_cooperative() {
+            return Err(Refusal::NotInThisMode("hints are for solo and co-op games"));
+        }
+        if !self.stage.phase.is_over() {
+            self.unrank(Unranked::Hint);
+        }
+        Ok(())
+    }
+}

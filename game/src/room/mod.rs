@@ -1,0 +1,182 @@
+//! A room: its state, and what may be read from it.
+
+mod apply;
+mod command;
+mod draft;
+mod fact;
+mod flow;
+mod hosting;
+mod log;
+mod seating;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+pub use apply::Changes;
+pub use command::{Action, Command, Executed, FinishedStage, Outcome, Stop};
+pub(crate) use draft::Draft;
+pub(crate) use fact::Fact;
+pub use fact::Step;
+pub use log::{Line, LineKind};
+
+use crate::seat::Seats;
+use crate::{
+    Identity, Millis, Options, Phase, PlayerId, Seat, Settings, SettingsError, Source, Stage, Tile, Unranked,
+};
+
+/// One game and its players. Serializing it makes a checkpoint, hidden mines included.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Room {
+    settings: Settings,
+    next_settings: Option<Settings>,
+    source: Source,
+    /// `None` in the lobby.
+    creator: Option<Identity>,
+    /// Who is host whenever they are present: the creator, until the role is passed on.
+    owner: Option<Identity>,
+    host: Option<PlayerId>,
+    locked: bool,
+    removed: VecDeque<Identity>,
+    seats: Seats,
+    next_id: PlayerId,
+    stage: Stage,
+    log: VecDeque<Line>,
+    time: Millis,
+    version: u64,
+    public_version: u64,
+    private_versions: BTreeMap<PlayerId, u64>,
+}
+
+impl Room {
+    /// An empty room. Its first [`Room::deadline`] is due at once. Without a creator it is a
+    /// lobby, which has no host.
+    pub fn new(options: Options, source: Source, creator: Option<Identity>) -> Result<Self, SettingsError> {
+        let settings = Settings::new(options, &source)?;
+        let mut stage = Stage::new(1, 1, &settings, unranked_by_rules(&settings, creator.is_none()));
+        if settings.wait_for_host || settings.mode.rules().players_to_start() > 0 {
+            stage.enter(0, Phase::Waiting, None);
+        }
+        Ok(Self {
+            settings,
+            next_settings: None,
+            source,
+            creator,
+            owner: creator,
+            host: None,
+            locked: false,
+            removed: VecDeque::new(),
+            seats: Seats::default(),
+            next_id: PlayerId::MIN,
+            stage,
+            log: VecDeque::new(),
+            time: 0,
+            version: 0,
+            public_version: 0,
+            private_versions: BTreeMap::new(),
+        })
+    }
+
+    /// The rules of the current stage.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The rules that the next stage will have, if they differ.
+    pub fn next_settings(&self) -> Option<&Settings> {
+        self.next_settings.as_ref()
+    }
+
+    /// The current stage.
+    pub fn stage(&self) -> &Stage {
+        &self.stage
+    }
+
+    /// Every seat, by rising id.
+    pub fn seats(&self) -> impl ExactSizeIterator<Item = &Seat> + Clone {
+        self.seats.iter()
+    }
+
+    /// The seat with this id.
+    pub fn seat(&self, id: PlayerId) -> Option<&Seat> {
+        self.seats.get(id)
+    }
+
+    /// Somebody's seat.
+    pub fn seat_of(&self, who: Identity) -> Option<&Seat> {
+        self.seats.of(who)
+    }
+
+    /// The current host.
+    pub fn host(&self) -> Option<PlayerId> {
+        self.host
+    }
+
+    /// Who made the room; `None` for the lobby.
+    pub fn creator(&self) -> Option<Identity> {
+        self.creator
+    }
+
+    /// Whether newcomers are kept out.
+    pub fn is_locked(&self) -> bool {
+        self.locked
+    }
+
+    /// Whether players may see where the others point.
+    pub fn shares_cursors(&self) -> bool {
+        self.settings.mode.rules().is_cooperative()
+    }
+
+    /// The last lines of chat and events, oldest first.
+    pub fn log(&self) -> impl Iterator<Item = &Line> {
+        self.log.iter()
+    }
+
+    /// The time of the last step.
+    pub fn time(&self) -> Millis {
+        self.time
+    }
+
+    /// When [`Command::Timeout`] is next due.
+    pub fn deadline(&self) -> Option<Millis> {
+        self.stage.deadline
+    }
+
+    /// How many steps the room has taken.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// The last step that changed anything that `viewer` can see.
+    pub fn version_for(&self, viewer: Option<PlayerId>) -> u64 {
+        let private = viewer.and_then(|viewer| self.private_versions.get(&viewer));
+        self.public_version.max(private.copied().unwrap_or(0))
+    }
+
+    /// The board as `viewer` sees it: one [`Tile`] character a cell. `None` spectates.
+    pub fn rows(&self, viewer: Option<PlayerId>) -> Vec<String> {
+        let (sight, paused) = (self.stage.board.sight(viewer), self.stage.phase == Phase::Paused);
+        crate::board::draw(self.settings.size(), |cell| {
+            if paused { Tile::Hidden } else { sight(cell) }.to_char()
+        })
+    }
+
+    /// Who opened each cell that `viewer` sees open, in reading order.
+    pub fn openers(&self, viewer: Option<PlayerId>) -> impl Iterator<Item = Option<PlayerId>> + '_ {
+        let paused = self.stage.phase == Phase::Paused;
+        self.stage.board.openers(viewer).map(move |opener| opener.filter(|_| !paused))
+    }
+}
+
+/// Why no stage under these settings counts. The lobby's own table takes any board.
+fn unranked_by_rules(settings: &Settings, lobby: bool) -> Option<Unranked> {
+    if settings.is_prepared() {
+        Some(Unranked::Prepared)
+    } else if settings.mode.rules().is_contest(settings) {
+        Some(Unranked::Contest)
+    } else if settings.preset().is_none() && !lobby {
+        Some(Unranked::CustomBoard)
+    } else {
+        None
+    }
+}

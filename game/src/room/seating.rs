@@ -1,0 +1,99 @@
+//! Taking, keeping and losing a seat.
+
+use super::{Draft, Fact};
+use crate::{Identity, Millis, PlayerId, PlayerName, Refusal, Seat};
+
+/// How long a seat is kept for somebody who is away.
+const KEPT_WHILE_AWAY: Millis = 60 * 60 * 1_000;
+
+impl Draft<'_> {
+    pub(super) fn join(
+        &mut self,
+        who: Identity,
+        name: Option<&PlayerName>,
+        bot: bool,
+    ) -> Result<(), Refusal> {
+        let seat = self.seat_of(who).cloned();
+        if let Some(name) = name
+            && self.seats.named(name).is_some_and(|holder| seat.as_ref().is_none_or(|seat| seat.id != holder))
+        {
+            return Err(Refusal::NameTaken(name.clone()));
+        }
+        match seat {
+            Some(seat) => self.join_again(&seat, name, bot),
+            None => self.sit_down(who, name, bot),
+        }
+    }
+
+    fn join_again(&mut self, seat: &Seat, name: Option<&PlayerName>, bot: bool) -> Result<(), Refusal> {
+        let player = seat.id;
+        // In a contest it is the next stage that lets a player back in.
+        let new_run = seat.out && !self.rules().is_contest(&self.settings);
+        if new_run && self.now < seat.waits_until {
+            return Err(Refusal::TooSoon(seat.waits_until - self.now));
+        }
+        // A seat stays a bot's, or a program could earn a score and then claim it as a person.
+        let (name, bot) = (name.unwrap_or(&seat.name).clone(), bot || seat.bot);
+        if (&name, bot) != (&seat.name, seat.bot) {
+            self.record(Fact::Renamed { player, name, bot });
+        }
+        if new_run {
+            self.record(Fact::RunBegan { player });
+        }
+        Ok(())
+    }
+
+    fn sit_down(&mut self, identity: Identity, name: Option<&PlayerName>, bot: bool) -> Result<(), Refusal> {
+        if self.removed.contains(&identity) {
+            return Err(Refusal::Removed);
+        }
+        if self.locked && self.owner != Some(identity) {
+            return Err(Refusal::Locked);
+        }
+        let capacity =
+            self.next_settings.map_or(u32::MAX, |next| next.max_players).min(self.settings.max_players);
+        if self.seats().len() >= capacity as usize {
+            let longest_away = self.seats().filter_map(|seat| Some((seat.away_since?, seat.id))).min();
+            let (_, player) = longest_away.ok_or(Refusal::Full(capacity))?;
+            self.free_seat(player, false);
+        }
+        let player = self.next_id;
+        let name = name.cloned().unwrap_or_else(|| self.unused_name(player));
+        self.record(Fact::Joined { identity, name, bot });
+        self.rules().seated(self, player);
+        self.seats_changed();
+        Ok(())
+    }
+
+    fn unused_name(&self, player: PlayerId) -> PlayerName {
+        // Each seat can take only one of these, so the search ends.
+        let mut number = u64::from(player.get());
+        while self.seats.named(&PlayerName::made_up(number)).is_some() {
+            number += 1;
+        }
+        PlayerName::made_up(number)
+    }
+
+    pub(super) fn free_seat(&mut self, player: PlayerId, removed: bool) {
+        self.rules().run_ends(self, player);
+        self.record(Fact::Left { player, removed });
+        // A lock must not outlast everyone who could lift it.
+        if self.locked && self.seats().len() == 0 {
+            self.record(Fact::Locked(false));
+        }
+        self.seats_changed();
+    }
+
+    pub(super) fn set_away(&mut self, player: PlayerId, away: bool) {
+        if self.seat(player).is_some_and(|seat| seat.is_present() == away) {
+            self.record(Fact::Away { player, away });
+            self.seats_changed();
+        }
+    }
+
+    pub(super) fn expire_seats(&mut self) {
+        let expired = |seat: &&Seat| seat.away_since.is_some_and(|since| self.now >= since + KEPT_WHILE_AWAY);
+        let players: Vec<_> = self.seats().filter(expired).map(|seat| seat.id).collect();
+        players.into_iter().for_each(|player| self.free_seat(player, false));
+    }
+}

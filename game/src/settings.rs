@@ -1,0 +1,214 @@
+//! A room's rules: as asked for, and once checked.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Size, Source};
+
+/// Bounds a room's private layers, which take up to a byte a cell for each seat.
+const MAX_CELLS_TIMES_PLAYERS: u32 = 1 << 24;
+const MAX_PLAYERS: u32 = 10_000;
+const DEFAULT_PLAYERS: u32 = 64;
+/// The share of cells that hold a mine when only the size is given.
+const DEFAULT_MINE_PERCENT: u32 = 15;
+
+/// Which game a room plays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Everyone races on one board, with private marks.
+    #[default]
+    Versus,
+    /// Everyone shares the marks, the lives and the result.
+    Coop,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: &[Self] = &[Self::Versus, Self::Coop];
+
+    /// The mode's name on a command line and on the screen.
+    pub fn name(self) -> &'static str {
+        self.rules().name()
+    }
+}
+
+/// A board that has a name, and high scores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Preset {
+    /// In lower case.
+    pub name: &'static str,
+    /// Its shape.
+    pub size: Size,
+    /// Its mine count.
+    pub mines: u32,
+    /// A timed board with a lower 3BV is too easy to be ranked.
+    pub(crate) min_bbbv: u32,
+}
+
+impl Preset {
+    /// 10×10 with 10 mines.
+    pub const CLASSIC: Self = Self::new("classic", 10, 10, 10, 2);
+    /// 9×9 with 10 mines.
+    pub const BEGINNER: Self = Self::new("beginner", 9, 9, 10, 2);
+    /// 16×16 with 40 mines.
+    pub const INTERMEDIATE: Self = Self::new("intermediate", 16, 16, 40, 30);
+    /// 30×16 with 99 mines.
+    pub const EXPERT: Self = Self::new("expert", 30, 16, 99, 100);
+    /// 32×32 with 160 mines.
+    pub const ARENA: Self = Self::new("arena", 32, 32, 160, 0);
+    /// Every preset, from the smallest.
+    pub const ALL: &[Self] = &[Self::BEGINNER, Self::CLASSIC, Self::INTERMEDIATE, Self::EXPERT, Self::ARENA];
+
+    const fn new(name: &'static str, width: u32, height: u32, mines: u32, min_bbbv: u32) -> Self {
+        Self { name, size: Size { width, height }, mines, min_bbbv }
+    }
+
+    /// The preset with this size and mine count.
+    pub fn matching(size: Size, mines: u32) -> Option<Self> {
+        Self::ALL.iter().copied().find(|preset| (preset.size, preset.mines) == (size, mines))
+    }
+}
+
+/// Rules as somebody asks for them. Zero and `None` mean unset. `proto/` describes each.
+///
+/// Fields may be added, so build it with `..Options::default()`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[allow(missing_docs)]
+pub struct Options {
+    pub mode: Mode,
+    pub width: u32,
+    pub height: u32,
+    pub mines: u32,
+    pub lives: u32,
+    pub no_flood: bool,
+    pub no_chord: bool,
+    pub no_guess: bool,
+    pub intermission_ms: Option<u32>,
+    pub max_players: u32,
+    pub unlisted: bool,
+    pub rejoin_ms: u32,
+    pub wait_for_host: bool,
+    pub stages: u32,
+}
+
+impl Options {
+    /// The same options on a preset's board.
+    pub fn on(self, preset: Preset) -> Self {
+        Self { width: preset.size.width, height: preset.size.height, mines: preset.mines, ..self }
+    }
+
+    /// Refuses a setting that is set although only another mode has it.
+    fn check_mode(&self) -> Result<(), SettingsError> {
+        let particular = [
+            ("lives", self.lives > 1, Mode::Coop),
+            ("an intermission", self.intermission_ms.is_some_and(|ms| ms > 0), Mode::Versus),
+            ("a wait to rejoin", self.rejoin_ms > 0, Mode::Versus),
+            ("a number of stages", self.stages > 0, Mode::Versus),
+        ];
+        match particular.into_iter().find(|&(_, set, mode)| set && mode != self.mode) {
+            Some((what, _, mode)) => Err(SettingsError::OtherMode { what, mode: mode.name() }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Why rules cannot be played.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum SettingsError {
+    #[error("{what} must be from {min} to {max}, not {found}")]
+    Range { what: &'static str, found: u32, min: u32, max: u32 },
+    #[error("only a {mode} room can have {what}")]
+    OtherMode { what: &'static str, mode: &'static str },
+    #[error("{0}")]
+    Conflict(&'static str),
+}
+
+impl SettingsError {
+    pub(crate) fn check(what: &'static str, found: u32, min: u32, max: u32) -> Result<(), Self> {
+        if (min..=max).contains(&found) { Ok(()) } else { Err(Self::Range { what, found, min, max }) }
+    }
+
+    pub(crate) fn refuse_if(conflict: bool, why: &'static str) -> Result<(), Self> {
+        if conflict { Err(Self::Conflict(why)) } else { Ok(()) }
+    }
+}
+
+/// Rules that can be played, with every default filled in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    options: Options,
+    size: Size,
+    prepared: bool,
+}
+
+impl Settings {
+    /// Checks `options` for a room whose boards come from `source`.
+    pub fn new(mut options: Options, source: &Source) -> Result<Self, SettingsError> {
+        options.check_mode()?;
+        let (size, mines) = board(&options, source)?;
+        SettingsError::refuse_if(size.area() < 2, "a board needs at least 2 cells: a mine and a safe one")?;
+        SettingsError::check("the number of mines", mines, 1, size.area() - 1)?;
+        options = Options { width: size.width, height: size.height, mines, ..options };
+        options.mode.rules().complete(&mut options)?;
+        if options.max_players == 0 {
+            options.max_players = DEFAULT_PLAYERS;
+        }
+        let most = MAX_PLAYERS.min(MAX_CELLS_TIMES_PLAYERS / size.area());
+        SettingsError::check("the number of players on this board", options.max_players, 1, most)?;
+        SettingsError::refuse_if(options.no_guess, "no-guess boards are not supported")?;
+        Ok(Self { options, size, prepared: *source != Source::Random })
+    }
+
+    /// The board's shape.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Whether the creator gave a layout or a seed, and may know the mines.
+    pub fn is_prepared(&self) -> bool {
+        self.prepared
+    }
+
+    /// The preset that the board matches.
+    pub fn preset(&self) -> Option<Preset> {
+        Preset::matching(self.size, self.mines)
+    }
+}
+
+impl Deref for Settings {
+    type Target = Options;
+
+    fn deref(&self) -> &Options {
+        &self.options
+    }
+}
+
+/// The size and mine count that were asked for, or their defaults.
+fn board(options: &Options, source: &Source) -> Result<(Size, u32), SettingsError> {
+    let &Options { width, height, mines, .. } = options;
+    if let Source::Layout(layout) = source {
+        let (size, count) = (layout.size(), layout.mine_count());
+        let pairs = [(width, size.width), (height, size.height), (mines, count)];
+        let differs = pairs.iter().any(|&(asked, laid)| asked != 0 && asked != laid);
+        SettingsError::refuse_if(differs, "the size and the number of mines must match the layout's")?;
+        SettingsError::refuse_if(options.no_guess, "a room with a layout cannot promise no-guess boards")?;
+        return Ok((size, count));
+    }
+    SettingsError::refuse_if(
+        (width == 0) != (height == 0),
+        "give both the width and the height, or neither",
+    )?;
+    let (size, usual) = if width == 0 {
+        options.mode.rules().default_board()
+    } else {
+        let size = Size::new(width, height)?;
+        (size, (size.area() * DEFAULT_MINE_PERCENT / 100).max(1))
+    };
+    Ok((size, if mines == 0 { usual } else { mines }))
+}

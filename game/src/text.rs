@@ -1,0 +1,144 @@
+//! Text that users choose, checked once.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Why a name or a chat line was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum TextError {
+    #[error("a room's name is 1 to {} of a-z, 0-9 and -", RoomName::MAX)]
+    RoomName,
+    #[error("{what} is 1 to {max} characters long")]
+    Length { what: &'static str, max: usize },
+    #[error("{what} cannot hold control or direction-override characters")]
+    Unprintable { what: &'static str },
+}
+
+/// Whether a character could move a terminal's cursor or reorder the text around it.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Characters that take no room, so that text made of them alone looks empty.
+fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}')
+}
+
+fn checked(text: &str, what: &'static str, max: usize) -> Result<String, TextError> {
+    let text = text.trim();
+    if text.chars().all(|c| is_invisible(c) || c.is_whitespace()) || text.chars().nth(max).is_some() {
+        return Err(TextError::Length { what, max });
+    }
+    if text.chars().any(is_unprintable) {
+        return Err(TextError::Unprintable { what });
+    }
+    Ok(text.to_owned())
+}
+
+macro_rules! text_type {
+    ($(#[$doc:meta])* $name:ident, $max:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub struct $name(String);
+
+        impl $name {
+            /// The most characters that it can have.
+            pub const MAX: usize = $max;
+
+            /// The text.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&self.0)
+            }
+        }
+    };
+}
+
+text_type!(
+    /// A room's name, in lower case.
+    RoomName, 40
+);
+text_type!(
+    /// A player's name, in any script.
+    PlayerName, 24
+);
+text_type!(
+    /// One line of chat.
+    ChatText, 200
+);
+
+impl RoomName {
+    /// The room that every server has.
+    pub fn lobby() -> Self {
+        Self("lobby".to_owned())
+    }
+
+    /// Folds upper case. An empty name means the lobby.
+    pub fn new(name: &str) -> Result<Self, TextError> {
+        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
+        match name {
+            "" => Ok(Self::lobby()),
+            _ if name.len() <= Self::MAX && name.bytes().all(allowed) => Ok(Self(name.to_ascii_lowercase())),
+            _ => Err(TextError::RoomName),
+        }
+    }
+
+    /// Whether this is [`RoomName::lobby`].
+    pub fn is_lobby(&self) -> bool {
+        self.0 == "lobby"
+    }
+}
+
+impl PlayerName {
+    /// Trims and checks a name.
+    pub fn new(name: &str) -> Result<Self, TextError> {
+        checked(name, "a player's name", Self::MAX).map(Self)
+    }
+
+    pub(crate) fn made_up(number: u64) -> Self {
+        Self(format!("player-{number}"))
+    }
+
+    /// Equal for names that differ only in case or in invisible characters.
+    pub(crate) fn folded(&self) -> String {
+        // Going through upper case makes `ß` meet `ss`, and a final sigma the other one.
+        let visible = self.0.chars().filter(|&character| !is_invisible(character));
+        visible.flat_map(char::to_lowercase).flat_map(char::to_uppercase).collect()
+    }
+}
+
+impl ChatText {
+    /// Trims and checks a line.
+    pub fn new(text: &str) -> Result<Self, TextError> {
+        checked(text, "a chat line", Self::MAX).map(Self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_look_alike_fold_alike() {
+        for (a, b) in [("Ann", "ANN"), ("Straße", "STRASSE"), ("ΟΔΟΣ", "οδος"), ("ann", "a\u{200b}nn")]
+        {
+            assert_eq!(PlayerName::new(a).unwrap().folded(), PlayerName::new(b).unwrap().folded());
+        }
+    }
+
+    #[test]
+    fn names_that_could_harm_a_terminal_or_look_empty_are_refused() {
+        for name in ["", " ", "\u{200b}", "a\u{1b}[2J", "a\nb", "\u{9b}a", "\u{202e}a", &"x".repeat(25)] {
+            assert!(PlayerName::new(name).is_err(), "{name:?}");
+        }
+        assert_eq!(PlayerName::new(&format!(" {} ", "字".repeat(24))).unwrap().as_str(), "字".repeat(24));
+    }
+}
