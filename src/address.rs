@@ -1,0 +1,147 @@
+//! Where a room is, as people type it.
+
+use std::fmt;
+use std::net::{Ipv6Addr, SocketAddr};
+use std::str::FromStr;
+
+use sweepers_game::{RoomName, TextError};
+
+/// The port of an address that names none.
+pub const DEFAULT_PORT: u16 = 50_051;
+/// The port of an `https://` address that names none.
+const TLS_PORT: u16 = 443;
+const DEFAULT_HOST: &str = "127.0.0.1";
+
+/// `[https://][HOST[:PORT]][/ROOM]`. Several hosts of one cluster are separated by commas.
+///
+/// ```
+/// let address: sweepers_api::Address = "games.example/Friday".parse()?;
+/// assert_eq!(address.to_string(), "games.example:50051/friday");
+/// assert_eq!(address.server(), "games.example:50051");
+/// # Ok::<(), sweepers_api::AddressError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub(crate) tls: bool,
+    /// At least one `HOST:PORT`.
+    pub(crate) nodes: Vec<String>,
+    room: Option<RoomName>,
+}
+
+/// Why text is no [`Address`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum AddressError {
+    #[error("{0:?} is no host name or IP address; the form is HOST[:PORT][/ROOM]")]
+    Host(String),
+    #[error("{0:?} is no port; a port is a number from 1 to 65535")]
+    Port(String),
+    #[error("{0:?} is not supported; use https:// for TLS, or nothing")]
+    Scheme(String),
+    #[error(transparent)]
+    Room(#[from] TextError),
+}
+
+impl Address {
+    /// The room, if the address names one.
+    pub fn room(&self) -> Option<&RoomName> {
+        self.room.as_ref()
+    }
+
+    /// Another room on the same server.
+    pub fn with_room(&self, room: RoomName) -> Self {
+        Self { room: Some(room), ..self.clone() }
+    }
+
+    /// The address without its room.
+    pub fn server(&self) -> String {
+        format!("{}{}", if self.tls { "https://" } else { "" }, self.nodes.join(","))
+    }
+}
+
+impl From<SocketAddr> for Address {
+    fn from(socket: SocketAddr) -> Self {
+        Self { tls: false, nodes: vec![socket.to_string()], room: None }
+    }
+}
+
+impl FromStr for Address {
+    type Err = AddressError;
+
+    fn from_str(text: &str) -> Result<Self, AddressError> {
+        let text = text.trim().to_ascii_lowercase();
+        let (tls, rest) = match text.split_once("://") {
+            Some(("https", rest)) => (true, rest.replace(",https://", ",")),
+            Some(("http", rest)) => (false, rest.replace(",http://", ",")),
+            Some((scheme, _)) => return Err(AddressError::Scheme(format!("{scheme}://"))),
+            None => (false, text),
+        };
+        let (hosts, room) = rest.split_once('/').unwrap_or((&rest, ""));
+        let room = Some(room.trim_end_matches('/'))
+            .filter(|room| !room.is_empty())
+            .map(RoomName::new)
+            .transpose()?;
+        let port = if tls { TLS_PORT } else { DEFAULT_PORT };
+        Ok(Self {
+            tls,
+            nodes: hosts.split(',').map(|host| node(host, port)).collect::<Result<_, _>>()?,
+            room,
+        })
+    }
+}
+
+fn node(text: &str, default_port: u16) -> Result<String, AddressError> {
+    let as_ipv6 = |text: &str| text.trim_start_matches('[').trim_end_matches(']').parse::<Ipv6Addr>().ok();
+    let (host, port) = match text.rsplit_once(':') {
+        Some((host, port)) if as_ipv6(text).is_none() => (
+            host,
+            port.parse().ok().filter(|&port| port != 0).ok_or_else(|| AddressError::Port(port.into()))?,
+        ),
+        _ => (text, default_port),
+    };
+    match as_ipv6(host) {
+        Some(ip) => Ok(format!("[{ip}]:{port}")),
+        None if host.is_empty() => Ok(format!("{DEFAULT_HOST}:{port}")),
+        None if host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte)) => {
+            Ok(format!("{host}:{port}"))
+        }
+        None => Err(AddressError::Host(host.into())),
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.server())?;
+        self.room.iter().try_for_each(|room| write!(f, "/{room}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_left_out_is_filled_in() {
+        for (typed, meant) in [
+            ("", "127.0.0.1:50051"),
+            ("/Friday/", "127.0.0.1:50051/friday"),
+            (":7000", "127.0.0.1:7000"),
+            ("http://Box:1/a", "box:1/a"),
+            ("https://box", "https://box:443"),
+            ("https://localhost:1", "https://localhost:1"),
+            ("::1", "[::1]:50051"),
+            ("[::1]:7000/a", "[::1]:7000/a"),
+            ("a,b:2/c", "a:50051,b:2/c"),
+        ] {
+            assert_eq!(typed.parse::<Address>().unwrap().to_string(), meant);
+        }
+    }
+
+    #[test]
+    fn bad_addresses_are_refused() {
+        for typed in ["box:", "box:0", "box:70000", "two words", "ftp://box", "box/a/b", "me@box"] {
+            assert!(typed.parse::<Address>().is_err(), "{typed}");
+        }
+    }
+}

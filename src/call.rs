@@ -1,0 +1,71 @@
+//! Pairs each request with its RPC, so that one function can send any of them.
+
+use tonic::transport::Channel;
+use tonic::{Request, Response, Status, Streaming};
+
+use crate::pb::admin_service_client::AdminServiceClient;
+use crate::pb::game_service_client::GameServiceClient;
+use crate::pb::*;
+
+/// A request that [`Client::call`](crate::Client::call) can send.
+pub trait Call: prost::Message + Clone + 'static {
+    /// What the server answers.
+    type Reply: Send;
+
+    /// The field that names the room to act in, if the request has one.
+    fn room_mut(&mut self) -> Option<&mut String>;
+
+    /// Makes the call, once.
+    fn send(
+        channel: Channel,
+        request: Request<Self>,
+    ) -> impl Future<Output = Result<Self::Reply, Status>> + Send;
+}
+
+macro_rules! calls {
+    ($client:ident { $($method:ident($request:ty $(, $room:ident)?) -> $reply:ty;)* }) => {$(
+        impl Call for $request {
+            type Reply = $reply;
+
+            fn room_mut(&mut self) -> Option<&mut String> {
+                None$(.or(Some(&mut self.$room)))?
+            }
+
+            async fn send(channel: Channel, request: Request<Self>) -> Result<$reply, Status> {
+                $client::new(channel).$method(request).await.map(Response::into_inner)
+            }
+        }
+    )*};
+}
+
+calls!(GameServiceClient {
+    join(JoinRequest, room) -> JoinResponse;
+    open_cell(OpenCellRequest, room) -> OpenCellResponse;
+    flag(FlagRequest, room) -> FlagResponse;
+    play(PlayRequest, room) -> PlayResponse;
+    watch(WatchRequest, room) -> Streaming<WatchResponse>;
+    leave(LeaveRequest, room) -> LeaveResponse;
+    restart(RestartRequest, room) -> RestartResponse;
+    pause(PauseRequest, room) -> PauseResponse;
+    use_hint(UseHintRequest, room) -> UseHintResponse;
+    say(SayRequest, room) -> SayResponse;
+    point(PointRequest, room) -> PointResponse;
+    ping(PingRequest) -> PingResponse;
+    create_room(CreateRoomRequest) -> CreateRoomResponse;
+    get_room(GetRoomRequest, room) -> GetRoomResponse;
+    list_rooms(ListRoomsRequest) -> ListRoomsResponse;
+    start(StartRequest, room) -> StartResponse;
+    update_room(UpdateRoomRequest, room) -> UpdateRoomResponse;
+    lock_room(LockRoomRequest, room) -> LockRoomResponse;
+    remove_player(RemovePlayerRequest, room) -> RemovePlayerResponse;
+    pass_host(PassHostRequest, room) -> PassHostResponse;
+    list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse;
+    list_replays(ListReplaysRequest) -> ListReplaysResponse;
+    get_replay(GetReplayRequest) -> Streaming<GetReplayResponse>;
+});
+
+calls!(AdminServiceClient {
+    close_room(CloseRoomRequest, room) -> CloseRoomResponse;
+    remove_score(RemoveScoreRequest) -> RemoveScoreResponse;
+    ban(BanRequest) -> BanResponse;
+});

@@ -1,0 +1,175 @@
+//! A connection to a server, as one visitor of one room.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use sweepers_game::RoomName;
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
+use tonic::{Code, Request, Status};
+
+use crate::{Address, Call, Feed, pb, printable};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
+/// Longer than dealing the largest board takes.
+const CALL_TIMEOUT: Duration = Duration::from_secs(20);
+/// A server that has vanished is noticed within twice this.
+const KEEPALIVE: Duration = Duration::from_secs(4);
+
+/// Makes calls with one token, in one room. Clones share their connections.
+#[derive(Clone)]
+pub struct Client {
+    nodes: Arc<Nodes>,
+    address: Address,
+    token: Option<String>,
+}
+
+struct Nodes {
+    channels: Vec<Channel>,
+    current: AtomicUsize,
+}
+
+impl Client {
+    /// Connects at the first call, and again whenever it has to. For `https://` it trusts the
+    /// PEM certificates in `ca`, or else the system's. Needs a tokio runtime.
+    pub fn new(address: &Address, ca: Option<&[u8]>) -> Result<Self, Status> {
+        let channels: Result<_, _> =
+            address.nodes.iter().map(|node| channel(node, address.tls, ca)).collect();
+        let channels = channels.map_err(|error| {
+            Status::invalid_argument(format!("cannot use {}: {}", address.server(), root_cause(&error)))
+        })?;
+        let nodes = Arc::new(Nodes { channels, current: AtomicUsize::new(0) });
+        Ok(Self { nodes, address: address.clone(), token: None })
+    }
+
+    /// The same connection with another identity. `None` is a stranger's.
+    pub fn with_token(&self, token: Option<String>) -> Self {
+        Self { token, ..self.clone() }
+    }
+
+    /// The same connection and identity in another room.
+    pub fn in_room(&self, room: RoomName) -> Self {
+        Self { address: self.address.with_room(room), ..self.clone() }
+    }
+
+    /// The server and the room.
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    /// The identity. Whoever has it can play as its owner.
+    pub fn token(&self) -> Option<&str> {
+        self.token.as_deref()
+    }
+
+    /// Takes a seat, and keeps the token for later calls.
+    pub async fn join(&mut self, name: &str, bot: bool) -> Result<pb::Snapshot, Status> {
+        let reply = self.call(pb::JoinRequest { name: name.to_owned(), bot, ..Default::default() }).await?;
+        self.token = Some(reply.token);
+        Ok(reply.snapshot.unwrap_or_default())
+    }
+
+    /// Makes a room, moves there and keeps the creator's token. It does not take a seat.
+    pub async fn create(&mut self, request: pb::CreateRoomRequest) -> Result<pb::Settings, Status> {
+        let reply = self.call(request).await?;
+        let room = RoomName::new(&reply.room).map_err(|error| Status::internal(error.to_string()))?;
+        *self = self.in_room(room).with_token(Some(reply.token));
+        Ok(reply.settings.unwrap_or_default())
+    }
+
+    /// The room as this visitor sees it now.
+    pub async fn look(&self) -> Result<pb::Snapshot, Status> {
+        Ok(self.call(pb::GetRoomRequest::default()).await?.snapshot.unwrap_or_default())
+    }
+
+    /// Opens the room's feed, and keeps it open.
+    pub fn follow(&self) -> Feed {
+        Feed::new(self.clone())
+    }
+
+    /// Sends any request, with the token, and with the client's room unless it names one.
+    ///
+    /// Every failure to get an answer is `UNAVAILABLE`, after which the call may have happened
+    /// and the next one goes to the next node. A call is repeated only if it was never sent.
+    /// Error messages are safe to print.
+    pub async fn call<C: Call>(&self, mut message: C) -> Result<C::Reply, Status> {
+        if let (Some(field), Some(room)) =
+            (message.room_mut().filter(|it| it.is_empty()), self.address.room())
+        {
+            *field = room.to_string();
+        }
+        let Nodes { channels, current } = &*self.nodes;
+        let mut untried = channels.len();
+        loop {
+            let node = current.load(Ordering::Relaxed);
+            let sent = C::send(channels[node].clone(), self.request(message.clone())?);
+            let status = match tokio::time::timeout(CALL_TIMEOUT, sent).await {
+                Ok(Ok(reply)) => return Ok(reply),
+                Ok(Err(status)) => status,
+                Err(elapsed) => Status::from_error(Box::new(elapsed)),
+            };
+            untried -= 1;
+            let never_sent = causes(&status).any(|cause| cause.is::<tonic::ConnectError>());
+            let status = self.explain(&status);
+            if status.code() == Code::Unavailable {
+                _ = current.compare_exchange(
+                    node,
+                    (node + 1) % channels.len(),
+                    Ordering::Relaxed,
+                    Ordering::Relaxed,
+                );
+            }
+            if !never_sent || untried == 0 {
+                return Err(status);
+            }
+        }
+    }
+
+    fn request<C>(&self, message: C) -> Result<Request<C>, Status> {
+        let mut request = Request::new(message);
+        if let Some(token) = &self.token {
+            let value =
+                format!("Bearer {token}").parse().map_err(|_| Status::unauthenticated("malformed token"))?;
+            request.metadata_mut().insert("authorization", value);
+        }
+        Ok(request)
+    }
+
+    /// Names the server in a failure of the transport, and makes a server's own words printable.
+    pub(crate) fn explain(&self, status: &Status) -> Status {
+        match status.source() {
+            Some(source) => {
+                Status::unavailable(format!("cannot reach {}: {}", self.address.server(), root_cause(source)))
+            }
+            None => Status::with_details(
+                status.code(),
+                printable(status.message()),
+                status.details().to_vec().into(),
+            ),
+        }
+    }
+}
+
+fn channel(node: &str, tls: bool, ca: Option<&[u8]>) -> Result<Channel, tonic::transport::Error> {
+    let mut endpoint = Endpoint::from_shared(format!("{}://{node}", if tls { "https" } else { "http" }))?
+        .connect_timeout(CONNECT_TIMEOUT)
+        .http2_keep_alive_interval(KEEPALIVE)
+        .keep_alive_timeout(KEEPALIVE);
+    if tls {
+        let config = ClientTlsConfig::new().timeout(CONNECT_TIMEOUT);
+        endpoint = endpoint.tls_config(match ca {
+            Some(pem) => config.ca_certificate(Certificate::from_pem(pem)),
+            None => config.with_native_roots(),
+        })?;
+    }
+    Ok(endpoint.connect_lazy())
+}
+
+fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |&error| error.source())
+}
+
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    printable(&causes(error).last().unwrap_or(error).to_string())
+}

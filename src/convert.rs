@@ -1,0 +1,148 @@
+//! Between the wire's types and the rules'.
+
+use sweepers_game::{
+    Action, CellRun, Line, LineKind, Mark, Mode, Options, Outcome, Phase, PlayerId, Settings, Unranked,
+};
+
+use crate::pb;
+
+/// Both ways between enums whose variants have the same names. The wire's have more.
+macro_rules! same_variants {
+    ($name:ident: $($variant:ident),*) => {
+        impl From<$name> for pb::$name {
+            fn from(value: $name) -> Self {
+                #[allow(unreachable_patterns)]
+                match value {
+                    $($name::$variant => Self::$variant,)*
+                    _ => Self::Unspecified,
+                }
+            }
+        }
+
+        impl pb::$name {
+            /// The rules' own value; `None` if it is unspecified.
+            pub fn known(self) -> Option<$name> {
+                match self {
+                    $(Self::$variant => Some($name::$variant),)*
+                    Self::Unspecified => None,
+                }
+            }
+        }
+    };
+}
+
+same_variants!(Mode: Versus, Coop);
+same_variants!(Mark: Flag, Question, None);
+same_variants!(Outcome: Unchanged, Opened, Cleared, Mine);
+same_variants!(Phase: Waiting, Countdown, Ready, Playing, Paused, Cleared, Lost);
+same_variants!(Unranked: Prepared, CustomBoard, Contest, Bot, TooEasy, Hint, Paused, Interrupted);
+
+impl From<Options> for pb::Settings {
+    fn from(options: Options) -> Self {
+        Self {
+            mode: pb::Mode::from(options.mode).into(),
+            width: options.width,
+            height: options.height,
+            mines: options.mines,
+            lives: options.lives,
+            no_flood: options.no_flood,
+            no_chord: options.no_chord,
+            no_guess: options.no_guess,
+            intermission_ms: options.intermission_ms,
+            max_players: options.max_players,
+            unlisted: options.unlisted,
+            rejoin_ms: options.rejoin_ms,
+            prepared: false,
+            wait_for_host: options.wait_for_host,
+            stages: options.stages,
+        }
+    }
+}
+
+impl From<&Settings> for pb::Settings {
+    fn from(settings: &Settings) -> Self {
+        Self { prepared: settings.is_prepared(), ..(**settings).into() }
+    }
+}
+
+impl TryFrom<pb::Settings> for Options {
+    type Error = prost::UnknownEnumValue;
+
+    fn try_from(settings: pb::Settings) -> Result<Self, Self::Error> {
+        Ok(Self {
+            mode: pb::Mode::try_from(settings.mode)?.known().unwrap_or_default(),
+            width: settings.width,
+            height: settings.height,
+            mines: settings.mines,
+            lives: settings.lives,
+            no_flood: settings.no_flood,
+            no_chord: settings.no_chord,
+            no_guess: settings.no_guess,
+            intermission_ms: settings.intermission_ms,
+            max_players: settings.max_players,
+            unlisted: settings.unlisted,
+            rejoin_ms: settings.rejoin_ms,
+            wait_for_host: settings.wait_for_host,
+            stages: settings.stages,
+        })
+    }
+}
+
+impl pb::Move {
+    /// A move on the cell in column `x` and row `y`.
+    pub fn new(kind: pb::MoveKind, x: u32, y: u32) -> Self {
+        Self { kind: kind.into(), x, y }
+    }
+}
+
+impl TryFrom<pb::Move> for Action {
+    type Error = prost::UnknownEnumValue;
+
+    fn try_from(pb::Move { kind, x, y }: pb::Move) -> Result<Self, Self::Error> {
+        Ok(match pb::MoveKind::try_from(kind)? {
+            pb::MoveKind::Unspecified | pb::MoveKind::Open => Self::Open { x, y },
+            pb::MoveKind::Chord => Self::Chord { x, y },
+            pb::MoveKind::Flag => Self::Mark { x, y, mark: Mark::Flag },
+            pb::MoveKind::Question => Self::Mark { x, y, mark: Mark::Question },
+            pb::MoveKind::Unflag => Self::Mark { x, y, mark: Mark::None },
+        })
+    }
+}
+
+impl From<&CellRun> for pb::CellRun {
+    fn from(run: &CellRun) -> Self {
+        Self { x: run.x, y: run.y, cells: run.cells.clone(), player_id: run.by.map_or(0, PlayerId::get) }
+    }
+}
+
+impl From<&Line> for pb::LogLine {
+    fn from(line: &Line) -> Self {
+        let (kind, text) = match &line.kind {
+            LineKind::Chat(text) => (pb::LogKind::Chat, text.as_str()),
+            LineKind::Joined => (pb::LogKind::Joined, ""),
+            LineKind::Left => (pb::LogKind::Left, ""),
+            LineKind::Removed => (pb::LogKind::Removed, ""),
+            LineKind::Mine => (pb::LogKind::Mine, ""),
+            LineKind::Cleared => (pb::LogKind::Cleared, ""),
+            LineKind::Won => (pb::LogKind::Won, ""),
+        };
+        Self {
+            kind: kind.into(),
+            player_id: line.player.get(),
+            name: line.name.to_string(),
+            text: text.to_owned(),
+        }
+    }
+}
+
+impl From<pb::Snapshot> for pb::WatchResponse {
+    fn from(snapshot: pb::Snapshot) -> Self {
+        Self { event: Some(pb::watch_response::Event::Snapshot(snapshot)) }
+    }
+}
+
+impl From<pb::Delta> for pb::WatchResponse {
+    fn from(delta: pb::Delta) -> Self {
+        Self { event: Some(pb::watch_response::Event::Delta(delta)) }
+    }
+}

@@ -1,0 +1,45 @@
+//! The gRPC API of Sweepers: its types, a [`Client`], and the [`View`] that folds a feed.
+//!
+//! ```no_run
+//! use sweepers_api::{Client, pb};
+//!
+//! # async fn play() -> Result<(), Box<dyn std::error::Error>> {
+//! let mut client = Client::new(&"localhost/lobby".parse()?, None)?;
+//! client.join("ann", false).await?;
+//! client.call(pb::OpenCellRequest { x: 3, y: 4, ..Default::default() }).await?;
+//!
+//! let mut feed = client.follow();
+//! loop {
+//!     let view = feed.changed().await?; // Reconnects by itself.
+//!     println!("{} safe cells left", view.progress().safe_left);
+//! }
+//! # }
+//! ```
+
+mod address;
+mod call;
+mod client;
+mod codec;
+mod convert;
+mod feed;
+mod refusal;
+mod view;
+
+pub use address::{Address, AddressError, DEFAULT_PORT};
+pub use call::Call;
+pub use client::Client;
+pub use feed::{Feed, FeedEvent};
+pub use refusal::{printable, reason, refusal, retry_delay};
+pub use view::{MalformedFeed, View};
+
+/// The messages and services of `proto/`, which documents them.
+#[allow(missing_docs, clippy::large_enum_variant)]
+pub mod pb {
+    tonic::include_proto!("sweepers.v1");
+
+    /// The encoded `FileDescriptorSet`, for reflection.
+    pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+    /// The most moves in one [`PlayRequest`].
+    pub const MAX_BATCH: usize = 100;
+}
