@@ -17,6 +17,8 @@ const CREW_KEPT: usize = 10_000;
 pub struct Changes {
     /// Cells, in order.
     pub cells: Vec<(Audience, CellRun)>,
+    /// How many of `cells`, from the first, a player's move made. The rest is the server's doing.
+    pub moved_runs: usize,
     /// Seats that are new or changed.
     pub players: BTreeSet<PlayerId>,
     /// Seats that were freed.
@@ -222,6 +224,7 @@ impl Edit<'_> {
         let runs = stage.board.paint(to, cells, cover, by);
         self.changes.cells.extend(runs.into_iter().map(|run| (to, run)));
         if let Some(seat) = by.and_then(|player| self.room.seats.get(player)) {
+            self.changes.moved_runs = self.changes.cells.len();
             stage.moves = stage.moves.saturating_add(1);
             if stage.crew.len() < CREW_KEPT {
                 stage.crew.entry(seat.id).or_insert_with(|| seat.into());

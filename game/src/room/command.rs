@@ -65,6 +65,16 @@ pub enum Action {
     PassHost(u32),
 }
 
+impl Action {
+    /// The column and row that it is about, if it is a move.
+    pub fn cell(&self) -> Option<(u32, u32)> {
+        match *self {
+            Self::Open { x, y } | Self::Chord { x, y } | Self::Mark { x, y, .. } => Some((x, y)),
+            _ => None,
+        }
+    }
+}
+
 /// What an open or a chord came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {

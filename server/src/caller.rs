@@ -1,0 +1,83 @@
+//! Who is calling, and from where.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+use sweepers_game::Identity;
+use tonic::transport::server::TlsConnectInfo;
+use tonic::{Request, Status};
+
+use crate::context::Context;
+use crate::limits::subscriber;
+use crate::listener::{InUse, Link};
+use crate::status;
+use crate::token::Token;
+
+/// The other end of a call.
+#[derive(Clone)]
+pub(crate) struct Peer {
+    /// The client's, which behind a proxy is not the connection's.
+    pub address: IpAddr,
+    pub link: Arc<Link>,
+}
+
+impl Peer {
+    /// Reads where a request comes from, and counts it against that address.
+    pub fn of<T>(request: &Request<T>, context: &Context) -> Result<Self, Status> {
+        let link = link(request.extensions())
+            .ok_or_else(|| status::unavailable("the connection is unknown"))?
+            .clone();
+        // A proxy appends the address that it saw. Whatever comes before, the client wrote.
+        let forwarded = context.client_ip_header.as_ref().and_then(|header| {
+            let last = request.metadata().get_all(header.as_str()).iter().next_back()?;
+            let last = last.to_str().ok()?.rsplit(',').next()?.trim();
+            last.parse().ok().or_else(|| Some(last.parse::<SocketAddr>().ok()?.ip()))
+        });
+        let address = forwarded.map_or(link.address, subscriber);
+        context.limits.calls.take(address, 1)?;
+        Ok(Self { address, link })
+    }
+
+    pub fn in_use(&self) -> InUse {
+        self.link.in_use()
+    }
+
+    pub fn hang_up(&self) {
+        self.link.close();
+    }
+}
+
+pub(crate) fn link(extensions: &tonic::Extensions) -> Option<&Arc<Link>> {
+    extensions.get().or_else(|| extensions.get::<TlsConnectInfo<Arc<Link>>>().map(TlsConnectInfo::get_ref))
+}
+
+#[derive(Clone)]
+pub(crate) struct Caller {
+    pub peer: Peer,
+    pub identity: Option<Identity>,
+    pub token: Option<Token>,
+}
+
+impl Caller {
+    /// Refuses a banned address and a malformed token.
+    pub fn admit<T>(request: &Request<T>, context: &Context) -> Result<Self, Status> {
+        let peer = Peer::of(request, context)?;
+        if context.limits.is_banned(peer.address) {
+            return Err(status::denied("BANNED", "your address is banned from this server"));
+        }
+        let token = Token::read(request.metadata())?;
+        Ok(Self { peer, identity: token.map(|token| token.identity()), token })
+    }
+
+    /// The identity, for a call that needs one.
+    pub fn who(&self) -> Result<Identity, Status> {
+        self.identity.ok_or_else(|| status::unauthenticated("this call needs a token; Join issues one"))
+    }
+
+    /// The caller's own token, or a new one that becomes theirs.
+    pub fn token_or_new(&mut self) -> Token {
+        let token = *self.token.get_or_insert_with(Token::issue);
+        self.identity = Some(token.identity());
+        token
+    }
+}

@@ -1,0 +1,149 @@
+//! How a server is set up. Each field is also a flag and a `SWEEPERS_` variable.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use anyhow::Context as _;
+use etcetera::BaseStrategy;
+use sweepers_game::{Options, Preset};
+
+use crate::LimitsConfig;
+
+const LISTEN: SocketAddr =
+    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), sweepers_api::DEFAULT_PORT);
+/// Makes guessing hopeless at the rate at which an address may call.
+const MIN_ADMIN_TOKEN: usize = 16;
+
+/// A server's settings. Start from [`Config::new`], which reads no variables.
+#[derive(Clone, clap::Args)]
+#[non_exhaustive]
+pub struct Config {
+    /// The address to listen on. 0.0.0.0:50051 lets other machines in, and port 0 picks a free one.
+    #[arg(long, env = "SWEEPERS_LISTEN", default_value_t = LISTEN, value_name = "IP:PORT")]
+    pub listen: SocketAddr,
+    /// A SQLite file, or ":memory:". Default: sweepers/server.db in the platform's data folder.
+    #[arg(long, env = "SWEEPERS_DB", hide_env_values = true, global = true)]
+    pub db: Option<String>,
+    /// Deletes replays, and unused rooms, after this many days. Scores stay. Default: never.
+    #[arg(long, env = "SWEEPERS_RETENTION_DAYS", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub retention_days: Option<u32>,
+    /// Serves TLS with this PEM certificate chain.
+    #[arg(long, env = "SWEEPERS_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    pub tls_cert: Option<PathBuf>,
+    /// The certificate's PEM private key.
+    #[arg(long, env = "SWEEPERS_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    pub tls_key: Option<PathBuf>,
+    /// Serves Prometheus metrics at /metrics on this address.
+    #[arg(long, env = "SWEEPERS_METRICS_LISTEN", value_name = "IP:PORT")]
+    pub metrics_listen: Option<SocketAddr>,
+    /// Turns AdminService on, for callers with this token of at least 16 characters.
+    #[arg(long, env = "SWEEPERS_ADMIN_TOKEN", hide_env_values = true, global = true, value_name = "TOKEN")]
+    pub admin_token: Option<String>,
+    /// Takes the client's address from this header's last entry. Only for a server that nothing
+    /// but your proxy can reach.
+    #[arg(long, env = "SWEEPERS_CLIENT_IP_HEADER", value_name = "NAME")]
+    pub client_ip_header: Option<String>,
+    /// The lobby's rules.
+    #[command(flatten)]
+    pub lobby: LobbyConfig,
+    /// The limits.
+    #[command(flatten)]
+    pub limits: LimitsConfig,
+}
+
+impl Config {
+    /// Every default, with this address and database.
+    pub fn new(listen: SocketAddr, db: impl Into<String>) -> Self {
+        Self {
+            listen,
+            db: Some(db.into()),
+            retention_days: None,
+            tls_cert: None,
+            tls_key: None,
+            metrics_listen: None,
+            admin_token: None,
+            client_ip_header: None,
+            lobby: LobbyConfig::default(),
+            limits: LimitsConfig::default(),
+        }
+    }
+
+    /// The database that was asked for, or the default one.
+    pub fn database(&self) -> anyhow::Result<String> {
+        if let Some(db) = &self.db {
+            return Ok(db.clone());
+        }
+        let folders = etcetera::choose_base_strategy().context("there is no data folder; give --db")?;
+        let path = folders.data_dir().join("sweepers").join("server.db");
+        path.to_str().map(str::to_owned).context("the data folder's name is not UTF-8; give --db")
+    }
+
+    pub(crate) fn check(&self) -> anyhow::Result<()> {
+        let short = self.admin_token.as_ref().is_some_and(|token| token.len() < MIN_ADMIN_TOKEN);
+        anyhow::ensure!(!short, "the admin token must have at least {MIN_ADMIN_TOKEN} characters");
+        if let Some(header) = &self.client_ip_header {
+            let name = tonic::metadata::AsciiMetadataKey::from_bytes(header.as_bytes());
+            name.map_err(|_| anyhow::anyhow!("{header:?} is no header's name"))?;
+        }
+        Ok(())
+    }
+}
+
+/// The rules of the versus room that every server has. A change takes effect from its next stage.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "The lobby")]
+#[non_exhaustive]
+pub struct LobbyConfig {
+    /// Its board's width.
+    #[arg(long, env = "SWEEPERS_LOBBY_WIDTH", default_value_t = Self::default().lobby_width, value_name = "N")]
+    pub lobby_width: u32,
+    /// Its board's height.
+    #[arg(long, env = "SWEEPERS_LOBBY_HEIGHT", default_value_t = Self::default().lobby_height, value_name = "N")]
+    pub lobby_height: u32,
+    /// Its mine count.
+    #[arg(long, env = "SWEEPERS_LOBBY_MINES", default_value_t = Self::default().lobby_mines, value_name = "N")]
+    pub lobby_mines: u32,
+    /// Whether its boards can be cleared without a guess.
+    #[arg(long, env = "SWEEPERS_LOBBY_NO_GUESS", default_value_t = Self::default().lobby_no_guess)]
+    #[arg(action = clap::ArgAction::Set, value_name = "BOOL")]
+    pub lobby_no_guess: bool,
+    /// Its wait after a mine.
+    #[arg(long, env = "SWEEPERS_LOBBY_REJOIN_MS", default_value_t = Self::default().lobby_rejoin_ms, value_name = "MS")]
+    pub lobby_rejoin_ms: u32,
+    /// Its pause between stages.
+    #[arg(long, env = "SWEEPERS_LOBBY_INTERMISSION_MS", value_name = "MS")]
+    #[arg(default_value_t = Self::default().lobby_intermission_ms)]
+    pub lobby_intermission_ms: u32,
+    /// How many players it holds.
+    #[arg(long, env = "SWEEPERS_LOBBY_PLAYERS", default_value_t = Self::default().lobby_players, value_name = "N")]
+    pub lobby_players: u32,
+}
+
+impl Default for LobbyConfig {
+    fn default() -> Self {
+        Self {
+            lobby_width: Preset::EXPERT.size.width(),
+            lobby_height: Preset::EXPERT.size.height(),
+            lobby_mines: Preset::EXPERT.mines,
+            lobby_no_guess: false,
+            lobby_rejoin_ms: 5_000,
+            lobby_intermission_ms: 5_000,
+            lobby_players: 1_000,
+        }
+    }
+}
+
+impl LobbyConfig {
+    pub(crate) fn options(&self) -> Options {
+        Options {
+            width: self.lobby_width,
+            height: self.lobby_height,
+            mines: self.lobby_mines,
+            no_guess: self.lobby_no_guess,
+            rejoin_ms: self.lobby_rejoin_ms,
+            intermission_ms: Some(self.lobby_intermission_ms),
+            max_players: self.lobby_players,
+            ..Options::default()
+        }
+    }
+}

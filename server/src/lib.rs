@@ -1,0 +1,34 @@
+//! The Sweepers server, as a library. `docs/architecture.md` has the map.
+//!
+//! ```
+//! use sweepers_server::{Config, Server};
+//!
+//! # #[tokio::main] async fn main() -> anyhow::Result<()> {
+//! let server = Server::start(Config::new("127.0.0.1:0".parse()?, ":memory:")).await?;
+//! let client = sweepers_api::Client::new(&server.address().into(), None)?;
+//! assert_eq!(client.look().await?.room, "lobby");
+//! server.stop().await;
+//! # Ok(()) }
+//! ```
+
+mod caller;
+mod config;
+mod context;
+mod dealer;
+mod limits;
+mod listener;
+mod metrics;
+mod room;
+mod room_names;
+mod server;
+mod service;
+mod status;
+mod store;
+mod token;
+mod upkeep;
+mod wire;
+
+pub use config::{Config, LobbyConfig};
+pub use limits::{LimitsConfig, Rate};
+pub use server::Server;
+pub use store::{StoreError, backup};

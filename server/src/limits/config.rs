@@ -1,0 +1,107 @@
+//! The limits that an operator can set.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+/// An allowance that refills: `RATE/BURST` on the command line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rate {
+    pub(super) per_second: f64,
+    pub(super) burst: u32,
+}
+
+impl FromStr for Rate {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parsed = text.split_once('/').and_then(|(rate, burst)| rate.parse().ok().zip(burst.parse().ok()));
+        match parsed {
+            Some((per_second @ 0.001..=1e9, burst @ 1..=1_000_000_000)) => Ok(Self { per_second, burst }),
+            _ => Err("write RATE/BURST, such as 50/200 for 50 a second in bursts of up to 200"),
+        }
+    }
+}
+
+impl fmt::Display for Rate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.per_second, self.burst)
+    }
+}
+
+const fn rate(per_second: f64, burst: u32) -> Rate {
+    Rate { per_second, burst }
+}
+
+macro_rules! limits {
+    ($($(#[doc = $doc:literal])+ $name:ident: $type:ty = $default:expr, $env:literal, $unit:literal;)*) => {
+        /// What one client, and all of them together, may use.
+        #[derive(Clone, Debug, clap::Args)]
+        #[command(next_help_heading = "Limits")]
+        #[non_exhaustive]
+        pub struct LimitsConfig {
+            /// "off" lifts the rates and the limits for an address, but not those on size.
+            #[arg(long, env = "SWEEPERS_RATE_LIMIT", default_value = "on", value_name = "on|off")]
+            #[arg(action = clap::ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new())]
+            #[arg(hide_possible_values = true)]
+            pub rate_limit: bool,
+            $(
+                $(#[doc = $doc])+
+                #[arg(long, env = $env, default_value_t = $default, value_name = $unit)]
+                pub $name: $type,
+            )*
+        }
+
+        impl Default for LimitsConfig {
+            fn default() -> Self {
+                Self { rate_limit: true, $($name: $default),* }
+            }
+        }
+    };
+}
+
+limits! {
+    /// Moves and other actions a second, for a token.
+    move_rate: Rate = rate(50.0, 200), "SWEEPERS_MOVE_RATE", "RATE/BURST";
+    /// Lines of chat a second, for a token.
+    chat_rate: Rate = rate(1.0, 5), "SWEEPERS_CHAT_RATE", "RATE/BURST";
+    /// Calls of any kind a second, for an address.
+    call_rate: Rate = rate(2_000.0, 5_000), "SWEEPERS_CALL_RATE", "RATE/BURST";
+    /// Joins a second, for an address.
+    join_rate: Rate = rate(10.0, 200), "SWEEPERS_JOIN_RATE", "RATE/BURST";
+    /// New rooms a second, for an address.
+    create_rate: Rate = rate(0.2, 50), "SWEEPERS_CREATE_RATE", "RATE/BURST";
+    /// Deals a second, for an address. A deal counts once for each 2,000 cells.
+    deal_rate: Rate = rate(10.0, 400), "SWEEPERS_DEAL_RATE", "RATE/BURST";
+    /// Snapshots, lists and pieces of replays a second, for an address. A snapshot counts once
+    /// for each 10,000 cells and 250 players.
+    snapshot_rate: Rate = rate(200.0, 1_000), "SWEEPERS_SNAPSHOT_RATE", "RATE/BURST";
+    /// Open connections.
+    max_connections: u64 = 20_000, "SWEEPERS_MAX_CONNECTIONS", "N";
+    /// Open connections from one address.
+    max_connections_per_address: u64 = 256, "SWEEPERS_MAX_CONNECTIONS_PER_ADDRESS", "N";
+    /// Open feeds and replay streams.
+    max_feeds: u64 = 20_000, "SWEEPERS_MAX_FEEDS", "N";
+    /// Open feeds and replay streams of one address.
+    max_feeds_per_address: u64 = 256, "SWEEPERS_MAX_FEEDS_PER_ADDRESS", "N";
+    /// Seats in loaded rooms.
+    max_seats: u64 = 100_000, "SWEEPERS_MAX_SEATS", "N";
+    /// Seats taken from one address.
+    max_seats_per_address: u64 = 256, "SWEEPERS_MAX_SEATS_PER_ADDRESS", "N";
+    /// Rooms in memory.
+    max_rooms: u64 = 10_000, "SWEEPERS_MAX_ROOMS", "N";
+    /// Cells of all the rooms in memory.
+    max_cells: u64 = 100_000_000, "SWEEPERS_MAX_CELLS", "N";
+    /// The size of one request. The largest layout takes 264,000.
+    max_request_bytes: usize = 300_000, "SWEEPERS_MAX_REQUEST_BYTES", "N";
+    /// How long a new connection may take to make its first call.
+    silent_seconds: u32 = 30, "SWEEPERS_SILENT_SECONDS", "N";
+    /// How long a feed may leave a change unread before its connection is closed.
+    unread_seconds: u32 = 120, "SWEEPERS_UNREAD_SECONDS", "N";
+}
+
+impl LimitsConfig {
+    pub(crate) fn unread_timeout(&self) -> Duration {
+        Duration::from_secs(self.unread_seconds.into())
+    }
+}

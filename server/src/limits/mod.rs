@@ -1,0 +1,135 @@
+//! What keeps one client from using up the server.
+
+mod bucket;
+mod config;
+mod pool;
+
+use std::collections::BTreeSet;
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+use sweepers_game::Identity;
+use tonic::Status;
+
+use bucket::Buckets;
+pub use config::{LimitsConfig, Rate};
+pub(crate) use pool::{Permit, Pool};
+
+const CELLS_PER_DEAL: u32 = 2_000;
+const CELLS_PER_SNAPSHOT: u32 = 10_000;
+const PLAYERS_PER_SNAPSHOT: usize = 250;
+
+pub(crate) struct Limits {
+    pub config: LimitsConfig,
+    pub moves: Buckets<Identity>,
+    pub cursors: Buckets<Identity>,
+    pub chat: Buckets<Identity>,
+    pub calls: Buckets<IpAddr>,
+    pub joins: Buckets<IpAddr>,
+    pub creations: Buckets<IpAddr>,
+    pub snapshots: Buckets<IpAddr>,
+    deals: Buckets<IpAddr>,
+    pub connections: Arc<Pool>,
+    pub feeds: Arc<Pool>,
+    pub seats: Arc<Pool>,
+    pub rooms: Arc<Pool>,
+    pub cells: Arc<Pool>,
+    pub bans: RwLock<BTreeSet<IpAddr>>,
+}
+
+/// A loaded room's share of the memory.
+pub(crate) struct RoomPermit {
+    _room: Permit,
+    cells: Permit,
+}
+
+impl RoomPermit {
+    pub fn resize(&mut self, cells: u32) {
+        self.cells.resize(cells.into());
+    }
+}
+
+impl Limits {
+    pub fn new(config: LimitsConfig) -> Self {
+        let rate = |rate| config.rate_limit.then_some(rate);
+        let pool = |what, max, per_address| Pool::new(what, max, config.rate_limit.then_some(per_address));
+        Self {
+            moves: Buckets::new("moves", "move-rate", rate(config.move_rate)),
+            cursors: Buckets::new("cursor moves", "move-rate", rate(config.move_rate)),
+            chat: Buckets::new("lines of chat", "chat-rate", rate(config.chat_rate)),
+            calls: Buckets::new("calls from your address", "call-rate", rate(config.call_rate)),
+            joins: Buckets::new("joins from your address", "join-rate", rate(config.join_rate)),
+            creations: Buckets::new("new rooms from your address", "create-rate", rate(config.create_rate)),
+            snapshots: Buckets::new(
+                "snapshots for your address",
+                "snapshot-rate",
+                rate(config.snapshot_rate),
+            ),
+            deals: Buckets::new("deals for your address", "deal-rate", rate(config.deal_rate)),
+            connections: pool("connections", config.max_connections, config.max_connections_per_address),
+            feeds: pool("feeds", config.max_feeds, config.max_feeds_per_address),
+            seats: pool("seats", config.max_seats, config.max_seats_per_address),
+            rooms: Pool::new("rooms", config.max_rooms, None),
+            cells: Pool::new("cells", config.max_cells, None),
+            bans: RwLock::default(),
+            config,
+        }
+    }
+
+    pub fn is_banned(&self, address: IpAddr) -> bool {
+        self.bans.read().contains(&address)
+    }
+
+    /// The lobby is `exempt`, so that other rooms cannot crowd it out.
+    pub fn admit_room(&self, cells: u32, exempt: bool) -> Result<RoomPermit, Status> {
+        let take =
+            |pool: &Arc<Pool>, amount| if exempt { Ok(pool.force(amount)) } else { pool.take(None, amount) };
+        Ok(RoomPermit { _room: take(&self.rooms, 1)?, cells: take(&self.cells, cells.into())? })
+    }
+
+    pub fn check_cells(&self, more: u32) -> Result<(), Status> {
+        if more == 0 { Ok(()) } else { self.cells.take(None, more.into()).map(drop) }
+    }
+
+    pub fn admit_seat(&self, address: IpAddr) -> Result<Permit, Status> {
+        self.seats.take(Some(address), 1)
+    }
+
+    /// Addresses are not stored, so a seat that was loaded counts only towards the total.
+    pub fn stored_seat(&self) -> Permit {
+        self.seats.force(1)
+    }
+
+    pub fn charge_snapshot(&self, address: IpAddr, cells: u32, players: usize) -> Result<(), Status> {
+        self.snapshots.take(address, 1 + cells / CELLS_PER_SNAPSHOT + (players / PLAYERS_PER_SNAPSHOT) as u32)
+    }
+
+    pub fn charge_deal(&self, address: IpAddr, cells: u32) -> Result<(), Status> {
+        self.deals.take(address, 1 + cells / CELLS_PER_DEAL)
+    }
+
+    /// Charges for a deal that cannot be refused. Opens then wait for [`Limits::check_deals`].
+    pub fn owe_deal(&self, address: IpAddr, cells: u32) {
+        self.deals.owe(address, 1 + cells / CELLS_PER_DEAL);
+    }
+
+    pub fn check_deals(&self, address: IpAddr) -> Result<(), Status> {
+        self.deals.take(address, 0)
+    }
+
+    pub fn tidy(&self) {
+        [&self.moves, &self.cursors, &self.chat].into_iter().for_each(Buckets::tidy);
+        [&self.calls, &self.joins, &self.creations, &self.snapshots, &self.deals]
+            .into_iter()
+            .for_each(Buckets::tidy);
+    }
+}
+
+/// The address that limits and bans go by. One subscriber usually has a whole IPv6 /64.
+pub(crate) fn subscriber(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
+}

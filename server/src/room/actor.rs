@@ -1,0 +1,152 @@
+//! A room's task: it loads, serves batches of letters, and reloads after any failure.
+
+use std::panic::AssertUnwindSafe;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use sweepers_game::RoomName;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+use tonic::Status;
+
+use super::Letter;
+use super::feed::Feed;
+use super::live::Live;
+use super::presence::SWEEP;
+use crate::context::Context;
+use crate::limits::RoomPermit;
+use crate::status;
+
+/// Letters in one commit.
+const BATCH: usize = 128;
+/// A room that fails this often without a quiet spell gives up, until somebody asks for it again.
+const MAX_RELOADS: u32 = 5;
+/// How long a room without seats or watchers stays loaded.
+const IDLE: Duration = Duration::from_secs(30);
+/// Up to this many watchers are told of each commit at once.
+const SMALL_AUDIENCE: usize = 16;
+/// A larger audience is told at most once in this much time for each watcher, up to the bound.
+/// Telling one costs a write to a socket, so merging is what keeps a crowd cheap.
+const TICK_PER_WATCHER: Duration = Duration::from_micros(50);
+const LONGEST_TICK: Duration = Duration::from_millis(50);
+
+pub(super) struct Actor {
+    pub context: Arc<Context>,
+    pub name: RoomName,
+    pub letters: mpsc::Receiver<Letter>,
+    pub feed: Arc<Feed>,
+    pub permit: RoomPermit,
+}
+
+enum Exit {
+    Reload,
+    End(Status),
+}
+
+impl Actor {
+    pub async fn run(mut self) {
+        let mut reloads = 0;
+        let end = loop {
+            let loaded = Instant::now();
+            match AssertUnwindSafe(self.load_and_serve()).catch_unwind().await {
+                Ok(Exit::End(status)) => break status,
+                Ok(Exit::Reload) => {}
+                Err(_) => tracing::error!("a room panicked, and reloads"),
+            }
+            reloads = if loaded.elapsed() > SWEEP { 1 } else { reloads + 1 };
+            if let Some(status) = self.feed.ended() {
+                break status;
+            } else if reloads > MAX_RELOADS {
+                break status::unavailable("the room keeps failing; try again shortly");
+            }
+        };
+        self.feed.end(end);
+        self.context.rooms.retire(&self, false);
+    }
+
+    async fn load_and_serve(&mut self) -> Exit {
+        match Live::load(self.context.clone(), self.name.clone(), self.feed.clone()).await {
+            Ok(live) => self.serve(live).await,
+            Err(status) => Exit::End(status),
+        }
+    }
+
+    async fn serve(&mut self, mut live: Live) -> Exit {
+        let context = self.context.clone();
+        let mut stopping = pin!(context.stopping.cancelled());
+        let mut alarm = pin!(sleep_until(Instant::now()));
+        let mut letters = Vec::new();
+        let mut audience = Audience { told: Instant::now(), due: None };
+        let (mut next_sweep, mut last_used) = (Instant::now() + SWEEP, Instant::now());
+        loop {
+            let stop = tokio::select! {
+                biased;
+                () = &mut stopping => true,
+                count = self.letters.recv_many(&mut letters, BATCH) => count == 0,
+                () = &mut alarm => false,
+            };
+            let now = Instant::now();
+            if !letters.is_empty() {
+                last_used = now;
+            }
+            live.catch_up().await;
+            for letter in letters.drain(..) {
+                match letter {
+                    Letter::Ask(ask, reply) => live.answer(ask, reply).await,
+                    Letter::Reload => return Exit::Reload,
+                    #[cfg(test)]
+                    Letter::Panic => panic!("asked to"),
+                }
+            }
+            let sweeps = now >= next_sweep;
+            if sweeps {
+                next_sweep = now + SWEEP;
+                live.sweep().await;
+            }
+            if stop {
+                live.suspend().await;
+            }
+            let news = live.commit().await;
+            self.permit.resize(live.cells());
+            match news {
+                _ if stop => return Exit::End(status::shutting_down()),
+                Ok(news) => audience.tell(&self.feed, news || sweeps),
+                Err(()) => return Exit::Reload,
+            }
+            if sweeps && live.is_vacant() && now - last_used >= IDLE && context.rooms.retire(self, true) {
+                return Exit::End(status::unavailable("the room was unloaded"));
+            }
+            let next = [live.deadline(), audience.due].into_iter().flatten().fold(next_sweep, Instant::min);
+            if next != alarm.deadline() || alarm.is_elapsed() {
+                alarm.as_mut().reset(next);
+            }
+        }
+    }
+}
+
+/// Decides when watchers are woken.
+struct Audience {
+    told: Instant,
+    due: Option<Instant>,
+}
+
+impl Audience {
+    fn tell(&mut self, feed: &Feed, news: bool) {
+        if news && self.due.is_none() {
+            let watchers = feed.watchers();
+            let tick =
+                if watchers <= SMALL_AUDIENCE { Duration::ZERO } else { TICK_PER_WATCHER * watchers as u32 };
+            self.due = Some(self.told + tick.min(LONGEST_TICK));
+        }
+        let now = Instant::now();
+        if self.due.take_if(|due| *due <= now).is_some() {
+            self.told = now;
+            feed.wake();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,148 @@
+//! The calls that a room's actor answers.
+
+use futures_util::StreamExt;
+use sweepers_api::pb::{self, *};
+use sweepers_game::{Action, ChatText, Command, PlayerName};
+use tonic::Status;
+
+use super::{HandleInRoom, Streamed, Visit, options};
+use crate::room::{Answer, Ask};
+use crate::status;
+
+impl Visit<'_> {
+    /// Prepares a seated player's actions, within their rate limit.
+    fn actions(&self, stage: u32, actions: impl IntoIterator<Item = Action>) -> Result<Ask, Status> {
+        let who = self.caller.who()?;
+        let commands: Vec<_> =
+            actions.into_iter().map(|action| Command::Act { who, stage, action }).collect();
+        self.context.limits.moves.take(who, commands.len() as u32)?;
+        Ok(Ask::new(&self.caller).with_commands(commands))
+    }
+
+    async fn act(&self, stage: u32, action: Action) -> Result<Answer, Status> {
+        self.room.ask(self.actions(stage, [action])?).await
+    }
+
+    async fn play(&self, stage: u32, moves: impl IntoIterator<Item = Action>) -> Result<Answer, Status> {
+        let answer = self.room.ask(self.actions(stage, moves)?).await?;
+        self.context.metrics.moves.inc_by(answer.outcomes.len() as u64);
+        Ok(answer)
+    }
+
+    async fn snapshot_after(&self, ask: Ask) -> Result<Option<Snapshot>, Status> {
+        Ok(self.room.ask(ask.with_snapshot()).await?.snapshot.map(|snapshot| *snapshot))
+    }
+}
+
+impl HandleInRoom<JoinResponse> for JoinRequest {
+    async fn handle(self, mut visit: Visit<'_>) -> Result<JoinResponse, Status> {
+        let name = Some(self.name.trim()).filter(|name| !name.is_empty());
+        let name = name.map(PlayerName::new).transpose().map_err(status::invalid)?;
+        visit.context.limits.joins.take(visit.caller.peer.address, 1)?;
+        let token = visit.caller.token_or_new();
+        let join = Command::Join { who: token.identity(), name, bot: self.bot };
+        let snapshot = visit.snapshot_after(Ask::new(&visit.caller).with_commands(vec![join])).await?;
+        Ok(JoinResponse { token: token.reveal(), snapshot })
+    }
+}
+
+impl HandleInRoom<OpenCellResponse> for OpenCellRequest {
+    async fn handle(self, visit: Visit<'_>) -> Result<OpenCellResponse, Status> {
+        let Self { x, y, .. } = self;
+        let action = if self.chord { Action::Chord { x, y } } else { Action::Open { x, y } };
+        let Answer { version, outcomes, cells, score, .. } = visit.play(self.stage, [action]).await?;
+        let outcome = Outcome::from(outcomes.first().copied().unwrap_or_default()).into();
+        Ok(OpenCellResponse { version, outcome, cells, score })
+    }
+}
+
+impl HandleInRoom<FlagResponse> for FlagRequest {
+    async fn handle(self, visit: Visit<'_>) -> Result<FlagResponse, Status> {
+        let mark = Mark::try_from(self.mark).map_err(|error| status::unknown_value("mark", error))?;
+        let action =
+            Action::Mark { x: self.x, y: self.y, mark: mark.known().unwrap_or(sweepers_game::Mark::Flag) };
+        Ok(FlagResponse { version: visit.play(self.stage, [action]).await?.version })
+    }
+}
+
+impl HandleInRoom<PlayResponse> for PlayRequest {
+    async fn handle(self, visit: Visit<'_>) -> Result<PlayResponse, Status> {
+        if !(1..=pb::MAX_BATCH).contains(&self.moves.len()) {
+            return Err(status::invalid(format_args!("a batch has 1 to {} moves", pb::MAX_BATCH)));
+        }
+        let moves: Result<Vec<_>, _> = self.moves.into_iter().map(Action::try_from).collect();
+        let moves = moves.map_err(|error| status::unknown_value("kind of move", error))?;
+        let Answer { version, outcomes, cells, score, .. } = visit.play(self.stage, moves).await?;
+        let outcomes = outcomes.into_iter().map(|outcome| Outcome::from(outcome).into()).collect();
+        Ok(PlayResponse { version, outcomes, cells, score })
+    }
+}
+
+impl HandleInRoom<Streamed<WatchResponse>> for WatchRequest {
+    async fn handle(
+        self,
+        Visit { context, room, caller }: Visit<'_>,
+    ) -> Result<Streamed<WatchResponse>, Status> {
+        let permit = context.limits.feeds.take(Some(caller.peer.address), 1)?;
+        Ok(Streamed(room.watch(caller, permit).await?.boxed()))
+    }
+}
+
+impl HandleInRoom<GetRoomResponse> for GetRoomRequest {
+    async fn handle(self, visit: Visit<'_>) -> Result<GetRoomResponse, Status> {
+        Ok(GetRoomResponse { snapshot: visit.snapshot_after(Ask::new(&visit.caller)).await? })
+    }
+}
+
+impl HandleInRoom<RestartResponse> for RestartRequest {
+    async fn handle(self, visit: Visit<'_>) -> Result<RestartResponse, Status> {
+        Ok(RestartResponse {
+            snapshot: visit.snapshot_after(visit.actions(self.stage, [Action::Restart])?).await?,
+        })
+    }
+}
+
+impl HandleInRoom<UpdateRoomResponse> for UpdateRoomRequest {
+    async fn handle(self, visit: Visit<'_>) -> Result<UpdateRoomResponse, Status> {
+        let ask = visit.actions(0, [Action::Configure(options(self.settings)?)])?;
+        Ok(UpdateRoomResponse { snapshot: visit.snapshot_after(ask).await? })
+    }
+}
+
+impl HandleInRoom<SayResponse> for SayRequest {
+    async fn handle(self, visit: Visit<'_>) -> Result<SayResponse, Status> {
+        let text = ChatText::new(&self.text).map_err(status::invalid)?;
+        visit.context.limits.chat.take(visit.caller.who()?, 1)?;
+        visit.act(0, Action::Say(text)).await.map(|_| SayResponse {})
+    }
+}
+
+impl HandleInRoom<PointResponse> for PointRequest {
+    async fn handle(self, visit: Visit<'_>) -> Result<PointResponse, Status> {
+        visit.context.limits.cursors.take(visit.caller.who()?, 1)?;
+        let ask = Ask::new(&visit.caller).with_cursor(self.x, self.y, self.ping);
+        visit.room.ask(ask).await.map(|_| PointResponse {})
+    }
+}
+
+/// Calls that are one action with an empty reply.
+macro_rules! plain_actions {
+    ($($request:ty => $reply:ident: |$it:pat_param| $stage:expr, $action:expr;)*) => {$(
+        impl HandleInRoom<$reply> for $request {
+            async fn handle(self, visit: Visit<'_>) -> Result<$reply, Status> {
+                let $it = self;
+                visit.act($stage, $action).await.map(|_| $reply {})
+            }
+        }
+    )*};
+}
+
+plain_actions! {
+    LeaveRequest => LeaveResponse: |_| 0, Action::Leave;
+    PauseRequest => PauseResponse: |it| it.stage, Action::Pause(!it.resume);
+    UseHintRequest => UseHintResponse: |it| it.stage, Action::UseHint;
+    StartRequest => StartResponse: |it| it.stage, Action::Start;
+    LockRoomRequest => LockRoomResponse: |it| 0, Action::Lock(!it.unlock);
+    RemovePlayerRequest => RemovePlayerResponse: |it| 0, Action::Remove(it.player_id);
+    PassHostRequest => PassHostResponse: |it| 0, Action::PassHost(it.player_id);
+}

@@ -1,0 +1,150 @@
+//! The gRPC services. Every call is admitted and measured here, then handled by its request type.
+
+mod admin;
+mod catalog;
+mod in_room;
+mod replay;
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{self, Poll};
+use std::time::Instant;
+
+use futures_util::stream::{BoxStream, Stream};
+use sweepers_api::Call;
+use sweepers_api::pb::*;
+use sweepers_game::RoomName;
+use tonic::{Request, Response, Status};
+
+use crate::caller::Caller;
+use crate::context::Context;
+use crate::room::RoomHandle;
+use crate::status;
+
+/// A streamed reply. A bare `BoxStream`'s lifetime is more than the generic handlers can prove.
+pub(crate) struct Streamed<T>(BoxStream<'static, Result<T, Status>>);
+
+impl<T> Stream for Streamed<T> {
+    type Item = Result<T, Status>;
+
+    fn poll_next(mut self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Option<Self::Item>> {
+        self.0.as_mut().poll_next(task)
+    }
+}
+
+/// A call that any node answers by itself.
+trait Handle<Reply> {
+    fn handle(
+        self,
+        context: &Arc<Context>,
+        caller: Caller,
+    ) -> impl Future<Output = Result<Reply, Status>> + Send;
+}
+
+/// A call for one room.
+trait HandleInRoom<Reply>: Call {
+    fn handle(self, visit: Visit<'_>) -> impl Future<Output = Result<Reply, Status>> + Send;
+}
+
+/// A caller at a room.
+struct Visit<'a> {
+    context: &'a Context,
+    room: RoomHandle,
+    caller: Caller,
+}
+
+#[derive(Clone)]
+pub(crate) struct Service(pub Arc<Context>);
+
+impl Service {
+    async fn anywhere<R: Handle<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
+        let caller = Caller::admit(&request, &self.0)?;
+        request.into_inner().handle(&self.0, caller).await
+    }
+
+    async fn in_room<R: HandleInRoom<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
+        let caller = Caller::admit(&request, &self.0)?;
+        let mut message = request.into_inner();
+        let name = RoomName::new(message.room_mut().map_or("", |room| room)).map_err(status::invalid)?;
+        let room = self.0.find_room(&name).await?;
+        message.handle(Visit { context: &self.0, room, caller }).await
+    }
+
+    fn finish<T>(
+        &self,
+        method: &'static str,
+        started: Instant,
+        result: Result<T, Status>,
+    ) -> Result<Response<T>, Status> {
+        self.0.metrics.called(method, started.elapsed());
+        result.map(Response::new).inspect_err(|refusal| {
+            self.0.metrics.refused(refusal);
+            // Not the message, which can hold an unlisted room's name.
+            tracing::debug!(method, code = ?refusal.code(), reason = sweepers_api::reason(refusal), "refused a call");
+        })
+    }
+}
+
+macro_rules! service {
+    ($service:path { $(type $stream:ident = $item:ty;)* $(fn $method:ident($request:ty) -> $reply:ty = $route:ident;)* }) => {
+        #[tonic::async_trait]
+        impl $service for Service {
+            $(type $stream = Streamed<$item>;)*
+            $(async fn $method(&self, request: Request<$request>) -> Result<Response<$reply>, Status> {
+                let started = Instant::now();
+                let result = self.$route(request).await;
+                self.finish(stringify!($method), started, result)
+            })*
+        }
+    };
+}
+
+service!(game_service_server::GameService {
+    type WatchStream = WatchResponse;
+    type GetReplayStream = GetReplayResponse;
+
+    fn join(JoinRequest) -> JoinResponse = in_room;
+    fn open_cell(OpenCellRequest) -> OpenCellResponse = in_room;
+    fn flag(FlagRequest) -> FlagResponse = in_room;
+    fn play(PlayRequest) -> PlayResponse = in_room;
+    fn watch(WatchRequest) -> Streamed<WatchResponse> = in_room;
+    fn leave(LeaveRequest) -> LeaveResponse = in_room;
+    fn restart(RestartRequest) -> RestartResponse = in_room;
+    fn pause(PauseRequest) -> PauseResponse = in_room;
+    fn use_hint(UseHintRequest) -> UseHintResponse = in_room;
+    fn say(SayRequest) -> SayResponse = in_room;
+    fn point(PointRequest) -> PointResponse = in_room;
+    fn get_room(GetRoomRequest) -> GetRoomResponse = in_room;
+    fn start(StartRequest) -> StartResponse = in_room;
+    fn update_room(UpdateRoomRequest) -> UpdateRoomResponse = in_room;
+    fn lock_room(LockRoomRequest) -> LockRoomResponse = in_room;
+    fn remove_player(RemovePlayerRequest) -> RemovePlayerResponse = in_room;
+    fn pass_host(PassHostRequest) -> PassHostResponse = in_room;
+
+    fn ping(PingRequest) -> PingResponse = anywhere;
+    fn create_room(CreateRoomRequest) -> CreateRoomResponse = anywhere;
+    fn list_rooms(ListRoomsRequest) -> ListRoomsResponse = anywhere;
+    fn list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse = anywhere;
+    fn list_replays(ListReplaysRequest) -> ListReplaysResponse = anywhere;
+    fn get_replay(GetReplayRequest) -> Streamed<GetReplayResponse> = anywhere;
+});
+
+service!(admin_service_server::AdminService {
+    fn close_room(CloseRoomRequest) -> CloseRoomResponse = for_operator;
+    fn remove_score(RemoveScoreRequest) -> RemoveScoreResponse = for_operator;
+    fn ban(BanRequest) -> BanResponse = for_operator;
+});
+
+/// Checks a name that the store will look up, such as a table's or a replay's.
+fn key(what: &str, text: String) -> Result<String, Status> {
+    let plain = text.len() <= 100 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    if plain {
+        Ok(text.to_ascii_lowercase())
+    } else {
+        Err(status::invalid(format_args!("{what} is up to 100 of a-z, 0-9 and -")))
+    }
+}
+
+fn options(settings: Option<Settings>) -> Result<sweepers_game::Options, Status> {
+    settings.unwrap_or_default().try_into().map_err(|error| status::unknown_value("mode", error))
+}

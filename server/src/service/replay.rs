@@ -1,0 +1,118 @@
+//! A replay is a stage's log, projected into the messages that its feed had.
+
+use std::sync::Arc;
+
+use futures_util::{StreamExt, stream};
+use prost::Message;
+use sweepers_api::pb::*;
+use sweepers_api::retry_delay;
+use sweepers_game::{Millis, PlayerId, Step};
+use tonic::Status;
+
+use super::{Handle, Streamed, key};
+use crate::caller::{Caller, Peer};
+use crate::context::Context;
+use crate::status;
+use crate::store::Replay;
+use crate::wire::{self, MAX_DELTA_BYTES, Update};
+
+/// A piece ends with the frame that takes it past this, so it stays well under 4 MiB.
+const PIECE_BYTES: usize = 256 * 1024;
+/// What a piece counts as, in snapshots.
+const PIECE_COST: u32 = 5;
+
+/// Whose feed is played again, and when it began.
+#[derive(Clone, Copy)]
+struct Camera {
+    player: Option<PlayerId>,
+    began: Millis,
+}
+
+impl Handle<Streamed<GetReplayResponse>> for GetReplayRequest {
+    async fn handle(
+        self,
+        context: &Arc<Context>,
+        caller: Caller,
+    ) -> Result<Streamed<GetReplayResponse>, Status> {
+        let id = key("a replay's id", self.id)?;
+        let held = (context.limits.feeds.take(Some(caller.peer.address), 1)?, caller.peer.in_use());
+        context.limits.snapshots.take(caller.peer.address, PIECE_COST)?;
+        let replay = context.store.replay(id, caller.identity).await?.ok_or_else(|| {
+            status::not_found(
+                "NO_SUCH_REPLAY",
+                "there is no such replay, or it is only for its room's creator",
+            )
+        })?;
+        let camera = Camera {
+            player: self.player_id.map_or(replay.own_seat, PlayerId::new),
+            began: replay.room.time(),
+        };
+        let frames = vec![camera.frame(&replay, camera.snapshot(&replay))];
+        let first = GetReplayResponse { summary: Some(replay.summary.clone()), frames };
+        let state = (replay, context.clone(), caller.peer, held);
+        let rest = stream::try_unfold(state, move |(replay, context, peer, held)| async move {
+            if replay.room.version() >= replay.last_version {
+                return Ok(None);
+            }
+            pace(&context, &peer).await;
+            let (replay, frames) = context
+                .store
+                .advance_replay(replay, move |replay, steps| camera.film(replay, &steps))
+                .await?;
+            Ok(Some((GetReplayResponse { summary: None, frames }, (replay, context, peer, held))))
+        });
+        Ok(Streamed(tokio_stream::once(Ok(first)).chain(rest).boxed()))
+    }
+}
+
+/// A long replay is slowed to its address's allowance, not cut off.
+async fn pace(context: &Context, peer: &Peer) {
+    context.limits.snapshots.owe(peer.address, PIECE_COST);
+    if let Some(delay) = context.limits.snapshots.take(peer.address, 0).err().as_ref().and_then(retry_delay) {
+        tokio::time::sleep(delay).await;
+    }
+}
+
+impl Camera {
+    /// Applies as many of `steps` as fit into one piece.
+    fn film(self, replay: &mut Replay, steps: &[Step]) -> Vec<ReplayFrame> {
+        let (mut frames, mut bytes) = (Vec::new(), 0);
+        for step in steps {
+            let before = self.seat(replay);
+            let changes = replay.room.apply(step);
+            let (update, seat) = (Update::new(&replay.room, &changes), self.seat(replay));
+            let event = match wire::merge([(&update, 0)].into_iter(), seat) {
+                _ if update.resets(None) || seat != before => self.snapshot(replay),
+                Some(delta) if delta.encoded_len() > MAX_DELTA_BYTES => self.snapshot(replay),
+                Some(delta) if !delta.log.iter().any(is_chat) => delta.into(),
+                _ => continue,
+            };
+            bytes += event.encoded_len();
+            frames.push(self.frame(replay, event));
+            if bytes > PIECE_BYTES {
+                break;
+            }
+        }
+        frames
+    }
+
+    fn seat(self, replay: &Replay) -> Option<PlayerId> {
+        self.player.filter(|&player| replay.room.seat(player).is_some())
+    }
+
+    fn snapshot(self, replay: &Replay) -> WatchResponse {
+        let mut snapshot =
+            wire::snapshot(&replay.room, &replay.summary.room, self.seat(replay), replay.room.time());
+        snapshot.log.retain(|line| !is_chat(line));
+        snapshot.into()
+    }
+
+    fn frame(self, replay: &Replay, event: WatchResponse) -> ReplayFrame {
+        ReplayFrame { at_ms: replay.room.time() - self.began, event: Some(event) }
+    }
+}
+
+/// People talk to the room, not to whoever later has the replay's id.
+fn is_chat(line: &LogLine) -> bool {
+    line.kind() == LogKind::Chat
+}

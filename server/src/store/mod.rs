@@ -1,0 +1,184 @@
+//! Everything that outlives the process. All of its work runs off the async threads.
+
+mod bans;
+mod replays;
+mod retention;
+mod rooms;
+mod schema;
+mod scores;
+mod sql;
+mod sqlite;
+mod writer;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+use sweepers_api::pb;
+use sweepers_game::{Identity, Member};
+use tokio::sync::{Semaphore, mpsc, oneshot, watch};
+
+pub(crate) use replays::{Replay, ReplayFilter};
+pub(crate) use rooms::{Checkpoint, Commit, Head, Listing};
+use sql::{Database, Sql, params};
+pub use sqlite::backup;
+use writer::{Job, Writer};
+
+use crate::metrics::Metrics;
+
+/// Each room has at most one commit waiting, so this fills only with that many busy rooms.
+const QUEUED_JOBS: usize = 4_096;
+const READERS: usize = 4;
+/// How long a caller waits for a database that hangs.
+const PATIENCE: Duration = Duration::from_secs(15);
+/// How many of a team, or of a stage's players, are named.
+const MEMBERS_NAMED: usize = 16;
+const TAG_LENGTH: usize = 8;
+
+pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+/// Why a database cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum StoreError {
+    #[error("another server is using it")]
+    InUse,
+    #[error("it is not a Sweepers database")]
+    Foreign,
+    #[error("it has format {found}, and this server knows formats up to {known}; upgrade the server")]
+    Newer { found: usize, known: usize },
+    #[error("it is damaged ({0}); restore a backup")]
+    Damaged(String),
+    #[error("{0}")]
+    Failed(String),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+pub(crate) struct Store {
+    jobs: mpsc::Sender<Job>,
+    /// `None` once closed, and for a database that only the writer can see.
+    readers: Arc<Mutex<Option<Readers>>>,
+    read_turns: Arc<Semaphore>,
+    healthy: watch::Receiver<bool>,
+    keys: Keys,
+}
+
+struct Readers {
+    idle: Vec<Box<dyn Sql>>,
+    database: Arc<dyn Database>,
+}
+
+impl Store {
+    /// Opens a SQLite file or `:memory:`. It blocks.
+    pub fn open(location: &str, metrics: Arc<Metrics>) -> Result<Self> {
+        let database: Arc<dyn Database> = match location {
+            ":memory:" => Arc::new(sqlite::Memory),
+            _ if location.contains("://") => {
+                return Err(StoreError::Failed("it is no file's name".to_owned()));
+            }
+            path => Arc::new(sqlite::SqliteFile::open(Path::new(path))?),
+        };
+        let mut connection = database.connect()?;
+        let secret = connection.first("SELECT secret FROM server", &[])?.ok_or(StoreError::Foreign)?;
+        let keys = Keys(Sha256::digest(secret.blob(0)?).into());
+        let readers = database.is_shared().then(|| Readers { idle: Vec::new(), database: database.clone() });
+        let (jobs, queue) = mpsc::channel(QUEUED_JOBS);
+        let (health, healthy) = watch::channel(true);
+        let writer = Writer { connection: Some(connection), database, healthy: health, metrics };
+        std::thread::Builder::new().name("store".to_owned()).spawn(|| writer.run(queue))?;
+        let (readers, read_turns) = (Arc::new(Mutex::new(readers)), Arc::new(Semaphore::new(READERS)));
+        Ok(Self { jobs, readers, read_turns, healthy, keys })
+    }
+
+    /// Whether the last transaction was committed.
+    pub fn is_healthy(&self) -> bool {
+        *self.healthy.borrow()
+    }
+
+    pub fn health(&self) -> watch::Receiver<bool> {
+        self.healthy.clone()
+    }
+
+    /// A small write, whose success makes the store healthy again.
+    pub async fn probe(&self) {
+        _ = self.write(|sql| sql.execute("UPDATE server SET probed_at = ?1", params![unix_ms()])).await;
+    }
+
+    /// Finishes what is queued, and lets go of the database.
+    pub async fn close(&self) {
+        let _no_reads = self.read_turns.acquire_many(READERS as u32).await;
+        let readers = self.readers.lock().take();
+        _ = tokio::task::spawn_blocking(|| drop(readers)).await;
+        let (done, closed) = oneshot::channel();
+        _ = self.jobs.send(Job::Close(done)).await;
+        _ = closed.await;
+    }
+
+    /// Runs `work` in a transaction that it shares with others, and returns once that is
+    /// durable. An error from `work` fails them all, so it is only for faults of the database.
+    async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut dyn Sql) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (job, result) = Job::new(work);
+        let committed = async { self.jobs.send(job).await.ok().zip(result.await.ok()) };
+        match tokio::time::timeout(PATIENCE, committed).await {
+            Ok(Some(((), value))) => Ok(value),
+            _ => Err(StoreError::Failed("the transaction was not committed".to_owned())),
+        }
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut dyn Sql) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let Some(database) = self.readers.lock().as_ref().map(|readers| readers.database.clone()) else {
+            return self.write(|sql| Ok(work(sql))).await?;
+        };
+        let readers = self.readers.clone();
+        let read = async {
+            let turn = self.read_turns.clone().acquire_owned().await;
+            tokio::task::spawn_blocking(move || {
+                let _turn = turn;
+                let idle = readers.lock().as_mut().and_then(|readers| readers.idle.pop());
+                let mut sql = idle.map_or_else(|| database.connect(), Ok)?;
+                let value = work(sql.as_mut())?;
+                readers.lock().iter_mut().zip([sql]).for_each(|(readers, sql)| readers.idle.push(sql));
+                Ok(value)
+            })
+            .await
+        };
+        match tokio::time::timeout(PATIENCE, read).await {
+            Ok(Ok(result)) => result,
+            _ => Err(StoreError::Failed("the read did not finish".to_owned())),
+        }
+    }
+}
+
+/// Turns identities into the names that they have in public.
+#[derive(Clone, Copy)]
+struct Keys([u8; 32]);
+
+impl Keys {
+    /// The key of one player, or of a team.
+    fn of(&self, identities: impl IntoIterator<Item = Identity>) -> String {
+        let digest =
+            identities.into_iter().fold(Sha256::new_with_prefix(self.0), |it, who| it.chain_update(who.0));
+        hex::encode(&digest.finalize()[..16])
+    }
+
+    fn member(&self, member: &Member, player_id: u32) -> pb::Member {
+        let tag = self.of([member.identity])[..TAG_LENGTH].to_owned();
+        pb::Member { name: member.name.to_string(), tag, player_id }
+    }
+}
+
+pub(crate) fn unix_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+}
+
+pub(crate) const DAY_MS: u64 = 24 * 60 * 60 * 1_000;

@@ -1,0 +1,116 @@
+//! The little that the store needs of a database, so that its SQL is written once.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Result, StoreError};
+
+/// A place that connections can be made to.
+pub(crate) trait Database: Send + Sync {
+    fn connect(&self) -> Result<Box<dyn Sql>>;
+
+    /// Whether a second connection sees the same data.
+    fn is_shared(&self) -> bool {
+        true
+    }
+}
+
+/// One blocking connection. Parameters are written `?1`, `?2` and so on.
+pub(crate) trait Sql: Send {
+    /// Returns the number of rows changed.
+    fn execute(&mut self, statement: &str, params: &[Value]) -> Result<u64>;
+    fn query(&mut self, statement: &str, params: &[Value]) -> Result<Vec<Row>>;
+    /// Runs statements that have no parameters.
+    fn script(&mut self, statements: &str) -> Result<()>;
+    /// Starts a transaction that will write.
+    fn begin(&mut self) -> Result<()>;
+
+    fn first(&mut self, statement: &str, params: &[Value]) -> Result<Option<Row>> {
+        Ok(self.query(statement, params)?.into_iter().next())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Null,
+    Int(i64),
+    Text(String),
+    Blob(Vec<u8>),
+}
+
+macro_rules! params {
+    ($($value:expr),*) => { &[$($crate::store::sql::Value::from($value)),*] };
+}
+pub(crate) use params;
+
+macro_rules! values_from {
+    ($($type:ty: |$it:ident| $value:expr;)*) => {$(
+        impl From<$type> for Value {
+            fn from($it: $type) -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+values_from! {
+    i64: |it| Self::Int(it);
+    u64: |it| Self::Int(it.try_into().unwrap_or(i64::MAX));
+    u32: |it| Self::Int(it.into());
+    bool: |it| Self::Int(it.into());
+    &str: |it| Self::Text(it.to_owned());
+    &String: |it| Self::Text(it.clone());
+    Vec<u8>: |it| Self::Blob(it);
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Row(pub Vec<Value>);
+
+impl Row {
+    pub fn int<T: TryFrom<i64>>(&self, column: usize) -> Result<T> {
+        match self.0.get(column) {
+            Some(&Value::Int(number)) => number.try_into().map_err(|_| wrong_type()),
+            _ => Err(wrong_type()),
+        }
+    }
+
+    /// NULL reads as empty.
+    pub fn text(&self, column: usize) -> Result<String> {
+        match self.0.get(column) {
+            Some(Value::Text(text)) => Ok(text.clone()),
+            Some(Value::Null) => Ok(String::new()),
+            _ => Err(wrong_type()),
+        }
+    }
+
+    pub fn blob(&self, column: usize) -> Result<&[u8]> {
+        match self.0.get(column) {
+            Some(Value::Blob(bytes)) => Ok(bytes),
+            _ => Err(wrong_type()),
+        }
+    }
+
+    /// Reads what [`encode`] wrote.
+    pub fn decode<T: DeserializeOwned>(&self, column: usize) -> Result<T> {
+        rmp_serde::from_slice(self.blob(column)?).map_err(|error| StoreError::Damaged(error.to_string()))
+    }
+
+    pub fn message<T: prost::Message + Default>(&self, column: usize) -> Result<T> {
+        T::decode(self.blob(column)?).map_err(|error| StoreError::Damaged(error.to_string()))
+    }
+}
+
+fn wrong_type() -> StoreError {
+    StoreError::Damaged("a column holds a value of the wrong type".to_owned())
+}
+
+/// MessagePack with field names, so that later formats can add fields.
+pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
+    rmp_serde::to_vec_named(value).map_err(|error| StoreError::Failed(error.to_string()))
+}
