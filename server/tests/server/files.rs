@@ -1,0 +1,79 @@
+//! The SQLite file: old ones open, bad ones are refused, and live ones can be copied.
+
+use std::fs;
+
+use sweepers_api::pb;
+use sweepers_game::{Phase, RoomName};
+use sweepers_server::Server;
+
+use crate::support::*;
+
+/// Made by a server of format 1. It must never be replaced.
+pub const FORMAT_1: &[u8] = include_bytes!("../fixtures/format-1.db");
+
+pub async fn assert_holds_format_1(client: &sweepers_api::Client) {
+    let ann = client.with_token(Some("a".repeat(64))).in_room(RoomName::new("duel").unwrap());
+    let view = ann.view().await;
+    assert_eq!(view.rows(), ["001F#", "001##", "111##", "#?###"]);
+    let seats: Vec<_> = view.players().map(|it| (it.name.as_str(), it.score, it.out, it.host)).collect();
+    assert_eq!(seats, [("ann", 9, false, true), ("Zoë", 0, true, false)]);
+    assert_eq!(view.log().last().unwrap().text, "well played");
+    assert_eq!(ann.open(4, 0).await.score, 19);
+
+    let scores = client.scores("solo-beginner-10-lives", pb::Period::AllTime).await;
+    assert_eq!((scores.len(), scores[0].members[0].name.as_str()), (1, "ann"));
+    let end = client.replay(&scores[0].replay_id).await.unwrap().pop().unwrap();
+    assert_eq!((end.phase(), Some(end.progress().elapsed_ms)), (Phase::Cleared, scores[0].time_ms));
+    assert_eq!(end.rows(), ann.in_room(RoomName::new("solo").unwrap()).rows().await);
+}
+
+#[tokio::test]
+async fn a_database_of_format_1_opens_with_its_rooms_scores_and_replays() {
+    let db = Database::sqlite();
+    fs::write(&db.location, FORMAT_1).unwrap();
+    let (_server, client) = start(&db.location).await;
+    assert_holds_format_1(&client).await;
+}
+
+async fn assert_refused_untouched(db: &Database, cause: &str) {
+    let before = fs::read(&db.location).unwrap();
+    let error = format!("{:#}", Server::start(config(&db.location)).await.err().expect(cause));
+    assert!(error.contains(cause) && error.contains(&db.location), "{error}");
+    assert!(fs::read(&db.location).unwrap() == before, "the file was changed");
+}
+
+#[tokio::test]
+async fn a_newer_foreign_damaged_or_held_file_is_refused_and_left_untouched() {
+    let with = |bytes: &[u8]| {
+        let db = Database::sqlite();
+        fs::write(&db.location, bytes).unwrap();
+        db
+    };
+    let (newer, foreign, held) = (with(FORMAT_1), with(b""), with(FORMAT_1));
+    newer.run("UPDATE server SET format = 99");
+    foreign.run("CREATE TABLE recipes (name)");
+    let _holder = start(&held.location).await;
+    let mut overwritten = FORMAT_1.to_vec();
+    overwritten[20_000..40_000].fill(0xa5);
+
+    assert_refused_untouched(&newer, "format 99").await;
+    assert_refused_untouched(&foreign, "not a Sweepers database").await;
+    assert_refused_untouched(&with(b"dear diary"), "not a Sweepers database").await;
+    assert_refused_untouched(&with(&overwritten), "damaged").await;
+    assert_refused_untouched(&with(&FORMAT_1[..FORMAT_1.len() / 2]), "damaged").await;
+    assert_refused_untouched(&held, "another server").await;
+}
+
+#[tokio::test]
+async fn a_backup_of_a_live_database_plays_on_and_replaces_nothing() {
+    let db = Database::sqlite();
+    let (_server, client) = start(&db.location).await;
+    let ann = client.host(coop(), SMALL).await;
+    ann.open(0, 0).await;
+    let copy = db.folder.path().join("copy.db");
+    let backup = || binary(&db.location).arg("backup").arg(&copy).output().unwrap().status.success();
+    assert_eq!([backup(), backup()], [true, false]);
+
+    let (_server, client) = start(copy.to_str().unwrap()).await;
+    assert_eq!(ann.through(&client).open(4, 0).await.score, 19);
+}

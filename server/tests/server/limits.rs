@@ -1,0 +1,164 @@
+//! Each limit refuses by name, and spares everybody else.
+
+use sweepers_api::pb::game_service_client::GameServiceClient;
+use sweepers_api::{Client, pb, retry_delay};
+use sweepers_game::Options;
+use sweepers_server::{LimitsConfig, Server};
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpStream;
+use tonic::transport::Endpoint;
+use tonic::{Code, Request, Status};
+
+use crate::support::*;
+
+async fn limited(change: impl FnOnce(&mut LimitsConfig)) -> (Server, Client) {
+    start_with(":memory:", |config| {
+        config.limits.rate_limit = true;
+        change(&mut config.limits);
+    })
+    .await
+}
+
+/// A burst that does not refill while a test runs.
+fn burst(size: u32) -> sweepers_server::Rate {
+    format!("0.001/{size}").parse().unwrap()
+}
+
+#[track_caller]
+fn assert_names<T>(result: Result<T, Status>, flag: &str) {
+    let Err(status) = result else { panic!("{flag} let it through") };
+    assert!(
+        status.code() == Code::ResourceExhausted && status.message().contains(&format!("({flag})")),
+        "{status:?}"
+    );
+    assert_eq!(retry_delay(&status).is_some(), flag.ends_with("rate"));
+}
+
+fn room(side: u32) -> pb::CreateRoomRequest {
+    pb::CreateRoomRequest {
+        settings: Some(Options { width: side, height: side, ..coop() }.into()),
+        ..Default::default()
+    }
+}
+
+#[tokio::test]
+async fn moves_and_chat_are_limited_for_each_token() {
+    let (_server, client) = limited(|it| (it.move_rate, it.chat_rate) = (burst(30), burst(1))).await;
+    let ann = client.host(coop(), &stripes(31, 2)).await;
+    let moves = (0..30).map(|x| pb::Move::new(pb::MoveKind::Open, x, 0)).collect();
+    ann.call(pb::PlayRequest { moves, ..Default::default() }).await.unwrap();
+    assert_names(ann.try_open(30, 0).await, "--move-rate");
+    let (bob, hello) = (ann.guest("bob").await, pb::SayRequest { text: "hi".into(), ..Default::default() });
+    bob.call(hello.clone()).await.unwrap();
+    assert_names(bob.call(hello).await, "--chat-rate");
+    bob.open(30, 0).await;
+}
+
+#[tokio::test]
+async fn joins_and_new_rooms_are_limited_for_each_address() {
+    let (_server, client) = limited(|it| (it.join_rate, it.create_rate) = (burst(1), burst(1))).await;
+    let ann = client.host(coop(), SMALL).await;
+    assert_names(ann.stranger().join("bob", false).await, "--join-rate");
+    assert_names(client.call(room(5)).await, "--create-rate");
+}
+
+#[tokio::test]
+async fn deals_and_snapshots_are_charged_by_their_size() {
+    let (_server, mut large) = limited(|it| (it.deal_rate, it.snapshot_rate) = (burst(30), burst(8))).await;
+    large.create(room(200)).await.unwrap();
+    assert_names(large.call(room(200)).await, "--deal-rate");
+    let mut small = large.clone();
+    small.create(room(10)).await.unwrap();
+    large.look().await.unwrap();
+    assert_names(large.look().await, "--snapshot-rate");
+    small.look().await.unwrap();
+}
+
+#[tokio::test]
+async fn rooms_and_cells_are_bounded_but_the_lobby_always_loads() {
+    let (_server, client) = limited(|it| (it.max_rooms, it.max_cells) = (2, 1_000)).await;
+    client.call(room(30)).await.unwrap();
+    assert_names(client.call(room(11)).await, "--max-cells");
+    client.call(room(10)).await.unwrap();
+    assert_names(client.call(room(2)).await, "--max-rooms");
+    client.look().await.unwrap();
+}
+
+#[tokio::test]
+async fn seats_and_feeds_are_bounded_and_come_back() {
+    let (_server, client) = limited(|it| (it.max_seats_per_address, it.max_feeds) = (1, 1)).await;
+    let mut ann = client.guest("ann").await;
+    assert_names(client.clone().join("bob", false).await, "--max-seats-per-address");
+    ann.join("anna", false).await.unwrap();
+    ann.call(pb::LeaveRequest::default()).await.unwrap();
+    client.guest("bob").await;
+
+    let feed = client.call(pb::WatchRequest::default()).await.unwrap();
+    assert_names(client.call(pb::WatchRequest::default()).await, "--max-feeds");
+    drop(feed);
+    eventually(async || client.call(pb::WatchRequest::default()).await.ok()).await;
+}
+
+async fn until_closed(mut socket: TcpStream) {
+    _ = soon(socket.read_to_end(&mut Vec::new())).await;
+}
+
+#[tokio::test]
+async fn a_connection_that_never_speaks_is_closed_and_gives_up_its_place() {
+    let (server, client) = limited(|it| (it.silent_seconds, it.max_connections_per_address) = (2, 2)).await;
+    let mut feed = client.call(pb::WatchRequest::default()).await.unwrap();
+    let silent = TcpStream::connect(server.address()).await.unwrap();
+    assert!(connect(server.address()).look().await.is_err());
+    until_closed(silent).await;
+    eventually(async || connect(server.address()).join("ann", false).await.ok()).await;
+    for _ in 0..2 {
+        assert!(soon(feed.message()).await.unwrap().is_some(), "a connection that has spoken stays");
+    }
+}
+
+#[tokio::test]
+async fn a_feed_that_is_never_read_is_closed() {
+    let (server, client) = limited(|it| (it.unread_seconds, it.max_feeds) = (0, 1)).await;
+    let ann = client.host(coop(), &stripes(512, 512)).await;
+    let narrow = Endpoint::from_shared(format!("http://{}", server.address()))
+        .unwrap()
+        .initial_stream_window_size(1_024);
+    let room = ann.address().room().unwrap().to_string();
+    let _unread =
+        GameServiceClient::new(narrow.connect_lazy()).watch(pb::WatchRequest { room }).await.unwrap();
+    let mut x = 0;
+    eventually(async || {
+        x += 1;
+        ann.flag(x % 512, x / 512).await;
+        ann.call(pb::WatchRequest::default()).await.ok()
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_proxy_s_header_counts_only_if_the_operator_says_so() {
+    for (header, second_is_let_in) in [(None, false), (Some("X-Forwarded-For".to_owned()), true)] {
+        let (server, _) = start_with(":memory:", |config| {
+            (config.limits.rate_limit, config.limits.call_rate, config.client_ip_header) =
+                (true, burst(1), header);
+        })
+        .await;
+        let mut stub = GameServiceClient::connect(format!("http://{}", server.address())).await.unwrap();
+        let mut ping = async |forwarded: &str| {
+            let mut request = Request::new(pb::PingRequest {});
+            request.metadata_mut().insert("x-forwarded-for", forwarded.parse().unwrap());
+            stub.ping(request).await
+        };
+        ping("192.0.2.1").await.unwrap();
+        assert_names(ping("192.0.2.9, 192.0.2.1").await, "--call-rate");
+        assert_eq!(ping("192.0.2.2").await.is_ok(), second_is_let_in);
+    }
+}
+
+#[tokio::test]
+async fn the_largest_layout_fits_a_request_and_more_does_not() {
+    let (_server, client) = limited(|_| {}).await;
+    client.host(coop(), &stripes(512, 512)).await;
+    let refused = client.clone().join(&"x".repeat(400_000), false).await.unwrap_err();
+    assert!(refused.code() == Code::OutOfRange && refused.message().contains("300000"), "{refused:?}");
+}

@@ -1,0 +1,10 @@
+//! A real server, driven over a socket.
+#![allow(clippy::unwrap_used)]
+
+mod feed;
+mod files;
+mod limits;
+mod operations;
+mod rooms;
+mod store;
+mod support;

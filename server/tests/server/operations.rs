@@ -1,0 +1,114 @@
+//! What an operator relies on.
+
+use std::fs;
+
+use sweepers_api::{Client, pb};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tonic::Code;
+
+use crate::support::*;
+
+#[tokio::test]
+async fn tls_serves_those_who_trust_its_certificate() {
+    let (folder, certified) =
+        (tempfile::tempdir().unwrap(), rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
+    let (cert, key) = (folder.path().join("cert.pem"), folder.path().join("key.pem"));
+    fs::write(&cert, certified.cert.pem()).unwrap();
+    fs::write(&key, certified.signing_key.serialize_pem()).unwrap();
+    let (server, plain) =
+        start_with(":memory:", |config| (config.tls_cert, config.tls_key) = (Some(cert), Some(key))).await;
+
+    let address = format!("https://{}", server.address()).parse().unwrap();
+    let trusting = |pem: String| Client::new(&address, Some(pem.as_bytes())).unwrap();
+    assert_eq!(trusting(certified.cert.pem()).host(coop(), SMALL).await.open(0, 0).await.score, 9);
+    let other = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    assert!(trusting(other.cert.pem()).look().await.unwrap_err().message().contains("certificate"));
+    assert!(plain.look().await.is_err());
+}
+
+#[tokio::test]
+async fn metrics_count_play_and_name_no_room() {
+    let (server, client) =
+        start_with(":memory:", |config| config.metrics_listen = "127.0.0.1:0".parse().ok()).await;
+    let ann = client.host(coop(), SMALL).await;
+    let _feed = ann.call(pb::WatchRequest::default()).await.unwrap();
+    ann.open(0, 0).await;
+    ann.try_open(9, 9).await.unwrap_err();
+
+    let (mut socket, mut text) =
+        (TcpStream::connect(server.metrics_address().unwrap()).await.unwrap(), String::new());
+    socket.write_all(b"GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n").await.unwrap();
+    soon(socket.read_to_string(&mut text)).await.unwrap();
+    for line in [
+        "sweepers_rooms 1\n",
+        "sweepers_players 1\n",
+        "sweepers_feeds 1\n",
+        "sweepers_moves_total 1\n",
+        "sweepers_refusals_total{reason=\"OFF_BOARD\"} 1\n",
+        "sweepers_call_seconds_count{method=\"open_cell\"} 2\n",
+        "sweepers_commit_seconds_count ",
+    ] {
+        assert!(text.contains(line), "{line} is not in {text}");
+    }
+    assert!(!text.contains(ann.address().room().unwrap().as_str()));
+}
+
+#[tokio::test]
+async fn the_operator_s_new_lobby_rules_apply_and_its_runs_are_ranked() {
+    let db = Database::sqlite();
+    let (server, client) = start(&db.location).await;
+    assert_eq!(client.view().await.settings().mines, 99);
+    server.stop().await;
+    let (_server, client) = start_with(&db.location, |config| config.lobby.lobby_mines = 60).await;
+    let mut ann = client.guest("ann").await;
+    assert_eq!(ann.view().await.settings().mines, 60);
+
+    // A run that has scored ends at a mine, or else by leaving.
+    while client.scores("", pb::Period::AllTime).await.is_empty() {
+        let view = ann.view().await;
+        let hidden: Vec<_> = view.size().cells().filter(|&cell| view.tile(cell).can_open()).collect();
+        let (x, y) = view.size().xy(hidden[rand::random_range(..hidden.len())]);
+        let score = ann.open(x, y).await.score;
+        ann.call(pb::LeaveRequest::default()).await.unwrap();
+        assert_eq!(
+            client.scores("lobby", pb::Period::AllTime).await.first().map_or(0, |entry| entry.score),
+            score
+        );
+        ann.join("ann", false).await.unwrap();
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+async fn sigterm_ends_feeds_and_exits_and_no_token_was_logged_or_stored() {
+    let db = Database::sqlite();
+    let log = fs::File::create(db.folder.path().join("log")).unwrap();
+    let mut command = binary(&db.location);
+    let mut server =
+        Process::spawn(command.args(["--listen", "127.0.0.1:0", "--log", "trace", "--log-json"]).stderr(log));
+    let ann = connect(server.address).host(coop(), SMALL).await;
+    let mut feed = ann.call(pb::WatchRequest::default()).await.unwrap();
+    let _silent = TcpStream::connect(server.address).await.unwrap();
+    soon(feed.message()).await.unwrap();
+
+    server.signal("TERM");
+    assert_refused(soon(feed.message()).await, Code::Unavailable, "SHUTTING_DOWN");
+    assert!(eventually(async || server.child.try_wait().unwrap()).await.success());
+    for file in fs::read_dir(db.folder.path()).unwrap() {
+        let text = String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).into_owned();
+        assert!(!text.contains(ann.token().unwrap()));
+    }
+    assert!(
+        fs::read_to_string(db.folder.path().join("log")).unwrap().contains(r#""message":"shutting down""#)
+    );
+}
+
+#[test]
+fn every_flag_has_a_variable() {
+    let help = String::from_utf8(binary("").arg("--help").output().unwrap().stdout).unwrap();
+    let flags = help.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next());
+    let variables: Vec<_> =
+        flags.map(|flag| format!("SWEEPERS_{}", flag.to_uppercase().replace('-', "_"))).collect();
+    assert!(variables.len() > 30 && variables.iter().all(|variable| help.contains(variable)), "{help}");
+}

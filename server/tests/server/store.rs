@@ -1,0 +1,325 @@
+//! What every database must do. Each test here runs once for each kind.
+
+use std::collections::BTreeSet;
+
+use futures_util::future::join_all;
+use pb::watch_response::Event;
+use sweepers_api::{Client, FeedEvent, pb};
+use sweepers_game::{Options, Phase, Preset, RoomName};
+use tonic::Code;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+use crate::support::*;
+
+macro_rules! on_every_database {
+    ($($test:ident),* $(,)?) => {
+        mod sqlite {
+            $(#[tokio::test(flavor = "multi_thread")]
+            async fn $test() {
+                super::$test(super::Database::sqlite()).await;
+            })*
+        }
+    };
+}
+
+on_every_database!(
+    a_room_comes_back_as_it_was,
+    a_long_stage_comes_back_from_its_checkpoint,
+    no_move_that_was_told_is_lost_to_a_kill_under_load,
+    a_failing_store_shows_nothing_and_play_resumes,
+    a_replay_equals_the_live_feed_at_every_move,
+    replays_keep_their_secrets,
+    each_player_s_best_is_kept_and_can_be_removed,
+    occupied_rooms_are_listed_first_and_stale_ones_not_at_all,
+    retention_deletes_history_but_not_scores_or_the_game_in_play,
+    a_closed_room_ends_its_feeds_and_frees_its_name,
+    a_ban_outlasts_a_restart,
+);
+
+/// Cannot be lost, and can be ranked.
+fn forgiving() -> Options {
+    Options { lives: 160, ..coop() }.on(Preset::ARENA)
+}
+
+async fn a_room_comes_back_as_it_was(db: Database) {
+    let (server, client) = start(&db.location).await;
+    let ann = client.host(Options { intermission_ms: Some(1_000), ..Options::default() }, SMALL).await;
+    let bob = ann.guest("bob").await;
+    ann.flag(0, 3).await;
+    bob.open(3, 0).await;
+    ann.clear(SMALL).await;
+    let before = [ann.look().await.unwrap(), bob.look().await.unwrap()];
+    server.stop().await;
+
+    let (_server, client) = start(&db.location).await;
+    let (ann, bob) = (ann.through(&client), bob.through(&client));
+    assert_eq!([ann.look().await.unwrap(), bob.look().await.unwrap()].map(essence), before.map(essence));
+    soon(ann.follow().until(|view| view.progress().stage == 2)).await.unwrap();
+}
+
+async fn a_long_stage_comes_back_from_its_checkpoint(db: Database) {
+    let (server, client) = start(&db.location).await;
+    let ann = client.host(coop(), &stripes(100, 200)).await;
+    for y in 0..90 {
+        let moves = (0..100).map(|x| pb::Move::new(pb::MoveKind::Open, x, 2 * y)).collect();
+        ann.call(pb::PlayRequest { moves, ..Default::default() }).await.unwrap();
+    }
+    let before = ann.rows().await;
+    server.stop().await;
+
+    let (_server, client) = start(&db.location).await;
+    assert_eq!(ann.through(&client).rows().await, before);
+    assert_eq!(db.count("checkpoints WHERE stage = 0"), 1, "only the latest within a stage is kept");
+}
+
+async fn no_move_that_was_told_is_lost_to_a_kill_under_load(db: Database) {
+    let mut server = Process::start(&db.location);
+    let ann = connect(server.address).host(Options::default(), &stripes(200, 200)).await;
+    let players = [ann.clone(), ann.guest("b").await, ann.guest("c").await, ann.guest("d").await];
+    let mut told = BTreeSet::new();
+    for round in 0..2 {
+        let client = connect(server.address);
+        let sweeps = (0..).zip(&players).map(|(seat, player)| {
+            let player = player.through(&client);
+            tokio::spawn(async move {
+                let mut opened = Vec::new();
+                for (x, y) in
+                    (0..10).flat_map(|row| (0..200).map(move |x| (x, 2 * (round * 40 + seat * 10 + row))))
+                {
+                    let Ok(_) = player.try_open(x, y).await else { break };
+                    opened.push((x, y));
+                }
+                opened
+            })
+        });
+        let sweeps: Vec<_> = sweeps.collect();
+        let (mut feed, goal) = (ann.through(&client).follow(), 20_000 - told.len() as u32 - 300);
+        let view = soon(feed.until(|view| view.progress().safe_left < goal)).await.unwrap();
+        drop(server);
+        told.extend(
+            view.size().cells().filter(|&cell| view.tile(cell).is_open()).map(|cell| view.size().xy(cell)),
+        );
+        told.extend(join_all(sweeps).await.into_iter().flat_map(Result::unwrap));
+
+        server = Process::start(&db.location);
+        let ann = ann.through(&connect(server.address));
+        eventually(async || ann.look().await.ok()).await;
+        let view = ann.view().await;
+        assert!(told.iter().all(|&(x, y)| view.tile(view.size().cell(x, y).unwrap()).is_open()));
+        let open = u64::from(20_000 - view.progress().safe_left);
+        assert_eq!(view.players().map(|player| player.score).sum::<u64>(), open * (open + 1) / 2);
+    }
+}
+
+async fn a_failing_store_shows_nothing_and_play_resumes(db: Database) {
+    let (server, client) = start(&db.location).await;
+    let channel = tonic::transport::Endpoint::from_shared(format!("http://{}", server.address()))
+        .unwrap()
+        .connect_lazy();
+    let health_is = async |wanted| {
+        let check =
+            async || HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.unwrap();
+        eventually(async || (check().await.into_inner().status() == wanted).then_some(())).await;
+    };
+    let ann = client.host(coop(), SMALL).await;
+    let mut stream = ann.call(pb::WatchRequest::default()).await.unwrap();
+
+    db.set_failing(true);
+    for _ in 0..2 {
+        assert_refused(ann.try_open(0, 0).await, Code::Unavailable, "STORE_DOWN");
+    }
+    health_is(ServingStatus::NotServing).await;
+    assert_eq!(ann.rows().await, ["#####"; 4]);
+
+    db.set_failing(false);
+    health_is(ServingStatus::Serving).await;
+    let version = ann.open(4, 0).await.version;
+    let mut view = sweepers_api::View::default();
+    while view.version() < version {
+        view.apply(soon(stream.message()).await.unwrap().unwrap(), 0).unwrap();
+        assert!(!view.rows().concat().contains('0'), "the move that failed was shown");
+    }
+    assert_eq!(view.rows()[0], "####1");
+}
+
+async fn a_replay_equals_the_live_feed_at_every_move(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let ann = client.host(Options { intermission_ms: Some(60_000), ..Options::default() }, SMALL).await;
+    let mut bob = ann.guest("bob").await;
+    ann.restart().await;
+    let (mut feed, mut live) = (ann.follow(), Vec::new());
+    let mut record = async || {
+        assert_settles(&mut feed, &ann).await;
+        live.push(essence(feed.view().snapshot()));
+    };
+    record().await;
+    for (x, y) in [(0, 0), (3, 0), (4, 0), (3, 1), (4, 1), (3, 2), (4, 2), (1, 3), (2, 3), (4, 3)] {
+        assert_eq!(ann.replays().await, [], "a running stage has no replay");
+        if bob.open(x, y).await.outcome() == pb::Outcome::Mine {
+            record().await;
+            ann.flag(0, 3).await;
+            record().await;
+            bob.join("Bobby", false).await.unwrap();
+        }
+        record().await;
+    }
+    let replayed = ann.replay(&ann.replays().await[0].id).await.unwrap();
+    assert_eq!(replayed.iter().map(|view| essence(view.snapshot())).collect::<Vec<_>>(), live);
+    assert_eq!(replayed.last().unwrap().progress().elapsed_ms, ann.view().await.progress().elapsed_ms);
+}
+
+async fn replays_keep_their_secrets(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let ann = client.host(coop(), SMALL).await;
+    let bob = ann.guest("bob").await;
+    bob.open(3, 0).await;
+    assert_eq!(bob.replays().await, [], "the layout will be played again");
+    assert_refused(bob.replay(&ann.replays().await[0].id).await, Code::NotFound, "NO_SUCH_REPLAY");
+
+    let cat = client.host_random(Options { unlisted: true, ..coop() }).await;
+    cat.call(pb::SayRequest { text: "between us".into(), ..Default::default() }).await.unwrap();
+    cat.plough().await;
+    let summary = cat.replays().await.remove(0);
+    let told = format!("{summary:?}{:?}", client.replay(&summary.id).await.unwrap());
+    assert!(!told.contains(cat.address().room().unwrap().as_str()) && !told.contains("between us"));
+    let by_tag = pb::ListReplaysRequest { player_tag: summary.members[0].tag.clone(), ..Default::default() };
+    assert_eq!(client.call(by_tag).await.unwrap().replays, []);
+    assert_eq!(cat.call(pb::ListReplaysRequest::default()).await.unwrap().replays, [summary]);
+}
+
+async fn each_player_s_best_is_kept_and_can_be_removed(db: Database) {
+    const TABLE: &str = "solo-arena-160-lives";
+    let (_server, client) = start(&db.location).await;
+    let (ann, impostor) = (client.host_random(forgiving()).await, client.host_random(forgiving()).await);
+    let mut feed = ann.follow();
+    let record = tokio::spawn(async move {
+        loop {
+            if let FeedEvent::Message(pb::WatchResponse { event: Some(Event::Record(record)) }) =
+                feed.next().await.unwrap()
+            {
+                return record;
+            }
+        }
+    });
+    let mut times = Vec::new();
+    for player in [&ann, &ann, &impostor] {
+        // The last cell in reading order may be a mine, but the last life is never needed.
+        loop {
+            player.restart().await;
+            sweep(player).await;
+            if player.view().await.phase() == Phase::Cleared {
+                break times.push(player.view().await.progress().elapsed_ms);
+            }
+        }
+    }
+    let record = soon(record).await.unwrap();
+    assert_eq!((record.table.as_str(), record.rank, record.time_ms), (TABLE, 1, Some(times[0])));
+
+    let best = client.scores(TABLE, pb::Period::AllTime).await;
+    let mut expected = [times[0].min(times[1]), times[2]];
+    expected.sort_unstable();
+    assert_eq!(best.iter().map(|entry| entry.time_ms.unwrap()).collect::<Vec<_>>(), expected);
+    assert!(
+        best[0].members[0].name == best[1].members[0].name
+            && best[0].members[0].tag != best[1].members[0].tag
+    );
+    assert!(client.replay(&best[0].replay_id).await.is_ok());
+    assert_eq!(client.scores(TABLE, pb::Period::ThisWeek).await, best);
+    db.run("UPDATE scores SET week = week - 1 WHERE week > 0");
+    assert_eq!(client.scores(TABLE, pb::Period::ThisWeek).await, []);
+
+    let remove = pb::RemoveScoreRequest { table: TABLE.into(), holder: best[0].holder.clone() };
+    client.with_token(Some(ADMIN.into())).call(remove).await.unwrap();
+    assert_eq!(
+        client.scores(TABLE, pb::Period::AllTime).await,
+        [pb::HighScore { rank: 1, ..best[1].clone() }]
+    );
+}
+
+/// Opens every cell in batches, going on after each mine, until the stage is over.
+async fn sweep(player: &Client) {
+    let size = player.view().await.size();
+    let mut moves: Vec<_> = size
+        .cells()
+        .map(|cell| pb::Move::new(pb::MoveKind::Open, size.xy(cell).0, size.xy(cell).1))
+        .collect();
+    while let Ok(reply) = player
+        .call(pb::PlayRequest { moves: moves.iter().take(100).copied().collect(), ..Default::default() })
+        .await
+    {
+        moves.drain(..reply.outcomes.len());
+    }
+}
+
+async fn occupied_rooms_are_listed_first_and_stale_ones_not_at_all(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    for (room, unlisted) in [("a", false), ("b", false), ("stale", false), ("secret", true), ("z", false)] {
+        let settings = Some(Options { unlisted, ..coop() }.into());
+        client
+            .call(pb::CreateRoomRequest { room: room.into(), settings, ..Default::default() })
+            .await
+            .unwrap();
+    }
+    client.in_room(RoomName::new("z").unwrap()).guest("ann").await;
+    db.run("UPDATE rooms SET active_at = active_at - 86400001 WHERE name = 'stale'");
+    let (mut rooms, mut page_token) = (Vec::new(), String::new());
+    while rooms.is_empty() || !page_token.is_empty() {
+        let page = client.call(pb::ListRoomsRequest { page_size: 1, page_token }).await.unwrap();
+        rooms.extend(page.rooms.into_iter().map(|room| format!("{} {}", room.room, room.players)));
+        page_token = page.next_page_token;
+    }
+    assert_eq!(rooms, ["z 1", "a 0", "b 0", "lobby 0"]);
+}
+
+async fn retention_deletes_history_but_not_scores_or_the_game_in_play(db: Database) {
+    let (server, client) = start(&db.location).await;
+    let (ann, unused) = (client.host_random(forgiving()).await, client.host_random(coop()).await);
+    for _ in 0..2 {
+        sweep(&ann).await;
+        ann.restart().await;
+    }
+    ann.open(0, 0).await;
+    let (rows, replays) = (ann.rows().await, ann.replays().await);
+    server.stop().await;
+    db.run("UPDATE replays SET finished_at = 0 WHERE stage = 1");
+    db.run(&format!("UPDATE rooms SET active_at = 0 WHERE name = '{}'", unused.address().room().unwrap()));
+    let log = db.count("log");
+
+    let (_server, client) = start_with(&db.location, |config| config.retention_days = Some(1)).await;
+    eventually(async || (db.count("rooms") == 2).then_some(())).await;
+    let ann = ann.through(&client);
+    assert_refused(unused.through(&client).look().await, Code::NotFound, "NO_SUCH_ROOM");
+    assert_eq!((ann.rows().await, &ann.replays().await[..]), (rows, &replays[..1]));
+    assert!(ann.replay(&replays[0].id).await.unwrap().last().unwrap().phase().is_over());
+    assert!(db.count("log") < log - 100);
+    assert_eq!(client.scores("solo-arena-160-lives", pb::Period::AllTime).await.len(), 1);
+}
+
+async fn a_closed_room_ends_its_feeds_and_frees_its_name(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let ann = client.host(coop(), SMALL).await;
+    let mut feed = ann.follow();
+    soon(feed.changed()).await.unwrap();
+    assert_refused(ann.call(pb::CloseRoomRequest::default()).await, Code::PermissionDenied, "NOT_ADMIN");
+    ann.with_token(Some(ADMIN.into())).call(pb::CloseRoomRequest::default()).await.unwrap();
+    assert_refused(soon(feed.until(|_| false)).await, Code::NotFound, "NO_SUCH_ROOM");
+    ann.call(pb::CreateRoomRequest { room: ann.address().room().unwrap().to_string(), ..Default::default() })
+        .await
+        .unwrap();
+    assert_eq!(ann.view().await.players().len(), 0);
+}
+
+async fn a_ban_outlasts_a_restart(db: Database) {
+    let ban = |lift| pb::BanRequest { address: "::ffff:127.0.0.1".into(), lift };
+    let (server, client) = start(&db.location).await;
+    assert_eq!(
+        client.with_token(Some(ADMIN.into())).call(ban(false)).await.unwrap().addresses,
+        ["127.0.0.1"]
+    );
+    server.stop().await;
+    let (_server, client) = start(&db.location).await;
+    assert_refused(client.look().await, Code::PermissionDenied, "BANNED");
+    client.with_token(Some(ADMIN.into())).call(ban(true)).await.unwrap();
+    assert!(client.look().await.is_ok());
+}
