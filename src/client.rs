@@ -171,5 +171,6 @@ fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn
 }
 
 fn root_cause(error: &(dyn Error + 'static)) -> String {
-    printable(&causes(error).last().unwrap_or(error).to_string())
+    let text = causes(error).last().unwrap_or(error).to_string();
+    printable(text.split(" (os error").next().unwrap_or(&text))
 }

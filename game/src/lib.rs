@@ -48,7 +48,7 @@ pub use room::{
 pub use seat::{Identity, PlayerId, Seat};
 pub use settings::{Mode, Options, Preset, Settings, SettingsError};
 pub use stage::{Phase, Stage};
-pub use text::{ChatText, PlayerName, RoomName, TextError, is_unprintable};
+pub use text::{ChatText, PlayerName, RoomName, TextError, decode_text, is_unprintable};
 pub use tile::{Mark, Side, Tile};
 
 /// A time or a duration in milliseconds. A room's time stands still while it is not loaded.

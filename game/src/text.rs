@@ -22,6 +22,20 @@ pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// Reads UTF-8, or UTF-16 as Notepad saves it, without any byte-order mark.
+pub fn decode_text(bytes: &[u8]) -> Option<String> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
+        (pairs, []) => String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok(),
+        _ => None,
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.to_vec()).ok()?,
+    };
+    Some(text.trim_start_matches('\u{feff}').to_owned())
+}
+
 /// Characters that take no room, so that text made of them alone looks empty.
 fn is_invisible(character: char) -> bool {
     matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}')
@@ -112,6 +126,12 @@ impl PlayerName {
         // Going through upper case makes `ß` meet `ss`, and a final sigma the other one.
         let visible = self.0.chars().filter(|&character| !is_invisible(character));
         visible.flat_map(char::to_lowercase).flat_map(char::to_uppercase).collect()
+    }
+}
+
+impl Default for PlayerName {
+    fn default() -> Self {
+        Self("player".to_owned())
     }
 }
 

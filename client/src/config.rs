@@ -1,0 +1,117 @@
+//! The config file, under the flags and variables that override it.
+
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context, Result, anyhow};
+use serde::{Deserialize, Deserializer};
+use sweepers_api::Address;
+use sweepers_game::PlayerName;
+
+use crate::cli::Global;
+use crate::tui::{Keymap, Look, Theme, ThemeName};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    #[serde(deserialize_with = "name")]
+    name: Option<PlayerName>,
+    #[serde(deserialize_with = "server")]
+    server: Option<Address>,
+    theme: Option<ThemeName>,
+    ascii: bool,
+    bell: bool,
+    drag: bool,
+    keys: Keymap,
+}
+
+fn name<'de, D: Deserializer<'de>>(from: D) -> Result<Option<PlayerName>, D::Error> {
+    PlayerName::new(&String::deserialize(from)?).map(Some).map_err(serde::de::Error::custom)
+}
+
+fn server<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Address>, D::Error> {
+    String::deserialize(from)?.parse().map(Some).map_err(serde::de::Error::custom)
+}
+
+pub struct Config {
+    pub name: Option<PlayerName>,
+    pub server: Option<Address>,
+    pub ca: Option<Vec<u8>>,
+    pub look: Look,
+}
+
+impl Config {
+    pub fn load(flags: &Global, default_path: &Path) -> Result<Self> {
+        let path = flags.config.as_deref().unwrap_or(default_path);
+        let file = match fs::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && flags.config.is_none() => {
+                File::default()
+            }
+            read => read
+                .map_err(anyhow::Error::from)
+                .and_then(|bytes| parse(&bytes))
+                .context(path.display().to_string())?,
+        };
+        let variable = |name| std::env::var(name).unwrap_or_default();
+        let no_color = (!variable("NO_COLOR").is_empty()).then_some(ThemeName::Mono);
+        let theme = Theme::new(
+            flags.theme.or(no_color).or(file.theme).unwrap_or_default(),
+            flags.ascii.unwrap_or(file.ascii),
+            matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit"),
+        );
+        let ca = flags
+            .ca
+            .as_ref()
+            .map(|path| fs::read(path).with_context(|| format!("cannot read {}", path.display())));
+        Ok(Self {
+            name: flags.name.clone().or(file.name),
+            server: flags.server.clone().or(file.server),
+            ca: ca.transpose()?,
+            look: Look {
+                theme,
+                keys: file.keys,
+                bell: flags.bell.unwrap_or(file.bell),
+                drag: flags.drag.unwrap_or(file.drag),
+            },
+        })
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<File> {
+    let text = sweepers_game::decode_text(bytes).context("it is neither UTF-8 nor UTF-16")?;
+    toml::from_str(&text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message().trim().replace('\n', "; "))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_names_its_line() {
+        for (text, start) in [
+            ("name = \"ann\"\ntheme = \"pink\"", "line 2: unknown variant `pink`"),
+            ("\n\nnmae = \"ann\"", "line 3: unknown field `nmae`"),
+            ("bell = true\nname = \"\"", "line 2: a player's name"),
+            ("server = \"box:x\"", "line 1: \"x\" is no port"),
+            ("[keys]\nflag = \"x\"\nopen = [\"space\", \"hyper-x\"]", "line 3: \"hyper-x\" is no key"),
+            ("[keys]\n\nfly = \"x\"", "line 3: \"fly\" is no action"),
+            ("[keys]\nflag = \"x\"\nopen = \"x\"", "line 1: x is the key of both"),
+            ("bell = true\nname = ", "line 2: "),
+        ] {
+            let error = parse(text.as_bytes()).err().unwrap().to_string();
+            assert!(error.starts_with(start), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_file_from_notepad_reads_the_same() {
+        let text = "\u{feff}name = \"Zoë\"\r\nbell = true\r\n";
+        for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+            let file = parse(&bytes).unwrap();
+            assert_eq!((file.name.unwrap().as_str(), file.bell), ("Zoë", true));
+        }
+    }
+}

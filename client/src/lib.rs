@@ -1,0 +1,40 @@
+//! The Sweepers client. It has no interface but the `sweepers` command; to write a client of
+//! your own, use `sweepers-api`.
+
+mod app;
+mod cli;
+mod config;
+mod line;
+mod lists;
+mod local;
+mod order;
+mod profile;
+mod replay;
+mod rules;
+mod session;
+mod table;
+mod tui;
+mod words;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Runs the command that the process's arguments ask for.
+pub fn main() -> ExitCode {
+    let cli = cli::Cli::parse();
+    let result = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
+        let result = runtime.block_on(app::run(cli));
+        runtime.shutdown_background();
+        result
+    });
+    let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    match result {
+        Err(error) if !error.is::<tui::Quit>() && !error.downcast_ref().is_some_and(is_closed_pipe) => {
+            _ = writeln!(io::stderr(), "sweepers: {}", words::error(&error));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

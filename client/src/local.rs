@@ -1,0 +1,156 @@
+//! A server inside the client, for local games and for hosting.
+
+use std::fs;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use sweepers_api::Address;
+use sweepers_game::RoomName;
+use sweepers_server::{Config, Server, StoreError};
+
+/// How many local games at once have a database. Further ones are kept in memory.
+const LOCAL_DATABASES: u32 = 8;
+const LOOPBACK: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+
+pub struct LocalServer {
+    /// `None` if it is another running client's.
+    server: Option<Server>,
+    address: SocketAddr,
+    /// The database, which is also the stem of the notes beside it.
+    path: Option<PathBuf>,
+    /// Whether another game has the usual database.
+    pub is_spare: bool,
+}
+
+fn is_in_use(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(StoreError::InUse))
+}
+
+impl LocalServer {
+    async fn start(listen: SocketAddr, path: Option<PathBuf>) -> Result<Self> {
+        let db = path
+            .as_ref()
+            .map_or(Some(":memory:"), |path| path.to_str())
+            .context("the data folder's name is not UTF-8")?;
+        let mut config = Config::new(listen, db);
+        config.limits.rate_limit = listen != LOOPBACK;
+        let server = Server::start(config).await?;
+        let mut address = server.address();
+        if address.ip().is_unspecified() {
+            address.set_ip(if address.is_ipv4() {
+                Ipv4Addr::LOCALHOST.into()
+            } else {
+                Ipv6Addr::LOCALHOST.into()
+            });
+        }
+        let local = Self { server: Some(server), address, path, is_spare: false };
+        local.write_note("address", &address.to_string());
+        Ok(local)
+    }
+
+    /// For one person's games, on the first database that no other game is using.
+    pub async fn private(data: &Path) -> Result<Self> {
+        for number in 1..=LOCAL_DATABASES {
+            let name = if number == 1 { "local.db".to_owned() } else { format!("local-{number}.db") };
+            match Self::start(LOOPBACK, Some(data.join(name))).await {
+                Err(error) if is_in_use(&error) => {}
+                started => return started.map(|local| Self { is_spare: number > 1, ..local }),
+            }
+        }
+        Ok(Self { is_spare: true, ..Self::start(LOOPBACK, None).await? })
+    }
+
+    /// For friends to join.
+    pub async fn public(data: &Path, listen: SocketAddr) -> Result<Self> {
+        Self::start(listen, Some(data.join("host.db"))).await
+    }
+
+    /// For reading a database's scores and replays, through the game that has it open if one does.
+    pub async fn reader(path: PathBuf) -> Result<Self> {
+        match Self::start(LOOPBACK, Some(path.clone())).await {
+            Err(error) if is_in_use(&error) => {
+                let address = fs::read_to_string(path.with_extension("address"))
+                    .ok()
+                    .and_then(|text| text.parse().ok());
+                Ok(Self { server: None, address: address.ok_or(error)?, path: Some(path), is_spare: false })
+            }
+            started => started,
+        }
+    }
+
+    pub fn address(&self) -> Address {
+        self.address.into()
+    }
+
+    pub fn port(&self) -> u16 {
+        self.address.port()
+    }
+
+    /// What its tokens are filed under, since its port changes.
+    pub fn token_key(&self) -> &str {
+        self.path.as_ref().and_then(|path| path.file_stem()?.to_str()).unwrap_or("local")
+    }
+
+    pub fn read_note(&self, kind: &str) -> Option<String> {
+        fs::read_to_string(self.path.as_ref()?.with_extension(kind)).ok()
+    }
+
+    /// A note that cannot be written costs only a convenience.
+    pub fn write_note(&self, kind: &str, text: &str) {
+        self.path.iter().for_each(|path| _ = fs::write(path.with_extension(kind), text));
+    }
+
+    pub async fn stop(self) {
+        if let Some(server) = self.server {
+            server.stop().await;
+        }
+    }
+}
+
+/// How friends get in: what to type, and on which network that works.
+#[derive(Clone, Debug, Default)]
+pub struct Invitation {
+    pub lines: Vec<(String, String)>,
+    /// Set when this client is the server.
+    pub exposure: Option<String>,
+}
+
+impl Invitation {
+    pub fn to(address: &Address) -> Self {
+        Self { lines: vec![(join_line(address), String::new())], exposure: None }
+    }
+
+    pub fn for_host(listen: SocketAddr, room: &RoomName, public: Option<&Address>) -> Self {
+        let line = |ip: IpAddr| {
+            join_line(&Address::from(SocketAddr::new(ip, listen.port())).with_room(room.clone()))
+        };
+        let mut lines = match public {
+            Some(address) => vec![(join_line(&address.with_room(room.clone())), String::new())],
+            None if listen.ip().is_unspecified() => {
+                let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
+                let usable = interfaces.filter(|it| !it.is_loopback() && !it.is_link_local());
+                usable
+                    .filter(|it| it.ip().is_ipv4() == listen.is_ipv4())
+                    .map(|it| (line(it.ip()), it.name))
+                    .collect()
+            }
+            None => vec![(line(listen.ip()), String::new())],
+        };
+        if lines.is_empty() {
+            lines.push((line(Ipv4Addr::LOCALHOST.into()), "this machine is on no network".to_owned()));
+        }
+        let who = if listen.ip().is_loopback() {
+            "Only this machine can"
+        } else {
+            "Anyone on your network can now"
+        };
+        Self { lines, exposure: Some(format!("{who} reach this game, on port {}.", listen.port())) }
+    }
+}
+
+pub fn join_line(address: &Address) -> String {
+    // A shell would take the brackets of an IPv6 address for a pattern.
+    let quote = if address.server().contains('[') { "\"" } else { "" };
+    format!("sweepers join {quote}{address}{quote}")
+}

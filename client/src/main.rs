@@ -1,0 +1,5 @@
+//! The `sweepers` command.
+
+fn main() -> std::process::ExitCode {
+    sweepers_client::main()
+}

@@ -1,0 +1,196 @@
+//! A room's rules, as flags.
+
+use std::str::FromStr;
+
+use anyhow::Result;
+use sweepers_api::pb;
+use sweepers_game::{Mode, Options, Preset, Settings, Size, Source};
+
+/// A preset, or a size without a mine count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    size: Size,
+    mines: u32,
+}
+
+impl FromStr for Shape {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_lowercase();
+        if let Some(&Preset { size, mines, .. }) = Preset::ALL.iter().find(|preset| preset.name == text) {
+            return Ok(Self { size, mines });
+        }
+        let sides = text
+            .split_once(['x', '×'])
+            .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+        let names: Vec<_> = Preset::ALL.iter().map(|preset| preset.name).collect();
+        let (width, height) =
+            sides.ok_or_else(|| format!("give a size such as 20x12, or one of {}", names.join(", ")))?;
+        Ok(Self { size: Size::new(width, height).map_err(|error| error.to_string())?, mines: 0 })
+    }
+}
+
+fn mode(text: &str) -> Result<Mode, String> {
+    let plain = |name: &str| name.to_lowercase().replace('-', "");
+    Mode::ALL.iter().copied().find(|mode| plain(mode.name()) == plain(text)).ok_or_else(|| {
+        format!("the modes are {}", Mode::ALL.iter().map(|mode| mode.name()).collect::<Vec<_>>().join(", "))
+    })
+}
+
+#[derive(Clone, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "The board")]
+pub struct BoardArgs {
+    /// beginner, classic, intermediate, expert or arena.
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["size", "width", "height"])]
+    pub preset: Option<Shape>,
+    /// Each side from 1 to 512.
+    #[arg(long, value_name = "WIDTHxHEIGHT", conflicts_with_all = ["width", "height"])]
+    size: Option<Shape>,
+    /// The number of columns.
+    #[arg(long, requires = "height", value_name = "N", value_parser = positive())]
+    width: Option<u32>,
+    /// The number of rows.
+    #[arg(long, requires = "width", value_name = "N", value_parser = positive())]
+    height: Option<u32>,
+    /// Default: the preset's, or 15% of the cells.
+    #[arg(long, value_name = "N", value_parser = positive())]
+    mines: Option<u32>,
+    /// Solo and co-op: how many mines it takes to lose. Default: 1.
+    #[arg(long, value_name = "N", value_parser = positive())]
+    lives: Option<u32>,
+    /// Boards that deduction alone can clear.
+    #[arg(long)]
+    no_guess: bool,
+    /// A zero does not open its neighbours.
+    #[arg(long)]
+    no_flood: bool,
+    /// Chords do nothing.
+    #[arg(long)]
+    no_chord: bool,
+    /// Makes the boards repeatable, and the room unranked.
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+/// On the wire, zero would mean the default.
+fn positive() -> clap::builder::RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(1..=i64::from(u32::MAX))
+}
+
+#[derive(Clone, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "The room")]
+pub struct RoomArgs {
+    /// versus or co-op. Default: versus.
+    #[arg(long, value_parser = mode)]
+    mode: Option<Mode>,
+    /// Versus: plays a match of this many stages. Default: stages without end.
+    #[arg(long, value_name = "N")]
+    stages: Option<u32>,
+    /// Versus: the pause between stages. Default: 5000.
+    #[arg(long, value_name = "MS")]
+    intermission_ms: Option<u32>,
+    /// Versus: the wait after a mine. Default: 0.
+    #[arg(long, value_name = "MS")]
+    rejoin_ms: Option<u32>,
+    /// Default: 64.
+    #[arg(long, value_name = "N", value_parser = positive())]
+    max_players: Option<u32>,
+    /// Leaves the room out of the server's list.
+    #[arg(long)]
+    unlisted: bool,
+    /// The first board waits for the host to start it.
+    #[arg(long)]
+    wait: bool,
+    #[command(flatten)]
+    board: BoardArgs,
+}
+
+/// Checked rules, and where the boards come from.
+#[derive(Clone)]
+pub struct Rules {
+    pub options: Options,
+    pub source: Source,
+}
+
+impl Rules {
+    pub fn random(options: Options) -> Self {
+        Self { options, source: Source::Random }
+    }
+
+    /// A request for a room with these rules. An empty `room` gets a made-up name.
+    pub fn request(&self, room: &str) -> pb::CreateRoomRequest {
+        let (layout, seed) = match &self.source {
+            Source::Random => (Vec::new(), None),
+            Source::Seed(seed) => (Vec::new(), Some(*seed)),
+            Source::Layout(layout) => (layout.to_rows(), None),
+        };
+        pb::CreateRoomRequest { room: room.to_owned(), settings: Some(self.options.into()), layout, seed }
+    }
+}
+
+impl BoardArgs {
+    /// `room` with this board.
+    pub fn rules(&self, room: Options) -> Result<Rules> {
+        let shape = self.preset.or(self.size);
+        let options = Options {
+            width: self.width.or(shape.map(|shape| shape.size.width())).unwrap_or(0),
+            height: self.height.or(shape.map(|shape| shape.size.height())).unwrap_or(0),
+            mines: self.mines.or(shape.map(|shape| shape.mines)).unwrap_or(0),
+            lives: self.lives.unwrap_or(0),
+            no_guess: self.no_guess,
+            no_flood: self.no_flood,
+            no_chord: self.no_chord,
+            ..room
+        };
+        let source = self.seed.map_or(Source::Random, Source::Seed);
+        Settings::new(options, &source)?;
+        Ok(Rules { options, source })
+    }
+}
+
+impl RoomArgs {
+    pub fn rules(&self) -> Result<Rules> {
+        self.board.rules(Options {
+            mode: self.mode.unwrap_or_default(),
+            stages: self.stages.unwrap_or(0),
+            intermission_ms: self.intermission_ms,
+            rejoin_ms: self.rejoin_ms.unwrap_or(0),
+            max_players: self.max_players.unwrap_or(0),
+            unlisted: self.unlisted,
+            wait_for_host: self.wait,
+            ..Options::default()
+        })
+    }
+}
+
+/// Co-op for one, which nobody else can find.
+pub fn solo() -> Options {
+    Options { mode: Mode::Coop, max_players: 1, unlisted: true, ..Options::default() }
+}
+
+/// What a form suggests for playing with others.
+pub fn party() -> Options {
+    Options { stages: 3, wait_for_host: true, ..Options::default() }.on(Preset::INTERMEDIATE)
+}
+
+/// `options` for another game, without what only the old one has.
+pub fn switch_mode(options: Options, mode: Mode) -> Options {
+    let Options { width, height, mines, no_guess, no_flood, no_chord, unlisted, wait_for_host, .. } = options;
+    let kept = Options {
+        mode,
+        width,
+        height,
+        mines,
+        no_guess,
+        no_flood,
+        no_chord,
+        unlisted,
+        wait_for_host,
+        ..Options::default()
+    };
+    match mode {
+        Mode::Versus => Options { stages: party().stages, ..kept },
+        _ => Options { lives: 1, ..kept },
+    }
+}

@@ -1,0 +1,204 @@
+//! Boxes over the board: waiting, results, help and questions.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use sweepers_game::Phase;
+
+use super::wrap;
+use crate::tui::game::{Game, Overlay};
+use crate::tui::keys::Action;
+use crate::tui::menus::Dialog;
+use crate::words::{self, fit};
+
+const PLACES_SHOWN: usize = 6;
+const TEXT_WIDTH: u16 = 56;
+
+type Content = (String, Vec<Line<'static>>);
+
+pub fn draw(game: &mut Game, board: Rect, window: Rect, buffer: &mut Buffer) {
+    let theme = game.look.theme;
+    let content = match &mut game.overlay {
+        Some(Overlay::Host(menu)) => return menu.draw(&theme, window, buffer),
+        Some(Overlay::Settings(form)) => return form.draw(&theme, window, buffer),
+        Some(Overlay::Help) => Some(help(game)),
+        Some(Overlay::Invite) => Some(("Invite friends".to_owned(), invitation(game))),
+        Some(Overlay::ConfirmRestart) => Some(question(
+            game,
+            "Start again?",
+            "Others are playing. This wipes the board and everybody's score.",
+        )),
+        Some(Overlay::ConfirmQuit(_)) => {
+            let guests = words::count(words::guests(&game.view) as u64, "guest");
+            let text = format!(
+                "You are the server of {guests}. Their game stops until you host again, and then goes on as it was."
+            );
+            Some(question(game, "Stop hosting?", &text))
+        }
+        Some(Overlay::Chat(_)) | None => of_phase(game),
+    };
+    let Some((title, lines)) = content else { return };
+    let width =
+        lines.iter().map(Line::width).chain([Span::raw(&title).width() + 2]).max().unwrap_or(0).min(500)
+            as u16
+            + 4;
+    let height = lines.len().min(500) as u16 + 2;
+    // Over the board's middle, so that the scoreboard stays in view if it can.
+    let corner = |start: u16, length: u16, own: u16| (start + length / 2).saturating_sub(own / 2);
+    let area =
+        Rect::new(corner(board.x, board.width, width), corner(board.y, board.height, height), width, height)
+            .clamp(window);
+    super::lines(lines, super::panel(&theme, &title, area, buffer), buffer);
+}
+
+fn paragraph(text: &str) -> impl Iterator<Item = Line<'static>> + use<> {
+    wrap(text, TEXT_WIDTH).into_iter().map(Line::from)
+}
+
+fn question(game: &Game, title: &str, text: &str) -> Content {
+    let keys = Line::styled("y does it; any other key goes back.", game.look.theme.accent());
+    (title.to_owned(), paragraph(text).chain([Line::default(), keys]).collect())
+}
+
+fn invitation(game: &Game) -> Vec<Line<'static>> {
+    let theme = &game.look.theme;
+    let mut lines: Vec<_> = game.invitation.exposure.iter().flat_map(|text| paragraph(text)).collect();
+    lines.push(Line::from("Friends type:"));
+    for (line, network) in &game.invitation.lines {
+        let network = if network.is_empty() { String::new() } else { format!("  on {network}") };
+        lines.push(Line::from(vec![
+            Span::styled(format!("  {line}"), theme.strong()),
+            Span::styled(network, theme.dim()),
+        ]));
+    }
+    lines
+}
+
+fn of_phase(game: &Game) -> Option<Content> {
+    let (view, theme) = (&game.view, &game.look.theme);
+    let key = |action| game.look.keys.key(action);
+    match view.phase() {
+        Phase::Waiting => {
+            let mut lines: Vec<_> = game.introduction.iter().map(|&line| Line::from(line)).collect();
+            if !game.invitation.lines.is_empty() {
+                lines.extend(invitation(game));
+            }
+            let wait = match view.players().find(|player| player.host) {
+                _ if !view.settings().wait_for_host => "It starts when a second player is here.".to_owned(),
+                Some(host) if host.id != game.me() => format!("{} starts the game.", host.name),
+                Some(_) => format!(
+                    "{} starts the game. {} has the host's menu.",
+                    key(Action::Start),
+                    key(Action::HostMenu)
+                ),
+                None => "Waiting for a host.".to_owned(),
+            };
+            lines.extend([Line::default(), Line::styled(wait, theme.accent().bold())]);
+            Some((if game.introduction.is_empty() { "Waiting" } else { "How to play" }.to_owned(), lines))
+        }
+        Phase::Countdown => {
+            let seconds = words::seconds(view.countdown_ms(game.now)).max(1);
+            Some(("Get ready".to_owned(), vec![Line::styled(seconds.to_string(), theme.strong()).centered()]))
+        }
+        Phase::Paused => {
+            Some(("Paused".to_owned(), vec![Line::from(format!("{} goes on.", key(Action::Pause)))]))
+        }
+        phase if phase.is_over() && !game.is_coop() && !game.results_hidden => Some(results(game)),
+        _ => None,
+    }
+}
+
+fn results(game: &Game) -> Content {
+    let (view, theme) = (&game.view, &game.look.theme);
+    let (finished, is_match) = (game.is_finished(), words::is_match(view));
+    let title = match (view.phase(), is_match) {
+        _ if finished => words::winners(view).unwrap_or("Nobody wins".to_owned()),
+        (Phase::Lost, _) => "Everyone is out".to_owned(),
+        (_, true) => format!("Stage {} of {} cleared", view.progress().round, view.settings().stages),
+        (_, false) => format!("Stage {} cleared", view.progress().stage),
+    };
+    let players = if finished || is_match { words::standings(view) } else { words::survivors(view) };
+    let mut lines = vec![Line::styled(
+        format!("{:>24} {:>7}", "cells", if is_match { "banked" } else { "score" }),
+        theme.dim(),
+    )];
+    for (place, player) in
+        (1..).zip(players).filter(|(place, player)| *place <= PLACES_SHOWN || player.id == game.me())
+    {
+        let cells = if player.out { "out".to_owned() } else { player.opened.to_string() };
+        let text =
+            format!("{place:>2} {} {cells:>6} {:>7}", fit(&player.name, 14), words::points(view, player));
+        lines.push(Line::styled(
+            text,
+            if player.id == game.me() { theme.player(player.id).bold() } else { theme.player(player.id) },
+        ));
+    }
+    let next = match words::seconds(view.countdown_ms(game.now)) {
+        _ if finished && game.me() != 0 && game.replay_bar.is_none() => {
+            format!("{} for a rematch", game.look.keys.key(Action::Again))
+        }
+        _ if finished => String::new(),
+        seconds => format!("Next stage in {seconds}"),
+    };
+    lines.extend([
+        Line::default(),
+        Line::from(vec![
+            Span::styled(fit(&next, 23), theme.accent().bold()),
+            Span::styled("Esc hides", theme.dim()),
+        ]),
+    ]);
+    (title, lines)
+}
+
+fn help(game: &Game) -> Content {
+    let (theme, keys) = (&game.look.theme, &game.look.keys);
+    let directions = |actions: [Action; 4]| {
+        let sets = (0..3).filter_map(|at| {
+            actions.iter().map(|&action| keys.keys(action).nth(at)).collect::<Option<Vec<_>>>()
+        });
+        let name = |set: Vec<String>| match set.concat().as_str() {
+            "LeftDownUpRight" => Some("arrows".to_owned()),
+            "aswd" => Some("wasd".to_owned()),
+            "ASWD" => Some("WASD".to_owned()),
+            other => Some(other.to_owned()).filter(|it| it.chars().count() == 4),
+        };
+        sets.filter_map(name).collect::<Vec<_>>().join(" ")
+    };
+    let key = |action| keys.keys(action).collect::<Vec<_>>().join(" ");
+    let mouse = |text: &str| text.to_owned();
+    let playing = [
+        (directions([Action::Left, Action::Down, Action::Up, Action::Right]), "move"),
+        (directions([Action::JumpLeft, Action::JumpDown, Action::JumpUp, Action::JumpRight]), "jump 5 cells"),
+        (key(Action::Next), "next undecided cell"),
+        (key(Action::Previous), "the one before"),
+        (key(Action::Open), "open, or chord a number"),
+        (key(Action::Flag), "flag"),
+        (key(Action::Question), "question mark"),
+        (key(Action::Again), "play again, or rejoin"),
+        (key(Action::Pause), "pause (solo, co-op)"),
+        (mouse("left button"), "open, or chord a number"),
+        (mouse("right button"), "flag"),
+        (mouse("middle, or both"), "chord"),
+        (mouse("wheel"), "scroll; sideways with Alt"),
+    ];
+    let others = [
+        (key(Action::Chat), "chat"),
+        (key(Action::Mute), "mute the chat"),
+        (key(Action::Ping), "ping a cell (co-op)"),
+        (key(Action::Invite), "invite friends"),
+        (key(Action::Start), "start (host)"),
+        (key(Action::HostMenu), "rules, host's menu"),
+        (key(Action::FlagMode), "left button flags"),
+        (key(Action::Drag), "dragging opens"),
+        (key(Action::Quit), "quit, keep my seat"),
+        (key(Action::Leave), "give up my seat"),
+    ];
+    let column = |entry: Option<&(String, &'static str)>, widths: (usize, usize)| {
+        let (key, text) = entry.map_or(("", ""), |(key, text)| (key, text));
+        [Span::styled(fit(key, widths.0), theme.accent()), Span::raw(fit(text, widths.1))]
+    };
+    let rows = (0..playing.len().max(others.len())).map(|at| {
+        Line::from_iter(column(playing.get(at), (17, 27)).into_iter().chain(column(others.get(at), (6, 20))))
+    });
+    ("Keys".to_owned(), rows.collect())
+}

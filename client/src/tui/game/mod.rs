@@ -1,0 +1,330 @@
+//! The state of the game screen. It draws only from the feed, with the player's own moves laid
+//! over it until the feed has them.
+
+mod actions;
+mod mouse;
+mod overlay;
+mod viewport;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use sweepers_api::pb::watch_response::Event;
+use sweepers_api::pb::{self, MoveKind};
+use sweepers_api::{FeedEvent, MalformedFeed, View};
+use sweepers_game::{Cell, Layout, Mode, Phase, Tile};
+
+use super::Look;
+use crate::local::Invitation;
+use crate::order::Order;
+use crate::session::{News, Request};
+use crate::words;
+use mouse::Mouse;
+pub use overlay::Overlay;
+pub use viewport::Viewport;
+
+const NOTICE_MS: u64 = 5_000;
+const PING_MS: u64 = 3_000;
+
+/// What the state asks of the world outside it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Send(Request),
+    Point(u32, u32),
+    Bell,
+    /// Leaves this screen.
+    Back,
+    /// Ends the program.
+    Quit,
+}
+
+/// A move that the feed does not show yet.
+struct Pending {
+    stage: u32,
+    play: pb::Move,
+    /// The version from which it does, once the server has answered.
+    version: Option<u64>,
+}
+
+/// Where a partner points, and until when that is a ping.
+pub struct Pointer {
+    pub cell: Cell,
+    pub ping_until: u64,
+}
+
+pub struct Game {
+    pub look: Look,
+    pub view: View,
+    /// Milliseconds on the clock that `view` runs on.
+    pub now: u64,
+    pub effects: Vec<Effect>,
+    pub invitation: Invitation,
+    /// Whether there is a token to take a seat with, and the name to take it under.
+    pub can_sit: bool,
+    pub name: String,
+    /// Shown while the room waits.
+    pub introduction: &'static [&'static str],
+    /// Always shown under the board.
+    pub hint_line: Option<&'static str>,
+    /// In a replay, what takes the place of the keys.
+    pub replay_bar: Option<String>,
+
+    pub cursor: (u32, u32),
+    pub viewport: Viewport,
+    pub overlay: Option<Overlay>,
+    pub flag_mode: bool,
+    pub muted: bool,
+    /// Whether the player has put the stage's results aside, to see the board.
+    pub results_hidden: bool,
+    mouse: Mouse,
+    pending: VecDeque<Pending>,
+
+    /// Why the connection is down.
+    pub offline: Option<String>,
+    pub offline_since: u64,
+    pub round_trip: Option<Duration>,
+    notice: Option<(String, u64)>,
+    pub record: Option<pb::Record>,
+    pub pointers: BTreeMap<u32, Pointer>,
+    /// The last mine that went off in view, and who hit it.
+    pub last_mine: Option<(Cell, u32)>,
+    /// The mines, once the stage is over.
+    pub solution: Option<Layout>,
+}
+
+impl Game {
+    pub fn new(look: Look, invitation: Invitation) -> Self {
+        Self {
+            look,
+            view: View::default(),
+            now: 0,
+            effects: Vec::new(),
+            invitation,
+            can_sit: true,
+            name: String::new(),
+            replay_bar: None,
+            cursor: (0, 0),
+            viewport: Viewport::default(),
+            overlay: None,
+            flag_mode: false,
+            muted: false,
+            results_hidden: false,
+            mouse: Mouse::default(),
+            pending: VecDeque::new(),
+            offline: None,
+            offline_since: 0,
+            round_trip: None,
+            introduction: &[],
+            hint_line: None,
+            notice: None,
+            record: None,
+            pointers: BTreeMap::new(),
+            last_mine: None,
+            solution: None,
+        }
+    }
+
+    pub fn news(&mut self, news: News) -> Result<(), MalformedFeed> {
+        match news {
+            News::Feed(FeedEvent::Message(message)) => {
+                // A server that forgot its rooms would never reach the versions that it gave.
+                if self.offline.take().is_some() {
+                    self.pending.retain(|pending| pending.version.is_none());
+                }
+                message.event.map_or(Ok(()), |event| self.event(event))?;
+            }
+            News::Feed(FeedEvent::Interrupted(status)) => {
+                if self.offline.is_none() {
+                    self.offline_since = self.now;
+                }
+                (self.offline, self.round_trip) = (Some(status.message().to_owned()), None);
+            }
+            News::Settled { moves, version } => {
+                let unanswered = self.pending.iter_mut().filter(|pending| pending.version.is_none());
+                unanswered.take(moves).for_each(|pending| pending.version = Some(version));
+            }
+            // A move that arrives just after its stage has ended is nobody's fault.
+            News::Refused(status) if status.code() == tonic::Code::Aborted => {}
+            News::Refused(status)
+                if self.view.phase().is_over() && status.code() == tonic::Code::FailedPrecondition => {}
+            News::Refused(status) => self.notify(words::sentence(status.message())),
+            News::RoundTrip(time) => self.round_trip = Some(time),
+        }
+        let shown = self.view.version();
+        self.pending.retain(|pending| pending.version.is_none_or(|version| version > shown));
+        Ok(())
+    }
+
+    fn event(&mut self, event: Event) -> Result<(), MalformedFeed> {
+        let me = self.me();
+        match &event {
+            Event::Cursors(cursors) => cursors.cursors.iter().for_each(|cursor| self.partner_points(cursor)),
+            Event::Record(record) => self.record = Some(record.clone()),
+            Event::Delta(delta) => {
+                let mut mines = delta.cells.iter().filter(|run| run.cells == "X");
+                let fresh = mines.find_map(|run| {
+                    let cell = self.view.size().cell(run.x, run.y)?;
+                    (self.view.tile(cell) != Tile::Exploded).then_some((cell, run.player_id))
+                });
+                if let Some((cell, player)) = fresh {
+                    self.last_mine = Some((cell, player));
+                    self.ring();
+                }
+                if !self.muted
+                    && delta.log.iter().any(|line| line.kind() == pb::LogKind::Chat && line.player_id != me)
+                {
+                    self.ring();
+                }
+            }
+            Event::Snapshot(_) => {}
+        }
+        let before = (self.view.progress().stage, self.view.phase(), self.view.size());
+        self.view.apply(pb::WatchResponse { event: Some(event) }, self.now)?;
+        self.follow_view(before);
+        Ok(())
+    }
+
+    /// Puts another view in place, as when a replay seeks.
+    pub fn jump_to(&mut self, view: View) {
+        let before = (0, Phase::Waiting, self.view.size());
+        self.view = view;
+        self.follow_view(before);
+    }
+
+    fn follow_view(&mut self, (stage, phase, size): (u32, Phase, sweepers_game::Size)) {
+        let new_stage = self.view.progress().stage != stage;
+        if new_stage {
+            (self.last_mine, self.solution, self.results_hidden, self.mouse) =
+                (None, None, false, Mouse::default());
+            self.record = self.record.take().filter(|record| record.time_ms.is_none());
+            self.pointers.clear();
+            if matches!(self.overlay, Some(Overlay::ConfirmRestart)) {
+                self.overlay = None;
+            }
+        }
+        if self.view.size() != size {
+            self.move_cursor(self.view.size().width() / 2, self.view.size().height() / 2);
+        }
+        if let Some(me) = self.view.me().filter(|me| me.name != self.name) {
+            self.name = me.name.clone();
+        }
+        self.pointers.retain(|&player, _| self.view.player(player).is_some_and(|player| !player.away));
+        if !new_stage && self.view.phase() == phase {
+            return;
+        }
+        if self.view.phase().is_over() {
+            let size = self.view.size();
+            self.solution =
+                Some(Layout::new(size, size.cells().filter(|&cell| self.view.tile(cell).counts_as_mine())));
+            self.ring();
+        } else if self.view.phase().takes_moves() && (new_stage || phase == Phase::Countdown) {
+            self.go_to_starting_area();
+            if stage != 0 && !words::is_solo(&self.view.settings()) {
+                self.ring();
+            }
+        }
+    }
+
+    fn partner_points(&mut self, cursor: &pb::Cursor) {
+        let (Some(cell), Some(player)) =
+            (self.view.size().cell(cursor.x, cursor.y), self.view.player(cursor.player_id))
+        else {
+            return;
+        };
+        if cursor.ping {
+            self.notify(format!("{} points at column {}, row {}.", player.name, cursor.x, cursor.y));
+            self.ring();
+        } else if self.pointers.get(&cursor.player_id).is_some_and(|pointer| pointer.ping_until > self.now) {
+            return;
+        }
+        self.pointers.insert(
+            cursor.player_id,
+            Pointer { cell, ping_until: if cursor.ping { self.now + PING_MS } else { 0 } },
+        );
+    }
+
+    fn ring(&mut self) {
+        if self.look.bell && self.replay_bar.is_none() && !self.effects.contains(&Effect::Bell) {
+            self.effects.push(Effect::Bell);
+        }
+    }
+
+    /// Says something for a few seconds.
+    pub fn notify(&mut self, text: impl Into<String>) {
+        self.notice = Some((text.into(), self.now + NOTICE_MS));
+    }
+
+    pub fn notice(&self) -> Option<&str> {
+        self.notice.as_ref().filter(|(_, until)| *until > self.now).map(|(text, _)| text.as_str())
+    }
+
+    /// The viewer's id, or 0.
+    pub fn me(&self) -> u32 {
+        self.view.me().map_or(0, |me| me.id)
+    }
+
+    pub fn is_coop(&self) -> bool {
+        self.view.mode() == Some(Mode::Coop)
+    }
+
+    fn order(&mut self, order: Order) {
+        self.effects.push(Effect::Send(Request::Order(order)));
+    }
+
+    fn play(&mut self, kind: MoveKind, cell: Cell) {
+        let ((x, y), stage) = (self.view.size().xy(cell), self.view.progress().stage);
+        let play = pb::Move::new(kind, x, y);
+        self.pending.push_back(Pending { stage, play, version: None });
+        self.effects.push(Effect::Send(Request::Move { stage, play }));
+    }
+
+    pub fn could_not_send(&mut self, request: &Request) {
+        if matches!(request, Request::Move { .. }) {
+            self.pending.pop_back();
+        }
+        self.notify("Too many moves are waiting for the server; that one was not made.");
+    }
+
+    /// What the player's unanswered moves, and a held button, make of the board. `None` is a
+    /// cell that is pressed.
+    pub fn predictions(&self) -> BTreeMap<Cell, Option<Tile>> {
+        let (size, mut cells) = (self.view.size(), BTreeMap::new());
+        let pending = self.pending.iter().filter(|pending| pending.stage == self.view.progress().stage);
+        let moves =
+            pending.filter_map(|Pending { play, .. }| Some((play.kind(), size.cell(play.x, play.y)?)));
+        for (kind, cell) in moves.chain(self.mouse.held()).filter(|_| self.view.phase().takes_moves()) {
+            let targets: Vec<_> =
+                if kind == MoveKind::Chord { size.neighbors(cell).collect() } else { vec![cell] };
+            for target in targets {
+                let Some(tile) = cells.get(&target).copied().unwrap_or(Some(self.view.tile(target))) else {
+                    continue;
+                };
+                match kind {
+                    MoveKind::Flag if tile.can_mark() => cells.insert(target, Some(Tile::Flag)),
+                    MoveKind::Question if tile.can_mark() => cells.insert(target, Some(Tile::Question)),
+                    MoveKind::Unflag if tile.can_mark() => cells.insert(target, Some(Tile::Hidden)),
+                    _ if tile.can_open() => cells.insert(target, None),
+                    _ => None,
+                };
+            }
+        }
+        cells
+    }
+
+    /// In how many milliseconds the screen changes by itself, if it does.
+    pub fn next_change(&self) -> Option<u64> {
+        let (view, now) = (&self.view, self.now);
+        let ticking = (view.phase() == Phase::Playing && self.offline.is_none())
+            .then(|| 1_000 - view.elapsed_ms(now) % 1_000);
+        let waits =
+            view.players().filter(|player| player.wait_ms > 0).map(|player| view.wait_ms(player.id, now));
+        let countdowns =
+            waits.chain([view.countdown_ms(now)]).filter(|&left| left > 0).map(|left| (left - 1) % 1_000 + 1);
+        let ends = self
+            .pointers
+            .values()
+            .map(|it| it.ping_until)
+            .chain(self.notice.as_ref().map(|(_, until)| *until));
+        countdowns.chain(ticking).chain(ends.filter(|&until| until > now).map(|until| until - now)).min()
+    }
+}

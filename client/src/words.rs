@@ -1,0 +1,217 @@
+//! The game in words, for the screen and for line mode alike.
+
+use std::cmp::Reverse;
+
+use sweepers_api::{View, pb, printable};
+use sweepers_game::{Mode, Preset, Size, Unranked};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// An error and its causes, on one printable line.
+pub fn error(error: &anyhow::Error) -> String {
+    let text = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<tonic::Status>() {
+        Some(status) => status.message().to_owned(),
+        None => cause.to_string(),
+    };
+    printable(&error.chain().map(text).collect::<Vec<_>>().join(": "))
+}
+
+/// A message of the server's, as a sentence.
+pub fn sentence(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).chain(['.']).collect()
+}
+
+/// `mm:ss`, and from an hour on `h:mm:ss`.
+pub fn clock(ms: u64) -> String {
+    let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1_000 % 60);
+    if hours > 0 {
+        format!("{hours}:{minutes:02}:{seconds:02}")
+    } else {
+        format!("{minutes:02}:{seconds:02}")
+    }
+}
+
+pub fn final_time(ms: u64) -> String {
+    format!("{}.{:03}", clock(ms), ms % 1_000)
+}
+
+/// Whole seconds still to wait.
+pub fn seconds(ms: u64) -> u64 {
+    ms.div_ceil(1_000)
+}
+
+pub fn ago(unix_ms: u64) -> String {
+    let now = std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
+    match now.saturating_sub(unix_ms / 1_000) / 60 {
+        0 => "just now".to_owned(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..2_880 => format!("{} h ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1_440),
+    }
+}
+
+pub fn count(number: impl Into<u64>, noun: &str) -> String {
+    let number = number.into();
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Cuts or pads `text` to exactly `width` columns.
+pub fn fit(text: &str, width: usize) -> String {
+    let mut kept = String::new();
+    for character in text.chars() {
+        if kept.width() + character.width().unwrap_or(0) > width {
+            break;
+        }
+        kept.push(character);
+    }
+    // A selector can widen the character before it.
+    while kept.width() > width {
+        kept.pop();
+    }
+    let padding = " ".repeat(width - kept.width());
+    kept + &padding
+}
+
+pub fn is_solo(settings: &pb::Settings) -> bool {
+    settings.mode() == pb::Mode::Coop && settings.max_players == 1
+}
+
+pub fn mode(settings: &pb::Settings) -> &'static str {
+    if is_solo(settings) { "solo" } else { settings.mode().known().map_or("another game", Mode::name) }
+}
+
+pub fn tagline(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Versus => "everyone on one board",
+        Mode::Coop => "clear one board together",
+        _ => "",
+    }
+}
+
+pub fn board(settings: &pb::Settings) -> String {
+    let &pb::Settings { width, height, mines, .. } = settings;
+    let preset = Size::new(width, height).ok().and_then(|size| Preset::matching(size, mines));
+    preset.map_or_else(
+        || format!("{width}x{height} with {}", count(mines, "mine")),
+        |preset| preset.name.to_owned(),
+    )
+}
+
+/// Such as "versus, expert, no-guess, 3 stages".
+pub fn rules(settings: &pb::Settings) -> String {
+    let extras = [
+        (settings.no_guess, "no-guess".to_owned()),
+        (settings.no_flood, "no flood".to_owned()),
+        (settings.no_chord, "no chords".to_owned()),
+        (settings.lives > 1, format!("{} lives", settings.lives)),
+        (settings.stages > 0, count(settings.stages, "stage")),
+        (settings.prepared, "prepared".to_owned()),
+    ];
+    let extras = extras.into_iter().filter_map(|(on, text)| on.then_some(text));
+    [mode(settings).to_owned(), board(settings)].into_iter().chain(extras).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether the stage counts for the high scores.
+pub fn ranking(view: &View) -> &'static str {
+    match view.progress().unranked().known() {
+        None if view.progress().unranked == 0 => "ranked",
+        Some(Unranked::Prepared) => "unranked: prepared",
+        Some(Unranked::CustomBoard) => "unranked: custom",
+        Some(Unranked::Bot) => "unranked: a bot",
+        Some(Unranked::TooEasy) => "unranked: too easy",
+        Some(Unranked::Hint) => "unranked: hints",
+        Some(Unranked::Paused) => "unranked: paused",
+        Some(Unranked::Interrupted) => "unranked: resumed",
+        _ => "unranked",
+    }
+}
+
+/// What follows the name in a line of the log; `None` for a kind that is newer than this client.
+pub fn deed(line: &pb::LogLine) -> Option<String> {
+    let deed = match line.kind() {
+        pb::LogKind::Unspecified => return None,
+        pb::LogKind::Chat => return Some(format!(": {}", line.text)),
+        pb::LogKind::Joined => "joined",
+        pb::LogKind::Left => "left",
+        pb::LogKind::Removed => "was removed by the host",
+        pb::LogKind::Mine => "hit a mine",
+        pb::LogKind::Cleared => "cleared the board",
+        pb::LogKind::Won => "won",
+    };
+    Some(format!(" {deed}"))
+}
+
+pub fn result(score: u64, time_ms: Option<u64>) -> String {
+    time_ms.map_or_else(|| count(score, "point"), final_time)
+}
+
+pub fn record(record: &pb::Record) -> String {
+    let (result, table) = (result(record.score, record.time_ms), printable(&record.table));
+    match record.rank {
+        0 => format!("Your best yet in {table}: {result}."),
+        1 => format!("New record in {table}: {result}!"),
+        rank => format!("Your best yet in {table}: {result}, in place {rank}."),
+    }
+}
+
+pub fn is_match(view: &View) -> bool {
+    view.settings().stages > 0
+}
+
+/// How many other people are here now.
+pub fn guests(view: &View) -> usize {
+    let me = view.me().map_or(0, |me| me.id);
+    view.players().filter(|player| player.id != me && !player.bot && !player.away).count()
+}
+
+/// What a player is ranked by. In a match, that includes the points which a clear would bank.
+pub fn points(view: &View, player: &pb::Player) -> u64 {
+    if !is_match(view) {
+        return player.score;
+    }
+    player.banked.saturating_add(if player.out || view.phase().is_over() { 0 } else { player.score })
+}
+
+/// The scoreboard, best first.
+pub fn standings(view: &View) -> Vec<&pb::Player> {
+    let mut players: Vec<_> = view.players().collect();
+    players.sort_by_key(|player| Reverse(points(view, player)));
+    players
+}
+
+/// Those who are not out, by the cells that they opened.
+pub fn survivors(view: &View) -> Vec<&pb::Player> {
+    let mut players: Vec<_> = view.players().filter(|player| !player.out).collect();
+    players.sort_by_key(|player| Reverse(player.opened));
+    players
+}
+
+/// Such as "ann wins"; `None` until somebody has.
+pub fn winners(view: &View) -> Option<String> {
+    let names: Vec<_> =
+        view.progress().winner_ids.iter().filter_map(|&id| Some(view.player(id)?.name.as_str())).collect();
+    match names[..] {
+        [] => None,
+        [name] => Some(format!("{name} wins")),
+        _ => Some(format!("{} tie", names.join(" and "))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_clock_keeps_counting() {
+        assert_eq!([0, 59_999, 1_000_000, 3_600_000].map(clock), ["00:00", "00:59", "16:40", "1:00:00"]);
+        assert_eq!(final_time(61_005), "01:01.005");
+    }
+
+    #[test]
+    fn names_are_cut_by_their_width_on_screen() {
+        assert_eq!(
+            [fit("鳩でもわかる", 5), fit("🙂🙂", 3), fit("ann", 5), fit("ann", 0)],
+            ["鳩で ", "🙂 ", "ann  ", ""]
+        );
+    }
+}
