@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sweepers_game::{Cell, Line, Mode, Phase, Size, Tile};
+use sweepers_game::{Cell, Line, Mode, Phase, Position, Size, Tile};
 
 use crate::pb::watch_response::Event;
 use crate::{pb, printable};
@@ -216,6 +216,11 @@ impl View {
     /// What the viewer sees in a cell. A character that is newer than this library is hidden.
     pub fn tile(&self, cell: Cell) -> Tile {
         self.cells.get(cell.index()).and_then(|&byte| Tile::from_char(byte.into())).unwrap_or(Tile::Hidden)
+    }
+
+    /// The board as the solver takes it.
+    pub fn position(&self) -> Position {
+        Position::new(self.size(), self.settings().mines, |cell| self.tile(cell))
     }
 
     /// The id of the player who opened a cell, or 0.

@@ -2,16 +2,19 @@
 
 use std::fmt;
 
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha12Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::cell_set::CellSet;
-use crate::{Cell, Layout, Size};
+use crate::{Cell, Layout, Settings, Size};
 
 /// Cells looked at, over all boards, in the search for one with a starting area.
 const START_SEARCH_CELLS: u32 = 1 << 21;
+
+/// Cells of all the fresh boards that are tried for one that needs no guess.
+const NO_GUESS_SEARCH_CELLS: u32 = 1 << 21;
 
 /// Where a room's boards come from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -67,6 +70,19 @@ pub struct Deal {
 pub struct DealError;
 
 impl Order {
+    /// Asks for a board on which `first` is opened first, or without it for one with a starting
+    /// area. Rooms make their own orders; this is for tools.
+    pub fn new(settings: &Settings, first: Option<Cell>) -> Self {
+        let opening = first.filter(|cell| cell.0 < settings.size().area()).map_or(Opening::Area, Opening::At);
+        Self {
+            size: settings.size(),
+            mines: settings.mines,
+            no_guess: settings.no_guess,
+            opening,
+            seed: None,
+        }
+    }
+
     /// The board's shape, which is the measure of the work.
     pub fn size(&self) -> Size {
         self.size
@@ -83,6 +99,7 @@ impl Order {
             None => ChaCha12Rng::from_seed(entropy),
         };
         Ok(match self.opening {
+            _ if self.no_guess => self.without_guesses(rng).ok_or(DealError)?,
             Opening::Blind => Deal { layout: self.scatter(None, rng), start: None },
             Opening::At(cell) => Deal { layout: self.scatter(Some(cell), rng), start: None },
             Opening::Area => self.with_starting_area(rng),
@@ -98,6 +115,16 @@ impl Order {
         let mut cells: Vec<_> = self.size.cells().filter(|cell| !spared.contains(cell)).collect();
         let (mines, _) = cells.partial_shuffle(rng, self.mines as usize);
         Layout::new(self.size, mines.iter().copied())
+    }
+
+    fn without_guesses(&self, rng: &mut ChaCha12Rng) -> Option<Deal> {
+        let first = if let Opening::At(cell) = self.opening { Some(cell) } else { None };
+        (0..(NO_GUESS_SEARCH_CELLS / self.size.area()).min(1_000)).find_map(|_| {
+            let start = first.unwrap_or_else(|| Cell(rng.random_range(..self.size.area())));
+            let layout = crate::solver::generate(&self.scatter(Some(start), rng), start, rng)?;
+            let start = first.is_none().then_some(start);
+            start.is_none_or(|start| !floods_everything(&layout, start)).then_some(Deal { layout, start })
+        })
     }
 
     fn with_starting_area(&self, rng: &mut ChaCha12Rng) -> Deal {
@@ -117,7 +144,7 @@ impl Order {
     }
 }
 
-pub(crate) fn floods_everything(layout: &Layout, start: Cell) -> bool {
+fn floods_everything(layout: &Layout, start: Cell) -> bool {
     let (mut seen, mut reached) = (CellSet::new(layout.size()), Vec::new());
     layout.flood(start, &mut reached, |cell| seen.insert(cell));
     reached.len() == layout.safe_count() as usize

@@ -64,6 +64,12 @@ impl Size {
         (cell.0 % self.width, cell.0 / self.width)
     }
 
+    /// The steps from one cell to another, for a king.
+    pub fn distance(self, a: Cell, b: Cell) -> u32 {
+        let (a, b) = (self.xy(a), self.xy(b));
+        a.0.abs_diff(b.0).max(a.1.abs_diff(b.1))
+    }
+
     /// Every cell, in reading order.
     pub fn cells(self) -> impl DoubleEndedIterator<Item = Cell> + Clone {
         (0..self.area()).map(Cell)

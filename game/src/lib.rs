@@ -20,9 +20,11 @@
 //! ```
 
 mod board;
+mod bot;
 mod cell_set;
 mod deal;
 mod dig;
+mod files;
 mod grid;
 mod layer;
 mod layout;
@@ -32,12 +34,15 @@ mod refusal;
 mod room;
 mod seat;
 mod settings;
+mod solver;
 mod stage;
 mod text;
 mod tile;
 
 pub use board::{Audience, CellRun};
+pub use bot::{Level, Plan};
 pub use deal::{Deal, DealError, Order, Source};
+pub use files::{FileError, PositionFile};
 pub use grid::{Cell, MAX_SIDE, Size};
 pub use layout::{Figures, Layout, LayoutError};
 pub use ranking::{Member, Score, Unranked};
@@ -47,6 +52,7 @@ pub use room::{
 };
 pub use seat::{Identity, PlayerId, Seat};
 pub use settings::{Mode, Options, Preset, Settings, SettingsError};
+pub use solver::{Advice, Impossible, Odds, Position, Reason};
 pub use stage::{Phase, Stage};
 pub use text::{ChatText, PlayerName, RoomName, TextError, decode_text, is_unprintable};
 pub use tile::{Mark, Side, Tile};

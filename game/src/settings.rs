@@ -161,7 +161,17 @@ impl Settings {
         }
         let most = MAX_PLAYERS.min(MAX_CELLS_TIMES_PLAYERS / size.area());
         SettingsError::check("the number of players on this board", options.max_players, 1, most)?;
-        SettingsError::refuse_if(options.no_guess, "no-guess boards are not supported")?;
+        if options.no_guess {
+            let limits = crate::solver::no_guess_limits(size, !options.mode.rules().is_cooperative());
+            let limits = limits
+                .ok_or(SettingsError::Conflict("no-guess boards need at least 5 columns and 5 rows"))?;
+            SettingsError::check(
+                "for no-guess boards of this size, the number of mines",
+                mines,
+                *limits.start(),
+                *limits.end(),
+            )?;
+        }
         Ok(Self { options, size, prepared: *source != Source::Random })
     }
 

@@ -125,7 +125,7 @@ impl Default for LobbyConfig {
             lobby_width: Preset::EXPERT.size.width(),
             lobby_height: Preset::EXPERT.size.height(),
             lobby_mines: Preset::EXPERT.mines,
-            lobby_no_guess: false,
+            lobby_no_guess: true,
             lobby_rejoin_ms: 5_000,
             lobby_intermission_ms: 5_000,
             lobby_players: 1_000,

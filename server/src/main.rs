@@ -93,7 +93,7 @@ async fn serve(mut config: Config) -> anyhow::Result<()> {
             "the limit on open files lowers a limit"
         );
     }
-    let signal = stop_signal()?;
+    let signal = sweepers_server::stop_signal()?;
     let server = Server::start(config).await?;
     if let Some(address) = server.metrics_address() {
         tracing::info!(%address, "serving metrics");
@@ -103,22 +103,4 @@ async fn serve(mut config: Config) -> anyhow::Result<()> {
     tracing::info!("shutting down");
     server.stop().await;
     Ok(())
-}
-
-/// Listens from the moment of the call, so that no signal falls between it and the first poll.
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { _ = tokio::signal::ctrl_c().await })
 }

@@ -1,0 +1,89 @@
+//! How a bot chooses its moves, and how long it takes over them.
+
+use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
+
+use crate::{Advice, Cell, Millis, Position, Tile};
+
+/// How well, and how fast, a bot plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Slow, sees one number at a time, and makes mistakes.
+    Easy,
+    /// Steady, and sees two numbers at a time.
+    Medium,
+    /// As fast as an expert, with exact odds and the best guesses.
+    Hard,
+}
+
+/// A bot's next move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The cell to open.
+    pub cell: Cell,
+    /// How long a person of its level would take to make it.
+    pub delay: Millis,
+}
+
+impl Level {
+    /// Every level, from the weakest.
+    pub const ALL: [Self; 3] = [Self::Easy, Self::Medium, Self::Hard];
+
+    /// In lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Easy => "easy",
+            Self::Medium => "medium",
+            Self::Hard => "hard",
+        }
+    }
+
+    /// The time of a plain move, and the chance of opening a cell without thinking.
+    fn temper(self) -> (f64, f64) {
+        match self {
+            Self::Easy => (2_400.0, 0.08),
+            Self::Medium => (950.0, 0.004),
+            Self::Hard => (330.0, 0.0),
+        }
+    }
+
+    /// `effort` is in plain moves. Reaching across the board takes time too.
+    fn plan(self, position: &Position, from: Cell, cell: Cell, effort: f64, rng: &mut impl Rng) -> Plan {
+        let reach = f64::from(position.size().distance(from, cell).min(20)) / 20.0;
+        Plan { cell, delay: (self.temper().0 * (effort + reach) * rng.random_range(0.6..1.3)) as Millis }
+    }
+
+    /// The next open of a bot that clears boards and whose last move was at `from`.
+    pub fn sweep(self, position: &Position, from: Cell, rng: &mut impl Rng) -> Option<Plan> {
+        let nearest =
+            |cells: Vec<Cell>| cells.into_iter().min_by_key(|&cell| position.size().distance(from, cell));
+        let (safe, mines) = position.obvious(false).ok()?;
+        let careless = rng.random_bool(if safe.is_empty() { 4.0 } else { 1.0 } * self.temper().1);
+        let (cell, effort) = match (careless, nearest(safe)) {
+            (true, _) => (blind_pick(position, &mines, rng)?, 1.0),
+            (false, Some(cell)) => (cell, 1.0),
+            (false, None) if self == Self::Hard => match position.advise(from).ok()?? {
+                Advice::Safe(cell, _) => (cell, 2.0),
+                Advice::Guess(cell, _) => (cell, 4.0),
+            },
+            (false, None) => match nearest(position.obvious(true).ok()?.0) {
+                Some(cell) => (cell, 2.5),
+                None if self == Self::Easy => (blind_pick(position, &mines, rng)?, 3.0),
+                None => (position.odds().ok()?.iter().min_by(|a, b| a.1.total_cmp(&b.1))?.0, 6.0),
+            },
+        };
+        Some(self.plan(position, from, cell, effort, rng))
+    }
+}
+
+/// Any hidden cell but the plain `mines`, beside an open one if there is such a cell.
+fn blind_pick(position: &Position, mines: &[Cell], rng: &mut impl Rng) -> Option<Cell> {
+    let size = position.size();
+    let hidden = size
+        .cells()
+        .filter(|cell| position.tile(*cell) == Tile::Hidden && mines.binary_search(cell).is_err());
+    let (front, back): (Vec<_>, Vec<_>) =
+        hidden.partition(|&cell| size.neighbors(cell).any(|near| position.tile(near).is_open()));
+    front.choose(rng).or(back.choose(rng)).copied()
+}

@@ -1,0 +1,102 @@
+//! A grid of characters, as people save it.
+
+use std::fmt::Display;
+
+use super::FileError;
+use crate::{MAX_SIDE, Size};
+
+/// How many lines may stand above a grid.
+pub(super) const TITLE_LINES: usize = 4;
+
+/// A line that is not blank.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    number: usize,
+    pub text: &'a str,
+}
+
+impl<'a> Line<'a> {
+    pub const START: Self = Self { number: 1, text: "" };
+
+    /// `column` counts from 0.
+    pub fn error(&self, column: usize, why: impl Display) -> FileError {
+        FileError::Text { line: self.number, column: column + 1, why: why.to_string() }
+    }
+
+    /// The characters that are not spaces, each with its column.
+    pub fn cells(&self) -> impl Iterator<Item = (usize, char)> + Clone + use<'a> {
+        self.text.chars().enumerate().filter(|(_, character)| !character.is_whitespace())
+    }
+
+    /// The value of a `Key: value` line.
+    pub fn value_of(&self, key: &str) -> Option<&'a str> {
+        let (found, value) = self.text.split_once(':')?;
+        found.trim().eq_ignore_ascii_case(key).then_some(value.trim())
+    }
+}
+
+/// `None` if the bytes are not text. A title or a player's name may be in any encoding.
+pub(super) fn decode(bytes: &[u8]) -> Option<String> {
+    let text = crate::decode_text(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into_owned());
+    let is_text =
+        !text.contains(|character: char| character.is_ascii_control() && !character.is_whitespace());
+    is_text.then(|| text.replace("\r\n", "\n"))
+}
+
+pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
+    let lines = (1..).zip(text.split(['\n', '\r'])).map(|(number, text)| Line { number, text });
+    lines.filter(|line| !line.text.trim().is_empty()).collect()
+}
+
+pub(super) struct Grid<T> {
+    pub size: Size,
+    pub cells: Vec<T>,
+}
+
+/// Reads one cell a character. If `titled`, lines that do not look like rows may come first.
+pub(super) fn grid<T>(
+    lines: &[Line],
+    titled: bool,
+    cell: impl Fn(char) -> Option<T>,
+    expected: &str,
+) -> Result<Grid<T>, FileError> {
+    // A first row with a slip in it must be an error, and not be dropped as a title.
+    let last_width = lines.last().map_or(0, |line| line.cells().count());
+    let is_title = |line: &&Line| {
+        let (all, known) =
+            (line.cells().count(), line.cells().filter(|&(_, character)| cell(character).is_some()).count());
+        let words = line.text.split_whitespace();
+        let is_shaped_like_a_row = all == last_width && [1, all].contains(&words.clone().count());
+        let has_a_word = words
+            .clone()
+            .any(|word| word.chars().filter(|&it| it.is_alphabetic() && cell(it).is_none()).count() >= 3);
+        known < all
+            && if is_shaped_like_a_row { known == 0 && has_a_word } else { has_a_word || 2 * known < all }
+    };
+    let titles = lines.iter().take(if titled { TITLE_LINES } else { 0 }).take_while(is_title).count();
+    let rows = if titles < lines.len() { &lines[titles..] } else { lines };
+    let first = rows.first().ok_or_else(|| Line::START.error(0, "there are no rows of cells"))?;
+    let (width, mut cells) = (first.cells().count(), Vec::new());
+    for (y, row) in rows.iter().enumerate() {
+        for (x, (column, character)) in row.cells().enumerate() {
+            cells.push(cell(character).ok_or_else(|| {
+                row.error(column, format_args!("found {character:?}, but expected {expected}"))
+            })?);
+            if x.max(y) >= MAX_SIDE as usize {
+                return Err(
+                    row.error(column, format_args!("a board has at most {MAX_SIDE} columns and rows"))
+                );
+            }
+        }
+        let count = row.cells().count();
+        if count != width {
+            let column =
+                row.cells().nth(width).map_or(row.text.trim_end().chars().count(), |(column, _)| column);
+            return Err(row.error(
+                column,
+                format_args!("this row has {count} cells, but line {} has {width}", first.number),
+            ));
+        }
+    }
+    Ok(Grid { size: Size { width: width as u32, height: rows.len() as u32 }, cells })
+}

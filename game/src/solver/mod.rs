@@ -1,0 +1,16 @@
+//! One solver for odds, hints, bots and no-guess boards.
+//!
+//! `deducer` finds what is certain from one or two numbers. `component` counts the layouts of
+//! each connected part of the frontier, and `tally` joins the parts under the total mine count.
+//! `guess` and `endgame` choose when nothing is certain.
+
+mod component;
+mod deducer;
+mod endgame;
+mod guess;
+mod no_guess;
+mod position;
+mod tally;
+
+pub(crate) use no_guess::{generate, limits as no_guess_limits};
+pub use position::{Advice, Impossible, Odds, Position, Reason};
