@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use sweepers_api::{Address, Client, DEFAULT_PORT};
-use sweepers_game::RoomName;
+use sweepers_game::{Level, Options, RoomName, Settings};
 
+use crate::bots::Bots;
 use crate::cli::{Cli, Command, Host, Place};
 use crate::config::Config;
 use crate::local::{Invitation, LocalServer, join_line};
@@ -16,7 +17,7 @@ use crate::replay::Replay;
 use crate::rules::{self, BoardArgs, RoomArgs, Rules};
 use crate::table::{Player, Table, Venue};
 use crate::tui::{self, Ui};
-use crate::{line, lists, words};
+use crate::{files, line, lists, words};
 
 /// The player, and the screen or the lines through which they play.
 pub struct App {
@@ -79,13 +80,24 @@ impl App {
             Command::Create { place, rules } => {
                 let address = self.address(&place);
                 let name = address.room().map_or("", RoomName::as_str);
-                let address =
-                    self.player.create(&address.clone().into(), name, &rules.rules()?).await?.address;
+                let rules = rules.rules()?;
+                let address = self.player.create(&address.clone().into(), name, &rules).await?.address;
+                writeln!(
+                    io::stderr(),
+                    "Made a room: {}.",
+                    words::rules(&(&Settings::new(rules.options, &rules.source)?).into())
+                )?;
                 self.player.remember(&address);
                 let (room, join) = (address.room().map(RoomName::as_str), join_line(&address));
                 let json = serde_json::json!({"room": room, "address": address.to_string(), "join": join});
                 Ok(writeln!(io::stdout(), "{}", if self.json { json.to_string() } else { join })?)
             }
+            Command::Bots { place, count, level } => self.run_bots(&self.address(&place), count, level).await,
+            Command::Solve { file, mines } => {
+                let coloured = io::stdout().is_terminal() && self.player.config.look.theme.has_colour();
+                files::solve(&file, mines, self.json, coloured)
+            }
+            Command::Board { file, to, output } => files::board(&file, to, output.as_deref(), self.json),
             Command::Rooms(place) => {
                 let rooms = lists::rooms(&self.player.stranger(&self.address(&place))?).await?;
                 lists::print(&rooms, self.json, |_| String::new(), "No rooms.")
@@ -192,6 +204,44 @@ impl App {
             app.play(table).await
         })
         .await
+    }
+
+    /// Plays against bots, on a local server.
+    pub async fn against_bots(
+        &mut self,
+        options: Options,
+        bots: Vec<Level>,
+        introduction: &'static [&'static str],
+    ) -> Result<()> {
+        let local = LocalServer::private(&self.player.profile.data).await?;
+        self.with_server(local, async |app, local| {
+            let venue = app
+                .player
+                .create(&local.into(), "", &Rules::random(Options { unlisted: true, ..options }))
+                .await?;
+            let mut table = app.player.sit_locally(local, &venue).await?;
+            (table.bots, table.introduction) = (bots, introduction);
+            app.play(table).await
+        })
+        .await
+    }
+
+    async fn run_bots(&self, address: &Address, count: u32, level: Level) -> Result<()> {
+        let (room, mut bots) = (self.player.stranger(address)?, Bots::default());
+        let play = async {
+            for _ in 0..count {
+                let name = bots.add(&room, level).await?;
+                writeln!(io::stdout(), "{name} has joined {address}")?;
+            }
+            bots.finished().await.map_or(Ok(()), |why| Err(why.into()))
+        };
+        let stop = sweepers_server::stop_signal()?;
+        let result = tokio::select! {
+            result = play => result,
+            () = stop => Ok(()),
+        };
+        bots.dismiss().await;
+        result
     }
 
     pub async fn host(

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use sweepers_api::Address;
-use sweepers_game::{PlayerName, RoomName};
+use sweepers_game::{Level, PlayerName, RoomName};
 
+use crate::bots::{self, MAX_BOTS};
 use crate::rules::{BoardArgs, RoomArgs};
 use crate::tui::ThemeName;
 
@@ -121,6 +122,36 @@ pub enum Command {
         place: Place,
         #[command(flatten)]
         rules: RoomArgs,
+    },
+    /// Seats bots in a room, until it is interrupted.
+    Bots {
+        #[command(flatten)]
+        place: Place,
+        /// How many.
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_BOTS)))]
+        count: u32,
+        /// easy, medium or hard.
+        #[arg(long, default_value = "medium", value_parser = bots::level)]
+        level: Level,
+    },
+    /// Prints each hidden cell's chance of a mine. Flags count as hidden cells.
+    Solve {
+        /// Rows of digits, # and F, or a .mine file; - for standard input.
+        file: PathBuf,
+        /// How many mines the whole board has, flagged or not. Default: what a .mine file says.
+        #[arg(long, value_name = "N")]
+        mines: Option<u32>,
+    },
+    /// Prints a board's size, mines, 3BV and openings, or converts it.
+    Board {
+        /// Plain text, MBF or RAWVF; - for standard input.
+        file: PathBuf,
+        /// Converts it to this format.
+        #[arg(long, value_name = "FORMAT")]
+        to: Option<crate::files::Format>,
+        /// Writes it to this new file: as MBF if that ends in .mbf, and otherwise as text.
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
     },
     /// Lists a server's rooms.
     Rooms(Place),

@@ -1,9 +1,12 @@
 //! The Sweepers client. It has no interface but the `sweepers` command; to write a client of
 //! your own, use `sweepers-api`.
 
+mod advice;
 mod app;
+mod bots;
 mod cli;
 mod config;
+mod files;
 mod line;
 mod lists;
 mod local;
@@ -23,7 +26,14 @@ use clap::Parser;
 
 /// Runs the command that the process's arguments ask for.
 pub fn main() -> ExitCode {
-    let cli = cli::Cli::parse();
+    let cli = match cli::Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => {
+            _ = writeln!(io::stderr(), "sweepers: {} (see --help)", words::usage_error(&error));
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
     let result = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
         let result = runtime.block_on(app::run(cli));
         runtime.shutdown_background();

@@ -1,5 +1,6 @@
 //! A room's rules, as flags.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::Result;
@@ -59,9 +60,15 @@ pub struct BoardArgs {
     /// Solo and co-op: how many mines it takes to lose. Default: 1.
     #[arg(long, value_name = "N", value_parser = positive())]
     lives: Option<u32>,
-    /// Boards that deduction alone can clear.
+    /// Boards that deduction alone can clear. It is the default in versus, where the board allows.
     #[arg(long)]
     no_guess: bool,
+    /// Plain random boards, which may need a guess.
+    #[arg(long, conflicts_with = "no_guess")]
+    guess: bool,
+    /// Plays this board: plain text, MBF or RAWVF, or - for standard input.
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    board: Option<PathBuf>,
     /// A zero does not open its neighbours.
     #[arg(long)]
     no_flood: bool,
@@ -103,7 +110,7 @@ pub struct RoomArgs {
     #[arg(long)]
     wait: bool,
     #[command(flatten)]
-    board: BoardArgs,
+    layout: BoardArgs,
 }
 
 /// Checked rules, and where the boards come from.
@@ -133,7 +140,7 @@ impl BoardArgs {
     /// `room` with this board.
     pub fn rules(&self, room: Options) -> Result<Rules> {
         let shape = self.preset.or(self.size);
-        let options = Options {
+        let mut options = Options {
             width: self.width.or(shape.map(|shape| shape.size.width())).unwrap_or(0),
             height: self.height.or(shape.map(|shape| shape.size.height())).unwrap_or(0),
             mines: self.mines.or(shape.map(|shape| shape.mines)).unwrap_or(0),
@@ -143,15 +150,25 @@ impl BoardArgs {
             no_chord: self.no_chord,
             ..room
         };
-        let source = self.seed.map_or(Source::Random, Source::Seed);
+        let source = match &self.board {
+            Some(path) => Source::Layout(crate::files::read_board(path)?),
+            None => self.seed.map_or(Source::Random, Source::Seed),
+        };
         Settings::new(options, &source)?;
+        if options.mode == Mode::Versus && !self.guess {
+            options.no_guess = Settings::new(Options { no_guess: true, ..options }, &source).is_ok();
+        }
         Ok(Rules { options, source })
     }
 }
 
 impl RoomArgs {
+    pub fn is_prepared(&self) -> bool {
+        self.layout.seed.is_some() || self.layout.board.is_some()
+    }
+
     pub fn rules(&self) -> Result<Rules> {
-        self.board.rules(Options {
+        self.layout.rules(Options {
             mode: self.mode.unwrap_or_default(),
             stages: self.stages.unwrap_or(0),
             intermission_ms: self.intermission_ms,
@@ -171,7 +188,7 @@ pub fn solo() -> Options {
 
 /// What a form suggests for playing with others.
 pub fn party() -> Options {
-    Options { stages: 3, wait_for_host: true, ..Options::default() }.on(Preset::INTERMEDIATE)
+    Options { stages: 3, no_guess: true, wait_for_host: true, ..Options::default() }.on(Preset::INTERMEDIATE)
 }
 
 /// `options` for another game, without what only the old one has.

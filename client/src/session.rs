@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use sweepers_api::{Client, Feed, FeedEvent, pb};
+use sweepers_game::Level;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 use tonic::Status;
 
+use crate::bots::{Bots, MAX_BOTS};
 use crate::order::{self, Order};
 
 /// Requests that may wait for the network: a drag across the widest board, and as much again.
@@ -43,7 +45,9 @@ pub struct Session {
     outbox: mpsc::Sender<Request>,
     news: mpsc::Receiver<News>,
     cursor: watch::Sender<(u32, u32)>,
-    sender: JoinSet<()>,
+    new_bots: mpsc::Sender<Level>,
+    /// These finish their work when their channel closes.
+    workers: JoinSet<()>,
     _chores: JoinSet<()>,
 }
 
@@ -52,18 +56,25 @@ impl Session {
         let (outbox, requests) = mpsc::channel(OUTBOX);
         let (reports, news) = mpsc::channel(64);
         let (cursor, cursors) = watch::channel((0, 0));
-        let (mut sender, mut chores) = (JoinSet::new(), JoinSet::new());
+        let (new_bots, levels) = mpsc::channel(MAX_BOTS as usize);
+        let (mut workers, mut chores) = (JoinSet::new(), JoinSet::new());
         chores.spawn(share_cursor(client.clone(), cursors));
         if measures_round_trip {
             chores.spawn(measure(client.clone(), reports.clone()));
         }
-        sender.spawn(send_in_order(client.clone(), requests, reports));
-        Self { feed: client.follow(), outbox, news, cursor, sender, _chores: chores }
+        workers.spawn(run_bots(client.clone(), levels, reports.clone()));
+        workers.spawn(send_in_order(client.clone(), requests, reports));
+        Self { feed: client.follow(), outbox, news, cursor, new_bots, workers, _chores: chores }
     }
 
     /// Returns false if too much is waiting already.
     pub fn send(&self, request: Request) -> bool {
         self.outbox.try_send(request).is_ok()
+    }
+
+    /// The bot plays until the session closes.
+    pub fn add_bot(&self, level: Level) {
+        _ = self.new_bots.try_send(level);
     }
 
     /// Only the latest position is sent.
@@ -81,9 +92,9 @@ impl Session {
 
     /// Gives the requests that are waiting a moment to arrive.
     pub async fn close(self) {
-        let Self { outbox, news, mut sender, .. } = self;
-        drop((outbox, news));
-        _ = timeout(FLUSH, sender.join_next()).await;
+        let Self { outbox, news, new_bots, mut workers, .. } = self;
+        drop((outbox, news, new_bots));
+        _ = timeout(FLUSH, async { while workers.join_next().await.is_some() {} }).await;
     }
 }
 
@@ -129,6 +140,16 @@ fn take_moves(waiting: &mut VecDeque<Request>, of_stage: u32, most: usize) -> Ve
         _ => None,
     };
     std::iter::from_fn(next).take(most).collect()
+}
+
+async fn run_bots(room: Client, mut levels: mpsc::Receiver<Level>, reports: mpsc::Sender<News>) {
+    let mut bots = Bots::default();
+    while let Some(level) = levels.recv().await {
+        if let Err(status) = bots.add(&room, level).await {
+            _ = reports.send(News::Refused(status)).await;
+        }
+    }
+    bots.dismiss().await;
 }
 
 async fn share_cursor(client: Client, mut cursors: watch::Receiver<(u32, u32)>) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use sweepers_api::{Address, Client, View, pb, reason};
-use sweepers_game::{PlayerName, RoomName};
+use sweepers_game::{Level, PlayerName, RoomName};
 use tonic::Code;
 
 use crate::config::Config;
@@ -27,7 +27,26 @@ pub struct Table {
     pub invitation: Invitation,
     /// Something to say at the start.
     pub notice: Option<String>,
+    /// Shown while the room waits for its host.
+    pub introduction: &'static [&'static str],
+    /// To be seated at the start.
+    pub bots: Vec<Level>,
     _credentials: Option<Credentials>,
+}
+
+impl Table {
+    fn new(client: Client, name: String, credentials: Option<Credentials>) -> Self {
+        let invitation = Invitation::to(client.address());
+        Self {
+            client,
+            name,
+            invitation,
+            notice: None,
+            introduction: &[],
+            bots: Vec::new(),
+            _credentials: credentials,
+        }
+    }
 }
 
 /// A server, and the key under which its tokens are filed.
@@ -90,13 +109,7 @@ impl Player {
     pub async fn watch(&self, address: &Address) -> Result<Table> {
         let client = self.stranger(address)?;
         client.look().await?;
-        Ok(Table {
-            client,
-            name: String::new(),
-            invitation: Invitation::to(address),
-            notice: None,
-            _credentials: None,
-        })
+        Ok(Table::new(client, String::new(), None))
     }
 
     /// Takes a seat, or goes back to the one that this player has.
@@ -126,14 +139,8 @@ impl Player {
                     joined => joined?,
                 };
             }
-            let invitation = Invitation::to(&venue.address);
-            return Ok(Table {
-                client,
-                name: name.to_string(),
-                invitation,
-                notice: None,
-                _credentials: Some(credentials),
-            });
+
+            return Ok(Table::new(client, name.to_string(), Some(credentials)));
         }
         bail!("the name \"{base}\" is taken; choose another with --name")
     }

@@ -15,6 +15,18 @@ pub fn error(error: &anyhow::Error) -> String {
     printable(&error.chain().map(text).collect::<Vec<_>>().join(": "))
 }
 
+/// What is wrong with some flags, on one line and without the usage.
+pub fn usage_error(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines = text
+        .lines()
+        .map(str::trim)
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    printable(
+        lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ").trim_start_matches("error: "),
+    )
+}
+
 /// A message of the server's, as a sentence.
 pub fn sentence(text: &str) -> String {
     let mut characters = text.chars();

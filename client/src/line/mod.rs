@@ -11,15 +11,16 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, Feed, FeedEvent, View, pb};
-use sweepers_game::Phase;
+use sweepers_game::{Cell, Phase, Position};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tonic::{Code, Status};
 
+use crate::bots::Bots;
 use crate::order::{self, Order};
 use crate::replay::Replay;
 use crate::table::Table;
-use crate::words;
+use crate::{advice, files, words};
 use parse::Line;
 
 /// The rest of a longer line is skipped.
@@ -37,6 +38,8 @@ struct Narrator {
     json: bool,
     muted: bool,
     offline: bool,
+    /// The last mine in view and the position before it, to review when the stage ends.
+    death: Option<(Position, Cell)>,
     view: View,
 }
 
@@ -86,6 +89,9 @@ impl Narrator {
 
     fn narrate(&mut self, event: Event, now: u64) -> Result<()> {
         let (stage, phase) = (self.view.progress().stage, self.view.phase());
+        if let Some((mine, _)) = advice::new_mine(&self.view, &event) {
+            self.death = Some((self.view.position(), mine));
+        }
         self.view.apply(pb::WatchResponse { event: Some(event.clone()) }, now)?;
         if self.json {
             return self.say("", || json::event(&event));
@@ -127,7 +133,19 @@ impl Narrator {
         {
             self.show_board(now)?;
         }
-        text::phase(view, now).filter(|_| moved_on).map_or(Ok(()), |text| self.note(&text))
+        let over = moved_on && view.phase().is_over();
+        let review = self
+            .death
+            .take_if(|_| over || new_stage)
+            .filter(|_| over)
+            .and_then(|(position, mine)| advice::review(&position, mine));
+        let is_classic = view.mode() == Some(sweepers_game::Mode::Coop);
+        let figures = (over && is_classic)
+            .then(|| advice::solution(view))
+            .flatten()
+            .map(|solution| advice::figures(view, &solution));
+        let texts = [review.map(|review| review.text), figures, text::phase(view, now).filter(|_| moved_on)];
+        texts.into_iter().flatten().try_for_each(|text| self.note(&text))
     }
 }
 
@@ -135,6 +153,7 @@ struct Game {
     client: Client,
     feed: Feed,
     narrator: Narrator,
+    bots: Bots,
 }
 
 pub async fn play(table: Table, json: bool) -> Result<()> {
@@ -150,13 +169,17 @@ pub async fn play(table: Table, json: bool) -> Result<()> {
         }
     }
     table.notice.iter().try_for_each(|notice| narrator.note(notice))?;
-    let mut game = Game { feed: table.client.follow(), client: table.client.clone(), narrator };
+    let mut game =
+        Game { feed: table.client.follow(), client: table.client.clone(), narrator, bots: Bots::default() };
     // A spectator has nothing to type, and a host has guests, so they outlast their input.
     let (stays, hosts) = (table.client.token().is_none(), table.invitation.exposure.is_some());
-    tokio::select! {
+    let stop = sweepers_server::stop_signal()?;
+    let played = tokio::select! {
         played = game.run(stays || hosts, hosts) => played,
-        _ = tokio::signal::ctrl_c() => Ok(()),
-    }
+        () = stop => Ok(()),
+    };
+    game.bots.dismiss().await;
+    played
 }
 
 impl Game {
@@ -238,10 +261,21 @@ impl Game {
                 };
                 self.until(LONGEST_WAIT, can_go_on).await
             }
-            Line::Move(_) | Line::Order(_) if self.client.token().is_none() => narrator
-                .complain("you are only watching; `sweepers join` plays", Some("NOT_SEATED".to_owned())),
+            Line::Move(_) | Line::Order(_) | Line::Hint | Line::Odds | Line::Bot(_)
+                if self.client.token().is_none() =>
+            {
+                narrator
+                    .complain("you are only watching; `sweepers join` plays", Some("NOT_SEATED".to_owned()))
+            }
             Line::Move(play) => self.play(play).await,
             Line::Order(order) => self.order(order).await,
+            Line::Hint | Line::Odds => self.help(line == Line::Odds).await,
+            Line::Bot(level) => match self.bots.add(&self.client, level).await {
+                Ok(name) => {
+                    self.until(CATCH_UP, |view, _| view.players().any(|player| player.name == name)).await
+                }
+                Err(status) => self.refused(status),
+            },
         }
     }
 
@@ -262,6 +296,25 @@ impl Game {
             self.narrator.note("You are out; `join` starts a new run.")?;
         }
         Ok(())
+    }
+
+    async fn help(&mut self, odds: bool) -> Result<()> {
+        let (narrator, view) = (&self.narrator, &self.narrator.view);
+        if let Err(status) = Order::UseHint(view.progress().stage).send(&self.client).await {
+            return self.refused(status);
+        }
+        let position = view.position();
+        match position.odds().ok().filter(|_| odds) {
+            Some(odds) => narrator.say(&files::odds_grid(&position, &odds, false), || {
+                let mut line = files::odds_json(&position, &odds);
+                line["event"] = "odds".into();
+                line
+            }),
+            None => view
+                .size()
+                .cell(0, 0)
+                .map_or(Ok(()), |corner| narrator.note(&advice::hint(view, corner).text)),
+        }
     }
 
     async fn order(&mut self, order: Order) -> Result<()> {

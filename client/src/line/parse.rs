@@ -8,9 +8,9 @@ use crate::order::Order;
 pub const HELP: &str = "\
 Moves, with X the column and Y the row, from 0:
   open X Y | chord X Y | flag X Y | question X Y | unflag X Y
-Looking:  board | cell X Y | players | wait (until you can move) | help
+Looking:  board | cell X Y | players | hint | odds | wait (until you can move) | help
 Playing:  join [NAME] | restart | pause | resume | say TEXT | mute | ping X Y | leave | quit
-Hosting:  start | lock | unlock | remove ID | host ID | set FLAGS (as for `sweepers create`)
+Hosting:  start | lock | unlock | remove ID | host ID | bot LEVEL | set FLAGS (of `create`)
 Cells:    # hidden, F flag, ? question, X exploded, * mine, ! wrong flag";
 
 #[derive(Debug, PartialEq)]
@@ -21,6 +21,9 @@ pub enum Line {
     Board,
     Cell(u32, u32),
     Players,
+    Hint,
+    Odds,
+    Bot(sweepers_game::Level),
     Wait,
     Mute,
     Help,
@@ -82,6 +85,9 @@ fn read(text: &str, view: &View) -> Result<Line, String> {
         "lock" => bare(Line::Order(Order::Lock(true))),
         "unlock" => bare(Line::Order(Order::Lock(false))),
         "leave" => bare(Line::Order(Order::Leave)),
+        "hint" => bare(Line::Hint),
+        "odds" => bare(Line::Odds),
+        "bot" => crate::bots::level(rest).map(Line::Bot),
         "board" => bare(Line::Board),
         "players" => bare(Line::Players),
         "wait" => bare(Line::Wait),
@@ -93,14 +99,12 @@ fn read(text: &str, view: &View) -> Result<Line, String> {
 }
 
 fn set(flags: &str) -> Result<Order, String> {
-    let first_line =
-        |error: clap::Error| error.to_string().lines().next().unwrap_or_default().replace("error: ", "");
     let Set { rules } = clap::Parser::try_parse_from(flags.split_whitespace())
-        .map_err(|error| printable(&first_line(error)))?;
-    match rules.rules().map_err(|error| crate::words::error(&error))? {
-        rules if rules.source == sweepers_game::Source::Random => Ok(Order::Configure(rules.options)),
-        _ => Err("a seed or a board needs a new room".to_owned()),
+        .map_err(|error| crate::words::usage_error(&error))?;
+    if rules.is_prepared() {
+        return Err("a seed or a board needs a new room".to_owned());
     }
+    rules.rules().map(|rules| Order::Configure(rules.options)).map_err(|error| crate::words::error(&error))
 }
 
 #[cfg(test)]

@@ -31,6 +31,8 @@ actions! {
     Open "open" "space";
     Flag "flag" "f";
     Question "question" "e";
+    Hint "hint" "i";
+    Odds "odds" "o";
     Again "again" "r";
     Start "start" "enter";
     Pause "pause" "p";
@@ -49,7 +51,7 @@ actions! {
 impl Action {
     /// Whether it only moves the viewer's eye, and so works in a replay too.
     pub fn only_looks(self) -> bool {
-        self <= Self::Previous
+        self <= Self::Previous || self == Self::Odds
     }
 
     fn name(self) -> &'static str {

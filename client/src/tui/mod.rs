@@ -45,6 +45,8 @@ pub async fn play(ui: &mut Ui, table: Table) -> Result<()> {
     let mut session = Session::open(&table.client, !is_local);
     let mut game = Game::new(ui.look.clone(), table.invitation.clone());
     game.can_sit = table.client.token().is_some();
+    game.introduction = table.introduction;
+    table.bots.iter().for_each(|&level| session.add_bot(level));
     game.name.clone_from(&table.name);
     table.notice.iter().for_each(|notice| game.notify(notice.clone()));
     let result = run(ui, &mut game, &mut session).await;
@@ -84,6 +86,7 @@ async fn run(ui: &mut Ui, game: &mut Game, session: &mut Session) -> Result<()> 
                     }
                 }
                 Effect::Point(x, y) => session.point(x, y),
+                Effect::AddBot(level) => session.add_bot(level),
                 Effect::Bell => ui.bell(),
                 Effect::Back => return Ok(()),
                 Effect::Quit => return Err(Quit.into()),

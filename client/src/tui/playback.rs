@@ -22,7 +22,7 @@ const SPEEDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
 const SEEK_MS: u64 = 5_000;
 /// A replay opens this long before its first move, however long the room had waited.
 const LEAD_IN_MS: u64 = 1_000;
-const KEYS: &str = "Space pause  Left/Right step  Up/Down speed  [ ] 0-9 seek  S save  q quit";
+const KEYS: &str = "Space pause  , . step  - + speed  [ ] 0-9 seek  o odds  S save  q quit";
 
 pub struct Playback {
     pub game: Game,

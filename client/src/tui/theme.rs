@@ -181,6 +181,10 @@ impl Theme {
         Style::new().fg(self.colour(pick))
     }
 
+    pub fn has_colour(&self) -> bool {
+        self.palette.is_some()
+    }
+
     pub fn base(&self) -> Style {
         self.ink(|it| it.text).bg(self.background())
     }
@@ -229,7 +233,7 @@ impl Theme {
 
     /// What sets the viewer's own cells apart, besides their tint.
     pub fn own(&self) -> Modifier {
-        if self.palette.is_some() { Modifier::BOLD } else { Modifier::BOLD | Modifier::UNDERLINED }
+        if self.has_colour() { Modifier::BOLD } else { Modifier::BOLD | Modifier::UNDERLINED }
     }
 
     fn of_player(&self, id: u32) -> Option<(u8, u8, u32)> {

@@ -25,6 +25,7 @@ struct Face {
 }
 
 pub fn draw(game: &mut Game, area: Rect, scale: u16, buffer: &mut Buffer) {
+    game.refresh_odds();
     let theme = game.look.theme;
     let frame = super::frame(&theme);
     let inside = frame.inner(area);
@@ -46,6 +47,9 @@ pub fn draw(game: &mut Game, area: Rect, scale: u16, buffer: &mut Buffer) {
         let Some(cell) = game.view.size().cell(at.0, at.1) else { continue };
         let mut face =
             face(game, cell, predictions.get(&cell).copied().unwrap_or(Some(game.view.tile(cell))));
+        if game.insight.remark.as_ref().is_some_and(|remark| remark.cell == Some(cell)) && face.badge == ' ' {
+            (face.badge, face.style) = ('<', theme.inverse(theme.good()));
+        }
         match pointers.get(&cell) {
             Some(&(player, until)) if until > game.now => {
                 (face.badge, face.style) = ('!', theme.inverse(theme.player(player)))
@@ -77,6 +81,18 @@ fn face(game: &Game, cell: Cell, tile: Option<Tile>) -> Face {
     let flat = |glyph, style| Face { glyph, badge: ' ', style, raised: false };
     let raised = |glyph, style| Face { raised: true, ..flat(glyph, style) };
     let digit = |number: u8| if number == 0 { ' ' } else { Tile::Open(number).to_char() };
+    if let Some(chance) = tile.and_then(|tile| game.chance(cell, tile)) {
+        let digit = |number| char::from_digit(number % 10, 10).unwrap_or(' ');
+        let (glyph, badge, style) = match crate::advice::percent(chance) {
+            0 => ('o', 'k', theme.good().bold()),
+            100 => ('*', '*', theme.bad()),
+            risk => (digit(risk / 10), digit(risk), if risk < 25 { theme.strong() } else { theme.accent() }),
+        };
+        // Two digits fill a small cell, so neighbours differ in shade.
+        let (x, y) = view.size().xy(cell);
+        let style = if (x + y) % 2 == 0 { style.bg(theme.marked_tile()) } else { style };
+        return Face { badge, ..raised(glyph, style) };
+    }
     match tile {
         None => flat(theme.glyphs.pressed, theme.dim()),
         Some(Tile::Open(number)) => {
@@ -102,7 +118,7 @@ fn face(game: &Game, cell: Cell, tile: Option<Tile>) -> Face {
             flat(tile.to_char(), theme.inverse(theme.player(if side == Side::A { 1 } else { 2 })).bold())
         }
         // Once the mines are known, so is every number. These were never opened.
-        Some(tile) => match (&game.solution, tile) {
+        Some(tile) => match (&game.insight.solution, tile) {
             (Some(layout), _) => flat(Tile::Open(layout.number(cell)).to_char(), theme.dim().italic()),
             (None, Tile::Question) => raised('?', theme.accent().bold()),
             (None, _) => raised(theme.glyphs.hidden, Style::new().fg(theme.tile())),

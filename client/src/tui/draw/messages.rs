@@ -17,9 +17,15 @@ pub fn banner(game: &Game, area: Rect, buffer: &mut Buffer) -> Rect {
     let (theme, area) = (&game.look.theme, area.inner(Margin::new(1, 0)));
     let next = game.view.next_settings().map(|next| format!("Next stage: {}.", words::rules(&next)));
     let messages = [
-        situation(game),
+        situation(game).map(|(text, style)| {
+            (game.insight.figures.iter().fold(text, |text, figures| format!("{text} {figures}")), style)
+        }),
         game.notice().map(|notice| (notice.to_owned(), theme.accent())),
         game.record.as_ref().map(|record| (words::record(record), theme.good().bold())),
+        game.insight.remark.as_ref().map(|remark| (remark.text.clone(), theme.base())),
+        game.odds()
+            .filter(|odds| !odds.is_exact())
+            .map(|_| ("These odds are estimates, but for ok and **.".to_owned(), theme.dim())),
         next.map(|next| (next, theme.dim())),
         game.hint_line.map(|line| (line.to_owned(), theme.dim())),
     ];

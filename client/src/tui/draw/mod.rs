@@ -88,8 +88,10 @@ pub fn game(frame: &mut Frame, game: &mut Game) {
     let solo = words::is_solo(&game.view.settings());
     let below = messages::banner(game, messages, buffer);
     if !solo {
+        // The invitation is wide enough to cover the side, just when people want to talk.
+        let beside = side.width >= SIDE_WITH_LOG && game.view.phase() != sweepers_game::Phase::Waiting;
         let rest = scoreboard::draw(game, side, side.width >= SIDE_WITH_LOG, buffer);
-        messages::log(game, if side.width >= SIDE_WITH_LOG { rest } else { below }, buffer);
+        messages::log(game, if beside { rest } else { below }, buffer);
     }
     status::footer(game, footer, buffer);
     panels::draw(game, board, window, buffer);

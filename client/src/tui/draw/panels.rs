@@ -175,6 +175,8 @@ fn help(game: &Game) -> Content {
         (key(Action::Flag), "flag"),
         (key(Action::Question), "question mark"),
         (key(Action::Again), "play again, or rejoin"),
+        (key(Action::Hint), "hint (solo, co-op)"),
+        (key(Action::Odds), "odds (solo, co-op)"),
         (key(Action::Pause), "pause (solo, co-op)"),
         (mouse("left button"), "open, or chord a number"),
         (mouse("right button"), "flag"),

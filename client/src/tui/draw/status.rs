@@ -89,6 +89,8 @@ pub fn footer(game: &Game, area: Rect, buffer: &mut Buffer) {
         (seated && social, Action::Chat, "chat"),
         (social && view.me().is_some_and(|me| me.host), Action::HostMenu, "host"),
         (seated && !social, Action::Again, "new"),
+        (seated && game.is_coop(), Action::Hint, "hint"),
+        (seated && game.is_coop(), Action::Odds, "odds"),
         (seated && game.is_coop(), Action::Pause, "pause"),
         (seated && social && game.is_coop(), Action::Ping, "ping"),
     ];

@@ -4,6 +4,7 @@ use crossterm::event::KeyCode;
 use sweepers_api::pb::MoveKind;
 use sweepers_game::{Cell, Mode, Phase, Tile};
 
+use super::insight::Help;
 use super::{Effect, Game, Overlay, PING_MS, Pointer};
 use crate::order::Order;
 use crate::tui::keys::Action;
@@ -56,6 +57,7 @@ impl Game {
                 self.muted = !self.muted;
                 self.notify(if self.muted { "Chat is muted." } else { "Chat is on." });
             }
+            Action::Odds if self.replay_bar.is_some() => self.ask_for(Help::Odds),
             Action::Again if self.view.me().is_none() && self.can_sit => {
                 self.order(Order::Join(self.name.clone()))
             }
@@ -64,6 +66,8 @@ impl Game {
             Action::Open => self.open(cell, self.view.tile(cell).is_open()),
             Action::Flag => self.toggle(cell, Tile::Flag),
             Action::Question => self.toggle(cell, Tile::Question),
+            Action::Hint => self.ask_for(Help::Hint),
+            Action::Odds => self.ask_for(Help::Odds),
             Action::Again => self.again(),
             Action::Start if self.view.phase() == Phase::Waiting => self.order(Order::Start(stage)),
             Action::Start | Action::Pause if self.view.phase() == Phase::Paused => {

@@ -2,6 +2,7 @@
 //! over it until the feed has them.
 
 mod actions;
+mod insight;
 mod mouse;
 mod overlay;
 mod viewport;
@@ -12,13 +13,14 @@ use std::time::Duration;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::pb::{self, MoveKind};
 use sweepers_api::{FeedEvent, MalformedFeed, View};
-use sweepers_game::{Cell, Layout, Mode, Phase, Tile};
+use sweepers_game::{Cell, Level, Mode, Phase, Tile};
 
 use super::Look;
 use crate::local::Invitation;
 use crate::order::Order;
 use crate::session::{News, Request};
 use crate::words;
+use insight::Insight;
 use mouse::Mouse;
 pub use overlay::Overlay;
 pub use viewport::Viewport;
@@ -31,6 +33,7 @@ const PING_MS: u64 = 3_000;
 pub enum Effect {
     Send(Request),
     Point(u32, u32),
+    AddBot(Level),
     Bell,
     /// Leaves this screen.
     Back,
@@ -88,8 +91,7 @@ pub struct Game {
     pub pointers: BTreeMap<u32, Pointer>,
     /// The last mine that went off in view, and who hit it.
     pub last_mine: Option<(Cell, u32)>,
-    /// The mines, once the stage is over.
-    pub solution: Option<Layout>,
+    pub insight: Insight,
 }
 
 impl Game {
@@ -120,7 +122,7 @@ impl Game {
             record: None,
             pointers: BTreeMap::new(),
             last_mine: None,
-            solution: None,
+            insight: Insight::default(),
         }
     }
 
@@ -161,13 +163,9 @@ impl Game {
             Event::Cursors(cursors) => cursors.cursors.iter().for_each(|cursor| self.partner_points(cursor)),
             Event::Record(record) => self.record = Some(record.clone()),
             Event::Delta(delta) => {
-                let mut mines = delta.cells.iter().filter(|run| run.cells == "X");
-                let fresh = mines.find_map(|run| {
-                    let cell = self.view.size().cell(run.x, run.y)?;
-                    (self.view.tile(cell) != Tile::Exploded).then_some((cell, run.player_id))
-                });
-                if let Some((cell, player)) = fresh {
+                if let Some((cell, player)) = crate::advice::new_mine(&self.view, &event) {
                     self.last_mine = Some((cell, player));
+                    self.note_death(cell);
                     self.ring();
                 }
                 if !self.muted
@@ -181,21 +179,30 @@ impl Game {
         let before = (self.view.progress().stage, self.view.phase(), self.view.size());
         self.view.apply(pb::WatchResponse { event: Some(event) }, self.now)?;
         self.follow_view(before);
+        self.update_insight();
         Ok(())
     }
 
     /// Puts another view in place, as when a replay seeks.
     pub fn jump_to(&mut self, view: View) {
         let before = (0, Phase::Waiting, self.view.size());
+        let shows_odds = self.insight.shows_odds;
         self.view = view;
         self.follow_view(before);
+        self.insight.shows_odds = shows_odds;
+        self.update_insight();
     }
 
     fn follow_view(&mut self, (stage, phase, size): (u32, Phase, sweepers_game::Size)) {
         let new_stage = self.view.progress().stage != stage;
         if new_stage {
-            (self.last_mine, self.solution, self.results_hidden, self.mouse) =
-                (None, None, false, Mouse::default());
+            (self.last_mine, self.results_hidden, self.mouse) = (None, false, Mouse::default());
+            // With a short intermission, a review would be gone before it could be read.
+            if let Some(review) =
+                std::mem::take(&mut self.insight).remark.filter(|_| phase.is_over() && !self.is_coop())
+            {
+                self.notify(format!("Last stage: {}", review.text));
+            }
             self.record = self.record.take().filter(|record| record.time_ms.is_none());
             self.pointers.clear();
             if matches!(self.overlay, Some(Overlay::ConfirmRestart)) {
@@ -213,9 +220,6 @@ impl Game {
             return;
         }
         if self.view.phase().is_over() {
-            let size = self.view.size();
-            self.solution =
-                Some(Layout::new(size, size.cells().filter(|&cell| self.view.tile(cell).counts_as_mine())));
             self.ring();
         } else if self.view.phase().takes_moves() && (new_stage || phase == Phase::Countdown) {
             self.go_to_starting_area();

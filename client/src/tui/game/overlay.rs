@@ -1,7 +1,7 @@
 //! What can lie over the game and take its input: help, questions, chat and the host's menu.
 
 use crossterm::event::{KeyCode, MouseEventKind};
-use sweepers_game::{ChatText, Options};
+use sweepers_game::{ChatText, Level, Options};
 
 use super::{Effect, Game};
 use crate::order::Order;
@@ -24,6 +24,7 @@ pub enum Overlay {
 pub enum HostChoice {
     Order(Order),
     Settings,
+    Bot(Level),
     /// Asks which player, and then gives this order about them.
     Player(&'static str, fn(u32) -> Order),
 }
@@ -82,6 +83,13 @@ impl Game {
         let locked = self.view.is_locked();
         let mut menu = Menu::new("Host");
         menu.add("Change the rules", "from the next stage", HostChoice::Settings);
+        for level in Level::ALL {
+            menu.add(
+                format!("Add a bot: {}", level.name()),
+                "it plays while you are here",
+                HostChoice::Bot(level),
+            );
+        }
         let lock = if locked {
             ("Unlock the room", "lets newcomers in")
         } else {
@@ -107,6 +115,10 @@ impl Game {
     fn host_chose(&mut self, choice: HostChoice) -> Option<Overlay> {
         match choice {
             HostChoice::Order(order) => self.close_with(order),
+            HostChoice::Bot(level) => {
+                self.effects.push(Effect::AddBot(level));
+                None
+            }
             HostChoice::Settings => {
                 let settings = self.view.next_settings().unwrap_or(self.view.settings());
                 let purpose = if words::is_solo(&settings) { Purpose::Solo } else { Purpose::Change };

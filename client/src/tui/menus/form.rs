@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use sweepers_game::{Mode, Options, Preset, RoomName, Settings, Source};
+use sweepers_game::{Level, Mode, Options, Preset, RoomName, Settings, Source};
 
 use super::{Dialog, Step, edit};
 use crate::tui::draw::{centred, lines, panel, wrap};
@@ -16,6 +16,7 @@ const WIDTH: u16 = 70;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
+    Bots,
     Solo,
     Host,
     Create,
@@ -25,6 +26,8 @@ pub enum Purpose {
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
     Room,
+    Level,
+    Bots,
     Mode,
     Board,
     Width,
@@ -44,6 +47,8 @@ pub struct Filled {
     pub options: Options,
     /// Empty for a made-up name.
     pub room: String,
+    pub bots: u32,
+    pub level: Level,
 }
 
 pub struct RulesForm {
@@ -58,7 +63,7 @@ pub struct RulesForm {
 
 impl RulesForm {
     pub fn new(purpose: Purpose, options: Options) -> Self {
-        let filled = Filled { options, room: String::new() };
+        let filled = Filled { options, room: String::new(), bots: 1, level: Level::Medium };
         let mut form = Self { purpose, filled, custom: false, selected: 0, typing: false, error: None };
         form.custom = form.preset().is_none();
         form
@@ -76,6 +81,8 @@ impl RulesForm {
             (self.filled.options.mode, self.purpose == Purpose::Solo, self.purpose == Purpose::Create);
         let fields = [
             (Field::Room, create),
+            (Field::Level, self.purpose == Purpose::Bots),
+            (Field::Bots, self.purpose == Purpose::Bots),
             (Field::Mode, !solo),
             (Field::Board, true),
             (Field::Width, self.custom),
@@ -86,7 +93,7 @@ impl RulesForm {
             (Field::NoGuess, true),
             (Field::Flood, true),
             (Field::Chords, true),
-            (Field::Wait, !solo),
+            (Field::Wait, !solo && self.purpose != Purpose::Bots),
             (Field::Listed, create),
         ];
         fields.into_iter().filter_map(|(field, shown)| shown.then_some(field)).collect()
@@ -102,6 +109,8 @@ impl RulesForm {
                 self.filled.room.clone(),
                 if self.filled.room.is_empty() { "empty gets a made-up one" } else { "" },
             ),
+            Field::Level => ("Level", self.filled.level.name().to_owned(), ""),
+            Field::Bots => ("Bots", self.filled.bots.to_string(), ""),
             Field::Mode => ("Game", it.mode.name().to_owned(), words::tagline(it.mode)),
             Field::Board => {
                 let name = self.preset().map_or("custom", |at| Preset::ALL[at].name);
@@ -129,6 +138,7 @@ impl RulesForm {
     fn number(&mut self, field: Field) -> Option<&mut u32> {
         let it = &mut self.filled.options;
         match field {
+            Field::Bots => Some(&mut self.filled.bots),
             Field::Width => Some(&mut it.width),
             Field::Height => Some(&mut it.height),
             Field::Mines => Some(&mut it.mines),
@@ -153,6 +163,9 @@ impl RulesForm {
                     Preset::ALL.get(cycle(preset.unwrap_or(Preset::ALL.len()), Preset::ALL.len() + 1));
                 (*it, self.custom) = (preset.map_or(*it, |&preset| it.on(preset)), preset.is_none());
             }
+            Field::Level => {
+                self.filled.level = Level::ALL[cycle(self.filled.level as usize, Level::ALL.len())]
+            }
             Field::NoGuess => it.no_guess ^= true,
             Field::Flood => it.no_flood ^= true,
             Field::Chords => it.no_chord ^= true,
@@ -169,7 +182,10 @@ impl RulesForm {
             return Err("the width, the height, the mines and the lives must be at least 1".to_owned());
         }
         RoomName::new(&self.filled.room).map_err(|error| error.to_string())?;
-        Settings::new(it, &Source::Random).map_err(|error| error.to_string())?;
+        let most = Settings::new(it, &Source::Random).map_err(|error| error.to_string())?.max_players - 1;
+        if self.purpose == Purpose::Bots && !(1..=most).contains(&self.filled.bots) {
+            return Err(format!("the number of bots must be from 1 to {most}"));
+        }
         Ok(self.filled.clone())
     }
 }
@@ -202,6 +218,7 @@ impl Dialog for RulesForm {
                 .map(|row| Line::styled(row, theme.bad().bold())),
         );
         let (title, verb) = match self.purpose {
+            Purpose::Bots => ("Play against bots", "plays"),
             Purpose::Solo => ("Solo", "plays"),
             Purpose::Host => ("Host a game", "hosts"),
             Purpose::Create => ("New room", "makes it"),

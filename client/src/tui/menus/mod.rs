@@ -13,7 +13,7 @@ use ratatui::layout::Rect;
 pub use form::{Purpose, RulesForm};
 pub use menu::Menu;
 #[cfg(test)]
-pub use start::start_menu;
+pub use start::{FIRST_GAME, start_menu};
 pub use start::{ask_for_solo, offer_to_resume, start_screen};
 
 use super::terminal::Input;

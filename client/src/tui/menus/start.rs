@@ -3,7 +3,7 @@
 use anyhow::Result;
 use ratatui::text::{Line, Span};
 use sweepers_api::{Address, Client, View, printable};
-use sweepers_game::{Options, PlayerName, Preset, RoomName};
+use sweepers_game::{Level, Options, PlayerName, Preset, RoomName};
 
 use super::menu::Prompt;
 use super::{Menu, Purpose, RulesForm, ask, draw_alone};
@@ -18,6 +18,7 @@ use crate::words;
 
 #[derive(Clone, Copy)]
 pub enum Choice {
+    Bots,
     Solo,
     Host,
     Join,
@@ -36,6 +37,7 @@ pub fn start_menu(theme: &Theme, name: &PlayerName) -> Menu<Choice> {
     let mut menu = Menu::new("Sweepers");
     menu.heading =
         vec![Line::default(), tiles.clone(), Line::from_iter(logo).centered(), tiles, Line::default()];
+    menu.add("Play", "against bots", Choice::Bots);
     menu.add("Solo", "the classic game", Choice::Solo);
     menu.add("Host", "a game for friends on your network", Choice::Host);
     menu.add("Join", "a friend's game, or a server", Choice::Join);
@@ -59,6 +61,7 @@ pub async fn start_screen(app: &mut App) -> Result<()> {
         menu = start_menu(&app.player.config.look.theme, &app.player.name()).after(menu);
         let Some(choice) = ask(app.ui()?, &mut menu).await? else { return Ok(()) };
         let result = match choice {
+            Choice::Bots => against_bots(app).await,
             Choice::Solo => app.solo(None, Unfinished::Ask).await,
             Choice::Host => host(app).await,
             Choice::Join => join(app).await,
@@ -68,6 +71,23 @@ pub async fn start_screen(app: &mut App) -> Result<()> {
         };
         menu.error = shown_in_place(result)?.err();
     }
+}
+
+pub const FIRST_GAME: &[&str] = &[
+    "A number counts the mines around it. Click, or press Space, to open.",
+    "You race a bot on one board: each safe cell scores for its opener.",
+    "A mine puts you out for that stage. Most points after three wins.",
+];
+
+async fn against_bots(app: &mut App) -> Result<()> {
+    if !app.player.profile.memory().has_played_bots {
+        app.player.profile.remember(|memory| memory.has_played_bots = true);
+        return app.against_bots(rules::party().on(Preset::BEGINNER), vec![Level::Easy], FIRST_GAME).await;
+    }
+    let Some(filled) = ask(app.ui()?, &mut RulesForm::new(Purpose::Bots, rules::party())).await? else {
+        return Ok(());
+    };
+    app.against_bots(filled.options, vec![filled.level; filled.bots as usize], &[]).await
 }
 
 pub async fn ask_for_solo(ui: &mut Ui) -> Result<Option<Options>> {
