@@ -31,9 +31,9 @@ macro_rules! same_variants {
     };
 }
 
-same_variants!(Mode: Versus, Coop);
+same_variants!(Mode: Versus, Coop, Race, Flags);
 same_variants!(Mark: Flag, Question, None);
-same_variants!(Outcome: Unchanged, Opened, Cleared, Mine);
+same_variants!(Outcome: Unchanged, Opened, Cleared, Mine, Found);
 same_variants!(Phase: Waiting, Countdown, Ready, Playing, Paused, Cleared, Lost);
 same_variants!(Unranked: Prepared, CustomBoard, Contest, Bot, TooEasy, Hint, Paused, Interrupted);
 
@@ -55,6 +55,9 @@ impl From<Options> for pb::Settings {
             prepared: false,
             wait_for_host: options.wait_for_host,
             stages: options.stages,
+            freeze_ms: options.freeze_ms,
+            finish_ms: options.finish_ms,
+            turn_ms: options.turn_ms,
         }
     }
 }
@@ -84,6 +87,9 @@ impl TryFrom<pb::Settings> for Options {
             rejoin_ms: settings.rejoin_ms,
             wait_for_host: settings.wait_for_host,
             stages: settings.stages,
+            freeze_ms: settings.freeze_ms,
+            finish_ms: settings.finish_ms,
+            turn_ms: settings.turn_ms,
         })
     }
 }
@@ -102,6 +108,7 @@ impl TryFrom<pb::Move> for Action {
         Ok(match pb::MoveKind::try_from(kind)? {
             pb::MoveKind::Unspecified | pb::MoveKind::Open => Self::Open { x, y },
             pb::MoveKind::Chord => Self::Chord { x, y },
+            pb::MoveKind::Bomb => Self::Bomb { x, y },
             pb::MoveKind::Flag => Self::Mark { x, y, mark: Mark::Flag },
             pb::MoveKind::Question => Self::Mark { x, y, mark: Mark::Question },
             pb::MoveKind::Unflag => Self::Mark { x, y, mark: Mark::None },
@@ -124,6 +131,7 @@ impl From<&Line> for pb::LogLine {
             LineKind::Removed => (pb::LogKind::Removed, ""),
             LineKind::Mine => (pb::LogKind::Mine, ""),
             LineKind::Cleared => (pb::LogKind::Cleared, ""),
+            LineKind::Bombed => (pb::LogKind::Bombed, ""),
             LineKind::Won => (pb::LogKind::Won, ""),
         };
         Self {

@@ -99,7 +99,13 @@ impl View {
             }
         }
         for player in delta.players {
-            self.players.insert(player.id, (pb::Player { name: printable(&player.name), ..player }, now_ms));
+            self.players.insert(
+                player.id,
+                (
+                    pb::Player { name: printable(&player.name), side: printable(&player.side), ..player },
+                    now_ms,
+                ),
+            );
         }
         delta.left_player_ids.iter().for_each(|id| _ = self.players.remove(id));
         if let Some(progress) = delta.progress {
@@ -200,7 +206,9 @@ impl View {
 
     /// Whether the server would take a move from this viewer now.
     pub fn can_move(&self, now_ms: u64) -> bool {
-        self.phase().takes_moves() && self.me().is_some_and(|me| !me.out && self.wait_ms(me.id, now_ms) == 0)
+        let is_free = |me: &pb::Player| !me.out && me.place == 0 && self.wait_ms(me.id, now_ms) == 0;
+        self.phase().takes_moves()
+            && self.me().is_some_and(|me| is_free(me) && [0, me.id].contains(&self.progress().turn_player_id))
     }
 
     /// The last lines of chat and events, oldest first.

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use sweepers_api::{Client, Feed, View, pb, reason, retry_delay};
-use sweepers_game::{Cell, Level, Mode, Phase, Plan};
+use sweepers_game::{Cell, Level, Phase, Plan};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tonic::{Code, Status};
+
+use crate::words;
 
 /// The most that one client runs.
 pub const MAX_BOTS: u32 = 200;
@@ -114,7 +116,7 @@ impl Bot {
         let only_bots = view.players().all(|player| player.bot || player.away);
         if view.can_move(now) {
             self.play().await
-        } else if me.out && view.mode() == Some(Mode::Versus) && view.settings().stages == 0 {
+        } else if words::can_rejoin(view) {
             self.watch_for(wait.max(SULK)).await?;
             self.client.join("", true).await.map(drop)
         } else if me.host && view.phase() == Phase::Waiting && view.settings().wait_for_host {
@@ -135,19 +137,31 @@ impl Bot {
         let (position, size) = (view.position(), view.size());
         let anywhere = || size.cells().nth(rand::random_range(..size.area() as usize));
         let from = self.last.filter(|last| last.index() < size.area() as usize).or_else(anywhere)?;
-        tokio::task::spawn_blocking(move || level.sweep(&position, from, &mut rand::rng())).await.ok()?
+        let (needs, has_bomb) = (words::needs(view), words::can_bomb(view));
+        let think = move || match needs {
+            Some(needs) => level.hunt(&position, from, needs, has_bomb, &mut rand::rng()),
+            None => level.sweep(&position, from, &mut rand::rng()),
+        };
+        tokio::task::spawn_blocking(think).await.ok()?
     }
 
     async fn play(&mut self) -> Result<(), Status> {
         let plan = self.plan().await;
-        let stands = self.watch_for(plan.map_or(PAUSE, |plan| Duration::from_millis(plan.delay))).await?;
-        let Some(Plan { cell, .. }) = plan.filter(|_| stands) else { return Ok(()) };
+        // A short turn must not be thought away.
+        let longest =
+            Some(self.feed.view().settings().turn_ms / 3).filter(|&ms| ms > 0).map_or(u64::MAX, u64::from);
+        let stands =
+            self.watch_for(plan.map_or(PAUSE, |plan| Duration::from_millis(plan.delay.min(longest)))).await?;
+        let Some(Plan { cell, bomb, .. }) = plan.filter(|_| stands) else { return Ok(()) };
         let view = self.feed.view();
         let ((x, y), stage) = (view.size().xy(cell), view.progress().stage);
         // In co-op a partner's flag may be in the way.
         let unflag = (view.tile(cell) == sweepers_game::Tile::Flag).then_some(pb::MoveKind::Unflag);
-        let moves =
-            unflag.into_iter().chain([pb::MoveKind::Open]).map(|kind| pb::Move::new(kind, x, y)).collect();
+        let moves = unflag
+            .into_iter()
+            .chain([if bomb { pb::MoveKind::Bomb } else { pb::MoveKind::Open }])
+            .map(|kind| pb::Move::new(kind, x, y))
+            .collect();
         self.last = Some(cell);
         let version = self.client.call(pb::PlayRequest { moves, stage, ..Default::default() }).await?.version;
         timeout(5 * PAUSE, self.feed.until(|view| view.version() >= version))

@@ -88,7 +88,7 @@ fn positive() -> clap::builder::RangedI64ValueParser<u32> {
 #[derive(Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "The room")]
 pub struct RoomArgs {
-    /// versus or co-op. Default: versus.
+    /// versus, co-op, race or flags. Default: versus.
     #[arg(long, value_parser = mode)]
     mode: Option<Mode>,
     /// Versus: plays a match of this many stages. Default: stages without end.
@@ -100,6 +100,15 @@ pub struct RoomArgs {
     /// Versus: the wait after a mine. Default: 0.
     #[arg(long, value_name = "MS")]
     rejoin_ms: Option<u32>,
+    /// Race: how long a first mine freezes. Default: 5000.
+    #[arg(long, value_name = "MS", value_parser = positive())]
+    freeze_ms: Option<u32>,
+    /// Race: how long the others have after the winner. Default: 60000.
+    #[arg(long, value_name = "MS", value_parser = positive())]
+    finish_ms: Option<u32>,
+    /// Flags: the time for one move. Default: 30000.
+    #[arg(long, value_name = "MS", value_parser = positive())]
+    turn_ms: Option<u32>,
     /// Default: 64.
     #[arg(long, value_name = "N", value_parser = positive())]
     max_players: Option<u32>,
@@ -154,7 +163,8 @@ impl BoardArgs {
             Some(path) => Source::Layout(crate::files::read_board(path)?),
             None => self.seed.map_or(Source::Random, Source::Seed),
         };
-        Settings::new(options, &source)?;
+        let settings = Settings::new(options, &source)?;
+        anyhow::ensure!(!(self.guess && settings.no_guess), "a race always has no-guess boards");
         if options.mode == Mode::Versus && !self.guess {
             options.no_guess = Settings::new(Options { no_guess: true, ..options }, &source).is_ok();
         }
@@ -174,6 +184,9 @@ impl RoomArgs {
             intermission_ms: self.intermission_ms,
             rejoin_ms: self.rejoin_ms.unwrap_or(0),
             max_players: self.max_players.unwrap_or(0),
+            freeze_ms: self.freeze_ms.unwrap_or(0),
+            finish_ms: self.finish_ms.unwrap_or(0),
+            turn_ms: self.turn_ms.unwrap_or(0),
             unlisted: self.unlisted,
             wait_for_host: self.wait,
             ..Options::default()
@@ -191,23 +204,22 @@ pub fn party() -> Options {
     Options { stages: 3, no_guess: true, wait_for_host: true, ..Options::default() }.on(Preset::INTERMEDIATE)
 }
 
-/// `options` for another game, without what only the old one has.
-pub fn switch_mode(options: Options, mode: Mode) -> Options {
-    let Options { width, height, mines, no_guess, no_flood, no_chord, unlisted, wait_for_host, .. } = options;
-    let kept = Options {
+/// What a form suggests for another game. The board stays if it suits that game.
+pub fn switch_mode(old: Options, mode: Mode) -> Options {
+    let Options { no_flood, no_chord, unlisted, wait_for_host, .. } = old;
+    let stages = if mode == Mode::Versus { party().stages } else { 0 };
+    let fresh = Options {
         mode,
-        width,
-        height,
-        mines,
-        no_guess,
+        stages,
         no_flood,
         no_chord,
         unlisted,
         wait_for_host,
+        no_guess: mode == Mode::Versus,
         ..Options::default()
     };
-    match mode {
-        Mode::Versus => Options { stages: party().stages, ..kept },
-        _ => Options { lives: 1, ..kept },
-    }
+    let same_board = Options { width: old.width, height: old.height, mines: old.mines, ..fresh };
+    let suits =
+        Settings::new(same_board, &Source::Random).ok().filter(|_| ![old.mode, mode].contains(&Mode::Flags));
+    suits.or(Settings::new(fresh, &Source::Random).ok()).map_or(fresh, |settings| *settings)
 }

@@ -96,6 +96,8 @@ pub fn tagline(mode: Mode) -> &'static str {
     match mode {
         Mode::Versus => "everyone on one board",
         Mode::Coop => "clear one board together",
+        Mode::Race => "the same board, one copy each",
+        Mode::Flags => "two take turns to find mines",
         _ => "",
     }
 }
@@ -148,6 +150,7 @@ pub fn deed(line: &pb::LogLine) -> Option<String> {
         pb::LogKind::Removed => "was removed by the host",
         pb::LogKind::Mine => "hit a mine",
         pb::LogKind::Cleared => "cleared the board",
+        pb::LogKind::Bombed => "dropped the bomb",
         pb::LogKind::Won => "won",
     };
     Some(format!(" {deed}"))
@@ -184,10 +187,84 @@ pub fn points(view: &View, player: &pb::Player) -> u64 {
     player.banked.saturating_add(if player.out || view.phase().is_over() { 0 } else { player.score })
 }
 
+/// What the scoreboard says of a player: points, or in a race their progress or their place.
+pub fn standing(view: &View, player: &pb::Player) -> String {
+    match (view.mode(), player.place) {
+        (Some(Mode::Race), 0) => {
+            let whole = u64::from(player.opened) + u64::from(player.safe_left);
+            format!("{}%", 100 * u64::from(player.opened) / whole.max(1))
+        }
+        (Some(Mode::Race), place) => ordinal(place),
+        _ => points(view, player).to_string(),
+    }
+}
+
+fn ordinal(place: u32) -> String {
+    let ending = match (place % 100, place % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    format!("{place}{ending}")
+}
+
+/// The safe cells still hidden on the board that the viewer sees.
+pub fn safe_left(view: &View) -> u32 {
+    let racer = view.me().filter(|me| me.safe_left > 0 || me.place > 0);
+    racer.map_or(view.progress().safe_left, |me| me.safe_left)
+}
+
+/// Whether a new run is one Join away.
+pub fn can_rejoin(view: &View) -> bool {
+    view.mode() == Some(Mode::Versus) && !is_match(view) && view.me().is_some_and(|me| me.out)
+}
+
+/// In Flags, the mines that the viewer and their rival still need to win.
+pub fn needs(view: &View) -> Option<(u32, u32)> {
+    let need =
+        |player: &pb::Player| u64::from(view.settings().mines / 2 + 1).saturating_sub(player.score) as u32;
+    let me = view.me().filter(|_| view.mode() == Some(Mode::Flags))?;
+    Some((need(me), need(view.players().find(|player| player.id != me.id)?)))
+}
+
+pub fn can_bomb(view: &View) -> bool {
+    view.me().is_some_and(|me| !me.bomb_used) && needs(view).is_some_and(|(own, rivals)| own > rivals)
+}
+
+/// Where a race or a duel that is under way stands for the viewer.
+pub fn contest(view: &View, now: u64) -> Option<String> {
+    let left = seconds(view.countdown_ms(now));
+    let to_finish = if left > 0 { format!(" The race ends in {left} s.") } else { String::new() };
+    let turn = view.player(view.progress().turn_player_id);
+    match (view.mode().filter(|_| view.phase().takes_moves())?, view.me()) {
+        (Mode::Flags, me) => {
+            let (turn, goal) = (turn?, view.settings().mines / 2 + 1);
+            let whose = if me == Some(turn) { "Your".to_owned() } else { format!("{}'s", turn.name) };
+            let missed =
+                if turn.faults > 0 { format!(" Turns missed: {} of 3.", turn.faults) } else { String::new() };
+            Some(format!("{whose} turn, {left} s. The first to find {goal} mines wins.{missed}"))
+        }
+        (Mode::Race, None) => Some(format!("The boards are secret until the race ends.{to_finish}")),
+        (Mode::Race, Some(me)) if me.out => {
+            Some(format!("This race has begun. You are in the next one.{to_finish}"))
+        }
+        (Mode::Race, Some(me)) if me.place > 0 => {
+            Some(format!("You are {}, in {}.{to_finish}", ordinal(me.place), final_time(me.finish_ms)))
+        }
+        (Mode::Race, Some(me)) => match seconds(view.wait_ms(me.id, now)) {
+            0 => winners(view).map(|winner| format!("{winner}.{to_finish}")),
+            frozen => Some(format!("A mine! You are frozen for {frozen} s.{to_finish}")),
+        },
+        _ => None,
+    }
+}
+
 /// The scoreboard, best first.
 pub fn standings(view: &View) -> Vec<&pb::Player> {
     let mut players: Vec<_> = view.players().collect();
-    players.sort_by_key(|player| Reverse(points(view, player)));
+    players.sort_by_key(|player| (player.place.wrapping_sub(1), Reverse(points(view, player))));
     players
 }
 

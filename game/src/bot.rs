@@ -3,7 +3,7 @@
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
-use crate::{Advice, Cell, Millis, Position, Tile};
+use crate::{Advice, BOMB_RADIUS, Cell, Millis, Position, Tile};
 
 /// How well, and how fast, a bot plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Level {
 pub struct Plan {
     /// The cell to open.
     pub cell: Cell,
+    /// In Flags: whether to drop the bomb on it.
+    pub bomb: bool,
     /// How long a person of its level would take to make it.
     pub delay: Millis,
 }
@@ -51,7 +53,11 @@ impl Level {
     /// `effort` is in plain moves. Reaching across the board takes time too.
     fn plan(self, position: &Position, from: Cell, cell: Cell, effort: f64, rng: &mut impl Rng) -> Plan {
         let reach = f64::from(position.size().distance(from, cell).min(20)) / 20.0;
-        Plan { cell, delay: (self.temper().0 * (effort + reach) * rng.random_range(0.6..1.3)) as Millis }
+        Plan {
+            cell,
+            bomb: false,
+            delay: (self.temper().0 * (effort + reach) * rng.random_range(0.6..1.3)) as Millis,
+        }
     }
 
     /// The next open of a bot that clears boards and whose last move was at `from`.
@@ -74,6 +80,53 @@ impl Level {
             },
         };
         Some(self.plan(position, from, cell, effort, rng))
+    }
+
+    /// The next move of a bot in Flags. `needs` are the mines that it and its rival still need to
+    /// win, and `has_bomb` is whether it has not used its bomb.
+    pub fn hunt(
+        self,
+        position: &Position,
+        from: Cell,
+        needs: (u32, u32),
+        has_bomb: bool,
+        rng: &mut impl Rng,
+    ) -> Option<Plan> {
+        let size = position.size();
+        let may_bomb = has_bomb && needs.0 > needs.1;
+        let (cell, bomb) = if self == Self::Easy {
+            let seen = position.obvious(false).ok()?.1.choose(rng).copied().filter(|_| rng.random_bool(0.7));
+            (seen.or_else(|| blind_pick(position, &[], rng))?, may_bomb && seen.is_none() && needs.1 <= 5)
+        } else {
+            let odds = position.odds().ok()?;
+            let hidden = odds.iter().filter(|&(cell, _)| position.tile(cell) == Tile::Hidden);
+            // A miss tells the rival most where many cells around it are still hidden.
+            let tells = |cell| {
+                size.neighbors(cell).filter(|&near| position.tile(near) == Tile::Hidden).count() as f64
+            };
+            let mut worth = |(cell, chance): (Cell, f64)| match self {
+                Self::Hard => chance - (1.0 - chance) * 0.02 * tells(cell) + rng.random_range(0.0..1e-6),
+                _ => chance + rng.random_range(0.0..0.45),
+            };
+            let best =
+                |cells: &mut dyn Iterator<Item = (Cell, f64)>| cells.max_by(|a, b| a.1.total_cmp(&b.1));
+            let (cell, _) = best(&mut hidden.clone().map(|it| (it.0, worth(it))))?;
+            let haul = |centre| {
+                size.block(centre, BOMB_RADIUS)
+                    .filter(|&it| position.tile(it) == Tile::Hidden)
+                    .filter_map(|it| odds.chance(it))
+                    .sum()
+            };
+            let target = (may_bomb && odds.chance(cell) < Some(1.0))
+                .then(|| best(&mut hidden.map(|(cell, _)| (cell, haul(cell)))))
+                .flatten();
+            // A bomb opens much for the rival, so it is for a win or for a last chance.
+            target
+                .filter(|&(_, haul)| haul >= needs.0.into() || needs.1 <= 4)
+                .map_or((cell, false), |(centre, _)| (centre, true))
+        };
+        // An opponent has to be able to follow, whatever the level.
+        Some(Plan { bomb, ..Self::Medium.plan(position, from, cell, 1.0, rng) })
     }
 }
 

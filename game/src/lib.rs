@@ -45,12 +45,13 @@ pub use deal::{Deal, DealError, Order, Source};
 pub use files::{FileError, PositionFile};
 pub use grid::{Cell, MAX_SIDE, Size};
 pub use layout::{Figures, Layout, LayoutError};
+pub use modes::BOMB_RADIUS;
 pub use ranking::{Member, Score, Unranked};
 pub use refusal::Refusal;
 pub use room::{
     Action, Changes, Command, Executed, FinishedStage, Line, LineKind, Outcome, Room, Step, Stop,
 };
-pub use seat::{Identity, PlayerId, Seat};
+pub use seat::{Contest, Identity, PlayerId, Seat};
 pub use settings::{Mode, Options, Preset, Settings, SettingsError};
 pub use solver::{Advice, Impossible, Odds, Position, Reason};
 pub use stage::{Phase, Stage};

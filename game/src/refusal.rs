@@ -30,6 +30,10 @@ pub enum Refusal {
     Out(&'static str),
     #[error("you hit a mine, and must wait another {:.1} s", *.0 as f64 / 1000.0)]
     TooSoon(Millis),
+    #[error("it is not your turn")]
+    NotYourTurn,
+    #[error("{0}")]
+    NoBomb(&'static str),
     #[error("{0}")]
     WrongPhase(&'static str),
     #[error("{0}")]

@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Millis, PlayerName};
+use crate::{Millis, PlayerName, Side};
 
 /// A seat's number: from 1, and never reused within a room.
 pub type PlayerId = NonZeroU32;
@@ -49,6 +49,25 @@ pub struct Seat {
     pub banked: u64,
     /// Matches, races and duels won in this room.
     pub wins: u32,
+    /// Their part in the current race or duel.
+    #[serde(default)]
+    pub contest: Contest,
+}
+
+/// What a race or a duel knows about one player. Each stage starts it afresh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Contest {
+    /// Safe cells still hidden on a board of their own.
+    pub safe_left: u32,
+    /// Their place, from 1, and their time.
+    pub finish: Option<(u32, Millis)>,
+    /// Mines hit in a race, or turns missed in a duel.
+    pub faults: u32,
+    /// Whose mines they are that this player finds.
+    pub side: Option<Side>,
+    /// Their one bomb is gone.
+    pub bomb_used: bool,
 }
 
 impl Seat {
@@ -66,11 +85,17 @@ impl Seat {
             away_since: None,
             banked: 0,
             wins: 0,
+            contest: Contest::default(),
         }
     }
 
     pub(crate) fn is_present(&self) -> bool {
         self.away_since.is_none()
+    }
+
+    pub(crate) fn gain(&mut self, points: u64) {
+        self.score += points;
+        self.best = self.best.max(self.score);
     }
 
     pub(crate) fn begin_run(&mut self) {

@@ -9,9 +9,7 @@ use crate::{Size, Source};
 /// Bounds a room's private layers, which take up to a byte a cell for each seat.
 const MAX_CELLS_TIMES_PLAYERS: u32 = 1 << 24;
 const MAX_PLAYERS: u32 = 10_000;
-const DEFAULT_PLAYERS: u32 = 64;
-/// The share of cells that hold a mine when only the size is given.
-const DEFAULT_MINE_PERCENT: u32 = 15;
+pub(crate) const DEFAULT_PLAYERS: u32 = 64;
 
 /// Which game a room plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,11 +20,15 @@ pub enum Mode {
     Versus,
     /// Everyone shares the marks, the lives and the result.
     Coop,
+    /// Everyone has their own copy of one no-guess board.
+    Race,
+    /// Two players take turns to find the mines.
+    Flags,
 }
 
 impl Mode {
     /// Every mode.
-    pub const ALL: &[Self] = &[Self::Versus, Self::Coop];
+    pub const ALL: &[Self] = &[Self::Versus, Self::Coop, Self::Race, Self::Flags];
 
     /// The mode's name on a command line and on the screen.
     pub fn name(self) -> &'static str {
@@ -93,6 +95,9 @@ pub struct Options {
     pub rejoin_ms: u32,
     pub wait_for_host: bool,
     pub stages: u32,
+    pub freeze_ms: u32,
+    pub finish_ms: u32,
+    pub turn_ms: u32,
 }
 
 impl Options {
@@ -108,6 +113,9 @@ impl Options {
             ("an intermission", self.intermission_ms.is_some_and(|ms| ms > 0), Mode::Versus),
             ("a wait to rejoin", self.rejoin_ms > 0, Mode::Versus),
             ("a number of stages", self.stages > 0, Mode::Versus),
+            ("a freeze", self.freeze_ms > 0, Mode::Race),
+            ("a time to finish", self.finish_ms > 0, Mode::Race),
+            ("a turn clock", self.turn_ms > 0, Mode::Flags),
         ];
         match particular.into_iter().find(|&(_, set, mode)| set && mode != self.mode) {
             Some((what, _, mode)) => Err(SettingsError::OtherMode { what, mode: mode.name() }),
@@ -155,7 +163,10 @@ impl Settings {
         SettingsError::refuse_if(size.area() < 2, "a board needs at least 2 cells: a mine and a safe one")?;
         SettingsError::check("the number of mines", mines, 1, size.area() - 1)?;
         options = Options { width: size.width, height: size.height, mines, ..options };
-        options.mode.rules().complete(&mut options)?;
+        // One life and no intermission pass in any mode, and mean nothing outside their own.
+        options.lives *= u32::from(options.mode == Mode::Coop);
+        options.intermission_ms.take_if(|_| options.mode != Mode::Versus);
+        options.mode.rules().complete(&mut options, matches!(source, Source::Layout(_)))?;
         if options.max_players == 0 {
             options.max_players = DEFAULT_PLAYERS;
         }
@@ -218,7 +229,7 @@ fn board(options: &Options, source: &Source) -> Result<(Size, u32), SettingsErro
         options.mode.rules().default_board()
     } else {
         let size = Size::new(width, height)?;
-        (size, (size.area() * DEFAULT_MINE_PERCENT / 100).max(1))
+        (size, options.mode.rules().usual_mines(size))
     };
     Ok((size, if mines == 0 { usual } else { mines }))
 }

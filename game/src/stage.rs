@@ -62,6 +62,12 @@ pub struct Stage {
     pub lives: u32,
     /// Who won, once that is known.
     pub winners: Vec<PlayerId>,
+    /// The only player who may move, where they take turns.
+    #[serde(default)]
+    pub turn: Option<PlayerId>,
+    /// How many have finished a board of their own.
+    #[serde(default)]
+    pub(crate) finishers: u32,
     /// Why results on this stage do not count.
     pub unranked: Option<Unranked>,
     /// Moves that changed the board. Private ones count too, so it is secret until the end.
@@ -84,6 +90,8 @@ impl Stage {
             safe_left: settings.size().area() - settings.mines,
             lives: settings.lives,
             winners: Vec::new(),
+            turn: None,
+            finishers: 0,
             unranked,
             moves: 0,
             crew: BTreeMap::new(),

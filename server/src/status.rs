@@ -23,6 +23,8 @@ pub(crate) fn from_rules(refused: &Refusal) -> Status {
         Refusal::WrongStage { .. } => (Code::Aborted, "WRONG_STAGE"),
         Refusal::Out(_) => (Code::FailedPrecondition, "OUT"),
         Refusal::TooSoon(_) => (Code::FailedPrecondition, "TOO_SOON"),
+        Refusal::NotYourTurn => (Code::FailedPrecondition, "NOT_YOUR_TURN"),
+        Refusal::NoBomb(_) => (Code::FailedPrecondition, "NO_BOMB"),
         Refusal::WrongPhase(_) => (Code::FailedPrecondition, "WRONG_PHASE"),
         Refusal::NotInThisMode(_) => (Code::FailedPrecondition, "WRONG_MODE"),
     };

@@ -1,7 +1,7 @@
 //! A room as messages. It reads only what the rules show to a viewer, and never asks the mode.
 
 use sweepers_api::pb;
-use sweepers_game::{Audience, Changes, Identity, Millis, PlayerId, Room, Seat};
+use sweepers_game::{Audience, Changes, Identity, Millis, PlayerId, Room, Seat, Tile};
 
 /// A larger delta goes as a snapshot, which keeps every message under gRPC's usual 4 MiB.
 pub(crate) const MAX_DELTA_BYTES: usize = 1 << 20;
@@ -38,6 +38,7 @@ fn progress(room: &Room, now: Millis) -> pb::Progress {
         unranked: stage.unranked.map_or(pb::Unranked::Unspecified, Into::into).into(),
         round: stage.round,
         winner_ids: stage.winners.iter().map(|player| player.get()).collect(),
+        turn_player_id: stage.turn.map_or(0, PlayerId::get),
         moves: stage.moves().unwrap_or(0),
     }
 }
@@ -56,6 +57,12 @@ fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
         wait_ms: time_left(seat.waits_until, now),
         banked: seat.banked,
         wins: seat.wins,
+        safe_left: seat.contest.safe_left,
+        place: seat.contest.finish.map_or(0, |(place, _)| place),
+        finish_ms: seat.contest.finish.map_or(0, |(_, time)| time),
+        faults: seat.contest.faults,
+        side: seat.contest.side.map(|side| Tile::Found(side).to_char()).into_iter().collect(),
+        bomb_used: seat.contest.bomb_used,
     }
 }
 

@@ -28,20 +28,20 @@ macro_rules! fields {
 pub fn settings(settings: Option<pb::Settings>) -> Value {
     settings.map_or(Value::Null, |it| {
         fields!(it; width, height, mines, lives, no_flood, no_chord, no_guess, intermission_ms, max_players,
-            unlisted, rejoin_ms, prepared, wait_for_host, stages [mode])
+            unlisted, rejoin_ms, prepared, wait_for_host, stages, freeze_ms, finish_ms, turn_ms [mode])
     })
 }
 
 fn progress(progress: Option<&pb::Progress>) -> Value {
     progress.map_or(Value::Null, |it| {
-        fields!(it; stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves [phase, unranked])
+        fields!(it; stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves, turn_player_id [phase, unranked])
     })
 }
 
 fn players(players: &[pb::Player]) -> Value {
     players
         .iter()
-        .map(|it| fields!(it; id, name, score, best, out, opened, host, away, bot, wait_ms, banked, wins))
+        .map(|it| fields!(it; id, name, score, best, out, opened, host, away, bot, wait_ms, banked, wins, safe_left, place, finish_ms, faults, side, bomb_used))
         .collect()
 }
 

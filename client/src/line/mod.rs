@@ -38,6 +38,8 @@ struct Narrator {
     json: bool,
     muted: bool,
     offline: bool,
+    /// Whether the viewer could not move after the last message.
+    waited: bool,
     /// The last mine in view and the position before it, to review when the stage ends.
     death: Option<(Position, Cell)>,
     view: View,
@@ -89,6 +91,7 @@ impl Narrator {
 
     fn narrate(&mut self, event: Event, now: u64) -> Result<()> {
         let (stage, phase) = (self.view.progress().stage, self.view.phase());
+        let contest = words::contest(&self.view, now);
         if let Some((mine, _)) = advice::new_mine(&self.view, &event) {
             self.death = Some((self.view.position(), mine));
         }
@@ -144,7 +147,18 @@ impl Narrator {
             .then(|| advice::solution(view))
             .flatten()
             .map(|solution| advice::figures(view, &solution));
-        let texts = [review.map(|review| review.text), figures, text::phase(view, now).filter(|_| moved_on)];
+        let contest = words::contest(view, now).filter(|text| Some(text) != contest.as_ref());
+        if contest.is_some()
+            && !moved_on
+            && view.progress().turn_player_id != 0
+            && view.can_move(now)
+            && self.waited
+        {
+            self.show_board(now)?;
+        }
+        self.waited = !view.can_move(now);
+        let texts =
+            [contest, review.map(|review| review.text), figures, text::phase(view, now).filter(|_| moved_on)];
         texts.into_iter().flatten().try_for_each(|text| self.note(&text))
     }
 }
@@ -257,7 +271,7 @@ impl Game {
                     let stands = view.phase().is_over() && view.progress().countdown_ms == 0;
                     stands
                         || view.can_move(now)
-                        || view.me().is_none_or(|me| me.out && view.wait_ms(me.id, now) == 0)
+                        || view.me().is_none_or(|me| words::can_rejoin(view) && view.wait_ms(me.id, now) == 0)
                 };
                 self.until(LONGEST_WAIT, can_go_on).await
             }
@@ -292,7 +306,7 @@ impl Game {
         if !reply.cells.is_empty() && view.phase().takes_moves() && view.progress().stage == stage {
             self.narrator.show_board(self.feed.now_ms())?;
         }
-        if view.me().is_some_and(|me| me.out) && !words::is_match(view) && !self.narrator.json {
+        if words::can_rejoin(view) && !self.narrator.json {
             self.narrator.note("You are out; `join` starts a new run.")?;
         }
         Ok(())

@@ -7,11 +7,11 @@ use crate::order::Order;
 
 pub const HELP: &str = "\
 Moves, with X the column and Y the row, from 0:
-  open X Y | chord X Y | flag X Y | question X Y | unflag X Y
+  open X Y | chord X Y | flag X Y | question X Y | unflag X Y | bomb X Y
 Looking:  board | cell X Y | players | hint | odds | wait (until you can move) | help
 Playing:  join [NAME] | restart | pause | resume | say TEXT | mute | ping X Y | leave | quit
 Hosting:  start | lock | unlock | remove ID | host ID | bot LEVEL | set FLAGS (of `create`)
-Cells:    # hidden, F flag, ? question, X exploded, * mine, ! wrong flag";
+Cells:    # hidden, F flag, ? question, X exploded, * mine, ! wrong flag, A or B found";
 
 #[derive(Debug, PartialEq)]
 pub enum Line {
@@ -71,6 +71,7 @@ fn read(text: &str, view: &View) -> Result<Line, String> {
         "flag" => play(MoveKind::Flag),
         "question" => play(MoveKind::Question),
         "unflag" => play(MoveKind::Unflag),
+        "bomb" => play(MoveKind::Bomb),
         "cell" => cell().map(|(x, y)| Line::Cell(x, y)),
         "ping" => cell().map(|(x, y)| Line::Order(Order::Ping(x, y))),
         "say" => Ok(Line::Order(Order::Say(rest.replace('\t', " ")))),

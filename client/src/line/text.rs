@@ -23,7 +23,7 @@ pub fn board(view: &View, now: u64) -> String {
         _ = writeln!(text, "{y:margin$} {}", row.chars().flat_map(|cell| [' ', cell]).collect::<String>());
     }
     let progress = view.progress();
-    _ = write!(text, "mines left {}, safe cells left {}", view.mines_left(), progress.safe_left);
+    _ = write!(text, "mines left {}, safe cells left {}", view.mines_left(), words::safe_left(view));
     if view.settings().lives > 0 {
         _ = write!(text, ", lives {}", progress.lives);
     }
@@ -53,7 +53,12 @@ pub fn players(view: &View) -> String {
         let traits: String = traits.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
         let wins =
             if player.wins > 0 { format!(", {}", words::count(player.wins, "win")) } else { String::new() };
-        format!("{place}. {} (id {}{traits}): {}{wins}", player.name, player.id, words::points(view, player))
+        format!(
+            "{place}. {} (id {}{traits}): {}{wins}",
+            player.name,
+            player.id,
+            words::standing(view, player)
+        )
     };
     let lines: Vec<_> = (1..).zip(words::standings(view)).map(line).collect();
     if lines.is_empty() { "Nobody is seated.".to_owned() } else { lines.join("\n") }
@@ -108,6 +113,7 @@ pub fn reply(play: &pb::Move, reply: &pb::PlayResponse) -> String {
     match (reply.outcomes().next(), reply.cells.first()) {
         (_, None) => format!("Nothing changes at {} {}.", play.x, play.y),
         (Some(pb::Outcome::Mine), Some(mine)) => format!("A mine, at {} {}!", mine.x, mine.y),
+        (Some(pb::Outcome::Found), _) => format!("Found; you have {}.", words::count(reply.score, "mine")),
         (Some(pb::Outcome::Unchanged), _) => format!("Marked {} {}.", play.x, play.y),
         _ => format!("Opened {}.", words::count(cells as u64, "cell")),
     }

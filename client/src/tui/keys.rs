@@ -31,6 +31,7 @@ actions! {
     Open "open" "space";
     Flag "flag" "f";
     Question "question" "e";
+    Bomb "bomb" "b";
     Hint "hint" "i";
     Odds "odds" "o";
     Again "again" "r";

@@ -19,8 +19,8 @@ impl Rules for Coop {
         (Preset::CLASSIC.size, Preset::CLASSIC.mines)
     }
 
-    fn complete(&self, options: &mut Options) -> Result<(), SettingsError> {
-        (options.lives, options.intermission_ms) = (options.lives.max(1), None);
+    fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
+        options.lives = options.lives.max(1);
         Ok(())
     }
 
@@ -63,7 +63,7 @@ impl Rules for Coop {
                 draft.end_stage(Phase::Cleared, None);
                 submit_time(draft);
             }
-            Outcome::Opened | Outcome::Unchanged => {}
+            _ => {}
         }
         Ok(outcome)
     }

@@ -1,6 +1,6 @@
 //! Versus: everyone races on one board. Marks are private, and a mine puts out only its finder.
 
-use super::{Rules, Stroke};
+use super::{MAX_WAIT_MS, Rules, Stroke};
 use crate::deal::Opening;
 use crate::room::{Draft, Fact};
 use crate::{
@@ -9,7 +9,6 @@ use crate::{
 };
 
 const DEFAULT_INTERMISSION_MS: u32 = 5_000;
-const MAX_WAIT_MS: u32 = 60_000;
 const MAX_STAGES: u32 = 100;
 
 pub(super) struct Versus;
@@ -23,8 +22,7 @@ impl Rules for Versus {
         (Preset::EXPERT.size, Preset::EXPERT.mines)
     }
 
-    fn complete(&self, options: &mut Options) -> Result<(), SettingsError> {
-        options.lives = 0;
+    fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
         let intermission = *options.intermission_ms.get_or_insert(DEFAULT_INTERMISSION_MS);
         SettingsError::check("the intermission in ms", intermission, 0, MAX_WAIT_MS)?;
         SettingsError::check("the wait to rejoin in ms", options.rejoin_ms, 0, MAX_WAIT_MS)?;
@@ -61,7 +59,7 @@ impl Rules for Versus {
                 self.seats_changed(draft);
             }
             Outcome::Cleared => self.end(draft, Phase::Cleared),
-            Outcome::Opened | Outcome::Unchanged => {}
+            _ => {}
         }
         Ok(outcome)
     }
@@ -102,10 +100,11 @@ impl Versus {
             draft.record(Fact::Banked);
         }
         let last = self.is_contest(&settings) && draft.stage().round >= settings.stages;
-        draft.end_stage(phase, settings.intermission_ms.filter(|_| !last).map(Millis::from));
+
         if last && let Some(top) = draft.seats().map(|seat| seat.banked).max().filter(|&top| top > 0) {
             let players = draft.seats().filter(|seat| seat.banked == top).map(|seat| seat.id).collect();
             draft.record(Fact::Won { players });
         }
+        draft.end_stage(phase, settings.intermission_ms.filter(|_| !last).map(Millis::from));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Fact, Line, LineKind, Room, Step, unranked_by_rules};
 use crate::layer::Cover;
-use crate::{Audience, Cell, CellRun, Identity, Millis, Phase, PlayerId, Seat, Stage};
+use crate::{Audience, Cell, CellRun, Contest, Identity, Millis, Phase, PlayerId, Seat, Side, Stage};
 
 /// How many removed players a room keeps out. Beyond that, the oldest may come back.
 const REMOVED_KEPT: usize = 256;
@@ -98,6 +98,25 @@ impl Room {
                 edit.log(by, LineKind::Mine);
             }
             Fact::LifeLost => edit.stage().lives = edit.room.stage.lives.saturating_sub(1),
+            Fact::Faulted { player, until } => {
+                edit.seat(player, |seat| {
+                    (seat.contest.faults, seat.waits_until) = (seat.contest.faults + 1, until)
+                });
+            }
+            Fact::Finished { player } => {
+                edit.room.stage.finishers += 1;
+                let finish = Some((edit.room.stage.finishers, edit.room.stage.elapsed(at)));
+                edit.seat(player, |seat| seat.contest.finish = finish);
+            }
+            Fact::DuelBegan { players, first } => {
+                edit.room.last_starter = Some(first);
+                players
+                    .into_iter()
+                    .zip([Side::A, Side::B])
+                    .for_each(|(player, side)| edit.seat(player, |seat| seat.contest.side = Some(side)));
+            }
+            Fact::TurnGiven { to } => edit.stage().turn = Some(to),
+            Fact::Found { by, ref cells, bomb } => edit.find(by, cells, bomb),
             Fact::Banked => {
                 for seat in edit.room.seats.iter_mut().filter(|seat| !seat.out && seat.score > 0) {
                     seat.banked += seat.score;
@@ -197,7 +216,7 @@ impl Edit<'_> {
         let unranked = unranked_by_rules(&room.settings, room.creator.is_none());
         room.stage = Stage::new(room.stage.number.saturating_add(1), round, &room.settings, unranked);
         for seat in room.seats.iter_mut() {
-            seat.opened = 0;
+            (seat.opened, seat.contest) = (0, Contest::default());
             if new_runs {
                 seat.begin_run();
             }
@@ -213,6 +232,7 @@ impl Edit<'_> {
         self.changes.reset |= (before == Phase::Paused) != (phase == Phase::Paused);
         self.stage().enter(now, phase, deadline);
         if phase.is_over() && !before.is_over() {
+            self.room.stage.turn = None;
             for (to, runs) in self.room.stage.board.reveal() {
                 self.changes.cells.extend(runs.into_iter().map(|run| (to, run)));
             }
@@ -232,18 +252,33 @@ impl Edit<'_> {
         }
     }
 
+    fn find(&mut self, by: PlayerId, mines: &[Cell], bomb: bool) {
+        let side = self.room.seat(by).and_then(|seat| seat.contest.side).unwrap_or(Side::A);
+        self.paint(Some(by), Audience::Everyone, mines, Cover::Found(side));
+        self.seat(by, |seat| {
+            seat.gain(mines.len() as u64);
+            seat.contest.bomb_used |= bomb;
+        });
+        if bomb {
+            self.log(by, LineKind::Bombed);
+        }
+    }
+
     fn open(&mut self, by: Option<PlayerId>, to: Audience, cells: &[Cell], points: u64) {
         self.paint(by, to, cells, Cover::Open);
         let safe = self.room.settings.size().area() - self.room.settings.mines;
         let left = safe.saturating_sub(self.room.stage.board.open_count(to.viewer()));
         self.stage().safe_left = left.min(self.room.stage.safe_left);
+        if let Audience::Seat(player) = to {
+            self.seat(player, |seat| seat.contest.safe_left = left);
+        }
         let Some(player) = by else { return };
         self.seat(player, |seat| {
             seat.opened += cells.len() as u32;
-            seat.score += points;
-            seat.best = seat.best.max(seat.score);
+            seat.gain(points);
         });
-        if left == 0 {
+        // Where opening scores nothing, it is not the aim.
+        if left == 0 && points > 0 {
             self.log(player, LineKind::Cleared);
         }
     }

@@ -48,6 +48,11 @@ pub enum Action {
         y: u32,
         mark: Mark,
     },
+    /// In Flags, takes the block around this cell.
+    Bomb {
+        x: u32,
+        y: u32,
+    },
     Leave,
     Restart,
     /// Ends the wait for the host.
@@ -69,7 +74,9 @@ impl Action {
     /// The column and row that it is about, if it is a move.
     pub fn cell(&self) -> Option<(u32, u32)> {
         match *self {
-            Self::Open { x, y } | Self::Chord { x, y } | Self::Mark { x, y, .. } => Some((x, y)),
+            Self::Open { x, y } | Self::Chord { x, y } | Self::Bomb { x, y } | Self::Mark { x, y, .. } => {
+                Some((x, y))
+            }
             _ => None,
         }
     }
@@ -77,6 +84,7 @@ impl Action {
 
 /// What an open or a chord came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// There was nothing to open, or the command was no open.
     #[default]
@@ -87,6 +95,8 @@ pub enum Outcome {
     Cleared,
     /// Hit a mine.
     Mine,
+    /// Found a mine in Flags, or several with the bomb.
+    Found,
 }
 
 /// A stage that was played and has ended, or was abandoned.
@@ -103,7 +113,7 @@ pub struct FinishedStage {
     pub phase: Phase,
     /// Its final clock.
     pub elapsed: Millis,
-    /// Everyone who made a move on it.
+    /// Everyone who made a move on it, the winners first.
     pub crew: Vec<(PlayerId, Member)>,
 }
 
@@ -179,6 +189,10 @@ impl Draft<'_> {
         match *action {
             Action::Open { x, y } => return self.strike(player, x, y, Stroke::Open),
             Action::Chord { x, y } => return self.strike(player, x, y, Stroke::Chord),
+            Action::Bomb { x, y } if self.rules().has_bombs() => {
+                return self.strike(player, x, y, Stroke::Bomb);
+            }
+            Action::Bomb { .. } => return Err(Refusal::NotInThisMode("only flags has bombs").into()),
             Action::Mark { x, y, mark } => self.mark(player, x, y, mark)?,
             Action::Leave => self.free_seat(player, false),
             Action::Restart => self.restart(player)?,

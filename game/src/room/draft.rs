@@ -105,13 +105,33 @@ impl<'a> Draft<'a> {
                 Dig::Nothing => return Outcome::Unchanged,
                 Dig::Mine(cell) => (Fact::Exploded { by, to: mine_to, cell }, Outcome::Mine),
                 Dig::Safe { cells, points, clears } => (
-                    Fact::Opened { by: Some(by), to: cells_to, cells, points },
+                    self.opened(by, cells_to, cells, points),
                     if clears { Outcome::Cleared } else { Outcome::Opened },
                 ),
             };
         self.start_clock();
         self.record(fact);
         outcome
+    }
+
+    /// Opens cells that the caller knows to be safe, with their floods.
+    pub fn open_for_everyone(&mut self, by: PlayerId, safe: &[Cell]) {
+        let board = &self.stage.board;
+        let layout = board.layout.as_ref().filter(|_| !safe.is_empty());
+        if let Some(Dig::Safe { cells, points, .. }) =
+            layout.map(|layout| dig::uncover(board, layout, &self.settings, None, safe))
+        {
+            self.record(self.opened(by, Audience::Everyone, cells, points));
+        }
+    }
+
+    fn opened(&self, by: PlayerId, to: Audience, cells: Runs, usual_points: u64) -> Fact {
+        Fact::Opened {
+            by: Some(by),
+            to,
+            points: self.rules().points(cells.iter().count() as u64, usual_points),
+            cells,
+        }
     }
 
     pub(super) fn strike(
@@ -161,6 +181,11 @@ impl<'a> Draft<'a> {
                 "join again for a new run"
             }));
         }
-        Ok(cell)
+        match self.stage.turn {
+            _ if seat.contest.finish.is_some() => Err(Refusal::WrongPhase("you have finished")),
+            _ if self.now < seat.waits_until => Err(Refusal::TooSoon(seat.waits_until - self.now)),
+            Some(turn) if turn != player => Err(Refusal::NotYourTurn),
+            _ => Ok(cell),
+        }
     }
 }

@@ -75,6 +75,26 @@ pub(crate) enum Fact {
         cell: Cell,
     },
     LifeLost,
+    /// Hit a mine in a race, or missed a turn.
+    Faulted {
+        player: PlayerId,
+        until: Millis,
+    },
+    Finished {
+        player: PlayerId,
+    },
+    DuelBegan {
+        players: [PlayerId; 2],
+        first: PlayerId,
+    },
+    TurnGiven {
+        to: PlayerId,
+    },
+    Found {
+        by: PlayerId,
+        cells: Vec<Cell>,
+        bomb: bool,
+    },
     Banked,
     Won {
         players: Vec<PlayerId>,

@@ -15,13 +15,15 @@ impl Draft<'_> {
 
     fn keep_replay(&mut self, last_version: u64) {
         let stage = &self.stage;
+        let mut crew: Vec<_> = stage.crew.iter().map(|(&id, member)| (id, member.clone())).collect();
+        crew.sort_by_key(|(player, _)| !stage.winners.contains(player));
         self.executed.finished = Some(FinishedStage {
             stage: stage.number,
             last_version,
             settings: self.settings,
             phase: stage.phase,
             elapsed: stage.elapsed(self.now),
-            crew: stage.crew.iter().map(|(&id, member)| (id, member.clone())).collect(),
+            crew,
         });
     }
 

@@ -19,6 +19,8 @@ pub enum LineKind {
     Mine,
     /// Opened the last safe cell.
     Cleared,
+    /// Used their bomb.
+    Bombed,
     /// Won a match, a race or a duel.
     Won,
 }

@@ -41,6 +41,9 @@ pub struct Room {
     seats: Seats,
     next_id: PlayerId,
     stage: Stage,
+    /// Who had the first turn of the last duel.
+    #[serde(default)]
+    last_starter: Option<PlayerId>,
     log: VecDeque<Line>,
     time: Millis,
     version: u64,
@@ -69,6 +72,7 @@ impl Room {
             seats: Seats::default(),
             next_id: PlayerId::MIN,
             stage,
+            last_starter: None,
             log: VecDeque::new(),
             time: 0,
             version: 0,
@@ -125,6 +129,15 @@ impl Room {
     /// Whether players may see where the others point.
     pub fn shares_cursors(&self) -> bool {
         self.settings.mode.rules().is_cooperative()
+    }
+
+    /// Whether a spectator sees the cells that are opened.
+    pub fn has_public_board(&self) -> bool {
+        self.settings.mode.rules().has_public_board()
+    }
+
+    pub(crate) fn last_starter(&self) -> Option<PlayerId> {
+        self.last_starter
     }
 
     /// The last lines of chat and events, oldest first.

@@ -33,6 +33,7 @@ fn events() -> impl Strategy<Value = Vec<Event>> {
         30 => cell().prop_map(|(x, y)| Action::Open { x, y }),
         8 => cell().prop_map(|(x, y)| Action::Chord { x, y }),
         12 => (cell(), marks).prop_map(|((x, y), mark)| Action::Mark { x, y, mark }),
+        2 => cell().prop_map(|(x, y)| Action::Bomb { x, y }),
         1 => Just(Action::Leave),
         1 => Just(Action::Restart),
         1 => any::<bool>().prop_map(Action::Pause),
@@ -187,6 +188,23 @@ proptest! {
                 }
                 prop_assert_eq!(rows, room.rows(viewer));
                 prop_assert!(before.rows(viewer) == room.rows(viewer) || room.version_for(viewer) == room.version());
+            }
+        }
+    }
+
+    #[test]
+    fn a_racer_s_cells_reach_nobody_else_until_the_end(seed: u64, events in events()) {
+        let mut table = Table::with(Options { width: WIDTH, height: HEIGHT, mines: 6, ..mode(Mode::Race) }, Source::Seed(seed));
+        table.wait(3_000);
+        for event in &events {
+            let before = table.clone();
+            _ = play(&mut table, event);
+            if !(before.phase().is_under_way() && table.phase().is_under_way()) {
+                continue;
+            }
+            prop_assert!(table.room.rows(None).concat().chars().all(|cell| cell == '#') && table.room.openers(None).all(|it| it.is_none()));
+            for who in PEOPLE.into_iter().filter(|who| !matches!(event, Event::Command(Command::Act { who: mover, .. }) if mover == who)) {
+                prop_assert_eq!(before.rows(who), table.rows(who));
             }
         }
     }

@@ -3,8 +3,10 @@
 
 mod coop;
 mod dealing;
+mod flags;
 mod hosting;
 mod invariants;
+mod race;
 mod seats;
 mod shared;
 mod table;

@@ -43,10 +43,10 @@ impl Handle<Streamed<GetReplayResponse>> for GetReplayRequest {
                 "there is no such replay, or it is only for its room's creator",
             )
         })?;
-        let camera = Camera {
-            player: self.player_id.map_or(replay.own_seat, PlayerId::new),
-            began: replay.room.time(),
-        };
+        let leader = replay.summary.members.first().filter(|_| !replay.room.has_public_board());
+        let usual = replay.own_seat.or(leader.and_then(|member| PlayerId::new(member.player_id)));
+        let camera =
+            Camera { player: self.player_id.map_or(usual, PlayerId::new), began: replay.room.time() };
         let frames = vec![camera.frame(&replay, camera.snapshot(&replay))];
         let first = GetReplayResponse { summary: Some(replay.summary.clone()), frames };
         let state = (replay, context.clone(), caller.peer, held);

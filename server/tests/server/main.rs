@@ -1,6 +1,7 @@
 //! A real server, driven over a socket.
 #![allow(clippy::unwrap_used)]
 
+mod contests;
 mod feed;
 mod files;
 mod limits;

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
-use sweepers_game::{Cell, Side, Tile};
+use sweepers_game::{BOMB_RADIUS, Cell, Mode, Tile};
 
 use crate::tui::Theme;
 use crate::tui::game::Game;
@@ -49,6 +49,9 @@ pub fn draw(game: &mut Game, area: Rect, scale: u16, buffer: &mut Buffer) {
             face(game, cell, predictions.get(&cell).copied().unwrap_or(Some(game.view.tile(cell))));
         if game.insight.remark.as_ref().is_some_and(|remark| remark.cell == Some(cell)) && face.badge == ' ' {
             (face.badge, face.style) = ('<', theme.inverse(theme.good()));
+        }
+        if game.aims_bomb && at.0.abs_diff(game.cursor.0).max(at.1.abs_diff(game.cursor.1)) <= BOMB_RADIUS {
+            face.style = theme.inverse(theme.bad());
         }
         match pointers.get(&cell) {
             Some(&(player, until)) if until > game.now => {
@@ -97,9 +100,9 @@ fn face(game: &Game, cell: Cell, tile: Option<Tile>) -> Face {
         None => flat(theme.glyphs.pressed, theme.dim()),
         Some(Tile::Open(number)) => {
             let (opener, style) = (view.opened_by(cell), theme.number(number));
-            if words::is_solo(&view.settings()) {
+            if words::is_solo(&view.settings()) || view.mode() == Some(Mode::Race) {
                 flat(digit(number), style.bold())
-            } else if opener == 0 {
+            } else if opener == 0 || view.mode() == Some(Mode::Flags) {
                 flat(digit(number), style)
             } else if opener == game.me() {
                 let (glyph, style) =
@@ -115,7 +118,11 @@ fn face(game: &Game, cell: Cell, tile: Option<Tile>) -> Face {
         Some(Tile::WrongFlag) => flat(theme.glyphs.wrong_flag, theme.accent().bold()),
         Some(Tile::Found(side)) => {
             let tile = Tile::Found(side);
-            flat(tile.to_char(), theme.inverse(theme.player(if side == Side::A { 1 } else { 2 })).bold())
+            let finder = view.players().find(|player| player.side.starts_with(tile.to_char()));
+            flat(
+                tile.to_char(),
+                theme.inverse(finder.map_or(theme.dim(), |player| theme.player(player.id))).bold(),
+            )
         }
         // Once the mines are known, so is every number. These were never opened.
         Some(tile) => match (&game.insight.solution, tile) {

@@ -58,6 +58,14 @@ fn situation(game: &Game) -> Option<(String, Style)> {
         format!("{who} hit the mine at {},{}", view.size().xy(cell).0, view.size().xy(cell).1)
     });
     let (bad, good) = (theme.bad().bold(), theme.good().bold());
+    if let Some(text) = words::contest(view, game.now) {
+        let bomb = match game.look.keys.key(Action::Bomb) {
+            key if game.aims_bomb => format!(" Open a cell to drop the bomb; {key} puts it away."),
+            key if live && words::can_bomb(view) => format!(" {key} aims your bomb."),
+            _ => String::new(),
+        };
+        return Some((text + &bomb, if view.can_move(game.now) { good } else { theme.accent() }));
+    }
     match (view.phase(), view.me()) {
         (Phase::Cleared, _) if game.is_coop() => Some((format!("Cleared in {time}!{play_again}"), good)),
         (Phase::Lost, _) if game.is_coop() => {
@@ -73,7 +81,7 @@ fn situation(game: &Game) -> Option<(String, Style)> {
         (_, None) => Some(("You are watching.".to_owned(), theme.dim())),
         (_, Some(me)) if me.out => {
             let back = match words::seconds(view.wait_ms(me.id, game.now)) {
-                _ if !game.can_rejoin() => "You are back in for the next stage.".to_owned(),
+                _ if !words::can_rejoin(view) => "You are back in for the next stage.".to_owned(),
                 0 => format!("{again} starts a new run."),
                 wait => format!("You can rejoin in {wait} s."),
             };

@@ -3,7 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use sweepers_game::Phase;
+use sweepers_game::{Mode, Phase};
 
 use super::wrap;
 use crate::tui::game::{Game, Overlay};
@@ -118,16 +118,25 @@ fn results(game: &Game) -> Content {
         (_, false) => format!("Stage {} cleared", view.progress().stage),
     };
     let players = if finished || is_match { words::standings(view) } else { words::survivors(view) };
-    let mut lines = vec![Line::styled(
-        format!("{:>24} {:>7}", "cells", if is_match { "banked" } else { "score" }),
-        theme.dim(),
-    )];
+    let columns = match view.mode() {
+        Some(Mode::Race) => ["result", "wins"],
+        Some(Mode::Flags) => ["mines", "wins"],
+        _ => ["cells", if is_match { "banked" } else { "score" }],
+    };
+    let mut lines = vec![Line::styled(format!("{:>27} {:>7}", columns[0], columns[1]), theme.dim())];
     for (place, player) in
         (1..).zip(players).filter(|(place, player)| *place <= PLACES_SHOWN || player.id == game.me())
     {
-        let cells = if player.out { "out".to_owned() } else { player.opened.to_string() };
-        let text =
-            format!("{place:>2} {} {cells:>6} {:>7}", fit(&player.name, 14), words::points(view, player));
+        let (first, second) = match columns[1] {
+            "wins" if player.place > 0 => (words::final_time(player.finish_ms), player.wins.into()),
+            "wins" => (words::standing(view, player), player.wins.into()),
+            _ => (player.opened.to_string(), words::points(view, player)),
+        };
+        let text = format!(
+            "{place:>2} {} {:>9} {second:>7}",
+            fit(&player.name, 14),
+            if player.out { "out" } else { &first }
+        );
         lines.push(Line::styled(
             text,
             if player.id == game.me() { theme.player(player.id).bold() } else { theme.player(player.id) },
@@ -143,7 +152,7 @@ fn results(game: &Game) -> Content {
     lines.extend([
         Line::default(),
         Line::from(vec![
-            Span::styled(fit(&next, 23), theme.accent().bold()),
+            Span::styled(fit(&next, 26), theme.accent().bold()),
             Span::styled("Esc hides", theme.dim()),
         ]),
     ]);
@@ -184,6 +193,7 @@ fn help(game: &Game) -> Content {
         (mouse("wheel"), "scroll; sideways with Alt"),
     ];
     let others = [
+        (key(Action::Bomb), "bomb (flags)"),
         (key(Action::Chat), "chat"),
         (key(Action::Mute), "mute the chat"),
         (key(Action::Ping), "ping a cell (co-op)"),

@@ -32,11 +32,17 @@ pub fn draw(game: &Game, area: Rect, shares: bool, buffer: &mut Buffer) -> Rect 
 
 fn row(game: &Game, player: &pb::Player, place: Option<usize>, width: usize) -> Line<'static> {
     let (theme, is_me) = (&game.look.theme, player.id == game.me());
-    let points = compact(words::points(&game.view, player));
+    let points =
+        compact(words::points(&game.view, player)).unwrap_or_else(|| words::standing(&game.view, player));
     let wins = if player.wins > 0 { words::count(player.wins, "win") } else { String::new() };
+    let (view, duels) = (&game.view, !player.side.is_empty());
+    let frozen = !player.out && view.phase().takes_moves() && view.wait_ms(player.id, game.now) > 0;
     let traits = [
         (player.out, "out"),
         (player.away, "away"),
+        (frozen, "frozen"),
+        (duels, &player.side[..]),
+        (duels && !player.bomb_used, "bomb"),
         (player.wins > 0, &wins),
         (player.bot, "bot"),
         (player.host, "host"),
@@ -47,7 +53,9 @@ fn row(game: &Game, player: &pb::Player, place: Option<usize>, width: usize) -> 
     // Being out or away is shown even at the name's cost. The rest is shown if it fits.
     let mut notes = String::new();
     for (_, note) in traits.into_iter().filter(|(on, _)| *on) {
-        if (notes.is_empty() && (player.out || player.away)) || name_width + notes.len() + note.len() < room {
+        if (notes.is_empty() && (player.out || player.away || frozen || duels))
+            || name_width + notes.len() + note.len() < room
+        {
             notes = format!("{notes} {note}");
         }
     }
@@ -61,10 +69,11 @@ fn row(game: &Game, player: &pb::Player, place: Option<usize>, width: usize) -> 
     ])
 }
 
-fn compact(points: u64) -> String {
+/// `None` if it is short enough as it is.
+fn compact(points: u64) -> Option<String> {
     match points {
-        ..1_000_000 => points.to_string(),
-        1_000_000..1_000_000_000 => format!("{:.1}M", points as f64 / 1e6),
-        _ => format!("{:.1}G", points as f64 / 1e9),
+        ..1_000_000 => None,
+        1_000_000..1_000_000_000 => Some(format!("{:.1}M", points as f64 / 1e6)),
+        _ => Some(format!("{:.1}G", points as f64 / 1e9)),
     }
 }

@@ -27,7 +27,7 @@ pub fn header(game: &Game, area: Rect, buffer: &mut Buffer) {
     let (settings, progress) = (view.settings(), view.progress());
     let elapsed = view.elapsed_ms(game.offline.as_ref().map_or(game.now, |_| game.offline_since));
     let mut counters =
-        vec![("mines ", view.mines_left().to_string()), ("  safe ", progress.safe_left.to_string())];
+        vec![("mines ", view.mines_left().to_string()), ("  safe ", words::safe_left(view).to_string())];
     if settings.lives > 0 {
         counters.push(("  lives ", progress.lives.to_string()));
     }

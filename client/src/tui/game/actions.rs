@@ -68,6 +68,8 @@ impl Game {
             Action::Question => self.toggle(cell, Tile::Question),
             Action::Hint => self.ask_for(Help::Hint),
             Action::Odds => self.ask_for(Help::Odds),
+            Action::Bomb if words::can_bomb(&self.view) => self.aims_bomb ^= true,
+            Action::Bomb => self.notify("The bomb is for Flags: once a game, while you are behind."),
             Action::Again => self.again(),
             Action::Start if self.view.phase() == Phase::Waiting => self.order(Order::Start(stage)),
             Action::Start | Action::Pause if self.view.phase() == Phase::Paused => {
@@ -117,13 +119,6 @@ impl Game {
         }
     }
 
-    /// Whether a new run is one Join away.
-    pub fn can_rejoin(&self) -> bool {
-        self.view.mode() == Some(Mode::Versus)
-            && !words::is_match(&self.view)
-            && self.view.me().is_some_and(|me| me.out)
-    }
-
     /// Whether the game is over and nothing follows by itself.
     pub fn is_finished(&self) -> bool {
         self.view.phase().is_over() && self.view.progress().countdown_ms == 0
@@ -132,7 +127,7 @@ impl Game {
     fn again(&mut self) {
         let me = self.me();
         let others_play = self.view.players().any(|player| player.id != me && !player.away);
-        if self.can_rejoin() {
+        if words::can_rejoin(&self.view) {
             self.record = None;
             self.order(Order::Join(String::new()));
         } else if !self.is_finished() && others_play && self.view.me().is_some_and(|me| me.host) {
@@ -205,6 +200,11 @@ impl Game {
 
     pub(super) fn open(&mut self, cell: Cell, chord: bool) {
         match self.playable(cell) {
+            Some(_) if std::mem::take(&mut self.aims_bomb) => self.play(MoveKind::Bomb, cell),
+            // In Flags a flag is a note of where to click, so it does not protect.
+            Some(Tile::Flag) if self.view.mode() == Some(Mode::Flags) && !chord => {
+                self.play(MoveKind::Open, cell)
+            }
             Some(Tile::Open(_)) if chord => self.play(MoveKind::Chord, cell),
             Some(tile) if !chord && tile.can_open() => self.play(MoveKind::Open, cell),
             _ => {}

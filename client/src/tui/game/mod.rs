@@ -13,7 +13,7 @@ use std::time::Duration;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::pb::{self, MoveKind};
 use sweepers_api::{FeedEvent, MalformedFeed, View};
-use sweepers_game::{Cell, Level, Mode, Phase, Tile};
+use sweepers_game::{BOMB_RADIUS, Cell, Level, Mode, Phase, Tile};
 
 use super::Look;
 use crate::local::Invitation;
@@ -76,6 +76,8 @@ pub struct Game {
     pub viewport: Viewport,
     pub overlay: Option<Overlay>,
     pub flag_mode: bool,
+    /// Whether the next open drops the bomb.
+    pub aims_bomb: bool,
     pub muted: bool,
     /// Whether the player has put the stage's results aside, to see the board.
     pub results_hidden: bool,
@@ -109,6 +111,7 @@ impl Game {
             viewport: Viewport::default(),
             overlay: None,
             flag_mode: false,
+            aims_bomb: false,
             muted: false,
             results_hidden: false,
             mouse: Mouse::default(),
@@ -177,7 +180,12 @@ impl Game {
             Event::Snapshot(_) => {}
         }
         let before = (self.view.progress().stage, self.view.phase(), self.view.size());
+        let had_turn = self.view.progress().turn_player_id == me;
         self.view.apply(pb::WatchResponse { event: Some(event) }, self.now)?;
+        self.aims_bomb &= words::can_bomb(&self.view);
+        if me != 0 && !had_turn && self.view.progress().turn_player_id == me {
+            self.ring();
+        }
         self.follow_view(before);
         self.update_insight();
         Ok(())
@@ -297,8 +305,12 @@ impl Game {
         let moves =
             pending.filter_map(|Pending { play, .. }| Some((play.kind(), size.cell(play.x, play.y)?)));
         for (kind, cell) in moves.chain(self.mouse.held()).filter(|_| self.view.phase().takes_moves()) {
-            let targets: Vec<_> =
-                if kind == MoveKind::Chord { size.neighbors(cell).collect() } else { vec![cell] };
+            let radius = match kind {
+                MoveKind::Bomb => BOMB_RADIUS,
+                kind => (kind == MoveKind::Chord).into(),
+            };
+            let targets =
+                size.block(cell, radius).filter(|&target| kind != MoveKind::Chord || target != cell);
             for target in targets {
                 let Some(tile) = cells.get(&target).copied().unwrap_or(Some(self.view.tile(target))) else {
                     continue;

@@ -35,6 +35,8 @@ enum Field {
     Mines,
     Lives,
     Stages,
+    Freeze,
+    Turn,
     NoGuess,
     Flood,
     Chords,
@@ -65,7 +67,7 @@ impl RulesForm {
     pub fn new(purpose: Purpose, options: Options) -> Self {
         let filled = Filled { options, room: String::new(), bots: 1, level: Level::Medium };
         let mut form = Self { purpose, filled, custom: false, selected: 0, typing: false, error: None };
-        form.custom = form.preset().is_none();
+        form.custom = form.preset().is_none() || options.mode == Mode::Flags;
         form
     }
 
@@ -84,15 +86,17 @@ impl RulesForm {
             (Field::Level, self.purpose == Purpose::Bots),
             (Field::Bots, self.purpose == Purpose::Bots),
             (Field::Mode, !solo),
-            (Field::Board, true),
+            (Field::Board, mode != Mode::Flags),
             (Field::Width, self.custom),
             (Field::Height, self.custom),
             (Field::Mines, self.custom),
             (Field::Lives, mode == Mode::Coop),
             (Field::Stages, mode == Mode::Versus),
-            (Field::NoGuess, true),
+            (Field::Freeze, mode == Mode::Race),
+            (Field::Turn, mode == Mode::Flags),
+            (Field::NoGuess, matches!(mode, Mode::Versus | Mode::Coop)),
             (Field::Flood, true),
-            (Field::Chords, true),
+            (Field::Chords, mode != Mode::Flags),
             (Field::Wait, !solo && self.purpose != Purpose::Bots),
             (Field::Listed, create),
         ];
@@ -126,6 +130,10 @@ impl RulesForm {
             Field::Lives => ("Lives", it.lives.to_string(), "mines that it takes to lose"),
             Field::Stages if it.stages == 0 => ("Stages", "endless".to_owned(), "drop in and out; no winner"),
             Field::Stages => ("Stages", it.stages.to_string(), "a match, with a winner"),
+            Field::Freeze => {
+                ("Freeze", format!("{} s", it.freeze_ms / 1_000), "for a first mine; then longer")
+            }
+            Field::Turn => ("Turn", format!("{} s", it.turn_ms / 1_000), "three missed turns forfeit"),
             Field::NoGuess => ("No guessing", switch(it.no_guess), "deduction alone clears the board"),
             Field::Flood => ("Flood", switch(!it.no_flood), "a zero opens its neighbours"),
             Field::Chords => ("Chords", switch(!it.no_chord), "a number opens around its flags"),
@@ -167,6 +175,8 @@ impl RulesForm {
                 self.filled.level = Level::ALL[cycle(self.filled.level as usize, Level::ALL.len())]
             }
             Field::NoGuess => it.no_guess ^= true,
+            Field::Freeze => it.freeze_ms = it.freeze_ms.saturating_add_signed(by * 1_000).max(1_000),
+            Field::Turn => it.turn_ms = it.turn_ms.saturating_add_signed(by * 5_000).max(5_000),
             Field::Flood => it.no_flood ^= true,
             Field::Chords => it.no_chord ^= true,
             Field::Wait => it.wait_for_host ^= true,

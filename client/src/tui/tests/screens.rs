@@ -114,6 +114,31 @@ fn every_screen() -> Vec<(&'static str, Screen)> {
             }),
         ),
         ("hint_and_odds", after(hinted(), |game| keys(game, "io"))),
+        (
+            "race",
+            after(
+                changed(room(pb::Mode::Race, Playing, &OPENED), |_, progress, players| {
+                    (progress.countdown_ms, progress.winner_ids) = (41_000, vec![2]);
+                    (players[0].safe_left, players[0].wait_ms, players[1].place, players[1].wins) =
+                        (8, 4_500, 1, 1);
+                }),
+                |_| {},
+            ),
+        ),
+        (
+            "flags",
+            after(
+                changed(
+                    room(pb::Mode::Flags, Playing, &["001B#", "001##", "111##", "#####"]),
+                    |_, progress, players| {
+                        (progress.countdown_ms, progress.turn_player_id) = (21_000, 1);
+                        (players[0].side, players[0].score, players[1].side, players[1].score) =
+                            ("A".into(), 0, "B".into(), 1);
+                    },
+                ),
+                |game| keys(game, "b"),
+            ),
+        ),
         ("paused", after(room(pb::Mode::Coop, Paused, &["#####"; 4]), |_| {})),
         (
             "reconnecting",

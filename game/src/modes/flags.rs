@@ -1,0 +1,140 @@
+//! Flags: two players take turns, and the aim is to find the mines.
+
+use super::{MAX_WAIT_MS, Rules, Stroke};
+use crate::deal::Opening;
+use crate::room::{Draft, Fact};
+use crate::{Cell, Options, Outcome, Phase, PlayerId, Refusal, Seat, Settings, SettingsError, Size, Stop};
+
+/// A bomb takes the cells this far from its centre: a block of 5×5.
+pub const BOMB_RADIUS: u32 = 2;
+const DEFAULT_TURN_MS: u32 = 30_000;
+const MISSED_TURNS_TO_FORFEIT: u32 = 3;
+
+pub(super) struct Flags;
+
+impl Rules for Flags {
+    fn name(&self) -> &'static str {
+        "flags"
+    }
+
+    fn default_board(&self) -> (Size, u32) {
+        (Size { width: 16, height: 16 }, 51)
+    }
+
+    fn usual_mines(&self, size: Size) -> u32 {
+        (size.area() / 5) | 1
+    }
+
+    fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
+        SettingsError::refuse_if(
+            options.mines.is_multiple_of(2),
+            "flags needs an odd number of mines, so that there is no draw",
+        )?;
+        SettingsError::refuse_if(options.no_guess, "flags is a game of guesses, and has no no-guess boards")?;
+        super::fill(&mut options.max_players, 2, "the number of players in flags", 2, 2)?;
+        super::fill(&mut options.turn_ms, DEFAULT_TURN_MS, "a turn's time in ms", 100, 10 * MAX_WAIT_MS)
+    }
+
+    fn is_contest(&self, _: &Settings) -> bool {
+        true
+    }
+
+    fn players_to_start(&self) -> usize {
+        2
+    }
+
+    fn points(&self, _: u64, _: u64) -> u64 {
+        0
+    }
+
+    fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
+        let players: Vec<_> = draft.seats().map(|seat| seat.id).collect();
+        let &[a, b] = &players[..] else {
+            draft.enter(Phase::Waiting, None);
+            return Ok(());
+        };
+        draft.lay(Opening::Blind)?;
+        let first = if draft.last_starter() == Some(a) { b } else { a };
+        draft.record(Fact::DuelBegan { players: [a, b], first });
+        give_turn(draft, first);
+        Ok(())
+    }
+
+    fn strike(
+        &self,
+        draft: &mut Draft,
+        player: PlayerId,
+        cell: Cell,
+        stroke: Stroke,
+    ) -> Result<Outcome, Stop> {
+        let (own, rival) = duelists(draft, player)?;
+        let (rival, bomb) = (rival.id, stroke == Stroke::Bomb);
+        if bomb && (own.contest.bomb_used || own.score >= draft.seat(rival).map_or(0, |seat| seat.score)) {
+            let why = if own.contest.bomb_used {
+                "you have used your bomb"
+            } else {
+                "the bomb is only for the player who is behind"
+            };
+            return Err(Refusal::NoBomb(why).into());
+        }
+        let (board, radius) = (&draft.stage().board, if bomb { BOMB_RADIUS } else { 0 });
+        // Flags of one's own are reminders of where the mines are, so they do not protect here.
+        let hidden = board
+            .size
+            .block(cell, radius)
+            .filter(|&cell| stroke != Stroke::Chord && board.sight(None)(cell).can_open());
+        let (mines, safe): (Vec<_>, Vec<_>) =
+            hidden.partition(|&cell| board.layout.as_ref().is_some_and(|it| it.is_mine(cell)));
+        if mines.is_empty() && safe.is_empty() && !bomb {
+            return Ok(Outcome::Unchanged);
+        }
+        let outcome = if mines.is_empty() { Outcome::Opened } else { Outcome::Found };
+        if bomb || outcome == Outcome::Found {
+            draft.record(Fact::Found { by: player, cells: mines, bomb });
+        }
+        draft.open_for_everyone(player, &safe);
+        if draft.seat(player).is_some_and(|seat| 2 * seat.score > draft.settings().mines.into()) {
+            win(draft, player);
+        } else {
+            give_turn(draft, if outcome == Outcome::Found && !bomb { player } else { rival });
+        }
+        Ok(outcome)
+    }
+
+    fn has_bombs(&self) -> bool {
+        true
+    }
+
+    fn timeout(&self, draft: &mut Draft) {
+        let duelists = draft.stage().turn.and_then(|player| duelists(draft, player).ok());
+        let Some((player, missed, rival)) =
+            duelists.map(|(late, rival)| (late.id, late.contest.faults + 1, rival.id))
+        else {
+            return draft.end_stage(Phase::Lost, None);
+        };
+        draft.record(Fact::Faulted { player, until: 0 });
+        if missed < MISSED_TURNS_TO_FORFEIT { give_turn(draft, rival) } else { win(draft, rival) }
+    }
+
+    /// Leaving forfeits.
+    fn seats_changed(&self, draft: &mut Draft) {
+        let alone = draft.seats().next().filter(|_| draft.seats().len() == 1).map(|seat| seat.id);
+        if let Some(player) = alone.filter(|_| draft.stage().phase.is_under_way()) {
+            win(draft, player);
+        }
+    }
+}
+
+fn duelists<'a>(draft: &'a Draft, player: PlayerId) -> Result<(&'a Seat, &'a Seat), Refusal> {
+    draft.seat(player).zip(draft.seats().find(|seat| seat.id != player)).ok_or(Refusal::NotSeated)
+}
+
+fn give_turn(draft: &mut Draft, to: PlayerId) {
+    draft.record(Fact::TurnGiven { to });
+    draft.enter(Phase::Playing, Some(draft.settings().turn_ms.into()));
+}
+
+fn win(draft: &mut Draft, player: PlayerId) {
+    draft.record(Fact::Won { players: vec![player] });
+    draft.end_stage(Phase::Cleared, None);
+}

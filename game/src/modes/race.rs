@@ -1,0 +1,123 @@
+//! Race: everyone clears their own copy of one board. A mine costs time, not the race.
+
+use super::{MAX_WAIT_MS, Rules, Stroke};
+use crate::deal::Opening;
+use crate::room::{Draft, Fact};
+use crate::{
+    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, Seat, Settings, SettingsError, Size,
+    Stop,
+};
+
+const DEFAULT_FREEZE_MS: u32 = 5_000;
+const DEFAULT_FINISH_MS: u32 = 60_000;
+/// Each racer has a whole layer of open cells, which is larger than one of marks.
+const MAX_CELLS_TIMES_RACERS: u32 = 1 << 22;
+
+pub(super) struct Race;
+
+impl Rules for Race {
+    fn name(&self) -> &'static str {
+        "race"
+    }
+
+    fn default_board(&self) -> (Size, u32) {
+        (Preset::INTERMEDIATE.size, Preset::INTERMEDIATE.mines)
+    }
+
+    fn complete(&self, options: &mut Options, has_layout: bool) -> Result<(), SettingsError> {
+        options.no_guess = !has_layout;
+        let most = MAX_CELLS_TIMES_RACERS / (options.width * options.height);
+        super::fill(
+            &mut options.max_players,
+            crate::settings::DEFAULT_PLAYERS.min(most),
+            "the number of racers on this board",
+            2,
+            most,
+        )?;
+        super::fill(&mut options.freeze_ms, DEFAULT_FREEZE_MS, "the freeze in ms", 100, MAX_WAIT_MS)?;
+        super::fill(
+            &mut options.finish_ms,
+            DEFAULT_FINISH_MS,
+            "the time to finish in ms",
+            100,
+            10 * MAX_WAIT_MS,
+        )
+    }
+
+    fn is_contest(&self, _: &Settings) -> bool {
+        true
+    }
+
+    fn has_public_board(&self) -> bool {
+        false
+    }
+
+    fn players_to_start(&self) -> usize {
+        2
+    }
+
+    fn points(&self, cells: u64, _usual: u64) -> u64 {
+        cells
+    }
+
+    fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
+        let cells = draft.lay(Opening::Area)?.unwrap_or_default();
+        let seats: Vec<_> = draft.seats().map(|seat| (seat.id, seat.is_present())).collect();
+        for (player, present) in seats {
+            draft.record(match present {
+                true => {
+                    Fact::Opened { by: None, to: Audience::Seat(player), cells: cells.clone(), points: 0 }
+                }
+                false => Fact::PutOut { player, until: 0 },
+            });
+        }
+        draft.enter(Phase::Playing, None);
+        Ok(())
+    }
+
+    fn strike(
+        &self,
+        draft: &mut Draft,
+        player: PlayerId,
+        cell: Cell,
+        stroke: Stroke,
+    ) -> Result<Outcome, Stop> {
+        let outcome = draft.dig(player, cell, stroke, Audience::Seat(player), Audience::Seat(player));
+        match outcome {
+            Outcome::Mine => {
+                let mines = draft.seat(player).map_or(0, |seat| seat.contest.faults) + 1;
+                let freeze = Millis::from(draft.settings().freeze_ms) * Millis::from(mines);
+                draft.record(Fact::Faulted { player, until: draft.now + freeze });
+            }
+            Outcome::Cleared => {
+                draft.record(Fact::Finished { player });
+                if draft.stage().winners.is_empty() {
+                    draft.record(Fact::Won { players: vec![player] });
+                    draft.enter(Phase::Playing, Some(draft.settings().finish_ms.into()));
+                }
+                self.seats_changed(draft);
+            }
+            _ => {}
+        }
+        Ok(outcome)
+    }
+
+    fn timeout(&self, draft: &mut Draft) {
+        draft.end_stage(Phase::Cleared, None);
+    }
+
+    fn seated(&self, draft: &mut Draft, player: PlayerId) {
+        if draft.stage().phase.is_under_way() {
+            draft.record(Fact::PutOut { player, until: 0 });
+        }
+    }
+
+    /// The race ends when nobody is left to finish it. Once it is won, it waits for no absentee.
+    fn seats_changed(&self, draft: &mut Draft) {
+        let won = !draft.stage().winners.is_empty();
+        let races = |seat: &Seat| !seat.out && seat.contest.finish.is_none() && (seat.is_present() || !won);
+        if draft.stage().phase.is_under_way() && !draft.seats().any(races) {
+            draft.end_stage(if won { Phase::Cleared } else { Phase::Lost }, None);
+        }
+    }
+}
