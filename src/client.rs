@@ -15,7 +15,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Longer than dealing the largest board takes.
 const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 /// A server that has vanished is noticed within twice this.
-const KEEPALIVE: Duration = Duration::from_secs(4);
+const KEEPALIVE: Duration = Duration::from_secs(3);
 
 /// Makes calls with one token, in one room. Clones share their connections.
 #[derive(Clone)]

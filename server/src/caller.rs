@@ -7,11 +7,12 @@ use sweepers_game::Identity;
 use tonic::transport::server::TlsConnectInfo;
 use tonic::{Request, Status};
 
+use crate::cluster::{CLIENT_HEADER, NODE_HEADER};
 use crate::context::Context;
 use crate::limits::subscriber;
 use crate::listener::{InUse, Link};
 use crate::status;
-use crate::token::Token;
+use crate::token::{Token, is_same_secret};
 
 /// The other end of a call.
 #[derive(Clone)]
@@ -19,6 +20,8 @@ pub(crate) struct Peer {
     /// The client's, which behind a proxy is not the connection's.
     pub address: IpAddr,
     pub link: Arc<Link>,
+    /// Whether another node passed the call on.
+    pub is_forwarded: bool,
 }
 
 impl Peer {
@@ -27,23 +30,39 @@ impl Peer {
         let link = link(request.extensions())
             .ok_or_else(|| status::unavailable("the connection is unknown"))?
             .clone();
+        let is_forwarded =
+            match request.metadata().get(NODE_HEADER).map(|given| given.to_str().unwrap_or_default()) {
+                None => false,
+                Some(given)
+                    if context.cluster.as_ref().is_some_and(|it| is_same_secret(given, &it.secret)) =>
+                {
+                    true
+                }
+                Some(_) => {
+                    return Err(status::denied("NOT_A_NODE", "only this cluster's nodes may forward calls"));
+                }
+            };
+        let header = if is_forwarded { Some(CLIENT_HEADER) } else { context.client_ip_header.as_deref() };
         // A proxy appends the address that it saw. Whatever comes before, the client wrote.
-        let forwarded = context.client_ip_header.as_ref().and_then(|header| {
-            let last = request.metadata().get_all(header.as_str()).iter().next_back()?;
+        let told = header.and_then(|header| {
+            let last = request.metadata().get_all(header).iter().next_back()?;
             let last = last.to_str().ok()?.rsplit(',').next()?.trim();
             last.parse().ok().or_else(|| Some(last.parse::<SocketAddr>().ok()?.ip()))
         });
-        let address = forwarded.map_or(link.address, subscriber);
+        let address = told.map_or(link.address, subscriber);
         context.limits.calls.take(address, 1)?;
-        Ok(Self { address, link })
+        Ok(Self { address, link, is_forwarded })
     }
 
     pub fn in_use(&self) -> InUse {
         self.link.in_use()
     }
 
+    /// A node's link carries other clients too, and that node hangs up on its own.
     pub fn hang_up(&self) {
-        self.link.close();
+        if !self.is_forwarded {
+            self.link.close();
+        }
     }
 }
 

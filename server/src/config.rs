@@ -21,7 +21,8 @@ pub struct Config {
     /// The address to listen on. 0.0.0.0:50051 lets other machines in, and port 0 picks a free one.
     #[arg(long, env = "SWEEPERS_LISTEN", default_value_t = LISTEN, value_name = "IP:PORT")]
     pub listen: SocketAddr,
-    /// A SQLite file, or ":memory:". Default: sweepers/server.db in the platform's data folder.
+    /// A SQLite file, ":memory:", or a postgres:// URL that other nodes may share.
+    /// Default: sweepers/server.db in the platform's data folder.
     #[arg(long, env = "SWEEPERS_DB", hide_env_values = true, global = true)]
     pub db: Option<String>,
     /// Deletes replays, and unused rooms, after this many days. Scores stay. Default: never.
@@ -43,6 +44,12 @@ pub struct Config {
     /// but your proxy can reach.
     #[arg(long, env = "SWEEPERS_CLIENT_IP_HEADER", value_name = "NAME")]
     pub client_ip_header: Option<String>,
+    /// With PostgreSQL: where other nodes reach this one. Default: the address that it listens on.
+    #[arg(long, env = "SWEEPERS_ADVERTISE", value_name = "HOST:PORT")]
+    pub advertise: Option<String>,
+    /// With PostgreSQL and TLS: trusts these PEM certificates for other nodes, in place of the system's.
+    #[arg(long, env = "SWEEPERS_CLUSTER_CA", value_name = "FILE")]
+    pub cluster_ca: Option<PathBuf>,
     /// The lobby's rules.
     #[command(flatten)]
     pub lobby: LobbyConfig,
@@ -63,6 +70,8 @@ impl Config {
             metrics_listen: None,
             admin_token: None,
             client_ip_header: None,
+            advertise: None,
+            cluster_ca: None,
             lobby: LobbyConfig::default(),
             limits: LimitsConfig::default(),
         }

@@ -8,14 +8,17 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::Config;
+use crate::cluster::Cluster;
 use crate::dealer::Dealer;
 use crate::limits::Limits;
 use crate::metrics::Metrics;
 use crate::room::Rooms;
-use crate::store::Store;
+use crate::store::{self, Store};
 
 pub(crate) struct Context {
     pub store: Store,
+    /// `None` unless other nodes may share the store.
+    pub cluster: Option<Cluster>,
     pub rooms: Rooms,
     pub dealer: Dealer,
     pub limits: Limits,
@@ -36,14 +39,18 @@ impl Context {
         let lobby = config.lobby.options();
         Settings::new(lobby, &Source::Random).context("the lobby's rules cannot be played")?;
         let (location, metrics) = (config.database()?, Arc::new(Metrics::new()));
+        let is_shared = store::is_postgres(&location);
         let store = tokio::task::spawn_blocking({
             let metrics = metrics.clone();
             move || {
-                Store::open(&location, metrics).with_context(|| format!("cannot use the database {location}"))
+                Store::open(&location, metrics)
+                    .with_context(|| format!("cannot use {}", store::describe(&location)))
             }
         });
+        let store = store.await??;
         let context = Arc::new(Self {
-            store: store.await??,
+            cluster: if is_shared { Some(Cluster::join(config, &store).await?) } else { None },
+            store,
             rooms: Rooms::default(),
             dealer: Dealer::new(),
             limits: Limits::new(config.limits.clone()),

@@ -12,6 +12,7 @@
 //! ```
 
 mod caller;
+mod cluster;
 mod config;
 mod context;
 mod dealer;
@@ -33,4 +34,6 @@ pub use config::{Config, LobbyConfig};
 pub use limits::{LimitsConfig, Rate};
 pub use server::Server;
 pub use signal::stop_signal;
+#[cfg(feature = "postgres")]
+pub use store::import;
 pub use store::{StoreError, backup};

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Parser;
 use sweepers_server::{Config, Server};
+use tokio::runtime::Builder;
 use tracing_subscriber::EnvFilter;
 
 /// File descriptors beyond those of the connections: the database, listeners and logs.
@@ -22,6 +23,9 @@ struct Cli {
     /// Logs one JSON object a line.
     #[arg(long, env = "SWEEPERS_LOG_JSON", value_parser = clap::builder::BoolishValueParser::new())]
     log_json: bool,
+    /// Threads that serve calls. Default: one fewer than the cores, which leaves one to the store.
+    #[arg(long, env = "SWEEPERS_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1_024))]
+    threads: Option<u16>,
     #[command(flatten)]
     config: Config,
     #[command(subcommand)]
@@ -40,6 +44,12 @@ enum Command {
         /// It must not exist yet.
         file: PathBuf,
     },
+    /// Copies a SQLite database, whole, into the unused PostgreSQL database that --db names.
+    #[cfg(feature = "postgres")]
+    Import {
+        /// No server may be using it. It is only read.
+        file: PathBuf,
+    },
 }
 
 fn main() -> ExitCode {
@@ -56,12 +66,29 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         Some(Command::Backup { file }) => {
             let db = cli.config.database()?;
+            anyhow::ensure!(!db.contains("://"), "backup is for SQLite; for PostgreSQL, use pg_dump");
             sweepers_server::backup(Path::new(&db), &file)
                 .with_context(|| format!("cannot copy {db} to {}", file.display()))
         }
+        #[cfg(feature = "postgres")]
+        Some(Command::Import { file }) => {
+            let runtime = tokio::runtime::Runtime::new()?;
+            let _beside = runtime.enter();
+            let rows = sweepers_server::import(&file, &cli.config.database()?);
+            Ok(writeln!(
+                std::io::stdout(),
+                "imported {} rows",
+                rows.with_context(|| format!("cannot import {}", file.display()))?
+            )?)
+        }
         None => {
             start_logging(&cli.log, cli.log_json)?;
-            let runtime = tokio::runtime::Runtime::new()?;
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            // Waking another thread costs more than most calls do.
+            let runtime = match cli.threads.map_or(cores - 1, usize::from) {
+                0 | 1 => Builder::new_current_thread().enable_all().build()?,
+                threads => Builder::new_multi_thread().worker_threads(threads).enable_all().build()?,
+            };
             let served = runtime.block_on(serve(cli.config));
             // A large board may still be being dealt.
             runtime.shutdown_background();
@@ -71,8 +98,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 }
 
 fn start_logging(filter: &str, json: bool) -> anyhow::Result<()> {
-    // At its finer levels h2 prints headers, and with them tokens.
-    let filter = EnvFilter::try_new(format!("{filter},h2=info,hyper=info")).context("--log is no filter")?;
+    // At their finer levels these print headers and rows, and with them tokens and mines.
+    let filter = EnvFilter::try_new(format!("{filter},h2=info,hyper=info,tokio_postgres=info"))
+        .context("--log is no filter")?;
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     if json {
         logs.json().init()

@@ -27,8 +27,8 @@ const STREAMS_PER_CONNECTION: u32 = 1_024;
 const CALL_TIMEOUT: Duration = Duration::from_secs(60);
 /// Connections that wait to be accepted, as when everyone returns after a restart.
 const BACKLOG: u32 = 4_096;
-/// The three waits of a shutdown come to under 5 s.
-const SHUTDOWN_STEP: Duration = Duration::from_millis(1_400);
+/// The four waits of a shutdown come to under 5 s.
+const SHUTDOWN_STEP: Duration = Duration::from_millis(1_100);
 
 /// A running server. Dropping it begins its shutdown.
 pub struct Server {
@@ -40,7 +40,7 @@ pub struct Server {
 
 impl Server {
     /// Opens the database, and returns once the server takes calls.
-    pub async fn start(config: Config) -> anyhow::Result<Self> {
+    pub async fn start(mut config: Config) -> anyhow::Result<Self> {
         config.check()?;
         let mut builder = tonic::transport::Server::builder()
             .http2_keepalive_interval(Some(KEEPALIVE))
@@ -58,6 +58,7 @@ impl Server {
         let scrapes = config.metrics_listen.map(bind).transpose()?;
         let (address, metrics_address) =
             (listener.local_addr()?, scrapes.as_ref().map(TcpListener::local_addr).transpose()?);
+        config.listen = address;
         let context = Context::open(&config).await?;
 
         let (reporter, health) = tonic_health::server::health_reporter();
@@ -95,6 +96,9 @@ impl Server {
                 // Rooms end their feeds, without which connections would never finish.
                 context.tasks.close();
                 _ = timeout(SHUTDOWN_STEP, context.tasks.wait()).await;
+                if let Some(cluster) = &context.cluster {
+                    _ = timeout(SHUTDOWN_STEP, cluster.resign(&context.store)).await;
+                }
                 _ = timeout(SHUTDOWN_STEP, serving).await;
                 context.stopped.cancel();
                 _ = timeout(SHUTDOWN_STEP, context.store.close()).await;

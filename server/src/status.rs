@@ -76,6 +76,11 @@ pub(crate) fn shutting_down() -> Status {
     refusal(Code::Unavailable, "SHUTTING_DOWN", "the server is shutting down", None)
 }
 
+/// The call was not carried out, so it is safe to make again.
+pub(crate) fn moved() -> Status {
+    refusal(Code::Unavailable, "ROOM_MOVING", "the room is moving to another node; try again shortly", None)
+}
+
 pub(crate) fn store_down() -> Status {
     refusal(Code::Unavailable, "STORE_DOWN", "the server's database is failing; try again shortly", None)
 }

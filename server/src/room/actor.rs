@@ -13,8 +13,9 @@ use tonic::Status;
 
 use super::Letter;
 use super::feed::Feed;
-use super::live::Live;
+use super::live::{Live, MustReload};
 use super::presence::SWEEP;
+use crate::cluster::Lease;
 use crate::context::Context;
 use crate::limits::RoomPermit;
 use crate::status;
@@ -38,6 +39,8 @@ pub(super) struct Actor {
     pub letters: mpsc::Receiver<Letter>,
     pub feed: Arc<Feed>,
     pub permit: RoomPermit,
+    /// In a cluster, the room is this actor's only while this holds.
+    pub lease: Option<Arc<Lease>>,
 }
 
 enum Exit {
@@ -67,7 +70,20 @@ impl Actor {
     }
 
     async fn load_and_serve(&mut self) -> Exit {
-        match Live::load(self.context.clone(), self.name.clone(), self.feed.clone()).await {
+        if let Some(lease) = &self.lease {
+            let claim = if lease.holds() {
+                self.context.store.claim_room(&self.name, lease.node).await
+            } else {
+                Ok(false)
+            };
+            match claim {
+                Ok(true) => {}
+                Ok(false) => return Exit::End(status::moved()),
+                Err(error) => return Exit::End(error.into()),
+            }
+        }
+        match Live::load(self.context.clone(), self.name.clone(), self.feed.clone(), self.lease.clone()).await
+        {
             Ok(live) => self.serve(live).await,
             Err(status) => Exit::End(status),
         }
@@ -76,6 +92,8 @@ impl Actor {
     async fn serve(&mut self, mut live: Live) -> Exit {
         let context = self.context.clone();
         let mut stopping = pin!(context.stopping.cancelled());
+        let lease = self.lease.as_ref().map(|lease| lease.lost.clone()).unwrap_or_default();
+        let mut dispossessed = pin!(lease.cancelled());
         let mut alarm = pin!(sleep_until(Instant::now()));
         let mut letters = Vec::new();
         let mut audience = Audience { told: Instant::now(), due: None };
@@ -83,6 +101,7 @@ impl Actor {
         loop {
             let stop = tokio::select! {
                 biased;
+                () = &mut dispossessed => return Exit::End(status::moved()),
                 () = &mut stopping => true,
                 count = self.letters.recv_many(&mut letters, BATCH) => count == 0,
                 () = &mut alarm => false,
@@ -113,7 +132,7 @@ impl Actor {
             match news {
                 _ if stop => return Exit::End(status::shutting_down()),
                 Ok(news) => audience.tell(&self.feed, news || sweeps),
-                Err(()) => return Exit::Reload,
+                Err(MustReload) => return Exit::Reload,
             }
             if sweeps && live.is_vacant() && now - last_used >= IDLE && context.rooms.retire(self, true) {
                 return Exit::End(status::unavailable("the room was unloaded"));

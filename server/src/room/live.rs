@@ -14,6 +14,7 @@ use tonic::Status;
 use super::feed::{Feed, Passing};
 use super::presence::Presence;
 use super::{Answer, Ask, Reply};
+use crate::cluster::Lease;
 use crate::context::Context;
 use crate::status;
 use crate::store::{Checkpoint, Commit, Head, Listing};
@@ -34,6 +35,7 @@ pub(super) struct Live {
     context: Arc<Context>,
     name: RoomName,
     feed: Arc<Feed>,
+    lease: Option<Arc<Lease>>,
     room: Room,
     head: Head,
     /// The room's time, and the moment at which it was that. `None` while time stands still.
@@ -46,6 +48,9 @@ pub(super) struct Live {
     pending: Pending,
 }
 
+/// This copy of the room may differ from the stored one.
+pub(super) struct MustReload;
+
 /// What waits for the next commit.
 #[derive(Default)]
 struct Pending {
@@ -56,7 +61,12 @@ struct Pending {
 }
 
 impl Live {
-    pub async fn load(context: Arc<Context>, name: RoomName, feed: Arc<Feed>) -> Result<Self, Status> {
+    pub async fn load(
+        context: Arc<Context>,
+        name: RoomName,
+        feed: Arc<Feed>,
+        lease: Option<Arc<Lease>>,
+    ) -> Result<Self, Status> {
         let (head, room, behind) =
             context.store.load_room(&name).await?.ok_or_else(|| status::no_room(&name))?;
         feed.reset(room.version());
@@ -75,6 +85,7 @@ impl Live {
             context,
             name,
             feed,
+            lease,
             room,
             head,
         })
@@ -295,9 +306,14 @@ impl Live {
         Ok((executed.outcome, executed.changes))
     }
 
+    fn refuse_all(&mut self, status: &Status) -> MustReload {
+        self.pending.replies.drain(..).for_each(|(reply, _)| _ = reply.send(Err(status.clone())));
+        MustReload
+    }
+
     /// Stores the batch, and then releases its replies and its news. Returns whether there is
-    /// news for watchers. After an error this copy of the room must not be used.
-    pub async fn commit(&mut self) -> Result<bool, ()> {
+    /// news for watchers.
+    pub async fn commit(&mut self) -> Result<bool, MustReload> {
         let mut commit = std::mem::take(&mut self.pending.commit);
         let listing = Listing::from(&self.room);
         let in_use = self.clock.is_some() && listing.players > 0;
@@ -308,16 +324,18 @@ impl Live {
         if !commit.steps.is_empty() || commit.listing.is_some() {
             commit.creator = self.room.creator();
             let Ok(Some(records)) = self.context.store.commit(&self.name, self.head, commit).await else {
-                self.pending
-                    .replies
-                    .drain(..)
-                    .for_each(|(reply, _)| _ = reply.send(Err(status::store_down())));
-                return Err(());
+                return Err(self.refuse_all(&status::store_down()));
             };
             self.head.version = self.room.version();
             self.pending
                 .passing
                 .extend(records.into_iter().map(|(who, record)| Passing::Record(who, record)));
+        }
+        // Another node may have moved the room on, so even a look would be a lie.
+        if self.lease.as_ref().is_some_and(|lease| !lease.holds()) {
+            return Err(
+                self.refuse_all(&status::unavailable("the room has moved to another node; try again"))
+            );
         }
         let Pending { updates, passing, replies, .. } = &mut self.pending;
         let news = !(updates.is_empty() && passing.is_empty());

@@ -10,6 +10,8 @@ use tonic::Status;
 
 use super::actor::Actor;
 use super::{Letter, RoomHandle};
+use crate::caller::Peer;
+use crate::cluster::{Cluster, Node};
 use crate::context::Context;
 use crate::limits::RoomPermit;
 use crate::status;
@@ -22,10 +24,22 @@ pub(crate) struct Rooms(Mutex<HashMap<RoomName, RoomHandle>>);
 
 impl Context {
     pub async fn find_room(self: &Arc<Self>, name: &RoomName) -> Result<RoomHandle, Status> {
-        if let Some(room) = self.rooms.0.lock().get(name) {
-            return Ok(room.clone());
+        match self.rooms.loaded(name) {
+            Some(room) => Ok(room),
+            None => Box::pin(self.load_room(name)).await,
         }
-        Box::pin(self.load_room(name)).await
+    }
+
+    /// The node to forward a call for this room to; `None` if it is for this one.
+    pub async fn other_owner(&self, name: &RoomName, peer: &Peer) -> Result<Option<Arc<Node>>, Status> {
+        let Some(cluster) = self.cluster.as_ref().filter(|_| self.rooms.loaded(name).is_none()) else {
+            return Ok(None);
+        };
+        match cluster.owner(&self.store, name, !peer.is_forwarded).await? {
+            // A call is never forwarded twice, so it cannot go round in circles.
+            Some(_) if peer.is_forwarded => Err(status::moved()),
+            owner => Ok(owner),
+        }
     }
 
     async fn load_room(self: &Arc<Self>, name: &RoomName) -> Result<RoomHandle, Status> {
@@ -76,8 +90,14 @@ impl Context {
         let room = rooms.entry(name.clone()).or_insert_with(|| {
             let (mailbox, letters) = mpsc::channel(MAILBOX);
             let room = RoomHandle { mailbox, feed: Arc::default() };
-            let actor =
-                Actor { context: self.clone(), name: name.clone(), letters, feed: room.feed.clone(), permit };
+            let actor = Actor {
+                context: self.clone(),
+                name: name.clone(),
+                letters,
+                feed: room.feed.clone(),
+                permit,
+                lease: self.cluster.as_ref().map(Cluster::lease),
+            };
             self.tasks.spawn(actor.run());
             room
         });
@@ -86,6 +106,10 @@ impl Context {
 }
 
 impl Rooms {
+    fn loaded(&self, name: &RoomName) -> Option<RoomHandle> {
+        self.0.lock().get(name).cloned()
+    }
+
     /// Forgets an actor that is ending. With `only_if_unused`, it does so only if nobody holds a
     /// handle or has left a letter, and so no call can be lost. Returns whether it is forgotten.
     pub(super) fn retire(&self, actor: &Actor, only_if_unused: bool) -> bool {

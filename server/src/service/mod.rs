@@ -8,18 +8,23 @@ mod replay;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{self, Poll};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_util::stream::{BoxStream, Stream};
 use sweepers_api::Call;
 use sweepers_api::pb::*;
 use sweepers_game::RoomName;
-use tonic::{Request, Response, Status};
+use tonic::{Code, Request, Response, Status};
 
 use crate::caller::Caller;
+use crate::cluster::{self, Cluster, Node};
 use crate::context::Context;
 use crate::room::RoomHandle;
 use crate::status;
+
+/// A node that is shutting down frees its rooms well within these tries.
+const HAND_OVER_TRIES: u32 = 12;
+const HAND_OVER_PAUSE: Duration = Duration::from_millis(40);
 
 /// A streamed reply. A bare `BoxStream`'s lifetime is more than the generic handlers can prove.
 pub(crate) struct Streamed<T>(BoxStream<'static, Result<T, Status>>);
@@ -42,8 +47,35 @@ trait Handle<Reply> {
 }
 
 /// A call for one room.
-trait HandleInRoom<Reply>: Call {
+trait HandleInRoom<Reply>: Forward<Reply> {
     fn handle(self, visit: Visit<'_>) -> impl Future<Output = Result<Reply, Status>> + Send;
+}
+
+/// How a call for one room goes to another node.
+trait Forward<Reply>: Call {
+    fn forward(
+        self,
+        context: &Arc<Context>,
+        node: Arc<Node>,
+        caller: Caller,
+    ) -> impl Future<Output = Result<Reply, Status>> + Send;
+}
+
+impl<R: Call<Reply = Reply>, Reply: prost::Message> Forward<Reply> for R {
+    async fn forward(self, _: &Arc<Context>, node: Arc<Node>, caller: Caller) -> Result<Reply, Status> {
+        node.forward(self, caller.token.map(|token| token.reveal()), caller.peer.address).await
+    }
+}
+
+impl Forward<Streamed<WatchResponse>> for WatchRequest {
+    async fn forward(
+        self,
+        context: &Arc<Context>,
+        node: Arc<Node>,
+        caller: Caller,
+    ) -> Result<Streamed<WatchResponse>, Status> {
+        Ok(Streamed(Box::pin(cluster::relay(context.clone(), node, self, caller).await?)))
+    }
 }
 
 /// A caller at a room.
@@ -66,8 +98,49 @@ impl Service {
         let caller = Caller::admit(&request, &self.0)?;
         let mut message = request.into_inner();
         let name = RoomName::new(message.room_mut().map_or("", |room| room)).map_err(status::invalid)?;
-        let room = self.0.find_room(&name).await?;
+        match &self.0.cluster {
+            Some(cluster) => Box::pin(self.route(cluster, &name, message, caller)).await,
+            None => self.here(&name, message, caller).await,
+        }
+    }
+
+    async fn here<R: HandleInRoom<Reply>, Reply>(
+        &self,
+        name: &RoomName,
+        message: R,
+        caller: Caller,
+    ) -> Result<Reply, Status> {
+        let room = self.0.find_room(name).await?;
         message.handle(Visit { context: &self.0, room, caller }).await
+    }
+
+    /// Takes a call to its room's owner, and rides out a hand-over.
+    async fn route<R: HandleInRoom<Reply>, Reply>(
+        &self,
+        cluster: &Cluster,
+        name: &RoomName,
+        message: R,
+        caller: Caller,
+    ) -> Result<Reply, Status> {
+        let mut tries_left = if caller.peer.is_forwarded { 0 } else { HAND_OVER_TRIES };
+        loop {
+            let result = match self.0.other_owner(name, &caller.peer).await? {
+                Some(node) => message.clone().forward(&self.0, node, caller.clone()).await,
+                None => self.here(name, message.clone(), caller.clone()).await,
+            };
+            let refusal = match result {
+                Err(refusal) if refusal.code() == Code::Unavailable => refusal,
+                answered => return answered,
+            };
+            cluster.forget_owner(name);
+            let was_not_made =
+                matches!(sweepers_api::reason(&refusal).as_deref(), Some("ROOM_MOVING" | "SHUTTING_DOWN"));
+            if !was_not_made || tries_left == 0 || self.0.stopping.is_cancelled() {
+                return Err(refusal);
+            }
+            tries_left -= 1;
+            tokio::time::sleep(HAND_OVER_PAUSE).await;
+        }
     }
 
     fn finish<T>(

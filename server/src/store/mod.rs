@@ -1,6 +1,13 @@
 //! Everything that outlives the process. All of its work runs off the async threads.
 
 mod bans;
+#[cfg(feature = "postgres")]
+mod import;
+mod leases;
+#[cfg(feature = "postgres")]
+mod postgres;
+#[cfg(feature = "postgres")]
+mod postgres_tls;
 mod replays;
 mod retention;
 mod rooms;
@@ -20,6 +27,9 @@ use sweepers_api::pb;
 use sweepers_game::{Identity, Member};
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 
+#[cfg(feature = "postgres")]
+pub use import::import;
+pub(crate) use leases::LeaseLine;
 pub(crate) use replays::{Replay, ReplayFilter};
 pub(crate) use rooms::{Checkpoint, Commit, Head, Listing};
 use sql::{Database, Sql, params};
@@ -73,12 +83,15 @@ struct Readers {
 }
 
 impl Store {
-    /// Opens a SQLite file or `:memory:`. It blocks.
+    /// Opens a SQLite file, `:memory:` or a PostgreSQL URL. It blocks.
     pub fn open(location: &str, metrics: Arc<Metrics>) -> Result<Self> {
         let database: Arc<dyn Database> = match location {
             ":memory:" => Arc::new(sqlite::Memory),
-            _ if location.contains("://") => {
-                return Err(StoreError::Failed("it is no file's name".to_owned()));
+            #[cfg(feature = "postgres")]
+            url if is_postgres(url) => Arc::new(postgres::Postgres::open(url)?),
+            url if url.contains("://") => {
+                let why = "the only kind of URL is postgres://, and it needs a server built with the feature `postgres`";
+                return Err(StoreError::Failed(why.to_owned()));
             }
             path => Arc::new(sqlite::SqliteFile::open(Path::new(path))?),
         };
@@ -92,6 +105,11 @@ impl Store {
         std::thread::Builder::new().name("store".to_owned()).spawn(|| writer.run(queue))?;
         let (readers, read_turns) = (Arc::new(Mutex::new(readers)), Arc::new(Semaphore::new(READERS)));
         Ok(Self { jobs, readers, read_turns, healthy, keys })
+    }
+
+    /// What the nodes that share this database show one another.
+    pub fn link_secret(&self) -> String {
+        hex::encode(Sha256::new_with_prefix(self.keys.0).chain_update("link").finalize())
     }
 
     /// Whether the last transaction was committed.
@@ -145,7 +163,7 @@ impl Store {
             tokio::task::spawn_blocking(move || {
                 let _turn = turn;
                 let idle = readers.lock().as_mut().and_then(|readers| readers.idle.pop());
-                let mut sql = idle.map_or_else(|| database.connect(), Ok)?;
+                let mut sql = idle.filter(|sql| !sql.is_broken()).map_or_else(|| database.connect(), Ok)?;
                 let value = work(sql.as_mut())?;
                 readers.lock().iter_mut().zip([sql]).for_each(|(readers, sql)| readers.idle.push(sql));
                 Ok(value)
@@ -174,6 +192,19 @@ impl Keys {
     fn member(&self, member: &Member, player_id: u32) -> pb::Member {
         let tag = self.of([member.identity])[..TAG_LENGTH].to_owned();
         pb::Member { name: member.name.to_string(), tag, player_id }
+    }
+}
+
+pub(crate) fn is_postgres(location: &str) -> bool {
+    location.starts_with("postgres://") || location.starts_with("postgresql://")
+}
+
+/// Names a database without the password that its URL may hold.
+pub(crate) fn describe(location: &str) -> String {
+    if location.contains("://") {
+        "the database at the given URL".to_owned()
+    } else {
+        format!("the database {location}")
     }
 }
 

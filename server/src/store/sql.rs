@@ -25,6 +25,11 @@ pub(crate) trait Sql: Send {
     /// Starts a transaction that will write.
     fn begin(&mut self) -> Result<()>;
 
+    /// Whether the other end is known to have gone.
+    fn is_broken(&self) -> bool {
+        false
+    }
+
     fn first(&mut self, statement: &str, params: &[Value]) -> Result<Option<Row>> {
         Ok(self.query(statement, params)?.into_iter().next())
     }

@@ -47,15 +47,7 @@ impl SqliteFile {
         }
         private_file().create(true).append(true).open(path)?;
         let path = path.canonicalize()?;
-        // A file of its own, because a lock on the database would keep `backup` out.
-        let mut lock_path = path.clone().into_os_string();
-        lock_path.push(".lock");
-        let lock = private_file().create(true).append(true).open(lock_path)?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => StoreError::InUse,
-            TryLockError::Error(error) => error.into(),
-        })?;
-
+        let lock = lock(&path)?;
         let format = if fs::metadata(&path)?.len() == 0 { 0 } else { inspect(&path)?.1 };
         let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         if format < schema::FORMAT {
@@ -72,6 +64,19 @@ impl SqliteFile {
 impl Database for SqliteFile {
     fn connect(&self) -> Result<Box<dyn Sql>> {
         Ok(Box::new(connect(&self.path, OpenFlags::SQLITE_OPEN_READ_WRITE)?))
+    }
+}
+
+/// Keeps other servers from the database at the canonical `path`. The lock is on a file of its
+/// own, because one on the database would keep `backup` out too.
+pub(super) fn lock(path: &Path) -> Result<File> {
+    let mut lock_path = path.as_os_str().to_owned();
+    lock_path.push(".lock");
+    let lock = private_file().create(true).append(true).open(lock_path)?;
+    match lock.try_lock() {
+        Ok(()) => Ok(lock),
+        Err(TryLockError::WouldBlock) => Err(StoreError::InUse),
+        Err(TryLockError::Error(error)) => Err(error.into()),
     }
 }
 
@@ -141,10 +146,7 @@ impl Sql for Connection {
 
     fn query(&mut self, statement: &str, params: &[Value]) -> Result<Vec<Row>> {
         let mut statement = self.prepare_cached(statement)?;
-        let columns = statement.column_count();
-        let rows = statement.query_map(params_from_iter(params), |row| {
-            (0..columns).map(|column| row.get_ref(column).map(value)).collect::<Result<_, _>>().map(Row)
-        })?;
+        let rows = statement.query_map(params_from_iter(params), read_row)?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
@@ -155,6 +157,23 @@ impl Sql for Connection {
     fn begin(&mut self) -> Result<()> {
         Sql::execute(self, "BEGIN IMMEDIATE", &[]).map(drop)
     }
+}
+
+fn read_row(row: &rusqlite::Row) -> rusqlite::Result<Row> {
+    (0..row.as_ref().column_count())
+        .map(|column| row.get_ref(column).map(value))
+        .collect::<Result<_, _>>()
+        .map(Row)
+}
+
+/// Streams a result that may not fit in memory.
+#[cfg(feature = "postgres")]
+pub(super) fn for_each_row(
+    connection: &Connection,
+    query: &str,
+    mut take: impl FnMut(Row) -> Result<()>,
+) -> Result<()> {
+    connection.prepare(query)?.query_map((), read_row)?.try_for_each(|row| take(row?))
 }
 
 fn value(value: ValueRef) -> Value {

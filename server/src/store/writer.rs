@@ -85,6 +85,7 @@ impl Writer {
     }
 
     fn transact(&mut self, group: Vec<Work>) -> Result<Vec<Release>, StoreError> {
+        self.connection.take_if(|sql| sql.is_broken());
         let sql = match &mut self.connection {
             Some(sql) => sql,
             none => none.insert(self.database.connect()?),

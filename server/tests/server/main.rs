@@ -1,7 +1,12 @@
 //! A real server, driven over a socket.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(all(unix, feature = "postgres"))]
+mod cluster;
 mod contests;
+mod database;
+#[cfg(all(unix, feature = "postgres"))]
+mod faults;
 mod feed;
 mod files;
 mod limits;

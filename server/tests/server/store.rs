@@ -20,6 +20,15 @@ macro_rules! on_every_database {
                 super::$test(super::Database::sqlite()).await;
             })*
         }
+
+        #[cfg(feature = "postgres")]
+        mod postgres {
+            $(#[tokio::test(flavor = "multi_thread")]
+            #[ignore = "needs PostgreSQL, which .ci/run starts"]
+            async fn $test() {
+                super::$test(super::Database::postgres()).await;
+            })*
+        }
     };
 }
 

@@ -8,8 +8,9 @@ use std::time::Duration;
 use sweepers_api::{Client, Feed, View, pb, reason};
 use sweepers_game::{Layout, Mode, Options};
 use sweepers_server::{Config, Server};
-use tempfile::TempDir;
 use tonic::{Code, Status};
+
+pub use crate::database::Database;
 
 /// ```text
 /// 0 0 1 * 1
@@ -28,39 +29,6 @@ pub fn coop() -> Options {
 /// Mines on every odd row, so that each open reveals one cell.
 pub fn stripes(width: usize, height: usize) -> Vec<String> {
     (0..height).map(|y| if y % 2 == 1 { "*" } else { "." }.repeat(width)).collect()
-}
-
-/// An empty database that lasts as long as this value.
-pub struct Database {
-    pub location: String,
-    pub folder: TempDir,
-}
-
-impl Database {
-    pub fn sqlite() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        Self { location: folder.path().join("test.db").to_str().unwrap().to_owned(), folder }
-    }
-
-    /// Runs SQL behind the server's back.
-    pub fn run(&self, sql: &str) {
-        rusqlite::Connection::open(&self.location).unwrap().execute_batch(sql).unwrap();
-    }
-
-    pub fn count(&self, table: &str) -> i64 {
-        let connection = rusqlite::Connection::open(&self.location).unwrap();
-        connection.query_row(&format!("SELECT COUNT(*) FROM {table}"), (), |row| row.get(0)).unwrap()
-    }
-
-    /// Makes every commit fail, as a full disk does, or lets them through again.
-    pub fn set_failing(&self, failing: bool) {
-        for table in ["heads", "server"] {
-            self.run(&match failing {
-                true => format!("CREATE TRIGGER fail_{table} BEFORE UPDATE ON {table} BEGIN SELECT RAISE(ABORT, 'full'); END"),
-                false => format!("DROP TRIGGER fail_{table}"),
-            });
-        }
-    }
 }
 
 pub fn config(db: &str) -> Config {

@@ -17,7 +17,7 @@ struct Fixture {
 fn caller(number: u8) -> Caller {
     let address = Ipv4Addr::LOCALHOST.into();
     Caller {
-        peer: Peer { address, link: Link::new(address) },
+        peer: Peer { address, link: Link::new(address), is_forwarded: false },
         identity: Some(Identity([number; 32])),
         token: None,
     }

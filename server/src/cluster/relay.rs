@@ -1,0 +1,99 @@
+//! A feed from a room's owner, passed on to a client of this node.
+//!
+//! The link is always read, since one stalled stream would hold up the others on it. A client
+//! that falls too far behind gets a new feed, and so a snapshot, once it has caught up.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{Stream, StreamExt};
+use prost::Message;
+use sweepers_api::pb::{WatchRequest, WatchResponse};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::time::timeout;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::{Status, Streaming};
+
+use super::Node;
+use super::link::passed_on;
+use crate::caller::Caller;
+use crate::context::Context;
+use crate::status;
+
+/// Holds the largest message.
+const QUEUED_BYTES: u32 = 4 << 20;
+/// What a decoded message takes beyond its size on the wire, at the least.
+const MESSAGE_BYTES: usize = 1_024;
+/// How often a quiet feed looks for a ban.
+const BAN_CHECK: Duration = Duration::from_secs(5);
+
+/// The queue has no bound of its own: each entry holds its share of [`QUEUED_BYTES`].
+type Queue = mpsc::UnboundedSender<(Result<WatchResponse, Status>, Option<OwnedSemaphorePermit>)>;
+
+pub(crate) async fn relay(
+    context: Arc<Context>,
+    node: Arc<Node>,
+    request: WatchRequest,
+    caller: Caller,
+) -> Result<impl Stream<Item = Result<WatchResponse, Status>> + use<>, Status> {
+    let held = (context.limits.feeds.take(Some(caller.peer.address), 1)?, caller.peer.in_use());
+    let (queue, queued) = mpsc::unbounded_channel();
+    let relay = Relay { connection: node.feed_connection(), context, node, request, caller, queue };
+    let feed = relay.open().await?;
+    tokio::spawn(async move {
+        let _held = held;
+        let end = tokio::select! {
+            end = relay.pump(feed) => end,
+            () = relay.context.stopping.cancelled() => status::shutting_down(),
+            () = relay.queue.closed() => return,
+        };
+        _ = relay.queue.send((Err(end), None));
+    });
+    Ok(UnboundedReceiverStream::new(queued).map(|(message, _)| message))
+}
+
+struct Relay {
+    context: Arc<Context>,
+    node: Arc<Node>,
+    connection: Arc<tonic::transport::Channel>,
+    request: WatchRequest,
+    caller: Caller,
+    queue: Queue,
+}
+
+impl Relay {
+    async fn open(&self) -> Result<Streaming<WatchResponse>, Status> {
+        let token = self.caller.token.map(|token| token.reveal());
+        self.node
+            .forward_on((*self.connection).clone(), self.request.clone(), token, self.caller.peer.address)
+            .await
+    }
+
+    /// Returns what ended the feed.
+    async fn pump(&self, mut feed: Streaming<WatchResponse>) -> Status {
+        let (room, limits) = (Arc::new(Semaphore::new(QUEUED_BYTES as usize)), &self.context.limits);
+        while !limits.is_banned(self.caller.peer.address) {
+            let message = match timeout(BAN_CHECK, feed.message()).await {
+                Ok(Ok(Some(message))) => message,
+                Ok(Ok(None)) => return status::moved(),
+                Ok(Err(status)) => return passed_on(status),
+                Err(_) => continue,
+            };
+            let bytes = (message.encoded_len() + MESSAGE_BYTES).min(QUEUED_BYTES as usize) as u32;
+            if let Ok(share) = room.clone().try_acquire_many_owned(bytes) {
+                _ = self.queue.send((Ok(message), Some(share)));
+                continue;
+            }
+            drop(feed);
+            if timeout(limits.config.unread_timeout(), room.acquire_many(QUEUED_BYTES)).await.is_err() {
+                break;
+            }
+            feed = match self.open().await {
+                Ok(feed) => feed,
+                Err(status) => return status,
+            };
+        }
+        self.caller.peer.hang_up();
+        status::unavailable("the feed was closed")
+    }
+}

@@ -1,0 +1,64 @@
+//! Empty databases of each kind, and a way behind the server's back.
+
+use std::process::Command;
+
+use tempfile::TempDir;
+
+pub struct Database {
+    pub location: String,
+    pub folder: TempDir,
+}
+
+fn psql(url: &str, sql: &str) -> String {
+    let output = Command::new("psql")
+        .args(["--no-psqlrc", "--tuples-only", "--no-align", url, "--command", sql])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+impl Database {
+    pub fn sqlite() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self { location: folder.path().join("test.db").to_str().unwrap().to_owned(), folder }
+    }
+
+    /// A new database on the throwaway server that `.ci/postgres` starts.
+    #[cfg(feature = "postgres")]
+    pub fn postgres() -> Self {
+        let server = std::env::var("TEST_POSTGRES").expect("run this through .ci/postgres");
+        let name = format!("test_{}", rand::random::<u64>());
+        psql(&format!("{server}/postgres"), &format!("CREATE DATABASE {name}"));
+        Self { location: format!("{server}/{name}"), folder: tempfile::tempdir().unwrap() }
+    }
+
+    fn file(&self) -> Option<rusqlite::Connection> {
+        (!self.location.contains("://")).then(|| rusqlite::Connection::open(&self.location).unwrap())
+    }
+
+    pub fn run(&self, sql: &str) {
+        self.file().map_or_else(|| _ = psql(&self.location, sql), |file| file.execute_batch(sql).unwrap());
+    }
+
+    pub fn count(&self, table: &str) -> i64 {
+        let count = format!("SELECT COUNT(*) FROM {table}");
+        match self.file() {
+            Some(file) => file.query_row(&count, (), |row| row.get(0)).unwrap(),
+            None => psql(&self.location, &count).trim().parse().unwrap(),
+        }
+    }
+
+    /// Makes every move's commit fail, as a full disk does, or lets them through again.
+    pub fn set_failing(&self, failing: bool) {
+        for table in ["log", "server"] {
+            let event = if table == "log" { "INSERT" } else { "UPDATE" };
+            self.run(&match (self.file().is_some(), failing) {
+                (true, true) => format!("CREATE TRIGGER full_{table} BEFORE {event} ON {table} BEGIN SELECT RAISE(ABORT, 'full'); END"),
+                (true, false) => format!("DROP TRIGGER full_{table}"),
+                (false, true) => format!("ALTER TABLE {table} ADD CONSTRAINT disk_full CHECK (false) NOT VALID"),
+                (false, false) => format!("ALTER TABLE {table} DROP CONSTRAINT disk_full"),
+            });
+        }
+    }
+}
