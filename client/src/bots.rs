@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use sha2::{Digest, Sha256};
 use sweepers_api::{Client, Feed, View, pb, reason, retry_delay};
 use sweepers_game::{Cell, Level, Phase, Plan};
 use tokio::task::JoinSet;
@@ -35,26 +36,46 @@ impl Bots {
         if self.seats.len() >= MAX_BOTS as usize {
             return Err(Status::resource_exhausted(format!("one client runs at most {MAX_BOTS} bots")));
         }
-        let mut client = room.with_token(None);
         let mut taken: Vec<_> =
-            client.look().await?.players.into_iter().map(|player| player.name.to_lowercase()).collect();
+            room.look().await?.players.into_iter().map(|player| player.name.to_lowercase()).collect();
         for _ in 0..20 {
             let mut names = (1..=taken.len() + 1)
                 .map(|n| if n == 1 { level.name().to_owned() } else { format!("{}-{n}", level.name()) });
             let name = names.find(|name| !taken.contains(name)).unwrap_or_default();
+            let mut client = bot_of(room, &name);
             match client.join(&name, true).await {
-                Err(status) if reason(&status).as_deref() == Some("NAME_TAKEN") => taken.push(name),
+                Err(status) if matches!(reason(&status).as_deref(), Some("NAME_TAKEN" | "REMOVED")) => {
+                    taken.push(name)
+                }
                 Err(status) => {
                     sleep(retry_delay(&status).filter(|&wait| wait < 5 * PAUSE).ok_or(status)?).await
                 }
                 Ok(_) => {
-                    self.seats.push(client.clone());
-                    self.playing.spawn(Bot { feed: client.follow(), client, level, last: None }.run());
+                    self.run(client, level);
                     return Ok(name);
                 }
             }
         }
         Err(Status::already_exists("no free name was found for a bot"))
+    }
+
+    /// Takes up the bots that an earlier run of this client left seated, as when it was killed.
+    pub async fn adopt(&mut self, room: &Client) -> Result<(), Status> {
+        let players = room.look().await?.players;
+        for seat in players.iter().filter(|seat| seat.bot && room.token().is_some()).take(MAX_BOTS as usize) {
+            let client = bot_of(room, &seat.name);
+            if let Ok(level) = level(seat.name.split('-').next().unwrap_or_default())
+                && client.look().await?.you == seat.id
+            {
+                self.run(client, level);
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, client: Client, level: Level) {
+        self.seats.push(client.clone());
+        self.playing.spawn(Bot { feed: client.follow(), client, level, last: None }.run());
     }
 
     /// Waits for all of them to stop, and returns why the last one did.
@@ -73,6 +94,11 @@ impl Bots {
             self.seats.into_iter().map(async |seat| _ = seat.call(pb::LeaveRequest::default()).await);
         _ = timeout(PAUSE, leaving.collect::<JoinSet<_>>().join_all()).await;
     }
+}
+
+/// A bot's token follows from its owner's and its name, so it need not be stored.
+fn bot_of(owner: &Client, name: &str) -> Client {
+    owner.with_token(owner.token().map(|token| hex::encode(Sha256::digest(format!("{token} {name}")))))
 }
 
 struct Bot {

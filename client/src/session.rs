@@ -52,7 +52,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(client: &Client, measures_round_trip: bool) -> Self {
+    pub fn open(client: &Client, bots: Bots, measures_round_trip: bool) -> Self {
         let (outbox, requests) = mpsc::channel(OUTBOX);
         let (reports, news) = mpsc::channel(64);
         let (cursor, cursors) = watch::channel((0, 0));
@@ -62,7 +62,7 @@ impl Session {
         if measures_round_trip {
             chores.spawn(measure(client.clone(), reports.clone()));
         }
-        workers.spawn(run_bots(client.clone(), levels, reports.clone()));
+        workers.spawn(run_bots(client.clone(), bots, levels, reports.clone()));
         workers.spawn(send_in_order(client.clone(), requests, reports));
         Self { feed: client.follow(), outbox, news, cursor, new_bots, workers, _chores: chores }
     }
@@ -142,8 +142,12 @@ fn take_moves(waiting: &mut VecDeque<Request>, of_stage: u32, most: usize) -> Ve
     std::iter::from_fn(next).take(most).collect()
 }
 
-async fn run_bots(room: Client, mut levels: mpsc::Receiver<Level>, reports: mpsc::Sender<News>) {
-    let mut bots = Bots::default();
+async fn run_bots(
+    room: Client,
+    mut bots: Bots,
+    mut levels: mpsc::Receiver<Level>,
+    reports: mpsc::Sender<News>,
+) {
     while let Some(level) = levels.recv().await {
         if let Err(status) = bots.add(&room, level).await {
             _ = reports.send(News::Refused(status)).await;

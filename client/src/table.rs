@@ -5,6 +5,7 @@ use sweepers_api::{Address, Client, View, pb, reason};
 use sweepers_game::{Level, PlayerName, RoomName};
 use tonic::Code;
 
+use crate::bots::Bots;
 use crate::config::Config;
 use crate::local::{Invitation, LocalServer};
 use crate::profile::{Credentials, Profile};
@@ -35,6 +36,15 @@ pub struct Table {
 }
 
 impl Table {
+    /// The bots of a room that is hosted again.
+    pub async fn old_bots(&self) -> Bots {
+        let mut bots = Bots::default();
+        if self.invitation.exposure.is_some() {
+            _ = bots.adopt(&self.client).await;
+        }
+        bots
+    }
+
     fn new(client: Client, name: String, credentials: Option<Credentials>) -> Self {
         let invitation = Invitation::to(client.address());
         Self {
@@ -140,6 +150,7 @@ impl Player {
                 };
             }
 
+            self.remember_name();
             return Ok(Table::new(client, name.to_string(), Some(credentials)));
         }
         bail!("the name \"{base}\" is taken; choose another with --name")
@@ -152,13 +163,25 @@ impl Player {
         Ok(table)
     }
 
-    /// Makes this server a recent one, and the name the one to use when none is given.
+    /// Makes this server a recent one.
     pub fn remember(&self, address: &Address) {
         self.profile.remember(|memory| {
             memory.servers.retain(|server| *server != address.server());
             memory.servers.insert(0, address.server());
-            memory.name = self.config.name.as_ref().map(ToString::to_string).or(memory.name.take());
         });
+        self.remember_name();
+    }
+
+    /// Makes a name that was chosen the one to use when none is given.
+    pub fn remember_name(&self) {
+        if let Some(name) = self
+            .config
+            .name
+            .as_ref()
+            .filter(|name| self.profile.memory().name.as_deref() != Some(name.as_str()))
+        {
+            self.profile.remember(|memory| memory.name = Some(name.to_string()));
+        }
     }
 
     /// The solo game that was left in the middle, if there is one.

@@ -183,8 +183,12 @@ pub async fn play(table: Table, json: bool) -> Result<()> {
         }
     }
     table.notice.iter().try_for_each(|notice| narrator.note(notice))?;
-    let mut game =
-        Game { feed: table.client.follow(), client: table.client.clone(), narrator, bots: Bots::default() };
+    let mut game = Game {
+        feed: table.client.follow(),
+        client: table.client.clone(),
+        narrator,
+        bots: table.old_bots().await,
+    };
     // A spectator has nothing to type, and a host has guests, so they outlast their input.
     let (stays, hosts) = (table.client.token().is_none(), table.invitation.exposure.is_some());
     let stop = sweepers_server::stop_signal()?;

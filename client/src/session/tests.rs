@@ -47,7 +47,7 @@ async fn play_from_afar(layout: &[&str], moves: &[(pb::MoveKind, u32, u32)]) -> 
     client.create(pb::CreateRoomRequest { settings, layout, ..Default::default() }).await.unwrap();
     client.join("ann", false).await.unwrap();
 
-    let mut session = Session::open(&client, false);
+    let mut session = Session::open(&client, Bots::default(), false);
     for (made, &(kind, x, y)) in moves.iter().enumerate() {
         assert!(session.send(Request::Move { stage: 1, play: pb::Move::new(kind, x, y) }));
         // The first move leaves alone, and the rest are made while it is under way.

@@ -42,7 +42,7 @@ pub struct Look {
 /// Plays or watches until the player leaves.
 pub async fn play(ui: &mut Ui, table: Table) -> Result<()> {
     let is_local = table.invitation.lines.is_empty();
-    let mut session = Session::open(&table.client, !is_local);
+    let mut session = Session::open(&table.client, table.old_bots().await, !is_local);
     let mut game = Game::new(ui.look.clone(), table.invitation.clone());
     game.can_sit = table.client.token().is_some();
     game.introduction = table.introduction;

@@ -23,9 +23,7 @@ pub fn banner(game: &Game, area: Rect, buffer: &mut Buffer) -> Rect {
         game.notice().map(|notice| (notice.to_owned(), theme.accent())),
         game.record.as_ref().map(|record| (words::record(record), theme.good().bold())),
         game.insight.remark.as_ref().map(|remark| (remark.text.clone(), theme.base())),
-        game.odds()
-            .filter(|odds| !odds.is_exact())
-            .map(|_| ("These odds are estimates, but for ok and **.".to_owned(), theme.dim())),
+        game.odds_legend().map(|legend| (legend, theme.dim())),
         next.map(|next| (next, theme.dim())),
         game.hint_line.map(|line| (line.to_owned(), theme.dim())),
     ];

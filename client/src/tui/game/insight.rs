@@ -93,13 +93,30 @@ impl Game {
         }
     }
 
-    pub fn odds(&self) -> Option<&Odds> {
+    fn odds(&self) -> Option<&Odds> {
         self.insight.odds.as_ref().filter(|_| self.insight.shows_odds).map(|(_, odds)| odds)
+    }
+
+    fn is_behind_the_front(&self, cell: Cell) -> bool {
+        self.view.tile(cell).can_open()
+            && !self.view.size().neighbors(cell).any(|near| self.view.tile(near).is_open())
+    }
+
+    /// What the odds on the board mean. Cells that touch no number all have the same chance, which
+    /// is said here once.
+    pub fn odds_legend(&self) -> Option<String> {
+        let odds = self.odds()?;
+        let elsewhere = odds.iter().find(|&(cell, _)| self.is_behind_the_front(cell));
+        let elsewhere = elsewhere
+            .map(|(_, chance)| format!(" Elsewhere: {}%.", advice::percent(chance)))
+            .unwrap_or_default();
+        let kind = if odds.is_exact() { "Chances" } else { "Estimated chances" };
+        Some(format!("{kind} of a mine, in %; ok is safe, ** a mine.{elsewhere}"))
     }
 
     /// The chance to write on a cell in place of `tile`.
     pub fn chance(&self, cell: Cell, tile: Tile) -> Option<f64> {
-        let chance = self.odds()?.chance(cell)?;
+        let chance = self.odds()?.chance(cell).filter(|_| !self.is_behind_the_front(cell))?;
         // A flag stays unless it might be wrong.
         (tile != Tile::Exploded && !(tile.counts_as_mine() && chance == 1.0)).then_some(chance)
     }

@@ -111,8 +111,8 @@ async fn rename(app: &mut App) -> Result<()> {
     let mut prompt =
         Prompt { title: "Your name", hint, text: app.player.name().to_string(), error: None, check };
     if let Some(name) = ask(app.ui()?, &mut prompt).await? {
-        app.player.profile.remember(|memory| memory.name = Some(name.to_string()));
         app.player.config.name = Some(name);
+        app.player.remember_name();
     }
     Ok(())
 }
