@@ -1,15 +1,25 @@
 //! Benchmarks. `docs/performance.md` has their method and their current figures.
 
 mod history;
+mod load;
 mod solver;
 mod stats;
 mod wins;
 
 use clap::Parser;
 
+/// Enough for the largest crowd. The servers inherit it.
+const OPEN_FILES: u64 = 32_768;
+
 /// Benchmarks of the Sweepers solver and server. Run them through bench/run.
 #[derive(Parser)]
 enum Benchmark {
+    /// The server under load, beside Colyseus.
+    Load(load::Args),
+    /// Rooms, watchers, players and cells, at 1× and 10×.
+    Growth,
+    /// Players and rooms that come and go.
+    Soak(load::soak::Args),
     /// No-guess boards and exact odds, beside ms_toollib.
     Solver(solver::Args),
     /// How often the best play wins expert.
@@ -19,7 +29,13 @@ enum Benchmark {
 }
 
 fn main() -> anyhow::Result<()> {
+    rlimit::increase_nofile_limit(OPEN_FILES)?;
+    // One thread, which leaves the other cores to the server.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     match Benchmark::parse() {
+        Benchmark::Load(args) => runtime.block_on(load::run(&args)),
+        Benchmark::Growth => runtime.block_on(load::growth::run()),
+        Benchmark::Soak(args) => runtime.block_on(load::soak::run(&args)),
         Benchmark::Solver(args) => solver::run(&args),
         Benchmark::Wins(args) => wins::run(&args),
         Benchmark::History(args) => tokio::runtime::Runtime::new()?.block_on(history::run(&args)),
