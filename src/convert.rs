@@ -133,6 +133,7 @@ impl From<&Line> for pb::LogLine {
             LineKind::Cleared => (pb::LogKind::Cleared, ""),
             LineKind::Bombed => (pb::LogKind::Bombed, ""),
             LineKind::Won => (pb::LogKind::Won, ""),
+            _ => (pb::LogKind::Unspecified, ""),
         };
         Self {
             kind: kind.into(),

@@ -29,6 +29,14 @@ pub enum FeedEvent {
 /// Reads `Watch` on a task of its own, and reconnects. Dropping it closes the stream.
 ///
 /// Use either [`Feed::changed`], which folds for you, or [`Feed::next`], which does not.
+///
+/// ```no_run
+/// # async fn watch(client: sweepers_api::Client) -> Result<(), tonic::Status> {
+/// let mut feed = client.follow();
+/// let end = feed.until(|view| view.phase().is_over()).await?; // Through any restart of the server.
+/// println!("{}", end.rows().join("\n"));
+/// # Ok(()) }
+/// ```
 pub struct Feed {
     events: mpsc::Receiver<Result<FeedEvent, Status>>,
     reader: JoinHandle<()>,

@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use clap::CommandFactory;
 use sweepers_api::{Address, Client, DEFAULT_PORT};
 use sweepers_game::{Level, Options, RoomName, Settings};
 
@@ -39,7 +40,9 @@ pub enum Unfinished {
 pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     let profile = Profile::find()?;
     let config = Config::load(&global, &profile.config_file)?;
-    let has_terminal = io::stdin().is_terminal()
+    // With its board on standard input, a game's keys come from the terminal itself.
+    let input_is_taken = matches!(&command, Some(Command::Solo { board, .. }) if board.is_piped());
+    let has_terminal = (io::stdin().is_terminal() || input_is_taken)
         && io::stdout().is_terminal()
         && std::env::var_os("TERM").is_none_or(|it| it != "dumb");
     let wants_screen = has_terminal && !global.plain && !global.json;
@@ -98,6 +101,12 @@ impl App {
                 files::solve(&file, mines, self.json, coloured)
             }
             Command::Board { file, to, output } => files::board(&file, to, output.as_deref(), self.json),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "sweepers", &mut script);
+                Ok(io::stdout().write_all(&script)?)
+            }
+            Command::Man => Ok(clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?),
             Command::Rooms(place) => {
                 let rooms = lists::rooms(&self.player.stranger(&self.address(&place))?).await?;
                 lists::print(&rooms, self.json, |_| String::new(), "No rooms.")

@@ -186,6 +186,13 @@ pub enum Command {
         #[arg(long, value_name = "ID")]
         player: Option<u32>,
     },
+    /// Prints completions for a shell.
+    Completions {
+        /// The shell.
+        shell: clap_complete::Shell,
+    },
+    /// Prints the manual page.
+    Man,
 }
 
 #[derive(clap::Args)]

@@ -146,6 +146,10 @@ impl Rules {
 }
 
 impl BoardArgs {
+    pub fn is_piped(&self) -> bool {
+        self.board.as_ref().is_some_and(|path| path.as_os_str() == "-")
+    }
+
     /// `room` with this board.
     pub fn rules(&self, room: Options) -> Result<Rules> {
         let shape = self.preset.or(self.size);

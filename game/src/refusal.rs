@@ -4,6 +4,7 @@ use crate::{Millis, PlayerName, SettingsError, Size};
 
 /// A command that a room will not carry out. Its text names the cause and the limit.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Refusal {
     #[error("({x}, {y}) is off the board, which is {size} and counts from 0")]

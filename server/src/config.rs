@@ -34,6 +34,9 @@ pub struct Config {
     /// The certificate's PEM private key.
     #[arg(long, env = "SWEEPERS_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     pub tls_key: Option<PathBuf>,
+    /// Serves gRPC-Web to pages from these origins, such as `https://games.example`, or to * for all.
+    #[arg(long, env = "SWEEPERS_WEB_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    pub web_origin: Vec<String>,
     /// Serves Prometheus metrics at /metrics on this address.
     #[arg(long, env = "SWEEPERS_METRICS_LISTEN", value_name = "IP:PORT")]
     pub metrics_listen: Option<SocketAddr>,
@@ -67,6 +70,7 @@ impl Config {
             retention_days: None,
             tls_cert: None,
             tls_key: None,
+            web_origin: Vec::new(),
             metrics_listen: None,
             admin_token: None,
             client_ip_header: None,

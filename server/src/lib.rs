@@ -28,6 +28,7 @@ mod status;
 mod store;
 mod token;
 mod upkeep;
+mod web;
 mod wire;
 
 pub use config::{Config, LobbyConfig};

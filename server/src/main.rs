@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use sweepers_server::{Config, Server};
 use tokio::runtime::Builder;
 use tracing_subscriber::EnvFilter;
@@ -39,6 +39,13 @@ const EXAMPLES: &str = "Examples:
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Prints completions for a shell.
+    Completions {
+        /// The shell.
+        shell: clap_complete::Shell,
+    },
+    /// Prints the manual page.
+    Man,
     /// Checks the SQLite database and copies it to a new file, also while a server uses it.
     Backup {
         /// It must not exist yet.
@@ -64,6 +71,12 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sweepers-server", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+        Some(Command::Man) => Ok(clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout())?),
         Some(Command::Backup { file }) => {
             let db = cli.config.database()?;
             anyhow::ensure!(!db.contains("://"), "backup is for SQLite; for PostgreSQL, use pg_dump");

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context as _;
+use futures_util::FutureExt;
 use sweepers_api::pb;
 use sweepers_api::pb::admin_service_server::AdminServiceServer;
 use sweepers_api::pb::game_service_server::GameServiceServer;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
-use tonic::Request;
-use tonic::service::InterceptorLayer;
 use tonic::transport::{Identity, ServerTlsConfig};
+use tower::util::MapRequestLayer;
 
 use crate::context::Context;
 use crate::service::Service;
-use crate::{Config, caller, listener, metrics, upkeep};
+use crate::{Config, caller, listener, metrics, upkeep, web};
 
 /// A peer that has vanished loses its feeds within twice this.
 const KEEPALIVE: Duration = Duration::from_secs(20);
@@ -40,12 +40,20 @@ pub struct Server {
 
 impl Server {
     /// Opens the database, and returns once the server takes calls.
-    pub async fn start(mut config: Config) -> anyhow::Result<Self> {
+    #[inline(never)]
+    pub fn start(config: Config) -> impl Future<Output = anyhow::Result<Self>> + Send {
+        // Without the box, every crate that calls this would compile the whole server again.
+        Self::launch(config).boxed()
+    }
+
+    async fn launch(mut config: Config) -> anyhow::Result<Self> {
         config.check()?;
+        let web = web::layer(&config.web_origin)?;
         let mut builder = tonic::transport::Server::builder()
             .http2_keepalive_interval(Some(KEEPALIVE))
             .http2_keepalive_timeout(Some(KEEPALIVE))
             .max_concurrent_streams(STREAMS_PER_CONNECTION)
+            .accept_http1(web.is_some())
             .timeout(CALL_TIMEOUT);
         if let Some((cert, key)) = config.tls_cert.as_ref().zip(config.tls_key.as_ref()) {
             let read = |path| {
@@ -70,9 +78,10 @@ impl Server {
         };
         let (service, max_bytes) = (Service(context.clone()), config.limits.max_request_bytes);
         let serving = builder
-            .layer(InterceptorLayer::new(|request: Request<()>| {
+            .layer(tower::util::option_layer(web))
+            .layer(MapRequestLayer::new(|request: hyper::Request<tonic::body::Body>| {
                 caller::link(request.extensions()).inspect(|link| link.note_call());
-                Ok(request)
+                request
             }))
             .add_service(GameServiceServer::new(service.clone()).max_decoding_message_size(max_bytes))
             .add_service(AdminServiceServer::new(service).max_decoding_message_size(max_bytes))

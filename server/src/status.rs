@@ -27,6 +27,7 @@ pub(crate) fn from_rules(refused: &Refusal) -> Status {
         Refusal::NoBomb(_) => (Code::FailedPrecondition, "NO_BOMB"),
         Refusal::WrongPhase(_) => (Code::FailedPrecondition, "WRONG_PHASE"),
         Refusal::NotInThisMode(_) => (Code::FailedPrecondition, "WRONG_MODE"),
+        _ => (Code::FailedPrecondition, "REFUSED"),
     };
     let wait = if let Refusal::TooSoon(ms) = *refused { Some(Duration::from_millis(ms)) } else { None };
     refusal(code, reason, refused.to_string(), wait)

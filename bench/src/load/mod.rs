@@ -45,6 +45,7 @@ const GENERATOR_LIMIT: f64 = 85.0;
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
     Tables,
+    HalfTables,
     Crowd,
     Idle,
     FlatOut,
@@ -102,19 +103,25 @@ pub async fn run(args: &Args) -> Result<()> {
     let (ours, rounds, mut report) =
         (Kind::Sweepers(args.db.clone()), if args.smoke { 1 } else { args.rounds }, Report::default());
     let peers =
-        [("Colyseus, immediate", Kind::ColyseusImmediate), ("Colyseus, patches", Kind::ColyseusPatches)];
+        [("Colyseus, patches", Kind::ColyseusPatches), ("Colyseus, immediate", Kind::ColyseusImmediate)];
     let peers = if args.no_peer || args.smoke { &[][..] } else { &peers };
     println!(
         "| Median (range) | Sweepers |{}",
         peers.iter().map(|(name, _)| format!(" {name} | Ratio |")).collect::<String>()
     );
     println!("|---|---|{}", "---|---|".repeat(peers.len()));
-    let parts: [(_, _, _, &[Figure]); 3] = [
+    let parts: [(_, _, _, &[Figure]); 4] = [
         (Part::Tables, "Tables", TABLES, &[CPU_A_MOVE, WRITES, P50, P99, MEMORY, GENERATOR]),
+        (
+            Part::HalfTables,
+            "Half the tables",
+            Workload { rooms: TABLES.rooms / 2, ..TABLES },
+            &[CPU_A_MOVE, P50, P99, MEMORY],
+        ),
         (Part::Crowd, "Crowd", CROWD, &[CPU, P99, GENERATOR]),
         (Part::Idle, "Idle", IDLE, &[MEMORY]),
     ];
-    for (_, name, full, figures) in parts.into_iter().filter(|part| runs(part.0)) {
+    for (part, name, full, figures) in parts.into_iter().filter(|part| runs(part.0)) {
         let small = Workload {
             rooms: full.rooms.min(10),
             watchers: full.watchers.min(50),
@@ -122,6 +129,8 @@ pub async fn run(args: &Args) -> Result<()> {
             seconds: 1,
             ..full
         };
+        // Broadcasting each move to a crowd is more than a core can do, and nobody would.
+        let peers = &peers[..peers.len().min(if matches!(part, Part::Crowd | Part::Idle) { 1 } else { 2 })];
         let kinds: Vec<_> = [&ours].into_iter().chain(peers.iter().map(|(_, kind)| kind)).collect();
         let mut results = vec![Vec::new(); kinds.len()];
         for at in (0..rounds).flat_map(|_| 0..kinds.len()) {

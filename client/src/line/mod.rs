@@ -1,6 +1,7 @@
 //! Line mode, for scripts and screen readers: commands in, text or JSON out.
 
 pub mod json;
+mod narrator;
 mod parse;
 mod text;
 
@@ -8,19 +9,18 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::{Value, json};
 use sweepers_api::pb::watch_response::Event;
-use sweepers_api::{Client, Feed, FeedEvent, View, pb};
-use sweepers_game::{Cell, Phase, Position};
+use sweepers_api::{Client, Feed, View, pb};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tonic::{Code, Status};
 
 use crate::bots::Bots;
 use crate::order::{self, Order};
-use crate::replay::Replay;
 use crate::table::Table;
 use crate::{advice, files, words};
+use narrator::Narrator;
+pub use narrator::print_replay;
 use parse::Line;
 
 /// The rest of a longer line is skipped.
@@ -29,139 +29,6 @@ const MAX_LINE_BYTES: u64 = 4_096;
 const CATCH_UP: Duration = Duration::from_secs(15);
 /// Longer than any intermission, countdown or turn.
 const LONGEST_WAIT: Duration = Duration::from_secs(60 * 60);
-/// A larger board is printed only when it is asked for.
-const PRINTED_CELLS: u32 = 2_500;
-
-/// Folds a feed, and says what happens on it.
-#[derive(Default)]
-struct Narrator {
-    json: bool,
-    muted: bool,
-    offline: bool,
-    /// Whether the viewer could not move after the last message.
-    waited: bool,
-    /// The last mine in view and the position before it, to review when the stage ends.
-    death: Option<(Position, Cell)>,
-    view: View,
-}
-
-impl Narrator {
-    fn say(&self, text: &str, json: impl FnOnce() -> Value) -> Result<()> {
-        Ok(writeln!(io::stdout(), "{}", if self.json { json::line(&json()) } else { text.to_owned() })?)
-    }
-
-    fn note(&self, text: &str) -> Result<()> {
-        self.say(text, || json!({"event": "note", "text": text}))
-    }
-
-    fn complain(&self, message: &str, reason: Option<String>) -> Result<()> {
-        self.say(
-            &format!("Error: {message}"),
-            || json!({"event": "error", "message": message, "reason": reason}),
-        )
-    }
-
-    fn show_board(&self, now: u64) -> Result<()> {
-        let small = self.view.size().area() <= PRINTED_CELLS;
-        if self.json {
-            Ok(())
-        } else if small {
-            self.note(&text::board(&self.view, now))
-        } else {
-            self.note("`board` prints the board.")
-        }
-    }
-
-    fn take(&mut self, event: FeedEvent, now: u64) -> Result<()> {
-        let was_offline = std::mem::replace(&mut self.offline, matches!(event, FeedEvent::Interrupted(_)));
-        match event {
-            FeedEvent::Interrupted(_) if was_offline => Ok(()),
-            FeedEvent::Interrupted(status) => self.say(
-                &format!("Reconnecting: {}.", status.message()),
-                || json!({"event": "disconnected", "message": status.message()}),
-            ),
-            FeedEvent::Message(message) => {
-                if was_offline {
-                    self.say("Connected again.", || json!({"event": "reconnected"}))?;
-                }
-                message.event.map_or(Ok(()), |event| self.narrate(event, now))
-            }
-        }
-    }
-
-    fn narrate(&mut self, event: Event, now: u64) -> Result<()> {
-        let (stage, phase) = (self.view.progress().stage, self.view.phase());
-        let contest = words::contest(&self.view, now);
-        if let Some((mine, _)) = advice::new_mine(&self.view, &event) {
-            self.death = Some((self.view.position(), mine));
-        }
-        self.view.apply(pb::WatchResponse { event: Some(event.clone()) }, now)?;
-        if self.json {
-            return self.say("", || json::event(&event));
-        }
-        let view = &self.view;
-        let new_stage = view.progress().stage != stage;
-        let new_lines = match &event {
-            Event::Record(record) => return self.note(&words::record(record)),
-            Event::Cursors(cursors) => {
-                let mut pings = cursors
-                    .cursors
-                    .iter()
-                    .filter(|it| it.ping)
-                    .filter_map(|it| Some((view.player(it.player_id)?, it)));
-                return pings.try_for_each(|(player, at)| {
-                    self.note(&format!("* {} points at {} {}", player.name, at.x, at.y))
-                });
-            }
-            Event::Delta(delta) => delta.log.len(),
-            Event::Snapshot(_) if stage == 0 => 5,
-            Event::Snapshot(_) => 0,
-        };
-        if new_stage {
-            self.note(&text::heading(view))?;
-        }
-        for line in view.log().iter().rev().take(new_lines).rev() {
-            // The prefixes keep a name or a line of chat from passing for the game's own words.
-            let prefix = if line.kind() == pb::LogKind::Chat { "> " } else { "* " };
-            if let Some(deed) =
-                words::deed(line).filter(|_| !(self.muted && line.kind() == pb::LogKind::Chat))
-            {
-                self.note(&format!("{prefix}{}{deed}", line.name))?;
-            }
-        }
-        let moved_on = new_stage || view.phase() != phase;
-        if moved_on
-            && (view.phase().is_over()
-                || (view.phase().takes_moves() && (new_stage || phase != Phase::Ready)))
-        {
-            self.show_board(now)?;
-        }
-        let over = moved_on && view.phase().is_over();
-        let review = self
-            .death
-            .take_if(|_| over || new_stage)
-            .filter(|_| over)
-            .and_then(|(position, mine)| advice::review(&position, mine));
-        let is_classic = view.mode() == Some(sweepers_game::Mode::Coop);
-        let figures = (over && is_classic)
-            .then(|| advice::solution(view))
-            .flatten()
-            .map(|solution| advice::figures(view, &solution));
-        let contest = words::contest(view, now).filter(|text| Some(text) != contest.as_ref());
-        if contest.is_some()
-            && !moved_on
-            && view.progress().turn_player_id != 0
-            && view.can_move(now)
-            && self.waited
-        {
-            self.show_board(now)?;
-        }
-        self.waited = !view.can_move(now);
-        let texts =
-            [contest, review.map(|review| review.text), figures, text::phase(view, now).filter(|_| moved_on)];
-        texts.into_iter().flatten().try_for_each(|text| self.note(&text))
-    }
-}
 
 struct Game {
     client: Client,
@@ -171,7 +38,7 @@ struct Game {
 }
 
 pub async fn play(table: Table, json: bool) -> Result<()> {
-    let narrator = Narrator { json, ..Narrator::default() };
+    let narrator = Narrator::new(json);
     if let Some(exposure) = &table.invitation.exposure {
         narrator.note(exposure)?;
         for (line, network) in &table.invitation.lines {
@@ -373,29 +240,4 @@ pub fn offer_to_resume(game: &str) -> Result<bool> {
     let mut answer = String::new();
     io::stdin().lock().take(MAX_LINE_BYTES).read_line(&mut answer)?;
     Ok(!answer.trim().to_lowercase().starts_with('n'))
-}
-
-pub fn print_replay(replay: &Replay, json: bool) -> Result<()> {
-    let mut narrator = Narrator { json, ..Narrator::default() };
-    for (at_ms, event) in
-        replay.frames().iter().filter_map(|frame| Some((frame.at_ms, frame.event.clone()?.event?)))
-    {
-        if json {
-            let mut line = json::event(&event);
-            line["at_ms"] = at_ms.into();
-            narrator.say("", || line)?;
-            continue;
-        }
-        if let Event::Delta(delta) = &event
-            && let Some((run, player)) =
-                delta.cells.first().and_then(|run| Some((run, narrator.view.player(run.player_id)?)))
-        {
-            let cells =
-                delta.cells.iter().filter(|it| it.player_id == run.player_id).map(|it| it.cells.len() as u64);
-            let (time, cells) = (words::final_time(at_ms), words::count(cells.sum::<u64>(), "cell"));
-            narrator.note(&format!("{time} {}: {cells} from {} {}", player.name, run.x, run.y))?;
-        }
-        narrator.narrate(event, at_ms)?;
-    }
-    Ok(())
 }

@@ -108,3 +108,16 @@ fn a_bot_plays_through_the_public_api_and_leaves_with_its_host() {
     assert!(printed.count() < 10 && host.wait().unwrap().success());
     assert!(home.run(&format!("rooms {address}"), "").contains("1/64"));
 }
+
+#[test]
+fn it_describes_itself() {
+    let home = Home::new();
+    for (arguments, expected) in [
+        ("--version", "sweepers 0."),
+        ("--help", "Examples:"),
+        ("man", ".TH sweepers"),
+        ("completions zsh", "#compdef"),
+    ] {
+        assert!(home.run(arguments, "").contains(expected), "{arguments}");
+    }
+}

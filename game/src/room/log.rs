@@ -6,6 +6,7 @@ use crate::{ChatText, PlayerId, PlayerName};
 
 /// What a line of the log tells.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum LineKind {
     /// The player said this.
     Chat(ChatText),

@@ -42,7 +42,7 @@ fn the_bomb_is_for_whoever_is_behind_once_and_ends_the_turn() {
     [(7, 0), (8, 0), (7, 1), (8, 1), (6, 0)].into_iter().for_each(|(x, y)| _ = table.open(ANN, x, y));
     assert_eq!(bomb(&mut table, BOB), Ok(Outcome::Found));
     assert_eq!((table.seat(BOB).score, &table.rows(CAT)[0][..3]), (3, "B2B"));
-    table.open(ANN, 6, 1);
+    table.wait(30_000);
     assert!(matches!(bomb(&mut table, BOB), Err(Refusal::NoBomb(_))));
 }
 
@@ -101,6 +101,5 @@ fn the_hard_bot_beats_the_easy_one_in_four_games_of_five() {
         winner(&table) == Some(hard)
     });
     let wins = wins.count();
-    println!("hard won {wins} of 200");
     assert!(wins >= 160, "hard won {wins} of 200");
 }

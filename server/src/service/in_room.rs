@@ -42,6 +42,7 @@ impl HandleInRoom<JoinResponse> for JoinRequest {
         let token = visit.caller.token_or_new();
         let join = Command::Join { who: token.identity(), name, bot: self.bot };
         let snapshot = visit.snapshot_after(Ask::new(&visit.caller).with_commands(vec![join])).await?;
+        tracing::debug!(address = %visit.caller.peer.address, name = ?self.name.trim(), "a player joined");
         Ok(JoinResponse { token: token.reveal(), snapshot })
     }
 }

@@ -1,7 +1,7 @@
 //! The thread that commits. Whatever has queued up goes into one transaction.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
@@ -11,6 +11,8 @@ use crate::metrics::Metrics;
 
 /// Bounds how long the first job of a transaction waits for the last.
 const MAX_GROUP: usize = 512;
+/// While several rooms are busy, commits are at least this far apart. A lone room never waits.
+const GATHER: Duration = Duration::from_millis(1);
 
 /// Hands a job's result to its caller, once the transaction is committed.
 type Release = Box<dyn FnOnce() + Send>;
@@ -42,8 +44,14 @@ pub(super) struct Writer {
 
 impl Writer {
     pub fn run(mut self, mut queue: mpsc::Receiver<Job>) {
-        let (mut jobs, mut closed) = (Vec::new(), None);
+        let (mut jobs, mut closed, mut next_commit) = (Vec::new(), None, Instant::now());
         while closed.is_none() && queue.blocking_recv_many(&mut jobs, MAX_GROUP) > 0 {
+            // A commit costs about the same for one room as for ten, so busy rooms share one.
+            if let Some(wait) = next_commit.checked_duration_since(Instant::now()) {
+                std::thread::sleep(wait);
+                jobs.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_GROUP - jobs.len()));
+            }
+            next_commit = Instant::now() + if jobs.len() > 1 { GATHER } else { Duration::ZERO };
             let mut group = Vec::with_capacity(jobs.len());
             for job in jobs.drain(..) {
                 match job {

@@ -112,3 +112,13 @@ fn every_flag_has_a_variable() {
         flags.map(|flag| format!("SWEEPERS_{}", flag.to_uppercase().replace('-', "_"))).collect();
     assert!(variables.len() > 30 && variables.iter().all(|variable| help.contains(variable)), "{help}");
 }
+
+#[test]
+fn it_describes_itself() {
+    for (arguments, expected) in
+        [("--version", "sweepers-server 0."), ("man", ".TH sweepers-server"), ("completions zsh", "#compdef")]
+    {
+        let output = binary("").args(arguments.split(' ')).output().unwrap();
+        assert!(String::from_utf8(output.stdout).unwrap().contains(expected), "{arguments}");
+    }
+}
