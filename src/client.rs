@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use sweepers_game::RoomName;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
-use tonic::{Code, Request, Status};
+use tonic::{Request, Status};
 
-use crate::{Address, Call, Feed, pb, printable};
+use crate::{Address, Call, Feed, pb, printable, reason};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Longer than dealing the largest board takes.
@@ -111,8 +111,11 @@ impl Client {
             };
             untried -= 1;
             let never_sent = causes(&status).any(|cause| cause.is::<tonic::ConnectError>());
+            // A node that only reports another's trouble is the better one to stay with.
+            let is_at_fault = status.source().is_some()
+                || matches!(reason(&status).as_deref(), Some("SHUTTING_DOWN" | "STORE_DOWN"));
             let status = self.explain(&status);
-            if status.code() == Code::Unavailable {
+            if is_at_fault {
                 _ = current.compare_exchange(
                     node,
                     (node + 1) % channels.len(),

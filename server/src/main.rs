@@ -112,7 +112,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 
 fn start_logging(filter: &str, json: bool) -> anyhow::Result<()> {
     // At their finer levels these print headers and rows, and with them tokens and mines.
-    let filter = EnvFilter::try_new(format!("{filter},h2=info,hyper=info,tokio_postgres=info"))
+    let filter = EnvFilter::try_new(format!("{filter},h2=info,hyper=info,tokio_postgres=warn"))
         .context("--log is no filter")?;
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     if json {
