@@ -139,7 +139,7 @@ impl Player {
                 .players
                 .iter()
                 .find(|seat| seat.id == room.you)
-                .is_none_or(|me| !me.out && me.name != name.as_str())
+                .is_none_or(|me| chosen && !me.out && me.name != name.as_str())
             {
                 match client.join(name.as_str(), false).await {
                     Err(status) if !chosen && reason(&status).as_deref() == Some("NAME_TAKEN") => continue,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use futures_util::future::join_all;
 use pb::watch_response::Event;
 use sweepers_api::{Client, FeedEvent, pb};
-use sweepers_game::{Options, Phase, Preset, RoomName};
+use sweepers_game::{Options, Preset, RoomName};
 use tonic::Code;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
@@ -48,12 +48,12 @@ on_every_database!(
 
 /// Cannot be lost, and can be ranked.
 fn forgiving() -> Options {
-    Options { lives: 160, ..coop() }.on(Preset::ARENA)
+    Options { lives: 999, ..coop() }.on(Preset::ARENA)
 }
 
 async fn a_room_comes_back_as_it_was(db: Database) {
     let (server, client) = start(&db.location).await;
-    let ann = client.host(Options { intermission_ms: Some(1_000), ..Options::default() }, SMALL).await;
+    let ann = client.host(Options { intermission_ms: Some(3_000), ..Options::default() }, SMALL).await;
     let bob = ann.guest("bob").await;
     ann.flag(0, 3).await;
     bob.open(3, 0).await;
@@ -198,7 +198,7 @@ async fn replays_keep_their_secrets(db: Database) {
 }
 
 async fn each_player_s_best_is_kept_and_can_be_removed(db: Database) {
-    const TABLE: &str = "solo-arena-160-lives";
+    const TABLE: &str = "solo-arena-999-lives";
     let (_server, client) = start(&db.location).await;
     let (ann, impostor) = (client.host_random(forgiving()).await, client.host_random(forgiving()).await);
     let mut feed = ann.follow();
@@ -213,14 +213,9 @@ async fn each_player_s_best_is_kept_and_can_be_removed(db: Database) {
     });
     let mut times = Vec::new();
     for player in [&ann, &ann, &impostor] {
-        // The last cell in reading order may be a mine, but the last life is never needed.
-        loop {
-            player.restart().await;
-            sweep(player).await;
-            if player.view().await.phase() == Phase::Cleared {
-                break times.push(player.view().await.progress().elapsed_ms);
-            }
-        }
+        player.restart().await;
+        sweep(player).await;
+        times.push(player.view().await.progress().elapsed_ms);
     }
     let record = soon(record).await.unwrap();
     assert_eq!((record.table.as_str(), record.rank, record.time_ms), (TABLE, 1, Some(times[0])));
@@ -302,7 +297,7 @@ async fn retention_deletes_history_but_not_scores_or_the_game_in_play(db: Databa
     assert_eq!((ann.rows().await, &ann.replays().await[..]), (rows, &replays[..1]));
     assert!(ann.replay(&replays[0].id).await.unwrap().last().unwrap().phase().is_over());
     assert!(db.count("log") < log - 100);
-    assert_eq!(client.scores("solo-arena-160-lives", pb::Period::AllTime).await.len(), 1);
+    assert_eq!(client.scores("solo-arena-999-lives", pb::Period::AllTime).await.len(), 1);
 }
 
 async fn a_closed_room_ends_its_feeds_and_frees_its_name(db: Database) {

@@ -170,7 +170,7 @@ pub trait Plays {
         panic!("the stage was not cleared");
     }
 
-    /// Opens hidden cells in order until the stage is over, which needs a life for each mine.
+    /// Opens hidden cells in order until the stage is over.
     async fn plough(&self) {
         while let Some(view) = Some(self.view().await).filter(|view| view.phase().takes_moves()) {
             let (x, y) =
