@@ -19,6 +19,8 @@ const ROOM_STATE: u8 = 14;
 const ROOM_STATE_PATCH: u8 = 15;
 /// In a patch, the next changes are to the structure whose number follows.
 const SWITCH: u8 = 255;
+/// A room's first patch adds the lists to its state. Those changes have no value after their number.
+const ROOT: u32 = 0;
 const CELLS: u32 = 1;
 
 async fn matchmake(server: SocketAddr, path: &str, options: Value) -> Result<Value> {
@@ -91,7 +93,7 @@ fn read(message: &[u8], saw: &mut impl FnMut(u32)) -> Result<()> {
                 let index = number(&mut rest, false)?;
                 if operation == SWITCH {
                     structure = index;
-                } else if number(&mut rest, false)? < 9 && structure == CELLS {
+                } else if structure != ROOT && number(&mut rest, false)? < 9 && structure == CELLS {
                     saw(index);
                 }
             }
