@@ -83,7 +83,7 @@ struct Readers {
 }
 
 impl Store {
-    /// Opens a SQLite file, `:memory:` or a PostgreSQL URL. It blocks.
+    /// Opens a SQLite file, `:memory:` or a PostgreSQL URL. It blocks, and needs a tokio runtime beside it.
     pub fn open(location: &str, metrics: Arc<Metrics>) -> Result<Self> {
         let database: Arc<dyn Database> = match location {
             ":memory:" => Arc::new(sqlite::Memory),
@@ -101,7 +101,8 @@ impl Store {
         let readers = database.is_shared().then(|| Readers { idle: Vec::new(), database: database.clone() });
         let (jobs, queue) = mpsc::channel(QUEUED_JOBS);
         let (health, healthy) = watch::channel(true);
-        let writer = Writer { connection: Some(connection), database, healthy: health, metrics };
+        let runtime = tokio::runtime::Handle::current();
+        let writer = Writer { connection: Some(connection), database, healthy: health, metrics, runtime };
         std::thread::Builder::new().name("store".to_owned()).spawn(|| writer.run(queue))?;
         let (readers, read_turns) = (Arc::new(Mutex::new(readers)), Arc::new(Semaphore::new(READERS)));
         Ok(Self { jobs, readers, read_turns, healthy, keys })

@@ -85,7 +85,8 @@ impl Connection {
         if let Some(statement) = self.prepared.get(text) {
             return Ok(statement.clone());
         }
-        let statement = wait(&self.runtime, CALL_TIMEOUT, self.client.prepare(&text.replace('?', "$")))?;
+        let dialect = text.replace('?', "$").replace("/* FOR SHARE */", "FOR SHARE");
+        let statement = wait(&self.runtime, CALL_TIMEOUT, self.client.prepare(&dialect))?;
         self.prepared.insert(text.to_owned(), statement.clone());
         Ok(statement)
     }

@@ -8,11 +8,24 @@ use super::sql::{Sql, encode, params};
 use super::{DAY_MS, Result, Store, StoreError, replays, scores, unix_ms};
 
 /// The end of a room's log, as its writer believes it to be.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Head {
     pub room: i64,
     pub epoch: i64,
     pub version: u64,
+}
+
+impl Head {
+    /// The epoch cannot rise until the transaction ends.
+    fn read(sql: &mut dyn Sql, room: i64) -> Result<Option<Self>> {
+        // A log that is new, or that retention has emptied, ends at its checkpoint.
+        let find = "SELECT epoch, COALESCE(
+                (SELECT MAX(version) FROM log WHERE room = ?1),
+                (SELECT MAX(version) FROM checkpoints WHERE room = ?1)
+            ) FROM heads WHERE room = ?1 /* FOR SHARE */";
+        let row = sql.first(find, params![room])?;
+        row.map(|row| Ok(Self { room, epoch: row.int(0)?, version: row.int(1)? })).transpose()
+    }
 }
 
 pub(crate) struct Checkpoint {
@@ -82,7 +95,7 @@ impl Store {
                 params![id, name.as_str(), !settings.unlisted, active_at(&name), settings.encode_to_vec()],
             )? == 1;
             if new {
-                sql.execute("INSERT INTO heads (room, version, epoch) VALUES (?1, 0, 0)", params![id])?;
+                sql.execute("INSERT INTO heads (room, epoch) VALUES (?1, 0)", params![id])?;
                 checkpoint.insert(sql, id)?;
             }
             Ok(new)
@@ -101,9 +114,11 @@ impl Store {
     pub async fn load_room(&self, name: &RoomName) -> Result<Option<(Head, Room, u64)>> {
         let name = name.clone();
         self.read(move |sql| {
-            let find = "SELECT id, epoch, version FROM rooms JOIN heads ON room = id WHERE name = ?1";
+            // Read with the name, the epoch is one that closing the room will end.
+            let find = "SELECT id, epoch FROM rooms JOIN heads ON room = id WHERE name = ?1";
             let Some(row) = sql.first(find, params![name.as_str()])? else { return Ok(None) };
-            let head = Head { room: row.int(0)?, epoch: row.int(1)?, version: row.int(2)? };
+            let Some(head) = Head::read(sql, row.int(0)?)? else { return Ok(None) };
+            let head = Head { epoch: row.int(1)?, ..head };
             let mut room = checkpoint(sql, head.room, head.version)?;
             let behind = head.version - room.version();
             while room.version() < head.version {
@@ -126,12 +141,11 @@ impl Store {
     ) -> Result<Option<Vec<(Identity, pb::Record)>>> {
         let (name, keys, room) = (name.clone(), self.keys, head.room);
         self.write(move |sql| {
-            let version = head.version + commit.steps.len() as u64;
-            let advance = "UPDATE heads SET version = ?1 WHERE room = ?2 AND epoch = ?3 AND version = ?4";
-            if sql.execute(advance, params![version, room, head.epoch, head.version])? == 0 {
+            if Head::read(sql, room)? != Some(head) {
                 return Ok(None);
             }
             if !commit.steps.is_empty() {
+                let version = head.version + commit.steps.len() as u64;
                 let append = "INSERT INTO log (room, version, steps) VALUES (?1, ?2, ?3)";
                 sql.execute(append, params![room, version, encode(&commit.steps)?])?;
             }

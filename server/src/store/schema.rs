@@ -7,7 +7,8 @@ use super::{Result, StoreError};
 ///
 /// A new kind of fact is a new format too, even with an empty entry: an older server must
 /// refuse the file instead of failing on one room.
-const MIGRATIONS: &[&str] = &[include_str!("format-1.sql"), include_str!("format-2.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")];
 
 /// The format that this server writes.
 pub(super) const FORMAT: usize = MIGRATIONS.len();

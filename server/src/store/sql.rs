@@ -15,7 +15,8 @@ pub(crate) trait Database: Send + Sync {
     }
 }
 
-/// One blocking connection. Parameters are written `?1`, `?2` and so on.
+/// One blocking connection. Parameters are written `?1`, `?2` and so on. A query that ends in
+/// `/* FOR SHARE */` locks its rows, where another transaction could write beside this one.
 pub(crate) trait Sql: Send {
     /// Returns the number of rows changed.
     fn execute(&mut self, statement: &str, params: &[Value]) -> Result<u64>;

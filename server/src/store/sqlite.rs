@@ -18,6 +18,9 @@ const APPLICATION_ID: [u8; 4] = *b"SWPR";
 const FULLY_CHECKED_BYTES: u64 = 4 << 20;
 /// Only an operator's own tool can hold the write lock.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long the write-ahead log grows, to about 40 MB. Copying it back holds up every commit for
+/// some milliseconds, and at SQLite's default of 1,000 a busy server does so ten times a second.
+const WAL_PAGES: u32 = 10_000;
 
 pub(super) struct Memory;
 
@@ -94,6 +97,7 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     connection.set_prepared_statement_cache_capacity(64);
     // `fullfsync` is what reaches the disk on macOS; elsewhere it has no effect.
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+    connection.pragma_update(None, "wal_autocheckpoint", WAL_PAGES)?;
     Ok(connection)
 }
 

@@ -1,8 +1,9 @@
 //! The thread that commits. Whatever has queued up goes into one transaction.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::sql::{Database, Sql};
@@ -11,8 +12,6 @@ use crate::metrics::Metrics;
 
 /// Bounds how long the first job of a transaction waits for the last.
 const MAX_GROUP: usize = 512;
-/// While several rooms are busy, commits are at least this far apart. A lone room never waits.
-const GATHER: Duration = Duration::from_millis(1);
 
 /// Hands a job's result to its caller, once the transaction is committed.
 type Release = Box<dyn FnOnce() + Send>;
@@ -40,18 +39,13 @@ pub(super) struct Writer {
     pub database: Arc<dyn Database>,
     pub healthy: watch::Sender<bool>,
     pub metrics: Arc<Metrics>,
+    pub runtime: Handle,
 }
 
 impl Writer {
     pub fn run(mut self, mut queue: mpsc::Receiver<Job>) {
-        let (mut jobs, mut closed, mut next_commit) = (Vec::new(), None, Instant::now());
+        let (mut jobs, mut closed) = (Vec::new(), None);
         while closed.is_none() && queue.blocking_recv_many(&mut jobs, MAX_GROUP) > 0 {
-            // A commit costs about the same for one room as for ten, so busy rooms share one.
-            if let Some(wait) = next_commit.checked_duration_since(Instant::now()) {
-                std::thread::sleep(wait);
-                jobs.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_GROUP - jobs.len()));
-            }
-            next_commit = Instant::now() + if jobs.len() > 1 { GATHER } else { Duration::ZERO };
             let mut group = Vec::with_capacity(jobs.len());
             for job in jobs.drain(..) {
                 match job {
@@ -76,7 +70,8 @@ impl Writer {
                     tracing::info!("the store commits again");
                 }
                 self.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
-                releases.into_iter().for_each(|release| release());
+                // From this thread, each release would be a system call to wake the runtime.
+                self.runtime.spawn(async { releases.into_iter().for_each(|release| release()) });
             }
             Err(error) => {
                 if self.healthy.send_replace(false) {

@@ -37,6 +37,8 @@ on_every_database!(
     a_long_stage_comes_back_from_its_checkpoint,
     no_move_that_was_told_is_lost_to_a_kill_under_load,
     a_failing_store_shows_nothing_and_play_resumes,
+    a_commit_is_refused_unless_the_log_ends_where_it_expects,
+    a_room_whose_whole_log_was_deleted_plays_on,
     a_replay_equals_the_live_feed_at_every_move,
     replays_keep_their_secrets,
     each_player_s_best_is_kept_and_can_be_removed,
@@ -150,6 +152,33 @@ async fn a_failing_store_shows_nothing_and_play_resumes(db: Database) {
         assert!(!view.rows().concat().contains('0'), "the move that failed was shown");
     }
     assert_eq!(view.rows()[0], "####1");
+}
+
+async fn a_commit_is_refused_unless_the_log_ends_where_it_expects(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let ann = client.host(coop(), &stripes(3, 2)).await;
+    let version = ann.open(0, 0).await.version;
+    // As if the database had gone back to an older copy.
+    db.run(&format!("DELETE FROM log WHERE version = {version}"));
+    assert_refused(ann.try_open(1, 0).await, Code::Unavailable, "STORE_DOWN");
+    eventually(async || ann.try_open(2, 0).await.ok()).await;
+    assert_eq!(ann.rows().await[0], "##2");
+}
+
+async fn a_room_whose_whole_log_was_deleted_plays_on(db: Database) {
+    let (server, client) = start(&db.location).await;
+    let ann = client.host(coop(), &stripes(3, 2)).await;
+    ann.open(0, 0).await;
+    ann.restart().await;
+    let before = ann.look().await.unwrap().version;
+    server.stop().await;
+    // Retention does this to a room whose last step is its stage's checkpoint.
+    db.run("DELETE FROM log");
+
+    let (_server, client) = start(&db.location).await;
+    let ann = ann.through(&client);
+    assert!(ann.open(2, 0).await.version > before);
+    assert_eq!(ann.rows().await[0], "##2");
 }
 
 async fn a_replay_equals_the_live_feed_at_every_move(db: Database) {
