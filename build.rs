@@ -14,6 +14,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     )?;
     tonic_prost_build::configure()
         .codec_path("crate::codec::Codec")
+        // A new RPC must not break those who implement a service's trait.
+        .generate_default_stubs(true)
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }

@@ -4,15 +4,14 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use sweepers_game::Identity;
-use tonic::transport::server::TlsConnectInfo;
 use tonic::{Request, Status};
 
 use crate::cluster::{CLIENT_HEADER, NODE_HEADER};
 use crate::context::Context;
 use crate::limits::subscriber;
-use crate::listener::{InUse, Link};
 use crate::status;
 use crate::token::{Token, is_same_secret};
+use crate::transport::{InUse, Link};
 
 /// The other end of a call.
 #[derive(Clone)]
@@ -27,9 +26,8 @@ pub(crate) struct Peer {
 impl Peer {
     /// Reads where a request comes from, and counts it against that address.
     pub fn of<T>(request: &Request<T>, context: &Context) -> Result<Self, Status> {
-        let link = link(request.extensions())
-            .ok_or_else(|| status::unavailable("the connection is unknown"))?
-            .clone();
+        let link = request.extensions().get::<Arc<Link>>().cloned();
+        let link = link.ok_or_else(|| status::unavailable("the connection is unknown"))?;
         let is_forwarded =
             match request.metadata().get(NODE_HEADER).map(|given| given.to_str().unwrap_or_default()) {
                 None => false,
@@ -64,10 +62,6 @@ impl Peer {
             self.link.close();
         }
     }
-}
-
-pub(crate) fn link(extensions: &tonic::Extensions) -> Option<&Arc<Link>> {
-    extensions.get().or_else(|| extensions.get::<TlsConnectInfo<Arc<Link>>>().map(TlsConnectInfo::get_ref))
 }
 
 #[derive(Clone)]

@@ -30,8 +30,6 @@ pub(crate) struct Context {
     pub tasks: TaskTracker,
     /// Cancelled when the shutdown begins.
     pub stopping: CancellationToken,
-    /// Cancelled when connections have had their time to finish.
-    pub stopped: CancellationToken,
 }
 
 impl Context {
@@ -60,7 +58,6 @@ impl Context {
             client_ip_header: config.client_ip_header.as_deref().map(str::to_ascii_lowercase),
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
-            stopped: CancellationToken::new(),
         });
         *context.limits.bans.write() = context.store.bans().await.context("cannot read the bans")?;
         // If this fails, health says so, and the first call for the lobby tries again.

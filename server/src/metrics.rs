@@ -86,10 +86,7 @@ pub(crate) async fn serve(listener: TcpListener, context: Arc<Context>) {
         if scrapes.len() >= SCRAPES_AT_ONCE {
             scrapes.join_next().await;
         }
-        let Ok((socket, _)) = listener.accept().await else {
-            tokio::time::sleep(Duration::from_millis(100)).await;
-            continue;
-        };
+        let (socket, _) = crate::transport::accept(&listener).await;
         let context = context.clone();
         let service = hyper::service::service_fn(move |request| {
             let mut response = Response::new("the metrics are at /metrics\n".to_owned());

@@ -4,29 +4,18 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context as _;
 use futures_util::FutureExt;
-use sweepers_api::pb;
-use sweepers_api::pb::admin_service_server::AdminServiceServer;
-use sweepers_api::pb::game_service_server::GameServiceServer;
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
-use tonic::transport::{Identity, ServerTlsConfig};
-use tower::util::MapRequestLayer;
+use tokio_util::task::AbortOnDropHandle;
+use tonic_health::server::HealthReporter;
 
 use crate::context::Context;
 use crate::service::Service;
-use crate::{Config, caller, listener, metrics, upkeep, web};
+use crate::transport::{Protocols, Services, Transport, bind};
+use crate::{Config, metrics, upkeep};
 
-/// A peer that has vanished loses its feeds within twice this.
-const KEEPALIVE: Duration = Duration::from_secs(20);
-/// The feeds that an address may have by default leave room beside them for moves.
-const STREAMS_PER_CONNECTION: u32 = 1_024;
-/// Bounds a request whose body never arrives. It does not apply to a stream's messages.
-const CALL_TIMEOUT: Duration = Duration::from_secs(60);
-/// Connections that wait to be accepted, as when everyone returns after a restart.
-const BACKLOG: u32 = 4_096;
 /// The four waits of a shutdown come to under 5 s.
 const SHUTDOWN_STEP: Duration = Duration::from_millis(1_100);
 
@@ -48,20 +37,7 @@ impl Server {
 
     async fn launch(mut config: Config) -> anyhow::Result<Self> {
         config.check()?;
-        let web = web::layer(&config.web_origin)?;
-        let mut builder = tonic::transport::Server::builder()
-            .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(KEEPALIVE))
-            .max_concurrent_streams(STREAMS_PER_CONNECTION)
-            .accept_http1(web.is_some())
-            .timeout(CALL_TIMEOUT);
-        if let Some((cert, key)) = config.tls_cert.as_ref().zip(config.tls_key.as_ref()) {
-            let read = |path| {
-                std::fs::read(path).with_context(|| format!("cannot read {}", std::path::Path::display(path)))
-            };
-            let tls = ServerTlsConfig::new().identity(Identity::from_pem(read(cert)?, read(key)?));
-            builder = builder.tls_config(tls).context("cannot use the TLS certificate and key")?;
-        }
+        let protocols = Protocols::new(&config)?;
         let listener = bind(config.listen)?;
         let scrapes = config.metrics_listen.map(bind).transpose()?;
         let (address, metrics_address) =
@@ -69,30 +45,10 @@ impl Server {
         config.listen = address;
         let context = Context::open(&config).await?;
 
-        let (reporter, health) = tonic_health::server::health_reporter();
+        let reporter = HealthReporter::new();
         upkeep::report(&reporter, true).await;
-        let reflection = || {
-            tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(pb::DESCRIPTORS)
-                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-        };
-        let (service, max_bytes) = (Service(context.clone()), config.limits.max_request_bytes);
-        let serving = builder
-            .layer(tower::util::option_layer(web))
-            .layer(MapRequestLayer::new(|request: hyper::Request<tonic::body::Body>| {
-                caller::link(request.extensions()).inspect(|link| link.note_call());
-                request
-            }))
-            .add_service(GameServiceServer::new(service.clone()).max_decoding_message_size(max_bytes))
-            .add_service(AdminServiceServer::new(service).max_decoding_message_size(max_bytes))
-            .add_service(health.max_decoding_message_size(max_bytes))
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?)
-            .serve_with_incoming_shutdown(
-                listener::incoming(listener, context.clone()),
-                context.stopping.clone().cancelled_owned(),
-            );
-        let serving = tokio::spawn(serving);
+        let services = Services::new(Service(context.clone()), &reporter)?;
+        let serving = tokio::spawn(Transport::new(context.clone(), protocols, services).run(listener));
         if let Some(scrapes) = scrapes {
             tokio::spawn(
                 context.stopping.clone().run_until_cancelled_owned(metrics::serve(scrapes, context.clone())),
@@ -108,8 +64,7 @@ impl Server {
                 if let Some(cluster) = &context.cluster {
                     _ = timeout(SHUTDOWN_STEP, cluster.resign(&context.store)).await;
                 }
-                _ = timeout(SHUTDOWN_STEP, serving).await;
-                context.stopped.cancel();
+                _ = timeout(SHUTDOWN_STEP, AbortOnDropHandle::new(serving)).await;
                 _ = timeout(SHUTDOWN_STEP, context.store.close()).await;
             }
         });
@@ -137,15 +92,4 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.context.stopping.cancel();
     }
-}
-
-fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
-    let listen = || {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        // On Windows this would let two servers share a port.
-        socket.set_reuseaddr(cfg!(unix))?;
-        socket.bind(address)?;
-        socket.listen(BACKLOG)
-    };
-    listen().with_context(|| format!("cannot listen on {address}"))
 }

@@ -69,6 +69,15 @@ pub(crate) fn at_capacity(why: String) -> Status {
     refusal(Code::ResourceExhausted, "AT_CAPACITY", why, None)
 }
 
+pub(crate) fn too_large(max_bytes: usize) -> Status {
+    let why = format!("the request is too large: the limit is {max_bytes} bytes (--max-request-bytes)");
+    refusal(Code::ResourceExhausted, "TOO_LARGE", why, None)
+}
+
+pub(crate) fn too_slow(limit: Duration) -> Status {
+    unavailable(format_args!("the call did not finish within {} s", limit.as_secs()))
+}
+
 pub(crate) fn unavailable(why: impl Display) -> Status {
     refusal(Code::Unavailable, "UNAVAILABLE", why.to_string(), None)
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{Stream, StreamExt};
-use prost::Message;
 use sweepers_api::pb::{WatchRequest, WatchResponse};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
@@ -18,24 +17,25 @@ use super::Node;
 use super::link::passed_on;
 use crate::caller::Caller;
 use crate::context::Context;
+use crate::encoded::Encoded;
 use crate::status;
 
 /// Holds the largest message.
 const QUEUED_BYTES: u32 = 4 << 20;
-/// What a decoded message takes beyond its size on the wire, at the least.
+/// What a message counts as beyond its size, which also bounds their number.
 const MESSAGE_BYTES: usize = 1_024;
 /// How often a quiet feed looks for a ban.
 const BAN_CHECK: Duration = Duration::from_secs(5);
 
 /// The queue has no bound of its own: each entry holds its share of [`QUEUED_BYTES`].
-type Queue = mpsc::UnboundedSender<(Result<WatchResponse, Status>, Option<OwnedSemaphorePermit>)>;
+type Queue = mpsc::UnboundedSender<(Result<Encoded, Status>, Option<OwnedSemaphorePermit>)>;
 
 pub(crate) async fn relay(
     context: Arc<Context>,
     node: Arc<Node>,
     request: WatchRequest,
     caller: Caller,
-) -> Result<impl Stream<Item = Result<WatchResponse, Status>> + use<>, Status> {
+) -> Result<impl Stream<Item = Result<Encoded, Status>> + use<>, Status> {
     let held = (context.limits.feeds.take(Some(caller.peer.address), 1)?, caller.peer.in_use());
     let (queue, queued) = mpsc::unbounded_channel();
     let relay = Relay { connection: node.feed_connection(), context, node, request, caller, queue };
@@ -74,12 +74,12 @@ impl Relay {
         let (room, limits) = (Arc::new(Semaphore::new(QUEUED_BYTES as usize)), &self.context.limits);
         while !limits.is_banned(self.caller.peer.address) {
             let message = match timeout(BAN_CHECK, feed.message()).await {
-                Ok(Ok(Some(message))) => message,
+                Ok(Ok(Some(message))) => Encoded::new(&message),
                 Ok(Ok(None)) => return status::moved(),
                 Ok(Err(status)) => return passed_on(status),
                 Err(_) => continue,
             };
-            let bytes = (message.encoded_len() + MESSAGE_BYTES).min(QUEUED_BYTES as usize) as u32;
+            let bytes = (message.len() + MESSAGE_BYTES).min(QUEUED_BYTES as usize) as u32;
             if let Ok(share) = room.clone().try_acquire_many_owned(bytes) {
                 _ = self.queue.send((Ok(message), Some(share)));
                 continue;

@@ -96,11 +96,15 @@ limits! {
     max_request_bytes: usize = 300_000, "SWEEPERS_MAX_REQUEST_BYTES", "N";
     /// How long a new connection may take to make its first call.
     silent_seconds: u32 = 30, "SWEEPERS_SILENT_SECONDS", "N";
-    /// How long a feed may leave a change unread before its connection is closed.
+    /// How long a feed or a large reply may be left unread before its connection is closed.
     unread_seconds: u32 = 120, "SWEEPERS_UNREAD_SECONDS", "N";
 }
 
 impl LimitsConfig {
+    pub(crate) fn silent_timeout(&self) -> Duration {
+        Duration::from_secs(self.silent_seconds.into())
+    }
+
     pub(crate) fn unread_timeout(&self) -> Duration {
         Duration::from_secs(self.unread_seconds.into())
     }

@@ -8,10 +8,12 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use sweepers_game::RoomName;
 use tokio::sync::mpsc;
+use tokio::task::yield_now;
 use tokio::time::{Instant, sleep_until};
 use tonic::Status;
 
 use super::Letter;
+use super::audience::Audience;
 use super::feed::Feed;
 use super::live::{Live, MustReload};
 use super::presence::SWEEP;
@@ -26,12 +28,6 @@ const BATCH: usize = 128;
 const MAX_RELOADS: u32 = 5;
 /// How long a room without seats or watchers stays loaded.
 const IDLE: Duration = Duration::from_secs(30);
-/// Up to this many watchers are told of each commit at once.
-const SMALL_AUDIENCE: usize = 16;
-/// A larger audience is told at most once in this much time for each watcher, up to the bound.
-/// Telling one costs a write to a socket, so merging is what keeps a crowd cheap.
-const TICK_PER_WATCHER: Duration = Duration::from_micros(50);
-const LONGEST_TICK: Duration = Duration::from_millis(50);
 
 pub(super) struct Actor {
     pub context: Arc<Context>,
@@ -96,7 +92,7 @@ impl Actor {
         let mut dispossessed = pin!(lease.cancelled());
         let mut alarm = pin!(sleep_until(Instant::now()));
         let mut letters = Vec::new();
-        let mut audience = Audience { told: Instant::now(), due: None };
+        let mut audience = Audience::new();
         let (mut next_sweep, mut last_used) = (Instant::now() + SWEEP, Instant::now());
         loop {
             let stop = tokio::select! {
@@ -105,6 +101,7 @@ impl Actor {
                 () = &mut stopping => true,
                 count = self.letters.recv_many(&mut letters, BATCH) => count == 0,
                 () = &mut alarm => false,
+                () = yield_now(), if audience.is_being_told() => false,
             };
             let now = Instant::now();
             if !letters.is_empty() {
@@ -131,38 +128,18 @@ impl Actor {
             self.permit.resize(live.cells());
             match news {
                 _ if stop => return Exit::End(status::shutting_down()),
-                Ok(news) => audience.tell(&self.feed, news || sweeps),
+                Ok(news) if news || sweeps => audience.note_news(&self.feed),
+                Ok(_) => {}
                 Err(MustReload) => return Exit::Reload,
             }
+            audience.tell(&self.feed);
             if sweeps && live.is_vacant() && now - last_used >= IDLE && context.rooms.retire(self, true) {
                 return Exit::End(status::unavailable("the room was unloaded"));
             }
-            let next = [live.deadline(), audience.due].into_iter().flatten().fold(next_sweep, Instant::min);
+            let next = [live.deadline(), audience.due()].into_iter().flatten().fold(next_sweep, Instant::min);
             if next != alarm.deadline() || alarm.is_elapsed() {
                 alarm.as_mut().reset(next);
             }
-        }
-    }
-}
-
-/// Decides when watchers are woken.
-struct Audience {
-    told: Instant,
-    due: Option<Instant>,
-}
-
-impl Audience {
-    fn tell(&mut self, feed: &Feed, news: bool) {
-        if news && self.due.is_none() {
-            let watchers = feed.watchers();
-            let tick =
-                if watchers <= SMALL_AUDIENCE { Duration::ZERO } else { TICK_PER_WATCHER * watchers as u32 };
-            self.due = Some(self.told + tick.min(LONGEST_TICK));
-        }
-        let now = Instant::now();
-        if self.due.take_if(|due| *due <= now).is_some() {
-            self.told = now;
-            feed.wake();
         }
     }
 }

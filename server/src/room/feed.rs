@@ -3,24 +3,22 @@
 //! The actor appends and never waits. Each watcher takes what it has missed when its stream can
 //! send, so a slow one costs nothing but its place in a history that is bounded in bytes.
 
-use std::collections::{HashMap, HashSet, VecDeque};
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::task::Waker;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use prost::Message;
 use sweepers_api::pb;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_game::{Identity, PlayerId};
-use tokio::sync::Notify;
 use tokio::time::Instant;
 use tonic::Status;
 
+use super::history::{History, Next};
 use crate::caller::Peer;
-use crate::wire::{self, MAX_DELTA_BYTES, Update};
+use crate::encoded::Encoded;
+use crate::wire::Update;
 
-/// A watcher that falls further behind than this gets a snapshot.
-const HISTORY_BYTES: usize = 2 << 20;
 const PASSING_KEPT: usize = 64;
 
 /// An event without a version.
@@ -29,26 +27,15 @@ pub(super) enum Passing {
     Record(Identity, pb::Record),
 }
 
-/// What a watcher should do next.
-#[allow(clippy::large_enum_variant)]
-pub(super) enum Next {
-    Send(Event),
-    Snapshot,
-    Wait,
-}
-
 #[derive(Default)]
 pub(super) struct Feed(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// Consecutive versions, each with the time of its commit and its size.
-    history: VecDeque<(Update, Instant, usize)>,
-    bytes: usize,
-    version: u64,
+    history: History,
     passing: VecDeque<Passing>,
     passing_count: u64,
-    taps: HashMap<u64, Tap>,
+    taps: BTreeMap<u64, Tap>,
     next_tap: u64,
     ended: Option<Status>,
 }
@@ -64,23 +51,22 @@ struct Tap {
     needs_snapshot: bool,
     /// When it was woken for something that it has not come for.
     unread_since: Option<Instant>,
-    wake: Arc<Notify>,
+    task: Waker,
 }
 
 impl Feed {
     /// Adds a watcher, which starts by taking a snapshot.
-    pub fn tap(&self, who: Option<Identity>, peer: Peer, wake: Arc<Notify>) -> u64 {
+    pub fn tap(&self, who: Option<Identity>, peer: Peer) -> u64 {
         let state = &mut *self.0.lock();
-        let State { version, passing_count, .. } = *state;
         let tap = Tap {
             who,
             peer,
             seat: None,
-            version,
-            passing_count,
+            version: state.history.version(),
+            passing_count: state.passing_count,
             needs_snapshot: false,
             unread_since: None,
-            wake,
+            task: Waker::noop().clone(),
         };
         state.next_tap += 1;
         state.taps.insert(state.next_tap, tap);
@@ -98,13 +84,19 @@ impl Feed {
         }
     }
 
-    pub fn next(&self, tap: u64) -> Result<Next, Status> {
+    /// After [`Next::Wait`], `task` is woken when there is more.
+    pub fn next(&self, tap: u64, task: &Waker) -> Result<Next, Status> {
         let state = &mut *self.0.lock();
         let Some(tap) = state.taps.get_mut(&tap) else { return Ok(Next::Wait) };
         tap.unread_since = None;
-        let next = match tap.take_updates(&state.history, state.version) {
-            Next::Wait => tap.take_passing(&state.passing, state.passing_count),
-            next => next,
+        tap.task.clone_from(task);
+        let next = if std::mem::take(&mut tap.needs_snapshot) {
+            Next::Snapshot
+        } else {
+            match state.history.take(&mut tap.version, tap.who, tap.seat) {
+                Next::Wait => tap.take_passing(&state.passing, state.passing_count),
+                next => next,
+            }
         };
         match (next, &state.ended) {
             (Next::Wait | Next::Snapshot, Some(status)) => Err(status.clone()),
@@ -114,42 +106,40 @@ impl Feed {
 
     /// Adds what has been committed. Watchers learn of it at the next [`Feed::wake`].
     pub fn publish(&self, updates: impl Iterator<Item = Update>, passing: impl Iterator<Item = Passing>) {
-        let (state, now) = (&mut *self.0.lock(), Instant::now());
-        for update in updates {
-            let bytes = update.bytes();
-            (state.version, state.bytes) = (update.version, state.bytes + bytes);
-            state.history.push_back((update, now, bytes));
-        }
+        let state = &mut *self.0.lock();
+        state.history.extend(updates);
         for event in passing {
             state.passing_count += 1;
             state.passing.push_back(event);
         }
         state.passing.drain(..state.passing.len().saturating_sub(PASSING_KEPT));
-        state.forget(0);
     }
 
-    /// Wakes the watchers that are behind, and drops the history that all have seen.
-    pub fn wake(&self) {
+    /// Of `count` watchers, starting at tap `first`, wakes those that are behind. Returns the tap
+    /// to go on from. After the last, it drops the history that all have seen.
+    pub fn wake(&self, first: u64, count: usize) -> Option<u64> {
         let (state, now) = (&mut *self.0.lock(), Instant::now());
-        let mut seen_by_all = state.version;
-        for tap in state.taps.values_mut() {
-            seen_by_all = seen_by_all.min(tap.version);
-            if tap.version < state.version || tap.passing_count < state.passing_count {
+        let (version, mut taps) = (state.history.version(), state.taps.range_mut(first..));
+        for (_, tap) in taps.by_ref().take(count) {
+            if tap.version < version || tap.passing_count < state.passing_count {
                 tap.unread_since.get_or_insert(now);
-                tap.wake.notify_one();
+                tap.task.wake_by_ref();
             }
         }
-        state.forget(seen_by_all);
+        let rest = taps.next().map(|(&tap, _)| tap);
+        if rest.is_none() {
+            state.history.forget(state.taps.values().map(|tap| tap.version).min().unwrap_or(version));
+        }
+        rest
     }
 
     /// Starts again from a room that was loaded at `version`.
     pub fn reset(&self, version: u64) {
         let state = &mut *self.0.lock();
-        state.forget(u64::MAX);
-        state.version = version;
+        state.history = History::at(version);
         for tap in state.taps.values_mut() {
             tap.needs_snapshot = true;
-            tap.wake.notify_one();
+            tap.task.wake_by_ref();
         }
     }
 
@@ -157,7 +147,7 @@ impl Feed {
     pub fn end(&self, status: Status) {
         let state = &mut *self.0.lock();
         state.ended.get_or_insert(status);
-        state.taps.values().for_each(|tap| tap.wake.notify_one());
+        state.taps.values().for_each(|tap| tap.task.wake_by_ref());
     }
 
     pub fn ended(&self) -> Option<Status> {
@@ -185,38 +175,7 @@ impl Feed {
     }
 }
 
-impl State {
-    /// Drops the history up to `version`, and whatever else exceeds its bound.
-    fn forget(&mut self, version: u64) {
-        while let Some((update, _, bytes)) = self.history.front()
-            && (update.version <= version || self.bytes > HISTORY_BYTES)
-        {
-            self.bytes -= bytes;
-            self.history.pop_front();
-        }
-    }
-}
-
 impl Tap {
-    fn take_updates(&mut self, history: &VecDeque<(Update, Instant, usize)>, version: u64) -> Next {
-        let Some(first) = history.len().checked_sub(version.saturating_sub(self.version) as usize) else {
-            return Next::Snapshot;
-        };
-        if std::mem::take(&mut self.needs_snapshot) {
-            return Next::Snapshot;
-        }
-        // What led up to a reset goes out first, or a stage's last move could be missed.
-        let (now, missed) = (Instant::now(), history.range(first..));
-        let count = missed.clone().take_while(|(update, ..)| !update.resets(self.who)).count();
-        let aged = missed.take(count).map(|(update, at, _)| (update, (now - *at).as_millis() as u32));
-        self.version += count as u64;
-        match wire::merge(aged, self.seat) {
-            Some(delta) if delta.encoded_len() <= MAX_DELTA_BYTES => Next::Send(Event::Delta(delta)),
-            None if self.version >= version => Next::Wait,
-            _ => Next::Snapshot,
-        }
-    }
-
     fn take_passing(&mut self, passing: &VecDeque<Passing>, count: u64) -> Next {
         let missed = passing.len().min((count - self.passing_count) as usize);
         self.passing_count = count - missed as u64;
@@ -228,7 +187,7 @@ impl Tap {
                         break;
                     }
                     self.passing_count += 1;
-                    return Next::Send(Event::Record(record.clone()));
+                    return send(Event::Record(record.clone()));
                 }
                 Passing::Cursor(cursor) if PlayerId::new(cursor.player_id) != self.seat => {
                     cursors.retain(|earlier| earlier.ping || earlier.player_id != cursor.player_id);
@@ -238,6 +197,10 @@ impl Tap {
             }
             self.passing_count += 1;
         }
-        if cursors.is_empty() { Next::Wait } else { Next::Send(Event::Cursors(pb::Cursors { cursors })) }
+        if cursors.is_empty() { Next::Wait } else { send(Event::Cursors(pb::Cursors { cursors })) }
     }
+}
+
+fn send(event: Event) -> Next {
+    Next::Send(Encoded::new(&pb::WatchResponse { event: Some(event) }))
 }

@@ -148,9 +148,11 @@ impl Live {
 
     async fn decide(&mut self, ask: Ask) -> Result<Answer, Status> {
         let seat_of = |room: &Room| ask.who.and_then(|who| room.seat_of(who)).map(|seat| seat.id);
-        if let Some(player) = seat_of(&self.room) {
-            self.presence.saw(player);
-            _ = self.run(&Command::Presence { player, away: false }).await;
+        if let Some(seat) = ask.who.and_then(|who| self.room.seat_of(who)) {
+            self.presence.saw(seat.id);
+            if seat.away_since.is_some() {
+                _ = self.run(&Command::Presence { player: seat.id, away: false }).await;
+            }
         }
         if ask.wants_snapshot {
             self.context.limits.charge_snapshot(ask.address, self.cells(), self.room.seats().len())?;

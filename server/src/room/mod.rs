@@ -1,7 +1,9 @@
 //! One task owns each room. Everything else reaches it through a [`RoomHandle`].
 
 mod actor;
+mod audience;
 mod feed;
+mod history;
 mod live;
 mod presence;
 mod registry;

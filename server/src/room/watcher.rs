@@ -1,72 +1,78 @@
 //! One `Watch` stream.
 
-use std::sync::Arc;
+use std::pin::Pin;
+use std::task::{self, Poll, ready};
 
-use futures_util::stream::{self, Stream, StreamExt};
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, Stream};
 use sweepers_api::{pb, retry_delay};
-use tokio::sync::Notify;
 use tonic::Status;
 
-use super::feed::Next;
+use super::history::Next;
 use super::{Ask, RoomHandle};
 use crate::caller::Caller;
+use crate::encoded::Encoded;
 use crate::limits::Permit;
-use crate::listener::InUse;
+use crate::transport::InUse;
 
 /// How often a feed waits for its address's snapshot allowance before it gives up.
 const SNAPSHOT_TRIES: usize = 20;
 
-struct Watcher {
+/// A snapshot, and then whatever keeps the caller's view current.
+pub(crate) struct Watcher {
     room: RoomHandle,
     caller: Caller,
     tap: u64,
-    wake: Arc<Notify>,
+    snapshot: Option<BoxFuture<'static, Result<Encoded, Status>>>,
     _held: (Permit, InUse),
 }
 
 impl RoomHandle {
-    /// A snapshot, and then whatever keeps the caller's view current.
-    pub async fn watch(
-        self,
-        caller: Caller,
-        permit: Permit,
-    ) -> Result<impl Stream<Item = Result<pb::WatchResponse, Status>> + Send + use<>, Status> {
-        let wake = Arc::new(Notify::new());
-        let tap = self.feed.tap(caller.identity, caller.peer.clone(), wake.clone());
-        let watcher = Watcher { room: self, tap, wake, _held: (permit, caller.peer.in_use()), caller };
-        let first = watcher.snapshot().await?;
-        let rest = stream::try_unfold(watcher, async |watcher| Ok(Some((watcher.next().await?, watcher))));
-        Ok(tokio_stream::once(Ok(first)).chain(rest))
-    }
-}
-
-impl Watcher {
-    async fn next(&self) -> Result<pb::WatchResponse, Status> {
-        loop {
-            match self.room.feed.next(self.tap)? {
-                Next::Send(event) => return Ok(pb::WatchResponse { event: Some(event) }),
-                // Boxed, or every idle watcher would carry room for it.
-                Next::Snapshot => return Box::pin(self.patient_snapshot()).await,
-                Next::Wait => self.wake.notified().await,
-            }
-        }
+    pub async fn watch(self, caller: Caller, permit: Permit) -> Result<Watcher, Status> {
+        let tap = self.feed.tap(caller.identity, caller.peer.clone());
+        let mut watcher =
+            Watcher { room: self, tap, snapshot: None, _held: (permit, caller.peer.in_use()), caller };
+        let first = watcher.room.snapshot(&watcher.caller, tap).await?;
+        watcher.snapshot = Some(Box::pin(std::future::ready(Ok(first))));
+        Ok(watcher)
     }
 
-    async fn patient_snapshot(&self) -> Result<pb::WatchResponse, Status> {
+    async fn snapshot(&self, caller: &Caller, tap: u64) -> Result<Encoded, Status> {
+        let answer = self.ask(Ask::new(caller).with_snapshot()).await?;
+        self.feed.place(tap, answer.room_version, answer.seat);
+        Ok(Encoded::new(&pb::WatchResponse::from(*answer.snapshot.unwrap_or_default())))
+    }
+
+    async fn patient_snapshot(self, caller: Caller, tap: u64) -> Result<Encoded, Status> {
         for _ in 1..SNAPSHOT_TRIES {
-            let result = self.snapshot().await;
+            let result = self.snapshot(&caller, tap).await;
             match result.as_ref().err().and_then(retry_delay) {
                 Some(delay) => tokio::time::sleep(delay).await,
                 None => return result,
             }
         }
-        self.snapshot().await
+        self.snapshot(&caller, tap).await
     }
+}
 
-    async fn snapshot(&self) -> Result<pb::WatchResponse, Status> {
-        let answer = self.room.ask(Ask::new(&self.caller).with_snapshot()).await?;
-        self.room.feed.place(self.tap, answer.room_version, answer.seat);
-        Ok(answer.snapshot.map(|snapshot| *snapshot).unwrap_or_default().into())
+impl Stream for Watcher {
+    type Item = Result<Encoded, Status>;
+
+    fn poll_next(self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Option<Self::Item>> {
+        let Self { room, caller, tap, snapshot, .. } = self.get_mut();
+        let coming = match snapshot {
+            Some(coming) => coming,
+            None => match room.feed.next(*tap, task.waker())? {
+                Next::Send(message) => return Poll::Ready(Some(Ok(message))),
+                Next::Wait => return Poll::Pending,
+                Next::Snapshot => {
+                    snapshot.insert(room.clone().patient_snapshot(caller.clone(), *tap).boxed())
+                }
+            },
+        };
+        let message = ready!(coming.poll_unpin(task));
+        *snapshot = None;
+        Poll::Ready(Some(message))
     }
 }
 

@@ -79,11 +79,8 @@ impl HandleInRoom<PlayResponse> for PlayRequest {
     }
 }
 
-impl HandleInRoom<Streamed<WatchResponse>> for WatchRequest {
-    async fn handle(
-        self,
-        Visit { context, room, caller }: Visit<'_>,
-    ) -> Result<Streamed<WatchResponse>, Status> {
+impl HandleInRoom<Streamed> for WatchRequest {
+    async fn handle(self, Visit { context, room, caller }: Visit<'_>) -> Result<Streamed, Status> {
         let permit = context.limits.feeds.take(Some(caller.peer.address), 1)?;
         Ok(Streamed(room.watch(caller, permit).await?.boxed()))
     }

@@ -4,13 +4,11 @@ mod admin;
 mod catalog;
 mod in_room;
 mod replay;
+mod streams;
 
-use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{self, Poll};
 use std::time::{Duration, Instant};
 
-use futures_util::stream::{BoxStream, Stream};
 use sweepers_api::Call;
 use sweepers_api::pb::*;
 use sweepers_game::RoomName;
@@ -21,21 +19,11 @@ use crate::cluster::{self, Cluster, Node};
 use crate::context::Context;
 use crate::room::RoomHandle;
 use crate::status;
+use streams::Streamed;
 
 /// A node that is shutting down frees its rooms well within these tries.
 const HAND_OVER_TRIES: u32 = 12;
 const HAND_OVER_PAUSE: Duration = Duration::from_millis(40);
-
-/// A streamed reply. A bare `BoxStream`'s lifetime is more than the generic handlers can prove.
-pub(crate) struct Streamed<T>(BoxStream<'static, Result<T, Status>>);
-
-impl<T> Stream for Streamed<T> {
-    type Item = Result<T, Status>;
-
-    fn poll_next(mut self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Option<Self::Item>> {
-        self.0.as_mut().poll_next(task)
-    }
-}
 
 /// A call that any node answers by itself.
 trait Handle<Reply> {
@@ -67,13 +55,13 @@ impl<R: Call<Reply = Reply>, Reply: prost::Message> Forward<Reply> for R {
     }
 }
 
-impl Forward<Streamed<WatchResponse>> for WatchRequest {
+impl Forward<Streamed> for WatchRequest {
     async fn forward(
         self,
         context: &Arc<Context>,
         node: Arc<Node>,
         caller: Caller,
-    ) -> Result<Streamed<WatchResponse>, Status> {
+    ) -> Result<Streamed, Status> {
         Ok(Streamed(Box::pin(cluster::relay(context.clone(), node, self, caller).await?)))
     }
 }
@@ -148,9 +136,9 @@ impl Service {
         method: &'static str,
         started: Instant,
         result: Result<T, Status>,
-    ) -> Result<Response<T>, Status> {
+    ) -> Result<T, Status> {
         self.0.metrics.called(method, started.elapsed());
-        result.map(Response::new).inspect_err(|refusal| {
+        result.inspect_err(|refusal| {
             self.0.metrics.refused(refusal);
             // Not the message, which can hold an unlisted room's name.
             tracing::debug!(method, code = ?refusal.code(), reason = sweepers_api::reason(refusal), "refused a call");
@@ -159,28 +147,24 @@ impl Service {
 }
 
 macro_rules! service {
-    ($service:path { $(type $stream:ident = $item:ty;)* $(fn $method:ident($request:ty) -> $reply:ty = $route:ident;)* }) => {
+    ($service:path { $(fn $method:ident($request:ty) -> $reply:ty = $route:ident;)* }) => {
         #[tonic::async_trait]
         impl $service for Service {
-            $(type $stream = Streamed<$item>;)*
             $(async fn $method(&self, request: Request<$request>) -> Result<Response<$reply>, Status> {
                 let started = Instant::now();
                 let result = self.$route(request).await;
-                self.finish(stringify!($method), started, result)
+                self.finish(stringify!($method), started, result).map(Response::new)
             })*
         }
     };
 }
 
+// Watch and GetReplay are in `streams`.
 service!(game_service_server::GameService {
-    type WatchStream = WatchResponse;
-    type GetReplayStream = GetReplayResponse;
-
     fn join(JoinRequest) -> JoinResponse = in_room;
     fn open_cell(OpenCellRequest) -> OpenCellResponse = in_room;
     fn flag(FlagRequest) -> FlagResponse = in_room;
     fn play(PlayRequest) -> PlayResponse = in_room;
-    fn watch(WatchRequest) -> Streamed<WatchResponse> = in_room;
     fn leave(LeaveRequest) -> LeaveResponse = in_room;
     fn restart(RestartRequest) -> RestartResponse = in_room;
     fn pause(PauseRequest) -> PauseResponse = in_room;
@@ -199,7 +183,6 @@ service!(game_service_server::GameService {
     fn list_rooms(ListRoomsRequest) -> ListRoomsResponse = anywhere;
     fn list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse = anywhere;
     fn list_replays(ListReplaysRequest) -> ListReplaysResponse = anywhere;
-    fn get_replay(GetReplayRequest) -> Streamed<GetReplayResponse> = anywhere;
 });
 
 service!(admin_service_server::AdminService {

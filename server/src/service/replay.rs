@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use prost::Message;
 use sweepers_api::pb::*;
 use sweepers_api::retry_delay;
@@ -12,6 +12,7 @@ use tonic::Status;
 use super::{Handle, Streamed, key};
 use crate::caller::{Caller, Peer};
 use crate::context::Context;
+use crate::encoded::Encoded;
 use crate::status;
 use crate::store::Replay;
 use crate::wire::{self, MAX_DELTA_BYTES, Update};
@@ -28,12 +29,8 @@ struct Camera {
     began: Millis,
 }
 
-impl Handle<Streamed<GetReplayResponse>> for GetReplayRequest {
-    async fn handle(
-        self,
-        context: &Arc<Context>,
-        caller: Caller,
-    ) -> Result<Streamed<GetReplayResponse>, Status> {
+impl Handle<Streamed> for GetReplayRequest {
+    async fn handle(self, context: &Arc<Context>, caller: Caller) -> Result<Streamed, Status> {
         let id = key("a replay's id", self.id)?;
         let held = (context.limits.feeds.take(Some(caller.peer.address), 1)?, caller.peer.in_use());
         context.limits.snapshots.take(caller.peer.address, PIECE_COST)?;
@@ -61,7 +58,7 @@ impl Handle<Streamed<GetReplayResponse>> for GetReplayRequest {
                 .await?;
             Ok(Some((GetReplayResponse { summary: None, frames }, (replay, context, peer, held))))
         });
-        Ok(Streamed(tokio_stream::once(Ok(first)).chain(rest).boxed()))
+        Ok(Streamed(tokio_stream::once(Ok(first)).chain(rest).map_ok(|piece| Encoded::new(&piece)).boxed()))
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
@@ -34,9 +34,7 @@ pub(super) fn split(url: &str) -> Result<(String, MakeRustlsConnect)> {
         _ => return Err(StoreError::Failed(format!("{mode:?} is no sslmode"))),
     };
     others.push(driver_mode);
-    // tonic uses ring too. The other provider needs more than a C compiler on some platforms.
-    #[allow(deprecated)]
-    let provider = Arc::new(ring::default_provider());
+    let provider = crate::transport::tls_provider();
     let roots = checks_chain.then(|| roots(root_file.as_deref())).transpose()?;
     let verifier = Verifier {
         roots,

@@ -40,8 +40,8 @@ async fn feeds_converge_under_random_concurrent_play() {
     for options in [versus, Options { stages: 2, ..versus }, Options { lives: 2, ..coop() }] {
         let ann = client.host(options, SMALL).await;
         let players = [ann.clone(), ann.guest("bob").await, ann.guest("cat").await];
-        // Enough watchers for their deltas to be merged on a tick.
-        let viewers: Vec<_> = players.iter().cloned().chain(vec![ann.stranger(); 20]).collect();
+        // Enough watchers for their deltas to be merged on a tick, shared, and sent in slices.
+        let viewers: Vec<_> = players.iter().cloned().chain(vec![ann.stranger(); 70]).collect();
         let mut feeds: Vec<_> = viewers.iter().map(Client::follow).collect();
         for round in 0..4 {
             join_all((round * 3..).zip(players.clone()).map(|(seed, player)| play_at_random(player, seed)))
@@ -64,6 +64,23 @@ async fn a_rival_is_sent_nothing_about_marks_or_mines() {
     soon(stream.message()).await.unwrap();
     let Some(Event::Delta(delta)) = soon(stream.message()).await.unwrap().unwrap().event else { panic!() };
     assert_eq!((delta.version, delta.cells, delta.players[0].out), (version, vec![], true));
+}
+
+#[tokio::test]
+async fn a_delta_with_marks_is_shared_with_nobody_whoever_reads_first() {
+    let (_server, client) = start(":memory:").await;
+    let ann = client.host(Options::default(), &stripes(9, 2)).await;
+    let viewers = [ann.stranger(), ann.clone(), ann.stranger(), ann.guest("bob").await, ann.stranger()];
+    let mut feeds: Vec<_> = viewers.iter().map(Client::follow).collect();
+    for (x, mover) in (0..).zip([&viewers[1], &viewers[3], &viewers[1]]) {
+        let moves = vec![pb::Move::new(pb::MoveKind::Flag, x, 1), pb::Move::new(pb::MoveKind::Open, x, 0)];
+        mover.call(pb::PlayRequest { moves, ..Default::default() }).await.unwrap();
+        for (feed, viewer) in feeds.iter_mut().zip(&viewers) {
+            assert_settles(feed, viewer).await;
+        }
+    }
+    let marks: Vec<_> = feeds.iter().map(|feed| feed.view().rows()[1][..3].to_owned()).collect();
+    assert_eq!(marks, ["###", "F#F", "###", "#F#", "###"]);
 }
 
 #[tokio::test]

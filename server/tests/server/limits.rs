@@ -6,7 +6,7 @@ use sweepers_game::Options;
 use sweepers_server::{LimitsConfig, Server};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
-use tonic::transport::Endpoint;
+use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Request, Status};
 
 use crate::support::*;
@@ -108,7 +108,7 @@ async fn a_connection_that_never_speaks_is_closed_and_gives_up_its_place() {
     let (server, client) = limited(|it| (it.silent_seconds, it.max_connections_per_address) = (2, 2)).await;
     let mut feed = client.call(pb::WatchRequest::default()).await.unwrap();
     let silent = TcpStream::connect(server.address()).await.unwrap();
-    assert!(connect(server.address()).look().await.is_err());
+    assert_names(connect(server.address()).look().await, "--max-connections-per-address");
     until_closed(silent).await;
     eventually(async || connect(server.address()).join("ann", false).await.ok()).await;
     for _ in 0..2 {
@@ -116,20 +116,33 @@ async fn a_connection_that_never_speaks_is_closed_and_gives_up_its_place() {
     }
 }
 
+/// Lets the server send next to nothing that is not read.
+fn narrow(server: &Server) -> GameServiceClient<Channel> {
+    let endpoint = Endpoint::from_shared(format!("http://{}", server.address())).unwrap();
+    GameServiceClient::new(endpoint.initial_stream_window_size(1_024).connect_lazy())
+}
+
+#[tokio::test]
+async fn a_replay_that_is_never_read_is_closed() {
+    let (server, client) = limited(|it| (it.unread_seconds, it.max_feeds) = (3, 1)).await;
+    let ann = client.host_random(Options { width: 100, height: 100, ..coop() }).await;
+    ann.open(0, 0).await;
+    ann.restart().await;
+    let replay = pb::GetReplayRequest { id: ann.replays().await.remove(0).id, player_id: None };
+    let mut unread = narrow(&server).get_replay(replay).await.unwrap().into_inner();
+    eventually(async || ann.call(pb::WatchRequest::default()).await.ok()).await;
+    assert!(soon(unread.message()).await.is_err(), "its connection is gone");
+}
+
 #[tokio::test]
 async fn a_feed_that_is_never_read_is_closed() {
     let (server, client) = limited(|it| (it.unread_seconds, it.max_feeds) = (0, 1)).await;
-    let ann = client.host(coop(), &stripes(512, 512)).await;
-    let narrow = Endpoint::from_shared(format!("http://{}", server.address()))
-        .unwrap()
-        .initial_stream_window_size(1_024);
+    let ann = client.host(coop(), SMALL).await;
     let room = ann.address().room().unwrap().to_string();
-    let _unread =
-        GameServiceClient::new(narrow.connect_lazy()).watch(pb::WatchRequest { room }).await.unwrap();
-    let mut x = 0;
+    let _unread = narrow(&server).watch(pb::WatchRequest { room }).await.unwrap();
+    let mut marks = [pb::Mark::Flag, pb::Mark::None].into_iter().cycle();
     eventually(async || {
-        x += 1;
-        ann.flag(x % 512, x / 512).await;
+        ann.call(pb::FlagRequest { mark: marks.next()?.into(), ..Default::default() }).await.unwrap();
         ann.call(pb::WatchRequest::default()).await.ok()
     })
     .await;
@@ -159,6 +172,7 @@ async fn a_proxy_s_header_counts_only_if_the_operator_says_so() {
 async fn the_largest_layout_fits_a_request_and_more_does_not() {
     let (_server, client) = limited(|_| {}).await;
     client.host(coop(), &stripes(512, 512)).await;
-    let refused = client.clone().join(&"x".repeat(400_000), false).await.unwrap_err();
-    assert!(refused.code() == Code::OutOfRange && refused.message().contains("300000"), "{refused:?}");
+    let long = "x".repeat(400_000);
+    assert_names(client.clone().join(&long, false).await, "--max-request-bytes");
+    assert_names(client.call(pb::WatchRequest { room: long }).await, "--max-request-bytes");
 }

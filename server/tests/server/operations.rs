@@ -28,6 +28,19 @@ async fn tls_serves_those_who_trust_its_certificate() {
 }
 
 #[tokio::test]
+async fn a_call_that_this_server_does_not_know_is_unimplemented() {
+    let (server, _) = start(":memory:").await;
+    let endpoint = tonic::transport::Endpoint::from_shared(format!("http://{}", server.address())).unwrap();
+    let mut grpc = tonic::client::Grpc::new(endpoint.connect_lazy());
+    for path in ["/", "/Watch", "/sweepers.v2.GameService/Watch", "/sweepers.v1.GameService/Teleport"] {
+        grpc.ready().await.unwrap();
+        let codec = tonic_prost::ProstCodec::<_, pb::PingResponse>::default();
+        let refused = grpc.unary(tonic::Request::new(pb::PingRequest {}), path.parse().unwrap(), codec).await;
+        assert_eq!(refused.unwrap_err().code(), Code::Unimplemented, "{path}");
+    }
+}
+
+#[tokio::test]
 async fn metrics_count_play_and_name_no_room() {
     let (server, client) =
         start_with(":memory:", |config| config.metrics_listen = "127.0.0.1:0".parse().ok()).await;

@@ -7,8 +7,8 @@ use sweepers_game::{Action, Command, Identity, Layout, Options, Room, Source};
 use super::*;
 use crate::Config;
 use crate::caller::{Caller, Peer};
-use crate::listener::Link;
 use crate::room::{Ask, RoomHandle};
+use crate::transport::Link;
 
 struct Fixture {
     context: Arc<Context>,
