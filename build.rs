@@ -16,6 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .codec_path("crate::codec::Codec")
         // A new RPC must not break those who implement a service's trait.
         .generate_default_stubs(true)
+        .enum_attribute(".", "#[non_exhaustive]")
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sweepers_api::{Client, pb};
+use sweepers_api::{Client, Code, pb};
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -20,7 +20,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         match client.call(pb::OpenCellRequest { x, y, stage, ..Default::default() }).await {
             Ok(reply) => _ = feed.until(|view| view.version() >= reply.version).await?,
             // With `stage` set, the same move is safe to make again.
-            Err(status) if status.code() == tonic::Code::Unavailable => {
+            Err(status) if status.code() == Code::Unavailable => {
                 tokio::time::sleep(Duration::from_secs(1)).await
             }
             Err(status) => match sweepers_api::retry_delay(&status) {

@@ -7,8 +7,12 @@ use crate::pb::admin_service_client::AdminServiceClient;
 use crate::pb::game_service_client::GameServiceClient;
 use crate::pb::*;
 
-/// A request that [`Client::call`](crate::Client::call) can send.
-pub trait Call: prost::Message + Clone + 'static {
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// A request that [`Client::call`](crate::Client::call) can send. Only this crate implements it.
+pub trait Call: sealed::Sealed + prost::Message + Clone + 'static {
     /// What the server answers.
     type Reply: Send;
 
@@ -24,6 +28,8 @@ pub trait Call: prost::Message + Clone + 'static {
 
 macro_rules! calls {
     ($client:ident { $($method:ident($request:ty $(, $room:ident)?) -> $reply:ty;)* }) => {$(
+        impl sealed::Sealed for $request {}
+
         impl Call for $request {
             type Reply = $reply;
 

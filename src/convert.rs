@@ -1,8 +1,6 @@
 //! Between the wire's types and the rules'.
 
-use sweepers_game::{
-    Action, CellRun, Line, LineKind, Mark, Mode, Options, Outcome, Phase, PlayerId, Settings, Unranked,
-};
+use sweepers_game::{Mark, Mode, Options, Outcome, Phase, Settings, Unranked};
 
 use crate::pb;
 
@@ -11,7 +9,6 @@ macro_rules! same_variants {
     ($name:ident: $($variant:ident),*) => {
         impl From<$name> for pb::$name {
             fn from(value: $name) -> Self {
-                #[allow(unreachable_patterns)]
                 match value {
                     $($name::$variant => Self::$variant,)*
                     _ => Self::Unspecified,
@@ -98,49 +95,6 @@ impl pb::Move {
     /// A move on the cell in column `x` and row `y`.
     pub fn new(kind: pb::MoveKind, x: u32, y: u32) -> Self {
         Self { kind: kind.into(), x, y }
-    }
-}
-
-impl TryFrom<pb::Move> for Action {
-    type Error = prost::UnknownEnumValue;
-
-    fn try_from(pb::Move { kind, x, y }: pb::Move) -> Result<Self, Self::Error> {
-        Ok(match pb::MoveKind::try_from(kind)? {
-            pb::MoveKind::Unspecified | pb::MoveKind::Open => Self::Open { x, y },
-            pb::MoveKind::Chord => Self::Chord { x, y },
-            pb::MoveKind::Bomb => Self::Bomb { x, y },
-            pb::MoveKind::Flag => Self::Mark { x, y, mark: Mark::Flag },
-            pb::MoveKind::Question => Self::Mark { x, y, mark: Mark::Question },
-            pb::MoveKind::Unflag => Self::Mark { x, y, mark: Mark::None },
-        })
-    }
-}
-
-impl From<&CellRun> for pb::CellRun {
-    fn from(run: &CellRun) -> Self {
-        Self { x: run.x, y: run.y, cells: run.cells.clone(), player_id: run.by.map_or(0, PlayerId::get) }
-    }
-}
-
-impl From<&Line> for pb::LogLine {
-    fn from(line: &Line) -> Self {
-        let (kind, text) = match &line.kind {
-            LineKind::Chat(text) => (pb::LogKind::Chat, text.as_str()),
-            LineKind::Joined => (pb::LogKind::Joined, ""),
-            LineKind::Left => (pb::LogKind::Left, ""),
-            LineKind::Removed => (pb::LogKind::Removed, ""),
-            LineKind::Mine => (pb::LogKind::Mine, ""),
-            LineKind::Cleared => (pb::LogKind::Cleared, ""),
-            LineKind::Bombed => (pb::LogKind::Bombed, ""),
-            LineKind::Won => (pb::LogKind::Won, ""),
-            _ => (pb::LogKind::Unspecified, ""),
-        };
-        Self {
-            kind: kind.into(),
-            player_id: line.player.get(),
-            name: line.name.to_string(),
-            text: text.to_owned(),
-        }
     }
 }
 

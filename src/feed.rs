@@ -19,6 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(60 * 60);
 /// What happens on a [`Feed`].
 #[derive(Clone, Debug)]
 #[allow(clippy::large_enum_variant)]
+#[non_exhaustive]
 pub enum FeedEvent {
     /// Fold it into a [`View`]. The first after every connection is a snapshot.
     Message(pb::WatchResponse),
@@ -31,7 +32,7 @@ pub enum FeedEvent {
 /// Use either [`Feed::changed`], which folds for you, or [`Feed::next`], which does not.
 ///
 /// ```no_run
-/// # async fn watch(client: sweepers_api::Client) -> Result<(), tonic::Status> {
+/// # async fn watch(client: sweepers_api::Client) -> Result<(), sweepers_api::Status> {
 /// let mut feed = client.follow();
 /// let end = feed.until(|view| view.phase().is_over()).await?; // Through any restart of the server.
 /// println!("{}", end.rows().join("\n"));

@@ -29,7 +29,9 @@ pub use address::{Address, AddressError, DEFAULT_PORT};
 pub use call::Call;
 pub use client::Client;
 pub use feed::{Feed, FeedEvent};
-pub use refusal::{printable, reason, refusal, retry_delay};
+pub use refusal::{printable, reason, retry_delay};
+#[doc(no_inline)]
+pub use tonic::{Code, Status};
 pub use view::{MalformedFeed, View};
 
 /// The messages and services of `proto/`, which documents them.

@@ -1,38 +1,21 @@
 //! The machine-readable part of a refusal, and text that is safe to print.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
-use tonic::{Code, Status};
-use tonic_types::{ErrorDetails, StatusExt};
+use tonic::Status;
+use tonic_types::StatusExt;
 
-/// The `domain` of every `google.rpc.ErrorInfo` that a server sends.
-const DOMAIN: &str = "sweepers";
-
-/// A status with a `google.rpc.ErrorInfo` and, if waiting helps, a `google.rpc.RetryInfo`.
+/// A refusal's reason, such as `NAME_TAKEN`. `docs/api.md` lists them.
 ///
+/// ```no_run
+/// # async fn sit(mut client: sweepers_api::Client) -> Result<(), sweepers_api::Status> {
+/// if let Err(refusal) = client.join("ann", false).await
+///     && sweepers_api::reason(&refusal).as_deref() == Some("NAME_TAKEN")
+/// {
+///     client.join("ann-2", false).await?;
+/// }
+/// # Ok(()) }
 /// ```
-/// use std::time::Duration;
-/// use sweepers_api::{reason, refusal, retry_delay};
-///
-/// let wait = Duration::from_millis(20);
-/// let status = refusal(tonic::Code::ResourceExhausted, "RATE_LIMITED", "too many moves", Some(wait));
-/// assert_eq!((reason(&status).as_deref(), retry_delay(&status)), (Some("RATE_LIMITED"), Some(wait)));
-/// ```
-pub fn refusal(
-    code: Code,
-    reason: &str,
-    message: impl Into<String>,
-    retry_after: Option<Duration>,
-) -> Status {
-    let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
-    if retry_after.is_some() {
-        details.set_retry_info(retry_after);
-    }
-    Status::with_error_details(code, message, details)
-}
-
-/// A refusal's reason, such as `NAME_TAKEN`.
 pub fn reason(status: &Status) -> Option<String> {
     status.get_details_error_info().map(|info| info.reason)
 }

@@ -12,11 +12,13 @@ use sweepers_game::{Level, Options, RoomName, Settings};
 use crate::bots::Bots;
 use crate::cli::{Cli, Command, Host, Place};
 use crate::config::Config;
-use crate::local::{Invitation, LocalServer, join_line};
+use crate::invitation::{Invitation, join_line};
+use crate::local::{LOCAL_DATABASE, LocalServer};
+use crate::player::{Player, Venue};
 use crate::profile::Profile;
 use crate::replay::Replay;
 use crate::rules::{self, BoardArgs, RoomArgs, Rules};
-use crate::table::{Player, Table, Venue};
+use crate::table::Table;
 use crate::tui::{self, Ui};
 use crate::{files, line, lists, words};
 
@@ -282,7 +284,7 @@ impl App {
                 let client = self.player.client(&address.into())?;
                 work(self, &client).await
             }
-            None => self.browse_file("local.db", work).await,
+            None => self.browse_file(LOCAL_DATABASE, work).await,
         }
     }
 

@@ -9,7 +9,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tonic::{Code, Status};
 
-use crate::words;
+use crate::situation;
 
 /// The most that one client runs.
 pub const MAX_BOTS: u32 = 200;
@@ -19,7 +19,7 @@ const PAUSE: Duration = Duration::from_secs(2);
 const SULK: Duration = Duration::from_secs(5);
 
 pub fn level(text: &str) -> Result<Level, String> {
-    let level = Level::ALL.into_iter().find(|level| level.name().eq_ignore_ascii_case(text.trim()));
+    let level = Level::ALL.iter().copied().find(|level| level.name().eq_ignore_ascii_case(text.trim()));
     level.ok_or_else(|| "the levels are easy, medium and hard".to_owned())
 }
 
@@ -142,7 +142,7 @@ impl Bot {
         let only_bots = view.players().all(|player| player.bot || player.away);
         if view.can_move(now) {
             self.play().await
-        } else if words::can_rejoin(view) {
+        } else if situation::can_rejoin(view) {
             self.watch_for(wait.max(SULK)).await?;
             self.client.join("", true).await.map(drop)
         } else if me.host && view.phase() == Phase::Waiting && view.settings().wait_for_host {
@@ -163,7 +163,7 @@ impl Bot {
         let (position, size) = (view.position(), view.size());
         let anywhere = || size.cells().nth(rand::random_range(..size.area() as usize));
         let from = self.last.filter(|last| last.index() < size.area() as usize).or_else(anywhere)?;
-        let (needs, has_bomb) = (words::needs(view), words::can_bomb(view));
+        let (needs, has_bomb) = (situation::needs(view), situation::can_bomb(view));
         let think = move || match needs {
             Some(needs) => level.hunt(&position, from, needs, has_bomb, &mut rand::rng()),
             None => level.sweep(&position, from, &mut rand::rng()),

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sweepers_api::Address;
-use sweepers_game::RoomName;
 use sweepers_server::{Config, Server, StoreError};
 
+/// In the data folder.
+pub const LOCAL_DATABASE: &str = "local.db";
+pub const HOSTED_DATABASE: &str = "host.db";
 /// How many local games at once have a database. Further ones are kept in memory.
-const LOCAL_DATABASES: u32 = 8;
+const GAMES_AT_ONCE: u32 = 8;
 const LOOPBACK: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
 pub struct LocalServer {
@@ -51,8 +53,8 @@ impl LocalServer {
 
     /// For one person's games, on the first database that no other game is using.
     pub async fn private(data: &Path) -> Result<Self> {
-        for number in 1..=LOCAL_DATABASES {
-            let name = if number == 1 { "local.db".to_owned() } else { format!("local-{number}.db") };
+        for number in 1..=GAMES_AT_ONCE {
+            let name = if number == 1 { LOCAL_DATABASE.to_owned() } else { format!("local-{number}.db") };
             match Self::start(LOOPBACK, Some(data.join(name))).await {
                 Err(error) if is_in_use(&error) => {}
                 started => return started.map(|local| Self { is_spare: number > 1, ..local }),
@@ -63,7 +65,7 @@ impl LocalServer {
 
     /// For friends to join.
     pub async fn public(data: &Path, listen: SocketAddr) -> Result<Self> {
-        Self::start(listen, Some(data.join("host.db"))).await
+        Self::start(listen, Some(data.join(HOSTED_DATABASE))).await
     }
 
     /// For reading a database's scores and replays, through the game that has it open if one does.
@@ -106,51 +108,4 @@ impl LocalServer {
             server.stop().await;
         }
     }
-}
-
-/// How friends get in: what to type, and on which network that works.
-#[derive(Clone, Debug, Default)]
-pub struct Invitation {
-    pub lines: Vec<(String, String)>,
-    /// Set when this client is the server.
-    pub exposure: Option<String>,
-}
-
-impl Invitation {
-    pub fn to(address: &Address) -> Self {
-        Self { lines: vec![(join_line(address), String::new())], exposure: None }
-    }
-
-    pub fn for_host(listen: SocketAddr, room: &RoomName, public: Option<&Address>) -> Self {
-        let line = |ip: IpAddr| {
-            join_line(&Address::from(SocketAddr::new(ip, listen.port())).with_room(room.clone()))
-        };
-        let mut lines = match public {
-            Some(address) => vec![(join_line(&address.with_room(room.clone())), String::new())],
-            None if listen.ip().is_unspecified() => {
-                let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
-                let usable = interfaces.filter(|it| !it.is_loopback() && !it.is_link_local());
-                usable
-                    .filter(|it| it.ip().is_ipv4() == listen.is_ipv4())
-                    .map(|it| (line(it.ip()), it.name))
-                    .collect()
-            }
-            None => vec![(line(listen.ip()), String::new())],
-        };
-        if lines.is_empty() {
-            lines.push((line(Ipv4Addr::LOCALHOST.into()), "this machine is on no network".to_owned()));
-        }
-        let who = if listen.ip().is_loopback() {
-            "Only this machine can"
-        } else {
-            "Anyone on your network can now"
-        };
-        Self { lines, exposure: Some(format!("{who} reach this game, on port {}.", listen.port())) }
-    }
-}
-
-pub fn join_line(address: &Address) -> String {
-    // A shell would take the brackets of an IPv6 address for a pattern.
-    let quote = if address.server().contains('[') { "\"" } else { "" };
-    format!("sweepers join {quote}{address}{quote}")
 }

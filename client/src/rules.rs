@@ -137,9 +137,9 @@ impl Rules {
     /// A request for a room with these rules. An empty `room` gets a made-up name.
     pub fn request(&self, room: &str) -> pb::CreateRoomRequest {
         let (layout, seed) = match &self.source {
-            Source::Random => (Vec::new(), None),
             Source::Seed(seed) => (Vec::new(), Some(*seed)),
             Source::Layout(layout) => (layout.to_rows(), None),
+            _ => (Vec::new(), None),
         };
         pb::CreateRoomRequest { room: room.to_owned(), settings: Some(self.options.into()), layout, seed }
     }

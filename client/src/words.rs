@@ -1,10 +1,10 @@
 //! The game in words, for the screen and for line mode alike.
 
-use std::cmp::Reverse;
-
 use sweepers_api::{View, pb, printable};
 use sweepers_game::{Mode, Preset, Size, Unranked};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_truncate::{Alignment, UnicodeTruncateStr};
+
+use crate::situation;
 
 /// An error and its causes, on one printable line.
 pub fn error(error: &anyhow::Error) -> String {
@@ -69,27 +69,15 @@ pub fn count(number: impl Into<u64>, noun: &str) -> String {
 
 /// Cuts or pads `text` to exactly `width` columns.
 pub fn fit(text: &str, width: usize) -> String {
-    let mut kept = String::new();
-    for character in text.chars() {
-        if kept.width() + character.width().unwrap_or(0) > width {
-            break;
-        }
-        kept.push(character);
-    }
-    // A selector can widen the character before it.
-    while kept.width() > width {
-        kept.pop();
-    }
-    let padding = " ".repeat(width - kept.width());
-    kept + &padding
-}
-
-pub fn is_solo(settings: &pb::Settings) -> bool {
-    settings.mode() == pb::Mode::Coop && settings.max_players == 1
+    text.unicode_pad(width, Alignment::Left, true).into_owned()
 }
 
 pub fn mode(settings: &pb::Settings) -> &'static str {
-    if is_solo(settings) { "solo" } else { settings.mode().known().map_or("another game", Mode::name) }
+    if situation::is_solo(settings) {
+        "solo"
+    } else {
+        settings.mode().known().map_or("another game", Mode::name)
+    }
 }
 
 pub fn tagline(mode: Mode) -> &'static str {
@@ -143,7 +131,6 @@ pub fn ranking(view: &View) -> &'static str {
 /// What follows the name in a line of the log; `None` for a kind that is newer than this client.
 pub fn deed(line: &pb::LogLine) -> Option<String> {
     let deed = match line.kind() {
-        pb::LogKind::Unspecified => return None,
         pb::LogKind::Chat => return Some(format!(": {}", line.text)),
         pb::LogKind::Joined => "joined",
         pb::LogKind::Left => "left",
@@ -152,6 +139,7 @@ pub fn deed(line: &pb::LogLine) -> Option<String> {
         pb::LogKind::Cleared => "cleared the board",
         pb::LogKind::Bombed => "dropped the bomb",
         pb::LogKind::Won => "won",
+        _ => return None,
     };
     Some(format!(" {deed}"))
 }
@@ -169,24 +157,6 @@ pub fn record(record: &pb::Record) -> String {
     }
 }
 
-pub fn is_match(view: &View) -> bool {
-    view.settings().stages > 0
-}
-
-/// How many other people are here now.
-pub fn guests(view: &View) -> usize {
-    let me = view.me().map_or(0, |me| me.id);
-    view.players().filter(|player| player.id != me && !player.bot && !player.away).count()
-}
-
-/// What a player is ranked by. In a match, that includes the points which a clear would bank.
-pub fn points(view: &View, player: &pb::Player) -> u64 {
-    if !is_match(view) {
-        return player.score;
-    }
-    player.banked.saturating_add(if player.out || view.phase().is_over() { 0 } else { player.score })
-}
-
 /// What the scoreboard says of a player: points, or in a race their progress or their place.
 pub fn standing(view: &View, player: &pb::Player) -> String {
     match (view.mode(), player.place) {
@@ -195,7 +165,7 @@ pub fn standing(view: &View, player: &pb::Player) -> String {
             format!("{}%", 100 * u64::from(player.opened) / whole.max(1))
         }
         (Some(Mode::Race), place) => ordinal(place),
-        _ => points(view, player).to_string(),
+        _ => situation::points(view, player).to_string(),
     }
 }
 
@@ -208,29 +178,6 @@ fn ordinal(place: u32) -> String {
         _ => "th",
     };
     format!("{place}{ending}")
-}
-
-/// The safe cells still hidden on the board that the viewer sees.
-pub fn safe_left(view: &View) -> u32 {
-    let racer = view.me().filter(|me| me.safe_left > 0 || me.place > 0);
-    racer.map_or(view.progress().safe_left, |me| me.safe_left)
-}
-
-/// Whether a new run is one Join away.
-pub fn can_rejoin(view: &View) -> bool {
-    view.mode() == Some(Mode::Versus) && !is_match(view) && view.me().is_some_and(|me| me.out)
-}
-
-/// In Flags, the mines that the viewer and their rival still need to win.
-pub fn needs(view: &View) -> Option<(u32, u32)> {
-    let need =
-        |player: &pb::Player| u64::from(view.settings().mines / 2 + 1).saturating_sub(player.score) as u32;
-    let me = view.me().filter(|_| view.mode() == Some(Mode::Flags))?;
-    Some((need(me), need(view.players().find(|player| player.id != me.id)?)))
-}
-
-pub fn can_bomb(view: &View) -> bool {
-    view.me().is_some_and(|me| !me.bomb_used) && needs(view).is_some_and(|(own, rivals)| own > rivals)
 }
 
 /// Where a race or a duel that is under way stands for the viewer.
@@ -259,20 +206,6 @@ pub fn contest(view: &View, now: u64) -> Option<String> {
         },
         _ => None,
     }
-}
-
-/// The scoreboard, best first.
-pub fn standings(view: &View) -> Vec<&pb::Player> {
-    let mut players: Vec<_> = view.players().collect();
-    players.sort_by_key(|player| (player.place.wrapping_sub(1), Reverse(points(view, player))));
-    players
-}
-
-/// Those who are not out, by the cells that they opened.
-pub fn survivors(view: &View) -> Vec<&pb::Player> {
-    let mut players: Vec<_> = view.players().filter(|player| !player.out).collect();
-    players.sort_by_key(|player| Reverse(player.opened));
-    players
 }
 
 /// Such as "ann wins"; `None` until somebody has.

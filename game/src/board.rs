@@ -28,6 +28,7 @@ impl Audience {
 
 /// Consecutive cells of one row, as their audience now sees them.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct CellRun {
     /// The first cell's column.
     pub x: u32,

@@ -7,6 +7,7 @@ use crate::{Advice, BOMB_RADIUS, Cell, Millis, Position, Tile};
 
 /// How well, and how fast, a bot plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Level {
     /// Slow, sees one number at a time, and makes mistakes.
     Easy,
@@ -30,7 +31,7 @@ pub struct Plan {
 
 impl Level {
     /// Every level, from the weakest.
-    pub const ALL: [Self; 3] = [Self::Easy, Self::Medium, Self::Hard];
+    pub const ALL: &[Self] = &[Self::Easy, Self::Medium, Self::Hard];
 
     /// In lower case.
     pub fn name(self) -> &'static str {

@@ -18,6 +18,7 @@ const NO_GUESS_SEARCH_CELLS: u32 = 1 << 21;
 
 /// Where a room's boards come from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Source {
     /// Fresh entropy for each board.
     Random,
@@ -67,6 +68,7 @@ pub struct Deal {
 /// The generator used up its steps. Within the limits that settings allow, it is not expected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("no board that needs no guess was found; try again")]
+#[non_exhaustive]
 pub struct DealError;
 
 impl Order {

@@ -10,7 +10,13 @@ const CLEAR_BONUS: u64 = 1_000;
 pub(crate) enum Dig {
     Nothing,
     Mine(Cell),
-    Safe { cells: Runs, points: u64, clears: bool },
+    Safe(Uncovered),
+}
+
+pub(crate) struct Uncovered {
+    pub cells: Runs,
+    pub points: u64,
+    pub clears: bool,
 }
 
 /// Works out a move without making it.
@@ -27,7 +33,7 @@ pub(crate) fn dig(board: &Board, settings: &Settings, viewer: PlayerId, cell: Ce
     match targets.iter().find(|&&target| layout.is_mine(target)) {
         Some(&mine) => Dig::Mine(mine),
         None if targets.is_empty() => Dig::Nothing,
-        None => uncover(board, layout, settings, Some(viewer), &targets),
+        None => Dig::Safe(uncover(board, layout, settings, Some(viewer), &targets)),
     }
 }
 
@@ -43,7 +49,7 @@ pub(crate) fn uncover(
     settings: &Settings,
     viewer: Option<PlayerId>,
     targets: &[Cell],
-) -> Dig {
+) -> Uncovered {
     let sight = board.sight(viewer);
     let open_before = u64::from(board.open_count(viewer));
     let (mut taken, mut cells, mut points) = (CellSet::new(board.size), Vec::new(), 0);
@@ -62,5 +68,5 @@ pub(crate) fn uncover(
         points += cells.len() as u64 - with_target;
     }
     let clears = open_before + cells.len() as u64 == u64::from(layout.safe_count());
-    Dig::Safe { cells: Runs::new(cells), points: points + if clears { CLEAR_BONUS } else { 0 }, clears }
+    Uncovered { cells: Runs::new(cells), points: points + if clears { CLEAR_BONUS } else { 0 }, clears }
 }

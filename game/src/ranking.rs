@@ -28,6 +28,7 @@ pub enum Unranked {
 
 /// Somebody who took part in a stage or earned a score.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Member {
     /// Who they are.
     pub identity: Identity,

@@ -13,6 +13,7 @@ pub enum Side {
 
 /// What a player may put on a hidden cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Mark {
     /// Protects the cell, and counts for chords.
     Flag,

@@ -82,7 +82,7 @@ impl Config {
     }
 
     /// The database that was asked for, or the default one.
-    pub fn database(&self) -> anyhow::Result<String> {
+    pub(crate) fn database(&self) -> anyhow::Result<String> {
         if let Some(db) = &self.db {
             return Ok(db.clone());
         }

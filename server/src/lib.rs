@@ -12,6 +12,7 @@
 //! ```
 
 mod caller;
+mod cli;
 mod cluster;
 mod config;
 mod context;
@@ -31,10 +32,9 @@ mod transport;
 mod upkeep;
 mod wire;
 
+pub use cli::main;
 pub use config::{Config, LobbyConfig};
 pub use limits::{LimitsConfig, Rate};
 pub use server::Server;
 pub use signal::stop_signal;
-#[cfg(feature = "postgres")]
-pub use store::import;
-pub use store::{StoreError, backup};
+pub use store::StoreError;

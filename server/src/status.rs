@@ -1,13 +1,26 @@
 //! The error table: every way in which the server says no.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::time::Duration;
 
-use sweepers_api::refusal;
 use sweepers_game::{Refusal, RoomName};
 use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::StoreError;
+
+/// The `domain` of every `google.rpc.ErrorInfo`.
+const DOMAIN: &str = "sweepers";
+
+/// A status with a `google.rpc.ErrorInfo` and, if waiting helps, a `google.rpc.RetryInfo`.
+fn refusal(code: Code, reason: &str, message: impl Into<String>, retry_after: Option<Duration>) -> Status {
+    let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
+    if retry_after.is_some() {
+        details.set_retry_info(retry_after);
+    }
+    Status::with_error_details(code, message, details)
+}
 
 pub(crate) fn from_rules(refused: &Refusal) -> Status {
     let (code, reason) = match refused {

@@ -1,7 +1,9 @@
 //! A room as messages. It reads only what the rules show to a viewer, and never asks the mode.
 
 use sweepers_api::pb;
-use sweepers_game::{Audience, Changes, Identity, Millis, PlayerId, Room, Seat, Tile};
+use sweepers_game::{
+    Audience, CellRun, Changes, Identity, Line, LineKind, Millis, PlayerId, Room, Seat, Tile,
+};
 
 /// A larger delta goes as a snapshot, which keeps every message under gRPC's usual 4 MiB.
 pub(crate) const MAX_DELTA_BYTES: usize = 1 << 20;
@@ -16,7 +18,7 @@ pub(crate) fn snapshot(room: &Room, name: &str, viewer: Option<PlayerId>, now: M
         players: room.seats().map(|seat| player(room, seat, now)).collect(),
         you: viewer.map_or(0, PlayerId::get),
         opened_by: room.openers(viewer).map(|opener| opener.map_or(0, PlayerId::get)).collect(),
-        log: room.log().map(Into::into).collect(),
+        log: room.log().map(log_line).collect(),
         locked: room.is_locked(),
         next_settings: room.next_settings().map(Into::into),
     }
@@ -66,6 +68,30 @@ fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
     }
 }
 
+pub(crate) fn cell_run(run: &CellRun) -> pb::CellRun {
+    pb::CellRun { x: run.x, y: run.y, cells: run.cells.clone(), player_id: run.by.map_or(0, PlayerId::get) }
+}
+
+fn log_line(line: &Line) -> pb::LogLine {
+    let (kind, text) = match &line.kind {
+        LineKind::Chat(text) => (pb::LogKind::Chat, text.as_str()),
+        LineKind::Joined => (pb::LogKind::Joined, ""),
+        LineKind::Left => (pb::LogKind::Left, ""),
+        LineKind::Removed => (pb::LogKind::Removed, ""),
+        LineKind::Mine => (pb::LogKind::Mine, ""),
+        LineKind::Cleared => (pb::LogKind::Cleared, ""),
+        LineKind::Bombed => (pb::LogKind::Bombed, ""),
+        LineKind::Won => (pb::LogKind::Won, ""),
+        _ => (pb::LogKind::Unspecified, ""),
+    };
+    pb::LogLine {
+        kind: kind.into(),
+        player_id: line.player.get(),
+        name: line.name.to_string(),
+        text: text.to_owned(),
+    }
+}
+
 /// One step, for all of its viewers.
 pub(crate) struct Update {
     pub version: u64,
@@ -83,8 +109,8 @@ impl Update {
         let (mut cells, mut private) = (Vec::new(), Vec::new());
         for (audience, run) in &changes.cells {
             match *audience {
-                Audience::Everyone => cells.push(run.into()),
-                Audience::Seat(seat) => private.push((seat, run.into())),
+                Audience::Everyone => cells.push(cell_run(run)),
+                Audience::Seat(seat) => private.push((seat, cell_run(run))),
             }
         }
         let public = changes.is_public().then(|| pb::Delta {
@@ -97,7 +123,7 @@ impl Update {
                 .collect(),
             left_player_ids: changes.left.iter().map(|player| player.get()).collect(),
             progress: changes.progress.then(|| progress(room, now)),
-            log: changes.lines.iter().map(Into::into).collect(),
+            log: changes.lines.iter().map(log_line).collect(),
         });
         Self { version, public, private, reset: changes.reset, reseated: changes.reseated.clone() }
     }

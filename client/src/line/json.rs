@@ -72,6 +72,7 @@ pub fn event(event: &Event) -> Value {
         Event::Record(it) => {
             json!({"event": "record", "table": it.table, "rank": it.rank, "score": it.score, "time_ms": it.time_ms})
         }
+        _ => json!({"event": null}),
     }
 }
 

@@ -18,7 +18,7 @@ use tonic::{Code, Status};
 use crate::bots::Bots;
 use crate::order::{self, Order};
 use crate::table::Table;
-use crate::{advice, files, words};
+use crate::{advice, files, situation};
 use narrator::Narrator;
 pub use narrator::print_replay;
 use parse::Line;
@@ -87,7 +87,7 @@ impl Game {
             reading = text.is_some();
             let view = &self.narrator.view;
             match parse::parse(&text.unwrap_or_default(), view) {
-                Ok(Line::Quit) if warns && words::guests(view) > 0 => {
+                Ok(Line::Quit) if warns && situation::guests(view) > 0 => {
                     warns = false;
                     self.narrator
                         .note("Your guests' game stops until you host again. `quit` once more to do that.")?;
@@ -142,7 +142,9 @@ impl Game {
                     let stands = view.phase().is_over() && view.progress().countdown_ms == 0;
                     stands
                         || view.can_move(now)
-                        || view.me().is_none_or(|me| words::can_rejoin(view) && view.wait_ms(me.id, now) == 0)
+                        || view
+                            .me()
+                            .is_none_or(|me| situation::can_rejoin(view) && view.wait_ms(me.id, now) == 0)
                 };
                 self.until(LONGEST_WAIT, can_go_on).await
             }
@@ -177,7 +179,7 @@ impl Game {
         if !reply.cells.is_empty() && view.phase().takes_moves() && view.progress().stage == stage {
             self.narrator.show_board(self.feed.now_ms())?;
         }
-        if words::can_rejoin(view) && !self.narrator.json {
+        if situation::can_rejoin(view) && !self.narrator.json {
             self.narrator.note("You are out; `join` starts a new run.")?;
         }
         Ok(())

@@ -73,6 +73,7 @@ impl Narrator {
                 }
                 message.event.map_or(Ok(()), |event| self.narrate(event, now))
             }
+            _ => Ok(()),
         }
     }
 
@@ -102,7 +103,7 @@ impl Narrator {
             }
             Event::Delta(delta) => delta.log.len(),
             Event::Snapshot(_) if stage == 0 => 5,
-            Event::Snapshot(_) => 0,
+            _ => 0,
         };
         if new_stage {
             self.note(&text::heading(view))?;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use sweepers_api::{View, pb};
 use sweepers_game::Phase;
 
-use crate::words;
+use crate::{situation, words};
 
 /// The board with its coordinates, and a line of figures.
 pub fn board(view: &View, now: u64) -> String {
@@ -23,7 +23,7 @@ pub fn board(view: &View, now: u64) -> String {
         _ = writeln!(text, "{y:margin$} {}", row.chars().flat_map(|cell| [' ', cell]).collect::<String>());
     }
     let progress = view.progress();
-    _ = write!(text, "mines left {}, safe cells left {}", view.mines_left(), words::safe_left(view));
+    _ = write!(text, "mines left {}, safe cells left {}", view.mines_left(), situation::safe_left(view));
     if view.settings().lives > 0 {
         _ = write!(text, ", lives {}", progress.lives);
     }
@@ -60,12 +60,12 @@ pub fn players(view: &View) -> String {
             words::standing(view, player)
         )
     };
-    let lines: Vec<_> = (1..).zip(words::standings(view)).map(line).collect();
+    let lines: Vec<_> = (1..).zip(situation::standings(view)).map(line).collect();
     if lines.is_empty() { "Nobody is seated.".to_owned() } else { lines.join("\n") }
 }
 
 pub fn heading(view: &View) -> String {
-    let room = if words::is_solo(&view.settings()) || view.room().is_empty() {
+    let room = if situation::is_solo(&view.settings()) || view.room().is_empty() {
         String::new()
     } else {
         format!(" of {}", view.room())
@@ -96,7 +96,7 @@ pub fn phase(view: &View, now: u64) -> Option<String> {
         _ = write!(text, " {winners}.\n{}", players(view));
     } else if view.players().len() > 1 {
         let survivors =
-            words::survivors(view).into_iter().take(10).map(|it| format!("{} {}", it.name, it.opened));
+            situation::survivors(view).into_iter().take(10).map(|it| format!("{} {}", it.name, it.opened));
         _ = write!(text, " Cells opened: {}.", survivors.collect::<Vec<_>>().join(", "));
     }
     Some(

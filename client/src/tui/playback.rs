@@ -13,7 +13,7 @@ use super::game::Game;
 use super::keys::Action;
 use super::terminal::Input;
 use super::{Look, Quit, Ui, draw};
-use crate::local::Invitation;
+use crate::invitation::Invitation;
 use crate::replay::Replay;
 use crate::session::News;
 use crate::words;

@@ -12,7 +12,7 @@ use super::menus::{self, Purpose, RulesForm};
 use super::playback::Playback;
 use super::terminal::Input;
 use super::{Look, Theme, ThemeName, draw};
-use crate::local::Invitation;
+use crate::invitation::Invitation;
 use crate::order::Order;
 use crate::replay::Replay;
 use crate::rules;

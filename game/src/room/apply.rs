@@ -1,47 +1,13 @@
 //! The one place that changes a room, live and in recovery.
 
-use std::collections::BTreeSet;
-
-use super::{Fact, Line, LineKind, Room, Step, unranked_by_rules};
+use super::{Changes, Fact, Line, LineKind, Room, Step, unranked_by_rules};
 use crate::layer::Cover;
-use crate::{Audience, Cell, CellRun, Contest, Identity, Millis, Phase, PlayerId, Seat, Side, Stage};
+use crate::{Audience, Cell, Contest, Millis, Phase, PlayerId, Seat, Side, Stage};
 
 /// How many removed players a room keeps out. Beyond that, the oldest may come back.
 const REMOVED_KEPT: usize = 256;
 /// Bounds a stage's list of participants while seats come and go.
 const CREW_KEPT: usize = 10_000;
-
-/// What one step changed, and for whom.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Changes {
-    /// Cells, in order.
-    pub cells: Vec<(Audience, CellRun)>,
-    /// How many of `cells`, from the first, a player's move made. The rest is the server's doing.
-    pub moved_runs: usize,
-    /// Seats that are new or changed.
-    pub players: BTreeSet<PlayerId>,
-    /// Seats that were freed.
-    pub left: Vec<PlayerId>,
-    /// Whether [`Room::stage`] changed in more than its clock.
-    pub progress: bool,
-    /// New lines of the log.
-    pub lines: Vec<Line>,
-    /// Whether so much changed that every viewer needs a snapshot.
-    pub reset: bool,
-    /// Viewers who need a snapshot because they took or lost a seat.
-    pub reseated: Vec<Identity>,
-}
-
-impl Changes {
-    /// Whether a spectator sees any of it.
-    pub fn is_public(&self) -> bool {
-        self.reset
-            || self.progress
-            || !(self.players.is_empty() && self.left.is_empty() && self.lines.is_empty())
-            || self.cells.iter().any(|(to, _)| *to == Audience::Everyone)
-    }
-}
 
 impl Room {
     /// Takes a step that [`Room::execute`] decided on a copy of this room at this version.

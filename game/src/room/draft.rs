@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::{Executed, Fact, Outcome, Room, Step, Stop};
 use crate::cell_set::Runs;
 use crate::deal::Opening;
-use crate::dig::{self, Dig};
+use crate::dig::{self, Dig, Uncovered};
 use crate::modes::{Rules, Stroke};
 use crate::{Audience, Cell, Deal, Mark, Millis, Order, Phase, PlayerId, Refusal, Score, Source, Unranked};
 
@@ -86,9 +86,9 @@ impl<'a> Draft<'a> {
             Source::Random => fitting.ok_or_else(|| order(None))?,
         };
         let area =
-            start.map(|start| dig::uncover(&self.stage.board, &layout, &self.settings, None, &[start]));
+            start.map(|start| dig::uncover(&self.stage.board, &layout, &self.settings, None, &[start]).cells);
         self.record(Fact::Laid { layout });
-        Ok(if let Some(Dig::Safe { cells, .. }) = area { Some(cells) } else { None })
+        Ok(area)
     }
 
     /// Makes an open or a chord, and shows it to `cells_to`, or a mine to `mine_to`.
@@ -104,7 +104,7 @@ impl<'a> Draft<'a> {
             match dig::dig(&self.stage.board, &self.settings, by, cell, stroke == Stroke::Chord) {
                 Dig::Nothing => return Outcome::Unchanged,
                 Dig::Mine(cell) => (Fact::Exploded { by, to: mine_to, cell }, Outcome::Mine),
-                Dig::Safe { cells, points, clears } => (
+                Dig::Safe(Uncovered { cells, points, clears }) => (
                     self.opened(by, cells_to, cells, points),
                     if clears { Outcome::Cleared } else { Outcome::Opened },
                 ),
@@ -117,10 +117,8 @@ impl<'a> Draft<'a> {
     /// Opens cells that the caller knows to be safe, with their floods.
     pub fn open_for_everyone(&mut self, by: PlayerId, safe: &[Cell]) {
         let board = &self.stage.board;
-        let layout = board.layout.as_ref().filter(|_| !safe.is_empty());
-        if let Some(Dig::Safe { cells, points, .. }) =
-            layout.map(|layout| dig::uncover(board, layout, &self.settings, None, safe))
-        {
+        if let Some(layout) = board.layout.as_ref().filter(|_| !safe.is_empty()) {
+            let Uncovered { cells, points, .. } = dig::uncover(board, layout, &self.settings, None, safe);
             self.record(self.opened(by, Audience::Everyone, cells, points));
         }
     }
@@ -162,8 +160,7 @@ impl<'a> Draft<'a> {
     }
 
     fn check_move(&self, player: PlayerId, x: u32, y: u32) -> Result<Cell, Refusal> {
-        let size = self.settings.size();
-        let cell = size.cell(x, y).ok_or(Refusal::OffBoard { x, y, size })?;
+        let cell = self.cell(x, y)?;
         match self.stage.phase {
             Phase::Ready | Phase::Playing => {}
             Phase::Waiting | Phase::Countdown => {

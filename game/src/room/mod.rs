@@ -1,6 +1,7 @@
 //! A room: its state, and what may be read from it.
 
 mod apply;
+mod changes;
 mod command;
 mod draft;
 mod fact;
@@ -13,7 +14,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-pub use apply::Changes;
+pub use changes::Changes;
 pub use command::{Action, Command, Executed, FinishedStage, Outcome, Stop};
 pub(crate) use draft::Draft;
 pub(crate) use fact::Fact;
@@ -22,7 +23,8 @@ pub use log::{Line, LineKind};
 
 use crate::seat::Seats;
 use crate::{
-    Identity, Millis, Options, Phase, PlayerId, Seat, Settings, SettingsError, Source, Stage, Tile, Unranked,
+    Cell, Identity, Millis, Options, Phase, PlayerId, Refusal, Seat, Settings, SettingsError, Source, Stage,
+    Tile, Unranked,
 };
 
 /// One game and its players. Serializing it makes a checkpoint, hidden mines included.
@@ -94,6 +96,12 @@ impl Room {
     /// The current stage.
     pub fn stage(&self) -> &Stage {
         &self.stage
+    }
+
+    /// The cell in column `x` and row `y`, or the refusal of a move that names it.
+    pub fn cell(&self, x: u32, y: u32) -> Result<Cell, Refusal> {
+        let size = self.settings.size();
+        size.cell(x, y).ok_or(Refusal::OffBoard { x, y, size })
     }
 
     /// Every seat, by rising id.

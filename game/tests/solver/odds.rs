@@ -158,7 +158,7 @@ fn a_hint_gives_the_simplest_reason() {
 #[test]
 fn a_stronger_bot_is_faster_and_makes_fewer_mistakes() {
     let mut rng = rand_chacha::ChaCha12Rng::seed_from_u64(1);
-    let [easy, medium, hard] = Level::ALL.map(|level| {
+    let [easy, medium, hard] = [Level::Easy, Level::Medium, Level::Hard].map(|level| {
         let (mut mistakes, mut time) = (0, 0);
         for seed in 0..10 {
             let Deal { layout, start } =

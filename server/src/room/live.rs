@@ -1,24 +1,22 @@
 //! A loaded room. It runs ahead of the store by one batch, and shows none of that to anybody.
 
-use std::net::IpAddr;
+mod calls;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use sweepers_api::pb;
-use sweepers_game::{
-    Action, Audience, Changes, Command, Millis, Outcome, PlayerId, Refusal, Room, RoomName, Stop,
-};
+use sweepers_game::{Changes, Command, Millis, Outcome, Room, RoomName, Stop};
 use tokio::time::Instant;
 use tonic::Status;
 
 use super::feed::{Feed, Passing};
 use super::presence::Presence;
-use super::{Answer, Ask, Reply};
+use super::{Answer, Reply};
 use crate::cluster::Lease;
 use crate::context::Context;
 use crate::status;
 use crate::store::{Checkpoint, Commit, Head, Listing};
-use crate::wire::{self, Update};
+use crate::wire::Update;
 
 /// Bounds what a load has to replay.
 const STEPS_BETWEEN_CHECKPOINTS: u64 = 4_096;
@@ -28,8 +26,6 @@ const RELIST: Duration = Duration::from_secs(10 * 60);
 const RETRY: Duration = Duration::from_millis(500);
 /// One deadline can make the next one due at once, but no chain is this long.
 const TIMEOUTS_AT_ONCE: usize = 8;
-/// Work on a board this large takes long enough to give other rooms a turn after it.
-const LARGE_BOARD: u32 = 10_000;
 
 pub(super) struct Live {
     context: Arc<Context>,
@@ -133,124 +129,6 @@ impl Live {
 
     pub async fn suspend(&mut self) {
         _ = self.execute(&Command::Suspend).await;
-    }
-
-    pub async fn answer(&mut self, ask: Ask, reply: Reply) {
-        // Looking for somebody who has hung up would be wasted.
-        if !(ask.commands.is_empty() && reply.is_closed()) {
-            let answer = self.decide(ask).await;
-            self.pending.replies.push((reply, answer));
-        }
-        if self.cells() > LARGE_BOARD {
-            tokio::task::yield_now().await;
-        }
-    }
-
-    async fn decide(&mut self, ask: Ask) -> Result<Answer, Status> {
-        let seat_of = |room: &Room| ask.who.and_then(|who| room.seat_of(who)).map(|seat| seat.id);
-        if let Some(seat) = ask.who.and_then(|who| self.room.seat_of(who)) {
-            self.presence.saw(seat.id);
-            if seat.away_since.is_some() {
-                _ = self.run(&Command::Presence { player: seat.id, away: false }).await;
-            }
-        }
-        if ask.wants_snapshot {
-            self.context.limits.charge_snapshot(ask.address, self.cells(), self.room.seats().len())?;
-        }
-        if let Some(cursor) = ask.cursor {
-            self.point(seat_of(&self.room), cursor).map_err(|refusal| status::from_rules(&refusal))?;
-        }
-        let mut answer = self.play(&ask).await?;
-        let seat = seat_of(&self.room);
-        answer.version = self.room.version_for(seat);
-        answer.snapshot = ask
-            .wants_snapshot
-            .then(|| wire::snapshot(&self.room, self.name.as_str(), seat, self.now()).into());
-        Ok(Answer { seat, room_version: self.room.version(), ..answer })
-    }
-
-    fn point(&mut self, seat: Option<PlayerId>, cursor: pb::Cursor) -> Result<(), Refusal> {
-        let player_id = seat.ok_or(Refusal::NotSeated)?.get();
-        self.check_on_board(cursor.x, cursor.y)?;
-        if !self.room.shares_cursors() {
-            return Err(Refusal::NotInThisMode("cursors are shared only in co-op"));
-        }
-        self.pending.passing.push(Passing::Cursor(pb::Cursor { player_id, ..cursor }));
-        Ok(())
-    }
-
-    fn check_on_board(&self, x: u32, y: u32) -> Result<(), Refusal> {
-        let size = self.room.settings().size();
-        size.cell(x, y).map(drop).ok_or(Refusal::OffBoard { x, y, size })
-    }
-
-    async fn play(&mut self, ask: &Ask) -> Result<Answer, Status> {
-        // The rules check the first move. A fault in a later one must refuse the batch too.
-        for command in ask.commands.iter().skip(1) {
-            if let Command::Act { action, .. } = command
-                && let Some((x, y)) = action.cell()
-            {
-                self.check_on_board(x, y).map_err(|refusal| status::from_rules(&refusal))?;
-            }
-        }
-        let (mut answer, stage) = (Answer::default(), self.room.stage().number);
-        for command in &ask.commands {
-            let (outcome, changes) = match self.execute_for(ask.address, command).await {
-                Ok(executed) => executed,
-                Err(status) if answer.outcomes.is_empty() => return Err(status),
-                Err(_) => break,
-            };
-            if let Some(seat) = ask.who.and_then(|who| self.room.seat_of(who)) {
-                // The move's own cells come first, before any that the stage's end reveals.
-                let moved = changes.cells.iter().take(changes.moved_runs);
-                let own = moved.filter(|(to, _)| [Audience::Everyone, Audience::Seat(seat.id)].contains(to));
-                answer.cells.extend(own.map(|(_, run)| run.into()));
-                answer.score = seat.score;
-            }
-            answer.outcomes.push(outcome);
-            self.settle().await;
-            if outcome == Outcome::Mine || self.room.stage().number != stage {
-                break;
-            }
-        }
-        Ok(answer)
-    }
-
-    /// Executes a caller's command within the limits of their address.
-    async fn execute_for(
-        &mut self,
-        address: IpAddr,
-        command: &Command,
-    ) -> Result<(Outcome, Changes), Status> {
-        let context = self.context.clone();
-        let limits = &context.limits;
-        let mut new_seat = None;
-        match command {
-            Command::Join { who, .. } if self.room.seat_of(*who).is_none() => {
-                new_seat = Some((*who, limits.admit_seat(address)?))
-            }
-            Command::Act { action: Action::Restart, .. } => limits.charge_deal(address, self.cells())?,
-            Command::Act { action: Action::Configure(options), .. } => {
-                let cells = options.width.saturating_mul(options.height).min(sweepers_game::MAX_SIDE.pow(2));
-                limits.check_cells(cells.saturating_sub(self.cells()))?;
-                limits.charge_deal(address, cells)?;
-            }
-            Command::Act { action: Action::Open { .. } | Action::Chord { .. }, .. } => {
-                limits.check_deals(address)?
-            }
-            _ => {}
-        }
-        let executed = self.execute(command).await?;
-        if let Some((seat, permit)) =
-            new_seat.and_then(|(who, permit)| Some((self.room.seat_of(who)?, permit)))
-        {
-            self.presence.seat(seat.id, permit);
-        }
-        // This move has earned the room another board.
-        if executed.0 == Outcome::Cleared && self.room.deadline().is_some() {
-            limits.owe_deal(address, self.cells());
-        }
-        Ok(executed)
     }
 
     async fn run(&mut self, command: &Command) -> Result<(), Status> {

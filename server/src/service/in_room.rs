@@ -71,12 +71,24 @@ impl HandleInRoom<PlayResponse> for PlayRequest {
         if !(1..=pb::MAX_BATCH).contains(&self.moves.len()) {
             return Err(status::invalid(format_args!("a batch has 1 to {} moves", pb::MAX_BATCH)));
         }
-        let moves: Result<Vec<_>, _> = self.moves.into_iter().map(Action::try_from).collect();
-        let moves = moves.map_err(|error| status::unknown_value("kind of move", error))?;
+        let moves = self.moves.into_iter().map(action).collect::<Result<Vec<_>, _>>()?;
         let Answer { version, outcomes, cells, score, .. } = visit.play(self.stage, moves).await?;
         let outcomes = outcomes.into_iter().map(|outcome| Outcome::from(outcome).into()).collect();
         Ok(PlayResponse { version, outcomes, cells, score })
     }
+}
+
+fn action(Move { kind, x, y }: Move) -> Result<Action, Status> {
+    let mark = |mark| Action::Mark { x, y, mark };
+    Ok(match MoveKind::try_from(kind) {
+        Ok(MoveKind::Unspecified | MoveKind::Open) => Action::Open { x, y },
+        Ok(MoveKind::Chord) => Action::Chord { x, y },
+        Ok(MoveKind::Bomb) => Action::Bomb { x, y },
+        Ok(MoveKind::Flag) => mark(sweepers_game::Mark::Flag),
+        Ok(MoveKind::Question) => mark(sweepers_game::Mark::Question),
+        Ok(MoveKind::Unflag) => mark(sweepers_game::Mark::None),
+        _ => return Err(status::unknown_value("kind of move", prost::UnknownEnumValue(kind))),
+    })
 }
 
 impl HandleInRoom<Streamed> for WatchRequest {

@@ -11,7 +11,7 @@ use super::{Result, StoreError};
 /// Copies everything in the SQLite file `from` into the unused PostgreSQL database at `url`, in
 /// one transaction, and returns the number of rows. The file is only read. It blocks, and needs
 /// a tokio runtime beside it.
-pub fn import(from: &Path, url: &str) -> Result<u64> {
+pub(crate) fn import(from: &Path, url: &str) -> Result<u64> {
     if !super::is_postgres(url) {
         return Err(StoreError::Failed("--db must be a postgres:// URL".to_owned()));
     }

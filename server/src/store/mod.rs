@@ -3,7 +3,9 @@
 mod bans;
 #[cfg(feature = "postgres")]
 mod import;
+mod keys;
 mod leases;
+mod log;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(feature = "postgres")]
@@ -22,18 +24,17 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
-use sweepers_api::pb;
-use sweepers_game::{Identity, Member};
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 
 #[cfg(feature = "postgres")]
-pub use import::import;
+pub(crate) use import::import;
+use keys::Keys;
 pub(crate) use leases::LeaseLine;
+pub(crate) use log::{Checkpoint, Commit, Head};
 pub(crate) use replays::{Replay, ReplayFilter};
-pub(crate) use rooms::{Checkpoint, Commit, Head, Listing};
+pub(crate) use rooms::Listing;
 use sql::{Database, Sql, params};
-pub use sqlite::backup;
+pub(crate) use sqlite::backup;
 use writer::{Job, Writer};
 
 use crate::metrics::Metrics;
@@ -43,9 +44,6 @@ const QUEUED_JOBS: usize = 4_096;
 const READERS: usize = 4;
 /// How long a caller waits for a database that hangs.
 const PATIENCE: Duration = Duration::from_secs(15);
-/// How many of a team, or of a stage's players, are named.
-const MEMBERS_NAMED: usize = 16;
-const TAG_LENGTH: usize = 8;
 
 pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -97,7 +95,7 @@ impl Store {
         };
         let mut connection = database.connect()?;
         let secret = connection.first("SELECT secret FROM server", &[])?.ok_or(StoreError::Foreign)?;
-        let keys = Keys(Sha256::digest(secret.blob(0)?).into());
+        let keys = Keys::new(secret.blob(0)?);
         let readers = database.is_shared().then(|| Readers { idle: Vec::new(), database: database.clone() });
         let (jobs, queue) = mpsc::channel(QUEUED_JOBS);
         let (health, healthy) = watch::channel(true);
@@ -110,7 +108,7 @@ impl Store {
 
     /// What the nodes that share this database show one another.
     pub fn link_secret(&self) -> String {
-        hex::encode(Sha256::new_with_prefix(self.keys.0).chain_update("link").finalize())
+        self.keys.link_secret()
     }
 
     /// Whether the last transaction was committed.
@@ -175,24 +173,6 @@ impl Store {
             Ok(Ok(result)) => result,
             _ => Err(StoreError::Failed("the read did not finish".to_owned())),
         }
-    }
-}
-
-/// Turns identities into the names that they have in public.
-#[derive(Clone, Copy)]
-struct Keys([u8; 32]);
-
-impl Keys {
-    /// The key of one player, or of a team.
-    fn of(&self, identities: impl IntoIterator<Item = Identity>) -> String {
-        let digest =
-            identities.into_iter().fold(Sha256::new_with_prefix(self.0), |it, who| it.chain_update(who.0));
-        hex::encode(&digest.finalize()[..16])
-    }
-
-    fn member(&self, member: &Member, player_id: u32) -> pb::Member {
-        let tag = self.of([member.identity])[..TAG_LENGTH].to_owned();
-        pb::Member { name: member.name.to_string(), tag, player_id }
     }
 }
 

@@ -4,8 +4,9 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{FinishedStage, Identity, PlayerId, Room, RoomName, Step};
 
+use super::keys::{Keys, MEMBERS_NAMED, TAG_LENGTH};
 use super::sql::{Sql, params};
-use super::{Keys, MEMBERS_NAMED, Result, Store, TAG_LENGTH, rooms, unix_ms};
+use super::{Result, Store, log, unix_ms};
 
 /// A stage, ready to be played again.
 pub(crate) struct Replay {
@@ -80,7 +81,7 @@ impl Store {
             Ok(Some(Replay {
                 summary: row.message(0)?,
                 room_id: row.int(1)?,
-                room: rooms::checkpoint(sql, row.int(1)?, row.int(2)?)?,
+                room: log::checkpoint(sql, row.int(1)?, row.int(2)?)?,
                 last_version: row.int(3)?,
                 own_seat: seat.and_then(PlayerId::new),
             }))
@@ -95,7 +96,7 @@ impl Store {
         project: impl FnOnce(&mut Replay, Vec<Step>) -> T + Send + 'static,
     ) -> Result<(Replay, T)> {
         self.read(move |sql| {
-            let steps = rooms::steps(sql, replay.room_id, replay.room.version(), replay.last_version)?;
+            let steps = log::steps(sql, replay.room_id, replay.room.version(), replay.last_version)?;
             let projected = project(&mut replay, steps);
             Ok((replay, projected))
         })

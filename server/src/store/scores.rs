@@ -4,8 +4,9 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::Score;
 
+use super::keys::{Keys, MEMBERS_NAMED};
 use super::sql::{Sql, params};
-use super::{DAY_MS, Keys, MEMBERS_NAMED, Result, Store, unix_ms};
+use super::{DAY_MS, Result, Store, unix_ms};
 
 const ALL_TIME: u64 = 0;
 /// Places are counted only this far, so that a record costs the same in a table of any size.

@@ -128,7 +128,7 @@ fn check_fully(sql: &mut dyn Sql) -> Result<()> {
 }
 
 /// Copies the SQLite database at `from`, which a server may be using, to the new file `to`.
-pub fn backup(from: &Path, to: &Path) -> Result<()> {
+pub(crate) fn backup(from: &Path, to: &Path) -> Result<()> {
     let (mut source, _) = inspect(from)?;
     check_fully(&mut source)?;
     let target = private_file().create_new(true).write(true).open(to)?;

@@ -9,9 +9,9 @@ use ratatui::text::Line;
 use ratatui::widgets::Widget;
 use sweepers_game::{BOMB_RADIUS, Cell, Mode, Tile};
 
+use crate::situation;
 use crate::tui::Theme;
 use crate::tui::game::Game;
-use crate::words;
 
 /// How one cell looks.
 #[derive(Clone, Copy)]
@@ -100,7 +100,7 @@ fn face(game: &Game, cell: Cell, tile: Option<Tile>) -> Face {
         None => flat(theme.glyphs.pressed, theme.dim()),
         Some(Tile::Open(number)) => {
             let (opener, style) = (view.opened_by(cell), theme.number(number));
-            if words::is_solo(&view.settings()) || view.mode() == Some(Mode::Race) {
+            if situation::is_solo(&view.settings()) || view.mode() == Some(Mode::Race) {
                 flat(digit(number), style.bold())
             } else if opener == 0 || view.mode() == Some(Mode::Flags) {
                 flat(digit(number), style)

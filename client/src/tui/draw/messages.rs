@@ -10,14 +10,14 @@ use sweepers_game::Phase;
 use super::wrap;
 use crate::tui::game::Game;
 use crate::tui::keys::Action;
-use crate::words;
+use crate::{situation, words};
 
 /// Returns the rows that it did not use.
 pub fn banner(game: &Game, area: Rect, buffer: &mut Buffer) -> Rect {
     let (theme, area) = (&game.look.theme, area.inner(Margin::new(1, 0)));
     let next = game.view.next_settings().map(|next| format!("Next stage: {}.", words::rules(&next)));
     let messages = [
-        situation(game).map(|(text, style)| {
+        status(game).map(|(text, style)| {
             (game.insight.figures.iter().fold(text, |text, figures| format!("{text} {figures}")), style)
         }),
         game.notice().map(|notice| (notice.to_owned(), theme.accent())),
@@ -37,7 +37,7 @@ pub fn banner(game: &Game, area: Rect, buffer: &mut Buffer) -> Rect {
 }
 
 /// Where the viewer stands, and what they can do about it.
-fn situation(game: &Game) -> Option<(String, Style)> {
+fn status(game: &Game) -> Option<(String, Style)> {
     let (theme, view) = (&game.look.theme, &game.view);
     if let Some(why) = &game.offline {
         return Some((format!("Reconnecting... {}", words::sentence(why)), theme.bad().bold()));
@@ -59,7 +59,7 @@ fn situation(game: &Game) -> Option<(String, Style)> {
     if let Some(text) = words::contest(view, game.now) {
         let bomb = match game.look.keys.key(Action::Bomb) {
             key if game.aims_bomb => format!(" Open a cell to drop the bomb; {key} puts it away."),
-            key if live && words::can_bomb(view) => format!(" {key} aims your bomb."),
+            key if live && situation::can_bomb(view) => format!(" {key} aims your bomb."),
             _ => String::new(),
         };
         return Some((text + &bomb, if view.can_move(game.now) { good } else { theme.accent() }));
@@ -79,7 +79,7 @@ fn situation(game: &Game) -> Option<(String, Style)> {
         (_, None) => Some(("You are watching.".to_owned(), theme.dim())),
         (_, Some(me)) if me.out => {
             let back = match words::seconds(view.wait_ms(me.id, game.now)) {
-                _ if !words::can_rejoin(view) => "You are back in for the next stage.".to_owned(),
+                _ if !situation::can_rejoin(view) => "You are back in for the next stage.".to_owned(),
                 0 => format!("{again} starts a new run."),
                 wait => format!("You can rejoin in {wait} s."),
             };

@@ -1,6 +1,7 @@
 //! Draws the game screen, at any size down to nothing.
 
 mod board;
+mod help;
 mod messages;
 mod minimap;
 mod panels;
@@ -16,7 +17,7 @@ use ratatui::widgets::{Block, Clear, Padding, Widget};
 
 use super::Theme;
 use super::game::Game;
-use crate::words;
+use crate::{situation, words};
 
 /// What is left of 80 columns beside an expert board.
 const NARROWEST_SIDE: u16 = 17;
@@ -43,7 +44,7 @@ fn arrange(window: Rect, game: &Game) -> Areas {
     let size = game.view.size();
     // With its frame, and a column of air on the left to match the gap on the right.
     let framed = |scale: u16| (size.width() as u16 * 2 * scale + 3, size.height() as u16 * scale + 2);
-    let solo = words::is_solo(&game.view.settings());
+    let solo = situation::is_solo(&game.view.settings());
     let reserved = |rows: u16| window.height.saturating_sub(2 + if window.height >= 12 { rows } else { 0 });
     let fits = |scale, side: u16| {
         framed(scale).0 + side <= window.width && framed(scale).1 <= reserved(MESSAGE_ROWS.0)
@@ -85,7 +86,7 @@ pub fn game(frame: &mut Frame, game: &mut Game) {
     status::header(game, header, buffer);
     board::draw(game, board, scale, buffer);
     let side = minimap::draw(game, side, buffer);
-    let solo = words::is_solo(&game.view.settings());
+    let solo = situation::is_solo(&game.view.settings());
     let below = messages::banner(game, messages, buffer);
     if !solo {
         // The invitation is wide enough to cover the side, just when people want to talk.
@@ -125,7 +126,8 @@ pub fn lines<'a>(lines: impl IntoIterator<Item = Line<'a>>, area: Rect, buffer: 
     lines.into_iter().zip(area.rows()).for_each(|(line, row)| line.render(row, buffer));
 }
 
-/// Breaks `text` at spaces, and within words that are longer than `width`.
+/// Breaks `text` at spaces, and within words that are longer than `width`. Every space is kept,
+/// so that a caret can follow what is typed.
 pub fn wrap(text: &str, width: u16) -> Vec<String> {
     use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
     let (width, mut rows, mut row) = (usize::from(width).max(2), Vec::new(), String::new());

@@ -6,6 +6,7 @@ use ratatui::text::{Line, Span};
 use sweepers_game::{Mode, Phase};
 
 use super::wrap;
+use crate::situation;
 use crate::tui::game::{Game, Overlay};
 use crate::tui::keys::Action;
 use crate::tui::menus::Dialog;
@@ -21,7 +22,7 @@ pub fn draw(game: &mut Game, board: Rect, window: Rect, buffer: &mut Buffer) {
     let content = match &mut game.overlay {
         Some(Overlay::Host(menu)) => return menu.draw(&theme, window, buffer),
         Some(Overlay::Settings(form)) => return form.draw(&theme, window, buffer),
-        Some(Overlay::Help) => Some(help(game)),
+        Some(Overlay::Help) => Some(("Keys".to_owned(), super::help::lines(&game.look))),
         Some(Overlay::Invite) => Some(("Invite friends".to_owned(), invitation(game))),
         Some(Overlay::ConfirmRestart) => Some(question(
             game,
@@ -29,7 +30,7 @@ pub fn draw(game: &mut Game, board: Rect, window: Rect, buffer: &mut Buffer) {
             "Others are playing. This wipes the board and everybody's score.",
         )),
         Some(Overlay::ConfirmQuit(_)) => {
-            let guests = words::count(words::guests(&game.view) as u64, "guest");
+            let guests = words::count(situation::guests(&game.view) as u64, "guest");
             let text = format!(
                 "You are the server of {guests}. Their game stops until you host again, and then goes on as it was."
             );
@@ -110,14 +111,14 @@ fn of_phase(game: &Game) -> Option<Content> {
 
 fn results(game: &Game) -> Content {
     let (view, theme) = (&game.view, &game.look.theme);
-    let (finished, is_match) = (game.is_finished(), words::is_match(view));
+    let (finished, is_match) = (game.is_finished(), situation::is_match(view));
     let title = match (view.phase(), is_match) {
         _ if finished => words::winners(view).unwrap_or("Nobody wins".to_owned()),
         (Phase::Lost, _) => "Everyone is out".to_owned(),
         (_, true) => format!("Stage {} of {} cleared", view.progress().round, view.settings().stages),
         (_, false) => format!("Stage {} cleared", view.progress().stage),
     };
-    let players = if finished || is_match { words::standings(view) } else { words::survivors(view) };
+    let players = if finished || is_match { situation::standings(view) } else { situation::survivors(view) };
     let columns = match view.mode() {
         Some(Mode::Race) => ["result", "wins"],
         Some(Mode::Flags) => ["mines", "wins"],
@@ -130,7 +131,7 @@ fn results(game: &Game) -> Content {
         let (first, second) = match columns[1] {
             "wins" if player.place > 0 => (words::final_time(player.finish_ms), player.wins.into()),
             "wins" => (words::standing(view, player), player.wins.into()),
-            _ => (player.opened.to_string(), words::points(view, player)),
+            _ => (player.opened.to_string(), situation::points(view, player)),
         };
         let text = format!(
             "{place:>2} {} {:>9} {second:>7}",
@@ -157,60 +158,4 @@ fn results(game: &Game) -> Content {
         ]),
     ]);
     (title, lines)
-}
-
-fn help(game: &Game) -> Content {
-    let (theme, keys) = (&game.look.theme, &game.look.keys);
-    let directions = |actions: [Action; 4]| {
-        let sets = (0..3).filter_map(|at| {
-            actions.iter().map(|&action| keys.keys(action).nth(at)).collect::<Option<Vec<_>>>()
-        });
-        let name = |set: Vec<String>| match set.concat().as_str() {
-            "LeftDownUpRight" => Some("arrows".to_owned()),
-            "aswd" => Some("wasd".to_owned()),
-            "ASWD" => Some("WASD".to_owned()),
-            other => Some(other.to_owned()).filter(|it| it.chars().count() == 4),
-        };
-        sets.filter_map(name).collect::<Vec<_>>().join(" ")
-    };
-    let key = |action| keys.keys(action).collect::<Vec<_>>().join(" ");
-    let mouse = |text: &str| text.to_owned();
-    let playing = [
-        (directions([Action::Left, Action::Down, Action::Up, Action::Right]), "move"),
-        (directions([Action::JumpLeft, Action::JumpDown, Action::JumpUp, Action::JumpRight]), "jump 5 cells"),
-        (key(Action::Next), "next undecided cell"),
-        (key(Action::Previous), "the one before"),
-        (key(Action::Open), "open, or chord a number"),
-        (key(Action::Flag), "flag"),
-        (key(Action::Question), "question mark"),
-        (key(Action::Again), "play again, or rejoin"),
-        (key(Action::Hint), "hint (solo, co-op)"),
-        (key(Action::Odds), "odds (solo, co-op)"),
-        (key(Action::Pause), "pause (solo, co-op)"),
-        (mouse("left button"), "open, or chord a number"),
-        (mouse("right button"), "flag"),
-        (mouse("middle, or both"), "chord"),
-        (mouse("wheel"), "scroll; sideways with Alt"),
-    ];
-    let others = [
-        (key(Action::Bomb), "bomb (flags)"),
-        (key(Action::Chat), "chat"),
-        (key(Action::Mute), "mute the chat"),
-        (key(Action::Ping), "ping a cell (co-op)"),
-        (key(Action::Invite), "invite friends"),
-        (key(Action::Start), "start (host)"),
-        (key(Action::HostMenu), "rules, host's menu"),
-        (key(Action::FlagMode), "left button flags"),
-        (key(Action::Drag), "dragging opens"),
-        (key(Action::Quit), "quit, keep my seat"),
-        (key(Action::Leave), "give up my seat"),
-    ];
-    let column = |entry: Option<&(String, &'static str)>, widths: (usize, usize)| {
-        let (key, text) = entry.map_or(("", ""), |(key, text)| (key, text));
-        [Span::styled(fit(key, widths.0), theme.accent()), Span::raw(fit(text, widths.1))]
-    };
-    let rows = (0..playing.len().max(others.len())).map(|at| {
-        Line::from_iter(column(playing.get(at), (17, 27)).into_iter().chain(column(others.get(at), (6, 20))))
-    });
-    ("Keys".to_owned(), rows.collect())
 }

@@ -5,6 +5,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 use sweepers_api::pb;
 
+use crate::situation;
 use crate::tui::game::Game;
 use crate::words::{self, fit};
 
@@ -12,7 +13,7 @@ use crate::words::{self, fit};
 pub fn draw(game: &Game, area: Rect, shares: bool, buffer: &mut Buffer) -> Rect {
     let (theme, view) = (&game.look.theme, &game.view);
     let area = area.inner(Margin::new(u16::from(shares), 0));
-    let players = words::standings(view);
+    let players = situation::standings(view);
     let room = usize::from(if shares { area.height / 2 } else { area.height }).saturating_sub(1);
     let mut shown: Vec<_> = (1..).zip(players.iter().copied()).take(room).collect();
     let own = (1..).zip(players.iter().copied()).skip(room).find(|(_, player)| player.id == game.me());
@@ -33,7 +34,7 @@ pub fn draw(game: &Game, area: Rect, shares: bool, buffer: &mut Buffer) -> Rect 
 fn row(game: &Game, player: &pb::Player, place: Option<usize>, width: usize) -> Line<'static> {
     let (theme, is_me) = (&game.look.theme, player.id == game.me());
     let points =
-        compact(words::points(&game.view, player)).unwrap_or_else(|| words::standing(&game.view, player));
+        compact(situation::points(&game.view, player)).unwrap_or_else(|| words::standing(&game.view, player));
     let wins = if player.wins > 0 { words::count(player.wins, "win") } else { String::new() };
     let (view, duels) = (&game.view, !player.side.is_empty());
     let frozen = !player.out && view.phase().takes_moves() && view.wait_ms(player.id, game.now) > 0;

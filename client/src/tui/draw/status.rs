@@ -7,7 +7,7 @@ use ratatui::widgets::Widget;
 
 use crate::tui::game::{Game, Overlay};
 use crate::tui::keys::Action;
-use crate::words;
+use crate::{situation, words};
 
 /// Draws `right`, and then as many of `left`'s parts as fit before it.
 fn spread(left: Vec<Vec<Span>>, right: Line, area: Rect, buffer: &mut Buffer) {
@@ -27,7 +27,7 @@ pub fn header(game: &Game, area: Rect, buffer: &mut Buffer) {
     let (settings, progress) = (view.settings(), view.progress());
     let elapsed = view.elapsed_ms(game.offline.as_ref().map_or(game.now, |_| game.offline_since));
     let mut counters =
-        vec![("mines ", view.mines_left().to_string()), ("  safe ", words::safe_left(view).to_string())];
+        vec![("mines ", view.mines_left().to_string()), ("  safe ", situation::safe_left(view).to_string())];
     if settings.lives > 0 {
         counters.push(("  lives ", progress.lives.to_string()));
     }
@@ -48,7 +48,7 @@ pub fn header(game: &Game, area: Rect, buffer: &mut Buffer) {
             .split(", ")
             .map(str::to_owned),
     );
-    if !words::is_solo(&settings) && !view.room().is_empty() && !game.invitation.lines.is_empty() {
+    if !situation::is_solo(&settings) && !view.room().is_empty() && !game.invitation.lines.is_empty() {
         parts.push(view.room().to_owned());
     }
     let parts = parts.into_iter().enumerate().map(|(at, part)| match at {
@@ -80,7 +80,7 @@ pub fn footer(game: &Game, area: Rect, buffer: &mut Buffer) {
     let states: Vec<_> =
         modes.into_iter().filter_map(|(on, text)| on.then_some(text)).chain(round_trip.as_deref()).collect();
 
-    let (seated, social) = (view.me().is_some(), !words::is_solo(&view.settings()));
+    let (seated, social) = (view.me().is_some(), !situation::is_solo(&view.settings()));
     let keys = [
         (true, Action::Help, "keys"),
         (true, Action::Quit, "quit"),

@@ -7,9 +7,9 @@ use sweepers_game::{Cell, Mode, Phase, Tile};
 use super::insight::Help;
 use super::{Effect, Game, Overlay, PING_MS, Pointer};
 use crate::order::Order;
+use crate::situation;
 use crate::tui::keys::Action;
 use crate::tui::terminal::Input;
-use crate::words;
 
 /// Cells in one jump.
 const JUMP: i32 = 5;
@@ -68,7 +68,7 @@ impl Game {
             Action::Question => self.toggle(cell, Tile::Question),
             Action::Hint => self.ask_for(Help::Hint),
             Action::Odds => self.ask_for(Help::Odds),
-            Action::Bomb if words::can_bomb(&self.view) => self.aims_bomb ^= true,
+            Action::Bomb if situation::can_bomb(&self.view) => self.aims_bomb ^= true,
             Action::Bomb => self.notify("The bomb is for Flags: once a game, while you are behind."),
             Action::Again => self.again(),
             Action::Start if self.view.phase() == Phase::Waiting => self.order(Order::Start(stage)),
@@ -77,7 +77,7 @@ impl Game {
             }
             Action::Start => {}
             Action::Pause => self.order(Order::Pause(stage)),
-            Action::Chat if words::is_solo(&self.view.settings()) => {
+            Action::Chat if situation::is_solo(&self.view.settings()) => {
                 self.notify("There is nobody to talk to in a solo game.")
             }
             Action::Chat => self.overlay = Some(Overlay::Chat(String::new())),
@@ -112,7 +112,7 @@ impl Game {
 
     /// Has these effects, after asking if this client is the server of guests.
     fn quit(&mut self, effects: Vec<Effect>) {
-        if self.invitation.exposure.is_some() && words::guests(&self.view) > 0 {
+        if self.invitation.exposure.is_some() && situation::guests(&self.view) > 0 {
             self.overlay = Some(Overlay::ConfirmQuit(effects));
         } else {
             self.effects.extend(effects);
@@ -127,7 +127,7 @@ impl Game {
     fn again(&mut self) {
         let me = self.me();
         let others_play = self.view.players().any(|player| player.id != me && !player.away);
-        if words::can_rejoin(&self.view) {
+        if situation::can_rejoin(&self.view) {
             self.record = None;
             self.order(Order::Join(String::new()));
         } else if !self.is_finished() && others_play && self.view.me().is_some_and(|me| me.host) {

@@ -5,24 +5,25 @@ mod actions;
 mod insight;
 mod mouse;
 mod overlay;
+mod pending;
 mod viewport;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use sweepers_api::pb::watch_response::Event;
-use sweepers_api::pb::{self, MoveKind};
-use sweepers_api::{FeedEvent, MalformedFeed, View};
-use sweepers_game::{BOMB_RADIUS, Cell, Level, Mode, Phase, Tile};
+use sweepers_api::{FeedEvent, MalformedFeed, View, pb};
+use sweepers_game::{Cell, Level, Mode, Phase};
 
 use super::Look;
-use crate::local::Invitation;
+use crate::invitation::Invitation;
 use crate::order::Order;
 use crate::session::{News, Request};
-use crate::words;
+use crate::{situation, words};
 use insight::Insight;
 use mouse::Mouse;
 pub use overlay::Overlay;
+use pending::Pending;
 pub use viewport::Viewport;
 
 const NOTICE_MS: u64 = 5_000;
@@ -39,14 +40,6 @@ pub enum Effect {
     Back,
     /// Ends the program.
     Quit,
-}
-
-/// A move that the feed does not show yet.
-struct Pending {
-    stage: u32,
-    play: pb::Move,
-    /// The version from which it does, once the server has answered.
-    version: Option<u64>,
 }
 
 /// Where a partner points, and until when that is a ping.
@@ -144,6 +137,7 @@ impl Game {
                 }
                 (self.offline, self.round_trip) = (Some(status.message().to_owned()), None);
             }
+            News::Feed(_) => {}
             News::Settled { moves, version } => {
                 let unanswered = self.pending.iter_mut().filter(|pending| pending.version.is_none());
                 unanswered.take(moves).for_each(|pending| pending.version = Some(version));
@@ -177,12 +171,12 @@ impl Game {
                     self.ring();
                 }
             }
-            Event::Snapshot(_) => {}
+            _ => {}
         }
         let before = (self.view.progress().stage, self.view.phase(), self.view.size());
         let had_turn = self.view.progress().turn_player_id == me;
         self.view.apply(pb::WatchResponse { event: Some(event) }, self.now)?;
-        self.aims_bomb &= words::can_bomb(&self.view);
+        self.aims_bomb &= situation::can_bomb(&self.view);
         if me != 0 && !had_turn && self.view.progress().turn_player_id == me {
             self.ring();
         }
@@ -231,7 +225,7 @@ impl Game {
             self.ring();
         } else if self.view.phase().takes_moves() && (new_stage || phase == Phase::Countdown) {
             self.go_to_starting_area();
-            if stage != 0 && !words::is_solo(&self.view.settings()) {
+            if stage != 0 && !situation::is_solo(&self.view.settings()) {
                 self.ring();
             }
         }
@@ -281,50 +275,6 @@ impl Game {
 
     fn order(&mut self, order: Order) {
         self.effects.push(Effect::Send(Request::Order(order)));
-    }
-
-    fn play(&mut self, kind: MoveKind, cell: Cell) {
-        let ((x, y), stage) = (self.view.size().xy(cell), self.view.progress().stage);
-        let play = pb::Move::new(kind, x, y);
-        self.pending.push_back(Pending { stage, play, version: None });
-        self.effects.push(Effect::Send(Request::Move { stage, play }));
-    }
-
-    pub fn could_not_send(&mut self, request: &Request) {
-        if matches!(request, Request::Move { .. }) {
-            self.pending.pop_back();
-        }
-        self.notify("Too many moves are waiting for the server; that one was not made.");
-    }
-
-    /// What the player's unanswered moves, and a held button, make of the board. `None` is a
-    /// cell that is pressed.
-    pub fn predictions(&self) -> BTreeMap<Cell, Option<Tile>> {
-        let (size, mut cells) = (self.view.size(), BTreeMap::new());
-        let pending = self.pending.iter().filter(|pending| pending.stage == self.view.progress().stage);
-        let moves =
-            pending.filter_map(|Pending { play, .. }| Some((play.kind(), size.cell(play.x, play.y)?)));
-        for (kind, cell) in moves.chain(self.mouse.held()).filter(|_| self.view.phase().takes_moves()) {
-            let radius = match kind {
-                MoveKind::Bomb => BOMB_RADIUS,
-                kind => (kind == MoveKind::Chord).into(),
-            };
-            let targets =
-                size.block(cell, radius).filter(|&target| kind != MoveKind::Chord || target != cell);
-            for target in targets {
-                let Some(tile) = cells.get(&target).copied().unwrap_or(Some(self.view.tile(target))) else {
-                    continue;
-                };
-                match kind {
-                    MoveKind::Flag if tile.can_mark() => cells.insert(target, Some(Tile::Flag)),
-                    MoveKind::Question if tile.can_mark() => cells.insert(target, Some(Tile::Question)),
-                    MoveKind::Unflag if tile.can_mark() => cells.insert(target, Some(Tile::Hidden)),
-                    _ if tile.can_open() => cells.insert(target, None),
-                    _ => None,
-                };
-            }
-        }
-        cells
     }
 
     /// In how many milliseconds the screen changes by itself, if it does.

@@ -5,9 +5,9 @@ use sweepers_game::{ChatText, Level, Options};
 
 use super::{Effect, Game};
 use crate::order::Order;
+use crate::situation;
 use crate::tui::menus::{Dialog, Menu, Purpose, RulesForm, Step, edit};
 use crate::tui::terminal::Input;
-use crate::words;
 
 pub enum Overlay {
     Help,
@@ -76,14 +76,14 @@ impl Game {
                 }),
             );
         }
-        if words::is_solo(&self.view.settings()) {
+        if situation::is_solo(&self.view.settings()) {
             self.overlay = self.host_chose(HostChoice::Settings);
             return;
         }
         let locked = self.view.is_locked();
         let mut menu = Menu::new("Host");
         menu.add("Change the rules", "from the next stage", HostChoice::Settings);
-        for level in Level::ALL {
+        for &level in Level::ALL {
             menu.add(
                 format!("Add a bot: {}", level.name()),
                 "it plays while you are here",
@@ -121,7 +121,7 @@ impl Game {
             }
             HostChoice::Settings => {
                 let settings = self.view.next_settings().unwrap_or(self.view.settings());
-                let purpose = if words::is_solo(&settings) { Purpose::Solo } else { Purpose::Change };
+                let purpose = if situation::is_solo(&settings) { Purpose::Solo } else { Purpose::Change };
                 Some(Overlay::Settings(RulesForm::new(
                     purpose,
                     Options::try_from(settings).unwrap_or_default(),

@@ -1,6 +1,8 @@
 //! The screens around a game: menus, forms and the start screen.
 
+mod archive;
 mod form;
+mod join;
 mod menu;
 mod start;
 
@@ -9,6 +11,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use sweepers_api::Address;
 
 pub use form::{Purpose, RulesForm};
 pub use menu::Menu;
@@ -18,6 +21,7 @@ pub use start::{ask_for_solo, offer_to_resume, start_screen};
 
 use super::terminal::Input;
 use super::{Look, Quit, Theme, Ui};
+use crate::words;
 
 /// What an input did to a dialog.
 pub enum Step<T> {
@@ -52,6 +56,31 @@ async fn ask<D: Dialog>(ui: &mut Ui, dialog: &mut D) -> Result<Option<D::Answer>
                 Step::Done(answer) => return Ok(Some(answer)),
             },
         }
+    }
+}
+
+/// Waits for the network with a word on the screen. Any key gives up.
+async fn wait_for<T>(ui: &mut Ui, address: &Address, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let (mut notice, mut work) =
+        (Menu::<()>::new(format!("Asking {}...", address.server())), std::pin::pin!(work));
+    loop {
+        ui.draw(|frame, look| draw_alone(&mut notice, frame, look))?;
+        tokio::select! {
+            result = &mut work => return result,
+            input = ui.next() => match input? {
+                Input::Interrupt => return Err(Quit.into()),
+                Input::Key(key) if key.code.is_esc() => anyhow::bail!("gave up on {}", address.server()),
+                _ => {}
+            },
+        }
+    }
+}
+
+/// Lets a quit through, and turns any other failure into a line for the menu that it came from.
+fn shown_in_place<T>(result: Result<T>) -> Result<Result<T, String>> {
+    match result {
+        Err(error) if error.is::<Quit>() => Err(error),
+        result => Ok(result.map_err(|error| words::sentence(&words::error(&error)))),
     }
 }
 

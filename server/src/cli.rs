@@ -1,0 +1,149 @@
+//! The command line.
+
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{CommandFactory, Parser};
+use tokio::runtime::Builder;
+use tracing_subscriber::EnvFilter;
+
+use crate::{Config, Server, stop_signal, store};
+
+/// File descriptors beyond those of the connections: the database, listeners and logs.
+const SPARE_FILES: u64 = 256;
+
+/// The server of Sweepers, multiplayer Minesweeper.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    /// What to log, such as "debug" or "warn,sweepers_server=debug".
+    #[arg(long, env = "SWEEPERS_LOG", default_value = "info", value_name = "FILTER")]
+    log: String,
+    /// Logs one JSON object a line.
+    #[arg(long, env = "SWEEPERS_LOG_JSON", value_parser = clap::builder::BoolishValueParser::new())]
+    log_json: bool,
+    /// Threads that serve calls. Default: one fewer than the cores, which leaves one to the store.
+    #[arg(long, env = "SWEEPERS_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1_024))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    config: Config,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+const EXAMPLES: &str = "Examples:
+  sweepers-server                                  serve this machine only
+  sweepers-server --listen 0.0.0.0:50051           serve the network
+  sweepers-server --db games.db backup copy.db     copy a database that is in use";
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Prints completions for a shell.
+    Completions {
+        /// The shell.
+        shell: clap_complete::Shell,
+    },
+    /// Prints the manual page.
+    Man,
+    /// Checks the SQLite database and copies it to a new file, also while a server uses it.
+    Backup {
+        /// It must not exist yet.
+        file: PathBuf,
+    },
+    /// Copies a SQLite database, whole, into the unused PostgreSQL database that --db names.
+    #[cfg(feature = "postgres")]
+    Import {
+        /// No server may be using it. It is only read.
+        file: PathBuf,
+    },
+}
+
+/// Runs the command that the process's arguments ask for.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("sweepers-server: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    match cli.command {
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sweepers-server", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+        Some(Command::Man) => Ok(clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout())?),
+        Some(Command::Backup { file }) => {
+            let db = cli.config.database()?;
+            anyhow::ensure!(!db.contains("://"), "backup is for SQLite; for PostgreSQL, use pg_dump");
+            store::backup(Path::new(&db), &file)
+                .with_context(|| format!("cannot copy {db} to {}", file.display()))
+        }
+        #[cfg(feature = "postgres")]
+        Some(Command::Import { file }) => {
+            let runtime = tokio::runtime::Runtime::new()?;
+            let _beside = runtime.enter();
+            let rows = store::import(&file, &cli.config.database()?);
+            Ok(writeln!(
+                std::io::stdout(),
+                "imported {} rows",
+                rows.with_context(|| format!("cannot import {}", file.display()))?
+            )?)
+        }
+        None => {
+            start_logging(&cli.log, cli.log_json)?;
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            // Waking another thread costs more than most calls do.
+            let runtime = match cli.threads.map_or(cores - 1, usize::from) {
+                0 | 1 => Builder::new_current_thread().enable_all().build()?,
+                threads => Builder::new_multi_thread().worker_threads(threads).enable_all().build()?,
+            };
+            let served = runtime.block_on(serve(cli.config));
+            // A large board may still be being dealt.
+            runtime.shutdown_background();
+            served
+        }
+    }
+}
+
+fn start_logging(filter: &str, json: bool) -> anyhow::Result<()> {
+    // At their finer levels these print headers and rows, and with them tokens and mines.
+    let filter = EnvFilter::try_new(format!("{filter},h2=info,hyper=info,tokio_postgres=warn"))
+        .context("--log is no filter")?;
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    if json {
+        logs.json().init()
+    } else {
+        logs.with_ansi(std::io::stderr().is_terminal()).init()
+    }
+    Ok(())
+}
+
+async fn serve(mut config: Config) -> anyhow::Result<()> {
+    let wanted = config.limits.max_connections.saturating_add(SPARE_FILES);
+    if let Ok(files) = rlimit::increase_nofile_limit(wanted)
+        && files < wanted
+    {
+        config.limits.max_connections = files.saturating_sub(SPARE_FILES).max(files / 2);
+        tracing::warn!(
+            max_connections = config.limits.max_connections,
+            "the limit on open files lowers a limit"
+        );
+    }
+    let signal = stop_signal()?;
+    let server = Server::start(config).await?;
+    if let Some(address) = server.metrics_address() {
+        tracing::info!(%address, "serving metrics");
+    }
+    _ = writeln!(std::io::stdout(), "listening on {}", server.address());
+    signal.await;
+    tracing::info!("shutting down");
+    server.stop().await;
+    Ok(())
+}

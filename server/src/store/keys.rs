@@ -1,0 +1,34 @@
+//! What the server's secret makes of identities, so that none of them is ever shown.
+
+use sha2::{Digest, Sha256};
+use sweepers_api::pb;
+use sweepers_game::{Identity, Member};
+
+/// How many of a team, or of a stage's players, are named.
+pub(super) const MEMBERS_NAMED: usize = 16;
+pub(super) const TAG_LENGTH: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Keys([u8; 32]);
+
+impl Keys {
+    pub fn new(secret: &[u8]) -> Self {
+        Self(Sha256::digest(secret).into())
+    }
+
+    pub fn link_secret(&self) -> String {
+        hex::encode(Sha256::new_with_prefix(self.0).chain_update("link").finalize())
+    }
+
+    /// The key of one player, or of a team.
+    pub fn of(&self, identities: impl IntoIterator<Item = Identity>) -> String {
+        let digest =
+            identities.into_iter().fold(Sha256::new_with_prefix(self.0), |it, who| it.chain_update(who.0));
+        hex::encode(&digest.finalize()[..16])
+    }
+
+    pub fn member(&self, member: &Member, player_id: u32) -> pb::Member {
+        let tag = self.of([member.identity])[..TAG_LENGTH].to_owned();
+        pb::Member { name: member.name.to_string(), tag, player_id }
+    }
+}
