@@ -8,7 +8,7 @@ use sweepers_game::{Refusal, RoomName};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use crate::StoreError;
+use crate::{LimitsConfig, StoreError};
 
 /// The `domain` of every `google.rpc.ErrorInfo`.
 const DOMAIN: &str = "sweepers";
@@ -82,7 +82,8 @@ pub(crate) fn at_capacity(why: String) -> Status {
     refusal(Code::ResourceExhausted, "AT_CAPACITY", why, None)
 }
 
-pub(crate) fn too_large(max_bytes: usize) -> Status {
+pub(crate) fn too_large(limits: &LimitsConfig) -> Status {
+    let max_bytes = limits.max_request_bytes;
     let why = format!("the request is too large: the limit is {max_bytes} bytes (--max-request-bytes)");
     refusal(Code::ResourceExhausted, "TOO_LARGE", why, None)
 }

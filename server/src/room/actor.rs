@@ -8,7 +8,6 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use sweepers_game::RoomName;
 use tokio::sync::mpsc;
-use tokio::task::yield_now;
 use tokio::time::{Instant, sleep_until};
 use tonic::Status;
 
@@ -66,42 +65,33 @@ impl Actor {
     }
 
     async fn load_and_serve(&mut self) -> Exit {
-        if let Some(lease) = &self.lease {
-            let claim = if lease.holds() {
-                self.context.store.claim_room(&self.name, lease.node).await
-            } else {
-                Ok(false)
-            };
-            match claim {
-                Ok(true) => {}
-                Ok(false) => return Exit::End(status::moved()),
-                Err(error) => return Exit::End(error.into()),
-            }
-        }
-        match Live::load(self.context.clone(), self.name.clone(), self.feed.clone(), self.lease.clone()).await
-        {
-            Ok(live) => self.serve(live).await,
-            Err(status) => Exit::End(status),
+        let (context, audience) = (self.context.clone(), Audience::new(self.feed.clone()));
+        let live = match Live::load(context, self.name.clone(), self.feed.clone(), self.lease.clone()).await {
+            Ok(live) => live,
+            Err(status) => return Exit::End(status),
+        };
+        tokio::select! {
+            biased;
+            exit = self.serve(live, &audience) => exit,
+            never = audience.rounds() => match never {},
         }
     }
 
-    async fn serve(&mut self, mut live: Live) -> Exit {
+    async fn serve(&mut self, mut live: Live, audience: &Audience) -> Exit {
         let context = self.context.clone();
         let mut stopping = pin!(context.stopping.cancelled());
         let lease = self.lease.as_ref().map(|lease| lease.lost.clone()).unwrap_or_default();
         let mut dispossessed = pin!(lease.cancelled());
         let mut alarm = pin!(sleep_until(Instant::now()));
         let mut letters = Vec::new();
-        let mut audience = Audience::new();
         let (mut next_sweep, mut last_used) = (Instant::now() + SWEEP, Instant::now());
         loop {
             let stop = tokio::select! {
-                biased;
-                () = &mut dispossessed => return Exit::End(status::moved()),
-                () = &mut stopping => true,
-                count = self.letters.recv_many(&mut letters, BATCH) => count == 0,
-                () = &mut alarm => false,
-                () = yield_now(), if audience.is_being_told() => false,
+            biased;
+            () = &mut dispossessed => return Exit::End(status::moved()),
+            () = &mut stopping => true,
+            count = self.letters.recv_many(&mut letters, BATCH) => count == 0,
+            () = &mut alarm => false,
             };
             let now = Instant::now();
             if !letters.is_empty() {
@@ -128,15 +118,14 @@ impl Actor {
             self.permit.resize(live.cells());
             match news {
                 _ if stop => return Exit::End(status::shutting_down()),
-                Ok(news) if news || sweeps => audience.note_news(&self.feed),
+                Ok(news) if news || sweeps => audience.tell(),
                 Ok(_) => {}
                 Err(MustReload) => return Exit::Reload,
             }
-            audience.tell(&self.feed);
             if sweeps && live.is_vacant() && now - last_used >= IDLE && context.rooms.retire(self, true) {
                 return Exit::End(status::unavailable("the room was unloaded"));
             }
-            let next = [live.deadline(), audience.due()].into_iter().flatten().fold(next_sweep, Instant::min);
+            let next = live.deadline().map_or(next_sweep, |deadline| deadline.min(next_sweep));
             if next != alarm.deadline() || alarm.is_elapsed() {
                 alarm.as_mut().reset(next);
             }

@@ -15,7 +15,7 @@ use super::{Answer, Reply};
 use crate::cluster::Lease;
 use crate::context::Context;
 use crate::status;
-use crate::store::{Checkpoint, Commit, Head, Listing};
+use crate::store::{Checkpoint, Claim, Commit, Head, Listing};
 use crate::wire::Update;
 
 /// Bounds what a load has to replay.
@@ -63,8 +63,20 @@ impl Live {
         feed: Arc<Feed>,
         lease: Option<Arc<Lease>>,
     ) -> Result<Self, Status> {
+        let claim = match &lease {
+            Some(lease) if !lease.holds() => return Err(status::moved()),
+            Some(lease) => Some(context.store.claim_room(&name, lease.node).await?),
+            None => None,
+        };
+        if claim == Some(Claim::Taken) {
+            return Err(status::moved());
+        }
         let (head, room, behind) =
             context.store.load_room(&name).await?.ok_or_else(|| status::no_room(&name))?;
+        // Somebody may have made or claimed the room since, and an epoch must have only one writer.
+        if claim.is_some_and(|claim| claim != Claim::Won { room: head.room, epoch: head.epoch }) {
+            return Err(status::moved());
+        }
         feed.reset(room.version());
         let now = Instant::now();
         Ok(Self {

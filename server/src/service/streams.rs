@@ -15,7 +15,7 @@ use sweepers_api::pb::{GetReplayRequest, WatchRequest};
 use tonic::body::Body;
 use tonic::codec::BufferSettings;
 use tonic::metadata::{GRPC_CONTENT_TYPE, MetadataMap};
-use tonic::{Request, Status, Streaming};
+use tonic::{Code, Request, Status, Streaming};
 use tonic_prost::ProstDecoder;
 
 use super::Service;
@@ -47,10 +47,12 @@ impl Service {
             return Err(Status::unimplemented("this server takes no compressed requests"));
         }
         let decoder = ProstDecoder::new(BufferSettings::new(0, 0));
-        let max_bytes = self.0.limits.config.max_request_bytes;
-        let mut messages = Streaming::new_request(decoder, body, None, Some(max_bytes));
-        let message =
-            messages.message().await?.ok_or_else(|| status::invalid("the request has no message"))?;
+        let limits = &self.0.limits.config;
+        let mut messages = Streaming::new_request(decoder, body, None, Some(limits.max_request_bytes));
+        let message = match messages.message().await {
+            Err(error) if error.code() == Code::OutOfRange => return Err(status::too_large(limits)),
+            read => read?.ok_or_else(|| status::invalid("the request has no message"))?,
+        };
         messages.trailers().await?;
         Ok(Request::from_parts(MetadataMap::from_headers(head.headers), head.extensions, message))
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::leases::NOW;
+use super::leases::any_node_runs;
 use super::postgres::Postgres;
 use super::sql::{Database, Sql};
 use super::sqlite::{self, SqliteFile};
@@ -27,7 +27,7 @@ pub(crate) fn import(from: &Path, url: &str) -> Result<u64> {
     let target = &mut *Postgres::open(url)?.connect()?;
     target.begin()?;
     target.script("SET LOCAL idle_in_transaction_session_timeout = 0; LOCK TABLE nodes, rooms")?;
-    if target.first(&format!("SELECT 1 FROM nodes WHERE expires_at > {NOW}"), &[])?.is_some() {
+    if any_node_runs(target)? {
         return Err(StoreError::Failed(
             "a server is using the PostgreSQL database; stop it first".to_owned(),
         ));

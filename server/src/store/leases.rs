@@ -8,11 +8,25 @@ use super::sql::{Sql, params};
 use super::{Result, Store, StoreError};
 
 /// The database's clock, which is the only one that all nodes share.
-pub(super) const NOW: &str = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
+const NOW: &str = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
 
 /// A connection for one node's lease alone, so that a renewal never queues behind other work.
 #[derive(Default)]
 pub(crate) struct LeaseLine(Option<Box<dyn Sql>>);
+
+/// What came of asking for a room.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Claim {
+    Won { room: i64, epoch: i64 },
+    Taken,
+    NoSuchRoom,
+}
+
+/// Whether any node holds a lease.
+#[cfg(feature = "postgres")]
+pub(super) fn any_node_runs(sql: &mut dyn Sql) -> Result<bool> {
+    Ok(sql.first(&format!("SELECT 1 FROM nodes WHERE expires_at > {NOW}"), &[])?.is_some())
+}
 
 impl Store {
     async fn on_line(
@@ -79,13 +93,14 @@ impl Store {
 
     /// Makes `me` the owner, unless another node is. The new epoch fences every earlier writer,
     /// which also settles a commit of this node's own whose answer was lost.
-    pub async fn claim_room(&self, name: &RoomName, me: i64) -> Result<bool> {
+    pub async fn claim_room(&self, name: &RoomName, me: i64) -> Result<Claim> {
         let name = name.clone();
         self.write(move |sql| {
             let find =
                 "SELECT room, epoch, COALESCE(owner, ?2) FROM rooms JOIN heads ON room = id WHERE name = ?1";
-            // That there is no such room is for the load to find.
-            let Some(head) = sql.first(find, params![name.as_str(), me])? else { return Ok(true) };
+            let Some(head) = sql.first(find, params![name.as_str(), me])? else {
+                return Ok(Claim::NoSuchRoom);
+            };
             let (room, epoch, owner): (i64, i64, i64) = (head.int(0)?, head.int(1)?, head.int(2)?);
             if owner != me {
                 // Deleting the row, unlike reading it, waits for a renewal that is under way.
@@ -94,12 +109,13 @@ impl Store {
                     params![owner],
                 )?;
                 if sql.first("SELECT 1 FROM nodes WHERE id = ?1", params![owner])?.is_some() {
-                    return Ok(false);
+                    return Ok(Claim::Taken);
                 }
             }
             let claim = "UPDATE heads SET owner = ?1, epoch = epoch + 1
                 WHERE room = ?2 AND epoch = ?3 AND EXISTS (SELECT 1 FROM nodes WHERE id = ?1)";
-            Ok(sql.execute(claim, params![me, room, epoch])? == 1)
+            let won = sql.execute(claim, params![me, room, epoch])? == 1;
+            Ok(if won { Claim::Won { room, epoch: epoch + 1 } } else { Claim::Taken })
         })
         .await
     }

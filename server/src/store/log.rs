@@ -15,7 +15,7 @@ pub(crate) struct Head {
 }
 
 impl Head {
-    /// The epoch cannot rise until the transaction ends.
+    /// The epoch cannot rise until the transaction ends. Each has one writer, so neither can the version.
     fn read(sql: &mut dyn Sql, room: i64) -> Result<Option<Self>> {
         // A log that is new, or that retention has emptied, ends at its checkpoint.
         let find = "SELECT epoch, COALESCE(

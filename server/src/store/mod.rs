@@ -29,7 +29,7 @@ use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
 use keys::Keys;
-pub(crate) use leases::LeaseLine;
+pub(crate) use leases::{Claim, LeaseLine};
 pub(crate) use log::{Checkpoint, Commit, Head};
 pub(crate) use replays::{Replay, ReplayFilter};
 pub(crate) use rooms::Listing;

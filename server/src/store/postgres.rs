@@ -12,7 +12,7 @@ use tokio_postgres::{Client, Config, Statement};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::sql::{Database, Row, Sql, Value};
-use super::{Result, StoreError, postgres_tls, schema};
+use super::{Result, StoreError, leases, postgres_tls, schema};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Beyond this the connection is given up, which is the only cure for a network that drops packets.
@@ -21,6 +21,7 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 const SESSION: &str = "SET idle_in_transaction_session_timeout = '2s'";
 /// Any number that no other program uses for an advisory lock on this database.
 const MIGRATION_LOCK: &str = "SELECT pg_advisory_xact_lock(1398231122)";
+const FIRST_FORMAT_WITH_NODES: usize = 2;
 
 pub(super) struct Postgres {
     config: Config,
@@ -40,6 +41,11 @@ impl Postgres {
         sql.script(MIGRATION_LOCK)?;
         let has_tables = sql.first("SELECT 1 WHERE to_regclass('server') IS NOT NULL", &[])?.is_some();
         let format = if has_tables { schema::format(sql)? } else { 0 };
+        // A node checks the format only when it starts, and would go on writing the old one.
+        if (FIRST_FORMAT_WITH_NODES..schema::FORMAT).contains(&format) && leases::any_node_runs(sql)? {
+            let why = "this version upgrades its format, so stop every node first";
+            return Err(StoreError::Failed(why.to_owned()));
+        }
         let dialect = |script: &str| {
             script
                 .replace("BLOB", "BYTEA")

@@ -10,6 +10,7 @@ use hyper::{Request, Response};
 use sweepers_api::pb;
 use sweepers_api::pb::admin_service_server::AdminServiceServer;
 use sweepers_api::pb::game_service_server::{self, GameServiceServer};
+use tokio::time::timeout;
 use tonic::body::Body;
 use tonic::server::NamedService;
 use tonic::{Code, Status};
@@ -31,7 +32,6 @@ pub(crate) struct Services {
     service: Service,
     game: GameServiceServer<Service>,
     others: Vec<(&'static str, Boxed)>,
-    max_bytes: usize,
 }
 
 fn named<S>(service: S) -> (&'static str, Boxed)
@@ -61,7 +61,7 @@ impl Services {
             named(reflection().build_v1alpha()?.max_decoding_message_size(max_bytes)),
         ];
         let game = GameServiceServer::new(service.clone()).max_decoding_message_size(max_bytes);
-        Ok(Self { service, game, others, max_bytes })
+        Ok(Self { service, game, others })
     }
 
     fn call(&self, request: Request<Body>) -> Routed {
@@ -101,12 +101,16 @@ impl Router {
         };
         self.link.note_call();
         request.extensions_mut().insert(self.link.clone());
-        let max_bytes = services.max_bytes;
-        let answered = tokio::time::timeout(CALL_TIMEOUT, services.call(request));
-        Box::pin(answered.map(move |answered| match answered {
-            Ok(Ok(response)) if is_too_large(&response) => Ok(status::too_large(max_bytes).into_http()),
-            Ok(response) => response,
-            Err(_) => Ok(status::too_slow(CALL_TIMEOUT).into_http()),
+        let (services, answered) = (services.clone(), timeout(CALL_TIMEOUT, services.call(request)));
+        Box::pin(answered.map(move |answered| {
+            let context = &services.service.0;
+            let refusal = match answered {
+                Ok(Ok(response)) if !is_too_large(&response) => return Ok(response),
+                Ok(_) => status::too_large(&context.limits.config),
+                Err(_) => status::too_slow(CALL_TIMEOUT),
+            };
+            context.metrics.refused(&refusal);
+            Ok(refusal.into_http())
         }))
     }
 }

@@ -149,3 +149,38 @@ async fn sslmode_means_what_it_does_for_psql_and_no_error_shows_the_password() {
         }
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn the_format_is_upgraded_only_once_every_node_has_stopped() {
+    let db = Database::postgres();
+    let (old, client) = start(&db.location).await;
+    let ann = client.host(coop(), SMALL).await;
+    db.run("UPDATE server SET format = 2; ALTER TABLE heads ADD COLUMN version BIGINT");
+    let error = format!("{:#}", Server::start(config(&db.location)).await.err().unwrap());
+    assert!(error.contains("stop every node"), "{error}");
+    ann.open(0, 0).await;
+    old.stop().await;
+
+    let (_new, client) = start(&db.location).await;
+    assert_eq!(ann.through(&client).open(4, 0).await.score, 19);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn a_node_writes_only_under_the_epoch_that_it_claimed() {
+    let db = Database::postgres();
+    let (server, client) = start(&db.location).await;
+    let ann = client.host(coop(), SMALL).await;
+    server.stop().await;
+    // As if another node's claim always came between this one's and its load.
+    db.run(
+        "CREATE FUNCTION overtake() RETURNS trigger AS 'BEGIN NEW.epoch := NEW.epoch + 1; RETURN NEW; END' LANGUAGE plpgsql;
+         CREATE TRIGGER overtake BEFORE UPDATE ON heads FOR EACH ROW EXECUTE FUNCTION overtake()",
+    );
+    let (_server, client) = start(&db.location).await;
+    let ann = ann.through(&client);
+    assert_refused(ann.try_open(0, 0).await, Code::Unavailable, "ROOM_MOVING");
+    db.run("DROP TRIGGER overtake ON heads");
+    assert_eq!(ann.open(0, 0).await.score, 9);
+}

@@ -48,6 +48,8 @@ async fn metrics_count_play_and_name_no_room() {
     let _feed = ann.call(pb::WatchRequest::default()).await.unwrap();
     ann.open(0, 0).await;
     ann.try_open(9, 9).await.unwrap_err();
+    ann.call(pb::WatchRequest { room: "x".repeat(400_000) }).await.unwrap_err();
+    ann.call(pb::LeaveRequest { room: "x".repeat(400_000) }).await.unwrap_err();
 
     let (mut socket, mut text) =
         (TcpStream::connect(server.metrics_address().unwrap()).await.unwrap(), String::new());
@@ -59,6 +61,7 @@ async fn metrics_count_play_and_name_no_room() {
         "sweepers_feeds 1\n",
         "sweepers_moves_total 1\n",
         "sweepers_refusals_total{reason=\"OFF_BOARD\"} 1\n",
+        "sweepers_refusals_total{reason=\"TOO_LARGE\"} 2\n",
         "sweepers_call_seconds_count{method=\"open_cell\"} 2\n",
         "sweepers_commit_seconds_count ",
     ] {
