@@ -96,3 +96,20 @@ fn private_file(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     file.as_file().sync_all()?;
     Ok(file)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_that_the_first_release_stored_is_found() {
+        let home = tempfile::tempdir().unwrap();
+        let profile =
+            Profile { config_file: PathBuf::new(), data: PathBuf::new(), state: home.path().into() };
+        let file = home.path().join("tokens/51df5b6cac3943260b0605e926914a7f");
+        let token = "a".repeat(64);
+        fs::create_dir(home.path().join("tokens")).unwrap();
+        fs::write(file, format!("{token} games.example:50051 Zoë\n")).unwrap();
+        assert_eq!(profile.credentials("games.example:50051", "Zoë").unwrap().token, token);
+    }
+}

@@ -5,11 +5,13 @@ use std::fs;
 use sweepers_api::pb;
 use sweepers_game::{Phase, RoomName};
 use sweepers_server::Server;
+use tonic::Code;
 
 use crate::support::*;
 
-/// Made by a server of format 1. It must never be replaced.
+/// Made by servers of these formats. They must never be replaced.
 pub const FORMAT_1: &[u8] = include_bytes!("../fixtures/format-1.db");
+const FORMAT_3: &[u8] = include_bytes!("../fixtures/format-3.db");
 
 pub async fn assert_holds_format_1(client: &sweepers_api::Client) {
     let ann = client.with_token(Some("a".repeat(64))).in_room(RoomName::new("duel").unwrap());
@@ -33,6 +35,46 @@ async fn a_database_of_format_1_opens_with_its_rooms_scores_and_replays() {
     fs::write(&db.location, FORMAT_1).unwrap();
     let (_server, client) = start(&db.location).await;
     assert_holds_format_1(&client).await;
+}
+
+#[tokio::test]
+async fn a_database_of_format_3_opens_with_every_mode_in_play() {
+    let db = Database::sqlite();
+    fs::write(&db.location, FORMAT_3).unwrap();
+    let (_server, client) = start(&db.location).await;
+    let admin = client.with_token(Some(ADMIN.into()));
+    assert_eq!(admin.call(pb::BanRequest::default()).await.unwrap().addresses, ["203.0.113.9"]);
+    let player =
+        |token: &str, room| client.with_token(Some(token.repeat(64))).in_room(RoomName::new(room).unwrap());
+
+    let race = player("b", "race").view().await;
+    assert_eq!((race.rows()[0].as_str(), &race.progress().winner_ids[..]), ("001X#", &[1][..]));
+    assert_eq!((race.me().unwrap().faults, race.player(1).unwrap().place), (1, 1));
+
+    let flags = player("a", "flags");
+    let (duel, first) = (flags.view().await, flags.replays().await.remove(0));
+    assert_eq!((duel.rows()[3].as_str(), duel.progress().turn_player_id), ("B####", 2));
+    assert_eq!(first.members[0].tag, "083a0037");
+    assert_eq!(
+        flags.replay(&first.id).await.unwrap().pop().unwrap().rows(),
+        ["001A#", "00111", "11111", "B11B1"]
+    );
+
+    let banked: Vec<_> =
+        player("a", "match").view().await.players().map(|it| (it.banked > 1_000, it.out)).collect();
+    assert_eq!(banked, [(true, false), (false, true)]);
+
+    let ann = player("a", "paused");
+    let paused = ann.view().await;
+    assert_eq!(
+        (paused.phase(), paused.is_locked(), paused.next_settings().unwrap().lives),
+        (Phase::Paused, true, 5)
+    );
+    let seats: Vec<_> = paused.players().map(|it| (it.name.as_str(), it.bot, it.host)).collect();
+    assert_eq!(seats, [("ann", false, false), ("robo", true, true)]);
+    assert_refused(player("c", "paused").join("cat", false).await, Code::PermissionDenied, "REMOVED");
+    ann.call(pb::PauseRequest { resume: true, ..Default::default() }).await.unwrap();
+    assert_eq!(ann.rows().await, ["001X#", "001##", "111##", "F####"]);
 }
 
 async fn assert_refused_untouched(db: &Database, cause: &str) {
