@@ -31,12 +31,7 @@ pub fn draw(game: &mut Game, area: Rect, scale: u16, buffer: &mut Buffer) {
     let inside = frame.inner(area);
     let inside = Rect { x: inside.x.saturating_add(1), width: inside.width.saturating_sub(1), ..inside };
     game.viewport.place(inside, scale, game.view.size(), game.cursor);
-    let place = if game.viewport.scrolls() {
-        format!(" {},{} ", game.cursor.0, game.cursor.1)
-    } else {
-        String::new()
-    };
-    frame.title_bottom(Line::from(place).right_aligned()).render(area, buffer);
+    frame.title_bottom(Line::from(caption(game)).right_aligned()).render(area, buffer);
 
     let (viewport, predictions) = (&game.viewport, game.predictions());
     let pointers: BTreeMap<_, _> =
@@ -76,6 +71,18 @@ pub fn draw(game: &mut Game, area: Rect, scale: u16, buffer: &mut Buffer) {
             Rect::new(inside.x + column as u16 * 2 * scale, inside.y + row as u16 * scale, 2 * scale, scale);
         paint(&theme, face, place, buffer);
     }
+}
+
+/// Where the cursor is on a board that scrolls, and whose cell is under it, which a tint alone
+/// would not tell everybody.
+fn caption(game: &Game) -> String {
+    let ((x, y), view) = (game.cursor, &game.view);
+    let opener = view.size().cell(x, y).and_then(|cell| view.player(view.opened_by(cell)));
+    let parts = [
+        opener.filter(|player| player.id != game.me()).map(|player| format!(" opened by {} ", player.name)),
+        game.viewport.scrolls().then(|| format!(" {x},{y} ")),
+    ];
+    parts.into_iter().flatten().collect()
 }
 
 /// `tile` is `None` for a cell that is pressed.

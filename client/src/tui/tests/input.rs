@@ -180,3 +180,14 @@ fn a_replay_steps_seeks_and_runs_to_its_end() {
     replay.advance(std::time::Duration::from_secs(60));
     assert!(replay.game.view.phase().is_over());
 }
+
+#[test]
+fn whose_cell_it_is_can_be_read_without_colour() {
+    let mut game = game(versus());
+    mouse(&mut game, MouseEventKind::Moved, 0, 0);
+    assert!(screen(&mut game).contains(" opened by bob "));
+    for x in [2, 4] {
+        mouse(&mut game, MouseEventKind::Moved, x, 0);
+        assert!(!screen(&mut game).contains("opened by"), "it is Ann's own, or hidden");
+    }
+}
