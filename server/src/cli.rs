@@ -45,7 +45,7 @@ enum Command {
         /// The shell.
         shell: clap_complete::Shell,
     },
-    /// Prints the manual page.
+    /// Prints the manual page, to be read with `| man -l -`.
     Man,
     /// Checks the SQLite database and copies it to a new file, also while a server uses it.
     Backup {

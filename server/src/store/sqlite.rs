@@ -13,6 +13,8 @@ use super::{Result, StoreError, schema};
 
 /// Marks the file as ours in SQLite's header, at byte 68.
 const APPLICATION_ID: [u8; 4] = *b"SWPR";
+/// The place and value of the byte that marks a file with a write-ahead log. A new backup has none.
+const USES_WAL: (usize, u8) = (18, 2);
 /// A full check reads the whole file, and start-up must not grow with history. A larger file
 /// gets a look at each table instead, and `backup` reads all of it.
 const FULLY_CHECKED_BYTES: u64 = 4 << 20;
@@ -73,14 +75,18 @@ impl Database for SqliteFile {
 /// Keeps other servers from the database at the canonical `path`. The lock is on a file of its
 /// own, because one on the database would keep `backup` out too.
 pub(super) fn lock(path: &Path) -> Result<File> {
-    let mut lock_path = path.as_os_str().to_owned();
-    lock_path.push(".lock");
-    let lock = private_file().create(true).append(true).open(lock_path)?;
+    let lock = private_file().create(true).append(true).open(beside(path, ".lock"))?;
     match lock.try_lock() {
         Ok(()) => Ok(lock),
         Err(TryLockError::WouldBlock) => Err(StoreError::InUse),
         Err(TryLockError::Error(error)) => Err(error.into()),
     }
+}
+
+fn beside(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
 }
 
 /// The file holds hidden mines and the names of unlisted rooms.
@@ -107,6 +113,13 @@ pub(super) fn inspect(path: &Path) -> Result<(Connection, usize)> {
     File::open(path)?.take(100).read_to_end(&mut header)?;
     if !header.starts_with(b"SQLite format 3\0") || header.get(68..72) != Some(&APPLICATION_ID) {
         return Err(StoreError::Foreign);
+    }
+    // SQLite would apply any log that it finds, as when a backup was put in a crashed file's place.
+    let log = beside(path, "-wal");
+    if header[USES_WAL.0] != USES_WAL.1 && fs::metadata(&log).is_ok_and(|log| log.len() > 0) {
+        let (log, index) = (log.display(), beside(path, "-shm"));
+        let why = format!("{log} is left from another database; move it and {} away", index.display());
+        return Err(StoreError::Failed(why));
     }
     let mut connection = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     let sql: &mut dyn Sql = &mut connection;

@@ -119,3 +119,20 @@ async fn a_backup_of_a_live_database_plays_on_and_replaces_nothing() {
     let (_server, client) = start(copy.to_str().unwrap()).await;
     assert_eq!(ann.through(&client).open(4, 0).await.score, 19);
 }
+
+#[tokio::test]
+async fn a_backup_is_not_mixed_with_the_log_that_a_crash_left() {
+    let db = Database::sqlite();
+    let server = Process::start(&db.location);
+    let ann = connect(server.address).host(coop(), SMALL).await;
+    let copy = db.folder.path().join("copy.db");
+    assert!(binary(&db.location).arg("backup").arg(&copy).status().unwrap().success());
+    ann.open(0, 0).await;
+    drop(server);
+
+    fs::copy(copy, &db.location).unwrap();
+    assert_refused_untouched(&db, "test.db-wal is left from another database").await;
+    ["-wal", "-shm"].iter().for_each(|ending| fs::remove_file(db.location.clone() + ending).unwrap());
+    let (_server, client) = start(&db.location).await;
+    assert_eq!(ann.through(&client).open(0, 0).await.score, 9);
+}
