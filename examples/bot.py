@@ -1,4 +1,4 @@
-"""A bot that plays one stage.
+"""A bot that plays one stage of versus, co-op or a race. It compiles ../proto as it starts.
 
 pip install grpcio grpcio-tools
 python examples/bot.py 127.0.0.1:50051 lobby
@@ -63,7 +63,7 @@ def play(stub: Any, room: str) -> None:
             print(refusal.details())
             break
         score, wanted = reply.score, reply.version
-        if reply.outcome == pb.OUTCOME_MINE:
+        if reply.outcome in (pb.OUTCOME_MINE, pb.OUTCOME_CLEARED):
             break
     print(f"finished with {score} points")
     stub.Leave(pb.LeaveRequest(room=room), metadata=auth, timeout=10)

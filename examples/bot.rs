@@ -1,4 +1,5 @@
-//! A bot that plays one stage: `cargo run --example bot -- [HOST[:PORT]][/ROOM]`.
+//! A bot that plays one stage of versus, co-op or a race:
+//! `cargo run --example bot -- [HOST[:PORT]][/ROOM]`.
 
 use std::time::Duration;
 

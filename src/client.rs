@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use sweepers_game::RoomName;
+use tokio::time::error::Elapsed;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
 
@@ -143,7 +144,10 @@ impl Client {
     pub(crate) fn explain(&self, status: &Status) -> Status {
         match status.source() {
             Some(source) => {
-                Status::unavailable(format!("cannot reach {}: {}", self.address.server(), root_cause(source)))
+                let unanswered =
+                    causes(source).any(|it| it.is::<tonic::ConnectError>() || it.is::<Elapsed>());
+                let what = if unanswered { "cannot reach" } else { "lost the connection to" };
+                Status::unavailable(format!("{what} {}: {}", self.address.server(), root_cause(source)))
             }
             None => Status::with_details(
                 status.code(),

@@ -10,7 +10,7 @@ use sweepers_api::{Address, Client, DEFAULT_PORT};
 use sweepers_game::{Level, Options, RoomName, Settings};
 
 use crate::bots::Bots;
-use crate::cli::{Cli, Command, Host, Place};
+use crate::cli::{self, Cli, Command, Host, Place};
 use crate::config::Config;
 use crate::invitation::{Invitation, join_line};
 use crate::local::{LOCAL_DATABASE, LocalServer};
@@ -108,7 +108,7 @@ impl App {
                 clap_complete::generate(shell, &mut Cli::command(), "sweepers", &mut script);
                 Ok(io::stdout().write_all(&script)?)
             }
-            Command::Man => Ok(clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?),
+            Command::Man { command } => Ok(cli::manual(command.as_deref())?.render(&mut io::stdout())?),
             Command::Rooms(place) => {
                 let rooms = lists::rooms(&self.player.stranger(&self.address(&place))?).await?;
                 lists::print(&rooms, self.json, |_| String::new(), "No rooms.")
@@ -124,7 +124,8 @@ impl App {
                 let replays = self
                     .browse(self.named_server(&place), async |_, client| lists::replays(client, player).await)
                     .await?;
-                lists::print(&replays, self.json, |replay| format!("{}  ", replay.id), "No replays yet.")
+                let none = "No replays. Those of a room with a board or a seed are only for its creator.";
+                lists::print(&replays, self.json, |replay| format!("{}  ", replay.id), none)
             }
             Command::Replay { source, save, player } => {
                 let replay = self.find_replay(&source, player).await?;

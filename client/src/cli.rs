@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
+use clap::CommandFactory;
 use sweepers_api::Address;
 use sweepers_game::{Level, PlayerName, RoomName};
 
@@ -191,8 +193,18 @@ pub enum Command {
         /// The shell.
         shell: clap_complete::Shell,
     },
-    /// Prints the manual page.
-    Man,
+    /// Prints a manual page, to be read with `| man -l -`.
+    Man {
+        /// The page of this command. Default: the overview.
+        command: Option<String>,
+    },
+}
+
+pub fn manual(command: Option<&str>) -> anyhow::Result<clap_mangen::Man> {
+    let mut all = Cli::command();
+    all.build();
+    let page = command.map_or(Some(&all), |name| all.find_subcommand(name));
+    Ok(clap_mangen::Man::new(page.context("there is no such command; --help lists them")?.clone()))
 }
 
 #[derive(clap::Args)]

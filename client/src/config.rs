@@ -1,6 +1,6 @@
 //! The config file, under the flags and variables that override it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow};
@@ -18,6 +18,8 @@ struct File {
     name: Option<PlayerName>,
     #[serde(deserialize_with = "server")]
     server: Option<Address>,
+    /// Relative to the config file.
+    ca: Option<PathBuf>,
     theme: Option<ThemeName>,
     ascii: bool,
     bell: bool,
@@ -59,10 +61,8 @@ impl Config {
             flags.ascii.unwrap_or(file.ascii),
             matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit"),
         );
-        let ca = flags
-            .ca
-            .as_ref()
-            .map(|path| fs::read(path).with_context(|| format!("cannot read {}", path.display())));
+        let ca = flags.ca.clone().or(file.ca.map(|ca| path.parent().unwrap_or(path).join(ca)));
+        let ca = ca.map(|path| fs::read(&path).with_context(|| format!("cannot read {}", path.display())));
         Ok(Self {
             name: flags.name.clone().or(file.name),
             server: flags.server.clone().or(file.server),

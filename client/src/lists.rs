@@ -142,8 +142,10 @@ pub async fn print_scores(client: &Client, table: Option<String>, week: bool, js
             writeln!(out, "{}", crate::line::json::line(&json!({"table": table, "scores": entries})))?;
         } else {
             writeln!(out, "{}, {}", printable(table), if week { "this week" } else { "all time" })?;
-            let others =
-                format!("No entries. The tables that have had any: {}.", printable(&known.join(", ")));
+            let others = match printable(&known.join(", ")) {
+                none if none.is_empty() => "No scores yet, in any table.".to_owned(),
+                names => format!("No entries. The tables that have had any: {names}."),
+            };
             print(&entries, false, |_| String::new(), &others)?;
         }
     }

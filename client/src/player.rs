@@ -6,7 +6,7 @@ use sweepers_game::{PlayerName, RoomName};
 use tonic::Code;
 
 use crate::config::Config;
-use crate::invitation::Invitation;
+use crate::invitation::{Invitation, join_line};
 use crate::local::{HOSTED_DATABASE, LocalServer};
 use crate::profile::{Credentials, Profile};
 use crate::rules::Rules;
@@ -120,7 +120,10 @@ impl Player {
 
     /// Like [`Player::sit`], on a server that is worth remembering.
     pub async fn visit(&self, address: &Address) -> Result<Table> {
-        let table = self.sit(&address.clone().into()).await?;
+        let mut table = self.sit(&address.clone().into()).await?;
+        if address.room().is_none() {
+            table.notice = people_elsewhere(&table.client).await;
+        }
         self.remember(address);
         Ok(table)
     }
@@ -211,4 +214,14 @@ impl Player {
         }
         Ok(table)
     }
+}
+
+/// Tells somebody who is alone in the lobby, and may have left a room's name out, where others are.
+async fn people_elsewhere(lobby: &Client) -> Option<String> {
+    let rooms = lobby.call(pb::ListRoomsRequest::default()).await.ok()?.rooms;
+    let is_alone = rooms.iter().any(|it| it.room == RoomName::lobby().as_str() && it.players == 1);
+    let mut occupied = rooms.iter().filter(|it| it.players > 0).filter_map(|it| RoomName::new(&it.room).ok());
+    let room = occupied.find(|room| is_alone && !room.is_lobby())?;
+    let line = join_line(&lobby.address().with_room(room));
+    Some(format!("You are alone in the lobby. Others are at: {line}"))
 }

@@ -9,10 +9,31 @@ use crate::situation;
 /// An error and its causes, on one printable line.
 pub fn error(error: &anyhow::Error) -> String {
     let text = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<tonic::Status>() {
-        Some(status) => status.message().to_owned(),
+        Some(status) => with_remedy(status.message()),
         None => cause.to_string(),
     };
     printable(&error.chain().map(text).collect::<Vec<_>>().join(": "))
+}
+
+/// Adds what to do about a connection that failed, where the libraries' words would not tell.
+fn with_remedy(message: &str) -> String {
+    let (what, cause) = message.split_once(": ").unwrap_or_default();
+    let remedy = match cause {
+        _ if what.starts_with("lost the connection") && !what.contains("https://") => {
+            "if it has TLS, put https:// first"
+        }
+        _ if !what.starts_with("cannot reach") => return message.to_owned(),
+        it if it.contains("refused") => "is a server running there?",
+        it if it.contains("CaUsedAsEndEntity") => {
+            "its certificate must be made with basicConstraints=CA:FALSE"
+        }
+        it if it.contains("UnknownIssuer") || it.contains("BadSignature") => {
+            "--ca FILE trusts a private certificate"
+        }
+        it if it.contains("InvalidContentType") => "that port has no TLS, so leave https:// out",
+        _ => return message.to_owned(),
+    };
+    format!("{message} ({remedy})")
 }
 
 /// What is wrong with some flags, on one line and without the usage.

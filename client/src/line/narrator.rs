@@ -20,6 +20,7 @@ const PRINTED_CELLS: u32 = 2_500;
 pub struct Narrator {
     pub json: bool,
     pub muted: bool,
+    is_replay: bool,
     offline: bool,
     /// Whether the viewer could not move after the last message.
     waited: bool,
@@ -145,14 +146,18 @@ impl Narrator {
             self.show_board(now)?;
         }
         self.waited = !view.can_move(now);
-        let texts =
-            [contest, review.map(|review| review.text), figures, text::phase(view, now).filter(|_| moved_on)];
+        let texts = [
+            contest,
+            review.map(|review| review.text),
+            figures,
+            text::phase(view, now, !self.is_replay).filter(|_| moved_on),
+        ];
         texts.into_iter().flatten().try_for_each(|text| self.note(&text))
     }
 }
 
 pub fn print_replay(replay: &Replay, json: bool) -> Result<()> {
-    let mut narrator = Narrator::new(json);
+    let mut narrator = Narrator { is_replay: true, ..Narrator::new(json) };
     for (at_ms, event) in
         replay.frames().iter().filter_map(|frame| Some((frame.at_ms, frame.event.clone()?.event?)))
     {

@@ -79,7 +79,7 @@ pub fn heading(view: &View) -> String {
 }
 
 /// What to say when the stage enters its phase.
-pub fn phase(view: &View, now: u64) -> Option<String> {
+pub fn phase(view: &View, now: u64, is_live: bool) -> Option<String> {
     let (time, countdown) = (words::final_time(view.elapsed_ms(now)), words::seconds(view.countdown_ms(now)));
     let mut text = match view.phase() {
         Phase::Waiting if view.settings().wait_for_host => {
@@ -99,13 +99,12 @@ pub fn phase(view: &View, now: u64) -> Option<String> {
             situation::survivors(view).into_iter().take(10).map(|it| format!("{} {}", it.name, it.opened));
         _ = write!(text, " Cells opened: {}.", survivors.collect::<Vec<_>>().join(", "));
     }
-    Some(
-        text + &if countdown > 0 {
-            format!("\nThe next starts in {countdown} s.")
-        } else {
-            "\n`restart` plays again.".to_owned()
-        },
-    )
+    if countdown > 0 {
+        _ = write!(text, "\nThe next starts in {countdown} s.");
+    } else if is_live && view.me().is_some() {
+        text += "\n`restart` plays again.";
+    }
+    Some(text)
 }
 
 pub fn reply(play: &pb::Move, reply: &pb::PlayResponse) -> String {

@@ -8,6 +8,7 @@ mod terminal;
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
+use sweepers_server::{Config, Server};
 use tempfile::TempDir;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_sweepers");
@@ -49,11 +50,18 @@ impl Home {
     }
 }
 
+type Running = (Server, tokio::runtime::Runtime);
+
+fn server() -> (Running, String) {
+    server_with(|_| {})
+}
+
 /// A server on its own threads, and its address.
-fn server() -> ((sweepers_server::Server, tokio::runtime::Runtime), String) {
+fn server_with(change: impl FnOnce(&mut Config)) -> (Running, String) {
     let runtime = tokio::runtime::Runtime::new().unwrap();
-    let config = sweepers_server::Config::new("127.0.0.1:0".parse().unwrap(), ":memory:");
-    let server = runtime.block_on(sweepers_server::Server::start(config)).unwrap();
+    let mut config = Config::new("127.0.0.1:0".parse().unwrap(), ":memory:");
+    change(&mut config);
+    let server = runtime.block_on(Server::start(config)).unwrap();
     let address = server.address().to_string();
     ((server, runtime), address)
 }

@@ -1,5 +1,6 @@
 use std::io::{BufRead, BufReader};
 
+use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair};
 use serde_json::Value;
 
 use crate::*;
@@ -61,8 +62,49 @@ fn what_cannot_work_gives_one_line_and_a_failure() {
     fails_with("solve small.txt --mines 3", "line 1, column 1");
     fails_with("replay small.txt", "not a Sweepers replay");
     fails_with("solo --config small.txt", "small.txt: line 1");
+    fails_with("man dig", "no such command");
     drop(server);
     fails_with(&format!("watch {address}"), &address);
+    fails_with(&format!("rooms {address}"), "is a server running there?");
+}
+
+#[test]
+fn each_slip_with_tls_gets_its_remedy() {
+    let home = Home::new();
+    let with_tls = |name: &str, is_ca| {
+        let (key, mut request) =
+            (KeyPair::generate().unwrap(), CertificateParams::new(["127.0.0.1".into()]).unwrap());
+        request.is_ca = is_ca;
+        let files = [name.to_owned(), format!("{name}.key")].map(|name| home.0.path().join(name));
+        std::fs::write(&files[0], request.self_signed(&key).unwrap().pem()).unwrap();
+        std::fs::write(&files[1], key.serialize_pem()).unwrap();
+        server_with(|config| [config.tls_cert, config.tls_key] = files.map(Some))
+    };
+    let (_good, good) = with_tls("good.pem", IsCa::NoCa);
+    let (_marked, marked) = with_tls("marked.pem", IsCa::Ca(BasicConstraints::Unconstrained));
+    let (_plain, plain) = server();
+    for (arguments, remedy) in [
+        (format!("rooms {good}"), "put https:// first"),
+        (format!("rooms https://{good} --ca marked.pem"), "--ca FILE"),
+        (format!("rooms https://{marked} --ca marked.pem"), "CA:FALSE"),
+        (format!("rooms https://{plain} --ca good.pem"), "leave https:// out"),
+    ] {
+        let said = String::from_utf8(home.try_run(&arguments, "").stderr).unwrap();
+        assert!(said.contains(remedy), "{arguments}: {said}");
+    }
+    std::fs::create_dir_all(home.0.path().join("sweepers")).unwrap();
+    std::fs::write(home.0.path().join("sweepers/config.toml"), "ca = '../good.pem'").unwrap();
+    assert!(home.run(&format!("rooms https://{good}"), "").starts_with("lobby"));
+}
+
+#[test]
+fn a_guest_who_leaves_the_room_s_name_out_is_told_where_the_others_are() {
+    let ((_server, address), home) = (server(), Home::new());
+    assert!(!home.run(&format!("join {address}"), "leave").contains("alone"));
+    let join = home.run(&format!("create {address}/party"), "");
+    home.run(join.trim_start_matches("sweepers"), "");
+    assert!(home.run(&format!("join {address} --name bob"), "").contains(&join));
+    assert!(!home.run(&format!("join {address} --name cat"), "").contains("alone"));
 }
 
 #[test]
@@ -80,7 +122,8 @@ fn a_solo_game_goes_on_after_a_quit_beside_a_second_one_and_leaves_a_replay() {
     drop(first.stdin.take());
     assert!(first.wait().unwrap().success());
     home.run(&format!("replay {id} --save game.replay"), "");
-    assert!(home.run("replay game.replay", "").contains("The stage is lost"));
+    let replay = home.run("replay game.replay", "");
+    assert!(replay.contains("The stage is lost") && !replay.contains("restart"), "{replay}");
 }
 
 #[test]
@@ -116,6 +159,7 @@ fn it_describes_itself() {
         ("--version", "sweepers 0."),
         ("--help", "Examples:"),
         ("man", ".TH sweepers"),
+        ("man create", "turn\\-ms"),
         ("completions zsh", "#compdef"),
     ] {
         assert!(home.run(arguments, "").contains(expected), "{arguments}");
