@@ -47,6 +47,9 @@ struct Tap {
     seat: Option<PlayerId>,
     /// The room's version up to which it has been served.
     version: u64,
+    /// The version that it was last woken for. A stream is also polled for other reasons, and
+    /// must not take those as a turn.
+    due: u64,
     passing_count: u64,
     needs_snapshot: bool,
     /// When it was woken for something that it has not come for.
@@ -63,6 +66,7 @@ impl Feed {
             peer,
             seat: None,
             version: state.history.version(),
+            due: 0,
             passing_count: state.passing_count,
             needs_snapshot: false,
             unread_since: None,
@@ -93,7 +97,8 @@ impl Feed {
         let next = if std::mem::take(&mut tap.needs_snapshot) {
             Next::Snapshot
         } else {
-            match state.history.take(&mut tap.version, tap.who, tap.seat) {
+            let due = if state.ended.is_some() { u64::MAX } else { tap.due };
+            match state.history.take(&mut tap.version, due, tap.who, tap.seat) {
                 Next::Wait => tap.take_passing(&state.passing, state.passing_count),
                 next => next,
             }
@@ -122,6 +127,7 @@ impl Feed {
         let (version, mut taps) = (state.history.version(), state.taps.range_mut(first..));
         for (_, tap) in taps.by_ref().take(count) {
             if tap.version < version || tap.passing_count < state.passing_count {
+                tap.due = version;
                 tap.unread_since.get_or_insert(now);
                 tap.task.wake_by_ref();
             }
@@ -138,7 +144,7 @@ impl Feed {
         let state = &mut *self.0.lock();
         state.history = History::at(version);
         for tap in state.taps.values_mut() {
-            tap.needs_snapshot = true;
+            (tap.needs_snapshot, tap.due) = (true, 0);
             tap.task.wake_by_ref();
         }
     }
@@ -203,4 +209,38 @@ impl Tap {
 
 fn send(event: Event) -> Next {
     Next::Send(Encoded::new(&pb::WatchResponse { event: Some(event) }))
+}
+
+#[cfg(test)]
+mod tests {
+    use bytes::Bytes;
+    use prost::Message;
+    use sweepers_game::{Command, Options, Room, Source};
+
+    use super::*;
+    use crate::transport::Link;
+
+    #[test]
+    fn a_watcher_takes_only_what_it_was_woken_for_until_the_feed_ends() {
+        let (feed, address) = (Feed::default(), [127, 0, 0, 1].into());
+        let tap = feed.tap(None, Peer { address, link: Link::new(address), is_forwarded: false });
+        let mut room = Room::new(Options::default(), Source::Random, None).unwrap();
+        let mut commit = |player| {
+            let join = Command::Join { who: Identity([player; 32]), name: None, bot: false };
+            let changes = room.execute(0, &join, None).unwrap().changes;
+            feed.publish([Update::new(&room, &changes)].into_iter(), [].into_iter());
+        };
+        let taken = || {
+            let Next::Send(message) = feed.next(tap, Waker::noop()).unwrap() else { return None };
+            let event = pb::WatchResponse::decode(Bytes::from(message).slice(5..)).unwrap().event;
+            if let Some(Event::Delta(delta)) = event { Some(delta.version) } else { None }
+        };
+        commit(1);
+        commit(2);
+        feed.wake(0, usize::MAX);
+        commit(3);
+        assert_eq!([taken(), taken()], [Some(2), None]);
+        feed.end(Status::unavailable(""));
+        assert_eq!(taken(), Some(3));
+    }
 }

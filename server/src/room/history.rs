@@ -74,16 +74,18 @@ impl History {
         }
     }
 
-    /// What a viewer at version `seen` has missed. It moves `seen` past that.
-    pub fn take(&mut self, seen: &mut u64, who: Option<Identity>, seat: Option<PlayerId>) -> Next {
-        if *seen >= self.version {
+    /// What a viewer at version `seen` has missed up to version `due`. It moves `seen` past that.
+    pub fn take(&mut self, seen: &mut u64, due: u64, who: Option<Identity>, seat: Option<PlayerId>) -> Next {
+        let due = due.min(self.version);
+        if *seen >= due {
             return Next::Wait;
         }
         let Some(first) = self.entries.len().checked_sub((self.version - *seen) as usize) else {
             return Next::Snapshot;
         };
         // What led up to a reset goes out first, or a stage's last move could be missed.
-        let count = self.entries.range(first..).take_while(|entry| !entry.update.resets(who)).count();
+        let goes_out = |entry: &&Entry| entry.update.version <= due && !entry.update.resets(who);
+        let count = self.entries.range(first..).take_while(goes_out).count();
         let (missed, versions) = (self.entries.range(first..first + count), *seen..*seen + count as u64);
         *seen = versions.end;
 
@@ -101,7 +103,7 @@ impl History {
         };
         match delta {
             Some(delta) if delta.len() <= MAX_DELTA_BYTES => Next::Send(delta),
-            None if *seen == self.version => Next::Wait,
+            None if *seen == due => Next::Wait,
             _ => Next::Snapshot,
         }
     }
