@@ -4,8 +4,11 @@ use anyhow::{Result, ensure};
 use sweepers_api::pb;
 
 use super::process::{Kind, Process};
-use super::workload::Workload;
+use super::workload::{Measured, Workload};
 use super::{LARGEST, TABLES, sweepers};
+use crate::stats::Spread;
+
+const ROUNDS: usize = 3;
 
 pub async fn run() -> Result<()> {
     let (ours, tables) = (Kind::Sweepers(None), Workload { warm_up: 1, ..TABLES });
@@ -34,21 +37,37 @@ pub async fn run() -> Result<()> {
             Workload { rooms: 50, board: LARGEST, ..tables },
         ),
     ] {
-        let (less, more) = (less.run(&ours).await?, more.run(&ours).await?);
-        let both =
-            |figure: fn(&super::Measured) -> f64| format!("{:.1}, {:.1}", figure(&less), figure(&more));
-        let (cpu, memory, p99) = (both(|it| it.cpu_percent), both(|it| it.memory_mib), both(|it| it.p99_ms));
+        let mut runs = Vec::new();
+        for _ in 0..ROUNDS {
+            runs.push([less.run(&ours).await?, more.run(&ours).await?]);
+        }
+        let figures =
+            |figure: fn(&Measured) -> f64| medians(runs.iter().map(|both| both.map(|run| figure(&run))));
+        let (cpu, memory, p99) =
+            (figures(|it| it.cpu_percent), figures(|it| it.memory_mib), figures(|it| it.p99_ms));
+        let both = |[less, more]: [f64; 2]| format!("{less:.1}, {more:.1}");
         println!(
-            "| {name} | {work} | {cpu} | {:.1} | {memory} | {p99} |",
-            more.cpu_percent / less.cpu_percent
+            "| {name} | {work} | {} | {:.1} | {} | {} |",
+            both(cpu),
+            cpu[1] / cpu[0],
+            both(memory),
+            both(p99)
         );
     }
-    let (less, more) = (flood_ms(162, 200).await?, flood_ms(512, 20).await?);
+    let mut runs = Vec::new();
+    for _ in 0..ROUNDS {
+        runs.push([flood_ms(162, 200).await?, flood_ms(512, 20).await?]);
+    }
+    let [less, more] = medians(runs.into_iter());
     println!(
         "| A flood and a new stage: 162×162, 512×512 | 10× | {less:.1} ms, {more:.1} ms each | {:.1} | | |",
         more / less
     );
     Ok(())
+}
+
+fn medians(runs: impl Iterator<Item = [f64; 2]> + Clone) -> [f64; 2] {
+    [0, 1].map(|size| runs.clone().map(|both| both[size]).collect::<Spread>().median)
 }
 
 /// The server's CPU time for a board that one move clears.

@@ -118,7 +118,7 @@ pub async fn run(args: &Args) -> Result<()> {
             Workload { rooms: TABLES.rooms / 2, ..TABLES },
             &[CPU_A_MOVE, P50, P99, MEMORY],
         ),
-        (Part::Crowd, "Crowd", CROWD, &[CPU, P99, GENERATOR]),
+        (Part::Crowd, "Crowd", CROWD, &[CPU, WRITES, P99, GENERATOR]),
         (Part::Idle, "Idle", IDLE, &[MEMORY]),
     ];
     for (part, name, full, figures) in parts.into_iter().filter(|part| runs(part.0)) {
