@@ -47,7 +47,7 @@ struct Tap {
     seat: Option<PlayerId>,
     /// The room's version up to which it has been served.
     version: u64,
-    /// The version that it was last woken for. A stream is also polled for other reasons, and
+    /// The room's version at its last turn. A stream is also polled for other reasons, and
     /// must not take those as a turn.
     due: u64,
     passing_count: u64,
@@ -126,8 +126,8 @@ impl Feed {
         let (state, now) = (&mut *self.0.lock(), Instant::now());
         let (version, mut taps) = (state.history.version(), state.taps.range_mut(first..));
         for (_, tap) in taps.by_ref().take(count) {
+            tap.due = version;
             if tap.version < version || tap.passing_count < state.passing_count {
-                tap.due = version;
                 tap.unread_since.get_or_insert(now);
                 tap.task.wake_by_ref();
             }
