@@ -87,11 +87,11 @@ impl Actor {
         let (mut next_sweep, mut last_used) = (Instant::now() + SWEEP, Instant::now());
         loop {
             let stop = tokio::select! {
-            biased;
-            () = &mut dispossessed => return Exit::End(status::moved()),
-            () = &mut stopping => true,
-            count = self.letters.recv_many(&mut letters, BATCH) => count == 0,
-            () = &mut alarm => false,
+                biased;
+                () = &mut dispossessed => return Exit::End(status::moved()),
+                () = &mut stopping => true,
+                count = self.letters.recv_many(&mut letters, BATCH) => count == 0,
+                () = &mut alarm => false,
             };
             let now = Instant::now();
             if !letters.is_empty() {
