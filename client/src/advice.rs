@@ -54,14 +54,13 @@ pub fn hint(view: &View, near: Cell) -> Remark {
         Advice::Safe(_, Reason::AllMinesKnown) => {
             format!("{at} is safe: every mine on the board is accounted for.")
         }
-
+        Advice::Safe(..) => {
+            format!("{at} is safe: no layout that fits all the numbers and the mine count has a mine there.")
+        }
         Advice::Guess(_, chance) => format!(
             "No cell is certain. The best guess is {at}, with a {}% chance of a mine.",
             percent(chance)
         ),
-        Advice::Safe(..) => {
-            format!("{at} is safe: no layout that fits all the numbers and the mine count has a mine there.")
-        }
     };
     if view.tile(advice.cell()) == Tile::Flag {
         text += " It has a flag.";

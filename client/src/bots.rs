@@ -149,7 +149,7 @@ impl Bot {
             // Nobody else can, so a bot that finds itself host does.
             self.watch_for(3 * PAUSE).await?;
             self.client.call(pb::StartRequest { stage, ..Default::default() }).await.map(drop)
-        } else if me.host && only_bots && view.phase().is_over() && view.progress().countdown_ms == 0 {
+        } else if me.host && only_bots && situation::is_finished(view) {
             self.watch_for(3 * PAUSE).await?;
             self.client.call(pb::RestartRequest { stage, ..Default::default() }).await.map(drop)
         } else {

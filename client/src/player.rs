@@ -219,9 +219,11 @@ impl Player {
 /// Tells somebody who is alone in the lobby, and may have left a room's name out, where others are.
 async fn people_elsewhere(lobby: &Client) -> Option<String> {
     let rooms = lobby.call(pb::ListRoomsRequest::default()).await.ok()?.rooms;
-    let is_alone = rooms.iter().any(|it| it.room == RoomName::lobby().as_str() && it.players == 1);
+    if !rooms.iter().any(|it| it.room == RoomName::lobby().as_str() && it.players == 1) {
+        return None;
+    }
     let mut occupied = rooms.iter().filter(|it| it.players > 0).filter_map(|it| RoomName::new(&it.room).ok());
-    let room = occupied.find(|room| is_alone && !room.is_lobby())?;
+    let room = occupied.find(|room| !room.is_lobby())?;
     let line = join_line(&lobby.address().with_room(room));
     Some(format!("You are alone in the lobby. Others are at: {line}"))
 }

@@ -33,6 +33,11 @@ pub fn safe_left(view: &View) -> u32 {
     racer.map_or(view.progress().safe_left, |me| me.safe_left)
 }
 
+/// Whether the game is over and nothing follows by itself.
+pub fn is_finished(view: &View) -> bool {
+    view.phase().is_over() && view.progress().countdown_ms == 0
+}
+
 /// Whether a new run is one Join away.
 pub fn can_rejoin(view: &View) -> bool {
     view.mode() == Some(Mode::Versus) && !is_match(view) && view.me().is_some_and(|me| me.out)

@@ -139,8 +139,7 @@ impl Game {
             }
             Line::Wait => {
                 let can_go_on = |view: &View, now| {
-                    let stands = view.phase().is_over() && view.progress().countdown_ms == 0;
-                    stands
+                    situation::is_finished(view)
                         || view.can_move(now)
                         || view
                             .me()

@@ -69,7 +69,7 @@ fn status(game: &Game) -> Option<(String, Style)> {
         (Phase::Lost, _) if game.is_coop() => {
             Some((format!("{}.{play_again}", mine.unwrap_or("The game is lost".to_owned())), bad))
         }
-        (_, _) if game.is_finished() => {
+        (_, _) if situation::is_finished(view) => {
             Some((format!("{}.{play_again}", words::winners(view).unwrap_or("Nobody wins".to_owned())), good))
         }
         _ if !live => mine.map(|mine| (format!("{mine}."), bad)),

@@ -111,7 +111,7 @@ fn of_phase(game: &Game) -> Option<Content> {
 
 fn results(game: &Game) -> Content {
     let (view, theme) = (&game.view, &game.look.theme);
-    let (finished, is_match) = (game.is_finished(), situation::is_match(view));
+    let (finished, is_match) = (situation::is_finished(view), situation::is_match(view));
     let title = match (view.phase(), is_match) {
         _ if finished => words::winners(view).unwrap_or("Nobody wins".to_owned()),
         (Phase::Lost, _) => "Everyone is out".to_owned(),

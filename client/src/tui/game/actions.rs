@@ -119,18 +119,16 @@ impl Game {
         }
     }
 
-    /// Whether the game is over and nothing follows by itself.
-    pub fn is_finished(&self) -> bool {
-        self.view.phase().is_over() && self.view.progress().countdown_ms == 0
-    }
-
     fn again(&mut self) {
         let me = self.me();
         let others_play = self.view.players().any(|player| player.id != me && !player.away);
         if situation::can_rejoin(&self.view) {
             self.record = None;
             self.order(Order::Join(String::new()));
-        } else if !self.is_finished() && others_play && self.view.me().is_some_and(|me| me.host) {
+        } else if !situation::is_finished(&self.view)
+            && others_play
+            && self.view.me().is_some_and(|me| me.host)
+        {
             self.overlay = Some(Overlay::ConfirmRestart);
         } else {
             self.order(Order::Restart(self.view.progress().stage));

@@ -59,7 +59,7 @@ async fn ask<D: Dialog>(ui: &mut Ui, dialog: &mut D) -> Result<Option<D::Answer>
     }
 }
 
-/// Waits for the network with a word on the screen. Any key gives up.
+/// Waits for the network with a word on the screen. Esc gives up.
 async fn wait_for<T>(ui: &mut Ui, address: &Address, work: impl Future<Output = Result<T>>) -> Result<T> {
     let (mut notice, mut work) =
         (Menu::<()>::new(format!("Asking {}...", address.server())), std::pin::pin!(work));
