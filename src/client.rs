@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use sweepers_game::RoomName;
-use tokio::time::error::Elapsed;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
 
-use crate::{Address, Call, Feed, pb, printable, reason};
+use crate::fault::causes;
+use crate::{Address, Call, ConnectionFault, Feed, pb, printable, reason};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Longer than dealing the largest board takes.
@@ -112,7 +112,7 @@ impl Client {
             };
             untried -= 1;
             let never_sent = causes(&status).any(|cause| cause.is::<tonic::ConnectError>());
-            // A node that only reports another's trouble is the better one to stay with.
+            // Only a node that is itself failing is left. One that reports another node's failure works.
             let is_at_fault = status.source().is_some()
                 || matches!(reason(&status).as_deref(), Some("SHUTTING_DOWN" | "STORE_DOWN"));
             let status = self.explain(&status);
@@ -144,10 +144,13 @@ impl Client {
     pub(crate) fn explain(&self, status: &Status) -> Status {
         match status.source() {
             Some(source) => {
-                let unanswered =
-                    causes(source).any(|it| it.is::<tonic::ConnectError>() || it.is::<Elapsed>());
-                let what = if unanswered { "cannot reach" } else { "lost the connection to" };
-                Status::unavailable(format!("{what} {}: {}", self.address.server(), root_cause(source)))
+                let fault = ConnectionFault::diagnose(source, self.address.tls);
+                let is_lost = matches!(fault, ConnectionFault::Lost { .. });
+                let what = if is_lost { "lost the connection to" } else { "cannot reach" };
+                let mut explained =
+                    Status::unavailable(format!("{what} {}: {}", self.address.server(), root_cause(source)));
+                explained.set_source(Arc::new(fault));
+                explained
             }
             None => Status::with_details(
                 status.code(),
@@ -171,10 +174,6 @@ fn channel(node: &str, tls: bool, ca: Option<&[u8]>) -> Result<Channel, tonic::t
         })?;
     }
     Ok(endpoint.connect_lazy())
-}
-
-fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    std::iter::successors(Some(error), |&error| error.source())
 }
 
 fn root_cause(error: &(dyn Error + 'static)) -> String {

@@ -9,14 +9,18 @@ macro_rules! same_variants {
     ($name:ident: $($variant:ident),*) => {
         impl From<$name> for pb::$name {
             fn from(value: $name) -> Self {
+                Self::of(value)
+            }
+        }
+
+        impl pb::$name {
+            const fn of(value: $name) -> Self {
                 match value {
                     $($name::$variant => Self::$variant,)*
                     _ => Self::Unspecified,
                 }
             }
-        }
 
-        impl pb::$name {
             /// The rules' own value; `None` if it is unspecified.
             pub fn known(self) -> Option<$name> {
                 match self {
@@ -33,6 +37,19 @@ same_variants!(Mark: Flag, Question, None);
 same_variants!(Outcome: Unchanged, Opened, Cleared, Mine, Found);
 same_variants!(Phase: Waiting, Countdown, Ready, Playing, Paused, Cleared, Lost);
 same_variants!(Unranked: Prepared, CustomBoard, Contest, Bot, TooEasy, Hint, Paused, Interrupted);
+
+// `Mode` may grow, so a match on it cannot be exhaustive here. This fails the build instead: on the
+// wire, a mode that was left out above would be unspecified, which means versus.
+const _: () = {
+    let mut at = 0;
+    while at < Mode::ALL.len() {
+        assert!(
+            !matches!(pb::Mode::of(Mode::ALL[at]), pb::Mode::Unspecified),
+            "a mode has no value on the wire"
+        );
+        at += 1;
+    }
+};
 
 impl From<Options> for pb::Settings {
     fn from(options: Options) -> Self {

@@ -21,6 +21,7 @@ mod call;
 mod client;
 mod codec;
 mod convert;
+mod fault;
 mod feed;
 mod refusal;
 mod view;
@@ -28,6 +29,7 @@ mod view;
 pub use address::{Address, AddressError, DEFAULT_PORT};
 pub use call::Call;
 pub use client::Client;
+pub use fault::ConnectionFault;
 pub use feed::{Feed, FeedEvent};
 pub use refusal::{printable, reason, retry_delay};
 #[doc(no_inline)]

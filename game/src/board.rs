@@ -93,7 +93,7 @@ impl Board {
         self.public.open_count() + self.own(viewer).map_or(0, Layer::open_count)
     }
 
-    /// Covers `cells`, which are in reading order, and returns how they now look.
+    /// Gives `cover` to `cells`, which are in reading order, and returns how they now look.
     pub fn paint(
         &mut self,
         to: Audience,
@@ -121,7 +121,8 @@ impl Board {
             self.size.cells().filter(|&cell| matches!(public(cell), Tile::Mine | Tile::WrongFlag)).collect();
         let mut changes = vec![(Audience::Everyone, self.runs(None, &shown, None))];
         for &player in self.private.keys() {
-            // The public stars land on this seat's flags too, so those are said again.
+            // The public change shows every mine, also under this seat's own flags. Sending the seat's
+            // marks after it puts them back on top.
             let own = self.sight(Some(player));
             let differs = |&cell: &Cell| !own(cell).is_open() && own(cell) != public(cell);
             let marks: Vec<_> = self.size.cells().filter(differs).collect();

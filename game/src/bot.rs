@@ -101,7 +101,7 @@ impl Level {
         } else {
             let odds = position.odds().ok()?;
             let hidden = odds.iter().filter(|&(cell, _)| position.tile(cell) == Tile::Hidden);
-            // A miss tells the rival most where many cells around it are still hidden.
+            // A miss shows the rival a number, which helps them more the more hidden cells it touches.
             let tells = |cell| {
                 size.neighbors(cell).filter(|&near| position.tile(near) == Tile::Hidden).count() as f64
             };

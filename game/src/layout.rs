@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::cell_set::CellSet;
 use crate::{Cell, SettingsError, Size};
 
-/// The mines of one board. A room never hands its own out, and `Debug` does not show them.
+/// The mines of one board. `Debug` does not show them, and no message of the API can hold the type.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Packed", into = "Packed")]
 pub struct Layout {

@@ -31,6 +31,7 @@ mod layout;
 mod modes;
 mod ranking;
 mod refusal;
+mod review;
 mod room;
 mod seat;
 mod settings;
@@ -45,14 +46,15 @@ pub use deal::{Deal, DealError, Order, Source};
 pub use files::{FileError, PositionFile};
 pub use grid::{Cell, MAX_SIDE, Size};
 pub use layout::{Figures, Layout, LayoutError};
-pub use modes::BOMB_RADIUS;
+pub use modes::{BOMB_RADIUS, MISSED_TURNS_TO_FORFEIT, Mode, may_bomb, mines_to_win};
 pub use ranking::{Member, Score, Unranked};
 pub use refusal::Refusal;
+pub use review::{Judgement, Performance, Verdict};
 pub use room::{
-    Action, Changes, Command, Executed, FinishedStage, Line, LineKind, Outcome, Room, Step, Stop,
+    Action, Changes, Command, Executed, FinishedStage, Line, LineKind, Outcome, Room, RoomKind, Step, Stop,
 };
 pub use seat::{Contest, Identity, PlayerId, Seat};
-pub use settings::{Mode, Options, Preset, Settings, SettingsError};
+pub use settings::{Options, Preset, Setting, Settings, SettingsError};
 pub use solver::{Advice, Impossible, Odds, Position, Reason};
 pub use stage::{Phase, Stage};
 pub use text::{ChatText, PlayerName, RoomName, TextError, decode_text, is_unprintable};

@@ -64,7 +64,7 @@ pub struct Contest {
     pub finish: Option<(u32, Millis)>,
     /// Mines hit in a race, or turns missed in a duel.
     pub faults: u32,
-    /// Whose mines they are that this player finds.
+    /// In a duel, the side that they play. The mines that they find show its letter.
     pub side: Option<Side>,
     /// Their one bomb is gone.
     pub bomb_used: bool,
@@ -117,7 +117,7 @@ impl Seats {
         self.by_id.get(&id)
     }
 
-    /// Not for renaming, which is a removal and an insertion.
+    /// The name and the identity must not be changed through this, since both are indexed.
     pub fn get_mut(&mut self, id: PlayerId) -> Option<&mut Seat> {
         self.by_id.get_mut(&id)
     }

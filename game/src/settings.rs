@@ -4,36 +4,31 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Size, Source};
+use crate::{Mode, Size, Source};
 
 /// Bounds a room's private layers, which take up to a byte a cell for each seat.
 const MAX_CELLS_TIMES_PLAYERS: u32 = 1 << 24;
 const MAX_PLAYERS: u32 = 10_000;
 pub(crate) const DEFAULT_PLAYERS: u32 = 64;
 
-/// Which game a room plays.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A setting that not every mode has. See [`Mode::has`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Mode {
-    /// Everyone races on one board, with private marks.
-    #[default]
-    Versus,
-    /// Everyone shares the marks, the lives and the result.
-    Coop,
-    /// Everyone has their own copy of one no-guess board.
-    Race,
-    /// Two players take turns to find the mines.
-    Flags,
-}
-
-impl Mode {
-    /// Every mode.
-    pub const ALL: &[Self] = &[Self::Versus, Self::Coop, Self::Race, Self::Flags];
-
-    /// The mode's name on a command line and on the screen.
-    pub fn name(self) -> &'static str {
-        self.rules().name()
-    }
+pub enum Setting {
+    /// [`Options::lives`]
+    Lives,
+    /// [`Options::intermission_ms`]
+    Intermission,
+    /// [`Options::rejoin_ms`]
+    Rejoin,
+    /// [`Options::stages`]
+    Stages,
+    /// [`Options::freeze_ms`]
+    Freeze,
+    /// [`Options::finish_ms`]
+    Finish,
+    /// [`Options::turn_ms`]
+    Turn,
 }
 
 /// A board that has a name, and high scores.
@@ -109,16 +104,19 @@ impl Options {
     /// Refuses a setting that is set although only another mode has it.
     fn check_mode(&self) -> Result<(), SettingsError> {
         let particular = [
-            ("lives", self.lives > 1, Mode::Coop),
-            ("an intermission", self.intermission_ms.is_some_and(|ms| ms > 0), Mode::Versus),
-            ("a wait to rejoin", self.rejoin_ms > 0, Mode::Versus),
-            ("a number of stages", self.stages > 0, Mode::Versus),
-            ("a freeze", self.freeze_ms > 0, Mode::Race),
-            ("a time to finish", self.finish_ms > 0, Mode::Race),
-            ("a turn clock", self.turn_ms > 0, Mode::Flags),
+            (Setting::Lives, "lives", self.lives > 1),
+            (Setting::Intermission, "an intermission", self.intermission_ms.is_some_and(|ms| ms > 0)),
+            (Setting::Rejoin, "a wait to rejoin", self.rejoin_ms > 0),
+            (Setting::Stages, "a number of stages", self.stages > 0),
+            (Setting::Freeze, "a freeze", self.freeze_ms > 0),
+            (Setting::Finish, "a time to finish", self.finish_ms > 0),
+            (Setting::Turn, "a turn clock", self.turn_ms > 0),
         ];
-        match particular.into_iter().find(|&(_, set, mode)| set && mode != self.mode) {
-            Some((what, _, mode)) => Err(SettingsError::OtherMode { what, mode: mode.name() }),
+        match particular.into_iter().find(|&(setting, _, is_set)| is_set && !self.mode.has(setting)) {
+            Some((setting, what, _)) => {
+                let owner = Mode::ALL.iter().find(|mode| mode.has(setting));
+                Err(SettingsError::OtherMode { what, mode: owner.map_or("different", |mode| mode.name()) })
+            }
             None => Ok(()),
         }
     }
@@ -164,8 +162,12 @@ impl Settings {
         SettingsError::check("the number of mines", mines, 1, size.area() - 1)?;
         options = Options { width: size.width, height: size.height, mines, ..options };
         // One life and no intermission pass in any mode, and mean nothing outside their own.
-        options.lives *= u32::from(options.mode == Mode::Coop);
-        options.intermission_ms.take_if(|_| options.mode != Mode::Versus);
+        if !options.mode.has(Setting::Lives) {
+            options.lives = 0;
+        }
+        if !options.mode.has(Setting::Intermission) {
+            options.intermission_ms = None;
+        }
         options.mode.rules().complete(&mut options, matches!(source, Source::Layout(_)))?;
         if options.max_players == 0 {
             options.max_players = DEFAULT_PLAYERS;
@@ -173,7 +175,7 @@ impl Settings {
         let most = MAX_PLAYERS.min(MAX_CELLS_TIMES_PLAYERS / size.area());
         SettingsError::check("the number of players on this board", options.max_players, 1, most)?;
         if options.no_guess {
-            let limits = crate::solver::no_guess_limits(size, !options.mode.rules().is_cooperative());
+            let limits = crate::solver::no_guess_limits(size, !options.mode.is_cooperative());
             let limits = limits
                 .ok_or(SettingsError::Conflict("no-guess boards need at least 5 columns and 5 rows"))?;
             SettingsError::check(

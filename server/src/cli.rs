@@ -9,7 +9,10 @@ use clap::{CommandFactory, Parser};
 use tokio::runtime::Builder;
 use tracing_subscriber::EnvFilter;
 
-use crate::{Config, Server, stop_signal, store};
+use crate::config::Config;
+use crate::server::Server;
+use crate::signal::stop_signal;
+use crate::store;
 
 /// File descriptors beyond those of the connections: the database, listeners and logs.
 const SPARE_FILES: u64 = 256;

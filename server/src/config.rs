@@ -7,7 +7,7 @@ use anyhow::Context as _;
 use etcetera::BaseStrategy;
 use sweepers_game::{Options, Preset};
 
-use crate::LimitsConfig;
+use crate::limits::LimitsConfig;
 
 const LISTEN: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), sweepers_api::DEFAULT_PORT);

@@ -11,23 +11,21 @@
 //! # Ok(()) }
 //! ```
 
-mod caller;
 mod cli;
 mod cluster;
 mod config;
-mod context;
-mod dealer;
+mod crypto;
+mod durable;
 mod encoded;
+mod errors;
+mod identity;
 mod limits;
 mod metrics;
-mod room;
-mod room_names;
+mod rooms;
 mod server;
 mod service;
 mod signal;
-mod status;
 mod store;
-mod token;
 mod transport;
 mod upkeep;
 mod wire;

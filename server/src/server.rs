@@ -1,20 +1,29 @@
-//! Starting and stopping a server.
+//! Starting and stopping a server. This is the only place that knows every part.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context as _;
 use futures_util::FutureExt;
+use sweepers_game::{Settings, Source};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tonic_health::server::HealthReporter;
 
-use crate::context::Context;
-use crate::service::Service;
-use crate::transport::{Protocols, Services, Transport, bind};
-use crate::{Config, metrics, upkeep};
+use crate::cluster::Cluster;
+use crate::config::Config;
+use crate::durable::Base;
+use crate::limits::Limits;
+use crate::metrics::Metrics;
+use crate::rooms::Rooms;
+use crate::service::{Gate, Service};
+use crate::store::{self, Store};
+use crate::transport::{Protocols, Services, Transport, bind, serve_scrapes};
+use crate::upkeep::Upkeep;
 
 /// The four waits of a shutdown come to under 5 s.
 const SHUTDOWN_STEP: Duration = Duration::from_millis(1_100);
@@ -23,7 +32,7 @@ const SHUTDOWN_STEP: Duration = Duration::from_millis(1_100);
 pub struct Server {
     address: SocketAddr,
     metrics_address: Option<SocketAddr>,
-    context: Arc<Context>,
+    stopping: CancellationToken,
     finished: JoinHandle<()>,
 }
 
@@ -43,32 +52,28 @@ impl Server {
         let (address, metrics_address) =
             (listener.local_addr()?, scrapes.as_ref().map(TcpListener::local_addr).transpose()?);
         config.listen = address;
-        let context = Context::open(&config).await?;
+        let (stopping, actors) = (CancellationToken::new(), TaskTracker::new());
+        let service = assemble(&config, actors.clone(), stopping.clone()).await?;
+        let (store, limits, metrics) =
+            (service.store.clone(), service.limits.clone(), service.metrics.clone());
 
-        let reporter = HealthReporter::new();
-        upkeep::report(&reporter, true).await;
-        let services = Services::new(Service(context.clone()), &reporter)?;
-        let serving = tokio::spawn(Transport::new(context.clone(), protocols, services).run(listener));
+        let upkeep = Upkeep {
+            store: store.clone(),
+            limits: limits.clone(),
+            cluster: service.cluster.clone(),
+            health: HealthReporter::new(),
+            retention_days: config.retention_days,
+        };
+        upkeep.report(true).await;
+        let services = Services::new(Arc::new(service), &upkeep.health)?;
+        let transport = Transport::new(protocols, services, limits.clone(), metrics.clone());
+        let serving = tokio::spawn(transport.run(listener, stopping.clone()));
         if let Some(scrapes) = scrapes {
-            tokio::spawn(
-                context.stopping.clone().run_until_cancelled_owned(metrics::serve(scrapes, context.clone())),
-            );
+            let render = move || metrics.render(&limits, store.is_healthy());
+            tokio::spawn(stopping.clone().run_until_cancelled_owned(serve_scrapes(scrapes, render)));
         }
-        let finished = tokio::spawn({
-            let context = context.clone();
-            async move {
-                upkeep::run(&context, &reporter, config.retention_days).await;
-                // Rooms end their feeds, without which connections would never finish.
-                context.tasks.close();
-                _ = timeout(SHUTDOWN_STEP, context.tasks.wait()).await;
-                if let Some(cluster) = &context.cluster {
-                    _ = timeout(SHUTDOWN_STEP, cluster.resign(&context.store)).await;
-                }
-                _ = timeout(SHUTDOWN_STEP, AbortOnDropHandle::new(serving)).await;
-                _ = timeout(SHUTDOWN_STEP, context.store.close()).await;
-            }
-        });
-        Ok(Self { address, metrics_address, context, finished })
+        let finished = tokio::spawn(run(upkeep, actors, serving, stopping.clone()));
+        Ok(Self { address, metrics_address, stopping, finished })
     }
 
     /// Where it takes calls.
@@ -83,13 +88,61 @@ impl Server {
 
     /// Ends the feeds with `UNAVAILABLE` and closes the database, within 5 s.
     pub async fn stop(mut self) {
-        self.context.stopping.cancel();
+        self.stopping.cancel();
         _ = (&mut self.finished).await;
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.context.stopping.cancel();
+        self.stopping.cancel();
     }
+}
+
+/// Opens the database, and builds everything below the transport.
+async fn assemble(
+    config: &Config,
+    actors: TaskTracker,
+    stopping: CancellationToken,
+) -> anyhow::Result<Service> {
+    let lobby_rules = config.lobby.options();
+    Settings::new(lobby_rules, &Source::Random).context("the lobby's rules cannot be played")?;
+    let (location, metrics) = (config.database()?, Arc::new(Metrics::new()));
+    let is_shared = store::is_postgres(&location);
+    let opening = tokio::task::spawn_blocking({
+        let metrics = metrics.clone();
+        move || {
+            Store::open(&location, metrics)
+                .with_context(|| format!("cannot use {}", store::describe(&location)))
+        }
+    });
+    let store = Arc::new(opening.await??);
+    let cluster = match is_shared {
+        true => Some(Arc::new(Cluster::join(config, store.clone(), stopping.clone()).await?)),
+        false => None,
+    };
+    let limits = Arc::new(Limits::new(config.limits.clone()));
+    limits.set_bans(store.bans().await.context("cannot read the bans")?);
+
+    let lease = cluster.as_ref().map(|cluster| cluster.lease());
+    let base = Base { store: store.clone(), lease, tasks: actors, stopping: stopping.clone() };
+    let rooms = Rooms::new(base, limits.clone(), lobby_rules);
+    // If this fails, health says so, and the first call for the lobby tries again.
+    _ = rooms.create_lobby().await;
+    let gate = Gate::new(config, limits.clone(), cluster.clone());
+    Ok(Service { gate, rooms, cluster, store, limits, metrics, stopping })
+}
+
+/// Does the upkeep until the shutdown begins, and then stops each part in turn.
+async fn run(upkeep: Upkeep, actors: TaskTracker, serving: JoinHandle<()>, stopping: CancellationToken) {
+    stopping.run_until_cancelled(upkeep.run()).await;
+    upkeep.report(false).await;
+    // Actors end their feeds, without which connections would never finish.
+    actors.close();
+    _ = timeout(SHUTDOWN_STEP, actors.wait()).await;
+    if let Some(cluster) = &upkeep.cluster {
+        _ = timeout(SHUTDOWN_STEP, cluster.resign()).await;
+    }
+    _ = timeout(SHUTDOWN_STEP, AbortOnDropHandle::new(serving)).await;
+    _ = timeout(SHUTDOWN_STEP, upkeep.store.close()).await;
 }

@@ -1,7 +1,7 @@
 //! MBF: the width, the height, the mine count in two bytes big-endian, then x and y a mine.
 
 use super::FileError;
-use super::text::{Line, TITLE_LINES};
+use super::text::{TITLE_LINES, TextLine};
 use crate::cell_set::CellSet;
 use crate::{Layout, Size};
 
@@ -32,10 +32,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Layout, (usize, String)> {
 }
 
 /// `None` unless, after any title, a line starts with a byte in hexadecimal.
-pub(super) fn read_hexadecimal(lines: &[Line]) -> Option<Result<Layout, FileError>> {
+pub(super) fn read_hexadecimal(lines: &[TextLine]) -> Option<Result<Layout, FileError>> {
     let byte =
         |word: &str| u8::from_str_radix(word, 16).ok().filter(|_| word.len() == 2 && !word.starts_with('+'));
-    let is_bytes = |line: &Line| line.text.split_whitespace().take(4).all(|word| byte(word).is_some());
+    let is_bytes = |line: &TextLine| line.text.split_whitespace().take(4).all(|word| byte(word).is_some());
     let first = lines.iter().take(TITLE_LINES + 1).position(is_bytes)?;
     // A title can look like a byte, and so can a narrow RAWVF row.
     if lines.iter().any(|line| line.text.contains('*')) {

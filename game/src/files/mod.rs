@@ -4,7 +4,7 @@ mod mbf;
 mod text;
 
 use crate::{Layout, Position, Size, Tile};
-use text::{Grid, Line};
+use text::{Grid, TextLine};
 
 /// Why bytes are no board or position. Lines, columns and bytes count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -35,8 +35,9 @@ impl PositionFile {
             known @ ('0'..='8' | '#' | 'F' | '?' | 'X') => Tile::from_char(known),
             _ => None,
         };
-        let text = text::decode(bytes)
-            .ok_or_else(|| Line::START.error(0, "this is not text; a position is rows of digits, # and F"))?;
+        let text = text::decode(bytes).ok_or_else(|| {
+            TextLine::START.error(0, "this is not text; a position is rows of digits, # and F")
+        })?;
         let lines = text::lines(&text);
         let header = lines.iter().take(text::TITLE_LINES).enumerate().find_map(|(at, line)| {
             let numbers: Option<Vec<u32>> =
@@ -100,14 +101,14 @@ impl Layout {
     }
 }
 
-fn read_rows(lines: &[Line], titled: bool, safe: char) -> Result<Layout, FileError> {
+fn read_rows(lines: &[TextLine], titled: bool, safe: char) -> Result<Layout, FileError> {
     let is_mine = |character| (character == '*' || character == safe).then_some(character == '*');
     let Grid { size, cells } =
         text::grid(lines, titled, is_mine, &format!("* for a mine or {safe} for a safe cell"))?;
     Ok(Layout::new(size, size.cells().filter(|cell| cells[cell.index()])))
 }
 
-fn read_rawvf(header: &[Line], rest: &[Line]) -> Result<Layout, FileError> {
+fn read_rawvf(header: &[TextLine], rest: &[TextLine]) -> Result<Layout, FileError> {
     let end = rest.iter().position(|line| line.value_of("Events").is_some()).unwrap_or(rest.len());
     let layout = read_rows(&rest[..end], false, '0')?;
     for (key, found) in

@@ -10,12 +10,12 @@ pub(super) const TITLE_LINES: usize = 4;
 
 /// A line that is not blank.
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
+pub(super) struct TextLine<'a> {
     number: usize,
     pub text: &'a str,
 }
 
-impl<'a> Line<'a> {
+impl<'a> TextLine<'a> {
     pub const START: Self = Self { number: 1, text: "" };
 
     /// `column` counts from 0.
@@ -43,8 +43,8 @@ pub(super) fn decode(bytes: &[u8]) -> Option<String> {
     is_text.then(|| text.replace("\r\n", "\n"))
 }
 
-pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
-    let lines = (1..).zip(text.split(['\n', '\r'])).map(|(number, text)| Line { number, text });
+pub(super) fn lines(text: &str) -> Vec<TextLine<'_>> {
+    let lines = (1..).zip(text.split(['\n', '\r'])).map(|(number, text)| TextLine { number, text });
     lines.filter(|line| !line.text.trim().is_empty()).collect()
 }
 
@@ -55,14 +55,14 @@ pub(super) struct Grid<T> {
 
 /// Reads one cell a character. If `titled`, lines that do not look like rows may come first.
 pub(super) fn grid<T>(
-    lines: &[Line],
+    lines: &[TextLine],
     titled: bool,
     cell: impl Fn(char) -> Option<T>,
     expected: &str,
 ) -> Result<Grid<T>, FileError> {
     // A first row with a slip in it must be an error, and not be dropped as a title.
     let last_width = lines.last().map_or(0, |line| line.cells().count());
-    let is_title = |line: &&Line| {
+    let is_title = |line: &&TextLine| {
         let (all, known) =
             (line.cells().count(), line.cells().filter(|&(_, character)| cell(character).is_some()).count());
         let words = line.text.split_whitespace();
@@ -75,7 +75,7 @@ pub(super) fn grid<T>(
     };
     let titles = lines.iter().take(if titled { TITLE_LINES } else { 0 }).take_while(is_title).count();
     let rows = if titles < lines.len() { &lines[titles..] } else { lines };
-    let first = rows.first().ok_or_else(|| Line::START.error(0, "there are no rows of cells"))?;
+    let first = rows.first().ok_or_else(|| TextLine::START.error(0, "there are no rows of cells"))?;
     let (width, mut cells) = (first.cells().count(), Vec::new());
     for (y, row) in rows.iter().enumerate() {
         for (x, (column, character)) in row.cells().enumerate() {

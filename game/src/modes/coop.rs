@@ -1,22 +1,26 @@
 //! Co-op: everyone shares the marks, the lives and the result. Alone it is classic Minesweeper.
 
-use super::{Rules, Stroke};
+use super::{ModeRules, Stroke};
 use crate::deal::Opening;
 use crate::room::{Draft, Fact};
 use crate::{
-    Audience, Cell, Options, Outcome, Phase, PlayerId, Preset, Score, SettingsError, Size, Stop, Unranked,
-    ranking,
+    Audience, Cell, Options, Outcome, Phase, PlayerId, Preset, Score, Setting, SettingsError, Size, Stop,
+    Unranked, ranking,
 };
 
 pub(super) struct Coop;
 
-impl Rules for Coop {
+impl ModeRules for Coop {
     fn name(&self) -> &'static str {
         "co-op"
     }
 
     fn default_board(&self) -> (Size, u32) {
         (Preset::CLASSIC.size, Preset::CLASSIC.mines)
+    }
+
+    fn own_settings(&self) -> &'static [Setting] {
+        &[Setting::Lives]
     }
 
     fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
@@ -77,7 +81,7 @@ impl Rules for Coop {
 
 fn submit_time(draft: &mut Draft) {
     let (None, Some(preset)) = (draft.stage().unranked, draft.settings().preset()) else { return };
-    // 3BV follows from the mines, so this is the first moment at which it may be told.
+    // Whether a board is too easy says something about its mines, so it is told only after the clear.
     if draft.stage().board.layout.as_ref().is_some_and(|layout| layout.figures().bbbv < preset.min_bbbv) {
         return draft.unrank(Unranked::TooEasy);
     }

@@ -1,18 +1,29 @@
 //! Flags: two players take turns, and the aim is to find the mines.
 
-use super::{MAX_WAIT_MS, Rules, Stroke};
+use super::{MAX_WAIT_MS, ModeRules, Stroke};
 use crate::deal::Opening;
 use crate::room::{Draft, Fact};
-use crate::{Cell, Options, Outcome, Phase, PlayerId, Refusal, Seat, Settings, SettingsError, Size, Stop};
+use crate::{Cell, Options, Outcome, Phase, PlayerId, Refusal, Seat, Setting, SettingsError, Size, Stop};
 
 /// A bomb takes the cells this far from its centre: a block of 5×5.
 pub const BOMB_RADIUS: u32 = 2;
 const DEFAULT_TURN_MS: u32 = 30_000;
-const MISSED_TURNS_TO_FORFEIT: u32 = 3;
+/// A player who misses this many turns in one duel loses it.
+pub const MISSED_TURNS_TO_FORFEIT: u32 = 3;
+
+/// How many of a board's `mines` a player must find to win a duel: more than half.
+pub fn mines_to_win(mines: u32) -> u32 {
+    mines / 2 + 1
+}
+
+/// Whether a player who has found `own` mines may drop the bomb: once, and only while behind.
+pub fn may_bomb(bomb_used: bool, own: u64, rivals: u64) -> bool {
+    !bomb_used && own < rivals
+}
 
 pub(super) struct Flags;
 
-impl Rules for Flags {
+impl ModeRules for Flags {
     fn name(&self) -> &'static str {
         "flags"
     }
@@ -25,6 +36,10 @@ impl Rules for Flags {
         (size.area() / 5) | 1
     }
 
+    fn own_settings(&self) -> &'static [Setting] {
+        &[Setting::Turn]
+    }
+
     fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
         SettingsError::refuse_if(
             options.mines.is_multiple_of(2),
@@ -35,7 +50,7 @@ impl Rules for Flags {
         super::fill(&mut options.turn_ms, DEFAULT_TURN_MS, "a turn's time in ms", 100, 10 * MAX_WAIT_MS)
     }
 
-    fn is_contest(&self, _: &Settings) -> bool {
+    fn is_contest(&self, _: &Options) -> bool {
         true
     }
 
@@ -68,8 +83,8 @@ impl Rules for Flags {
         stroke: Stroke,
     ) -> Result<Outcome, Stop> {
         let (own, rival) = duelists(draft, player)?;
-        let (rival, bomb) = (rival.id, stroke == Stroke::Bomb);
-        if bomb && (own.contest.bomb_used || own.score >= draft.seat(rival).map_or(0, |seat| seat.score)) {
+        let bomb = stroke == Stroke::Bomb;
+        if bomb && !may_bomb(own.contest.bomb_used, own.score, rival.score) {
             let why = if own.contest.bomb_used {
                 "you have used your bomb"
             } else {
@@ -77,8 +92,9 @@ impl Rules for Flags {
             };
             return Err(Refusal::NoBomb(why).into());
         }
+        let rival = rival.id;
         let (board, radius) = (&draft.stage().board, if bomb { BOMB_RADIUS } else { 0 });
-        // Flags of one's own are reminders of where the mines are, so they do not protect here.
+        // A player flags the mines that they mean to take, so a flag must not protect its cell.
         let hidden = board
             .size
             .block(cell, radius)
@@ -93,7 +109,7 @@ impl Rules for Flags {
             draft.record(Fact::Found { by: player, cells: mines, bomb });
         }
         draft.open_for_everyone(player, &safe);
-        if draft.seat(player).is_some_and(|seat| 2 * seat.score > draft.settings().mines.into()) {
+        if draft.seat(player).is_some_and(|seat| seat.score >= mines_to_win(draft.settings().mines).into()) {
             win(draft, player);
         } else {
             give_turn(draft, if outcome == Outcome::Found && !bomb { player } else { rival });
@@ -101,7 +117,7 @@ impl Rules for Flags {
         Ok(outcome)
     }
 
-    fn has_bombs(&self) -> bool {
+    fn seeks_mines(&self) -> bool {
         true
     }
 

@@ -5,15 +5,82 @@ mod flags;
 mod race;
 mod versus;
 
-pub use flags::BOMB_RADIUS;
+use serde::{Deserialize, Serialize};
+
+pub use flags::{BOMB_RADIUS, MISSED_TURNS_TO_FORFEIT, may_bomb, mines_to_win};
 
 use crate::room::Draft;
-use crate::{Cell, Mode, Options, Outcome, PlayerId, Settings, SettingsError, Size, Stop};
+use crate::{Cell, Options, Outcome, PlayerId, Setting, SettingsError, Size, Stop};
 
 /// The longest that a player can be made to sit and wait at one go.
 const MAX_WAIT_MS: u32 = 60_000;
 /// The share of cells that hold a mine when only the size is given.
 const USUAL_MINE_PERCENT: u32 = 15;
+
+/// Declares the modes once, so that none can be missing from `Mode::ALL`.
+macro_rules! modes {
+    ($($(#[$attribute:meta])* $mode:ident => $rules:path,)*) => {
+        /// Which game a room plays.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Mode {
+            $($(#[$attribute])* $mode,)*
+        }
+
+        impl Mode {
+            /// Every mode.
+            pub const ALL: &[Self] = &[$(Self::$mode),*];
+
+            pub(crate) fn rules(self) -> &'static dyn ModeRules {
+                match self {
+                    $(Self::$mode => &$rules,)*
+                }
+            }
+        }
+    };
+}
+
+modes! {
+    /// Everyone races on one board, with private marks.
+    #[default]
+    Versus => versus::Versus,
+    /// Everyone shares the marks, the lives and the result.
+    Coop => coop::Coop,
+    /// Everyone has their own copy of one no-guess board.
+    Race => race::Race,
+    /// Two players take turns to find the mines.
+    Flags => flags::Flags,
+}
+
+impl Mode {
+    /// The mode's name on a command line and on the screen.
+    pub fn name(self) -> &'static str {
+        self.rules().name()
+    }
+
+    /// Whether a room of this mode can have a setting that not every mode has.
+    pub fn has(self, setting: Setting) -> bool {
+        self.rules().own_settings().contains(&setting)
+    }
+
+    /// Whether players share their marks, cursors and clock, and may pause and take hints.
+    pub fn is_cooperative(self) -> bool {
+        self.rules().is_cooperative()
+    }
+
+    /// Whether the aim is to find the mines. Then each player has a bomb, a flag protects no cell,
+    /// and chords do nothing.
+    pub fn seeks_mines(self) -> bool {
+        self.rules().seeks_mines()
+    }
+}
+
+impl Options {
+    /// Whether play leads to a winner. Then only a new stage lets a player who is out back in.
+    pub fn is_contest(&self) -> bool {
+        self.mode.rules().is_contest(self)
+    }
+}
 
 /// A move that uncovers cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +91,7 @@ pub(crate) enum Stroke {
 }
 
 /// What makes a mode. It keeps no state: it reads the room and records facts.
-pub(crate) trait Rules: Sync {
+pub(crate) trait ModeRules: Sync {
     fn name(&self) -> &'static str;
 
     /// The size and mine count when none is asked for.
@@ -35,16 +102,19 @@ pub(crate) trait Rules: Sync {
         (size.area() * USUAL_MINE_PERCENT / 100).max(1)
     }
 
+    /// Those of the settings that not every mode has which this one does.
+    fn own_settings(&self) -> &'static [Setting];
+
     /// Checks the settings that are particular to the mode, and fills in their defaults.
     fn complete(&self, options: &mut Options, has_layout: bool) -> Result<(), SettingsError>;
 
-    /// Whether players share their marks, cursors and clock, and may pause and take hints.
+    /// See [`Mode::is_cooperative`].
     fn is_cooperative(&self) -> bool {
         false
     }
 
-    /// Whether play leads to a winner. Then only a new stage lets a player back in.
-    fn is_contest(&self, _settings: &Settings) -> bool {
+    /// See [`Options::is_contest`].
+    fn is_contest(&self, _options: &Options) -> bool {
         false
     }
 
@@ -53,11 +123,12 @@ pub(crate) trait Rules: Sync {
         true
     }
 
-    fn has_bombs(&self) -> bool {
+    /// See [`Mode::seeks_mines`].
+    fn seeks_mines(&self) -> bool {
         false
     }
 
-    /// What a move that opens `cells` scores, if that is not the `usual`.
+    /// The points for a move that opens `cells` cells. `usual` is what the common scoring gives it.
     fn points(&self, _cells: u64, usual: u64) -> u64 {
         usual
     }
@@ -93,17 +164,6 @@ pub(crate) trait Rules: Sync {
 
     /// A player is about to leave or to start from nothing.
     fn run_ends(&self, _draft: &mut Draft, _player: PlayerId) {}
-}
-
-impl Mode {
-    pub(crate) fn rules(self) -> &'static dyn Rules {
-        match self {
-            Self::Versus => &versus::Versus,
-            Self::Coop => &coop::Coop,
-            Self::Race => &race::Race,
-            Self::Flags => &flags::Flags,
-        }
-    }
 }
 
 /// Gives an unset setting its default, and checks it.

@@ -1,10 +1,10 @@
 //! Race: everyone clears their own copy of one board. A mine costs time, not the race.
 
-use super::{MAX_WAIT_MS, Rules, Stroke};
+use super::{MAX_WAIT_MS, ModeRules, Stroke};
 use crate::deal::Opening;
 use crate::room::{Draft, Fact};
 use crate::{
-    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, Seat, Settings, SettingsError, Size,
+    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, Seat, Setting, SettingsError, Size,
     Stop,
 };
 
@@ -15,13 +15,17 @@ const MAX_CELLS_TIMES_RACERS: u32 = 1 << 22;
 
 pub(super) struct Race;
 
-impl Rules for Race {
+impl ModeRules for Race {
     fn name(&self) -> &'static str {
         "race"
     }
 
     fn default_board(&self) -> (Size, u32) {
         (Preset::INTERMEDIATE.size, Preset::INTERMEDIATE.mines)
+    }
+
+    fn own_settings(&self) -> &'static [Setting] {
+        &[Setting::Freeze, Setting::Finish]
     }
 
     fn complete(&self, options: &mut Options, has_layout: bool) -> Result<(), SettingsError> {
@@ -44,7 +48,7 @@ impl Rules for Race {
         )
     }
 
-    fn is_contest(&self, _: &Settings) -> bool {
+    fn is_contest(&self, _: &Options) -> bool {
         true
     }
 

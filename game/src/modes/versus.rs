@@ -1,11 +1,11 @@
 //! Versus: everyone races on one board. Marks are private, and a mine puts out only its finder.
 
-use super::{MAX_WAIT_MS, Rules, Stroke};
+use super::{MAX_WAIT_MS, ModeRules, Stroke};
 use crate::deal::Opening;
 use crate::room::{Draft, Fact};
 use crate::{
-    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, Score, Settings, SettingsError, Size,
-    Stop, ranking,
+    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, RoomKind, Score, Setting,
+    SettingsError, Size, Stop, ranking,
 };
 
 const DEFAULT_INTERMISSION_MS: u32 = 5_000;
@@ -13,13 +13,17 @@ const MAX_STAGES: u32 = 100;
 
 pub(super) struct Versus;
 
-impl Rules for Versus {
+impl ModeRules for Versus {
     fn name(&self) -> &'static str {
         "versus"
     }
 
     fn default_board(&self) -> (Size, u32) {
         (Preset::EXPERT.size, Preset::EXPERT.mines)
+    }
+
+    fn own_settings(&self) -> &'static [Setting] {
+        &[Setting::Intermission, Setting::Rejoin, Setting::Stages]
     }
 
     fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
@@ -29,8 +33,8 @@ impl Rules for Versus {
         SettingsError::check("the number of stages", options.stages, 0, MAX_STAGES)
     }
 
-    fn is_contest(&self, settings: &Settings) -> bool {
-        settings.stages > 0
+    fn is_contest(&self, options: &Options) -> bool {
+        options.stages > 0
     }
 
     fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
@@ -65,12 +69,12 @@ impl Rules for Versus {
     }
 
     fn timeout(&self, draft: &mut Draft) {
-        draft.next_round(self.is_contest(draft.settings()));
+        draft.next_round(draft.settings().is_contest());
     }
 
     /// In a match nobody can rejoin, so a stage on which everyone here is out has to end.
     fn seats_changed(&self, draft: &mut Draft) {
-        if self.is_contest(draft.settings())
+        if draft.settings().is_contest()
             && draft.stage().phase == Phase::Playing
             && draft.seats().all(|seat| seat.out || !seat.is_present())
             && draft.seats().any(|seat| seat.out && seat.is_present())
@@ -80,9 +84,9 @@ impl Rules for Versus {
     }
 
     fn run_ends(&self, draft: &mut Draft, player: PlayerId) {
-        let table = match draft.creator() {
-            None => Some("lobby".to_owned()),
-            Some(_) => ranking::table("versus", draft.settings()),
+        let table = match draft.kind() {
+            RoomKind::Lobby => Some("lobby".to_owned()),
+            RoomKind::Created(_) => ranking::table("versus", draft.settings()),
         };
         // The run of a player who is out was recorded at the mine.
         let seat = draft.seat(player).filter(|seat| !seat.out && !seat.bot && seat.score > 0);
@@ -96,10 +100,10 @@ impl Rules for Versus {
 impl Versus {
     fn end(&self, draft: &mut Draft, phase: Phase) {
         let settings = *draft.settings();
-        if self.is_contest(&settings) && phase == Phase::Cleared {
+        if settings.is_contest() && phase == Phase::Cleared {
             draft.record(Fact::Banked);
         }
-        let last = self.is_contest(&settings) && draft.stage().round >= settings.stages;
+        let last = settings.is_contest() && draft.stage().round >= settings.stages;
 
         if last && let Some(top) = draft.seats().map(|seat| seat.banked).max().filter(|&top| top > 0) {
             let players = draft.seats().filter(|seat| seat.banked == top).map(|seat| seat.id).collect();

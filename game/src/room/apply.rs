@@ -1,4 +1,4 @@
-//! The one place that changes a room, live and in recovery.
+//! What each fact does to a room, live and in recovery. Nothing else changes a room once it is made.
 
 use super::{Changes, Fact, Line, LineKind, Room, Step, unranked_by_rules};
 use crate::layer::Cover;
@@ -179,7 +179,7 @@ impl Edit<'_> {
     fn begin_stage(&mut self, round: u32, new_runs: bool) {
         let room = &mut *self.room;
         room.settings = room.next_settings.take().unwrap_or(room.settings);
-        let unranked = unranked_by_rules(&room.settings, room.creator.is_none());
+        let unranked = unranked_by_rules(&room.settings, room.kind);
         room.stage = Stage::new(room.stage.number.saturating_add(1), round, &room.settings, unranked);
         for seat in room.seats.iter_mut() {
             (seat.opened, seat.contest) = (0, Contest::default());
@@ -243,7 +243,7 @@ impl Edit<'_> {
             seat.opened += cells.len() as u32;
             seat.gain(points);
         });
-        // Where opening scores nothing, it is not the aim.
+        // In a duel, opening scores nothing, and the last safe cell is no achievement to announce.
         if left == 0 && points > 0 {
             self.log(player, LineKind::Cleared);
         }

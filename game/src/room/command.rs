@@ -189,7 +189,7 @@ impl Draft<'_> {
         match *action {
             Action::Open { x, y } => return self.strike(player, x, y, Stroke::Open),
             Action::Chord { x, y } => return self.strike(player, x, y, Stroke::Chord),
-            Action::Bomb { x, y } if self.rules().has_bombs() => {
+            Action::Bomb { x, y } if self.rules().seeks_mines() => {
                 return self.strike(player, x, y, Stroke::Bomb);
             }
             Action::Bomb { .. } => return Err(Refusal::NotInThisMode("only flags has bombs").into()),

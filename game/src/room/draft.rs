@@ -6,7 +6,7 @@ use super::{Executed, Fact, Outcome, Room, Step, Stop};
 use crate::cell_set::Runs;
 use crate::deal::Opening;
 use crate::dig::{self, Dig, Uncovered};
-use crate::modes::{Rules, Stroke};
+use crate::modes::{ModeRules, Stroke};
 use crate::{Audience, Cell, Deal, Mark, Millis, Order, Phase, PlayerId, Refusal, Score, Source, Unranked};
 
 /// Reads like the room, but can change it only by recording facts. Whatever can refuse a
@@ -45,7 +45,7 @@ impl<'a> Draft<'a> {
         self.facts.push(fact);
     }
 
-    pub fn rules(&self) -> &'static dyn Rules {
+    pub fn rules(&self) -> &'static dyn ModeRules {
         self.settings.mode.rules()
     }
 
@@ -171,7 +171,7 @@ impl<'a> Draft<'a> {
         }
         let seat = self.seat(player).ok_or(Refusal::NotSeated)?;
         if seat.out {
-            let contest = self.rules().is_contest(&self.settings);
+            let contest = self.settings.is_contest();
             return Err(Refusal::Out(if contest {
                 "wait for the next stage"
             } else {

@@ -112,6 +112,6 @@ pub(crate) enum Fact {
     HostPassed {
         to: Identity,
     },
-    /// Nothing but the time, which keeps a running clock across a shutdown.
+    /// Only records the time, so that a running clock goes on from here after a shutdown.
     Idled,
 }

@@ -33,7 +33,7 @@ impl Draft<'_> {
             Some(next) if (next.mode, next.stages) != (self.settings.mode, self.settings.stages) => {
                 self.begin_afresh(true);
             }
-            // A run does not carry its points into another table.
+            // New settings may be ranked in another table, so they end every run.
             next => self.begin_stage(self.stage.round.saturating_add(1), new_runs || next.is_some()),
         }
     }

@@ -45,7 +45,7 @@ impl Draft<'_> {
     pub(super) fn remove(&mut self, player: PlayerId, other: u32) -> Result<(), Refusal> {
         self.require_host(player, "remove a player")?;
         let seat = self.other_seat(other)?;
-        // Neither a slip nor a stand-in host can shut the owner out for good.
+        // A host who removes themselves, and the owner when a stand-in removes them, may come back.
         let for_good = seat.id != player && Some(seat.identity) != self.owner;
         self.free_seat(seat.id, for_good);
         Ok(())

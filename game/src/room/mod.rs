@@ -7,6 +7,7 @@ mod draft;
 mod fact;
 mod flow;
 mod hosting;
+mod kind;
 mod log;
 mod seating;
 
@@ -19,6 +20,7 @@ pub use command::{Action, Command, Executed, FinishedStage, Outcome, Stop};
 pub(crate) use draft::Draft;
 pub(crate) use fact::Fact;
 pub use fact::Step;
+pub use kind::RoomKind;
 pub use log::{Line, LineKind};
 
 use crate::seat::Seats;
@@ -33,8 +35,8 @@ pub struct Room {
     settings: Settings,
     next_settings: Option<Settings>,
     source: Source,
-    /// `None` in the lobby.
-    creator: Option<Identity>,
+    #[serde(rename = "creator")]
+    kind: RoomKind,
     /// Who is host whenever they are present: the creator, until the role is passed on.
     owner: Option<Identity>,
     host: Option<PlayerId>,
@@ -54,11 +56,15 @@ pub struct Room {
 }
 
 impl Room {
-    /// An empty room. Its first [`Room::deadline`] is due at once. Without a creator it is a
-    /// lobby, which has no host.
+    /// [`Room::of_kind`], for a room that `creator` made, or without one for a lobby.
     pub fn new(options: Options, source: Source, creator: Option<Identity>) -> Result<Self, SettingsError> {
+        Self::of_kind(creator.map_or(RoomKind::Lobby, RoomKind::Created), options, source)
+    }
+
+    /// An empty room. Its first [`Room::deadline`] is due at once.
+    pub fn of_kind(kind: RoomKind, options: Options, source: Source) -> Result<Self, SettingsError> {
         let settings = Settings::new(options, &source)?;
-        let mut stage = Stage::new(1, 1, &settings, unranked_by_rules(&settings, creator.is_none()));
+        let mut stage = Stage::new(1, 1, &settings, unranked_by_rules(&settings, kind));
         if settings.wait_for_host || settings.mode.rules().players_to_start() > 0 {
             stage.enter(0, Phase::Waiting, None);
         }
@@ -66,8 +72,8 @@ impl Room {
             settings,
             next_settings: None,
             source,
-            creator,
-            owner: creator,
+            kind,
+            owner: kind.creator(),
             host: None,
             locked: false,
             removed: VecDeque::new(),
@@ -124,9 +130,14 @@ impl Room {
         self.host
     }
 
-    /// Who made the room; `None` for the lobby.
+    /// What the room is for.
+    pub fn kind(&self) -> RoomKind {
+        self.kind
+    }
+
+    /// The player who made the room, if a player did.
     pub fn creator(&self) -> Option<Identity> {
-        self.creator
+        self.kind.creator()
     }
 
     /// Whether newcomers are kept out.
@@ -136,7 +147,7 @@ impl Room {
 
     /// Whether players may see where the others point.
     pub fn shares_cursors(&self) -> bool {
-        self.settings.mode.rules().is_cooperative()
+        self.settings.mode.is_cooperative()
     }
 
     /// Whether a spectator sees the cells that are opened.
@@ -189,13 +200,13 @@ impl Room {
     }
 }
 
-/// Why no stage under these settings counts. The lobby's own table takes any board.
-fn unranked_by_rules(settings: &Settings, lobby: bool) -> Option<Unranked> {
+/// Why no stage under these settings counts.
+fn unranked_by_rules(settings: &Settings, kind: RoomKind) -> Option<Unranked> {
     if settings.is_prepared() {
         Some(Unranked::Prepared)
-    } else if settings.mode.rules().is_contest(settings) {
+    } else if settings.is_contest() {
         Some(Unranked::Contest)
-    } else if settings.preset().is_none() && !lobby {
+    } else if settings.preset().is_none() && kind != RoomKind::Lobby {
         Some(Unranked::CustomBoard)
     } else {
         None

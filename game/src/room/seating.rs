@@ -28,7 +28,7 @@ impl Draft<'_> {
     fn join_again(&mut self, seat: &Seat, name: Option<&PlayerName>, bot: bool) -> Result<(), Refusal> {
         let player = seat.id;
         // In a contest it is the next stage that lets a player back in.
-        let new_run = seat.out && !self.rules().is_contest(&self.settings);
+        let new_run = seat.out && !self.settings.is_contest();
         if new_run && self.now < seat.waits_until {
             return Err(Refusal::TooSoon(seat.waits_until - self.now));
         }
@@ -66,7 +66,7 @@ impl Draft<'_> {
     }
 
     fn unused_name(&self, player: PlayerId) -> PlayerName {
-        // Each seat can take only one of these, so the search ends.
+        // Each seat holds only one name, so a free one comes within as many tries as there are seats.
         let mut number = u64::from(player.get());
         while self.seats.named(&PlayerName::made_up(number)).is_some() {
             number += 1;

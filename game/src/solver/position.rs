@@ -172,7 +172,7 @@ impl Position {
         let mut deducer = self.deduce(false)?;
         if deducer.safe.is_empty() {
             deducer.deduce(true).map_err(|site| self.impossible(&deducer, Some(site)))?;
-            // What was found after the first may build on it, which a reason would not tell.
+            // Later safe cells may follow only from the first, so their reasons would not stand alone.
             deducer.safe.truncate(1);
         }
         let safe = deducer.safe.iter().map(|&(site, reason)| (deducer.cell(site), reason));

@@ -1,27 +1,34 @@
-//! Several servers as one service. PostgreSQL says who owns a room, and the others forward to them.
+//! Several servers as one service. PostgreSQL says which node owns a name, and the others forward
+//! its calls there.
 
 mod lease;
-mod link;
+mod node;
 mod relay;
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context as _;
 use parking_lot::Mutex;
-use sweepers_game::RoomName;
 use tokio::time::Instant;
-use tonic::Status;
+use tokio_util::sync::CancellationToken;
+use tonic::{Code, Status};
 
-pub(crate) use lease::Lease;
-pub(crate) use link::{CLIENT_HEADER, NODE_HEADER, Node};
+pub(crate) use node::{CLIENT_HEADER, NODE_HEADER, Node};
 pub(crate) use relay::relay;
 
-use crate::store::{LeaseLine, Store};
-use crate::{Config, status};
+use crate::config::Config;
+use crate::durable::CurrentLease;
+use crate::errors;
+use crate::identity::{Peer, is_same_secret};
+use crate::store::{LeaseConnection, Name, Store};
 
-/// How long another node is taken to own a room without asking again. A wrong guess only costs
+/// A node that is shutting down frees what it owns well within these tries.
+const HAND_OVER_TRIES: u32 = 12;
+const HAND_OVER_PAUSE: Duration = Duration::from_millis(40);
+/// How long another node is taken to own a name without asking again. A wrong guess only costs
 /// a refusal from that node.
 const ROUTE_KEPT: Duration = Duration::from_secs(5);
 const MAX_ROUTES: usize = 100_000;
@@ -29,15 +36,21 @@ const MAX_ROUTES: usize = 100_000;
 pub(crate) struct Cluster {
     /// Where other nodes reach this one.
     address: String,
-    pub secret: String,
+    secret: String,
     ca: Option<Vec<u8>>,
-    lease: Mutex<Arc<Lease>>,
-    routes: Mutex<HashMap<RoomName, (Arc<Node>, Instant)>>,
+    store: Arc<Store>,
+    lease: Arc<CurrentLease>,
+    stopping: CancellationToken,
+    routes: Mutex<HashMap<Name, (Arc<Node>, Instant)>>,
     nodes: Mutex<HashMap<String, Arc<Node>>>,
 }
 
 impl Cluster {
-    pub async fn join(config: &Config, store: &Store) -> anyhow::Result<Self> {
+    pub async fn join(
+        config: &Config,
+        store: Arc<Store>,
+        stopping: CancellationToken,
+    ) -> anyhow::Result<Self> {
         let address = config.advertise.clone().unwrap_or_else(|| config.listen.to_string());
         let address = address.trim_start_matches("https://").trim_start_matches("http://");
         let address = format!("{}://{address}", if config.tls_cert.is_some() { "https" } else { "http" });
@@ -50,50 +63,77 @@ impl Cluster {
             .cluster_ca
             .as_ref()
             .map(|path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display())));
-        let (routes, nodes) = Default::default();
-        let cluster = Self {
-            address,
-            secret: store.link_secret(),
-            ca: ca.transpose()?,
-            lease: Mutex::new(Lease::none()),
-            routes,
-            nodes,
-        };
-        cluster.begin_lease(store, &mut LeaseLine::default()).await.context("cannot take a lease")?;
-        Ok(cluster)
+        let (ca, lease) = (ca.transpose()?, Arc::new(CurrentLease::none()));
+        lease::begin(&store, &mut LeaseConnection::default(), &lease, &address)
+            .await
+            .context("cannot take a lease")?;
+        let (secret, routes, nodes) = (store.keys().node_secret(), Mutex::default(), Mutex::default());
+        Ok(Self { address, secret, ca, store, lease, stopping, routes, nodes })
     }
 
-    pub fn lease(&self) -> Arc<Lease> {
-        self.lease.lock().clone()
+    /// What this node's actors run under.
+    pub fn lease(&self) -> Arc<CurrentLease> {
+        self.lease.clone()
     }
 
-    /// The other node that owns a room; `None` if this one may take it.
-    pub async fn owner(
+    /// Keeps a lease for as long as it runs.
+    pub async fn keep_lease(&self) {
+        lease::keep(&self.store, &self.lease, &self.address).await;
+    }
+
+    /// Hands everything over, by ceasing to answer for it and then telling the database.
+    pub async fn resign(&self) {
+        let lease = self.lease.get();
+        lease.lost.cancel();
+        _ = self.store.end_lease(lease.node).await;
+    }
+
+    /// Whether a caller's [`NODE_HEADER`] proves it to be one of this cluster's nodes.
+    pub fn is_node(&self, secret: &str) -> bool {
+        is_same_secret(secret, &self.secret)
+    }
+
+    /// Takes a call to the owner of `name`, and rides out a hand-over. `call` makes it on another
+    /// node, or with `None` on this one. `is_here` says whether its actor is running on this one.
+    pub async fn route<Reply, Calling: Future<Output = Result<Reply, Status>>>(
         &self,
-        store: &Store,
-        name: &RoomName,
-        trusts_memory: bool,
-    ) -> Result<Option<Arc<Node>>, Status> {
-        let known = self
-            .routes
-            .lock()
-            .get(name)
-            .filter(|(_, until)| trusts_memory && Instant::now() < *until)
-            .map(|(node, _)| node.clone());
-        if known.is_some() {
-            return Ok(known);
-        }
-        let Some(address) = store.other_owner(name, self.lease().node).await? else { return Ok(None) };
-        let node = match self.nodes.lock().entry(address) {
-            std::collections::hash_map::Entry::Occupied(node) => node.get().clone(),
-            std::collections::hash_map::Entry::Vacant(place) => {
-                let node = Node::new(place.key(), self.ca.as_deref(), &self.secret).map_err(|error| {
-                    tracing::error!(%error, address = place.key(), "cannot link to a node");
-                    status::unavailable("the room's node cannot be reached")
-                })?;
-                place.insert(Arc::new(node)).clone()
+        name: &Name,
+        peer: &Peer,
+        is_here: impl Fn() -> bool,
+        call: impl Fn(Option<Arc<Node>>) -> Calling,
+    ) -> Result<Reply, Status> {
+        let mut tries_left = if peer.is_forwarded { 0 } else { HAND_OVER_TRIES };
+        loop {
+            let owner = if is_here() { None } else { self.other_owner(name, peer).await? };
+            let refusal = match call(owner).await {
+                Err(refusal) if refusal.code() == Code::Unavailable => refusal,
+                answered => return answered,
+            };
+            self.routes.lock().remove(name);
+            let was_not_made =
+                matches!(sweepers_api::reason(&refusal).as_deref(), Some("ROOM_MOVING" | "SHUTTING_DOWN"));
+            if !was_not_made || tries_left == 0 || self.stopping.is_cancelled() {
+                return Err(refusal);
             }
+            tries_left -= 1;
+            tokio::time::sleep(HAND_OVER_PAUSE).await;
+        }
+    }
+
+    /// The other node that owns `name`; `None` if this one may take it.
+    async fn other_owner(&self, name: &Name, peer: &Peer) -> Result<Option<Arc<Node>>, Status> {
+        let known = self.routes.lock().get(name).cloned();
+        if let Some((node, _)) = known.filter(|(_, until)| !peer.is_forwarded && Instant::now() < *until) {
+            return Ok(Some(node));
+        }
+        let Some(address) = self.store.other_owner(name, self.lease.get().node).await? else {
+            return Ok(None);
         };
+        // A call is never forwarded twice, so it cannot go round in circles.
+        if peer.is_forwarded {
+            return Err(errors::moved());
+        }
+        let node = self.node_at(address)?;
         let mut routes = self.routes.lock();
         if routes.len() < MAX_ROUTES {
             routes.insert(name.clone(), (node.clone(), Instant::now() + ROUTE_KEPT));
@@ -101,12 +141,21 @@ impl Cluster {
         Ok(Some(node))
     }
 
-    pub fn forget_owner(&self, name: &RoomName) {
-        self.routes.lock().remove(name);
+    fn node_at(&self, address: String) -> Result<Arc<Node>, Status> {
+        match self.nodes.lock().entry(address) {
+            Entry::Occupied(node) => Ok(node.get().clone()),
+            Entry::Vacant(place) => {
+                let node = Node::new(place.key(), self.ca.as_deref(), &self.secret).map_err(|error| {
+                    tracing::error!(%error, address = place.key(), "cannot link to a node");
+                    errors::unavailable("the room's node cannot be reached")
+                })?;
+                Ok(place.insert(Arc::new(node)).clone())
+            }
+        }
     }
 
     pub fn tidy(&self) {
-        // Links that the routes still name are kept for one more round.
+        // Nodes go first, so one whose last route has just expired keeps its connections one more round.
         self.nodes.lock().retain(|_, node| Arc::strong_count(node) > 1);
         self.routes.lock().retain(|_, (_, until)| Instant::now() < *until);
     }

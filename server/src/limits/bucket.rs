@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use tonic::Status;
 
 use super::Rate;
-use crate::status;
+use crate::errors;
 
 /// Keys with a spent allowance that are remembered. When there are more, new ones must wait.
 const MAX_KEYS: usize = 200_000;
@@ -43,7 +43,7 @@ impl<Key: Eq + Hash> Buckets<Key> {
         let time_for = |units: u32| Duration::from_secs_f64(f64::from(units) / per_second);
         let (now, mut keys) = (Instant::now(), self.full_at.lock());
         let known = keys.get(&key).copied();
-        // Whatever it costs, one thing fits into a full allowance.
+        // The cost is capped at the burst, or something larger than that could never be afforded.
         let full_at = known.map_or(now, |full_at| full_at.max(now)) + time_for(cost.min(burst));
         let crowded = known.is_none() && keys.len() >= MAX_KEYS;
         let wait = if crowded {
@@ -56,7 +56,7 @@ impl<Key: Eq + Hash> Buckets<Key> {
             let why = format!(
                 "too many {what}: the limit is {per_second} a second, in bursts of up to {burst} (--{flag})"
             );
-            return Err(status::rate_limited(why, wait));
+            return Err(errors::rate_limited(why, wait));
         }
         if cost > 0 {
             keys.insert(key, full_at);

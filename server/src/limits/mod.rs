@@ -35,7 +35,7 @@ pub(crate) struct Limits {
     pub seats: Arc<Pool>,
     pub rooms: Arc<Pool>,
     pub cells: Arc<Pool>,
-    pub bans: RwLock<BTreeSet<IpAddr>>,
+    bans: RwLock<BTreeSet<IpAddr>>,
 }
 
 /// A loaded room's share of the memory.
@@ -79,6 +79,14 @@ impl Limits {
 
     pub fn is_banned(&self, address: IpAddr) -> bool {
         self.bans.read().contains(&address)
+    }
+
+    pub fn ban_count(&self) -> usize {
+        self.bans.read().len()
+    }
+
+    pub fn set_bans(&self, bans: BTreeSet<IpAddr>) {
+        *self.bans.write() = bans;
     }
 
     /// The lobby is `exempt`, so that other rooms cannot crowd it out.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tonic::Status;
 
-use crate::status;
+use crate::errors;
 
 pub(crate) struct Pool {
     /// A plural, which is also the end of its flag's name.
@@ -43,7 +43,7 @@ impl Pool {
     pub fn take(self: &Arc<Self>, address: Option<IpAddr>, amount: u64) -> Result<Permit, Status> {
         let (Self { what, max, .. }, mut used) = (&**self, self.used.lock());
         if used.total + amount > *max {
-            return Err(status::at_capacity(format!(
+            return Err(errors::at_capacity(format!(
                 "the server is full: it holds {max} {what} (--max-{what})"
             )));
         }
@@ -53,7 +53,7 @@ impl Pool {
                 let why = format!(
                     "your address has too many {what}: the limit is {max} (--max-{what}-per-address)"
                 );
-                return Err(status::at_capacity(why));
+                return Err(errors::at_capacity(why));
             }
             *used.by_address.entry(address).or_default() += 1;
         }

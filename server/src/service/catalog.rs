@@ -1,53 +1,49 @@
 //! Making rooms, and the lists that the store answers.
 
-use std::sync::Arc;
-
 use sweepers_api::pb::*;
-use sweepers_game::{Layout, Room, RoomName, Source};
+use sweepers_game::{Layout, Room, RoomKind, RoomName, Source};
 use tonic::Status;
 
-use super::{Handle, key, options};
-use crate::caller::Caller;
-use crate::context::Context;
+use super::{Handle, Service, key, options};
+use crate::errors;
+use crate::identity::Caller;
+use crate::rooms::make_up_name;
 use crate::store::ReplayFilter;
-use crate::{room_names, status};
 
 const MAX_PAGE: u32 = 100;
 /// What reading a list from the store counts as, in snapshots.
 const LIST_COST: u32 = 5;
 
 /// Charges for a list, and returns how long it may be.
-fn page(context: &Context, caller: &Caller, asked: u32) -> Result<u32, Status> {
-    context.limits.snapshots.take(caller.peer.address, LIST_COST)?;
+fn page(service: &Service, caller: &Caller, asked: u32) -> Result<u32, Status> {
+    service.limits.snapshots.take(caller.peer.address, LIST_COST)?;
     Ok(if asked == 0 { MAX_PAGE } else { asked.min(MAX_PAGE) })
 }
 
 impl Handle<PingResponse> for PingRequest {
-    async fn handle(self, _: &Arc<Context>, _: Caller) -> Result<PingResponse, Status> {
+    async fn handle(self, _: &Service, _: Caller) -> Result<PingResponse, Status> {
         Ok(PingResponse {})
     }
 }
 
 impl Handle<CreateRoomResponse> for CreateRoomRequest {
-    async fn handle(self, context: &Arc<Context>, mut caller: Caller) -> Result<CreateRoomResponse, Status> {
-        let name = if self.room.is_empty() { room_names::make_up() } else { RoomName::new(&self.room) };
-        let name = name.map_err(status::invalid)?;
+    async fn handle(self, service: &Service, mut caller: Caller) -> Result<CreateRoomResponse, Status> {
+        let name = if self.room.is_empty() { make_up_name() } else { RoomName::new(&self.room) };
+        let name = name.map_err(errors::invalid)?;
         // Reading a layout is work too, so a refused one is charged.
         let cells = self.layout.iter().map(String::len).sum::<usize>() as u32;
         let source = if self.layout.is_empty() {
             self.seed.map_or(Source::Random, Source::Seed)
         } else {
-            context.limits.charge_snapshot(caller.peer.address, cells, 0)?;
-            Source::Layout(Layout::from_rows(&self.layout).map_err(status::invalid)?)
+            service.limits.charge_snapshot(caller.peer.address, cells, 0)?;
+            Source::Layout(Layout::from_rows(&self.layout).map_err(errors::invalid)?)
         };
         let token = caller.token_or_new();
-        let room = Room::new(options(self.settings)?, source, Some(token.identity()))
-            .map_err(|error| status::from_rules(&error.into()))?;
-        context.limits.creations.take(caller.peer.address, 1)?;
-        context.limits.charge_deal(caller.peer.address, room.settings().size().area())?;
-        if !context.create_room(&name, &room).await? {
-            return Err(status::room_exists(&name));
-        }
+        let room = Room::of_kind(RoomKind::Created(token.identity()), options(self.settings)?, source)
+            .map_err(|error| errors::from_rules(&error.into()))?;
+        service.limits.creations.take(caller.peer.address, 1)?;
+        service.limits.charge_deal(caller.peer.address, room.settings().size().area())?;
+        service.rooms.create(&name, &room).await?;
         Ok(CreateRoomResponse {
             room: name.to_string(),
             settings: Some(room.settings().into()),
@@ -57,16 +53,16 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
 }
 
 impl Handle<ListRoomsResponse> for ListRoomsRequest {
-    async fn handle(self, context: &Arc<Context>, caller: Caller) -> Result<ListRoomsResponse, Status> {
+    async fn handle(self, service: &Service, caller: Caller) -> Result<ListRoomsResponse, Status> {
         let after = match self.page_token.split_once(':') {
             None if self.page_token.is_empty() => (false, String::new()),
             Some((part @ ("occupied" | "empty"), name)) if RoomName::new(name).is_ok() => {
                 (part == "empty", name.to_owned())
             }
-            _ => return Err(status::invalid("the page token is not one that ListRooms gave")),
+            _ => return Err(errors::invalid("the page token is not one that ListRooms gave")),
         };
-        let size = page(context, &caller, self.page_size)?;
-        let mut rooms = context.store.list_rooms(after, size + 1).await?;
+        let size = page(service, &caller, self.page_size)?;
+        let mut rooms = service.store.list_rooms(after, size + 1).await?;
         let more = rooms.len() > size as usize;
         rooms.truncate(size as usize);
         let token = |last: &RoomSummary| {
@@ -80,28 +76,28 @@ impl Handle<ListRoomsResponse> for ListRoomsRequest {
 }
 
 impl Handle<ListHighScoresResponse> for ListHighScoresRequest {
-    async fn handle(self, context: &Arc<Context>, caller: Caller) -> Result<ListHighScoresResponse, Status> {
-        let period = Period::try_from(self.period).map_err(|error| status::unknown_value("period", error))?;
+    async fn handle(self, service: &Service, caller: Caller) -> Result<ListHighScoresResponse, Status> {
+        let period = Period::try_from(self.period).map_err(|error| errors::unknown_value("period", error))?;
         let table =
             if self.table.is_empty() { "lobby".to_owned() } else { key("a table's name", self.table)? };
-        let limit = page(context, &caller, self.limit)?;
-        Ok(context.store.high_scores(table, period == Period::ThisWeek, limit).await?)
+        let limit = page(service, &caller, self.limit)?;
+        Ok(service.store.high_scores(table, period == Period::ThisWeek, limit).await?)
     }
 }
 
 impl Handle<ListReplaysResponse> for ListReplaysRequest {
-    async fn handle(self, context: &Arc<Context>, caller: Caller) -> Result<ListReplaysResponse, Status> {
-        let limit = page(context, &caller, self.limit)?;
+    async fn handle(self, service: &Service, caller: Caller) -> Result<ListReplaysResponse, Status> {
+        let limit = page(service, &caller, self.limit)?;
         let filter = match (self.room.is_empty(), self.player_tag.is_empty()) {
             (true, true) => caller.who().map(|_| ReplayFilter::Own)?,
             (true, false) => ReplayFilter::Tag(key("a tag", self.player_tag)?),
             (false, true) => {
-                let name = RoomName::new(&self.room).map_err(status::invalid)?;
-                context.store.find_room(&name).await?.ok_or_else(|| status::no_room(&name))?;
+                let name = RoomName::new(&self.room).map_err(errors::invalid)?;
+                service.store.find_room(&name).await?.ok_or_else(|| errors::no_room(&name))?;
                 ReplayFilter::Room(name)
             }
-            (false, false) => return Err(status::invalid("give a room or a player's tag, not both")),
+            (false, false) => return Err(errors::invalid("give a room or a player's tag, not both")),
         };
-        Ok(ListReplaysResponse { replays: context.store.list_replays(filter, caller.identity, limit).await? })
+        Ok(ListReplaysResponse { replays: service.store.list_replays(filter, caller.identity, limit).await? })
     }
 }

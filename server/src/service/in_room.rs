@@ -6,8 +6,8 @@ use sweepers_game::{Action, ChatText, Command, PlayerName};
 use tonic::Status;
 
 use super::{HandleInRoom, Streamed, Visit, options};
-use crate::room::{Answer, Ask};
-use crate::status;
+use crate::errors;
+use crate::rooms::{Answer, Ask, Watcher};
 
 impl Visit<'_> {
     /// Prepares a seated player's actions, within their rate limit.
@@ -15,7 +15,7 @@ impl Visit<'_> {
         let who = self.caller.who()?;
         let commands: Vec<_> =
             actions.into_iter().map(|action| Command::Act { who, stage, action }).collect();
-        self.context.limits.moves.take(who, commands.len() as u32)?;
+        self.limits.moves.take(who, commands.len() as u32)?;
         Ok(Ask::new(&self.caller).with_commands(commands))
     }
 
@@ -25,7 +25,7 @@ impl Visit<'_> {
 
     async fn play(&self, stage: u32, moves: impl IntoIterator<Item = Action>) -> Result<Answer, Status> {
         let answer = self.room.ask(self.actions(stage, moves)?).await?;
-        self.context.metrics.moves.inc_by(answer.outcomes.len() as u64);
+        self.metrics.moves.inc_by(answer.outcomes.len() as u64);
         Ok(answer)
     }
 
@@ -37,8 +37,8 @@ impl Visit<'_> {
 impl HandleInRoom<JoinResponse> for JoinRequest {
     async fn handle(self, mut visit: Visit<'_>) -> Result<JoinResponse, Status> {
         let name = Some(self.name.trim()).filter(|name| !name.is_empty());
-        let name = name.map(PlayerName::new).transpose().map_err(status::invalid)?;
-        visit.context.limits.joins.take(visit.caller.peer.address, 1)?;
+        let name = name.map(PlayerName::new).transpose().map_err(errors::invalid)?;
+        visit.limits.joins.take(visit.caller.peer.address, 1)?;
         let token = visit.caller.token_or_new();
         let join = Command::Join { who: token.identity(), name, bot: self.bot };
         let snapshot = visit.snapshot_after(Ask::new(&visit.caller).with_commands(vec![join])).await?;
@@ -59,7 +59,7 @@ impl HandleInRoom<OpenCellResponse> for OpenCellRequest {
 
 impl HandleInRoom<FlagResponse> for FlagRequest {
     async fn handle(self, visit: Visit<'_>) -> Result<FlagResponse, Status> {
-        let mark = Mark::try_from(self.mark).map_err(|error| status::unknown_value("mark", error))?;
+        let mark = Mark::try_from(self.mark).map_err(|error| errors::unknown_value("mark", error))?;
         let action =
             Action::Mark { x: self.x, y: self.y, mark: mark.known().unwrap_or(sweepers_game::Mark::Flag) };
         Ok(FlagResponse { version: visit.play(self.stage, [action]).await?.version })
@@ -69,7 +69,7 @@ impl HandleInRoom<FlagResponse> for FlagRequest {
 impl HandleInRoom<PlayResponse> for PlayRequest {
     async fn handle(self, visit: Visit<'_>) -> Result<PlayResponse, Status> {
         if !(1..=pb::MAX_BATCH).contains(&self.moves.len()) {
-            return Err(status::invalid(format_args!("a batch has 1 to {} moves", pb::MAX_BATCH)));
+            return Err(errors::invalid(format_args!("a batch has 1 to {} moves", pb::MAX_BATCH)));
         }
         let moves = self.moves.into_iter().map(action).collect::<Result<Vec<_>, _>>()?;
         let Answer { version, outcomes, cells, score, .. } = visit.play(self.stage, moves).await?;
@@ -87,14 +87,14 @@ fn action(Move { kind, x, y }: Move) -> Result<Action, Status> {
         Ok(MoveKind::Flag) => mark(sweepers_game::Mark::Flag),
         Ok(MoveKind::Question) => mark(sweepers_game::Mark::Question),
         Ok(MoveKind::Unflag) => mark(sweepers_game::Mark::None),
-        _ => return Err(status::unknown_value("kind of move", prost::UnknownEnumValue(kind))),
+        _ => return Err(errors::unknown_value("kind of move", prost::UnknownEnumValue(kind))),
     })
 }
 
 impl HandleInRoom<Streamed> for WatchRequest {
-    async fn handle(self, Visit { context, room, caller }: Visit<'_>) -> Result<Streamed, Status> {
-        let permit = context.limits.feeds.take(Some(caller.peer.address), 1)?;
-        Ok(Streamed(room.watch(caller, permit).await?.boxed()))
+    async fn handle(self, Visit { limits, room, caller, .. }: Visit<'_>) -> Result<Streamed, Status> {
+        let permit = limits.feeds.take(Some(caller.peer.address), 1)?;
+        Ok(Streamed(Watcher::open(room, caller, permit).await?.boxed()))
     }
 }
 
@@ -121,15 +121,15 @@ impl HandleInRoom<UpdateRoomResponse> for UpdateRoomRequest {
 
 impl HandleInRoom<SayResponse> for SayRequest {
     async fn handle(self, visit: Visit<'_>) -> Result<SayResponse, Status> {
-        let text = ChatText::new(&self.text).map_err(status::invalid)?;
-        visit.context.limits.chat.take(visit.caller.who()?, 1)?;
+        let text = ChatText::new(&self.text).map_err(errors::invalid)?;
+        visit.limits.chat.take(visit.caller.who()?, 1)?;
         visit.act(0, Action::Say(text)).await.map(|_| SayResponse {})
     }
 }
 
 impl HandleInRoom<PointResponse> for PointRequest {
     async fn handle(self, visit: Visit<'_>) -> Result<PointResponse, Status> {
-        visit.context.limits.cursors.take(visit.caller.who()?, 1)?;
+        visit.limits.cursors.take(visit.caller.who()?, 1)?;
         let ask = Ask::new(&visit.caller).with_cursor(self.x, self.y, self.ping);
         visit.room.ask(ask).await.map(|_| PointResponse {})
     }

@@ -2,36 +2,35 @@
 
 mod admin;
 mod catalog;
+mod gate;
 mod in_room;
 mod replay;
 mod streams;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use sweepers_api::Call;
 use sweepers_api::pb::*;
 use sweepers_game::RoomName;
-use tonic::{Code, Request, Response, Status};
+use tokio_util::sync::CancellationToken;
+use tonic::{Request, Response, Status};
 
-use crate::caller::Caller;
+pub(crate) use gate::Gate;
+
 use crate::cluster::{self, Cluster, Node};
-use crate::context::Context;
-use crate::room::RoomHandle;
-use crate::status;
+use crate::errors;
+use crate::identity::{Caller, Peer};
+use crate::limits::Limits;
+use crate::metrics::Metrics;
+use crate::rooms::{RoomHandle, Rooms};
+use crate::store::Store;
+use gate::Operator;
 use streams::Streamed;
-
-/// A node that is shutting down frees its rooms well within these tries.
-const HAND_OVER_TRIES: u32 = 12;
-const HAND_OVER_PAUSE: Duration = Duration::from_millis(40);
 
 /// A call that any node answers by itself.
 trait Handle<Reply> {
-    fn handle(
-        self,
-        context: &Arc<Context>,
-        caller: Caller,
-    ) -> impl Future<Output = Result<Reply, Status>> + Send;
+    fn handle(self, service: &Service, caller: Caller) -> impl Future<Output = Result<Reply, Status>> + Send;
 }
 
 /// A call for one room.
@@ -39,57 +38,83 @@ trait HandleInRoom<Reply>: Forward<Reply> {
     fn handle(self, visit: Visit<'_>) -> impl Future<Output = Result<Reply, Status>> + Send;
 }
 
-/// How a call for one room goes to another node.
+/// A call that needs the admin token.
+trait Operate<Reply> {
+    fn operate(
+        self,
+        service: &Service,
+        operator: Operator,
+    ) -> impl Future<Output = Result<Reply, Status>> + Send;
+}
+
+/// How a call goes to another node.
 trait Forward<Reply>: Call {
     fn forward(
         self,
-        context: &Arc<Context>,
+        service: &Service,
         node: Arc<Node>,
         caller: Caller,
     ) -> impl Future<Output = Result<Reply, Status>> + Send;
 }
 
 impl<R: Call<Reply = Reply>, Reply: prost::Message> Forward<Reply> for R {
-    async fn forward(self, _: &Arc<Context>, node: Arc<Node>, caller: Caller) -> Result<Reply, Status> {
+    async fn forward(self, _: &Service, node: Arc<Node>, caller: Caller) -> Result<Reply, Status> {
         node.forward(self, caller.token.map(|token| token.reveal()), caller.peer.address).await
     }
 }
 
 impl Forward<Streamed> for WatchRequest {
-    async fn forward(
-        self,
-        context: &Arc<Context>,
-        node: Arc<Node>,
-        caller: Caller,
-    ) -> Result<Streamed, Status> {
-        Ok(Streamed(Box::pin(cluster::relay(context.clone(), node, self, caller).await?)))
+    async fn forward(self, service: &Service, node: Arc<Node>, caller: Caller) -> Result<Streamed, Status> {
+        let relayed = cluster::relay(service.limits.clone(), service.stopping.clone(), node, self, caller);
+        Ok(Streamed(Box::pin(relayed.await?)))
     }
 }
 
 /// A caller at a room.
 struct Visit<'a> {
-    context: &'a Context,
+    limits: &'a Limits,
+    metrics: &'a Metrics,
     room: RoomHandle,
     caller: Caller,
 }
 
-#[derive(Clone)]
-pub(crate) struct Service(pub Arc<Context>);
+/// The parts that handlers use.
+pub(crate) struct Service {
+    pub gate: Gate,
+    pub rooms: Rooms,
+    /// `None` unless other nodes may share the store.
+    pub cluster: Option<Arc<Cluster>>,
+    pub store: Arc<Store>,
+    pub limits: Arc<Limits>,
+    pub metrics: Arc<Metrics>,
+    pub stopping: CancellationToken,
+}
 
 impl Service {
     async fn anywhere<R: Handle<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
-        let caller = Caller::admit(&request, &self.0)?;
-        request.into_inner().handle(&self.0, caller).await
+        let caller = self.gate.admit(&request)?;
+        request.into_inner().handle(self, caller).await
+    }
+
+    async fn for_operator<R: Operate<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
+        let operator = self.gate.admit_operator(&request)?;
+        request.into_inner().operate(self, operator).await
     }
 
     async fn in_room<R: HandleInRoom<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
-        let caller = Caller::admit(&request, &self.0)?;
+        let caller = self.gate.admit(&request)?;
         let mut message = request.into_inner();
-        let name = RoomName::new(message.room_mut().map_or("", |room| room)).map_err(status::invalid)?;
-        match &self.0.cluster {
-            Some(cluster) => Box::pin(self.route(cluster, &name, message, caller)).await,
-            None => self.here(&name, message, caller).await,
+        let name = RoomName::new(message.room_mut().map_or("", |room| room)).map_err(errors::invalid)?;
+        if self.cluster.is_none() {
+            return self.here(&name, message, caller).await;
         }
+        let call = |owner| async {
+            match owner {
+                Some(node) => message.clone().forward(self, node, caller.clone()).await,
+                None => self.here(&name, message.clone(), caller.clone()).await,
+            }
+        };
+        Box::pin(self.at_owner(&name, &caller.peer, call)).await
     }
 
     async fn here<R: HandleInRoom<Reply>, Reply>(
@@ -98,36 +123,20 @@ impl Service {
         message: R,
         caller: Caller,
     ) -> Result<Reply, Status> {
-        let room = self.0.find_room(name).await?;
-        message.handle(Visit { context: &self.0, room, caller }).await
+        let room = self.rooms.find(name).await?;
+        message.handle(Visit { limits: &self.limits, metrics: &self.metrics, room, caller }).await
     }
 
-    /// Takes a call to its room's owner, and rides out a hand-over.
-    async fn route<R: HandleInRoom<Reply>, Reply>(
+    /// Makes `call` on the node that owns a room, which is `None` for this one.
+    async fn at_owner<Reply, Calling: Future<Output = Result<Reply, Status>>>(
         &self,
-        cluster: &Cluster,
         name: &RoomName,
-        message: R,
-        caller: Caller,
+        peer: &Peer,
+        call: impl Fn(Option<Arc<Node>>) -> Calling,
     ) -> Result<Reply, Status> {
-        let mut tries_left = if caller.peer.is_forwarded { 0 } else { HAND_OVER_TRIES };
-        loop {
-            let result = match self.0.other_owner(name, &caller.peer).await? {
-                Some(node) => message.clone().forward(&self.0, node, caller.clone()).await,
-                None => self.here(name, message.clone(), caller.clone()).await,
-            };
-            let refusal = match result {
-                Err(refusal) if refusal.code() == Code::Unavailable => refusal,
-                answered => return answered,
-            };
-            cluster.forget_owner(name);
-            let was_not_made =
-                matches!(sweepers_api::reason(&refusal).as_deref(), Some("ROOM_MOVING" | "SHUTTING_DOWN"));
-            if !was_not_made || tries_left == 0 || self.0.stopping.is_cancelled() {
-                return Err(refusal);
-            }
-            tries_left -= 1;
-            tokio::time::sleep(HAND_OVER_PAUSE).await;
+        match &self.cluster {
+            Some(cluster) => cluster.route(&name.into(), peer, || self.rooms.is_loaded(name), call).await,
+            None => call(None).await,
         }
     }
 
@@ -137,9 +146,9 @@ impl Service {
         started: Instant,
         result: Result<T, Status>,
     ) -> Result<T, Status> {
-        self.0.metrics.called(method, started.elapsed());
+        self.metrics.called(method, started.elapsed());
         result.inspect_err(|refusal| {
-            self.0.metrics.refused(refusal);
+            self.metrics.refused(refusal);
             // Not the message, which can hold an unlisted room's name.
             tracing::debug!(method, code = ?refusal.code(), reason = sweepers_api::reason(refusal), "refused a call");
         })
@@ -197,10 +206,10 @@ fn key(what: &str, text: String) -> Result<String, Status> {
     if plain {
         Ok(text.to_ascii_lowercase())
     } else {
-        Err(status::invalid(format_args!("{what} is up to 100 of a-z, 0-9 and -")))
+        Err(errors::invalid(format_args!("{what} is up to 100 of a-z, 0-9 and -")))
     }
 }
 
 fn options(settings: Option<Settings>) -> Result<sweepers_game::Options, Status> {
-    settings.unwrap_or_default().try_into().map_err(|error| status::unknown_value("mode", error))
+    settings.unwrap_or_default().try_into().map_err(|error| errors::unknown_value("mode", error))
 }

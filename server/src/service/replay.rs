@@ -1,7 +1,5 @@
 //! A replay is a stage's log, projected into the messages that its feed had.
 
-use std::sync::Arc;
-
 use futures_util::{StreamExt, TryStreamExt, stream};
 use prost::Message;
 use sweepers_api::pb::*;
@@ -9,11 +7,11 @@ use sweepers_api::retry_delay;
 use sweepers_game::{Millis, PlayerId, Step};
 use tonic::Status;
 
-use super::{Handle, Streamed, key};
-use crate::caller::{Caller, Peer};
-use crate::context::Context;
+use super::{Handle, Service, Streamed, key};
 use crate::encoded::Encoded;
-use crate::status;
+use crate::errors;
+use crate::identity::{Caller, Peer};
+use crate::limits::Limits;
 use crate::store::Replay;
 use crate::wire::{self, MAX_DELTA_BYTES, Update};
 
@@ -30,12 +28,12 @@ struct Camera {
 }
 
 impl Handle<Streamed> for GetReplayRequest {
-    async fn handle(self, context: &Arc<Context>, caller: Caller) -> Result<Streamed, Status> {
+    async fn handle(self, service: &Service, caller: Caller) -> Result<Streamed, Status> {
         let id = key("a replay's id", self.id)?;
-        let held = (context.limits.feeds.take(Some(caller.peer.address), 1)?, caller.peer.in_use());
-        context.limits.snapshots.take(caller.peer.address, PIECE_COST)?;
-        let replay = context.store.replay(id, caller.identity).await?.ok_or_else(|| {
-            status::not_found(
+        let held = (service.limits.feeds.take(Some(caller.peer.address), 1)?, caller.peer.in_use());
+        service.limits.snapshots.take(caller.peer.address, PIECE_COST)?;
+        let replay = service.store.replay(id, caller.identity).await?.ok_or_else(|| {
+            errors::not_found(
                 "NO_SUCH_REPLAY",
                 "there is no such replay, or it is only for its room's creator",
             )
@@ -46,26 +44,24 @@ impl Handle<Streamed> for GetReplayRequest {
             Camera { player: self.player_id.map_or(usual, PlayerId::new), began: replay.room.time() };
         let frames = vec![camera.frame(&replay, camera.snapshot(&replay))];
         let first = GetReplayResponse { summary: Some(replay.summary.clone()), frames };
-        let state = (replay, context.clone(), caller.peer, held);
-        let rest = stream::try_unfold(state, move |(replay, context, peer, held)| async move {
+        let state = (replay, service.store.clone(), service.limits.clone(), caller.peer, held);
+        let rest = stream::try_unfold(state, move |(replay, store, limits, peer, held)| async move {
             if replay.room.version() >= replay.last_version {
                 return Ok(None);
             }
-            pace(&context, &peer).await;
-            let (replay, frames) = context
-                .store
-                .advance_replay(replay, move |replay, steps| camera.film(replay, &steps))
-                .await?;
-            Ok(Some((GetReplayResponse { summary: None, frames }, (replay, context, peer, held))))
+            pace(&limits, &peer).await;
+            let (replay, frames) =
+                store.advance_replay(replay, move |replay, steps| camera.film(replay, &steps)).await?;
+            Ok(Some((GetReplayResponse { summary: None, frames }, (replay, store, limits, peer, held))))
         });
         Ok(Streamed(tokio_stream::once(Ok(first)).chain(rest).map_ok(|piece| Encoded::new(&piece)).boxed()))
     }
 }
 
 /// A long replay is slowed to its address's allowance, not cut off.
-async fn pace(context: &Context, peer: &Peer) {
-    context.limits.snapshots.owe(peer.address, PIECE_COST);
-    if let Some(delay) = context.limits.snapshots.take(peer.address, 0).err().as_ref().and_then(retry_delay) {
+async fn pace(limits: &Limits, peer: &Peer) {
+    limits.snapshots.owe(peer.address, PIECE_COST);
+    if let Some(delay) = limits.snapshots.take(peer.address, 0).err().as_ref().and_then(retry_delay) {
         tokio::time::sleep(delay).await;
     }
 }

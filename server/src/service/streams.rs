@@ -4,6 +4,7 @@
 //! largest. These send [`Encoded`] messages, which many streams can share.
 
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{self, Poll, ready};
 use std::time::Instant;
 
@@ -20,19 +21,19 @@ use tonic_prost::ProstDecoder;
 
 use super::Service;
 use crate::encoded::Encoded;
-use crate::status;
+use crate::errors;
 
 /// A streamed reply.
 pub(super) struct Streamed(pub BoxStream<'static, Result<Encoded, Status>>);
 
 impl Service {
-    pub async fn watch(self, request: hyper::Request<Body>) -> hyper::Response<Body> {
+    pub async fn watch(self: Arc<Self>, request: hyper::Request<Body>) -> hyper::Response<Body> {
         let started = Instant::now();
         let result = async { self.in_room(self.read::<WatchRequest>(request).await?).await }.await;
         respond(self.finish("watch", started, result))
     }
 
-    pub async fn get_replay(self, request: hyper::Request<Body>) -> hyper::Response<Body> {
+    pub async fn get_replay(self: Arc<Self>, request: hyper::Request<Body>) -> hyper::Response<Body> {
         let started = Instant::now();
         let result = async { self.anywhere(self.read::<GetReplayRequest>(request).await?).await }.await;
         respond(self.finish("get_replay", started, result))
@@ -47,11 +48,11 @@ impl Service {
             return Err(Status::unimplemented("this server takes no compressed requests"));
         }
         let decoder = ProstDecoder::new(BufferSettings::new(0, 0));
-        let limits = &self.0.limits.config;
-        let mut messages = Streaming::new_request(decoder, body, None, Some(limits.max_request_bytes));
+        let max_bytes = self.limits.config.max_request_bytes;
+        let mut messages = Streaming::new_request(decoder, body, None, Some(max_bytes));
         let message = match messages.message().await {
-            Err(error) if error.code() == Code::OutOfRange => return Err(status::too_large(limits)),
-            read => read?.ok_or_else(|| status::invalid("the request has no message"))?,
+            Err(error) if error.code() == Code::OutOfRange => return Err(errors::too_large(max_bytes)),
+            read => read?.ok_or_else(|| errors::invalid("the request has no message"))?,
         };
         messages.trailers().await?;
         Ok(Request::from_parts(MetadataMap::from_headers(head.headers), head.extensions, message))

@@ -14,9 +14,9 @@ impl Store {
 
     pub async fn set_ban(&self, address: IpAddr, banned: bool) -> Result<()> {
         let change = if banned {
-            "INSERT INTO bans (address) VALUES (?1) ON CONFLICT DO NOTHING"
+            "INSERT INTO bans (address) VALUES ($1) ON CONFLICT DO NOTHING"
         } else {
-            "DELETE FROM bans WHERE address = ?1"
+            "DELETE FROM bans WHERE address = $1"
         };
         self.write(move |sql| sql.execute(change, params![&address.to_string()]).map(drop)).await
     }

@@ -48,7 +48,7 @@ pub(crate) fn import(from: &Path, url: &str) -> Result<u64> {
         let table = table.text(0)?.replace('"', "");
         target.script(&format!("DELETE FROM \"{table}\""))?;
         sqlite::for_each_row(&source, &format!("SELECT * FROM \"{table}\""), |row| {
-            let places: Vec<_> = (1..=row.0.len()).map(|place| format!("?{place}")).collect();
+            let places: Vec<_> = (1..=row.0.len()).map(|place| format!("${place}")).collect();
             rows +=
                 target.execute(&format!("INSERT INTO \"{table}\" VALUES ({})", places.join(", ")), &row.0)?;
             Ok(())

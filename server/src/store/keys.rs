@@ -9,14 +9,15 @@ pub(super) const MEMBERS_NAMED: usize = 16;
 pub(super) const TAG_LENGTH: usize = 8;
 
 #[derive(Clone, Copy)]
-pub(super) struct Keys([u8; 32]);
+pub(crate) struct Keys([u8; 32]);
 
 impl Keys {
     pub fn new(secret: &[u8]) -> Self {
         Self(Sha256::digest(secret).into())
     }
 
-    pub fn link_secret(&self) -> String {
+    /// What the nodes that share this database show one another.
+    pub fn node_secret(&self) -> String {
         hex::encode(Sha256::new_with_prefix(self.0).chain_update("link").finalize())
     }
 

@@ -1,140 +1,159 @@
-//! A room's log of steps, and its checkpoints.
+//! A log of steps with checkpoints, which only the writer of its current epoch can append to.
+//!
+//! Rooms were the first things to have one, so the tables' column for a log's id is `room`.
 
-use sweepers_api::pb;
-use sweepers_game::{FinishedStage, Identity, Room, RoomName, Score, Step};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::sql::{Sql, encode, params};
-use super::{Listing, Result, Store, StoreError, replays, scores, unix_ms};
+use super::name::Name;
+use super::sql::{Dialect, Sql, encode, params};
+use super::{Result, Store, StoreError};
 
-/// The end of a room's log, as its writer believes it to be.
+/// The end of a log, as its writer believes it to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Head {
-    pub room: i64,
+    pub id: i64,
     pub epoch: i64,
     pub version: u64,
 }
 
+/// State that can be read back from a log.
+pub(crate) trait Stored: Sized + Send + 'static {
+    /// The state as of `head`.
+    fn read(sql: &mut dyn Sql, head: Head) -> Result<Self>;
+}
+
+/// Steps for a log and all that follows from them, to be stored together or not at all.
+pub(crate) trait Change: Send + 'static {
+    /// What only the database could tell about it, such as a place in a table.
+    type Receipt: Send + 'static;
+
+    /// How far it moves the log's version.
+    fn steps(&self) -> u64;
+    /// Writes it after `head`. It may be run again if its transaction is rolled back.
+    fn write(&self, sql: &mut dyn Sql, head: Head) -> Result<Self::Receipt>;
+}
+
+/// A log that is new, or that retention has emptied, ends at its checkpoint.
+macro_rules! find_head {
+    ($lock:literal) => {
+        concat!(
+            "SELECT epoch, COALESCE(
+                (SELECT MAX(version) FROM log WHERE room = $1),
+                (SELECT MAX(version) FROM checkpoints WHERE room = $1)
+            ) FROM heads WHERE room = $1",
+            $lock
+        )
+    };
+}
+
 impl Head {
-    /// The epoch cannot rise until the transaction ends. Each has one writer, so neither can the version.
-    fn read(sql: &mut dyn Sql, room: i64) -> Result<Option<Self>> {
-        // A log that is new, or that retention has emptied, ends at its checkpoint.
-        let find = "SELECT epoch, COALESCE(
-                (SELECT MAX(version) FROM log WHERE room = ?1),
-                (SELECT MAX(version) FROM checkpoints WHERE room = ?1)
-            ) FROM heads WHERE room = ?1 /* FOR SHARE */";
-        let row = sql.first(find, params![room])?;
-        row.map(|row| Ok(Self { room, epoch: row.int(0)?, version: row.int(1)? })).transpose()
+    /// The epoch cannot rise until the transaction ends. An epoch has one writer, so neither can
+    /// the version.
+    fn read(sql: &mut dyn Sql, id: i64) -> Result<Option<Self>> {
+        let find = match sql.dialect() {
+            // Its writers take turns anyway.
+            Dialect::Sqlite => find_head!(""),
+            Dialect::Postgres => find_head!(" FOR SHARE"),
+        };
+        let row = sql.first(find, params![id])?;
+        row.map(|row| Ok(Self { id, epoch: row.int(0)?, version: row.int(1)? })).transpose()
     }
 }
 
+impl Store {
+    /// The named thing as it was last committed.
+    pub async fn load<T: Stored>(&self, name: &Name) -> Result<Option<(Head, T)>> {
+        let name = name.clone();
+        self.read(move |sql| {
+            // The epoch is read together with the name. Read later, it could be the one after the
+            // name was closed, and the writer would never be fenced.
+            let find = "SELECT id, epoch FROM rooms JOIN heads ON room = id WHERE name = $1";
+            let Some(row) = sql.first(find, params![name.as_str()])? else { return Ok(None) };
+            let Some(head) = Head::read(sql, row.int(0)?)? else { return Ok(None) };
+            let head = Head { epoch: row.int(1)?, ..head };
+            Ok(Some((head, T::read(sql, head)?)))
+        })
+        .await
+    }
+
+    /// Appends at `head`. Returns `None`, with nothing stored, if the head has moved.
+    pub async fn append<C: Change>(&self, head: Head, change: C) -> Result<Option<C::Receipt>> {
+        self.write(move |sql| {
+            let is_current = Head::read(sql, head.id)? == Some(head);
+            is_current.then(|| change.write(sql, head)).transpose()
+        })
+        .await
+    }
+}
+
+/// The whole state at one version of a log.
 pub(crate) struct Checkpoint {
     version: u64,
-    /// The stage that starts here, or 0.
+    /// The stage that starts here. With 0, the checkpoint is kept only until the next.
     stage: u32,
     state: Vec<u8>,
 }
 
 impl Checkpoint {
-    pub fn new(room: &Room, starts_stage: bool) -> Result<Self> {
-        let stage = if starts_stage { room.stage().number } else { 0 };
-        Ok(Self { version: room.version(), stage, state: encode(room)? })
+    pub fn new(state: &impl Serialize, version: u64, stage: u32) -> Result<Self> {
+        Ok(Self { version, stage, state: encode(state)? })
     }
 
-    pub(super) fn insert(self, sql: &mut dyn Sql, room: i64) -> Result<()> {
-        // Only the checkpoint before this one can be of the kind that is not kept.
+    pub fn insert(&self, sql: &mut dyn Sql, id: i64) -> Result<()> {
+        // Each checkpoint deletes its predecessor if that began no stage, so no older one is left.
         sql.execute(
-            "DELETE FROM checkpoints WHERE room = ?1 AND stage = 0
-             AND version = (SELECT MAX(version) FROM checkpoints WHERE room = ?1)",
-            params![room],
+            "DELETE FROM checkpoints WHERE room = $1 AND stage = 0
+             AND version = (SELECT MAX(version) FROM checkpoints WHERE room = $1)",
+            params![id],
         )?;
-        let insert = "INSERT INTO checkpoints (room, version, stage, state) VALUES (?1, ?2, ?3, ?4)";
-        sql.execute(insert, params![room, self.version, self.stage, self.state]).map(drop)
+        let insert = "INSERT INTO checkpoints (room, version, stage, state) VALUES ($1, $2, $3, $4)";
+        sql.execute(insert, params![id, self.version, self.stage, &self.state[..]]).map(drop)
     }
 }
 
-/// A room's steps and all that follows from them, to be stored together or not at all.
-#[derive(Default)]
-pub(crate) struct Commit {
-    pub steps: Vec<Step>,
-    pub checkpoints: Vec<Checkpoint>,
-    pub listing: Option<Listing>,
-    pub scores: Vec<Score>,
-    pub finished: Vec<FinishedStage>,
-    pub creator: Option<Identity>,
+/// Begins the log of a new name, with its first checkpoint. Returns its id, or `None` if the name
+/// is taken. It is in no list of rooms and never counts as idle, until its row says otherwise.
+pub(crate) fn begin(sql: &mut dyn Sql, name: &Name, first: &Checkpoint) -> Result<Option<i64>> {
+    let id = i64::from_ne_bytes(rand::random()) & i64::MAX;
+    let register = "INSERT INTO rooms (id, name, listed, players, active_at, settings)
+        VALUES ($1, $2, 0, 0, $3, $4) ON CONFLICT DO NOTHING";
+    if sql.execute(register, params![id, name.as_str(), u64::MAX, Vec::new()])? == 0 {
+        return Ok(None);
+    }
+    sql.execute("INSERT INTO heads (room, epoch) VALUES ($1, 0)", params![id])?;
+    first.insert(sql, id)?;
+    Ok(Some(id))
 }
 
-impl Store {
-    /// The room as it was last committed, and how many steps that is past its checkpoint.
-    pub async fn load_room(&self, name: &RoomName) -> Result<Option<(Head, Room, u64)>> {
-        let name = name.clone();
-        self.read(move |sql| {
-            // Read with the name, the epoch is one that closing the room will end.
-            let find = "SELECT id, epoch FROM rooms JOIN heads ON room = id WHERE name = ?1";
-            let Some(row) = sql.first(find, params![name.as_str()])? else { return Ok(None) };
-            let Some(head) = Head::read(sql, row.int(0)?)? else { return Ok(None) };
-            let head = Head { epoch: row.int(1)?, ..head };
-            let mut room = checkpoint(sql, head.room, head.version)?;
-            let behind = head.version - room.version();
-            while room.version() < head.version {
-                steps(sql, head.room, room.version(), head.version)?
-                    .iter()
-                    .for_each(|step| _ = room.apply(step));
-            }
-            Ok(Some((head, room, behind)))
-        })
-        .await
+pub(crate) fn insert_steps<S: Serialize>(sql: &mut dyn Sql, head: Head, steps: &[S]) -> Result<()> {
+    if !steps.is_empty() {
+        let append = "INSERT INTO log (room, version, steps) VALUES ($1, $2, $3)";
+        sql.execute(append, params![head.id, head.version + steps.len() as u64, encode(&steps)?])?;
     }
-
-    /// Appends at `head`. Returns the records that were set, or `None`, with nothing stored, if
-    /// the head has moved.
-    pub async fn commit(
-        &self,
-        name: &RoomName,
-        head: Head,
-        commit: Commit,
-    ) -> Result<Option<Vec<(Identity, pb::Record)>>> {
-        let (name, keys, room) = (name.clone(), self.keys, head.room);
-        self.write(move |sql| {
-            if Head::read(sql, room)? != Some(head) {
-                return Ok(None);
-            }
-            if !commit.steps.is_empty() {
-                let version = head.version + commit.steps.len() as u64;
-                let append = "INSERT INTO log (room, version, steps) VALUES (?1, ?2, ?3)";
-                sql.execute(append, params![room, version, encode(&commit.steps)?])?;
-            }
-            commit.checkpoints.into_iter().try_for_each(|checkpoint| checkpoint.insert(sql, room))?;
-            commit.listing.iter().try_for_each(|listing| listing.update(sql, room, &name))?;
-            for finished in &commit.finished {
-                replays::insert(sql, &keys, (room, &name), commit.creator, finished)?;
-            }
-            let mut records = Vec::new();
-            for score in &commit.scores {
-                if let Some(record) = scores::insert(sql, &keys, room, score, unix_ms())? {
-                    records.extend(score.members.iter().map(|member| (member.identity, record.clone())));
-                }
-            }
-            Ok(Some(records))
-        })
-        .await
-    }
+    Ok(())
 }
 
 /// The latest checkpoint that is not past `version`.
-pub(super) fn checkpoint(sql: &mut dyn Sql, room: i64, version: u64) -> Result<Room> {
+pub(crate) fn checkpoint<T: DeserializeOwned>(sql: &mut dyn Sql, id: i64, version: u64) -> Result<T> {
     let find =
-        "SELECT state FROM checkpoints WHERE room = ?1 AND version <= ?2 ORDER BY version DESC LIMIT 1";
-    let row = sql.first(find, params![room, version])?;
+        "SELECT state FROM checkpoints WHERE room = $1 AND version <= $2 ORDER BY version DESC LIMIT 1";
+    let row = sql.first(find, params![id, version])?;
     row.ok_or_else(|| StoreError::Damaged("a room has no checkpoint".to_owned()))?.decode(0)
 }
 
 /// At least one of the steps that follow version `after`, and none past version `last`.
-pub(super) fn steps(sql: &mut dyn Sql, room: i64, after: u64, last: u64) -> Result<Vec<Step>> {
-    let page = "SELECT version, steps FROM log WHERE room = ?1 AND version > ?2 ORDER BY version LIMIT 256";
+pub(crate) fn steps<S: DeserializeOwned>(
+    sql: &mut dyn Sql,
+    id: i64,
+    after: u64,
+    last: u64,
+) -> Result<Vec<S>> {
+    let page = "SELECT version, steps FROM log WHERE room = $1 AND version > $2 ORDER BY version LIMIT 256";
     let gap = || StoreError::Damaged("a room's log has a gap".to_owned());
     let (mut found, mut reached) = (Vec::new(), after);
-    for row in sql.query(page, params![room, after])? {
-        let (version, steps): (u64, Vec<Step>) = (row.int(0)?, row.decode(1)?);
+    for row in sql.query(page, params![id, after])? {
+        let (version, steps): (u64, Vec<S>) = (row.int(0)?, row.decode(1)?);
         let known = (reached + steps.len() as u64).checked_sub(version).ok_or_else(gap)?;
         found.extend(steps.into_iter().skip(known as usize));
         reached = version;

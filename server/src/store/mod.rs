@@ -5,13 +5,13 @@ mod bans;
 mod import;
 mod keys;
 mod leases;
-mod log;
+pub(crate) mod log;
+mod name;
 #[cfg(feature = "postgres")]
 mod postgres;
-#[cfg(feature = "postgres")]
-mod postgres_tls;
 mod replays;
 mod retention;
+mod room_log;
 mod rooms;
 mod schema;
 mod scores;
@@ -29,14 +29,19 @@ use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
 use keys::Keys;
-pub(crate) use leases::{Claim, LeaseLine};
-pub(crate) use log::{Checkpoint, Commit, Head};
+pub(crate) use leases::{Claim, LeaseConnection};
+pub(crate) use name::Name;
+#[cfg(all(test, feature = "postgres"))]
+pub(crate) use postgres::test_postgres;
 pub(crate) use replays::{Replay, ReplayFilter};
+pub(crate) use room_log::{RoomChange, RoomNews, StoredRoom};
 pub(crate) use rooms::Listing;
-use sql::{Database, Sql, params};
+use sql::Database;
+pub(crate) use sql::Sql;
 pub(crate) use sqlite::backup;
 use writer::{Job, Writer};
 
+use crate::errors;
 use crate::metrics::Metrics;
 
 /// Each room has at most one commit waiting, so this fills only with that many busy rooms.
@@ -64,6 +69,14 @@ pub enum StoreError {
     Failed(String),
     #[error(transparent)]
     Io(#[from] std::io::Error),
+}
+
+/// The cause goes to the log, not to the client.
+impl From<StoreError> for tonic::Status {
+    fn from(error: StoreError) -> Self {
+        tracing::warn!(%error, "a call to the store failed");
+        errors::store_down()
+    }
 }
 
 pub(crate) struct Store {
@@ -106,9 +119,8 @@ impl Store {
         Ok(Self { jobs, readers, read_turns, healthy, keys })
     }
 
-    /// What the nodes that share this database show one another.
-    pub fn link_secret(&self) -> String {
-        self.keys.link_secret()
+    pub fn keys(&self) -> Keys {
+        self.keys
     }
 
     /// Whether the last transaction was committed.
@@ -122,7 +134,7 @@ impl Store {
 
     /// A small write, whose success makes the store healthy again.
     pub async fn probe(&self) {
-        _ = self.write(|sql| sql.execute("UPDATE server SET probed_at = ?1", params![unix_ms()])).await;
+        _ = self.write(writer::probe).await;
     }
 
     /// Finishes what is queued, and lets go of the database.
@@ -136,15 +148,19 @@ impl Store {
     }
 
     /// Runs `work` in a transaction that it shares with others, and returns once that is
-    /// durable. An error from `work` fails them all, so it is only for faults of the database.
-    async fn write<T: Send + 'static>(
+    /// durable. If another's work fails, this is rolled back and run once more.
+    pub async fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut dyn Sql) -> Result<T> + Send + 'static,
+        work: impl FnMut(&mut dyn Sql) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (job, result) = Job::new(work);
+        let (job, result) = Job::write(work);
+        self.submit(job, result).await
+    }
+
+    async fn submit<T>(&self, job: Job, result: oneshot::Receiver<Result<T>>) -> Result<T> {
         let committed = async { self.jobs.send(job).await.ok().zip(result.await.ok()) };
         match tokio::time::timeout(PATIENCE, committed).await {
-            Ok(Some(((), value))) => Ok(value),
+            Ok(Some(((), result))) => result,
             _ => Err(StoreError::Failed("the transaction was not committed".to_owned())),
         }
     }
@@ -154,7 +170,8 @@ impl Store {
         work: impl FnOnce(&mut dyn Sql) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let Some(database) = self.readers.lock().as_ref().map(|readers| readers.database.clone()) else {
-            return self.write(|sql| Ok(work(sql))).await?;
+            let (job, result) = Job::read(work);
+            return self.submit(job, result).await;
         };
         let readers = self.readers.clone();
         let read = async {

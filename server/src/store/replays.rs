@@ -34,7 +34,7 @@ pub(super) fn insert(
     finished: &FinishedStage,
 ) -> Result<()> {
     let start =
-        "SELECT version FROM checkpoints WHERE room = ?1 AND stage = ?2 ORDER BY version DESC LIMIT 1";
+        "SELECT version FROM checkpoints WHERE room = $1 AND stage = $2 ORDER BY version DESC LIMIT 1";
     let Some(start) = sql.first(start, params![room, finished.stage])? else { return Ok(()) };
     let (id, now, listed) = (hex::encode(rand::random::<[u8; 8]>()), unix_ms(), !finished.settings.unlisted);
     let named = finished.crew.iter().take(MEMBERS_NAMED);
@@ -52,7 +52,7 @@ pub(super) fn insert(
     let only_for = finished.settings.is_prepared().then(|| keys.of(creator));
     sql.execute(
         "INSERT INTO replays (id, room, stage, first_version, last_version, finished_at, listed, only_for, summary)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
         params![
             &id, room, finished.stage, start.int::<i64>(0)?, finished.last_version, now, listed, only_for.as_ref(),
             summary.encode_to_vec()
@@ -61,7 +61,7 @@ pub(super) fn insert(
     for (player, member) in &finished.crew {
         let key = keys.of([member.identity]);
         sql.execute(
-            "INSERT INTO replay_players (replay, player_id, player, tag, finished_at) VALUES (?1, ?2, ?3, ?4, ?5)",
+            "INSERT INTO replay_players (replay, player_id, player, tag, finished_at) VALUES ($1, $2, $3, $4, $5)",
             params![&id, player.get(), &key, &key[..TAG_LENGTH], now],
         )?;
     }
@@ -74,9 +74,9 @@ impl Store {
         let caller = self.keys.of(caller);
         self.read(move |sql| {
             let find = "SELECT summary, room, first_version, last_version FROM replays
-                WHERE id = ?1 AND COALESCE(only_for, ?2) = ?2";
+                WHERE id = $1 AND COALESCE(only_for, $2) = $2";
             let Some(row) = sql.first(find, params![&id, &caller])? else { return Ok(None) };
-            let seat = "SELECT player_id FROM replay_players WHERE replay = ?1 AND player = ?2 ORDER BY player_id DESC";
+            let seat = "SELECT player_id FROM replay_players WHERE replay = $1 AND player = $2 ORDER BY player_id DESC";
             let seat = sql.first(seat, params![&id, &caller])?.map(|row| row.int(0)).transpose()?;
             Ok(Some(Replay {
                 summary: row.message(0)?,
@@ -110,11 +110,11 @@ impl Store {
         limit: u32,
     ) -> Result<Vec<pb::ReplaySummary>> {
         const BY_ROOM: &str = "SELECT summary FROM replays
-            WHERE room = (SELECT id FROM rooms WHERE name = ?1) AND COALESCE(only_for, ?2) = ?2
-            ORDER BY stage DESC LIMIT ?3";
+            WHERE room = (SELECT id FROM rooms WHERE name = $1) AND COALESCE(only_for, $2) = $2
+            ORDER BY stage DESC LIMIT $3";
         const BY_TAG: &str = "SELECT summary FROM replay_players JOIN replays ON id = replay
-            WHERE tag = ?1 AND COALESCE(only_for, ?2) = ?2 AND (listed = 1 OR player = ?2)
-            ORDER BY replay_players.finished_at DESC LIMIT ?3";
+            WHERE tag = $1 AND COALESCE(only_for, $2) = $2 AND (listed = 1 OR player = $2)
+            ORDER BY replay_players.finished_at DESC LIMIT $3";
         let caller = self.keys.of(caller);
         let (list, key) = match filter {
             ReplayFilter::Room(name) => (BY_ROOM, name.to_string()),

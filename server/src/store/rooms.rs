@@ -2,10 +2,12 @@
 
 use prost::Message;
 use sweepers_api::pb;
-use sweepers_game::{Room, RoomName};
+use sweepers_game::{Room, RoomKind, RoomName};
 
+use super::log::{self, Checkpoint};
+use super::name::Name;
 use super::sql::{Sql, params};
-use super::{Checkpoint, DAY_MS, Result, Store, unix_ms};
+use super::{DAY_MS, Result, Store, unix_ms};
 
 /// What the list of rooms says of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,42 +23,31 @@ impl From<&Room> for Listing {
 }
 
 impl Listing {
-    pub(super) fn update(&self, sql: &mut dyn Sql, room: i64, name: &RoomName) -> Result<()> {
-        let list = "UPDATE rooms SET players = ?1, settings = ?2, active_at = ?3 WHERE id = ?4";
-        sql.execute(list, params![self.players, self.settings.encode_to_vec(), active_at(name), room])
+    pub(super) fn update(&self, sql: &mut dyn Sql, room: i64, kind: RoomKind) -> Result<()> {
+        // The lobby never counts as idle.
+        let active_at = if kind == RoomKind::Lobby { u64::MAX } else { unix_ms() };
+        let Self { settings, players } = *self;
+        let list = "UPDATE rooms SET listed = $1, players = $2, settings = $3, active_at = $4 WHERE id = $5";
+        sql.execute(list, params![!settings.unlisted, players, settings.encode_to_vec(), active_at, room])
             .map(drop)
     }
-}
-
-/// The lobby never counts as idle.
-fn active_at(name: &RoomName) -> u64 {
-    if name.is_lobby() { u64::MAX } else { unix_ms() }
 }
 
 impl Store {
     /// Returns false if the name is taken.
     pub async fn create_room(&self, name: &RoomName, room: &Room) -> Result<bool> {
-        let (name, Listing { settings, .. }, checkpoint) =
-            (name.clone(), room.into(), Checkpoint::new(room, true)?);
-        let id = i64::from_ne_bytes(rand::random()) & i64::MAX;
-        self.write(move |sql| {
-            let new = sql.execute(
-                "INSERT INTO rooms (id, name, listed, players, active_at, settings) VALUES (?1, ?2, ?3, 0, ?4, ?5)
-                 ON CONFLICT DO NOTHING",
-                params![id, name.as_str(), !settings.unlisted, active_at(&name), settings.encode_to_vec()],
-            )? == 1;
-            if new {
-                sql.execute("INSERT INTO heads (room, epoch) VALUES (?1, 0)", params![id])?;
-                checkpoint.insert(sql, id)?;
-            }
-            Ok(new)
+        let (name, listing, kind) = (Name::from(name), Listing::from(room), room.kind());
+        let first = Checkpoint::new(room, room.version(), room.stage().number)?;
+        self.write(move |sql| match log::begin(sql, &name, &first)? {
+            Some(id) => listing.update(sql, id, kind).map(|()| true),
+            None => Ok(false),
         })
         .await
     }
 
     pub async fn find_room(&self, name: &RoomName) -> Result<Option<Listing>> {
         let name = name.clone();
-        let find = "SELECT settings, players FROM rooms WHERE name = ?1";
+        let find = "SELECT settings, players FROM rooms WHERE name = $1";
         let row = self.read(move |sql| sql.first(find, params![name.as_str()])).await?;
         row.map(|row| Ok(Listing { settings: row.message(0)?, players: row.int(1)? })).transpose()
     }
@@ -71,8 +62,8 @@ impl Store {
     pub async fn list_rooms(&self, after: (bool, String), limit: u32) -> Result<Vec<pb::RoomSummary>> {
         let list = "SELECT name, settings, players FROM (
                 SELECT name, settings, players, CAST(CASE players WHEN 0 THEN 1 ELSE 0 END AS BIGINT) AS vacant
-                FROM rooms WHERE active_at > ?1 AND listed = 1
-            ) AS active WHERE (vacant, name) > (?2, ?3) ORDER BY vacant, name LIMIT ?4";
+                FROM rooms WHERE active_at > $1 AND listed = 1
+            ) AS active WHERE (vacant, name) > ($2, $3) ORDER BY vacant, name LIMIT $4";
         let since = unix_ms().saturating_sub(DAY_MS);
         let rows = self.read(move |sql| sql.query(list, params![since, after.0, &after.1, limit])).await?;
         rows.iter()
@@ -89,9 +80,9 @@ impl Store {
 
 pub(super) fn close(sql: &mut dyn Sql, name: &str) -> Result<bool> {
     sql.execute(
-        "UPDATE heads SET epoch = epoch + 1 WHERE room = (SELECT id FROM rooms WHERE name = ?1)",
+        "UPDATE heads SET epoch = epoch + 1 WHERE room = (SELECT id FROM rooms WHERE name = $1)",
         params![name],
     )?;
-    let close = "UPDATE rooms SET name = NULL, listed = 0, active_at = ?2 WHERE name = ?1";
+    let close = "UPDATE rooms SET name = NULL, listed = 0, active_at = $2 WHERE name = $1";
     Ok(sql.execute(close, params![name, unix_ms()])? == 1)
 }

@@ -35,9 +35,9 @@ pub(super) fn insert(
     let mut improve = |week: u64| {
         sql.execute(
             "INSERT INTO scores (score_table, holder, week, sort, set_at, room, stage, entry)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
              ON CONFLICT (score_table, holder, week) DO UPDATE
-             SET sort = ?4, set_at = ?5, room = ?6, stage = ?7, entry = ?8 WHERE ?4 < scores.sort",
+             SET sort = $4, set_at = $5, room = $6, stage = $7, entry = $8 WHERE $4 < scores.sort",
             params![&score.table, &holder, week, sort, now, room, score.stage, entry.encode_to_vec()],
         )
     };
@@ -47,8 +47,8 @@ pub(super) fn insert(
     if !is_record {
         return Ok(None);
     }
-    sql.execute("INSERT INTO score_tables (name) VALUES (?1) ON CONFLICT DO NOTHING", params![&score.table])?;
-    let ahead = "SELECT 1 FROM scores WHERE score_table = ?1 AND week = ?2 AND sort <= ?3 LIMIT ?4";
+    sql.execute("INSERT INTO score_tables (name) VALUES ($1) ON CONFLICT DO NOTHING", params![&score.table])?;
+    let ahead = "SELECT 1 FROM scores WHERE score_table = $1 AND week = $2 AND sort <= $3 LIMIT $4";
     let place = sql.query(ahead, params![&score.table, ALL_TIME, sort, RANKS_COUNTED + 1])?.len() as u32;
     let rank = if place > RANKS_COUNTED { 0 } else { place };
     Ok(Some(pb::Record { table: score.table.clone(), rank, score: points, time_ms }))
@@ -65,13 +65,13 @@ impl Store {
         self.read(move |sql| {
             let best = sql.query(
                 "SELECT entry, holder, (SELECT id FROM replays WHERE room = scores.room AND stage = scores.stage)
-                 FROM scores WHERE score_table = ?1 AND week = ?2 ORDER BY sort, set_at LIMIT ?3",
+                 FROM scores WHERE score_table = $1 AND week = $2 ORDER BY sort, set_at LIMIT $3",
                 params![&table, week, limit],
             )?;
             let scores = (1..).zip(best).map(|(rank, row)| {
                 Ok(pb::HighScore { rank, holder: row.text(1)?, replay_id: row.text(2)?, ..row.message(0)? })
             });
-            let tables = sql.query("SELECT name FROM score_tables ORDER BY name LIMIT ?1", params![TABLES_LISTED])?;
+            let tables = sql.query("SELECT name FROM score_tables ORDER BY name LIMIT $1", params![TABLES_LISTED])?;
             Ok(pb::ListHighScoresResponse {
                 scores: scores.collect::<Result<_>>()?,
                 tables: tables.iter().map(|row| row.text(0)).collect::<Result<_>>()?,
@@ -83,9 +83,9 @@ impl Store {
     /// Returns false if the holder has no entry there.
     pub async fn remove_score(&self, table: String, holder: String) -> Result<bool> {
         self.write(move |sql| {
-            let removed = sql.execute("DELETE FROM scores WHERE score_table = ?1 AND holder = ?2", params![&table, &holder])?;
+            let removed = sql.execute("DELETE FROM scores WHERE score_table = $1 AND holder = $2", params![&table, &holder])?;
             sql.execute(
-                "DELETE FROM score_tables WHERE name = ?1 AND NOT EXISTS (SELECT 1 FROM scores WHERE score_table = ?1)",
+                "DELETE FROM score_tables WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM scores WHERE score_table = $1)",
                 params![&table],
             )?;
             Ok(removed > 0)

@@ -15,9 +15,17 @@ pub(crate) trait Database: Send + Sync {
     }
 }
 
-/// One blocking connection. Parameters are written `?1`, `?2` and so on. A query that ends in
-/// `/* FOR SHARE */` locks its rows, where another transaction could write beside this one.
+/// Whose SQL a connection speaks. The few statements that differ are chosen by a match on this.
+#[derive(Clone, Copy)]
+pub(crate) enum Dialect {
+    Sqlite,
+    #[cfg_attr(not(feature = "postgres"), expect(dead_code))]
+    Postgres,
+}
+
+/// One blocking connection. Parameters are written `$1`, `$2` and so on, which both engines take.
 pub(crate) trait Sql: Send {
+    fn dialect(&self) -> Dialect;
     /// Returns the number of rows changed.
     fn execute(&mut self, statement: &str, params: &[Value]) -> Result<u64>;
     fn query(&mut self, statement: &str, params: &[Value]) -> Result<Vec<Row>>;
@@ -67,6 +75,7 @@ values_from! {
     &str: |it| Self::Text(it.to_owned());
     &String: |it| Self::Text(it.clone());
     Vec<u8>: |it| Self::Blob(it);
+    &[u8]: |it| Self::Blob(it.to_vec());
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {

@@ -3,9 +3,10 @@
 //! tonic's own server cannot say why it turns a connection away, close one that is not used, or
 //! share a message among streams. So its services run on hyper directly.
 
-mod connection;
-mod link;
+mod protocols;
 mod router;
+mod scrapes;
+mod socket;
 mod tls;
 mod web;
 
@@ -13,26 +14,23 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use anyhow::Context as _;
-use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
-use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
+use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub(crate) use connection::Protocols;
-pub(crate) use link::{InUse, Link};
+pub(crate) use protocols::Protocols;
 pub(crate) use router::Services;
-#[cfg(feature = "postgres")]
-pub(crate) use tls::provider as tls_provider;
+pub(crate) use scrapes::serve_scrapes;
+pub(crate) use socket::bind;
 
-use crate::context::Context;
-use crate::limits::subscriber;
+use crate::identity::Connection;
+use crate::limits::{Limits, subscriber};
+use crate::metrics::Metrics;
 use router::Router;
+use socket::accept;
 
-/// Connections that wait to be accepted, as when everyone returns after a restart.
-const BACKLOG: u32 = 4_096;
-/// Running out of file descriptors fails every accept at once, so it must not be retried at once.
-const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 /// How often neglected connections are looked for.
 const PATROL: Duration = Duration::from_secs(1);
 /// Connections over the limit that are being told so. Any more are closed without a word.
@@ -40,53 +38,33 @@ const REFUSALS_AT_ONCE: usize = 64;
 /// How long one of those has to make the call that is refused.
 const REFUSAL_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub(crate) fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
-    let listen = || {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        // On Windows this would let two servers share a port.
-        socket.set_reuseaddr(cfg!(unix))?;
-        socket.bind(address)?;
-        socket.listen(BACKLOG)
-    };
-    listen().with_context(|| format!("cannot listen on {address}"))
-}
-
-/// Waits out any failure, which is never the listener's own.
-pub(crate) async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
-    loop {
-        match listener.accept().await {
-            Ok(accepted) => return accepted,
-            Err(error) => tracing::warn!(%error, "cannot accept a connection"),
-        }
-        sleep(ACCEPT_BACKOFF).await;
-    }
-}
-
 /// All of a server's connections. Dropping it closes them.
 pub(crate) struct Transport {
-    context: Arc<Context>,
+    limits: Arc<Limits>,
+    metrics: Arc<Metrics>,
     protocols: Arc<Protocols>,
     services: Arc<Services>,
-    links: Vec<Weak<Link>>,
+    connections: Vec<Weak<Connection>>,
     refusals: Arc<Semaphore>,
     tasks: TaskTracker,
 }
 
 impl Transport {
-    pub fn new(context: Arc<Context>, protocols: Protocols, services: Services) -> Self {
+    pub fn new(protocols: Protocols, services: Services, limits: Arc<Limits>, metrics: Arc<Metrics>) -> Self {
         Self {
-            context,
+            limits,
+            metrics,
             protocols: Arc::new(protocols),
             services: Arc::new(services),
-            links: Vec::new(),
+            connections: Vec::new(),
             refusals: Arc::new(Semaphore::new(REFUSALS_AT_ONCE)),
             tasks: TaskTracker::new(),
         }
     }
 
     /// Serves until the shutdown begins, and then until the calls under way have finished.
-    pub async fn run(mut self, listener: TcpListener) {
-        let (stopping, mut patrol) = (self.context.stopping.clone(), interval(PATROL));
+    pub async fn run(mut self, listener: TcpListener, stopping: CancellationToken) {
+        let mut patrol = interval(PATROL);
         patrol.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
@@ -96,26 +74,26 @@ impl Transport {
             }
         }
         drop(listener);
-        self.links().for_each(|link| link.drain());
+        self.connections().for_each(|connection| connection.drain());
         self.tasks.close();
         self.tasks.wait().await;
     }
 
     fn admit(&mut self, socket: TcpStream, peer: SocketAddr) {
-        let link = Link::new(subscriber(peer.ip()));
+        let connection = Connection::new(subscriber(peer.ip()));
         // Behind a proxy, every connection has the proxy's address.
-        let counted = self.context.client_ip_header.is_none().then_some(link.address);
-        match self.context.limits.connections.take(counted, 1) {
+        let counted = (!self.protocols.is_behind_proxy).then_some(connection.address);
+        match self.limits.connections.take(counted, 1) {
             Ok(permit) => {
-                self.links.push(Arc::downgrade(&link));
-                let router = Router { link, services: Ok(self.services.clone()) };
+                self.connections.push(Arc::downgrade(&connection));
+                let router = Router { connection, services: Ok(self.services.clone()) };
                 self.tasks.spawn(self.protocols.clone().serve(socket, router, permit));
             }
             Err(refusal) => {
-                self.context.metrics.refused(&refusal);
-                tracing::debug!(address = %link.address, why = refusal.message(), "refused a connection");
+                self.metrics.refused(&refusal);
+                tracing::debug!(address = %connection.address, why = refusal.message(), "refused a connection");
                 if let Ok(turn) = self.refusals.clone().try_acquire_owned() {
-                    let router = Router { link, services: Err(refusal) };
+                    let router = Router { connection, services: Err(refusal) };
                     tokio::spawn(timeout(
                         REFUSAL_TIMEOUT,
                         self.protocols.clone().serve(socket, router, turn),
@@ -126,19 +104,19 @@ impl Transport {
     }
 
     fn close_neglected(&mut self) {
-        self.links.retain(|link| link.strong_count() > 0);
-        self.links()
-            .filter(|link| link.is_neglected(&self.context.limits.config))
-            .for_each(|link| link.close());
+        self.connections.retain(|connection| connection.strong_count() > 0);
+        self.connections()
+            .filter(|connection| connection.is_neglected(&self.limits.config))
+            .for_each(|connection| connection.close());
     }
 
-    fn links(&self) -> impl Iterator<Item = Arc<Link>> {
-        self.links.iter().filter_map(Weak::upgrade)
+    fn connections(&self) -> impl Iterator<Item = Arc<Connection>> {
+        self.connections.iter().filter_map(Weak::upgrade)
     }
 }
 
 impl Drop for Transport {
     fn drop(&mut self) {
-        self.links().for_each(|link| link.close());
+        self.connections().for_each(|connection| connection.close());
     }
 }

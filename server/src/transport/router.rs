@@ -18,9 +18,9 @@ use tonic_health::server::{HealthReporter, HealthService};
 use tower::util::BoxCloneSyncService;
 use tower::{Service as _, ServiceExt};
 
-use super::Link;
+use crate::errors;
+use crate::identity::Connection;
 use crate::service::Service;
-use crate::status;
 
 /// Bounds a request whose body never arrives. It does not apply to a stream's messages.
 const CALL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -29,7 +29,7 @@ pub(super) type Routed = BoxFuture<'static, Result<Response<Body>, Infallible>>;
 type Boxed = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 
 pub(crate) struct Services {
-    service: Service,
+    service: Arc<Service>,
     game: GameServiceServer<Service>,
     others: Vec<(&'static str, Boxed)>,
 }
@@ -43,8 +43,8 @@ where
 }
 
 impl Services {
-    pub fn new(service: Service, health: &HealthReporter) -> anyhow::Result<Self> {
-        let max_bytes = service.0.limits.config.max_request_bytes;
+    pub fn new(service: Arc<Service>, health: &HealthReporter) -> anyhow::Result<Self> {
+        let max_bytes = service.limits.config.max_request_bytes;
         let health = HealthService::from_health_reporter(health.clone());
         let reflection = || {
             tonic_reflection::server::Builder::configure()
@@ -52,7 +52,7 @@ impl Services {
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
         let others = vec![
-            named(AdminServiceServer::new(service.clone()).max_decoding_message_size(max_bytes)),
+            named(AdminServiceServer::from_arc(service.clone()).max_decoding_message_size(max_bytes)),
             named(
                 tonic_health::pb::health_server::HealthServer::new(health)
                     .max_decoding_message_size(max_bytes),
@@ -60,7 +60,7 @@ impl Services {
             named(reflection().build_v1()?.max_decoding_message_size(max_bytes)),
             named(reflection().build_v1alpha()?.max_decoding_message_size(max_bytes)),
         ];
-        let game = GameServiceServer::new(service.clone()).max_decoding_message_size(max_bytes);
+        let game = GameServiceServer::from_arc(service.clone()).max_decoding_message_size(max_bytes);
         Ok(Self { service, game, others })
     }
 
@@ -85,7 +85,7 @@ impl Services {
 /// One connection's way to the services.
 #[derive(Clone)]
 pub(super) struct Router {
-    pub link: Arc<Link>,
+    pub connection: Arc<Connection>,
     /// A connection over the limit gets only the refusal.
     pub services: Result<Arc<Services>, Status>,
 }
@@ -95,21 +95,21 @@ impl Router {
         let services = match &self.services {
             Ok(services) => services,
             Err(refusal) => {
-                self.link.drain();
+                self.connection.drain();
                 return refuse(refusal.clone());
             }
         };
-        self.link.note_call();
-        request.extensions_mut().insert(self.link.clone());
+        self.connection.note_call();
+        request.extensions_mut().insert(self.connection.clone());
         let (services, answered) = (services.clone(), timeout(CALL_TIMEOUT, services.call(request)));
         Box::pin(answered.map(move |answered| {
-            let context = &services.service.0;
+            let Service { limits, metrics, .. } = &*services.service;
             let refusal = match answered {
                 Ok(Ok(response)) if !is_too_large(&response) => return Ok(response),
-                Ok(_) => status::too_large(&context.limits.config),
-                Err(_) => status::too_slow(CALL_TIMEOUT),
+                Ok(_) => errors::too_large(limits.config.max_request_bytes),
+                Err(_) => errors::too_slow(CALL_TIMEOUT),
             };
-            context.metrics.refused(&refusal);
+            metrics.refused(&refusal);
             Ok(refusal.into_http())
         }))
     }

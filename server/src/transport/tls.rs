@@ -5,16 +5,11 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use rustls::ServerConfig;
-use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::TlsAcceptor;
 
-/// tonic uses ring too. The other provider needs more than a C compiler on some platforms.
-pub(crate) fn provider() -> Arc<CryptoProvider> {
-    #[allow(deprecated)]
-    Arc::new(ring::default_provider())
-}
+use crate::crypto::provider;
 
 pub(super) fn acceptor(cert: &Path, key: &Path) -> anyhow::Result<TlsAcceptor> {
     let chain = CertificateDer::pem_file_iter(cert)

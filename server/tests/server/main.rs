@@ -9,6 +9,7 @@ mod database;
 mod faults;
 mod feed;
 mod files;
+mod layers;
 mod limits;
 mod operations;
 mod rooms;

@@ -1,0 +1,74 @@
+//! The way to an actor.
+
+use std::sync::{Arc, OnceLock};
+
+use tokio::sync::{mpsc, oneshot};
+use tonic::Status;
+
+use super::{Durable, Surroundings};
+use crate::errors;
+
+/// Calls that wait for one actor. Beyond that they wait in their handlers, which are bounded too.
+const MAILBOX: usize = 256;
+
+pub(super) type Reply<D> = oneshot::Sender<Result<<D as Durable>::Answer, Status>>;
+
+pub(super) enum Letter<D: Durable> {
+    Ask(D::Ask, Reply<D>),
+    /// Wakes the actor, to find that it has been ended.
+    Close,
+}
+
+/// What an actor and its handles share.
+pub(super) struct Shared<D: Durable> {
+    pub surroundings: Arc<D::Surroundings>,
+    pub ended: OnceLock<Status>,
+}
+
+impl<D: Durable> Shared<D> {
+    /// Only the first reason counts.
+    pub fn end(&self, status: Status) {
+        self.surroundings.end(self.ended.get_or_init(|| status));
+    }
+}
+
+/// While one of these exists outside the directory, the actor stays loaded.
+pub(crate) struct Handle<D: Durable> {
+    mailbox: mpsc::Sender<Letter<D>>,
+    pub(super) shared: Arc<Shared<D>>,
+}
+
+impl<D: Durable> Clone for Handle<D> {
+    fn clone(&self) -> Self {
+        Self { mailbox: self.mailbox.clone(), shared: self.shared.clone() }
+    }
+}
+
+impl<D: Durable> Handle<D> {
+    pub(super) fn new(surroundings: D::Surroundings) -> (Self, mpsc::Receiver<Letter<D>>) {
+        let (mailbox, letters) = mpsc::channel(MAILBOX);
+        let shared = Shared { surroundings: Arc::new(surroundings), ended: OnceLock::new() };
+        (Self { mailbox, shared: Arc::new(shared) }, letters)
+    }
+
+    pub fn surroundings(&self) -> &D::Surroundings {
+        &self.shared.surroundings
+    }
+
+    /// The answer comes only once all that it tells is committed.
+    pub async fn ask(&self, ask: D::Ask) -> Result<D::Answer, Status> {
+        let (reply, answer) = oneshot::channel();
+        _ = self.mailbox.send(Letter::Ask(ask, reply)).await;
+        answer.await.unwrap_or_else(|_| {
+            let ended = self.shared.ended.get().cloned();
+            Err(ended.unwrap_or_else(|| errors::unavailable("the room is reloading; try again")))
+        })
+    }
+
+    /// Ends the actor of something that the store no longer has, and waits until it is gone.
+    pub(super) async fn close(self) {
+        self.shared.end(self.surroundings().not_found());
+        _ = self.mailbox.send(Letter::Close).await;
+        self.mailbox.closed().await;
+    }
+}

@@ -1,0 +1,167 @@
+//! The base, under an actor that is no room: a running total.
+
+use parking_lot::Mutex;
+
+use super::*;
+use crate::errors;
+use crate::metrics::Metrics;
+use crate::store::log::{self, Checkpoint, Head};
+use crate::store::{Name, Sql, StoreError};
+
+/// Every total that was published.
+#[derive(Default)]
+struct Onlookers(Mutex<Vec<u64>>);
+
+impl Surroundings for Onlookers {
+    fn not_found(&self) -> Status {
+        errors::not_found("NO_SUCH_TOTAL", "there is no such total")
+    }
+
+    fn end(&self, _: &Status) {}
+}
+
+struct Sum(u64);
+
+impl Stored for Sum {
+    fn read(sql: &mut dyn Sql, head: Head) -> Result<Self, StoreError> {
+        let added: Vec<u64> =
+            if head.version > 0 { log::steps(sql, head.id, 0, head.version)? } else { vec![] };
+        Ok(Self(added.iter().sum()))
+    }
+}
+
+struct Additions(Vec<u64>);
+
+/// The store refuses to add this.
+const UNLUCKY: u64 = 13;
+
+impl Change for Additions {
+    type Receipt = ();
+
+    fn steps(&self) -> u64 {
+        self.0.len() as u64
+    }
+
+    fn write(&self, sql: &mut dyn Sql, head: Head) -> Result<(), StoreError> {
+        log::insert_steps(sql, head, &self.0)?;
+        if self.0.contains(&UNLUCKY) { sql.script("no statement") } else { Ok(()) }
+    }
+}
+
+enum Ask {
+    Add(u64),
+    Panic,
+}
+
+struct Total {
+    onlookers: Arc<Onlookers>,
+    sum: u64,
+    pending: Vec<u64>,
+}
+
+impl Durable for Total {
+    type Surroundings = Onlookers;
+    type Stored = Sum;
+    type Change = Additions;
+    type Ask = Ask;
+    type Answer = u64;
+
+    fn open(onlookers: Arc<Onlookers>, Sum(sum): Sum) -> Self {
+        Self { onlookers, sum, pending: Vec::new() }
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        None
+    }
+
+    async fn catch_up(&mut self) {}
+
+    fn only_looks(_: &Ask) -> bool {
+        false
+    }
+
+    async fn answer(&mut self, ask: Ask) -> Result<u64, Status> {
+        let Ask::Add(number) = ask else { panic!("asked to") };
+        self.sum += number;
+        self.pending.push(number);
+        Ok(self.sum)
+    }
+
+    async fn sweep(&mut self) {}
+
+    async fn suspend(&mut self) {}
+
+    fn take_change(&mut self) -> Option<Additions> {
+        (!self.pending.is_empty()).then(|| Additions(std::mem::take(&mut self.pending)))
+    }
+
+    fn publish(&mut self, receipt: Option<()>) {
+        self.onlookers.0.lock().extend(receipt.map(|()| self.sum));
+    }
+
+    fn is_vacant(&self) -> bool {
+        true
+    }
+}
+
+async fn base_with(location: &str, names: &[&'static str]) -> Base {
+    let location = location.to_owned();
+    let store = tokio::task::spawn_blocking(move || Store::open(&location, Arc::new(Metrics::new())));
+    let store = Arc::new(store.await.unwrap().unwrap());
+    for &name in names {
+        store
+            .write(move |sql| log::begin(sql, &Name::new(name), &Checkpoint::new(&(), 0, 0)?))
+            .await
+            .unwrap();
+    }
+    Base { store, lease: None, tasks: TaskTracker::new(), stopping: CancellationToken::new() }
+}
+
+fn start(base: &Base, name: &str) -> Handle<Total> {
+    Directory::new(base.clone()).start(&Name::new(name), Onlookers::default()).unwrap()
+}
+
+#[tokio::test]
+async fn a_batch_that_fails_or_panics_is_never_shown_and_takes_down_no_other_actor() {
+    let base = base_with(":memory:", &["@a", "@b"]).await;
+    let (a, b) = (start(&base, "@a"), start(&base, "@b"));
+    assert_eq!(a.ask(Ask::Add(1)).await.unwrap(), 1);
+    let (failed, other) = tokio::join!(a.ask(Ask::Add(UNLUCKY)), b.ask(Ask::Add(7)));
+    assert!(failed.is_err() && other.is_ok() && base.store.is_healthy());
+    let (lost, panicked) = tokio::join!(a.ask(Ask::Add(100)), a.ask(Ask::Panic));
+    assert!(lost.is_err() && panicked.is_err());
+    assert_eq!((a.ask(Ask::Add(2)).await.unwrap(), b.ask(Ask::Add(1)).await.unwrap()), (3, 8));
+    assert_eq!(*a.surroundings().0.lock(), [1, 3]);
+}
+
+#[tokio::test]
+async fn what_is_no_room_is_not_listed_or_pruned_and_says_itself_when_it_is_missing() {
+    let base = base_with(":memory:", &["@a"]).await;
+    assert_eq!(base.store.list_rooms((false, String::new()), 10).await.unwrap(), []);
+    assert!(!base.store.prune(crate::store::unix_ms() + 1).await.unwrap());
+    let missing = start(&base, "@b").ask(Ask::Add(1)).await.unwrap_err();
+    assert_eq!(sweepers_api::reason(&missing).as_deref(), Some("NO_SUCH_TOTAL"));
+}
+
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL; run it through .ci/postgres"]
+async fn any_name_has_one_owner_and_is_handed_over_with_its_lease() {
+    let url = tokio::task::spawn_blocking(crate::store::test_postgres).await.unwrap();
+    let mut nodes = Vec::new();
+    for node in [1, 2] {
+        let (base, lease) = (base_with(&url, &["@a"]).await, CurrentLease::none());
+        let term = Duration::from_secs(600);
+        base.store.begin_lease(&mut Default::default(), node, 0, format!("node-{node}"), term).await.unwrap();
+        lease.set(Lease::new(node, Instant::now() + term));
+        nodes.push(Base { lease: Some(Arc::new(lease)), ..base });
+    }
+    let first = start(&nodes[0], "@a");
+    assert_eq!(first.ask(Ask::Add(1)).await.unwrap(), 1);
+    assert!(start(&nodes[1], "@a").ask(Ask::Add(10)).await.is_err());
+    assert_eq!(nodes[1].store.other_owner(&Name::new("@a"), 2).await.unwrap().as_deref(), Some("node-1"));
+
+    nodes[0].store.end_lease(1).await.unwrap();
+    assert_eq!(start(&nodes[1], "@a").ask(Ask::Add(2)).await.unwrap(), 3);
+    assert!(first.ask(Ask::Add(100)).await.is_err(), "the old owner is fenced");
+}

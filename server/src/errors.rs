@@ -1,0 +1,107 @@
+//! The error table: every way in which the server says no.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::time::Duration;
+
+use sweepers_game::{Refusal, RoomName};
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+/// The `domain` of every `google.rpc.ErrorInfo`.
+const DOMAIN: &str = "sweepers";
+
+/// A status with a `google.rpc.ErrorInfo` and, if waiting helps, a `google.rpc.RetryInfo`.
+fn refusal(code: Code, reason: &str, message: impl Into<String>, retry_after: Option<Duration>) -> Status {
+    let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
+    if retry_after.is_some() {
+        details.set_retry_info(retry_after);
+    }
+    Status::with_error_details(code, message, details)
+}
+
+pub(crate) fn from_rules(refused: &Refusal) -> Status {
+    let (code, reason) = match refused {
+        Refusal::OffBoard { .. } => (Code::InvalidArgument, "OFF_BOARD"),
+        Refusal::Settings(_) => (Code::InvalidArgument, "BAD_SETTINGS"),
+        Refusal::NoSuchPlayer(_) => (Code::InvalidArgument, "NO_SUCH_PLAYER"),
+        Refusal::NotSeated => (Code::PermissionDenied, "NOT_SEATED"),
+        Refusal::NotHost(_) => (Code::PermissionDenied, "NOT_HOST"),
+        Refusal::Locked => (Code::PermissionDenied, "ROOM_LOCKED"),
+        Refusal::Removed => (Code::PermissionDenied, "REMOVED"),
+        Refusal::NameTaken(_) => (Code::AlreadyExists, "NAME_TAKEN"),
+        Refusal::Full(_) => (Code::ResourceExhausted, "ROOM_FULL"),
+        Refusal::WrongStage { .. } => (Code::Aborted, "WRONG_STAGE"),
+        Refusal::Out(_) => (Code::FailedPrecondition, "OUT"),
+        Refusal::TooSoon(_) => (Code::FailedPrecondition, "TOO_SOON"),
+        Refusal::NotYourTurn => (Code::FailedPrecondition, "NOT_YOUR_TURN"),
+        Refusal::NoBomb(_) => (Code::FailedPrecondition, "NO_BOMB"),
+        Refusal::WrongPhase(_) => (Code::FailedPrecondition, "WRONG_PHASE"),
+        Refusal::NotInThisMode(_) => (Code::FailedPrecondition, "WRONG_MODE"),
+        _ => (Code::FailedPrecondition, "REFUSED"),
+    };
+    let wait = if let Refusal::TooSoon(ms) = *refused { Some(Duration::from_millis(ms)) } else { None };
+    refusal(code, reason, refused.to_string(), wait)
+}
+
+pub(crate) fn invalid(why: impl Display) -> Status {
+    refusal(Code::InvalidArgument, "BAD_REQUEST", why.to_string(), None)
+}
+
+pub(crate) fn unknown_value(field: &str, error: prost::UnknownEnumValue) -> Status {
+    invalid(format_args!("{} is not a {field} that this server knows", error.0))
+}
+
+pub(crate) fn unauthenticated(why: &str) -> Status {
+    refusal(Code::Unauthenticated, "BAD_TOKEN", why, None)
+}
+
+pub(crate) fn denied(reason: &str, why: &str) -> Status {
+    refusal(Code::PermissionDenied, reason, why, None)
+}
+
+pub(crate) fn no_room(name: &RoomName) -> Status {
+    refusal(Code::NotFound, "NO_SUCH_ROOM", format!("there is no room called \"{name}\""), None)
+}
+
+pub(crate) fn not_found(reason: &str, why: &str) -> Status {
+    refusal(Code::NotFound, reason, why, None)
+}
+
+pub(crate) fn room_exists(name: &RoomName) -> Status {
+    refusal(Code::AlreadyExists, "ROOM_EXISTS", format!("there is already a room called \"{name}\""), None)
+}
+
+pub(crate) fn rate_limited(why: String, wait: Duration) -> Status {
+    refusal(Code::ResourceExhausted, "RATE_LIMITED", why, Some(wait))
+}
+
+pub(crate) fn at_capacity(why: String) -> Status {
+    refusal(Code::ResourceExhausted, "AT_CAPACITY", why, None)
+}
+
+pub(crate) fn too_large(max_bytes: usize) -> Status {
+    let why = format!("the request is too large: the limit is {max_bytes} bytes (--max-request-bytes)");
+    refusal(Code::ResourceExhausted, "TOO_LARGE", why, None)
+}
+
+pub(crate) fn too_slow(limit: Duration) -> Status {
+    unavailable(format_args!("the call did not finish within {} s", limit.as_secs()))
+}
+
+pub(crate) fn unavailable(why: impl Display) -> Status {
+    refusal(Code::Unavailable, "UNAVAILABLE", why.to_string(), None)
+}
+
+pub(crate) fn shutting_down() -> Status {
+    refusal(Code::Unavailable, "SHUTTING_DOWN", "the server is shutting down", None)
+}
+
+/// The call was not carried out, so it is safe to make again.
+pub(crate) fn moved() -> Status {
+    refusal(Code::Unavailable, "ROOM_MOVING", "the room is moving to another node; try again shortly", None)
+}
+
+pub(crate) fn store_down() -> Status {
+    refusal(Code::Unavailable, "STORE_DOWN", "the server's database is failing; try again shortly", None)
+}

@@ -1,0 +1,219 @@
+//! A loaded room: its rules, its clock, and what waits for its next commit.
+
+mod calls;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sweepers_api::pb;
+use sweepers_game::{Changes, Command, Identity, Millis, Outcome, Room, RoomKind, Stop};
+use tokio::time::Instant;
+use tonic::Status;
+
+use super::ask::{Answer, Ask};
+use super::broadcast::Passing;
+use super::presence::Presence;
+use super::surroundings::RoomSurroundings;
+use crate::durable::{Durable, Handle};
+use crate::errors;
+use crate::store::log::Checkpoint;
+use crate::store::{Listing, RoomChange, RoomNews, StoredRoom};
+use crate::wire::Update;
+
+/// Bounds what a load has to replay.
+const STEPS_BETWEEN_CHECKPOINTS: u64 = 4_096;
+/// How stale the list's note of a room's last activity may get.
+const RELIST: Duration = Duration::from_secs(10 * 60);
+/// After an outage or a failed deal, how soon to look again.
+const RETRY: Duration = Duration::from_millis(500);
+/// One deadline can make the next one due at once, but no chain is this long.
+const TIMEOUTS_AT_ONCE: usize = 8;
+/// Work on a board this large takes long enough to give other rooms a turn after it.
+const LARGE_BOARD: u32 = 10_000;
+
+pub(crate) type RoomHandle = Handle<LiveRoom>;
+
+pub(crate) struct LiveRoom {
+    around: Arc<RoomSurroundings>,
+    room: Room,
+    /// The room's time, and the moment at which it was that. `None` while time stands still.
+    clock: Option<(Millis, Instant)>,
+    timeouts_resume: Instant,
+    presence: Presence,
+    /// The version and the stage of the last checkpoint. Stage 0 asks for another.
+    checkpointed: (u64, u32),
+    listed: (Listing, Instant),
+    pending: Pending,
+}
+
+/// What waits for the next commit.
+#[derive(Default)]
+struct Pending {
+    news: RoomNews,
+    updates: Vec<Update>,
+    passing: Vec<Passing>,
+}
+
+impl Durable for LiveRoom {
+    type Surroundings = RoomSurroundings;
+    type Stored = StoredRoom;
+    type Change = RoomChange;
+    type Ask = Ask;
+    type Answer = Answer;
+
+    fn open(around: Arc<RoomSurroundings>, StoredRoom { room, checkpointed }: StoredRoom) -> Self {
+        around.broadcast.reset(room.version());
+        let now = Instant::now();
+        Self {
+            presence: Presence::new(&room, &around.parts.limits),
+            // A new room's first checkpoint is from before its first deal.
+            checkpointed: (checkpointed, if room.version() == 0 { 0 } else { room.stage().number }),
+            listed: ((&room).into(), now.checked_sub(RELIST).unwrap_or(now)),
+            clock: None,
+            timeouts_resume: now,
+            pending: Pending::default(),
+            around,
+            room,
+        }
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        let Some((time, at)) = self.clock else { return Some(Instant::now() + RETRY) };
+        Some(self.timeouts_resume.max(at + Duration::from_millis(self.room.deadline()?.saturating_sub(time))))
+    }
+
+    /// The room's time starts only once the store can take what that leads to.
+    async fn catch_up(&mut self) {
+        if self.clock.is_none() && self.around.parts.store.is_healthy() {
+            self.clock = Some((self.room.time(), Instant::now()));
+            _ = self.execute(&Command::Resume).await;
+            if self.room.kind() == RoomKind::Lobby {
+                _ = self.execute(&Command::Configure(self.around.parts.lobby_rules)).await;
+            }
+        }
+        self.settle().await;
+    }
+
+    fn only_looks(ask: &Ask) -> bool {
+        ask.commands.is_empty()
+    }
+
+    async fn answer(&mut self, ask: Ask) -> Result<Answer, Status> {
+        let answer = self.decide(ask).await;
+        if self.cells() > LARGE_BOARD {
+            tokio::task::yield_now().await;
+        }
+        answer
+    }
+
+    async fn sweep(&mut self) {
+        let RoomSurroundings { parts, broadcast, rounds, .. } = &*self.around;
+        let patience = parts.limits.config.unread_timeout();
+        let watching = broadcast.inspect(patience, |peer| parts.limits.is_banned(peer.address));
+        // Even without news, a round drops the history that everybody has now read.
+        rounds.tell(broadcast);
+        for player in self.presence.absentees(&self.room, &watching) {
+            _ = self.run(&Command::Presence { player, away: true }).await;
+        }
+        _ = self.run(&Command::Expire).await;
+    }
+
+    async fn suspend(&mut self) {
+        _ = self.execute(&Command::Suspend).await;
+    }
+
+    fn take_change(&mut self) -> Option<RoomChange> {
+        let mut news = std::mem::take(&mut self.pending.news);
+        let listing = Listing::from(&self.room);
+        let in_use = self.clock.is_some() && listing.players > 0;
+        if listing != self.listed.0 || (in_use && self.listed.1.elapsed() >= RELIST) {
+            self.listed = (listing, Instant::now());
+            news.listing = Some(listing);
+        }
+        (!news.steps.is_empty() || news.listing.is_some()).then(|| RoomChange {
+            news,
+            name: self.around.name.clone(),
+            kind: self.room.kind(),
+            keys: self.around.parts.store.keys(),
+        })
+    }
+
+    fn publish(&mut self, records: Option<Vec<(Identity, pb::Record)>>) {
+        self.around.permit.lock().resize(self.cells());
+        let Pending { updates, passing, .. } = &mut self.pending;
+        passing.extend(records.into_iter().flatten().map(|(who, record)| Passing::Record(who, record)));
+        if !(updates.is_empty() && passing.is_empty()) {
+            self.around.broadcast.publish(updates.drain(..), passing.drain(..));
+            self.around.rounds.tell(&self.around.broadcast);
+        }
+    }
+
+    fn is_vacant(&self) -> bool {
+        self.room.seats().len() == 0
+    }
+}
+
+impl LiveRoom {
+    fn now(&self) -> Millis {
+        self.clock.map_or(self.room.time(), |(time, at)| time + at.elapsed().as_millis() as Millis)
+    }
+
+    fn cells(&self) -> u32 {
+        self.room.settings().size().area().max(self.room.next_settings().map_or(0, |next| next.size().area()))
+    }
+
+    async fn run(&mut self, command: &Command) -> Result<(), Status> {
+        self.execute(command).await?;
+        self.settle().await;
+        Ok(())
+    }
+
+    /// Does what is due, and then takes a checkpoint if one is.
+    async fn settle(&mut self) {
+        for _ in 0..TIMEOUTS_AT_ONCE {
+            if self.clock.is_none() || self.deadline().is_none_or(|deadline| deadline > Instant::now()) {
+                break;
+            }
+            if self.execute(&Command::Timeout).await.is_err() {
+                self.timeouts_resume = Instant::now() + RETRY;
+            }
+        }
+        let (version, stage) = (self.room.version(), self.room.stage().number);
+        let (since, starts_stage) = (version - self.checkpointed.0, stage != self.checkpointed.1);
+        if (since >= STEPS_BETWEEN_CHECKPOINTS || (starts_stage && since > 0))
+            && let Ok(checkpoint) = Checkpoint::new(&self.room, version, if starts_stage { stage } else { 0 })
+        {
+            self.pending.news.checkpoints.push(checkpoint);
+            self.checkpointed.0 = version;
+        }
+        if self.clock.is_some() {
+            self.checkpointed.1 = stage;
+        }
+    }
+
+    async fn execute(&mut self, command: &Command) -> Result<(Outcome, Changes), Status> {
+        if self.clock.is_none() {
+            return Err(errors::store_down());
+        }
+        let executed = match self.room.execute(self.now(), command, None) {
+            Err(Stop::NeedsDeal(order)) => {
+                let deal = Box::pin(self.around.parts.dealer.deal(order)).await?;
+                self.room.execute(self.now(), command, Some(deal))
+            }
+            other => other,
+        };
+        let executed = executed.map_err(|stop| match stop {
+            Stop::Refused(refusal) => errors::from_rules(&refusal),
+            Stop::NeedsDeal(_) => errors::unavailable("the board could not be dealt"),
+        })?;
+        if let Some(step) = executed.step {
+            let Pending { news, updates, .. } = &mut self.pending;
+            news.steps.push(step);
+            news.scores.extend(executed.scores);
+            news.finished.extend(executed.finished);
+            updates.push(Update::new(&self.room, &executed.changes));
+            executed.changes.left.iter().for_each(|&player| self.presence.unseat(player));
+        }
+        Ok((executed.outcome, executed.changes))
+    }
+}

@@ -1,0 +1,101 @@
+//! Rooms: one durable actor each, started on first use.
+
+mod ask;
+mod broadcast;
+mod dealer;
+mod history;
+mod live;
+mod names;
+mod presence;
+mod rounds;
+mod surroundings;
+#[cfg(test)]
+mod tests;
+mod watcher;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use sweepers_game::{Options, Room, RoomKind, RoomName, Source};
+use tonic::Status;
+
+pub(crate) use ask::{Answer, Ask};
+pub(crate) use live::RoomHandle;
+pub(crate) use names::make_up_name;
+pub(crate) use watcher::Watcher;
+
+use crate::durable::{Base, Directory};
+use crate::errors;
+use crate::limits::{Limits, RoomPermit};
+use dealer::Dealer;
+use live::LiveRoom;
+use surroundings::{Parts, RoomSurroundings};
+
+pub(crate) struct Rooms {
+    directory: Directory<LiveRoom>,
+    parts: Arc<Parts>,
+}
+
+impl Rooms {
+    pub fn new(base: Base, limits: Arc<Limits>, lobby_rules: Options) -> Self {
+        let parts = Parts { store: base.store.clone(), limits, dealer: Dealer::new(), lobby_rules };
+        Self { directory: Directory::new(base), parts: Arc::new(parts) }
+    }
+
+    pub fn is_loaded(&self, name: &RoomName) -> bool {
+        self.directory.running(&name.into()).is_some()
+    }
+
+    pub async fn find(&self, name: &RoomName) -> Result<RoomHandle, Status> {
+        match self.directory.running(&name.into()) {
+            Some(room) => Ok(room),
+            None => Box::pin(self.load(name)).await,
+        }
+    }
+
+    async fn load(&self, name: &RoomName) -> Result<RoomHandle, Status> {
+        let cells = match self.parts.store.find_room(name).await? {
+            Some(listing) => listing.settings.width * listing.settings.height,
+            None if name.is_lobby() => self.create_lobby().await?,
+            None => return Err(errors::no_room(name)),
+        };
+        self.start(name, self.parts.limits.admit_room(cells, name.is_lobby())?)
+    }
+
+    /// Makes the lobby unless it exists, and returns its number of cells.
+    pub async fn create_lobby(&self) -> Result<u32, Status> {
+        let lobby = Room::of_kind(RoomKind::Lobby, self.parts.lobby_rules, Source::Random)
+            .map_err(errors::invalid)?;
+        self.parts.store.create_room(&RoomName::lobby(), &lobby).await?;
+        Ok(lobby.settings().size().area())
+    }
+
+    /// Stores a new room and starts it.
+    pub async fn create(&self, name: &RoomName, room: &Room) -> Result<(), Status> {
+        let permit = self.parts.limits.admit_room(room.settings().size().area(), false)?;
+        if name.is_lobby() || !self.parts.store.create_room(name, room).await? {
+            return Err(errors::room_exists(name));
+        }
+        self.start(name, permit).map(drop)
+    }
+
+    /// Closes a room in the store, and waits for its actor to end.
+    pub async fn close(&self, name: &RoomName) -> Result<(), Status> {
+        if !self.parts.store.close_room(name).await? {
+            return Err(errors::no_room(name));
+        }
+        self.directory.close(&name.into()).await;
+        if name.is_lobby() { self.create_lobby().await.map(drop) } else { Ok(()) }
+    }
+
+    fn start(&self, name: &RoomName, permit: RoomPermit) -> Result<RoomHandle, Status> {
+        let surroundings = RoomSurroundings {
+            name: name.clone(),
+            parts: self.parts.clone(),
+            permit: Mutex::new(permit),
+            broadcast: Default::default(),
+            rounds: Default::default(),
+        };
+        self.directory.start(&name.into(), surroundings)
+    }
+}

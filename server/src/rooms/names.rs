@@ -1,0 +1,38 @@
+//! Made-up room names: easy to read aloud, and too many to guess.
+
+use rand::seq::IndexedRandom;
+use sweepers_game::{RoomName, TextError};
+
+/// At least 160 words of at most 4 letters. Seven of them give over 51 bits in 34 characters.
+const WORDS: &str = "acid ant apex arch army atom aunt axe baby back bag bank barn bath bell belt bike bird boat \
+    body bolt bone book boot box bulb bus cafe cake calm camp cape card cat cave chef chin city clay club coal \
+    coin cook cork corn cow crab crow cube cup dart dawn desk dice dish dog doll dome door dove drum duck dune \
+    dust echo edge egg elk elm epic exit face farm fern fig film fire fish flag foam fog fork fox frog game gate \
+    gift glow goat gold golf gulf harp hat hawk herb hero hill home hook horn hut ice idea ink iron ivy jam jar \
+    jazz jet joke jump kelp king kite kiwi lake lamp lava leaf lime lion loaf map mask milk mint moon moss moth \
+    mule nest net note nut oak oven owl palm park pen pig pine pink plum poem pond pony quiz raft ramp rice rock \
+    roof rope ruby salt sand ship silk sky snow sofa soup star swan taxi tent town tree tuba vase wasp wing wolf \
+    yarn yoga zinc zoo";
+const WORDS_IN_A_NAME: usize = 7;
+
+pub(crate) fn make_up_name() -> Result<RoomName, TextError> {
+    let words: Vec<_> = WORDS.split(' ').collect();
+    let chosen: Vec<_> =
+        (0..WORDS_IN_A_NAME).filter_map(|_| words.choose(&mut rand::rng()).copied()).collect();
+    RoomName::new(&chosen.join("-"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn a_name_has_fifty_random_bits_and_fits() {
+        let words: BTreeSet<_> = WORDS.split(' ').collect();
+        assert_eq!(words.len(), WORDS.split(' ').count());
+        assert!((words.len() as f64).log2() * WORDS_IN_A_NAME as f64 >= 50.0);
+        assert!(words.iter().all(|word| RoomName::new(&[*word; WORDS_IN_A_NAME].join("-")).is_ok()));
+    }
+}

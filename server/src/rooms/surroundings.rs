@@ -1,0 +1,46 @@
+//! What a room is handed, and keeps through its reloads.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use sweepers_game::{Options, RoomName};
+use tonic::Status;
+
+use super::broadcast::Broadcast;
+use super::dealer::Dealer;
+use super::rounds::Rounds;
+use crate::durable::Surroundings;
+use crate::errors;
+use crate::limits::{Limits, RoomPermit};
+use crate::store::Store;
+
+/// What all rooms share.
+pub(super) struct Parts {
+    pub store: Arc<Store>,
+    pub limits: Arc<Limits>,
+    pub dealer: Dealer,
+    pub lobby_rules: Options,
+}
+
+pub(crate) struct RoomSurroundings {
+    pub(super) name: RoomName,
+    pub(super) parts: Arc<Parts>,
+    pub(super) permit: Mutex<RoomPermit>,
+    pub(super) broadcast: Broadcast,
+    pub(super) rounds: Rounds,
+}
+
+impl Surroundings for RoomSurroundings {
+    fn not_found(&self) -> Status {
+        errors::no_room(&self.name)
+    }
+
+    fn end(&self, status: &Status) {
+        self.broadcast.end(status.clone());
+    }
+
+    fn beside(&self) -> impl Future<Output = Infallible> + Send {
+        self.rounds.run(&self.broadcast)
+    }
+}

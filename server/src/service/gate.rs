@@ -1,0 +1,79 @@
+//! Who gets in: every call's address, token and ban are checked here, before its handler.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use tonic::{Request, Status};
+
+use crate::cluster::{CLIENT_HEADER, Cluster, NODE_HEADER};
+use crate::config::Config;
+use crate::errors;
+use crate::identity::{Caller, Connection, Peer, Token, bearer, is_same_secret};
+use crate::limits::{Limits, subscriber};
+
+pub(crate) struct Gate {
+    limits: Arc<Limits>,
+    cluster: Option<Arc<Cluster>>,
+    client_ip_header: Option<String>,
+    admin_token: Option<String>,
+}
+
+/// A caller who has shown the admin token.
+pub(super) struct Operator {
+    pub peer: Peer,
+    pub token: String,
+}
+
+impl Gate {
+    pub fn new(config: &Config, limits: Arc<Limits>, cluster: Option<Arc<Cluster>>) -> Self {
+        let client_ip_header = config.client_ip_header.as_deref().map(str::to_ascii_lowercase);
+        Self { limits, cluster, client_ip_header, admin_token: config.admin_token.clone() }
+    }
+
+    /// Refuses a banned address and a malformed token.
+    pub(super) fn admit<T>(&self, request: &Request<T>) -> Result<Caller, Status> {
+        let peer = self.peer(request)?;
+        if self.limits.is_banned(peer.address) {
+            return Err(errors::denied("BANNED", "your address is banned from this server"));
+        }
+        let token = Token::read(request.metadata())?;
+        Ok(Caller { peer, identity: token.map(|token| token.identity()), token })
+    }
+
+    /// Bans do not apply here, so that an operator can lift one on their own address.
+    pub(super) fn admit_operator<T>(&self, request: &Request<T>) -> Result<Operator, Status> {
+        let peer = self.peer(request)?;
+        let Some(token) = &self.admin_token else {
+            return Err(errors::denied("NOT_ADMIN", "this server was started without --admin-token"));
+        };
+        match bearer(request.metadata())? {
+            Some(given) if is_same_secret(given, token) => Ok(Operator { peer, token: token.clone() }),
+            Some(_) => Err(errors::denied("NOT_ADMIN", "that is not this server's admin token")),
+            None => Err(errors::unauthenticated("this call needs the admin token")),
+        }
+    }
+
+    /// Reads where a request comes from, and counts it against that address.
+    fn peer<T>(&self, request: &Request<T>) -> Result<Peer, Status> {
+        let connection = request.extensions().get::<Arc<Connection>>().cloned();
+        let connection = connection.ok_or_else(|| errors::unavailable("the connection is unknown"))?;
+        let is_node = |secret| self.cluster.as_ref().is_some_and(|cluster| cluster.is_node(secret));
+        let is_forwarded = match request.metadata().get(NODE_HEADER) {
+            None => false,
+            Some(secret) if secret.to_str().is_ok_and(is_node) => true,
+            Some(_) => {
+                return Err(errors::denied("NOT_A_NODE", "only this cluster's nodes may forward calls"));
+            }
+        };
+        let header = if is_forwarded { Some(CLIENT_HEADER) } else { self.client_ip_header.as_deref() };
+        // A proxy appends the address that it saw. Whatever comes before, the client wrote.
+        let told = header.and_then(|header| {
+            let last = request.metadata().get_all(header).iter().next_back()?;
+            let last = last.to_str().ok()?.rsplit(',').next()?.trim();
+            last.parse().ok().or_else(|| Some(last.parse::<SocketAddr>().ok()?.ip()))
+        });
+        let address = told.map_or(connection.address, subscriber);
+        self.limits.calls.take(address, 1)?;
+        Ok(Peer { address, connection, is_forwarded })
+    }
+}

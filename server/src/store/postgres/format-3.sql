@@ -1,0 +1,3 @@
+-- The SQLite script of the same name explains these.
+
+ALTER TABLE heads DROP COLUMN version;
