@@ -3,61 +3,65 @@
 use std::io::{self, IsTerminal, Write};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::CommandFactory;
-use sweepers_api::{Address, Client, DEFAULT_PORT};
-use sweepers_game::{Level, Options, RoomName, Settings};
+use sweepers_api::{Address, DEFAULT_PORT};
+use sweepers_game::{Level, RoomName, Settings};
+use sweepers_play::archive::Archive;
+use sweepers_play::bots::Bots;
+use sweepers_play::flags::RoomArgs;
+use sweepers_play::games::{self, Frontend, Party, Unfinished};
+use sweepers_play::invitation::join_line;
+use sweepers_play::line::Console;
+use sweepers_play::person::Person;
+use sweepers_play::replay::Replay;
+use sweepers_play::{modes, words};
+use sweepers_tui::Ui;
 
-use crate::bots::Bots;
 use crate::cli::{self, Cli, Command, Host, Place};
 use crate::config::Config;
-use crate::invitation::{Invitation, join_line};
-use crate::local::{LOCAL_DATABASE, LocalServer};
-use crate::player::{Player, Venue};
+use crate::files;
+use crate::machine::{Machine, standard_streams};
 use crate::profile::Profile;
-use crate::replay::Replay;
-use crate::rules::{self, BoardArgs, RoomArgs, Rules};
-use crate::table::Table;
-use crate::tui::{self, Ui};
-use crate::{files, line, lists, words};
+use crate::terminal::ThisTerminal;
 
-/// The player, and the screen or the lines through which they play.
-pub struct App {
-    pub player: Player,
-    json: bool,
-    wants_screen: bool,
-    /// Opened only when there is something to show, so that errors stay on the terminal.
-    ui: Option<Ui>,
-}
-
-/// What to do about a solo game that was left in the middle.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Unfinished {
-    Ask,
-    Resume,
-    Ignore,
+/// The player, and where what they ask for is printed.
+struct App {
+    person: Person,
+    console: Console,
+    prints_colour: bool,
 }
 
 pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     let profile = Profile::find()?;
-    let config = Config::load(&global, &profile.config_file)?;
+    let Config { name, server, ca, look } = Config::load(&global, &profile.config_file)?;
+    let console = || Console::new(standard_streams(), global.json);
+    let mut app = App {
+        person: Person { platform: Arc::new(Machine { profile, ca }), chosen_name: name, server },
+        console: console(),
+        prints_colour: io::stdout().is_terminal() && look.theme.has_colour(),
+    };
     // With its board on standard input, a game's keys come from the terminal itself.
     let input_is_taken = matches!(&command, Some(Command::Solo { board, .. }) if board.is_piped());
     let has_terminal = (io::stdin().is_terminal() || input_is_taken)
         && io::stdout().is_terminal()
         && std::env::var_os("TERM").is_none_or(|it| it != "dumb");
-    let wants_screen = has_terminal && !global.plain && !global.json;
-    let mut app = App { player: Player { config, profile }, json: global.json, wants_screen, ui: None };
-    match command {
-        Some(command) => app.run(command).await,
-        None if wants_screen => tui::start_screen(&mut app).await,
-        None => app.solo(Some(BoardArgs::default().rules(rules::solo())?), Unfinished::Ask).await,
+    let screen =
+        (has_terminal && !global.plain && !global.json).then(|| Ui::new(ThisTerminal::default(), look));
+    match (command, screen) {
+        (Some(command), Some(mut screen)) => app.run(command, &mut screen).await,
+        (Some(command), None) => app.run(command, &mut console()).await,
+        (None, Some(mut screen)) => sweepers_tui::start_screen(&mut screen, &mut app.person).await,
+        (None, None) => games::solo(&mut app.console, &app.person, None, Unfinished::Ask).await,
     }
 }
 
 impl App {
-    async fn run(&mut self, command: Command) -> Result<()> {
+    /// Games and replays go to `front`.
+    async fn run(&mut self, command: Command, front: &mut impl Frontend) -> Result<()> {
+        let (person, platform, json) = (&self.person, &*self.person.platform, self.console.wants_json());
         match command {
             Command::Solo { shape, mut board, resume, new } => {
                 board.preset = board.preset.or(shape);
@@ -66,43 +70,20 @@ impl App {
                     (_, true) => Unfinished::Ignore,
                     _ => Unfinished::Ask,
                 };
-                self.solo(Some(board.rules(rules::solo())?), unfinished).await
+                games::solo(front, person, Some(board.plan(modes::solo(), platform)?), unfinished).await
             }
             Command::Host(Host { room, listen, public_address, no_wait, rules }) => {
-                let chosen = no_wait || rules != RoomArgs::default();
-                let mut rules = rules.rules()?;
-                rules.options.wait_for_host = !no_wait;
-                self.host(&room, listen, public_address.as_ref(), &rules, chosen).await
+                let (mut plan, changes_rules) =
+                    (rules.plan(platform)?, no_wait || rules != RoomArgs::default());
+                plan.options.wait_for_host = !no_wait;
+                Party { room, listen, public_address, plan, changes_rules }.host(front, person).await
             }
-            Command::Join(place) => {
-                let table = self.player.visit(&self.address(&place)).await?;
-                self.play(table).await
-            }
-            Command::Watch(place) => {
-                let table = self.player.watch(&self.address(&place)).await?;
-                self.play(table).await
-            }
-            Command::Create { place, rules } => {
-                let address = self.address(&place);
-                let name = address.room().map_or("", RoomName::as_str);
-                let rules = rules.rules()?;
-                let address = self.player.create(&address.clone().into(), name, &rules).await?.address;
-                writeln!(
-                    io::stderr(),
-                    "Made a room: {}.",
-                    words::rules(&(&Settings::new(rules.options, &rules.source)?).into())
-                )?;
-                self.player.remember(&address);
-                let (room, join) = (address.room().map(RoomName::as_str), join_line(&address));
-                let json = serde_json::json!({"room": room, "address": address.to_string(), "join": join});
-                Ok(writeln!(io::stdout(), "{}", if self.json { json.to_string() } else { join })?)
-            }
-            Command::Bots { place, count, level } => self.run_bots(&self.address(&place), count, level).await,
-            Command::Solve { file, mines } => {
-                let coloured = io::stdout().is_terminal() && self.player.config.look.theme.has_colour();
-                files::solve(&file, mines, self.json, coloured)
-            }
-            Command::Board { file, to, output } => files::board(&file, to, output.as_deref(), self.json),
+            Command::Join(place) => front.play(person.visit(&self.address(&place)).await?).await,
+            Command::Watch(place) => front.play(person.watch(&self.address(&place)).await?).await,
+            Command::Create { place, rules } => self.create(self.address(&place), &rules).await,
+            Command::Bots { place, count, level } => self.run_bots(self.address(&place), count, level).await,
+            Command::Solve { file, mines } => files::solve(platform, &file, mines, json, self.prints_colour),
+            Command::Board { file, to, output } => files::board(platform, &file, to, output.as_deref(), json),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "sweepers", &mut script);
@@ -110,53 +91,33 @@ impl App {
             }
             Command::Man { command } => Ok(cli::manual(command.as_deref())?.render(&mut io::stdout())?),
             Command::Rooms(place) => {
-                let rooms = lists::rooms(&self.player.stranger(&self.address(&place))?).await?;
-                lists::print(&rooms, self.json, |_| String::new(), "No rooms.")
+                let client = platform.connect(&self.address(&place))?;
+                self.console.list_rooms(&client).await
             }
             Command::Scores { place, table, week } => {
-                let server = self.named_server(&place);
-                self.browse(server, async |app, client| {
-                    lists::print_scores(client, table, week, app.json).await
-                })
-                .await
+                let archive = self.archive(&place).open(person).await?;
+                let listed = self.console.list_scores(&archive.client, table, week).await;
+                archive.close().await;
+                listed
             }
             Command::Replays { place, player } => {
-                let replays = self
-                    .browse(self.named_server(&place), async |_, client| lists::replays(client, player).await)
-                    .await?;
-                let none = "No replays. Those of a room with a board or a seed are only for its creator.";
-                lists::print(&replays, self.json, |replay| format!("{}  ", replay.id), none)
+                let archive = self.archive(&place).open(person).await?;
+                let listed = self.console.list_replays(&archive.client, player).await;
+                archive.close().await;
+                listed
             }
             Command::Replay { source, save, player } => {
                 let replay = self.find_replay(&source, player).await?;
                 match save {
-                    Some(path) => replay.save(&path),
-                    None if self.wants_screen => tui::watch_replay(self.ui()?, replay).await,
-                    None => line::print_replay(&replay, self.json),
+                    Some(path) => replay.save(platform, &path),
+                    None => front.show_replay(replay, platform).await,
                 }
             }
         }
     }
 
-    pub fn player_and_ui(&mut self) -> Result<(&Player, &mut Ui)> {
-        let ui = match &mut self.ui {
-            Some(ui) => ui,
-            none => none.insert(Ui::open(self.player.config.look.clone())?),
-        };
-        Ok((&self.player, ui))
-    }
-
-    pub fn ui(&mut self) -> Result<&mut Ui> {
-        Ok(self.player_and_ui()?.1)
-    }
-
-    /// The server that was typed or configured, if any was.
-    fn named_server(&self, place: &Place) -> Option<Address> {
-        (place.target.is_some() || self.player.config.server.is_some()).then(|| self.address(place))
-    }
-
     fn address(&self, place: &Place) -> Address {
-        match (&place.target, &self.player.config.server) {
+        match (&place.target, &self.person.server) {
             (Some(target), Some(server)) if !target.names_server => {
                 target.address.room().map_or_else(|| server.clone(), |room| server.with_room(room.clone()))
             }
@@ -166,158 +127,61 @@ impl App {
         }
     }
 
-    pub async fn play(&mut self, table: Table) -> Result<()> {
-        if self.wants_screen {
-            tui::play(self.ui()?, table).await
-        } else {
-            line::play(table, self.json).await
-        }
+    /// That of the server that was typed or configured, or else that of local games.
+    fn archive(&self, place: &Place) -> Archive {
+        let names_server = place.target.is_some() || self.person.server.is_some();
+        if names_server { Archive::Server(self.address(place)) } else { Archive::PrivateGames }
     }
 
-    /// Runs `work` with a local server, and stops that in good order whatever comes of it.
-    pub async fn with_server<T>(
-        &mut self,
-        local: LocalServer,
-        work: impl AsyncFnOnce(&mut Self, &LocalServer) -> Result<T>,
-    ) -> Result<T> {
-        let result = work(self, &local).await;
-        local.stop().await;
-        result
+    async fn create(&mut self, address: Address, rules: &RoomArgs) -> Result<()> {
+        let (name, plan) = (address.room().map_or("", RoomName::as_str), rules.plan(&*self.person.platform)?);
+        let address = self.person.create(&address.clone().into(), name, &plan).await?.address;
+        let rules = words::rules(&(&Settings::new(plan.options, &plan.source)?).into());
+        self.console.remark(&format!("Made a room: {rules}.")).await?;
+        self.person.remember_server(&address);
+        let (room, join) = (address.room().map(RoomName::as_str), join_line(&address));
+        self.console
+            .say(&join, || serde_json::json!({"room": room, "address": address.to_string(), "join": join}))
+            .await
     }
 
-    /// Plays alone. Without `rules`, the screen asks for them.
-    pub async fn solo(&mut self, rules: Option<Rules>, unfinished: Unfinished) -> Result<()> {
-        let local = LocalServer::private(&self.player.profile.data).await?;
-        self.with_server(local, async |app, local| {
-            let old =
-                if unfinished == Unfinished::Ignore { None } else { app.player.unfinished_solo(local).await };
-            let resumed = match old {
-                _ if unfinished == Unfinished::Resume => Some(old.context("there is no unfinished game")?.0),
-                Some((venue, view)) if app.wants_screen => {
-                    match tui::offer_to_resume(app.ui()?, &view).await? {
-                        Some(resume) => resume.then_some(venue),
-                        None => return Ok(()),
-                    }
-                }
-                Some((venue, view)) => {
-                    line::offer_to_resume(&words::rules(&view.settings()))?.then_some(venue)
-                }
-                None => None,
-            };
-            let venue = match (resumed, rules) {
-                (Some(venue), _) => venue,
-                (None, Some(rules)) => app.player.new_solo(local, &rules).await?,
-                (None, None) => match tui::ask_for_solo(app.ui()?).await? {
-                    Some(options) => app.player.new_solo(local, &Rules::random(options)).await?,
-                    None => return Ok(()),
-                },
-            };
-            let table = app.player.sit_locally(local, &venue).await?;
-            app.play(table).await
-        })
-        .await
-    }
-
-    /// Plays against bots, on a local server.
-    pub async fn against_bots(
-        &mut self,
-        options: Options,
-        bots: Vec<Level>,
-        introduction: &'static [&'static str],
-    ) -> Result<()> {
-        let local = LocalServer::private(&self.player.profile.data).await?;
-        self.with_server(local, async |app, local| {
-            let venue = app
-                .player
-                .create(&local.into(), "", &Rules::random(Options { unlisted: true, ..options }))
-                .await?;
-            let mut table = app.player.sit_locally(local, &venue).await?;
-            (table.bots, table.introduction) = (bots, introduction);
-            app.play(table).await
-        })
-        .await
-    }
-
-    async fn run_bots(&self, address: &Address, count: u32, level: Level) -> Result<()> {
-        let (room, mut bots) = (self.player.stranger(address)?, Bots::default());
+    async fn run_bots(&mut self, address: Address, count: u32, level: Level) -> Result<()> {
+        let (room, mut bots) = (self.person.platform.connect(&address)?, Bots::default());
+        let interruption = self.console.interruption()?;
         let play = async {
             for _ in 0..count {
                 let name = bots.add(&room, level).await?;
-                writeln!(io::stdout(), "{name} has joined {address}")?;
+                self.console.print(&format!("{name} has joined {address}")).await?;
             }
             bots.finished().await.map_or(Ok(()), |why| Err(why.into()))
         };
-        let stop = sweepers_server::stop_signal()?;
         let result = tokio::select! {
             result = play => result,
-            () = stop => Ok(()),
+            () = interruption => Ok(()),
         };
         bots.dismiss().await;
         result
     }
 
-    pub async fn host(
-        &mut self,
-        room: &RoomName,
-        listen: SocketAddr,
-        public: Option<&Address>,
-        rules: &Rules,
-        chosen: bool,
-    ) -> Result<()> {
-        anyhow::ensure!(!room.is_lobby(), "the lobby has no host; choose another --room");
-        let local = LocalServer::public(&self.player.profile.data, listen).await?;
-        self.with_server(local, async |app, local| {
-            let mut table = app.player.host(local, room, rules, chosen).await?;
-            table.invitation = Invitation::for_host(SocketAddr::new(listen.ip(), local.port()), room, public);
-            app.play(table).await
-        })
-        .await
-    }
-
-    /// Runs `work` as this player on `server`, or without one on the database of local games.
-    pub async fn browse<T>(
-        &mut self,
-        server: Option<Address>,
-        work: impl AsyncFnOnce(&mut Self, &Client) -> Result<T>,
-    ) -> Result<T> {
-        match server {
-            Some(address) => {
-                let client = self.player.client(&address.into())?;
-                work(self, &client).await
-            }
-            None => self.browse_file(LOCAL_DATABASE, work).await,
-        }
-    }
-
-    pub async fn browse_file<T>(
-        &mut self,
-        name: &str,
-        work: impl AsyncFnOnce(&mut Self, &Client) -> Result<T>,
-    ) -> Result<T> {
-        let local = LocalServer::reader(self.player.profile.data.join(name)).await?;
-        self.with_server(local, async |app, local| {
-            let client = app.player.client(&Venue::from(local))?;
-            work(app, &client).await
-        })
-        .await
-    }
-
-    async fn find_replay(&mut self, source: &str, player: Option<u32>) -> Result<Replay> {
+    async fn find_replay(&self, source: &str, player: Option<u32>) -> Result<Replay> {
         let (server, id) = source.rsplit_once('/').map_or((None, source), |(server, id)| (Some(server), id));
         if Path::new(source).exists() || id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return Replay::read(Path::new(source));
+            return Replay::read(&*self.person.platform, Path::new(source));
         }
-        let fetch = async |_: &mut Self, client: &Client| Replay::fetch(client, id, player).await;
-        match server.map(str::parse).transpose()?.or(self.player.config.server.clone()) {
-            Some(server) => self.browse(Some(server), fetch).await,
+        let fetch = async |archive: Archive| {
+            let archive = archive.open(&self.person).await?;
+            let fetched = Replay::fetch(&archive.client, id, player).await;
+            archive.close().await;
+            fetched
+        };
+        match server.map(str::parse).transpose()?.or(self.person.server.clone()) {
+            Some(server) => fetch(Archive::Server(server)).await,
             // An id from a local game, or else from the server on this machine.
-            None => match self.browse(None, fetch).await {
+            None => match fetch(Archive::PrivateGames).await {
                 Ok(replay) => Ok(replay),
                 Err(error) => {
-                    let usual = self.address(&Place { target: None });
-                    self.browse(Some(usual), fetch)
-                        .await
-                        .map_err(|_| error.context("for a server's replay, give HOST/ID"))
+                    let usual = fetch(Archive::Server(self.address(&Place { target: None }))).await;
+                    usual.map_err(|_| error.context("for a server's replay, give HOST/ID"))
                 }
             },
         }

@@ -6,10 +6,12 @@ use anyhow::Context;
 use clap::CommandFactory;
 use sweepers_api::Address;
 use sweepers_game::{Level, PlayerName, RoomName};
+use sweepers_play::bots::{self, MAX_BOTS};
+use sweepers_play::flags::{BoardArgs, RoomArgs, Shape};
+use sweepers_play::games::Party;
+use sweepers_tui::ThemeName;
 
-use crate::bots::{self, MAX_BOTS};
-use crate::rules::{BoardArgs, RoomArgs};
-use crate::tui::ThemeName;
+use crate::files::Format;
 
 /// Multiplayer Minesweeper in a terminal. Without a command, it opens the start screen.
 #[derive(clap::Parser)]
@@ -102,7 +104,7 @@ pub enum Command {
     Solo {
         /// A preset (beginner, classic, intermediate, expert, arena) or WIDTHxHEIGHT.
         #[arg(value_name = "BOARD", conflicts_with_all = ["preset", "size", "width", "height"])]
-        shape: Option<crate::rules::Shape>,
+        shape: Option<Shape>,
         #[command(flatten)]
         board: BoardArgs,
         /// Goes on with the unfinished game, without asking.
@@ -150,7 +152,7 @@ pub enum Command {
         file: PathBuf,
         /// Converts it to this format.
         #[arg(long, value_name = "FORMAT")]
-        to: Option<crate::files::Format>,
+        to: Option<Format>,
         /// Writes it to this new file: as MBF if that ends in .mbf, and otherwise as text.
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
@@ -210,10 +212,10 @@ pub fn manual(command: Option<&str>) -> anyhow::Result<clap_mangen::Man> {
 #[derive(clap::Args)]
 pub struct Host {
     /// The room's name.
-    #[arg(long, default_value = Self::ROOM, value_parser = RoomName::new)]
+    #[arg(long, default_value = Party::USUAL_ROOM, value_parser = RoomName::new)]
     pub room: RoomName,
     /// Where to listen.
-    #[arg(long, default_value_t = Self::LISTEN, value_name = "IP:PORT")]
+    #[arg(long, default_value_t = Party::USUAL_LISTEN, value_name = "IP:PORT")]
     pub listen: std::net::SocketAddr,
     /// The address to give to friends, if they come through a tunnel or a forwarded port.
     #[arg(long, value_name = "HOST[:PORT]")]
@@ -223,12 +225,4 @@ pub struct Host {
     pub no_wait: bool,
     #[command(flatten)]
     pub rules: RoomArgs,
-}
-
-impl Host {
-    pub const ROOM: &str = "party";
-    pub const LISTEN: std::net::SocketAddr = std::net::SocketAddr::new(
-        std::net::IpAddr::V4(std::net::Ipv4Addr::UNSPECIFIED),
-        sweepers_api::DEFAULT_PORT,
-    );
 }

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Deserializer};
 use sweepers_api::Address;
 use sweepers_game::PlayerName;
+use sweepers_tui::{Keymap, Look, Theme, ThemeName};
 
 use crate::cli::Global;
-use crate::tui::{Keymap, Look, Theme, ThemeName};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,38 +1,28 @@
 //! The Sweepers client. It has no interface but the `sweepers` command; to write a client of
 //! your own, use `sweepers-api`.
 
-mod advice;
 mod app;
-mod bots;
 mod cli;
 mod config;
 mod files;
-mod invitation;
-mod line;
-mod lists;
 mod local;
-mod order;
-mod player;
+mod machine;
 mod profile;
-mod replay;
-mod rules;
-mod session;
-mod situation;
-mod table;
-mod tui;
-mod words;
+mod terminal;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use sweepers_play::trouble;
+use sweepers_tui::Quit;
 
 /// Runs the command that the process's arguments ask for.
 pub fn main() -> ExitCode {
     let cli = match cli::Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() => {
-            _ = writeln!(io::stderr(), "sweepers: {} (see --help)", words::usage_error(&error));
+            _ = writeln!(io::stderr(), "sweepers: {} (see --help)", trouble::usage_error(&error));
             return ExitCode::from(2);
         }
         Err(help) => help.exit(),
@@ -44,8 +34,8 @@ pub fn main() -> ExitCode {
     });
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match result {
-        Err(error) if !error.is::<tui::Quit>() && !error.downcast_ref().is_some_and(is_closed_pipe) => {
-            _ = writeln!(io::stderr(), "sweepers: {}", words::error(&error));
+        Err(error) if !error.is::<Quit>() && !error.downcast_ref().is_some_and(is_closed_pipe) => {
+            _ = writeln!(io::stderr(), "sweepers: {}", trouble::error(&error));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

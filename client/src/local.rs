@@ -5,31 +5,47 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use sweepers_api::Address;
+use futures_util::future::BoxFuture;
+use sweepers_game::RoomName;
+use sweepers_play::platform::{LocalServer, ServerPurpose};
 use sweepers_server::{Config, Server, StoreError};
 
 /// In the data folder.
-pub const LOCAL_DATABASE: &str = "local.db";
-pub const HOSTED_DATABASE: &str = "host.db";
+const LOCAL_DATABASE: &str = "local.db";
+const HOSTED_DATABASE: &str = "host.db";
 /// How many local games at once have a database. Further ones are kept in memory.
 const GAMES_AT_ONCE: u32 = 8;
 const LOOPBACK: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
-pub struct LocalServer {
+pub struct EmbeddedServer {
     /// `None` if it is another running client's.
     server: Option<Server>,
     address: SocketAddr,
     /// The database, which is also the stem of the notes beside it.
     path: Option<PathBuf>,
     /// Whether another game has the usual database.
-    pub is_spare: bool,
+    is_spare: bool,
 }
 
 fn is_in_use(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(StoreError::InUse))
 }
 
-impl LocalServer {
+/// Whether a game was ever hosted from the data folder `data`.
+pub fn has_hosted(data: &Path) -> bool {
+    data.join(HOSTED_DATABASE).exists()
+}
+
+impl EmbeddedServer {
+    pub async fn start_for(purpose: ServerPurpose, data: &Path) -> Result<Self> {
+        match purpose {
+            ServerPurpose::PrivateGames => Self::private(data).await,
+            ServerPurpose::Friends(listen) => Self::start(listen, Some(data.join(HOSTED_DATABASE))).await,
+            ServerPurpose::PrivateArchive => Self::reader(data.join(LOCAL_DATABASE)).await,
+            ServerPurpose::HostedArchive => Self::reader(data.join(HOSTED_DATABASE)).await,
+        }
+    }
+
     async fn start(listen: SocketAddr, path: Option<PathBuf>) -> Result<Self> {
         let db = path
             .as_ref()
@@ -52,7 +68,7 @@ impl LocalServer {
     }
 
     /// For one person's games, on the first database that no other game is using.
-    pub async fn private(data: &Path) -> Result<Self> {
+    async fn private(data: &Path) -> Result<Self> {
         for number in 1..=GAMES_AT_ONCE {
             let name = if number == 1 { LOCAL_DATABASE.to_owned() } else { format!("local-{number}.db") };
             match Self::start(LOOPBACK, Some(data.join(name))).await {
@@ -63,13 +79,8 @@ impl LocalServer {
         Ok(Self { is_spare: true, ..Self::start(LOOPBACK, None).await? })
     }
 
-    /// For friends to join.
-    pub async fn public(data: &Path, listen: SocketAddr) -> Result<Self> {
-        Self::start(listen, Some(data.join(HOSTED_DATABASE))).await
-    }
-
     /// For reading a database's scores and replays, through the game that has it open if one does.
-    pub async fn reader(path: PathBuf) -> Result<Self> {
+    async fn reader(path: PathBuf) -> Result<Self> {
         match Self::start(LOOPBACK, Some(path.clone())).await {
             Err(error) if is_in_use(&error) => {
                 let address = fs::read_to_string(path.with_extension("address"))
@@ -81,31 +92,46 @@ impl LocalServer {
         }
     }
 
-    pub fn address(&self) -> Address {
-        self.address.into()
+    /// A note that cannot be written costs only a convenience.
+    fn write_note(&self, kind: &str, text: &str) {
+        self.path.iter().for_each(|path| _ = fs::write(path.with_extension(kind), text));
+    }
+}
+
+impl LocalServer for EmbeddedServer {
+    fn address(&self) -> SocketAddr {
+        self.address
     }
 
-    pub fn port(&self) -> u16 {
-        self.address.port()
+    fn networks(&self) -> Vec<(IpAddr, String)> {
+        let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
+        interfaces
+            .filter(|it| !it.is_loopback() && !it.is_link_local())
+            .map(|it| (it.ip(), it.name))
+            .collect()
     }
 
-    /// What its tokens are filed under, since its port changes.
-    pub fn token_key(&self) -> &str {
+    fn token_key(&self) -> &str {
         self.path.as_ref().and_then(|path| path.file_stem()?.to_str()).unwrap_or("local")
     }
 
-    pub fn read_note(&self, kind: &str) -> Option<String> {
-        fs::read_to_string(self.path.as_ref()?.with_extension(kind)).ok()
+    fn is_spare(&self) -> bool {
+        self.is_spare
     }
 
-    /// A note that cannot be written costs only a convenience.
-    pub fn write_note(&self, kind: &str, text: &str) {
-        self.path.iter().for_each(|path| _ = fs::write(path.with_extension(kind), text));
+    fn solo_room(&self) -> Option<RoomName> {
+        RoomName::new(&fs::read_to_string(self.path.as_ref()?.with_extension("solo")).ok()?).ok()
     }
 
-    pub async fn stop(self) {
-        if let Some(server) = self.server {
-            server.stop().await;
-        }
+    fn set_solo_room(&self, room: &RoomName) {
+        self.write_note("solo", room.as_str());
+    }
+
+    fn stop(self: Box<Self>) -> BoxFuture<'static, ()> {
+        Box::pin(async {
+            if let Some(server) = self.server {
+                server.stop().await;
+            }
+        })
     }
 }

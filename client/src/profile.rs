@@ -6,35 +6,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use sweepers_play::platform::{Credentials, Memory};
 use tempfile::NamedTempFile;
-
-const RECENT_SERVERS: usize = 5;
 
 pub struct Profile {
     pub config_file: PathBuf,
     /// Holds the databases of local games.
     pub data: PathBuf,
     state: PathBuf,
-}
-
-/// Conveniences only. A file that cannot be read or written is no reason not to play.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Memory {
-    pub name: Option<String>,
-    /// The latest first.
-    pub servers: Vec<String>,
-    pub has_played_bots: bool,
-}
-
-/// Somebody's token for one server.
-pub struct Credentials {
-    pub token: String,
-    /// Whether another running client has it too.
-    pub in_use: bool,
-    _lock: File,
 }
 
 impl Profile {
@@ -52,12 +32,9 @@ impl Profile {
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
-    pub fn remember(&self, change: impl FnOnce(&mut Memory)) {
-        let mut memory = self.memory();
-        change(&mut memory);
-        memory.servers.truncate(RECENT_SERVERS);
+    pub fn remember(&self, memory: &Memory) {
         let path = self.state.join("memory.json");
-        _ = private_file(&path, &serde_json::to_vec(&memory).unwrap_or_default())
+        _ = private_file(&path, &serde_json::to_vec(memory).unwrap_or_default())
             .map(|file| file.persist(&path));
     }
 
@@ -81,7 +58,7 @@ impl Profile {
                 token.ok_or_else(|| io::Error::other("it is damaged; delete it to get a new identity"))?;
             let lock = File::create(path.with_extension("lock"))?;
             let in_use = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
-            io::Result::Ok(Credentials { token: token.to_owned(), in_use, _lock: lock })
+            io::Result::Ok(Credentials { token: token.to_owned(), in_use, claim: Box::new(lock) })
         };
         read().with_context(|| format!("cannot use the token file {}", path.display()))
     }

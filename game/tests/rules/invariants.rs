@@ -82,6 +82,11 @@ fn told(table: &Table, viewer: Option<PlayerId>) -> String {
     format!("{:?}", (room.version_for(viewer), room.rows(viewer), cells, progress, lists))
 }
 
+/// A value after its way through the database's encoding.
+fn stored<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T) -> T {
+    rmp_serde::from_slice(&rmp_serde::to_vec_named(value).unwrap()).unwrap()
+}
+
 fn is_for(audience: Audience, viewer: Option<PlayerId>) -> bool {
     audience == Audience::Everyone || Some(audience) == viewer.map(Audience::Seat)
 }
@@ -183,7 +188,7 @@ proptest! {
                 for (to, run) in changes.cells.iter().filter(|(to, _)| is_for(*to, viewer)) {
                     let x = run.x as usize;
                     rows[run.y as usize].replace_range(x..x + run.cells.len(), &run.cells);
-                    let secret = options.mode != Mode::Coop && run.cells.contains(['F', '?', 'X', '#', '!']);
+                    let secret = !options.mode.is_cooperative() && run.cells.contains(['F', '?', 'X', '#', '!']);
                     prop_assert!(!secret || *to != Audience::Everyone);
                 }
                 prop_assert_eq!(rows, room.rows(viewer));
@@ -215,15 +220,24 @@ proptest! {
         let mut table = Table::with(options, Source::Seed(seed));
         let (early, late) = events.split_at(events.len() / 2);
         early.iter().for_each(|event| _ = play(&mut table, event));
-        let mut copy: Room = serde_json::from_str(&serde_json::to_string(&table.room).unwrap()).unwrap();
+        let mut copy: Room = stored(&table.room);
         table.history.clear();
         for event in late {
             let before = table.room.clone();
             prop_assert!(play(&mut table, event).is_ok() || table.room == before, "a refusal changes nothing");
         }
         for step in table.history.iter().filter_map(|executed| executed.step.as_ref()) {
-            copy.apply(&serde_json::from_str(&serde_json::to_string(step).unwrap()).unwrap());
+            copy.apply(&stored(step));
         }
+        prop_assert_eq!(&stored(&copy), &table.room);
         prop_assert_eq!(copy, table.room);
+    }
+}
+
+#[test]
+fn a_room_s_kind_is_stored_as_its_creator_or_as_nil() {
+    for (kind, creator) in [(RoomKind::Lobby, None), (RoomKind::Created(ANN), Some(ANN))] {
+        assert_eq!(rmp_serde::to_vec_named(&kind).unwrap(), rmp_serde::to_vec_named(&creator).unwrap());
+        assert_eq!(stored(&kind), kind);
     }
 }

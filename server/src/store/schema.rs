@@ -52,7 +52,8 @@ pub(super) fn migrate(sql: &mut dyn Sql, from: usize) -> Result<()> {
     sql.execute("UPDATE server SET format = $1 WHERE format < $1", params![FORMAT as u64]).map(drop)
 }
 
-#[cfg(all(test, feature = "postgres"))]
+#[cfg(test)]
+#[cfg(feature = "postgres")]
 mod tests {
     use crate::store::postgres::Postgres;
     use crate::store::sql::Database;

@@ -13,10 +13,12 @@ use crate::metrics::Metrics;
 /// Bounds how long the first job of a transaction waits for the last.
 const MAX_GROUP: usize = 512;
 
+type Read = Box<dyn FnOnce(&mut dyn Sql) + Send>;
+
 pub(super) enum Job {
     Write(Box<dyn Write>),
     /// For a database that no other connection can see.
-    Read(Box<dyn FnOnce(&mut dyn Sql) + Send>),
+    Read(Read),
     /// Answers when the database is closed.
     Close(oneshot::Sender<()>),
 }

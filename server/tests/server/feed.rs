@@ -3,20 +3,21 @@
 use futures_util::future::join_all;
 use pb::watch_response::Event;
 use rand::{RngExt, SeedableRng};
-use sweepers_api::{Client, FeedEvent, View, pb};
-use sweepers_game::Options;
+use sweepers_api::{Client, Feed, FeedEvent, View, pb};
+use sweepers_game::{Mode, Options};
 use tonic::Code;
 
 use crate::support::*;
 
-async fn play_at_random(mut player: Client, seed: u64) {
+/// With `upsets`, it also leaves and restarts, which in a race or a duel leads to a countdown.
+async fn play_at_random(mut player: Client, seed: u64, upsets: bool) {
     let mut rng = rand::rngs::StdRng::seed_from_u64(seed);
     for _ in 0..60 {
         let play =
-            pb::Move { kind: rng.random_range(0..6), x: rng.random_range(0..5), y: rng.random_range(0..4) };
+            pb::Move { kind: rng.random_range(0..7), x: rng.random_range(0..5), y: rng.random_range(0..4) };
         let result = match rng.random_range(0..30) {
-            0 => player.call(pb::LeaveRequest::default()).await.map(drop),
-            1 => player.call(pb::RestartRequest::default()).await.map(drop),
+            0 if upsets => player.call(pb::LeaveRequest::default()).await.map(drop),
+            1 if upsets => player.call(pb::RestartRequest::default()).await.map(drop),
             2 => player
                 .call(pb::PauseRequest { resume: rng.random_bool(0.7), ..Default::default() })
                 .await
@@ -33,24 +34,36 @@ async fn play_at_random(mut player: Client, seed: u64) {
     }
 }
 
+async fn assert_feeds_converge(client: &Client, options: Options) {
+    let ann = client.host(options, SMALL).await;
+    let mut players = vec![ann.clone(), ann.guest("bob").await];
+    if ann.view().await.settings().max_players > 2 {
+        players.push(ann.guest("cat").await);
+    }
+    // Enough watchers for their deltas to be merged on a tick, shared, and sent in slices.
+    let viewers: Vec<_> = players.iter().cloned().chain(vec![ann.stranger(); 70]).collect();
+    let mut feeds: Vec<_> = viewers.iter().map(Client::follow).collect();
+    soon(feeds[0].until(|view| view.phase().takes_moves())).await.unwrap();
+    for round in 0..4 {
+        let seeded = (round * 3..).zip(players.clone());
+        join_all(seeded.map(|(seed, player)| play_at_random(player, seed, round > 1))).await;
+        for (feed, viewer) in feeds.iter_mut().zip(&viewers) {
+            assert_settles(feed, viewer).await;
+        }
+        let has_played =
+            |feed: &Feed| feed.view().version() > 0 && feed.view().rows().concat() != "#".repeat(20);
+        assert!(round != 1 || feeds.iter().any(has_played) || feeds[0].view().progress().stage > 1);
+    }
+}
+
 #[tokio::test(flavor = "multi_thread")]
-async fn feeds_converge_under_random_concurrent_play() {
+async fn feeds_converge_under_random_concurrent_play_in_every_mode() {
     let (_server, client) = start(":memory:").await;
     let versus = Options { intermission_ms: Some(0), ..Options::default() };
-    for options in [versus, Options { stages: 2, ..versus }, Options { lives: 2, ..coop() }] {
-        let ann = client.host(options, SMALL).await;
-        let players = [ann.clone(), ann.guest("bob").await, ann.guest("cat").await];
-        // Enough watchers for their deltas to be merged on a tick, shared, and sent in slices.
-        let viewers: Vec<_> = players.iter().cloned().chain(vec![ann.stranger(); 70]).collect();
-        let mut feeds: Vec<_> = viewers.iter().map(Client::follow).collect();
-        for round in 0..4 {
-            join_all((round * 3..).zip(players.clone()).map(|(seed, player)| play_at_random(player, seed)))
-                .await;
-            for (feed, viewer) in feeds.iter_mut().zip(&viewers) {
-                assert_settles(feed, viewer).await;
-            }
-        }
-    }
+    let usual = Mode::ALL.iter().map(|&mode| Options { mode, ..Options::default() });
+    let race = Options { mode: Mode::Race, freeze_ms: 100, ..Options::default() };
+    let others = [versus, Options { stages: 2, ..versus }, Options { lives: 2, ..coop() }, race];
+    join_all(usual.chain(others).map(|options| assert_feeds_converge(&client, options))).await;
 }
 
 #[tokio::test]

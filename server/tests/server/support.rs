@@ -236,9 +236,14 @@ pub async fn eventually<T>(mut attempt: impl AsyncFnMut() -> Option<T>) -> T {
 
 /// Checks that a quiet room's feed folds to what `GetRoom` says.
 pub async fn assert_settles(feed: &mut Feed, viewer: &Client) {
-    let truth = essence(viewer.look().await.unwrap());
-    let view = soon(feed.until(|view| view.version() >= truth.version)).await.unwrap();
-    assert_eq!(essence(view.snapshot()), truth);
+    // A countdown or an intermission may end between the two, but only once.
+    for is_last_try in [false, true] {
+        let truth = essence(viewer.look().await.unwrap());
+        let view = soon(feed.until(|view| view.version() >= truth.version)).await.unwrap();
+        if view.version() == truth.version || is_last_try {
+            return assert_eq!(essence(view.snapshot()), truth);
+        }
+    }
 }
 
 #[track_caller]

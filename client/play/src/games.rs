@@ -1,0 +1,179 @@
+//! The games that begin on a server of the player's own, for the screen and for line mode alike.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+use anyhow::{Context, Result, bail, ensure};
+use sweepers_api::{Address, Code, DEFAULT_PORT, Status, View, pb};
+use sweepers_game::{Level, Options, RoomName, Source};
+
+use crate::invitation::{Exposure, Invitation};
+use crate::person::{Person, Venue};
+use crate::plan::RoomPlan;
+use crate::platform::{LocalServer, Platform, ServerPurpose};
+use crate::replay::Replay;
+use crate::sitting::{Role, Sitting};
+
+/// The screen, or line mode.
+pub trait Frontend: Send {
+    /// Asks whether to go on with a solo game. `None` means neither that nor a new one.
+    fn offer_to_resume(&mut self, game: &View) -> impl Future<Output = Result<Option<bool>>> + Send;
+
+    /// The rules for a new solo game. `None` means no game after all.
+    fn ask_for_solo(&mut self) -> impl Future<Output = Result<Option<Options>>> + Send;
+
+    /// Plays or watches until the player leaves.
+    fn play(&mut self, sitting: Sitting) -> impl Future<Output = Result<()>> + Send;
+
+    fn show_replay(
+        &mut self,
+        replay: Replay,
+        platform: &dyn Platform,
+    ) -> impl Future<Output = Result<()>> + Send;
+}
+
+/// What to do about a solo game that was left in the middle.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unfinished {
+    Ask,
+    Resume,
+    Ignore,
+}
+
+/// Plays alone. Without a `plan`, the front end asks for one.
+pub async fn solo(
+    front: &mut impl Frontend,
+    person: &Person,
+    plan: Option<RoomPlan>,
+    unfinished: Unfinished,
+) -> Result<()> {
+    let server = person.platform.start_server(ServerPurpose::PrivateGames).await?;
+    let played = solo_on(&*server, front, person, plan, unfinished).await;
+    server.stop().await;
+    played
+}
+
+async fn solo_on(
+    server: &dyn LocalServer,
+    front: &mut impl Frontend,
+    person: &Person,
+    plan: Option<RoomPlan>,
+    unfinished: Unfinished,
+) -> Result<()> {
+    let old = if unfinished == Unfinished::Ignore { None } else { unfinished_solo(server, person).await };
+    let resumed = match old {
+        _ if unfinished == Unfinished::Resume => Some(old.context("there is no unfinished game")?.0),
+        Some((venue, view)) => {
+            let Some(resumes) = front.offer_to_resume(&view).await? else { return Ok(()) };
+            resumes.then_some(venue)
+        }
+        None => None,
+    };
+    let venue = match (resumed, plan) {
+        (Some(venue), _) => venue,
+        (None, Some(plan)) => new_solo(server, person, &plan).await?,
+        (None, None) => {
+            let Some(options) = front.ask_for_solo().await? else { return Ok(()) };
+            new_solo(server, person, &RoomPlan::random(options)).await?
+        }
+    };
+    front.play(sit_privately(server, person, &venue).await?).await
+}
+
+async fn unfinished_solo(server: &dyn LocalServer, person: &Person) -> Option<(Venue, View)> {
+    let venue = Venue::local(server).in_room(server.solo_room()?);
+    let (client, mut view) = (person.client(&venue).ok()?, View::default());
+    view.apply(client.look().await.ok()?, 0).ok()?;
+    (view.phase().is_under_way() && view.me().is_some()).then_some((venue, view))
+}
+
+async fn new_solo(server: &dyn LocalServer, person: &Person, plan: &RoomPlan) -> Result<Venue> {
+    let venue = person.create(&Venue::local(server), "", plan).await?;
+    venue.address.room().into_iter().for_each(|room| server.set_solo_room(room));
+    Ok(venue)
+}
+
+async fn sit_privately(server: &dyn LocalServer, person: &Person, venue: &Venue) -> Result<Sitting> {
+    let mut sitting = person.sit(venue, Role::Private).await?;
+    if server.is_spare() {
+        sitting.notice =
+            Some("Another local game is running, so this one's scores are kept apart.".to_owned());
+    }
+    Ok(sitting)
+}
+
+pub async fn against_bots(
+    front: &mut impl Frontend,
+    person: &Person,
+    options: Options,
+    bots: Vec<Level>,
+    introduction: &'static [&'static str],
+) -> Result<()> {
+    let server = person.platform.start_server(ServerPurpose::PrivateGames).await?;
+    let play = async {
+        let plan = RoomPlan::random(Options { unlisted: true, ..options });
+        let venue = person.create(&Venue::local(&*server), "", &plan).await?;
+        let mut sitting = sit_privately(&*server, person, &venue).await?;
+        (sitting.bots, sitting.introduction) = (bots, introduction);
+        front.play(sitting).await
+    };
+    let played = play.await;
+    server.stop().await;
+    played
+}
+
+/// A game for friends, on a server that this client runs.
+pub struct Party {
+    pub room: RoomName,
+    pub listen: SocketAddr,
+    /// What friends are told to join, if they come through a tunnel or a forwarded port.
+    pub public_address: Option<Address>,
+    pub plan: RoomPlan,
+    /// Whether a room that exists takes these rules too.
+    pub changes_rules: bool,
+}
+
+impl Party {
+    pub const USUAL_ROOM: &str = "party";
+    pub const USUAL_LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), DEFAULT_PORT);
+
+    pub async fn host(&self, front: &mut impl Frontend, person: &Person) -> Result<()> {
+        ensure!(!self.room.is_lobby(), "the lobby has no host; choose another --room");
+        let server = person.platform.start_server(ServerPurpose::Friends(self.listen)).await?;
+        let played = async { front.play(self.sit(&*server, person).await?).await }.await;
+        server.stop().await;
+        played
+    }
+
+    fn role(&self, server: &dyn LocalServer) -> Role {
+        let listen = SocketAddr::new(self.listen.ip(), server.address().port());
+        let invitation = match &self.public_address {
+            Some(address) => Invitation::to(&address.with_room(self.room.clone())),
+            None => Invitation::to_this_machine(listen, &self.room, server.networks()),
+        };
+        Role::Hosting(invitation, Exposure(listen))
+    }
+
+    /// Sits down in the room, which is made unless it exists.
+    async fn sit(&self, server: &dyn LocalServer, person: &Person) -> Result<Sitting> {
+        let Self { room, plan, .. } = self;
+        let venue = Venue::local(server).in_room(room.clone());
+        match person.create(&venue, room.as_str(), plan).await {
+            Err(error)
+                if error.downcast_ref().is_some_and(|it: &Status| it.code() == Code::AlreadyExists) => {}
+            created => return person.sit(&created?, self.role(server)).await,
+        }
+        if plan.source != Source::Random {
+            bail!("the room \"{room}\" exists, and a seed or a board needs a new one; choose another --room");
+        }
+        let mut sitting = person.sit(&venue, self.role(server)).await?;
+        let mut notice = "Your room is back as you left it.";
+        if self.changes_rules {
+            let update = pb::UpdateRoomRequest { settings: Some(plan.options.into()), ..Default::default() };
+            if sitting.client.call(update).await?.snapshot.is_some_and(|room| room.next_settings.is_some()) {
+                notice = "Your room is back, mid-game. The new rules apply from the next stage.";
+            }
+        }
+        sitting.notice = Some(notice.to_owned());
+        Ok(sitting)
+    }
+}

@@ -1,0 +1,30 @@
+//! A player's side of Sweepers, without a terminal: taking a seat, the link to a room, bots,
+//! replays, the game in words, and line mode.
+//!
+//! This is part of the `sweepers` command and has no interface of its own; to write a client, use
+//! `sweepers-api`. It touches nothing of its process: see [`platform::Platform`].
+#![doc(hidden)]
+
+pub mod advice;
+pub mod archive;
+pub mod bots;
+pub mod columns;
+pub mod files;
+pub mod flags;
+pub mod games;
+pub mod invitation;
+pub mod json;
+pub mod line;
+pub mod lists;
+pub mod modes;
+pub mod odds;
+pub mod person;
+pub mod plan;
+pub mod platform;
+pub mod replay;
+pub mod request;
+pub mod session;
+pub mod sitting;
+pub mod situation;
+pub mod trouble;
+pub mod words;

@@ -1,0 +1,96 @@
+//! The reader and the writers that line mode runs on.
+
+use std::io;
+
+use anyhow::Result;
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
+
+use crate::json;
+
+/// The rest of a longer line is skipped.
+const MAX_LINE_BYTES: usize = 4_096;
+
+/// Ends when the player asks to stop, as with Ctrl-C.
+pub type Interruption = BoxFuture<'static, ()>;
+
+pub struct Streams {
+    pub input: Box<dyn AsyncRead + Send + Unpin>,
+    pub output: Box<dyn AsyncWrite + Send + Unpin>,
+    pub errors: Box<dyn AsyncWrite + Send + Unpin>,
+    /// Whether a person types the input. Otherwise it is a script.
+    pub is_typed: bool,
+    /// Called only when there is something to finish before stopping.
+    pub listen_for_interruption: Box<dyn FnMut() -> io::Result<Interruption> + Send>,
+}
+
+pub struct Console {
+    input: BufReader<Box<dyn AsyncRead + Send + Unpin>>,
+    /// The start of a line whose end has not come yet.
+    line: Vec<u8>,
+    output: Box<dyn AsyncWrite + Send + Unpin>,
+    errors: Box<dyn AsyncWrite + Send + Unpin>,
+    is_typed: bool,
+    listen_for_interruption: Box<dyn FnMut() -> io::Result<Interruption> + Send>,
+    wants_json: bool,
+}
+
+impl Console {
+    pub fn new(streams: Streams, wants_json: bool) -> Self {
+        let Streams { input, output, errors, is_typed, listen_for_interruption } = streams;
+        let (input, line) = (BufReader::new(input), Vec::new());
+        Self { input, line, output, errors, is_typed, listen_for_interruption, wants_json }
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.wants_json
+    }
+
+    pub(super) fn is_typed(&self) -> bool {
+        self.is_typed
+    }
+
+    pub fn interruption(&mut self) -> io::Result<Interruption> {
+        (self.listen_for_interruption)()
+    }
+
+    /// `None` at the end of the input. Cancel-safe.
+    pub(super) async fn read_line(&mut self) -> Option<String> {
+        loop {
+            let read = self.input.fill_buf().await.unwrap_or_default();
+            let part = read.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+            let (length, ends_line) = (part.len(), part.ends_with(b"\n"));
+            self.line.extend(part.iter().take(MAX_LINE_BYTES - self.line.len()));
+            self.input.consume(length);
+            if length == 0 || ends_line {
+                let line = std::mem::take(&mut self.line);
+                return (!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned());
+            }
+        }
+    }
+
+    pub async fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        if !bytes.is_empty() {
+            self.output.write_all(bytes).await?;
+            self.output.flush().await?;
+        }
+        Ok(())
+    }
+
+    pub async fn print(&mut self, line: &str) -> Result<()> {
+        self.write(format!("{line}\n").as_bytes()).await
+    }
+
+    /// Prints a line of text, or of JSON if that was asked for.
+    pub async fn say(&mut self, text: &str, json: impl FnOnce() -> Value) -> Result<()> {
+        let line = if self.wants_json { json::line(&json()) } else { text.to_owned() };
+        self.print(&line).await
+    }
+
+    /// Tells a person something that is no part of the output.
+    pub async fn remark(&mut self, line: &str) -> Result<()> {
+        self.errors.write_all(format!("{line}\n").as_bytes()).await?;
+        Ok(self.errors.flush().await?)
+    }
+}

@@ -1,0 +1,58 @@
+//! Line mode, for scripts and screen readers: commands in, text or JSON out.
+
+mod console;
+mod interpreter;
+mod listing;
+mod narrator;
+mod parse;
+mod text;
+mod transcript;
+
+use anyhow::Result;
+use sweepers_api::View;
+use sweepers_game::Options;
+
+pub use console::{Console, Interruption, Streams};
+
+use crate::games::Frontend;
+use crate::platform::Platform;
+use crate::replay::Replay;
+use crate::sitting::Sitting;
+use crate::{modes, words};
+use narrator::Narrator;
+
+/// How much of a replay's text is gathered before it is written.
+const GATHERED_BYTES: usize = 16 * 1_024;
+
+impl Frontend for Console {
+    /// Asks a person. A script's input is its moves, so a script is only told.
+    async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
+        if !self.is_typed() {
+            self.remark("Starting a new game. With --resume, an unfinished one goes on.").await?;
+            return Ok(Some(false));
+        }
+        self.remark(&format!("Go on with your unfinished game ({})? [Y/n]", words::rules(&game.settings())))
+            .await?;
+        let answer = self.read_line().await.unwrap_or_default();
+        Ok(Some(!answer.trim().to_lowercase().starts_with('n')))
+    }
+
+    async fn ask_for_solo(&mut self) -> Result<Option<Options>> {
+        Ok(Some(modes::solo()))
+    }
+
+    async fn play(&mut self, sitting: Sitting) -> Result<()> {
+        interpreter::play(self, sitting).await
+    }
+
+    async fn show_replay(&mut self, replay: Replay, _: &dyn Platform) -> Result<()> {
+        let mut narrator = Narrator::of_replay(self.wants_json());
+        for frame in replay.frames() {
+            narrator.replay(frame)?;
+            if narrator.told.len() >= GATHERED_BYTES {
+                self.write(&narrator.told.take()).await?;
+            }
+        }
+        self.write(&narrator.told.take()).await
+    }
+}

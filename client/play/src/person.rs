@@ -1,0 +1,165 @@
+//! Getting a place at a game: the connection, the identity and the seat.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use sweepers_api::{Address, Client, Code, pb, reason};
+use sweepers_game::{PlayerName, RoomName};
+
+use crate::invitation::{Invitation, join_line};
+use crate::plan::RoomPlan;
+use crate::platform::{Credentials, LocalServer, Memory, Platform};
+use crate::sitting::{Role, Sitting};
+
+/// A name that nobody chose is numbered up to here when it is taken.
+const NAME_TRIES: u32 = 20;
+const RECENT_SERVERS: usize = 5;
+
+/// Who is playing, and what they have set.
+pub struct Person {
+    pub platform: Arc<dyn Platform>,
+    /// The name that they asked for.
+    pub chosen_name: Option<PlayerName>,
+    /// The server for an address that names none.
+    pub server: Option<Address>,
+}
+
+/// A server, and the key under which its tokens are filed.
+#[derive(Clone)]
+pub struct Venue {
+    pub address: Address,
+    token_key: String,
+    /// On this machine's own servers a player keeps one identity, whatever they are called.
+    is_own: bool,
+}
+
+impl From<Address> for Venue {
+    fn from(address: Address) -> Self {
+        Self { token_key: address.server(), address, is_own: false }
+    }
+}
+
+impl Venue {
+    pub fn local(server: &dyn LocalServer) -> Self {
+        Self { address: server.address().into(), token_key: server.token_key().to_owned(), is_own: true }
+    }
+
+    pub fn in_room(&self, room: RoomName) -> Self {
+        Self { address: self.address.with_room(room), ..self.clone() }
+    }
+}
+
+impl Person {
+    /// The name that was asked for, or the last one used, or the login.
+    pub fn name(&self) -> PlayerName {
+        let last_used = || PlayerName::new(&self.platform.memory().name?).ok();
+        self.chosen_name.clone().or_else(last_used).or_else(|| self.platform.login()).unwrap_or_default()
+    }
+
+    fn client_as(&self, venue: &Venue, name: &PlayerName) -> Result<(Client, Credentials)> {
+        let credentials =
+            self.platform.credentials(&venue.token_key, if venue.is_own { "" } else { name.as_str() })?;
+        Ok((self.platform.connect(&venue.address)?.with_token(Some(credentials.token.clone())), credentials))
+    }
+
+    /// A connection with this player's token.
+    pub fn client(&self, venue: &Venue) -> Result<Client> {
+        Ok(self.client_as(venue, &self.name())?.0)
+    }
+
+    /// Makes a room of which this player will be host.
+    pub async fn create(&self, venue: &Venue, room: &str, plan: &RoomPlan) -> Result<Venue> {
+        let mut client = self.client(venue)?;
+        client.create(plan.request(room)).await?;
+        Ok(Venue { address: client.address().clone(), ..venue.clone() })
+    }
+
+    pub async fn watch(&self, address: &Address) -> Result<Sitting> {
+        let client = self.platform.connect(address)?;
+        client.look().await?;
+        Ok(Sitting::new(client, Role::Spectator(Invitation::to(address)), String::new(), None))
+    }
+
+    /// Takes a seat, or goes back to the one that this player has.
+    pub async fn sit(&self, venue: &Venue, role: Role) -> Result<Sitting> {
+        let (base, chosen) = (self.name(), self.chosen_name.is_some());
+        for number in 1..=NAME_TRIES {
+            let stem: String = base.as_str().chars().take(PlayerName::MAX - 3).collect();
+            let name = if number == 1 { base.clone() } else { PlayerName::new(&format!("{stem}-{number}"))? };
+            let (mut client, credentials) = self.client_as(venue, &name)?;
+            // A second terminal without a name of its own is a second player.
+            if credentials.in_use && !chosen && !venue.is_own {
+                continue;
+            }
+            // For a player who is out, a Join would start a new run.
+            let room = client.look().await?;
+            let seat = room.players.iter().find(|seat| seat.id == room.you);
+            if seat.is_none_or(|me| chosen && !me.out && me.name != name.as_str()) {
+                match client.join(name.as_str(), false).await {
+                    Err(status) if !chosen && reason(&status).as_deref() == Some("NAME_TAKEN") => continue,
+                    Err(status) if status.code() == Code::AlreadyExists => {
+                        bail!("{}; choose another with --name", status.message())
+                    }
+                    joined => joined?,
+                };
+            }
+
+            self.remember_name();
+            return Ok(Sitting::new(client, role, name.to_string(), Some(credentials)));
+        }
+        bail!("the name \"{base}\" is taken; choose another with --name")
+    }
+
+    /// Like [`Person::sit`], on a server that is worth remembering.
+    pub async fn visit(&self, address: &Address) -> Result<Sitting> {
+        let mut sitting = self.sit(&address.clone().into(), Role::Guest(Invitation::to(address))).await?;
+        if address.room().is_none() {
+            sitting.notice = people_elsewhere(&sitting.client).await;
+        }
+        self.remember_server(address);
+        Ok(sitting)
+    }
+
+    /// The configured server, and those that were joined lately.
+    pub fn known_servers(&self) -> Vec<Address> {
+        let configured = self.server.as_ref();
+        let recent = self.platform.memory().servers.into_iter().filter_map(|server| server.parse().ok());
+        configured.cloned().into_iter().chain(recent.filter(|server| Some(server) != configured)).collect()
+    }
+
+    pub fn remember(&self, change: impl FnOnce(&mut Memory)) {
+        let mut memory = self.platform.memory();
+        change(&mut memory);
+        self.platform.remember(&memory);
+    }
+
+    /// Makes this server a recent one.
+    pub fn remember_server(&self, address: &Address) {
+        self.remember(|memory| {
+            memory.servers.retain(|server| *server != address.server());
+            memory.servers.insert(0, address.server());
+            memory.servers.truncate(RECENT_SERVERS);
+        });
+        self.remember_name();
+    }
+
+    /// Makes a name that was chosen the one to use when none is given.
+    pub fn remember_name(&self) {
+        let Some(name) = &self.chosen_name else { return };
+        if self.platform.memory().name.as_deref() != Some(name.as_str()) {
+            self.remember(|memory| memory.name = Some(name.to_string()));
+        }
+    }
+}
+
+/// Tells somebody who is alone in the lobby, and may have left a room's name out, where others are.
+async fn people_elsewhere(lobby: &Client) -> Option<String> {
+    let rooms = lobby.call(pb::ListRoomsRequest::default()).await.ok()?.rooms;
+    if !rooms.iter().any(|it| it.room == RoomName::lobby().as_str() && it.players == 1) {
+        return None;
+    }
+    let mut occupied = rooms.iter().filter(|it| it.players > 0).filter_map(|it| RoomName::new(&it.room).ok());
+    let room = occupied.find(|room| !room.is_lobby())?;
+    let line = join_line(&lobby.address().with_room(room));
+    Some(format!("You are alone in the lobby. Others are at: {line}"))
+}

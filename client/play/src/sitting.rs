@@ -1,0 +1,80 @@
+//! A room that is ready to be played or watched.
+
+use sweepers_api::Client;
+use sweepers_game::Level;
+
+use crate::bots::Bots;
+use crate::invitation::{Exposure, Invitation};
+use crate::platform::Credentials;
+
+/// Who is at the screen, which decides what they are shown and what their keys may do.
+#[derive(Clone, Debug)]
+pub enum Role {
+    /// Plays alone or against bots, on a server that nobody else is meant to reach.
+    Private,
+    /// Plays on somebody else's server.
+    Guest(Invitation),
+    /// Plays on a server that this client runs, and that stops with it.
+    Hosting(Invitation, Exposure),
+    /// Watches a room, and has no token to take a seat with.
+    Spectator(Invitation),
+    /// Watches a replay.
+    Reviewer,
+}
+
+impl Role {
+    /// How friends get in, where they can.
+    pub fn invitation(&self) -> Option<&Invitation> {
+        match self {
+            Self::Guest(invitation) | Self::Hosting(invitation, _) | Self::Spectator(invitation) => {
+                Some(invitation)
+            }
+            Self::Private | Self::Reviewer => None,
+        }
+    }
+
+    /// Whether they have a seat, or could take one.
+    pub fn plays(&self) -> bool {
+        match self {
+            Self::Private | Self::Guest(_) | Self::Hosting(..) => true,
+            Self::Spectator(_) | Self::Reviewer => false,
+        }
+    }
+}
+
+pub struct Sitting {
+    pub client: Client,
+    pub role: Role,
+    /// The name of the seat; empty for a spectator.
+    pub name: String,
+    /// Something to say at the start.
+    pub notice: Option<String>,
+    /// Shown while the room waits for its host.
+    pub introduction: &'static [&'static str],
+    /// To be seated at the start.
+    pub bots: Vec<Level>,
+    _credentials: Option<Credentials>,
+}
+
+impl Sitting {
+    pub fn new(client: Client, role: Role, name: String, credentials: Option<Credentials>) -> Self {
+        Self {
+            client,
+            role,
+            name,
+            notice: None,
+            introduction: &[],
+            bots: Vec::new(),
+            _credentials: credentials,
+        }
+    }
+
+    /// The bots of a room that is hosted again.
+    pub async fn old_bots(&self) -> Bots {
+        let mut bots = Bots::default();
+        if matches!(self.role, Role::Hosting(..)) {
+            _ = bots.adopt(&self.client).await;
+        }
+        bots
+    }
+}

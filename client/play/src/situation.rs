@@ -1,0 +1,79 @@
+//! What follows from a view: who leads, and what the viewer can do.
+
+use std::cmp::Reverse;
+
+use sweepers_api::{View, pb};
+use sweepers_game::{Mode, Options, may_bomb, mines_to_win};
+
+use crate::{modes, words};
+
+/// Whether players share the marks and the result, and may pause and take hints.
+pub fn is_cooperative(view: &View) -> bool {
+    view.mode().is_some_and(Mode::is_cooperative)
+}
+
+pub fn seeks_mines(view: &View) -> bool {
+    view.mode().is_some_and(Mode::seeks_mines)
+}
+
+pub fn is_solo(view: &View) -> bool {
+    words::is_solo(&view.settings())
+}
+
+pub fn is_match(view: &View) -> bool {
+    view.settings().stages > 0
+}
+
+/// How many other people are here now.
+pub fn guests(view: &View) -> usize {
+    let me = view.me().map_or(0, |me| me.id);
+    view.players().filter(|player| player.id != me && !player.bot && !player.away).count()
+}
+
+/// Whether the game is over and nothing follows by itself.
+pub fn is_finished(view: &View) -> bool {
+    view.phase().is_over() && view.progress().countdown_ms == 0
+}
+
+/// Whether a new run is one Join away.
+pub fn can_rejoin(view: &View) -> bool {
+    view.me().is_some_and(|me| me.out)
+        && Options::try_from(view.settings()).is_ok_and(|rules| !rules.is_contest())
+}
+
+/// Where a stage that takes moves stands for the viewer, if its mode has anything to say.
+pub fn status(view: &View, now: u64) -> Option<String> {
+    modes::current(view).status(view, now).filter(|_| view.phase().takes_moves())
+}
+
+/// Where the aim is to find mines, the viewer and their rival.
+fn duelists(view: &View) -> Option<(&pb::Player, &pb::Player)> {
+    let me = view.me().filter(|_| seeks_mines(view))?;
+    Some((me, view.players().find(|player| player.id != me.id)?))
+}
+
+/// The mines that the viewer and their rival still need to find to win.
+pub fn needs(view: &View) -> Option<(u32, u32)> {
+    let goal = u64::from(mines_to_win(view.settings().mines));
+    let need = |player: &pb::Player| goal.saturating_sub(player.score) as u32;
+    duelists(view).map(|(me, rival)| (need(me), need(rival)))
+}
+
+pub fn can_bomb(view: &View) -> bool {
+    duelists(view).is_some_and(|(me, rival)| may_bomb(me.bomb_used, me.score, rival.score))
+}
+
+/// The scoreboard, best first.
+pub fn standings(view: &View) -> Vec<&pb::Player> {
+    let (mode, mut players) = (modes::current(view), Vec::from_iter(view.players()));
+    // Place 0 is none yet, and wraps round to last.
+    players.sort_by_key(|player| (player.place.wrapping_sub(1), Reverse(mode.points(view, player))));
+    players
+}
+
+/// Those who are not out, by the cells that they opened.
+pub fn survivors(view: &View) -> Vec<&pb::Player> {
+    let mut players: Vec<_> = view.players().filter(|player| !player.out).collect();
+    players.sort_by_key(|player| Reverse(player.opened));
+    players
+}

@@ -1,0 +1,74 @@
+//! The player's own machine, as the platform that the client runs on.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use futures_util::future::BoxFuture;
+use sweepers_api::{Address, Client};
+use sweepers_game::PlayerName;
+use sweepers_play::files::is_standard_input;
+use sweepers_play::line::Streams;
+use sweepers_play::platform::{Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
+
+use crate::local::{self, EmbeddedServer};
+use crate::profile::Profile;
+
+pub struct Machine {
+    pub profile: Profile,
+    /// PEM certificates to trust in place of the system's.
+    pub ca: Option<Vec<u8>>,
+}
+
+impl Platform for Machine {
+    fn credentials(&self, server: &str, name: &str) -> Result<Credentials> {
+        self.profile.credentials(server, name)
+    }
+
+    fn login(&self) -> Option<PlayerName> {
+        ["USER", "USERNAME"]
+            .into_iter()
+            .find_map(|variable| PlayerName::new(&std::env::var(variable).ok()?).ok())
+    }
+
+    fn memory(&self) -> Memory {
+        self.profile.memory()
+    }
+
+    fn remember(&self, memory: &Memory) {
+        self.profile.remember(memory);
+    }
+
+    fn connect(&self, address: &Address) -> Result<Client> {
+        Ok(Client::new(address, self.ca.as_deref())?)
+    }
+
+    fn open_file(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        Ok(if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+    }
+
+    fn create_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        File::create_new(path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(path))
+    }
+
+    fn start_server(&self, purpose: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
+        Box::pin(
+            async move { Ok(Box::new(EmbeddedServer::start_for(purpose, &self.profile.data).await?) as _) },
+        )
+    }
+
+    fn hosting(&self) -> Hosting {
+        if local::has_hosted(&self.profile.data) { Hosting::DoneBefore } else { Hosting::NeverDone }
+    }
+}
+
+pub fn standard_streams() -> Streams {
+    Streams {
+        input: Box::new(tokio::io::stdin()),
+        output: Box::new(tokio::io::stdout()),
+        errors: Box::new(tokio::io::stderr()),
+        is_typed: io::stdin().is_terminal(),
+        listen_for_interruption: Box::new(|| Ok(Box::pin(sweepers_server::stop_signal()?))),
+    }
+}

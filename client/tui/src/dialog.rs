@@ -1,0 +1,55 @@
+//! Showing one dialog by itself, and waiting for the network.
+
+use std::pin::pin;
+
+use anyhow::{Result, bail};
+use sweepers_api::Address;
+use sweepers_play::{trouble, words};
+
+use crate::ui::{Dialog, Input, Quit, Reaction, Ui};
+use crate::widgets::Menu;
+
+impl Ui {
+    /// `None` means back.
+    pub(crate) async fn ask<D: Dialog>(&mut self, dialog: &mut D) -> Result<Option<D::Answer>> {
+        loop {
+            self.show(dialog)?;
+            match self.input().await? {
+                Input::Interrupt => return Err(Quit.into()),
+                input => match dialog.input(input, &self.look) {
+                    Reaction::Stay => {}
+                    Reaction::Back => return Ok(None),
+                    Reaction::Done(answer) => return Ok(Some(answer)),
+                },
+            }
+        }
+    }
+
+    /// Waits for a server with a word on the screen. Esc gives up.
+    pub(crate) async fn wait_for<T>(
+        &mut self,
+        address: &Address,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let (mut notice, mut work) = (Menu::<()>::new(format!("Asking {}...", address.server())), pin!(work));
+        loop {
+            self.show(&mut notice)?;
+            tokio::select! {
+                result = &mut work => return result,
+                input = self.input() => match input? {
+                    Input::Interrupt => return Err(Quit.into()),
+                    Input::Key(key) if key.code.is_esc() => bail!("gave up on {}", address.server()),
+                    _ => {}
+                },
+            }
+        }
+    }
+}
+
+/// Lets a quit through, and turns any other failure into a line for the menu that it came from.
+pub fn shown_in_place<T>(result: Result<T>) -> Result<Result<T, String>> {
+    match result {
+        Err(error) if error.is::<Quit>() => Err(error),
+        result => Ok(result.map_err(|error| words::sentence(&trouble::error(&error)))),
+    }
+}

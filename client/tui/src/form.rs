@@ -1,0 +1,288 @@
+//! The form for a room's rules. It checks them as the server will, and shows errors in place.
+
+use crossterm::event::KeyCode;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use sweepers_game::{Level, Mode, Options, Preset, RoomName, Setting, Settings, Source};
+use sweepers_play::columns::Column;
+use sweepers_play::{modes, plan, words};
+
+use crate::theme::Theme;
+use crate::ui::{Dialog, Input, Look, Reaction, Screen};
+use crate::widgets::{Grid, TextField, centred, lines, panel, wrap};
+
+/// The pointer, the label, the value and the note.
+const COLUMNS: [Column; 4] = [Column::left(1), Column::left(13), Column::left(16), Column::left(0)];
+const WIDTH: u16 = 70;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Bots,
+    Solo,
+    Host,
+    Create,
+    Change,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Field {
+    Room,
+    Level,
+    Bots,
+    Mode,
+    Board,
+    Width,
+    Height,
+    Mines,
+    Lives,
+    Stages,
+    Freeze,
+    Turn,
+    NoGuess,
+    Flood,
+    Chords,
+    Wait,
+    Listed,
+}
+
+#[derive(Clone)]
+pub struct Filled {
+    pub options: Options,
+    /// Empty for a made-up name.
+    pub room: String,
+    pub bots: u32,
+    pub level: Level,
+}
+
+pub struct RulesForm {
+    purpose: Purpose,
+    filled: Filled,
+    room: TextField,
+    custom: bool,
+    selected: usize,
+    /// Whether a digit goes on the number, or replaces it.
+    typing: bool,
+    pub error: Option<String>,
+}
+
+impl RulesForm {
+    pub fn new(purpose: Purpose, options: Options) -> Self {
+        let filled = Filled { options, room: String::new(), bots: 1, level: Level::Medium };
+        let room = TextField::new("", RoomName::MAX);
+        let mut form = Self { purpose, filled, room, custom: false, selected: 0, typing: false, error: None };
+        form.custom = form.preset().is_none() || !modes::of(options.mode).form().has_presets;
+        form
+    }
+
+    fn preset(&self) -> Option<usize> {
+        Preset::ALL
+            .iter()
+            .position(|&preset| self.filled.options.on(preset) == self.filled.options)
+            .filter(|_| !self.custom)
+    }
+
+    fn fields(&self) -> Vec<Field> {
+        let (mode, solo, create) =
+            (self.filled.options.mode, self.purpose == Purpose::Solo, self.purpose == Purpose::Create);
+        let offered = modes::of(mode).form();
+        let fields = [
+            (Field::Room, create),
+            (Field::Level, self.purpose == Purpose::Bots),
+            (Field::Bots, self.purpose == Purpose::Bots),
+            (Field::Mode, !solo),
+            (Field::Board, offered.has_presets),
+            (Field::Width, self.custom),
+            (Field::Height, self.custom),
+            (Field::Mines, self.custom),
+            (Field::Lives, mode.has(Setting::Lives)),
+            (Field::Stages, mode.has(Setting::Stages)),
+            (Field::Freeze, mode.has(Setting::Freeze)),
+            (Field::Turn, mode.has(Setting::Turn)),
+            (Field::NoGuess, offered.no_guess.is_some()),
+            (Field::Flood, true),
+            (Field::Chords, !mode.seeks_mines()),
+            (Field::Wait, !solo && self.purpose != Purpose::Bots),
+            (Field::Listed, create),
+        ];
+        fields.into_iter().filter_map(|(field, shown)| shown.then_some(field)).collect()
+    }
+
+    /// The label, the value and a word on what it means.
+    fn describe(&self, field: Field) -> (&'static str, String, String) {
+        let it = &self.filled.options;
+        let switch = |on| if on { "yes" } else { "no" }.to_owned();
+        let (label, value, note) = match field {
+            Field::Room => (
+                "Name",
+                self.room.text().to_owned(),
+                if self.room.text().is_empty() { "empty gets a made-up one" } else { "" },
+            ),
+            Field::Level => ("Level", self.filled.level.name().to_owned(), ""),
+            Field::Bots => ("Bots", self.filled.bots.to_string(), ""),
+            Field::Mode => ("Game", it.mode.name().to_owned(), modes::of(it.mode).tagline()),
+            Field::Board => {
+                let name = self.preset().map_or("custom", |at| Preset::ALL[at].name);
+                return (
+                    "Board",
+                    name.to_owned(),
+                    format!("{}x{}, {}", it.width, it.height, words::count(it.mines, "mine")),
+                );
+            }
+            Field::Width => ("  Width", it.width.to_string(), "type a number"),
+            Field::Height => ("  Height", it.height.to_string(), ""),
+            Field::Mines => ("  Mines", it.mines.to_string(), ""),
+            Field::Lives => ("Lives", it.lives.to_string(), "mines that it takes to lose"),
+            Field::Stages if it.stages == 0 => ("Stages", "endless".to_owned(), "drop in and out; no winner"),
+            Field::Stages => ("Stages", it.stages.to_string(), "a match, with a winner"),
+            Field::Freeze => {
+                ("Freeze", format!("{} s", it.freeze_ms / 1_000), "for a first mine; then longer")
+            }
+            Field::Turn => ("Turn", format!("{} s", it.turn_ms / 1_000), "three missed turns forfeit"),
+            Field::NoGuess => ("No guessing", switch(it.no_guess), "deduction alone clears the board"),
+            Field::Flood => ("Flood", switch(!it.no_flood), "a zero opens its neighbours"),
+            Field::Chords => ("Chords", switch(!it.no_chord), "a number opens around its flags"),
+            Field::Wait => ("Wait for host", switch(it.wait_for_host), "nobody has a head start"),
+            Field::Listed => ("Listed", switch(!it.unlisted), "strangers can find it"),
+        };
+        (label, value, note.to_owned())
+    }
+
+    fn row(&self, field: Field, is_selected: bool, theme: &Theme) -> Vec<Line<'static>> {
+        let (label, value, note) = self.describe(field);
+        let (pointer, style) =
+            if is_selected { (theme.glyphs.pointer, theme.accent().bold()) } else { (' ', theme.base()) };
+        let value = match (is_selected, field) {
+            (true, Field::Room) => {
+                Line::from_iter(["  ".into()].into_iter().chain(self.room.inline(theme, style)))
+            }
+            (true, _) => Line::styled(format!("< {value} >"), style),
+            (false, _) => Line::styled(format!("  {value}"), style),
+        };
+        vec![
+            Line::styled(pointer.to_string(), style),
+            Line::styled(label, style),
+            value,
+            Line::styled(note, theme.dim()),
+        ]
+    }
+
+    fn number(&mut self, field: Field) -> Option<&mut u32> {
+        let it = &mut self.filled.options;
+        match field {
+            Field::Bots => Some(&mut self.filled.bots),
+            Field::Width => Some(&mut it.width),
+            Field::Height => Some(&mut it.height),
+            Field::Mines => Some(&mut it.mines),
+            Field::Lives => Some(&mut it.lives),
+            Field::Stages => Some(&mut it.stages),
+            _ => None,
+        }
+    }
+
+    fn turn(&mut self, field: Field, by: i32) {
+        let cycle = |at: usize, length: usize| (at + length).saturating_add_signed(by as isize) % length;
+        let (preset, it) = (self.preset(), &mut self.filled.options);
+        match field {
+            Field::Mode => {
+                let at = Mode::ALL.iter().position(|&mode| mode == it.mode).unwrap_or(0);
+                *it = plan::switch_mode(*it, Mode::ALL[cycle(at, Mode::ALL.len())]);
+                self.custom = false;
+                self.custom = self.preset().is_none();
+            }
+            Field::Board => {
+                let preset =
+                    Preset::ALL.get(cycle(preset.unwrap_or(Preset::ALL.len()), Preset::ALL.len() + 1));
+                (*it, self.custom) = (preset.map_or(*it, |&preset| it.on(preset)), preset.is_none());
+            }
+            Field::Level => {
+                self.filled.level = Level::ALL[cycle(self.filled.level as usize, Level::ALL.len())]
+            }
+            Field::NoGuess => it.no_guess ^= true,
+            Field::Freeze => it.freeze_ms = it.freeze_ms.saturating_add_signed(by * 1_000).max(1_000),
+            Field::Turn => it.turn_ms = it.turn_ms.saturating_add_signed(by * 5_000).max(5_000),
+            Field::Flood => it.no_flood ^= true,
+            Field::Chords => it.no_chord ^= true,
+            Field::Wait => it.wait_for_host ^= true,
+            Field::Listed => it.unlisted ^= true,
+            _ => self.number(field).into_iter().for_each(|number| *number = number.saturating_add_signed(by)),
+        }
+    }
+
+    fn check(&self) -> Result<Filled, String> {
+        let it = self.filled.options;
+        // To the server, zero would mean its default.
+        if [it.width, it.height, it.mines].contains(&0) || (it.mode.has(Setting::Lives) && it.lives == 0) {
+            return Err("the width, the height, the mines and the lives must be at least 1".to_owned());
+        }
+        RoomName::new(self.room.text()).map_err(|error| error.to_string())?;
+        let most = Settings::new(it, &Source::Random).map_err(|error| error.to_string())?.max_players - 1;
+        if self.purpose == Purpose::Bots && !(1..=most).contains(&self.filled.bots) {
+            return Err(format!("the number of bots must be from 1 to {most}"));
+        }
+        Ok(Filled { room: self.room.text().to_owned(), ..self.filled })
+    }
+}
+
+impl Screen for RulesForm {
+    fn draw(&self, Look { theme, .. }: &Look, buffer: &mut Buffer) {
+        let rows = self
+            .fields()
+            .into_iter()
+            .enumerate()
+            .map(|(at, field)| self.row(field, at == self.selected, theme));
+        let grid = Grid::new(COLUMNS, rows);
+        let error =
+            self.error.clone().or(self.check().err().map(|why| words::sentence(&why))).unwrap_or_default();
+        let error = wrap(&error, WIDTH.min(buffer.area.width).saturating_sub(4));
+        let mut footing = vec![Line::default()];
+        footing.extend(error.into_iter().map(|row| Line::styled(row, theme.bad().bold())));
+        let (title, verb) = match self.purpose {
+            Purpose::Bots => ("Play against bots", "plays"),
+            Purpose::Solo => ("Solo", "plays"),
+            Purpose::Host => ("Host a game", "hosts"),
+            Purpose::Create => ("New room", "makes it"),
+            Purpose::Change => ("Change the rules", "applies"),
+        };
+        footing.push(Line::styled(format!("Arrows change, Enter {verb}, Esc goes back"), theme.dim()));
+        let height = (grid.height() + footing.len() + 2) as u16;
+        let inside = panel(theme, title, centred(buffer.area, WIDTH, height), buffer);
+        let first = (self.selected + 1).saturating_sub(inside.height.into());
+        let below = Rect { y: inside.y + grid.height().saturating_sub(first) as u16, ..inside };
+        grid.draw(first, inside, buffer);
+        lines(footing, below.intersection(inside), buffer);
+    }
+}
+
+impl Dialog for RulesForm {
+    type Answer = Filled;
+
+    fn input(&mut self, input: Input, _: &Look) -> Reaction<Filled> {
+        let Input::Key(key) = input else { return Reaction::Stay };
+        let fields = self.fields();
+        let (field, typing) = (fields[self.selected.min(fields.len() - 1)], std::mem::take(&mut self.typing));
+        self.error = None;
+        match key.code {
+            KeyCode::Esc => return Reaction::Back,
+            KeyCode::Enter => return self.check().map_or(Reaction::Stay, Reaction::Done),
+            KeyCode::Up | KeyCode::BackTab => {
+                self.selected = (self.selected + fields.len() - 1) % fields.len()
+            }
+            KeyCode::Down | KeyCode::Tab => self.selected = (self.selected + 1) % fields.len(),
+            _ if field == Field::Room => self.room.type_key(key),
+            KeyCode::Left => self.turn(field, -1),
+            KeyCode::Right | KeyCode::Char(' ') => self.turn(field, 1),
+            code => {
+                self.typing = true;
+                match (self.number(field), code.as_char().and_then(|it| it.to_digit(10))) {
+                    (Some(number), Some(digit)) => {
+                        *number = if typing { (*number).min(999_999) * 10 + digit } else { digit }
+                    }
+                    (Some(number), None) if code == KeyCode::Backspace => *number /= 10,
+                    _ => {}
+                }
+            }
+        }
+        Reaction::Stay
+    }
+}

@@ -1,0 +1,39 @@
+//! The screen, as what a game is played through.
+
+use anyhow::Result;
+use sweepers_api::View;
+use sweepers_game::{Options, Preset};
+use sweepers_play::games::Frontend;
+use sweepers_play::platform::Platform;
+use sweepers_play::replay::Replay;
+use sweepers_play::sitting::Sitting;
+use sweepers_play::{modes, words};
+
+use crate::form::{Purpose, RulesForm};
+use crate::ui::Ui;
+use crate::widgets::Menu;
+use crate::{game, playback};
+
+impl Frontend for Ui {
+    async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
+        let (board, left) =
+            (words::board(&game.settings()), words::count(game.progress().safe_left, "safe cell"));
+        let mut menu = Menu::new("You have an unfinished game");
+        menu.add("Go on", format!("{board}, {left} left, at {}", words::clock(game.elapsed_ms(0))), true);
+        menu.add("Start a new one", "", false);
+        self.ask(&mut menu).await
+    }
+
+    async fn ask_for_solo(&mut self) -> Result<Option<Options>> {
+        let options = Options { lives: 1, ..modes::solo() }.on(Preset::BEGINNER);
+        Ok(self.ask(&mut RulesForm::new(Purpose::Solo, options)).await?.map(|filled| filled.options))
+    }
+
+    async fn play(&mut self, sitting: Sitting) -> Result<()> {
+        game::play(self, sitting).await
+    }
+
+    async fn show_replay(&mut self, replay: Replay, platform: &dyn Platform) -> Result<()> {
+        playback::watch(self, replay, platform).await
+    }
+}

@@ -1,0 +1,205 @@
+//! What each key and each button does in a game.
+
+use crossterm::event::{KeyCode, MouseEvent};
+use sweepers_game::{Cell, ChatText, Phase, Tile};
+use sweepers_play::request::RoomRequest;
+use sweepers_play::session::Outgoing;
+use sweepers_play::sitting::Role;
+use sweepers_play::situation;
+
+use super::board::{Intent, Stroke};
+use super::insight::Help;
+use super::overlay::{Exit, Next, Overlay};
+use super::screen::{Effect, GameScreen};
+use crate::keys::Control;
+use crate::ui::{Input, Look};
+use crate::widgets::TextField;
+
+/// Cells in one jump.
+const JUMP: i32 = 5;
+
+impl GameScreen {
+    pub fn input(&mut self, input: Input, look: &Look) {
+        match (input, &mut self.overlay) {
+            (Input::Interrupt, Some(Overlay::ConfirmExit(_))) => self.exit(Exit::Quit),
+            (Input::Interrupt, _) => self.ask_to_exit(Exit::Quit),
+            (Input::Redraw, _) => {}
+            (Input::Mouse(event), None | Some(Overlay::Chat(_))) => self.mouse(event),
+            (_, Some(overlay)) => {
+                let next = overlay.input(input, &self.scene, look);
+                self.go_on(next);
+            }
+            (Input::Key(key), None) if key.code == KeyCode::Esc => self.panels.results_hidden ^= true,
+            (Input::Key(key), None) => {
+                look.keys.control(key).into_iter().for_each(|control| self.act(control))
+            }
+        }
+    }
+
+    /// Does what an overlay has come to.
+    fn go_on(&mut self, next: Next) {
+        if !matches!(next, Next::Stay) {
+            self.overlay = None;
+        }
+        match next {
+            Next::Stay | Next::Close => {}
+            Next::Open(overlay) => self.overlay = Some(*overlay),
+            Next::Request(request) => self.request(request),
+            Next::AddBot(level) => self.effects.push(Effect::AddBot(level)),
+            Next::Exit(exit) => self.exit(exit),
+        }
+    }
+
+    pub fn act(&mut self, control: Control) {
+        let view = &self.scene.view;
+        match control {
+            Control::Left => self.board.step(view, -1, 0),
+            Control::Down => self.board.step(view, 0, 1),
+            Control::Up => self.board.step(view, 0, -1),
+            Control::Right => self.board.step(view, 1, 0),
+            Control::JumpLeft => self.board.step(view, -JUMP, 0),
+            Control::JumpDown => self.board.step(view, 0, JUMP),
+            Control::JumpUp => self.board.step(view, 0, -JUMP),
+            Control::JumpRight => self.board.step(view, JUMP, 0),
+            Control::Next => self.board.go_to_next_undecided(view),
+            Control::Previous => self.board.go_to_previous_undecided(view),
+            Control::Help => self.overlay = Some(Overlay::Help),
+            Control::Quit => self.ask_to_exit(Exit::Back),
+            Control::Invite if self.scene.role.invitation().is_some() => self.overlay = Some(Overlay::Invite),
+            Control::Invite => {
+                self.notify("This game is only on your machine. `sweepers host` is for friends.")
+            }
+            Control::Mute => {
+                self.messages.muted ^= true;
+                self.notify(if self.messages.muted { "Chat is muted." } else { "Chat is on." });
+            }
+            Control::Odds if self.scene.is_replay() => self.ask_for(Help::Odds),
+            Control::Again if view.me().is_none() && self.scene.role.plays() => {
+                self.request(RoomRequest::Join(self.name.clone()));
+            }
+            _ if view.me().is_none() => self.notify("You are watching, without a seat."),
+            _ => self.act_in_seat(control),
+        }
+    }
+
+    fn act_in_seat(&mut self, control: Control) {
+        let (view, (x, y)) = (&self.scene.view, self.board.cursor());
+        let (stage, Some(cell)) = (view.progress().stage, view.size().cell(x, y)) else { return };
+        match control {
+            Control::Open if view.tile(cell).is_open() => self.strike(cell, Stroke::Chord),
+            Control::Open => self.strike(cell, Stroke::Open),
+            Control::Flag => self.strike(cell, Stroke::Toggle(Tile::Flag)),
+            Control::Question => self.strike(cell, Stroke::Toggle(Tile::Question)),
+            Control::Hint => self.ask_for(Help::Hint),
+            Control::Odds => self.ask_for(Help::Odds),
+            Control::Bomb if situation::can_bomb(view) => self.board.aims_bomb ^= true,
+            Control::Bomb => self.notify("The bomb is for Flags: once a game, while you are behind."),
+            Control::Again => self.again(),
+            Control::Start if view.phase() == Phase::Waiting => self.request(RoomRequest::Start(stage)),
+            Control::Start | Control::Pause if view.phase() == Phase::Paused => {
+                self.request(RoomRequest::Resume(stage))
+            }
+            Control::Pause => self.request(RoomRequest::Pause(stage)),
+            Control::Chat if situation::is_solo(view) => {
+                self.notify("There is nobody to talk to in a solo game.")
+            }
+            Control::Chat => self.overlay = Some(Overlay::Chat(TextField::new("", ChatText::MAX))),
+            Control::Ping => {
+                if situation::is_cooperative(view) {
+                    self.board.pointers.ping(self.scene.me(), cell, self.scene.now);
+                }
+                self.request(RoomRequest::Ping(x, y));
+            }
+            Control::FlagMode => {
+                self.board.mouse.flag_mode ^= true;
+                let flags = self.board.mouse.flag_mode;
+                self.notify(if flags {
+                    "Flag mode: the left button flags."
+                } else {
+                    "The left button opens."
+                });
+            }
+            Control::Drag => {
+                self.board.mouse.drag_opens ^= true;
+                let opens = self.board.mouse.drag_opens;
+                self.notify(if opens { "Dragging opens every cell on the way." } else { "Dragging is off." });
+            }
+            Control::HostMenu if self.scene.is_host() => self.overlay = Some(Overlay::for_host(&self.scene)),
+            Control::HostMenu => {
+                let host = view
+                    .players()
+                    .find(|player| player.host)
+                    .map(|host| format!("Only {} is host.", host.name));
+                self.notify(host.unwrap_or("This room has no host.".to_owned()));
+            }
+            Control::Leave => self.ask_to_exit(Exit::Leave),
+            _ => {}
+        }
+    }
+
+    fn mouse(&mut self, event: MouseEvent) {
+        for intent in self.board.mouse_event(event, &self.scene) {
+            match intent {
+                Intent::Strike(cell, stroke) => self.strike(cell, stroke),
+                Intent::HideResults => self.panels.results_hidden = true,
+            }
+        }
+    }
+
+    fn strike(&mut self, cell: Cell, stroke: Stroke) {
+        if self.scene.outage().is_some() {
+            self.notify("No moves until the connection is back.");
+        } else if self.scene.view.can_move(self.scene.now) {
+            self.effects.extend(self.board.strike(&self.scene.view, cell, stroke).map(Effect::Send));
+        }
+    }
+
+    fn request(&mut self, request: RoomRequest) {
+        self.effects.push(Effect::Send(Outgoing::Request(request)));
+    }
+
+    fn ask_for(&mut self, help: Help) {
+        let view = &self.scene.view;
+        let is_free = self.scene.is_replay() || view.phase().is_over();
+        match help {
+            Help::Odds if self.insight.shows_odds || is_free => self.insight.shows_odds ^= true,
+            _ if !situation::is_cooperative(view) => {
+                self.notify("Hints and odds are for solo and co-op games.")
+            }
+            _ if !view.phase().takes_moves() => {}
+            _ => {
+                self.insight.want(help);
+                self.request(RoomRequest::UseHint(view.progress().stage));
+            }
+        }
+    }
+
+    fn again(&mut self) {
+        let (view, me) = (&self.scene.view, self.scene.me());
+        let others_play = view.players().any(|player| player.id != me && !player.away);
+        if situation::can_rejoin(view) {
+            self.messages.record = None;
+            self.request(RoomRequest::Join(String::new()));
+        } else if !situation::is_finished(view) && others_play && self.scene.is_host() {
+            self.overlay = Some(Overlay::ConfirmRestart);
+        } else {
+            self.request(RoomRequest::Restart(view.progress().stage));
+        }
+    }
+
+    /// Asks first if this client is the server of guests.
+    fn ask_to_exit(&mut self, exit: Exit) {
+        if matches!(self.scene.role, Role::Hosting(..)) && situation::guests(&self.scene.view) > 0 {
+            self.overlay = Some(Overlay::ConfirmExit(exit));
+        } else {
+            self.exit(exit);
+        }
+    }
+
+    fn exit(&mut self, exit: Exit) {
+        if exit == Exit::Leave {
+            self.request(RoomRequest::Leave);
+        }
+        self.effects.push(if exit == Exit::Quit { Effect::Quit } else { Effect::Back });
+    }
+}

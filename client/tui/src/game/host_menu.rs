@@ -1,0 +1,52 @@
+//! The host's menu.
+
+use sweepers_api::View;
+use sweepers_game::Level;
+use sweepers_play::request::RoomRequest;
+
+use crate::widgets::Menu;
+
+#[derive(Clone)]
+pub enum HostChoice {
+    Request(RoomRequest),
+    Rules,
+    Bot(Level),
+    /// Asks which player under this title, and then makes this request about them.
+    Player(&'static str, fn(u32) -> RoomRequest),
+}
+
+pub fn choices(view: &View) -> Menu<HostChoice> {
+    let mut menu = Menu::new("Host");
+    menu.add("Change the rules", "from the next stage", HostChoice::Rules);
+    for &level in Level::ALL {
+        menu.add(
+            format!("Add a bot: {}", level.name()),
+            "it plays while you are here",
+            HostChoice::Bot(level),
+        );
+    }
+    let (label, detail) = if view.is_locked() {
+        ("Unlock the room", "lets newcomers in")
+    } else {
+        ("Lock the room", "keeps newcomers out")
+    };
+    menu.add(label, detail, HostChoice::Request(RoomRequest::Lock(!view.is_locked())));
+    if view.players().len() > 1 {
+        menu.add(
+            "Remove a player",
+            "they cannot come back",
+            HostChoice::Player("Remove whom?", RoomRequest::Remove),
+        );
+        menu.add("Pass the role on", "", HostChoice::Player("Who shall be host?", RoomRequest::PassHost));
+    }
+    menu
+}
+
+/// Everybody but the viewer.
+pub fn players(view: &View, title: &str, request: fn(u32) -> RoomRequest) -> Menu<HostChoice> {
+    let mut menu = Menu::new(title);
+    for player in view.players().filter(|&player| Some(player) != view.me()) {
+        menu.add(&player.name, if player.bot { "bot" } else { "" }, HostChoice::Request(request(player.id)));
+    }
+    menu
+}

@@ -1,0 +1,153 @@
+//! What the solver adds to the screen: a hint, the odds, and the review of a death.
+//!
+//! The solver never runs here. This asks a [`Question`], and is handed the [`Finding`].
+
+use sweepers_api::View;
+use sweepers_game::{Cell, Layout, Odds, Performance, Position, Tile};
+use sweepers_play::advice::{self, Remark};
+use sweepers_play::odds::percent;
+
+use super::scene::Scene;
+
+#[derive(Default)]
+pub struct Insight {
+    pub shows_odds: bool,
+    /// A hint, or a review.
+    remark: Option<Remark>,
+    /// The mines, once the stage is over.
+    solution: Option<Layout>,
+    performance: Option<Performance>,
+    odds: Option<Odds>,
+    /// The position whose odds were last asked for.
+    odds_position: Option<Position>,
+    /// Whether the view may have left that position.
+    view_has_changed: bool,
+    /// A mine to review, and the position in which it was hit.
+    death: Option<(Position, Cell)>,
+    /// What was asked for. It is shown once the feed says that the stage is unranked.
+    wanted: Option<Help>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Help {
+    Hint,
+    Odds,
+}
+
+pub enum Question {
+    /// For a cell near this one.
+    Hint(Box<View>, Cell),
+    Review(Position, Cell),
+    Odds(Position),
+}
+
+pub enum Finding {
+    Hint(Remark),
+    Review(Option<Remark>),
+    Odds(Option<Odds>),
+}
+
+impl Question {
+    /// Runs the solver, which on a large board takes a while.
+    pub fn answer(self) -> Finding {
+        match self {
+            Self::Hint(view, near) => Finding::Hint(advice::hint(&view, near)),
+            Self::Review(position, mine) => Finding::Review(advice::review(&position, mine)),
+            Self::Odds(position) => Finding::Odds(position.odds().ok()),
+        }
+    }
+}
+
+impl Insight {
+    pub fn want(&mut self, help: Help) {
+        self.wanted = Some(help);
+    }
+
+    /// Keeps the position before a mine. In versus that is only ever the viewer's own.
+    pub fn note_death(&mut self, before: Position, mine: Cell) {
+        self.death = Some((before, mine));
+    }
+
+    /// Drops what a new state of the room has made stale.
+    pub fn follow(&mut self, view: &View) {
+        self.view_has_changed = true;
+        if !view.phase().is_over() {
+            self.remark.take_if(|remark| remark.cell.is_some_and(|cell| !view.tile(cell).can_mark()));
+        } else if self.solution.is_none() {
+            self.solution = advice::solution(view);
+            self.performance = self.solution.as_ref().and_then(|mines| advice::performance(view, mines));
+            self.remark = None;
+        }
+    }
+
+    pub fn question(&mut self, scene: &Scene, (x, y): (u32, u32)) -> Option<Question> {
+        let (view, is_ranked) = (&scene.view, scene.view.progress().unranked == 0);
+        match self.wanted.take_if(|_| !is_ranked).zip(view.size().cell(x, y)) {
+            Some((Help::Hint, near)) => return Some(Question::Hint(view.clone().into(), near)),
+            Some((Help::Odds, _)) => self.shows_odds = true,
+            None => {}
+        }
+        // A review tells where a safe cell is, so it waits while anybody could profit from that.
+        let is_harmless = view.phase().is_over()
+            || scene.is_replay()
+            || (!is_ranked && (view.players().len() == 1 || view.settings().lives > 0));
+        if let Some((position, mine)) = self.death.take_if(|_| is_harmless) {
+            return Some(Question::Review(position, mine));
+        }
+        if self.shows_odds && (std::mem::take(&mut self.view_has_changed) || self.odds_position.is_none()) {
+            let position = view.position();
+            if self.odds_position.as_ref() != Some(&position) {
+                return Some(Question::Odds(self.odds_position.insert(position).clone()));
+            }
+        }
+        None
+    }
+
+    /// Returns the cell that the cursor should go to, if there is one.
+    pub fn learn(&mut self, finding: Finding) -> Option<Cell> {
+        match finding {
+            Finding::Hint(hint) => return self.remark.insert(hint).cell,
+            Finding::Review(review) => self.remark = review,
+            Finding::Odds(odds) => self.odds = odds,
+        }
+        None
+    }
+
+    pub fn remark(&self) -> Option<&Remark> {
+        self.remark.as_ref()
+    }
+
+    pub fn solution(&self) -> Option<&Layout> {
+        self.solution.as_ref()
+    }
+
+    pub fn performance(&self) -> Option<&Performance> {
+        self.performance.as_ref()
+    }
+
+    fn odds(&self) -> Option<&Odds> {
+        self.odds.as_ref().filter(|_| self.shows_odds)
+    }
+
+    /// What the odds on the board mean. Cells that touch no number all have the same chance, which
+    /// is said here once.
+    pub fn odds_legend(&self, view: &View) -> Option<String> {
+        let odds = self.odds()?;
+        let elsewhere = odds.iter().find(|&(cell, _)| touches_no_number(view, cell));
+        let elsewhere =
+            elsewhere.map(|(_, chance)| format!(" Elsewhere: {}%.", percent(chance))).unwrap_or_default();
+        let kind = if odds.is_exact() { "Chances" } else { "Estimated chances" };
+        Some(format!("{kind} of a mine, in %; ok is safe, ** a mine.{elsewhere}"))
+    }
+
+    /// The chance to write on a cell in place of `tile`.
+    pub fn chance(&self, view: &View, cell: Cell, tile: Tile) -> Option<f64> {
+        let chance = self.odds()?.chance(cell).filter(|_| !touches_no_number(view, cell))?;
+        // A flag stays unless it might be wrong.
+        (tile != Tile::Exploded && !(tile.counts_as_mine() && chance == 1.0)).then_some(chance)
+    }
+}
+
+fn touches_no_number(view: &View, cell: Cell) -> bool {
+    view.tile(cell).can_open() && !view.size().neighbors(cell).any(|near| view.tile(near).is_open())
+}

@@ -1,0 +1,157 @@
+//! What is happening, in words: the banner under the board, and the room's log.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line;
+use sweepers_api::{View, pb};
+use sweepers_game::{Cell, Phase};
+use sweepers_play::{advice, situation, words};
+
+use super::insight::Insight;
+use super::scene::Scene;
+use crate::keys::Control;
+use crate::theme::Theme;
+use crate::ui::Look;
+use crate::widgets::{highlighted, lines, wrap};
+
+const NOTICE_MS: u64 = 5_000;
+
+#[derive(Default)]
+pub struct Messages {
+    /// Always shown, after everything else.
+    pub reminder: Option<&'static str>,
+    pub muted: bool,
+    pub(super) record: Option<pb::Record>,
+    /// The last mine that went off in view, and who hit it.
+    pub(super) last_mine: Option<(Cell, u32)>,
+    /// With the time until which it is shown.
+    notice: Option<(String, u64)>,
+}
+
+impl Messages {
+    pub fn notify(&mut self, text: String, now: u64) {
+        self.notice = Some((text, now + NOTICE_MS));
+    }
+
+    pub fn notice_end(&self) -> Option<u64> {
+        self.notice.as_ref().map(|(_, until)| *until)
+    }
+
+    /// A record in points stays, since it tells of a run and not of a stage.
+    pub fn begin_stage(&mut self) {
+        self.last_mine = None;
+        self.record.take_if(|record| record.time_ms.is_some());
+    }
+
+    /// Returns the rows that it did not use.
+    pub fn draw_banner(
+        &self,
+        scene: &Scene,
+        insight: &Insight,
+        aims_bomb: bool,
+        look: &Look,
+        area: Rect,
+        buffer: &mut Buffer,
+    ) -> Rect {
+        let (theme, area) = (&look.theme, area.inner(Margin::new(1, 0)));
+        let figures = insight.performance().map(|it| format!(" {}", advice::figures(it))).unwrap_or_default();
+        let notice = self.notice.as_ref().filter(|(_, until)| *until > scene.now);
+        let messages = [
+            self.status(scene, aims_bomb, look).map(|(text, style)| (text + &figures, style)),
+            notice.map(|(text, _)| (text.clone(), theme.accent())),
+            self.record.as_ref().map(|record| (words::record(record), theme.good().bold())),
+            insight.remark().map(|remark| (remark.text.clone(), theme.base())),
+            insight.odds_legend(&scene.view).map(|legend| (legend, theme.dim())),
+            scene
+                .view
+                .next_settings()
+                .map(|next| (format!("Next stage: {}.", words::rules(&next)), theme.dim())),
+            self.reminder.map(|line| (line.to_owned(), theme.dim())),
+        ];
+        let rows = messages.into_iter().flatten().flat_map(|(text, style)| {
+            wrap(&text, area.width).into_iter().map(move |row| Line::styled(row, style))
+        });
+        let rows: Vec<_> = rows.take(area.height.into()).collect();
+        let used = rows.len() as u16;
+        lines(rows, area, buffer);
+        Rect { y: area.y + used, height: area.height - used, ..area }
+    }
+
+    /// Where the viewer stands, and what they can do about it.
+    fn status(&self, scene: &Scene, aims_bomb: bool, look: &Look) -> Option<(String, Style)> {
+        let (theme, view) = (&look.theme, &scene.view);
+        if let Some(why) = scene.outage() {
+            return Some((format!("Reconnecting... {}", words::sentence(why)), theme.bad().bold()));
+        }
+        let again = look.keys.key(Control::Again);
+        let live = !scene.is_replay();
+        let play_again =
+            if live && view.me().is_some() { format!(" {again} plays again.") } else { String::new() };
+        let time = words::final_time(view.elapsed_ms(scene.now));
+        let mine = self.last_mine.map(|(cell, player)| {
+            let who = if live && player == scene.me() {
+                "You"
+            } else {
+                view.player(player).map_or("Somebody", |it| &it.name)
+            };
+            format!("{who} hit the mine at {},{}", view.size().xy(cell).0, view.size().xy(cell).1)
+        });
+        let (bad, good) = (theme.bad().bold(), theme.good().bold());
+        if let Some(text) = situation::status(view, scene.now) {
+            let bomb = match look.keys.key(Control::Bomb) {
+                key if aims_bomb => format!(" Open a cell to drop the bomb; {key} puts it away."),
+                key if live && situation::can_bomb(view) => format!(" {key} aims your bomb."),
+                _ => String::new(),
+            };
+            return Some((text + &bomb, if view.can_move(scene.now) { good } else { theme.accent() }));
+        }
+        match (view.phase(), view.me()) {
+            (Phase::Cleared, _) if situation::is_cooperative(view) => {
+                Some((format!("Cleared in {time}!{play_again}"), good))
+            }
+            (Phase::Lost, _) if situation::is_cooperative(view) => {
+                Some((format!("{}.{play_again}", mine.unwrap_or("The game is lost".to_owned())), bad))
+            }
+            (_, _) if situation::is_finished(view) => Some((
+                format!("{}.{play_again}", words::winners(view).unwrap_or("Nobody wins".to_owned())),
+                good,
+            )),
+            _ if !live => mine.map(|mine| (format!("{mine}."), bad)),
+            (_, None) if scene.role.plays() => {
+                Some((format!("You have no seat here any more. {again} takes one."), theme.accent()))
+            }
+            (_, None) => Some(("You are watching.".to_owned(), theme.dim())),
+            (_, Some(me)) if me.out => {
+                let back = match words::seconds(view.wait_ms(me.id, scene.now)) {
+                    _ if !situation::can_rejoin(view) => "You are back in for the next stage.".to_owned(),
+                    0 => format!("{again} starts a new run."),
+                    wait => format!("You can rejoin in {wait} s."),
+                };
+                let score = words::count(me.score, "point");
+                Some((format!("{}, with {score}. {back}", mine.unwrap_or("You are out".to_owned())), bad))
+            }
+            (Phase::Playing, _) if situation::is_cooperative(view) => {
+                mine.map(|mine| (format!("{mine}. Lives left: {}.", view.progress().lives), theme.bad()))
+            }
+            _ => None,
+        }
+    }
+
+    /// The latest lines that fit.
+    pub fn draw_log(&self, view: &View, theme: &Theme, area: Rect, buffer: &mut Buffer) {
+        let mut rows = Vec::new();
+        for line in view.log() {
+            let is_chat = line.kind() == pb::LogKind::Chat;
+            let Some(deed) = words::deed(line).filter(|_| !(is_chat && self.muted)) else { continue };
+            let (text, style) =
+                (format!("{}{deed}", line.name), if is_chat { theme.base() } else { theme.dim() });
+            let (name, width) = (0..line.name.len(), area.width.saturating_sub(1));
+            let mut wrapped = highlighted(&text, width, style, name, theme.player(line.player_id));
+            // Indented, so that nobody can make a line look like another player's.
+            wrapped.iter_mut().skip(1).for_each(|row| row.spans.insert(0, " ".into()));
+            rows.extend(wrapped);
+        }
+        lines(rows.split_off(rows.len().saturating_sub(area.height.into())), area, buffer);
+    }
+}

@@ -1,0 +1,23 @@
+//! The game screen. It draws only from the feed, with the player's own moves laid over it until
+//! the feed has them.
+
+mod board;
+mod controls;
+mod help;
+mod host_menu;
+mod insight;
+mod layout;
+mod live;
+mod messages;
+mod overlay;
+mod panels;
+mod results;
+mod scene;
+mod scoreboard;
+mod screen;
+mod status;
+
+pub use live::play;
+#[cfg(test)]
+pub use screen::Effect;
+pub use screen::GameScreen;

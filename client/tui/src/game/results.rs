@@ -1,0 +1,60 @@
+//! The box that shows how a stage ended.
+
+use ratatui::text::{Line, Span};
+use sweepers_api::View;
+use sweepers_game::Phase;
+use sweepers_play::columns::{Column, fit};
+use sweepers_play::{modes, situation, words};
+
+use super::scene::Scene;
+use crate::keys::Control;
+use crate::ui::Look;
+use crate::widgets::{Grid, Note};
+
+/// The viewer is shown too, whatever their place.
+const PLACES_SHOWN: usize = 6;
+/// The place, the name, and the mode's two figures.
+const COLUMNS: [Column; 4] = [Column::right(2), Column::left(14).fixed(), Column::right(9), Column::right(7)];
+
+/// `None` in a mode that has no such box.
+pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look) -> Option<Note> {
+    let (view, me, mode) = (&scene.view, scene.me(), modes::current(&scene.view));
+    let [first, second] = mode.result_headings(view)?;
+    let mut rows = vec![Vec::from(["", "", first, second].map(|heading| Line::styled(heading, theme.dim())))];
+    let is_finished = situation::is_finished(view);
+    let players = if is_finished || situation::is_match(view) {
+        situation::standings(view)
+    } else {
+        situation::survivors(view)
+    };
+    for (place, player) in
+        (1..).zip(players).filter(|(place, player)| *place <= PLACES_SHOWN || player.id == me)
+    {
+        let [first, second] = mode.results(view, player);
+        let cells = [
+            place.to_string(),
+            player.name.clone(),
+            if player.out { "out".to_owned() } else { first },
+            second,
+        ];
+        let style = if player.id == me { theme.player(me).bold() } else { theme.player(player.id) };
+        rows.push(cells.map(|cell| Line::styled(cell, style)).into());
+    }
+    let next = match is_finished {
+        true if me != 0 && !scene.is_replay() => format!("{} for a rematch", keys.key(Control::Again)),
+        true => String::new(),
+        false => format!("Next stage in {}", words::seconds(view.countdown_ms(scene.now))),
+    };
+    let last =
+        vec![Span::styled(fit(&next, 26), theme.accent().bold()), Span::styled("Esc hides", theme.dim())];
+    Some(Note::new(title(view), [Line::default(), last.into()]).under(Grid::new(COLUMNS, rows)))
+}
+
+fn title(view: &View) -> String {
+    match (view.phase(), situation::is_match(view)) {
+        _ if situation::is_finished(view) => words::winners(view).unwrap_or("Nobody wins".to_owned()),
+        (Phase::Lost, _) => "Everyone is out".to_owned(),
+        (_, true) => format!("Stage {} of {} cleared", view.progress().round, view.settings().stages),
+        (_, false) => format!("Stage {} cleared", view.progress().stage),
+    }
+}

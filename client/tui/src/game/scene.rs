@@ -1,0 +1,66 @@
+//! What every part of the game screen reads: the room, the time, and who is looking.
+
+use std::time::Duration;
+
+use sweepers_api::View;
+use sweepers_play::sitting::Role;
+
+pub struct Scene {
+    pub view: View,
+    /// Milliseconds on the clock that `view` runs on.
+    pub now: u64,
+    pub role: Role,
+    pub link: Link,
+}
+
+/// The state of the connection to the room.
+pub enum Link {
+    Up { round_trip: Option<Duration> },
+    Down { why: String, since: u64 },
+}
+
+impl Scene {
+    pub fn new(role: Role) -> Self {
+        Self { view: View::default(), now: 0, role, link: Link::Up { round_trip: None } }
+    }
+
+    /// The viewer's id, or 0.
+    pub fn me(&self) -> u32 {
+        self.view.me().map_or(0, |me| me.id)
+    }
+
+    pub fn is_host(&self) -> bool {
+        self.view.me().is_some_and(|me| me.host)
+    }
+
+    pub fn is_replay(&self) -> bool {
+        matches!(self.role, Role::Reviewer)
+    }
+
+    /// Why the connection is down, if it is.
+    pub fn outage(&self) -> Option<&str> {
+        match &self.link {
+            Link::Up { .. } => None,
+            Link::Down { why, .. } => Some(why),
+        }
+    }
+
+    /// The stage's clock, which stands still while the connection is down.
+    pub fn elapsed_ms(&self) -> u64 {
+        self.view.elapsed_ms(match self.link {
+            Link::Up { .. } => self.now,
+            Link::Down { since, .. } => since,
+        })
+    }
+
+    /// In how many milliseconds a clock or a countdown next shows another second.
+    pub fn next_tick(&self) -> Option<u64> {
+        let (view, now) = (&self.view, self.now);
+        let is_running = view.phase() == sweepers_game::Phase::Playing && self.outage().is_none();
+        let clock = is_running.then(|| 1_000 - view.elapsed_ms(now) % 1_000);
+        let waits =
+            view.players().filter(|player| player.wait_ms > 0).map(|player| view.wait_ms(player.id, now));
+        let countdowns = waits.chain([view.countdown_ms(now)]).filter(|&left| left > 0);
+        countdowns.map(|left| (left - 1) % 1_000 + 1).chain(clock).min()
+    }
+}

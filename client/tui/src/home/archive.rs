@@ -1,0 +1,89 @@
+//! Browsing high scores and replays.
+
+use anyhow::{Result, ensure};
+use ratatui::text::Line;
+use sweepers_api::{Client, printable};
+use sweepers_play::archive::Archive;
+use sweepers_play::games::Frontend;
+use sweepers_play::lists;
+use sweepers_play::person::Person;
+use sweepers_play::platform::Hosting;
+use sweepers_play::replay::Replay;
+
+use crate::dialog::shown_in_place;
+use crate::ui::Ui;
+use crate::widgets::Menu;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Topic {
+    Scores,
+    Replays,
+}
+
+/// Asks whose scores or replays, if there is a choice, and shows them.
+pub async fn browse(ui: &mut Ui, person: &Person, topic: Topic) -> Result<()> {
+    let (servers, has_hosted) = (person.known_servers(), person.platform.hosting() == Hosting::DoneBefore);
+    if servers.is_empty() && !has_hosted {
+        return show(ui, person, Archive::PrivateGames, topic).await;
+    }
+    let mut menu = Menu::new(if topic == Topic::Scores { "Scores" } else { "Replays" });
+    menu.add("My local games", "", Archive::PrivateGames);
+    if has_hosted {
+        menu.add("Games that I hosted", "", Archive::HostedGames);
+    }
+    servers.into_iter().for_each(|server| menu.add(server.server(), "", Archive::Server(server)));
+    while let Some(archive) = ui.ask(&mut menu).await? {
+        menu.error = shown_in_place(show(ui, person, archive, topic).await)?.err();
+    }
+    Ok(())
+}
+
+async fn show(ui: &mut Ui, person: &Person, archive: Archive, topic: Topic) -> Result<()> {
+    let archive = archive.open(person).await?;
+    let shown = match topic {
+        Topic::Scores => scores(ui, person, &archive.client).await,
+        Topic::Replays => replays(ui, person, &archive.client).await,
+    };
+    archive.close().await;
+    shown
+}
+
+async fn scores(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
+    let mut tables = Menu::new("High scores");
+    let names = ui.wait_for(client.address(), lists::scores(client, "", false, 1)).await?.tables;
+    if names.is_empty() {
+        tables.heading.push(Line::from("None yet. Clear a preset without hints."));
+    }
+    for name in names {
+        tables.add(printable(&name), "all time", (name.clone(), false));
+        tables.add("", "this week", (name, true));
+    }
+    while let Some((table, week)) = ui.ask(&mut tables).await? {
+        let title = format!("{}, {}", printable(&table), if week { "this week" } else { "all time" });
+        let entries = ui.wait_for(client.address(), lists::scores(client, &table, week, 0)).await?.scores;
+        choose_replays(ui, person, client, Menu::of(title, &entries, |entry| entry.replay_id.clone()))
+            .await?;
+    }
+    Ok(())
+}
+
+async fn replays(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
+    let replays = ui.wait_for(client.address(), lists::replays(client, None)).await?;
+    let mut menu = Menu::of("Your replays", &replays, |replay| replay.id.clone());
+    if replays.is_empty() {
+        menu.heading.push(Line::from("None yet. Every stage that you play gets one."));
+    }
+    choose_replays(ui, person, client, menu).await
+}
+
+async fn choose_replays(ui: &mut Ui, person: &Person, client: &Client, mut menu: Menu<String>) -> Result<()> {
+    while let Some(id) = ui.ask(&mut menu).await? {
+        let watched = async {
+            ensure!(!id.is_empty(), "that one has no replay");
+            let replay = ui.wait_for(client.address(), Replay::fetch(client, &id, None)).await?;
+            ui.show_replay(replay, &*person.platform).await
+        };
+        menu.error = shown_in_place(watched.await)?.err();
+    }
+    Ok(())
+}

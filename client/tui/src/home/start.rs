@@ -1,0 +1,126 @@
+//! The start screen, and the games that begin on this machine.
+
+use anyhow::Result;
+use ratatui::text::{Line, Span};
+use sweepers_game::{Level, PlayerName, Preset, RoomName};
+use sweepers_play::games::{self, Party, Unfinished};
+use sweepers_play::person::Person;
+use sweepers_play::plan::{self, RoomPlan};
+use sweepers_play::platform::Hosting;
+
+use super::archive::{Topic, browse};
+use super::join::join;
+use crate::dialog::shown_in_place;
+use crate::form::{Purpose, RulesForm};
+use crate::theme::Theme;
+use crate::ui::Ui;
+use crate::widgets::{Menu, Prompt};
+
+#[derive(Clone, Copy)]
+pub enum Choice {
+    Bots,
+    Solo,
+    Host,
+    Join,
+    Scores,
+    Replays,
+    Name,
+}
+
+pub fn start_menu(theme: &Theme, name: &PlayerName, hosting: Hosting) -> Menu<Choice> {
+    let letters = (1..)
+        .zip("SWEEPERS".chars())
+        .map(|(at, letter)| Span::styled(format!(" {letter} "), theme.number(at).bold()));
+    let tiles = Line::styled(format!(" {} ", theme.glyphs.hidden).repeat(10), theme.dim()).centered();
+    let (flag, mine) = (format!(" {} ", theme.glyphs.flag), format!(" {} ", theme.glyphs.mine));
+    let logo = [Span::styled(flag, theme.bad())].into_iter().chain(letters).chain([Span::raw(mine)]);
+    let mut menu = Menu::new("Sweepers");
+    menu.heading =
+        vec![Line::default(), tiles.clone(), Line::from_iter(logo).centered(), tiles, Line::default()];
+    menu.add("Play", "against bots", Choice::Bots);
+    menu.add("Solo", "the classic game", Choice::Solo);
+    if hosting != Hosting::Impossible {
+        menu.add("Host", "a game for friends on your network", Choice::Host);
+    }
+    menu.add("Join", "a friend's game, or a server", Choice::Join);
+    menu.add("Scores", "", Choice::Scores);
+    menu.add("Replays", "", Choice::Replays);
+    menu.add("Name", name.as_str(), Choice::Name);
+    menu
+}
+
+/// Runs until the player leaves it.
+pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
+    let mut menu = Menu::new("");
+    loop {
+        menu = start_menu(&ui.look.theme, &person.name(), person.platform.hosting()).after(menu);
+        let Some(choice) = ui.ask(&mut menu).await? else { return Ok(()) };
+        let result = match choice {
+            Choice::Bots => against_bots(ui, person).await,
+            Choice::Solo => games::solo(ui, person, None, Unfinished::Ask).await,
+            Choice::Host => host(ui, person).await,
+            Choice::Join => join(ui, person).await,
+            Choice::Scores => browse(ui, person, Topic::Scores).await,
+            Choice::Replays => browse(ui, person, Topic::Replays).await,
+            Choice::Name => rename(ui, person).await,
+        };
+        menu.error = shown_in_place(result)?.err();
+    }
+}
+
+pub const FIRST_GAME: &[&str] = &[
+    "A number counts the mines around it. Click, or press Space, to open.",
+    "You race a bot on one board: each safe cell scores for its opener.",
+    "A mine puts you out for that stage. Most points after three wins.",
+];
+
+async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
+    if !person.platform.memory().has_played_bots {
+        person.remember(|memory| memory.has_played_bots = true);
+        let options = plan::party().on(Preset::BEGINNER);
+        return games::against_bots(ui, person, options, vec![Level::Easy], FIRST_GAME).await;
+    }
+    let Some(filled) = ui.ask(&mut RulesForm::new(Purpose::Bots, plan::party())).await? else {
+        return Ok(());
+    };
+    games::against_bots(ui, person, filled.options, vec![filled.level; filled.bots as usize], &[]).await
+}
+
+async fn rename(ui: &mut Ui, person: &mut Person) -> Result<()> {
+    let check = |text: &str| PlayerName::new(text).map_err(|error| error.to_string());
+    let hint = "On other people's servers, each name has its own seats and scores.";
+    if let Some(name) = ui.ask(&mut Prompt::new("Your name", hint, person.name().as_str(), check)).await? {
+        person.chosen_name = Some(name);
+        person.remember_name();
+    }
+    Ok(())
+}
+
+async fn host(ui: &mut Ui, person: &Person) -> Result<()> {
+    let mut party = Party {
+        room: RoomName::new(Party::USUAL_ROOM)?,
+        listen: Party::USUAL_LISTEN,
+        public_address: None,
+        plan: RoomPlan::random(plan::party()),
+        changes_rules: false,
+    };
+    if person.platform.hosting() == Hosting::DoneBefore {
+        let mut menu = Menu::new("Host");
+        menu.add("Bring my room back", "with its players, scores and rules", true);
+        menu.add("Choose the rules", "the players keep their seats", false);
+        match ui.ask(&mut menu).await? {
+            Some(true) => return party.host(ui, person).await,
+            Some(false) => {}
+            None => return Ok(()),
+        }
+    }
+    let mut form = RulesForm::new(Purpose::Host, party.plan.options);
+    while let Some(filled) = ui.ask(&mut form).await? {
+        (party.plan.options, party.changes_rules) = (filled.options, true);
+        form.error = shown_in_place(party.host(ui, person).await)?.err();
+        if form.error.is_none() {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,253 @@
+//! Which key does what.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use serde::Deserialize;
+
+macro_rules! controls {
+    ($($control:ident $name:literal $keys:literal;)*) => {
+        /// What a key does. The config file calls it an action.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+        #[serde(try_from = "String")]
+        pub enum Control { $($control),* }
+
+        /// Each action with its name in the config file and its usual keys.
+        const CONTROLS: &[(Control, &str, &str)] = &[$((Control::$control, $name, $keys)),*];
+    };
+}
+
+controls! {
+    Left "left" "left h a";
+    Down "down" "down j s";
+    Up "up" "up k w";
+    Right "right" "right l d";
+    JumpLeft "jump_left" "H A shift-left";
+    JumpDown "jump_down" "J S shift-down pagedown";
+    JumpUp "jump_up" "K W shift-up pageup";
+    JumpRight "jump_right" "L D shift-right";
+    Next "next" "tab n";
+    Previous "previous" "backtab N";
+    Open "open" "space";
+    Flag "flag" "f";
+    Question "question" "e";
+    Bomb "bomb" "b";
+    Hint "hint" "i";
+    Odds "odds" "o";
+    Again "again" "r";
+    Start "start" "enter";
+    Pause "pause" "p";
+    Chat "chat" "t";
+    Mute "mute" "m";
+    Ping "ping" "g";
+    FlagMode "flag_mode" "v";
+    Drag "drag" "z";
+    HostMenu "host" "c";
+    Invite "invite" "u";
+    Help "help" "?";
+    Leave "leave" "Q";
+    Quit "quit" "q";
+}
+
+impl Control {
+    /// Whether it only moves the viewer's eye, and so works in a replay too.
+    pub fn only_looks(self) -> bool {
+        self <= Self::Previous || self == Self::Odds
+    }
+
+    fn name(self) -> &'static str {
+        CONTROLS.iter().find(|(control, ..)| *control == self).map_or("", |(_, name, _)| name)
+    }
+}
+
+impl TryFrom<String> for Control {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        CONTROLS.iter().find(|(_, name, _)| *name == text).map(|(control, ..)| *control).ok_or_else(|| {
+            let names: Vec<_> = CONTROLS.iter().map(|(_, name, _)| *name).collect();
+            format!("{text:?} is no action; the actions are {}", names.join(", "))
+        })
+    }
+}
+
+const NAMED_KEYS: &[(&str, KeyCode)] = &[
+    ("space", KeyCode::Char(' ')),
+    ("enter", KeyCode::Enter),
+    ("tab", KeyCode::Tab),
+    ("backtab", KeyCode::BackTab),
+    ("backspace", KeyCode::Backspace),
+    ("delete", KeyCode::Delete),
+    ("left", KeyCode::Left),
+    ("down", KeyCode::Down),
+    ("up", KeyCode::Up),
+    ("right", KeyCode::Right),
+    ("home", KeyCode::Home),
+    ("end", KeyCode::End),
+    ("pageup", KeyCode::PageUp),
+    ("pagedown", KeyCode::PageDown),
+];
+const MODIFIERS: &[(&str, KeyModifiers)] =
+    &[("ctrl-", KeyModifiers::CONTROL), ("alt-", KeyModifiers::ALT), ("shift-", KeyModifiers::SHIFT)];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Key(KeyCode, KeyModifiers);
+
+impl Key {
+    /// Shift is already part of a character and of a back tab.
+    fn new(code: KeyCode, modifiers: KeyModifiers) -> Self {
+        let shifted = modifiers.contains(KeyModifiers::SHIFT);
+        match code {
+            KeyCode::Char(it) if shifted => {
+                Self(KeyCode::Char(it.to_ascii_uppercase()), modifiers - KeyModifiers::SHIFT)
+            }
+            KeyCode::Tab | KeyCode::BackTab if shifted => {
+                Self(KeyCode::BackTab, modifiers - KeyModifiers::SHIFT)
+            }
+            _ => Self(code, modifiers),
+        }
+    }
+
+    /// Its code, unless it needs a modifier.
+    pub fn plain(self) -> Option<KeyCode> {
+        self.1.is_empty().then_some(self.0)
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let modified = MODIFIERS.iter().find_map(|(prefix, modifier)| {
+            let (start, rest) = text.split_at_checked(prefix.len())?;
+            start.eq_ignore_ascii_case(prefix).then_some((rest, *modifier))
+        });
+        let (name, modifiers) = modified.unwrap_or((text, KeyModifiers::NONE));
+        let named =
+            NAMED_KEYS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, code)| *code);
+        let character = name.parse().ok().filter(|&it| !sweepers_game::is_unprintable(it)).map(KeyCode::Char);
+        match named.or(character).map(|code| Self::new(code, modifiers)) {
+            Some(Self(KeyCode::Char('c' | 'z'), KeyModifiers::CONTROL)) => {
+                Err(format!("{text} cannot be changed"))
+            }
+            Some(key) => Ok(key),
+            None => Err(format!(
+                "{text:?} is no key; write one character, or a name such as space, tab or ctrl-x"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        MODIFIERS
+            .iter()
+            .filter(|(_, it)| self.1.contains(*it))
+            .try_for_each(|(prefix, _)| f.write_str(prefix))?;
+        match NAMED_KEYS.iter().find(|(_, code)| *code == self.0) {
+            Some((name, _)) => write!(f, "{}{}", name[..1].to_uppercase(), &name[1..]),
+            None => write!(f, "{}", self.0),
+        }
+    }
+}
+
+/// One key or a list of them, in the config file.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "write a key, or a list of keys, in quotes")]
+enum KeyNames {
+    One(String),
+    Several(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "KeyNames")]
+struct Keys(Vec<Key>);
+
+impl TryFrom<KeyNames> for Keys {
+    type Error = String;
+
+    fn try_from(names: KeyNames) -> Result<Self, String> {
+        let names = match names {
+            KeyNames::One(name) => vec![name],
+            KeyNames::Several(names) => names,
+        };
+        names.iter().map(|name| Key::parse(name)).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "BTreeMap<Control, Keys>")]
+pub struct Keymap(Vec<(Key, Control)>);
+
+impl Default for Keymap {
+    fn default() -> Self {
+        let keys = |&(control, _, keys): &(_, _, &'static str)| {
+            keys.split(' ').flat_map(Key::parse).map(move |key| (key, control))
+        };
+        Self(CONTROLS.iter().flat_map(keys).collect())
+    }
+}
+
+/// An action that is named loses its usual keys, and a key that is named its usual action.
+impl TryFrom<BTreeMap<Control, Keys>> for Keymap {
+    type Error = String;
+
+    fn try_from(chosen: BTreeMap<Control, Keys>) -> Result<Self, String> {
+        let mut map = Self(Vec::new());
+        for (&control, &key) in
+            chosen.iter().flat_map(|(control, keys)| keys.0.iter().map(move |key| (control, key)))
+        {
+            match map.find(key) {
+                Some(other) if other != control => {
+                    return Err(format!("{key} is the key of both {} and {}", other.name(), control.name()));
+                }
+                _ => map.0.push((key, control)),
+            }
+        }
+        let usual = Self::default()
+            .0
+            .into_iter()
+            .filter(|(key, control)| !chosen.contains_key(control) && map.find(*key).is_none());
+        let usual: Vec<_> = usual.collect();
+        map.0.extend(usual);
+        Ok(map)
+    }
+}
+
+impl Keymap {
+    fn find(&self, key: Key) -> Option<Control> {
+        self.0.iter().find(|(bound, _)| *bound == key).map(|(_, control)| *control)
+    }
+
+    pub fn control(&self, event: KeyEvent) -> Option<Control> {
+        self.find(Key::new(event.code, event.modifiers))
+    }
+
+    /// The action's first key, for a hint on the screen.
+    pub fn key(&self, control: Control) -> String {
+        self.keys(control).next().map_or("(no key)".to_owned(), |key| key.to_string())
+    }
+
+    pub fn keys(&self, control: Control) -> impl Iterator<Item = Key> {
+        self.0.iter().filter(move |(_, bound)| *bound == control).map(|(key, _)| *key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_usual_key_is_valid_and_has_one_action() {
+        for &(control, _, keys) in CONTROLS {
+            assert!(
+                keys.split(' ').all(|key| Keymap::default().find(Key::parse(key).unwrap()) == Some(control))
+            );
+        }
+    }
+
+    #[test]
+    fn a_chosen_key_replaces_the_usual_ones() {
+        let map: Keymap = toml::from_str("flag = [\"d\", \"Ctrl-x\"]").unwrap();
+        let control = |key| map.control(KeyEvent::from(KeyCode::Char(key)));
+        assert_eq!(['d', 'f', 'l'].map(control), [Some(Control::Flag), None, Some(Control::Right)]);
+        assert_eq!(map.keys(Control::Flag).map(|key| key.to_string()).collect::<Vec<_>>(), ["d", "ctrl-x"]);
+    }
+}

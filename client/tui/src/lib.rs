@@ -1,0 +1,24 @@
+//! The screens of Sweepers, on any ratatui backend. Input changes a screen's state, and drawing
+//! only reads it.
+//!
+//! This is part of the `sweepers` command and has no interface of its own. It touches nothing of
+//! its process: the terminal comes in as a [`Device`], and the rest as a `Platform`.
+#![doc(hidden)]
+
+mod dialog;
+mod form;
+mod frontend;
+mod game;
+mod home;
+mod keys;
+mod playback;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod ui;
+mod widgets;
+
+pub use home::start_screen;
+pub use keys::Keymap;
+pub use theme::{Theme, ThemeName};
+pub use ui::{Device, Input, Look, Quit, Ui};

@@ -1,0 +1,103 @@
+//! One player's window: where screens are drawn, and where their input comes from.
+
+use std::future::poll_fn;
+use std::task::{Context, Poll};
+
+use anyhow::Result;
+use crossterm::event::{KeyEvent, MouseEvent};
+use ratatui::Frame;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use crate::keys::Keymap;
+use crate::theme::Theme;
+
+/// A terminal, wherever it is.
+pub trait Device: Send {
+    fn draw(&mut self, paint: &mut dyn FnMut(&mut Frame)) -> Result<()>;
+
+    fn bell(&mut self);
+
+    /// Fails with [`Quit`] when the player is to leave, as on a signal.
+    fn poll_input(&mut self, task: &mut Context<'_>) -> Poll<Result<Input>>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Input {
+    Key(KeyEvent),
+    Mouse(MouseEvent),
+    /// Ctrl-C.
+    Interrupt,
+    /// The window has changed.
+    Redraw,
+}
+
+/// The player leaves altogether, without an error, from however deep in the screens.
+#[derive(Debug, thiserror::Error)]
+#[error("quit")]
+pub struct Quit;
+
+/// How the player likes the screen to look and behave.
+#[derive(Clone, Default)]
+pub struct Look {
+    pub theme: Theme,
+    pub keys: Keymap,
+    pub bell: bool,
+    pub drag: bool,
+}
+
+/// Something that can be drawn, in a window of any size down to nothing.
+pub(crate) trait Screen {
+    /// Settles where things go in `window`, which is also where clicks will find them.
+    fn arrange(&mut self, _window: Rect) {}
+
+    fn draw(&self, look: &Look, buffer: &mut Buffer);
+}
+
+/// A box that takes input until it has an answer.
+pub(crate) trait Dialog: Screen {
+    type Answer;
+
+    fn input(&mut self, input: Input, look: &Look) -> Reaction<Self::Answer>;
+}
+
+/// What an input did to a dialog.
+pub(crate) enum Reaction<T> {
+    Stay,
+    Back,
+    Done(T),
+}
+
+pub(crate) fn paint(screen: &mut impl Screen, look: &Look, frame: &mut Frame) {
+    let window = frame.area();
+    screen.arrange(window);
+    frame.buffer_mut().set_style(window, look.theme.base());
+    screen.draw(look, frame.buffer_mut());
+}
+
+pub struct Ui {
+    pub(crate) look: Look,
+    device: Box<dyn Device>,
+}
+
+impl Ui {
+    pub fn new(device: impl Device + 'static, look: Look) -> Self {
+        Self { look, device: Box::new(device) }
+    }
+
+    pub(crate) fn show(&mut self, screen: &mut impl Screen) -> Result<()> {
+        self.device.draw(&mut |frame| paint(screen, &self.look, frame))
+    }
+
+    /// Rings, if the player likes that.
+    pub(crate) fn bell(&mut self) {
+        if self.look.bell {
+            self.device.bell();
+        }
+    }
+
+    /// Cancel-safe.
+    pub(crate) async fn input(&mut self) -> Result<Input> {
+        poll_fn(|task| self.device.poll_input(task)).await
+    }
+}

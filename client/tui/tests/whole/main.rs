@@ -1,0 +1,151 @@
+//! Whole clients in one process, on test backends and against real servers.
+#![allow(clippy::unwrap_used)]
+
+mod platform;
+mod window;
+
+use sweepers_api::{Client, View, pb};
+use sweepers_game::{Options, Preset, RoomName};
+use sweepers_play::games::{Frontend, Party};
+use sweepers_play::line::{Console, Streams};
+use sweepers_play::person::Venue;
+use sweepers_play::plan::RoomPlan;
+use sweepers_play::platform::Platform;
+use tokio::io::AsyncReadExt;
+
+use platform::{Visitor, server};
+use window::Window;
+
+const SMALL: [&str; 4] = ["...*.", ".....", ".....", "*..*."];
+
+async fn small_room(server: &sweepers_server::Server, options: Options) -> Client {
+    let mut client = Client::new(&server.address().into(), None).unwrap();
+    let (room, layout) = ("friday".to_owned(), SMALL.map(str::to_owned).to_vec());
+    client
+        .create(pb::CreateRoomRequest { room, layout, settings: Some(options.into()), seed: None })
+        .await
+        .unwrap();
+    client
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
+    let server = server().await;
+    let room = small_room(&server, Options { stages: 1, ..Options::default() }).await;
+    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).person());
+    let mut bob = Window::start_screen(200, 50, Visitor::new("bob", &server).person());
+    for window in [&mut ann, &mut bob] {
+        window.choose("Join").await.shows("Type what your host").await;
+        window.type_in(&format!("sweepers join {}\n", room.address())).shows("safe 17").await;
+    }
+    ann.type_in("HK ");
+    bob.shows("safe 8").await.type_in("tnice\nLK j j j Hl l ");
+    ann.shows("bob: nice").await.shows("safe 2").await.type_in("jlll ");
+    bob.shows("safe 1 ").await.type_in("kl ");
+    for (window, name, size) in [(&mut ann, "▸ann", (80, 24)), (&mut bob, "▸bob", (200, 50))] {
+        window.shows("bob wins").await.shows(name).await;
+        assert_eq!(window.size(), size);
+    }
+    ann.type_in("qq").ends().await;
+    bob.type_in("r").shows("safe 17").await;
+}
+
+#[tokio::test]
+async fn the_join_menu_lists_makes_and_remembers_rooms_and_shows_errors_in_place() {
+    let server = server().await;
+    small_room(&server, Options::default()).await;
+    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).person());
+    ann.choose("Join").await.type_in("two words\n").shows("is no host name").await;
+    ann.type_in(&format!("\x15{}/nowhere\n", server.address())).shows("There is no room called").await;
+    ann.type_in(&format!("\x15{}\n", server.address())).shows("friday             0/64   versus, 5x4").await;
+
+    ann.choose("Make a room").await.type_in("friday\n").shows("There is already a room").await;
+    ann.type_in("-2\n").shows("Enter starts the game").await.shows("/friday-2").await;
+    ann.type_in("q").shows("friday-2           1/64").await;
+    ann.type_in("q").choose("Join").await.choose(&server.address().to_string()).await;
+    ann.choose("friday ").await.shows("safe 17").await;
+}
+
+#[tokio::test]
+async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
+    let server = server().await;
+    let visitor = Visitor::new("ann", &server);
+    let mut ann = Window::start_screen(100, 30, visitor.person());
+    ann.choose("Scores").await.shows("None yet. Clear a preset").await.type_in("q");
+    ann.choose("Replays").await.shows("None yet. Every stage").await.type_in("q");
+
+    let (person, options) =
+        (visitor.person(), Options { no_guess: true, ..Options::default() }.on(Preset::EXPERT));
+    let venue = person.create(&Venue::local(&visitor.server), "", &RoomPlan::random(options)).await.unwrap();
+    let (mut client, mut view) = (person.client(&venue).unwrap(), View::default());
+    view.apply(client.join("ann", false).await.unwrap(), 0).unwrap();
+    let safe = view.position().advise(view.size().cell(0, 0).unwrap()).unwrap().unwrap().cell();
+    let (x, y) = view.size().xy(safe);
+    let score = client.call(pb::OpenCellRequest { x, y, ..Default::default() }).await.unwrap().score;
+    client.call(pb::RestartRequest::default()).await.unwrap();
+
+    ann.choose("Scores").await.choose("versus-expert-no-guess").await;
+    ann.choose(&format!("{score} points  just now     ann #")).await.shows("Space pause").await;
+    ann.type_in("qqq").choose("Replays").await.choose("versus expert        left").await;
+    ann.shows("Space pause").await.type_in("S").shows("Saved as sweepers-").await;
+    let saved = visitor.files.lock().unwrap().keys().next().unwrap().clone();
+    assert!(sweepers_play::replay::Replay::read(&*visitor, &saved).is_ok());
+    ann.type_in("S").shows("Cannot write").await;
+}
+
+#[tokio::test]
+async fn a_host_that_was_killed_takes_up_its_own_bots_and_no_others() {
+    let server = server().await;
+    let visitor = Visitor::new("ann", &server);
+    let host = || {
+        let party = Party {
+            room: RoomName::new("party").unwrap(),
+            listen: server.address(),
+            public_address: None,
+            plan: RoomPlan::random(Options { wait_for_host: true, no_guess: true, ..Options::default() }),
+            changes_rules: false,
+        };
+        let person = visitor.person();
+        Window::open(80, 24, |mut ui| async move { party.host(&mut ui, &person).await })
+    };
+    let mut room =
+        visitor.connect(&server.address().into()).unwrap().in_room(RoomName::new("party").unwrap());
+    let mut ann = host();
+    ann.shows("Waiting").await;
+    room.join("hard", true).await.unwrap();
+    ann.type_in("c").choose("Add a bot: hard").await.shows("3 players").await;
+    ann.kill().await;
+
+    let (mut ann, mut feed) = (host(), room.follow());
+    ann.shows("Your room is back").await.type_in("\n");
+    window::soon(feed.until(|view| view.players().any(|it| it.name == "hard-2" && it.opened > 0)))
+        .await
+        .unwrap();
+    ann.type_in("q").ends().await;
+    let names: Vec<_> = room.look().await.unwrap().players.into_iter().map(|player| player.name).collect();
+    assert_eq!(names, ["ann", "hard"]);
+}
+
+#[tokio::test]
+async fn line_mode_runs_on_any_reader_and_writer() {
+    let server = server().await;
+    let room = small_room(&server, Options::default()).await;
+    let sitting = Visitor::new("ann", &server).person().visit(room.address()).await.unwrap();
+    let (output, mut printed) = tokio::io::duplex(8);
+    let typed = format!("open 0 0{}4 4\r\n\ncell 2 0", " ".repeat(10_000));
+    let streams = Streams {
+        input: Box::new(std::io::Cursor::new(typed)),
+        output: Box::new(output),
+        errors: Box::new(tokio::io::sink()),
+        is_typed: false,
+        listen_for_interruption: Box::new(|| Ok(Box::pin(std::future::pending()))),
+    };
+    let played = tokio::spawn(async move { Console::new(streams, false).play(sitting).await });
+    let mut text = String::new();
+    window::soon(printed.read_to_string(&mut text)).await.unwrap();
+    played.await.unwrap().unwrap();
+    assert!(
+        text.contains("Opened 9 cells.") && text.contains("2 0 is 1.") && !text.contains("Error"),
+        "{text}"
+    );
+}

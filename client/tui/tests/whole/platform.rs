@@ -1,0 +1,113 @@
+//! A platform that keeps everything in memory.
+
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, ErrorKind, Read};
+use std::net::{IpAddr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use futures_util::future::BoxFuture;
+use sweepers_api::{Address, Client};
+use sweepers_game::{PlayerName, RoomName};
+use sweepers_play::person::Person;
+use sweepers_play::platform::{Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
+use sweepers_server::{Config, Server};
+
+pub async fn server() -> Server {
+    Server::start(Config::new("127.0.0.1:0".parse().unwrap(), ":memory:")).await.unwrap()
+}
+
+/// Somebody whose local games are on a server that outlives them.
+pub struct Visitor {
+    name: &'static str,
+    memory: Mutex<Memory>,
+    pub files: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
+    pub server: Borrowed,
+}
+
+impl Visitor {
+    pub fn new(name: &'static str, server: &Server) -> Arc<Self> {
+        Arc::new(Self {
+            name,
+            memory: Mutex::default(),
+            files: Mutex::default(),
+            server: Borrowed(server.address()),
+        })
+    }
+
+    pub fn person(self: &Arc<Self>) -> Person {
+        Person { platform: self.clone(), chosen_name: None, server: None }
+    }
+}
+
+impl Platform for Visitor {
+    fn credentials(&self, _: &str, _: &str) -> Result<Credentials> {
+        let token = format!("{:02x}", self.name.as_bytes()[0]).repeat(32);
+        Ok(Credentials { token, in_use: false, claim: Box::new(()) })
+    }
+
+    fn login(&self) -> Option<PlayerName> {
+        PlayerName::new(self.name).ok()
+    }
+
+    fn memory(&self) -> Memory {
+        self.memory.lock().unwrap().clone()
+    }
+
+    fn remember(&self, memory: &Memory) {
+        *self.memory.lock().unwrap() = memory.clone();
+    }
+
+    fn connect(&self, address: &Address) -> Result<Client> {
+        Ok(Client::new(address, None)?)
+    }
+
+    fn open_file(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(Cursor::new(self.files.lock().unwrap().get(path).ok_or(ErrorKind::NotFound)?.clone())))
+    }
+
+    fn create_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let earlier = self.files.lock().unwrap().insert(path.into(), bytes.into());
+        earlier.map_or(Ok(()), |_| Err(ErrorKind::AlreadyExists.into()))
+    }
+
+    fn start_server(&self, _: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
+        Box::pin(async { Ok(Box::new(self.server) as _) })
+    }
+
+    fn hosting(&self) -> Hosting {
+        Hosting::Impossible
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Borrowed(SocketAddr);
+
+impl LocalServer for Borrowed {
+    fn address(&self) -> SocketAddr {
+        self.0
+    }
+
+    fn networks(&self) -> Vec<(IpAddr, String)> {
+        Vec::new()
+    }
+
+    fn token_key(&self) -> &str {
+        "local"
+    }
+
+    fn is_spare(&self) -> bool {
+        false
+    }
+
+    fn solo_room(&self) -> Option<RoomName> {
+        None
+    }
+
+    fn set_solo_room(&self, _: &RoomName) {}
+
+    fn stop(self: Box<Self>) -> BoxFuture<'static, ()> {
+        Box::pin(async {})
+    }
+}
