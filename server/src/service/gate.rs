@@ -3,7 +3,8 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use tonic::{Request, Status};
+use tonic::metadata::MetadataMap;
+use tonic::{Extensions, Status};
 
 use crate::cluster::{CLIENT_HEADER, Cluster, NODE_HEADER};
 use crate::config::Config;
@@ -31,22 +32,26 @@ impl Gate {
     }
 
     /// Refuses a banned address and a malformed token.
-    pub(super) fn admit<T>(&self, request: &Request<T>) -> Result<Caller, Status> {
-        let peer = self.peer(request)?;
+    pub(super) fn admit(&self, metadata: &MetadataMap, extensions: &Extensions) -> Result<Caller, Status> {
+        let peer = self.peer(metadata, extensions)?;
         if self.limits.is_banned(peer.address) {
             return Err(errors::denied("BANNED", "your address is banned from this server"));
         }
-        let token = Token::read(request.metadata())?;
+        let token = Token::read(metadata)?;
         Ok(Caller { peer, identity: token.map(|token| token.identity()), token })
     }
 
     /// Bans do not apply here, so that an operator can lift one on their own address.
-    pub(super) fn admit_operator<T>(&self, request: &Request<T>) -> Result<Operator, Status> {
-        let peer = self.peer(request)?;
+    pub(super) fn admit_operator(
+        &self,
+        metadata: &MetadataMap,
+        extensions: &Extensions,
+    ) -> Result<Operator, Status> {
+        let peer = self.peer(metadata, extensions)?;
         let Some(token) = &self.admin_token else {
             return Err(errors::denied("NOT_ADMIN", "this server was started without --admin-token"));
         };
-        match bearer(request.metadata())? {
+        match bearer(metadata)? {
             Some(given) if is_same_secret(given, token) => Ok(Operator { peer, token: token.clone() }),
             Some(_) => Err(errors::denied("NOT_ADMIN", "that is not this server's admin token")),
             None => Err(errors::unauthenticated("this call needs the admin token")),
@@ -54,11 +59,11 @@ impl Gate {
     }
 
     /// Reads where a request comes from, and counts it against that address.
-    fn peer<T>(&self, request: &Request<T>) -> Result<Peer, Status> {
-        let connection = request.extensions().get::<Arc<Connection>>().cloned();
+    fn peer(&self, metadata: &MetadataMap, extensions: &Extensions) -> Result<Peer, Status> {
+        let connection = extensions.get::<Arc<Connection>>().cloned();
         let connection = connection.ok_or_else(|| errors::unavailable("the connection is unknown"))?;
         let is_node = |secret| self.cluster.as_ref().is_some_and(|cluster| cluster.is_node(secret));
-        let is_forwarded = match request.metadata().get(NODE_HEADER) {
+        let is_forwarded = match metadata.get(NODE_HEADER) {
             None => false,
             Some(secret) if secret.to_str().is_ok_and(is_node) => true,
             Some(_) => {
@@ -68,7 +73,7 @@ impl Gate {
         let header = if is_forwarded { Some(CLIENT_HEADER) } else { self.client_ip_header.as_deref() };
         // A proxy appends the address that it saw. Whatever comes before, the client wrote.
         let told = header.and_then(|header| {
-            let last = request.metadata().get_all(header).iter().next_back()?;
+            let last = metadata.get_all(header).iter().next_back()?;
             let last = last.to_str().ok()?.rsplit(',').next()?.trim();
             last.parse().ok().or_else(|| Some(last.parse::<SocketAddr>().ok()?.ip()))
         });

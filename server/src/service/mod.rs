@@ -10,6 +10,7 @@ mod streams;
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures_util::future::BoxFuture;
 use sweepers_api::Call;
 use sweepers_api::pb::*;
 use sweepers_game::RoomName;
@@ -92,26 +93,26 @@ pub(crate) struct Service {
 
 impl Service {
     async fn anywhere<R: Handle<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
-        let caller = self.gate.admit(&request)?;
+        let caller = self.gate.admit(request.metadata(), request.extensions())?;
         request.into_inner().handle(self, caller).await
     }
 
     async fn for_operator<R: Operate<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
-        let operator = self.gate.admit_operator(&request)?;
+        let operator = self.gate.admit_operator(request.metadata(), request.extensions())?;
         request.into_inner().operate(self, operator).await
     }
 
     async fn in_room<R: HandleInRoom<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
-        let caller = self.gate.admit(&request)?;
+        let caller = self.gate.admit(request.metadata(), request.extensions())?;
         let mut message = request.into_inner();
         let name = RoomName::new(message.room_mut().map_or("", |room| room)).map_err(errors::invalid)?;
         if self.cluster.is_none() {
             return self.here(&name, message, caller).await;
         }
-        let call = |owner| async {
+        let call = |owner| -> BoxFuture<_> {
             match owner {
-                Some(node) => message.clone().forward(self, node, caller.clone()).await,
-                None => self.here(&name, message.clone(), caller.clone()).await,
+                Some(node) => Box::pin(message.clone().forward(self, node, caller.clone())),
+                None => Box::pin(self.here(&name, message.clone(), caller.clone())),
             }
         };
         Box::pin(self.at_owner(&name, &caller.peer, call)).await
