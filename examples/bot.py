@@ -7,6 +7,7 @@ python examples/bot.py 127.0.0.1:50051 lobby
 import random
 import sys
 import time
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,18 @@ def choose(board: dict[Cell, str]) -> Cell:
     )
 
 
+def insist(stub: Any, request: Any, auth: list[tuple[str, str]]) -> Any:
+    """Repeats a move whose fate is unknown. Its request_id keeps it from being played twice."""
+    for _ in range(30):
+        try:
+            return stub.OpenCell(request, metadata=auth, timeout=10)
+        except grpc.RpcError as refusal:
+            if refusal.code() not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
+                raise
+            time.sleep(1)
+    sys.exit("the server does not answer")
+
+
 def play(stub: Any, room: str) -> None:
     joined = stub.Join(pb.JoinRequest(room=room, bot=True), timeout=10)
     auth = [("authorization", f"Bearer {joined.token}")]
@@ -55,10 +68,9 @@ def play(stub: Any, room: str) -> None:
             continue
         time.sleep(PAUSE)
         x, y = choose(board)
+        request = pb.OpenCellRequest(room=room, x=x, y=y, stage=stage, request_id=uuid.uuid4().hex)
         try:
-            reply = stub.OpenCell(
-                pb.OpenCellRequest(room=room, x=x, y=y, stage=stage), metadata=auth, timeout=10
-            )
+            reply = insist(stub, request, auth)
         except grpc.RpcError as refusal:
             print(refusal.details())
             break

@@ -18,19 +18,26 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         let Some(advice) = feed.view().position().advise(last)? else { break };
         last = advice.cell();
         let (x, y) = feed.view().size().xy(last);
-        match client.call(pb::OpenCellRequest { x, y, stage, ..Default::default() }).await {
-            Ok(reply) => _ = feed.until(|view| view.version() >= reply.version).await?,
-            // With `stage` set, the same move is safe to make again.
-            Err(status) if status.code() == Code::Unavailable => {
-                tokio::time::sleep(Duration::from_secs(1)).await
-            }
-            Err(status) => match sweepers_api::retry_delay(&status) {
-                Some(delay) => tokio::time::sleep(delay).await,
-                None => break,
-            },
-        }
+        // With an id, a call is safe to make again. No cell is opened twice, so its place will do.
+        let request_id = format!("{stage}:{x},{y}");
+        let open = pb::OpenCellRequest { x, y, stage, request_id, ..Default::default() };
+        let Some(reply) = insist(&client, open).await else { break };
+        feed.until(|view| view.version() >= reply.version).await?;
     }
     println!("{:?}, with {} points", feed.view().phase(), feed.view().me().map_or(0, |me| me.score));
     client.call(pb::LeaveRequest::default()).await?;
     Ok(())
+}
+
+/// Repeats a move through an outage or a rate limit. `None` if it is refused for good.
+async fn insist(client: &Client, open: pb::OpenCellRequest) -> Option<pb::OpenCellResponse> {
+    for _ in 0..30 {
+        let pause = match client.call(open.clone()).await {
+            Ok(reply) => return Some(reply),
+            Err(status) if status.code() == Code::Unavailable => Duration::from_secs(1),
+            Err(status) => sweepers_api::retry_delay(&status)?,
+        };
+        tokio::time::sleep(pause).await;
+    }
+    None
 }

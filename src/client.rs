@@ -92,8 +92,8 @@ impl Client {
     /// Sends any request, with the token, and with the client's room unless it names one.
     ///
     /// Every failure to get an answer is `UNAVAILABLE`, after which the call may have happened
-    /// and the next one goes to the next node. A call is repeated only if it was never sent.
-    /// Error messages are safe to print.
+    /// and the next one goes to the next node. A call is repeated, on the next node, only if it
+    /// was never sent or its node was `AT_CAPACITY`. Error messages are safe to print.
     pub async fn call<C: Call>(&self, mut message: C) -> Result<C::Reply, Status> {
         if let (Some(field), Some(room)) =
             (message.room_mut().filter(|it| it.is_empty()), self.address.room())
@@ -112,9 +112,12 @@ impl Client {
             };
             untried -= 1;
             let never_sent = causes(&status).any(|cause| cause.is::<tonic::ConnectError>());
+            let reason = reason(&status);
+            let is_full = reason.as_deref() == Some("AT_CAPACITY");
             // Only a node that is itself failing is left. One that reports another node's failure works.
-            let is_at_fault = status.source().is_some()
-                || matches!(reason(&status).as_deref(), Some("SHUTTING_DOWN" | "STORE_DOWN"));
+            let is_at_fault = is_full
+                || status.source().is_some()
+                || matches!(reason.as_deref(), Some("SHUTTING_DOWN" | "STORE_DOWN"));
             let status = self.explain(&status);
             if is_at_fault {
                 _ = current.compare_exchange(
@@ -124,7 +127,7 @@ impl Client {
                     Ordering::Relaxed,
                 );
             }
-            if !never_sent || untried == 0 {
+            if !(never_sent || is_full) || untried == 0 {
                 return Err(status);
             }
         }

@@ -46,4 +46,7 @@ pub mod pb {
 
     /// The most moves in one [`PlayRequest`].
     pub const MAX_BATCH: usize = 100;
+
+    /// The most characters in a `request_id`.
+    pub const MAX_REQUEST_ID: usize = 64;
 }

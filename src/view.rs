@@ -64,6 +64,10 @@ impl View {
         let size =
             Size::new(side(rest.rows.first().map_or(0, |row| row.chars().count())), side(rest.rows.len()))
                 .map_err(|_| MalformedFeed("a board of an impossible size"))?;
+        // Short rows would let a few bytes cost the work of a whole board.
+        if rest.rows.iter().any(|row| row.len() < size.width() as usize) {
+            return Err(MalformedFeed("rows of different lengths"));
+        }
         let rows =
             (0..).zip(take(&mut rest.rows)).map(|(y, cells)| pb::CellRun { y, cells, ..Default::default() });
         let (players, log, progress) = (take(&mut rest.players), take(&mut rest.log), rest.progress.take());
@@ -281,6 +285,8 @@ mod tests {
     fn a_malformed_feed_is_an_error() {
         assert!(View::default().apply(cells(0, 0, "1"), 0).is_err());
         assert!(View::default().apply(pb::Snapshot::default(), 0).is_err());
+        let ragged = pb::Snapshot { rows: vec!["##".into(), String::new()], ..Default::default() };
+        assert!(View::default().apply(ragged, 0).is_err());
         for delta in [cells(1, 0, "11"), cells(0, 2, "1"), cells(u32::MAX, u32::MAX, "11")] {
             assert!(view(&["##", "##"]).apply(delta, 0).is_err());
         }

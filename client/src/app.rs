@@ -15,6 +15,7 @@ use sweepers_play::flags::RoomArgs;
 use sweepers_play::games::{self, Frontend, Party, Unfinished};
 use sweepers_play::invitation::join_line;
 use sweepers_play::line::Console;
+use sweepers_play::patience::Patience;
 use sweepers_play::person::Person;
 use sweepers_play::replay::Replay;
 use sweepers_play::{modes, words};
@@ -39,7 +40,12 @@ pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     let Config { name, server, ca, look } = Config::load(&global, &profile.config_file)?;
     let console = || Console::new(standard_streams(), global.json);
     let mut app = App {
-        person: Person { platform: Arc::new(Machine { profile, ca }), chosen_name: name, server },
+        person: Person {
+            platform: Arc::new(Machine { profile, ca }),
+            chosen_name: name,
+            server,
+            patience: Patience::default(),
+        },
         console: console(),
         prints_colour: io::stdout().is_terminal() && look.theme.has_colour(),
     };
@@ -78,8 +84,14 @@ impl App {
                 plan.options.wait_for_host = !no_wait;
                 Party { room, listen, public_address, plan, changes_rules }.host(front, person).await
             }
-            Command::Join(place) => front.play(person.visit(&self.address(&place)).await?).await,
-            Command::Watch(place) => front.play(person.watch(&self.address(&place)).await?).await,
+            Command::Join(place) => {
+                let address = self.address(&place);
+                front.play(self.console.wait_with(&person.patience, person.visit(&address)).await?).await
+            }
+            Command::Watch(place) => {
+                let address = self.address(&place);
+                front.play(self.console.wait_with(&person.patience, person.watch(&address)).await?).await
+            }
             Command::Create { place, rules } => self.create(self.address(&place), &rules).await,
             Command::Bots { place, count, level } => self.run_bots(self.address(&place), count, level).await,
             Command::Solve { file, mines } => files::solve(platform, &file, mines, json, self.prints_colour),
@@ -135,7 +147,9 @@ impl App {
 
     async fn create(&mut self, address: Address, rules: &RoomArgs) -> Result<()> {
         let (name, plan) = (address.room().map_or("", RoomName::as_str), rules.plan(&*self.person.platform)?);
-        let address = self.person.create(&address.clone().into(), name, &plan).await?.address;
+        let (person, venue) = (&self.person, address.clone().into());
+        let address =
+            self.console.wait_with(&person.patience, person.create(&venue, name, &plan)).await?.address;
         let rules = words::rules(&(&Settings::new(plan.options, &plan.source)?).into());
         self.console.remark(&format!("Made a room: {rules}.")).await?;
         self.person.remember_server(&address);

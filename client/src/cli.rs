@@ -49,8 +49,8 @@ pub struct Global {
     /// One JSON object a line, in place of the screen or of text.
     #[arg(long, global = true)]
     pub json: bool,
-    /// Default: dark, or mono if NO_COLOR is set.
-    #[arg(long, global = true, env = "SWEEPERS_THEME")]
+    /// Default: dark, or mono if NO_COLOR is set or the terminal has no colours.
+    #[arg(long, global = true, env = "SWEEPERS_THEME", ignore_case = true)]
     pub theme: Option<ThemeName>,
     /// Draws with ASCII only.
     #[arg(long, global = true, env = "SWEEPERS_ASCII", value_name = "BOOL")]

@@ -1,14 +1,17 @@
 //! The config file, under the flags and variables that override it.
 
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow};
+use clap::ValueEnum;
 use serde::{Deserialize, Deserializer};
 use sweepers_api::Address;
 use sweepers_game::PlayerName;
 use sweepers_tui::{Keymap, Look, Theme, ThemeName};
 
+use crate::abilities::Abilities;
 use crate::cli::Global;
 
 #[derive(Default, Deserialize)]
@@ -20,8 +23,9 @@ struct File {
     server: Option<Address>,
     /// Relative to the config file.
     ca: Option<PathBuf>,
+    #[serde(deserialize_with = "theme")]
     theme: Option<ThemeName>,
-    ascii: bool,
+    ascii: Option<bool>,
     bell: bool,
     drag: bool,
     keys: Keymap,
@@ -33,6 +37,12 @@ fn name<'de, D: Deserializer<'de>>(from: D) -> Result<Option<PlayerName>, D::Err
 
 fn server<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Address>, D::Error> {
     String::deserialize(from)?.parse().map(Some).map_err(serde::de::Error::custom)
+}
+
+fn theme<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ThemeName>, D::Error> {
+    let name = String::deserialize(from)?;
+    let why = |_| format!("{name:?} is no theme; the themes are dark, light, colour-blind and mono");
+    ThemeName::from_str(name.trim(), true).map(Some).map_err(why).map_err(serde::de::Error::custom)
 }
 
 pub struct Config {
@@ -54,12 +64,19 @@ impl Config {
                 .and_then(|bytes| parse(&bytes))
                 .context(path.display().to_string())?,
         };
-        let variable = |name| std::env::var(name).unwrap_or_default();
-        let no_color = (!variable("NO_COLOR").is_empty()).then_some(ThemeName::Mono);
+        // Such a file has always opened, so this is no error.
+        file.keys
+            .warnings()
+            .for_each(|warning| _ = writeln!(io::stderr(), "sweepers: {}: {warning}", path.display()));
+        let terminal = Abilities::of(|name| std::env::var(name).unwrap_or_default());
         let theme = Theme::new(
-            flags.theme.or(no_color).or(file.theme).unwrap_or_default(),
-            flags.ascii.unwrap_or(file.ascii),
-            matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit"),
+            flags.theme.or(file.theme).unwrap_or(if terminal.colour {
+                ThemeName::Dark
+            } else {
+                ThemeName::Mono
+            }),
+            flags.ascii.or(file.ascii).unwrap_or(!terminal.unicode),
+            terminal.true_colour,
         );
         let ca = flags.ca.clone().or(file.ca.map(|ca| path.parent().unwrap_or(path).join(ca)));
         let ca = ca.map(|path| fs::read(&path).with_context(|| format!("cannot read {}", path.display())));
@@ -92,7 +109,7 @@ mod tests {
     #[test]
     fn an_error_names_its_line() {
         for (text, start) in [
-            ("name = \"ann\"\ntheme = \"pink\"", "line 2: unknown variant `pink`"),
+            ("name = \"ann\"\ntheme = \"pink\"", "line 2: \"pink\" is no theme"),
             ("\n\nnmae = \"ann\"", "line 3: unknown field `nmae`"),
             ("bell = true\nname = \"\"", "line 2: a player's name"),
             ("server = \"box:x\"", "line 1: \"x\" is no port"),
@@ -108,10 +125,13 @@ mod tests {
 
     #[test]
     fn a_file_from_notepad_reads_the_same() {
-        let text = "\u{feff}name = \"Zoë\"\r\nbell = true\r\n";
+        let text = "\u{feff}name = \"Zoë\"\r\nbell = true\r\ntheme = \"DARK\"\r\n";
         for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
             let file = parse(&bytes).unwrap();
-            assert_eq!((file.name.unwrap().as_str(), file.bell), ("Zoë", true));
+            assert_eq!(
+                (file.name.unwrap().as_str(), file.bell, file.theme),
+                ("Zoë", true, Some(ThemeName::Dark))
+            );
         }
     }
 }

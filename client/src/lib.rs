@@ -1,6 +1,7 @@
 //! The Sweepers client. It has no interface but the `sweepers` command; to write a client of
 //! your own, use `sweepers-api`.
 
+mod abilities;
 mod app;
 mod cli;
 mod config;

@@ -15,11 +15,11 @@ use tokio::sync::mpsc;
 /// Whether the terminal is in our modes.
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
-#[derive(Clone, Copy)]
 enum Signal {
     Input(Input),
     Suspend,
     End,
+    Failed(io::Error),
 }
 
 /// It is taken only when there is something to show, so that an earlier error stays on it.
@@ -50,6 +50,7 @@ impl Device for ThisTerminal {
         Poll::Ready(match ready!(taken.signals.poll_recv(task)) {
             Some(Signal::Input(input)) => Ok(input),
             Some(Signal::Suspend) => taken.suspend().map(|()| Input::Redraw),
+            Some(Signal::Failed(error)) => Err(error).context("cannot read the terminal; try --plain"),
             Some(Signal::End) | None => Err(Quit.into()),
         })
     }
@@ -115,11 +116,15 @@ fn take() -> io::Result<()> {
         terminal::EnterAlternateScreen,
         event::EnableMouseCapture,
         terminal::Clear(terminal::ClearType::All)
-    )
+    )?;
+    // The old console of Windows cannot do this, which is no reason not to play.
+    _ = execute!(io::stdout(), event::EnableBracketedPaste);
+    Ok(())
 }
 
 fn restore() {
     if TAKEN.swap(false, Ordering::SeqCst) {
+        _ = execute!(io::stdout(), event::DisableBracketedPaste);
         _ = execute!(io::stdout(), event::DisableMouseCapture, terminal::LeaveAlternateScreen, cursor::Show);
         _ = terminal::disable_raw_mode();
     }
@@ -136,10 +141,12 @@ fn read_input(sender: &mpsc::Sender<Signal>) {
                 _ => Signal::Input(Input::Key(key)),
             },
             Ok(Event::Mouse(mouse)) => Signal::Input(Input::Mouse(mouse)),
+            Ok(Event::Paste(text)) => Signal::Input(Input::Paste(text)),
             Ok(_) => Signal::Input(Input::Redraw),
-            Err(_) => Signal::End,
+            Err(error) => Signal::Failed(error),
         };
-        if sender.blocking_send(signal).is_err() || matches!(signal, Signal::End) {
+        let is_last = matches!(signal, Signal::Failed(_));
+        if sender.blocking_send(signal).is_err() || is_last {
             return;
         }
     }

@@ -141,14 +141,17 @@ impl Seats {
 
     pub fn insert(&mut self, seat: Seat) {
         self.by_identity.insert(seat.identity, seat.id);
-        self.by_name.insert(seat.name.folded(), seat.id);
+        // A stored room may have names that were told apart when they were taken. The first keeps it.
+        self.by_name.entry(seat.name.folded()).or_insert(seat.id);
         self.by_id.insert(seat.id, seat);
     }
 
     pub fn remove(&mut self, id: PlayerId) -> Option<Seat> {
         let seat = self.by_id.remove(&id)?;
         self.by_identity.remove(&seat.identity);
-        self.by_name.remove(&seat.name.folded());
+        if self.named(&seat.name) == Some(id) {
+            self.by_name.remove(&seat.name.folded());
+        }
         Some(seat)
     }
 }

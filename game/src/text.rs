@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use icu_casemap::CaseMapper;
+use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
+use icu_properties::CodePointSetData;
+use icu_properties::props::DefaultIgnorableCodePoint;
 use serde::{Deserialize, Serialize};
 
 /// Why a name or a chat line was refused.
@@ -36,14 +40,19 @@ pub fn decode_text(bytes: &[u8]) -> Option<String> {
     Some(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-/// Characters that take no room, so that text made of them alone looks empty.
+/// Characters that Unicode says to draw as nothing.
 fn is_invisible(character: char) -> bool {
-    matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}')
+    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character)
+}
+
+/// Whether text made of such characters alone looks empty. Braille has a cell without dots.
+fn is_blank(character: char) -> bool {
+    is_invisible(character) || character.is_whitespace() || character == '\u{2800}'
 }
 
 fn checked(text: &str, what: &'static str, max: usize) -> Result<String, TextError> {
     let text = text.trim();
-    if text.chars().all(|c| is_invisible(c) || c.is_whitespace()) || text.chars().nth(max).is_some() {
+    if text.chars().all(is_blank) || text.chars().nth(max).is_some() {
         return Err(TextError::Length { what, max });
     }
     if text.chars().any(is_unprintable) {
@@ -121,11 +130,12 @@ impl PlayerName {
         Self(format!("player-{number}"))
     }
 
-    /// Equal for names that differ only in case or in invisible characters.
+    /// Unicode's NFKC_Casefold: equal for names that differ only in case, in how their letters are
+    /// composed, or in invisible characters.
     pub(crate) fn folded(&self) -> String {
-        // Going through upper case makes `ß` meet `ss`, and a final sigma the other one.
-        let visible = self.0.chars().filter(|&character| !is_invisible(character));
-        visible.flat_map(char::to_lowercase).flat_map(char::to_uppercase).collect()
+        let visible = self.0.replace(is_invisible, "");
+        let decomposed = DecomposingNormalizer::new_nfkd().normalize(&visible);
+        ComposingNormalizer::new_nfkc().normalize(CaseMapper::new().fold_string(&decomposed).trim()).into()
     }
 }
 
@@ -148,15 +158,36 @@ mod tests {
 
     #[test]
     fn names_that_look_alike_fold_alike() {
-        for (a, b) in [("Ann", "ANN"), ("Straße", "STRASSE"), ("ΟΔΟΣ", "οδος"), ("ann", "a\u{200b}nn")]
-        {
-            assert_eq!(PlayerName::new(a).unwrap().folded(), PlayerName::new(b).unwrap().folded());
+        let folded = |name| PlayerName::new(name).unwrap().folded();
+        for (a, b) in [
+            ("Ann", "ANN"),
+            ("Straße", "STRASSE"),
+            ("ΟΔΟΣ", "οδος"),
+            ("ann", "a\u{200b}nn"),
+            ("ann", "ann \u{3164}"),
+            ("ann", "ＡＮＮ"),
+            ("Zo\u{eb}", "Zoe\u{308}"),
+            ("Zo\u{eb}", "Zoe\u{fe0f}\u{308}"),
+        ] {
+            assert_eq!(folded(a), folded(b));
         }
+        assert_ne!(folded("Zoë"), folded("Zoe"));
     }
 
     #[test]
     fn names_that_could_harm_a_terminal_or_look_empty_are_refused() {
-        for name in ["", " ", "\u{200b}", "a\u{1b}[2J", "a\nb", "\u{9b}a", "\u{202e}a", &"x".repeat(25)] {
+        for name in [
+            "",
+            " ",
+            "\u{200b}",
+            "\u{3164}",
+            "\u{2800}",
+            "a\u{1b}[2J",
+            "a\nb",
+            "\u{9b}a",
+            "\u{202e}a",
+            &"x".repeat(25),
+        ] {
             assert!(PlayerName::new(name).is_err(), "{name:?}");
         }
         assert_eq!(PlayerName::new(&format!(" {} ", "字".repeat(24))).unwrap().as_str(), "字".repeat(24));

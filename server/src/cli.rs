@@ -1,18 +1,20 @@
 //! The command line.
 
-use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
+use std::pin::pin;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
+use futures_util::StreamExt;
 use tokio::runtime::Builder;
-use tracing_subscriber::EnvFilter;
 
 use crate::config::Config;
+use crate::logging;
 use crate::server::Server;
-use crate::signal::stop_signal;
-use crate::store;
+use crate::signal::{reload_signals, stop_signal};
+use crate::store::{self, Location};
 
 /// File descriptors beyond those of the connections: the database, listeners and logs.
 const SPARE_FILES: u64 = 256;
@@ -84,9 +86,10 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Man) => Ok(clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout())?),
         Some(Command::Backup { file }) => {
             let db = cli.config.database()?;
-            anyhow::ensure!(!db.contains("://"), "backup is for SQLite; for PostgreSQL, use pg_dump");
-            store::backup(Path::new(&db), &file)
-                .with_context(|| format!("cannot copy {db} to {}", file.display()))
+            let Location::File(source) = Location::of(&db)? else {
+                anyhow::bail!("backup is for a SQLite file; for PostgreSQL, use pg_dump");
+            };
+            store::backup(source, &file).with_context(|| format!("cannot copy {db} to {}", file.display()))
         }
         #[cfg(feature = "postgres")]
         Some(Command::Import { file }) => {
@@ -100,7 +103,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
             )?)
         }
         None => {
-            start_logging(&cli.log, cli.log_json)?;
+            logging::start(&cli.log, cli.log_json)?;
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
             // Waking another thread costs more than most calls do.
             let runtime = match cli.threads.map_or(cores - 1, usize::from) {
@@ -115,19 +118,6 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     }
 }
 
-fn start_logging(filter: &str, json: bool) -> anyhow::Result<()> {
-    // At their finer levels these print headers and rows, and with them tokens and mines.
-    let filter = EnvFilter::try_new(format!("{filter},h2=info,hyper=info,tokio_postgres=warn"))
-        .context("--log is no filter")?;
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    if json {
-        logs.json().init()
-    } else {
-        logs.with_ansi(std::io::stderr().is_terminal()).init()
-    }
-    Ok(())
-}
-
 async fn serve(mut config: Config) -> anyhow::Result<()> {
     let wanted = config.limits.max_connections.saturating_add(SPARE_FILES);
     if let Ok(files) = rlimit::increase_nofile_limit(wanted)
@@ -139,13 +129,18 @@ async fn serve(mut config: Config) -> anyhow::Result<()> {
             "the limit on open files lowers a limit"
         );
     }
-    let signal = stop_signal()?;
+    let mut reloads = pin!(reload_signals()?.take_until(stop_signal()?));
     let server = Server::start(config).await?;
     if let Some(address) = server.metrics_address() {
         tracing::info!(%address, "serving metrics");
     }
     _ = writeln!(std::io::stdout(), "listening on {}", server.address());
-    signal.await;
+    while reloads.next().await.is_some() {
+        match server.reload_certificate() {
+            Ok(()) => tracing::info!("reloaded"),
+            Err(error) => tracing::error!(error = format!("{error:#}"), "the old certificate stays in use"),
+        }
+    }
     tracing::info!("shutting down");
     server.stop().await;
     Ok(())

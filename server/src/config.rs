@@ -21,14 +21,15 @@ pub struct Config {
     /// The address to listen on. 0.0.0.0:50051 lets other machines in, and port 0 picks a free one.
     #[arg(long, env = "SWEEPERS_LISTEN", default_value_t = LISTEN, value_name = "IP:PORT")]
     pub listen: SocketAddr,
-    /// A SQLite file, ":memory:", or a postgres:// URL that other nodes may share.
+    /// A SQLite file, ":memory:", or a PostgreSQL database that other nodes may share, as a
+    /// postgres:// URL or as "host=... dbname=...".
     /// Default: sweepers/server.db in the platform's data folder.
     #[arg(long, env = "SWEEPERS_DB", hide_env_values = true, global = true)]
     pub db: Option<String>,
     /// Deletes replays, and unused rooms, after this many days. Scores stay. Default: never.
     #[arg(long, env = "SWEEPERS_RETENTION_DAYS", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub retention_days: Option<u32>,
-    /// Serves TLS with this PEM certificate chain.
+    /// Serves TLS with this PEM certificate chain, which SIGHUP reads again.
     #[arg(long, env = "SWEEPERS_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     pub tls_cert: Option<PathBuf>,
     /// The certificate's PEM private key.

@@ -89,6 +89,10 @@ pub(crate) fn too_slow(limit: Duration) -> Status {
     unavailable(format_args!("the call did not finish within {} s", limit.as_secs()))
 }
 
+pub(crate) fn past_deadline() -> Status {
+    refusal(Code::DeadlineExceeded, "DEADLINE_EXCEEDED", "the call's own deadline has passed", None)
+}
+
 pub(crate) fn unavailable(why: impl Display) -> Status {
     refusal(Code::Unavailable, "UNAVAILABLE", why.to_string(), None)
 }

@@ -20,6 +20,7 @@ mod encoded;
 mod errors;
 mod identity;
 mod limits;
+mod logging;
 mod metrics;
 mod rooms;
 mod server;

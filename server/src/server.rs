@@ -8,11 +8,11 @@ use anyhow::Context as _;
 use futures_util::FutureExt;
 use sweepers_game::{Settings, Source};
 use tokio::net::TcpListener;
+use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
-use tonic_health::server::HealthReporter;
 
 use crate::cluster::Cluster;
 use crate::config::Config;
@@ -20,9 +20,9 @@ use crate::durable::Base;
 use crate::limits::Limits;
 use crate::metrics::Metrics;
 use crate::rooms::Rooms;
-use crate::service::{Gate, Service};
-use crate::store::{self, Store};
-use crate::transport::{Protocols, Services, Transport, bind, serve_scrapes};
+use crate::service::{Gate, REPLAY_TURNS, Service};
+use crate::store::{Location, Store};
+use crate::transport::{Certificate, Protocols, Services, Transport, bind, serve_scrapes};
 use crate::upkeep::Upkeep;
 
 /// The four waits of a shutdown come to under 5 s.
@@ -32,6 +32,7 @@ const SHUTDOWN_STEP: Duration = Duration::from_millis(1_100);
 pub struct Server {
     address: SocketAddr,
     metrics_address: Option<SocketAddr>,
+    certificate: Option<Arc<Certificate>>,
     stopping: CancellationToken,
     finished: JoinHandle<()>,
 }
@@ -46,7 +47,9 @@ impl Server {
 
     async fn launch(mut config: Config) -> anyhow::Result<Self> {
         config.check()?;
-        let protocols = Protocols::new(&config)?;
+        let files = config.tls_cert.as_ref().zip(config.tls_key.as_ref());
+        let certificate = files.map(|(chain, key)| Certificate::read(chain, key)).transpose()?.map(Arc::new);
+        let protocols = Protocols::new(&config, certificate.clone())?;
         let listener = bind(config.listen)?;
         let scrapes = config.metrics_listen.map(bind).transpose()?;
         let (address, metrics_address) =
@@ -61,11 +64,11 @@ impl Server {
             store: store.clone(),
             limits: limits.clone(),
             cluster: service.cluster.clone(),
-            health: HealthReporter::new(),
+            is_serving: watch::Sender::new(true),
+            certificate: certificate.clone(),
             retention_days: config.retention_days,
         };
-        upkeep.report(true).await;
-        let services = Services::new(Arc::new(service), &upkeep.health)?;
+        let services = Services::new(Arc::new(service), upkeep.is_serving.subscribe())?;
         let transport = Transport::new(protocols, services, limits.clone(), metrics.clone());
         let serving = tokio::spawn(transport.run(listener, stopping.clone()));
         if let Some(scrapes) = scrapes {
@@ -73,7 +76,7 @@ impl Server {
             tokio::spawn(stopping.clone().run_until_cancelled_owned(serve_scrapes(scrapes, render)));
         }
         let finished = tokio::spawn(run(upkeep, actors, serving, stopping.clone()));
-        Ok(Self { address, metrics_address, stopping, finished })
+        Ok(Self { address, metrics_address, certificate, stopping, finished })
     }
 
     /// Where it takes calls.
@@ -84,6 +87,12 @@ impl Server {
     /// Where it serves metrics, if it does.
     pub fn metrics_address(&self) -> Option<SocketAddr> {
         self.metrics_address
+    }
+
+    /// Reads the TLS certificate and its key again, if there are any, for new connections. After an
+    /// error the old ones stay in use.
+    pub fn reload_certificate(&self) -> anyhow::Result<()> {
+        self.certificate.as_ref().map_or(Ok(()), |certificate| certificate.reload())
     }
 
     /// Ends the feeds with `UNAVAILABLE` and closes the database, within 5 s.
@@ -108,18 +117,18 @@ async fn assemble(
     let lobby_rules = config.lobby.options();
     Settings::new(lobby_rules, &Source::Random).context("the lobby's rules cannot be played")?;
     let (location, metrics) = (config.database()?, Arc::new(Metrics::new()));
-    let is_shared = store::is_postgres(&location);
+    let kind = Location::of(&location)?;
     let opening = tokio::task::spawn_blocking({
-        let metrics = metrics.clone();
-        move || {
-            Store::open(&location, metrics)
-                .with_context(|| format!("cannot use {}", store::describe(&location)))
-        }
+        let (location, metrics) = (location.clone(), metrics.clone());
+        move || Store::open(&location, metrics)
     });
-    let store = Arc::new(opening.await??);
-    let cluster = match is_shared {
-        true => Some(Arc::new(Cluster::join(config, store.clone(), stopping.clone()).await?)),
-        false => None,
+    let store = Arc::new(opening.await?.with_context(|| format!("cannot use {kind}"))?);
+    let cluster = if kind == Location::Postgres {
+        Some(Arc::new(Cluster::join(config, store.clone(), stopping.clone()).await?))
+    } else {
+        // If this fails, health says so, and the counts are put right as rooms load.
+        _ = store.empty_listings().await;
+        None
     };
     let limits = Arc::new(Limits::new(config.limits.clone()));
     limits.set_bans(store.bans().await.context("cannot read the bans")?);
@@ -130,13 +139,14 @@ async fn assemble(
     // If this fails, health says so, and the first call for the lobby tries again.
     _ = rooms.create_lobby().await;
     let gate = Gate::new(config, limits.clone(), cluster.clone());
-    Ok(Service { gate, rooms, cluster, store, limits, metrics, stopping })
+    let replay_turns = Arc::new(Semaphore::new(REPLAY_TURNS));
+    Ok(Service { gate, rooms, cluster, store, limits, metrics, stopping, replay_turns })
 }
 
 /// Does the upkeep until the shutdown begins, and then stops each part in turn.
 async fn run(upkeep: Upkeep, actors: TaskTracker, serving: JoinHandle<()>, stopping: CancellationToken) {
     stopping.run_until_cancelled(upkeep.run()).await;
-    upkeep.report(false).await;
+    upkeep.is_serving.send_replace(false);
     // Actors end their feeds, without which connections would never finish.
     actors.close();
     _ = timeout(SHUTDOWN_STEP, actors.wait()).await;

@@ -1,4 +1,6 @@
-//! The operating system's request to stop.
+//! The operating system's requests to stop and to reload.
+
+use futures_util::Stream;
 
 /// Ends at SIGTERM or Ctrl-C. It listens from the moment of the call, not of the first poll.
 #[cfg(unix)]
@@ -17,4 +19,17 @@ pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     Ok(async { _ = tokio::signal::ctrl_c().await })
+}
+
+/// Yields at each SIGHUP, which from the moment of the call no longer ends the process.
+#[cfg(unix)]
+pub(crate) fn reload_signals() -> std::io::Result<impl Stream<Item = ()> + Unpin> {
+    let mut hangups = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
+    Ok(futures_util::stream::poll_fn(move |task| hangups.poll_recv(task)))
+}
+
+/// There is no such signal here.
+#[cfg(not(unix))]
+pub(crate) fn reload_signals() -> std::io::Result<impl Stream<Item = ()> + Unpin> {
+    Ok(futures_util::stream::pending())
 }

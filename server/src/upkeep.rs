@@ -3,18 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sweepers_api::pb::game_service_server::SERVICE_NAME;
+use tokio::sync::watch;
 use tokio::time::sleep;
-use tonic_health::ServingStatus;
-use tonic_health::server::HealthReporter;
 
 use crate::cluster::Cluster;
 use crate::limits::Limits;
-use crate::store::{DAY_MS, Store, unix_ms};
+use crate::store::{DAY_MS, Pruning, Store, unix_ms};
+use crate::transport::Certificate;
 
 const PROBE_EVERY: Duration = Duration::from_millis(500);
 const TIDY_EVERY: Duration = Duration::from_secs(5);
 const BANS_EVERY: Duration = Duration::from_secs(2);
+const EXPIRY_EVERY: Duration = Duration::from_millis(DAY_MS);
 const PRUNE_EVERY: Duration = Duration::from_secs(60 * 60);
 /// Between two slices of deleting, so that play has the store most of the time.
 const PRUNE_PAUSE: Duration = Duration::from_millis(20);
@@ -23,33 +23,34 @@ pub(crate) struct Upkeep {
     pub store: Arc<Store>,
     pub limits: Arc<Limits>,
     pub cluster: Option<Arc<Cluster>>,
-    pub health: HealthReporter,
+    /// What the health service says.
+    pub is_serving: watch::Sender<bool>,
+    pub certificate: Option<Arc<Certificate>>,
     pub retention_days: Option<u32>,
 }
 
 impl Upkeep {
     /// Runs for as long as it is polled.
     pub async fn run(&self) {
-        tokio::join!(self.follow_store(), self.tidy(), self.follow_cluster(), self.prune());
-    }
-
-    pub async fn report(&self, serving: bool) {
-        let status = if serving { ServingStatus::Serving } else { ServingStatus::NotServing };
-        for service in ["", SERVICE_NAME] {
-            self.health.set_service_status(service, status).await;
-        }
+        tokio::join!(
+            self.follow_store(),
+            self.tidy(),
+            self.follow_cluster(),
+            self.prune(),
+            self.watch_expiry()
+        );
     }
 
     /// Health follows the store, and a failing store is tried until it works.
     async fn follow_store(&self) {
         let mut health = self.store.health();
         while health.wait_for(|healthy| !healthy).await.is_ok() {
-            self.report(false).await;
+            self.is_serving.send_replace(false);
             while !self.store.is_healthy() {
                 sleep(PROBE_EVERY).await;
                 self.store.probe().await;
             }
-            self.report(true).await;
+            self.is_serving.send_replace(true);
         }
     }
 
@@ -78,8 +79,21 @@ impl Upkeep {
     async fn prune(&self) {
         let Some(days) = self.retention_days else { return };
         loop {
-            let more = self.store.prune(unix_ms().saturating_sub(u64::from(days) * DAY_MS)).await;
-            sleep(if more.unwrap_or(false) { PRUNE_PAUSE } else { PRUNE_EVERY }).await;
+            let (cutoff, mut pruning) =
+                (unix_ms().saturating_sub(u64::from(days) * DAY_MS), Pruning::default());
+            while pruning != Pruning::Done {
+                pruning = self.store.prune(pruning, cutoff).await.unwrap_or(Pruning::Done);
+                sleep(PRUNE_PAUSE).await;
+            }
+            sleep(PRUNE_EVERY).await;
+        }
+    }
+
+    async fn watch_expiry(&self) {
+        let Some(certificate) = &self.certificate else { return };
+        loop {
+            certificate.warn_of_expiry();
+            sleep(EXPIRY_EVERY).await;
         }
     }
 }

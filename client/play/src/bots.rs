@@ -9,7 +9,8 @@ use sweepers_game::{Cell, Level, Phase, Plan};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use crate::situation;
+use crate::patience::Patience;
+use crate::{request, situation};
 
 /// The most that one client runs.
 pub const MAX_BOTS: u32 = 200;
@@ -30,6 +31,8 @@ pub fn level(text: &str) -> Result<Level, String> {
 pub struct Bots {
     seats: Vec<Client>,
     playing: JoinSet<Status>,
+    /// Their room stops with this client too, and they come back with it.
+    keep_seats: bool,
 }
 
 impl Bots {
@@ -43,15 +46,17 @@ impl Bots {
         for _ in 0..20 {
             let mut names = (1..=taken.len() + 1).map(|number| bot_name(level, number));
             let name = names.find(|name| !taken.contains(name)).unwrap_or_default();
-            let mut client = bot_of(room, &name);
-            match client.join(&name, true).await {
+            let (mut client, join) = (
+                bot_of(room, &name),
+                pb::JoinRequest { name: name.clone(), bot: true, ..Default::default() },
+            );
+            match Patience::default().call(&client, join).await {
                 Err(status) if matches!(reason(&status).as_deref(), Some("NAME_TAKEN" | "REMOVED")) => {
                     taken.push(name)
                 }
-                Err(status) => {
-                    sleep(retry_delay(&status).filter(|&wait| wait < 5 * PAUSE).ok_or(status)?).await
-                }
-                Ok(_) => {
+                Err(status) => return Err(status),
+                Ok(seat) => {
+                    client = client.with_token(Some(seat.token));
                     self.run(client, level);
                     return Ok(name);
                 }
@@ -60,8 +65,14 @@ impl Bots {
         Err(Status::already_exists("no free name was found for a bot"))
     }
 
-    /// Takes up the bots that an earlier run of this client left seated, as when it was killed.
-    pub async fn adopt(&mut self, room: &Client) -> Result<(), Status> {
+    /// The bots of a room that this client hosts, with those that it had the last time.
+    pub async fn hosted(room: &Client) -> Self {
+        let mut bots = Self { keep_seats: true, ..Self::default() };
+        _ = bots.adopt(room).await;
+        bots
+    }
+
+    async fn adopt(&mut self, room: &Client) -> Result<(), Status> {
         let players = room.look().await?.players;
         for seat in players.iter().filter(|seat| seat.bot && room.token().is_some()).take(MAX_BOTS as usize) {
             let client = bot_of(room, &seat.name);
@@ -89,9 +100,12 @@ impl Bots {
         last
     }
 
-    /// Gives up their seats.
+    /// Stops them, and gives up their seats unless they are [`Bots::hosted`].
     pub async fn dismiss(mut self) {
         self.playing.abort_all();
+        if self.keep_seats {
+            return;
+        }
         let leaving =
             self.seats.into_iter().map(async |seat| _ = seat.call(pb::LeaveRequest::default()).await);
         _ = timeout(PAUSE, leaving.collect::<JoinSet<_>>().join_all()).await;
@@ -195,7 +209,7 @@ impl Bot {
             .map(|kind| pb::Move::new(kind, x, y))
             .collect();
         self.last = Some(cell);
-        let version = self.client.call(pb::PlayRequest { moves, stage, ..Default::default() }).await?.version;
+        let version = request::play(&self.client, stage, moves).await?.version;
         timeout(5 * PAUSE, self.feed.until(|view| view.version() >= version))
             .await
             .map_or(Ok(()), |seen| seen.map(drop))

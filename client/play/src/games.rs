@@ -11,6 +11,7 @@ use crate::person::{Person, Venue};
 use crate::plan::RoomPlan;
 use crate::platform::{LocalServer, Platform, ServerPurpose};
 use crate::replay::Replay;
+use crate::request::RoomRequest;
 use crate::sitting::{Role, Sitting};
 
 /// The screen, or line mode.
@@ -63,13 +64,18 @@ async fn solo_on(
     let resumed = match old {
         _ if unfinished == Unfinished::Resume => Some(old.context("there is no unfinished game")?.0),
         Some((venue, view)) => {
+            // Looking at the game has started its clock again.
+            RoomRequest::Pause(0).send(&person.client(&venue)?).await?;
             let Some(resumes) = front.offer_to_resume(&view).await? else { return Ok(()) };
             resumes.then_some(venue)
         }
         None => None,
     };
     let venue = match (resumed, plan) {
-        (Some(venue), _) => venue,
+        (Some(venue), _) => {
+            RoomRequest::Resume(0).send(&person.client(&venue)?).await?;
+            venue
+        }
         (None, Some(plan)) => new_solo(server, person, &plan).await?,
         (None, None) => {
             let Some(options) = front.ask_for_solo().await? else { return Ok(()) };

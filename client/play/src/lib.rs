@@ -18,6 +18,7 @@ pub mod line;
 pub mod lists;
 pub mod modes;
 pub mod odds;
+pub mod patience;
 pub mod person;
 pub mod plan;
 pub mod platform;

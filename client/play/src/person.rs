@@ -7,12 +7,15 @@ use sweepers_api::{Address, Client, Code, pb, reason};
 use sweepers_game::{PlayerName, RoomName};
 
 use crate::invitation::{Invitation, join_line};
+use crate::patience::Patience;
 use crate::plan::RoomPlan;
 use crate::platform::{Credentials, LocalServer, Memory, Platform};
 use crate::sitting::{Role, Sitting};
 
 /// A name that nobody chose is numbered up to here when it is taken.
 const NAME_TRIES: u32 = 20;
+/// How many rooms are looked at, to find one that is worth pointing to.
+const ROOMS_TRIED: usize = 3;
 const RECENT_SERVERS: usize = 5;
 
 /// Who is playing, and what they have set.
@@ -22,6 +25,7 @@ pub struct Person {
     pub chosen_name: Option<PlayerName>,
     /// The server for an address that names none.
     pub server: Option<Address>,
+    pub patience: Patience,
 }
 
 /// A server, and the key under which its tokens are filed.
@@ -69,14 +73,17 @@ impl Person {
 
     /// Makes a room of which this player will be host.
     pub async fn create(&self, venue: &Venue, room: &str, plan: &RoomPlan) -> Result<Venue> {
-        let mut client = self.client(venue)?;
-        client.create(plan.request(room)).await?;
-        Ok(Venue { address: client.address().clone(), ..venue.clone() })
+        let made = self.patience.call(&self.client(venue)?, plan.request(room)).await?;
+        Ok(venue.in_room(RoomName::new(&made.room)?))
+    }
+
+    async fn look(&self, client: &Client) -> Result<pb::Snapshot> {
+        Ok(self.patience.call(client, pb::GetRoomRequest::default()).await?.snapshot.unwrap_or_default())
     }
 
     pub async fn watch(&self, address: &Address) -> Result<Sitting> {
         let client = self.platform.connect(address)?;
-        client.look().await?;
+        self.look(&client).await?;
         Ok(Sitting::new(client, Role::Spectator(Invitation::to(address)), String::new(), None))
     }
 
@@ -86,16 +93,17 @@ impl Person {
         for number in 1..=NAME_TRIES {
             let stem: String = base.as_str().chars().take(PlayerName::MAX - 3).collect();
             let name = if number == 1 { base.clone() } else { PlayerName::new(&format!("{stem}-{number}"))? };
-            let (mut client, credentials) = self.client_as(venue, &name)?;
+            let (client, credentials) = self.client_as(venue, &name)?;
             // A second terminal without a name of its own is a second player.
             if credentials.in_use && !chosen && !venue.is_own {
                 continue;
             }
             // For a player who is out, a Join would start a new run.
-            let room = client.look().await?;
+            let room = self.look(&client).await?;
             let seat = room.players.iter().find(|seat| seat.id == room.you);
             if seat.is_none_or(|me| chosen && !me.out && me.name != name.as_str()) {
-                match client.join(name.as_str(), false).await {
+                let join = pb::JoinRequest { name: name.to_string(), ..Default::default() };
+                match self.patience.call(&client, join).await {
                     Err(status) if !chosen && reason(&status).as_deref() == Some("NAME_TAKEN") => continue,
                     Err(status) if status.code() == Code::AlreadyExists => {
                         bail!("{}; choose another with --name", status.message())
@@ -158,8 +166,15 @@ async fn people_elsewhere(lobby: &Client) -> Option<String> {
     if !rooms.iter().any(|it| it.room == RoomName::lobby().as_str() && it.players == 1) {
         return None;
     }
-    let mut occupied = rooms.iter().filter(|it| it.players > 0).filter_map(|it| RoomName::new(&it.room).ok());
-    let room = occupied.find(|room| !room.is_lobby())?;
-    let line = join_line(&lobby.address().with_room(room));
-    Some(format!("You are alone in the lobby. Others are at: {line}"))
+    let has_a_place =
+        |it: &&pb::RoomSummary| (1..it.settings.unwrap_or_default().max_players).contains(&it.players);
+    let others = rooms.iter().filter(has_a_place).filter_map(|it| RoomName::new(&it.room).ok());
+    let others: Vec<_> = others.filter(|room| !room.is_lobby()).take(ROOMS_TRIED).collect();
+    for room in others {
+        let room = lobby.in_room(room);
+        if room.look().await.is_ok_and(|seen| !seen.locked) {
+            return Some(format!("You are alone in the lobby. Others are at: {}", join_line(room.address())));
+        }
+    }
+    None
 }

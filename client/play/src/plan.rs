@@ -30,14 +30,16 @@ impl RoomPlan {
 
 /// What a form suggests for playing with others.
 pub fn party() -> Options {
-    suggestion(Mode::default(), Options { wait_for_host: true, ..Options::default() })
-        .on(Preset::INTERMEDIATE)
+    let usual = Options { no_guess: true, wait_for_host: true, ..Options::default() };
+    suggestion(Mode::default(), usual).on(Preset::INTERMEDIATE)
 }
 
 /// What a form suggests for a mode, with the choices in `old` that mean the same in every mode.
 fn suggestion(mode: Mode, old: Options) -> Options {
-    let (Options { no_flood, no_chord, unlisted, wait_for_host, .. }, form) = (old, modes::of(mode).form());
-    let (stages, no_guess) = (form.stages, form.no_guess == Some(true));
+    let Options { no_flood, no_chord, unlisted, wait_for_host, .. } = old;
+    let is_a_choice = |mode| modes::of(mode).form().no_guess.is_some();
+    let no_guess = is_a_choice(mode) && (old.no_guess || !is_a_choice(old.mode));
+    let stages = modes::of(mode).form().stages;
     Options { mode, stages, no_guess, no_flood, no_chord, unlisted, wait_for_host, ..Options::default() }
 }
 
@@ -48,4 +50,18 @@ pub fn switch_mode(old: Options, mode: Mode) -> Options {
     let same_board = Options { width: old.width, height: old.height, mines: old.mines, ..fresh };
     let share_boards = [old.mode, mode].into_iter().all(|mode| modes::of(mode).form().has_presets);
     checked(same_board).filter(|_| share_boards).or(checked(fresh)).unwrap_or(fresh)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_guessing_stays_as_it_was_chosen_from_one_mode_to_the_next() {
+        for no_guess in [true, false] {
+            let coop = switch_mode(Options { no_guess, ..party() }, Mode::Coop);
+            assert_eq!((coop.no_guess, switch_mode(coop, Mode::Versus).no_guess), (no_guess, no_guess));
+        }
+        assert!(switch_mode(switch_mode(party(), Mode::Flags), Mode::Coop).no_guess);
+    }
 }

@@ -1,9 +1,13 @@
 //! A replay: from a server or a file, and played through the one fold of a feed.
+//!
+//! Decoded, a frame takes twenty times its size, so each stays encoded until it is played.
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use prost::Message;
+use prost::encoding::{self, DecodeContext, WireType};
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, View, pb};
 
@@ -15,42 +19,89 @@ const MAGIC: &str = "sweepers replay ";
 const FORMAT: u32 = 1;
 const HEADER_BYTES: usize = 64;
 const MAX_BYTES: usize = 256 << 20;
+const MAX_FRAMES: usize = 8_000_000;
+/// No server sends a larger message.
+const MAX_FRAME_BYTES: usize = 4 << 20;
+const DAMAGED: &str = "it is damaged or cut short";
+/// The numbers of `GetReplayResponse`'s fields.
+const SUMMARY: u32 = 1;
+const FRAME: u32 = 2;
 
 /// Has at least one frame, and every frame folds.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Replay(pb::GetReplayResponse);
+pub struct Replay {
+    /// An encoded `GetReplayResponse`.
+    bytes: Vec<u8>,
+    id: String,
+    frames: Vec<Place>,
+    /// Which frames are snapshots.
+    snapshots: Vec<usize>,
+    first_move_ms: Option<u64>,
+}
+
+/// When a frame is, and where its bytes are.
+#[derive(Clone, Debug, PartialEq)]
+struct Place {
+    at_ms: u64,
+    bytes: Range<u32>,
+}
 
 impl Replay {
-    pub fn new(whole: pb::GetReplayResponse) -> Result<Self> {
-        let mut view = View::default();
-        for frame in &whole.frames {
-            view.apply(frame.event.clone().unwrap_or_default(), frame.at_ms)?;
+    fn new(bytes: Vec<u8>) -> Result<Self> {
+        let (mut id, mut frames, mut snapshots, mut first_move_ms) =
+            (String::new(), Vec::new(), Vec::new(), None);
+        let (mut view, mut rest) = (View::default(), &bytes[..]);
+        while !rest.is_empty() {
+            let (field, message) = next_field(&mut rest).context(DAMAGED)?;
+            ensure!(message.len() <= MAX_FRAME_BYTES, "a frame is over {} MiB", MAX_FRAME_BYTES >> 20);
+            if field == SUMMARY {
+                id = pb::ReplaySummary::decode(message).ok().context(DAMAGED)?.id;
+            } else if field == FRAME {
+                let pb::ReplayFrame { at_ms, event } = Message::decode(message).ok().context(DAMAGED)?;
+                let event = event.context("a frame is empty")?;
+                match &event.event {
+                    Some(Event::Snapshot(_)) => snapshots.push(frames.len()),
+                    _ if frames.is_empty() => bail!("it does not start with a board"),
+                    Some(Event::Delta(delta)) if delta.cells.iter().any(|run| run.player_id != 0) => {
+                        first_move_ms.get_or_insert(at_ms);
+                    }
+                    _ => {}
+                }
+                view.apply(event, at_ms)?;
+                ensure!(
+                    frames.last().is_none_or(|last: &Place| last.at_ms <= at_ms),
+                    "its times are out of order"
+                );
+                ensure!(frames.len() < MAX_FRAMES, "it has over {MAX_FRAMES} frames");
+                let end = (bytes.len() - rest.len()) as u32;
+                frames.push(Place { at_ms, bytes: end - message.len() as u32..end });
+            }
         }
-        ensure!(whole.frames.first().is_some_and(is_snapshot), "it does not start with a board");
-        ensure!(whole.frames.is_sorted_by_key(|frame| frame.at_ms), "its times are out of order");
-        Ok(Self(whole))
+        ensure!(!frames.is_empty(), "it does not start with a board");
+        Ok(Self { bytes, id, frames, snapshots, first_move_ms })
     }
 
     pub async fn fetch(client: &Client, id: &str, player_id: Option<u32>) -> Result<Self> {
         let mut stream = client.call(pb::GetReplayRequest { id: id.to_owned(), player_id }).await?;
-        let (mut whole, mut bytes) = (pb::GetReplayResponse::default(), 0);
+        let mut bytes = Vec::new();
+        // Messages that are joined end to end read as one, with all of their frames.
         while let Some(piece) = stream.message().await? {
-            bytes += piece.encoded_len();
-            ensure!(bytes <= MAX_BYTES, "the replay is over {} MiB", MAX_BYTES >> 20);
-            whole.summary = whole.summary.or(piece.summary);
-            whole.frames.extend(piece.frames);
+            ensure!(
+                bytes.len() + piece.encoded_len() <= MAX_BYTES,
+                "the replay is over {} MiB",
+                MAX_BYTES >> 20
+            );
+            piece.encode(&mut bytes)?;
         }
-        Self::new(whole)
+        Self::new(bytes)
     }
 
     pub fn read(platform: &dyn Platform, path: &Path) -> Result<Self> {
         let bytes = files::read(platform, path, MAX_BYTES + HEADER_BYTES);
-        bytes
-            .and_then(|bytes| Self::decode(&bytes))
-            .with_context(|| format!("cannot play {}", path.display()))
+        bytes.and_then(Self::decode).with_context(|| format!("cannot play {}", path.display()))
     }
 
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
+    pub fn decode(mut bytes: Vec<u8>) -> Result<Self> {
         let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
         let format = parts
             .next()
@@ -62,40 +113,76 @@ impl Replay {
             }
             None => bail!("it is not a Sweepers replay"),
         }
-        let whole = pb::GetReplayResponse::decode_length_delimited(parts.next().unwrap_or_default());
-        Self::new(whole.ok().context("it is damaged or cut short")?)
+        let mut rest = parts.next().unwrap_or_default();
+        let length = length_delimited(&mut rest).context(DAMAGED)?.len();
+        bytes.truncate(bytes.len() - rest.len());
+        bytes.drain(..bytes.len() - length);
+        Self::new(bytes)
     }
 
     /// Never replaces a file.
     pub fn save(&self, platform: &dyn Platform, path: &Path) -> Result<()> {
-        let bytes =
-            [format!("{MAGIC}{FORMAT}\n").into_bytes(), self.0.encode_length_delimited_to_vec()].concat();
-        files::create(platform, path, &bytes)
+        let mut file = format!("{MAGIC}{FORMAT}\n").into_bytes();
+        prost::encode_length_delimiter(self.bytes.len(), &mut file)?;
+        file.extend(&self.bytes);
+        files::create(platform, path, &file)
     }
 
     /// A name to save it under, whatever a server called it.
     pub fn file_name(&self) -> String {
-        let id = self.0.summary.iter().flat_map(|summary| summary.id.chars());
-        format!("sweepers-{}.replay", id.filter(char::is_ascii_alphanumeric).take(32).collect::<String>())
+        let id: String = self.id.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
+        format!("sweepers-{id}.replay")
     }
 
-    pub fn frames(&self) -> &[pb::ReplayFrame] {
-        &self.0.frames
+    pub fn frame_count(&self) -> usize {
+        self.frames.len()
+    }
+
+    pub fn frames(&self, range: Range<usize>) -> impl Iterator<Item = pb::ReplayFrame> {
+        let bytes = |place: &Place| &self.bytes[place.bytes.start as usize..place.bytes.end as usize];
+        self.frames[range].iter().flat_map(move |place| Message::decode(bytes(place)))
+    }
+
+    /// The time once the first `count` frames, and at least one, have been played.
+    pub fn time_after(&self, count: usize) -> u64 {
+        self.frames[count.clamp(1, self.frames.len()) - 1].at_ms
+    }
+
+    /// How many frames have been played at `time`.
+    pub fn played_at(&self, time: u64) -> usize {
+        self.frames.partition_point(|frame| frame.at_ms <= time)
+    }
+
+    pub fn first_move_ms(&self) -> Option<u64> {
+        self.first_move_ms
     }
 
     /// The room once the first `count` frames, and at least one, have been played.
     pub fn view_after(&self, count: usize) -> View {
-        let played = &self.frames()[..count.clamp(1, self.frames().len())];
+        let count = count.clamp(1, self.frames.len());
+        let start = self.snapshots[self.snapshots.partition_point(|&frame| frame < count) - 1];
         let mut view = View::default();
-        for frame in &played[played.iter().rposition(is_snapshot).unwrap_or(0)..] {
-            _ = view.apply(frame.event.clone().unwrap_or_default(), frame.at_ms);
+        for frame in self.frames(start..count) {
+            _ = view.apply(frame.event.unwrap_or_default(), frame.at_ms);
         }
         view
     }
 }
 
-fn is_snapshot(frame: &pb::ReplayFrame) -> bool {
-    matches!(frame.event, Some(pb::WatchResponse { event: Some(Event::Snapshot(_)) }))
+/// Takes one field off a message. Returns its number, and its bytes if it is a message too.
+fn next_field<'a>(message: &mut &'a [u8]) -> Option<(u32, &'a [u8])> {
+    match encoding::decode_key(message).ok()? {
+        (field, WireType::LengthDelimited) => Some((field, length_delimited(message)?)),
+        (SUMMARY | FRAME, _) => None,
+        (field, kind) => encoding::skip_field(kind, field, message, DecodeContext::default())
+            .ok()
+            .map(|()| (field, &[][..])),
+    }
+}
+
+fn length_delimited<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = prost::decode_length_delimiter(&mut *bytes).ok()?;
+    bytes.split_off(..length)
 }
 
 #[cfg(test)]
@@ -106,7 +193,7 @@ mod tests {
 
     #[test]
     fn a_file_of_format_1_plays_to_its_end() {
-        let replay = Replay::decode(FORMAT_1).unwrap();
+        let replay = Replay::decode(FORMAT_1.into()).unwrap();
         assert_eq!(replay.view_after(0).rows(), ["#####"; 4]);
         assert_eq!(replay.view_after(usize::MAX).rows(), ["001F#", "0011#", "111##", "X##*#"]);
     }
@@ -114,13 +201,29 @@ mod tests {
     #[test]
     fn a_cut_damaged_or_newer_file_is_an_error_and_never_a_panic() {
         for at in 0..FORMAT_1.len() {
-            assert!(Replay::decode(&FORMAT_1[..at]).is_err());
+            assert!(Replay::decode(FORMAT_1[..at].into()).is_err());
             for flipped in [0x01, 0x80, 0xff] {
                 let mut bytes = FORMAT_1.to_vec();
                 bytes[at] ^= flipped;
-                _ = Replay::decode(&bytes).map(|replay| replay.view_after(usize::MAX));
+                _ = Replay::decode(bytes).map(|replay| replay.view_after(usize::MAX));
             }
         }
-        assert!(Replay::decode(b"sweepers replay 2\n").unwrap_err().to_string().contains("upgrade"));
+        assert!(Replay::decode(b"sweepers replay 2\n".into()).unwrap_err().to_string().contains("upgrade"));
+    }
+
+    #[test]
+    fn an_empty_or_a_huge_frame_is_refused() {
+        let start = Replay::decode(FORMAT_1.into()).unwrap().bytes;
+        let huge = pb::Delta { left_player_ids: vec![1; MAX_FRAME_BYTES], ..Default::default() };
+        for (event, why) in [(None, "a frame is empty"), (Some(huge.into()), "a frame is over 4 MiB")] {
+            let more = pb::GetReplayResponse {
+                summary: None,
+                frames: vec![pb::ReplayFrame { at_ms: u64::MAX, event }],
+            };
+            assert_eq!(
+                Replay::new([start.clone(), more.encode_to_vec()].concat()).unwrap_err().to_string(),
+                why
+            );
+        }
     }
 }

@@ -34,7 +34,7 @@ impl RoomRequest {
     pub async fn send(self, client: &Client) -> Result<(), Status> {
         let room = String::new();
         match self {
-            Self::Join(name) => client.call(pb::JoinRequest { room, name, bot: false }).await.map(drop),
+            Self::Join(name) => insist(client, pb::JoinRequest { room, name, bot: false }).await.map(drop),
             Self::Leave => client.call(pb::LeaveRequest { room }).await.map(drop),
             Self::Restart(stage) => insist(client, pb::RestartRequest { room, stage }).await.map(drop),
             Self::Start(stage) => insist(client, pb::StartRequest { room, stage }).await.map(drop),
@@ -59,9 +59,10 @@ impl RoomRequest {
     }
 }
 
-/// Plays moves in order. With their stage named, a repeat has no second effect.
+/// Plays moves in order. The request's id makes it safe to repeat.
 pub async fn play(client: &Client, stage: u32, moves: Vec<pb::Move>) -> Result<pb::PlayResponse, Status> {
-    insist(client, pb::PlayRequest { room: String::new(), moves, stage }).await
+    let request_id = hex::encode(rand::random::<[u8; 6]>());
+    insist(client, pb::PlayRequest { room: String::new(), moves, stage, request_id }).await
 }
 
 /// Repeats a request through an outage or a rate limit.

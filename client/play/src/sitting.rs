@@ -71,10 +71,10 @@ impl Sitting {
 
     /// The bots of a room that is hosted again.
     pub async fn old_bots(&self) -> Bots {
-        let mut bots = Bots::default();
         if matches!(self.role, Role::Hosting(..)) {
-            _ = bots.adopt(&self.client).await;
+            Bots::hosted(&self.client).await
+        } else {
+            Bots::default()
         }
-        bots
     }
 }

@@ -7,6 +7,9 @@ use sweepers_game::{Mode, Options, may_bomb, mines_to_win};
 
 use crate::{modes, words};
 
+/// A game shorter than this is given up without a question, so that a quick restart is one key.
+const WORTH_KEEPING_MS: u64 = 10_000;
+
 /// Whether players share the marks and the result, and may pause and take hints.
 pub fn is_cooperative(view: &View) -> bool {
     view.mode().is_some_and(Mode::is_cooperative)
@@ -30,9 +33,26 @@ pub fn guests(view: &View) -> usize {
     view.players().filter(|player| player.id != me && !player.bot && !player.away).count()
 }
 
+/// Whether anybody else is here now, be it a bot.
+pub fn others_play(view: &View) -> bool {
+    view.players().any(|player| !player.away && view.me().is_none_or(|me| me.id != player.id))
+}
+
 /// Whether the game is over and nothing follows by itself.
 pub fn is_finished(view: &View) -> bool {
     view.phase().is_over() && view.progress().countdown_ms == 0
+}
+
+/// What the viewer would lose by leaving or restarting now, in words, if it is worth a question.
+pub fn stake(view: &View, now: u64) -> Option<String> {
+    let me = view.me().filter(|_| !is_finished(view))?;
+    let points = modes::current(view).points(view, me);
+    if points > 0 && !is_cooperative(view) && !can_rejoin(view) {
+        Some(format!("your score of {points}"))
+    } else {
+        let is_long = view.phase().is_under_way() && view.elapsed_ms(now) >= WORTH_KEEPING_MS;
+        (is_long && !me.out).then(|| "the game that you are playing".to_owned())
+    }
 }
 
 /// Whether a new run is one Join away.

@@ -27,7 +27,14 @@ impl Home {
     fn variables(&self) -> Vec<(&str, &std::ffi::OsStr)> {
         let folders = ["XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "APPDATA"]
             .map(|name| (name, self.0.path().as_os_str()));
-        folders.into_iter().chain([("USER", "ann".as_ref()), ("TERM", "xterm-256color".as_ref())]).collect()
+        folders
+            .into_iter()
+            .chain([
+                ("USER", "ann".as_ref()),
+                ("TERM", "xterm-256color".as_ref()),
+                ("LC_ALL", "C.UTF-8".as_ref()),
+            ])
+            .collect()
     }
 
     fn command(&self, arguments: &str) -> Command {

@@ -66,7 +66,10 @@ impl Terminal {
 
     fn is_restored(&mut self) {
         let untouched = |it: &vt100::Screen| {
-            !it.alternate_screen() && !it.hide_cursor() && it.mouse_protocol_mode() == Default::default()
+            !it.alternate_screen()
+                && !it.bracketed_paste()
+                && !it.hide_cursor()
+                && it.mouse_protocol_mode() == Default::default()
         };
         self.until("restored terminal", untouched);
     }

@@ -4,6 +4,7 @@ use std::pin::pin;
 
 use anyhow::{Result, bail};
 use sweepers_api::Address;
+use sweepers_play::patience::Patience;
 use sweepers_play::{trouble, words};
 
 use crate::ui::{Dialog, Input, Quit, Reaction, Ui};
@@ -31,11 +32,23 @@ impl Ui {
         address: &Address,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
+        self.wait_with(&Patience::default(), address, work).await
+    }
+
+    /// The same, saying why whenever `patience` has to wait.
+    pub(crate) async fn wait_with<T>(
+        &mut self,
+        patience: &Patience,
+        address: &Address,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let (mut notice, mut work) = (Menu::<()>::new(format!("Asking {}...", address.server())), pin!(work));
+        let mut news = patience.news();
         loop {
             self.show(&mut notice)?;
             tokio::select! {
                 result = &mut work => return result,
+                Ok(()) = news.changed() => notice.error = Some(news.borrow().clone()),
                 input = self.input() => match input? {
                     Input::Interrupt => return Err(Quit.into()),
                     Input::Key(key) if key.code.is_esc() => bail!("gave up on {}", address.server()),

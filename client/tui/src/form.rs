@@ -258,9 +258,13 @@ impl Dialog for RulesForm {
     type Answer = Filled;
 
     fn input(&mut self, input: Input, _: &Look) -> Reaction<Filled> {
-        let Input::Key(key) = input else { return Reaction::Stay };
         let fields = self.fields();
-        let (field, typing) = (fields[self.selected.min(fields.len() - 1)], std::mem::take(&mut self.typing));
+        let field = fields[self.selected.min(fields.len() - 1)];
+        if let (Input::Paste(text), Field::Room) = (&input, field) {
+            self.room.paste(text);
+        }
+        let Input::Key(key) = input else { return Reaction::Stay };
+        let typing = std::mem::take(&mut self.typing);
         self.error = None;
         match key.code {
             KeyCode::Esc => return Reaction::Back,

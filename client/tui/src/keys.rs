@@ -109,6 +109,27 @@ impl Key {
         }
     }
 
+    /// Whether a terminal can tell it from other keys. For Ctrl-I it sends Tab, for instance, and
+    /// for Shift-Enter only Enter.
+    fn can_be_typed(self) -> bool {
+        use KeyCode::*;
+        match self {
+            Self(Left | Down | Up | Right | Home | End | PageUp | PageDown | Delete, _) => true,
+            Self(Char(it), KeyModifiers::CONTROL) => {
+                matches!(it.to_ascii_lowercase(), 'a' | 'b' | 'd'..='h' | 'j'..='l' | 'n'..='y' | '4'..='7' | ' ')
+            }
+            Self(_, modifiers) => [KeyModifiers::NONE, KeyModifiers::ALT].contains(&modifiers),
+        }
+    }
+
+    /// The same letter in the other case.
+    fn in_other_case(self) -> Option<Self> {
+        let letter = self.0.as_char()?;
+        let other =
+            if letter.is_uppercase() { letter.to_lowercase().next() } else { letter.to_uppercase().next() };
+        Some(Self(KeyCode::Char(other?), self.1))
+    }
+
     /// Its code, unless it needs a modifier.
     pub fn plain(self) -> Option<KeyCode> {
         self.1.is_empty().then_some(self.0)
@@ -201,10 +222,11 @@ impl TryFrom<BTreeMap<Control, Keys>> for Keymap {
                 _ => map.0.push((key, control)),
             }
         }
-        let usual = Self::default()
-            .0
-            .into_iter()
-            .filter(|(key, control)| !chosen.contains_key(control) && map.find(*key).is_none());
+        // An action whose chosen keys could never be typed keeps its usual ones.
+        let is_replaced = |keys: &Keys| keys.0.is_empty() || keys.0.iter().any(|key| key.can_be_typed());
+        let usual = Self::default().0.into_iter().filter(|(key, control)| {
+            !chosen.get(control).is_some_and(is_replaced) && map.find(*key).is_none()
+        });
         let usual: Vec<_> = usual.collect();
         map.0.extend(usual);
         Ok(map)
@@ -216,8 +238,18 @@ impl Keymap {
         self.0.iter().find(|(bound, _)| *bound == key).map(|(_, control)| *control)
     }
 
+    /// A capital that has no action is taken for Caps Lock. With Ctrl, a terminal sends no capitals.
     pub fn control(&self, event: KeyEvent) -> Option<Control> {
-        self.find(Key::new(event.code, event.modifiers))
+        let key = Key::new(event.code, event.modifiers);
+        let ignores_case = key.1 == KeyModifiers::CONTROL || key.0.as_char().is_some_and(char::is_uppercase);
+        self.find(key).or_else(|| self.find(key.in_other_case().filter(|_| ignores_case)?))
+    }
+
+    /// What is wrong with each chosen key that no terminal sends.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.0.iter().filter(|(key, _)| !key.can_be_typed()).map(|(key, control)| {
+            format!("a terminal cannot tell {key} from another key; choose another for {}", control.name())
+        })
     }
 
     /// The action's first key, for a hint on the screen.
@@ -226,7 +258,7 @@ impl Keymap {
     }
 
     pub fn keys(&self, control: Control) -> impl Iterator<Item = Key> {
-        self.0.iter().filter(move |(_, bound)| *bound == control).map(|(key, _)| *key)
+        self.0.iter().filter(move |(key, bound)| *bound == control && key.can_be_typed()).map(|(key, _)| *key)
     }
 }
 
@@ -240,6 +272,29 @@ mod tests {
             assert!(
                 keys.split(' ').all(|key| Keymap::default().find(Key::parse(key).unwrap()) == Some(control))
             );
+        }
+    }
+
+    #[test]
+    fn case_matters_only_where_it_was_given_a_meaning() {
+        let map: Keymap = toml::from_str("hint = \"ctrl-X\"\nodds = [\"щ\", \"O\"]").unwrap();
+        let control = |key| map.control(KeyEvent::from(KeyCode::Char(key)));
+        assert_eq!(
+            ['F', 'H', 'Щ', 'o'].map(control),
+            [Some(Control::Flag), Some(Control::JumpLeft), Some(Control::Odds), None]
+        );
+        assert_eq!(
+            map.control(KeyEvent::new(KeyCode::Char('x'), KeyModifiers::CONTROL)),
+            Some(Control::Hint)
+        );
+        assert_eq!(map.warnings().count(), 0);
+    }
+
+    #[test]
+    fn a_key_that_could_never_be_typed_is_named_and_its_action_keeps_the_usual_one() {
+        for key in ["ctrl-i", "ctrl-M", "shift-enter", "ctrl-tab", "ctrl-1", "ctrl-Z"] {
+            let map: Keymap = toml::from_str(&format!("flag = {key:?}")).unwrap();
+            assert_eq!((map.warnings().count(), map.key(Control::Flag).as_str()), (1, "f"), "{key}");
         }
     }
 

@@ -9,7 +9,6 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use sweepers_api::FeedEvent;
-use sweepers_api::pb::watch_response::Event;
 use sweepers_play::platform::Platform;
 use sweepers_play::replay::Replay;
 use sweepers_play::session::News;
@@ -40,11 +39,7 @@ pub struct Playback {
 
 impl Playback {
     pub fn new(look: &Look, replay: Replay) -> Self {
-        let first_move = replay.frames().iter().find(|frame| {
-            let event = frame.event.as_ref().and_then(|message| message.event.as_ref());
-            matches!(event, Some(Event::Delta(delta)) if delta.cells.iter().any(|run| run.player_id != 0))
-        });
-        let start = first_move.map_or(0, |frame| frame.at_ms.saturating_sub(LEAD_IN_MS));
+        let start = replay.first_move_ms().map_or(0, |time| time.saturating_sub(LEAD_IN_MS));
         let mut game = GameScreen::new(Role::Reviewer, look);
         game.messages.reminder = Some(KEYS);
         let mut playback = Self { game, replay, played: 0, start, paused: false, speed: 2 };
@@ -53,29 +48,29 @@ impl Playback {
     }
 
     fn end(&self) -> u64 {
-        self.replay.frames().last().map_or(0, |frame| frame.at_ms)
+        self.replay.time_after(usize::MAX)
     }
 
     fn is_running(&self) -> bool {
-        !self.paused && self.played < self.replay.frames().len()
+        !self.paused && self.played < self.replay.frame_count()
     }
 
     fn seek(&mut self, time: u64) {
         let time = time.clamp(self.start, self.end());
-        self.show(self.replay.frames().partition_point(|frame| frame.at_ms <= time), time);
+        self.show(self.replay.played_at(time), time);
     }
 
     /// Shows the room after `count` frames, at `time`.
     fn show(&mut self, count: usize, time: u64) {
-        let count = count.clamp(1, self.replay.frames().len());
+        let count = count.clamp(1, self.replay.frame_count());
         if self.played == 0 || count < self.played {
             // The last frame is played like a live one, so that the screen knows what it did.
             self.played = (count - 1).max(1);
             self.game.jump_to(self.replay.view_after(self.played));
         }
-        for frame in &self.replay.frames()[self.played..count] {
+        for frame in self.replay.frames(self.played..count) {
             self.game.scene.now = frame.at_ms;
-            _ = self.game.news(News::Feed(FeedEvent::Message(frame.event.clone().unwrap_or_default())));
+            _ = self.game.news(News::Feed(FeedEvent::Message(frame.event.unwrap_or_default())));
         }
         (self.played, self.game.scene.now) = (count, time);
         self.game.take_effects();
@@ -83,8 +78,7 @@ impl Playback {
 
     fn step(&mut self, count: usize) {
         self.paused = true;
-        let frames = self.replay.frames();
-        self.show(count, frames[count.clamp(1, frames.len()) - 1].at_ms);
+        self.show(count, self.replay.time_after(count));
     }
 
     fn bar(&self) -> String {
@@ -97,7 +91,7 @@ impl Playback {
         } else {
             "ended  "
         };
-        let (bar, frames) = ("=".repeat(filled), self.replay.frames().len());
+        let (bar, frames) = ("=".repeat(filled), self.replay.frame_count());
         let times = format!("{} / {}", words::clock(done), words::clock(total));
         format!(" {state} [{bar:20}] {times}  x{}  step {} of {frames}", SPEEDS[self.speed], self.played)
     }
@@ -111,10 +105,7 @@ impl Playback {
                 .now
                 .saturating_add(real.mul_f64(SPEEDS[self.speed]).as_millis() as u64)
                 .min(self.end());
-            self.show(
-                self.replay.frames().partition_point(|frame| frame.at_ms <= time).max(self.played),
-                time,
-            );
+            self.show(self.replay.played_at(time).max(self.played), time);
         }
     }
 
@@ -154,7 +145,7 @@ impl Dialog for Playback {
         };
         let now = self.game.scene.now;
         match (key.code, look.keys.control(key)) {
-            (KeyCode::Char(' '), _) if self.played == self.replay.frames().len() => {
+            (KeyCode::Char(' '), _) if self.played == self.replay.frame_count() => {
                 self.paused = false;
                 self.seek(0);
             }
@@ -173,9 +164,10 @@ impl Dialog for Playback {
             (KeyCode::Home, _) => self.seek(0),
             (KeyCode::End, _) => self.seek(u64::MAX),
             (KeyCode::Char('S'), _) => return Reaction::Done(Save),
-            (_, Some(Control::Quit)) => return Reaction::Back,
+            (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
             (KeyCode::Esc, _) => self.game.input(input, look),
             (_, Some(control)) if control.only_looks() => self.game.act(control),
+            (_, None) => self.game.ignore(key),
             _ => {}
         }
         Reaction::Stay

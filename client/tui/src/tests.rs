@@ -91,7 +91,7 @@ fn hosting() -> Role {
 }
 
 fn playback() -> Playback {
-    let replay = Replay::decode(include_bytes!("../../play/tests/fixtures/format-1.replay")).unwrap();
+    let replay = Replay::decode(include_bytes!("../../play/tests/fixtures/format-1.replay").into()).unwrap();
     Playback::new(&Look::default(), replay)
 }
 

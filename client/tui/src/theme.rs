@@ -3,15 +3,13 @@
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::symbols::border;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum ThemeName {
     #[default]
     Dark,
     Light,
     /// Dark, without telling red from green.
     #[value(alias = "color-blind")]
-    #[serde(alias = "color-blind")]
     ColourBlind,
     /// No colour at all.
     Mono,

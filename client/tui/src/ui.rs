@@ -22,10 +22,12 @@ pub trait Device: Send {
     fn poll_input(&mut self, task: &mut Context<'_>) -> Poll<Result<Input>>;
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Input {
     Key(KeyEvent),
     Mouse(MouseEvent),
+    /// It goes into a text field or nowhere, and is never taken for keys.
+    Paste(String),
     /// Ctrl-C.
     Interrupt,
     /// The window has changed.

@@ -5,6 +5,9 @@ use super::text::{TITLE_LINES, TextLine};
 use crate::cell_set::CellSet;
 use crate::{Layout, Size};
 
+/// The header, and as many mines as it can count.
+const MAX_BYTES: usize = 4 + 2 * u16::MAX as usize;
+
 /// An error has the offset of the byte at fault.
 pub(super) fn read(bytes: &[u8]) -> Result<Layout, (usize, String)> {
     let Some((&[width, height, high, low], places)) = bytes.split_first_chunk() else {
@@ -46,6 +49,9 @@ pub(super) fn read_hexadecimal(lines: &[TextLine]) -> Option<Result<Layout, File
         let mut column = 0;
         for word in line.text.split(char::is_whitespace) {
             match byte(word) {
+                Some(_) if bytes.len() == MAX_BYTES => {
+                    return Some(Err(line.error(column, format_args!("MBF has at most {MAX_BYTES} bytes"))));
+                }
                 Some(value) => bytes.push(value),
                 None if word.is_empty() => {}
                 None => return Some(Err(line.error(column, "expected a byte as two hexadecimal digits"))),

@@ -28,10 +28,11 @@ pub struct PositionFile {
 
 impl PositionFile {
     /// Reads rows of digits, with `#` or `H` for a hidden cell and `F` for a flag, after an
-    /// optional `WIDTHxHEIGHTxMINES` line as in a `.mine` file.
+    /// optional `WIDTHxHEIGHTxMINES` line as in a `.mine` file. That may also show mines, as `M`,
+    /// which count as hidden, and end in a remark.
     pub fn read(bytes: &[u8]) -> Result<Self, FileError> {
         let tile = |character: char| match character.to_ascii_uppercase() {
-            'H' => Some(Tile::Hidden),
+            'H' | 'M' => Some(Tile::Hidden),
             known @ ('0'..='8' | '#' | 'F' | '?' | 'X') => Tile::from_char(known),
             _ => None,
         };
@@ -41,13 +42,16 @@ impl PositionFile {
         let lines = text::lines(&text);
         let header = lines.iter().take(text::TITLE_LINES).enumerate().find_map(|(at, line)| {
             let numbers: Option<Vec<u32>> =
-                line.text.split(['x', 'X']).map(|part| part.trim().parse().ok()).collect();
+                line.text.splitn(3, ['x', 'X']).map(|part| part.trim().parse().ok()).collect();
             // A row can have exploded mines too, but is then as long as the next.
             let is_row = !line.text.contains('x')
                 && lines.get(at + 1).is_some_and(|next| next.cells().count() == line.cells().count());
             Some((at, <[u32; 3]>::try_from(numbers?).ok().filter(|_| !is_row)?))
         });
-        let rows = &lines[header.map_or(0, |(at, _)| at + 1)..];
+        let rows = match header {
+            Some((at, [_, height, _])) => text::stated_rows(&lines[at + 1..], height as usize),
+            None => &lines,
+        };
         let Grid { size, cells } = text::grid(
             rows,
             header.is_none(),
@@ -110,7 +114,8 @@ fn read_rows(lines: &[TextLine], titled: bool, safe: char) -> Result<Layout, Fil
 
 fn read_rawvf(header: &[TextLine], rest: &[TextLine]) -> Result<Layout, FileError> {
     let end = rest.iter().position(|line| line.value_of("Events").is_some()).unwrap_or(rest.len());
-    let layout = read_rows(&rest[..end], false, '0')?;
+    let height = header.iter().find_map(|line| line.value_of("Height")?.parse().ok());
+    let layout = read_rows(text::stated_rows(&rest[..end], height.unwrap_or(end)), false, '0')?;
     for (key, found) in
         [("Width", layout.size().width), ("Height", layout.size().height), ("Mines", layout.mine_count())]
     {

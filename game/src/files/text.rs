@@ -7,6 +7,8 @@ use crate::{MAX_SIDE, Size};
 
 /// How many lines may stand above a grid.
 pub(super) const TITLE_LINES: usize = 4;
+/// More than any format has before its board ends: the longest is MBF with a byte on each line.
+const MAX_LINES: usize = 200_000;
 
 /// A line that is not blank.
 #[derive(Clone, Copy)]
@@ -28,6 +30,11 @@ impl<'a> TextLine<'a> {
         self.text.chars().enumerate().filter(|(_, character)| !character.is_whitespace())
     }
 
+    /// Whether it is `width` characters in one word, or each in a word of its own.
+    pub fn is_shaped_like_a_row(&self, width: usize) -> bool {
+        self.cells().count() == width && [1, width].contains(&self.text.split_whitespace().count())
+    }
+
     /// The value of a `Key: value` line.
     pub fn value_of(&self, key: &str) -> Option<&'a str> {
         let (found, value) = self.text.split_once(':')?;
@@ -40,12 +47,21 @@ pub(super) fn decode(bytes: &[u8]) -> Option<String> {
     let text = crate::decode_text(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into_owned());
     let is_text =
         !text.contains(|character: char| character.is_ascii_control() && !character.is_whitespace());
-    is_text.then(|| text.replace("\r\n", "\n"))
+    is_text.then_some(text)
 }
 
 pub(super) fn lines(text: &str) -> Vec<TextLine<'_>> {
-    let lines = (1..).zip(text.split(['\n', '\r'])).map(|(number, text)| TextLine { number, text });
-    lines.filter(|line| !line.text.trim().is_empty()).collect()
+    let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+    let lines = lines.map(|(number, text)| TextLine { number, text });
+    lines.filter(|line| !line.text.trim().is_empty()).take(MAX_LINES).collect()
+}
+
+/// The rows of a board whose height is stated, without whatever follows them. A further line that
+/// looks like a row is kept, so that it is an error.
+pub(super) fn stated_rows<'a, 'b>(lines: &'a [TextLine<'b>], height: usize) -> &'a [TextLine<'b>] {
+    let width = lines.first().map_or(0, |line| line.cells().count());
+    let further = lines.iter().skip(height).take_while(|line| line.is_shaped_like_a_row(width)).count();
+    &lines[..lines.len().min(height.saturating_add(further))]
 }
 
 pub(super) struct Grid<T> {
@@ -65,13 +81,11 @@ pub(super) fn grid<T>(
     let is_title = |line: &&TextLine| {
         let (all, known) =
             (line.cells().count(), line.cells().filter(|&(_, character)| cell(character).is_some()).count());
-        let words = line.text.split_whitespace();
-        let is_shaped_like_a_row = all == last_width && [1, all].contains(&words.clone().count());
-        let has_a_word = words
-            .clone()
-            .any(|word| word.chars().filter(|&it| it.is_alphabetic() && cell(it).is_none()).count() >= 3);
+        let is_a_word =
+            |word: &str| word.chars().filter(|&it| it.is_alphabetic() && cell(it).is_none()).count() >= 3;
         known < all
-            && if is_shaped_like_a_row { known == 0 && has_a_word } else { has_a_word || 2 * known < all }
+            && !line.is_shaped_like_a_row(last_width)
+            && (line.text.split_whitespace().any(is_a_word) || 2 * known < all)
     };
     let titles = lines.iter().take(if titled { TITLE_LINES } else { 0 }).take_while(is_title).count();
     let rows = if titles < lines.len() { &lines[titles..] } else { lines };
@@ -80,7 +94,9 @@ pub(super) fn grid<T>(
     for (y, row) in rows.iter().enumerate() {
         for (x, (column, character)) in row.cells().enumerate() {
             cells.push(cell(character).ok_or_else(|| {
-                row.error(column, format_args!("found {character:?}, but expected {expected}"))
+                let could_be_a_title = titled && y == 0 && row.cells().all(|(_, it)| cell(it).is_none());
+                let remedy = if could_be_a_title { "; a title cannot be as wide as the board" } else { "" };
+                row.error(column, format_args!("found {character:?}, but expected {expected}{remedy}"))
             })?);
             if x.max(y) >= MAX_SIDE as usize {
                 return Err(

@@ -68,6 +68,12 @@ impl Mode {
         self.rules().is_cooperative()
     }
 
+    /// Whether a spectator sees the cells that are opened. If not, each player has a board of
+    /// their own.
+    pub fn has_public_board(self) -> bool {
+        self.rules().has_public_board()
+    }
+
     /// Whether the aim is to find the mines. Then each player has a bomb, a flag protects no cell,
     /// and chords do nothing.
     pub fn seeks_mines(self) -> bool {
@@ -118,7 +124,7 @@ pub(crate) trait ModeRules: Sync {
         false
     }
 
-    /// Whether a spectator sees the cells that are opened.
+    /// See [`Mode::has_public_board`].
     fn has_public_board(&self) -> bool {
         true
     }

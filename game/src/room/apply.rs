@@ -1,11 +1,14 @@
 //! What each fact does to a room, live and in recovery. Nothing else changes a room once it is made.
 
-use super::{Changes, Fact, Line, LineKind, Room, Step, unranked_by_rules};
+use super::{Changes, Fact, Line, LineKind, Penalty, Room, Step, unranked_by_rules};
 use crate::layer::Cover;
 use crate::{Audience, Cell, Contest, Millis, Phase, PlayerId, Seat, Side, Stage};
 
 /// How many removed players a room keeps out. Beyond that, the oldest may come back.
 const REMOVED_KEPT: usize = 256;
+/// How many penalties outlast their seats. To push one out takes as many new identities, any of
+/// which could simply play.
+const PENALTIES_KEPT: usize = 256;
 /// Bounds a stage's list of participants while seats come and go.
 const CREW_KEPT: usize = 10_000;
 
@@ -109,6 +112,7 @@ impl Room {
                 edit.elect_host();
             }
             Fact::Idled => {}
+            Fact::Answered(player, ref receipt) => _ = edit.room.receipts.insert(player, receipt.clone()),
         }
     }
 }
@@ -147,6 +151,7 @@ impl Edit<'_> {
         self.room.next_id = player.saturating_add(1);
         self.changes.players.insert(player);
         self.changes.reseated.push(seat.identity);
+        self.room.penalties.retain(|penalty| penalty.identity != seat.identity);
         self.room.seats.insert(seat);
         self.log(player, LineKind::Joined);
         self.elect_host();
@@ -156,6 +161,11 @@ impl Edit<'_> {
         self.log(player, if removed { LineKind::Removed } else { LineKind::Left });
         let Some(seat) = self.room.seats.remove(player) else { return };
         self.room.stage.board.forget(player);
+        self.room.receipts.remove(&player);
+        if seat.out {
+            self.room.penalties.push_front(Penalty { identity: seat.identity, until: seat.waits_until });
+            self.room.penalties.truncate(PENALTIES_KEPT);
+        }
         if removed {
             self.room.removed.push_front(seat.identity);
             self.room.removed.truncate(REMOVED_KEPT);
@@ -181,6 +191,9 @@ impl Edit<'_> {
         room.settings = room.next_settings.take().unwrap_or(room.settings);
         let unranked = unranked_by_rules(&room.settings, room.kind);
         room.stage = Stage::new(room.stage.number.saturating_add(1), round, &room.settings, unranked);
+        if new_runs {
+            room.penalties.clear();
+        }
         for seat in room.seats.iter_mut() {
             (seat.opened, seat.contest) = (0, Contest::default());
             if new_runs {

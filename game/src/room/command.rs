@@ -1,6 +1,6 @@
 //! What a room can be asked, and what it answers.
 
-use super::{Changes, Draft, Fact, Room, Step};
+use super::{Changes, Draft, Fact, Receipt, Room, Step};
 use crate::modes::Stroke;
 use crate::{
     ChatText, Deal, Identity, Mark, Member, Millis, Options, Order, Phase, PlayerId, PlayerName, Refusal,
@@ -28,6 +28,8 @@ pub enum Command {
     Suspend,
     /// The room was loaded.
     Resume,
+    /// Keeps the reply to a player's request for [`Room::reply_to`], in place of their last.
+    Remember { player: PlayerId, request_id: String, reply: Vec<u8> },
 }
 
 /// What a seated player can do.
@@ -181,6 +183,10 @@ impl Draft<'_> {
                 self.unrank(Unranked::Interrupted);
             }
             Command::Suspend | Command::Resume => {}
+            Command::Remember { player, ref request_id, ref reply } => {
+                self.seat(player).ok_or(Refusal::NotSeated)?;
+                self.record(Fact::Answered(player, Receipt(request_id.clone(), reply.clone())));
+            }
         }
         Ok(Outcome::Unchanged)
     }

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Receipt;
 use crate::cell_set::Runs;
 use crate::{
     Audience, Cell, ChatText, Identity, Layout, Mark, Millis, Phase, PlayerId, PlayerName, Settings, Unranked,
@@ -114,4 +115,6 @@ pub(crate) enum Fact {
     },
     /// Only records the time, so that a running clock goes on from here after a shutdown.
     Idled,
+    /// Nobody sees it. It is there for a repeat of the request.
+    Answered(PlayerId, Receipt),
 }

@@ -9,6 +9,7 @@ mod flow;
 mod hosting;
 mod kind;
 mod log;
+mod receipt;
 mod seating;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -22,6 +23,8 @@ pub(crate) use fact::Fact;
 pub use fact::Step;
 pub use kind::RoomKind;
 pub use log::{Line, LineKind};
+use receipt::Receipt;
+use seating::Penalty;
 
 use crate::seat::Seats;
 use crate::{
@@ -42,7 +45,12 @@ pub struct Room {
     host: Option<PlayerId>,
     locked: bool,
     removed: VecDeque<Identity>,
+    /// Those who left before a mine's penalty was over, the latest first.
+    #[serde(default)]
+    penalties: VecDeque<Penalty>,
     seats: Seats,
+    #[serde(default)]
+    receipts: BTreeMap<PlayerId, Receipt>,
     next_id: PlayerId,
     stage: Stage,
     /// Who had the first turn of the last duel.
@@ -77,7 +85,9 @@ impl Room {
             host: None,
             locked: false,
             removed: VecDeque::new(),
+            penalties: VecDeque::new(),
             seats: Seats::default(),
+            receipts: BTreeMap::new(),
             next_id: PlayerId::MIN,
             stage,
             last_starter: None,
@@ -125,6 +135,12 @@ impl Room {
         self.seats.of(who)
     }
 
+    /// What [`Command::Remember`] kept, if `request_id` is this player's latest.
+    pub fn reply_to(&self, player: PlayerId, request_id: &str) -> Option<&[u8]> {
+        let Receipt(latest, reply) = self.receipts.get(&player)?;
+        (latest == request_id).then_some(reply)
+    }
+
     /// The current host.
     pub fn host(&self) -> Option<PlayerId> {
         self.host
@@ -152,7 +168,7 @@ impl Room {
 
     /// Whether a spectator sees the cells that are opened.
     pub fn has_public_board(&self) -> bool {
-        self.settings.mode.rules().has_public_board()
+        self.settings.mode.has_public_board()
     }
 
     pub(crate) fn last_starter(&self) -> Option<PlayerId> {

@@ -1,10 +1,19 @@
 //! Taking, keeping and losing a seat.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Draft, Fact};
 use crate::{Identity, Millis, PlayerId, PlayerName, Refusal, Seat};
 
 /// How long a seat is kept for somebody who is away.
 const KEPT_WHILE_AWAY: Millis = 60 * 60 * 1_000;
+
+/// Somebody who left while they were out. Coming back, they are treated as if they had stayed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Penalty {
+    pub identity: Identity,
+    pub until: Millis,
+}
 
 impl Draft<'_> {
     pub(super) fn join(
@@ -15,7 +24,8 @@ impl Draft<'_> {
     ) -> Result<(), Refusal> {
         let seat = self.seat_of(who).cloned();
         if let Some(name) = name
-            && self.seats.named(name).is_some_and(|holder| seat.as_ref().is_none_or(|seat| seat.id != holder))
+            && let Some(holder) = self.seats.named(name)
+            && seat.as_ref().is_none_or(|seat| seat.id != holder && seat.name != *name)
         {
             return Err(Refusal::NameTaken(name.clone()));
         }
@@ -27,11 +37,7 @@ impl Draft<'_> {
 
     fn join_again(&mut self, seat: &Seat, name: Option<&PlayerName>, bot: bool) -> Result<(), Refusal> {
         let player = seat.id;
-        // In a contest it is the next stage that lets a player back in.
-        let new_run = seat.out && !self.settings.is_contest();
-        if new_run && self.now < seat.waits_until {
-            return Err(Refusal::TooSoon(seat.waits_until - self.now));
-        }
+        let new_run = seat.out && self.lets_back_in(seat.waits_until)?;
         // A seat stays a bot's, or a program could earn a score and then claim it as a person.
         let (name, bot) = (name.unwrap_or(&seat.name).clone(), bot || seat.bot);
         if (&name, bot) != (&seat.name, seat.bot) {
@@ -43,6 +49,18 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// Whether joining gives a new run to a player who is out, and has to wait `until`. In a
+    /// contest only the next stage does.
+    fn lets_back_in(&self, until: Millis) -> Result<bool, Refusal> {
+        if self.settings.is_contest() {
+            Ok(false)
+        } else if self.now < until {
+            Err(Refusal::TooSoon(until - self.now))
+        } else {
+            Ok(true)
+        }
+    }
+
     fn sit_down(&mut self, identity: Identity, name: Option<&PlayerName>, bot: bool) -> Result<(), Refusal> {
         if self.removed.contains(&identity) {
             return Err(Refusal::Removed);
@@ -50,6 +68,10 @@ impl Draft<'_> {
         if self.locked && self.owner != Some(identity) {
             return Err(Refusal::Locked);
         }
+        let still_out = match self.penalties.iter().find(|penalty| penalty.identity == identity) {
+            Some(penalty) if !self.lets_back_in(penalty.until)? => Some(penalty.until),
+            _ => None,
+        };
         let capacity =
             self.next_settings.map_or(u32::MAX, |next| next.max_players).min(self.settings.max_players);
         if self.seats().len() >= capacity as usize {
@@ -60,7 +82,10 @@ impl Draft<'_> {
         let player = self.next_id;
         let name = name.cloned().unwrap_or_else(|| self.unused_name(player));
         self.record(Fact::Joined { identity, name, bot });
-        self.rules().seated(self, player);
+        match still_out {
+            Some(until) => self.record(Fact::PutOut { player, until }),
+            None => self.rules().seated(self, player),
+        }
         self.seats_changed();
         Ok(())
     }

@@ -107,3 +107,31 @@ fn a_match_goes_on_when_everyone_is_out() {
     table.wait(5_000);
     assert_eq!((table.room.stage().round, table.seat(ANN).out), (2, false));
 }
+
+#[test]
+fn leaving_does_not_cut_the_wait_after_a_mine_short() {
+    let mut table = Table::new(Options { rejoin_ms: 1_000, ..versus() }, SMALL);
+    table.open(ANN, 3, 0);
+    table.act(ANN, Action::Leave).unwrap();
+    table.wait(400);
+    assert_eq!(table.join(ANN), Err(Refusal::TooSoon(600)));
+    table.wait(600);
+    table.join(ANN).unwrap();
+    assert!(!table.seat(ANN).out);
+}
+
+#[test]
+fn in_a_match_whoever_leaves_after_a_mine_is_out_until_the_next_stage() {
+    let mut table = Table::new(Options { stages: 3, intermission_ms: Some(100), ..versus() }, SMALL);
+    table.open(ANN, 3, 0);
+    for _ in 0..2 {
+        table.act(ANN, Action::Leave).unwrap();
+        table.join(ANN).unwrap();
+        assert!(table.seat(ANN).out);
+    }
+    table.act(ANN, Action::Leave).unwrap();
+    table.clear(BOB);
+    table.wait(100);
+    table.join(ANN).unwrap();
+    assert!(!table.seat(ANN).out);
+}

@@ -17,7 +17,7 @@ fn variants(text: &str) -> Vec<Vec<u8>> {
     ];
     texts.extend([spaced, marked.clone()]);
     texts.extend(
-        ["Board:", "# Game 12", "Sunday's 2nd try...", "Test", "盤面"]
+        ["Board:", "# Game 12", "Sunday's 2nd try...", "Tests", "盤面"]
             .map(|title| format!("\n{title}\n{text}")),
     );
     let utf16 =
@@ -34,6 +34,7 @@ fn every_form_of_a_board_reads_the_same() {
         BOARD.replace('.', "0")
     );
     let others = [
+        rawvf.replace("Events:\n", "").into_bytes(),
         rawvf.into_bytes(),
         vec![4, 3, 0, 3, 2, 0, 0, 1, 3, 2],
         b"My board\n04 03 00 03\n02 00 00 01 03 02 ".to_vec(),
@@ -51,6 +52,7 @@ fn every_form_of_a_position_reads_the_same() {
     }
     let mine = PositionFile::read(b"4x2x2\n01FH\n012H\n").unwrap();
     assert_eq!((mine.mines, mine.position(2)), (Some(2), clean.position(2)));
+    assert_eq!(PositionFile::read(b"4x2x2\n01Fm\n012M\nGame created by X\n"), Ok(mine));
 }
 
 #[test]
@@ -63,6 +65,10 @@ fn anything_else_names_its_line_and_column() {
         ("..*.\n*....", "line 2, column 5"),
         ("..*.\n*...\nThe end", "line 3, column 1"),
         ("", "line 1, column 1"),
+        ("OOOO\n..*.", "line 1, column 1"),
+        ("Width: 2\nHeight: 1\nBoard:\n0*\n00\n0.0 start", "line 2, column 9"),
+        (&".\n".repeat(1 << 20), "line 513, column 1"),
+        (&"01 ".repeat(1 << 18), "line 1, column 393223"),
         ("Width: 3\nBoard:\n0*\n00", "line 1, column 8"),
         ("04 03 00 01\n09 00", "line 2, column 1"),
         ("04 03 00 01 0g 00", "line 1, column 13"),
@@ -77,6 +83,8 @@ fn anything_else_names_its_line_and_column() {
             .contains("byte 7, the mine at 1,1 is listed twice")
     );
     assert!(PositionFile::read(b"19#\n###").unwrap_err().to_string().starts_with("line 1, column 2"));
+    assert!(PositionFile::read(b"UUU\n1##").unwrap_err().to_string().contains("title"));
+    assert!(PositionFile::read(b"2x1x1\n1H\nUU").unwrap_err().to_string().starts_with("line 3, column 1"));
     assert!(PositionFile::read(b"9x9x1\n1H").unwrap_err().to_string().starts_with("line 1, column 1"));
 }
 

@@ -6,7 +6,7 @@ use super::*;
 use crate::errors;
 use crate::metrics::Metrics;
 use crate::store::log::{self, Checkpoint, Head};
-use crate::store::{Name, Sql, StoreError};
+use crate::store::{Name, Pruning, Sql, StoreError};
 
 /// Every total that was published.
 #[derive(Default)]
@@ -138,7 +138,8 @@ async fn a_batch_that_fails_or_panics_is_never_shown_and_takes_down_no_other_act
 async fn what_is_no_room_is_not_listed_or_pruned_and_says_itself_when_it_is_missing() {
     let base = base_with(":memory:", &["@a"]).await;
     assert_eq!(base.store.list_rooms((false, String::new()), 10).await.unwrap(), []);
-    assert!(!base.store.prune(crate::store::unix_ms() + 1).await.unwrap());
+    let pruned = base.store.prune(Pruning::Rooms, crate::store::unix_ms() + 1).await;
+    assert_eq!(pruned.unwrap(), Pruning::Done);
     let missing = start(&base, "@b").ask(Ask::Add(1)).await.unwrap_err();
     assert_eq!(sweepers_api::reason(&missing).as_deref(), Some("NO_SUCH_TOTAL"));
 }

@@ -33,9 +33,20 @@ impl<Key: Eq + Hash> Buckets<Key> {
         self.spend(key, cost, false)
     }
 
-    /// Spends `cost` for something that has already happened.
+    /// Spends `cost` for something that cannot be refused.
     pub fn owe(&self, key: Key, cost: u32) {
         _ = self.spend(key, cost, true);
+    }
+
+    /// Spends `cost`, and waits until it is earned. Those who wait are served in turn.
+    pub async fn earn(&self, key: Key, cost: u32)
+    where
+        Key: Copy,
+    {
+        self.owe(key, cost);
+        if let Some(delay) = self.take(key, 0).err().as_ref().and_then(sweepers_api::retry_delay) {
+            tokio::time::sleep(delay).await;
+        }
     }
 
     fn spend(&self, key: Key, cost: u32, on_credit: bool) -> Result<(), Status> {
@@ -43,8 +54,9 @@ impl<Key: Eq + Hash> Buckets<Key> {
         let time_for = |units: u32| Duration::from_secs_f64(f64::from(units) / per_second);
         let (now, mut keys) = (Instant::now(), self.full_at.lock());
         let known = keys.get(&key).copied();
-        // The cost is capped at the burst, or something larger than that could never be afforded.
-        let full_at = known.map_or(now, |full_at| full_at.max(now)) + time_for(cost.min(burst));
+        // What can be refused costs at most the burst, or it could never be afforded.
+        let cost = if on_credit { cost } else { cost.min(burst) };
+        let full_at = known.map_or(now, |full_at| full_at.max(now)) + time_for(cost);
         let crowded = known.is_none() && keys.len() >= MAX_KEYS;
         let wait = if crowded {
             Duration::from_secs(1)

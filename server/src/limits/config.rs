@@ -74,24 +74,28 @@ limits! {
     /// Deals a second, for an address. A deal counts once for each 2,000 cells.
     deal_rate: Rate = rate(10.0, 400), "SWEEPERS_DEAL_RATE", "RATE/BURST";
     /// Snapshots, lists and pieces of replays a second, for an address. A snapshot counts once
-    /// for each 10,000 cells and 250 players.
+    /// for each 10,000 cells and 250 players. An address may cause as many again for others.
     snapshot_rate: Rate = rate(200.0, 1_000), "SWEEPERS_SNAPSHOT_RATE", "RATE/BURST";
     /// Open connections.
     max_connections: u64 = 20_000, "SWEEPERS_MAX_CONNECTIONS", "N";
     /// Open connections from one address.
-    max_connections_per_address: u64 = 256, "SWEEPERS_MAX_CONNECTIONS_PER_ADDRESS", "N";
+    max_connections_per_address: u64 = 512, "SWEEPERS_MAX_CONNECTIONS_PER_ADDRESS", "N";
     /// Open feeds and replay streams.
     max_feeds: u64 = 20_000, "SWEEPERS_MAX_FEEDS", "N";
     /// Open feeds and replay streams of one address.
-    max_feeds_per_address: u64 = 256, "SWEEPERS_MAX_FEEDS_PER_ADDRESS", "N";
+    max_feeds_per_address: u64 = 512, "SWEEPERS_MAX_FEEDS_PER_ADDRESS", "N";
     /// Seats in loaded rooms.
     max_seats: u64 = 100_000, "SWEEPERS_MAX_SEATS", "N";
-    /// Seats taken from one address.
-    max_seats_per_address: u64 = 256, "SWEEPERS_MAX_SEATS_PER_ADDRESS", "N";
+    /// Seats taken from one address. One whose player is away counts as an eighth.
+    max_seats_per_address: u64 = 512, "SWEEPERS_MAX_SEATS_PER_ADDRESS", "N";
     /// Rooms in memory.
     max_rooms: u64 = 10_000, "SWEEPERS_MAX_ROOMS", "N";
     /// Cells of all the rooms in memory.
     max_cells: u64 = 100_000_000, "SWEEPERS_MAX_CELLS", "N";
+    /// The memory of the replays that are being streamed.
+    max_replay_bytes: u64 = 256_000_000, "SWEEPERS_MAX_REPLAY_BYTES", "N";
+    /// The memory of the replays that are being streamed to one address.
+    max_replay_bytes_per_address: u64 = 64_000_000, "SWEEPERS_MAX_REPLAY_BYTES_PER_ADDRESS", "N";
     /// The size of one request. The largest layout takes 264,000.
     max_request_bytes: usize = 300_000, "SWEEPERS_MAX_REQUEST_BYTES", "N";
     /// How long a new connection may take to make its first call.

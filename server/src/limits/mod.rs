@@ -19,6 +19,21 @@ pub(crate) use pool::{Permit, Pool};
 const CELLS_PER_DEAL: u32 = 2_000;
 const CELLS_PER_SNAPSHOT: u32 = 10_000;
 const PLAYERS_PER_SNAPSHOT: usize = 250;
+/// The most cells of a board that is cheap to deal and to send.
+pub(crate) const SMALL_BOARD: u32 = 4_096;
+
+/// An address, and whether its board is large. Each kind has an allowance of its own, so that one
+/// large board does not hold up the ordinary games of everybody behind the same address.
+type Lane = (IpAddr, bool);
+
+fn lane(address: IpAddr, cells: u32) -> Lane {
+    (address, cells > SMALL_BOARD)
+}
+
+/// What one snapshot counts as.
+pub(crate) fn snapshot_cost(cells: u32, players: usize) -> u32 {
+    1 + cells / CELLS_PER_SNAPSHOT + (players / PLAYERS_PER_SNAPSHOT) as u32
+}
 
 pub(crate) struct Limits {
     pub config: LimitsConfig,
@@ -29,12 +44,15 @@ pub(crate) struct Limits {
     pub joins: Buckets<IpAddr>,
     pub creations: Buckets<IpAddr>,
     pub snapshots: Buckets<IpAddr>,
-    deals: Buckets<IpAddr>,
+    deals: Buckets<Lane>,
+    /// The snapshots that an address has made others take.
+    resets: Buckets<Lane>,
     pub connections: Arc<Pool>,
     pub feeds: Arc<Pool>,
     pub seats: Arc<Pool>,
     pub rooms: Arc<Pool>,
     pub cells: Arc<Pool>,
+    pub replay_bytes: Arc<Pool>,
     bans: RwLock<BTreeSet<IpAddr>>,
 }
 
@@ -67,11 +85,17 @@ impl Limits {
                 rate(config.snapshot_rate),
             ),
             deals: Buckets::new("deals for your address", "deal-rate", rate(config.deal_rate)),
+            resets: Buckets::new(
+                "snapshots caused for watchers",
+                "snapshot-rate",
+                rate(config.snapshot_rate),
+            ),
             connections: pool("connections", config.max_connections, config.max_connections_per_address),
             feeds: pool("feeds", config.max_feeds, config.max_feeds_per_address),
             seats: pool("seats", config.max_seats, config.max_seats_per_address),
             rooms: Pool::new("rooms", config.max_rooms, None),
             cells: Pool::new("cells", config.max_cells, None),
+            replay_bytes: pool("replay-bytes", config.max_replay_bytes, config.max_replay_bytes_per_address),
             bans: RwLock::default(),
             config,
         }
@@ -109,28 +133,34 @@ impl Limits {
         self.seats.force(1)
     }
 
-    pub fn charge_snapshot(&self, address: IpAddr, cells: u32, players: usize) -> Result<(), Status> {
-        self.snapshots.take(address, 1 + cells / CELLS_PER_SNAPSHOT + (players / PLAYERS_PER_SNAPSHOT) as u32)
-    }
-
     pub fn charge_deal(&self, address: IpAddr, cells: u32) -> Result<(), Status> {
-        self.deals.take(address, 1 + cells / CELLS_PER_DEAL)
+        self.deals.take(lane(address, cells), 1 + cells / CELLS_PER_DEAL)
     }
 
-    /// Charges for a deal that cannot be refused. Opens then wait for [`Limits::check_deals`].
+    /// Charges for a deal that cannot be refused. [`Limits::check_deals`] fails until it is paid.
     pub fn owe_deal(&self, address: IpAddr, cells: u32) {
-        self.deals.owe(address, 1 + cells / CELLS_PER_DEAL);
+        self.deals.owe(lane(address, cells), 1 + cells / CELLS_PER_DEAL);
     }
 
-    pub fn check_deals(&self, address: IpAddr) -> Result<(), Status> {
-        self.deals.take(address, 0)
+    pub fn check_deals(&self, address: IpAddr, cells: u32) -> Result<(), Status> {
+        self.deals.take(lane(address, cells), 0)
+    }
+
+    /// Charges for a new snapshot to each of a room's watchers. [`Limits::check_resets`] fails
+    /// until it is paid.
+    pub fn owe_reset(&self, address: IpAddr, cells: u32, players: usize, watchers: usize) {
+        let watchers = watchers.try_into().unwrap_or(u32::MAX);
+        self.resets.owe(lane(address, cells), snapshot_cost(cells, players).saturating_mul(watchers));
+    }
+
+    pub fn check_resets(&self, address: IpAddr, cells: u32) -> Result<(), Status> {
+        self.resets.take(lane(address, cells), 0)
     }
 
     pub fn tidy(&self) {
         [&self.moves, &self.cursors, &self.chat].into_iter().for_each(Buckets::tidy);
-        [&self.calls, &self.joins, &self.creations, &self.snapshots, &self.deals]
-            .into_iter()
-            .for_each(Buckets::tidy);
+        [&self.calls, &self.joins, &self.creations, &self.snapshots].into_iter().for_each(Buckets::tidy);
+        [&self.deals, &self.resets].into_iter().for_each(Buckets::tidy);
     }
 }
 

@@ -1,7 +1,6 @@
 //! Limits on how many of a thing exist at once, in all and for an address.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -10,8 +9,11 @@ use tonic::Status;
 
 use crate::errors;
 
+/// An idle permit counts this many times less for its address.
+const IDLE_DISCOUNT: u64 = 8;
+
 pub(crate) struct Pool {
-    /// A plural, which is also the end of its flag's name.
+    /// A plural, as in its flag's name.
     what: &'static str,
     max: u64,
     max_per_address: Option<u64>,
@@ -21,7 +23,19 @@ pub(crate) struct Pool {
 #[derive(Default)]
 struct Used {
     total: u64,
+    /// In units of one idle thing.
     by_address: HashMap<IpAddr, u64>,
+}
+
+impl Used {
+    fn recount(&mut self, address: Option<IpAddr>, before: u64, after: u64) {
+        let Some(address) = address else { return };
+        let count = self.by_address.entry(address).or_default();
+        *count = *count - before + after;
+        if *count == 0 {
+            self.by_address.remove(&address);
+        }
+    }
 }
 
 /// A share of a [`Pool`], given back on drop.
@@ -29,6 +43,8 @@ pub(crate) struct Permit {
     pool: Arc<Pool>,
     address: Option<IpAddr>,
     amount: u64,
+    /// What it counts for its address.
+    weight: u64,
 }
 
 impl Pool {
@@ -42,29 +58,29 @@ impl Pool {
 
     pub fn take(self: &Arc<Self>, address: Option<IpAddr>, amount: u64) -> Result<Permit, Status> {
         let (Self { what, max, .. }, mut used) = (&**self, self.used.lock());
+        let things = || what.replace('-', " ");
         if used.total + amount > *max {
-            return Err(errors::at_capacity(format!(
-                "the server is full: it holds {max} {what} (--max-{what})"
-            )));
+            let why = format!("the server is full: it holds {max} {} (--max-{what})", things());
+            return Err(errors::at_capacity(why));
         }
-        let address = address.zip(self.max_per_address);
-        if let Some((address, max)) = address {
-            if used.by_address.get(&address).copied().unwrap_or(0) >= max {
-                let why = format!(
-                    "your address has too many {what}: the limit is {max} (--max-{what}-per-address)"
-                );
-                return Err(errors::at_capacity(why));
-            }
-            *used.by_address.entry(address).or_default() += 1;
+        let address = address.filter(|_| self.max_per_address.is_some());
+        if let Some((address, max)) = address.zip(self.max_per_address)
+            && used.by_address.get(&address).copied().unwrap_or(0) >= max.saturating_mul(IDLE_DISCOUNT)
+        {
+            let flag = format!("--max-{what}-per-address");
+            let why = format!("your address has too many {}: the limit is {max} ({flag})", things());
+            return Err(errors::at_capacity(why));
         }
+        let weight = amount * IDLE_DISCOUNT;
         used.total += amount;
-        Ok(Permit { pool: self.clone(), address: address.map(|(address, _)| address), amount })
+        used.recount(address, 0, weight);
+        Ok(Permit { pool: self.clone(), address, amount, weight })
     }
 
     /// Counts something that exists whether or not there is room for it.
     pub fn force(self: &Arc<Self>, amount: u64) -> Permit {
         self.used.lock().total += amount;
-        Permit { pool: self.clone(), address: None, amount }
+        Permit { pool: self.clone(), address: None, amount, weight: 0 }
     }
 }
 
@@ -74,17 +90,19 @@ impl Permit {
             *self = self.pool.force(amount);
         }
     }
+
+    /// Marks it as only kept for later, or as in use again. Neither is ever refused.
+    pub fn set_idle(&mut self, is_idle: bool) {
+        let weight = if is_idle { self.amount } else { self.amount * IDLE_DISCOUNT };
+        self.pool.used.lock().recount(self.address, self.weight, weight);
+        self.weight = weight;
+    }
 }
 
 impl Drop for Permit {
     fn drop(&mut self) {
         let mut used = self.pool.used.lock();
         used.total -= self.amount;
-        if let Some(Entry::Occupied(mut count)) = self.address.map(|address| used.by_address.entry(address)) {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                count.remove();
-            }
-        }
+        used.recount(self.address, self.weight, 0);
     }
 }

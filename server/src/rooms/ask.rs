@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use sweepers_api::pb;
-use sweepers_game::{Command, Identity, Outcome, PlayerId};
+use sweepers_game::{Command, Identity, PlayerId};
 
 use crate::identity::Caller;
 
@@ -13,22 +13,35 @@ pub(crate) struct Ask {
     pub(super) address: IpAddr,
     /// Run in order, up to the first that hits a mine or is refused.
     pub(super) commands: Vec<Command>,
-    pub(super) wants_snapshot: bool,
+    /// Empty if the commands are to be run however often they come.
+    pub(super) request_id: String,
+    pub(super) snapshot: Option<Payment>,
     pub(super) cursor: Option<pb::Cursor>,
+}
+
+/// Whether a snapshot is still to be charged to its caller's address.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Payment {
+    Due,
+    Made,
 }
 
 impl Ask {
     pub fn new(caller: &Caller) -> Self {
         let (who, address) = (caller.identity, caller.peer.address);
-        Self { who, address, commands: Vec::new(), wants_snapshot: false, cursor: None }
+        Self { who, address, commands: Vec::new(), request_id: String::new(), snapshot: None, cursor: None }
     }
 
     pub fn with_commands(self, commands: Vec<Command>) -> Self {
         Self { commands, ..self }
     }
 
+    pub fn with_request_id(self, request_id: String) -> Self {
+        Self { request_id, ..self }
+    }
+
     pub fn with_snapshot(self) -> Self {
-        Self { wants_snapshot: true, ..self }
+        Self { snapshot: Some(Payment::Due), ..self }
     }
 
     pub fn with_cursor(self, x: u32, y: u32, ping: bool) -> Self {
@@ -37,14 +50,10 @@ impl Ask {
 }
 
 /// What came of an [`Ask`]. It is released only once all that it tells is committed.
-#[derive(Default)]
 pub(crate) struct Answer {
-    /// The caller's version.
-    pub version: u64,
-    pub outcomes: Vec<Outcome>,
-    /// What the caller's moves opened, marked or set off.
-    pub cells: Vec<pb::CellRun>,
-    pub score: u64,
+    pub played: pb::PlayResponse,
+    /// Whether `played` is the reply to an earlier call with the same id.
+    pub is_repeat: bool,
     pub snapshot: Option<Box<pb::Snapshot>>,
     pub(super) seat: Option<PlayerId>,
     pub(super) room_version: u64,

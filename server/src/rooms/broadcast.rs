@@ -14,6 +14,7 @@ use sweepers_game::{Identity, PlayerId};
 use tokio::time::Instant;
 use tonic::Status;
 
+use super::ask::Payment;
 use super::history::{History, Next};
 use crate::encoded::Encoded;
 use crate::identity::Peer;
@@ -95,7 +96,7 @@ impl Broadcast {
         tap.unread_since = None;
         tap.task.clone_from(task);
         let next = if std::mem::take(&mut tap.needs_snapshot) {
-            Next::Snapshot
+            Next::Snapshot(Payment::Made)
         } else {
             let due = if state.ended.is_some() { u64::MAX } else { tap.due };
             match state.history.take(&mut tap.version, due, tap.who, tap.seat) {
@@ -104,7 +105,7 @@ impl Broadcast {
             }
         };
         match (next, &state.ended) {
-            (Next::Wait | Next::Snapshot, Some(status)) => Err(status.clone()),
+            (Next::Wait | Next::Snapshot(_), Some(status)) => Err(status.clone()),
             (next, _) => Ok(next),
         }
     }

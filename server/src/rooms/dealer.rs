@@ -7,10 +7,9 @@ use tokio::sync::Semaphore;
 use tonic::Status;
 
 use crate::errors;
+use crate::limits::SMALL_BOARD;
 
-/// Boards up to this many cells have their own lane, so they never wait for a large one.
-const SMALL_BOARD: u32 = 4_096;
-
+/// Small boards have their own lane, so they never wait for a large one.
 pub(super) struct Dealer {
     small: Arc<Semaphore>,
     large: Arc<Semaphore>,

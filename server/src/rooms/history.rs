@@ -8,6 +8,7 @@ use sweepers_api::pb;
 use sweepers_game::{Identity, PlayerId};
 use tokio::time::Instant;
 
+use super::ask::Payment;
 use crate::encoded::Encoded;
 use crate::wire::{self, MAX_DELTA_BYTES, Update};
 
@@ -19,7 +20,9 @@ const SHARED_FOR: Duration = Duration::from_millis(10);
 /// What a watcher should do next.
 pub(super) enum Next {
     Send(Encoded),
-    Snapshot,
+    /// Whoever changed the room for everybody has paid for that snapshot. A watcher that fell behind,
+    /// or took or left a seat, pays for its own.
+    Snapshot(Payment),
     Wait,
 }
 
@@ -81,7 +84,7 @@ impl History {
             return Next::Wait;
         }
         let Some(first) = self.entries.len().checked_sub((self.version - *seen) as usize) else {
-            return Next::Snapshot;
+            return Next::Snapshot(Payment::Due);
         };
         // What led up to a reset goes out first, or a stage's last move could be missed.
         let goes_out = |entry: &&Entry| entry.update.version <= due && !entry.update.resets(who);
@@ -104,7 +107,8 @@ impl History {
         match delta {
             Some(delta) if delta.len() <= MAX_DELTA_BYTES => Next::Send(delta),
             None if *seen == due => Next::Wait,
-            _ => Next::Snapshot,
+            None if !self.entries[first + count].update.resets(None) => Next::Snapshot(Payment::Due),
+            _ => Next::Snapshot(Payment::Made),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 mod calls;
 
+use std::collections::BTreeSet;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,6 +42,9 @@ pub(crate) struct LiveRoom {
     clock: Option<(Millis, Instant)>,
     timeouts_resume: Instant,
     presence: Presence,
+    /// The addresses whose clears here caused more deals than they could afford. Their opens here
+    /// wait until those are paid for.
+    debtors: BTreeSet<IpAddr>,
     /// The version and the stage of the last checkpoint. Stage 0 asks for another.
     checkpointed: (u64, u32),
     listed: (Listing, Instant),
@@ -61,14 +66,16 @@ impl Durable for LiveRoom {
     type Ask = Ask;
     type Answer = Answer;
 
-    fn open(around: Arc<RoomSurroundings>, StoredRoom { room, checkpointed }: StoredRoom) -> Self {
+    fn open(around: Arc<RoomSurroundings>, stored: StoredRoom) -> Self {
+        let StoredRoom { room, checkpointed, listed_players } = stored;
         around.broadcast.reset(room.version());
         let now = Instant::now();
         Self {
             presence: Presence::new(&room, &around.parts.limits),
             // A new room's first checkpoint is from before its first deal.
             checkpointed: (checkpointed, if room.version() == 0 { 0 } else { room.stage().number }),
-            listed: ((&room).into(), now.checked_sub(RELIST).unwrap_or(now)),
+            listed: (Listing::new(&room, listed_players), now.checked_sub(RELIST).unwrap_or(now)),
+            debtors: BTreeSet::new(),
             clock: None,
             timeouts_resume: now,
             pending: Pending::default(),
@@ -124,8 +131,8 @@ impl Durable for LiveRoom {
 
     fn take_change(&mut self) -> Option<RoomChange> {
         let mut news = std::mem::take(&mut self.pending.news);
-        let listing = Listing::from(&self.room);
-        let in_use = self.clock.is_some() && listing.players > 0;
+        let listing = Listing::new(&self.room, self.presence.here());
+        let in_use = self.clock.is_some() && !self.is_vacant();
         if listing != self.listed.0 || (in_use && self.listed.1.elapsed() >= RELIST) {
             self.listed = (listing, Instant::now());
             news.listing = Some(listing);

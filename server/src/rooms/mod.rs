@@ -3,6 +3,7 @@
 mod ask;
 mod broadcast;
 mod dealer;
+mod film;
 mod history;
 mod live;
 mod names;
@@ -20,6 +21,7 @@ use sweepers_game::{Options, Room, RoomKind, RoomName, Source};
 use tonic::Status;
 
 pub(crate) use ask::{Answer, Ask};
+pub(crate) use film::Film;
 pub(crate) use live::RoomHandle;
 pub(crate) use names::make_up_name;
 pub(crate) use watcher::Watcher;

@@ -97,3 +97,19 @@ async fn only_a_room_without_seats_unloads_and_it_comes_back() {
     assert_eq!(fixture.limits.rooms.used(), 1);
     assert_eq!(fixture.look("empty").await, before);
 }
+
+#[tokio::test]
+async fn players_who_are_away_are_not_listed_and_leave_room_for_their_address() {
+    let fixture = Fixture::new(&["a"]).await;
+    let address = Peer::local().address;
+    fixture.join("a", 1).await;
+    let mut others = Vec::from_iter(std::iter::from_fn(|| fixture.limits.admit_seat(address).ok()));
+    let listed = async || fixture.store.list_rooms((false, String::new()), 1).await.unwrap()[0].players;
+    assert_eq!(listed().await, 1);
+
+    fixture.pass(70, Some("a")).await;
+    others.push(fixture.limits.admit_seat(address).unwrap());
+    assert_eq!(listed().await, 0);
+    fixture.join("a", 1).await;
+    assert_eq!(listed().await, 1);
+}

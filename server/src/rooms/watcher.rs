@@ -5,73 +5,78 @@ use std::task::{self, Poll, ready};
 
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, Stream};
-use sweepers_api::{pb, retry_delay};
+use sweepers_api::pb;
 use tonic::Status;
 
-use super::ask::Ask;
+use super::ask::{Ask, Payment};
 use super::history::Next;
 use super::live::RoomHandle;
 use crate::encoded::Encoded;
 use crate::identity::{Caller, InUse};
-use crate::limits::Permit;
-
-/// How often a feed waits for its address's snapshot allowance before it gives up.
-const SNAPSHOT_TRIES: usize = 20;
+use crate::limits::{Permit, snapshot_cost};
 
 /// A snapshot, and then whatever keeps the caller's view current.
 pub(crate) struct Watcher {
     room: RoomHandle,
     caller: Caller,
     tap: u64,
-    snapshot: Option<BoxFuture<'static, Result<Encoded, Status>>>,
+    snapshot: Option<BoxFuture<'static, Result<Taken, Status>>>,
+    /// What the last snapshot counted as, and so what the next is charged.
+    snapshot_cost: u32,
     _held: (Permit, InUse),
 }
+
+/// A snapshot, and what it counts as.
+type Taken = (Encoded, u32);
 
 impl Watcher {
     pub async fn open(room: RoomHandle, caller: Caller, permit: Permit) -> Result<Self, Status> {
         let tap = room.surroundings().broadcast.tap(caller.identity, caller.peer.clone());
-        let mut watcher = Self { room, tap, snapshot: None, _held: (permit, caller.peer.in_use()), caller };
-        let first = snapshot(&watcher.room, &watcher.caller, tap).await?;
+        let _held = (permit, caller.peer.in_use());
+        let mut watcher = Self { room, tap, snapshot: None, snapshot_cost: 0, _held, caller };
+        let first = snapshot(&watcher.room, &watcher.caller, tap, Payment::Due).await?;
         watcher.snapshot = Some(Box::pin(std::future::ready(Ok(first))));
         Ok(watcher)
     }
-}
 
-async fn snapshot(room: &RoomHandle, caller: &Caller, tap: u64) -> Result<Encoded, Status> {
-    let answer = room.ask(Ask::new(caller).with_snapshot()).await?;
-    room.surroundings().broadcast.place(tap, answer.room_version, answer.seat);
-    Ok(Encoded::new(&pb::WatchResponse::from(*answer.snapshot.unwrap_or_default())))
-}
-
-async fn patient_snapshot(room: RoomHandle, caller: Caller, tap: u64) -> Result<Encoded, Status> {
-    for _ in 1..SNAPSHOT_TRIES {
-        let result = snapshot(&room, &caller, tap).await;
-        match result.as_ref().err().and_then(retry_delay) {
-            Some(delay) => tokio::time::sleep(delay).await,
-            None => return result,
-        }
+    /// A feed that is open is slowed to its address's allowance, and never cut off.
+    fn next_snapshot(&self, payment: Payment) -> BoxFuture<'static, Result<Taken, Status>> {
+        let (room, caller, tap, cost) =
+            (self.room.clone(), self.caller.clone(), self.tap, self.snapshot_cost);
+        Box::pin(async move {
+            if payment == Payment::Due {
+                room.surroundings().parts.limits.snapshots.earn(caller.peer.address, cost).await;
+            }
+            snapshot(&room, &caller, tap, Payment::Made).await
+        })
     }
-    snapshot(&room, &caller, tap).await
+}
+
+async fn snapshot(room: &RoomHandle, caller: &Caller, tap: u64, payment: Payment) -> Result<Taken, Status> {
+    let answer = room.ask(Ask { snapshot: Some(payment), ..Ask::new(caller) }).await?;
+    room.surroundings().broadcast.place(tap, answer.room_version, answer.seat);
+    let snapshot = *answer.snapshot.unwrap_or_default();
+    let cost = snapshot_cost(snapshot.opened_by.len() as u32, snapshot.players.len());
+    Ok((Encoded::new(&pb::WatchResponse::from(snapshot)), cost))
 }
 
 impl Stream for Watcher {
     type Item = Result<Encoded, Status>;
 
-    fn poll_next(self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Option<Self::Item>> {
-        let Self { room, caller, tap, snapshot, .. } = self.get_mut();
-        let coming = match snapshot {
+    fn poll_next(mut self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Option<Self::Item>> {
+        let mut coming = match self.snapshot.take() {
             Some(coming) => coming,
-            None => match room.surroundings().broadcast.next(*tap, task.waker())? {
+            None => match self.room.surroundings().broadcast.next(self.tap, task.waker())? {
                 Next::Send(message) => return Poll::Ready(Some(Ok(message))),
                 Next::Wait => return Poll::Pending,
-                Next::Snapshot => {
-                    snapshot.insert(patient_snapshot(room.clone(), caller.clone(), *tap).boxed())
-                }
+                Next::Snapshot(payment) => self.next_snapshot(payment),
             },
         };
-        let message = ready!(coming.poll_unpin(task));
-        *snapshot = None;
-        Poll::Ready(Some(message))
+        let polled = coming.poll_unpin(task);
+        self.snapshot = polled.is_pending().then_some(coming);
+        let (message, cost) = ready!(polled)?;
+        self.snapshot_cost = cost;
+        Poll::Ready(Some(Ok(message)))
     }
 }
 

@@ -7,6 +7,7 @@ use tonic::Status;
 use super::{Handle, Service, key, options};
 use crate::errors;
 use crate::identity::Caller;
+use crate::limits::snapshot_cost;
 use crate::rooms::make_up_name;
 use crate::store::ReplayFilter;
 
@@ -35,7 +36,7 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
         let source = if self.layout.is_empty() {
             self.seed.map_or(Source::Random, Source::Seed)
         } else {
-            service.limits.charge_snapshot(caller.peer.address, cells, 0)?;
+            service.limits.snapshots.take(caller.peer.address, snapshot_cost(cells, 0))?;
             Source::Layout(Layout::from_rows(&self.layout).map_err(errors::invalid)?)
         };
         let token = caller.token_or_new();

@@ -23,10 +23,23 @@ impl Visit<'_> {
         self.room.ask(self.actions(stage, [action])?).await
     }
 
-    async fn play(&self, stage: u32, moves: impl IntoIterator<Item = Action>) -> Result<Answer, Status> {
-        let answer = self.room.ask(self.actions(stage, moves)?).await?;
-        self.metrics.moves.inc_by(answer.outcomes.len() as u64);
-        Ok(answer)
+    async fn play(
+        &self,
+        stage: u32,
+        request_id: String,
+        moves: impl IntoIterator<Item = Action>,
+    ) -> Result<PlayResponse, Status> {
+        if request_id.chars().nth(pb::MAX_REQUEST_ID).is_some() {
+            return Err(errors::invalid(format_args!(
+                "a request_id is up to {} characters",
+                pb::MAX_REQUEST_ID
+            )));
+        }
+        let answer = self.room.ask(self.actions(stage, moves)?.with_request_id(request_id)).await?;
+        if !answer.is_repeat {
+            self.metrics.moves.inc_by(answer.played.outcomes.len() as u64);
+        }
+        Ok(answer.played)
     }
 
     async fn snapshot_after(&self, ask: Ask) -> Result<Option<Snapshot>, Status> {
@@ -51,8 +64,9 @@ impl HandleInRoom<OpenCellResponse> for OpenCellRequest {
     async fn handle(self, visit: Visit<'_>) -> Result<OpenCellResponse, Status> {
         let Self { x, y, .. } = self;
         let action = if self.chord { Action::Chord { x, y } } else { Action::Open { x, y } };
-        let Answer { version, outcomes, cells, score, .. } = visit.play(self.stage, [action]).await?;
-        let outcome = Outcome::from(outcomes.first().copied().unwrap_or_default()).into();
+        let PlayResponse { version, outcomes, cells, score } =
+            visit.play(self.stage, self.request_id, [action]).await?;
+        let outcome = outcomes.first().copied().unwrap_or_default();
         Ok(OpenCellResponse { version, outcome, cells, score })
     }
 }
@@ -62,7 +76,7 @@ impl HandleInRoom<FlagResponse> for FlagRequest {
         let mark = Mark::try_from(self.mark).map_err(|error| errors::unknown_value("mark", error))?;
         let action =
             Action::Mark { x: self.x, y: self.y, mark: mark.known().unwrap_or(sweepers_game::Mark::Flag) };
-        Ok(FlagResponse { version: visit.play(self.stage, [action]).await?.version })
+        Ok(FlagResponse { version: visit.play(self.stage, String::new(), [action]).await?.version })
     }
 }
 
@@ -72,9 +86,7 @@ impl HandleInRoom<PlayResponse> for PlayRequest {
             return Err(errors::invalid(format_args!("a batch has 1 to {} moves", pb::MAX_BATCH)));
         }
         let moves = self.moves.into_iter().map(action).collect::<Result<Vec<_>, _>>()?;
-        let Answer { version, outcomes, cells, score, .. } = visit.play(self.stage, moves).await?;
-        let outcomes = outcomes.into_iter().map(|outcome| Outcome::from(outcome).into()).collect();
-        Ok(PlayResponse { version, outcomes, cells, score })
+        visit.play(self.stage, self.request_id, moves).await
     }
 }
 

@@ -14,10 +14,12 @@ use futures_util::future::BoxFuture;
 use sweepers_api::Call;
 use sweepers_api::pb::*;
 use sweepers_game::RoomName;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 
 pub(crate) use gate::Gate;
+pub(crate) use replay::REPLAY_TURNS;
 
 use crate::cluster::{self, Cluster, Node};
 use crate::errors;
@@ -89,6 +91,8 @@ pub(crate) struct Service {
     pub limits: Arc<Limits>,
     pub metrics: Arc<Metrics>,
     pub stopping: CancellationToken,
+    /// Has [`REPLAY_TURNS`].
+    pub replay_turns: Arc<Semaphore>,
 }
 
 impl Service {

@@ -1,111 +1,94 @@
-//! A replay is a stage's log, projected into the messages that its feed had.
+//! Streaming a replay, within what its caller may use.
+
+use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use prost::Message;
-use sweepers_api::pb::*;
-use sweepers_api::retry_delay;
-use sweepers_game::{Millis, PlayerId, Step};
+use sweepers_api::pb::{GetReplayRequest, GetReplayResponse, ReplayFrame};
+use sweepers_game::PlayerId;
+use tokio::sync::Semaphore;
 use tonic::Status;
 
 use super::{Handle, Service, Streamed, key};
 use crate::encoded::Encoded;
 use crate::errors;
-use crate::identity::{Caller, Peer};
-use crate::limits::Limits;
-use crate::store::Replay;
-use crate::wire::{self, MAX_DELTA_BYTES, Update};
+use crate::identity::{Caller, InUse, Peer};
+use crate::limits::{Limits, Permit};
+use crate::rooms::Film;
+use crate::store::{Replay, Store};
 
-/// A piece ends with the frame that takes it past this, so it stays well under 4 MiB.
-const PIECE_BYTES: usize = 256 * 1024;
 /// What a piece counts as, in snapshots.
 const PIECE_COST: u32 = 5;
-
-/// Whose feed is played again, and when it began.
-#[derive(Clone, Copy)]
-struct Camera {
-    player: Option<PlayerId>,
-    began: Millis,
-}
+/// Replays that are read or projected at once. The store's other readers stay free for rooms.
+pub(crate) const REPLAY_TURNS: usize = 2;
 
 impl Handle<Streamed> for GetReplayRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<Streamed, Status> {
+        let (Service { store, limits, replay_turns, .. }, address) = (service, caller.peer.address);
         let id = key("a replay's id", self.id)?;
-        let held = (service.limits.feeds.take(Some(caller.peer.address), 1)?, caller.peer.in_use());
-        service.limits.snapshots.take(caller.peer.address, PIECE_COST)?;
-        let replay = service.store.replay(id, caller.identity).await?.ok_or_else(|| {
+        let feed = limits.feeds.take(Some(address), 1)?;
+        limits.snapshots.take(address, PIECE_COST)?;
+        let replay = store.replay(id, caller.identity).await?.ok_or_else(|| {
             errors::not_found(
                 "NO_SUCH_REPLAY",
                 "there is no such replay, or it is only for its room's creator",
             )
         })?;
-        let leader = replay.summary.members.first().filter(|_| !replay.room.has_public_board());
+        let summary = replay.summary.clone();
+        let memory =
+            limits.replay_bytes.take(Some(address), Film::bytes(&summary.settings.unwrap_or_default()))?;
+
+        let turn = replay_turns.acquire().await;
+        let room = store.replay_start(&replay).await?;
+        let leader = summary.members.first().filter(|_| !room.has_public_board());
         let usual = replay.own_seat.or(leader.and_then(|member| PlayerId::new(member.player_id)));
-        let camera =
-            Camera { player: self.player_id.map_or(usual, PlayerId::new), began: replay.room.time() };
-        let frames = vec![camera.frame(&replay, camera.snapshot(&replay))];
-        let first = GetReplayResponse { summary: Some(replay.summary.clone()), frames };
-        let state = (replay, service.store.clone(), service.limits.clone(), caller.peer, held);
-        let rest = stream::try_unfold(state, move |(replay, store, limits, peer, held)| async move {
-            if replay.room.version() >= replay.last_version {
-                return Ok(None);
-            }
-            pace(&limits, &peer).await;
-            let (replay, frames) =
-                store.advance_replay(replay, move |replay, steps| camera.film(replay, &steps)).await?;
-            Ok(Some((GetReplayResponse { summary: None, frames }, (replay, store, limits, peer, held))))
-        });
+        let (film, frame) =
+            Film::new(room, summary.room.clone(), self.player_id.map_or(usual, PlayerId::new));
+        drop(turn);
+
+        let showing = Showing {
+            film,
+            replay,
+            store: store.clone(),
+            limits: limits.clone(),
+            turns: replay_turns.clone(),
+            _held: (feed, memory, caller.peer.in_use()),
+            peer: caller.peer,
+        };
+        let first = GetReplayResponse { summary: Some(summary), frames: vec![frame] };
+        let rest = stream::try_unfold(showing, Showing::next_piece)
+            .try_filter(|frames| std::future::ready(!frames.is_empty()))
+            .map_ok(|frames| GetReplayResponse { summary: None, frames });
         Ok(Streamed(tokio_stream::once(Ok(first)).chain(rest).map_ok(|piece| Encoded::new(&piece)).boxed()))
     }
 }
 
-/// A long replay is slowed to its address's allowance, not cut off.
-async fn pace(limits: &Limits, peer: &Peer) {
-    limits.snapshots.owe(peer.address, PIECE_COST);
-    if let Some(delay) = limits.snapshots.take(peer.address, 0).err().as_ref().and_then(retry_delay) {
-        tokio::time::sleep(delay).await;
-    }
+/// One stream of a replay.
+struct Showing {
+    film: Film,
+    replay: Replay,
+    store: Arc<Store>,
+    limits: Arc<Limits>,
+    turns: Arc<Semaphore>,
+    peer: Peer,
+    _held: (Permit, Permit, InUse),
 }
 
-impl Camera {
-    /// Applies as many of `steps` as fit into one piece.
-    fn film(self, replay: &mut Replay, steps: &[Step]) -> Vec<ReplayFrame> {
-        let (mut frames, mut bytes) = (Vec::new(), 0);
-        for step in steps {
-            let before = self.seat(replay);
-            let changes = replay.room.apply(step);
-            let (update, seat) = (Update::new(&replay.room, &changes), self.seat(replay));
-            let event = match wire::merge([(&update, 0)].into_iter(), seat) {
-                _ if update.resets(None) || seat != before => self.snapshot(replay),
-                Some(delta) if delta.encoded_len() > MAX_DELTA_BYTES => self.snapshot(replay),
-                Some(delta) if !delta.log.iter().any(is_chat) => delta.into(),
-                _ => continue,
-            };
-            bytes += event.encoded_len();
-            frames.push(self.frame(replay, event));
-            if bytes > PIECE_BYTES {
-                break;
-            }
+impl Showing {
+    async fn next_piece(mut self) -> Result<Option<(Vec<ReplayFrame>, Self)>, Status> {
+        let starved_at = self.film.starved_at();
+        if starved_at.is_some_and(|version| version >= self.replay.last_version) {
+            return Ok(None);
         }
-        frames
+        // A long replay is slowed to its address's allowance, not cut off.
+        self.limits.snapshots.earn(self.peer.address, PIECE_COST).await;
+        let turn = self.turns.clone().acquire_owned().await;
+        if let Some(version) = starved_at {
+            self.film.feed(self.store.replay_steps(&self.replay, version).await?);
+        }
+        let projected = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            Some((self.film.piece(), self))
+        });
+        projected.await.map_err(|_| errors::unavailable("the replay could not be shown"))
     }
-
-    fn seat(self, replay: &Replay) -> Option<PlayerId> {
-        self.player.filter(|&player| replay.room.seat(player).is_some())
-    }
-
-    fn snapshot(self, replay: &Replay) -> WatchResponse {
-        let mut snapshot =
-            wire::snapshot(&replay.room, &replay.summary.room, self.seat(replay), replay.room.time());
-        snapshot.log.retain(|line| !is_chat(line));
-        snapshot.into()
-    }
-
-    fn frame(self, replay: &Replay, event: WatchResponse) -> ReplayFrame {
-        ReplayFrame { at_ms: replay.room.time() - self.began, event: Some(event) }
-    }
-}
-
-/// People talk to the room, not to whoever later has the replay's id.
-fn is_chat(line: &LogLine) -> bool {
-    line.kind() == LogKind::Chat
 }

@@ -11,11 +11,11 @@ use std::time::Instant;
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
 use hyper::body::Frame;
-use hyper::header::{CONTENT_TYPE, HeaderMap};
+use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use sweepers_api::pb::{GetReplayRequest, WatchRequest};
 use tonic::body::Body;
-use tonic::codec::BufferSettings;
-use tonic::metadata::{GRPC_CONTENT_TYPE, MetadataMap};
+use tonic::codec::{BufferSettings, CompressionEncoding};
+use tonic::metadata::{GRPC_CONTENT_TYPE, MetadataMap, MetadataValue};
 use tonic::{Code, Request, Status, Streaming};
 use tonic_prost::ProstDecoder;
 
@@ -44,14 +44,26 @@ impl Service {
         request: hyper::Request<Body>,
     ) -> Result<Request<R>, Status> {
         let (head, body) = request.into_parts();
-        if head.headers.get("grpc-encoding").is_some_and(|encoding| encoding != "identity") {
-            return Err(Status::unimplemented("this server takes no compressed requests"));
-        }
-        let decoder = ProstDecoder::new(BufferSettings::new(0, 0));
+        let encoding = match head.headers.get("grpc-encoding").map(HeaderValue::as_bytes) {
+            None | Some(b"identity") => None,
+            Some(b"gzip") => Some(CompressionEncoding::Gzip),
+            Some(_) => {
+                let mut refusal =
+                    Status::unimplemented("the only compression that this server reads is gzip");
+                refusal
+                    .metadata_mut()
+                    .insert("grpc-accept-encoding", MetadataValue::from_static("gzip,identity"));
+                return Err(refusal);
+            }
+        };
+        // The buffer lasts only for this one small message. Unpacking divides by its size.
+        let decoder = ProstDecoder::new(BufferSettings::new(1, 0));
         let max_bytes = self.limits.config.max_request_bytes;
-        let mut messages = Streaming::new_request(decoder, body, None, Some(max_bytes));
+        let mut messages = Streaming::new_request(decoder, body, encoding, Some(max_bytes));
         let message = match messages.message().await {
-            Err(error) if error.code() == Code::OutOfRange => return Err(errors::too_large(max_bytes)),
+            Err(error) if matches!(error.code(), Code::OutOfRange | Code::ResourceExhausted) => {
+                return Err(errors::too_large(max_bytes));
+            }
             read => read?.ok_or_else(|| errors::invalid("the request has no message"))?,
         };
         messages.trailers().await?;

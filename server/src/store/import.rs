@@ -6,14 +6,14 @@ use super::leases::any_node_runs;
 use super::postgres::Postgres;
 use super::sql::{Database, Sql};
 use super::sqlite::{self, SqliteFile};
-use super::{Result, StoreError};
+use super::{Location, Result, StoreError};
 
 /// Copies everything in the SQLite file `from` into the unused PostgreSQL database at `url`, in
 /// one transaction, and returns the number of rows. The file is only read. It blocks, and needs
 /// a tokio runtime beside it.
 pub(crate) fn import(from: &Path, url: &str) -> Result<u64> {
-    if !super::is_postgres(url) {
-        return Err(StoreError::Failed("--db must be a postgres:// URL".to_owned()));
+    if Location::of(url)? != Location::Postgres {
+        return Err(StoreError::Failed("--db must name a PostgreSQL database".to_owned()));
     }
     // Moves that a running server made after the copy would be lost.
     let _lock = sqlite::lock(&from.canonicalize()?)?;

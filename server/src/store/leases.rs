@@ -7,7 +7,7 @@ use super::sql::{Sql, params};
 use super::{Result, Store, StoreError};
 
 /// The database's clock, which is the only one that all nodes share.
-const NOW: &str = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
+pub(super) const NOW: &str = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
 
 /// A connection for one node's lease alone, so that a renewal never queues behind other work.
 #[derive(Default)]

@@ -9,6 +9,9 @@ use super::name::Name;
 use super::sql::{Dialect, Sql, encode, params};
 use super::{Result, Store, StoreError};
 
+/// How many steps are read at once. A page runs on to the end of the commit that holds its last.
+const PAGE: u64 = 2_048;
+
 /// The end of a log, as its writer believes it to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Head {
@@ -149,17 +152,15 @@ pub(crate) fn steps<S: DeserializeOwned>(
     after: u64,
     last: u64,
 ) -> Result<Vec<S>> {
-    let page = "SELECT version, steps FROM log WHERE room = $1 AND version > $2 ORDER BY version LIMIT 256";
+    let page = "SELECT version, steps FROM log WHERE room = $1 AND version > $2
+        AND version <= (SELECT MIN(version) FROM log WHERE room = $1 AND version >= $3) ORDER BY version";
     let gap = || StoreError::Damaged("a room's log has a gap".to_owned());
     let (mut found, mut reached) = (Vec::new(), after);
-    for row in sql.query(page, params![id, after])? {
+    for row in sql.query(page, params![id, after, last.min(after + PAGE)])? {
         let (version, steps): (u64, Vec<S>) = (row.int(0)?, row.decode(1)?);
         let known = (reached + steps.len() as u64).checked_sub(version).ok_or_else(gap)?;
         found.extend(steps.into_iter().skip(known as usize));
         reached = version;
-        if reached >= last {
-            break;
-        }
     }
     found.truncate((last - after) as usize);
     if found.is_empty() { Err(gap()) } else { Ok(found) }

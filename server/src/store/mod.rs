@@ -5,6 +5,7 @@ mod bans;
 mod import;
 mod keys;
 mod leases;
+mod location;
 pub(crate) mod log;
 mod name;
 #[cfg(feature = "postgres")]
@@ -19,7 +20,6 @@ mod sql;
 mod sqlite;
 mod writer;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -30,10 +30,12 @@ use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 pub(crate) use import::import;
 use keys::Keys;
 pub(crate) use leases::{Claim, LeaseConnection};
+pub(crate) use location::Location;
 pub(crate) use name::Name;
 #[cfg(all(test, feature = "postgres"))]
 pub(crate) use postgres::test_postgres;
 pub(crate) use replays::{Replay, ReplayFilter};
+pub(crate) use retention::Pruning;
 pub(crate) use room_log::{RoomChange, RoomNews, StoredRoom};
 pub(crate) use rooms::Listing;
 use sql::Database;
@@ -94,17 +96,19 @@ struct Readers {
 }
 
 impl Store {
-    /// Opens a SQLite file, `:memory:` or a PostgreSQL URL. It blocks, and needs a tokio runtime beside it.
+    /// It blocks, and needs a tokio runtime beside it.
     pub fn open(location: &str, metrics: Arc<Metrics>) -> Result<Self> {
-        let database: Arc<dyn Database> = match location {
-            ":memory:" => Arc::new(sqlite::Memory),
+        let database: Arc<dyn Database> = match Location::of(location)? {
+            Location::Memory => Arc::new(sqlite::Memory),
+            Location::File(path) => Arc::new(sqlite::SqliteFile::open(path)?),
             #[cfg(feature = "postgres")]
-            url if is_postgres(url) => Arc::new(postgres::Postgres::open(url)?),
-            url if url.contains("://") => {
-                let why = "the only kind of URL is postgres://, and it needs a server built with the feature `postgres`";
-                return Err(StoreError::Failed(why.to_owned()));
+            Location::Postgres => Arc::new(postgres::Postgres::open(location)?),
+            #[cfg(not(feature = "postgres"))]
+            Location::Postgres => {
+                return Err(StoreError::Failed(
+                    "this server was built without the feature `postgres`".to_owned(),
+                ));
             }
-            path => Arc::new(sqlite::SqliteFile::open(Path::new(path))?),
         };
         let mut connection = database.connect()?;
         let secret = connection.first("SELECT secret FROM server", &[])?.ok_or(StoreError::Foreign)?;
@@ -113,7 +117,14 @@ impl Store {
         let (jobs, queue) = mpsc::channel(QUEUED_JOBS);
         let (health, healthy) = watch::channel(true);
         let runtime = tokio::runtime::Handle::current();
-        let writer = Writer { connection: Some(connection), database, healthy: health, metrics, runtime };
+        let writer = Writer {
+            connection: Some(connection),
+            database,
+            healthy: health,
+            metrics,
+            runtime,
+            maintained: None,
+        };
         std::thread::Builder::new().name("store".to_owned()).spawn(|| writer.run(queue))?;
         let (readers, read_turns) = (Arc::new(Mutex::new(readers)), Arc::new(Semaphore::new(READERS)));
         Ok(Self { jobs, readers, read_turns, healthy, keys })
@@ -190,19 +201,6 @@ impl Store {
             Ok(Ok(result)) => result,
             _ => Err(StoreError::Failed("the read did not finish".to_owned())),
         }
-    }
-}
-
-pub(crate) fn is_postgres(location: &str) -> bool {
-    location.starts_with("postgres://") || location.starts_with("postgresql://")
-}
-
-/// Names a database without the password that its URL may hold.
-pub(crate) fn describe(location: &str) -> String {
-    if location.contains("://") {
-        "the database at the given URL".to_owned()
-    } else {
-        format!("the database {location}")
     }
 }
 

@@ -8,12 +8,14 @@ use super::keys::{Keys, MEMBERS_NAMED, TAG_LENGTH};
 use super::sql::{Sql, params};
 use super::{Result, Store, log, unix_ms};
 
-/// A stage, ready to be played again.
+/// In `replay_players.seen_by`, which otherwise holds the key of the one player who may see the row.
+const EVERYBODY: &str = "";
+
+/// Where a finished stage lies in its room's log.
 pub(crate) struct Replay {
     pub summary: pb::ReplaySummary,
-    pub room_id: i64,
-    /// The room when the stage began.
-    pub room: Room,
+    room_id: i64,
+    first_version: u64,
     pub last_version: u64,
     /// The caller's seat, if they played.
     pub own_seat: Option<PlayerId>,
@@ -60,9 +62,15 @@ pub(super) fn insert(
     )?;
     for (player, member) in &finished.crew {
         let key = keys.of([member.identity]);
+        let seen_by = match only_for.as_deref() {
+            None if listed => Some(EVERYBODY),
+            None => Some(key.as_str()),
+            Some(creator) => (listed || creator == key).then_some(creator),
+        };
         sql.execute(
-            "INSERT INTO replay_players (replay, player_id, player, tag, finished_at) VALUES ($1, $2, $3, $4, $5)",
-            params![&id, player.get(), &key, &key[..TAG_LENGTH], now],
+            "INSERT INTO replay_players (replay, player_id, player, tag, finished_at, seen_by)
+             VALUES ($1, $2, $3, $4, $5, $6)",
+            params![&id, player.get(), &key, &key[..TAG_LENGTH], now, seen_by],
         )?;
     }
     Ok(())
@@ -81,7 +89,7 @@ impl Store {
             Ok(Some(Replay {
                 summary: row.message(0)?,
                 room_id: row.int(1)?,
-                room: log::checkpoint(sql, row.int(1)?, row.int(2)?)?,
+                first_version: row.int(2)?,
                 last_version: row.int(3)?,
                 own_seat: seat.and_then(PlayerId::new),
             }))
@@ -89,32 +97,39 @@ impl Store {
         .await
     }
 
-    /// Reads the next page of a replay's steps, and hands it to `project` off the async threads.
-    pub async fn advance_replay<T: Send + 'static>(
-        &self,
-        mut replay: Replay,
-        project: impl FnOnce(&mut Replay, Vec<Step>) -> T + Send + 'static,
-    ) -> Result<(Replay, T)> {
-        self.read(move |sql| {
-            let steps = log::steps(sql, replay.room_id, replay.room.version(), replay.last_version)?;
-            let projected = project(&mut replay, steps);
-            Ok((replay, projected))
-        })
-        .await
+    /// The room when the replay's stage began.
+    pub async fn replay_start(&self, replay: &Replay) -> Result<Room> {
+        let Replay { room_id, first_version, .. } = *replay;
+        self.read(move |sql| log::checkpoint(sql, room_id, first_version)).await
     }
 
+    /// The page of a replay's steps that follows version `after`.
+    pub async fn replay_steps(&self, replay: &Replay, after: u64) -> Result<Vec<Step>> {
+        let Replay { room_id, last_version, .. } = *replay;
+        self.read(move |sql| log::steps(sql, room_id, after, last_version)).await
+    }
+
+    /// Reads no more rows than it may return, however many are hidden from the caller.
     pub async fn list_replays(
         &self,
         filter: ReplayFilter,
         caller: Option<Identity>,
         limit: u32,
     ) -> Result<Vec<pb::ReplaySummary>> {
-        const BY_ROOM: &str = "SELECT summary FROM replays
-            WHERE room = (SELECT id FROM rooms WHERE name = $1) AND COALESCE(only_for, $2) = $2
-            ORDER BY stage DESC LIMIT $3";
-        const BY_TAG: &str = "SELECT summary FROM replay_players JOIN replays ON id = replay
-            WHERE tag = $1 AND COALESCE(only_for, $2) = $2 AND (listed = 1 OR player = $2)
-            ORDER BY replay_players.finished_at DESC LIMIT $3";
+        // A room is prepared for all of its life or not at all.
+        const BY_ROOM: &str = "SELECT summary FROM (
+                SELECT summary, only_for, stage FROM replays WHERE room = (SELECT id FROM rooms WHERE name = $1)
+                ORDER BY stage DESC LIMIT $3
+            ) AS latest WHERE COALESCE(only_for, $2) = $2 ORDER BY stage DESC";
+        const BY_TAG: &str = "SELECT (SELECT summary FROM replays WHERE id = replay) FROM (
+                SELECT * FROM (
+                    SELECT replay, finished_at FROM replay_players WHERE tag = $1 AND seen_by = ''
+                    ORDER BY finished_at DESC LIMIT $3
+                ) AS public UNION ALL SELECT * FROM (
+                    SELECT replay, finished_at FROM replay_players WHERE tag = $1 AND seen_by = $2
+                    ORDER BY finished_at DESC LIMIT $3
+                ) AS private
+            ) AS latest ORDER BY finished_at DESC, replay LIMIT $3";
         let caller = self.keys.of(caller);
         let (list, key) = match filter {
             ReplayFilter::Room(name) => (BY_ROOM, name.to_string()),

@@ -6,7 +6,7 @@ use sweepers_game::{FinishedStage, Identity, Room, RoomKind, RoomName, Score, St
 use super::keys::Keys;
 use super::log::{self, Change, Checkpoint, Head, Stored};
 use super::rooms::Listing;
-use super::sql::Sql;
+use super::sql::{Sql, params};
 use super::{Result, replays, scores, unix_ms};
 
 /// A room as it was last committed.
@@ -14,6 +14,8 @@ pub(crate) struct StoredRoom {
     pub room: Room,
     /// The version of the checkpoint that it was read from.
     pub checkpointed: u64,
+    /// How many players its listing says are there.
+    pub listed_players: u32,
 }
 
 impl Stored for StoredRoom {
@@ -25,7 +27,8 @@ impl Stored for StoredRoom {
                 .iter()
                 .for_each(|step| _ = room.apply(step));
         }
-        Ok(Self { room, checkpointed })
+        let listed = sql.first("SELECT players FROM rooms WHERE id = $1", params![head.id])?;
+        Ok(Self { room, checkpointed, listed_players: listed.map_or(Ok(0), |row| row.int(0))? })
     }
 }
 

@@ -4,9 +4,10 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{Room, RoomKind, RoomName};
 
+use super::leases::NOW;
 use super::log::{self, Checkpoint};
 use super::name::Name;
-use super::sql::{Sql, params};
+use super::sql::{Dialect, Sql, params};
 use super::{DAY_MS, Result, Store, unix_ms};
 
 /// What the list of rooms says of one.
@@ -16,13 +17,11 @@ pub(crate) struct Listing {
     pub players: u32,
 }
 
-impl From<&Room> for Listing {
-    fn from(room: &Room) -> Self {
-        Self { settings: room.settings().into(), players: room.seats().len() as u32 }
-    }
-}
-
 impl Listing {
+    pub fn new(room: &Room, players: u32) -> Self {
+        Self { settings: room.settings().into(), players }
+    }
+
     pub(super) fn update(&self, sql: &mut dyn Sql, room: i64, kind: RoomKind) -> Result<()> {
         // The lobby never counts as idle.
         let active_at = if kind == RoomKind::Lobby { u64::MAX } else { unix_ms() };
@@ -36,7 +35,7 @@ impl Listing {
 impl Store {
     /// Returns false if the name is taken.
     pub async fn create_room(&self, name: &RoomName, room: &Room) -> Result<bool> {
-        let (name, listing, kind) = (Name::from(name), Listing::from(room), room.kind());
+        let (name, listing, kind) = (Name::from(name), Listing::new(room, 0), room.kind());
         let first = Checkpoint::new(room, room.version(), room.stage().number)?;
         self.write(move |sql| match log::begin(sql, &name, &first)? {
             Some(id) => listing.update(sql, id, kind).map(|()| true),
@@ -58,14 +57,33 @@ impl Store {
         self.write(move |sql| close(sql, name.as_str())).await
     }
 
+    /// For a server that has the database to itself, and has just started: nobody is in any room.
+    pub async fn empty_listings(&self) -> Result<()> {
+        let empty = "UPDATE rooms SET players = 0 WHERE active_at > $1 AND players > 0";
+        self.write(move |sql| sql.execute(empty, params![listed_since()]).map(drop)).await
+    }
+
     /// Listed rooms, occupied ones first, that come after `(is empty, name)` in that order.
     pub async fn list_rooms(&self, after: (bool, String), limit: u32) -> Result<Vec<pb::RoomSummary>> {
-        let list = "SELECT name, settings, players FROM (
-                SELECT name, settings, players, CAST(CASE players WHEN 0 THEN 1 ELSE 0 END AS BIGINT) AS vacant
-                FROM rooms WHERE active_at > $1 AND listed = 1
-            ) AS active WHERE (vacant, name) > ($2, $3) ORDER BY vacant, name LIMIT $4";
-        let since = unix_ms().saturating_sub(DAY_MS);
-        let rows = self.read(move |sql| sql.query(list, params![since, after.0, &after.1, limit])).await?;
+        let list = move |sql: &mut dyn Sql| {
+            let players = match sql.dialect() {
+                Dialect::Sqlite => "players".to_owned(),
+                // A count is true only while the node that made it runs.
+                Dialect::Postgres => format!(
+                    "CASE WHEN players > 0 AND EXISTS (SELECT 1 FROM heads JOIN nodes ON nodes.id = owner
+                     WHERE room = rooms.id AND expires_at > {NOW}) THEN players ELSE 0 END"
+                ),
+            };
+            let list = format!(
+                "SELECT name, settings, players FROM (
+                    SELECT *, CAST(CASE players WHEN 0 THEN 1 ELSE 0 END AS BIGINT) AS vacant FROM (
+                        SELECT name, settings, {players} AS players FROM rooms WHERE active_at > $1 AND listed = 1
+                    ) AS counted
+                ) AS active WHERE (vacant, name) > ($2, $3) ORDER BY vacant, name LIMIT $4"
+            );
+            sql.query(&list, params![listed_since(), after.0, &after.1, limit])
+        };
+        let rows = self.read(list).await?;
         rows.iter()
             .map(|row| {
                 Ok(pb::RoomSummary {
@@ -76,6 +94,11 @@ impl Store {
             })
             .collect()
     }
+}
+
+/// Rooms that were last used before this are in no list.
+fn listed_since() -> u64 {
+    unix_ms().saturating_sub(DAY_MS)
 }
 
 pub(super) fn close(sql: &mut dyn Sql, name: &str) -> Result<bool> {

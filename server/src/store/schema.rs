@@ -22,8 +22,12 @@ macro_rules! migration {
 ///
 /// A new kind of fact is a new format too, even with an empty entry: an older server must
 /// refuse the file instead of failing on one room.
-const MIGRATIONS: &[Migration] =
-    &[migration!("format-1.sql"), migration!("format-2.sql"), migration!("format-3.sql")];
+const MIGRATIONS: &[Migration] = &[
+    migration!("format-1.sql"),
+    migration!("format-2.sql"),
+    migration!("format-3.sql"),
+    migration!("format-4.sql"),
+];
 
 /// The format that this server writes.
 pub(super) const FORMAT: usize = MIGRATIONS.len();

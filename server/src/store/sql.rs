@@ -9,6 +9,12 @@ use super::{Result, StoreError};
 pub(crate) trait Database: Send + Sync {
     fn connect(&self) -> Result<Box<dyn Sql>>;
 
+    /// Looks after the database through the writer's connection: before its first commit, and then
+    /// every so often. `has_failed` is true after a commit that failed.
+    fn maintain(&self, _writer: &mut dyn Sql, _has_failed: bool) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether a second connection sees the same data.
     fn is_shared(&self) -> bool {
         true

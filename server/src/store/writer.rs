@@ -1,7 +1,7 @@
 //! The thread that commits. Whatever has queued up goes into one transaction.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot, watch};
@@ -12,6 +12,7 @@ use crate::metrics::Metrics;
 
 /// Bounds how long the first job of a transaction waits for the last.
 const MAX_GROUP: usize = 512;
+const MAINTAIN_EVERY: Duration = Duration::from_secs(1);
 
 type Read = Box<dyn FnOnce(&mut dyn Sql) + Send>;
 
@@ -77,6 +78,7 @@ pub(super) struct Writer {
     pub healthy: watch::Sender<bool>,
     pub metrics: Arc<Metrics>,
     pub runtime: Handle,
+    pub maintained: Option<Instant>,
 }
 
 impl Writer {
@@ -107,7 +109,17 @@ impl Writer {
         })
     }
 
+    fn maintain(&mut self) {
+        let (database, has_failed) = (self.database.clone(), !*self.healthy.borrow());
+        if has_failed || self.maintained.is_none_or(|at| at.elapsed() >= MAINTAIN_EVERY) {
+            self.maintained = Some(Instant::now());
+            // If it matters, the commit fails too, and says why.
+            _ = self.connect().and_then(|sql| database.maintain(sql, has_failed));
+        }
+    }
+
     fn commit(&mut self, mut group: Vec<Box<dyn Write>>) {
+        self.maintain();
         let started = Instant::now();
         match self.connect().and_then(|sql| transact(sql, &mut group)) {
             Ok(()) => {

@@ -3,6 +3,8 @@
 //! tonic's own server cannot say why it turns a connection away, close one that is not used, or
 //! share a message among streams. So its services run on hyper directly.
 
+mod deadline;
+mod health;
 mod protocols;
 mod router;
 mod scrapes;
@@ -24,6 +26,7 @@ pub(crate) use protocols::Protocols;
 pub(crate) use router::Services;
 pub(crate) use scrapes::serve_scrapes;
 pub(crate) use socket::bind;
+pub(crate) use tls::Certificate;
 
 use crate::identity::Connection;
 use crate::limits::{Limits, subscriber};

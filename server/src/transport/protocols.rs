@@ -8,18 +8,20 @@ use std::time::Duration;
 
 use futures_util::TryFutureExt;
 use http_body_util::BodyExt;
-use hyper::Request;
 use hyper::body::{Frame, Incoming};
+use hyper::header::CONTENT_TYPE;
+use hyper::{Method, Request, Response, StatusCode};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
 use tokio::net::TcpStream;
+use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 use tokio_util::either::Either;
 use tonic::body::Body;
 
-use super::router::Router;
-use super::tls;
+use super::router::{Routed, Router};
+use super::tls::Certificate;
 use super::web::Web;
 use crate::config::Config;
 use crate::identity::{Connection, Fate};
@@ -28,6 +30,8 @@ use crate::identity::{Connection, Fate};
 const KEEPALIVE: Duration = Duration::from_secs(20);
 /// The feeds that an address may have by default leave room beside them for moves.
 const STREAMS_PER_CONNECTION: u32 = 1_024;
+/// How long a connection that is to be closed has to take its GOAWAY and finish its calls.
+const FAREWELL: Duration = Duration::from_secs(1);
 
 /// What the port speaks.
 pub(crate) struct Protocols {
@@ -38,10 +42,10 @@ pub(crate) struct Protocols {
 }
 
 impl Protocols {
-    pub fn new(config: &Config) -> anyhow::Result<Self> {
+    pub fn new(config: &Config, certificate: Option<Arc<Certificate>>) -> anyhow::Result<Self> {
         let web = Web::new(&config.web_origin)?.map(Arc::new);
-        let files = config.tls_cert.as_ref().zip(config.tls_key.as_ref());
-        let tls = files.map(|(cert, key)| tls::acceptor(cert, key)).transpose()?;
+        let spoken: &[&[u8]] = if web.is_some() { &[b"h2", b"http/1.1"] } else { &[b"h2"] };
+        let tls = certificate.map(|certificate| certificate.acceptor(spoken)).transpose()?;
         let mut http = auto::Builder::new(TokioExecutor::new());
         // The timer turns on hyper's bound on reading a request's head.
         http.http1().timer(TokioTimer::new());
@@ -72,6 +76,7 @@ impl Protocols {
         let service = hyper::service::service_fn(move |request: Request<Incoming>| {
             let (request, connection) = (request.map(Body::new), router.connection.clone());
             let routed = match &web {
+                _ if !is_understood(&request, web.is_some()) => refuse_content_type(),
                 Some(web) => web.route(&router, request),
                 None => router.route(request),
             };
@@ -82,19 +87,44 @@ impl Protocols {
         let mut is_draining = false;
         let ended = poll_fn(|task| {
             match connection.fate(task.waker()) {
-                Fate::Closed => return Poll::Ready(Ok(())),
+                Fate::Closed => return Poll::Ready(None),
                 Fate::Draining if !is_draining => {
                     is_draining = true;
                     serving.as_mut().graceful_shutdown();
                 }
                 Fate::Open | Fate::Draining => {}
             }
-            serving.as_mut().poll(task)
+            serving.as_mut().poll(task).map(Some)
         });
-        if let Err(error) = ended.await {
-            tracing::debug!(address = %connection.address, %error, "a connection failed");
+        match ended.await {
+            Some(Err(error)) => tracing::debug!(address = %connection.address, %error, "a connection failed"),
+            None if !is_draining => {
+                serving.as_mut().graceful_shutdown();
+                // Boxed, or every connection would carry a timer for all of its life.
+                _ = Box::pin(timeout(FAREWELL, serving)).await;
+            }
+            Some(Ok(())) | None => {}
         }
     }
+}
+
+/// Whether a request is gRPC with protobuf messages, or on a port that `serves_web`, gRPC-Web or a
+/// browser's question before that.
+fn is_understood(request: &Request<Body>, serves_web: bool) -> bool {
+    let header = request.headers().get(CONTENT_TYPE).and_then(|header| header.to_str().ok());
+    let media_type = header.and_then(|header| header.split(';').next()).unwrap_or_default().trim();
+    match media_type.strip_suffix("+proto").unwrap_or(media_type) {
+        "application/grpc" => true,
+        "application/grpc-web" | "application/grpc-web-text" => serves_web,
+        _ => serves_web && request.method() == Method::OPTIONS,
+    }
+}
+
+/// A gRPC refusal has the status 200, which any other client would take for success.
+fn refuse_content_type() -> Routed {
+    let mut response = Response::new(Body::new("This port serves gRPC, as application/grpc.\n".to_owned()));
+    *response.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
+    Box::pin(std::future::ready(Ok(response)))
 }
 
 async fn handshake(

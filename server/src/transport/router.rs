@@ -10,14 +10,18 @@ use hyper::{Request, Response};
 use sweepers_api::pb;
 use sweepers_api::pb::admin_service_server::AdminServiceServer;
 use sweepers_api::pb::game_service_server::{self, GameServiceServer};
-use tokio::time::timeout;
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout};
 use tonic::body::Body;
+use tonic::codec::CompressionEncoding;
 use tonic::server::NamedService;
 use tonic::{Code, Status};
-use tonic_health::server::{HealthReporter, HealthService};
+use tonic_health::pb::health_server::HealthServer;
 use tower::util::BoxCloneSyncService;
 use tower::{Service as _, ServiceExt};
 
+use super::deadline::{self, Limited};
+use super::health::Health;
 use crate::errors;
 use crate::identity::Connection;
 use crate::service::Service;
@@ -43,24 +47,27 @@ where
 }
 
 impl Services {
-    pub fn new(service: Arc<Service>, health: &HealthReporter) -> anyhow::Result<Self> {
+    pub fn new(service: Arc<Service>, is_serving: watch::Receiver<bool>) -> anyhow::Result<Self> {
         let max_bytes = service.limits.config.max_request_bytes;
-        let health = HealthService::from_health_reporter(health.clone());
+        // tonic's servers have these methods, but no trait for them.
+        macro_rules! reading {
+            ($server:expr) => {
+                $server.accept_compressed(CompressionEncoding::Gzip).max_decoding_message_size(max_bytes)
+            };
+        }
         let reflection = || {
             tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(pb::DESCRIPTORS)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };
         let others = vec![
-            named(AdminServiceServer::from_arc(service.clone()).max_decoding_message_size(max_bytes)),
-            named(
-                tonic_health::pb::health_server::HealthServer::new(health)
-                    .max_decoding_message_size(max_bytes),
-            ),
-            named(reflection().build_v1()?.max_decoding_message_size(max_bytes)),
-            named(reflection().build_v1alpha()?.max_decoding_message_size(max_bytes)),
+            named(reading!(AdminServiceServer::from_arc(service.clone()))),
+            named(reading!(HealthServer::new(Health(is_serving)))),
+            named(reading!(reflection().build_v1()?)),
+            named(reading!(reflection().build_v1alpha()?)),
         ];
-        let game = GameServiceServer::from_arc(service.clone()).max_decoding_message_size(max_bytes);
+        let game = reading!(GameServiceServer::from_arc(service.clone()));
         Ok(Self { service, game, others })
     }
 
@@ -101,13 +108,25 @@ impl Router {
         };
         self.connection.note_call();
         request.extensions_mut().insert(self.connection.clone());
-        let (services, answered) = (services.clone(), timeout(CALL_TIMEOUT, services.call(request)));
+        let own_timeout = match deadline::timeout(request.headers()) {
+            Ok(own_timeout) => own_timeout,
+            Err(refusal) => return refuse(refusal),
+        };
+        let deadline = own_timeout.and_then(|own| Instant::now().checked_add(own));
+        let patience = own_timeout.map_or(CALL_TIMEOUT, |own| own.min(CALL_TIMEOUT));
+        let (services, answered) = (services.clone(), timeout(patience, services.call(request)));
         Box::pin(answered.map(move |answered| {
             let Service { limits, metrics, .. } = &*services.service;
-            let refusal = match answered {
-                Ok(Ok(response)) if !is_too_large(&response) => return Ok(response),
-                Ok(_) => errors::too_large(limits.config.max_request_bytes),
-                Err(_) => errors::too_slow(CALL_TIMEOUT),
+            let refusal = match (answered, deadline) {
+                (Ok(Ok(response)), _) if is_too_large(&response) => {
+                    errors::too_large(limits.config.max_request_bytes)
+                }
+                (Ok(Ok(response)), None) => return Ok(response),
+                (Ok(Ok(response)), Some(at)) => {
+                    return Ok(response.map(|body| Body::new(Limited::new(body, at))));
+                }
+                (Err(_), _) if patience < CALL_TIMEOUT => errors::past_deadline(),
+                (Err(_), _) => errors::too_slow(CALL_TIMEOUT),
             };
             metrics.refused(&refusal);
             Ok(refusal.into_http())
@@ -119,8 +138,10 @@ fn refuse(status: Status) -> Routed {
     Box::pin(std::future::ready(Ok(status.into_http())))
 }
 
-/// Only tonic's check of a request's size gives this code.
+/// Whether tonic refused a request for its size, as it came or once unpacked. Unlike the server's
+/// own refusals, those have no details.
 fn is_too_large(response: &Response<Body>) -> bool {
     let code = response.headers().get(Status::GRPC_STATUS).map(|code| Code::from_bytes(code.as_bytes()));
-    code == Some(Code::OutOfRange)
+    matches!(code, Some(Code::OutOfRange | Code::ResourceExhausted))
+        && !response.headers().contains_key(Status::GRPC_STATUS_DETAILS)
 }

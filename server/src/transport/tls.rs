@@ -1,27 +1,78 @@
-//! The server's certificate.
+//! The server's certificate, which can be read again while it runs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
+use parking_lot::RwLock;
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::{ClientHello, ResolvesServerCert};
+use rustls::sign::CertifiedKey;
 use tokio_rustls::TlsAcceptor;
+use x509_cert::der::Decode;
 
 use crate::crypto::provider;
 
-pub(super) fn acceptor(cert: &Path, key: &Path) -> anyhow::Result<TlsAcceptor> {
-    let chain = CertificateDer::pem_file_iter(cert)
+/// Renewal is usually automatic and earlier than this, so it has probably failed.
+const EXPIRES_SOON: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+
+#[derive(Debug)]
+pub(crate) struct Certificate {
+    chain_file: PathBuf,
+    key_file: PathBuf,
+    current: RwLock<Arc<CertifiedKey>>,
+}
+
+impl Certificate {
+    pub fn read(chain_file: &Path, key_file: &Path) -> anyhow::Result<Self> {
+        let current = RwLock::new(read(chain_file, key_file)?);
+        Ok(Self { chain_file: chain_file.to_owned(), key_file: key_file.to_owned(), current })
+    }
+
+    /// New connections get what the files now hold. After an error they get what they did before.
+    pub fn reload(&self) -> anyhow::Result<()> {
+        *self.current.write() = read(&self.chain_file, &self.key_file)?;
+        self.warn_of_expiry();
+        Ok(())
+    }
+
+    pub fn warn_of_expiry(&self) {
+        let current = self.current.read().clone();
+        let parsed = current.cert.first().and_then(|own| x509_cert::Certificate::from_der(own).ok());
+        let Some(expiry) = parsed.map(|own| own.tbs_certificate.validity.not_after) else { return };
+        match expiry.to_system_time().duration_since(SystemTime::now()) {
+            Ok(left) if left > EXPIRES_SOON => {}
+            Ok(_) => tracing::warn!(%expiry, "the TLS certificate expires soon; renew it, and send SIGHUP"),
+            Err(_) => tracing::warn!(%expiry, "the TLS certificate has expired; renew it, and send SIGHUP"),
+        }
+    }
+
+    /// `protocols` are their names in ALPN, the preferred one first.
+    pub(super) fn acceptor(self: Arc<Self>, protocols: &[&[u8]]) -> anyhow::Result<TlsAcceptor> {
+        let mut config = ServerConfig::builder_with_provider(provider())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_cert_resolver(self);
+        config.alpn_protocols = protocols.iter().map(|name| name.to_vec()).collect();
+        Ok(Arc::new(config).into())
+    }
+}
+
+impl ResolvesServerCert for Certificate {
+    fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        Some(self.current.read().clone())
+    }
+}
+
+fn read(chain_file: &Path, key_file: &Path) -> anyhow::Result<Arc<CertifiedKey>> {
+    let chain = CertificateDer::pem_file_iter(chain_file)
         .and_then(Iterator::collect)
-        .with_context(|| format!("cannot read a certificate from {}", cert.display()))?;
-    let key = PrivateKeyDer::from_pem_file(key)
-        .with_context(|| format!("cannot read a private key from {}", key.display()))?;
-    let mut config = ServerConfig::builder_with_provider(provider())
-        .with_safe_default_protocol_versions()?
-        .with_no_client_auth()
-        .with_single_cert(chain, key)
-        .context("cannot use the TLS certificate and key")?;
-    config.alpn_protocols = vec![b"h2".to_vec()];
-    Ok(Arc::new(config).into())
+        .with_context(|| format!("cannot read a certificate from {}", chain_file.display()))?;
+    let key = PrivateKeyDer::from_pem_file(key_file)
+        .with_context(|| format!("cannot read a private key from {}", key_file.display()))?;
+    let certified = CertifiedKey::from_der(chain, key, &provider());
+    certified.map(Arc::new).context("cannot use the TLS certificate and key")
 }

@@ -44,10 +44,13 @@ impl Web {
     }
 }
 
+/// As a browser sends it: in lower case, and without its scheme's usual port.
 fn origin(text: &str) -> anyhow::Result<HeaderValue> {
-    let plain = text.trim().trim_end_matches('/');
+    let lower = text.trim().trim_end_matches('/').to_ascii_lowercase();
+    let usual_port = if lower.starts_with("https://") { ":443" } else { ":80" };
+    let plain = lower.strip_suffix(usual_port).unwrap_or(&lower);
     let has_only_a_host =
         plain.split_once("://").is_some_and(|(_, host)| !host.is_empty() && !host.contains(['/', '*']));
-    let value = HeaderValue::from_str(&plain.to_ascii_lowercase()).ok().filter(|_| has_only_a_host);
+    let value = HeaderValue::from_str(plain).ok().filter(|_| has_only_a_host);
     value.with_context(|| format!("{text:?} is no origin; write one such as https://games.example, or *"))
 }

@@ -126,7 +126,7 @@ async fn an_import_moves_a_file_whole_and_only_into_an_unused_database() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL, which .ci/run starts"]
 async fn sslmode_means_what_it_does_for_psql_and_no_error_shows_the_password() {
-    let (db, root) = (Database::postgres(), std::env::var("TEST_POSTGRES_CA").unwrap());
+    let (db, root) = (Database::postgres(), std::env::var("TEST_POSTGRES_DIR").unwrap() + "/root.crt");
     // The certificate is for localhost.
     let (by_number, by_name) =
         (db.location.replace('@', ":hunter2@"), db.location.replace("127.0.0.1", "localhost"));

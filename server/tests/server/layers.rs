@@ -23,6 +23,7 @@ const LAYERS: &[&str] = &[
     "errors",
     "crypto",
     "signal",
+    "logging",
 ];
 
 /// The text of a file, or of every file in a folder.

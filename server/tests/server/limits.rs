@@ -2,7 +2,7 @@
 
 use sweepers_api::pb::game_service_client::GameServiceClient;
 use sweepers_api::{Client, pb, retry_delay};
-use sweepers_game::Options;
+use sweepers_game::{Options, Phase};
 use sweepers_server::{LimitsConfig, Server};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
@@ -175,4 +175,68 @@ async fn the_largest_layout_fits_a_request_and_more_does_not() {
     let long = "x".repeat(400_000);
     assert_names(client.clone().join(&long, false).await, "--max-request-bytes");
     assert_names(client.call(pb::WatchRequest { room: long }).await, "--max-request-bytes");
+}
+
+#[tokio::test]
+async fn whoever_makes_everybody_take_a_snapshot_pays_for_it_and_no_feed_is_cut() {
+    // A snapshot of this board counts twice. The room, the seat and the feeds leave nothing over.
+    let (_server, client) = limited(|it| it.snapshot_rate = burst(22)).await;
+    let ann = client.host(coop(), &stripes(100, 100)).await;
+    let mut feeds: Vec<_> = (0..9).map(|_| ann.follow()).collect();
+    let mut all_reach = async |phase| {
+        for feed in &mut feeds {
+            soon(feed.until(|view| view.phase() == phase)).await.unwrap();
+        }
+    };
+    ann.open(0, 0).await;
+    all_reach(Phase::Playing).await;
+    for (resume, phase) in [(false, Phase::Paused), (true, Phase::Playing)] {
+        ann.call(pb::PauseRequest { resume, ..Default::default() }).await.unwrap();
+        all_reach(phase).await;
+    }
+    assert_names(ann.call(pb::PauseRequest::default()).await, "--snapshot-rate");
+    assert_names(ann.call(pb::LockRoomRequest::default()).await, "--snapshot-rate");
+    ann.open(1, 0).await;
+}
+
+#[tokio::test]
+async fn the_deal_after_a_clear_holds_up_opens_only_in_its_own_room() {
+    // A deal of this board counts six times.
+    let (_server, client) = limited(|it| it.deal_rate = burst(12)).await;
+    let mut one_mine = vec![".".repeat(100); 100];
+    one_mine[0].replace_range(..1, "*");
+    let endless = Options { intermission_ms: Some(0), ..Options::default() };
+    let (ann, neighbour) = (client.host(endless, &one_mine).await, client.host(endless, &one_mine).await);
+    assert_eq!(ann.open(99, 99).await.outcome(), pb::Outcome::Cleared);
+    assert_names(ann.try_open(99, 99).await, "--deal-rate");
+    neighbour.open(1, 0).await;
+    client.host(coop(), SMALL).await.restart().await;
+}
+
+#[tokio::test]
+async fn a_replay_is_charged_for_the_memory_that_it_holds() {
+    let (server, client) = limited(|it| it.max_replay_bytes_per_address = 5_000_000).await;
+    let replay_of = async |side| {
+        let ann = client.host_random(Options { width: side, height: side, ..coop() }).await;
+        // Enough that the stream cannot end before it is read.
+        ann.open(0, 0).await;
+        for name in 0..60 {
+            ann.guest(&format!("{name:024}")).await;
+        }
+        ann.restart().await;
+        pb::GetReplayRequest { id: ann.replays().await.remove(0).id, player_id: None }
+    };
+    let (small, large) = (replay_of(30).await, replay_of(300).await);
+    let mut stub = narrow(&server);
+    let unread = (stub.get_replay(small.clone()).await.unwrap(), stub.get_replay(large).await.unwrap());
+    assert_names(client.call(small.clone()).await, "--max-replay-bytes-per-address");
+    drop(unread);
+    eventually(async || client.call(small.clone()).await.ok()).await;
+}
+
+#[tokio::test]
+async fn a_client_goes_on_to_the_next_address_when_one_is_full() {
+    let ((full, _), (free, _)) = (limited(|it| it.max_seats = 0).await, limited(|_| {}).await);
+    let both = format!("{},{}", full.address(), free.address()).parse().unwrap();
+    assert_eq!(Client::new(&both, None).unwrap().join("ann", false).await.unwrap().you, 1);
 }

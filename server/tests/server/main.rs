@@ -10,8 +10,11 @@ mod faults;
 mod feed;
 mod files;
 mod layers;
+#[cfg(all(unix, feature = "postgres"))]
+mod libpq;
 mod limits;
 mod operations;
+mod protocol;
 mod rooms;
 mod store;
 mod support;

@@ -1,12 +1,14 @@
 //! What an operator relies on.
 
 use std::fs;
+use std::sync::Arc;
 
 use sweepers_api::{Client, pb};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tonic::Code;
 
+use crate::protocol::framed;
 use crate::support::*;
 
 #[tokio::test]
@@ -25,6 +27,68 @@ async fn tls_serves_those_who_trust_its_certificate() {
     let other = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     assert!(trusting(other.cert.pem()).look().await.unwrap_err().message().contains("certificate"));
     assert!(plain.look().await.is_err());
+}
+
+#[tokio::test]
+async fn with_tls_a_page_can_call_over_http_1() {
+    let (folder, certified) = (
+        tempfile::tempdir().unwrap(),
+        rcgen::generate_simple_self_signed(["games.test".to_owned()]).unwrap(),
+    );
+    let both = folder.path().join("both.pem");
+    fs::write(&both, certified.cert.pem() + &certified.signing_key.serialize_pem()).unwrap();
+    let (server, _) = start_with(":memory:", |config| {
+        (config.tls_cert, config.tls_key) = (Some(both.clone()), Some(both));
+        config.web_origin = vec!["https://Page.test:443/".to_owned()];
+    })
+    .await;
+
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add(certified.cert.der().clone()).unwrap();
+    #[allow(deprecated)]
+    let mut tls = rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+    tls.alpn_protocols = vec![b"http/1.1".to_vec()];
+    let socket = TcpStream::connect(server.address()).await.unwrap();
+    let connector = tokio_rustls::TlsConnector::from(Arc::new(tls));
+    let mut socket = connector.connect("games.test".try_into().unwrap(), socket).await.unwrap();
+    let head = "POST /sweepers.v1.GameService/Ping HTTP/1.1\r\nHost: games.test\r\nOrigin: https://page.test\r\n\
+        Content-Type: application/grpc-web+proto\r\nContent-Length: 5\r\nConnection: close\r\n\r\n";
+    socket.write_all(&[head.as_bytes(), &framed(false, b"")].concat()).await.unwrap();
+    let mut reply = Vec::new();
+    _ = soon(socket.read_to_end(&mut reply)).await;
+    let reply = String::from_utf8_lossy(&reply);
+    assert!(reply.contains("allow-origin: https://page.test") && reply.contains("grpc-status:0"), "{reply}");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn sighup_takes_a_good_certificate_and_keeps_the_old_one_for_a_bad_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let (both, log) = (folder.path().join("both.pem"), folder.path().join("log"));
+    let renew = |last_year| {
+        let (mut wanted, key) = (
+            rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(),
+            rcgen::KeyPair::generate().unwrap(),
+        );
+        wanted.not_after = rcgen::date_time_ymd(last_year, 1, 1);
+        let certificate = wanted.self_signed(&key).unwrap().pem();
+        fs::write(&both, certificate.clone() + &key.serialize_pem()).unwrap();
+        certificate
+    };
+    let logs = async |text| eventually(async || fs::read_to_string(&log).unwrap().find(text)).await;
+    renew(2001);
+    let mut command = binary(":memory:");
+    command.args(["--listen", "127.0.0.1:0", "--log", "info"]).stderr(fs::File::create(&log).unwrap());
+    let server = Process::spawn(command.env("SWEEPERS_TLS_CERT", &both).env("SWEEPERS_TLS_KEY", &both));
+    logs("the TLS certificate has expired").await;
+
+    let (good, address) = (renew(2999), format!("https://{}", server.address).parse().unwrap());
+    server.signal("HUP");
+    logs("reloaded").await;
+    fs::write(&both, "half written").unwrap();
+    server.signal("HUP");
+    logs("the old certificate stays in use").await;
+    Client::new(&address, Some(good.as_bytes())).unwrap().look().await.unwrap();
 }
 
 #[tokio::test]

@@ -46,6 +46,11 @@ on_every_database!(
     retention_deletes_history_but_not_scores_or_the_game_in_play,
     a_closed_room_ends_its_feeds_and_frees_its_name,
     a_ban_outlasts_a_restart,
+    a_repeated_request_gets_its_first_reply_even_after_a_crash_or_the_stage_s_end,
+    a_list_counts_nobody_from_before_a_restart,
+    retention_frees_stages_that_left_no_replay,
+    a_tag_lists_to_each_caller_only_what_they_may_see,
+    pauses_and_locks_add_no_snapshots_to_a_long_replay,
 );
 
 /// Cannot be lost, and can be ranked.
@@ -355,4 +360,121 @@ async fn a_ban_outlasts_a_restart(db: Database) {
     assert_refused(client.look().await, Code::PermissionDenied, "BANNED");
     client.with_token(Some(ADMIN.into())).call(ban(true)).await.unwrap();
     assert!(client.look().await.is_ok());
+}
+
+async fn a_repeated_request_gets_its_first_reply_even_after_a_crash_or_the_stage_s_end(db: Database) {
+    let server = Process::start(&db.location);
+    let ann = connect(server.address).host(Options { lives: 2, ..coop() }, &["*.*."]).await;
+    let batch = |request_id: &str, columns: [u32; 2]| pb::PlayRequest {
+        moves: columns.map(|x| pb::Move::new(pb::MoveKind::Open, x, 0)).into(),
+        request_id: request_id.to_owned(),
+        ..Default::default()
+    };
+    let first = ann.call(batch("a", [0, 2])).await.unwrap();
+    assert_eq!(ann.call(batch("a", [0, 2])).await.unwrap(), first);
+    drop(server);
+
+    let (_server, client) = start(&db.location).await;
+    let ann = ann.through(&client);
+    assert_eq!(eventually(async || ann.call(batch("a", [0, 2])).await.ok()).await, first);
+    assert_eq!(ann.rows().await, ["X###"]);
+    let bob = ann.guest("bob").await;
+    let won = bob.call(batch("a", [1, 3])).await.unwrap();
+    assert_eq!(won.outcomes().next_back(), Some(pb::Outcome::Cleared), "an id is its own seat's");
+    ann.restart().await;
+    assert_eq!(bob.call(batch("a", [1, 3])).await.unwrap(), won);
+    assert_eq!(bob.rows().await, ["####"]);
+    assert_refused(bob.call(batch(&"é".repeat(65), [1, 3])).await, Code::InvalidArgument, "BAD_REQUEST");
+}
+
+async fn a_list_counts_nobody_from_before_a_restart(db: Database) {
+    let listed = async |client: &Client| -> u32 {
+        client.call(pb::ListRoomsRequest::default()).await.unwrap().rooms.iter().map(|it| it.players).sum()
+    };
+    let (server, client) = start(&db.location).await;
+    let ann = client.host(coop(), SMALL).await;
+    ann.guest("bob").await;
+    assert_eq!(listed(&client).await, 2);
+    server.stop().await;
+
+    let (_server, client) = start(&db.location).await;
+    let ann = ann.through(&client);
+    assert_eq!(listed(&client).await, 0);
+    assert_eq!((ann.stranger().view().await.players().len(), listed(&client).await), (2, 0));
+    ann.flag(0, 0).await;
+    assert_eq!(listed(&client).await, 1);
+}
+
+async fn retention_frees_stages_that_left_no_replay(db: Database) {
+    let (server, client) = start(&db.location).await;
+    let ann = client.host_random(Options::default()).await;
+    for _ in 0..5 {
+        ann.restart().await;
+    }
+    let rows = ann.rows().await;
+    server.stop().await;
+
+    let (_server, client) = start_with(&db.location, |config| config.retention_days = Some(1)).await;
+    eventually(async || (db.count("checkpoints") == db.count("rooms")).then_some(())).await;
+    assert_eq!((db.count("log"), ann.through(&client).rows().await), (0, rows));
+}
+
+async fn a_tag_lists_to_each_caller_only_what_they_may_see(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let (ann, bob) = (client.guest("ann").await, client.guest("bob").await);
+    // Bob plays in each of Ann's rooms, which their lives tell apart.
+    for (lives, unlisted, seed) in
+        [(1, false, None), (2, true, None), (3, false, Some(1)), (4, true, Some(1))]
+    {
+        let (mut ann, settings) = (ann.clone(), Some(Options { lives, unlisted, ..coop() }.into()));
+        ann.create(pb::CreateRoomRequest { settings, seed, ..Default::default() }).await.unwrap();
+        let mut bob = ann.with_token(bob.token().map(str::to_owned));
+        bob.join("bob", false).await.unwrap();
+        bob.plough().await;
+    }
+    let own = bob.call(pb::ListReplaysRequest::default()).await.unwrap().replays;
+    let by_tag = pb::ListReplaysRequest { player_tag: own[0].members[0].tag.clone(), ..Default::default() };
+    let check = async |client: &Client| {
+        for (caller, expected) in [(None, &[1][..]), (ann.token(), &[1, 3]), (bob.token(), &[1, 2])] {
+            let replays =
+                client.with_token(caller.map(str::to_owned)).call(by_tag.clone()).await.unwrap().replays;
+            let lives: BTreeSet<_> = replays.iter().map(|it| it.settings.unwrap().lives).collect();
+            assert_eq!(Vec::from_iter(lives), expected);
+        }
+    };
+    check(&client).await;
+
+    // The same, once they have come from format 3.
+    _server.stop().await;
+    db.run(
+        "DROP INDEX replay_players_by_tag; ALTER TABLE replay_players DROP COLUMN seen_by;
+         CREATE INDEX replay_players_by_tag ON replay_players (tag, finished_at); UPDATE server SET format = 3",
+    );
+    let (_server, client) = start(&db.location).await;
+    check(&client).await;
+}
+
+async fn pauses_and_locks_add_no_snapshots_to_a_long_replay(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let ann = client.host(coop(), &stripes(100, 100)).await;
+    for y in 0..45 {
+        let moves = (0..100).map(|x| pb::Move::new(pb::MoveKind::Open, x, 2 * y)).collect();
+        ann.call(pb::PlayRequest { moves, ..Default::default() }).await.unwrap();
+        for undo in [false, true] {
+            ann.call(pb::PauseRequest { resume: undo, ..Default::default() }).await.unwrap();
+            ann.call(pb::LockRoomRequest { unlock: undo, ..Default::default() }).await.unwrap();
+        }
+    }
+    let rows = ann.rows().await;
+    ann.restart().await;
+    let request = pb::GetReplayRequest { id: ann.replays().await.remove(0).id, player_id: Some(0) };
+    let (mut stream, mut view, mut snapshots) =
+        (ann.call(request).await.unwrap(), sweepers_api::View::default(), 0);
+    while let Some(piece) = stream.message().await.unwrap() {
+        for message in piece.frames.into_iter().filter_map(|frame| frame.event) {
+            snapshots += u32::from(matches!(message.event, Some(Event::Snapshot(_))));
+            view.apply(message, 0).unwrap();
+        }
+    }
+    assert_eq!((snapshots, view.rows()), (1, rows));
 }

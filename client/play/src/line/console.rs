@@ -1,6 +1,7 @@
 //! The reader and the writers that line mode runs on.
 
 use std::io;
+use std::pin::pin;
 
 use anyhow::Result;
 use futures_util::future::BoxFuture;
@@ -8,6 +9,7 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 
 use crate::json;
+use crate::patience::Patience;
 
 /// The rest of a longer line is skipped.
 const MAX_LINE_BYTES: usize = 4_096;
@@ -86,6 +88,24 @@ impl Console {
     pub async fn say(&mut self, text: &str, json: impl FnOnce() -> Value) -> Result<()> {
         let line = if self.wants_json { json::line(&json()) } else { text.to_owned() };
         self.print(&line).await
+    }
+
+    /// Does `work`, and says why whenever `patience` has to wait.
+    pub async fn wait_with<T>(
+        &mut self,
+        patience: &Patience,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let (mut news, mut work) = (patience.news(), pin!(work));
+        loop {
+            tokio::select! {
+                result = &mut work => return result,
+                Ok(()) = news.changed() => {
+                    let why = news.borrow().clone();
+                    self.remark(&why).await?;
+                }
+            }
+        }
     }
 
     /// Tells a person something that is no part of the output.

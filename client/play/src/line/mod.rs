@@ -47,7 +47,7 @@ impl Frontend for Console {
 
     async fn show_replay(&mut self, replay: Replay, _: &dyn Platform) -> Result<()> {
         let mut narrator = Narrator::of_replay(self.wants_json());
-        for frame in replay.frames() {
+        for frame in replay.frames(0..replay.frame_count()) {
             narrator.replay(frame)?;
             if narrator.told.len() >= GATHERED_BYTES {
                 self.write(&narrator.told.take()).await?;

@@ -71,12 +71,12 @@ impl Narrator {
         Ok(())
     }
 
-    pub fn replay(&mut self, frame: &pb::ReplayFrame) -> Result<(), MalformedFeed> {
+    pub fn replay(&mut self, frame: pb::ReplayFrame) -> Result<(), MalformedFeed> {
         let pb::ReplayFrame { at_ms, event } = frame;
-        let Some(event) = event.clone().and_then(|message| message.event) else { return Ok(()) };
+        let Some(event) = event.and_then(|message| message.event) else { return Ok(()) };
         if self.told.is_json {
             let mut line = event.json();
-            line["at_ms"] = (*at_ms).into();
+            line["at_ms"] = at_ms.into();
             self.told.say("", || line);
             return Ok(());
         }
@@ -86,10 +86,10 @@ impl Narrator {
         {
             let cells =
                 delta.cells.iter().filter(|it| it.player_id == run.player_id).map(|it| it.cells.len() as u64);
-            let (time, cells) = (words::final_time(*at_ms), words::count(cells.sum::<u64>(), "cell"));
+            let (time, cells) = (words::final_time(at_ms), words::count(cells.sum::<u64>(), "cell"));
             self.told.note(&format!("{time} {}: {cells} from {} {}", player.name, run.x, run.y));
         }
-        self.narrate(event, *at_ms)
+        self.narrate(event, at_ms)
     }
 
     fn narrate(&mut self, event: Event, now: u64) -> Result<(), MalformedFeed> {

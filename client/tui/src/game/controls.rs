@@ -1,10 +1,9 @@
 //! What each key and each button does in a game.
 
-use crossterm::event::{KeyCode, MouseEvent};
+use crossterm::event::{KeyCode, KeyEvent, MouseEvent};
 use sweepers_game::{Cell, ChatText, Phase, Tile};
 use sweepers_play::request::RoomRequest;
 use sweepers_play::session::Outgoing;
-use sweepers_play::sitting::Role;
 use sweepers_play::situation;
 
 use super::board::{Intent, Stroke};
@@ -25,14 +24,25 @@ impl GameScreen {
             (Input::Interrupt, _) => self.ask_to_exit(Exit::Quit),
             (Input::Redraw, _) => {}
             (Input::Mouse(event), None | Some(Overlay::Chat(_))) => self.mouse(event),
-            (_, Some(overlay)) => {
+            (Input::Paste(_), None) => self.notify("A paste goes only into a line that you are typing."),
+            (input, Some(overlay)) => {
                 let next = overlay.input(input, &self.scene, look);
                 self.go_on(next);
             }
             (Input::Key(key), None) if key.code == KeyCode::Esc => self.panels.results_hidden ^= true,
-            (Input::Key(key), None) => {
-                look.keys.control(key).into_iter().for_each(|control| self.act(control))
-            }
+            (Input::Key(key), None) => match look.keys.control(key) {
+                Some(control) => self.act(control),
+                None => self.ignore(key),
+            },
+        }
+    }
+
+    /// Says why a letter of another script does nothing, where its key may well show an `f`.
+    pub fn ignore(&mut self, key: KeyEvent) {
+        if let Some(letter) = key.code.as_char().filter(|it| it.is_alphabetic() && !it.is_ascii()) {
+            self.notify(format!(
+                "{letter} does nothing. Switch to a Latin keyboard layout, or bind it in the config."
+            ));
         }
     }
 
@@ -175,21 +185,22 @@ impl GameScreen {
     }
 
     fn again(&mut self) {
-        let (view, me) = (&self.scene.view, self.scene.me());
-        let others_play = view.players().any(|player| player.id != me && !player.away);
+        let view = &self.scene.view;
+        let matters = situation::others_play(view) || situation::stake(view, self.scene.now).is_some();
         if situation::can_rejoin(view) {
             self.messages.record = None;
             self.request(RoomRequest::Join(String::new()));
-        } else if !situation::is_finished(view) && others_play && self.scene.is_host() {
+        } else if !situation::is_finished(view) && matters && self.scene.is_host() {
             self.overlay = Some(Overlay::ConfirmRestart);
         } else {
             self.request(RoomRequest::Restart(view.progress().stage));
         }
     }
 
-    /// Asks first if this client is the server of guests.
+    /// Asks first if anybody would lose something by it.
     fn ask_to_exit(&mut self, exit: Exit) {
-        if matches!(self.scene.role, Role::Hosting(..)) && situation::guests(&self.scene.view) > 0 {
+        let gives_up = exit == Exit::Leave && situation::stake(&self.scene.view, self.scene.now).is_some();
+        if gives_up || self.scene.serves_guests() {
             self.overlay = Some(Overlay::ConfirmExit(exit));
         } else {
             self.exit(exit);

@@ -13,6 +13,7 @@ use super::host_menu::{self, HostChoice};
 use super::panels::{invitation, paragraph};
 use super::scene::Scene;
 use crate::form::{Purpose, RulesForm};
+use crate::keys::Control;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen};
 use crate::widgets::{Menu, Note, TextField};
 
@@ -64,6 +65,9 @@ impl Overlay {
     }
 
     pub fn input(&mut self, input: Input, scene: &Scene, look: &Look) -> Next {
+        if let (Self::Chat(field), Input::Paste(text)) = (&mut *self, &input) {
+            field.paste(text);
+        }
         let key = if let Input::Key(key) = input { Some(key) } else { None };
         let is_click = matches!(input, Input::Mouse(event) if matches!(event.kind, MouseEventKind::Down(_)));
         let is_yes = key.is_some_and(|key| matches!(key.code, KeyCode::Char('y' | 'Y')));
@@ -103,20 +107,30 @@ impl Overlay {
             let keys = Line::styled("y does it; any other key goes back.", look.theme.accent());
             Note::new(title, paragraph(text).chain([Line::default(), keys]))
         };
+        let stake =
+            situation::stake(&scene.view, scene.now).unwrap_or_else(|| "your part in the game".to_owned());
         let note = match self {
             Self::Chat(_) => return,
             Self::Host(menu) => return menu.draw(look, buffer),
             Self::Rules(form) => return form.draw(look, buffer),
             Self::Help => Note::new("Keys", []).under(help::keys(look)),
             Self::Invite => Note::new("Invite friends", invitation(&scene.role, &look.theme)),
-            Self::ConfirmRestart => {
+            Self::ConfirmRestart if situation::others_play(&scene.view) => {
                 question("Start again?", "Others are playing. This wipes the board and everybody's score.")
             }
-            Self::ConfirmExit(_) => {
+            Self::ConfirmRestart => question("Start again?", &format!("This gives up {stake}.")),
+            Self::ConfirmExit(Exit::Leave) if !scene.serves_guests() => {
+                let quit = look.keys.key(Control::Quit);
+                question("Give up your seat?", &format!("This gives up {stake}. {quit} quits and keeps it."))
+            }
+            Self::ConfirmExit(exit) => {
                 let guests = words::count(situation::guests(&scene.view) as u64, "guest");
-                let text = format!(
+                let mut text = format!(
                     "You are the server of {guests}. Their game stops until you host again, and then goes on as it was."
                 );
+                if *exit == Exit::Leave {
+                    text += &format!(" You give up {stake}.");
+                }
                 question("Stop hosting?", &text)
             }
         };

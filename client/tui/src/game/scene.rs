@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use sweepers_api::View;
 use sweepers_play::sitting::Role;
+use sweepers_play::situation;
 
 pub struct Scene {
     pub view: View,
@@ -31,6 +32,11 @@ impl Scene {
 
     pub fn is_host(&self) -> bool {
         self.view.me().is_some_and(|me| me.host)
+    }
+
+    /// Whether other people's game stops with this client.
+    pub fn serves_guests(&self) -> bool {
+        matches!(self.role, Role::Hosting(..)) && situation::guests(&self.view) > 0
     }
 
     pub fn is_replay(&self) -> bool {

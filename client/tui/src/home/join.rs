@@ -75,7 +75,7 @@ async fn enter(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
 }
 
 async fn sit(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
-    let sitting = ui.wait_for(address, person.visit(address)).await?;
+    let sitting = ui.wait_with(&person.patience, address, person.visit(address)).await?;
     ui.play(sitting).await
 }
 
@@ -83,7 +83,9 @@ async fn create(ui: &mut Ui, person: &Person, server: &Address) -> Result<()> {
     let mut form = RulesForm::new(Purpose::Create, plan::party());
     while let Some(filled) = ui.ask(&mut form).await? {
         let (venue, plan) = (server.clone().into(), RoomPlan::random(filled.options));
-        match shown_in_place(ui.wait_for(server, person.create(&venue, &filled.room, &plan)).await)? {
+        match shown_in_place(
+            ui.wait_with(&person.patience, server, person.create(&venue, &filled.room, &plan)).await,
+        )? {
             Ok(venue) => return sit(ui, person, &venue.address).await,
             Err(why) => form.error = Some(why),
         }

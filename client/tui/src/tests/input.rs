@@ -95,7 +95,8 @@ fn playing_again_asks_only_before_it_wipes_other_people_s_game() {
     let mut out = versus();
     out.players[0].out = true;
     for (room, typed, expected) in [
-        (solo(), "r", vec![RoomRequest::Restart(1)]),
+        (solo(), "r", vec![]),
+        (solo(), "ry", vec![RoomRequest::Restart(1)]),
         (versus(), "rn", vec![]),
         (versus(), "ry", vec![RoomRequest::Restart(1)]),
         (out, "r", vec![RoomRequest::Join(String::new())]),
@@ -204,4 +205,58 @@ fn a_line_is_edited_anywhere_and_holds_no_more_than_its_limit() {
     assert!(screen(&mut game).contains("say: good game!"));
     keys(&mut game, "\n");
     assert_eq!(requests(&mut game), [RoomRequest::Say(format!("good game{}", "!".repeat(191)))]);
+}
+
+#[test]
+fn both_buttons_never_open_wherever_they_went_down() {
+    const OFF: u16 = 9;
+    let gestures: [&[_]; 4] = [
+        &[(Down(Right), OFF), (Drag(Right), 4), (Down(Left), 4), (Up(Left), 4)],
+        &[(Down(Left), 4), (Drag(Left), OFF), (Down(Right), OFF), (Drag(Left), 4), (Up(Left), 4)],
+        &[(Down(Right), 2), (Down(Left), 2), (Up(Left), 2), (Down(Left), 4), (Up(Left), 4)],
+        &[(Down(Middle), 4), (Down(Left), 4), (Up(Left), 4)],
+    ];
+    for gesture in gestures {
+        let mut game = game(versus());
+        gesture.iter().for_each(|&(kind, x)| mouse(&mut game, kind, x, 0));
+        assert!(moves(&mut game).iter().all(|(kind, ..)| *kind == Chord), "{gesture:?}");
+    }
+}
+
+#[test]
+fn a_paste_goes_into_the_chat_or_nowhere() {
+    let mut game = game(versus());
+    let paste = || Input::Paste("hello\r\nsee you \x1ball f\n".to_owned());
+    input(&mut game, paste());
+    keys(&mut game, "t");
+    input(&mut game, paste());
+    assert_eq!(game.take_effects(), []);
+    keys(&mut game, "\n");
+    assert_eq!(requests(&mut game), [RoomRequest::Say("hello see you all f".to_owned())]);
+}
+
+#[test]
+fn leaving_and_restarting_ask_once_something_is_at_stake() {
+    let young = |mut room: pb::Snapshot| {
+        room.progress.iter_mut().for_each(|it| it.elapsed_ms = 9_000);
+        room
+    };
+    for (room, typed, expected) in [
+        (young(solo()), "r", Some(RoomRequest::Restart(1))),
+        (young(solo()), "Q", Some(RoomRequest::Leave)),
+        (solo(), "QQ", None),
+        (young(versus()), "Q", None),
+        (young(versus()), "QY", Some(RoomRequest::Leave)),
+    ] {
+        let mut game = game(room);
+        keys(&mut game, typed);
+        assert_eq!(requests(&mut game), Vec::from_iter(expected), "{typed}");
+    }
+}
+
+#[test]
+fn a_letter_of_another_script_says_why_it_does_nothing() {
+    let mut game = game(versus());
+    keys(&mut game, "а");
+    assert!(screen(&mut game).contains("Switch to a Latin keyboard layout"));
 }

@@ -136,11 +136,13 @@ impl<T: Clone> Dialog for Menu<T> {
                 self.error = None;
                 match (key.code, look.keys.control(key)) {
                     (KeyCode::Enter | KeyCode::Char(' '), _) => chosen = true,
-                    (KeyCode::Esc, _) | (_, Some(Control::Quit)) => return Reaction::Back,
-                    (KeyCode::Up | KeyCode::BackTab, _) | (_, Some(Control::Up)) => by = -1,
-                    (KeyCode::Down | KeyCode::Tab, _) | (_, Some(Control::Down)) => by = 1,
+                    (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
                     (KeyCode::PageUp, _) => by = -10,
                     (KeyCode::PageDown, _) => by = 10,
+                    (KeyCode::Up | KeyCode::BackTab, _) | (_, Some(Control::Up | Control::JumpUp)) => by = -1,
+                    (KeyCode::Down | KeyCode::Tab, _) | (_, Some(Control::Down | Control::JumpDown)) => {
+                        by = 1
+                    }
                     _ => {}
                 }
             }
@@ -155,7 +157,7 @@ impl<T: Clone> Dialog for Menu<T> {
                 }
                 _ => {}
             },
-            Input::Interrupt | Input::Redraw => {}
+            Input::Paste(_) | Input::Interrupt | Input::Redraw => {}
         }
         self.selected = self.selected.saturating_add_signed(by).min(self.items.len().saturating_sub(1));
         self.items

@@ -54,6 +54,10 @@ impl<T> Dialog for Prompt<T> {
     type Answer = T;
 
     fn input(&mut self, input: Input, _: &Look) -> Reaction<T> {
+        if let Input::Paste(text) = &input {
+            self.field.paste(text);
+            self.error = None;
+        }
         let Input::Key(key) = input else { return Reaction::Stay };
         self.error = None;
         match key.code {

@@ -30,6 +30,12 @@ impl TextField {
         to_input_request(&Event::Key(key)).into_iter().for_each(|request| self.edit(request));
     }
 
+    /// Takes as much as fits, with a space for each break between lines.
+    pub fn paste(&mut self, text: &str) {
+        let spaced = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
+        spaced.take(self.most).for_each(|character| self.edit(InputRequest::InsertChar(character)));
+    }
+
     fn edit(&mut self, request: InputRequest) {
         let mut edited = self.input.clone();
         edited.handle(request);

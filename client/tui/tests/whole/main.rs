@@ -5,12 +5,12 @@ mod platform;
 mod window;
 
 use sweepers_api::{Client, View, pb};
-use sweepers_game::{Options, Preset, RoomName};
+use sweepers_game::{Options, Phase, Preset, RoomName};
 use sweepers_play::games::{Frontend, Party};
 use sweepers_play::line::{Console, Streams};
 use sweepers_play::person::Venue;
 use sweepers_play::plan::RoomPlan;
-use sweepers_play::platform::Platform;
+use sweepers_play::platform::{LocalServer, Platform};
 use tokio::io::AsyncReadExt;
 
 use platform::{Visitor, server};
@@ -94,7 +94,7 @@ async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
 }
 
 #[tokio::test]
-async fn a_host_that_was_killed_takes_up_its_own_bots_and_no_others() {
+async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
     let server = server().await;
     let visitor = Visitor::new("ann", &server);
     let host = || {
@@ -115,6 +115,7 @@ async fn a_host_that_was_killed_takes_up_its_own_bots_and_no_others() {
     room.join("hard", true).await.unwrap();
     ann.type_in("c").choose("Add a bot: hard").await.shows("3 players").await;
     ann.kill().await;
+    host().shows("Your room is back").await.type_in("q").ends().await;
 
     let (mut ann, mut feed) = (host(), room.follow());
     ann.shows("Your room is back").await.type_in("\n");
@@ -122,8 +123,63 @@ async fn a_host_that_was_killed_takes_up_its_own_bots_and_no_others() {
         .await
         .unwrap();
     ann.type_in("q").ends().await;
-    let names: Vec<_> = room.look().await.unwrap().players.into_iter().map(|player| player.name).collect();
-    assert_eq!(names, ["ann", "hard"]);
+    let seats = room.look().await.unwrap().players.into_iter().map(|it| (it.name, it.best > 0));
+    assert_eq!(
+        Vec::from_iter(seats),
+        [("ann".into(), false), ("hard".into(), false), ("hard-2".into(), true)]
+    );
+}
+
+#[tokio::test]
+async fn a_join_waits_for_as_long_as_the_server_asks_and_says_so() {
+    let server = server().await;
+    let room = small_room(&server, Options { rejoin_ms: 2_000, ..Options::default() }).await;
+    let person = Visitor::new("ann", &server).person();
+    let client = person.visit(room.address()).await.unwrap().client;
+    let mut ann = Window::start_screen(80, 24, person);
+    ann.choose("Join").await.choose("Another address").await.shows("Type what your host").await;
+    client.call(pb::OpenCellRequest { x: 3, ..Default::default() }).await.unwrap();
+    client.call(pb::LeaveRequest::default()).await.unwrap();
+    ann.type_in(&format!("{}\n", room.address()))
+        .shows("Waiting for the server")
+        .await
+        .shows("safe 17")
+        .await;
+}
+
+#[tokio::test]
+async fn somebody_alone_in_the_lobby_is_pointed_to_a_room_that_can_take_them() {
+    let server = server().await;
+    let client = Client::new(&server.address().into(), None).unwrap();
+    for (room, max_players, is_locked) in [("a-full", 1, false), ("b-locked", 2, true), ("c-open", 2, false)]
+    {
+        let (mut host, settings) =
+            (client.clone(), Some(Options { max_players, ..Options::default() }.into()));
+        host.create(pb::CreateRoomRequest { room: room.into(), settings, ..Default::default() })
+            .await
+            .unwrap();
+        host.join("bob", false).await.unwrap();
+        host.call(pb::LockRoomRequest { unlock: !is_locked, ..Default::default() }).await.unwrap();
+    }
+    let sitting = Visitor::new("ann", &server).person().visit(client.address()).await.unwrap();
+    assert!(sitting.notice.unwrap().ends_with("/c-open"));
+}
+
+#[tokio::test]
+async fn the_clock_stands_behind_the_offer_to_resume() {
+    let server = server().await;
+    let visitor = Visitor::new("ann", &server);
+    let mut ann = Window::start_screen(80, 24, visitor.person());
+    ann.choose("Solo").await.shows("Enter plays").await.type_in("\n").shows("safe 71").await;
+    let venue = Venue::local(&visitor.server).in_room(visitor.server.solo_room().unwrap());
+    let mut feed = visitor.person().client(&venue).unwrap().follow();
+    let mut reaches = async |phase| _ = window::soon(feed.until(|view| view.phase() == phase)).await.unwrap();
+    ann.type_in(" ");
+    reaches(Phase::Playing).await;
+    ann.type_in("q").choose("Solo").await.shows("You have an unfinished game").await;
+    reaches(Phase::Paused).await;
+    ann.choose("Go on").await;
+    reaches(Phase::Playing).await;
 }
 
 #[tokio::test]

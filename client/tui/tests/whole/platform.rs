@@ -37,7 +37,7 @@ impl Visitor {
     }
 
     pub fn person(self: &Arc<Self>) -> Person {
-        Person { platform: self.clone(), chosen_name: None, server: None }
+        Person { platform: self.clone(), chosen_name: None, server: None, patience: Default::default() }
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::net::IpAddr;
 
+use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{Action, Audience, Changes, Command, Outcome, PlayerId, Refusal, Room};
 use tonic::Status;
 
 use super::LiveRoom;
-use crate::rooms::ask::{Answer, Ask};
+use crate::limits::snapshot_cost;
+use crate::rooms::ask::{Answer, Ask, Payment};
 use crate::rooms::broadcast::Passing;
 use crate::{errors, wire};
 
@@ -20,19 +22,20 @@ impl LiveRoom {
                 _ = self.run(&Command::Presence { player: seat.id, away: false }).await;
             }
         }
-        if ask.wants_snapshot {
-            self.around.parts.limits.charge_snapshot(ask.address, self.cells(), self.room.seats().len())?;
+        if ask.snapshot == Some(Payment::Due) {
+            let cost = snapshot_cost(self.cells(), self.room.seats().len());
+            self.around.parts.limits.snapshots.take(ask.address, cost)?;
         }
         if let Some(cursor) = ask.cursor {
             self.point(seat_of(&self.room), cursor).map_err(|refusal| errors::from_rules(&refusal))?;
         }
-        let mut answer = self.play(&ask).await?;
-        let seat = seat_of(&self.room);
-        answer.version = self.room.version_for(seat);
-        answer.snapshot = ask
-            .wants_snapshot
-            .then(|| wire::snapshot(&self.room, self.around.name.as_str(), seat, self.now()).into());
-        Ok(Answer { seat, room_version: self.room.version(), ..answer })
+        let (played, is_repeat) = match seat_of(&self.room).filter(|_| !ask.request_id.is_empty()) {
+            Some(player) => self.play_once(player, &ask).await?,
+            None => (self.play(&ask).await?, false),
+        };
+        let (seat, name) = (seat_of(&self.room), self.around.name.as_str());
+        let snapshot = ask.snapshot.map(|_| wire::snapshot(&self.room, name, seat, self.now()).into());
+        Ok(Answer { played, is_repeat, snapshot, seat, room_version: self.room.version() })
     }
 
     fn point(&mut self, seat: Option<PlayerId>, cursor: pb::Cursor) -> Result<(), Refusal> {
@@ -45,7 +48,19 @@ impl LiveRoom {
         Ok(())
     }
 
-    async fn play(&mut self, ask: &Ask) -> Result<Answer, Status> {
+    /// Plays a request unless it is the seat's latest. Returns its reply, and whether it was.
+    async fn play_once(&mut self, player: PlayerId, ask: &Ask) -> Result<(pb::PlayResponse, bool), Status> {
+        if let Some(reply) = self.room.reply_to(player, &ask.request_id) {
+            return Ok((pb::PlayResponse::decode(reply).map_err(|_| errors::store_down())?, true));
+        }
+        let played = self.play(ask).await?;
+        // This goes into the same commit as the moves.
+        let (request_id, reply) = (ask.request_id.clone(), played.encode_to_vec());
+        self.run(&Command::Remember { player, request_id, reply }).await?;
+        Ok((played, false))
+    }
+
+    async fn play(&mut self, ask: &Ask) -> Result<pb::PlayResponse, Status> {
         // The rules check the first move. A fault in a later one must refuse the batch too.
         for command in ask.commands.iter().skip(1) {
             if let Command::Act { action, .. } = command
@@ -54,7 +69,7 @@ impl LiveRoom {
                 self.room.cell(x, y).map_err(|refusal| errors::from_rules(&refusal))?;
             }
         }
-        let (mut answer, stage) = (Answer::default(), self.room.stage().number);
+        let (mut answer, stage) = (pb::PlayResponse::default(), self.room.stage().number);
         for command in &ask.commands {
             let (outcome, changes) = match self.execute_for(ask.address, command).await {
                 Ok(executed) => executed,
@@ -68,12 +83,13 @@ impl LiveRoom {
                 answer.cells.extend(own.map(|(_, run)| wire::cell_run(run)));
                 answer.score = seat.score;
             }
-            answer.outcomes.push(outcome);
+            answer.push_outcomes(outcome.into());
             self.settle().await;
             if outcome == Outcome::Mine || self.room.stage().number != stage {
                 break;
             }
         }
+        answer.version = self.room.version_for(ask.who.and_then(|who| Some(self.room.seat_of(who)?.id)));
         Ok(answer)
     }
 
@@ -85,32 +101,53 @@ impl LiveRoom {
     ) -> Result<(Outcome, Changes), Status> {
         let around = self.around.clone();
         let limits = &around.parts.limits;
-        let mut new_seat = None;
+        let (cells, mut new_seat) = (self.cells(), None);
         match command {
             Command::Join { who, .. } if self.room.seat_of(*who).is_none() => {
                 new_seat = Some((*who, limits.admit_seat(address)?))
             }
-            Command::Act { action: Action::Restart, .. } => limits.charge_deal(address, self.cells())?,
-            Command::Act { action: Action::Configure(options), .. } => {
-                let cells = options.width.saturating_mul(options.height).min(sweepers_game::MAX_SIDE.pow(2));
-                limits.check_cells(cells.saturating_sub(self.cells()))?;
-                limits.charge_deal(address, cells)?;
-            }
-            Command::Act { action: Action::Open { .. } | Action::Chord { .. }, .. } => {
-                limits.check_deals(address)?
-            }
+            Command::Act { action, .. } => self.admit(address, action)?,
             _ => {}
         }
-        let executed = self.execute(command).await?;
+        let (outcome, changes) = self.execute(command).await?;
         if let Some((seat, permit)) =
             new_seat.and_then(|(who, permit)| Some((self.room.seat_of(who)?, permit)))
         {
             self.presence.seat(seat.id, permit);
         }
-        // A clear that is followed by another stage causes a deal, which is this caller's to pay for.
-        if executed.0 == Outcome::Cleared && self.room.deadline().is_some() {
-            limits.owe_deal(address, self.cells());
+        if changes.reset {
+            let (cells, players) = (cells.max(self.cells()), self.room.seats().len());
+            limits.owe_reset(address, cells, players, around.broadcast.watchers());
         }
-        Ok(executed)
+        // A clear that is followed by another stage causes a deal, which is this caller's to pay for.
+        if outcome == Outcome::Cleared && self.room.deadline().is_some() {
+            limits.owe_deal(address, cells);
+            self.debtors.insert(address);
+            self.debtors.retain(|&debtor| limits.check_deals(debtor, cells).is_err());
+        }
+        Ok((outcome, changes))
+    }
+
+    /// Refuses an action that its caller's address cannot afford. Resuming and unlocking are never
+    /// refused, since each needs a pause or a lock before it.
+    fn admit(&self, address: IpAddr, action: &Action) -> Result<(), Status> {
+        let limits = &self.around.parts.limits;
+        match action {
+            Action::Pause(true) | Action::Lock(true) => limits.check_resets(address, self.cells()),
+            Action::Restart => {
+                limits.check_resets(address, self.cells())?;
+                limits.charge_deal(address, self.cells())
+            }
+            Action::Configure(options) => {
+                let cells = options.width.saturating_mul(options.height).min(sweepers_game::MAX_SIDE.pow(2));
+                limits.check_cells(cells.saturating_sub(self.cells()))?;
+                limits.check_resets(address, cells.max(self.cells()))?;
+                limits.charge_deal(address, cells)
+            }
+            Action::Open { .. } | Action::Chord { .. } if self.debtors.contains(&address) => {
+                limits.check_deals(address, self.cells())
+            }
+            _ => Ok(()),
+        }
     }
 }

@@ -1,6 +1,10 @@
 //! PostgreSQL, which any number of servers can share.
 
+mod options;
+mod passfile;
+mod servers;
 mod tls;
+mod verifier;
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -9,36 +13,43 @@ use std::time::Duration;
 use bytes::BytesMut;
 use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
+use tokio::time::timeout;
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
-use tokio_postgres::{Client, Config, Statement};
+use tokio_postgres::{Client, Statement};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::sql::{Database, Dialect, Row, Sql, Value};
 use super::{Result, StoreError, leases, schema};
+use servers::Servers;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Beyond this the connection is given up, which is the only cure for a network that drops packets.
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
-/// A node that freezes inside a transaction must lose its locks before it loses its lease.
-const SESSION: &str = "SET idle_in_transaction_session_timeout = '2s'";
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
+/// A node that freezes inside a transaction must lose its locks before it loses its lease. And a
+/// commit must be on disk, and on any synchronous standby, whatever the database's own default:
+/// only `remote_apply` is stricter than `on`.
+const SESSION: &str = "SET idle_in_transaction_session_timeout = '2s';
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'";
+const MIGRATION_TIMEOUT: Duration = Duration::from_secs(600);
 /// Any number that no other program uses for an advisory lock on this database.
 const MIGRATION_LOCK: &str = "SELECT pg_advisory_xact_lock(1398231122)";
 const FIRST_FORMAT_WITH_NODES: usize = 2;
 
 pub(super) struct Postgres {
-    config: Config,
-    tls: MakeRustlsConnect,
+    servers: Servers,
     runtime: Handle,
 }
 
 impl Postgres {
     /// Creates or upgrades the tables. It blocks, and needs a tokio runtime beside it.
-    pub fn open(url: &str) -> Result<Self> {
-        let (url, tls) = tls::split(url)?;
-        let mut config: Config = url.parse()?;
-        config.application_name("sweepers-server");
-        let database = Self { config, tls, runtime: Handle::current() };
-        let sql = &mut *database.connect()?;
+    pub fn open(location: &str) -> Result<Self> {
+        let servers = Servers::new(location, |name| std::env::var(name).ok())?;
+        let database = Self { servers, runtime: Handle::current() };
+        // An upgrade rewrites tables of any size, and other nodes that start wait for it.
+        let sql = &mut database.connect_with(MIGRATION_TIMEOUT)?;
+        if sql.first("SELECT 1 WHERE current_setting('fsync') = 'off'", &[])?.is_some() {
+            tracing::warn!("PostgreSQL runs with fsync off, so a power cut can lose moves");
+        }
         sql.begin()?;
         sql.script(MIGRATION_LOCK)?;
         let has_tables = sql.first("SELECT 1 WHERE to_regclass('server') IS NOT NULL", &[])?.is_some();
@@ -52,42 +63,52 @@ impl Postgres {
         sql.script("COMMIT")?;
         Ok(database)
     }
+
+    fn connect_with(&self, patience: Duration) -> Result<Connection> {
+        let (client, driver) = self.runtime.block_on(self.servers.connect())?;
+        let (runtime, tls) = (self.runtime.clone(), self.servers.connector());
+        let mut connection = Connection { client, driver, runtime, tls, patience, prepared: HashMap::new() };
+        connection.script(SESSION)?;
+        Ok(connection)
+    }
 }
 
 impl Database for Postgres {
     fn connect(&self) -> Result<Box<dyn Sql>> {
-        let (client, driver) = wait(&self.runtime, CONNECT_TIMEOUT, self.config.connect(self.tls.clone()))?;
-        let driver = self.runtime.spawn(driver).abort_handle();
-        let mut connection =
-            Connection { client, driver, runtime: self.runtime.clone(), prepared: HashMap::new() };
-        connection.script(SESSION)?;
-        Ok(Box::new(connection))
+        Ok(Box::new(self.connect_with(CALL_TIMEOUT)?))
     }
-}
-
-fn wait<T>(
-    runtime: &Handle,
-    patience: Duration,
-    work: impl Future<Output = Result<T, tokio_postgres::Error>>,
-) -> Result<T> {
-    let waited = runtime.block_on(async { tokio::time::timeout(patience, work).await });
-    Ok(waited.map_err(|_| StoreError::Failed("PostgreSQL did not answer in time".to_owned()))??)
 }
 
 struct Connection {
     client: Client,
     driver: AbortHandle,
     runtime: Handle,
+    tls: MakeRustlsConnect,
+    patience: Duration,
     /// The store's statements are a fixed set.
     prepared: HashMap<String, Statement>,
 }
 
 impl Connection {
+    /// A call that takes too long ends the connection, and is cancelled: PostgreSQL does not notice
+    /// that a client has gone while it waits for a lock or a standby. `statement_timeout` would not
+    /// do, since a commit whose wait for a standby is cancelled reports success.
+    fn wait<T>(&self, work: impl Future<Output = Result<T, tokio_postgres::Error>>) -> Result<T> {
+        self.runtime.block_on(async {
+            if let Ok(done) = timeout(self.patience, work).await {
+                return Ok(done?);
+            }
+            self.driver.abort();
+            _ = timeout(CANCEL_TIMEOUT, self.client.cancel_token().cancel_query(self.tls.clone())).await;
+            Err(StoreError::Failed("PostgreSQL did not answer in time".to_owned()))
+        })
+    }
+
     fn prepare(&mut self, text: &str) -> Result<Statement> {
         if let Some(statement) = self.prepared.get(text) {
             return Ok(statement.clone());
         }
-        let statement = wait(&self.runtime, CALL_TIMEOUT, self.client.prepare(text))?;
+        let statement = self.wait(self.client.prepare(text))?;
         self.prepared.insert(text.to_owned(), statement.clone());
         Ok(statement)
     }
@@ -106,20 +127,20 @@ impl Sql for Connection {
 
     fn execute(&mut self, statement: &str, params: &[Value]) -> Result<u64> {
         let statement = self.prepare(statement)?;
-        wait(&self.runtime, CALL_TIMEOUT, self.client.execute_raw(&statement, params))
+        self.wait(self.client.execute_raw(&statement, params))
     }
 
     fn query(&mut self, statement: &str, params: &[Value]) -> Result<Vec<Row>> {
         let (statement, params) =
             (self.prepare(statement)?, params.iter().map(|it| it as _).collect::<Vec<_>>());
-        let rows = wait(&self.runtime, CALL_TIMEOUT, self.client.query(&statement, &params))?;
+        let rows = self.wait(self.client.query(&statement, &params))?;
         rows.iter()
             .map(|row| (0..row.len()).map(|column| value(row, column)).collect::<Result<_>>().map(Row))
             .collect()
     }
 
     fn script(&mut self, statements: &str) -> Result<()> {
-        wait(&self.runtime, CALL_TIMEOUT, self.client.batch_execute(statements))
+        self.wait(self.client.batch_execute(statements))
     }
 
     fn begin(&mut self) -> Result<()> {

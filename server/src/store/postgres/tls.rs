@@ -1,110 +1,74 @@
-//! `sslmode` and `sslrootcert`, with the meanings that they have for `psql`.
+//! `sslmode` and `sslrootcert`, which never check less than they do for libpq.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::ClientConfig;
+use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use crate::store::{Result, StoreError};
+use super::options::{Options, named, refused};
+use super::verifier::Verifier;
+use crate::store::Result;
 
-/// Takes the TLS options that the driver does not know out of `url`, and carries them out.
-pub(super) fn split(url: &str) -> Result<(String, MakeRustlsConnect)> {
-    let (base, query) = url.split_once('?').unwrap_or((url, ""));
-    let (mut mode, mut root_file, mut others) = ("prefer", None, Vec::new());
-    for option in query.split('&').filter(|option| !option.is_empty()) {
-        match option.split_once('=') {
-            Some(("sslmode", value)) => mode = value,
-            Some(("sslrootcert", path)) => {
-                root_file = Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy())
+pub(super) struct Tls {
+    pub connector: MakeRustlsConnect,
+    /// The ways to try a host, in order.
+    pub attempts: &'static [SslMode],
+    pub checks_name: bool,
+}
+
+impl Tls {
+    /// `folder` is where libpq looks for the user's own files.
+    pub fn new(options: &mut Options, folder: Option<PathBuf>) -> Result<Self> {
+        let root = options.take("sslrootcert");
+        let trusts_system = root.as_deref() == Some("system");
+        let usual_mode = if trusts_system { "verify-full" } else { "prefer" };
+        let mode = options.take("sslmode").unwrap_or_else(|| usual_mode.to_owned());
+        let attempts: &[_] = match mode.as_str() {
+            "disable" => &[SslMode::Disable],
+            "allow" => &[SslMode::Disable, SslMode::Prefer],
+            "prefer" => &[SslMode::Prefer, SslMode::Disable],
+            "require" | "verify-ca" | "verify-full" => &[SslMode::Require],
+            _ => return refused(format!("{mode:?} is no {}", named("sslmode"))),
+        };
+        let own_file = |name| folder.as_ref().map(|folder| folder.join(name)).filter(|file| file.exists());
+        let root_file = root.map(PathBuf::from).or_else(|| own_file("root.crt"));
+        let system_roots = || Some(rustls_native_certs::load_native_certs().certs);
+        let roots = match (mode.as_str(), root_file) {
+            ("verify-full", _) if trusts_system => system_roots(),
+            // Anybody can get a certificate from those, for a name of their own.
+            _ if trusts_system => return refused("sslrootcert=system needs sslmode=verify-full"),
+            ("disable", _) => None,
+            ("allow" | "prefer", Some(file)) if !file.exists() => None,
+            (_, Some(file)) => Some(read_roots(&file)?),
+            ("verify-full", None) => system_roots(),
+            ("verify-ca", None) => {
+                return refused("sslmode=verify-ca needs sslrootcert, or ~/.postgresql/root.crt");
             }
-            _ => others.push(option),
+            (_, None) => None,
+        };
+        if let Some(list) = own_file("root.crl").filter(|_| roots.is_some()) {
+            return refused(format!("{} is a list of revocations, which is not supported", list.display()));
         }
+
+        let (provider, checks_name) = (crate::crypto::provider(), mode == "verify-full");
+        let verifier = Verifier::new(roots, checks_name, provider.signature_verification_algorithms);
+        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let builder = builder.or_else(|error| refused(error.to_string()))?.dangerous();
+        let mut config = builder.with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth();
+        // `sslnegotiation=direct` needs this.
+        config.alpn_protocols = vec![b"postgresql".to_vec()];
+        Ok(Self { connector: MakeRustlsConnect::new(config), attempts, checks_name })
     }
-    let (driver_mode, checks_chain) = match mode {
-        "disable" => ("sslmode=disable", false),
-        "allow" | "prefer" => ("sslmode=prefer", false),
-        "require" => ("sslmode=require", root_file.is_some()),
-        "verify-ca" | "verify-full" => ("sslmode=require", true),
-        _ => return Err(StoreError::Failed(format!("{mode:?} is no sslmode"))),
-    };
-    others.push(driver_mode);
-    let provider = crate::crypto::provider();
-    let roots = checks_chain.then(|| roots(root_file.as_deref())).transpose()?;
-    let verifier = Verifier {
-        roots,
-        checks_name: mode == "verify-full",
-        algorithms: provider.signature_verification_algorithms,
-    };
-    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-    let builder = builder.map_err(|error| StoreError::Failed(error.to_string()))?.dangerous();
-    let config = builder.with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth();
-    Ok((format!("{base}?{}", others.join("&")), MakeRustlsConnect::new(config)))
 }
 
-fn roots(file: Option<&str>) -> Result<RootCertStore> {
-    let certificates = match file.filter(|&file| file != "system") {
-        Some(path) => CertificateDer::pem_file_iter(path)
-            .and_then(Iterator::collect)
-            .map_err(|error| StoreError::Failed(format!("cannot read sslrootcert {path}: {error}")))?,
-        None => rustls_native_certs::load_native_certs().certs,
-    };
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(certificates);
-    Ok(roots)
-}
-
-#[derive(Debug)]
-struct Verifier {
-    /// Without them the connection is only encrypted.
-    roots: Option<RootCertStore>,
-    checks_name: bool,
-    algorithms: WebPkiSupportedAlgorithms,
-}
-
-impl ServerCertVerifier for Verifier {
-    fn verify_server_cert(
-        &self,
-        certificate: &CertificateDer<'_>,
-        chain: &[CertificateDer<'_>],
-        name: &ServerName<'_>,
-        _: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, Error> {
-        if let Some(roots) = &self.roots {
-            let certificate = ParsedCertificate::try_from(certificate)?;
-            verify_server_cert_signed_by_trust_anchor(&certificate, roots, chain, now, self.algorithms.all)?;
-            if self.checks_name {
-                verify_server_name(&certificate, name)?;
-            }
-        }
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signed: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls12_signature(message, certificate, signed, &self.algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signed: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls13_signature(message, certificate, signed, &self.algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
+fn read_roots(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    match CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
+        Ok(roots) if !roots.is_empty() => Ok(roots),
+        Ok(_) => refused(format!("the root file {} holds no PEM certificate", file.display())),
+        Err(error) => refused(format!("cannot read the root file {}: {error}", file.display())),
     }
 }

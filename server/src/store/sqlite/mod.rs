@@ -20,9 +20,12 @@ const USES_WAL: (usize, u8) = (18, 2);
 const FULLY_CHECKED_BYTES: u64 = 4 << 20;
 /// Only an operator's own tool can hold the write lock.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
-/// How long the write-ahead log grows, to about 40 MB. Copying it back holds up every commit for
-/// some milliseconds, and at SQLite's default of 1,000 a busy server does so ten times a second.
-const WAL_PAGES: u32 = 10_000;
+/// How long the write-ahead log grows. Copying it back holds up every commit for some
+/// milliseconds, and at SQLite's default of 4 MB a busy server does so ten times a second.
+const WAL_BYTES: u64 = 40_000_000;
+/// The log takes at most one in this many bytes of the free disk, since copying it back needs room.
+const WAL_SHARE: u64 = 4;
+const PAGE_BYTES: u64 = 4_096;
 
 pub(super) struct Memory;
 
@@ -50,7 +53,7 @@ impl SqliteFile {
         if let Some(folder) = path.parent() {
             fs::create_dir_all(folder)?;
         }
-        private_file().create(true).append(true).open(path)?;
+        open_or_create(path)?;
         let path = path.canonicalize()?;
         let lock = lock(&path)?;
         let format = if fs::metadata(&path)?.len() == 0 { 0 } else { inspect(&path)?.1 };
@@ -70,17 +73,37 @@ impl Database for SqliteFile {
     fn connect(&self) -> Result<Box<dyn Sql>> {
         Ok(Box::new(connect(&self.path, OpenFlags::SQLITE_OPEN_READ_WRITE)?))
     }
+
+    /// Fits the write-ahead log to the disk. One that a long read has stretched is cut back when it
+    /// next starts over.
+    fn maintain(&self, writer: &mut dyn Sql, has_failed: bool) -> Result<()> {
+        if has_failed {
+            // The log may be what filled the disk.
+            writer.query("PRAGMA wal_checkpoint(TRUNCATE)", &[])?;
+        }
+        let log = fs::metadata(beside(&self.path, "-wal")).map_or(0, |log| log.len());
+        let bytes = WAL_BYTES.min((fs4::available_space(&self.path)? + log) / WAL_SHARE);
+        let pages = (bytes / PAGE_BYTES).max(1);
+        // The limit leaves room for the commit that passes the mark, so a usual log is never cut.
+        let limit = bytes + bytes / 4;
+        writer.script(&format!("PRAGMA wal_autocheckpoint = {pages}; PRAGMA journal_size_limit = {limit}"))
+    }
 }
 
 /// Keeps other servers from the database at the canonical `path`. The lock is on a file of its
 /// own, because one on the database would keep `backup` out too.
 pub(super) fn lock(path: &Path) -> Result<File> {
-    let lock = private_file().create(true).append(true).open(beside(path, ".lock"))?;
+    let lock = open_or_create(&beside(path, ".lock"))?;
     match lock.try_lock() {
         Ok(()) => Ok(lock),
         Err(TryLockError::WouldBlock) => Err(StoreError::InUse),
         Err(TryLockError::Error(error)) => Err(error.into()),
     }
+}
+
+/// Windows locks only a file that is open for reading or writing, not just for appending.
+fn open_or_create(path: &Path) -> io::Result<File> {
+    private_file().create(true).write(true).truncate(false).open(path)
 }
 
 fn beside(path: &Path, ending: &str) -> PathBuf {
@@ -103,7 +126,6 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     connection.set_prepared_statement_cache_capacity(64);
     // `fullfsync` is what reaches the disk on macOS; elsewhere it has no effect.
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
-    connection.pragma_update(None, "wal_autocheckpoint", WAL_PAGES)?;
     Ok(connection)
 }
 

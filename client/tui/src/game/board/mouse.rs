@@ -68,6 +68,10 @@ impl Mouse {
     pub fn event(&mut self, event: MouseEvent, over: Option<Cell>, scene: &Scene) -> Vec<Intent> {
         let before = std::mem::replace(&mut self.over, over);
         let click = Gesture::Click { chords: over.is_some_and(|cell| scene.view.tile(cell).is_open()) };
+        self.follow_buttons(event.kind);
+        // A press that could not move must not become a move when it is let go.
+        self.gesture
+            .take_if(|_| matches!(event.kind, MouseEventKind::Down(_)) && !scene.view.can_move(scene.now));
         match (event.kind, self.gesture) {
             // A click on the results puts them aside, and never reaches the board beneath.
             (MouseEventKind::Down(_), _) if scene.view.phase().is_over() => return vec![Intent::HideResults],
@@ -86,7 +90,7 @@ impl Mouse {
             (MouseEventKind::Up(_), _) => {
                 // A release somewhere that no drag reported is no click.
                 let released = self.held().filter(|_| over == before);
-                self.let_go();
+                self.gesture = None;
                 let stroke = |kind| if kind == MoveKind::Chord { Stroke::Chord } else { Stroke::Open };
                 return Vec::from_iter(released.map(|(kind, cell)| Intent::Strike(cell, stroke(kind))));
             }
@@ -97,18 +101,30 @@ impl Mouse {
         Vec::new()
     }
 
+    /// Two buttons make a chord wherever either went down, and so never open a cell.
+    fn follow_buttons(&mut self, kind: MouseEventKind) {
+        match kind {
+            MouseEventKind::Down(MouseButton::Right) | MouseEventKind::Drag(MouseButton::Right) => {
+                (self.right_down, self.gesture) = (true, self.gesture.map(|_| Gesture::Chord));
+            }
+            MouseEventKind::Up(MouseButton::Right) => self.right_down = false,
+            MouseEventKind::Down(MouseButton::Middle) => self.gesture = Some(Gesture::Chord),
+            MouseEventKind::Down(MouseButton::Left) if self.right_down => self.gesture = Some(Gesture::Chord),
+            _ => {}
+        }
+    }
+
     fn press(&mut self, button: MouseButton, cell: Cell, click: Gesture) -> Option<Intent> {
-        let is_right = button == MouseButton::Right;
-        let both = if is_right { self.gesture.is_some() } else { self.right_down };
-        self.right_down |= is_right;
-        if both || button == MouseButton::Middle {
-            self.gesture = Some(Gesture::Chord);
-        } else if is_right || (self.flag_mode && click == Gesture::Click { chords: false }) {
-            return Some(Intent::Strike(cell, Stroke::Toggle(Tile::Flag)));
+        if self.gesture == Some(Gesture::Chord) {
+            None
+        } else if button == MouseButton::Right
+            || (self.flag_mode && click == Gesture::Click { chords: false })
+        {
+            Some(Intent::Strike(cell, Stroke::Toggle(Tile::Flag)))
         } else {
             self.gesture = Some(click);
+            None
         }
-        None
     }
 }
 

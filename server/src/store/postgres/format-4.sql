@@ -1,0 +1,12 @@
+-- The SQLite script of the same name explains these.
+
+ALTER TABLE replay_players ADD COLUMN seen_by TEXT COLLATE "C";
+UPDATE replay_players SET seen_by = (
+    SELECT CASE
+        WHEN only_for IS NULL AND listed = 1 THEN ''
+        WHEN only_for IS NULL THEN player
+        WHEN listed = 1 OR only_for = player THEN only_for
+    END FROM replays WHERE id = replay
+);
+DROP INDEX replay_players_by_tag;
+CREATE INDEX replay_players_by_tag ON replay_players (tag, seen_by, finished_at);
