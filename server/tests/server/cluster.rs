@@ -156,7 +156,7 @@ async fn the_format_is_upgraded_only_once_every_node_has_stopped() {
     let db = Database::postgres();
     let (old, client) = start(&db.location).await;
     let ann = client.host(coop(), SMALL).await;
-    db.run("UPDATE server SET format = 2; ALTER TABLE heads ADD COLUMN version BIGINT");
+    db.undo_format_4();
     let error = format!("{:#}", Server::start(config(&db.location)).await.err().unwrap());
     assert!(error.contains("stop every node"), "{error}");
     ann.open(0, 0).await;

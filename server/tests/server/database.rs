@@ -49,6 +49,15 @@ impl Database {
         }
     }
 
+    /// Gives the tables the shape that they had in format 3.
+    pub fn undo_format_4(&self) {
+        self.run(
+            "DROP INDEX replay_players_by_tag; ALTER TABLE replay_players DROP COLUMN seen_by;
+             CREATE INDEX replay_players_by_tag ON replay_players (tag, finished_at);
+             UPDATE server SET format = 3",
+        );
+    }
+
     /// Makes every move's commit fail, as a full disk does, or lets them through again.
     pub fn set_failing(&self, failing: bool) {
         for table in ["log", "server"] {

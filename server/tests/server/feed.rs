@@ -34,7 +34,7 @@ async fn play_at_random(mut player: Client, seed: u64, upsets: bool) {
     }
 }
 
-async fn assert_feeds_converge(client: &Client, options: Options) {
+async fn assert_feeds_converge(client: Client, options: Options) {
     let ann = client.host(options, SMALL).await;
     let mut players = vec![ann.clone(), ann.guest("bob").await];
     if ann.view().await.settings().max_players > 2 {
@@ -58,12 +58,14 @@ async fn assert_feeds_converge(client: &Client, options: Options) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn feeds_converge_under_random_concurrent_play_in_every_mode() {
-    let (_server, client) = start(":memory:").await;
+    let (server, _) = start(":memory:").await;
     let versus = Options { intermission_ms: Some(0), ..Options::default() };
     let usual = Mode::ALL.iter().map(|&mode| Options { mode, ..Options::default() });
     let race = Options { mode: Mode::Race, freeze_ms: 100, ..Options::default() };
     let others = [versus, Options { stages: 2, ..versus }, Options { lives: 2, ..coop() }, race];
-    join_all(usual.chain(others).map(|options| assert_feeds_converge(&client, options))).await;
+    // h2 drops a connection on which some ten thousand small messages lie unread.
+    join_all(usual.chain(others).map(|options| assert_feeds_converge(connect(server.address()), options)))
+        .await;
 }
 
 #[tokio::test]

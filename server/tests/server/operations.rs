@@ -155,7 +155,7 @@ async fn the_operator_s_new_lobby_rules_apply_and_its_runs_are_ranked() {
             client.scores("lobby", pb::Period::AllTime).await.first().map_or(0, |entry| entry.score),
             score
         );
-        ann.join("ann", false).await.unwrap();
+        ann = client.guest("ann").await;
     }
 }
 

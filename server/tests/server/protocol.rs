@@ -80,7 +80,7 @@ async fn a_call_ends_at_its_own_deadline() {
     };
     assert_refused(within("Watch", "200m").await, Code::DeadlineExceeded, "DEADLINE_EXCEEDED");
     within("GetRoom", "99999999H").await.unwrap();
-    for malformed in ["", "5", "S", "-1S", "1é"] {
+    for malformed in ["", "5", "S", "-1S", "1.5S"] {
         assert_refused(within("Ping", malformed).await, Code::InvalidArgument, "BAD_REQUEST");
     }
 }

@@ -446,10 +446,7 @@ async fn a_tag_lists_to_each_caller_only_what_they_may_see(db: Database) {
 
     // The same, once they have come from format 3.
     _server.stop().await;
-    db.run(
-        "DROP INDEX replay_players_by_tag; ALTER TABLE replay_players DROP COLUMN seen_by;
-         CREATE INDEX replay_players_by_tag ON replay_players (tag, finished_at); UPDATE server SET format = 3",
-    );
+    db.undo_format_4();
     let (_server, client) = start(&db.location).await;
     check(&client).await;
 }

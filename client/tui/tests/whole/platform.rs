@@ -32,7 +32,7 @@ impl Visitor {
             name,
             memory: Mutex::default(),
             files: Mutex::default(),
-            server: Borrowed(server.address()),
+            server: Borrowed(server.address(), Arc::default()),
         })
     }
 
@@ -73,7 +73,7 @@ impl Platform for Visitor {
     }
 
     fn start_server(&self, _: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
-        Box::pin(async { Ok(Box::new(self.server) as _) })
+        Box::pin(async { Ok(Box::new(self.server.clone()) as _) })
     }
 
     fn hosting(&self) -> Hosting {
@@ -81,8 +81,9 @@ impl Platform for Visitor {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Borrowed(SocketAddr);
+/// A server, and the room of its last solo game.
+#[derive(Clone)]
+pub struct Borrowed(SocketAddr, Arc<Mutex<Option<RoomName>>>);
 
 impl LocalServer for Borrowed {
     fn address(&self) -> SocketAddr {
@@ -102,10 +103,12 @@ impl LocalServer for Borrowed {
     }
 
     fn solo_room(&self) -> Option<RoomName> {
-        None
+        self.1.lock().unwrap().clone()
     }
 
-    fn set_solo_room(&self, _: &RoomName) {}
+    fn set_solo_room(&self, room: &RoomName) {
+        *self.1.lock().unwrap() = Some(room.clone());
+    }
 
     fn stop(self: Box<Self>) -> BoxFuture<'static, ()> {
         Box::pin(async {})
