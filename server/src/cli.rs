@@ -93,8 +93,6 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         }
         #[cfg(feature = "postgres")]
         Some(Command::Import { file }) => {
-            let runtime = tokio::runtime::Runtime::new()?;
-            let _beside = runtime.enter();
             let rows = store::import(&file, &cli.config.database()?);
             Ok(writeln!(
                 std::io::stdout(),

@@ -106,6 +106,12 @@ pub(crate) fn moved() -> Status {
     refusal(Code::Unavailable, "ROOM_MOVING", "the room is moving to another node; try again shortly", None)
 }
 
+/// The call was not made.
+pub(crate) fn overloaded() -> Status {
+    let why = "the server is too far behind to take this call; try again shortly";
+    refusal(Code::Unavailable, "OVERLOADED", why, Some(Duration::from_secs(1)))
+}
+
 pub(crate) fn store_down() -> Status {
     refusal(Code::Unavailable, "STORE_DOWN", "the server's database is failing; try again shortly", None)
 }

@@ -11,6 +11,7 @@
 //! # Ok(()) }
 //! ```
 
+mod backlog;
 mod cli;
 mod cluster;
 mod config;

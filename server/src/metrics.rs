@@ -1,5 +1,6 @@
 //! Prometheus metrics. No label holds anything that a user chose.
 
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
@@ -15,6 +16,8 @@ type Labelled<Value, Metric> = Family<[(&'static str, Value); 1], Metric>;
 
 pub(crate) struct Metrics {
     pub moves: Counter,
+    /// Jobs for the store whose callers had gone before their turn.
+    pub dropped: Counter,
     pub commit_seconds: Histogram,
     call_seconds: Labelled<&'static str, Histogram>,
     refusals: Labelled<String, Counter>,
@@ -29,6 +32,7 @@ impl Metrics {
     pub fn new() -> Self {
         Self {
             moves: Counter::default(),
+            dropped: Counter::default(),
             commit_seconds: latency(),
             call_seconds: Family::new_with_constructor(latency),
             refusals: Family::default(),
@@ -45,7 +49,7 @@ impl Metrics {
     }
 
     /// Everything, in the text format that Prometheus reads.
-    pub fn render(&self, limits: &Limits, is_store_healthy: bool) -> String {
+    pub fn render(&self, limits: &Limits, is_store_healthy: bool, backlog: Duration) -> String {
         let mut registry = Registry::with_prefix("sweepers");
         for (name, help, value) in [
             ("rooms", "Rooms in memory", limits.rooms.used()),
@@ -53,12 +57,16 @@ impl Metrics {
             ("players", "Seats in the rooms in memory", limits.seats.used()),
             ("feeds", "Open feeds and replay streams", limits.feeds.used()),
             ("connections", "Open connections", limits.connections.used()),
-            ("store_healthy", "Whether the last transaction was committed", is_store_healthy.into()),
+            ("store_healthy", "Whether commits succeed, and in time", is_store_healthy.into()),
         ] {
             let gauge = Gauge::<i64>::default();
             gauge.set(value as i64);
             registry.register(name, help, gauge);
         }
+        let waiting = Gauge::<f64, AtomicU64>::default();
+        waiting.set(backlog.as_secs_f64());
+        registry.register("store_backlog_seconds", "How long the oldest commit has been waiting", waiting);
+        registry.register("store_dropped", "Jobs that nobody waited for any more", self.dropped.clone());
         registry.register("moves", "Moves played", self.moves.clone());
         registry.register("commit_seconds", "Time of one transaction", self.commit_seconds.clone());
         registry.register("call_seconds", "Time from a request to its reply", self.call_seconds.clone());

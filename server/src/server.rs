@@ -72,7 +72,7 @@ impl Server {
         let transport = Transport::new(protocols, services, limits.clone(), metrics.clone());
         let serving = tokio::spawn(transport.run(listener, stopping.clone()));
         if let Some(scrapes) = scrapes {
-            let render = move || metrics.render(&limits, store.is_healthy());
+            let render = move || metrics.render(&limits, store.is_healthy(), store.backlog());
             tokio::spawn(stopping.clone().run_until_cancelled_owned(serve_scrapes(scrapes, render)));
         }
         let finished = tokio::spawn(run(upkeep, actors, serving, stopping.clone()));
@@ -118,11 +118,8 @@ async fn assemble(
     Settings::new(lobby_rules, &Source::Random).context("the lobby's rules cannot be played")?;
     let (location, metrics) = (config.database()?, Arc::new(Metrics::new()));
     let kind = Location::of(&location)?;
-    let opening = tokio::task::spawn_blocking({
-        let (location, metrics) = (location.clone(), metrics.clone());
-        move || Store::open(&location, metrics)
-    });
-    let store = Arc::new(opening.await?.with_context(|| format!("cannot use {kind}"))?);
+    let store = Store::open(&location, metrics.clone()).await;
+    let store = Arc::new(store.with_context(|| format!("cannot use {kind}"))?);
     let cluster = if kind == Location::Postgres {
         Some(Arc::new(Cluster::join(config, store.clone(), stopping.clone()).await?))
     } else {

@@ -11,7 +11,6 @@ use crate::limits::Limits;
 use crate::store::{DAY_MS, Pruning, Store, unix_ms};
 use crate::transport::Certificate;
 
-const PROBE_EVERY: Duration = Duration::from_millis(500);
 const TIDY_EVERY: Duration = Duration::from_secs(5);
 const BANS_EVERY: Duration = Duration::from_secs(2);
 const EXPIRY_EVERY: Duration = Duration::from_millis(DAY_MS);
@@ -34,6 +33,7 @@ impl Upkeep {
     pub async fn run(&self) {
         tokio::join!(
             self.follow_store(),
+            self.store.keep_probing(),
             self.tidy(),
             self.follow_cluster(),
             self.prune(),
@@ -41,16 +41,12 @@ impl Upkeep {
         );
     }
 
-    /// Health follows the store, and a failing store is tried until it works.
     async fn follow_store(&self) {
         let mut health = self.store.health();
-        while health.wait_for(|healthy| !healthy).await.is_ok() {
-            self.is_serving.send_replace(false);
-            while !self.store.is_healthy() {
-                sleep(PROBE_EVERY).await;
-                self.store.probe().await;
-            }
-            self.is_serving.send_replace(true);
+        health.mark_changed();
+        while health.changed().await.is_ok() {
+            let is_healthy = *health.borrow();
+            self.is_serving.send_if_modified(|said| std::mem::replace(said, is_healthy) != is_healthy);
         }
     }
 

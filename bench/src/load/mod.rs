@@ -1,22 +1,25 @@
-//! The server under load, in turn with Colyseus. It reads `/proc`, so it needs Linux.
+//! The server under load, in turn with its peers. It reads `/proc`, so it needs Linux.
 
 mod colyseus;
+mod distance;
+mod flat_out;
 pub mod growth;
 mod grpc;
 mod process;
+mod report;
 pub mod soak;
 mod sweepers;
+mod workerd;
 mod workload;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-use futures_util::future::try_join_all;
-use serde_json::json;
 
 use crate::stats::Spread;
-use process::{Kind, Process};
+use process::Kind;
+use report::Report;
 use workload::{Board, Measured, Workload};
 
 const EXPERT: Board = Board { width: 30, height: 16 };
@@ -39,6 +42,11 @@ const CROWD: Workload = Workload {
 };
 const IDLE: Workload =
     Workload { rooms: 1, watchers: 5_000, moves_a_second: 1, warm_up: 0, seconds: 2, ..TABLES };
+/// The tables, at a rate that workerd sustains too.
+const SLOW_TABLES: Workload = Workload { moves_a_second: 2, seconds: 10, ..TABLES };
+const FAR_TABLES: Workload = Workload { rooms: 1_000, players: 2, moves_a_second: 1, seconds: 8, ..TABLES };
+const FAILOVER_ROUND_TRIP: Duration = Duration::from_millis(5);
+const LEASE_SECONDS: f64 = 5.0;
 /// The generator has one thread. Above this share of a core, it is what limits a run.
 const GENERATOR_LIMIT: f64 = 85.0;
 
@@ -46,9 +54,14 @@ const GENERATOR_LIMIT: f64 = 85.0;
 enum Part {
     Tables,
     HalfTables,
+    SlowTables,
     Crowd,
     Idle,
     FlatOut,
+    /// Needs --db.
+    Distance,
+    /// Needs --db.
+    Failover,
 }
 
 #[derive(clap::Args)]
@@ -58,7 +71,7 @@ pub struct Args {
     /// Runs only these workloads.
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
-    /// Leaves Colyseus out.
+    /// Leaves the peers out.
     #[arg(long)]
     no_peer: bool,
     /// A small, short run without the peer, which shows only that no update is lost.
@@ -67,6 +80,9 @@ pub struct Args {
     /// A PostgreSQL on this machine, in place of a new SQLite file.
     #[arg(long, value_name = "URL")]
     db: Option<String>,
+    /// How far away that database is for the workload `distance`.
+    #[arg(long, default_value_t = 20, value_name = "MS")]
+    round_trip_ms: u64,
     /// Also writes the table here, as JSON.
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -81,122 +97,139 @@ const P99: Figure = ("p99 latency, ms", |it| it.p99_ms);
 const MEMORY: Figure = ("memory, MiB", |it| it.memory_mib);
 const GENERATOR: Figure = ("generator's CPU, %", |it| it.generator_percent);
 
-#[derive(Default)]
-struct Report(Vec<serde_json::Value>);
-
-impl Report {
-    fn row(&mut self, name: String, ours: Spread, others: &[(&str, Spread)]) {
-        let compared =
-            others.iter().map(|(_, other)| format!(" {other} | {:.2} |", ours.median / other.median));
-        println!("| {name} | {ours} |{}", compared.collect::<String>());
-        let spread = |it: Spread| json!({"median": it.median, "least": it.least, "most": it.most});
-        let others: Vec<_> = others
-            .iter()
-            .map(|&(name, it)| json!({"name": name, "value": spread(it), "ratio": ours.median / it.median}))
-            .collect();
-        self.0.push(json!({"figure": name, "sweepers": spread(ours), "others": others}));
-    }
+fn in_memory() -> Kind {
+    Kind::Sweepers(Some(":memory:".into()))
 }
 
 pub async fn run(args: &Args) -> Result<()> {
     let runs = |part| args.only.is_empty() || args.only.contains(&part);
-    let (ours, rounds, mut report) =
-        (Kind::Sweepers(args.db.clone()), if args.smoke { 1 } else { args.rounds }, Report::default());
-    let peers =
-        [("Colyseus, patches", Kind::ColyseusPatches), ("Colyseus, immediate", Kind::ColyseusImmediate)];
-    let peers = if args.no_peer || args.smoke { &[][..] } else { &peers };
-    println!(
-        "| Median (range) | Sweepers |{}",
-        peers.iter().map(|(name, _)| format!(" {name} | Ratio |")).collect::<String>()
-    );
-    println!("|---|---|{}", "---|---|".repeat(peers.len()));
-    let parts: [(_, _, _, &[Figure]); 4] = [
-        (Part::Tables, "Tables", TABLES, &[CPU_A_MOVE, WRITES, P50, P99, MEMORY, GENERATOR]),
-        (
-            Part::HalfTables,
-            "Half the tables",
-            Workload { rooms: TABLES.rooms / 2, ..TABLES },
-            &[CPU_A_MOVE, P50, P99, MEMORY],
-        ),
-        (Part::Crowd, "Crowd", CROWD, &[CPU, WRITES, P99, GENERATOR]),
-        (Part::Idle, "Idle", IDLE, &[MEMORY]),
-    ];
-    for (part, name, full, figures) in parts.into_iter().filter(|part| runs(part.0)) {
-        let small = Workload {
-            rooms: full.rooms.min(10),
-            watchers: full.watchers.min(50),
-            warm_up: 0,
-            seconds: 1,
-            ..full
-        };
-        // Broadcasting each move to a crowd is more than a core can do, and nobody would.
-        let peers = &peers[..peers.len().min(if matches!(part, Part::Crowd | Part::Idle) { 1 } else { 2 })];
-        let kinds: Vec<_> = [&ours].into_iter().chain(peers.iter().map(|(_, kind)| kind)).collect();
-        let mut results = vec![Vec::new(); kinds.len()];
-        for at in (0..rounds).flat_map(|_| 0..kinds.len()) {
-            results[at].push(if args.smoke { small } else { full }.run(kinds[at]).await?);
-        }
-        for (label, figure) in figures {
-            let spread = |runs: &Vec<Measured>| runs.iter().map(figure).collect();
-            let others: Vec<_> =
-                peers.iter().zip(&results[1..]).map(|((name, _), runs)| (*name, spread(runs))).collect();
-            report.row(format!("{name}: {label}"), spread(&results[0]), &others);
-        }
-        for (kind, _) in kinds
-            .iter()
-            .zip(&results)
-            .filter(|(_, runs)| runs.iter().any(|it| it.generator_percent > GENERATOR_LIMIT))
-        {
-            eprintln!("{name}: the generator was the bottleneck for {kind:?}");
-        }
+    let mut bench = Bench { args, ours: Kind::Sweepers(args.db.clone()), report: Report::default() };
+    let (patches, immediate) =
+        (("Colyseus, patches", Kind::ColyseusPatches), ("Colyseus, immediate", Kind::ColyseusImmediate));
+    let of_tables = [CPU_A_MOVE, WRITES, P50, P99, MEMORY, GENERATOR];
+    if runs(Part::Tables) {
+        let others = vec![immediate.clone(), patches.clone(), ("Ours, in memory", in_memory())];
+        bench.compare("Tables", TABLES, others, &of_tables).await?;
+    }
+    if runs(Part::HalfTables) {
+        let half = Workload { rooms: TABLES.rooms / 2, ..TABLES };
+        bench.compare("Half the tables", half, vec![immediate], &of_tables).await?;
+    }
+    if runs(Part::SlowTables) {
+        bench.compare("Slow tables", SLOW_TABLES, vec![("workerd", Kind::Workerd)], &of_tables).await?;
+    }
+    // Broadcasting each move to a crowd is more than a core can do, and nobody would.
+    if runs(Part::Crowd) {
+        bench.compare("Crowd", CROWD, vec![patches.clone()], &[CPU, WRITES, P99, GENERATOR]).await?;
+    }
+    if runs(Part::Idle) {
+        bench.compare("Idle", IDLE, vec![patches], &[MEMORY]).await?;
     }
     if runs(Part::FlatOut) {
-        let (mut stored, mut in_memory) = (Vec::new(), Vec::new());
-        for _ in 0..rounds {
-            let time = Duration::from_millis(if args.smoke { 300 } else { 4_000 });
-            stored.push(flat_out(&ours, time).await?);
-            in_memory.push(flat_out(&Kind::Sweepers(Some(":memory:".into())), time).await?);
-        }
-        println!("\n| Median (range) | Stored | In memory | Ratio |\n|---|---|---|---|");
-        for (column, label) in ["moves a second", "CPU a move, µs", GENERATOR.0].into_iter().enumerate() {
-            let spread = |runs: &[[f64; 3]]| runs.iter().map(|run| run[column]).collect();
-            report.row(format!("Flat out: {label}"), spread(&stored), &[(":memory:", spread(&in_memory))]);
-        }
-        if stored.iter().chain(&in_memory).any(|run| run[2] > GENERATOR_LIMIT) {
-            eprintln!("Flat out: the generator was the bottleneck");
-        }
+        bench.flat_out().await?;
     }
-    args.json.iter().try_for_each(|path| std::fs::write(path, serde_json::to_vec_pretty(&report.0)?))?;
-    Ok(())
+    if let Some(url) = args.db.as_ref().filter(|_| runs(Part::Distance)) {
+        bench.distance(url).await?;
+    }
+    if let Some(url) = args.db.as_ref().filter(|_| runs(Part::Failover)) {
+        bench.failover(url).await?;
+    }
+    args.json.iter().try_for_each(|path| bench.report.save(path))
 }
 
-/// 64 players in 16 rooms, each with a feed, who move again as soon as they have their reply.
-/// Returns the moves a second, the server's CPU a move and the generator's share of a core.
-async fn flat_out(kind: &Kind, time: Duration) -> Result<[f64; 3]> {
-    let (server, mut players) = (Process::start(kind)?, Vec::new());
-    for _ in 0..16 {
-        let room = sweepers::create_striped(server.address, LARGEST, 4).await?;
-        for seat in 0..4 {
-            players
-                .push((seat, sweepers::Player::connect(server.address, &room, true, LARGEST.width).await?));
-        }
-    }
-    let (before, own_before, began) = (server.usage()?, process::usage(std::process::id())?, Instant::now());
-    let playing = players.into_iter().map(|(seat, mut player)| {
-        tokio::spawn(async move {
-            let mut moves = 0_u32;
-            for n in (seat..LARGEST.width * LARGEST.height / 2 - 1)
-                .step_by(4)
-                .take_while(|_| began.elapsed() < time)
-            {
-                player.open(LARGEST.nth_safe(n)).await?;
-                moves += 1;
+struct Bench<'a> {
+    args: &'a Args,
+    ours: Kind,
+    report: Report,
+}
+
+impl Bench<'_> {
+    /// Each kind's results. They take turns, so that the machine's moods fall on all alike.
+    async fn in_turn<K, T>(&self, kinds: &[K], run: impl AsyncFn(&K) -> Result<T>) -> Result<Vec<Vec<T>>> {
+        let mut results: Vec<_> = kinds.iter().map(|_| Vec::new()).collect();
+        for _ in 0..if self.args.smoke { 1 } else { self.args.rounds } {
+            for (kind, results) in kinds.iter().zip(&mut results) {
+                results.push(run(kind).await?);
             }
-            anyhow::Ok(f64::from(moves))
-        })
-    });
-    let moves = try_join_all(playing).await?.into_iter().sum::<Result<f64>>()?;
-    let (seconds, cpu) = (began.elapsed().as_secs_f64(), server.usage()?.cpu_seconds - before.cpu_seconds);
-    let own_cpu = process::usage(std::process::id())?.cpu_seconds - own_before.cpu_seconds;
-    Ok([moves / seconds, 1e6 * cpu / moves, 100.0 * own_cpu / seconds])
+        }
+        Ok(results)
+    }
+
+    fn scaled(&self, full: Workload) -> Workload {
+        let (rooms, watchers) = (full.rooms.min(10), full.watchers.min(50));
+        if self.args.smoke { Workload { rooms, watchers, warm_up: 0, seconds: 1, ..full } } else { full }
+    }
+
+    async fn compare(
+        &mut self,
+        name: &str,
+        workload: Workload,
+        mut others: Vec<(&str, Kind)>,
+        figures: &[Figure],
+    ) -> Result<()> {
+        others.retain(|_| !(self.args.no_peer || self.args.smoke));
+        let (names, mut kinds): (Vec<_>, Vec<_>) = others.into_iter().unzip();
+        kinds.insert(0, self.ours.clone());
+        let results = self.in_turn(&kinds, async |kind| self.scaled(workload).run(kind).await).await?;
+        self.report.table("Sweepers", &names);
+        for (label, figure) in figures {
+            let spreads: Vec<_> = results.iter().map(|runs| runs.iter().map(figure).collect()).collect();
+            self.report.row(&format!("{name}: {label}"), &spreads);
+        }
+        warn_of_generator(name, results.iter().flatten().map(|run| run.generator_percent));
+        Ok(())
+    }
+
+    async fn flat_out(&mut self) -> Result<()> {
+        let time = Duration::from_millis(if self.args.smoke { 300 } else { 4_000 });
+        let (name, other) = match self.args.db {
+            Some(_) => ("Ours, on SQLite", Kind::Sweepers(None)),
+            None => ("Ours, in memory", in_memory()),
+        };
+        let results =
+            self.in_turn(&[self.ours.clone(), other], async |kind| flat_out::run(kind, time).await).await?;
+        self.report.table("Sweepers", &[name]);
+        for (column, label) in ["moves a second", CPU_A_MOVE.0, GENERATOR.0].into_iter().enumerate() {
+            let spreads: Vec<_> =
+                results.iter().map(|runs| runs.iter().map(|run| run[column]).collect()).collect();
+            self.report.row(&format!("Flat out: {label}"), &spreads);
+        }
+        warn_of_generator("Flat out", results.iter().flatten().map(|run| run[2]));
+        Ok(())
+    }
+
+    async fn distance(&mut self, url: &str) -> Result<()> {
+        let round_trip = Duration::from_millis(self.args.round_trip_ms);
+        let far = Kind::Sweepers(Some(distance::far_away(url, round_trip)?));
+        let run = async |kind: &Kind| {
+            Ok((self.scaled(FAR_TABLES).run(kind).await?, distance::measure(round_trip)?))
+        };
+        let runs = self.in_turn(&[far], run).await?.concat();
+        self.report.table("Sweepers", &["A round trip"]);
+        for (label, figure) in [P50, P99] {
+            let spreads =
+                [runs.iter().map(|run| figure(&run.0)).collect(), runs.iter().map(|run| run.1).collect()];
+            self.report.row(&format!("Distance: {label}"), &spreads);
+        }
+        Ok(())
+    }
+
+    async fn failover(&mut self, url: &str) -> Result<()> {
+        let far = Kind::Sweepers(Some(distance::far_away(url, FAILOVER_ROUND_TRIP)?));
+        let (signals, rooms) = (["KILL", "TERM"], self.scaled(FAR_TABLES).rooms);
+        let results =
+            self.in_turn(&signals, async |signal| distance::fail_over(&far, rooms, signal).await).await?;
+        self.report.table("Sweepers", &["The lease"]);
+        for (signal, seconds) in signals.iter().zip(results) {
+            let spreads: [Spread; 2] = [seconds.into_iter().collect(), [LEASE_SECONDS].into_iter().collect()];
+            self.report.row(&format!("Failover after SIG{signal}: seconds"), &spreads);
+        }
+        Ok(())
+    }
+}
+
+fn warn_of_generator(name: &str, mut percents: impl Iterator<Item = f64>) {
+    if percents.any(|percent| percent > GENERATOR_LIMIT) {
+        eprintln!("{name}: the generator was the bottleneck in some round");
+    }
 }

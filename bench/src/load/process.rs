@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 /// `/proc` counts CPU time in hundredths of a second on every common Linux.
 const TICKS: f64 = 100.0;
+const WORKERD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/workerd");
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
@@ -17,6 +18,7 @@ pub enum Kind {
     Sweepers(Option<String>),
     ColyseusImmediate,
     ColyseusPatches,
+    Workerd,
 }
 
 pub struct Process {
@@ -40,10 +42,10 @@ impl Process {
         // Beside the binaries, because the usual temporary folder may be in memory.
         let binaries = std::env::current_exe()?.parent().context("no folder")?.to_owned();
         let folder = tempfile::tempdir_in(&binaries)?;
-        let mut command = Command::new(if matches!(kind, Kind::Sweepers(_)) {
-            binaries.join("sweepers-server")
-        } else {
-            "node".into()
+        let mut command = Command::new(match kind {
+            Kind::Sweepers(_) => binaries.join("sweepers-server"),
+            Kind::ColyseusImmediate | Kind::ColyseusPatches => "node".into(),
+            Kind::Workerd => format!("{WORKERD}/node_modules/workerd/bin/workerd").into(),
         });
         let peer = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/colyseus/server.js");
         match kind {
@@ -53,11 +55,14 @@ impl Process {
             }
             Kind::ColyseusImmediate => command.args([peer, "immediate"]).env("NODE_ENV", "production"),
             Kind::ColyseusPatches => command.args([peer, "patches"]).env("NODE_ENV", "production"),
+            Kind::Workerd => command
+                .args(["serve", &format!("{WORKERD}/config.capnp"), "--control-fd=1"])
+                .arg(format!("--directory-path=rooms={}", folder.path().display())),
         };
         let mut child =
             command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start {kind:?}"))?;
         let lines = BufReader::new(child.stdout.as_mut().context("no pipe")?).lines().map_while(Result::ok);
-        let address = lines.take(20).find_map(|line| line.strip_prefix("listening on ")?.parse().ok());
+        let address = lines.take(20).find_map(|line| address_in(&line));
         Ok(Self {
             address: address.context("the server did not start")?,
             child,
@@ -68,6 +73,19 @@ impl Process {
 
     pub fn usage(&self) -> Result<Usage> {
         usage(self.child.id())
+    }
+
+    pub fn signal(&self, name: &str) -> Result<()> {
+        let sent = Command::new("kill").args(["-s", name, &self.child.id().to_string()]).status()?;
+        sent.success().then_some(()).context("the signal was not sent")
+    }
+}
+
+/// workerd names only its port, in JSON.
+fn address_in(line: &str) -> Option<SocketAddr> {
+    match serde_json::from_str::<serde_json::Value>(line) {
+        Ok(event) => Some(([127, 0, 0, 1], event["port"].as_u64()?.try_into().ok()?).into()),
+        Err(_) => line.strip_prefix("listening on ")?.parse().ok(),
     }
 }
 

@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::process::{self, Kind, Process};
-use super::{colyseus, sweepers};
+use super::{colyseus, sweepers, workerd};
 use crate::stats::quantile;
 
 const CONNECTING_AT_ONCE: usize = 32;
@@ -93,15 +93,13 @@ impl Workload {
     pub async fn run(self, kind: &Kind) -> Result<Measured> {
         let (server, tally, mut connections) =
             (Process::start(kind)?, Arc::new(Tally::default()), JoinSet::new());
-        let (address, ours) = (server.address, matches!(server.kind, Kind::Sweepers(_)));
-        let mut names = Vec::new();
-        for _ in 0..self.rooms {
-            names.push(if ours {
-                sweepers::create_striped(address, self.board, self.players).await?
-            } else {
-                colyseus::create(address, self.board, self.players).await?
-            });
-        }
+        let address = server.address;
+        let creating = stream::iter(0..self.rooms).map(async |room| match kind {
+            Kind::Sweepers(_) => sweepers::create_striped(address, self.board, self.players).await,
+            Kind::Workerd => Ok(room.to_string()),
+            _ => colyseus::create(address, self.board, self.players).await,
+        });
+        let names: Vec<_> = creating.buffered(CONNECTING_AT_ONCE).try_collect().await?;
         let seats = (0..self.players).map(Some).chain((0..self.watchers).map(|_| None));
         let places = (0..self.rooms).flat_map(|room| seats.clone().map(move |seat| (room, seat)));
         let connecting = places.map(async |(room, seat)| {
@@ -110,12 +108,17 @@ impl Workload {
                 self.observer(tally.clone(), room, seat),
                 &names[room as usize],
             );
-            let playing = match ours {
-                true => sweepers::Player::connect(address, name, seat.is_some(), self.board.width)
-                    .await?
-                    .play(moves, saw)
-                    .boxed(),
-                false => colyseus::connect(address, name, seat, moves, saw).await?.boxed(),
+            let playing = match kind {
+                Kind::Sweepers(_) => {
+                    sweepers::Player::connect(address, name, seat.is_some(), self.board.width)
+                        .await?
+                        .play(moves, saw)
+                        .boxed()
+                }
+                Kind::Workerd => {
+                    workerd::connect(address, (name, self.board), seat, moves, saw).await?.boxed()
+                }
+                _ => colyseus::connect(address, name, seat, moves, saw).await?.boxed(),
             };
             anyhow::Ok((seat.map(|_| sender), playing))
         });

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::durable::{CurrentLease, Lease};
-use crate::store::{LeaseConnection, Store, StoreError};
+use crate::store::{Store, StoreError};
 
 /// How long a dead node's rooms wait for another.
 const TERM: Duration = Duration::from_secs(5);
@@ -15,27 +15,21 @@ const RENEW_EVERY: Duration = Duration::from_secs(1);
 const RETRY_EVERY: Duration = Duration::from_millis(200);
 
 /// Takes a new lease for the node that others reach at `address`.
-pub(super) async fn begin(
-    store: &Store,
-    connection: &mut LeaseConnection,
-    current: &CurrentLease,
-    address: &str,
-) -> Result<(), StoreError> {
+pub(super) async fn begin(store: &Store, current: &CurrentLease, address: &str) -> Result<(), StoreError> {
     let (node, asked) = (rand::random_range(1..i64::MAX), Instant::now());
-    store.begin_lease(connection, node, current.get().node, address.to_owned(), TERM).await?;
+    store.begin_lease(node, current.get().node, address, TERM).await?;
     current.set(Lease::new(node, asked + TRUSTED));
     Ok(())
 }
 
 /// Keeps a lease for as long as it runs.
 pub(super) async fn keep(store: &Store, current: &CurrentLease, address: &str) {
-    let connection = &mut LeaseConnection::default();
     loop {
         let lease = current.get();
-        renew_until_lost(store, connection, &lease).await;
+        renew_until_lost(store, &lease).await;
         lease.lost.cancel();
         tracing::warn!("this node has lost its lease, and with it its rooms");
-        while !matches!(timeout(TERM, begin(store, connection, current, address)).await, Ok(Ok(()))) {
+        while !matches!(timeout(TERM, begin(store, current, address)).await, Ok(Ok(()))) {
             // Health follows the store's writes, and with no rooms left nothing else would write.
             store.probe().await;
             sleep(RETRY_EVERY).await;
@@ -44,13 +38,13 @@ pub(super) async fn keep(store: &Store, current: &CurrentLease, address: &str) {
     }
 }
 
-async fn renew_until_lost(store: &Store, connection: &mut LeaseConnection, lease: &Lease) {
+async fn renew_until_lost(store: &Store, lease: &Lease) {
     let mut pause = RENEW_EVERY;
     loop {
         let renewal = async {
             sleep(pause).await;
             // The database starts the new term at some moment after this one.
-            (Instant::now(), store.renew_lease(connection, lease.node, TERM).await)
+            (Instant::now(), store.renew_lease(lease.node, TERM).await)
         };
         pause = match timeout_at(lease.until(), renewal).await {
             Ok((asked, Ok(true))) if lease.holds() => {

@@ -23,7 +23,7 @@ use crate::config::Config;
 use crate::durable::CurrentLease;
 use crate::errors;
 use crate::identity::{Peer, is_same_secret};
-use crate::store::{LeaseConnection, Name, Store};
+use crate::store::{Name, Store};
 
 /// A node that is shutting down frees what it owns well within these tries.
 const HAND_OVER_TRIES: u32 = 12;
@@ -64,9 +64,7 @@ impl Cluster {
             .as_ref()
             .map(|path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display())));
         let (ca, lease) = (ca.transpose()?, Arc::new(CurrentLease::none()));
-        lease::begin(&store, &mut LeaseConnection::default(), &lease, &address)
-            .await
-            .context("cannot take a lease")?;
+        lease::begin(&store, &lease, &address).await.context("cannot take a lease")?;
         let (secret, routes, nodes) = (store.keys().node_secret(), Mutex::default(), Mutex::default());
         Ok(Self { address, secret, ca, store, lease, stopping, routes, nodes })
     }

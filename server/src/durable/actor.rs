@@ -16,8 +16,8 @@ use tonic::Status;
 use super::handle::{Letter, Shared};
 use super::{Durable, Handle, Lease, SWEEP, Surroundings};
 use crate::errors;
-use crate::store::log::{Change, Head};
-use crate::store::{Claim, Name, Store};
+use crate::store::log::Change;
+use crate::store::{Claim, Head, Name, Store};
 
 /// Letters in one commit.
 const BATCH: usize = 128;
@@ -69,6 +69,7 @@ impl<D: Durable> Actor<D> {
 
     async fn load_and_serve(&mut self) -> Exit {
         let surroundings = self.shared.surroundings.clone();
+        self.shared.backlog.take_up(Instant::now());
         // Boxed, or the task would keep room for it all its life.
         let (head, state) = match Box::pin(self.load()).await {
             Ok(loaded) => loaded,
@@ -87,12 +88,9 @@ impl<D: Durable> Actor<D> {
             Some(lease) => Some(self.store.claim(&self.name, lease.node).await?),
             None => None,
         };
-        if claim == Some(Claim::Taken) {
-            return Err(errors::moved());
-        }
         let surroundings = &self.shared.surroundings;
         let (head, stored) = self.store.load(&self.name).await?.ok_or_else(|| surroundings.not_found())?;
-        // Somebody may have made or claimed it since, and an epoch must have only one writer.
+        // Somebody may also have made or claimed it since, and an epoch must have only one writer.
         if claim.is_some_and(|claim| claim != Claim::Won { id: head.id, epoch: head.epoch }) {
             return Err(errors::moved());
         }
@@ -108,6 +106,7 @@ impl<D: Durable> Actor<D> {
         let (mut letters, mut answers) = (Vec::new(), Vec::new());
         let (mut next_sweep, mut last_used) = (Instant::now() + SWEEP, Instant::now());
         loop {
+            self.shared.backlog.clear();
             let stops = tokio::select! {
                 biased;
                 () = &mut dispossessed => return Exit::End(errors::moved()),
@@ -116,14 +115,16 @@ impl<D: Durable> Actor<D> {
                 () = &mut alarm => false,
             };
             let now = Instant::now();
-            if !letters.is_empty() {
-                last_used = now;
+            let mut oldest = now;
+            if let Some(Letter::Ask { came_in, .. }) = letters.first() {
+                (oldest, last_used) = (*came_in, now);
             }
+            self.shared.backlog.take_up(oldest);
             state.catch_up().await;
             for letter in letters.drain(..) {
                 match letter {
-                    Letter::Ask(ask, reply) if reply.is_closed() && D::only_looks(&ask) => {}
-                    Letter::Ask(ask, reply) => answers.push((reply, state.answer(ask).await)),
+                    Letter::Ask { reply, .. } if reply.is_closed() => {}
+                    Letter::Ask { ask, reply, .. } => answers.push((reply, state.answer(ask).await)),
                     Letter::Close => return Exit::Reload,
                 }
             }
@@ -157,9 +158,10 @@ impl<D: Durable> Actor<D> {
     async fn commit(&self, head: &mut Head, state: &mut D) -> Result<(), Status> {
         let mut receipt = None;
         if let Some(change) = state.take_change() {
-            let steps = change.steps();
-            receipt = Some(self.store.append(*head, change).await?.ok_or_else(errors::store_down)?);
+            let (steps, began) = (change.steps().len() as u64, Instant::now());
+            receipt = Some(self.store.append(*head, change).await?);
             head.version += steps;
+            state.waited(began.elapsed());
         }
         // Without the lease, another node may have changed the state, so even a look could be stale.
         if self.lease.as_ref().is_some_and(|lease| !lease.holds()) {

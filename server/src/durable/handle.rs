@@ -3,9 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
 use tonic::Status;
 
 use super::{Durable, Surroundings};
+use crate::backlog::Backlog;
 use crate::errors;
 
 /// Calls that wait for one actor. Beyond that they wait in their handlers, which are bounded too.
@@ -14,7 +16,11 @@ const MAILBOX: usize = 256;
 pub(super) type Reply<D> = oneshot::Sender<Result<<D as Durable>::Answer, Status>>;
 
 pub(super) enum Letter<D: Durable> {
-    Ask(D::Ask, Reply<D>),
+    Ask {
+        ask: D::Ask,
+        reply: Reply<D>,
+        came_in: Instant,
+    },
     /// Wakes the actor, to find that it has been ended.
     Close,
 }
@@ -23,6 +29,7 @@ pub(super) enum Letter<D: Durable> {
 pub(super) struct Shared<D: Durable> {
     pub surroundings: Arc<D::Surroundings>,
     pub ended: OnceLock<Status>,
+    pub backlog: Backlog,
 }
 
 impl<D: Durable> Shared<D> {
@@ -47,7 +54,11 @@ impl<D: Durable> Clone for Handle<D> {
 impl<D: Durable> Handle<D> {
     pub(super) fn new(surroundings: D::Surroundings) -> (Self, mpsc::Receiver<Letter<D>>) {
         let (mailbox, letters) = mpsc::channel(MAILBOX);
-        let shared = Shared { surroundings: Arc::new(surroundings), ended: OnceLock::new() };
+        let shared = Shared {
+            surroundings: Arc::new(surroundings),
+            ended: OnceLock::new(),
+            backlog: Backlog::default(),
+        };
         (Self { mailbox, shared: Arc::new(shared) }, letters)
     }
 
@@ -55,10 +66,14 @@ impl<D: Durable> Handle<D> {
         &self.shared.surroundings
     }
 
-    /// The answer comes only once all that it tells is committed.
+    /// The answer comes only once all that it tells is committed. An actor that is far behind
+    /// refuses at once, and an ask that is given up before its turn is never seen.
     pub async fn ask(&self, ask: D::Ask) -> Result<D::Answer, Status> {
+        if self.shared.backlog.is_late() {
+            return Err(errors::overloaded());
+        }
         let (reply, answer) = oneshot::channel();
-        _ = self.mailbox.send(Letter::Ask(ask, reply)).await;
+        _ = self.mailbox.send(Letter::Ask { ask, reply, came_in: Instant::now() }).await;
         answer.await.unwrap_or_else(|_| {
             let ended = self.shared.ended.get().cloned();
             Err(ended.unwrap_or_else(|| errors::unavailable("the room is reloading; try again")))

@@ -72,9 +72,6 @@ pub(crate) trait Durable: Sized + Send + 'static {
     /// Does what is due. It comes before each batch.
     fn catch_up(&mut self) -> impl Future<Output = ()> + Send;
 
-    /// Whether an ask changes nothing, so that it can be dropped if its caller has gone.
-    fn only_looks(ask: &Self::Ask) -> bool;
-
     fn answer(&mut self, ask: Self::Ask) -> impl Future<Output = Result<Self::Answer, Status>> + Send;
 
     /// Comes every [`SWEEP`].
@@ -85,6 +82,9 @@ pub(crate) trait Durable: Sized + Send + 'static {
 
     /// What the batch must store, if anything.
     fn take_change(&mut self) -> Option<Self::Change>;
+
+    /// How long the commit of that change took.
+    fn waited(&mut self, _wait: Duration) {}
 
     /// The batch is committed, and may be shown. There is a receipt if there was a change.
     fn publish(&mut self, receipt: Option<<Self::Change as Change>::Receipt>);

@@ -5,8 +5,9 @@ use parking_lot::Mutex;
 use super::*;
 use crate::errors;
 use crate::metrics::Metrics;
-use crate::store::log::{self, Checkpoint, Head};
-use crate::store::{Name, Pruning, Sql, StoreError};
+use crate::store::log::{self, Checkpoint, Tail};
+use crate::store::sql::{Rows, Statement, sql};
+use crate::store::{Name, Pruning, StoreError};
 
 /// Every total that was published.
 #[derive(Default)]
@@ -23,10 +24,8 @@ impl Surroundings for Onlookers {
 struct Sum(u64);
 
 impl Stored for Sum {
-    fn read(sql: &mut dyn Sql, head: Head) -> Result<Self, StoreError> {
-        let added: Vec<u64> =
-            if head.version > 0 { log::steps(sql, head.id, 0, head.version)? } else { vec![] };
-        Ok(Self(added.iter().sum()))
+    fn read(tail: &Tail) -> Result<Self, StoreError> {
+        Ok(Self(tail.steps::<u64>()?.iter().sum()))
     }
 }
 
@@ -36,16 +35,18 @@ struct Additions(Vec<u64>);
 const UNLUCKY: u64 = 13;
 
 impl Change for Additions {
+    type Step = u64;
     type Receipt = ();
 
-    fn steps(&self) -> u64 {
-        self.0.len() as u64
+    fn steps(&self) -> &[u64] {
+        &self.0
     }
 
-    fn write(&self, sql: &mut dyn Sql, head: Head) -> Result<(), StoreError> {
-        log::insert_steps(sql, head, &self.0)?;
-        if self.0.contains(&UNLUCKY) { sql.script("no statement") } else { Ok(()) }
+    fn statements(&self, _: i64) -> Vec<Statement> {
+        Vec::from_iter(self.0.contains(&UNLUCKY).then(|| sql!("UPDATE server SET secret = NULL")))
     }
+
+    fn receipt(self, _: &[Rows]) {}
 }
 
 enum Ask {
@@ -76,10 +77,6 @@ impl Durable for Total {
 
     async fn catch_up(&mut self) {}
 
-    fn only_looks(_: &Ask) -> bool {
-        false
-    }
-
     async fn answer(&mut self, ask: Ask) -> Result<u64, Status> {
         let Ask::Add(number) = ask else { panic!("asked to") };
         self.sum += number;
@@ -105,14 +102,9 @@ impl Durable for Total {
 }
 
 async fn base_with(location: &str, names: &[&'static str]) -> Base {
-    let location = location.to_owned();
-    let store = tokio::task::spawn_blocking(move || Store::open(&location, Arc::new(Metrics::new())));
-    let store = Arc::new(store.await.unwrap().unwrap());
+    let store = Arc::new(Store::open(location, Arc::new(Metrics::new())).await.unwrap());
     for &name in names {
-        store
-            .write(move |sql| log::begin(sql, &Name::new(name), &Checkpoint::new(&(), 0, 0)?))
-            .await
-            .unwrap();
+        store.write(log::begin(&Name::new(name), &Checkpoint::new(&(), 0, 0).unwrap()).1).await.unwrap();
     }
     Base { store, lease: None, tasks: TaskTracker::new(), stopping: CancellationToken::new() }
 }
@@ -148,12 +140,12 @@ async fn what_is_no_room_is_not_listed_or_pruned_and_says_itself_when_it_is_miss
 #[tokio::test]
 #[ignore = "needs PostgreSQL; run it through .ci/postgres"]
 async fn any_name_has_one_owner_and_is_handed_over_with_its_lease() {
-    let url = tokio::task::spawn_blocking(crate::store::test_postgres).await.unwrap();
+    let url = crate::store::test_postgres().await;
     let mut nodes = Vec::new();
     for node in [1, 2] {
         let (base, lease) = (base_with(&url, &["@a"]).await, CurrentLease::none());
         let term = Duration::from_secs(600);
-        base.store.begin_lease(&mut Default::default(), node, 0, format!("node-{node}"), term).await.unwrap();
+        base.store.begin_lease(node, 0, &format!("node-{node}"), term).await.unwrap();
         lease.set(Lease::new(node, Instant::now() + term));
         nodes.push(Base { lease: Some(Arc::new(lease)), ..base });
     }

@@ -1,6 +1,7 @@
 //! A loaded room: its rules, its clock, and what waits for its next commit.
 
 mod calls;
+mod clock;
 
 use std::collections::BTreeSet;
 use std::net::IpAddr;
@@ -8,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sweepers_api::pb;
-use sweepers_game::{Changes, Command, Identity, Millis, Outcome, Room, RoomKind, Stop};
+use sweepers_game::{Changes, Command, Identity, Millis, Outcome, Phase, Room, RoomKind, Stop};
 use tokio::time::Instant;
 use tonic::Status;
 
@@ -21,6 +22,7 @@ use crate::errors;
 use crate::store::log::Checkpoint;
 use crate::store::{Listing, RoomChange, RoomNews, StoredRoom};
 use crate::wire::Update;
+use clock::Clock;
 
 /// Bounds what a load has to replay.
 const STEPS_BETWEEN_CHECKPOINTS: u64 = 4_096;
@@ -38,8 +40,8 @@ pub(crate) type RoomHandle = Handle<LiveRoom>;
 pub(crate) struct LiveRoom {
     around: Arc<RoomSurroundings>,
     room: Room,
-    /// The room's time, and the moment at which it was that. `None` while time stands still.
-    clock: Option<(Millis, Instant)>,
+    /// `None` while time stands still.
+    clock: Option<Clock>,
     timeouts_resume: Instant,
     presence: Presence,
     /// The addresses whose clears here caused more deals than they could afford. Their opens here
@@ -85,24 +87,20 @@ impl Durable for LiveRoom {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        let Some((time, at)) = self.clock else { return Some(Instant::now() + RETRY) };
-        Some(self.timeouts_resume.max(at + Duration::from_millis(self.room.deadline()?.saturating_sub(time))))
+        let Some(clock) = &self.clock else { return Some(Instant::now() + RETRY) };
+        Some(self.timeouts_resume.max(clock.moment_of(self.room.deadline()?)))
     }
 
     /// The room's time starts only once the store can take what that leads to.
     async fn catch_up(&mut self) {
         if self.clock.is_none() && self.around.parts.store.is_healthy() {
-            self.clock = Some((self.room.time(), Instant::now()));
+            self.clock = Some(Clock::start(self.room.time()));
             _ = self.execute(&Command::Resume).await;
             if self.room.kind() == RoomKind::Lobby {
                 _ = self.execute(&Command::Configure(self.around.parts.lobby_rules)).await;
             }
         }
         self.settle().await;
-    }
-
-    fn only_looks(ask: &Ask) -> bool {
-        ask.commands.is_empty()
     }
 
     async fn answer(&mut self, ask: Ask) -> Result<Answer, Status> {
@@ -145,6 +143,16 @@ impl Durable for LiveRoom {
         })
     }
 
+    /// Only a deadline in play runs against anybody: a turn's, or the time to finish a race. The
+    /// stages that are ranked by time have none, so nobody can stop their clock.
+    fn waited(&mut self, wait: Duration) {
+        if let (Some(clock), Some(deadline)) = (&mut self.clock, self.room.deadline())
+            && self.room.stage().phase == Phase::Playing
+        {
+            clock.excuse(wait, deadline);
+        }
+    }
+
     fn publish(&mut self, records: Option<Vec<(Identity, pb::Record)>>) {
         self.around.permit.lock().resize(self.cells());
         let Pending { updates, passing, .. } = &mut self.pending;
@@ -162,7 +170,7 @@ impl Durable for LiveRoom {
 
 impl LiveRoom {
     fn now(&self) -> Millis {
-        self.clock.map_or(self.room.time(), |(time, at)| time + at.elapsed().as_millis() as Millis)
+        self.clock.as_ref().map_or(self.room.time(), Clock::now)
     }
 
     fn cells(&self) -> u32 {

@@ -9,6 +9,8 @@ mod live;
 mod names;
 mod presence;
 mod rounds;
+#[cfg(test)]
+mod simulation;
 mod surroundings;
 #[cfg(test)]
 mod tests;

@@ -1,17 +1,20 @@
-//! What takes minutes, tested below the socket with a clock that can be moved.
+//! What takes minutes, tested below the socket on a paused clock.
 
-use sweepers_game::{Command, Identity, Layout};
+use std::time::Duration;
+
+use sweepers_game::{Action, ChatText, Command, Identity, Layout, Mode};
+use tokio::time::{sleep, timeout};
 
 use super::*;
-use crate::durable::SWEEP;
 use crate::identity::{Caller, Peer};
-use crate::metrics::Metrics;
 use crate::store::Store;
+use crate::store::faulty::{Fault, Faulty};
 
 struct Fixture {
     rooms: Rooms,
     limits: Arc<Limits>,
     store: Arc<Store>,
+    database: Faulty,
 }
 
 fn caller(number: u8) -> Caller {
@@ -20,7 +23,8 @@ fn caller(number: u8) -> Caller {
 
 impl Fixture {
     async fn new(names: &[&str]) -> Self {
-        let store = Arc::new(Store::open(":memory:", Arc::new(Metrics::new())).unwrap());
+        let database = Faulty::new();
+        let store = Arc::new(database.store().await);
         let limits = Arc::new(Limits::new(Default::default()));
         let base = Base {
             store: store.clone(),
@@ -34,7 +38,7 @@ impl Fixture {
             let room = Room::new(Options::default(), source, caller(1).identity).unwrap();
             rooms.create(&RoomName::new(name).unwrap(), &room).await.unwrap();
         }
-        Self { rooms, limits, store }
+        Self { rooms, limits, store, database }
     }
 
     async fn room(&self, name: &str) -> RoomHandle {
@@ -53,22 +57,13 @@ impl Fixture {
     async fn look(&self, name: &str) -> sweepers_api::pb::Snapshot {
         *self.room(name).await.ask(Ask::new(&caller(0)).with_snapshot()).await.unwrap().snapshot.unwrap()
     }
-
-    /// Moves the clock a sweep at a time, and lets `room` finish what each leads to.
-    async fn pass(&self, seconds: u64, room: Option<&str>) {
-        for _ in 0..seconds / SWEEP.as_secs() {
-            tokio::time::pause();
-            tokio::time::advance(SWEEP).await;
-            tokio::time::resume();
-            match room {
-                Some(name) => _ = self.look(name).await,
-                None => self.store.probe().await,
-            }
-        }
-    }
 }
 
-#[tokio::test]
+async fn pass(seconds: u64) {
+    sleep(Duration::from_secs(seconds)).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_seat_without_a_feed_goes_away_and_expires() {
     let fixture = Fixture::new(&["a"]).await;
     fixture.join("a", 1).await;
@@ -80,25 +75,25 @@ async fn a_seat_without_a_feed_goes_away_and_expires() {
         fixture.look("a").await.players.iter().map(|it| (it.id, it.away, it.host)).collect()
     };
 
-    fixture.pass(50, Some("a")).await;
+    pass(50).await;
     assert_eq!(seats().await, [(1, false, true), (2, false, false)]);
-    fixture.pass(20, Some("a")).await;
+    pass(20).await;
     assert_eq!(seats().await, [(1, true, false), (2, false, true)]);
-    fixture.pass(3_610, Some("a")).await;
+    pass(3_610).await;
     assert_eq!((seats().await, fixture.limits.seats.used()), (vec![(2, false, true)], 1));
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn only_a_room_without_seats_unloads_and_it_comes_back() {
     let fixture = Fixture::new(&["empty", "seated"]).await;
     fixture.join("seated", 1).await;
     let before = fixture.look("empty").await;
-    fixture.pass(50, None).await;
+    pass(50).await;
     assert_eq!(fixture.limits.rooms.used(), 1);
     assert_eq!(fixture.look("empty").await, before);
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn players_who_are_away_are_not_listed_and_leave_room_for_their_address() {
     let fixture = Fixture::new(&["a"]).await;
     let address = Peer::local().address;
@@ -107,9 +102,48 @@ async fn players_who_are_away_are_not_listed_and_leave_room_for_their_address() 
     let listed = async || fixture.store.list_rooms((false, String::new()), 1).await.unwrap()[0].players;
     assert_eq!(listed().await, 1);
 
-    fixture.pass(70, Some("a")).await;
+    pass(70).await;
     others.push(fixture.limits.admit_seat(address).unwrap());
     assert_eq!(listed().await, 0);
     fixture.join("a", 1).await;
     assert_eq!(listed().await, 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_turn_does_not_run_out_while_a_commit_waits() {
+    let fixture = Fixture::new(&[]).await;
+    let options = Options { mode: Mode::Flags, turn_ms: 2_000, ..Options::default() };
+    let duel = Room::new(options, Source::Layout(Layout::from_rows(&["*.*.*"]).unwrap()), caller(1).identity)
+        .unwrap();
+    fixture.rooms.create(&RoomName::new("a").unwrap(), &duel).await.unwrap();
+    fixture.join("a", 1).await;
+    fixture.join("a", 2).await;
+    pass(4).await;
+    let turn = async || fixture.look("a").await.progress.unwrap().turn_player_id as u8;
+    let slowly = async |player, action| {
+        fixture.database.inject(Fault::Stall(Duration::from_secs(6)));
+        fixture.run("a", player, |who| Command::Act { who, stage: 0, action }).await;
+    };
+    let (first, chat) = (turn().await, || Action::Say(ChatText::new("hm").unwrap()));
+    slowly(first, Action::Open { x: 1, y: 0 }).await;
+    slowly(first, chat()).await;
+    pass(1).await;
+    assert_eq!(turn().await, 3 - first);
+    slowly(3 - first, chat()).await;
+    assert_eq!(turn().await, first, "nobody can put a deadline off for ever");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_room_that_is_far_behind_refuses_at_once_and_skips_callers_who_have_gone() {
+    let fixture = Fixture::new(&["a"]).await;
+    fixture.join("a", 1).await;
+    fixture.database.inject(Fault::Stall(Duration::from_secs(10)));
+    let latecomers = async {
+        pass(1).await;
+        timeout(Duration::from_secs(3), fixture.join("a", 3)).await.unwrap_err();
+        fixture.room("a").await.ask(Ask::new(&caller(4))).await.err().unwrap()
+    };
+    let ((), refusal) = tokio::join!(fixture.join("a", 2), latecomers);
+    assert_eq!(sweepers_api::reason(&refusal).as_deref(), Some("OVERLOADED"));
+    assert_eq!(fixture.look("a").await.players.len(), 2);
 }

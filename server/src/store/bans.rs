@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 
-use super::sql::params;
+use super::sql::sql;
 use super::{Result, Store};
 
 impl Store {
     pub async fn bans(&self) -> Result<BTreeSet<IpAddr>> {
-        let rows = self.read(|sql| sql.query("SELECT address FROM bans", &[])).await?;
+        let rows = self.look_up(sql!("SELECT address FROM bans")).await?;
         Ok(rows.iter().filter_map(|row| row.text(0).ok()?.parse().ok()).collect())
     }
 
@@ -18,6 +18,6 @@ impl Store {
         } else {
             "DELETE FROM bans WHERE address = $1"
         };
-        self.write(move |sql| sql.execute(change, params![&address.to_string()]).map(drop)).await
+        self.write([sql!(change, &address.to_string())]).await.map(drop)
     }
 }

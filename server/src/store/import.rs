@@ -2,15 +2,19 @@
 
 use std::path::Path;
 
-use super::leases::any_node_runs;
-use super::postgres::Postgres;
-use super::sql::{Database, Sql};
+use tokio::runtime::Runtime;
+
+use super::leases::running_nodes;
+use super::postgres::{Pipeline, Postgres};
+use super::sql::{Statement, Value, sql};
 use super::sqlite::{self, SqliteFile};
 use super::{Location, Result, StoreError};
 
+/// How much is sent before the answers are read.
+const FLIGHT_BYTES: usize = 1 << 20;
+
 /// Copies everything in the SQLite file `from` into the unused PostgreSQL database at `url`, in
-/// one transaction, and returns the number of rows. The file is only read. It blocks, and needs
-/// a tokio runtime beside it.
+/// one transaction, and returns the number of rows. The file is only read. It blocks.
 pub(crate) fn import(from: &Path, url: &str) -> Result<u64> {
     if Location::of(url)? != Location::Postgres {
         return Err(StoreError::Failed("--db must name a PostgreSQL database".to_owned()));
@@ -22,38 +26,46 @@ pub(crate) fn import(from: &Path, url: &str) -> Result<u64> {
     let copy = folder.path().join("import.db");
     sqlite::backup(from, &copy)?;
     drop(SqliteFile::open(&copy)?);
-    let (mut source, _) = sqlite::inspect(&copy)?;
+    let (source, _) = sqlite::inspect(&copy)?;
 
-    let target = &mut *Postgres::open(url)?.connect()?;
-    target.begin()?;
-    target.script("SET LOCAL idle_in_transaction_session_timeout = 0; LOCK TABLE nodes, rooms")?;
-    if any_node_runs(target)? {
-        return Err(StoreError::Failed(
-            "a server is using the PostgreSQL database; stop it first".to_owned(),
-        ));
-    }
-    let used = "SELECT 1 FROM rooms WHERE name IS DISTINCT FROM 'lobby' OR players > 0
-        UNION ALL SELECT 1 FROM scores UNION ALL SELECT 1 FROM replays UNION ALL SELECT 1 FROM bans LIMIT 1";
-    if target.first(used, &[])?.is_some() {
-        return Err(StoreError::Failed(
-            "the PostgreSQL database already has games; import needs an unused one".to_owned(),
-        ));
-    }
-    let mut rows = 0;
-    for table in Sql::query(
-        &mut source,
-        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'",
-        &[],
-    )? {
+    let runtime = Runtime::new()?;
+    let mut target = runtime.block_on(begin(url))?;
+    let (mut rows, mut bytes, mut flight) = (0, 0, Vec::new());
+    let tables = sql!("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
+    for table in sqlite::query(&source, &tables)? {
         let table = table.text(0)?.replace('"', "");
-        target.script(&format!("DELETE FROM \"{table}\""))?;
+        flight.push(sql!(format!("DELETE FROM \"{table}\"")));
         sqlite::for_each_row(&source, &format!("SELECT * FROM \"{table}\""), |row| {
             let places: Vec<_> = (1..=row.0.len()).map(|place| format!("${place}")).collect();
-            rows +=
-                target.execute(&format!("INSERT INTO \"{table}\" VALUES ({})", places.join(", ")), &row.0)?;
+            let text = format!("INSERT INTO \"{table}\" VALUES ({})", places.join(", "));
+            (rows, bytes) = (rows + 1, bytes + text.len() + row.0.iter().map(Value::bytes).sum::<usize>());
+            flight.push(Statement { text: text.into(), params: row.0 });
+            if bytes >= FLIGHT_BYTES {
+                bytes = 0;
+                runtime.block_on(target.query(&std::mem::take(&mut flight)))?;
+            }
             Ok(())
         })?;
     }
-    target.script("COMMIT")?;
+    flight.push(sql!("COMMIT"));
+    runtime.block_on(target.query(&flight))?;
     Ok(rows)
+}
+
+/// Starts the transaction, if the database is unused.
+async fn begin(url: &str) -> Result<Pipeline> {
+    let refused = |why: &str| Err(StoreError::Failed(why.to_owned()));
+    let mut target = Postgres::open(url).await?.connect_for_bulk().await?;
+    target
+        .script("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK TABLE nodes, rooms")
+        .await?;
+    if target.finds(running_nodes()).await? {
+        return refused("a server is using the PostgreSQL database; stop it first");
+    }
+    let used = "SELECT 1 FROM rooms WHERE name IS DISTINCT FROM 'lobby' OR players > 0
+        UNION ALL SELECT 1 FROM scores UNION ALL SELECT 1 FROM replays UNION ALL SELECT 1 FROM bans LIMIT 1";
+    if target.finds(sql!(used)).await? {
+        return refused("the PostgreSQL database already has games; import needs an unused one");
+    }
+    Ok(target)
 }

@@ -1,129 +1,109 @@
-//! Which node owns what. Only PostgreSQL is shared, so this is in its dialect.
+//! Which node owns what. Only PostgreSQL is shared in earnest. SQLite's dialect is here so that a
+//! test can run several nodes in one process.
 
 use std::time::Duration;
 
+use super::engine::Job;
 use super::name::Name;
-use super::sql::{Sql, params};
-use super::{Result, Store, StoreError};
+use super::sql::{Dialect, Statement, sql};
+use super::{Result, Store, last};
 
 /// The database's clock, which is the only one that all nodes share.
-pub(super) const NOW: &str = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
-
-/// A connection for one node's lease alone, so that a renewal never queues behind other work.
-#[derive(Default)]
-pub(crate) struct LeaseConnection(Option<Box<dyn Sql>>);
+pub(super) fn now(dialect: Dialect) -> &'static str {
+    match dialect {
+        Dialect::Sqlite => "CAST(unixepoch('subsec') * 1000 AS BIGINT)",
+        Dialect::Postgres => "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)",
+    }
+}
 
 /// What came of asking to own something.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Claim {
-    Won { id: i64, epoch: i64 },
-    Taken,
-    NoSuchName,
+    Won {
+        id: i64,
+        epoch: i64,
+    },
+    /// Another node has it, or there is no such name.
+    Refused,
 }
 
-/// Whether any node holds a lease.
+/// Returns a row for each node that holds a lease.
 #[cfg(feature = "postgres")]
-pub(super) fn any_node_runs(sql: &mut dyn Sql) -> Result<bool> {
-    Ok(sql.first(&format!("SELECT 1 FROM nodes WHERE expires_at > {NOW}"), &[])?.is_some())
+pub(super) fn running_nodes() -> Statement {
+    sql!(format!("SELECT 1 FROM nodes WHERE expires_at > {}", now(Dialect::Postgres)))
 }
 
 impl Store {
-    async fn on_own_connection(
-        &self,
-        connection: &mut LeaseConnection,
-        work: impl FnOnce(&mut dyn Sql) -> Result<u64> + Send + 'static,
-    ) -> Result<bool> {
-        let database = self.readers.lock().as_ref().map(|readers| readers.database.clone());
-        let (database, idle) =
-            (database.ok_or_else(|| StoreError::Failed("it is closed".to_owned()))?, connection.0.take());
-        let done = tokio::task::spawn_blocking(move || {
-            let mut sql = idle.filter(|sql| !sql.is_broken()).map_or_else(|| database.connect(), Ok)?;
-            work(sql.as_mut()).map(|changed| (sql, changed))
-        });
-        let (sql, changed) = done.await.map_err(|error| StoreError::Failed(error.to_string()))??;
-        connection.0 = Some(sql);
-        Ok(changed == 1)
+    /// Returns whether the last statement returned a row.
+    async fn change_lease(&self, statements: impl Into<Vec<Statement>>) -> Result<bool> {
+        Ok(!last(self.lease.submit(Job::new(statements)).await)?.is_empty())
     }
 
     /// Begins a lease for the new `node`, and ends that of its `predecessor` in this process.
     pub async fn begin_lease(
         &self,
-        connection: &mut LeaseConnection,
         node: i64,
         predecessor: i64,
-        address: String,
+        address: &str,
         term: Duration,
-    ) -> Result<bool> {
-        self.on_own_connection(connection, move |sql| {
-            sql.execute(
-                &format!("DELETE FROM nodes WHERE id = $1 OR expires_at < {NOW}"),
-                params![predecessor],
-            )?;
-            let begin = format!("INSERT INTO nodes (id, address, expires_at) VALUES ($1, $2, {NOW} + $3)");
-            sql.execute(&begin, params![node, &address, term.as_millis() as u64])
-        })
-        .await
+    ) -> Result<()> {
+        let now = now(self.dialect);
+        let end = format!("DELETE FROM nodes WHERE id = $1 OR expires_at < {now}");
+        let begin = format!("INSERT INTO nodes (id, address, expires_at) VALUES ($1, $2, {now} + $3)");
+        let term = term.as_millis() as u64;
+        self.change_lease([sql!(end, predecessor), sql!(begin, node, address, term)]).await.map(drop)
     }
 
     /// Returns false if the lease is gone.
-    pub async fn renew_lease(
-        &self,
-        connection: &mut LeaseConnection,
-        node: i64,
-        term: Duration,
-    ) -> Result<bool> {
-        let renew = format!("UPDATE nodes SET expires_at = {NOW} + $2 WHERE id = $1 AND expires_at > {NOW}");
-        self.on_own_connection(connection, move |sql| {
-            sql.execute(&renew, params![node, term.as_millis() as u64])
-        })
-        .await
+    pub async fn renew_lease(&self, node: i64, term: Duration) -> Result<bool> {
+        let now = now(self.dialect);
+        let renew = format!(
+            "UPDATE nodes SET expires_at = {now} + $2 WHERE id = $1 AND expires_at > {now} RETURNING 1"
+        );
+        self.change_lease([sql!(renew, node, term.as_millis() as u64)]).await
     }
 
     /// Frees all that a node owns, at once.
-    pub async fn end_lease(&self, node: i64) -> Result<bool> {
-        self.on_own_connection(&mut LeaseConnection::default(), move |sql| {
-            sql.execute("DELETE FROM nodes WHERE id = $1", params![node])
-        })
-        .await
+    pub async fn end_lease(&self, node: i64) -> Result<()> {
+        self.change_lease([sql!("DELETE FROM nodes WHERE id = $1", node)]).await.map(drop)
     }
 
     /// The address of the name's owner, if that is another node than `me` and holds its lease.
     pub async fn other_owner(&self, name: &Name, me: i64) -> Result<Option<String>> {
-        let name = name.clone();
         let find = format!(
             "SELECT address FROM rooms JOIN heads ON room = rooms.id JOIN nodes ON nodes.id = owner
-             WHERE name = $1 AND owner <> $2 AND expires_at > {NOW}"
+             WHERE name = $1 AND owner <> $2 AND expires_at > {}",
+            now(self.dialect)
         );
-        self.read(move |sql| sql.first(&find, params![name.as_str(), me])?.map(|row| row.text(0)).transpose())
-            .await
+        self.look_up(sql!(find, name.as_str(), me)).await?.first().map(|row| row.text(0)).transpose()
     }
 
     /// Makes `me` the owner, unless another node is. The new epoch fences every earlier writer,
     /// which also settles a commit of this node's own whose answer was lost.
     pub async fn claim(&self, name: &Name, me: i64) -> Result<Claim> {
-        let name = name.clone();
-        self.write(move |sql| {
-            let find =
-                "SELECT room, epoch, COALESCE(owner, $2) FROM rooms JOIN heads ON room = id WHERE name = $1";
-            let Some(head) = sql.first(find, params![name.as_str(), me])? else {
-                return Ok(Claim::NoSuchName);
-            };
-            let (id, epoch, owner): (i64, i64, i64) = (head.int(0)?, head.int(1)?, head.int(2)?);
-            if owner != me {
-                // Deleting the row, unlike reading it, waits for a renewal that is under way.
-                sql.execute(
-                    &format!("DELETE FROM nodes WHERE id = $1 AND expires_at <= {NOW}"),
-                    params![owner],
-                )?;
-                if sql.first("SELECT 1 FROM nodes WHERE id = $1", params![owner])?.is_some() {
-                    return Ok(Claim::Taken);
-                }
-            }
-            let claim = "UPDATE heads SET owner = $1, epoch = epoch + 1
-                WHERE room = $2 AND epoch = $3 AND EXISTS (SELECT 1 FROM nodes WHERE id = $1)";
-            let won = sql.execute(claim, params![me, id, epoch])? == 1;
-            Ok(if won { Claim::Won { id, epoch: epoch + 1 } } else { Claim::Taken })
-        })
-        .await
+        // Many claims share a transaction. If they waited for locks, two nodes' would deadlock.
+        let unless_locked = match self.dialect {
+            Dialect::Sqlite => "",
+            Dialect::Postgres => "FOR UPDATE SKIP LOCKED",
+        };
+        // Deleting the owner's row, unlike reading it, cannot overtake a renewal that is under way.
+        let depose = format!(
+            "DELETE FROM nodes WHERE id = (
+                SELECT id FROM nodes WHERE id = (SELECT owner FROM rooms JOIN heads ON room = rooms.id WHERE name = $1)
+                AND expires_at <= {} {unless_locked}
+            )",
+            now(self.dialect)
+        );
+        // The epoch must be the one that was seen with that owner, and under that name.
+        let claim = format!(
+            "UPDATE heads SET owner = $2, epoch = epoch + 1
+            WHERE room = (SELECT room FROM heads WHERE room = (SELECT id FROM rooms WHERE name = $1) {unless_locked})
+            AND epoch = (
+                SELECT epoch FROM rooms JOIN heads ON room = rooms.id WHERE name = $1
+                AND NOT EXISTS (SELECT 1 FROM nodes WHERE nodes.id = owner AND nodes.id <> $2)
+            ) AND EXISTS (SELECT 1 FROM nodes WHERE id = $2) RETURNING room, epoch"
+        );
+        let won = self.write([sql!(depose, name.as_str()), sql!(claim, name.as_str(), me)]).await?;
+        won.first().map_or(Ok(Claim::Refused), |row| Ok(Claim::Won { id: row.int(0)?, epoch: row.int(1)? }))
     }
 }

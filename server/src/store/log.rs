@@ -5,89 +5,138 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::engine::{Append, Head, Job};
 use super::name::Name;
-use super::sql::{Dialect, Sql, encode, params};
-use super::{Result, Store, StoreError};
+use super::sql::{Row, Rows, Statement, encode, sql};
+use super::{Result, Store, StoreError, off_thread};
 
-/// How many steps are read at once. A page runs on to the end of the commit that holds its last.
+/// How many steps of history are read at once. A page runs on to the end of the commit that holds
+/// its last.
 const PAGE: u64 = 2_048;
-
-/// The end of a log, as its writer believes it to be.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Head {
-    pub id: i64,
-    pub epoch: i64,
-    pub version: u64,
-}
+/// Decoding this much takes about as long as handing it to another thread.
+const DECODED_IN_PLACE: usize = 8 << 10;
 
 /// State that can be read back from a log.
 pub(crate) trait Stored: Sized + Send + 'static {
-    /// The state as of `head`.
-    fn read(sql: &mut dyn Sql, head: Head) -> Result<Self>;
+    fn read(tail: &Tail) -> Result<Self>;
 }
 
 /// Steps for a log and all that follows from them, to be stored together or not at all.
 pub(crate) trait Change: Send + 'static {
+    type Step: Serialize;
     /// What only the database could tell about it, such as a place in a table.
     type Receipt: Send + 'static;
 
-    /// How far it moves the log's version.
-    fn steps(&self) -> u64;
-    /// Writes it after `head`. It may be run again if its transaction is rolled back.
-    fn write(&self, sql: &mut dyn Sql, head: Head) -> Result<Self::Receipt>;
+    fn steps(&self) -> &[Self::Step];
+    /// What follows from the steps, for the log with this `id`.
+    fn statements(&self, id: i64) -> Vec<Statement>;
+    /// `rows` are those of each statement.
+    fn receipt(self, rows: &[Rows]) -> Self::Receipt;
 }
 
-/// A log that is new, or that retention has emptied, ends at its checkpoint.
-macro_rules! find_head {
-    ($lock:literal) => {
-        concat!(
-            "SELECT epoch, COALESCE(
-                (SELECT MAX(version) FROM log WHERE room = $1),
-                (SELECT MAX(version) FROM checkpoints WHERE room = $1)
-            ) FROM heads WHERE room = $1",
-            $lock
-        )
-    };
+/// A log's latest checkpoint, and the steps since.
+pub(crate) struct Tail {
+    /// The checkpoint's version.
+    pub checkpointed: u64,
+    /// How many players its row in the list of rooms counts.
+    pub listed_players: u32,
+    checkpoint: Row,
+    commits: Rows,
 }
 
-impl Head {
-    /// The epoch cannot rise until the transaction ends. An epoch has one writer, so neither can
-    /// the version.
-    fn read(sql: &mut dyn Sql, id: i64) -> Result<Option<Self>> {
-        let find = match sql.dialect() {
-            // Its writers take turns anyway.
-            Dialect::Sqlite => find_head!(""),
-            Dialect::Postgres => find_head!(" FOR SHARE"),
-        };
-        let row = sql.first(find, params![id])?;
-        row.map(|row| Ok(Self { id, epoch: row.int(0)?, version: row.int(1)? })).transpose()
+impl Tail {
+    pub fn checkpoint<T: DeserializeOwned>(&self) -> Result<T> {
+        self.checkpoint.decode(1)
+    }
+
+    pub fn steps<S: DeserializeOwned>(&self) -> Result<Vec<S>> {
+        steps_in(&self.commits, self.checkpointed)
     }
 }
 
 impl Store {
     /// The named thing as it was last committed.
     pub async fn load<T: Stored>(&self, name: &Name) -> Result<Option<(Head, T)>> {
-        let name = name.clone();
-        self.read(move |sql| {
-            // The epoch is read together with the name. Read later, it could be the one after the
-            // name was closed, and the writer would never be fenced.
-            let find = "SELECT id, epoch FROM rooms JOIN heads ON room = id WHERE name = $1";
-            let Some(row) = sql.first(find, params![name.as_str()])? else { return Ok(None) };
-            let Some(head) = Head::read(sql, row.int(0)?)? else { return Ok(None) };
-            let head = Head { epoch: row.int(1)?, ..head };
-            Ok(Some((head, T::read(sql, head)?)))
+        // One statement sees one moment. An epoch that was read later than the name could be the one
+        // after the name was closed, and its writer would never be fenced.
+        let find = "WITH found AS (
+                SELECT id, epoch, players, (SELECT MAX(version) FROM checkpoints WHERE room = id) AS start
+                FROM rooms JOIN heads ON room = id WHERE name = $1
+            )
+            SELECT version, state, id, epoch, players FROM found LEFT JOIN checkpoints ON room = id AND version = start
+            UNION ALL SELECT version, steps, id, epoch, players FROM found JOIN log ON room = id AND version > start
+            ORDER BY 1";
+        let rows = self.look_up(sql!(find, name.as_str())).await?;
+        let Some(end) = rows.last() else { return Ok(None) };
+        let head = Head { id: end.int(2)?, epoch: end.int(3)?, version: end.int(0)? };
+        let read = move |mut commits: Rows| {
+            let checkpoint = commits.remove(0);
+            let (checkpointed, listed_players) = (checkpoint.int(0)?, checkpoint.int(4)?);
+            T::read(&Tail { checkpointed, listed_players, checkpoint, commits })
+        };
+        Ok(Some((head, decode(rows, read).await?)))
+    }
+
+    /// Appends at `head`. If the log does not end there, it fails and stores nothing.
+    pub async fn append<C: Change>(&self, head: Head, change: C) -> Result<C::Receipt> {
+        let append = Append { head, count: change.steps().len() as u64, steps: encode(&change.steps())? };
+        let job = Job { append: Some(append), statements: change.statements(head.id) };
+        Ok(change.receipt(&self.moves.submit(job).await?))
+    }
+
+    /// The latest checkpoint that is not past `version`.
+    pub(super) async fn checkpoint<T: DeserializeOwned + Send + 'static>(
+        &self,
+        id: i64,
+        version: u64,
+    ) -> Result<T> {
+        let find =
+            "SELECT state FROM checkpoints WHERE room = $1 AND version <= $2 ORDER BY version DESC LIMIT 1";
+        let missing = || StoreError::Damaged("a room has no checkpoint".to_owned());
+        decode(self.list(sql!(find, id, version)).await?, move |rows| {
+            rows.first().ok_or_else(missing)?.decode(0)
         })
         .await
     }
 
-    /// Appends at `head`. Returns `None`, with nothing stored, if the head has moved.
-    pub async fn append<C: Change>(&self, head: Head, change: C) -> Result<Option<C::Receipt>> {
-        self.write(move |sql| {
-            let is_current = Head::read(sql, head.id)? == Some(head);
-            is_current.then(|| change.write(sql, head)).transpose()
-        })
-        .await
+    /// At least one of the steps that follow version `after`, and none past version `last`.
+    pub async fn steps<S: DeserializeOwned + Send + 'static>(
+        &self,
+        id: i64,
+        after: u64,
+        last: u64,
+    ) -> Result<Vec<S>> {
+        let page = "SELECT version, steps FROM log WHERE room = $1 AND version > $2
+            AND version <= (SELECT MIN(version) FROM log WHERE room = $1 AND version >= $3) ORDER BY version";
+        let commits = self.list(sql!(page, id, after, last.min(after + PAGE))).await?;
+        let mut steps = decode(commits, move |commits| steps_in(&commits, after)).await?;
+        steps.truncate((last - after) as usize);
+        if steps.is_empty() { Err(gap()) } else { Ok(steps) }
     }
+}
+
+async fn decode<T: Send + 'static>(
+    rows: Rows,
+    read: impl FnOnce(Rows) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let bytes: usize = rows.iter().flat_map(|row| &row.0).map(|value| value.bytes()).sum();
+    if bytes <= DECODED_IN_PLACE { read(rows) } else { off_thread(|| read(rows)).await }
+}
+
+/// The steps that follow version `after`, from rows of a version and the steps that lead up to it.
+fn steps_in<S: DeserializeOwned>(commits: &[Row], after: u64) -> Result<Vec<S>> {
+    let (mut found, mut reached) = (Vec::new(), after);
+    for commit in commits {
+        let (version, steps): (u64, Vec<S>) = (commit.int(0)?, commit.decode(1)?);
+        let known = (reached + steps.len() as u64).checked_sub(version).ok_or_else(gap)?;
+        found.extend(steps.into_iter().skip(known as usize));
+        reached = version;
+    }
+    Ok(found)
+}
+
+fn gap() -> StoreError {
+    StoreError::Damaged("a room's log has a gap".to_owned())
 }
 
 /// The whole state at one version of a log.
@@ -103,65 +152,26 @@ impl Checkpoint {
         Ok(Self { version, stage, state: encode(state)? })
     }
 
-    pub fn insert(&self, sql: &mut dyn Sql, id: i64) -> Result<()> {
+    pub fn insert(&self, id: i64) -> [Statement; 2] {
         // Each checkpoint deletes its predecessor if that began no stage, so no older one is left.
-        sql.execute(
-            "DELETE FROM checkpoints WHERE room = $1 AND stage = 0
-             AND version = (SELECT MAX(version) FROM checkpoints WHERE room = $1)",
-            params![id],
-        )?;
-        let insert = "INSERT INTO checkpoints (room, version, stage, state) VALUES ($1, $2, $3, $4)";
-        sql.execute(insert, params![id, self.version, self.stage, &self.state[..]]).map(drop)
+        let delete = "DELETE FROM checkpoints WHERE room = $1 AND stage = 0
+            AND version = (SELECT MAX(version) FROM checkpoints WHERE room = $1)";
+        [sql!(delete, id), self.add(id)]
+    }
+
+    fn add(&self, id: i64) -> Statement {
+        let add = "INSERT INTO checkpoints (room, version, stage, state)
+            SELECT room, $2, $3, $4 FROM heads WHERE room = $1";
+        sql!(add, id, self.version, self.stage, &self.state[..])
     }
 }
 
-/// Begins the log of a new name, with its first checkpoint. Returns its id, or `None` if the name
-/// is taken. It is in no list of rooms and never counts as idle, until its row says otherwise.
-pub(crate) fn begin(sql: &mut dyn Sql, name: &Name, first: &Checkpoint) -> Result<Option<i64>> {
+/// Returns a new id, and what begins its log with a first checkpoint, unless the name is taken. It
+/// is in no list of rooms and never counts as idle, until its row says otherwise.
+pub(crate) fn begin(name: &Name, first: &Checkpoint) -> (i64, Vec<Statement>) {
     let id = i64::from_ne_bytes(rand::random()) & i64::MAX;
     let register = "INSERT INTO rooms (id, name, listed, players, active_at, settings)
-        VALUES ($1, $2, 0, 0, $3, $4) ON CONFLICT DO NOTHING";
-    if sql.execute(register, params![id, name.as_str(), u64::MAX, Vec::new()])? == 0 {
-        return Ok(None);
-    }
-    sql.execute("INSERT INTO heads (room, epoch) VALUES ($1, 0)", params![id])?;
-    first.insert(sql, id)?;
-    Ok(Some(id))
-}
-
-pub(crate) fn insert_steps<S: Serialize>(sql: &mut dyn Sql, head: Head, steps: &[S]) -> Result<()> {
-    if !steps.is_empty() {
-        let append = "INSERT INTO log (room, version, steps) VALUES ($1, $2, $3)";
-        sql.execute(append, params![head.id, head.version + steps.len() as u64, encode(&steps)?])?;
-    }
-    Ok(())
-}
-
-/// The latest checkpoint that is not past `version`.
-pub(crate) fn checkpoint<T: DeserializeOwned>(sql: &mut dyn Sql, id: i64, version: u64) -> Result<T> {
-    let find =
-        "SELECT state FROM checkpoints WHERE room = $1 AND version <= $2 ORDER BY version DESC LIMIT 1";
-    let row = sql.first(find, params![id, version])?;
-    row.ok_or_else(|| StoreError::Damaged("a room has no checkpoint".to_owned()))?.decode(0)
-}
-
-/// At least one of the steps that follow version `after`, and none past version `last`.
-pub(crate) fn steps<S: DeserializeOwned>(
-    sql: &mut dyn Sql,
-    id: i64,
-    after: u64,
-    last: u64,
-) -> Result<Vec<S>> {
-    let page = "SELECT version, steps FROM log WHERE room = $1 AND version > $2
-        AND version <= (SELECT MIN(version) FROM log WHERE room = $1 AND version >= $3) ORDER BY version";
-    let gap = || StoreError::Damaged("a room's log has a gap".to_owned());
-    let (mut found, mut reached) = (Vec::new(), after);
-    for row in sql.query(page, params![id, after, last.min(after + PAGE)])? {
-        let (version, steps): (u64, Vec<S>) = (row.int(0)?, row.decode(1)?);
-        let known = (reached + steps.len() as u64).checked_sub(version).ok_or_else(gap)?;
-        found.extend(steps.into_iter().skip(known as usize));
-        reached = version;
-    }
-    found.truncate((last - after) as usize);
-    if found.is_empty() { Err(gap()) } else { Ok(found) }
+        VALUES ($1, $2, 0, 0, $3, $4) ON CONFLICT (name) DO NOTHING";
+    let head = "INSERT INTO heads (room, epoch) SELECT id, 0 FROM rooms WHERE id = $1";
+    (id, vec![sql!(register, id, name.as_str(), u64::MAX, Vec::new()), sql!(head, id), first.add(id)])
 }

@@ -1,9 +1,13 @@
-//! Everything that outlives the process. All of its work runs off the async threads.
+//! Everything that outlives the process.
 
 mod bans;
+mod engine;
+#[cfg(test)]
+pub(crate) mod faulty;
 #[cfg(feature = "postgres")]
 mod import;
 mod keys;
+mod lane;
 mod leases;
 mod location;
 pub(crate) mod log;
@@ -16,20 +20,24 @@ mod room_log;
 mod rooms;
 mod schema;
 mod scores;
-mod sql;
+pub(crate) mod sql;
 mod sqlite;
-mod writer;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use parking_lot::Mutex;
-use tokio::sync::{Semaphore, mpsc, oneshot, watch};
+use tokio::sync::watch;
 
+pub(crate) use engine::Head;
+use engine::{Database, Done, Job, Purpose};
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
 use keys::Keys;
-pub(crate) use leases::{Claim, LeaseConnection};
+use lane::Lane;
+pub(crate) use lane::PATIENCE;
+pub(crate) use leases::Claim;
 pub(crate) use location::Location;
 pub(crate) use name::Name;
 #[cfg(all(test, feature = "postgres"))]
@@ -38,19 +46,13 @@ pub(crate) use replays::{Replay, ReplayFilter};
 pub(crate) use retention::Pruning;
 pub(crate) use room_log::{RoomChange, RoomNews, StoredRoom};
 pub(crate) use rooms::Listing;
-use sql::Database;
-pub(crate) use sql::Sql;
+use sql::{Dialect, Rows, Statement, sql};
 pub(crate) use sqlite::backup;
-use writer::{Job, Writer};
 
 use crate::errors;
 use crate::metrics::Metrics;
 
-/// Each room has at most one commit waiting, so this fills only with that many busy rooms.
-const QUEUED_JOBS: usize = 4_096;
-const READERS: usize = 4;
-/// How long a caller waits for a database that hangs.
-const PATIENCE: Duration = Duration::from_secs(15);
+const PROBE_EVERY: Duration = Duration::from_millis(500);
 
 pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -69,6 +71,8 @@ pub enum StoreError {
     Damaged(String),
     #[error("{0}")]
     Failed(String),
+    #[error("it is too far behind to take more")]
+    Overloaded,
     #[error(transparent)]
     Io(#[from] std::io::Error),
 }
@@ -76,33 +80,36 @@ pub enum StoreError {
 /// The cause goes to the log, not to the client.
 impl From<StoreError> for tonic::Status {
     fn from(error: StoreError) -> Self {
+        if matches!(error, StoreError::Overloaded) {
+            return errors::overloaded();
+        }
         tracing::warn!(%error, "a call to the store failed");
         errors::store_down()
     }
 }
 
+/// It has a lane for each [`Purpose`].
 pub(crate) struct Store {
-    jobs: mpsc::Sender<Job>,
-    /// `None` once closed, and for a database that only the writer can see.
-    readers: Arc<Mutex<Option<Readers>>>,
-    read_turns: Arc<Semaphore>,
+    moves: Lane,
+    chores: Lane,
+    lease: Lane,
+    loads: Lane,
+    lists: Lane,
+    dialect: Dialect,
     healthy: watch::Receiver<bool>,
     keys: Keys,
 }
 
-struct Readers {
-    idle: Vec<Box<dyn Sql>>,
-    database: Arc<dyn Database>,
-}
-
 impl Store {
-    /// It blocks, and needs a tokio runtime beside it.
-    pub fn open(location: &str, metrics: Arc<Metrics>) -> Result<Self> {
+    pub async fn open(location: &str, metrics: Arc<Metrics>) -> Result<Self> {
         let database: Arc<dyn Database> = match Location::of(location)? {
-            Location::Memory => Arc::new(sqlite::Memory),
-            Location::File(path) => Arc::new(sqlite::SqliteFile::open(path)?),
+            Location::Memory => Arc::new(sqlite::Memory::new()?),
+            Location::File(path) => {
+                let path = path.to_owned();
+                Arc::new(off_thread(move || sqlite::SqliteFile::open(&path)).await?)
+            }
             #[cfg(feature = "postgres")]
-            Location::Postgres => Arc::new(postgres::Postgres::open(location)?),
+            Location::Postgres => Arc::new(postgres::Postgres::open(location).await?),
             #[cfg(not(feature = "postgres"))]
             Location::Postgres => {
                 return Err(StoreError::Failed(
@@ -110,31 +117,28 @@ impl Store {
                 ));
             }
         };
-        let mut connection = database.connect()?;
-        let secret = connection.first("SELECT secret FROM server", &[])?.ok_or(StoreError::Foreign)?;
-        let keys = Keys::new(secret.blob(0)?);
-        let readers = database.is_shared().then(|| Readers { idle: Vec::new(), database: database.clone() });
-        let (jobs, queue) = mpsc::channel(QUEUED_JOBS);
-        let (health, healthy) = watch::channel(true);
-        let runtime = tokio::runtime::Handle::current();
-        let writer = Writer {
-            connection: Some(connection),
-            database,
-            healthy: health,
-            metrics,
-            runtime,
-            maintained: None,
+        Self::on(database, metrics).await
+    }
+
+    async fn on(database: Arc<dyn Database>, metrics: Arc<Metrics>) -> Result<Self> {
+        let ((health, healthy), dialect) = (watch::channel(true), database.dialect());
+        let lane = |purpose| Lane::start(database.clone(), purpose, health.clone(), metrics.clone());
+        let (moves, loads, lists) = (lane(Purpose::Moves), lane(Purpose::Loads), lane(Purpose::Lists));
+        let (chores, lease) = match dialect {
+            // It has one writer at a time.
+            Dialect::Sqlite => (moves.clone(), moves.clone()),
+            Dialect::Postgres => (lane(Purpose::Chores), lane(Purpose::Lease)),
         };
-        std::thread::Builder::new().name("store".to_owned()).spawn(|| writer.run(queue))?;
-        let (readers, read_turns) = (Arc::new(Mutex::new(readers)), Arc::new(Semaphore::new(READERS)));
-        Ok(Self { jobs, readers, read_turns, healthy, keys })
+        let secret = last(loads.submit(Job::new([sql!("SELECT secret FROM server")])).await)?;
+        let keys = Keys::new(secret.first().ok_or(StoreError::Foreign)?.blob(0)?);
+        Ok(Self { moves, chores, lease, loads, lists, dialect, healthy, keys })
     }
 
     pub fn keys(&self) -> Keys {
         self.keys
     }
 
-    /// Whether the last transaction was committed.
+    /// Whether commits succeed, and in time.
     pub fn is_healthy(&self) -> bool {
         *self.healthy.borrow()
     }
@@ -143,65 +147,54 @@ impl Store {
         self.healthy.clone()
     }
 
+    /// How long the oldest commit has been waiting.
+    pub fn backlog(&self) -> Duration {
+        self.moves.backlog.age()
+    }
+
     /// A small write, whose success makes the store healthy again.
     pub async fn probe(&self) {
-        _ = self.write(writer::probe).await;
+        _ = self.moves.submit(Job::new([engine::probe()])).await;
+    }
+
+    /// Tries a failing store until it works, for as long as this runs.
+    pub async fn keep_probing(&self) {
+        while self.health().wait_for(|healthy| !healthy).await.is_ok() {
+            tokio::time::sleep(PROBE_EVERY).await;
+            self.probe().await;
+        }
     }
 
     /// Finishes what is queued, and lets go of the database.
     pub async fn close(&self) {
-        let _no_reads = self.read_turns.acquire_many(READERS as u32).await;
-        let readers = self.readers.lock().take();
-        _ = tokio::task::spawn_blocking(|| drop(readers)).await;
-        let (done, closed) = oneshot::channel();
-        _ = self.jobs.send(Job::Close(done)).await;
-        _ = closed.await;
-    }
-
-    /// Runs `work` in a transaction that it shares with others, and returns once that is
-    /// durable. If another's work fails, this is rolled back and run once more.
-    pub async fn write<T: Send + 'static>(
-        &self,
-        work: impl FnMut(&mut dyn Sql) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let (job, result) = Job::write(work);
-        self.submit(job, result).await
-    }
-
-    async fn submit<T>(&self, job: Job, result: oneshot::Receiver<Result<T>>) -> Result<T> {
-        let committed = async { self.jobs.send(job).await.ok().zip(result.await.ok()) };
-        match tokio::time::timeout(PATIENCE, committed).await {
-            Ok(Some(((), result))) => result,
-            _ => Err(StoreError::Failed("the transaction was not committed".to_owned())),
+        for lane in [&self.lists, &self.loads, &self.chores, &self.moves, &self.lease] {
+            lane.close().await;
         }
     }
 
-    async fn read<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&mut dyn Sql) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let Some(database) = self.readers.lock().as_ref().map(|readers| readers.database.clone()) else {
-            let (job, result) = Job::read(work);
-            return self.submit(job, result).await;
-        };
-        let readers = self.readers.clone();
-        let read = async {
-            let turn = self.read_turns.clone().acquire_owned().await;
-            tokio::task::spawn_blocking(move || {
-                let _turn = turn;
-                let idle = readers.lock().as_mut().and_then(|readers| readers.idle.pop());
-                let mut sql = idle.filter(|sql| !sql.is_broken()).map_or_else(|| database.connect(), Ok)?;
-                let value = work(sql.as_mut())?;
-                readers.lock().iter_mut().zip([sql]).for_each(|(readers, sql)| readers.idle.push(sql));
-                Ok(value)
-            })
-            .await
-        };
-        match tokio::time::timeout(PATIENCE, read).await {
-            Ok(Ok(result)) => result,
-            _ => Err(StoreError::Failed("the read did not finish".to_owned())),
-        }
+    /// Commits `statements` together, and returns the rows of the last.
+    pub async fn write(&self, statements: impl Into<Vec<Statement>>) -> Result<Rows> {
+        last(self.chores.offer(Job::new(statements)).await)
     }
+
+    /// A read that somebody needs in order to play.
+    async fn look_up(&self, statement: Statement) -> Result<Rows> {
+        last(self.loads.offer(Job::new([statement])).await)
+    }
+
+    /// Any other read.
+    async fn list(&self, statement: Statement) -> Result<Rows> {
+        last(self.lists.offer(Job::new([statement])).await)
+    }
+}
+
+fn last(done: Done) -> Result<Rows> {
+    Ok(done?.pop().unwrap_or_default())
+}
+
+/// Runs what would hold up the other tasks of an async thread.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| StoreError::Failed(error.to_string()))?
 }
 
 pub(crate) fn unix_ms() -> u64 {

@@ -5,8 +5,8 @@ use sweepers_api::pb;
 use sweepers_game::{FinishedStage, Identity, PlayerId, Room, RoomName, Step};
 
 use super::keys::{Keys, MEMBERS_NAMED, TAG_LENGTH};
-use super::sql::{Sql, params};
-use super::{Result, Store, log, unix_ms};
+use super::sql::{Statement, sql};
+use super::{Result, Store, unix_ms};
 
 /// In `replay_players.seen_by`, which otherwise holds the key of the one player who may see the row.
 const EVERYBODY: &str = "";
@@ -29,15 +29,11 @@ pub(crate) enum ReplayFilter {
 }
 
 pub(super) fn insert(
-    sql: &mut dyn Sql,
     keys: &Keys,
     (room, name): (i64, &RoomName),
     creator: Option<Identity>,
     finished: &FinishedStage,
-) -> Result<()> {
-    let start =
-        "SELECT version FROM checkpoints WHERE room = $1 AND stage = $2 ORDER BY version DESC LIMIT 1";
-    let Some(start) = sql.first(start, params![room, finished.stage])? else { return Ok(()) };
+) -> Vec<Statement> {
     let (id, now, listed) = (hex::encode(rand::random::<[u8; 8]>()), unix_ms(), !finished.settings.unlisted);
     let named = finished.crew.iter().take(MEMBERS_NAMED);
     let summary = pb::ReplaySummary {
@@ -52,14 +48,13 @@ pub(super) fn insert(
     };
     // A layout is played again, and a seed's next boards can be worked out from an earlier one.
     let only_for = finished.settings.is_prepared().then(|| keys.of(creator));
-    sql.execute(
-        "INSERT INTO replays (id, room, stage, first_version, last_version, finished_at, listed, only_for, summary)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-        params![
-            &id, room, finished.stage, start.int::<i64>(0)?, finished.last_version, now, listed, only_for.as_ref(),
-            summary.encode_to_vec()
-        ],
-    )?;
+    // A stage without a first checkpoint cannot be replayed.
+    let insert = "INSERT INTO replays (id, room, stage, first_version, last_version, finished_at, listed, only_for, summary)
+        SELECT $1, room, stage, version, $4, $5, $6, $7, $8 FROM checkpoints
+        WHERE room = $2 AND stage = $3 ORDER BY version DESC LIMIT 1";
+    let (stage, last_version, summary) = (finished.stage, finished.last_version, summary.encode_to_vec());
+    let mut statements =
+        vec![sql!(insert, &id, room, stage, last_version, now, listed, only_for.as_ref(), summary)];
     for (player, member) in &finished.crew {
         let key = keys.of([member.identity]);
         let seen_by = match only_for.as_deref() {
@@ -67,46 +62,38 @@ pub(super) fn insert(
             None => Some(key.as_str()),
             Some(creator) => (listed || creator == key).then_some(creator),
         };
-        sql.execute(
-            "INSERT INTO replay_players (replay, player_id, player, tag, finished_at, seen_by)
-             VALUES ($1, $2, $3, $4, $5, $6)",
-            params![&id, player.get(), &key, &key[..TAG_LENGTH], now, seen_by],
-        )?;
+        let insert = "INSERT INTO replay_players (replay, player_id, player, tag, finished_at, seen_by)
+            SELECT id, $2, $3, $4, finished_at, $5 FROM replays WHERE id = $1";
+        statements.push(sql!(insert, &id, player.get(), &key, &key[..TAG_LENGTH], seen_by));
     }
-    Ok(())
+    statements
 }
 
 impl Store {
     /// `None` also if it is not for this caller.
     pub async fn replay(&self, id: String, caller: Option<Identity>) -> Result<Option<Replay>> {
-        let caller = self.keys.of(caller);
-        self.read(move |sql| {
-            let find = "SELECT summary, room, first_version, last_version FROM replays
-                WHERE id = $1 AND COALESCE(only_for, $2) = $2";
-            let Some(row) = sql.first(find, params![&id, &caller])? else { return Ok(None) };
-            let seat = "SELECT player_id FROM replay_players WHERE replay = $1 AND player = $2 ORDER BY player_id DESC";
-            let seat = sql.first(seat, params![&id, &caller])?.map(|row| row.int(0)).transpose()?;
-            Ok(Some(Replay {
-                summary: row.message(0)?,
-                room_id: row.int(1)?,
-                first_version: row.int(2)?,
-                last_version: row.int(3)?,
-                own_seat: seat.and_then(PlayerId::new),
-            }))
-        })
-        .await
+        let find = "SELECT summary, room, first_version, last_version,
+                (SELECT COALESCE(MAX(player_id), 0) FROM replay_players WHERE replay = $1 AND player = $2)
+            FROM replays WHERE id = $1 AND COALESCE(only_for, $2) = $2";
+        let found = self.list(sql!(find, &id, &self.keys.of(caller))).await?;
+        let Some(row) = found.first() else { return Ok(None) };
+        Ok(Some(Replay {
+            summary: row.message(0)?,
+            room_id: row.int(1)?,
+            first_version: row.int(2)?,
+            last_version: row.int(3)?,
+            own_seat: PlayerId::new(row.int(4)?),
+        }))
     }
 
     /// The room when the replay's stage began.
     pub async fn replay_start(&self, replay: &Replay) -> Result<Room> {
-        let Replay { room_id, first_version, .. } = *replay;
-        self.read(move |sql| log::checkpoint(sql, room_id, first_version)).await
+        self.checkpoint(replay.room_id, replay.first_version).await
     }
 
     /// The page of a replay's steps that follows version `after`.
     pub async fn replay_steps(&self, replay: &Replay, after: u64) -> Result<Vec<Step>> {
-        let Replay { room_id, last_version, .. } = *replay;
-        self.read(move |sql| log::steps(sql, room_id, after, last_version)).await
+        self.steps(replay.room_id, after, replay.last_version).await
     }
 
     /// Reads no more rows than it may return, however many are hidden from the caller.
@@ -136,7 +123,7 @@ impl Store {
             ReplayFilter::Tag(tag) => (BY_TAG, tag),
             ReplayFilter::Own => (BY_TAG, caller[..TAG_LENGTH].to_owned()),
         };
-        let rows = self.read(move |sql| sql.query(list, params![&key, &caller, limit])).await?;
+        let rows = self.list(sql!(list, &key, &caller, limit)).await?;
         let mut replays: Vec<pb::ReplaySummary> =
             rows.iter().map(|row| row.message(0)).collect::<Result<_>>()?;
         // Somebody who left a stage and came back had two seats on it.

@@ -1,7 +1,7 @@
 //! Deleting old history, when the operator asks for it. Scores are never touched.
 
-use super::sql::{Sql, params};
-use super::{Result, Store, rooms};
+use super::sql::{Statement, sql};
+use super::{Result, Store};
 
 /// Replays or rooms in one transaction, few enough that play does not notice.
 const SLICE: u32 = 50;
@@ -24,10 +24,10 @@ impl Store {
     /// used, before `cutoff`, and the history that no replay is left to show.
     pub async fn prune(&self, pruning: Pruning, cutoff: u64) -> Result<Pruning> {
         Ok(match pruning {
-            Pruning::Replays if self.write(move |sql| prune_replays(sql, cutoff)).await? => pruning,
+            Pruning::Replays if self.prune_replays(cutoff).await? => pruning,
             Pruning::Replays => Pruning::Logs(0),
             Pruning::Logs(first) => self.trim_logs(first).await?.map_or(Pruning::Rooms, Pruning::Logs),
-            Pruning::Rooms if self.write(move |sql| prune_rooms(sql, cutoff)).await? => pruning,
+            Pruning::Rooms if self.prune_rooms(cutoff).await? => pruning,
             Pruning::Rooms | Pruning::Done => Pruning::Done,
         })
     }
@@ -42,49 +42,59 @@ impl Store {
                 0
             ) FROM rooms WHERE id >= $1 ORDER BY id LIMIT $2";
         let (mut untrimmed, mut last) = (Vec::new(), None);
-        for row in self.read(move |sql| sql.query(survey, params![first, SURVEYED])).await? {
+        for row in self.list(sql!(survey, first, SURVEYED)).await? {
             let (id, oldest, needed): (i64, i64, i64) = (row.int(0)?, row.int(1)?, row.int(2)?);
             last = Some(id);
             if oldest < needed {
-                untrimmed.push((id, needed));
+                untrimmed.push(trim(id, needed));
             }
             if untrimmed.len() == SLICE as usize {
                 break;
             }
         }
-        if !untrimmed.is_empty() {
-            self.write(move |sql| untrimmed.iter().try_for_each(|&(id, needed)| trim(sql, id, needed)))
-                .await?;
-        }
+        self.delete(untrimmed.concat()).await?;
         Ok(last.and_then(|id| id.checked_add(1)))
     }
-}
 
-fn trim(sql: &mut dyn Sql, id: i64, needed: i64) -> Result<()> {
-    sql.execute("DELETE FROM log WHERE room = $1 AND version <= $2", params![id, needed])?;
-    sql.execute("DELETE FROM checkpoints WHERE room = $1 AND version < $2", params![id, needed]).map(drop)
-}
-
-fn prune_replays(sql: &mut dyn Sql, cutoff: u64) -> Result<bool> {
-    let old = "SELECT id FROM replays WHERE finished_at < $1 ORDER BY finished_at LIMIT $2";
-    let old = sql.query(old, params![cutoff, SLICE])?;
-    for row in &old {
-        sql.execute("DELETE FROM replay_players WHERE replay = $1", params![&row.text(0)?])?;
-        sql.execute("DELETE FROM replays WHERE id = $1", params![&row.text(0)?])?;
-    }
-    Ok(!old.is_empty())
-}
-
-fn prune_rooms(sql: &mut dyn Sql, cutoff: u64) -> Result<bool> {
-    let idle = "SELECT id, name FROM rooms
-        WHERE active_at < $1 AND NOT EXISTS (SELECT 1 FROM replays WHERE room = rooms.id) LIMIT $2";
-    let idle = sql.query(idle, params![cutoff, SLICE])?;
-    for row in &idle {
-        rooms::close(sql, &row.text(1)?)?;
-        for (table, column) in [("heads", "room"), ("log", "room"), ("checkpoints", "room"), ("rooms", "id")]
-        {
-            sql.execute(&format!("DELETE FROM {table} WHERE {column} = $1"), params![row.int::<i64>(0)?])?;
+    async fn prune_replays(&self, cutoff: u64) -> Result<bool> {
+        let old = "SELECT id FROM replays WHERE finished_at < $1 ORDER BY finished_at LIMIT $2";
+        let mut deletions = Vec::new();
+        for row in self.list(sql!(old, cutoff, SLICE)).await? {
+            deletions.push(sql!("DELETE FROM replay_players WHERE replay = $1", &row.text(0)?));
+            deletions.push(sql!("DELETE FROM replays WHERE id = $1", &row.text(0)?));
         }
+        self.delete(deletions).await
     }
-    Ok(!idle.is_empty())
+
+    async fn prune_rooms(&self, cutoff: u64) -> Result<bool> {
+        const IDLE: &str =
+            "FROM rooms WHERE active_at < $1 AND NOT EXISTS (SELECT 1 FROM replays WHERE room = rooms.id)";
+        let mut deletions = Vec::new();
+        for row in self.list(sql!(format!("SELECT id {IDLE} LIMIT $2"), cutoff, SLICE)).await? {
+            let id: i64 = row.int(0)?;
+            // The head goes first, unless the room has been used since. That fences any writer.
+            deletions.push(sql!(
+                format!("DELETE FROM heads WHERE room = (SELECT id {IDLE} AND id = $2)"),
+                cutoff,
+                id
+            ));
+            for (table, column) in [("log", "room"), ("checkpoints", "room"), ("rooms", "id")] {
+                let headless = "NOT EXISTS (SELECT 1 FROM heads WHERE room = $1)";
+                deletions.push(sql!(format!("DELETE FROM {table} WHERE {column} = $1 AND {headless}"), id));
+            }
+        }
+        self.delete(deletions).await
+    }
+
+    /// Returns whether there was anything to delete.
+    async fn delete(&self, deletions: Vec<Statement>) -> Result<bool> {
+        if deletions.is_empty() { Ok(false) } else { self.write(deletions).await.map(|_| true) }
+    }
+}
+
+fn trim(id: i64, needed: i64) -> [Statement; 2] {
+    [
+        sql!("DELETE FROM log WHERE room = $1 AND version <= $2", id, needed),
+        sql!("DELETE FROM checkpoints WHERE room = $1 AND version < $2", id, needed),
+    ]
 }

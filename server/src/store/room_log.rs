@@ -4,10 +4,10 @@ use sweepers_api::pb;
 use sweepers_game::{FinishedStage, Identity, Room, RoomKind, RoomName, Score, Step};
 
 use super::keys::Keys;
-use super::log::{self, Change, Checkpoint, Head, Stored};
+use super::log::{Change, Checkpoint, Stored, Tail};
 use super::rooms::Listing;
-use super::sql::{Sql, params};
-use super::{Result, replays, scores, unix_ms};
+use super::sql::{Rows, Statement};
+use super::{Result, replays, scores};
 
 /// A room as it was last committed.
 pub(crate) struct StoredRoom {
@@ -19,16 +19,10 @@ pub(crate) struct StoredRoom {
 }
 
 impl Stored for StoredRoom {
-    fn read(sql: &mut dyn Sql, head: Head) -> Result<Self> {
-        let mut room: Room = log::checkpoint(sql, head.id, head.version)?;
-        let checkpointed = room.version();
-        while room.version() < head.version {
-            log::steps(sql, head.id, room.version(), head.version)?
-                .iter()
-                .for_each(|step| _ = room.apply(step));
-        }
-        let listed = sql.first("SELECT players FROM rooms WHERE id = $1", params![head.id])?;
-        Ok(Self { room, checkpointed, listed_players: listed.map_or(Ok(0), |row| row.int(0))? })
+    fn read(tail: &Tail) -> Result<Self> {
+        let mut room: Room = tail.checkpoint()?;
+        tail.steps()?.iter().for_each(|step| _ = room.apply(step));
+        Ok(Self { room, checkpointed: tail.checkpointed, listed_players: tail.listed_players })
     }
 }
 
@@ -51,27 +45,32 @@ pub(crate) struct RoomChange {
 }
 
 impl Change for RoomChange {
+    type Step = Step;
     /// The records that were set, each with the player to tell.
     type Receipt = Vec<(Identity, pb::Record)>;
 
-    fn steps(&self) -> u64 {
-        self.news.steps.len() as u64
+    fn steps(&self) -> &[Step] {
+        &self.news.steps
     }
 
-    fn write(&self, sql: &mut dyn Sql, head: Head) -> Result<Self::Receipt> {
+    fn statements(&self, id: i64) -> Vec<Statement> {
         let Self { news, name, kind, keys } = self;
-        log::insert_steps(sql, head, &news.steps)?;
-        news.checkpoints.iter().try_for_each(|checkpoint| checkpoint.insert(sql, head.id))?;
-        news.listing.iter().try_for_each(|listing| listing.update(sql, head.id, *kind))?;
-        for finished in &news.finished {
-            replays::insert(sql, keys, (head.id, name), kind.creator(), finished)?;
-        }
+        // The scores come first, where the receipt looks for them.
+        let scores = news.scores.iter().flat_map(|score| scores::insert(keys, id, score));
+        let checkpoints = news.checkpoints.iter().flat_map(|checkpoint| checkpoint.insert(id));
+        let listing = news.listing.iter().map(|listing| listing.update(id, *kind));
+        let replays =
+            news.finished.iter().flat_map(|stage| replays::insert(keys, (id, name), kind.creator(), stage));
+        scores.chain(checkpoints).chain(listing).chain(replays).collect()
+    }
+
+    fn receipt(self, rows: &[Rows]) -> Self::Receipt {
         let mut records = Vec::new();
-        for score in &news.scores {
-            if let Some(record) = scores::insert(sql, keys, head.id, score, unix_ms())? {
+        for (score, rows) in self.news.scores.iter().zip(rows.as_chunks().0) {
+            if let Some(record) = scores::record(score, rows) {
                 records.extend(score.members.iter().map(|member| (member.identity, record.clone())));
             }
         }
-        Ok(records)
+        records
     }
 }

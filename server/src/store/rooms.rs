@@ -4,10 +4,10 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{Room, RoomKind, RoomName};
 
-use super::leases::NOW;
+use super::leases;
 use super::log::{self, Checkpoint};
 use super::name::Name;
-use super::sql::{Dialect, Sql, params};
+use super::sql::{Dialect, Statement, sql};
 use super::{DAY_MS, Result, Store, unix_ms};
 
 /// What the list of rooms says of one.
@@ -22,68 +22,63 @@ impl Listing {
         Self { settings: room.settings().into(), players }
     }
 
-    pub(super) fn update(&self, sql: &mut dyn Sql, room: i64, kind: RoomKind) -> Result<()> {
+    /// Returns a row if there is such a room.
+    pub(super) fn update(&self, room: i64, kind: RoomKind) -> Statement {
         // The lobby never counts as idle.
         let active_at = if kind == RoomKind::Lobby { u64::MAX } else { unix_ms() };
         let Self { settings, players } = *self;
-        let list = "UPDATE rooms SET listed = $1, players = $2, settings = $3, active_at = $4 WHERE id = $5";
-        sql.execute(list, params![!settings.unlisted, players, settings.encode_to_vec(), active_at, room])
-            .map(drop)
+        let list = "UPDATE rooms SET listed = $1, players = $2, settings = $3, active_at = $4 WHERE id = $5 RETURNING 1";
+        sql!(list, !settings.unlisted, players, settings.encode_to_vec(), active_at, room)
     }
 }
 
 impl Store {
     /// Returns false if the name is taken.
     pub async fn create_room(&self, name: &RoomName, room: &Room) -> Result<bool> {
-        let (name, listing, kind) = (Name::from(name), Listing::new(room, 0), room.kind());
         let first = Checkpoint::new(room, room.version(), room.stage().number)?;
-        self.write(move |sql| match log::begin(sql, &name, &first)? {
-            Some(id) => listing.update(sql, id, kind).map(|()| true),
-            None => Ok(false),
-        })
-        .await
+        let (id, mut statements) = log::begin(&Name::from(name), &first);
+        statements.push(Listing::new(room, 0).update(id, room.kind()));
+        Ok(!self.write(statements).await?.is_empty())
     }
 
     pub async fn find_room(&self, name: &RoomName) -> Result<Option<Listing>> {
-        let name = name.clone();
-        let find = "SELECT settings, players FROM rooms WHERE name = $1";
-        let row = self.read(move |sql| sql.first(find, params![name.as_str()])).await?;
-        row.map(|row| Ok(Listing { settings: row.message(0)?, players: row.int(1)? })).transpose()
+        let found =
+            self.look_up(sql!("SELECT settings, players FROM rooms WHERE name = $1", name.as_str())).await?;
+        found.first().map(|row| Ok(Listing { settings: row.message(0)?, players: row.int(1)? })).transpose()
     }
 
     /// Frees the name and fences the room's writer. Returns false if there is no such room.
     pub async fn close_room(&self, name: &RoomName) -> Result<bool> {
-        let name = name.clone();
-        self.write(move |sql| close(sql, name.as_str())).await
+        let fence = "UPDATE heads SET epoch = epoch + 1 WHERE room = (SELECT id FROM rooms WHERE name = $1)";
+        let close = "UPDATE rooms SET name = NULL, listed = 0, active_at = $2 WHERE name = $1 RETURNING 1";
+        Ok(!self.write([sql!(fence, name.as_str()), sql!(close, name.as_str(), unix_ms())]).await?.is_empty())
     }
 
     /// For a server that has the database to itself, and has just started: nobody is in any room.
     pub async fn empty_listings(&self) -> Result<()> {
         let empty = "UPDATE rooms SET players = 0 WHERE active_at > $1 AND players > 0";
-        self.write(move |sql| sql.execute(empty, params![listed_since()]).map(drop)).await
+        self.write([sql!(empty, listed_since())]).await.map(drop)
     }
 
     /// Listed rooms, occupied ones first, that come after `(is empty, name)` in that order.
     pub async fn list_rooms(&self, after: (bool, String), limit: u32) -> Result<Vec<pb::RoomSummary>> {
-        let list = move |sql: &mut dyn Sql| {
-            let players = match sql.dialect() {
-                Dialect::Sqlite => "players".to_owned(),
-                // A count is true only while the node that made it runs.
-                Dialect::Postgres => format!(
-                    "CASE WHEN players > 0 AND EXISTS (SELECT 1 FROM heads JOIN nodes ON nodes.id = owner
-                     WHERE room = rooms.id AND expires_at > {NOW}) THEN players ELSE 0 END"
-                ),
-            };
-            let list = format!(
-                "SELECT name, settings, players FROM (
-                    SELECT *, CAST(CASE players WHEN 0 THEN 1 ELSE 0 END AS BIGINT) AS vacant FROM (
-                        SELECT name, settings, {players} AS players FROM rooms WHERE active_at > $1 AND listed = 1
-                    ) AS counted
-                ) AS active WHERE (vacant, name) > ($2, $3) ORDER BY vacant, name LIMIT $4"
-            );
-            sql.query(&list, params![listed_since(), after.0, &after.1, limit])
+        let players = match self.dialect {
+            Dialect::Sqlite => "players".to_owned(),
+            // A count is true only while the node that made it runs.
+            Dialect::Postgres => format!(
+                "CASE WHEN players > 0 AND EXISTS (SELECT 1 FROM heads JOIN nodes ON nodes.id = owner
+                 WHERE room = rooms.id AND expires_at > {}) THEN players ELSE 0 END",
+                leases::now(self.dialect)
+            ),
         };
-        let rows = self.read(list).await?;
+        let list = format!(
+            "SELECT name, settings, players FROM (
+                SELECT *, CAST(CASE players WHEN 0 THEN 1 ELSE 0 END AS BIGINT) AS vacant FROM (
+                    SELECT name, settings, {players} AS players FROM rooms WHERE active_at > $1 AND listed = 1
+                ) AS counted
+            ) AS active WHERE (vacant, name) > ($2, $3) ORDER BY vacant, name LIMIT $4"
+        );
+        let rows = self.list(sql!(list, listed_since(), after.0, &after.1, limit)).await?;
         rows.iter()
             .map(|row| {
                 Ok(pb::RoomSummary {
@@ -99,13 +94,4 @@ impl Store {
 /// Rooms that were last used before this are in no list.
 fn listed_since() -> u64 {
     unix_ms().saturating_sub(DAY_MS)
-}
-
-pub(super) fn close(sql: &mut dyn Sql, name: &str) -> Result<bool> {
-    sql.execute(
-        "UPDATE heads SET epoch = epoch + 1 WHERE room = (SELECT id FROM rooms WHERE name = $1)",
-        params![name],
-    )?;
-    let close = "UPDATE rooms SET name = NULL, listed = 0, active_at = $2 WHERE name = $1";
-    Ok(sql.execute(close, params![name, unix_ms()])? == 1)
 }

@@ -4,8 +4,9 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::Score;
 
+use super::engine::Job;
 use super::keys::{Keys, MEMBERS_NAMED};
-use super::sql::{Sql, params};
+use super::sql::{Rows, Statement, sql};
 use super::{DAY_MS, Result, Store, unix_ms};
 
 const ALL_TIME: u64 = 0;
@@ -18,40 +19,45 @@ fn week(unix_ms: u64) -> u64 {
     (unix_ms / DAY_MS + 3) / 7 + 1
 }
 
-/// Returns the record if this is its holder's best of all time.
-pub(super) fn insert(
-    sql: &mut dyn Sql,
-    keys: &Keys,
-    room: i64,
-    score: &Score,
-    now: u64,
-) -> Result<Option<pb::Record>> {
-    let holder = keys.of(score.members.iter().map(|member| member.identity));
+/// Points and a time, of which a score has one.
+fn points_and_time(score: &Score) -> (u64, Option<u64>) {
+    if score.timed { (0, Some(score.value)) } else { (score.value, None) }
+}
+
+/// Keeps a score where it is its holder's best.
+pub(super) fn insert(keys: &Keys, room: i64, score: &Score) -> [Statement; 4] {
+    let (holder, now) = (keys.of(score.members.iter().map(|member| member.identity)), unix_ms());
     let value = i64::try_from(score.value).unwrap_or(i64::MAX);
-    let (sort, points, time_ms) =
-        if score.timed { (value, 0, Some(score.value)) } else { (-value, score.value, None) };
+    let (sort, (points, time_ms)) = (if score.timed { value } else { -value }, points_and_time(score));
     let members = score.members.iter().take(MEMBERS_NAMED).map(|member| keys.member(member, 0)).collect();
     let entry = pb::HighScore { members, score: points, time_ms, set_at_ms: now, ..Default::default() };
-    let mut improve = |week: u64| {
-        sql.execute(
-            "INSERT INTO scores (score_table, holder, week, sort, set_at, room, stage, entry)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-             ON CONFLICT (score_table, holder, week) DO UPDATE
-             SET sort = $4, set_at = $5, room = $6, stage = $7, entry = $8 WHERE $4 < scores.sort",
-            params![&score.table, &holder, week, sort, now, room, score.stage, entry.encode_to_vec()],
-        )
+    let improve = |week: u64| {
+        let improve = "INSERT INTO scores (score_table, holder, week, sort, set_at, room, stage, entry)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+            ON CONFLICT (score_table, holder, week) DO UPDATE
+            SET sort = $4, set_at = $5, room = $6, stage = $7, entry = $8 WHERE $4 < scores.sort RETURNING 1";
+        sql!(improve, &score.table, &holder, week, sort, now, room, score.stage, entry.encode_to_vec())
     };
+    let place = format!(
+        "SELECT COUNT(*) FROM (
+            SELECT 1 FROM scores WHERE score_table = $1 AND week = $2 AND sort <= $3 ORDER BY sort LIMIT {}
+        ) AS ahead",
+        RANKS_COUNTED + 1
+    );
     // All time comes first, so that every writer takes these locks in the same order.
-    let is_record = improve(ALL_TIME)? == 1;
-    improve(week(now))?;
-    if !is_record {
-        return Ok(None);
-    }
-    sql.execute("INSERT INTO score_tables (name) VALUES ($1) ON CONFLICT DO NOTHING", params![&score.table])?;
-    let ahead = "SELECT 1 FROM scores WHERE score_table = $1 AND week = $2 AND sort <= $3 LIMIT $4";
-    let place = sql.query(ahead, params![&score.table, ALL_TIME, sort, RANKS_COUNTED + 1])?.len() as u32;
-    let rank = if place > RANKS_COUNTED { 0 } else { place };
-    Ok(Some(pb::Record { table: score.table.clone(), rank, score: points, time_ms }))
+    [
+        improve(ALL_TIME),
+        improve(week(now)),
+        sql!("INSERT INTO score_tables (name) VALUES ($1) ON CONFLICT DO NOTHING", &score.table),
+        sql!(place, &score.table, ALL_TIME, sort),
+    ]
+}
+
+/// The record, if the rows of [`insert`] say that this is its holder's best of all time.
+pub(super) fn record(score: &Score, [improved, _, _, place]: &[Rows; 4]) -> Option<pb::Record> {
+    let place: u32 = place.first()?.int(0).ok()?;
+    let (rank, (points, time_ms)) = (if place > RANKS_COUNTED { 0 } else { place }, points_and_time(score));
+    (!improved.is_empty()).then(|| pb::Record { table: score.table.clone(), rank, score: points, time_ms })
 }
 
 impl Store {
@@ -62,35 +68,26 @@ impl Store {
         limit: u32,
     ) -> Result<pb::ListHighScoresResponse> {
         let week = if this_week { week(unix_ms()) } else { ALL_TIME };
-        self.read(move |sql| {
-            let best = sql.query(
-                "SELECT entry, holder, (SELECT id FROM replays WHERE room = scores.room AND stage = scores.stage)
-                 FROM scores WHERE score_table = $1 AND week = $2 ORDER BY sort, set_at LIMIT $3",
-                params![&table, week, limit],
-            )?;
-            let scores = (1..).zip(best).map(|(rank, row)| {
-                Ok(pb::HighScore { rank, holder: row.text(1)?, replay_id: row.text(2)?, ..row.message(0)? })
-            });
-            let tables = sql.query("SELECT name FROM score_tables ORDER BY name LIMIT $1", params![TABLES_LISTED])?;
-            Ok(pb::ListHighScoresResponse {
-                scores: scores.collect::<Result<_>>()?,
-                tables: tables.iter().map(|row| row.text(0)).collect::<Result<_>>()?,
-            })
+        let best =
+            "SELECT entry, holder, (SELECT id FROM replays WHERE room = scores.room AND stage = scores.stage)
+            FROM scores WHERE score_table = $1 AND week = $2 ORDER BY sort, set_at LIMIT $3";
+        let tables = sql!("SELECT name FROM score_tables ORDER BY name LIMIT $1", TABLES_LISTED);
+        let found = self.lists.offer(Job::new([sql!(best, &table, week, limit), tables])).await?;
+        let scores = (1..).zip(&found[0]).map(|(rank, row)| {
+            Ok(pb::HighScore { rank, holder: row.text(1)?, replay_id: row.text(2)?, ..row.message(0)? })
+        });
+        Ok(pb::ListHighScoresResponse {
+            scores: scores.collect::<Result<_>>()?,
+            tables: found[1].iter().map(|row| row.text(0)).collect::<Result<_>>()?,
         })
-        .await
     }
 
     /// Returns false if the holder has no entry there.
     pub async fn remove_score(&self, table: String, holder: String) -> Result<bool> {
-        self.write(move |sql| {
-            let removed = sql.execute("DELETE FROM scores WHERE score_table = $1 AND holder = $2", params![&table, &holder])?;
-            sql.execute(
-                "DELETE FROM score_tables WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM scores WHERE score_table = $1)",
-                params![&table],
-            )?;
-            Ok(removed > 0)
-        })
-        .await
+        let unlist = "DELETE FROM score_tables
+            WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM scores WHERE score_table = $1 AND holder <> $2)";
+        let remove = "DELETE FROM scores WHERE score_table = $1 AND holder = $2 RETURNING 1";
+        Ok(!self.write([sql!(unlist, &table, &holder), sql!(remove, &table, &holder)]).await?.is_empty())
     }
 }
 

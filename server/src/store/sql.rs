@@ -1,27 +1,13 @@
-//! The little that the store needs of a database, so that its SQL is written once.
+//! Statements and rows as plain data, so that SQL is written once and many jobs can share a flight.
+
+use std::borrow::Cow;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Result, StoreError};
 
-/// A place that connections can be made to.
-pub(crate) trait Database: Send + Sync {
-    fn connect(&self) -> Result<Box<dyn Sql>>;
-
-    /// Looks after the database through the writer's connection: before its first commit, and then
-    /// every so often. `has_failed` is true after a commit that failed.
-    fn maintain(&self, _writer: &mut dyn Sql, _has_failed: bool) -> Result<()> {
-        Ok(())
-    }
-
-    /// Whether a second connection sees the same data.
-    fn is_shared(&self) -> bool {
-        true
-    }
-}
-
-/// Whose SQL a connection speaks. The few statements that differ are chosen by a match on this.
+/// Whose SQL a database speaks. The few statements that differ are chosen by a match on this.
 #[derive(Clone, Copy)]
 pub(crate) enum Dialect {
     Sqlite,
@@ -29,26 +15,24 @@ pub(crate) enum Dialect {
     Postgres,
 }
 
-/// One blocking connection. Parameters are written `$1`, `$2` and so on, which both engines take.
-pub(crate) trait Sql: Send {
-    fn dialect(&self) -> Dialect;
-    /// Returns the number of rows changed.
-    fn execute(&mut self, statement: &str, params: &[Value]) -> Result<u64>;
-    fn query(&mut self, statement: &str, params: &[Value]) -> Result<Vec<Row>>;
-    /// Runs statements that have no parameters.
-    fn script(&mut self, statements: &str) -> Result<()>;
-    /// Starts a transaction that will write.
-    fn begin(&mut self) -> Result<()>;
-
-    /// Whether the other end is known to have gone.
-    fn is_broken(&self) -> bool {
-        false
-    }
-
-    fn first(&mut self, statement: &str, params: &[Value]) -> Result<Option<Row>> {
-        Ok(self.query(statement, params)?.into_iter().next())
-    }
+/// Parameters are written `$1`, `$2` and so on, which both engines take.
+#[derive(Clone, Debug)]
+pub(crate) struct Statement {
+    /// One of a fixed set, since each is prepared once and kept.
+    pub text: Cow<'static, str>,
+    pub params: Vec<Value>,
 }
+
+/// A [`Statement`], from its text and its parameters.
+macro_rules! sql {
+    ($text:expr $(, $value:expr)* $(,)?) => {
+        $crate::store::sql::Statement {
+            text: $text.into(),
+            params: vec![$($crate::store::sql::Value::from($value)),*],
+        }
+    };
+}
+pub(crate) use sql;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
@@ -58,10 +42,15 @@ pub(crate) enum Value {
     Blob(Vec<u8>),
 }
 
-macro_rules! params {
-    ($($value:expr),*) => { &[$($crate::store::sql::Value::from($value)),*] };
+impl Value {
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Null | Self::Int(_) => size_of::<i64>(),
+            Self::Text(text) => text.len(),
+            Self::Blob(bytes) => bytes.len(),
+        }
+    }
 }
-pub(crate) use params;
 
 macro_rules! values_from {
     ($($type:ty: |$it:ident| $value:expr;)*) => {$(
@@ -89,6 +78,9 @@ impl<T: Into<Value>> From<Option<T>> for Value {
         value.map_or(Self::Null, Into::into)
     }
 }
+
+/// What one statement returned.
+pub(crate) type Rows = Vec<Row>;
 
 #[derive(Debug)]
 pub(crate) struct Row(pub Vec<Value>);

@@ -175,8 +175,8 @@ async fn a_node_writes_only_under_the_epoch_that_it_claimed() {
     server.stop().await;
     // As if another node's claim always came between this one's and its load.
     db.run(
-        "CREATE FUNCTION overtake() RETURNS trigger AS 'BEGIN NEW.epoch := NEW.epoch + 1; RETURN NEW; END' LANGUAGE plpgsql;
-         CREATE TRIGGER overtake BEFORE UPDATE ON heads FOR EACH ROW EXECUTE FUNCTION overtake()",
+        "CREATE FUNCTION overtake() RETURNS trigger AS 'BEGIN UPDATE heads SET epoch = epoch + 1; RETURN NULL; END' LANGUAGE plpgsql;
+         CREATE TRIGGER overtake AFTER UPDATE OF owner ON heads FOR EACH ROW EXECUTE FUNCTION overtake()",
     );
     let (_server, client) = start(&db.location).await;
     let ann = ann.through(&client);

@@ -20,6 +20,7 @@ const LAYERS: &[&str] = &[
     "limits",
     "wire",
     "encoded",
+    "backlog",
     "errors",
     "crypto",
     "signal",

@@ -1,15 +1,26 @@
 //! The default database: one SQLite file, or memory.
 
+mod jobs;
+mod statements;
+
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use rusqlite::types::{Assign, ToSql, ValueRef};
-use rusqlite::{Connection, ErrorCode, OpenFlags, Statement};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
+use rusqlite::{Connection, OpenFlags};
 
-use super::sql::{Database, Dialect, Row, Sql, Value, params};
-use super::{Result, StoreError, schema};
+#[cfg(feature = "postgres")]
+pub(super) use statements::for_each_row;
+pub(super) use statements::query;
+
+use super::engine::{self, Database, Done, Job, Purpose};
+use super::sql::{Dialect, sql};
+use super::{Result, StoreError, off_thread, schema};
 
 /// Marks the file as ours in SQLite's header, at byte 68.
 const APPLICATION_ID: [u8; 4] = *b"SWPR";
@@ -26,19 +37,35 @@ const WAL_BYTES: u64 = 40_000_000;
 /// The log takes at most one in this many bytes of the free disk, since copying it back needs room.
 const WAL_SHARE: u64 = 4;
 const PAGE_BYTES: u64 = 4_096;
+const FIT_LOG_EVERY: Duration = Duration::from_secs(1);
 
-pub(super) struct Memory;
+/// Its one connection serves every lane. Nothing here waits for a disk, so it runs in place.
+pub(super) struct Memory(Arc<Mutex<Connection>>);
+
+impl Memory {
+    pub fn new() -> Result<Self> {
+        let connection = Connection::open_in_memory()?;
+        connection.set_prepared_statement_cache_capacity(64);
+        upgrade(&connection, 0)?;
+        Ok(Self(Arc::new(Mutex::new(connection))))
+    }
+}
 
 impl Database for Memory {
-    fn connect(&self) -> Result<Box<dyn Sql>> {
-        let mut connection = Connection::open_in_memory()?;
-        connection.set_prepared_statement_cache_capacity(64);
-        schema::migrate(&mut connection, 0)?;
-        Ok(Box::new(connection))
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
     }
 
-    fn is_shared(&self) -> bool {
-        false
+    fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn engine::Connection>>> {
+        async move { Ok(Box::new(InMemory(self.0.clone(), purpose)) as _) }.boxed()
+    }
+}
+
+struct InMemory(Arc<Mutex<Connection>>, Purpose);
+
+impl engine::Connection for InMemory {
+    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<Done>>> {
+        async move { jobs::run(&self.0.lock(), self.1, &jobs) }.boxed()
     }
 }
 
@@ -57,37 +84,76 @@ impl SqliteFile {
         let path = path.canonicalize()?;
         let lock = lock(&path)?;
         let format = if fs::metadata(&path)?.len() == 0 { 0 } else { inspect(&path)?.1 };
-        let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         if format < schema::FORMAT {
-            connection.begin()?;
-            connection.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
-            schema::migrate(&mut connection, format)?;
-            connection.script("COMMIT")?;
+            upgrade(&connection, format)?;
         }
-        connection.script("PRAGMA journal_mode = WAL")?;
+        connection.execute_batch("PRAGMA journal_mode = WAL")?;
         Ok(Self { path, _lock: lock })
     }
 }
 
 impl Database for SqliteFile {
-    fn connect(&self) -> Result<Box<dyn Sql>> {
-        Ok(Box::new(connect(&self.path, OpenFlags::SQLITE_OPEN_READ_WRITE)?))
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
+    }
+
+    fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn engine::Connection>>> {
+        let path = self.path.clone();
+        let connecting = off_thread(move || {
+            let connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            Ok(Box::new(Arc::new(Mutex::new(OnFile { connection, path, purpose, log_fitted: None }))) as _)
+        });
+        connecting.boxed()
+    }
+}
+
+struct OnFile {
+    connection: Connection,
+    path: PathBuf,
+    purpose: Purpose,
+    log_fitted: Option<Instant>,
+}
+
+impl engine::Connection for Arc<Mutex<OnFile>> {
+    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<Done>>> {
+        let file = self.clone();
+        off_thread(move || file.lock().run(&jobs)).boxed()
+    }
+}
+
+impl OnFile {
+    fn run(&mut self, jobs: &[Job]) -> Result<Vec<Done>> {
+        if self.purpose.writes() && self.log_fitted.is_none_or(|at| at.elapsed() >= FIT_LOG_EVERY) {
+            self.log_fitted = Some(Instant::now());
+            // If it matters, the commit fails too, and says why.
+            _ = self.fit_log();
+        }
+        // The log may be what filled the disk.
+        jobs::run(&self.connection, self.purpose, jobs)
+            .inspect_err(|_| _ = query(&self.connection, &sql!("PRAGMA wal_checkpoint(TRUNCATE)")))
     }
 
     /// Fits the write-ahead log to the disk. One that a long read has stretched is cut back when it
     /// next starts over.
-    fn maintain(&self, writer: &mut dyn Sql, has_failed: bool) -> Result<()> {
-        if has_failed {
-            // The log may be what filled the disk.
-            writer.query("PRAGMA wal_checkpoint(TRUNCATE)", &[])?;
-        }
+    fn fit_log(&self) -> Result<()> {
         let log = fs::metadata(beside(&self.path, "-wal")).map_or(0, |log| log.len());
         let bytes = WAL_BYTES.min((fs4::available_space(&self.path)? + log) / WAL_SHARE);
         let pages = (bytes / PAGE_BYTES).max(1);
         // The limit leaves room for the commit that passes the mark, so a usual log is never cut.
         let limit = bytes + bytes / 4;
-        writer.script(&format!("PRAGMA wal_autocheckpoint = {pages}; PRAGMA journal_size_limit = {limit}"))
+        let pragmas = format!("PRAGMA wal_autocheckpoint = {pages}; PRAGMA journal_size_limit = {limit}");
+        Ok(self.connection.execute_batch(&pragmas)?)
     }
+}
+
+fn upgrade(connection: &Connection, from: usize) -> Result<()> {
+    let (script, note) = schema::upgrade(from, Dialect::Sqlite);
+    connection.execute_batch("BEGIN IMMEDIATE")?;
+    connection.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
+    connection.execute_batch(&script)?;
+    query(connection, &note)?;
+    Ok(connection.execute_batch("COMMIT")?)
 }
 
 /// Keeps other servers from the database at the canonical `path`. The lock is on a file of its
@@ -143,20 +209,20 @@ pub(super) fn inspect(path: &Path) -> Result<(Connection, usize)> {
         let why = format!("{log} is left from another database; move it and {} away", index.display());
         return Err(StoreError::Failed(why));
     }
-    let mut connection = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    let sql: &mut dyn Sql = &mut connection;
-    let format = schema::format(sql)?;
+    let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let format = schema::format(query(&connection, &sql!(schema::FIND_FORMAT))?)?;
     if fs::metadata(path)?.len() <= FULLY_CHECKED_BYTES {
-        check_fully(sql)?;
+        check_fully(&connection)?;
     }
-    for table in sql.query("SELECT name FROM sqlite_schema WHERE type = 'table'", &[])? {
-        sql.query(&format!("SELECT 1 FROM \"{}\" LIMIT 1", table.text(0)?.replace('"', "\"\"")), &[])?;
+    for table in query(&connection, &sql!("SELECT name FROM sqlite_schema WHERE type = 'table'"))? {
+        let table = table.text(0)?.replace('"', "\"\"");
+        query(&connection, &sql!(format!("SELECT 1 FROM \"{table}\" LIMIT 1")))?;
     }
     Ok((connection, format))
 }
 
-fn check_fully(sql: &mut dyn Sql) -> Result<()> {
-    match sql.first("PRAGMA quick_check(1)", &[])?.map(|row| row.text(0)).transpose()? {
+fn check_fully(connection: &Connection) -> Result<()> {
+    match query(connection, &sql!("PRAGMA quick_check(1)"))?.first().map(|row| row.text(0)).transpose()? {
         Some(verdict) if verdict != "ok" => Err(StoreError::Damaged(verdict.replace('\n', " "))),
         _ => Ok(()),
     }
@@ -164,99 +230,16 @@ fn check_fully(sql: &mut dyn Sql) -> Result<()> {
 
 /// Copies the SQLite database at `from`, which a server may be using, to the new file `to`.
 pub(crate) fn backup(from: &Path, to: &Path) -> Result<()> {
-    let (mut source, _) = inspect(from)?;
-    check_fully(&mut source)?;
+    let (source, _) = inspect(from)?;
+    check_fully(&source)?;
     let target = private_file().create_new(true).write(true).open(to)?;
     let name = std::path::absolute(to)?.into_os_string().into_string();
     let copied = name.map_err(|_| io::Error::other("the name is not UTF-8").into()).and_then(|name| {
-        Sql::execute(&mut source, "VACUUM INTO $1", params![&name])?;
+        query(&source, &sql!("VACUUM INTO $1", &name))?;
         Ok(target.sync_all()?)
     });
     if copied.is_err() {
         _ = fs::remove_file(to);
     }
     copied
-}
-
-impl Sql for Connection {
-    fn dialect(&self) -> Dialect {
-        Dialect::Sqlite
-    }
-
-    fn execute(&mut self, statement: &str, params: &[Value]) -> Result<u64> {
-        let mut statement = self.prepare_cached(statement)?;
-        bind(&mut statement, params)?;
-        Ok(statement.raw_execute()? as u64)
-    }
-
-    fn query(&mut self, statement: &str, params: &[Value]) -> Result<Vec<Row>> {
-        let mut statement = self.prepare_cached(statement)?;
-        bind(&mut statement, params)?;
-        Ok(statement.raw_query().mapped(read_row).collect::<Result<_, _>>()?)
-    }
-
-    fn script(&mut self, statements: &str) -> Result<()> {
-        Ok(self.execute_batch(statements)?)
-    }
-
-    fn begin(&mut self) -> Result<()> {
-        Sql::execute(self, "BEGIN IMMEDIATE", &[]).map(drop)
-    }
-}
-
-/// To SQLite `$2` is a name, whose place is wherever it first appears in the statement.
-fn bind(statement: &mut Statement, params: &[Value]) -> Result<()> {
-    for place in 1..=statement.parameter_count() {
-        let number = statement.parameter_name(place).and_then(|name| name.strip_prefix('$')?.parse().ok());
-        let value = number.and_then(|number: usize| params.get(number.checked_sub(1)?));
-        statement.raw_bind_parameter(place, value.ok_or(rusqlite::Error::InvalidQuery)?)?;
-    }
-    Ok(())
-}
-
-fn read_row(row: &rusqlite::Row) -> rusqlite::Result<Row> {
-    (0..row.as_ref().column_count())
-        .map(|column| row.get_ref(column).map(value))
-        .collect::<Result<_, _>>()
-        .map(Row)
-}
-
-/// Streams a result that may not fit in memory.
-#[cfg(feature = "postgres")]
-pub(super) fn for_each_row(
-    connection: &Connection,
-    query: &str,
-    mut take: impl FnMut(Row) -> Result<()>,
-) -> Result<()> {
-    connection.prepare(query)?.query_map((), read_row)?.try_for_each(|row| take(row?))
-}
-
-fn value(value: ValueRef) -> Value {
-    match value {
-        ValueRef::Null | ValueRef::Real(_) => Value::Null,
-        ValueRef::Integer(number) => Value::Int(number),
-        ValueRef::Text(text) => Value::Text(String::from_utf8_lossy(text).into_owned()),
-        ValueRef::Blob(bytes) => Value::Blob(bytes.to_vec()),
-    }
-}
-
-impl ToSql for Value {
-    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
-        let value = match self {
-            Self::Null => ValueRef::Null,
-            Self::Int(number) => ValueRef::Integer(*number),
-            Self::Text(text) => ValueRef::Text(text.as_bytes()),
-            Self::Blob(bytes) => ValueRef::Blob(bytes),
-        };
-        value.to_sql(to)
-    }
-}
-
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
-            _ => Self::Failed(error.to_string()),
-        }
-    }
 }

@@ -1,0 +1,116 @@
+//! Proof that nothing is lost: every mode is played through the real actors and store, on a paused
+//! clock, while commits fail, lie, stall and lose their epoch, and while actors die.
+//!
+//! A seed fixes the faults, the boards and each player's dice. `FAULTS=10000` makes a long run.
+
+mod audit;
+mod node;
+mod people;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use sweepers_game::{Mode, Options, Room, RoomName, Source};
+use tokio::time::sleep;
+
+use crate::store::faulty::{Fault, Faulty};
+use audit::Audit;
+use node::Nodes;
+use people::Player;
+
+const FAULTS_IN_CI: u64 = 400;
+/// A life ends with the death of every task, wherever it is.
+const FAULTS_A_LIFE: u64 = 10;
+const LIVES_A_SEED: u64 = 5;
+
+fn room_name(mode: Mode) -> RoomName {
+    RoomName::new(&format!("{mode:?}").to_lowercase()).unwrap()
+}
+
+fn life(story: impl Future<Output = ()>) {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+    runtime.unwrap().block_on(story);
+}
+
+async fn cause_fault(nodes: &Nodes, dice: &mut ChaCha8Rng) {
+    let mut up_to = |most_ms: u64| Duration::from_millis(dice.random_range(0..most_ms));
+    sleep(up_to(1_500)).await;
+    let (short, long) = (up_to(1_000), up_to(20_000));
+    let place = dice.random_range(0..nodes.count());
+    let fault = match dice.random_range(0..if nodes.count() > 1 { 9 } else { 6 }) {
+        0 => Fault::Fail,
+        1 => Fault::LoseAnswer,
+        2 => Fault::Stall(short),
+        3 => Fault::Stall(long),
+        4 => Fault::Straggle(short / 20),
+        5 => return nodes.restart(place).await,
+        _ => return nodes.depose(place, short).await,
+    };
+    nodes.inject(place, fault).await;
+}
+
+/// Odd seeds have a cluster of two nodes, and even ones a server without leases.
+fn simulate(seed: u64) -> Arc<Audit> {
+    let (database, audit, mut dice) =
+        (Faulty::new(), Arc::new(Audit::default()), ChaCha8Rng::seed_from_u64(seed));
+    let seats = || Mode::ALL.iter().flat_map(|&mode| [1, 2].map(|number| (room_name(mode), number)));
+    let mut players: Vec<_> =
+        seats().map(|(room, number)| Player::new(room, number, dice.random())).collect();
+    let viewers: Vec<_> = seats().map(|(room, number)| (room, (number == 1).then_some(number))).collect();
+    let start = async || Nodes::start(&database, 1 + seed as usize % 2).await;
+    life(async {
+        let store = database.store().await;
+        for &mode in Mode::ALL {
+            let options = Options { mode, width: 6, height: 6, mines: 5, freeze_ms: 0, ..Options::default() };
+            let room = Room::new(options, Source::Seed(seed), Some(people::identity(1))).unwrap();
+            store.create_room(&room_name(mode), &room).await.unwrap();
+        }
+    });
+    for lives_left in (0..=LIVES_A_SEED).rev() {
+        life(async {
+            let nodes = start().await;
+            let watching =
+                join_all(viewers.iter().map(|(room, who)| people::watch(&nodes, &audit, room, *who)));
+            let story = async {
+                let playing = join_all(players.iter_mut().map(|it| it.play(&nodes, &audit, lives_left == 0)));
+                let faults = async {
+                    for _ in 1..FAULTS_A_LIFE {
+                        cause_fault(&nodes, &mut dice).await;
+                    }
+                };
+                if lives_left > 0 {
+                    return tokio::select! { biased; _ = playing => {}, () = faults => {} };
+                }
+                // The last life has no faults. Each player finishes their call, and the rooms fall quiet.
+                playing.await;
+                sleep(Duration::from_secs(300)).await;
+                let store = database.store().await;
+                for &mode in Mode::ALL {
+                    let name = room_name(mode);
+                    let (room, steps) = store.whole_log(&(&name).into()).await;
+                    assert_eq!(audit.check(&name, room, &steps).settings().mode, mode);
+                }
+            };
+            tokio::select! { biased; _ = watching => {}, () = story => {} }
+        });
+    }
+    audit
+}
+
+#[test]
+fn no_acknowledged_move_is_lost_or_doubled_and_every_feed_agrees_with_its_room() {
+    let faults = std::env::var("FAULTS").map_or(FAULTS_IN_CI, |faults| faults.parse().unwrap());
+    let (mut calls, mut repeats, mut sights) = (0, 0, 0);
+    for seed in 0..faults.div_ceil(FAULTS_A_LIFE * LIVES_A_SEED) {
+        println!("seed {seed}");
+        let totals = simulate(seed).totals();
+        (calls, repeats, sights) = (calls + totals.0, repeats + totals.1, sights + totals.2);
+    }
+    println!(
+        "{faults} faults, {calls} answered calls, of which {repeats} repeats, and {sights} states of feeds"
+    );
+    assert!(calls as u64 > faults && repeats > 0 && sights as u64 > faults, "too little happened");
+}

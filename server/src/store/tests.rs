@@ -1,0 +1,68 @@
+//! Jobs that share a flight.
+
+use futures_util::future::join_all;
+
+use super::*;
+
+pub(super) async fn open(location: &str) -> Store {
+    Store::open(location, Arc::new(Metrics::new())).await.unwrap()
+}
+
+fn ban(address: &str) -> Statement {
+    sql!("INSERT INTO bans VALUES ($1) RETURNING address", address)
+}
+
+async fn banned(store: &Store) -> String {
+    let stored = store.list(sql!("SELECT address FROM bans ORDER BY address")).await.unwrap();
+    stored.iter().map(|row| row.text(0).unwrap()).collect()
+}
+
+async fn a_failing_job_is_undone_alone(store: Store) {
+    // Each job bans two addresses. The second and the third fail at their second, which is taken.
+    let jobs = [["a", "b"], ["c", "a"], ["f", "b"], ["d", "e"]].map(|pair| store.write(pair.map(ban)));
+    let last_banned = join_all(jobs).await.into_iter().map(|done| done.ok()?[0].text(0).ok());
+    assert_eq!(Vec::from_iter(last_banned), [Some("b".into()), None, None, Some("e".into())]);
+    assert_eq!((banned(&store).await.as_str(), store.is_healthy()), ("abde", true));
+}
+
+#[tokio::test]
+async fn a_failing_job_is_undone_alone_on_sqlite() {
+    a_failing_job_is_undone_alone(open(":memory:").await).await;
+}
+
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL; run it through .ci/postgres"]
+async fn a_failing_job_is_undone_alone_on_postgres() {
+    a_failing_job_is_undone_alone(open(&test_postgres().await).await).await;
+}
+
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL; run it through .ci/postgres"]
+async fn a_long_flight_keeps_its_order_and_a_misfit_is_never_half_committed() {
+    let store = open(&test_postgres().await).await;
+    let rename = |n: u32| {
+        sql!("UPDATE bans SET address = $2 WHERE address = $1", &n.to_string(), &(n + 1).to_string())
+    };
+    store.write(Vec::from_iter([ban("0")].into_iter().chain((0..2_000).map(rename)))).await.unwrap();
+    assert!(store.write([ban("a"), sql!("INSERT INTO bans VALUES ($1)", 1_u32)]).await.is_err());
+    assert_eq!(banned(&store).await, "2000");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_store_says_so_refuses_at_once_and_drops_what_nobody_waits_for() {
+    let database = faulty::Faulty::new();
+    let store = database.store().await;
+    database.inject(faulty::Fault::Stall(Duration::from_secs(8)));
+    let impatient = async {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        assert!(store.is_healthy());
+        tokio::time::timeout(Duration::from_secs(3), store.write([ban("b")])).await.unwrap_err();
+        assert_eq!((store.is_healthy(), store.backlog().as_secs()), (false, 4));
+        assert!(matches!(store.write([ban("c")]).await, Err(StoreError::Overloaded)));
+    };
+    tokio::join!(store.write([ban("a")]), impatient).0.unwrap();
+    store.probe().await;
+    assert_eq!((banned(&store).await.as_str(), store.is_healthy()), ("a", true));
+}
