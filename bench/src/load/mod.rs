@@ -43,7 +43,7 @@ const CROWD: Workload = Workload {
 const IDLE: Workload =
     Workload { rooms: 1, watchers: 5_000, moves_a_second: 1, warm_up: 0, seconds: 2, ..TABLES };
 /// The tables, at a rate that workerd sustains too.
-const SLOW_TABLES: Workload = Workload { moves_a_second: 2, seconds: 10, ..TABLES };
+const SLOW_TABLES: Workload = Workload { moves_a_second: 5, seconds: 6, ..TABLES };
 const FAR_TABLES: Workload = Workload { rooms: 1_000, players: 2, moves_a_second: 1, seconds: 8, ..TABLES };
 const FAILOVER_ROUND_TRIP: Duration = Duration::from_millis(5);
 const LEASE_SECONDS: f64 = 5.0;

@@ -41,6 +41,19 @@ async fn a_database_of_format_1_opens_with_its_rooms_scores_and_replays() {
 async fn a_database_of_format_3_opens_with_every_mode_in_play() {
     let db = Database::sqlite();
     fs::write(&db.location, FORMAT_3).unwrap();
+    assert_holds_format_3(&db).await;
+}
+
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn a_postgres_database_of_format_3_opens_with_every_mode_in_play() {
+    let db = Database::postgres();
+    db.run(include_str!("../fixtures/format-3.sql"));
+    assert_holds_format_3(&db).await;
+}
+
+async fn assert_holds_format_3(db: &Database) {
     let (_server, client) = start(&db.location).await;
     let admin = client.with_token(Some(ADMIN.into()));
     assert_eq!(admin.call(pb::BanRequest::default()).await.unwrap().addresses, ["203.0.113.9"]);
