@@ -14,8 +14,6 @@ pub struct Audit(Mutex<HashMap<RoomName, Told>>);
 
 #[derive(Default)]
 struct Told {
-    /// The nodes that have committed moves in the room, in order.
-    owners: Vec<i64>,
     /// By the request's id.
     replies: HashMap<String, (Identity, pb::PlayResponse)>,
     repeats: usize,
@@ -35,19 +33,6 @@ fn sight(view: &View) -> Sight {
 impl Audit {
     fn with<T>(&self, room: &RoomName, work: impl FnOnce(&mut Told) -> T) -> T {
         work(self.0.lock().entry(room.clone()).or_default())
-    }
-
-    /// Whether another node has committed a move in the room since this one first did.
-    pub fn was_succeeded(&self, room: &RoomName, node: i64) -> bool {
-        self.with(room, |told| told.owners.iter().rev().skip(1).any(|&owner| owner == node))
-    }
-
-    pub fn note_owner(&self, room: &RoomName, node: i64) {
-        self.with(room, |told| {
-            if !told.owners.contains(&node) {
-                told.owners.push(node);
-            }
-        });
     }
 
     pub fn note_reply(&self, room: &RoomName, who: Identity, id: String, answer: Answer) {

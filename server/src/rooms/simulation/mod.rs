@@ -47,7 +47,12 @@ async fn cause_fault(nodes: &Nodes, dice: &mut ChaCha8Rng) {
         3 => Fault::Stall(long),
         4 => Fault::Straggle(short / 20),
         5 => return nodes.restart(place).await,
-        _ => return nodes.depose(place, short).await,
+        6 => return nodes.depose(place, short, &[]).await,
+        _ => {
+            return nodes
+                .depose(place, short, &Vec::from_iter(Mode::ALL.iter().map(|&it| room_name(it))))
+                .await;
+        }
     };
     nodes.inject(place, fault).await;
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use sweepers_game::Options;
+use sweepers_game::{Options, RoomName};
 use tokio::time::{Instant, sleep};
 
 use crate::durable::{Base, CurrentLease, Lease};
@@ -18,9 +18,11 @@ const TERM: Duration = Duration::from_secs(1_000_000);
 
 pub struct Node {
     /// New for each lease.
-    pub id: i64,
+    id: i64,
     pub rooms: Rooms,
     pub limits: Arc<Limits>,
+    /// The rooms that have been claimed since its lease ended.
+    pub lost: Mutex<Vec<RoomName>>,
     database: Faulty,
     base: Base,
 }
@@ -39,7 +41,7 @@ impl Node {
         );
         let limits = Arc::new(Limits::new(LimitsConfig { rate_limit: false, ..Default::default() }));
         let rooms = Rooms::new(base.clone(), limits.clone(), Options::default());
-        Arc::new(Self { id, rooms, limits, database, base })
+        Arc::new(Self { id, rooms, limits, lost: Mutex::default(), database, base })
     }
 }
 
@@ -91,9 +93,15 @@ impl Nodes {
     }
 
     /// Ends its lease behind its back. It notices only after a while, so nothing but fencing stops it.
-    pub async fn depose(&self, place: usize, unaware_for: Duration) {
-        let node = self.get(place);
+    /// The `usurped` rooms are claimed at once, by a node that dies before it writes.
+    pub async fn depose(&self, place: usize, unaware_for: Duration, usurped: &[RoomName]) {
+        let (node, usurper) = (self.get(place), Node::start(&self.database, true).await);
         self.end_lease(&node).await;
+        for room in usurped {
+            usurper.base.store.claim(&room.into(), usurper.id).await.unwrap();
+            node.lost.lock().push(room.clone());
+        }
+        self.end_lease(&usurper).await;
         sleep(unaware_for).await;
         node.base.lease.iter().for_each(|lease| lease.get().lost.cancel());
         self.replace(place).await;

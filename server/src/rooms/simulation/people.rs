@@ -80,13 +80,10 @@ impl Player {
             matches!(commands[0], Command::Act { action: Action::Open { .. } | Action::Mark { .. }, .. });
         let id = if is_move { format!("call {} of {}", self.calls, self.number) } else { String::new() };
         let ask = Ask::new(&caller(Some(self.number))).with_commands(commands).with_request_id(id.clone());
-        let was_succeeded = audit.was_succeeded(&self.room, node.id);
+        let was_lost = node.lost.lock().contains(&self.room);
         let answer = node.rooms.find(&self.room).await?.ask(ask).await?;
-        if is_move && !answer.is_repeat {
-            assert!(!was_succeeded, "a node committed a move after its heir had");
-            audit.note_owner(&self.room, node.id);
-        }
         if is_move {
+            assert!(answer.is_repeat || !was_lost, "a node committed a move under an old epoch");
             audit.note_reply(&self.room, who, id, answer);
         }
         Ok(())
