@@ -1,7 +1,7 @@
 //! Where a room is, as people type it.
 
 use std::fmt;
-use std::net::{Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::str::FromStr;
 
 use sweepers_game::{RoomName, TextError};
@@ -57,6 +57,26 @@ impl Address {
     /// The address without its room.
     pub fn server(&self) -> String {
         format!("{}{}", if self.tls { "https://" } else { "" }, self.nodes.join(","))
+    }
+
+    /// The first server's host, without the brackets of an IPv6 address, and its port.
+    pub fn host_and_port(&self) -> (&str, u16) {
+        let (host, port) = self.nodes[0].rsplit_once(':').unwrap_or_default();
+        (host.trim_matches(['[', ']']), port.parse().unwrap_or_default())
+    }
+
+    /// The same room and host, at another port and without TLS.
+    pub fn with_port(&self, port: u16) -> Self {
+        let host = self.nodes[0].rsplit_once(':').unwrap_or_default().0;
+        Self { tls: false, nodes: vec![format!("{host}:{port}")], room: self.room.clone() }
+    }
+}
+
+/// The address that a server's limits and bans go by. One subscriber usually has a whole IPv6 /64.
+pub fn subscriber(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
     }
 }
 

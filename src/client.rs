@@ -1,11 +1,13 @@
 //! A connection to a server, as one visitor of one room.
 
 use std::error::Error;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use sweepers_game::RoomName;
+use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
 
@@ -17,6 +19,13 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 /// A server that has vanished is noticed within twice this.
 const KEEPALIVE: Duration = Duration::from_secs(3);
+/// A gateway has a connection for each visitor, and one who is idle should cost nothing.
+const VISITOR_KEEPALIVE: Duration = Duration::from_secs(20);
+
+/// The header in which a gateway shows its token.
+pub const GATEWAY_HEADER: &str = "sweepers-gateway";
+/// The header with the address of the caller whom a gateway, or a node of a cluster, speaks for.
+pub const CLIENT_HEADER: &str = "sweepers-client";
 
 /// Makes calls with one token, in one room. Clones share their connections.
 #[derive(Clone)]
@@ -27,21 +36,53 @@ pub struct Client {
 }
 
 struct Nodes {
+    endpoints: Vec<Endpoint>,
     channels: Vec<Channel>,
     current: AtomicUsize,
+    /// Sent with every call.
+    headers: Vec<(&'static str, AsciiMetadataValue)>,
+}
+
+impl Nodes {
+    fn new(endpoints: Vec<Endpoint>, headers: Vec<(&'static str, AsciiMetadataValue)>) -> Arc<Self> {
+        let channels = endpoints.iter().map(Endpoint::connect_lazy).collect();
+        Arc::new(Self { endpoints, channels, current: AtomicUsize::new(0), headers })
+    }
 }
 
 impl Client {
     /// Connects at the first call, and again whenever it has to. For `https://` it trusts the
     /// PEM certificates in `ca`, or else the system's. Needs a tokio runtime.
     pub fn new(address: &Address, ca: Option<&[u8]>) -> Result<Self, Status> {
-        let channels: Result<_, _> =
-            address.nodes.iter().map(|node| channel(node, address.tls, ca)).collect();
-        let channels = channels.map_err(|error| {
+        let endpoints: Result<_, _> =
+            address.nodes.iter().map(|node| endpoint(node, address.tls, ca)).collect();
+        let endpoints = endpoints.map_err(|error| {
             Status::invalid_argument(format!("cannot use {}: {}", address.server(), root_cause(&error)))
         })?;
-        let nodes = Arc::new(Nodes { channels, current: AtomicUsize::new(0) });
-        Ok(Self { nodes, address: address.clone(), token: None })
+        Ok(Self { nodes: Nodes::new(endpoints, Vec::new()), address: address.clone(), token: None })
+    }
+
+    /// For a gateway: a new connection to the same server, for the visitor at `visitor`, to whom the
+    /// server is called `shown_as`. With the server's `gateway_token`, its limits and bans go by the
+    /// visitor's address.
+    pub fn for_visitor(
+        &self,
+        visitor: IpAddr,
+        shown_as: &Address,
+        gateway_token: Option<&str>,
+    ) -> Result<Self, Status> {
+        let mut headers = Vec::new();
+        if let Some(token) = gateway_token {
+            for (name, value) in [(GATEWAY_HEADER, token), (CLIENT_HEADER, &visitor.to_string())] {
+                headers.push((
+                    name,
+                    value.parse().map_err(|_| Status::unauthenticated("malformed gateway token"))?,
+                ));
+            }
+        }
+        let quiet = |endpoint: &Endpoint| endpoint.clone().http2_keep_alive_interval(VISITOR_KEEPALIVE);
+        let nodes = Nodes::new(self.nodes.endpoints.iter().map(quiet).collect(), headers);
+        Ok(Self { nodes, address: shown_as.clone(), token: None })
     }
 
     /// The same connection with another identity. `None` is a stranger's.
@@ -100,7 +141,7 @@ impl Client {
         {
             *field = room.to_string();
         }
-        let Nodes { channels, current } = &*self.nodes;
+        let Nodes { channels, current, .. } = &*self.nodes;
         let mut untried = channels.len();
         loop {
             let node = current.load(Ordering::Relaxed);
@@ -135,6 +176,9 @@ impl Client {
 
     fn request<C>(&self, message: C) -> Result<Request<C>, Status> {
         let mut request = Request::new(message);
+        for (name, value) in &self.nodes.headers {
+            request.metadata_mut().insert(*name, value.clone());
+        }
         if let Some(token) = &self.token {
             let value =
                 format!("Bearer {token}").parse().map_err(|_| Status::unauthenticated("malformed token"))?;
@@ -164,7 +208,7 @@ impl Client {
     }
 }
 
-fn channel(node: &str, tls: bool, ca: Option<&[u8]>) -> Result<Channel, tonic::transport::Error> {
+fn endpoint(node: &str, tls: bool, ca: Option<&[u8]>) -> Result<Endpoint, tonic::transport::Error> {
     let mut endpoint = Endpoint::from_shared(format!("{}://{node}", if tls { "https" } else { "http" }))?
         .connect_timeout(CONNECT_TIMEOUT)
         .http2_keep_alive_interval(KEEPALIVE)
@@ -176,7 +220,7 @@ fn channel(node: &str, tls: bool, ca: Option<&[u8]>) -> Result<Channel, tonic::t
             None => config.with_native_roots(),
         })?;
     }
-    Ok(endpoint.connect_lazy())
+    Ok(endpoint)
 }
 
 fn root_cause(error: &(dyn Error + 'static)) -> String {

@@ -26,9 +26,9 @@ mod feed;
 mod refusal;
 mod view;
 
-pub use address::{Address, AddressError, DEFAULT_PORT};
+pub use address::{Address, AddressError, DEFAULT_PORT, subscriber};
 pub use call::Call;
-pub use client::Client;
+pub use client::{CLIENT_HEADER, Client, GATEWAY_HEADER};
 pub use fault::ConnectionFault;
 pub use feed::{Feed, FeedEvent};
 pub use refusal::{printable, reason, retry_delay};

@@ -9,9 +9,8 @@ use clap::ValueEnum;
 use serde::{Deserialize, Deserializer};
 use sweepers_api::Address;
 use sweepers_game::PlayerName;
-use sweepers_tui::{Keymap, Look, Theme, ThemeName};
+use sweepers_tui::{Abilities, Keymap, Look, Preferences, ThemeName};
 
-use crate::abilities::Abilities;
 use crate::cli::Global;
 
 #[derive(Default, Deserialize)]
@@ -26,8 +25,8 @@ struct File {
     #[serde(deserialize_with = "theme")]
     theme: Option<ThemeName>,
     ascii: Option<bool>,
-    bell: bool,
-    drag: bool,
+    bell: Option<bool>,
+    drag: Option<bool>,
     keys: Keymap,
 }
 
@@ -69,27 +68,14 @@ impl Config {
             .warnings()
             .for_each(|warning| _ = writeln!(io::stderr(), "sweepers: {}: {warning}", path.display()));
         let terminal = Abilities::of(|name| std::env::var(name).unwrap_or_default());
-        let theme = Theme::new(
-            flags.theme.or(file.theme).unwrap_or(if terminal.colour {
-                ThemeName::Dark
-            } else {
-                ThemeName::Mono
-            }),
-            flags.ascii.or(file.ascii).unwrap_or(!terminal.unicode),
-            terminal.true_colour,
-        );
+        let in_file = Preferences { theme: file.theme, ascii: file.ascii, bell: file.bell, drag: file.drag };
         let ca = flags.ca.clone().or(file.ca.map(|ca| path.parent().unwrap_or(path).join(ca)));
         let ca = ca.map(|path| fs::read(&path).with_context(|| format!("cannot read {}", path.display())));
         Ok(Self {
-            name: flags.name.clone().or(file.name),
+            name: flags.common.name.clone().or(file.name),
             server: flags.server.clone().or(file.server),
             ca: ca.transpose()?,
-            look: Look {
-                theme,
-                keys: file.keys,
-                bell: flags.bell.unwrap_or(file.bell),
-                drag: flags.drag.unwrap_or(file.drag),
-            },
+            look: flags.common.preferences.or(in_file).look(&terminal, file.keys),
         })
     }
 }
@@ -130,7 +116,7 @@ mod tests {
             let file = parse(&bytes).unwrap();
             assert_eq!(
                 (file.name.unwrap().as_str(), file.bell, file.theme),
-                ("Zoë", true, Some(ThemeName::Dark))
+                ("Zoë", Some(true), Some(ThemeName::Dark))
             );
         }
     }

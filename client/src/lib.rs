@@ -1,15 +1,17 @@
 //! The Sweepers client. It has no interface but the `sweepers` command; to write a client of
 //! your own, use `sweepers-api`.
 
-mod abilities;
 mod app;
 mod cli;
 mod config;
 mod files;
+mod gateway;
 mod local;
 mod machine;
 mod profile;
 mod terminal;
+mod tokens;
+mod visitors;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

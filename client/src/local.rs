@@ -6,9 +6,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use futures_util::future::BoxFuture;
+use sweepers_api::{Address, Client};
 use sweepers_game::RoomName;
+use sweepers_gateway::{Gateway, Limits, Setup};
+use sweepers_play::invitation::{Doors, Entrance};
 use sweepers_play::platform::{LocalServer, ServerPurpose};
 use sweepers_server::{Config, Server, StoreError};
+
+use crate::gateway;
+use crate::profile::{Profile, new_secret};
 
 /// In the data folder.
 const LOCAL_DATABASE: &str = "local.db";
@@ -25,6 +31,8 @@ pub struct EmbeddedServer {
     path: Option<PathBuf>,
     /// Whether another game has the usual database.
     is_spare: bool,
+    entrance: Option<Entrance>,
+    gateway: Option<Gateway>,
 }
 
 fn is_in_use(error: &anyhow::Error) -> bool {
@@ -37,22 +45,27 @@ pub fn has_hosted(data: &Path) -> bool {
 }
 
 impl EmbeddedServer {
-    pub async fn start_for(purpose: ServerPurpose, data: &Path) -> Result<Self> {
+    pub async fn start_for(purpose: ServerPurpose, profile: &Profile) -> Result<Self> {
+        let data = &profile.data;
         match purpose {
             ServerPurpose::PrivateGames => Self::private(data).await,
-            ServerPurpose::Friends(listen) => Self::start(listen, Some(data.join(HOSTED_DATABASE))).await,
+            ServerPurpose::Friends(doors) => Self::for_friends(doors, profile).await,
             ServerPurpose::PrivateArchive => Self::reader(data.join(LOCAL_DATABASE)).await,
             ServerPurpose::HostedArchive => Self::reader(data.join(HOSTED_DATABASE)).await,
         }
     }
 
-    async fn start(listen: SocketAddr, path: Option<PathBuf>) -> Result<Self> {
+    fn at(address: SocketAddr, path: Option<PathBuf>) -> Self {
+        Self { server: None, address, path, is_spare: false, entrance: None, gateway: None }
+    }
+
+    async fn start(listen: SocketAddr, path: Option<PathBuf>, gateway_token: Option<String>) -> Result<Self> {
         let db = path
             .as_ref()
             .map_or(Some(":memory:"), |path| path.to_str())
             .context("the data folder's name is not UTF-8")?;
         let mut config = Config::new(listen, db);
-        config.limits.rate_limit = listen != LOOPBACK;
+        (config.limits.rate_limit, config.gateway_token) = (listen != LOOPBACK, gateway_token);
         let server = Server::start(config).await?;
         let mut address = server.address();
         if address.ip().is_unspecified() {
@@ -62,31 +75,54 @@ impl EmbeddedServer {
                 Ipv6Addr::LOCALHOST.into()
             });
         }
-        let local = Self { server: Some(server), address, path, is_spare: false };
+        let local = Self { server: Some(server), ..Self::at(address, path) };
         local.write_note("address", &address.to_string());
         Ok(local)
+    }
+
+    /// Hosting goes on without a gateway that cannot start.
+    async fn for_friends(mut doors: Doors, profile: &Profile) -> Result<Self> {
+        let gateway_token = Some(new_secret());
+        let mut local =
+            Self::start(doors.listen, Some(profile.data.join(HOSTED_DATABASE)), gateway_token.clone())
+                .await?;
+        let (server, mut ssh_failure) = (Client::new(&local.address.into(), None)?, None);
+        if let Some(listen) = doors.ssh_listen {
+            let public_address = doors.public_address.as_ref().map(|public| public.with_port(listen.port()));
+            let setup = Setup { server, gateway_token, public_address, limits: Limits::default() };
+            match gateway::start(listen, &gateway::usual_folder(profile), setup) {
+                Ok(gateway) => local.gateway = Some(gateway),
+                Err(error) => ssh_failure = Some(sweepers_play::trouble::error(&error)),
+            }
+        }
+        doors.listen.set_port(local.address.port());
+        doors.ssh_listen = local.gateway.as_ref().map(Gateway::address);
+        let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
+        let networks =
+            interfaces.filter(|it| !it.is_loopback() && !it.is_link_local()).map(|it| (it.ip(), it.name));
+        Ok(Self { entrance: Some(Entrance { doors, ssh_failure, networks: networks.collect() }), ..local })
     }
 
     /// For one person's games, on the first database that no other game is using.
     async fn private(data: &Path) -> Result<Self> {
         for number in 1..=GAMES_AT_ONCE {
             let name = if number == 1 { LOCAL_DATABASE.to_owned() } else { format!("local-{number}.db") };
-            match Self::start(LOOPBACK, Some(data.join(name))).await {
+            match Self::start(LOOPBACK, Some(data.join(name)), None).await {
                 Err(error) if is_in_use(&error) => {}
                 started => return started.map(|local| Self { is_spare: number > 1, ..local }),
             }
         }
-        Ok(Self { is_spare: true, ..Self::start(LOOPBACK, None).await? })
+        Ok(Self { is_spare: true, ..Self::start(LOOPBACK, None, None).await? })
     }
 
     /// For reading a database's scores and replays, through the game that has it open if one does.
     async fn reader(path: PathBuf) -> Result<Self> {
-        match Self::start(LOOPBACK, Some(path.clone())).await {
+        match Self::start(LOOPBACK, Some(path.clone()), None).await {
             Err(error) if is_in_use(&error) => {
                 let address = fs::read_to_string(path.with_extension("address"))
                     .ok()
                     .and_then(|text| text.parse().ok());
-                Ok(Self { server: None, address: address.ok_or(error)?, path: Some(path), is_spare: false })
+                Ok(Self::at(address.ok_or(error)?, Some(path)))
             }
             started => started,
         }
@@ -99,16 +135,12 @@ impl EmbeddedServer {
 }
 
 impl LocalServer for EmbeddedServer {
-    fn address(&self) -> SocketAddr {
-        self.address
+    fn address(&self) -> Address {
+        self.address.into()
     }
 
-    fn networks(&self) -> Vec<(IpAddr, String)> {
-        let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
-        interfaces
-            .filter(|it| !it.is_loopback() && !it.is_link_local())
-            .map(|it| (it.ip(), it.name))
-            .collect()
+    fn entrance(&self) -> Option<Entrance> {
+        self.entrance.clone()
     }
 
     fn token_key(&self) -> &str {
@@ -129,6 +161,9 @@ impl LocalServer for EmbeddedServer {
 
     fn stop(self: Box<Self>) -> BoxFuture<'static, ()> {
         Box::pin(async {
+            if let Some(gateway) = self.gateway {
+                gateway.stop("the host has left; the game goes on when they host again").await;
+            }
             if let Some(server) = self.server {
                 server.stop().await;
             }

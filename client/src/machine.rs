@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use futures_util::future::BoxFuture;
@@ -14,6 +14,7 @@ use sweepers_play::platform::{Credentials, Hosting, LocalServer, Memory, Platfor
 
 use crate::local::{self, EmbeddedServer};
 use crate::profile::Profile;
+use crate::tokens::Tokens;
 
 pub struct Machine {
     pub profile: Profile,
@@ -23,7 +24,11 @@ pub struct Machine {
 
 impl Platform for Machine {
     fn credentials(&self, server: &str, name: &str) -> Result<Credentials> {
-        self.profile.credentials(server, name)
+        Tokens::of(&self.profile).credentials(server, name)
+    }
+
+    fn import_token(&self, server: &str, name: &str, token: &str) -> Result<Option<PathBuf>> {
+        Tokens::of(&self.profile).import(server, name, token)
     }
 
     fn login(&self) -> Option<PlayerName> {
@@ -53,9 +58,7 @@ impl Platform for Machine {
     }
 
     fn start_server(&self, purpose: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
-        Box::pin(
-            async move { Ok(Box::new(EmbeddedServer::start_for(purpose, &self.profile.data).await?) as _) },
-        )
+        Box::pin(async move { Ok(Box::new(EmbeddedServer::start_for(purpose, &self.profile).await?) as _) })
     }
 
     fn hosting(&self) -> Hosting {

@@ -1,20 +1,19 @@
-//! What the client keeps between runs: tokens, and a few things that it remembers.
+//! Where the client keeps things between runs, and the few that it remembers.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
-use sha2::{Digest, Sha256};
-use sweepers_play::platform::{Credentials, Memory};
+use sweepers_play::platform::Memory;
 use tempfile::NamedTempFile;
 
 pub struct Profile {
     pub config_file: PathBuf,
     /// Holds the databases of local games.
     pub data: PathBuf,
-    state: PathBuf,
+    pub state: PathBuf,
 }
 
 impl Profile {
@@ -28,40 +27,38 @@ impl Profile {
     }
 
     pub fn memory(&self) -> Memory {
-        let bytes = fs::read(self.state.join("memory.json")).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
+        read_memory(&self.state.join("memory.json"))
     }
 
     pub fn remember(&self, memory: &Memory) {
-        let path = self.state.join("memory.json");
-        _ = private_file(&path, &serde_json::to_vec(memory).unwrap_or_default())
-            .map(|file| file.persist(&path));
+        write_memory(&self.state.join("memory.json"), memory);
     }
+}
 
-    /// The token for this server and name. A new one is made here, and is on disk before any
-    /// server sees it, so a seat is never taken with a token that is then lost.
-    pub fn credentials(&self, server: &str, name: &str) -> Result<Credentials> {
-        let key = Sha256::digest(format!("{server}\n{}", name.to_lowercase()));
-        let path = self.state.join("tokens").join(hex::encode(&key[..16]));
-        let read = || {
-            if !path.exists() {
-                let line = format!("{} {server} {name}\n", hex::encode(rand::random::<[u8; 32]>()));
-                // If another client wins this race, its token is the one that is read.
-                _ = private_file(&path, line.as_bytes())?.persist_noclobber(&path);
-            }
-            let text = fs::read_to_string(&path)?;
-            let token = text
-                .split_whitespace()
-                .next()
-                .filter(|token| token.len() == 64 && hex::decode(token).is_ok());
-            let token =
-                token.ok_or_else(|| io::Error::other("it is damaged; delete it to get a new identity"))?;
-            let lock = File::create(path.with_extension("lock"))?;
-            let in_use = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
-            io::Result::Ok(Credentials { token: token.to_owned(), in_use, claim: Box::new(lock) })
-        };
-        read().with_context(|| format!("cannot use the token file {}", path.display()))
+pub fn read_memory(path: &Path) -> Memory {
+    serde_json::from_slice(&fs::read(path).unwrap_or_default()).unwrap_or_default()
+}
+
+pub fn write_memory(path: &Path, memory: &Memory) {
+    _ = write_private(path, &serde_json::to_vec(memory).unwrap_or_default());
+}
+
+/// Puts a whole file, readable only by its owner, in the place of any old one.
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    Ok(private_file(path, bytes)?.persist(path).map(drop)?)
+}
+
+/// Reads a secret, which is first made if it is missing. If another process wins that race, its
+/// secret is the one that is read.
+pub fn read_or_make(path: &Path, make: impl FnOnce() -> io::Result<String>) -> io::Result<String> {
+    if !path.exists() {
+        _ = private_file(path, make()?.as_bytes())?.persist_noclobber(path);
     }
+    fs::read_to_string(path)
+}
+
+pub fn new_secret() -> String {
+    hex::encode(rand::random::<[u8; 32]>())
 }
 
 /// A whole file beside `path`, readable only by its owner, ready to be renamed to it.
@@ -72,21 +69,4 @@ fn private_file(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_token_that_the_first_release_stored_is_found() {
-        let home = tempfile::tempdir().unwrap();
-        let profile =
-            Profile { config_file: PathBuf::new(), data: PathBuf::new(), state: home.path().into() };
-        let file = home.path().join("tokens/51df5b6cac3943260b0605e926914a7f");
-        let token = "a".repeat(64);
-        fs::create_dir(home.path().join("tokens")).unwrap();
-        fs::write(file, format!("{token} games.example:50051 Zoë\n")).unwrap();
-        assert_eq!(profile.credentials("games.example:50051", "Zoë").unwrap().token, token);
-    }
 }

@@ -7,8 +7,9 @@ use std::task::{self, Poll, ready};
 use anyhow::{Context, Result};
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use crossterm::{cursor, execute, terminal};
+use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
-use ratatui::{Frame, Terminal};
+use ratatui::buffer::Buffer;
 use sweepers_tui::{Device, Input, Quit};
 use tokio::sync::mpsc;
 
@@ -36,8 +37,8 @@ impl ThisTerminal {
 }
 
 impl Device for ThisTerminal {
-    fn draw(&mut self, paint: &mut dyn FnMut(&mut Frame)) -> Result<()> {
-        self.taken()?.terminal.draw(paint)?;
+    fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
+        self.taken()?.terminal.draw(|frame| paint(frame.buffer_mut()))?;
         Ok(())
     }
 

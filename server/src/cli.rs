@@ -11,7 +11,7 @@ use futures_util::StreamExt;
 use tokio::runtime::Builder;
 
 use crate::config::Config;
-use crate::logging;
+use crate::logging::Logging;
 use crate::server::Server;
 use crate::signal::{reload_signals, stop_signal};
 use crate::store::{self, Location};
@@ -23,12 +23,8 @@ const SPARE_FILES: u64 = 256;
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 struct Cli {
-    /// What to log, such as "debug" or "warn,sweepers_server=debug".
-    #[arg(long, env = "SWEEPERS_LOG", default_value = "info", value_name = "FILTER")]
-    log: String,
-    /// Logs one JSON object a line.
-    #[arg(long, env = "SWEEPERS_LOG_JSON", value_parser = clap::builder::BoolishValueParser::new())]
-    log_json: bool,
+    #[command(flatten)]
+    logging: Logging,
     /// Threads that serve calls. Default: one fewer than the cores, which leaves one to the store.
     #[arg(long, env = "SWEEPERS_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1_024))]
     threads: Option<u16>,
@@ -101,7 +97,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
             )?)
         }
         None => {
-            logging::start(&cli.log, cli.log_json)?;
+            cli.logging.start()?;
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
             // Waking another thread costs more than most calls do.
             let runtime = match cli.threads.map_or(cores - 1, usize::from) {

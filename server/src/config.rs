@@ -12,7 +12,7 @@ use crate::limits::LimitsConfig;
 const LISTEN: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), sweepers_api::DEFAULT_PORT);
 /// Makes guessing hopeless at the rate at which an address may call.
-const MIN_ADMIN_TOKEN: usize = 16;
+const MIN_TOKEN: usize = 16;
 
 /// A server's settings. Start from [`Config::new`], which reads no variables.
 #[derive(Clone, clap::Args)]
@@ -44,6 +44,9 @@ pub struct Config {
     /// Turns AdminService on, for callers with this token of at least 16 characters.
     #[arg(long, env = "SWEEPERS_ADMIN_TOKEN", hide_env_values = true, global = true, value_name = "TOKEN")]
     pub admin_token: Option<String>,
+    /// Believes a gateway that has this token, of at least 16 characters, about its visitors' addresses.
+    #[arg(long, env = "SWEEPERS_GATEWAY_TOKEN", hide_env_values = true, value_name = "TOKEN")]
+    pub gateway_token: Option<String>,
     /// Takes the client's address from this header's last entry. Only for a server that nothing
     /// but your proxy can reach.
     #[arg(long, env = "SWEEPERS_CLIENT_IP_HEADER", value_name = "NAME")]
@@ -74,6 +77,7 @@ impl Config {
             web_origin: Vec::new(),
             metrics_listen: None,
             admin_token: None,
+            gateway_token: None,
             client_ip_header: None,
             advertise: None,
             cluster_ca: None,
@@ -93,8 +97,10 @@ impl Config {
     }
 
     pub(crate) fn check(&self) -> anyhow::Result<()> {
-        let short = self.admin_token.as_ref().is_some_and(|token| token.len() < MIN_ADMIN_TOKEN);
-        anyhow::ensure!(!short, "the admin token must have at least {MIN_ADMIN_TOKEN} characters");
+        for (kind, token) in [("admin", &self.admin_token), ("gateway", &self.gateway_token)] {
+            let short = token.as_ref().is_some_and(|token| token.len() < MIN_TOKEN);
+            anyhow::ensure!(!short, "the {kind} token must have at least {MIN_TOKEN} characters");
+        }
         if let Some(header) = &self.client_ip_header {
             let name = tonic::metadata::AsciiMetadataKey::from_bytes(header.as_bytes());
             name.map_err(|_| anyhow::anyhow!("{header:?} is no header's name"))?;

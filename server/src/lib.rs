@@ -38,3 +38,10 @@ pub use limits::{LimitsConfig, Rate};
 pub use server::Server;
 pub use signal::stop_signal;
 pub use store::StoreError;
+
+/// What the gateway's command shares with the server's. It is no part of this crate's interface.
+#[doc(hidden)]
+pub mod operations {
+    pub use crate::logging::Logging;
+    pub use crate::transport::{bind, serve_scrapes};
+}

@@ -7,21 +7,35 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 /// At their finer levels these print headers and rows, and with them tokens and mines.
-const QUIETENED: &str = "h2=info,hyper=info,tokio_postgres=warn";
+const QUIETENED: &str = "h2=info,hyper=info,russh=error,tokio_postgres=warn";
 /// How the names of the crates that log begin.
 const TARGETS: [&str; 7] = ["sweepers", "h2", "hyper", "rustls", "tokio", "tonic", "tower"];
 
-pub(crate) fn start(filter: &str, json: bool) -> anyhow::Result<()> {
-    let filter =
-        EnvFilter::try_new(format!("{},{QUIETENED}", checked(filter)?)).context("--log is no filter")?;
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr);
-    let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    if json {
-        logs.json().init()
-    } else {
-        logs.with_ansi(wants_colour && stderr().is_terminal()).init()
+/// The flags for the log.
+#[derive(clap::Args)]
+pub struct Logging {
+    /// What to log, such as "debug" or "warn,sweepers_server=debug".
+    #[arg(long, env = "SWEEPERS_LOG", default_value = "info", value_name = "FILTER")]
+    log: String,
+    /// Logs one JSON object a line.
+    #[arg(long, env = "SWEEPERS_LOG_JSON", value_parser = clap::builder::BoolishValueParser::new())]
+    log_json: bool,
+}
+
+impl Logging {
+    /// Sends the whole process's log to standard error.
+    pub fn start(&self) -> anyhow::Result<()> {
+        let filter = format!("{},{QUIETENED}", checked(&self.log)?);
+        let filter = EnvFilter::try_new(filter).context("--log is no filter")?;
+        let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr);
+        let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        if self.log_json {
+            logs.json().init()
+        } else {
+            logs.with_ansi(wants_colour && stderr().is_terminal()).init()
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// A filter takes any word that is no level for a module's name, and then logs nothing else.

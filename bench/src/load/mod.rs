@@ -8,6 +8,7 @@ mod grpc;
 mod process;
 mod report;
 pub mod soak;
+mod ssh;
 mod sweepers;
 mod workerd;
 mod workload;
@@ -18,7 +19,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::stats::Spread;
-use process::Kind;
+use process::{Kind, Process};
 use report::Report;
 use workload::{Board, Measured, Workload};
 
@@ -32,6 +33,8 @@ const TABLES: Workload = Workload {
     board: EXPERT,
     warm_up: 2,
     seconds: 4,
+    times_the_mover: false,
+    quiet_ms: 0,
 };
 const CROWD: Workload = Workload {
     rooms: 1,
@@ -45,6 +48,8 @@ const IDLE: Workload =
 /// The tables, at a rate that workerd sustains too.
 const SLOW_TABLES: Workload = Workload { moves_a_second: 5, seconds: 6, ..TABLES };
 const FAR_TABLES: Workload = Workload { rooms: 1_000, players: 2, moves_a_second: 1, seconds: 8, ..TABLES };
+const VISITORS: Workload =
+    Workload { rooms: 125, moves_a_second: 8, seconds: 8, times_the_mover: true, quiet_ms: 5_000, ..TABLES };
 const FAILOVER_ROUND_TRIP: Duration = Duration::from_millis(5);
 const LEASE_SECONDS: f64 = 5.0;
 /// The generator has one thread. Above this share of a core, it is what limits a run.
@@ -58,6 +63,7 @@ enum Part {
     Crowd,
     Idle,
     FlatOut,
+    Ssh,
     /// Needs --db.
     Distance,
     /// Needs --db.
@@ -128,6 +134,9 @@ pub async fn run(args: &Args) -> Result<()> {
     if runs(Part::FlatOut) {
         bench.flat_out().await?;
     }
+    if runs(Part::Ssh) {
+        bench.ssh().await?;
+    }
     if let Some(url) = args.db.as_ref().filter(|_| runs(Part::Distance)) {
         bench.distance(url).await?;
     }
@@ -157,7 +166,11 @@ impl Bench<'_> {
 
     fn scaled(&self, full: Workload) -> Workload {
         let (rooms, watchers) = (full.rooms.min(10), full.watchers.min(50));
-        if self.args.smoke { Workload { rooms, watchers, warm_up: 0, seconds: 1, ..full } } else { full }
+        if self.args.smoke {
+            Workload { rooms, watchers, warm_up: 0, seconds: 1, quiet_ms: 0, ..full }
+        } else {
+            full
+        }
     }
 
     async fn compare(
@@ -195,6 +208,31 @@ impl Bench<'_> {
             self.report.row(&format!("Flat out: {label}"), &spreads);
         }
         warn_of_generator("Flat out", results.iter().flatten().map(|run| run[2]));
+        Ok(())
+    }
+
+    /// The memory and the CPU are the gateway's.
+    async fn ssh(&mut self) -> Result<()> {
+        let workload = self.scaled(VISITORS);
+        let run = async |&over_ssh: &bool| match over_ssh {
+            true => workload.run(&Kind::Gateway(Process::start(&self.ours)?.address)).await,
+            false => Workload { quiet_ms: 0, ..workload }.run(&self.ours).await,
+        };
+        let results = self.in_turn(&[true, false], run).await?;
+        self.report.table("Over SSH", &["gRPC alone"]);
+        for (label, figure) in [P50, P99, CPU, GENERATOR] {
+            let spreads: Vec<_> = results.iter().map(|runs| runs.iter().map(figure).collect()).collect();
+            self.report.row(&format!("SSH: {label}"), &spreads);
+        }
+        let of_gateway: [Figure; 4] = [
+            ("memory a visitor, MiB", |it| it.memory_mib / f64::from(VISITORS.rooms * VISITORS.players)),
+            ("bytes a move and visitor", |it| it.bytes_an_update),
+            ("CPU while all are idle, %", |it| it.quiet_cpu_percent),
+            ("bytes while all are idle", |it| it.quiet_bytes),
+        ];
+        for (label, figure) in of_gateway {
+            self.report.row(&format!("SSH: {label}"), &[results[0].iter().map(figure).collect()]);
+        }
         Ok(())
     }
 

@@ -19,11 +19,12 @@ pub enum Kind {
     ColyseusImmediate,
     ColyseusPatches,
     Workerd,
+    /// Before the server at this address.
+    Gateway(SocketAddr),
 }
 
 pub struct Process {
     child: Child,
-    pub kind: Kind,
     pub address: SocketAddr,
     _folder: TempDir,
 }
@@ -44,6 +45,7 @@ impl Process {
         let folder = tempfile::tempdir_in(&binaries)?;
         let mut command = Command::new(match kind {
             Kind::Sweepers(_) => binaries.join("sweepers-server"),
+            Kind::Gateway(_) => binaries.join("sweepers"),
             Kind::ColyseusImmediate | Kind::ColyseusPatches => "node".into(),
             Kind::Workerd => format!("{WORKERD}/node_modules/workerd/bin/workerd").into(),
         });
@@ -55,6 +57,10 @@ impl Process {
             }
             Kind::ColyseusImmediate => command.args([peer, "immediate"]).env("NODE_ENV", "production"),
             Kind::ColyseusPatches => command.args([peer, "patches"]).env("NODE_ENV", "production"),
+            Kind::Gateway(server) => command
+                .args(["gateway", &server.to_string(), "--listen", "127.0.0.1:0", "--log", "error"])
+                .args(["--max-connections-per-address", "2000", "--state"])
+                .arg(folder.path()),
             Kind::Workerd => command
                 .args(["serve", &format!("{WORKERD}/config.capnp"), "--control-fd=1"])
                 .arg(format!("--directory-path=rooms={}", folder.path().display())),
@@ -63,12 +69,7 @@ impl Process {
             command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start {kind:?}"))?;
         let lines = BufReader::new(child.stdout.as_mut().context("no pipe")?).lines().map_while(Result::ok);
         let address = lines.take(20).find_map(|line| address_in(&line));
-        Ok(Self {
-            address: address.context("the server did not start")?,
-            child,
-            kind: kind.clone(),
-            _folder: folder,
-        })
+        Ok(Self { address: address.context("the server did not start")?, child, _folder: folder })
     }
 
     pub fn usage(&self) -> Result<Usage> {
@@ -85,7 +86,7 @@ impl Process {
 fn address_in(line: &str) -> Option<SocketAddr> {
     match serde_json::from_str::<serde_json::Value>(line) {
         Ok(event) => Some(([127, 0, 0, 1], event["port"].as_u64()?.try_into().ok()?).into()),
-        Err(_) => line.strip_prefix("listening on ")?.parse().ok(),
+        Err(_) => line.split_once("listening on ")?.1.parse().ok(),
     }
 }
 

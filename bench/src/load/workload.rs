@@ -1,5 +1,6 @@
 //! One run of open-loop load against one server.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::process::{self, Kind, Process};
-use super::{colyseus, sweepers, workerd};
+use super::{colyseus, ssh, sweepers, workerd};
 use crate::stats::quantile;
 
 const CONNECTING_AT_ONCE: usize = 32;
@@ -44,6 +45,10 @@ pub struct Workload {
     /// Not measured, so that the peer's compiler has done its work.
     pub warm_up: u32,
     pub seconds: u32,
+    /// Whether latency runs to the mover's own view, and not to the others'.
+    pub times_the_mover: bool,
+    /// Before the first move, in which the cost of doing nothing is measured.
+    pub quiet_ms: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -55,11 +60,16 @@ pub struct Measured {
     pub p99_ms: f64,
     pub memory_mib: f64,
     pub generator_percent: f64,
+    pub quiet_cpu_percent: f64,
+    /// These two are counted only over SSH.
+    pub bytes_an_update: f64,
+    pub quiet_bytes: f64,
 }
 
 #[derive(Default)]
 struct Tally {
     start: OnceLock<Instant>,
+    bytes: AtomicUsize,
     /// How many updates have arrived, and the latencies of those that count.
     seen: Mutex<(u64, Vec<f64>)>,
 }
@@ -83,7 +93,9 @@ impl Workload {
             let fresh = seen.get_mut(n as usize).is_some_and(|seen| !std::mem::replace(seen, true));
             if let (true, Some(start), Ok(mut tally)) = (fresh, tally.start.get(), tally.seen.lock()) {
                 tally.0 += 1;
-                if seat != Some(n % self.players) && n >= self.moves_a_second * self.warm_up {
+                if (seat == Some(n % self.players)) == self.times_the_mover
+                    && n >= self.moves_a_second * self.warm_up
+                {
                     tally.1.push((*start + self.planned(room, n)).elapsed().as_secs_f64() * 1e3);
                 }
             }
@@ -96,6 +108,7 @@ impl Workload {
         let address = server.address;
         let creating = stream::iter(0..self.rooms).map(async |room| match kind {
             Kind::Sweepers(_) => sweepers::create_striped(address, self.board, self.players).await,
+            Kind::Gateway(server) => sweepers::create_striped(*server, self.board, self.players).await,
             Kind::Workerd => Ok(room.to_string()),
             _ => colyseus::create(address, self.board, self.players).await,
         });
@@ -115,6 +128,11 @@ impl Workload {
                         .play(moves, saw)
                         .boxed()
                 }
+                Kind::Gateway(_) => {
+                    let tally = tally.clone();
+                    let received = move |bytes| _ = tally.bytes.fetch_add(bytes, Ordering::Relaxed);
+                    ssh::connect(address, (name, self.board), moves, saw, received).await?.boxed()
+                }
                 Kind::Workerd => {
                     workerd::connect(address, (name, self.board), seat, moves, saw).await?.boxed()
                 }
@@ -130,17 +148,25 @@ impl Workload {
         }
         sleep(Duration::from_millis(500)).await;
         tokio::select! {
-            measured = self.drive(&server, &tally, &players) => measured,
+            measured = self.drive(kind, &server, &tally, &players) => measured,
             Some(ended) = connections.join_next() => Err(ended?.err().unwrap_or(anyhow!("a connection ended"))),
         }
     }
 
     async fn drive(
         &self,
+        kind: &Kind,
         server: &Process,
         tally: &Tally,
         players: &[mpsc::Sender<(u32, u32)>],
     ) -> Result<Measured> {
+        let bytes = || tally.bytes.load(Ordering::Relaxed) as f64;
+        let (rested, bytes_at_rest) = (server.usage()?, bytes());
+        sleep(Duration::from_millis(self.quiet_ms)).await;
+        let quiet_cpu_percent =
+            1e5 * (server.usage()?.cpu_seconds - rested.cpu_seconds) / self.quiet_ms as f64;
+        let quiet_bytes = bytes() - bytes_at_rest;
+
         let start = *tally.start.get_or_init(Instant::now);
         let play = async {
             for (n, room) in (0..self.moves()).flat_map(|n| (0..self.rooms).map(move |room| (n, room))) {
@@ -151,17 +177,17 @@ impl Workload {
         };
         let usage_at = async |seconds: u32| {
             sleep_until(start + Duration::from_secs(seconds.into())).await;
-            anyhow::Ok((server.usage()?, process::usage(std::process::id())?))
+            anyhow::Ok((server.usage()?, process::usage(std::process::id())?, bytes()))
         };
         let ((), before, after) =
             tokio::join!(play, usage_at(self.warm_up), usage_at(self.warm_up + self.seconds));
-        let ((before, own_before), (after, own_after)) = (before?, after?);
+        let ((before, own_before, bytes_before), (after, own_after, bytes_after)) = (before?, after?);
 
         let expected = u64::from(self.moves()) * u64::from(self.rooms * (self.players + self.watchers));
         let (arrived, give_up) = (|| tally.seen.lock().map_or(0, |seen| seen.0), Instant::now() + PATIENCE);
         while arrived() < expected {
             if Instant::now() > give_up {
-                bail!("{:?} lost {} of {expected} updates", server.kind, expected - arrived());
+                bail!("{:?} lost {} of {expected} updates", kind, expected - arrived());
             }
             sleep(Duration::from_millis(20)).await;
         }
@@ -175,6 +201,9 @@ impl Workload {
             p50_ms: quantile(&latencies, 0.5),
             p99_ms: quantile(&latencies, 0.99),
             memory_mib: after.memory_mib,
+            bytes_an_update: (bytes_after - bytes_before) / moves / f64::from(self.players),
+            quiet_cpu_percent,
+            quiet_bytes,
             generator_percent: 100.0 * (own_after.cpu_seconds - own_before.cpu_seconds) / seconds,
         })
     }

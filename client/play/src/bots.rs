@@ -1,11 +1,13 @@
 //! Bots: ordinary clients of the public API, which see only their own feed.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use sweepers_api::{Client, Feed, View, pb, reason, retry_delay};
 use sweepers_api::{Code, Status};
 use sweepers_game::{Cell, Level, Phase, Plan};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
@@ -26,6 +28,25 @@ pub fn level(text: &str) -> Result<Level, String> {
     level.ok_or_else(|| "the levels are easy, medium and hard".to_owned())
 }
 
+/// Limits that bots count against, each with what to say when it is reached. Clones share them.
+#[derive(Clone, Default)]
+pub struct BotAllowance(Vec<(Arc<Semaphore>, String)>);
+
+impl BotAllowance {
+    /// The same limits, and one more.
+    pub fn and(mut self, places: Arc<Semaphore>, when_full: String) -> Self {
+        self.0.insert(0, (places, when_full));
+        self
+    }
+
+    fn admit(&self) -> Result<Vec<OwnedSemaphorePermit>, Status> {
+        let take = |(places, when_full): &(Arc<Semaphore>, String)| {
+            places.clone().try_acquire_owned().map_err(|_| Status::resource_exhausted(when_full))
+        };
+        self.0.iter().map(take).collect()
+    }
+}
+
 /// The bots that this client runs. They stop with it.
 #[derive(Default)]
 pub struct Bots {
@@ -33,14 +54,21 @@ pub struct Bots {
     playing: JoinSet<Status>,
     /// Their room stops with this client too, and they come back with it.
     keep_seats: bool,
+    allowance: BotAllowance,
+    places: Vec<OwnedSemaphorePermit>,
 }
 
 impl Bots {
+    pub fn within(allowance: BotAllowance) -> Self {
+        Self { allowance, ..Self::default() }
+    }
+
     /// Seats one more in `room`, and returns its name.
     pub async fn add(&mut self, room: &Client, level: Level) -> Result<String, Status> {
         if self.seats.len() >= MAX_BOTS as usize {
             return Err(Status::resource_exhausted(format!("one client runs at most {MAX_BOTS} bots")));
         }
+        let places = self.allowance.admit()?;
         let mut taken: Vec<_> =
             room.look().await?.players.into_iter().map(|player| player.name.to_lowercase()).collect();
         for _ in 0..20 {
@@ -57,6 +85,7 @@ impl Bots {
                 Err(status) => return Err(status),
                 Ok(seat) => {
                     client = client.with_token(Some(seat.token));
+                    self.places.extend(places);
                     self.run(client, level);
                     return Ok(name);
                 }

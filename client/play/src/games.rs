@@ -1,18 +1,21 @@
 //! The games that begin on a server of the player's own, for the screen and for line mode alike.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use sweepers_api::{Address, Code, DEFAULT_PORT, Status, View, pb};
+use sweepers_api::{Code, Status, View, pb};
 use sweepers_game::{Level, Options, RoomName, Source};
 
-use crate::invitation::{Exposure, Invitation};
+use crate::invitation::Doors;
 use crate::person::{Person, Venue};
 use crate::plan::RoomPlan;
 use crate::platform::{LocalServer, Platform, ServerPurpose};
 use crate::replay::Replay;
 use crate::request::RoomRequest;
 use crate::sitting::{Role, Sitting};
+
+/// How long leaving a solo game waits to stop its clock.
+const PAUSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The screen, or line mode.
 pub trait Frontend: Send {
@@ -82,7 +85,12 @@ async fn solo_on(
             new_solo(server, person, &RoomPlan::random(options)).await?
         }
     };
-    front.play(sit_privately(server, person, &venue).await?).await
+    let played = front.play(sit_privately(server, person, &venue).await?).await;
+    // A visitor's server runs on without them, and so would the clock.
+    if person.platform.confinement().is_some() {
+        _ = tokio::time::timeout(PAUSE_TIMEOUT, RoomRequest::Pause(0).send(&person.client(&venue)?)).await;
+    }
+    played
 }
 
 async fn unfinished_solo(server: &dyn LocalServer, person: &Person) -> Option<(Venue, View)> {
@@ -130,9 +138,7 @@ pub async fn against_bots(
 /// A game for friends, on a server that this client runs.
 pub struct Party {
     pub room: RoomName,
-    pub listen: SocketAddr,
-    /// What friends are told to join, if they come through a tunnel or a forwarded port.
-    pub public_address: Option<Address>,
+    pub doors: Doors,
     pub plan: RoomPlan,
     /// Whether a room that exists takes these rules too.
     pub changes_rules: bool,
@@ -140,38 +146,38 @@ pub struct Party {
 
 impl Party {
     pub const USUAL_ROOM: &str = "party";
-    pub const USUAL_LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), DEFAULT_PORT);
 
     pub async fn host(&self, front: &mut impl Frontend, person: &Person) -> Result<()> {
         ensure!(!self.room.is_lobby(), "the lobby has no host; choose another --room");
-        let server = person.platform.start_server(ServerPurpose::Friends(self.listen)).await?;
-        let played = async { front.play(self.sit(&*server, person).await?).await }.await;
+        let server = person.platform.start_server(ServerPurpose::Friends(self.doors.clone())).await?;
+        let play = async {
+            let entrance = server.entrance().context("this server is not for friends")?;
+            let role = Role::Hosting(entrance.invitation(&self.room), entrance.exposure());
+            let mut sitting = self.sit(&*server, person, role).await?;
+            if let Some(why) = entrance.ssh_failure {
+                let rest = sitting.notice.unwrap_or_default();
+                sitting.notice = Some(format!("There is no SSH: {why}. {rest}").trim_end().to_owned());
+            }
+            front.play(sitting).await
+        };
+        let played = play.await;
         server.stop().await;
         played
     }
 
-    fn role(&self, server: &dyn LocalServer) -> Role {
-        let listen = SocketAddr::new(self.listen.ip(), server.address().port());
-        let invitation = match &self.public_address {
-            Some(address) => Invitation::to(&address.with_room(self.room.clone())),
-            None => Invitation::to_this_machine(listen, &self.room, server.networks()),
-        };
-        Role::Hosting(invitation, Exposure(listen))
-    }
-
     /// Sits down in the room, which is made unless it exists.
-    async fn sit(&self, server: &dyn LocalServer, person: &Person) -> Result<Sitting> {
+    async fn sit(&self, server: &dyn LocalServer, person: &Person, role: Role) -> Result<Sitting> {
         let Self { room, plan, .. } = self;
         let venue = Venue::local(server).in_room(room.clone());
         match person.create(&venue, room.as_str(), plan).await {
             Err(error)
                 if error.downcast_ref().is_some_and(|it: &Status| it.code() == Code::AlreadyExists) => {}
-            created => return person.sit(&created?, self.role(server)).await,
+            created => return person.sit(&created?, role).await,
         }
         if plan.source != Source::Random {
             bail!("the room \"{room}\" exists, and a seed or a board needs a new one; choose another --room");
         }
-        let mut sitting = person.sit(&venue, self.role(server)).await?;
+        let mut sitting = person.sit(&venue, role).await?;
         let mut notice = "Your room is back as you left it.";
         if self.changes_rules {
             let update = pb::UpdateRoomRequest { settings: Some(plan.options.into()), ..Default::default() };

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use sweepers_api::Address;
+use sweepers_api::{Address, DEFAULT_PORT};
 use sweepers_game::RoomName;
 
 /// How friends get in. It has at least one way.
@@ -18,41 +18,90 @@ pub struct WayIn {
     pub network: Option<String>,
 }
 
-impl Invitation {
-    pub fn to(address: &Address) -> Self {
-        Self(vec![WayIn { command: join_line(address), network: None }])
-    }
+/// Where a hosted game is asked to listen.
+#[derive(Clone, Debug)]
+pub struct Doors {
+    pub listen: SocketAddr,
+    pub ssh_listen: Option<SocketAddr>,
+    /// What friends are told to join, if they come through a tunnel or a forwarded port.
+    pub public_address: Option<Address>,
+}
 
-    /// To a room on this machine, which listens on `listen` and is on `networks`.
-    pub fn to_this_machine(listen: SocketAddr, room: &RoomName, networks: Vec<(IpAddr, String)>) -> Self {
-        let way = |ip: IpAddr, network| WayIn {
-            command: join_line(&Address::from(SocketAddr::new(ip, listen.port())).with_room(room.clone())),
-            network,
-        };
-        if !listen.ip().is_unspecified() {
-            return Self(vec![way(listen.ip(), None)]);
-        }
-        let usable = networks.into_iter().filter(|(ip, _)| ip.is_ipv4() == listen.is_ipv4());
-        let mut ways: Vec<_> = usable.map(|(ip, name)| way(ip, Some(name))).collect();
-        if ways.is_empty() {
-            ways.push(way(Ipv4Addr::LOCALHOST.into(), Some("this machine is on no network".to_owned())));
-        }
-        Self(ways)
+impl Doors {
+    pub const USUAL_LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), DEFAULT_PORT);
+    pub const USUAL_SSH_PORT: u16 = 2222;
+
+    /// With SSH on the same interfaces. If the one port is left to the system, so is the other.
+    pub fn at(listen: SocketAddr) -> Self {
+        let ssh_port = if listen.port() == 0 { 0 } else { Self::USUAL_SSH_PORT };
+        Self { listen, ssh_listen: Some(SocketAddr::new(listen.ip(), ssh_port)), public_address: None }
     }
 }
 
-/// Where a hosted game listens. It displays as a sentence on who can reach it.
+/// The doors that a hosted game got.
+#[derive(Clone, Debug)]
+pub struct Entrance {
+    pub doors: Doors,
+    /// Why there is no SSH, although it was asked for.
+    pub ssh_failure: Option<String>,
+    /// The machine's addresses on its networks, each with the network's name.
+    pub networks: Vec<(IpAddr, String)>,
+}
+
+impl Invitation {
+    /// One that works everywhere.
+    pub fn by(command: String) -> Self {
+        Self(vec![WayIn { command, network: None }])
+    }
+}
+
+impl Entrance {
+    /// SSH comes first, since it needs nothing installed.
+    pub fn invitation(&self, room: &RoomName) -> Invitation {
+        let Doors { listen, ssh_listen, public_address } = &self.doors;
+        let ways = |listen: SocketAddr, public: Option<Address>, line: fn(&Address) -> String| {
+            let places = public.map_or_else(|| self.places(listen), |address| vec![(address, None)]);
+            let way = move |(address, network): (Address, _)| WayIn {
+                command: line(&address.with_room(room.clone())),
+                network,
+            };
+            places.into_iter().map(way)
+        };
+        let public_ssh = |ssh: SocketAddr| public_address.as_ref().map(|public| public.with_port(ssh.port()));
+        let over_ssh = ssh_listen.iter().flat_map(|&ssh| ways(ssh, public_ssh(ssh), ssh_line));
+        Invitation(over_ssh.chain(ways(*listen, public_address.clone(), join_line)).collect())
+    }
+
+    /// Where something that listens on `listen` is reached, each with its network if there is a choice.
+    fn places(&self, listen: SocketAddr) -> Vec<(Address, Option<String>)> {
+        let at = |ip: IpAddr| Address::from(SocketAddr::new(ip, listen.port()));
+        if !listen.ip().is_unspecified() {
+            return vec![(at(listen.ip()), None)];
+        }
+        let usable = self.networks.iter().filter(|(ip, _)| ip.is_ipv4() == listen.is_ipv4());
+        let mut places: Vec<_> = usable.map(|(ip, name)| (at(*ip), Some(name.clone()))).collect();
+        if places.is_empty() {
+            places.push((at(Ipv4Addr::LOCALHOST.into()), Some("this machine is on no network".to_owned())));
+        }
+        places
+    }
+
+    pub fn exposure(&self) -> Exposure {
+        Exposure(self.doors.listen, self.doors.ssh_listen)
+    }
+}
+
+/// Where a hosted game listens, and its gateway. It displays as a sentence on who can reach them.
 #[derive(Clone, Copy, Debug)]
-pub struct Exposure(pub SocketAddr);
+pub struct Exposure(SocketAddr, Option<SocketAddr>);
 
 impl fmt::Display for Exposure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let who = if self.0.ip().is_loopback() {
-            "Only this machine can"
-        } else {
-            "Anyone on your network can now"
-        };
-        write!(f, "{who} reach this game, on port {}.", self.0.port())
+        let Self(listen, ssh) = self;
+        let is_private = listen.ip().is_loopback() && ssh.is_none_or(|ssh| ssh.ip().is_loopback());
+        let who = if is_private { "Only this machine can" } else { "Anyone on your network can now" };
+        let over_ssh = ssh.map(|ssh| format!(", and by SSH on {}", ssh.port())).unwrap_or_default();
+        write!(f, "{who} reach this game, on port {}{over_ssh}.", listen.port())
     }
 }
 
@@ -60,4 +109,18 @@ pub fn join_line(address: &Address) -> String {
     // A shell would take the brackets of an IPv6 address for a pattern.
     let quote = if address.server().contains('[') { "\"" } else { "" };
     format!("sweepers join {quote}{address}{quote}")
+}
+
+/// The line that joins a room through the gateway at `address`.
+pub fn ssh_line(address: &Address) -> String {
+    let room = address.room().map(|room| format!(" /{room}")).unwrap_or_default();
+    format!("ssh -t {} join{room}", ssh_destination(address, ""))
+}
+
+/// `login` is empty, or ends in @.
+pub fn ssh_destination(address: &Address, login: &str) -> String {
+    match address.host_and_port() {
+        (host, 22) => format!("{login}{host}"),
+        (host, port) => format!("-p {port} {login}{host}"),
+    }
 }

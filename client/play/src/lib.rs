@@ -9,6 +9,7 @@ pub mod advice;
 pub mod archive;
 pub mod bots;
 pub mod columns;
+pub mod commands;
 pub mod files;
 pub mod flags;
 pub mod games;

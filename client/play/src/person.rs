@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 use sweepers_api::{Address, Client, Code, pb, reason};
 use sweepers_game::{PlayerName, RoomName};
 
-use crate::invitation::{Invitation, join_line};
+use crate::bots::BotAllowance;
+use crate::invitation::{Invitation, join_line, ssh_line};
 use crate::patience::Patience;
 use crate::plan::RoomPlan;
 use crate::platform::{Credentials, LocalServer, Memory, Platform};
@@ -45,7 +46,7 @@ impl From<Address> for Venue {
 
 impl Venue {
     pub fn local(server: &dyn LocalServer) -> Self {
-        Self { address: server.address().into(), token_key: server.token_key().to_owned(), is_own: true }
+        Self { address: server.address(), token_key: server.token_key().to_owned(), is_own: true }
     }
 
     pub fn in_room(&self, room: RoomName) -> Self {
@@ -71,6 +72,15 @@ impl Person {
         Ok(self.client_as(venue, &self.name())?.0)
     }
 
+    /// What a friend of this player types to join them at `address`.
+    pub fn join_line(&self, address: &Address) -> String {
+        if self.platform.confinement().is_some() { ssh_line(address) } else { join_line(address) }
+    }
+
+    pub fn bot_allowance(&self) -> BotAllowance {
+        self.platform.confinement().map(|visitor| visitor.bots.clone()).unwrap_or_default()
+    }
+
     /// Makes a room of which this player will be host.
     pub async fn create(&self, venue: &Venue, room: &str, plan: &RoomPlan) -> Result<Venue> {
         let made = self.patience.call(&self.client(venue)?, plan.request(room)).await?;
@@ -84,7 +94,10 @@ impl Person {
     pub async fn watch(&self, address: &Address) -> Result<Sitting> {
         let client = self.platform.connect(address)?;
         self.look(&client).await?;
-        Ok(Sitting::new(client, Role::Spectator(Invitation::to(address)), String::new(), None))
+        let role = Role::Spectator(Invitation::by(self.join_line(address)));
+        let mut sitting = Sitting::new(client, role, String::new(), None);
+        sitting.is_relayed = self.platform.confinement().is_some();
+        Ok(sitting)
     }
 
     /// Takes a seat, or goes back to the one that this player has.
@@ -113,16 +126,25 @@ impl Person {
             }
 
             self.remember_name();
-            return Ok(Sitting::new(client, role, name.to_string(), Some(credentials)));
+            let mut sitting = Sitting::new(client, role, name.to_string(), Some(credentials));
+            sitting.bot_allowance = self.bot_allowance();
+            if let Some(visitor) = self.platform.confinement() {
+                (sitting.notice, sitting.is_relayed) = (visitor.notice.map(str::to_owned), true);
+            }
+            return Ok(sitting);
         }
         bail!("the name \"{base}\" is taken; choose another with --name")
     }
 
     /// Like [`Person::sit`], on a server that is worth remembering.
     pub async fn visit(&self, address: &Address) -> Result<Sitting> {
-        let mut sitting = self.sit(&address.clone().into(), Role::Guest(Invitation::to(address))).await?;
-        if address.room().is_none() {
-            sitting.notice = people_elsewhere(&sitting.client).await;
+        let role = Role::Guest(Invitation::by(self.join_line(address)));
+        let mut sitting = self.sit(&address.clone().into(), role).await?;
+        if address.room().is_none()
+            && let Some(room) = people_elsewhere(&sitting.client).await
+        {
+            sitting.notice =
+                Some(format!("You are alone in the lobby. Others are at: {}", self.join_line(&room)));
         }
         self.remember_server(address);
         Ok(sitting)
@@ -160,8 +182,8 @@ impl Person {
     }
 }
 
-/// Tells somebody who is alone in the lobby, and may have left a room's name out, where others are.
-async fn people_elsewhere(lobby: &Client) -> Option<String> {
+/// Where others are, for somebody who is alone in the lobby and may have left a room's name out.
+async fn people_elsewhere(lobby: &Client) -> Option<Address> {
     let rooms = lobby.call(pb::ListRoomsRequest::default()).await.ok()?.rooms;
     if !rooms.iter().any(|it| it.room == RoomName::lobby().as_str() && it.players == 1) {
         return None;
@@ -173,7 +195,7 @@ async fn people_elsewhere(lobby: &Client) -> Option<String> {
     for room in others {
         let room = lobby.in_room(room);
         if room.look().await.is_ok_and(|seen| !seen.locked) {
-            return Some(format!("You are alone in the lobby. Others are at: {}", join_line(room.address())));
+            return Some(room.address().clone());
         }
     }
     None

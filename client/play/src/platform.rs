@@ -2,20 +2,26 @@
 
 use std::any::Any;
 use std::io::{self, Read};
-use std::net::{IpAddr, SocketAddr};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use futures_util::future::BoxFuture;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sweepers_api::{Address, Client};
 use sweepers_game::{PlayerName, RoomName};
+
+use crate::bots::BotAllowance;
+use crate::invitation::{Doors, Entrance};
 
 /// Where one player's identity and preferences live, and what they may reach. A platform refuses
 /// what it does not allow with an error that says why.
 pub trait Platform: Send + Sync {
     /// The token for this server and name, which is the same each time.
     fn credentials(&self, server: &str, name: &str) -> Result<Credentials>;
+
+    /// Makes `token` the one for this server and name. Returns where the one that it replaces is kept.
+    fn import_token(&self, server: &str, name: &str, token: &str) -> Result<Option<PathBuf>>;
 
     /// The name to offer somebody who has never chosen one.
     fn login(&self) -> Option<PlayerName>;
@@ -35,6 +41,21 @@ pub trait Platform: Send + Sync {
     fn start_server(&self, purpose: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>>;
 
     fn hosting(&self) -> Hosting;
+
+    /// `None` on the player's own machine.
+    fn confinement(&self) -> Option<&Confinement> {
+        None
+    }
+}
+
+/// What a visitor over SSH has in place of a machine of their own.
+pub struct Confinement {
+    /// The gateway's host and port, which stand for the one server behind it.
+    pub server: Address,
+    pub bots: BotAllowance,
+    pub max_replay_bytes: usize,
+    /// Said on the start screen, and at the start of a game.
+    pub notice: Option<&'static str>,
 }
 
 /// Somebody's token for one server.
@@ -47,30 +68,43 @@ pub struct Credentials {
 }
 
 /// Conveniences only. If they cannot be read or written, that is no reason not to play.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
     pub name: Option<String>,
     /// The latest first.
     pub servers: Vec<String>,
     pub has_played_bots: bool,
+    /// What other parts of the client keep, each under its own key.
+    #[serde(flatten)]
+    notes: serde_json::Map<String, serde_json::Value>,
 }
 
-/// Whether this player can run a server for friends.
+impl Memory {
+    /// `None` also if it no longer makes sense.
+    pub fn note<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        T::deserialize(self.notes.get(key)?).ok()
+    }
+
+    pub fn set_note(&mut self, key: &str, note: &impl Serialize) {
+        self.notes.insert(key.to_owned(), serde_json::to_value(note).unwrap_or_default());
+    }
+}
+
+/// Whether this player has a hosted game to go back to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hosting {
-    Impossible,
     NeverDone,
     DoneBefore,
 }
 
 /// What a local server is wanted for.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum ServerPurpose {
     /// Games alone, or against bots.
     PrivateGames,
-    /// Games with friends, who reach it at this address.
-    Friends(SocketAddr),
+    /// Games with friends, who come in by these doors.
+    Friends(Doors),
     /// Reading the scores and replays of private games.
     PrivateArchive,
     /// Reading those of hosted games.
@@ -79,10 +113,12 @@ pub enum ServerPurpose {
 
 /// A server that the platform has started for this player.
 pub trait LocalServer: Send + Sync {
-    fn address(&self) -> SocketAddr;
+    fn address(&self) -> Address;
 
-    /// The machine's addresses on its networks, each with the network's name.
-    fn networks(&self) -> Vec<(IpAddr, String)>;
+    /// How friends get in, if it is for them.
+    fn entrance(&self) -> Option<Entrance> {
+        None
+    }
 
     /// What its tokens are filed under, since its port changes.
     fn token_key(&self) -> &str;

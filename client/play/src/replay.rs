@@ -81,19 +81,28 @@ impl Replay {
         Ok(Self { bytes, id, frames, snapshots, first_move_ms })
     }
 
-    pub async fn fetch(client: &Client, id: &str, player_id: Option<u32>) -> Result<Self> {
+    pub async fn fetch(
+        platform: &dyn Platform,
+        client: &Client,
+        id: &str,
+        player_id: Option<u32>,
+    ) -> Result<Self> {
+        let (most, where_so) = match platform.confinement() {
+            Some(visitor) => (visitor.max_replay_bytes.min(MAX_BYTES), ", which takes the installed client"),
+            None => (MAX_BYTES, ""),
+        };
         let mut stream = client.call(pb::GetReplayRequest { id: id.to_owned(), player_id }).await?;
         let mut bytes = Vec::new();
         // Messages that are joined end to end read as one, with all of their frames.
         while let Some(piece) = stream.message().await? {
             ensure!(
-                bytes.len() + piece.encoded_len() <= MAX_BYTES,
-                "the replay is over {} MiB",
-                MAX_BYTES >> 20
+                bytes.len() + piece.encoded_len() <= most,
+                "the replay is over {} MiB{where_so}",
+                most >> 20
             );
             piece.encode(&mut bytes)?;
         }
-        Self::new(bytes)
+        tokio::task::spawn_blocking(|| Self::new(bytes)).await?
     }
 
     pub fn read(platform: &dyn Platform, path: &Path) -> Result<Self> {

@@ -3,7 +3,7 @@
 use sweepers_api::Client;
 use sweepers_game::Level;
 
-use crate::bots::Bots;
+use crate::bots::{BotAllowance, Bots};
 use crate::invitation::{Exposure, Invitation};
 use crate::platform::Credentials;
 
@@ -53,6 +53,9 @@ pub struct Sitting {
     pub introduction: &'static [&'static str],
     /// To be seated at the start.
     pub bots: Vec<Level>,
+    pub bot_allowance: BotAllowance,
+    /// Whether a gateway stands between, so that the round trip from here is not the player's.
+    pub is_relayed: bool,
     _credentials: Option<Credentials>,
 }
 
@@ -65,6 +68,8 @@ impl Sitting {
             notice: None,
             introduction: &[],
             bots: Vec::new(),
+            bot_allowance: BotAllowance::default(),
+            is_relayed: false,
             _credentials: credentials,
         }
     }
@@ -74,7 +79,7 @@ impl Sitting {
         if matches!(self.role, Role::Hosting(..)) {
             Bots::hosted(&self.client).await
         } else {
-            Bots::default()
+            Bots::within(self.bot_allowance.clone())
         }
     }
 }

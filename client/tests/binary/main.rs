@@ -3,6 +3,8 @@
 
 mod piped;
 #[cfg(unix)]
+mod ssh;
+#[cfg(unix)]
 mod terminal;
 
 use std::io::Write;

@@ -6,7 +6,7 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 
 use crate::*;
 
-struct Terminal {
+pub struct Terminal {
     screen: vt100::Parser,
     output: Receiver<Vec<u8>>,
     keyboard: Box<dyn Write + Send>,
@@ -16,8 +16,12 @@ struct Terminal {
 
 impl Terminal {
     fn run(home: &Home, arguments: &str) -> Self {
+        Self::run_program(home, BINARY, arguments)
+    }
+
+    pub fn run_program(home: &Home, program: &str, arguments: &str) -> Self {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
-        let mut command = CommandBuilder::new(BINARY);
+        let mut command = CommandBuilder::new(program);
         command.args(arguments.split_whitespace());
         command.cwd(home.0.path());
         home.variables().into_iter().for_each(|(name, value)| command.env(name, value));
@@ -39,7 +43,7 @@ impl Terminal {
         }
     }
 
-    fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) {
+    pub fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) {
         let end = Instant::now() + Duration::from_secs(30);
         while !holds(self.screen.screen()) {
             let bytes = self.output.recv_timeout(end.saturating_duration_since(Instant::now()));
@@ -49,14 +53,18 @@ impl Terminal {
         }
     }
 
-    fn shows(&mut self, text: &str) -> &mut Self {
+    pub fn shows(&mut self, text: &str) -> &mut Self {
         self.until(text, |screen| screen.contents().contains(text));
         self
     }
 
-    fn type_in(&mut self, text: &str) -> &mut Self {
+    pub fn type_in(&mut self, text: &str) -> &mut Self {
         self.keyboard.write_all(text.as_bytes()).unwrap();
         self
+    }
+
+    pub fn screen(&self) -> &vt100::Screen {
+        self.screen.screen()
     }
 
     fn signal(&self, name: &str) {
@@ -64,7 +72,7 @@ impl Terminal {
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
-    fn is_restored(&mut self) {
+    pub fn is_restored(&mut self) {
         let untouched = |it: &vt100::Screen| {
             !it.alternate_screen()
                 && !it.bracketed_paste()

@@ -5,7 +5,9 @@
 //! its process: the terminal comes in as a [`Device`], and the rest as a `Platform`.
 #![doc(hidden)]
 
+mod abilities;
 mod dialog;
+mod flags;
 mod form;
 mod frontend;
 mod game;
@@ -18,6 +20,8 @@ mod theme;
 mod ui;
 mod widgets;
 
+pub use abilities::Abilities;
+pub use flags::{CommonFlags, Preferences};
 pub use home::start_screen;
 pub use keys::Keymap;
 pub use theme::{Theme, ThemeName};

@@ -1,12 +1,13 @@
 //! The screen, through ratatui's test backend.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use ratatui::{Frame, Terminal};
+use ratatui::buffer::Buffer;
 use sweepers_api::FeedEvent;
 use sweepers_api::pb::{self, MoveKind};
 use sweepers_game::{Options, PlayerName};
-use sweepers_play::invitation::{Exposure, Invitation};
+use sweepers_play::invitation::{Doors, Entrance, Invitation, join_line};
 use sweepers_play::replay::Replay;
 use sweepers_play::request::RoomRequest;
 use sweepers_play::session::{News, Outgoing};
@@ -77,7 +78,7 @@ fn solo() -> pb::Snapshot {
 }
 
 fn game(snapshot: pb::Snapshot) -> GameScreen {
-    let invitation = Invitation::to(&"192.0.2.7/friday".parse().unwrap());
+    let invitation = Invitation::by(join_line(&"192.0.2.7/friday".parse().unwrap()));
     let mut game = GameScreen::new(Role::Guest(invitation), &Look::default());
     feed(&mut game, snapshot);
     screen(&mut game);
@@ -87,7 +88,8 @@ fn game(snapshot: pb::Snapshot) -> GameScreen {
 
 fn hosting() -> Role {
     let (listen, room) = ("192.0.2.7:50051".parse().unwrap(), sweepers_game::RoomName::new("party").unwrap());
-    Role::Hosting(Invitation::to_this_machine(listen, &room, Vec::new()), Exposure(listen))
+    let entrance = Entrance { doors: Doors::at(listen), ssh_failure: None, networks: Vec::new() };
+    Role::Hosting(entrance.invitation(&room), entrance.exposure())
 }
 
 fn playback() -> Playback {
@@ -152,9 +154,9 @@ fn requests(game: &mut GameScreen) -> Vec<RoomRequest> {
     requests.collect()
 }
 
-fn drawn(width: u16, height: u16, draw: impl FnOnce(&mut Frame)) -> TestBackend {
+fn drawn(width: u16, height: u16, draw: impl FnOnce(&mut Buffer)) -> TestBackend {
     let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-    terminal.draw(draw).unwrap();
+    terminal.draw(|frame| draw(frame.buffer_mut())).unwrap();
     terminal.backend().clone()
 }
 
@@ -165,5 +167,5 @@ fn text(backend: &TestBackend) -> String {
 }
 
 fn screen(game: &mut GameScreen) -> String {
-    text(&drawn(80, 24, |frame| paint(game, &Look::default(), frame)))
+    text(&drawn(80, 24, |buffer| paint(game, &Look::default(), buffer)))
 }

@@ -5,7 +5,6 @@ use std::task::{Context, Poll};
 
 use anyhow::Result;
 use crossterm::event::{KeyEvent, MouseEvent};
-use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -14,7 +13,9 @@ use crate::theme::Theme;
 
 /// A terminal, wherever it is.
 pub trait Device: Send {
-    fn draw(&mut self, paint: &mut dyn FnMut(&mut Frame)) -> Result<()>;
+    /// `paint` gets an empty buffer of the window's size. A device that is behind may skip it, and
+    /// give [`Input::Redraw`] later.
+    fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()>;
 
     fn bell(&mut self);
 
@@ -70,11 +71,10 @@ pub(crate) enum Reaction<T> {
     Done(T),
 }
 
-pub(crate) fn paint(screen: &mut impl Screen, look: &Look, frame: &mut Frame) {
-    let window = frame.area();
-    screen.arrange(window);
-    frame.buffer_mut().set_style(window, look.theme.base());
-    screen.draw(look, frame.buffer_mut());
+pub(crate) fn paint(screen: &mut impl Screen, look: &Look, buffer: &mut Buffer) {
+    screen.arrange(buffer.area);
+    buffer.set_style(buffer.area, look.theme.base());
+    screen.draw(look, buffer);
 }
 
 pub struct Ui {
@@ -88,7 +88,7 @@ impl Ui {
     }
 
     pub(crate) fn show(&mut self, screen: &mut impl Screen) -> Result<()> {
-        self.device.draw(&mut |frame| paint(screen, &self.look, frame))
+        self.device.draw(&mut |buffer| paint(screen, &self.look, buffer))
     }
 
     /// Rings, if the player likes that.

@@ -16,7 +16,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 
-pub(crate) use node::{CLIENT_HEADER, NODE_HEADER, Node};
+pub(crate) use node::{NODE_HEADER, Node};
 pub(crate) use relay::relay;
 
 use crate::config::Config;

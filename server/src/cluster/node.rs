@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use sweepers_api::Call;
+use sweepers_api::{CLIENT_HEADER, Call};
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
@@ -15,8 +15,6 @@ use crate::errors;
 
 /// Holds the secret that the nodes share through their database.
 pub(crate) const NODE_HEADER: &str = "sweepers-node";
-/// The client's address, believed only beside that secret.
-pub(crate) const CLIENT_HEADER: &str = "sweepers-client";
 /// A frozen node is noticed within twice this, before its lease has run out.
 const KEEPALIVE: Duration = Duration::from_secs(2);
 /// Half of what a node allows on one connection.

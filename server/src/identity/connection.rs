@@ -10,7 +10,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::limits::LimitsConfig;
+use crate::limits::{LimitsConfig, Permit};
 
 /// A connection without a call or a stream for this long is closed. Clients reconnect on demand.
 const IDLE: Duration = Duration::from_secs(30 * 60);
@@ -24,6 +24,8 @@ pub(crate) struct Connection {
 
 struct State {
     fate: Fate,
+    /// Its share of the limits on connections.
+    place: Option<Permit>,
     task: Waker,
     has_called: bool,
     last_used: Instant,
@@ -56,6 +58,7 @@ impl Connection {
         let (task, last_used) = (Waker::noop().clone(), Instant::now());
         let state = State {
             fate: Fate::Open,
+            place: None,
             task,
             has_called: false,
             last_used,
@@ -63,6 +66,15 @@ impl Connection {
             unsent: BTreeMap::new(),
         };
         Arc::new(Self { address, state: Mutex::new(state) })
+    }
+
+    pub fn hold(&self, place: Permit) {
+        self.state.lock().place = Some(place);
+    }
+
+    /// Counts a gateway's connection for the visitor whom it is for.
+    pub fn charge_to(&self, address: IpAddr) {
+        self.state.lock().place.iter_mut().for_each(|place| place.move_to(address));
     }
 
     pub fn in_use(self: &Arc<Self>) -> InUse {

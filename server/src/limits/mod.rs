@@ -5,7 +5,7 @@ mod config;
 mod pool;
 
 use std::collections::BTreeSet;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
@@ -161,13 +161,5 @@ impl Limits {
         [&self.moves, &self.cursors, &self.chat].into_iter().for_each(Buckets::tidy);
         [&self.calls, &self.joins, &self.creations, &self.snapshots].into_iter().for_each(Buckets::tidy);
         [&self.deals, &self.resets].into_iter().for_each(Buckets::tidy);
-    }
-}
-
-/// The address that limits and bans go by. One subscriber usually has a whole IPv6 /64.
-pub(crate) fn subscriber(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-        address => address,
     }
 }

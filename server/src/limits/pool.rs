@@ -91,6 +91,15 @@ impl Permit {
         }
     }
 
+    /// If it counts for an address, it now does so for this one. That is never refused.
+    pub fn move_to(&mut self, address: IpAddr) {
+        if self.address.is_some_and(|old| old != address) {
+            let mut used = self.pool.used.lock();
+            used.recount(self.address.replace(address), self.weight, 0);
+            used.recount(self.address, 0, self.weight);
+        }
+    }
+
     /// Marks it as only kept for later, or as in use again. Neither is ever refused.
     pub fn set_idle(&mut self, is_idle: bool) {
         let weight = if is_idle { self.amount } else { self.amount * IDLE_DISCOUNT };

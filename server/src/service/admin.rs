@@ -11,7 +11,7 @@ use super::gate::Operator;
 use super::{Operate, Service, key};
 use crate::cluster::Node;
 use crate::errors;
-use crate::limits::subscriber;
+use sweepers_api::subscriber;
 
 const MAX_BANS: usize = 10_000;
 

@@ -3,20 +3,22 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use sweepers_api::{CLIENT_HEADER, GATEWAY_HEADER, subscriber};
 use tonic::metadata::MetadataMap;
 use tonic::{Extensions, Status};
 
-use crate::cluster::{CLIENT_HEADER, Cluster, NODE_HEADER};
+use crate::cluster::{Cluster, NODE_HEADER};
 use crate::config::Config;
 use crate::errors;
 use crate::identity::{Caller, Connection, Peer, Token, bearer, is_same_secret};
-use crate::limits::{Limits, subscriber};
+use crate::limits::Limits;
 
 pub(crate) struct Gate {
     limits: Arc<Limits>,
     cluster: Option<Arc<Cluster>>,
     client_ip_header: Option<String>,
     admin_token: Option<String>,
+    gateway_token: Option<String>,
 }
 
 /// A caller who has shown the admin token.
@@ -28,7 +30,8 @@ pub(super) struct Operator {
 impl Gate {
     pub fn new(config: &Config, limits: Arc<Limits>, cluster: Option<Arc<Cluster>>) -> Self {
         let client_ip_header = config.client_ip_header.as_deref().map(str::to_ascii_lowercase);
-        Self { limits, cluster, client_ip_header, admin_token: config.admin_token.clone() }
+        let (admin_token, gateway_token) = (config.admin_token.clone(), config.gateway_token.clone());
+        Self { limits, cluster, client_ip_header, admin_token, gateway_token }
     }
 
     /// Refuses a banned address and a malformed token.
@@ -63,14 +66,14 @@ impl Gate {
         let connection = extensions.get::<Arc<Connection>>().cloned();
         let connection = connection.ok_or_else(|| errors::unavailable("the connection is unknown"))?;
         let is_node = |secret| self.cluster.as_ref().is_some_and(|cluster| cluster.is_node(secret));
-        let is_forwarded = match metadata.get(NODE_HEADER) {
-            None => false,
-            Some(secret) if secret.to_str().is_ok_and(is_node) => true,
-            Some(_) => {
-                return Err(errors::denied("NOT_A_NODE", "only this cluster's nodes may forward calls"));
-            }
-        };
-        let header = if is_forwarded { Some(CLIENT_HEADER) } else { self.client_ip_header.as_deref() };
+        let is_gateway = |token| self.gateway_token.as_ref().is_some_and(|own| is_same_secret(token, own));
+        let is_forwarded = proves(metadata, NODE_HEADER, is_node)
+            .ok_or_else(|| errors::denied("NOT_A_NODE", "only this cluster's nodes may forward calls"))?;
+        let is_visitor = proves(metadata, GATEWAY_HEADER, is_gateway).ok_or_else(|| {
+            errors::denied("NOT_A_GATEWAY", "the server does not have this gateway's token")
+        })?;
+        let header =
+            if is_forwarded || is_visitor { Some(CLIENT_HEADER) } else { self.client_ip_header.as_deref() };
         // A proxy appends the address that it saw. Whatever comes before, the client wrote.
         let told = header.and_then(|header| {
             let last = metadata.get_all(header).iter().next_back()?;
@@ -78,7 +81,15 @@ impl Gate {
             last.parse().ok().or_else(|| Some(last.parse::<SocketAddr>().ok()?.ip()))
         });
         let address = told.map_or(connection.address, subscriber);
+        if is_visitor {
+            connection.charge_to(address);
+        }
         self.limits.calls.take(address, 1)?;
         Ok(Peer { address, connection, is_forwarded })
     }
+}
+
+/// Whether a request has this header. `None` if it has, with the wrong secret.
+fn proves<'a>(metadata: &'a MetadataMap, header: &str, is_right: impl Fn(&'a str) -> bool) -> Option<bool> {
+    metadata.get(header).map_or(Some(false), |secret| secret.to_str().is_ok_and(is_right).then_some(true))
 }

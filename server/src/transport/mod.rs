@@ -16,6 +16,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use sweepers_api::subscriber;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{MissedTickBehavior, interval, timeout};
@@ -24,12 +25,12 @@ use tokio_util::task::TaskTracker;
 
 pub(crate) use protocols::Protocols;
 pub(crate) use router::Services;
-pub(crate) use scrapes::serve_scrapes;
-pub(crate) use socket::bind;
+pub use scrapes::serve_scrapes;
+pub use socket::bind;
 pub(crate) use tls::Certificate;
 
 use crate::identity::Connection;
-use crate::limits::{Limits, subscriber};
+use crate::limits::Limits;
 use crate::metrics::Metrics;
 use router::Router;
 use socket::accept;
@@ -88,19 +89,18 @@ impl Transport {
         let counted = (!self.protocols.is_behind_proxy).then_some(connection.address);
         match self.limits.connections.take(counted, 1) {
             Ok(permit) => {
+                connection.hold(permit);
                 self.connections.push(Arc::downgrade(&connection));
                 let router = Router { connection, services: Ok(self.services.clone()) };
-                self.tasks.spawn(self.protocols.clone().serve(socket, router, permit));
+                self.tasks.spawn(self.protocols.clone().serve(socket, router));
             }
             Err(refusal) => {
                 self.metrics.refused(&refusal);
                 tracing::debug!(address = %connection.address, why = refusal.message(), "refused a connection");
                 if let Ok(turn) = self.refusals.clone().try_acquire_owned() {
                     let router = Router { connection, services: Err(refusal) };
-                    tokio::spawn(timeout(
-                        REFUSAL_TIMEOUT,
-                        self.protocols.clone().serve(socket, router, turn),
-                    ));
+                    let refusing = timeout(REFUSAL_TIMEOUT, self.protocols.clone().serve(socket, router));
+                    tokio::spawn(async { (refusing.await, drop(turn)) });
                 }
             }
         }

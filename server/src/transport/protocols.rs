@@ -59,8 +59,7 @@ impl Protocols {
         Ok(Self { tls, http, web, is_behind_proxy: config.client_ip_header.is_some() })
     }
 
-    /// `_place` is the connection's share of a limit.
-    pub(super) async fn serve(self: Arc<Self>, socket: TcpStream, router: Router, _place: impl Send) {
+    pub(super) async fn serve(self: Arc<Self>, socket: TcpStream, router: Router) {
         // Without this, a small reply can wait 40 ms for an acknowledgement.
         _ = socket.set_nodelay(true);
         let connection = router.connection.clone();

@@ -15,10 +15,7 @@ const SCRAPES_AT_ONCE: usize = 8;
 const SCRAPE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Answers scrapes until it is dropped.
-pub(crate) async fn serve_scrapes(
-    listener: TcpListener,
-    render: impl Fn() -> String + Clone + Send + 'static,
-) {
+pub async fn serve_scrapes(listener: TcpListener, render: impl Fn() -> String + Clone + Send + 'static) {
     let mut scrapes = JoinSet::new();
     loop {
         if scrapes.len() >= SCRAPES_AT_ONCE {

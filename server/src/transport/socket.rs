@@ -12,7 +12,8 @@ const BACKLOG: u32 = 4_096;
 /// Running out of file descriptors fails every accept at once, so it must not be retried at once.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 
-pub(crate) fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
+/// Listens, with room for a crowd that arrives at once.
+pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
     let listen = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         // On Windows this would let two servers share a port.

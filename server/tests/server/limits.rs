@@ -240,3 +240,24 @@ async fn a_client_goes_on_to_the_next_address_when_one_is_full() {
     let both = format!("{},{}", full.address(), free.address()).parse().unwrap();
     assert_eq!(Client::new(&both, None).unwrap().join("ann", false).await.unwrap().you, 1);
 }
+
+#[tokio::test]
+async fn only_a_gateway_with_the_token_names_its_visitors_and_each_is_limited_alone() {
+    const TOKEN: &str = "a gateway's token for tests";
+    let (_server, client) = start_with(":memory:", |config| {
+        config.gateway_token = Some(TOKEN.to_owned());
+        (config.limits.rate_limit, config.limits.max_connections_per_address) = (true, 2);
+    })
+    .await;
+    let visitor =
+        |last: u8, token| client.for_visitor([203, 0, 113, last].into(), client.address(), token).unwrap();
+    let ban = pb::BanRequest { address: "203.0.113.1".into(), lift: false };
+    client.with_token(Some(ADMIN.into())).call(ban).await.unwrap();
+
+    let visitors = [1, 2, 3, 4].map(|last| visitor(last, Some(TOKEN)));
+    assert_refused(visitors[0].look().await, Code::PermissionDenied, "BANNED");
+    for visitor in &visitors[1..] {
+        visitor.look().await.unwrap();
+    }
+    assert_refused(visitor(5, Some("a guess")).look().await, Code::PermissionDenied, "NOT_A_GATEWAY");
+}

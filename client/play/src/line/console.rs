@@ -49,7 +49,7 @@ impl Console {
         self.wants_json
     }
 
-    pub(super) fn is_typed(&self) -> bool {
+    pub fn is_typed(&self) -> bool {
         self.is_typed
     }
 
@@ -58,7 +58,7 @@ impl Console {
     }
 
     /// `None` at the end of the input. Cancel-safe.
-    pub(super) async fn read_line(&mut self) -> Option<String> {
+    pub async fn read_line(&mut self) -> Option<String> {
         loop {
             let read = self.input.fill_buf().await.unwrap_or_default();
             let part = read.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();

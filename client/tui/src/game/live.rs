@@ -15,7 +15,7 @@ const FRAME: Duration = Duration::from_millis(12);
 
 /// Plays or watches until the player leaves.
 pub async fn play(ui: &mut Ui, sitting: Sitting) -> Result<()> {
-    let measures_round_trip = !matches!(sitting.role, Role::Private);
+    let measures_round_trip = !matches!(sitting.role, Role::Private) && !sitting.is_relayed;
     let mut session = Session::open(&sitting.client, sitting.old_bots().await, measures_round_trip);
     sitting.bots.iter().for_each(|&level| session.add_bot(level));
     let mut game = GameScreen::new(sitting.role.clone(), &ui.look);

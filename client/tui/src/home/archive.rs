@@ -22,6 +22,9 @@ pub enum Topic {
 
 /// Asks whose scores or replays, if there is a choice, and shows them.
 pub async fn browse(ui: &mut Ui, person: &Person, topic: Topic) -> Result<()> {
+    if let Some(visitor) = person.platform.confinement() {
+        return show(ui, person, Archive::Server(visitor.server.clone()), topic).await;
+    }
     let (servers, has_hosted) = (person.known_servers(), person.platform.hosting() == Hosting::DoneBefore);
     if servers.is_empty() && !has_hosted {
         return show(ui, person, Archive::PrivateGames, topic).await;
@@ -80,7 +83,8 @@ async fn choose_replays(ui: &mut Ui, person: &Person, client: &Client, mut menu:
     while let Some(id) = ui.ask(&mut menu).await? {
         let watched = async {
             ensure!(!id.is_empty(), "that one has no replay");
-            let replay = ui.wait_for(client.address(), Replay::fetch(client, &id, None)).await?;
+            let replay =
+                ui.wait_for(client.address(), Replay::fetch(&*person.platform, client, &id, None)).await?;
             ui.show_replay(replay, &*person.platform).await
         };
         menu.error = shown_in_place(watched.await)?.err();

@@ -14,6 +14,9 @@ use crate::ui::Ui;
 use crate::widgets::{Menu, Prompt};
 
 pub async fn join(ui: &mut Ui, person: &Person) -> Result<()> {
+    if let Some(visitor) = person.platform.confinement() {
+        return enter(ui, person, &visitor.server).await;
+    }
     let mut menu = Menu::new("Join");
     let servers = person.known_servers();
     servers.iter().for_each(|server| menu.add(server.to_string(), "", Some(server.clone())));
@@ -79,7 +82,7 @@ async fn sit(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
     ui.play(sitting).await
 }
 
-async fn create(ui: &mut Ui, person: &Person, server: &Address) -> Result<()> {
+pub async fn create(ui: &mut Ui, person: &Person, server: &Address) -> Result<()> {
     let mut form = RulesForm::new(Purpose::Create, plan::party());
     while let Some(filled) = ui.ask(&mut form).await? {
         let (venue, plan) = (server.clone().into(), RoomPlan::random(filled.options));

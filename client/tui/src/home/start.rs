@@ -4,12 +4,13 @@ use anyhow::Result;
 use ratatui::text::{Line, Span};
 use sweepers_game::{Level, PlayerName, Preset, RoomName};
 use sweepers_play::games::{self, Party, Unfinished};
+use sweepers_play::invitation::Doors;
 use sweepers_play::person::Person;
 use sweepers_play::plan::{self, RoomPlan};
-use sweepers_play::platform::Hosting;
+use sweepers_play::platform::{Confinement, Hosting};
 
 use super::archive::{Topic, browse};
-use super::join::join;
+use super::join::{create, join};
 use crate::dialog::shown_in_place;
 use crate::form::{Purpose, RulesForm};
 use crate::theme::Theme;
@@ -27,7 +28,7 @@ pub enum Choice {
     Name,
 }
 
-pub fn start_menu(theme: &Theme, name: &PlayerName, hosting: Hosting) -> Menu<Choice> {
+pub fn start_menu(theme: &Theme, name: &PlayerName, visitor: Option<&Confinement>) -> Menu<Choice> {
     let letters = (1..)
         .zip("SWEEPERS".chars())
         .map(|(at, letter)| Span::styled(format!(" {letter} "), theme.number(at).bold()));
@@ -39,10 +40,14 @@ pub fn start_menu(theme: &Theme, name: &PlayerName, hosting: Hosting) -> Menu<Ch
         vec![Line::default(), tiles.clone(), Line::from_iter(logo).centered(), tiles, Line::default()];
     menu.add("Play", "against bots", Choice::Bots);
     menu.add("Solo", "the classic game", Choice::Solo);
-    if hosting != Hosting::Impossible {
+    if let Some(visitor) = visitor {
+        menu.heading.extend(visitor.notice.map(|notice| Line::styled(notice, theme.dim()).centered()));
+        menu.add("Host", "a room for friends", Choice::Host);
+        menu.add("Join", "a room on this server", Choice::Join);
+    } else {
         menu.add("Host", "a game for friends on your network", Choice::Host);
+        menu.add("Join", "a friend's game, or a server", Choice::Join);
     }
-    menu.add("Join", "a friend's game, or a server", Choice::Join);
     menu.add("Scores", "", Choice::Scores);
     menu.add("Replays", "", Choice::Replays);
     menu.add("Name", name.as_str(), Choice::Name);
@@ -53,7 +58,7 @@ pub fn start_menu(theme: &Theme, name: &PlayerName, hosting: Hosting) -> Menu<Ch
 pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
     let mut menu = Menu::new("");
     loop {
-        menu = start_menu(&ui.look.theme, &person.name(), person.platform.hosting()).after(menu);
+        menu = start_menu(&ui.look.theme, &person.name(), person.platform.confinement()).after(menu);
         let Some(choice) = ui.ask(&mut menu).await? else { return Ok(()) };
         let result = match choice {
             Choice::Bots => against_bots(ui, person).await,
@@ -88,7 +93,10 @@ async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
 
 async fn rename(ui: &mut Ui, person: &mut Person) -> Result<()> {
     let check = |text: &str| PlayerName::new(text).map_err(|error| error.to_string());
-    let hint = "On other people's servers, each name has its own seats and scores.";
+    let hint = match person.platform.confinement() {
+        Some(_) => "Your seats and scores stay yours.",
+        None => "On other people's servers, each name has its own seats and scores.",
+    };
     if let Some(name) = ui.ask(&mut Prompt::new("Your name", hint, person.name().as_str(), check)).await? {
         person.chosen_name = Some(name);
         person.remember_name();
@@ -97,10 +105,12 @@ async fn rename(ui: &mut Ui, person: &mut Person) -> Result<()> {
 }
 
 async fn host(ui: &mut Ui, person: &Person) -> Result<()> {
+    if let Some(visitor) = person.platform.confinement() {
+        return create(ui, person, &visitor.server).await;
+    }
     let mut party = Party {
         room: RoomName::new(Party::USUAL_ROOM)?,
-        listen: Party::USUAL_LISTEN,
-        public_address: None,
+        doors: Doors::at(Doors::USUAL_LISTEN),
         plan: RoomPlan::random(plan::party()),
         changes_rules: false,
     };

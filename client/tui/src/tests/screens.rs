@@ -1,13 +1,12 @@
 //! Each screen, kept as a snapshot and drawn at every size.
 
 use sweepers_play::plan;
-use sweepers_play::platform::Hosting;
 
 use super::*;
 use crate::form::{Purpose, RulesForm};
 use crate::home;
 
-type Drawing = Box<dyn FnMut(&mut Frame)>;
+type Drawing = Box<dyn FnMut(&mut Buffer)>;
 
 fn changed(
     mut room: pb::Snapshot,
@@ -24,7 +23,7 @@ fn after(room: pb::Snapshot, then: impl FnOnce(&mut GameScreen)) -> Drawing {
 }
 
 fn shown(mut screen: impl Screen + 'static, look: Look) -> Drawing {
-    Box::new(move |frame| paint(&mut screen, &look, frame))
+    Box::new(move |buffer| paint(&mut screen, &look, buffer))
 }
 
 fn plain_look() -> Look {
@@ -68,13 +67,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
     "..o".chars().for_each(|it| _ = replay.input(key(KeyCode::Char(it)), &Look::default()));
     consult_solver(&mut replay.game);
     vec![
-        (
-            "start",
-            dialog(
-                home::start_menu(&Theme::default(), &PlayerName::new("ann").unwrap(), Hosting::NeverDone),
-                &[],
-            ),
-        ),
+        ("start", dialog(home::start_menu(&Theme::default(), &PlayerName::new("ann").unwrap(), None), &[])),
         ("form", dialog(RulesForm::new(Purpose::Bots, plan::party()), &[])),
         (
             "form_with_an_error",
@@ -197,7 +190,7 @@ fn each_screen_is_drawn_at_any_size_down_to_nothing() {
 fn ascii_and_no_colour_keep_their_word_and_still_tell_my_cells_apart() {
     let mut game = game(versus());
     for (width, height) in [(40, 10), (200, 50)] {
-        let backend = drawn(width, height, |frame| paint(&mut game, &plain_look(), frame));
+        let backend = drawn(width, height, |buffer| paint(&mut game, &plain_look(), buffer));
         let cells = &backend.buffer().content;
         assert!(
             text(&backend).is_ascii() && cells.iter().all(|cell| (cell.fg, cell.bg) == Default::default())

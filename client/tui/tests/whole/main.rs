@@ -7,6 +7,7 @@ mod window;
 use sweepers_api::{Client, View, pb};
 use sweepers_game::{Options, Phase, Preset, RoomName};
 use sweepers_play::games::{Frontend, Party};
+use sweepers_play::invitation::Doors;
 use sweepers_play::line::{Console, Streams};
 use sweepers_play::person::Venue;
 use sweepers_play::plan::RoomPlan;
@@ -100,8 +101,7 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
     let host = || {
         let party = Party {
             room: RoomName::new("party").unwrap(),
-            listen: server.address(),
-            public_address: None,
+            doors: Doors::at(server.address()),
             plan: RoomPlan::random(Options { wait_for_host: true, no_guess: true, ..Options::default() }),
             changes_rules: false,
         };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, ErrorKind, Read};
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -10,6 +10,7 @@ use anyhow::Result;
 use futures_util::future::BoxFuture;
 use sweepers_api::{Address, Client};
 use sweepers_game::{PlayerName, RoomName};
+use sweepers_play::invitation::{Doors, Entrance};
 use sweepers_play::person::Person;
 use sweepers_play::platform::{Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
 use sweepers_server::{Config, Server};
@@ -47,6 +48,10 @@ impl Platform for Visitor {
         Ok(Credentials { token, in_use: false, claim: Box::new(()) })
     }
 
+    fn import_token(&self, _: &str, _: &str, _: &str) -> Result<Option<PathBuf>> {
+        anyhow::bail!("a token follows from the name")
+    }
+
     fn login(&self) -> Option<PlayerName> {
         PlayerName::new(self.name).ok()
     }
@@ -77,7 +82,7 @@ impl Platform for Visitor {
     }
 
     fn hosting(&self) -> Hosting {
-        Hosting::Impossible
+        Hosting::NeverDone
     }
 }
 
@@ -86,12 +91,12 @@ impl Platform for Visitor {
 pub struct Borrowed(SocketAddr, Arc<Mutex<Option<RoomName>>>);
 
 impl LocalServer for Borrowed {
-    fn address(&self) -> SocketAddr {
-        self.0
+    fn address(&self) -> Address {
+        self.0.into()
     }
 
-    fn networks(&self) -> Vec<(IpAddr, String)> {
-        Vec::new()
+    fn entrance(&self) -> Option<Entrance> {
+        Some(Entrance { doors: Doors::at(self.0), ssh_failure: None, networks: Vec::new() })
     }
 
     fn token_key(&self) -> &str {

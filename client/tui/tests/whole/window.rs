@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use ratatui::{Frame, Terminal};
+use ratatui::buffer::Buffer;
 use sweepers_play::person::Person;
 use sweepers_tui::{Device, Input, Look, Quit, Ui};
 use tokio::sync::{mpsc, watch};
@@ -26,8 +27,8 @@ struct TestDevice {
 }
 
 impl Device for TestDevice {
-    fn draw(&mut self, paint: &mut dyn FnMut(&mut Frame)) -> Result<()> {
-        let buffer = self.terminal.draw(paint)?.buffer;
+    fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
+        let buffer = self.terminal.draw(|frame| paint(frame.buffer_mut()))?.buffer;
         let rows = buffer.content.chunks(buffer.area.width.into());
         self.rows.send_replace(rows.map(|row| row.iter().map(|cell| cell.symbol()).collect()).collect());
         Ok(())

@@ -8,6 +8,9 @@ pub struct Abilities {
 }
 
 impl Abilities {
+    /// The variables that are read, beside `TERM`.
+    pub const VARIABLES: [&str; 5] = ["COLORTERM", "LANG", "LC_ALL", "LC_CTYPE", "NO_COLOR"];
+
     /// `variable` reads the environment, and is empty for what is not set.
     pub fn of(variable: impl Fn(&str) -> String) -> Self {
         let term = variable("TERM");

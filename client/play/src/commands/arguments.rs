@@ -1,0 +1,115 @@
+//! The commands that are the same at a player's own terminal and over SSH.
+
+use std::path::PathBuf;
+
+use sweepers_api::Address;
+use sweepers_game::Level;
+
+use crate::bots::{self, MAX_BOTS};
+use crate::flags::{BoardArgs, RoomArgs, Shape};
+
+/// A server and a room as typed, so that a missing server can be told from the usual default.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub address: Address,
+    pub names_server: bool,
+}
+
+impl std::str::FromStr for Target {
+    type Err = sweepers_api::AddressError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(Self {
+            address: text.parse()?,
+            names_server: !text.trim().is_empty() && !text.trim().starts_with('/'),
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Place {
+    /// The server and the room. Put https:// first for TLS, and commas between a cluster's nodes.
+    #[arg(value_name = "[HOST[:PORT]][/ROOM]")]
+    pub target: Option<Target>,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Plays the classic game, alone.
+    Solo {
+        /// A preset (beginner, classic, intermediate, expert, arena) or WIDTHxHEIGHT.
+        #[arg(value_name = "BOARD", conflicts_with_all = ["preset", "size", "width", "height"])]
+        shape: Option<Shape>,
+        #[command(flatten)]
+        board: BoardArgs,
+        /// Goes on with the unfinished game, without asking.
+        #[arg(long, conflicts_with_all = ["new", "shape", "BoardArgs"])]
+        resume: bool,
+        /// Starts a new game, without asking.
+        #[arg(long)]
+        new: bool,
+    },
+    /// Plays in a room; by default the lobby.
+    Join(Place),
+    /// Watches a room without taking a seat.
+    Watch(Place),
+    /// Makes a room, and prints the line that joins it. Without a name it gets a made-up one.
+    Create {
+        #[command(flatten)]
+        place: Place,
+        #[command(flatten)]
+        rules: RoomArgs,
+    },
+    /// Seats bots in a room, until it is interrupted.
+    Bots {
+        #[command(flatten)]
+        place: Place,
+        /// How many.
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_BOTS)))]
+        count: u32,
+        /// easy, medium or hard.
+        #[arg(long, default_value = "medium", value_parser = bots::level)]
+        level: Level,
+    },
+    /// Lists a server's rooms.
+    Rooms(Place),
+    /// Shows a server's high scores, or without one those of your local games.
+    Scores {
+        #[command(flatten)]
+        place: Place,
+        /// Such as lobby or solo-expert. Default: the top of every table.
+        #[arg(long)]
+        table: Option<String>,
+        /// This week's, in place of all time.
+        #[arg(long)]
+        week: bool,
+    },
+    /// Lists a room's replays, or else your own; without a server, those of your local games.
+    Replays {
+        #[command(flatten)]
+        place: Place,
+        /// Those of the player with this tag.
+        #[arg(long, value_name = "TAG")]
+        player: Option<String>,
+    },
+    /// Plays a replay from a file, a server, or your local games.
+    Replay {
+        /// A file, an id, or HOST[:PORT]/ID.
+        #[arg(value_name = "FILE|ID")]
+        source: String,
+        /// Writes it to this new file, in place of playing it.
+        #[arg(long, value_name = "FILE")]
+        save: Option<PathBuf>,
+        /// Shows what the player with this id saw; 0 for a spectator. Default: you, if you played.
+        #[arg(long, value_name = "ID")]
+        player: Option<u32>,
+    },
+    /// Shows the token that is you on a server, or imports one from another machine or from SSH.
+    Identity {
+        #[command(flatten)]
+        place: Place,
+        /// Reads a token from standard input, and becomes that player under your name here.
+        #[arg(long)]
+        import: bool,
+    },
+}

@@ -1,0 +1,163 @@
+//! Carries out a command, for a player anywhere.
+
+mod arguments;
+mod identity;
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
+
+use anyhow::Result;
+use sweepers_api::{Address, DEFAULT_PORT};
+use sweepers_game::{Level, RoomName, Settings};
+
+pub use arguments::{Command, Place};
+
+use crate::archive::Archive;
+use crate::bots::Bots;
+use crate::flags::RoomArgs;
+use crate::games::{self, Frontend, Unfinished};
+use crate::line::Console;
+use crate::person::Person;
+use crate::replay::Replay;
+use crate::{modes, words};
+
+/// The player, and where what they ask for is printed.
+pub struct App {
+    pub person: Person,
+    pub console: Console,
+}
+
+impl App {
+    /// Games and replays go to `front`.
+    pub async fn run(&mut self, command: Command, front: &mut impl Frontend) -> Result<()> {
+        let (person, platform) = (&self.person, &*self.person.platform);
+        match command {
+            Command::Solo { shape, mut board, resume, new } => {
+                board.preset = board.preset.or(shape);
+                let unfinished = match (resume, new) {
+                    (true, _) => Unfinished::Resume,
+                    (_, true) => Unfinished::Ignore,
+                    _ => Unfinished::Ask,
+                };
+                games::solo(front, person, Some(board.plan(modes::solo(), platform)?), unfinished).await
+            }
+            Command::Join(place) => {
+                let address = self.address(&place);
+                front.play(self.console.wait_with(&person.patience, person.visit(&address)).await?).await
+            }
+            Command::Watch(place) => {
+                let address = self.address(&place);
+                front.play(self.console.wait_with(&person.patience, person.watch(&address)).await?).await
+            }
+            Command::Create { place, rules } => self.create(self.address(&place), &rules).await,
+            Command::Bots { place, count, level } => self.run_bots(self.address(&place), count, level).await,
+            Command::Rooms(place) => {
+                let client = platform.connect(&self.address(&place))?;
+                self.console.list_rooms(&client).await
+            }
+            Command::Scores { place, table, week } => {
+                let archive = self.archive(&place).open(person).await?;
+                let listed = self.console.list_scores(&archive.client, table, week).await;
+                archive.close().await;
+                listed
+            }
+            Command::Replays { place, player } => {
+                let archive = self.archive(&place).open(person).await?;
+                let listed = self.console.list_replays(&archive.client, player).await;
+                archive.close().await;
+                listed
+            }
+            Command::Replay { source, save, player } => {
+                let replay = self.find_replay(&source, player).await?;
+                match save {
+                    Some(path) => replay.save(&*self.person.platform, &path),
+                    None => front.show_replay(replay, &*self.person.platform).await,
+                }
+            }
+            Command::Identity { place, import: false } => identity::show(self, &self.address(&place)).await,
+            Command::Identity { place, import: true } => identity::import(self, &self.address(&place)).await,
+        }
+    }
+
+    fn address(&self, place: &Place) -> Address {
+        match (&place.target, &self.person.server) {
+            (Some(target), Some(server)) if !target.names_server => {
+                target.address.room().map_or_else(|| server.clone(), |room| server.with_room(room.clone()))
+            }
+            (Some(target), _) => target.address.clone(),
+            (None, Some(server)) => server.clone(),
+            (None, None) => SocketAddr::from((Ipv4Addr::LOCALHOST, DEFAULT_PORT)).into(),
+        }
+    }
+
+    /// That of the server that was typed or configured, or else that of local games.
+    fn archive(&self, place: &Place) -> Archive {
+        let names_server = place.target.is_some() || self.person.server.is_some();
+        if names_server { Archive::Server(self.address(place)) } else { Archive::PrivateGames }
+    }
+
+    async fn create(&mut self, address: Address, rules: &RoomArgs) -> Result<()> {
+        let (name, plan) = (address.room().map_or("", RoomName::as_str), rules.plan(&*self.person.platform)?);
+        let (person, venue) = (&self.person, address.clone().into());
+        let address =
+            self.console.wait_with(&person.patience, person.create(&venue, name, &plan)).await?.address;
+        let rules = words::rules(&(&Settings::new(plan.options, &plan.source)?).into());
+        self.console.remark(&format!("Made a room: {rules}.")).await?;
+        self.person.remember_server(&address);
+        let (room, join) = (address.room().map(RoomName::as_str), self.person.join_line(&address));
+        self.console
+            .say(&join, || serde_json::json!({"room": room, "address": address.to_string(), "join": join}))
+            .await
+    }
+
+    async fn run_bots(&mut self, address: Address, count: u32, level: Level) -> Result<()> {
+        let (room, mut bots) =
+            (self.person.platform.connect(&address)?, Bots::within(self.person.bot_allowance()));
+        let interruption = self.console.interruption()?;
+        let play = async {
+            for _ in 0..count {
+                let name = bots.add(&room, level).await?;
+                self.console.print(&format!("{name} has joined {address}")).await?;
+            }
+            bots.finished().await.map_or(Ok(()), |why| Err(why.into()))
+        };
+        let result = tokio::select! {
+            result = play => result,
+            () = interruption => Ok(()),
+        };
+        bots.dismiss().await;
+        result
+    }
+
+    async fn find_replay(&mut self, source: &str, player: Option<u32>) -> Result<Replay> {
+        let (server, id) = source.rsplit_once('/').map_or((None, source), |(server, id)| (Some(server), id));
+        let (person, platform) = (&self.person, &*self.person.platform);
+        let usual = self.address(&Place { target: None });
+        let is_file = platform.open_file(Path::new(source)).is_ok();
+        if is_file || id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Replay::read(platform, Path::new(source));
+        }
+        let fetch = async |archive: Archive| {
+            let archive = archive.open(person).await?;
+            let fetched = Replay::fetch(platform, &archive.client, id, player).await;
+            archive.close().await;
+            fetched
+        };
+        match server
+            .filter(|server| !server.is_empty())
+            .map(str::parse)
+            .transpose()?
+            .or(self.person.server.clone())
+        {
+            Some(server) => fetch(Archive::Server(server)).await,
+            // An id from a local game, or else from the server on this machine.
+            None => match fetch(Archive::PrivateGames).await {
+                Ok(replay) => Ok(replay),
+                Err(error) => {
+                    let usual = fetch(Archive::Server(usual)).await;
+                    usual.map_err(|_| error.context("for a server's replay, give HOST/ID"))
+                }
+            },
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The flags that every command takes, wherever the player is.
+
+use serde::{Deserialize, Serialize};
+use sweepers_game::PlayerName;
+
+use crate::abilities::Abilities;
+use crate::keys::Keymap;
+use crate::theme::{Theme, ThemeName};
+use crate::ui::Look;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For every command")]
+pub struct CommonFlags {
+    /// Your name in a room. Default: the last one that you used, or your login.
+    #[arg(long, global = true, value_parser = PlayerName::new)]
+    pub name: Option<PlayerName>,
+    /// Plain lines in place of the screen, as without a terminal.
+    #[arg(long, global = true)]
+    pub plain: bool,
+    /// One JSON object a line, in place of the screen or of text.
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(flatten)]
+    pub preferences: Preferences,
+}
+
+/// What a player has chosen about the screen.
+#[derive(Clone, Copy, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+pub struct Preferences {
+    /// Default: dark, or mono if NO_COLOR is set or the terminal has no colours.
+    #[arg(long, global = true, ignore_case = true)]
+    pub theme: Option<ThemeName>,
+    /// Draws with ASCII only.
+    #[arg(long, global = true, value_name = "BOOL")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
+    pub ascii: Option<bool>,
+    /// Rings the bell for a start, a mine, an end, chat and pings.
+    #[arg(long, global = true, value_name = "BOOL")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
+    pub bell: Option<bool>,
+    /// Dragging opens every cell on the way.
+    #[arg(long, global = true, value_name = "BOOL")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
+    pub drag: Option<bool>,
+}
+
+fn yes_or_no() -> clap::builder::BoolishValueParser {
+    clap::builder::BoolishValueParser::new()
+}
+
+impl Preferences {
+    /// The key of their note in a player's memory.
+    pub const NOTE: &str = "preferences";
+
+    /// These, and `others` where these are silent.
+    pub fn or(self, others: Self) -> Self {
+        Self {
+            theme: self.theme.or(others.theme),
+            ascii: self.ascii.or(others.ascii),
+            bell: self.bell.or(others.bell),
+            drag: self.drag.or(others.drag),
+        }
+    }
+
+    pub fn look(self, terminal: &Abilities, keys: Keymap) -> Look {
+        let name = self.theme.unwrap_or(if terminal.colour { ThemeName::Dark } else { ThemeName::Mono });
+        let theme = Theme::new(name, self.ascii.unwrap_or(!terminal.unicode), terminal.true_colour);
+        Look { theme, keys, bell: self.bell.unwrap_or(false), drag: self.drag.unwrap_or(false) }
+    }
+}
