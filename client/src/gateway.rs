@@ -10,7 +10,8 @@ use anyhow::{Context, Result};
 use sweepers_api::{Address, DEFAULT_PORT};
 use sweepers_gateway::{Gateway, Limits, Secrets, Setup};
 use sweepers_play::platform::Platform;
-use sweepers_server::operations::{Logging, bind, serve_scrapes};
+use sweepers_server::operations::{Logging, bind, reload_signals, serve_scrapes};
+use tokio::net::TcpListener;
 
 use crate::machine::Machine;
 use crate::profile::{Profile, new_secret, read_or_make};
@@ -59,8 +60,7 @@ pub fn usual_folder(profile: &Profile) -> PathBuf {
 }
 
 /// Starts one with the files in `folder`, which are made if they are missing.
-pub fn start(listen: SocketAddr, folder: &Path, setup: Setup) -> Result<Gateway> {
-    let listener = bind(listen)?;
+pub fn start(listener: TcpListener, folder: &Path, setup: Setup) -> Result<Gateway> {
     let read = |name: &str, make: fn() -> io::Result<String>| {
         let path = folder.join(name);
         read_or_make(&path, make).with_context(|| format!("cannot use {}", path.display()))
@@ -88,7 +88,8 @@ pub async fn serve(arguments: GatewayArgs, machine: &Machine, usual_server: Opti
         mut limits,
     } = arguments;
     logging.start()?;
-    let stop = sweepers_server::stop_signal()?;
+    // There is nothing to reload, but SIGHUP must not cut every visitor off.
+    let (stop, _hangups) = (sweepers_server::stop_signal()?, reload_signals()?);
     let wanted = u64::from(limits.max_connections) * FILES_A_VISITOR + SPARE_FILES;
     if let Ok(files) = rlimit::increase_nofile_limit(wanted)
         && files < wanted
@@ -101,7 +102,7 @@ pub async fn serve(arguments: GatewayArgs, machine: &Machine, usual_server: Opti
     setup.check().await?;
 
     let scrapes = metrics_listen.map(bind).transpose()?;
-    let gateway = start(listen, &state.unwrap_or_else(|| usual_folder(&machine.profile)), setup)?;
+    let gateway = start(bind(listen)?, &state.unwrap_or_else(|| usual_folder(&machine.profile)), setup)?;
     if let Some(scrapes) = scrapes {
         tracing::info!(address = %scrapes.local_addr()?, "serving metrics");
         tokio::spawn(serve_scrapes(scrapes, gateway.metrics()));

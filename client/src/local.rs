@@ -11,6 +11,7 @@ use sweepers_game::RoomName;
 use sweepers_gateway::{Gateway, Limits, Setup};
 use sweepers_play::invitation::{Doors, Entrance};
 use sweepers_play::platform::{LocalServer, ServerPurpose};
+use sweepers_server::operations::bind;
 use sweepers_server::{Config, Server, StoreError};
 
 use crate::gateway;
@@ -88,9 +89,13 @@ impl EmbeddedServer {
                 .await?;
         let (server, mut ssh_failure) = (Client::new(&local.address.into(), None)?, None);
         if let Some(listen) = doors.ssh_listen {
-            let public_address = doors.public_address.as_ref().map(|public| public.with_port(listen.port()));
-            let setup = Setup { server, gateway_token, public_address, limits: Limits::default() };
-            match gateway::start(listen, &gateway::usual_folder(profile), setup) {
+            let started = bind(listen).and_then(|listener| {
+                let port = listener.local_addr()?.port();
+                let public_address = doors.public_address.as_ref().map(|public| public.with_port(port));
+                let setup = Setup { server, gateway_token, public_address, limits: Limits::default() };
+                gateway::start(listener, &gateway::usual_folder(profile), setup)
+            });
+            match started {
                 Ok(gateway) => local.gateway = Some(gateway),
                 Err(error) => ssh_failure = Some(sweepers_play::trouble::error(&error)),
             }

@@ -27,6 +27,10 @@ impl Platform for Machine {
         Tokens::of(&self.profile).credentials(server, name)
     }
 
+    fn has_token(&self, server: &str, name: &str) -> Result<bool> {
+        Ok(Tokens::of(&self.profile).path(server, name).exists())
+    }
+
     fn import_token(&self, server: &str, name: &str, token: &str) -> Result<Option<PathBuf>> {
         Tokens::of(&self.profile).import(server, name, token)
     }

@@ -21,7 +21,7 @@ impl Tokens {
     }
 
     /// Every name for this machine leads to one file, unless each has its own already.
-    fn path(&self, server: &str, name: &str) -> PathBuf {
+    pub fn path(&self, server: &str, name: &str) -> PathBuf {
         let file = |server: &str| {
             let key = Sha256::digest(format!("{server}\n{}", name.to_lowercase()));
             self.0.join(hex::encode(&key[..16]))

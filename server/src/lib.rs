@@ -43,5 +43,6 @@ pub use store::StoreError;
 #[doc(hidden)]
 pub mod operations {
     pub use crate::logging::Logging;
+    pub use crate::signal::reload_signals;
     pub use crate::transport::{bind, serve_scrapes};
 }

@@ -57,7 +57,7 @@ impl Metrics {
             ("players", "Seats in the rooms in memory", limits.seats.used()),
             ("feeds", "Open feeds and replay streams", limits.feeds.used()),
             ("connections", "Open connections", limits.connections.used()),
-            ("store_healthy", "Whether commits succeed, and in time", is_store_healthy.into()),
+            ("store_healthy", "Whether commits and loads succeed, and in time", is_store_healthy.into()),
         ] {
             let gauge = Gauge::<i64>::default();
             gauge.set(value as i64);
@@ -65,7 +65,11 @@ impl Metrics {
         }
         let waiting = Gauge::<f64, AtomicU64>::default();
         waiting.set(backlog.as_secs_f64());
-        registry.register("store_backlog_seconds", "How long the oldest commit has been waiting", waiting);
+        registry.register(
+            "store_backlog_seconds",
+            "How long the oldest commit or load has been waiting",
+            waiting,
+        );
         registry.register("store_dropped", "Jobs that nobody waited for any more", self.dropped.clone());
         registry.register("moves", "Moves played", self.moves.clone());
         registry.register("commit_seconds", "Time of one transaction", self.commit_seconds.clone());

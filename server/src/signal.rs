@@ -23,13 +23,13 @@ pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 
 /// Yields at each SIGHUP, which from the moment of the call no longer ends the process.
 #[cfg(unix)]
-pub(crate) fn reload_signals() -> std::io::Result<impl Stream<Item = ()> + Unpin> {
+pub fn reload_signals() -> std::io::Result<impl Stream<Item = ()> + Unpin> {
     let mut hangups = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
     Ok(futures_util::stream::poll_fn(move |task| hangups.poll_recv(task)))
 }
 
 /// There is no such signal here.
 #[cfg(not(unix))]
-pub(crate) fn reload_signals() -> std::io::Result<impl Stream<Item = ()> + Unpin> {
+pub fn reload_signals() -> std::io::Result<impl Stream<Item = ()> + Unpin> {
     Ok(futures_util::stream::pending())
 }

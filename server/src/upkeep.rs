@@ -42,11 +42,9 @@ impl Upkeep {
     }
 
     async fn follow_store(&self) {
-        let mut health = self.store.health();
-        health.mark_changed();
-        while health.changed().await.is_ok() {
-            let is_healthy = *health.borrow();
-            self.is_serving.send_if_modified(|said| std::mem::replace(said, is_healthy) != is_healthy);
+        for is_healthy in [false, true].into_iter().cycle() {
+            self.store.until_healthy_is(is_healthy).await;
+            self.is_serving.send_replace(is_healthy);
         }
     }
 

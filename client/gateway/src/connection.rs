@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use russh::server::{Config, run_stream};
 use tokio::net::TcpStream;
-use tokio::sync::oneshot;
+use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
 
 use crate::ending::Ending;
@@ -39,14 +39,15 @@ impl Drop for HangUp {
 }
 
 impl Connection {
-    /// With a `refusal`, the visitor only hears that. `_place` is its share of a limit.
-    pub async fn serve(self, socket: TcpStream, refusal: Option<String>, _place: impl Send) {
-        if let Err(error) = self.run(socket, refusal).await {
+    /// `admitted` has the address's places for bots, or the refusal that is all the visitor will hear.
+    /// `_place` is its share of a limit.
+    pub async fn serve(self, socket: TcpStream, admitted: Result<Arc<Semaphore>, String>, _place: impl Send) {
+        if let Err(error) = self.run(socket, admitted).await {
             tracing::debug!(address = %self.address, %error, "a connection failed");
         }
     }
 
-    async fn run(&self, socket: TcpStream, refusal: Option<String>) -> Result<()> {
+    async fn run(&self, socket: TcpStream, admitted: Result<Arc<Semaphore>, String>) -> Result<()> {
         // Without this, a frame can wait 40 ms for an acknowledgement.
         socket.set_nodelay(true)?;
         let (reached, socket) = (socket.local_addr()?, socket.into_std()?);
@@ -60,19 +61,26 @@ impl Connection {
             anyhow::Ok((session, caller, channel, request))
         };
         let patience =
-            if refusal.is_some() { REFUSAL_TIMEOUT } else { seconds(self.shared.setup.limits.login_seconds) };
+            if admitted.is_err() { REFUSAL_TIMEOUT } else { seconds(self.shared.setup.limits.login_seconds) };
         let logging_in = Box::pin(self.stopping.asked.run_until_cancelled(timeout(patience, log_in)));
         let Some(in_time) = logging_in.await else { return Ok(()) };
         let (session, caller, channel, mut request) = in_time
             .inspect_err(|_| self.shared.metrics.refused("SLOW_LOGIN"))
             .context("it did not log in in time")??;
-        request.command = refusal.map_or(request.command, Err);
+        request.command = admitted.clone().and(request.command);
+        let bots = admitted.unwrap_or_else(|_| Semaphore::new(0).into());
 
         let (ending, reached) =
             (Ending::default(), SocketAddr::new(reached.ip().to_canonical(), reached.port()));
-        let visit =
-            Visit { shared: &self.shared, caller, address: self.address, reached, ending: ending.clone() };
-        let mut visiting = Box::pin(fair_share(visit.run(request, channel)));
+        let visit = Visit {
+            shared: &self.shared,
+            caller,
+            address: self.address,
+            reached,
+            bots,
+            ending: ending.clone(),
+        };
+        let mut visiting = Box::pin(fair_share(visit.run(request, channel), &self.stopping.asked));
         let mut session = pin!(session);
         tokio::select! {
             () = &mut visiting => {}

@@ -5,13 +5,15 @@ use std::pin::pin;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
+use tokio_util::sync::CancellationToken;
+
 /// A visitor gets one part in this many of a thread, as for redrawing a huge window without pause.
 const SHARE: u32 = 5;
 /// How far ahead of that they may get.
 const CREDIT: Duration = Duration::from_secs(2);
 
-/// Runs `work`, and lets it rest whenever it has had more than its share.
-pub async fn fair_share<T>(work: impl Future<Output = T>) -> T {
+/// Runs `work`, and lets it rest whenever it has had more than its share, until the gateway is `stopping`.
+pub async fn fair_share<T>(work: impl Future<Output = T>, stopping: &CancellationToken) -> T {
     let (mut work, mut paid_until) = (pin!(work), Instant::now());
     loop {
         let turn = poll_fn(|task| {
@@ -19,13 +21,15 @@ pub async fn fair_share<T>(work: impl Future<Output = T>) -> T {
             let polled = work.as_mut().poll(task);
             paid_until = paid_until.max(began) + began.elapsed() * SHARE;
             match polled {
-                Poll::Pending if paid_until > began + CREDIT => Poll::Ready(Err(paid_until - began - CREDIT)),
+                Poll::Pending if paid_until > began + CREDIT && !stopping.is_cancelled() => {
+                    Poll::Ready(Err(paid_until - began - CREDIT))
+                }
                 polled => polled.map(Ok),
             }
         });
         match turn.await {
             Ok(done) => return done,
-            Err(debt) => tokio::time::sleep(debt).await,
+            Err(debt) => _ = stopping.run_until_cancelled(tokio::time::sleep(debt)).await,
         }
     }
 }

@@ -50,7 +50,14 @@ impl Gateway {
         let bots = Arc::new(Semaphore::new(setup.limits.max_bots as usize));
         let door = Arc::new(Door {
             config: Arc::new(handshake::config(&secrets, &setup.limits)),
-            shared: Arc::new(Shared { setup, secrets, memories, bots, metrics: Metrics::default() }),
+            shared: Arc::new(Shared {
+                setup,
+                secrets,
+                memories,
+                bots,
+                canvases: Default::default(),
+                metrics: Metrics::default(),
+            }),
             admission: Admission::default(),
             refusals: Arc::new(Semaphore::new(REFUSALS_AT_ONCE)),
             connections: TaskTracker::new(),
@@ -104,12 +111,12 @@ impl Door {
         let (shared, config, stopping) = (self.shared.clone(), self.config.clone(), self.stopping.clone());
         let connection = Connection { shared, config, stopping, address: peer.ip().to_canonical() };
         match self.admission.admit(peer.ip(), &self.shared.setup.limits) {
-            Ok(place) => _ = self.connections.spawn(connection.serve(socket, None, place)),
+            Ok(place) => _ = self.connections.spawn(connection.serve(socket, Ok(place.bots.clone()), place)),
             Err(why) => {
                 self.shared.metrics.refused("AT_CAPACITY");
                 tracing::debug!(address = %peer.ip(), why, "refused a connection");
                 if let Ok(turn) = self.refusals.clone().try_acquire_owned() {
-                    self.connections.spawn(connection.serve(socket, Some(why), turn));
+                    self.connections.spawn(connection.serve(socket, Err(why), turn));
                 }
             }
         }

@@ -16,7 +16,7 @@ use crate::terminal::Window;
 /// Where the input goes.
 pub enum Reader {
     /// From a terminal.
-    Keys(mpsc::Sender<Input>),
+    Keys { keys: mpsc::Sender<Input>, are_for_a_screen: bool },
     /// From a script.
     Bytes(DuplexStream),
     /// The input has ended.
@@ -68,7 +68,14 @@ impl Listener<'_> {
         match (input, &self.reader) {
             // A screen may ask first. Without one, Ctrl-C is the end, as in a shell.
             (Some(Input::Interrupt), _) if !self.window.is_taken() => self.ending.quietly(),
-            (Some(input), Reader::Keys(keys)) => _ = keys.send(input).await,
+            // A full queue leads to a frame anyway. And before there is a screen nothing reads keys,
+            // so to wait would be to miss a Ctrl-C.
+            (Some(input), Reader::Keys { keys, are_for_a_screen })
+                if matches!(input, Input::Redraw) || (*are_for_a_screen && !self.window.is_taken()) =>
+            {
+                _ = keys.try_send(input);
+            }
+            (Some(input), Reader::Keys { keys, .. }) => _ = keys.send(input).await,
             _ => {}
         }
     }

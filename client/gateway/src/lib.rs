@@ -10,6 +10,7 @@ mod arguments;
 mod connection;
 mod ending;
 mod fair_share;
+mod frames;
 mod gateway;
 mod handshake;
 mod input;

@@ -9,6 +9,7 @@ use sweepers_api::{Address, Client, pb, reason};
 use sweepers_play::platform::Memory;
 use tokio::sync::Semaphore;
 
+use crate::frames::Canvases;
 use crate::metrics::Metrics;
 use crate::secrets::Secrets;
 
@@ -54,6 +55,7 @@ pub(crate) struct Shared {
     pub memories: Arc<dyn Memories>,
     /// Has `max_bots` places.
     pub bots: Arc<Semaphore>,
+    pub canvases: Canvases,
     pub metrics: Metrics,
 }
 
@@ -97,6 +99,8 @@ limits! {
     max_rows = 200, "MAX_ROWS", 1..=2_000;
     /// Visitors' bots in all.
     max_bots = 500, "MAX_BOTS", 0..=1_000_000;
+    /// The bots of the visitors from one address.
+    max_bots_per_address = 64, "MAX_BOTS_PER_ADDRESS", 0..=1_000_000;
     /// One visitor's bots.
     max_bots_per_visitor = 8, "MAX_BOTS_PER_VISITOR", 0..=1_000_000;
     /// The largest replay that a visitor can watch, in MiB.

@@ -13,6 +13,7 @@ use sweepers_tui::{Device, Input, Quit};
 use tokio::sync::mpsc;
 use tokio_util::sync::PollSender;
 
+use crate::frames::{Canvases, Shown};
 use crate::outbox::Piece;
 use crate::setup::Limits;
 
@@ -52,12 +53,27 @@ pub struct RemoteTerminal {
     outbox: mpsc::Sender<Piece>,
     /// Waits for room in the outbox, once a frame has been skipped for want of it.
     owed_frame: Option<PollSender<Piece>>,
-    shown: Buffer,
+    canvases: Canvases,
+    shown: Shown,
+    has_just_drawn: bool,
 }
 
 impl RemoteTerminal {
-    pub fn new(window: Arc<Window>, inputs: mpsc::Receiver<Input>, outbox: mpsc::Sender<Piece>) -> Self {
-        Self { window, inputs, outbox, owed_frame: None, shown: Buffer::default() }
+    pub fn new(
+        window: Arc<Window>,
+        inputs: mpsc::Receiver<Input>,
+        outbox: mpsc::Sender<Piece>,
+        canvases: Canvases,
+    ) -> Self {
+        Self {
+            window,
+            inputs,
+            outbox,
+            owed_frame: None,
+            canvases,
+            shown: Shown::default(),
+            has_just_drawn: false,
+        }
     }
 }
 
@@ -67,23 +83,28 @@ impl Device for RemoteTerminal {
             self.owed_frame.get_or_insert_with(|| PollSender::new(self.outbox.clone()));
             return Ok(());
         };
-        let (mut next, mut bytes) = (Buffer::empty(*self.window.area.lock()), Vec::new());
-        paint(&mut next);
-        if !self.window.is_taken.swap(true, Ordering::Relaxed) {
+        let (area, mut bytes) = (*self.window.area.lock(), Vec::new());
+        if !self.window.is_taken() {
             bytes.extend(TAKE);
         }
-        if next.area != self.shown.area {
+        if area != self.shown.area {
             bytes.extend(CLEAR);
-            self.shown = Buffer::empty(next.area);
+            self.shown = Shown::blank(area);
         }
-        let changes = self.shown.diff(&next);
-        if !changes.is_empty() {
-            CrosstermBackend::new(&mut bytes).draw(changes.into_iter())?;
-        }
+        self.canvases.lend(area, |frame| {
+            paint(frame);
+            let changes = self.shown.update(frame);
+            if changes.is_empty() {
+                Ok(())
+            } else {
+                CrosstermBackend::new(&mut bytes).draw(changes.into_iter())
+            }
+        })?;
         if !bytes.is_empty() {
             place.send(Piece::Output(bytes));
         }
-        (self.shown, self.owed_frame) = (next, None);
+        self.window.is_taken.store(true, Ordering::Relaxed);
+        (self.owed_frame, self.has_just_drawn) = (None, true);
         Ok(())
     }
 
@@ -92,6 +113,11 @@ impl Device for RemoteTerminal {
     }
 
     fn poll_input(&mut self, task: &mut Context<'_>) -> Poll<Result<Input>> {
+        // A burst of keys, each with its frame, must let other visitors have the thread in between.
+        if std::mem::take(&mut self.has_just_drawn) && !self.inputs.is_empty() {
+            task.waker().wake_by_ref();
+            return Poll::Pending;
+        }
         if let Some(mut owed) = self.owed_frame.take() {
             match owed.poll_reserve(task) {
                 Poll::Ready(has_room) => {
@@ -116,7 +142,8 @@ mod tests {
         let ((outbox, mut pieces), (_keys, inputs), window) =
             (outbox::open(), mpsc::channel(1), Arc::<Window>::default());
         window.resize((u32::MAX, 1), &Limits::default());
-        let (mut terminal, mut painted) = (RemoteTerminal::new(window, inputs, outbox), 0);
+        let (mut terminal, mut painted) =
+            (RemoteTerminal::new(window, inputs, outbox, Canvases::default()), 0);
         let mut show = |terminal: &mut RemoteTerminal, text: &str| {
             let mut paint = |buffer: &mut Buffer| {
                 assert_eq!(buffer.area.width, 500);

@@ -2,10 +2,12 @@
 
 use std::io;
 use std::net::{IpAddr, SocketAddr};
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use futures_util::FutureExt;
 use russh::server::Msg;
 use russh::{Channel, ChannelReadHalf};
 use sweepers_api::Address;
@@ -17,7 +19,7 @@ use sweepers_play::person::Person;
 use sweepers_play::trouble;
 use sweepers_tui::{Abilities, Keymap, Preferences, Quit, Ui};
 use tokio::io::{AsyncRead, AsyncWriteExt};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::time::{sleep, timeout};
 
 use crate::arguments::{Arguments, Unparsed};
@@ -44,6 +46,8 @@ pub struct Visit<'a> {
     pub address: IpAddr,
     /// The gateway's, as this visitor reached it.
     pub reached: SocketAddr,
+    /// The places for bots at the visitor's address.
+    pub bots: Arc<Semaphore>,
     pub ending: Ending,
 }
 
@@ -107,7 +111,11 @@ impl Visit<'_> {
                 return 1;
             }
         };
-        let result = Box::pin(self.attend(arguments, &request, channel, &outlet)).await;
+        let result = AssertUnwindSafe(Box::pin(self.attend(arguments, &request, channel, &outlet)));
+        let result = result
+            .catch_unwind()
+            .await
+            .unwrap_or_else(|_| Err(anyhow!("the gateway has a bug; your seat is kept")));
         if outlet.window.is_taken() {
             _ = outlet.outbox.send(Piece::Output(RESTORE.into())).await;
         }
@@ -132,7 +140,8 @@ impl Visit<'_> {
         let setup = &self.shared.setup;
         let public = setup.public_address.clone().unwrap_or(self.reached.into());
         let server = setup.server.for_visitor(self.address, &public, setup.gateway_token.as_deref())?;
-        let (visitor, keeping) = Visitor::arrive(self.shared, &self.caller, server).await?;
+        let (visitor, keeping) =
+            Visitor::arrive(self.shared, &self.caller, server, self.bots.clone()).await?;
         let person = Person {
             platform: Arc::new(visitor),
             chosen_name: arguments.flags.name.clone(),
@@ -162,14 +171,22 @@ impl Visit<'_> {
         let has_screen = outlet.is_terminal && variable("TERM") != "dumb" && !flags.plain && !flags.json;
         outlet.window.resize(request.window.unwrap_or_default(), &self.shared.setup.limits);
         let ((keys, inputs), (lines, typed)) = (mpsc::channel(QUEUED_KEYS), tokio::io::duplex(QUEUED_BYTES));
-        let (reader, edited) =
-            if outlet.is_terminal { (Reader::Keys(keys), Some(lines)) } else { (Reader::Bytes(lines), None) };
+        let (reader, edited) = if outlet.is_terminal {
+            (Reader::Keys { keys, are_for_a_screen: has_screen }, Some(lines))
+        } else {
+            (Reader::Bytes(lines), None)
+        };
         let preferences = recall(&person, flags.preferences);
         let mut app = App { person, console: self.console(outlet, tokio::io::empty(), flags.json) };
 
         let playing = async {
             if has_screen {
-                let terminal = RemoteTerminal::new(outlet.window.clone(), inputs, outlet.outbox.clone());
+                let terminal = RemoteTerminal::new(
+                    outlet.window.clone(),
+                    inputs,
+                    outlet.outbox.clone(),
+                    self.shared.canvases.clone(),
+                );
                 let screen =
                     &mut Ui::new(terminal, preferences.look(&Abilities::of(variable), Keymap::default()));
                 return match wish {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use futures_util::future::BoxFuture;
 use sha2::{Digest, Sha256};
-use sweepers_api::{Address, Client};
+use sweepers_api::{Address, Client, DEFAULT_PORT};
 use sweepers_game::{PlayerName, RoomName};
 use sweepers_play::bots::BotAllowance;
 use sweepers_play::platform::{
@@ -21,10 +21,12 @@ use crate::secrets::Proof;
 use crate::setup::{Limits, Memories, Shared};
 
 const GUEST_NOTICE: &str = "You are a guest. When you leave, you see how to come back.";
+const HTTPS_PORT: u16 = 443;
 const SOLO_ROOM: &str = "solo_room";
 
 pub struct Visitor {
     token: String,
+    is_new_guest: bool,
     memory: watch::Sender<Memory>,
     /// Without a token.
     server: Client,
@@ -32,11 +34,13 @@ pub struct Visitor {
 }
 
 impl Visitor {
-    /// `server` is this visitor's connection. The future keeps what they remember, until they are dropped.
+    /// `server` is this visitor's connection, and `neighbours_bots` their address's places for bots.
+    /// The future keeps what they remember, until they are dropped.
     pub async fn arrive(
         shared: &Shared,
         caller: &Caller,
         server: Client,
+        neighbours_bots: Arc<Semaphore>,
     ) -> Result<(Self, impl Future<Output = ()> + use<>)> {
         let token = shared.secrets.token(&caller.proof);
         let (key, memories) = (hex::encode(&Sha256::digest(&token)[..16]), shared.memories.clone());
@@ -44,20 +48,24 @@ impl Visitor {
         memory.name = memory.name.or(PlayerName::new(&caller.login).ok().map(|name| name.to_string()));
         let (memory, changes) = watch::channel(memory);
 
-        let Limits { max_bots, max_bots_per_visitor: own, max_replay_mib, .. } = shared.setup.limits;
+        let Limits {
+            max_bots, max_bots_per_address: each, max_bots_per_visitor: own, max_replay_mib, ..
+        } = shared.setup.limits;
         let bots = BotAllowance::default()
             .and(shared.bots.clone(), format!("the gateway runs {max_bots} bots already (--max-bots)"))
+            .and(neighbours_bots, format!("your address has {each} bots already (--max-bots-per-address)"))
             .and(
                 Semaphore::new(own as usize).into(),
                 format!("over SSH you can have {own} bots (--max-bots-per-visitor)"),
             );
+        let is_new_guest = matches!(caller.proof, Proof::Code { is_new: true, .. });
         let confinement = Confinement {
             server: server.address().clone(),
             bots,
             max_replay_bytes: (max_replay_mib as usize) << 20,
-            notice: matches!(caller.proof, Proof::Code { is_new: true, .. }).then_some(GUEST_NOTICE),
+            notice: is_new_guest.then_some(GUEST_NOTICE),
         };
-        Ok((Self { token, memory, server, confinement }, keep(changes, memories, key)))
+        Ok((Self { token, is_new_guest, memory, server, confinement }, keep(changes, memories, key)))
     }
 }
 
@@ -78,6 +86,10 @@ impl Platform for Visitor {
         Ok(Credentials { token: self.token.clone(), in_use: false, claim: Box::new(()) })
     }
 
+    fn has_token(&self, server: &str, _: &str) -> Result<bool> {
+        self.connect(&server.parse()?).map(|_| !self.is_new_guest)
+    }
+
     fn import_token(&self, _: &str, _: &str, _: &str) -> Result<Option<PathBuf>> {
         Err(no_files().into())
     }
@@ -96,7 +108,10 @@ impl Platform for Visitor {
     }
 
     fn connect(&self, address: &Address) -> Result<Client> {
-        let is_ours = address.server() == self.confinement.server.server();
+        // A line from the installed client names this host too, at the server's usual port.
+        let ((host, port), (our_host, our_port)) =
+            (address.host_and_port(), self.confinement.server.host_and_port());
+        let is_ours = host == our_host && [our_port, DEFAULT_PORT, HTTPS_PORT].contains(&port);
         ensure!(is_ours, "over SSH there is only this server; give a room as /NAME, or nothing");
         Ok(address.room().map_or_else(|| self.server.clone(), |room| self.server.in_room(room.clone())))
     }

@@ -55,7 +55,6 @@ pub struct Bots {
     /// Their room stops with this client too, and they come back with it.
     keep_seats: bool,
     allowance: BotAllowance,
-    places: Vec<OwnedSemaphorePermit>,
 }
 
 impl Bots {
@@ -85,8 +84,7 @@ impl Bots {
                 Err(status) => return Err(status),
                 Ok(seat) => {
                     client = client.with_token(Some(seat.token));
-                    self.places.extend(places);
-                    self.run(client, level);
+                    self.run(client, level, places);
                     return Ok(name);
                 }
             }
@@ -109,15 +107,15 @@ impl Bots {
             if let Some(level) = Level::ALL.iter().copied().find(|&level| is_its_name(level))
                 && client.look().await?.you == seat.id
             {
-                self.run(client, level);
+                self.run(client, level, self.allowance.admit()?);
             }
         }
         Ok(())
     }
 
-    fn run(&mut self, client: Client, level: Level) {
+    fn run(&mut self, client: Client, level: Level, places: Vec<OwnedSemaphorePermit>) {
         self.seats.push(client.clone());
-        self.playing.spawn(Bot { feed: client.follow(), client, level, last: None }.run());
+        self.playing.spawn(Bot { feed: client.follow(), client, level, last: None, _places: places }.run());
     }
 
     /// Waits for all of them to stop, and returns why the last one did.
@@ -155,6 +153,7 @@ struct Bot {
     feed: Feed,
     level: Level,
     last: Option<Cell>,
+    _places: Vec<OwnedSemaphorePermit>,
 }
 
 impl Bot {

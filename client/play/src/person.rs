@@ -74,7 +74,11 @@ impl Person {
 
     /// What a friend of this player types to join them at `address`.
     pub fn join_line(&self, address: &Address) -> String {
-        if self.platform.confinement().is_some() { ssh_line(address) } else { join_line(address) }
+        match (self.platform.confinement(), address.room()) {
+            (Some(visitor), Some(room)) => ssh_line(&visitor.server.with_room(room.clone())),
+            (Some(visitor), None) => ssh_line(&visitor.server),
+            (None, _) => join_line(address),
+        }
     }
 
     pub fn bot_allowance(&self) -> BotAllowance {

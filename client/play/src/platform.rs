@@ -20,6 +20,9 @@ pub trait Platform: Send + Sync {
     /// The token for this server and name, which is the same each time.
     fn credentials(&self, server: &str, name: &str) -> Result<Credentials>;
 
+    /// Whether [`Platform::credentials`] would give a token from before, and not make one.
+    fn has_token(&self, server: &str, name: &str) -> Result<bool>;
+
     /// Makes `token` the one for this server and name. Returns where the one that it replaces is kept.
     fn import_token(&self, server: &str, name: &str, token: &str) -> Result<Option<PathBuf>>;
 

@@ -133,6 +133,8 @@ fn a_key_keeps_its_name_its_preferences_and_its_solo_game_and_can_move_to_the_in
     assert_ne!(gateway.run("eve", "identity", ""), token);
 
     let by_name = address.replace("127.0.0.1", "localhost");
+    assert!(!home.try_run(&format!("identity {address}"), "").status.success(), "there is none yet");
+    home.run(&format!("scores {address}"), "");
     let own = home.run(&format!("identity {address}"), "");
     let imported = home.try_run(&format!("identity {by_name} --import"), &token);
     let kept = String::from_utf8(imported.stderr).unwrap();

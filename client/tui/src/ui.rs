@@ -5,7 +5,7 @@ use std::task::{Context, Poll};
 
 use anyhow::Result;
 use crossterm::event::{KeyEvent, MouseEvent};
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 
 use crate::keys::Keymap;
@@ -13,7 +13,7 @@ use crate::theme::Theme;
 
 /// A terminal, wherever it is.
 pub trait Device: Send {
-    /// `paint` gets an empty buffer of the window's size. A device that is behind may skip it, and
+    /// `paint` gets a buffer of the window's size, and covers all of it. A device that is behind may skip it, and
     /// give [`Input::Redraw`] later.
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()>;
 
@@ -73,7 +73,7 @@ pub(crate) enum Reaction<T> {
 
 pub(crate) fn paint(screen: &mut impl Screen, look: &Look, buffer: &mut Buffer) {
     screen.arrange(buffer.area);
-    buffer.set_style(buffer.area, look.theme.base());
+    buffer.content.fill(Cell::default().set_style(look.theme.base()).clone());
     screen.draw(look, buffer);
 }
 

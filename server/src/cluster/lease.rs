@@ -30,8 +30,6 @@ pub(super) async fn keep(store: &Store, current: &CurrentLease, address: &str) {
         lease.lost.cancel();
         tracing::warn!("this node has lost its lease, and with it its rooms");
         while !matches!(timeout(TERM, begin(store, current, address)).await, Ok(Ok(()))) {
-            // Health follows the store's writes, and with no rooms left nothing else would write.
-            store.probe().await;
             sleep(RETRY_EVERY).await;
         }
         tracing::info!("this node has a new lease");

@@ -28,7 +28,7 @@ use crate::store::{Name, Store};
 /// A node that is shutting down frees what it owns well within these tries.
 const HAND_OVER_TRIES: u32 = 12;
 const HAND_OVER_PAUSE: Duration = Duration::from_millis(40);
-/// How long another node is taken to own a name without asking again. A wrong guess only costs
+/// How long another node is taken to own a name after its last answer. A wrong guess only costs
 /// a refusal from that node.
 const ROUTE_KEPT: Duration = Duration::from_secs(5);
 const MAX_ROUTES: usize = 100_000;
@@ -103,8 +103,16 @@ impl Cluster {
         let mut tries_left = if peer.is_forwarded { 0 } else { HAND_OVER_TRIES };
         loop {
             let owner = if is_here() { None } else { self.other_owner(name, peer).await? };
+            let is_forwarded = owner.is_some();
             let refusal = match call(owner).await {
                 Err(refusal) if refusal.code() == Code::Unavailable => refusal,
+                answered if is_forwarded => {
+                    // So that a running room's moves never wait for the store to say where it is.
+                    if let Some((_, until)) = self.routes.lock().get_mut(name) {
+                        *until = Instant::now() + ROUTE_KEPT;
+                    }
+                    return answered;
+                }
                 answered => return answered,
             };
             self.routes.lock().remove(name);

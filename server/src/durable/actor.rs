@@ -88,9 +88,12 @@ impl<D: Durable> Actor<D> {
             Some(lease) => Some(self.store.claim(&self.name, lease.node).await?),
             None => None,
         };
+        if claim == Some(Claim::Refused) {
+            return Err(errors::moved());
+        }
         let surroundings = &self.shared.surroundings;
         let (head, stored) = self.store.load(&self.name).await?.ok_or_else(|| surroundings.not_found())?;
-        // Somebody may also have made or claimed it since, and an epoch must have only one writer.
+        // Somebody may have made or claimed it since, and an epoch must have only one writer.
         if claim.is_some_and(|claim| claim != Claim::Won { id: head.id, epoch: head.epoch }) {
             return Err(errors::moved());
         }
@@ -115,6 +118,7 @@ impl<D: Durable> Actor<D> {
                 () = &mut alarm => false,
             };
             let now = Instant::now();
+            letters.retain(|letter| !matches!(letter, Letter::Ask { reply, .. } if reply.is_closed()));
             let mut oldest = now;
             if let Some(Letter::Ask { came_in, .. }) = letters.first() {
                 (oldest, last_used) = (*came_in, now);
@@ -123,7 +127,6 @@ impl<D: Durable> Actor<D> {
             state.catch_up().await;
             for letter in letters.drain(..) {
                 match letter {
-                    Letter::Ask { reply, .. } if reply.is_closed() => {}
                     Letter::Ask { ask, reply, .. } => answers.push((reply, state.answer(ask).await)),
                     Letter::Close => return Exit::Reload,
                 }

@@ -72,6 +72,11 @@ impl<D: Durable> Handle<D> {
         if self.shared.backlog.is_late() {
             return Err(errors::overloaded());
         }
+        self.ask_anyway(ask).await
+    }
+
+    /// For a caller who was let in earlier, such as an open feed.
+    pub async fn ask_anyway(&self, ask: D::Ask) -> Result<D::Answer, Status> {
         let (reply, answer) = oneshot::channel();
         _ = self.mailbox.send(Letter::Ask { ask, reply, came_in: Instant::now() }).await;
         answer.await.unwrap_or_else(|_| {

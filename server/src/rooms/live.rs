@@ -93,7 +93,7 @@ impl Durable for LiveRoom {
 
     /// The room's time starts only once the store can take what that leads to.
     async fn catch_up(&mut self) {
-        if self.clock.is_none() && self.around.parts.store.is_healthy() {
+        if self.clock.is_none() && self.around.parts.store.takes_moves() {
             self.clock = Some(Clock::start(self.room.time()));
             _ = self.execute(&Command::Resume).await;
             if self.room.kind() == RoomKind::Lobby {

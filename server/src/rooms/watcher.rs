@@ -53,7 +53,8 @@ impl Watcher {
 }
 
 async fn snapshot(room: &RoomHandle, caller: &Caller, tap: u64, payment: Payment) -> Result<Taken, Status> {
-    let answer = room.ask(Ask { snapshot: Some(payment), ..Ask::new(caller) }).await?;
+    let ask = Ask { snapshot: Some(payment), ..Ask::new(caller) };
+    let answer = if payment == Payment::Due { room.ask(ask).await? } else { room.ask_anyway(ask).await? };
     room.surroundings().broadcast.place(tap, answer.room_version, answer.seat);
     let snapshot = *answer.snapshot.unwrap_or_default();
     let cost = snapshot_cost(snapshot.opened_by.len() as u32, snapshot.players.len());

@@ -67,11 +67,15 @@ impl Gate {
         let connection = connection.ok_or_else(|| errors::unavailable("the connection is unknown"))?;
         let is_node = |secret| self.cluster.as_ref().is_some_and(|cluster| cluster.is_node(secret));
         let is_gateway = |token| self.gateway_token.as_ref().is_some_and(|own| is_same_secret(token, own));
-        let is_forwarded = proves(metadata, NODE_HEADER, is_node)
-            .ok_or_else(|| errors::denied("NOT_A_NODE", "only this cluster's nodes may forward calls"))?;
-        let is_visitor = proves(metadata, GATEWAY_HEADER, is_gateway).ok_or_else(|| {
-            errors::denied("NOT_A_GATEWAY", "the server does not have this gateway's token")
-        })?;
+        let proofs = (proves(metadata, NODE_HEADER, is_node), proves(metadata, GATEWAY_HEADER, is_gateway));
+        let (Some(is_forwarded), Some(is_visitor)) = proofs else {
+            // A guess at a secret costs a call.
+            self.limits.calls.take(connection.address, 1)?;
+            return Err(match proofs {
+                (None, _) => errors::denied("NOT_A_NODE", "only this cluster's nodes may forward calls"),
+                _ => errors::denied("NOT_A_GATEWAY", "the server does not have this gateway's token"),
+            });
+        };
         let header =
             if is_forwarded || is_visitor { Some(CLIENT_HEADER) } else { self.client_ip_header.as_deref() };
         // A proxy appends the address that it saw. Whatever comes before, the client wrote.

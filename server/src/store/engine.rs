@@ -23,13 +23,14 @@ pub(crate) trait Connection: Send {
 }
 
 /// What a connection is for. Each kind of work has its own, so that none waits for another.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Purpose {
     /// The commits of running actors.
     Moves,
-    /// All other writes: claims, new rooms, bans and retention.
+    /// Claims, new rooms and bans.
     Chores,
     Lease,
+    Retention,
     /// The reads that it takes to reach a room.
     Loads,
     /// All other reads: lists, scores and replays.
@@ -38,7 +39,12 @@ pub(crate) enum Purpose {
 
 impl Purpose {
     pub fn writes(self) -> bool {
-        matches!(self, Self::Moves | Self::Chores | Self::Lease)
+        matches!(self, Self::Moves | Self::Chores | Self::Lease | Self::Retention)
+    }
+
+    /// Whether the store is unhealthy while this work fails or is late.
+    pub fn is_needed_to_play(self) -> bool {
+        !matches!(self, Self::Retention | Self::Lists)
     }
 }
 

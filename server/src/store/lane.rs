@@ -1,6 +1,7 @@
 //! One connection and the queue before it. Whatever has queued up goes in one flight, so the number
 //! of round trips does not grow with the number of callers.
 
+use std::collections::BTreeSet;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,6 +24,9 @@ const FLIGHT_READS: usize = 256;
 /// How long a caller waits for a database that hangs.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(15);
 
+/// The lanes that play needs, and whose last flight failed or was late.
+pub(crate) type Troubled = BTreeSet<Purpose>;
+
 struct Waiting {
     job: Job,
     came_in: Instant,
@@ -41,12 +45,12 @@ impl Lane {
     pub fn start(
         database: Arc<dyn Database>,
         purpose: Purpose,
-        healthy: watch::Sender<bool>,
+        troubled: watch::Sender<Troubled>,
         metrics: Arc<Metrics>,
     ) -> Self {
         let ((queue, queued), backlog) = (mpsc::channel(QUEUED_JOBS), Arc::<Backlog>::default());
         let worker =
-            Worker { connection: None, database, purpose, backlog: backlog.clone(), healthy, metrics };
+            Worker { connection: None, database, purpose, backlog: backlog.clone(), troubled, metrics };
         tokio::spawn(worker.run(queued));
         Self { queue, backlog }
     }
@@ -85,7 +89,7 @@ struct Worker {
     database: Arc<dyn Database>,
     purpose: Purpose,
     backlog: Arc<Backlog>,
-    healthy: watch::Sender<bool>,
+    troubled: watch::Sender<Troubled>,
     metrics: Arc<Metrics>,
 }
 
@@ -118,15 +122,13 @@ impl Worker {
         let Some(came_in) = flight.first().map(|oldest| oldest.came_in) else { return };
         self.backlog.take_up(came_in);
         let (jobs, callers): (Vec<_>, Vec<_>) = flight.into_iter().map(|it| (it.job, it.caller)).unzip();
-        let (started, is_for_moves) = (Instant::now(), self.purpose == Purpose::Moves);
+        let (started, mut connection) = (Instant::now(), self.connection.take());
         let done = {
-            let mut running = pin!(run(&mut self.connection, &*self.database, self.purpose, jobs));
+            let mut running = pin!(run(&mut connection, &*self.database, self.purpose, jobs));
             match timeout_at(came_in + LATE, &mut running).await {
                 Ok(done) => done,
                 Err(_) => {
-                    if is_for_moves && self.healthy.send_replace(false) {
-                        tracing::error!("the store's commits are over {} s behind", LATE.as_secs());
-                    }
+                    note_trouble(&self.troubled, self.purpose, &StoreError::Overloaded);
                     running.await
                 }
             }
@@ -134,17 +136,13 @@ impl Worker {
         self.backlog.clear();
         match done {
             Ok(done) => {
-                if is_for_moves {
-                    self.note_commit(came_in, started);
-                }
+                self.connection = connection;
+                self.note_success(came_in, started);
                 callers.into_iter().zip(done).for_each(|(caller, done)| _ = caller.send(done));
             }
+            // A new connection leaves any trouble behind.
             Err(error) => {
-                if self.purpose.writes() && self.healthy.send_replace(false) {
-                    tracing::error!(%error, "the store cannot commit");
-                }
-                // A new connection leaves any trouble behind.
-                self.connection = None;
+                note_trouble(&self.troubled, self.purpose, &error);
                 for caller in callers {
                     _ = caller.send(Err(StoreError::Failed(error.to_string())));
                 }
@@ -152,12 +150,19 @@ impl Worker {
         }
     }
 
-    fn note_commit(&self, came_in: Instant, started: Instant) {
-        self.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
-        if !*self.healthy.borrow() && came_in.elapsed() < LATE {
-            self.healthy.send_replace(true);
-            tracing::info!("the store commits in time again");
+    fn note_success(&self, came_in: Instant, started: Instant) {
+        if self.purpose == Purpose::Moves {
+            self.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
         }
+        if came_in.elapsed() < LATE && self.troubled.send_if_modified(|lanes| lanes.remove(&self.purpose)) {
+            tracing::info!(lane = ?self.purpose, "the store works again");
+        }
+    }
+}
+
+fn note_trouble(troubled: &watch::Sender<Troubled>, lane: Purpose, error: &StoreError) {
+    if lane.is_needed_to_play() && troubled.send_if_modified(|lanes| lanes.insert(lane)) {
+        tracing::error!(?lane, %error, "the store is failing");
     }
 }
 

@@ -94,14 +94,17 @@ impl Store {
             )",
             now(self.dialect)
         );
-        // The epoch must be the one that was seen with that owner, and under that name.
+        // Only a free head is locked, since its owner's commits would wait for that. Its epoch must
+        // still be the one that was seen with that owner, and under that name.
         let claim = format!(
-            "UPDATE heads SET owner = $2, epoch = epoch + 1
-            WHERE room = (SELECT room FROM heads WHERE room = (SELECT id FROM rooms WHERE name = $1) {unless_locked})
-            AND epoch = (
-                SELECT epoch FROM rooms JOIN heads ON room = rooms.id WHERE name = $1
+            "WITH free AS (
+                SELECT room, epoch FROM rooms JOIN heads ON room = rooms.id WHERE name = $1
                 AND NOT EXISTS (SELECT 1 FROM nodes WHERE nodes.id = owner AND nodes.id <> $2)
-            ) AND EXISTS (SELECT 1 FROM nodes WHERE id = $2) RETURNING room, epoch"
+                AND EXISTS (SELECT 1 FROM nodes WHERE nodes.id = $2)
+            ) UPDATE heads SET owner = $2, epoch = epoch + 1 WHERE room = (
+                SELECT room FROM heads WHERE room = (SELECT room FROM free) AND epoch = (SELECT epoch FROM free)
+                {unless_locked}
+            ) RETURNING room, epoch"
         );
         let won = self.write([sql!(depose, name.as_str()), sql!(claim, name.as_str(), me)]).await?;
         won.first().map_or(Ok(Claim::Refused), |row| Ok(Claim::Won { id: row.int(0)?, epoch: row.int(1)? }))

@@ -35,8 +35,8 @@ use engine::{Database, Done, Job, Purpose};
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
 use keys::Keys;
-use lane::Lane;
 pub(crate) use lane::PATIENCE;
+use lane::{Lane, Troubled};
 pub(crate) use leases::Claim;
 pub(crate) use location::Location;
 pub(crate) use name::Name;
@@ -93,10 +93,11 @@ pub(crate) struct Store {
     moves: Lane,
     chores: Lane,
     lease: Lane,
+    retention: Lane,
     loads: Lane,
     lists: Lane,
     dialect: Dialect,
-    healthy: watch::Receiver<bool>,
+    troubled: watch::Receiver<Troubled>,
     keys: Keys,
 }
 
@@ -121,53 +122,71 @@ impl Store {
     }
 
     async fn on(database: Arc<dyn Database>, metrics: Arc<Metrics>) -> Result<Self> {
-        let ((health, healthy), dialect) = (watch::channel(true), database.dialect());
+        let ((health, troubled), dialect) = (watch::channel(Troubled::new()), database.dialect());
         let lane = |purpose| Lane::start(database.clone(), purpose, health.clone(), metrics.clone());
         let (moves, loads, lists) = (lane(Purpose::Moves), lane(Purpose::Loads), lane(Purpose::Lists));
-        let (chores, lease) = match dialect {
+        let [chores, lease, retention] = match dialect {
             // It has one writer at a time.
-            Dialect::Sqlite => (moves.clone(), moves.clone()),
-            Dialect::Postgres => (lane(Purpose::Chores), lane(Purpose::Lease)),
+            Dialect::Sqlite => [moves.clone(), moves.clone(), moves.clone()],
+            Dialect::Postgres => [Purpose::Chores, Purpose::Lease, Purpose::Retention].map(lane),
         };
         let secret = last(loads.submit(Job::new([sql!("SELECT secret FROM server")])).await)?;
         let keys = Keys::new(secret.first().ok_or(StoreError::Foreign)?.blob(0)?);
-        Ok(Self { moves, chores, lease, loads, lists, dialect, healthy, keys })
+        Ok(Self { moves, chores, lease, retention, loads, lists, dialect, troubled, keys })
     }
 
     pub fn keys(&self) -> Keys {
         self.keys
     }
 
-    /// Whether commits succeed, and in time.
+    /// Whether all that play needs succeeds, and in time.
     pub fn is_healthy(&self) -> bool {
-        *self.healthy.borrow()
+        self.troubled.borrow().is_empty()
     }
 
-    pub fn health(&self) -> watch::Receiver<bool> {
-        self.healthy.clone()
+    /// The same, for the commits of running actors alone.
+    pub fn takes_moves(&self) -> bool {
+        !self.troubled.borrow().contains(&Purpose::Moves)
     }
 
-    /// How long the oldest commit has been waiting.
+    pub async fn until_healthy_is(&self, wanted: bool) {
+        if self.troubled.clone().wait_for(|lanes| lanes.is_empty() == wanted).await.is_err() {
+            // It is closed, and so will not change.
+            std::future::pending().await
+        }
+    }
+
+    /// How long the oldest commit, claim or load has been waiting.
     pub fn backlog(&self) -> Duration {
-        self.moves.backlog.age()
+        self.moves.backlog.age().max(self.chores.backlog.age()).max(self.loads.backlog.age())
     }
 
-    /// A small write, whose success makes the store healthy again.
+    /// A small write among the moves.
+    #[cfg(test)]
     pub async fn probe(&self) {
         _ = self.moves.submit(Job::new([engine::probe()])).await;
     }
 
-    /// Tries a failing store until it works, for as long as this runs.
+    /// Tries whatever is failing until it works, for as long as this runs.
     pub async fn keep_probing(&self) {
-        while self.health().wait_for(|healthy| !healthy).await.is_ok() {
+        loop {
+            self.until_healthy_is(false).await;
             tokio::time::sleep(PROBE_EVERY).await;
-            self.probe().await;
+            let troubled = self.troubled.borrow().clone();
+            let probes = troubled.into_iter().map(|purpose| match purpose {
+                Purpose::Moves => self.moves.submit(Job::new([engine::probe()])),
+                Purpose::Chores => self.chores.submit(Job::new([engine::probe()])),
+                // Its next renewal does as well, and must not wait for a lock.
+                Purpose::Lease => self.lease.submit(Job::new([sql!("SELECT 1")])),
+                _ => self.loads.submit(Job::new([sql!("SELECT 1")])),
+            });
+            futures_util::future::join_all(probes).await;
         }
     }
 
     /// Finishes what is queued, and lets go of the database.
     pub async fn close(&self) {
-        for lane in [&self.lists, &self.loads, &self.chores, &self.moves, &self.lease] {
+        for lane in [&self.lists, &self.loads, &self.chores, &self.moves, &self.lease, &self.retention] {
             lane.close().await;
         }
     }

@@ -1,5 +1,6 @@
 //! Deleting old history, when the operator asks for it. Scores are never touched.
 
+use super::engine::Job;
 use super::sql::{Statement, sql};
 use super::{Result, Store};
 
@@ -72,7 +73,9 @@ impl Store {
         let mut deletions = Vec::new();
         for row in self.list(sql!(format!("SELECT id {IDLE} LIMIT $2"), cutoff, SLICE)).await? {
             let id: i64 = row.int(0)?;
-            // The head goes first, unless the room has been used since. That fences any writer.
+            // This waits for any commit. Then the head goes, unless the room has been used since,
+            // which fences any writer.
+            deletions.push(sql!("UPDATE heads SET epoch = epoch WHERE room = $1", id));
             deletions.push(sql!(
                 format!("DELETE FROM heads WHERE room = (SELECT id {IDLE} AND id = $2)"),
                 cutoff,
@@ -88,7 +91,11 @@ impl Store {
 
     /// Returns whether there was anything to delete.
     async fn delete(&self, deletions: Vec<Statement>) -> Result<bool> {
-        if deletions.is_empty() { Ok(false) } else { self.write(deletions).await.map(|_| true) }
+        if deletions.is_empty() {
+            Ok(false)
+        } else {
+            self.retention.offer(Job::new(deletions)).await.map(|_| true)
+        }
     }
 }
 

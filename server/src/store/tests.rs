@@ -66,3 +66,38 @@ async fn a_late_store_says_so_refuses_at_once_and_drops_what_nobody_waits_for() 
     store.probe().await;
     assert_eq!((banned(&store).await.as_str(), store.is_healthy()), ("a", true));
 }
+
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL; run it through .ci/postgres"]
+async fn a_refused_claim_locks_nothing_and_a_fenced_append_fails_alone() {
+    let store = open(&test_postgres().await).await;
+    let mut heads = Vec::new();
+    for node in [1, 2] {
+        store.begin_lease(node, 0, "", Duration::from_secs(600)).await.unwrap();
+    }
+    for name in ["@a", "@b", "@c"].map(Name::new) {
+        store.write(log::begin(&name, &log::Checkpoint::new(&(), 0, 0).unwrap()).1).await.unwrap();
+        let Claim::Won { id, epoch } = store.claim(&name, 1).await.unwrap() else { panic!("refused") };
+        heads.push(Head { id, epoch, version: 0 });
+    }
+    // A row keeps the number of the last transaction that locked it.
+    let lockers = async || {
+        let rows = store.list(sql!("SELECT xmax::TEXT FROM heads ORDER BY room")).await.unwrap();
+        Vec::from_iter(rows.iter().map(|row| row.text(0).unwrap()))
+    };
+    let before = lockers().await;
+    assert!(store.claim(&Name::new("@a"), 2).await.unwrap() == Claim::Refused);
+    assert_eq!(lockers().await, before);
+
+    heads[1].epoch -= 1;
+    let jobs = heads.iter().zip(["a", "b", "c"]).map(|(&head, address)| {
+        let append = Some(engine::Append { head, count: 1, steps: vec![0] });
+        store.moves.submit(Job { append, statements: vec![ban(address)] })
+    });
+    assert_eq!(Vec::from_iter(join_all(jobs).await.iter().map(Result::is_ok)), [true, false, true]);
+    assert_eq!(
+        (banned(&store).await.as_str(), store.list(sql!("SELECT 1 FROM log")).await.unwrap().len()),
+        ("ac", 2)
+    );
+}

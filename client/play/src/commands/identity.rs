@@ -10,10 +10,24 @@ const TOKEN_DIGITS: usize = 64;
 
 pub async fn show(App { person, console }: &mut App, server: &Address) -> Result<()> {
     let (server, name) = (server.server(), person.name());
+    let is_visitor = person.platform.confinement().is_some();
+    let (place, remedy) = match is_visitor {
+        true => ("this server", "come with a key, or with the line that a guest is given"),
+        false => (server.as_str(), "give the address and the --name that you play under"),
+    };
+    ensure!(
+        person.platform.has_token(&server, name.as_str())?,
+        "{name} has no token on {place} yet; {remedy}"
+    );
     let token = person.platform.credentials(&server, name.as_str())?.token;
-    console.remark(&format!("This token is a secret. Whoever has it is you, {name}, on {server}.")).await?;
-    console.remark("On another machine, give it to `sweepers identity SERVER --import`.").await?;
-    console.say(&token, || json!({"server": server, "name": name.as_str(), "token": token})).await
+    console.remark(&format!("This token is a secret. Whoever has it is you, {name}, on {place}.")).await?;
+    console.remark("Elsewhere, give it to `sweepers identity ADDRESS --import`, with the address that `sweepers join` takes.").await?;
+    console
+        .say(
+            &token,
+            || json!({"server": (!is_visitor).then_some(&server), "name": name.as_str(), "token": token}),
+        )
+        .await
 }
 
 pub async fn import(App { person, console }: &mut App, address: &Address) -> Result<()> {

@@ -133,8 +133,8 @@ impl App {
         let (server, id) = source.rsplit_once('/').map_or((None, source), |(server, id)| (Some(server), id));
         let (person, platform) = (&self.person, &*self.person.platform);
         let usual = self.address(&Place { target: None });
-        let is_file = platform.open_file(Path::new(source)).is_ok();
-        if is_file || id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        let is_an_id = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if !is_an_id || platform.open_file(Path::new(source)).is_ok() {
             return Replay::read(platform, Path::new(source));
         }
         let fetch = async |archive: Archive| {

@@ -11,6 +11,7 @@ use super::console::Console;
 use super::narrator::Narrator;
 use super::parse::{self, Instruction};
 use super::text;
+use super::transcript::Transcript;
 use crate::bots::Bots;
 use crate::json::Json;
 use crate::request::{self, RoomRequest};
@@ -168,18 +169,22 @@ impl Interpreter<'_> {
         {
             return self.refused(status);
         }
-        let Narrator { view, told, .. } = &mut self.narrator;
-        let position = view.position();
-        match (position.odds().ok().filter(|_| wants_odds), view.size().cell(0, 0)) {
-            (Some(odds), _) => told.say(&odds::grid(&position, &odds, |label, _| label), || {
-                let mut line = odds::json(&position, &odds);
-                line["event"] = "odds".into();
-                line
-            }),
-            (None, Some(corner)) => told.note(&advice::hint(view, corner).text),
-            (None, None) => {}
-        }
-        Ok(())
+        let (view, wants_json) = (self.narrator.view.clone(), self.console.wants_json());
+        let solve = move || {
+            let (position, mut told) = (view.position(), Transcript::new(wants_json));
+            match (position.odds().ok().filter(|_| wants_odds), view.size().cell(0, 0)) {
+                (Some(odds), _) => told.say(&odds::grid(&position, &odds, |label, _| label), || {
+                    let mut line = odds::json(&position, &odds);
+                    line["event"] = "odds".into();
+                    line
+                }),
+                (None, Some(corner)) => told.note(&advice::hint(&view, corner).text),
+                (None, None) => {}
+            }
+            told.take()
+        };
+        self.flush().await?;
+        self.console.write(&tokio::task::spawn_blocking(solve).await?).await
     }
 
     async fn request(&mut self, request: RoomRequest) -> Result<()> {

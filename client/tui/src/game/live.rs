@@ -1,17 +1,13 @@
 //! Runs the game screen on a room that is being played.
 
-use std::time::Duration;
-
 use anyhow::Result;
-use sweepers_play::session::Session;
+use sweepers_play::session::{News, Session};
 use sweepers_play::sitting::{Role, Sitting};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 
+use super::pacing::Pacing;
 use super::screen::{Effect, GameScreen};
 use crate::ui::{Quit, Ui};
-
-/// A busy room is drawn at most this often.
-const FRAME: Duration = Duration::from_millis(12);
 
 /// Plays or watches until the player leaves.
 pub async fn play(ui: &mut Ui, sitting: Sitting) -> Result<()> {
@@ -30,29 +26,36 @@ pub async fn play(ui: &mut Ui, sitting: Sitting) -> Result<()> {
 async fn run(ui: &mut Ui, game: &mut GameScreen, session: &mut Session) -> Result<()> {
     let began = Instant::now();
     let now = || began.elapsed().as_millis() as u64;
-    let (mut next_frame, mut drawn) = (Some(began), began);
+    let mut pacing = Pacing::new();
     loop {
         tokio::select! {
             biased;
-            () = sleep_until(next_frame.unwrap_or(began)), if next_frame.is_some() => {
-                game.scene.now = now();
-                ui.show(game)?;
-                drawn = Instant::now();
-                next_frame = game.next_change().map(|wait| drawn + Duration::from_millis(wait));
-                continue;
-            }
-            input = ui.input() => {
+            input = ui.input(), if !pacing.is_overdue() => {
                 game.scene.now = now();
                 game.input(input?, &ui.look);
             }
-            news = session.next() => {
+            news = session.next(), if !pacing.is_overdue() => {
                 game.scene.now = now();
-                game.news(news?)?;
+                let news = news?;
+                // The feed tells of a move's outcome too, so this alone is worth no frame.
+                let can_wait = matches!(news, News::Settled { version: 1.., .. });
+                game.news(news)?;
+                if can_wait {
+                    pacing.changed_slightly();
+                    continue;
+                }
+            }
+            () = pacing.due() => {
+                game.scene.now = now();
+                ui.show(game)?;
+                pacing.drew(game.next_change());
+                continue;
             }
         }
         game.consult_solver().await?;
-        next_frame = Some(drawn + FRAME);
-        for effect in game.take_effects() {
+        let effects = game.take_effects();
+        pacing.changed(effects.iter().any(|effect| matches!(effect, Effect::Send(_))));
+        for effect in effects {
             match effect {
                 Effect::Send(outgoing) => {
                     if !session.send(outgoing.clone()) {

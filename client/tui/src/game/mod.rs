@@ -10,6 +10,7 @@ mod layout;
 mod live;
 mod messages;
 mod overlay;
+mod pacing;
 mod panels;
 mod results;
 mod scene;

@@ -48,6 +48,10 @@ impl Platform for Visitor {
         Ok(Credentials { token, in_use: false, claim: Box::new(()) })
     }
 
+    fn has_token(&self, _: &str, _: &str) -> Result<bool> {
+        Ok(true)
+    }
+
     fn import_token(&self, _: &str, _: &str, _: &str) -> Result<Option<PathBuf>> {
         anyhow::bail!("a token follows from the name")
     }

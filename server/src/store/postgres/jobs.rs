@@ -93,28 +93,28 @@ impl Runner {
 
     /// Commits the jobs that succeed. Savepoints cost more than jobs, so they are used only after a failure.
     async fn commit_apart(&mut self, jobs: &[Job]) -> Result<Vec<Done>> {
-        let (opening, commit) = ([sql!("BEGIN"), probe(), sql!("SAVEPOINT sound")], sql!("COMMIT"));
-        // After a job that failed, the new savepoint fails too, so this goes back to the one before.
-        let after_each = [sql!("SAVEPOINT sound"), sql!("ROLLBACK TO sound")];
+        let (begin, closing) = (sql!("BEGIN"), [probe(), sql!("COMMIT")]);
+        let (save, release, undo) = (sql!("SAVEPOINT job"), sql!("RELEASE job"), sql!("ROLLBACK TO job"));
+        // After a job that failed, the first two fail too, and the third undoes it. After any other,
+        // the third has nothing to undo.
+        let after_each = [&release, &save, &undo, &release];
         let appends: Vec<_> = jobs.chunks(1).map(Appends::of).collect();
-        let mut flight: Vec<_> = opening.iter().map(Call::from).collect();
+        let mut flight = vec![Call::from(&begin)];
         for (job, append) in jobs.iter().zip(&appends) {
-            flight.extend(
-                append.call().into_iter().chain(job.statements.iter().chain(&after_each).map(Call::from)),
-            );
+            flight.extend([Call::from(&save)].into_iter().chain(append.call()));
+            flight.extend(job.statements.iter().chain(after_each).map(Call::from));
         }
-        flight.push(Call::from(&commit));
+        flight.extend(closing.iter().map(Call::from));
 
         let answers = &mut self.pipeline.fly(&flight).await?.into_iter();
-        take(answers, opening.len())?;
+        take(answers, 1)?;
         let mut done = Vec::new();
         for job in jobs {
-            let appended = take(answers, job.append.iter().len());
-            let (ran, kept) = (take(answers, job.statements.len()), take(answers, 1));
+            let appended = take(answers, 1 + job.append.iter().len());
+            let (ran, kept) = (take(answers, job.statements.len()), take(answers, after_each.len()));
             done.push(appended.and(ran).and_then(|rows| kept.map(|_| rows)));
-            take(answers, 1)?;
         }
-        take(answers, 1).map(|_| done)
+        take(answers, closing.len()).map(|_| done)
     }
 }
 

@@ -24,12 +24,14 @@ use super::{Result, StoreError, leases, schema};
 const FLIGHT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A later answer is of no use to a lease.
 const LEASE_TIMEOUT: Duration = Duration::from_secs(4);
-/// An upgrade or an import writes tables of any size, and nodes that start wait for it.
+/// For an upgrade, an import or a deletion, which can be of any size.
 const BULK_TIMEOUT: Duration = Duration::from_secs(600);
-/// A node that freezes inside a transaction must lose its locks before it loses its lease. And a
-/// commit must be on disk, and on any synchronous standby, whatever the database's own default:
-/// only `remote_apply` is stricter than `on`.
+/// A node that freezes inside a transaction, or whose machine vanishes in the middle of a flight, must
+/// lose its locks about when it loses its lease. And a commit must be on disk, and on any synchronous
+/// standby, whatever the database's own default: only `remote_apply` is stricter than `on`.
 const SESSION: &str = "SET idle_in_transaction_session_timeout = '2s';
+    SET tcp_keepalives_idle = 2; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4;
+    SELECT set_config(name, '6s', false) FROM pg_settings WHERE name = 'tcp_user_timeout';
     SET default_transaction_isolation = 'read committed';
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'";
 /// For statements that only follow keys. Planning one costs more than running it, so it is planned
@@ -80,7 +82,11 @@ impl Database for Postgres {
 
     fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn Connection>>> {
         let session = [SESSION, if purpose == Purpose::Lists { "" } else { PLANNED_ONCE }].join(";");
-        let patience = if purpose == Purpose::Lease { LEASE_TIMEOUT } else { FLIGHT_TIMEOUT };
+        let patience = match purpose {
+            Purpose::Lease => LEASE_TIMEOUT,
+            Purpose::Retention => BULK_TIMEOUT,
+            _ => FLIGHT_TIMEOUT,
+        };
         async move {
             let pipeline = Pipeline::open(&self.0, &session, patience).await?;
             Ok(Box::new(jobs::Runner { pipeline, purpose }) as _)
