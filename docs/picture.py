@@ -1,4 +1,4 @@
-"""Makes docs/game.svg from a real game against bots. It needs tmux.
+"""Makes docs/game.svg, a short animation, from a real game against bots. It needs tmux.
 
 cargo build --release && python3 docs/picture.py
 """
@@ -11,14 +11,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
-COLUMNS, ROWS, WIDTH, HEIGHT = 80, 24, 10, 20
+COLUMNS, ROWS, WIDTH, HEIGHT = 120, 35, 8, 16
+FRAMES, FRAME_SECONDS = 24, 0.2
 DOCS = Path(__file__).resolve().parent
+# A character, its ink, its paper, and whether it is bold.
+Cell = tuple[str, str, str, bool]
 
 
-def play(binary: str, home: str) -> str:
-    """Hosts a match, lets three bots and a few keys loose on it, and returns the screen."""
+def play(binary: str, home: str) -> list[str]:
+    """Hosts a match, lets three bots and a few keys loose on it, and returns some screens."""
     variables = {f"XDG_{kind}_HOME": home for kind in ("DATA", "STATE", "CONFIG")} | {
         "COLORTERM": "truecolor"
     }
@@ -35,12 +39,16 @@ def play(binary: str, home: str) -> str:
             ("cjjj\r", 1),
             ("cjjj\r", 1),
             ("cjj\r", 1),
-            ("tgood luck\r\r", 26),
+            ("tgood luck\r\r", 22),
             ("n", 1),
         ]:
             tmux("send-keys", "-l", keys)
             time.sleep(seconds)
-        return tmux("capture-pane", "-p", "-e", "-N")
+        screens = []
+        for _ in range(FRAMES):
+            screens.append(tmux("capture-pane", "-p", "-e", "-N"))
+            time.sleep(FRAME_SECONDS)
+        return screens
     finally:
         tmux("kill-server")
 
@@ -56,8 +64,9 @@ def colour(numbers: Iterator[int]) -> str:
     return "#" + bytes(parts).hex()
 
 
-def shapes(screen: str) -> Iterator[str]:
-    ink, paper, bold, inverse, x, y = "#d0d0d0", "#121212", False, False, 0, 0
+def cells(screen: str) -> dict[tuple[int, int], Cell]:
+    """By row and column."""
+    found, ink, paper, bold, inverse, x, y = {}, "", "", False, False, 0, 0
     for codes, character in re.findall(r"\x1b\[([\d;]*)m|(.)", screen, re.DOTALL):
         numbers = (int(code) for code in codes.split(";") if code)
         for number in numbers:
@@ -65,24 +74,50 @@ def shapes(screen: str) -> Iterator[str]:
             paper = colour(numbers) if number == 48 else paper
             bold = number == 1 or (bold and number not in (0, 22))
             inverse = number == 7 or (inverse and number not in (0, 27))
-        front, back = (paper, ink) if inverse else (ink, paper)
-        if character.strip("\n") and back != "#121212":
-            yield f'<rect x="{x * WIDTH}" y="{y * HEIGHT}" width="{WIDTH}" height="{HEIGHT}" fill="{back}"/>'
-        if character.strip():
-            weight = ' font-weight="bold"' if bold else ""
-            yield f'<text x="{x * WIDTH}" y="{y * HEIGHT + 15}" fill="{front}"{weight}>{html.escape(character)}</text>'
+        if character.strip("\n"):
+            found[y, x] = (character, paper, ink, bold) if inverse else (character, ink, paper, bold)
         x, y = (0, y + 1) if character == "\n" else (x + len(character), y)
+    return found
+
+
+def shapes(changed: dict[tuple[int, int], Cell]) -> str:
+    """One path for each colour, and one text for each row and style."""
+    paths: dict[str, str] = {}
+    texts: dict[tuple[int, str, bool], list[tuple[int, str]]] = {}
+    for half in (0, 1):
+        fills = [(y, x, cell[1 if (cell[0], half) == ("▀", 0) else 2]) for (y, x), cell in changed.items()]
+        for (y, _, fill), run in groupby(enumerate(fills), lambda it: (it[1][0], it[1][1] - it[0], it[1][2])):
+            columns = [x for _, (_, x, _) in run]
+            top, width = y * HEIGHT + half * HEIGHT // 2, len(columns) * WIDTH
+            paths[fill] = paths.get(fill, "") + f"M{columns[0] * WIDTH} {top}h{width}v{HEIGHT // 2}h-{width}z"
+    for (y, x), (character, ink, _, bold) in changed.items():
+        if character not in " ▀":
+            texts.setdefault((y, ink, bold), []).append((x, character))
+    parts = [f'<path fill="{fill}" d="{path}"/>' for fill, path in paths.items()]
+    for (y, ink, bold), row in texts.items():
+        places, text = " ".join(str(x * WIDTH) for x, _ in row), html.escape("".join(it for _, it in row))
+        weight = ' font-weight="bold"' if bold else ""
+        parts.append(f'<text x="{places}" y="{y * HEIGHT + 12}" fill="{ink}"{weight}>{text}</text>')
+    return "".join(parts)
+
+
+def layers(screens: list[str]) -> Iterator[str]:
+    """Each screen is what it changes, laid over those before it when its time comes."""
+    shown: dict[tuple[int, int], Cell] = {}
+    timing = f'calcMode="discrete" dur="{FRAMES * FRAME_SECONDS:.1f}s" repeatCount="indefinite"'
+    for number, screen in enumerate(map(cells, screens)):
+        body = shapes({place: cell for place, cell in screen.items() if shown.get(place) != cell})
+        appear = f'<animate attributeName="opacity" values="0;1" keyTimes="0;{number / FRAMES:.3f}" {timing}/>'
+        yield f"<g>{appear}{body}</g>" if number else body
+        shown = screen
 
 
 def main(binary: str = str(DOCS.parent / "target/release/sweepers")) -> None:
     with tempfile.TemporaryDirectory() as home:
-        body = "\n".join(shapes(play(binary, home)))
+        body = "\n".join(layers(play(binary, home)))
     size = f'viewBox="0 0 {COLUMNS * WIDTH} {ROWS * HEIGHT}" width="{COLUMNS * WIDTH}"'
-    style = 'font-family="DejaVu Sans Mono,Menlo,monospace" font-size="16.6" shape-rendering="crispEdges"'
-    paper = '<rect width="100%" height="100%" fill="#121212"/>'
-    (DOCS / "game.svg").write_text(
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>\n{paper}\n{body}\n</svg>\n'
-    )
+    style = 'font-family="DejaVu Sans Mono,Menlo,monospace" font-size="13.3" shape-rendering="crispEdges"'
+    (DOCS / "game.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>\n{body}\n</svg>\n')
 
 
 if __name__ == "__main__":

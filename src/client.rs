@@ -127,7 +127,12 @@ impl Client {
 
     /// Opens the room's feed, and keeps it open.
     pub fn follow(&self) -> Feed {
-        Feed::new(self.clone())
+        self.follow_with(pb::WatchRequest::default())
+    }
+
+    /// The same, with what `request` asks for.
+    pub fn follow_with(&self, request: pb::WatchRequest) -> Feed {
+        Feed::new(self.clone(), request)
     }
 
     /// Sends any request, with the token, and with the client's room unless it names one.

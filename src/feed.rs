@@ -46,10 +46,10 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub(crate) fn new(client: Client) -> Self {
+    pub(crate) fn new(client: Client, request: pb::WatchRequest) -> Self {
         let (sender, events) = mpsc::channel(READ_AHEAD);
         let reader = tokio::spawn(async move {
-            let end = read(&client, &sender).await;
+            let end = read(&client, request, &sender).await;
             _ = sender.send(Err(end)).await;
         });
         Self { events, reader, view: View::default(), opened: Instant::now() }
@@ -103,10 +103,14 @@ impl Drop for Feed {
 }
 
 /// Returns the error that ended the feed for good.
-async fn read(client: &Client, events: &mpsc::Sender<Result<FeedEvent, Status>>) -> Status {
+async fn read(
+    client: &Client,
+    request: pb::WatchRequest,
+    events: &mpsc::Sender<Result<FeedEvent, Status>>,
+) -> Status {
     let (mut pause, mut failing_since) = (FIRST_RETRY, None);
     loop {
-        let status = match client.call(pb::WatchRequest::default()).await {
+        let status = match client.call(request.clone()).await {
             Ok(mut stream) => loop {
                 match stream.message().await {
                     Ok(Some(message)) => {

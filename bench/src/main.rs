@@ -1,5 +1,6 @@
 //! Benchmarks. `docs/performance.md` has their method and their current figures.
 
+mod draw;
 mod history;
 mod load;
 mod solver;
@@ -14,7 +15,7 @@ const OPEN_FILES: u64 = 32_768;
 /// Benchmarks of the Sweepers solver and server. Run them through bench/run.
 #[derive(Parser)]
 enum Benchmark {
-    /// The server under load, beside Colyseus.
+    /// The server under load, beside Colyseus and workerd, and over SSH.
     Load(load::Args),
     /// Rooms, watchers, players and cells, at 1× and 10×.
     Growth,
@@ -22,6 +23,8 @@ enum Benchmark {
     Soak(load::soak::Args),
     /// No-guess boards and exact odds, beside ms_toollib.
     Solver(solver::Args),
+    /// The game screen in a large window.
+    Draw,
     /// How often the best play wins expert.
     Wins(wins::Args),
     /// Start-up and high scores, with a short history and with ten times as much.
@@ -37,6 +40,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Growth => runtime.block_on(load::growth::run()),
         Benchmark::Soak(args) => runtime.block_on(load::soak::run(&args)),
         Benchmark::Solver(args) => solver::run(&args),
+        Benchmark::Draw => runtime.block_on(draw::run()),
         Benchmark::Wins(args) => wins::run(&args),
         Benchmark::History(args) => tokio::runtime::Runtime::new()?.block_on(history::run(&args)),
     }

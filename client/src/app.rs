@@ -12,7 +12,7 @@ use sweepers_play::invitation::Doors;
 use sweepers_play::line::Console;
 use sweepers_play::patience::Patience;
 use sweepers_play::person::Person;
-use sweepers_tui::Ui;
+use sweepers_tui::{Preferences, Ui};
 
 use crate::cli::{self, Cli, Command, Host};
 use crate::config::Config;
@@ -28,6 +28,7 @@ pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     let console = || Console::new(standard_streams(), json);
     let person =
         Person { platform: machine.clone(), chosen_name: name, server, patience: Patience::default() };
+    let look = look.with(Preferences::of(&person));
     let mut app = App { person, console: console() };
     let prints_colour = io::stdout().is_terminal() && look.theme.has_colour();
     // With its board on standard input, a game's keys come from the terminal itself.

@@ -24,6 +24,7 @@ use crate::gateway::GatewayArgs;
 #[command(mut_arg("theme", |flag| flag.env("SWEEPERS_THEME")))]
 #[command(mut_arg("ascii", |flag| flag.env("SWEEPERS_ASCII")))]
 #[command(mut_arg("bell", |flag| flag.env("SWEEPERS_BELL")))]
+#[command(mut_arg("animation", |flag| flag.env("SWEEPERS_ANIMATION")))]
 #[command(mut_arg("drag", |flag| flag.env("SWEEPERS_DRAG")))]
 pub struct Cli {
     #[command(subcommand)]

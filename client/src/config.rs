@@ -27,6 +27,7 @@ struct File {
     ascii: Option<bool>,
     bell: Option<bool>,
     drag: Option<bool>,
+    animation: Option<bool>,
     keys: Keymap,
 }
 
@@ -68,14 +69,20 @@ impl Config {
             .warnings()
             .for_each(|warning| _ = writeln!(io::stderr(), "sweepers: {}: {warning}", path.display()));
         let terminal = Abilities::of(|name| std::env::var(name).unwrap_or_default());
-        let in_file = Preferences { theme: file.theme, ascii: file.ascii, bell: file.bell, drag: file.drag };
+        let in_file = Preferences {
+            theme: file.theme,
+            ascii: file.ascii,
+            bell: file.bell,
+            drag: file.drag,
+            animation: file.animation,
+        };
         let ca = flags.ca.clone().or(file.ca.map(|ca| path.parent().unwrap_or(path).join(ca)));
         let ca = ca.map(|path| fs::read(&path).with_context(|| format!("cannot read {}", path.display())));
         Ok(Self {
             name: flags.common.name.clone().or(file.name),
             server: flags.server.clone().or(file.server),
             ca: ca.transpose()?,
-            look: flags.common.preferences.or(in_file).look(&terminal, file.keys),
+            look: Look::new(flags.common.preferences.or(in_file), terminal, file.keys),
         })
     }
 }

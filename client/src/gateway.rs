@@ -71,8 +71,6 @@ pub fn start(listener: TcpListener, folder: &Path, setup: Setup) -> Result<Gatew
         Secrets::new(&host_key, &secret).with_context(|| format!("cannot use {}", folder.display()))?;
     // Only for the operator to publish, so a folder that cannot be written is no fault.
     _ = fs::write(folder.join("host_key.pub"), secrets.public_key() + "\n");
-    // Each visitor's theme decides about colour, whatever NO_COLOR says here.
-    crossterm::style::force_color_output(true);
     Gateway::start(listener, secrets, Arc::new(VisitorFiles::in_folder(folder.join("visitors"))), setup)
 }
 

@@ -39,6 +39,9 @@ pub struct Seat {
     pub best: u64,
     /// Cells opened on this stage, in this run.
     pub opened: u32,
+    /// Cells opened on the earlier stages of this match.
+    #[serde(default)]
+    pub opened_earlier: u32,
     /// Watches until they are let back in.
     pub out: bool,
     /// Before this time they cannot join again or move.
@@ -80,6 +83,7 @@ impl Seat {
             score: 0,
             best: 0,
             opened: 0,
+            opened_earlier: 0,
             out: false,
             waits_until: 0,
             away_since: None,

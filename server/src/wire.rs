@@ -53,6 +53,7 @@ fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
         best: seat.best,
         out: seat.out,
         opened: seat.opened,
+        opened_earlier: seat.opened_earlier,
         host: room.host() == Some(seat.id),
         away: seat.away_since.is_some(),
         bot: seat.bot,

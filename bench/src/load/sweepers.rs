@@ -47,7 +47,7 @@ impl Player {
     /// Returns once the snapshot has arrived.
     pub async fn connect(server: SocketAddr, room: &str, seated: bool, width: u32) -> Result<Self> {
         let mut connection = Connection::open(server, visitor(server, room, seated).await?.token()).await?;
-        connection.call("Watch", &pb::WatchRequest { room: room.to_owned() }).await?;
+        connection.call("Watch", &pb::WatchRequest { room: room.to_owned(), ..Default::default() }).await?;
         let mut messages = 0;
         while messages == 0 {
             connection.read().await?;

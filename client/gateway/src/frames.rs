@@ -11,6 +11,8 @@ use ratatui::buffer::{Buffer, Cell, CellWidth};
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 
+use crate::pen::NAMED;
+
 /// In place of a fingerprint: the right half of a wide character, or nothing known.
 const COVERED: u64 = 0;
 /// Odd, with its bits well spread.
@@ -68,58 +70,60 @@ fn fingerprint(cell: &Cell) -> u64 {
         Color::Indexed(index) => u32::from_be_bytes([2, 0, 0, index]),
         named => NAMED.iter().position(|&it| it == named).unwrap_or(NAMED.len()) as u32,
     };
-    let style =
-        u64::from(colour(cell.fg)) << 36 | u64::from(colour(cell.bg)) << 10 | u64::from(cell.modifier.bits());
+    let is_blank = cell.symbol() == " " && cell.modifier.is_empty();
+    let style = u64::from(if is_blank { 0 } else { colour(cell.fg) }) << 36
+        | u64::from(colour(cell.bg)) << 10
+        | u64::from(cell.modifier.bits());
     let add = |sum: u64, byte| (sum.rotate_left(29) ^ u64::from(byte)).wrapping_mul(MIX);
     cell.symbol().bytes().fold(style.wrapping_mul(MIX), add).max(COVERED + 1)
 }
-
-/// All but one.
-const NAMED: [Color; 16] = {
-    use Color::*;
-    [
-        Reset,
-        Black,
-        Red,
-        Green,
-        Yellow,
-        Blue,
-        Magenta,
-        Cyan,
-        Gray,
-        DarkGray,
-        LightRed,
-        LightGreen,
-        LightYellow,
-        LightBlue,
-        LightMagenta,
-        LightCyan,
-    ]
-};
 
 #[cfg(test)]
 mod tests {
     use rand::seq::IndexedRandom;
     use rand::{RngExt, SeedableRng};
-    use ratatui::backend::{Backend, CrosstermBackend};
-    use ratatui::style::Style;
+    use ratatui::style::{Modifier, Style};
 
     use super::*;
+    use crate::pen::Pen;
 
     #[test]
     fn a_terminal_that_gets_the_changes_shows_the_frame() {
-        let (area, mut dice) = (Rect::new(0, 0, 8, 1), rand_chacha::ChaCha8Rng::seed_from_u64(1));
-        let (mut shown, mut terminal) = (Shown::blank(area), vt100::Parser::default());
+        let (area, mut dice) = (Rect::new(0, 0, 8, 2), rand_chacha::ChaCha8Rng::seed_from_u64(1));
+        let (mut shown, mut pen, mut terminal) =
+            (Shown::blank(area), Pen::default(), vt100::Parser::default());
+        let colours = [
+            (Color::Reset, vt100::Color::Default),
+            (Color::Green, vt100::Color::Idx(2)),
+            (Color::White, vt100::Color::Idx(15)),
+            (Color::Indexed(200), vt100::Color::Idx(200)),
+            (Color::Rgb(1, 2, 3), vt100::Color::Rgb(1, 2, 3)),
+        ];
         for _ in 0..2_000 {
-            let text = String::from_iter((0..4).map(|_| *["a", "■", "語"].choose(&mut dice).unwrap()));
-            let (mut frame, mut bytes, colour) = (Buffer::empty(area), Vec::new(), dice.random_range(20..22));
-            frame.set_string(0, 0, &text, Style::new().fg(Color::Indexed(colour)));
-            CrosstermBackend::new(&mut bytes).draw(shown.update(&frame).into_iter()).unwrap();
+            let (mut frame, mut bytes, mut expected) = (Buffer::empty(area), Vec::new(), Vec::new());
+            for (x, y) in [(0, 0), (2, 0), (5, 0), (dice.random_range(0..6), 1)] {
+                let text = *["a", "■", "語"].choose(&mut dice).unwrap();
+                let [fg, bg] = [(); 2].map(|()| *colours.choose(&mut dice).unwrap());
+                let modifier =
+                    *[Modifier::empty(), Modifier::BOLD, Modifier::REVERSED].choose(&mut dice).unwrap();
+                frame.set_string(x, y, text, Style::new().fg(fg.0).bg(bg.0).add_modifier(modifier));
+                expected.push((
+                    x,
+                    y,
+                    (text, fg.1, bg.1, modifier == Modifier::BOLD, modifier == Modifier::REVERSED),
+                ));
+            }
+            shown.update(&frame).into_iter().for_each(|change| pen.draw(change, &mut bytes));
             terminal.process(&bytes);
-            assert_eq!(terminal.screen().contents().trim_end(), text);
+            for (x, y, look) in expected {
+                let seen = terminal.screen().cell(y, x).unwrap();
+                assert_eq!(
+                    (seen.contents(), seen.fgcolor(), seen.bgcolor(), seen.bold(), seen.inverse()),
+                    look
+                );
+            }
+            assert_eq!(terminal.screen().contents().chars().filter(|it| !it.is_whitespace()).count(), 4);
             assert!(shown.update(&frame).is_empty());
-            frame[(0, 0)].fg = Color::White;
-            assert_eq!(Shown { area, fingerprints: shown.fingerprints.clone() }.update(&frame).len(), 1);
         }
     }
 }

@@ -18,6 +18,7 @@ mod keyboard;
 mod line_editor;
 mod metrics;
 mod outbox;
+mod pen;
 mod secrets;
 mod setup;
 mod terminal;

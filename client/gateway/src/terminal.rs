@@ -6,7 +6,6 @@ use std::task::{Context, Poll};
 
 use anyhow::Result;
 use parking_lot::Mutex;
-use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_tui::{Device, Input, Quit};
@@ -15,6 +14,7 @@ use tokio_util::sync::PollSender;
 
 use crate::frames::{Canvases, Shown};
 use crate::outbox::Piece;
+use crate::pen::Pen;
 use crate::setup::Limits;
 
 /// The other screen, no cursor, the mouse with its drags and moves in SGR's form, and bracketed
@@ -22,7 +22,7 @@ use crate::setup::Limits;
 const TAKE: &[u8] = b"\x1b[?1049h\x1b[?25l\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h\x1b[?2004h";
 pub const RESTORE: &[u8] =
     b"\x1b[0m\x1b[?2004l\x1b[?1006l\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?25h\x1b[?1049l";
-const CLEAR: &[u8] = b"\x1b[2J";
+const CLEAR: &[u8] = b"\x1b[0m\x1b[2J";
 const BELL: &[u8] = b"\x07";
 /// For a client that gives no size.
 const USUAL_SIZE: (u32, u32) = (80, 24);
@@ -55,6 +55,7 @@ pub struct RemoteTerminal {
     owed_frame: Option<PollSender<Piece>>,
     canvases: Canvases,
     shown: Shown,
+    pen: Pen,
     has_just_drawn: bool,
 }
 
@@ -72,6 +73,7 @@ impl RemoteTerminal {
             owed_frame: None,
             canvases,
             shown: Shown::default(),
+            pen: Pen::default(),
             has_just_drawn: false,
         }
     }
@@ -89,17 +91,12 @@ impl Device for RemoteTerminal {
         }
         if area != self.shown.area {
             bytes.extend(CLEAR);
-            self.shown = Shown::blank(area);
+            (self.shown, self.pen) = (Shown::blank(area), Pen::default());
         }
         self.canvases.lend(area, |frame| {
             paint(frame);
-            let changes = self.shown.update(frame);
-            if changes.is_empty() {
-                Ok(())
-            } else {
-                CrosstermBackend::new(&mut bytes).draw(changes.into_iter())
-            }
-        })?;
+            self.shown.update(frame).into_iter().for_each(|change| self.pen.draw(change, &mut bytes));
+        });
         if !bytes.is_empty() {
             place.send(Piece::Output(bytes));
         }

@@ -17,7 +17,7 @@ use sweepers_play::invitation::ssh_destination;
 use sweepers_play::line::{Console, Streams};
 use sweepers_play::person::Person;
 use sweepers_play::trouble;
-use sweepers_tui::{Abilities, Keymap, Preferences, Quit, Ui};
+use sweepers_tui::{Abilities, Keymap, Look, Preferences, Quit, Ui};
 use tokio::io::{AsyncRead, AsyncWriteExt};
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::time::{sleep, timeout};
@@ -176,7 +176,11 @@ impl Visit<'_> {
         } else {
             (Reader::Bytes(lines), None)
         };
-        let preferences = recall(&person, flags.preferences);
+        // A visitor has no config file, so what they choose by a flag is kept.
+        flags.preferences.keep(&person);
+        person.remember_name();
+        let look = Look::new(Preferences::default(), Abilities::of(variable), Keymap::default())
+            .with(Preferences::of(&person));
         let mut app = App { person, console: self.console(outlet, tokio::io::empty(), flags.json) };
 
         let playing = async {
@@ -187,8 +191,7 @@ impl Visit<'_> {
                     outlet.outbox.clone(),
                     self.shared.canvases.clone(),
                 );
-                let screen =
-                    &mut Ui::new(terminal, preferences.look(&Abilities::of(variable), Keymap::default()));
+                let screen = &mut Ui::new(terminal, look);
                 return match wish {
                     Some(wish) => Box::pin(wish.fulfil(&mut app, screen)).await,
                     None => Box::pin(sweepers_tui::start_screen(screen, &mut app.person)).await,
@@ -248,16 +251,6 @@ impl Visit<'_> {
         };
         Console::new(streams, wants_json)
     }
-}
-
-/// A visitor has no config file, so what they choose by a flag is kept.
-fn recall(person: &Person, chosen: Preferences) -> Preferences {
-    let preferences = chosen.or(person.platform.memory().note(Preferences::NOTE).unwrap_or_default());
-    if chosen != Preferences::default() {
-        person.remember(|memory| memory.set_note(Preferences::NOTE, &preferences));
-    }
-    person.remember_name();
-    preferences
 }
 
 fn advice_for_guest(gateway: &Address, code: &str) -> String {

@@ -11,7 +11,23 @@ use crate::situation;
 #[derive(Clone)]
 pub struct Remark {
     pub cell: Option<Cell>,
+    /// The numbers that prove it safe, if one or two do.
+    pub clues: Vec<Cell>,
     pub text: String,
+}
+
+fn clues(advice: &Advice) -> Vec<Cell> {
+    match *advice {
+        Advice::Safe(_, Reason::Satisfied(clue)) => vec![clue],
+        Advice::Safe(_, Reason::Overlap(more, less)) => vec![more, less],
+        _ => Vec::new(),
+    }
+}
+
+impl Remark {
+    fn about(cell: Option<Cell>, text: impl Into<String>) -> Self {
+        Self { cell, clues: Vec::new(), text: text.into() }
+    }
 }
 
 fn place(position: &Position, cell: Cell) -> String {
@@ -22,10 +38,10 @@ fn place(position: &Position, cell: Cell) -> String {
 pub fn hint(view: &View, near: Cell) -> Remark {
     let position = view.position();
     if !view.size().cells().any(|cell| view.tile(cell).is_open()) && !view.settings().prepared {
-        return Remark { cell: Some(near), text: "Open any cell: the first one is always safe.".to_owned() };
+        return Remark::about(Some(near), "Open any cell: the first one is always safe.");
     }
     let Ok(Some(advice)) = position.advise(near) else {
-        return Remark { cell: None, text: "There is nothing left to open.".to_owned() };
+        return Remark::about(None, "There is nothing left to open.");
     };
     let number = |cell| format!("the {} at {}", position.tile(cell).to_char(), place(&position, cell));
     let at = place(&position, advice.cell());
@@ -63,7 +79,7 @@ pub fn hint(view: &View, near: Cell) -> Remark {
     if view.tile(advice.cell()) == Tile::Flag {
         text += " It has a flag.";
     }
-    Remark { cell: Some(advice.cell()), text }
+    Remark { cell: Some(advice.cell()), clues: clues(&advice), text }
 }
 
 /// The mine that `event` sets off in `view`, and who hit it.
@@ -86,12 +102,17 @@ pub fn review(position: &Position, mine: Cell) -> Option<Remark> {
     };
     let forced = if is_exact { "A forced guess" } else { "Probably a forced guess" };
     Some(match least {
-        0 => Remark { cell: Some(safest), text: format!("Not forced: {that}, and {at} was safe.") },
-        _ if least < risk => Remark {
-            cell: Some(safest),
-            text: format!("{forced}: {that}; the lowest was {least}%, at {at}."),
-        },
-        _ => Remark { cell: None, text: format!("{forced}: {that}, and none was lower.") },
+        0 => {
+            // The safe cell with the plainest proof teaches most.
+            let advice = position.advise(mine).ok().flatten().filter(|it| matches!(it, Advice::Safe(..)));
+            let safe = advice.as_ref().map_or(safest, |advice| advice.cell());
+            let text = format!("Not forced: {that}, and {} was safe.", place(position, safe));
+            Remark { cell: Some(safe), clues: advice.as_ref().map(clues).unwrap_or_default(), text }
+        }
+        _ if least < risk => {
+            Remark::about(Some(safest), format!("{forced}: {that}; the lowest was {least}%, at {at}."))
+        }
+        _ => Remark::about(None, format!("{forced}: {that}, and none was lower.")),
     })
 }
 

@@ -23,7 +23,7 @@ pub trait Frontend: Send {
     fn offer_to_resume(&mut self, game: &View) -> impl Future<Output = Result<Option<bool>>> + Send;
 
     /// The rules for a new solo game. `None` means no game after all.
-    fn ask_for_solo(&mut self) -> impl Future<Output = Result<Option<Options>>> + Send;
+    fn ask_for_solo(&mut self, person: &Person) -> impl Future<Output = Result<Option<Options>>> + Send;
 
     /// Plays or watches until the player leaves.
     fn play(&mut self, sitting: Sitting) -> impl Future<Output = Result<()>> + Send;
@@ -81,7 +81,7 @@ async fn solo_on(
         }
         (None, Some(plan)) => new_solo(server, person, &plan).await?,
         (None, None) => {
-            let Some(options) = front.ask_for_solo().await? else { return Ok(()) };
+            let Some(options) = front.ask_for_solo(person).await? else { return Ok(()) };
             new_solo(server, person, &RoomPlan::random(options)).await?
         }
     };

@@ -68,7 +68,8 @@ messages! {
     Progress: stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves, turn_player_id
         [phase "PHASE_", unranked "UNRANKED_"];
     Player: id, name, score, best, out, opened, host, away, bot, wait_ms, banked, wins, safe_left, place,
-        finish_ms, faults, side, bomb_used;
+        finish_ms, faults, side, bomb_used, opened_earlier;
+    Spectators: count;
     LogLine: player_id, name, text [kind "LOG_KIND_"];
     CellRun: x, y, cells, player_id;
     Snapshot: version, room, you, locked, settings, next_settings, progress, rows, opened_by, players, log;
@@ -90,6 +91,7 @@ impl Json for Event {
             Event::Delta(delta) => ("delta", delta.json()),
             Event::Cursors(cursors) => ("cursors", cursors.json()),
             Event::Record(record) => ("record", record.json()),
+            Event::Spectators(spectators) => ("spectators", spectators.json()),
             _ => return json!({"event": null}),
         };
         object["event"] = kind.into();

@@ -64,7 +64,8 @@ impl Session {
         }
         workers.spawn(run_bots(client.clone(), bots, levels, reports.clone()));
         workers.spawn(send_in_order(client.clone(), requests, reports));
-        Self { feed: client.follow(), outbox, news, cursor, new_bots, workers, _chores: chores }
+        let feed = client.follow_with(pb::WatchRequest { count_spectators: true, ..Default::default() });
+        Self { feed, outbox, news, cursor, new_bots, workers, _chores: chores }
     }
 
     /// Returns false if too much is waiting already.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use sweepers_api::{View, pb};
-use sweepers_game::{Mode, Options, may_bomb, mines_to_win};
+use sweepers_game::{Mode, Options, Phase, may_bomb, mines_to_win};
 
 use crate::{modes, words};
 
@@ -36,6 +36,17 @@ pub fn guests(view: &View) -> usize {
 /// Whether anybody else is here now, be it a bot.
 pub fn others_play(view: &View) -> bool {
     view.players().any(|player| !player.away && view.me().is_none_or(|me| me.id != player.id))
+}
+
+/// Whether the board that the viewer sees has been cleared, so that all of its mines are as good as flagged.
+pub fn is_cleared(view: &View) -> bool {
+    view.phase() == Phase::Cleared && !seeks_mines(view) && modes::current(view).safe_left(view) == 0
+}
+
+/// Whether the viewer has just won, alone or with others.
+pub fn has_won(view: &View) -> bool {
+    let is_winner = view.me().is_some_and(|me| view.progress().winner_ids.contains(&me.id));
+    view.phase().is_over() && (is_winner || (is_cooperative(view) && is_cleared(view)))
 }
 
 /// Whether the game is over and nothing follows by itself.

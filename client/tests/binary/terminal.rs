@@ -94,17 +94,10 @@ fn a_whole_game_is_played_by_key_and_mouse() {
     let home = Home::new();
     let mut terminal = Terminal::run(&home, "solo --board small.txt");
     terminal.shows("safe 17").type_in("HK ").shows("safe 8");
-    // The right button on the mine at 3,0, in cells of 6×3 under the frame.
-    let frame = terminal
-        .screen
-        .screen()
-        .rows(0, 80)
-        .zip(1..)
-        .find_map(|(text, row)| Some((text.find('╭')? + 1, row)))
-        .unwrap();
-    terminal
-        .type_in(&format!("\x1b[<2;{0};{1}M\x1b[<2;{0};{1}m", frame.0 + 2 + 3 * 6, frame.1 + 2))
-        .shows("mines 2");
+    // The right button on the mine at 3,0, which is the first hidden cell.
+    let first_hidden = |(text, row): (String, u16)| Some((text.chars().position(|it| it == '▪')? + 1, row));
+    let (column, row) = terminal.screen().rows(0, 80).zip(1..).find_map(first_hidden).unwrap();
+    terminal.type_in(&format!("\x1b[<2;{column};{row}M\x1b[<2;{column};{row}m")).shows("mines 2");
     terminal.type_in("l jh l j h jh h L ").shows("Cleared in").shows("3BV 9");
     terminal.type_in("r").shows("safe 17").type_in("q").is_restored();
     assert!(terminal.child.wait().unwrap().success());
@@ -118,7 +111,7 @@ fn the_start_screen_leads_to_a_game_against_a_bot() {
         .shows("against bots")
         .type_in("\r")
         .shows("How to play")
-        .shows("easy bot")
+        .shows("easy")
         .type_in("\r")
         .shows("Get ready");
     terminal.type_in("q").shows("against bots").type_in("\x03").is_restored();
@@ -164,4 +157,29 @@ fn a_killed_host_comes_back_and_its_guest_carries_on_in_the_same_seat() {
     guest.until("the connection", |screen| !screen.contents().contains("Reconnecting"));
     guest.type_in("L ").shows(" 19");
     host.shows("safe 7").type_in("q").shows("Stop hosting?").type_in("y").is_restored();
+}
+
+#[test]
+fn settings_and_a_form_s_last_choice_are_there_at_the_next_start() {
+    let home = Home::new();
+    let mut first = Terminal::run(&home, "");
+    first
+        .shows("Settings")
+        .type_in("j\r")
+        .shows("< beginner >")
+        .type_in("\x1b[C")
+        .shows("< classic >")
+        .type_in("\r");
+    first
+        .shows("safe 90")
+        .type_in("q")
+        .shows("Settings")
+        .type_in("jjjjjj\r")
+        .shows("ASCII only")
+        .type_in("j\r");
+    first.until("ASCII", |screen| screen.contents().is_ascii());
+    first.type_in("\x03").is_restored();
+    assert!(first.child.wait().unwrap().success());
+    let mut second = Terminal::run(&home, "");
+    assert!(second.shows("Settings").type_in("j\r").shows("< classic >").screen().contents().is_ascii());
 }

@@ -1,10 +1,18 @@
 //! What the environment says that this terminal can show. A player's own choice comes before it.
 
-#[derive(Debug, PartialEq)]
+use crate::theme::Depth;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Abilities {
     pub colour: bool,
-    pub true_colour: bool,
+    pub depth: Depth,
     pub unicode: bool,
+}
+
+impl Default for Abilities {
+    fn default() -> Self {
+        Self::of(|_| String::new())
+    }
 }
 
 impl Abilities {
@@ -20,7 +28,15 @@ impl Abilities {
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"].map(&variable).into_iter().find(|it| !it.is_empty());
         Self {
             colour: !is_basic && variable("NO_COLOR").is_empty(),
-            true_colour: matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit"),
+            depth: match (variable("COLORTERM").as_str(), term.as_str()) {
+                ("truecolor" | "24bit", _) => Depth::True,
+                (_, "linux" | "ansi" | "cygwin" | "xterm-color") => Depth::Sixteen,
+                _ if term.ends_with("-16color") || term.ends_with("-8color") => Depth::Sixteen,
+                // SSH seldom passes COLORTERM on, but these terminals have a type of their own.
+                (_, "alacritty" | "foot" | "wezterm" | "xterm-ghostty" | "xterm-kitty") => Depth::True,
+                _ if term.ends_with("-direct") => Depth::True,
+                _ => Depth::Xterm,
+            },
             unicode: !is_basic && locale.is_none_or(|it| it.to_lowercase().replace('-', "").contains("utf8")),
         }
     }

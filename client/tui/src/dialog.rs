@@ -3,18 +3,35 @@
 use std::pin::pin;
 
 use anyhow::{Result, bail};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 use sweepers_api::Address;
 use sweepers_play::patience::Patience;
+use sweepers_play::person::Person;
 use sweepers_play::{trouble, words};
 
-use crate::ui::{Dialog, Input, Quit, Reaction, Ui};
-use crate::widgets::Menu;
+use crate::form::{Filled, RulesForm};
+use crate::ui::{Dialog, Input, Look, Quit, Reaction, Screen, Ui};
+use crate::widgets::{Menu, backdrop};
+
+pub(crate) struct OverBackdrop<'a, S>(pub &'a mut S);
+
+impl<S: Screen> Screen for OverBackdrop<'_, S> {
+    fn arrange(&mut self, window: Rect, look: &Look) {
+        self.0.arrange(window, look);
+    }
+
+    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+        backdrop(&look.theme, buffer);
+        self.0.draw(look, buffer);
+    }
+}
 
 impl Ui {
     /// `None` means back.
     pub(crate) async fn ask<D: Dialog>(&mut self, dialog: &mut D) -> Result<Option<D::Answer>> {
         loop {
-            self.show(dialog)?;
+            self.show(&mut OverBackdrop(dialog))?;
             match self.input().await? {
                 Input::Interrupt => return Err(Quit.into()),
                 input => match dialog.input(input, &self.look) {
@@ -24,6 +41,11 @@ impl Ui {
                 },
             }
         }
+    }
+
+    /// Like [`Ui::ask`], and keeps the answer for the next time.
+    pub(crate) async fn fill_in(&mut self, form: &mut RulesForm, person: &Person) -> Result<Option<Filled>> {
+        Ok(self.ask(form).await?.inspect(|_| form.remember(person)))
     }
 
     /// Waits for a server with a word on the screen. Esc gives up.
@@ -45,13 +67,15 @@ impl Ui {
         let (mut notice, mut work) = (Menu::<()>::new(format!("Asking {}...", address.server())), pin!(work));
         let mut news = patience.news();
         loop {
-            self.show(&mut notice)?;
+            self.show(&mut OverBackdrop(&mut notice))?;
             tokio::select! {
                 result = &mut work => return result,
                 Ok(()) = news.changed() => notice.error = Some(news.borrow().clone()),
                 input = self.input() => match input? {
                     Input::Interrupt => return Err(Quit.into()),
-                    Input::Key(key) if key.code.is_esc() => bail!("gave up on {}", address.server()),
+                    input if matches!(notice.input(input.clone(), &self.look), Reaction::Back) => {
+                        bail!("gave up on {}", address.server())
+                    }
                     _ => {}
                 },
             }

@@ -2,11 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use sweepers_game::PlayerName;
+use sweepers_play::person::Person;
 
-use crate::abilities::Abilities;
-use crate::keys::Keymap;
-use crate::theme::{Theme, ThemeName};
-use crate::ui::Look;
+use crate::theme::ThemeName;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For every command")]
@@ -42,6 +40,10 @@ pub struct Preferences {
     #[arg(long, global = true, value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
     pub drag: Option<bool>,
+    /// Floods spread, mines burst and points rise. Default: true.
+    #[arg(long, global = true, value_name = "BOOL")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
+    pub animation: Option<bool>,
 }
 
 fn yes_or_no() -> clap::builder::BoolishValueParser {
@@ -49,8 +51,20 @@ fn yes_or_no() -> clap::builder::BoolishValueParser {
 }
 
 impl Preferences {
-    /// The key of their note in a player's memory.
-    pub const NOTE: &str = "preferences";
+    const NOTE: &str = "preferences";
+
+    /// Those that the player has kept.
+    pub fn of(person: &Person) -> Self {
+        person.platform.memory().note(Self::NOTE).unwrap_or_default()
+    }
+
+    /// Keeps these for the next time, beside those that were kept before.
+    pub fn keep(self, person: &Person) {
+        if self != Self::default() {
+            let all = self.or(Self::of(person));
+            person.remember(|memory| memory.set_note(Self::NOTE, &all));
+        }
+    }
 
     /// These, and `others` where these are silent.
     pub fn or(self, others: Self) -> Self {
@@ -59,12 +73,7 @@ impl Preferences {
             ascii: self.ascii.or(others.ascii),
             bell: self.bell.or(others.bell),
             drag: self.drag.or(others.drag),
+            animation: self.animation.or(others.animation),
         }
-    }
-
-    pub fn look(self, terminal: &Abilities, keys: Keymap) -> Look {
-        let name = self.theme.unwrap_or(if terminal.colour { ThemeName::Dark } else { ThemeName::Mono });
-        let theme = Theme::new(name, self.ascii.unwrap_or(!terminal.unicode), terminal.true_colour);
-        Look { theme, keys, bell: self.bell.unwrap_or(false), drag: self.drag.unwrap_or(false) }
     }
 }

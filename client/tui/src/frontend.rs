@@ -4,6 +4,7 @@ use anyhow::Result;
 use sweepers_api::View;
 use sweepers_game::{Options, Preset};
 use sweepers_play::games::Frontend;
+use sweepers_play::person::Person;
 use sweepers_play::platform::Platform;
 use sweepers_play::replay::Replay;
 use sweepers_play::sitting::Sitting;
@@ -24,9 +25,12 @@ impl Frontend for Ui {
         self.ask(&mut menu).await
     }
 
-    async fn ask_for_solo(&mut self) -> Result<Option<Options>> {
+    async fn ask_for_solo(&mut self, person: &Person) -> Result<Option<Options>> {
         let options = Options { lives: 1, ..modes::solo() }.on(Preset::BEGINNER);
-        Ok(self.ask(&mut RulesForm::new(Purpose::Solo, options)).await?.map(|filled| filled.options))
+        Ok(self
+            .fill_in(&mut RulesForm::recalled(Purpose::Solo, options, person), person)
+            .await?
+            .map(|filled| filled.options))
     }
 
     async fn play(&mut self, sitting: Sitting) -> Result<()> {

@@ -35,11 +35,14 @@ controls! {
     Bomb "bomb" "b";
     Hint "hint" "i";
     Odds "odds" "o";
+    Solution "solution" "x";
     Again "again" "r";
     Start "start" "enter";
     Pause "pause" "p";
     Chat "chat" "t";
     Mute "mute" "m";
+    ChatUp "chat_up" "[";
+    ChatDown "chat_down" "]";
     Ping "ping" "g";
     FlagMode "flag_mode" "v";
     Drag "drag" "z";
@@ -53,7 +56,7 @@ controls! {
 impl Control {
     /// Whether it only moves the viewer's eye, and so works in a replay too.
     pub fn only_looks(self) -> bool {
-        self <= Self::Previous || self == Self::Odds
+        self <= Self::Previous || matches!(self, Self::Odds | Self::Solution)
     }
 
     fn name(self) -> &'static str {

@@ -13,6 +13,7 @@ mod frontend;
 mod game;
 mod home;
 mod keys;
+mod look;
 mod playback;
 #[cfg(test)]
 mod tests;

@@ -6,8 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
 use sweepers_api::FeedEvent;
 use sweepers_play::platform::Platform;
 use sweepers_play::replay::Replay;
@@ -18,14 +19,34 @@ use tokio::time::{Instant, sleep};
 
 use crate::game::GameScreen;
 use crate::keys::Control;
+use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Quit, Reaction, Screen, Ui};
+use crate::widgets::{Buttons, bar, click, take_top};
 
 const SPEEDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
 const FRAME: Duration = Duration::from_millis(40);
 const SEEK_MS: u64 = 5_000;
 /// A replay opens this long before its first move, however long the room had waited.
 const LEAD_IN_MS: u64 = 1_000;
-const KEYS: &str = "Space pause  , . step  - + speed  [ ] 0-9 seek  o odds  S save  q quit";
+const BAR_WIDTH: u16 = 20;
+/// The column at which the bar begins.
+const BAR_START: u16 = 10;
+
+fn buttons() -> Buttons<KeyCode> {
+    let keys = [
+        ('q', "quit"),
+        (',', "back"),
+        ('.', "step"),
+        ('-', "slower"),
+        ('+', "faster"),
+        ('o', "odds"),
+        ('S', "save"),
+        ('[', "-5 s"),
+        (']', "+5 s"),
+    ];
+    let keys = keys.map(|(key, label)| (key.to_string(), label, KeyCode::Char(key)));
+    Buttons::new([("Space".to_owned(), "pause", KeyCode::Char(' '))].into_iter().chain(keys))
+}
 
 pub struct Playback {
     pub game: GameScreen,
@@ -35,14 +56,15 @@ pub struct Playback {
     start: u64,
     paused: bool,
     speed: usize,
+    buttons_row: Rect,
 }
 
 impl Playback {
     pub fn new(look: &Look, replay: Replay) -> Self {
         let start = replay.first_move_ms().map_or(0, |time| time.saturating_sub(LEAD_IN_MS));
-        let mut game = GameScreen::new(Role::Reviewer, look);
-        game.messages.reminder = Some(KEYS);
-        let mut playback = Self { game, replay, played: 0, start, paused: false, speed: 2 };
+        let game = GameScreen::new(Role::Reviewer, look);
+        let mut playback =
+            Self { game, replay, played: 0, start, paused: false, speed: 2, buttons_row: Rect::ZERO };
         playback.seek(start);
         playback
     }
@@ -74,6 +96,10 @@ impl Playback {
         }
         (self.played, self.game.scene.now) = (count, time);
         self.game.take_effects();
+        // Its clock stands still too, and would leave them hanging.
+        if !self.is_running() {
+            self.game.board.animations.stop();
+        }
     }
 
     fn step(&mut self, count: usize) {
@@ -81,9 +107,8 @@ impl Playback {
         self.show(count, self.replay.time_after(count));
     }
 
-    fn bar(&self) -> String {
+    fn bar(&self, theme: &Theme) -> Line<'static> {
         let (done, total) = (self.game.scene.now.saturating_sub(self.start), self.end() - self.start);
-        let filled = (done.saturating_mul(20) / total.max(1)).min(20) as usize;
         let state = if self.is_running() {
             "playing"
         } else if self.paused {
@@ -91,9 +116,17 @@ impl Playback {
         } else {
             "ended  "
         };
-        let (bar, frames) = ("=".repeat(filled), self.replay.frame_count());
         let times = format!("{} / {}", words::clock(done), words::clock(total));
-        format!(" {state} [{bar:20}] {times}  x{}  step {} of {frames}", SPEEDS[self.speed], self.played)
+        let rest = format!(
+            "  {times}  x{}  step {} of {}",
+            SPEEDS[self.speed],
+            self.played,
+            self.replay.frame_count()
+        );
+        let bar = bar(theme, done as f64 / total.max(1) as f64, BAR_WIDTH.into(), theme.accent());
+        Line::from_iter(
+            [Span::styled(format!(" {state}  "), theme.accent())].into_iter().chain(bar).chain([rest.into()]),
+        )
     }
 
     /// Lets `real` time pass.
@@ -119,12 +152,15 @@ impl Playback {
 }
 
 impl Screen for Playback {
-    fn arrange(&mut self, window: Rect) {
-        self.game.arrange(window);
+    fn arrange(&mut self, mut window: Rect, look: &Look) {
+        let rows = window.height.saturating_sub(1);
+        self.game.arrange(take_top(&mut window, rows), look);
+        self.buttons_row = window.inner(Margin::new(1, 0));
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
-        self.game.draw_with(Some(Line::styled(self.bar(), look.theme.accent())), look, buffer);
+        self.game.draw_with(Some(self.bar(&look.theme)), look, buffer);
+        buttons().line(&look.theme, self.buttons_row.width).render(self.buttons_row, buffer);
     }
 }
 
@@ -135,6 +171,12 @@ impl Dialog for Playback {
     type Answer = Save;
 
     fn input(&mut self, input: Input, look: &Look) -> Reaction<Save> {
+        let on_bar = click(&input).filter(|&at| self.game.areas.footer.contains(at));
+        if let Some(column) = on_bar.and_then(|at| at.x.checked_sub(BAR_START)).filter(|&it| it < BAR_WIDTH) {
+            self.seek(self.start + (self.end() - self.start) / u64::from(BAR_WIDTH) * u64::from(column));
+            return Reaction::Stay;
+        }
+        let input = buttons().translate(self.buttons_row, input);
         let key = match input {
             Input::Key(key) => key,
             Input::Mouse(_) => {
@@ -149,7 +191,10 @@ impl Dialog for Playback {
                 self.paused = false;
                 self.seek(0);
             }
-            (KeyCode::Char(' '), _) => self.paused = !self.paused,
+            (KeyCode::Char(' '), _) => {
+                self.paused = !self.paused;
+                self.game.board.animations.stop();
+            }
             (KeyCode::Left | KeyCode::Char(','), _) => self.step(self.played - 1),
             (KeyCode::Right | KeyCode::Char('.'), _) => self.step(self.played + 1),
             (KeyCode::Up | KeyCode::Char('+' | '='), _) => {

@@ -16,8 +16,9 @@ use sweepers_play::sitting::Role;
 use crate::game::{Effect, GameScreen};
 use crate::playback::Playback;
 use crate::ui::{Dialog, Screen, paint};
-use crate::{Input, Look, Theme, ThemeName};
+use crate::{Input, Look, Preferences, ThemeName};
 
+mod events;
 mod input;
 mod screens;
 
@@ -133,7 +134,7 @@ fn keys(game: &mut GameScreen, typed: &str) {
 
 fn mouse(game: &mut GameScreen, kind: MouseEventKind, x: u16, y: u16) {
     let (area, scale) = (game.board.viewport.area, game.board.viewport.scale);
-    let (column, row) = (area.x + 2 * scale * x, area.y + scale * y);
+    let (column, row) = (area.x + scale.width * x, area.y + scale.height * y);
     input(game, Input::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }));
 }
 
@@ -168,4 +169,12 @@ fn text(backend: &TestBackend) -> String {
 
 fn screen(game: &mut GameScreen) -> String {
     text(&drawn(80, 24, |buffer| paint(game, &Look::default(), buffer)))
+}
+
+fn changed(
+    mut room: pb::Snapshot,
+    change: impl FnOnce(&mut pb::Settings, &mut pb::Progress, &mut Vec<pb::Player>),
+) -> pb::Snapshot {
+    change(room.settings.as_mut().unwrap(), room.progress.as_mut().unwrap(), &mut room.players);
+    room
 }

@@ -8,8 +8,7 @@ use crossterm::event::{KeyEvent, MouseEvent};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 
-use crate::keys::Keymap;
-use crate::theme::Theme;
+pub use crate::look::Look;
 
 /// A terminal, wherever it is.
 pub trait Device: Send {
@@ -40,19 +39,10 @@ pub enum Input {
 #[error("quit")]
 pub struct Quit;
 
-/// How the player likes the screen to look and behave.
-#[derive(Clone, Default)]
-pub struct Look {
-    pub theme: Theme,
-    pub keys: Keymap,
-    pub bell: bool,
-    pub drag: bool,
-}
-
 /// Something that can be drawn, in a window of any size down to nothing.
 pub(crate) trait Screen {
     /// Settles where things go in `window`, which is also where clicks will find them.
-    fn arrange(&mut self, _window: Rect) {}
+    fn arrange(&mut self, _window: Rect, _look: &Look) {}
 
     fn draw(&self, look: &Look, buffer: &mut Buffer);
 }
@@ -72,7 +62,7 @@ pub(crate) enum Reaction<T> {
 }
 
 pub(crate) fn paint(screen: &mut impl Screen, look: &Look, buffer: &mut Buffer) {
-    screen.arrange(buffer.area);
+    screen.arrange(buffer.area, look);
     buffer.content.fill(Cell::default().set_style(look.theme.base()).clone());
     screen.draw(look, buffer);
 }

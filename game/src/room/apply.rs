@@ -195,6 +195,8 @@ impl Edit<'_> {
             room.penalties.clear();
         }
         for seat in room.seats.iter_mut() {
+            let goes_on = round > 1 && room.settings.stages > 0;
+            seat.opened_earlier = if goes_on { seat.opened_earlier.saturating_add(seat.opened) } else { 0 };
             (seat.opened, seat.contest) = (0, Contest::default());
             if new_runs {
                 seat.begin_run();

@@ -92,6 +92,7 @@ fn a_match_banks_each_clear_and_a_mine_costs_only_that_stage() {
     assert!(table.seat(BOB).out, "only the next stage lets him back in");
     table.clear(ANN);
     assert_eq!((table.seat(ANN).banked, table.seat(BOB).banked), (9 + 1_108, 1_108));
+    assert_eq!([ANN, BOB].map(|who| table.seat(who).opened + table.seat(who).opened_earlier), [17, 17]);
     assert_eq!((&table.room.stage().winners[..], table.room.deadline()), (&[table.seat(ANN).id][..], None));
 
     table.act(BOB, Action::Restart).unwrap();

@@ -38,6 +38,8 @@ struct State {
     passing_count: u64,
     taps: BTreeMap<u64, Tap>,
     next_tap: u64,
+    /// As last counted.
+    spectators: u32,
     ended: Option<Status>,
 }
 
@@ -53,6 +55,8 @@ struct Tap {
     due: u64,
     passing_count: u64,
     needs_snapshot: bool,
+    /// How many it has been told of, if it wants to know.
+    spectators: Option<u32>,
     /// When it was woken for something that it has not come for.
     unread_since: Option<Instant>,
     task: Waker,
@@ -60,7 +64,7 @@ struct Tap {
 
 impl Broadcast {
     /// Adds a watcher, which starts by taking a snapshot.
-    pub fn tap(&self, who: Option<Identity>, peer: Peer) -> u64 {
+    pub fn tap(&self, who: Option<Identity>, peer: Peer, counts_spectators: bool) -> u64 {
         let state = &mut *self.0.lock();
         let tap = Tap {
             who,
@@ -70,6 +74,7 @@ impl Broadcast {
             due: 0,
             passing_count: state.passing_count,
             needs_snapshot: false,
+            spectators: counts_spectators.then_some(0),
             unread_since: None,
             task: Waker::noop().clone(),
         };
@@ -105,6 +110,10 @@ impl Broadcast {
             }
         };
         match (next, &state.ended) {
+            (Next::Wait, None) if tap.spectators.is_some_and(|told| told != state.spectators) => {
+                tap.spectators = Some(state.spectators);
+                Ok(send(Event::Spectators(pb::Spectators { count: state.spectators })))
+            }
             (Next::Wait | Next::Snapshot(_), Some(status)) => Err(status.clone()),
             (next, _) => Ok(next),
         }
@@ -155,6 +164,14 @@ impl Broadcast {
         let state = &mut *self.0.lock();
         state.ended.get_or_insert(status);
         state.taps.values().for_each(|tap| tap.task.wake_by_ref());
+    }
+
+    /// Counts the watchers without a seat, and wakes those who want to know of a change.
+    pub fn count_spectators(&self) {
+        let state = &mut *self.0.lock();
+        state.spectators = state.taps.values().filter(|tap| tap.seat.is_none()).count() as u32;
+        let is_behind = |tap: &&Tap| tap.spectators.is_some_and(|told| told != state.spectators);
+        state.taps.values().filter(is_behind).for_each(|tap| tap.task.wake_by_ref());
     }
 
     pub fn watchers(&self) -> usize {
@@ -219,7 +236,7 @@ mod tests {
     #[test]
     fn a_watcher_takes_only_what_it_was_woken_for_until_the_feed_ends() {
         let feed = Broadcast::default();
-        let tap = feed.tap(None, Peer::local());
+        let tap = feed.tap(None, Peer::local(), false);
         let mut room = Room::new(Options::default(), Source::Random, None).unwrap();
         let mut commit = |player| {
             let join = Command::Join { who: Identity([player; 32]), name: None, bot: false };

@@ -115,6 +115,7 @@ impl Durable for LiveRoom {
         let RoomSurroundings { parts, broadcast, rounds, .. } = &*self.around;
         let patience = parts.limits.config.unread_timeout();
         let watching = broadcast.inspect(patience, |peer| parts.limits.is_banned(peer.address));
+        broadcast.count_spectators();
         // Even without news, a round drops the history that everybody has now read.
         rounds.tell(broadcast);
         for player in self.presence.absentees(&self.room, &watching) {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use sweepers_api::pb;
 use sweepers_game::{Action, ChatText, Command, Identity, Layout, Mode};
 use tokio::time::{sleep, timeout};
 
@@ -69,7 +70,7 @@ async fn a_seat_without_a_feed_goes_away_and_expires() {
     fixture.join("a", 1).await;
     fixture.join("a", 2).await;
     let permit = fixture.limits.feeds.force(1);
-    let feed = Watcher::open(fixture.room("a").await, caller(2), permit).await.unwrap();
+    let feed = Watcher::open(fixture.room("a").await, caller(2), permit, false).await.unwrap();
     tokio::spawn(futures_util::StreamExt::count(feed));
     let seats = async || -> Vec<_> {
         fixture.look("a").await.players.iter().map(|it| (it.id, it.away, it.host)).collect()
@@ -146,4 +147,32 @@ async fn a_room_that_is_far_behind_refuses_at_once_and_skips_callers_who_have_go
     let ((), refusal) = tokio::join!(fixture.join("a", 2), latecomers);
     assert_eq!(sweepers_api::reason(&refusal).as_deref(), Some("OVERLOADED"));
     assert_eq!(fixture.look("a").await.players.len(), 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn spectators_are_counted_only_for_those_who_ask() {
+    let fixture = Fixture::new(&["a"]).await;
+    fixture.join("a", 1).await;
+    let watch = async |number, asks| {
+        Watcher::open(fixture.room("a").await, caller(number), fixture.limits.feeds.force(1), asks)
+            .await
+            .unwrap()
+    };
+    let counts = async |feed: &mut Watcher| {
+        let mut counts = Vec::new();
+        while let Ok(Some(message)) =
+            timeout(Duration::from_secs(6), futures_util::StreamExt::next(feed)).await
+        {
+            let message: pb::WatchResponse =
+                prost::Message::decode(bytes::Bytes::from(message.unwrap()).slice(5..)).unwrap();
+            if let Some(pb::watch_response::Event::Spectators(spectators)) = message.event {
+                counts.push(spectators.count);
+            }
+        }
+        counts
+    };
+    let (mut player, mut spectator) = (watch(1, true).await, watch(0, false).await);
+    assert_eq!((counts(&mut player).await, counts(&mut spectator).await), (vec![1], vec![]));
+    drop(spectator);
+    assert_eq!(counts(&mut player).await, [0]);
 }

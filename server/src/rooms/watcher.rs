@@ -30,8 +30,13 @@ pub(crate) struct Watcher {
 type Taken = (Encoded, u32);
 
 impl Watcher {
-    pub async fn open(room: RoomHandle, caller: Caller, permit: Permit) -> Result<Self, Status> {
-        let tap = room.surroundings().broadcast.tap(caller.identity, caller.peer.clone());
+    pub async fn open(
+        room: RoomHandle,
+        caller: Caller,
+        permit: Permit,
+        counts_spectators: bool,
+    ) -> Result<Self, Status> {
+        let tap = room.surroundings().broadcast.tap(caller.identity, caller.peer.clone(), counts_spectators);
         let _held = (permit, caller.peer.in_use());
         let mut watcher = Self { room, tap, snapshot: None, snapshot_cost: 0, _held, caller };
         let first = snapshot(&watcher.room, &watcher.caller, tap, Payment::Due).await?;

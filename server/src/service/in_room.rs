@@ -106,7 +106,7 @@ fn action(Move { kind, x, y }: Move) -> Result<Action, Status> {
 impl HandleInRoom<Streamed> for WatchRequest {
     async fn handle(self, Visit { limits, room, caller, .. }: Visit<'_>) -> Result<Streamed, Status> {
         let permit = limits.feeds.take(Some(caller.peer.address), 1)?;
-        Ok(Streamed(Watcher::open(room, caller, permit).await?.boxed()))
+        Ok(Streamed(Watcher::open(room, caller, permit, self.count_spectators).await?.boxed()))
     }
 }
 

@@ -78,7 +78,8 @@ async fn a_node_that_wakes_from_a_freeze_answers_nothing_from_its_old_state() {
     let patient = tonic::transport::Endpoint::from_shared(format!("http://{}", frozen.address)).unwrap();
     let (mut stub, room) =
         (GameServiceClient::new(patient.connect_lazy()), ann.address().room().unwrap().to_string());
-    let mut feed = stub.watch(pb::WatchRequest { room: room.clone() }).await.unwrap().into_inner();
+    let mut feed =
+        stub.watch(pb::WatchRequest { room: room.clone(), ..Default::default() }).await.unwrap().into_inner();
     soon(feed.message()).await.unwrap();
 
     frozen.signal("STOP");

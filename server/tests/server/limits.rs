@@ -139,7 +139,7 @@ async fn a_feed_that_is_never_read_is_closed() {
     let (server, client) = limited(|it| (it.unread_seconds, it.max_feeds) = (0, 1)).await;
     let ann = client.host(coop(), SMALL).await;
     let room = ann.address().room().unwrap().to_string();
-    let _unread = narrow(&server).watch(pb::WatchRequest { room }).await.unwrap();
+    let _unread = narrow(&server).watch(pb::WatchRequest { room, ..Default::default() }).await.unwrap();
     let mut marks = [pb::Mark::Flag, pb::Mark::None].into_iter().cycle();
     eventually(async || {
         ann.call(pb::FlagRequest { mark: marks.next()?.into(), ..Default::default() }).await.unwrap();
@@ -174,7 +174,10 @@ async fn the_largest_layout_fits_a_request_and_more_does_not() {
     client.host(coop(), &stripes(512, 512)).await;
     let long = "x".repeat(400_000);
     assert_names(client.clone().join(&long, false).await, "--max-request-bytes");
-    assert_names(client.call(pb::WatchRequest { room: long }).await, "--max-request-bytes");
+    assert_names(
+        client.call(pb::WatchRequest { room: long, ..Default::default() }).await,
+        "--max-request-bytes",
+    );
 }
 
 #[tokio::test]

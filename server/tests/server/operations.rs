@@ -112,7 +112,7 @@ async fn metrics_count_play_and_name_no_room() {
     let _feed = ann.call(pb::WatchRequest::default()).await.unwrap();
     ann.open(0, 0).await;
     ann.try_open(9, 9).await.unwrap_err();
-    ann.call(pb::WatchRequest { room: "x".repeat(400_000) }).await.unwrap_err();
+    ann.call(pb::WatchRequest { room: "x".repeat(400_000), ..Default::default() }).await.unwrap_err();
     ann.call(pb::LeaveRequest { room: "x".repeat(400_000) }).await.unwrap_err();
 
     let (mut socket, mut text) =

@@ -60,7 +60,7 @@ async fn gzip_is_read_within_the_size_limit() {
     let (server, _) = start(":memory:").await;
     let packed = |room: String| {
         let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        packer.write_all(&pb::WatchRequest { room }.encode_to_vec()).unwrap();
+        packer.write_all(&pb::WatchRequest { room, ..Default::default() }.encode_to_vec()).unwrap();
         framed(true, &packer.finish().unwrap())
     };
     for method in ["GetRoom", "Watch"] {

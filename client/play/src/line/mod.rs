@@ -15,6 +15,7 @@ use sweepers_game::Options;
 pub use console::{Console, Interruption, Streams};
 
 use crate::games::Frontend;
+use crate::person::Person;
 use crate::platform::Platform;
 use crate::replay::Replay;
 use crate::sitting::Sitting;
@@ -37,7 +38,7 @@ impl Frontend for Console {
         Ok(Some(!answer.trim().to_lowercase().starts_with('n')))
     }
 
-    async fn ask_for_solo(&mut self) -> Result<Option<Options>> {
+    async fn ask_for_solo(&mut self, _: &Person) -> Result<Option<Options>> {
         Ok(Some(modes::solo()))
     }
 

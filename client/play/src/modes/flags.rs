@@ -25,6 +25,10 @@ impl Presentation for Flags {
         Some(["mines", "wins"])
     }
 
+    fn share(&self, view: &View, player: &pb::Player, _: u64) -> f64 {
+        player.score as f64 / f64::from(mines_to_win(view.settings().mines))
+    }
+
     fn badges<'a>(&self, player: &'a pb::Player) -> Vec<&'a str> {
         match (player.side.as_str(), player.bomb_used) {
             ("", _) => Vec::new(),

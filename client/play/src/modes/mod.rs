@@ -37,6 +37,11 @@ pub trait Presentation: Sync {
         self.points(view, player).to_string()
     }
 
+    /// How full a player's bar is, from 0 to 1. `best` is the leader's points.
+    fn share(&self, view: &View, player: &pb::Player, best: u64) -> f64 {
+        self.points(view, player) as f64 / best.max(1) as f64
+    }
+
     /// Words beside a player's name. The first is shown even if the name must be cut for it.
     fn badges<'a>(&self, _player: &'a pb::Player) -> Vec<&'a str> {
         Vec::new()

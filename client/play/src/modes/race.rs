@@ -38,6 +38,10 @@ impl Presentation for Race {
         format!("{}%", 100 * u64::from(player.opened) / whole.max(1))
     }
 
+    fn share(&self, _: &View, player: &pb::Player, _: u64) -> f64 {
+        f64::from(player.opened) / (f64::from(player.opened) + f64::from(player.safe_left)).max(1.0)
+    }
+
     /// Somebody without a board of their own is told the leader's.
     fn safe_left(&self, view: &View) -> u32 {
         let racer = view.me().filter(|me| me.safe_left > 0 || me.place > 0);

@@ -24,7 +24,10 @@ impl Presentation for Versus {
     }
 
     fn results(&self, view: &View, player: &pb::Player) -> [String; 2] {
-        [player.opened.to_string(), self.points(view, player).to_string()]
+        [
+            player.opened.saturating_add(player.opened_earlier).to_string(),
+            self.points(view, player).to_string(),
+        ]
     }
 
     /// In a match, that includes the points which a clear would bank.

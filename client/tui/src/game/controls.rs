@@ -1,24 +1,28 @@
 //! What each key and each button does in a game.
 
-use crossterm::event::{KeyCode, KeyEvent, MouseEvent};
+use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
 use sweepers_game::{Cell, ChatText, Phase, Tile};
 use sweepers_play::request::RoomRequest;
 use sweepers_play::session::Outgoing;
 use sweepers_play::situation;
 
 use super::board::{Intent, Stroke};
+use super::header;
 use super::insight::Help;
 use super::overlay::{Exit, Next, Overlay};
 use super::screen::{Effect, GameScreen};
 use crate::keys::Control;
 use crate::ui::{Input, Look};
-use crate::widgets::TextField;
+use crate::widgets::{TextField, click};
 
 /// Cells in one jump.
 const JUMP: i32 = 5;
 
 impl GameScreen {
     pub fn input(&mut self, input: Input, look: &Look) {
+        if let Some(control) = self.clicked_control(&input, look) {
+            return self.act(control);
+        }
         match (input, &mut self.overlay) {
             (Input::Interrupt, Some(Overlay::ConfirmExit(_))) => self.exit(Exit::Quit),
             (Input::Interrupt, _) => self.ask_to_exit(Exit::Quit),
@@ -26,7 +30,7 @@ impl GameScreen {
             (Input::Mouse(event), None | Some(Overlay::Chat(_))) => self.mouse(event),
             (Input::Paste(_), None) => self.notify("A paste goes only into a line that you are typing."),
             (input, Some(overlay)) => {
-                let next = overlay.input(input, &self.scene, look);
+                let next = overlay.input(input, &self.scene, look, &self.areas);
                 self.go_on(next);
             }
             (Input::Key(key), None) if key.code == KeyCode::Esc => self.panels.results_hidden ^= true,
@@ -35,6 +39,13 @@ impl GameScreen {
                 None => self.ignore(key),
             },
         }
+    }
+
+    /// The face, or a button of the footer.
+    fn clicked_control(&self, input: &Input, look: &Look) -> Option<Control> {
+        let at = click(input).filter(|_| self.overlay.is_none() && !self.scene.is_replay())?;
+        let is_on_the_face = self.scene.role.plays() && header::face_area(self.areas.header).contains(at);
+        if is_on_the_face { Some(Control::Again) } else { self.footer(look).clicked(input) }
     }
 
     /// Says why a letter of another script does nothing, where its key may well show an `f`.
@@ -76,13 +87,18 @@ impl GameScreen {
             Control::Help => self.overlay = Some(Overlay::Help),
             Control::Quit => self.ask_to_exit(Exit::Back),
             Control::Invite if self.scene.role.invitation().is_some() => self.overlay = Some(Overlay::Invite),
-            Control::Invite => {
-                self.notify("This game is only on your machine. `sweepers host` is for friends.")
-            }
+            Control::Invite => self.notify("This game is private. Host one to play with friends."),
             Control::Mute => {
-                self.messages.muted ^= true;
-                self.notify(if self.messages.muted { "Chat is muted." } else { "Chat is on." });
+                self.logs.muted ^= true;
+                self.notify(if self.logs.muted { "Chat is muted." } else { "Chat is on." });
             }
+            Control::ChatUp => self.logs.scroll(view, 1),
+            Control::ChatDown => self.logs.scroll(view, -1),
+            Control::Solution if view.phase().is_over() => {
+                self.insight.shows_solution ^= true;
+                self.panels.results_hidden = true;
+            }
+            Control::Solution => self.notify("The solution can be seen once the stage is over."),
             Control::Odds if self.scene.is_replay() => self.ask_for(Help::Odds),
             Control::Again if view.me().is_none() && self.scene.role.plays() => {
                 self.request(RoomRequest::Join(self.name.clone()));
@@ -148,6 +164,13 @@ impl GameScreen {
     }
 
     fn mouse(&mut self, event: MouseEvent) {
+        if self.areas.chat.contains((event.column, event.row).into()) {
+            match event.kind {
+                MouseEventKind::ScrollUp => return self.logs.scroll(&self.scene.view, 1),
+                MouseEventKind::ScrollDown => return self.logs.scroll(&self.scene.view, -1),
+                _ => {}
+            }
+        }
         for intent in self.board.mouse_event(event, &self.scene) {
             match intent {
                 Intent::Strike(cell, stroke) => self.strike(cell, stroke),

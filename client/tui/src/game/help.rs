@@ -5,6 +5,7 @@ use ratatui::text::Line;
 use sweepers_play::columns::Column;
 
 use crate::keys::{Control, Keymap};
+use crate::theme::Theme;
 use crate::ui::Look;
 use crate::widgets::Grid;
 
@@ -33,7 +34,8 @@ fn direction_sets(keys: &Keymap, controls: [Control; 4]) -> String {
     (0..3).filter_map(name).collect::<Vec<_>>().join(" ")
 }
 
-pub fn keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
+/// The keys and buttons that play a board, and all others.
+fn entries(keys: &Keymap) -> [Vec<(String, &'static str)>; 2] {
     let directions = |controls| direction_sets(keys, controls);
     let key = |control| keys.keys(control).map(|key| key.to_string()).collect::<Vec<_>>().join(" ");
     let mouse = |text: &str| text.to_owned();
@@ -59,7 +61,9 @@ pub fn keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
     ];
     let others = [
         (key(Control::Bomb), "bomb (flags)"),
+        (key(Control::Solution), "solution, at the end"),
         (key(Control::Chat), "chat"),
+        (format!("{} {}", key(Control::ChatUp), key(Control::ChatDown)), "scroll the chat"),
         (key(Control::Mute), "mute the chat"),
         (key(Control::Ping), "ping a cell (co-op)"),
         (key(Control::Invite), "invite friends"),
@@ -70,11 +74,33 @@ pub fn keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
         (key(Control::Quit), "quit, keep my seat"),
         (key(Control::Leave), "give up my seat"),
     ];
-    let cells =
-        |(keys, effect): (String, &'static str)| [Line::styled(keys, theme.accent()), Line::from(effect)];
-    let mut others = others.into_iter();
-    Grid::new(
-        COLUMNS,
-        playing.map(|entry| [entry].into_iter().chain(others.next()).flat_map(cells).collect()),
-    )
+    [playing.into(), others.into()]
+}
+
+fn cells((keys, effect): (String, &'static str), theme: &Theme) -> [Line<'static>; 2] {
+    [Line::styled(keys, theme.accent()), Line::from(effect)]
+}
+
+pub fn keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
+    let [playing, mut others] = entries(keys).map(Vec::into_iter);
+    let row =
+        |entry| [entry].into_iter().chain(others.next()).flat_map(|entry| cells(entry, theme)).collect();
+    Grid::new(COLUMNS, playing.map(row))
+}
+
+/// What a first game needs, in a narrow panel.
+pub fn basics(Look { theme, keys, .. }: &Look) -> Grid<'static> {
+    let basics = [
+        (Control::Open, "open, or chord"),
+        (Control::Flag, "flag"),
+        (Control::Question, "question mark"),
+        (Control::Next, "next undecided"),
+        (Control::Hint, "hint"),
+        (Control::Odds, "odds"),
+        (Control::Pause, "pause"),
+        (Control::Again, "new board"),
+        (Control::HostMenu, "rules"),
+    ];
+    let rows = basics.map(|(control, effect)| cells((keys.key(control), effect), theme).into());
+    Grid::new([Column::left(6), Column::left(0)], rows)
 }

@@ -3,15 +3,17 @@
 //! The solver never runs here. This asks a [`Question`], and is handed the [`Finding`].
 
 use sweepers_api::View;
-use sweepers_game::{Cell, Layout, Odds, Performance, Position, Tile};
+use sweepers_game::{Cell, Layout, Odds, Performance, Phase, Position};
 use sweepers_play::advice::{self, Remark};
 use sweepers_play::odds::percent;
 
 use super::scene::Scene;
+use crate::theme::Theme;
 
 #[derive(Default)]
 pub struct Insight {
     pub shows_odds: bool,
+    pub shows_solution: bool,
     /// A hint, or a review.
     remark: Option<Remark>,
     /// The mines, once the stage is over.
@@ -24,6 +26,8 @@ pub struct Insight {
     view_has_changed: bool,
     /// A mine to review, and the position in which it was hit.
     death: Option<(Position, Cell)>,
+    /// That position is also what the odds are for, once the stage is over.
+    last_position: Option<Position>,
     /// What was asked for. It is shown once the feed says that the stage is unranked.
     wanted: Option<Help>,
 }
@@ -65,7 +69,7 @@ impl Insight {
 
     /// Keeps the position before a mine. In versus that is only ever the viewer's own.
     pub fn note_death(&mut self, before: Position, mine: Cell) {
-        self.death = Some((before, mine));
+        self.death = Some((self.last_position.insert(before).clone(), mine));
     }
 
     /// Drops what a new state of the room has made stale.
@@ -95,7 +99,8 @@ impl Insight {
             return Some(Question::Review(position, mine));
         }
         if self.shows_odds && (std::mem::take(&mut self.view_has_changed) || self.odds_position.is_none()) {
-            let position = view.position();
+            let before_the_end = self.last_position.clone().filter(|_| view.phase() == Phase::Lost);
+            let position = before_the_end.unwrap_or_else(|| view.position());
             if self.odds_position.as_ref() != Some(&position) {
                 return Some(Question::Odds(self.odds_position.insert(position).clone()));
             }
@@ -117,8 +122,9 @@ impl Insight {
         self.remark.as_ref()
     }
 
+    /// Only while it is asked for.
     pub fn solution(&self) -> Option<&Layout> {
-        self.solution.as_ref()
+        self.solution.as_ref().filter(|_| self.shows_solution)
     }
 
     pub fn performance(&self) -> Option<&Performance> {
@@ -129,25 +135,18 @@ impl Insight {
         self.odds.as_ref().filter(|_| self.shows_odds)
     }
 
-    /// What the odds on the board mean. Cells that touch no number all have the same chance, which
-    /// is said here once.
-    pub fn odds_legend(&self, view: &View) -> Option<String> {
-        let odds = self.odds()?;
-        let elsewhere = odds.iter().find(|&(cell, _)| touches_no_number(view, cell));
-        let elsewhere =
-            elsewhere.map(|(_, chance)| format!(" Elsewhere: {}%.", percent(chance))).unwrap_or_default();
-        let kind = if odds.is_exact() { "Chances" } else { "Estimated chances" };
-        Some(format!("{kind} of a mine, in %; ok is safe, ** a mine.{elsewhere}"))
+    /// The figure for the cell under the cursor, and what the glyphs mean.
+    pub fn odds_legend(&self, cursor: Option<Cell>, theme: &Theme) -> Option<String> {
+        let (odds, [safe, low, middle, high, mine]) = (self.odds()?, theme.glyphs.risks);
+        let about = if odds.is_exact() { "" } else { "about " };
+        let here = match cursor.and_then(|cell| odds.chance(cell)) {
+            Some(chance) => format!("Chance of a mine here: {about}{}%.", percent(chance)),
+            None => "Point at a hidden cell for its chance.".to_owned(),
+        };
+        Some(format!("{here} {safe} safe, {low} under 20%, {middle} under 50%, {high} more, {mine} a mine."))
     }
 
-    /// The chance to write on a cell in place of `tile`.
-    pub fn chance(&self, view: &View, cell: Cell, tile: Tile) -> Option<f64> {
-        let chance = self.odds()?.chance(cell).filter(|_| !touches_no_number(view, cell))?;
-        // A flag stays unless it might be wrong.
-        (tile != Tile::Exploded && !(tile.counts_as_mine() && chance == 1.0)).then_some(chance)
+    pub fn chance(&self, cell: Cell) -> Option<f64> {
+        self.odds()?.chance(cell)
     }
-}
-
-fn touches_no_number(view: &View, cell: Cell) -> bool {
-    view.tile(cell).can_open() && !view.size().neighbors(cell).any(|near| view.tile(near).is_open())
 }

@@ -5,6 +5,7 @@ use sweepers_play::session::{News, Session};
 use sweepers_play::sitting::{Role, Sitting};
 use tokio::time::Instant;
 
+use super::board::Liveliness;
 use super::pacing::Pacing;
 use super::screen::{Effect, GameScreen};
 use crate::ui::{Quit, Ui};
@@ -15,6 +16,9 @@ pub async fn play(ui: &mut Ui, sitting: Sitting) -> Result<()> {
     let mut session = Session::open(&sitting.client, sitting.old_bots().await, measures_round_trip);
     sitting.bots.iter().for_each(|&level| session.add_bot(level));
     let mut game = GameScreen::new(sitting.role.clone(), &ui.look);
+    if sitting.is_relayed && ui.look.animation {
+        game.board.animations.liveliness = Liveliness::Sparing;
+    }
     game.panels.introduction = sitting.introduction;
     game.name.clone_from(&sitting.name);
     sitting.notice.iter().for_each(|notice| game.notify(notice));

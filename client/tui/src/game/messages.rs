@@ -1,27 +1,22 @@
-//! What is happening, in words: the banner under the board, and the room's log.
+//! What is happening, in words: the banner.
 
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
-use sweepers_api::{View, pb};
+use sweepers_api::pb;
 use sweepers_game::{Cell, Phase};
 use sweepers_play::{advice, situation, words};
 
+use super::board::Board;
 use super::insight::Insight;
 use super::scene::Scene;
 use crate::keys::Control;
-use crate::theme::Theme;
 use crate::ui::Look;
-use crate::widgets::{highlighted, lines, wrap};
+use crate::widgets::wrap;
 
 const NOTICE_MS: u64 = 5_000;
 
 #[derive(Default)]
 pub struct Messages {
-    /// Always shown, after everything else.
-    pub reminder: Option<&'static str>,
-    pub muted: bool,
     pub(super) record: Option<pb::Record>,
     /// The last mine that went off in view, and who hit it.
     pub(super) last_mine: Option<(Cell, u32)>,
@@ -44,38 +39,30 @@ impl Messages {
         self.record.take_if(|record| record.time_ms.is_some());
     }
 
-    /// Returns the rows that it did not use.
-    pub fn draw_banner(
+    /// The banner's rows, at `width`.
+    pub fn rows(
         &self,
         scene: &Scene,
         insight: &Insight,
-        aims_bomb: bool,
+        board: &Board,
         look: &Look,
-        area: Rect,
-        buffer: &mut Buffer,
-    ) -> Rect {
-        let (theme, area) = (&look.theme, area.inner(Margin::new(1, 0)));
-        let figures = insight.performance().map(|it| format!(" {}", advice::figures(it))).unwrap_or_default();
+        width: u16,
+    ) -> Vec<Line<'static>> {
+        let (theme, view, (x, y)) = (&look.theme, &scene.view, board.cursor());
         let notice = self.notice.as_ref().filter(|(_, until)| *until > scene.now);
         let messages = [
-            self.status(scene, aims_bomb, look).map(|(text, style)| (text + &figures, style)),
+            self.status(scene, board.aims_bomb, look),
             notice.map(|(text, _)| (text.clone(), theme.accent())),
             self.record.as_ref().map(|record| (words::record(record), theme.good().bold())),
             insight.remark().map(|remark| (remark.text.clone(), theme.base())),
-            insight.odds_legend(&scene.view).map(|legend| (legend, theme.dim())),
-            scene
-                .view
-                .next_settings()
-                .map(|next| (format!("Next stage: {}.", words::rules(&next)), theme.dim())),
-            self.reminder.map(|line| (line.to_owned(), theme.dim())),
+            insight.odds_legend(view.size().cell(x, y), theme).map(|legend| (legend, theme.base())),
+            insight.performance().map(|performance| (advice::figures(performance), theme.dim())),
+            view.next_settings().map(|next| (format!("Next stage: {}.", words::rules(&next)), theme.dim())),
         ];
-        let rows = messages.into_iter().flatten().flat_map(|(text, style)| {
-            wrap(&text, area.width).into_iter().map(move |row| Line::styled(row, style))
-        });
-        let rows: Vec<_> = rows.take(area.height.into()).collect();
-        let used = rows.len() as u16;
-        lines(rows, area, buffer);
-        Rect { y: area.y + used, height: area.height - used, ..area }
+        let rows = |(text, style): (String, Style)| {
+            wrap(&text, width).into_iter().map(move |row| Line::styled(row, style))
+        };
+        messages.into_iter().flatten().flat_map(rows).collect()
     }
 
     /// Where the viewer stands, and what they can do about it.
@@ -136,22 +123,5 @@ impl Messages {
             }
             _ => None,
         }
-    }
-
-    /// The latest lines that fit.
-    pub fn draw_log(&self, view: &View, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-        let mut rows = Vec::new();
-        for line in view.log() {
-            let is_chat = line.kind() == pb::LogKind::Chat;
-            let Some(deed) = words::deed(line).filter(|_| !(is_chat && self.muted)) else { continue };
-            let (text, style) =
-                (format!("{}{deed}", line.name), if is_chat { theme.base() } else { theme.dim() });
-            let (name, width) = (0..line.name.len(), area.width.saturating_sub(1));
-            let mut wrapped = highlighted(&text, width, style, name, theme.player(line.player_id));
-            // Indented, so that nobody can make a line look like another player's.
-            wrapped.iter_mut().skip(1).for_each(|row| row.spans.insert(0, " ".into()));
-            rows.extend(wrapped);
-        }
-        lines(rows.split_off(rows.len().saturating_sub(area.height.into())), area, buffer);
     }
 }

@@ -3,20 +3,24 @@
 
 mod board;
 mod controls;
+mod drawing;
+mod figures;
+mod footer;
+mod header;
 mod help;
 mod host_menu;
 mod insight;
 mod layout;
 mod live;
+mod logs;
 mod messages;
 mod overlay;
 mod pacing;
 mod panels;
 mod results;
 mod scene;
-mod scoreboard;
 mod screen;
-mod status;
+mod standings;
 
 pub use live::play;
 #[cfg(test)]

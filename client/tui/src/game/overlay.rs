@@ -10,12 +10,13 @@ use sweepers_play::{situation, words};
 
 use super::help;
 use super::host_menu::{self, HostChoice};
+use super::layout::Areas;
 use super::panels::{invitation, paragraph};
 use super::scene::Scene;
 use crate::form::{Purpose, RulesForm};
 use crate::keys::Control;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen};
-use crate::widgets::{Menu, Note, TextField};
+use crate::widgets::{Buttons, Menu, Note, TextField};
 
 pub enum Overlay {
     Help,
@@ -64,7 +65,14 @@ impl Overlay {
         Self::Rules(RulesForm::new(purpose, Options::try_from(settings).unwrap_or_default()))
     }
 
-    pub fn input(&mut self, input: Input, scene: &Scene, look: &Look) -> Next {
+    pub fn input(&mut self, input: Input, scene: &Scene, look: &Look, areas: &Areas) -> Next {
+        let input = match self
+            .note(scene, look, areas.arena)
+            .filter(|_| matches!(self, Self::ConfirmRestart | Self::ConfirmExit(_)))
+        {
+            Some(question) => answers().translate(question.last_row(areas.arena, areas.window), input),
+            None => input,
+        };
         if let (Self::Chat(field), Input::Paste(text)) = (&mut *self, &input) {
             field.paste(text);
         }
@@ -102,19 +110,30 @@ impl Overlay {
     }
 
     /// Chat is drawn in the footer instead.
-    pub fn draw(&self, scene: &Scene, look: &Look, board: Rect, buffer: &mut Buffer) {
+    pub fn draw(&self, scene: &Scene, look: &Look, over: Rect, buffer: &mut Buffer) {
+        match self {
+            Self::Host(menu) => menu.draw(look, buffer),
+            Self::Rules(form) => form.draw(look, buffer),
+            _ => {
+                self.note(scene, look, over).into_iter().for_each(|note| note.draw(&look.theme, over, buffer))
+            }
+        }
+    }
+
+    /// `None` for those that are more than a box to read.
+    fn note(&self, scene: &Scene, look: &Look, over: Rect) -> Option<Note> {
         let question = |title, text: &str| {
-            let keys = Line::styled("y does it; any other key goes back.", look.theme.accent());
-            Note::new(title, paragraph(text).chain([Line::default(), keys]))
+            Note::new(
+                title,
+                paragraph(text, over).chain([Line::default(), answers().line(&look.theme, u16::MAX)]),
+            )
         };
         let stake =
             situation::stake(&scene.view, scene.now).unwrap_or_else(|| "your part in the game".to_owned());
-        let note = match self {
-            Self::Chat(_) => return,
-            Self::Host(menu) => return menu.draw(look, buffer),
-            Self::Rules(form) => return form.draw(look, buffer),
+        Some(match self {
+            Self::Chat(_) | Self::Host(_) | Self::Rules(_) => return None,
             Self::Help => Note::new("Keys", []).under(help::keys(look)),
-            Self::Invite => Note::new("Invite friends", invitation(&scene.role, &look.theme)),
+            Self::Invite => Note::new("Invite friends", invitation(&scene.role, &look.theme, over)),
             Self::ConfirmRestart if situation::others_play(&scene.view) => {
                 question("Start again?", "Others are playing. This wipes the board and everybody's score.")
             }
@@ -133,9 +152,12 @@ impl Overlay {
                 }
                 question("Stop hosting?", &text)
             }
-        };
-        note.draw(&look.theme, board, buffer);
+        })
     }
+}
+
+fn answers() -> Buttons<KeyCode> {
+    Buttons::new([("y", "does it", KeyCode::Char('y')), ("Any other key", "goes back", KeyCode::Esc)])
 }
 
 fn after<T>(reaction: Reaction<T>, answered: impl FnOnce(T) -> Next) -> Next {

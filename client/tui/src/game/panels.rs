@@ -12,9 +12,10 @@ use super::scene::Scene;
 use crate::keys::Control;
 use crate::theme::Theme;
 use crate::ui::Look;
-use crate::widgets::{Note, wrap};
+use crate::widgets::{Note, large, wrap};
 
-const TEXT_WIDTH: u16 = 56;
+/// The narrowest and the widest text in a box.
+const TEXT_WIDTH: (u16, u16) = (36, 68);
 
 #[derive(Default)]
 pub struct Panels {
@@ -28,26 +29,28 @@ impl Panels {
     /// They go over the board's middle, so that the scoreboard stays in view if it can.
     pub fn draw(&self, scene: &Scene, look: &Look, board: Rect, buffer: &mut Buffer) {
         let note = match scene.view.phase() {
-            Phase::Waiting => Some(self.waiting(scene, look)),
+            Phase::Waiting => Some(self.waiting(scene, look, board)),
             Phase::Countdown => {
                 let seconds = words::seconds(scene.view.countdown_ms(scene.now)).max(1);
+                let size = if board.height >= 20 { 4 } else { 2 };
+                let digits = large(&look.theme, &seconds.to_string(), size, |_| look.theme.accent());
                 Some(Note::new(
-                    "Get ready",
-                    [Line::styled(seconds.to_string(), look.theme.strong()).centered()],
+                    format!("Get ready: {seconds}"),
+                    [Line::default()].into_iter().chain(digits).chain([Line::default()]),
                 ))
             }
             Phase::Paused => {
                 Some(Note::new("Paused", [format!("{} goes on.", look.keys.key(Control::Pause)).into()]))
             }
-            phase if phase.is_over() && !self.results_hidden => results::note(scene, look),
+            phase if phase.is_over() && !self.results_hidden => results::note(scene, look, board.height),
             _ => None,
         };
         note.into_iter().for_each(|note| note.draw(&look.theme, board, buffer));
     }
 
-    fn waiting(&self, scene: &Scene, Look { theme, keys, .. }: &Look) -> Note {
-        let mut lines: Vec<_> = self.introduction.iter().map(|&line| Line::from(line)).collect();
-        lines.extend(invitation(&scene.role, theme));
+    fn waiting(&self, scene: &Scene, Look { theme, keys, .. }: &Look, over: Rect) -> Note {
+        let mut lines: Vec<_> = self.introduction.iter().flat_map(|line| paragraph(line, over)).collect();
+        lines.extend(invitation(&scene.role, theme, over));
         let wait = match scene.view.players().find(|player| player.host) {
             _ if !scene.view.settings().wait_for_host => "It starts when a second player is here.".to_owned(),
             Some(host) if host.id != scene.me() => format!("{} starts the game.", host.name),
@@ -62,16 +65,18 @@ impl Panels {
     }
 }
 
-pub fn paragraph(text: &str) -> impl Iterator<Item = Line<'static>> + use<> {
-    wrap(text, TEXT_WIDTH).into_iter().map(Line::from)
+/// Wrapped for a box that leaves what is beside `over` in view.
+pub fn paragraph(text: &str, over: Rect) -> impl Iterator<Item = Line<'static>> + use<> {
+    let width = over.width.saturating_sub(4).clamp(TEXT_WIDTH.0, TEXT_WIDTH.1);
+    wrap(text, width).into_iter().map(|row| Line::from(row.trim_end().to_owned()))
 }
 
 /// Empty where there is nobody to invite.
-pub fn invitation(role: &Role, theme: &Theme) -> Vec<Line<'static>> {
+pub fn invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'static>> {
     let Some(invitation) = role.invitation() else { return Vec::new() };
     let mut lines = Vec::new();
     if let Role::Hosting(_, exposure) = role {
-        lines.extend(paragraph(&exposure.to_string()));
+        lines.extend(paragraph(&exposure.to_string(), over));
     }
     lines.push(Line::from("Friends type:"));
     for way in &invitation.0 {

@@ -1,13 +1,15 @@
 //! The box that shows how a stage ended.
 
 use ratatui::text::{Line, Span};
-use sweepers_api::View;
+use sweepers_api::{View, pb};
 use sweepers_game::Phase;
 use sweepers_play::columns::{Column, fit};
 use sweepers_play::{modes, situation, words};
+use unicode_width::UnicodeWidthStr;
 
 use super::scene::Scene;
 use crate::keys::Control;
+use crate::theme::Theme;
 use crate::ui::Look;
 use crate::widgets::{Grid, Note};
 
@@ -16,8 +18,12 @@ const PLACES_SHOWN: usize = 6;
 /// The place, the name, and the mode's two figures.
 const COLUMNS: [Column; 4] = [Column::right(2), Column::left(14).fixed(), Column::right(9), Column::right(7)];
 
-/// `None` in a mode that has no such box.
-pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look) -> Option<Note> {
+const STEP_WIDTH: usize = 11;
+/// The frame, the heading, a blank line and the keys.
+const EDGE_ROWS: usize = 5;
+
+/// `None` in a mode that has no such box. A finished game has a podium, if that fits in `height`.
+pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look, height: u16) -> Option<Note> {
     let (view, me, mode) = (&scene.view, scene.me(), modes::current(&scene.view));
     let [first, second] = mode.result_headings(view)?;
     let mut rows = vec![Vec::from(["", "", first, second].map(|heading| Line::styled(heading, theme.dim())))];
@@ -27,6 +33,7 @@ pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look) -> Option<Note> {
     } else {
         situation::survivors(view)
     };
+    let podium = if is_finished && players.len() > 1 { podium(&players, theme) } else { Vec::new() };
     for (place, player) in
         (1..).zip(players).filter(|(place, player)| *place <= PLACES_SHOWN || player.id == me)
     {
@@ -34,7 +41,7 @@ pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look) -> Option<Note> {
         let cells = [
             place.to_string(),
             player.name.clone(),
-            if player.out { "out".to_owned() } else { first },
+            if player.out && !is_finished { "out".to_owned() } else { first },
             second,
         ];
         let style = if player.id == me { theme.player(me).bold() } else { theme.player(player.id) };
@@ -47,7 +54,31 @@ pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look) -> Option<Note> {
     };
     let last =
         vec![Span::styled(fit(&next, 26), theme.accent().bold()), Span::styled("Esc hides", theme.dim())];
-    Some(Note::new(title(view), [Line::default(), last.into()]).under(Grid::new(COLUMNS, rows)))
+    let has_room = podium.len() + rows.len() + EDGE_ROWS - 1 <= height.into();
+    let mut note = Note::new(title(view), [Line::default(), last.into()]).under(Grid::new(COLUMNS, rows));
+    note.heading = if has_room { podium } else { Vec::new() };
+    Some(note)
+}
+
+/// The first three, with the winner in the middle.
+fn podium(players: &[&pb::Player], theme: &Theme) -> Vec<Line<'static>> {
+    let step = |place: usize, row: usize| {
+        let Some(player) = players.get(place) else { return Span::raw(" ".repeat(STEP_WIDTH)) };
+        let (text, style) = match row.checked_sub(place) {
+            None => (String::new(), theme.base()),
+            Some(0) => {
+                (fit(&player.name, STEP_WIDTH - 1).trim_end().to_owned(), theme.player(player.id).bold())
+            }
+            Some(1) => (words::ordinal(place as u32 + 1), theme.inverse(theme.player(player.id)).bold()),
+            Some(_) => (String::new(), theme.inverse(theme.player(player.id))),
+        };
+        Span::styled(
+            fit(&(" ".repeat(STEP_WIDTH.saturating_sub(text.width()) / 2) + &text), STEP_WIDTH),
+            style,
+        )
+    };
+    let row = |row| Line::from([step(1, row), " ".into(), step(0, row), " ".into(), step(2, row)].to_vec());
+    (0..4).map(row).chain([Line::default()]).collect()
 }
 
 fn title(view: &View) -> String {

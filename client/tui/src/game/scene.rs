@@ -12,6 +12,7 @@ pub struct Scene {
     pub now: u64,
     pub role: Role,
     pub link: Link,
+    pub spectators: u32,
 }
 
 /// The state of the connection to the room.
@@ -22,7 +23,7 @@ pub enum Link {
 
 impl Scene {
     pub fn new(role: Role) -> Self {
-        Self { view: View::default(), now: 0, role, link: Link::Up { round_trip: None } }
+        Self { view: View::default(), now: 0, role, link: Link::Up { round_trip: None }, spectators: 0 }
     }
 
     /// The viewer's id, or 0.

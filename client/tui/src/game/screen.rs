@@ -1,10 +1,6 @@
 //! The game screen's parts, and how news of the room reaches them.
 
 use anyhow::Result;
-use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
-use ratatui::widgets::Widget;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Code, FeedEvent, MalformedFeed, Status, View, pb};
 use sweepers_game::{Level, Phase, Size};
@@ -12,16 +8,16 @@ use sweepers_play::session::{News, Outgoing};
 use sweepers_play::sitting::Role;
 use sweepers_play::{advice, situation, words};
 
-use super::board::Board;
+use super::board::{Animation, Board, Liveliness};
 use super::insight::{Finding, Insight, Question};
 use super::layout::Areas;
+use super::logs::Logs;
 use super::messages::Messages;
 use super::overlay::Overlay;
 use super::panels::Panels;
 use super::scene::{Link, Scene};
-use super::{scoreboard, status};
-use crate::ui::{Look, Screen};
-use crate::widgets::centred;
+use super::standings::Standings;
+use crate::ui::Look;
 
 /// What the screen asks of the world outside it.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,11 +37,13 @@ pub struct GameScreen {
     pub board: Board,
     pub messages: Messages,
     pub panels: Panels,
+    pub(super) logs: Logs,
+    pub(super) standings: Standings,
     pub(super) insight: Insight,
     pub(super) overlay: Option<Overlay>,
     /// The name to take a seat under again: the last one that the viewer had.
     pub name: String,
-    areas: Areas,
+    pub areas: Areas,
     pub(super) effects: Vec<Effect>,
 }
 
@@ -58,9 +56,13 @@ struct Before {
 
 impl GameScreen {
     pub fn new(role: Role, look: &Look) -> Self {
+        let mut board = Board::new(look.drag);
+        board.animations.liveliness = if look.animation { Liveliness::Full } else { Liveliness::Still };
         Self {
             scene: Scene::new(role),
-            board: Board::new(look.drag),
+            board,
+            logs: Logs::default(),
+            standings: Standings::default(),
             messages: Messages::default(),
             panels: Panels::default(),
             insight: Insight::default(),
@@ -99,9 +101,14 @@ impl GameScreen {
 
     /// In how many milliseconds the screen changes by itself, if it does.
     pub fn next_change(&self) -> Option<u64> {
-        let ends = self.board.pointers.ping_ends().chain(self.messages.notice_end());
+        let ends = self
+            .board
+            .pointers
+            .ping_ends()
+            .chain(self.messages.notice_end())
+            .chain(self.standings.next_order());
         let waits = ends.filter_map(|end| end.checked_sub(self.scene.now)).filter(|&wait| wait > 0);
-        waits.chain(self.scene.next_tick()).min()
+        waits.chain(self.scene.next_tick()).chain(self.board.animations.next_change()).min()
     }
 
     /// What the solver must work out before the screen is complete, if anything.
@@ -129,6 +136,7 @@ impl GameScreen {
                 if matches!(link, Link::Down { .. }) {
                     *link = Link::Up { round_trip: None };
                     self.board.pending.forget_answered();
+                    self.scene.spectators = 0;
                 }
                 message.event.map_or(Ok(()), |event| self.event(event))?;
             }
@@ -159,10 +167,13 @@ impl GameScreen {
         match &event {
             Event::Cursors(cursors) => cursors.cursors.iter().for_each(|cursor| self.partner_points(cursor)),
             Event::Record(record) => self.messages.record = Some(record.clone()),
+            Event::Spectators(spectators) => self.scene.spectators = spectators.count,
             Event::Delta(delta) => {
+                self.board.witness(&self.scene, delta);
+                self.logs.follow(delta);
                 let is_anothers_chat =
                     |line: &pb::LogLine| line.kind() == pb::LogKind::Chat && line.player_id != me;
-                if !self.messages.muted && delta.log.iter().any(is_anothers_chat) {
+                if !self.logs.muted && delta.log.iter().any(is_anothers_chat) {
                     self.ring();
                 }
             }
@@ -170,6 +181,7 @@ impl GameScreen {
         }
         if let Some((cell, player)) = advice::new_mine(&self.scene.view, &event) {
             self.messages.last_mine = Some((cell, player));
+            self.board.animations.start(Animation::Burst(cell), player == me, self.scene.now);
             self.insight.note_death(self.scene.view.position(), cell);
             self.ring();
         }
@@ -206,6 +218,9 @@ impl GameScreen {
         }
         let (phase, is_solo) = (view.phase(), situation::is_solo(view));
         if phase.is_over() && (new_stage || phase != before.phase) {
+            if !new_stage && situation::has_won(view) {
+                self.board.animations.start(Animation::Victory, true, self.scene.now);
+            }
             self.ring();
         } else if phase.takes_moves() && (new_stage || before.phase == Phase::Countdown) {
             self.board.go_to_starting_area(view);
@@ -241,56 +256,5 @@ impl GameScreen {
         } else {
             self.board.pointers.point(player.id, cell, *now);
         }
-    }
-
-    /// Draws the screen, with `bar` in place of the line of keys if there is one.
-    pub fn draw_with(&self, bar: Option<Line>, look: &Look, buffer: &mut Buffer) {
-        let Self { scene, board, messages, insight, areas, .. } = self;
-        if scene.view.progress().stage == 0 {
-            let text = scene.outage().map_or("Connecting...".to_owned(), words::sentence);
-            return Line::from(text).centered().render(centred(buffer.area, buffer.area.width, 1), buffer);
-        }
-        let theme = &look.theme;
-        status::header(scene, theme, areas.header, buffer);
-        board.draw(scene, insight, theme, areas.board, buffer);
-        let below = messages.draw_banner(scene, insight, board.aims_bomb, look, areas.messages, buffer);
-        if !situation::is_solo(&scene.view) {
-            let rest = scoreboard::draw(
-                scene,
-                theme,
-                board.beside_minimap(areas.side),
-                areas.is_side_wide(),
-                buffer,
-            );
-            // The invitation is wide enough to cover the side, just when people want to talk.
-            let is_log_beside = areas.is_side_wide() && scene.view.phase() != Phase::Waiting;
-            messages.draw_log(&scene.view, theme, if is_log_beside { rest } else { below }, buffer);
-        }
-        match (&self.overlay, bar) {
-            (Some(Overlay::Chat(field)), _) => status::chat(field, theme, areas.footer, buffer),
-            (_, Some(bar)) => bar.render(areas.footer, buffer),
-            (_, None) => status::footer(scene, &board.mouse, messages.muted, look, areas.footer, buffer),
-        }
-        match &self.overlay {
-            Some(Overlay::Chat(_)) | None => self.panels.draw(scene, look, areas.board, buffer),
-            Some(overlay) => overlay.draw(scene, look, areas.board, buffer),
-        }
-    }
-}
-
-impl Screen for GameScreen {
-    fn arrange(&mut self, window: Rect) {
-        let view = &self.scene.view;
-        if view.progress().stage > 0 {
-            self.areas = Areas::new(window, view.size(), situation::is_solo(view));
-            self.board.arrange(view.size(), self.areas.board, self.areas.scale, self.areas.side);
-        }
-        if let Some(Overlay::Host(menu)) = &mut self.overlay {
-            menu.arrange(window);
-        }
-    }
-
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
-        self.draw_with(None, look, buffer);
     }
 }

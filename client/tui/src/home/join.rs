@@ -83,8 +83,8 @@ async fn sit(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
 }
 
 pub async fn create(ui: &mut Ui, person: &Person, server: &Address) -> Result<()> {
-    let mut form = RulesForm::new(Purpose::Create, plan::party());
-    while let Some(filled) = ui.ask(&mut form).await? {
+    let mut form = RulesForm::recalled(Purpose::Create, plan::party(), person);
+    while let Some(filled) = ui.fill_in(&mut form, person).await? {
         let (venue, plan) = (server.clone().into(), RoomPlan::random(filled.options));
         match shown_in_place(
             ui.wait_with(&person.patience, server, person.create(&venue, &filled.room, &plan)).await,

@@ -2,8 +2,10 @@
 
 mod archive;
 mod join;
+mod screen;
+mod settings;
 mod start;
 
 pub use start::start_screen;
 #[cfg(test)]
-pub use start::{FIRST_GAME, start_menu};
+pub use {screen::Home, start::FIRST_GAME};

@@ -1,65 +1,27 @@
 //! The start screen, and the games that begin on this machine.
 
 use anyhow::Result;
-use ratatui::text::{Line, Span};
 use sweepers_game::{Level, PlayerName, Preset, RoomName};
 use sweepers_play::games::{self, Party, Unfinished};
 use sweepers_play::invitation::Doors;
 use sweepers_play::person::Person;
 use sweepers_play::plan::{self, RoomPlan};
-use sweepers_play::platform::{Confinement, Hosting};
+use sweepers_play::platform::Hosting;
 
 use super::archive::{Topic, browse};
 use super::join::{create, join};
+use super::screen::{Choice, Home};
+use super::settings::settings;
 use crate::dialog::shown_in_place;
 use crate::form::{Purpose, RulesForm};
-use crate::theme::Theme;
 use crate::ui::Ui;
 use crate::widgets::{Menu, Prompt};
 
-#[derive(Clone, Copy)]
-pub enum Choice {
-    Bots,
-    Solo,
-    Host,
-    Join,
-    Scores,
-    Replays,
-    Name,
-}
-
-pub fn start_menu(theme: &Theme, name: &PlayerName, visitor: Option<&Confinement>) -> Menu<Choice> {
-    let letters = (1..)
-        .zip("SWEEPERS".chars())
-        .map(|(at, letter)| Span::styled(format!(" {letter} "), theme.number(at).bold()));
-    let tiles = Line::styled(format!(" {} ", theme.glyphs.hidden).repeat(10), theme.dim()).centered();
-    let (flag, mine) = (format!(" {} ", theme.glyphs.flag), format!(" {} ", theme.glyphs.mine));
-    let logo = [Span::styled(flag, theme.bad())].into_iter().chain(letters).chain([Span::raw(mine)]);
-    let mut menu = Menu::new("Sweepers");
-    menu.heading =
-        vec![Line::default(), tiles.clone(), Line::from_iter(logo).centered(), tiles, Line::default()];
-    menu.add("Play", "against bots", Choice::Bots);
-    menu.add("Solo", "the classic game", Choice::Solo);
-    if let Some(visitor) = visitor {
-        menu.heading.extend(visitor.notice.map(|notice| Line::styled(notice, theme.dim()).centered()));
-        menu.add("Host", "a room for friends", Choice::Host);
-        menu.add("Join", "a room on this server", Choice::Join);
-    } else {
-        menu.add("Host", "a game for friends on your network", Choice::Host);
-        menu.add("Join", "a friend's game, or a server", Choice::Join);
-    }
-    menu.add("Scores", "", Choice::Scores);
-    menu.add("Replays", "", Choice::Replays);
-    menu.add("Name", name.as_str(), Choice::Name);
-    menu
-}
-
 /// Runs until the player leaves it.
 pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
-    let mut menu = Menu::new("");
+    let mut home = Home::new(&person.name(), person.platform.confinement());
     loop {
-        menu = start_menu(&ui.look.theme, &person.name(), person.platform.confinement()).after(menu);
-        let Some(choice) = ui.ask(&mut menu).await? else { return Ok(()) };
+        let Some(choice) = ui.ask(&mut home).await? else { return Ok(()) };
         let result = match choice {
             Choice::Bots => against_bots(ui, person).await,
             Choice::Solo => games::solo(ui, person, None, Unfinished::Ask).await,
@@ -68,8 +30,10 @@ pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
             Choice::Scores => browse(ui, person, Topic::Scores).await,
             Choice::Replays => browse(ui, person, Topic::Replays).await,
             Choice::Name => rename(ui, person).await,
+            Choice::Settings => settings(ui, person).await,
         };
-        menu.error = shown_in_place(result)?.err();
+        home = Home::new(&person.name(), person.platform.confinement())
+            .after(home, shown_in_place(result)?.err());
     }
 }
 
@@ -85,7 +49,9 @@ async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
         let options = plan::party().on(Preset::BEGINNER);
         return games::against_bots(ui, person, options, vec![Level::Easy], FIRST_GAME).await;
     }
-    let Some(filled) = ui.ask(&mut RulesForm::new(Purpose::Bots, plan::party())).await? else {
+    let Some(filled) =
+        ui.fill_in(&mut RulesForm::recalled(Purpose::Bots, plan::party(), person), person).await?
+    else {
         return Ok(());
     };
     games::against_bots(ui, person, filled.options, vec![filled.level; filled.bots as usize], &[]).await
@@ -124,8 +90,8 @@ async fn host(ui: &mut Ui, person: &Person) -> Result<()> {
             None => return Ok(()),
         }
     }
-    let mut form = RulesForm::new(Purpose::Host, party.plan.options);
-    while let Some(filled) = ui.ask(&mut form).await? {
+    let mut form = RulesForm::recalled(Purpose::Host, party.plan.options, person);
+    while let Some(filled) = ui.fill_in(&mut form, person).await? {
         (party.plan.options, party.changes_rules) = (filled.options, true);
         form.error = shown_in_place(party.host(ui, person).await)?.err();
         if form.error.is_none() {

@@ -8,14 +8,6 @@ use crate::home;
 
 type Drawing = Box<dyn FnMut(&mut Buffer)>;
 
-fn changed(
-    mut room: pb::Snapshot,
-    change: impl FnOnce(&mut pb::Settings, &mut pb::Progress, &mut Vec<pb::Player>),
-) -> pb::Snapshot {
-    change(room.settings.as_mut().unwrap(), room.progress.as_mut().unwrap(), &mut room.players);
-    room
-}
-
 fn after(room: pb::Snapshot, then: impl FnOnce(&mut GameScreen)) -> Drawing {
     let mut game = game(room);
     then(&mut game);
@@ -27,7 +19,11 @@ fn shown(mut screen: impl Screen + 'static, look: Look) -> Drawing {
 }
 
 fn plain_look() -> Look {
-    Look { theme: Theme::new(ThemeName::Mono, true, false), ..Look::default() }
+    Look::default().with(Preferences {
+        theme: Some(ThemeName::Mono),
+        ascii: Some(true),
+        ..Default::default()
+    })
 }
 
 fn dialog(mut dialog: impl Dialog + 'static, typed: &[KeyCode]) -> Drawing {
@@ -67,7 +63,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
     "..o".chars().for_each(|it| _ = replay.input(key(KeyCode::Char(it)), &Look::default()));
     consult_solver(&mut replay.game);
     vec![
-        ("start", dialog(home::start_menu(&Theme::default(), &PlayerName::new("ann").unwrap(), None), &[])),
+        ("start", dialog(home::Home::new(&PlayerName::new("ann").unwrap(), None), &[])),
         ("form", dialog(RulesForm::new(Purpose::Bots, plan::party()), &[])),
         (
             "form_with_an_error",
@@ -170,7 +166,14 @@ fn each_screen_looks_as_it_did() {
     for (name, draw) in every_screen() {
         insta::assert_snapshot!(name, text(&drawn(80, 24, draw)));
     }
-    insta::assert_snapshot!("large_window", text(&drawn(200, 50, after(expert_crowd(), |_| {}))));
+    for (width, height) in [(120, 35), (200, 50)] {
+        let is_shown = |name: &str| {
+            ["start", "expert_with_1000_players", "classic_lost", "match_won", "race"].contains(&name)
+        };
+        for (name, draw) in every_screen().into_iter().filter(|(name, _)| is_shown(name)) {
+            insta::assert_snapshot!(format!("{name}_{width}x{height}"), text(&drawn(width, height, draw)));
+        }
+    }
 }
 
 #[test]
@@ -197,7 +200,9 @@ fn ascii_and_no_colour_keep_their_word_and_still_tell_my_cells_apart() {
         );
         let (area, scale) = (game.board.viewport.area, game.board.viewport.scale);
         let style = |x, y| {
-            backend.buffer()[(area.x + 2 * scale * x + scale - 1, area.y + scale * y + scale / 2)].modifier
+            backend.buffer()
+                [(area.x + scale.width * x + scale.middle().0, area.y + scale.height * y + scale.middle().1)]
+                .modifier
         };
         assert_ne!(style(2, 0), style(0, 2), "Ann's 1 and Bob's 1");
     }

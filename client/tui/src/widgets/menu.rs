@@ -7,6 +7,7 @@ use ratatui::text::Line;
 use sweepers_play::columns::Column;
 use sweepers_play::lists::Entry;
 
+use super::buttons::Buttons;
 use super::frames::{centred, panel};
 use super::table::Grid;
 use super::text::{lines, wrap};
@@ -85,15 +86,27 @@ impl<T> Menu<T> {
         Grid::new(self.all_columns(), rows)
     }
 
+    pub fn selected(&self) -> Option<&T> {
+        self.items.get(self.selected).map(|(_, answer)| answer)
+    }
+
+    /// Where it is, once it has been arranged.
+    pub fn area(&self) -> Rect {
+        self.area
+    }
+
+    fn buttons(&self) -> Buttons<KeyCode> {
+        Buttons::of_dialog((!self.items.is_empty()).then_some("chooses"))
+    }
+
     fn error_rows(&self, width: u16) -> Vec<String> {
         self.error.iter().flat_map(|error| wrap(error, width.saturating_sub(2 * EDGE.horizontal))).collect()
     }
 }
 
 impl<T> Screen for Menu<T> {
-    fn arrange(&mut self, window: Rect) {
-        let wanted =
-            self.heading.iter().map(Line::width).fold(self.grid(&Theme::default()).width(), usize::max);
+    fn arrange(&mut self, window: Rect, look: &Look) {
+        let wanted = self.heading.iter().map(Line::width).fold(self.grid(&look.theme).width(), usize::max);
         let width = (wanted.min(500) as u16 + 2 * EDGE.horizontal).max(NARROWEST).min(window.width);
         // The frame, a blank line, any error, and the line of keys.
         let fixed = 4 + self.error_rows(width).len();
@@ -120,8 +133,8 @@ impl<T> Screen for Menu<T> {
         self.grid(theme).draw(self.first_shown, items, buffer);
         let error =
             self.error_rows(self.area.width).into_iter().map(|row| Line::styled(row, theme.bad().bold()));
-        let keys = if self.items.is_empty() { "Esc goes back" } else { "Enter chooses, Esc goes back" };
-        let footing = [Line::default()].into_iter().chain(error).chain([Line::styled(keys, theme.dim())]);
+        let footing =
+            [Line::default()].into_iter().chain(error).chain([self.buttons().line(theme, inside.width)]);
         lines(footing, Rect { y: items.bottom(), ..inside }.intersection(inside), buffer);
     }
 }
@@ -131,7 +144,8 @@ impl<T: Clone> Dialog for Menu<T> {
 
     fn input(&mut self, input: Input, look: &Look) -> Reaction<T> {
         let (mut chosen, mut by) = (false, 0_isize);
-        match input {
+        let last_row = self.area.inner(EDGE).rows().next_back().unwrap_or_default();
+        match self.buttons().translate(last_row, input) {
             Input::Key(key) => {
                 self.error = None;
                 match (key.code, look.keys.control(key)) {
@@ -149,11 +163,11 @@ impl<T: Clone> Dialog for Menu<T> {
             Input::Mouse(mouse) => match mouse.kind {
                 MouseEventKind::ScrollUp => by = -1,
                 MouseEventKind::ScrollDown => by = 1,
-                MouseEventKind::Down(MouseButton::Left)
+                MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Moved
                     if self.items_area.contains(Position::new(mouse.column, mouse.row)) =>
                 {
-                    (self.selected, chosen) =
-                        (self.first_shown + usize::from(mouse.row - self.items_area.y), true);
+                    self.selected = self.first_shown + usize::from(mouse.row - self.items_area.y);
+                    chosen = mouse.kind != MouseEventKind::Moved;
                 }
                 _ => {}
             },

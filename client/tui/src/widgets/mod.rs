@@ -1,6 +1,9 @@
 //! What every screen is built from.
 
+mod backdrop;
+mod buttons;
 mod frames;
+mod large;
 mod menu;
 mod note;
 mod prompt;
@@ -8,10 +11,13 @@ mod table;
 mod text;
 mod text_field;
 
-pub use frames::{centred, frame, panel};
+pub use backdrop::backdrop;
+pub use buttons::{Buttons, click};
+pub use frames::{centred, frame, panel, section, take_top};
+pub use large::large;
 pub use menu::Menu;
 pub use note::Note;
 pub use prompt::Prompt;
 pub use table::Grid;
-pub use text::{highlighted, lines, wrap};
+pub use text::{bar, highlighted, lines, wrap};
 pub use text_field::TextField;

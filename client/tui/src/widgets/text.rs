@@ -9,6 +9,8 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::theme::Theme;
+
 /// One line a row, from the top.
 pub fn lines<'a>(lines: impl IntoIterator<Item = Line<'a>>, area: Rect, buffer: &mut Buffer) {
     lines.into_iter().zip(area.rows()).for_each(|(line, row)| line.render(row, buffer));
@@ -49,4 +51,14 @@ pub fn highlighted(
         Line::from_iter(pieces.map(|(piece, style)| Span::styled(piece.to_owned(), style)))
     };
     wrap(text, width).into_iter().map(line).collect()
+}
+
+/// A bar that is `share` full, from 0 to 1.
+pub fn bar(theme: &Theme, share: f64, width: usize, style: Style) -> [Span<'static>; 2] {
+    let full = (share.clamp(0.0, 1.0) * width as f64).round() as usize;
+    let part = |glyph: char, length| String::from_iter(std::iter::repeat_n(glyph, length));
+    [
+        Span::styled(part(theme.glyphs.bar[0], full), style),
+        Span::styled(part(theme.glyphs.bar[1], width - full), theme.faint()),
+    ]
 }

@@ -33,8 +33,7 @@ impl Minimap {
         let cells_a_row =
             size.height().div_ceil(most_rows.into()).max((2 * size.width()).div_ceil(most_columns.into()));
         let (columns, rows) = ((2 * size.width()).div_ceil(cells_a_row), size.height().div_ceil(cells_a_row));
-        let area =
-            Rect::new(side.x + 1, side.bottom() - rows as u16 - 2, columns as u16 + 2, rows as u16 + 2);
+        let area = Rect::new(side.x, side.bottom() - rows as u16 - 2, columns as u16 + 2, rows as u16 + 2);
         Some(Self { area, size })
     }
 

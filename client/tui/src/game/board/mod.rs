@@ -1,22 +1,28 @@
 //! The board on the screen: the cursor, the part in view, and the moves that are on their way.
 
+mod animations;
+mod deeds;
 mod draw;
 mod minimap;
 mod mouse;
+mod paint;
 mod pending;
 mod pointers;
+mod scale;
 mod viewport;
 
 use crossterm::event::MouseEvent;
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 use sweepers_api::View;
 use sweepers_api::pb::{self, MoveKind};
 use sweepers_game::{Cell, Size, Tile};
 use sweepers_play::session::Outgoing;
 use sweepers_play::situation;
 
+pub use animations::{Animation, Animations, Liveliness};
 pub use mouse::{Intent, Mouse, Stroke};
+pub use scale::Scale;
 
 use super::insight::Insight;
 use super::scene::Scene;
@@ -37,6 +43,7 @@ pub struct Board {
     pub mouse: Mouse,
     pub pending: Pending,
     pub pointers: Pointers,
+    pub animations: Animations,
     /// Whether the next open drops the bomb.
     pub aims_bomb: bool,
 }
@@ -107,6 +114,25 @@ impl Board {
     pub fn begin_stage(&mut self) {
         self.mouse.let_go();
         self.pointers = Pointers::default();
+        self.animations.stop();
+    }
+
+    /// Marks and animates the moves in `delta`, before the scene has them.
+    pub fn witness(&mut self, scene: &Scene, delta: &pb::Delta) {
+        let (size, now) = (scene.view.size(), scene.now);
+        for deeds::Deed { player, cells, centre, points } in deeds::deeds(&scene.view, delta) {
+            let is_own = player == scene.me();
+            if !is_own && !situation::is_solo(&scene.view) {
+                self.pointers.last_move = Some((centre, player));
+            }
+            let clicked =
+                size.cell(self.cursor.0, self.cursor.1).filter(|cell| is_own && cells.contains(cell));
+            let origin = clicked.unwrap_or(centre);
+            let rising = (points > 0).then(|| Animation::Points { at: size.xy(origin), player, points });
+            for animation in Animation::flood(size, origin, cells).into_iter().chain(rising) {
+                self.animations.start(animation, is_own, now);
+            }
+        }
     }
 
     /// Keeps up with a new state of a room whose board was of `old_size`.
@@ -157,23 +183,20 @@ impl Board {
         self.mouse.event(event, over, scene)
     }
 
-    /// Takes `area`, frame included, and the bottom of `side` for a minimap if the board scrolls.
-    pub fn arrange(&mut self, size: Size, area: Rect, scale: u16, side: Rect) {
-        let inside = area.inner(Margin::new(1, 1));
-        let cells = Rect { x: inside.x.saturating_add(1), width: inside.width.saturating_sub(1), ..inside };
-        self.viewport.place(cells, scale, size, self.cursor);
+    /// Takes `area`, edge included, and the bottom of `side` for a minimap if the board scrolls.
+    /// Returns what is left of `side`.
+    pub fn arrange(&mut self, size: Size, area: Rect, scale: Scale, side: Rect) -> Rect {
+        let (width, height) =
+            (area.width.saturating_sub(scale.edge().0), area.height.saturating_sub(scale.edge().1));
+        self.viewport.place(Rect::new(area.x + 1, area.y + 1, width, height), scale, size, self.cursor);
         self.minimap = Minimap::at_bottom_of(side, size).filter(|_| self.viewport.scrolls());
-    }
-
-    /// What the minimap leaves of `side`.
-    pub fn beside_minimap(&self, side: Rect) -> Rect {
         Rect { height: side.height - self.minimap.as_ref().map_or(0, Minimap::height), ..side }
     }
 
     pub fn draw(&self, scene: &Scene, insight: &Insight, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-        let Self { cursor, ref viewport, ref pointers, aims_bomb, .. } = *self;
+        let Self { cursor, ref viewport, ref pointers, ref animations, aims_bomb, .. } = *self;
         let predictions = self.predictions(&scene.view);
-        Picture { scene, insight, theme, viewport, pointers, predictions, cursor, aims_bomb }
+        Picture { scene, insight, theme, viewport, pointers, animations, predictions, cursor, aims_bomb }
             .draw(area, buffer);
         self.minimap.iter().for_each(|minimap| minimap.draw(&scene.view, viewport, theme, buffer));
     }

@@ -1,4 +1,4 @@
-//! Where partners point.
+//! Where partners point, and where a rival last moved.
 
 use std::collections::BTreeMap;
 
@@ -15,31 +15,34 @@ pub struct Pointer {
     pub ping_until: u64,
 }
 
-/// One for each player.
 #[derive(Default)]
-pub struct Pointers(BTreeMap<u32, Pointer>);
+pub struct Pointers {
+    by_player: BTreeMap<u32, Pointer>,
+    /// The latest by somebody else, and who that was.
+    pub last_move: Option<(Cell, u32)>,
+}
 
 impl Pointers {
     pub fn ping(&mut self, player: u32, cell: Cell, now: u64) {
-        self.0.insert(player, Pointer { player, cell, ping_until: now + PING_MS });
+        self.by_player.insert(player, Pointer { player, cell, ping_until: now + PING_MS });
     }
 
     /// A ping stays where it is until it is over.
     pub fn point(&mut self, player: u32, cell: Cell, now: u64) {
-        if self.0.get(&player).is_none_or(|pointer| pointer.ping_until <= now) {
-            self.0.insert(player, Pointer { player, cell, ping_until: 0 });
+        if self.by_player.get(&player).is_none_or(|pointer| pointer.ping_until <= now) {
+            self.by_player.insert(player, Pointer { player, cell, ping_until: 0 });
         }
     }
 
     pub fn keep_those_present(&mut self, view: &View) {
-        self.0.retain(|&player, _| view.player(player).is_some_and(|player| !player.away));
+        self.by_player.retain(|&player, _| view.player(player).is_some_and(|player| !player.away));
     }
 
     pub fn ping_ends(&self) -> impl Iterator<Item = u64> {
-        self.0.values().map(|pointer| pointer.ping_until)
+        self.by_player.values().map(|pointer| pointer.ping_until)
     }
 
     pub fn by_cell(&self) -> BTreeMap<Cell, Pointer> {
-        self.0.values().map(|&pointer| (pointer.cell, pointer)).collect()
+        self.by_player.values().map(|&pointer| (pointer.cell, pointer)).collect()
     }
 }

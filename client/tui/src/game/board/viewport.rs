@@ -3,13 +3,14 @@
 use ratatui::layout::Rect;
 use sweepers_game::Size;
 
+use super::scale::Scale;
+
 /// Cells kept in view beyond the cursor.
 const MARGIN: u32 = 2;
 
 #[derive(Default)]
 pub struct Viewport {
-    /// A cell is this many rows high and twice as many columns wide, which is about square.
-    pub scale: u16,
+    pub scale: Scale,
     pub area: Rect,
     /// The cell at the top left.
     pub origin: (u32, u32),
@@ -20,10 +21,9 @@ pub struct Viewport {
 impl Viewport {
     /// Columns and rows of cells in view.
     pub fn span(&self) -> (u32, u32) {
-        let scale = self.scale.max(1);
         (
-            u32::from(self.area.width / scale / 2).min(self.board.0),
-            u32::from(self.area.height / scale).min(self.board.1),
+            u32::from(self.area.width / self.scale.width).min(self.board.0),
+            u32::from(self.area.height / self.scale.height).min(self.board.1),
         )
     }
 
@@ -32,7 +32,7 @@ impl Viewport {
     }
 
     /// Settles on `area` for this frame. `cursor` stays in view if the window has changed.
-    pub fn place(&mut self, area: Rect, scale: u16, size: Size, cursor: (u32, u32)) {
+    pub fn place(&mut self, area: Rect, scale: Scale, size: Size, cursor: (u32, u32)) {
         if (self.area.as_size(), self.scale) != (area.as_size(), scale) {
             self.to_show.get_or_insert(cursor);
         }
@@ -57,10 +57,18 @@ impl Viewport {
         );
     }
 
+    /// The top left corner of a cell on the screen, if it is in view.
+    pub fn corner_of(&self, (x, y): (u32, u32)) -> Option<(u16, u16)> {
+        let (column, row, span) = (x.checked_sub(self.origin.0)?, y.checked_sub(self.origin.1)?, self.span());
+        let corner =
+            || (self.area.x + column as u16 * self.scale.width, self.area.y + row as u16 * self.scale.height);
+        (column < span.0 && row < span.1).then(corner)
+    }
+
     pub fn cell_at(&self, column: u16, row: u16) -> Option<(u32, u32)> {
         let (x, y) = (
-            column.checked_sub(self.area.x)?.checked_div(2 * self.scale)?,
-            row.checked_sub(self.area.y)? / self.scale,
+            column.checked_sub(self.area.x)? / self.scale.width,
+            row.checked_sub(self.area.y)? / self.scale.height,
         );
         let (x, y, span) = (u32::from(x), u32::from(y), self.span());
         (x < span.0 && y < span.1).then_some((self.origin.0 + x, self.origin.1 + y))

@@ -1,20 +1,13 @@
 //! The form for a room's rules. It checks them as the server will, and shows errors in place.
 
-use crossterm::event::KeyCode;
-use ratatui::buffer::Buffer;
+mod dialog;
+
 use ratatui::layout::Rect;
-use ratatui::text::Line;
 use sweepers_game::{Level, Mode, Options, Preset, RoomName, Setting, Settings, Source};
-use sweepers_play::columns::Column;
-use sweepers_play::{modes, plan, words};
+use sweepers_play::person::Person;
+use sweepers_play::{bots, modes, plan, words};
 
-use crate::theme::Theme;
-use crate::ui::{Dialog, Input, Look, Reaction, Screen};
-use crate::widgets::{Grid, TextField, centred, lines, panel, wrap};
-
-/// The pointer, the label, the value and the note.
-const COLUMNS: [Column; 4] = [Column::left(1), Column::left(13), Column::left(16), Column::left(0)];
-const WIDTH: u16 = 70;
+use crate::widgets::TextField;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -23,6 +16,18 @@ pub enum Purpose {
     Host,
     Create,
     Change,
+}
+
+impl Purpose {
+    /// The key of its last choice in a player's memory.
+    fn note(self) -> &'static str {
+        match self {
+            Self::Bots => "form_bots",
+            Self::Solo => "form_solo",
+            Self::Host => "form_host",
+            Self::Create | Self::Change => "form_room",
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,15 +69,39 @@ pub struct RulesForm {
     /// Whether a digit goes on the number, or replaces it.
     typing: bool,
     pub error: Option<String>,
+    area: Rect,
 }
 
 impl RulesForm {
     pub fn new(purpose: Purpose, options: Options) -> Self {
         let filled = Filled { options, room: String::new(), bots: 1, level: Level::Medium };
         let room = TextField::new("", RoomName::MAX);
-        let mut form = Self { purpose, filled, room, custom: false, selected: 0, typing: false, error: None };
+        let mut form = Self {
+            purpose,
+            filled,
+            room,
+            custom: false,
+            selected: 0,
+            typing: false,
+            error: None,
+            area: Rect::ZERO,
+        };
         form.custom = form.preset().is_none() || !modes::of(options.mode).form().has_presets;
         form
+    }
+
+    /// As `person` last filled it in, or else with the `usual` rules.
+    pub fn recalled(purpose: Purpose, usual: Options, person: &Person) -> Self {
+        let last: Option<(Options, u32, String)> = person.platform.memory().note(purpose.note());
+        let Some((options, count, level)) = last else { return Self::new(purpose, usual) };
+        let mut form = Self::new(purpose, options);
+        (form.filled.bots, form.filled.level) = (count, bots::level(&level).unwrap_or(form.filled.level));
+        if form.check().is_ok() { form } else { Self::new(purpose, usual) }
+    }
+
+    pub fn remember(&self, person: &Person) {
+        let Filled { options, bots, level, .. } = self.filled;
+        person.remember(|memory| memory.set_note(self.purpose.note(), &(options, bots, level.name())));
     }
 
     fn preset(&self) -> Option<usize> {
@@ -148,25 +177,6 @@ impl RulesForm {
         (label, value, note.to_owned())
     }
 
-    fn row(&self, field: Field, is_selected: bool, theme: &Theme) -> Vec<Line<'static>> {
-        let (label, value, note) = self.describe(field);
-        let (pointer, style) =
-            if is_selected { (theme.glyphs.pointer, theme.accent().bold()) } else { (' ', theme.base()) };
-        let value = match (is_selected, field) {
-            (true, Field::Room) => {
-                Line::from_iter(["  ".into()].into_iter().chain(self.room.inline(theme, style)))
-            }
-            (true, _) => Line::styled(format!("< {value} >"), style),
-            (false, _) => Line::styled(format!("  {value}"), style),
-        };
-        vec![
-            Line::styled(pointer.to_string(), style),
-            Line::styled(label, style),
-            value,
-            Line::styled(note, theme.dim()),
-        ]
-    }
-
     fn number(&mut self, field: Field) -> Option<&mut u32> {
         let it = &mut self.filled.options;
         match field {
@@ -221,72 +231,5 @@ impl RulesForm {
             return Err(format!("the number of bots must be from 1 to {most}"));
         }
         Ok(Filled { room: self.room.text().to_owned(), ..self.filled })
-    }
-}
-
-impl Screen for RulesForm {
-    fn draw(&self, Look { theme, .. }: &Look, buffer: &mut Buffer) {
-        let rows = self
-            .fields()
-            .into_iter()
-            .enumerate()
-            .map(|(at, field)| self.row(field, at == self.selected, theme));
-        let grid = Grid::new(COLUMNS, rows);
-        let error =
-            self.error.clone().or(self.check().err().map(|why| words::sentence(&why))).unwrap_or_default();
-        let error = wrap(&error, WIDTH.min(buffer.area.width).saturating_sub(4));
-        let mut footing = vec![Line::default()];
-        footing.extend(error.into_iter().map(|row| Line::styled(row, theme.bad().bold())));
-        let (title, verb) = match self.purpose {
-            Purpose::Bots => ("Play against bots", "plays"),
-            Purpose::Solo => ("Solo", "plays"),
-            Purpose::Host => ("Host a game", "hosts"),
-            Purpose::Create => ("New room", "makes it"),
-            Purpose::Change => ("Change the rules", "applies"),
-        };
-        footing.push(Line::styled(format!("Arrows change, Enter {verb}, Esc goes back"), theme.dim()));
-        let height = (grid.height() + footing.len() + 2) as u16;
-        let inside = panel(theme, title, centred(buffer.area, WIDTH, height), buffer);
-        let first = (self.selected + 1).saturating_sub(inside.height.into());
-        let below = Rect { y: inside.y + grid.height().saturating_sub(first) as u16, ..inside };
-        grid.draw(first, inside, buffer);
-        lines(footing, below.intersection(inside), buffer);
-    }
-}
-
-impl Dialog for RulesForm {
-    type Answer = Filled;
-
-    fn input(&mut self, input: Input, _: &Look) -> Reaction<Filled> {
-        let fields = self.fields();
-        let field = fields[self.selected.min(fields.len() - 1)];
-        if let (Input::Paste(text), Field::Room) = (&input, field) {
-            self.room.paste(text);
-        }
-        let Input::Key(key) = input else { return Reaction::Stay };
-        let typing = std::mem::take(&mut self.typing);
-        self.error = None;
-        match key.code {
-            KeyCode::Esc => return Reaction::Back,
-            KeyCode::Enter => return self.check().map_or(Reaction::Stay, Reaction::Done),
-            KeyCode::Up | KeyCode::BackTab => {
-                self.selected = (self.selected + fields.len() - 1) % fields.len()
-            }
-            KeyCode::Down | KeyCode::Tab => self.selected = (self.selected + 1) % fields.len(),
-            _ if field == Field::Room => self.room.type_key(key),
-            KeyCode::Left => self.turn(field, -1),
-            KeyCode::Right | KeyCode::Char(' ') => self.turn(field, 1),
-            code => {
-                self.typing = true;
-                match (self.number(field), code.as_char().and_then(|it| it.to_digit(10))) {
-                    (Some(number), Some(digit)) => {
-                        *number = if typing { (*number).min(999_999) * 10 + digit } else { digit }
-                    }
-                    (Some(number), None) if code == KeyCode::Backspace => *number /= 10,
-                    _ => {}
-                }
-            }
-        }
-        Reaction::Stay
     }
 }

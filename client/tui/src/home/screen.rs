@@ -1,0 +1,140 @@
+//! The home screen: the name, the entries, and a word on the one that is chosen.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::Line;
+use ratatui::widgets::{Block, Clear, Widget};
+use sweepers_game::PlayerName;
+use sweepers_play::platform::Confinement;
+
+use crate::ui::{Dialog, Input, Look, Reaction, Screen};
+use crate::widgets::{Menu, centred, large, lines, section, take_top, wrap};
+
+const NAME: &str = "SWEEPERS";
+/// The name's width and height in dots.
+const NAME_DOTS: (u16, u16) = (41, 5);
+const MENU_WIDTH: u16 = 48;
+/// The frame, a blank line and the buttons.
+const MENU_EDGE: u16 = 4;
+/// The least and the most for the box beside the menu.
+const ABOUT_WIDTH: (u16, u16) = (28, 50);
+
+#[derive(Clone, Copy)]
+pub enum Choice {
+    Bots,
+    Solo,
+    Host,
+    Join,
+    Scores,
+    Replays,
+    Name,
+    Settings,
+}
+
+impl Choice {
+    fn about(self) -> &'static str {
+        match self {
+            Self::Bots => {
+                "Race bots on one board, where every safe cell scores and a mine puts you out. Or clear it together, or duel for its mines."
+            }
+            Self::Solo => {
+                "Just you and the clock. Hints and odds are a key away, and after a mine you are told whether the guess was forced."
+            }
+            Self::Host => "Choose the rules, and pass one line on. Friends need nothing but ssh.",
+            Self::Join => "Take a seat in a game that others are playing.",
+            Self::Scores => "The best times and runs, of this week and of all time, each with its replay.",
+            Self::Replays => {
+                "Watch any stage that you have played, move by move, with the odds as they stood."
+            }
+            Self::Name => "What other players call you.",
+            Self::Settings => "The theme, plain ASCII, the bell, dragging and animation.",
+        }
+    }
+}
+
+pub struct Home {
+    menu: Menu<Choice>,
+    entries: u16,
+    tagline: &'static str,
+    /// The size of the name's dots, or 0 for no name.
+    dot: u16,
+    title: Rect,
+    about: Rect,
+}
+
+impl Home {
+    pub fn new(name: &PlayerName, visitor: Option<&Confinement>) -> Self {
+        let (host, join) = match visitor {
+            Some(_) => ("a room for friends", "a room on this server"),
+            None => ("a game for friends", "a friend's game, or a server"),
+        };
+        let entries = [
+            ("Play", "against bots", Choice::Bots),
+            ("Solo", "the classic game", Choice::Solo),
+            ("Host", host, Choice::Host),
+            ("Join", join, Choice::Join),
+            ("Scores", "", Choice::Scores),
+            ("Replays", "", Choice::Replays),
+            ("Name", name.as_str(), Choice::Name),
+            ("Settings", "", Choice::Settings),
+        ];
+        let mut menu = Menu::new("Sweepers");
+        entries.into_iter().for_each(|(label, detail, choice)| menu.add(label, detail, choice));
+        let tagline = visitor.and_then(|it| it.notice).unwrap_or("Minesweeper, with other people");
+        Self { menu, entries: entries.len() as u16, tagline, dot: 0, title: Rect::ZERO, about: Rect::ZERO }
+    }
+
+    /// Keeps the selection of an `earlier` one.
+    pub fn after(self, mut earlier: Self, error: Option<String>) -> Self {
+        earlier.menu.error = error;
+        Self { menu: self.menu.after(earlier.menu), ..self }
+    }
+}
+
+impl Screen for Home {
+    fn arrange(&mut self, window: Rect, look: &Look) {
+        // Two rows are left for an error.
+        let menu_height = self.entries + MENU_EDGE + 2;
+        // With the tagline, and air around both.
+        let title_height = |dot: u16| if dot == 0 { 0 } else { (NAME_DOTS.1 * dot).div_ceil(2) + 4 };
+        let fits = |dot: &u16| {
+            NAME_DOTS.0 * dot + 4 <= window.width && title_height(*dot) + menu_height <= window.height
+        };
+        self.dot = [4, 2, 1].into_iter().find(fits).unwrap_or(0);
+        let about = Some(window.width.saturating_sub(MENU_WIDTH + 2)).filter(|&it| it >= ABOUT_WIDTH.0);
+        let about = about.map_or(0, |width| width.min(ABOUT_WIDTH.1));
+
+        let mut rest = centred(window, window.width, title_height(self.dot) + menu_height);
+        let title = take_top(&mut rest, title_height(self.dot));
+        self.title = centred(title, (NAME_DOTS.0 * self.dot + 4).max(MENU_WIDTH + about), title.height);
+        let row = centred(rest, MENU_WIDTH + about, rest.height);
+        self.menu.arrange(Rect { width: row.width - about, ..row }, look);
+        let menu = self.menu.area();
+        self.about = Rect { x: row.right() - about, width: about, ..menu };
+    }
+
+    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+        let theme = &look.theme;
+        let parts = [self.title, self.about].into_iter().filter(|part| !part.is_empty());
+        let card = parts.fold(self.menu.area(), Rect::union);
+        Clear.render(card, buffer);
+        Block::new().style(theme.base()).render(card, buffer);
+        if self.dot > 0 {
+            let mut rows = large(theme, NAME, self.dot.into(), |at| theme.number(at as u8 % 6 + 1));
+            rows.extend([Line::default(), Line::styled(self.tagline, theme.dim()).centered()]);
+            lines(rows, self.title.inner(Margin::new(0, 1)), buffer);
+        }
+        self.menu.draw(look, buffer);
+        let inside = section(theme, "About", self.about, buffer);
+        let text = self.menu.selected().map_or("", |choice| choice.about());
+        lines(wrap(text, inside.width).into_iter().map(Line::from), inside, buffer);
+    }
+}
+
+impl Dialog for Home {
+    type Answer = Choice;
+
+    fn input(&mut self, input: Input, look: &Look) -> Reaction<Choice> {
+        self.menu.input(input, look)
+    }
+}
