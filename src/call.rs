@@ -5,6 +5,7 @@ use tonic::{Request, Response, Status, Streaming};
 
 use crate::pb::admin_service_client::AdminServiceClient;
 use crate::pb::game_service_client::GameServiceClient;
+use crate::pb::player_service_client::PlayerServiceClient;
 use crate::pb::*;
 
 mod sealed {
@@ -52,6 +53,7 @@ calls!(GameServiceClient {
     watch(WatchRequest, room) -> Streaming<WatchResponse>;
     leave(LeaveRequest, room) -> LeaveResponse;
     restart(RestartRequest, room) -> RestartResponse;
+    ready(ReadyRequest, room) -> ReadyResponse;
     pause(PauseRequest, room) -> PauseResponse;
     use_hint(UseHintRequest, room) -> UseHintResponse;
     say(SayRequest, room) -> SayResponse;
@@ -68,6 +70,11 @@ calls!(GameServiceClient {
     list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse;
     list_replays(ListReplaysRequest) -> ListReplaysResponse;
     get_replay(GetReplayRequest) -> Streaming<GetReplayResponse>;
+    release_replays(ReleaseReplaysRequest, room) -> ReleaseReplaysResponse;
+});
+
+calls!(PlayerServiceClient {
+    get_profile(GetProfileRequest) -> GetProfileResponse;
 });
 
 calls!(AdminServiceClient {

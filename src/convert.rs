@@ -1,6 +1,6 @@
 //! Between the wire's types and the rules'.
 
-use sweepers_game::{Mark, Mode, Options, Outcome, Phase, Settings, Unranked};
+use sweepers_game::{Mark, Mode, Options, Outcome, Phase, Scoring, Setting, Settings, Unranked};
 
 use crate::pb;
 
@@ -33,6 +33,7 @@ macro_rules! same_variants {
 }
 
 same_variants!(Mode: Versus, Coop, Race, Flags);
+same_variants!(Scoring: Rising, Even);
 same_variants!(Mark: Flag, Question, None);
 same_variants!(Outcome: Unchanged, Opened, Cleared, Mine, Found);
 same_variants!(Phase: Waiting, Countdown, Ready, Playing, Paused, Cleared, Lost);
@@ -53,6 +54,7 @@ const _: () = {
 
 impl From<Options> for pb::Settings {
     fn from(options: Options) -> Self {
+        let is_scored = options.mode.has(Setting::Scoring) || options.scoring != Scoring::default();
         Self {
             mode: pb::Mode::from(options.mode).into(),
             width: options.width,
@@ -72,13 +74,22 @@ impl From<Options> for pb::Settings {
             freeze_ms: options.freeze_ms,
             finish_ms: options.finish_ms,
             turn_ms: options.turn_ms,
+            scoring: if is_scored { options.scoring.into() } else { pb::Scoring::Unspecified }.into(),
+            idle_ms: options.idle_ms,
+            starting_area: options.starting_area,
+            countdown_ms: options.countdown_ms,
+            refereed: options.refereed,
         }
     }
 }
 
 impl From<&Settings> for pb::Settings {
     fn from(settings: &Settings) -> Self {
-        Self { prepared: settings.is_prepared(), ..(**settings).into() }
+        Self {
+            prepared: settings.is_prepared(),
+            countdown_ms: Some(settings.countdown()),
+            ..(**settings).into()
+        }
     }
 }
 
@@ -104,6 +115,11 @@ impl TryFrom<pb::Settings> for Options {
             freeze_ms: settings.freeze_ms,
             finish_ms: settings.finish_ms,
             turn_ms: settings.turn_ms,
+            scoring: pb::Scoring::try_from(settings.scoring)?.known().unwrap_or_default(),
+            idle_ms: settings.idle_ms,
+            starting_area: settings.starting_area,
+            countdown_ms: settings.countdown_ms,
+            refereed: settings.refereed,
         })
     }
 }

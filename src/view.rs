@@ -185,6 +185,13 @@ impl View {
         u64::from(progress.countdown_ms).saturating_sub(now_ms.saturating_sub(*since))
     }
 
+    /// Time left until the stage ends unless a cell is opened, if it has such a limit.
+    pub fn idle_left_ms(&self, now_ms: u64) -> Option<u64> {
+        let (progress, since) = &self.progress;
+        let left = u64::from(progress.idle_left_ms);
+        (left > 0).then(|| left.saturating_sub(now_ms.saturating_sub(*since)))
+    }
+
     /// Time left until a player may join again or move; else 0.
     pub fn wait_ms(&self, player: u32, now_ms: u64) -> u64 {
         let left = |(player, since): &(pb::Player, u64)| {

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::CommandFactory;
 use sweepers_play::commands::{self, App};
 use sweepers_play::flags::RoomArgs;
@@ -24,7 +24,9 @@ use crate::{files, gateway};
 pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     let profile = Profile::find()?;
     let Config { name, server, ca, look } = Config::load(&global, &profile.config_file)?;
-    let (machine, json) = (Arc::new(Machine { profile, ca }), global.common.json);
+    let token = global.token.as_deref().filter(|token| !token.is_empty());
+    let token = token.map(|it| commands::token_in(it).context("--token takes 64 hexadecimal digits"));
+    let (machine, json) = (Arc::new(Machine { profile, ca, token: token.transpose()? }), global.common.json);
     let console = || Console::new(standard_streams(), json);
     let person =
         Person { platform: machine.clone(), chosen_name: name, server, patience: Patience::default() };

@@ -20,15 +20,20 @@ pub struct Machine {
     pub profile: Profile,
     /// PEM certificates to trust in place of the system's.
     pub ca: Option<Vec<u8>>,
+    /// Stands in for the token files of every server but this machine's own games.
+    pub token: Option<String>,
 }
 
 impl Platform for Machine {
     fn credentials(&self, server: &str, name: &str) -> Result<Credentials> {
-        Tokens::of(&self.profile).credentials(server, name)
+        match self.token.clone().filter(|_| !name.is_empty()) {
+            Some(token) => Ok(Credentials { token, in_use: false, claim: Box::new(()) }),
+            None => Tokens::of(&self.profile).credentials(server, name),
+        }
     }
 
     fn has_token(&self, server: &str, name: &str) -> Result<bool> {
-        Ok(Tokens::of(&self.profile).path(server, name).exists())
+        Ok(self.token.is_some() || Tokens::of(&self.profile).path(server, name).exists())
     }
 
     fn import_token(&self, server: &str, name: &str, token: &str) -> Result<Option<PathBuf>> {

@@ -42,6 +42,15 @@ impl Level {
         }
     }
 
+    /// The 3BV a second at which it clears the presets, on average and leaving its mines aside.
+    pub fn pace(self) -> f64 {
+        match self {
+            Self::Easy => 0.28,
+            Self::Medium => 0.72,
+            Self::Hard => 2.1,
+        }
+    }
+
     /// The time of a plain move, and the chance of opening a cell without thinking.
     fn temper(self) -> (f64, f64) {
         match self {

@@ -16,13 +16,17 @@ const START_SEARCH_CELLS: u32 = 1 << 21;
 /// Cells of all the fresh boards that are tried for one that needs no guess.
 const NO_GUESS_SEARCH_CELLS: u32 = 1 << 21;
 
+/// Boards that are compared, at most, for one whose starting area is small enough.
+const START_CANDIDATES: usize = 32;
+
 /// Where a room's boards come from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Source {
     /// Fresh entropy for each board.
     Random,
-    /// The same seed and moves give the same boards.
+    /// A stage's board follows from this, its number and the settings, and from the first open where
+    /// that lays the mines.
     Seed(u64),
     /// This board on every stage.
     Layout(Layout),
@@ -39,7 +43,7 @@ impl fmt::Debug for Source {
 pub(crate) enum Opening {
     /// With nothing open and nothing protected.
     Blind,
-    /// With a zero and its flood, which do not clear the board.
+    /// With a zero and its flood, which leave half of the safe cells where the board allows.
     Area,
     /// With a player's open of this cell.
     At(Cell),
@@ -121,12 +125,14 @@ impl Order {
 
     fn without_guesses(&self, rng: &mut ChaCha12Rng) -> Option<Deal> {
         let first = if let Opening::At(cell) = self.opening { Some(cell) } else { None };
-        (0..(NO_GUESS_SEARCH_CELLS / self.size.area()).min(1_000)).find_map(|_| {
+        let mut boards = (0..(NO_GUESS_SEARCH_CELLS / self.size.area()).min(1_000)).filter_map(|_| {
             let start = first.unwrap_or_else(|| Cell(rng.random_range(..self.size.area())));
-            let layout = crate::solver::generate(&self.scatter(Some(start), rng), start, rng)?;
-            let start = first.is_none().then_some(start);
-            start.is_none_or(|start| !floods_everything(&layout, start)).then_some(Deal { layout, start })
-        })
+            Some((crate::solver::generate(&self.scatter(Some(start), rng), start, rng)?, start))
+        });
+        match first {
+            Some(_) => boards.next().map(|(layout, _)| Deal { layout, start: None }),
+            None => with_most_left(boards),
+        }
     }
 
     fn with_starting_area(&self, rng: &mut ChaCha12Rng) -> Deal {
@@ -134,22 +140,47 @@ impl Order {
         // Plain boards come first because they favour no cell. Dense ones rarely have a zero,
         // so the second half of the tries makes room for one.
         let tries = (START_SEARCH_CELLS / self.size.area()).min(64);
-        for attempt in 0..tries {
+        let boards = (0..tries).filter_map(|attempt| {
             cells.shuffle(rng);
             let layout = self.scatter(Some(cells[0]).filter(|_| attempt >= tries / 2), rng);
-            let zero = cells.iter().copied().find(|&cell| layout.is_zero(cell));
-            if zero.is_some_and(|zero| !floods_everything(&layout, zero)) {
-                return Deal { layout, start: zero };
-            }
-        }
-        Deal { layout: self.scatter(None, rng), start: None }
+            // Another opening of the same board comes before another board, which would favour those
+            // whose mines lie in the middle.
+            let mut zeros = cells.iter().copied().filter(|&cell| layout.is_zero(cell));
+            let first = zeros.next()?;
+            let (area, left) = flood(&layout, first);
+            let other = zeros.find(|&zero| !leaves_enough(&layout, left) && !area.contains(zero));
+            Some((layout, other.unwrap_or(first)))
+        });
+        with_most_left(boards).unwrap_or_else(|| Deal { layout: self.scatter(None, rng), start: None })
     }
 }
 
-fn floods_everything(layout: &Layout, start: Cell) -> bool {
+/// The first board whose start leaves half of its safe cells hidden, or else the one that leaves the
+/// most. A start that clears its board is none.
+fn with_most_left(boards: impl Iterator<Item = (Layout, Cell)>) -> Option<Deal> {
+    let measured = boards.map(|(layout, start)| (flood(&layout, start).1, layout, start));
+    let mut best: Option<(u32, Deal)> = None;
+    for (left, layout, start) in measured.filter(|(left, ..)| *left > 0).take(START_CANDIDATES) {
+        let is_enough = leaves_enough(&layout, left);
+        if best.as_ref().is_none_or(|(most, _)| left > *most) {
+            best = Some((left, Deal { layout, start: Some(start) }));
+        }
+        if is_enough {
+            break;
+        }
+    }
+    best.map(|(_, deal)| deal)
+}
+
+fn leaves_enough(layout: &Layout, left: u32) -> bool {
+    2 * left >= layout.safe_count()
+}
+
+/// The cells that a flood from `start` opens, and how many safe ones it leaves.
+fn flood(layout: &Layout, start: Cell) -> (CellSet, u32) {
     let (mut seen, mut reached) = (CellSet::new(layout.size()), Vec::new());
     layout.flood(start, &mut reached, |cell| seen.insert(cell));
-    reached.len() == layout.safe_count() as usize
+    (seen, layout.safe_count() - reached.len() as u32)
 }
 
 impl fmt::Debug for Order {

@@ -2,7 +2,7 @@
 
 use crate::board::Board;
 use crate::cell_set::{CellSet, Runs};
-use crate::{Cell, Layout, PlayerId, Settings, Tile};
+use crate::{Cell, Layout, PlayerId, Scoring, Settings, Tile};
 
 /// Added for the stage's last safe cell.
 const CLEAR_BONUS: u64 = 1_000;
@@ -68,5 +68,9 @@ pub(crate) fn uncover(
         points += cells.len() as u64 - with_target;
     }
     let clears = open_before + cells.len() as u64 == u64::from(layout.safe_count());
-    Uncovered { cells: Runs::new(cells), points: points + if clears { CLEAR_BONUS } else { 0 }, clears }
+    let points = match settings.scoring {
+        Scoring::Rising => points + if clears { CLEAR_BONUS } else { 0 },
+        Scoring::Even => targets.len() as u64,
+    };
+    Uncovered { cells: Runs::new(cells), points, clears }
 }

@@ -51,10 +51,11 @@ pub use ranking::{Member, Score, Unranked};
 pub use refusal::Refusal;
 pub use review::{Judgement, Performance, Verdict};
 pub use room::{
-    Action, Changes, Command, Executed, FinishedStage, Line, LineKind, Outcome, Room, RoomKind, Step, Stop,
+    Action, Changes, Command, Executed, FinishedStage, Line, LineKind, Outcome, Placing, Played, Room,
+    RoomKind, Step, Stop,
 };
 pub use seat::{Contest, Identity, PlayerId, Seat};
-pub use settings::{Options, Preset, Setting, Settings, SettingsError};
+pub use settings::{Options, Preset, Scoring, Setting, Settings, SettingsError};
 pub use solver::{Advice, Impossible, Odds, Position, Reason};
 pub use stage::{Phase, Stage};
 pub use text::{ChatText, PlayerName, RoomName, TextError, decode_text, is_unprintable};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Identity, PlayerName, Seat, Settings};
+use crate::{Identity, PlayerName, Scoring, Seat, Settings};
 
 /// Why a stage's results do not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +65,9 @@ pub(crate) fn table(kind: &str, settings: &Settings) -> Option<String> {
         (settings.no_guess, "-no-guess"),
         (settings.no_flood, "-no-flood"),
         (settings.no_chord, "-no-chord"),
+        (settings.starting_area, "-starting-area"),
+        (settings.scoring == Scoring::Even, "-even"),
+        (settings.freeze_ms > 0, "-freeze"),
     ];
     name.extend(rules.into_iter().filter_map(|(on, suffix)| on.then_some(suffix)));
     if settings.lives > 1 {

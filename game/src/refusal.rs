@@ -19,6 +19,10 @@ pub enum Refusal {
     NotHost(&'static str),
     #[error("the host has locked this room against newcomers")]
     Locked,
+    #[error("this room is only for those who were invited")]
+    NotInvited,
+    #[error("you are this room's referee, who has no seat")]
+    Referee,
     #[error("the host has removed you from this room")]
     Removed,
     #[error("somebody in this room is already called \"{0}\"")]

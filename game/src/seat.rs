@@ -52,12 +52,15 @@ pub struct Seat {
     pub banked: u64,
     /// Matches, races and duels won in this room.
     pub wins: u32,
-    /// Their part in the current race or duel.
+    /// Their part in the current stage.
     #[serde(default)]
     pub contest: Contest,
+    /// Where players queue, the lowest tickets play next. Otherwise 0.
+    #[serde(default)]
+    pub ticket: u64,
 }
 
-/// What a race or a duel knows about one player. Each stage starts it afresh.
+/// What a stage knows about one player. Each starts it afresh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Contest {
@@ -65,12 +68,18 @@ pub struct Contest {
     pub safe_left: u32,
     /// Their place, from 1, and their time.
     pub finish: Option<(u32, Millis)>,
-    /// Mines hit in a race, or turns missed in a duel.
+    /// Mines that froze them, or turns missed in a duel.
     pub faults: u32,
     /// In a duel, the side that they play. The mines that they find show its letter.
     pub side: Option<Side>,
     /// Their one bomb is gone.
     pub bomb_used: bool,
+    /// They have asked for the next game.
+    #[serde(default)]
+    pub ready: bool,
+    /// The part of their score that is from earlier stages.
+    #[serde(default)]
+    pub(crate) carried: u64,
 }
 
 impl Seat {
@@ -90,6 +99,7 @@ impl Seat {
             banked: 0,
             wins: 0,
             contest: Contest::default(),
+            ticket: 0,
         }
     }
 
@@ -104,6 +114,7 @@ impl Seat {
 
     pub(crate) fn begin_run(&mut self) {
         (self.score, self.opened, self.out, self.waits_until) = (0, 0, false, 0);
+        self.contest.carried = 0;
     }
 }
 

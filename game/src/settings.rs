@@ -10,6 +10,10 @@ use crate::{Mode, Size, Source};
 const MAX_CELLS_TIMES_PLAYERS: u32 = 1 << 24;
 const MAX_PLAYERS: u32 = 10_000;
 pub(crate) const DEFAULT_PLAYERS: u32 = 64;
+/// Long enough to put a hand on the mouse.
+const USUAL_COUNTDOWN_MS: u32 = 3_000;
+const MAX_COUNTDOWN_MS: u32 = 10_000;
+const IDLE_MS: (u32, u32) = (100, 600_000);
 
 /// A setting that not every mode has. See [`Mode::has`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +33,23 @@ pub enum Setting {
     Finish,
     /// [`Options::turn_ms`]
     Turn,
+    /// [`Options::scoring`]
+    Scoring,
+    /// [`Options::idle_ms`]
+    Idle,
+    /// [`Options::starting_area`]
+    StartingArea,
+}
+
+/// What an open is worth in versus.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Scoring {
+    /// As much as there are open cells, with a bonus for the last.
+    #[default]
+    Rising,
+    /// 1 for each cell that is clicked or chorded, and nothing for a flood.
+    Even,
 }
 
 /// A board that has a name, and high scores.
@@ -93,6 +114,11 @@ pub struct Options {
     pub freeze_ms: u32,
     pub finish_ms: u32,
     pub turn_ms: u32,
+    pub scoring: Scoring,
+    pub idle_ms: u32,
+    pub starting_area: bool,
+    pub countdown_ms: Option<u32>,
+    pub refereed: bool,
 }
 
 impl Options {
@@ -111,14 +137,28 @@ impl Options {
             (Setting::Freeze, "a freeze", self.freeze_ms > 0),
             (Setting::Finish, "a time to finish", self.finish_ms > 0),
             (Setting::Turn, "a turn clock", self.turn_ms > 0),
+            (Setting::Scoring, "even scoring", self.scoring != Scoring::Rising),
+            (Setting::Idle, "a limit on idling", self.idle_ms > 0),
+            (Setting::StartingArea, "a choice of a starting area", self.starting_area),
         ];
-        match particular.into_iter().find(|&(setting, _, is_set)| is_set && !self.mode.has(setting)) {
-            Some((setting, what, _)) => {
-                let owner = Mode::ALL.iter().find(|mode| mode.has(setting));
-                Err(SettingsError::OtherMode { what, mode: owner.map_or("different", |mode| mode.name()) })
-            }
-            None => Ok(()),
+        let foreign = particular.into_iter().find(|&(setting, _, is_set)| is_set && !self.mode.has(setting));
+        let Some((setting, what, _)) = foreign else { return Ok(()) };
+        Err(match Vec::from_iter(Mode::ALL.iter().filter(|mode| mode.has(setting)))[..] {
+            [owner] => SettingsError::OtherMode { what, mode: owner.name() },
+            _ => SettingsError::NotThisMode { what, mode: self.mode.name() },
+        })
+    }
+
+    fn check_times(&self) -> Result<(), SettingsError> {
+        if self.idle_ms > 0 {
+            SettingsError::check("the limit on idling in ms", self.idle_ms, IDLE_MS.0, IDLE_MS.1)?;
         }
+        SettingsError::check("the countdown in ms", self.countdown(), 0, MAX_COUNTDOWN_MS)
+    }
+
+    /// The milliseconds from the start of a game to its deal, where it has a countdown.
+    pub fn countdown(&self) -> u32 {
+        self.countdown_ms.unwrap_or(USUAL_COUNTDOWN_MS)
     }
 }
 
@@ -133,6 +173,8 @@ pub enum SettingsError {
     OtherMode { what: &'static str, mode: &'static str },
     #[error("{0}")]
     Conflict(&'static str),
+    #[error("a {mode} room cannot have {what}")]
+    NotThisMode { what: &'static str, mode: &'static str },
 }
 
 impl SettingsError {
@@ -157,6 +199,9 @@ impl Settings {
     /// Checks `options` for a room whose boards come from `source`.
     pub fn new(mut options: Options, source: &Source) -> Result<Self, SettingsError> {
         options.check_mode()?;
+        options.check_times()?;
+        // Rules that play alike must be equal, or setting them again would restart the game.
+        options.countdown_ms.take_if(|ms| *ms == USUAL_COUNTDOWN_MS);
         let (size, mines) = board(&options, source)?;
         SettingsError::refuse_if(size.area() < 2, "a board needs at least 2 cells: a mine and a safe one")?;
         SettingsError::check("the number of mines", mines, 1, size.area() - 1)?;
@@ -175,8 +220,8 @@ impl Settings {
         let most = MAX_PLAYERS.min(MAX_CELLS_TIMES_PLAYERS / size.area());
         SettingsError::check("the number of players on this board", options.max_players, 1, most)?;
         if options.no_guess {
-            let limits = crate::solver::no_guess_limits(size, !options.mode.is_cooperative());
-            let limits = limits
+            let has_starting_area = options.starting_area || !options.mode.has(Setting::StartingArea);
+            let limits = crate::solver::no_guess_limits(size, has_starting_area)
                 .ok_or(SettingsError::Conflict("no-guess boards need at least 5 columns and 5 rows"))?;
             SettingsError::check(
                 "for no-guess boards of this size, the number of mines",

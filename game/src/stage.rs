@@ -75,6 +75,9 @@ pub struct Stage {
     /// Everyone who made such a move, whether or not they are still here.
     pub(crate) crew: BTreeMap<PlayerId, Member>,
     pub(crate) board: Board,
+    /// The time of the deal, of the last open, or of an arrival in a room where nobody was.
+    #[serde(default)]
+    pub(crate) active_at: Millis,
     /// What the clock showed when the phase began, and the room's time then.
     clock: (Millis, Millis),
 }
@@ -96,6 +99,7 @@ impl Stage {
             moves: 0,
             crew: BTreeMap::new(),
             board: Board::new(settings.size()),
+            active_at: 0,
             clock: (0, 0),
         }
     }

@@ -2,7 +2,8 @@
 
 use sweepers_api::pb;
 use sweepers_game::{
-    Audience, CellRun, Changes, Identity, Line, LineKind, Millis, PlayerId, Room, Seat, Tile,
+    Action, Audience, CellRun, Changes, Identity, Line, LineKind, Mark, Millis, Played, PlayerId, Room, Seat,
+    Tile,
 };
 
 /// A larger delta goes as a snapshot, which keeps every message under gRPC's usual 4 MiB.
@@ -41,6 +42,7 @@ fn progress(room: &Room, now: Millis) -> pb::Progress {
         round: stage.round,
         winner_ids: stage.winners.iter().map(|player| player.get()).collect(),
         turn_player_id: stage.turn.map_or(0, PlayerId::get),
+        idle_left_ms: room.idle_deadline().map_or(0, |deadline| time_left(deadline, now)),
         moves: stage.moves().unwrap_or(0),
     }
 }
@@ -66,11 +68,26 @@ fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
         faults: seat.contest.faults,
         side: seat.contest.side.map(|side| Tile::Found(side).to_char()).into_iter().collect(),
         bomb_used: seat.contest.bomb_used,
+        ready: seat.contest.ready,
+        ticket: seat.ticket,
     }
 }
 
 pub(crate) fn cell_run(run: &CellRun) -> pb::CellRun {
     pb::CellRun { x: run.x, y: run.y, cells: run.cells.clone(), player_id: run.by.map_or(0, PlayerId::get) }
+}
+
+pub(crate) fn replay_move(played: &Played) -> pb::ReplayMove {
+    let kind = match played.action {
+        Action::Chord { .. } => pb::MoveKind::Chord,
+        Action::Bomb { .. } => pb::MoveKind::Bomb,
+        Action::Mark { mark: Mark::Flag, .. } => pb::MoveKind::Flag,
+        Action::Mark { mark: Mark::Question, .. } => pb::MoveKind::Question,
+        Action::Mark { .. } => pb::MoveKind::Unflag,
+        _ => pb::MoveKind::Open,
+    };
+    let (x, y) = played.action.cell().unwrap_or_default();
+    pb::ReplayMove { player_id: played.player.get(), kind: kind.into(), x, y }
 }
 
 fn log_line(line: &Line) -> pb::LogLine {
@@ -184,6 +201,7 @@ pub(crate) fn merge<'a>(
     merged.progress = progress.map(|(progress, age)| pb::Progress {
         elapsed_ms: progress.elapsed_ms + if progress.phase() == pb::Phase::Playing { age.into() } else { 0 },
         countdown_ms: progress.countdown_ms.saturating_sub(age),
+        idle_left_ms: progress.idle_left_ms.saturating_sub(age),
         ..progress.clone()
     });
     (merged.version > 0).then_some(merged)

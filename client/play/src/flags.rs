@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::Result;
-use sweepers_game::{Mode, Options, Preset, Settings, Size, Source};
+use sweepers_game::{Mode, Options, Preset, Scoring, Setting, Settings, Size, Source};
 
-use crate::plan::RoomPlan;
+use crate::plan::{self, RoomPlan};
 use crate::platform::Platform;
 use crate::{files, modes};
 
@@ -40,6 +40,14 @@ fn mode(text: &str) -> Result<Mode, String> {
     Mode::ALL.iter().copied().find(|mode| plain(mode.name()) == plain(text)).ok_or_else(|| {
         format!("the modes are {}", Mode::ALL.iter().map(|mode| mode.name()).collect::<Vec<_>>().join(", "))
     })
+}
+
+fn scoring(text: &str) -> Result<Scoring, String> {
+    match text.trim().to_lowercase().as_str() {
+        "even" => Ok(Scoring::Even),
+        "rising" => Ok(Scoring::Rising),
+        _ => Err("scoring is even or rising".to_owned()),
+    }
 }
 
 #[derive(Clone, Default, PartialEq, clap::Args)]
@@ -78,6 +86,9 @@ pub struct BoardArgs {
     /// Chords do nothing.
     #[arg(long)]
     no_chord: bool,
+    /// Solo and co-op: the server opens a first area, so that the board does not depend on the first move.
+    #[arg(long)]
+    starting_area: bool,
     /// Makes the boards repeatable, and the room unranked.
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -103,16 +114,28 @@ pub struct RoomArgs {
     /// Versus: the wait after a mine. Default: 0.
     #[arg(long, value_name = "MS")]
     rejoin_ms: Option<u32>,
-    /// Race: how long a first mine freezes. Default: 5000.
-    #[arg(long, value_name = "MS", value_parser = positive())]
+    /// Versus: rising scores, and a mine puts you out. A match otherwise has even scoring and a freeze.
+    #[arg(long)]
+    classic: bool,
+    /// Versus: even (1 a click) or rising (late cells are worth most). Default: even in a match.
+    #[arg(long, value_parser = scoring)]
+    scoring: Option<Scoring>,
+    /// How long a first mine freezes; in versus, with 0 it puts you out. Default: 5000 in a race or a match.
+    #[arg(long, value_name = "MS")]
     freeze_ms: Option<u32>,
+    /// Versus and race: a stage ends after this long without an open, or with 0 never. Default: 30000 in a match.
+    #[arg(long, value_name = "MS")]
+    idle_ms: Option<u32>,
+    /// The countdown before a game. Default: 3000.
+    #[arg(long, value_name = "MS")]
+    countdown_ms: Option<u32>,
     /// Race: how long the others have after the winner. Default: 60000.
     #[arg(long, value_name = "MS", value_parser = positive())]
     finish_ms: Option<u32>,
     /// Flags: the time for one move. Default: 30000.
     #[arg(long, value_name = "MS", value_parser = positive())]
     turn_ms: Option<u32>,
-    /// Default: 64.
+    /// Default: 64. In Flags 2; with more, the rest queue and the winner stays on.
     #[arg(long, value_name = "N", value_parser = positive())]
     max_players: Option<u32>,
     /// Leaves the room out of the server's list.
@@ -121,6 +144,12 @@ pub struct RoomArgs {
     /// The first board waits for the host to start it.
     #[arg(long)]
     wait: bool,
+    /// You are host without a seat, and only you can restart. `join` takes you to the referee's place.
+    #[arg(long)]
+    refereed: bool,
+    /// Only the players with these tags can join.
+    #[arg(long, value_name = "TAG,...", value_delimiter = ',')]
+    invite: Vec<String>,
     #[command(flatten)]
     layout: BoardArgs,
 }
@@ -149,6 +178,7 @@ impl BoardArgs {
             no_guess: self.no_guess,
             no_flood: self.no_flood,
             no_chord: self.no_chord,
+            starting_area: self.starting_area,
             ..room
         };
         let settings = Settings::new(options, &source)?;
@@ -160,35 +190,73 @@ impl BoardArgs {
         if modes::of(options.mode).form().no_guess == Some(true) && !self.guess {
             options.no_guess = Settings::new(Options { no_guess: true, ..options }, &source).is_ok();
         }
-        Ok(RoomPlan { options, source })
+        Ok(RoomPlan { options, source, invited: Vec::new() })
     }
 }
 
 impl RoomArgs {
     pub fn plan(&self, platform: &dyn Platform) -> Result<RoomPlan> {
-        self.layout.plan(self.options(), platform)
+        let invited = self.invite.iter().map(|tag| tag.trim().trim_start_matches('#').to_owned()).collect();
+        Ok(RoomPlan { invited, ..self.layout.plan(self.options()?, platform)? })
     }
 
     /// As the next rules of a room that exists.
     pub fn change(&self) -> Result<Options> {
         let is_prepared = self.layout.seed.is_some() || self.layout.board.is_some();
         anyhow::ensure!(!is_prepared, "a seed or a board needs a new room");
-        Ok(self.layout.plan_from(self.options(), Source::Random)?.options)
+        anyhow::ensure!(!self.refereed && self.invite.is_empty(), "a referee or invitations need a new room");
+        Ok(self.layout.plan_from(self.options()?, Source::Random)?.options)
     }
 
-    fn options(&self) -> Options {
-        Options {
-            mode: self.mode.unwrap_or_default(),
-            stages: self.stages.unwrap_or(0),
+    fn options(&self) -> Result<Options> {
+        let (mode, stages) = (self.mode.unwrap_or_default(), self.stages.unwrap_or(0));
+        let is_versus = mode.has(Setting::Scoring);
+        anyhow::ensure!(is_versus || !self.classic, "--classic is for versus");
+        anyhow::ensure!(is_versus || self.freeze_ms != Some(0), "only in versus can the freeze be 0");
+        let usual =
+            plan::with_fair_rules(Options { mode, ..Options::default() }, stages > 0 && !self.classic);
+        let usual = plan::with_stages(usual, stages);
+        Ok(Options {
+            scoring: self.scoring.unwrap_or(usual.scoring),
+            idle_ms: self.idle_ms.unwrap_or(usual.idle_ms),
+            countdown_ms: self.countdown_ms,
+            refereed: self.refereed,
             intermission_ms: self.intermission_ms,
             rejoin_ms: self.rejoin_ms.unwrap_or(0),
             max_players: self.max_players.unwrap_or(0),
-            freeze_ms: self.freeze_ms.unwrap_or(0),
+            freeze_ms: self.freeze_ms.unwrap_or(usual.freeze_ms),
             finish_ms: self.finish_ms.unwrap_or(0),
             turn_ms: self.turn_ms.unwrap_or(0),
             unlisted: self.unlisted,
             wait_for_host: self.wait,
-            ..Options::default()
+            ..usual
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        rules: RoomArgs,
+    }
+
+    #[test]
+    fn a_match_is_fair_unless_it_is_told_otherwise() {
+        for (flags, expected) in [
+            ("--stages 3", (Scoring::Even, 5_000, 30_000)),
+            ("--stages 3 --classic", (Scoring::Rising, 0, 30_000)),
+            ("--stages 3 --freeze-ms 0 --idle-ms 0", (Scoring::Even, 0, 0)),
+            ("--scoring Even", (Scoring::Even, 0, 0)),
+            ("--mode versus", (Scoring::Rising, 0, 0)),
+        ] {
+            let options = Flags::parse_from(format!("set {flags}").split(' ')).rules.change().unwrap();
+            assert_eq!((options.scoring, options.freeze_ms, options.idle_ms), expected, "{flags}");
         }
     }
 }

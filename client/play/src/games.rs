@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use sweepers_api::{Code, Status, View, pb};
-use sweepers_game::{Level, Options, RoomName, Source};
+use sweepers_game::{Options, RoomName, Source};
 
 use crate::invitation::Doors;
 use crate::person::{Person, Venue};
@@ -13,6 +13,7 @@ use crate::platform::{LocalServer, Platform, ServerPurpose};
 use crate::replay::Replay;
 use crate::request::RoomRequest;
 use crate::sitting::{Role, Sitting};
+use crate::skill::Skill;
 
 /// How long leaving a solo game waits to stop its clock.
 const PAUSE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -25,6 +26,9 @@ pub trait Frontend: Send {
     /// The rules for a new solo game. `None` means no game after all.
     fn ask_for_solo(&mut self, person: &Person) -> impl Future<Output = Result<Option<Options>>> + Send;
 
+    /// Asks whether to watch a room that has no seat, for this reason.
+    fn offer_to_watch(&mut self, why: &str) -> impl Future<Output = Result<bool>> + Send;
+
     /// Plays or watches until the player leaves.
     fn play(&mut self, sitting: Sitting) -> impl Future<Output = Result<()>> + Send;
 
@@ -33,6 +37,14 @@ pub trait Frontend: Send {
         replay: Replay,
         platform: &dyn Platform,
     ) -> impl Future<Output = Result<()>> + Send;
+}
+
+/// Plays on somebody else's server, or if the room is full offers to watch.
+pub async fn take_part(front: &mut impl Frontend, mut sitting: Sitting) -> Result<()> {
+    match sitting.full.take() {
+        Some(full) if !front.offer_to_watch(full.message()).await? => Err(full.into()),
+        _ => front.play(sitting).await,
+    }
 }
 
 /// What to do about a solo game that was left in the middle.
@@ -119,7 +131,7 @@ pub async fn against_bots(
     front: &mut impl Frontend,
     person: &Person,
     options: Options,
-    bots: Vec<Level>,
+    bots: Vec<Skill>,
     introduction: &'static [&'static str],
 ) -> Result<()> {
     let server = person.platform.start_server(ServerPurpose::PrivateGames).await?;
@@ -148,6 +160,8 @@ impl Party {
     pub const USUAL_ROOM: &str = "party";
 
     pub async fn host(&self, front: &mut impl Frontend, person: &Person) -> Result<()> {
+        let is_open = !self.plan.options.refereed && self.plan.invited.is_empty();
+        ensure!(is_open, "a host has a seat, and friends have no tags here yet; use `create` on a server");
         ensure!(!self.room.is_lobby(), "the lobby has no host; choose another --room");
         let server = person.platform.start_server(ServerPurpose::Friends(self.doors.clone())).await?;
         let play = async {

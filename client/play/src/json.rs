@@ -64,11 +64,12 @@ macro_rules! messages {
 
 messages! {
     Settings: width, height, mines, lives, no_flood, no_chord, no_guess, intermission_ms, max_players, unlisted,
-        rejoin_ms, prepared, wait_for_host, stages, freeze_ms, finish_ms, turn_ms [mode "MODE_"];
-    Progress: stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves, turn_player_id
-        [phase "PHASE_", unranked "UNRANKED_"];
+        rejoin_ms, prepared, wait_for_host, stages, freeze_ms, finish_ms, turn_ms, idle_ms, starting_area,
+        countdown_ms, refereed [mode "MODE_", scoring "SCORING_"];
+    Progress: stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves, turn_player_id,
+        idle_left_ms [phase "PHASE_", unranked "UNRANKED_"];
     Player: id, name, score, best, out, opened, host, away, bot, wait_ms, banked, wins, safe_left, place,
-        finish_ms, faults, side, bomb_used, opened_earlier;
+        finish_ms, faults, side, bomb_used, opened_earlier, ready, ticket;
     Spectators: count;
     LogLine: player_id, name, text [kind "LOG_KIND_"];
     CellRun: x, y, cells, player_id;
@@ -80,7 +81,9 @@ messages! {
     Member: name, tag, player_id;
     RoomSummary: room, players, settings;
     HighScore: rank, score, time_ms, set_at_ms, members, holder, replay_id;
-    ReplaySummary: id, room, stage, settings, elapsed_ms, finished_at_ms, members [phase "PHASE_"];
+    ReplaySummary: id, room, stage, settings, elapsed_ms, finished_at_ms, members, results [phase "PHASE_"];
+    PlayerResult: tag, name, score, place, won, player_id;
+    ReplayMove: player_id, x, y [kind "MOVE_KIND_"];
 }
 
 impl Json for Event {

@@ -7,6 +7,7 @@
 
 pub mod advice;
 pub mod archive;
+mod bot;
 pub mod bots;
 pub mod columns;
 pub mod commands;
@@ -28,5 +29,6 @@ pub mod request;
 pub mod session;
 pub mod sitting;
 pub mod situation;
+pub mod skill;
 pub mod trouble;
 pub mod words;

@@ -5,6 +5,7 @@ use sweepers_api::{Client, pb, printable};
 
 use crate::columns::Column;
 use crate::json::Json;
+use crate::patience::Patience;
 use crate::words;
 
 const MAX_ROOM_PAGES: usize = 20;
@@ -91,9 +92,14 @@ pub async fn scores(
     Ok(client.call(pb::ListHighScoresRequest { table: table.to_owned(), period, limit }).await?)
 }
 
-/// Those of the tagged player, or of the client's room, or else the client's own.
-pub async fn replays(client: &Client, player_tag: Option<String>) -> Result<Vec<pb::ReplaySummary>> {
+/// A page of those of the tagged player, or of the client's room, or else of the client's own.
+pub async fn replays(
+    client: &Client,
+    player_tag: &str,
+    page_token: String,
+) -> Result<pb::ListReplaysResponse> {
     let room = client.address().room().map(ToString::to_string).unwrap_or_default();
-    let player_tag = player_tag.unwrap_or_default().trim_start_matches('#').to_owned();
-    Ok(client.call(pb::ListReplaysRequest { room, player_tag, limit: 0 }).await?.replays)
+    let player_tag = player_tag.trim_start_matches('#').to_owned();
+    let request = pb::ListReplaysRequest { room, player_tag, limit: 0, page_token };
+    Ok(Patience::default().call(client, request).await?)
 }

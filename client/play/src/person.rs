@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use sweepers_api::{Address, Client, Code, pb, reason};
+use sweepers_api::{Address, Client, pb, reason};
 use sweepers_game::{PlayerName, RoomName};
 
 use crate::bots::BotAllowance;
@@ -105,8 +105,8 @@ impl Person {
     }
 
     /// Takes a seat, or goes back to the one that this player has.
-    pub async fn sit(&self, venue: &Venue, role: Role) -> Result<Sitting> {
-        let (base, chosen) = (self.name(), self.chosen_name.is_some());
+    pub async fn sit(&self, venue: &Venue, mut role: Role) -> Result<Sitting> {
+        let (base, chosen, mut full) = (self.name(), self.chosen_name.is_some(), None);
         for number in 1..=NAME_TRIES {
             let stem: String = base.as_str().chars().take(PlayerName::MAX - 3).collect();
             let name = if number == 1 { base.clone() } else { PlayerName::new(&format!("{stem}-{number}"))? };
@@ -120,18 +120,22 @@ impl Person {
             let seat = room.players.iter().find(|seat| seat.id == room.you);
             if seat.is_none_or(|me| chosen && !me.out && me.name != name.as_str()) {
                 let join = pb::JoinRequest { name: name.to_string(), ..Default::default() };
-                match self.patience.call(&client, join).await {
-                    Err(status) if !chosen && reason(&status).as_deref() == Some("NAME_TAKEN") => continue,
-                    Err(status) if status.code() == Code::AlreadyExists => {
-                        bail!("{}; choose another with --name", status.message())
+                if let Err(status) = self.patience.call(&client, join).await {
+                    match (reason(&status).as_deref(), &role) {
+                        (Some("NAME_TAKEN"), _) if !chosen => continue,
+                        (Some("NAME_TAKEN"), _) => bail!("{}; choose another with --name", status.message()),
+                        (Some("ROOM_FULL"), Role::Guest(_)) => full = Some(status),
+                        (Some("REFEREE"), Role::Guest(invitation)) => {
+                            role = Role::Referee(invitation.clone())
+                        }
+                        _ => return Err(status.into()),
                     }
-                    joined => joined?,
-                };
+                }
             }
 
             self.remember_name();
             let mut sitting = Sitting::new(client, role, name.to_string(), Some(credentials));
-            sitting.bot_allowance = self.bot_allowance();
+            (sitting.bot_allowance, sitting.full) = (self.bot_allowance(), full);
             if let Some(visitor) = self.platform.confinement() {
                 (sitting.notice, sitting.is_relayed) = (visitor.notice.map(str::to_owned), true);
             }

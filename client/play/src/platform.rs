@@ -17,7 +17,8 @@ use crate::invitation::{Doors, Entrance};
 /// Where one player's identity and preferences live, and what they may reach. A platform refuses
 /// what it does not allow with an error that says why.
 pub trait Platform: Send + Sync {
-    /// The token for this server and name, which is the same each time.
+    /// The token for this server and name, which is the same each time. A player's own servers have no
+    /// name for them.
     fn credentials(&self, server: &str, name: &str) -> Result<Credentials>;
 
     /// Whether [`Platform::credentials`] would give a token from before, and not make one.

@@ -57,7 +57,7 @@ impl Replay {
             if field == SUMMARY {
                 id = pb::ReplaySummary::decode(message).ok().context(DAMAGED)?.id;
             } else if field == FRAME {
-                let pb::ReplayFrame { at_ms, event } = Message::decode(message).ok().context(DAMAGED)?;
+                let pb::ReplayFrame { at_ms, event, .. } = Message::decode(message).ok().context(DAMAGED)?;
                 let event = event.context("a frame is empty")?;
                 match &event.event {
                     Some(Event::Snapshot(_)) => snapshots.push(frames.len()),
@@ -227,7 +227,7 @@ mod tests {
         for (event, why) in [(None, "a frame is empty"), (Some(huge.into()), "a frame is over 4 MiB")] {
             let more = pb::GetReplayResponse {
                 summary: None,
-                frames: vec![pb::ReplayFrame { at_ms: u64::MAX, event }],
+                frames: vec![pb::ReplayFrame { at_ms: u64::MAX, event, moves: Vec::new() }],
             };
             assert_eq!(
                 Replay::new([start.clone(), more.encode_to_vec()].concat()).unwrap_err().to_string(),

@@ -18,6 +18,8 @@ pub enum RoomRequest {
     Join(String),
     Leave,
     Restart(u32),
+    Ready(u32),
+    NotReady(u32),
     Start(u32),
     Pause(u32),
     Resume(u32),
@@ -37,6 +39,17 @@ impl RoomRequest {
             Self::Join(name) => insist(client, pb::JoinRequest { room, name, bot: false }).await.map(drop),
             Self::Leave => client.call(pb::LeaveRequest { room }).await.map(drop),
             Self::Restart(stage) => insist(client, pb::RestartRequest { room, stage }).await.map(drop),
+            Self::Ready(stage) => match insist(client, pb::ReadyRequest { room, stage, cancel: false }).await
+            {
+                // A server without a ready check has only this way to a rematch.
+                Err(status) if status.code() == Code::Unimplemented => {
+                    Box::pin(Self::Restart(stage).send(client)).await
+                }
+                answer => answer.map(drop),
+            },
+            Self::NotReady(stage) => {
+                insist(client, pb::ReadyRequest { room, stage, cancel: true }).await.map(drop)
+            }
             Self::Start(stage) => insist(client, pb::StartRequest { room, stage }).await.map(drop),
             Self::Pause(stage) => {
                 insist(client, pb::PauseRequest { room, stage, resume: false }).await.map(drop)

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use sweepers_api::Status;
 use sweepers_api::{Client, Feed, FeedEvent, pb};
-use sweepers_game::Level;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::bots::{Bots, MAX_BOTS};
 use crate::request::{self, RoomRequest};
+use crate::skill::Skill;
 
 /// Requests that may wait for the network: a drag across the widest board, and as much again.
 pub const OUTBOX: usize = 1_024;
@@ -27,6 +27,15 @@ pub enum Outgoing {
     Request(RoomRequest),
 }
 
+/// What a player wants of the bots that their client runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BotOrder {
+    /// One more, which plays until the session closes.
+    Add(Skill),
+    /// Play this stage out at once.
+    Hurry(u32),
+}
+
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant)]
 pub enum News {
@@ -38,6 +47,8 @@ pub enum News {
     },
     Refused(Status),
     RoundTrip(Duration),
+    /// The ids of the bots that this client runs.
+    OwnBots(Vec<u32>),
 }
 
 pub struct Session {
@@ -45,7 +56,7 @@ pub struct Session {
     outbox: mpsc::Sender<Outgoing>,
     news: mpsc::Receiver<News>,
     cursor: watch::Sender<(u32, u32)>,
-    new_bots: mpsc::Sender<Level>,
+    bot_orders: mpsc::Sender<BotOrder>,
     /// These finish their work when their channel closes.
     workers: JoinSet<()>,
     _chores: JoinSet<()>,
@@ -56,16 +67,16 @@ impl Session {
         let (outbox, requests) = mpsc::channel(OUTBOX);
         let (reports, news) = mpsc::channel(64);
         let (cursor, cursors) = watch::channel((0, 0));
-        let (new_bots, levels) = mpsc::channel(MAX_BOTS as usize);
+        let (bot_orders, orders) = mpsc::channel(MAX_BOTS as usize);
         let (mut workers, mut chores) = (JoinSet::new(), JoinSet::new());
         chores.spawn(share_cursor(client.clone(), cursors));
         if measures_round_trip {
             chores.spawn(measure(client.clone(), reports.clone()));
         }
-        workers.spawn(run_bots(client.clone(), bots, levels, reports.clone()));
+        workers.spawn(run_bots(client.clone(), bots, orders, reports.clone()));
         workers.spawn(send_in_order(client.clone(), requests, reports));
         let feed = client.follow_with(pb::WatchRequest { count_spectators: true, ..Default::default() });
-        Self { feed, outbox, news, cursor, new_bots, workers, _chores: chores }
+        Self { feed, outbox, news, cursor, bot_orders, workers, _chores: chores }
     }
 
     /// Returns false if too much is waiting already.
@@ -73,9 +84,8 @@ impl Session {
         self.outbox.try_send(request).is_ok()
     }
 
-    /// The bot plays until the session closes.
-    pub fn add_bot(&self, level: Level) {
-        _ = self.new_bots.try_send(level);
+    pub fn order(&self, order: BotOrder) {
+        _ = self.bot_orders.try_send(order);
     }
 
     /// Only the latest position is sent.
@@ -93,8 +103,8 @@ impl Session {
 
     /// Gives the requests that are waiting a moment to arrive.
     pub async fn close(self) {
-        let Self { outbox, news, new_bots, mut workers, .. } = self;
-        drop((outbox, news, new_bots));
+        let Self { outbox, news, bot_orders, mut workers, .. } = self;
+        drop((outbox, news, bot_orders));
         _ = timeout(FLUSH, async { while workers.join_next().await.is_some() {} }).await;
     }
 }
@@ -146,12 +156,21 @@ fn take_moves(waiting: &mut VecDeque<Outgoing>, of_stage: u32, most: usize) -> V
 async fn run_bots(
     room: Client,
     mut bots: Bots,
-    mut levels: mpsc::Receiver<Level>,
+    mut orders: mpsc::Receiver<BotOrder>,
     reports: mpsc::Sender<News>,
 ) {
-    while let Some(level) = levels.recv().await {
-        if let Err(status) = bots.add(&room, level).await {
-            _ = reports.send(News::Refused(status)).await;
+    loop {
+        if !bots.ids().is_empty() {
+            _ = reports.send(News::OwnBots(bots.ids().to_vec())).await;
+        }
+        match orders.recv().await {
+            Some(BotOrder::Add(skill)) => {
+                if let Err(status) = bots.add(&room, skill).await {
+                    _ = reports.send(News::Refused(status)).await;
+                }
+            }
+            Some(BotOrder::Hurry(stage)) => bots.hurry(stage),
+            None => break,
         }
     }
     bots.dismiss().await;

@@ -1,11 +1,11 @@
 //! A room that is ready to be played or watched.
 
-use sweepers_api::Client;
-use sweepers_game::Level;
+use sweepers_api::{Client, Status};
 
 use crate::bots::{BotAllowance, Bots};
 use crate::invitation::{Exposure, Invitation};
 use crate::platform::Credentials;
+use crate::skill::Skill;
 
 /// Who is at the screen, which decides what they are shown and what their keys may do.
 #[derive(Clone, Debug)]
@@ -18,6 +18,8 @@ pub enum Role {
     Hosting(Invitation, Exposure),
     /// Watches a room, and has no token to take a seat with.
     Spectator(Invitation),
+    /// Is host of a refereed room, without a seat.
+    Referee(Invitation),
     /// Watches a replay.
     Reviewer,
 }
@@ -26,9 +28,10 @@ impl Role {
     /// How friends get in, where they can.
     pub fn invitation(&self) -> Option<&Invitation> {
         match self {
-            Self::Guest(invitation) | Self::Hosting(invitation, _) | Self::Spectator(invitation) => {
-                Some(invitation)
-            }
+            Self::Guest(invitation)
+            | Self::Hosting(invitation, _)
+            | Self::Spectator(invitation)
+            | Self::Referee(invitation) => Some(invitation),
             Self::Private | Self::Reviewer => None,
         }
     }
@@ -37,7 +40,7 @@ impl Role {
     pub fn plays(&self) -> bool {
         match self {
             Self::Private | Self::Guest(_) | Self::Hosting(..) => true,
-            Self::Spectator(_) | Self::Reviewer => false,
+            Self::Spectator(_) | Self::Referee(_) | Self::Reviewer => false,
         }
     }
 }
@@ -47,12 +50,14 @@ pub struct Sitting {
     pub role: Role,
     /// The name of the seat; empty for a spectator.
     pub name: String,
+    /// Why there was no seat, if the room is full. It can still be watched.
+    pub full: Option<Status>,
     /// Something to say at the start.
     pub notice: Option<String>,
     /// Shown while the room waits for its host.
     pub introduction: &'static [&'static str],
     /// To be seated at the start.
-    pub bots: Vec<Level>,
+    pub bots: Vec<Skill>,
     pub bot_allowance: BotAllowance,
     /// Whether a gateway stands between, so that the round trip from here is not the player's.
     pub is_relayed: bool,
@@ -65,6 +70,7 @@ impl Sitting {
             client,
             role,
             name,
+            full: None,
             notice: None,
             introduction: &[],
             bots: Vec::new(),

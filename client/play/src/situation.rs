@@ -10,6 +10,9 @@ use crate::{modes, words};
 /// A game shorter than this is given up without a question, so that a quick restart is one key.
 const WORTH_KEEPING_MS: u64 = 10_000;
 
+/// A stage that is about to end by idling counts down for this long, or for half of its limit.
+const IDLE_WARNING_MS: u64 = 10_000;
+
 /// Whether players share the marks and the result, and may pause and take hints.
 pub fn is_cooperative(view: &View) -> bool {
     view.mode().is_some_and(Mode::is_cooperative)
@@ -54,6 +57,41 @@ pub fn is_finished(view: &View) -> bool {
     view.phase().is_over() && view.progress().countdown_ms == 0
 }
 
+/// Whether the stage ended because nobody opened a cell.
+pub fn has_idled(view: &View) -> bool {
+    view.phase() == Phase::Lost && view.settings().idle_ms > 0 && view.players().any(is_in_play)
+}
+
+fn is_in_play(player: &pb::Player) -> bool {
+    !player.out && !player.away && player.place == 0
+}
+
+/// How long until the countdown of an idle stage shows; 0 while it does.
+pub fn idle_warning_in(view: &View, now: u64) -> Option<u64> {
+    let lasts = IDLE_WARNING_MS.min(u64::from(view.settings().idle_ms) / 2);
+    Some(view.idle_left_ms(now)?.saturating_sub(lasts))
+}
+
+pub fn idle_warning(view: &View, now: u64) -> Option<String> {
+    let left = view.idle_left_ms(now).filter(|_| idle_warning_in(view, now) == Some(0))?;
+    Some(format!("The stage ends in {} s, unless somebody opens a cell.", words::seconds(left).max(1)))
+}
+
+/// Whether the viewer only waits for `own_bots` to finish the stage.
+pub fn can_skip(view: &View, own_bots: &[u32]) -> bool {
+    let mut in_play = view.players().filter(|player| is_in_play(player)).peekable();
+    view.phase().takes_moves()
+        && !can_rejoin(view)
+        && in_play.peek().is_some()
+        && in_play.all(|player| own_bots.contains(&player.id))
+}
+
+/// The people whom the next game waits for, other than the viewer.
+pub fn awaited(view: &View) -> Vec<&pb::Player> {
+    let is_awaited = |player: &&pb::Player| !player.ready && !player.bot && !player.away;
+    view.players().filter(is_awaited).filter(|&player| Some(player) != view.me()).collect()
+}
+
 /// What the viewer would lose by leaving or restarting now, in words, if it is worth a question.
 pub fn stake(view: &View, now: u64) -> Option<String> {
     let me = view.me().filter(|_| !is_finished(view))?;
@@ -79,8 +117,8 @@ pub fn status(view: &View, now: u64) -> Option<String> {
 
 /// Where the aim is to find mines, the viewer and their rival.
 fn duelists(view: &View) -> Option<(&pb::Player, &pb::Player)> {
-    let me = view.me().filter(|_| seeks_mines(view))?;
-    Some((me, view.players().find(|player| player.id != me.id)?))
+    let me = view.me().filter(|me| !me.side.is_empty())?;
+    Some((me, view.players().find(|player| player.id != me.id && !player.side.is_empty())?))
 }
 
 /// The mines that the viewer and their rival still need to find to win.
@@ -98,7 +136,10 @@ pub fn can_bomb(view: &View) -> bool {
 pub fn standings(view: &View) -> Vec<&pb::Player> {
     let (mode, mut players) = (modes::current(view), Vec::from_iter(view.players()));
     // Place 0 is none yet, and wraps round to last.
-    players.sort_by_key(|player| (player.place.wrapping_sub(1), Reverse(mode.points(view, player))));
+    players.sort_by_key(|player| {
+        let watches = player.side.is_empty();
+        (watches, player.place.wrapping_sub(1), Reverse(mode.points(view, player)), player.ticket)
+    });
     players
 }
 

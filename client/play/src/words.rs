@@ -1,7 +1,7 @@
 //! The game in words, for the screen and for line mode alike.
 
 use sweepers_api::{View, pb, printable};
-use sweepers_game::{Mode, Preset, Size, Unranked};
+use sweepers_game::{Mode, Preset, Setting, Size, Unranked};
 
 /// A message of the server's, as a sentence.
 pub fn sentence(text: &str) -> String {
@@ -26,6 +26,11 @@ pub fn final_time(ms: u64) -> String {
 /// Whole seconds still to wait.
 pub fn seconds(ms: u64) -> u64 {
     ms.div_ceil(1_000)
+}
+
+/// A setting, such as "5 s" or "0.5 s".
+pub fn duration(ms: u32) -> String {
+    format!("{} s", f64::from(ms) / 1_000.0)
 }
 
 pub fn ago(unix_ms: u64) -> String {
@@ -67,12 +72,17 @@ pub fn rules(settings: &pb::Settings) -> String {
 }
 
 pub fn each_rule(settings: &pb::Settings) -> Vec<String> {
+    let freeze_is_a_choice = settings.mode().known().is_some_and(|mode| mode.has(Setting::Scoring));
     let extras = [
         (settings.no_guess, "no-guess".to_owned()),
         (settings.no_flood, "no flood".to_owned()),
         (settings.no_chord, "no chords".to_owned()),
         (settings.lives > 1, format!("{} lives", settings.lives)),
         (settings.stages > 0, count(settings.stages, "stage")),
+        (settings.scoring() == pb::Scoring::Even, "even scoring".to_owned()),
+        (freeze_is_a_choice && settings.freeze_ms > 0, format!("{} freeze", duration(settings.freeze_ms))),
+        (settings.starting_area, "starting area".to_owned()),
+        (settings.refereed, "refereed".to_owned()),
         (settings.prepared, "prepared".to_owned()),
     ];
     let extras = extras.into_iter().filter_map(|(on, text)| on.then_some(text));

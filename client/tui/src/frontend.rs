@@ -25,6 +25,14 @@ impl Frontend for Ui {
         self.ask(&mut menu).await
     }
 
+    async fn offer_to_watch(&mut self, why: &str) -> Result<bool> {
+        let mut menu = Menu::new("No seat is free");
+        menu.heading.push(words::sentence(why).into());
+        menu.add("Watch", "and take a seat when one is", true);
+        menu.add("Go back", "", false);
+        Ok(self.ask(&mut menu).await? == Some(true))
+    }
+
     async fn ask_for_solo(&mut self, person: &Person) -> Result<Option<Options>> {
         let options = Options { lives: 1, ..modes::solo() }.on(Preset::BEGINNER);
         Ok(self

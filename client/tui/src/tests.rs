@@ -19,6 +19,7 @@ use crate::ui::{Dialog, Screen, paint};
 use crate::{Input, Look, Preferences, ThemeName};
 
 mod events;
+mod fairness;
 mod input;
 mod screens;
 

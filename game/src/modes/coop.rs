@@ -20,7 +20,7 @@ impl ModeRules for Coop {
     }
 
     fn own_settings(&self) -> &'static [Setting] {
-        &[Setting::Lives]
+        &[Setting::Lives, Setting::StartingArea]
     }
 
     fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
@@ -32,10 +32,10 @@ impl ModeRules for Coop {
         true
     }
 
-    /// Random mines are laid only at the first open, so that it can be safe.
+    /// Without a starting area, random mines are laid only at the first open, so that it can be safe.
     fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
-        if draft.has_fixed_layout() {
-            draft.lay(Opening::Blind)?;
+        if draft.settings().starting_area || draft.has_fixed_layout() {
+            draft.lay_with_public_area()?;
         }
         draft.enter(Phase::Ready, None);
         Ok(())

@@ -1,12 +1,15 @@
-//! Flags: two players take turns, and the aim is to find the mines.
+//! Flags: two players take turns, and the aim is to find the mines. Any others queue.
 
 use super::{MAX_WAIT_MS, ModeRules, Stroke};
 use crate::deal::Opening;
 use crate::room::{Draft, Fact};
-use crate::{Cell, Options, Outcome, Phase, PlayerId, Refusal, Seat, Setting, SettingsError, Size, Stop};
+use crate::{
+    Audience, Cell, Options, Outcome, Phase, PlayerId, Refusal, Seat, Setting, SettingsError, Size, Stop,
+};
 
 /// A bomb takes the cells this far from its centre: a block of 5×5.
 pub const BOMB_RADIUS: u32 = 2;
+const MAX_GROUP: u32 = 64;
 const DEFAULT_TURN_MS: u32 = 30_000;
 /// A player who misses this many turns in one duel loses it.
 pub const MISSED_TURNS_TO_FORFEIT: u32 = 3;
@@ -46,7 +49,7 @@ impl ModeRules for Flags {
             "flags needs an odd number of mines, so that there is no draw",
         )?;
         SettingsError::refuse_if(options.no_guess, "flags is a game of guesses, and has no no-guess boards")?;
-        super::fill(&mut options.max_players, 2, "the number of players in flags", 2, 2)?;
+        super::fill(&mut options.max_players, 2, "the number of players in flags", 2, MAX_GROUP)?;
         super::fill(&mut options.turn_ms, DEFAULT_TURN_MS, "a turn's time in ms", 100, 10 * MAX_WAIT_MS)
     }
 
@@ -63,12 +66,17 @@ impl ModeRules for Flags {
     }
 
     fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
-        let players: Vec<_> = draft.seats().map(|seat| seat.id).collect();
-        let &[a, b] = &players[..] else {
+        let mut queue: Vec<_> =
+            draft.seats().map(|seat| (!seat.is_present(), seat.ticket, seat.id)).collect();
+        queue.sort_unstable();
+        let &[(.., a), (.., b), ref rest @ ..] = &queue[..] else {
             draft.enter(Phase::Waiting, None);
             return Ok(());
         };
         draft.lay(Opening::Blind)?;
+        // Whoever is away misses their turn in the queue, or they would unseat a winner later.
+        rest.iter().filter(|(is_away, ..)| *is_away).for_each(|&(.., player)| enqueue(draft, player));
+        let (a, b) = (a.min(b), a.max(b));
         let first = if draft.last_starter() == Some(a) { b } else { a };
         draft.record(Fact::DuelBegan { players: [a, b], first });
         give_turn(draft, first);
@@ -105,6 +113,7 @@ impl ModeRules for Flags {
             return Ok(Outcome::Unchanged);
         }
         let outcome = if mines.is_empty() { Outcome::Opened } else { Outcome::Found };
+        draft.record(Fact::Struck(player, Audience::Everyone, cell, stroke));
         if bomb || outcome == Outcome::Found {
             draft.record(Fact::Found { by: player, cells: mines, bomb });
         }
@@ -132,17 +141,37 @@ impl ModeRules for Flags {
         if missed < MISSED_TURNS_TO_FORFEIT { give_turn(draft, rival) } else { win(draft, rival) }
     }
 
+    fn result(&self, _: &Options, seat: &Seat) -> Option<u64> {
+        seat.contest.side.map(|_| seat.score)
+    }
+
+    fn seated(&self, draft: &mut Draft, player: PlayerId) {
+        enqueue(draft, player);
+    }
+
     /// Leaving forfeits.
     fn seats_changed(&self, draft: &mut Draft) {
-        let alone = draft.seats().next().filter(|_| draft.seats().len() == 1).map(|seat| seat.id);
-        if let Some(player) = alone.filter(|_| draft.stage().phase.is_under_way()) {
-            win(draft, player);
+        if draft.stage().phase.is_under_way()
+            && let [last] = Vec::from_iter(at_the_board(draft))[..]
+        {
+            win(draft, last.id);
         }
     }
 }
 
+fn at_the_board<'a>(draft: &'a Draft) -> impl Iterator<Item = &'a Seat> {
+    draft.seats().filter(|seat| seat.contest.side.is_some())
+}
+
 fn duelists<'a>(draft: &'a Draft, player: PlayerId) -> Result<(&'a Seat, &'a Seat), Refusal> {
-    draft.seat(player).zip(draft.seats().find(|seat| seat.id != player)).ok_or(Refusal::NotSeated)
+    draft.seat(player).zip(at_the_board(draft).find(|seat| seat.id != player)).ok_or(Refusal::NotSeated)
+}
+
+/// Two need no queue.
+fn enqueue(draft: &mut Draft, player: PlayerId) {
+    if draft.settings().max_players > 2 {
+        draft.record(Fact::Queued { player });
+    }
 }
 
 fn give_turn(draft: &mut Draft, to: PlayerId) {
@@ -152,5 +181,8 @@ fn give_turn(draft: &mut Draft, to: PlayerId) {
 
 fn win(draft: &mut Draft, player: PlayerId) {
     draft.record(Fact::Won { players: vec![player] });
+    if let Ok((_, loser)) = duelists(draft, player) {
+        enqueue(draft, loser.id);
+    }
     draft.end_stage(Phase::Cleared, None);
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use flags::{BOMB_RADIUS, MISSED_TURNS_TO_FORFEIT, may_bomb, mines_to_win};
 
 use crate::room::Draft;
-use crate::{Cell, Options, Outcome, PlayerId, Setting, SettingsError, Size, Stop};
+use crate::{Cell, Options, Outcome, Phase, PlayerId, Seat, Setting, SettingsError, Size, Stop};
 
 /// The longest that a player can be made to sit and wait at one go.
 const MAX_WAIT_MS: u32 = 60_000;
@@ -89,7 +89,7 @@ impl Options {
 }
 
 /// A move that uncovers cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Stroke {
     Open,
     Chord,
@@ -162,6 +162,16 @@ pub(crate) trait ModeRules: Sync {
     /// A deadline that the mode set has come. It must be moved or removed.
     fn timeout(&self, _draft: &mut Draft) {}
 
+    /// Nobody has opened a cell for [`Options::idle_ms`]. The stage must end.
+    fn idled(&self, draft: &mut Draft) {
+        draft.end_stage(Phase::Lost, None);
+    }
+
+    /// What a player's result on a stage that has ended is measured by. `None` if they only watched it.
+    fn result(&self, _options: &Options, seat: &Seat) -> Option<u64> {
+        Some(seat.score)
+    }
+
     /// A newcomer has taken a seat.
     fn seated(&self, _draft: &mut Draft, _player: PlayerId) {}
 
@@ -170,6 +180,10 @@ pub(crate) trait ModeRules: Sync {
 
     /// A player is about to leave or to start from nothing.
     fn run_ends(&self, _draft: &mut Draft, _player: PlayerId) {}
+}
+
+fn check_freeze(freeze_ms: u32) -> Result<(), SettingsError> {
+    SettingsError::check("the freeze in ms", freeze_ms, 100, MAX_WAIT_MS)
 }
 
 /// Gives an unset setting its default, and checks it.

@@ -4,8 +4,7 @@ use super::{MAX_WAIT_MS, ModeRules, Stroke};
 use crate::deal::Opening;
 use crate::room::{Draft, Fact};
 use crate::{
-    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, Seat, Setting, SettingsError, Size,
-    Stop,
+    Audience, Cell, Options, Outcome, Phase, PlayerId, Preset, Seat, Setting, SettingsError, Size, Stop,
 };
 
 const DEFAULT_FREEZE_MS: u32 = 5_000;
@@ -25,7 +24,7 @@ impl ModeRules for Race {
     }
 
     fn own_settings(&self) -> &'static [Setting] {
-        &[Setting::Freeze, Setting::Finish]
+        &[Setting::Freeze, Setting::Finish, Setting::Idle]
     }
 
     fn complete(&self, options: &mut Options, has_layout: bool) -> Result<(), SettingsError> {
@@ -38,7 +37,10 @@ impl ModeRules for Race {
             2,
             most,
         )?;
-        super::fill(&mut options.freeze_ms, DEFAULT_FREEZE_MS, "the freeze in ms", 100, MAX_WAIT_MS)?;
+        if options.freeze_ms == 0 {
+            options.freeze_ms = DEFAULT_FREEZE_MS;
+        }
+        super::check_freeze(options.freeze_ms)?;
         super::fill(
             &mut options.finish_ms,
             DEFAULT_FINISH_MS,
@@ -88,11 +90,7 @@ impl ModeRules for Race {
     ) -> Result<Outcome, Stop> {
         let outcome = draft.dig(player, cell, stroke, Audience::Seat(player), Audience::Seat(player));
         match outcome {
-            Outcome::Mine => {
-                let mines = draft.seat(player).map_or(0, |seat| seat.contest.faults) + 1;
-                let freeze = Millis::from(draft.settings().freeze_ms) * Millis::from(mines);
-                draft.record(Fact::Faulted { player, until: draft.now + freeze });
-            }
+            Outcome::Mine => draft.freeze(player),
             Outcome::Cleared => {
                 draft.record(Fact::Finished { player });
                 if draft.stage().winners.is_empty() {
@@ -108,6 +106,14 @@ impl ModeRules for Race {
 
     fn timeout(&self, draft: &mut Draft) {
         draft.end_stage(Phase::Cleared, None);
+    }
+
+    fn idled(&self, draft: &mut Draft) {
+        draft.end_stage(if draft.stage().winners.is_empty() { Phase::Lost } else { Phase::Cleared }, None);
+    }
+
+    fn result(&self, _: &Options, seat: &Seat) -> Option<u64> {
+        (!seat.out).then_some(seat.score)
     }
 
     fn seated(&self, draft: &mut Draft, player: PlayerId) {

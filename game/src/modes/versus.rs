@@ -1,10 +1,9 @@
-//! Versus: everyone races on one board. Marks are private, and a mine puts out only its finder.
+//! Versus: everyone races on one board. Marks are private, and a mine costs only its finder.
 
 use super::{MAX_WAIT_MS, ModeRules, Stroke};
-use crate::deal::Opening;
 use crate::room::{Draft, Fact};
 use crate::{
-    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, RoomKind, Score, Setting,
+    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, RoomKind, Score, Seat, Setting,
     SettingsError, Size, Stop, ranking,
 };
 
@@ -23,13 +22,23 @@ impl ModeRules for Versus {
     }
 
     fn own_settings(&self) -> &'static [Setting] {
-        &[Setting::Intermission, Setting::Rejoin, Setting::Stages]
+        &[
+            Setting::Intermission,
+            Setting::Rejoin,
+            Setting::Stages,
+            Setting::Freeze,
+            Setting::Scoring,
+            Setting::Idle,
+        ]
     }
 
     fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
         let intermission = *options.intermission_ms.get_or_insert(DEFAULT_INTERMISSION_MS);
         SettingsError::check("the intermission in ms", intermission, 0, MAX_WAIT_MS)?;
         SettingsError::check("the wait to rejoin in ms", options.rejoin_ms, 0, MAX_WAIT_MS)?;
+        if options.freeze_ms > 0 {
+            super::check_freeze(options.freeze_ms)?;
+        }
         SettingsError::check("the number of stages", options.stages, 0, MAX_STAGES)
     }
 
@@ -38,9 +47,7 @@ impl ModeRules for Versus {
     }
 
     fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
-        if let Some(cells) = draft.lay(Opening::Area)? {
-            draft.record(Fact::Opened { by: None, to: Audience::Everyone, cells, points: 0 });
-        }
+        draft.lay_with_public_area()?;
         draft.enter(Phase::Ready, None);
         Ok(())
     }
@@ -54,6 +61,10 @@ impl ModeRules for Versus {
     ) -> Result<Outcome, Stop> {
         let outcome = draft.dig(player, cell, stroke, Audience::Everyone, Audience::Seat(player));
         match outcome {
+            Outcome::Mine if draft.settings().freeze_ms > 0 => {
+                draft.record(Fact::PointsLost { player });
+                draft.freeze(player);
+            }
             Outcome::Mine => {
                 self.run_ends(draft, player);
                 draft.record(Fact::PutOut {
@@ -70,6 +81,14 @@ impl ModeRules for Versus {
 
     fn timeout(&self, draft: &mut Draft) {
         draft.next_round(draft.settings().is_contest());
+    }
+
+    fn idled(&self, draft: &mut Draft) {
+        self.end(draft, Phase::Lost);
+    }
+
+    fn result(&self, options: &Options, seat: &Seat) -> Option<u64> {
+        Some(if options.is_contest() { seat.banked } else { seat.score })
     }
 
     /// In a match nobody can rejoin, so a stage on which everyone here is out has to end.
@@ -100,7 +119,8 @@ impl ModeRules for Versus {
 impl Versus {
     fn end(&self, draft: &mut Draft, phase: Phase) {
         let settings = *draft.settings();
-        if settings.is_contest() && phase == Phase::Cleared {
+        let somebody_is_in = draft.seats().any(|seat| !seat.out && seat.is_present());
+        if settings.is_contest() && somebody_is_in {
             draft.record(Fact::Banked);
         }
         let last = settings.is_contest() && draft.stage().round >= settings.stages;

@@ -34,86 +34,13 @@ impl Room {
 
     pub(super) fn apply_fact(&mut self, at: Millis, fact: &Fact, changes: &mut Changes) {
         self.time = at;
-        let mut edit = Edit { room: self, changes };
-        match *fact {
-            Fact::Joined { identity, ref name, bot } => {
-                edit.join(Seat::new(edit.room.next_id, identity, name.clone(), bot));
-            }
-            Fact::Renamed { player, ref name, bot } => {
-                if let Some(seat) = edit.room.seats.remove(player) {
-                    edit.room.seats.insert(Seat { name: name.clone(), bot, ..seat });
-                    edit.changes.players.insert(player);
-                }
-            }
-            Fact::Left { player, removed } => edit.leave(player, removed),
-            Fact::Away { player, away } => {
-                edit.seat(player, |seat| seat.away_since = away.then_some(at));
-                edit.elect_host();
-            }
-            Fact::RunBegan { player } => edit.seat(player, Seat::begin_run),
-            Fact::PutOut { player, until } => {
-                edit.seat(player, |seat| (seat.out, seat.waits_until) = (true, until))
-            }
-
-            Fact::StageBegan { round, new_runs } => edit.begin_stage(round, new_runs),
-            Fact::Entered { phase, deadline } => edit.enter(phase, deadline),
-            Fact::Laid { ref layout } => edit.room.stage.board.layout = Some(layout.clone()),
-            Fact::Opened { by, to, ref cells, points } => {
-                edit.open(by, to, &cells.iter().collect::<Vec<_>>(), points)
-            }
-            Fact::Marked { by, to, cell, mark } => edit.paint(Some(by), to, &[cell], mark.into()),
-            Fact::Exploded { by, to, cell } => {
-                edit.paint(Some(by), to, &[cell], Cover::Exploded);
-                edit.log(by, LineKind::Mine);
-            }
-            Fact::LifeLost => edit.stage().lives = edit.room.stage.lives.saturating_sub(1),
-            Fact::Faulted { player, until } => {
-                edit.seat(player, |seat| {
-                    (seat.contest.faults, seat.waits_until) = (seat.contest.faults + 1, until)
-                });
-            }
-            Fact::Finished { player } => {
-                edit.room.stage.finishers += 1;
-                let finish = Some((edit.room.stage.finishers, edit.room.stage.elapsed(at)));
-                edit.seat(player, |seat| seat.contest.finish = finish);
-            }
-            Fact::DuelBegan { players, first } => {
-                edit.room.last_starter = Some(first);
-                players
-                    .into_iter()
-                    .zip([Side::A, Side::B])
-                    .for_each(|(player, side)| edit.seat(player, |seat| seat.contest.side = Some(side)));
-            }
-            Fact::TurnGiven { to } => edit.stage().turn = Some(to),
-            Fact::Found { by, ref cells, bomb } => edit.find(by, cells, bomb),
-            Fact::Banked => {
-                for seat in edit.room.seats.iter_mut().filter(|seat| !seat.out && seat.score > 0) {
-                    seat.banked += seat.score;
-                    edit.changes.players.insert(seat.id);
-                }
-            }
-            Fact::Won { ref players } => {
-                edit.stage().winners.clone_from(players);
-                for &player in players {
-                    edit.seat(player, |seat| seat.wins += 1);
-                    edit.log(player, LineKind::Won);
-                }
-            }
-            Fact::Unranked(why) => edit.stage().unranked = Some(why),
-
-            Fact::Said { player, ref text } => edit.log(player, LineKind::Chat(text.clone())),
-            Fact::Configured { settings } => {
-                edit.room.next_settings = Some(settings).filter(|next| *next != edit.room.settings);
-                edit.changes.reset = true;
-            }
-            Fact::Locked(locked) => (edit.room.locked, edit.changes.reset) = (locked, true),
-            Fact::HostPassed { to } => {
-                edit.room.owner = Some(to);
-                edit.elect_host();
-            }
-            Fact::Idled => {}
-            Fact::Answered(player, ref receipt) => _ = edit.room.receipts.insert(player, receipt.clone()),
+        let idle_deadline = self.idle_deadline();
+        Edit { room: self, changes }.apply(at, fact);
+        let is_an_open = matches!(fact, Fact::Opened { .. } | Fact::Exploded { .. });
+        if self.idle_deadline().is_some() && (is_an_open || idle_deadline.is_none()) {
+            self.stage.active_at = at;
         }
+        changes.progress |= self.idle_deadline() != idle_deadline;
     }
 }
 
@@ -124,6 +51,94 @@ struct Edit<'a> {
 }
 
 impl Edit<'_> {
+    fn apply(&mut self, at: Millis, fact: &Fact) {
+        match *fact {
+            Fact::Joined { identity, ref name, bot } => {
+                self.join(Seat::new(self.room.next_id, identity, name.clone(), bot));
+            }
+            Fact::Renamed { player, ref name, bot } => {
+                if let Some(seat) = self.room.seats.remove(player) {
+                    self.room.seats.insert(Seat { name: name.clone(), bot, ..seat });
+                    self.changes.players.insert(player);
+                }
+            }
+            Fact::Left { player, removed } => self.leave(player, removed),
+            Fact::Away { player, away } => {
+                self.seat(player, |seat| seat.away_since = away.then_some(at));
+                self.elect_host();
+            }
+            Fact::RunBegan { player } => self.seat(player, Seat::begin_run),
+            Fact::PutOut { player, until } => {
+                self.seat(player, |seat| (seat.out, seat.waits_until) = (true, until))
+            }
+
+            Fact::StageBegan { round, new_runs } => self.begin_stage(round, new_runs),
+            Fact::Entered { phase, deadline } => self.enter(phase, deadline),
+            Fact::Laid { ref layout } => self.room.stage.board.layout = Some(layout.clone()),
+            Fact::Opened { by, to, ref cells, points } => {
+                self.open(by, to, &cells.iter().collect::<Vec<_>>(), points)
+            }
+            Fact::Marked { by, to, cell, mark } => self.paint(Some(by), to, &[cell], mark.into()),
+            Fact::Exploded { by, to, cell } => {
+                self.paint(Some(by), to, &[cell], Cover::Exploded);
+                self.log(by, LineKind::Mine);
+            }
+            Fact::LifeLost => self.stage().lives = self.room.stage.lives.saturating_sub(1),
+            Fact::PointsLost { player } => self.seat(player, |seat| seat.score = seat.contest.carried),
+            Fact::Faulted { player, until } => {
+                self.seat(player, |seat| {
+                    (seat.contest.faults, seat.waits_until) = (seat.contest.faults + 1, until)
+                });
+            }
+            Fact::Finished { player } => {
+                self.room.stage.finishers += 1;
+                let finish = Some((self.room.stage.finishers, self.room.stage.elapsed(at)));
+                self.seat(player, |seat| seat.contest.finish = finish);
+            }
+            Fact::DuelBegan { players, first } => {
+                self.room.last_starter = Some(first);
+                players
+                    .into_iter()
+                    .zip([Side::A, Side::B])
+                    .for_each(|(player, side)| self.seat(player, |seat| seat.contest.side = Some(side)));
+            }
+            Fact::Queued { player } => {
+                let ticket = self.room.version + 1;
+                self.seat(player, |seat| seat.ticket = ticket);
+            }
+            Fact::TurnGiven { to } => self.stage().turn = Some(to),
+            Fact::Found { by, ref cells, bomb } => self.find(by, cells, bomb),
+            Fact::Banked => {
+                for seat in self.room.seats.iter_mut().filter(|seat| !seat.out && seat.score > 0) {
+                    seat.banked += seat.score;
+                    self.changes.players.insert(seat.id);
+                }
+            }
+            Fact::Won { ref players } => {
+                self.stage().winners.clone_from(players);
+                for &player in players {
+                    self.seat(player, |seat| seat.wins += 1);
+                    self.log(player, LineKind::Won);
+                }
+            }
+            Fact::Unranked(why) => self.stage().unranked = Some(why),
+            Fact::Readied { player, ready } => self.seat(player, |seat| seat.contest.ready = ready),
+
+            Fact::Said { player, ref text } => self.log(player, LineKind::Chat(text.clone())),
+            Fact::Configured { settings } => {
+                self.room.next_settings = Some(settings).filter(|next| *next != self.room.settings);
+                self.changes.reset = true;
+            }
+            Fact::Locked(locked) => (self.room.locked, self.changes.reset) = (locked, true),
+            Fact::HostPassed { to } => {
+                self.room.owner = Some(to);
+                self.elect_host();
+            }
+            Fact::Idled | Fact::Struck(..) => {}
+            Fact::Answered(player, ref receipt) => _ = self.room.receipts.insert(player, receipt.clone()),
+        }
+    }
+
     fn stage(&mut self) -> &mut Stage {
         self.changes.progress = true;
         &mut self.room.stage
@@ -162,7 +177,7 @@ impl Edit<'_> {
         let Some(seat) = self.room.seats.remove(player) else { return };
         self.room.stage.board.forget(player);
         self.room.receipts.remove(&player);
-        if seat.out {
+        if seat.out || seat.waits_until > self.room.time {
             self.room.penalties.push_front(Penalty { identity: seat.identity, until: seat.waits_until });
             self.room.penalties.truncate(PENALTIES_KEPT);
         }
@@ -177,7 +192,9 @@ impl Edit<'_> {
     }
 
     fn elect_host(&mut self) {
-        let Room { owner: Some(owner), seats, .. } = &*self.room else { return };
+        let (Room { owner: Some(owner), seats, .. }, None) = (&*self.room, self.room.referee()) else {
+            return;
+        };
         let host = seats.of(*owner).into_iter().chain(seats.iter()).find(|seat| seat.is_present());
         let host = host.map(|seat| seat.id);
         let before = std::mem::replace(&mut self.room.host, host);
@@ -188,6 +205,7 @@ impl Edit<'_> {
 
     fn begin_stage(&mut self, round: u32, new_runs: bool) {
         let room = &mut *self.room;
+        let keeps_queue = room.next_settings.is_none_or(|next| next.mode == room.settings.mode);
         room.settings = room.next_settings.take().unwrap_or(room.settings);
         let unranked = unranked_by_rules(&room.settings, room.kind);
         room.stage = Stage::new(room.stage.number.saturating_add(1), round, &room.settings, unranked);
@@ -197,7 +215,13 @@ impl Edit<'_> {
         for seat in room.seats.iter_mut() {
             let goes_on = round > 1 && room.settings.stages > 0;
             seat.opened_earlier = if goes_on { seat.opened_earlier.saturating_add(seat.opened) } else { 0 };
-            (seat.opened, seat.contest) = (0, Contest::default());
+            (seat.opened, seat.contest) = (0, Contest { carried: seat.score, ..Contest::default() });
+            if !seat.out {
+                seat.waits_until = 0;
+            }
+            if !keeps_queue {
+                seat.ticket = 0;
+            }
             if new_runs {
                 seat.begin_run();
             }

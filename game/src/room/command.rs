@@ -1,6 +1,7 @@
 //! What a room can be asked, and what it answers.
 
-use super::{Changes, Draft, Fact, Receipt, Room, Step};
+use super::hosting::Actor;
+use super::{Changes, Draft, Fact, Placing, Receipt, Room, Step};
 use crate::modes::Stroke;
 use crate::{
     ChatText, Deal, Identity, Mark, Member, Millis, Options, Order, Phase, PlayerId, PlayerName, Refusal,
@@ -14,7 +15,7 @@ use crate::{
 pub enum Command {
     /// Takes a seat; or renames its player and, if they are out, starts a new run.
     Join { who: Identity, name: Option<PlayerName>, bot: bool },
-    /// Something that needs a seat. `stage` is the one that it is meant for, or 0 for any.
+    /// Something that needs a seat, or the referee. `stage` is the one that it is meant for, or 0 for any.
     Act { who: Identity, stage: u32, action: Action },
     /// Says whether a player has been heard from lately.
     Presence { player: PlayerId, away: bool },
@@ -70,6 +71,8 @@ pub enum Action {
     Remove(u32),
     /// Makes the player with this id the host.
     PassHost(u32),
+    /// Asks for the next game, or takes that back.
+    Ready(bool),
 }
 
 impl Action {
@@ -117,6 +120,8 @@ pub struct FinishedStage {
     pub elapsed: Millis,
     /// Everyone who made a move on it, the winners first.
     pub crew: Vec<(PlayerId, Member)>,
+    /// Everyone who took part, best first.
+    pub results: Vec<Placing>,
 }
 
 /// A command that was carried out, and what follows from it.
@@ -168,11 +173,11 @@ impl Draft<'_> {
         match *command {
             Command::Join { who, ref name, bot } => self.join(who, name.as_ref(), bot)?,
             Command::Act { who, stage, ref action } => {
-                let player = self.seat_of(who).ok_or(Refusal::NotSeated)?.id;
+                let actor = self.actor(who)?;
                 if stage != 0 && stage != self.stage.number {
                     return Err(Refusal::WrongStage { asked: stage, current: self.stage.number }.into());
                 }
-                return self.act(player, action);
+                return self.act(actor, action);
             }
             Command::Presence { player, away } => self.set_away(player, away),
             Command::Expire => self.expire_seats(),
@@ -191,28 +196,30 @@ impl Draft<'_> {
         Ok(Outcome::Unchanged)
     }
 
-    fn act(&mut self, player: PlayerId, action: &Action) -> Result<Outcome, Stop> {
+    fn act(&mut self, actor: Actor, action: &Action) -> Result<Outcome, Stop> {
+        let player = actor.seat();
         match *action {
-            Action::Open { x, y } => return self.strike(player, x, y, Stroke::Open),
-            Action::Chord { x, y } => return self.strike(player, x, y, Stroke::Chord),
+            Action::Open { x, y } => return self.strike(player?, x, y, Stroke::Open),
+            Action::Chord { x, y } => return self.strike(player?, x, y, Stroke::Chord),
             Action::Bomb { x, y } if self.rules().seeks_mines() => {
-                return self.strike(player, x, y, Stroke::Bomb);
+                return self.strike(player?, x, y, Stroke::Bomb);
             }
             Action::Bomb { .. } => return Err(Refusal::NotInThisMode("only flags has bombs").into()),
-            Action::Mark { x, y, mark } => self.mark(player, x, y, mark)?,
-            Action::Leave => self.free_seat(player, false),
-            Action::Restart => self.restart(player)?,
-            Action::Start => self.start(player)?,
+            Action::Mark { x, y, mark } => self.mark(player?, x, y, mark)?,
+            Action::Leave => self.free_seat(player?, false),
+            Action::Ready(ready) => self.set_ready(player?, ready)?,
+            Action::Restart => self.restart(actor)?,
+            Action::Start => self.start(actor)?,
             Action::Pause(paused) => self.pause(paused)?,
             Action::UseHint => self.use_hint()?,
-            Action::Say(ref text) => self.record(Fact::Said { player, text: text.clone() }),
+            Action::Say(ref text) => self.record(Fact::Said { player: player?, text: text.clone() }),
             Action::Configure(options) => {
-                self.require_host(player, "change the settings")?;
+                self.require_host(actor, "change the settings")?;
                 self.configure(options)?;
             }
-            Action::Lock(locked) => self.lock(player, locked)?,
-            Action::Remove(other) => self.remove(player, other)?,
-            Action::PassHost(other) => self.pass_host(player, other)?,
+            Action::Lock(locked) => self.lock(actor, locked)?,
+            Action::Remove(other) => self.remove(actor, other)?,
+            Action::PassHost(other) => self.pass_host(actor, other)?,
         }
         Ok(Outcome::Unchanged)
     }

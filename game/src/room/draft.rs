@@ -91,6 +91,21 @@ impl<'a> Draft<'a> {
         Ok(area)
     }
 
+    /// Lays the mines, and opens their starting area for everyone.
+    pub fn lay_with_public_area(&mut self) -> Result<(), Stop> {
+        if let Some(cells) = self.lay(Opening::Area)? {
+            self.record(Fact::Opened { by: None, to: Audience::Everyone, cells, points: 0 });
+        }
+        Ok(())
+    }
+
+    /// A player's Nth mine on a stage freezes them N times as long as their first.
+    pub fn freeze(&mut self, player: PlayerId) {
+        let mines = self.seat(player).map_or(0, |seat| seat.contest.faults) + 1;
+        let until = self.now + Millis::from(self.settings.freeze_ms) * Millis::from(mines);
+        self.record(Fact::Faulted { player, until });
+    }
+
     /// Makes an open or a chord, and shows it to `cells_to`, or a mine to `mine_to`.
     pub fn dig(
         &mut self,
@@ -110,6 +125,12 @@ impl<'a> Draft<'a> {
                 ),
             };
         self.start_clock();
+        self.record(Fact::Struck(
+            by,
+            if outcome == Outcome::Mine { mine_to } else { cells_to },
+            cell,
+            stroke,
+        ));
         self.record(fact);
         outcome
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Receipt;
 use crate::cell_set::Runs;
+use crate::modes::Stroke;
 use crate::{
     Audience, Cell, ChatText, Identity, Layout, Mark, Millis, Phase, PlayerId, PlayerName, Settings, Unranked,
 };
@@ -58,6 +59,8 @@ pub(crate) enum Fact {
     Laid {
         layout: Layout,
     },
+    /// The move that the next facts come from, and who may know of it.
+    Struck(PlayerId, Audience, Cell, Stroke),
     Opened {
         by: Option<PlayerId>,
         to: Audience,
@@ -76,7 +79,11 @@ pub(crate) enum Fact {
         cell: Cell,
     },
     LifeLost,
-    /// Hit a mine in a race, or missed a turn.
+    /// Those of this stage.
+    PointsLost {
+        player: PlayerId,
+    },
+    /// Was frozen by a mine, or missed a turn.
     Faulted {
         player: PlayerId,
         until: Millis,
@@ -87,6 +94,10 @@ pub(crate) enum Fact {
     DuelBegan {
         players: [PlayerId; 2],
         first: PlayerId,
+    },
+    /// Goes to the back of the queue.
+    Queued {
+        player: PlayerId,
     },
     TurnGiven {
         to: PlayerId,
@@ -101,6 +112,10 @@ pub(crate) enum Fact {
         players: Vec<PlayerId>,
     },
     Unranked(Unranked),
+    Readied {
+        player: PlayerId,
+        ready: bool,
+    },
 
     Said {
         player: PlayerId,

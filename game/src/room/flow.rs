@@ -1,10 +1,8 @@
 //! From one stage to the next.
 
+use super::hosting::Actor;
 use super::{Draft, Fact, FinishedStage, Stop};
 use crate::{Millis, Phase, PlayerId, Refusal, Unranked};
-
-/// Long enough to put a hand on the mouse.
-const COUNTDOWN: Millis = 3_000;
 
 impl Draft<'_> {
     /// Ends the stage. The next one follows after `intermission`, or else on a restart.
@@ -24,6 +22,7 @@ impl Draft<'_> {
             phase: stage.phase,
             elapsed: stage.elapsed(self.now),
             crew,
+            results: self.results(),
         });
     }
 
@@ -55,8 +54,12 @@ impl Draft<'_> {
         if (wait && self.settings.wait_for_host) || !self.has_enough_players() {
             self.enter(Phase::Waiting, None);
         } else if self.settings.wait_for_host || self.rules().players_to_start() > 0 {
-            self.enter(Phase::Countdown, Some(COUNTDOWN));
+            self.count_down();
         }
+    }
+
+    fn count_down(&mut self) {
+        self.enter(Phase::Countdown, Some(self.settings.countdown().into()));
     }
 
     fn has_enough_players(&self) -> bool {
@@ -67,14 +70,17 @@ impl Draft<'_> {
     /// Follows every change in who is here.
     pub(super) fn seats_changed(&mut self) {
         if self.stage.phase == Phase::Waiting && !self.settings.wait_for_host && self.has_enough_players() {
-            self.enter(Phase::Countdown, Some(COUNTDOWN));
+            self.count_down();
         }
         self.rules().seats_changed(self);
+        self.restart_if_all_are_ready();
     }
 
     pub(super) fn timeout(&mut self) -> Result<(), Stop> {
+        let is_due = |deadline: Option<Millis>| deadline.is_some_and(|deadline| deadline <= self.now);
         match self.stage.phase {
-            _ if self.stage.deadline.is_none_or(|deadline| self.now < deadline) => {}
+            _ if is_due(self.idle_deadline()) => self.rules().idled(self),
+            _ if !is_due(self.stage.deadline) => {}
             Phase::Countdown if !self.has_enough_players() => self.enter(Phase::Waiting, None),
             Phase::Countdown => self.rules().deal(self)?,
             _ => self.rules().timeout(self),
@@ -82,24 +88,53 @@ impl Draft<'_> {
         Ok(())
     }
 
-    pub(super) fn start(&mut self, player: PlayerId) -> Result<(), Refusal> {
-        self.require_host(player, "start the game")?;
+    pub(super) fn start(&mut self, actor: Actor) -> Result<(), Refusal> {
+        self.require_host(actor, "start the game")?;
         if self.stage.phase == Phase::Waiting {
             if !self.has_enough_players() {
                 return Err(Refusal::WrongPhase("this game needs a second player"));
             }
-            self.enter(Phase::Countdown, Some(COUNTDOWN));
+            self.count_down();
         }
         Ok(())
     }
 
-    pub(super) fn restart(&mut self, player: PlayerId) -> Result<(), Refusal> {
-        let nothing_follows = self.stage.phase.is_over() && self.stage.deadline.is_none();
-        if !nothing_follows {
-            self.require_host(player, "restart a game that is not over")?;
+    /// Whether the game is over, and no stage follows by itself.
+    fn is_finished(&self) -> bool {
+        self.stage.phase.is_over() && self.stage.deadline.is_none()
+    }
+
+    pub(super) fn restart(&mut self, actor: Actor) -> Result<(), Refusal> {
+        if self.settings.refereed {
+            self.require_host(actor, "restart a refereed game")?;
+        } else if !self.is_finished() {
+            self.require_host(actor, "restart a game that is not over")?;
         }
         self.begin_afresh(false);
         Ok(())
+    }
+
+    pub(super) fn set_ready(&mut self, player: PlayerId, ready: bool) -> Result<(), Refusal> {
+        if !self.is_finished() {
+            return Err(Refusal::WrongPhase("the game is not over"));
+        }
+        if self.seat(player).is_some_and(|seat| seat.contest.ready != ready) {
+            self.record(Fact::Readied { player, ready });
+            self.restart_if_all_are_ready();
+        }
+        Ok(())
+    }
+
+    /// Nobody waits for a bot, nor for somebody who is away. A referee decides alone.
+    fn restart_if_all_are_ready(&mut self) {
+        let present = || self.seats().filter(|seat| seat.is_present());
+        if self.is_finished()
+            && !self.settings.refereed
+            && present().any(|seat| seat.contest.ready)
+            && present().all(|seat| seat.contest.ready || seat.bot)
+        {
+            self.begin_afresh(false);
+        }
     }
 
     pub(super) fn pause(&mut self, paused: bool) -> Result<(), Refusal> {

@@ -9,10 +9,12 @@ mod flow;
 mod hosting;
 mod kind;
 mod log;
+mod played;
 mod receipt;
+mod results;
 mod seating;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +25,9 @@ pub(crate) use fact::Fact;
 pub use fact::Step;
 pub use kind::RoomKind;
 pub use log::{Line, LineKind};
+pub use played::Played;
 use receipt::Receipt;
+pub use results::Placing;
 use seating::Penalty;
 
 use crate::seat::Seats;
@@ -44,6 +48,9 @@ pub struct Room {
     owner: Option<Identity>,
     host: Option<PlayerId>,
     locked: bool,
+    /// The tags of the only players who may sit down. Empty for anybody.
+    #[serde(default)]
+    invited: BTreeSet<String>,
     removed: VecDeque<Identity>,
     /// Those who left before a mine's penalty was over, the latest first.
     #[serde(default)]
@@ -84,6 +91,7 @@ impl Room {
             owner: kind.creator(),
             host: None,
             locked: false,
+            invited: BTreeSet::new(),
             removed: VecDeque::new(),
             penalties: VecDeque::new(),
             seats: Seats::default(),
@@ -97,6 +105,16 @@ impl Room {
             public_version: 0,
             private_versions: BTreeMap::new(),
         })
+    }
+
+    /// The same new room, for the players with these tags alone.
+    pub fn only_for(self, invited: BTreeSet<String>) -> Self {
+        Self { invited, ..self }
+    }
+
+    /// Refuses a newcomer who is not invited. Only a server knows tags, so it asks before their Join.
+    pub fn check_invitation(&self, tag: &str) -> Result<(), Refusal> {
+        if self.invited.is_empty() || self.invited.contains(tag) { Ok(()) } else { Err(Refusal::NotInvited) }
     }
 
     /// The rules of the current stage.
@@ -146,6 +164,11 @@ impl Room {
         self.host
     }
 
+    /// The host who has no seat, if the room has one.
+    pub fn referee(&self) -> Option<Identity> {
+        self.creator().filter(|_| self.settings.refereed)
+    }
+
     /// What the room is for.
     pub fn kind(&self) -> RoomKind {
         self.kind
@@ -187,7 +210,17 @@ impl Room {
 
     /// When [`Command::Timeout`] is next due.
     pub fn deadline(&self) -> Option<Millis> {
-        self.stage.deadline
+        self.stage.deadline.into_iter().chain(self.idle_deadline()).min()
+    }
+
+    /// When the stage ends unless a cell is opened. It waits while nobody is here.
+    pub fn idle_deadline(&self) -> Option<Millis> {
+        let counts = self.settings.idle_ms > 0 && self.stage.phase.takes_moves() && self.has_anybody();
+        counts.then(|| self.stage.active_at + Millis::from(self.settings.idle_ms))
+    }
+
+    fn has_anybody(&self) -> bool {
+        self.seats().any(Seat::is_present)
     }
 
     /// How many steps the room has taken.

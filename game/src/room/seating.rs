@@ -8,7 +8,7 @@ use crate::{Identity, Millis, PlayerId, PlayerName, Refusal, Seat};
 /// How long a seat is kept for somebody who is away.
 const KEPT_WHILE_AWAY: Millis = 60 * 60 * 1_000;
 
-/// Somebody who left while they were out. Coming back, they are treated as if they had stayed.
+/// Somebody who left while they were out or frozen. Coming back, they are treated as out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Penalty {
     pub identity: Identity,
@@ -62,6 +62,9 @@ impl Draft<'_> {
     }
 
     fn sit_down(&mut self, identity: Identity, name: Option<&PlayerName>, bot: bool) -> Result<(), Refusal> {
+        if self.referee() == Some(identity) {
+            return Err(Refusal::Referee);
+        }
         if self.removed.contains(&identity) {
             return Err(Refusal::Removed);
         }
@@ -103,7 +106,7 @@ impl Draft<'_> {
         self.rules().run_ends(self, player);
         self.record(Fact::Left { player, removed });
         // A lock must not outlast everyone who could lift it.
-        if self.locked && self.seats().len() == 0 {
+        if self.locked && self.seats().len() == 0 && self.referee().is_none() {
             self.record(Fact::Locked(false));
         }
         self.seats_changed();

@@ -36,6 +36,7 @@ fn events() -> impl Strategy<Value = Vec<Event>> {
         2 => cell().prop_map(|(x, y)| Action::Bomb { x, y }),
         1 => Just(Action::Leave),
         1 => Just(Action::Restart),
+        3 => prop::bool::weighted(0.8).prop_map(Action::Ready),
         1 => any::<bool>().prop_map(Action::Pause),
     ];
     let who = || prop::sample::select(PEOPLE.to_vec());
@@ -60,6 +61,12 @@ fn layouts() -> impl Strategy<Value = Layout> {
 fn options() -> impl Strategy<Value = Options> {
     let mut kinds: Vec<_> = Mode::ALL.iter().copied().map(mode).collect();
     kinds.extend([Options { lives: 4, ..coop() }, Options { stages: 2, ..versus() }]);
+    kinds.extend([
+        Options { stages: 2, scoring: Scoring::Even, freeze_ms: 500, idle_ms: 6_000, ..versus() },
+        Options { freeze_ms: 500, idle_ms: 6_000, ..versus() },
+        Options { idle_ms: 6_000, countdown_ms: Some(0), ..mode(Mode::Race) },
+        Options { max_players: 3, ..mode(Mode::Flags) },
+    ]);
     (prop::sample::select(kinds), prop::bool::weighted(0.2))
         .prop_map(|(kind, no_flood)| Options { no_flood, ..kind })
 }
@@ -73,7 +80,8 @@ fn told(table: &Table, viewer: Option<PlayerId>) -> String {
     let (room, stage) = (&table.room, table.room.stage());
     let changes = &table.history.last().unwrap().changes;
     let cells: Vec<_> = changes.cells.iter().filter(|(to, _)| is_for(*to, viewer)).collect();
-    let progress = (stage.phase, stage.safe_left, stage.lives, stage.unranked, stage.moves(), stage.deadline);
+    let progress =
+        (stage.phase, stage.safe_left, stage.lives, stage.unranked, stage.moves(), room.deadline());
     let lists = (
         room.seats().collect::<Vec<_>>(),
         room.log().collect::<Vec<_>>(),

@@ -3,10 +3,12 @@
 
 mod coop;
 mod dealing;
+mod fairness;
 mod flags;
 mod hosting;
 mod invariants;
 mod race;
+mod refereeing;
 mod seats;
 mod shared;
 mod table;

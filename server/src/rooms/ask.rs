@@ -55,6 +55,7 @@ pub(crate) struct Answer {
     /// Whether `played` is the reply to an earlier call with the same id.
     pub is_repeat: bool,
     pub snapshot: Option<Box<pb::Snapshot>>,
+    pub creator: Option<Identity>,
     pub(super) seat: Option<PlayerId>,
     pub(super) room_version: u64,
 }

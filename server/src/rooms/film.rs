@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use prost::Message;
 use sweepers_api::pb::{self, LogKind, LogLine, ReplayFrame, WatchResponse};
-use sweepers_game::{Millis, Phase, PlayerId, Room, Step};
+use sweepers_game::{Audience, Millis, Phase, PlayerId, Room, Step};
 
 use crate::wire::{self, MAX_DELTA_BYTES, Update};
 
@@ -42,7 +42,7 @@ impl Film {
         let mut film =
             Self { began: room.time(), room, room_name, viewer, steps: VecDeque::new(), is_blank: false };
         let event = Some(film.snapshot());
-        (film, ReplayFrame { at_ms: 0, event })
+        (film, ReplayFrame { at_ms: 0, event, moves: Vec::new() })
     }
 
     /// The version after which it needs more steps, once it has used all that it was given.
@@ -56,13 +56,17 @@ impl Film {
 
     /// Applies as many steps as fit into one piece.
     pub fn piece(&mut self) -> Vec<ReplayFrame> {
-        let (mut frames, mut bytes) = (Vec::new(), 0);
+        let (mut frames, mut bytes, own) = (Vec::new(), 0, self.viewer.map(Audience::Seat));
         while bytes <= PIECE_BYTES
             && let Some(step) = self.steps.pop_front()
         {
-            if let Some(event) = self.apply(&step) {
-                bytes += event.encoded_len();
-                frames.push(ReplayFrame { at_ms: self.room.time() - self.began, event: Some(event) });
+            let moves = step.moves(self.room.settings().size());
+            let known = moves.filter(|it| it.audience == Audience::Everyone || Some(it.audience) == own);
+            let moves = known.map(|played| wire::replay_move(&played)).collect();
+            if let event @ Some(_) = self.apply(&step) {
+                let frame = ReplayFrame { at_ms: self.room.time() - self.began, event, moves };
+                bytes += frame.encoded_len();
+                frames.push(frame);
             }
         }
         frames

@@ -34,6 +34,9 @@ const RETRY: Duration = Duration::from_millis(500);
 const TIMEOUTS_AT_ONCE: usize = 8;
 /// Work on a board this large takes long enough to give other rooms a turn after it.
 const LARGE_BOARD: u32 = 10_000;
+/// A commit that takes this long is not held against idlers. Taking back every commit would slow the
+/// clock of a busy race.
+const STALL: Duration = Duration::from_millis(500);
 
 pub(crate) type RoomHandle = Handle<LiveRoom>;
 
@@ -47,6 +50,8 @@ pub(crate) struct LiveRoom {
     /// The addresses whose clears here caused more deals than they could afford. Their opens here
     /// wait until those are paid for.
     debtors: BTreeSet<IpAddr>,
+    /// The address of the player who called last. It pays for the deals that idling causes.
+    last_caller: Option<IpAddr>,
     /// The version and the stage of the last checkpoint. Stage 0 asks for another.
     checkpointed: (u64, u32),
     listed: (Listing, Instant),
@@ -78,6 +83,7 @@ impl Durable for LiveRoom {
             checkpointed: (checkpointed, if room.version() == 0 { 0 } else { room.stage().number }),
             listed: (Listing::new(&room, listed_players), now.checked_sub(RELIST).unwrap_or(now)),
             debtors: BTreeSet::new(),
+            last_caller: None,
             clock: None,
             timeouts_resume: now,
             pending: Pending::default(),
@@ -144,12 +150,12 @@ impl Durable for LiveRoom {
         })
     }
 
-    /// Only a deadline in play runs against anybody: a turn's, or the time to finish a race. The
-    /// stages that are ranked by time have none, so nobody can stop their clock.
+    /// Only a deadline in play runs against anybody: a turn's, the time to finish a race, or the limit
+    /// on idling. The stages that are ranked by time have none, so nobody can stop their clock.
     fn waited(&mut self, wait: Duration) {
-        if let (Some(clock), Some(deadline)) = (&mut self.clock, self.room.deadline())
-            && self.room.stage().phase == Phase::Playing
-        {
+        let in_play = self.room.stage().deadline.filter(|_| self.room.stage().phase == Phase::Playing);
+        let deadline = in_play.or(self.room.idle_deadline().filter(|_| wait >= STALL));
+        if let (Some(clock), Some(deadline)) = (&mut self.clock, deadline) {
             clock.excuse(wait, deadline);
         }
     }
@@ -190,7 +196,7 @@ impl LiveRoom {
             if self.clock.is_none() || self.deadline().is_none_or(|deadline| deadline > Instant::now()) {
                 break;
             }
-            if self.execute(&Command::Timeout).await.is_err() {
+            if self.time_out().await.is_err() {
                 self.timeouts_resume = Instant::now() + RETRY;
             }
         }
@@ -205,6 +211,15 @@ impl LiveRoom {
         if self.clock.is_some() {
             self.checkpointed.1 = stage;
         }
+    }
+
+    /// An intermission after idling lasts until its deal is paid for.
+    async fn time_out(&mut self) -> Result<(), Status> {
+        let is_idling = self.room.stage().phase == Phase::Lost && self.room.settings().idle_ms > 0;
+        if let Some(address) = self.last_caller.filter(|_| is_idling) {
+            self.around.parts.limits.charge_deal(address, self.cells())?;
+        }
+        self.execute(&Command::Timeout).await.map(drop)
     }
 
     async fn execute(&mut self, command: &Command) -> Result<(Outcome, Changes), Status> {

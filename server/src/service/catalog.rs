@@ -1,5 +1,7 @@
 //! Making rooms, and the lists that the store answers.
 
+use std::collections::BTreeSet;
+
 use sweepers_api::pb::*;
 use sweepers_game::{Layout, Room, RoomKind, RoomName, Source};
 use tonic::Status;
@@ -9,9 +11,10 @@ use crate::errors;
 use crate::identity::Caller;
 use crate::limits::snapshot_cost;
 use crate::rooms::make_up_name;
-use crate::store::ReplayFilter;
+use crate::store::{ReplayFilter, ReplayPage, TAG_LENGTH};
 
 const MAX_PAGE: u32 = 100;
+const MAX_INVITED: usize = 1_000;
 /// What reading a list from the store counts as, in snapshots.
 const LIST_COST: u32 = 5;
 
@@ -41,7 +44,8 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
         };
         let token = caller.token_or_new();
         let room = Room::of_kind(RoomKind::Created(token.identity()), options(self.settings)?, source)
-            .map_err(|error| errors::from_rules(&error.into()))?;
+            .map_err(|error| errors::from_rules(&error.into()))?
+            .only_for(invited(self.invited_tags)?);
         service.limits.creations.take(caller.peer.address, 1)?;
         service.limits.charge_deal(caller.peer.address, room.settings().size().area())?;
         service.rooms.create(&name, &room).await?;
@@ -51,6 +55,16 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
             token: token.reveal(),
         })
     }
+}
+
+fn invited(tags: Vec<String>) -> Result<BTreeSet<String>, Status> {
+    let is_a_tag = |tag: &String| tag.len() == TAG_LENGTH && tag.bytes().all(|it| it.is_ascii_hexdigit());
+    if tags.len() > MAX_INVITED || !tags.iter().all(is_a_tag) {
+        return Err(errors::invalid(format_args!(
+            "a room invites up to {MAX_INVITED} tags, each of {TAG_LENGTH} hexadecimal digits"
+        )));
+    }
+    Ok(tags.iter().map(|tag| tag.to_ascii_lowercase()).collect())
 }
 
 impl Handle<ListRoomsResponse> for ListRoomsRequest {
@@ -99,6 +113,18 @@ impl Handle<ListReplaysResponse> for ListReplaysRequest {
             }
             (false, false) => return Err(errors::invalid("give a room or a player's tag, not both")),
         };
-        Ok(ListReplaysResponse { replays: service.store.list_replays(filter, caller.identity, limit).await? })
+        let after = replay_page(&self.page_token)
+            .ok_or_else(|| errors::invalid("the page token is not one that ListReplays gave"))?;
+        let (replays, end) = service.store.list_replays(filter, caller.identity, after, limit).await?;
+        let next_page_token = end.map(|end| format!("{}:{}", end.below, end.id)).unwrap_or_default();
+        Ok(ListReplaysResponse { replays, next_page_token })
     }
+}
+
+fn replay_page(token: &str) -> Option<ReplayPage> {
+    if token.is_empty() {
+        return Some(ReplayPage::FIRST);
+    }
+    let (below, id) = token.split_once(':')?;
+    Some(ReplayPage { below: below.parse().ok()?, id: key("an id", id.to_owned()).ok()? })
 }

@@ -2,7 +2,7 @@
 
 use futures_util::StreamExt;
 use sweepers_api::pb::{self, *};
-use sweepers_game::{Action, ChatText, Command, PlayerName};
+use sweepers_game::{Action, ChatText, Command, PlayerName, RoomName};
 use tonic::Status;
 
 use super::{HandleInRoom, Streamed, Visit, options};
@@ -147,6 +147,18 @@ impl HandleInRoom<PointResponse> for PointRequest {
     }
 }
 
+impl HandleInRoom<ReleaseReplaysResponse> for ReleaseReplaysRequest {
+    async fn handle(self, visit: Visit<'_>) -> Result<ReleaseReplaysResponse, Status> {
+        let who = visit.caller.who()?;
+        visit.limits.moves.take(who, 1)?;
+        if visit.room.ask(Ask::new(&visit.caller)).await?.creator != Some(who) {
+            return Err(errors::denied("NOT_HOST", "only the room's creator may release its replays"));
+        }
+        visit.store.release_replays(&RoomName::new(&self.room).map_err(errors::invalid)?).await?;
+        Ok(ReleaseReplaysResponse {})
+    }
+}
+
 /// Calls that are one action with an empty reply.
 macro_rules! plain_actions {
     ($($request:ty => $reply:ident: |$it:pat_param| $stage:expr, $action:expr;)*) => {$(
@@ -161,6 +173,7 @@ macro_rules! plain_actions {
 
 plain_actions! {
     LeaveRequest => LeaveResponse: |_| 0, Action::Leave;
+    ReadyRequest => ReadyResponse: |it| it.stage, Action::Ready(!it.cancel);
     PauseRequest => PauseResponse: |it| it.stage, Action::Pause(!it.resume);
     UseHintRequest => UseHintResponse: |it| it.stage, Action::UseHint;
     StartRequest => StartResponse: |it| it.stage, Action::Start;

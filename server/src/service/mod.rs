@@ -4,6 +4,7 @@ mod admin;
 mod catalog;
 mod gate;
 mod in_room;
+mod players;
 mod replay;
 mod streams;
 
@@ -77,6 +78,7 @@ impl Forward<Streamed> for WatchRequest {
 struct Visit<'a> {
     limits: &'a Limits,
     metrics: &'a Metrics,
+    store: &'a Store,
     room: RoomHandle,
     caller: Caller,
 }
@@ -129,7 +131,9 @@ impl Service {
         caller: Caller,
     ) -> Result<Reply, Status> {
         let room = self.rooms.find(name).await?;
-        message.handle(Visit { limits: &self.limits, metrics: &self.metrics, room, caller }).await
+        message
+            .handle(Visit { limits: &self.limits, metrics: &self.metrics, store: &self.store, room, caller })
+            .await
     }
 
     /// Makes `call` on the node that owns a room, which is `None` for this one.
@@ -181,6 +185,7 @@ service!(game_service_server::GameService {
     fn play(PlayRequest) -> PlayResponse = in_room;
     fn leave(LeaveRequest) -> LeaveResponse = in_room;
     fn restart(RestartRequest) -> RestartResponse = in_room;
+    fn ready(ReadyRequest) -> ReadyResponse = in_room;
     fn pause(PauseRequest) -> PauseResponse = in_room;
     fn use_hint(UseHintRequest) -> UseHintResponse = in_room;
     fn say(SayRequest) -> SayResponse = in_room;
@@ -191,12 +196,17 @@ service!(game_service_server::GameService {
     fn lock_room(LockRoomRequest) -> LockRoomResponse = in_room;
     fn remove_player(RemovePlayerRequest) -> RemovePlayerResponse = in_room;
     fn pass_host(PassHostRequest) -> PassHostResponse = in_room;
+    fn release_replays(ReleaseReplaysRequest) -> ReleaseReplaysResponse = in_room;
 
     fn ping(PingRequest) -> PingResponse = anywhere;
     fn create_room(CreateRoomRequest) -> CreateRoomResponse = anywhere;
     fn list_rooms(ListRoomsRequest) -> ListRoomsResponse = anywhere;
     fn list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse = anywhere;
     fn list_replays(ListReplaysRequest) -> ListReplaysResponse = anywhere;
+});
+
+service!(player_service_server::PlayerService {
+    fn get_profile(GetProfileRequest) -> GetProfileResponse = anywhere;
 });
 
 service!(admin_service_server::AdminService {
@@ -216,5 +226,5 @@ fn key(what: &str, text: String) -> Result<String, Status> {
 }
 
 fn options(settings: Option<Settings>) -> Result<sweepers_game::Options, Status> {
-    settings.unwrap_or_default().try_into().map_err(|error| errors::unknown_value("mode", error))
+    settings.unwrap_or_default().try_into().map_err(|error| errors::unknown_value("mode or a scoring", error))
 }

@@ -6,7 +6,7 @@ use sweepers_game::{Identity, Member};
 
 /// How many of a team, or of a stage's players, are named.
 pub(super) const MEMBERS_NAMED: usize = 16;
-pub(super) const TAG_LENGTH: usize = 8;
+pub(crate) const TAG_LENGTH: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Keys([u8; 32]);
@@ -28,8 +28,12 @@ impl Keys {
         hex::encode(&digest.finalize()[..16])
     }
 
+    /// What other players know somebody by.
+    pub fn tag(&self, identity: Identity) -> String {
+        self.of([identity])[..TAG_LENGTH].to_owned()
+    }
+
     pub fn member(&self, member: &Member, player_id: u32) -> pb::Member {
-        let tag = self.of([member.identity])[..TAG_LENGTH].to_owned();
-        pb::Member { name: member.name.to_string(), tag, player_id }
+        pb::Member { name: member.name.to_string(), tag: self.tag(member.identity), player_id }
     }
 }

@@ -35,6 +35,7 @@ use engine::{Database, Done, Job, Purpose};
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
 use keys::Keys;
+pub(crate) use keys::TAG_LENGTH;
 pub(crate) use lane::PATIENCE;
 use lane::{Lane, Troubled};
 pub(crate) use leases::Claim;
@@ -42,7 +43,7 @@ pub(crate) use location::Location;
 pub(crate) use name::Name;
 #[cfg(all(test, feature = "postgres"))]
 pub(crate) use postgres::test_postgres;
-pub(crate) use replays::{Replay, ReplayFilter};
+pub(crate) use replays::{Replay, ReplayFilter, ReplayPage};
 pub(crate) use retention::Pruning;
 pub(crate) use room_log::{RoomChange, RoomNews, StoredRoom};
 pub(crate) use rooms::Listing;

@@ -2,14 +2,22 @@
 
 use prost::Message;
 use sweepers_api::pb;
-use sweepers_game::{FinishedStage, Identity, PlayerId, Room, RoomName, Step};
+use sweepers_game::{FinishedStage, Identity, Placing, PlayerId, Room, RoomName, Step};
 
 use super::keys::{Keys, MEMBERS_NAMED, TAG_LENGTH};
-use super::sql::{Statement, sql};
-use super::{Result, Store, unix_ms};
+use super::sql::{Row, Statement, sql};
+use super::{Result, Store, StoreError, unix_ms};
 
 /// In `replay_players.seen_by`, which otherwise holds the key of the one player who may see the row.
 const EVERYBODY: &str = "";
+
+/// Keeps a page of replays under 4 MiB.
+const RESULTS_KEPT: usize = 200;
+/// Whether the player with the key `$2` may fetch a row of `replays`.
+const MAY_FETCH: &str = "(COALESCE(only_for, $2) = $2 OR (
+    stage <= (SELECT released FROM rooms WHERE rooms.id = replays.room)
+    AND EXISTS (SELECT 1 FROM replay_players WHERE replay = replays.id AND player = $2)
+))";
 
 /// Where a finished stage lies in its room's log.
 pub(crate) struct Replay {
@@ -26,6 +34,21 @@ pub(crate) enum ReplayFilter {
     Tag(String),
     /// The caller's.
     Own,
+}
+
+/// Where a page of replays ends: at a stage of a room, or else at a time. The next begins below it.
+pub(crate) struct ReplayPage {
+    pub below: u64,
+    pub id: String,
+}
+
+impl ReplayPage {
+    pub const FIRST: Self = Self { below: u64::MAX, id: String::new() };
+}
+
+fn result(keys: &Keys, placing: &Placing) -> pb::PlayerResult {
+    let pb::Member { name, tag, player_id } = keys.member(&placing.member, placing.player.get());
+    pb::PlayerResult { tag, name, score: placing.score, place: placing.place, won: placing.won, player_id }
 }
 
 pub(super) fn insert(
@@ -45,6 +68,7 @@ pub(super) fn insert(
         elapsed_ms: finished.elapsed,
         finished_at_ms: now,
         members: named.map(|(id, member)| keys.member(member, id.get())).collect(),
+        results: finished.results.iter().take(RESULTS_KEPT).map(|placing| result(keys, placing)).collect(),
     };
     // A layout is played again, and a seed's next boards can be worked out from an earlier one.
     let only_for = finished.settings.is_prepared().then(|| keys.of(creator));
@@ -72,9 +96,11 @@ pub(super) fn insert(
 impl Store {
     /// `None` also if it is not for this caller.
     pub async fn replay(&self, id: String, caller: Option<Identity>) -> Result<Option<Replay>> {
-        let find = "SELECT summary, room, first_version, last_version,
+        let find = format!(
+            "SELECT summary, room, first_version, last_version,
                 (SELECT COALESCE(MAX(player_id), 0) FROM replay_players WHERE replay = $1 AND player = $2)
-            FROM replays WHERE id = $1 AND COALESCE(only_for, $2) = $2";
+            FROM replays WHERE id = $1 AND {MAY_FETCH}"
+        );
         let found = self.list(sql!(find, &id, &self.keys.of(caller))).await?;
         let Some(row) = found.first() else { return Ok(None) };
         Ok(Some(Replay {
@@ -96,38 +122,66 @@ impl Store {
         self.steps(replay.room_id, after, replay.last_version).await
     }
 
-    /// Reads no more rows than it may return, however many are hidden from the caller.
+    /// A page, and where it ends if another follows. It reads no more rows than it may return, however
+    /// many are hidden from the caller.
     pub async fn list_replays(
         &self,
         filter: ReplayFilter,
         caller: Option<Identity>,
+        after: ReplayPage,
         limit: u32,
-    ) -> Result<Vec<pb::ReplaySummary>> {
-        // A room is prepared for all of its life or not at all.
-        const BY_ROOM: &str = "SELECT summary FROM (
-                SELECT summary, only_for, stage FROM replays WHERE room = (SELECT id FROM rooms WHERE name = $1)
-                ORDER BY stage DESC LIMIT $3
-            ) AS latest WHERE COALESCE(only_for, $2) = $2 ORDER BY stage DESC";
-        const BY_TAG: &str = "SELECT (SELECT summary FROM replays WHERE id = replay) FROM (
+    ) -> Result<(Vec<pb::ReplaySummary>, Option<ReplayPage>)> {
+        // Each row is a summary, whether the caller may have it, and its place in the order.
+        const BY_TAG: &str =
+            "SELECT (SELECT summary FROM replays WHERE id = replay), CAST(1 AS BIGINT), finished_at, replay
+            FROM (
                 SELECT * FROM (
-                    SELECT replay, finished_at FROM replay_players WHERE tag = $1 AND seen_by = ''
-                    ORDER BY finished_at DESC LIMIT $3
+                    SELECT replay, finished_at FROM replay_players
+                    WHERE tag = $1 AND seen_by = '' AND (finished_at, replay) < ($4, $5)
+                    ORDER BY finished_at DESC, replay DESC LIMIT $3
                 ) AS public UNION ALL SELECT * FROM (
-                    SELECT replay, finished_at FROM replay_players WHERE tag = $1 AND seen_by = $2
-                    ORDER BY finished_at DESC LIMIT $3
+                    SELECT replay, finished_at FROM replay_players
+                    WHERE tag = $1 AND seen_by = $2 AND (finished_at, replay) < ($4, $5)
+                    ORDER BY finished_at DESC, replay DESC LIMIT $3
                 ) AS private
-            ) AS latest ORDER BY finished_at DESC, replay LIMIT $3";
-        let caller = self.keys.of(caller);
-        let (list, key) = match filter {
-            ReplayFilter::Room(name) => (BY_ROOM, name.to_string()),
-            ReplayFilter::Tag(tag) => (BY_TAG, tag),
-            ReplayFilter::Own => (BY_TAG, caller[..TAG_LENGTH].to_owned()),
+            ) AS latest ORDER BY finished_at DESC, replay DESC LIMIT $3";
+        let (caller, rows) = (self.keys.of(caller), limit + 1);
+        let by_tag = |tag: &str| sql!(BY_TAG, tag, &caller, rows, after.below, &after.id);
+        let list = match filter {
+            ReplayFilter::Tag(tag) => by_tag(&tag),
+            ReplayFilter::Own => by_tag(&caller[..TAG_LENGTH]),
+            ReplayFilter::Room(name) => {
+                // A room is prepared for all of its life or not at all, so any replay tells whose it is.
+                let by_room = format!(
+                    "SELECT summary, CAST(CASE WHEN {MAY_FETCH} THEN 1 ELSE 0 END AS BIGINT), stage, id FROM replays
+                    WHERE room = (SELECT id FROM rooms WHERE name = $1) AND stage < (
+                        SELECT CASE WHEN released < $4 AND $2 <> (
+                            SELECT only_for FROM replays AS one WHERE one.room = rooms.id LIMIT 1
+                        ) THEN released + 1 ELSE $4 END FROM rooms WHERE name = $1
+                    ) ORDER BY stage DESC LIMIT $3"
+                );
+                sql!(by_room, name.as_str(), &caller, rows, after.below)
+            }
         };
-        let rows = self.list(sql!(list, &key, &caller, limit)).await?;
-        let mut replays: Vec<pb::ReplaySummary> =
-            rows.iter().map(|row| row.message(0)).collect::<Result<_>>()?;
+        let mut rows = self.list(list).await?;
+        let has_more = rows.len() > limit as usize;
+        rows.truncate(limit as usize);
+        let mut replays: Vec<pb::ReplaySummary> = Vec::new();
+        for row in &rows {
+            if row.int::<u32>(1)? == 1 {
+                replays.push(row.message(0)?);
+            }
+        }
         // Somebody who left a stage and came back had two seats on it.
         replays.dedup();
-        Ok(replays)
+        let end = |row: &Row| Ok::<_, StoreError>(ReplayPage { below: row.int(2)?, id: row.text(3)? });
+        Ok((replays, rows.last().filter(|_| has_more).map(end).transpose()?))
+    }
+
+    /// Lets a room's players fetch the replays that it has so far.
+    pub async fn release_replays(&self, name: &RoomName) -> Result<()> {
+        let release = "UPDATE rooms
+            SET released = (SELECT COALESCE(MAX(stage), 0) FROM replays WHERE room = rooms.id) WHERE name = $1";
+        self.write([sql!(release, name.as_str())]).await.map(drop)
     }
 }

@@ -10,6 +10,7 @@ use hyper::{Request, Response};
 use sweepers_api::pb;
 use sweepers_api::pb::admin_service_server::AdminServiceServer;
 use sweepers_api::pb::game_service_server::{self, GameServiceServer};
+use sweepers_api::pb::player_service_server::PlayerServiceServer;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tonic::body::Body;
@@ -62,6 +63,7 @@ impl Services {
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };
         let others = vec![
+            named(reading!(PlayerServiceServer::from_arc(service.clone()))),
             named(reading!(AdminServiceServer::from_arc(service.clone()))),
             named(reading!(HealthServer::new(Health(is_serving)))),
             named(reading!(reflection().build_v1()?)),

@@ -54,6 +54,7 @@ impl Database {
         self.run(
             "DROP INDEX replay_players_by_tag; ALTER TABLE replay_players DROP COLUMN seen_by;
              CREATE INDEX replay_players_by_tag ON replay_players (tag, finished_at);
+             ALTER TABLE rooms DROP COLUMN released;
              UPDATE server SET format = 3",
         );
     }

@@ -15,6 +15,7 @@ mod libpq;
 mod limits;
 mod operations;
 mod protocol;
+mod referees;
 mod rooms;
 mod store;
 mod support;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use sweepers_api::Address;
 use sweepers_game::Level;
 
-use crate::bots::{self, MAX_BOTS};
+use crate::bots::MAX_BOTS;
 use crate::flags::{BoardArgs, RoomArgs, Shape};
+use crate::skill::{self, Pace};
 
 /// A server and a room as typed, so that a missing server can be told from the usual default.
 #[derive(Clone, Debug)]
@@ -67,9 +68,12 @@ pub enum Command {
         /// How many.
         #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_BOTS)))]
         count: u32,
-        /// easy, medium or hard.
-        #[arg(long, default_value = "medium", value_parser = bots::level)]
-        level: Level,
+        /// How well they play: easy, medium or hard. Default: what suits --pace, or else medium.
+        #[arg(long, value_parser = skill::level)]
+        level: Option<Level>,
+        /// How fast, in 3BV/s: 0.3 is a beginner, 2 an expert, 5.5 a champion. Default: their level's.
+        #[arg(long, value_name = "N")]
+        pace: Option<Pace>,
     },
     /// Lists a server's rooms.
     Rooms(Place),
@@ -91,6 +95,12 @@ pub enum Command {
         /// Those of the player with this tag.
         #[arg(long, value_name = "TAG")]
         player: Option<String>,
+        /// Every one, and not only the last 100.
+        #[arg(long)]
+        all: bool,
+        /// Lets the players of your room with a board or a seed watch its replays so far.
+        #[arg(long, conflicts_with_all = ["player", "all"])]
+        release: bool,
     },
     /// Plays a replay from a file, a server, or your local games.
     Replay {

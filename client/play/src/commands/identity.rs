@@ -51,7 +51,7 @@ pub async fn import(App { person, console }: &mut App, address: &Address) -> Res
 }
 
 /// The line may also be that of `--json`, or of a token's file.
-fn token_in(line: &str) -> Option<String> {
+pub fn token_in(line: &str) -> Option<String> {
     // PowerShell writes UTF-16, which has a zero beside each digit.
     let line = line.replace('\0', "");
     let token = line.split(|it: char| !it.is_ascii_alphanumeric()).find(|word| word.len() == TOKEN_DIGITS)?;

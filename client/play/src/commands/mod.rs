@@ -6,11 +6,12 @@ mod identity;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
-use anyhow::Result;
-use sweepers_api::{Address, DEFAULT_PORT};
-use sweepers_game::{Level, RoomName, Settings};
+use anyhow::{Context, Result};
+use sweepers_api::{Address, DEFAULT_PORT, pb};
+use sweepers_game::{RoomName, Settings};
 
 pub use arguments::{Command, Place};
+pub use identity::token_in;
 
 use crate::archive::Archive;
 use crate::bots::Bots;
@@ -19,6 +20,7 @@ use crate::games::{self, Frontend, Unfinished};
 use crate::line::Console;
 use crate::person::Person;
 use crate::replay::Replay;
+use crate::skill::Skill;
 use crate::{modes, words};
 
 /// The player, and where what they ask for is printed.
@@ -43,14 +45,17 @@ impl App {
             }
             Command::Join(place) => {
                 let address = self.address(&place);
-                front.play(self.console.wait_with(&person.patience, person.visit(&address)).await?).await
+                let sitting = self.console.wait_with(&person.patience, person.visit(&address)).await?;
+                games::take_part(front, sitting).await
             }
             Command::Watch(place) => {
                 let address = self.address(&place);
                 front.play(self.console.wait_with(&person.patience, person.watch(&address)).await?).await
             }
             Command::Create { place, rules } => self.create(self.address(&place), &rules).await,
-            Command::Bots { place, count, level } => self.run_bots(self.address(&place), count, level).await,
+            Command::Bots { place, count, level, pace } => {
+                self.run_bots(self.address(&place), count, Skill::new(level, pace)).await
+            }
             Command::Rooms(place) => {
                 let client = platform.connect(&self.address(&place))?;
                 self.console.list_rooms(&client).await
@@ -61,9 +66,11 @@ impl App {
                 archive.close().await;
                 listed
             }
-            Command::Replays { place, player } => {
+            Command::Replays { place, release: true, .. } => self.release_replays(self.address(&place)).await,
+            Command::Replays { place, player, all, .. } => {
                 let archive = self.archive(&place).open(person).await?;
-                let listed = self.console.list_replays(&archive.client, player).await;
+                let listed =
+                    self.console.list_replays(&archive.client, &player.unwrap_or_default(), all).await;
                 archive.close().await;
                 listed
             }
@@ -110,13 +117,13 @@ impl App {
             .await
     }
 
-    async fn run_bots(&mut self, address: Address, count: u32, level: Level) -> Result<()> {
+    async fn run_bots(&mut self, address: Address, count: u32, skill: Skill) -> Result<()> {
         let (room, mut bots) =
             (self.person.platform.connect(&address)?, Bots::within(self.person.bot_allowance()));
         let interruption = self.console.interruption()?;
         let play = async {
             for _ in 0..count {
-                let name = bots.add(&room, level).await?;
+                let name = bots.add(&room, skill).await?;
                 self.console.print(&format!("{name} has joined {address}")).await?;
             }
             bots.finished().await.map_or(Ok(()), |why| Err(why.into()))
@@ -127,6 +134,13 @@ impl App {
         };
         bots.dismiss().await;
         result
+    }
+
+    async fn release_replays(&mut self, address: Address) -> Result<()> {
+        let room = address.room().context("name the room, as HOST/ROOM")?.to_string();
+        self.person.client(&address.into())?.call(pb::ReleaseReplaysRequest::default()).await?;
+        let done = format!("The players of {room} can now watch its replays so far.");
+        self.console.say(&done, || serde_json::json!({"room": room})).await
     }
 
     async fn find_replay(&mut self, source: &str, player: Option<u32>) -> Result<Replay> {

@@ -108,6 +108,12 @@ impl Console {
         }
     }
 
+    /// Asks a person, for whom Enter alone is yes.
+    pub async fn confirm(&mut self, question: &str) -> Result<bool> {
+        self.remark(&format!("{question} [Y/n]")).await?;
+        Ok(!self.read_line().await.unwrap_or_default().trim().to_lowercase().starts_with('n'))
+    }
+
     /// Tells a person something that is no part of the output.
     pub async fn remark(&mut self, line: &str) -> Result<()> {
         self.errors.write_all(format!("{line}\n").as_bytes()).await?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, Code, Feed, Status, View, pb, reason};
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::console::Console;
 use super::narrator::Narrator;
@@ -67,6 +67,7 @@ impl Interpreter<'_> {
         let (mut reading, mut warns) = (true, matches!(self.role, Role::Hosting(..)));
         while reading || outlasts_input {
             self.flush().await?;
+            let warning = self.narrator.next_warning(self.feed.now_ms());
             let text = tokio::select! {
                 biased;
                 event = self.feed.next() => {
@@ -74,6 +75,10 @@ impl Interpreter<'_> {
                     continue;
                 }
                 text = self.console.read_line(), if reading => text,
+                () = sleep(warning.unwrap_or_default()), if warning.is_some() => {
+                    self.narrator.warn(self.feed.now_ms());
+                    continue;
+                }
             };
             reading = text.is_some();
             let Narrator { view, told, .. } = &mut self.narrator;
@@ -130,13 +135,19 @@ impl Interpreter<'_> {
                 told.note(if *muted { "Chat is muted." } else { "Chat is on." });
             }
             Instruction::Wait => self.until(LONGEST_WAIT, can_go_on).await?,
-            _ if !self.role.plays() => {
+            _ if matches!(self.role, Role::Spectator(_)) => {
                 told.complain("you are only watching; `sweepers join` plays", Some("NOT_SEATED"))
             }
             Instruction::Move(play) => self.play(play).await?,
             Instruction::Request(request) => self.request(request).await?,
             Instruction::Hint | Instruction::Odds => self.help(instruction == Instruction::Odds).await?,
-            Instruction::Bot(level) => match self.bots.add(&self.client, level).await {
+            Instruction::Skip if situation::can_skip(view, self.bots.ids()) => {
+                self.bots.hurry(view.progress().stage)
+            }
+            Instruction::Skip => {
+                told.complain("skipping is for when only your bots still play", Some("BAD_LINE"))
+            }
+            Instruction::Bot(skill) => match self.bots.add(&self.client, skill).await {
                 Ok(name) => self.until(CATCH_UP, |view, _| view.players().any(|it| it.name == name)).await?,
                 Err(status) => self.refused(status)?,
             },

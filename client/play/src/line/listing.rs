@@ -1,8 +1,8 @@
 //! Lists of rooms, scores and replays, as lines.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
-use sweepers_api::{Client, printable};
+use sweepers_api::{Client, pb, printable};
 
 use super::console::Console;
 use crate::json::Json;
@@ -12,6 +12,7 @@ use crate::{columns, json};
 /// What is shown when no table is named.
 const OVERVIEW_TABLES: usize = 20;
 const OVERVIEW_ENTRIES: u32 = 10;
+const MAX_REPLAY_PAGES: usize = 10_000;
 
 fn row<E: Entry>(entry: &E) -> String {
     columns::line(E::COLUMNS, &entry.cells())
@@ -31,10 +32,25 @@ impl Console {
         self.list(&lists::rooms(client).await?, row, "No rooms.").await
     }
 
-    pub async fn list_replays(&mut self, client: &Client, player_tag: Option<String>) -> Result<()> {
-        let replays = lists::replays(client, player_tag).await?;
+    /// The latest page, or `all` of them.
+    pub async fn list_replays(&mut self, client: &Client, player_tag: &str, all: bool) -> Result<()> {
+        let line = |replay: &pb::ReplaySummary| format!("{}  {}", printable(&replay.id), row(replay));
         let none = "No replays. Those of a room with a board or a seed are only for its creator.";
-        self.list(&replays, |replay| format!("{}  {}", printable(&replay.id), row(replay)), none).await
+        let (mut page_token, mut has_listed) = (String::new(), false);
+        for _ in 0..MAX_REPLAY_PAGES {
+            let page = lists::replays(client, player_tag, page_token).await?;
+            page_token = page.next_page_token;
+            if !page.replays.is_empty() || (!has_listed && page_token.is_empty()) {
+                self.list(&page.replays, line, none).await?;
+                has_listed = true;
+            }
+            if page_token.is_empty() {
+                return Ok(());
+            } else if has_listed && !all {
+                return self.remark("There are older ones, which --all lists too.").await;
+            }
+        }
+        bail!("the list goes on after {MAX_REPLAY_PAGES} pages")
     }
 
     /// One table, or without one the top of each.

@@ -32,10 +32,12 @@ impl Frontend for Console {
             self.remark("Starting a new game. With --resume, an unfinished one goes on.").await?;
             return Ok(Some(false));
         }
-        self.remark(&format!("Go on with your unfinished game ({})? [Y/n]", words::rules(&game.settings())))
-            .await?;
-        let answer = self.read_line().await.unwrap_or_default();
-        Ok(Some(!answer.trim().to_lowercase().starts_with('n')))
+        let question = format!("Go on with your unfinished game ({})?", words::rules(&game.settings()));
+        self.confirm(&question).await.map(Some)
+    }
+
+    async fn offer_to_watch(&mut self, why: &str) -> Result<bool> {
+        Ok(self.is_typed() && self.confirm(&format!("{} Watch it?", words::sentence(why))).await?)
     }
 
     async fn ask_for_solo(&mut self, _: &Person) -> Result<Option<Options>> {

@@ -1,5 +1,7 @@
 //! Tells what happens on a feed, live or in a replay.
 
+use std::time::Duration;
+
 use serde_json::json;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{FeedEvent, MalformedFeed, View, pb};
@@ -25,6 +27,8 @@ pub struct Narrator {
     offline: bool,
     /// Whether the viewer could not move after the last message.
     waited: bool,
+    /// The version at which the viewer was last warned of idling.
+    warned_at: u64,
     /// The last mine in view and the position before it, to review when the stage ends.
     death: Option<(Position, Cell)>,
 }
@@ -53,6 +57,19 @@ impl Narrator {
         }
     }
 
+    /// How long until [`Narrator::warn`] has something to say. No message tells of that.
+    pub fn next_warning(&self, now: u64) -> Option<Duration> {
+        let is_new = !self.told.is_json && self.warned_at != self.view.version();
+        situation::idle_warning_in(&self.view, now).filter(|_| is_new).map(Duration::from_millis)
+    }
+
+    pub fn warn(&mut self, now: u64) {
+        if let Some(warning) = situation::idle_warning(&self.view, now) {
+            self.warned_at = self.view.version();
+            self.told.note(&warning);
+        }
+    }
+
     pub fn take(&mut self, event: FeedEvent, now: u64) -> Result<(), MalformedFeed> {
         let was_offline = std::mem::replace(&mut self.offline, matches!(event, FeedEvent::Interrupted(_)));
         match event {
@@ -72,11 +89,12 @@ impl Narrator {
     }
 
     pub fn replay(&mut self, frame: pb::ReplayFrame) -> Result<(), MalformedFeed> {
-        let pb::ReplayFrame { at_ms, event } = frame;
+        let pb::ReplayFrame { at_ms, event, moves } = frame;
         let Some(event) = event.and_then(|message| message.event) else { return Ok(()) };
         if self.told.is_json {
             let mut line = event.json();
             line["at_ms"] = at_ms.into();
+            line["moves"] = moves.json();
             self.told.say("", || line);
             return Ok(());
         }

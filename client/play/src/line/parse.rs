@@ -5,14 +5,16 @@ use sweepers_api::{View, printable};
 
 use crate::flags::RoomArgs;
 use crate::request::RoomRequest;
-use crate::{bots, trouble};
+use crate::skill::Skill;
+use crate::trouble;
 
 pub const HELP: &str = "\
 Moves, with X the column and Y the row, from 0:
   open X Y | chord X Y | flag X Y | question X Y | unflag X Y | bomb X Y
 Looking:  board | cell X Y | players | hint | odds | wait (until you can move) | help
-Playing:  join [NAME] | restart | pause | resume | say TEXT | mute | ping X Y | leave | quit
-Hosting:  start | lock | unlock | remove ID | host ID | bot LEVEL | set FLAGS (of `create`)
+Playing:  join [NAME] | ready | unready | pause | resume | say TEXT | mute | ping X Y | leave | quit
+Bots:     bot LEVEL | bot PACE (in 3BV/s) | skip (when only they still play)
+Hosting:  start | restart | lock | unlock | remove ID | host ID | set FLAGS (of `create`)
 Cells:    # hidden, F flag, ? question, X exploded, * mine, ! wrong flag, A or B found";
 
 #[derive(Debug, PartialEq)]
@@ -25,7 +27,8 @@ pub enum Instruction {
     Players,
     Hint,
     Odds,
-    Bot(sweepers_game::Level),
+    Bot(Skill),
+    Skip,
     Wait,
     Mute,
     Help,
@@ -82,6 +85,9 @@ fn read(text: &str, view: &View) -> Result<Instruction, String> {
         "host" => player(RoomRequest::PassHost),
         "set" => set(rest).map(Instruction::Request),
         "restart" => bare(Instruction::Request(RoomRequest::Restart(stage))),
+        "ready" => bare(Instruction::Request(RoomRequest::Ready(stage))),
+        "unready" => bare(Instruction::Request(RoomRequest::NotReady(stage))),
+        "skip" => bare(Instruction::Skip),
         "start" => bare(Instruction::Request(RoomRequest::Start(stage))),
         "pause" => bare(Instruction::Request(RoomRequest::Pause(stage))),
         "resume" => bare(Instruction::Request(RoomRequest::Resume(stage))),
@@ -90,7 +96,7 @@ fn read(text: &str, view: &View) -> Result<Instruction, String> {
         "leave" => bare(Instruction::Request(RoomRequest::Leave)),
         "hint" => bare(Instruction::Hint),
         "odds" => bare(Instruction::Odds),
-        "bot" => bots::level(rest).map(Instruction::Bot),
+        "bot" => rest.parse().map(Instruction::Bot),
         "board" => bare(Instruction::Board),
         "players" => bare(Instruction::Players),
         "wait" => bare(Instruction::Wait),

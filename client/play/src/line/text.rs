@@ -54,6 +54,7 @@ pub fn players(view: &View) -> String {
             (player.bot, ", bot"),
             (player.out, ", out"),
             (player.away, ", away"),
+            (player.ready, ", ready"),
         ];
         let traits: String = traits.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
         let wins =
@@ -94,6 +95,9 @@ pub fn phase(view: &View, now: u64, is_live: bool) -> Option<String> {
         Phase::Countdown => return Some(format!("Starting in {countdown} s.")),
         Phase::Paused => return Some("Paused; `resume` goes on.".to_owned()),
         Phase::Cleared => format!("The stage is cleared, in {time}."),
+        Phase::Lost if situation::has_idled(view) => {
+            format!("Nobody opened a cell, and the stage ends at {time}.")
+        }
         Phase::Lost => format!("The stage is lost, after {time}."),
         _ => return None,
     };
@@ -106,8 +110,9 @@ pub fn phase(view: &View, now: u64, is_live: bool) -> Option<String> {
     }
     if countdown > 0 {
         _ = write!(text, "\nThe next starts in {countdown} s.");
-    } else if is_live && view.me().is_some() {
-        text += "\n`restart` plays again.";
+    } else if is_live && view.me().is_some() && !view.settings().refereed {
+        let is_alone = situation::guests(view) == 0;
+        text += if is_alone { "\n`restart` plays again." } else { "\n`ready` asks for a rematch." };
     }
     Some(text)
 }

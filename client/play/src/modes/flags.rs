@@ -4,7 +4,7 @@ use sweepers_api::{View, pb};
 use sweepers_game::{MISSED_TURNS_TO_FORFEIT, mines_to_win};
 
 use super::{Authorship, Form, Presentation};
-use crate::words::seconds;
+use crate::words::{ordinal, seconds};
 
 pub(super) struct Flags;
 
@@ -17,12 +17,25 @@ impl Presentation for Flags {
         Form { has_presets: false, no_guess: None, stages: 0 }
     }
 
+    fn explain(&self, settings: &pb::Settings) -> Vec<String> {
+        let queue = "Two play, and the rest queue. The winner stays on.";
+        Vec::from_iter((settings.max_players > 2).then(|| queue.to_owned()))
+    }
+
     fn authorship(&self, _: &View) -> Authorship {
         Authorship::Nobodys
     }
 
     fn result_headings(&self, _: &View) -> Option<[&'static str; 2]> {
         Some(["mines", "wins"])
+    }
+
+    fn standing(&self, view: &View, player: &pb::Player) -> String {
+        match place_in_queue(view, player) {
+            None => player.score.to_string(),
+            Some(1) => "next".to_owned(),
+            Some(_) => "waits".to_owned(),
+        }
     }
 
     fn share(&self, view: &View, player: &pb::Player, _: u64) -> f64 {
@@ -45,6 +58,20 @@ impl Presentation for Flags {
             missed => format!(" Turns missed: {missed} of {MISSED_TURNS_TO_FORFEIT}."),
         };
         let (left, goal) = (seconds(view.countdown_ms(now)), mines_to_win(view.settings().mines));
-        Some(format!("{whose} turn, {left} s. The first to find {goal} mines wins.{missed}"))
+        let outlook = match view.me().and_then(|me| place_in_queue(view, me)) {
+            None => format!("The first to find {goal} mines wins."),
+            Some(1) => "You play the winner.".to_owned(),
+            Some(place) => format!("You are {} in the queue.", ordinal(place)),
+        };
+        Some(format!("{whose} turn, {left} s. {outlook}{missed}"))
     }
+}
+
+/// From 1, for a player who watches a duel.
+fn place_in_queue(view: &View, player: &pb::Player) -> Option<u32> {
+    let is_ahead = |other: &&pb::Player| {
+        other.side.is_empty() && !other.away && (other.ticket, other.id) < (player.ticket, player.id)
+    };
+    let has_duel = view.players().any(|player| !player.side.is_empty());
+    (has_duel && player.side.is_empty()).then(|| view.players().filter(is_ahead).count() as u32 + 1)
 }

@@ -17,6 +17,11 @@ pub trait Presentation: Sync {
 
     fn form(&self) -> Form;
 
+    /// Sentences on those rules of a room that differ from one room of this mode to the next.
+    fn explain(&self, _settings: &pb::Settings) -> Vec<String> {
+        Vec::new()
+    }
+
     fn authorship(&self, view: &View) -> Authorship;
 
     /// The headings of the two columns in the box of results; `None` if the mode has no such box.

@@ -3,9 +3,10 @@
 mod dialog;
 
 use ratatui::layout::Rect;
-use sweepers_game::{Level, Mode, Options, Preset, RoomName, Setting, Settings, Source};
+use sweepers_game::{Level, Mode, Options, Preset, RoomName, Scoring, Setting, Settings, Source};
 use sweepers_play::person::Person;
-use sweepers_play::{bots, modes, plan, words};
+use sweepers_play::skill::Skill;
+use sweepers_play::{modes, plan, words};
 
 use crate::widgets::TextField;
 
@@ -42,6 +43,8 @@ enum Field {
     Mines,
     Lives,
     Stages,
+    Rules,
+    Seats,
     Freeze,
     Turn,
     NoGuess,
@@ -57,7 +60,7 @@ pub struct Filled {
     /// Empty for a made-up name.
     pub room: String,
     pub bots: u32,
-    pub level: Level,
+    pub skill: Skill,
 }
 
 pub struct RulesForm {
@@ -65,6 +68,8 @@ pub struct RulesForm {
     filled: Filled,
     room: TextField,
     custom: bool,
+    /// Whether the rules had no stages before that field was touched.
+    was_endless: bool,
     selected: usize,
     /// Whether a digit goes on the number, or replaces it.
     typing: bool,
@@ -74,13 +79,14 @@ pub struct RulesForm {
 
 impl RulesForm {
     pub fn new(purpose: Purpose, options: Options) -> Self {
-        let filled = Filled { options, room: String::new(), bots: 1, level: Level::Medium };
+        let filled = Filled { options, room: String::new(), bots: 1, skill: Skill::of(Level::Medium) };
         let room = TextField::new("", RoomName::MAX);
         let mut form = Self {
             purpose,
             filled,
             room,
             custom: false,
+            was_endless: options.stages == 0,
             selected: 0,
             typing: false,
             error: None,
@@ -93,15 +99,15 @@ impl RulesForm {
     /// As `person` last filled it in, or else with the `usual` rules.
     pub fn recalled(purpose: Purpose, usual: Options, person: &Person) -> Self {
         let last: Option<(Options, u32, String)> = person.platform.memory().note(purpose.note());
-        let Some((options, count, level)) = last else { return Self::new(purpose, usual) };
+        let Some((options, count, skill)) = last else { return Self::new(purpose, usual) };
         let mut form = Self::new(purpose, options);
-        (form.filled.bots, form.filled.level) = (count, bots::level(&level).unwrap_or(form.filled.level));
+        (form.filled.bots, form.filled.skill) = (count, skill.parse().unwrap_or(form.filled.skill));
         if form.check().is_ok() { form } else { Self::new(purpose, usual) }
     }
 
     pub fn remember(&self, person: &Person) {
-        let Filled { options, bots, level, .. } = self.filled;
-        person.remember(|memory| memory.set_note(self.purpose.note(), &(options, bots, level.name())));
+        let Ok(Filled { options, bots, skill, .. }) = self.check() else { return };
+        person.remember(|memory| memory.set_note(self.purpose.note(), &(options, bots, skill.to_string())));
     }
 
     fn preset(&self) -> Option<usize> {
@@ -126,7 +132,9 @@ impl RulesForm {
             (Field::Mines, self.custom),
             (Field::Lives, mode.has(Setting::Lives)),
             (Field::Stages, mode.has(Setting::Stages)),
-            (Field::Freeze, mode.has(Setting::Freeze)),
+            (Field::Rules, mode.has(Setting::Scoring)),
+            (Field::Seats, mode.has(Setting::Turn) && self.purpose != Purpose::Bots),
+            (Field::Freeze, mode.has(Setting::Freeze) && !mode.has(Setting::Scoring)),
             (Field::Turn, mode.has(Setting::Turn)),
             (Field::NoGuess, offered.no_guess.is_some()),
             (Field::Flood, true),
@@ -147,7 +155,7 @@ impl RulesForm {
                 self.room.text().to_owned(),
                 if self.room.text().is_empty() { "empty gets a made-up one" } else { "" },
             ),
-            Field::Level => ("Level", self.filled.level.name().to_owned(), ""),
+            Field::Level => return ("Level", self.filled.skill.to_string(), self.filled.skill.describe()),
             Field::Bots => ("Bots", self.filled.bots.to_string(), ""),
             Field::Mode => ("Game", it.mode.name().to_owned(), modes::of(it.mode).tagline()),
             Field::Board => {
@@ -164,6 +172,11 @@ impl RulesForm {
             Field::Lives => ("Lives", it.lives.to_string(), "mines that it takes to lose"),
             Field::Stages if it.stages == 0 => ("Stages", "endless".to_owned(), "drop in and out; no winner"),
             Field::Stages => ("Stages", it.stages.to_string(), "a match, with a winner"),
+            Field::Rules if it.scoring == Scoring::Even => {
+                ("Rules", "fair".to_owned(), "even scores; a mine freezes")
+            }
+            Field::Rules => ("Rules", "classic".to_owned(), "rising scores; a mine is out"),
+            Field::Seats => ("Seats", it.max_players.to_string(), "beyond two, players queue"),
             Field::Freeze => {
                 ("Freeze", format!("{} s", it.freeze_ms / 1_000), "for a first mine; then longer")
             }
@@ -186,6 +199,7 @@ impl RulesForm {
             Field::Mines => Some(&mut it.mines),
             Field::Lives => Some(&mut it.lives),
             Field::Stages => Some(&mut it.stages),
+            Field::Seats => Some(&mut it.max_players),
             _ => None,
         }
     }
@@ -197,7 +211,7 @@ impl RulesForm {
             Field::Mode => {
                 let at = Mode::ALL.iter().position(|&mode| mode == it.mode).unwrap_or(0);
                 *it = plan::switch_mode(*it, Mode::ALL[cycle(at, Mode::ALL.len())]);
-                self.custom = false;
+                (self.custom, self.was_endless) = (false, it.stages == 0);
                 self.custom = self.preset().is_none();
             }
             Field::Board => {
@@ -206,8 +220,10 @@ impl RulesForm {
                 (*it, self.custom) = (preset.map_or(*it, |&preset| it.on(preset)), preset.is_none());
             }
             Field::Level => {
-                self.filled.level = Level::ALL[cycle(self.filled.level as usize, Level::ALL.len())]
+                let at = Skill::LADDER.iter().position(|(skill, _)| *skill == self.filled.skill);
+                self.filled.skill = Skill::LADDER[cycle(at.unwrap_or(0), Skill::LADDER.len())].0;
             }
+            Field::Rules => *it = plan::with_fair_rules(*it, it.scoring != Scoring::Even),
             Field::NoGuess => it.no_guess ^= true,
             Field::Freeze => it.freeze_ms = it.freeze_ms.saturating_add_signed(by * 1_000).max(1_000),
             Field::Turn => it.turn_ms = it.turn_ms.saturating_add_signed(by * 5_000).max(5_000),
@@ -220,7 +236,14 @@ impl RulesForm {
     }
 
     fn check(&self) -> Result<Filled, String> {
-        let it = self.filled.options;
+        let mut it = self.filled.options;
+        // The limit on idling has no field. It comes and goes with the stages.
+        if it.mode.has(Setting::Stages) && (it.stages == 0) != self.was_endless {
+            it = plan::with_stages(Options { stages: u32::from(!self.was_endless), ..it }, it.stages);
+        }
+        if self.purpose == Purpose::Bots && it.mode.has(Setting::Turn) {
+            it.max_players = self.filled.bots.saturating_add(1).max(2);
+        }
         // To the server, zero would mean its default.
         if [it.width, it.height, it.mines].contains(&0) || (it.mode.has(Setting::Lives) && it.lives == 0) {
             return Err("the width, the height, the mines and the lives must be at least 1".to_owned());
@@ -230,6 +253,6 @@ impl RulesForm {
         if self.purpose == Purpose::Bots && !(1..=most).contains(&self.filled.bots) {
             return Err(format!("the number of bots must be from 1 to {most}"));
         }
-        Ok(Filled { room: self.room.text().to_owned(), ..self.filled })
+        Ok(Filled { options: it, room: self.room.text().to_owned(), ..self.filled })
     }
 }

@@ -3,14 +3,14 @@
 use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
 use sweepers_game::{Cell, ChatText, Phase, Tile};
 use sweepers_play::request::RoomRequest;
-use sweepers_play::session::Outgoing;
+use sweepers_play::session::{BotOrder, Outgoing};
 use sweepers_play::situation;
 
 use super::board::{Intent, Stroke};
-use super::header;
 use super::insight::Help;
 use super::overlay::{Exit, Next, Overlay};
 use super::screen::{Effect, GameScreen};
+use super::{header, host_menu};
 use crate::keys::Control;
 use crate::ui::{Input, Look};
 use crate::widgets::{TextField, click};
@@ -66,7 +66,7 @@ impl GameScreen {
             Next::Stay | Next::Close => {}
             Next::Open(overlay) => self.overlay = Some(*overlay),
             Next::Request(request) => self.request(request),
-            Next::AddBot(level) => self.effects.push(Effect::AddBot(level)),
+            Next::AddBot(skill) => self.effects.push(Effect::Bots(BotOrder::Add(skill))),
             Next::Exit(exit) => self.exit(exit),
         }
     }
@@ -103,6 +103,9 @@ impl GameScreen {
             Control::Again if view.me().is_none() && self.scene.role.plays() => {
                 self.request(RoomRequest::Join(self.name.clone()));
             }
+            Control::Again | Control::Start | Control::HostMenu if self.scene.is_referee() => {
+                self.act_in_seat(control)
+            }
             _ if view.me().is_none() => self.notify("You are watching, without a seat."),
             _ => self.act_in_seat(control),
         }
@@ -122,6 +125,16 @@ impl GameScreen {
             Control::Bomb => self.notify("The bomb is for Flags: once a game, while you are behind."),
             Control::Again => self.again(),
             Control::Start if view.phase() == Phase::Waiting => self.request(RoomRequest::Start(stage)),
+            Control::Start if self.scene.can_skip() => {
+                self.effects.push(Effect::Bots(BotOrder::Hurry(stage)))
+            }
+            Control::Start
+                if situation::is_finished(view)
+                    && self.scene.is_host()
+                    && !situation::awaited(view).is_empty() =>
+            {
+                self.request(RoomRequest::Restart(stage))
+            }
             Control::Start | Control::Pause if view.phase() == Phase::Paused => {
                 self.request(RoomRequest::Resume(stage))
             }
@@ -151,6 +164,9 @@ impl GameScreen {
                 self.notify(if opens { "Dragging opens every cell on the way." } else { "Dragging is off." });
             }
             Control::HostMenu if self.scene.is_host() => self.overlay = Some(Overlay::for_host(&self.scene)),
+            Control::HostMenu if self.scene.can_bring_bots() => {
+                self.overlay = Some(Overlay::Host(host_menu::bots()))
+            }
             Control::HostMenu => {
                 let host = view
                     .players()
@@ -208,15 +224,19 @@ impl GameScreen {
     }
 
     fn again(&mut self) {
-        let view = &self.scene.view;
+        let (view, stage) = (&self.scene.view, self.scene.view.progress().stage);
         let matters = situation::others_play(view) || situation::stake(view, self.scene.now).is_some();
         if situation::can_rejoin(view) {
             self.messages.record = None;
             self.request(RoomRequest::Join(String::new()));
         } else if !situation::is_finished(view) && matters && self.scene.is_host() {
             self.overlay = Some(Overlay::ConfirmRestart);
+        } else if let Some(me) =
+            view.me().filter(|_| situation::is_finished(view) && !situation::is_solo(view))
+        {
+            self.request(if me.ready { RoomRequest::NotReady(stage) } else { RoomRequest::Ready(stage) });
         } else {
-            self.request(RoomRequest::Restart(view.progress().stage));
+            self.request(RoomRequest::Restart(stage));
         }
     }
 

@@ -43,7 +43,7 @@ impl Footer {
     }
 
     fn buttons_area(&self) -> Rect {
-        let width = self.area.width.saturating_sub(Line::raw(&self.states).width() as u16 + 2);
+        let width = self.area.width.saturating_sub(Line::raw(&self.states).width() as u16 + 3);
         Rect { x: self.area.x + 1, width, ..self.area }.intersection(self.area)
     }
 
@@ -58,7 +58,7 @@ impl Footer {
 }
 
 /// Whether each applies now. In a narrow window the last give way.
-fn actions(scene: &Scene) -> [(bool, Control, &'static str); 16] {
+fn actions(scene: &Scene) -> [(bool, Control, &'static str); 18] {
     let (view, phase) = (&scene.view, scene.view.phase());
     let (seated, social) = (view.me().is_some(), !situation::is_solo(view));
     let (plays, cooperates) = (seated && phase.takes_moves(), seated && situation::is_cooperative(view));
@@ -67,10 +67,12 @@ fn actions(scene: &Scene) -> [(bool, Control, &'static str); 16] {
         (true, Control::Help, "keys"),
         (true, Control::Quit, "quit"),
         (scene.is_host() && phase == Phase::Waiting, Control::Start, "start"),
-        (scene.role.plays() && starts_over, Control::Again, "again"),
+        (scene.can_skip(), Control::Start, "skip"),
+        ((scene.role.plays() || scene.is_referee()) && starts_over, Control::Again, "again"),
         (phase == Phase::Lost, Control::Solution, "solution"),
         (seated && social, Control::Chat, "chat"),
         (social && scene.is_host(), Control::HostMenu, "host"),
+        (scene.can_bring_bots() && !scene.is_host(), Control::HostMenu, "bot"),
         (plays && situation::can_bomb(view), Control::Bomb, "bomb"),
         (plays, Control::Open, "open"),
         (plays, Control::Flag, "flag"),

@@ -1,8 +1,8 @@
-//! The host's menu.
+//! The host's menu, and the choice of a bot.
 
 use sweepers_api::View;
-use sweepers_game::Level;
 use sweepers_play::request::RoomRequest;
+use sweepers_play::skill::Skill;
 
 use crate::widgets::Menu;
 
@@ -10,7 +10,8 @@ use crate::widgets::Menu;
 pub enum HostChoice {
     Request(RoomRequest),
     Rules,
-    Bot(Level),
+    Bots,
+    Bot(Skill),
     /// Asks which player under this title, and then makes this request about them.
     Player(&'static str, fn(u32) -> RoomRequest),
 }
@@ -18,26 +19,30 @@ pub enum HostChoice {
 pub fn choices(view: &View) -> Menu<HostChoice> {
     let mut menu = Menu::new("Host");
     menu.add("Change the rules", "from the next stage", HostChoice::Rules);
-    for &level in Level::ALL {
-        menu.add(
-            format!("Add a bot: {}", level.name()),
-            "it plays while you are here",
-            HostChoice::Bot(level),
-        );
-    }
+    menu.add("Add a bot", "it plays while you are here", HostChoice::Bots);
     let (label, detail) = if view.is_locked() {
         ("Unlock the room", "lets newcomers in")
     } else {
         ("Lock the room", "keeps newcomers out")
     };
     menu.add(label, detail, HostChoice::Request(RoomRequest::Lock(!view.is_locked())));
-    if view.players().len() > 1 {
+    if view.players().any(|player| Some(player) != view.me()) {
         menu.add(
             "Remove a player",
             "they cannot come back",
             HostChoice::Player("Remove whom?", RoomRequest::Remove),
         );
-        menu.add("Pass the role on", "", HostChoice::Player("Who shall be host?", RoomRequest::PassHost));
+        if !view.settings().refereed {
+            menu.add("Pass the role on", "", HostChoice::Player("Who shall be host?", RoomRequest::PassHost));
+        }
+    }
+    menu
+}
+
+pub fn bots() -> Menu<HostChoice> {
+    let mut menu = Menu::new("Add a bot");
+    for (skill, _) in Skill::LADDER {
+        menu.add(skill.to_string(), skill.describe(), HostChoice::Bot(skill));
     }
     menu
 }

@@ -1,7 +1,7 @@
 //! Runs the game screen on a room that is being played.
 
 use anyhow::Result;
-use sweepers_play::session::{News, Session};
+use sweepers_play::session::{BotOrder, News, Session};
 use sweepers_play::sitting::{Role, Sitting};
 use tokio::time::Instant;
 
@@ -14,7 +14,7 @@ use crate::ui::{Quit, Ui};
 pub async fn play(ui: &mut Ui, sitting: Sitting) -> Result<()> {
     let measures_round_trip = !matches!(sitting.role, Role::Private) && !sitting.is_relayed;
     let mut session = Session::open(&sitting.client, sitting.old_bots().await, measures_round_trip);
-    sitting.bots.iter().for_each(|&level| session.add_bot(level));
+    sitting.bots.iter().for_each(|&skill| session.order(BotOrder::Add(skill)));
     let mut game = GameScreen::new(sitting.role.clone(), &ui.look);
     if sitting.is_relayed && ui.look.animation {
         game.board.animations.liveliness = Liveliness::Sparing;
@@ -67,7 +67,7 @@ async fn run(ui: &mut Ui, game: &mut GameScreen, session: &mut Session) -> Resul
                     }
                 }
                 Effect::Point(x, y) => session.point(x, y),
-                Effect::AddBot(level) => session.add_bot(level),
+                Effect::Bots(order) => session.order(order),
                 Effect::Bell => ui.bell(),
                 Effect::Back => return Ok(()),
                 Effect::Quit => return Err(Quit.into()),

@@ -8,6 +8,7 @@ use sweepers_play::{advice, situation, words};
 
 use super::board::Board;
 use super::insight::Insight;
+use super::rematch;
 use super::scene::Scene;
 use crate::keys::Control;
 use crate::ui::Look;
@@ -52,6 +53,8 @@ impl Messages {
         let notice = self.notice.as_ref().filter(|(_, until)| *until > scene.now);
         let messages = [
             self.status(scene, board.aims_bomb, look),
+            situation::idle_warning(view, scene.now).map(|warning| (warning, theme.bad().bold())),
+            offer(scene, look).map(|offer| (offer, theme.accent())),
             notice.map(|(text, _)| (text.clone(), theme.accent())),
             self.record.as_ref().map(|record| (words::record(record), theme.good().bold())),
             insight.remark().map(|remark| (remark.text.clone(), theme.base())),
@@ -73,8 +76,7 @@ impl Messages {
         }
         let again = look.keys.key(Control::Again);
         let live = !scene.is_replay();
-        let play_again =
-            if live && view.me().is_some() { format!(" {again} plays again.") } else { String::new() };
+        let play_again = rematch::prompt(scene, &look.keys).map(|it| format!(" {it}")).unwrap_or_default();
         let time = words::final_time(view.elapsed_ms(scene.now));
         let mine = self.last_mine.map(|(cell, player)| {
             let who = if live && player == scene.me() {
@@ -106,8 +108,9 @@ impl Messages {
             )),
             _ if !live => mine.map(|mine| (format!("{mine}."), bad)),
             (_, None) if scene.role.plays() => {
-                Some((format!("You have no seat here any more. {again} takes one."), theme.accent()))
+                Some((format!("You have no seat here. {again} takes one."), theme.accent()))
             }
+            (_, None) if scene.is_referee() => Some(("You are the referee.".to_owned(), theme.dim())),
             (_, None) => Some(("You are watching.".to_owned(), theme.dim())),
             (_, Some(me)) if me.out => {
                 let back = match words::seconds(view.wait_ms(me.id, scene.now)) {
@@ -123,5 +126,17 @@ impl Messages {
             }
             _ => None,
         }
+    }
+}
+
+/// What spares the viewer a wait.
+fn offer(scene: &Scene, Look { keys, .. }: &Look) -> Option<String> {
+    let is_alone = scene.role.invitation().is_some() && !situation::others_play(&scene.view);
+    if scene.can_skip() {
+        Some(format!("{} skips to the stage's end.", keys.key(Control::Start)))
+    } else if is_alone && scene.can_bring_bots() && !scene.is_host() {
+        Some(format!("Nobody else is here. {} brings a bot.", keys.key(Control::HostMenu)))
+    } else {
+        None
     }
 }

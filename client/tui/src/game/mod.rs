@@ -17,6 +17,7 @@ mod messages;
 mod overlay;
 mod pacing;
 mod panels;
+mod rematch;
 mod results;
 mod scene;
 mod screen;

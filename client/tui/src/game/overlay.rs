@@ -4,8 +4,9 @@ use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use sweepers_game::{Level, Options};
+use sweepers_game::Options;
 use sweepers_play::request::RoomRequest;
+use sweepers_play::skill::Skill;
 use sweepers_play::{situation, words};
 
 use super::help;
@@ -45,7 +46,7 @@ pub enum Next {
     Close,
     Open(Box<Overlay>),
     Request(RoomRequest),
-    AddBot(Level),
+    AddBot(Skill),
     Exit(Exit),
 }
 
@@ -82,7 +83,8 @@ impl Overlay {
         match self {
             Self::Host(menu) => after(menu.input(input, look), |choice| match choice {
                 HostChoice::Request(request) => Next::Request(request),
-                HostChoice::Bot(level) => Next::AddBot(level),
+                HostChoice::Bots => Next::Open(Self::Host(host_menu::bots()).into()),
+                HostChoice::Bot(skill) => Next::AddBot(skill),
                 HostChoice::Rules => Next::Open(Self::rules(scene).into()),
                 HostChoice::Player(title, request) => {
                     Next::Open(Self::Host(host_menu::players(&scene.view, title, request)).into())

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use sweepers_game::Phase;
 use sweepers_play::sitting::Role;
-use sweepers_play::words;
+use sweepers_play::{modes, words};
 
 use super::results;
 use super::scene::Scene;
@@ -49,15 +49,22 @@ impl Panels {
     }
 
     fn waiting(&self, scene: &Scene, Look { theme, keys, .. }: &Look, over: Rect) -> Note {
-        let mut lines: Vec<_> = self.introduction.iter().flat_map(|line| paragraph(line, over)).collect();
+        let (view, settings) = (&scene.view, scene.view.settings());
+        let rules = modes::current(view).explain(&settings);
+        let sentences = self.introduction.iter().copied().chain(rules.iter().map(String::as_str));
+        let mut lines: Vec<_> = sentences.flat_map(|line| paragraph(line, over)).collect();
+        if !lines.is_empty() && scene.role.invitation().is_some() {
+            lines.push(Line::default());
+        }
         lines.extend(invitation(&scene.role, theme, over));
-        let wait = match scene.view.players().find(|player| player.host) {
-            _ if !scene.view.settings().wait_for_host => "It starts when a second player is here.".to_owned(),
-            Some(host) if host.id != scene.me() => format!("{} starts the game.", host.name),
-            Some(_) => {
+        let wait = match view.players().find(|player| player.host) {
+            _ if !settings.wait_for_host => "It starts when a second player is here.".to_owned(),
+            _ if scene.is_host() => {
                 let (start, menu) = (keys.key(Control::Start), keys.key(Control::HostMenu));
                 format!("{start} starts the game. {menu} has the host's menu.")
             }
+            Some(host) => format!("{} starts the game.", host.name),
+            None if settings.refereed => "The referee starts the game.".to_owned(),
             None => "Waiting for a host.".to_owned(),
         };
         lines.extend([Line::default(), Line::styled(wait, theme.accent().bold())]);

@@ -7,11 +7,11 @@ use sweepers_play::columns::{Column, fit};
 use sweepers_play::{modes, situation, words};
 use unicode_width::UnicodeWidthStr;
 
+use super::rematch;
 use super::scene::Scene;
-use crate::keys::Control;
 use crate::theme::Theme;
 use crate::ui::Look;
-use crate::widgets::{Grid, Note};
+use crate::widgets::{Grid, Note, wrap};
 
 /// The viewer is shown too, whatever their place.
 const PLACES_SHOWN: usize = 6;
@@ -19,8 +19,9 @@ const PLACES_SHOWN: usize = 6;
 const COLUMNS: [Column; 4] = [Column::right(2), Column::left(14).fixed(), Column::right(9), Column::right(7)];
 
 const STEP_WIDTH: usize = 11;
-/// The frame, the heading, a blank line and the keys.
-const EDGE_ROWS: usize = 5;
+/// That of the table, and of the podium.
+const WIDTH: u16 = 35;
+const FRAME_ROWS: usize = 2;
 
 /// `None` in a mode that has no such box. A finished game has a podium, if that fits in `height`.
 pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look, height: u16) -> Option<Note> {
@@ -33,7 +34,10 @@ pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look, height: u16) -> Opti
     } else {
         situation::survivors(view)
     };
-    let podium = if is_finished && players.len() > 1 { podium(&players, theme) } else { Vec::new() };
+    // Those who queued for a duel have no place in it.
+    let has_played = |player: &&pb::Player| !situation::seeks_mines(view) || !player.side.is_empty();
+    let placed: Vec<_> = players.iter().copied().filter(has_played).collect();
+    let podium = if is_finished && placed.len() > 1 { podium(&placed, theme) } else { Vec::new() };
     for (place, player) in
         (1..).zip(players).filter(|(place, player)| *place <= PLACES_SHOWN || player.id == me)
     {
@@ -48,14 +52,14 @@ pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look, height: u16) -> Opti
         rows.push(cells.map(|cell| Line::styled(cell, style)).into());
     }
     let next = match is_finished {
-        true if me != 0 && !scene.is_replay() => format!("{} for a rematch", keys.key(Control::Again)),
-        true => String::new(),
+        true => rematch::prompt(scene, keys).unwrap_or_default(),
         false => format!("Next stage in {}", words::seconds(view.countdown_ms(scene.now))),
     };
-    let last =
-        vec![Span::styled(fit(&next, 26), theme.accent().bold()), Span::styled("Esc hides", theme.dim())];
-    let has_room = podium.len() + rows.len() + EDGE_ROWS - 1 <= height.into();
-    let mut note = Note::new(title(view), [Line::default(), last.into()]).under(Grid::new(COLUMNS, rows));
+    let mut last: Vec<_> =
+        wrap(&next, WIDTH).into_iter().map(|row| Line::styled(row, theme.accent().bold())).collect();
+    last.insert(0, Line::styled("Esc hides", theme.dim()).right_aligned());
+    let has_room = podium.len() + rows.len() + last.len() + FRAME_ROWS <= height.into();
+    let mut note = Note::new(title(view), last).under(Grid::new(COLUMNS, rows));
     note.heading = if has_room { podium } else { Vec::new() };
     Some(note)
 }
@@ -84,6 +88,7 @@ fn podium(players: &[&pb::Player], theme: &Theme) -> Vec<Line<'static>> {
 fn title(view: &View) -> String {
     match (view.phase(), situation::is_match(view)) {
         _ if situation::is_finished(view) => words::winners(view).unwrap_or("Nobody wins".to_owned()),
+        _ if situation::has_idled(view) => "Nobody moved in time".to_owned(),
         (Phase::Lost, _) => "Everyone is out".to_owned(),
         (_, true) => format!("Stage {} of {} cleared", view.progress().round, view.settings().stages),
         (_, false) => format!("Stage {} cleared", view.progress().stage),

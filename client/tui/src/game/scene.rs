@@ -13,6 +13,8 @@ pub struct Scene {
     pub role: Role,
     pub link: Link,
     pub spectators: u32,
+    /// The ids of the bots that this client runs.
+    pub own_bots: Vec<u32>,
 }
 
 /// The state of the connection to the room.
@@ -23,7 +25,14 @@ pub enum Link {
 
 impl Scene {
     pub fn new(role: Role) -> Self {
-        Self { view: View::default(), now: 0, role, link: Link::Up { round_trip: None }, spectators: 0 }
+        Self {
+            view: View::default(),
+            now: 0,
+            role,
+            link: Link::Up { round_trip: None },
+            spectators: 0,
+            own_bots: Vec::new(),
+        }
     }
 
     /// The viewer's id, or 0.
@@ -32,7 +41,22 @@ impl Scene {
     }
 
     pub fn is_host(&self) -> bool {
-        self.view.me().is_some_and(|me| me.host)
+        self.is_referee() || self.view.me().is_some_and(|me| me.host)
+    }
+
+    pub fn is_referee(&self) -> bool {
+        matches!(self.role, Role::Referee(_))
+    }
+
+    pub fn can_skip(&self) -> bool {
+        situation::can_skip(&self.view, &self.own_bots)
+    }
+
+    /// Whether the viewer has a seat and no other person is there, so that a bot would disturb nobody.
+    pub fn can_bring_bots(&self) -> bool {
+        let view = &self.view;
+        let has_room = view.players().len() < view.settings().max_players as usize;
+        view.me().is_some() && has_room && situation::guests(view) == 0 && !view.settings().refereed
     }
 
     /// Whether other people's game stops with this client.
@@ -68,6 +92,9 @@ impl Scene {
         let waits =
             view.players().filter(|player| player.wait_ms > 0).map(|player| view.wait_ms(player.id, now));
         let countdowns = waits.chain([view.countdown_ms(now)]).filter(|&left| left > 0);
-        countdowns.map(|left| (left - 1) % 1_000 + 1).chain(clock).min()
+        let warning = situation::idle_warning_in(view, now);
+        let idling = view.idle_left_ms(now).filter(|&left| left > 0 && warning == Some(0));
+        let ticks = countdowns.chain(idling).map(|left| (left - 1) % 1_000 + 1);
+        ticks.chain(clock).chain(warning.filter(|&wait| wait > 0)).min()
     }
 }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Code, FeedEvent, MalformedFeed, Status, View, pb};
-use sweepers_game::{Level, Phase, Size};
-use sweepers_play::session::{News, Outgoing};
+use sweepers_game::{Phase, Size};
+use sweepers_play::session::{BotOrder, News, Outgoing};
 use sweepers_play::sitting::Role;
 use sweepers_play::{advice, situation, words};
 
@@ -24,7 +24,7 @@ use crate::ui::Look;
 pub enum Effect {
     Send(Outgoing),
     Point(u32, u32),
-    AddBot(Level),
+    Bots(BotOrder),
     Bell,
     /// Leaves this screen.
     Back,
@@ -146,6 +146,7 @@ impl GameScreen {
             }
             (News::RoundTrip(time), Link::Up { round_trip }) => *round_trip = Some(time),
             (News::Settled { moves, version }, _) => self.board.pending.settle(moves, version),
+            (News::OwnBots(ids), _) => self.scene.own_bots = ids,
             (News::Refused(status), _) => self.refused(&status),
             (News::Feed(_) | News::RoundTrip(_), _) => {}
         }

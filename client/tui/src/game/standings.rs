@@ -113,6 +113,7 @@ impl Entry<'_> {
             Vec::from_iter(tags.into_iter().filter(|it| it.0).map(|it| it.1.to_owned()))
         };
         let mut tags = that_hold([(player.out, "out"), (player.away, "away"), (is_frozen, "frozen")]);
+        tags.extend(player.ready.then(|| "ready".to_owned()));
         tags.extend(modes::current(view).badges(player).into_iter().map(str::to_owned));
         let (urgent, wins) = (tags.len(), words::count(player.wins, "win"));
         tags.extend(that_hold([(player.wins > 0, &wins), (player.bot, "bot"), (player.host, "host")]));

@@ -71,7 +71,7 @@ async fn scores(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
 }
 
 async fn replays(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
-    let replays = ui.wait_for(client.address(), lists::replays(client, None)).await?;
+    let replays = ui.wait_for(client.address(), lists::replays(client, "", String::new())).await?.replays;
     let mut menu = Menu::of("Your replays", &replays, |replay| replay.id.clone());
     if replays.is_empty() {
         menu.heading.push(Line::from("None yet. Every stage that you play gets one."));

@@ -3,10 +3,9 @@
 use anyhow::Result;
 use sweepers_api::Address;
 use sweepers_game::RoomName;
-use sweepers_play::games::Frontend;
-use sweepers_play::lists;
 use sweepers_play::person::Person;
 use sweepers_play::plan::{self, RoomPlan};
+use sweepers_play::{games, lists};
 
 use crate::dialog::shown_in_place;
 use crate::form::{Purpose, RulesForm};
@@ -79,7 +78,7 @@ async fn enter(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
 
 async fn sit(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
     let sitting = ui.wait_with(&person.patience, address, person.visit(address)).await?;
-    ui.play(sitting).await
+    games::take_part(ui, sitting).await
 }
 
 pub async fn create(ui: &mut Ui, person: &Person, server: &Address) -> Result<()> {

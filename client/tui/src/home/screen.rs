@@ -35,7 +35,7 @@ impl Choice {
     fn about(self) -> &'static str {
         match self {
             Self::Bots => {
-                "Race bots on one board, where every safe cell scores and a mine puts you out. Or clear it together, or duel for its mines."
+                "Race bots on one board, from a beginner's pace to a champion's. Or clear it together, or duel for its mines."
             }
             Self::Solo => {
                 "Just you and the clock. Hints and odds are a key away, and after a mine you are told whether the guess was forced."

@@ -7,6 +7,7 @@ use sweepers_play::invitation::Doors;
 use sweepers_play::person::Person;
 use sweepers_play::plan::{self, RoomPlan};
 use sweepers_play::platform::Hosting;
+use sweepers_play::skill::Skill;
 
 use super::archive::{Topic, browse};
 use super::join::{create, join};
@@ -37,24 +38,21 @@ pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
     }
 }
 
-pub const FIRST_GAME: &[&str] = &[
-    "A number counts the mines around it. Click, or press Space, to open.",
-    "You race a bot on one board: each safe cell scores for its opener.",
-    "A mine puts you out for that stage. Most points after three wins.",
-];
+pub const FIRST_GAME: &[&str] =
+    &["A number counts the mines around it. Click, or press Space, to open.", "You race a bot on one board."];
 
 async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
     if !person.platform.memory().has_played_bots {
         person.remember(|memory| memory.has_played_bots = true);
         let options = plan::party().on(Preset::BEGINNER);
-        return games::against_bots(ui, person, options, vec![Level::Easy], FIRST_GAME).await;
+        return games::against_bots(ui, person, options, vec![Skill::of(Level::Easy)], FIRST_GAME).await;
     }
     let Some(filled) =
         ui.fill_in(&mut RulesForm::recalled(Purpose::Bots, plan::party(), person), person).await?
     else {
         return Ok(());
     };
-    games::against_bots(ui, person, filled.options, vec![filled.level; filled.bots as usize], &[]).await
+    games::against_bots(ui, person, filled.options, vec![filled.skill; filled.bots as usize], &[]).await
 }
 
 async fn rename(ui: &mut Ui, person: &mut Person) -> Result<()> {

@@ -95,7 +95,7 @@ fn a_form_is_filled_in_by_the_mouse() {
     };
     ["< medium", "Bots  ", "1 >", "2 >"].into_iter().for_each(|label| _ = click(label));
     let Reaction::Done(filled) = click("Enter plays") else { panic!("not done") };
-    assert_eq!((filled.level.name(), filled.bots), ("easy", 3));
+    assert_eq!((filled.skill.to_string().as_str(), filled.bots), ("medium@0.45", 3));
 }
 
 #[test]

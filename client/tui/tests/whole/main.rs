@@ -23,7 +23,7 @@ async fn small_room(server: &sweepers_server::Server, options: Options) -> Clien
     let mut client = Client::new(&server.address().into(), None).unwrap();
     let (room, layout) = ("friday".to_owned(), SMALL.map(str::to_owned).to_vec());
     client
-        .create(pb::CreateRoomRequest { room, layout, settings: Some(options.into()), seed: None })
+        .create(pb::CreateRoomRequest { room, layout, settings: Some(options.into()), ..Default::default() })
         .await
         .unwrap();
     client

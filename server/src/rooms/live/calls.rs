@@ -18,6 +18,7 @@ impl LiveRoom {
         let seat_of = |room: &Room| ask.who.and_then(|who| room.seat_of(who)).map(|seat| seat.id);
         if let Some(seat) = ask.who.and_then(|who| self.room.seat_of(who)) {
             self.presence.saw(seat.id);
+            self.last_caller = Some(ask.address);
             if seat.away_since.is_some() {
                 _ = self.run(&Command::Presence { player: seat.id, away: false }).await;
             }
@@ -35,7 +36,8 @@ impl LiveRoom {
         };
         let (seat, name) = (seat_of(&self.room), self.around.name.as_str());
         let snapshot = ask.snapshot.map(|_| wire::snapshot(&self.room, name, seat, self.now()).into());
-        Ok(Answer { played, is_repeat, snapshot, seat, room_version: self.room.version() })
+        let (creator, room_version) = (self.room.creator(), self.room.version());
+        Ok(Answer { played, is_repeat, snapshot, creator, seat, room_version })
     }
 
     fn point(&mut self, seat: Option<PlayerId>, cursor: pb::Cursor) -> Result<(), Refusal> {
@@ -101,10 +103,14 @@ impl LiveRoom {
     ) -> Result<(Outcome, Changes), Status> {
         let around = self.around.clone();
         let limits = &around.parts.limits;
-        let (cells, mut new_seat) = (self.cells(), None);
+        let (cells, stage, mut new_seat) = (self.cells(), self.room.stage().number, None);
         match command {
             Command::Join { who, .. } if self.room.seat_of(*who).is_none() => {
-                new_seat = Some((*who, limits.admit_seat(address)?))
+                let tag = around.parts.store.keys().tag(*who);
+                if self.room.referee() != Some(*who) {
+                    self.room.check_invitation(&tag).map_err(|refusal| errors::from_rules(&refusal))?;
+                }
+                new_seat = Some((*who, limits.admit_seat(address)?));
             }
             Command::Act { action, .. } => self.admit(address, action)?,
             _ => {}
@@ -114,13 +120,18 @@ impl LiveRoom {
             new_seat.and_then(|(who, permit)| Some((self.room.seat_of(who)?, permit)))
         {
             self.presence.seat(seat.id, permit);
+            self.last_caller = Some(address);
         }
         if changes.reset {
             let (cells, players) = (cells.max(self.cells()), self.room.seats().len());
             limits.owe_reset(address, cells, players, around.broadcast.watchers());
         }
+        let is_paid = matches!(command, Command::Act { action: Action::Restart | Action::Configure(_), .. });
+        if self.room.stage().number != stage && !is_paid {
+            limits.owe_deal(address, cells);
+        }
         // A clear that is followed by another stage causes a deal, which is this caller's to pay for.
-        if outcome == Outcome::Cleared && self.room.deadline().is_some() {
+        if outcome == Outcome::Cleared && self.room.stage().deadline.is_some() {
             limits.owe_deal(address, cells);
             self.debtors.insert(address);
             self.debtors.retain(|&debtor| limits.check_deals(debtor, cells).is_err());
@@ -134,6 +145,10 @@ impl LiveRoom {
         let limits = &self.around.parts.limits;
         match action {
             Action::Pause(true) | Action::Lock(true) => limits.check_resets(address, self.cells()),
+            Action::Ready(true) => {
+                limits.check_resets(address, self.cells())?;
+                limits.check_deals(address, self.cells())
+            }
             Action::Restart => {
                 limits.check_resets(address, self.cells())?;
                 limits.charge_deal(address, self.cells())

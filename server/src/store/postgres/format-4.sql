@@ -9,4 +9,6 @@ UPDATE replay_players SET seen_by = (
     END FROM replays WHERE id = replay
 );
 DROP INDEX replay_players_by_tag;
-CREATE INDEX replay_players_by_tag ON replay_players (tag, seen_by, finished_at);
+CREATE INDEX replay_players_by_tag ON replay_players (tag, seen_by, finished_at, replay);
+
+ALTER TABLE rooms ADD COLUMN released BIGINT NOT NULL DEFAULT 0;

@@ -1,0 +1,72 @@
+//! Waiting for others: the ready check, idling, skipping, and a queue.
+
+use sweepers_play::session::BotOrder;
+
+use super::*;
+
+fn finished(change: impl FnOnce(&mut Vec<pb::Player>)) -> GameScreen {
+    game(changed(versus(), |settings, progress, players| {
+        (settings.stages, progress.phase) = (1, pb::Phase::Cleared.into());
+        change(players);
+    }))
+}
+
+#[test]
+fn a_rematch_waits_for_the_others_unless_the_host_says_so() {
+    let mut game = finished(|_| {});
+    keys(&mut game, "r");
+    assert_eq!(requests(&mut game), [RoomRequest::Ready(1)]);
+
+    let mut host = finished(|players| players[0].ready = true);
+    assert!(screen(&mut host).contains("Waiting for bob. Enter starts now."));
+    keys(&mut host, "r\n");
+    assert_eq!(requests(&mut host), [RoomRequest::NotReady(1), RoomRequest::Restart(1)]);
+
+    let mut guest = finished(|players| players[0].host = false);
+    keys(&mut guest, "\n");
+    assert_eq!(requests(&mut guest), []);
+}
+
+#[test]
+fn the_last_seconds_of_an_idle_stage_are_counted_down_without_any_message() {
+    let mut game = game(changed(versus(), |settings, progress, _| {
+        (settings.idle_ms, progress.idle_left_ms, progress.phase) = (30_000, 30_000, pb::Phase::Ready.into());
+    }));
+    assert!(!screen(&mut game).contains("ends in"));
+    assert_eq!(game.next_change(), Some(20_000));
+    game.scene.now = 22_500;
+    assert!(screen(&mut game).contains("The stage ends in 8 s"));
+    assert_eq!(game.next_change(), Some(500));
+}
+
+#[test]
+fn a_player_who_is_out_can_skip_only_their_own_bots() {
+    let mut game = game(changed(versus(), |settings, _, players| {
+        (settings.stages, players[0].out, players[1].bot) = (3, true, true);
+    }));
+    keys(&mut game, "\n");
+    assert_eq!(game.take_effects(), []);
+    game.news(News::OwnBots(vec![2])).unwrap();
+    assert!(screen(&mut game).contains("Enter skips"));
+    keys(&mut game, "\n");
+    assert_eq!(game.take_effects(), [Effect::Bots(BotOrder::Hurry(1))]);
+}
+
+#[test]
+fn anybody_who_is_alone_can_bring_a_bot() {
+    let mut game =
+        game(changed(versus(), |_, _, players| (players[0].host, players[1].away) = (false, true)));
+    keys(&mut game, "cjjjj\n");
+    assert_eq!(game.take_effects(), [Effect::Bots(BotOrder::Add("hard@1.5".parse().unwrap()))]);
+}
+
+#[test]
+fn a_player_who_queues_for_a_duel_is_told_their_place() {
+    let mut game =
+        game(changed(room(pb::Mode::Flags, pb::Phase::Playing, &OPENED), |_, progress, players| {
+            players.extend([player(3, "cy", 0), player(4, "di", 0)]);
+            (progress.turn_player_id, players[0].ticket, players[3].ticket) = (2, 9, 5);
+            (players[1].side, players[2].side) = ("A".into(), "B".into());
+        }));
+    assert!(screen(&mut game).contains("2nd in the queue"));
+}
