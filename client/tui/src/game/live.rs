@@ -1,6 +1,7 @@
 //! Runs the game screen on a room that is being played.
 
 use anyhow::Result;
+use sweepers_game::Phase;
 use sweepers_play::session::{BotOrder, News, Session};
 use sweepers_play::sitting::{Role, Sitting};
 use tokio::time::Instant;
@@ -22,16 +23,16 @@ pub async fn play(ui: &mut Ui, sitting: Sitting) -> Result<()> {
     game.panels.introduction = sitting.introduction;
     game.name.clone_from(&sitting.name);
     sitting.notice.iter().for_each(|notice| game.notify(notice));
-    let result = run(ui, &mut game, &mut session).await;
+    let result = run(ui, &mut game, &mut session, Pacing::new(sitting.is_relayed)).await;
     session.close().await;
     result
 }
 
-async fn run(ui: &mut Ui, game: &mut GameScreen, session: &mut Session) -> Result<()> {
+async fn run(ui: &mut Ui, game: &mut GameScreen, session: &mut Session, mut pacing: Pacing) -> Result<()> {
     let began = Instant::now();
     let now = || began.elapsed().as_millis() as u64;
-    let mut pacing = Pacing::new();
     loop {
+        let mut is_elsewhere = false;
         tokio::select! {
             biased;
             input = ui.input(), if !pacing.is_overdue() => {
@@ -43,6 +44,7 @@ async fn run(ui: &mut Ui, game: &mut GameScreen, session: &mut Session) -> Resul
                 let news = news?;
                 // The feed tells of a move's outcome too, so this alone is worth no frame.
                 let can_wait = matches!(news, News::Settled { version: 1.., .. });
+                is_elsewhere = game.board.pending.is_empty() && game.scene.view.phase() == Phase::Playing;
                 game.news(news)?;
                 if can_wait {
                     pacing.changed_slightly();
@@ -58,7 +60,11 @@ async fn run(ui: &mut Ui, game: &mut GameScreen, session: &mut Session) -> Resul
         }
         game.consult_solver().await?;
         let effects = game.take_effects();
-        pacing.changed(effects.iter().any(|effect| matches!(effect, Effect::Send(_))));
+        if is_elsewhere {
+            pacing.changed_elsewhere();
+        } else {
+            pacing.changed(effects.iter().any(|effect| matches!(effect, Effect::Send(_))));
+        }
         for effect in effects {
             match effect {
                 Effect::Send(outgoing) => {

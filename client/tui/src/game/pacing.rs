@@ -10,16 +10,25 @@ const BURST: Duration = Duration::from_millis(24);
 /// A server that is close answers a move within this, and then one frame shows both.
 const ANSWER: Duration = Duration::from_millis(8);
 const SLIGHT_CHANGE: Duration = Duration::from_millis(150);
+/// A timer is this late by itself.
+const PUNCTUAL: Duration = Duration::from_millis(2);
+/// On a shared machine, what the player did not cause waits this many times as long as frames are late.
+const REST_PER_LATENESS: u32 = 200;
+const LONGEST_REST: Duration = Duration::from_millis(500);
 
 pub struct Pacing {
     /// `None` while the screen stands still.
     next: Option<Instant>,
     earliest: Instant,
+    drawn_at: Instant,
+    /// The average by which frames have been late. `None` where one player has the machine.
+    lateness: Option<Duration>,
 }
 
 impl Pacing {
-    pub fn new() -> Self {
-        Self { next: Some(Instant::now()), earliest: Instant::now() }
+    pub fn new(shares_machine: bool) -> Self {
+        let (now, lateness) = (Instant::now(), shares_machine.then_some(Duration::ZERO));
+        Self { next: Some(now), earliest: now, drawn_at: now, lateness }
     }
 
     /// Waits until a frame should be drawn.
@@ -45,19 +54,68 @@ impl Pacing {
         self.draw_within(if awaits_answer { ANSWER } else { Duration::ZERO });
     }
 
+    /// Somebody else has changed the room. A machine that is behind draws that less often, so that
+    /// every player's own moves stay quick.
+    pub fn changed_elsewhere(&mut self) {
+        self.draw_within(self.rest_left());
+    }
+
     pub fn changed_slightly(&mut self) {
-        self.draw_within(SLIGHT_CHANGE);
+        self.draw_within(SLIGHT_CHANGE.max(self.rest_left()));
     }
 
     /// `next_change` is in how many milliseconds the screen changes by itself.
     pub fn drew(&mut self, next_change: Option<u64>) {
         let now = Instant::now();
-        (self.earliest, self.next) = (self.earliest.max(now.checked_sub(BURST).unwrap_or(now)) + FRAME, None);
-        next_change.into_iter().for_each(|wait| self.draw_within(Duration::from_millis(wait)));
+        let late = self.next.map_or(Duration::ZERO, |next| now.duration_since(next + PUNCTUAL));
+        self.lateness = self.lateness.map(|average| (7 * average + late.min(FRAME)) / 8);
+        self.earliest = self.earliest.max(now.checked_sub(BURST).unwrap_or(now)) + FRAME;
+        (self.drawn_at, self.next) = (now, None);
+        if let Some(wait) = next_change {
+            self.draw_within(Duration::from_millis(wait).max(self.rest_left()));
+        }
+    }
+
+    fn rest_left(&self) -> Duration {
+        let rest = (self.lateness.unwrap_or_default() * REST_PER_LATENESS).min(LONGEST_REST);
+        rest.saturating_sub(self.drawn_at.elapsed())
     }
 
     fn draw_within(&mut self, wait: Duration) {
         let wanted = (Instant::now() + wait).max(self.earliest);
         self.next = Some(self.next.map_or(wanted, |next| next.min(wanted)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn wait(pacing: &mut Pacing, late: Duration) -> Duration {
+        let began = Instant::now();
+        pacing.due().await;
+        let waited = began.elapsed();
+        tokio::time::advance(late).await;
+        pacing.drew(None);
+        waited
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_machine_that_is_behind_puts_off_others_moves_but_not_keys_and_then_recovers() {
+        let mut pacing = Pacing::new(true);
+        for _ in 0..10 {
+            wait(&mut pacing, 2 * FRAME).await;
+            pacing.changed_elsewhere();
+        }
+        assert!(wait(&mut pacing, Duration::ZERO).await >= LONGEST_REST);
+        pacing.changed_elsewhere();
+        pacing.changed(false);
+        assert!(wait(&mut pacing, Duration::ZERO).await <= FRAME);
+        for _ in 0..60 {
+            pacing.changed_elsewhere();
+            wait(&mut pacing, Duration::ZERO).await;
+        }
+        pacing.changed_elsewhere();
+        assert!(wait(&mut pacing, Duration::ZERO).await < 2 * FRAME);
     }
 }
