@@ -46,7 +46,7 @@ class Result:
     bot: str
     opponent: str
     won: int = 0
-    score: int = 0
+    score: int | None = None  # Cells, or in a duel mines. A game with a forfeit has none.
     forfeit: str = ""
     replay: str = ""
 
@@ -184,14 +184,14 @@ class Series:
     def result(self, game: int, bot: Bot, room: Any, forfeits: dict[Bot, str]) -> Result:
         opponent = next((other for other in self.bots if other is not bot), None)
         result = Result(game, bot.name, opponent.name if opponent else "", forfeit=forfeits.get(bot, ""))
-        if room:
-            result.score = self.player(room, bot).opened if not opponent else self.player(room, bot).score
         if forfeits:
             result.won = int(bot not in forfeits)
         elif opponent:
             result.won = int(self.ids[bot] in room.progress.winner_ids)
+            result.score = self.player(room, bot).score
         else:
             result.won = int(room.progress.phase == pb.PHASE_CLEARED)
+            result.score = self.player(room, bot).opened
         return result
 
     def replays(self) -> Iterator[Any]:
@@ -241,7 +241,8 @@ def print_table(bots: list[Bot], results: list[Result]) -> None:
     for name, games in sorted(own.items(), key=lambda entry: -sum(game.won for game in entry[1])):
         wins, forfeits = sum(game.won for game in games), sum(bool(game.forfeit) for game in games)
         low, high = interval(wins, len(games))
-        score = sum(game.score for game in games) / len(games)
+        scores = [game.score for game in games if game.score is not None]
+        score = sum(scores) / max(len(scores), 1)
         rate = f"{wins / len(games):6.1%}  {low:6.1%} to {high:6.1%}"
         print(f"{name:{width}}  {len(games):5}  {wins:5}  {rate}  {score:10.1f}  {forfeits:8}")
 
@@ -251,7 +252,7 @@ def own_server() -> Iterator[str]:
     """One that stores nothing and limits no rate, from the PATH."""
     variables = {name: value for name, value in os.environ.items() if not name.startswith("SWEEPERS_")}
     variables |= {"SWEEPERS_DB": ":memory:", "SWEEPERS_RATE_LIMIT": "off"}
-    command = ["sweepers-server", "--listen", "127.0.0.1:0", "--log", "warn"]
+    command = ["sweepers-server", "--listen", "127.0.0.1:0", "--log", "error"]
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as server:
         try:
             found = re.search(r"listening on (\S+)", server.stdout.readline() if server.stdout else "")

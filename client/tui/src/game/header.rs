@@ -16,7 +16,7 @@ const FACE_WIDTH: u16 = 4;
 
 /// Draws `right`, and then as many of `left`'s parts as fit before it.
 fn spread(left: Vec<Vec<Span>>, right: Line, area: Rect, buffer: &mut Buffer) {
-    let mut room = usize::from(area.width).saturating_sub(right.width() + 1);
+    let mut room = usize::from(area.width).saturating_sub(right.width() + 2);
     let fitting = left.into_iter().filter(|part| {
         let left_over = room.checked_sub(part.iter().map(Span::width).sum());
         room = left_over.unwrap_or(room);

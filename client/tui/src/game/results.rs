@@ -55,9 +55,9 @@ pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look, height: u16) -> Opti
         true => rematch::prompt(scene, keys).unwrap_or_default(),
         false => format!("Next stage in {}", words::seconds(view.countdown_ms(scene.now))),
     };
-    let mut last: Vec<_> =
-        wrap(&next, WIDTH).into_iter().map(|row| Line::styled(row, theme.accent().bold())).collect();
-    last.insert(0, Line::styled("Esc hides", theme.dim()).right_aligned());
+    let mut last = vec![Line::default()];
+    last.extend(wrap(&next, WIDTH).into_iter().map(|row| Line::styled(row, theme.accent().bold())));
+    last.push(Line::styled("Esc hides", theme.dim()));
     let has_room = podium.len() + rows.len() + last.len() + FRAME_ROWS <= height.into();
     let mut note = Note::new(title(view), last).under(Grid::new(COLUMNS, rows));
     note.heading = if has_room { podium } else { Vec::new() };
