@@ -108,16 +108,21 @@ class Seat:
 
     def move(self) -> int:
         """Returns the version at which the feed will show it."""
-        time.sleep(max(0, self.thaws_at - time.monotonic()))
         moves = [pb.Move(x=x, y=y) for x, y in choose(self.board, self.settings.mode == pb.MODE_FLAGS)]
-        try:
-            # The id keeps a repeat from being played twice, and the stage from landing on the next board.
-            stage, request_id = self.progress.stage, secrets.token_hex(8)
-            return int(self.call("Play", moves=moves, stage=stage, request_id=request_id).version) if moves else 0
-        except grpc.RpcError as refusal:
-            if refusal.code() not in (Code.ABORTED, Code.FAILED_PRECONDITION):
-                raise
-            return 0  # The room has moved on, as the feed is about to tell.
+        # No message tells that a freeze is over, and the server's clock may be behind this one.
+        for _ in range(TRIES if self.me.wait_ms else 1):
+            time.sleep(max(0, self.thaws_at - time.monotonic()))
+            try:
+                # The id keeps a repeat from being played twice, and the stage from landing on the next board.
+                ids = {"stage": self.progress.stage, "request_id": secrets.token_hex(8)}
+                return int(self.call("Play", moves=moves, **ids).version) if moves else 0
+            except grpc.RpcError as refusal:
+                if refusal.code() not in (Code.ABORTED, Code.FAILED_PRECONDITION):
+                    raise
+                if refusal.code() == Code.ABORTED:
+                    break
+                self.thaws_at = time.monotonic() + 0.05
+        return 0  # The room has moved on, as the feed is about to tell.
 
 
 def play(seat: Seat) -> None:

@@ -14,9 +14,11 @@ import csv
 import itertools
 import math
 import os
+import random
 import re
 import secrets
 import shlex
+import signal
 import subprocess
 import sys
 import time
@@ -79,6 +81,7 @@ class Bot:
                 env=os.environ | {"SWEEPERS_TOKEN": self.token},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
+                start_new_session=True,
             )
         except OSError as error:
             print(f"{self.name} cannot start: {error}", file=sys.stderr)
@@ -88,6 +91,10 @@ class Bot:
 
     def stop(self) -> None:
         if self.process:
+            # A command may be a script that starts the real bot.
+            if sys.platform != "win32":
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(self.process.pid, signal.SIGKILL)
             self.process.kill()
             self.process.wait()
         self.process = None
@@ -96,13 +103,13 @@ class Bot:
 class Series:
     """The games of one bot alone, or of one pair, in a room that only they can join."""
 
-    def __init__(self, channel: Any, options: argparse.Namespace, bots: tuple[Bot, ...]) -> None:
+    def __init__(self, channel: Any, options: argparse.Namespace, bots: tuple[Bot, ...], seed: int) -> None:
         self.stub, self.options, self.bots = rpc.GameServiceStub(channel), options, bots
         self.token, self.room = secrets.token_hex(32), f"games-{secrets.token_hex(8)}"
         self.ids: dict[Bot, int] = {}
         profile = player_rpc.PlayerServiceStub(channel).GetProfile
         tags = [call(profile, player_pb.GetProfileRequest(), bot.token).profile.tag for bot in bots]
-        self.call("CreateRoom", settings=settings(options), seed=options.seed, invited_tags=tags)
+        self.call("CreateRoom", settings=settings(options), seed=seed, invited_tags=tags)
 
     def call(self, method: str, token: str = "", **request: Any) -> Any:
         message = getattr(pb, f"{method}Request")(room=self.room, **request)
@@ -132,32 +139,35 @@ class Series:
 
     def play_one(self, game: int) -> tuple[Any, dict[Bot, str]]:
         """Returns the room as the game ended, and why any bot forfeits it. Game N is stage N."""
+        for bot in self.bots:
+            if not bot.is_running():
+                bot.stop()
+                # Without a seat until it joins, so that the game waits for it.
+                with expecting(grpc.StatusCode.PERMISSION_DENIED):
+                    self.call("Leave", bot.token)
+                bot.start(self.options.server, self.room)
+        room, forfeits = None, self.seat()
         if game > 1:
             # A repeat, after an answer was lost, finds that stage gone.
             with expecting(grpc.StatusCode.ABORTED):
                 self.call("Restart", stage=game - 1)
-        for bot in self.bots:
-            if not bot.is_running():
-                bot.start(self.options.server, self.room)
-        room, forfeits = None, self.seat()
         if not forfeits:
-            # Only a bot that has left keeps a game from starting, and it will be found not to move.
+            # Only a bot that has just left keeps a game from starting, and it forfeits for that.
             with expecting(grpc.StatusCode.FAILED_PRECONDITION):
                 self.call("Start", stage=game)
             room, forfeits = self.watch()
         for bot in forfeits:
             bot.stop()
-            self.ids.pop(bot, None)
         return room, forfeits
 
     def seat(self) -> dict[Bot, str]:
         give_up = time.monotonic() + self.options.timeout
         for bot in self.bots:
-            while not self.ids.get(bot):
-                self.ids[bot] = self.call("GetRoom", bot.token).snapshot.you
+            while not (seat := self.call("GetRoom", bot.token).snapshot.you):
                 if not bot.is_running() or time.monotonic() > give_up:
                     break
                 time.sleep(POLL_S)
+            self.ids[bot] = seat
         absent = [bot for bot in self.bots if not self.ids[bot]]
         return {bot: "hung" if bot.is_running() else "crashed" for bot in absent}
 
@@ -167,6 +177,8 @@ class Series:
             stopped = [bot for bot in self.bots if not bot.is_running()]
             room = self.call("GetRoom").snapshot
             seats = {bot: self.player(room, bot) for bot in self.bots}
+            if gone := [bot for bot in self.bots if not seats[bot].id and self.ids[bot] not in room.progress.winner_ids]:
+                return room, dict.fromkeys(gone, "left")
             if room.progress.phase in (pb.PHASE_CLEARED, pb.PHASE_LOST):
                 is_duel = room.settings.mode == pb.MODE_FLAGS
                 late = [bot for bot in self.bots if is_duel and seats[bot].faults >= MISSED_TURNS_TO_FORFEIT]
@@ -294,14 +306,16 @@ def main() -> None:
         channel = stack.enter_context(grpc.insecure_channel(options.server))
         rows = csv.writer(stack.enter_context(options.csv.open("x", newline="", encoding="utf-8")))
         rows.writerow(field.name for field in fields(Result))
-        played = []
+        played, seeds = [], random.Random(options.seed)
         for group in itertools.combinations(bots, 1 if options.kind == "boards" else 2):
             print("playing:", " and ".join(bot.name for bot in group), file=sys.stderr)
-            played.append(Series(channel, options, group))
+            # Alone, all bots get the same boards. A bot in a second pair must not meet boards that it knows.
+            seed = options.seed if options.kind == "boards" else seeds.getrandbits(64)
+            played.append(Series(channel, options, group, seed))
             games = played[-1].play()
             rows.writerows(map(astuple, games))
             results += games
-        # Every series has the same boards, so none is shown before the last has ended.
+        # No board is shown before the last series has ended.
         for series in played:
             series.call("ReleaseReplays")
     print_table(bots, results)

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::CommandFactory;
 use sweepers_play::commands::{self, App};
 use sweepers_play::flags::RoomArgs;
@@ -24,7 +24,10 @@ use crate::{files, gateway};
 pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     let profile = Profile::find()?;
     let Config { name, server, ca, look } = Config::load(&global, &profile.config_file)?;
-    let token = global.token.as_deref().filter(|token| !token.is_empty());
+    // The start screen leads to any server, and a token is a secret from all but its own.
+    let token = global.token.as_deref().filter(|token| !token.is_empty() && command.is_some());
+    let seats_bots = matches!(command, Some(Command::Anywhere(commands::Command::Bots { .. })));
+    ensure!(token.is_none() || !seats_bots, "these bots have tokens of their own, so --token cannot apply");
     let token = token.map(|it| commands::token_in(it).context("--token takes 64 hexadecimal digits"));
     let (machine, json) = (Arc::new(Machine { profile, ca, token: token.transpose()? }), global.common.json);
     let console = || Console::new(standard_streams(), json);

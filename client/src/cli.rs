@@ -49,7 +49,7 @@ pub struct Global {
     /// The server for an address that names none. Default: 127.0.0.1:50051.
     #[arg(long, global = true, env = "SWEEPERS_SERVER", value_name = "HOST[:PORT]")]
     pub server: Option<Address>,
-    /// Plays on servers as this token, and not as your own. Other users can see a flag, but not the variable.
+    /// Runs the command as this token, and not as your own. Other users can see a flag, but not the variable.
     #[arg(long, global = true, env = "SWEEPERS_TOKEN", hide_env_values = true, value_name = "TOKEN")]
     pub token: Option<String>,
     /// For https://, trusts these PEM certificates in place of the system's.

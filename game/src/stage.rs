@@ -68,6 +68,9 @@ pub struct Stage {
     /// How many have finished a board of their own.
     #[serde(default)]
     pub(crate) finishers: u32,
+    /// The place, time and score of each of those who has left since.
+    #[serde(default)]
+    pub(crate) finished_and_left: BTreeMap<PlayerId, ((u32, Millis), u64)>,
     /// Why results on this stage do not count.
     pub unranked: Option<Unranked>,
     /// Moves that changed the board. Private ones count too, so it is secret until the end.
@@ -95,6 +98,7 @@ impl Stage {
             winners: Vec::new(),
             turn: None,
             finishers: 0,
+            finished_and_left: BTreeMap::new(),
             unranked,
             moves: 0,
             crew: BTreeMap::new(),

@@ -177,7 +177,11 @@ impl Edit<'_> {
         let Some(seat) = self.room.seats.remove(player) else { return };
         self.room.stage.board.forget(player);
         self.room.receipts.remove(&player);
-        if seat.out || seat.waits_until > self.room.time {
+        self.room
+            .stage
+            .finished_and_left
+            .extend(seat.contest.finish.map(|finish| (player, (finish, seat.score))));
+        if seat.out || (self.room.settings.freeze_ms > 0 && seat.contest.faults > 0) {
             self.room.penalties.push_front(Penalty { identity: seat.identity, until: seat.waits_until });
             self.room.penalties.truncate(PENALTIES_KEPT);
         }

@@ -220,7 +220,7 @@ impl Room {
     }
 
     fn has_anybody(&self) -> bool {
-        self.seats().any(Seat::is_present)
+        self.seats().any(|seat| seat.is_present() || self.settings.refereed)
     }
 
     /// How many steps the room has taken.

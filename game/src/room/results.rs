@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Room;
-use crate::{Member, Phase, PlayerId};
+use crate::{Member, Millis, Phase, PlayerId};
 
 /// One player's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,8 +13,10 @@ pub struct Placing {
     pub player: PlayerId,
     /// Who they are.
     pub member: Member,
-    /// Points, cells or mines; in a match, all that they have banked. 0 if they have left.
+    /// Points, cells or mines; in a match, all that they have banked. 0 if they left unfinished.
     pub score: u64,
+    /// Their time, if they finished a board of their own.
+    pub time: Option<Millis>,
     /// From 1. Equal results share it.
     pub place: u32,
     /// Whether they won the game, or in co-op cleared the board.
@@ -27,15 +29,22 @@ impl Room {
         let (stage, rules) = (&self.stage, self.settings.mode.rules());
         let all_win = rules.is_cooperative() && stage.phase == Phase::Cleared;
         let seated = self.seats().filter_map(|seat| {
-            let finish = seat.contest.finish.map_or(u32::MAX, |(place, _)| place);
-            Some((seat.id, Member::from(seat), finish, rules.result(&self.settings, seat)?))
+            Some((seat.id, Member::from(seat), seat.contest.finish, rules.result(&self.settings, seat)?))
         });
-        let gone = stage.crew.iter().filter(|(player, _)| self.seat(**player).is_none());
+        let gone =
+            stage.crew.iter().filter(|(player, _)| self.seat(**player).is_none()).map(|(&player, member)| {
+                let (finish, score) = stage.finished_and_left.get(&player).copied().unzip();
+                (player, member.clone(), finish, score.unwrap_or(0))
+            });
         let mut ranked: Vec<_> = seated
-            .chain(gone.map(|(&player, member)| (player, member.clone(), u32::MAX, 0)))
+            .chain(gone)
             .map(|(player, member, finish, score)| {
                 let won = all_win || stage.winners.binary_search(&player).is_ok();
-                ((!won, finish, Reverse(score)), Placing { player, member, score, place: 0, won })
+                let (order, time) = finish.unzip();
+                (
+                    (!won, order.unwrap_or(u32::MAX), Reverse(score)),
+                    Placing { player, member, score, time, place: 0, won },
+                )
             })
             .collect();
         ranked.sort_by_key(|(rank, _)| *rank);

@@ -8,7 +8,7 @@ use crate::{Identity, Millis, PlayerId, PlayerName, Refusal, Seat};
 /// How long a seat is kept for somebody who is away.
 const KEPT_WHILE_AWAY: Millis = 60 * 60 * 1_000;
 
-/// Somebody who left while they were out or frozen. Coming back, they are treated as out.
+/// Somebody who left while they were out, or after a mine had frozen them. Coming back, they are treated as out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Penalty {
     pub identity: Identity,

@@ -40,9 +40,10 @@ fn a_mine_costs_the_stage_s_points_and_a_growing_freeze() {
 
 #[test]
 fn leaving_does_not_shake_off_a_freeze() {
-    for stages in [0, 2] {
+    for (stages, waited) in [(0, 0), (2, 0), (2, 1_000)] {
         let mut table = Table::new(fair(stages), SMALL);
         table.open(BOB, 3, 0);
+        table.wait(waited);
         table.act(BOB, Action::Leave).unwrap();
         assert!(table.join(BOB).and_then(|_| table.act(BOB, Action::Open { x: 0, y: 0 })).is_err());
     }

@@ -53,9 +53,10 @@ fn results_name_everybody_who_took_part_with_the_best_first() {
     race.join(Identity([4; 32])).unwrap();
     race.open(ANN, 0, 0);
     race.clear(CAT);
+    race.clear(ANN);
     race.act(ANN, Action::Leave).unwrap();
     race.wait(60_000);
-    assert_eq!(results(&race), [(3, 17, 1, true), (2, 0, 2, false), (1, 0, 2, false)]);
+    assert_eq!(results(&race), [(3, 17, 1, true), (1, 17, 2, false), (2, 0, 3, false)]);
 
     let mut duel = Table::new(mode(Mode::Flags), SMALL);
     duel.wait(3_000);

@@ -30,6 +30,11 @@ fn lane(address: IpAddr, cells: u32) -> Lane {
     (address, cells > SMALL_BOARD)
 }
 
+/// What one deal counts as.
+pub(crate) fn deal_cost(cells: u32) -> u32 {
+    1 + cells / CELLS_PER_DEAL
+}
+
 /// What one snapshot counts as.
 pub(crate) fn snapshot_cost(cells: u32, players: usize) -> u32 {
     1 + cells / CELLS_PER_SNAPSHOT + (players / PLAYERS_PER_SNAPSHOT) as u32
@@ -134,12 +139,12 @@ impl Limits {
     }
 
     pub fn charge_deal(&self, address: IpAddr, cells: u32) -> Result<(), Status> {
-        self.deals.take(lane(address, cells), 1 + cells / CELLS_PER_DEAL)
+        self.deals.take(lane(address, cells), deal_cost(cells))
     }
 
     /// Charges for a deal that cannot be refused. [`Limits::check_deals`] fails until it is paid.
     pub fn owe_deal(&self, address: IpAddr, cells: u32) {
-        self.deals.owe(lane(address, cells), 1 + cells / CELLS_PER_DEAL);
+        self.deals.owe(lane(address, cells), deal_cost(cells));
     }
 
     pub fn check_deals(&self, address: IpAddr, cells: u32) -> Result<(), Status> {

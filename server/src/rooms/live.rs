@@ -19,6 +19,7 @@ use super::presence::Presence;
 use super::surroundings::RoomSurroundings;
 use crate::durable::{Durable, Handle};
 use crate::errors;
+use crate::limits::deal_cost;
 use crate::store::log::Checkpoint;
 use crate::store::{Listing, RoomChange, RoomNews, StoredRoom};
 use crate::wire::Update;
@@ -34,6 +35,8 @@ const RETRY: Duration = Duration::from_millis(500);
 const TIMEOUTS_AT_ONCE: usize = 8;
 /// Work on a board this large takes long enough to give other rooms a turn after it.
 const LARGE_BOARD: u32 = 10_000;
+/// The least time to the next deal after a stage without a move, for each unit of its cost.
+const IDLE_DEAL: Duration = Duration::from_secs(1);
 /// A commit that takes this long is not held against idlers. Taking back every commit would slow the
 /// clock of a busy race.
 const STALL: Duration = Duration::from_millis(500);
@@ -213,13 +216,16 @@ impl LiveRoom {
         }
     }
 
-    /// An intermission after idling lasts until its deal is paid for.
+    /// A stage that ends without a move causes a deal that nobody asked for. It is charged to whoever was
+    /// last heard from, and a room may cause only so many.
     async fn time_out(&mut self) -> Result<(), Status> {
-        let is_idling = self.room.stage().phase == Phase::Lost && self.room.settings().idle_ms > 0;
-        if let Some(address) = self.last_caller.filter(|_| is_idling) {
-            self.around.parts.limits.charge_deal(address, self.cells())?;
+        let was_in_play = self.room.stage().phase.takes_moves();
+        self.execute(&Command::Timeout).await?;
+        if was_in_play && self.room.stage().moves() == Some(0) && self.room.deadline().is_some() {
+            self.timeouts_resume = Instant::now() + IDLE_DEAL * deal_cost(self.cells());
+            self.last_caller.iter().for_each(|&payer| self.around.parts.limits.owe_deal(payer, self.cells()));
         }
-        self.execute(&Command::Timeout).await.map(drop)
+        Ok(())
     }
 
     async fn execute(&mut self, command: &Command) -> Result<(Outcome, Changes), Status> {

@@ -235,8 +235,11 @@ impl GameScreen {
             view.me().filter(|_| situation::is_finished(view) && !situation::is_solo(view))
         {
             self.request(if me.ready { RoomRequest::NotReady(stage) } else { RoomRequest::Ready(stage) });
-        } else {
+        } else if self.scene.is_host() || situation::is_solo(view) {
             self.request(RoomRequest::Restart(stage));
+        } else {
+            // If the game ended meanwhile, a request would skip the ready check.
+            self.notify("Only the host may restart a game that is not over.");
         }
     }
 

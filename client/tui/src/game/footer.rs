@@ -61,7 +61,10 @@ impl Footer {
 fn actions(scene: &Scene) -> [(bool, Control, &'static str); 18] {
     let (view, phase) = (&scene.view, scene.view.phase());
     let (seated, social) = (view.me().is_some(), !situation::is_solo(view));
-    let (plays, cooperates) = (view.me().is_some_and(|me| !me.out) && phase.takes_moves(), seated && situation::is_cooperative(view));
+    let (plays, cooperates) = (
+        view.me().is_some_and(|me| !me.out) && phase.takes_moves(),
+        seated && situation::is_cooperative(view),
+    );
     let starts_over = situation::is_finished(view) || situation::can_rejoin(view) || !(social && seated);
     [
         (true, Control::Help, "keys"),

@@ -1,7 +1,8 @@
 //! Runs the game screen on a room that is being played.
 
 use anyhow::Result;
-use sweepers_game::Phase;
+use sweepers_api::pb::watch_response::Event;
+use sweepers_api::{FeedEvent, pb};
 use sweepers_play::session::{BotOrder, News, Session};
 use sweepers_play::sitting::{Role, Sitting};
 use tokio::time::Instant;
@@ -44,7 +45,7 @@ async fn run(ui: &mut Ui, game: &mut GameScreen, session: &mut Session, mut paci
                 let news = news?;
                 // The feed tells of a move's outcome too, so this alone is worth no frame.
                 let can_wait = matches!(news, News::Settled { version: 1.., .. });
-                is_elsewhere = game.board.pending.is_empty() && game.scene.view.phase() == Phase::Playing;
+                is_elsewhere = is_anothers_move(&news, game.scene.me());
                 game.news(news)?;
                 if can_wait {
                     pacing.changed_slightly();
@@ -80,4 +81,11 @@ async fn run(ui: &mut Ui, game: &mut GameScreen, session: &mut Session, mut paci
             }
         }
     }
+}
+
+fn is_anothers_move(news: &News, me: u32) -> bool {
+    let News::Feed(FeedEvent::Message(pb::WatchResponse { event: Some(Event::Delta(delta)) })) = news else {
+        return false;
+    };
+    !delta.cells.is_empty() && delta.cells.iter().all(|run| run.player_id != me && run.player_id != 0)
 }

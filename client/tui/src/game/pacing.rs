@@ -14,7 +14,9 @@ const SLIGHT_CHANGE: Duration = Duration::from_millis(150);
 const PUNCTUAL: Duration = Duration::from_millis(2);
 /// On a shared machine, what the player did not cause waits this many times as long as frames are late.
 const REST_PER_LATENESS: u32 = 200;
-const LONGEST_REST: Duration = Duration::from_millis(500);
+/// How often a move and its answer wait for a thread, on their way through a gateway.
+const TURNS_TO_AN_ANSWER: u32 = 16;
+const LONGEST_REST: Duration = Duration::from_millis(1_000);
 
 pub struct Pacing {
     /// `None` while the screen stands still.
@@ -51,7 +53,9 @@ impl Pacing {
             // The press that led to it has already asked for a frame.
             self.next.take_if(|next| *next <= Instant::now() && next.elapsed() < ANSWER);
         }
-        self.draw_within(if awaits_answer { ANSWER } else { Duration::ZERO });
+        // On a machine that is behind, the answer takes longer too.
+        let answer = ANSWER + self.lateness.unwrap_or_default() * TURNS_TO_AN_ANSWER;
+        self.draw_within(if awaits_answer { answer } else { Duration::ZERO });
     }
 
     /// Somebody else has changed the room. A machine that is behind draws that less often, so that

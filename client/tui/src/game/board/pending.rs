@@ -54,10 +54,6 @@ impl Pending {
         self.0.push_back(PendingMove { stage, play, version: None });
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn withdraw_last(&mut self) {
         self.0.pop_back();
     }
