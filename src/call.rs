@@ -75,10 +75,22 @@ calls!(GameServiceClient {
 
 calls!(PlayerServiceClient {
     get_profile(GetProfileRequest) -> GetProfileResponse;
+    list_ladder(ListLadderRequest) -> ListLadderResponse;
+    find_match(FindMatchRequest) -> Streaming<FindMatchResponse>;
+    get_daily(GetDailyRequest) -> GetDailyResponse;
+    join_daily(JoinDailyRequest) -> JoinDailyResponse;
+    get_overview(GetOverviewRequest) -> GetOverviewResponse;
+    forget(ForgetRequest) -> ForgetResponse;
 });
 
 calls!(AdminServiceClient {
     close_room(CloseRoomRequest, room) -> CloseRoomResponse;
     remove_score(RemoveScoreRequest) -> RemoveScoreResponse;
     ban(BanRequest) -> BanResponse;
+    ban_player(BanPlayerRequest) -> BanPlayerResponse;
+    mute_player(MutePlayerRequest) -> MutePlayerResponse;
+    list_sanctions(ListSanctionsRequest) -> ListSanctionsResponse;
+    erase_player(ErasePlayerRequest) -> ErasePlayerResponse;
+    announce(AnnounceRequest) -> AnnounceResponse;
+    list_online(ListOnlineRequest) -> ListOnlineResponse;
 });

@@ -192,8 +192,9 @@ impl Client {
         Ok(request)
     }
 
-    /// Names the server in a failure of the transport, and makes a server's own words printable.
-    pub(crate) fn explain(&self, status: &Status) -> Status {
+    /// Does for the error that ends a stream what [`Client::call`] does for its own: names the server in
+    /// a failure of the transport, and makes a server's own words printable.
+    pub fn explain(&self, status: &Status) -> Status {
         match status.source() {
             Some(source) => {
                 let fault = ConnectionFault::diagnose(source, self.address.tls);

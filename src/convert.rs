@@ -79,6 +79,7 @@ impl From<Options> for pb::Settings {
             starting_area: options.starting_area,
             countdown_ms: options.countdown_ms,
             refereed: options.refereed,
+            occasion: pb::Occasion::Unspecified.into(),
         }
     }
 }

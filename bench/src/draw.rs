@@ -10,11 +10,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_api::{Client, pb};
 use sweepers_game::{Options, Preset};
-use sweepers_play::games::Frontend;
-use sweepers_play::sitting::{Role, Sitting};
+use sweepers_play::frontend::Frontend;
+use sweepers_play::sitting::Role;
 use sweepers_server::{Config, Server};
 use sweepers_tui::{Device, Input, Look, Quit, Ui};
 
+use crate::platform::nobody;
 use crate::stats::Spread;
 
 const WINDOW: Rect = Rect::new(0, 0, 200, 50);
@@ -76,7 +77,7 @@ pub async fn run() -> Result<()> {
             Stopwatch { shown: Buffer::empty(WINDOW), times, frames: 0, pressed: None },
             Look::default(),
         );
-        if let Err(error) = ui.play(Sitting::new(client, Role::Private, String::new(), None)).await
+        if let Err(error) = ui.play(nobody().sitting(client, Role::Private)).await
             && !error.is::<Quit>()
         {
             return Err(error);

@@ -21,7 +21,7 @@ pub struct Args {
     stages: u32,
 }
 
-async fn start(path: &Path) -> Result<(Server, Client)> {
+pub async fn start(path: &Path) -> Result<(Server, Client)> {
     let mut config = Config::new("127.0.0.1:0".parse()?, path.to_string_lossy());
     config.limits.rate_limit = false;
     let server = Server::start(config).await?;

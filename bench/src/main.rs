@@ -3,6 +3,9 @@
 mod draw;
 mod history;
 mod load;
+mod platform;
+mod players;
+mod ratings;
 mod solver;
 mod stats;
 mod wins;
@@ -29,6 +32,10 @@ enum Benchmark {
     Wins(wins::Args),
     /// Start-up and high scores, with a short history and with ten times as much.
     History(history::Args),
+    /// How well ratings and pairing work, among simulated players of known strength.
+    Ratings,
+    /// A profile and a page of the ladder, among many players and ten times as many.
+    Players(players::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -41,6 +48,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Soak(args) => runtime.block_on(load::soak::run(&args)),
         Benchmark::Solver(args) => solver::run(&args),
         Benchmark::Draw => runtime.block_on(draw::run()),
+        Benchmark::Ratings => ratings::run(),
+        Benchmark::Players(args) => runtime.block_on(players::run(&args)),
         Benchmark::Wins(args) => wins::run(&args),
         Benchmark::History(args) => tokio::runtime::Runtime::new()?.block_on(history::run(&args)),
     }

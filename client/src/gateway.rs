@@ -103,7 +103,7 @@ pub async fn serve(arguments: GatewayArgs, machine: &Machine, usual_server: Opti
     let gateway = start(bind(listen)?, &state.unwrap_or_else(|| usual_folder(&machine.profile)), setup)?;
     if let Some(scrapes) = scrapes {
         tracing::info!(address = %scrapes.local_addr()?, "serving metrics");
-        tokio::spawn(serve_scrapes(scrapes, gateway.metrics()));
+        tokio::spawn(serve_scrapes(scrapes, gateway.metrics(), || true));
     }
     _ = writeln!(io::stdout(), "ssh listening on {}", gateway.address());
     stop.await;

@@ -22,6 +22,7 @@
 mod board;
 mod bot;
 mod cell_set;
+mod day;
 mod deal;
 mod dig;
 mod files;
@@ -29,7 +30,9 @@ mod grid;
 mod layer;
 mod layout;
 mod modes;
+mod pairing;
 mod ranking;
+mod rating;
 mod refusal;
 mod review;
 mod room;
@@ -42,17 +45,20 @@ mod tile;
 
 pub use board::{Audience, CellRun};
 pub use bot::{Level, Plan};
+pub use day::Day;
 pub use deal::{Deal, DealError, Order, Source};
 pub use files::{FileError, PositionFile};
 pub use grid::{Cell, MAX_SIDE, Size};
 pub use layout::{Figures, Layout, LayoutError};
 pub use modes::{BOMB_RADIUS, MISSED_TURNS_TO_FORFEIT, Mode, may_bomb, mines_to_win};
+pub use pairing::{PAIRING_EVERY, pair, walkout_penalty};
 pub use ranking::{Member, Score, Unranked};
+pub use rating::Rating;
 pub use refusal::Refusal;
 pub use review::{Judgement, Performance, Verdict};
 pub use room::{
-    Action, Changes, Command, Executed, FinishedStage, Line, LineKind, Outcome, Placing, Played, Room,
-    RoomKind, Step, Stop,
+    Action, Changes, Command, Entrant, Executed, FinishedStage, Line, LineKind, Occasion, Outcome, Placing,
+    Played, Racer, Room, RoomKind, Step, Stop,
 };
 pub use seat::{Contest, Identity, PlayerId, Seat};
 pub use settings::{Options, Preset, Scoring, Setting, Settings, SettingsError};

@@ -36,6 +36,17 @@ pub struct Member {
     pub name: PlayerName,
 }
 
+impl Member {
+    pub(crate) fn erased() -> Self {
+        Self { identity: Identity([0; 32]), name: PlayerName::erased() }
+    }
+
+    /// Whether it only stands for somebody who has been erased.
+    pub fn is_erased(&self) -> bool {
+        self.identity == Self::erased().identity
+    }
+}
+
 impl From<&Seat> for Member {
     fn from(seat: &Seat) -> Self {
         Self { identity: seat.identity, name: seat.name.clone() }

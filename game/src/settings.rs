@@ -192,7 +192,7 @@ impl SettingsError {
 pub struct Settings {
     options: Options,
     size: Size,
-    prepared: bool,
+    pub(crate) prepared: bool,
 }
 
 impl Settings {

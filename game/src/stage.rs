@@ -71,6 +71,9 @@ pub struct Stage {
     /// The place, time and score of each of those who has left since.
     #[serde(default)]
     pub(crate) finished_and_left: BTreeMap<PlayerId, ((u32, Millis), u64)>,
+    /// Racers and duelists who left before a first move, and have a result all the same.
+    #[serde(default)]
+    pub(crate) deserters: BTreeMap<PlayerId, Member>,
     /// Why results on this stage do not count.
     pub unranked: Option<Unranked>,
     /// Moves that changed the board. Private ones count too, so it is secret until the end.
@@ -99,6 +102,7 @@ impl Stage {
             turn: None,
             finishers: 0,
             finished_and_left: BTreeMap::new(),
+            deserters: BTreeMap::new(),
             unranked,
             moves: 0,
             crew: BTreeMap::new(),

@@ -130,6 +130,17 @@ impl PlayerName {
         Self(format!("player-{number}"))
     }
 
+    /// What stands for a player who has been erased.
+    pub fn erased() -> Self {
+        Self("former player".to_owned())
+    }
+
+    /// The same name with a number after it, cut to fit.
+    pub fn numbered(&self, number: u8) -> Self {
+        let suffix = format!("-{number}");
+        Self(self.0.chars().take(Self::MAX - suffix.len().max(3)).chain(suffix.chars()).collect())
+    }
+
     /// Unicode's NFKC_Casefold: equal for names that differ only in case, in how their letters are
     /// composed, or in invisible characters.
     pub(crate) fn folded(&self) -> String {

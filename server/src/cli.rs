@@ -10,6 +10,7 @@ use clap::{CommandFactory, Parser};
 use futures_util::StreamExt;
 use tokio::runtime::Builder;
 
+use crate::admin::Admin;
 use crate::config::Config;
 use crate::logging::Logging;
 use crate::server::Server;
@@ -37,10 +38,13 @@ struct Cli {
 const EXAMPLES: &str = "Examples:
   sweepers-server                                  serve this machine only
   sweepers-server --listen 0.0.0.0:50051           serve the network
-  sweepers-server --db games.db backup copy.db     copy a database that is in use";
+  sweepers-server --db games.db backup copy.db     copy a database that is in use
+  sweepers-server admin ban 3f9c2a71 --for 7d      keep a player out for a week";
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Keeps order on a running server. It needs that server's admin token.
+    Admin(Admin),
     /// Prints completions for a shell.
     Completions {
         /// The shell.
@@ -74,6 +78,9 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
+        Some(Command::Admin(admin)) => {
+            Builder::new_current_thread().enable_all().build()?.block_on(admin.run(cli.config.admin_token))
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sweepers-server", &mut script);

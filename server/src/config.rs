@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use anyhow::Context as _;
+use clap::builder::BoolishValueParser;
 use etcetera::BaseStrategy;
 use sweepers_game::{Options, Preset};
 
@@ -38,7 +39,7 @@ pub struct Config {
     /// Serves gRPC-Web to pages from these origins, such as `https://games.example`, or to * for all.
     #[arg(long, env = "SWEEPERS_WEB_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
     pub web_origin: Vec<String>,
-    /// Serves Prometheus metrics at /metrics on this address.
+    /// Serves Prometheus metrics at /metrics, and /healthz, on this address.
     #[arg(long, env = "SWEEPERS_METRICS_LISTEN", value_name = "IP:PORT")]
     pub metrics_listen: Option<SocketAddr>,
     /// Turns AdminService on, for callers with this token of at least 16 characters.
@@ -57,6 +58,10 @@ pub struct Config {
     /// With PostgreSQL and TLS: trusts these PEM certificates for other nodes, in place of the system's.
     #[arg(long, env = "SWEEPERS_CLUSTER_CA", value_name = "FILE")]
     pub cluster_ca: Option<PathBuf>,
+    /// What is turned off.
+    #[command(flatten)]
+    pub switches: Switches,
+
     /// The lobby's rules.
     #[command(flatten)]
     pub lobby: LobbyConfig,
@@ -81,6 +86,7 @@ impl Config {
             client_ip_header: None,
             advertise: None,
             cluster_ca: None,
+            switches: Switches::default(),
             lobby: LobbyConfig::default(),
             limits: LimitsConfig::default(),
         }
@@ -107,6 +113,19 @@ impl Config {
         }
         Ok(())
     }
+}
+
+/// What an operator can turn off.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+#[non_exhaustive]
+pub struct Switches {
+    /// Refuses all chat.
+    #[arg(long, env = "SWEEPERS_NO_CHAT", value_parser = BoolishValueParser::new())]
+    pub no_chat: bool,
+
+    /// Lets nobody make a room. Those that exist, quick matches and the daily board go on.
+    #[arg(long, env = "SWEEPERS_NO_NEW_ROOMS", value_parser = BoolishValueParser::new())]
+    pub no_new_rooms: bool,
 }
 
 /// The rules of the versus room that every server has. A change takes effect from its next stage.

@@ -73,6 +73,21 @@ pub(crate) fn room_exists(name: &RoomName) -> Status {
     refusal(Code::AlreadyExists, "ROOM_EXISTS", format!("there is already a room called \"{name}\""), None)
 }
 
+pub(crate) fn walked_out(wait: Duration) -> Status {
+    let why =
+        format!("you have walked out of several pairings, and can search again in {} s", wait.as_secs() + 1);
+    refusal(Code::FailedPrecondition, "TOO_SOON", why, Some(wait))
+}
+
+pub(crate) fn searching_elsewhere() -> Status {
+    refusal(
+        Code::Aborted,
+        "SEARCHING_ELSEWHERE",
+        "you have begun another search, which takes this one's place",
+        None,
+    )
+}
+
 pub(crate) fn rate_limited(why: String, wait: Duration) -> Status {
     refusal(Code::ResourceExhausted, "RATE_LIMITED", why, Some(wait))
 }

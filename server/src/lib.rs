@@ -11,8 +11,11 @@
 //! # Ok(()) }
 //! ```
 
+mod admin;
 mod backlog;
+mod bulletin;
 mod cli;
+mod clock;
 mod cluster;
 mod config;
 mod crypto;
@@ -22,18 +25,21 @@ mod errors;
 mod identity;
 mod limits;
 mod logging;
+mod matchmaking;
 mod metrics;
 mod rooms;
 mod server;
 mod service;
 mod signal;
+#[cfg(test)]
+mod simulation;
 mod store;
 mod transport;
 mod upkeep;
 mod wire;
 
 pub use cli::main;
-pub use config::{Config, LobbyConfig};
+pub use config::{Config, LobbyConfig, Switches};
 pub use limits::{LimitsConfig, Rate};
 pub use server::Server;
 pub use signal::stop_signal;

@@ -1,12 +1,13 @@
 //! Prometheus metrics. No label holds anything that a user chose.
 
 use std::sync::atomic::AtomicU64;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 use tonic::Status;
 
@@ -19,8 +20,18 @@ pub(crate) struct Metrics {
     /// Jobs for the store whose callers had gone before their turn.
     pub dropped: Counter,
     pub commit_seconds: Histogram,
+    pub database_bytes: Gauge,
     call_seconds: Labelled<&'static str, Histogram>,
     refusals: Labelled<String, Counter>,
+}
+
+/// What is read from the server's parts at each scrape.
+pub(crate) struct Readings {
+    pub is_store_healthy: bool,
+    pub backlog: Duration,
+    pub online: u32,
+    pub searching: u32,
+    pub certificate_expiry: Option<SystemTime>,
 }
 
 /// From 0.1 ms to about 3 s.
@@ -34,6 +45,7 @@ impl Metrics {
             moves: Counter::default(),
             dropped: Counter::default(),
             commit_seconds: latency(),
+            database_bytes: Gauge::default(),
             call_seconds: Family::new_with_constructor(latency),
             refusals: Family::default(),
         }
@@ -49,8 +61,18 @@ impl Metrics {
     }
 
     /// Everything, in the text format that Prometheus reads.
-    pub fn render(&self, limits: &Limits, is_store_healthy: bool, backlog: Duration) -> String {
+    pub fn render(&self, limits: &Limits, readings: Readings) -> String {
+        let Readings { is_store_healthy, backlog, online, searching, certificate_expiry } = readings;
         let mut registry = Registry::with_prefix("sweepers");
+        registry.register(
+            "build",
+            "The server's version",
+            Info::new([("version", env!("CARGO_PKG_VERSION"))]),
+        );
+        let expiry = certificate_expiry.and_then(|end| end.duration_since(UNIX_EPOCH).ok());
+        let expiry = expiry.map(|end| {
+            ("certificate_expiry_seconds", "When the TLS certificate ends, since 1970", end.as_secs())
+        });
         for (name, help, value) in [
             ("rooms", "Rooms in memory", limits.rooms.used()),
             ("cells", "Cells of the rooms in memory", limits.cells.used()),
@@ -58,7 +80,12 @@ impl Metrics {
             ("feeds", "Open feeds and replay streams", limits.feeds.used()),
             ("connections", "Open connections", limits.connections.used()),
             ("store_healthy", "Whether commits and loads succeed, and in time", is_store_healthy.into()),
-        ] {
+            ("online", "People with a feed or a search that this node answers", online.into()),
+            ("searching", "Players in the queue, if this node has it", searching.into()),
+        ]
+        .into_iter()
+        .chain(expiry)
+        {
             let gauge = Gauge::<i64>::default();
             gauge.set(value as i64);
             registry.register(name, help, gauge);
@@ -71,6 +98,11 @@ impl Metrics {
             waiting,
         );
         registry.register("store_dropped", "Jobs that nobody waited for any more", self.dropped.clone());
+        registry.register(
+            "database_bytes",
+            "The database's size, up to a minute ago",
+            self.database_bytes.clone(),
+        );
         registry.register("moves", "Moves played", self.moves.clone());
         registry.register("commit_seconds", "Time of one transaction", self.commit_seconds.clone());
         registry.register("call_seconds", "Time from a request to its reply", self.call_seconds.clone());

@@ -14,16 +14,18 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
+use crate::bulletin::Bulletin;
 use crate::cluster::Cluster;
 use crate::config::Config;
 use crate::durable::Base;
 use crate::limits::Limits;
-use crate::metrics::Metrics;
-use crate::rooms::Rooms;
+use crate::matchmaking::{Matchmaking, Parts};
+use crate::metrics::{Metrics, Readings};
+use crate::rooms::{Eraser, Rooms};
 use crate::service::{Gate, REPLAY_TURNS, Service};
 use crate::store::{Location, Store};
 use crate::transport::{Certificate, Protocols, Services, Transport, bind, serve_scrapes};
-use crate::upkeep::Upkeep;
+use crate::upkeep::{Upkeep, read_orders};
 
 /// The four waits of a shutdown come to under 5 s.
 const SHUTDOWN_STEP: Duration = Duration::from_millis(1_100);
@@ -57,23 +59,21 @@ impl Server {
         config.listen = address;
         let (stopping, actors) = (CancellationToken::new(), TaskTracker::new());
         let service = assemble(&config, actors.clone(), stopping.clone()).await?;
-        let (store, limits, metrics) =
-            (service.store.clone(), service.limits.clone(), service.metrics.clone());
-
         let upkeep = Upkeep {
-            store: store.clone(),
-            limits: limits.clone(),
-            cluster: service.cluster.clone(),
+            service: service.clone(),
             is_serving: watch::Sender::new(true),
             certificate: certificate.clone(),
             retention_days: config.retention_days,
         };
-        let services = Services::new(Arc::new(service), upkeep.is_serving.subscribe())?;
-        let transport = Transport::new(protocols, services, limits.clone(), metrics.clone());
+        let services = Services::new(Arc::new(service.clone()), upkeep.is_serving.subscribe())?;
+        let transport = Transport::new(protocols, services, service.limits.clone(), service.metrics.clone());
+
         let serving = tokio::spawn(transport.run(listener, stopping.clone()));
         if let Some(scrapes) = scrapes {
-            let render = move || metrics.render(&limits, store.is_healthy(), store.backlog());
-            tokio::spawn(stopping.clone().run_until_cancelled_owned(serve_scrapes(scrapes, render)));
+            let (certificate, is_serving) = (certificate.clone(), upkeep.is_serving.subscribe());
+            let render = move || render_metrics(&service, certificate.as_deref());
+            let answering = serve_scrapes(scrapes, render, move || *is_serving.borrow());
+            tokio::spawn(stopping.clone().run_until_cancelled_owned(answering));
         }
         let finished = tokio::spawn(run(upkeep, actors, serving, stopping.clone()));
         Ok(Self { address, metrics_address, certificate, stopping, finished })
@@ -108,6 +108,19 @@ impl Drop for Server {
     }
 }
 
+fn render_metrics(service: &Service, certificate: Option<&Certificate>) -> String {
+    let (store, [online, searching]) = (&service.store, service.bulletin.counts());
+    let certificate_expiry = certificate.and_then(Certificate::expiry);
+    let readings = Readings {
+        is_store_healthy: store.is_healthy(),
+        backlog: store.backlog(),
+        online,
+        searching,
+        certificate_expiry,
+    };
+    service.metrics.render(&service.limits, readings)
+}
+
 /// Opens the database, and builds everything below the transport.
 async fn assemble(
     config: &Config,
@@ -128,16 +141,34 @@ async fn assemble(
         None
     };
     let limits = Arc::new(Limits::new(config.limits.clone()));
-    limits.set_bans(store.bans().await.context("cannot read the bans")?);
+    let bulletin = Arc::new(Bulletin::default());
+    read_orders(&store, &limits, &bulletin).await.context("cannot read the bans")?;
 
     let lease = cluster.as_ref().map(|cluster| cluster.lease());
     let base = Base { store: store.clone(), lease, tasks: actors, stopping: stopping.clone() };
-    let rooms = Rooms::new(base, limits.clone(), lobby_rules);
+    let rooms = Arc::new(Rooms::new(base.clone(), limits.clone(), bulletin.clone(), lobby_rules));
     // If this fails, health says so, and the first call for the lobby tries again.
     _ = rooms.create_lobby().await;
-    let gate = Gate::new(config, limits.clone(), cluster.clone());
-    let replay_turns = Arc::new(Semaphore::new(REPLAY_TURNS));
-    Ok(Service { gate, rooms, cluster, store, limits, metrics, stopping, replay_turns })
+    let parts = Parts {
+        store: store.clone(),
+        rooms: rooms.clone(),
+        limits: limits.clone(),
+        bulletin: bulletin.clone(),
+    };
+    Ok(Service {
+        gate: Arc::new(Gate::new(config, limits.clone(), cluster.clone(), store.keys())),
+        matchmaking: Arc::new(Matchmaking::new(base, parts)),
+        eraser: Arc::new(Eraser::new(rooms.clone(), store.clone())),
+        replay_turns: Arc::new(Semaphore::new(REPLAY_TURNS)),
+        switches: config.switches,
+        rooms,
+        bulletin,
+        cluster,
+        store,
+        limits,
+        metrics,
+        stopping,
+    })
 }
 
 /// Does the upkeep until the shutdown begins, and then stops each part in turn.
@@ -147,9 +178,9 @@ async fn run(upkeep: Upkeep, actors: TaskTracker, serving: JoinHandle<()>, stopp
     // Actors end their feeds, without which connections would never finish.
     actors.close();
     _ = timeout(SHUTDOWN_STEP, actors.wait()).await;
-    if let Some(cluster) = &upkeep.cluster {
+    if let Some(cluster) = &upkeep.service.cluster {
         _ = timeout(SHUTDOWN_STEP, cluster.resign()).await;
     }
     _ = timeout(SHUTDOWN_STEP, AbortOnDropHandle::new(serving)).await;
-    _ = timeout(SHUTDOWN_STEP, upkeep.store.close()).await;
+    _ = timeout(SHUTDOWN_STEP, upkeep.service.store.close()).await;
 }

@@ -6,22 +6,23 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use crate::cluster::Cluster;
+use crate::bulletin::Bulletin;
+use crate::clock::{DAY_MS, unix_ms};
 use crate::limits::Limits;
-use crate::store::{DAY_MS, Pruning, Store, unix_ms};
+use crate::service::Service;
+use crate::store::{Pruning, Store, StoreError};
 use crate::transport::Certificate;
 
 const TIDY_EVERY: Duration = Duration::from_secs(5);
-const BANS_EVERY: Duration = Duration::from_secs(2);
+const NEWS_EVERY: Duration = Duration::from_secs(2);
+const SURVEY_EVERY: Duration = Duration::from_secs(60);
 const EXPIRY_EVERY: Duration = Duration::from_millis(DAY_MS);
 const PRUNE_EVERY: Duration = Duration::from_secs(60 * 60);
 /// Between two slices of deleting, so that play has the store most of the time.
 const PRUNE_PAUSE: Duration = Duration::from_millis(20);
 
 pub(crate) struct Upkeep {
-    pub store: Arc<Store>,
-    pub limits: Arc<Limits>,
-    pub cluster: Option<Arc<Cluster>>,
+    pub service: Service,
     /// What the health service says.
     pub is_serving: watch::Sender<bool>,
     pub certificate: Option<Arc<Certificate>>,
@@ -33,9 +34,11 @@ impl Upkeep {
     pub async fn run(&self) {
         tokio::join!(
             self.follow_store(),
-            self.store.keep_probing(),
+            self.service.store.keep_probing(),
             self.tidy(),
             self.follow_cluster(),
+            self.survey_store(),
+            self.service.eraser.run(),
             self.prune(),
             self.watch_expiry()
         );
@@ -43,7 +46,7 @@ impl Upkeep {
 
     async fn follow_store(&self) {
         for is_healthy in [false, true].into_iter().cycle() {
-            self.store.until_healthy_is(is_healthy).await;
+            self.service.store.until_healthy_is(is_healthy).await;
             self.is_serving.send_replace(is_healthy);
         }
     }
@@ -51,23 +54,36 @@ impl Upkeep {
     async fn tidy(&self) {
         loop {
             sleep(TIDY_EVERY).await;
-            self.limits.tidy();
-            self.cluster.iter().for_each(|cluster| cluster.tidy());
+            self.service.limits.tidy();
+            self.service.cluster.iter().for_each(|cluster| cluster.tidy());
         }
     }
 
-    /// Keeps the lease, and learns of bans that were set through other nodes.
+    /// Keeps the lease, and learns what has happened at the other nodes.
     async fn follow_cluster(&self) {
-        let Some(cluster) = &self.cluster else { return };
-        let follow_bans = async {
+        let Service { cluster: Some(cluster), store, limits, bulletin, .. } = &self.service else { return };
+        let follow_others = async {
             loop {
-                sleep(BANS_EVERY).await;
-                if let Ok(bans) = self.store.bans().await {
-                    self.limits.set_bans(bans);
+                sleep(NEWS_EVERY).await;
+                _ = read_orders(store, limits, bulletin).await;
+                if let Ok(counts) = store.exchange_counts(cluster.lease().get().node, bulletin.counts()).await
+                {
+                    bulletin.set_counts_elsewhere(counts);
                 }
             }
         };
-        tokio::join!(cluster.keep_lease(), follow_bans);
+        tokio::join!(cluster.keep_lease(), follow_others);
+    }
+
+    async fn survey_store(&self) {
+        let Service { store, metrics, .. } = &self.service;
+        loop {
+            store.size().await.into_iter().for_each(|bytes| _ = metrics.database_bytes.set(bytes as i64));
+            while store.tidy_ladder().await.unwrap_or(false) {
+                sleep(PRUNE_PAUSE).await;
+            }
+            sleep(SURVEY_EVERY).await;
+        }
     }
 
     async fn prune(&self) {
@@ -76,7 +92,7 @@ impl Upkeep {
             let (cutoff, mut pruning) =
                 (unix_ms().saturating_sub(u64::from(days) * DAY_MS), Pruning::default());
             while pruning != Pruning::Done {
-                pruning = self.store.prune(pruning, cutoff).await.unwrap_or(Pruning::Done);
+                pruning = self.service.store.prune(pruning, cutoff).await.unwrap_or(Pruning::Done);
                 sleep(PRUNE_PAUSE).await;
             }
             sleep(PRUNE_EVERY).await;
@@ -90,4 +106,16 @@ impl Upkeep {
             sleep(EXPIRY_EVERY).await;
         }
     }
+}
+
+/// Takes up the bans, the mutes and the announcement that are stored.
+pub(crate) async fn read_orders(
+    store: &Store,
+    limits: &Limits,
+    bulletin: &Bulletin,
+) -> Result<(), StoreError> {
+    let (sanctions, announcement) = tokio::try_join!(store.sanctions(), store.announcement())?;
+    limits.sanctions.set(sanctions);
+    bulletin.set_announcement(announcement);
+    Ok(())
 }

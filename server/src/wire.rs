@@ -2,8 +2,8 @@
 
 use sweepers_api::pb;
 use sweepers_game::{
-    Action, Audience, CellRun, Changes, Identity, Line, LineKind, Mark, Millis, Played, PlayerId, Room, Seat,
-    Tile,
+    Action, Audience, CellRun, Changes, Identity, Line, LineKind, Mark, Millis, Occasion, Played, PlayerId,
+    Room, RoomKind, Seat, Settings, Tile,
 };
 
 /// A larger delta goes as a snapshot, which keeps every message under gRPC's usual 4 MiB.
@@ -13,7 +13,7 @@ pub(crate) fn snapshot(room: &Room, name: &str, viewer: Option<PlayerId>, now: M
     pb::Snapshot {
         version: room.version_for(viewer),
         room: name.to_owned(),
-        settings: Some(room.settings().into()),
+        settings: Some(settings(room.settings(), room.kind())),
         progress: Some(progress(room, now)),
         rows: room.rows(viewer),
         players: room.seats().map(|seat| player(room, seat, now)).collect(),
@@ -23,6 +23,15 @@ pub(crate) fn snapshot(room: &Room, name: &str, viewer: Option<PlayerId>, now: M
         locked: room.is_locked(),
         next_settings: room.next_settings().map(Into::into),
     }
+}
+
+pub(crate) fn settings(settings: &Settings, kind: RoomKind) -> pb::Settings {
+    let occasion = match kind {
+        RoomKind::Arranged(Occasion::RatedRace) => pb::Occasion::RatedRace,
+        RoomKind::Arranged(Occasion::Daily(..)) => pb::Occasion::Daily,
+        _ => pb::Occasion::Unspecified,
+    };
+    pb::Settings { occasion: occasion.into(), ..settings.into() }
 }
 
 fn time_left(until: Millis, now: Millis) -> u32 {
@@ -70,6 +79,11 @@ fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
         bomb_used: seat.contest.bomb_used,
         ready: seat.contest.ready,
         ticket: seat.ticket,
+        rating: room.racer(seat.id).map(|racer| pb::RaceRating {
+            before: racer.before.points(),
+            change: racer.change(),
+            provisional: racer.after.unwrap_or(racer.before).is_provisional(),
+        }),
     }
 }
 

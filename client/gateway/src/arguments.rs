@@ -6,7 +6,7 @@ use clap::error::ErrorKind;
 use sweepers_game::RoomName;
 use sweepers_play::commands::{App, Command};
 use sweepers_play::flags::RoomArgs;
-use sweepers_play::games::Frontend;
+use sweepers_play::frontend::Frontend;
 use sweepers_play::trouble;
 use sweepers_tui::CommonFlags;
 
@@ -64,7 +64,14 @@ impl Arguments {
     pub fn takes_a_seat(&self) -> bool {
         match &self.wish {
             Some(Wish::Anywhere(command)) => {
-                matches!(command, Command::Solo { .. } | Command::Join(_) | Command::Create { .. })
+                matches!(
+                    command,
+                    Command::Solo { .. }
+                        | Command::Join(_)
+                        | Command::Match(_)
+                        | Command::Daily { show: false, .. }
+                        | Command::Create { .. }
+                )
             }
             Some(Wish::Host { .. }) | None => true,
         }

@@ -6,38 +6,19 @@ use anyhow::{Context, Result, bail, ensure};
 use sweepers_api::{Code, Status, View, pb};
 use sweepers_game::{Options, RoomName, Source};
 
+use crate::archive::Archive;
+use crate::daily::Daily;
+use crate::frontend::Frontend;
 use crate::invitation::Doors;
+use crate::pace;
 use crate::person::{Person, Venue};
 use crate::plan::RoomPlan;
-use crate::platform::{LocalServer, Platform, ServerPurpose};
-use crate::replay::Replay;
+use crate::platform::{LocalServer, ServerPurpose};
 use crate::request::RoomRequest;
 use crate::sitting::{Role, Sitting};
-use crate::skill::Skill;
 
 /// How long leaving a solo game waits to stop its clock.
 const PAUSE_TIMEOUT: Duration = Duration::from_secs(1);
-
-/// The screen, or line mode.
-pub trait Frontend: Send {
-    /// Asks whether to go on with a solo game. `None` means neither that nor a new one.
-    fn offer_to_resume(&mut self, game: &View) -> impl Future<Output = Result<Option<bool>>> + Send;
-
-    /// The rules for a new solo game. `None` means no game after all.
-    fn ask_for_solo(&mut self, person: &Person) -> impl Future<Output = Result<Option<Options>>> + Send;
-
-    /// Asks whether to watch a room that has no seat, for this reason.
-    fn offer_to_watch(&mut self, why: &str) -> impl Future<Output = Result<bool>> + Send;
-
-    /// Plays or watches until the player leaves.
-    fn play(&mut self, sitting: Sitting) -> impl Future<Output = Result<()>> + Send;
-
-    fn show_replay(
-        &mut self,
-        replay: Replay,
-        platform: &dyn Platform,
-    ) -> impl Future<Output = Result<()>> + Send;
-}
 
 /// Plays on somebody else's server, or if the room is full offers to watch.
 pub async fn take_part(front: &mut impl Frontend, mut sitting: Sitting) -> Result<()> {
@@ -98,6 +79,7 @@ async fn solo_on(
         }
     };
     let played = front.play(sit_privately(server, person, &venue).await?).await;
+    pace::learn(person, &person.client(&venue)?).await;
     // A visitor's server runs on without them, and so would the clock.
     if person.platform.confinement().is_some() {
         _ = tokio::time::timeout(PAUSE_TIMEOUT, RoomRequest::Pause(0).send(&person.client(&venue)?)).await;
@@ -127,23 +109,48 @@ async fn sit_privately(server: &dyn LocalServer, person: &Person, venue: &Venue)
     Ok(sitting)
 }
 
+/// `prepare` gives the sitting its bots.
 pub async fn against_bots(
     front: &mut impl Frontend,
     person: &Person,
     options: Options,
-    bots: Vec<Skill>,
-    introduction: &'static [&'static str],
+    prepare: impl FnOnce(&mut Sitting) + Send,
 ) -> Result<()> {
     let server = person.platform.start_server(ServerPurpose::PrivateGames).await?;
     let play = async {
         let plan = RoomPlan::random(Options { unlisted: true, ..options });
         let venue = person.create(&Venue::local(&*server), "", &plan).await?;
         let mut sitting = sit_privately(&*server, person, &venue).await?;
-        (sitting.bots, sitting.introduction) = (bots, introduction);
-        front.play(sitting).await
+        prepare(&mut sitting);
+        front.play(sitting).await?;
+        pace::learn(person, &person.client(&venue)?).await;
+        Ok(())
     };
     let played = play.await;
     server.stop().await;
+    played
+}
+
+/// Shows the day, and plays its board if the player wants to.
+pub async fn daily(front: &mut impl Frontend, person: &Person, archive: Archive) -> Result<()> {
+    let archive = archive.open(person).await?;
+    let play = async {
+        let mut daily = Daily::fetch(&archive.client, false).await?;
+        while front.offer_daily(&daily, person).await? {
+            let room = daily.join(person.name().to_string()).await?;
+            person.remember_name();
+            front.play(person.sitting(room.clone(), Role::Entrant)).await?;
+            daily = Daily::fetch(&archive.client, true).await?;
+            if daily.today.result.is_some() {
+                pace::learn(person, &room).await;
+                // A room with a seat stays in the server's memory.
+                _ = RoomRequest::Leave.send(&room).await;
+            }
+        }
+        Ok(())
+    };
+    let played = play.await;
+    archive.close().await;
     played
 }
 

@@ -39,7 +39,7 @@ macro_rules! plain {
     )*};
 }
 
-plain!(bool, u32, u64, String);
+plain!(bool, u32, u64, i32, f64, String);
 
 /// An enum's value without its type's prefix, so `PHASE_READY` as `ready`. Unspecified is null.
 fn constant(name: &str, prefix: &str) -> Value {
@@ -65,11 +65,13 @@ macro_rules! messages {
 messages! {
     Settings: width, height, mines, lives, no_flood, no_chord, no_guess, intermission_ms, max_players, unlisted,
         rejoin_ms, prepared, wait_for_host, stages, freeze_ms, finish_ms, turn_ms, idle_ms, starting_area,
-        countdown_ms, refereed [mode "MODE_", scoring "SCORING_"];
+        countdown_ms, refereed [mode "MODE_", scoring "SCORING_", occasion "OCCASION_"];
     Progress: stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves, turn_player_id,
         idle_left_ms [phase "PHASE_", unranked "UNRANKED_"];
     Player: id, name, score, best, out, opened, host, away, bot, wait_ms, banked, wins, safe_left, place,
-        finish_ms, faults, side, bomb_used, opened_earlier, ready, ticket;
+        finish_ms, faults, side, bomb_used, opened_earlier, ready, ticket, rating;
+    RaceRating: before, change, provisional;
+    Announcement: text, made_at_ms;
     Spectators: count;
     LogLine: player_id, name, text [kind "LOG_KIND_"];
     CellRun: x, y, cells, player_id;
@@ -82,7 +84,12 @@ messages! {
     RoomSummary: room, players, settings;
     HighScore: rank, score, time_ms, set_at_ms, members, holder, replay_id;
     ReplaySummary: id, room, stage, settings, elapsed_ms, finished_at_ms, members, results [phase "PHASE_"];
-    PlayerResult: tag, name, score, place, won, player_id;
+    PlayerResult: tag, name, score, place, won, player_id, time_ms, rating_change;
+    Profile: tag, name, rating, deviation, rated_games, provisional, rated_wins, rank, streak, bot;
+    PersonalBest: table, score;
+    Searcher: name, rating, waited_ms;
+    DailyResult: cleared, elapsed_ms, percent;
+    GetDailyResponse: day, ends_in_ms, started, result, streak;
     ReplayMove: player_id, x, y [kind "MOVE_KIND_"];
 }
 
@@ -95,6 +102,7 @@ impl Json for Event {
             Event::Cursors(cursors) => ("cursors", cursors.json()),
             Event::Record(record) => ("record", record.json()),
             Event::Spectators(spectators) => ("spectators", spectators.json()),
+            Event::Announcement(announcement) => ("announcement", announcement.json()),
             _ => return json!({"event": null}),
         };
         object["event"] = kind.into();

@@ -1,4 +1,6 @@
-//! A server's rooms, scores and replays, and their rows in a table.
+//! A server's rooms, scores, ladder and replays, and their rows in a table.
+
+use std::slice;
 
 use anyhow::Result;
 use sweepers_api::{Client, pb, printable};
@@ -6,7 +8,7 @@ use sweepers_api::{Client, pb, printable};
 use crate::columns::Column;
 use crate::json::Json;
 use crate::patience::Patience;
-use crate::words;
+use crate::{trouble, words};
 
 const MAX_ROOM_PAGES: usize = 20;
 
@@ -16,11 +18,23 @@ pub trait Entry: Json {
 
     /// One for each column, and safe to print.
     fn cells(&self) -> Vec<String>;
+
+    /// Those whom it names.
+    fn people(&self) -> Vec<pb::Member> {
+        Vec::new()
+    }
+
+    /// `None` for a kind of entry that has no replays, and empty for one that lacks its own.
+    fn replay_id(&self) -> Option<String> {
+        None
+    }
 }
 
 fn members(members: &[pb::Member]) -> String {
-    let names: Vec<_> = members.iter().map(|member| format!("{} #{}", member.name, member.tag)).collect();
-    printable(&names.join(", "))
+    let named = |it: &pb::Member| {
+        if it.tag.is_empty() { it.name.clone() } else { format!("{} #{}", it.name, it.tag) }
+    };
+    printable(&Vec::from_iter(members.iter().map(named)).join(", "))
 }
 
 impl Entry for pb::RoomSummary {
@@ -45,6 +59,41 @@ impl Entry for pb::HighScore {
         let result = words::result(self.score, self.time_ms);
         vec![self.rank.to_string(), result, words::ago(self.set_at_ms), members(&self.members)]
     }
+
+    fn people(&self) -> Vec<pb::Member> {
+        self.members.clone()
+    }
+
+    fn replay_id(&self) -> Option<String> {
+        Some(self.replay_id.clone())
+    }
+}
+
+impl Entry for pb::PersonalBest {
+    const COLUMNS: &[Column] = &[Column::left(28), Column::right(14).gap(2), Column::left(0)];
+
+    fn cells(&self) -> Vec<String> {
+        let best = self.score.clone().unwrap_or_default();
+        vec![printable(&self.table), words::result(best.score, best.time_ms), words::ago(best.set_at_ms)]
+    }
+
+    fn replay_id(&self) -> Option<String> {
+        self.score.as_ref()?.replay_id()
+    }
+}
+
+impl Entry for pb::Profile {
+    const COLUMNS: &[Column] =
+        &[Column::right(3).gap(2), Column::right(4).gap(2), Column::right(16).gap(2), Column::left(0)];
+
+    fn cells(&self) -> Vec<String> {
+        let won = format!("won {} of {}", self.rated_wins, self.rated_games);
+        vec![self.rank.to_string(), format!("{:.0}", self.rating), won, members(&self.people())]
+    }
+
+    fn people(&self) -> Vec<pb::Member> {
+        vec![pb::Member { name: self.name.clone(), tag: self.tag.clone(), player_id: 0 }]
+    }
 }
 
 impl Entry for pb::ReplaySummary {
@@ -65,7 +114,31 @@ impl Entry for pb::ReplaySummary {
         };
         let game = format!("{} {}", words::mode(&rules), words::board(&rules));
         let (when, time) = (words::ago(self.finished_at_ms), words::clock(self.elapsed_ms));
-        vec![when, game, end.to_owned(), time, members(&self.members)]
+        let change = self.results.first().and_then(|winner| winner.rating_change);
+        let (end, people) = match &self.people()[..] {
+            [winner, loser] if change.is_some() => {
+                ("decided", [winner, loser].map(|it| members(slice::from_ref(it))).join(" beat "))
+            }
+            people => (end, members(people)),
+        };
+        vec![when, game, end.to_owned(), time, people]
+    }
+
+    fn people(&self) -> Vec<pb::Member> {
+        // A rated race is both racers', with or without a move.
+        if self.settings.unwrap_or_default().occasion() != pb::Occasion::RatedRace {
+            return self.members.clone();
+        }
+        let member = |it: &pb::PlayerResult| pb::Member {
+            name: it.name.clone(),
+            tag: it.tag.clone(),
+            player_id: it.player_id,
+        };
+        self.results.iter().map(member).collect()
+    }
+
+    fn replay_id(&self) -> Option<String> {
+        Some(self.id.clone())
     }
 }
 
@@ -80,6 +153,24 @@ pub async fn rooms(client: &Client) -> Result<Vec<pb::RoomSummary>> {
         }
     }
     Ok(rooms)
+}
+
+pub async fn ladder(client: &Client, page_token: String) -> Result<pb::ListLadderResponse> {
+    Ok(client
+        .call(pb::ListLadderRequest { page_size: 0, page_token })
+        .await
+        .map_err(trouble::if_older("ladder"))?)
+}
+
+/// Such as "3 online, 1 searching.", and any announcement. A server that is too old says nothing.
+pub async fn overview(client: &Client) -> Vec<String> {
+    let Ok(overview) = client.call(pb::GetOverviewRequest {}).await else { return Vec::new() };
+    let people = match (overview.online, overview.searching) {
+        (0, _) => "Nobody is in a game right now.".to_owned(),
+        (online, 0) => format!("{online} online."),
+        (online, searching) => format!("{online} online, {searching} searching for a quick match."),
+    };
+    [people].into_iter().chain(overview.announcement.as_ref().map(words::announcement)).collect()
 }
 
 pub async fn scores(
@@ -98,7 +189,12 @@ pub async fn replays(
     player_tag: &str,
     page_token: String,
 ) -> Result<pb::ListReplaysResponse> {
-    let room = client.address().room().map(ToString::to_string).unwrap_or_default();
+    let room = client
+        .address()
+        .room()
+        .filter(|_| player_tag.is_empty())
+        .map(ToString::to_string)
+        .unwrap_or_default();
     let player_tag = player_tag.trim_start_matches('#').to_owned();
     let request = pb::ListReplaysRequest { room, player_tag, limit: 0, page_token };
     Ok(Patience::default().call(client, request).await?)

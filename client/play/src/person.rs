@@ -6,7 +6,6 @@ use anyhow::{Result, bail};
 use sweepers_api::{Address, Client, pb, reason};
 use sweepers_game::{PlayerName, RoomName};
 
-use crate::bots::BotAllowance;
 use crate::invitation::{Invitation, join_line, ssh_line};
 use crate::patience::Patience;
 use crate::plan::RoomPlan;
@@ -14,7 +13,7 @@ use crate::platform::{Credentials, LocalServer, Memory, Platform};
 use crate::sitting::{Role, Sitting};
 
 /// A name that nobody chose is numbered up to here when it is taken.
-const NAME_TRIES: u32 = 20;
+const NAME_TRIES: u8 = 20;
 /// How many rooms are looked at, to find one that is worth pointing to.
 const ROOMS_TRIED: usize = 3;
 const RECENT_SERVERS: usize = 5;
@@ -81,8 +80,20 @@ impl Person {
         }
     }
 
-    pub fn bot_allowance(&self) -> BotAllowance {
-        self.platform.confinement().map(|visitor| visitor.bots.clone()).unwrap_or_default()
+    /// A place at the room of `client`, which does nothing to get a seat there.
+    pub fn sitting(&self, client: Client, role: Role) -> Sitting {
+        Sitting {
+            client,
+            role,
+            name: String::new(),
+            full: None,
+            notice: None,
+            introduction: &[],
+            bots: Vec::new(),
+            summons: None,
+            platform: self.platform.clone(),
+            credentials: None,
+        }
     }
 
     /// Makes a room of which this player will be host.
@@ -99,17 +110,14 @@ impl Person {
         let client = self.platform.connect(address)?;
         self.look(&client).await?;
         let role = Role::Spectator(Invitation::by(self.join_line(address)));
-        let mut sitting = Sitting::new(client, role, String::new(), None);
-        sitting.is_relayed = self.platform.confinement().is_some();
-        Ok(sitting)
+        Ok(self.sitting(client, role))
     }
 
     /// Takes a seat, or goes back to the one that this player has.
     pub async fn sit(&self, venue: &Venue, mut role: Role) -> Result<Sitting> {
         let (base, chosen, mut full) = (self.name(), self.chosen_name.is_some(), None);
         for number in 1..=NAME_TRIES {
-            let stem: String = base.as_str().chars().take(PlayerName::MAX - 3).collect();
-            let name = if number == 1 { base.clone() } else { PlayerName::new(&format!("{stem}-{number}"))? };
+            let name = if number == 1 { base.clone() } else { base.numbered(number) };
             let (client, credentials) = self.client_as(venue, &name)?;
             // A second terminal without a name of its own is a second player.
             if credentials.in_use && !chosen && !venue.is_own {
@@ -134,12 +142,9 @@ impl Person {
             }
 
             self.remember_name();
-            let mut sitting = Sitting::new(client, role, name.to_string(), Some(credentials));
-            (sitting.bot_allowance, sitting.full) = (self.bot_allowance(), full);
-            if let Some(visitor) = self.platform.confinement() {
-                (sitting.notice, sitting.is_relayed) = (visitor.notice.map(str::to_owned), true);
-            }
-            return Ok(sitting);
+            let notice = self.platform.confinement().and_then(|visitor| visitor.notice).map(str::to_owned);
+            let (name, credentials) = (name.to_string(), Some(credentials));
+            return Ok(Sitting { name, full, notice, credentials, ..self.sitting(client, role) });
         }
         bail!("the name \"{base}\" is taken; choose another with --name")
     }

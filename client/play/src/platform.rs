@@ -50,6 +50,10 @@ pub trait Platform: Send + Sync {
     fn confinement(&self) -> Option<&Confinement> {
         None
     }
+
+    fn bot_allowance(&self) -> BotAllowance {
+        self.confinement().map(|visitor| visitor.bots.clone()).unwrap_or_default()
+    }
 }
 
 /// What a visitor over SSH has in place of a machine of their own.

@@ -1,10 +1,13 @@
 //! A room that is ready to be played or watched.
 
+use std::sync::Arc;
+
 use sweepers_api::{Client, Status};
 
-use crate::bots::{BotAllowance, Bots};
+use crate::bots::Bots;
 use crate::invitation::{Exposure, Invitation};
-use crate::platform::Credentials;
+use crate::platform::{Credentials, Platform};
+use crate::search::Summons;
 use crate::skill::Skill;
 
 /// Who is at the screen, which decides what they are shown and what their keys may do.
@@ -20,6 +23,8 @@ pub enum Role {
     Spectator(Invitation),
     /// Is host of a refereed room, without a seat.
     Referee(Invitation),
+    /// Plays a rated race or the daily board, in a room that the server has arranged.
+    Entrant,
     /// Watches a replay.
     Reviewer,
 }
@@ -32,14 +37,14 @@ impl Role {
             | Self::Hosting(invitation, _)
             | Self::Spectator(invitation)
             | Self::Referee(invitation) => Some(invitation),
-            Self::Private | Self::Reviewer => None,
+            Self::Private | Self::Entrant | Self::Reviewer => None,
         }
     }
 
     /// Whether they have a seat, or could take one.
     pub fn plays(&self) -> bool {
         match self {
-            Self::Private | Self::Guest(_) | Self::Hosting(..) => true,
+            Self::Private | Self::Entrant | Self::Guest(_) | Self::Hosting(..) => true,
             Self::Spectator(_) | Self::Referee(_) | Self::Reviewer => false,
         }
     }
@@ -58,26 +63,17 @@ pub struct Sitting {
     pub introduction: &'static [&'static str],
     /// To be seated at the start.
     pub bots: Vec<Skill>,
-    pub bot_allowance: BotAllowance,
-    /// Whether a gateway stands between, so that the round trip from here is not the player's.
-    pub is_relayed: bool,
-    _credentials: Option<Credentials>,
+    /// Ends the sitting when a search is over.
+    pub summons: Option<Summons>,
+    pub platform: Arc<dyn Platform>,
+    /// Marks the token as in use.
+    pub credentials: Option<Credentials>,
 }
 
 impl Sitting {
-    pub fn new(client: Client, role: Role, name: String, credentials: Option<Credentials>) -> Self {
-        Self {
-            client,
-            role,
-            name,
-            full: None,
-            notice: None,
-            introduction: &[],
-            bots: Vec::new(),
-            bot_allowance: BotAllowance::default(),
-            is_relayed: false,
-            _credentials: credentials,
-        }
+    /// Whether a gateway stands between, so that the round trip from here is not the player's.
+    pub fn is_relayed(&self) -> bool {
+        self.platform.confinement().is_some()
     }
 
     /// The bots of a room that is hosted again.
@@ -85,7 +81,7 @@ impl Sitting {
         if matches!(self.role, Role::Hosting(..)) {
             Bots::hosted(&self.client).await
         } else {
-            Bots::within(self.bot_allowance.clone())
+            Bots::within(self.platform.bot_allowance())
         }
     }
 }

@@ -26,6 +26,21 @@ pub fn is_solo(view: &View) -> bool {
     words::is_solo(&view.settings())
 }
 
+/// Whether the server has made the room for one game, which nobody can restart or change.
+pub fn is_arranged(view: &View) -> bool {
+    view.settings().occasion != 0
+}
+
+pub fn is_daily(view: &View) -> bool {
+    view.settings().occasion() == pb::Occasion::Daily
+}
+
+/// Whether leaving now would lose a rated race, or walk out of it.
+pub fn rating_is_at_stake(view: &View) -> bool {
+    !view.phase().is_over()
+        && view.me().and_then(|me| me.rating).is_some_and(|rating| rating.change.is_none())
+}
+
 pub fn is_match(view: &View) -> bool {
     view.settings().stages > 0
 }

@@ -13,6 +13,11 @@ const PACES: std::ops::RangeInclusive<u32> = 10..=1_000;
 pub struct Pace(u32);
 
 impl Pace {
+    /// To a tenth, and within what a bot can do.
+    pub fn nearest(per_second: f64) -> Self {
+        Self((((per_second * 10.0).round() * 10.0) as u32).clamp(*PACES.start(), *PACES.end()))
+    }
+
     fn per_second(self) -> f64 {
         f64::from(self.0) / 100.0
     }

@@ -1,6 +1,6 @@
 //! Errors in words, with what to do about them.
 
-use sweepers_api::{ConnectionFault, Status, printable};
+use sweepers_api::{Code, ConnectionFault, Status, printable};
 
 /// An error and its causes, on one printable line.
 pub fn error(error: &anyhow::Error) -> String {
@@ -29,6 +29,14 @@ fn with_remedy(status: &Status) -> String {
         _ => return status.message().to_owned(),
     };
     format!("{} ({remedy})", status.message())
+}
+
+/// Names what a server lacks that is older than this client. Other refusals pass.
+pub fn if_older(lacks: &'static str) -> impl Fn(Status) -> Status {
+    move |status| match status.code() {
+        Code::Unimplemented => Status::unimplemented(format!("this server is too old, and has no {lacks}")),
+        _ => status,
+    }
 }
 
 /// What is wrong with some flags, on one line and without the usage.

@@ -54,7 +54,12 @@ pub fn is_solo(settings: &pb::Settings) -> bool {
 }
 
 pub fn mode(settings: &pb::Settings) -> &'static str {
-    if is_solo(settings) { "solo" } else { settings.mode().known().map_or("another game", Mode::name) }
+    match settings.occasion() {
+        pb::Occasion::RatedRace => "rated race",
+        pb::Occasion::Daily => "daily",
+        _ if is_solo(settings) => "solo",
+        _ => settings.mode().known().map_or("another game", Mode::name),
+    }
 }
 
 pub fn board(settings: &pb::Settings) -> String {
@@ -92,6 +97,7 @@ pub fn each_rule(settings: &pb::Settings) -> Vec<String> {
 /// Whether the stage counts for the high scores.
 pub fn ranking(view: &View) -> &'static str {
     match view.progress().unranked().known() {
+        _ if view.settings().occasion() == pb::Occasion::RatedRace => "rated",
         None if view.progress().unranked == 0 => "ranked",
         Some(Unranked::Prepared) => "unranked: prepared",
         Some(Unranked::CustomBoard) => "unranked: custom",
@@ -131,6 +137,29 @@ pub fn record(record: &pb::Record) -> String {
         1 => format!("New record in {table}: {result}!"),
         rank => format!("Your best yet in {table}: {result}, in place {rank}."),
     }
+}
+
+pub fn announcement(announcement: &pb::Announcement) -> String {
+    format!("From the server: {}", printable(&announcement.text))
+}
+
+/// As it stands now, with a question mark while it is provisional.
+pub fn rating(rating: &pb::RaceRating) -> String {
+    format!(
+        "{}{}",
+        rating.before.saturating_add(rating.change.unwrap_or(0)),
+        if rating.provisional { "?" } else { "" }
+    )
+}
+
+/// What a rated race has done to the viewer's rating, once that is known.
+pub fn rating_news(view: &View) -> Option<String> {
+    let pb::RaceRating { before, change, provisional } = view.me()?.rating?;
+    let Some(change) = change else {
+        return view.phase().is_over().then(|| "The race is called off, and no rating changes.".to_owned());
+    };
+    let sure = if provisional { ", and is provisional" } else { "" };
+    Some(format!("Your rating goes from {before} to {} ({change:+}){sure}.", before.saturating_add(change)))
 }
 
 pub fn ordinal(place: u32) -> String {

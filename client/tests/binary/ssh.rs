@@ -129,7 +129,7 @@ fn a_key_keeps_its_name_its_preferences_and_its_solo_game_and_can_move_to_the_in
     let gateway = Gateway::start(&home, &address, "");
     let mut ann = gateway.open("ann", "");
     assert!(ann.shows("Annie").screen().contents().is_ascii());
-    ann.type_in("j\r").shows("You have an unfinished game");
+    ann.type_in("jj\r").shows("You have an unfinished game");
     assert_ne!(gateway.run("eve", "identity", ""), token);
 
     let by_name = address.replace("127.0.0.1", "localhost");

@@ -174,7 +174,7 @@ fn settings_and_a_form_s_last_choice_are_there_at_the_next_start() {
         .shows("safe 90")
         .type_in("q")
         .shows("Settings")
-        .type_in("jjjjjj\r")
+        .type_in("jjjjjjjjjjjj\r")
         .shows("ASCII only")
         .type_in("j\r");
     first.until("ASCII", |screen| screen.contents().is_ascii());

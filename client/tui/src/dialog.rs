@@ -1,5 +1,7 @@
 //! Showing one dialog by itself, and waiting for the network.
 
+use std::convert::Infallible;
+use std::future::pending;
 use std::pin::pin;
 
 use anyhow::{Result, bail};
@@ -27,17 +29,40 @@ impl<S: Screen> Screen for OverBackdrop<'_, S> {
     }
 }
 
+pub(crate) enum Asked<Answer, News> {
+    /// `None` means back.
+    Answered(Option<Answer>),
+    Overtaken(News),
+}
+
 impl Ui {
     /// `None` means back.
     pub(crate) async fn ask<D: Dialog>(&mut self, dialog: &mut D) -> Result<Option<D::Answer>> {
+        match self.ask_until(dialog, pending::<Infallible>()).await? {
+            Asked::Answered(answer) => Ok(answer),
+        }
+    }
+
+    /// The same, unless `news` comes first.
+    pub(crate) async fn ask_until<D: Dialog, N>(
+        &mut self,
+        dialog: &mut D,
+        news: impl Future<Output = N>,
+    ) -> Result<Asked<D::Answer, N>> {
+        let mut news = pin!(news);
         loop {
             self.show(&mut OverBackdrop(dialog))?;
-            match self.input().await? {
+            let input = tokio::select! {
+                biased;
+                input = self.input() => input?,
+                news = &mut news => return Ok(Asked::Overtaken(news)),
+            };
+            match input {
                 Input::Interrupt => return Err(Quit.into()),
                 input => match dialog.input(input, &self.look) {
                     Reaction::Stay => {}
-                    Reaction::Back => return Ok(None),
-                    Reaction::Done(answer) => return Ok(Some(answer)),
+                    Reaction::Back => return Ok(Asked::Answered(None)),
+                    Reaction::Done(answer) => return Ok(Asked::Answered(Some(answer))),
                 },
             }
         }

@@ -3,17 +3,23 @@
 use anyhow::Result;
 use sweepers_api::View;
 use sweepers_game::{Options, Preset};
-use sweepers_play::games::Frontend;
+use sweepers_play::daily::Daily;
+use sweepers_play::frontend::{Frontend, Parting, Waited};
 use sweepers_play::person::Person;
 use sweepers_play::platform::Platform;
 use sweepers_play::replay::Replay;
+use sweepers_play::search::Search;
 use sweepers_play::sitting::Sitting;
+use sweepers_play::skill::Skill;
 use sweepers_play::{modes, words};
 
+use crate::dialog::shown_in_place;
 use crate::form::{Purpose, RulesForm};
+use crate::game::{Errand, LiveGame, Pause};
+use crate::playback;
+use crate::players::{self, Browser};
 use crate::ui::Ui;
 use crate::widgets::Menu;
-use crate::{game, playback};
 
 impl Frontend for Ui {
     async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
@@ -41,8 +47,32 @@ impl Frontend for Ui {
             .map(|filled| filled.options))
     }
 
-    async fn play(&mut self, sitting: Sitting) -> Result<()> {
-        game::play(self, sitting).await
+    async fn wait_for_opponent(&mut self, search: &mut Search, bot: Skill) -> Result<Waited> {
+        players::wait_for_opponent(self, search, bot).await
+    }
+
+    async fn offer_daily(&mut self, daily: &Daily, person: &Person) -> Result<bool> {
+        players::offer_daily(self, daily, &*person.platform).await
+    }
+
+    async fn attend(&mut self, sitting: Sitting) -> Result<Parting> {
+        let mut live = LiveGame::open(&sitting, &self.look).await;
+        let attending = async {
+            loop {
+                let done = match live.run(self).await? {
+                    Pause::Parts(parting) => return Ok(parting),
+                    Pause::Errand(Errand::Profiles) => {
+                        Browser::new(&sitting.client, &*sitting.platform)
+                            .show_players(self, &live.screen.scene.view)
+                            .await
+                    }
+                };
+                shown_in_place(done)?.err().into_iter().for_each(|why| live.screen.notify(why));
+            }
+        };
+        let parting = attending.await;
+        live.close().await;
+        parting
     }
 
     async fn show_replay(&mut self, replay: Replay, platform: &dyn Platform) -> Result<()> {

@@ -48,6 +48,7 @@ controls! {
     Drag "drag" "z";
     HostMenu "host" "c";
     Invite "invite" "u";
+    Profiles "profiles" "y";
     Help "help" "?";
     Leave "leave" "Q";
     Quit "quit" "q";

@@ -15,6 +15,7 @@ mod home;
 mod keys;
 mod look;
 mod playback;
+mod players;
 #[cfg(test)]
 mod tests;
 mod theme;

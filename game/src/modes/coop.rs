@@ -4,8 +4,8 @@ use super::{ModeRules, Stroke};
 use crate::deal::Opening;
 use crate::room::{Draft, Fact};
 use crate::{
-    Audience, Cell, Options, Outcome, Phase, PlayerId, Preset, Score, Setting, SettingsError, Size, Stop,
-    Unranked, ranking,
+    Audience, Cell, Day, Options, Outcome, Phase, PlayerId, Preset, Score, Setting, SettingsError, Size,
+    Stop, Unranked, ranking,
 };
 
 pub(super) struct Coop;
@@ -37,7 +37,8 @@ impl ModeRules for Coop {
         if draft.settings().starting_area || draft.has_fixed_layout() {
             draft.lay_with_public_area()?;
         }
-        draft.enter(Phase::Ready, None);
+        // Or one could solve the daily board before the first move.
+        draft.enter(if draft.day_at_stake().is_some() { Phase::Playing } else { Phase::Ready }, None);
         Ok(())
     }
 
@@ -82,14 +83,16 @@ impl ModeRules for Coop {
 fn submit_time(draft: &mut Draft) {
     let (None, Some(preset)) = (draft.stage().unranked, draft.settings().preset()) else { return };
     // Whether a board is too easy says something about its mines, so it is told only after the clear.
-    if draft.stage().board.layout.as_ref().is_some_and(|layout| layout.figures().bbbv < preset.min_bbbv) {
+    let (day, layout) = (draft.day_at_stake(), draft.stage().board.layout.as_ref());
+    if day.is_none() && layout.is_some_and(|layout| layout.figures().bbbv < preset.min_bbbv) {
         return draft.unrank(Unranked::TooEasy);
     }
     let stage = draft.stage();
     let mut members: Vec<_> = stage.crew.values().cloned().collect();
     members.sort_by_key(|member| member.identity);
     members.dedup_by_key(|member| member.identity);
-    if let Some(table) = ranking::table(if members.len() == 1 { "solo" } else { "team" }, draft.settings()) {
+    let usual = ranking::table(if members.len() == 1 { "solo" } else { "team" }, draft.settings());
+    if let Some(table) = day.map(Day::table).or(usual) {
         draft.submit(Score {
             table,
             members,

@@ -105,7 +105,7 @@ impl ModeRules for Versus {
     fn run_ends(&self, draft: &mut Draft, player: PlayerId) {
         let table = match draft.kind() {
             RoomKind::Lobby => Some("lobby".to_owned()),
-            RoomKind::Created(_) => ranking::table("versus", draft.settings()),
+            RoomKind::Created(_) | RoomKind::Arranged(_) => ranking::table("versus", draft.settings()),
         };
         // The run of a player who is out was recorded at the mine.
         let seat = draft.seat(player).filter(|seat| !seat.out && !seat.bot && seat.score > 0);

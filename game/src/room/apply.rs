@@ -2,7 +2,7 @@
 
 use super::{Changes, Fact, Line, LineKind, Penalty, Room, Step, unranked_by_rules};
 use crate::layer::Cover;
-use crate::{Audience, Cell, Contest, Millis, Phase, PlayerId, Seat, Side, Stage};
+use crate::{Audience, Cell, Contest, Member, Millis, Phase, PlayerId, Rating, Seat, Side, Stage};
 
 /// How many removed players a room keeps out. Beyond that, the oldest may come back.
 const REMOVED_KEPT: usize = 256;
@@ -60,6 +60,7 @@ impl Edit<'_> {
                 if let Some(seat) = self.room.seats.remove(player) {
                     self.room.seats.insert(Seat { name: name.clone(), bot, ..seat });
                     self.changes.players.insert(player);
+                    self.changes.named.push(player);
                 }
             }
             Fact::Left { player, removed } => self.leave(player, removed),
@@ -134,6 +135,12 @@ impl Edit<'_> {
                 self.room.owner = Some(to);
                 self.elect_host();
             }
+            Fact::Settled { ratings, walked_out } => self.settle(ratings, walked_out),
+            Fact::Erased { player } => self.changes.reset |= self.room.erase(player),
+            Fact::Silenced { player } => {
+                self.room.drop_chat(player);
+                self.changes.reset = true;
+            }
             Fact::Idled | Fact::Struck(..) => {}
             Fact::Answered(player, ref receipt) => _ = self.room.receipts.insert(player, receipt.clone()),
         }
@@ -165,6 +172,7 @@ impl Edit<'_> {
         let player = seat.id;
         self.room.next_id = player.saturating_add(1);
         self.changes.players.insert(player);
+        self.changes.named.push(player);
         self.changes.reseated.push(seat.identity);
         self.room.penalties.retain(|penalty| penalty.identity != seat.identity);
         self.room.seats.insert(seat);
@@ -181,6 +189,11 @@ impl Edit<'_> {
             .stage
             .finished_and_left
             .extend(seat.contest.finish.map(|finish| (player, (finish, seat.score))));
+        let (stage, has_a_rival) =
+            (&mut self.room.stage, self.room.kind.is_rated() || seat.contest.side.is_some());
+        if has_a_rival && !stage.phase.is_over() && !stage.crew.contains_key(&player) {
+            stage.deserters.insert(player, Member::from(&seat));
+        }
         if seat.out || (self.room.settings.freeze_ms > 0 && seat.contest.faults > 0) {
             self.room.penalties.push_front(Penalty { identity: seat.identity, until: seat.waits_until });
             self.room.penalties.truncate(PENALTIES_KEPT);
@@ -193,6 +206,14 @@ impl Edit<'_> {
         self.changes.left.push(player);
         self.changes.reseated.push(seat.identity);
         self.elect_host();
+    }
+
+    fn settle(&mut self, ratings: Option<[Rating; 2]>, walked_out: Option<PlayerId>) {
+        for at in 0..self.room.racers.len().min(2) {
+            let player = PlayerId::MIN.saturating_add(at as u32);
+            self.room.racers[at].settle(ratings.map(|ratings| ratings[at]), walked_out == Some(player));
+            self.seat(player, |_| {});
+        }
     }
 
     fn elect_host(&mut self) {
@@ -211,8 +232,9 @@ impl Edit<'_> {
         let room = &mut *self.room;
         let keeps_queue = room.next_settings.is_none_or(|next| next.mode == room.settings.mode);
         room.settings = room.next_settings.take().unwrap_or(room.settings);
-        let unranked = unranked_by_rules(&room.settings, room.kind);
-        room.stage = Stage::new(room.stage.number.saturating_add(1), round, &room.settings, unranked);
+        let number = room.stage.number.saturating_add(1);
+        room.stage =
+            Stage::new(number, round, &room.settings, unranked_by_rules(&room.settings, room.kind, number));
         if new_runs {
             room.penalties.clear();
         }

@@ -15,6 +15,8 @@ pub struct Changes {
     pub moved_runs: usize,
     /// Seats that are new or changed.
     pub players: BTreeSet<PlayerId>,
+    /// Seats that were taken, or got another name.
+    pub named: Vec<PlayerId>,
     /// Seats that were freed.
     pub left: Vec<PlayerId>,
     /// Whether [`Room::stage`](super::Room::stage) changed in more than its clock.

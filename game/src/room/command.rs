@@ -1,11 +1,11 @@
 //! What a room can be asked, and what it answers.
 
 use super::hosting::Actor;
-use super::{Changes, Draft, Fact, Placing, Receipt, Room, Step};
+use super::{Changes, Draft, Fact, Placing, Racer, Receipt, Room, Step};
 use crate::modes::Stroke;
 use crate::{
-    ChatText, Deal, Identity, Mark, Member, Millis, Options, Order, Phase, PlayerId, PlayerName, Refusal,
-    Score, Settings, SettingsError, Unranked,
+    ChatText, Day, Deal, Identity, Mark, Member, Millis, Options, Order, Phase, PlayerId, PlayerName,
+    Refusal, Score, Settings, SettingsError, Unranked,
 };
 
 /// Something for a room to decide.
@@ -29,6 +29,10 @@ pub enum Command {
     Suspend,
     /// The room was loaded.
     Resume,
+    /// Frees the seat of somebody whom the operator has banned, and drops their chat.
+    Expel(PlayerId),
+    /// Frees this seat, if it is still taken, and leaves a placeholder for its player's name.
+    Erase(PlayerId),
     /// Keeps the reply to a player's request for [`Room::reply_to`], in place of their last.
     Remember { player: PlayerId, request_id: String, reply: Vec<u8> },
 }
@@ -122,6 +126,10 @@ pub struct FinishedStage {
     pub crew: Vec<(PlayerId, Member)>,
     /// Everyone who took part, best first.
     pub results: Vec<Placing>,
+    /// Safe cells that were still hidden from whoever had opened the most.
+    pub safe_left: u32,
+    /// The day, if it was somebody's one try at a daily board.
+    pub day: Option<Day>,
 }
 
 /// A command that was carried out, and what follows from it.
@@ -138,6 +146,8 @@ pub struct Executed {
     pub scores: Vec<Score>,
     /// A stage that now has a replay.
     pub finished: Option<FinishedStage>,
+    /// The two of a rated race, if this has decided it or called it off.
+    pub settled: Vec<Racer>,
 }
 
 /// Why a command was not carried out. Either way the room is unchanged.
@@ -161,7 +171,7 @@ impl Room {
     /// Decides `command` at the room's time `now`, and applies the result.
     pub fn execute(&mut self, now: Millis, command: &Command, deal: Option<Deal>) -> Result<Executed, Stop> {
         let mut draft = Draft::new(self, now, deal);
-        let decided = draft.decide(command);
+        let decided = draft.decide(command).inspect(|_| draft.settle_rated_race());
         let executed = draft.finish();
         debug_assert!(decided.is_ok() || executed.step.is_none(), "a refusal changes nothing");
         decided.map(|outcome| Executed { outcome, ..executed })
@@ -187,7 +197,10 @@ impl Draft<'_> {
             Command::Resume if self.stage.phase == Phase::Playing && self.rules().is_cooperative() => {
                 self.unrank(Unranked::Interrupted);
             }
+            Command::Resume if self.stage.phase == Phase::Playing => self.interrupt_rated_race(),
             Command::Suspend | Command::Resume => {}
+            Command::Expel(player) => self.expel(player),
+            Command::Erase(player) => self.erase_player(player),
             Command::Remember { player, ref request_id, ref reply } => {
                 self.seat(player).ok_or(Refusal::NotSeated)?;
                 self.record(Fact::Answered(player, Receipt(request_id.clone(), reply.clone())));
@@ -199,6 +212,11 @@ impl Draft<'_> {
     fn act(&mut self, actor: Actor, action: &Action) -> Result<Outcome, Stop> {
         let player = actor.seat();
         match *action {
+            Action::Restart | Action::Ready(_) if self.kind.is_rated() => {
+                return Err(
+                    Refusal::NotInThisMode("a rated race is played once; a rematch is a new search").into()
+                );
+            }
             Action::Open { x, y } => return self.strike(player?, x, y, Stroke::Open),
             Action::Chord { x, y } => return self.strike(player?, x, y, Stroke::Chord),
             Action::Bomb { x, y } if self.rules().seeks_mines() => {

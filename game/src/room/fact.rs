@@ -9,7 +9,8 @@ use super::Receipt;
 use crate::cell_set::Runs;
 use crate::modes::Stroke;
 use crate::{
-    Audience, Cell, ChatText, Identity, Layout, Mark, Millis, Phase, PlayerId, PlayerName, Settings, Unranked,
+    Audience, Cell, ChatText, Identity, Layout, Mark, Millis, Phase, PlayerId, PlayerName, Rating, Settings,
+    Unranked,
 };
 
 /// The facts of one command. Each step raises the room's version by one.
@@ -128,6 +129,20 @@ pub(crate) enum Fact {
     HostPassed {
         to: Identity,
     },
+    /// A rated race is decided, or without ratings called off.
+    Settled {
+        ratings: Option<[Rating; 2]>,
+        walked_out: Option<PlayerId>,
+    },
+    /// Their name and their chat are gone.
+    Erased {
+        player: PlayerId,
+    },
+    /// Their chat is gone.
+    Silenced {
+        player: PlayerId,
+    },
+
     /// Only records the time, so that a running clock goes on from here after a shutdown.
     Idled,
     /// Nobody sees it. It is there for a repeat of the request.

@@ -23,6 +23,8 @@ impl Draft<'_> {
             elapsed: stage.elapsed(self.now),
             crew,
             results: self.results(),
+            safe_left: stage.safe_left,
+            day: self.day_at_stake(),
         });
     }
 

@@ -1,15 +1,18 @@
 //! A room: its state, and what may be read from it.
 
 mod apply;
+mod arranged;
 mod changes;
 mod command;
 mod draft;
+mod erasure;
 mod fact;
 mod flow;
 mod hosting;
 mod kind;
 mod log;
 mod played;
+mod rated;
 mod receipt;
 mod results;
 mod seating;
@@ -18,14 +21,16 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+pub use arranged::Entrant;
 pub use changes::Changes;
 pub use command::{Action, Command, Executed, FinishedStage, Outcome, Stop};
 pub(crate) use draft::Draft;
 pub(crate) use fact::Fact;
 pub use fact::Step;
-pub use kind::RoomKind;
+pub use kind::{Occasion, RoomKind};
 pub use log::{Line, LineKind};
 pub use played::Played;
+pub use rated::Racer;
 use receipt::Receipt;
 pub use results::Placing;
 use seating::Penalty;
@@ -56,6 +61,9 @@ pub struct Room {
     #[serde(default)]
     penalties: VecDeque<Penalty>,
     seats: Seats,
+    /// In a rated race, the players with the ids 1 and 2.
+    #[serde(default)]
+    racers: Vec<Racer>,
     #[serde(default)]
     receipts: BTreeMap<PlayerId, Receipt>,
     next_id: PlayerId,
@@ -78,8 +86,10 @@ impl Room {
 
     /// An empty room. Its first [`Room::deadline`] is due at once.
     pub fn of_kind(kind: RoomKind, options: Options, source: Source) -> Result<Self, SettingsError> {
-        let settings = Settings::new(options, &source)?;
-        let mut stage = Stage::new(1, 1, &settings, unranked_by_rules(&settings, kind));
+        let mut settings = Settings::new(options, &source)?;
+        // A seed of the server's own is as good as none.
+        settings.prepared &= !matches!(kind, RoomKind::Arranged(_));
+        let mut stage = Stage::new(1, 1, &settings, unranked_by_rules(&settings, kind, 1));
         if settings.wait_for_host || settings.mode.rules().players_to_start() > 0 {
             stage.enter(0, Phase::Waiting, None);
         }
@@ -95,6 +105,7 @@ impl Room {
             removed: VecDeque::new(),
             penalties: VecDeque::new(),
             seats: Seats::default(),
+            racers: Vec::new(),
             receipts: BTreeMap::new(),
             next_id: PlayerId::MIN,
             stage,
@@ -249,9 +260,10 @@ impl Room {
     }
 }
 
-/// Why no stage under these settings counts.
-fn unranked_by_rules(settings: &Settings, kind: RoomKind) -> Option<Unranked> {
-    if settings.is_prepared() {
+/// Why the stage with this number does not count, whatever happens on it.
+fn unranked_by_rules(settings: &Settings, kind: RoomKind, stage: u32) -> Option<Unranked> {
+    // Everybody gets the same boards after the daily one too.
+    if settings.is_prepared() || (kind.daily().is_some() && stage > 1) {
         Some(Unranked::Prepared)
     } else if settings.is_contest() {
         Some(Unranked::Contest)

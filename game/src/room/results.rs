@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::Room;
+use super::{Racer, Room};
 use crate::{Member, Millis, Phase, PlayerId};
 
 /// One player's result.
@@ -17,6 +17,8 @@ pub struct Placing {
     pub score: u64,
     /// Their time, if they finished a board of their own.
     pub time: Option<Millis>,
+    /// In a rated race that was decided, what it did to their rating.
+    pub rating_change: Option<i32>,
     /// From 1. Equal results share it.
     pub place: u32,
     /// Whether they won the game, or in co-op cleared the board.
@@ -31,8 +33,12 @@ impl Room {
         let seated = self.seats().filter_map(|seat| {
             Some((seat.id, Member::from(seat), seat.contest.finish, rules.result(&self.settings, seat)?))
         });
-        let gone =
-            stage.crew.iter().filter(|(player, _)| self.seat(**player).is_none()).map(|(&player, member)| {
+        let gone = stage
+            .crew
+            .iter()
+            .chain(&stage.deserters)
+            .filter(|(player, _)| self.seat(**player).is_none())
+            .map(|(&player, member)| {
                 let (finish, score) = stage.finished_and_left.get(&player).copied().unzip();
                 (player, member.clone(), finish, score.unwrap_or(0))
             });
@@ -40,10 +46,11 @@ impl Room {
             .chain(gone)
             .map(|(player, member, finish, score)| {
                 let won = all_win || stage.winners.binary_search(&player).is_ok();
-                let (order, time) = finish.unzip();
+                let ((order, time), rating_change) =
+                    (finish.unzip(), self.racer(player).and_then(Racer::change));
                 (
                     (!won, order.unwrap_or(u32::MAX), Reverse(score)),
-                    Placing { player, member, score, time, place: 0, won },
+                    Placing { player, member, score, time, rating_change, place: 0, won },
                 )
             })
             .collect();

@@ -22,6 +22,9 @@ impl Draft<'_> {
         name: Option<&PlayerName>,
         bot: bool,
     ) -> Result<(), Refusal> {
+        if bot && self.kind.is_rated() {
+            return Err(Refusal::NotInThisMode("a rated race is not for bots"));
+        }
         let seat = self.seat_of(who).cloned();
         if let Some(name) = name
             && let Some(holder) = self.seats.named(name)
@@ -64,6 +67,9 @@ impl Draft<'_> {
     fn sit_down(&mut self, identity: Identity, name: Option<&PlayerName>, bot: bool) -> Result<(), Refusal> {
         if self.referee() == Some(identity) {
             return Err(Refusal::Referee);
+        }
+        if !self.is_meant_for(identity) {
+            return Err(Refusal::NotInvited);
         }
         if self.removed.contains(&identity) {
             return Err(Refusal::Removed);

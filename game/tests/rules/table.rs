@@ -37,7 +37,10 @@ pub struct Table {
 
 impl Table {
     pub fn empty(options: Options, source: Source) -> Self {
-        let room = Room::new(options, source, Some(ANN)).unwrap();
+        Self::of(Room::new(options, source, Some(ANN)).unwrap())
+    }
+
+    pub fn of(room: Room) -> Self {
         let mut table = Self { room, now: 0, history: Vec::new(), dealt: None };
         table.wait(0);
         table

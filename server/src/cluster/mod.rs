@@ -147,6 +147,15 @@ impl Cluster {
         Ok(Some(node))
     }
 
+    pub async fn other_nodes(&self) -> Result<Vec<Arc<Node>>, Status> {
+        self.store
+            .other_nodes(self.lease.get().node)
+            .await?
+            .into_iter()
+            .map(|address| self.node_at(address))
+            .collect()
+    }
+
     fn node_at(&self, address: String) -> Result<Arc<Node>, Status> {
         match self.nodes.lock().entry(address) {
             Entry::Occupied(node) => Ok(node.get().clone()),

@@ -5,13 +5,15 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::{Stream, TryStreamExt};
 use parking_lot::Mutex;
 use sweepers_api::{CLIENT_HEADER, Call};
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
-use tonic::{Request, Status};
+use tonic::{Request, Status, Streaming};
 
 use crate::errors;
+use crate::identity::Caller;
 
 /// Holds the secret that the nodes share through their database.
 pub(crate) const NODE_HEADER: &str = "sweepers-node";
@@ -70,6 +72,17 @@ impl Node {
         client: IpAddr,
     ) -> Result<C::Reply, Status> {
         self.forward_on(self.calls.clone(), message, token, client).await
+    }
+
+    /// The same, for a call whose stream is too thin to hold up the others on its connection.
+    pub async fn forward_stream<C: Call<Reply = Streaming<Message>>, Message>(
+        &self,
+        message: C,
+        caller: &Caller,
+    ) -> Result<impl Stream<Item = Result<Message, Status>> + use<C, Message>, Status> {
+        let (connection, token) = (self.feed_connection(), caller.token.map(|token| token.reveal()));
+        let stream = self.forward_on((*connection).clone(), message, token, caller.peer.address).await?;
+        Ok(stream.map_err(passed_on).inspect_ok(move |_| _ = &connection))
     }
 
     pub(super) async fn forward_on<C: Call>(

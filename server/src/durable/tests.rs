@@ -130,7 +130,7 @@ async fn a_batch_that_fails_or_panics_is_never_shown_and_takes_down_no_other_act
 async fn what_is_no_room_is_not_listed_or_pruned_and_says_itself_when_it_is_missing() {
     let base = base_with(":memory:", &["@a"]).await;
     assert_eq!(base.store.list_rooms((false, String::new()), 10).await.unwrap(), []);
-    let pruned = base.store.prune(Pruning::Rooms, crate::store::unix_ms() + 1).await;
+    let pruned = base.store.prune(Pruning::Rooms, crate::clock::unix_ms() + 1).await;
     assert_eq!(pruned.unwrap(), Pruning::Done);
     let missing = start(&base, "@b").ask(Ask::Add(1)).await.unwrap_err();
     assert_eq!(sweepers_api::reason(&missing).as_deref(), Some("NO_SUCH_TOTAL"));

@@ -3,18 +3,18 @@
 mod bucket;
 mod config;
 mod pool;
+pub(crate) mod sanctions;
 
-use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use parking_lot::RwLock;
 use sweepers_game::Identity;
 use tonic::Status;
 
 use bucket::Buckets;
 pub use config::{LimitsConfig, Rate};
 pub(crate) use pool::{Permit, Pool};
+use sanctions::Sanctions;
 
 const CELLS_PER_DEAL: u32 = 2_000;
 const CELLS_PER_SNAPSHOT: u32 = 10_000;
@@ -58,7 +58,7 @@ pub(crate) struct Limits {
     pub rooms: Arc<Pool>,
     pub cells: Arc<Pool>,
     pub replay_bytes: Arc<Pool>,
-    bans: RwLock<BTreeSet<IpAddr>>,
+    pub sanctions: Sanctions,
 }
 
 /// A loaded room's share of the memory.
@@ -101,21 +101,13 @@ impl Limits {
             rooms: Pool::new("rooms", config.max_rooms, None),
             cells: Pool::new("cells", config.max_cells, None),
             replay_bytes: pool("replay-bytes", config.max_replay_bytes, config.max_replay_bytes_per_address),
-            bans: RwLock::default(),
+            sanctions: Sanctions::default(),
             config,
         }
     }
 
     pub fn is_banned(&self, address: IpAddr) -> bool {
-        self.bans.read().contains(&address)
-    }
-
-    pub fn ban_count(&self) -> usize {
-        self.bans.read().len()
-    }
-
-    pub fn set_bans(&self, bans: BTreeSet<IpAddr>) {
-        *self.bans.write() = bans;
+        self.sanctions.check_address(address).is_err()
     }
 
     /// The lobby is `exempt`, so that other rooms cannot crowd it out.

@@ -1,6 +1,6 @@
 //! What a call asks of a room, and what comes of it.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use sweepers_api::pb;
 use sweepers_game::{Command, Identity, PlayerId};
@@ -32,6 +32,12 @@ impl Ask {
         Self { who, address, commands: Vec::new(), request_id: String::new(), snapshot: None, cursor: None }
     }
 
+    /// For a command that is nobody's call.
+    pub(super) fn of_the_server(command: Command) -> Self {
+        let (address, commands) = (Ipv4Addr::UNSPECIFIED.into(), vec![command]);
+        Self { who: None, address, commands, request_id: String::new(), snapshot: None, cursor: None }
+    }
+
     pub fn with_commands(self, commands: Vec<Command>) -> Self {
         Self { commands, ..self }
     }
@@ -57,5 +63,6 @@ pub(crate) struct Answer {
     pub snapshot: Option<Box<pb::Snapshot>>,
     pub creator: Option<Identity>,
     pub(super) seat: Option<PlayerId>,
+    pub(super) is_bot: bool,
     pub(super) room_version: u64,
 }

@@ -40,6 +40,7 @@ struct State {
     next_tap: u64,
     /// As last counted.
     spectators: u32,
+    announcement: Option<pb::Announcement>,
     ended: Option<Status>,
 }
 
@@ -57,6 +58,10 @@ struct Tap {
     needs_snapshot: bool,
     /// How many it has been told of, if it wants to know.
     spectators: Option<u32>,
+    /// The time of the last announcement that it got.
+    announced_at: u64,
+    /// Why its feed ends while the others go on.
+    dismissed: Option<Box<Status>>,
     /// When it was woken for something that it has not come for.
     unread_since: Option<Instant>,
     task: Waker,
@@ -75,6 +80,8 @@ impl Broadcast {
             passing_count: state.passing_count,
             needs_snapshot: false,
             spectators: counts_spectators.then_some(0),
+            announced_at: 0,
+            dismissed: None,
             unread_since: None,
             task: Waker::noop().clone(),
         };
@@ -100,6 +107,9 @@ impl Broadcast {
         let Some(tap) = state.taps.get_mut(&tap) else { return Ok(Next::Wait) };
         tap.unread_since = None;
         tap.task.clone_from(task);
+        if let Some(status) = tap.dismissed.take() {
+            return Err(*status);
+        }
         let next = if std::mem::take(&mut tap.needs_snapshot) {
             Next::Snapshot(Payment::Made)
         } else {
@@ -109,6 +119,11 @@ impl Broadcast {
                 next => next,
             }
         };
+        let unheard = state.announcement.as_ref().filter(|it| it.made_at_ms != tap.announced_at);
+        if let (Next::Wait, Some(announcement)) = (&next, unheard) {
+            tap.announced_at = announcement.made_at_ms;
+            return Ok(send(Event::Announcement(announcement.clone())));
+        }
         match (next, &state.ended) {
             (Next::Wait, None) if tap.spectators.is_some_and(|told| told != state.spectators) => {
                 tap.spectators = Some(state.spectators);
@@ -172,6 +187,24 @@ impl Broadcast {
         state.spectators = state.taps.values().filter(|tap| tap.seat.is_none()).count() as u32;
         let is_behind = |tap: &&Tap| tap.spectators.is_some_and(|told| told != state.spectators);
         state.taps.values().filter(is_behind).for_each(|tap| tap.task.wake_by_ref());
+    }
+
+    /// Sets what every watcher is told once.
+    pub fn announce(&self, announcement: Option<pb::Announcement>) {
+        let state = &mut *self.0.lock();
+        if std::mem::replace(&mut state.announcement, announcement) != state.announcement {
+            state.taps.values().for_each(|tap| tap.task.wake_by_ref());
+        }
+    }
+
+    /// Ends the feeds of those whom `check` refuses, with its refusal.
+    pub fn dismiss(&self, check: impl Fn(Identity) -> Result<(), Status>) {
+        for tap in self.0.lock().taps.values_mut() {
+            if let Some(Err(refusal)) = tap.who.map(&check) {
+                tap.dismissed = Some(refusal.into());
+                tap.task.wake_by_ref();
+            }
+        }
     }
 
     pub fn watchers(&self) -> usize {

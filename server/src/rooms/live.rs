@@ -21,7 +21,7 @@ use crate::durable::{Durable, Handle};
 use crate::errors;
 use crate::limits::deal_cost;
 use crate::store::log::Checkpoint;
-use crate::store::{Listing, RoomChange, RoomNews, StoredRoom};
+use crate::store::{Arrival, Listing, RoomChange, RoomNews, StoredRoom};
 use crate::wire::Update;
 use clock::Clock;
 
@@ -79,6 +79,7 @@ impl Durable for LiveRoom {
     fn open(around: Arc<RoomSurroundings>, stored: StoredRoom) -> Self {
         let StoredRoom { room, checkpointed, listed_players } = stored;
         around.broadcast.reset(room.version());
+        around.broadcast.announce(around.parts.bulletin.announcement());
         let now = Instant::now();
         Self {
             presence: Presence::new(&room, &around.parts.limits),
@@ -124,9 +125,15 @@ impl Durable for LiveRoom {
         let RoomSurroundings { parts, broadcast, rounds, .. } = &*self.around;
         let patience = parts.limits.config.unread_timeout();
         let watching = broadcast.inspect(patience, |peer| parts.limits.is_banned(peer.address));
+        broadcast.dismiss(|who| parts.check_ban(who));
         broadcast.count_spectators();
+        broadcast.announce(parts.bulletin.announcement());
         // Even without news, a round drops the history that everybody has now read.
         rounds.tell(broadcast);
+        let banned = self.room.seats().filter(|seat| parts.check_ban(seat.identity).is_err());
+        for player in Vec::from_iter(banned.map(|seat| seat.id)) {
+            _ = self.run(&Command::Expel(player)).await;
+        }
         for player in self.presence.absentees(&self.room, &watching) {
             _ = self.run(&Command::Presence { player, away: true }).await;
         }
@@ -248,6 +255,8 @@ impl LiveRoom {
             news.steps.push(step);
             news.scores.extend(executed.scores);
             news.finished.extend(executed.finished);
+            news.settled.extend(executed.settled);
+            news.arrivals.extend(Arrival::of_step(&self.room, &executed.changes));
             updates.push(Update::new(&self.room, &executed.changes));
             executed.changes.left.iter().for_each(|&player| self.presence.unseat(player));
         }

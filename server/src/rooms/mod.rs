@@ -3,14 +3,13 @@
 mod ask;
 mod broadcast;
 mod dealer;
+mod eraser;
 mod film;
 mod history;
 mod live;
 mod names;
 mod presence;
 mod rounds;
-#[cfg(test)]
-mod simulation;
 mod surroundings;
 #[cfg(test)]
 mod tests;
@@ -23,11 +22,13 @@ use sweepers_game::{Options, Room, RoomKind, RoomName, Source};
 use tonic::Status;
 
 pub(crate) use ask::{Answer, Ask};
+pub(crate) use eraser::Eraser;
 pub(crate) use film::Film;
 pub(crate) use live::RoomHandle;
 pub(crate) use names::make_up_name;
 pub(crate) use watcher::Watcher;
 
+use crate::bulletin::Bulletin;
 use crate::durable::{Base, Directory};
 use crate::errors;
 use crate::limits::{Limits, RoomPermit};
@@ -41,8 +42,8 @@ pub(crate) struct Rooms {
 }
 
 impl Rooms {
-    pub fn new(base: Base, limits: Arc<Limits>, lobby_rules: Options) -> Self {
-        let parts = Parts { store: base.store.clone(), limits, dealer: Dealer::new(), lobby_rules };
+    pub fn new(base: Base, limits: Arc<Limits>, bulletin: Arc<Bulletin>, lobby_rules: Options) -> Self {
+        let parts = Parts { store: base.store.clone(), limits, bulletin, dealer: Dealer::new(), lobby_rules };
         Self { directory: Directory::new(base), parts: Arc::new(parts) }
     }
 

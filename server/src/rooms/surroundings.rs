@@ -4,12 +4,13 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sweepers_game::{Options, RoomName};
+use sweepers_game::{Identity, Options, RoomName};
 use tonic::Status;
 
 use super::broadcast::Broadcast;
 use super::dealer::Dealer;
 use super::rounds::Rounds;
+use crate::bulletin::Bulletin;
 use crate::durable::Surroundings;
 use crate::errors;
 use crate::limits::{Limits, RoomPermit};
@@ -19,8 +20,15 @@ use crate::store::Store;
 pub(super) struct Parts {
     pub store: Arc<Store>,
     pub limits: Arc<Limits>,
+    pub bulletin: Arc<Bulletin>,
     pub dealer: Dealer,
     pub lobby_rules: Options,
+}
+
+impl Parts {
+    pub fn check_ban(&self, who: Identity) -> Result<(), Status> {
+        self.limits.sanctions.check_player(|| self.store.keys().tag(who))
+    }
 }
 
 pub(crate) struct RoomSurroundings {

@@ -33,7 +33,7 @@ impl Fixture {
             tasks: Default::default(),
             stopping: Default::default(),
         };
-        let rooms = Rooms::new(base, limits.clone(), Options::default());
+        let rooms = Rooms::new(base, limits.clone(), Arc::default(), Options::default());
         for name in names {
             let source = Source::Layout(Layout::from_rows(&[".*."]).unwrap());
             let room = Room::new(Options::default(), source, caller(1).identity).unwrap();

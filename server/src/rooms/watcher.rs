@@ -8,9 +8,10 @@ use futures_util::{FutureExt, Stream};
 use sweepers_api::pb;
 use tonic::Status;
 
-use super::ask::{Ask, Payment};
+use super::ask::{Answer, Ask, Payment};
 use super::history::Next;
 use super::live::RoomHandle;
+use crate::bulletin::{Attendance, Attendee};
 use crate::encoded::Encoded;
 use crate::identity::{Caller, InUse};
 use crate::limits::{Permit, snapshot_cost};
@@ -24,6 +25,7 @@ pub(crate) struct Watcher {
     /// What the last snapshot counted as, and so what the next is charged.
     snapshot_cost: u32,
     _held: (Permit, InUse),
+    attendance: Option<Attendance>,
 }
 
 /// A snapshot, and what it counts as.
@@ -38,9 +40,14 @@ impl Watcher {
     ) -> Result<Self, Status> {
         let tap = room.surroundings().broadcast.tap(caller.identity, caller.peer.clone(), counts_spectators);
         let _held = (permit, caller.peer.in_use());
-        let mut watcher = Self { room, tap, snapshot: None, snapshot_cost: 0, _held, caller };
-        let first = snapshot(&watcher.room, &watcher.caller, tap, Payment::Due).await?;
-        watcher.snapshot = Some(Box::pin(std::future::ready(Ok(first))));
+        let mut watcher =
+            Self { room, tap, snapshot: None, snapshot_cost: 0, _held, attendance: None, caller };
+        let (room, caller) = (&watcher.room, &watcher.caller);
+        let answer = room.ask(Ask::new(caller).with_snapshot()).await?;
+        let (who, address, around) = (caller.identity, caller.peer.address, room.surroundings());
+        let attendee = Attendee { who, address, room: Some(around.name.clone()), is_bot: answer.is_bot };
+        watcher.attendance = Some(around.parts.bulletin.attend(attendee));
+        watcher.snapshot = Some(Box::pin(std::future::ready(Ok(take_snapshot(room, tap, answer)))));
         Ok(watcher)
     }
 
@@ -52,18 +59,17 @@ impl Watcher {
             if payment == Payment::Due {
                 room.surroundings().parts.limits.snapshots.earn(caller.peer.address, cost).await;
             }
-            snapshot(&room, &caller, tap, Payment::Made).await
+            let ask = Ask { snapshot: Some(Payment::Made), ..Ask::new(&caller) };
+            Ok(take_snapshot(&room, tap, room.ask_anyway(ask).await?))
         })
     }
 }
 
-async fn snapshot(room: &RoomHandle, caller: &Caller, tap: u64, payment: Payment) -> Result<Taken, Status> {
-    let ask = Ask { snapshot: Some(payment), ..Ask::new(caller) };
-    let answer = if payment == Payment::Due { room.ask(ask).await? } else { room.ask_anyway(ask).await? };
+fn take_snapshot(room: &RoomHandle, tap: u64, answer: Answer) -> Taken {
     room.surroundings().broadcast.place(tap, answer.room_version, answer.seat);
     let snapshot = *answer.snapshot.unwrap_or_default();
     let cost = snapshot_cost(snapshot.opened_by.len() as u32, snapshot.players.len());
-    Ok((Encoded::new(&pb::WatchResponse::from(snapshot)), cost))
+    (Encoded::new(&pb::WatchResponse::from(snapshot)), cost)
 }
 
 impl Stream for Watcher {

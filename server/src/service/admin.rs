@@ -1,21 +1,31 @@
 //! What the operator can do.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
+use futures_util::future::join_all;
 use sweepers_api::pb::*;
-use sweepers_game::RoomName;
+use sweepers_game::{ChatText, RoomName};
 use tonic::Status;
 
+use super::fields::{key, tag};
 use super::gate::Operator;
-use super::{Operate, Service, key};
+use super::players::no_player;
+use super::{Operate, Service};
+use crate::clock::unix_ms;
 use crate::cluster::Node;
 use crate::errors;
-use sweepers_api::subscriber;
 
-const MAX_BANS: usize = 10_000;
+const USUAL_ANNOUNCEMENT_MS: u64 = 60 * 60 * 1_000;
+/// Keeps the list under 4 MiB.
+const MAX_ATTENDEES: usize = 10_000;
+/// The length of a player's whole key, of which a tag is the start.
+const KEY_LENGTH: usize = 32;
 
 impl Operate<CloseRoomResponse> for CloseRoomRequest {
+    fn target(&self) -> String {
+        self.room.clone()
+    }
+
     async fn operate(self, service: &Service, operator: Operator) -> Result<CloseRoomResponse, Status> {
         let name = RoomName::new(&self.room).map_err(errors::invalid)?;
         // Only the owner can end the room's feeds at once.
@@ -24,7 +34,6 @@ impl Operate<CloseRoomResponse> for CloseRoomRequest {
                 return node.forward(self.clone(), Some(operator.token.clone()), operator.peer.address).await;
             }
             service.rooms.close(&name).await?;
-            tracing::info!("the operator closed a room");
             Ok(CloseRoomResponse {})
         };
         service.at_owner(&name, &operator.peer, close).await
@@ -32,30 +41,88 @@ impl Operate<CloseRoomResponse> for CloseRoomRequest {
 }
 
 impl Operate<RemoveScoreResponse> for RemoveScoreRequest {
+    fn target(&self) -> String {
+        format!("{} in {}", self.holder, self.table)
+    }
+
     async fn operate(self, service: &Service, _: Operator) -> Result<RemoveScoreResponse, Status> {
         let (table, holder) = (key("a table's name", self.table)?, key("a holder", self.holder)?);
-        if !service.store.remove_score(table.clone(), holder.clone()).await? {
+        if !service.store.remove_score(table, holder).await? {
             return Err(errors::not_found("NO_SUCH_SCORE", "that holder has no entry in that table"));
         }
-        tracing::info!(table, holder, "the operator removed a score");
         Ok(RemoveScoreResponse {})
     }
 }
 
-impl Operate<BanResponse> for BanRequest {
-    async fn operate(self, service: &Service, _: Operator) -> Result<BanResponse, Status> {
-        if !self.address.is_empty() {
-            let address =
-                self.address.parse().map(subscriber).map_err(|_| errors::invalid("that is no IP address"))?;
-            if !self.lift && service.limits.ban_count() >= MAX_BANS {
-                return Err(errors::at_capacity(format!("at most {MAX_BANS} addresses can be banned")));
+impl Operate<ErasePlayerResponse> for ErasePlayerRequest {
+    fn target(&self) -> String {
+        self.tag.clone()
+    }
+
+    async fn operate(self, service: &Service, _: Operator) -> Result<ErasePlayerResponse, Status> {
+        let start = if self.tag.len() == KEY_LENGTH { key("a key", self.tag)? } else { tag(&self.tag)? };
+        match &service.store.players_by_key(&start).await?[..] {
+            [] => Err(no_player()),
+            [player] => service.eraser.erase(&player.key).await.map(|()| ErasePlayerResponse {}),
+            several => {
+                let keys =
+                    Vec::from_iter(several.iter().map(|it| format!("{} for {}", it.key, it.profile.name)));
+                Err(errors::invalid(format_args!(
+                    "several players have that tag; give {}",
+                    keys.join(" or ")
+                )))
             }
-            service.store.set_ban(address, !self.lift).await?;
-            tracing::info!(%address, lifted = self.lift, "the operator changed a ban");
         }
-        let bans = service.store.bans().await?;
-        let addresses = bans.iter().map(IpAddr::to_string).collect();
-        service.limits.set_bans(bans);
-        Ok(BanResponse { addresses })
+    }
+}
+
+impl Operate<AnnounceResponse> for AnnounceRequest {
+    fn target(&self) -> String {
+        self.text.clone()
+    }
+
+    async fn operate(self, service: &Service, _: Operator) -> Result<AnnounceResponse, Status> {
+        let (now, lasts) =
+            (unix_ms(), if self.duration_ms == 0 { USUAL_ANNOUNCEMENT_MS } else { self.duration_ms });
+        let (text, end) = match self.text.trim() {
+            "" => (String::new(), 0),
+            text => (ChatText::new(text).map_err(errors::invalid)?.to_string(), now.saturating_add(lasts)),
+        };
+        let announcement = Announcement { text, made_at_ms: now };
+        service.store.announce(&announcement, end).await?;
+        service.bulletin.set_announcement(Some((announcement, end)));
+        Ok(AnnounceResponse {})
+    }
+}
+
+impl Operate<ListOnlineResponse> for ListOnlineRequest {
+    fn target(&self) -> String {
+        String::new()
+    }
+
+    async fn operate(self, service: &Service, operator: Operator) -> Result<ListOnlineResponse, Status> {
+        let (here, keys) = (service.bulletin.attendees(MAX_ATTENDEES), service.store.keys());
+        let mut names = service.store.names(here.iter().filter_map(|it| it.who)).await?.into_iter();
+        let attendees = here.into_iter().map(|it| Attendee {
+            tag: it.who.map(|who| keys.tag(who)).unwrap_or_default(),
+            name: it.who.and_then(|_| names.next()).unwrap_or_default(),
+            address: it.address.to_string(),
+            room: it.room.map(|room| room.to_string()).unwrap_or_default(),
+            bot: it.is_bot,
+        });
+        let mut all = ListOnlineResponse { attendees: attendees.collect(), silent_nodes: 0 };
+        if let Some(cluster) = service.cluster.as_ref().filter(|_| !operator.peer.is_forwarded) {
+            let others = cluster.other_nodes().await?;
+            let asked = others
+                .iter()
+                .map(|node| node.forward(self, Some(operator.token.clone()), operator.peer.address));
+            for answer in join_all(asked).await {
+                all.silent_nodes += u32::from(answer.is_err());
+                all.attendees.extend(answer.into_iter().flat_map(|theirs| theirs.attendees));
+            }
+        }
+        all.attendees.sort_by(|a, b| (&a.room, &a.tag).cmp(&(&b.room, &b.tag)));
+        all.attendees.truncate(MAX_ATTENDEES);
+        Ok(all)
     }
 }

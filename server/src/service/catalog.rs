@@ -6,23 +6,15 @@ use sweepers_api::pb::*;
 use sweepers_game::{Layout, Room, RoomKind, RoomName, Source};
 use tonic::Status;
 
-use super::{Handle, Service, key, options};
+use super::fields::{key, options, page, tag};
+use super::{Handle, Service};
 use crate::errors;
 use crate::identity::Caller;
 use crate::limits::snapshot_cost;
 use crate::rooms::make_up_name;
-use crate::store::{ReplayFilter, ReplayPage, TAG_LENGTH};
+use crate::store::{ReplayFilter, ReplayPage};
 
-const MAX_PAGE: u32 = 100;
 const MAX_INVITED: usize = 1_000;
-/// What reading a list from the store counts as, in snapshots.
-const LIST_COST: u32 = 5;
-
-/// Charges for a list, and returns how long it may be.
-fn page(service: &Service, caller: &Caller, asked: u32) -> Result<u32, Status> {
-    service.limits.snapshots.take(caller.peer.address, LIST_COST)?;
-    Ok(if asked == 0 { MAX_PAGE } else { asked.min(MAX_PAGE) })
-}
 
 impl Handle<PingResponse> for PingRequest {
     async fn handle(self, _: &Service, _: Caller) -> Result<PingResponse, Status> {
@@ -32,6 +24,9 @@ impl Handle<PingResponse> for PingRequest {
 
 impl Handle<CreateRoomResponse> for CreateRoomRequest {
     async fn handle(self, service: &Service, mut caller: Caller) -> Result<CreateRoomResponse, Status> {
+        if service.switches.no_new_rooms {
+            return Err(errors::denied("TURNED_OFF", "this server lets nobody make a room (--no-new-rooms)"));
+        }
         let name = if self.room.is_empty() { make_up_name() } else { RoomName::new(&self.room) };
         let name = name.map_err(errors::invalid)?;
         // Reading a layout is work too, so a refused one is charged.
@@ -58,13 +53,10 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
 }
 
 fn invited(tags: Vec<String>) -> Result<BTreeSet<String>, Status> {
-    let is_a_tag = |tag: &String| tag.len() == TAG_LENGTH && tag.bytes().all(|it| it.is_ascii_hexdigit());
-    if tags.len() > MAX_INVITED || !tags.iter().all(is_a_tag) {
-        return Err(errors::invalid(format_args!(
-            "a room invites up to {MAX_INVITED} tags, each of {TAG_LENGTH} hexadecimal digits"
-        )));
+    if tags.len() > MAX_INVITED {
+        return Err(errors::invalid(format_args!("a room invites up to {MAX_INVITED} tags")));
     }
-    Ok(tags.iter().map(|tag| tag.to_ascii_lowercase()).collect())
+    tags.iter().map(|text| tag(text)).collect()
 }
 
 impl Handle<ListRoomsResponse> for ListRoomsRequest {

@@ -2,7 +2,9 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use sweepers_api::{CLIENT_HEADER, GATEWAY_HEADER, subscriber};
 use tonic::metadata::MetadataMap;
 use tonic::{Extensions, Status};
@@ -12,6 +14,9 @@ use crate::config::Config;
 use crate::errors;
 use crate::identity::{Caller, Connection, Peer, Token, bearer, is_same_secret};
 use crate::limits::Limits;
+use crate::store::Keys;
+
+const LOG_WRONG_TOKEN_EVERY: Duration = Duration::from_secs(10);
 
 pub(crate) struct Gate {
     limits: Arc<Limits>,
@@ -19,6 +24,9 @@ pub(crate) struct Gate {
     client_ip_header: Option<String>,
     admin_token: Option<String>,
     gateway_token: Option<String>,
+    keys: Keys,
+    /// When the next wrong admin token may be logged, and how many have not been since the last.
+    wrong_tokens: Mutex<(Instant, u64)>,
 }
 
 /// A caller who has shown the admin token.
@@ -28,20 +36,28 @@ pub(super) struct Operator {
 }
 
 impl Gate {
-    pub fn new(config: &Config, limits: Arc<Limits>, cluster: Option<Arc<Cluster>>) -> Self {
+    pub fn new(config: &Config, limits: Arc<Limits>, cluster: Option<Arc<Cluster>>, keys: Keys) -> Self {
         let client_ip_header = config.client_ip_header.as_deref().map(str::to_ascii_lowercase);
         let (admin_token, gateway_token) = (config.admin_token.clone(), config.gateway_token.clone());
-        Self { limits, cluster, client_ip_header, admin_token, gateway_token }
+        Self {
+            limits,
+            cluster,
+            client_ip_header,
+            admin_token,
+            gateway_token,
+            keys,
+            wrong_tokens: Mutex::new((Instant::now(), 0)),
+        }
     }
 
-    /// Refuses a banned address and a malformed token.
+    /// Refuses a banned address or player, and a malformed token.
     pub(super) fn admit(&self, metadata: &MetadataMap, extensions: &Extensions) -> Result<Caller, Status> {
         let peer = self.peer(metadata, extensions)?;
-        if self.limits.is_banned(peer.address) {
-            return Err(errors::denied("BANNED", "your address is banned from this server"));
-        }
+        self.limits.sanctions.check_address(peer.address)?;
         let token = Token::read(metadata)?;
-        Ok(Caller { peer, identity: token.map(|token| token.identity()), token })
+        let identity = token.map(|token| token.identity());
+        identity.iter().try_for_each(|&who| self.limits.sanctions.check_player(|| self.keys.tag(who)))?;
+        Ok(Caller { peer, identity, token })
     }
 
     /// Bans do not apply here, so that an operator can lift one on their own address.
@@ -56,8 +72,21 @@ impl Gate {
         };
         match bearer(metadata)? {
             Some(given) if is_same_secret(given, token) => Ok(Operator { peer, token: token.clone() }),
-            Some(_) => Err(errors::denied("NOT_ADMIN", "that is not this server's admin token")),
+            Some(_) => {
+                self.log_wrong_token(&peer);
+                Err(errors::denied("NOT_ADMIN", "that is not this server's admin token"))
+            }
             None => Err(errors::unauthenticated("this call needs the admin token")),
+        }
+    }
+
+    fn log_wrong_token(&self, peer: &Peer) {
+        let (next, unlogged) = &mut *self.wrong_tokens.lock();
+        if Instant::now() < *next {
+            *unlogged += 1;
+        } else {
+            tracing::warn!(address = %peer.address, others_since_the_last = std::mem::take(unlogged), "a wrong admin token");
+            *next = Instant::now() + LOG_WRONG_TOKEN_EVERY;
         }
     }
 

@@ -2,10 +2,11 @@
 
 use futures_util::StreamExt;
 use sweepers_api::pb::{self, *};
-use sweepers_game::{Action, ChatText, Command, PlayerName, RoomName};
+use sweepers_game::{Action, ChatText, Command, RoomName};
 use tonic::Status;
 
-use super::{HandleInRoom, Streamed, Visit, options};
+use super::fields::{options, player_name};
+use super::{HandleInRoom, Streamed, Visit};
 use crate::errors;
 use crate::rooms::{Answer, Ask, Watcher};
 
@@ -49,8 +50,7 @@ impl Visit<'_> {
 
 impl HandleInRoom<JoinResponse> for JoinRequest {
     async fn handle(self, mut visit: Visit<'_>) -> Result<JoinResponse, Status> {
-        let name = Some(self.name.trim()).filter(|name| !name.is_empty());
-        let name = name.map(PlayerName::new).transpose().map_err(errors::invalid)?;
+        let name = player_name(&self.name)?;
         visit.limits.joins.take(visit.caller.peer.address, 1)?;
         let token = visit.caller.token_or_new();
         let join = Command::Join { who: token.identity(), name, bot: self.bot };
@@ -134,7 +134,12 @@ impl HandleInRoom<UpdateRoomResponse> for UpdateRoomRequest {
 impl HandleInRoom<SayResponse> for SayRequest {
     async fn handle(self, visit: Visit<'_>) -> Result<SayResponse, Status> {
         let text = ChatText::new(&self.text).map_err(errors::invalid)?;
-        visit.limits.chat.take(visit.caller.who()?, 1)?;
+        if visit.switches.no_chat {
+            return Err(errors::denied("TURNED_OFF", "this server has no chat (--no-chat)"));
+        }
+        let who = visit.caller.who()?;
+        visit.limits.sanctions.check_chat(&visit.store.keys().tag(who))?;
+        visit.limits.chat.take(who, 1)?;
         visit.act(0, Action::Say(text)).await.map(|_| SayResponse {})
     }
 }

@@ -2,10 +2,13 @@
 
 mod admin;
 mod catalog;
+mod fields;
 mod gate;
 mod in_room;
 mod players;
 mod replay;
+mod sanctions;
+mod search;
 mod streams;
 
 use std::sync::Arc;
@@ -22,15 +25,22 @@ use tonic::{Request, Response, Status};
 pub(crate) use gate::Gate;
 pub(crate) use replay::REPLAY_TURNS;
 
+use crate::bulletin::Bulletin;
 use crate::cluster::{self, Cluster, Node};
+use crate::config::Switches;
 use crate::errors;
 use crate::identity::{Caller, Peer};
 use crate::limits::Limits;
+use crate::matchmaking::Matchmaking;
 use crate::metrics::Metrics;
-use crate::rooms::{RoomHandle, Rooms};
+use crate::rooms::{Eraser, RoomHandle, Rooms};
 use crate::store::Store;
 use gate::Operator;
+use search::Searching;
 use streams::Streamed;
+
+/// Of the target of an operator's call.
+const LOGGED_CHARACTERS: usize = 300;
 
 /// A call that any node answers by itself.
 trait Handle<Reply> {
@@ -44,6 +54,9 @@ trait HandleInRoom<Reply>: Forward<Reply> {
 
 /// A call that needs the admin token.
 trait Operate<Reply> {
+    /// Whom or what it is about, for the log.
+    fn target(&self) -> String;
+
     fn operate(
         self,
         service: &Service,
@@ -79,14 +92,20 @@ struct Visit<'a> {
     limits: &'a Limits,
     metrics: &'a Metrics,
     store: &'a Store,
+    switches: Switches,
     room: RoomHandle,
     caller: Caller,
 }
 
 /// The parts that handlers use.
+#[derive(Clone)]
 pub(crate) struct Service {
-    pub gate: Gate,
-    pub rooms: Rooms,
+    pub gate: Arc<Gate>,
+    pub rooms: Arc<Rooms>,
+    pub matchmaking: Arc<Matchmaking>,
+    pub eraser: Arc<Eraser>,
+    pub bulletin: Arc<Bulletin>,
+    pub switches: Switches,
     /// `None` unless other nodes may share the store.
     pub cluster: Option<Arc<Cluster>>,
     pub store: Arc<Store>,
@@ -105,12 +124,31 @@ impl Service {
 
     async fn for_operator<R: Operate<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
         let operator = self.gate.admit_operator(request.metadata(), request.extensions())?;
-        request.into_inner().operate(self, operator).await
+        let (address, is_forwarded, message) =
+            (operator.peer.address, operator.peer.is_forwarded, request.into_inner());
+        let (call, target) = (
+            std::any::type_name::<R>().rsplit(':').next().map(|it| it.trim_end_matches("Request")),
+            String::from_iter(message.target().chars().take(LOGGED_CHARACTERS)),
+        );
+        let result = message.operate(self, operator).await;
+        if !is_forwarded {
+            let refused = result.as_ref().err().and_then(sweepers_api::reason);
+            tracing::info!(call, ?target, %address, refused, "the operator made a call");
+        }
+        result
     }
 
     async fn in_room<R: HandleInRoom<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
         let caller = self.gate.admit(request.metadata(), request.extensions())?;
-        let mut message = request.into_inner();
+        self.visit(request.into_inner(), caller).await
+    }
+
+    /// Takes a call to its room, on whichever node that is.
+    async fn visit<R: HandleInRoom<Reply>, Reply>(
+        &self,
+        mut message: R,
+        caller: Caller,
+    ) -> Result<Reply, Status> {
         let name = RoomName::new(message.room_mut().map_or("", |room| room)).map_err(errors::invalid)?;
         if self.cluster.is_none() {
             return self.here(&name, message, caller).await;
@@ -131,9 +169,8 @@ impl Service {
         caller: Caller,
     ) -> Result<Reply, Status> {
         let room = self.rooms.find(name).await?;
-        message
-            .handle(Visit { limits: &self.limits, metrics: &self.metrics, store: &self.store, room, caller })
-            .await
+        let Self { limits, metrics, store, switches, .. } = self;
+        message.handle(Visit { limits, metrics, store, switches: *switches, room, caller }).await
     }
 
     /// Makes `call` on the node that owns a room, which is `None` for this one.
@@ -207,24 +244,22 @@ service!(game_service_server::GameService {
 
 service!(player_service_server::PlayerService {
     fn get_profile(GetProfileRequest) -> GetProfileResponse = anywhere;
+    fn list_ladder(ListLadderRequest) -> ListLadderResponse = anywhere;
+    fn find_match(FindMatchRequest) -> Searching = search;
+    fn get_daily(GetDailyRequest) -> GetDailyResponse = anywhere;
+    fn join_daily(JoinDailyRequest) -> JoinDailyResponse = anywhere;
+    fn get_overview(GetOverviewRequest) -> GetOverviewResponse = anywhere;
+    fn forget(ForgetRequest) -> ForgetResponse = anywhere;
 });
 
 service!(admin_service_server::AdminService {
     fn close_room(CloseRoomRequest) -> CloseRoomResponse = for_operator;
     fn remove_score(RemoveScoreRequest) -> RemoveScoreResponse = for_operator;
     fn ban(BanRequest) -> BanResponse = for_operator;
+    fn ban_player(BanPlayerRequest) -> BanPlayerResponse = for_operator;
+    fn mute_player(MutePlayerRequest) -> MutePlayerResponse = for_operator;
+    fn list_sanctions(ListSanctionsRequest) -> ListSanctionsResponse = for_operator;
+    fn erase_player(ErasePlayerRequest) -> ErasePlayerResponse = for_operator;
+    fn announce(AnnounceRequest) -> AnnounceResponse = for_operator;
+    fn list_online(ListOnlineRequest) -> ListOnlineResponse = for_operator;
 });
-
-/// Checks a name that the store will look up, such as a table's or a replay's.
-fn key(what: &str, text: String) -> Result<String, Status> {
-    let plain = text.len() <= 100 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    if plain {
-        Ok(text.to_ascii_lowercase())
-    } else {
-        Err(errors::invalid(format_args!("{what} is up to 100 of a-z, 0-9 and -")))
-    }
-}
-
-fn options(settings: Option<Settings>) -> Result<sweepers_game::Options, Status> {
-    settings.unwrap_or_default().try_into().map_err(|error| errors::unknown_value("mode or a scoring", error))
-}

@@ -8,7 +8,8 @@ use sweepers_game::PlayerId;
 use tokio::sync::Semaphore;
 use tonic::Status;
 
-use super::{Handle, Service, Streamed, key};
+use super::fields::key;
+use super::{Handle, Service, Streamed};
 use crate::encoded::Encoded;
 use crate::errors;
 use crate::identity::{Caller, InUse, Peer};
@@ -30,7 +31,7 @@ impl Handle<Streamed> for GetReplayRequest {
         let replay = store.replay(id, caller.identity).await?.ok_or_else(|| {
             errors::not_found(
                 "NO_SUCH_REPLAY",
-                "there is no such replay, or it is only for its room's creator",
+                "there is no such replay, or it is not for you: that of a prepared room is for its creator, and today's daily for those who have played it",
             )
         })?;
         let summary = replay.summary.clone();

@@ -63,7 +63,7 @@ async fn begin(url: &str) -> Result<Pipeline> {
         return refused("a server is using the PostgreSQL database; stop it first");
     }
     let used = "SELECT 1 FROM rooms WHERE name IS DISTINCT FROM 'lobby' OR players > 0
-        UNION ALL SELECT 1 FROM scores UNION ALL SELECT 1 FROM replays UNION ALL SELECT 1 FROM bans LIMIT 1";
+        UNION ALL SELECT 1 FROM scores UNION ALL SELECT 1 FROM replays UNION ALL SELECT 1 FROM sanctions LIMIT 1";
     if target.finds(sql!(used)).await? {
         return refused("the PostgreSQL database already has games; import needs an unused one");
     }

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use sweepers_api::pb;
-use sweepers_game::{Identity, Member};
+use sweepers_game::{Day, Identity, Member};
 
 /// How many of a team, or of a stage's players, are named.
 pub(super) const MEMBERS_NAMED: usize = 16;
@@ -21,6 +21,18 @@ impl Keys {
         hex::encode(Sha256::new_with_prefix(self.0).chain_update("link").finalize())
     }
 
+    /// What a day's board is dealt from.
+    pub fn daily_seed(&self, day: Day) -> u64 {
+        let digest = Sha256::new_with_prefix(self.0).chain_update(day.table()).finalize();
+        digest.first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes))
+    }
+
+    /// The name of somebody's room for a day, which nobody else can guess.
+    pub fn daily_room(&self, who: Identity, day: Day) -> String {
+        let digest = Sha256::new_with_prefix(self.0).chain_update(day.table()).chain_update(who.0).finalize();
+        format!("daily-{}", hex::encode(&digest[..16]))
+    }
+
     /// The key of one player, or of a team.
     pub fn of(&self, identities: impl IntoIterator<Item = Identity>) -> String {
         let digest =
@@ -34,6 +46,7 @@ impl Keys {
     }
 
     pub fn member(&self, member: &Member, player_id: u32) -> pb::Member {
-        pb::Member { name: member.name.to_string(), tag: self.tag(member.identity), player_id }
+        let tag = if member.is_erased() { String::new() } else { self.tag(member.identity) };
+        pb::Member { name: member.name.to_string(), tag, player_id }
     }
 }

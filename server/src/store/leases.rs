@@ -63,6 +63,25 @@ impl Store {
         self.change_lease([sql!(renew, node, term.as_millis() as u64)]).await
     }
 
+    /// Notes how many are online and searching at a node, and returns the sums of all the others.
+    pub async fn exchange_counts(&self, me: i64, [online, searching]: [u32; 2]) -> Result<[u32; 2]> {
+        let note = sql!("UPDATE nodes SET online = $2, searching = $3 WHERE id = $1", me, online, searching);
+        let others = format!(
+            "SELECT online, searching FROM nodes WHERE id <> $1 AND expires_at > {}",
+            now(self.dialect)
+        );
+        let rows = last(self.lease.submit(Job::new([note, sql!(others, me)])).await)?;
+        let sum = |column| rows.iter().map(|row| row.int::<u32>(column)).sum::<Result<u32>>();
+        Ok([sum(0)?, sum(1)?])
+    }
+
+    /// The addresses of the nodes that hold a lease, but for `me`.
+    pub async fn other_nodes(&self, me: i64) -> Result<Vec<String>> {
+        let others =
+            format!("SELECT address FROM nodes WHERE id <> $1 AND expires_at > {}", now(self.dialect));
+        self.list(sql!(others, me)).await?.iter().map(|row| row.text(0)).collect()
+    }
+
     /// Frees all that a node owns, at once.
     pub async fn end_lease(&self, node: i64) -> Result<()> {
         self.change_lease([sql!("DELETE FROM nodes WHERE id = $1", node)]).await.map(drop)

@@ -2,6 +2,8 @@
 //!
 //! Rooms were the first things to have one, so the tables' column for a log's id is `room`.
 
+use std::convert::Infallible;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -34,6 +36,28 @@ pub(crate) trait Change: Send + 'static {
     fn receipt(self, rows: &[Rows]) -> Self::Receipt;
 }
 
+/// For an actor that needs one owner, and stores nothing.
+impl Stored for () {
+    fn read(_: &Tail) -> Result<Self> {
+        Ok(())
+    }
+}
+
+impl Change for Infallible {
+    type Step = ();
+    type Receipt = ();
+
+    fn steps(&self) -> &[()] {
+        match *self {}
+    }
+
+    fn statements(&self, _: i64) -> Vec<Statement> {
+        match *self {}
+    }
+
+    fn receipt(self, _: &[Rows]) {}
+}
+
 /// A log's latest checkpoint, and the steps since.
 pub(crate) struct Tail {
     /// The checkpoint's version.
@@ -55,6 +79,11 @@ impl Tail {
 }
 
 impl Store {
+    /// Gives a name an empty log, unless it has one, so that a node can own it.
+    pub async fn register(&self, name: &Name) -> Result<()> {
+        self.write(begin(name, &Checkpoint::new(&(), 0, 0)?).1).await.map(drop)
+    }
+
     /// The named thing as it was last committed.
     pub async fn load<T: Stored>(&self, name: &Name) -> Result<Option<(Head, T)>> {
         // One statement sees one moment. An epoch that was read later than the name could be the one

@@ -1,7 +1,8 @@
 //! Everything that outlives the process.
 
-mod bans;
+mod dailies;
 mod engine;
+mod erasure;
 #[cfg(test)]
 pub(crate) mod faulty;
 #[cfg(feature = "postgres")]
@@ -12,44 +13,51 @@ mod leases;
 mod location;
 pub(crate) mod log;
 mod name;
+mod orders;
+mod players;
 #[cfg(feature = "postgres")]
 mod postgres;
+mod races;
 mod replays;
 mod retention;
 mod room_log;
 mod rooms;
 mod schema;
 mod scores;
+mod seats;
 pub(crate) mod sql;
 mod sqlite;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use tokio::sync::watch;
 
 pub(crate) use engine::Head;
 use engine::{Database, Done, Job, Purpose};
+pub(crate) use erasure::Erasure;
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
-use keys::Keys;
-pub(crate) use keys::TAG_LENGTH;
+pub(crate) use keys::{Keys, TAG_LENGTH};
 pub(crate) use lane::PATIENCE;
 use lane::{Lane, Troubled};
 pub(crate) use leases::Claim;
 pub(crate) use location::Location;
 pub(crate) use name::Name;
+pub(crate) use players::LadderPage;
 #[cfg(all(test, feature = "postgres"))]
 pub(crate) use postgres::test_postgres;
 pub(crate) use replays::{Replay, ReplayFilter, ReplayPage};
 pub(crate) use retention::Pruning;
 pub(crate) use room_log::{RoomChange, RoomNews, StoredRoom};
 pub(crate) use rooms::Listing;
+pub(crate) use seats::Arrival;
 use sql::{Dialect, Rows, Statement, sql};
 pub(crate) use sqlite::backup;
 
+use crate::clock::{DAY_MS, unix_ms};
 use crate::errors;
 use crate::metrics::Metrics;
 
@@ -197,6 +205,24 @@ impl Store {
         last(self.chores.offer(Job::new(statements)).await)
     }
 
+    /// Commits work that nobody is waiting to play on. Returns whether there was any.
+    async fn tidy(&self, statements: Vec<Statement>) -> Result<bool> {
+        if statements.is_empty() {
+            Ok(false)
+        } else {
+            self.retention.offer(Job::new(statements)).await.map(|_| true)
+        }
+    }
+
+    /// The bytes that the database takes.
+    pub async fn size(&self) -> Result<u64> {
+        let size = match self.dialect {
+            Dialect::Sqlite => "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()",
+            Dialect::Postgres => "SELECT pg_database_size(current_database())",
+        };
+        self.list(sql!(size)).await?.first().map_or(Ok(0), |row| row.int(0))
+    }
+
     /// A read that somebody needs in order to play.
     async fn look_up(&self, statement: Statement) -> Result<Rows> {
         last(self.loads.offer(Job::new([statement])).await)
@@ -216,9 +242,3 @@ fn last(done: Done) -> Result<Rows> {
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|error| StoreError::Failed(error.to_string()))?
 }
-
-pub(crate) fn unix_ms() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
-}
-
-pub(crate) const DAY_MS: u64 = 24 * 60 * 60 * 1_000;

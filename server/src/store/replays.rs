@@ -2,11 +2,12 @@
 
 use prost::Message;
 use sweepers_api::pb;
-use sweepers_game::{FinishedStage, Identity, Placing, PlayerId, Room, RoomName, Step};
+use sweepers_game::{Day, FinishedStage, Identity, Placing, PlayerId, Room, RoomKind, RoomName, Step};
 
 use super::keys::{Keys, MEMBERS_NAMED, TAG_LENGTH};
-use super::sql::{Row, Statement, sql};
-use super::{Result, Store, StoreError, unix_ms};
+use super::sql::{Dialect, Row, Statement, sql};
+use super::{DAY_MS, Result, Store, StoreError, leases, unix_ms};
+use crate::wire;
 
 /// In `replay_players.seen_by`, which otherwise holds the key of the one player who may see the row.
 const EVERYBODY: &str = "";
@@ -14,10 +15,17 @@ const EVERYBODY: &str = "";
 /// Keeps a page of replays under 4 MiB.
 const RESULTS_KEPT: usize = 200;
 /// Whether the player with the key `$2` may fetch a row of `replays`.
-const MAY_FETCH: &str = "(COALESCE(only_for, $2) = $2 OR (
-    stage <= (SELECT released FROM rooms WHERE rooms.id = replays.room)
-    AND EXISTS (SELECT 1 FROM replay_players WHERE replay = replays.id AND player = $2)
-))";
+fn may_fetch(dialect: Dialect) -> String {
+    format!(
+        "((COALESCE(only_for, $2) = $2 OR (
+            stage <= (SELECT released FROM rooms WHERE rooms.id = replays.room)
+            AND EXISTS (SELECT 1 FROM replay_players WHERE replay = replays.id AND player = $2)
+        )) AND (
+            (day + 1) * {DAY_MS} <= {} OR EXISTS (SELECT 1 FROM dailies WHERE player = $2 AND dailies.day = replays.day)
+        ))",
+        leases::now(dialect)
+    )
+}
 
 /// Where a finished stage lies in its room's log.
 pub(crate) struct Replay {
@@ -48,13 +56,14 @@ impl ReplayPage {
 
 fn result(keys: &Keys, placing: &Placing) -> pb::PlayerResult {
     let pb::Member { name, tag, player_id } = keys.member(&placing.member, placing.player.get());
-    pb::PlayerResult { tag, name, score: placing.score, place: placing.place, won: placing.won, player_id }
+    let &Placing { score, place, won, time: time_ms, rating_change, .. } = placing;
+    pb::PlayerResult { tag, name, score, place, won, player_id, time_ms, rating_change }
 }
 
 pub(super) fn insert(
     keys: &Keys,
     (room, name): (i64, &RoomName),
-    creator: Option<Identity>,
+    kind: RoomKind,
     finished: &FinishedStage,
 ) -> Vec<Statement> {
     let (id, now, listed) = (hex::encode(rand::random::<[u8; 8]>()), unix_ms(), !finished.settings.unlisted);
@@ -63,7 +72,7 @@ pub(super) fn insert(
         id: id.clone(),
         room: if listed { name.to_string() } else { String::new() },
         stage: finished.stage,
-        settings: Some((&finished.settings).into()),
+        settings: Some(wire::settings(&finished.settings, kind)),
         phase: pb::Phase::from(finished.phase).into(),
         elapsed_ms: finished.elapsed,
         finished_at_ms: now,
@@ -71,18 +80,38 @@ pub(super) fn insert(
         results: finished.results.iter().take(RESULTS_KEPT).map(|placing| result(keys, placing)).collect(),
     };
     // A layout is played again, and a seed's next boards can be worked out from an earlier one.
-    let only_for = finished.settings.is_prepared().then(|| keys.of(creator));
+    let only_for = finished.settings.is_prepared().then(|| keys.of(kind.creator()));
     // A stage without a first checkpoint cannot be replayed.
-    let insert = "INSERT INTO replays (id, room, stage, first_version, last_version, finished_at, listed, only_for, summary)
-        SELECT $1, room, stage, version, $4, $5, $6, $7, $8 FROM checkpoints
+    let insert = "INSERT INTO replays (id, room, stage, first_version, last_version, finished_at, listed, only_for, summary, day)
+        SELECT $1, room, stage, version, $4, $5, $6, $7, $8, $9 FROM checkpoints
         WHERE room = $2 AND stage = $3 ORDER BY version DESC LIMIT 1";
     let (stage, last_version, summary) = (finished.stage, finished.last_version, summary.encode_to_vec());
-    let mut statements =
-        vec![sql!(insert, &id, room, stage, last_version, now, listed, only_for.as_ref(), summary)];
-    for (player, member) in &finished.crew {
+    let mut statements = vec![sql!(
+        insert,
+        &id,
+        room,
+        stage,
+        last_version,
+        now,
+        listed,
+        only_for.as_ref(),
+        summary,
+        finished.day.map_or(0, Day::number)
+    )];
+    // A rated race counts for both, with or without a move.
+    let idlers = finished
+        .results
+        .iter()
+        .filter(|it| kind.is_rated() && finished.crew.iter().all(|(id, _)| *id != it.player));
+    let players = finished
+        .crew
+        .iter()
+        .map(|(id, member)| (id, member))
+        .chain(idlers.map(|it| (&it.player, &it.member)));
+    for (player, member) in players.filter(|(_, member)| !member.is_erased()) {
         let key = keys.of([member.identity]);
         let seen_by = match only_for.as_deref() {
-            None if listed => Some(EVERYBODY),
+            None if listed || kind.is_rated() => Some(EVERYBODY),
             None => Some(key.as_str()),
             Some(creator) => (listed || creator == key).then_some(creator),
         };
@@ -99,7 +128,8 @@ impl Store {
         let find = format!(
             "SELECT summary, room, first_version, last_version,
                 (SELECT COALESCE(MAX(player_id), 0) FROM replay_players WHERE replay = $1 AND player = $2)
-            FROM replays WHERE id = $1 AND {MAY_FETCH}"
+            FROM replays WHERE id = $1 AND {}",
+            may_fetch(self.dialect)
         );
         let found = self.list(sql!(find, &id, &self.keys.of(caller))).await?;
         let Some(row) = found.first() else { return Ok(None) };
@@ -153,12 +183,13 @@ impl Store {
             ReplayFilter::Room(name) => {
                 // A room is prepared for all of its life or not at all, so any replay tells whose it is.
                 let by_room = format!(
-                    "SELECT summary, CAST(CASE WHEN {MAY_FETCH} THEN 1 ELSE 0 END AS BIGINT), stage, id FROM replays
+                    "SELECT summary, CAST(CASE WHEN {} THEN 1 ELSE 0 END AS BIGINT), stage, id FROM replays
                     WHERE room = (SELECT id FROM rooms WHERE name = $1) AND stage < (
                         SELECT CASE WHEN released < $4 AND $2 <> (
                             SELECT only_for FROM replays AS one WHERE one.room = rooms.id LIMIT 1
                         ) THEN released + 1 ELSE $4 END FROM rooms WHERE name = $1
-                    ) ORDER BY stage DESC LIMIT $3"
+                    ) ORDER BY stage DESC LIMIT $3",
+                    may_fetch(self.dialect)
                 );
                 sql!(by_room, name.as_str(), &caller, rows, after.below)
             }

@@ -1,6 +1,5 @@
 //! Deleting old history, when the operator asks for it. Scores are never touched.
 
-use super::engine::Job;
 use super::sql::{Statement, sql};
 use super::{Result, Store};
 
@@ -53,7 +52,7 @@ impl Store {
                 break;
             }
         }
-        self.delete(untrimmed.concat()).await?;
+        self.tidy(untrimmed.concat()).await?;
         Ok(last.and_then(|id| id.checked_add(1)))
     }
 
@@ -64,7 +63,7 @@ impl Store {
             deletions.push(sql!("DELETE FROM replay_players WHERE replay = $1", &row.text(0)?));
             deletions.push(sql!("DELETE FROM replays WHERE id = $1", &row.text(0)?));
         }
-        self.delete(deletions).await
+        self.tidy(deletions).await
     }
 
     async fn prune_rooms(&self, cutoff: u64) -> Result<bool> {
@@ -81,21 +80,16 @@ impl Store {
                 cutoff,
                 id
             ));
+            // A team's score outlasts its room, and is found through its seats.
+            let unneeded = "DELETE FROM seats WHERE room = $1 AND NOT EXISTS (SELECT 1 FROM heads WHERE room = $1)
+                AND NOT EXISTS (SELECT 1 FROM scores WHERE room = $1 AND score_table > 'team-' AND score_table < 'team.')";
+            deletions.push(sql!(unneeded, id));
             for (table, column) in [("log", "room"), ("checkpoints", "room"), ("rooms", "id")] {
                 let headless = "NOT EXISTS (SELECT 1 FROM heads WHERE room = $1)";
                 deletions.push(sql!(format!("DELETE FROM {table} WHERE {column} = $1 AND {headless}"), id));
             }
         }
-        self.delete(deletions).await
-    }
-
-    /// Returns whether there was anything to delete.
-    async fn delete(&self, deletions: Vec<Statement>) -> Result<bool> {
-        if deletions.is_empty() {
-            Ok(false)
-        } else {
-            self.retention.offer(Job::new(deletions)).await.map(|_| true)
-        }
+        self.tidy(deletions).await
     }
 }
 

@@ -1,13 +1,13 @@
 //! A room in its log: reading it back, and what one of its commits writes.
 
 use sweepers_api::pb;
-use sweepers_game::{FinishedStage, Identity, Room, RoomKind, RoomName, Score, Step};
+use sweepers_game::{FinishedStage, Identity, Racer, Room, RoomKind, RoomName, Score, Step};
 
 use super::keys::Keys;
 use super::log::{Change, Checkpoint, Stored, Tail};
 use super::rooms::Listing;
 use super::sql::{Rows, Statement};
-use super::{Result, replays, scores};
+use super::{Arrival, Result, dailies, races, replays, scores};
 
 /// A room as it was last committed.
 pub(crate) struct StoredRoom {
@@ -34,6 +34,8 @@ pub(crate) struct RoomNews {
     pub listing: Option<Listing>,
     pub scores: Vec<Score>,
     pub finished: Vec<FinishedStage>,
+    pub arrivals: Vec<Arrival>,
+    pub settled: Vec<Racer>,
 }
 
 /// A room's news, with what the store must know to file its scores and replays.
@@ -59,9 +61,19 @@ impl Change for RoomChange {
         let scores = news.scores.iter().flat_map(|score| scores::insert(keys, id, score));
         let checkpoints = news.checkpoints.iter().flat_map(|checkpoint| checkpoint.insert(id));
         let listing = news.listing.iter().map(|listing| listing.update(id, *kind));
-        let replays =
-            news.finished.iter().flat_map(|stage| replays::insert(keys, (id, name), kind.creator(), stage));
-        scores.chain(checkpoints).chain(listing).chain(replays).collect()
+        let replays = news.finished.iter().flat_map(|stage| replays::insert(keys, (id, name), *kind, stage));
+        let arrivals = news.arrivals.iter().flat_map(|arrival| arrival.insert(keys, id));
+        let tries = news.finished.iter().filter(|stage| stage.day.is_some()).zip(kind.daily());
+        let dailies = tries.flat_map(|(stage, daily)| dailies::insert(keys, daily, stage));
+        let ratings = news.settled.iter().flat_map(|racer| races::settle(keys, name, racer));
+        scores
+            .chain(checkpoints)
+            .chain(listing)
+            .chain(replays)
+            .chain(arrivals)
+            .chain(dailies)
+            .chain(ratings)
+            .collect()
     }
 
     fn receipt(self, rows: &[Rows]) -> Self::Receipt {

@@ -4,11 +4,10 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{Room, RoomKind, RoomName};
 
-use super::leases;
 use super::log::{self, Checkpoint};
 use super::name::Name;
 use super::sql::{Dialect, Statement, sql};
-use super::{DAY_MS, Result, Store, unix_ms};
+use super::{Arrival, DAY_MS, Result, Store, leases, races, unix_ms};
 
 /// What the list of rooms says of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +36,8 @@ impl Store {
     pub async fn create_room(&self, name: &RoomName, room: &Room) -> Result<bool> {
         let first = Checkpoint::new(room, room.version(), room.stage().number)?;
         let (id, mut statements) = log::begin(&Name::from(name), &first);
+        statements.extend(Arrival::of_room(room).flat_map(|arrival| arrival.insert(&self.keys, id)));
+        statements.extend(races::enter(&self.keys, name, room));
         statements.push(Listing::new(room, 0).update(id, room.kind()));
         Ok(!self.write(statements).await?.is_empty())
     }
@@ -45,6 +46,12 @@ impl Store {
         let found =
             self.look_up(sql!("SELECT settings, players FROM rooms WHERE name = $1", name.as_str())).await?;
         found.first().map(|row| Ok(Listing { settings: row.message(0)?, players: row.int(1)? })).transpose()
+    }
+
+    /// `None` if the room is closed.
+    pub async fn room_name(&self, id: i64) -> Result<Option<RoomName>> {
+        let found = self.list(sql!("SELECT name FROM rooms WHERE id = $1 AND name IS NOT NULL", id)).await?;
+        Ok(found.first().map(|row| row.text(0)).transpose()?.and_then(|name| RoomName::new(&name).ok()))
     }
 
     /// Frees the name and fences the room's writer. Returns false if there is no such room.

@@ -44,11 +44,13 @@ pub(super) fn insert(keys: &Keys, room: i64, score: &Score) -> [Statement; 4] {
         ) AS ahead",
         RANKS_COUNTED + 1
     );
+    // A table for each day would crowd out the others.
+    let list = "INSERT INTO score_tables (name) SELECT CAST($1 AS TEXT) WHERE $1 NOT LIKE 'daily-%' ON CONFLICT DO NOTHING";
     // All time comes first, so that every writer takes these locks in the same order.
     [
         improve(ALL_TIME),
         improve(week(now)),
-        sql!("INSERT INTO score_tables (name) VALUES ($1) ON CONFLICT DO NOTHING", &score.table),
+        sql!(list, &score.table),
         sql!(place, &score.table, ALL_TIME, sort),
     ]
 }

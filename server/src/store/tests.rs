@@ -8,21 +8,21 @@ pub(super) async fn open(location: &str) -> Store {
     Store::open(location, Arc::new(Metrics::new())).await.unwrap()
 }
 
-fn ban(address: &str) -> Statement {
-    sql!("INSERT INTO bans VALUES ($1) RETURNING address", address)
+fn add(name: &str) -> Statement {
+    sql!("INSERT INTO score_tables VALUES ($1) RETURNING name", name)
 }
 
-async fn banned(store: &Store) -> String {
-    let stored = store.list(sql!("SELECT address FROM bans ORDER BY address")).await.unwrap();
+async fn added(store: &Store) -> String {
+    let stored = store.list(sql!("SELECT name FROM score_tables ORDER BY name")).await.unwrap();
     stored.iter().map(|row| row.text(0).unwrap()).collect()
 }
 
 async fn a_failing_job_is_undone_alone(store: Store) {
-    // Each job bans two addresses. The second and the third fail at their second, which is taken.
-    let jobs = [["a", "b"], ["c", "a"], ["f", "b"], ["d", "e"]].map(|pair| store.write(pair.map(ban)));
-    let last_banned = join_all(jobs).await.into_iter().map(|done| done.ok()?[0].text(0).ok());
-    assert_eq!(Vec::from_iter(last_banned), [Some("b".into()), None, None, Some("e".into())]);
-    assert_eq!((banned(&store).await.as_str(), store.is_healthy()), ("abde", true));
+    // Each job adds two names. The second and the third fail at their second, which is taken.
+    let jobs = [["a", "b"], ["c", "a"], ["f", "b"], ["d", "e"]].map(|pair| store.write(pair.map(add)));
+    let last_added = join_all(jobs).await.into_iter().map(|done| done.ok()?[0].text(0).ok());
+    assert_eq!(Vec::from_iter(last_added), [Some("b".into()), None, None, Some("e".into())]);
+    assert_eq!((added(&store).await.as_str(), store.is_healthy()), ("abde", true));
 }
 
 #[tokio::test]
@@ -43,11 +43,11 @@ async fn a_failing_job_is_undone_alone_on_postgres() {
 async fn a_long_flight_keeps_its_order_and_a_misfit_is_never_half_committed() {
     let store = open(&test_postgres().await).await;
     let rename = |n: u32| {
-        sql!("UPDATE bans SET address = $2 WHERE address = $1", &n.to_string(), &(n + 1).to_string())
+        sql!("UPDATE score_tables SET name = $2 WHERE name = $1", &n.to_string(), &(n + 1).to_string())
     };
-    store.write(Vec::from_iter([ban("0")].into_iter().chain((0..2_000).map(rename)))).await.unwrap();
-    assert!(store.write([ban("a"), sql!("INSERT INTO bans VALUES ($1)", 1_u32)]).await.is_err());
-    assert_eq!(banned(&store).await, "2000");
+    store.write(Vec::from_iter([add("0")].into_iter().chain((0..2_000).map(rename)))).await.unwrap();
+    assert!(store.write([add("a"), sql!("INSERT INTO score_tables VALUES ($1)", 1_u32)]).await.is_err());
+    assert_eq!(added(&store).await, "2000");
 }
 
 #[tokio::test(start_paused = true)]
@@ -58,13 +58,13 @@ async fn a_late_store_says_so_refuses_at_once_and_drops_what_nobody_waits_for() 
     let impatient = async {
         tokio::time::sleep(Duration::from_secs(1)).await;
         assert!(store.is_healthy());
-        tokio::time::timeout(Duration::from_secs(3), store.write([ban("b")])).await.unwrap_err();
+        tokio::time::timeout(Duration::from_secs(3), store.write([add("b")])).await.unwrap_err();
         assert_eq!((store.is_healthy(), store.backlog().as_secs()), (false, 4));
-        assert!(matches!(store.write([ban("c")]).await, Err(StoreError::Overloaded)));
+        assert!(matches!(store.write([add("c")]).await, Err(StoreError::Overloaded)));
     };
-    tokio::join!(store.write([ban("a")]), impatient).0.unwrap();
+    tokio::join!(store.write([add("a")]), impatient).0.unwrap();
     store.probe().await;
-    assert_eq!((banned(&store).await.as_str(), store.is_healthy()), ("a", true));
+    assert_eq!((added(&store).await.as_str(), store.is_healthy()), ("a", true));
 }
 
 #[cfg(feature = "postgres")]
@@ -91,13 +91,13 @@ async fn a_refused_claim_locks_nothing_and_a_fenced_append_fails_alone() {
     assert_eq!(lockers().await, before);
 
     heads[1].epoch -= 1;
-    let jobs = heads.iter().zip(["a", "b", "c"]).map(|(&head, address)| {
+    let jobs = heads.iter().zip(["a", "b", "c"]).map(|(&head, name)| {
         let append = Some(engine::Append { head, count: 1, steps: vec![0] });
-        store.moves.submit(Job { append, statements: vec![ban(address)] })
+        store.moves.submit(Job { append, statements: vec![add(name)] })
     });
     assert_eq!(Vec::from_iter(join_all(jobs).await.iter().map(Result::is_ok)), [true, false, true]);
     assert_eq!(
-        (banned(&store).await.as_str(), store.list(sql!("SELECT 1 FROM log")).await.unwrap().len()),
+        (added(&store).await.as_str(), store.list(sql!("SELECT 1 FROM log")).await.unwrap().len()),
         ("ac", 2)
     );
 }

@@ -39,11 +39,15 @@ impl Certificate {
         Ok(())
     }
 
+    pub fn expiry(&self) -> Option<SystemTime> {
+        let own = x509_cert::Certificate::from_der(self.current.read().cert.first()?).ok()?;
+        Some(own.tbs_certificate.validity.not_after.to_system_time())
+    }
+
     pub fn warn_of_expiry(&self) {
-        let current = self.current.read().clone();
-        let parsed = current.cert.first().and_then(|own| x509_cert::Certificate::from_der(own).ok());
-        let Some(expiry) = parsed.map(|own| own.tbs_certificate.validity.not_after) else { return };
-        match expiry.to_system_time().duration_since(SystemTime::now()) {
+        let Some(end) = self.expiry() else { return };
+        let expiry = humantime::format_rfc3339_seconds(end);
+        match end.duration_since(SystemTime::now()) {
             Ok(left) if left > EXPIRES_SOON => {}
             Ok(_) => tracing::warn!(%expiry, "the TLS certificate expires soon; renew it, and send SIGHUP"),
             Err(_) => tracing::warn!(%expiry, "the TLS certificate has expired; renew it, and send SIGHUP"),

@@ -31,7 +31,10 @@ async fn nodes_that_start_together_are_one_service() {
     let admin = views[1].with_token(Some(ADMIN.into()));
     admin.call(pb::CloseRoomRequest::default()).await.unwrap();
     assert_refused(soon(feeds[2].until(|_| false)).await, Code::NotFound, "NO_SUCH_ROOM");
-    admin.call(pb::BanRequest { address: "127.0.0.1".into(), lift: false }).await.unwrap();
+    admin
+        .call(pb::BanRequest { address: "127.0.0.1".into(), lift: false, ..Default::default() })
+        .await
+        .unwrap();
     eventually(async || nodes[2].1.call(pb::PingRequest {}).await.err()).await;
 }
 
@@ -184,4 +187,43 @@ async fn a_node_writes_only_under_the_epoch_that_it_claimed() {
     assert_refused(ann.try_open(0, 0).await, Code::Unavailable, "ROOM_MOVING");
     db.run("DROP TRIGGER overtake ON heads");
     assert_eq!(ann.open(0, 0).await.score, 9);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn a_search_goes_on_when_the_node_with_the_queue_dies() {
+    let db = Database::postgres();
+    let (doomed, (_server, client)) = (Process::start(&db.location), start(&db.location).await);
+    let (ann, bob, cy) = (connect(doomed.address).newcomer(), client.newcomer(), client.newcomer());
+    let [first, _] = ann.pair_with(&cy).await;
+    first.leave().await;
+    let mut search = bob.search("bob").await.unwrap();
+    soon(search.message()).await.unwrap();
+    drop(doomed);
+    let other = eventually(async || cy.search("cy").await.ok()).await;
+    assert_eq!(bob.found(search).await.address(), cy.found(other).await.address());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn what_is_asked_of_one_node_reaches_the_players_of_another() {
+    let db = Database::postgres();
+    let [(_one, near), (_other, far)] = [start(&db.location).await, start(&db.location).await];
+    let ann = far.host(coop(), SMALL).await;
+    let (bob, mut feed) = (ann.guest("Quillon").await, ann.through(&near).follow());
+    soon(feed.changed()).await.unwrap();
+    let online = near.operator().call(pb::ListOnlineRequest {}).await.unwrap().attendees;
+    assert_eq!(Vec::from_iter(online.iter().map(|it| it.name.as_str())), ["ann"]);
+    eventually(async || (near.call(pb::GetOverviewRequest {}).await.unwrap().online == 1).then_some(()))
+        .await;
+
+    near.operator().call(pb::AnnounceRequest { text: "hello".into(), duration_ms: 0 }).await.unwrap();
+    assert_eq!(crate::moderation::announcement(&mut feed).await, "hello");
+    bob.through(&near).call(pb::ForgetRequest {}).await.unwrap();
+    eventually(async || (!db.holds("Quillon")).then_some(())).await;
+    near.operator()
+        .call(pb::BanPlayerRequest { tag: online[0].tag.clone(), ..Default::default() })
+        .await
+        .unwrap();
+    assert_refused(soon(feed.until(|_| false)).await, Code::PermissionDenied, "BANNED");
 }

@@ -49,12 +49,30 @@ impl Database {
         }
     }
 
+    /// Whether `text` is in any row, as text or among bytes.
+    pub fn holds(&self, text: &str) -> bool {
+        let Some(file) = self.file() else {
+            let dump = Command::new("pg_dump").args(["--data-only", &self.location]).output().unwrap();
+            let dump = String::from_utf8(dump.stdout).unwrap();
+            return dump.contains(text) || dump.contains(&hex::encode(text));
+        };
+        let copy = tempfile::tempdir().unwrap();
+        let path = copy.path().join("copy.db");
+        file.execute("VACUUM INTO ?", [path.to_str()]).unwrap();
+        std::fs::read(path).unwrap().windows(text.len()).any(|bytes| bytes == text.as_bytes())
+    }
+
     /// Gives the tables the shape that they had in format 3.
     pub fn undo_format_4(&self) {
         self.run(
             "DROP INDEX replay_players_by_tag; ALTER TABLE replay_players DROP COLUMN seen_by;
              CREATE INDEX replay_players_by_tag ON replay_players (tag, finished_at);
              ALTER TABLE rooms DROP COLUMN released;
+             DROP TABLE players; DROP TABLE ratings; DROP TABLE racing; DROP TABLE dailies; DROP TABLE seats;
+             DROP TABLE unread_rooms; DROP TABLE erasures; DROP TABLE announcements;
+             DROP INDEX scores_by_holder; DROP INDEX scores_by_room; ALTER TABLE replays DROP COLUMN day;
+             CREATE TABLE bans (address TEXT PRIMARY KEY); INSERT INTO bans SELECT target FROM sanctions WHERE kind = 1;
+             DROP TABLE sanctions; ALTER TABLE nodes DROP COLUMN online; ALTER TABLE nodes DROP COLUMN searching;
              UPDATE server SET format = 3",
         );
     }
@@ -72,3 +90,24 @@ impl Database {
         }
     }
 }
+
+macro_rules! on_every_database {
+    ($($test:ident),* $(,)?) => {
+        mod sqlite {
+            $(#[tokio::test(flavor = "multi_thread")]
+            async fn $test() {
+                super::$test(super::Database::sqlite()).await;
+            })*
+        }
+
+        #[cfg(feature = "postgres")]
+        mod postgres {
+            $(#[tokio::test(flavor = "multi_thread")]
+            #[ignore = "needs PostgreSQL, which .ci/run starts"]
+            async fn $test() {
+                super::$test(super::Database::postgres()).await;
+            })*
+        }
+    };
+}
+pub(crate) use on_every_database;

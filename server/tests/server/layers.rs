@@ -5,12 +5,15 @@ use std::path::Path;
 
 /// From the top. A module may use only those after it.
 const LAYERS: &[&str] = &[
+    "simulation",
     "cli",
+    "admin",
     "server",
     "upkeep",
     "transport",
     "service",
     "cluster",
+    "matchmaking",
     "rooms",
     "durable",
     "store",
@@ -18,10 +21,12 @@ const LAYERS: &[&str] = &[
     "metrics",
     "identity",
     "limits",
+    "bulletin",
     "wire",
     "encoded",
     "backlog",
     "errors",
+    "clock",
     "crypto",
     "signal",
     "logging",

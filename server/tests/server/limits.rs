@@ -254,7 +254,7 @@ async fn only_a_gateway_with_the_token_names_its_visitors_and_each_is_limited_al
     .await;
     let visitor =
         |last: u8, token| client.for_visitor([203, 0, 113, last].into(), client.address(), token).unwrap();
-    let ban = pb::BanRequest { address: "203.0.113.1".into(), lift: false };
+    let ban = pb::BanRequest { address: "203.0.113.1".into(), lift: false, ..Default::default() };
     client.with_token(Some(ADMIN.into())).call(ban).await.unwrap();
 
     let visitors = [1, 2, 3, 4].map(|last| visitor(last, Some(TOKEN)));

@@ -5,6 +5,7 @@
 mod cluster;
 mod contests;
 mod database;
+mod erasure;
 #[cfg(all(unix, feature = "postgres"))]
 mod faults;
 mod feed;
@@ -13,7 +14,9 @@ mod layers;
 #[cfg(all(unix, feature = "postgres"))]
 mod libpq;
 mod limits;
+mod moderation;
 mod operations;
+mod players;
 mod protocol;
 mod referees;
 mod rooms;

@@ -104,6 +104,38 @@ async fn a_call_that_this_server_does_not_know_is_unimplemented() {
     }
 }
 
+async fn scrape(server: &sweepers_server::Server, path: &str) -> String {
+    let (mut socket, mut text) =
+        (TcpStream::connect(server.metrics_address().unwrap()).await.unwrap(), String::new());
+    socket.write_all(format!("GET {path} HTTP/1.1\r\nHost: test\r\n\r\n").as_bytes()).await.unwrap();
+    soon(socket.read_to_string(&mut text)).await.unwrap();
+    text
+}
+
+#[tokio::test]
+async fn healthz_follows_the_store_and_the_metrics_have_its_size_and_the_certificate_s_end() {
+    let (db, certified) =
+        (Database::sqlite(), rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
+    let (cert, key) = (db.folder.path().join("cert.pem"), db.folder.path().join("key.pem"));
+    fs::write(&cert, certified.cert.pem()).unwrap();
+    fs::write(&key, certified.signing_key.serialize_pem()).unwrap();
+    let (server, _) = start_with(&db.location, |it| {
+        (it.tls_cert, it.tls_key, it.metrics_listen) = (Some(cert), Some(key), "127.0.0.1:0".parse().ok());
+    })
+    .await;
+    let address = format!("https://{}", server.address()).parse().unwrap();
+    let ann = Client::new(&address, Some(certified.cert.pem().as_bytes())).unwrap().host(coop(), SMALL).await;
+    let metrics = scrape(&server, "/metrics").await;
+    // rcgen's certificates end with the year 4095.
+    assert!(metrics.contains("sweepers_certificate_expiry_seconds 67090118400\n"), "{metrics}");
+    assert!(metrics.contains("sweepers_database_bytes ") && !metrics.contains("sweepers_database_bytes 0"));
+    for (is_failing, status) in [(true, "HTTP/1.1 503"), (false, "HTTP/1.1 200")] {
+        db.set_failing(is_failing);
+        _ = ann.try_open(0, 0).await;
+        eventually(async || scrape(&server, "/healthz").await.starts_with(status).then_some(())).await;
+    }
+}
+
 #[tokio::test]
 async fn metrics_count_play_and_name_no_room() {
     let (server, client) =
@@ -115,14 +147,14 @@ async fn metrics_count_play_and_name_no_room() {
     ann.call(pb::WatchRequest { room: "x".repeat(400_000), ..Default::default() }).await.unwrap_err();
     ann.call(pb::LeaveRequest { room: "x".repeat(400_000) }).await.unwrap_err();
 
-    let (mut socket, mut text) =
-        (TcpStream::connect(server.metrics_address().unwrap()).await.unwrap(), String::new());
-    socket.write_all(b"GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n").await.unwrap();
-    soon(socket.read_to_string(&mut text)).await.unwrap();
+    let text = scrape(&server, "/metrics").await;
     for line in [
         "sweepers_rooms 1\n",
         "sweepers_players 1\n",
         "sweepers_feeds 1\n",
+        "sweepers_online 1\n",
+        "sweepers_searching 0\n",
+        concat!("sweepers_build_info{version=\"", env!("CARGO_PKG_VERSION"), "\"} 1\n"),
         "sweepers_moves_total 1\n",
         "sweepers_refusals_total{reason=\"OFF_BOARD\"} 1\n",
         "sweepers_refusals_total{reason=\"TOO_LARGE\"} 2\n",

@@ -12,26 +12,6 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use crate::support::*;
 
-macro_rules! on_every_database {
-    ($($test:ident),* $(,)?) => {
-        mod sqlite {
-            $(#[tokio::test(flavor = "multi_thread")]
-            async fn $test() {
-                super::$test(super::Database::sqlite()).await;
-            })*
-        }
-
-        #[cfg(feature = "postgres")]
-        mod postgres {
-            $(#[tokio::test(flavor = "multi_thread")]
-            #[ignore = "needs PostgreSQL, which .ci/run starts"]
-            async fn $test() {
-                super::$test(super::Database::postgres()).await;
-            })*
-        }
-    };
-}
-
 on_every_database!(
     a_room_comes_back_as_it_was,
     a_long_stage_comes_back_from_its_checkpoint,
@@ -349,7 +329,7 @@ async fn a_closed_room_ends_its_feeds_and_frees_its_name(db: Database) {
 }
 
 async fn a_ban_outlasts_a_restart(db: Database) {
-    let ban = |lift| pb::BanRequest { address: "::ffff:127.0.0.1".into(), lift };
+    let ban = |lift| pb::BanRequest { address: "::ffff:127.0.0.1".into(), lift, ..Default::default() };
     let (server, client) = start(&db.location).await;
     assert_eq!(
         client.with_token(Some(ADMIN.into())).call(ban(false)).await.unwrap().addresses,

@@ -6,11 +6,12 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use sweepers_api::{Client, Feed, View, pb, reason};
-use sweepers_game::{Layout, Mode, Options};
+use sweepers_game::{Layout, Mode, Options, RoomName};
 use sweepers_server::{Config, Server};
-use tonic::{Code, Status};
+use tonic::{Code, Status, Streaming};
 
 pub use crate::database::Database;
+pub(crate) use crate::database::on_every_database;
 
 /// ```text
 /// 0 0 1 * 1
@@ -177,6 +178,71 @@ pub trait Plays {
                 view.size().xy(view.size().cells().find(|&cell| view.tile(cell).can_open()).unwrap());
             self.open(x, y).await;
         }
+    }
+
+    /// Clears a no-guess board, once it is dealt.
+    async fn solve(&self) {
+        let mut feed = self.client().follow();
+        soon(feed.until(|view| view.phase().takes_moves())).await.unwrap();
+        loop {
+            let view = self.view().await;
+            let (x, y) = view.size().xy(view
+                .position()
+                .odds()
+                .unwrap()
+                .iter()
+                .find(|(_, risk)| *risk == 0.0)
+                .unwrap()
+                .0);
+            if self.open(x, y).await.outcome() == pb::Outcome::Cleared {
+                return;
+            }
+        }
+    }
+
+    /// Somebody new, in no room.
+    fn newcomer(&self) -> Client {
+        self.client().with_token(Some(hex::encode(rand::random::<[u8; 32]>())))
+    }
+
+    fn operator(&self) -> Client {
+        self.client().with_token(Some(ADMIN.to_owned()))
+    }
+
+    async fn profile(&self) -> pb::Profile {
+        self.client().call(pb::GetProfileRequest::default()).await.unwrap().profile.unwrap()
+    }
+
+    async fn say(&self, text: &str) -> Result<pb::SayResponse, Status> {
+        self.client().call(pb::SayRequest { text: text.to_owned(), ..Default::default() }).await
+    }
+
+    async fn search(&self, name: &str) -> Result<Streaming<pb::FindMatchResponse>, Status> {
+        self.client().call(pb::FindMatchRequest { name: name.to_owned() }).await
+    }
+
+    /// The same player, in the race that their search comes to.
+    async fn found(&self, mut search: Streaming<pb::FindMatchResponse>) -> Client {
+        loop {
+            let room = soon(search.message()).await.unwrap().unwrap().room;
+            if !room.is_empty() {
+                return self.client().in_room(RoomName::new(&room).unwrap());
+            }
+        }
+    }
+
+    async fn pair_with(&self, other: &Client) -> [Client; 2] {
+        let (first, second) = (self.search("ann").await.unwrap(), other.search("bob").await.unwrap());
+        [self.found(first).await, other.found(second).await]
+    }
+
+    async fn join_daily(&self, name: &str) -> Client {
+        let room = self.client().call(pb::JoinDailyRequest { name: name.to_owned() }).await.unwrap().room;
+        self.client().in_room(RoomName::new(&room).unwrap())
+    }
+
+    async fn leave(&self) {
+        self.client().call(pb::LeaveRequest::default()).await.unwrap();
     }
 
     async fn replays(&self) -> Vec<pb::ReplaySummary> {

@@ -50,6 +50,16 @@ pub enum Command {
         #[arg(long)]
         new: bool,
     },
+    /// Finds an opponent for a rated race.
+    Match(Place),
+    /// Plays the day's board, which is the same for everybody on a server; without one, your own.
+    Daily {
+        #[command(flatten)]
+        place: Place,
+        /// Only prints how the day stands.
+        #[arg(long)]
+        show: bool,
+    },
     /// Plays in a room; by default the lobby.
     Join(Place),
     /// Watches a room without taking a seat.
@@ -88,6 +98,22 @@ pub enum Command {
         #[arg(long)]
         week: bool,
     },
+    /// Lists a server's best rated players.
+    Ladder {
+        #[command(flatten)]
+        place: Place,
+        /// Every one, and not only the first 100.
+        #[arg(long)]
+        all: bool,
+    },
+    /// Shows your rating, bests and recent games on a server.
+    Profile {
+        #[command(flatten)]
+        place: Place,
+        /// Those of the player with this tag.
+        #[arg(long, value_name = "TAG")]
+        player: Option<String>,
+    },
     /// Lists a room's replays, or else your own; without a server, those of your local games.
     Replays {
         #[command(flatten)]
@@ -121,5 +147,13 @@ pub enum Command {
         /// Reads a token from standard input, and becomes that player under your name here.
         #[arg(long)]
         import: bool,
+    },
+    /// Erases your name, chat, rating, scores and solo replays from a server, for good.
+    Forget {
+        #[command(flatten)]
+        place: Place,
+        /// Does not ask first.
+        #[arg(long)]
+        yes: bool,
     },
 }

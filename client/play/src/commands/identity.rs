@@ -1,10 +1,11 @@
-//! `sweepers identity`: taking a player from one machine to another.
+//! Taking a player from one machine to another, and off a server.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use sweepers_api::Address;
 
 use super::App;
+use crate::profile;
 
 const TOKEN_DIGITS: usize = 64;
 
@@ -48,6 +49,26 @@ pub async fn import(App { person, console }: &mut App, address: &Address) -> Res
     person.remember_server(address);
     let done = format!("As {name} on {server}, you are now that player.");
     console.say(&done, || json!({"server": server, "name": name.as_str()})).await
+}
+
+pub async fn forget(App { person, console }: &mut App, address: &Address, is_sure: bool) -> Result<()> {
+    let (server, name) = (address.server(), person.name());
+    ensure!(
+        person.platform.has_token(&server, name.as_str())?,
+        "{name} has never played on {server}; give the --name that you play under"
+    );
+    if !is_sure {
+        ensure!(console.is_typed(), "{} Give --yes if you mean it", profile::ERASING);
+        console.remark(&format!("{} Type yes to erase {name} from {server}:", profile::ERASING)).await?;
+        ensure!(
+            console.read_line().await.is_some_and(|line| line.trim().eq_ignore_ascii_case("yes")),
+            "nothing was erased"
+        );
+    }
+    profile::erase(&person.client(&address.clone().into())?).await?;
+    console
+        .say(&format!("{server} has forgotten {name}."), || json!({"server": server, "name": name.as_str()}))
+        .await
 }
 
 /// The line may also be that of `--json`, or of a token's file.

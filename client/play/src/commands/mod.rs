@@ -7,7 +7,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use sweepers_api::{Address, DEFAULT_PORT, pb};
+use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
 use sweepers_game::{RoomName, Settings};
 
 pub use arguments::{Command, Place};
@@ -15,13 +15,16 @@ pub use identity::token_in;
 
 use crate::archive::Archive;
 use crate::bots::Bots;
+use crate::daily::Daily;
 use crate::flags::RoomArgs;
-use crate::games::{self, Frontend, Unfinished};
+use crate::frontend::Frontend;
+use crate::games::{self, Unfinished};
 use crate::line::Console;
 use crate::person::Person;
+use crate::profile::{self, Profile};
 use crate::replay::Replay;
 use crate::skill::Skill;
-use crate::{modes, words};
+use crate::{modes, quick_match, words};
 
 /// The player, and where what they ask for is printed.
 pub struct App {
@@ -48,6 +51,27 @@ impl App {
                 let sitting = self.console.wait_with(&person.patience, person.visit(&address)).await?;
                 games::take_part(front, sitting).await
             }
+            Command::Match(place) => quick_match::play(front, person, &self.address(&place)).await,
+            Command::Daily { place, show: false } => games::daily(front, person, self.archive(&place)).await,
+            Command::Daily { place, show: true } => {
+                self.read(&place, async |console, client| {
+                    console.show_daily(&Daily::fetch(client, false).await?).await
+                })
+                .await
+            }
+            Command::Ladder { place, all } => {
+                let client = platform.connect(&self.address(&place))?;
+                self.console.list_ladder(&client, all).await
+            }
+            Command::Profile { place, player } => {
+                let client = person.client(&self.address(&place).into())?;
+                self.console
+                    .show_profile(
+                        &Profile::fetch(&client, profile::of_tag(&player.unwrap_or_default())).await?,
+                    )
+                    .await
+            }
+            Command::Forget { place, yes } => identity::forget(self, &self.address(&place), yes).await,
             Command::Watch(place) => {
                 let address = self.address(&place);
                 front.play(self.console.wait_with(&person.patience, person.watch(&address)).await?).await
@@ -61,18 +85,13 @@ impl App {
                 self.console.list_rooms(&client).await
             }
             Command::Scores { place, table, week } => {
-                let archive = self.archive(&place).open(person).await?;
-                let listed = self.console.list_scores(&archive.client, table, week).await;
-                archive.close().await;
-                listed
+                self.read(&place, async |console, client| console.list_scores(client, table, week).await)
+                    .await
             }
             Command::Replays { place, release: true, .. } => self.release_replays(self.address(&place)).await,
             Command::Replays { place, player, all, .. } => {
-                let archive = self.archive(&place).open(person).await?;
-                let listed =
-                    self.console.list_replays(&archive.client, &player.unwrap_or_default(), all).await;
-                archive.close().await;
-                listed
+                let tag = player.unwrap_or_default();
+                self.read(&place, async |console, client| console.list_replays(client, &tag, all).await).await
             }
             Command::Replay { source, save, player } => {
                 let replay = self.find_replay(&source, player).await?;
@@ -103,6 +122,18 @@ impl App {
         if names_server { Archive::Server(self.address(place)) } else { Archive::PrivateGames }
     }
 
+    /// Prints something from that archive.
+    async fn read(
+        &mut self,
+        place: &Place,
+        print: impl AsyncFnOnce(&mut Console, &Client) -> Result<()>,
+    ) -> Result<()> {
+        let archive = self.archive(place).open(&self.person).await?;
+        let printed = print(&mut self.console, &archive.client).await;
+        archive.close().await;
+        printed
+    }
+
     async fn create(&mut self, address: Address, rules: &RoomArgs) -> Result<()> {
         let (name, plan) = (address.room().map_or("", RoomName::as_str), rules.plan(&*self.person.platform)?);
         let (person, venue) = (&self.person, address.clone().into());
@@ -119,7 +150,7 @@ impl App {
 
     async fn run_bots(&mut self, address: Address, count: u32, skill: Skill) -> Result<()> {
         let (room, mut bots) =
-            (self.person.platform.connect(&address)?, Bots::within(self.person.bot_allowance()));
+            (self.person.platform.connect(&address)?, Bots::within(self.person.platform.bot_allowance()));
         let interruption = self.console.interruption()?;
         let play = async {
             for _ in 0..count {

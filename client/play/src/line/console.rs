@@ -111,7 +111,7 @@ impl Console {
     /// Asks a person, for whom Enter alone is yes.
     pub async fn confirm(&mut self, question: &str) -> Result<bool> {
         self.remark(&format!("{question} [Y/n]")).await?;
-        Ok(!self.read_line().await.unwrap_or_default().trim().to_lowercase().starts_with('n'))
+        Ok(self.read_line().await.is_some_and(|line| !line.trim().to_lowercase().starts_with('n')))
     }
 
     /// Tells a person something that is no part of the output.

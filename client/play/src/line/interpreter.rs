@@ -15,7 +15,9 @@ use super::transcript::Transcript;
 use crate::bots::Bots;
 use crate::json::Json;
 use crate::request::{self, RoomRequest};
+use crate::search::Summons;
 use crate::sitting::{Role, Sitting};
+use crate::skill::Skill;
 use crate::{advice, odds, situation};
 
 /// How long a command waits for the feed to show it.
@@ -34,7 +36,7 @@ struct Interpreter<'a> {
     bots: Bots,
 }
 
-pub(super) async fn play(console: &mut Console, sitting: Sitting) -> Result<()> {
+pub(super) async fn play(console: &mut Console, mut sitting: Sitting) -> Result<()> {
     let mut narrator = Narrator::live(console.wants_json());
     if let Role::Hosting(invitation, exposure) = &sitting.role {
         narrator.told.note(&exposure.to_string());
@@ -48,7 +50,8 @@ pub(super) async fn play(console: &mut Console, sitting: Sitting) -> Result<()> 
     let interruption = console.interruption()?;
     let mut interpreter = Interpreter { console, feed: client.follow(), client, role, narrator, bots };
     let played = tokio::select! {
-        played = interpreter.run() => played,
+        played = interpreter.run(&sitting.bots) => played,
+        () = Summons::comes(&mut sitting.summons) => Ok(()),
         () = interruption => Ok(()),
     };
     interpreter.bots.dismiss().await;
@@ -56,7 +59,10 @@ pub(super) async fn play(console: &mut Console, sitting: Sitting) -> Result<()> 
 }
 
 impl Interpreter<'_> {
-    async fn run(&mut self) -> Result<()> {
+    async fn run(&mut self, bots: &[Skill]) -> Result<()> {
+        for &skill in bots {
+            self.bots.add(&self.client, skill).await?;
+        }
         self.until(CATCH_UP, |view, _| view.progress().stage > 0).await?;
         ensure!(self.narrator.view.progress().stage > 0, "{} sent no board", self.client.address());
         if self.console.is_typed() && !self.console.wants_json() {
@@ -64,7 +70,7 @@ impl Interpreter<'_> {
         }
         // A spectator has nothing to type, and a host has guests, so they outlast their input.
         let outlasts_input = matches!(self.role, Role::Spectator(_) | Role::Hosting(..));
-        let (mut reading, mut warns) = (true, matches!(self.role, Role::Hosting(..)));
+        let (mut reading, mut is_warned) = (true, false);
         while reading || outlasts_input {
             self.flush().await?;
             let warning = self.narrator.next_warning(self.feed.now_ms());
@@ -83,9 +89,19 @@ impl Interpreter<'_> {
             reading = text.is_some();
             let Narrator { view, told, .. } = &mut self.narrator;
             match parse::parse(&text.unwrap_or_default(), view) {
-                Ok(Instruction::Quit) if warns && situation::guests(view) > 0 => {
-                    warns = false;
+                Ok(Instruction::Quit)
+                    if matches!(self.role, Role::Hosting(..))
+                        && situation::guests(view) > 0
+                        && !is_warned =>
+                {
+                    is_warned = true;
                     told.note("Your guests' game stops until you host again. `quit` once more to do that.");
+                }
+                Ok(Instruction::Quit)
+                    if self.console.is_typed() && situation::rating_is_at_stake(view) && !is_warned =>
+                {
+                    is_warned = true;
+                    told.note("Leaving loses this race. `quit` once more to do that.");
                 }
                 Ok(Instruction::Quit) => break,
                 Ok(instruction) => self.obey(instruction).await?,

@@ -12,14 +12,23 @@ use crate::{columns, json};
 /// What is shown when no table is named.
 const OVERVIEW_TABLES: usize = 20;
 const OVERVIEW_ENTRIES: u32 = 10;
-const MAX_REPLAY_PAGES: usize = 10_000;
+pub(super) const MAX_PAGES: usize = 10_000;
 
-fn row<E: Entry>(entry: &E) -> String {
+pub(super) fn row<E: Entry>(entry: &E) -> String {
     columns::line(E::COLUMNS, &entry.cells())
 }
 
+pub(super) fn replay_row(replay: &pb::ReplaySummary) -> String {
+    format!("{}  {}", printable(&replay.id), row(replay))
+}
+
 impl Console {
-    async fn list<E: Entry>(&mut self, entries: &[E], text: fn(&E) -> String, if_none: &str) -> Result<()> {
+    pub(super) async fn list<E: Entry>(
+        &mut self,
+        entries: &[E],
+        text: fn(&E) -> String,
+        if_none: &str,
+    ) -> Result<()> {
         let lines: Vec<_> = match entries {
             _ if self.wants_json() => entries.iter().map(|entry| json::line(&entry.json())).collect(),
             [] => vec![if_none.to_owned()],
@@ -29,19 +38,22 @@ impl Console {
     }
 
     pub async fn list_rooms(&mut self, client: &Client) -> Result<()> {
-        self.list(&lists::rooms(client).await?, row, "No rooms.").await
+        self.list(&lists::rooms(client).await?, row, "No rooms.").await?;
+        for line in if self.is_typed() { lists::overview(client).await } else { Vec::new() } {
+            self.remark(&line).await?;
+        }
+        Ok(())
     }
 
     /// The latest page, or `all` of them.
     pub async fn list_replays(&mut self, client: &Client, player_tag: &str, all: bool) -> Result<()> {
-        let line = |replay: &pb::ReplaySummary| format!("{}  {}", printable(&replay.id), row(replay));
         let none = "No replays. Those of a room with a board or a seed are only for its creator.";
         let (mut page_token, mut has_listed) = (String::new(), false);
-        for _ in 0..MAX_REPLAY_PAGES {
+        for _ in 0..MAX_PAGES {
             let page = lists::replays(client, player_tag, page_token).await?;
             page_token = page.next_page_token;
             if !page.replays.is_empty() || (!has_listed && page_token.is_empty()) {
-                self.list(&page.replays, line, none).await?;
+                self.list(&page.replays, replay_row, none).await?;
                 has_listed = true;
             }
             if page_token.is_empty() {
@@ -50,7 +62,7 @@ impl Console {
                 return self.remark("There are older ones, which --all lists too.").await;
             }
         }
-        bail!("the list goes on after {MAX_REPLAY_PAGES} pages")
+        bail!("the list goes on after {MAX_PAGES} pages")
     }
 
     /// One table, or without one the top of each.

@@ -5,6 +5,7 @@ mod interpreter;
 mod listing;
 mod narrator;
 mod parse;
+mod players;
 mod text;
 mod transcript;
 
@@ -14,11 +15,14 @@ use sweepers_game::Options;
 
 pub use console::{Console, Interruption, Streams};
 
-use crate::games::Frontend;
+use crate::daily::Daily;
+use crate::frontend::{Frontend, Parting, Waited};
 use crate::person::Person;
 use crate::platform::Platform;
 use crate::replay::Replay;
+use crate::search::Search;
 use crate::sitting::Sitting;
+use crate::skill::Skill;
 use crate::{modes, words};
 use narrator::Narrator;
 
@@ -44,8 +48,19 @@ impl Frontend for Console {
         Ok(Some(modes::solo()))
     }
 
-    async fn play(&mut self, sitting: Sitting) -> Result<()> {
-        interpreter::play(self, sitting).await
+    async fn wait_for_opponent(&mut self, search: &mut Search, bot: Skill) -> Result<Waited> {
+        self.show_search(search, bot).await
+    }
+
+    async fn offer_daily(&mut self, daily: &Daily, _: &Person) -> Result<bool> {
+        self.show_daily(daily).await?;
+        Ok(daily.today.result.is_none()
+            && !daily.has_played
+            && (!self.is_typed() || self.confirm("Play it now?").await?))
+    }
+
+    async fn attend(&mut self, sitting: Sitting) -> Result<Parting> {
+        interpreter::play(self, sitting).await.map(|()| Parting::Done)
     }
 
     async fn show_replay(&mut self, replay: Replay, _: &dyn Platform) -> Result<()> {

@@ -38,6 +38,7 @@ struct Before {
     stage: u32,
     phase: Phase,
     status: Option<String>,
+    rating_news: Option<String>,
 }
 
 impl Narrator {
@@ -116,6 +117,7 @@ impl Narrator {
             stage: view.progress().stage,
             phase: view.phase(),
             status: situation::status(view, now),
+            rating_news: words::rating_news(view),
         };
         if let Some((mine, _)) = advice::new_mine(view, &event) {
             self.death = Some((view.position(), mine));
@@ -124,6 +126,7 @@ impl Narrator {
         match &event {
             _ if self.told.is_json => self.told.say("", || event.json()),
             Event::Record(record) => self.told.note(&words::record(record)),
+            Event::Announcement(announcement) => self.told.note(&words::announcement(announcement)),
             Event::Cursors(cursors) => {
                 for ping in cursors.cursors.iter().filter(|cursor| cursor.ping) {
                     let Some(player) = self.view.player(ping.player_id) else { continue };
@@ -166,6 +169,9 @@ impl Narrator {
         }
         if let Some(text) = text::phase(&self.view, now, !self.is_replay).filter(|_| moved_on) {
             self.told.note(&text);
+        }
+        if let Some(news) = words::rating_news(&self.view).filter(|_| before.rating_news.is_none()) {
+            self.told.note(&news);
         }
     }
 

@@ -56,7 +56,8 @@ pub fn players(view: &View) -> String {
             (player.away, ", away"),
             (player.ready, ", ready"),
         ];
-        let traits: String = traits.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
+        let mut traits: String = traits.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
+        traits.extend(player.rating.map(|rating| format!(", rated {}", words::rating(&rating))));
         let wins =
             if player.wins > 0 { format!(", {}", words::count(player.wins, "win")) } else { String::new() };
         format!(
@@ -71,7 +72,7 @@ pub fn players(view: &View) -> String {
 }
 
 pub fn heading(view: &View) -> String {
-    let room = if situation::is_solo(view) || view.room().is_empty() {
+    let room = if situation::is_solo(view) || situation::is_arranged(view) || view.room().is_empty() {
         String::new()
     } else {
         format!(" of {}", view.room())
@@ -92,6 +93,10 @@ pub fn phase(view: &View, now: u64, is_live: bool) -> Option<String> {
             return Some("Waiting for the host to `start`.".to_owned());
         }
         Phase::Waiting => return Some("Waiting for another player.".to_owned()),
+        Phase::Countdown if situation::is_arranged(view) => {
+            return Some(format!("{}\nStarting in {countdown} s.", players(view)));
+        }
+        Phase::Lost if view.settings().occasion() == pb::Occasion::RatedRace => return None,
         Phase::Countdown => return Some(format!("Starting in {countdown} s.")),
         Phase::Paused => return Some("Paused; `resume` goes on.".to_owned()),
         Phase::Cleared => format!("The stage is cleared, in {time}."),
@@ -110,6 +115,8 @@ pub fn phase(view: &View, now: u64, is_live: bool) -> Option<String> {
     }
     if countdown > 0 {
         _ = write!(text, "\nThe next starts in {countdown} s.");
+    } else if is_live && situation::is_arranged(view) {
+        text += "\n`quit` leaves.";
     } else if is_live && view.me().is_some() && !view.settings().refereed {
         let is_alone = situation::guests(view) == 0;
         text += if is_alone { "\n`restart` plays again." } else { "\n`ready` asks for a rematch." };

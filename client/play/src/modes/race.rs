@@ -3,7 +3,7 @@
 use sweepers_api::{View, pb};
 
 use super::{Authorship, Form, Presentation};
-use crate::words::{final_time, ordinal, seconds, winners};
+use crate::words::{final_time, ordinal, rating, seconds, winners};
 
 pub(super) struct Race;
 
@@ -20,14 +20,14 @@ impl Presentation for Race {
         Authorship::AllMine
     }
 
-    fn result_headings(&self, _: &View) -> Option<[&'static str; 2]> {
-        Some(["result", "wins"])
+    fn result_headings(&self, view: &View) -> Option<[&'static str; 2]> {
+        Some(["result", if view.players().any(|player| player.rating.is_some()) { "rating" } else { "wins" }])
     }
 
     fn results(&self, view: &View, player: &pb::Player) -> [String; 2] {
         let result =
             if player.place > 0 { final_time(player.finish_ms) } else { self.standing(view, player) };
-        [result, player.wins.to_string()]
+        [result, player.rating.as_ref().map_or(player.wins.to_string(), rating)]
     }
 
     fn standing(&self, _: &View, player: &pb::Player) -> String {

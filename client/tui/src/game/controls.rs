@@ -9,7 +9,7 @@ use sweepers_play::situation;
 use super::board::{Intent, Stroke};
 use super::insight::Help;
 use super::overlay::{Exit, Next, Overlay};
-use super::screen::{Effect, GameScreen};
+use super::screen::{Effect, Errand, GameScreen};
 use super::{header, host_menu};
 use crate::keys::Control;
 use crate::ui::{Input, Look};
@@ -87,6 +87,8 @@ impl GameScreen {
             Control::Help => self.overlay = Some(Overlay::Help),
             Control::Quit => self.ask_to_exit(Exit::Back),
             Control::Invite if self.scene.role.invitation().is_some() => self.overlay = Some(Overlay::Invite),
+            Control::Invite if situation::is_arranged(view) => self.notify("Nobody else can join this game."),
+            Control::Profiles => self.effects.push(Effect::Errand(Errand::Profiles)),
             Control::Invite => self.notify("This game is private. Host one to play with friends."),
             Control::Mute => {
                 self.logs.muted ^= true;
@@ -100,6 +102,17 @@ impl GameScreen {
             }
             Control::Solution => self.notify("The solution can be seen once the stage is over."),
             Control::Odds if self.scene.is_replay() => self.ask_for(Help::Odds),
+            Control::Again if situation::is_arranged(view) && self.scene.role.plays() => {
+                match self.scene.is_decided() {
+                    true => self.effects.push(Effect::Again),
+                    false => self.notify("This game is played once, to its end."),
+                }
+            }
+            Control::Hint | Control::Odds | Control::Pause
+                if situation::is_daily(view) && view.phase().takes_moves() =>
+            {
+                self.notify("The daily board has no hints and no pause.")
+            }
             Control::Again if view.me().is_none() && self.scene.role.plays() => {
                 self.request(RoomRequest::Join(self.name.clone()));
             }
@@ -245,8 +258,11 @@ impl GameScreen {
 
     /// Asks first if anybody would lose something by it.
     fn ask_to_exit(&mut self, exit: Exit) {
-        let gives_up = exit == Exit::Leave && situation::stake(&self.scene.view, self.scene.now).is_some();
-        if gives_up || self.scene.serves_guests() {
+        let view = &self.scene.view;
+        let gives_up = exit == Exit::Leave && situation::stake(view, self.scene.now).is_some();
+        if exit != Exit::Quit && situation::rating_is_at_stake(view) {
+            self.overlay = Some(Overlay::ConfirmExit(Exit::Leave));
+        } else if gives_up || self.scene.serves_guests() {
             self.overlay = Some(Overlay::ConfirmExit(exit));
         } else {
             self.exit(exit);

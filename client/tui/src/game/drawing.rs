@@ -55,7 +55,7 @@ impl GameScreen {
         self.logs.draw(&scene.view, theme, areas, buffer);
         if !areas.keys.is_empty() && !scene.is_replay() {
             let inside = section(theme, "Keys", areas.keys, buffer);
-            help::basics(look).draw(0, inside, buffer);
+            help::basics(look, situation::is_daily(&scene.view)).draw(0, inside, buffer);
         }
         match (&self.overlay, bar) {
             (Some(Overlay::Chat(field)), _) => footer::chat(field, theme, areas.footer, buffer),

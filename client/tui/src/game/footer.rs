@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget};
 use sweepers_game::Phase;
+use sweepers_play::sitting::Role;
 use sweepers_play::{situation, words};
 
 use super::board::Mouse;
@@ -58,14 +59,18 @@ impl Footer {
 }
 
 /// Whether each applies now. In a narrow window the last give way.
-fn actions(scene: &Scene) -> [(bool, Control, &'static str); 18] {
+fn actions(scene: &Scene) -> [(bool, Control, &'static str); 19] {
     let (view, phase) = (&scene.view, scene.view.phase());
     let (seated, social) = (view.me().is_some(), !situation::is_solo(view));
     let (plays, cooperates) = (
         view.me().is_some_and(|me| !me.out) && phase.takes_moves(),
         seated && situation::is_cooperative(view),
     );
-    let starts_over = situation::is_finished(view) || situation::can_rejoin(view) || !(social && seated);
+    let helps = cooperates && (phase.is_over() || !situation::is_daily(view));
+    let starts_over = match situation::is_arranged(view) {
+        true => scene.is_decided(),
+        false => situation::is_finished(view) || situation::can_rejoin(view) || !(social && seated),
+    };
     [
         (true, Control::Help, "keys"),
         (true, Control::Quit, "quit"),
@@ -79,12 +84,13 @@ fn actions(scene: &Scene) -> [(bool, Control, &'static str); 18] {
         (plays && situation::can_bomb(view), Control::Bomb, "bomb"),
         (plays, Control::Open, "open"),
         (plays, Control::Flag, "flag"),
-        (plays && cooperates, Control::Hint, "hint"),
-        (cooperates && phase != Phase::Cleared, Control::Odds, "odds"),
-        (cooperates && !phase.is_over(), Control::Pause, "pause"),
+        (plays && helps, Control::Hint, "hint"),
+        (helps && phase != Phase::Cleared, Control::Odds, "odds"),
+        (helps && !phase.is_over(), Control::Pause, "pause"),
         (plays && cooperates && social, Control::Ping, "ping"),
         (scene.role.invitation().is_some(), Control::Invite, "invite"),
         (!social && scene.is_host(), Control::HostMenu, "rules"),
+        (social && !matches!(scene.role, Role::Private), Control::Profiles, "profiles"),
     ]
 }
 

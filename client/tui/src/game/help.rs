@@ -67,6 +67,7 @@ fn entries(keys: &Keymap) -> [Vec<(String, &'static str)>; 2] {
         (key(Control::Mute), "mute the chat"),
         (key(Control::Ping), "ping a cell (co-op)"),
         (key(Control::Invite), "invite friends"),
+        (key(Control::Profiles), "players' profiles"),
         (key(Control::Start), "start (host)"),
         (key(Control::HostMenu), "rules, host's menu"),
         (key(Control::FlagMode), "left button flags"),
@@ -89,7 +90,7 @@ pub fn keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
 }
 
 /// What a first game needs, in a narrow panel.
-pub fn basics(Look { theme, keys, .. }: &Look) -> Grid<'static> {
+pub fn basics(Look { theme, keys, .. }: &Look, only_moves: bool) -> Grid<'static> {
     let basics = [
         (Control::Open, "open, or chord"),
         (Control::Flag, "flag"),
@@ -101,6 +102,7 @@ pub fn basics(Look { theme, keys, .. }: &Look) -> Grid<'static> {
         (Control::Again, "new board"),
         (Control::HostMenu, "rules"),
     ];
-    let rows = basics.map(|(control, effect)| cells((keys.key(control), effect), theme).into());
+    let shown = basics.into_iter().take_while(|(control, _)| !only_moves || *control != Control::Hint);
+    let rows = shown.map(|(control, effect)| cells((keys.key(control), effect), theme).into());
     Grid::new([Column::left(6), Column::left(0)], rows)
 }

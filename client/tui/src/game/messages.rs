@@ -15,6 +15,7 @@ use crate::ui::Look;
 use crate::widgets::wrap;
 
 const NOTICE_MS: u64 = 5_000;
+const ANNOUNCEMENT_MS: u64 = 20_000;
 
 #[derive(Default)]
 pub struct Messages {
@@ -23,6 +24,7 @@ pub struct Messages {
     pub(super) last_mine: Option<(Cell, u32)>,
     /// With the time until which it is shown.
     notice: Option<(String, u64)>,
+    announcement: Option<(String, u64)>,
 }
 
 impl Messages {
@@ -30,8 +32,13 @@ impl Messages {
         self.notice = Some((text, now + NOTICE_MS));
     }
 
-    pub fn notice_end(&self) -> Option<u64> {
-        self.notice.as_ref().map(|(_, until)| *until)
+    pub fn announce(&mut self, text: String, now: u64) {
+        self.announcement = Some((text, now + ANNOUNCEMENT_MS));
+    }
+
+    /// When each of those goes.
+    pub fn ends(&self) -> impl Iterator<Item = u64> {
+        self.notice.iter().chain(&self.announcement).map(|(_, until)| *until)
     }
 
     /// A record in points stays, since it tells of a run and not of a stage.
@@ -50,10 +57,13 @@ impl Messages {
         width: u16,
     ) -> Vec<Line<'static>> {
         let (theme, view, (x, y)) = (&look.theme, &scene.view, board.cursor());
-        let notice = self.notice.as_ref().filter(|(_, until)| *until > scene.now);
+        let [notice, announcement] =
+            [&self.notice, &self.announcement].map(|it| it.as_ref().filter(|(_, until)| *until > scene.now));
         let messages = [
             self.status(scene, board.aims_bomb, look),
             situation::idle_warning(view, scene.now).map(|warning| (warning, theme.bad().bold())),
+            words::rating_news(view).filter(|_| !scene.is_replay()).map(|news| (news, theme.strong())),
+            announcement.map(|(text, _)| (text.clone(), theme.accent().bold())),
             offer(scene, look).map(|offer| (offer, theme.accent())),
             notice.map(|(text, _)| (text.clone(), theme.accent())),
             self.record.as_ref().map(|record| (words::record(record), theme.good().bold())),

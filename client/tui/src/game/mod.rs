@@ -23,7 +23,7 @@ mod scene;
 mod screen;
 mod standings;
 
-pub use live::play;
+pub use live::{LiveGame, Pause};
 #[cfg(test)]
 pub use screen::Effect;
-pub use screen::GameScreen;
+pub use screen::{Errand, GameScreen};

@@ -140,6 +140,15 @@ impl Overlay {
                 question("Start again?", "Others are playing. This wipes the board and everybody's score.")
             }
             Self::ConfirmRestart => question("Start again?", &format!("This gives up {stake}.")),
+            Self::ConfirmExit(_) if situation::rating_is_at_stake(&scene.view) => {
+                match scene.view.phase().takes_moves() {
+                    true => question("Leave the race?", "You lose it, and your rating falls."),
+                    false => question(
+                        "Leave the race?",
+                        "It is called off. If you keep doing that, you must wait to search.",
+                    ),
+                }
+            }
             Self::ConfirmExit(Exit::Leave) if !scene.serves_guests() => {
                 let quit = look.keys.key(Control::Quit);
                 question("Give up your seat?", &format!("This gives up {stake}. {quit} quits and keeps it."))

@@ -34,9 +34,14 @@ impl Panels {
                 let seconds = words::seconds(scene.view.countdown_ms(scene.now)).max(1);
                 let size = if board.height >= 20 { 4 } else { 2 };
                 let digits = large(&look.theme, &seconds.to_string(), size, |_| look.theme.accent());
+                let rivals = scene.view.players().filter(|player| player.id != scene.me());
+                let rivals = rivals.filter_map(|it| {
+                    Some(format!("against {}, rated {}", it.name, words::rating(&it.rating?)))
+                });
+                let rivals = rivals.map(|text| Line::styled(text, look.theme.strong()).centered());
                 Some(Note::new(
                     format!("Get ready: {seconds}"),
-                    [Line::default()].into_iter().chain(digits).chain([Line::default()]),
+                    [Line::default()].into_iter().chain(digits).chain([Line::default()]).chain(rivals),
                 ))
             }
             Phase::Paused => {

@@ -15,6 +15,12 @@ pub fn prompt(scene: &Scene, keys: &Keymap) -> Option<String> {
         return Some(format!("{again} starts the next game."));
     }
     let me = view.me().filter(|_| !scene.is_replay())?;
+    if situation::is_arranged(view) {
+        return Some(format!(
+            "{again} {}.",
+            if situation::is_daily(view) { "shows the day's table" } else { "searches again" }
+        ));
+    }
     let awaited = situation::awaited(view);
     let names = match awaited.len() {
         ..=NAMED => Vec::from_iter(awaited.iter().map(|player| player.name.as_str())).join(" and "),

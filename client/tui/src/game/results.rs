@@ -56,6 +56,8 @@ pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look, height: u16) -> Opti
         false => format!("Next stage in {}", words::seconds(view.countdown_ms(scene.now))),
     };
     let mut last = vec![Line::default()];
+    let news = words::rating_news(view).filter(|_| !scene.is_replay());
+    last.extend(news.iter().flat_map(|news| wrap(news, WIDTH)).map(|row| Line::styled(row, theme.strong())));
     last.extend(wrap(&next, WIDTH).into_iter().map(|row| Line::styled(row, theme.accent().bold())));
     last.push(Line::styled("Esc hides", theme.dim()));
     let has_room = podium.len() + rows.len() + last.len() + FRAME_ROWS <= height.into();

@@ -56,7 +56,13 @@ impl Scene {
     pub fn can_bring_bots(&self) -> bool {
         let view = &self.view;
         let has_room = view.players().len() < view.settings().max_players as usize;
-        view.me().is_some() && has_room && situation::guests(view) == 0 && !view.settings().refereed
+        let is_closed = view.settings().refereed || situation::is_arranged(view);
+        view.me().is_some() && has_room && situation::guests(view) == 0 && !is_closed
+    }
+
+    /// Whether nothing more hangs on an arranged game, although a beaten racer may still finish.
+    pub fn is_decided(&self) -> bool {
+        self.view.phase().is_over() || !self.view.progress().winner_ids.is_empty()
     }
 
     /// Whether other people's game stops with this client.

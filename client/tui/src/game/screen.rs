@@ -26,10 +26,19 @@ pub enum Effect {
     Point(u32, u32),
     Bots(BotOrder),
     Bell,
+    Errand(Errand),
+    /// Leaves this screen, for another game of its kind.
+    Again,
     /// Leaves this screen.
     Back,
     /// Leaves every screen.
     Quit,
+}
+
+/// Another screen to show for a while.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Errand {
+    Profiles,
 }
 
 pub struct GameScreen {
@@ -101,12 +110,8 @@ impl GameScreen {
 
     /// In how many milliseconds the screen changes by itself, if it does.
     pub fn next_change(&self) -> Option<u64> {
-        let ends = self
-            .board
-            .pointers
-            .ping_ends()
-            .chain(self.messages.notice_end())
-            .chain(self.standings.next_order());
+        let ends =
+            self.board.pointers.ping_ends().chain(self.messages.ends()).chain(self.standings.next_order());
         let waits = ends.filter_map(|end| end.checked_sub(self.scene.now)).filter(|&wait| wait > 0);
         waits.chain(self.scene.next_tick()).chain(self.board.animations.next_change()).min()
     }
@@ -168,6 +173,10 @@ impl GameScreen {
         match &event {
             Event::Cursors(cursors) => cursors.cursors.iter().for_each(|cursor| self.partner_points(cursor)),
             Event::Record(record) => self.messages.record = Some(record.clone()),
+            Event::Announcement(announcement) => {
+                self.messages.announce(words::announcement(announcement), self.scene.now);
+                self.ring();
+            }
             Event::Spectators(spectators) => self.scene.spectators = spectators.count,
             Event::Delta(delta) => {
                 self.board.witness(&self.scene, delta);
@@ -218,7 +227,9 @@ impl GameScreen {
             self.name = me.name.clone();
         }
         let (phase, is_solo) = (view.phase(), situation::is_solo(view));
-        if phase.is_over() && (new_stage || phase != before.phase) {
+        if before.stage == 0 && phase == Phase::Countdown && situation::rating_is_at_stake(view) {
+            self.ring();
+        } else if phase.is_over() && (new_stage || phase != before.phase) {
             if !new_stage && situation::has_won(view) {
                 self.board.animations.start(Animation::Victory, true, self.scene.now);
             }

@@ -116,7 +116,12 @@ impl Entry<'_> {
         tags.extend(player.ready.then(|| "ready".to_owned()));
         tags.extend(modes::current(view).badges(player).into_iter().map(str::to_owned));
         let (urgent, wins) = (tags.len(), words::count(player.wins, "win"));
-        tags.extend(that_hold([(player.wins > 0, &wins), (player.bot, "bot"), (player.host, "host")]));
+        tags.extend(player.rating.as_ref().map(words::rating));
+        tags.extend(that_hold([
+            (player.wins > 0 && player.rating.is_none(), &wins),
+            (player.bot, "bot"),
+            (player.host, "host"),
+        ]));
         (tags, urgent)
     }
 

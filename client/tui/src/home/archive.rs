@@ -1,16 +1,15 @@
 //! Browsing high scores and replays.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_api::{Client, printable};
 use sweepers_play::archive::Archive;
-use sweepers_play::games::Frontend;
 use sweepers_play::lists;
 use sweepers_play::person::Person;
 use sweepers_play::platform::Hosting;
-use sweepers_play::replay::Replay;
 
 use crate::dialog::shown_in_place;
+use crate::players::{Browser, Row};
 use crate::ui::Ui;
 use crate::widgets::Menu;
 
@@ -64,30 +63,16 @@ async fn scores(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
     while let Some((table, week)) = ui.ask(&mut tables).await? {
         let title = format!("{}, {}", printable(&table), if week { "this week" } else { "all time" });
         let entries = ui.wait_for(client.address(), lists::scores(client, &table, week, 0)).await?.scores;
-        choose_replays(ui, person, client, Menu::of(title, &entries, |entry| entry.replay_id.clone()))
-            .await?;
+        Browser::new(client, &*person.platform).browse(ui, &mut Row::table(title, &entries)).await?;
     }
     Ok(())
 }
 
 async fn replays(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
     let replays = ui.wait_for(client.address(), lists::replays(client, "", String::new())).await?.replays;
-    let mut menu = Menu::of("Your replays", &replays, |replay| replay.id.clone());
+    let mut menu = Row::table("Your replays", &replays);
     if replays.is_empty() {
         menu.heading.push(Line::from("None yet. Every stage that you play gets one."));
     }
-    choose_replays(ui, person, client, menu).await
-}
-
-async fn choose_replays(ui: &mut Ui, person: &Person, client: &Client, mut menu: Menu<String>) -> Result<()> {
-    while let Some(id) = ui.ask(&mut menu).await? {
-        let watched = async {
-            ensure!(!id.is_empty(), "that one has no replay");
-            let replay =
-                ui.wait_for(client.address(), Replay::fetch(&*person.platform, client, &id, None)).await?;
-            ui.show_replay(replay, &*person.platform).await
-        };
-        menu.error = shown_in_place(watched.await)?.err();
-    }
-    Ok(())
+    Browser::new(client, &*person.platform).browse(ui, &mut menu).await.map(drop)
 }

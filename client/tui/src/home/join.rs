@@ -1,16 +1,21 @@
 //! Finding a room on a server.
 
 use anyhow::Result;
+use ratatui::text::Line;
 use sweepers_api::Address;
 use sweepers_game::RoomName;
+use sweepers_play::frontend::Frontend;
 use sweepers_play::person::Person;
 use sweepers_play::plan::{self, RoomPlan};
 use sweepers_play::{games, lists};
 
+use super::server::Offer;
 use crate::dialog::shown_in_place;
 use crate::form::{Purpose, RulesForm};
 use crate::ui::Ui;
-use crate::widgets::{Menu, Prompt};
+use crate::widgets::{Menu, Prompt, wrap};
+
+const HEADING_WIDTH: u16 = 70;
 
 pub async fn join(ui: &mut Ui, person: &Person) -> Result<()> {
     if let Some(visitor) = person.platform.confinement() {
@@ -54,7 +59,15 @@ async fn join_typed(ui: &mut Ui, person: &Person) -> Result<()> {
     Ok(())
 }
 
-/// Plays in the address's room, or lists its server's rooms.
+#[derive(Clone)]
+enum Choice {
+    Offer(Offer),
+    /// By its name, as the server gave it.
+    Room(String),
+    Create,
+}
+
+/// Plays in the address's room, or shows its server.
 async fn enter(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
     if address.room().is_some() {
         return sit(ui, person, address).await;
@@ -62,18 +75,43 @@ async fn enter(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
     let mut menu = Menu::new("");
     loop {
         let client = person.platform.connect(address)?;
-        let rooms = ui.wait_for(address, lists::rooms(&client)).await?;
+        let look = async { Ok((lists::rooms(&client).await?, lists::overview(&client).await)) };
+        let (rooms, overview) = ui.wait_for(address, look).await?;
         let title = format!("Rooms on {}", address.server());
-        let mut fresh = Menu::of(title, &rooms, |room| RoomName::new(&room.room).ok());
-        fresh.add("Make a room", "", None);
+        let mut fresh =
+            Menu::of(title, &rooms, |room| Choice::Room(room.room.clone())).with_other_key('v', "watches");
+        fresh.append("Make a room", Choice::Create);
+        // The home screen has these for its own server, and one that has no overview lacks them.
+        if person.server.as_ref() != Some(address) && !overview.is_empty() {
+            Offer::ALL
+                .into_iter()
+                .rev()
+                .for_each(|offer| fresh.prepend(offer.words().0, Choice::Offer(offer)));
+        }
+        fresh.heading.extend(
+            overview
+                .iter()
+                .flat_map(|text| wrap(text, HEADING_WIDTH))
+                .map(Line::from)
+                .chain([Line::default()]),
+        );
         menu = fresh.after(menu);
         let played = match ui.ask(&mut menu).await? {
-            Some(Some(room)) => sit(ui, person, &address.with_room(room)).await,
-            Some(None) => create(ui, person, address).await,
+            Some(Choice::Offer(offer)) => offer.take(ui, person, address).await,
+            Some(Choice::Room(room)) if menu.was_other_key() => {
+                watch(ui, person, &address.with_room(RoomName::new(&room)?)).await
+            }
+            Some(Choice::Room(room)) => sit(ui, person, &address.with_room(RoomName::new(&room)?)).await,
+            Some(Choice::Create) => create(ui, person, address).await,
             None => return Ok(()),
         };
         menu.error = shown_in_place(played)?.err();
     }
+}
+
+async fn watch(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
+    let sitting = ui.wait_with(&person.patience, address, person.watch(address)).await?;
+    ui.play(sitting).await
 }
 
 async fn sit(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {

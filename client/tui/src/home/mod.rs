@@ -3,6 +3,7 @@
 mod archive;
 mod join;
 mod screen;
+mod server;
 mod settings;
 mod start;
 

@@ -2,25 +2,34 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Widget};
+use sweepers_api::{pb, printable};
 use sweepers_game::PlayerName;
+use sweepers_play::columns::fit;
 use sweepers_play::platform::Confinement;
+use sweepers_play::words;
 
+use super::server::{Happenings, Offer};
+use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen};
 use crate::widgets::{Menu, centred, large, lines, section, take_top, wrap};
 
 const NAME: &str = "SWEEPERS";
 /// The name's width and height in dots.
 const NAME_DOTS: (u16, u16) = (41, 5);
-const MENU_WIDTH: u16 = 48;
+const MENU_WIDTH: u16 = 46;
 /// The frame, a blank line and the buttons.
 const MENU_EDGE: u16 = 4;
+const ERROR_ROWS: u16 = 3;
+/// What the box beside the menu keeps, when it shares its place.
+const ABOUT_ROWS: u16 = 6;
 /// The least and the most for the box beside the menu.
 const ABOUT_WIDTH: (u16, u16) = (28, 50);
 
 #[derive(Clone, Copy)]
 pub enum Choice {
+    Offer(Offer),
     Bots,
     Solo,
     Host,
@@ -34,6 +43,16 @@ pub enum Choice {
 impl Choice {
     fn about(self) -> &'static str {
         match self {
+            Self::Offer(Offer::QuickMatch) => {
+                "Race whoever else is searching, for your rating. While nobody is, a bot keeps you company."
+            }
+            Self::Offer(Offer::Daily) => {
+                "One board a day that needs no guess, and one try at it. Keep your streak going."
+            }
+            Self::Offer(Offer::Ladder) => "The best rated players who have raced lately.",
+            Self::Offer(Offer::Profile) => {
+                "Your rating and how it has gone, your bests and your recent games."
+            }
             Self::Bots => {
                 "Race bots on one board, from a beginner's pace to a champion's. Or clear it together, or duel for its mines."
             }
@@ -60,41 +79,76 @@ pub struct Home {
     dot: u16,
     title: Rect,
     about: Rect,
+    now: Rect,
+    /// On the player's server, once it has answered.
+    pub happenings: Option<Happenings>,
 }
 
 impl Home {
-    pub fn new(name: &PlayerName, visitor: Option<&Confinement>) -> Self {
+    pub fn new(name: &PlayerName, has_server: bool, visitor: Option<&Confinement>) -> Self {
         let (host, join) = match visitor {
             Some(_) => ("a room for friends", "a room on this server"),
             None => ("a game for friends", "a friend's game, or a server"),
         };
+        let offered = |offer: Offer| {
+            (has_server || matches!(offer, Offer::Daily)).then_some((
+                offer.words().0,
+                offer.words().1,
+                Choice::Offer(offer),
+            ))
+        };
         let entries = [
-            ("Play", "against bots", Choice::Bots),
-            ("Solo", "the classic game", Choice::Solo),
-            ("Host", host, Choice::Host),
-            ("Join", join, Choice::Join),
-            ("Scores", "", Choice::Scores),
-            ("Replays", "", Choice::Replays),
-            ("Name", name.as_str(), Choice::Name),
-            ("Settings", "", Choice::Settings),
+            offered(Offer::QuickMatch),
+            Some(("Play", "against bots", Choice::Bots)),
+            Some(("Solo", "the classic game", Choice::Solo)),
+            Some(("Host", host, Choice::Host)),
+            Some(("Join", join, Choice::Join)),
+            offered(Offer::Daily),
+            offered(Offer::Ladder),
+            offered(Offer::Profile),
+            Some(("Scores", "", Choice::Scores)),
+            Some(("Replays", "", Choice::Replays)),
+            Some(("Name", name.as_str(), Choice::Name)),
+            Some(("Settings", "", Choice::Settings)),
         ];
         let mut menu = Menu::new("Sweepers");
-        entries.into_iter().for_each(|(label, detail, choice)| menu.add(label, detail, choice));
+        entries.iter().flatten().for_each(|&(label, detail, choice)| menu.add(label, detail, choice));
         let tagline = visitor.and_then(|it| it.notice).unwrap_or("Minesweeper, with other people");
-        Self { menu, entries: entries.len() as u16, tagline, dot: 0, title: Rect::ZERO, about: Rect::ZERO }
+        let (entries, none) = (entries.iter().flatten().count() as u16, Rect::ZERO);
+        Self { menu, entries, tagline, dot: 0, title: none, about: none, now: none, happenings: None }
     }
 
     /// Keeps the selection of an `earlier` one.
     pub fn after(self, mut earlier: Self, error: Option<String>) -> Self {
         earlier.menu.error = error;
-        Self { menu: self.menu.after(earlier.menu), ..self }
+        Self { menu: self.menu.after(earlier.menu), happenings: earlier.happenings, ..self }
+    }
+
+    fn draw_happenings(&self, happenings: &Happenings, theme: &Theme, buffer: &mut Buffer) {
+        let inside = section(theme, "Now", self.now, buffer);
+        let sentences = happenings.sentences.iter().flat_map(|text| wrap(text, inside.width));
+        let room = |room: &pb::RoomSummary| {
+            let rules = room.settings.unwrap_or_default();
+            let state = if room.players >= rules.max_players {
+                "full, to watch".to_owned()
+            } else {
+                format!("{} playing", room.players)
+            };
+            let detail = format!(" {}, {state}", words::mode(&rules));
+            let name = fit(&printable(&room.room), usize::from(inside.width).saturating_sub(detail.len()));
+            Line::from(vec![Span::raw(name), Span::styled(detail, theme.dim())])
+        };
+        lines(
+            sentences.map(|row| Line::styled(row, theme.strong())).chain(happenings.rooms.iter().map(room)),
+            inside,
+            buffer,
+        );
     }
 }
 
 impl Screen for Home {
     fn arrange(&mut self, window: Rect, look: &Look) {
-        // Two rows are left for an error.
-        let menu_height = self.entries + MENU_EDGE + 2;
+        let menu_height = self.entries + MENU_EDGE + if self.menu.error.is_some() { ERROR_ROWS } else { 0 };
         // With the tagline, and air around both.
         let title_height = |dot: u16| if dot == 0 { 0 } else { (NAME_DOTS.1 * dot).div_ceil(2) + 4 };
         let fits = |dot: &u16| {
@@ -110,12 +164,14 @@ impl Screen for Home {
         let row = centred(rest, MENU_WIDTH + about, rest.height);
         self.menu.arrange(Rect { width: row.width - about, ..row }, look);
         let menu = self.menu.area();
-        self.about = Rect { x: row.right() - about, width: about, ..menu };
+        self.now = Rect { x: row.right() - about, width: about, ..menu };
+        self.about =
+            take_top(&mut self.now, if self.happenings.is_some() { ABOUT_ROWS } else { menu.height });
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
         let theme = &look.theme;
-        let parts = [self.title, self.about].into_iter().filter(|part| !part.is_empty());
+        let parts = [self.title, self.about, self.now].into_iter().filter(|part| !part.is_empty());
         let card = parts.fold(self.menu.area(), Rect::union);
         Clear.render(card, buffer);
         Block::new().style(theme.base()).render(card, buffer);
@@ -125,6 +181,7 @@ impl Screen for Home {
             lines(rows, self.title.inner(Margin::new(0, 1)), buffer);
         }
         self.menu.draw(look, buffer);
+        self.happenings.iter().for_each(|happenings| self.draw_happenings(happenings, theme, buffer));
         let inside = section(theme, "About", self.about, buffer);
         let text = self.menu.selected().map_or("", |choice| choice.about());
         lines(wrap(text, inside.width).into_iter().map(Line::from), inside, buffer);

@@ -2,28 +2,44 @@
 
 use anyhow::Result;
 use sweepers_game::{Level, PlayerName, Preset, RoomName};
+use sweepers_play::archive::Archive;
 use sweepers_play::games::{self, Party, Unfinished};
 use sweepers_play::invitation::Doors;
 use sweepers_play::person::Person;
 use sweepers_play::plan::{self, RoomPlan};
 use sweepers_play::platform::Hosting;
+use sweepers_play::sitting::Sitting;
 use sweepers_play::skill::Skill;
 
 use super::archive::{Topic, browse};
 use super::join::{create, join};
 use super::screen::{Choice, Home};
+use super::server::Happenings;
 use super::settings::settings;
-use crate::dialog::shown_in_place;
+use crate::dialog::{Asked, shown_in_place};
 use crate::form::{Purpose, RulesForm};
 use crate::ui::Ui;
 use crate::widgets::{Menu, Prompt};
 
 /// Runs until the player leaves it.
 pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
-    let mut home = Home::new(&person.name(), person.platform.confinement());
+    let home_of =
+        |person: &Person| Home::new(&person.name(), person.server.is_some(), person.platform.confinement());
+    let (mut home, mut asked) = (home_of(person), 0);
     loop {
-        let Some(choice) = ui.ask(&mut home).await? else { return Ok(()) };
+        let choice = match ui.ask_until(&mut home, Happenings::next(person, asked)).await? {
+            Asked::Answered(Some(choice)) => choice,
+            Asked::Answered(None) => return Ok(()),
+            Asked::Overtaken(happenings) => {
+                (home.happenings, asked) = (Some(happenings), asked + 1);
+                continue;
+            }
+        };
         let result = match choice {
+            Choice::Offer(offer) => match &person.server {
+                Some(server) => offer.take(ui, person, server).await,
+                None => games::daily(ui, person, Archive::PrivateGames).await,
+            },
             Choice::Bots => against_bots(ui, person).await,
             Choice::Solo => games::solo(ui, person, None, Unfinished::Ask).await,
             Choice::Host => host(ui, person).await,
@@ -33,8 +49,7 @@ pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
             Choice::Name => rename(ui, person).await,
             Choice::Settings => settings(ui, person).await,
         };
-        home = Home::new(&person.name(), person.platform.confinement())
-            .after(home, shown_in_place(result)?.err());
+        (home, asked) = (home_of(person).after(home, shown_in_place(result)?.err()), 0);
     }
 }
 
@@ -45,14 +60,20 @@ async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
     if !person.platform.memory().has_played_bots {
         person.remember(|memory| memory.has_played_bots = true);
         let options = plan::party().on(Preset::BEGINNER);
-        return games::against_bots(ui, person, options, vec![Skill::of(Level::Easy)], FIRST_GAME).await;
+        let prepare = |sitting: &mut Sitting| {
+            (sitting.bots, sitting.introduction) = (vec![Skill::of(Level::Easy)], FIRST_GAME)
+        };
+        return games::against_bots(ui, person, options, prepare).await;
     }
     let Some(filled) =
         ui.fill_in(&mut RulesForm::recalled(Purpose::Bots, plan::party(), person), person).await?
     else {
         return Ok(());
     };
-    games::against_bots(ui, person, filled.options, vec![filled.skill; filled.bots as usize], &[]).await
+    games::against_bots(ui, person, filled.options, |sitting| {
+        sitting.bots = vec![filled.skill; filled.bots as usize]
+    })
+    .await
 }
 
 async fn rename(ui: &mut Ui, person: &mut Person) -> Result<()> {

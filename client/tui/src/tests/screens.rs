@@ -63,7 +63,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
     "..o".chars().for_each(|it| _ = replay.input(key(KeyCode::Char(it)), &Look::default()));
     consult_solver(&mut replay.game);
     vec![
-        ("start", dialog(home::Home::new(&PlayerName::new("ann").unwrap(), None), &[])),
+        ("start", dialog(home::Home::new(&PlayerName::new("ann").unwrap(), false, None), &[])),
         ("form", dialog(RulesForm::new(Purpose::Bots, plan::party()), &[])),
         (
             "form_with_an_error",

@@ -24,6 +24,8 @@ pub struct Glyphs {
     pub bar: [char; 2],
     /// Of large letters: the upper half, the lower half, and both.
     pub dots: [char; 3],
+    /// Of a chart's columns, from empty to full.
+    pub levels: &'static [char],
 }
 
 pub const UNICODE: Glyphs = Glyphs {
@@ -42,6 +44,7 @@ pub const UNICODE: Glyphs = Glyphs {
     risks: ['✓', '░', '▒', '▓', '◆'],
     bar: ['━', '┄'],
     dots: ['▀', '▄', '█'],
+    levels: &[' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'],
 };
 
 pub const ASCII: Glyphs = Glyphs {
@@ -69,4 +72,5 @@ pub const ASCII: Glyphs = Glyphs {
     risks: ['o', '-', '=', '%', '@'],
     bar: ['=', '.'],
     dots: ['"', ',', '#'],
+    levels: &[' ', '.', '#'],
 };

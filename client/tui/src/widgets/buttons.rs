@@ -28,6 +28,11 @@ impl<T: Copy> Buttons<T> {
         Self(buttons.into_iter().map(|(key, label, meaning)| (key.into(), label, meaning)).collect())
     }
 
+    pub fn and(mut self, key: impl Into<String>, label: &'static str, meaning: T) -> Self {
+        self.0.push((key.into(), label, meaning));
+        self
+    }
+
     /// Those that fit in `width`, each with the columns that it takes.
     fn fitting(
         &self,

@@ -16,6 +16,8 @@ use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen};
 
 const NARROWEST: u16 = 44;
+/// After the pointer.
+const LABEL_START: u16 = 2;
 /// The frame and the padding, on each side.
 const EDGE: Margin = Margin::new(2, 1);
 
@@ -28,6 +30,9 @@ pub struct Menu<T> {
     /// Those of an item's label. Its detail comes after them.
     columns: &'static [Column],
     items: Vec<(Vec<String>, T)>,
+    /// A key that chooses an item too, for another purpose, and its label.
+    other_key: Option<(char, &'static str)>,
+    was_other_key: bool,
     selected: usize,
     first_shown: usize,
     area: Rect,
@@ -42,6 +47,8 @@ impl<T> Menu<T> {
             error: None,
             columns: const { &[Column::left(0)] },
             items: Vec::new(),
+            other_key: None,
+            was_other_key: false,
             selected: 0,
             first_shown: 0,
             area: Rect::ZERO,
@@ -59,9 +66,32 @@ impl<T> Menu<T> {
         self.items.push((vec![label.into(), detail.into()], answer));
     }
 
+    pub fn with_other_key(self, key: char, label: &'static str) -> Self {
+        Self { other_key: Some((key, label)), ..self }
+    }
+
+    /// Whether the last answer was chosen with that key.
+    pub fn was_other_key(&self) -> bool {
+        self.was_other_key
+    }
+
+    /// Puts an item before the others. Its label may run over the columns of a table.
+    pub fn prepend(&mut self, label: impl Into<String>, answer: T) {
+        self.items.insert(0, (vec![label.into()], answer));
+    }
+
+    /// The same, after them.
+    pub fn append(&mut self, label: impl Into<String>, answer: T) {
+        self.items.push((vec![label.into()], answer));
+    }
+
     /// Keeps the selection of an earlier version of this menu.
     pub fn after(self, earlier: Self) -> Self {
-        Self { selected: earlier.selected, error: earlier.error, ..self }
+        Self {
+            selected: earlier.selected.min(self.items.len().saturating_sub(1)),
+            error: earlier.error,
+            ..self
+        }
     }
 
     /// The pointer's, the label's and the detail's.
@@ -79,11 +109,18 @@ impl<T> Menu<T> {
             } else {
                 (' ', theme.base())
             };
+            let cells = if cells.len() == 1 { &[] } else { &cells[..] };
             let style_of = |column| if column < self.columns.len() { style } else { theme.dim() };
             let cells = cells.iter().enumerate().map(|(column, cell)| Line::styled(cell, style_of(column)));
             [Line::styled(pointer.to_string(), style)].into_iter().chain(cells).collect()
         });
         Grid::new(self.all_columns(), rows)
+    }
+
+    /// The items that are no rows of the table, with their places.
+    fn spanning(&self) -> impl Iterator<Item = (usize, &str)> {
+        let items = self.items.iter().map(|(cells, _)| cells).enumerate();
+        items.filter(|(_, cells)| cells.len() == 1).map(|(at, cells)| (at, cells[0].as_str()))
     }
 
     pub fn selected(&self) -> Option<&T> {
@@ -96,7 +133,10 @@ impl<T> Menu<T> {
     }
 
     fn buttons(&self) -> Buttons<KeyCode> {
-        Buttons::of_dialog((!self.items.is_empty()).then_some("chooses"))
+        let buttons = Buttons::of_dialog((!self.items.is_empty()).then_some("chooses"));
+        self.other_key
+            .iter()
+            .fold(buttons, |buttons, &(key, label)| buttons.and(key, label, KeyCode::Char(key)))
     }
 
     fn error_rows(&self, width: u16) -> Vec<String> {
@@ -106,7 +146,13 @@ impl<T> Menu<T> {
 
 impl<T> Screen for Menu<T> {
     fn arrange(&mut self, window: Rect, look: &Look) {
-        let wanted = self.heading.iter().map(Line::width).fold(self.grid(&look.theme).width(), usize::max);
+        let spanning = self.spanning().map(|(_, label)| Line::raw(label).width() + LABEL_START as usize);
+        let wanted = self
+            .heading
+            .iter()
+            .map(Line::width)
+            .chain(spanning)
+            .fold(self.grid(&look.theme).width(), usize::max);
         let width = (wanted.min(500) as u16 + 2 * EDGE.horizontal).max(NARROWEST).min(window.width);
         // The frame, a blank line, any error, and the line of keys.
         let fixed = 4 + self.error_rows(width).len();
@@ -131,6 +177,16 @@ impl<T> Screen for Menu<T> {
             buffer,
         );
         self.grid(theme).draw(self.first_shown, items, buffer);
+        for (at, label) in self.spanning() {
+            let row =
+                at.checked_sub(self.first_shown).and_then(|row| items.rows().nth(row)).unwrap_or_default();
+            let style = if at == self.selected { theme.accent().bold() } else { theme.base() };
+            lines(
+                [Line::styled(label, style)],
+                Rect { x: row.x + LABEL_START, ..row }.intersection(row),
+                buffer,
+            );
+        }
         let error =
             self.error_rows(self.area.width).into_iter().map(|row| Line::styled(row, theme.bad().bold()));
         let footing =
@@ -144,12 +200,18 @@ impl<T: Clone> Dialog for Menu<T> {
 
     fn input(&mut self, input: Input, look: &Look) -> Reaction<T> {
         let (mut chosen, mut by) = (false, 0_isize);
+        self.was_other_key = false;
         let last_row = self.area.inner(EDGE).rows().next_back().unwrap_or_default();
         match self.buttons().translate(last_row, input) {
             Input::Key(key) => {
                 self.error = None;
                 match (key.code, look.keys.control(key)) {
                     (KeyCode::Enter | KeyCode::Char(' '), _) => chosen = true,
+                    (KeyCode::Char(key), _)
+                        if self.other_key.is_some_and(|(other, _)| other.eq_ignore_ascii_case(&key)) =>
+                    {
+                        (chosen, self.was_other_key) = (true, true);
+                    }
                     (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
                     (KeyCode::PageUp, _) => by = -10,
                     (KeyCode::PageDown, _) => by = 10,

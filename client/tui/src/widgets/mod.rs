@@ -2,6 +2,7 @@
 
 mod backdrop;
 mod buttons;
+mod chart;
 mod frames;
 mod large;
 mod menu;
@@ -13,6 +14,7 @@ mod text_field;
 
 pub use backdrop::backdrop;
 pub use buttons::{Buttons, click};
+pub use chart::chart;
 pub use frames::{centred, frame, panel, section, take_top};
 pub use large::large;
 pub use menu::Menu;

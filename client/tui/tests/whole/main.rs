@@ -2,11 +2,13 @@
 #![allow(clippy::unwrap_used)]
 
 mod platform;
+mod players;
 mod window;
 
 use sweepers_api::{Client, View, pb};
 use sweepers_game::{Options, Phase, Preset, RoomName};
-use sweepers_play::games::{Frontend, Party};
+use sweepers_play::frontend::Frontend;
+use sweepers_play::games::Party;
 use sweepers_play::invitation::Doors;
 use sweepers_play::line::{Console, Streams};
 use sweepers_play::person::Venue;
@@ -47,8 +49,9 @@ async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
         window.shows("bob wins").await.shows(name).await;
         assert_eq!(window.size(), size);
     }
-    ann.type_in("qq").ends().await;
-    bob.type_in("r").shows("safe 17").await;
+    bob.type_in("r").shows("Waiting for ann").await;
+    ann.type_in("r").shows("safe 17").await.type_in("qq").ends().await;
+    bob.shows("safe 17").await;
 }
 
 #[tokio::test]
@@ -113,7 +116,7 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
     let mut ann = host();
     ann.shows("Waiting").await;
     room.join("hard", true).await.unwrap();
-    ann.type_in("c").choose("Add a bot: hard").await.shows("3 players").await;
+    ann.type_in("c").choose("Add a bot").await.choose("an expert").await.shows("3 players").await;
     ann.kill().await;
     host().shows("Your room is back").await.type_in("q").ends().await;
 

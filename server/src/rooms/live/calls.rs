@@ -37,7 +37,8 @@ impl LiveRoom {
         let (seat, name) = (seat_of(&self.room), self.around.name.as_str());
         let snapshot = ask.snapshot.map(|_| wire::snapshot(&self.room, name, seat, self.now()).into());
         let (creator, room_version) = (self.room.creator(), self.room.version());
-        Ok(Answer { played, is_repeat, snapshot, creator, seat, room_version })
+        let is_bot = seat.and_then(|seat| self.room.seat(seat)).is_some_and(|seat| seat.bot);
+        Ok(Answer { played, is_repeat, snapshot, creator, seat, is_bot, room_version })
     }
 
     fn point(&mut self, seat: Option<PlayerId>, cursor: pb::Cursor) -> Result<(), Refusal> {

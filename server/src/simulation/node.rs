@@ -24,7 +24,7 @@ pub struct Node {
     /// The rooms that have been claimed since its lease ended.
     pub lost: Mutex<Vec<RoomName>>,
     database: Faulty,
-    base: Base,
+    pub base: Base,
 }
 
 impl Node {
@@ -40,7 +40,7 @@ impl Node {
             base.stopping.clone().run_until_cancelled_owned(async move { store.keep_probing().await }),
         );
         let limits = Arc::new(Limits::new(LimitsConfig { rate_limit: false, ..Default::default() }));
-        let rooms = Rooms::new(base.clone(), limits.clone(), Options::default());
+        let rooms = Rooms::new(base.clone(), limits.clone(), Arc::default(), Options::default());
         Arc::new(Self { id, rooms, limits, lost: Mutex::default(), database, base })
     }
 }

@@ -1,4 +1,4 @@
-//! Proof that nothing is lost: every mode is played through the real actors and store, on a paused
+//! Proof that nothing is lost: every mode, and rated races, are played through the real actors and store, on a paused
 //! clock, while commits fail, lie, stall and lose their epoch, and while actors die.
 //!
 //! A seed fixes the faults, the boards and each player's dice. `FAULTS=10000` makes a long run.
@@ -6,6 +6,7 @@
 mod audit;
 mod node;
 mod people;
+mod racers;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,6 +21,7 @@ use crate::store::faulty::{Fault, Faulty};
 use audit::Audit;
 use node::Nodes;
 use people::Player;
+use racers::Racers;
 
 const FAULTS_IN_CI: u64 = 400;
 /// A life ends with the death of every task, wherever it is.
@@ -58,13 +60,15 @@ async fn cause_fault(nodes: &Nodes, dice: &mut ChaCha8Rng) {
 }
 
 /// Odd seeds have a cluster of two nodes, and even ones a server without leases.
-fn simulate(seed: u64) -> Arc<Audit> {
+/// Returns also how many rated races were decided, and how many called off.
+fn simulate(seed: u64) -> (Arc<Audit>, [usize; 2]) {
     let (database, audit, mut dice) =
         (Faulty::new(), Arc::new(Audit::default()), ChaCha8Rng::seed_from_u64(seed));
     let seats = || Mode::ALL.iter().flat_map(|&mode| [1, 2].map(|number| (room_name(mode), number)));
     let mut players: Vec<_> =
         seats().map(|(room, number)| Player::new(room, number, dice.random())).collect();
     let viewers: Vec<_> = seats().map(|(room, number)| (room, (number == 1).then_some(number))).collect();
+    let (mut racers, mut races) = (Racers::new(dice.random()), [0, 0]);
     let start = async || Nodes::start(&database, 1 + seed as usize % 2).await;
     life(async {
         let store = database.store().await;
@@ -87,7 +91,7 @@ fn simulate(seed: u64) -> Arc<Audit> {
                     }
                 };
                 if lives_left > 0 {
-                    return tokio::select! { biased; _ = playing => {}, () = faults => {} };
+                    return tokio::select! { biased; _ = playing => {}, () = racers.race(&nodes) => {}, () = faults => {} };
                 }
                 // The last life has no faults. Each player finishes their call, and the rooms fall quiet.
                 playing.await;
@@ -98,24 +102,29 @@ fn simulate(seed: u64) -> Arc<Audit> {
                     let (room, steps) = store.whole_log(&(&name).into()).await;
                     assert_eq!(audit.check(&name, room, &steps).settings().mode, mode);
                 }
+                races = racers.check(&store).await;
             };
             tokio::select! { biased; _ = watching => {}, () = story => {} }
         });
     }
-    audit
+    (audit, races)
 }
 
 #[test]
 fn no_acknowledged_move_is_lost_or_doubled_and_every_feed_agrees_with_its_room() {
     let faults = std::env::var("FAULTS").map_or(FAULTS_IN_CI, |faults| faults.parse().unwrap());
-    let (mut calls, mut repeats, mut sights) = (0, 0, 0);
+    let (mut calls, mut repeats, mut sights, mut decided, mut called_off) = (0, 0, 0, 0, 0);
     for seed in 0..faults.div_ceil(FAULTS_A_LIFE * LIVES_A_SEED) {
         println!("seed {seed}");
-        let totals = simulate(seed).totals();
+        let (audit, races) = simulate(seed);
+        let totals = audit.totals();
+        (decided, called_off) = (decided + races[0], called_off + races[1]);
         (calls, repeats, sights) = (calls + totals.0, repeats + totals.1, sights + totals.2);
     }
     println!(
         "{faults} faults, {calls} answered calls, of which {repeats} repeats, and {sights} states of feeds"
     );
+    println!("{decided} rated races decided, and {called_off} called off");
+    assert!(decided > 0 && called_off > 0, "too few races");
     assert!(calls as u64 > faults && repeats > 0 && sights as u64 > faults, "too little happened");
 }

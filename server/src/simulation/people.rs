@@ -23,7 +23,7 @@ pub fn identity(number: u8) -> Identity {
     Identity([number; 32])
 }
 
-fn caller(number: Option<u8>) -> Caller {
+pub fn caller(number: Option<u8>) -> Caller {
     Caller { peer: Peer::local(), identity: number.map(identity), token: None }
 }
 

@@ -1,0 +1,53 @@
+//! The wait for an opponent.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use ratatui::text::Line;
+use sweepers_play::frontend::Waited;
+use sweepers_play::search::{OFFER_AFTER, Search};
+use sweepers_play::skill::Skill;
+use sweepers_play::words;
+use tokio::time::timeout;
+
+use crate::dialog::Asked;
+use crate::theme::Theme;
+use crate::ui::Ui;
+use crate::widgets::Menu;
+
+pub async fn wait_for_opponent(ui: &mut Ui, search: &mut Search, bot: Skill) -> Result<Waited> {
+    while search.outcome().is_none() {
+        let mut menu = menu(search, bot, &ui.look.theme);
+        let next_second = Duration::from_millis(1_000 - u64::from(search.waited().subsec_millis()));
+        if let Asked::Answered(answer) =
+            ui.ask_until(&mut menu, timeout(next_second, search.changed())).await?
+        {
+            // Giving up just as an opponent is found would leave them alone, and lose the race.
+            return Ok(if search.outcome().is_some() {
+                Waited::ToTheEnd
+            } else {
+                answer.unwrap_or(Waited::GaveUp)
+            });
+        }
+    }
+    Ok(Waited::ToTheEnd)
+}
+
+fn menu(search: &Search, bot: Skill, theme: &Theme) -> Menu<Waited> {
+    let mut menu = Menu::new("Quick match");
+    let clock = words::clock(search.waited().as_millis() as u64);
+    menu.heading.push(Line::styled(format!("Searching for an opponent   {clock}"), theme.strong()));
+    menu.heading
+        .push(Line::styled("A rated race on intermediate: the same board, one copy each.", theme.dim()));
+    menu.heading.push(Line::default());
+    menu.heading.extend(search.describe().into_iter().map(Line::from));
+    if search.waited() >= OFFER_AFTER {
+        menu.heading.push(Line::default());
+        menu.add(
+            "Race a bot meanwhile",
+            format!("unrated, at your pace of {} 3BV/s", bot.pace()),
+            Waited::Practises,
+        );
+    }
+    menu
+}

@@ -1,0 +1,166 @@
+//! Those who wait for an opponent.
+
+use std::convert::Infallible;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sweepers_api::pb;
+use sweepers_game::{Entrant, PAIRING_EVERY, pair};
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tonic::Status;
+
+use super::{Parts, race};
+use crate::durable::{Durable, Surroundings};
+use crate::errors;
+
+const OTHERS_SHOWN: usize = 8;
+const TICK: Duration = Duration::from_millis(PAIRING_EVERY);
+
+/// Only the latest is kept for a searcher who is slow to read. Their stream ends when this is dropped.
+type News = watch::Sender<Result<pb::FindMatchResponse, Status>>;
+
+pub(super) struct Searcher {
+    entrant: Entrant,
+    rating: i32,
+    address: IpAddr,
+    since: Instant,
+    news: News,
+}
+
+impl Searcher {
+    pub fn new(entrant: Entrant, rating: i32, address: IpAddr, news: News) -> Self {
+        Self { entrant, rating, address, since: Instant::now(), news }
+    }
+
+    fn waited_ms(&self) -> u64 {
+        self.since.elapsed().as_millis() as u64
+    }
+
+    fn end(&self, why: Status) {
+        _ = self.news.send(Err(why));
+    }
+}
+
+pub(super) struct Queue {
+    parts: Arc<Parts>,
+    /// In the order of their coming.
+    searchers: Vec<Searcher>,
+    /// Whether anybody has come or gone since all were last told.
+    has_changed: bool,
+    next_pairing: Instant,
+}
+
+impl Surroundings for Parts {
+    fn not_found(&self) -> Status {
+        errors::moved()
+    }
+
+    fn end(&self, _: &Status) {}
+}
+
+impl Durable for Queue {
+    type Surroundings = Parts;
+    type Stored = ();
+    type Change = Infallible;
+    type Ask = Searcher;
+    type Answer = ();
+
+    fn open(parts: Arc<Parts>, (): ()) -> Self {
+        Self { parts, searchers: Vec::new(), has_changed: false, next_pairing: Instant::now() }
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        (!self.searchers.is_empty()).then_some(self.next_pairing)
+    }
+
+    async fn catch_up(&mut self) {
+        if Instant::now() < self.next_pairing {
+            return;
+        }
+        self.next_pairing = Instant::now() + TICK;
+        let before = self.searchers.len();
+        self.drop_the_gone();
+        self.start_races();
+        if std::mem::take(&mut self.has_changed) || self.searchers.len() != before {
+            self.searchers.iter().for_each(|searcher| self.tell(searcher));
+        }
+    }
+
+    async fn answer(&mut self, searcher: Searcher) -> Result<(), Status> {
+        let earlier = self.searchers.extract_if(.., |it| it.entrant.who == searcher.entrant.who);
+        earlier.for_each(|earlier| earlier.end(errors::searching_elsewhere()));
+        self.searchers.push(searcher);
+        self.searchers.last().into_iter().for_each(|searcher| self.tell(searcher));
+        self.has_changed = true;
+        Ok(())
+    }
+
+    async fn sweep(&mut self) {}
+
+    async fn suspend(&mut self) {}
+
+    fn take_change(&mut self) -> Option<Infallible> {
+        None
+    }
+
+    fn publish(&mut self, _: Option<()>) {}
+
+    fn is_vacant(&self) -> bool {
+        self.searchers.is_empty()
+    }
+}
+
+impl Queue {
+    fn drop_the_gone(&mut self) {
+        let Parts { limits, store, .. } = &*self.parts;
+        self.searchers.retain(|searcher| {
+            let is_welcome = limits.sanctions.check_address(searcher.address);
+            let is_welcome = is_welcome
+                .and_then(|()| limits.sanctions.check_player(|| store.keys().tag(searcher.entrant.who)));
+            is_welcome.map_err(|ban| searcher.end(ban)).is_ok() && !searcher.news.is_closed()
+        });
+    }
+
+    fn start_races(&mut self) {
+        let pairs = pair(&Vec::from_iter(self.searchers.iter().map(|it| (it.rating, it.waited_ms()))));
+        let mut places = Vec::from_iter(self.searchers.drain(..).map(Some));
+        for (first, second) in pairs {
+            let Some((first, second)) = places[first].take().zip(places[second].take()) else { continue };
+            // The one who came later has caused the room.
+            self.parts.limits.creations.owe(second.address, 1);
+            let parts = self.parts.clone();
+            tokio::spawn(async move {
+                let room = race::start(&parts.store, &parts.rooms, [first.entrant, second.entrant]).await;
+                let found = room.map(|room| pb::FindMatchResponse {
+                    room: room.to_string(),
+                    searching: 2,
+                    others: Vec::new(),
+                });
+                [first.news, second.news].iter().for_each(|news| _ = news.send(found.clone()));
+            });
+        }
+        self.searchers.extend(places.into_iter().flatten());
+    }
+
+    fn tell(&self, searcher: &Searcher) {
+        let others = self.searchers.iter().filter(|other| other.entrant.who != searcher.entrant.who);
+        let shown = |other: &Searcher| pb::Searcher {
+            name: other.entrant.name.as_ref().map(ToString::to_string).unwrap_or_default(),
+            rating: other.rating,
+            waited_ms: other.waited_ms().try_into().unwrap_or(u32::MAX),
+        };
+        let (searching, others) =
+            (self.searchers.len() as u32, others.take(OTHERS_SHOWN).map(shown).collect());
+        _ = searcher.news.send(Ok(pb::FindMatchResponse { searching, room: String::new(), others }));
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.searchers
+            .iter()
+            .for_each(|searcher| searcher.end(errors::unavailable("the queue has moved; search again")));
+    }
+}

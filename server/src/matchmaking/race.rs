@@ -1,0 +1,29 @@
+//! Making the room for two who have been paired.
+
+use sweepers_game::{Entrant, Rating, Room, RoomName};
+use tonic::Status;
+
+use crate::errors;
+use crate::rooms::{Rooms, make_up_name};
+use crate::store::Store;
+
+/// After `UNAVAILABLE` the room may have been made, and a new search finds it.
+pub(crate) async fn start(
+    store: &Store,
+    rooms: &Rooms,
+    [first, second]: [Entrant; 2],
+) -> Result<RoomName, Status> {
+    let (first, second) = tokio::try_join!(with_rating(store, first), with_rating(store, second))?;
+    let room = Room::rated_race([first, second]).map_err(errors::unavailable)?;
+    let name = make_up_name().map_err(errors::unavailable)?;
+    rooms.create(&name, &room).await.map(|()| name)
+}
+
+/// The rating is read once no race can change it any more.
+async fn with_rating(store: &Store, entrant: Entrant) -> Result<(Entrant, Rating), Status> {
+    if store.open_race(entrant.who).await?.is_some() {
+        return Err(errors::unavailable("one of the two is in another race; search again"));
+    }
+    let rating = store.player(entrant.who).await?.rating;
+    Ok((entrant, rating))
+}

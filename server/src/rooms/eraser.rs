@@ -1,0 +1,109 @@
+//! Works through the seats of players who are being erased.
+//!
+//! A room must let go of a player before its history is rewritten, and only its owner can tell it to.
+//! So every node does the rooms that it owns or can claim, and passes over the rest.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sweepers_game::Command;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep, timeout};
+use tonic::{Code, Status};
+
+use super::{Ask, Rooms};
+use crate::errors;
+use crate::store::{Erasure, Store, StoreError};
+
+/// How soon a node finds work that came in through another, or that failed.
+const LOOK_EVERY: Duration = Duration::from_secs(2);
+/// How long a caller is kept waiting for work that goes on without them.
+const PATIENCE: Duration = Duration::from_secs(5);
+const ASK_EVERY: Duration = Duration::from_millis(50);
+
+pub(crate) struct Eraser {
+    rooms: Arc<Rooms>,
+    store: Arc<Store>,
+    work: Notify,
+}
+
+impl Eraser {
+    pub fn new(rooms: Arc<Rooms>, store: Arc<Store>) -> Self {
+        Self { rooms, store, work: Notify::new() }
+    }
+
+    /// Erases the player with this key. Once it returns, the rest is sure to follow.
+    pub async fn erase(&self, key: &str) -> Result<(), Status> {
+        let give_up = Instant::now() + PATIENCE;
+        while self.store.unread_room().await?.is_some() {
+            if Instant::now() >= give_up {
+                return Err(errors::unavailable(
+                    "the server is still reading its games from before an upgrade; try again later",
+                ));
+            }
+            sleep(ASK_EVERY).await;
+        }
+        self.store.begin_erasing(key).await?;
+        self.work.notify_one();
+        while Instant::now() < give_up && self.store.is_erasing(key).await.unwrap_or(false) {
+            sleep(ASK_EVERY).await;
+        }
+        Ok(())
+    }
+
+    /// Runs for as long as it is polled.
+    pub async fn run(&self) {
+        while self.read_old_rooms().await.is_err() {
+            sleep(LOOK_EVERY).await;
+        }
+        loop {
+            let mut after = (-1, 0);
+            while let Ok(page) = self.store.erasures(after).await
+                && let Some(last) = page.last()
+            {
+                after = (last.room, last.player_id.get());
+                for erasure in &page {
+                    if let Err(status) = self.erase_seat(erasure).await {
+                        tracing::debug!(
+                            reason = sweepers_api::reason(&status),
+                            "a seat is left to erase later"
+                        );
+                    }
+                }
+            }
+            _ = timeout(LOOK_EVERY, self.work.notified()).await;
+        }
+    }
+
+    async fn read_old_rooms(&self) -> Result<(), StoreError> {
+        while let Some(room) = self.store.unread_room().await? {
+            match self.store.read_seats(room).await {
+                Err(error @ StoreError::Damaged(_)) => {
+                    tracing::warn!(room, %error, "nobody can be erased from this room");
+                    self.store.pass_over_room(room).await?;
+                }
+                read => read?,
+            }
+        }
+        Ok(())
+    }
+
+    async fn erase_seat(&self, erasure: &Erasure) -> Result<(), Status> {
+        // Read only now, since a name can pass to another room.
+        let name = self.store.room_name(erasure.room).await?;
+        if let Some(name) = &name {
+            let unseat = Ask::of_the_server(Command::Erase(erasure.player_id));
+            match async { self.rooms.find(name).await?.ask(unseat).await }.await {
+                Err(status) if status.code() != Code::NotFound => return Err(status),
+                _ => {}
+            }
+        }
+        if self.store.is_own_room(erasure).await? {
+            if let Some(name) = &name {
+                self.rooms.close(name).await?;
+            }
+            self.store.purge_room(erasure.room).await?;
+        }
+        Ok(self.store.erase(erasure).await?)
+    }
+}

@@ -1,0 +1,128 @@
+//! `FindMatch`. The node that a searcher calls keeps them in the queue, wherever that is or moves to.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use sweepers_api::pb::{FindMatchRequest, FindMatchResponse, GetRoomRequest, GetRoomResponse};
+use sweepers_game::{Entrant, PlayerName, RoomName};
+use tokio::time::{Instant, sleep};
+use tonic::{Code, Request, Status};
+
+use super::Service;
+use super::fields::player_name;
+use crate::cluster::Node;
+use crate::errors;
+use crate::identity::{Caller, InUse};
+use crate::limits::Permit;
+
+/// Longer than a dead node's lease lasts.
+const FAILOVER: Duration = Duration::from_secs(15);
+const RETRY_EVERY: Duration = Duration::from_millis(250);
+
+pub(super) type Searching = BoxStream<'static, Result<FindMatchResponse, Status>>;
+
+impl Service {
+    pub(super) async fn search(&self, request: Request<FindMatchRequest>) -> Result<Searching, Status> {
+        let caller = self.gate.admit(request.metadata(), request.extensions())?;
+        let (entrant, address) =
+            (Entrant::new(caller.who()?, player_name(&request.get_ref().name)?), caller.peer.address);
+        self.limits.joins.take(address, 1)?;
+        self.limits.creations.take(address, 0)?;
+        let _held = (self.limits.feeds.take(Some(address), 1)?, caller.peer.in_use());
+        let search = Search { service: self.clone(), entrant, caller, _held };
+        let first = search.enter().await?;
+        Ok(stream::try_unfold((search, first), Search::next).boxed())
+    }
+}
+
+struct Search {
+    service: Service,
+    entrant: Entrant,
+    caller: Caller,
+    _held: (Permit, InUse),
+}
+
+impl Search {
+    async fn next(
+        (search, mut news): (Self, Searching),
+    ) -> Result<Option<(FindMatchResponse, (Self, Searching))>, Status> {
+        // Another node's searcher is that node's to look after.
+        let goes_on = |status: &Status| {
+            status.code() == Code::Unavailable
+                && !search.caller.peer.is_forwarded
+                && !search.service.stopping.is_cancelled()
+        };
+        let mut give_up = None;
+        loop {
+            let stopping = search.service.stopping.run_until_cancelled(news.try_next());
+            match stopping.await.unwrap_or(Err(errors::shutting_down())) {
+                Err(status)
+                    if goes_on(&status)
+                        && Instant::now() < *give_up.get_or_insert(Instant::now() + FAILOVER) =>
+                {
+                    sleep(RETRY_EVERY).await;
+                    news = search.enter().await.unwrap_or_else(|status| stream::iter([Err(status)]).boxed());
+                }
+                next => return Ok(next?.map(|response| (response, (search, news)))),
+            }
+        }
+    }
+
+    async fn enter(&self) -> Result<Searching, Status> {
+        let Self { service, caller, .. } = self;
+        if let Some(room) = self.open_race().await? {
+            return Ok(stream::iter([Ok(FindMatchResponse {
+                room: room.to_string(),
+                searching: 1,
+                others: Vec::new(),
+            })])
+            .boxed());
+        }
+        let player = service.store.player(self.entrant.who).await?;
+        if player.profile.bot {
+            return Err(errors::denied(
+                "BOT",
+                "this token has joined a room as a bot, and rated races are for people",
+            ));
+        } else if player.barred_for > 0 {
+            return Err(errors::walked_out(Duration::from_millis(player.barred_for)));
+        }
+        let name = self.entrant.name.clone().or(PlayerName::new(&player.profile.name).ok());
+        let search = async |owner: Option<Arc<Node>>| match owner {
+            Some(node) => {
+                let request =
+                    FindMatchRequest { name: name.as_ref().map(ToString::to_string).unwrap_or_default() };
+                Ok(node.forward_stream(request, caller).await?.boxed())
+            }
+            None => {
+                let entrant = Entrant::new(self.entrant.who, name.clone());
+                Ok(service.matchmaking.search(entrant, player.rating.points(), &caller.peer).await?.boxed())
+            }
+        };
+        match &service.cluster {
+            Some(cluster) => {
+                cluster
+                    .route(&service.matchmaking.name, &caller.peer, || service.matchmaking.is_here(), &search)
+                    .await
+            }
+            None => search(None).await,
+        }
+    }
+
+    /// The race that they are still in. Looking at it loads it, which calls it off if an outage cut it short.
+    async fn open_race(&self) -> Result<Option<RoomName>, Status> {
+        let (store, who) = (&self.service.store, self.entrant.who);
+        if self.caller.peer.is_forwarded {
+            return Ok(None);
+        }
+        let Some(room) = store.open_race(who).await? else { return Ok(None) };
+        let look = GetRoomRequest { room: room.to_string() };
+        match self.service.visit::<_, GetRoomResponse>(look, self.caller.clone()).await {
+            Err(status) if status.code() == Code::NotFound => store.release_racer(who, &room).await?,
+            looked => _ = looked?,
+        }
+        Ok(store.open_race(who).await?)
+    }
+}

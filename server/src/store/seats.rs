@@ -1,0 +1,87 @@
+//! Who has sat where, and under which name.
+
+use sweepers_game::{Changes, Room, Seat, Step};
+
+use super::keys::Keys;
+use super::sql::{Statement, sql};
+use super::{Result, Store};
+
+/// Somebody has taken a seat, or another name.
+pub(crate) struct Arrival {
+    seat: Seat,
+    /// A version before that.
+    since: u64,
+}
+
+impl Arrival {
+    /// Those of the step that `room` has just taken.
+    pub fn of_step<'a>(room: &'a Room, changes: &'a Changes) -> impl Iterator<Item = Self> + 'a {
+        let seats = changes.named.iter().filter_map(|&player| room.seat(player));
+        seats.map(|seat| Self { seat: seat.clone(), since: room.version() - 1 })
+    }
+
+    /// Of everybody in a room that has no earlier history.
+    pub(super) fn of_room(room: &Room) -> impl Iterator<Item = Self> + '_ {
+        room.seats().map(|seat| Self { seat: seat.clone(), since: room.version() })
+    }
+
+    pub(super) fn insert(&self, keys: &Keys, room: i64) -> [Statement; 2] {
+        // Somebody who was a bot once stays one.
+        self.statements(
+            keys,
+            room,
+            "DO UPDATE SET name = $2, bot = players.bot | $3 WHERE players.name <> $2 OR players.bot < $3",
+        )
+    }
+
+    fn statements(&self, keys: &Keys, room: i64, if_known: &str) -> [Statement; 2] {
+        let Self { seat, since } = self;
+        let sit = "INSERT INTO seats (room, player_id, player, since) SELECT room, $2, $3, $4 FROM heads WHERE room = $1
+            ON CONFLICT DO NOTHING";
+        let name = format!(
+            "INSERT INTO players (player, name, bot) VALUES ($1, $2, $3) ON CONFLICT (player) {if_known}"
+        );
+        let player = &keys.of([seat.identity]);
+        [sql!(sit, room, seat.id.get(), player, *since), sql!(name, player, seat.name.as_str(), seat.bot)]
+    }
+}
+
+impl Store {
+    /// A room from before seats were listed, if one is still to be read.
+    pub async fn unread_room(&self) -> Result<Option<i64>> {
+        self.list(sql!("SELECT room FROM unread_rooms LIMIT 1"))
+            .await?
+            .first()
+            .map(|row| row.int(0))
+            .transpose()
+    }
+
+    /// Lists the seats in all that is left of such a room's history.
+    pub async fn read_seats(&self, id: i64) -> Result<()> {
+        let span =
+            "SELECT version, COALESCE((SELECT MAX(version) FROM log WHERE room = $1), 0) FROM checkpoints
+            WHERE room = $1 ORDER BY version LIMIT 1";
+        if let Some(span) = self.list(sql!(span, id)).await?.first() {
+            let (mut room, last): (Room, u64) = (self.checkpoint(id, span.int(0)?).await?, span.int(1)?);
+            let mut arrivals = Vec::from_iter(Arrival::of_room(&room));
+            loop {
+                // A name that is already kept may be a later one.
+                let statements =
+                    arrivals.drain(..).flat_map(|it| it.statements(&self.keys, id, "DO NOTHING"));
+                self.tidy(statements.collect()).await?;
+                if room.version() >= last {
+                    break;
+                }
+                for step in self.steps::<Step>(id, room.version(), last).await? {
+                    let changes = room.apply(&step);
+                    arrivals.extend(Arrival::of_step(&room, &changes));
+                }
+            }
+        }
+        self.pass_over_room(id).await
+    }
+
+    pub async fn pass_over_room(&self, id: i64) -> Result<()> {
+        self.tidy(vec![sql!("DELETE FROM unread_rooms WHERE room = $1", id)]).await.map(drop)
+    }
+}

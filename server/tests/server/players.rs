@@ -1,0 +1,176 @@
+//! Quick matches, ratings, the ladder and the daily board.
+
+use sweepers_api::{Client, pb, retry_delay};
+use sweepers_game::{Day, Phase};
+use tonic::Code;
+
+use crate::support::*;
+
+on_every_database!(
+    a_race_changes_both_ratings_and_shows_in_both_profiles,
+    walking_out_again_and_again_costs_a_growing_wait,
+    the_ladder_has_the_settled_and_active_page_by_page,
+    the_daily_board_counts_once_keeps_its_secret_and_builds_a_streak,
+);
+
+fn now_ms() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64
+}
+
+async fn profile_of(client: &Client, tag: &str) -> pb::GetProfileResponse {
+    client.stranger().call(pb::GetProfileRequest { tag: tag.to_owned(), ..Default::default() }).await.unwrap()
+}
+
+async fn a_race_changes_both_ratings_and_shows_in_both_profiles(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let (ann, bob) = (client.newcomer(), client.newcomer());
+    let [winner, loser] = ann.pair_with(&bob).await;
+    assert_eq!(ann.found(ann.search("").await.unwrap()).await.address(), winner.address());
+    winner.solve().await;
+    assert_eq!(
+        loser.view().await.me().unwrap().rating,
+        Some(pb::RaceRating { before: 1_500, change: Some(-162), provisional: true })
+    );
+    loser.leave().await;
+
+    let (tag, seat) = (bob.profile().await.tag, winner.view().await.me().unwrap().id);
+    let shown = profile_of(&client, &format!("#{}", tag.to_uppercase())).await;
+    let (player, ratings) = (shown.profile.unwrap(), shown.ratings);
+    assert_eq!(
+        (player.name.as_str(), player.rated_games, player.rated_wins, ratings),
+        ("bob", 1, 0, vec![player.rating])
+    );
+    assert_eq!(((player.rating * 10.0).round(), (player.deviation * 10.0).round()), (13_377.0, 2_903.0));
+    let by_seat = pb::GetProfileRequest {
+        room: winner.address().room().unwrap().to_string(),
+        player_id: seat,
+        ..Default::default()
+    };
+    assert_eq!(client.call(by_seat).await.unwrap().profile.unwrap().rated_wins, 1);
+    let games =
+        client.call(pb::ListReplaysRequest { player_tag: tag, ..Default::default() }).await.unwrap().replays;
+    assert_eq!(Vec::from_iter(games[0].results.iter().map(|it| it.rating_change)), [Some(162), Some(-162)]);
+    assert_eq!(games[0].room, "");
+}
+
+async fn walking_out_again_and_again_costs_a_growing_wait(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let (ann, bob) = (client.newcomer(), client.newcomer());
+    for _ in 0..2 {
+        ann.pair_with(&bob).await[0].leave().await;
+    }
+    let wait = async || {
+        retry_delay(&assert_refused(ann.search("").await, Code::FailedPrecondition, "TOO_SOON"))
+            .unwrap()
+            .as_secs()
+    };
+    assert!((1..=30).contains(&wait().await));
+    db.run("UPDATE players SET walked_out_at = walked_out_at - 30000 WHERE walkouts > 0");
+    ann.pair_with(&bob).await[0].leave().await;
+    assert!((31..=60).contains(&wait().await));
+    assert_eq!((ann.profile().await.rated_games, bob.search("").await.is_ok()), (0, true));
+}
+
+#[tokio::test]
+async fn searchers_see_each_other_and_nobody_meets_themselves_a_bot_or_one_who_has_gone() {
+    let db = Database::sqlite();
+    let (_server, client) = start(&db.location).await;
+    let [ann, bob, cy, mut bot] = [(); 4].map(|()| client.newcomer());
+    bot.join("bot", true).await.unwrap();
+    assert_refused(bot.search("").await, Code::PermissionDenied, "BOT");
+    ann.clone().join("ann", false).await.unwrap();
+    db.run("UPDATE players SET rating = 3000000000");
+
+    let (mut first, second) = (ann.search("").await.unwrap(), ann.search("").await.unwrap());
+    let ended = async {
+        loop {
+            first.message().await?;
+        }
+    };
+    assert_refused::<()>(soon(ended).await, Code::Aborted, "SEARCHING_ELSEWHERE");
+    let mut search = bob.search("bob").await.unwrap();
+    let told = search.message().await.unwrap().unwrap();
+    assert_eq!((told.searching, told.others[0].name.as_str(), told.others[0].rating), (2, "ann", 3_000));
+    drop(second);
+    while soon(search.message()).await.unwrap().unwrap().searching > 1 {}
+    assert_eq!(client.call(pb::GetOverviewRequest {}).await.unwrap().searching, 1);
+    let other = cy.search("cy").await.unwrap();
+    assert_eq!(bob.found(search).await.address(), cy.found(other).await.address());
+}
+
+#[tokio::test]
+async fn a_race_that_a_kill_or_the_operator_cuts_short_is_unrated_and_frees_its_racers() {
+    let db = Database::sqlite();
+    let (server, client) = start(&db.location).await;
+    let [ann, bob] = client.newcomer().pair_with(&client.newcomer()).await;
+    soon(ann.follow().until(|view| view.phase() == Phase::Playing)).await.unwrap();
+    server.stop().await;
+
+    let (_server, client) = start(&db.location).await;
+    let [ann, bob] = [ann, bob].map(|it| it.through(&client));
+    let second = ann.pair_with(&bob).await;
+    assert_eq!((ann.view().await.phase(), ann.profile().await.rated_games), (Phase::Lost, 0));
+    second[0].operator().call(pb::CloseRoomRequest::default()).await.unwrap();
+    assert_ne!(ann.pair_with(&bob).await[0].address(), second[0].address());
+}
+
+async fn the_ladder_has_the_settled_and_active_page_by_page(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let now = now_ms();
+    for (key, rating, until) in [
+        ('a', 1_400, now + Day::MS),
+        ('b', 1_900, now - 1),
+        ('c', 1_600, now + Day::MS),
+        ('d', 2_000, 0),
+        ('e', 1_600, now + Day::MS),
+    ] {
+        let key = key.to_string().repeat(32);
+        db.run(&format!(
+            "INSERT INTO players (player, name, bot, rating, deviation, rated_at, ladder_until)
+             VALUES ('{key}', '{rating}', 0, {rating}000000, 60000000, {}, {until})",
+            now - 10 * Day::MS
+        ));
+    }
+    let (mut listed, mut page_token) = (Vec::new(), String::new());
+    for _ in 0..2 {
+        let page = client.call(pb::ListLadderRequest { page_size: 2, page_token }).await.unwrap();
+        listed.extend(page.players.into_iter().map(|it| (it.rank, it.tag, it.deviation.round())));
+        page_token = page.next_page_token;
+    }
+    assert_eq!(listed, [(1, "e".repeat(8), 68.0), (2, "c".repeat(8), 68.0), (3, "a".repeat(8), 68.0)]);
+    assert_eq!(page_token, "");
+    for (tag, rank) in [("a", 3), ("b", 0), ("d", 0), ("e", 1)] {
+        assert_eq!(profile_of(&client, &tag.repeat(8)).await.profile.unwrap().rank, rank);
+    }
+    let nobody = pb::GetProfileRequest { tag: "0".repeat(8), ..Default::default() };
+    assert_refused(client.call(nobody).await, Code::NotFound, "NO_SUCH_PLAYER");
+}
+
+async fn the_daily_board_counts_once_keeps_its_secret_and_builds_a_streak(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let today = async |player: &Client| player.call(pb::GetDailyRequest {}).await.unwrap();
+    let (ann, bob) = (client.newcomer(), client.newcomer());
+    assert!(!today(&ann).await.started);
+    let (ann, bob) = (ann.join_daily("ann").await, bob.join_daily("bob").await);
+    assert_eq!((ann.rows().await, ann.view().await.phase()), (bob.rows().await, Phase::Playing));
+    let day = Day::at(now_ms()).number();
+    db.run(&format!(
+        "UPDATE players SET streak = 4, streak_day = {day} - CASE name WHEN 'ann' THEN 1 ELSE 2 END"
+    ));
+
+    ann.solve().await;
+    ann.leave().await;
+    assert_eq!(ann.join_daily("").await.address(), ann.address());
+    let table = format!("daily-{}", today(&ann).await.day);
+    let replay = client.scores(&table, pb::Period::AllTime).await.remove(0).replay_id;
+    assert_refused(bob.replay(&replay).await, Code::NotFound, "NO_SUCH_REPLAY");
+    bob.plough().await;
+    assert!(bob.replay(&replay).await.is_ok() && client.replay(&replay).await.is_err());
+    for (player, expected) in [(&ann, (true, 5)), (&bob, (false, 1))] {
+        let today = today(player).await;
+        assert_eq!((today.result.unwrap().cleared, today.streak), expected);
+    }
+    assert!(client.call(pb::ListHighScoresRequest::default()).await.unwrap().tables.is_empty());
+    db.run("UPDATE replays SET day = day - 1");
+    assert!(client.replay(&replay).await.is_ok());
+}
