@@ -175,8 +175,9 @@ pub fn ordinal(place: u32) -> String {
 
 /// Such as "ann wins"; `None` until somebody has.
 pub fn winners(view: &View) -> Option<String> {
-    let names: Vec<_> =
-        view.progress().winner_ids.iter().filter_map(|&id| Some(view.player(id)?.name.as_str())).collect();
+    // A winner may have left since.
+    let logged = |id| view.log().iter().rfind(|line| line.player_id == id).map_or("Somebody", |line| &line.name);
+    let names: Vec<_> = view.progress().winner_ids.iter().map(|&id| view.player(id).map_or(logged(id), |it| &it.name)).collect();
     match names[..] {
         [] => None,
         [name] => Some(format!("{name} wins")),

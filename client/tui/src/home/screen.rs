@@ -88,7 +88,7 @@ impl Home {
     pub fn new(name: &PlayerName, has_server: bool, visitor: Option<&Confinement>) -> Self {
         let (host, join) = match visitor {
             Some(_) => ("a room for friends", "a room on this server"),
-            None => ("a game for friends", "a friend's game, or a server"),
+            None => ("a game for friends", "a friend, or a server"),
         };
         let offered = |offer: Offer| {
             (has_server || matches!(offer, Offer::Daily)).then_some((
@@ -129,10 +129,10 @@ impl Home {
         let sentences = happenings.sentences.iter().flat_map(|text| wrap(text, inside.width));
         let room = |room: &pb::RoomSummary| {
             let rules = room.settings.unwrap_or_default();
-            let state = if room.players >= rules.max_players {
-                "full, to watch".to_owned()
-            } else {
-                format!("{} playing", room.players)
+            let state = match room.players {
+                0 => "empty".to_owned(),
+                players if players >= rules.max_players => "full, to watch".to_owned(),
+                players => format!("{players} playing"),
             };
             let detail = format!(" {}, {state}", words::mode(&rules));
             let name = fit(&printable(&room.room), usize::from(inside.width).saturating_sub(detail.len()));
