@@ -79,6 +79,8 @@ calls!(PlayerServiceClient {
     find_match(FindMatchRequest) -> Streaming<FindMatchResponse>;
     get_daily(GetDailyRequest) -> GetDailyResponse;
     join_daily(JoinDailyRequest) -> JoinDailyResponse;
+    get_statistics(GetStatisticsRequest) -> GetStatisticsResponse;
+    list_games(ListGamesRequest) -> ListGamesResponse;
     get_overview(GetOverviewRequest) -> GetOverviewResponse;
     forget(ForgetRequest) -> ForgetResponse;
 });

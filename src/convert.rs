@@ -79,6 +79,7 @@ impl From<Options> for pb::Settings {
             starting_area: options.starting_area,
             countdown_ms: options.countdown_ms,
             refereed: options.refereed,
+            hard: options.hard,
             occasion: pb::Occasion::Unspecified.into(),
         }
     }
@@ -121,6 +122,7 @@ impl TryFrom<pb::Settings> for Options {
             starting_area: settings.starting_area,
             countdown_ms: settings.countdown_ms,
             refereed: settings.refereed,
+            hard: settings.hard,
         })
     }
 }

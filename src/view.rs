@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sweepers_game::{Cell, Line, Mode, Phase, Position, Size, Tile};
+use sweepers_game::{Cell, Layout, Line, Mode, Phase, Position, Size, Tile};
 
 use crate::pb::watch_response::Event;
 use crate::{pb, printable};
@@ -240,6 +240,12 @@ impl View {
     /// The board as the solver takes it.
     pub fn position(&self) -> Position {
         Position::new(self.size(), self.settings().mines, |cell| self.tile(cell))
+    }
+
+    /// The mines, which a stage shows once it is over.
+    pub fn solution(&self) -> Option<Layout> {
+        let mines = self.size().cells().filter(|&cell| self.tile(cell).counts_as_mine());
+        self.phase().is_over().then(|| Layout::new(self.size(), mines))
     }
 
     /// The id of the player who opened a cell, or 0.

@@ -55,6 +55,7 @@ pub struct Order {
     pub(crate) size: Size,
     pub(crate) mines: u32,
     pub(crate) no_guess: bool,
+    pub(crate) hard: bool,
     pub(crate) opening: Opening,
     /// The room's seed and the stage's number.
     pub(crate) seed: Option<(u64, u32)>,
@@ -84,6 +85,7 @@ impl Order {
             size: settings.size(),
             mines: settings.mines,
             no_guess: settings.no_guess,
+            hard: settings.hard,
             opening,
             seed: None,
         }
@@ -125,10 +127,15 @@ impl Order {
 
     fn without_guesses(&self, rng: &mut ChaCha12Rng) -> Option<Deal> {
         let first = if let Opening::At(cell) = self.opening { Some(cell) } else { None };
-        let mut boards = (0..(NO_GUESS_SEARCH_CELLS / self.size.area()).min(1_000)).filter_map(|_| {
-            let start = first.unwrap_or_else(|| Cell(rng.random_range(..self.size.area())));
-            Some((crate::solver::generate(&self.scatter(Some(start), rng), start, rng)?, start))
-        });
+        let mut boards =
+            (0..(NO_GUESS_SEARCH_CELLS / self.size.area()).min(if self.hard { 20_000 } else { 1_000 }))
+                .filter_map(|_| {
+                    let start = first.unwrap_or_else(|| Cell(rng.random_range(..self.size.area())));
+                    Some((
+                        crate::solver::generate(&self.scatter(Some(start), rng), start, self.hard, rng)?,
+                        start,
+                    ))
+                });
         match first {
             Some(_) => boards.next().map(|(layout, _)| Deal { layout, start: None }),
             None => with_most_left(boards),

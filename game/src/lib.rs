@@ -22,6 +22,7 @@
 mod board;
 mod bot;
 mod cell_set;
+mod coach;
 mod day;
 mod deal;
 mod dig;
@@ -34,7 +35,6 @@ mod pairing;
 mod ranking;
 mod rating;
 mod refusal;
-mod review;
 mod room;
 mod seat;
 mod settings;
@@ -45,6 +45,7 @@ mod tile;
 
 pub use board::{Audience, CellRun};
 pub use bot::{Level, Plan};
+pub use coach::{Drill, Judgement, Pattern, Performance, Proof, Review, ReviewedMove, Targets, Verdict};
 pub use day::Day;
 pub use deal::{Deal, DealError, Order, Source};
 pub use files::{FileError, PositionFile};
@@ -55,7 +56,6 @@ pub use pairing::{PAIRING_EVERY, pair, walkout_penalty};
 pub use ranking::{Member, Score, Unranked};
 pub use rating::Rating;
 pub use refusal::Refusal;
-pub use review::{Judgement, Performance, Verdict};
 pub use room::{
     Action, Changes, Command, Entrant, Executed, FinishedStage, Line, LineKind, Occasion, Outcome, Placing,
     Played, Racer, Room, RoomKind, Step, Stop,

@@ -74,6 +74,7 @@ pub(crate) fn table(kind: &str, settings: &Settings) -> Option<String> {
     let mut name = format!("{kind}-{}", settings.preset()?.name);
     let rules = [
         (settings.no_guess, "-no-guess"),
+        (settings.hard, "-hard"),
         (settings.no_flood, "-no-flood"),
         (settings.no_chord, "-no-chord"),
         (settings.starting_area, "-starting-area"),

@@ -119,6 +119,7 @@ pub struct Options {
     pub starting_area: bool,
     pub countdown_ms: Option<u32>,
     pub refereed: bool,
+    pub hard: bool,
 }
 
 impl Options {
@@ -230,6 +231,11 @@ impl Settings {
                 *limits.end(),
             )?;
         }
+        SettingsError::refuse_if(options.hard && !options.no_guess, "only no-guess boards can be hard")?;
+        SettingsError::refuse_if(
+            options.hard && !crate::solver::can_be_hard(size, mines),
+            "hard boards need 81 to 1,024 cells, sides of at least 8, and 12% to 25% mines",
+        )?;
         Ok(Self { options, size, prepared: *source != Source::Random })
     }
 

@@ -78,7 +78,10 @@ pub struct Stage {
     pub unranked: Option<Unranked>,
     /// Moves that changed the board. Private ones count too, so it is secret until the end.
     pub(crate) moves: u32,
-    /// Everyone who made such a move, whether or not they are still here.
+    /// Moves that changed nothing. `None` where they are not counted, as before database format 4.
+    #[serde(default)]
+    pub(crate) wasted: Option<u32>,
+    /// Everyone who made a move that did, whether or not they are still here.
     pub(crate) crew: BTreeMap<PlayerId, Member>,
     pub(crate) board: Board,
     /// The time of the deal, of the last open, or of an arrival in a room where nobody was.
@@ -105,6 +108,7 @@ impl Stage {
             deserters: BTreeMap::new(),
             unranked,
             moves: 0,
+            wasted: settings.mode.is_cooperative().then_some(0),
             crew: BTreeMap::new(),
             board: Board::new(settings.size()),
             active_at: 0,
@@ -121,6 +125,11 @@ impl Stage {
     /// The moves that changed the board, once the stage is over.
     pub fn moves(&self) -> Option<u32> {
         self.phase.is_over().then_some(self.moves)
+    }
+
+    /// Those and the moves that changed nothing, where they are counted.
+    pub fn clicks(&self) -> Option<u32> {
+        Some(self.moves()?.saturating_add(self.wasted?))
     }
 
     pub(crate) fn enter(&mut self, now: Millis, phase: Phase, deadline: Option<Millis>) {

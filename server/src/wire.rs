@@ -53,6 +53,7 @@ fn progress(room: &Room, now: Millis) -> pb::Progress {
         turn_player_id: stage.turn.map_or(0, PlayerId::get),
         idle_left_ms: room.idle_deadline().map_or(0, |deadline| time_left(deadline, now)),
         moves: stage.moves().unwrap_or(0),
+        clicks: stage.clicks(),
     }
 }
 

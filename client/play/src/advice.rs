@@ -116,27 +116,22 @@ pub fn review(position: &Position, mine: Cell) -> Option<Remark> {
     })
 }
 
-/// The mines, which a stage shows once it is over.
-pub fn solution(view: &View) -> Option<Layout> {
-    let size = view.size();
-    view.phase()
-        .is_over()
-        .then(|| Layout::new(size, size.cells().filter(|&cell| view.tile(cell).counts_as_mine())))
-}
-
 /// The figures of a stage that is over. Only where everybody plays together is a stage one game.
 pub fn performance(view: &View, solution: &Layout) -> Option<Performance> {
     let (progress, is_open) = (view.progress(), |cell| view.tile(cell).is_open());
-    situation::is_cooperative(view)
-        .then(|| Performance::new(solution, is_open, progress.moves, progress.elapsed_ms))
+    situation::is_cooperative(view).then(|| {
+        Performance::new(solution, is_open, progress.moves, progress.elapsed_ms).with_clicks(progress.clicks)
+    })
 }
 
-/// Such as "3BV 31, 1.52 3BV/s, efficiency 86%". A lost game counts the part that was solved.
+/// Such as "3BV 31, 1.52 3BV/s, efficiency 86%, throughput 94%". A lost game counts the part that was solved.
 pub fn figures(performance: &Performance) -> String {
     let Performance { bbbv, bbbv_solved, .. } = *performance;
     let bbbv = if bbbv_solved == bbbv { bbbv.to_string() } else { format!("{bbbv_solved} of {bbbv}") };
     let speed = performance.speed().map(|speed| format!("{speed:.2} 3BV/s, ")).unwrap_or_default();
-    format!("3BV {bbbv}, {speed}efficiency {:.0}%.", 100.0 * performance.throughput())
+    let efficiency =
+        performance.efficiency().map(|it| format!("efficiency {:.0}%, ", 100.0 * it)).unwrap_or_default();
+    format!("3BV {bbbv}, {speed}{efficiency}throughput {:.0}%.", 100.0 * performance.throughput())
 }
 
 #[cfg(test)]
@@ -176,12 +171,17 @@ mod tests {
 
     #[test]
     fn a_lost_game_counts_the_part_that_was_solved() {
-        let progress =
-            pb::Progress { phase: pb::Phase::Lost.into(), elapsed_ms: 4_000, moves: 4, ..Default::default() };
+        let progress = pb::Progress {
+            phase: pb::Phase::Lost.into(),
+            elapsed_ms: 4_000,
+            moves: 4,
+            clicks: Some(5),
+            ..Default::default()
+        };
         let view = view(&["001F#", "0011#", "111##", "X##*!"], 3, progress);
         assert_eq!(
-            figures(&performance(&view, &solution(&view).unwrap()).unwrap()),
-            "3BV 2 of 9, 0.50 3BV/s, efficiency 50%."
+            figures(&performance(&view, &view.solution().unwrap()).unwrap()),
+            "3BV 2 of 9, 0.50 3BV/s, efficiency 40%, throughput 50%."
         );
     }
 }

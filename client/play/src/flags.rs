@@ -74,6 +74,9 @@ pub struct BoardArgs {
     /// Boards that deduction alone can clear. It is the default in versus, where the board allows.
     #[arg(long)]
     no_guess: bool,
+    /// No-guess boards that need three or more numbers together at least once.
+    #[arg(long, conflicts_with = "guess")]
+    hard: bool,
     /// Plain random boards, which may need a guess.
     #[arg(long, conflicts_with = "no_guess")]
     guess: bool,
@@ -175,7 +178,8 @@ impl BoardArgs {
             height: self.height.or(shape.map(|shape| shape.size.height())).unwrap_or(0),
             mines: self.mines.or(shape.map(|shape| shape.mines)).unwrap_or(0),
             lives: self.lives.unwrap_or(0),
-            no_guess: self.no_guess,
+            no_guess: self.no_guess || self.hard,
+            hard: self.hard,
             no_flood: self.no_flood,
             no_chord: self.no_chord,
             starting_area: self.starting_area,

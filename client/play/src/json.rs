@@ -46,6 +46,10 @@ fn constant(name: &str, prefix: &str) -> Value {
     name.strip_prefix(prefix).filter(|&name| name != "UNSPECIFIED").map(str::to_lowercase).into()
 }
 
+fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    fields.into_iter().collect()
+}
+
 /// Each message is an object of its fields. Those in brackets are enums, with their prefix. The
 /// pattern names every field, so one that the proto gains fails the build until it is added here.
 macro_rules! messages {
@@ -53,10 +57,10 @@ macro_rules! messages {
         impl Json for pb::$message {
             fn json(&self) -> Value {
                 let pb::$message { $($field,)* $($($enum: _,)*)? } = self;
-                json!({
-                    $(stringify!($field): $field.json(),)*
-                    $($(stringify!($enum): constant(self.$enum().as_str_name(), $prefix),)*)?
-                })
+                object([
+                    $((stringify!($field), $field.json()),)*
+                    $($((stringify!($enum), constant(self.$enum().as_str_name(), $prefix)),)*)?
+                ])
             }
         }
     )*};
@@ -65,9 +69,9 @@ macro_rules! messages {
 messages! {
     Settings: width, height, mines, lives, no_flood, no_chord, no_guess, intermission_ms, max_players, unlisted,
         rejoin_ms, prepared, wait_for_host, stages, freeze_ms, finish_ms, turn_ms, idle_ms, starting_area,
-        countdown_ms, refereed [mode "MODE_", scoring "SCORING_", occasion "OCCASION_"];
+        countdown_ms, refereed, hard [mode "MODE_", scoring "SCORING_", occasion "OCCASION_"];
     Progress: stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves, turn_player_id,
-        idle_left_ms [phase "PHASE_", unranked "UNRANKED_"];
+        idle_left_ms, clicks [phase "PHASE_", unranked "UNRANKED_"];
     Player: id, name, score, best, out, opened, host, away, bot, wait_ms, banked, wins, safe_left, place,
         finish_ms, faults, side, bomb_used, opened_earlier, ready, ticket, rating;
     RaceRating: before, change, provisional;
@@ -86,6 +90,8 @@ messages! {
     ReplaySummary: id, room, stage, settings, elapsed_ms, finished_at_ms, members, results [phase "PHASE_"];
     PlayerResult: tag, name, score, place, won, player_id, time_ms, rating_change;
     Profile: tag, name, rating, deviation, rated_games, provisional, rated_wins, rank, streak, bot;
+    Game: replay_id, finished_at_ms, elapsed_ms, bbbv, bbbv_solved, moves, clicks, unranked, name [end "GAME_END_"];
+    Tally: board, games, wins, forced_losses, avoidable_losses, streak, best_streak, last_played_at_ms;
     PersonalBest: table, score;
     Searcher: name, rating, waited_ms;
     DailyResult: cleared, elapsed_ms, percent;

@@ -112,7 +112,11 @@ impl Entry for pb::ReplaySummary {
             pb::Phase::Lost => "lost",
             _ => "left",
         };
-        let game = format!("{} {}", words::mode(&rules), words::board(&rules));
+        let game = if rules.occasion == 0 {
+            format!("{} {}", words::mode(&rules), words::board(&rules))
+        } else {
+            words::mode(&rules).to_owned()
+        };
         let (when, time) = (words::ago(self.finished_at_ms), words::clock(self.elapsed_ms));
         let change = self.results.first().and_then(|winner| winner.rating_change);
         let (end, people) = match &self.people()[..] {

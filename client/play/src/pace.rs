@@ -6,7 +6,6 @@ use sweepers_api::{Client, View};
 use sweepers_game::Performance;
 use tokio::time::timeout;
 
-use crate::advice;
 use crate::modes::{self, Authorship};
 use crate::person::Person;
 use crate::skill::{Pace, Skill};
@@ -40,6 +39,6 @@ pub async fn learn(person: &Person, room: &Client) {
 fn speed(view: &View) -> Option<f64> {
     let me = view.me().filter(|_| modes::current(view).authorship(view) == Authorship::AllMine)?;
     let time = if me.place > 0 { me.finish_ms } else { view.progress().elapsed_ms };
-    let performance = Performance::new(&advice::solution(view)?, |cell| view.tile(cell).is_open(), 0, time);
+    let performance = Performance::new(&view.solution()?, |cell| view.tile(cell).is_open(), 0, time);
     performance.speed().filter(|_| performance.bbbv_solved >= LEAST_BBBV)
 }

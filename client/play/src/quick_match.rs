@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use sweepers_api::{Address, Client};
+use sweepers_api::{Address, Client, pb};
 use sweepers_game::{Mode, Options, Preset, RoomName};
 use tokio::time::timeout;
 
@@ -24,8 +24,13 @@ pub async fn play(front: &mut impl Frontend, person: &Person, server: &Address) 
         let mut sitting = person.sitting(client.in_room(room), Role::Entrant);
         sitting.notice = was_practising.then(|| "Somebody has come, so the bot steps aside.".to_owned());
         let room = sitting.client.clone();
-        // Somebody who is cut off keeps their seat, and comes back to it by searching.
-        let parting = front.attend(sitting).await?;
+        let parting = match front.attend(sitting).await {
+            Ok(parting) => parting,
+            Err(error) => {
+                _ = timeout(LEAVE_TIMEOUT, leave_unless_dealt(&room)).await;
+                return Err(error);
+            }
+        };
         pace::learn(person, &room).await;
         _ = timeout(LEAVE_TIMEOUT, RoomRequest::Leave.send(&room)).await;
         if parting == Parting::Done {
@@ -33,6 +38,13 @@ pub async fn play(front: &mut impl Frontend, person: &Person, server: &Address) 
         }
     }
     Ok(())
+}
+
+/// Somebody who is cut off in the race keeps their seat, and comes back to it by searching.
+async fn leave_unless_dealt(room: &Client) {
+    if room.look().await.is_ok_and(|it| it.progress.is_some_and(|it| it.phase() == pb::Phase::Countdown)) {
+        _ = RoomRequest::Leave.send(room).await;
+    }
 }
 
 /// The race, and whether it has cut a game with a bot short. `None` if they gave up.
@@ -51,6 +63,8 @@ async fn find(
         waited = front.wait_for_opponent(&mut search, bot).await?;
         match waited {
             Waited::ToTheEnd => {}
+            // Giving up just as an opponent is found would lose the race.
+            Waited::GaveUp if matches!(search.outcome(), Some(Ok(_))) => {}
             Waited::GaveUp => return Ok(None),
             Waited::Practises => {
                 let (race, summons) = (Options { mode: Mode::Race, ..Options::default() }, search.summons());

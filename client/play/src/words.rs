@@ -80,6 +80,7 @@ pub fn each_rule(settings: &pb::Settings) -> Vec<String> {
     let freeze_is_a_choice = settings.mode().known().is_some_and(|mode| mode.has(Setting::Scoring));
     let extras = [
         (settings.no_guess, "no-guess".to_owned()),
+        (settings.hard, "hard".to_owned()),
         (settings.no_flood, "no flood".to_owned()),
         (settings.no_chord, "no chords".to_owned()),
         (settings.lives > 1, format!("{} lives", settings.lives)),
@@ -176,8 +177,14 @@ pub fn ordinal(place: u32) -> String {
 /// Such as "ann wins"; `None` until somebody has.
 pub fn winners(view: &View) -> Option<String> {
     // A winner may have left since.
-    let logged = |id| view.log().iter().rfind(|line| line.player_id == id).map_or("Somebody", |line| &line.name);
-    let names: Vec<_> = view.progress().winner_ids.iter().map(|&id| view.player(id).map_or(logged(id), |it| &it.name)).collect();
+    let logged =
+        |id| view.log().iter().rfind(|line| line.player_id == id).map_or("Somebody", |line| &line.name);
+    let names: Vec<_> = view
+        .progress()
+        .winner_ids
+        .iter()
+        .map(|&id| view.player(id).map_or(logged(id), |it| &it.name))
+        .collect();
     match names[..] {
         [] => None,
         [name] => Some(format!("{name} wins")),

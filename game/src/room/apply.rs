@@ -84,6 +84,9 @@ impl Edit<'_> {
                 self.paint(Some(by), to, &[cell], Cover::Exploded);
                 self.log(by, LineKind::Mine);
             }
+            Fact::Wasted => {
+                self.room.stage.wasted = self.room.stage.wasted.map(|clicks| clicks.saturating_add(1))
+            }
             Fact::LifeLost => self.stage().lives = self.room.stage.lives.saturating_sub(1),
             Fact::PointsLost { player } => self.seat(player, |seat| seat.score = seat.contest.carried),
             Fact::Faulted { player, until } => {

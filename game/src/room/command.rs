@@ -27,7 +27,7 @@ pub enum Command {
     Timeout,
     /// The room is about to be unloaded.
     Suspend,
-    /// The room was loaded.
+    /// The room was loaded again.
     Resume,
     /// Frees the seat of somebody whom the operator has banned, and drops their chat.
     Expel(PlayerId),
@@ -197,8 +197,8 @@ impl Draft<'_> {
             Command::Resume if self.stage.phase == Phase::Playing && self.rules().is_cooperative() => {
                 self.unrank(Unranked::Interrupted);
             }
-            Command::Resume if self.stage.phase == Phase::Playing => self.interrupt_rated_race(),
-            Command::Suspend | Command::Resume => {}
+            Command::Resume => self.interrupt_rated_race(),
+            Command::Suspend => {}
             Command::Expel(player) => self.expel(player),
             Command::Erase(player) => self.erase_player(player),
             Command::Remember { player, ref request_id, ref reply } => {

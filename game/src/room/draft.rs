@@ -76,10 +76,10 @@ impl<'a> Draft<'a> {
 
     /// Lays the mines, and returns the cells of the starting area if there is one.
     pub fn lay(&mut self, opening: Opening) -> Result<Option<Runs>, Stop> {
-        let (size, mines, no_guess) = (self.settings.size(), self.settings.mines, self.settings.no_guess);
+        let (size, mines) = (self.settings.size(), self.settings.mines);
         let fitting =
             self.deal.take().filter(|it| (it.layout.size(), it.layout.mine_count()) == (size, mines));
-        let order = |seed| Stop::NeedsDeal(Order { size, mines, no_guess, opening, seed });
+        let order = |seed| Stop::NeedsDeal(Order { opening, seed, ..Order::new(&self.settings, None) });
         let Deal { layout, start } = match &self.source {
             Source::Layout(layout) => Deal { layout: layout.clone(), start: None },
             Source::Seed(seed) => fitting.ok_or_else(|| order(Some((*seed, self.stage.number))))?,
@@ -161,7 +161,18 @@ impl<'a> Draft<'a> {
         stroke: Stroke,
     ) -> Result<Outcome, Stop> {
         let cell = self.check_move(player, x, y)?;
-        self.rules().strike(self, player, cell, stroke)
+        let outcome = self.rules().strike(self, player, cell, stroke)?;
+        if outcome == Outcome::Unchanged {
+            self.waste_click();
+        }
+        Ok(outcome)
+    }
+
+    /// Only where a stage is one game for all does it have an efficiency.
+    fn waste_click(&mut self) {
+        if self.rules().is_cooperative() && self.stage.phase == Phase::Playing {
+            self.record(Fact::Wasted);
+        }
     }
 
     pub(super) fn mark(&mut self, by: PlayerId, x: u32, y: u32, mark: Mark) -> Result<(), Refusal> {
@@ -176,6 +187,8 @@ impl<'a> Draft<'a> {
                 mark,
             });
             self.rules().moved(self, by);
+        } else {
+            self.waste_click();
         }
         Ok(())
     }

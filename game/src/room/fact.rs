@@ -79,6 +79,8 @@ pub(crate) enum Fact {
         to: Audience,
         cell: Cell,
     },
+    /// A move that changed nothing.
+    Wasted,
     LifeLost,
     /// Those of this stage.
     PointsLost {

@@ -2,8 +2,9 @@
 //!
 //! `deducer` finds what is certain from one or two numbers. `component` counts the layouts of
 //! each connected part of the frontier, and `tally` joins the parts under the total mine count.
-//! `guess` and `endgame` choose when nothing is certain.
+//! `guess` and `endgame` choose when nothing is certain. `chain` finds the few numbers behind a certainty.
 
+mod chain;
 mod component;
 mod deducer;
 mod endgame;
@@ -12,5 +13,6 @@ mod no_guess;
 mod position;
 mod tally;
 
-pub(crate) use no_guess::{generate, limits as no_guess_limits};
+pub(crate) use chain::{Constraint, chain};
+pub(crate) use no_guess::{can_be_hard, generate, limits as no_guess_limits};
 pub use position::{Advice, Impossible, Odds, Position, Reason};

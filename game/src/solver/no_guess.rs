@@ -9,6 +9,8 @@ use std::ops::RangeInclusive;
 use rand::{Rng, RngExt};
 
 use super::deducer::{Deducer, Site, State};
+use super::tally::tally;
+use super::{Constraint, Reason, chain};
 use crate::{Cell, Layout, Size};
 
 /// On a narrower board, walls of mines are hard to avoid.
@@ -19,6 +21,8 @@ const PASSES: u32 = 100;
 const CLUES_COMPARED: usize = 4;
 /// Random picks in a search for a cell, before its conditions are loosened.
 const PICKS: usize = 48;
+/// What is spent on finding the cells that a chain may settle.
+const CHAIN_EFFORT: usize = 20_000;
 
 /// The mine counts for which a board of this size is promised; `None` if it is too narrow.
 pub(crate) fn limits(size: Size, with_starting_area: bool) -> Option<RangeInclusive<u32>> {
@@ -33,8 +37,18 @@ pub(crate) fn limits(size: Size, with_starting_area: bool) -> Option<RangeInclus
     (size.width.min(size.height) >= SHORTEST_SIDE).then_some(least..=most)
 }
 
-/// Repairs `layout`, in which `start` is a zero, until it needs no guess from there.
-pub(crate) fn generate(layout: &Layout, start: Cell, rng: &mut impl Rng) -> Option<Layout> {
+/// Whether a hard board is promised. Few boards that are smaller or emptier have a chain, and on a
+/// larger one looking for them takes too long.
+pub(crate) fn can_be_hard(size: Size, mines: u32) -> bool {
+    let area = size.area();
+    (81..=1_024).contains(&area)
+        && size.width.min(size.height) >= 8
+        && (12 * area..=25 * area).contains(&(100 * mines))
+}
+
+/// Repairs `layout`, in which `start` is a zero, until it needs no guess from there. A `hard` one must
+/// need three or more numbers together at least once, and is given up if it comes out otherwise.
+pub(crate) fn generate(layout: &Layout, start: Cell, hard: bool, rng: &mut impl Rng) -> Option<Layout> {
     let (size, mines) = (layout.size(), layout.mine_count());
     let blank = Deducer::new(size, mines);
     let mut board = Board {
@@ -42,16 +56,17 @@ pub(crate) fn generate(layout: &Layout, start: Cell, rng: &mut impl Rng) -> Opti
         start: blank.site(start),
         deducer: blank.clone(),
         hidden: Vec::new(),
+        chains: None,
     };
     layout.mines().for_each(|mine| board.mines[blank.site(mine)] = true);
     for _ in 0..PASSES {
         board.deducer.clone_from(&blank);
         board.hidden.clear();
+        board.chains = hard.then_some(0);
         if board.pass(f64::from(mines) / f64::from(size.area()), rng)? == 0 {
-            return Some(Layout::new(
-                size,
-                size.cells().zip(blank.sites()).filter(|&(_, site)| board.mines[site]).map(|(cell, _)| cell),
-            ));
+            let mines =
+                size.cells().zip(blank.sites()).filter(|&(_, site)| board.mines[site]).map(|(cell, _)| cell);
+            return (board.chains != Some(0)).then(|| Layout::new(size, mines));
         }
     }
     None
@@ -63,6 +78,8 @@ struct Board {
     deducer: Deducer,
     /// Every unknown site, and some that no longer are.
     hidden: Vec<Site>,
+    /// How many this pass has followed; `None` on a board that must need none.
+    chains: Option<u32>,
 }
 
 impl Board {
@@ -90,13 +107,37 @@ impl Board {
     fn play(&mut self) -> Option<()> {
         loop {
             self.deducer.deduce_singles().ok()?;
-            if self.deducer.safe.is_empty() && !self.deducer.deduce_a_pair() {
+            if self.deducer.safe.is_empty() && !self.deducer.deduce_a_pair() && !self.follow_a_chain() {
                 return Some(());
             }
             while let Some((site, _)) = self.deducer.safe.pop() {
                 self.deducer.open(site, self.number(site));
             }
         }
+    }
+
+    /// Settles one cell that no two numbers do. Returns whether there was one.
+    fn follow_a_chain(&mut self) -> bool {
+        let (Some(chains), deducer) = (&mut self.chains, &mut self.deducer) else { return false };
+        let clues = deducer.clues.iter().copied().filter(|&clue| deducer.is_clue(clue));
+        let cells = |clue| deducer.unknown_around(clue).map(|(site, _)| site).collect();
+        let constraints =
+            Vec::from_iter(clues.map(|clue| Constraint { need: deducer.need(clue), cells: cells(clue) }));
+        let frontier = tally(deducer, CHAIN_EFFORT).map(|odds| odds.frontier).unwrap_or_default();
+        let mut certain =
+            frontier.into_iter().filter(|&(site, chance)| chance == f64::from(self.mines[site]));
+        let Some((site, _)) =
+            certain.find(|&(site, _)| chain(&constraints, site, self.mines[site]).is_some())
+        else {
+            return false;
+        };
+        if self.mines[site] {
+            deducer.set_mine(site)
+        } else {
+            deducer.set_safe(site, Reason::EveryLayout)
+        }
+        *chains += 1;
+        true
     }
 
     /// Makes all the unknown neighbours of one number safe, or all of them mines.

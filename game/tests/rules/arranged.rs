@@ -77,6 +77,13 @@ fn idling_or_an_outage_calls_the_race_off() {
 }
 
 #[test]
+fn so_does_an_outage_before_the_deal() {
+    let mut table = rated();
+    table.run(&Command::Resume).unwrap();
+    assert_eq!((settled(&table), table.phase()), (vec![([None; 2], [false; 2])], Phase::Lost));
+}
+
+#[test]
 fn nobody_joins_restarts_or_changes_a_rated_race() {
     let mut table = rated();
     assert!(table.run(&Command::Join { who: ANN, name: None, bot: true }).is_err());

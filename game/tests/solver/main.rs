@@ -1,6 +1,7 @@
 //! The solver, against implementations that are too simple to be wrong.
 #![allow(clippy::unwrap_used)]
 
+mod coach;
 mod files;
 mod no_guess;
 mod odds;

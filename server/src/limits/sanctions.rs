@@ -18,9 +18,12 @@ const SUBSCRIBER_BITS: u8 = 64;
 /// Reads an address or a range.
 pub(crate) fn range(text: &str) -> Option<IpNet> {
     let text = text.trim();
-    let range: IpNet =
-        text.parse().or_else(|_| text.parse().map(|address: IpAddr| address.to_canonical().into())).ok()?;
-    Some(IpNet::new(range.addr(), range.prefix_len().min(SUBSCRIBER_BITS)).ok()?.trunc())
+    let range: IpNet = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).ok()?;
+    // An IPv4 address may be written as the last 32 bits of an IPv6 one.
+    let address = range.addr().to_canonical();
+    let length =
+        range.prefix_len().checked_sub(range.max_prefix_len() - IpNet::from(address).max_prefix_len())?;
+    Some(IpNet::new(address, length.min(SUBSCRIBER_BITS)).ok()?.trunc())
 }
 
 /// One subscriber is written without a length.
@@ -105,6 +108,7 @@ mod tests {
             (" 203.0.113.9/32", "203.0.113.9"),
             ("::ffff:203.0.113.9", "203.0.113.9"),
             ("203.0.113.9/24", "203.0.113.0/24"),
+            ("::ffff:203.0.113.9/120", "203.0.113.0/24"),
             ("2001:db8::1/128", "2001:db8::"),
             ("2001:DB8:0:1::/48", "2001:db8::/48"),
         ] {

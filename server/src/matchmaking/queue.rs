@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sweepers_api::pb;
-use sweepers_game::{Entrant, PAIRING_EVERY, pair};
+use sweepers_game::{Action, Command, Entrant, PAIRING_EVERY, pair};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tonic::Status;
@@ -130,16 +130,7 @@ impl Queue {
             let Some((first, second)) = places[first].take().zip(places[second].take()) else { continue };
             // The one who came later has caused the room.
             self.parts.limits.creations.owe(second.address, 1);
-            let parts = self.parts.clone();
-            tokio::spawn(async move {
-                let room = race::start(&parts.store, &parts.rooms, [first.entrant, second.entrant]).await;
-                let found = room.map(|room| pb::FindMatchResponse {
-                    room: room.to_string(),
-                    searching: 2,
-                    others: Vec::new(),
-                });
-                [first.news, second.news].iter().for_each(|news| _ = news.send(found.clone()));
-            });
+            tokio::spawn(bring_together(self.parts.clone(), [first, second]));
         }
         self.searchers.extend(places.into_iter().flatten());
     }
@@ -154,6 +145,24 @@ impl Queue {
         let (searching, others) =
             (self.searchers.len() as u32, others.take(OTHERS_SHOWN).map(shown).collect());
         _ = searcher.news.send(Ok(pb::FindMatchResponse { searching, room: String::new(), others }));
+    }
+}
+
+async fn bring_together(parts: Arc<Parts>, pair: [Searcher; 2]) {
+    let room = race::start(&parts.store, &parts.rooms, pair.each_ref().map(|it| it.entrant.clone())).await;
+    for Searcher { entrant, news, .. } in pair {
+        let found = room.clone().map(|room| pb::FindMatchResponse {
+            room: room.to_string(),
+            searching: 2,
+            others: Vec::new(),
+        });
+        // Somebody who has given up just now must not lose a race that they never heard of.
+        if let (Err(_), Ok(room)) = (news.send(found), &room) {
+            _ = parts
+                .rooms
+                .order(room, Command::Act { who: entrant.who, stage: 0, action: Action::Leave })
+                .await;
+        }
     }
 }
 

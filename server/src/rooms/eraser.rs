@@ -11,7 +11,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 use tonic::{Code, Status};
 
-use super::{Ask, Rooms};
+use super::Rooms;
 use crate::errors;
 use crate::store::{Erasure, Store, StoreError};
 
@@ -19,6 +19,8 @@ use crate::store::{Erasure, Store, StoreError};
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 /// How long a caller is kept waiting for work that goes on without them.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// A room stays in memory for half a minute, so somebody's whole past must not be loaded at once.
+const BETWEEN_LOADS: Duration = Duration::from_millis(200);
 const ASK_EVERY: Duration = Duration::from_millis(50);
 
 pub(crate) struct Eraser {
@@ -92,8 +94,10 @@ impl Eraser {
         // Read only now, since a name can pass to another room.
         let name = self.store.room_name(erasure.room).await?;
         if let Some(name) = &name {
-            let unseat = Ask::of_the_server(Command::Erase(erasure.player_id));
-            match async { self.rooms.find(name).await?.ask(unseat).await }.await {
+            if !self.rooms.is_loaded(name) {
+                sleep(BETWEEN_LOADS).await;
+            }
+            match self.rooms.order(name, Command::Erase(erasure.player_id)).await {
                 Err(status) if status.code() != Code::NotFound => return Err(status),
                 _ => {}
             }

@@ -6,6 +6,7 @@ mod clock;
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use sweepers_api::pb;
@@ -105,7 +106,9 @@ impl Durable for LiveRoom {
     async fn catch_up(&mut self) {
         if self.clock.is_none() && self.around.parts.store.takes_moves() {
             self.clock = Some(Clock::start(self.room.time()));
-            _ = self.execute(&Command::Resume).await;
+            if !self.around.is_new.swap(false, Ordering::Relaxed) {
+                _ = self.execute(&Command::Resume).await;
+            }
             if self.room.kind() == RoomKind::Lobby {
                 _ = self.execute(&Command::Configure(self.around.parts.lobby_rules)).await;
             }

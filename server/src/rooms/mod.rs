@@ -18,7 +18,7 @@ mod watcher;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sweepers_game::{Options, Room, RoomKind, RoomName, Source};
+use sweepers_game::{Command, Options, Room, RoomKind, RoomName, Source};
 use tonic::Status;
 
 pub(crate) use ask::{Answer, Ask};
@@ -64,7 +64,7 @@ impl Rooms {
             None if name.is_lobby() => self.create_lobby().await?,
             None => return Err(errors::no_room(name)),
         };
-        self.start(name, self.parts.limits.admit_room(cells, name.is_lobby())?)
+        self.start(name, self.parts.limits.admit_room(cells, name.is_lobby())?, false)
     }
 
     /// Makes the lobby unless it exists, and returns its number of cells.
@@ -81,7 +81,12 @@ impl Rooms {
         if name.is_lobby() || !self.parts.store.create_room(name, room).await? {
             return Err(errors::room_exists(name));
         }
-        self.start(name, permit).map(drop)
+        self.start(name, permit, true).map(drop)
+    }
+
+    /// Runs a command that is nobody's call, in a room that this node owns or can claim.
+    pub async fn order(&self, name: &RoomName, command: Command) -> Result<(), Status> {
+        self.find(name).await?.ask(Ask::of_the_server(command)).await.map(drop)
     }
 
     /// Closes a room in the store, and waits for its actor to end.
@@ -93,11 +98,12 @@ impl Rooms {
         if name.is_lobby() { self.create_lobby().await.map(drop) } else { Ok(()) }
     }
 
-    fn start(&self, name: &RoomName, permit: RoomPermit) -> Result<RoomHandle, Status> {
+    fn start(&self, name: &RoomName, permit: RoomPermit, is_new: bool) -> Result<RoomHandle, Status> {
         let surroundings = RoomSurroundings {
             name: name.clone(),
             parts: self.parts.clone(),
             permit: Mutex::new(permit),
+            is_new: is_new.into(),
             broadcast: Default::default(),
             rounds: Default::default(),
         };

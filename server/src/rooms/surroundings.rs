@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 use sweepers_game::{Identity, Options, RoomName};
@@ -35,6 +36,8 @@ pub(crate) struct RoomSurroundings {
     pub(super) name: RoomName,
     pub(super) parts: Arc<Parts>,
     pub(super) permit: Mutex<RoomPermit>,
+    /// Whether it has been made just now, and not yet been opened.
+    pub(super) is_new: AtomicBool,
     pub(super) broadcast: Broadcast,
     pub(super) rounds: Rounds,
 }

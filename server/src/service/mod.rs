@@ -9,6 +9,7 @@ mod players;
 mod replay;
 mod sanctions;
 mod search;
+mod statistics;
 mod streams;
 
 use std::sync::Arc;
@@ -248,6 +249,8 @@ service!(player_service_server::PlayerService {
     fn find_match(FindMatchRequest) -> Searching = search;
     fn get_daily(GetDailyRequest) -> GetDailyResponse = anywhere;
     fn join_daily(JoinDailyRequest) -> JoinDailyResponse = anywhere;
+    fn get_statistics(GetStatisticsRequest) -> GetStatisticsResponse = anywhere;
+    fn list_games(ListGamesRequest) -> ListGamesResponse = anywhere;
     fn get_overview(GetOverviewRequest) -> GetOverviewResponse = anywhere;
     fn forget(ForgetRequest) -> ForgetResponse = anywhere;
 });

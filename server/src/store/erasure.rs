@@ -53,7 +53,7 @@ impl Store {
             sql!("DELETE FROM scores WHERE holder = $1", key),
             sql!("DELETE FROM replay_players WHERE tag = $1 AND player = $2", key.get(..TAG_LENGTH), key),
         ];
-        let own_tables = ["seats", "racing", "ratings", "dailies", "players"];
+        let own_tables = ["seats", "games", "tallies", "racing", "ratings", "dailies", "players"];
         statements
             .extend(own_tables.map(|table| sql!(format!("DELETE FROM {table} WHERE player = $1"), key)));
         self.write(statements).await.map(drop)
@@ -73,8 +73,10 @@ impl Store {
     /// Whether they made the room, or had it made, and nobody else has ever sat there.
     pub async fn is_own_room(&self, erasure: &Erasure) -> Result<bool> {
         let alone = "SELECT state FROM checkpoints WHERE room = $1
-            AND NOT EXISTS (SELECT 1 FROM seats WHERE room = $1) ORDER BY version DESC LIMIT 1";
-        let found = self.list(sql!(alone, erasure.room)).await?;
+            AND NOT EXISTS (SELECT 1 FROM seats WHERE room = $1)
+            AND NOT EXISTS (SELECT 1 FROM replays JOIN replay_players ON replay = id WHERE room = $1 AND player <> $2)
+            ORDER BY version DESC LIMIT 1";
+        let found = self.list(sql!(alone, erasure.room, &erasure.key)).await?;
         let kind = off_thread(move || found.first().map(|row| Ok(row.decode::<Room>(0)?.kind())).transpose())
             .await?;
         let owner = kind.and_then(|kind| kind.creator().or(kind.daily().map(|(player, _)| player)));
@@ -95,16 +97,35 @@ impl Store {
 
     /// Rewrites all that is stored of a seat which is free. It is safe to do again.
     pub async fn erase(&self, erasure: &Erasure) -> Result<()> {
-        self.erase_from_log(erasure).await?;
-        let gone_by = self.erase_from_checkpoints(erasure).await?;
-        self.erase_from_replays(erasure, gone_by).await?;
-        self.erase_from_teams(erasure).await?;
-        // For stages that have ended since the erasing began.
+        // What cannot be read can be shown to nobody, and must not hold up the rest.
+        let unless_damaged = |error| match error {
+            StoreError::Damaged(why) => {
+                tracing::warn!(room = erasure.room, why, "a player cannot be erased from part of a room");
+                Ok(())
+            }
+            error => Err(error),
+        };
+        self.erase_from_log(erasure).await.or_else(unless_damaged)?;
+        let gone_by = self
+            .erase_from_checkpoints(erasure)
+            .await
+            .or_else(|error| unless_damaged(error).map(|()| u64::MAX))?;
+        self.erase_from_replays(erasure, gone_by).await.or_else(unless_damaged)?;
+        self.erase_from_teams(erasure).await.or_else(unless_damaged)?;
+        // For what the seat has done since the erasing began, unless they have sat down anew.
         let unlist = "DELETE FROM replay_players WHERE tag = $1 AND player = $2 AND player_id = $4
             AND COALESCE((SELECT room FROM replays WHERE id = replay), $3) = $3";
         let Erasure { room, player_id, ref key, .. } = *erasure;
         let done = sql!("DELETE FROM erasures WHERE room = $1 AND player_id = $2", room, player_id.get());
-        self.tidy(vec![sql!(unlist, erasure.tag(), key, room, player_id.get()), done]).await.map(drop)
+        let unseat = sql!("DELETE FROM seats WHERE room = $1 AND player_id = $2", room, player_id.get());
+        let has_no_seat = "NOT EXISTS (SELECT 1 FROM seats WHERE player = $1)";
+        let late = [("scores", "holder"), ("players", "player")];
+        let late = late.map(|(table, column)| {
+            sql!(format!("DELETE FROM {table} WHERE {column} = $1 AND {has_no_seat}"), key)
+        });
+        let statements =
+            [[sql!(unlist, erasure.tag(), key, room, player_id.get()), unseat, done].to_vec(), late.to_vec()];
+        self.tidy(statements.concat()).await.map(drop)
     }
 
     async fn erase_from_log(&self, erasure: &Erasure) -> Result<()> {

@@ -27,6 +27,7 @@ mod scores;
 mod seats;
 pub(crate) mod sql;
 mod sqlite;
+pub(crate) mod statistics;
 #[cfg(test)]
 mod tests;
 

@@ -2,11 +2,11 @@
 
 use prost::Message;
 use sweepers_api::pb;
-use sweepers_game::{Day, FinishedStage, Identity, Placing, PlayerId, Room, RoomKind, RoomName, Step};
+use sweepers_game::{Day, FinishedStage, Identity, Phase, Placing, PlayerId, Room, RoomKind, RoomName, Step};
 
 use super::keys::{Keys, MEMBERS_NAMED, TAG_LENGTH};
 use super::sql::{Dialect, Row, Statement, sql};
-use super::{DAY_MS, Result, Store, StoreError, leases, unix_ms};
+use super::{DAY_MS, Result, Store, StoreError, leases, statistics, unix_ms};
 use crate::wire;
 
 /// In `replay_players.seen_by`, which otherwise holds the key of the one player who may see the row.
@@ -35,6 +35,26 @@ pub(crate) struct Replay {
     pub last_version: u64,
     /// The caller's seat, if they played.
     pub own_seat: Option<PlayerId>,
+}
+
+impl Replay {
+    /// Takes the summary, the room, the first and the last version, and the caller's id or 0.
+    pub(super) fn read(row: &Row) -> Result<Self> {
+        let own_seat = PlayerId::new(row.int(4)?);
+        Ok(Self {
+            summary: row.message(0)?,
+            room_id: row.int(1)?,
+            first_version: row.int(2)?,
+            last_version: row.int(3)?,
+            own_seat,
+        })
+    }
+}
+
+/// A stage that was restarted before anybody moved is of interest to a referee alone.
+fn is_worth_listing(replay: &pb::ReplaySummary) -> bool {
+    let is_over = replay.phase().known().is_some_and(Phase::is_over);
+    is_over || !replay.members.is_empty() || replay.settings.is_some_and(|settings| settings.refereed)
 }
 
 pub(crate) enum ReplayFilter {
@@ -85,6 +105,7 @@ pub(super) fn insert(
     let insert = "INSERT INTO replays (id, room, stage, first_version, last_version, finished_at, listed, only_for, summary, day)
         SELECT $1, room, stage, version, $4, $5, $6, $7, $8, $9 FROM checkpoints
         WHERE room = $2 AND stage = $3 ORDER BY version DESC LIMIT 1";
+    let is_solo = statistics::is_solo(&summary);
     let (stage, last_version, summary) = (finished.stage, finished.last_version, summary.encode_to_vec());
     let mut statements = vec![sql!(
         insert,
@@ -115,9 +136,10 @@ pub(super) fn insert(
             None => Some(key.as_str()),
             Some(creator) => (listed || creator == key).then_some(creator),
         };
-        let insert = "INSERT INTO replay_players (replay, player_id, player, tag, finished_at, seen_by)
-            SELECT id, $2, $3, $4, finished_at, $5 FROM replays WHERE id = $1";
-        statements.push(sql!(insert, &id, player.get(), &key, &key[..TAG_LENGTH], seen_by));
+        let insert =
+            "INSERT INTO replay_players (replay, player_id, player, tag, finished_at, seen_by, to_count)
+            SELECT id, $2, $3, $4, finished_at, $5, $6 FROM replays WHERE id = $1";
+        statements.push(sql!(insert, &id, player.get(), &key, &key[..TAG_LENGTH], seen_by, is_solo));
     }
     statements
 }
@@ -132,14 +154,7 @@ impl Store {
             may_fetch(self.dialect)
         );
         let found = self.list(sql!(find, &id, &self.keys.of(caller))).await?;
-        let Some(row) = found.first() else { return Ok(None) };
-        Ok(Some(Replay {
-            summary: row.message(0)?,
-            room_id: row.int(1)?,
-            first_version: row.int(2)?,
-            last_version: row.int(3)?,
-            own_seat: PlayerId::new(row.int(4)?),
-        }))
+        found.first().map(Replay::read).transpose()
     }
 
     /// The room when the replay's stage began.
@@ -205,6 +220,7 @@ impl Store {
         }
         // Somebody who left a stage and came back had two seats on it.
         replays.dedup();
+        replays.retain(is_worth_listing);
         let end = |row: &Row| Ok::<_, StoreError>(ReplayPage { below: row.int(2)?, id: row.text(3)? });
         Ok((replays, rows.last().filter(|_| has_more).map(end).transpose()?))
     }

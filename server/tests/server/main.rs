@@ -20,5 +20,6 @@ mod players;
 mod protocol;
 mod referees;
 mod rooms;
+mod statistics;
 mod store;
 mod support;

@@ -184,20 +184,15 @@ pub trait Plays {
     async fn solve(&self) {
         let mut feed = self.client().follow();
         soon(feed.until(|view| view.phase().takes_moves())).await.unwrap();
-        loop {
-            let view = self.view().await;
-            let (x, y) = view.size().xy(view
-                .position()
-                .odds()
-                .unwrap()
-                .iter()
-                .find(|(_, risk)| *risk == 0.0)
-                .unwrap()
-                .0);
-            if self.open(x, y).await.outcome() == pb::Outcome::Cleared {
-                return;
-            }
-        }
+        while self.step().await != pb::Outcome::Cleared {}
+    }
+
+    /// Opens a cell that is certainly safe.
+    async fn step(&self) -> pb::Outcome {
+        let view = self.view().await;
+        let (x, y) =
+            view.size().xy(view.position().odds().unwrap().iter().find(|(_, risk)| *risk == 0.0).unwrap().0);
+        self.open(x, y).await.outcome()
     }
 
     /// Somebody new, in no room.

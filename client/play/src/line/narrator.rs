@@ -190,7 +190,7 @@ impl Narrator {
             self.told.note(&review.text);
         }
         if let Some(performance) =
-            advice::solution(&self.view).and_then(|mines| advice::performance(&self.view, &mines))
+            self.view.solution().and_then(|mines| advice::performance(&self.view, &mines))
         {
             self.told.note(&advice::figures(&performance));
         }

@@ -181,6 +181,7 @@ impl RulesForm {
                 ("Freeze", format!("{} s", it.freeze_ms / 1_000), "for a first mine; then longer")
             }
             Field::Turn => ("Turn", format!("{} s", it.turn_ms / 1_000), "three missed turns forfeit"),
+            Field::NoGuess if it.hard => ("No guessing", "hard".to_owned(), "three numbers at once, or more"),
             Field::NoGuess => ("No guessing", switch(it.no_guess), "deduction alone clears the board"),
             Field::Flood => ("Flood", switch(!it.no_flood), "a zero opens its neighbours"),
             Field::Chords => ("Chords", switch(!it.no_chord), "a number opens around its flags"),
@@ -224,7 +225,10 @@ impl RulesForm {
                 self.filled.skill = Skill::LADDER[cycle(at.unwrap_or(0), Skill::LADDER.len())].0;
             }
             Field::Rules => *it = plan::with_fair_rules(*it, it.scoring != Scoring::Even),
-            Field::NoGuess => it.no_guess ^= true,
+            Field::NoGuess => {
+                let level = cycle(usize::from(it.no_guess) + usize::from(it.hard), 3);
+                (it.no_guess, it.hard) = (level > 0, level > 1);
+            }
             Field::Freeze => it.freeze_ms = it.freeze_ms.saturating_add_signed(by * 1_000).max(1_000),
             Field::Turn => it.turn_ms = it.turn_ms.saturating_add_signed(by * 5_000).max(5_000),
             Field::Flood => it.no_flood ^= true,

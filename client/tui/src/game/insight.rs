@@ -78,7 +78,7 @@ impl Insight {
         if !view.phase().is_over() {
             self.remark.take_if(|remark| remark.cell.is_some_and(|cell| !view.tile(cell).can_mark()));
         } else if self.solution.is_none() {
-            self.solution = advice::solution(view);
+            self.solution = view.solution();
             self.performance = self.solution.as_ref().and_then(|mines| advice::performance(view, mines));
             self.remark = None;
         }

@@ -22,12 +22,7 @@ pub async fn wait_for_opponent(ui: &mut Ui, search: &mut Search, bot: Skill) -> 
         if let Asked::Answered(answer) =
             ui.ask_until(&mut menu, timeout(next_second, search.changed())).await?
         {
-            // Giving up just as an opponent is found would leave them alone, and lose the race.
-            return Ok(if search.outcome().is_some() {
-                Waited::ToTheEnd
-            } else {
-                answer.unwrap_or(Waited::GaveUp)
-            });
+            return Ok(answer.unwrap_or(Waited::GaveUp));
         }
     }
     Ok(Waited::ToTheEnd)

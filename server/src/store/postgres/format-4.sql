@@ -84,3 +84,24 @@ CREATE TABLE announcements (id BIGINT PRIMARY KEY, announcement BYTEA NOT NULL, 
 
 ALTER TABLE nodes ADD COLUMN online BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE nodes ADD COLUMN searching BIGINT NOT NULL DEFAULT 0;
+
+ALTER TABLE replay_players ADD COLUMN to_count BIGINT NOT NULL DEFAULT 1;
+CREATE INDEX replay_players_to_count ON replay_players (player, finished_at) WHERE to_count = 1;
+CREATE TABLE tallies (
+    player TEXT COLLATE "C" NOT NULL,
+    kind TEXT COLLATE "C" NOT NULL,
+    played_at BIGINT NOT NULL,
+    tally BYTEA NOT NULL,
+    PRIMARY KEY (player, kind)
+);
+CREATE TABLE games (
+    player TEXT COLLATE "C" NOT NULL,
+    kind TEXT COLLATE "C" NOT NULL,
+    number BIGINT NOT NULL,
+    won BIGINT NOT NULL,
+    time BIGINT,
+    game BYTEA NOT NULL,
+    PRIMARY KEY (player, kind, number)
+);
+CREATE INDEX games_won ON games (player, kind, number) WHERE won = 1;
+CREATE INDEX games_by_time ON games (player, kind, time, number) WHERE time IS NOT NULL;

@@ -1,5 +1,5 @@
 -- Logs may hold the facts `Answered`, `Struck`, `PointsLost`, `Queued`, `Readied`, `Settled`,
--- `Erased` and `Silenced`.
+-- `Erased`, `Silenced` and `Wasted`.
 
 -- Who finds the replay under this tag: '' for everybody, else one player's key, or NULL for nobody.
 ALTER TABLE replay_players ADD COLUMN seen_by TEXT;
@@ -97,3 +97,26 @@ CREATE TABLE announcements (id BIGINT PRIMARY KEY, announcement BLOB NOT NULL, e
 
 ALTER TABLE nodes ADD COLUMN online BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE nodes ADD COLUMN searching BIGINT NOT NULL DEFAULT 0;
+
+-- A player's statistics. A replay is counted when they next ask for them.
+ALTER TABLE replay_players ADD COLUMN to_count BIGINT NOT NULL DEFAULT 1;
+CREATE INDEX replay_players_to_count ON replay_players (player, finished_at) WHERE to_count = 1;
+CREATE TABLE tallies (
+    player TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    played_at BIGINT NOT NULL,
+    tally BLOB NOT NULL,
+    PRIMARY KEY (player, kind)
+) WITHOUT ROWID;
+CREATE TABLE games (
+    player TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    number BIGINT NOT NULL,
+    won BIGINT NOT NULL,
+    -- NULL unless it can be a best.
+    time BIGINT,
+    game BLOB NOT NULL,
+    PRIMARY KEY (player, kind, number)
+) WITHOUT ROWID;
+CREATE INDEX games_won ON games (player, kind, number) WHERE won = 1;
+CREATE INDEX games_by_time ON games (player, kind, time, number) WHERE time IS NOT NULL;

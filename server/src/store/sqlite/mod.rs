@@ -45,7 +45,7 @@ pub(super) struct Memory(Arc<Mutex<Connection>>);
 impl Memory {
     pub fn new() -> Result<Self> {
         let connection = Connection::open_in_memory()?;
-        connection.set_prepared_statement_cache_capacity(64);
+        connection.set_prepared_statement_cache_capacity(128);
         upgrade(&connection, 0)?;
         Ok(Self(Arc::new(Mutex::new(connection))))
     }
@@ -189,9 +189,11 @@ fn private_file() -> OpenOptions {
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
-    connection.set_prepared_statement_cache_capacity(64);
+    connection.set_prepared_statement_cache_capacity(128);
     // `fullfsync` is what reaches the disk on macOS; elsewhere it has no effect.
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+    // Without `secure_delete`, free pages would keep what a player has had erased.
+    connection
+        .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")?;
     Ok(connection)
 }
 

@@ -1,6 +1,6 @@
-//! How well somebody played: the verdict on one move, and the figures of a whole game.
+//! The verdict on one move.
 
-use crate::{Cell, Layout, Millis, Position};
+use crate::{Cell, Odds, Position};
 
 /// What kind of move it was to open a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,24 @@ pub enum Verdict {
     Needless,
     /// The cell had to be a mine.
     Blunder,
+}
+
+impl Verdict {
+    /// In lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::First => "first",
+            Self::Certain => "certain",
+            Self::Forced => "forced",
+            Self::Needless => "needless",
+            Self::Blunder => "blunder",
+        }
+    }
+
+    /// Whether the position had something better.
+    pub fn is_mistake(self) -> bool {
+        matches!(self, Self::Needless | Self::Blunder)
+    }
 }
 
 /// The solver's opinion of opening one cell.
@@ -47,7 +65,10 @@ impl Position {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn judge(&self, cell: Cell) -> Option<Judgement> {
-        let odds = self.odds().ok()?;
+        self.judge_by(&self.odds().ok()?, cell)
+    }
+
+    pub(super) fn judge_by(&self, odds: &Odds, cell: Cell) -> Option<Judgement> {
         let risk = odds.chance(cell)?;
         let distance = |other| self.size().distance(other, cell);
         let (safest, least_risk) =
@@ -64,37 +85,6 @@ impl Position {
             Verdict::Forced
         };
         Some(Judgement { verdict, risk, safest, least_risk, is_exact: odds.is_exact() })
-    }
-}
-
-/// The figures of a game that is over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Performance {
-    /// The whole board's 3BV.
-    pub bbbv: u32,
-    /// The part of it that was opened.
-    pub bbbv_solved: u32,
-    /// The moves that changed the board.
-    pub moves: u32,
-    /// The final clock.
-    pub elapsed: Millis,
-}
-
-impl Performance {
-    /// Of a game on `layout` that ended with the cells open for which `is_open` holds.
-    pub fn new(layout: &Layout, is_open: impl Fn(Cell) -> bool, moves: u32, elapsed: Millis) -> Self {
-        Self { bbbv: layout.figures().bbbv, bbbv_solved: layout.figures_of(is_open).bbbv, moves, elapsed }
-    }
-
-    /// Solved 3BV a second; `None` if the game took no time.
-    pub fn speed(&self) -> Option<f64> {
-        (self.elapsed > 0).then(|| f64::from(self.bbbv_solved) / (self.elapsed as f64 / 1e3))
-    }
-
-    /// Solved 3BV for each move that changed the board.
-    pub fn throughput(&self) -> f64 {
-        f64::from(self.bbbv_solved) / f64::from(self.moves.max(1))
     }
 }
 
