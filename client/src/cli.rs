@@ -79,7 +79,7 @@ pub enum Command {
     },
     /// Prints a board's size, mines, 3BV and openings, or converts it.
     Board {
-        /// Plain text, MBF or RAWVF; - for standard input.
+        /// Plain text, MBF, RAWVF, or an AVF, RMV or EVF video; - for standard input.
         file: PathBuf,
         /// Converts it to this format.
         #[arg(long, value_name = "FORMAT")]

@@ -11,6 +11,7 @@ mod machine;
 mod profile;
 mod terminal;
 mod tokens;
+mod videos;
 mod visitors;
 
 use std::io::{self, Write};

@@ -45,6 +45,15 @@ pub fn has_hosted(data: &Path) -> bool {
     data.join(HOSTED_DATABASE).exists()
 }
 
+fn private_database(data: &Path, number: u32) -> PathBuf {
+    data.join(if number == 1 { LOCAL_DATABASE.to_owned() } else { format!("local-{number}.db") })
+}
+
+/// The numbers of the further databases of private games that there are.
+pub fn spares(data: &Path) -> Vec<u32> {
+    (2..=GAMES_AT_ONCE).filter(|&number| private_database(data, number).exists()).collect()
+}
+
 impl EmbeddedServer {
     pub async fn start_for(purpose: ServerPurpose, profile: &Profile) -> Result<Self> {
         let data = &profile.data;
@@ -52,6 +61,7 @@ impl EmbeddedServer {
             ServerPurpose::PrivateGames => Self::private(data).await,
             ServerPurpose::Friends(doors) => Self::for_friends(doors, profile).await,
             ServerPurpose::PrivateArchive => Self::reader(data.join(LOCAL_DATABASE)).await,
+            ServerPurpose::SpareArchive(number) => Self::reader(private_database(data, number)).await,
             ServerPurpose::HostedArchive => Self::reader(data.join(HOSTED_DATABASE)).await,
         }
     }
@@ -111,8 +121,7 @@ impl EmbeddedServer {
     /// For one person's games, on the first database that no other game is using.
     async fn private(data: &Path) -> Result<Self> {
         for number in 1..=GAMES_AT_ONCE {
-            let name = if number == 1 { LOCAL_DATABASE.to_owned() } else { format!("local-{number}.db") };
-            match Self::start(LOOPBACK, Some(data.join(name)), None).await {
+            match Self::start(LOOPBACK, Some(private_database(data, number)), None).await {
                 Err(error) if is_in_use(&error) => {}
                 started => return started.map(|local| Self { is_spare: number > 1, ..local }),
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use futures_util::future::BoxFuture;
-use sweepers_api::{Address, Client};
+use sweepers_api::{Address, Client, pb};
 use sweepers_game::PlayerName;
 use sweepers_play::files::is_standard_input;
 use sweepers_play::line::Streams;
@@ -15,6 +15,7 @@ use sweepers_play::platform::{Credentials, Hosting, LocalServer, Memory, Platfor
 use crate::local::{self, EmbeddedServer};
 use crate::profile::Profile;
 use crate::tokens::Tokens;
+use crate::videos;
 
 pub struct Machine {
     pub profile: Profile,
@@ -68,6 +69,14 @@ impl Platform for Machine {
 
     fn start_server(&self, purpose: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
         Box::pin(async move { Ok(Box::new(EmbeddedServer::start_for(purpose, &self.profile).await?) as _) })
+    }
+
+    fn spare_archives(&self) -> Vec<u32> {
+        local::spares(&self.profile.data)
+    }
+
+    fn read_video(&self, bytes: &[u8]) -> Option<Vec<pb::ReplayFrame>> {
+        videos::read(bytes)
     }
 
     fn hosting(&self) -> Hosting {

@@ -9,6 +9,8 @@ use crate::platform::{LocalServer, ServerPurpose};
 #[derive(Clone)]
 pub enum Archive {
     PrivateGames,
+    /// Private games that were kept apart.
+    Spare(u32),
     HostedGames,
     Server(Address),
 }
@@ -16,21 +18,33 @@ pub enum Archive {
 /// An archive, open to one person. It must be closed.
 pub struct OpenArchive {
     pub client: Client,
+    pub venue: Venue,
     server: Option<Box<dyn LocalServer>>,
 }
 
 impl Archive {
+    /// Where this player's games alone are played.
+    pub fn of_private_games(person: &Person) -> Self {
+        person
+            .platform
+            .confinement()
+            .map_or(Self::PrivateGames, |visitor| Self::Server(visitor.server.clone()))
+    }
+
     pub async fn open(self, person: &Person) -> Result<OpenArchive> {
         let purpose = match self {
             Self::Server(address) => {
-                return Ok(OpenArchive { client: person.client(&address.into())?, server: None });
+                let venue = address.into();
+                return Ok(OpenArchive { client: person.client(&venue)?, venue, server: None });
             }
             Self::PrivateGames => ServerPurpose::PrivateArchive,
+            Self::Spare(number) => ServerPurpose::SpareArchive(number),
             Self::HostedGames => ServerPurpose::HostedArchive,
         };
         let server = person.platform.start_server(purpose).await?;
-        match person.client(&Venue::local(&*server)) {
-            Ok(client) => Ok(OpenArchive { client, server: Some(server) }),
+        let venue = Venue::local(&*server);
+        match person.client(&venue) {
+            Ok(client) => Ok(OpenArchive { client, venue, server: Some(server) }),
             Err(error) => {
                 server.stop().await;
                 Err(error)

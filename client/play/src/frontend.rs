@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use sweepers_api::View;
-use sweepers_game::Options;
+use sweepers_game::{Options, Pattern};
 
+use crate::coach::{GameReview, Statistics};
 use crate::daily::Daily;
 use crate::person::Person;
-use crate::platform::Platform;
 use crate::replay::Replay;
 use crate::search::Search;
 use crate::sitting::Sitting;
@@ -41,11 +41,18 @@ pub trait Frontend: Send {
         async { self.attend(sitting).await.map(drop) }
     }
 
-    fn show_replay(
+    fn show_replay(&mut self, replay: Replay, person: &Person) -> impl Future<Output = Result<()>> + Send;
+
+    fn show_review(&mut self, game: &GameReview, person: &Person) -> impl Future<Output = Result<()>> + Send;
+
+    fn show_statistics(
         &mut self,
-        replay: Replay,
-        platform: &dyn Platform,
+        statistics: &Statistics,
+        person: &Person,
     ) -> impl Future<Output = Result<()>> + Send;
+
+    /// Asks drills, of `only` one pattern or of all, until the player has had enough.
+    fn drill(&mut self, person: &Person, only: Option<Pattern>) -> impl Future<Output = Result<()>> + Send;
 }
 
 /// How a player has left a room.

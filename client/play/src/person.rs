@@ -54,6 +54,11 @@ impl Venue {
 }
 
 impl Person {
+    /// Whoever played there last.
+    pub fn on(platform: Arc<dyn Platform>) -> Self {
+        Self { platform, chosen_name: None, server: None, patience: Patience::default() }
+    }
+
     /// The name that was asked for, or the last one used, or the login.
     pub fn name(&self) -> PlayerName {
         let last_used = || PlayerName::new(&self.platform.memory().name?).ok();

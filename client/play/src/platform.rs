@@ -8,7 +8,7 @@ use anyhow::Result;
 use futures_util::future::BoxFuture;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sweepers_api::{Address, Client};
+use sweepers_api::{Address, Client, pb};
 use sweepers_game::{PlayerName, RoomName};
 
 use crate::bots::BotAllowance;
@@ -45,6 +45,16 @@ pub trait Platform: Send + Sync {
     fn start_server(&self, purpose: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>>;
 
     fn hosting(&self) -> Hosting;
+
+    /// The numbers of the databases in which local games were kept while the usual one was in use.
+    fn spare_archives(&self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    /// The frames of another program's video, unless it is none or is damaged.
+    fn read_video(&self, _bytes: &[u8]) -> Option<Vec<pb::ReplayFrame>> {
+        None
+    }
 
     /// `None` on the player's own machine.
     fn confinement(&self) -> Option<&Confinement> {
@@ -115,6 +125,8 @@ pub enum ServerPurpose {
     Friends(Doors),
     /// Reading the scores and replays of private games.
     PrivateArchive,
+    /// Reading those in one of [`Platform::spare_archives`].
+    SpareArchive(u32),
     /// Reading those of hosted games.
     HostedArchive,
 }

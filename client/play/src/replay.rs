@@ -105,9 +105,23 @@ impl Replay {
         tokio::task::spawn_blocking(|| Self::new(bytes)).await?
     }
 
+    fn of_frames(frames: Vec<pb::ReplayFrame>) -> Result<Self> {
+        Self::new(pb::GetReplayResponse { summary: None, frames }.encode_to_vec())
+    }
+
+    /// One of ours, or another program's video.
     pub fn read(platform: &dyn Platform, path: &Path) -> Result<Self> {
-        let bytes = files::read(platform, path, MAX_BYTES + HEADER_BYTES);
-        bytes.and_then(Self::decode).with_context(|| format!("cannot play {}", path.display()))
+        let read = files::read(platform, path, MAX_BYTES + HEADER_BYTES).and_then(|bytes| {
+            if bytes.starts_with(MAGIC.as_bytes()) {
+                return Self::decode(bytes);
+            }
+            let why = || {
+                files::why_no_video(path, &bytes)
+                    .unwrap_or("it is not a Sweepers replay, nor an AVF, RMV or EVF video".to_owned())
+            };
+            platform.read_video(&bytes).map(Self::of_frames).with_context(why)?
+        });
+        read.with_context(|| format!("cannot play {}", path.display()))
     }
 
     pub fn decode(mut bytes: Vec<u8>) -> Result<Self> {

@@ -10,6 +10,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::bots::{Bots, MAX_BOTS};
+use crate::coach::Best;
 use crate::request::{self, RoomRequest};
 use crate::skill::Skill;
 
@@ -47,6 +48,8 @@ pub enum News {
     },
     Refused(Status),
     RoundTrip(Duration),
+    /// In a solo game.
+    Best(Best),
     /// The ids of the bots that this client runs.
     OwnBots(Vec<u32>),
 }
@@ -73,6 +76,7 @@ impl Session {
         if measures_round_trip {
             chores.spawn(measure(client.clone(), reports.clone()));
         }
+        chores.spawn(look_up_best(client.clone(), reports.clone()));
         workers.spawn(run_bots(client.clone(), bots, orders, reports.clone()));
         workers.spawn(send_in_order(client.clone(), requests, reports));
         let feed = client.follow_with(pb::WatchRequest { count_spectators: true, ..Default::default() });
@@ -181,6 +185,12 @@ async fn share_cursor(client: Client, mut cursors: watch::Receiver<(u32, u32)>) 
         let (x, y) = *cursors.borrow_and_update();
         _ = client.call(pb::PointRequest { x, y, ..Default::default() }).await;
         sleep(CURSOR_EVERY).await;
+    }
+}
+
+async fn look_up_best(room: Client, reports: mpsc::Sender<News>) {
+    if let Some(best) = Best::fetch(&room).await {
+        _ = reports.send(News::Best(best)).await;
     }
 }
 

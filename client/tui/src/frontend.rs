@@ -1,14 +1,14 @@
 //! The screen, as what a game is played through.
 
 use anyhow::Result;
-use sweepers_api::View;
-use sweepers_game::{Options, Preset};
+use sweepers_api::{Client, View};
+use sweepers_game::{Options, Pattern, Preset};
+use sweepers_play::coach::{GameReview, Statistics, Trainer};
 use sweepers_play::daily::Daily;
 use sweepers_play::frontend::{Frontend, Parting, Waited};
 use sweepers_play::person::Person;
-use sweepers_play::platform::Platform;
 use sweepers_play::replay::Replay;
-use sweepers_play::search::Search;
+use sweepers_play::search::{Search, Summons};
 use sweepers_play::sitting::Sitting;
 use sweepers_play::skill::Skill;
 use sweepers_play::{modes, words};
@@ -16,10 +16,10 @@ use sweepers_play::{modes, words};
 use crate::dialog::shown_in_place;
 use crate::form::{Purpose, RulesForm};
 use crate::game::{Errand, LiveGame, Pause};
-use crate::playback;
 use crate::players::{self, Browser};
 use crate::ui::Ui;
 use crate::widgets::Menu;
+use crate::{coach, playback};
 
 impl Frontend for Ui {
     async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
@@ -52,20 +52,22 @@ impl Frontend for Ui {
     }
 
     async fn offer_daily(&mut self, daily: &Daily, person: &Person) -> Result<bool> {
-        players::offer_daily(self, daily, &*person.platform).await
+        players::offer_daily(self, daily, person).await
     }
 
     async fn attend(&mut self, sitting: Sitting) -> Result<Parting> {
-        let mut live = LiveGame::open(&sitting, &self.look).await;
+        let (mut live, person) =
+            (LiveGame::open(&sitting, &self.look).await, Person::on(sitting.platform.clone()));
+        let (room, mut summons) = (&sitting.client, sitting.summons.clone());
         let attending = async {
             loop {
-                let done = match live.run(self).await? {
+                let errand = match live.run(self).await? {
                     Pause::Parts(parting) => return Ok(parting),
-                    Pause::Errand(Errand::Profiles) => {
-                        Browser::new(&sitting.client, &*sitting.platform)
-                            .show_players(self, &live.screen.scene.view)
-                            .await
-                    }
+                    Pause::Errand(errand) => errand,
+                };
+                let done = tokio::select! {
+                    done = self.run_errand(errand, room, &live.screen.scene.view, &person) => done,
+                    () = Summons::comes(&mut summons) => return Ok(Parting::Done),
                 };
                 shown_in_place(done)?.err().into_iter().for_each(|why| live.screen.notify(why));
             }
@@ -75,7 +77,40 @@ impl Frontend for Ui {
         parting
     }
 
-    async fn show_replay(&mut self, replay: Replay, platform: &dyn Platform) -> Result<()> {
-        playback::watch(self, replay, platform).await
+    async fn show_replay(&mut self, replay: Replay, person: &Person) -> Result<()> {
+        playback::watch(self, replay, person).await
+    }
+
+    async fn show_review(&mut self, game: &GameReview, person: &Person) -> Result<()> {
+        coach::review(self, game, person).await
+    }
+
+    async fn show_statistics(&mut self, statistics: &Statistics, person: &Person) -> Result<()> {
+        coach::statistics(self, statistics, person).await
+    }
+
+    async fn drill(&mut self, person: &Person, only: Option<Pattern>) -> Result<()> {
+        coach::drill(self, person, only).await
+    }
+}
+
+impl Ui {
+    async fn run_errand(
+        &mut self,
+        errand: Errand,
+        room: &Client,
+        view: &View,
+        person: &Person,
+    ) -> Result<()> {
+        match errand {
+            Errand::Profiles => Browser::new(room, person).show_players(self, view).await,
+            Errand::Review => {
+                let last =
+                    GameReview::of_last_stage(&*person.platform, room, view.me().map_or(0, |me| me.id));
+                let game = self.wait_for(room.address(), last).await?;
+                Trainer::learn_from(person, &game);
+                coach::review(self, &game, person).await
+            }
+        }
     }
 }

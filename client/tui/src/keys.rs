@@ -60,6 +60,22 @@ impl Control {
         self <= Self::Previous || matches!(self, Self::Odds | Self::Solution)
     }
 
+    /// The columns and rows that it moves a cursor by.
+    pub fn direction(self) -> Option<(i32, i32)> {
+        const JUMP: i32 = 5;
+        Some(match self {
+            Self::Left => (-1, 0),
+            Self::Down => (0, 1),
+            Self::Up => (0, -1),
+            Self::Right => (1, 0),
+            Self::JumpLeft => (-JUMP, 0),
+            Self::JumpDown => (0, JUMP),
+            Self::JumpUp => (0, -JUMP),
+            Self::JumpRight => (JUMP, 0),
+            _ => return None,
+        })
+    }
+
     fn name(self) -> &'static str {
         CONTROLS.iter().find(|(control, ..)| *control == self).map_or("", |(_, name, _)| name)
     }

@@ -6,6 +6,8 @@
 #![doc(hidden)]
 
 mod abilities;
+mod cells;
+mod coach;
 mod dialog;
 mod flags;
 mod form;

@@ -10,6 +10,8 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_api::FeedEvent;
+use sweepers_play::coach::GameReview;
+use sweepers_play::person::Person;
 use sweepers_play::platform::Platform;
 use sweepers_play::replay::Replay;
 use sweepers_play::session::News;
@@ -17,6 +19,8 @@ use sweepers_play::sitting::Role;
 use sweepers_play::{trouble, words};
 use tokio::time::{Instant, sleep};
 
+use crate::coach;
+use crate::dialog::shown_in_place;
 use crate::game::GameScreen;
 use crate::keys::Control;
 use crate::theme::Theme;
@@ -40,6 +44,7 @@ fn buttons() -> Buttons<KeyCode> {
         ('-', "slower"),
         ('+', "faster"),
         ('o', "odds"),
+        ('i', "review"),
         ('S', "save"),
         ('[', "-5 s"),
         (']', "+5 s"),
@@ -164,13 +169,16 @@ impl Screen for Playback {
     }
 }
 
-/// The viewer wants the replay in a file.
-pub struct Save;
+/// What the viewer wants done with the replay.
+pub enum Wish {
+    Save,
+    Review,
+}
 
 impl Dialog for Playback {
-    type Answer = Save;
+    type Answer = Wish;
 
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<Save> {
+    fn input(&mut self, input: Input, look: &Look) -> Reaction<Wish> {
         let on_bar = click(&input).filter(|&at| self.game.areas.footer.contains(at));
         if let Some(column) = on_bar.and_then(|at| at.x.checked_sub(BAR_START)).filter(|&it| it < BAR_WIDTH) {
             self.seek(self.start + (self.end() - self.start) / u64::from(BAR_WIDTH) * u64::from(column));
@@ -208,7 +216,8 @@ impl Dialog for Playback {
             }
             (KeyCode::Home, _) => self.seek(0),
             (KeyCode::End, _) => self.seek(u64::MAX),
-            (KeyCode::Char('S'), _) => return Reaction::Done(Save),
+            (KeyCode::Char('S'), _) => return Reaction::Done(Wish::Save),
+            (KeyCode::Char('i'), _) => return Reaction::Done(Wish::Review),
             (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
             (KeyCode::Esc, _) => self.game.input(input, look),
             (_, Some(control)) if control.only_looks() => self.game.act(control),
@@ -219,7 +228,7 @@ impl Dialog for Playback {
     }
 }
 
-pub async fn watch(ui: &mut Ui, replay: Replay, platform: &dyn Platform) -> Result<()> {
+pub async fn watch(ui: &mut Ui, replay: Replay, person: &Person) -> Result<()> {
     let mut playback = Playback::new(&ui.look, replay);
     loop {
         playback.game.consult_solver().await?;
@@ -236,7 +245,13 @@ pub async fn watch(ui: &mut Ui, replay: Replay, platform: &dyn Platform) -> Resu
         match playback.input(input, &ui.look) {
             Reaction::Stay => {}
             Reaction::Back => return Ok(()),
-            Reaction::Done(Save) => playback.save(platform),
+            Reaction::Done(Wish::Save) => playback.save(&*person.platform),
+            Reaction::Done(Wish::Review) => {
+                let shown = async {
+                    coach::review(ui, &GameReview::make(playback.replay.clone()).await?, person).await
+                };
+                shown_in_place(shown.await)?.err().into_iter().for_each(|why| playback.game.notify(why));
+            }
         }
     }
 }

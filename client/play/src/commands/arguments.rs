@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use sweepers_api::Address;
-use sweepers_game::Level;
+use sweepers_game::{Level, Pattern};
 
 use crate::bots::MAX_BOTS;
 use crate::flags::{BoardArgs, RoomArgs, Shape};
@@ -32,6 +32,32 @@ pub struct Place {
     /// The server and the room. Put https:// first for TLS, and commas between a cluster's nodes.
     #[arg(value_name = "[HOST[:PORT]][/ROOM]")]
     pub target: Option<Target>,
+}
+
+#[derive(clap::Args)]
+pub struct ReviewArgs {
+    /// A replay's file, an AVF, RMV or EVF video, an id, or HOST[:PORT]/ID. Default: your last game.
+    #[arg(value_name = "FILE|ID")]
+    pub source: Option<String>,
+    /// Judges the player with this id. Default: you, if you played.
+    #[arg(long, value_name = "ID")]
+    pub player: Option<u32>,
+    /// Plays its board again, unranked.
+    #[arg(long)]
+    pub again: bool,
+    /// Goes on from just before its mine, unranked.
+    #[arg(long, conflicts_with = "again")]
+    pub before_mine: bool,
+}
+
+fn pattern(text: &str) -> Result<Pattern, String> {
+    let typed = |name: &str| name.trim().to_lowercase().replace(' ', "-");
+    Pattern::ALL.iter().copied().find(|it| typed(it.name()) == typed(text)).ok_or_else(|| {
+        format!(
+            "the patterns are {}",
+            Vec::from_iter(Pattern::ALL.iter().map(|it| typed(it.name()))).join(", ")
+        )
+    })
 }
 
 #[derive(clap::Subcommand)]
@@ -128,7 +154,23 @@ pub enum Command {
         #[arg(long, conflicts_with_all = ["player", "all"])]
         release: bool,
     },
-    /// Plays a replay from a file, a server, or your local games.
+    /// Shows the figures of your solo games on a server, or without one those of your local games.
+    Stats {
+        #[command(flatten)]
+        place: Place,
+        /// Prints every game, for a spreadsheet.
+        #[arg(long)]
+        csv: bool,
+    },
+    /// Judges every move of a game, and explains the mistakes.
+    Review(ReviewArgs),
+    /// Asks short positions: those that you have missed, and every pattern in turn.
+    Drill {
+        /// Only this pattern, such as 1-2-1, reduced-1-2 or mine-count.
+        #[arg(value_parser = pattern)]
+        pattern: Option<Pattern>,
+    },
+    /// Plays a replay from a file, a server or your local games, or an AVF, RMV or EVF video.
     Replay {
         /// A file, an id, or HOST[:PORT]/ID.
         #[arg(value_name = "FILE|ID")]

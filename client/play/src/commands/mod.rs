@@ -1,6 +1,7 @@
 //! Carries out a command, for a player anywhere.
 
 mod arguments;
+mod coach;
 mod identity;
 
 use std::net::{Ipv4Addr, SocketAddr};
@@ -97,9 +98,12 @@ impl App {
                 let replay = self.find_replay(&source, player).await?;
                 match save {
                     Some(path) => replay.save(&*self.person.platform, &path),
-                    None => front.show_replay(replay, &*self.person.platform).await,
+                    None => front.show_replay(replay, &self.person).await,
                 }
             }
+            Command::Stats { place, csv } => self.statistics(front, &place, csv).await,
+            Command::Review(wish) => self.review(front, wish).await,
+            Command::Drill { pattern } => self.drill(front, pattern).await,
             Command::Identity { place, import: false } => identity::show(self, &self.address(&place)).await,
             Command::Identity { place, import: true } => identity::import(self, &self.address(&place)).await,
         }

@@ -10,18 +10,22 @@ use tokio::time::{Instant, sleep, timeout};
 use super::console::Console;
 use super::narrator::Narrator;
 use super::parse::{self, Instruction};
-use super::text;
 use super::transcript::Transcript;
+use super::{coach, text};
 use crate::bots::Bots;
+use crate::coach::{Best, GameReview, Trainer};
 use crate::json::Json;
+use crate::person::Person;
 use crate::request::{self, RoomRequest};
 use crate::search::Summons;
 use crate::sitting::{Role, Sitting};
 use crate::skill::Skill;
-use crate::{advice, odds, situation};
+use crate::{advice, odds, situation, trouble};
 
 /// How long a command waits for the feed to show it.
 const CATCH_UP: Duration = Duration::from_secs(15);
+/// How long the start of a solo game waits for the time to beat.
+const BEST_PATIENCE: Duration = Duration::from_secs(1);
 /// Longer than any intermission, countdown or turn.
 const LONGEST_WAIT: Duration = Duration::from_secs(60 * 60);
 /// How often a wait looks at the clock, by which alone it can end.
@@ -34,6 +38,7 @@ struct Interpreter<'a> {
     feed: Feed,
     narrator: Narrator,
     bots: Bots,
+    person: Person,
 }
 
 pub(super) async fn play(console: &mut Console, mut sitting: Sitting) -> Result<()> {
@@ -48,7 +53,12 @@ pub(super) async fn play(console: &mut Console, mut sitting: Sitting) -> Result<
     sitting.notice.iter().for_each(|notice| narrator.told.note(notice));
     let (client, role, bots) = (sitting.client.clone(), sitting.role.clone(), sitting.old_bots().await);
     let interruption = console.interruption()?;
-    let mut interpreter = Interpreter { console, feed: client.follow(), client, role, narrator, bots };
+    if !console.wants_json() {
+        narrator.best = timeout(BEST_PATIENCE, Best::fetch(&client)).await.ok().flatten();
+    }
+    let person = Person::on(sitting.platform.clone());
+    let mut interpreter =
+        Interpreter { console, feed: client.follow(), client, role, narrator, bots, person };
     let played = tokio::select! {
         played = interpreter.run(&sitting.bots) => played,
         () = Summons::comes(&mut sitting.summons) => Ok(()),
@@ -157,6 +167,7 @@ impl Interpreter<'_> {
             Instruction::Move(play) => self.play(play).await?,
             Instruction::Request(request) => self.request(request).await?,
             Instruction::Hint | Instruction::Odds => self.help(instruction == Instruction::Odds).await?,
+            Instruction::Review => self.review().await?,
             Instruction::Skip if situation::can_skip(view, self.bots.ids()) => {
                 self.bots.hurry(view.progress().stage)
             }
@@ -212,6 +223,22 @@ impl Interpreter<'_> {
         };
         self.flush().await?;
         self.console.write(&tokio::task::spawn_blocking(solve).await?).await
+    }
+
+    async fn review(&mut self) -> Result<()> {
+        let me = self.narrator.view.me().map_or(0, |me| me.id);
+        match GameReview::of_last_stage(&*self.person.platform, &self.client, me).await {
+            Ok(game) => {
+                Trainer::learn_from(&self.person, &game);
+                self.narrator.told.say(&coach::review(&game), || {
+                    let mut line = game.json();
+                    line["event"] = "review".into();
+                    line
+                });
+            }
+            Err(error) => self.narrator.told.complain(&trouble::error(&error), None),
+        }
+        Ok(())
     }
 
     async fn request(&mut self, request: RoomRequest) -> Result<()> {

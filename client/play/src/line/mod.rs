@@ -1,5 +1,6 @@
 //! Line mode, for scripts and screen readers: commands in, text or JSON out.
 
+mod coach;
 mod console;
 mod interpreter;
 mod listing;
@@ -11,14 +12,14 @@ mod transcript;
 
 use anyhow::Result;
 use sweepers_api::View;
-use sweepers_game::Options;
+use sweepers_game::{Options, Pattern};
 
 pub use console::{Console, Interruption, Streams};
 
+use crate::coach::{GameReview, Statistics};
 use crate::daily::Daily;
 use crate::frontend::{Frontend, Parting, Waited};
 use crate::person::Person;
-use crate::platform::Platform;
 use crate::replay::Replay;
 use crate::search::Search;
 use crate::sitting::Sitting;
@@ -63,7 +64,19 @@ impl Frontend for Console {
         interpreter::play(self, sitting).await.map(|()| Parting::Done)
     }
 
-    async fn show_replay(&mut self, replay: Replay, _: &dyn Platform) -> Result<()> {
+    async fn show_review(&mut self, game: &GameReview, _: &Person) -> Result<()> {
+        self.say(&coach::review(game), || game.json()).await
+    }
+
+    async fn show_statistics(&mut self, statistics: &Statistics, _: &Person) -> Result<()> {
+        self.list_statistics(statistics).await
+    }
+
+    async fn drill(&mut self, person: &Person, only: Option<Pattern>) -> Result<()> {
+        self.ask_drills(person, only).await
+    }
+
+    async fn show_replay(&mut self, replay: Replay, _: &Person) -> Result<()> {
         let mut narrator = Narrator::of_replay(self.wants_json());
         for frame in replay.frames(0..replay.frame_count()) {
             narrator.replay(frame)?;

@@ -9,6 +9,7 @@ use sweepers_game::{Cell, Phase, Position};
 
 use super::text;
 use super::transcript::Transcript;
+use crate::coach::Best;
 use crate::json::Json;
 use crate::{advice, situation, words};
 
@@ -23,6 +24,7 @@ pub struct Narrator {
     pub told: Transcript,
     pub view: View,
     pub muted: bool,
+    pub best: Option<Best>,
     is_replay: bool,
     offline: bool,
     /// Whether the viewer could not move after the last message.
@@ -162,6 +164,10 @@ impl Narrator {
             self.show_board(now);
         }
         status.iter().for_each(|status| self.told.note(status));
+        if let Some(best) = self.best.as_mut().filter(|_| new_stage || has_ended) {
+            best.follow(&self.view);
+            best.compare(&self.view, self.view.elapsed_ms(now)).iter().for_each(|text| self.told.note(text));
+        }
         if has_ended {
             self.tell_how_it_went();
         } else if new_stage {

@@ -11,7 +11,7 @@ use crate::trouble;
 pub const HELP: &str = "\
 Moves, with X the column and Y the row, from 0:
   open X Y | chord X Y | flag X Y | question X Y | unflag X Y | bomb X Y
-Looking:  board | cell X Y | players | hint | odds | wait (until you can move) | help
+Looking:  board | cell X Y | players | hint | odds | review | wait (until you can move) | help
 Playing:  join [NAME] | ready | unready | pause | resume | say TEXT | mute | ping X Y | leave | quit
 Bots:     bot LEVEL | bot PACE (in 3BV/s) | skip (when only they still play)
 Hosting:  start | restart | lock | unlock | remove ID | host ID | set FLAGS (of `create`)
@@ -27,6 +27,7 @@ pub enum Instruction {
     Players,
     Hint,
     Odds,
+    Review,
     Bot(Skill),
     Skip,
     Wait,
@@ -96,6 +97,7 @@ fn read(text: &str, view: &View) -> Result<Instruction, String> {
         "leave" => bare(Instruction::Request(RoomRequest::Leave)),
         "hint" => bare(Instruction::Hint),
         "odds" => bare(Instruction::Odds),
+        "review" => bare(Instruction::Review),
         "bot" => rest.parse().map(Instruction::Bot),
         "board" => bare(Instruction::Board),
         "players" => bare(Instruction::Players),

@@ -3,13 +3,12 @@
 use std::fmt::Write;
 
 use sweepers_api::{View, pb};
-use sweepers_game::Phase;
+use sweepers_game::{Phase, Size};
 
 use crate::{modes, situation, words};
 
-/// The board with its coordinates, and a line of figures.
-pub fn board(view: &View, now: u64) -> String {
-    let size = view.size();
+/// Rows of cells, with their coordinates.
+pub fn grid(size: Size, rows: &[String]) -> String {
     let digits = |side: u32| (side - 1).to_string().len();
     let (margin, column_digits) = (digits(size.height()), digits(size.width()));
     let mut text = String::new();
@@ -19,10 +18,15 @@ pub fn board(view: &View, now: u64) -> String {
             (0..size.width()).map(|x| format!(" {}", &format!("{x:column_digits$}")[digit..=digit]));
         _ = writeln!(text, "{:margin$} {}", "", numbers.collect::<String>());
     }
-    for (y, row) in view.rows().iter().enumerate() {
+    for (y, row) in rows.iter().enumerate() {
         _ = writeln!(text, "{y:margin$} {}", row.chars().flat_map(|cell| [' ', cell]).collect::<String>());
     }
-    let progress = view.progress();
+    text
+}
+
+/// The board, and a line of figures.
+pub fn board(view: &View, now: u64) -> String {
+    let (mut text, progress) = (grid(view.size(), &view.rows()), view.progress());
     _ = write!(
         text,
         "mines left {}, safe cells left {}",

@@ -15,9 +15,6 @@ use crate::keys::Control;
 use crate::ui::{Input, Look};
 use crate::widgets::{TextField, click};
 
-/// Cells in one jump.
-const JUMP: i32 = 5;
-
 impl GameScreen {
     pub fn input(&mut self, input: Input, look: &Look) {
         if let Some(control) = self.clicked_control(&input, look) {
@@ -73,15 +70,10 @@ impl GameScreen {
 
     pub fn act(&mut self, control: Control) {
         let view = &self.scene.view;
+        if let Some((dx, dy)) = control.direction() {
+            return self.board.step(view, dx, dy);
+        }
         match control {
-            Control::Left => self.board.step(view, -1, 0),
-            Control::Down => self.board.step(view, 0, 1),
-            Control::Up => self.board.step(view, 0, -1),
-            Control::Right => self.board.step(view, 1, 0),
-            Control::JumpLeft => self.board.step(view, -JUMP, 0),
-            Control::JumpDown => self.board.step(view, 0, JUMP),
-            Control::JumpUp => self.board.step(view, 0, -JUMP),
-            Control::JumpRight => self.board.step(view, JUMP, 0),
             Control::Next => self.board.go_to_next_undecided(view),
             Control::Previous => self.board.go_to_previous_undecided(view),
             Control::Help => self.overlay = Some(Overlay::Help),
@@ -132,6 +124,7 @@ impl GameScreen {
             Control::Open => self.strike(cell, Stroke::Open),
             Control::Flag => self.strike(cell, Stroke::Toggle(Tile::Flag)),
             Control::Question => self.strike(cell, Stroke::Toggle(Tile::Question)),
+            Control::Hint if self.scene.offers_review() => self.effects.push(Effect::Errand(Errand::Review)),
             Control::Hint => self.ask_for(Help::Hint),
             Control::Odds => self.ask_for(Help::Odds),
             Control::Bomb if situation::can_bomb(view) => self.board.aims_bomb ^= true,

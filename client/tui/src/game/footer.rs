@@ -59,7 +59,7 @@ impl Footer {
 }
 
 /// Whether each applies now. In a narrow window the last give way.
-fn actions(scene: &Scene) -> [(bool, Control, &'static str); 19] {
+fn actions(scene: &Scene) -> [(bool, Control, &'static str); 20] {
     let (view, phase) = (&scene.view, scene.view.phase());
     let (seated, social) = (view.me().is_some(), !situation::is_solo(view));
     let (plays, cooperates) = (
@@ -77,6 +77,7 @@ fn actions(scene: &Scene) -> [(bool, Control, &'static str); 19] {
         (scene.is_host() && phase == Phase::Waiting, Control::Start, "start"),
         (scene.can_skip(), Control::Start, "skip"),
         ((scene.role.plays() || scene.is_referee()) && starts_over, Control::Again, "again"),
+        (scene.offers_review(), Control::Hint, "review"),
         (phase == Phase::Lost, Control::Solution, "solution"),
         (seated && social, Control::Chat, "chat"),
         (social && scene.is_host(), Control::HostMenu, "host"),

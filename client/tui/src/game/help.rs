@@ -51,7 +51,7 @@ fn entries(keys: &Keymap) -> [Vec<(String, &'static str)>; 2] {
         (key(Control::Flag), "flag"),
         (key(Control::Question), "question mark"),
         (key(Control::Again), "play again, or rejoin"),
-        (key(Control::Hint), "hint (solo, co-op)"),
+        (key(Control::Hint), "hint; at the end, review"),
         (key(Control::Odds), "odds (solo, co-op)"),
         (key(Control::Pause), "pause (solo, co-op)"),
         (mouse("left button"), "open, or chord a number"),

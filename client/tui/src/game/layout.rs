@@ -3,7 +3,7 @@
 use ratatui::layout::{Margin, Rect};
 use sweepers_game::Size;
 
-use super::board::Scale;
+use crate::cells::Scale;
 use crate::widgets::{centred, take_top};
 
 /// What is left of 80 columns beside an expert board.

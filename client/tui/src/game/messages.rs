@@ -4,6 +4,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use sweepers_api::pb;
 use sweepers_game::{Cell, Phase};
+use sweepers_play::coach::Best;
 use sweepers_play::{advice, situation, words};
 
 use super::board::Board;
@@ -19,6 +20,7 @@ const ANNOUNCEMENT_MS: u64 = 20_000;
 
 #[derive(Default)]
 pub struct Messages {
+    pub(super) best: Option<Best>,
     pub(super) record: Option<pb::Record>,
     /// The last mine that went off in view, and who hit it.
     pub(super) last_mine: Option<(Cell, u32)>,
@@ -70,6 +72,7 @@ impl Messages {
             insight.remark().map(|remark| (remark.text.clone(), theme.base())),
             insight.odds_legend(view.size().cell(x, y), theme).map(|legend| (legend, theme.base())),
             insight.performance().map(|performance| (advice::figures(performance), theme.dim())),
+            self.best.and_then(|best| best.compare(view, scene.elapsed_ms())).map(|text| (text, theme.dim())),
             view.next_settings().map(|next| (format!("Next stage: {}.", words::rules(&next)), theme.dim())),
         ];
         let rows = |(text, style): (String, Style)| {

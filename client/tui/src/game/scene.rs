@@ -65,6 +65,13 @@ impl Scene {
         self.view.phase().is_over() || !self.view.progress().winner_ids.is_empty()
     }
 
+    /// Whether the key for a hint leads to the review of the viewer's last stage.
+    pub fn offers_review(&self) -> bool {
+        let view = &self.view;
+        let is_between = view.phase() == sweepers_game::Phase::Countdown && view.progress().stage > 1;
+        view.me().is_some() && !situation::seeks_mines(view) && (view.phase().is_over() || is_between)
+    }
+
     /// Whether other people's game stops with this client.
     pub fn serves_guests(&self) -> bool {
         matches!(self.role, Role::Hosting(..)) && situation::guests(&self.view) > 0

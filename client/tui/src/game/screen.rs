@@ -38,6 +38,7 @@ pub enum Effect {
 /// Another screen to show for a while.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Errand {
+    Review,
     Profiles,
 }
 
@@ -151,6 +152,7 @@ impl GameScreen {
             }
             (News::RoundTrip(time), Link::Up { round_trip }) => *round_trip = Some(time),
             (News::Settled { moves, version }, _) => self.board.pending.settle(moves, version),
+            (News::Best(best), _) => self.messages.best = Some(best),
             (News::OwnBots(ids), _) => self.scene.own_bots = ids,
             (News::Refused(status), _) => self.refused(&status),
             (News::Feed(_) | News::RoundTrip(_), _) => {}
@@ -223,6 +225,7 @@ impl GameScreen {
         let view = &self.scene.view;
         self.board.follow(view, before.size);
         self.insight.follow(view);
+        self.messages.best.iter_mut().for_each(|best| best.follow(view));
         if let Some(me) = view.me().filter(|me| me.name != self.name) {
             self.name = me.name.clone();
         }

@@ -1,25 +1,28 @@
-//! Browsing high scores and replays.
+//! Browsing statistics, high scores and replays.
 
 use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_api::{Client, printable};
 use sweepers_play::archive::Archive;
+use sweepers_play::coach::Statistics;
 use sweepers_play::lists;
 use sweepers_play::person::Person;
 use sweepers_play::platform::Hosting;
 
+use crate::coach;
 use crate::dialog::shown_in_place;
 use crate::players::{Browser, Row};
 use crate::ui::Ui;
 use crate::widgets::Menu;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Topic {
+    Stats,
     Scores,
     Replays,
 }
 
-/// Asks whose scores or replays, if there is a choice, and shows them.
+/// Asks whose figures, scores or replays, if there is a choice, and shows them.
 pub async fn browse(ui: &mut Ui, person: &Person, topic: Topic) -> Result<()> {
     if let Some(visitor) = person.platform.confinement() {
         return show(ui, person, Archive::Server(visitor.server.clone()), topic).await;
@@ -28,7 +31,7 @@ pub async fn browse(ui: &mut Ui, person: &Person, topic: Topic) -> Result<()> {
     if servers.is_empty() && !has_hosted {
         return show(ui, person, Archive::PrivateGames, topic).await;
     }
-    let mut menu = Menu::new(if topic == Topic::Scores { "Scores" } else { "Replays" });
+    let mut menu = Menu::new(format!("{topic:?}"));
     menu.add("My local games", "", Archive::PrivateGames);
     if has_hosted {
         menu.add("Games that I hosted", "", Archive::HostedGames);
@@ -41,10 +44,16 @@ pub async fn browse(ui: &mut Ui, person: &Person, topic: Topic) -> Result<()> {
 }
 
 async fn show(ui: &mut Ui, person: &Person, archive: Archive, topic: Topic) -> Result<()> {
+    if topic == Topic::Stats {
+        let statistics = Statistics::open(person, archive).await?;
+        let shown = coach::statistics(ui, &statistics, person).await;
+        statistics.close().await;
+        return shown;
+    }
     let archive = archive.open(person).await?;
     let shown = match topic {
         Topic::Scores => scores(ui, person, &archive.client).await,
-        Topic::Replays => replays(ui, person, &archive.client).await,
+        _ => replays(ui, person, &archive.client).await,
     };
     archive.close().await;
     shown
@@ -63,7 +72,7 @@ async fn scores(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
     while let Some((table, week)) = ui.ask(&mut tables).await? {
         let title = format!("{}, {}", printable(&table), if week { "this week" } else { "all time" });
         let entries = ui.wait_for(client.address(), lists::scores(client, &table, week, 0)).await?.scores;
-        Browser::new(client, &*person.platform).browse(ui, &mut Row::table(title, &entries)).await?;
+        Browser::new(client, person).browse(ui, &mut Row::table(title, &entries)).await?;
     }
     Ok(())
 }
@@ -74,5 +83,5 @@ async fn replays(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
     if replays.is_empty() {
         menu.heading.push(Line::from("None yet. Every stage that you play gets one."));
     }
-    Browser::new(client, &*person.platform).browse(ui, &mut menu).await.map(drop)
+    Browser::new(client, person).browse(ui, &mut menu).await.map(drop)
 }

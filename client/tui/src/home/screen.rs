@@ -18,6 +18,8 @@ use crate::widgets::{Menu, centred, large, lines, section, take_top, wrap};
 const NAME: &str = "SWEEPERS";
 /// The name's width and height in dots.
 const NAME_DOTS: (u16, u16) = (41, 5);
+/// The name in its smallest dots, a blank line and the tagline.
+const SMALLEST_TITLE: u16 = 5;
 const MENU_WIDTH: u16 = 46;
 /// The frame, a blank line and the buttons.
 const MENU_EDGE: u16 = 4;
@@ -34,6 +36,8 @@ pub enum Choice {
     Solo,
     Host,
     Join,
+    Drill,
+    Stats,
     Scores,
     Replays,
     Name,
@@ -61,6 +65,10 @@ impl Choice {
             }
             Self::Host => "Choose the rules, and pass one line on. Friends need nothing but ssh.",
             Self::Join => "Take a seat in a game that others are playing.",
+            Self::Drill => {
+                "Short positions with a provable answer: the ones that you have missed, and every pattern in turn. The first ones teach the game."
+            }
+            Self::Stats => "Your solo games in figures and charts, each with a review of every move.",
             Self::Scores => "The best times and runs, of this week and of all time, each with its replay.",
             Self::Replays => {
                 "Watch any stage that you have played, move by move, with the odds as they stood."
@@ -77,6 +85,8 @@ pub struct Home {
     tagline: &'static str,
     /// The size of the name's dots, or 0 for no name.
     dot: u16,
+    /// Rows above and below the title.
+    air: u16,
     title: Rect,
     about: Rect,
     now: Rect,
@@ -104,6 +114,8 @@ impl Home {
             Some(("Host", host, Choice::Host)),
             Some(("Join", join, Choice::Join)),
             offered(Offer::Daily),
+            Some(("Drill", "learn the patterns", Choice::Drill)),
+            Some(("Stats", "", Choice::Stats)),
             offered(Offer::Ladder),
             offered(Offer::Profile),
             Some(("Scores", "", Choice::Scores)),
@@ -115,7 +127,7 @@ impl Home {
         entries.iter().flatten().for_each(|&(label, detail, choice)| menu.add(label, detail, choice));
         let tagline = visitor.and_then(|it| it.notice).unwrap_or("Minesweeper, with other people");
         let (entries, none) = (entries.iter().flatten().count() as u16, Rect::ZERO);
-        Self { menu, entries, tagline, dot: 0, title: none, about: none, now: none, happenings: None }
+        Self { menu, entries, tagline, dot: 0, air: 0, title: none, about: none, now: none, happenings: None }
     }
 
     /// Keeps the selection of an `earlier` one.
@@ -149,8 +161,10 @@ impl Home {
 impl Screen for Home {
     fn arrange(&mut self, window: Rect, look: &Look) {
         let menu_height = self.entries + MENU_EDGE + if self.menu.error.is_some() { ERROR_ROWS } else { 0 };
-        // With the tagline, and air around both.
-        let title_height = |dot: u16| if dot == 0 { 0 } else { (NAME_DOTS.1 * dot).div_ceil(2) + 4 };
+        // With the tagline, and air around both if there is room.
+        self.air = u16::from(window.height >= menu_height + SMALLEST_TITLE + 2);
+        let title_height =
+            |dot: u16| if dot == 0 { 0 } else { (NAME_DOTS.1 * dot).div_ceil(2) + 2 + 2 * self.air };
         let fits = |dot: &u16| {
             NAME_DOTS.0 * dot + 4 <= window.width && title_height(*dot) + menu_height <= window.height
         };
@@ -178,7 +192,7 @@ impl Screen for Home {
         if self.dot > 0 {
             let mut rows = large(theme, NAME, self.dot.into(), |at| theme.number(at as u8 % 6 + 1));
             rows.extend([Line::default(), Line::styled(self.tagline, theme.dim()).centered()]);
-            lines(rows, self.title.inner(Margin::new(0, 1)), buffer);
+            lines(rows, self.title.inner(Margin::new(0, self.air)), buffer);
         }
         self.menu.draw(look, buffer);
         self.happenings.iter().for_each(|happenings| self.draw_happenings(happenings, theme, buffer));

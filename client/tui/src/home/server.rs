@@ -40,7 +40,7 @@ impl Offer {
 
     pub async fn take(self, ui: &mut Ui, person: &Person, server: &Address) -> Result<()> {
         let client = person.client(&server.clone().into())?;
-        let browser = Browser::new(&client, &*person.platform);
+        let browser = Browser::new(&client, person);
         match self {
             Self::QuickMatch => quick_match::play(ui, person, server).await,
             Self::Daily => games::daily(ui, person, Archive::Server(server.clone())).await,

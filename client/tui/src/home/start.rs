@@ -3,6 +3,7 @@
 use anyhow::Result;
 use sweepers_game::{Level, PlayerName, Preset, RoomName};
 use sweepers_play::archive::Archive;
+use sweepers_play::coach::Trainer;
 use sweepers_play::games::{self, Party, Unfinished};
 use sweepers_play::invitation::Doors;
 use sweepers_play::person::Person;
@@ -16,6 +17,7 @@ use super::join::{create, join};
 use super::screen::{Choice, Home};
 use super::server::Happenings;
 use super::settings::settings;
+use crate::coach;
 use crate::dialog::{Asked, shown_in_place};
 use crate::form::{Purpose, RulesForm};
 use crate::ui::Ui;
@@ -44,6 +46,8 @@ pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
             Choice::Solo => games::solo(ui, person, None, Unfinished::Ask).await,
             Choice::Host => host(ui, person).await,
             Choice::Join => join(ui, person).await,
+            Choice::Drill => drill(ui, person).await,
+            Choice::Stats => browse(ui, person, Topic::Stats).await,
             Choice::Scores => browse(ui, person, Topic::Scores).await,
             Choice::Replays => browse(ui, person, Topic::Replays).await,
             Choice::Name => rename(ui, person).await,
@@ -74,6 +78,11 @@ async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
         sitting.bots = vec![filled.skill; filled.bots as usize]
     })
     .await
+}
+
+async fn drill(ui: &mut Ui, person: &Person) -> Result<()> {
+    Trainer::catch_up(person, Archive::of_private_games(person)).await?;
+    coach::drill(ui, person, None).await
 }
 
 async fn rename(ui: &mut Ui, person: &mut Person) -> Result<()> {

@@ -3,14 +3,14 @@
 use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_play::daily::Daily;
-use sweepers_play::platform::Platform;
+use sweepers_play::person::Person;
 
 use super::row::Row;
 use super::table::Browser;
 use crate::ui::Ui;
 
 /// Returns whether to play.
-pub async fn offer_daily(ui: &mut Ui, daily: &Daily, platform: &dyn Platform) -> Result<bool> {
+pub async fn offer_daily(ui: &mut Ui, daily: &Daily, person: &Person) -> Result<bool> {
     let (mut menu, theme) =
         (Row::table(format!("The daily board of {}", daily.today.day), &daily.scores), ui.look.theme);
     menu.heading.extend(daily.describe().into_iter().map(Line::from));
@@ -26,5 +26,5 @@ pub async fn offer_daily(ui: &mut Ui, daily: &Daily, platform: &dyn Platform) ->
     if daily.scores.is_empty() {
         menu.heading.push(Line::styled("Nobody has cleared it yet.", theme.dim()));
     }
-    Browser::new(&daily.client, platform).browse(ui, &mut menu).await
+    Browser::new(&daily.client, person).browse(ui, &mut menu).await
 }

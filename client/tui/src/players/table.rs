@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use ratatui::text::Line;
 use sweepers_api::{Client, View, pb};
-use sweepers_play::platform::Platform;
+use sweepers_play::person::Person;
 use sweepers_play::profile::{self, Profile};
 use sweepers_play::replay::Replay;
 use sweepers_play::{lists, situation};
@@ -22,13 +22,13 @@ const DEEPEST: u32 = 8;
 #[derive(Clone, Copy)]
 pub struct Browser<'a> {
     client: &'a Client,
-    platform: &'a dyn Platform,
+    person: &'a Person,
     depth: u32,
 }
 
 impl<'a> Browser<'a> {
-    pub fn new(client: &'a Client, platform: &'a dyn Platform) -> Self {
-        Self { client, platform, depth: 0 }
+    pub fn new(client: &'a Client, person: &'a Person) -> Self {
+        Self { client, person, depth: 0 }
     }
 
     /// Returns true if the item that is no row was chosen, and false for going back.
@@ -46,9 +46,10 @@ impl<'a> Browser<'a> {
 
     async fn watch(self, ui: &mut Ui, id: &str) -> Result<()> {
         ensure!(!id.is_empty(), "that one has no replay");
-        let replay =
-            ui.wait_for(self.client.address(), Replay::fetch(self.platform, self.client, id, None)).await?;
-        playback::watch(ui, replay, self.platform).await
+        let replay = ui
+            .wait_for(self.client.address(), Replay::fetch(&*self.person.platform, self.client, id, None))
+            .await?;
+        playback::watch(ui, replay, self.person).await
     }
 
     async fn choose_profile(

@@ -7,7 +7,7 @@ use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 use sweepers_game::{Cell, Size};
 
-use super::viewport::Viewport;
+use crate::cells::Viewport;
 use crate::theme::Theme;
 
 const AT_ONCE: usize = 12;

@@ -2,7 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::{Color, Style};
+use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
 use sweepers_game::{BOMB_RADIUS, Cell, Tile};
@@ -11,10 +11,9 @@ use sweepers_play::odds::percent;
 use sweepers_play::situation;
 
 use super::animations::Animations;
-use super::paint::{Face, paint};
 use super::pending::Predictions;
 use super::pointers::{Pointer, Pointers};
-use super::viewport::Viewport;
+use crate::cells::{Face, Viewport, paint};
 use crate::game::insight::Insight;
 use crate::game::scene::Scene;
 use crate::theme::Theme;
@@ -54,10 +53,8 @@ impl Picture<'_> {
             is_cleared: situation::is_cleared(view),
             shows_cursor: self.insight.shows_odds || (!scene.is_replay() && view.phase().takes_moves()),
         };
-        let ((left, top), (columns, rows), pointers) =
-            (viewport.origin, viewport.span(), self.pointers.by_cell());
-        let mut faces = Vec::with_capacity((columns * rows) as usize);
-        for (x, y) in (top..top + rows).flat_map(|y| (left..left + columns).map(move |x| (x, y))) {
+        let (pointers, mut faces) = (self.pointers.by_cell(), Vec::with_capacity(viewport.cells().count()));
+        for (x, y) in viewport.cells() {
             let Some(cell) = view.size().cell(x, y) else { continue };
             let mut face = self.face(cell, (x + y) % 2 == 1, &facts);
             face.surface =
@@ -89,15 +86,7 @@ impl Picture<'_> {
 
     /// Gives the whole cell the colour of `style`.
     fn light(&self, face: &mut Face, style: Style, marks: [char; 2]) {
-        let ink = match self.theme.has_surfaces {
-            true => Style::new().fg(self.theme.background()).bold(),
-            false => self.theme.inverse(style).bold(),
-        };
-        (face.style, face.surface) = (ink, style.fg.unwrap_or(Color::Reset));
-        // Half of a pair of brackets would only be in the way.
-        face.marks = (self.viewport.scale.width > 2 || marks[0] == ' ')
-            .then_some((marks, ink))
-            .filter(|_| marks[1] != ' ');
+        *face = face.lit(style, marks, self.viewport.scale, self.theme);
     }
 
     /// Adds whatever points at a cell: a rival's move, a hint, the bomb's aim, the cursor or a partner.
@@ -136,31 +125,22 @@ impl Picture<'_> {
 
     fn face(&self, cell: Cell, is_odd: bool, facts: &Facts) -> Face {
         let (theme, view) = (self.theme, &self.scene.view);
-        let flat = |glyph, style| Face { glyph, style, surface: theme.floor(is_odd), marks: None };
-        let covered = |glyph, style| Face { glyph, style, surface: theme.cover(is_odd), marks: None };
-        let lit = |glyph, style| {
-            let mut face = flat(glyph, style);
-            self.light(&mut face, style, [' ', ' ']);
-            face
-        };
+        let flat = |glyph, style| Face::flat(glyph, style, is_odd, theme);
         // A cell that is pressed is being opened, and what it holds is not known yet.
         let Some(tile) = self.predictions.tile(cell) else { return flat(theme.glyphs.pressed, theme.dim()) };
-        let mut face = match tile {
-            Tile::Open(number) => return self.open(cell, number, is_odd, facts),
-            Tile::Exploded => return lit('X', theme.bad()),
-            Tile::Found(_) => {
+        let mut face = match (tile, self.insight.solution()) {
+            (Tile::Open(number), _) => return self.open(cell, number, is_odd, facts),
+            (Tile::Exploded, _) => return Face::of(tile, is_odd, theme),
+            (Tile::Found(_), _) => {
                 let finder = view.players().find(|player| player.side.starts_with(tile.to_char()));
-                return lit(tile.to_char(), finder.map_or(theme.dim(), |player| theme.player(player.id)));
+                let style = finder.map_or(theme.dim(), |player| theme.player(player.id));
+                return flat(tile.to_char(), style).lit(style, Face::UNMARKED, self.viewport.scale, theme);
             }
-            Tile::Flag => covered(theme.glyphs.flag, theme.flag()),
-            Tile::Mine if facts.is_cleared => covered(theme.glyphs.flag, theme.flag()),
-            Tile::Mine => covered(theme.glyphs.mine, theme.strong()),
-            Tile::WrongFlag => covered(theme.glyphs.wrong_flag, theme.accent().bold()),
-            _ => match self.insight.solution() {
-                Some(layout) => return flat(Tile::Open(layout.number(cell)).to_char(), theme.dim().italic()),
-                None if tile == Tile::Question => covered('?', theme.accent().bold()),
-                None => covered(theme.hidden().0, theme.hidden().1),
-            },
+            (Tile::Mine, _) if facts.is_cleared => Face::of(Tile::Flag, is_odd, theme),
+            (Tile::Hidden | Tile::Question, Some(layout)) => {
+                return flat(Tile::Open(layout.number(cell)).to_char(), theme.dim().italic());
+            }
+            _ => Face::of(tile, is_odd, theme),
         };
         if let Some(chance) = self.insight.chance(cell) {
             let (glyph, style, surface) = theme.heat(percent(chance));
@@ -172,8 +152,7 @@ impl Picture<'_> {
 
     fn open(&self, cell: Cell, number: u8, is_odd: bool, facts: &Facts) -> Face {
         let (theme, opener) = (self.theme, self.scene.view.opened_by(cell));
-        let glyph = if number == 0 { ' ' } else { Tile::Open(number).to_char() };
-        let face = Face { glyph, style: theme.number(number), surface: theme.floor(is_odd), marks: None };
+        let face = Face::of(Tile::Open(number), is_odd, theme);
         let tinted = || Face { surface: theme.tint(opener, is_odd), ..face };
         match facts.authorship {
             Authorship::AllMine => Face { style: face.style.bold(), ..face },

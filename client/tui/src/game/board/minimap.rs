@@ -7,7 +7,7 @@ use ratatui::widgets::Widget;
 use sweepers_api::View;
 use sweepers_game::Size;
 
-use super::viewport::Viewport;
+use crate::cells::Viewport;
 use crate::theme::Theme;
 use crate::widgets::frame;
 

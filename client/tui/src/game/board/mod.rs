@@ -5,33 +5,29 @@ mod deeds;
 mod draw;
 mod minimap;
 mod mouse;
-mod paint;
 mod pending;
 mod pointers;
-mod scale;
-mod viewport;
 
 use crossterm::event::MouseEvent;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_api::View;
 use sweepers_api::pb::{self, MoveKind};
-use sweepers_game::{Cell, Size, Tile};
+use sweepers_game::{Cell, Phase, Size, Tile};
 use sweepers_play::session::Outgoing;
 use sweepers_play::situation;
 
 pub use animations::{Animation, Animations, Liveliness};
 pub use mouse::{Intent, Mouse, Stroke};
-pub use scale::Scale;
 
 use super::insight::Insight;
 use super::scene::Scene;
+use crate::cells::{Scale, Viewport};
 use crate::theme::Theme;
 use draw::Picture;
 use minimap::Minimap;
 use pending::{Pending, Predictions};
 use pointers::Pointers;
-use viewport::Viewport;
 
 #[derive(Default)]
 pub struct Board {
@@ -150,7 +146,11 @@ impl Board {
 
     /// The move that a stroke comes to, if any. It shows at once, and must then be sent.
     pub fn strike(&mut self, view: &View, cell: Cell, stroke: Stroke) -> Option<Outgoing> {
+        let counts_clicks = situation::is_solo(view) && view.phase() == Phase::Playing;
         let kind = match (stroke, self.predictions(view).tile(cell)?) {
+            // A click that changes nothing still counts against the efficiency of a solo game.
+            (Stroke::Toggle(_), Tile::Open(_)) if counts_clicks => MoveKind::Flag,
+            (Stroke::Open, Tile::Flag) if counts_clicks => MoveKind::Open,
             (Stroke::Toggle(_), tile) if !tile.can_mark() => return None,
             (Stroke::Toggle(mark), tile) if tile == mark => MoveKind::Unflag,
             (Stroke::Toggle(Tile::Flag), _) => MoveKind::Flag,

@@ -3,19 +3,9 @@
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier, Style};
 
+use super::face::Face;
 use super::viewport::Viewport;
 use crate::theme::Theme;
-
-/// How one cell looks.
-#[derive(Clone, Copy)]
-pub struct Face {
-    pub glyph: char,
-    pub style: Style,
-    /// Behind the glyph, where the theme has surfaces.
-    pub surface: Color,
-    /// On each side of the glyph. The smallest scale has room only for the second.
-    pub marks: Option<([char; 2], Style)>,
-}
 
 /// `faces` are those of the cells in view, in reading order.
 pub fn paint(faces: &[Face], viewport: &Viewport, theme: &Theme, buffer: &mut Buffer) {

@@ -27,6 +27,12 @@ impl Viewport {
         )
     }
 
+    /// The cells in view, in reading order.
+    pub fn cells(&self) -> impl Iterator<Item = (u32, u32)> + use<> {
+        let ((left, top), (columns, rows)) = (self.origin, self.span());
+        (top..top + rows).flat_map(move |y| (left..left + columns).map(move |x| (x, y)))
+    }
+
     pub fn scrolls(&self) -> bool {
         self.span() != self.board
     }

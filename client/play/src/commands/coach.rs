@@ -1,0 +1,65 @@
+//! `sweepers stats`, `review` and `drill`.
+
+use anyhow::{Context, Result};
+use sweepers_game::Pattern;
+
+use super::App;
+use super::arguments::{Place, ReviewArgs};
+use crate::coach::{GameReview, Practice, Statistics, Trainer};
+use crate::frontend::Frontend;
+use crate::lists;
+use crate::replay::Replay;
+
+impl App {
+    pub(super) async fn statistics(
+        &mut self,
+        front: &mut impl Frontend,
+        place: &Place,
+        csv: bool,
+    ) -> Result<()> {
+        let statistics = Statistics::open(&self.person, self.archive(place)).await?;
+        let shown = match csv {
+            true => self.console.export_games(&statistics).await,
+            false => front.show_statistics(&statistics, &self.person).await,
+        };
+        statistics.close().await;
+        shown
+    }
+
+    pub(super) async fn review(&mut self, front: &mut impl Frontend, wish: ReviewArgs) -> Result<()> {
+        let replay = match &wish.source {
+            Some(source) => self.find_replay(source, wish.player).await?,
+            None => self.last_replay(wish.player).await?,
+        };
+        let game = GameReview::make(replay).await?;
+        if wish.player.is_none() && !self.console.wants_json() {
+            Trainer::learn_from(&self.person, &game);
+        }
+        let place = match (wish.again, wish.before_mine) {
+            (true, _) => Practice::start_of(&game),
+            (_, true) => game.last_mine().context("no mine was hit in that game; --again plays its board")?,
+            _ => return front.show_review(&game, &self.person).await,
+        };
+        let (practice, sitting) = Practice::open(&self.person, &game, place).await?;
+        let played = front.play(sitting).await;
+        practice.close().await;
+        played
+    }
+
+    async fn last_replay(&mut self, player: Option<u32>) -> Result<Replay> {
+        let archive = self.archive(&Place { target: None }).open(&self.person).await?;
+        let fetch = async {
+            let replays = lists::replays(&archive.client, "", String::new()).await?.replays;
+            let last = replays.first().context("you have no game to review yet")?;
+            Replay::fetch(&*self.person.platform, &archive.client, &last.id, player).await
+        };
+        let fetched = fetch.await;
+        archive.close().await;
+        fetched
+    }
+
+    pub(super) async fn drill(&mut self, front: &mut impl Frontend, only: Option<Pattern>) -> Result<()> {
+        Trainer::catch_up(&self.person, self.archive(&Place { target: None })).await?;
+        front.drill(&self.person, only).await
+    }
+}

@@ -1,0 +1,172 @@
+//! Drills, one after another.
+
+use anyhow::Result;
+use crossterm::event::{KeyCode, MouseEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::text::Line;
+use ratatui::widgets::Widget;
+use sweepers_game::{Cell, Pattern, Size, Tile};
+use sweepers_play::coach::{Answer, Exercise, Trainer};
+use sweepers_play::columns::Column;
+use sweepers_play::person::Person;
+
+use crate::cells::Diagram;
+use crate::keys::Control;
+use crate::ui::{Dialog, Input, Look, Reaction, Screen, Ui};
+use crate::widgets::{Buttons, Grid, click, lines, section, wrap};
+
+const SIDE_WIDTH: u16 = 38;
+const TEXT_ROWS: u16 = 4;
+const COLUMNS: [Column; 3] = [Column::left(16), Column::right(8), Column::right(6)];
+
+struct DrillScreen<'a> {
+    exercise: &'a Exercise,
+    size: Size,
+    tiles: Vec<Tile>,
+    cursor: Cell,
+    answer: Option<Answer>,
+    /// How each pattern has gone.
+    table: Vec<[String; 3]>,
+    diagram: Diagram,
+    /// The header, the side, the text and the footer.
+    areas: [Rect; 4],
+}
+
+impl DrillScreen<'_> {
+    fn buttons(&self) -> Buttons<KeyCode> {
+        let leave = Buttons::new([("q", "quit", KeyCode::Esc)]);
+        match self.answer {
+            Some(_) => leave.and("Enter", "next", KeyCode::Enter),
+            None => leave.and("Enter", "or a click answers", KeyCode::Enter).and(
+                "?",
+                "shows the answer",
+                KeyCode::Char('?'),
+            ),
+        }
+    }
+
+    fn step(&mut self, dx: i32, dy: i32) {
+        let (x, y) = self.size.xy(self.cursor);
+        self.cursor =
+            self.size.cell(x.wrapping_add_signed(dx), y.wrapping_add_signed(dy)).unwrap_or(self.cursor);
+    }
+
+    /// A cell that is open or has a flag is no answer, and costs nothing.
+    fn choose(&self) -> Reaction<Option<Cell>> {
+        if self.answer.is_some() || self.tiles[self.cursor.index()].can_open() {
+            Reaction::Done(Some(self.cursor))
+        } else {
+            Reaction::Stay
+        }
+    }
+}
+
+impl Screen for DrillScreen<'_> {
+    fn arrange(&mut self, window: Rect, _: &Look) {
+        let rows = Layout::vertical([
+            Constraint::Length(1),
+            Constraint::Fill(1),
+            Constraint::Length(TEXT_ROWS),
+            Constraint::Length(1),
+        ]);
+        let [header, middle, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
+        let side = if middle.width >= 2 * SIDE_WIDTH { SIDE_WIDTH } else { 0 };
+        let [board, side] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).areas(middle);
+        self.areas = [header, side, text, footer];
+        self.diagram.arrange(board, self.size, self.cursor);
+    }
+
+    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+        let (theme, [header, side, text, footer]) = (&look.theme, self.areas);
+        buffer.reset();
+        buffer.set_style(buffer.area, theme.base());
+        let (texts, style) = match &self.answer {
+            Some(answer) => (answer.text.to_vec(), if answer.is_right { theme.good() } else { theme.bad() }),
+            None => (self.exercise.question(), theme.strong()),
+        };
+        if self.answer.is_some() {
+            Diagram::legend(theme).right_aligned().render(header, buffer);
+        }
+        Line::styled("Drill", theme.accent().bold()).render(header, buffer);
+        let proof = self.answer.as_ref().and_then(|answer| answer.proof.as_ref());
+        self.diagram.draw(
+            (self.size, &self.tiles),
+            proof,
+            &[(self.cursor, style, ['[', ']'])],
+            theme,
+            buffer,
+        );
+        let styled = texts.iter().zip([style.bold(), theme.base()]);
+        lines(
+            styled.flat_map(|(it, style)| {
+                wrap(it, text.width).into_iter().map(move |row| Line::styled(row, style))
+            }),
+            text,
+            buffer,
+        );
+        self.buttons().line(theme, footer.width).render(footer, buffer);
+        if !side.is_empty() {
+            let inside = section(theme, "Right, and your usual time", side, buffer);
+            Grid::new(COLUMNS, self.table.iter().map(|row| row.iter().map(Line::raw).collect()))
+                .draw(0, inside, buffer);
+        }
+    }
+}
+
+impl Dialog for DrillScreen<'_> {
+    /// The cell, or none for giving up. After the answer, either means the next drill.
+    type Answer = Option<Cell>;
+
+    fn input(&mut self, input: Input, look: &Look) -> Reaction<Option<Cell>> {
+        let is_a_click = click(&input).is_some();
+        match self.buttons().translate(self.areas[3], input) {
+            Input::Mouse(_) if self.answer.is_some() && is_a_click => return self.choose(),
+            Input::Mouse(mouse) if self.answer.is_none() => {
+                if let Some(cell) = self
+                    .diagram
+                    .viewport
+                    .cell_at(mouse.column, mouse.row)
+                    .and_then(|(x, y)| self.size.cell(x, y))
+                {
+                    self.cursor = cell;
+                    if matches!(mouse.kind, MouseEventKind::Down(_)) {
+                        return self.choose();
+                    }
+                }
+            }
+            Input::Key(key) => match (key.code, look.keys.control(key)) {
+                (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
+                (KeyCode::Enter, _) | (_, Some(Control::Open | Control::Flag)) => return self.choose(),
+                _ if self.answer.is_some() => {}
+                (KeyCode::Char('?'), _) => return Reaction::Done(None),
+                (_, Some(control)) => {
+                    control.direction().into_iter().for_each(|(dx, dy)| self.step(dx.signum(), dy.signum()))
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+        Reaction::Stay
+    }
+}
+
+/// Of `only` one pattern, or else of whatever is due.
+pub async fn drill(ui: &mut Ui, person: &Person, only: Option<Pattern>) -> Result<()> {
+    let mut trainer = Trainer::of(person);
+    loop {
+        let exercise = trainer.next(only).await?;
+        let size = exercise.drill.position().size();
+        let Some(cursor) = size.cell(size.width() / 2, size.height() / 2) else { return Ok(()) };
+        let tiles = exercise.drill.rows().concat().chars().filter_map(Tile::from_char).collect();
+        let (table, diagram, areas) = (trainer.table(), Diagram::default(), [Rect::ZERO; 4]);
+        let mut screen =
+            DrillScreen { exercise: &exercise, size, tiles, cursor, answer: None, table, diagram, areas };
+        let Some(cell) = ui.ask(&mut screen).await? else { return Ok(()) };
+        (screen.answer, screen.table) = (Some(trainer.answer(&exercise, cell)), trainer.table());
+        trainer.save(person);
+        if ui.ask(&mut screen).await?.is_none() {
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The screens for getting better: statistics, the review of a game, and drills.
+
+mod drill;
+mod review;
+mod statistics;
+mod timeline;
+
+pub use drill::drill;
+pub use review::review;
+pub use statistics::statistics;
