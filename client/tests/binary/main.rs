@@ -1,6 +1,7 @@
 //! The real binary: through pipes, and in a pseudo-terminal.
 #![allow(clippy::unwrap_used)]
 
+mod coach;
 mod piped;
 #[cfg(unix)]
 mod ssh;

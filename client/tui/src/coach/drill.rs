@@ -4,7 +4,7 @@ use anyhow::Result;
 use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_game::{Cell, Pattern, Size, Tile};
 use sweepers_play::coach::{Answer, Exercise, Trainer};
@@ -25,6 +25,7 @@ struct DrillScreen<'a> {
     size: Size,
     tiles: Vec<Tile>,
     cursor: Cell,
+    shows_cursor: bool,
     answer: Option<Answer>,
     /// How each pattern has gone.
     table: Vec<[String; 3]>,
@@ -71,7 +72,7 @@ impl Screen for DrillScreen<'_> {
             Constraint::Length(1),
         ]);
         let [header, middle, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
-        let side = if middle.width >= 2 * SIDE_WIDTH { SIDE_WIDTH } else { 0 };
+        let side = if middle.width >= 2 * SIDE_WIDTH && !self.table.is_empty() { SIDE_WIDTH } else { 0 };
         let [board, side] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).areas(middle);
         self.areas = [header, side, text, footer];
         self.diagram.arrange(board, self.size, self.cursor);
@@ -88,15 +89,10 @@ impl Screen for DrillScreen<'_> {
         if self.answer.is_some() {
             Diagram::legend(theme).right_aligned().render(header, buffer);
         }
-        Line::styled("Drill", theme.accent().bold()).render(header, buffer);
+        Span::styled("Drill", theme.accent().bold()).render(header, buffer);
         let proof = self.answer.as_ref().and_then(|answer| answer.proof.as_ref());
-        self.diagram.draw(
-            (self.size, &self.tiles),
-            proof,
-            &[(self.cursor, style, ['[', ']'])],
-            theme,
-            buffer,
-        );
+        let cursor = self.shows_cursor.then_some((self.cursor, style, ['[', ']']));
+        self.diagram.draw((self.size, &self.tiles), proof, &Vec::from_iter(cursor), theme, buffer);
         let styled = texts.iter().zip([style.bold(), theme.base()]);
         lines(
             styled.flat_map(|(it, style)| {
@@ -160,10 +156,20 @@ pub async fn drill(ui: &mut Ui, person: &Person, only: Option<Pattern>) -> Resul
         let Some(cursor) = size.cell(size.width() / 2, size.height() / 2) else { return Ok(()) };
         let tiles = exercise.drill.rows().concat().chars().filter_map(Tile::from_char).collect();
         let (table, diagram, areas) = (trainer.table(), Diagram::default(), [Rect::ZERO; 4]);
-        let mut screen =
-            DrillScreen { exercise: &exercise, size, tiles, cursor, answer: None, table, diagram, areas };
+        let mut screen = DrillScreen {
+            exercise: &exercise,
+            size,
+            tiles,
+            cursor,
+            shows_cursor: true,
+            answer: None,
+            table,
+            diagram,
+            areas,
+        };
         let Some(cell) = ui.ask(&mut screen).await? else { return Ok(()) };
         (screen.answer, screen.table) = (Some(trainer.answer(&exercise, cell)), trainer.table());
+        screen.shows_cursor = cell.is_some();
         trainer.save(person);
         if ui.ask(&mut screen).await?.is_none() {
             return Ok(());

@@ -4,7 +4,7 @@ use anyhow::Result;
 use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_play::coach::{GameReview, Practice, explain};
 use sweepers_play::person::Person;
@@ -130,7 +130,7 @@ impl Screen for ReviewScreen<'_> {
         let title =
             format!("Move {} of {}, at {}", place + 1, game.moves().len(), words::clock(moment.clock_ms));
         Diagram::legend(theme).right_aligned().render(self.header, buffer);
-        Line::styled(title, theme.accent().bold()).render(self.header, buffer);
+        Span::styled(title, theme.accent().bold()).render(self.header, buffer);
 
         let style = if reviewed.judgement.verdict.is_mistake() || game.hits_a_mine(place) {
             theme.bad()
@@ -163,7 +163,10 @@ impl Screen for ReviewScreen<'_> {
             |width| wrap(timeline::LEGEND, width).into_iter().map(|row| Line::styled(row, theme.dim()));
         if !self.side.is_empty() {
             let inside = section(theme, "Summary", self.side, buffer);
-            lines(self.summary(inside.width).into_iter().chain(legend(inside.width)), inside, buffer);
+            let mut rows = Vec::from_iter(self.summary(inside.width).into_iter().chain(legend(inside.width)));
+            let is_roomy = rows.len() <= inside.height.into();
+            rows.retain(|row| is_roomy || row.width() > 0);
+            lines(rows, inside, buffer);
         } else if self.shows_summary {
             let width = NOTE_WIDTH.min(buffer.area.width.saturating_sub(4));
             Note::new("Summary", self.summary(width).into_iter().chain(legend(width))).draw(

@@ -6,7 +6,7 @@ use sweepers_play::coach::GameReview;
 
 use crate::theme::Theme;
 
-pub const LEGEND: &str = "! mistake  ? forced guess  ~ hesitation ";
+pub const LEGEND: &str = "Marks: ! mistake, ? guess, ~ slow";
 
 /// The moves that one of `width` columns stands for. In a short game, several columns have the same.
 pub fn moves_at(game: &GameReview, column: u16, width: u16) -> std::ops::Range<usize> {

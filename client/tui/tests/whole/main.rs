@@ -1,6 +1,7 @@
 //! Whole clients in one process, on test backends and against real servers.
 #![allow(clippy::unwrap_used)]
 
+mod coach;
 mod platform;
 mod players;
 mod window;
