@@ -1,6 +1,6 @@
 //! Patterns, verdicts and a review's summary, in words.
 
-use sweepers_game::{Cell, Pattern, Proof, ReviewedMove, Size, Verdict};
+use sweepers_game::{Cell, Pattern, Proof, ReviewedMove, Size, Tile, Verdict};
 
 use super::GameReview;
 use crate::odds::percent;
@@ -68,7 +68,11 @@ pub fn verdict(game: &GameReview, place: usize) -> String {
     let (at, risk) = (cells(size, &[*cell]), percent(judgement.risk));
     let risk =
         if judgement.is_exact { format!("{risk}%") } else { format!("about {risk}% (too tangled to count)") };
-    let outcome = if game.hits_a_mine(place) { " It was a mine." } else { "" };
+    let outcome = match (game.moments[place].is_fatal, game.end.tile(*cell)) {
+        (false, _) => "",
+        (true, Tile::Exploded) => " It was a mine.",
+        (true, _) => " Another cell of that chord was a mine.",
+    };
     match (judgement.verdict, *advice) {
         (Verdict::First, _) => format!("The first move, at {at}.{outcome}"),
         (Verdict::Certain, _) => format!("{at} was certain, and took {}.", seconds(*thought)),
@@ -97,6 +101,7 @@ pub fn summary(game: &GameReview) -> Vec<String> {
     );
     let luck = match count(Verdict::Forced) + count(Verdict::Needless) {
         0 => "No luck was in it: nothing was guessed.".to_owned(),
+        _ if review.luck() < 0.005 => "The chance of surviving all of those guesses was under 1%.".to_owned(),
         _ => format!("The chance of surviving all of those guesses was {}%.", percent(review.luck())),
     };
     let on_proofs = |is_basic| {
@@ -108,6 +113,9 @@ pub fn summary(game: &GameReview) -> Vec<String> {
         [on_proofs(true), on_proofs(false), review.time_on(|it| it.judgement.verdict != Verdict::Certain)]
             .map(seconds);
     let lines = [
+        Some(game.end.progress().stage)
+            .filter(|&stage| stage > 1)
+            .map(|stage| format!("This is stage {stage}.")),
         game.performance().map(|performance| advice::figures(&performance)),
         Some(moves),
         game.is_cut_short
@@ -117,7 +125,7 @@ pub fn summary(game: &GameReview) -> Vec<String> {
             .iter()
             .any(|it| !it.judgement.is_exact)
             .then(|| "Some positions were too tangled to count, and their risks are estimates.".to_owned()),
-        Some(format!("Time: {single} on single numbers, {patterns} on patterns, {risks} on guesses.")),
+        Some(format!("Time: {single} on single numbers, {patterns} on patterns, {risks} on risks.")),
         review.worth_practising().map(|pattern| format!("Most worth practising: {}.", pattern.name())),
     ];
     lines.into_iter().flatten().collect()

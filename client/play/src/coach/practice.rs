@@ -11,6 +11,8 @@ use crate::plan::RoomPlan;
 use crate::sitting::{Role, Sitting};
 use crate::{modes, request};
 
+const STAND_IN: &str = "the review";
+
 /// The server of a practice game. It must be closed.
 pub struct Practice(OpenArchive);
 
@@ -26,15 +28,19 @@ impl Practice {
         let layout = game.solution.clone().context("that game never showed its mines")?;
         let (size, pb::Settings { no_flood, no_chord, .. }) = (layout.size(), game.end.settings());
         let (width, height, mines) = (size.width(), size.height(), layout.mine_count());
-        let options = Options { width, height, mines, no_flood, no_chord, ..modes::solo() };
+        let options = Options { width, height, mines, no_flood, no_chord, max_players: 2, ..modes::solo() };
         let plan = RoomPlan { options, source: Source::Layout(layout), invited: Vec::new() };
         let archive = Archive::of_private_games(person).open(person).await?;
         let set_up = async {
-            let mut sitting =
-                person.sit(&person.create(&archive.venue, "", &plan).await?, Role::Private).await?;
+            let room = person.create(&archive.venue, "", &plan).await?;
+            let mut sitting = person.sit(&room, Role::Private).await?;
+            // From a seat of their own, or these moves would be reviewed and counted as the player's.
+            let mut stand_in = sitting.client.with_token(None);
+            stand_in.join(STAND_IN, true).await?;
             for batch in moves_up_to(game, place).chunks(pb::MAX_BATCH) {
-                request::play(&sitting.client, 0, batch.to_vec()).await?;
+                request::play(&stand_in, 0, batch.to_vec()).await?;
             }
+            stand_in.call(pb::LeaveRequest::default()).await?;
             sitting.notice = Some("Practice, on the board of the review.".to_owned());
             Ok(sitting)
         };

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use sweepers_api::pb::MoveKind;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, View, pb};
-use sweepers_game::{Cell, Layout, Performance, Phase, Position, Review, ReviewedMove, Size, Targets, Tile};
+use sweepers_game::{
+    Cell, Layout, Mode, Performance, Phase, Position, Review, ReviewedMove, Size, Targets, Tile,
+};
 
 use crate::platform::Platform;
 use crate::replay::Replay;
@@ -19,6 +21,8 @@ pub struct Moment {
     pub tiles: Vec<Tile>,
     /// The stage's clock.
     pub clock_ms: u64,
+    /// Whether the move set off a mine, which in a chord need not be its riskiest cell.
+    pub is_fatal: bool,
 }
 
 pub struct GameReview {
@@ -53,7 +57,8 @@ impl Walk {
         }
         let position = Position::new(view.size(), view.settings().mines, |cell| self.tiles[cell.index()]);
         if self.review.add(&position, targets, clock_ms.saturating_sub(self.free_since_ms)) {
-            self.moments.push(Moment { tiles: self.tiles.clone(), clock_ms });
+            let is_fatal = matches!(targets, Targets::All(cells) if cells.iter().any(|&cell| view.tile(cell) == Tile::Exploded));
+            self.moments.push(Moment { tiles: self.tiles.clone(), clock_ms, is_fatal });
         }
         self.free_since_ms = clock_ms;
     }
@@ -97,7 +102,9 @@ impl Walk {
         let mut has_opened = false;
         for play in moves {
             let Some(cell) = size.cell(play.x, play.y) else { continue };
-            let tried = self.follow(play.kind(), cell, after);
+            let mut tried = self.follow(play.kind(), cell, after);
+            // Of equal risks the last counts.
+            tried.sort_by_key(|&cell| after.tile(cell) == Tile::Exploded);
             if play.player_id == player && !tried.is_empty() {
                 has_opened = true;
                 self.judge(after, &Targets::All(tried.clone()), clock_ms);
@@ -199,12 +206,8 @@ impl GameReview {
         })
     }
 
-    pub fn hits_a_mine(&self, place: usize) -> bool {
-        self.solution.as_ref().is_some_and(|layout| layout.is_mine(self.moves()[place].cell))
-    }
-
     pub fn last_mine(&self) -> Option<usize> {
-        (0..self.moments.len()).rfind(|&place| self.hits_a_mine(place))
+        self.moments.iter().rposition(|moment| moment.is_fatal)
     }
 
     /// The places of the guesses, the mistakes and the longest hesitations, in order.
@@ -216,9 +219,11 @@ impl GameReview {
             .collect()
     }
 
-    /// `None` unless the stage was one game, and has shown its mines.
+    /// `None` unless the stage was this player's own game, and has shown its mines.
     pub fn performance(&self) -> Option<Performance> {
-        crate::advice::performance(&self.end, self.solution.as_ref()?)
+        let rules = self.end.settings();
+        let is_teamwork = rules.max_players > 1 && rules.mode().known().is_some_and(Mode::is_cooperative);
+        crate::advice::performance(&self.end, self.solution.as_ref().filter(|_| !is_teamwork)?)
     }
 
     pub fn json(&self) -> Value {

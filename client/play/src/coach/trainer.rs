@@ -85,7 +85,7 @@ impl Exercise {
         } else {
             "Open a cell that must be safe."
         };
-        let source = if self.card.is_some() { " You missed this one in a game." } else { "" };
+        let source = if self.card.is_some() { " This one was missed in a game." } else { "" };
         let task =
             format!("{task} The board has {}.{source}", crate::words::count(self.drill.mines(), "mine"));
         [task].into_iter().chain(self.is_new.then(|| explain::pattern(self.drill.pattern()))).collect()

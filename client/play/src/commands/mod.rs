@@ -7,7 +7,7 @@ mod identity;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
 use sweepers_game::{RoomName, Settings};
 
@@ -184,6 +184,7 @@ impl App {
         let usual = self.address(&Place { target: None });
         let is_an_id = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         if !is_an_id || platform.open_file(Path::new(source)).is_ok() {
+            ensure!(player.is_none(), "a file holds one view of a game, so --player needs a replay's id");
             return Replay::read(platform, Path::new(source));
         }
         let fetch = async |archive: Archive| {
@@ -200,13 +201,16 @@ impl App {
         {
             Some(server) => fetch(Archive::Server(server)).await,
             // An id from a local game, or else from the server on this machine.
-            None => match fetch(Archive::PrivateGames).await {
-                Ok(replay) => Ok(replay),
-                Err(error) => {
-                    let usual = fetch(Archive::Server(usual)).await;
-                    usual.map_err(|_| error.context("for a server's replay, give HOST/ID"))
+            None => {
+                let mut fetched = fetch(Archive::PrivateGames).await;
+                let spares = platform.spare_archives().into_iter().map(Archive::Spare);
+                for archive in spares.chain([Archive::Server(usual)]) {
+                    if fetched.is_err() {
+                        fetched = fetch(archive).await.or(fetched);
+                    }
                 }
-            },
+                fetched.context("for a server's replay, give HOST/ID")
+            }
         }
     }
 }

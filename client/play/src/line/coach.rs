@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::json;
-use sweepers_game::{Cell, Pattern, Size};
+use sweepers_game::{Cell, Pattern, Size, Tile};
 
 use super::console::Console;
 use super::listing::row;
@@ -91,6 +91,9 @@ impl Console {
                     None | Some("quit" | "exit") => break 'drills,
                     Some("skip") => break None,
                     Some(line) => match cell_in(line, size) {
+                        Some(cell) if exercise.drill.position().tile(cell) != Tile::Hidden => {
+                            self.remark("That cell is not hidden.").await?
+                        }
                         Some(cell) => break Some(cell),
                         None => self.remark(ANSWERS).await?,
                     },

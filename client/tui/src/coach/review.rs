@@ -132,7 +132,7 @@ impl Screen for ReviewScreen<'_> {
         Diagram::legend(theme).right_aligned().render(self.header, buffer);
         Span::styled(title, theme.accent().bold()).render(self.header, buffer);
 
-        let style = if reviewed.judgement.verdict.is_mistake() || game.hits_a_mine(place) {
+        let style = if reviewed.judgement.verdict.is_mistake() || game.moments[place].is_fatal {
             theme.bad()
         } else {
             theme.strong()
