@@ -7,7 +7,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let mut compiler = protox::Compiler::new(["proto"])?;
     compiler.include_source_info(true).include_imports(true);
-    compiler.open_files(["game", "player", "admin"].map(|name| format!("sweepers/v1/{name}.proto")))?;
+    compiler
+        .open_files(["game", "player", "world", "admin"].map(|name| format!("sweepers/v1/{name}.proto")))?;
     fs::write(
         PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"),
         compiler.encode_file_descriptor_set(),

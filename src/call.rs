@@ -6,6 +6,7 @@ use tonic::{Request, Response, Status, Streaming};
 use crate::pb::admin_service_client::AdminServiceClient;
 use crate::pb::game_service_client::GameServiceClient;
 use crate::pb::player_service_client::PlayerServiceClient;
+use crate::pb::world_service_client::WorldServiceClient;
 use crate::pb::*;
 
 mod sealed {
@@ -83,6 +84,13 @@ calls!(PlayerServiceClient {
     list_games(ListGamesRequest) -> ListGamesResponse;
     get_overview(GetOverviewRequest) -> GetOverviewResponse;
     forget(ForgetRequest) -> ForgetResponse;
+});
+
+calls!(WorldServiceClient {
+    join_world(JoinWorldRequest) -> JoinWorldResponse;
+    dig(DigRequest) -> DigResponse;
+    watch_world(WatchWorldRequest) -> Streaming<WatchWorldResponse>;
+    get_world_map(GetWorldMapRequest) -> GetWorldMapResponse;
 });
 
 calls!(AdminServiceClient {

@@ -25,6 +25,7 @@ mod fault;
 mod feed;
 mod refusal;
 mod view;
+mod world;
 
 pub use address::{Address, AddressError, DEFAULT_PORT, subscriber};
 pub use call::Call;
@@ -35,6 +36,7 @@ pub use refusal::{printable, reason, retry_delay};
 #[doc(no_inline)]
 pub use tonic::{Code, Status};
 pub use view::{MalformedFeed, View};
+pub use world::{Terrain, TerrainEvent};
 
 /// The messages and services of `proto/`, which documents them.
 #[allow(missing_docs, clippy::large_enum_variant)]
@@ -49,4 +51,13 @@ pub mod pb {
 
     /// The most characters in a `request_id`.
     pub const MAX_REQUEST_ID: usize = 64;
+
+    /// The most sectors in the window of a [`WatchWorldRequest`].
+    pub const MAX_WATCHED: u32 = 64;
+
+    /// The most sectors in the window of a [`GetWorldMapRequest`].
+    pub const MAX_MAPPED: u32 = 16_384;
+
+    /// The high score table of the world.
+    pub const WORLD_TABLE: &str = "world";
 }

@@ -42,6 +42,7 @@ mod solver;
 mod stage;
 mod text;
 mod tile;
+pub mod world;
 
 pub use board::{Audience, CellRun};
 pub use bot::{Level, Plan};

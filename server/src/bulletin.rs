@@ -15,9 +15,15 @@ use crate::clock::unix_ms;
 pub(crate) struct Attendee {
     pub who: Option<Identity>,
     pub address: IpAddr,
-    /// `None` for a search.
-    pub room: Option<RoomName>,
+    pub place: Whereabouts,
     pub is_bot: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Whereabouts {
+    Room(RoomName),
+    Queue,
+    World,
 }
 
 impl Attendee {
@@ -56,7 +62,7 @@ impl Bulletin {
     pub fn attend(self: &Arc<Self>, attendee: Attendee) -> Attendance {
         let state = &mut *self.0.lock();
         attendee.person().into_iter().for_each(|person| *state.people.entry(person).or_default() += 1);
-        state.searching += u32::from(attendee.room.is_none());
+        state.searching += u32::from(attendee.place == Whereabouts::Queue);
         state.next += 1;
         state.attendees.insert(state.next, attendee);
         Attendance(self.clone(), state.next)
@@ -104,7 +110,7 @@ impl Drop for Attendance {
     fn drop(&mut self) {
         let state = &mut *self.0.0.lock();
         let Some(attendee) = state.attendees.remove(&self.1) else { return };
-        state.searching -= u32::from(attendee.room.is_none());
+        state.searching -= u32::from(attendee.place == Whereabouts::Queue);
         let Some(person) = attendee.person() else { return };
         if let Some(count @ 2..) = state.people.remove(&person) {
             state.people.insert(person, count - 1);

@@ -14,6 +14,8 @@ const LISTEN: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), sweepers_api::DEFAULT_PORT);
 /// Makes guessing hopeless at the rate at which an address may call.
 const MIN_TOKEN: usize = 16;
+/// Holds the largest window, and what a move beside it needs.
+const MIN_SECTORS: usize = 100;
 
 /// A server's settings. Start from [`Config::new`], which reads no variables.
 #[derive(Clone, clap::Args)]
@@ -107,6 +109,10 @@ impl Config {
             let short = token.as_ref().is_some_and(|token| token.len() < MIN_TOKEN);
             anyhow::ensure!(!short, "the {kind} token must have at least {MIN_TOKEN} characters");
         }
+        anyhow::ensure!(
+            self.limits.max_sectors >= MIN_SECTORS,
+            "--max-sectors must be at least {MIN_SECTORS}"
+        );
         if let Some(header) = &self.client_ip_header {
             let name = tonic::metadata::AsciiMetadataKey::from_bytes(header.as_bytes());
             name.map_err(|_| anyhow::anyhow!("{header:?} is no header's name"))?;
@@ -126,6 +132,9 @@ pub struct Switches {
     /// Lets nobody make a room. Those that exist, quick matches and the daily board go on.
     #[arg(long, env = "SWEEPERS_NO_NEW_ROOMS", value_parser = BoolishValueParser::new())]
     pub no_new_rooms: bool,
+    /// Turns the world off. What has been dug stays in the database.
+    #[arg(long, env = "SWEEPERS_NO_WORLD", value_parser = BoolishValueParser::new())]
+    pub no_world: bool,
 }
 
 /// The rules of the versus room that every server has. A change takes effect from its next stage.

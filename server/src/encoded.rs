@@ -12,12 +12,20 @@ pub(crate) struct Encoded(Bytes);
 
 impl Encoded {
     pub fn new(message: &impl Message) -> Self {
-        let length = message.encoded_len();
+        // Encoding fails only for want of room.
+        Self::framed(message.encoded_len(), |bytes| _ = message.encode(bytes))
+    }
+
+    /// Of a message that is encoded already.
+    pub fn from_bytes(message: &[u8]) -> Self {
+        Self::framed(message.len(), |bytes| bytes.extend_from_slice(message))
+    }
+
+    fn framed(length: usize, write: impl FnOnce(&mut Vec<u8>)) -> Self {
         let mut bytes = Vec::with_capacity(PREFIX_BYTES + length);
         bytes.put_u8(0);
         bytes.put_u32(length as u32);
-        // This fails only for want of room.
-        _ = message.encode(&mut bytes);
+        write(&mut bytes);
         Self(bytes.into())
     }
 

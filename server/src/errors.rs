@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::time::Duration;
 
+use sweepers_game::world::Spot;
 use sweepers_game::{Refusal, RoomName};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -71,6 +72,14 @@ pub(crate) fn not_found(reason: &str, why: &str) -> Status {
 
 pub(crate) fn room_exists(name: &RoomName) -> Status {
     refusal(Code::AlreadyExists, "ROOM_EXISTS", format!("there is already a room called \"{name}\""), None)
+}
+
+pub(crate) fn not_in_world() -> Status {
+    denied("NOT_SEATED", "you are not in the world; call JoinWorld first")
+}
+
+pub(crate) fn off_world(spot: Spot) -> Status {
+    refusal(Code::InvalidArgument, "OFF_BOARD", format!("{spot} is beyond the edge of the world"), None)
 }
 
 pub(crate) fn walked_out(wait: Duration) -> Status {

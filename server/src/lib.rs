@@ -37,6 +37,7 @@ mod store;
 mod transport;
 mod upkeep;
 mod wire;
+mod world;
 
 pub use cli::main;
 pub use config::{Config, LobbyConfig, Switches};

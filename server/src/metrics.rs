@@ -21,6 +21,8 @@ pub(crate) struct Metrics {
     pub dropped: Counter,
     pub commit_seconds: Histogram,
     pub database_bytes: Gauge,
+    pub world_sectors: Gauge,
+    pub world_diggers: Gauge,
     call_seconds: Labelled<&'static str, Histogram>,
     refusals: Labelled<String, Counter>,
 }
@@ -46,6 +48,8 @@ impl Metrics {
             dropped: Counter::default(),
             commit_seconds: latency(),
             database_bytes: Gauge::default(),
+            world_sectors: Gauge::default(),
+            world_diggers: Gauge::default(),
             call_seconds: Family::new_with_constructor(latency),
             refusals: Family::default(),
         }
@@ -103,6 +107,8 @@ impl Metrics {
             "The database's size, up to a minute ago",
             self.database_bytes.clone(),
         );
+        registry.register("world_sectors", "The world's sectors in memory", self.world_sectors.clone());
+        registry.register("world_diggers", "The world's players in memory", self.world_diggers.clone());
         registry.register("moves", "Moves played", self.moves.clone());
         registry.register("commit_seconds", "Time of one transaction", self.commit_seconds.clone());
         registry.register("call_seconds", "Time from a request to its reply", self.call_seconds.clone());

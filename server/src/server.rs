@@ -26,6 +26,7 @@ use crate::service::{Gate, REPLAY_TURNS, Service};
 use crate::store::{Location, Store};
 use crate::transport::{Certificate, Protocols, Services, Transport, bind, serve_scrapes};
 use crate::upkeep::{Upkeep, read_orders};
+use crate::world::{self, World};
 
 /// The four waits of a shutdown come to under 5 s.
 const SHUTDOWN_STEP: Duration = Duration::from_millis(1_100);
@@ -155,7 +156,14 @@ async fn assemble(
         limits: limits.clone(),
         bulletin: bulletin.clone(),
     };
+    let world = world::Parts {
+        store: store.clone(),
+        limits: limits.clone(),
+        bulletin: bulletin.clone(),
+        metrics: metrics.clone(),
+    };
     Ok(Service {
+        world: Arc::new(World::new(base.clone(), world)),
         gate: Arc::new(Gate::new(config, limits.clone(), cluster.clone(), store.keys())),
         matchmaking: Arc::new(Matchmaking::new(base, parts)),
         eraser: Arc::new(Eraser::new(rooms.clone(), store.clone())),

@@ -71,6 +71,8 @@ pub(super) struct Deducer {
     pub safe: Vec<(Site, Reason)>,
     pub unknown: u32,
     pub mines_left: i64,
+    /// Whether the board goes on beyond its edge, so that neither the mine count nor the outer numbers tell anything.
+    pub is_a_part: bool,
 }
 
 impl Deducer {
@@ -98,6 +100,7 @@ impl Deducer {
             safe,
             unknown: size.area(),
             mines_left: mines.into(),
+            is_a_part: false,
         }
     }
 
@@ -196,6 +199,9 @@ impl Deducer {
         if self.state(site) == State::Unknown {
             self.decide(site, State::Safe);
         }
+        if self.is_a_part && self.around(site).iter().any(|&near| self.state(near) == State::Border) {
+            return;
+        }
         self.spots[site].state = State::Open;
         self.spots[site].need += number as i8;
         self.touch(site);
@@ -266,7 +272,7 @@ impl Deducer {
             self.spots[site].queued[1] = false;
             self.pairs.pop();
         }
-        self.deduce_from_the_count()
+        !self.is_a_part && self.deduce_from_the_count()
     }
 
     fn compare_with_others(&mut self, site: Site) -> bool {

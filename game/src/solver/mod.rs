@@ -14,5 +14,7 @@ mod position;
 mod tally;
 
 pub(crate) use chain::{Constraint, chain};
-pub(crate) use no_guess::{can_be_hard, generate, limits as no_guess_limits};
+pub(crate) use no_guess::{
+    EVEN_RINGS, can_be_hard, generate, generate_for_sector, limits as no_guess_limits, ring,
+};
 pub use position::{Advice, Impossible, Odds, Position, Reason};

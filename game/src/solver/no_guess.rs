@@ -24,6 +24,15 @@ const PICKS: usize = 48;
 /// What is spent on finding the cells that a chain may settle.
 const CHAIN_EFFORT: usize = 20_000;
 
+/// The rings of a sector, from its edge inwards, that each keep their number of mines.
+pub(crate) const EVEN_RINGS: u32 = 4;
+
+/// How far a cell is from the edge, up to [`EVEN_RINGS`].
+pub(crate) fn ring(size: Size, cell: Cell) -> u32 {
+    let (x, y) = size.xy(cell);
+    x.min(y).min(size.width - 1 - x).min(size.height - 1 - y).min(EVEN_RINGS)
+}
+
 /// The mine counts for which a board of this size is promised; `None` if it is too narrow.
 pub(crate) fn limits(size: Size, with_starting_area: bool) -> Option<RangeInclusive<u32>> {
     // Through 35 mines on 9×9 and 170 on 30×16, and from there at just over expert's density.
@@ -49,8 +58,19 @@ pub(crate) fn can_be_hard(size: Size, mines: u32) -> bool {
 /// Repairs `layout`, in which `start` is a zero, until it needs no guess from there. A `hard` one must
 /// need three or more numbers together at least once, and is given up if it comes out otherwise.
 pub(crate) fn generate(layout: &Layout, start: Cell, hard: bool, rng: &mut impl Rng) -> Option<Layout> {
+    repair(layout, Deducer::new(layout.size(), layout.mine_count()), start, hard, rng)
+}
+
+/// The same for a sector of the world, without its mine count or any number of its outer ring. Those
+/// numbers depend on its neighbours, and are then only extra help.
+pub(crate) fn generate_for_sector(layout: &Layout, start: Cell, rng: &mut impl Rng) -> Option<Layout> {
+    let mut blank = Deducer::new(layout.size(), layout.mine_count());
+    blank.is_a_part = true;
+    repair(layout, blank, start, false, rng)
+}
+
+fn repair(layout: &Layout, blank: Deducer, start: Cell, hard: bool, rng: &mut impl Rng) -> Option<Layout> {
     let (size, mines) = (layout.size(), layout.mine_count());
-    let blank = Deducer::new(size, mines);
     let mut board = Board {
         mines: vec![false; blank.site_count()],
         start: blank.site(start),
@@ -189,8 +209,13 @@ impl Board {
         let (deducer, mines) = (&self.deducer, &self.mines);
         let is_beside =
             |centre: Site, other: Site| centre == other || deducer.around(centre).contains(&other);
+        // Left to themselves, repairs would thin out the rings where deduction is hardest.
+        let ring = |site| deducer.is_a_part.then(|| ring(deducer.size, deducer.cell(site)));
         let fits = |&other: &Site| {
-            mines[other] != mines[site] && !is_beside(clue, other) && !is_beside(self.start, other)
+            mines[other] != mines[site]
+                && ring(other) == ring(site)
+                && !is_beside(clue, other)
+                && !is_beside(self.start, other)
         };
         // Best is a cell that no number has seen, then any unknown one, since those spoil least.
         let unknown =

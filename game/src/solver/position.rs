@@ -21,6 +21,8 @@ pub struct Position {
     size: Size,
     mines: u32,
     tiles: Vec<Tile>,
+    /// As in the deducer.
+    is_a_part: bool,
 }
 
 /// No layout fits a position.
@@ -99,7 +101,12 @@ impl Position {
             Tile::Exploded | Tile::Found(_) => Tile::Exploded,
             _ => Tile::Hidden,
         };
-        Self { size, mines, tiles: size.cells().map(tile).map(known).collect() }
+        Self { size, mines, tiles: size.cells().map(tile).map(known).collect(), is_a_part: false }
+    }
+
+    /// Of a board that goes on beyond `size`. It is good only for what is [`Position::obvious`].
+    pub(crate) fn part(size: Size, tile: impl Fn(Cell) -> Tile) -> Self {
+        Self { is_a_part: true, ..Self::new(size, 0, tile) }
     }
 
     /// The board's shape.
@@ -115,6 +122,7 @@ impl Position {
     /// Knows what single numbers tell, and with `pairs` what two together do.
     fn deduce(&self, pairs: bool) -> Result<Deducer, Impossible> {
         let mut deducer = Deducer::new(self.size, self.mines);
+        deducer.is_a_part = self.is_a_part;
         for (site, tile) in deducer.sites().zip(&self.tiles) {
             match *tile {
                 Tile::Open(number) => deducer.open(site, number),

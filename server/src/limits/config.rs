@@ -92,6 +92,8 @@ limits! {
     max_rooms: u64 = 10_000, "SWEEPERS_MAX_ROOMS", "N";
     /// Cells of all the rooms in memory.
     max_cells: u64 = 100_000_000, "SWEEPERS_MAX_CELLS", "N";
+    /// The world's sectors in memory, of about 750 bytes each. The rest wait in the database.
+    max_sectors: usize = 50_000, "SWEEPERS_MAX_SECTORS", "N";
     /// The memory of the replays that are being streamed.
     max_replay_bytes: u64 = 256_000_000, "SWEEPERS_MAX_REPLAY_BYTES", "N";
     /// The memory of the replays that are being streamed to one address.

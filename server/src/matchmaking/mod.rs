@@ -15,7 +15,7 @@ use tonic::Status;
 #[cfg(test)]
 pub(crate) use race::start as start_race;
 
-use crate::bulletin::{Attendee, Bulletin};
+use crate::bulletin::{Attendee, Bulletin, Whereabouts};
 use crate::durable::{Base, Directory};
 use crate::identity::Peer;
 use crate::limits::Limits;
@@ -59,7 +59,12 @@ impl Matchmaking {
         }
         let queue = self.directory.start(&self.name, self.parts.clone())?;
         let (news, told) = watch::channel(Ok(pb::FindMatchResponse::default()));
-        let attendee = Attendee { who: Some(entrant.who), address: peer.address, room: None, is_bot: false };
+        let attendee = Attendee {
+            who: Some(entrant.who),
+            address: peer.address,
+            place: Whereabouts::Queue,
+            is_bot: false,
+        };
         queue.ask(Searcher::new(entrant, rating, peer.address, news)).await?;
         let attendance = self.parts.bulletin.attend(attendee);
         Ok(WatchStream::new(told).inspect(move |_| _ = (&queue, &attendance)))

@@ -11,7 +11,7 @@ use tonic::Status;
 use super::ask::{Answer, Ask, Payment};
 use super::history::Next;
 use super::live::RoomHandle;
-use crate::bulletin::{Attendance, Attendee};
+use crate::bulletin::{Attendance, Attendee, Whereabouts};
 use crate::encoded::Encoded;
 use crate::identity::{Caller, InUse};
 use crate::limits::{Permit, snapshot_cost};
@@ -45,7 +45,8 @@ impl Watcher {
         let (room, caller) = (&watcher.room, &watcher.caller);
         let answer = room.ask(Ask::new(caller).with_snapshot()).await?;
         let (who, address, around) = (caller.identity, caller.peer.address, room.surroundings());
-        let attendee = Attendee { who, address, room: Some(around.name.clone()), is_bot: answer.is_bot };
+        let attendee =
+            Attendee { who, address, place: Whereabouts::Room(around.name.clone()), is_bot: answer.is_bot };
         watcher.attendance = Some(around.parts.bulletin.attend(attendee));
         watcher.snapshot = Some(Box::pin(std::future::ready(Ok(take_snapshot(room, tap, answer)))));
         Ok(watcher)

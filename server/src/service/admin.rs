@@ -11,6 +11,7 @@ use super::fields::{key, tag};
 use super::gate::Operator;
 use super::players::no_player;
 use super::{Operate, Service};
+use crate::bulletin::Whereabouts;
 use crate::clock::unix_ms;
 use crate::cluster::Node;
 use crate::errors;
@@ -107,7 +108,11 @@ impl Operate<ListOnlineResponse> for ListOnlineRequest {
             tag: it.who.map(|who| keys.tag(who)).unwrap_or_default(),
             name: it.who.and_then(|_| names.next()).unwrap_or_default(),
             address: it.address.to_string(),
-            room: it.room.map(|room| room.to_string()).unwrap_or_default(),
+            room: match it.place {
+                Whereabouts::Room(room) => room.to_string(),
+                Whereabouts::World => service.world.name.as_str().to_owned(),
+                Whereabouts::Queue => String::new(),
+            },
             bot: it.is_bot,
         });
         let mut all = ListOnlineResponse { attendees: attendees.collect(), silent_nodes: 0 };

@@ -1,6 +1,6 @@
 //! Reading the fields that several requests have.
 
-use sweepers_api::pb::Settings;
+use sweepers_api::pb::{MAX_REQUEST_ID, Settings};
 use sweepers_game::PlayerName;
 use tonic::Status;
 
@@ -26,6 +26,13 @@ pub(super) fn player_name(text: &str) -> Result<Option<PlayerName>, Status> {
         .map(PlayerName::new)
         .transpose()
         .map_err(errors::invalid)
+}
+
+pub(super) fn request_id(id: String) -> Result<String, Status> {
+    match id.chars().nth(MAX_REQUEST_ID) {
+        None => Ok(id),
+        Some(_) => Err(errors::invalid(format_args!("a request_id is up to {MAX_REQUEST_ID} characters"))),
+    }
 }
 
 /// Takes it with the # that tables show before it too.

@@ -6,7 +6,7 @@ use sweepers_game::{Action, ChatText, Command, RoomName};
 use tonic::Status;
 
 use super::fields::{options, player_name};
-use super::{HandleInRoom, Streamed, Visit};
+use super::{HandleInRoom, Streamed, Visit, fields};
 use crate::errors;
 use crate::rooms::{Answer, Ask, Watcher};
 
@@ -30,12 +30,7 @@ impl Visit<'_> {
         request_id: String,
         moves: impl IntoIterator<Item = Action>,
     ) -> Result<PlayResponse, Status> {
-        if request_id.chars().nth(pb::MAX_REQUEST_ID).is_some() {
-            return Err(errors::invalid(format_args!(
-                "a request_id is up to {} characters",
-                pb::MAX_REQUEST_ID
-            )));
-        }
+        let request_id = fields::request_id(request_id)?;
         let answer = self.room.ask(self.actions(stage, moves)?.with_request_id(request_id)).await?;
         if !answer.is_repeat {
             self.metrics.moves.inc_by(answer.played.outcomes.len() as u64);

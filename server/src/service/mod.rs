@@ -11,6 +11,7 @@ mod sanctions;
 mod search;
 mod statistics;
 mod streams;
+mod world;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -36,6 +37,7 @@ use crate::matchmaking::Matchmaking;
 use crate::metrics::Metrics;
 use crate::rooms::{Eraser, RoomHandle, Rooms};
 use crate::store::Store;
+use crate::world::World;
 use gate::Operator;
 use search::Searching;
 use streams::Streamed;
@@ -81,12 +83,18 @@ impl<R: Call<Reply = Reply>, Reply: prost::Message> Forward<Reply> for R {
     }
 }
 
-impl Forward<Streamed> for WatchRequest {
-    async fn forward(self, service: &Service, node: Arc<Node>, caller: Caller) -> Result<Streamed, Status> {
-        let relayed = cluster::relay(service.limits.clone(), service.stopping.clone(), node, self, caller);
-        Ok(Streamed(Box::pin(relayed.await?)))
-    }
+macro_rules! relayed {
+    ($($request:ty),*) => {$(
+        impl Forward<Streamed> for $request {
+            async fn forward(self, service: &Service, node: Arc<Node>, caller: Caller) -> Result<Streamed, Status> {
+                let relayed = cluster::relay(service.limits.clone(), service.stopping.clone(), node, self, caller);
+                Ok(Streamed(Box::pin(relayed.await?)))
+            }
+        }
+    )*};
 }
+
+relayed!(WatchRequest, WatchWorldRequest);
 
 /// A caller at a room.
 struct Visit<'a> {
@@ -104,6 +112,7 @@ pub(crate) struct Service {
     pub gate: Arc<Gate>,
     pub rooms: Arc<Rooms>,
     pub matchmaking: Arc<Matchmaking>,
+    pub world: Arc<World>,
     pub eraser: Arc<Eraser>,
     pub bulletin: Arc<Bulletin>,
     pub switches: Switches,
@@ -253,6 +262,13 @@ service!(player_service_server::PlayerService {
     fn list_games(ListGamesRequest) -> ListGamesResponse = anywhere;
     fn get_overview(GetOverviewRequest) -> GetOverviewResponse = anywhere;
     fn forget(ForgetRequest) -> ForgetResponse = anywhere;
+});
+
+// WatchWorld is in `streams`.
+service!(world_service_server::WorldService {
+    fn join_world(JoinWorldRequest) -> JoinWorldResponse = in_world;
+    fn dig(DigRequest) -> DigResponse = in_world;
+    fn get_world_map(GetWorldMapRequest) -> GetWorldMapResponse = in_world;
 });
 
 service!(admin_service_server::AdminService {

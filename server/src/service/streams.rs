@@ -1,4 +1,4 @@
-//! The two calls that answer with a stream.
+//! The calls that answer with a long stream.
 //!
 //! tonic would encode a message again for each stream, into a buffer that stays as large as the
 //! largest. These send [`Encoded`] messages, which many streams can share.
@@ -12,7 +12,7 @@ use bytes::Bytes;
 use futures_util::stream::BoxStream;
 use hyper::body::Frame;
 use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
-use sweepers_api::pb::{GetReplayRequest, WatchRequest};
+use sweepers_api::pb::{GetReplayRequest, WatchRequest, WatchWorldRequest};
 use tonic::body::Body;
 use tonic::codec::{BufferSettings, CompressionEncoding};
 use tonic::metadata::{GRPC_CONTENT_TYPE, MetadataMap, MetadataValue};
@@ -31,6 +31,12 @@ impl Service {
         let started = Instant::now();
         let result = async { self.in_room(self.read::<WatchRequest>(request).await?).await }.await;
         respond(self.finish("watch", started, result))
+    }
+
+    pub async fn watch_world(self: Arc<Self>, request: hyper::Request<Body>) -> hyper::Response<Body> {
+        let started = Instant::now();
+        let result = async { self.in_world(self.read::<WatchWorldRequest>(request).await?).await }.await;
+        respond(self.finish("watch_world", started, result))
     }
 
     pub async fn get_replay(self: Arc<Self>, request: hyper::Request<Body>) -> hyper::Response<Body> {

@@ -53,7 +53,7 @@ impl Store {
             sql!("DELETE FROM scores WHERE holder = $1", key),
             sql!("DELETE FROM replay_players WHERE tag = $1 AND player = $2", key.get(..TAG_LENGTH), key),
         ];
-        let own_tables = ["seats", "games", "tallies", "racing", "ratings", "dailies", "players"];
+        let own_tables = ["seats", "games", "tallies", "racing", "ratings", "dailies", "diggers", "players"];
         statements
             .extend(own_tables.map(|table| sql!(format!("DELETE FROM {table} WHERE player = $1"), key)));
         self.write(statements).await.map(drop)

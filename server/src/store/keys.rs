@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use sweepers_api::pb;
+use sweepers_game::world::Secret;
 use sweepers_game::{Day, Identity, Member};
 
 /// How many of a team, or of a stage's players, are named.
@@ -25,6 +26,11 @@ impl Keys {
     pub fn daily_seed(&self, day: Day) -> u64 {
         let digest = Sha256::new_with_prefix(self.0).chain_update(day.table()).finalize();
         digest.first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes))
+    }
+
+    /// What the world's mines follow from.
+    pub fn world_secret(&self) -> Secret {
+        Secret(Sha256::new_with_prefix(self.0).chain_update("world").finalize().into())
     }
 
     /// The name of somebody's room for a day, which nobody else can guess.

@@ -30,6 +30,7 @@ mod sqlite;
 pub(crate) mod statistics;
 #[cfg(test)]
 mod tests;
+pub(crate) mod world;
 
 use std::sync::Arc;
 use std::time::Duration;

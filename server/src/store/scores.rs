@@ -9,13 +9,13 @@ use super::keys::{Keys, MEMBERS_NAMED};
 use super::sql::{Rows, Statement, sql};
 use super::{DAY_MS, Result, Store, unix_ms};
 
-const ALL_TIME: u64 = 0;
+pub(super) const ALL_TIME: u64 = 0;
 /// Places are counted only this far, so that a record costs the same in a table of any size.
 const RANKS_COUNTED: u32 = 100;
 const TABLES_LISTED: u32 = 500;
 
 /// Weeks start on Monday in UTC. 1970 began on a Thursday.
-fn week(unix_ms: u64) -> u64 {
+pub(super) fn week(unix_ms: u64) -> u64 {
     (unix_ms / DAY_MS + 3) / 7 + 1
 }
 

@@ -1,6 +1,6 @@
 //! Who has sat where, and under which name.
 
-use sweepers_game::{Changes, Room, Seat, Step};
+use sweepers_game::{Changes, PlayerName, Room, Seat, Step};
 
 use super::keys::Keys;
 use super::sql::{Statement, sql};
@@ -11,6 +11,17 @@ pub(crate) struct Arrival {
     seat: Seat,
     /// A version before that.
     since: u64,
+}
+
+/// For a player who is known. Somebody who was a bot once stays one.
+pub(super) const RENAME: &str =
+    "DO UPDATE SET name = $2, bot = players.bot | $3 WHERE players.name <> $2 OR players.bot < $3";
+
+pub(super) fn note_player(key: &str, name: &PlayerName, is_bot: bool, if_known: &str) -> Statement {
+    let note = format!(
+        "INSERT INTO players (player, name, bot) VALUES ($1, $2, $3) ON CONFLICT (player) {if_known}"
+    );
+    sql!(note, key, name.as_str(), is_bot)
 }
 
 impl Arrival {
@@ -26,23 +37,15 @@ impl Arrival {
     }
 
     pub(super) fn insert(&self, keys: &Keys, room: i64) -> [Statement; 2] {
-        // Somebody who was a bot once stays one.
-        self.statements(
-            keys,
-            room,
-            "DO UPDATE SET name = $2, bot = players.bot | $3 WHERE players.name <> $2 OR players.bot < $3",
-        )
+        self.statements(keys, room, RENAME)
     }
 
     fn statements(&self, keys: &Keys, room: i64, if_known: &str) -> [Statement; 2] {
         let Self { seat, since } = self;
         let sit = "INSERT INTO seats (room, player_id, player, since) SELECT room, $2, $3, $4 FROM heads WHERE room = $1
             ON CONFLICT DO NOTHING";
-        let name = format!(
-            "INSERT INTO players (player, name, bot) VALUES ($1, $2, $3) ON CONFLICT (player) {if_known}"
-        );
         let player = &keys.of([seat.identity]);
-        [sql!(sit, room, seat.id.get(), player, *since), sql!(name, player, seat.name.as_str(), seat.bot)]
+        [sql!(sit, room, seat.id.get(), player, *since), note_player(player, &seat.name, seat.bot, if_known)]
     }
 }
 

@@ -65,6 +65,7 @@ macro_rules! values_from {
 values_from! {
     i64: |it| Self::Int(it);
     u64: |it| Self::Int(it.try_into().unwrap_or(i64::MAX));
+    i32: |it| Self::Int(it.into());
     u32: |it| Self::Int(it.into());
     bool: |it| Self::Int(it.into());
     &str: |it| Self::Text(it.to_owned());

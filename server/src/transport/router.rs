@@ -11,6 +11,7 @@ use sweepers_api::pb;
 use sweepers_api::pb::admin_service_server::AdminServiceServer;
 use sweepers_api::pb::game_service_server::{self, GameServiceServer};
 use sweepers_api::pb::player_service_server::PlayerServiceServer;
+use sweepers_api::pb::world_service_server::{self, WorldServiceServer};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tonic::body::Body;
@@ -36,6 +37,7 @@ type Boxed = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 pub(crate) struct Services {
     service: Arc<Service>,
     game: GameServiceServer<Service>,
+    world: WorldServiceServer<Service>,
     others: Vec<(&'static str, Boxed)>,
 }
 
@@ -70,7 +72,8 @@ impl Services {
             named(reading!(reflection().build_v1alpha()?)),
         ];
         let game = reading!(GameServiceServer::from_arc(service.clone()));
-        Ok(Self { service, game, others })
+        let world = reading!(WorldServiceServer::from_arc(service.clone()));
+        Ok(Self { service, game, world, others })
     }
 
     fn call(&self, request: Request<Body>) -> Routed {
@@ -83,6 +86,10 @@ impl Services {
                 self.service.clone().get_replay(request).map(Ok).boxed()
             }
             (game_service_server::SERVICE_NAME, _) => self.game.clone().call(request),
+            (world_service_server::SERVICE_NAME, "WatchWorld") => {
+                self.service.clone().watch_world(request).map(Ok).boxed()
+            }
+            (world_service_server::SERVICE_NAME, _) => self.world.clone().call(request),
             (name, _) => match self.others.iter().find(|(known, _)| *known == name) {
                 Some((_, service)) => service.clone().oneshot(request).boxed(),
                 None => refuse(Status::unimplemented("this server has no such service")),

@@ -69,7 +69,7 @@ impl Database {
              CREATE INDEX replay_players_by_tag ON replay_players (tag, finished_at);
              ALTER TABLE rooms DROP COLUMN released;
              DROP TABLE players; DROP TABLE ratings; DROP TABLE racing; DROP TABLE dailies; DROP TABLE seats;
-             DROP TABLE tallies; DROP TABLE games;
+             DROP TABLE tallies; DROP TABLE games; DROP TABLE sectors; DROP TABLE workplaces; DROP TABLE diggers;
              DROP INDEX replay_players_to_count; ALTER TABLE replay_players DROP COLUMN to_count;
              DROP TABLE unread_rooms; DROP TABLE erasures; DROP TABLE announcements;
              DROP INDEX scores_by_holder; DROP INDEX scores_by_room; ALTER TABLE replays DROP COLUMN day;

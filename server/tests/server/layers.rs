@@ -13,6 +13,7 @@ const LAYERS: &[&str] = &[
     "transport",
     "service",
     "cluster",
+    "world",
     "matchmaking",
     "rooms",
     "durable",

@@ -105,3 +105,16 @@ CREATE TABLE games (
 );
 CREATE INDEX games_won ON games (player, kind, number) WHERE won = 1;
 CREATE INDEX games_by_time ON games (player, kind, time, number) WHERE time IS NOT NULL;
+CREATE TABLE sectors (
+    y BIGINT NOT NULL,
+    x BIGINT NOT NULL,
+    mines BIGINT NOT NULL,
+    safe_left BIGINT NOT NULL,
+    credited BIGINT NOT NULL,
+    changed_at BIGINT NOT NULL,
+    state BYTEA NOT NULL,
+    PRIMARY KEY (y, x)
+);
+CREATE TABLE workplaces (y BIGINT NOT NULL, x BIGINT NOT NULL, PRIMARY KEY (y, x));
+CREATE TABLE diggers (player TEXT COLLATE "C" PRIMARY KEY, id BIGINT NOT NULL, state BYTEA NOT NULL);
+CREATE INDEX diggers_by_id ON diggers (id);

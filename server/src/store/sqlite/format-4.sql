@@ -120,3 +120,19 @@ CREATE TABLE games (
 ) WITHOUT ROWID;
 CREATE INDEX games_won ON games (player, kind, number) WHERE won = 1;
 CREATE INDEX games_by_time ON games (player, kind, time, number) WHERE time IS NOT NULL;
+
+-- The world's sectors that have been dealt. `mines` is 0 while one sleeps.
+CREATE TABLE sectors (
+    y BIGINT NOT NULL,
+    x BIGINT NOT NULL,
+    mines BIGINT NOT NULL,
+    safe_left BIGINT NOT NULL,
+    credited BIGINT NOT NULL,
+    changed_at BIGINT NOT NULL,
+    state BLOB NOT NULL,
+    PRIMARY KEY (y, x)
+) WITHOUT ROWID;
+-- The starting cell of each sector that is awake and not cleared.
+CREATE TABLE workplaces (y BIGINT NOT NULL, x BIGINT NOT NULL, PRIMARY KEY (y, x)) WITHOUT ROWID;
+CREATE TABLE diggers (player TEXT PRIMARY KEY, id BIGINT NOT NULL, state BLOB NOT NULL) WITHOUT ROWID;
+CREATE INDEX diggers_by_id ON diggers (id);

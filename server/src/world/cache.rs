@@ -1,0 +1,109 @@
+//! The part of a table that the world's actor has in memory.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+/// Counts an actor's batches.
+pub(super) type Tick = u64;
+
+/// Rows are read outside the actor, and may be overtaken on their way: by a copy that was loaded, changed and
+/// dropped again meanwhile. So a row comes with the tick at which it was asked for, and is taken only if nothing
+/// that has changed since then has been dropped.
+pub(super) struct Cache<Key, Value> {
+    entries: HashMap<Key, Entry<Value>>,
+    limit: usize,
+    now: Tick,
+    /// The latest change to anything that has been dropped.
+    dropped_change: Option<Tick>,
+}
+
+struct Entry<Value> {
+    value: Value,
+    used: std::cell::Cell<Tick>,
+    changed: Option<Tick>,
+}
+
+impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
+    pub fn new(limit: usize) -> Self {
+        Self { entries: HashMap::new(), limit, now: 0, dropped_change: None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn now(&self) -> Tick {
+        self.now
+    }
+
+    pub fn get(&self, key: &Key) -> Option<&Value> {
+        self.entries.get(key).inspect(|entry| entry.used.set(self.now)).map(|entry| &entry.value)
+    }
+
+    pub fn change(&mut self, key: &Key) -> Option<&mut Value> {
+        let entry = self.entries.get_mut(key)?;
+        entry.used.set(self.now);
+        entry.changed = Some(self.now);
+        Some(&mut entry.value)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.entries.values().map(|entry| &entry.value)
+    }
+
+    /// Whether what was asked for at that tick is still as it is stored.
+    pub fn is_current(&self, asked: Tick) -> bool {
+        self.dropped_change.is_none_or(|changed| changed < asked)
+    }
+
+    pub fn insert(&mut self, key: Key, value: Value) {
+        self.entries.insert(key, Entry { value, used: self.now.into(), changed: None });
+    }
+
+    pub fn remove_if(&mut self, is_unwanted: impl Fn(&Value) -> bool) {
+        self.drop_entries(|entry| is_unwanted(&entry.value));
+    }
+
+    fn drop_entries(&mut self, mut is_unwanted: impl FnMut(&Entry<Value>) -> bool) {
+        for (_, entry) in self.entries.extract_if(|_, entry| is_unwanted(entry)) {
+            self.dropped_change = self.dropped_change.max(entry.changed);
+        }
+    }
+
+    /// Ends a batch, of which everything is stored. Past the limit, the tenth that was used longest ago goes.
+    pub fn end_batch(&mut self) {
+        self.now += 1;
+        if self.len() > self.limit {
+            let mut excess = self.len() - self.limit + self.limit / 10;
+            let mut uses = Vec::from_iter(self.entries.values().map(|entry| entry.used.get()));
+            let (older, &mut last, _) = uses.select_nth_unstable(excess - 1);
+            excess -= older.iter().filter(|&&used| used < last).count();
+            self.drop_entries(|entry| {
+                let is_a_tie = entry.used.get() == last && excess > 0;
+                excess -= usize::from(is_a_tie);
+                is_a_tie || entry.used.get() < last
+            });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_least_used_goes_and_a_read_from_before_its_change_is_refused() {
+        let mut cache = Cache::new(2);
+        let asked = cache.now();
+        for key in [1, 2, 3, 4] {
+            cache.insert(key, ());
+            cache.get(&1);
+            cache.change(&3);
+            cache.end_batch();
+            assert!(cache.len() <= 2 && cache.get(&2).is_none() == (key != 2));
+            assert_eq!(cache.is_current(asked), key < 3 || cache.entries.contains_key(&3));
+        }
+        cache.remove_if(|()| true);
+        assert!(!cache.is_current(asked) && cache.is_current(cache.now()));
+    }
+}

@@ -1,0 +1,77 @@
+//! The diggers whom the world's actor has in memory.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use sweepers_api::pb;
+use sweepers_game::Identity;
+
+use super::cache::Cache;
+use crate::clock::unix_ms;
+use crate::store::world::Digger;
+
+const MAX_LOADED: usize = 20_000;
+/// So many wait for the table at most. One more, and they are listed without waiting for a sweep.
+const MAX_UNLISTED: usize = 2_000;
+const ACTIVE_SHOWN: usize = 100;
+const ACTIVE_FOR_MS: u64 = 120_000;
+const ACTIVE_KEPT_MS: u64 = 1_000;
+
+pub(super) struct Diggers {
+    pub loaded: Cache<Identity, Digger>,
+    /// Those whom this batch has changed.
+    changed: HashSet<Identity>,
+    /// Those whose score the table lacks. Writing it with each move would double the move's cost.
+    unlisted: HashSet<Identity>,
+    is_listing_due: bool,
+    /// With the time at which it was made.
+    active: (Arc<[pb::Digger]>, u64),
+}
+
+impl Diggers {
+    pub fn new() -> Self {
+        Self {
+            loaded: Cache::new(MAX_LOADED),
+            changed: HashSet::new(),
+            unlisted: HashSet::new(),
+            is_listing_due: false,
+            active: Default::default(),
+        }
+    }
+
+    pub fn change(&mut self, who: Identity) -> Option<&mut Digger> {
+        self.changed.insert(who);
+        self.unlisted.insert(who);
+        self.loaded.change(&who)
+    }
+
+    pub fn list_soon(&mut self) {
+        self.is_listing_due = true;
+    }
+
+    /// Those to store, and those to enter in the table.
+    pub fn take_changes(&mut self) -> (Vec<Digger>, Vec<Digger>) {
+        let changed = self.changed.drain().filter_map(|who| self.loaded.get(&who).cloned()).collect();
+        let is_due = std::mem::take(&mut self.is_listing_due) || self.unlisted.len() > MAX_UNLISTED;
+        let unlisted = if is_due { std::mem::take(&mut self.unlisted) } else { HashSet::new() };
+        let listed = unlisted
+            .iter()
+            .filter_map(|who| self.loaded.get(who))
+            .filter(|it| !it.is_bot && it.career.dug_at > 0);
+        (changed, listed.cloned().collect())
+    }
+
+    /// Those who have dug of late, the latest first.
+    pub fn active(&mut self) -> Arc<[pb::Digger]> {
+        let now = unix_ms();
+        if now.abs_diff(self.active.1) >= ACTIVE_KEPT_MS {
+            let mut active = Vec::from_iter(
+                self.loaded.values().filter(|it| now.saturating_sub(it.career.dug_at) < ACTIVE_FOR_MS),
+            );
+            active.sort_unstable_by_key(|it| Reverse(it.career.dug_at));
+            self.active = (active.into_iter().take(ACTIVE_SHOWN).map(Digger::message).collect(), now);
+        }
+        self.active.0.clone()
+    }
+}

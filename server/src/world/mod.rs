@@ -1,0 +1,125 @@
+//! The world. One actor plays every move in it, on the sectors that are in memory.
+
+mod ask;
+mod cache;
+mod diggers;
+mod errand;
+mod live;
+mod messages;
+mod taps;
+mod watcher;
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use futures_util::Stream;
+use sweepers_api::pb;
+use sweepers_game::world::{Claim, Spot};
+use sweepers_game::{Identity, PlayerName};
+use tonic::Status;
+
+use crate::bulletin::Bulletin;
+use crate::durable::{Base, Directory, Handle};
+use crate::encoded::Encoded;
+use crate::errors;
+use crate::identity::Caller;
+use crate::limits::Limits;
+use crate::metrics::Metrics;
+use crate::store::{Name, Store};
+use ask::{Answer, Wish};
+use errand::SECTOR_CELLS;
+use live::{Around, Live};
+use watcher::Watcher;
+
+/// What the world is handed.
+#[derive(Clone)]
+pub(crate) struct Parts {
+    pub store: Arc<Store>,
+    pub limits: Arc<Limits>,
+    pub bulletin: Arc<Bulletin>,
+    pub metrics: Arc<Metrics>,
+}
+
+pub(crate) struct World {
+    pub name: Name,
+    directory: Directory<Live>,
+    parts: Parts,
+}
+
+fn wrong_answer() -> Status {
+    errors::unavailable("the world gave no answer; try again")
+}
+
+impl World {
+    pub fn new(base: Base, parts: Parts) -> Self {
+        Self { name: Name::new("@world"), directory: Directory::new(base), parts }
+    }
+
+    pub fn is_here(&self) -> bool {
+        self.directory.running(&self.name).is_some()
+    }
+
+    async fn actor(&self) -> Result<Handle<Live>, Status> {
+        if let Some(actor) = self.directory.running(&self.name) {
+            return Ok(actor);
+        }
+        self.parts.store.register(&self.name).await?;
+        self.directory.start(&self.name, Around { parts: self.parts.clone(), taps: Default::default() })
+    }
+
+    async fn ask(&self, wish: Wish, address: IpAddr) -> Result<Answer, Status> {
+        errand::ask(&self.actor().await?, wish, address).await
+    }
+
+    /// The reply lacks the token.
+    pub async fn join(
+        &self,
+        who: Identity,
+        name: &PlayerName,
+        is_bot: bool,
+        address: IpAddr,
+    ) -> Result<pb::JoinWorldResponse, Status> {
+        let store = &self.parts.store;
+        let entered = store.enter_world(&store.keys().of([who]), name, is_bot).await?;
+        let Answer::Joined { you, score, busy_spot } =
+            self.ask(Wish::Join(who, Box::new(entered)), address).await?
+        else {
+            return Err(wrong_answer());
+        };
+        let from = if you.dug_at_ms == 0 { busy_spot } else { you.spot() };
+        let Spot { x, y } = store.work_near(from).await?.unwrap_or(from);
+        Ok(pb::JoinWorldResponse { token: String::new(), score, x, y, you: Some(you) })
+    }
+
+    pub async fn dig(
+        &self,
+        who: Identity,
+        moves: Arc<[(Claim, Spot)]>,
+        request_id: String,
+        address: IpAddr,
+    ) -> Result<pb::DigResponse, Status> {
+        let limits = &self.parts.limits;
+        limits.moves.take(who, moves.len() as u32)?;
+        limits.snapshots.take(address, 0)?;
+        limits.check_deals(address, SECTOR_CELLS)?;
+        match self.ask(Wish::Dig { who, moves, request_id }, address).await? {
+            Answer::Dug(response) => Ok(response),
+            _ => Err(wrong_answer()),
+        }
+    }
+
+    pub async fn watch(
+        &self,
+        caller: Caller,
+        window: pb::Window,
+    ) -> Result<impl Stream<Item = Result<Encoded, Status>> + use<>, Status> {
+        Ok(Watcher::open(self.actor().await?, caller, window).await?.into_stream())
+    }
+
+    pub async fn map(&self, window: pb::Window, address: IpAddr) -> Result<pb::GetWorldMapResponse, Status> {
+        match self.ask(Wish::Active, address).await? {
+            Answer::Active(diggers) => Ok(self.parts.store.world_map(window, &diggers).await?),
+            _ => Err(wrong_answer()),
+        }
+    }
+}

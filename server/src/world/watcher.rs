@@ -1,0 +1,95 @@
+//! One `WatchWorld` stream.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{Stream, stream};
+use sweepers_api::pb;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep_until};
+use tonic::Status;
+
+use super::ask::{Answer, Wish};
+use super::errand::{self, SECTOR_CELLS};
+use super::live::Live;
+use super::taps::Next;
+use crate::bulletin::{Attendance, Attendee, Whereabouts};
+use crate::durable::Handle;
+use crate::encoded::Encoded;
+use crate::identity::{Caller, InUse};
+use crate::limits::{Permit, snapshot_cost};
+
+/// What happens this soon after a message waits for the next, so that a crowd's moves share messages.
+const PACE: Duration = Duration::from_millis(30);
+
+pub(super) struct Watcher {
+    world: Handle<Live>,
+    caller: Caller,
+    window: pb::Window,
+    tap: u64,
+    bell: Arc<Notify>,
+    next_message: Instant,
+    _held: (Permit, InUse),
+    attendance: Option<Attendance>,
+}
+
+impl Watcher {
+    pub async fn open(world: Handle<Live>, caller: Caller, window: pb::Window) -> Result<Self, Status> {
+        let (around, address, bell) = (world.surroundings(), caller.peer.address, Arc::new(Notify::new()));
+        let _held = (around.parts.limits.feeds.take(Some(address), 1)?, caller.peer.in_use());
+        around.parts.limits.snapshots.take(address, cost(window))?;
+        let (tap, bulletin) =
+            (around.taps.add(window, caller.clone(), bell.clone()), around.parts.bulletin.clone());
+        let mut watcher =
+            Self { world, caller, window, tap, bell, next_message: Instant::now(), _held, attendance: None };
+        let is_bot = matches!(watcher.show().await?, Answer::Shown { is_bot: true });
+        watcher.attendance = Some(bulletin.attend(Attendee {
+            who: watcher.caller.identity,
+            address,
+            place: Whereabouts::World,
+            is_bot,
+        }));
+        Ok(watcher)
+    }
+
+    async fn show(&self) -> Result<Answer, Status> {
+        let wish = Wish::Show { tap: self.tap, window: self.window, who: self.caller.identity };
+        errand::ask(&self.world, wish, self.caller.peer.address).await
+    }
+
+    async fn next(mut self) -> Result<Option<(Encoded, Self)>, Status> {
+        if Instant::now() < self.next_message {
+            sleep_until(self.next_message).await;
+        }
+        loop {
+            let around = self.world.surroundings();
+            match around.taps.take(self.tap) {
+                Next::Send(bytes) => {
+                    self.next_message = Instant::now() + PACE;
+                    return Ok(Some((Encoded::from_bytes(&bytes), self)));
+                }
+                Next::Wait => self.bell.notified().await,
+                Next::Stale => {
+                    // A feed that is open is slowed to its address's allowance, and never cut off.
+                    around.parts.limits.snapshots.earn(self.caller.peer.address, cost(self.window)).await;
+                    Box::pin(self.show()).await?;
+                }
+                Next::End(status) => return Err(status),
+            }
+        }
+    }
+
+    pub fn into_stream(self) -> impl Stream<Item = Result<Encoded, Status>> {
+        stream::try_unfold(self, Self::next)
+    }
+}
+
+fn cost(window: pb::Window) -> u32 {
+    snapshot_cost(window.area() as u32 * SECTOR_CELLS, 0)
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.world.surroundings().taps.remove(self.tap);
+    }
+}
