@@ -23,6 +23,8 @@ mod codec;
 mod convert;
 mod fault;
 mod feed;
+mod following;
+mod lookout;
 mod refusal;
 mod view;
 mod world;
@@ -32,6 +34,7 @@ pub use call::Call;
 pub use client::{CLIENT_HEADER, Client, GATEWAY_HEADER};
 pub use fault::ConnectionFault;
 pub use feed::{Feed, FeedEvent};
+pub use lookout::{Lookout, Sighting};
 pub use refusal::{printable, reason, retry_delay};
 #[doc(no_inline)]
 pub use tonic::{Code, Status};

@@ -32,6 +32,13 @@ impl pb::Window {
         spans(self.x, self.width, id.x) && spans(self.y, self.height, id.y)
     }
 
+    /// Whether all of another window is inside it.
+    pub fn encloses(&self, other: Self) -> bool {
+        let first = SectorId { x: other.x, y: other.y };
+        let last = first.offset(other.width.saturating_sub(1) as i32, other.height.saturating_sub(1) as i32);
+        self.contains(first) && self.contains(last)
+    }
+
     /// Those that are on the board, in reading order.
     pub fn sectors(self) -> impl Iterator<Item = SectorId> + Clone {
         let at = move |dx, dy| SectorId {
@@ -131,9 +138,9 @@ impl Terrain {
         events
     }
 
-    /// Forgets the sectors that are not wanted.
-    pub fn retain(&mut self, is_wanted: impl Fn(SectorId) -> bool) {
-        self.0.retain(|&id, _| is_wanted(id));
+    /// The sectors that it has, in no order.
+    pub fn sectors(&self) -> impl Iterator<Item = SectorId> {
+        self.0.keys().copied()
     }
 
     /// `None` in a sector that sleeps, or that no feed has shown.
@@ -144,12 +151,6 @@ impl Terrain {
     /// How many of a sector's cells are hidden, which is 0 once it is cleared.
     pub fn hidden_in(&self, id: SectorId) -> Option<usize> {
         self.0.get(&id).map(|tiles| tiles.iter().filter(|&&tile| tile == Tile::Hidden).count())
-    }
-
-    /// Whether a cell is hidden and touches an open one, so that it can be opened or flagged.
-    pub fn is_in_reach(&self, spot: Spot) -> bool {
-        self.tile(spot) == Some(Tile::Hidden)
-            && spot.neighbors().any(|near| self.tile(near).is_some_and(Tile::is_open))
     }
 
     /// The moves that a sector's own numbers prove right. Unless it is cleared, there is one.

@@ -1,5 +1,6 @@
 //! Benchmarks. `docs/performance.md` has their method and their current figures.
 
+mod coach;
 mod draw;
 mod history;
 mod load;
@@ -36,6 +37,10 @@ enum Benchmark {
     Ratings,
     /// A profile and a page of the ladder, among many players and ten times as many.
     Players(players::Args),
+    /// The review of an expert game, and statistics of many games and ten times as many.
+    Coach,
+    /// The world's guarantee, and its cost under load, at size and on disk.
+    World(load::world::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -50,6 +55,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Draw => runtime.block_on(draw::run()),
         Benchmark::Ratings => ratings::run(),
         Benchmark::Players(args) => runtime.block_on(players::run(&args)),
+        Benchmark::Coach => runtime.block_on(coach::run()),
+        Benchmark::World(args) => runtime.block_on(load::world::run(&args)),
         Benchmark::Wins(args) => wins::run(&args),
         Benchmark::History(args) => tokio::runtime::Runtime::new()?.block_on(history::run(&args)),
     }

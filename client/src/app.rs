@@ -72,11 +72,14 @@ pub async fn run(Cli { command, global }: Cli) -> Result<()> {
 }
 
 async fn host(wish: Host, person: &Person, front: &mut impl Frontend) -> Result<()> {
-    let Host { room, listen, ssh_listen, no_ssh, public_address, no_wait, rules } = wish;
+    let Host { room, listen, ssh_listen, no_ssh, public_address, no_wait, world, rules } = wish;
     let ssh_listen = ssh_listen.or(Doors::at(listen).ssh_listen).filter(|_| !no_ssh);
+    let doors = Doors { listen, ssh_listen, public_address };
+    if world {
+        ensure!(rules == RoomArgs::default(), "the world has its own rules, so a room's cannot apply");
+        return games::host_world(front, person, doors).await;
+    }
     let (mut plan, changes_rules) = (rules.plan(&*person.platform)?, no_wait || rules != RoomArgs::default());
     plan.options.wait_for_host = !no_wait;
-    Party { room, doors: Doors { listen, ssh_listen, public_address }, plan, changes_rules }
-        .host(front, person)
-        .await
+    Party { room, doors, plan, changes_rules }.host(front, person).await
 }

@@ -127,6 +127,9 @@ pub struct Host {
     /// Starts at once. By default the room waits for you to start it.
     #[arg(long, conflicts_with = "wait")]
     pub no_wait: bool,
+    /// Takes you and your friends into the world, in place of a room.
+    #[arg(long, conflicts_with_all = ["room", "no_wait"])]
+    pub world: bool,
     #[command(flatten)]
     pub rules: RoomArgs,
 }

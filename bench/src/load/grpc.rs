@@ -66,8 +66,9 @@ impl Connection {
         })
     }
 
+    /// `method` is such as `GameService/Watch`.
     pub async fn call(&mut self, method: &str, request: &impl Message) -> Result<()> {
-        let path = format!("/sweepers.v1.GameService/{method}");
+        let path = format!("/sweepers.v1.{method}");
         let usual = [
             (":authority", "bench"),
             (":path", &path),

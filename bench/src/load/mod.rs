@@ -12,6 +12,7 @@ mod ssh;
 mod sweepers;
 mod workerd;
 mod workload;
+pub mod world;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -47,7 +47,9 @@ impl Player {
     /// Returns once the snapshot has arrived.
     pub async fn connect(server: SocketAddr, room: &str, seated: bool, width: u32) -> Result<Self> {
         let mut connection = Connection::open(server, visitor(server, room, seated).await?.token()).await?;
-        connection.call("Watch", &pb::WatchRequest { room: room.to_owned(), ..Default::default() }).await?;
+        connection
+            .call("GameService/Watch", &pb::WatchRequest { room: room.to_owned(), ..Default::default() })
+            .await?;
         let mut messages = 0;
         while messages == 0 {
             connection.read().await?;
@@ -63,7 +65,10 @@ impl Player {
 
     async fn send(&mut self, (x, y): (u32, u32)) -> Result<()> {
         self.connection
-            .call("OpenCell", &pb::OpenCellRequest { room: self.room.clone(), x, y, ..Default::default() })
+            .call(
+                "GameService/OpenCell",
+                &pb::OpenCellRequest { room: self.room.clone(), x, y, ..Default::default() },
+            )
             .await
     }
 

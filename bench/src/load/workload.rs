@@ -51,7 +51,7 @@ pub struct Workload {
     pub quiet_ms: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Measured {
     pub cpu_percent: f64,
     pub cpu_us_a_move: f64,

@@ -69,6 +69,7 @@ impl Arguments {
                     Command::Solo { .. }
                         | Command::Join(_)
                         | Command::Match(_)
+                        | Command::World { .. }
                         | Command::Daily { show: false, .. }
                         | Command::Create { .. }
                 )

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use sweepers_api::{Client, Status, pb, reason};
+use sweepers_game::world::Spot;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -12,6 +13,7 @@ use tokio::time::timeout;
 use crate::bot::Bot;
 use crate::patience::Patience;
 use crate::skill::Skill;
+use crate::world::{self, Expedition};
 
 /// The most that one client runs.
 pub const MAX_BOTS: u32 = 200;
@@ -54,12 +56,34 @@ impl Bots {
         Self { allowance, ..Self::default() }
     }
 
-    /// Seats one more in `room`, and returns its name.
-    pub async fn add(&mut self, room: &Client, skill: Skill) -> Result<String, Status> {
-        if self.seats.len() >= MAX_BOTS as usize {
+    fn admit(&self) -> Result<Vec<OwnedSemaphorePermit>, Status> {
+        if self.playing.len() >= MAX_BOTS as usize {
             return Err(Status::resource_exhausted(format!("one client runs at most {MAX_BOTS} bots")));
         }
-        let places = self.allowance.admit()?;
+        self.allowance.admit()
+    }
+
+    /// Sends one more into the world of `server`, and returns its name.
+    pub async fn add_digger(
+        &mut self,
+        server: &Client,
+        skill: Skill,
+        at: Option<Spot>,
+    ) -> Result<String, Status> {
+        let (places, name) = (self.admit()?, bot_name(skill, self.playing.len() + 1));
+        let request = pb::JoinWorldRequest { name: name.clone(), bot: true };
+        let expedition = Expedition::enter(&bot_of(server, &name), &Patience::default(), request, at).await?;
+        self.playing.spawn(async move {
+            let _places = places;
+            let Err(status) = world::dig_on(expedition, skill).await;
+            status
+        });
+        Ok(name)
+    }
+
+    /// Seats one more in `room`, and returns its name.
+    pub async fn add(&mut self, room: &Client, skill: Skill) -> Result<String, Status> {
+        let places = self.admit()?;
         let mut taken: Vec<_> =
             room.look().await?.players.into_iter().map(|player| player.name.to_lowercase()).collect();
         for _ in 0..20 {

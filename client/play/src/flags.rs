@@ -80,7 +80,7 @@ pub struct BoardArgs {
     /// Plain random boards, which may need a guess.
     #[arg(long, conflicts_with = "no_guess")]
     guess: bool,
-    /// Plays this board: plain text, MBF, the board of a video (AVF, RMV or EVF), or - for standard input.
+    /// Plays this board: plain text, MBF, RAWVF, an AVF, RMV or EVF video, or - for standard input.
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     board: Option<PathBuf>,
     /// A zero does not open its neighbours.

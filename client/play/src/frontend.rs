@@ -11,6 +11,7 @@ use crate::replay::Replay;
 use crate::search::Search;
 use crate::sitting::Sitting;
 use crate::skill::Skill;
+use crate::trip::Trip;
 
 /// The screen, or line mode.
 pub trait Frontend: Send {
@@ -40,6 +41,9 @@ pub trait Frontend: Send {
     fn play(&mut self, sitting: Sitting) -> impl Future<Output = Result<()>> + Send {
         async { self.attend(sitting).await.map(drop) }
     }
+
+    /// Digs in the world until the player leaves.
+    fn explore(&mut self, trip: &Trip, person: &Person) -> impl Future<Output = Result<()>> + Send;
 
     fn show_replay(&mut self, replay: Replay, person: &Person) -> impl Future<Output = Result<()>> + Send;
 

@@ -4,18 +4,20 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use sweepers_api::{Code, Status, View, pb};
+use sweepers_game::world::Spot;
 use sweepers_game::{Options, RoomName, Source};
 
 use crate::archive::Archive;
 use crate::daily::Daily;
 use crate::frontend::Frontend;
-use crate::invitation::Doors;
+use crate::invitation::{Doors, Invitation, ssh_world_line, world_line};
 use crate::pace;
 use crate::person::{Person, Venue};
 use crate::plan::RoomPlan;
 use crate::platform::{LocalServer, ServerPurpose};
 use crate::request::RoomRequest;
 use crate::sitting::{Role, Sitting};
+use crate::trip::Trip;
 
 /// How long leaving a solo game waits to stop its clock.
 const PAUSE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -151,6 +153,45 @@ pub async fn daily(front: &mut impl Frontend, person: &Person, archive: Archive)
     };
     let played = play.await;
     archive.close().await;
+    played
+}
+
+/// Digs in the world of a server, or in the player's own.
+pub async fn world(
+    front: &mut impl Frontend,
+    person: &Person,
+    archive: Archive,
+    at: Option<Spot>,
+) -> Result<()> {
+    let visitor = person.platform.confinement();
+    let role = match (&archive, visitor) {
+        (Archive::Server(_), Some(visitor)) => Role::Guest(Invitation::by(ssh_world_line(&visitor.server))),
+        (Archive::Server(server), None) => Role::Guest(Invitation::by(world_line(server))),
+        _ => Role::Private,
+    };
+    let (archive, notice) =
+        (archive.open(person).await?, visitor.and_then(|it| it.notice).map(str::to_owned));
+    let played = front.explore(&Trip { client: archive.client.clone(), role, at, notice }, person).await;
+    archive.close().await;
+    played
+}
+
+/// Digs in the world of a server that this client runs for friends.
+pub async fn host_world(front: &mut impl Frontend, person: &Person, doors: Doors) -> Result<()> {
+    let server = person.platform.start_server(ServerPurpose::Friends(doors)).await?;
+    let play = async {
+        let entrance = server.entrance().context("this server is not for friends")?;
+        let role = Role::Hosting(entrance.invitation_to_world(), entrance.exposure());
+        let notice = entrance.ssh_failure.map(|why| format!("There is no SSH: {why}."));
+        front
+            .explore(
+                &Trip { client: person.client(&Venue::local(&*server))?, role, at: None, notice },
+                person,
+            )
+            .await
+    };
+    let played = play.await;
+    server.stop().await;
     played
 }
 

@@ -56,20 +56,30 @@ impl Invitation {
 }
 
 impl Entrance {
-    /// SSH comes first, since it needs nothing installed.
     pub fn invitation(&self, room: &RoomName) -> Invitation {
+        self.ways(|at| ssh_line(&at.with_room(room.clone())), |at| join_line(&at.with_room(room.clone())))
+    }
+
+    pub fn invitation_to_world(&self) -> Invitation {
+        self.ways(ssh_world_line, world_line)
+    }
+
+    /// SSH comes first, since it needs nothing installed.
+    fn ways(
+        &self,
+        by_ssh: impl Fn(&Address) -> String,
+        installed: impl Fn(&Address) -> String,
+    ) -> Invitation {
         let Doors { listen, ssh_listen, public_address } = &self.doors;
-        let ways = |listen: SocketAddr, public: Option<Address>, line: fn(&Address) -> String| {
+        let ways = |listen: SocketAddr, public: Option<Address>, line: &dyn Fn(&Address) -> String| {
             let places = public.map_or_else(|| self.places(listen), |address| vec![(address, None)]);
-            let way = move |(address, network): (Address, _)| WayIn {
-                command: line(&address.with_room(room.clone())),
-                network,
-            };
-            places.into_iter().map(way)
+            Vec::from_iter(
+                places.into_iter().map(|(address, network)| WayIn { command: line(&address), network }),
+            )
         };
         let public_ssh = |ssh: SocketAddr| public_address.as_ref().map(|public| public.with_port(ssh.port()));
-        let over_ssh = ssh_listen.iter().flat_map(|&ssh| ways(ssh, public_ssh(ssh), ssh_line));
-        Invitation(over_ssh.chain(ways(*listen, public_address.clone(), join_line)).collect())
+        let over_ssh = ssh_listen.iter().flat_map(|&ssh| ways(ssh, public_ssh(ssh), &by_ssh));
+        Invitation(over_ssh.chain(ways(*listen, public_address.clone(), &installed)).collect())
     }
 
     /// Where something that listens on `listen` is reached, each with its network if there is a choice.
@@ -105,10 +115,21 @@ impl fmt::Display for Exposure {
     }
 }
 
+/// A shell would take the brackets of an IPv6 address for a pattern.
+fn quoted(address: &str) -> String {
+    if address.contains('[') { format!("\"{address}\"") } else { address.to_owned() }
+}
+
 pub fn join_line(address: &Address) -> String {
-    // A shell would take the brackets of an IPv6 address for a pattern.
-    let quote = if address.server().contains('[') { "\"" } else { "" };
-    format!("sweepers join {quote}{address}{quote}")
+    format!("sweepers join {}", quoted(&address.to_string()))
+}
+
+pub fn world_line(address: &Address) -> String {
+    format!("sweepers world {}", quoted(&address.server()))
+}
+
+pub fn ssh_world_line(address: &Address) -> String {
+    format!("ssh -t {} world", ssh_destination(address, ""))
 }
 
 /// The line that joins a room through the gateway at `address`.

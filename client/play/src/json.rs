@@ -42,7 +42,7 @@ macro_rules! plain {
 plain!(bool, u32, u64, i32, f64, String);
 
 /// An enum's value without its type's prefix, so `PHASE_READY` as `ready`. Unspecified is null.
-fn constant(name: &str, prefix: &str) -> Value {
+pub(crate) fn constant(name: &str, prefix: &str) -> Value {
     name.strip_prefix(prefix).filter(|&name| name != "UNSPECIFIED").map(str::to_lowercase).into()
 }
 
@@ -96,6 +96,8 @@ messages! {
     Searcher: name, rating, waited_ms;
     DailyResult: cleared, elapsed_ms, percent;
     GetDailyResponse: day, ends_in_ms, started, result, streak;
+    Digger: id, name, bot, x, y, dug_at_ms;
+    SectorSummary: x, y, mines, safe_left, credited_id, changed_at_ms;
     ReplayMove: player_id, x, y [kind "MOVE_KIND_"];
 }
 

@@ -38,5 +38,7 @@ pub mod session;
 pub mod sitting;
 pub mod situation;
 pub mod skill;
+pub mod trip;
 pub mod trouble;
 pub mod words;
+pub mod world;

@@ -74,8 +74,16 @@ impl RoomRequest {
 
 /// Plays moves in order. The request's id makes it safe to repeat.
 pub async fn play(client: &Client, stage: u32, moves: Vec<pb::Move>) -> Result<pb::PlayResponse, Status> {
-    let request_id = hex::encode(rand::random::<[u8; 6]>());
-    insist(client, pb::PlayRequest { room: String::new(), moves, stage, request_id }).await
+    insist(client, pb::PlayRequest { room: String::new(), moves, stage, request_id: new_id() }).await
+}
+
+/// The same, in the world.
+pub async fn dig(client: &Client, moves: Vec<pb::DigMove>) -> Result<pb::DigResponse, Status> {
+    insist(client, pb::DigRequest { moves, request_id: new_id() }).await
+}
+
+fn new_id() -> String {
+    hex::encode(rand::random::<[u8; 6]>())
 }
 
 /// Repeats a request through an outage or a rate limit.

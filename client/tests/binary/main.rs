@@ -7,6 +7,7 @@ mod piped;
 mod ssh;
 #[cfg(unix)]
 mod terminal;
+mod world;
 
 use std::io::Write;
 use std::process::{Command, Output, Stdio};

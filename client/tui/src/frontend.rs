@@ -11,6 +11,7 @@ use sweepers_play::replay::Replay;
 use sweepers_play::search::{Search, Summons};
 use sweepers_play::sitting::Sitting;
 use sweepers_play::skill::Skill;
+use sweepers_play::trip::Trip;
 use sweepers_play::{modes, words};
 
 use crate::dialog::shown_in_place;
@@ -19,7 +20,7 @@ use crate::game::{Errand, LiveGame, Pause};
 use crate::players::{self, Browser};
 use crate::ui::Ui;
 use crate::widgets::Menu;
-use crate::{coach, playback};
+use crate::{coach, playback, world};
 
 impl Frontend for Ui {
     async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
@@ -75,6 +76,10 @@ impl Frontend for Ui {
         let parting = attending.await;
         live.close().await;
         parting
+    }
+
+    async fn explore(&mut self, trip: &Trip, person: &Person) -> Result<()> {
+        world::explore(self, trip, person).await
     }
 
     async fn show_replay(&mut self, replay: Replay, person: &Person) -> Result<()> {

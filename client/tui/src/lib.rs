@@ -16,6 +16,7 @@ mod game;
 mod home;
 mod keys;
 mod look;
+mod pacing;
 mod playback;
 mod players;
 #[cfg(test)]
@@ -23,6 +24,7 @@ mod tests;
 mod theme;
 mod ui;
 mod widgets;
+mod world;
 
 pub use abilities::Abilities;
 pub use flags::{CommonFlags, Preferences};

@@ -124,3 +124,9 @@ impl SectorId {
         self.neighbors().filter(move |other| other.x == self.x || other.y == self.y)
     }
 }
+
+impl fmt::Display for SectorId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.x, self.y)
+    }
+}

@@ -45,15 +45,16 @@ impl Field {
 
     /// What one or two of a sector's own numbers prove about its cells.
     pub fn certain(&self, id: SectorId) -> Vec<(Claim, Spot)> {
+        let block = BTreeMap::from_iter(
+            id.neighbors().chain([id]).filter_map(|it| Some((it, self.sectors.get(&it)?))),
+        );
+        let tile = |spot: Spot| block.get(&spot.sector()).map_or(Tile::Hidden, |sector| sector.tile(spot));
         let clue = |spot: Spot| {
-            let Tile::Open(number) = self.tile(spot) else { return None };
-            let hidden =
-                BTreeSet::from_iter(spot.neighbors().filter(|&near| self.tile(near) == Tile::Hidden));
-            let known = spot
-                .neighbors()
-                .filter(|&near| matches!(self.tile(near), Tile::Flag | Tile::Exploded))
-                .count();
-            (!hidden.is_empty()).then_some((spot, hidden, i32::from(number) - known as i32))
+            let Tile::Open(number @ 1..) = tile(spot) else { return None };
+            let hidden = BTreeSet::from_iter(spot.neighbors().filter(|&near| tile(near) == Tile::Hidden));
+            let known =
+                || spot.neighbors().filter(|&near| matches!(tile(near), Tile::Flag | Tile::Exploded)).count();
+            (!hidden.is_empty()).then(|| (spot, hidden, i32::from(number) - known() as i32))
         };
         let (mut clues, mut moves) = (Vec::from_iter(id.spots().filter_map(clue)), BTreeMap::new());
         clues.push((id.centre(), BTreeSet::new(), 0));

@@ -1,9 +1,10 @@
-//! Proof that nothing is lost: every mode, and rated races, are played through the real actors and store, on a paused
-//! clock, while commits fail, lie, stall and lose their epoch, and while actors die.
+//! Proof that nothing is lost: every mode, rated races and the world are played through the real actors and
+//! store, on a paused clock, while commits fail, lie, stall and lose their epoch, and while actors die.
 //!
 //! A seed fixes the faults, the boards and each player's dice. `FAULTS=10000` makes a long run.
 
 mod audit;
+mod diggers;
 mod node;
 mod people;
 mod racers;
@@ -11,7 +12,7 @@ mod racers;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sweepers_game::{Mode, Options, Room, RoomName, Source};
@@ -19,6 +20,7 @@ use tokio::time::sleep;
 
 use crate::store::faulty::{Fault, Faulty};
 use audit::Audit;
+use diggers::{Diggers, Seen};
 use node::Nodes;
 use people::Player;
 use racers::Racers;
@@ -60,8 +62,8 @@ async fn cause_fault(nodes: &Nodes, dice: &mut ChaCha8Rng) {
 }
 
 /// Odd seeds have a cluster of two nodes, and even ones a server without leases.
-/// Returns also how many rated races were decided, and how many called off.
-fn simulate(seed: u64) -> (Arc<Audit>, [usize; 2]) {
+/// Returns also how many rated races were decided, how many called off, and how many cells were dug.
+fn simulate(seed: u64) -> (Arc<Audit>, [usize; 2], usize) {
     let (database, audit, mut dice) =
         (Faulty::new(), Arc::new(Audit::default()), ChaCha8Rng::seed_from_u64(seed));
     let seats = || Mode::ALL.iter().flat_map(|&mode| [1, 2].map(|number| (room_name(mode), number)));
@@ -69,6 +71,7 @@ fn simulate(seed: u64) -> (Arc<Audit>, [usize; 2]) {
         seats().map(|(room, number)| Player::new(room, number, dice.random())).collect();
     let viewers: Vec<_> = seats().map(|(room, number)| (room, (number == 1).then_some(number))).collect();
     let (mut racers, mut races) = (Racers::new(dice.random()), [0, 0]);
+    let (mut diggers, seen, mut dug) = (Diggers::new(dice.random()), Seen::default(), 0);
     let start = async || Nodes::start(&database, 1 + seed as usize % 2).await;
     life(async {
         let store = database.store().await;
@@ -84,7 +87,10 @@ fn simulate(seed: u64) -> (Arc<Audit>, [usize; 2]) {
             let watching =
                 join_all(viewers.iter().map(|(room, who)| people::watch(&nodes, &audit, room, *who)));
             let story = async {
-                let playing = join_all(players.iter_mut().map(|it| it.play(&nodes, &audit, lives_left == 0)));
+                let playing = join(
+                    join_all(players.iter_mut().map(|it| it.play(&nodes, &audit, lives_left == 0))),
+                    diggers.dig(&nodes, &seen, lives_left == 0),
+                );
                 let faults = async {
                     for _ in 1..FAULTS_A_LIFE {
                         cause_fault(&nodes, &mut dice).await;
@@ -103,20 +109,23 @@ fn simulate(seed: u64) -> (Arc<Audit>, [usize; 2]) {
                     assert_eq!(audit.check(&name, room, &steps).settings().mode, mode);
                 }
                 races = racers.check(&store).await;
+                dug = diggers.check(&nodes, &seen).await;
             };
-            tokio::select! { biased; _ = watching => {}, () = story => {} }
+            tokio::select! { biased; _ = watching => {}, () = seen.watch(&nodes) => {}, () = story => {} }
         });
     }
-    (audit, races)
+    (audit, races, dug)
 }
 
 #[test]
 fn no_acknowledged_move_is_lost_or_doubled_and_every_feed_agrees_with_its_room() {
     let faults = std::env::var("FAULTS").map_or(FAULTS_IN_CI, |faults| faults.parse().unwrap());
     let (mut calls, mut repeats, mut sights, mut decided, mut called_off) = (0, 0, 0, 0, 0);
+    let mut cells = 0;
     for seed in 0..faults.div_ceil(FAULTS_A_LIFE * LIVES_A_SEED) {
         println!("seed {seed}");
-        let (audit, races) = simulate(seed);
+        let (audit, races, dug) = simulate(seed);
+        cells += dug;
         let totals = audit.totals();
         (decided, called_off) = (decided + races[0], called_off + races[1]);
         (calls, repeats, sights) = (calls + totals.0, repeats + totals.1, sights + totals.2);
@@ -124,7 +133,8 @@ fn no_acknowledged_move_is_lost_or_doubled_and_every_feed_agrees_with_its_room()
     println!(
         "{faults} faults, {calls} answered calls, of which {repeats} repeats, and {sights} states of feeds"
     );
-    println!("{decided} rated races decided, and {called_off} called off");
+    println!("{decided} rated races decided, and {called_off} called off; {cells} cells of the world dug");
+    assert!(cells as u64 > faults, "too little was dug");
     assert!(decided > 0 && called_off > 0, "too few races");
     assert!(calls as u64 > faults && repeats > 0 && sights as u64 > faults, "too little happened");
 }

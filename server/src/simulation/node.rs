@@ -9,9 +9,11 @@ use tokio::time::{Instant, sleep};
 
 use crate::durable::{Base, CurrentLease, Lease};
 use crate::limits::{Limits, LimitsConfig};
+use crate::metrics::Metrics;
 use crate::rooms::Rooms;
 use crate::store::faulty::{Fault, Faulty};
 use crate::store::sql::sql;
+use crate::world::{Parts, World};
 
 /// No lease runs out by itself, since the database's clock is not the paused one.
 const TERM: Duration = Duration::from_secs(1_000_000);
@@ -20,6 +22,7 @@ pub struct Node {
     /// New for each lease.
     id: i64,
     pub rooms: Rooms,
+    pub world: World,
     pub limits: Arc<Limits>,
     /// The rooms that have been claimed since its lease ended.
     pub lost: Mutex<Vec<RoomName>>,
@@ -41,7 +44,9 @@ impl Node {
         );
         let limits = Arc::new(Limits::new(LimitsConfig { rate_limit: false, ..Default::default() }));
         let rooms = Rooms::new(base.clone(), limits.clone(), Arc::default(), Options::default());
-        Arc::new(Self { id, rooms, limits, lost: Mutex::default(), database, base })
+        let (store, bulletin, metrics) = (base.store.clone(), Arc::default(), Arc::new(Metrics::new()));
+        let world = World::new(base.clone(), Parts { store, limits: limits.clone(), bulletin, metrics });
+        Arc::new(Self { id, rooms, world, limits, lost: Mutex::default(), database, base })
     }
 }
 

@@ -4,13 +4,14 @@ use std::fs;
 
 use futures_util::future::join_all;
 use sweepers_api::pb::game_service_client::GameServiceClient;
-use sweepers_api::{Client, pb};
+use sweepers_api::{Client, Lookout, pb};
 use sweepers_game::Options;
 use sweepers_server::Server;
 use tonic::{Code, Request};
 
 use crate::files::{FORMAT_1, assert_holds_format_1};
 use crate::support::*;
+use crate::world::{Digs, ORIGIN, tiles};
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL, which .ci/run starts"]
@@ -226,4 +227,22 @@ async fn what_is_asked_of_one_node_reaches_the_players_of_another() {
         .await
         .unwrap();
     assert_refused(soon(feed.until(|_| false)).await, Code::PermissionDenied, "BANNED");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn the_world_fails_over_with_every_move_and_its_feeds_go_on() {
+    let db = Database::postgres();
+    let (doomed, (_server, client)) = (Process::start(&db.location), start(&db.location).await);
+    let ann = client.with_token(Some(connect(doomed.address).enter("ann").await.token));
+    let mut lookout = Lookout::new(client.clone(), ORIGIN.centre(), ORIGIN.centre());
+    let (score, cells) =
+        (ann.advance(ORIGIN).await.unwrap().score, tiles(&ann.terrain(ORIGIN).await, ORIGIN));
+    drop(doomed);
+    assert_eq!(tiles(&ann.terrain(ORIGIN).await, ORIGIN), cells);
+    assert_eq!(ann.enter("").await.score, score);
+    ann.clear_sector(ORIGIN).await;
+    while lookout.terrain().hidden_in(ORIGIN) != Some(0) {
+        soon(lookout.next()).await.unwrap();
+    }
 }

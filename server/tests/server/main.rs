@@ -23,3 +23,4 @@ mod rooms;
 mod statistics;
 mod store;
 mod support;
+mod world;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use sweepers_api::Address;
+use sweepers_game::world::Spot;
 use sweepers_game::{Level, Pattern};
 
 use crate::bots::MAX_BOTS;
@@ -86,6 +87,14 @@ pub enum Command {
         #[arg(long)]
         show: bool,
     },
+    /// Digs in the endless board that a server's players share; without a server, in your own.
+    World {
+        #[command(flatten)]
+        place: Place,
+        /// The cell to begin at. Default: where you left off.
+        #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+        at: Option<Spot>,
+    },
     /// Plays in a room; by default the lobby.
     Join(Place),
     /// Watches a room without taking a seat.
@@ -97,7 +106,7 @@ pub enum Command {
         #[command(flatten)]
         rules: RoomArgs,
     },
-    /// Seats bots in a room, until it is interrupted.
+    /// Seats bots in a room, or sends them into the world, until it is interrupted.
     Bots {
         #[command(flatten)]
         place: Place,
@@ -110,6 +119,12 @@ pub enum Command {
         /// How fast, in 3BV/s: 0.3 is a beginner, 2 an expert, 5.5 a champion. Default: their level's.
         #[arg(long, value_name = "N")]
         pace: Option<Pace>,
+        /// Digs in the server's world.
+        #[arg(long)]
+        world: bool,
+        /// The cell of the world to begin at. Default: where somebody is digging.
+        #[arg(long, value_name = "X,Y", allow_hyphen_values = true, requires = "world")]
+        at: Option<Spot>,
     },
     /// Lists a server's rooms.
     Rooms(Place),

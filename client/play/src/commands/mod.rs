@@ -9,6 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
+use sweepers_game::world::Spot;
 use sweepers_game::{RoomName, Settings};
 
 pub use arguments::{Command, Place};
@@ -26,6 +27,16 @@ use crate::profile::{self, Profile};
 use crate::replay::Replay;
 use crate::skill::Skill;
 use crate::{modes, quick_match, words};
+
+const NO_ROOMS: &str = "the world has no rooms; give only the server";
+
+/// Where bots play.
+#[derive(Clone, Copy)]
+enum Ground {
+    Room,
+    /// From a cell, or from where somebody is digging.
+    World(Option<Spot>),
+}
 
 /// The player, and where what they ask for is printed.
 pub struct App {
@@ -78,8 +89,15 @@ impl App {
                 front.play(self.console.wait_with(&person.patience, person.watch(&address)).await?).await
             }
             Command::Create { place, rules } => self.create(self.address(&place), &rules).await,
-            Command::Bots { place, count, level, pace } => {
-                self.run_bots(self.address(&place), count, Skill::new(level, pace)).await
+            Command::World { place, at } => {
+                ensure!(self.address(&place).room().is_none(), NO_ROOMS);
+                games::world(front, person, self.archive(&place), at).await
+            }
+            Command::Bots { place, count, level, pace, world, at } => {
+                let (address, ground) =
+                    (self.address(&place), if world { Ground::World(at) } else { Ground::Room });
+                ensure!(!world || address.room().is_none(), NO_ROOMS);
+                self.run_bots(address, ground, count, Skill::new(level, pace)).await
             }
             Command::Rooms(place) => {
                 let client = platform.connect(&self.address(&place))?;
@@ -152,14 +170,17 @@ impl App {
             .await
     }
 
-    async fn run_bots(&mut self, address: Address, count: u32, skill: Skill) -> Result<()> {
-        let (room, mut bots) =
+    async fn run_bots(&mut self, address: Address, ground: Ground, count: u32, skill: Skill) -> Result<()> {
+        let (client, mut bots) =
             (self.person.platform.connect(&address)?, Bots::within(self.person.platform.bot_allowance()));
         let interruption = self.console.interruption()?;
         let play = async {
             for _ in 0..count {
-                let name = bots.add(&room, skill).await?;
-                self.console.print(&format!("{name} has joined {address}")).await?;
+                let news = match ground {
+                    Ground::Room => format!("{} has joined {address}", bots.add(&client, skill).await?),
+                    Ground::World(at) => format!("{} is digging", bots.add_digger(&client, skill, at).await?),
+                };
+                self.console.print(&news).await?;
             }
             bots.finished().await.map_or(Ok(()), |why| Err(why.into()))
         };

@@ -85,7 +85,7 @@ impl Console {
             let (rows, size) = (exercise.drill.rows(), exercise.drill.position().size());
             let question = exercise.question().join("\n");
             let json = || json!({"event": "drill", "rows": rows, "mines": exercise.drill.mines(), "question": question});
-            self.say(&format!("{}{question}", text::grid(size, &rows)), json).await?;
+            self.say(&format!("{}{question}", text::grid(&rows)), json).await?;
             let cell = loop {
                 match self.read_line().await.map(|line| line.trim().to_lowercase()).as_deref() {
                     None | Some("quit" | "exit") => break 'drills,

@@ -43,13 +43,7 @@ struct Interpreter<'a> {
 
 pub(super) async fn play(console: &mut Console, mut sitting: Sitting) -> Result<()> {
     let mut narrator = Narrator::live(console.wants_json());
-    if let Role::Hosting(invitation, exposure) = &sitting.role {
-        narrator.told.note(&exposure.to_string());
-        for way in &invitation.0 {
-            let network = way.network.as_ref().map(|network| format!("   # {network}")).unwrap_or_default();
-            narrator.told.note(&format!("{}{network}", way.command));
-        }
-    }
+    narrator.told.invite(&sitting.role);
     sitting.notice.iter().for_each(|notice| narrator.told.note(notice));
     let (client, role, bots) = (sitting.client.clone(), sitting.role.clone(), sitting.old_bots().await);
     let interruption = console.interruption()?;

@@ -9,6 +9,7 @@ mod parse;
 mod players;
 mod text;
 mod transcript;
+mod world;
 
 use anyhow::Result;
 use sweepers_api::View;
@@ -24,6 +25,7 @@ use crate::replay::Replay;
 use crate::search::Search;
 use crate::sitting::Sitting;
 use crate::skill::Skill;
+use crate::trip::Trip;
 use crate::{modes, words};
 use narrator::Narrator;
 
@@ -62,6 +64,10 @@ impl Frontend for Console {
 
     async fn attend(&mut self, sitting: Sitting) -> Result<Parting> {
         interpreter::play(self, sitting).await.map(|()| Parting::Done)
+    }
+
+    async fn explore(&mut self, trip: &Trip, person: &Person) -> Result<()> {
+        world::explore(self, trip, person).await
     }
 
     async fn show_review(&mut self, game: &GameReview, _: &Person) -> Result<()> {

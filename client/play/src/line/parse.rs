@@ -17,6 +17,8 @@ Bots:     bot LEVEL | bot PACE (in 3BV/s) | skip (when only they still play)
 Hosting:  start | restart | lock | unlock | remove ID | host ID | set FLAGS (of `create`)
 Cells:    # hidden, F flag, ? question, X exploded, * mine, ! wrong flag, A or B found";
 
+pub const NO_COMMAND: &str = "that is no command; `help` lists them";
+
 #[derive(Debug, PartialEq)]
 pub enum Instruction {
     Blank,
@@ -44,17 +46,28 @@ struct Set {
     rules: RoomArgs,
 }
 
-/// An error quotes the line and says what is wrong with it.
 pub fn parse(text: &str, view: &View) -> Result<Instruction, String> {
-    let text = text.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}');
-    read(text, view)
-        .map_err(|why| format!("\"{}\": {why}", printable(&text.chars().take(80).collect::<String>())))
+    command(text, |word, rest| read(word, rest, view)).map(|line| line.unwrap_or(Instruction::Blank))
 }
 
-fn read(text: &str, view: &View) -> Result<Instruction, String> {
-    let is_gap = |character: char| character.is_whitespace() || character == ',';
+/// Hands a line's first word, in lower case, and the rest of it to `read`. `None` for a blank line. An error
+/// quotes the line and says what is wrong with it.
+pub fn command<T>(
+    text: &str,
+    read: impl FnOnce(&str, &str) -> Result<T, String>,
+) -> Result<Option<T>, String> {
+    let text = text.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}');
     let (word, rest) = text.split_once(is_gap).unwrap_or((text, ""));
-    let (word, stage) = (word.to_lowercase(), view.progress().stage);
+    let quote = |why| format!("\"{}\": {why}", printable(&text.chars().take(80).collect::<String>()));
+    (!text.is_empty()).then(|| read(&word.to_lowercase(), rest).map_err(quote)).transpose()
+}
+
+fn is_gap(character: char) -> bool {
+    character.is_whitespace() || character == ','
+}
+
+fn read(word: &str, rest: &str, view: &View) -> Result<Instruction, String> {
+    let stage = view.progress().stage;
     let numbers: Result<Vec<u32>, _> =
         rest.split(is_gap).filter(|part| !part.is_empty()).map(str::parse).collect();
     let cell = || match numbers.as_deref() {
@@ -70,8 +83,7 @@ fn read(text: &str, view: &View) -> Result<Instruction, String> {
     let bare = |line| {
         if rest.trim().is_empty() { Ok(line) } else { Err(format!("`{word}` takes nothing after it")) }
     };
-    match word.as_str() {
-        "" if text.is_empty() => Ok(Instruction::Blank),
+    match word {
         "open" => play(MoveKind::Open),
         "chord" => play(MoveKind::Chord),
         "flag" => play(MoveKind::Flag),
@@ -105,7 +117,7 @@ fn read(text: &str, view: &View) -> Result<Instruction, String> {
         "mute" => bare(Instruction::Mute),
         "help" | "?" => Ok(Instruction::Help),
         "quit" | "exit" => Ok(Instruction::Quit),
-        _ => Err("that is no command; `help` lists them".to_owned()),
+        _ => Err(NO_COMMAND.to_owned()),
     }
 }
 

@@ -3,30 +3,39 @@
 use std::fmt::Write;
 
 use sweepers_api::{View, pb};
-use sweepers_game::{Phase, Size};
+use sweepers_game::Phase;
 
 use crate::{modes, situation, words};
 
 /// Rows of cells, with their coordinates.
-pub fn grid(size: Size, rows: &[String]) -> String {
-    let digits = |side: u32| (side - 1).to_string().len();
-    let (margin, column_digits) = (digits(size.height()), digits(size.width()));
+pub fn grid(rows: &[String]) -> String {
+    grid_from((0, 0), rows)
+}
+
+/// The same, where the first cell has these.
+pub fn grid_from((left, top): (i32, i32), rows: &[String]) -> String {
+    let labels = |first: i32, count: usize| {
+        let numbers = Vec::from_iter((first..).take(count).map(|number| number.to_string()));
+        let width = numbers.iter().map(String::len).max().unwrap_or(0);
+        (width, Vec::from_iter(numbers.iter().map(|number| format!("{number:>width$}"))))
+    };
+    let ((margin, ys), (digits, xs)) =
+        (labels(top, rows.len()), labels(left, rows.first().map_or(0, String::len)));
     let mut text = String::new();
     // Column numbers read downwards, so that each cell stays two characters wide.
-    for digit in 0..column_digits {
-        let numbers =
-            (0..size.width()).map(|x| format!(" {}", &format!("{x:column_digits$}")[digit..=digit]));
+    for digit in 0..digits {
+        let numbers = xs.iter().map(|x| format!(" {}", &x[digit..=digit]));
         _ = writeln!(text, "{:margin$} {}", "", numbers.collect::<String>());
     }
-    for (y, row) in rows.iter().enumerate() {
-        _ = writeln!(text, "{y:margin$} {}", row.chars().flat_map(|cell| [' ', cell]).collect::<String>());
+    for (y, row) in ys.iter().zip(rows) {
+        _ = writeln!(text, "{y} {}", row.chars().flat_map(|cell| [' ', cell]).collect::<String>());
     }
     text
 }
 
 /// The board, and a line of figures.
 pub fn board(view: &View, now: u64) -> String {
-    let (mut text, progress) = (grid(view.size(), &view.rows()), view.progress());
+    let (mut text, progress) = (grid(&view.rows()), view.progress());
     _ = write!(
         text,
         "mines left {}, safe cells left {}",

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::invitation::Invitation;
 use crate::json;
+use crate::sitting::Role;
 
 #[derive(Default)]
 pub struct Transcript {
@@ -26,6 +28,21 @@ impl Transcript {
 
     pub fn note(&mut self, text: &str) {
         self.say(text, || json!({"event": "note", "text": text}));
+    }
+
+    /// Tells a host how friends get in.
+    pub fn invite(&mut self, role: &Role) {
+        if let Role::Hosting(invitation, exposure) = role {
+            self.note(&exposure.to_string());
+            self.ways_in(invitation);
+        }
+    }
+
+    pub fn ways_in(&mut self, invitation: &Invitation) {
+        for way in &invitation.0 {
+            let network = way.network.as_ref().map(|network| format!("   # {network}")).unwrap_or_default();
+            self.note(&format!("{}{network}", way.command));
+        }
     }
 
     pub fn complain(&mut self, message: &str, reason: Option<&str>) {

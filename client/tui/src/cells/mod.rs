@@ -5,9 +5,11 @@ mod face;
 mod paint;
 mod scale;
 mod viewport;
+mod wheel;
 
 pub use diagram::Diagram;
 pub use face::Face;
 pub use paint::paint;
 pub use scale::Scale;
 pub use viewport::Viewport;
+pub use wheel::wheel;

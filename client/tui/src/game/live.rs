@@ -10,8 +10,8 @@ use sweepers_play::sitting::{Role, Sitting};
 use tokio::time::Instant;
 
 use super::board::Liveliness;
-use super::pacing::Pacing;
 use super::screen::{Effect, Errand, GameScreen};
+use crate::pacing::Pacing;
 use crate::ui::{Look, Quit, Ui};
 
 pub struct LiveGame {

@@ -15,7 +15,6 @@ mod live;
 mod logs;
 mod messages;
 mod overlay;
-mod pacing;
 mod panels;
 mod rematch;
 mod results;

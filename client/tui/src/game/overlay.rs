@@ -12,12 +12,11 @@ use sweepers_play::{situation, words};
 use super::help;
 use super::host_menu::{self, HostChoice};
 use super::layout::Areas;
-use super::panels::{invitation, paragraph};
 use super::scene::Scene;
 use crate::form::{Purpose, RulesForm};
 use crate::keys::Control;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen};
-use crate::widgets::{Buttons, Menu, Note, TextField};
+use crate::widgets::{Buttons, Menu, Note, TextField, invitation, paragraph};
 
 pub enum Overlay {
     Help,

@@ -2,20 +2,15 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 use sweepers_game::Phase;
-use sweepers_play::sitting::Role;
 use sweepers_play::{modes, words};
 
 use super::results;
 use super::scene::Scene;
 use crate::keys::Control;
-use crate::theme::Theme;
 use crate::ui::Look;
-use crate::widgets::{Note, large, wrap};
-
-/// The narrowest and the widest text in a box.
-const TEXT_WIDTH: (u16, u16) = (36, 68);
+use crate::widgets::{Note, invitation, large, paragraph};
 
 #[derive(Default)]
 pub struct Panels {
@@ -75,26 +70,4 @@ impl Panels {
         lines.extend([Line::default(), Line::styled(wait, theme.accent().bold())]);
         Note::new(if self.introduction.is_empty() { "Waiting" } else { "How to play" }, lines)
     }
-}
-
-/// Wrapped for a box that leaves what is beside `over` in view.
-pub fn paragraph(text: &str, over: Rect) -> impl Iterator<Item = Line<'static>> + use<> {
-    let width = over.width.saturating_sub(4).clamp(TEXT_WIDTH.0, TEXT_WIDTH.1);
-    wrap(text, width).into_iter().map(|row| Line::from(row.trim_end().to_owned()))
-}
-
-/// Empty where there is nobody to invite.
-pub fn invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'static>> {
-    let Some(invitation) = role.invitation() else { return Vec::new() };
-    let mut lines = Vec::new();
-    if let Role::Hosting(_, exposure) = role {
-        lines.extend(paragraph(&exposure.to_string(), over));
-    }
-    lines.push(Line::from("Friends type:"));
-    for way in &invitation.0 {
-        let network = way.network.as_ref().map(|network| format!("  on {network}")).unwrap_or_default();
-        let command = Span::styled(format!("  {}", way.command), theme.strong());
-        lines.push(Line::from(vec![command, Span::styled(network, theme.dim())]));
-    }
-    lines
 }

@@ -53,6 +53,9 @@ impl Choice {
             Self::Offer(Offer::Daily) => {
                 "One board a day that needs no guess, and one try at it. Keep your streak going."
             }
+            Self::Offer(Offer::World) => {
+                "An endless board that never needs a guess. Everybody on a server digs in the same one, and it keeps all that they do."
+            }
             Self::Offer(Offer::Ladder) => "The best rated players who have raced lately.",
             Self::Offer(Offer::Profile) => {
                 "Your rating and how it has gone, your bests and your recent games."
@@ -101,7 +104,7 @@ impl Home {
             None => ("a game for friends", "a friend, or a server"),
         };
         let offered = |offer: Offer| {
-            (has_server || matches!(offer, Offer::Daily)).then_some((
+            (has_server || matches!(offer, Offer::Daily | Offer::World)).then_some((
                 offer.words().0,
                 offer.words().1,
                 Choice::Offer(offer),
@@ -114,6 +117,7 @@ impl Home {
             Some(("Host", host, Choice::Host)),
             Some(("Join", join, Choice::Join)),
             offered(Offer::Daily),
+            offered(Offer::World),
             Some(("Drill", "learn the patterns", Choice::Drill)),
             Some(("Stats", "", Choice::Stats)),
             offered(Offer::Ladder),

@@ -21,18 +21,20 @@ const ROOMS_SHOWN: u32 = 20;
 pub enum Offer {
     QuickMatch,
     Daily,
+    World,
     Ladder,
     Profile,
 }
 
 impl Offer {
-    pub const ALL: [Self; 4] = [Self::QuickMatch, Self::Daily, Self::Ladder, Self::Profile];
+    pub const ALL: [Self; 5] = [Self::QuickMatch, Self::Daily, Self::World, Self::Ladder, Self::Profile];
 
     /// Its label, and a word on it.
     pub fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::QuickMatch => ("Quick match", "a rated race"),
             Self::Daily => ("Daily", "today's board, one try"),
+            Self::World => ("World", "one endless board"),
             Self::Ladder => ("Ladder", ""),
             Self::Profile => ("Profile", ""),
         }
@@ -44,6 +46,7 @@ impl Offer {
         match self {
             Self::QuickMatch => quick_match::play(ui, person, server).await,
             Self::Daily => games::daily(ui, person, Archive::Server(server.clone())).await,
+            Self::World => games::world(ui, person, Archive::Server(server.clone()), None).await,
             Self::Ladder => browser.show_ladder(ui).await,
             Self::Profile => browser.show_profile(ui, pb::GetProfileRequest::default()).await,
         }

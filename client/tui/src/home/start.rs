@@ -15,7 +15,7 @@ use sweepers_play::skill::Skill;
 use super::archive::{Topic, browse};
 use super::join::{create, join};
 use super::screen::{Choice, Home};
-use super::server::Happenings;
+use super::server::{Happenings, Offer};
 use super::settings::settings;
 use crate::coach;
 use crate::dialog::{Asked, shown_in_place};
@@ -40,6 +40,9 @@ pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
         let result = match choice {
             Choice::Offer(offer) => match &person.server {
                 Some(server) => offer.take(ui, person, server).await,
+                None if matches!(offer, Offer::World) => {
+                    games::world(ui, person, Archive::PrivateGames, None).await
+                }
                 None => games::daily(ui, person, Archive::PrivateGames).await,
             },
             Choice::Bots => against_bots(ui, person).await,

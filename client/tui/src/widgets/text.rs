@@ -11,6 +11,15 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::theme::Theme;
 
+/// The narrowest and the widest text in a box.
+const TEXT_WIDTH: (u16, u16) = (36, 68);
+
+/// Wrapped for a box that leaves what is beside `over` in view.
+pub fn paragraph(text: &str, over: Rect) -> impl Iterator<Item = Line<'static>> + use<> {
+    let width = over.width.saturating_sub(4).clamp(TEXT_WIDTH.0, TEXT_WIDTH.1);
+    wrap(text, width).into_iter().map(|row| Line::from(row.trim_end().to_owned()))
+}
+
 /// One line a row, from the top.
 pub fn lines<'a>(lines: impl IntoIterator<Item = Line<'a>>, area: Rect, buffer: &mut Buffer) {
     lines.into_iter().zip(area.rows()).for_each(|(line, row)| line.render(row, buffer));

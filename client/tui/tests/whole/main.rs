@@ -5,6 +5,7 @@ mod coach;
 mod platform;
 mod players;
 mod window;
+mod world;
 
 use sweepers_api::{Client, View, pb};
 use sweepers_game::{Options, Phase, Preset, RoomName};

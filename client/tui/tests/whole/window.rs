@@ -24,10 +24,13 @@ struct TestDevice {
     terminal: Terminal<TestBackend>,
     rows: watch::Sender<Vec<String>>,
     inputs: mpsc::Receiver<Input>,
+    size: watch::Receiver<(u16, u16)>,
 }
 
 impl Device for TestDevice {
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
+        let (width, height) = *self.size.borrow();
+        self.terminal.backend_mut().resize(width, height);
         let buffer = self.terminal.draw(|frame| paint(frame.buffer_mut()))?.buffer;
         let rows = buffer.content.chunks(buffer.area.width.into());
         self.rows.send_replace(rows.map(|row| row.iter().map(|cell| cell.symbol()).collect()).collect());
@@ -44,6 +47,7 @@ impl Device for TestDevice {
 pub struct Window {
     rows: watch::Receiver<Vec<String>>,
     inputs: mpsc::Sender<Input>,
+    size: watch::Sender<(u16, u16)>,
     task: JoinHandle<Result<()>>,
 }
 
@@ -54,8 +58,12 @@ impl Window {
     {
         let ((drawn, rows), (inputs, typed)) = (watch::channel(Vec::new()), mpsc::channel(256));
         let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-        let ui = Ui::new(TestDevice { terminal, rows: drawn, inputs: typed }, Look::default());
-        Self { rows, inputs, task: tokio::spawn(run(ui)) }
+        let size = watch::Sender::new((width, height));
+        let ui = Ui::new(
+            TestDevice { terminal, rows: drawn, inputs: typed, size: size.subscribe() },
+            Look::default(),
+        );
+        Self { rows, inputs, size, task: tokio::spawn(run(ui)) }
     }
 
     pub fn start_screen(width: u16, height: u16, mut person: Person) -> Self {
@@ -102,6 +110,16 @@ impl Window {
             }));
         }
         self
+    }
+
+    /// Types in a window of another size, with a frame after each key.
+    pub async fn type_slowly(&mut self, size: (u16, u16), text: &str) {
+        self.size.send_replace(size);
+        for character in text.chars() {
+            self.rows.mark_unchanged();
+            self.type_in(&character.to_string());
+            soon(self.rows.changed()).await.unwrap();
+        }
     }
 
     fn send(&self, input: Input) {

@@ -22,6 +22,7 @@ pub use mouse::{Intent, Mouse, Stroke};
 
 use super::insight::Insight;
 use super::scene::Scene;
+use crate::cells::wheel;
 use crate::cells::{Scale, Viewport};
 use crate::theme::Theme;
 use draw::Picture;
@@ -174,7 +175,7 @@ impl Board {
         if let Some(cell) = over.filter(|_| self.mouse.points_anew(event, over)) {
             self.hover(size.xy(cell));
         }
-        if let Some((dx, dy)) = mouse::wheel(event) {
+        if let Some((dx, dy)) = wheel(event) {
             self.viewport.scroll(dx, dy);
         }
         if let Some(to) = self.minimap.as_ref().and_then(|minimap| minimap.clicked(event)) {

@@ -1,13 +1,10 @@
 //! The mouse, as in the classic game.
 
-use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use sweepers_api::pb::MoveKind;
 use sweepers_game::{Cell, Size, Tile};
 
 use crate::game::scene::Scene;
-
-/// Cells for one notch of the wheel.
-const WHEEL: i32 = 3;
 
 /// What a key or a button does to a cell.
 #[derive(Clone, Copy)]
@@ -125,19 +122,6 @@ impl Mouse {
             self.gesture = Some(click);
             None
         }
-    }
-}
-
-/// The columns and rows that an event scrolls by.
-pub fn wheel(event: MouseEvent) -> Option<(i32, i32)> {
-    let sideways =
-        event.modifiers.intersects(KeyModifiers::SHIFT | KeyModifiers::ALT | KeyModifiers::CONTROL);
-    match event.kind {
-        MouseEventKind::ScrollUp if !sideways => Some((0, -WHEEL)),
-        MouseEventKind::ScrollDown if !sideways => Some((0, WHEEL)),
-        MouseEventKind::ScrollUp | MouseEventKind::ScrollLeft => Some((-WHEEL, 0)),
-        MouseEventKind::ScrollDown | MouseEventKind::ScrollRight => Some((WHEEL, 0)),
-        _ => None,
     }
 }
 

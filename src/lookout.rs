@@ -1,0 +1,101 @@
+//! A view of the world that can move, and that outlives its connection.
+
+use sweepers_game::world::{SIDE, Spot};
+use tonic::Status;
+
+use crate::following::{Following, Heard};
+use crate::{Client, Terrain, TerrainEvent, pb};
+
+/// What a [`Lookout`] has seen.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Sighting {
+    /// A window has come whole, at first, after a move or after an interruption.
+    Opened,
+    /// Cells have changed, with these events, by the moves of these diggers.
+    Changed(Vec<TerrainEvent>, Vec<pb::Digger>),
+    /// The connection is down, for this reason, and the lookout is trying again.
+    Interrupted(Status),
+}
+
+/// Keeps a [`Terrain`] current around a view. It watches a margin too, so that a view that moves finds
+/// its cells already there.
+///
+/// ```no_run
+/// # async fn watch(client: sweepers_api::Client) -> Result<(), sweepers_api::Status> {
+/// let origin = sweepers_game::world::Spot::default();
+/// let mut lookout = sweepers_api::Lookout::new(client, origin, origin.offset(31, 31));
+/// loop {
+///     lookout.next().await?;
+///     println!("{:?} cells are hidden", lookout.terrain().hidden_in(origin.sector()));
+/// }
+/// # }
+/// ```
+pub struct Lookout {
+    client: Client,
+    feed: Following<pb::WatchWorldResponse>,
+    watched: pb::Window,
+    /// What the terrain has, which is an earlier window until the feed opens.
+    shown: Option<pb::Window>,
+    terrain: Terrain,
+}
+
+/// The sectors of a view, and of so many cells around it.
+fn window(first: Spot, last: Spot, margin: i32) -> pb::Window {
+    let farthest = first.offset(Lookout::WIDEST - 1, Lookout::WIDEST - 1);
+    let last = Spot { x: last.x.min(farthest.x).max(first.x), y: last.y.min(farthest.y).max(first.y) };
+    pb::Window::between(
+        first.offset(-margin, -margin).clamped().sector(),
+        last.offset(margin, margin).clamped().sector(),
+    )
+}
+
+fn follow(client: &Client, window: pb::Window) -> Following<pb::WatchWorldResponse> {
+    Following::new(client.clone(), pb::WatchWorldRequest { window: Some(window) })
+}
+
+impl Lookout {
+    /// The most cells along each side of a view. More are cut off.
+    pub const WIDEST: i32 = 5 * SIDE;
+
+    /// The view runs from its `first` cell, at the top left, to its `last`.
+    pub fn new(client: Client, first: Spot, last: Spot) -> Self {
+        let watched = window(first, last, SIDE);
+        Self { feed: follow(&client, watched), client, watched, shown: None, terrain: Terrain::default() }
+    }
+
+    /// Moves the view. It costs nothing until the view nears the end of the margin.
+    pub fn look_at(&mut self, first: Spot, last: Spot) {
+        // A feed that has yet to open is given up later, or a quick scroll would never see one open.
+        let margin = if self.shown == Some(self.watched) { SIDE / 2 } else { 0 };
+        if !self.watched.encloses(window(first, last, margin)) {
+            self.watched = window(first, last, SIDE);
+            self.feed = follow(&self.client, self.watched);
+        }
+    }
+
+    /// Whether the terrain has all of a view, so that what it lacks there sleeps.
+    pub fn covers(&self, first: Spot, last: Spot) -> bool {
+        self.shown.is_some_and(|shown| shown.encloses(window(first, last, 0)))
+    }
+
+    /// What has been seen.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// Waits for the next message, and folds it. An error is final. Cancel-safe.
+    pub async fn next(&mut self) -> Result<Sighting, Status> {
+        Ok(match self.feed.next().await? {
+            Heard::First(message) => {
+                (self.terrain, self.shown) = (Terrain::default(), Some(self.watched));
+                self.terrain.apply(self.watched, &message);
+                Sighting::Opened
+            }
+            Heard::Next(message) => {
+                Sighting::Changed(self.terrain.apply(self.watched, &message), message.diggers)
+            }
+            Heard::Interrupted(status) => Sighting::Interrupted(status),
+        })
+    }
+}
