@@ -9,7 +9,7 @@ use sweepers_game::Options;
 use sweepers_server::Server;
 use tonic::{Code, Request};
 
-use crate::files::{FORMAT_1, assert_holds_format_1};
+use crate::formats::{FORMAT_1, FORMAT_4, assert_holds_format_1, assert_holds_format_4};
 use crate::support::*;
 use crate::world::{Digs, ORIGIN, tiles};
 
@@ -126,6 +126,16 @@ async fn an_import_moves_a_file_whole_and_only_into_an_unused_database() {
     assert!(fs::read(&file).unwrap() == FORMAT_1);
     let (_server, client) = start(&db.location).await;
     assert_holds_format_1(&client).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn an_import_carries_the_players_and_the_world() {
+    let db = Database::postgres();
+    let file = db.folder.path().join("old.db");
+    fs::write(&file, FORMAT_4).unwrap();
+    assert!(binary(&db.location).arg("import").arg(&file).status().unwrap().success());
+    assert_holds_format_4(&db).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -10,6 +10,7 @@ mod erasure;
 mod faults;
 mod feed;
 mod files;
+mod formats;
 mod layers;
 #[cfg(all(unix, feature = "postgres"))]
 mod libpq;

@@ -75,7 +75,7 @@ async fn each_solo_game_is_counted_once_with_its_end_and_its_clicks(db: Database
 #[tokio::test]
 async fn a_game_of_an_old_format_counts_without_its_clicks() {
     let db = Database::sqlite();
-    std::fs::write(&db.location, crate::files::FORMAT_1).unwrap();
+    std::fs::write(&db.location, crate::formats::FORMAT_1).unwrap();
     let (_server, client) = start(&db.location).await;
     let board = Options { lives: 10, ..coop() }.on(Preset::BEGINNER);
     let best = statistics(&client.with_token(Some("a".repeat(64))), board).await.best.remove(0);
