@@ -1,5 +1,7 @@
 //! A view of the world that can move, and that outlives its connection.
 
+use std::future::pending;
+
 use sweepers_game::world::{SIDE, Spot};
 use tonic::Status;
 
@@ -33,11 +35,16 @@ pub enum Sighting {
 /// ```
 pub struct Lookout {
     client: Client,
-    feed: Following<pb::WatchWorldResponse>,
-    watched: pb::Window,
-    /// What the terrain has, which is an earlier window until the feed opens.
-    shown: Option<pb::Window>,
+    /// What the terrain has.
+    shown: Option<Watched>,
+    /// What takes its place once it opens.
+    coming: Option<Watched>,
     terrain: Terrain,
+}
+
+struct Watched {
+    window: pb::Window,
+    feed: Following<pb::WatchWorldResponse>,
 }
 
 /// The sectors of a view, and of so many cells around it.
@@ -50,8 +57,17 @@ fn window(first: Spot, last: Spot, margin: i32) -> pb::Window {
     )
 }
 
-fn follow(client: &Client, window: pb::Window) -> Following<pb::WatchWorldResponse> {
-    Following::new(client.clone(), pb::WatchWorldRequest { window: Some(window) })
+fn watch(client: &Client, first: Spot, last: Spot) -> Option<Watched> {
+    let window = window(first, last, SIDE);
+    Some(Watched {
+        window,
+        feed: Following::new(client.clone(), pb::WatchWorldRequest { window: Some(window) }),
+    })
+}
+
+async fn hear(watched: &mut Option<Watched>) -> Result<(pb::Window, Heard<pb::WatchWorldResponse>), Status> {
+    let Some(Watched { window, feed }) = watched else { return pending().await };
+    Ok((*window, feed.next().await?))
 }
 
 impl Lookout {
@@ -60,23 +76,22 @@ impl Lookout {
 
     /// The view runs from its `first` cell, at the top left, to its `last`.
     pub fn new(client: Client, first: Spot, last: Spot) -> Self {
-        let watched = window(first, last, SIDE);
-        Self { feed: follow(&client, watched), client, watched, shown: None, terrain: Terrain::default() }
+        Self { coming: watch(&client, first, last), client, shown: None, terrain: Terrain::default() }
     }
 
     /// Moves the view. It costs nothing until the view nears the end of the margin.
     pub fn look_at(&mut self, first: Spot, last: Spot) {
         // A feed that has yet to open is given up later, or a quick scroll would never see one open.
-        let margin = if self.shown == Some(self.watched) { SIDE / 2 } else { 0 };
-        if !self.watched.encloses(window(first, last, margin)) {
-            self.watched = window(first, last, SIDE);
-            self.feed = follow(&self.client, self.watched);
+        let margin = if self.coming.is_none() { SIDE / 2 } else { 0 };
+        let latest = self.coming.as_ref().or(self.shown.as_ref());
+        if !latest.is_some_and(|it| it.window.encloses(window(first, last, margin))) {
+            self.coming = watch(&self.client, first, last);
         }
     }
 
     /// Whether the terrain has all of a view, so that what it lacks there sleeps.
     pub fn covers(&self, first: Spot, last: Spot) -> bool {
-        self.shown.is_some_and(|shown| shown.encloses(window(first, last, 0)))
+        self.shown.as_ref().is_some_and(|shown| shown.window.encloses(window(first, last, 0)))
     }
 
     /// What has been seen.
@@ -86,15 +101,23 @@ impl Lookout {
 
     /// Waits for the next message, and folds it. An error is final. Cancel-safe.
     pub async fn next(&mut self) -> Result<Sighting, Status> {
-        Ok(match self.feed.next().await? {
+        let (window, heard) = tokio::select! {
+            biased;
+            heard = hear(&mut self.coming) => {
+                if let Ok((_, Heard::First(_))) = heard {
+                    self.shown = self.coming.take();
+                }
+                heard?
+            }
+            heard = hear(&mut self.shown) => heard?,
+        };
+        Ok(match heard {
             Heard::First(message) => {
-                (self.terrain, self.shown) = (Terrain::default(), Some(self.watched));
-                self.terrain.apply(self.watched, &message);
+                self.terrain = Terrain::default();
+                self.terrain.apply(window, &message);
                 Sighting::Opened
             }
-            Heard::Next(message) => {
-                Sighting::Changed(self.terrain.apply(self.watched, &message), message.diggers)
-            }
+            Heard::Next(message) => Sighting::Changed(self.terrain.apply(window, &message), message.diggers),
             Heard::Interrupted(status) => Sighting::Interrupted(status),
         })
     }

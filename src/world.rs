@@ -95,8 +95,6 @@ pub enum TerrainEvent {
     Appeared(SectorId),
     /// Its last safe cell has opened. It is credited to the digger with this id.
     Cleared(SectorId, u64),
-    /// A mine has gone off.
-    Exploded(Spot),
 }
 
 /// The awake sectors that feeds have shown. Whatever is malformed in a message is left out.
@@ -126,11 +124,7 @@ impl Terrain {
             let Some(tiles) = self.0.get_mut(&id) else { continue };
             for run in change.cells.iter().filter(|run| run.y < SIDE as u32) {
                 for (x, tile) in (run.x..SIDE as u32).zip(run.cells.chars().map_while(Tile::from_char)) {
-                    let (x, y) = (x as i32, run.y as i32);
-                    tiles[place((x, y))] = tile;
-                    events.extend(
-                        (tile == Tile::Exploded).then(|| TerrainEvent::Exploded(id.corner().offset(x, y))),
-                    );
+                    tiles[place((x as i32, run.y as i32))] = tile;
                 }
             }
             events.extend((change.credited_id != 0).then_some(TerrainEvent::Cleared(id, change.credited_id)));

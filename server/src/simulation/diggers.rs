@@ -114,7 +114,7 @@ impl Diggers {
         assert_eq!(shown(&seen.0.lock()), shown(&truth), "the feed differs from the world");
         for digger in self.0.iter().filter(|digger| digger.has_joined) {
             let store = &node.base.store;
-            let stored = store.digger(&store.keys().of([identity(digger.number)])).await.unwrap().unwrap();
+            let stored = store.diggers(&[identity(digger.number)]).await.unwrap().remove(0).1;
             assert_eq!(
                 stored.career.score as usize,
                 digger.right.len(),

@@ -55,7 +55,7 @@ impl Racers {
     /// Returns how many races were decided, and how many called off.
     pub async fn check(&self, store: &Store) -> [usize; 2] {
         let mut races = Vec::new();
-        for row in store.write([sql!("SELECT name FROM rooms")]).await.unwrap() {
+        for row in store.write([sql!("SELECT name FROM rooms WHERE name <> '@world'")]).await.unwrap() {
             let name = RoomName::new(&row.text(0).unwrap()).unwrap();
             let room = store.load::<StoredRoom>(&(&name).into()).await.unwrap().unwrap().1.room;
             let racers = [1, 2].map(|id| room.racer(PlayerId::new(id).unwrap()).copied());

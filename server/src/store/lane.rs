@@ -55,11 +55,18 @@ impl Lane {
         Self { queue, backlog }
     }
 
-    /// Refuses at once while the lane is late or full.
-    pub async fn offer(&self, job: Job) -> Done {
+    /// Refuses while the lane is late or full.
+    pub fn admit(&self) -> Result<(), StoreError> {
         if self.backlog.is_late() || self.queue.capacity() == 0 {
-            return Err(StoreError::Overloaded);
+            Err(StoreError::Overloaded)
+        } else {
+            Ok(())
         }
+    }
+
+    /// Refuses at once what [`Lane::admit`] would.
+    pub async fn offer(&self, job: Job) -> Done {
+        self.admit()?;
         self.submit(job).await
     }
 

@@ -76,6 +76,12 @@ impl Tail {
     pub fn steps<S: DeserializeOwned>(&self) -> Result<Vec<S>> {
         steps_in(&self.commits, self.checkpointed)
     }
+
+    /// Of a log whose writer deletes the steps that it no longer needs.
+    pub fn kept_steps<S: DeserializeOwned>(&self) -> Result<Vec<S>> {
+        let commits: Result<Vec<Vec<S>>> = self.commits.iter().map(|commit| commit.decode(1)).collect();
+        Ok(commits?.into_iter().flatten().collect())
+    }
 }
 
 impl Store {

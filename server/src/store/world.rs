@@ -1,17 +1,17 @@
-//! The world's sectors and diggers. Each is a row that its commits rewrite, so its log holds no history: it only
-//! fences writers.
+//! The world's sectors and diggers. Each is a row that its commits rewrite, so its log holds no history: it
+//! fences writers, and names the diggers whose scores the table still lacks.
 
 use std::collections::HashMap;
 
 use prost::Message;
 use serde::{Deserialize, Serialize};
 use sweepers_api::pb;
-use sweepers_game::PlayerName;
 use sweepers_game::world::{DiggerId, Sector, SectorId, Spot};
+use sweepers_game::{Identity, PlayerName};
 
 use super::engine::Job;
 use super::keys::TAG_LENGTH;
-use super::log::Change;
+use super::log::{Change, Stored, Tail};
 use super::scores::{ALL_TIME, week};
 use super::seats::{RENAME, note_player};
 use super::sql::{Row, Rows, Statement, encode, sql};
@@ -86,22 +86,38 @@ impl Digger {
     }
 }
 
+/// The diggers whose scores the table lacked when the world was last committed.
+pub(crate) struct Unlisted(pub Vec<Identity>);
+
+impl Stored for Unlisted {
+    fn read(tail: &Tail) -> Result<Self> {
+        Ok(Self(tail.kept_steps::<Vec<Identity>>()?.concat()))
+    }
+}
+
 /// What one commit of the world writes.
-#[derive(Default)]
 pub(crate) struct WorldChange {
     /// The diggers come first, where the receipt looks for them.
     diggers: Vec<Digger>,
-    listed: Vec<Digger>,
+    listing: Listing,
     sectors: Vec<Statement>,
 }
 
+/// What a commit does about the table.
+pub(crate) enum Listing {
+    /// Notes those whom it lacks from now on.
+    Later(Vec<Identity>),
+    /// Enters all whom it lacks.
+    Now(Vec<Digger>),
+}
+
 impl WorldChange {
-    pub fn new(diggers: Vec<Digger>, listed: Vec<Digger>) -> Self {
-        Self { diggers, listed, sectors: Vec::new() }
+    pub fn new(diggers: Vec<Digger>, listing: Listing) -> Self {
+        Self { diggers, listing, sectors: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.diggers.is_empty() && self.listed.is_empty() && self.sectors.is_empty()
+        self.diggers.is_empty() && matches!(self.listing, Listing::Later(_)) && self.sectors.is_empty()
     }
 
     pub fn add_sector(&mut self, id: SectorId, earlier: &Sector, sector: &Sector) {
@@ -130,19 +146,24 @@ impl WorldChange {
 }
 
 impl Change for WorldChange {
-    type Step = ();
+    type Step = Vec<Identity>;
     /// The diggers who turn out to have been erased.
     type Receipt = Vec<DiggerId>;
 
-    fn steps(&self) -> &[()] {
-        &[()]
+    fn steps(&self) -> &[Vec<Identity>] {
+        const NOBODY: &[Vec<Identity>] = &[Vec::new()];
+        match &self.listing {
+            Listing::Later(unlisted) => std::slice::from_ref(unlisted),
+            Listing::Now(_) => NOBODY,
+        }
     }
 
     fn statements(&self, id: i64) -> Vec<Statement> {
         let mut statements = Vec::from_iter(self.diggers.iter().map(Digger::update));
         statements.extend_from_slice(&self.sectors);
-        if !self.listed.is_empty() {
-            statements.extend(self.listed.iter().flat_map(|digger| digger.list(id)));
+        let Listing::Now(listed) = &self.listing else { return statements };
+        if !listed.is_empty() {
+            statements.extend(listed.iter().flat_map(|digger| digger.list(id)));
             statements.push(sql!(
                 "INSERT INTO score_tables (name) VALUES ($1) ON CONFLICT DO NOTHING",
                 pb::WORLD_TABLE
@@ -192,8 +213,17 @@ impl Store {
         )
     }
 
-    pub async fn digger(&self, key: &str) -> Result<Option<Digger>> {
-        self.look_up(find_digger(key)).await?.first().map(read_digger).transpose()
+    /// Refuses while loads are far behind. What is let in then loads its diggers and sectors all the same.
+    pub fn admit_loads(&self) -> Result<()> {
+        self.loads.admit()
+    }
+
+    /// Those of them who are diggers.
+    pub async fn diggers(&self, wanted: &[Identity]) -> Result<Vec<(Identity, Digger)>> {
+        let find = wanted.iter().map(|&who| find_digger(&self.keys().of([who])));
+        let found = self.loads.submit(Job::new(Vec::from_iter(find))).await?;
+        let rows = wanted.iter().zip(&found).filter_map(|(&who, rows)| Some((who, rows.first()?)));
+        rows.map(|(who, row)| Ok((who, read_digger(row)?))).collect()
     }
 
     /// `None` for one that has never been dealt.
@@ -202,7 +232,7 @@ impl Store {
             return Ok(Vec::new());
         }
         let find = |id: &SectorId| sql!("SELECT state FROM sectors WHERE y = $1 AND x = $2", id.y, id.x);
-        let found = self.loads.offer(Job::new(Vec::from_iter(ids.iter().map(find)))).await?;
+        let found = self.loads.submit(Job::new(Vec::from_iter(ids.iter().map(find)))).await?;
         found.iter().map(|rows| rows.first().map(|row| row.decode(0)).transpose()).collect()
     }
 

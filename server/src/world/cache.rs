@@ -70,18 +70,20 @@ impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
         }
     }
 
-    /// Ends a batch, of which everything is stored. Past the limit, the tenth that was used longest ago goes.
-    pub fn end_batch(&mut self) {
+    /// Ends a batch, of which everything is stored. Past the limit a tenth goes: first what is not worth
+    /// keeping, and then what was used longest ago.
+    pub fn end_batch(&mut self, is_worth_keeping: impl Fn(&Value) -> bool) {
         self.now += 1;
         if self.len() > self.limit {
+            let rank = |entry: &Entry<Value>| (is_worth_keeping(&entry.value), entry.used.get());
             let mut excess = self.len() - self.limit + self.limit / 10;
-            let mut uses = Vec::from_iter(self.entries.values().map(|entry| entry.used.get()));
-            let (older, &mut last, _) = uses.select_nth_unstable(excess - 1);
-            excess -= older.iter().filter(|&&used| used < last).count();
+            let mut ranks = Vec::from_iter(self.entries.values().map(rank));
+            let (lower, &mut last, _) = ranks.select_nth_unstable(excess - 1);
+            excess -= lower.iter().filter(|&&it| it < last).count();
             self.drop_entries(|entry| {
-                let is_a_tie = entry.used.get() == last && excess > 0;
+                let is_a_tie = rank(entry) == last && excess > 0;
                 excess -= usize::from(is_a_tie);
-                is_a_tie || entry.used.get() < last
+                is_a_tie || rank(entry) < last
             });
         }
     }
@@ -91,19 +93,33 @@ impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
 mod tests {
     use super::*;
 
+    /// Even keys are not worth keeping.
+    fn keys_after_adding(cache: &mut Cache<u32, u32>, key: u32) -> Vec<u32> {
+        cache.insert(key, key);
+        cache.end_batch(|value| value % 2 == 1);
+        Vec::from_iter((0..10).filter(|key| cache.entries.contains_key(key)))
+    }
+
     #[test]
-    fn the_least_used_goes_and_a_read_from_before_its_change_is_refused() {
+    fn the_worthless_goes_first_and_then_the_least_used() {
         let mut cache = Cache::new(2);
+        keys_after_adding(&mut cache, 1);
+        assert_eq!(keys_after_adding(&mut cache, 3), [1, 3]);
+        assert_eq!(keys_after_adding(&mut cache, 2), [1, 3]);
+        cache.get(&1);
+        assert_eq!(keys_after_adding(&mut cache, 5), [1, 5]);
+    }
+
+    #[test]
+    fn a_read_is_refused_once_a_later_change_has_been_dropped() {
+        let mut cache = Cache::new(1);
         let asked = cache.now();
-        for key in [1, 2, 3, 4] {
-            cache.insert(key, ());
-            cache.get(&1);
-            cache.change(&3);
-            cache.end_batch();
-            assert!(cache.len() <= 2 && cache.get(&2).is_none() == (key != 2));
-            assert_eq!(cache.is_current(asked), key < 3 || cache.entries.contains_key(&3));
-        }
-        cache.remove_if(|()| true);
+        keys_after_adding(&mut cache, 1);
+        keys_after_adding(&mut cache, 3);
+        cache.change(&3);
+        keys_after_adding(&mut cache, 2);
+        assert!(cache.is_current(asked));
+        assert_eq!(keys_after_adding(&mut cache, 5), [5]);
         assert!(!cache.is_current(asked) && cache.is_current(cache.now()));
     }
 }

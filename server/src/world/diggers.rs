@@ -9,7 +9,7 @@ use sweepers_game::Identity;
 
 use super::cache::Cache;
 use crate::clock::unix_ms;
-use crate::store::world::Digger;
+use crate::store::world::{Digger, Listing};
 
 const MAX_LOADED: usize = 20_000;
 /// So many wait for the table at most. One more, and they are listed without waiting for a sweep.
@@ -24,6 +24,8 @@ pub(super) struct Diggers {
     changed: HashSet<Identity>,
     /// Those whose score the table lacks. Writing it with each move would double the move's cost.
     unlisted: HashSet<Identity>,
+    /// Those of them whom the log does not name yet.
+    newly_unlisted: Vec<Identity>,
     is_listing_due: bool,
     /// With the time at which it was made.
     active: (Arc<[pb::Digger]>, u64),
@@ -35,6 +37,7 @@ impl Diggers {
             loaded: Cache::new(MAX_LOADED),
             changed: HashSet::new(),
             unlisted: HashSet::new(),
+            newly_unlisted: Vec::new(),
             is_listing_due: false,
             active: Default::default(),
         }
@@ -42,24 +45,37 @@ impl Diggers {
 
     pub fn change(&mut self, who: Identity) -> Option<&mut Digger> {
         self.changed.insert(who);
-        self.unlisted.insert(who);
+        if self.unlisted.insert(who) {
+            self.newly_unlisted.push(who);
+        }
         self.loaded.change(&who)
+    }
+
+    /// Takes up the diggers whom an earlier load of the world left out of the table.
+    pub fn inherit(&mut self, unlisted: Vec<(Identity, Digger)>) {
+        for (who, digger) in unlisted {
+            self.unlisted.insert(who);
+            if self.loaded.get(&who).is_none() {
+                self.loaded.insert(who, digger);
+            }
+        }
+        self.list_soon();
     }
 
     pub fn list_soon(&mut self) {
         self.is_listing_due = true;
     }
 
-    /// Those to store, and those to enter in the table.
-    pub fn take_changes(&mut self) -> (Vec<Digger>, Vec<Digger>) {
+    /// Those to store, and what becomes of the table.
+    pub fn take_changes(&mut self) -> (Vec<Digger>, Listing) {
         let changed = self.changed.drain().filter_map(|who| self.loaded.get(&who).cloned()).collect();
+        let newly_unlisted = std::mem::take(&mut self.newly_unlisted);
         let is_due = std::mem::take(&mut self.is_listing_due) || self.unlisted.len() > MAX_UNLISTED;
-        let unlisted = if is_due { std::mem::take(&mut self.unlisted) } else { HashSet::new() };
-        let listed = unlisted
-            .iter()
-            .filter_map(|who| self.loaded.get(who))
-            .filter(|it| !it.is_bot && it.career.dug_at > 0);
-        (changed, listed.cloned().collect())
+        if !is_due || self.unlisted.is_empty() {
+            return (changed, Listing::Later(newly_unlisted));
+        }
+        let unlisted = self.unlisted.drain().filter_map(|who| self.loaded.get(&who));
+        (changed, Listing::Now(unlisted.filter(|it| !it.is_bot && it.career.dug_at > 0).cloned().collect()))
     }
 
     /// Those who have dug of late, the latest first.

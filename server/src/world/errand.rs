@@ -1,4 +1,4 @@
-//! Asking the actor, and fetching for it. Loading and dealing happen in the caller's task, at the caller's cost.
+//! Asking the actor, and fetching for it. Loading and dealing happen outside it, at the caller's cost.
 
 use std::net::IpAddr;
 
@@ -17,17 +17,38 @@ const LOADS_PER_SNAPSHOT: usize = 16;
 pub(super) const SECTOR_CELLS: u32 = (SIDE * SIDE) as u32;
 
 /// Never returns [`Answer::Missing`].
-///
-/// Whether a move needs anything can depend on a hidden mine. So the cost is owed afterwards: a refusal at that
-/// point would tell the caller for nothing that their claim was right.
 pub(super) async fn ask(world: &Handle<Live>, wish: Wish, address: IpAddr) -> Result<Answer, Status> {
-    let mut answer = world.ask((wish.clone(), None)).await?;
-    for _ in 0..MAX_DELIVERIES {
-        let Answer::Missing(order) = answer else { return Ok(answer) };
-        let delivery = Box::pin(fetch(&world.surroundings().parts, order, address)).await?;
-        answer = world.ask_anyway((wish.clone(), Some(delivery))).await?;
-    }
-    Err(errors::overloaded())
+    let answer = world.ask((wish.clone(), None)).await?;
+    complete(world, wish, address, answer).await
+}
+
+/// The same, for a caller who was let in earlier.
+pub(super) async fn ask_anyway(world: &Handle<Live>, wish: Wish, address: IpAddr) -> Result<Answer, Status> {
+    let answer = world.ask_anyway((wish.clone(), None)).await?;
+    complete(world, wish, address, answer).await
+}
+
+/// Whether a move needs anything can depend on a hidden mine. So from here on it is neither refused nor given up
+/// with its caller, and the cost is owed afterwards. Otherwise a claim could be tested without its penalty.
+async fn complete(
+    world: &Handle<Live>,
+    wish: Wish,
+    address: IpAddr,
+    answer: Answer,
+) -> Result<Answer, Status> {
+    let Answer::Missing(mut order) = answer else { return Ok(answer) };
+    let world = world.clone();
+    let errand = tokio::spawn(async move {
+        for _ in 0..MAX_DELIVERIES {
+            let delivery = fetch(&world.surroundings().parts, order, address).await?;
+            order = match world.ask_anyway((wish.clone(), Some(delivery))).await? {
+                Answer::Missing(order) => order,
+                answer => return Ok(answer),
+            };
+        }
+        Err(errors::overloaded())
+    });
+    errand.await.unwrap_or_else(|_| Err(errors::unavailable("the world gave no answer; try again")))
 }
 
 async fn fetch(
@@ -37,9 +58,7 @@ async fn fetch(
 ) -> Result<Delivery, Status> {
     let Order { ticket, sectors: Lack { unknown, undealt }, digger } = order;
     let digger = match digger {
-        Some(who) => {
-            Some((who, store.digger(&store.keys().of([who])).await?.ok_or_else(errors::not_in_world)?))
-        }
+        Some(who) => Some(store.diggers(&[who]).await?.pop().ok_or_else(errors::not_in_world)?),
         None => None,
     };
     let ids: Vec<SectorId> = unknown.union(&undealt).copied().collect();

@@ -21,7 +21,7 @@ use crate::clock::unix_ms;
 use crate::durable::{Durable, Surroundings};
 use crate::errors;
 use crate::identity::Caller;
-use crate::store::world::{Digger, WorldChange};
+use crate::store::world::{Digger, Unlisted, WorldChange};
 
 pub(super) struct Around {
     pub parts: Parts,
@@ -45,6 +45,8 @@ pub(super) struct Live {
     /// `None` for one that is untouched.
     sectors: Cache<SectorId, Option<Box<Sector>>>,
     diggers: Diggers,
+    /// From an earlier load, until they have been read.
+    unlisted: Vec<Identity>,
     has_begun: bool,
     /// Where newcomers are sent.
     busy_spot: Spot,
@@ -174,18 +176,19 @@ impl Live {
 
 impl Durable for Live {
     type Surroundings = Around;
-    type Stored = ();
+    type Stored = Unlisted;
     type Change = WorldChange;
     type Ask = (Wish, Option<Delivery>);
     type Answer = Answer;
 
-    fn open(around: Arc<Around>, (): ()) -> Self {
+    fn open(around: Arc<Around>, Unlisted(unlisted): Unlisted) -> Self {
         around.taps.doubt_all();
         Self {
             sectors: Cache::new(around.parts.limits.config.max_sectors),
             around,
             load: rand::random(),
             diggers: Diggers::new(),
+            unlisted,
             has_begun: false,
             busy_spot: Spot::default(),
             batch: Batch::default(),
@@ -196,7 +199,14 @@ impl Durable for Live {
         None
     }
 
-    async fn catch_up(&mut self) {}
+    async fn catch_up(&mut self) {
+        if !self.unlisted.is_empty()
+            && let Ok(diggers) = self.around.parts.store.diggers(&self.unlisted).await
+        {
+            self.unlisted.clear();
+            self.diggers.inherit(diggers);
+        }
+    }
 
     async fn answer(&mut self, (wish, delivery): Self::Ask) -> Result<Answer, Status> {
         delivery.into_iter().for_each(|delivery| self.receive(delivery));
@@ -235,8 +245,8 @@ impl Durable for Live {
     }
 
     fn take_change(&mut self) -> Option<WorldChange> {
-        let (changed, listed) = self.diggers.take_changes();
-        let mut change = WorldChange::new(changed, listed);
+        let (changed, listing) = self.diggers.take_changes();
+        let mut change = WorldChange::new(changed, listing);
         for (&id, earlier) in &self.batch.earlier {
             self.sector(id).into_iter().for_each(|sector| change.add_sector(id, earlier, sector));
         }
@@ -246,9 +256,11 @@ impl Durable for Live {
     fn publish(&mut self, erased: Option<Vec<DiggerId>>) {
         let Batch { earlier, mut movers, to_show, moves } = std::mem::take(&mut self.batch);
         let Around { taps, parts: Parts { metrics, .. } } = &*self.around;
+        let erased = erased.unwrap_or_default();
         for (id, earlier) in earlier {
             let Some(sector) = self.sector(id).filter(|sector| sector.is_awake()) else { continue };
-            let diggers = movers.remove(&id).unwrap_or_default();
+            let mut diggers = movers.remove(&id).unwrap_or_default();
+            diggers.retain(|digger| !erased.contains(&digger.id));
             taps.tell(id, || {
                 pb::WatchWorldResponse { diggers, ..messages::news(id, &earlier, sector) }.encode_to_vec()
             });
@@ -262,11 +274,11 @@ impl Durable for Live {
                 pb::WatchWorldResponse { sectors: awake.collect(), ..Default::default() }.encode_to_vec(),
             );
         }
-        if let Some(erased) = erased.filter(|erased| !erased.is_empty()) {
+        if !erased.is_empty() {
             self.diggers.loaded.remove_if(|digger| erased.contains(&digger.id));
         }
-        self.sectors.end_batch();
-        self.diggers.loaded.end_batch();
+        self.sectors.end_batch(Option::is_some);
+        self.diggers.loaded.end_batch(|_| true);
         metrics.moves.inc_by(moves);
         metrics.world_sectors.set(self.sectors.len() as i64);
         metrics.world_diggers.set(self.diggers.loaded.len() as i64);

@@ -37,12 +37,14 @@ impl Watcher {
     pub async fn open(world: Handle<Live>, caller: Caller, window: pb::Window) -> Result<Self, Status> {
         let (around, address, bell) = (world.surroundings(), caller.peer.address, Arc::new(Notify::new()));
         let _held = (around.parts.limits.feeds.take(Some(address), 1)?, caller.peer.in_use());
+        around.parts.store.admit_loads()?;
         around.parts.limits.snapshots.take(address, cost(window))?;
         let (tap, bulletin) =
             (around.taps.add(window, caller.clone(), bell.clone()), around.parts.bulletin.clone());
         let mut watcher =
             Self { world, caller, window, tap, bell, next_message: Instant::now(), _held, attendance: None };
-        let is_bot = matches!(watcher.show().await?, Answer::Shown { is_bot: true });
+        let shown = errand::ask(&watcher.world, watcher.wish(), address).await?;
+        let is_bot = matches!(shown, Answer::Shown { is_bot: true });
         watcher.attendance = Some(bulletin.attend(Attendee {
             who: watcher.caller.identity,
             address,
@@ -52,9 +54,8 @@ impl Watcher {
         Ok(watcher)
     }
 
-    async fn show(&self) -> Result<Answer, Status> {
-        let wish = Wish::Show { tap: self.tap, window: self.window, who: self.caller.identity };
-        errand::ask(&self.world, wish, self.caller.peer.address).await
+    fn wish(&self) -> Wish {
+        Wish::Show { tap: self.tap, window: self.window, who: self.caller.identity }
     }
 
     async fn next(mut self) -> Result<Option<(Encoded, Self)>, Status> {
@@ -72,7 +73,7 @@ impl Watcher {
                 Next::Stale => {
                     // A feed that is open is slowed to its address's allowance, and never cut off.
                     around.parts.limits.snapshots.earn(self.caller.peer.address, cost(self.window)).await;
-                    Box::pin(self.show()).await?;
+                    Box::pin(errand::ask_anyway(&self.world, self.wish(), self.caller.peer.address)).await?;
                 }
                 Next::End(status) => return Err(status),
             }

@@ -98,16 +98,31 @@ async fn an_erased_digger_leaves_their_work_and_not_their_name(db: Database) {
 async fn a_world_larger_than_its_memory_is_paged_and_loses_nothing() {
     let (_server, client) = start_with(":memory:", |it| it.limits.max_sectors = 100).await;
     let ann = client.digger("ann").await;
-    for x in 0..3 {
+    let mut left = Vec::new();
+    // Each step deals five more sectors.
+    for x in 0..24 {
         ann.clear_sector(ORIGIN.offset(x, 0)).await;
         let beside = ORIGIN.offset(x, 1);
         ann.advance(beside).await.unwrap();
-        let before = tiles(&ann.terrain(beside).await, beside);
-        for far in 1..40 {
-            assert_eq!(ann.terrain(ORIGIN.offset(100 * far, x)).await.sectors().count(), 0);
-        }
-        assert_eq!(tiles(&ann.terrain(beside).await, beside), before);
+        left.push((beside, tiles(&ann.terrain(beside).await, beside)));
     }
+    for (id, before) in left {
+        // A flood from a later neighbour may have opened more.
+let now = tiles(&ann.terrain(id).await, id);
+assert!(before.chars().zip(now.chars()).all(|(was, is)| was == is || was == '#'), "{before}\n{now}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn points_from_just_before_a_kill_reach_the_table() {
+    let db = Database::sqlite();
+    let server = Process::start(&db.location);
+    let score = connect(server.address).digger("ann").await.advance(ORIGIN).await.unwrap().score;
+    drop(server);
+
+    let (_server, client) = start(&db.location).await;
+    client.map().await;
+    assert_eq!(client.scores(pb::WORLD_TABLE, pb::Period::AllTime).await[0].score, score);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -29,7 +29,7 @@ pub async fn dig_on(mut expedition: Expedition, skill: Skill) -> Result<Infallib
         if let Some((claim, spot)) = choose(&expedition, at) {
             let effort = if claim == Claim::Flag { EFFORTS.1 } else { EFFORTS.0 };
             let delay = Duration::from_secs_f64(effort * rand::random_range(0.6..1.4) / skill.pace());
-            _ = expedition.spade.dig(claim, spot);
+            _ = expedition.dig(claim, spot);
             watch(&mut expedition, delay, |_| false).await?;
             at = spot;
         } else {

@@ -19,6 +19,8 @@ pub struct Chart {
     client: Client,
     /// `None` until somebody wants a map.
     window: Option<pb::Window>,
+    /// That of the latest call.
+    asked_for: Option<pb::Window>,
     asked: Instant,
     due: Instant,
     call: JoinSet<Result<pb::GetWorldMapResponse, Status>>,
@@ -35,7 +37,16 @@ pub fn percent_open(sector: &pb::SectorSummary) -> u32 {
 impl Chart {
     pub(super) fn new(client: Client) -> Self {
         let (now, (sectors, names)) = (Instant::now(), Default::default());
-        Self { client, window: None, asked: now, due: now, call: JoinSet::new(), sectors, names }
+        Self {
+            client,
+            window: None,
+            asked_for: None,
+            asked: now,
+            due: now,
+            call: JoinSet::new(),
+            sectors,
+            names,
+        }
     }
 
     /// From now on keeps the sectors within so many columns and rows of `centre`.
@@ -44,6 +55,11 @@ impl Chart {
         if self.window.replace(window) != Some(window) {
             self.hurry();
         }
+    }
+
+    /// Whether the latest map was asked for since the window last moved.
+    pub fn is_current(&self) -> bool {
+        self.asked_for == self.window
     }
 
     /// Asks again as soon as it may.
@@ -66,6 +82,7 @@ impl Chart {
         if self.call.is_empty() {
             sleep_until(self.due).await;
             (self.asked, self.due) = (Instant::now(), Instant::now() + REFRESH);
+            self.asked_for = Some(window);
             let client = self.client.clone();
             self.call
                 .spawn(async move { client.call(pb::GetWorldMapRequest { window: Some(window) }).await });

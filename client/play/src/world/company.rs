@@ -16,14 +16,16 @@ const KNOWN_FOR: Duration = Duration::from_secs(120);
 pub struct Company(BTreeMap<DiggerId, (pb::Digger, Instant)>);
 
 impl Company {
+    /// Past the limit, whoever has moved longest ago is forgotten.
     pub(super) fn meet(&mut self, digger: pb::Digger) {
-        let has_room = self.0.len() < MOST_KNOWN || {
-            self.0.retain(|_, (_, seen)| seen.elapsed() < KNOWN_FOR);
-            self.0.len() < MOST_KNOWN
-        };
-        if self.0.get(&digger.id).map_or(has_room, |(known, _)| known.dug_at_ms < digger.dug_at_ms) {
+        if self.0.get(&digger.id).is_none_or(|(known, _)| known.dug_at_ms < digger.dug_at_ms) {
             self.0
                 .insert(digger.id, (pb::Digger { name: printable(&digger.name), ..digger }, Instant::now()));
+        }
+        if self.0.len() > MOST_KNOWN
+            && let Some((&id, _)) = self.0.iter().min_by_key(|(_, (digger, _))| digger.dug_at_ms)
+        {
+            self.0.remove(&id);
         }
     }
 

@@ -70,6 +70,14 @@ impl Expedition {
         self.lookout.terrain()
     }
 
+    /// Says why not, if the move cannot be made now.
+    pub fn dig(&mut self, claim: Claim, spot: Spot) -> Result<(), &'static str> {
+        if !self.lookout.covers(spot, spot) {
+            return Err("That part of the board has yet to arrive.");
+        }
+        self.spade.dig(claim, spot, self.lookout.terrain())
+    }
+
     /// Waits until anything has changed. Most changes of cells are no news. Cancel-safe.
     pub async fn next(&mut self) -> Result<Vec<News>, Status> {
         let news = tokio::select! {
@@ -82,10 +90,13 @@ impl Expedition {
                 }
                 Err(status) => vec![News::Refused(status)],
             },
-            diggers = self.chart.refreshed() => Vec::from_iter(diggers.ok().map(|diggers| {
-                self.meet(diggers);
-                News::Charted { is_first: !std::mem::replace(&mut self.has_chart, true) }
-            })),
+            diggers = self.chart.refreshed() => match diggers {
+                Ok(diggers) => {
+                    self.meet(diggers);
+                    vec![News::Charted { is_first: !std::mem::replace(&mut self.has_chart, true) }]
+                }
+                Err(status) => vec![News::Uncharted(status)],
+            },
         };
         self.spade.compare(self.lookout.terrain());
         Ok(news)

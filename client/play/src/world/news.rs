@@ -26,4 +26,6 @@ pub enum News {
     Charted {
         is_first: bool,
     },
+    /// The old map stays, until the next try.
+    Uncharted(Status),
 }

@@ -12,20 +12,21 @@ use crate::request;
 
 pub type Move = (Claim, Spot);
 
+/// A move, with the hidden cells that it is to show. Others may appear beside a chord when a sector wakes.
+type Aimed = (Move, Vec<Spot>);
+
 pub struct Spade {
     client: Client,
-    waiting: Vec<Move>,
-    sent: Vec<Move>,
+    waiting: Vec<Aimed>,
+    sent: Vec<Aimed>,
     /// Made, and not yet in the feed.
-    unseen: Vec<Move>,
+    unseen: Vec<Aimed>,
     call: JoinSet<Result<pb::DigResponse, Status>>,
     thaws: Instant,
 }
 
-/// The hidden cells that a move is to show.
-fn targets((claim, spot): Move, terrain: &Terrain) -> impl Iterator<Item = Spot> {
-    let around = spot.neighbors().filter(move |_| claim == Claim::Chord);
-    around.chain([spot]).filter(|&it| terrain.tile(it) == Some(Tile::Hidden))
+fn hidden(spots: impl Iterator<Item = Spot>, terrain: &Terrain) -> impl Iterator<Item = Spot> {
+    spots.filter(|&it| terrain.tile(it) == Some(Tile::Hidden))
 }
 
 impl Spade {
@@ -34,8 +35,8 @@ impl Spade {
         Self { client, waiting, sent, unseen, call: JoinSet::new(), thaws: Instant::now() }
     }
 
-    fn moves(&self) -> impl Iterator<Item = Move> {
-        self.waiting.iter().chain(&self.sent).chain(&self.unseen).copied()
+    fn moves(&self) -> impl Iterator<Item = &Aimed> {
+        self.waiting.iter().chain(&self.sent).chain(&self.unseen)
     }
 
     /// Whether a move has yet to be answered or to show.
@@ -45,7 +46,8 @@ impl Spade {
 
     /// The cells that are about to show, each with what was claimed.
     pub fn pending(&self, terrain: &Terrain) -> Vec<Move> {
-        self.moves().flat_map(|it| targets(it, terrain).map(move |spot| (it.0, spot))).collect()
+        let cells = self.moves().map(|((claim, _), cells)| (*claim, hidden(cells.iter().copied(), terrain)));
+        cells.flat_map(|(claim, cells)| cells.map(move |spot| (claim, spot))).collect()
     }
 
     pub fn frozen_for(&self) -> Duration {
@@ -53,13 +55,14 @@ impl Spade {
     }
 
     /// Says why not, if the move cannot be made now.
-    pub fn dig(&mut self, claim: Claim, spot: Spot) -> Result<(), &'static str> {
+    pub(super) fn dig(&mut self, claim: Claim, spot: Spot, terrain: &Terrain) -> Result<(), &'static str> {
         if !self.frozen_for().is_zero() {
             return Err("You are frozen for a moment.");
         } else if self.moves().count() >= pb::MAX_BATCH {
             return Err("The server has yet to answer your earlier moves.");
         }
-        self.waiting.push((claim, spot));
+        let around = spot.neighbors().filter(|_| claim == Claim::Chord);
+        self.waiting.push(((claim, spot), hidden(around.chain([spot]), terrain).collect()));
         self.send();
         Ok(())
     }
@@ -67,7 +70,7 @@ impl Spade {
     fn send(&mut self) {
         if self.call.is_empty() && !self.waiting.is_empty() {
             self.sent = std::mem::take(&mut self.waiting);
-            let (client, moves) = (self.client.clone(), self.sent.iter().map(|&it| it.into()).collect());
+            let (client, moves) = (self.client.clone(), self.sent.iter().map(|it| it.0.into()).collect());
             self.call.spawn(async move { request::dig(&client, moves).await });
         }
     }
@@ -79,7 +82,8 @@ impl Spade {
         let sent = std::mem::take(&mut self.sent);
         if let Ok(reply) = &reply {
             let shows = |outcome| matches!(outcome, pb::DigOutcome::Right | pb::DigOutcome::Mistake);
-            self.unseen.extend(sent.iter().zip(reply.outcomes()).filter(|it| shows(it.1)).map(|it| *it.0));
+            self.unseen
+                .extend(sent.iter().zip(reply.outcomes()).filter(|it| shows(it.1)).map(|it| it.0.clone()));
             self.thaws = Instant::now() + Duration::from_millis(reply.frozen_ms.into());
         }
         // Later moves may rest on the one that went wrong.
@@ -87,11 +91,11 @@ impl Spade {
             self.waiting.clear();
         }
         self.send();
-        Some(reply.map(|reply| (sent, reply)))
+        Some(reply.map(|reply| (sent.into_iter().map(|it| it.0).collect(), reply)))
     }
 
     /// Lets go of the moves that `terrain` shows.
     pub fn compare(&mut self, terrain: &Terrain) {
-        self.unseen.retain(|&it| targets(it, terrain).next().is_some());
+        self.unseen.retain(|(_, cells)| hidden(cells.iter().copied(), terrain).next().is_some());
     }
 }

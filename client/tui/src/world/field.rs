@@ -66,7 +66,9 @@ impl Field {
         let (first, last) = view(self.wanted);
         lookout.look_at(first, last);
         let is_covered = |&first: &Spot| lookout.covers(first, view(first).1);
-        self.shown = [self.wanted].into_iter().chain(self.shown).find(is_covered);
+        // A view that has grown past the margin has fog at its edges for a moment.
+        let covered = [self.wanted].into_iter().chain(self.shown).find(is_covered);
+        self.shown = covered.or(self.shown.and(Some(self.wanted)));
     }
 
     /// Whether the cursor's cell is on the screen. One that is not must not be dug.

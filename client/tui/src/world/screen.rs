@@ -182,7 +182,7 @@ impl<'a> WorldScreen<'a> {
 
     fn dig(&mut self, stroke: Stroke) {
         self.field.follow(&mut self.expedition.lookout);
-        let (spot, spade) = (self.field.cursor, &mut self.expedition.spade);
+        let spot = self.field.cursor;
         let claim = match (self.expedition.lookout.terrain().tile(spot), stroke) {
             _ if !self.field.shows_cursor() => return,
             (None | Some(Tile::Hidden), Stroke::Open) => Claim::Open,
@@ -191,7 +191,9 @@ impl<'a> WorldScreen<'a> {
             _ => return,
         };
         // The status line tells of a freeze by itself.
-        if let Some(why) = spade.dig(claim, spot).err().filter(|_| spade.frozen_for().is_zero()) {
+        if let Err(why) = self.expedition.dig(claim, spot)
+            && self.expedition.spade.frozen_for().is_zero()
+        {
             self.say(why);
         }
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use sweepers_api::{Code, pb};
+use sweepers_api::{Code, Status, pb};
 use sweepers_game::world::{Claim, Spot};
 use tokio::time::{Instant, sleep, timeout_at};
 
@@ -31,6 +31,8 @@ struct Digger<'a> {
     at: Spot,
     prospector: Prospector,
     has_fresh_map: bool,
+    /// Why the map that is waited for has not come.
+    trouble: Option<Status>,
 }
 
 pub(super) async fn explore(console: &mut Console, trip: &Trip, person: &Person) -> Result<()> {
@@ -42,7 +44,8 @@ pub(super) async fn explore(console: &mut Console, trip: &Trip, person: &Person)
         RULES.into_iter().for_each(|rule| told.note(rule));
     }
     let (at, prospector) = (expedition.start, Prospector::default());
-    let mut digger = Digger { console, trip, expedition, told, at, prospector, has_fresh_map: false };
+    let mut digger =
+        Digger { console, trip, expedition, told, at, prospector, has_fresh_map: false, trouble: None };
     let played = tokio::select! {
         played = digger.run() => played,
         () = interruption => Ok(()),
@@ -87,7 +90,8 @@ impl Digger<'_> {
                 News::Refused(status) if status.code() == Code::Unavailable && !self.console.is_typed() => {
                     return Err(status.into());
                 }
-                News::Charted { .. } => self.has_fresh_map = true,
+                News::Charted { .. } => self.has_fresh_map = self.expedition.chart.is_current(),
+                News::Uncharted(ref status) => self.trouble = Some(status.clone()),
                 _ => {}
             }
             report::news(&mut self.told, &self.expedition, &news);
@@ -117,8 +121,9 @@ impl Digger<'_> {
     async fn refresh_map(&mut self) -> Result<()> {
         self.expedition.chart.keep(self.at.sector(), report::REACH);
         self.expedition.chart.hurry();
-        self.has_fresh_map = false;
-        self.until(|it| it.has_fresh_map).await
+        (self.has_fresh_map, self.trouble) = (false, None);
+        let waited = self.until(|it| it.has_fresh_map).await;
+        waited.map_err(|error| self.trouble.take().map_or(error, Into::into))
     }
 
     async fn obey(&mut self, instruction: Instruction) -> Result<()> {
@@ -161,7 +166,7 @@ impl Digger<'_> {
     async fn dig(&mut self, claim: Claim, spot: Spot) -> Result<()> {
         sleep(self.expedition.spade.frozen_for()).await;
         self.go_to(spot).await?;
-        if let Err(why) = self.expedition.spade.dig(claim, spot) {
+        if let Err(why) = self.expedition.dig(claim, spot) {
             self.told.complain(why, None);
         }
         self.until(|it| !it.expedition.spade.is_busy()).await?;
