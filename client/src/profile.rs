@@ -70,3 +70,20 @@ fn private_file(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     file.as_file().sync_all()?;
     Ok(file)
 }
+
+#[cfg(test)]
+mod tests {
+    use sweepers_game::Options;
+    use sweepers_tui::{Preferences, ThemeName};
+
+    use super::*;
+
+    #[test]
+    fn a_kept_memory_has_its_name_its_settings_and_its_forms() {
+        let memory = read_memory("play/tests/fixtures/memory.json".as_ref());
+        let preferences: Preferences = memory.note("preferences").unwrap();
+        let (solo, ..): (Options, u32, String) = memory.note("form_solo").unwrap();
+        assert!(preferences.theme == Some(ThemeName::Light));
+        assert_eq!((memory.name.as_deref(), solo.mines, memory.has_played_bots), (Some("ann"), 10, true));
+    }
+}

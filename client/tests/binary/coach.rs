@@ -88,6 +88,22 @@ fn a_replay_of_the_first_release_is_reviewed_from_its_cells() {
 }
 
 #[test]
+fn a_replay_with_moves_keeps_its_wasted_click_and_its_fatal_chord() {
+    let home = Home::new();
+    let kept = include_bytes!("../../play/tests/fixtures/format-1-with-moves.replay");
+    std::fs::write(home.0.path().join("kept"), kept).unwrap();
+    home.run("solo --board small.txt", "open 0 0\nopen 0 0\nflag 3 1\nchord 2 0\n");
+    for command in ["review kept", "review"] {
+        let review = &home.json(command, "")[0];
+        let fatal = &review["moves"][1];
+        assert_eq!(
+            (&review["clicks"], &fatal["x"], &fatal["verdict"]),
+            (&json!(4), &json!(3), &json!("needless"))
+        );
+    }
+}
+
+#[test]
 fn games_in_a_second_database_count_and_a_name_stays_text() {
     let home = Home::new();
     let win = || home.run("solo 3x3 --mines 8 --new --name =cmd", "open 1 1\nrestart\nrestart\n");

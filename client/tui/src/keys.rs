@@ -183,6 +183,7 @@ impl fmt::Display for Key {
             .filter(|(_, it)| self.1.contains(*it))
             .try_for_each(|(prefix, _)| f.write_str(prefix))?;
         match NAMED_KEYS.iter().find(|(_, code)| *code == self.0) {
+            Some((_, KeyCode::BackTab)) => f.write_str("Shift-Tab"),
             Some((name, _)) => write!(f, "{}{}", name[..1].to_uppercase(), &name[1..]),
             None => write!(f, "{}", self.0),
         }

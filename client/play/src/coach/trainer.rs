@@ -222,6 +222,15 @@ impl Trainer {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::platform::Memory;
+
+    #[test]
+    fn a_kept_record_is_read_with_its_missed_position() {
+        let memory: Memory = serde_json::from_str(include_str!("../../tests/fixtures/memory.json")).unwrap();
+        let kept: Trainer = memory.note(NOTE).unwrap();
+        assert_eq!((kept.answered, kept.patterns[&Pattern::FullNumber].missed), (2, 1));
+        assert_eq!(kept.cards[0].0.answer().unwrap().pattern, Pattern::ReducedOneTwo);
+    }
 
     #[tokio::test]
     async fn the_basics_come_first_and_a_miss_comes_back_soonest() {

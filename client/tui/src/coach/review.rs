@@ -4,6 +4,7 @@ use anyhow::Result;
 use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_play::coach::{GameReview, Practice, explain};
@@ -15,12 +16,14 @@ use crate::cells::Diagram;
 use crate::dialog::shown_in_place;
 use crate::game::LiveGame;
 use crate::keys::Control;
+use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen, Ui};
 use crate::widgets::{Buttons, Note, click, lines, section, wrap};
 
 const SUMMARY_WIDTH: u16 = 36;
 /// Of the summary, where it has to lie over the board.
 const NOTE_WIDTH: u16 = 66;
+/// A longer text takes more from the board, up to a quarter of the window.
 const TEXT_ROWS: u16 = 3;
 
 enum Wish {
@@ -91,6 +94,24 @@ impl<'a> ReviewScreen<'a> {
             .collect()
     }
 
+    fn style(&self, theme: &Theme) -> Style {
+        let is_mistake = self.game.moves()[self.place].judgement.verdict.is_mistake();
+        if is_mistake || self.game.moments[self.place].is_fatal { theme.bad() } else { theme.strong() }
+    }
+
+    fn explanation(&self, width: u16, theme: &Theme) -> Vec<Line<'static>> {
+        let proof = self.game.moves()[self.place].proof.as_ref();
+        let texts = [
+            self.error.clone().map(|error| (error, theme.bad().bold())),
+            Some((explain::verdict(self.game, self.place), self.style(theme).bold())),
+            proof.map(|proof| (explain::pattern(proof.pattern), theme.base())),
+        ];
+        let rows = |(text, style): (String, Style)| {
+            wrap(&text, width).into_iter().map(move |row| Line::styled(row, style))
+        };
+        texts.into_iter().flatten().flat_map(rows).collect()
+    }
+
     fn step(&mut self, by: isize) {
         self.place = self.place.saturating_add_signed(by).min(self.game.moves().len() - 1);
     }
@@ -107,9 +128,11 @@ impl<'a> ReviewScreen<'a> {
 }
 
 impl Screen for ReviewScreen<'_> {
-    fn arrange(&mut self, window: Rect, _: &Look) {
+    fn arrange(&mut self, window: Rect, look: &Look) {
         let (size, row) = (self.game.end.size(), Constraint::Length(1));
-        let rows = Layout::vertical([row, Constraint::Fill(1), row, Constraint::Length(TEXT_ROWS), row]);
+        let needed = self.explanation(window.width.saturating_sub(2), &look.theme).len() as u16;
+        let text_rows = needed.min(window.height / 4).max(TEXT_ROWS);
+        let rows = Layout::vertical([row, Constraint::Fill(1), row, Constraint::Length(text_rows), row]);
         let [header, middle, timeline, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
         let has_room = u32::from(middle.width) > size.width() * 2 + u32::from(SUMMARY_WIDTH);
         let columns = Layout::horizontal([
@@ -132,11 +155,7 @@ impl Screen for ReviewScreen<'_> {
         Diagram::legend(theme).right_aligned().render(self.header, buffer);
         Span::styled(title, theme.accent().bold()).render(self.header, buffer);
 
-        let style = if reviewed.judgement.verdict.is_mistake() || game.moments[place].is_fatal {
-            theme.bad()
-        } else {
-            theme.strong()
-        };
+        let style = self.style(theme);
         let advice = reviewed.advice.map(|(cell, _)| (cell, theme.good(), [' ', '<']));
         let pointed_at = Vec::from_iter([(reviewed.cell, style, ['[', ']'])].into_iter().chain(advice));
         self.diagram.draw(
@@ -148,15 +167,7 @@ impl Screen for ReviewScreen<'_> {
         );
 
         timeline::line(game, place, self.timeline.width, theme).render(self.timeline, buffer);
-        let texts = [
-            self.error.clone().map(|error| (error, theme.bad().bold())),
-            Some((explain::verdict(game, place), style.bold())),
-            reviewed.proof.as_ref().map(|proof| (explain::pattern(proof.pattern), theme.base())),
-        ];
-        let rows = texts.into_iter().flatten().flat_map(|(text, style)| {
-            wrap(&text, self.text.width).into_iter().map(move |row| Line::styled(row, style))
-        });
-        lines(rows, self.text, buffer);
+        lines(self.explanation(self.text.width, theme), self.text, buffer);
         self.buttons().line(theme, self.footer.width).render(self.footer, buffer);
 
         let legend =
