@@ -121,8 +121,11 @@ pub async fn assert_holds_format_4(db: &Database) {
     let again = pb::OpenCellRequest { request_id: "first".to_owned(), ..Default::default() };
     assert_eq!(fair.call(again).await.unwrap().outcome(), pb::Outcome::Opened);
     let queue = bob.in_room(room("queue")).view().await;
-    assert_eq!(Vec::from_iter(queue.players().map(|it| (it.wins, it.side.as_str()))), [(1, "A"), (0, "B"), (0, "")]);
-assert!(ann.in_room(room("ready")).view().await.me().unwrap().ready);
+    assert_eq!(
+        Vec::from_iter(queue.players().map(|it| (it.wins, it.side.as_str()))),
+        [(1, "A"), (0, "B"), (0, "")]
+    );
+    assert!(ann.in_room(room("ready")).view().await.me().unwrap().ready);
 
     let profile = ann.profile().await;
     assert_eq!(

@@ -108,8 +108,8 @@ async fn a_world_larger_than_its_memory_is_paged_and_loses_nothing() {
     }
     for (id, before) in left {
         // A flood from a later neighbour may have opened more.
-let now = tiles(&ann.terrain(id).await, id);
-assert!(before.chars().zip(now.chars()).all(|(was, is)| was == is || was == '#'), "{before}\n{now}");
+        let now = tiles(&ann.terrain(id).await, id);
+        assert!(before.chars().zip(now.chars()).all(|(was, is)| was == is || was == '#'), "{before}\n{now}");
     }
 }
 
