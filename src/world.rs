@@ -7,7 +7,7 @@ use sweepers_game::world::{self, Claim, Outcome, SIDE, SectorId, Spot};
 
 use crate::pb;
 
-const AREA: usize = (SIDE * SIDE) as usize;
+const AREA: usize = world::AREA as usize;
 
 impl pb::Window {
     /// The smallest that holds both sectors.

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Mode, Size, Source};
+use crate::{Mode, Preset, SettingsError, Size, Source};
 
 /// Bounds a room's private layers, which take up to a byte a cell for each seat.
 const MAX_CELLS_TIMES_PLAYERS: u32 = 1 << 24;
@@ -50,44 +50,6 @@ pub enum Scoring {
     Rising,
     /// 1 for each cell that is clicked or chorded, and nothing for a flood.
     Even,
-}
-
-/// A board that has a name, and high scores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Preset {
-    /// In lower case.
-    pub name: &'static str,
-    /// Its shape.
-    pub size: Size,
-    /// Its mine count.
-    pub mines: u32,
-    /// A timed board with a lower 3BV is too easy to be ranked.
-    pub(crate) min_bbbv: u32,
-}
-
-impl Preset {
-    /// 10×10 with 10 mines.
-    pub const CLASSIC: Self = Self::new("classic", 10, 10, 10, 2);
-    /// 9×9 with 10 mines.
-    pub const BEGINNER: Self = Self::new("beginner", 9, 9, 10, 2);
-    /// 16×16 with 40 mines.
-    pub const INTERMEDIATE: Self = Self::new("intermediate", 16, 16, 40, 30);
-    /// 30×16 with 99 mines.
-    pub const EXPERT: Self = Self::new("expert", 30, 16, 99, 100);
-    /// 32×32 with 160 mines.
-    pub const ARENA: Self = Self::new("arena", 32, 32, 160, 0);
-    /// Every preset, from the smallest.
-    pub const ALL: &[Self] = &[Self::BEGINNER, Self::CLASSIC, Self::INTERMEDIATE, Self::EXPERT, Self::ARENA];
-
-    const fn new(name: &'static str, width: u32, height: u32, mines: u32, min_bbbv: u32) -> Self {
-        Self { name, size: Size { width, height }, mines, min_bbbv }
-    }
-
-    /// The preset with this size and mine count.
-    pub fn matching(size: Size, mines: u32) -> Option<Self> {
-        Self::ALL.iter().copied().find(|preset| (preset.size, preset.mines) == (size, mines))
-    }
 }
 
 /// Rules as somebody asks for them. Zero and `None` mean unset. `proto/` describes each.
@@ -160,31 +122,6 @@ impl Options {
     /// The milliseconds from the start of a game to its deal, where it has a countdown.
     pub fn countdown(&self) -> u32 {
         self.countdown_ms.unwrap_or(USUAL_COUNTDOWN_MS)
-    }
-}
-
-/// Why rules cannot be played.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum SettingsError {
-    #[error("{what} must be from {min} to {max}, not {found}")]
-    Range { what: &'static str, found: u32, min: u32, max: u32 },
-    #[error("only a {mode} room can have {what}")]
-    OtherMode { what: &'static str, mode: &'static str },
-    #[error("{0}")]
-    Conflict(&'static str),
-    #[error("a {mode} room cannot have {what}")]
-    NotThisMode { what: &'static str, mode: &'static str },
-}
-
-impl SettingsError {
-    pub(crate) fn check(what: &'static str, found: u32, min: u32, max: u32) -> Result<(), Self> {
-        if (min..=max).contains(&found) { Ok(()) } else { Err(Self::Range { what, found, min, max }) }
-    }
-
-    pub(crate) fn refuse_if(conflict: bool, why: &'static str) -> Result<(), Self> {
-        if conflict { Err(Self::Conflict(why)) } else { Ok(()) }
     }
 }
 

@@ -26,7 +26,7 @@ pub(crate) struct Admin {
     ca: Option<PathBuf>,
 
     #[command(subcommand)]
-    order: Order,
+    action: Action,
 }
 
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ fn length(text: &str) -> Result<u64> {
 }
 
 #[derive(clap::Subcommand)]
-enum Order {
+enum Action {
     /// Lists who is in a room, watching or searching: tag, address, room and name.
     Online,
     /// Keeps a player, an address or a range out.
@@ -112,14 +112,14 @@ impl Admin {
             .map(|path| std::fs::read(&path).with_context(|| format!("cannot read {}", path.display())));
         let ca = ca.transpose()?;
         let obeyed = async {
-            self.order.send(&Client::new(&self.server, ca.as_deref())?.with_token(Some(token))).await
+            self.action.send(&Client::new(&self.server, ca.as_deref())?.with_token(Some(token))).await
         };
         let lines = obeyed.await.map_err(|status| anyhow!("{}", status.message()))?;
         Ok(lines.iter().try_for_each(|line| writeln!(io::stdout(), "{}", printable(line)))?)
     }
 }
 
-impl Order {
+impl Action {
     /// Returns what to print.
     async fn send(self, client: &Client) -> Result<Vec<String>, Status> {
         match self {

@@ -128,7 +128,7 @@ pub(crate) fn shutting_down() -> Status {
 
 /// The call was not carried out, so it is safe to make again.
 pub(crate) fn moved() -> Status {
-    refusal(Code::Unavailable, "ROOM_MOVING", "the room is moving to another node; try again shortly", None)
+    refusal(Code::Unavailable, "ROOM_MOVING", "the game is moving to another node; try again shortly", None)
 }
 
 /// The call was not made.

@@ -31,6 +31,14 @@ impl Archive {
             .map_or(Self::PrivateGames, |visitor| Self::Server(visitor.server.clone()))
     }
 
+    /// Keeps it open while `read` runs.
+    pub async fn read<T>(self, person: &Person, read: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
+        let archive = self.open(person).await?;
+        let result = read(&archive.client).await;
+        archive.close().await;
+        result
+    }
+
     pub async fn open(self, person: &Person) -> Result<OpenArchive> {
         let purpose = match self {
             Self::Server(address) => {

@@ -47,7 +47,7 @@ pub(super) enum State {
 }
 
 #[derive(Clone, Copy)]
-struct Spot {
+struct SiteState {
     state: State,
     /// The neighbours that are `Unknown`.
     unknown: u8,
@@ -61,7 +61,7 @@ struct Spot {
 pub(super) struct Deducer {
     pub size: Size,
     stride: usize,
-    spots: Vec<Spot>,
+    spots: Vec<SiteState>,
     /// Numbers that have changed since they were last looked at alone, and with another.
     singles: Vec<Site>,
     pairs: Vec<Site>,
@@ -79,7 +79,7 @@ impl Deducer {
     pub fn new(size: Size, mines: u32) -> Self {
         let (width, height) = (size.width as usize, size.height as usize);
         let stride = width + 2 * BORDER;
-        let border = Spot { state: State::Border, unknown: 0, need: 0, queued: [false; 2] };
+        let border = SiteState { state: State::Border, unknown: 0, need: 0, queued: [false; 2] };
         let mut spots = vec![border; stride * (height + 2 * BORDER)];
         let unless = |at_edge: bool, beyond: u8| if at_edge { !beyond } else { !0 };
         for y in 0..height {

@@ -10,7 +10,7 @@ mod sector;
 
 pub use deal::Secret;
 pub use dig::{Claim, Dug, FREEZE_MS, Lack, MISTAKE_COST, Outcome, Page, begin, dig};
-pub use place::{SIDE, SectorId, Spot};
+pub use place::{AREA, SIDE, SectorId, Spot};
 pub use sector::{DiggerId, Sector};
 
 use crate::{Position, Size, Tile};

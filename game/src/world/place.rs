@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 /// The cells along one side of a sector.
 pub const SIDE: i32 = 32;
+/// The cells of a sector.
+pub const AREA: u32 = (SIDE * SIDE) as u32;
 /// Coordinates run from minus this to one less than it.
 const REACH: i32 = 1 << 30;
 

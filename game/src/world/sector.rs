@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::place::{SIDE, Spot};
+use super::place::{AREA, SIDE, Spot};
 use crate::{Layout, Tile};
 
 /// Beyond so many diggers in one sector, the one with the fewest points there is forgotten.
@@ -136,7 +136,7 @@ impl Sector {
     }
 
     pub(super) fn is_half_open(&self) -> bool {
-        2 * self.safe_left + self.count <= (SIDE * SIDE) as u32
+        2 * self.safe_left + self.count <= AREA
     }
 
     /// `mines_around` are columns and rows from -1 to [`SIDE`].

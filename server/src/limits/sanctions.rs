@@ -61,6 +61,12 @@ impl Sanctions {
         *self.0.write() = standing;
     }
 
+    /// Refuses a caller whose address is banned, or who is.
+    pub fn check(&self, address: IpAddr, tag: Option<impl FnOnce() -> String>) -> Result<(), Status> {
+        self.check_address(address)?;
+        tag.map_or(Ok(()), |tag| self.check_player(tag))
+    }
+
     pub fn check_address(&self, address: IpAddr) -> Result<(), Status> {
         let standing = self.0.read();
         let mut ranges = standing.lengths.iter().filter_map(|&length| IpNet::new(address, length).ok());

@@ -116,9 +116,8 @@ impl Queue {
     fn drop_the_gone(&mut self) {
         let Parts { limits, store, .. } = &*self.parts;
         self.searchers.retain(|searcher| {
-            let is_welcome = limits.sanctions.check_address(searcher.address);
-            let is_welcome = is_welcome
-                .and_then(|()| limits.sanctions.check_player(|| store.keys().tag(searcher.entrant.who)));
+            let tag = || store.keys().tag(searcher.entrant.who);
+            let is_welcome = limits.sanctions.check(searcher.address, Some(tag));
             is_welcome.map_err(|ban| searcher.end(ban)).is_ok() && !searcher.news.is_closed()
         });
     }

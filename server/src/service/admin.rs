@@ -37,7 +37,7 @@ impl Operate<CloseRoomResponse> for CloseRoomRequest {
             service.rooms.close(&name).await?;
             Ok(CloseRoomResponse {})
         };
-        service.at_owner(&name, &operator.peer, close).await
+        service.at_room(&name, &operator.peer, close).await
     }
 }
 

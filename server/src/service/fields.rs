@@ -13,9 +13,13 @@ const MAX_PAGE: u32 = 100;
 /// What reading a list from the store counts as, in snapshots.
 const LIST_COST: u32 = 5;
 
+pub(super) fn charge_list(service: &Service, caller: &Caller) -> Result<(), Status> {
+    service.limits.snapshots.take(caller.peer.address, LIST_COST)
+}
+
 /// Charges for a list, and returns how long it may be.
 pub(super) fn page(service: &Service, caller: &Caller, asked: u32) -> Result<u32, Status> {
-    service.limits.snapshots.take(caller.peer.address, LIST_COST)?;
+    charge_list(service, caller)?;
     Ok(if asked == 0 { MAX_PAGE } else { asked.min(MAX_PAGE) })
 }
 

@@ -53,10 +53,9 @@ impl Gate {
     /// Refuses a banned address or player, and a malformed token.
     pub(super) fn admit(&self, metadata: &MetadataMap, extensions: &Extensions) -> Result<Caller, Status> {
         let peer = self.peer(metadata, extensions)?;
-        self.limits.sanctions.check_address(peer.address)?;
         let token = Token::read(metadata)?;
         let identity = token.map(|token| token.identity());
-        identity.iter().try_for_each(|&who| self.limits.sanctions.check_player(|| self.keys.tag(who)))?;
+        self.limits.sanctions.check(peer.address, identity.map(|who| move || self.keys.tag(who)))?;
         Ok(Caller { peer, identity, token })
     }
 

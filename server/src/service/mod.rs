@@ -7,6 +7,7 @@ mod gate;
 mod in_room;
 mod players;
 mod replay;
+mod routes;
 mod sanctions;
 mod search;
 mod statistics;
@@ -18,11 +19,11 @@ use std::time::Instant;
 
 use futures_util::future::BoxFuture;
 use sweepers_api::Call;
-use sweepers_api::pb::*;
+use sweepers_api::pb::{WatchRequest, WatchWorldRequest};
 use sweepers_game::RoomName;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
-use tonic::{Request, Response, Status};
+use tonic::{Request, Status};
 
 pub(crate) use gate::Gate;
 pub(crate) use replay::REPLAY_TURNS;
@@ -36,10 +37,9 @@ use crate::limits::Limits;
 use crate::matchmaking::Matchmaking;
 use crate::metrics::Metrics;
 use crate::rooms::{Eraser, RoomHandle, Rooms};
-use crate::store::Store;
+use crate::store::{Name, Store};
 use crate::world::World;
 use gate::Operator;
-use search::Searching;
 use streams::Streamed;
 
 /// Of the target of an operator's call.
@@ -169,7 +169,7 @@ impl Service {
                 None => Box::pin(self.here(&name, message.clone(), caller.clone())),
             }
         };
-        Box::pin(self.at_owner(&name, &caller.peer, call)).await
+        Box::pin(self.at_room(&name, &caller.peer, call)).await
     }
 
     async fn here<R: HandleInRoom<Reply>, Reply>(
@@ -183,15 +183,25 @@ impl Service {
         message.handle(Visit { limits, metrics, store, switches: *switches, room, caller }).await
     }
 
-    /// Makes `call` on the node that owns a room, which is `None` for this one.
-    async fn at_owner<Reply, Calling: Future<Output = Result<Reply, Status>>>(
+    async fn at_room<Reply, Calling: Future<Output = Result<Reply, Status>>>(
         &self,
         name: &RoomName,
         peer: &Peer,
         call: impl Fn(Option<Arc<Node>>) -> Calling,
     ) -> Result<Reply, Status> {
+        self.at_owner(&name.into(), peer, || self.rooms.is_loaded(name), call).await
+    }
+
+    /// Makes `call` on the node that owns a name, which is `None` for this one.
+    async fn at_owner<Reply, Calling: Future<Output = Result<Reply, Status>>>(
+        &self,
+        name: &Name,
+        peer: &Peer,
+        is_here: impl Fn() -> bool,
+        call: impl Fn(Option<Arc<Node>>) -> Calling,
+    ) -> Result<Reply, Status> {
         match &self.cluster {
-            Some(cluster) => cluster.route(&name.into(), peer, || self.rooms.is_loaded(name), call).await,
+            Some(cluster) => cluster.route(name, peer, is_here, call).await,
             None => call(None).await,
         }
     }
@@ -210,75 +220,3 @@ impl Service {
         })
     }
 }
-
-macro_rules! service {
-    ($service:path { $(fn $method:ident($request:ty) -> $reply:ty = $route:ident;)* }) => {
-        #[tonic::async_trait]
-        impl $service for Service {
-            $(async fn $method(&self, request: Request<$request>) -> Result<Response<$reply>, Status> {
-                let started = Instant::now();
-                let result = self.$route(request).await;
-                self.finish(stringify!($method), started, result).map(Response::new)
-            })*
-        }
-    };
-}
-
-// Watch and GetReplay are in `streams`.
-service!(game_service_server::GameService {
-    fn join(JoinRequest) -> JoinResponse = in_room;
-    fn open_cell(OpenCellRequest) -> OpenCellResponse = in_room;
-    fn flag(FlagRequest) -> FlagResponse = in_room;
-    fn play(PlayRequest) -> PlayResponse = in_room;
-    fn leave(LeaveRequest) -> LeaveResponse = in_room;
-    fn restart(RestartRequest) -> RestartResponse = in_room;
-    fn ready(ReadyRequest) -> ReadyResponse = in_room;
-    fn pause(PauseRequest) -> PauseResponse = in_room;
-    fn use_hint(UseHintRequest) -> UseHintResponse = in_room;
-    fn say(SayRequest) -> SayResponse = in_room;
-    fn point(PointRequest) -> PointResponse = in_room;
-    fn get_room(GetRoomRequest) -> GetRoomResponse = in_room;
-    fn start(StartRequest) -> StartResponse = in_room;
-    fn update_room(UpdateRoomRequest) -> UpdateRoomResponse = in_room;
-    fn lock_room(LockRoomRequest) -> LockRoomResponse = in_room;
-    fn remove_player(RemovePlayerRequest) -> RemovePlayerResponse = in_room;
-    fn pass_host(PassHostRequest) -> PassHostResponse = in_room;
-    fn release_replays(ReleaseReplaysRequest) -> ReleaseReplaysResponse = in_room;
-
-    fn ping(PingRequest) -> PingResponse = anywhere;
-    fn create_room(CreateRoomRequest) -> CreateRoomResponse = anywhere;
-    fn list_rooms(ListRoomsRequest) -> ListRoomsResponse = anywhere;
-    fn list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse = anywhere;
-    fn list_replays(ListReplaysRequest) -> ListReplaysResponse = anywhere;
-});
-
-service!(player_service_server::PlayerService {
-    fn get_profile(GetProfileRequest) -> GetProfileResponse = anywhere;
-    fn list_ladder(ListLadderRequest) -> ListLadderResponse = anywhere;
-    fn find_match(FindMatchRequest) -> Searching = search;
-    fn get_daily(GetDailyRequest) -> GetDailyResponse = anywhere;
-    fn join_daily(JoinDailyRequest) -> JoinDailyResponse = anywhere;
-    fn get_statistics(GetStatisticsRequest) -> GetStatisticsResponse = anywhere;
-    fn list_games(ListGamesRequest) -> ListGamesResponse = anywhere;
-    fn get_overview(GetOverviewRequest) -> GetOverviewResponse = anywhere;
-    fn forget(ForgetRequest) -> ForgetResponse = anywhere;
-});
-
-// WatchWorld is in `streams`.
-service!(world_service_server::WorldService {
-    fn join_world(JoinWorldRequest) -> JoinWorldResponse = in_world;
-    fn dig(DigRequest) -> DigResponse = in_world;
-    fn get_world_map(GetWorldMapRequest) -> GetWorldMapResponse = in_world;
-});
-
-service!(admin_service_server::AdminService {
-    fn close_room(CloseRoomRequest) -> CloseRoomResponse = for_operator;
-    fn remove_score(RemoveScoreRequest) -> RemoveScoreResponse = for_operator;
-    fn ban(BanRequest) -> BanResponse = for_operator;
-    fn ban_player(BanPlayerRequest) -> BanPlayerResponse = for_operator;
-    fn mute_player(MutePlayerRequest) -> MutePlayerResponse = for_operator;
-    fn list_sanctions(ListSanctionsRequest) -> ListSanctionsResponse = for_operator;
-    fn erase_player(ErasePlayerRequest) -> ErasePlayerResponse = for_operator;
-    fn announce(AnnounceRequest) -> AnnounceResponse = for_operator;
-    fn list_online(ListOnlineRequest) -> ListOnlineResponse = for_operator;
-});

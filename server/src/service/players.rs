@@ -4,6 +4,7 @@ use sweepers_api::pb::*;
 use sweepers_game::{Day, Entrant, PlayerName, Room, RoomName};
 use tonic::{Code, Status};
 
+use super::fields::charge_list;
 use super::fields::{key, page, player_name, tag};
 use super::{Handle, Service};
 use crate::clock::unix_ms;
@@ -17,7 +18,7 @@ pub(super) fn no_player() -> Status {
 
 impl Handle<GetProfileResponse> for GetProfileRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<GetProfileResponse, Status> {
-        page(service, &caller, 0)?;
+        charge_list(service, &caller)?;
         let store = &service.store;
         let player = match (self.tag.as_str(), self.player_id) {
             ("", 0) => Some(store.player(caller.who()?).await?),
@@ -60,7 +61,7 @@ fn daily_room(service: &Service, caller: &Caller) -> Result<(Day, RoomName), Sta
 
 impl Handle<GetDailyResponse> for GetDailyRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<GetDailyResponse, Status> {
-        page(service, &caller, 0)?;
+        charge_list(service, &caller)?;
         let (store, who, (day, room)) = (&service.store, caller.who()?, daily_room(service, &caller)?);
         let (room, result, player) =
             tokio::try_join!(store.find_room(&room), store.daily_result(who, day), store.player(who))?;

@@ -14,13 +14,13 @@ use crate::limits::sanctions::{range, range_text};
 const MAX_SANCTIONS: usize = 10_000;
 
 /// What the three requests have in common.
-struct Order<'a> {
+struct Ruling<'a> {
     lift: bool,
     reason: &'a str,
     duration_ms: u64,
 }
 
-impl Order<'_> {
+impl Ruling<'_> {
     fn describe(&self, target: &str) -> String {
         match (self.lift, self.duration_ms) {
             (true, _) => format!("{target}, lifted"),
@@ -55,7 +55,7 @@ impl Order<'_> {
 
 macro_rules! order {
     ($request:expr) => {
-        Order { lift: $request.lift, reason: &$request.reason, duration_ms: $request.duration_ms }
+        Ruling { lift: $request.lift, reason: &$request.reason, duration_ms: $request.duration_ms }
     };
 }
 

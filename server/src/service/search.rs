@@ -101,14 +101,8 @@ impl Search {
                 Ok(service.matchmaking.search(entrant, player.rating.points(), &caller.peer).await?.boxed())
             }
         };
-        match &service.cluster {
-            Some(cluster) => {
-                cluster
-                    .route(&service.matchmaking.name, &caller.peer, || service.matchmaking.is_here(), &search)
-                    .await
-            }
-            None => search(None).await,
-        }
+        let queue = &service.matchmaking;
+        service.at_owner(&queue.name, &caller.peer, || queue.is_here(), &search).await
     }
 
     /// The race that they are still in. Looking at it loads it, which calls it off if an outage cut it short.

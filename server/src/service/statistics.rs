@@ -9,12 +9,12 @@ use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 use tonic::Status;
 
-use super::fields::page;
+use super::fields::charge_list;
 use super::{Handle, Service};
 use crate::identity::Caller;
 use crate::limits::snapshot_cost;
-use crate::store::Replay;
-use crate::store::statistics::is_solo;
+use crate::store::statistics::counts_in_statistics;
+use crate::store::{Replay, StoreError};
 use crate::{errors, wire};
 
 /// How long one call goes on counting.
@@ -26,7 +26,7 @@ const LISTS_PER_PAGE: u32 = 2;
 impl Handle<GetStatisticsResponse> for GetStatisticsRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<GetStatisticsResponse, Status> {
         let (who, pause) = (caller.who()?, Instant::now() + WORK_AT_ONCE);
-        page(service, &caller, 0)?;
+        charge_list(service, &caller)?;
         let mut more_to_count = true;
         while more_to_count && Instant::now() < pause {
             more_to_count = count_some(service, &caller, who, pause).await?;
@@ -37,7 +37,7 @@ impl Handle<GetStatisticsResponse> for GetStatisticsRequest {
 
 impl Handle<ListGamesResponse> for ListGamesRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<ListGamesResponse, Status> {
-        (0..LISTS_PER_PAGE).try_for_each(|_| page(service, &caller, 0).map(drop))?;
+        (0..LISTS_PER_PAGE).try_for_each(|_| charge_list(service, &caller))?;
         let board = self.board.ok_or_else(|| errors::invalid("give the kind of board"))?;
         Ok(ListGamesResponse { games: service.store.games(caller.who()?, board, self.skip).await? })
     }
@@ -52,8 +52,14 @@ async fn count_some(
 ) -> Result<bool, Status> {
     let mut counted = Vec::new();
     for replay in service.store.uncounted(who).await? {
-        let game =
-            if is_solo(&replay.summary) { Some(play_through(service, caller, &replay).await?) } else { None };
+        let game = match play_through(service, caller, &replay).await {
+            // It must not hold up the games that follow it.
+            Err(StoreError::Damaged(why)) => {
+                tracing::warn!(why, "a game is left out of a player's statistics");
+                None
+            }
+            game => game?,
+        };
         counted.push((replay.summary, game));
         if Instant::now() >= pause {
             break;
@@ -65,8 +71,16 @@ async fn count_some(
     Ok(!counted.is_empty())
 }
 
-async fn play_through(service: &Service, caller: &Caller, replay: &Replay) -> Result<Game, Status> {
-    let failed = |_| errors::unavailable("a game could not be counted");
+/// `None` for a game that does not count.
+async fn play_through(
+    service: &Service,
+    caller: &Caller,
+    replay: &Replay,
+) -> Result<Option<Game>, StoreError> {
+    if !counts_in_statistics(&replay.summary) {
+        return Ok(None);
+    }
+    let failed = |_| StoreError::Failed("a game could not be counted".to_owned());
     let turn = service.replay_turns.acquire().await;
     let (mut room, mut last_mine) = (service.store.replay_start(replay).await?, None);
     let (size, first_version) = (room.settings().size(), room.version());
@@ -85,7 +99,7 @@ async fn play_through(service: &Service, caller: &Caller, replay: &Replay) -> Re
     drop(turn);
     let cost = snapshot_cost(size.area(), 0) + (steps / STEPS_PER_SNAPSHOT) as u32;
     service.limits.snapshots.earn(caller.peer.address, cost).await;
-    Ok(game)
+    Ok(Some(game))
 }
 
 fn game(room: &Room, replay: &ReplaySummary, last_mine: Option<Cell>) -> Game {

@@ -8,7 +8,7 @@ use sweepers_game::PlayerName;
 use sweepers_game::world::{Claim, Spot};
 use tonic::{Request, Status};
 
-use super::fields::{page, player_name, request_id};
+use super::fields::{charge_list, player_name, request_id};
 use super::streams::Streamed;
 use super::{Forward, Service};
 use crate::errors;
@@ -108,7 +108,7 @@ impl HandleInWorld<Streamed> for WatchWorldRequest {
 impl HandleInWorld<GetWorldMapResponse> for GetWorldMapRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<GetWorldMapResponse, Status> {
         let window = window(self.window, pb::MAX_MAPPED)?;
-        page(service, &caller, 0)?;
+        charge_list(service, &caller)?;
         service.limits.snapshots.owe(caller.peer.address, (window.area() / MAPPED_PER_SNAPSHOT) as u32);
         service.world.map(window, caller.peer.address).await
     }

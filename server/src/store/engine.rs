@@ -22,7 +22,7 @@ pub(crate) trait Connection: Send {
     }
 }
 
-/// What a connection is for. Each kind of work has its own, so that none waits for another.
+/// What a connection is for. Each has its own, so that none waits for another, but SQLite has one writer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Purpose {
     /// The commits of running actors.

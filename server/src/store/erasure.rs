@@ -6,7 +6,7 @@ use sweepers_api::pb;
 use sweepers_game::{Identity, PlayerId, PlayerName, Room, Step};
 
 use super::engine::Job;
-use super::keys::TAG_LENGTH;
+use super::keys::tag_of;
 use super::sql::{Row, Rows, Statement, encode, sql};
 use super::{Result, Store, StoreError, off_thread};
 
@@ -28,7 +28,7 @@ impl Erasure {
     }
 
     fn tag(&self) -> &str {
-        self.key.get(..TAG_LENGTH).unwrap_or_default()
+        tag_of(&self.key)
     }
 
     /// Returns whether it was theirs.
@@ -51,7 +51,7 @@ impl Store {
                 key
             ),
             sql!("DELETE FROM scores WHERE holder = $1", key),
-            sql!("DELETE FROM replay_players WHERE tag = $1 AND player = $2", key.get(..TAG_LENGTH), key),
+            sql!("DELETE FROM replay_players WHERE tag = $1 AND player = $2", tag_of(key), key),
         ];
         let own_tables = ["seats", "games", "tallies", "racing", "ratings", "dailies", "diggers", "players"];
         statements
@@ -112,16 +112,17 @@ impl Store {
             .or_else(|error| unless_damaged(error).map(|()| u64::MAX))?;
         self.erase_from_replays(erasure, gone_by).await.or_else(unless_damaged)?;
         self.erase_from_teams(erasure).await.or_else(unless_damaged)?;
-        // For what the seat has done since the erasing began, unless they have sat down anew.
+        // For what the seat has done since the erasing began, unless they have come back.
         let unlist = "DELETE FROM replay_players WHERE tag = $1 AND player = $2 AND player_id = $4
             AND COALESCE((SELECT room FROM replays WHERE id = replay), $3) = $3";
         let Erasure { room, player_id, ref key, .. } = *erasure;
         let done = sql!("DELETE FROM erasures WHERE room = $1 AND player_id = $2", room, player_id.get());
         let unseat = sql!("DELETE FROM seats WHERE room = $1 AND player_id = $2", room, player_id.get());
-        let has_no_seat = "NOT EXISTS (SELECT 1 FROM seats WHERE player = $1)";
+        let is_away = "NOT EXISTS (SELECT 1 FROM seats WHERE player = $1)
+            AND NOT EXISTS (SELECT 1 FROM diggers WHERE player = $1)";
         let late = [("scores", "holder"), ("players", "player")];
         let late = late.map(|(table, column)| {
-            sql!(format!("DELETE FROM {table} WHERE {column} = $1 AND {has_no_seat}"), key)
+            sql!(format!("DELETE FROM {table} WHERE {column} = $1 AND {is_away}"), key)
         });
         let statements =
             [[sql!(unlist, erasure.tag(), key, room, player_id.get()), unseat, done].to_vec(), late.to_vec()];

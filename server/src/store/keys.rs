@@ -9,6 +9,11 @@ use sweepers_game::{Day, Identity, Member};
 pub(super) const MEMBERS_NAMED: usize = 16;
 pub(crate) const TAG_LENGTH: usize = 8;
 
+/// What other players know the holder of a key by.
+pub(super) fn tag_of(key: &str) -> &str {
+    key.get(..TAG_LENGTH).unwrap_or_default()
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Keys([u8; 32]);
 
@@ -46,9 +51,8 @@ impl Keys {
         hex::encode(&digest.finalize()[..16])
     }
 
-    /// What other players know somebody by.
     pub fn tag(&self, identity: Identity) -> String {
-        self.of([identity])[..TAG_LENGTH].to_owned()
+        tag_of(&self.of([identity])).to_owned()
     }
 
     pub fn member(&self, member: &Member, player_id: u32) -> pb::Member {

@@ -1,6 +1,6 @@
 //! A log of steps with checkpoints, which only the writer of its current epoch can append to.
 //!
-//! Rooms were the first things to have one, so the tables' column for a log's id is `room`.
+//! The tables call a log's id `room`, whatever owns it.
 
 use std::convert::Infallible;
 

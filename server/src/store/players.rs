@@ -4,7 +4,7 @@ use sweepers_api::pb;
 use sweepers_game::{Day, Identity, Millis, Rating, RoomName, walkout_penalty};
 
 use super::engine::Job;
-use super::keys::TAG_LENGTH;
+use super::keys::tag_of;
 use super::sql::{Row, Statement, sql};
 use super::{Result, Store, unix_ms};
 
@@ -68,7 +68,7 @@ impl Player {
 
 fn profile(key: &str, rating: Rating) -> pb::Profile {
     pb::Profile {
-        tag: key.chars().take(TAG_LENGTH).collect(),
+        tag: tag_of(key).to_owned(),
         rating: rating.value,
         deviation: rating.deviation,
         provisional: rating.is_provisional(),

@@ -4,7 +4,7 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{Day, FinishedStage, Identity, Phase, Placing, PlayerId, Room, RoomKind, RoomName, Step};
 
-use super::keys::{Keys, MEMBERS_NAMED, TAG_LENGTH};
+use super::keys::{Keys, MEMBERS_NAMED, tag_of};
 use super::sql::{Dialect, Row, Statement, sql};
 use super::{DAY_MS, Result, Store, StoreError, leases, statistics, unix_ms};
 use crate::wire;
@@ -105,7 +105,7 @@ pub(super) fn insert(
     let insert = "INSERT INTO replays (id, room, stage, first_version, last_version, finished_at, listed, only_for, summary, day)
         SELECT $1, room, stage, version, $4, $5, $6, $7, $8, $9 FROM checkpoints
         WHERE room = $2 AND stage = $3 ORDER BY version DESC LIMIT 1";
-    let is_solo = statistics::is_solo(&summary);
+    let to_count = statistics::counts_in_statistics(&summary);
     let (stage, last_version, summary) = (finished.stage, finished.last_version, summary.encode_to_vec());
     let mut statements = vec![sql!(
         insert,
@@ -139,7 +139,7 @@ pub(super) fn insert(
         let insert =
             "INSERT INTO replay_players (replay, player_id, player, tag, finished_at, seen_by, to_count)
             SELECT id, $2, $3, $4, finished_at, $5, $6 FROM replays WHERE id = $1";
-        statements.push(sql!(insert, &id, player.get(), &key, &key[..TAG_LENGTH], seen_by, is_solo));
+        statements.push(sql!(insert, &id, player.get(), &key, tag_of(&key), seen_by, to_count));
     }
     statements
 }
@@ -194,7 +194,7 @@ impl Store {
         let by_tag = |tag: &str| sql!(BY_TAG, tag, &caller, rows, after.below, &after.id);
         let list = match filter {
             ReplayFilter::Tag(tag) => by_tag(&tag),
-            ReplayFilter::Own => by_tag(&caller[..TAG_LENGTH]),
+            ReplayFilter::Own => by_tag(tag_of(&caller)),
             ReplayFilter::Room(name) => {
                 // A room is prepared for all of its life or not at all, so any replay tells whose it is.
                 let by_room = format!(

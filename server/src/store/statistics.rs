@@ -18,7 +18,7 @@ const PAGE: u32 = 1_000;
 const COUNTED_AT_ONCE: u32 = 64;
 
 /// Whether it is a game for somebody's statistics.
-pub(crate) fn is_solo(replay: &pb::ReplaySummary) -> bool {
+pub(crate) fn counts_in_statistics(replay: &pb::ReplaySummary) -> bool {
     let rules = replay.settings.unwrap_or_default();
     rules.mode().known().is_some_and(Mode::is_cooperative) && !rules.prepared && replay.members.len() == 1
 }

@@ -39,7 +39,7 @@ pub(super) enum Answer {
     },
     Active(Arc<[pb::Digger]>),
     /// Nothing was done. Ask again, with these.
-    Missing(Order),
+    Missing(Needs),
 }
 
 /// Which load of the actor has asked for something, and when.
@@ -50,7 +50,7 @@ pub(super) struct Ticket {
 }
 
 /// What the actor needs from the store and the generator, which it never waits for itself.
-pub(super) struct Order {
+pub(super) struct Needs {
     pub ticket: Ticket,
     pub sectors: Lack,
     pub digger: Option<Identity>,

@@ -9,7 +9,7 @@ use sweepers_game::Identity;
 
 use super::cache::Cache;
 use crate::clock::unix_ms;
-use crate::store::world::{Digger, Listing};
+use crate::store::world::{Digger, TableUpdate};
 
 const MAX_LOADED: usize = 20_000;
 /// So many wait for the table at most. One more, and they are listed without waiting for a sweep.
@@ -67,15 +67,18 @@ impl Diggers {
     }
 
     /// Those to store, and what becomes of the table.
-    pub fn take_changes(&mut self) -> (Vec<Digger>, Listing) {
+    pub fn take_changes(&mut self) -> (Vec<Digger>, TableUpdate) {
         let changed = self.changed.drain().filter_map(|who| self.loaded.get(&who).cloned()).collect();
         let newly_unlisted = std::mem::take(&mut self.newly_unlisted);
         let is_due = std::mem::take(&mut self.is_listing_due) || self.unlisted.len() > MAX_UNLISTED;
         if !is_due || self.unlisted.is_empty() {
-            return (changed, Listing::Later(newly_unlisted));
+            return (changed, TableUpdate::Later(newly_unlisted));
         }
         let unlisted = self.unlisted.drain().filter_map(|who| self.loaded.get(&who));
-        (changed, Listing::Now(unlisted.filter(|it| !it.is_bot && it.career.dug_at > 0).cloned().collect()))
+        (
+            changed,
+            TableUpdate::Now(unlisted.filter(|it| !it.is_bot && it.career.dug_at > 0).cloned().collect()),
+        )
     }
 
     /// Those who have dug of late, the latest first.

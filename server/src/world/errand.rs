@@ -2,11 +2,11 @@
 
 use std::net::IpAddr;
 
-use sweepers_game::world::{Lack, SIDE, SectorId};
+use sweepers_game::world::{AREA, Lack, SectorId};
 use tonic::Status;
 
 use super::Parts;
-use super::ask::{Answer, Delivery, Order, Wish};
+use super::ask::{Answer, Delivery, Needs, Wish};
 use super::live::Live;
 use crate::durable::Handle;
 use crate::errors;
@@ -14,7 +14,10 @@ use crate::errors;
 /// Each delivery can show that more is needed, as when a flood reaches the next sector.
 const MAX_DELIVERIES: u32 = 16;
 const LOADS_PER_SNAPSHOT: usize = 16;
-pub(super) const SECTOR_CELLS: u32 = (SIDE * SIDE) as u32;
+
+pub(super) fn no_answer() -> Status {
+    errors::unavailable("the world gave no answer; try again")
+}
 
 /// Never returns [`Answer::Missing`].
 pub(super) async fn ask(world: &Handle<Live>, wish: Wish, address: IpAddr) -> Result<Answer, Status> {
@@ -36,27 +39,27 @@ async fn complete(
     address: IpAddr,
     answer: Answer,
 ) -> Result<Answer, Status> {
-    let Answer::Missing(mut order) = answer else { return Ok(answer) };
+    let Answer::Missing(mut needs) = answer else { return Ok(answer) };
     let world = world.clone();
     let errand = tokio::spawn(async move {
         for _ in 0..MAX_DELIVERIES {
-            let delivery = fetch(&world.surroundings().parts, order, address).await?;
-            order = match world.ask_anyway((wish.clone(), Some(delivery))).await? {
-                Answer::Missing(order) => order,
+            let delivery = fetch(&world.surroundings().parts, needs, address).await?;
+            needs = match world.ask_anyway((wish.clone(), Some(delivery))).await? {
+                Answer::Missing(needs) => needs,
                 answer => return Ok(answer),
             };
         }
         Err(errors::overloaded())
     });
-    errand.await.unwrap_or_else(|_| Err(errors::unavailable("the world gave no answer; try again")))
+    errand.await.unwrap_or_else(|_| Err(no_answer()))
 }
 
 async fn fetch(
     Parts { store, limits, .. }: &Parts,
-    order: Order,
+    needs: Needs,
     address: IpAddr,
 ) -> Result<Delivery, Status> {
-    let Order { ticket, sectors: Lack { unknown, undealt }, digger } = order;
+    let Needs { ticket, sectors: Lack { unknown, undealt }, digger } = needs;
     let digger = match digger {
         Some(who) => Some(store.diggers(&[who]).await?.pop().ok_or_else(errors::not_in_world)?),
         None => None,
@@ -65,7 +68,7 @@ async fn fetch(
     limits.snapshots.owe(address, ids.len().div_ceil(LOADS_PER_SNAPSHOT) as u32);
     let mut sectors = Vec::from_iter(ids.iter().copied().zip(store.sectors(&ids).await?));
     for (id, place) in sectors.iter_mut().filter(|(id, found)| found.is_none() && undealt.contains(id)) {
-        limits.owe_deal(address, SECTOR_CELLS);
+        limits.owe_deal(address, AREA);
         let (secret, id) = (store.keys().world_secret(), *id);
         let dealt = tokio::task::spawn_blocking(move || secret.deal(id)).await.ok().flatten();
         *place = Some(dealt.ok_or_else(|| errors::unavailable("a sector could not be dealt"))?);

@@ -12,7 +12,7 @@ use sweepers_game::{Identity, Refusal};
 use tokio::time::Instant;
 use tonic::Status;
 
-use super::ask::{Answer, Delivery, Order, Ticket, Wish};
+use super::ask::{Answer, Delivery, Needs, Ticket, Wish};
 use super::cache::Cache;
 use super::diggers::Diggers;
 use super::taps::Taps;
@@ -75,7 +75,7 @@ impl Live {
     }
 
     fn missing(&self, sectors: Lack, digger: Option<Identity>) -> Answer {
-        Answer::Missing(Order {
+        Answer::Missing(Needs {
             ticket: Ticket { load: self.load, tick: self.sectors.now() },
             sectors,
             digger,
@@ -199,6 +199,7 @@ impl Durable for Live {
         None
     }
 
+    /// The one wait for the store: after a load, for those whom the table lacks.
     async fn catch_up(&mut self) {
         if !self.unlisted.is_empty()
             && let Ok(diggers) = self.around.parts.store.diggers(&self.unlisted).await
@@ -229,11 +230,9 @@ impl Durable for Live {
         self.diggers.list_soon();
         let Parts { limits, store, .. } = &self.around.parts;
         let check = |caller: &Caller| {
-            limits.sanctions.check_address(caller.peer.address)?;
-            caller
-                .identity
-                .iter()
-                .try_for_each(|&who| limits.sanctions.check_player(|| store.keys().tag(who)))
+            limits
+                .sanctions
+                .check(caller.peer.address, caller.identity.map(|who| move || store.keys().tag(who)))
         };
         for peer in self.around.taps.patrol(check, |since| since.elapsed() > limits.config.unread_timeout()) {
             peer.hang_up();

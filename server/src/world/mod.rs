@@ -14,20 +14,19 @@ use std::sync::Arc;
 
 use futures_util::Stream;
 use sweepers_api::pb;
-use sweepers_game::world::{Claim, Spot};
+use sweepers_game::world::{AREA, Claim, Spot};
 use sweepers_game::{Identity, PlayerName};
 use tonic::Status;
 
 use crate::bulletin::Bulletin;
 use crate::durable::{Base, Directory, Handle};
 use crate::encoded::Encoded;
-use crate::errors;
 use crate::identity::Caller;
 use crate::limits::Limits;
 use crate::metrics::Metrics;
 use crate::store::{Name, Store};
 use ask::{Answer, Wish};
-use errand::SECTOR_CELLS;
+use errand::no_answer;
 use live::{Around, Live};
 use watcher::Watcher;
 
@@ -44,10 +43,6 @@ pub(crate) struct World {
     pub name: Name,
     directory: Directory<Live>,
     parts: Parts,
-}
-
-fn wrong_answer() -> Status {
-    errors::unavailable("the world gave no answer; try again")
 }
 
 impl World {
@@ -84,7 +79,7 @@ impl World {
         let Answer::Joined { you, score, busy_spot } =
             self.ask(Wish::Join(who, Box::new(entered)), address).await?
         else {
-            return Err(wrong_answer());
+            return Err(no_answer());
         };
         let from = if you.dug_at_ms == 0 { busy_spot } else { you.spot() };
         let Spot { x, y } = store.work_near(from).await?.unwrap_or(from);
@@ -101,10 +96,10 @@ impl World {
         let limits = &self.parts.limits;
         limits.moves.take(who, moves.len() as u32)?;
         limits.snapshots.take(address, 0)?;
-        limits.check_deals(address, SECTOR_CELLS)?;
+        limits.check_deals(address, AREA)?;
         match self.ask(Wish::Dig { who, moves, request_id }, address).await? {
             Answer::Dug(response) => Ok(response),
-            _ => Err(wrong_answer()),
+            _ => Err(no_answer()),
         }
     }
 
@@ -119,7 +114,7 @@ impl World {
     pub async fn map(&self, window: pb::Window, address: IpAddr) -> Result<pb::GetWorldMapResponse, Status> {
         match self.ask(Wish::Active, address).await? {
             Answer::Active(diggers) => Ok(self.parts.store.world_map(window, &diggers).await?),
-            _ => Err(wrong_answer()),
+            _ => Err(no_answer()),
         }
     }
 }

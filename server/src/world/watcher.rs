@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use futures_util::{Stream, stream};
 use sweepers_api::pb;
+use sweepers_game::world::AREA;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep_until};
 use tonic::Status;
 
 use super::ask::{Answer, Wish};
-use super::errand::{self, SECTOR_CELLS};
+use super::errand;
 use super::live::Live;
 use super::taps::Next;
 use crate::bulletin::{Attendance, Attendee, Whereabouts};
@@ -86,7 +87,7 @@ impl Watcher {
 }
 
 fn cost(window: pb::Window) -> u32 {
-    snapshot_cost(window.area() as u32 * SECTOR_CELLS, 0)
+    snapshot_cost(window.area() as u32 * AREA, 0)
 }
 
 impl Drop for Watcher {

@@ -81,3 +81,16 @@ async fn a_game_of_an_old_format_counts_without_its_clicks() {
     let best = statistics(&client.with_token(Some("a".repeat(64))), board).await.best.remove(0);
     assert!(best.bbbv > 0 && best.moves > 0 && best.clicks.is_none() && best.name == "ann", "{best:?}");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_damaged_game_does_not_hold_up_those_after_it() {
+    let db = Database::sqlite();
+    let (_server, client) = start(&db.location).await;
+    let board = Options { no_guess: true, starting_area: true, ..coop() }.on(Preset::EXPERT);
+    let ann = client.host_random(board).await;
+    ann.solve().await;
+    db.run("UPDATE log SET steps = x'ff'");
+    ann.restart().await;
+    ann.solve().await;
+    assert_eq!(statistics(&ann, board).await.recent.len(), 1);
+}

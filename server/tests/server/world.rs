@@ -9,7 +9,8 @@ use crate::support::*;
 
 on_every_database!(
     a_cleared_sector_its_credit_and_the_tables_outlast_a_restart,
-    an_erased_digger_leaves_their_work_and_not_their_name
+    an_erased_digger_leaves_their_work_and_not_their_name,
+    a_seat_that_is_erased_late_spares_a_digger_who_has_come_back
 );
 
 pub const ORIGIN: SectorId = SectorId { x: 0, y: 0 };
@@ -92,6 +93,16 @@ async fn an_erased_digger_leaves_their_work_and_not_their_name(db: Database) {
     assert!(map.names.is_empty() && map.diggers.is_empty() && map.sectors.iter().any(|it| it.safe_left == 0));
     assert!(client.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.is_empty());
     assert_eq!(bob.enter("bob").await.score, 0);
+}
+
+async fn a_seat_that_is_erased_late_spares_a_digger_who_has_come_back(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let ann = client.digger("ann").await;
+    let score = ann.advance(ORIGIN).await.unwrap().score;
+    eventually(async || ann.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.pop()).await;
+    db.run("INSERT INTO erasures SELECT 999, 1, player, 0 FROM diggers");
+    eventually(async || (db.count("erasures") == 0).then_some(())).await;
+    assert_eq!(ann.scores(pb::WORLD_TABLE, pb::Period::AllTime).await[0].score, score);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 use sweepers_api::{pb, printable};
 
-use super::statistics::{ending, kind, speed};
+use super::figures::{ending, kind, speed};
 
 #[derive(Serialize)]
 struct Row {

@@ -3,6 +3,7 @@
 mod best;
 pub mod explain;
 mod export;
+mod figures;
 mod practice;
 mod review;
 mod statistics;
@@ -10,7 +11,8 @@ mod trainer;
 
 pub use best::Best;
 pub use export::Export;
+pub use figures::Figures;
 pub use practice::Practice;
 pub use review::{GameReview, Moment};
-pub use statistics::{Figures, Statistics};
+pub use statistics::Statistics;
 pub use trainer::{Answer, Exercise, Trainer};

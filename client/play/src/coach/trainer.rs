@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use sweepers_api::Client;
 use sweepers_game::{Cell, Drill, Pattern, Proof};
 
 use super::{GameReview, explain};
@@ -18,6 +19,7 @@ const NOTE: &str = "drills";
 const MAX_CARDS: usize = 30;
 /// The games that are looked through for those, when drills begin.
 const GAMES_HARVESTED: usize = 10;
+const GAMES_REMEMBERED: usize = 10 * GAMES_HARVESTED;
 /// A missed position is put away after so many right answers in a row.
 const LEARNT: u32 = 3;
 /// In drills: how soon a miss comes back. Each right answer in a row doubles it, up to a limit.
@@ -50,8 +52,8 @@ pub struct Trainer {
     answered: u32,
     patterns: BTreeMap<Pattern, Record>,
     cards: Vec<(Drill, Schedule)>,
-    /// When the last game that was looked through ended.
-    harvested_at_ms: u64,
+    /// The ids of the latest replays that were looked through, from any archive.
+    harvested: Vec<String>,
 }
 
 /// A drill that is being asked.
@@ -127,18 +129,23 @@ impl Trainer {
 
     /// Looks through the player's latest games in `archive`, whether or not they have reviewed them.
     pub async fn catch_up(person: &Person, archive: Archive) -> Result<()> {
-        let (archive, mut trainer) = (archive.open(person).await?, Self::of(person));
-        let replays = lists::replays(&archive.client, "", String::new()).await.unwrap_or_default().replays;
-        let since = trainer.harvested_at_ms;
-        for summary in replays.iter().take(GAMES_HARVESTED).rev().filter(|it| it.finished_at_ms > since) {
-            if let Ok(replay) = Replay::fetch(&*person.platform, &archive.client, &summary.id, None).await
-                && let Ok(game) = GameReview::make(replay).await
-            {
-                trainer.harvest(&game);
+        let mut trainer = Self::of(person);
+        let look_through = async |client: &Client| {
+            let replays = lists::replays(client, "", String::new()).await.unwrap_or_default().replays;
+            for id in replays.into_iter().take(GAMES_HARVESTED).rev().map(|summary| summary.id) {
+                if !trainer.harvested.contains(&id)
+                    && let Ok(replay) = Replay::fetch(&*person.platform, client, &id, None).await
+                {
+                    if let Ok(game) = GameReview::make(replay).await {
+                        trainer.harvest(&game);
+                    }
+                    trainer.harvested.push(id);
+                }
             }
-            trainer.harvested_at_ms = summary.finished_at_ms;
-        }
-        archive.close().await;
+            Ok(())
+        };
+        archive.read(person, look_through).await?;
+        trainer.harvested.drain(..trainer.harvested.len().saturating_sub(GAMES_REMEMBERED));
         trainer.save(person);
         Ok(())
     }
@@ -229,6 +236,7 @@ mod tests {
         let memory: Memory = serde_json::from_str(include_str!("../../tests/fixtures/memory.json")).unwrap();
         let kept: Trainer = memory.note(NOTE).unwrap();
         assert_eq!((kept.answered, kept.patterns[&Pattern::FullNumber].missed), (2, 1));
+        assert_eq!(kept.harvested, ["5c1f0e7a9b3d2486"]);
         assert_eq!(kept.cards[0].0.answer().unwrap().pattern, Pattern::ReducedOneTwo);
     }
 

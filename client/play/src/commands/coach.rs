@@ -1,6 +1,7 @@
 //! `sweepers stats`, `review` and `drill`.
 
 use anyhow::{Context, Result};
+use sweepers_api::Client;
 use sweepers_game::Pattern;
 
 use super::App;
@@ -47,15 +48,12 @@ impl App {
     }
 
     async fn last_replay(&mut self, player: Option<u32>) -> Result<Replay> {
-        let archive = self.archive(&Place { target: None }).open(&self.person).await?;
-        let fetch = async {
-            let replays = lists::replays(&archive.client, "", String::new()).await?.replays;
+        let fetch = async |client: &Client| {
+            let replays = lists::replays(client, "", String::new()).await?.replays;
             let last = replays.first().context("you have no game to review yet")?;
-            Replay::fetch(&*self.person.platform, &archive.client, &last.id, player).await
+            Replay::fetch(&*self.person.platform, client, &last.id, player).await
         };
-        let fetched = fetch.await;
-        archive.close().await;
-        fetched
+        self.archive(&Place { target: None }).read(&self.person, fetch).await
     }
 
     pub(super) async fn drill(&mut self, front: &mut impl Frontend, only: Option<Pattern>) -> Result<()> {

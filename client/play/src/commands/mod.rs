@@ -150,10 +150,7 @@ impl App {
         place: &Place,
         print: impl AsyncFnOnce(&mut Console, &Client) -> Result<()>,
     ) -> Result<()> {
-        let archive = self.archive(place).open(&self.person).await?;
-        let printed = print(&mut self.console, &archive.client).await;
-        archive.close().await;
-        printed
+        self.archive(place).read(&self.person, async |client| print(&mut self.console, client).await).await
     }
 
     async fn create(&mut self, address: Address, rules: &RoomArgs) -> Result<()> {
@@ -209,10 +206,7 @@ impl App {
             return Replay::read(platform, Path::new(source));
         }
         let fetch = async |archive: Archive| {
-            let archive = archive.open(person).await?;
-            let fetched = Replay::fetch(platform, &archive.client, id, player).await;
-            archive.close().await;
-            fetched
+            archive.read(person, async |client| Replay::fetch(platform, client, id, player).await).await
         };
         match server
             .filter(|server| !server.is_empty())

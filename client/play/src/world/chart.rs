@@ -5,7 +5,7 @@ use std::future::pending;
 use std::time::Duration;
 
 use sweepers_api::{Client, Status, pb, printable};
-use sweepers_game::world::{DiggerId, SIDE, SectorId};
+use sweepers_game::world::{AREA, DiggerId, SectorId};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
@@ -30,7 +30,7 @@ pub struct Chart {
 
 /// The share of a sector's safe cells that are open. It is 100 only when all are.
 pub fn percent_open(sector: &pb::SectorSummary) -> u32 {
-    let safe = ((SIDE * SIDE) as u32).saturating_sub(sector.mines).max(1);
+    let safe = AREA.saturating_sub(sector.mines).max(1);
     100 * safe.saturating_sub(sector.safe_left) / safe
 }
 

@@ -16,10 +16,11 @@ const ROOMY: u16 = 80;
 const DRAG_FROM: u64 = 2;
 
 /// What a button does to the cell under the cursor.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stroke {
     Open,
     Flag,
+    Chord,
 }
 
 #[derive(Default)]
@@ -139,6 +140,8 @@ impl Field {
         self.cursor = self.shown?.offset(place.x, place.y).clamped();
         match event.kind {
             MouseEventKind::Down(MouseButton::Left) => self.grip = Some((place, false)),
+            MouseEventKind::Down(MouseButton::Middle) => return Some(Stroke::Chord),
+            MouseEventKind::Down(MouseButton::Right) if grip.is_some() => return Some(Stroke::Chord),
             MouseEventKind::Down(MouseButton::Right) => return Some(Stroke::Flag),
             MouseEventKind::Up(MouseButton::Left) if grip == Some((place, false)) => {
                 return Some(Stroke::Open);
@@ -146,5 +149,29 @@ impl Field {
             _ => {}
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::KeyModifiers;
+    use crossterm::event::MouseButton::{Left, Middle, Right};
+    use crossterm::event::MouseEventKind::{Down, Up};
+
+    use super::*;
+
+    fn strokes(kinds: &[MouseEventKind]) -> Vec<Stroke> {
+        let mut field = Field { shown: Some(Spot::default()), ..Field::default() };
+        field.arrange(Rect::new(0, 0, 40, 20));
+        let event = |&kind| MouseEvent { kind, column: 9, row: 5, modifiers: KeyModifiers::NONE };
+        kinds.iter().filter_map(|kind| field.mouse(event(kind))).collect()
+    }
+
+    #[test]
+    fn the_buttons_do_what_they_do_in_a_room() {
+        assert_eq!(strokes(&[Down(Left), Up(Left)]), [Stroke::Open]);
+        assert_eq!(strokes(&[Down(Right), Up(Right)]), [Stroke::Flag]);
+        assert_eq!(strokes(&[Down(Middle), Up(Middle)]), [Stroke::Chord]);
+        assert_eq!(strokes(&[Down(Left), Down(Right), Up(Right), Up(Left)]), [Stroke::Chord]);
     }
 }

@@ -6,7 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sweepers_game::world::{SIDE, Spot};
+use sweepers_game::world::{AREA, Spot};
 use sweepers_play::columns::Column;
 use sweepers_play::world::Expedition;
 
@@ -68,7 +68,7 @@ pub fn whereabouts(expedition: &Expedition, cursor: Spot, theme: &Theme) -> Line
         None => line.push_span(Span::styled("sleeps", theme.dim())),
         Some(0) => line.push_span(Span::styled("cleared", theme.good())),
         Some(hidden) => {
-            line.extend(bar(theme, 1.0 - hidden as f64 / f64::from(SIDE * SIDE), BAR_WIDTH, theme.accent()));
+            line.extend(bar(theme, 1.0 - hidden as f64 / f64::from(AREA), BAR_WIDTH, theme.accent()));
             line.push_span(Span::styled(format!(" {hidden} hidden"), theme.dim()));
         }
     }

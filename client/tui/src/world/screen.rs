@@ -139,10 +139,9 @@ impl<'a> WorldScreen<'a> {
                 .filter(|_| is_a_click)
                 .into_iter()
                 .for_each(|id| self.go_to(id.centre()));
-            return self
-                .field
-                .mouse(event)
-                .map(|stroke| if stroke == Stroke::Flag { Action::Flag } else { Action::Open });
+            let stroke = self.field.mouse(event)?;
+            self.dig(stroke);
+            return None;
         }
         match wheel(event) {
             Some((dx, dy)) => self.map.scroll(dx, dy),
@@ -187,7 +186,7 @@ impl<'a> WorldScreen<'a> {
             _ if !self.field.shows_cursor() => return,
             (None | Some(Tile::Hidden), Stroke::Open) => Claim::Open,
             (None | Some(Tile::Hidden), Stroke::Flag) => Claim::Flag,
-            (Some(Tile::Open(1..)), Stroke::Open) => Claim::Chord,
+            (Some(Tile::Open(1..)), Stroke::Open | Stroke::Chord) => Claim::Chord,
             _ => return,
         };
         // The status line tells of a freeze by itself.

@@ -112,6 +112,16 @@ impl Window {
         self
     }
 
+    /// Types again until `text` shows, for keys that do nothing while the screen waits for the server.
+    pub async fn insist(&mut self, keys: &str, text: &str) -> &mut Self {
+        for _ in 0..50 {
+            if timeout(Duration::from_millis(200), self.type_in(keys).shows(text)).await.is_ok() {
+                break;
+            }
+        }
+        self.shows(text).await
+    }
+
     /// Types in a window of another size, with a frame after each key.
     pub async fn type_slowly(&mut self, size: (u16, u16), text: &str) {
         self.size.send_replace(size);

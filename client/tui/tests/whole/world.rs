@@ -28,15 +28,10 @@ async fn two_people_dig_find_each_other_and_come_back() {
         lookout.terrain().certain_moves(origin).into_iter().filter(|(claim, _)| *claim == Claim::Open);
     let spot = safe.next().unwrap().1;
 
-    ann.type_in(&format!("g{spot}\n")).shows(&format!("· {spot} ·")).await.type_in("f");
-    ann.shows(&format!("No mine is at {spot}")).await.shows("Frozen for").await;
+    ann.type_in(&format!("g{spot}\n")).shows(&format!("· {spot} ·")).await;
+    ann.insist("f", &format!("No mine is at {spot}")).await.shows("Frozen for").await;
     ann.type_in("u").shows(&format!("sweepers world {} --at {spot}", address.server())).await.type_in(" ");
-    bob.type_in("g-5000,70\n")
-        .shows("sector -157,2 sleeps")
-        .await
-        .type_in(" ")
-        .shows("That sector sleeps")
-        .await;
+    bob.type_in("g-5000,70\n").shows("sector -157,2 sleeps").await.insist(" ", "That sector sleeps").await;
     bob.shows("ann").await.type_in("p").shows(&format!("at {spot}")).await.type_in("\n");
     bob.shows(&format!("· {spot} ·")).await.type_in("m").shows("Sector 0,0 is").await;
     bob.type_in("l").shows("Sector 1,0 sleeps").await.type_in("\n").shows("· 48,16 ·").await;

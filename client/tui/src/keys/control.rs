@@ -1,0 +1,90 @@
+//! The actions that keys can have.
+
+use serde::Deserialize;
+
+macro_rules! controls {
+    ($($control:ident $name:literal $keys:literal;)*) => {
+        /// What a key does. The config file calls it an action.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+        #[serde(try_from = "String")]
+        pub enum Control { $($control),* }
+
+        /// Each action with its name in the config file and its usual keys.
+        pub(super) const CONTROLS: &[(Control, &str, &str)] = &[$((Control::$control, $name, $keys)),*];
+    };
+}
+
+controls! {
+    Left "left" "left h a";
+    Down "down" "down j s";
+    Up "up" "up k w";
+    Right "right" "right l d";
+    JumpLeft "jump_left" "H A shift-left";
+    JumpDown "jump_down" "J S shift-down pagedown";
+    JumpUp "jump_up" "K W shift-up pageup";
+    JumpRight "jump_right" "L D shift-right";
+    Next "next" "tab n";
+    Previous "previous" "backtab N";
+    Open "open" "space";
+    Flag "flag" "f";
+    Question "question" "e";
+    Bomb "bomb" "b";
+    Hint "hint" "i";
+    Odds "odds" "o";
+    Solution "solution" "x";
+    Again "again" "r";
+    Start "start" "enter";
+    Pause "pause" "p";
+    Chat "chat" "t";
+    Mute "mute" "m";
+    ChatUp "chat_up" "[";
+    ChatDown "chat_down" "]";
+    Ping "ping" "g";
+    FlagMode "flag_mode" "v";
+    Drag "drag" "z";
+    HostMenu "host" "c";
+    Invite "invite" "u";
+    Profiles "profiles" "y";
+    Help "help" "?";
+    Leave "leave" "Q";
+    Quit "quit" "q";
+}
+
+impl Control {
+    /// Whether it only moves the viewer's eye, and so works in a replay too.
+    pub fn only_looks(self) -> bool {
+        self.direction().is_some()
+            || matches!(self, Self::Next | Self::Previous | Self::Odds | Self::Solution)
+    }
+
+    /// The columns and rows that it moves a cursor by.
+    pub fn direction(self) -> Option<(i32, i32)> {
+        const JUMP: i32 = 5;
+        Some(match self {
+            Self::Left => (-1, 0),
+            Self::Down => (0, 1),
+            Self::Up => (0, -1),
+            Self::Right => (1, 0),
+            Self::JumpLeft => (-JUMP, 0),
+            Self::JumpDown => (0, JUMP),
+            Self::JumpUp => (0, -JUMP),
+            Self::JumpRight => (JUMP, 0),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        CONTROLS.iter().find(|(control, ..)| *control == self).map_or("", |(_, name, _)| name)
+    }
+}
+
+impl TryFrom<String> for Control {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        CONTROLS.iter().find(|(_, name, _)| *name == text).map(|(control, ..)| *control).ok_or_else(|| {
+            let names: Vec<_> = CONTROLS.iter().map(|(_, name, _)| *name).collect();
+            format!("{text:?} is no action; the actions are {}", names.join(", "))
+        })
+    }
+}
