@@ -7,7 +7,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rusqlite::Connection;
 use sweepers_api::pb;
 use sweepers_game::world::{Claim, Outcome, SIDE, Secret, Sector, SectorId, Spot};
@@ -32,19 +32,33 @@ pub struct Site {
     pub scripts: Vec<Script>,
 }
 
-/// The next moves in a sector, each of which changes something.
-fn next_moves(field: &mut Field, id: SectorId, count: usize) -> Result<Vec<(Claim, Spot)>> {
-    let mut moves = Vec::new();
-    while moves.len() < count {
-        let certain = field.certain(id);
-        ensure!(!certain.is_empty(), "sector {id} has too little work");
-        for play in certain {
-            if moves.len() < count && field.dig(2, &[play]).outcomes == [Outcome::Right] {
-                moves.push(play);
+/// The work in one sector.
+struct Face {
+    id: SectorId,
+    /// Found together, so that none of them waits for another.
+    certain: VecDeque<(Claim, Spot)>,
+}
+
+impl Face {
+    fn new(id: SectorId) -> Self {
+        Self { id, certain: VecDeque::new() }
+    }
+
+    /// Makes a move that changes something.
+    fn dig(&mut self, field: &mut Field) -> Result<(Claim, Spot)> {
+        loop {
+            if self.certain.is_empty() {
+                self.certain.extend(field.certain(self.id));
+            }
+            let play = self
+                .certain
+                .pop_front()
+                .with_context(|| format!("sector {} has too little work", self.id))?;
+            if field.dig(2, &[play]).outcomes == [Outcome::Right] {
+                return Ok(play);
             }
         }
     }
-    Ok(moves)
 }
 
 impl Site {
@@ -69,7 +83,9 @@ impl Site {
         let mut stored = field.sectors.clone();
         for id in (0..players as i32).map(place) {
             let window = pb::Window::between(id.offset(-1, -1), id.offset(1, 1));
-            scripts.push(Script { window, moves: next_moves(&mut field, id, MOVES)? });
+            let mut face = Face::new(id);
+            let moves = (0..MOVES).map(|_| face.dig(&mut field)).collect::<Result<_>>()?;
+            scripts.push(Script { window, moves });
         }
         scripts.extend(crowd_scripts(&mut field, crowd as usize)?);
         // The server has another secret, so all that the moves will wake is dealt here.
@@ -85,17 +101,15 @@ impl Site {
     }
 }
 
-/// The players of a sector take its moves in turn.
+/// The moves are found in the order in which they fall due, so none depends on a later one.
 fn crowd_scripts(field: &mut Field, crowd: usize) -> Result<Vec<Script>> {
-    let sectors = Vec::from_iter((0..CROWD_SIDE).flat_map(|x| [-1, 1].map(|y| SectorId { x, y })));
+    let mut faces =
+        Vec::from_iter((0..CROWD_SIDE).flat_map(|x| [-1, 1].map(|y| Face::new(SectorId { x, y }))));
     let window = pb::Window { x: 0, y: -CROWD_SIDE / 2, width: CROWD_SIDE as u32, height: CROWD_SIDE as u32 };
-    let mut work = Vec::new();
-    for &id in &sectors {
-        work.push(VecDeque::from(next_moves(field, id, crowd.div_ceil(sectors.len()) * MOVES)?));
-    }
     let mut scripts = Vec::from_iter((0..crowd).map(|_| Script { window, moves: Vec::new() }));
     for player in (0..MOVES).flat_map(|_| 0..crowd) {
-        scripts[player].moves.extend(work[player % sectors.len()].pop_front());
+        let face = player % faces.len();
+        scripts[player].moves.push(faces[face].dig(field)?);
     }
     Ok(scripts)
 }
