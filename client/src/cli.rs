@@ -34,7 +34,7 @@ pub struct Cli {
 }
 
 const EXAMPLES: &str = "Examples:
-  sweepers solo expert                     the classic game
+  sweepers solo expert                     alone, against the clock
   sweepers solo 40x20 --mines 150          on any board
   sweepers host --stages 3                 a match for friends on your network
   sweepers join 192.0.2.7/party --name ann

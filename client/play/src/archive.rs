@@ -31,6 +31,13 @@ impl Archive {
             .map_or(Self::PrivateGames, |visitor| Self::Server(visitor.server.clone()))
     }
 
+    /// Itself, and then those that hold what was kept apart from it.
+    pub fn with_spares(self, person: &Person) -> Vec<Self> {
+        let spares =
+            if matches!(self, Self::PrivateGames) { person.platform.spare_archives() } else { Vec::new() };
+        [self].into_iter().chain(spares.into_iter().map(Self::Spare)).collect()
+    }
+
     /// Keeps it open while `read` runs.
     pub async fn read<T>(self, person: &Person, read: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
         let archive = self.open(person).await?;

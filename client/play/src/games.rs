@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use sweepers_api::{Code, Status, View, pb};
 use sweepers_game::world::Spot;
-use sweepers_game::{Options, RoomName, Source};
+use sweepers_game::{Options, Phase, RoomName, Source};
 
 use crate::archive::Archive;
 use crate::daily::Daily;
@@ -111,13 +111,13 @@ async fn sit_privately(server: &dyn LocalServer, person: &Person, venue: &Venue)
     Ok(sitting)
 }
 
-/// `prepare` gives the sitting its bots.
+/// `prepare` gives the sitting its bots. Returns false if the player left before the game began.
 pub async fn against_bots(
     front: &mut impl Frontend,
     person: &Person,
     options: Options,
     prepare: impl FnOnce(&mut Sitting) + Send,
-) -> Result<()> {
+) -> Result<bool> {
     let server = person.platform.start_server(ServerPurpose::PrivateGames).await?;
     let play = async {
         let plan = RoomPlan::random(Options { unlisted: true, ..options });
@@ -125,8 +125,8 @@ pub async fn against_bots(
         let mut sitting = sit_privately(&*server, person, &venue).await?;
         prepare(&mut sitting);
         front.play(sitting).await?;
-        pace::learn(person, &person.client(&venue)?).await;
-        Ok(())
+        let last_seen = pace::learn(person, &person.client(&venue)?).await;
+        Ok(last_seen.is_none_or(|view| view.phase() != Phase::Waiting))
     };
     let played = play.await;
     server.stop().await;
@@ -243,9 +243,10 @@ impl Party {
         let mut notice = "Your room is back as you left it.";
         if self.changes_rules {
             let update = pb::UpdateRoomRequest { settings: Some(plan.options.into()), ..Default::default() };
-            if sitting.client.call(update).await?.snapshot.is_some_and(|room| room.next_settings.is_some()) {
-                notice = "Your room is back, mid-game. The new rules apply from the next stage.";
-            }
+            notice = match sitting.client.call(update).await?.snapshot.and_then(|room| room.next_settings) {
+                Some(_) => "Your room is back, mid-game. The new rules apply from the next stage.",
+                None => "Your room is back, with the rules that you have chosen.",
+            };
         }
         sitting.notice = Some(notice.to_owned());
         Ok(sitting)

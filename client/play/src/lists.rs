@@ -97,13 +97,8 @@ impl Entry for pb::Profile {
 }
 
 impl Entry for pb::ReplaySummary {
-    const COLUMNS: &[Column] = &[
-        Column::left(11),
-        Column::left(20).fixed(),
-        Column::left(7),
-        Column::left(0).gap(2),
-        Column::left(0),
-    ];
+    const COLUMNS: &[Column] =
+        &[Column::left(11), Column::left(20), Column::left(7), Column::left(0).gap(2), Column::left(0)];
 
     fn cells(&self) -> Vec<String> {
         let rules = self.settings.unwrap_or_default();

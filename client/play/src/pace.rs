@@ -25,15 +25,17 @@ pub fn matching_bot(person: &Person) -> Skill {
 }
 
 /// Takes the game that has just ended in `room` into account, if the player had a board to themselves.
-pub async fn learn(person: &Person, room: &Client) {
+/// Returns the room as it was left.
+pub async fn learn(person: &Person, room: &Client) -> Option<View> {
     let mut view = View::default();
-    let Ok(Ok(snapshot)) = timeout(PATIENCE, room.look()).await else { return };
-    if let Some(speed) = view.apply(snapshot, 0).ok().and_then(|()| speed(&view)) {
+    view.apply(timeout(PATIENCE, room.look()).await.ok()?.ok()?, 0).ok()?;
+    if let Some(speed) = speed(&view) {
         person.remember(|memory| {
             let before: f64 = memory.note(NOTE).unwrap_or(speed);
             memory.set_note(NOTE, &(before + LATEST_WEIGHT * (speed - before)));
         });
     }
+    Some(view)
 }
 
 fn speed(view: &View) -> Option<f64> {

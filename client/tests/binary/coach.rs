@@ -122,6 +122,17 @@ fn games_in_a_second_database_count_and_a_name_stays_text() {
 }
 
 #[test]
+fn the_last_game_is_found_in_a_second_database() {
+    let home = Home::new();
+    let mut other = home.command("solo beginner --new").spawn().unwrap();
+    std::io::Read::read_exact(other.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+    home.run("solo 3x3 --mines 8 --new", "open 1 1\n");
+    drop(other.stdin.take());
+    other.wait().unwrap();
+    assert!(home.run("review", "").contains("1 move"));
+}
+
+#[test]
 fn a_newcomers_drills_teach_the_game_and_are_remembered() {
     let home = Home::new();
     let told = home.run("drill", "nonsense\nskip\n");

@@ -41,7 +41,9 @@ fn share(part: u32, whole: u32) -> String {
 /// Such as "expert, no-guess".
 pub(super) fn kind(tally: &pb::Tally) -> String {
     let rules = tally.board.unwrap_or_default();
-    words::each_rule(&rules)[usize::from(rules.occasion == 0)..].join(", ")
+    let words = words::each_rule(&rules);
+    // The mode goes without saying, and so do the rules of a daily board.
+    if rules.occasion == 0 { words[1..].join(", ") } else { words[..2].join(", ") }
 }
 
 impl Figures {
@@ -80,7 +82,7 @@ impl Figures {
             format!(
                 "Lost {forced_losses} to a forced guess and {avoidable_losses} avoidably; gave up {given_up}."
             ),
-            format!("The streak is {streak}, and the longest was {best_streak}."),
+            format!("The winning streak is {streak}, and the longest was {best_streak}."),
         ];
         lines.extend(self.averages().map(|(count, ms, speed)| {
             format!("The last {count} wins average {}, at {speed:.2} 3BV/s.", words::final_time(ms))

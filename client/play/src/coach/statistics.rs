@@ -59,13 +59,8 @@ fn merged(mut parts: Vec<pb::Tally>) -> Vec<pb::Tally> {
 
 impl Statistics {
     pub async fn open(person: &Person, archive: Archive) -> Result<Self> {
-        let spares = if matches!(archive, Archive::PrivateGames) {
-            person.platform.spare_archives()
-        } else {
-            Vec::new()
-        };
         let mut statistics = Self(Vec::new());
-        for archive in [archive].into_iter().chain(spares.into_iter().map(Archive::Spare)) {
+        for archive in archive.with_spares(person) {
             match archive.open(person).await {
                 Ok(open) => statistics.0.push(open),
                 Err(error) => {

@@ -63,7 +63,7 @@ fn pattern(text: &str) -> Result<Pattern, String> {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Plays the classic game, alone.
+    /// Plays alone, against the clock.
     Solo {
         /// A preset (beginner, classic, intermediate, expert, arena) or WIDTHxHEIGHT.
         #[arg(value_name = "BOARD", conflicts_with_all = ["preset", "size", "width", "height"])]

@@ -48,12 +48,19 @@ impl App {
     }
 
     async fn last_replay(&mut self, player: Option<u32>) -> Result<Replay> {
-        let fetch = async |client: &Client| {
-            let replays = lists::replays(client, "", String::new()).await?.replays;
-            let last = replays.first().context("you have no game to review yet")?;
-            Replay::fetch(&*self.person.platform, client, &last.id, player).await
-        };
-        self.archive(&Place { target: None }).read(&self.person, fetch).await
+        let (person, mut lasts) = (&self.person, Vec::new());
+        for archive in self.archive(&Place { target: None }).with_spares(person) {
+            let list = async |client: &Client| Ok(lists::replays(client, "", String::new()).await?.replays);
+            let last = archive.clone().read(person, list).await?.into_iter().next();
+            lasts.extend(last.map(|last| (last, archive)));
+        }
+        let (last, archive) = lasts
+            .into_iter()
+            .max_by_key(|(last, _)| last.finished_at_ms)
+            .context("you have no game to review yet")?;
+        archive
+            .read(person, async |client| Replay::fetch(&*person.platform, client, &last.id, player).await)
+            .await
     }
 
     pub(super) async fn drill(&mut self, front: &mut impl Frontend, only: Option<Pattern>) -> Result<()> {

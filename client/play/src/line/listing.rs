@@ -47,7 +47,10 @@ impl Console {
 
     /// The latest page, or `all` of them.
     pub async fn list_replays(&mut self, client: &Client, player_tag: &str, all: bool) -> Result<()> {
-        let none = "No replays. Those of a room with a board or a seed are only for its creator.";
+        let none = match client.address().room() {
+            Some(_) => "No replays. Those of a room with a board or a seed are only for its creator.",
+            None => "No replays yet. Each finished stage leaves one.",
+        };
         let (mut page_token, mut has_listed) = (String::new(), false);
         for _ in 0..MAX_PAGES {
             let page = lists::replays(client, player_tag, page_token).await?;

@@ -12,7 +12,7 @@ use sweepers_play::columns::Column;
 use sweepers_play::person::Person;
 
 use crate::cells::Diagram;
-use crate::keys::Control;
+use crate::keys::{Control, Keymap};
 use crate::ui::{Dialog, Input, Look, Reaction, Screen, Ui};
 use crate::widgets::{Buttons, Grid, click, lines, section, wrap};
 
@@ -27,6 +27,8 @@ struct DrillScreen<'a> {
     cursor: Cell,
     shows_cursor: bool,
     answer: Option<Answer>,
+    /// Why the last key or click was no answer.
+    nudge: Option<String>,
     /// How each pattern has gone.
     table: Vec<[String; 3]>,
     diagram: Diagram,
@@ -54,12 +56,25 @@ impl DrillScreen<'_> {
     }
 
     /// A cell that is open or has a flag is no answer, and costs nothing.
-    fn choose(&self) -> Reaction<Option<Cell>> {
+    fn choose(&mut self) -> Reaction<Option<Cell>> {
         if self.answer.is_some() || self.tiles[self.cursor.index()].can_open() {
-            Reaction::Done(Some(self.cursor))
-        } else {
-            Reaction::Stay
+            return Reaction::Done(Some(self.cursor));
         }
+        self.nudge = Some("Move to a hidden cell first.".to_owned());
+        Reaction::Stay
+    }
+
+    /// Only the key that would be right in a game answers, so that no wrong reflex is trained.
+    fn press(&mut self, control: Control, keys: &Keymap) -> Reaction<Option<Cell>> {
+        let (wanted, verb) = match self.exercise.drill.asks_for_a_mine() {
+            true => (Control::Flag, "flags"),
+            false => (Control::Open, "opens"),
+        };
+        if self.answer.is_some() || control == wanted {
+            return self.choose();
+        }
+        self.nudge = Some(format!("{} {verb} a cell.", keys.key(wanted)));
+        Reaction::Stay
     }
 }
 
@@ -89,6 +104,9 @@ impl Screen for DrillScreen<'_> {
         if self.answer.is_some() {
             Diagram::legend(theme).right_aligned().render(header, buffer);
         }
+        if let Some(nudge) = &self.nudge {
+            Line::styled(nudge, theme.bad().bold()).right_aligned().render(header, buffer);
+        }
         Span::styled("Drill", theme.accent().bold()).render(header, buffer);
         let proof = self.answer.as_ref().and_then(|answer| answer.proof.as_ref());
         let cursor = self.shows_cursor.then_some((self.cursor, style, ['[', ']']));
@@ -103,7 +121,7 @@ impl Screen for DrillScreen<'_> {
         );
         self.buttons().line(theme, footer.width).render(footer, buffer);
         if !side.is_empty() {
-            let inside = section(theme, "Right, and your usual time", side, buffer);
+            let inside = section(theme, "Your answers, and usual times", side, buffer);
             Grid::new(COLUMNS, self.table.iter().map(|row| row.iter().map(Line::raw).collect()))
                 .draw(0, inside, buffer);
         }
@@ -116,6 +134,7 @@ impl Dialog for DrillScreen<'_> {
 
     fn input(&mut self, input: Input, look: &Look) -> Reaction<Option<Cell>> {
         let is_a_click = click(&input).is_some();
+        self.nudge.take_if(|_| is_a_click || matches!(input, Input::Key(_)));
         match self.buttons().translate(self.areas[3], input) {
             Input::Mouse(_) if self.answer.is_some() && is_a_click => return self.choose(),
             Input::Mouse(mouse) if self.answer.is_none() => {
@@ -133,7 +152,10 @@ impl Dialog for DrillScreen<'_> {
             }
             Input::Key(key) => match (key.code, look.keys.control(key)) {
                 (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
-                (KeyCode::Enter, _) | (_, Some(Control::Open | Control::Flag)) => return self.choose(),
+                (KeyCode::Enter, _) => return self.choose(),
+                (_, Some(control @ (Control::Open | Control::Flag))) => {
+                    return self.press(control, &look.keys);
+                }
                 _ if self.answer.is_some() => {}
                 (KeyCode::Char('?'), _) => return Reaction::Done(None),
                 (_, Some(control)) => {
@@ -163,13 +185,14 @@ pub async fn drill(ui: &mut Ui, person: &Person, only: Option<Pattern>) -> Resul
             cursor,
             shows_cursor: true,
             answer: None,
+            nudge: None,
             table,
             diagram,
             areas,
         };
         let Some(cell) = ui.ask(&mut screen).await? else { return Ok(()) };
         (screen.answer, screen.table) = (Some(trainer.answer(&exercise, cell)), trainer.table());
-        screen.shows_cursor = cell.is_some();
+        (screen.shows_cursor, screen.nudge) = (cell.is_some(), None);
         trainer.save(person);
         if ui.ask(&mut screen).await?.is_none() {
             return Ok(());

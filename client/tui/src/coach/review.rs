@@ -76,7 +76,7 @@ impl<'a> ReviewScreen<'a> {
             (can_play, 'p', "play on"),
             (can_play, 'r', "again"),
             (true, 't', "drill"),
-            (true, 'N', "last mark"),
+            (true, 'N', "mark before"),
             (true, ',', "back"),
         ];
         Buttons::new(

@@ -71,12 +71,13 @@ fn actions(scene: &Scene) -> [(bool, Control, &'static str); 20] {
         true => scene.is_decided(),
         false => situation::is_finished(view) || situation::can_rejoin(view) || !(social && seated),
     };
+    let again = if situation::is_daily(view) { "table" } else { "again" };
     [
         (true, Control::Help, "keys"),
         (true, Control::Quit, "quit"),
         (scene.is_host() && phase == Phase::Waiting, Control::Start, "start"),
         (scene.can_skip(), Control::Start, "skip"),
-        ((scene.role.plays() || scene.is_referee()) && starts_over, Control::Again, "again"),
+        ((scene.role.plays() || scene.is_referee()) && starts_over, Control::Again, again),
         (scene.offers_review(), Control::Hint, "review"),
         (phase == Phase::Lost, Control::Solution, "solution"),
         (seated && social, Control::Chat, "chat"),

@@ -29,7 +29,7 @@ pub fn choices(view: &View) -> Menu<HostChoice> {
     if view.players().any(|player| Some(player) != view.me()) {
         menu.add(
             "Remove a player",
-            "they cannot come back",
+            "their token cannot come back",
             HostChoice::Player("Remove whom?", RoomRequest::Remove),
         );
         if !view.settings().refereed {

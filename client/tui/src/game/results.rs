@@ -37,10 +37,12 @@ pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look, height: u16) -> Opti
     // Those who queued for a duel have no place in it.
     let has_played = |player: &&pb::Player| !situation::seeks_mines(view) || !player.side.is_empty();
     let placed: Vec<_> = players.iter().copied().filter(has_played).collect();
-    let podium = if is_finished && placed.len() > 1 { podium(&placed, theme) } else { Vec::new() };
-    for (place, player) in
-        (1..).zip(players).filter(|(place, player)| *place <= PLACES_SHOWN || player.id == me)
+    let has_podium = is_finished && placed.len() > 1 && !view.progress().winner_ids.is_empty();
+    let podium = if has_podium { podium(view, &placed, theme) } else { Vec::new() };
+    for (index, player) in
+        players.iter().enumerate().filter(|(index, player)| *index < PLACES_SHOWN || player.id == me)
     {
+        let place = if is_finished { final_place(view, &players, index) } else { index + 1 };
         let [first, second] = mode.results(view, player);
         let cells = [
             place.to_string(),
@@ -66,16 +68,26 @@ pub fn note(scene: &Scene, Look { theme, keys, .. }: &Look, height: u16) -> Opti
     Some(note)
 }
 
+/// From 1. Equal results share it.
+fn final_place(view: &View, standings: &[&pb::Player], index: usize) -> usize {
+    let result = |player: &pb::Player| {
+        let has_won = view.progress().winner_ids.contains(&player.id);
+        (has_won, player.place, modes::current(view).points(view, player))
+    };
+    1 + standings.iter().take(index).take_while(|it| result(it) != result(standings[index])).count()
+}
+
 /// The first three, with the winner in the middle.
-fn podium(players: &[&pb::Player], theme: &Theme) -> Vec<Line<'static>> {
-    let step = |place: usize, row: usize| {
-        let Some(player) = players.get(place) else { return Span::raw(" ".repeat(STEP_WIDTH)) };
-        let (text, style) = match row.checked_sub(place) {
+fn podium(view: &View, players: &[&pb::Player], theme: &Theme) -> Vec<Line<'static>> {
+    let step = |index: usize, row: usize| {
+        let Some(player) = players.get(index) else { return Span::raw(" ".repeat(STEP_WIDTH)) };
+        let place = final_place(view, players, index);
+        let (text, style) = match row.checked_sub(place - 1) {
             None => (String::new(), theme.base()),
             Some(0) => {
                 (fit(&player.name, STEP_WIDTH - 1).trim_end().to_owned(), theme.player(player.id).bold())
             }
-            Some(1) => (words::ordinal(place as u32 + 1), theme.inverse(theme.player(player.id)).bold()),
+            Some(1) => (words::ordinal(place as u32), theme.inverse(theme.player(player.id)).bold()),
             Some(_) => (String::new(), theme.inverse(theme.player(player.id))),
         };
         Span::styled(

@@ -113,7 +113,7 @@ impl Home {
         let entries = [
             offered(Offer::QuickMatch),
             Some(("Play", "against bots", Choice::Bots)),
-            Some(("Solo", "the classic game", Choice::Solo)),
+            Some(("Solo", "against the clock", Choice::Solo)),
             Some(("Host", host, Choice::Host)),
             Some(("Join", join, Choice::Join)),
             offered(Offer::Daily),

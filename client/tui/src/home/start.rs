@@ -65,12 +65,13 @@ pub const FIRST_GAME: &[&str] =
 
 async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
     if !person.platform.memory().has_played_bots {
-        person.remember(|memory| memory.has_played_bots = true);
         let options = plan::party().on(Preset::BEGINNER);
         let prepare = |sitting: &mut Sitting| {
             (sitting.bots, sitting.introduction) = (vec![Skill::of(Level::Easy)], FIRST_GAME)
         };
-        return games::against_bots(ui, person, options, prepare).await;
+        let has_begun = games::against_bots(ui, person, options, prepare).await;
+        person.remember(|memory| memory.has_played_bots = !matches!(has_begun, Ok(false)));
+        return has_begun.map(drop);
     }
     let Some(filled) =
         ui.fill_in(&mut RulesForm::recalled(Purpose::Bots, plan::party(), person), person).await?
@@ -81,6 +82,7 @@ async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
         sitting.bots = vec![filled.skill; filled.bots as usize]
     })
     .await
+    .map(drop)
 }
 
 async fn drill(ui: &mut Ui, person: &Person) -> Result<()> {

@@ -40,7 +40,7 @@ impl Topic {
                     (&key(Control::Next), "the next cell that the numbers decide"),
                     (&key(Control::Previous), "another sector with work in it"),
                     ("m", "the map, whose colours c changes"),
-                    ("+ -", "larger and smaller"),
+                    ("+ -", "closer and further"),
                     ("p", "go to another player"),
                     ("g", "go to a cell"),
                     (&key(Control::Invite), "the line that leads to this cell"),

@@ -24,6 +24,7 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
     ann.type_in(",").shows("The first move").await.type_in("n").shows("Move 2 of 2").await;
     ann.type_in("p").shows("Practice, on the board").await.shows("safe 8").await.type_in("q");
     ann.shows("Move 2 of 2").await.type_in("t").shows("Open a cell that must be safe").await;
+    ann.type_in("f").shows("Space opens a cell").await;
     ann.type_in("?").shows("Here is the answer").await.shows("0 of 1").await.type_in("qq");
     ann.shows("You hit the mine").await;
 }

@@ -99,6 +99,26 @@ async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
     ann.type_in("S").shows("Cannot write").await;
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn equal_results_share_a_place() {
+    let server = server().await;
+    let room = small_room(&server, Options { stages: 1, idle_ms: 5_000, ..Options::default() }).await;
+    let mut ann = Window::start_screen(120, 35, Visitor::new("ann", &server).person());
+    room.clone().join("bob", false).await.unwrap();
+    ann.choose("Join").await.shows("Type what your host").await;
+    ann.type_in(&format!("sweepers join {}\n", room.address())).shows("Nobody wins").await;
+    ann.shows(" 1 ann").await.shows(" 1 bob").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_first_game_is_offered_until_it_has_begun() {
+    let server = server().await;
+    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).person());
+    ann.choose("against bots").await.shows("How to play").await.type_in("q");
+    ann.choose("against bots").await.shows("How to play").await.shows("2 players").await.type_in("\n");
+    ann.shows("Space open").await.type_in("q").choose("against bots").await.shows("intermediate").await;
+}
+
 #[tokio::test]
 async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
     let server = server().await;
