@@ -31,14 +31,14 @@ def play(binary: str, home: str) -> list[str]:
         command = ["tmux", "-u", "-S", f"{home}/tmux", "-f", os.devnull, *arguments]
         return subprocess.check_output(command, env=os.environ | variables, text=True)
 
-    host = f"{binary} host --listen 127.0.0.1:0 --name you --stages 3 --theme dark"
+    host = f"{binary} host --listen 127.0.0.1:0 --no-ssh --name you --stages 3 --theme dark"
     tmux("new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), host)
     try:
         for keys, seconds in [
             ("", 2),
-            ("cjjj\r", 1),
-            ("cjjj\r", 1),
-            ("cjj\r", 1),
+            ("cj\rjjjjj\r", 1),
+            ("cj\rjjjj\r", 1),
+            ("cj\rjjj\r", 1),
             ("tgood luck\r\r", 22),
             ("n", 1),
         ]:
