@@ -75,7 +75,10 @@ pub async fn run(args: &Args) -> Result<()> {
         }
     }
     if runs(Part::Disk) {
-        disk::run(if args.smoke { 2 } else { 16 }).await?;
+        // The sectors that were dealt around a square weigh less as it grows.
+        for &side in if args.smoke { &[2][..] } else { &[16, 48] } {
+            disk::run(side).await?;
+        }
     }
     Ok(())
 }
