@@ -76,7 +76,11 @@ async fn a_cleared_sector_its_credit_and_the_tables_outlast_a_restart(db: Databa
     let cleared = Vec::from_iter(
         map.sectors.iter().filter(|it| it.safe_left == 0).map(|it| (it.id(), &*map.names[&it.credited_id])),
     );
-    assert_eq!((map.sectors.len(), cleared), (5, vec![(ORIGIN, "ann")]));
+    assert_eq!(cleared, [(ORIGIN, "ann")]);
+    // A wide flood in one of them may have woken more.
+    for beside in [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dy)| ORIGIN.offset(dx, dy)) {
+        assert!(map.sectors.iter().any(|it| it.id() == beside), "{beside} sleeps");
+    }
     for period in [pb::Period::AllTime, pb::Period::ThisWeek] {
         assert_eq!(ann.scores(pb::WORLD_TABLE, period).await[0].score, before.score);
     }
