@@ -107,7 +107,8 @@ def layers(screens: list[str]) -> Iterator[str]:
     timing = f'calcMode="discrete" dur="{FRAMES * FRAME_SECONDS:.1f}s" repeatCount="indefinite"'
     for number, screen in enumerate(map(cells, screens)):
         body = shapes({place: cell for place, cell in screen.items() if shown.get(place) != cell})
-        appear = f'<animate attributeName="opacity" values="0;1" keyTimes="0;{number / FRAMES:.3f}" {timing}/>'
+        start = number / FRAMES
+        appear = f'<animate attributeName="opacity" values="0;1" keyTimes="0;{start:.3f}" {timing}/>'
         yield f"<g>{appear}{body}</g>" if number else body
         shown = screen
 
@@ -117,7 +118,8 @@ def main(binary: str = str(DOCS.parent / "target/release/sweepers")) -> None:
         body = "\n".join(layers(play(binary, home)))
     size = f'viewBox="0 0 {COLUMNS * WIDTH} {ROWS * HEIGHT}" width="{COLUMNS * WIDTH}"'
     style = 'font-family="DejaVu Sans Mono,Menlo,monospace" font-size="13.3" shape-rendering="crispEdges"'
-    (DOCS / "game.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>\n{body}\n</svg>\n')
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>\n{body}\n</svg>\n'
+    (DOCS / "game.svg").write_text(svg)
 
 
 if __name__ == "__main__":

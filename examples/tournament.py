@@ -177,7 +177,8 @@ class Series:
             stopped = [bot for bot in self.bots if not bot.is_running()]
             room = self.call("GetRoom").snapshot
             seats = {bot: self.player(room, bot) for bot in self.bots}
-            if gone := [bot for bot in self.bots if not seats[bot].id and self.ids[bot] not in room.progress.winner_ids]:
+            winners = room.progress.winner_ids
+            if gone := [bot for bot in self.bots if not seats[bot].id and self.ids[bot] not in winners]:
                 return room, dict.fromkeys(gone, "left")
             if room.progress.phase in (pb.PHASE_CLEARED, pb.PHASE_LOST):
                 is_duel = room.settings.mode == pb.MODE_FLAGS
