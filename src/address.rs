@@ -11,13 +11,18 @@ pub const DEFAULT_PORT: u16 = 50_051;
 /// The port of an `https://` address that names none.
 const TLS_PORT: u16 = 443;
 const DEFAULT_HOST: &str = "127.0.0.1";
+/// The endings of names that exist only on a private network, where hardly anybody has a certificate.
+const PRIVATE_ENDINGS: [&str; 5] = [".local", ".lan", ".internal", ".home.arpa", ".localhost"];
 
 /// `[https://][HOST[:PORT]][/ROOM]`. Several hosts of one cluster are separated by commas.
 ///
+/// A public host's name without a port means HTTPS, so that a token never crosses the internet in the
+/// clear by accident. `http://` or a port asks for plain text.
+///
 /// ```
 /// let address: sweepers_api::Address = "games.example/Friday".parse()?;
-/// assert_eq!(address.to_string(), "games.example:50051/friday");
-/// assert_eq!(address.server(), "games.example:50051");
+/// assert_eq!(address.to_string(), "https://games.example:443/friday");
+/// assert_eq!(address.server(), "https://games.example:443");
 /// # Ok::<(), sweepers_api::AddressError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +44,8 @@ pub enum AddressError {
     Port(String),
     #[error("{0:?} is not supported; use https:// for TLS, or nothing")]
     Scheme(String),
+    #[error("some of these nodes would use TLS and others not; put https:// or http:// first")]
+    MixedNodes,
     #[error(transparent)]
     Room(#[from] TextError),
 }
@@ -57,6 +64,11 @@ impl Address {
     /// The address without its room.
     pub fn server(&self) -> String {
         format!("{}{}", if self.tls { "https://" } else { "" }, self.nodes.join(","))
+    }
+
+    /// Whether calls are encrypted.
+    pub fn has_tls(&self) -> bool {
+        self.tls
     }
 
     /// The first server's host, without the brackets of an IPv6 address, and its port.
@@ -91,17 +103,23 @@ impl FromStr for Address {
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
         let text = text.trim().to_ascii_lowercase();
-        let (tls, rest) = match text.split_once("://") {
-            Some(("https", rest)) => (true, rest.replace(",https://", ",")),
-            Some(("http", rest)) => (false, rest.replace(",http://", ",")),
+        let (asks_for_tls, rest) = match text.split_once("://") {
+            Some(("https", rest)) => (Some(true), rest.replace(",https://", ",")),
+            Some(("http", rest)) => (Some(false), rest.replace(",http://", ",")),
             Some((scheme, _)) => return Err(AddressError::Scheme(format!("{scheme}://"))),
-            None => (false, text),
+            None => (None, text),
         };
         let (hosts, room) = rest.split_once('/').unwrap_or((&rest, ""));
         let room = Some(room.trim_end_matches('/'))
             .filter(|room| !room.is_empty())
             .map(RoomName::new)
             .transpose()?;
+        let tls = match asks_for_tls {
+            Some(tls) => tls,
+            None if hosts.split(',').all(is_bare_public_name) => true,
+            None if hosts.split(',').any(is_bare_public_name) => return Err(AddressError::MixedNodes),
+            None => false,
+        };
         let port = if tls { TLS_PORT } else { DEFAULT_PORT };
         Ok(Self {
             tls,
@@ -109,6 +127,15 @@ impl FromStr for Address {
             room,
         })
     }
+}
+
+/// Whether `text` is a name on the internet, without a port.
+fn is_bare_public_name(text: &str) -> bool {
+    let name = text.trim_end_matches('.');
+    let Some((_, last_label)) = name.rsplit_once('.') else { return false };
+    let is_ipv4 = last_label.bytes().all(|byte| byte.is_ascii_digit());
+    let is_private = PRIVATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    !(name.contains(':') || is_ipv4 || is_private)
 }
 
 fn node(text: &str, default_port: u16) -> Result<String, AddressError> {
@@ -156,6 +183,29 @@ mod tests {
         ] {
             assert_eq!(typed.parse::<Address>().unwrap().to_string(), meant);
         }
+    }
+
+    #[test]
+    fn only_a_bare_public_name_means_https() {
+        for (typed, meant) in [
+            ("games.example", "https://games.example:443"),
+            ("games.example./a", "https://games.example.:443/a"),
+            ("a.example,b.example", "https://a.example:443,b.example:443"),
+            ("http://games.example", "games.example:50051"),
+            ("games.example:50051", "games.example:50051"),
+            ("192.0.2.7", "192.0.2.7:50051"),
+            ("::ffff:192.0.2.7", "[::ffff:192.0.2.7]:50051"),
+            ("box", "box:50051"),
+            ("box.local.", "box.local.:50051"),
+            ("box.lan", "box.lan:50051"),
+            ("box.corp.internal", "box.corp.internal:50051"),
+            ("box.home.arpa", "box.home.arpa:50051"),
+        ] {
+            let address: Address = typed.parse().unwrap();
+            assert_eq!(address.to_string(), meant);
+            assert_eq!(meant.parse(), Ok(address));
+        }
+        assert_eq!("a.example,b.example:1".parse::<Address>(), Err(AddressError::MixedNodes));
     }
 
     #[test]

@@ -8,6 +8,7 @@ use crate::pb::game_service_client::GameServiceClient;
 use crate::pb::player_service_client::PlayerServiceClient;
 use crate::pb::world_service_client::WorldServiceClient;
 use crate::pb::*;
+use crate::proxy::ProxyAwareChannel;
 
 mod sealed {
     pub trait Sealed {}
@@ -40,7 +41,7 @@ macro_rules! calls {
             }
 
             async fn send(channel: Channel, request: Request<Self>) -> Result<$reply, Status> {
-                $client::new(channel).$method(request).await.map(Response::into_inner)
+                $client::new(ProxyAwareChannel(channel)).$method(request).await.map(Response::into_inner)
             }
         }
     )*};
@@ -60,6 +61,7 @@ calls!(GameServiceClient {
     say(SayRequest, room) -> SayResponse;
     point(PointRequest, room) -> PointResponse;
     ping(PingRequest) -> PingResponse;
+    answer_heartbeat(AnswerHeartbeatRequest) -> AnswerHeartbeatResponse;
     create_room(CreateRoomRequest) -> CreateRoomResponse;
     get_room(GetRoomRequest, room) -> GetRoomResponse;
     list_rooms(ListRoomsRequest) -> ListRoomsResponse;
@@ -76,6 +78,7 @@ calls!(GameServiceClient {
 
 calls!(PlayerServiceClient {
     get_profile(GetProfileRequest) -> GetProfileResponse;
+    set_name(SetNameRequest) -> SetNameResponse;
     list_ladder(ListLadderRequest) -> ListLadderResponse;
     find_match(FindMatchRequest) -> Streaming<FindMatchResponse>;
     get_daily(GetDailyRequest) -> GetDailyResponse;

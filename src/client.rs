@@ -11,8 +11,9 @@ use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
 
+use crate::connections::Connections;
 use crate::fault::causes;
-use crate::{Address, Call, ConnectionFault, Feed, pb, printable, reason};
+use crate::{Address, Call, ConnectionFault, Feed, FeedRequest, LiveStream, pb, printable, reason};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Longer than dealing the largest board takes.
@@ -21,11 +22,15 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 const KEEPALIVE: Duration = Duration::from_secs(3);
 /// A gateway has a connection for each visitor, and one who is idle should cost nothing.
 const VISITOR_KEEPALIVE: Duration = Duration::from_secs(20);
+/// How often a stream that waits for its player to respond again looks whether they do.
+const RESPONSE_POLL: Duration = Duration::from_millis(250);
 
 /// The header in which a gateway shows its token.
 pub const GATEWAY_HEADER: &str = "sweepers-gateway";
 /// The header with the address of the caller whom a gateway, or a node of a cluster, speaks for.
 pub const CLIENT_HEADER: &str = "sweepers-client";
+/// The header in which a call that names no room shows a server's invitation.
+pub const INVITATION_HEADER: &str = "sweepers-invitation";
 
 /// Makes calls with one token, in one room. Clones share their connections.
 #[derive(Clone)]
@@ -33,11 +38,14 @@ pub struct Client {
     nodes: Arc<Nodes>,
     address: Address,
     token: Option<String>,
+    /// Shown in place of the address's room.
+    invitation: Option<RoomName>,
+    /// Says whether the player still responds, if they are at the far end of another link.
+    player_check: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
 }
 
 struct Nodes {
-    endpoints: Vec<Endpoint>,
-    channels: Vec<Channel>,
+    connections: Connections,
     current: AtomicUsize,
     /// Sent with every call.
     headers: Vec<(&'static str, AsciiMetadataValue)>,
@@ -45,8 +53,7 @@ struct Nodes {
 
 impl Nodes {
     fn new(endpoints: Vec<Endpoint>, headers: Vec<(&'static str, AsciiMetadataValue)>) -> Arc<Self> {
-        let channels = endpoints.iter().map(Endpoint::connect_lazy).collect();
-        Arc::new(Self { endpoints, channels, current: AtomicUsize::new(0), headers })
+        Arc::new(Self { connections: Connections::new(endpoints), current: AtomicUsize::new(0), headers })
     }
 }
 
@@ -59,7 +66,8 @@ impl Client {
         let endpoints = endpoints.map_err(|error| {
             Status::invalid_argument(format!("cannot use {}: {}", address.server(), root_cause(&error)))
         })?;
-        Ok(Self { nodes: Nodes::new(endpoints, Vec::new()), address: address.clone(), token: None })
+        let nodes = Nodes::new(endpoints, Vec::new());
+        Ok(Self { nodes, address: address.clone(), token: None, invitation: None, player_check: None })
     }
 
     /// For a gateway: a new connection to the same server, for the visitor at `visitor`, to whom the
@@ -81,8 +89,24 @@ impl Client {
             }
         }
         let quiet = |endpoint: &Endpoint| endpoint.clone().http2_keep_alive_interval(VISITOR_KEEPALIVE);
-        let nodes = Nodes::new(self.nodes.endpoints.iter().map(quiet).collect(), headers);
-        Ok(Self { nodes, address: shown_as.clone(), token: None })
+        let nodes = Nodes::new(self.nodes.connections.endpoints.iter().map(quiet).collect(), headers);
+        Ok(Self { nodes, address: shown_as.clone(), token: None, invitation: None, player_check: None })
+    }
+
+    /// For a gateway: the same client, which answers heartbeats and opens streams only while
+    /// `is_responsive` says that its visitor responds. A frozen visitor then goes away like any player.
+    pub fn answering_while(&self, is_responsive: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        Self { player_check: Some(Arc::new(is_responsive)), ..self.clone() }
+    }
+
+    pub(crate) fn is_player_responsive(&self) -> bool {
+        self.player_check.as_ref().is_none_or(|is_responsive| is_responsive())
+    }
+
+    /// The same client, showing this invitation with every call. Otherwise it shows its room's name,
+    /// which is the invitation of a game that `sweepers host` runs.
+    pub fn with_invitation(&self, invitation: RoomName) -> Self {
+        Self { invitation: Some(invitation), ..self.clone() }
     }
 
     /// The same connection with another identity. `None` is a stranger's.
@@ -135,18 +159,33 @@ impl Client {
         Feed::new(self.clone(), request)
     }
 
+    /// Opens `Watch`, `WatchWorld` or `FindMatch` once, with heartbeats. Any number can be open at once.
+    pub async fn open_stream<R: FeedRequest>(&self, request: R) -> Result<LiveStream<R>, Status> {
+        while !self.is_player_responsive() {
+            tokio::time::sleep(RESPONSE_POLL).await;
+        }
+        let slot = self.nodes.connections.stream_slot();
+        let stream = self.call_on(&slot, request.with_heartbeats()).await?;
+        Ok(LiveStream::new(self.clone(), stream, slot))
+    }
+
     /// Sends any request, with the token, and with the client's room unless it names one.
     ///
     /// Every failure to get an answer is `UNAVAILABLE`, after which the call may have happened
     /// and the next one goes to the next node. A call is repeated, on the next node, only if it
     /// was never sent or its node was `AT_CAPACITY`. Error messages are safe to print.
-    pub async fn call<C: Call>(&self, mut message: C) -> Result<C::Reply, Status> {
+    pub async fn call<C: Call>(&self, message: C) -> Result<C::Reply, Status> {
+        self.call_on(&self.nodes.connections.channels, message).await
+    }
+
+    /// `channels` has one for each node.
+    async fn call_on<C: Call>(&self, channels: &[Channel], mut message: C) -> Result<C::Reply, Status> {
         if let (Some(field), Some(room)) =
             (message.room_mut().filter(|it| it.is_empty()), self.address.room())
         {
             *field = room.to_string();
         }
-        let Nodes { channels, current, .. } = &*self.nodes;
+        let current = &self.nodes.current;
         let mut untried = channels.len();
         loop {
             let node = current.load(Ordering::Relaxed);
@@ -179,8 +218,14 @@ impl Client {
         }
     }
 
-    fn request<C>(&self, message: C) -> Result<Request<C>, Status> {
+    fn request<C: Call>(&self, mut message: C) -> Result<Request<C>, Status> {
+        let unnamed_room = self.address.room().filter(|_| message.room_mut().is_none());
         let mut request = Request::new(message);
+        if let Some(invitation) = self.invitation.as_ref().or(unnamed_room)
+            && let Ok(value) = invitation.as_str().parse()
+        {
+            request.metadata_mut().insert(INVITATION_HEADER, value);
+        }
         for (name, value) in &self.nodes.headers {
             request.metadata_mut().insert(*name, value.clone());
         }

@@ -7,6 +7,8 @@ use rustls::{CertificateError, InvalidMessage};
 use tokio::time::error::Elapsed;
 use tonic::Status;
 
+use crate::proxy::ProxyError;
+
 /// What went wrong with the connection, when a [`Client`](crate::Client) reports `UNAVAILABLE`
 /// without having heard from the server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,6 +23,8 @@ pub enum ConnectionFault {
     AuthorityCertificate,
     #[error("the server does not speak TLS")]
     NoTls,
+    #[error("a proxy could not pass the call on")]
+    Proxy,
     #[error("the server could not be reached")]
     Unreachable,
     #[error("the connection was lost")]
@@ -34,6 +38,9 @@ impl ConnectionFault {
     }
 
     pub(crate) fn diagnose(error: &(dyn Error + 'static), over_tls: bool) -> Self {
+        if causes(error).any(|cause| cause.is::<ProxyError>()) {
+            return Self::Proxy;
+        }
         if !causes(error).any(|cause| cause.is::<tonic::ConnectError>() || cause.is::<Elapsed>()) {
             return Self::Lost { over_tls };
         }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
-use tonic::{Code, Status, Streaming};
+use tonic::{Code, Status};
 
-use crate::{Call, Client, retry_delay};
+use crate::{Client, FeedRequest, retry_delay};
 
 /// Messages read ahead. When they are not taken, the server merges what follows.
 const READ_AHEAD: usize = 16;
@@ -30,7 +30,7 @@ pub(crate) struct Following<M> {
 }
 
 impl<M: Send + 'static> Following<M> {
-    pub fn new(client: Client, request: impl Call<Reply = Streaming<M>>) -> Self {
+    pub fn new(client: Client, request: impl FeedRequest<Message = M>) -> Self {
         let (sender, events) = mpsc::channel(READ_AHEAD);
         let reader = tokio::spawn(async move {
             let end = read(&client, request, &sender).await;
@@ -59,13 +59,13 @@ impl<M> Drop for Following<M> {
 /// Returns the error that ended the feed for good.
 async fn read<M>(
     client: &Client,
-    request: impl Call<Reply = Streaming<M>>,
+    request: impl FeedRequest<Message = M>,
     events: &mpsc::Sender<Result<Heard<M>, Status>>,
 ) -> Status {
     let (mut pause, mut failing_since) = (FIRST_RETRY, None);
     loop {
         let mut heard: fn(M) -> Heard<M> = Heard::First;
-        let status = match client.call(request.clone()).await {
+        let status = match client.open_stream(request.clone()).await {
             Ok(mut stream) => loop {
                 match stream.message().await {
                     Ok(Some(message)) => {
@@ -74,7 +74,7 @@ async fn read<M>(
                         heard = Heard::Next;
                     }
                     Ok(None) => break Status::unavailable("the server ended the feed"),
-                    Err(status) => break client.explain(&status),
+                    Err(status) => break status,
                 }
             },
             Err(status) => status,

@@ -20,20 +20,24 @@ mod address;
 mod call;
 mod client;
 mod codec;
+mod connections;
 mod convert;
 mod fault;
 mod feed;
 mod following;
+mod heartbeat;
 mod lookout;
+mod proxy;
 mod refusal;
 mod view;
 mod world;
 
 pub use address::{Address, AddressError, DEFAULT_PORT, subscriber};
 pub use call::Call;
-pub use client::{CLIENT_HEADER, Client, GATEWAY_HEADER};
+pub use client::{CLIENT_HEADER, Client, GATEWAY_HEADER, INVITATION_HEADER};
 pub use fault::ConnectionFault;
 pub use feed::{Feed, FeedEvent};
+pub use heartbeat::{FeedRequest, LiveStream};
 pub use lookout::{Lookout, Sighting};
 pub use refusal::{printable, reason, retry_delay};
 #[doc(no_inline)]
@@ -48,6 +52,20 @@ pub mod pb {
 
     /// The encoded `FileDescriptorSet`, for reflection.
     pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+    /// How many characters a player's full id has.
+    pub const FULL_ID_LENGTH: usize = 32;
+
+    /// How many characters a player's tag has.
+    pub const TAG_LENGTH: usize = 8;
+
+    /// The tag of the player with this full id.
+    pub fn tag_of(full_id: &str) -> &str {
+        full_id.get(..TAG_LENGTH).unwrap_or_default()
+    }
+
+    /// The time between two [`Heartbeat`]s of a feed.
+    pub const HEARTBEAT_INTERVAL: std::time::Duration = std::time::Duration::from_secs(5);
 
     /// The most moves in one [`PlayRequest`].
     pub const MAX_BATCH: usize = 100;

@@ -16,6 +16,8 @@ pub enum Sighting {
     Opened,
     /// Cells have changed, with these events, by the moves of these diggers.
     Changed(Vec<TerrainEvent>, Vec<pb::Digger>),
+    /// Whoever runs the server has something to say.
+    Announcement(pb::Announcement),
     /// The connection is down, for this reason, and the lookout is trying again.
     Interrupted(Status),
 }
@@ -40,6 +42,8 @@ pub struct Lookout {
     /// What takes its place once it opens.
     coming: Option<Watched>,
     terrain: Terrain,
+    /// The time of the last announcement that was passed on. Every new feed repeats the one that stands.
+    announced_at_ms: u64,
 }
 
 struct Watched {
@@ -61,7 +65,10 @@ fn watch(client: &Client, first: Spot, last: Spot) -> Option<Watched> {
     let window = window(first, last, SIDE);
     Some(Watched {
         window,
-        feed: Following::new(client.clone(), pb::WatchWorldRequest { window: Some(window) }),
+        feed: Following::new(
+            client.clone(),
+            pb::WatchWorldRequest { window: Some(window), heartbeats: true },
+        ),
     })
 }
 
@@ -76,7 +83,8 @@ impl Lookout {
 
     /// The view runs from its `first` cell, at the top left, to its `last`.
     pub fn new(client: Client, first: Spot, last: Spot) -> Self {
-        Self { coming: watch(&client, first, last), client, shown: None, terrain: Terrain::default() }
+        let coming = watch(&client, first, last);
+        Self { client, shown: None, coming, terrain: Terrain::default(), announced_at_ms: 0 }
     }
 
     /// Moves the view. It costs nothing until the view nears the end of the margin.
@@ -116,6 +124,12 @@ impl Lookout {
                 self.terrain = Terrain::default();
                 self.terrain.apply(window, &message);
                 Sighting::Opened
+            }
+            Heard::Next(pb::WatchWorldResponse { announcement: Some(announcement), .. })
+                if announcement.made_at_ms != self.announced_at_ms =>
+            {
+                self.announced_at_ms = announcement.made_at_ms;
+                Sighting::Announcement(announcement)
             }
             Heard::Next(message) => Sighting::Changed(self.terrain.apply(window, &message), message.diggers),
             Heard::Interrupted(status) => Sighting::Interrupted(status),

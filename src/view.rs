@@ -200,6 +200,13 @@ impl View {
         self.players.get(&player).map_or(0, left)
     }
 
+    /// Time left until a racer loses for not being heard from, while that is so.
+    pub fn forfeit_ms(&self, player: u32, now_ms: u64) -> Option<u64> {
+        let (player, since) = self.players.get(&player)?;
+        let left = u64::from(player.forfeit_ms);
+        (left > 0).then(|| left.saturating_sub(now_ms.saturating_sub(*since)))
+    }
+
     /// Every seat, by rising id.
     pub fn players(&self) -> impl ExactSizeIterator<Item = &pb::Player> + Clone {
         self.players.values().map(|(player, _)| player)

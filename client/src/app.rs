@@ -8,11 +8,12 @@ use clap::CommandFactory;
 use sweepers_play::commands::{self, App};
 use sweepers_play::flags::RoomArgs;
 use sweepers_play::frontend::Frontend;
-use sweepers_play::games::{self, Party, Unfinished};
+use sweepers_play::hosting::{self, Party};
 use sweepers_play::invitation::Doors;
 use sweepers_play::line::Console;
 use sweepers_play::patience::Patience;
 use sweepers_play::person::Person;
+use sweepers_play::solo::{self, Unfinished};
 use sweepers_tui::{Preferences, Ui};
 
 use crate::cli::{self, Cli, Command, Host};
@@ -20,10 +21,14 @@ use crate::config::Config;
 use crate::machine::{Machine, standard_streams};
 use crate::profile::Profile;
 use crate::terminal::ThisTerminal;
-use crate::{files, gateway};
+use crate::{files, gateway, local};
 
 pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     let profile = Profile::find()?;
+    // It reads no config, since it serves windows that may each have their own.
+    if matches!(command, Some(Command::LocalServer)) {
+        return local::serve(&profile).await;
+    }
     let Config { name, server, ca, look } = Config::load(&global, &profile.config_file)?;
     // The start screen leads to any server, and a token is a secret from all but its own.
     let token = global.token.as_deref().filter(|token| !token.is_empty() && command.is_some());
@@ -46,7 +51,7 @@ pub async fn run(Cli { command, global }: Cli) -> Result<()> {
         (has_terminal && !global.common.plain && !json).then(|| Ui::new(ThisTerminal::default(), look));
     match (command, screen) {
         (None, Some(mut screen)) => sweepers_tui::start_screen(&mut screen, &mut app.person).await,
-        (None, None) => games::solo(&mut app.console, &app.person, None, Unfinished::Ask).await,
+        (None, None) => solo::play(&mut app.console, &app.person, None, Unfinished::Ask).await,
         (Some(Command::Anywhere(command)), Some(mut screen)) => app.run(command, &mut screen).await,
         (Some(Command::Anywhere(command)), None) => app.run(command, &mut console()).await,
         (Some(Command::Host(wish)), Some(mut screen)) => host(wish, &app.person, &mut screen).await,
@@ -65,6 +70,7 @@ pub async fn run(Cli { command, global }: Cli) -> Result<()> {
             clap_complete::generate(shell, &mut Cli::command(), "sweepers", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
+        (Some(Command::LocalServer), _) => Ok(()),
         (Some(Command::Man { command }), _) => {
             Ok(cli::manual(command.as_deref())?.render(&mut io::stdout())?)
         }
@@ -72,12 +78,12 @@ pub async fn run(Cli { command, global }: Cli) -> Result<()> {
 }
 
 async fn host(wish: Host, person: &Person, front: &mut impl Frontend) -> Result<()> {
-    let Host { room, listen, ssh_listen, no_ssh, public_address, no_wait, world, rules } = wish;
+    let Host { room, open, listen, ssh_listen, no_ssh, public_address, no_wait, world, rules } = wish;
     let ssh_listen = ssh_listen.or(Doors::at(listen).ssh_listen).filter(|_| !no_ssh);
-    let doors = Doors { listen, ssh_listen, public_address };
+    let doors = Doors { listen, ssh_listen, public_address, is_open: open };
     if world {
         ensure!(rules == RoomArgs::default(), "the world has its own rules, so a room's cannot apply");
-        return games::host_world(front, person, doors).await;
+        return hosting::host_world(front, person, doors).await;
     }
     let (mut plan, changes_rules) = (rules.plan(&*person.platform)?, no_wait || rules != RoomArgs::default());
     plan.options.wait_for_host = !no_wait;

@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::CommandFactory;
-use sweepers_api::Address;
+use sweepers_api::{Address, AddressError};
 use sweepers_game::RoomName;
 use sweepers_play::commands;
 use sweepers_play::flags::RoomArgs;
-use sweepers_play::games::Party;
 use sweepers_play::invitation::Doors;
 use sweepers_tui::CommonFlags;
 
 use crate::files::Format;
 use crate::gateway::GatewayArgs;
+use crate::local;
 
 /// Multiplayer Minesweeper in a terminal. Without a command, it opens the start screen.
 #[derive(clap::Parser)]
@@ -37,7 +37,7 @@ const EXAMPLES: &str = "Examples:
   sweepers solo expert                     alone, against the clock
   sweepers solo 40x20 --mines 150          on any board
   sweepers host --stages 3                 a match for friends on your network
-  sweepers join 192.0.2.7/party --name ann
+  sweepers join games.example/friday --name ann
   sweepers create games.example/friday --mode co-op --lives 3
   sweepers replay 3f9c2a71d04be856 --server games.example";
 
@@ -98,6 +98,14 @@ pub enum Command {
         /// The page of this command. Default: the overview.
         command: Option<String>,
     },
+    /// Serves local games in the background. The first window starts it.
+    #[command(name = local::COMMAND, hide = true)]
+    LocalServer,
+}
+
+/// A hosted game has no TLS, so here a bare name does not mean HTTPS.
+fn plain_by_default(text: &str) -> Result<Address, AddressError> {
+    if text.contains("://") { text.parse() } else { format!("http://{}", text.trim()).parse() }
 }
 
 pub fn manual(command: Option<&str>) -> anyhow::Result<clap_mangen::Man> {
@@ -109,9 +117,13 @@ pub fn manual(command: Option<&str>) -> anyhow::Result<clap_mangen::Man> {
 
 #[derive(clap::Args)]
 pub struct Host {
-    /// The room's name.
-    #[arg(long, default_value = Party::USUAL_ROOM, value_parser = RoomName::new)]
-    pub room: RoomName,
+    /// A name for the room, to which the invitation is added. Default: the invitation alone, or with
+    /// --open "party".
+    #[arg(long, value_parser = RoomName::new)]
+    pub room: Option<RoomName>,
+    /// Lets in everybody who can reach this machine. By default, friends need the invitation.
+    #[arg(long)]
+    pub open: bool,
     /// Where to listen.
     #[arg(long, default_value_t = Doors::USUAL_LISTEN, value_name = "IP:PORT")]
     pub listen: SocketAddr,
@@ -122,7 +134,7 @@ pub struct Host {
     #[arg(long, conflicts_with = "ssh_listen")]
     pub no_ssh: bool,
     /// The address to give to friends, if they come through a tunnel or a forwarded port.
-    #[arg(long, value_name = "HOST[:PORT]")]
+    #[arg(long, value_name = "HOST[:PORT]", value_parser = plain_by_default)]
     pub public_address: Option<Address>,
     /// Starts at once. By default the room waits for you to start it.
     #[arg(long, conflicts_with = "wait")]

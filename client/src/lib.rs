@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod files;
 mod gateway;
+mod hosted;
 mod local;
 mod machine;
 mod profile;

@@ -12,7 +12,8 @@ use sweepers_play::files::is_standard_input;
 use sweepers_play::line::Streams;
 use sweepers_play::platform::{Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
 
-use crate::local::{self, EmbeddedServer};
+use crate::hosted::{self, HostedServer};
+use crate::local::LocalGames;
 use crate::profile::Profile;
 use crate::tokens::Tokens;
 use crate::videos;
@@ -34,7 +35,7 @@ impl Platform for Machine {
     }
 
     fn has_token(&self, server: &str, name: &str) -> Result<bool> {
-        Ok(self.token.is_some() || Tokens::of(&self.profile).path(server, name).exists())
+        Ok(self.token.is_some() || Tokens::of(&self.profile).path_to_read(server, name).exists())
     }
 
     fn import_token(&self, server: &str, name: &str, token: &str) -> Result<Option<PathBuf>> {
@@ -68,19 +69,23 @@ impl Platform for Machine {
     }
 
     fn start_server(&self, purpose: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
-        Box::pin(async move { Ok(Box::new(EmbeddedServer::start_for(purpose, &self.profile).await?) as _) })
+        Box::pin(async move {
+            let profile = &self.profile;
+            let server: Box<dyn LocalServer> = match purpose {
+                ServerPurpose::PrivateGames => Box::new(LocalGames::connect(&profile.data).await?),
+                ServerPurpose::Friends(doors) => Box::new(HostedServer::for_friends(doors, profile).await?),
+                ServerPurpose::HostedArchive => Box::new(HostedServer::for_reading(&profile.data).await?),
+            };
+            Ok(server)
+        })
     }
 
-    fn spare_archives(&self) -> Vec<u32> {
-        local::spares(&self.profile.data)
-    }
-
-    fn read_video(&self, bytes: &[u8]) -> Option<Vec<pb::ReplayFrame>> {
+    fn read_video(&self, bytes: &[u8]) -> Result<Option<Vec<pb::ReplayFrame>>> {
         videos::read(bytes)
     }
 
     fn hosting(&self) -> Hosting {
-        if local::has_hosted(&self.profile.data) { Hosting::DoneBefore } else { Hosting::NeverDone }
+        if hosted::has_hosted(&self.profile.data) { Hosting::DoneBefore } else { Hosting::NeverDone }
     }
 }
 

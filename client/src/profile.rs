@@ -1,11 +1,12 @@
 //! Where the client keeps things between runs, and the few that it remembers.
 
-use std::fs;
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use etcetera::BaseStrategy;
+use sha2::{Digest, Sha256};
 use sweepers_play::platform::Memory;
 use tempfile::NamedTempFile;
 
@@ -26,8 +27,25 @@ impl Profile {
         })
     }
 
+    /// A damaged file is moved aside, where the next write does not replace it.
     pub fn memory(&self) -> Memory {
-        read_memory(&self.state.join("memory.json"))
+        let path = self.state.join("memory.json");
+        let bytes = fs::read(&path).unwrap_or_default();
+        if bytes.is_empty() {
+            return Memory::default();
+        }
+        parse_memory(&bytes).unwrap_or_else(|why| {
+            let kept =
+                path.with_extension(format!("json.damaged-{}", hex::encode(&Sha256::digest(&bytes)[..4])));
+            if fs::rename(&path, &kept).is_ok() {
+                let (path, kept) = (path.display(), kept.display());
+                _ = writeln!(
+                    io::stderr(),
+                    "sweepers: {path} is damaged ({why}), so your settings start afresh. It is kept as {kept}"
+                );
+            }
+            Memory::default()
+        })
     }
 
     pub fn remember(&self, memory: &Memory) {
@@ -35,8 +53,9 @@ impl Profile {
     }
 }
 
-pub fn read_memory(path: &Path) -> Memory {
-    serde_json::from_slice(&fs::read(path).unwrap_or_default()).unwrap_or_default()
+pub fn parse_memory(bytes: &[u8]) -> Result<Memory> {
+    let text = sweepers_game::decode_text(bytes).context("it is not text")?;
+    serde_json::from_str(&text).map_err(|error| anyhow!("line {}, column {}", error.line(), error.column()))
 }
 
 pub fn write_memory(path: &Path, memory: &Memory) {
@@ -55,6 +74,14 @@ pub fn read_or_make(path: &Path, make: impl FnOnce() -> io::Result<String>) -> i
         _ = private_file(path, make()?.as_bytes())?.persist_noclobber(path);
     }
     fs::read_to_string(path)
+}
+
+/// For making a file that only its owner can read.
+pub fn private_options() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
 }
 
 pub fn new_secret() -> String {
@@ -80,7 +107,7 @@ mod tests {
 
     #[test]
     fn a_kept_memory_has_its_name_its_settings_and_its_forms() {
-        let memory = read_memory("play/tests/fixtures/memory.json".as_ref());
+        let memory = parse_memory(include_bytes!("../play/tests/fixtures/memory.json")).unwrap();
         let preferences: Preferences = memory.note("preferences").unwrap();
         let (solo, ..): (Options, u32, String) = memory.note("form_solo").unwrap();
         assert!(preferences.theme == Some(ThemeName::Light));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
+use sweepers_api::Address;
 use sweepers_play::platform::Credentials;
 
 use crate::profile::{Profile, new_secret, read_or_make, write_private};
@@ -20,8 +21,16 @@ impl Tokens {
         Self(profile.state.join("tokens"))
     }
 
+    /// A bare public name used to mean port 50051 without TLS, and now means HTTPS. A token from then is
+    /// still the one for that name, unless the HTTPS address has its own.
+    pub fn path_to_read(&self, server: &str, name: &str) -> PathBuf {
+        let own = self.path(server, name);
+        let earlier = earlier_meaning(server).map(|server| self.path(&server, name));
+        earlier.filter(|earlier| !own.exists() && earlier.exists()).unwrap_or(own)
+    }
+
     /// Every name for this machine leads to one file, unless each has its own already.
-    pub fn path(&self, server: &str, name: &str) -> PathBuf {
+    fn path(&self, server: &str, name: &str) -> PathBuf {
         let file = |server: &str| {
             let key = Sha256::digest(format!("{server}\n{}", name.to_lowercase()));
             self.0.join(hex::encode(&key[..16]))
@@ -37,7 +46,7 @@ impl Tokens {
     /// A new token is made here, and is on disk before any server sees it, so a seat is never taken
     /// with a token that is then lost.
     pub fn credentials(&self, server: &str, name: &str) -> Result<Credentials> {
-        let path = self.path(server, name);
+        let path = self.path_to_read(server, name);
         let read = || {
             let text = read_or_make(&path, || Ok(format!("{} {server} {name}\n", new_secret())))?;
             let token = text
@@ -71,9 +80,32 @@ impl Tokens {
     }
 }
 
+/// What `server` was filed under, if it can be typed as bare public names.
+fn earlier_meaning(server: &str) -> Option<String> {
+    let nodes = server.strip_prefix("https://")?.split(',');
+    let bare = nodes.map(|node| node.strip_suffix(":443")).collect::<Option<Vec<_>>>()?.join(",");
+    let plain: Address = format!("http://{bare}").parse().ok()?;
+    bare.parse::<Address>().ok()?.has_tls().then(|| plain.server())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_token_from_when_a_bare_name_meant_plain_text_is_still_found_and_never_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let tokens = Tokens(folder.path().into());
+        let token = |typed: &str| {
+            tokens.credentials(&typed.parse::<Address>().unwrap().server(), "ann").unwrap().token
+        };
+        let old = token("games.example:50051");
+        assert_eq!(token("games.example"), old);
+        assert_ne!(token("https://192.0.2.7"), token("192.0.2.7"));
+
+        tokens.import("https://games.example:443", "ann", &"b".repeat(64)).unwrap();
+        assert_eq!([token("games.example"), token("http://games.example")], ["b".repeat(64), old]);
+    }
 
     #[test]
     fn a_token_that_the_first_release_stored_is_found() {

@@ -22,6 +22,13 @@ impl Day {
         Self((unix_ms / Self::MS).try_into().unwrap_or(u16::MAX))
     }
 
+    /// Reads a day as it is displayed, such as `2031-03-09`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let midnight = humantime::parse_rfc3339(&format!("{text}T00:00:00Z")).ok()?;
+        let unix_ms = midnight.duration_since(UNIX_EPOCH).ok()?.as_millis();
+        Some(Self((unix_ms / u128::from(Self::MS)).try_into().ok()?))
+    }
+
     /// How many days came before it.
     pub fn number(self) -> u32 {
         self.0.into()

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha12Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::cell_set::CellSet;
-use crate::{Cell, Layout, Settings, Size};
+use crate::{Cell, Difficulty, Layout, Settings, Size};
 
 /// Cells looked at, over all boards, in the search for one with a starting area.
 const START_SEARCH_CELLS: u32 = 1 << 21;
@@ -18,6 +18,10 @@ const NO_GUESS_SEARCH_CELLS: u32 = 1 << 21;
 
 /// Boards that are compared, at most, for one whose starting area is small enough.
 const START_CANDIDATES: usize = 32;
+
+/// Boards that are dealt, at most, in the search for one of a given difficulty. A day's difficulty is
+/// common enough that this many never run out in practice.
+const DIFFICULTY_SEARCH_DEALS: usize = 20_000;
 
 /// Where a room's boards come from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -59,6 +63,8 @@ pub struct Order {
     pub(crate) opening: Opening,
     /// The room's seed and the stage's number.
     pub(crate) seed: Option<(u64, u32)>,
+    /// The figures that the board must have, if it is a daily board.
+    pub(crate) difficulty: Option<Difficulty>,
 }
 
 /// A board that fills an [`Order`].
@@ -88,6 +94,7 @@ impl Order {
             hard: settings.hard,
             opening,
             seed: None,
+            difficulty: None,
         }
     }
 
@@ -106,6 +113,17 @@ impl Order {
             }
             None => ChaCha12Rng::from_seed(entropy),
         };
+        let Some(difficulty) = self.difficulty else { return self.any_board(rng) };
+        for _ in 0..DIFFICULTY_SEARCH_DEALS {
+            let deal = self.any_board(rng)?;
+            if Difficulty::of(&deal.layout) == difficulty {
+                return Ok(deal);
+            }
+        }
+        Err(DealError)
+    }
+
+    fn any_board(&self, rng: &mut ChaCha12Rng) -> Result<Deal, DealError> {
         Ok(match self.opening {
             _ if self.no_guess => self.without_guesses(rng).ok_or(DealError)?,
             Opening::Blind => Deal { layout: self.scatter(None, rng), start: None },

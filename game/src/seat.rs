@@ -48,6 +48,9 @@ pub struct Seat {
     pub waits_until: Millis,
     /// When they were found to be away.
     pub away_since: Option<Millis>,
+    /// In a rated race, while nothing is heard from them: when they will lose for that.
+    #[serde(default)]
+    pub forfeits_at: Option<Millis>,
     /// Points banked in this match.
     pub banked: u64,
     /// Matches, races and duels won in this room.
@@ -96,6 +99,7 @@ impl Seat {
             out: false,
             waits_until: 0,
             away_since: None,
+            forfeits_at: None,
             banked: 0,
             wins: 0,
             contest: Contest::default(),

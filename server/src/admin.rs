@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use sweepers_api::{Address, Client, Status, pb, printable};
 
-use crate::limits::sanctions::moment;
+use crate::limits::sanctions::{moment, stored_target};
 
 #[derive(clap::Args)]
 pub(crate) struct Admin {
@@ -53,7 +53,7 @@ enum Action {
     Online,
     /// Keeps a player, an address or a range out.
     Ban {
-        /// A tag, an address, or a range such as 203.0.113.0/24.
+        /// A tag, a full id, an address, or a range such as 203.0.113.0/24.
         target: String,
         #[command(flatten)]
         terms: Terms,
@@ -65,21 +65,21 @@ enum Action {
     },
     /// Keeps a player from chatting.
     Mute {
-        /// Their tag.
+        /// Their tag or full id.
         tag: String,
         #[command(flatten)]
         terms: Terms,
     },
     /// Lifts a mute.
     Unmute {
-        /// Their tag.
+        /// Their tag or full id.
         tag: String,
     },
     /// Lists the bans and mutes that stand.
     Bans,
     /// Erases a player's name, chat, rating, scores and solo replays, for good.
     Erase {
-        /// Their tag.
+        /// Their tag or full id.
         tag: String,
     },
     /// Tells everybody something.
@@ -184,5 +184,5 @@ fn sanction(it: &pb::Sanction) -> String {
     let kind = if it.kind() == pb::SanctionKind::Mute { "mute" } else { "ban" };
     let until =
         if it.until_ms == 0 { "for good".to_owned() } else { format!("until {}", moment(it.until_ms)) };
-    format!("{kind:4}  {:18}  {until:26}  {}", it.target, it.reason)
+    format!("{kind:4}  {:32}  {until:26}  {}", stored_target(it), it.reason)
 }

@@ -102,6 +102,7 @@ impl Bulletin {
             online: here[0] + elsewhere[0],
             searching: here[1] + elsewhere[1],
             announcement: self.announcement(),
+            ..Default::default()
         }
     }
 }

@@ -1,17 +1,17 @@
 //! How a server is set up. Each field is also a flag and a `SWEEPERS_` variable.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use anyhow::Context as _;
 use clap::builder::BoolishValueParser;
 use etcetera::BaseStrategy;
-use sweepers_game::{Options, Preset};
+use ipnet::IpNet;
+use sweepers_game::{Options, Preset, RoomName};
 
 use crate::limits::LimitsConfig;
 
-const LISTEN: SocketAddr =
-    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), sweepers_api::DEFAULT_PORT);
+const LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), sweepers_api::DEFAULT_PORT);
 /// Makes guessing hopeless at the rate at which an address may call.
 const MIN_TOKEN: usize = 16;
 /// Holds the largest window, and what a move beside it needs.
@@ -50,10 +50,17 @@ pub struct Config {
     /// Believes a gateway that has this token, of at least 16 characters, about its visitors' addresses.
     #[arg(long, env = "SWEEPERS_GATEWAY_TOKEN", hide_env_values = true, value_name = "TOKEN")]
     pub gateway_token: Option<String>,
-    /// Takes the client's address from this header's last entry. Only for a server that nothing
-    /// but your proxy can reach.
+    /// Takes the client's address from this header's last entry, on connections from this machine and
+    /// from those that --trusted-proxy lists.
     #[arg(long, env = "SWEEPERS_CLIENT_IP_HEADER", value_name = "NAME")]
     pub client_ip_header: Option<String>,
+    /// The addresses or ranges of your proxies on other machines, such as 10.0.0.7 or 10.0.0.0/24.
+    #[arg(long, env = "SWEEPERS_TRUSTED_PROXY", value_name = "RANGE", value_delimiter = ',')]
+    #[arg(value_parser = address_or_range, requires = "client_ip_header")]
+    pub trusted_proxy: Vec<IpNet>,
+    /// Who may make calls. It has no flag.
+    #[arg(skip)]
+    pub access: Access,
     /// With PostgreSQL: where other nodes reach this one. Default: the address that it listens on.
     #[arg(long, env = "SWEEPERS_ADVERTISE", value_name = "HOST:PORT")]
     pub advertise: Option<String>,
@@ -86,6 +93,8 @@ impl Config {
             admin_token: None,
             gateway_token: None,
             client_ip_header: None,
+            trusted_proxy: Vec::new(),
+            access: Access::Open,
             advertise: None,
             cluster_ca: None,
             switches: Switches::default(),
@@ -119,6 +128,25 @@ impl Config {
         }
         Ok(())
     }
+}
+
+fn address_or_range(text: &str) -> anyhow::Result<IpNet> {
+    let text = text.trim();
+    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    range.ok().context("give an IP address, or a range such as 10.0.0.0/24")
+}
+
+/// Who may make calls. Only `Open` works in a cluster.
+#[derive(Clone, Default)]
+pub enum Access {
+    /// Anybody.
+    #[default]
+    Open,
+    /// Those who show this invitation, and the tokens that have shown it before. A call shows it in the
+    /// invitation header, or as the end of its room's name.
+    Invitation(RoomName),
+    /// Only the calls that have this secret in the invitation header.
+    Secret(RoomName),
 }
 
 /// What an operator can turn off.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use sweepers_game::world::Spot;
-use sweepers_game::{Refusal, RoomName};
+use sweepers_game::{Day, Refusal, RoomName};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
@@ -95,6 +95,28 @@ pub(crate) fn searching_elsewhere() -> Status {
         "you have begun another search, which takes this one's place",
         None,
     )
+}
+
+pub(crate) fn search_erased() -> Status {
+    refusal(Code::Aborted, "ERASED", "you have been erased from this server, which ends your search", None)
+}
+
+pub(crate) fn wrong_day(asked: Day, today: Day) -> Status {
+    let why = format!("the board of {asked} cannot be begun, because the server's day is {today}");
+    refusal(Code::FailedPrecondition, "WRONG_DAY", why, None)
+}
+
+/// `candidates` describes each player whom the tag could mean, beginning with their full id.
+pub(crate) fn ambiguous_tag(tag: &str, candidates: &[String]) -> Status {
+    let why = format!("several players have the tag {tag}; give {}", candidates.join(" or "));
+    refusal(Code::InvalidArgument, "AMBIGUOUS_TAG", why, None)
+}
+
+pub(crate) const UNANSWERED: &str = "UNANSWERED";
+
+pub(crate) fn unanswered(limit: Duration) -> Status {
+    let why = format!("no heartbeat of this feed was answered for {} s", limit.as_secs());
+    refusal(Code::Unavailable, UNANSWERED, why, None)
 }
 
 pub(crate) fn rate_limited(why: String, wait: Duration) -> Status {

@@ -22,8 +22,10 @@ mod crypto;
 mod durable;
 mod encoded;
 mod errors;
+mod heartbeats;
 mod identity;
 mod limits;
+mod local_games;
 mod logging;
 mod matchmaking;
 mod metrics;
@@ -40,16 +42,18 @@ mod wire;
 mod world;
 
 pub use cli::main;
-pub use config::{Config, LobbyConfig, Switches};
+pub use config::{Access, Config, LobbyConfig, Switches};
 pub use limits::{LimitsConfig, Rate};
 pub use server::Server;
 pub use signal::stop_signal;
 pub use store::StoreError;
 
-/// What the gateway's command shares with the server's. It is no part of this crate's interface.
+/// What the client's commands share with the server's. It is no part of this crate's interface.
 #[doc(hidden)]
 pub mod operations {
+    pub use crate::local_games::merge_games;
     pub use crate::logging::Logging;
+    pub use crate::rooms::make_up_invitation;
     pub use crate::signal::reload_signals;
     pub use crate::transport::{bind, serve_scrapes};
 }

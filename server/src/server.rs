@@ -16,13 +16,13 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::bulletin::Bulletin;
 use crate::cluster::Cluster;
-use crate::config::Config;
+use crate::config::{Access, Config};
 use crate::durable::Base;
 use crate::limits::Limits;
 use crate::matchmaking::{Matchmaking, Parts};
 use crate::metrics::{Metrics, Readings};
 use crate::rooms::{Eraser, Rooms};
-use crate::service::{Gate, REPLAY_TURNS, Service};
+use crate::service::{Gate, Guests, REPLAY_TURNS, Service};
 use crate::store::{Location, Store};
 use crate::transport::{Certificate, Protocols, Services, Transport, bind, serve_scrapes};
 use crate::upkeep::{Upkeep, read_orders};
@@ -132,6 +132,8 @@ async fn assemble(
     Settings::new(lobby_rules, &Source::Random).context("the lobby's rules cannot be played")?;
     let (location, metrics) = (config.database()?, Arc::new(Metrics::new()));
     let kind = Location::of(&location)?;
+    let is_open = matches!(config.access, Access::Open);
+    anyhow::ensure!(is_open || kind != Location::Postgres, "a server on PostgreSQL cannot be by invitation");
     let store = Store::open(&location, metrics.clone()).await;
     let store = Arc::new(store.with_context(|| format!("cannot use {kind}"))?);
     let cluster = if kind == Location::Postgres {
@@ -162,7 +164,10 @@ async fn assemble(
         bulletin: bulletin.clone(),
         metrics: metrics.clone(),
     };
+    let guests = Guests::load(config.access.clone(), limits.clone(), store.clone()).await;
     Ok(Service {
+        guests: Arc::new(guests.context("cannot read the list of guests")?),
+        heartbeats: Arc::default(),
         world: Arc::new(World::new(base.clone(), world)),
         gate: Arc::new(Gate::new(config, limits.clone(), cluster.clone(), store.keys())),
         matchmaking: Arc::new(Matchmaking::new(base, parts)),

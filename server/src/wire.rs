@@ -70,6 +70,7 @@ fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
         away: seat.away_since.is_some(),
         bot: seat.bot,
         wait_ms: time_left(seat.waits_until, now),
+        forfeit_ms: seat.forfeits_at.map_or(0, |at| time_left(at, now).max(1)),
         banked: seat.banked,
         wins: seat.wins,
         safe_left: seat.contest.safe_left,
@@ -210,6 +211,8 @@ pub(crate) fn merge<'a>(
     players.dedup_by_key(|(player, _)| player.id);
     let aged = |(player, age): (&pb::Player, u32)| pb::Player {
         wait_ms: player.wait_ms.saturating_sub(age),
+        // Zero would mean that they are back.
+        forfeit_ms: player.forfeit_ms.saturating_sub(age).max(player.forfeit_ms.min(1)),
         ..player.clone()
     };
     merged.players = players.into_iter().map(aged).collect();

@@ -10,10 +10,12 @@ use russh::server::{Config, run_stream};
 use tokio::net::TcpStream;
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
+use tokio_util::io::InspectReader;
 
 use crate::ending::Ending;
 use crate::fair_share::fair_share;
 use crate::handshake::{Doorman, Request};
+use crate::liveness::LastHeard;
 use crate::setup::{Shared, seconds};
 use crate::visit::Visit;
 
@@ -52,6 +54,9 @@ impl Connection {
         socket.set_nodelay(true)?;
         let (reached, socket) = (socket.local_addr()?, socket.into_std()?);
         let (_hang_up, socket) = (HangUp(socket.try_clone()?), TcpStream::from_std(socket)?);
+        let last_heard = LastHeard::now();
+        let heard = last_heard.clone();
+        let socket = InspectReader::new(socket, move |_| heard.note_input());
         let log_in = async {
             let (opened, session_channel) = oneshot::channel();
             let session =
@@ -78,6 +83,7 @@ impl Connection {
             address: self.address,
             reached,
             bots,
+            last_heard,
             ending: ending.clone(),
         };
         let mut visiting = Box::pin(fair_share(visit.run(request, channel), &self.stopping.asked));

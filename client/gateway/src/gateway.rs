@@ -15,6 +15,7 @@ use crate::connection::Connection;
 use crate::ending::Ending;
 use crate::handshake;
 use crate::metrics::Metrics;
+use crate::remembered::Present;
 use crate::secrets::Secrets;
 use crate::setup::{Memories, Setup, Shared};
 
@@ -53,7 +54,7 @@ impl Gateway {
             shared: Arc::new(Shared {
                 setup,
                 secrets,
-                memories,
+                present: Present::new(memories),
                 bots,
                 canvases: Default::default(),
                 metrics: Metrics::default(),
@@ -90,7 +91,13 @@ impl Gateway {
         _ = self.accepting.await;
         self.door.stopping.because(why.to_owned());
         self.door.connections.close();
-        _ = timeout(SHUTDOWN, self.door.connections.wait()).await;
+        let writers = &self.door.shared.present.writers;
+        writers.close();
+        let finished = async {
+            self.door.connections.wait().await;
+            writers.wait().await;
+        };
+        _ = timeout(SHUTDOWN, finished).await;
     }
 }
 

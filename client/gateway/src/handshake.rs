@@ -6,17 +6,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use russh::keys::Certificate;
 use russh::server::{Auth, ChannelOpenHandle, Config, Handler, Msg, Response, Session, VerifiedPublicKey};
 use russh::{Channel, ChannelId, ChannelMsg, ChannelOpenFailure, MethodKind, Pty, SshId};
 use sweepers_tui::Abilities;
 use tokio::sync::oneshot;
 
+use crate::liveness::{KEEPALIVE, UNANSWERED_KEEPALIVES};
 use crate::secrets::{Proof, Secrets};
 use crate::setup::{Limits, Shared};
 
 const PACKET_BYTES: u32 = 32_768;
-/// A visitor whose network has vanished is noticed within four times this.
-const KEEPALIVE: Duration = Duration::from_secs(30);
 /// The rest of a longer login name, terminal type or variable is dropped.
 const MAX_WORD: usize = 100;
 
@@ -31,6 +31,7 @@ pub fn config(secrets: &Secrets, limits: &Limits) -> Config {
     config.event_buffer_size = (limits.max_queued_bytes / PACKET_BYTES).max(1) as usize;
     (config.max_channels, config.channel_buffer_size) = (4, 16);
     (config.keepalive_interval, config.inactivity_timeout) = (Some(KEEPALIVE), None);
+    config.keepalive_max = UNANSWERED_KEEPALIVES;
     config
 }
 
@@ -71,6 +72,17 @@ impl Handler for Doorman {
     /// russh has checked the signature. A key that was only offered never gets here.
     async fn auth_publickey(&mut self, login: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Self::Error> {
         Ok(self.let_in(login, Some(Proof::Key(key.public_key.clone().into()))))
+    }
+
+    /// russh has checked that the client owns the certified key. That key is the identity, so it does not
+    /// matter who signed the certificate, and a renewed one is the same visitor.
+    async fn auth_openssh_certificate(
+        &mut self,
+        login: &str,
+        certificate: &Certificate,
+    ) -> Result<Auth, Self::Error> {
+        let key = certificate.public_key().clone().into();
+        Ok(self.let_in(login, Some(Proof::Key(Box::new(key)))))
     }
 
     async fn auth_keyboard_interactive<'a>(

@@ -11,6 +11,7 @@ use tokio::sync::Semaphore;
 
 use crate::frames::Canvases;
 use crate::metrics::Metrics;
+use crate::remembered::Present;
 use crate::secrets::Secrets;
 
 pub struct Setup {
@@ -41,10 +42,10 @@ impl Setup {
     }
 }
 
-/// Where visitors' names and preferences are kept. It may block.
+/// Where visitors' preferences are kept. It may block.
 pub trait Memories: Send + Sync {
-    /// `key` is hexadecimal digits.
-    fn read(&self, key: &str) -> Memory;
+    /// `key` is hexadecimal digits. `None` for a visitor of whom nothing is kept.
+    fn read(&self, key: &str) -> Option<Memory>;
     fn write(&self, key: &str, memory: &Memory);
 }
 
@@ -52,7 +53,7 @@ pub trait Memories: Send + Sync {
 pub(crate) struct Shared {
     pub setup: Setup,
     pub secrets: Secrets,
-    pub memories: Arc<dyn Memories>,
+    pub present: Present,
     /// Has `max_bots` places.
     pub bots: Arc<Semaphore>,
     pub canvases: Canvases,

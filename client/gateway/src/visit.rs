@@ -8,14 +8,15 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use futures_util::FutureExt;
+use russh::keys::{HashAlg, PublicKey};
 use russh::server::Msg;
 use russh::{Channel, ChannelReadHalf};
 use sweepers_api::Address;
 use sweepers_play::commands::App;
-use sweepers_play::games::{self, Unfinished};
 use sweepers_play::invitation::ssh_destination;
 use sweepers_play::line::{Console, Streams};
 use sweepers_play::person::Person;
+use sweepers_play::solo::{self, Unfinished};
 use sweepers_play::trouble;
 use sweepers_tui::{Abilities, Keymap, Look, Preferences, Quit, Ui};
 use tokio::io::{AsyncRead, AsyncWriteExt};
@@ -27,6 +28,7 @@ use crate::ending::Ending;
 use crate::handshake::{Caller, Request};
 use crate::input::{Listener, Reader, falls_idle};
 use crate::line_editor::edit_lines;
+use crate::liveness::LastHeard;
 use crate::outbox::{self, Piece, TextWriter};
 use crate::secrets::Proof;
 use crate::setup::{Shared, seconds};
@@ -48,6 +50,7 @@ pub struct Visit<'a> {
     pub reached: SocketAddr,
     /// The places for bots at the visitor's address.
     pub bots: Arc<Semaphore>,
+    pub last_heard: LastHeard,
     pub ending: Ending,
 }
 
@@ -129,7 +132,7 @@ impl Visit<'_> {
         }
     }
 
-    /// Makes the visitor a player, and keeps what they remember.
+    /// Makes the visitor a player.
     async fn attend(
         &self,
         arguments: Arguments,
@@ -140,11 +143,20 @@ impl Visit<'_> {
         let setup = &self.shared.setup;
         let public = setup.public_address.clone().unwrap_or(self.reached.into());
         let server = setup.server.for_visitor(self.address, &public, setup.gateway_token.as_deref())?;
-        let (visitor, keeping) =
-            Visitor::arrive(self.shared, &self.caller, server, self.bots.clone()).await?;
+        let last_heard = self.last_heard.clone();
+        let server = server.answering_while(move || last_heard.is_responsive());
+        let chosen_name = arguments.flags.name.clone();
+        let visitor =
+            Visitor::arrive(self.shared, &self.caller, chosen_name.clone(), server, self.bots.clone())
+                .await?;
+        if let Proof::Key(key) = &self.caller.proof
+            && visitor.has_new_key
+        {
+            outlet.errors().write_all(advice_for_new_key(&public, key).as_bytes()).await?;
+        }
         let person = Person {
             platform: Arc::new(visitor),
-            chosen_name: arguments.flags.name.clone(),
+            chosen_name,
             server: Some(public.clone()),
             patience: Default::default(),
         };
@@ -156,7 +168,7 @@ impl Visit<'_> {
         {
             outlet.errors().write_all(advice_for_guest(&public, code).as_bytes()).await?;
         }
-        tokio::join!(self.play(person, arguments, request, channel, outlet), keeping).0
+        self.play(person, arguments, request, channel, outlet).await
     }
 
     async fn play(
@@ -178,7 +190,6 @@ impl Visit<'_> {
         };
         // A visitor has no config file, so what they choose by a flag is kept.
         flags.preferences.keep(&person);
-        person.remember_name();
         let look = Look::new(Preferences::default(), Abilities::of(variable), Keymap::default())
             .with(Preferences::of(&person));
         let mut app = App { person, console: self.console(outlet, tokio::io::empty(), flags.json) };
@@ -207,7 +218,7 @@ impl Visit<'_> {
             let in_lines = async {
                 match wish {
                     Some(wish) => wish.fulfil(&mut app, console).await,
-                    None => games::solo(console, &app.person, None, Unfinished::Ask).await,
+                    None => solo::play(console, &app.person, None, Unfinished::Ask).await,
                 }
             };
             tokio::select! { played = Box::pin(in_lines) => played, never = editing => never }
@@ -251,6 +262,16 @@ impl Visit<'_> {
         };
         Console::new(streams, wants_json)
     }
+}
+
+/// `ssh` offers an agent's keys before the one that `-i` names, and the gateway takes the first.
+fn advice_for_new_key(gateway: &Address, key: &PublicKey) -> String {
+    format!(
+        "This key is new here, so you are a new player: {}\nIf you meant another key, choose it with:\n  \
+         ssh -o IdentitiesOnly=yes -i KEY_FILE {}\n",
+        key.fingerprint(HashAlg::Sha256),
+        ssh_destination(gateway, "")
+    )
 }
 
 fn advice_for_guest(gateway: &Address, code: &str) -> String {

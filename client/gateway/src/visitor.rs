@@ -3,31 +3,45 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
-use sweepers_api::{Address, Client, DEFAULT_PORT};
+use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
 use sweepers_game::{PlayerName, RoomName};
 use sweepers_play::bots::BotAllowance;
+use sweepers_play::patience::Patience;
 use sweepers_play::platform::{
-    Confinement, Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose,
+    Claim, Confinement, Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose,
 };
-use tokio::sync::{Semaphore, watch};
-use tokio::task::spawn_blocking;
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 use crate::handshake::Caller;
+use crate::remembered::Remembered;
 use crate::secrets::Proof;
-use crate::setup::{Limits, Memories, Shared};
+use crate::setup::{Limits, Shared};
 
 const GUEST_NOTICE: &str = "You are a guest. When you leave, you see how to come back.";
+const NEW_KEY_NOTICE: &str = "Your key is new here, so you are a new player.";
 const HTTPS_PORT: u16 = 443;
-const SOLO_ROOM: &str = "solo_room";
+/// The note that lists their solo games which may be unfinished, the latest first, with spaces between.
+const SOLO_ROOMS: &str = "solo_room";
+const MAX_SOLO_ROOMS: usize = 16;
+/// How long a visit waits for the server to give or take a name. It goes on under the login's after that.
+const NAME_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Visitor {
     token: String,
     is_new_guest: bool,
-    memory: watch::Sender<Memory>,
+    /// Neither the gateway nor the server has seen their key before.
+    pub has_new_key: bool,
+    login: Option<PlayerName>,
+    /// The name that the server has for them. The gateway never stores it.
+    name: Mutex<Option<String>>,
+    remembered: Arc<Remembered>,
     /// Without a token.
     server: Client,
     confinement: Confinement,
@@ -35,18 +49,27 @@ pub struct Visitor {
 
 impl Visitor {
     /// `server` is this visitor's connection, and `neighbours_bots` their address's places for bots.
-    /// The future keeps what they remember, until they are dropped.
     pub async fn arrive(
         shared: &Shared,
         caller: &Caller,
+        chosen_name: Option<PlayerName>,
         server: Client,
         neighbours_bots: Arc<Semaphore>,
-    ) -> Result<(Self, impl Future<Output = ()> + use<>)> {
+    ) -> Result<Self> {
         let token = shared.secrets.token(&caller.proof);
-        let (key, memories) = (hex::encode(&Sha256::digest(&token)[..16]), shared.memories.clone());
-        let (mut memory, key, memories) = spawn_blocking(|| (memories.read(&key), key, memories)).await?;
-        memory.name = memory.name.or(PlayerName::new(&caller.login).ok().map(|name| name.to_string()));
-        let (memory, changes) = watch::channel(memory);
+        let (remembered, is_known) =
+            shared.present.arrive(hex::encode(&Sha256::digest(&token)[..16])).await?;
+        let player = server.with_token(Some(token.clone()));
+        let stored_name = fetch_name(&player).await;
+        let has_new_key = matches!(caller.proof, Proof::Key(_)) && !is_known && stored_name.is_none();
+        if has_new_key {
+            // This makes their file, by which the next visit is known not to be the first.
+            remembered.memory.send_modify(|_| {});
+        }
+        let name = chosen_name.map(|name| name.to_string()).or(stored_name.clone());
+        if let Some(new_name) = name.clone().filter(|_| name != stored_name) {
+            store_name(player, new_name).await;
+        }
 
         let Limits {
             max_bots, max_bots_per_address: each, max_bots_per_visitor: own, max_replay_mib, ..
@@ -63,17 +86,31 @@ impl Visitor {
             server: server.address().clone(),
             bots,
             max_replay_bytes: (max_replay_mib as usize) << 20,
-            notice: is_new_guest.then_some(GUEST_NOTICE),
+            notice: is_new_guest.then_some(GUEST_NOTICE).or(has_new_key.then_some(NEW_KEY_NOTICE)),
         };
-        Ok((Self { token, is_new_guest, memory, server, confinement }, keep(changes, memories, key)))
+        let login = PlayerName::new(&caller.login).ok();
+        Ok(Self {
+            token,
+            is_new_guest,
+            has_new_key,
+            login,
+            name: Mutex::new(name),
+            remembered,
+            server,
+            confinement,
+        })
     }
 }
 
-async fn keep(mut changes: watch::Receiver<Memory>, memories: Arc<dyn Memories>, key: String) {
-    while changes.changed().await.is_ok() {
-        let (memory, memories, key) = (changes.borrow_and_update().clone(), memories.clone(), key.clone());
-        _ = spawn_blocking(move || memories.write(&key, &memory)).await;
-    }
+async fn fetch_name(player: &Client) -> Option<String> {
+    let patience = Patience::default();
+    let asked = timeout(NAME_TIMEOUT, patience.call(player, pb::GetProfileRequest::default()));
+    Some(asked.await.ok()?.ok()?.profile?.name).filter(|name| !name.is_empty())
+}
+
+/// If this fails, the server still learns the name with their next seat.
+async fn store_name(player: Client, name: String) {
+    _ = timeout(NAME_TIMEOUT, player.call(pb::SetNameRequest { name })).await;
 }
 
 fn no_files() -> io::Error {
@@ -94,17 +131,29 @@ impl Platform for Visitor {
         Err(no_files().into())
     }
 
-    /// It is in their memory from the first visit on.
     fn login(&self) -> Option<PlayerName> {
-        None
+        self.login.clone()
     }
 
     fn memory(&self) -> Memory {
-        self.memory.borrow().clone()
+        let mut memory = self.remembered.memory.borrow().clone();
+        memory.name = self.name.lock().clone();
+        memory
     }
 
     fn remember(&self, memory: &Memory) {
-        self.memory.send_if_modified(|old| std::mem::replace(old, memory.clone()) != *memory);
+        let mut memory = memory.clone();
+        if let Some(name) = memory.name.take()
+            && self.name.lock().replace(name.clone()).as_ref() != Some(&name)
+        {
+            tokio::spawn(store_name(self.server.with_token(Some(self.token.clone())), name));
+        }
+        self.remembered.memory.send_if_modified(|old| std::mem::replace(old, memory.clone()) != memory);
+    }
+
+    fn player_was_erased(&self) {
+        *self.name.lock() = None;
+        self.remembered.memory.send_replace(Memory::default());
     }
 
     fn connect(&self, address: &Address) -> Result<Client> {
@@ -128,7 +177,13 @@ impl Platform for Visitor {
         Box::pin(async move {
             let ServerPurpose::PrivateGames = purpose else { bail!("over SSH there is only this server") };
             let address = self.confinement.server.clone();
-            Ok(Box::new(UnlistedRooms { key: address.server(), address, memory: self.memory.clone() }) as _)
+            Ok(
+                Box::new(UnlistedRooms {
+                    key: address.server(),
+                    address,
+                    remembered: self.remembered.clone(),
+                }) as _,
+            )
         })
     }
 
@@ -145,7 +200,23 @@ impl Platform for Visitor {
 struct UnlistedRooms {
     address: Address,
     key: String,
-    memory: watch::Sender<Memory>,
+    remembered: Arc<Remembered>,
+}
+
+impl UnlistedRooms {
+    fn change_solo_rooms(&self, change: impl FnOnce(&mut Vec<RoomName>)) {
+        self.remembered.memory.send_modify(|memory| {
+            let mut rooms = solo_rooms(memory);
+            change(&mut rooms);
+            let names: Vec<_> = rooms.iter().take(MAX_SOLO_ROOMS).map(RoomName::as_str).collect();
+            memory.set_note(SOLO_ROOMS, &names.join(" "));
+        });
+    }
+}
+
+fn solo_rooms(memory: &Memory) -> Vec<RoomName> {
+    let names: String = memory.note(SOLO_ROOMS).unwrap_or_default();
+    names.split_whitespace().filter_map(|name| RoomName::new(name).ok()).collect()
 }
 
 impl LocalServer for UnlistedRooms {
@@ -157,16 +228,20 @@ impl LocalServer for UnlistedRooms {
         &self.key
     }
 
-    fn is_spare(&self) -> bool {
-        false
+    fn solo_rooms(&self) -> Vec<RoomName> {
+        solo_rooms(&self.remembered.memory.borrow())
     }
 
-    fn solo_room(&self) -> Option<RoomName> {
-        RoomName::new(&self.memory.borrow().note::<String>(SOLO_ROOM)?).ok()
+    fn claim_solo_room(&self, room: &RoomName) -> Option<Claim> {
+        let claim = self.remembered.claim_room(room)?;
+        if !self.solo_rooms().contains(room) {
+            self.change_solo_rooms(|rooms| rooms.insert(0, room.clone()));
+        }
+        Some(claim)
     }
 
-    fn set_solo_room(&self, room: &RoomName) {
-        self.memory.send_modify(|memory| memory.set_note(SOLO_ROOM, &room.as_str()));
+    fn forget_solo_room(&self, room: &RoomName) {
+        self.change_solo_rooms(|rooms| rooms.retain(|listed| listed != room));
     }
 
     fn stop(self: Box<Self>) -> BoxFuture<'static, ()> {

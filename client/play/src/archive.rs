@@ -9,8 +9,6 @@ use crate::platform::{LocalServer, ServerPurpose};
 #[derive(Clone)]
 pub enum Archive {
     PrivateGames,
-    /// Private games that were kept apart.
-    Spare(u32),
     HostedGames,
     Server(Address),
 }
@@ -31,11 +29,10 @@ impl Archive {
             .map_or(Self::PrivateGames, |visitor| Self::Server(visitor.server.clone()))
     }
 
-    /// Itself, and then those that hold what was kept apart from it.
-    pub fn with_spares(self, person: &Person) -> Vec<Self> {
-        let spares =
-            if matches!(self, Self::PrivateGames) { person.platform.spare_archives() } else { Vec::new() };
-        [self].into_iter().chain(spares.into_iter().map(Self::Spare)).collect()
+    /// Where this player's own games can be: those that they play alone, and those on their usual server.
+    pub fn all_of(person: &Person) -> Vec<Self> {
+        let usual_server = person.server.clone().filter(|_| person.platform.confinement().is_none());
+        [Self::of_private_games(person)].into_iter().chain(usual_server.map(Self::Server)).collect()
     }
 
     /// Keeps it open while `read` runs.
@@ -52,8 +49,7 @@ impl Archive {
                 let venue = address.into();
                 return Ok(OpenArchive { client: person.client(&venue)?, venue, server: None });
             }
-            Self::PrivateGames => ServerPurpose::PrivateArchive,
-            Self::Spare(number) => ServerPurpose::SpareArchive(number),
+            Self::PrivateGames => ServerPurpose::PrivateGames,
             Self::HostedGames => ServerPurpose::HostedArchive,
         };
         let server = person.platform.start_server(purpose).await?;
@@ -69,6 +65,11 @@ impl Archive {
 }
 
 impl OpenArchive {
+    /// As [`LocalServer::warning`].
+    pub fn warning(&self) -> Option<String> {
+        self.server.as_ref()?.warning()
+    }
+
     pub async fn close(self) {
         if let Some(server) = self.server {
             server.stop().await;

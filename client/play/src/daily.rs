@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use sweepers_api::{Client, pb, printable};
+use sweepers_api::{Client, Status, pb, printable};
 use sweepers_game::RoomName;
 
 use crate::json::Json;
-use crate::{lists, trouble, words};
+use crate::{lists, profile, trouble, words};
 
 /// In the bar of the line to share.
 const SQUARES: u32 = 10;
@@ -23,20 +23,32 @@ pub struct Daily {
 }
 
 impl Daily {
-    pub async fn fetch(client: &Client, has_played: bool) -> Result<Self> {
+    pub async fn today(client: &Client) -> Result<Self> {
+        Self::fetch(client, String::new(), false).await
+    }
+
+    /// The same day, which may have ended meanwhile.
+    pub async fn after_playing(&self) -> Result<Self> {
+        Self::fetch(&self.client, self.today.day.clone(), true).await
+    }
+
+    async fn fetch(client: &Client, day: String, has_played: bool) -> Result<Self> {
         let mut today =
-            client.call(pb::GetDailyRequest {}).await.map_err(trouble::if_older("daily board"))?;
+            client.call(pb::GetDailyRequest { day }).await.map_err(trouble::if_older("daily board"))?;
         today.day = printable(&today.day);
         let scores = lists::scores(client, &format!("daily-{}", today.day), false, 0).await?.scores;
-        let tag = client.call(pb::GetProfileRequest::default()).await?.profile.unwrap_or_default().tag;
-        let place =
-            scores.iter().find(|score| score.members.iter().any(|it| it.tag == tag)).map(|score| score.rank);
+        let me = client.call(pb::GetProfileRequest::default()).await?.profile.unwrap_or_default();
+        let own_score =
+            scores.iter().find(|score| score.holder.starts_with(profile::id_of(&me.full_id, &me.tag)));
+        let place = own_score.map(|score| score.rank);
         Ok(Self { client: client.clone(), today, scores, place, has_played })
     }
 
     /// Starts the clock, unless it runs, and returns the room.
-    pub async fn join(&self, name: String) -> Result<Client> {
-        Ok(self.client.in_room(RoomName::new(&self.client.call(pb::JoinDailyRequest { name }).await?.room)?))
+    pub async fn join(&self, name: String) -> Result<Client, Status> {
+        let joined = self.client.call(pb::JoinDailyRequest { name, day: self.today.day.clone() }).await?;
+        let room = RoomName::new(&joined.room).map_err(|why| Status::internal(why.to_string()))?;
+        Ok(self.client.in_room(room))
     }
 
     /// Where they stand, a sentence a line.
@@ -48,7 +60,10 @@ impl Daily {
             None => "One try, without guessing. The clock starts when you see the board.".to_owned(),
         };
         let minutes = ends_in_ms.div_ceil(60_000);
-        let next = format!("The next board comes in {} h {} min.", minutes / 60, minutes % 60);
+        let next = match minutes {
+            0 => "That day is over, and a new board is ready.".to_owned(),
+            _ => format!("The next board comes in {} h {} min.", minutes / 60, minutes % 60),
+        };
         vec![
             standing,
             if streak > 0 { format!("Your streak is {}. {next}", words::count(streak, "day")) } else { next },

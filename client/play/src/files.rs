@@ -4,13 +4,18 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use sweepers_api::View;
+use sweepers_api::{View, pb};
 use sweepers_game::{FileError, Layout, PositionFile};
 
 use crate::platform::Platform;
 
 /// A RAWVF file has its whole replay after the board.
 const MAX_BOARD_BYTES: usize = 64 << 20;
+/// The latest versions of those formats that can be played.
+const NEWEST_EVF: u8 = 4;
+const NEWEST_RMV: u8 = 2;
+/// A byte from here on is text or damage, and no version.
+const PLAUSIBLE_VERSIONS: u8 = 32;
 
 /// The path that stands for standard input.
 pub fn is_standard_input(path: &Path) -> bool {
@@ -31,7 +36,20 @@ fn describe(path: &Path) -> String {
 /// What is wrong with a file that goes by a video's name, and could not be read as one.
 pub(crate) fn why_no_video(path: &Path, bytes: &[u8]) -> Option<String> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_uppercase();
-    match if bytes.starts_with(b"*rmv") { "RMV" } else { &extension } {
+    let format = if bytes.starts_with(b"*rmv") { "RMV" } else { &extension };
+    let version_and_newest = match (format, bytes) {
+        ("EVF", &[version, ..]) => Some((version, NEWEST_EVF)),
+        ("RMV", &[b'*', b'r', b'm', b'v', 0, version, ..]) => Some((version, NEWEST_RMV)),
+        _ => None,
+    };
+    if let Some((version, newest)) = version_and_newest
+        && (newest + 1..PLAUSIBLE_VERSIONS).contains(&version)
+    {
+        return Some(format!(
+            "this {format} video has version {version}, which is newer than the {newest} that this client reads"
+        ));
+    }
+    match format {
         format @ ("AVF" | "RMV" | "EVF") => Some(format!("this {format} video is damaged or cut short")),
         format @ ("MVF" | "EVFS" | "RAWVF" | "UMF") => {
             Some(format!("{format} videos cannot be played; AVF, RMV and EVF can"))
@@ -40,21 +58,26 @@ pub(crate) fn why_no_video(path: &Path, bytes: &[u8]) -> Option<String> {
     }
 }
 
+fn board_of_video(frames: Vec<pb::ReplayFrame>) -> Option<Layout> {
+    let mut view = View::default();
+    for frame in frames {
+        view.apply(frame.event?, frame.at_ms).ok()?;
+    }
+    view.solution()
+}
+
 /// A board, or the board of a video.
 pub fn read_board(platform: &dyn Platform, path: &Path) -> Result<Layout> {
-    let of_video = |bytes: &[u8]| {
-        let mut view = View::default();
-        for frame in platform.read_video(bytes)? {
-            view.apply(frame.event?, frame.at_ms).ok()?;
-        }
-        view.solution()
-    };
     let layout = read(platform, path, MAX_BOARD_BYTES).and_then(|bytes| {
-        Layout::read(&bytes).or_else(|error| match (of_video(&bytes), &error, why_no_video(path, &bytes)) {
+        let error = match Layout::read(&bytes) {
+            Ok(layout) => return Ok(layout),
+            Err(error) => error,
+        };
+        match (platform.read_video(&bytes)?.and_then(board_of_video), &error, why_no_video(path, &bytes)) {
             (Some(layout), ..) => Ok(layout),
             (None, FileError::Binary { .. }, Some(why)) => bail!(why),
             _ => Err(error.into()),
-        })
+        }
     });
     layout.with_context(|| describe(path))
 }

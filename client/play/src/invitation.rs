@@ -25,6 +25,8 @@ pub struct Doors {
     pub ssh_listen: Option<SocketAddr>,
     /// What friends are told to join, if they come through a tunnel or a forwarded port.
     pub public_address: Option<Address>,
+    /// Lets in everybody, and not only those who have the invitation.
+    pub is_open: bool,
 }
 
 impl Doors {
@@ -34,7 +36,12 @@ impl Doors {
     /// With SSH on the same interfaces. If the one port is left to the system, so is the other.
     pub fn at(listen: SocketAddr) -> Self {
         let ssh_port = if listen.port() == 0 { 0 } else { Self::USUAL_SSH_PORT };
-        Self { listen, ssh_listen: Some(SocketAddr::new(listen.ip(), ssh_port)), public_address: None }
+        Self {
+            listen,
+            ssh_listen: Some(SocketAddr::new(listen.ip(), ssh_port)),
+            public_address: None,
+            is_open: false,
+        }
     }
 }
 
@@ -60,8 +67,10 @@ impl Entrance {
         self.ways(|at| ssh_line(&at.with_room(room.clone())), |at| join_line(&at.with_room(room.clone())))
     }
 
-    pub fn invitation_to_world(&self) -> Invitation {
-        self.ways(ssh_world_line, world_line)
+    /// The `secret` stands where an address has its room.
+    pub fn invitation_to_world(&self, secret: Option<RoomName>) -> Invitation {
+        let with_secret = |at: &Address| secret.clone().map_or(at.clone(), |secret| at.with_room(secret));
+        self.ways(|at| ssh_world_line(&with_secret(at)), |at| world_line(&with_secret(at)))
     }
 
     /// SSH comes first, since it needs nothing installed.
@@ -70,7 +79,7 @@ impl Entrance {
         by_ssh: impl Fn(&Address) -> String,
         installed: impl Fn(&Address) -> String,
     ) -> Invitation {
-        let Doors { listen, ssh_listen, public_address } = &self.doors;
+        let Doors { listen, ssh_listen, public_address, .. } = &self.doors;
         let ways = |listen: SocketAddr, public: Option<Address>, line: &dyn Fn(&Address) -> String| {
             let places = public.map_or_else(|| self.places(listen), |address| vec![(address, None)]);
             Vec::from_iter(
@@ -97,19 +106,28 @@ impl Entrance {
     }
 
     pub fn exposure(&self) -> Exposure {
-        Exposure(self.doors.listen, self.doors.ssh_listen)
+        let Doors { listen, ssh_listen, is_open, .. } = self.doors;
+        Exposure { listen, ssh_listen, is_open }
     }
 }
 
 /// Where a hosted game listens, and its gateway. It displays as a sentence on who can reach them.
 #[derive(Clone, Copy, Debug)]
-pub struct Exposure(SocketAddr, Option<SocketAddr>);
+pub struct Exposure {
+    listen: SocketAddr,
+    ssh_listen: Option<SocketAddr>,
+    is_open: bool,
+}
 
 impl fmt::Display for Exposure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self(listen, ssh) = self;
+        let Self { listen, ssh_listen: ssh, is_open } = *self;
         let is_private = listen.ip().is_loopback() && ssh.is_none_or(|ssh| ssh.ip().is_loopback());
-        let who = if is_private { "Only this machine can" } else { "Anyone on your network can now" };
+        let who = match (is_private, is_open) {
+            (true, _) => "Only this machine can",
+            (false, true) => "Anyone on your network can now",
+            (false, false) => "Only those with the invitation can",
+        };
         let over_ssh = ssh.map(|ssh| format!(", and by SSH on {}", ssh.port())).unwrap_or_default();
         write!(f, "{who} reach this game, on port {}{over_ssh}.", listen.port())
     }
@@ -125,17 +143,21 @@ pub fn join_line(address: &Address) -> String {
 }
 
 pub fn world_line(address: &Address) -> String {
-    format!("sweepers world {}", quoted(&address.server()))
+    format!("sweepers world {}", quoted(&address.to_string()))
 }
 
 pub fn ssh_world_line(address: &Address) -> String {
-    format!("ssh -t {} world", ssh_destination(address, ""))
+    ssh_command(address, "world")
 }
 
 /// The line that joins a room through the gateway at `address`.
 pub fn ssh_line(address: &Address) -> String {
+    ssh_command(address, "join")
+}
+
+fn ssh_command(address: &Address, command: &str) -> String {
     let room = address.room().map(|room| format!(" /{room}")).unwrap_or_default();
-    format!("ssh -t {} join{room}", ssh_destination(address, ""))
+    format!("ssh -t {} {command}{room}", ssh_destination(address, ""))
 }
 
 /// `login` is empty, or ends in @.

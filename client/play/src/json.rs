@@ -73,9 +73,10 @@ messages! {
     Progress: stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves, turn_player_id,
         idle_left_ms, clicks [phase "PHASE_", unranked "UNRANKED_"];
     Player: id, name, score, best, out, opened, host, away, bot, wait_ms, banked, wins, safe_left, place,
-        finish_ms, faults, side, bomb_used, opened_earlier, ready, ticket, rating;
+        finish_ms, faults, side, bomb_used, opened_earlier, ready, ticket, rating, forfeit_ms;
     RaceRating: before, change, provisional;
     Announcement: text, made_at_ms;
+    Heartbeat: feed_id;
     Spectators: count;
     LogLine: player_id, name, text [kind "LOG_KIND_"];
     CellRun: x, y, cells, player_id;
@@ -84,18 +85,18 @@ messages! {
     Cursor: player_id, x, y, ping;
     Cursors: cursors;
     Record: table, rank, score, time_ms;
-    Member: name, tag, player_id;
+    Member: name, tag, full_id, player_id;
     RoomSummary: room, players, settings;
     HighScore: rank, score, time_ms, set_at_ms, members, holder, replay_id;
     ReplaySummary: id, room, stage, settings, elapsed_ms, finished_at_ms, members, results [phase "PHASE_"];
-    PlayerResult: tag, name, score, place, won, player_id, time_ms, rating_change;
-    Profile: tag, name, rating, deviation, rated_games, provisional, rated_wins, rank, streak, bot;
+    PlayerResult: tag, full_id, name, score, place, won, player_id, time_ms, rating_change;
+    Profile: tag, full_id, name, rating, deviation, rated_games, provisional, rated_wins, rank, streak, bot;
     Game: replay_id, finished_at_ms, elapsed_ms, bbbv, bbbv_solved, moves, clicks, unranked, name [end "GAME_END_"];
     Tally: board, games, wins, forced_losses, avoidable_losses, streak, best_streak, last_played_at_ms;
     PersonalBest: table, score;
     Searcher: name, rating, waited_ms;
     DailyResult: cleared, elapsed_ms, percent;
-    GetDailyResponse: day, ends_in_ms, started, result, streak;
+    GetDailyResponse: day, ends_in_ms, started, result, streak, bbbv, openings;
     Digger: id, name, bot, x, y, dug_at_ms;
     SectorSummary: x, y, mines, safe_left, credited_id, changed_at_ms;
     ReplayMove: player_id, x, y [kind "MOVE_KIND_"];
@@ -111,6 +112,7 @@ impl Json for Event {
             Event::Record(record) => ("record", record.json()),
             Event::Spectators(spectators) => ("spectators", spectators.json()),
             Event::Announcement(announcement) => ("announcement", announcement.json()),
+            Event::Heartbeat(heartbeat) => ("heartbeat", heartbeat.json()),
             _ => return json!({"event": null}),
         };
         object["event"] = kind.into();

@@ -92,17 +92,23 @@ impl Entry for pb::Profile {
     }
 
     fn people(&self) -> Vec<pb::Member> {
-        vec![pb::Member { name: self.name.clone(), tag: self.tag.clone(), player_id: 0 }]
+        vec![pb::Member {
+            name: self.name.clone(),
+            tag: self.tag.clone(),
+            player_id: 0,
+            full_id: self.full_id.clone(),
+        }]
     }
 }
 
 impl Entry for pb::ReplaySummary {
     const COLUMNS: &[Column] =
-        &[Column::left(11), Column::left(20), Column::left(7), Column::left(0).gap(2), Column::left(0)];
+        &[Column::left(11), Column::left(20), Column::left(10), Column::left(0).gap(2), Column::left(0)];
 
     fn cells(&self) -> Vec<String> {
         let rules = self.settings.unwrap_or_default();
         let end = match self.phase() {
+            _ if rules.occasion() == pb::Occasion::RatedRace => "called off",
             pb::Phase::Cleared => "cleared",
             pb::Phase::Lost => "lost",
             _ => "left",
@@ -132,6 +138,7 @@ impl Entry for pb::ReplaySummary {
             name: it.name.clone(),
             tag: it.tag.clone(),
             player_id: it.player_id,
+            full_id: it.full_id.clone(),
         };
         self.results.iter().map(member).collect()
     }

@@ -35,17 +35,24 @@ pub struct Venue {
     token_key: String,
     /// On this machine's own servers a player keeps one identity, whatever they are called.
     is_own: bool,
+    /// The secret of such a server.
+    invitation: Option<RoomName>,
 }
 
 impl From<Address> for Venue {
     fn from(address: Address) -> Self {
-        Self { token_key: address.server(), address, is_own: false }
+        Self { token_key: address.server(), address, is_own: false, invitation: None }
     }
 }
 
 impl Venue {
     pub fn local(server: &dyn LocalServer) -> Self {
-        Self { address: server.address(), token_key: server.token_key().to_owned(), is_own: true }
+        Self {
+            address: server.address(),
+            token_key: server.token_key().to_owned(),
+            is_own: true,
+            invitation: server.invitation(),
+        }
     }
 
     pub fn in_room(&self, room: RoomName) -> Self {
@@ -68,7 +75,21 @@ impl Person {
     fn client_as(&self, venue: &Venue, name: &PlayerName) -> Result<(Client, Credentials)> {
         let credentials =
             self.platform.credentials(&venue.token_key, if venue.is_own { "" } else { name.as_str() })?;
-        Ok((self.platform.connect(&venue.address)?.with_token(Some(credentials.token.clone())), credentials))
+        let mut client = self.platform.connect(&venue.address)?.with_token(Some(credentials.token.clone()));
+        if let Some(invitation) = &venue.invitation {
+            client = client.with_invitation(invitation.clone());
+        }
+        Ok((client, credentials))
+    }
+
+    /// A connection for reading a server's lists. It makes no new token, but shows one from before,
+    /// which a hosted game knows its guests by.
+    pub fn reader(&self, address: &Address) -> Result<Client> {
+        if self.platform.has_token(&address.server(), self.name().as_str())? {
+            self.client(&address.clone().into())
+        } else {
+            self.platform.connect(address)
+        }
     }
 
     /// A connection with this player's token.

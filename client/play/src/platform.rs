@@ -46,15 +46,13 @@ pub trait Platform: Send + Sync {
 
     fn hosting(&self) -> Hosting;
 
-    /// The numbers of the databases in which local games were kept while the usual one was in use.
-    fn spare_archives(&self) -> Vec<u32> {
-        Vec::new()
+    /// The frames of another program's video. `None` if it is no video, or a damaged one.
+    fn read_video(&self, _bytes: &[u8]) -> Result<Option<Vec<pb::ReplayFrame>>> {
+        Ok(None)
     }
 
-    /// The frames of another program's video, unless it is none or is damaged.
-    fn read_video(&self, _bytes: &[u8]) -> Option<Vec<pb::ReplayFrame>> {
-        None
-    }
+    /// The server has erased this player. A platform that is not their own machine forgets them too.
+    fn player_was_erased(&self) {}
 
     /// `None` on the player's own machine.
     fn confinement(&self) -> Option<&Confinement> {
@@ -82,8 +80,11 @@ pub struct Credentials {
     /// Whether another running client has it too.
     pub in_use: bool,
     /// Whatever marks the token as in use, for as long as this is kept.
-    pub claim: Box<dyn Any + Send + Sync>,
+    pub claim: Claim,
 }
+
+/// Marks something as in use by one window, until it is dropped.
+pub type Claim = Box<dyn Any + Send + Sync>;
 
 /// Conveniences only. If they cannot be read or written, that is no reason not to play.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -119,15 +120,11 @@ pub enum Hosting {
 /// What a local server is wanted for.
 #[derive(Clone)]
 pub enum ServerPurpose {
-    /// Games alone, or against bots.
+    /// Games alone or against bots, and their scores and replays.
     PrivateGames,
     /// Games with friends, who come in by these doors.
     Friends(Doors),
-    /// Reading the scores and replays of private games.
-    PrivateArchive,
-    /// Reading those in one of [`Platform::spare_archives`].
-    SpareArchive(u32),
-    /// Reading those of hosted games.
+    /// Reading the scores and replays of hosted games.
     HostedArchive,
 }
 
@@ -143,14 +140,29 @@ pub trait LocalServer: Send + Sync {
     /// What its tokens are filed under, since its port changes.
     fn token_key(&self) -> &str;
 
-    /// Whether another game has the usual database, so that this one's scores are kept apart.
-    fn is_spare(&self) -> bool;
+    /// What calls must show to get in, unless anybody may.
+    fn invitation(&self) -> Option<RoomName> {
+        None
+    }
 
-    /// The room of the last solo game.
-    fn solo_room(&self) -> Option<RoomName>;
+    /// Something that went wrong as it started, and that the player should know.
+    fn warning(&self) -> Option<String> {
+        None
+    }
 
-    fn set_solo_room(&self, room: &RoomName);
+    /// The rooms of this player's solo games that may be unfinished, the latest first.
+    fn solo_rooms(&self) -> Vec<RoomName> {
+        Vec::new()
+    }
 
-    /// Closes its database in good order.
+    /// Adds a room to those, and marks it as shown by this window. `None` if another window shows it.
+    fn claim_solo_room(&self, _room: &RoomName) -> Option<Claim> {
+        None
+    }
+
+    /// Takes a room off that list, once its game is over.
+    fn forget_solo_room(&self, _room: &RoomName) {}
+
+    /// Lets go of it. One that this client runs itself closes its database in good order.
     fn stop(self: Box<Self>) -> BoxFuture<'static, ()>;
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use sweepers_api::{Client, pb, printable};
 
 use crate::json::Json;
+use crate::platform::Platform;
 use crate::{lists, trouble, words};
 
 const GAMES_SHOWN: usize = 20;
@@ -12,12 +13,15 @@ const GAMES_SHOWN: usize = 20;
 pub const ERASING: &str = "This erases your name, chat, rating, scores and solo replays for good. Games with others \
     stay, under a placeholder. Backups that the server's operator has made keep what they hold.";
 
-pub async fn erase(client: &Client) -> Result<()> {
-    Ok(client
-        .call(pb::ForgetRequest {})
-        .await
-        .map(drop)
-        .map_err(trouble::if_older("way to erase a player"))?)
+pub async fn erase(platform: &dyn Platform, client: &Client) -> Result<()> {
+    client.call(pb::ForgetRequest {}).await.map_err(trouble::if_older("way to erase a player"))?;
+    platform.player_was_erased();
+    Ok(())
+}
+
+/// What to ask for a player by. Games that were stored before there were full ids have only the tag.
+pub fn id_of<'a>(full_id: &'a str, tag: &'a str) -> &'a str {
+    if full_id.is_empty() { tag } else { full_id }
 }
 
 pub struct Profile {
@@ -37,7 +41,8 @@ impl Profile {
         let pb::GetProfileResponse { profile, ratings, bests } =
             client.call(whose).await.map_err(trouble::if_older("profiles"))?;
         let player = profile.unwrap_or_default();
-        let mut games = lists::replays(client, &player.tag, String::new()).await?.replays;
+        let mut games =
+            lists::replays(client, id_of(&player.full_id, &player.tag), String::new()).await?.replays;
         games.truncate(GAMES_SHOWN);
         Ok(Self { player, ratings, bests, games })
     }

@@ -95,6 +95,7 @@ impl Recording {
         let kind = match (self.tiles[cell.index()], tile(cell)) {
             (Tile::Open(_), _) => MoveKind::Chord,
             (_, Tile::Flag) => MoveKind::Flag,
+            (_, Tile::Question) => MoveKind::Question,
             (_, Tile::Hidden) => MoveKind::Unflag,
             _ => MoveKind::Open,
         };
@@ -117,7 +118,7 @@ impl Recording {
         self.began_ms.filter(|_| layout.mine_count() == self.mines)?;
         let seen = self.tiles.clone();
         let cells = self.show(0, |cell| match (seen[cell.index()], layout.is_mine(cell)) {
-            (Tile::Hidden, true) => Tile::Mine,
+            (Tile::Hidden | Tile::Question, true) => Tile::Mine,
             (Tile::Flag, false) => Tile::WrongFlag,
             (tile, _) => tile,
         });

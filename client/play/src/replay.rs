@@ -119,7 +119,7 @@ impl Replay {
                 files::why_no_video(path, &bytes)
                     .unwrap_or("it is not a Sweepers replay, nor an AVF, RMV or EVF video".to_owned())
             };
-            platform.read_video(&bytes).map(Self::of_frames).with_context(why)?
+            platform.read_video(&bytes)?.map(Self::of_frames).with_context(why)?
         });
         read.with_context(|| format!("cannot play {}", path.display()))
     }

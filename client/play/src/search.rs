@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sweepers_api::{Client, Code, Status, pb, printable};
+use sweepers_api::{Client, Code, ConnectionFault, Status, pb, printable};
 use sweepers_game::RoomName;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -47,7 +47,7 @@ impl Search {
     pub fn begin(client: Client, name: String) -> Self {
         let ((news, state), mut _task) = (watch::channel(State::Connecting), JoinSet::new());
         _task.spawn(async move {
-            let outcome = search(&client, pb::FindMatchRequest { name }, &news).await;
+            let outcome = search(&client, pb::FindMatchRequest { name, ..Default::default() }, &news).await;
             news.send_replace(State::Over(outcome.map_err(trouble::if_older("quick matches"))));
         });
         Self { state, began: Instant::now(), _task }
@@ -107,7 +107,7 @@ async fn search(
     // A server that never answers may be a mistyped one, which is said at once.
     let (mut has_answered, mut failing_since) = (false, None);
     loop {
-        let status = match client.call(request.clone()).await {
+        let status = match client.open_stream(request.clone()).await {
             Err(status) => status,
             Ok(mut stream) => loop {
                 match stream.message().await {
@@ -119,12 +119,13 @@ async fn search(
                         return RoomName::new(&found.room).map_err(|why| Status::internal(why.to_string()));
                     }
                     Ok(None) => break Status::unavailable("the server ended the search"),
-                    Err(status) => break client.explain(&status),
+                    Err(status) => break status,
                 }
             },
         };
-        let may_pass =
-            status.code() == Code::Unavailable && (has_answered || sweepers_api::reason(&status).is_some());
+        let is_a_server =
+            has_answered || matches!(ConnectionFault::of(&status), None | Some(ConnectionFault::Proxy));
+        let may_pass = status.code() == Code::Unavailable && is_a_server;
         if !may_pass || failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
             return Err(status);
         }

@@ -92,6 +92,14 @@ pub fn idle_warning(view: &View, now: u64) -> Option<String> {
     Some(format!("The stage ends in {} s, unless somebody opens a cell.", words::seconds(left).max(1)))
 }
 
+/// The countdown for a racer whom the server does not hear from.
+pub fn forfeit_warning(view: &View, now: u64) -> Option<String> {
+    let (player, left) = view.players().find_map(|it| Some((it, view.forfeit_ms(it.id, now)?)))?;
+    let seconds = words::seconds(left).max(1);
+    (Some(player) != view.me())
+        .then(|| format!("{} has lost the connection, and loses in {seconds} s.", player.name))
+}
+
 /// Whether the viewer only waits for `own_bots` to finish the stage.
 pub fn can_skip(view: &View, own_bots: &[u32]) -> bool {
     let mut in_play = view.players().filter(|player| is_in_play(player)).peekable();

@@ -20,12 +20,17 @@ pub fn error(error: &anyhow::Error) -> String {
 fn with_remedy(status: &Status) -> String {
     let remedy = match ConnectionFault::of(status) {
         Some(ConnectionFault::Lost { over_tls: false }) => "if it has TLS, put https:// first",
+        Some(ConnectionFault::Refused | ConnectionFault::Unreachable)
+            if status.message().contains("https://") =>
+        {
+            "for a server without TLS, put http:// first"
+        }
         Some(ConnectionFault::Refused) => "is a server running there?",
         Some(ConnectionFault::AuthorityCertificate) => {
             "its certificate must be made with basicConstraints=CA:FALSE"
         }
         Some(ConnectionFault::UntrustedCertificate) => "--ca FILE trusts a private certificate",
-        Some(ConnectionFault::NoTls) => "that port has no TLS, so leave https:// out",
+        Some(ConnectionFault::NoTls) => "that port has no TLS, so put http:// first",
         _ => return status.message().to_owned(),
     };
     format!("{} ({remedy})", status.message())

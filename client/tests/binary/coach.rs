@@ -1,66 +1,8 @@
-//! Statistics, reviews, drills and videos, in line mode.
+//! Statistics, reviews and drills, in line mode.
 
 use serde_json::{Value, json};
 
 use crate::*;
-
-impl Home {
-    fn json(&self, arguments: &str, typed: &str) -> Vec<Value> {
-        let printed = self.run(&format!("{arguments} --json"), typed);
-        printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-    }
-
-    fn error(&self, arguments: &str) -> String {
-        String::from_utf8(self.try_run(arguments, "").stderr).unwrap()
-    }
-}
-
-/// An EVF file of version 3 on `small.txt`, with a left click each second.
-fn video(clicks: &[(u16, u16)]) -> Vec<u8> {
-    let time = |second: usize| (second as u32 * 1_000).to_be_bytes()[1..].to_vec();
-    let mut bytes = [vec![3, 0, 0, 4, 5, 0, 3, 16, 0, 0, 0, 9], time(clicks.len() - 1)].concat();
-    bytes.extend([0; 8]);
-    bytes.extend([0b0001_0000, 0b0000_0001, 0b0010_0000]);
-    for (second, (x, y)) in clicks.iter().enumerate() {
-        for button in [2, 3] {
-            bytes.extend(
-                [&[button][..], &time(second), &(x * 16).to_be_bytes(), &(y * 16).to_be_bytes()].concat(),
-            );
-        }
-    }
-    bytes.push(255);
-    bytes
-}
-
-#[test]
-fn a_video_is_a_board_a_replay_and_a_review() {
-    let (home, whole) = (Home::new(), video(&[(0, 0), (0, 0), (3, 0)]));
-    let write = |name: &str, bytes: &[u8]| std::fs::write(home.0.path().join(name), bytes).unwrap();
-    write("game.evf", &whole);
-    assert_eq!(home.run("board game.evf --to text", ""), SMALL);
-    assert!(home.run("replay game.evf", "").contains("The stage is lost, after 00:02.000"));
-    let review = &home.json("review game.evf", "")[0];
-    assert_eq!((&review["clicks"], &review["completed"]), (&json!(3), &json!(false)));
-    assert_eq!(
-        (&review["moves"][0]["verdict"], &review["moves"][1]["verdict"]),
-        (&json!("first"), &json!("needless"))
-    );
-
-    for length in (0..whole.len()).step_by(7) {
-        write("cut.evf", &whole[..length]);
-        assert_eq!(
-            home.error("review cut.evf"),
-            "sweepers: cannot play cut.evf: this EVF video is damaged or cut short\n"
-        );
-    }
-    write("other.mvf", &[0x11, 0x4d, 0, 0xff]);
-    for command in ["review", "replay", "board", "solo --board"] {
-        assert!(
-            home.error(&format!("{command} other.mvf")).contains("MVF videos cannot be played"),
-            "{command}"
-        );
-    }
-}
 
 #[test]
 fn a_lost_game_is_explained_and_can_be_played_on_from_before_its_mine() {
@@ -104,32 +46,10 @@ fn a_replay_with_moves_keeps_its_wasted_click_and_its_fatal_chord() {
 }
 
 #[test]
-fn games_in_a_second_database_count_and_a_name_stays_text() {
+fn a_name_stays_text_in_an_export() {
     let home = Home::new();
-    let win = || home.run("solo 3x3 --mines 8 --new --name =cmd", "open 1 1\nrestart\nrestart\n");
-    win();
-    let mut other = home.command("solo beginner --new").spawn().unwrap();
-    std::io::Read::read_exact(other.stdout.as_mut().unwrap(), &mut [0]).unwrap();
-    assert!(win().contains("kept apart"));
-    drop(other.stdin.take());
-    other.wait().unwrap();
-    let tally = &home.json("stats", "")[0];
-    assert_eq!(
-        (&tally["games"], &tally["streak"], &tally["history"][1]["end"]),
-        (&json!(2), &json!(2), &json!("won"))
-    );
-    assert_eq!(home.run("stats --csv", "").matches("3x3 with 8 mines,'=cmd,").count(), 2);
-}
-
-#[test]
-fn the_last_game_is_found_in_a_second_database() {
-    let home = Home::new();
-    let mut other = home.command("solo beginner --new").spawn().unwrap();
-    std::io::Read::read_exact(other.stdout.as_mut().unwrap(), &mut [0]).unwrap();
-    home.run("solo 3x3 --mines 8 --new", "open 1 1\n");
-    drop(other.stdin.take());
-    other.wait().unwrap();
-    assert!(home.run("review", "").contains("1 move"));
+    home.run("solo 3x3 --mines 8 --name =cmd", "open 1 1\n");
+    assert_eq!(home.run("stats --csv", "").matches("3x3 with 8 mines,'=cmd,").count(), 1);
 }
 
 #[test]

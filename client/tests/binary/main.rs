@@ -2,15 +2,20 @@
 #![allow(clippy::unwrap_used)]
 
 mod coach;
+mod hosting;
+mod local;
 mod piped;
+#[cfg(unix)]
+mod proxy;
 #[cfg(unix)]
 mod ssh;
 #[cfg(unix)]
 mod terminal;
+mod videos;
 mod world;
 
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
 
 use sweepers_server::{Config, Server};
 use tempfile::TempDir;
@@ -58,6 +63,57 @@ impl Home {
         let output = self.try_run(arguments, typed);
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn json(&self, arguments: &str, typed: &str) -> Vec<serde_json::Value> {
+        let printed = self.run(&format!("{arguments} --json"), typed);
+        printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    fn error(&self, arguments: &str) -> String {
+        String::from_utf8(self.try_run(arguments, "").stderr).unwrap()
+    }
+
+    /// That of the games which are hosted here.
+    #[cfg(unix)]
+    fn invitation(&self) -> String {
+        std::fs::read_to_string(self.0.path().join("sweepers/host.invitation")).unwrap().trim().to_owned()
+    }
+
+    fn start(&self, arguments: &str) -> Window {
+        let mut child = self.command(arguments).spawn().unwrap();
+        Window { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+}
+
+/// A client in line mode that keeps running. It is killed on drop.
+struct Window {
+    child: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+}
+
+impl Window {
+    fn type_line(&mut self, line: &str) -> &mut Self {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
+        self
+    }
+
+    /// Reads up to the next line that holds `text`, and returns that.
+    fn prints(&mut self, text: &str) -> String {
+        let found = self.lines.by_ref().map(Result::unwrap).find(|line| line.contains(text));
+        found.unwrap_or_else(|| panic!("it ended without printing {text:?}"))
+    }
+
+    fn quit(mut self) {
+        drop(self.child.stdin.take());
+        assert!(self.child.wait().unwrap().success());
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
     }
 }
 

@@ -87,7 +87,7 @@ fn each_slip_with_tls_gets_its_remedy() {
         (format!("rooms {good}"), "put https:// first"),
         (format!("rooms https://{good} --ca marked.pem"), "--ca FILE"),
         (format!("rooms https://{marked} --ca marked.pem"), "CA:FALSE"),
-        (format!("rooms https://{plain} --ca good.pem"), "leave https:// out"),
+        (format!("rooms https://{plain} --ca good.pem"), "put http:// first"),
     ] {
         let said = String::from_utf8(home.try_run(&arguments, "").stderr).unwrap();
         assert!(said.contains(remedy), "{arguments}: {said}");

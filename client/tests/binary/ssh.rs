@@ -216,7 +216,8 @@ fn a_host_invites_by_ssh_first_and_goes_on_if_that_port_is_taken() {
     let (_, rest) = invitation.split_once("ssh -t -p ").unwrap();
     let port = rest.split(' ').next().unwrap();
     assert!(rest.contains("sweepers join"));
-    let mut bob = visit(&home, port, "bob", "join /party");
+    visit(&home, port, "eve", "join /party").shows("by invitation");
+    let mut bob = visit(&home, port, "bob", &format!("join /{}", home.invitation()));
     bob.shows("ann starts the game");
 
     let arguments = format!("host --listen 127.0.0.1:0 --ssh-listen 127.0.0.1:{port}");
@@ -224,4 +225,60 @@ fn a_host_invites_by_ssh_first_and_goes_on_if_that_port_is_taken() {
     Terminal::run_program(&elsewhere, BINARY, &arguments).shows("There is no SSH");
     host.shows("bob").type_in("q").shows("Stop hosting?").type_in("y");
     bob.shows("the host has left").is_restored();
+}
+
+#[test]
+#[ignore = "needs OpenSSH, which .ci/run installs"]
+fn an_erased_visitor_s_name_is_in_no_file_and_does_not_come_back() {
+    let home = Home::new();
+    let (_server, address) = server();
+    let gateway = Gateway::start(&home, &address, "");
+    gateway.run("ann", "world --name Quillon", "");
+    assert!(gateway.run("ann", "join", "players\n").contains("Quillon"));
+    for file in std::fs::read_dir(home.0.path().join("sweepers/gateway/visitors")).unwrap() {
+        assert!(!std::fs::read_to_string(file.unwrap().path()).unwrap_or_default().contains("Quillon"));
+    }
+    // Not through the gateway, just as when the operator erases them.
+    let token = gateway.run("ann", "identity", "");
+    home.run(&format!("forget {address} --yes --token {token}"), "");
+    let players = gateway.run("ann", "join", "players\n");
+    assert!(players.contains("ann") && !players.contains("Quillon"), "{players}");
+}
+
+#[test]
+#[ignore = "needs OpenSSH, which .ci/run installs"]
+fn a_new_key_is_told_so_and_its_certificate_is_the_same_visitor() {
+    let home = Home::new();
+    let (_server, address) = server();
+    let gateway = Gateway::start(&home, &address, "");
+    let first = gateway.try_run("ann", "identity", "");
+    let advice = String::from_utf8(first.stderr).unwrap();
+    let keygen = |arguments: &str| {
+        let output =
+            Command::new("ssh-keygen").args(arguments.split(' ')).current_dir(home.0.path()).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    assert!(
+        advice.contains(keygen("-lf ann.pub").split(' ').nth(1).unwrap())
+            && advice.contains("IdentitiesOnly")
+    );
+
+    gateway.run("authority", "rooms", "");
+    keygen("-s authority -I ann ann.pub");
+    let only_certificates = "-oPubkeyAcceptedAlgorithms=ssh-ed25519-cert-v01@openssh.com";
+    let certified = gateway.try_run("ann", &format!("{only_certificates} identity"), "");
+    assert_eq!(certified.stdout, first.stdout);
+    assert!(!String::from_utf8(certified.stderr).unwrap().contains("is new here"));
+}
+
+#[test]
+#[ignore = "needs OpenSSH, which .ci/run installs"]
+fn a_gateway_that_has_lost_its_secret_does_not_start() {
+    let home = Home::new();
+    let (_server, address) = server();
+    drop(Gateway::start(&home, &address, ""));
+    let secret = home.0.path().join("sweepers/gateway/secret");
+    std::fs::remove_file(&secret).unwrap();
+    assert!(home.error(&format!("gateway {address} --listen 127.0.0.1:0")).contains("secret is missing"));
+    assert!(!secret.exists());
 }

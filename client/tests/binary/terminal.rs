@@ -142,8 +142,8 @@ fn a_killed_host_comes_back_and_its_guest_carries_on_in_the_same_seat() {
     let (ann, bob) = (Home::new(), Home::new());
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let mut host = Terminal::run(&ann, &format!("host --listen {port} --board small.txt"));
-    host.shows(&format!("sweepers join {port}/party"));
-    let mut guest = Terminal::run(&bob, &format!("join {port}/party --name bob"));
+    host.shows("sweepers join");
+    let mut guest = Terminal::run(&bob, &format!("join {port}/{} --name bob", ann.invitation()));
     guest.shows("ann starts the game").type_in("thello\r");
     host.shows("bob: hello").type_in("\r");
     guest.shows("Get ready").until("the board", |screen| !screen.contents().contains("Get ready"));

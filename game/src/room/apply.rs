@@ -37,7 +37,9 @@ impl Room {
         let idle_deadline = self.idle_deadline();
         Edit { room: self, changes }.apply(at, fact);
         let is_an_open = matches!(fact, Fact::Opened { .. } | Fact::Exploded { .. });
-        if self.idle_deadline().is_some() && (is_an_open || idle_deadline.is_none()) {
+        let has_resumed = idle_deadline.is_none() && !matches!(fact, Fact::Missing { .. });
+        let counts = self.idle_deadline().is_some() || self.is_a_racer_missing();
+        if (counts && is_an_open) || (self.idle_deadline().is_some() && has_resumed) {
             self.stage.active_at = at;
         }
         changes.progress |= self.idle_deadline() != idle_deadline;
@@ -68,6 +70,7 @@ impl Edit<'_> {
                 self.seat(player, |seat| seat.away_since = away.then_some(at));
                 self.elect_host();
             }
+            Fact::Missing { player, until } => self.seat(player, |seat| seat.forfeits_at = until),
             Fact::RunBegan { player } => self.seat(player, Seat::begin_run),
             Fact::PutOut { player, until } => {
                 self.seat(player, |seat| (seat.out, seat.waits_until) = (true, until))
@@ -215,7 +218,7 @@ impl Edit<'_> {
         for at in 0..self.room.racers.len().min(2) {
             let player = PlayerId::MIN.saturating_add(at as u32);
             self.room.racers[at].settle(ratings.map(|ratings| ratings[at]), walked_out == Some(player));
-            self.seat(player, |_| {});
+            self.seat(player, |seat| seat.forfeits_at = None);
         }
     }
 

@@ -5,7 +5,7 @@ use crate::{Day, Identity, Mode, Options, PlayerName, Preset, Rating, Source};
 
 /// Long enough to turn from whatever one did while searching.
 const RATED_COUNTDOWN_MS: u32 = 5_000;
-/// Shorter than it takes to be away, so that a race which both have left is called off.
+/// A race in which neither opens a cell for this long is called off.
 const RATED_IDLE_MS: u32 = 45_000;
 
 /// Somebody for whom a room is arranged.
@@ -55,8 +55,8 @@ impl Room {
         Ok(room)
     }
 
-    /// A try at the board that `seed` stands for. Its clock starts at its first [`Room::deadline`].
-    pub fn daily(Entrant { who, name }: Entrant, bot: bool, day: Day, seed: u64) -> Result<Self, Stop> {
+    /// One try at a fresh board of the day's difficulty. Its clock starts at its first [`Room::deadline`].
+    pub fn daily(Entrant { who, name }: Entrant, bot: bool, day: Day) -> Result<Self, Stop> {
         let options = Options {
             mode: Mode::Coop,
             max_players: 1,
@@ -66,7 +66,7 @@ impl Room {
             ..Options::default()
         };
         let kind = RoomKind::Arranged(Occasion::Daily(who, day));
-        let mut room = Self::of_kind(kind, options.on(Preset::INTERMEDIATE), Source::Seed(seed))?;
+        let mut room = Self::of_kind(kind, options.on(Preset::INTERMEDIATE), Source::Random)?;
         room.execute(0, &Command::Join { who, name, bot }, None)?;
         Ok(room)
     }

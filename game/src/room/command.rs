@@ -19,6 +19,8 @@ pub enum Command {
     Act { who: Identity, stage: u32, action: Action },
     /// Says whether a player has been heard from lately.
     Presence { player: PlayerId, away: bool },
+    /// Says that a racer is not heard from, and will be away after this long. `None` says that they are back.
+    Missing { player: PlayerId, time_left: Option<Millis> },
     /// Frees the seats that have been away for an hour.
     Expire,
     /// The operator sets the rules, as a host would.
@@ -190,6 +192,7 @@ impl Draft<'_> {
                 return self.act(actor, action);
             }
             Command::Presence { player, away } => self.set_away(player, away),
+            Command::Missing { player, time_left } => self.set_missing(player, time_left),
             Command::Expire => self.expire_seats(),
             Command::Configure(options) => self.configure(options)?,
             Command::Timeout => self.timeout()?,
@@ -224,7 +227,7 @@ impl Draft<'_> {
             }
             Action::Bomb { .. } => return Err(Refusal::NotInThisMode("only flags has bombs").into()),
             Action::Mark { x, y, mark } => self.mark(player?, x, y, mark)?,
-            Action::Leave => self.free_seat(player?, false),
+            Action::Leave => self.leave(player?),
             Action::Ready(ready) => self.set_ready(player?, ready)?,
             Action::Restart => self.restart(actor)?,
             Action::Start => self.start(actor)?,

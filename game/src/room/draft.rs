@@ -7,7 +7,9 @@ use crate::cell_set::Runs;
 use crate::deal::Opening;
 use crate::dig::{self, Dig, Uncovered};
 use crate::modes::{ModeRules, Stroke};
-use crate::{Audience, Cell, Deal, Mark, Millis, Order, Phase, PlayerId, Refusal, Score, Source, Unranked};
+use crate::{
+    Audience, Cell, Deal, Difficulty, Mark, Millis, Order, Phase, PlayerId, Refusal, Score, Source, Unranked,
+};
 
 /// Reads like the room, but can change it only by recording facts. Whatever can refuse a
 /// command must come before its first fact.
@@ -79,11 +81,17 @@ impl<'a> Draft<'a> {
         let (size, mines) = (self.settings.size(), self.settings.mines);
         let fitting =
             self.deal.take().filter(|it| (it.layout.size(), it.layout.mine_count()) == (size, mines));
-        let order = |seed| Stop::NeedsDeal(Order { opening, seed, ..Order::new(&self.settings, None) });
+        let order = Order { opening, ..Order::new(&self.settings, None) };
         let Deal { layout, start } = match &self.source {
             Source::Layout(layout) => Deal { layout: layout.clone(), start: None },
-            Source::Seed(seed) => fitting.ok_or_else(|| order(Some((*seed, self.stage.number))))?,
-            Source::Random => fitting.ok_or_else(|| order(None))?,
+            Source::Seed(seed) => {
+                let seed = Some((*seed, self.stage.number));
+                fitting.ok_or(Stop::NeedsDeal(Order { seed, ..order }))?
+            }
+            Source::Random => {
+                let difficulty = self.day_at_stake().map(Difficulty::of_day);
+                fitting.ok_or(Stop::NeedsDeal(Order { difficulty, ..order }))?
+            }
         };
         let area =
             start.map(|start| dig::uncover(&self.stage.board, &layout, &self.settings, None, &[start]).cells);

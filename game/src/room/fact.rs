@@ -40,6 +40,11 @@ pub(crate) enum Fact {
         player: PlayerId,
         away: bool,
     },
+    /// A racer is not heard from, and loses at that time. Without one, they are back.
+    Missing {
+        player: PlayerId,
+        until: Option<Millis>,
+    },
     RunBegan {
         player: PlayerId,
     },

@@ -144,6 +144,9 @@ impl Draft<'_> {
             return Err(Refusal::NotInThisMode("only solo and co-op games can be paused"));
         }
         match (self.stage.phase, paused) {
+            (Phase::Playing, true) if self.day_at_stake().is_some() => {
+                return Err(Refusal::NotInThisMode("the daily board cannot be paused"));
+            }
             (Phase::Playing, true) => {
                 self.unrank(Unranked::Paused);
                 self.enter(Phase::Paused, None);
@@ -159,9 +162,13 @@ impl Draft<'_> {
         if !self.rules().is_cooperative() {
             return Err(Refusal::NotInThisMode("hints are for solo and co-op games"));
         }
-        if !self.stage.phase.is_over() {
-            self.unrank(Unranked::Hint);
+        if self.stage.phase.is_over() {
+            return Ok(());
         }
+        if self.day_at_stake().is_some() {
+            return Err(Refusal::NotInThisMode("the daily board has no hints"));
+        }
+        self.unrank(Unranked::Hint);
         Ok(())
     }
 }

@@ -53,7 +53,7 @@ pub struct Room {
     owner: Option<Identity>,
     host: Option<PlayerId>,
     locked: bool,
-    /// The tags of the only players who may sit down. Empty for anybody.
+    /// The tags or full ids of the only players who may sit down. Empty for anybody.
     #[serde(default)]
     invited: BTreeSet<String>,
     removed: VecDeque<Identity>,
@@ -86,9 +86,7 @@ impl Room {
 
     /// An empty room. Its first [`Room::deadline`] is due at once.
     pub fn of_kind(kind: RoomKind, options: Options, source: Source) -> Result<Self, SettingsError> {
-        let mut settings = Settings::new(options, &source)?;
-        // A seed of the server's own is as good as none.
-        settings.prepared &= !matches!(kind, RoomKind::Arranged(_));
+        let settings = Settings::new(options, &source)?;
         let mut stage = Stage::new(1, 1, &settings, unranked_by_rules(&settings, kind, 1));
         if settings.wait_for_host || settings.mode.rules().players_to_start() > 0 {
             stage.enter(0, Phase::Waiting, None);
@@ -118,14 +116,16 @@ impl Room {
         })
     }
 
-    /// The same new room, for the players with these tags alone.
+    /// The same new room, for the players with these tags or full ids alone.
     pub fn only_for(self, invited: BTreeSet<String>) -> Self {
         Self { invited, ..self }
     }
 
-    /// Refuses a newcomer who is not invited. Only a server knows tags, so it asks before their Join.
-    pub fn check_invitation(&self, tag: &str) -> Result<(), Refusal> {
-        if self.invited.is_empty() || self.invited.contains(tag) { Ok(()) } else { Err(Refusal::NotInvited) }
+    /// Refuses a newcomer who is not invited. Only a server knows these two, so it asks before their Join.
+    pub fn check_invitation(&self, tag: &str, full_id: &str) -> Result<(), Refusal> {
+        let is_invited =
+            self.invited.is_empty() || self.invited.contains(tag) || self.invited.contains(full_id);
+        if is_invited { Ok(()) } else { Err(Refusal::NotInvited) }
     }
 
     /// The rules of the current stage.
@@ -224,10 +224,21 @@ impl Room {
         self.stage.deadline.into_iter().chain(self.idle_deadline()).min()
     }
 
-    /// When the stage ends unless a cell is opened. It waits while nobody is here.
+    /// When the stage ends unless a cell is opened. It waits while nobody is here, and while a racer
+    /// is missing, who could otherwise escape a loss by going just before it.
     pub fn idle_deadline(&self) -> Option<Millis> {
-        let counts = self.settings.idle_ms > 0 && self.stage.phase.takes_moves() && self.has_anybody();
+        let counts = self.settings.idle_ms > 0
+            && self.stage.phase.takes_moves()
+            && self.has_anybody()
+            && !self.is_a_racer_missing();
         counts.then(|| self.stage.active_at + Millis::from(self.settings.idle_ms))
+    }
+
+    /// Whether this is somebody's own solo game, left in the middle. Its seat is kept however long they
+    /// are away.
+    pub fn is_unfinished_solo(&self) -> bool {
+        let is_solo = self.settings.max_players == 1 && self.settings.mode.is_cooperative();
+        is_solo && self.creator().is_some() && !self.settings.refereed && self.stage.phase.is_under_way()
     }
 
     fn has_anybody(&self) -> bool {
@@ -262,7 +273,7 @@ impl Room {
 
 /// Why the stage with this number does not count, whatever happens on it.
 fn unranked_by_rules(settings: &Settings, kind: RoomKind, stage: u32) -> Option<Unranked> {
-    // Everybody gets the same boards after the daily one too.
+    // The stages that follow a try at the daily board are practice.
     if settings.is_prepared() || (kind.daily().is_some() && stage > 1) {
         Some(Unranked::Prepared)
     } else if settings.is_contest() {

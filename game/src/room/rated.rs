@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Draft, Fact, Room};
-use crate::{Identity, Phase, PlayerId, Rating};
+use crate::{Identity, Millis, Phase, PlayerId, Rating};
+
+/// Two racers who would forfeit within this time of each other count as having been cut off together.
+const CUT_OFF_TOGETHER_MS: Millis = 8_000;
 
 /// One of the two in a rated race. They are kept when their seat is gone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,21 +47,44 @@ impl Room {
     pub fn racer(&self, player: PlayerId) -> Option<&Racer> {
         self.racers.get(player.get() as usize - 1)
     }
+
+    /// Whether this is a rated race that is neither decided nor called off.
+    pub fn has_ratings_at_stake(&self) -> bool {
+        self.racers.iter().any(Racer::is_at_stake)
+    }
+
+    pub(super) fn is_a_racer_missing(&self) -> bool {
+        self.kind.is_rated() && self.seats().any(|seat| seat.forfeits_at.is_some())
+    }
 }
 
 impl Draft<'_> {
+    pub(super) fn set_missing(&mut self, player: PlayerId, time_left: Option<Millis>) {
+        let is_news = self.seat(player).is_some_and(|seat| seat.forfeits_at.is_some() != time_left.is_some());
+        if is_news && self.has_ratings_at_stake() {
+            self.record(Fact::Missing { player, until: time_left.map(|left| self.now + left) });
+        }
+    }
+
     /// Follows every command. A racer who has gone loses, or before the deal calls the race off.
     pub(super) fn settle_rated_race(&mut self) {
         let ids = [PlayerId::MIN, PlayerId::MIN.saturating_add(1)];
         let both_have_sat_down = self.next_id > ids[1];
-        if !both_have_sat_down || !self.racers.iter().any(Racer::is_at_stake) {
+        if !both_have_sat_down || !self.has_ratings_at_stake() {
             return;
         }
         let gone = ids.into_iter().find(|&id| self.seat(id).is_none_or(|seat| !seat.is_present()));
         let (phase, winner) = (self.stage.phase, self.stage.winners.first().copied());
         let walked_out = gone.filter(|id| winner.is_none() && !self.stage.crew.contains_key(id));
+        let forfeits_soon = |id| {
+            let forfeits_at = self.seat(id).and_then(|seat| seat.forfeits_at);
+            forfeits_at.is_some_and(|at| at <= self.now + CUT_OFF_TOGETHER_MS)
+        };
+        let are_both_missing = ids.into_iter().all(forfeits_soon);
         match (winner, ids.into_iter().find(|&id| gone.is_some_and(|gone| gone != id))) {
             (Some(winner), _) => self.rate(winner, None),
+            // When both are cut off at once, the fault is most likely the server's network.
+            (None, Some(_)) if are_both_missing => self.call_off(None),
             (None, Some(winner)) if phase == Phase::Playing => {
                 self.record(Fact::Won { players: vec![winner] });
                 self.rate(winner, walked_out);
@@ -72,7 +98,7 @@ impl Draft<'_> {
 
     /// Nobody's rating may hang on a server's failure.
     pub(super) fn interrupt_rated_race(&mut self) {
-        if self.racers.iter().any(Racer::is_at_stake) {
+        if self.has_ratings_at_stake() {
             self.call_off(None);
         }
     }

@@ -108,6 +108,14 @@ impl Draft<'_> {
         PlayerName::made_up(number)
     }
 
+    pub(super) fn leave(&mut self, player: PlayerId) {
+        // The stage has to end, or a game that is going badly would never reach the statistics.
+        if self.is_unfinished_solo() && !self.settings.is_prepared() {
+            self.begin_afresh(false);
+        }
+        self.free_seat(player, false);
+    }
+
     pub(super) fn free_seat(&mut self, player: PlayerId, removed: bool) {
         self.rules().run_ends(self, player);
         self.record(Fact::Left { player, removed });
@@ -126,6 +134,9 @@ impl Draft<'_> {
     }
 
     pub(super) fn expire_seats(&mut self) {
+        if self.is_unfinished_solo() {
+            return;
+        }
         let expired = |seat: &&Seat| seat.away_since.is_some_and(|since| self.now >= since + KEPT_WHILE_AWAY);
         let players: Vec<_> = self.seats().filter(expired).map(|seat| seat.id).collect();
         players.into_iter().for_each(|player| self.free_seat(player, false));

@@ -76,8 +76,74 @@ fn idling_or_an_outage_calls_the_race_off() {
     }
 }
 
+fn set_missing(table: &mut Table, who: Identity, time_left: Option<Millis>) {
+    let player = table.seat(who).id;
+    table.run(&Command::Missing { player, time_left }).unwrap();
+}
+
 #[test]
-fn so_does_an_outage_before_the_deal() {
+fn a_racer_who_goes_missing_just_before_the_idle_limit_still_loses() {
+    let mut table = rated();
+    table.wait(COUNTDOWN);
+    table.wait(40_000);
+    set_missing(&mut table, ANN, Some(18_000));
+    assert_eq!(table.seat(ANN).forfeits_at, Some(table.now + 18_000));
+    table.wait(18_000);
+    table.go_away(ANN);
+    assert_eq!(settled(&table), [([Some(-162), Some(162)], [true, false])]);
+    assert_eq!(table.seat(ANN).forfeits_at, None);
+}
+
+#[test]
+fn going_missing_and_coming_back_does_not_put_the_idle_limit_off() {
+    let mut table = rated();
+    table.wait(COUNTDOWN);
+    let idle_deadline = table.room.idle_deadline();
+    set_missing(&mut table, ANN, Some(18_000));
+    table.wait(10_000);
+    set_missing(&mut table, ANN, None);
+    assert_eq!(table.room.idle_deadline(), idle_deadline);
+}
+
+#[test]
+fn a_race_from_which_both_are_missing_is_called_off() {
+    let mut table = rated();
+    table.wait(COUNTDOWN);
+    set_missing(&mut table, ANN, Some(18_000));
+    set_missing(&mut table, BOB, Some(19_000));
+    table.wait(18_000);
+    table.go_away(ANN);
+    assert_eq!((settled(&table), table.phase()), (vec![([None; 2], [false; 2])], Phase::Lost));
+}
+
+#[test]
+fn every_try_gets_its_own_board_of_the_day_s_difficulty() {
+    // The difficulties repeat after this many days.
+    for day in (0..33).map(|number| Day::at(number * Day::MS)) {
+        let mut room = Room::daily(entrant(ANN, ""), false, day).unwrap();
+        let Err(Stop::NeedsDeal(order)) = room.execute(0, &Command::Timeout, None) else {
+            panic!("the board was not asked for");
+        };
+        let [first, second] = [1, 2].map(|entropy| order.fill([entropy; 32]).unwrap());
+        assert!(first.layout != second.layout && first.start.is_some() && second.start.is_some());
+        assert_eq!([&first.layout, &second.layout].map(Difficulty::of), [Difficulty::of_day(day); 2]);
+    }
+}
+
+#[test]
+fn the_daily_board_has_no_hints_and_no_pause_but_the_practice_after_it_has() {
+    let mut table = Table::of(Room::daily(entrant(ANN, ""), false, Day::at(0)).unwrap());
+    for action in [Action::UseHint, Action::Pause(true)] {
+        assert!(matches!(table.act(ANN, action), Err(Refusal::NotInThisMode(_))));
+    }
+    assert_eq!(table.room.stage().unranked, None);
+    table.clear(ANN);
+    table.act(ANN, Action::Restart).unwrap();
+    table.act(ANN, Action::UseHint).unwrap();
+}
+
+#[test]
+fn an_outage_before_the_deal_calls_the_race_off() {
     let mut table = rated();
     table.run(&Command::Resume).unwrap();
     assert_eq!((settled(&table), table.phase()), (vec![([None; 2], [false; 2])], Phase::Lost));
@@ -96,9 +162,7 @@ fn nobody_joins_restarts_or_changes_a_rated_race() {
 
 #[test]
 fn a_daily_board_is_timed_from_its_deal_and_only_its_first_stage_counts() {
-    let daily = |who, seed| Table::of(Room::daily(entrant(who, ""), false, Day::at(0), seed).unwrap());
-    let (mut ann, bob, other) = (daily(ANN, 7), daily(BOB, 7), daily(BOB, 8));
-    assert!(ann.dealt == bob.dealt && ann.rows(ANN) == bob.rows(BOB) && bob.dealt != other.dealt);
+    let mut ann = Table::of(Room::daily(entrant(ANN, ""), false, Day::at(0)).unwrap());
     assert!(ann.act(ANN, Action::Restart).is_err() && !ann.room.settings().is_prepared());
     ann.wait(9_000);
     ann.clear(ANN);
@@ -113,7 +177,7 @@ fn a_daily_board_is_timed_from_its_deal_and_only_its_first_stage_counts() {
 
 #[test]
 fn a_stored_room_of_each_kind_comes_back_as_it_was() {
-    for room in [rated().room, Room::daily(entrant(ANN, "ann"), false, Day::at(0), 1).unwrap()] {
+    for room in [rated().room, Room::daily(entrant(ANN, "ann"), false, Day::at(0)).unwrap()] {
         assert_eq!(rmp_serde::from_slice::<Room>(&rmp_serde::to_vec_named(&room).unwrap()).unwrap(), room);
     }
 }

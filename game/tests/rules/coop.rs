@@ -88,3 +88,18 @@ fn a_board_that_falls_to_one_click_is_too_easy() {
     assert_eq!((executed.outcome, executed.scores), (Outcome::Cleared, vec![]));
     assert_eq!(room.stage().unranked, Some(Unranked::TooEasy));
 }
+
+#[test]
+fn a_solo_game_waits_for_its_player_however_long_and_leaving_gives_it_up() {
+    let solo = Options { max_players: 1, ..coop() }.on(Preset::EXPERT);
+    let mut table = Table::of(Room::new(solo, Source::Random, Some(ANN)).unwrap());
+    table.join(ANN).unwrap();
+    table.open(ANN, 4, 4);
+    table.go_away(ANN);
+    table.wait(Day::MS);
+    table.run(&Command::Expire).unwrap();
+
+    table.act(ANN, Action::Leave).unwrap();
+    let finished = table.history.iter().filter_map(|step| step.finished.as_ref());
+    assert_eq!(Vec::from_iter(finished.map(|stage| (stage.phase, stage.crew.len()))), [(Phase::Playing, 1)]);
+}

@@ -25,7 +25,7 @@ impl Peer {
     #[cfg(test)]
     pub fn local() -> Self {
         let address = std::net::Ipv4Addr::LOCALHOST.into();
-        Self { address, connection: Connection::new(address), is_forwarded: false }
+        Self { address, connection: Connection::new(address, false), is_forwarded: false }
     }
 
     pub fn in_use(&self) -> InUse {

@@ -19,6 +19,8 @@ const LARGE_MESSAGE: usize = 1_024;
 
 pub(crate) struct Connection {
     pub address: IpAddr,
+    /// Whether it comes from a proxy that is believed about its clients' addresses.
+    pub is_trusted_proxy: bool,
     state: Mutex<State>,
 }
 
@@ -54,7 +56,7 @@ struct Unsent {
 }
 
 impl Connection {
-    pub fn new(address: IpAddr) -> Arc<Self> {
+    pub fn new(address: IpAddr, is_trusted_proxy: bool) -> Arc<Self> {
         let (task, last_used) = (Waker::noop().clone(), Instant::now());
         let state = State {
             fate: Fate::Open,
@@ -65,7 +67,7 @@ impl Connection {
             streams: 0,
             unsent: BTreeMap::new(),
         };
-        Arc::new(Self { address, state: Mutex::new(state) })
+        Arc::new(Self { address, is_trusted_proxy, state: Mutex::new(state) })
     }
 
     pub fn hold(&self, place: Permit) {
@@ -158,7 +160,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_connection_is_idle_only_after_its_last_stream() {
-        let (connection, limits) = (Connection::new([127, 0, 0, 1].into()), LimitsConfig::default());
+        let (connection, limits) = (Connection::new([127, 0, 0, 1].into(), false), LimitsConfig::default());
         connection.note_call();
         let stream = connection.in_use();
         tokio::time::advance(IDLE).await;
@@ -172,7 +174,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn reading_later_messages_does_not_excuse_an_unread_one() {
-        let (connection, limits) = (Connection::new([127, 0, 0, 1].into()), LimitsConfig::default());
+        let (connection, limits) = (Connection::new([127, 0, 0, 1].into(), false), LimitsConfig::default());
         connection.note_call();
         let unread = connection.note_message(vec![0; LARGE_MESSAGE].into());
         tokio::time::advance(2 * limits.unread_timeout()).await;

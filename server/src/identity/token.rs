@@ -18,11 +18,15 @@ impl Token {
 
     pub fn read(metadata: &MetadataMap) -> Result<Option<Self>, Status> {
         let Some(text) = bearer(metadata)? else { return Ok(None) };
+        let malformed =
+            || errors::unauthenticated("the token is malformed: it must be 64 hexadecimal digits");
+        Self::parse(text).map(Some).ok_or_else(malformed)
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
         let mut bytes = [0; 32];
-        hex::decode_to_slice(text, &mut bytes).map_err(|_| {
-            errors::unauthenticated("the token is malformed: it must be 64 hexadecimal digits")
-        })?;
-        Ok(Some(Self(bytes)))
+        hex::decode_to_slice(text, &mut bytes).ok()?;
+        Some(Self(bytes))
     }
 
     pub fn identity(&self) -> Identity {

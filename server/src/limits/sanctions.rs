@@ -6,7 +6,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use ipnet::IpNet;
 use parking_lot::RwLock;
-use sweepers_api::pb::{Sanction, SanctionKind};
+use sweepers_api::pb::{Sanction, SanctionKind, tag_of};
 use tonic::Status;
 
 use crate::clock::unix_ms;
@@ -32,6 +32,12 @@ pub(crate) fn range_text(range: IpNet) -> String {
     if is_one { range.addr().to_string() } else { range.to_string() }
 }
 
+/// What a sanction is filed under: a full id, a range of addresses, or a bare tag. Servers up to format 4
+/// stored tags, and such a row stays if no known player has its tag.
+pub(crate) fn stored_target(sanction: &Sanction) -> &str {
+    if sanction.full_id.is_empty() { &sanction.target } else { &sanction.full_id }
+}
+
 #[derive(Default)]
 pub(crate) struct Sanctions(RwLock<Standing>);
 
@@ -53,8 +59,12 @@ impl Sanctions {
                     standing.lengths.insert(range.prefix_len());
                     standing.ranges.insert(range, sanction)
                 }
-                (SanctionKind::PlayerBan, _) => standing.banned.insert(sanction.target.clone(), sanction),
-                (SanctionKind::Mute, _) => standing.muted.insert(sanction.target.clone(), sanction),
+                (SanctionKind::PlayerBan, _) => {
+                    standing.banned.insert(stored_target(&sanction).to_owned(), sanction)
+                }
+                (SanctionKind::Mute, _) => {
+                    standing.muted.insert(stored_target(&sanction).to_owned(), sanction)
+                }
                 _ => None,
             };
         }
@@ -62,9 +72,9 @@ impl Sanctions {
     }
 
     /// Refuses a caller whose address is banned, or who is.
-    pub fn check(&self, address: IpAddr, tag: Option<impl FnOnce() -> String>) -> Result<(), Status> {
+    pub fn check(&self, address: IpAddr, full_id: Option<impl FnOnce() -> String>) -> Result<(), Status> {
         self.check_address(address)?;
-        tag.map_or(Ok(()), |tag| self.check_player(tag))
+        full_id.map_or(Ok(()), |full_id| self.check_player(full_id))
     }
 
     pub fn check_address(&self, address: IpAddr) -> Result<(), Status> {
@@ -75,19 +85,23 @@ impl Sanctions {
         })
     }
 
-    /// Working out a tag costs a hash, so `tag` is called only if anybody is banned.
-    pub fn check_player(&self, tag: impl FnOnce() -> String) -> Result<(), Status> {
+    /// Working out an id costs a hash, so `full_id` is called only if anybody is banned.
+    pub fn check_player(&self, full_id: impl FnOnce() -> String) -> Result<(), Status> {
         let banned = &self.0.read().banned;
         if banned.is_empty() {
             Ok(())
         } else {
-            check(banned.get(&tag()), "BANNED", "you are banned from this server")
+            check(find(banned, &full_id()), "BANNED", "you are banned from this server")
         }
     }
 
-    pub fn check_chat(&self, tag: &str) -> Result<(), Status> {
-        check(self.0.read().muted.get(tag), "MUTED", "you may not chat on this server")
+    pub fn check_chat(&self, full_id: &str) -> Result<(), Status> {
+        check(find(&self.0.read().muted, full_id), "MUTED", "you may not chat on this server")
     }
+}
+
+fn find<'a>(sanctions: &'a HashMap<String, Sanction>, full_id: &str) -> Option<&'a Sanction> {
+    sanctions.get(full_id).or_else(|| sanctions.get(tag_of(full_id)))
 }
 
 fn check(sanction: Option<&Sanction>, code: &str, what: &str) -> Result<(), Status> {

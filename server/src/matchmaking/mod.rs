@@ -17,11 +17,12 @@ pub(crate) use race::start as start_race;
 
 use crate::bulletin::{Attendee, Bulletin, Whereabouts};
 use crate::durable::{Base, Directory};
+use crate::heartbeats::LastAnswer;
 use crate::identity::Peer;
 use crate::limits::Limits;
 use crate::rooms::Rooms;
 use crate::store::{Name, Store};
-use queue::{Queue, Searcher};
+use queue::{Queue, Request, Searcher};
 
 /// What the queue is handed.
 #[derive(Clone)]
@@ -53,6 +54,7 @@ impl Matchmaking {
         entrant: Entrant,
         rating: i32,
         peer: &Peer,
+        last_answer: Option<LastAnswer>,
     ) -> Result<impl Stream<Item = Result<pb::FindMatchResponse, Status>> + use<>, Status> {
         if !self.is_here() {
             self.parts.store.register(&self.name).await?;
@@ -65,8 +67,16 @@ impl Matchmaking {
             place: Whereabouts::Queue,
             is_bot: false,
         };
-        queue.ask(Searcher::new(entrant, rating, peer.address, news)).await?;
+        queue.ask(Request::Search(Searcher::new(entrant, rating, peer.address, last_answer, news))).await?;
         let attendance = self.parts.bulletin.attend(attendee);
         Ok(WatchStream::new(told).inspect(move |_| _ = (&queue, &attendance)))
+    }
+
+    /// Ends the search of a player who is being erased, if the queue is on this node.
+    pub async fn erase(&self, full_id: &str) -> Result<(), Status> {
+        match self.directory.running(&self.name) {
+            Some(queue) => queue.ask(Request::Erase { full_id: full_id.to_owned() }).await,
+            None => Ok(()),
+        }
     }
 }

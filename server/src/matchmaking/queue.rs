@@ -14,6 +14,7 @@ use tonic::Status;
 use super::{Parts, race};
 use crate::durable::{Durable, Surroundings};
 use crate::errors;
+use crate::heartbeats::LastAnswer;
 
 const OTHERS_SHOWN: usize = 8;
 const TICK: Duration = Duration::from_millis(PAIRING_EVERY);
@@ -21,17 +22,34 @@ const TICK: Duration = Duration::from_millis(PAIRING_EVERY);
 /// Only the latest is kept for a searcher who is slow to read. Their stream ends when this is dropped.
 type News = watch::Sender<Result<pb::FindMatchResponse, Status>>;
 
+pub(super) enum Request {
+    Search(Searcher),
+    Erase { full_id: String },
+}
+
 pub(super) struct Searcher {
     entrant: Entrant,
     rating: i32,
     address: IpAddr,
     since: Instant,
+    /// `None` for a search without heartbeats.
+    last_answer: Option<LastAnswer>,
     news: News,
 }
 
 impl Searcher {
-    pub fn new(entrant: Entrant, rating: i32, address: IpAddr, news: News) -> Self {
-        Self { entrant, rating, address, since: Instant::now(), news }
+    pub fn new(
+        entrant: Entrant,
+        rating: i32,
+        address: IpAddr,
+        last_answer: Option<LastAnswer>,
+        news: News,
+    ) -> Self {
+        Self { entrant, rating, address, since: Instant::now(), last_answer, news }
+    }
+
+    fn is_responsive(&self) -> bool {
+        !self.last_answer.as_ref().is_some_and(LastAnswer::is_overdue)
     }
 
     fn waited_ms(&self) -> u64 {
@@ -64,7 +82,7 @@ impl Durable for Queue {
     type Surroundings = Parts;
     type Stored = ();
     type Change = Infallible;
-    type Ask = Searcher;
+    type Ask = Request;
     type Answer = ();
 
     fn open(parts: Arc<Parts>, (): ()) -> Self {
@@ -88,11 +106,22 @@ impl Durable for Queue {
         }
     }
 
-    async fn answer(&mut self, searcher: Searcher) -> Result<(), Status> {
-        let earlier = self.searchers.extract_if(.., |it| it.entrant.who == searcher.entrant.who);
-        earlier.for_each(|earlier| earlier.end(errors::searching_elsewhere()));
-        self.searchers.push(searcher);
-        self.searchers.last().into_iter().for_each(|searcher| self.tell(searcher));
+    async fn answer(&mut self, request: Request) -> Result<(), Status> {
+        match request {
+            Request::Search(searcher) => {
+                for earlier in self.searchers.extract_if(.., |it| it.entrant.who == searcher.entrant.who) {
+                    earlier.end(errors::searching_elsewhere());
+                }
+                self.searchers.push(searcher);
+                self.tell(&self.searchers[self.searchers.len() - 1]);
+            }
+            Request::Erase { full_id } => {
+                let keys = self.parts.store.keys();
+                for erased in self.searchers.extract_if(.., |it| keys.full_id(it.entrant.who) == full_id) {
+                    erased.end(errors::search_erased());
+                }
+            }
+        }
         self.has_changed = true;
         Ok(())
     }
@@ -116,14 +145,18 @@ impl Queue {
     fn drop_the_gone(&mut self) {
         let Parts { limits, store, .. } = &*self.parts;
         self.searchers.retain(|searcher| {
-            let tag = || store.keys().tag(searcher.entrant.who);
-            let is_welcome = limits.sanctions.check(searcher.address, Some(tag));
+            let full_id = || store.keys().full_id(searcher.entrant.who);
+            let is_welcome = limits.sanctions.check(searcher.address, Some(full_id));
             is_welcome.map_err(|ban| searcher.end(ban)).is_ok() && !searcher.news.is_closed()
         });
     }
 
     fn start_races(&mut self) {
-        let pairs = pair(&Vec::from_iter(self.searchers.iter().map(|it| (it.rating, it.waited_ms()))));
+        // A searcher whose client has stopped answering keeps their place, but is not paired.
+        let ready = Vec::from_iter(self.searchers.iter().enumerate().filter(|(_, it)| it.is_responsive()));
+        let pairs = pair(&Vec::from_iter(ready.iter().map(|(_, it)| (it.rating, it.waited_ms()))));
+        let pairs =
+            Vec::from_iter(pairs.into_iter().map(|(first, second)| (ready[first].0, ready[second].0)));
         let mut places = Vec::from_iter(self.searchers.drain(..).map(Some));
         for (first, second) in pairs {
             let Some((first, second)) = places[first].take().zip(places[second].take()) else { continue };
@@ -143,7 +176,7 @@ impl Queue {
         };
         let (searching, others) =
             (self.searchers.len() as u32, others.take(OTHERS_SHOWN).map(shown).collect());
-        _ = searcher.news.send(Ok(pb::FindMatchResponse { searching, room: String::new(), others }));
+        _ = searcher.news.send(Ok(pb::FindMatchResponse { searching, others, ..Default::default() }));
     }
 }
 
@@ -153,7 +186,7 @@ async fn bring_together(parts: Arc<Parts>, pair: [Searcher; 2]) {
         let found = room.clone().map(|room| pb::FindMatchResponse {
             room: room.to_string(),
             searching: 2,
-            others: Vec::new(),
+            ..Default::default()
         });
         // Somebody who has given up just now must not lose a race that they never heard of.
         if let (Err(_), Ok(room)) = (news.send(found), &room) {

@@ -17,6 +17,8 @@ pub(crate) struct Ask {
     pub(super) request_id: String,
     pub(super) snapshot: Option<Payment>,
     pub(super) cursor: Option<pb::Cursor>,
+    /// False for a snapshot that a feed takes by itself, which it does for a frozen client too.
+    pub(super) is_sign_of_life: bool,
 }
 
 /// Whether a snapshot is still to be charged to its caller's address.
@@ -28,14 +30,24 @@ pub(super) enum Payment {
 
 impl Ask {
     pub fn new(caller: &Caller) -> Self {
-        let (who, address) = (caller.identity, caller.peer.address);
-        Self { who, address, commands: Vec::new(), request_id: String::new(), snapshot: None, cursor: None }
+        Self::empty(caller.identity, caller.peer.address)
     }
 
     /// For a command that is nobody's call.
     pub(super) fn of_the_server(command: Command) -> Self {
-        let (address, commands) = (Ipv4Addr::UNSPECIFIED.into(), vec![command]);
-        Self { who: None, address, commands, request_id: String::new(), snapshot: None, cursor: None }
+        Self::empty(None, Ipv4Addr::UNSPECIFIED.into()).with_commands(vec![command])
+    }
+
+    fn empty(who: Option<Identity>, address: IpAddr) -> Self {
+        Self {
+            who,
+            address,
+            commands: Vec::new(),
+            request_id: String::new(),
+            snapshot: None,
+            cursor: None,
+            is_sign_of_life: true,
+        }
     }
 
     pub fn with_commands(self, commands: Vec<Command>) -> Self {

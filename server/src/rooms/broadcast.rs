@@ -3,7 +3,7 @@
 //! The actor appends and never waits. Each watcher takes what it has missed when its stream can
 //! send, so a slow one costs nothing but its place in a history that is bounded in bytes.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::task::Waker;
 use std::time::Duration;
 
@@ -16,7 +16,9 @@ use tonic::Status;
 
 use super::ask::Payment;
 use super::history::{History, Next};
+use super::presence::FeedState;
 use crate::encoded::Encoded;
+use crate::heartbeats::LastAnswer;
 use crate::identity::Peer;
 use crate::wire::Update;
 
@@ -38,6 +40,8 @@ struct State {
     passing_count: u64,
     taps: BTreeMap<u64, Tap>,
     next_tap: u64,
+    /// The players' feeds that have ended since [`Broadcast::feed_states`] was last called.
+    closed: HashMap<Identity, FeedState>,
     /// As last counted.
     spectators: u32,
     announcement: Option<pb::Announcement>,
@@ -48,6 +52,8 @@ struct State {
 struct Tap {
     who: Option<Identity>,
     peer: Peer,
+    /// `None` for a feed without heartbeats.
+    last_answer: Option<LastAnswer>,
     seat: Option<PlayerId>,
     /// The room's version up to which it has been served.
     version: u64,
@@ -69,11 +75,18 @@ struct Tap {
 
 impl Broadcast {
     /// Adds a watcher, which starts by taking a snapshot.
-    pub fn tap(&self, who: Option<Identity>, peer: Peer, counts_spectators: bool) -> u64 {
+    pub fn tap(
+        &self,
+        who: Option<Identity>,
+        peer: Peer,
+        counts_spectators: bool,
+        last_answer: Option<LastAnswer>,
+    ) -> u64 {
         let state = &mut *self.0.lock();
         let tap = Tap {
             who,
             peer,
+            last_answer,
             seat: None,
             version: state.history.version(),
             due: 0,
@@ -91,7 +104,15 @@ impl Broadcast {
     }
 
     pub fn untap(&self, tap: u64) {
-        self.0.lock().taps.remove(&tap);
+        let state = &mut *self.0.lock();
+        let Some(tap) = state.taps.remove(&tap) else { return };
+        if let (Some(who), Some(_)) = (tap.who, tap.seat) {
+            let last_state = match tap.feed_state() {
+                silent @ FeedState::SilentSince(_) => silent,
+                _ => FeedState::ClosedAt(Instant::now()),
+            };
+            keep_greatest(&mut state.closed, who, last_state);
+        }
     }
 
     /// Notes that a watcher has a snapshot of the room at `version`.
@@ -211,24 +232,44 @@ impl Broadcast {
         self.0.lock().taps.len()
     }
 
-    /// Hangs up on watchers that have left something unread for `patience`, or that are
-    /// `unwelcome`. Returns who is still watching.
-    pub fn inspect(&self, patience: Duration, unwelcome: impl Fn(&Peer) -> bool) -> HashSet<Identity> {
-        let state = self.0.lock();
-        let stays = |tap: &&Tap| {
-            let goes =
-                tap.unread_since.is_some_and(|since| since.elapsed() > patience) || unwelcome(&tap.peer);
+    /// Hangs up on watchers that have left something unread for `patience`, or that are `unwelcome`.
+    pub fn inspect(&self, patience: Duration, unwelcome: impl Fn(&Peer) -> bool) {
+        for tap in self.0.lock().taps.values() {
+            let is_unread = tap.unread_since.is_some_and(|since| since.elapsed() > patience);
             // A stream that is not read cannot carry its own end, so the connection has to go.
-            if goes {
+            if is_unread || unwelcome(&tap.peer) {
                 tap.peer.hang_up();
             }
-            !goes
-        };
-        state.taps.values().filter(stays).filter_map(|tap| tap.who).collect()
+        }
+    }
+
+    /// Everybody who has a feed, or had one since the last call.
+    pub fn feed_states(&self) -> HashMap<Identity, FeedState> {
+        let state = &mut *self.0.lock();
+        let mut feeds = std::mem::take(&mut state.closed);
+        for tap in state.taps.values() {
+            if let Some(who) = tap.who {
+                keep_greatest(&mut feeds, who, tap.feed_state());
+            }
+        }
+        feeds
     }
 }
 
+fn keep_greatest(feeds: &mut HashMap<Identity, FeedState>, who: Identity, state: FeedState) {
+    let kept = feeds.entry(who).or_insert(state);
+    *kept = state.max(*kept);
+}
+
 impl Tap {
+    fn feed_state(&self) -> FeedState {
+        match &self.last_answer {
+            None => FeedState::Open,
+            Some(answer) if answer.is_overdue() => FeedState::SilentSince(answer.at()),
+            Some(answer) => FeedState::AnsweredAt(answer.at()),
+        }
+    }
+
     fn take_passing(&mut self, passing: &VecDeque<Passing>, count: u64) -> Next {
         let missed = passing.len().min((count - self.passing_count) as usize);
         self.passing_count = count - missed as u64;
@@ -269,7 +310,7 @@ mod tests {
     #[test]
     fn a_watcher_takes_only_what_it_was_woken_for_until_the_feed_ends() {
         let feed = Broadcast::default();
-        let tap = feed.tap(None, Peer::local(), false);
+        let tap = feed.tap(None, Peer::local(), false, None);
         let mut room = Room::new(Options::default(), Source::Random, None).unwrap();
         let mut commit = |player| {
             let join = Command::Join { who: Identity([player; 32]), name: None, bot: false };

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sweepers_game::Command;
-use tokio::sync::Notify;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::sync::{Notify, watch};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tonic::{Code, Status};
 
 use super::Rooms;
@@ -22,16 +22,30 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// A room stays in memory for half a minute, so somebody's whole past must not be loaded at once.
 const BETWEEN_LOADS: Duration = Duration::from_millis(200);
 const ASK_EVERY: Duration = Duration::from_millis(50);
+/// A checkpoint holds up every commit, so erasures share one, and no two are closer than this.
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(2);
+/// How long a checkpoint waits for the rest of the erasure that asked for it.
+const BEFORE_CHECKPOINT: Duration = Duration::from_millis(150);
 
 pub(crate) struct Eraser {
     rooms: Arc<Rooms>,
     store: Arc<Store>,
     work: Notify,
+    /// How often a checkpoint has been asked for, and how many of those requests have been met.
+    checkpoints_asked: watch::Sender<u64>,
+    checkpoints_done: watch::Sender<u64>,
 }
 
 impl Eraser {
     pub fn new(rooms: Arc<Rooms>, store: Arc<Store>) -> Self {
-        Self { rooms, store, work: Notify::new() }
+        // The first checkpoint is for an erasure that a crash cut short just before its own.
+        Self {
+            rooms,
+            store,
+            work: Notify::new(),
+            checkpoints_asked: watch::Sender::new(1),
+            checkpoints_done: watch::Sender::new(0),
+        }
     }
 
     /// Erases the player with this key. Once it returns, the rest is sure to follow.
@@ -47,14 +61,41 @@ impl Eraser {
         }
         self.store.begin_erasing(key).await?;
         self.work.notify_one();
+        // The caller may hang up while it waits below.
+        self.ask_for_checkpoint();
         while Instant::now() < give_up && self.store.is_erasing(key).await.unwrap_or(false) {
             sleep(ASK_EVERY).await;
         }
+        let request = self.ask_for_checkpoint();
+        _ = timeout_at(give_up, self.checkpoints_done.subscribe().wait_for(|&done| done >= request)).await;
         Ok(())
     }
 
     /// Runs for as long as it is polled.
     pub async fn run(&self) {
+        tokio::join!(self.erase_seats(), self.make_checkpoints());
+    }
+
+    /// Until a checkpoint, the database's files still hold what has been erased. Returns the request's number.
+    fn ask_for_checkpoint(&self) -> u64 {
+        self.checkpoints_asked.send_modify(|asked| *asked += 1);
+        *self.checkpoints_asked.borrow()
+    }
+
+    async fn make_checkpoints(&self) {
+        loop {
+            let done = *self.checkpoints_done.borrow();
+            _ = self.checkpoints_asked.subscribe().wait_for(|&asked| asked > done).await;
+            sleep(BEFORE_CHECKPOINT).await;
+            let asked = *self.checkpoints_asked.borrow();
+            if self.store.empty_log().await.unwrap_or(false) {
+                self.checkpoints_done.send_replace(asked);
+            }
+            sleep(BETWEEN_CHECKPOINTS).await;
+        }
+    }
+
+    async fn erase_seats(&self) {
         while self.read_old_rooms().await.is_err() {
             sleep(LOOK_EVERY).await;
         }
@@ -108,6 +149,8 @@ impl Eraser {
             }
             self.store.purge_room(erasure.room).await?;
         }
-        Ok(self.store.erase(erasure).await?)
+        self.store.erase(erasure).await?;
+        self.ask_for_checkpoint();
+        Ok(())
     }
 }

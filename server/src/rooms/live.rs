@@ -41,6 +41,8 @@ const IDLE_DEAL: Duration = Duration::from_secs(1);
 /// A commit that takes this long is not held against idlers. Taking back every commit would slow the
 /// clock of a busy race.
 const STALL: Duration = Duration::from_millis(500);
+/// How often a rated race looks for a racer who has gone. Other rooms do that in their sweep.
+const RATED_PRESENCE_CHECK: Duration = Duration::from_millis(500);
 
 pub(crate) type RoomHandle = Handle<LiveRoom>;
 
@@ -51,6 +53,7 @@ pub(crate) struct LiveRoom {
     clock: Option<Clock>,
     timeouts_resume: Instant,
     presence: Presence,
+    presence_checked: Instant,
     /// The addresses whose clears here caused more deals than they could afford. Their opens here
     /// wait until those are paid for.
     debtors: BTreeSet<IpAddr>,
@@ -91,6 +94,7 @@ impl Durable for LiveRoom {
             last_caller: None,
             clock: None,
             timeouts_resume: now,
+            presence_checked: now,
             pending: Pending::default(),
             around,
             room,
@@ -98,8 +102,10 @@ impl Durable for LiveRoom {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        let Some(clock) = &self.clock else { return Some(Instant::now() + RETRY) };
-        Some(self.timeouts_resume.max(clock.moment_of(self.room.deadline()?)))
+        if self.clock.is_none() {
+            return Some(Instant::now() + RETRY);
+        }
+        self.next_timeout().into_iter().chain(self.next_presence_check()).min()
     }
 
     /// The room's time starts only once the store can take what that leads to.
@@ -112,6 +118,9 @@ impl Durable for LiveRoom {
             if self.room.kind() == RoomKind::Lobby {
                 _ = self.execute(&Command::Configure(self.around.parts.lobby_rules)).await;
             }
+        }
+        if self.next_presence_check().is_some_and(|due| due <= Instant::now()) {
+            self.check_presence().await;
         }
         self.settle().await;
     }
@@ -127,7 +136,7 @@ impl Durable for LiveRoom {
     async fn sweep(&mut self) {
         let RoomSurroundings { parts, broadcast, rounds, .. } = &*self.around;
         let patience = parts.limits.config.unread_timeout();
-        let watching = broadcast.inspect(patience, |peer| parts.limits.is_banned(peer.address));
+        broadcast.inspect(patience, |peer| parts.limits.is_banned(peer.address));
         broadcast.dismiss(|who| parts.check_ban(who));
         broadcast.count_spectators();
         broadcast.announce(parts.bulletin.announcement());
@@ -137,9 +146,7 @@ impl Durable for LiveRoom {
         for player in Vec::from_iter(banned.map(|seat| seat.id)) {
             _ = self.run(&Command::Expel(player)).await;
         }
-        for player in self.presence.absentees(&self.room, &watching) {
-            _ = self.run(&Command::Presence { player, away: true }).await;
-        }
+        self.check_presence().await;
         _ = self.run(&Command::Expire).await;
     }
 
@@ -183,8 +190,11 @@ impl Durable for LiveRoom {
         }
     }
 
+    /// An unfinished solo game keeps its seat for good, and waits in the store while its player is away.
     fn is_vacant(&self) -> bool {
-        self.room.seats().len() == 0
+        let is_put_aside =
+            self.room.is_unfinished_solo() && self.room.seats().all(|seat| seat.away_since.is_some());
+        is_put_aside || self.room.seats().len() == 0
     }
 }
 
@@ -197,6 +207,23 @@ impl LiveRoom {
         self.room.settings().size().area().max(self.room.next_settings().map_or(0, |next| next.size().area()))
     }
 
+    fn next_timeout(&self) -> Option<Instant> {
+        let due = self.clock.as_ref()?.moment_of(self.room.deadline()?);
+        Some(due.max(self.timeouts_resume))
+    }
+
+    fn next_presence_check(&self) -> Option<Instant> {
+        self.room.has_ratings_at_stake().then(|| self.presence_checked + RATED_PRESENCE_CHECK)
+    }
+
+    async fn check_presence(&mut self) {
+        self.presence_checked = Instant::now();
+        let feeds = self.around.broadcast.feed_states();
+        for command in self.presence.review(&self.room, &feeds) {
+            _ = self.run(&command).await;
+        }
+    }
+
     async fn run(&mut self, command: &Command) -> Result<(), Status> {
         self.execute(command).await?;
         self.settle().await;
@@ -206,7 +233,7 @@ impl LiveRoom {
     /// Does what is due, and then takes a checkpoint if one is.
     async fn settle(&mut self) {
         for _ in 0..TIMEOUTS_AT_ONCE {
-            if self.clock.is_none() || self.deadline().is_none_or(|deadline| deadline > Instant::now()) {
+            if self.next_timeout().is_none_or(|due| due > Instant::now()) {
                 break;
             }
             if self.time_out().await.is_err() {

@@ -25,6 +25,7 @@ pub(crate) use ask::{Answer, Ask};
 pub(crate) use eraser::Eraser;
 pub(crate) use film::Film;
 pub(crate) use live::RoomHandle;
+pub use names::make_up_invitation;
 pub(crate) use names::make_up_name;
 pub(crate) use watcher::Watcher;
 

@@ -14,11 +14,21 @@ const WORDS: &str = "acid ant apex arch army atom aunt axe baby back bag bank ba
     roof rope ruby salt sand ship silk sky snow sofa soup star swan taxi tent town tree tuba vase wasp wing wolf \
     yarn yoga zinc zoo";
 const WORDS_IN_A_NAME: usize = 7;
+/// Over 36 bits. An address gets ten guesses a second, and would need centuries.
+const WORDS_IN_AN_INVITATION: usize = 5;
 
 pub(crate) fn make_up_name() -> Result<RoomName, TextError> {
+    random_words(WORDS_IN_A_NAME)
+}
+
+/// A new secret for `Access::Invitation`, short enough to read aloud.
+pub fn make_up_invitation() -> Result<RoomName, TextError> {
+    random_words(WORDS_IN_AN_INVITATION)
+}
+
+fn random_words(count: usize) -> Result<RoomName, TextError> {
     let words: Vec<_> = WORDS.split(' ').collect();
-    let chosen: Vec<_> =
-        (0..WORDS_IN_A_NAME).filter_map(|_| words.choose(&mut rand::rng()).copied()).collect();
+    let chosen: Vec<_> = (0..count).filter_map(|_| words.choose(&mut rand::rng()).copied()).collect();
     RoomName::new(&chosen.join("-"))
 }
 
@@ -33,6 +43,7 @@ mod tests {
         let words: BTreeSet<_> = WORDS.split(' ').collect();
         assert_eq!(words.len(), WORDS.split(' ').count());
         assert!((words.len() as f64).log2() * WORDS_IN_A_NAME as f64 >= 50.0);
+        assert!((words.len() as f64).log2() * WORDS_IN_AN_INVITATION as f64 >= 36.0);
         assert!(words.iter().all(|word| RoomName::new(&[*word; WORDS_IN_A_NAME].join("-")).is_ok()));
     }
 }

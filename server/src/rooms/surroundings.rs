@@ -28,7 +28,7 @@ pub(super) struct Parts {
 
 impl Parts {
     pub fn check_ban(&self, who: Identity) -> Result<(), Status> {
-        self.limits.sanctions.check_player(|| self.store.keys().tag(who))
+        self.limits.sanctions.check_player(|| self.store.keys().full_id(who))
     }
 }
 

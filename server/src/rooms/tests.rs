@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use sweepers_api::pb;
-use sweepers_game::{Action, ChatText, Command, Identity, Layout, Mode};
+use sweepers_game::{Action, ChatText, Command, Entrant, Identity, Layout, Mode, Rating};
 use tokio::time::{sleep, timeout};
 
 use super::*;
+use crate::heartbeats::{Heartbeats, LastAnswer};
 use crate::identity::{Caller, Peer};
 use crate::store::Store;
 use crate::store::faulty::{Fault, Faulty};
@@ -55,6 +56,12 @@ impl Fixture {
         self.run(name, player, |who| Command::Join { who, name: None, bot: false }).await;
     }
 
+    /// A feed that nobody reads.
+    async fn watch(&self, name: &str, player: u8, last_answer: Option<LastAnswer>) -> Watcher {
+        let permit = self.limits.feeds.force(1);
+        Watcher::open(self.room(name).await, caller(player), permit, false, last_answer).await.unwrap()
+    }
+
     async fn look(&self, name: &str) -> sweepers_api::pb::Snapshot {
         *self.room(name).await.ask(Ask::new(&caller(0)).with_snapshot()).await.unwrap().snapshot.unwrap()
     }
@@ -70,7 +77,7 @@ async fn a_seat_without_a_feed_goes_away_and_expires() {
     fixture.join("a", 1).await;
     fixture.join("a", 2).await;
     let permit = fixture.limits.feeds.force(1);
-    let feed = Watcher::open(fixture.room("a").await, caller(2), permit, false).await.unwrap();
+    let feed = Watcher::open(fixture.room("a").await, caller(2), permit, false, None).await.unwrap();
     tokio::spawn(futures_util::StreamExt::count(feed));
     let seats = async || -> Vec<_> {
         fixture.look("a").await.players.iter().map(|it| (it.id, it.away, it.host)).collect()
@@ -154,7 +161,7 @@ async fn spectators_are_counted_only_for_those_who_ask() {
     let fixture = Fixture::new(&["a"]).await;
     fixture.join("a", 1).await;
     let watch = async |number, asks| {
-        Watcher::open(fixture.room("a").await, caller(number), fixture.limits.feeds.force(1), asks)
+        Watcher::open(fixture.room("a").await, caller(number), fixture.limits.feeds.force(1), asks, None)
             .await
             .unwrap()
     };
@@ -175,4 +182,42 @@ async fn spectators_are_counted_only_for_those_who_ask() {
     assert_eq!((counts(&mut player).await, counts(&mut spectator).await), (vec![1], vec![]));
     drop(spectator);
     assert_eq!(counts(&mut player).await, [0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_client_that_stops_answering_is_away_within_30_seconds_and_one_that_never_asked_stays() {
+    let fixture = Fixture::new(&["a"]).await;
+    fixture.join("a", 1).await;
+    fixture.join("a", 2).await;
+    let registration = Arc::new(Heartbeats::default()).register("a");
+    let _frozen = fixture.watch("a", 1, Some(registration.last_answer())).await;
+    let _quiet = fixture.watch("a", 2, None).await;
+    let away = async || Vec::from_iter(fixture.look("a").await.players.iter().map(|it| it.away));
+    pass(19).await;
+    assert_eq!(away().await, [false, false]);
+    pass(7).await;
+    assert_eq!(away().await, [true, false]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_racer_who_drops_out_loses_after_a_countdown_of_20_seconds_that_a_return_stops() {
+    let fixture = Fixture::new(&[]).await;
+    let racers = [1, 2].map(|number| (Entrant::new(Identity([number; 32]), None), Rating::default()));
+    fixture.rooms.create(&RoomName::new("a").unwrap(), &Room::rated_race(racers).unwrap()).await.unwrap();
+    let _winner = fixture.watch("a", 1, None).await;
+    let loser = fixture.watch("a", 2, None).await;
+    let second = async || fixture.look("a").await.players.remove(1);
+    pass(25).await;
+    drop(loser);
+    pass(10).await;
+    assert_eq!(second().await.forfeit_ms.div_ceil(1_000), 10);
+    let loser = fixture.watch("a", 2, None).await;
+    assert_eq!(second().await.forfeit_ms, 0);
+
+    // The limit on idling would call the race off 15 s from now.
+    drop(loser);
+    pass(19).await;
+    assert_eq!(second().await.rating.unwrap().change, None);
+    pass(2).await;
+    assert_eq!(second().await.rating.unwrap().change, Some(-162));
 }

@@ -13,6 +13,7 @@ use super::history::Next;
 use super::live::RoomHandle;
 use crate::bulletin::{Attendance, Attendee, Whereabouts};
 use crate::encoded::Encoded;
+use crate::heartbeats::LastAnswer;
 use crate::identity::{Caller, InUse};
 use crate::limits::{Permit, snapshot_cost};
 
@@ -37,8 +38,14 @@ impl Watcher {
         caller: Caller,
         permit: Permit,
         counts_spectators: bool,
+        last_answer: Option<LastAnswer>,
     ) -> Result<Self, Status> {
-        let tap = room.surroundings().broadcast.tap(caller.identity, caller.peer.clone(), counts_spectators);
+        let tap = room.surroundings().broadcast.tap(
+            caller.identity,
+            caller.peer.clone(),
+            counts_spectators,
+            last_answer,
+        );
         let _held = (permit, caller.peer.in_use());
         let mut watcher =
             Self { room, tap, snapshot: None, snapshot_cost: 0, _held, attendance: None, caller };
@@ -60,7 +67,7 @@ impl Watcher {
             if payment == Payment::Due {
                 room.surroundings().parts.limits.snapshots.earn(caller.peer.address, cost).await;
             }
-            let ask = Ask { snapshot: Some(Payment::Made), ..Ask::new(&caller) };
+            let ask = Ask { snapshot: Some(Payment::Made), is_sign_of_life: false, ..Ask::new(&caller) };
             Ok(take_snapshot(&room, tap, room.ask_anyway(ask).await?))
         })
     }

@@ -7,9 +7,8 @@ use sweepers_api::pb::*;
 use sweepers_game::{ChatText, RoomName};
 use tonic::Status;
 
-use super::fields::{key, tag};
+use super::fields::key;
 use super::gate::Operator;
-use super::players::no_player;
 use super::{Operate, Service};
 use crate::bulletin::Whereabouts;
 use crate::clock::unix_ms;
@@ -19,8 +18,6 @@ use crate::errors;
 const USUAL_ANNOUNCEMENT_MS: u64 = 60 * 60 * 1_000;
 /// Keeps the list under 4 MiB.
 const MAX_ATTENDEES: usize = 10_000;
-/// The length of a player's whole key, of which a tag is the start.
-const KEY_LENGTH: usize = 32;
 
 impl Operate<CloseRoomResponse> for CloseRoomRequest {
     fn target(&self) -> String {
@@ -55,28 +52,6 @@ impl Operate<RemoveScoreResponse> for RemoveScoreRequest {
     }
 }
 
-impl Operate<ErasePlayerResponse> for ErasePlayerRequest {
-    fn target(&self) -> String {
-        self.tag.clone()
-    }
-
-    async fn operate(self, service: &Service, _: Operator) -> Result<ErasePlayerResponse, Status> {
-        let start = if self.tag.len() == KEY_LENGTH { key("a key", self.tag)? } else { tag(&self.tag)? };
-        match &service.store.players_by_key(&start).await?[..] {
-            [] => Err(no_player()),
-            [player] => service.eraser.erase(&player.key).await.map(|()| ErasePlayerResponse {}),
-            several => {
-                let keys =
-                    Vec::from_iter(several.iter().map(|it| format!("{} for {}", it.key, it.profile.name)));
-                Err(errors::invalid(format_args!(
-                    "several players have that tag; give {}",
-                    keys.join(" or ")
-                )))
-            }
-        }
-    }
-}
-
 impl Operate<AnnounceResponse> for AnnounceRequest {
     fn target(&self) -> String {
         self.text.clone()
@@ -106,6 +81,7 @@ impl Operate<ListOnlineResponse> for ListOnlineRequest {
         let mut names = service.store.names(here.iter().filter_map(|it| it.who)).await?.into_iter();
         let attendees = here.into_iter().map(|it| Attendee {
             tag: it.who.map(|who| keys.tag(who)).unwrap_or_default(),
+            full_id: it.who.map(|who| keys.full_id(who)).unwrap_or_default(),
             name: it.who.and_then(|_| names.next()).unwrap_or_default(),
             address: it.address.to_string(),
             room: match it.place {

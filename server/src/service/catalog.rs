@@ -6,7 +6,7 @@ use sweepers_api::pb::*;
 use sweepers_game::{Layout, Room, RoomKind, RoomName, Source};
 use tonic::Status;
 
-use super::fields::{key, options, page, tag};
+use super::fields::{key, options, page, tag_or_id};
 use super::{Handle, Service};
 use crate::errors;
 use crate::identity::Caller;
@@ -43,6 +43,7 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
             .only_for(invited(self.invited_tags)?);
         service.limits.creations.take(caller.peer.address, 1)?;
         service.limits.charge_deal(caller.peer.address, room.settings().size().area())?;
+        service.guests.remember(token.identity()).await?;
         service.rooms.create(&name, &room).await?;
         Ok(CreateRoomResponse {
             room: name.to_string(),
@@ -56,7 +57,7 @@ fn invited(tags: Vec<String>) -> Result<BTreeSet<String>, Status> {
     if tags.len() > MAX_INVITED {
         return Err(errors::invalid(format_args!("a room invites up to {MAX_INVITED} tags")));
     }
-    tags.iter().map(|text| tag(text)).collect()
+    tags.iter().map(|text| tag_or_id(text)).collect()
 }
 
 impl Handle<ListRoomsResponse> for ListRoomsRequest {
@@ -97,7 +98,13 @@ impl Handle<ListReplaysResponse> for ListReplaysRequest {
         let limit = page(service, &caller, self.limit)?;
         let filter = match (self.room.is_empty(), self.player_tag.is_empty()) {
             (true, true) => caller.who().map(|_| ReplayFilter::Own)?,
-            (true, false) => ReplayFilter::Tag(key("a tag", self.player_tag)?),
+            (true, false) => {
+                // Right after an upgrade, somebody's replays can be listed before their profile is.
+                let known = service.find_player(&self.player_tag).await?;
+                ReplayFilter::Player(
+                    known.map_or_else(|| tag_or_id(&self.player_tag), |player| Ok(player.key))?,
+                )
+            }
             (false, true) => {
                 let name = RoomName::new(&self.room).map_err(errors::invalid)?;
                 service.store.find_room(&name).await?.ok_or_else(|| errors::no_room(&name))?;

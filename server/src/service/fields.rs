@@ -1,13 +1,12 @@
 //! Reading the fields that several requests have.
 
-use sweepers_api::pb::{MAX_REQUEST_ID, Settings};
+use sweepers_api::pb::{FULL_ID_LENGTH, MAX_REQUEST_ID, Settings, TAG_LENGTH};
 use sweepers_game::PlayerName;
 use tonic::Status;
 
 use super::Service;
 use crate::errors;
 use crate::identity::Caller;
-use crate::store::TAG_LENGTH;
 
 const MAX_PAGE: u32 = 100;
 /// What reading a list from the store counts as, in snapshots.
@@ -39,13 +38,15 @@ pub(super) fn request_id(id: String) -> Result<String, Status> {
     }
 }
 
-/// Takes it with the # that tables show before it too.
-pub(super) fn tag(text: &str) -> Result<String, Status> {
-    let tag = text.trim().trim_start_matches('#');
-    if tag.len() == TAG_LENGTH && tag.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        Ok(tag.to_ascii_lowercase())
+/// Reads a player's tag or full id, also with the # that tables show before it.
+pub(super) fn tag_or_id(text: &str) -> Result<String, Status> {
+    let id = text.trim().trim_start_matches('#');
+    if [TAG_LENGTH, FULL_ID_LENGTH].contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        Ok(id.to_ascii_lowercase())
     } else {
-        Err(errors::invalid(format_args!("a tag is {TAG_LENGTH} hexadecimal digits")))
+        Err(errors::invalid(format_args!(
+            "a tag is {TAG_LENGTH} hexadecimal digits, and a full id {FULL_ID_LENGTH}"
+        )))
     }
 }
 

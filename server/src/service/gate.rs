@@ -1,7 +1,7 @@
 //! Who gets in: every call's address, token and ban are checked here, before its handler.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -27,9 +27,11 @@ pub(crate) struct Gate {
     keys: Keys,
     /// When the next wrong admin token may be logged, and how many have not been since the last.
     wrong_tokens: Mutex<(Instant, u64)>,
+    untrusted_proxy_warning: Once,
 }
 
 /// A caller who has shown the admin token.
+#[derive(Clone)]
 pub(super) struct Operator {
     pub peer: Peer,
     pub token: String,
@@ -47,6 +49,7 @@ impl Gate {
             gateway_token,
             keys,
             wrong_tokens: Mutex::new((Instant::now(), 0)),
+            untrusted_proxy_warning: Once::new(),
         }
     }
 
@@ -55,7 +58,7 @@ impl Gate {
         let peer = self.peer(metadata, extensions)?;
         let token = Token::read(metadata)?;
         let identity = token.map(|token| token.identity());
-        self.limits.sanctions.check(peer.address, identity.map(|who| move || self.keys.tag(who)))?;
+        self.limits.sanctions.check(peer.address, identity.map(|who| move || self.keys.full_id(who)))?;
         Ok(Caller { peer, identity, token })
     }
 
@@ -104,8 +107,11 @@ impl Gate {
                 _ => errors::denied("NOT_A_GATEWAY", "the server does not have this gateway's token"),
             });
         };
-        let header =
-            if is_forwarded || is_visitor { Some(CLIENT_HEADER) } else { self.client_ip_header.as_deref() };
+        let header = if is_forwarded || is_visitor {
+            Some(CLIENT_HEADER)
+        } else {
+            self.proxy_header(metadata, &connection)
+        };
         // A proxy appends the address that it saw. Whatever comes before, the client wrote.
         let told = header.and_then(|header| {
             let last = metadata.get_all(header).iter().next_back()?;
@@ -118,6 +124,18 @@ impl Gate {
         }
         self.limits.calls.take(address, 1)?;
         Ok(Peer { address, connection, is_forwarded })
+    }
+
+    /// The header with the client's address, if this connection is believed about it.
+    fn proxy_header(&self, metadata: &MetadataMap, connection: &Connection) -> Option<&str> {
+        let header = self.client_ip_header.as_deref()?;
+        if !connection.is_trusted_proxy && metadata.contains_key(header) {
+            self.untrusted_proxy_warning.call_once(|| {
+                let address = connection.address;
+                tracing::warn!(%address, header, "a header is ignored; if that is your proxy, give --trusted-proxy");
+            });
+        }
+        connection.is_trusted_proxy.then_some(header)
     }
 }
 

@@ -1,13 +1,14 @@
 //! The calls that a room's actor answers.
 
-use futures_util::StreamExt;
 use sweepers_api::pb::{self, *};
 use sweepers_game::{Action, ChatText, Command, RoomName};
 use tonic::Status;
 
 use super::fields::{options, player_name};
 use super::{HandleInRoom, Streamed, Visit, fields};
+use crate::encoded::Encoded;
 use crate::errors;
+use crate::heartbeats::{Registration, with_heartbeats};
 use crate::rooms::{Answer, Ask, Watcher};
 
 impl Visit<'_> {
@@ -48,6 +49,7 @@ impl HandleInRoom<JoinResponse> for JoinRequest {
         let name = player_name(&self.name)?;
         visit.limits.joins.take(visit.caller.peer.address, 1)?;
         let token = visit.caller.token_or_new();
+        visit.guests.remember(token.identity()).await?;
         let join = Command::Join { who: token.identity(), name, bot: self.bot };
         let snapshot = visit.snapshot_after(Ask::new(&visit.caller).with_commands(vec![join])).await?;
         tracing::debug!(address = %visit.caller.peer.address, name = ?self.name.trim(), "a player joined");
@@ -99,9 +101,15 @@ fn action(Move { kind, x, y }: Move) -> Result<Action, Status> {
 }
 
 impl HandleInRoom<Streamed> for WatchRequest {
-    async fn handle(self, Visit { limits, room, caller, .. }: Visit<'_>) -> Result<Streamed, Status> {
+    async fn handle(self, visit: Visit<'_>) -> Result<Streamed, Status> {
+        let Visit { name, heartbeats, limits, room, caller, .. } = visit;
         let permit = limits.feeds.take(Some(caller.peer.address), 1)?;
-        Ok(Streamed(Watcher::open(room, caller, permit, self.count_spectators).await?.boxed()))
+        let registration = self.heartbeats.then(|| heartbeats.register(name.as_str()));
+        let last_answer = registration.as_ref().map(Registration::last_answer);
+        let feed = Watcher::open(room, caller, permit, self.count_spectators, last_answer).await?;
+        let to_message =
+            |beat| Encoded::new(&WatchResponse { event: Some(watch_response::Event::Heartbeat(beat)) });
+        Ok(Streamed(with_heartbeats(feed, registration, to_message)))
     }
 }
 
@@ -133,7 +141,7 @@ impl HandleInRoom<SayResponse> for SayRequest {
             return Err(errors::denied("TURNED_OFF", "this server has no chat (--no-chat)"));
         }
         let who = visit.caller.who()?;
-        visit.limits.sanctions.check_chat(&visit.store.keys().tag(who))?;
+        visit.limits.sanctions.check_chat(&visit.store.keys().full_id(who))?;
         visit.limits.chat.take(who, 1)?;
         visit.act(0, Action::Say(text)).await.map(|_| SayResponse {})
     }

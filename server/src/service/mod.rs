@@ -2,9 +2,14 @@
 
 mod admin;
 mod catalog;
+mod daily;
+mod erasure;
 mod fields;
 mod gate;
+mod guests;
+mod heartbeat;
 mod in_room;
+mod player_ids;
 mod players;
 mod replay;
 mod routes;
@@ -26,12 +31,14 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Request, Status};
 
 pub(crate) use gate::Gate;
+pub(crate) use guests::Guests;
 pub(crate) use replay::REPLAY_TURNS;
 
 use crate::bulletin::Bulletin;
 use crate::cluster::{self, Cluster, Node};
 use crate::config::Switches;
 use crate::errors;
+use crate::heartbeats::Heartbeats;
 use crate::identity::{Caller, Peer};
 use crate::limits::Limits;
 use crate::matchmaking::Matchmaking;
@@ -98,6 +105,9 @@ relayed!(WatchRequest, WatchWorldRequest);
 
 /// A caller at a room.
 struct Visit<'a> {
+    name: &'a RoomName,
+    guests: &'a Guests,
+    heartbeats: &'a Arc<Heartbeats>,
     limits: &'a Limits,
     metrics: &'a Metrics,
     store: &'a Store,
@@ -110,6 +120,8 @@ struct Visit<'a> {
 #[derive(Clone)]
 pub(crate) struct Service {
     pub gate: Arc<Gate>,
+    pub guests: Arc<Guests>,
+    pub heartbeats: Arc<Heartbeats>,
     pub rooms: Arc<Rooms>,
     pub matchmaking: Arc<Matchmaking>,
     pub world: Arc<World>,
@@ -127,8 +139,26 @@ pub(crate) struct Service {
 }
 
 impl Service {
-    async fn anywhere<R: Handle<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
+    /// Checks a call's address, token, bans and invitation. Returns its message and who sent it.
+    async fn admit<R: Call>(&self, request: Request<R>) -> Result<(R, Caller), Status> {
+        let (metadata, extensions, mut message) = request.into_parts();
+        let caller = self.gate.admit(&metadata, &extensions)?;
+        let room = message.room_mut().map(|room| room.as_str());
+        self.guests.check(&caller, &metadata, room).await?;
+        Ok((message, caller))
+    }
+
+    async fn anywhere<R: Call + Handle<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
+        let (message, caller) = self.admit(request).await?;
+        message.handle(self, caller).await
+    }
+
+    async fn without_invitation<R: Handle<Reply>, Reply>(
+        &self,
+        request: Request<R>,
+    ) -> Result<Reply, Status> {
         let caller = self.gate.admit(request.metadata(), request.extensions())?;
+        self.guests.check_secret(request.metadata())?;
         request.into_inner().handle(self, caller).await
     }
 
@@ -149,8 +179,8 @@ impl Service {
     }
 
     async fn in_room<R: HandleInRoom<Reply>, Reply>(&self, request: Request<R>) -> Result<Reply, Status> {
-        let caller = self.gate.admit(request.metadata(), request.extensions())?;
-        self.visit(request.into_inner(), caller).await
+        let (message, caller) = self.admit(request).await?;
+        self.visit(message, caller).await
     }
 
     /// Takes a call to its room, on whichever node that is.
@@ -179,8 +209,20 @@ impl Service {
         caller: Caller,
     ) -> Result<Reply, Status> {
         let room = self.rooms.find(name).await?;
-        let Self { limits, metrics, store, switches, .. } = self;
-        message.handle(Visit { limits, metrics, store, switches: *switches, room, caller }).await
+        let Self { guests, heartbeats, limits, metrics, store, switches, .. } = self;
+        message
+            .handle(Visit {
+                name,
+                guests,
+                heartbeats,
+                limits,
+                metrics,
+                store,
+                switches: *switches,
+                room,
+                caller,
+            })
+            .await
     }
 
     async fn at_room<Reply, Calling: Future<Output = Result<Reply, Status>>>(

@@ -31,7 +31,7 @@ impl Handle<Streamed> for GetReplayRequest {
         let replay = store.replay(id, caller.identity).await?.ok_or_else(|| {
             errors::not_found(
                 "NO_SUCH_REPLAY",
-                "there is no such replay, or it is not for you: that of a prepared room is for its creator, and today's daily for those who have played it",
+                "there is no such replay, or it is not for you: that of a prepared room is for its creator",
             )
         })?;
         let summary = replay.summary.clone();

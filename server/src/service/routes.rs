@@ -42,7 +42,8 @@ service!(game_service_server::GameService {
     fn pass_host(PassHostRequest) -> PassHostResponse = in_room;
     fn release_replays(ReleaseReplaysRequest) -> ReleaseReplaysResponse = in_room;
 
-    fn ping(PingRequest) -> PingResponse = anywhere;
+    fn ping(PingRequest) -> PingResponse = without_invitation;
+    fn answer_heartbeat(AnswerHeartbeatRequest) -> AnswerHeartbeatResponse = without_invitation;
     fn create_room(CreateRoomRequest) -> CreateRoomResponse = anywhere;
     fn list_rooms(ListRoomsRequest) -> ListRoomsResponse = anywhere;
     fn list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse = anywhere;
@@ -51,6 +52,7 @@ service!(game_service_server::GameService {
 
 service!(player_service_server::PlayerService {
     fn get_profile(GetProfileRequest) -> GetProfileResponse = anywhere;
+    fn set_name(SetNameRequest) -> SetNameResponse = anywhere;
     fn list_ladder(ListLadderRequest) -> ListLadderResponse = anywhere;
     fn find_match(FindMatchRequest) -> Searching = search;
     fn get_daily(GetDailyRequest) -> GetDailyResponse = anywhere;

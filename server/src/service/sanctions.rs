@@ -1,15 +1,18 @@
 //! The operator's bans and mutes.
 
+use std::collections::BTreeMap;
+
 use sweepers_api::pb::*;
 use sweepers_game::ChatText;
 use tonic::Status;
 
-use super::fields::tag;
+use super::fields::tag_or_id;
 use super::gate::Operator;
+use super::player_ids::check_unambiguous;
 use super::{Operate, Service};
 use crate::clock::unix_ms;
 use crate::errors;
-use crate::limits::sanctions::{range, range_text};
+use crate::limits::sanctions::{range, range_text, stored_target};
 
 const MAX_SANCTIONS: usize = 10_000;
 
@@ -29,7 +32,39 @@ impl Ruling<'_> {
         }
     }
 
-    async fn carry_out(self, service: &Service, kind: SanctionKind, target: String) -> Result<(), Status> {
+    /// `id` is a tag or a full id.
+    async fn carry_out_on_player(
+        self,
+        service: &Service,
+        operator: Operator,
+        kind: SanctionKind,
+        id: &str,
+    ) -> Result<(), Status> {
+        if !self.lift {
+            let full_id = service.full_id_for_operator(id, operator).await?;
+            return self.carry_out(service, kind, full_id).await;
+        }
+        // A tag is looked up among the sanctions here, since their player may have been erased.
+        let id = tag_or_id(id)?;
+        let standing = service.store.sanctions().await?;
+        let mut matching = BTreeMap::new();
+        for sanction in &standing {
+            let target = stored_target(sanction);
+            if sanction.kind() == kind && (target.starts_with(&id) || id.starts_with(target)) {
+                matching.insert(target.to_owned(), String::new());
+            }
+        }
+        if id.len() == TAG_LENGTH {
+            check_unambiguous(&id, &matching)?;
+        }
+        for target in matching.into_keys() {
+            self.carry_out(service, kind, target).await?;
+        }
+        Ok(())
+    }
+
+    /// `target` is a range of addresses, or a full id.
+    async fn carry_out(&self, service: &Service, kind: SanctionKind, target: String) -> Result<(), Status> {
         let store = &service.store;
         if self.lift {
             store.lift(kind, &target).await?;
@@ -39,14 +74,17 @@ impl Ruling<'_> {
             let reason = reason.map_err(|_| {
                 errors::invalid(format_args!("a reason is up to {} printable characters", ChatText::MAX))
             })?;
-            let others =
-                store.sanctions().await?.into_iter().filter(|it| (it.kind(), &it.target) != (kind, &target));
+            let others = store
+                .sanctions()
+                .await?
+                .into_iter()
+                .filter(|it| (it.kind(), stored_target(it)) != (kind, &target));
             if others.count() >= MAX_SANCTIONS {
                 return Err(errors::at_capacity(format!("there can be {MAX_SANCTIONS} bans and mutes")));
             }
             let until_ms = if self.duration_ms == 0 { 0 } else { unix_ms().saturating_add(self.duration_ms) };
             let reason = reason.map(|reason| reason.to_string()).unwrap_or_default();
-            store.impose(&Sanction { kind: kind.into(), target, reason, until_ms }).await?;
+            store.impose(kind, &target, &reason, until_ms).await?;
         }
         service.limits.sanctions.set(store.sanctions().await?);
         Ok(())
@@ -82,9 +120,9 @@ impl Operate<BanPlayerResponse> for BanPlayerRequest {
         order!(self).describe(&self.tag)
     }
 
-    async fn operate(self, service: &Service, _: Operator) -> Result<BanPlayerResponse, Status> {
+    async fn operate(self, service: &Service, operator: Operator) -> Result<BanPlayerResponse, Status> {
         order!(self)
-            .carry_out(service, SanctionKind::PlayerBan, tag(&self.tag)?)
+            .carry_out_on_player(service, operator, SanctionKind::PlayerBan, &self.tag)
             .await
             .map(|()| BanPlayerResponse {})
     }
@@ -95,9 +133,9 @@ impl Operate<MutePlayerResponse> for MutePlayerRequest {
         order!(self).describe(&self.tag)
     }
 
-    async fn operate(self, service: &Service, _: Operator) -> Result<MutePlayerResponse, Status> {
+    async fn operate(self, service: &Service, operator: Operator) -> Result<MutePlayerResponse, Status> {
         order!(self)
-            .carry_out(service, SanctionKind::Mute, tag(&self.tag)?)
+            .carry_out_on_player(service, operator, SanctionKind::Mute, &self.tag)
             .await
             .map(|()| MutePlayerResponse {})
     }

@@ -14,6 +14,7 @@ use super::Service;
 use super::fields::player_name;
 use crate::cluster::Node;
 use crate::errors;
+use crate::heartbeats::{Registration, with_heartbeats};
 use crate::identity::{Caller, InUse};
 use crate::limits::Permit;
 
@@ -25,13 +26,13 @@ pub(super) type Searching = BoxStream<'static, Result<FindMatchResponse, Status>
 
 impl Service {
     pub(super) async fn search(&self, request: Request<FindMatchRequest>) -> Result<Searching, Status> {
-        let caller = self.gate.admit(request.metadata(), request.extensions())?;
-        let (entrant, address) =
-            (Entrant::new(caller.who()?, player_name(&request.get_ref().name)?), caller.peer.address);
+        let (request, caller) = self.admit(request).await?;
+        let entrant = Entrant::new(caller.who()?, player_name(&request.name)?);
+        let address = caller.peer.address;
         self.limits.joins.take(address, 1)?;
         self.limits.creations.take(address, 0)?;
         let _held = (self.limits.feeds.take(Some(address), 1)?, caller.peer.in_use());
-        let search = Search { service: self.clone(), entrant, caller, _held };
+        let search = Search { service: self.clone(), entrant, heartbeats: request.heartbeats, caller, _held };
         let first = search.enter().await?;
         Ok(stream::try_unfold((search, first), Search::next).boxed())
     }
@@ -40,6 +41,7 @@ impl Service {
 struct Search {
     service: Service,
     entrant: Entrant,
+    heartbeats: bool,
     caller: Caller,
     _held: (Permit, InUse),
 }
@@ -51,6 +53,7 @@ impl Search {
         // Another node's searcher is that node's to look after.
         let goes_on = |status: &Status| {
             status.code() == Code::Unavailable
+                && sweepers_api::reason(status).as_deref() != Some(errors::UNANSWERED)
                 && !search.caller.peer.is_forwarded
                 && !search.service.stopping.is_cancelled()
         };
@@ -76,7 +79,7 @@ impl Search {
             return Ok(stream::iter([Ok(FindMatchResponse {
                 room: room.to_string(),
                 searching: 1,
-                others: Vec::new(),
+                ..Default::default()
             })])
             .boxed());
         }
@@ -90,18 +93,22 @@ impl Search {
             return Err(errors::walked_out(Duration::from_millis(player.barred_for)));
         }
         let name = self.entrant.name.clone().or(PlayerName::new(&player.profile.name).ok());
+        let queue = &service.matchmaking;
         let search = async |owner: Option<Arc<Node>>| match owner {
             Some(node) => {
-                let request =
-                    FindMatchRequest { name: name.as_ref().map(ToString::to_string).unwrap_or_default() };
+                let name = name.as_ref().map(ToString::to_string).unwrap_or_default();
+                let request = FindMatchRequest { name, heartbeats: self.heartbeats };
                 Ok(node.forward_stream(request, caller).await?.boxed())
             }
             None => {
                 let entrant = Entrant::new(self.entrant.who, name.clone());
-                Ok(service.matchmaking.search(entrant, player.rating.points(), &caller.peer).await?.boxed())
+                let registration = self.heartbeats.then(|| service.heartbeats.register(queue.name.as_str()));
+                let last_answer = registration.as_ref().map(Registration::last_answer);
+                let news = queue.search(entrant, player.rating.points(), &caller.peer, last_answer).await?;
+                let to_message = |beat| FindMatchResponse { heartbeat: Some(beat), ..Default::default() };
+                Ok(with_heartbeats(news, registration, to_message))
             }
         };
-        let queue = &service.matchmaking;
         service.at_owner(&queue.name, &caller.peer, || queue.is_here(), &search).await
     }
 

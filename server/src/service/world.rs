@@ -11,7 +11,9 @@ use tonic::{Request, Status};
 use super::fields::{charge_list, player_name, request_id};
 use super::streams::Streamed;
 use super::{Forward, Service};
+use crate::encoded::Encoded;
 use crate::errors;
+use crate::heartbeats::with_heartbeats;
 use crate::identity::Caller;
 
 /// A map counts as a list, and as one more snapshot for each so many sectors.
@@ -29,8 +31,7 @@ impl Service {
         &self,
         request: Request<R>,
     ) -> Result<Reply, Status> {
-        let (mut caller, message) =
-            (self.gate.admit(request.metadata(), request.extensions())?, request.into_inner());
+        let (message, mut caller) = self.admit(request).await?;
         if self.switches.no_world {
             return Err(errors::denied("TURNED_OFF", "this server has no world (--no-world)"));
         }
@@ -55,6 +56,7 @@ impl HandleInWorld<JoinWorldResponse> for JoinWorldRequest {
     async fn handle(self, service: &Service, mut caller: Caller) -> Result<JoinWorldResponse, Status> {
         let (token, who, address) = (caller.token_or_new(), caller.who()?, caller.peer.address);
         service.limits.joins.take(address, 1)?;
+        service.guests.remember(who).await?;
         let name = match player_name(&self.name)? {
             Some(name) => name,
             None => {
@@ -101,7 +103,11 @@ fn window(window: Option<Window>, most: u32) -> Result<Window, Status> {
 
 impl HandleInWorld<Streamed> for WatchWorldRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<Streamed, Status> {
-        Ok(Streamed(Box::pin(service.world.watch(caller, window(self.window, pb::MAX_WATCHED)?).await?)))
+        let feed = service.world.watch(caller, window(self.window, pb::MAX_WATCHED)?).await?;
+        let registration = self.heartbeats.then(|| service.heartbeats.register(service.world.name.as_str()));
+        let to_message =
+            |beat| Encoded::new(&WatchWorldResponse { heartbeat: Some(beat), ..Default::default() });
+        Ok(Streamed(with_heartbeats(feed, registration, to_message)))
     }
 }
 

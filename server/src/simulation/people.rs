@@ -99,7 +99,7 @@ pub async fn watch(nodes: &Nodes, audit: &Audit, room: &RoomName, number: Option
 
 async fn follow(node: &Node, audit: &Audit, room: &RoomName, number: Option<u8>) -> Result<(), Status> {
     let mut feed =
-        Watcher::open(node.rooms.find(room).await?, caller(number), node.limits.feeds.force(1), false)
+        Watcher::open(node.rooms.find(room).await?, caller(number), node.limits.feeds.force(1), false, None)
             .await?;
     let mut view = View::default();
     while let Some(message) = feed.next().await {

@@ -6,7 +6,7 @@ use sweepers_game::{Day, FinishedStage, Identity, Phase};
 
 use super::keys::Keys;
 use super::sql::{Statement, sql};
-use super::{Result, Store};
+use super::{Result, Store, unix_ms};
 
 pub(super) fn insert(keys: &Keys, (who, day): (Identity, Day), finished: &FinishedStage) -> [Statement; 2] {
     let safe = finished.settings.size().area() - finished.settings.mines;
@@ -19,9 +19,17 @@ pub(super) fn insert(keys: &Keys, (who, day): (Identity, Day), finished: &Finish
     let insert =
         "INSERT INTO dailies (player, day, result) SELECT player, $2, $3 FROM players WHERE player = $1
         ON CONFLICT DO NOTHING";
-    let go_on = "UPDATE players SET streak = CASE WHEN streak_day + 1 = $2 THEN streak + 1 ELSE 1 END, streak_day = $2
-        WHERE player = $1 AND streak_day < $2";
-    [sql!(insert, player, day, result.encode_to_vec()), sql!(go_on, player, day)]
+    // The streak is counted afresh, so that a try on a day that a wrong clock made up does no lasting harm.
+    // It is the run of days that ends with the latest one so far.
+    let count_streak = "UPDATE players SET (streak_day, streak) = (
+            SELECT last_day, 1 + last_day - (
+                SELECT day FROM dailies AS first WHERE player = $1 AND day <= last_day
+                AND NOT EXISTS (SELECT 1 FROM dailies WHERE player = $1 AND day = first.day - 1)
+                ORDER BY day DESC LIMIT 1
+            ) FROM (SELECT MAX(day) AS last_day FROM dailies WHERE player = $1 AND day <= $2) AS latest
+        ) WHERE player = $1";
+    let today = Day::at(unix_ms()).number().max(day);
+    [sql!(insert, player, day, result.encode_to_vec()), sql!(count_streak, player, today)]
 }
 
 impl Store {

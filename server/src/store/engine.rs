@@ -54,6 +54,8 @@ pub(crate) struct Job {
     /// Comes first. If it is fenced, the job fails.
     pub append: Option<Append>,
     pub statements: Vec<Statement>,
+    /// Asks a SQLite file for a full checkpoint after the commit, and gets that pragma's row.
+    pub empties_log: bool,
 }
 
 /// The rows of each of a job's statements.
@@ -61,7 +63,7 @@ pub(crate) type Done = Result<Vec<Rows>>;
 
 impl Job {
     pub fn new(statements: impl Into<Vec<Statement>>) -> Self {
-        Self { append: None, statements: statements.into() }
+        Self { append: None, statements: statements.into(), empties_log: false }
     }
 
     /// About how much it sends.

@@ -2,11 +2,10 @@
 //! `erasures`, which stays until that room's history is rewritten, so a crash loses none of the work.
 
 use prost::Message;
-use sweepers_api::pb;
+use sweepers_api::pb::{self, tag_of};
 use sweepers_game::{Identity, PlayerId, PlayerName, Room, Step};
 
 use super::engine::Job;
-use super::keys::tag_of;
 use super::sql::{Row, Rows, Statement, encode, sql};
 use super::{Result, Store, StoreError, off_thread};
 
@@ -30,15 +29,12 @@ impl Erasure {
     fn tag(&self) -> &str {
         tag_of(&self.key)
     }
+}
 
-    /// Returns whether it was theirs.
-    fn scrub(&self, name: &mut String, tag: &mut String) -> bool {
-        let is_theirs = tag == self.tag();
-        if is_theirs {
-            (*name, *tag) = (PlayerName::erased().to_string(), String::new());
-        }
-        is_theirs
-    }
+fn scrub(name: &mut String, tag: &mut String, full_id: &mut String) {
+    *name = PlayerName::erased().to_string();
+    tag.clear();
+    full_id.clear();
 }
 
 impl Store {
@@ -185,11 +181,14 @@ impl Store {
         let page = "SELECT id, summary, stage, first_version FROM replays WHERE room = $1 AND stage > $2 ORDER BY stage LIMIT $3";
         let began = "SELECT stage FROM checkpoints WHERE room = $1 AND version <= $2 AND stage > 0 ORDER BY version DESC LIMIT 1";
         let began = self.list(sql!(began, erasure.room, erasure.since)).await?;
+        let seats = "SELECT player_id FROM erasures WHERE room = $1 AND player = $2";
+        let seats = self.list(sql!(seats, erasure.room, &erasure.key)).await?;
+        let seats: Vec<u32> = seats.iter().map(|row| row.int(0)).collect::<Result<_>>()?;
         let mut after = began.first().map_or(Ok(1), |row| row.int::<i64>(0))? - 1;
         loop {
             let (rows, mut rewrites) = (self.list(sql!(page, erasure.room, after, PAGE)).await?, Vec::new());
             for row in &rows {
-                rewrites.extend(rewrite_replay(erasure, row)?);
+                rewrites.extend(rewrite_replay(&seats, row)?);
             }
             self.rewrite(rewrites).await?;
             match rows.last() {
@@ -203,10 +202,20 @@ impl Store {
         let teams = "SELECT score_table, holder, week, entry FROM scores
             WHERE room = $1 AND score_table > 'team-' AND score_table < 'team.'";
         let rewrite = "UPDATE scores SET entry = $5 WHERE score_table = $1 AND holder = $2 AND week = $3 AND entry = $4 RETURNING 1";
+        // Entries up to format 4 have no full ids. There, only the name tells two players with one tag apart.
+        let namesakes = "SELECT name FROM seats JOIN players USING (player) WHERE room = $1 AND player LIKE $2 AND player <> $3";
+        let namesakes =
+            self.list(sql!(namesakes, erasure.room, &format!("{}%", erasure.tag()), &erasure.key)).await?;
+        let other_names: Vec<String> = namesakes.iter().map(|row| row.text(0)).collect::<Result<_>>()?;
+        let is_theirs = |member: &&mut pb::Member| match member.full_id.as_str() {
+            "" => member.tag == erasure.tag() && !other_names.contains(&member.name),
+            full_id => full_id == erasure.key,
+        };
         let mut rewrites = Vec::new();
         for row in self.list(sql!(teams, erasure.room)).await? {
             let mut entry: pb::HighScore = row.message(3)?;
-            if entry.members.iter_mut().any(|member| erasure.scrub(&mut member.name, &mut member.tag)) {
+            if let Some(member) = entry.members.iter_mut().find(is_theirs) {
+                scrub(&mut member.name, &mut member.tag, &mut member.full_id);
                 let (table, holder, week) = (row.text(0)?, row.text(1)?, row.int::<i64>(2)?);
                 rewrites.push(sql!(rewrite, &table, &holder, week, row.blob(3)?, entry.encode_to_vec()));
             }
@@ -226,13 +235,26 @@ impl Store {
     }
 }
 
-fn rewrite_replay(erasure: &Erasure, row: &Row) -> Result<Option<Statement>> {
-    let (id, mut summary): (_, pb::ReplaySummary) = (row.text(0)?, row.message(1)?);
-    let members = summary.members.iter_mut().map(|it| (&mut it.name, &mut it.tag));
-    let everybody = members.chain(summary.results.iter_mut().map(|it| (&mut it.name, &mut it.tag)));
-    let theirs: Vec<_> = everybody.map(|(name, tag)| erasure.scrub(name, tag)).collect();
+/// `seats` are the ids that the erased player has had in the replay's room.
+fn rewrite_replay(seats: &[u32], row: &Row) -> Result<Option<Statement>> {
+    let id = row.text(0)?;
+    let mut summary: pb::ReplaySummary = row.message(1)?;
+    let members =
+        summary.members.iter_mut().map(|it| (it.player_id, &mut it.name, &mut it.tag, &mut it.full_id));
+    let results =
+        summary.results.iter_mut().map(|it| (it.player_id, &mut it.name, &mut it.tag, &mut it.full_id));
+    let mut names_them = false;
+    let mut names_others = false;
+    for (player_id, name, tag, full_id) in members.chain(results) {
+        if seats.contains(&player_id) && !tag.is_empty() {
+            scrub(name, tag, full_id);
+            names_them = true;
+        } else {
+            names_others = true;
+        }
+    }
     let rewrite = "UPDATE replays SET summary = $3 WHERE id = $1 AND summary = $2 RETURNING 1";
-    Ok(match (theirs.contains(&true), theirs.contains(&false)) {
+    Ok(match (names_them, names_others) {
         (false, _) => None,
         (true, true) => Some(sql!(rewrite, &id, row.blob(1)?, summary.encode_to_vec())),
         (true, false) => Some(sql!("DELETE FROM replays WHERE id = $1 RETURNING 1", &id)),

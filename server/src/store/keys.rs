@@ -7,12 +7,6 @@ use sweepers_game::{Day, Identity, Member};
 
 /// How many of a team, or of a stage's players, are named.
 pub(super) const MEMBERS_NAMED: usize = 16;
-pub(crate) const TAG_LENGTH: usize = 8;
-
-/// What other players know the holder of a key by.
-pub(super) fn tag_of(key: &str) -> &str {
-    key.get(..TAG_LENGTH).unwrap_or_default()
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Keys([u8; 32]);
@@ -25,12 +19,6 @@ impl Keys {
     /// What the nodes that share this database show one another.
     pub fn node_secret(&self) -> String {
         hex::encode(Sha256::new_with_prefix(self.0).chain_update("link").finalize())
-    }
-
-    /// What a day's board is dealt from.
-    pub fn daily_seed(&self, day: Day) -> u64 {
-        let digest = Sha256::new_with_prefix(self.0).chain_update(day.table()).finalize();
-        digest.first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes))
     }
 
     /// What the world's mines follow from.
@@ -51,12 +39,17 @@ impl Keys {
         hex::encode(&digest.finalize()[..16])
     }
 
+    /// The key of one player, which the API calls their full id.
+    pub fn full_id(&self, identity: Identity) -> String {
+        self.of([identity])
+    }
+
     pub fn tag(&self, identity: Identity) -> String {
-        tag_of(&self.of([identity])).to_owned()
+        pb::tag_of(&self.full_id(identity)).to_owned()
     }
 
     pub fn member(&self, member: &Member, player_id: u32) -> pb::Member {
-        let tag = if member.is_erased() { String::new() } else { self.tag(member.identity) };
-        pb::Member { name: member.name.to_string(), tag, player_id }
+        let full_id = if member.is_erased() { String::new() } else { self.full_id(member.identity) };
+        pb::Member { name: member.name.to_string(), tag: pb::tag_of(&full_id).to_owned(), player_id, full_id }
     }
 }

@@ -115,7 +115,7 @@ impl Store {
     /// Appends at `head`. If the log does not end there, it fails and stores nothing.
     pub async fn append<C: Change>(&self, head: Head, change: C) -> Result<C::Receipt> {
         let append = Append { head, count: change.steps().len() as u64, steps: encode(&change.steps())? };
-        let job = Job { append: Some(append), statements: change.statements(head.id) };
+        let job = Job { append: Some(append), ..Job::new(change.statements(head.id)) };
         Ok(change.receipt(&self.moves.submit(job).await?))
     }
 

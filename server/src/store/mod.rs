@@ -5,6 +5,7 @@ mod engine;
 mod erasure;
 #[cfg(test)]
 pub(crate) mod faulty;
+mod guests;
 #[cfg(feature = "postgres")]
 mod import;
 mod keys;
@@ -42,13 +43,13 @@ use engine::{Database, Done, Job, Purpose};
 pub(crate) use erasure::Erasure;
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
-pub(crate) use keys::{Keys, TAG_LENGTH};
+pub(crate) use keys::Keys;
 pub(crate) use lane::PATIENCE;
 use lane::{Lane, Troubled};
 pub(crate) use leases::Claim;
 pub(crate) use location::Location;
 pub(crate) use name::Name;
-pub(crate) use players::LadderPage;
+pub(crate) use players::{LadderPage, Player};
 #[cfg(all(test, feature = "postgres"))]
 pub(crate) use postgres::test_postgres;
 pub(crate) use replays::{Replay, ReplayFilter, ReplayPage};
@@ -57,7 +58,7 @@ pub(crate) use room_log::{RoomChange, RoomNews, StoredRoom};
 pub(crate) use rooms::Listing;
 pub(crate) use seats::Arrival;
 use sql::{Dialect, Rows, Statement, sql};
-pub(crate) use sqlite::backup;
+pub(crate) use sqlite::{PlayerFile, backup, merge};
 
 use crate::clock::{DAY_MS, unix_ms};
 use crate::errors;
@@ -214,6 +215,16 @@ impl Store {
         } else {
             self.retention.offer(Job::new(statements)).await.map(|_| true)
         }
+    }
+
+    /// Copies SQLite's write-ahead log into the database file and empties it, so that neither holds what
+    /// has been deleted. Returns false if a reader was in the way.
+    pub async fn empty_log(&self) -> Result<bool> {
+        if matches!(self.dialect, Dialect::Postgres) {
+            return Ok(true);
+        }
+        let outcome = last(self.retention.offer(Job { empties_log: true, ..Job::new([]) }).await)?;
+        outcome.first().map_or(Ok(true), |row| Ok(row.int::<i64>(0)? == 0))
     }
 
     /// The bytes that the database takes.

@@ -18,17 +18,36 @@ impl Store {
         rows.iter()
             .map(|row| {
                 let until_ms = if row.int::<i64>(3)? == NEVER { 0 } else { row.int(3)? };
-                Ok(pb::Sanction { kind: row.int(0)?, target: row.text(1)?, reason: row.text(2)?, until_ms })
+                let mut sanction = pb::Sanction {
+                    kind: row.int(0)?,
+                    target: row.text(1)?,
+                    reason: row.text(2)?,
+                    until_ms,
+                    full_id: String::new(),
+                };
+                if sanction.kind() != pb::SanctionKind::AddressBan
+                    && sanction.target.len() == pb::FULL_ID_LENGTH
+                {
+                    sanction.full_id = sanction.target.clone();
+                    sanction.target.truncate(pb::TAG_LENGTH);
+                }
+                Ok(sanction)
             })
             .collect()
     }
 
-    pub async fn impose(&self, pb::Sanction { kind, target, reason, until_ms }: &pb::Sanction) -> Result<()> {
+    pub async fn impose(
+        &self,
+        kind: pb::SanctionKind,
+        target: &str,
+        reason: &str,
+        until_ms: u64,
+    ) -> Result<()> {
         let set = "INSERT INTO sanctions (kind, target, reason, ends_at) VALUES ($1, $2, $3, $4)
             ON CONFLICT (kind, target) DO UPDATE SET reason = $3, ends_at = $4";
-        let ends_at = if *until_ms == 0 { NEVER as u64 } else { *until_ms };
+        let ends_at = if until_ms == 0 { NEVER as u64 } else { until_ms };
         let tidy = sql!("DELETE FROM sanctions WHERE ends_at <= $1", unix_ms());
-        self.write([tidy, sql!(set, i64::from(*kind), target, reason, ends_at)]).await.map(drop)
+        self.write([tidy, sql!(set, kind as i64, target, reason, ends_at)]).await.map(drop)
     }
 
     pub async fn lift(&self, kind: pb::SanctionKind, target: &str) -> Result<()> {

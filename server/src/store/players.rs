@@ -1,10 +1,10 @@
 //! Profiles and the ladder.
 
-use sweepers_api::pb;
-use sweepers_game::{Day, Identity, Millis, Rating, RoomName, walkout_penalty};
+use sweepers_api::pb::{self, tag_of};
+use sweepers_game::{Day, Identity, Millis, PlayerName, Rating, RoomName, walkout_penalty};
 
 use super::engine::Job;
-use super::keys::tag_of;
+use super::seats::{RENAME, note_player};
 use super::sql::{Row, Statement, sql};
 use super::{Result, Store, unix_ms};
 
@@ -54,7 +54,11 @@ impl Player {
             streak: if keeps_streak { row.int(12)? } else { 0 },
             ..profile(&key, rating)
         };
-        let barred_for = (row.int::<u64>(11)? + walkout_penalty(row.int(10)?)).saturating_sub(now);
+        // A walkout seems to lie in the future after the clock has been set back. It bars nobody then.
+        let barred_for = match now.checked_sub(row.int(11)?) {
+            Some(since_walkout) => walkout_penalty(row.int(10)?).saturating_sub(since_walkout),
+            None => 0,
+        };
         Ok(Self {
             key,
             profile,
@@ -69,6 +73,7 @@ impl Player {
 fn profile(key: &str, rating: Rating) -> pb::Profile {
     pb::Profile {
         tag: tag_of(key).to_owned(),
+        full_id: key.to_owned(),
         rating: rating.value,
         deviation: rating.deviation,
         provisional: rating.is_provisional(),
@@ -118,6 +123,10 @@ impl Store {
             Ok(Player { profile: profile(&key, Rating::default()), key: key.clone(), ..Player::default() })
         };
         self.look_up(by_key(&key)).await?.first().map_or_else(newcomer, Player::read)
+    }
+
+    pub async fn set_name(&self, who: Identity, name: &PlayerName) -> Result<()> {
+        self.write([note_player(&self.keys.full_id(who), name, false, RENAME)]).await.map(drop)
     }
 
     /// The name that each last played under, or an empty one.

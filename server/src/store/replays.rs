@@ -1,12 +1,12 @@
 //! Finished stages: where each lies in its room's log, and who may see it.
 
 use prost::Message;
-use sweepers_api::pb;
-use sweepers_game::{Day, FinishedStage, Identity, Phase, Placing, PlayerId, Room, RoomKind, RoomName, Step};
+use sweepers_api::pb::{self, tag_of};
+use sweepers_game::{FinishedStage, Identity, Phase, Placing, PlayerId, Room, RoomKind, RoomName, Step};
 
-use super::keys::{Keys, MEMBERS_NAMED, tag_of};
-use super::sql::{Dialect, Row, Statement, sql};
-use super::{DAY_MS, Result, Store, StoreError, leases, statistics, unix_ms};
+use super::keys::{Keys, MEMBERS_NAMED};
+use super::sql::{Row, Statement, sql};
+use super::{Result, Store, StoreError, statistics, unix_ms};
 use crate::wire;
 
 /// In `replay_players.seen_by`, which otherwise holds the key of the one player who may see the row.
@@ -15,17 +15,10 @@ const EVERYBODY: &str = "";
 /// Keeps a page of replays under 4 MiB.
 const RESULTS_KEPT: usize = 200;
 /// Whether the player with the key `$2` may fetch a row of `replays`.
-fn may_fetch(dialect: Dialect) -> String {
-    format!(
-        "((COALESCE(only_for, $2) = $2 OR (
-            stage <= (SELECT released FROM rooms WHERE rooms.id = replays.room)
-            AND EXISTS (SELECT 1 FROM replay_players WHERE replay = replays.id AND player = $2)
-        )) AND (
-            (day + 1) * {DAY_MS} <= {} OR EXISTS (SELECT 1 FROM dailies WHERE player = $2 AND dailies.day = replays.day)
-        ))",
-        leases::now(dialect)
-    )
-}
+const MAY_FETCH: &str = "(COALESCE(only_for, $2) = $2 OR (
+    stage <= (SELECT released FROM rooms WHERE rooms.id = replays.room)
+    AND EXISTS (SELECT 1 FROM replay_players WHERE replay = replays.id AND player = $2)
+))";
 
 /// Where a finished stage lies in its room's log.
 pub(crate) struct Replay {
@@ -59,7 +52,8 @@ fn is_worth_listing(replay: &pb::ReplaySummary) -> bool {
 
 pub(crate) enum ReplayFilter {
     Room(RoomName),
-    Tag(String),
+    /// By a tag or a full id.
+    Player(String),
     /// The caller's.
     Own,
 }
@@ -75,9 +69,9 @@ impl ReplayPage {
 }
 
 fn result(keys: &Keys, placing: &Placing) -> pb::PlayerResult {
-    let pb::Member { name, tag, player_id } = keys.member(&placing.member, placing.player.get());
+    let pb::Member { name, tag, player_id, full_id } = keys.member(&placing.member, placing.player.get());
     let &Placing { score, place, won, time: time_ms, rating_change, .. } = placing;
-    pb::PlayerResult { tag, name, score, place, won, player_id, time_ms, rating_change }
+    pb::PlayerResult { tag, name, score, place, won, player_id, time_ms, rating_change, full_id }
 }
 
 pub(super) fn insert(
@@ -102,23 +96,13 @@ pub(super) fn insert(
     // A layout is played again, and a seed's next boards can be worked out from an earlier one.
     let only_for = finished.settings.is_prepared().then(|| keys.of(kind.creator()));
     // A stage without a first checkpoint cannot be replayed.
-    let insert = "INSERT INTO replays (id, room, stage, first_version, last_version, finished_at, listed, only_for, summary, day)
-        SELECT $1, room, stage, version, $4, $5, $6, $7, $8, $9 FROM checkpoints
+    let insert = "INSERT INTO replays (id, room, stage, first_version, last_version, finished_at, listed, only_for, summary)
+        SELECT $1, room, stage, version, $4, $5, $6, $7, $8 FROM checkpoints
         WHERE room = $2 AND stage = $3 ORDER BY version DESC LIMIT 1";
     let to_count = statistics::counts_in_statistics(&summary);
     let (stage, last_version, summary) = (finished.stage, finished.last_version, summary.encode_to_vec());
-    let mut statements = vec![sql!(
-        insert,
-        &id,
-        room,
-        stage,
-        last_version,
-        now,
-        listed,
-        only_for.as_ref(),
-        summary,
-        finished.day.map_or(0, Day::number)
-    )];
+    let mut statements =
+        vec![sql!(insert, &id, room, stage, last_version, now, listed, only_for.as_ref(), summary)];
     // A rated race counts for both, with or without a move.
     let idlers = finished
         .results
@@ -150,8 +134,7 @@ impl Store {
         let find = format!(
             "SELECT summary, room, first_version, last_version,
                 (SELECT COALESCE(MAX(player_id), 0) FROM replay_players WHERE replay = $1 AND player = $2)
-            FROM replays WHERE id = $1 AND {}",
-            may_fetch(self.dialect)
+            FROM replays WHERE id = $1 AND {MAY_FETCH}"
         );
         let found = self.list(sql!(find, &id, &self.keys.of(caller))).await?;
         found.first().map(Replay::read).transpose()
@@ -182,29 +165,29 @@ impl Store {
             FROM (
                 SELECT * FROM (
                     SELECT replay, finished_at FROM replay_players
-                    WHERE tag = $1 AND seen_by = '' AND (finished_at, replay) < ($4, $5)
+                    WHERE tag = $1 AND seen_by = '' AND (finished_at, replay) < ($4, $5) AND player LIKE $6
                     ORDER BY finished_at DESC, replay DESC LIMIT $3
                 ) AS public UNION ALL SELECT * FROM (
                     SELECT replay, finished_at FROM replay_players
-                    WHERE tag = $1 AND seen_by = $2 AND (finished_at, replay) < ($4, $5)
+                    WHERE tag = $1 AND seen_by = $2 AND (finished_at, replay) < ($4, $5) AND player LIKE $6
                     ORDER BY finished_at DESC, replay DESC LIMIT $3
                 ) AS private
             ) AS latest ORDER BY finished_at DESC, replay DESC LIMIT $3";
         let (caller, rows) = (self.keys.of(caller), limit + 1);
-        let by_tag = |tag: &str| sql!(BY_TAG, tag, &caller, rows, after.below, &after.id);
+        let by_player =
+            |id: &str| sql!(BY_TAG, tag_of(id), &caller, rows, after.below, &after.id, &format!("{id}%"));
         let list = match filter {
-            ReplayFilter::Tag(tag) => by_tag(&tag),
-            ReplayFilter::Own => by_tag(tag_of(&caller)),
+            ReplayFilter::Player(id) => by_player(&id),
+            ReplayFilter::Own => by_player(&caller),
             ReplayFilter::Room(name) => {
                 // A room is prepared for all of its life or not at all, so any replay tells whose it is.
                 let by_room = format!(
-                    "SELECT summary, CAST(CASE WHEN {} THEN 1 ELSE 0 END AS BIGINT), stage, id FROM replays
+                    "SELECT summary, CAST(CASE WHEN {MAY_FETCH} THEN 1 ELSE 0 END AS BIGINT), stage, id FROM replays
                     WHERE room = (SELECT id FROM rooms WHERE name = $1) AND stage < (
                         SELECT CASE WHEN released < $4 AND $2 <> (
                             SELECT only_for FROM replays AS one WHERE one.room = rooms.id LIMIT 1
                         ) THEN released + 1 ELSE $4 END FROM rooms WHERE name = $1
-                    ) ORDER BY stage DESC LIMIT $3",
-                    may_fetch(self.dialect)
+                    ) ORDER BY stage DESC LIMIT $3"
                 );
                 sql!(by_room, name.as_str(), &caller, rows, after.below)
             }

@@ -27,6 +27,7 @@ const MIGRATIONS: &[Migration] = &[
     migration!("format-2.sql"),
     migration!("format-3.sql"),
     migration!("format-4.sql"),
+    migration!("format-5.sql"),
 ];
 
 /// The format that this server writes.

@@ -89,7 +89,12 @@ impl Store {
         let unlist = "DELETE FROM score_tables
             WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM scores WHERE score_table = $1 AND holder <> $2)";
         let remove = "DELETE FROM scores WHERE score_table = $1 AND holder = $2 RETURNING 1";
-        Ok(!self.write([sql!(unlist, &table, &holder), sql!(remove, &table, &holder)]).await?.is_empty())
+        let mut statements = vec![sql!(unlist, &table, &holder), sql!(remove, &table, &holder)];
+        if table == pb::WORLD_TABLE {
+            // The world keeps a running score, which the next move would enter in the table again.
+            statements.insert(0, sql!("DELETE FROM diggers WHERE player = $1", &holder));
+        }
+        Ok(!self.write(statements).await?.is_empty())
     }
 }
 

@@ -93,7 +93,7 @@ async fn a_refused_claim_locks_nothing_and_a_fenced_append_fails_alone() {
     heads[1].epoch -= 1;
     let jobs = heads.iter().zip(["a", "b", "c"]).map(|(&head, name)| {
         let append = Some(engine::Append { head, count: 1, steps: vec![0] });
-        store.moves.submit(Job { append, statements: vec![add(name)] })
+        store.moves.submit(Job { append, ..Job::new([add(name)]) })
     });
     assert_eq!(Vec::from_iter(join_all(jobs).await.iter().map(Result::is_ok)), [true, false, true]);
     assert_eq!(

@@ -3,7 +3,9 @@
 
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, stream};
-use sweepers_api::pb::game_service_server::SERVICE_NAME;
+use sweepers_api::pb::{
+    admin_service_server, game_service_server, player_service_server, world_service_server,
+};
 use tokio::sync::watch;
 use tokio_stream::wrappers::WatchStream;
 use tonic::{Request, Response, Status};
@@ -16,7 +18,14 @@ use crate::errors;
 pub(super) struct Health(pub watch::Receiver<bool>);
 
 fn is_known(request: &Request<HealthCheckRequest>) -> bool {
-    ["", SERVICE_NAME].contains(&request.get_ref().service.as_str())
+    let known = [
+        "",
+        game_service_server::SERVICE_NAME,
+        player_service_server::SERVICE_NAME,
+        world_service_server::SERVICE_NAME,
+        admin_service_server::SERVICE_NAME,
+    ];
+    known.contains(&request.get_ref().service.as_str())
 }
 
 fn report(is_serving: bool) -> HealthCheckResponse {

@@ -84,9 +84,9 @@ impl Transport {
     }
 
     fn admit(&mut self, socket: TcpStream, peer: SocketAddr) {
-        let connection = Connection::new(subscriber(peer.ip()));
-        // Behind a proxy, every connection has the proxy's address.
-        let counted = (!self.protocols.is_behind_proxy).then_some(connection.address);
+        let connection = Connection::new(subscriber(peer.ip()), self.protocols.is_trusted_proxy(peer.ip()));
+        // A proxy's connections are for many clients, so the limit for one address does not fit them.
+        let counted = (!connection.is_trusted_proxy).then_some(connection.address);
         match self.limits.connections.take(counted, 1) {
             Ok(permit) => {
                 connection.hold(permit);

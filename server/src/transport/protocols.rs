@@ -1,6 +1,7 @@
 //! What the port speaks, and one connection from its handshake to its end.
 
 use std::future::poll_fn;
+use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::Poll;
@@ -13,6 +14,7 @@ use hyper::header::CONTENT_TYPE;
 use hyper::{Method, Request, Response, StatusCode};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
+use ipnet::IpNet;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
@@ -38,7 +40,8 @@ pub(crate) struct Protocols {
     tls: Option<TlsAcceptor>,
     http: auto::Builder<TokioExecutor>,
     web: Option<Arc<Web>>,
-    pub(super) is_behind_proxy: bool,
+    /// Besides this machine. `None` if the server is behind no proxy.
+    proxies: Option<Vec<IpNet>>,
 }
 
 impl Protocols {
@@ -56,7 +59,14 @@ impl Protocols {
             .max_concurrent_streams(STREAMS_PER_CONNECTION)
             .auto_date_header(false);
         let http = if web.is_some() { http } else { http.http2_only() };
-        Ok(Self { tls, http, web, is_behind_proxy: config.client_ip_header.is_some() })
+        let proxies = config.client_ip_header.is_some().then(|| config.trusted_proxy.clone());
+        Ok(Self { tls, http, web, proxies })
+    }
+
+    pub(super) fn is_trusted_proxy(&self, peer: IpAddr) -> bool {
+        let Some(proxies) = &self.proxies else { return false };
+        let peer = peer.to_canonical();
+        peer.is_loopback() || proxies.iter().any(|range| range.contains(&peer))
     }
 
     pub(super) async fn serve(self: Arc<Self>, socket: TcpStream, router: Router) {
@@ -138,4 +148,24 @@ async fn handshake(
     });
     let failed = |error: &_| tracing::debug!(address = %connection.address, %error, "a TLS handshake failed");
     secured.await.inspect_err(failed).ok().map(Box::new)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_this_machine_and_the_listed_ranges_are_trusted_as_proxies() {
+        let mut config = Config::new("127.0.0.1:0".parse().unwrap(), ":memory:");
+        let trusted = |config: &Config| {
+            let protocols = Protocols::new(config, None).unwrap();
+            let peers = ["127.0.0.1", "::1", "192.0.2.7", "::ffff:192.0.2.7", "198.51.100.1"];
+            peers.map(|peer| protocols.is_trusted_proxy(peer.parse().unwrap()))
+        };
+        assert_eq!(trusted(&config), [false; 5]);
+        config.client_ip_header = Some("x-real-ip".to_owned());
+        assert_eq!(trusted(&config), [true, true, false, false, false]);
+        config.trusted_proxy = vec!["192.0.2.0/24".parse().unwrap()];
+        assert_eq!(trusted(&config), [true, true, true, true, false]);
+    }
 }

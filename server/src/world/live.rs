@@ -183,6 +183,7 @@ impl Durable for Live {
 
     fn open(around: Arc<Around>, Unlisted(unlisted): Unlisted) -> Self {
         around.taps.doubt_all();
+        around.taps.announce(around.parts.bulletin.announcement());
         Self {
             sectors: Cache::new(around.parts.limits.config.max_sectors),
             around,
@@ -228,11 +229,12 @@ impl Durable for Live {
 
     async fn sweep(&mut self) {
         self.diggers.list_soon();
-        let Parts { limits, store, .. } = &self.around.parts;
+        let Parts { limits, store, bulletin, .. } = &self.around.parts;
+        self.around.taps.announce(bulletin.announcement());
         let check = |caller: &Caller| {
             limits
                 .sanctions
-                .check(caller.peer.address, caller.identity.map(|who| move || store.keys().tag(who)))
+                .check(caller.peer.address, caller.identity.map(|who| move || store.keys().full_id(who)))
         };
         for peer in self.around.taps.patrol(check, |since| since.elapsed() > limits.config.unread_timeout()) {
             peer.hang_up();

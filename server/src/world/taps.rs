@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::world::SectorId;
 use tokio::sync::Notify;
@@ -25,6 +26,7 @@ struct State {
     taps: HashMap<u64, Tap>,
     watchers: HashMap<SectorId, HashSet<u64>>,
     next: u64,
+    announcement: Option<pb::Announcement>,
     ended: Option<Status>,
 }
 
@@ -34,6 +36,8 @@ struct Tap {
     next: Next,
     /// Since when it has had something that was not taken.
     unread_since: Option<Instant>,
+    /// The time of the last announcement that it got. `None` until its first message, which is its window.
+    announced_at: Option<u64>,
     bell: Arc<Notify>,
 }
 
@@ -70,7 +74,10 @@ impl Taps {
         let state = &mut *self.0.lock();
         state.next += 1;
         window.sectors().for_each(|id| _ = state.watchers.entry(id).or_default().insert(state.next));
-        state.taps.insert(state.next, Tap { window, caller, next: Next::Stale, unread_since: None, bell });
+        state.taps.insert(
+            state.next,
+            Tap { window, caller, next: Next::Stale, unread_since: None, announced_at: None, bell },
+        );
         state.next
     }
 
@@ -91,6 +98,17 @@ impl Taps {
         let state = &mut *self.0.lock();
         let Some(tap) = state.taps.get_mut(&tap) else { return Next::Wait };
         tap.unread_since = None;
+        if let Some(announcement) = &state.announcement
+            && tap.announced_at.is_some_and(|at| at != announcement.made_at_ms)
+        {
+            tap.announced_at = Some(announcement.made_at_ms);
+            let message =
+                pb::WatchWorldResponse { announcement: Some(announcement.clone()), ..Default::default() };
+            return Next::Send(message.encode_to_vec());
+        }
+        if matches!(tap.next, Next::Send(_)) {
+            tap.announced_at.get_or_insert(0);
+        }
         match (&tap.next, &state.ended) {
             (Next::Stale | Next::Wait, Some(status)) => Next::End(status.clone()),
             (Next::Stale, None) => Next::Stale,
@@ -111,6 +129,15 @@ impl Taps {
     /// Starts a tap afresh, from the whole of its window.
     pub fn show(&self, tap: u64, window: Vec<u8>) {
         self.0.lock().taps.get_mut(&tap).map(|tap| tap.set(Next::Send(window))).unwrap_or_default();
+    }
+
+    /// Sets what every watcher is told once.
+    pub fn announce(&self, announcement: Option<pb::Announcement>) {
+        let state = &mut *self.0.lock();
+        if state.announcement != announcement {
+            state.announcement = announcement;
+            state.taps.values().for_each(|tap| tap.bell.notify_one());
+        }
     }
 
     /// After a commit that failed, nobody knows whether it was stored.

@@ -10,6 +10,7 @@ use sweepers_server::Server;
 use tonic::{Code, Request};
 
 use crate::formats::{FORMAT_1, FORMAT_4, assert_holds_format_1, assert_holds_format_4};
+use crate::heartbeats::assert_every_feed_is_answered;
 use crate::support::*;
 use crate::world::{Digs, ORIGIN, tiles};
 
@@ -171,7 +172,7 @@ async fn the_format_is_upgraded_only_once_every_node_has_stopped() {
     let db = Database::postgres();
     let (old, client) = start(&db.location).await;
     let ann = client.host(coop(), SMALL).await;
-    db.undo_format_4();
+    db.go_back_to_format_3();
     let error = format!("{:#}", Server::start(config(&db.location)).await.err().unwrap());
     assert!(error.contains("stop every node"), "{error}");
     ann.open(0, 0).await;
@@ -255,4 +256,20 @@ async fn the_world_fails_over_with_every_move_and_its_feeds_go_on() {
     while lookout.terrain().hidden_in(ORIGIN) != Some(0) {
         soon(lookout.next()).await.unwrap();
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn an_answer_to_a_heartbeat_and_an_erasure_reach_the_node_that_has_the_feed() {
+    let db = Database::postgres();
+    let nodes = join_all([(); 2].map(|()| start(&db.location))).await;
+    let (owner, other) = (&nodes[0].1, &nodes[1].1);
+    assert_every_feed_is_answered(owner, other).await;
+    assert_every_feed_is_answered(other, other).await;
+
+    let ann = owner.newcomer();
+    let mut search = ann.search("ann").await.unwrap();
+    other.with_token(ann.token().map(str::to_owned)).call(pb::ForgetRequest {}).await.unwrap();
+    let end = eventually(async || search.message().await.err()).await;
+    assert_refused(Err::<(), _>(end), Code::Aborted, "ERASED");
 }

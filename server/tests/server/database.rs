@@ -62,17 +62,24 @@ impl Database {
         std::fs::read(path).unwrap().windows(text.len()).any(|bytes| bytes == text.as_bytes())
     }
 
+    /// Whether `text` is anywhere in a SQLite database's files, even in space that no row uses.
+    pub fn files_hold(&self, text: &str) -> bool {
+        // Another process reads them, since closing a file here would drop the server's locks on it.
+        let search = Command::new("grep").args(["-rqF", text]).arg(self.folder.path()).status();
+        search.unwrap().success()
+    }
+
     /// Gives the tables the shape that they had in format 3.
-    pub fn undo_format_4(&self) {
+    pub fn go_back_to_format_3(&self) {
         self.run(
-            "DROP INDEX replay_players_by_tag; ALTER TABLE replay_players DROP COLUMN seen_by;
+            "DROP TABLE guests; DROP INDEX replay_players_by_tag; ALTER TABLE replay_players DROP COLUMN seen_by;
              CREATE INDEX replay_players_by_tag ON replay_players (tag, finished_at);
              ALTER TABLE rooms DROP COLUMN released;
              DROP TABLE players; DROP TABLE ratings; DROP TABLE racing; DROP TABLE dailies; DROP TABLE seats;
              DROP TABLE tallies; DROP TABLE games; DROP TABLE sectors; DROP TABLE workplaces; DROP TABLE diggers;
              DROP INDEX replay_players_to_count; ALTER TABLE replay_players DROP COLUMN to_count;
              DROP TABLE unread_rooms; DROP TABLE erasures; DROP TABLE announcements;
-             DROP INDEX scores_by_holder; DROP INDEX scores_by_room; ALTER TABLE replays DROP COLUMN day;
+             DROP INDEX scores_by_holder; DROP INDEX scores_by_room;
              CREATE TABLE bans (address TEXT PRIMARY KEY); INSERT INTO bans SELECT target FROM sanctions WHERE kind = 1;
              DROP TABLE sanctions; ALTER TABLE nodes DROP COLUMN online; ALTER TABLE nodes DROP COLUMN searching;
              UPDATE server SET format = 3",

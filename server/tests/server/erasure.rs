@@ -69,14 +69,14 @@ async fn a_forgotten_player_is_in_no_row_and_shared_games_stay(db: Database) {
     daily.solve().await;
     assert_is_forgotten(&db, &player, &bob).await;
     assert_refused(daily.look().await, Code::NotFound, "NO_SUCH_ROOM");
-    assert!(!player.call(pb::GetDailyRequest {}).await.unwrap().started);
+    assert!(!player.call(pb::GetDailyRequest::default()).await.unwrap().started);
 }
 
 async fn games_from_before_the_upgrade_are_erased_too(db: Database) {
     let (server, client) = start(&db.location).await;
     let (player, bob) = live_a_little(&client).await;
     server.stop().await;
-    db.undo_format_4();
+    db.go_back_to_format_3();
     let (_server, client) = start(&db.location).await;
     assert_is_forgotten(&db, &client.with_token(player.token().map(str::to_owned)), &bob.through(&client))
         .await;
@@ -94,4 +94,29 @@ async fn erasing_a_racer_gives_the_race_to_the_other_and_spares_a_room_that_they
     eventually(async || (bob.profile().await.rated_wins == 1).then_some(())).await;
     eventually(async || room.look().await.unwrap().players.is_empty().then_some(())).await;
     assert_eq!(ann.profile().await.rated_games, 0);
+}
+
+#[tokio::test]
+async fn after_an_erasure_neither_the_file_nor_its_log_holds_the_player() {
+    let db = Database::sqlite();
+    let (server, client) = start(&db.location).await;
+    let (player, _) = live_a_little(&client).await;
+    server.stop().await;
+    let (_server, client) = start(&db.location).await;
+    assert!(db.files_hold(NAME));
+    client.with_token(player.token().map(str::to_owned)).call(pb::ForgetRequest {}).await.unwrap();
+    eventually(async || (!db.files_hold(NAME)).then_some(())).await;
+}
+
+#[tokio::test]
+async fn an_erasure_ends_a_search() {
+    let (_server, client) = start(":memory:").await;
+    let player = client.newcomer();
+    let mut search = player.search(NAME).await.unwrap();
+    player.call(pb::ForgetRequest {}).await.unwrap();
+    let end = eventually(async || search.message().await.err()).await;
+    assert_refused(Err::<(), _>(end), Code::Aborted, "ERASED");
+    assert!(
+        client.newcomer().search("bob").await.unwrap().message().await.unwrap().unwrap().others.is_empty()
+    );
 }

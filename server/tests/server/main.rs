@@ -11,6 +11,8 @@ mod faults;
 mod feed;
 mod files;
 mod formats;
+mod heartbeats;
+mod invitations;
 mod layers;
 #[cfg(all(unix, feature = "postgres"))]
 mod libpq;
@@ -24,4 +26,5 @@ mod rooms;
 mod statistics;
 mod store;
 mod support;
+mod twins;
 mod world;

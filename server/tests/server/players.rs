@@ -10,7 +10,7 @@ on_every_database!(
     a_race_changes_both_ratings_and_shows_in_both_profiles,
     walking_out_again_and_again_costs_a_growing_wait,
     the_ladder_has_the_settled_and_active_page_by_page,
-    the_daily_board_counts_once_keeps_its_secret_and_builds_a_streak,
+    the_daily_board_counts_once_and_builds_a_streak,
 );
 
 fn now_ms() -> u64 {
@@ -146,31 +146,62 @@ async fn the_ladder_has_the_settled_and_active_page_by_page(db: Database) {
     assert_refused(client.call(nobody).await, Code::NotFound, "NO_SUCH_PLAYER");
 }
 
-async fn the_daily_board_counts_once_keeps_its_secret_and_builds_a_streak(db: Database) {
+async fn the_daily_board_counts_once_and_builds_a_streak(db: Database) {
     let (_server, client) = start(&db.location).await;
-    let today = async |player: &Client| player.call(pb::GetDailyRequest {}).await.unwrap();
+    let today = async |player: &Client| player.call(pb::GetDailyRequest::default()).await.unwrap();
     let (ann, bob) = (client.newcomer(), client.newcomer());
     assert!(!today(&ann).await.started);
     let (ann, bob) = (ann.join_daily("ann").await, bob.join_daily("bob").await);
-    assert_eq!((ann.rows().await, ann.view().await.phase()), (bob.rows().await, Phase::Playing));
+    assert_ne!(ann.rows().await, bob.rows().await);
+    assert_eq!(ann.view().await.phase(), Phase::Playing);
     let day = Day::at(now_ms()).number();
-    db.run(&format!(
-        "UPDATE players SET streak = 4, streak_day = {day} - CASE name WHEN 'ann' THEN 1 ELSE 2 END"
-    ));
+    // Bob has missed yesterday. Both have a try from a day when the server's clock was far ahead.
+    for days_ago in [-40, 1, 2, 3, 4] {
+        db.run(&format!(
+            "INSERT INTO dailies SELECT player, {day} - ({days_ago}), '' FROM players WHERE name = 'ann' OR {days_ago} <> 1"
+        ));
+    }
+    db.run(&format!("UPDATE players SET streak = 1, streak_day = {day} + 40"));
 
     ann.solve().await;
     ann.leave().await;
     assert_eq!(ann.join_daily("").await.address(), ann.address());
     let table = format!("daily-{}", today(&ann).await.day);
     let replay = client.scores(&table, pb::Period::AllTime).await.remove(0).replay_id;
-    assert_refused(bob.replay(&replay).await, Code::NotFound, "NO_SUCH_REPLAY");
+    let solution = bob.replay(&replay).await.unwrap().pop().unwrap().solution().unwrap().figures();
+    let figures = today(&bob).await;
+    assert_eq!((solution.bbbv, solution.openings), (figures.bbbv, figures.openings));
     bob.plough().await;
-    assert!(bob.replay(&replay).await.is_ok() && client.replay(&replay).await.is_err());
     for (player, expected) in [(&ann, (true, 5)), (&bob, (false, 1))] {
         let today = today(player).await;
         assert_eq!((today.result.unwrap().cleared, today.streak), expected);
     }
     assert!(client.call(pb::ListHighScoresRequest::default()).await.unwrap().tables.is_empty());
-    db.run("UPDATE replays SET day = day - 1");
-    assert!(client.replay(&replay).await.is_ok());
+}
+
+#[tokio::test]
+async fn a_try_is_never_begun_on_another_day_than_the_one_that_was_meant() {
+    let (_server, client) = start(":memory:").await;
+    let ann = client.newcomer();
+    let day = Day::at(now_ms() - Day::MS).to_string();
+    let late = ann.call(pb::JoinDailyRequest { day: day.clone(), ..Default::default() }).await;
+    assert_refused(late, Code::FailedPrecondition, "WRONG_DAY");
+    assert!(!ann.call(pb::GetDailyRequest::default()).await.unwrap().started);
+    let yesterday = ann.call(pb::GetDailyRequest { day: day.clone() }).await.unwrap();
+    assert_eq!((yesterday.day, yesterday.ends_in_ms), (day, 0));
+    assert_refused(
+        ann.call(pb::GetDailyRequest { day: "soon".into() }).await,
+        Code::InvalidArgument,
+        "BAD_REQUEST",
+    );
+}
+
+#[tokio::test]
+async fn a_clock_that_is_set_back_bars_nobody_from_searching() {
+    let db = Database::sqlite();
+    let (_server, client) = start(&db.location).await;
+    let ann = client.newcomer();
+    ann.call(pb::SetNameRequest { name: "ann".into() }).await.unwrap();
+    db.run(&format!("UPDATE players SET walkouts = 1, walked_out_at = {}", now_ms() + 30 * 60 * 1_000));
+    assert!(ann.search("").await.is_ok());
 }

@@ -144,3 +144,13 @@ async fn reflection_knows_the_details_of_a_refusal() {
         assert!(matches!(answer, Some(MessageResponse::FileDescriptorResponse(_))));
     }
 }
+
+#[tokio::test]
+async fn health_knows_every_service() {
+    let (server, _) = start(":memory:").await;
+    for name in ["Game", "Player", "World", "Admin"] {
+        let request = HealthCheckRequest { service: format!("sweepers.v1.{name}Service") };
+        let answer = HealthClient::new(channel(&server)).check(request).await.unwrap();
+        assert_eq!(answer.into_inner().status(), ServingStatus::Serving);
+    }
+}

@@ -426,7 +426,7 @@ async fn a_tag_lists_to_each_caller_only_what_they_may_see(db: Database) {
 
     // The same, once they have come from format 3.
     _server.stop().await;
-    db.undo_format_4();
+    db.go_back_to_format_3();
     let (_server, client) = start(&db.location).await;
     check(&client).await;
 }

@@ -213,7 +213,7 @@ pub trait Plays {
     }
 
     async fn search(&self, name: &str) -> Result<Streaming<pb::FindMatchResponse>, Status> {
-        self.client().call(pb::FindMatchRequest { name: name.to_owned() }).await
+        self.client().call(pb::FindMatchRequest { name: name.to_owned(), ..Default::default() }).await
     }
 
     /// The same player, in the race that their search comes to.
@@ -232,7 +232,12 @@ pub trait Plays {
     }
 
     async fn join_daily(&self, name: &str) -> Client {
-        let room = self.client().call(pb::JoinDailyRequest { name: name.to_owned() }).await.unwrap().room;
+        let room = self
+            .client()
+            .call(pb::JoinDailyRequest { name: name.to_owned(), ..Default::default() })
+            .await
+            .unwrap()
+            .room;
         self.client().in_room(RoomName::new(&room).unwrap())
     }
 

@@ -164,3 +164,14 @@ async fn a_ban_ends_digging_and_watching_and_a_flag_turns_the_world_off() {
     let (_server, client) = start_with(":memory:", |it| it.switches.no_world = true).await;
     assert_refused(client.call(pb::JoinWorldRequest::default()).await, Code::PermissionDenied, "TURNED_OFF");
 }
+
+#[tokio::test]
+async fn a_score_that_is_removed_does_not_come_back_with_the_next_visit() {
+    let (_server, client) = start(":memory:").await;
+    let ann = client.digger("ann").await;
+    ann.advance(ORIGIN).await.unwrap();
+    let holder =
+        eventually(async || client.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.pop()).await.holder;
+    client.operator().call(pb::RemoveScoreRequest { table: pb::WORLD_TABLE.into(), holder }).await.unwrap();
+    assert_eq!(ann.enter("ann").await.score, 0);
+}

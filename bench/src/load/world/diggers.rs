@@ -42,7 +42,12 @@ impl Player {
     async fn connect(server: SocketAddr, window: pb::Window) -> Result<Self> {
         let token = Client::new(&server.into(), None)?.call(pb::JoinWorldRequest::default()).await?.token;
         let mut connection = Connection::open(server, Some(&token)).await?;
-        connection.call("WorldService/WatchWorld", &pb::WatchWorldRequest { window: Some(window) }).await?;
+        connection
+            .call(
+                "WorldService/WatchWorld",
+                &pb::WatchWorldRequest { window: Some(window), ..Default::default() },
+            )
+            .await?;
         let mut player = Self { connection, window, terrain: Terrain::default() };
         while player.terrain.sectors().next().is_none() {
             player.connection.read().await?;
@@ -97,7 +102,7 @@ impl Player {
 
     /// Reads on until the feed has all that a new one would.
     async fn catch_up(mut self, server: SocketAddr) -> Result<()> {
-        let request = pb::WatchWorldRequest { window: Some(self.window) };
+        let request = pb::WatchWorldRequest { window: Some(self.window), ..Default::default() };
         let (mut fresh, mut truth) =
             (Client::new(&server.into(), None)?.call(request).await?, Terrain::default());
         truth.apply(self.window, &fresh.message().await?.context("the feed ended")?);

@@ -35,9 +35,20 @@ pub struct Place {
     pub target: Option<Target>,
 }
 
+/// A server, or this machine's own games.
+#[derive(clap::Args)]
+pub struct PlaceOrLocal {
+    #[command(flatten)]
+    pub place: Place,
+    /// Your games on this machine, even if a server is configured.
+    #[arg(long, conflicts_with = "target")]
+    pub local: bool,
+}
+
 #[derive(clap::Args)]
 pub struct ReviewArgs {
-    /// A replay's file, an AVF, RMV or EVF video, an id, or HOST[:PORT]/ID. Default: your last game.
+    /// A replay's file, an AVF, RMV or EVF video, an id, or HOST[:PORT]/ID. Default: your last game, on this
+    /// machine or on the configured server.
     #[arg(value_name = "FILE|ID")]
     pub source: Option<String>,
     /// Judges the player with this id. Default: you, if you played.
@@ -73,16 +84,16 @@ pub enum Command {
         /// Goes on with the unfinished game, without asking.
         #[arg(long, conflicts_with_all = ["new", "shape", "BoardArgs"])]
         resume: bool,
-        /// Starts a new game, without asking.
+        /// Starts a new game without asking, and gives up the unfinished one.
         #[arg(long)]
         new: bool,
     },
     /// Finds an opponent for a rated race.
     Match(Place),
-    /// Plays the day's board, which is the same for everybody on a server; without one, your own.
+    /// Plays your one try at the day's board, on a server or without one on this machine.
     Daily {
         #[command(flatten)]
-        place: Place,
+        place: PlaceOrLocal,
         /// Only prints how the day stands.
         #[arg(long)]
         show: bool,
@@ -90,7 +101,7 @@ pub enum Command {
     /// Digs in the endless board that a server's players share; without a server, in your own.
     World {
         #[command(flatten)]
-        place: Place,
+        place: PlaceOrLocal,
         /// The cell to begin at. Default: where you left off.
         #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
         at: Option<Spot>,
@@ -131,7 +142,7 @@ pub enum Command {
     /// Shows a server's high scores, or without one those of your local games.
     Scores {
         #[command(flatten)]
-        place: Place,
+        place: PlaceOrLocal,
         /// Such as lobby or solo-expert. Default: the top of every table.
         #[arg(long)]
         table: Option<String>,
@@ -151,28 +162,28 @@ pub enum Command {
     Profile {
         #[command(flatten)]
         place: Place,
-        /// Those of the player with this tag.
+        /// Those of the player with this tag or full id.
         #[arg(long, value_name = "TAG")]
         player: Option<String>,
     },
     /// Lists a room's replays, or else your own; without a server, those of your local games.
     Replays {
         #[command(flatten)]
-        place: Place,
-        /// Those of the player with this tag.
+        place: PlaceOrLocal,
+        /// Those of the player with this tag or full id.
         #[arg(long, value_name = "TAG")]
         player: Option<String>,
         /// Every one, and not only the last 100.
         #[arg(long)]
         all: bool,
         /// Lets the players of your room with a board or a seed watch its replays so far.
-        #[arg(long, conflicts_with_all = ["player", "all"])]
+        #[arg(long, conflicts_with_all = ["player", "all", "local"])]
         release: bool,
     },
     /// Shows the figures of your solo games on a server, or without one those of your local games.
     Stats {
         #[command(flatten)]
-        place: Place,
+        place: PlaceOrLocal,
         /// Prints every game, for a spreadsheet.
         #[arg(long)]
         csv: bool,

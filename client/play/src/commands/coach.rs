@@ -5,19 +5,21 @@ use sweepers_api::Client;
 use sweepers_game::Pattern;
 
 use super::App;
-use super::arguments::{Place, ReviewArgs};
+use super::arguments::{PlaceOrLocal, ReviewArgs};
+use crate::archive::Archive;
 use crate::coach::{GameReview, Practice, Statistics, Trainer};
 use crate::frontend::Frontend;
-use crate::lists;
 use crate::replay::Replay;
+use crate::{lists, trouble};
 
 impl App {
     pub(super) async fn statistics(
         &mut self,
         front: &mut impl Frontend,
-        place: &Place,
+        place: &PlaceOrLocal,
         csv: bool,
     ) -> Result<()> {
+        self.point_to_local_games(place).await?;
         let statistics = Statistics::open(&self.person, self.archive(place)).await?;
         let shown = match csv {
             true => self.console.export_games(&statistics).await,
@@ -48,23 +50,36 @@ impl App {
     }
 
     async fn last_replay(&mut self, player: Option<u32>) -> Result<Replay> {
-        let (person, mut lasts) = (&self.person, Vec::new());
-        for archive in self.archive(&Place { target: None }).with_spares(person) {
+        let person = &self.person;
+        let mut lasts = Vec::new();
+        let mut failure = None;
+        for archive in Archive::all_of(person) {
             let list = async |client: &Client| Ok(lists::replays(client, "", String::new()).await?.replays);
-            let last = archive.clone().read(person, list).await?.into_iter().next();
-            lasts.extend(last.map(|last| (last, archive)));
+            match archive.clone().read(person, list).await {
+                Ok(replays) => lasts.extend(replays.into_iter().next().map(|last| (last, archive))),
+                Err(error) => failure = Some(error),
+            }
         }
-        let (last, archive) = lasts
-            .into_iter()
-            .max_by_key(|(last, _)| last.finished_at_ms)
-            .context("you have no game to review yet")?;
+        let latest = lasts.into_iter().max_by_key(|(last, _)| last.finished_at_ms);
+        match failure {
+            Some(error) if latest.is_none() => return Err(error),
+            Some(error) => {
+                self.console
+                    .remark(&format!("You may have a later game: {}.", trouble::error(&error)))
+                    .await?
+            }
+            None => {}
+        }
+        let (last, archive) = latest.context("you have no game to review yet")?;
         archive
             .read(person, async |client| Replay::fetch(&*person.platform, client, &last.id, player).await)
             .await
     }
 
     pub(super) async fn drill(&mut self, front: &mut impl Frontend, only: Option<Pattern>) -> Result<()> {
-        Trainer::catch_up(&self.person, self.archive(&Place { target: None })).await?;
+        for archive in Archive::all_of(&self.person) {
+            Trainer::catch_up(&self.person, archive).await?;
+        }
         front.drill(&self.person, only).await
     }
 }

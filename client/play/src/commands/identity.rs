@@ -65,7 +65,7 @@ pub async fn forget(App { person, console }: &mut App, address: &Address, is_sur
             "nothing was erased"
         );
     }
-    profile::erase(&person.client(&address.clone().into())?).await?;
+    profile::erase(&*person.platform, &person.client(&address.clone().into())?).await?;
     console
         .say(&format!("{server} has forgotten {name}."), || json!({"server": server, "name": name.as_str()}))
         .await

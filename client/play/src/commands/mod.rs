@@ -12,6 +12,7 @@ use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
 use sweepers_game::world::Spot;
 use sweepers_game::{RoomName, Settings};
 
+use arguments::PlaceOrLocal;
 pub use arguments::{Command, Place};
 pub use identity::token_in;
 
@@ -20,15 +21,13 @@ use crate::bots::Bots;
 use crate::daily::Daily;
 use crate::flags::RoomArgs;
 use crate::frontend::Frontend;
-use crate::games::{self, Unfinished};
 use crate::line::Console;
 use crate::person::Person;
 use crate::profile::{self, Profile};
 use crate::replay::Replay;
 use crate::skill::Skill;
-use crate::{modes, quick_match, words};
-
-const NO_ROOMS: &str = "the world has no rooms; give only the server";
+use crate::solo::{self, Unfinished};
+use crate::{games, modes, quick_match, words};
 
 /// Where bots play.
 #[derive(Clone, Copy)]
@@ -53,10 +52,10 @@ impl App {
                 board.preset = board.preset.or(shape);
                 let unfinished = match (resume, new) {
                     (true, _) => Unfinished::Resume,
-                    (_, true) => Unfinished::Ignore,
+                    (_, true) => Unfinished::GiveUp,
                     _ => Unfinished::Ask,
                 };
-                games::solo(front, person, Some(board.plan(modes::solo(), platform)?), unfinished).await
+                solo::play(front, person, Some(board.plan(modes::solo(), platform)?), unfinished).await
             }
             Command::Join(place) => {
                 let address = self.address(&place);
@@ -67,12 +66,12 @@ impl App {
             Command::Daily { place, show: false } => games::daily(front, person, self.archive(&place)).await,
             Command::Daily { place, show: true } => {
                 self.read(&place, async |console, client| {
-                    console.show_daily(&Daily::fetch(client, false).await?).await
+                    console.show_daily(&Daily::today(client).await?).await
                 })
                 .await
             }
             Command::Ladder { place, all } => {
-                let client = platform.connect(&self.address(&place))?;
+                let client = person.reader(&self.address(&place))?;
                 self.console.list_ladder(&client, all).await
             }
             Command::Profile { place, player } => {
@@ -90,24 +89,28 @@ impl App {
             }
             Command::Create { place, rules } => self.create(self.address(&place), &rules).await,
             Command::World { place, at } => {
-                ensure!(self.address(&place).room().is_none(), NO_ROOMS);
+                check_world_address(person, &self.address(&place.place)).await?;
                 games::world(front, person, self.archive(&place), at).await
             }
             Command::Bots { place, count, level, pace, world, at } => {
                 let (address, ground) =
                     (self.address(&place), if world { Ground::World(at) } else { Ground::Room });
-                ensure!(!world || address.room().is_none(), NO_ROOMS);
+                if world {
+                    check_world_address(person, &address).await?;
+                }
                 self.run_bots(address, ground, count, Skill::new(level, pace)).await
             }
             Command::Rooms(place) => {
-                let client = platform.connect(&self.address(&place))?;
+                let client = person.reader(&self.address(&place))?;
                 self.console.list_rooms(&client).await
             }
             Command::Scores { place, table, week } => {
                 self.read(&place, async |console, client| console.list_scores(client, table, week).await)
                     .await
             }
-            Command::Replays { place, release: true, .. } => self.release_replays(self.address(&place)).await,
+            Command::Replays { place, release: true, .. } => {
+                self.release_replays(self.address(&place.place)).await
+            }
             Command::Replays { place, player, all, .. } => {
                 let tag = player.unwrap_or_default();
                 self.read(&place, async |console, client| console.list_replays(client, &tag, all).await).await
@@ -139,18 +142,45 @@ impl App {
     }
 
     /// That of the server that was typed or configured, or else that of local games.
-    fn archive(&self, place: &Place) -> Archive {
-        let names_server = place.target.is_some() || self.person.server.is_some();
-        if names_server { Archive::Server(self.address(place)) } else { Archive::PrivateGames }
+    fn archive(&self, PlaceOrLocal { place, local }: &PlaceOrLocal) -> Archive {
+        if *local || (place.target.is_none() && self.person.server.is_none()) {
+            Archive::of_private_games(&self.person)
+        } else {
+            Archive::Server(self.address(place))
+        }
+    }
+
+    /// `solo` plays on this machine even when a server is configured, so a list from that server says
+    /// where those games are.
+    async fn point_to_local_games(&mut self, place: &PlaceOrLocal) -> Result<()> {
+        let is_by_default = place.place.target.is_none() && !place.local;
+        match &self.person.server {
+            Some(server) if is_by_default && self.person.platform.confinement().is_none() => {
+                let remark =
+                    format!("This is from {}. --local shows your games on this machine.", server.server());
+                self.console.remark(&remark).await
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Prints something from that archive.
     async fn read(
         &mut self,
-        place: &Place,
+        place: &PlaceOrLocal,
         print: impl AsyncFnOnce(&mut Console, &Client) -> Result<()>,
     ) -> Result<()> {
-        self.archive(place).read(&self.person, async |client| print(&mut self.console, client).await).await
+        self.point_to_local_games(place).await?;
+        let archive = self.archive(place).open(&self.person).await?;
+        let printed = async {
+            if let Some(warning) = archive.warning() {
+                self.console.remark(&warning).await?;
+            }
+            print(&mut self.console, &archive.client).await
+        };
+        let printed = printed.await;
+        archive.close().await;
+        printed
     }
 
     async fn create(&mut self, address: Address, rules: &RoomArgs) -> Result<()> {
@@ -208,24 +238,28 @@ impl App {
         let fetch = async |archive: Archive| {
             archive.read(person, async |client| Replay::fetch(platform, client, id, player).await).await
         };
-        match server
-            .filter(|server| !server.is_empty())
-            .map(str::parse)
-            .transpose()?
-            .or(self.person.server.clone())
-        {
-            Some(server) => fetch(Archive::Server(server)).await,
-            // An id from a local game, or else from the server on this machine.
-            None => {
-                let mut fetched = fetch(Archive::PrivateGames).await;
-                let spares = platform.spare_archives().into_iter().map(Archive::Spare);
-                for archive in spares.chain([Archive::Server(usual)]) {
-                    if fetched.is_err() {
-                        fetched = fetch(archive).await.or(fetched);
-                    }
-                }
-                fetched.context("for a server's replay, give HOST/ID")
+        if let Some(server) = server.filter(|server| !server.is_empty()) {
+            return fetch(Archive::Server(server.parse()?)).await;
+        }
+        // An id alone is from a local game, or else from the usual server.
+        let local_error = match fetch(Archive::of_private_games(person)).await {
+            Err(error) if platform.confinement().is_none() => error,
+            fetched => return fetched,
+        };
+        match fetch(Archive::Server(usual)).await {
+            Err(_) if person.server.is_none() => {
+                Err(local_error.context("for a server's replay, give HOST/ID"))
             }
+            fetched => fetched,
         }
     }
+}
+
+/// In an address for the world, only the invitation of a hosted game may stand in a room's place.
+async fn check_world_address(person: &Person, address: &Address) -> Result<()> {
+    if address.room().is_some() {
+        let overview = person.reader(address)?.call(pb::GetOverviewRequest {}).await?;
+        ensure!(overview.invitation_only, "the world has no rooms; give only the server");
+    }
+    Ok(())
 }

@@ -31,6 +31,8 @@ pub struct Console {
     input: BufReader<Box<dyn AsyncRead + Send + Unpin>>,
     /// The start of a line whose end has not come yet.
     line: Vec<u8>,
+    /// A line that was put back, and is read again first.
+    put_back: Option<String>,
     output: Box<dyn AsyncWrite + Send + Unpin>,
     errors: Box<dyn AsyncWrite + Send + Unpin>,
     is_typed: bool,
@@ -42,7 +44,7 @@ impl Console {
     pub fn new(streams: Streams, wants_json: bool) -> Self {
         let Streams { input, output, errors, is_typed, listen_for_interruption } = streams;
         let (input, line) = (BufReader::new(input), Vec::new());
-        Self { input, line, output, errors, is_typed, listen_for_interruption, wants_json }
+        Self { input, line, put_back: None, output, errors, is_typed, listen_for_interruption, wants_json }
     }
 
     pub fn wants_json(&self) -> bool {
@@ -59,6 +61,9 @@ impl Console {
 
     /// `None` at the end of the input. Cancel-safe.
     pub async fn read_line(&mut self) -> Option<String> {
+        if let Some(line) = self.put_back.take() {
+            return Some(line);
+        }
         loop {
             let read = self.input.fill_buf().await.unwrap_or_default();
             let part = read.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
@@ -70,6 +75,10 @@ impl Console {
                 return (!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned());
             }
         }
+    }
+
+    pub fn put_back(&mut self, line: String) {
+        self.put_back = Some(line);
     }
 
     pub async fn write(&mut self, bytes: &[u8]) -> Result<()> {

@@ -36,7 +36,10 @@ impl Frontend for Console {
     /// Asks a person. A script's input is its moves, so a script is only told.
     async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
         if !self.is_typed() {
-            self.remark("Starting a new game. With --resume, an unfinished one goes on.").await?;
+            self.remark(
+                "Your unfinished game is given up for a new one. --resume would have gone on with it.",
+            )
+            .await?;
             return Ok(Some(false));
         }
         let question = format!("Go on with your unfinished game ({})?", words::rules(&game.settings()));
@@ -57,9 +60,15 @@ impl Frontend for Console {
 
     async fn offer_daily(&mut self, daily: &Daily, _: &Person) -> Result<bool> {
         self.show_daily(daily).await?;
-        Ok(daily.today.result.is_none()
-            && !daily.has_played
-            && (!self.is_typed() || self.confirm("Play it now?").await?))
+        if daily.today.result.is_some() || daily.has_played {
+            Ok(false)
+        } else if self.is_typed() {
+            self.confirm("Play it now?").await
+        } else if daily.today.started {
+            Ok(true)
+        } else {
+            self.wait_for_first_line().await
+        }
     }
 
     async fn attend(&mut self, sitting: Sitting) -> Result<Parting> {

@@ -41,6 +41,7 @@ struct Before {
     phase: Phase,
     status: Option<String>,
     rating_news: Option<String>,
+    was_a_racer_missing: bool,
 }
 
 impl Narrator {
@@ -120,6 +121,7 @@ impl Narrator {
             phase: view.phase(),
             status: situation::status(view, now),
             rating_news: words::rating_news(view),
+            was_a_racer_missing: situation::forfeit_warning(view, now).is_some(),
         };
         if let Some((mine, _)) = advice::new_mine(view, &event) {
             self.death = Some((view.position(), mine));
@@ -175,6 +177,13 @@ impl Narrator {
         }
         if let Some(text) = text::phase(&self.view, now, !self.is_replay).filter(|_| moved_on) {
             self.told.note(&text);
+        }
+        match (before.was_a_racer_missing, situation::forfeit_warning(&self.view, now)) {
+            (false, Some(warning)) => self.told.note(&format!("* {warning}")),
+            (true, None) if !phase.is_over() && self.view.progress().winner_ids.is_empty() => {
+                self.told.note("Both racers are connected again.");
+            }
+            _ => {}
         }
         if let Some(news) = words::rating_news(&self.view).filter(|_| before.rating_news.is_none()) {
             self.told.note(&news);

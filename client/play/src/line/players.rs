@@ -47,6 +47,24 @@ impl Console {
         Ok(Waited::ToTheEnd)
     }
 
+    /// Holds the daily board back until somebody is there to play it, since showing it starts the clock.
+    /// Returns whether to play. A command in that line is carried out once the board is dealt.
+    pub(super) async fn wait_for_first_line(&mut self) -> Result<bool> {
+        self.remark("Press Enter to see the board and start the clock.").await?;
+        let mut interruption = self.interruption()?;
+        let line = tokio::select! {
+            line = self.read_line() => line,
+            () = &mut interruption => None,
+        };
+        let Some(line) = line else { return Ok(false) };
+        match line.trim().to_lowercase().as_str() {
+            "n" | "no" | "quit" | "exit" => return Ok(false),
+            "y" | "yes" => {}
+            _ => self.put_back(line),
+        }
+        Ok(true)
+    }
+
     pub async fn show_daily(&mut self, daily: &Daily) -> Result<()> {
         let mut lines = vec![format!("The daily board of {}.", daily.today.day)];
         lines.extend(daily.describe());

@@ -118,6 +118,7 @@ impl Expedition {
                 events.into_iter().filter_map(news).inspect(|_| self.chart.doubt()).collect()
             }
             Sighting::Interrupted(status) => vec![News::Interrupted(status)],
+            Sighting::Announcement(announcement) => vec![News::Announcement(announcement)],
             _ => vec![News::Opened],
         }
     }
@@ -160,6 +161,7 @@ impl Expedition {
             },
             News::Refused(ref status) => format!("A move may not have been made: {}.", status.message()),
             News::Interrupted(ref status) => format!("Reconnecting: {}.", status.message()),
+            News::Announcement(ref announcement) => words::announcement(announcement),
             News::Charted { is_first: true } if self.you.dug_at_ms > 0 => self.since_last_visit(),
             _ => return None,
         })

@@ -22,6 +22,7 @@ pub enum News {
     /// Some of their moves were not made.
     Refused(Status),
     Interrupted(Status),
+    Announcement(pb::Announcement),
     /// There is a new map. With the first, a player who was here before learns what has changed.
     Charted {
         is_first: bool,

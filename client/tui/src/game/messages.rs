@@ -64,6 +64,7 @@ impl Messages {
         let messages = [
             self.status(scene, board.aims_bomb, look),
             situation::idle_warning(view, scene.now).map(|warning| (warning, theme.bad().bold())),
+            situation::forfeit_warning(view, scene.now).map(|warning| (warning, theme.accent().bold())),
             words::rating_news(view).filter(|_| !scene.is_replay()).map(|news| (news, theme.strong())),
             announcement.map(|(text, _)| (text.clone(), theme.accent().bold())),
             offer(scene, look).map(|offer| (offer, theme.accent())),

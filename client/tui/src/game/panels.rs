@@ -10,7 +10,7 @@ use super::results;
 use super::scene::Scene;
 use crate::keys::Control;
 use crate::ui::Look;
-use crate::widgets::{Note, invitation, large, paragraph};
+use crate::widgets::{Note, large, narrow_invitation, paragraph};
 
 #[derive(Default)]
 pub struct Panels {
@@ -56,7 +56,7 @@ impl Panels {
         if !lines.is_empty() && scene.role.invitation().is_some() {
             lines.push(Line::default());
         }
-        lines.extend(invitation(&scene.role, theme, over));
+        lines.extend(narrow_invitation(&scene.role, theme, over));
         let wait = match view.players().find(|player| player.host) {
             _ if !settings.wait_for_host => "It starts when a second player is here.".to_owned(),
             _ if scene.is_host() => {

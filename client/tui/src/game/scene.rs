@@ -104,7 +104,8 @@ impl Scene {
         let clock = is_running.then(|| 1_000 - view.elapsed_ms(now) % 1_000);
         let waits =
             view.players().filter(|player| player.wait_ms > 0).map(|player| view.wait_ms(player.id, now));
-        let countdowns = waits.chain([view.countdown_ms(now)]).filter(|&left| left > 0);
+        let forfeits = view.players().filter_map(|player| view.forfeit_ms(player.id, now));
+        let countdowns = waits.chain(forfeits).chain([view.countdown_ms(now)]).filter(|&left| left > 0);
         let warning = situation::idle_warning_in(view, now);
         let idling = view.idle_left_ms(now).filter(|&left| left > 0 && warning == Some(0));
         let ticks = countdowns.chain(idling).map(|left| (left - 1) % 1_000 + 1);

@@ -48,7 +48,7 @@ async fn join_typed(ui: &mut Ui, person: &Person) -> Result<()> {
             .parse::<Address>()
             .map_err(|it| it.to_string())
     };
-    let hint = "Type what your host gave you, such as 192.0.2.7/party. Without a room, you get the list.";
+    let hint = "Type what your host gave you, such as 192.0.2.7/ROOM. Without a room, you get the list.";
     let mut prompt = Prompt::new("Join", hint, "", check);
     while let Some(address) = ui.ask(&mut prompt).await? {
         prompt.error = shown_in_place(enter(ui, person, &address).await)?.err();
@@ -74,7 +74,7 @@ async fn enter(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
     }
     let mut menu = Menu::new("");
     loop {
-        let client = person.platform.connect(address)?;
+        let client = person.reader(address)?;
         let look = async { Ok((lists::rooms(&client).await?, lists::overview(&client).await)) };
         let (rooms, overview) = ui.wait_for(address, look).await?;
         let title = format!("Rooms on {}", address.server());

@@ -64,8 +64,7 @@ pub struct Happenings {
 impl Happenings {
     /// For a screen that has asked so many times already. Without a server there are none, ever.
     pub async fn next(person: &Person, asked: u32) -> Self {
-        let Some(client) = person.server.as_ref().and_then(|server| person.platform.connect(server).ok())
-        else {
+        let Some(client) = person.server.as_ref().and_then(|server| person.reader(server).ok()) else {
             return std::future::pending().await;
         };
         sleep(FIRST_PAUSE.saturating_mul(asked).min(LONGEST_PAUSE)).await;

@@ -1,16 +1,18 @@
 //! The start screen, and the games that begin on this machine.
 
 use anyhow::Result;
-use sweepers_game::{Level, PlayerName, Preset, RoomName};
+use sweepers_game::{Level, PlayerName, Preset};
 use sweepers_play::archive::Archive;
 use sweepers_play::coach::Trainer;
-use sweepers_play::games::{self, Party, Unfinished};
+use sweepers_play::games;
+use sweepers_play::hosting::Party;
 use sweepers_play::invitation::Doors;
 use sweepers_play::person::Person;
 use sweepers_play::plan::{self, RoomPlan};
 use sweepers_play::platform::Hosting;
 use sweepers_play::sitting::Sitting;
 use sweepers_play::skill::Skill;
+use sweepers_play::solo::{self, Unfinished};
 
 use super::archive::{Topic, browse};
 use super::join::{create, join};
@@ -46,7 +48,7 @@ pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
                 None => games::daily(ui, person, Archive::PrivateGames).await,
             },
             Choice::Bots => against_bots(ui, person).await,
-            Choice::Solo => games::solo(ui, person, None, Unfinished::Ask).await,
+            Choice::Solo => solo::play(ui, person, None, Unfinished::Ask).await,
             Choice::Host => host(ui, person).await,
             Choice::Join => join(ui, person).await,
             Choice::Drill => drill(ui, person).await,
@@ -108,7 +110,7 @@ async fn host(ui: &mut Ui, person: &Person) -> Result<()> {
         return create(ui, person, &visitor.server).await;
     }
     let mut party = Party {
-        room: RoomName::new(Party::USUAL_ROOM)?,
+        room: None,
         doors: Doors::at(Doors::USUAL_LISTEN),
         plan: RoomPlan::random(plan::party()),
         changes_rules: false,

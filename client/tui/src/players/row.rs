@@ -19,7 +19,9 @@ impl Row {
         let known = entry.people().into_iter().filter(|member| !member.tag.is_empty());
         Self {
             replay_id: entry.replay_id(),
-            people: known.map(|it| (printable(&it.name), profile::of_tag(&it.tag))).collect(),
+            people: known
+                .map(|it| (printable(&it.name), profile::of_tag(profile::id_of(&it.full_id, &it.tag))))
+                .collect(),
         }
     }
 

@@ -95,7 +95,9 @@ impl<'a> Browser<'a> {
                 Page::Games => Row::table(format!("Recent games of {}", profile.title()), &profile.games),
                 Page::Bests => Row::table(format!("Bests of {}", profile.title()), &profile.bests),
                 Page::Erase if confirm_erasing(ui).await? => {
-                    return ui.wait_for(self.client.address(), profile::erase(self.client)).await;
+                    return ui
+                        .wait_for(self.client.address(), profile::erase(&*self.person.platform, self.client))
+                        .await;
                 }
                 Page::Erase => continue,
             };

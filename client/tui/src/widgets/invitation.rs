@@ -2,15 +2,38 @@
 
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use sweepers_play::invitation::Invitation;
+use sweepers_play::invitation::{Invitation, WayIn};
 use sweepers_play::sitting::Role;
+use unicode_width::UnicodeWidthStr;
 
 use super::text::paragraph;
 use crate::theme::Theme;
 
+/// The box's frame and padding, and a command's indent.
+const EDGES: usize = 6;
+
 /// Empty where there is nobody to invite.
 pub fn invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'static>> {
     role.invitation().map_or_else(Vec::new, |ways| ways_in(role, ways, theme, over))
+}
+
+/// The same for a box that stays, and so must not cover the chat. A command that is too long is continued
+/// on a second line, as in a shell.
+pub fn narrow_invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'static>> {
+    let Some(invitation) = role.invitation() else { return Vec::new() };
+    let mut rows = Vec::new();
+    for way in &invitation.0 {
+        let network_width = way.network.as_ref().map_or(0, |network| network.width() + "  on ".len());
+        let fits = way.command.width() + network_width + EDGES <= usize::from(over.width);
+        match way.command.rsplit_once(' ').filter(|_| !fits) {
+            Some((start, rest)) => {
+                rows.push(WayIn { command: format!("{start} \\"), network: way.network.clone() });
+                rows.push(WayIn { command: format!("  {rest}"), network: None });
+            }
+            None => rows.push(way.clone()),
+        }
+    }
+    ways_in(role, &Invitation(rows), theme, over)
 }
 
 /// With other lines to type than the role's own.

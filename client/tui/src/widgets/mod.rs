@@ -17,7 +17,7 @@ pub use backdrop::backdrop;
 pub use buttons::{Buttons, click};
 pub use chart::chart;
 pub use frames::{centred, frame, panel, section, take_top};
-pub use invitation::{invitation, ways_in};
+pub use invitation::{invitation, narrow_invitation, ways_in};
 pub use large::large;
 pub use menu::Menu;
 pub use note::Note;

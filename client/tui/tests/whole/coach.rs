@@ -1,9 +1,9 @@
 //! From a lost game to its review, practice and drills.
 
 use sweepers_game::{Layout, Options, Source};
-use sweepers_play::games::{self, Unfinished};
 use sweepers_play::modes;
 use sweepers_play::plan::RoomPlan;
+use sweepers_play::solo::{self, Unfinished};
 
 use crate::SMALL;
 use crate::platform::{Visitor, server};
@@ -17,7 +17,7 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
     let plan =
         RoomPlan { source: Source::Layout(Layout::from_rows(&SMALL).unwrap()), ..RoomPlan::random(options) };
     let mut ann = Window::open(80, 24, async move |mut ui| {
-        games::solo(&mut ui, &person, Some(plan), Unfinished::Ignore).await
+        solo::play(&mut ui, &person, Some(plan), Unfinished::GiveUp).await
     });
     ann.shows("safe 17").await.type_in("HK ").shows("safe 8").await.type_in("lll ").shows("i review").await;
     ann.type_in("i").shows("A needless guess: 3,0").await.shows("Most worth practising: 1-1").await;

@@ -10,7 +10,7 @@ mod world;
 use sweepers_api::{Client, View, pb};
 use sweepers_game::{Options, Phase, Preset, RoomName};
 use sweepers_play::frontend::Frontend;
-use sweepers_play::games::Party;
+use sweepers_play::hosting::Party;
 use sweepers_play::invitation::Doors;
 use sweepers_play::line::{Console, Streams};
 use sweepers_play::person::Venue;
@@ -125,7 +125,7 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
     let visitor = Visitor::new("ann", &server);
     let host = || {
         let party = Party {
-            room: RoomName::new("party").unwrap(),
+            room: None,
             doors: Doors::at(server.address()),
             plan: RoomPlan::random(Options { wait_for_host: true, no_guess: true, ..Options::default() }),
             changes_rules: false,
@@ -196,7 +196,7 @@ async fn the_clock_stands_behind_the_offer_to_resume() {
     let visitor = Visitor::new("ann", &server);
     let mut ann = Window::start_screen(80, 24, visitor.person());
     ann.choose("Solo").await.shows("Enter plays").await.type_in("\n").shows("safe 71").await;
-    let venue = Venue::local(&visitor.server).in_room(visitor.server.solo_room().unwrap());
+    let venue = Venue::local(&visitor.server).in_room(visitor.server.solo_rooms().remove(0));
     let mut feed = visitor.person().client(&venue).unwrap().follow();
     let mut reaches = async |phase| _ = window::soon(feed.until(|view| view.phase() == phase)).await.unwrap();
     ann.type_in(" ");

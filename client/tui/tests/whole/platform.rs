@@ -12,7 +12,7 @@ use sweepers_api::{Address, Client};
 use sweepers_game::{PlayerName, RoomName};
 use sweepers_play::invitation::{Doors, Entrance};
 use sweepers_play::person::Person;
-use sweepers_play::platform::{Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
+use sweepers_play::platform::{Claim, Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
 use sweepers_server::{Config, Server};
 
 pub async fn server() -> Server {
@@ -107,16 +107,13 @@ impl LocalServer for Borrowed {
         "local"
     }
 
-    fn is_spare(&self) -> bool {
-        false
+    fn solo_rooms(&self) -> Vec<RoomName> {
+        self.1.lock().unwrap().iter().cloned().collect()
     }
 
-    fn solo_room(&self) -> Option<RoomName> {
-        self.1.lock().unwrap().clone()
-    }
-
-    fn set_solo_room(&self, room: &RoomName) {
+    fn claim_solo_room(&self, room: &RoomName) -> Option<Claim> {
         *self.1.lock().unwrap() = Some(room.clone());
+        Some(Box::new(()))
     }
 
     fn stop(self: Box<Self>) -> BoxFuture<'static, ()> {

@@ -68,13 +68,11 @@ async fn the_daily_board_ends_in_a_line_to_share_and_opens_the_replays_of_others
             RoomName::new(&client.call(pb::JoinDailyRequest::default()).await.unwrap().room).unwrap(),
         )
     };
-    let ((mut ann, ann_s), (mut bob, bob_s)) = (at_home("ann", &server), at_home("bob", &server));
+    let ((mut ann, ann_s), (mut bob, _)) = (at_home("ann", &server), at_home("bob", &server));
     ann.choose("Daily").await.choose("Play it").await.shows("daily · intermediate").await;
     ann.type_in("i").shows("The daily board has no").await;
     solve(&daily_room(&ann_s).await).await;
     ann.shows("shows the day's table").await.type_in("r").shows("[##########] cleared it in").await;
 
-    bob.choose("Daily").await.choose("ann #").await.shows("There is no such replay").await;
-    solve(&daily_room(&bob_s).await).await;
-    bob.choose("ann #").await.shows("Space pause").await;
+    bob.choose("Daily").await.choose("ann #").await.shows("Space pause").await;
 }

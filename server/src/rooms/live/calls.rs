@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{Action, Audience, Changes, Command, Outcome, PlayerId, Refusal, Room};
+use tokio::time::Instant;
 use tonic::Status;
 
 use super::LiveRoom;
@@ -16,11 +17,12 @@ use crate::{errors, wire};
 impl LiveRoom {
     pub(super) async fn decide(&mut self, ask: Ask) -> Result<Answer, Status> {
         let seat_of = |room: &Room| ask.who.and_then(|who| room.seat_of(who)).map(|seat| seat.id);
-        if let Some(seat) = ask.who.and_then(|who| self.room.seat_of(who)) {
-            self.presence.saw(seat.id);
+        if ask.is_sign_of_life
+            && let Some(seat) = ask.who.and_then(|who| self.room.seat_of(who))
+        {
             self.last_caller = Some(ask.address);
-            if seat.away_since.is_some() {
-                _ = self.run(&Command::Presence { player: seat.id, away: false }).await;
+            if let Some(is_back) = self.presence.saw(seat, Instant::now()) {
+                _ = self.run(&is_back).await;
             }
         }
         if ask.snapshot == Some(Payment::Due) {
@@ -107,9 +109,11 @@ impl LiveRoom {
         let (cells, stage, mut new_seat) = (self.cells(), self.room.stage().number, None);
         match command {
             Command::Join { who, .. } if self.room.seat_of(*who).is_none() => {
-                let tag = around.parts.store.keys().tag(*who);
+                let full_id = around.parts.store.keys().full_id(*who);
                 if self.room.referee() != Some(*who) {
-                    self.room.check_invitation(&tag).map_err(|refusal| errors::from_rules(&refusal))?;
+                    self.room
+                        .check_invitation(pb::tag_of(&full_id), &full_id)
+                        .map_err(|refusal| errors::from_rules(&refusal))?;
                 }
                 new_seat = Some((*who, limits.admit_seat(address)?));
             }
@@ -150,6 +154,7 @@ impl LiveRoom {
                 limits.check_resets(address, self.cells())?;
                 limits.check_deals(address, self.cells())
             }
+            Action::Leave if self.room.is_unfinished_solo() => limits.check_deals(address, self.cells()),
             Action::Restart => {
                 limits.check_resets(address, self.cells())?;
                 limits.charge_deal(address, self.cells())

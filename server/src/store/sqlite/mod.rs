@@ -1,6 +1,7 @@
 //! The default database: one SQLite file, or memory.
 
 mod jobs;
+mod merge;
 mod statements;
 
 use std::fs::{self, File, OpenOptions, TryLockError};
@@ -14,12 +15,13 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags};
 
+pub(crate) use merge::{PlayerFile, merge};
 #[cfg(feature = "postgres")]
 pub(super) use statements::for_each_row;
 pub(super) use statements::query;
 
 use super::engine::{self, Database, Done, Job, Purpose};
-use super::sql::{Dialect, sql};
+use super::sql::{Dialect, Rows, sql};
 use super::{Result, StoreError, off_thread, schema};
 
 /// Marks the file as ours in SQLite's header, at byte 68.
@@ -31,6 +33,10 @@ const USES_WAL: (usize, u8) = (18, 2);
 const FULLY_CHECKED_BYTES: u64 = 4 << 20;
 /// Only an operator's own tool can hold the write lock.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long a full checkpoint waits for readers, such as a backup. Every commit waits behind it.
+const CHECKPOINT_TIMEOUT: Duration = Duration::from_millis(100);
+/// Earlier formats could be written without `secure_delete`, which left deleted text in free space.
+const FIRST_FORMAT_WITHOUT_RESIDUE: usize = 5;
 /// How long the write-ahead log grows. Copying it back holds up every commit for some
 /// milliseconds, and at SQLite's default of 4 MB a busy server does so ten times a second.
 const WAL_BYTES: u64 = 40_000_000;
@@ -80,11 +86,20 @@ impl SqliteFile {
         if let Some(folder) = path.parent() {
             fs::create_dir_all(folder)?;
         }
-        open_or_create(path)?;
+        // Closing a file drops all of this process's SQLite locks on it, so one that exists is not
+        // opened until the lock shows that nobody is using it.
+        if !path.try_exists()? {
+            open_or_create(path)?;
+        }
         let path = path.canonicalize()?;
         let lock = lock(&path)?;
         let format = if fs::metadata(&path)?.len() == 0 { 0 } else { inspect(&path)?.1 };
         let connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        if (1..FIRST_FORMAT_WITHOUT_RESIDUE).contains(&format)
+            && let Err(error) = connection.execute_batch("VACUUM")
+        {
+            tracing::warn!(%error, "text that older versions deleted stays in the file until you run VACUUM");
+        }
         if format < schema::FORMAT {
             upgrade(&connection, format)?;
         }
@@ -130,8 +145,19 @@ impl OnFile {
             _ = self.fit_log();
         }
         // The log may be what filled the disk.
-        jobs::run(&self.connection, self.purpose, jobs)
-            .inspect_err(|_| _ = query(&self.connection, &sql!("PRAGMA wal_checkpoint(TRUNCATE)")))
+        let mut done =
+            jobs::run(&self.connection, self.purpose, jobs).inspect_err(|_| _ = self.empty_log())?;
+        for (_, done) in jobs.iter().zip(&mut done).filter(|(job, _)| job.empties_log) {
+            *done = self.empty_log().map(|outcome| vec![outcome]);
+        }
+        Ok(done)
+    }
+
+    fn empty_log(&self) -> Result<Rows> {
+        self.connection.busy_timeout(CHECKPOINT_TIMEOUT)?;
+        let outcome = query(&self.connection, &sql!("PRAGMA wal_checkpoint(TRUNCATE)"));
+        self.connection.busy_timeout(BUSY_TIMEOUT)?;
+        outcome
     }
 
     /// Fits the write-ahead log to the disk. One that a long read has stretched is cut back when it

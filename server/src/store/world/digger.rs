@@ -7,7 +7,6 @@ use sweepers_game::world::{DiggerId, Spot};
 use sweepers_game::{Identity, PlayerName};
 
 use crate::store::engine::Job;
-use crate::store::keys::tag_of;
 use crate::store::scores::{ALL_TIME, week};
 use crate::store::seats::{RENAME, note_player};
 use crate::store::sql::{Row, Statement, encode, sql};
@@ -67,8 +66,12 @@ impl Digger {
             SELECT $1, player, $3, $4, $5, $6, 0, $7 FROM diggers WHERE player = $2 AND id = $8
             ON CONFLICT (score_table, holder, week) DO UPDATE SET sort = $4, set_at = $5, entry = $7";
         [(ALL_TIME, score), weekly].map(|(week, score)| {
-            let member =
-                pb::Member { name: self.name.clone(), tag: tag_of(&self.key).to_owned(), player_id: 0 };
+            let member = pb::Member {
+                name: self.name.clone(),
+                tag: pb::tag_of(&self.key).to_owned(),
+                player_id: 0,
+                full_id: self.key.clone(),
+            };
             let entry =
                 pb::HighScore { members: vec![member], score, set_at_ms: dug_at, ..Default::default() };
             let sort = -i64::try_from(score).unwrap_or(i64::MAX);

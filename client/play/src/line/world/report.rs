@@ -82,6 +82,9 @@ pub fn news(told: &mut Transcript, expedition: &Expedition, news: &News) {
         News::Cleared(id, digger) => {
             told.say(&text(""), || json!({"event": "cleared", "x": id.x, "y": id.y, "credited_id": digger}))
         }
+        News::Announcement(ref announcement) => {
+            told.say(&text(""), || pb::watch_response::Event::Announcement(announcement.clone()).json())
+        }
         News::Refused(ref status) => told.complain(status.message(), reason(status).as_deref()),
         _ => words.iter().for_each(|text| told.note(text)),
     }
