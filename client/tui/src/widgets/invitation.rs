@@ -27,8 +27,8 @@ pub fn narrow_invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'st
         let fits = way.command.width() + network_width + EDGES <= usize::from(over.width);
         match way.command.rsplit_once(' ').filter(|_| !fits) {
             Some((start, rest)) => {
-                rows.push(WayIn { command: format!("{start} \\"), network: way.network.clone() });
-                rows.push(WayIn { command: format!("  {rest}"), network: None });
+                rows.push(WayIn { command: format!("{start} \\"), network: None });
+                rows.push(WayIn { command: format!("  {rest}"), network: way.network.clone() });
             }
             None => rows.push(way.clone()),
         }
