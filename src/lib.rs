@@ -39,7 +39,7 @@ pub use fault::ConnectionFault;
 pub use feed::{Feed, FeedEvent};
 pub use heartbeat::{FeedRequest, LiveStream};
 pub use lookout::{Lookout, Sighting};
-pub use refusal::{printable, reason, retry_delay};
+pub use refusal::{printable, reason, refusal, retry_delay};
 #[doc(no_inline)]
 pub use tonic::{Code, Status};
 pub use view::{MalformedFeed, View};

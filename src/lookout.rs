@@ -18,6 +18,8 @@ pub enum Sighting {
     Changed(Vec<TerrainEvent>, Vec<pb::Digger>),
     /// Whoever runs the server has something to say.
     Announcement(pb::Announcement),
+    /// The diggers with these ids have been erased, so their names must go. The terrain may have changed too.
+    Erased(Vec<u64>),
     /// The connection is down, for this reason, and the lookout is trying again.
     Interrupted(Status),
 }
@@ -130,6 +132,10 @@ impl Lookout {
             {
                 self.announced_at_ms = announcement.made_at_ms;
                 Sighting::Announcement(announcement)
+            }
+            Heard::Next(message) if !message.erased_ids.is_empty() => {
+                self.terrain.apply(window, &message);
+                Sighting::Erased(message.erased_ids)
             }
             Heard::Next(message) => Sighting::Changed(self.terrain.apply(window, &message), message.diggers),
             Heard::Interrupted(status) => Sighting::Interrupted(status),

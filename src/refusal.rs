@@ -1,9 +1,28 @@
 //! The machine-readable part of a refusal, and text that is safe to print.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use tonic::Status;
-use tonic_types::StatusExt;
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+/// The `domain` of every `google.rpc.ErrorInfo`.
+const DOMAIN: &str = "sweepers";
+
+/// Makes a refusal as a server sends it: a status with a `google.rpc.ErrorInfo` that holds the
+/// reason and, if waiting helps, a `google.rpc.RetryInfo`.
+pub fn refusal(
+    code: Code,
+    reason: &str,
+    message: impl Into<String>,
+    retry_after: Option<Duration>,
+) -> Status {
+    let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
+    if retry_after.is_some() {
+        details.set_retry_info(retry_after);
+    }
+    Status::with_error_details(code, message, details)
+}
 
 /// A refusal's reason, such as `NAME_TAKEN`. `docs/api.md` lists them.
 ///

@@ -40,7 +40,7 @@ async fn play(client: &Client, no_guess: bool) -> Result<(Replay, bool)> {
 /// Milliseconds for a review, and for folding the same replay without one.
 fn time_review(replay: &Replay) -> Result<[f64; 2]> {
     let began = Instant::now();
-    GameReview::of(replay)?;
+    GameReview::of(replay, &Default::default())?;
     let reviewed = began.elapsed();
     std::hint::black_box(replay.view_after(usize::MAX));
     Ok([reviewed, began.elapsed() - reviewed].map(|time| time.as_secs_f64() * 1e3))

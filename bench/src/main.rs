@@ -21,6 +21,8 @@ const OPEN_FILES: u64 = 32_768;
 enum Benchmark {
     /// The server under load, beside Colyseus and workerd, and over SSH.
     Load(load::Args),
+    /// What one address that does its worst costs another, at the default limits.
+    Fairness(load::fairness::Args),
     /// Rooms, watchers, players and cells, at 1× and 10×.
     Growth,
     /// Players and rooms that come and go.
@@ -49,6 +51,7 @@ fn main() -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     match Benchmark::parse() {
         Benchmark::Load(args) => runtime.block_on(load::run(&args)),
+        Benchmark::Fairness(args) => runtime.block_on(load::fairness::run(&args)),
         Benchmark::Growth => runtime.block_on(load::growth::run()),
         Benchmark::Soak(args) => runtime.block_on(load::soak::run(&args)),
         Benchmark::Solver(args) => solver::run(&args),

@@ -1,6 +1,5 @@
 //! The config file, under the flags and variables that override it.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +8,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Deserializer};
 use sweepers_api::Address;
 use sweepers_game::PlayerName;
+use sweepers_limits::read_small_file;
 use sweepers_tui::{Abilities, Keymap, Look, Preferences, ThemeName};
 
 use crate::cli::Global;
@@ -55,7 +55,7 @@ pub struct Config {
 impl Config {
     pub fn load(flags: &Global, default_path: &Path) -> Result<Self> {
         let path = flags.config.as_deref().unwrap_or(default_path);
-        let file = match fs::read(path) {
+        let file = match read_small_file(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound && flags.config.is_none() => {
                 File::default()
             }
@@ -77,7 +77,8 @@ impl Config {
             animation: file.animation,
         };
         let ca = flags.ca.clone().or(file.ca.map(|ca| path.parent().unwrap_or(path).join(ca)));
-        let ca = ca.map(|path| fs::read(&path).with_context(|| format!("cannot read {}", path.display())));
+        let ca =
+            ca.map(|path| read_small_file(&path).with_context(|| format!("cannot read {}", path.display())));
         Ok(Self {
             name: flags.common.name.clone().or(file.name),
             server: flags.server.clone().or(file.server),

@@ -65,7 +65,7 @@ pub fn start(listener: TcpListener, folder: &Path, setup: Setup) -> Result<Gatew
         let path = folder.join(name);
         read_or_make(&path, make).with_context(|| format!("cannot use {}", path.display()))
     };
-    let has_run_before = ["host_key", "visitors"].iter().any(|name| folder.join(name).exists());
+    let has_run_before = ["host_key", "visitors", "newcomers"].iter().any(|name| folder.join(name).exists());
     ensure!(
         folder.join("secret").exists() || !has_run_before,
         "{} is missing, and with a new one every visitor would lose their identity; restore it from a backup, \
@@ -78,7 +78,7 @@ pub fn start(listener: TcpListener, folder: &Path, setup: Setup) -> Result<Gatew
         Secrets::new(&host_key, &secret).with_context(|| format!("cannot use {}", folder.display()))?;
     // Only for the operator to publish, so a folder that cannot be written is no fault.
     _ = fs::write(folder.join("host_key.pub"), secrets.public_key() + "\n");
-    let visitors = VisitorFiles::in_folder(folder.join("visitors"));
+    let visitors = VisitorFiles::in_folder(folder);
     visitors.remove_names();
     Gateway::start(listener, secrets, Arc::new(visitors), setup)
 }

@@ -85,7 +85,9 @@ impl HostedServer {
         let invitation = Some(read_invitation(data)?);
         match Self::start(data, (Ipv4Addr::LOCALHOST, 0).into(), invitation.clone(), None).await {
             Err(error) if matches!(error.downcast_ref(), Some(StoreError::InUse)) => {
-                let address = fs::read_to_string(data.join(ADDRESS_FILE)).ok().and_then(|it| it.parse().ok());
+                let address = sweepers_limits::read_small_text(&data.join(ADDRESS_FILE))
+                    .ok()
+                    .and_then(|it| it.parse().ok());
                 Ok(Self {
                     server: None,
                     address: address.ok_or(error)?,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use etcetera::BaseStrategy;
-use sha2::{Digest, Sha256};
+use sweepers_limits::{read_small_file, read_small_text};
 use sweepers_play::platform::Memory;
 use tempfile::NamedTempFile;
 
@@ -30,13 +30,13 @@ impl Profile {
     /// A damaged file is moved aside, where the next write does not replace it.
     pub fn memory(&self) -> Memory {
         let path = self.state.join("memory.json");
-        let bytes = fs::read(&path).unwrap_or_default();
-        if bytes.is_empty() {
-            return Memory::default();
-        }
-        parse_memory(&bytes).unwrap_or_else(|why| {
-            let kept =
-                path.with_extension(format!("json.damaged-{}", hex::encode(&Sha256::digest(&bytes)[..4])));
+        let parsed = match read_small_file(&path) {
+            Ok(bytes) if !bytes.is_empty() => parse_memory(&bytes),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(error.into()),
+            _ => return Memory::default(),
+        };
+        parsed.unwrap_or_else(|why| {
+            let kept = path.with_extension(format!("json.damaged-{:08x}", rand::random::<u32>()));
             if fs::rename(&path, &kept).is_ok() {
                 let (path, kept) = (path.display(), kept.display());
                 _ = writeln!(
@@ -73,7 +73,7 @@ pub fn read_or_make(path: &Path, make: impl FnOnce() -> io::Result<String>) -> i
     if !path.exists() {
         _ = private_file(path, make()?.as_bytes())?.persist_noclobber(path);
     }
-    fs::read_to_string(path)
+    read_small_text(path)
 }
 
 /// For making a file that only its owner can read.

@@ -1,6 +1,6 @@
 //! A player's tokens: one file for each server and name.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::PathBuf;
 
@@ -68,7 +68,7 @@ impl Tokens {
         let replace = || {
             let mut kept = None;
             if path.exists()
-                && let old = fs::read(&path)?
+                && let old = sweepers_limits::read_small_file(&path)?
                 && !old.starts_with(token.as_bytes())
             {
                 let ending = format!("replaced-{}", hex::encode(&Sha256::digest(&old)[..4]));
@@ -111,7 +111,7 @@ mod tests {
     fn a_token_that_the_first_release_stored_is_found() {
         let (folder, token) = (tempfile::tempdir().unwrap(), "a".repeat(64));
         let file = folder.path().join("51df5b6cac3943260b0605e926914a7f");
-        fs::write(file, format!("{token} games.example:50051 Zoë\n")).unwrap();
+        std::fs::write(file, format!("{token} games.example:50051 Zoë\n")).unwrap();
         assert_eq!(
             Tokens(folder.path().into()).credentials("games.example:50051", "Zoë").unwrap().token,
             token
@@ -124,7 +124,7 @@ mod tests {
         let token = |server: &str| Tokens(folder.path().into()).credentials(server, "ann").unwrap().token;
         let store_as_before = |server: &str, digit: &str| {
             let key = Sha256::digest(format!("{server}\nann"));
-            fs::write(folder.path().join(hex::encode(&key[..16])), digit.repeat(64)).unwrap();
+            std::fs::write(folder.path().join(hex::encode(&key[..16])), digit.repeat(64)).unwrap();
         };
         assert_eq!(token("localhost:1"), token("127.0.0.1:1"));
         assert_ne!(token("localhost:1"), token("localhost:2"));

@@ -64,12 +64,12 @@ pub use rating::Rating;
 pub use refusal::Refusal;
 pub use room::{
     Action, Changes, Command, Entrant, Executed, FinishedStage, Line, LineKind, Occasion, Outcome, Placing,
-    Played, Racer, Room, RoomKind, Step, Stop,
+    Played, Racer, Reply, Room, RoomKind, Step, Stop,
 };
 pub use seat::{Contest, Identity, PlayerId, Seat};
 pub use settings::{Options, Scoring, Setting, Settings};
 pub use settings_error::SettingsError;
-pub use solver::{Advice, Impossible, Odds, Position, Reason};
+pub use solver::{Advice, Budget, Impossible, Odds, Position, Reason};
 pub use stage::{Phase, Stage};
 pub use text::{ChatText, PlayerName, RoomName, TextError, decode_text, is_unprintable};
 pub use tile::{Mark, Side, Tile};

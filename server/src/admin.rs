@@ -107,9 +107,9 @@ enum Action {
 impl Admin {
     pub async fn run(self, token: Option<String>) -> Result<()> {
         let token = token.context("give the server's admin token, as SWEEPERS_ADMIN_TOKEN")?;
-        let ca = self
-            .ca
-            .map(|path| std::fs::read(&path).with_context(|| format!("cannot read {}", path.display())));
+        let ca = self.ca.map(|path| {
+            sweepers_limits::read_small_file(&path).with_context(|| format!("cannot read {}", path.display()))
+        });
         let ca = ca.transpose()?;
         let obeyed = async {
             self.action.send(&Client::new(&self.server, ca.as_deref())?.with_token(Some(token))).await

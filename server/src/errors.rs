@@ -1,25 +1,12 @@
 //! The error table: every way in which the server says no.
 
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::time::Duration;
 
+use sweepers_api::refusal;
 use sweepers_game::world::Spot;
 use sweepers_game::{Day, Refusal, RoomName};
 use tonic::{Code, Status};
-use tonic_types::{ErrorDetails, StatusExt};
-
-/// The `domain` of every `google.rpc.ErrorInfo`.
-const DOMAIN: &str = "sweepers";
-
-/// A status with a `google.rpc.ErrorInfo` and, if waiting helps, a `google.rpc.RetryInfo`.
-fn refusal(code: Code, reason: &str, message: impl Into<String>, retry_after: Option<Duration>) -> Status {
-    let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
-    if retry_after.is_some() {
-        details.set_retry_info(retry_after);
-    }
-    Status::with_error_details(code, message, details)
-}
 
 pub(crate) fn from_rules(refused: &Refusal) -> Status {
     let (code, reason) = match refused {
@@ -88,6 +75,20 @@ pub(crate) fn walked_out(wait: Duration) -> Status {
     refusal(Code::FailedPrecondition, "TOO_SOON", why, Some(wait))
 }
 
+pub(crate) fn address_walked_out(wait: Duration) -> Status {
+    let why = format!(
+        "players at your address have walked out of several pairings; until you have finished a race, \
+         you can search again in {} s",
+        wait.as_secs() + 1
+    );
+    refusal(Code::FailedPrecondition, "TOO_SOON", why, Some(wait))
+}
+
+pub(crate) fn reply_deleted() -> Status {
+    let why = "that request was carried out in an earlier stage, whose history has been deleted";
+    refusal(Code::Aborted, "WRONG_STAGE", why, None)
+}
+
 pub(crate) fn searching_elsewhere() -> Status {
     refusal(
         Code::Aborted,
@@ -99,6 +100,15 @@ pub(crate) fn searching_elsewhere() -> Status {
 
 pub(crate) fn search_erased() -> Status {
     refusal(Code::Aborted, "ERASED", "you have been erased from this server, which ends your search", None)
+}
+
+pub(crate) fn digger_erased() -> Status {
+    refusal(
+        Code::Aborted,
+        "ERASED",
+        "you have been erased from this server; enter the world again to start afresh",
+        None,
+    )
 }
 
 pub(crate) fn wrong_day(asked: Day, today: Day) -> Status {
@@ -117,14 +127,6 @@ pub(crate) const UNANSWERED: &str = "UNANSWERED";
 pub(crate) fn unanswered(limit: Duration) -> Status {
     let why = format!("no heartbeat of this feed was answered for {} s", limit.as_secs());
     refusal(Code::Unavailable, UNANSWERED, why, None)
-}
-
-pub(crate) fn rate_limited(why: String, wait: Duration) -> Status {
-    refusal(Code::ResourceExhausted, "RATE_LIMITED", why, Some(wait))
-}
-
-pub(crate) fn at_capacity(why: String) -> Status {
-    refusal(Code::ResourceExhausted, "AT_CAPACITY", why, None)
 }
 
 pub(crate) fn too_large(max_bytes: usize) -> Status {

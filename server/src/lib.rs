@@ -43,10 +43,11 @@ mod world;
 
 pub use cli::main;
 pub use config::{Access, Config, LobbyConfig, Switches};
-pub use limits::{LimitsConfig, Rate};
+pub use limits::LimitsConfig;
 pub use server::Server;
 pub use signal::stop_signal;
 pub use store::StoreError;
+pub use sweepers_limits::Rate;
 
 /// What the client's commands share with the server's. It is no part of this crate's interface.
 #[doc(hidden)]

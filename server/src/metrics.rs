@@ -21,6 +21,7 @@ pub(crate) struct Metrics {
     pub dropped: Counter,
     pub commit_seconds: Histogram,
     pub database_bytes: Gauge,
+    pub disk_free_bytes: Gauge,
     pub world_sectors: Gauge,
     pub world_diggers: Gauge,
     call_seconds: Labelled<&'static str, Histogram>,
@@ -48,6 +49,7 @@ impl Metrics {
             dropped: Counter::default(),
             commit_seconds: latency(),
             database_bytes: Gauge::default(),
+            disk_free_bytes: Gauge::default(),
             world_sectors: Gauge::default(),
             world_diggers: Gauge::default(),
             call_seconds: Family::new_with_constructor(latency),
@@ -82,6 +84,7 @@ impl Metrics {
             ("cells", "Cells of the rooms in memory", limits.cells.used()),
             ("players", "Seats in the rooms in memory", limits.seats.used()),
             ("feeds", "Open feeds and replay streams", limits.feeds.used()),
+            ("replay_bytes", "The memory of the replays that are being streamed", limits.replay_bytes.used()),
             ("connections", "Open connections", limits.connections.used()),
             ("store_healthy", "Whether commits and loads succeed, and in time", is_store_healthy.into()),
             ("online", "People with a feed or a search that this node answers", online.into()),
@@ -106,6 +109,11 @@ impl Metrics {
             "database_bytes",
             "The database's size, up to a minute ago",
             self.database_bytes.clone(),
+        );
+        registry.register(
+            "disk_free_bytes",
+            "The space that a SQLite file has left; 0 for other databases",
+            self.disk_free_bytes.clone(),
         );
         registry.register("world_sectors", "The world's sectors in memory", self.world_sectors.clone());
         registry.register("world_diggers", "The world's players in memory", self.world_diggers.clone());

@@ -7,8 +7,9 @@ use std::time::Duration;
 use anyhow::Context as _;
 use futures_util::FutureExt;
 use sweepers_game::{Settings, Source};
+use sweepers_limits::KeyedSemaphore;
 use tokio::net::TcpListener;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -22,7 +23,7 @@ use crate::limits::Limits;
 use crate::matchmaking::{Matchmaking, Parts};
 use crate::metrics::{Metrics, Readings};
 use crate::rooms::{Eraser, Rooms};
-use crate::service::{Gate, Guests, REPLAY_TURNS, Service};
+use crate::service::{Gate, Guests, Service};
 use crate::store::{Location, Store};
 use crate::transport::{Certificate, Protocols, Services, Transport, bind, serve_scrapes};
 use crate::upkeep::{Upkeep, read_orders};
@@ -157,6 +158,7 @@ async fn assemble(
         rooms: rooms.clone(),
         limits: limits.clone(),
         bulletin: bulletin.clone(),
+        walkouts: Arc::default(),
     };
     let world = world::Parts {
         store: store.clone(),
@@ -172,7 +174,7 @@ async fn assemble(
         gate: Arc::new(Gate::new(config, limits.clone(), cluster.clone(), store.keys())),
         matchmaking: Arc::new(Matchmaking::new(base, parts)),
         eraser: Arc::new(Eraser::new(rooms.clone(), store.clone())),
-        replay_turns: Arc::new(Semaphore::new(REPLAY_TURNS)),
+        counting: Arc::new(KeyedSemaphore::new(1)),
         switches: config.switches,
         rooms,
         bulletin,

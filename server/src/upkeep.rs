@@ -8,13 +8,14 @@ use tokio::time::sleep;
 
 use crate::bulletin::Bulletin;
 use crate::clock::{DAY_MS, unix_ms};
-use crate::limits::Limits;
+use crate::limits::{DiskSpace, Limits};
 use crate::service::Service;
 use crate::store::{Pruning, Store, StoreError};
 use crate::transport::Certificate;
 
 const TIDY_EVERY: Duration = Duration::from_secs(5);
 const NEWS_EVERY: Duration = Duration::from_secs(2);
+const DISK_CHECK_EVERY: Duration = Duration::from_millis(500);
 const SURVEY_EVERY: Duration = Duration::from_secs(60);
 const EXPIRY_EVERY: Duration = Duration::from_millis(DAY_MS);
 const PRUNE_EVERY: Duration = Duration::from_secs(60 * 60);
@@ -38,6 +39,7 @@ impl Upkeep {
             self.tidy(),
             self.follow_cluster(),
             self.survey_store(),
+            self.watch_disk(),
             self.service.eraser.run(),
             self.prune(),
             self.watch_expiry()
@@ -54,7 +56,6 @@ impl Upkeep {
     async fn tidy(&self) {
         loop {
             sleep(TIDY_EVERY).await;
-            self.service.limits.tidy();
             self.service.cluster.iter().for_each(|cluster| cluster.tidy());
         }
     }
@@ -83,6 +84,24 @@ impl Upkeep {
                 sleep(PRUNE_PAUSE).await;
             }
             sleep(SURVEY_EVERY).await;
+        }
+    }
+
+    async fn watch_disk(&self) {
+        let Service { store, limits, metrics, .. } = &self.service;
+        loop {
+            if let Some(disk) = store.disk_usage().await {
+                metrics.disk_free_bytes.set(disk.free as i64);
+                let space = DiskSpace::of(disk.free, disk.total);
+                if limits.storage.set_disk_space(space) {
+                    match space {
+                        DiskSpace::Enough => tracing::info!("the disk has space again"),
+                        DiskSpace::Low => tracing::warn!("the disk is nearly full, so new rooms are refused"),
+                        DiskSpace::Exhausted => tracing::error!("the disk is full, so play is refused"),
+                    }
+                }
+            }
+            sleep(DISK_CHECK_EVERY).await;
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod colyseus;
 mod distance;
+pub mod fairness;
 mod flat_out;
 pub mod growth;
 mod grpc;

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 /// `/proc` counts CPU time in hundredths of a second on every common Linux.
 const TICKS: f64 = 100.0;
+pub const GATEWAY_TOKEN: &str = "a token for the benchmark's gateway";
 const WORKERD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/workerd");
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +22,9 @@ pub enum Kind {
     Workerd,
     /// Before the server at this address.
     Gateway(SocketAddr),
+    /// With the default limits, and with [`GATEWAY_TOKEN`].
+    LimitedServer,
+    LimitedGateway(SocketAddr),
 }
 
 pub struct Process {
@@ -33,6 +37,7 @@ pub struct Process {
 pub struct Usage {
     pub cpu_seconds: f64,
     pub memory_mib: f64,
+    pub peak_memory_mib: f64,
     /// Calls of `write` and its kin, to sockets and to files.
     pub writes: f64,
     pub files: usize,
@@ -44,8 +49,8 @@ impl Process {
         let binaries = std::env::current_exe()?.parent().context("no folder")?.to_owned();
         let folder = tempfile::tempdir_in(&binaries)?;
         let mut command = Command::new(match kind {
-            Kind::Sweepers(_) => binaries.join("sweepers-server"),
-            Kind::Gateway(_) => binaries.join("sweepers"),
+            Kind::Sweepers(_) | Kind::LimitedServer => binaries.join("sweepers-server"),
+            Kind::Gateway(_) | Kind::LimitedGateway(_) => binaries.join("sweepers"),
             Kind::ColyseusImmediate | Kind::ColyseusPatches => "node".into(),
             Kind::Workerd => format!("{WORKERD}/node_modules/workerd/bin/workerd").into(),
         });
@@ -60,6 +65,13 @@ impl Process {
             Kind::Gateway(server) => command
                 .args(["gateway", &server.to_string(), "--listen", "127.0.0.1:0", "--log", "error"])
                 .args(["--max-connections-per-address", "2000", "--state"])
+                .arg(folder.path()),
+            Kind::LimitedServer => command
+                .args(["--listen", "127.0.0.1:0", "--log", "error", "--gateway-token", GATEWAY_TOKEN, "--db"])
+                .arg(folder.path().join("bench.db")),
+            Kind::LimitedGateway(server) => command
+                .args(["gateway", &server.to_string(), "--listen", "127.0.0.1:0", "--log", "error"])
+                .args(["--gateway-token", GATEWAY_TOKEN, "--state"])
                 .arg(folder.path()),
             Kind::Workerd => command
                 .args(["serve", &format!("{WORKERD}/config.capnp"), "--control-fd=1"])
@@ -109,6 +121,7 @@ pub fn usage(process: u32) -> Result<Usage> {
     Ok(Usage {
         cpu_seconds: times.flat_map(str::parse::<f64>).sum::<f64>() / TICKS,
         memory_mib: field(read("status")?, "VmRSS:") / 1_024.0,
+        peak_memory_mib: field(read("status")?, "VmHWM:") / 1_024.0,
         writes: field(read("io").unwrap_or_default(), "syscw:"),
         files: fs::read_dir(format!("/proc/{process}/fd"))?.count(),
     })

@@ -18,7 +18,7 @@ const ROWS: u16 = 35;
 const LOOK_AHEAD: u32 = 16;
 
 /// The gateway is the benchmark's own, on loopback, with a new key.
-struct Trusting;
+pub struct Trusting;
 
 impl client::Handler for Trusting {
     type Error = russh::Error;

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use russh::server::{Config, run_stream};
+use sweepers_api::subscriber;
 use tokio::net::TcpStream;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 use tokio_util::io::InspectReader;
 
 use crate::ending::Ending;
-use crate::fair_share::fair_share;
 use crate::handshake::{Doorman, Request};
 use crate::liveness::LastHeard;
 use crate::setup::{Shared, seconds};
@@ -41,15 +41,14 @@ impl Drop for HangUp {
 }
 
 impl Connection {
-    /// `admitted` has the address's places for bots, or the refusal that is all the visitor will hear.
-    /// `_place` is its share of a limit.
-    pub async fn serve(self, socket: TcpStream, admitted: Result<Arc<Semaphore>, String>, _place: impl Send) {
-        if let Err(error) = self.run(socket, admitted).await {
+    /// With a `refusal`, that is all that the visitor will hear. `_permit` is the connection's share of a limit.
+    pub async fn serve(self, socket: TcpStream, refusal: Option<String>, _permit: impl Send) {
+        if let Err(error) = self.run(socket, refusal).await {
             tracing::debug!(address = %self.address, %error, "a connection failed");
         }
     }
 
-    async fn run(&self, socket: TcpStream, admitted: Result<Arc<Semaphore>, String>) -> Result<()> {
+    async fn run(&self, socket: TcpStream, refusal: Option<String>) -> Result<()> {
         // Without this, a frame can wait 40 ms for an acknowledgement.
         socket.set_nodelay(true)?;
         let (reached, socket) = (socket.local_addr()?, socket.into_std()?);
@@ -66,14 +65,15 @@ impl Connection {
             anyhow::Ok((session, caller, channel, request))
         };
         let patience =
-            if admitted.is_err() { REFUSAL_TIMEOUT } else { seconds(self.shared.setup.limits.login_seconds) };
+            if refusal.is_some() { REFUSAL_TIMEOUT } else { seconds(self.shared.setup.limits.login_seconds) };
         let logging_in = Box::pin(self.stopping.asked.run_until_cancelled(timeout(patience, log_in)));
         let Some(in_time) = logging_in.await else { return Ok(()) };
         let (session, caller, channel, mut request) = in_time
             .inspect_err(|_| self.shared.metrics.refused("SLOW_LOGIN"))
             .context("it did not log in in time")??;
-        request.command = admitted.clone().and(request.command);
-        let bots = admitted.unwrap_or_else(|_| Semaphore::new(0).into());
+        if let Some(refusal) = refusal {
+            request.command = Err(refusal);
+        }
 
         let (ending, reached) =
             (Ending::default(), SocketAddr::new(reached.ip().to_canonical(), reached.port()));
@@ -82,11 +82,13 @@ impl Connection {
             caller,
             address: self.address,
             reached,
-            bots,
             last_heard,
             ending: ending.clone(),
         };
-        let mut visiting = Box::pin(fair_share(visit.run(request, channel), &self.stopping.asked));
+        let fair_share = &self.shared.admission.fair_share;
+        let visiting =
+            fair_share.run(subscriber(self.address), visit.run(request, channel), &self.stopping.asked);
+        let mut visiting = Box::pin(visiting);
         let mut session = pin!(session);
         tokio::select! {
             () = &mut visiting => {}

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use sweepers_api::subscriber;
+use sweepers_limits::LimitError;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
@@ -17,7 +19,7 @@ use crate::handshake;
 use crate::metrics::Metrics;
 use crate::remembered::Present;
 use crate::secrets::Secrets;
-use crate::setup::{Memories, Setup, Shared};
+use crate::setup::{Limits, Memories, Setup, Shared};
 
 /// Connections over a limit that are being told so. Any more are closed without a word.
 const REFUSALS_AT_ONCE: usize = 16;
@@ -34,7 +36,6 @@ pub struct Gateway {
 struct Door {
     shared: Arc<Shared>,
     config: Arc<russh::server::Config>,
-    admission: Admission,
     refusals: Arc<Semaphore>,
     connections: TaskTracker,
     stopping: Ending,
@@ -49,17 +50,19 @@ impl Gateway {
     ) -> Result<Self> {
         tracing::info!(fingerprint = secrets.fingerprint(), "the gateway has its host key");
         let bots = Arc::new(Semaphore::new(setup.limits.max_bots as usize));
+        let Limits { max_connections, max_connections_per_address, max_bots_per_address, .. } = setup.limits;
+        let admission = Admission::new(max_connections, max_connections_per_address, max_bots_per_address);
         let door = Arc::new(Door {
             config: Arc::new(handshake::config(&secrets, &setup.limits)),
             shared: Arc::new(Shared {
                 setup,
                 secrets,
                 present: Present::new(memories),
+                admission,
                 bots,
                 canvases: Default::default(),
                 metrics: Metrics::default(),
             }),
-            admission: Admission::default(),
             refusals: Arc::new(Semaphore::new(REFUSALS_AT_ONCE)),
             connections: TaskTracker::new(),
             stopping: Ending::default(),
@@ -80,8 +83,11 @@ impl Gateway {
     pub fn metrics(&self) -> impl Fn() -> String + Clone + Send + use<> {
         let door = self.door.clone();
         move || {
-            let Shared { setup, bots, metrics, .. } = &*door.shared;
-            metrics.render(door.admission.total(), setup.limits.max_bots - bots.available_permits() as u32)
+            let Shared { setup, admission, bots, metrics, .. } = &*door.shared;
+            metrics.render(
+                admission.connections.used() as u32,
+                setup.limits.max_bots - bots.available_permits() as u32,
+            )
         }
     }
 
@@ -117,13 +123,17 @@ impl Door {
     fn admit(&self, socket: TcpStream, peer: SocketAddr) {
         let (shared, config, stopping) = (self.shared.clone(), self.config.clone(), self.stopping.clone());
         let connection = Connection { shared, config, stopping, address: peer.ip().to_canonical() };
-        match self.admission.admit(peer.ip(), &self.shared.setup.limits) {
-            Ok(place) => _ = self.connections.spawn(connection.serve(socket, Ok(place.bots.clone()), place)),
-            Err(why) => {
-                self.shared.metrics.refused("AT_CAPACITY");
+        match self.shared.admission.admit(subscriber(peer.ip())) {
+            Ok(permit) => _ = self.connections.spawn(connection.serve(socket, None, permit)),
+            Err(refusal) => {
+                self.shared.metrics.refused(match refusal {
+                    LimitError::RateLimited { .. } => "RATE_LIMITED",
+                    LimitError::AtCapacity(_) => "AT_CAPACITY",
+                });
+                let why = refusal.to_string();
                 tracing::debug!(address = %peer.ip(), why, "refused a connection");
                 if let Ok(turn) = self.refusals.clone().try_acquire_owned() {
-                    self.connections.spawn(connection.serve(socket, Err(why), turn));
+                    self.connections.spawn(connection.serve(socket, Some(why), turn));
                 }
             }
         }

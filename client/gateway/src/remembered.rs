@@ -24,6 +24,7 @@ pub struct Present {
 }
 
 pub struct Remembered {
+    key: String,
     pub memory: watch::Sender<Memory>,
     /// The solo games that one of their visits shows.
     shown_rooms: Mutex<HashSet<RoomName>>,
@@ -47,10 +48,16 @@ impl Present {
         memory.name = None;
         let (memory, changes) = watch::channel(memory);
         self.writers.spawn(write_changes(changes, self.memories.clone(), key.clone()));
-        let remembered = Arc::new(Remembered { memory, shown_rooms: Mutex::default() });
+        let remembered = Arc::new(Remembered { key: key.clone(), memory, shown_rooms: Mutex::default() });
         visitors.retain(|_, visitor| visitor.strong_count() > 0);
         visitors.insert(key, Arc::downgrade(&remembered));
         Ok((remembered, is_known))
+    }
+
+    pub async fn mark_as_player(&self, visitor: &Remembered) {
+        let memories = self.memories.clone();
+        let key = visitor.key.clone();
+        _ = spawn_blocking(move || memories.mark_as_player(&key)).await;
     }
 }
 

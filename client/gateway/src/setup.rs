@@ -9,6 +9,7 @@ use sweepers_api::{Address, Client, pb, reason};
 use sweepers_play::platform::Memory;
 use tokio::sync::Semaphore;
 
+use crate::admission::Admission;
 use crate::frames::Canvases;
 use crate::metrics::Metrics;
 use crate::remembered::Present;
@@ -47,6 +48,8 @@ pub trait Memories: Send + Sync {
     /// `key` is hexadecimal digits. `None` for a visitor of whom nothing is kept.
     fn read(&self, key: &str) -> Option<Memory>;
     fn write(&self, key: &str, memory: &Memory);
+    /// This visitor has played, so what is kept of them must not make way for newcomers.
+    fn mark_as_player(&self, key: &str);
 }
 
 /// What all visits share.
@@ -54,6 +57,7 @@ pub(crate) struct Shared {
     pub setup: Setup,
     pub secrets: Secrets,
     pub present: Present,
+    pub admission: Admission,
     /// Has `max_bots` places.
     pub bots: Arc<Semaphore>,
     pub canvases: Canvases,

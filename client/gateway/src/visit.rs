@@ -11,8 +11,9 @@ use futures_util::FutureExt;
 use russh::keys::{HashAlg, PublicKey};
 use russh::server::Msg;
 use russh::{Channel, ChannelReadHalf};
-use sweepers_api::Address;
+use sweepers_api::{Address, subscriber};
 use sweepers_play::commands::App;
+use sweepers_play::compute::Compute;
 use sweepers_play::invitation::ssh_destination;
 use sweepers_play::line::{Console, Streams};
 use sweepers_play::person::Person;
@@ -20,8 +21,8 @@ use sweepers_play::solo::{self, Unfinished};
 use sweepers_play::trouble;
 use sweepers_tui::{Abilities, Keymap, Look, Preferences, Quit, Ui};
 use tokio::io::{AsyncRead, AsyncWriteExt};
-use tokio::sync::{Semaphore, mpsc, watch};
-use tokio::time::{sleep, timeout};
+use tokio::sync::{mpsc, watch};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::arguments::{Arguments, Unparsed};
 use crate::ending::Ending;
@@ -41,6 +42,9 @@ const QUEUED_BYTES: usize = 4_096;
 /// How long a visit that is ended has to send its last moves, and its bots home.
 const GRACE: Duration = Duration::from_millis(2_500);
 
+/// A visit with a seat that lasts this long counts as having played.
+const SHORTEST_GAME: Duration = Duration::from_secs(30);
+
 pub struct Visit<'a> {
     pub shared: &'a Shared,
     pub caller: Caller,
@@ -48,8 +52,6 @@ pub struct Visit<'a> {
     pub address: IpAddr,
     /// The gateway's, as this visitor reached it.
     pub reached: SocketAddr,
-    /// The places for bots at the visitor's address.
-    pub bots: Arc<Semaphore>,
     pub last_heard: LastHeard,
     pub ending: Ending,
 }
@@ -146,9 +148,14 @@ impl Visit<'_> {
         let last_heard = self.last_heard.clone();
         let server = server.answering_while(move || last_heard.is_responsive());
         let chosen_name = arguments.flags.name.clone();
+        let compute = Compute {
+            pool: self.shared.admission.compute.clone(),
+            address: subscriber(self.address),
+            has_gone: self.ending.asked.clone(),
+        };
         let visitor =
-            Visitor::arrive(self.shared, &self.caller, chosen_name.clone(), server, self.bots.clone())
-                .await?;
+            Visitor::arrive(self.shared, &self.caller, chosen_name.clone(), server, compute).await?;
+        let remembered = visitor.remembered.clone();
         if let Proof::Key(key) = &self.caller.proof
             && visitor.has_new_key
         {
@@ -168,7 +175,13 @@ impl Visit<'_> {
         {
             outlet.errors().write_all(advice_for_guest(&public, code).as_bytes()).await?;
         }
-        self.play(person, arguments, request, channel, outlet).await
+        let takes_a_seat = arguments.takes_a_seat();
+        let began = Instant::now();
+        let played = self.play(person, arguments, request, channel, outlet).await;
+        if takes_a_seat && began.elapsed() >= SHORTEST_GAME {
+            self.shared.present.mark_as_player(&remembered).await;
+        }
+        played
     }
 
     async fn play(

@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
 use sweepers_game::{PlayerName, RoomName};
 use sweepers_play::bots::BotAllowance;
+use sweepers_play::compute::Compute;
 use sweepers_play::patience::Patience;
 use sweepers_play::platform::{
     Claim, Confinement, Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose,
@@ -41,20 +42,20 @@ pub struct Visitor {
     login: Option<PlayerName>,
     /// The name that the server has for them. The gateway never stores it.
     name: Mutex<Option<String>>,
-    remembered: Arc<Remembered>,
+    pub remembered: Arc<Remembered>,
     /// Without a token.
     server: Client,
     confinement: Confinement,
 }
 
 impl Visitor {
-    /// `server` is this visitor's connection, and `neighbours_bots` their address's places for bots.
+    /// `server` is this visitor's connection.
     pub async fn arrive(
         shared: &Shared,
         caller: &Caller,
         chosen_name: Option<PlayerName>,
         server: Client,
-        neighbours_bots: Arc<Semaphore>,
+        compute: Compute,
     ) -> Result<Self> {
         let token = shared.secrets.token(&caller.proof);
         let (remembered, is_known) =
@@ -76,7 +77,10 @@ impl Visitor {
         } = shared.setup.limits;
         let bots = BotAllowance::default()
             .and(shared.bots.clone(), format!("the gateway runs {max_bots} bots already (--max-bots)"))
-            .and(neighbours_bots, format!("your address has {each} bots already (--max-bots-per-address)"))
+            .and(
+                shared.admission.bots.get(compute.address),
+                format!("your address has {each} bots already (--max-bots-per-address)"),
+            )
             .and(
                 Semaphore::new(own as usize).into(),
                 format!("over SSH you can have {own} bots (--max-bots-per-visitor)"),
@@ -85,6 +89,7 @@ impl Visitor {
         let confinement = Confinement {
             server: server.address().clone(),
             bots,
+            compute,
             max_replay_bytes: (max_replay_mib as usize) << 20,
             notice: is_new_guest.then_some(GUEST_NOTICE).or(has_new_key.then_some(NEW_KEY_NOTICE)),
         };

@@ -2,7 +2,7 @@
 
 use sweepers_api::View;
 use sweepers_api::pb::watch_response::Event;
-use sweepers_game::{Advice, Cell, Judgement, Layout, Performance, Position, Reason, Tile};
+use sweepers_game::{Advice, Budget, Cell, Judgement, Layout, Performance, Position, Reason, Tile};
 
 use crate::odds::percent;
 use crate::situation;
@@ -35,8 +35,8 @@ fn place(position: &Position, cell: Cell) -> String {
     format!("{x},{y}")
 }
 
-pub fn hint(view: &View, near: Cell) -> Remark {
-    let position = view.position();
+pub fn hint(view: &View, near: Cell, budget: &Budget) -> Remark {
+    let position = view.position().within(budget);
     if !view.size().cells().any(|cell| view.tile(cell).is_open()) && !view.settings().prepared {
         return Remark::about(Some(near), "Open any cell: the first one is always safe.");
     }
@@ -165,7 +165,7 @@ mod tests {
     #[test]
     fn a_hint_says_why_and_does_not_trust_flags() {
         let view = view(&["1#1F#"], 2, pb::Progress::default());
-        let text = hint(&view, view.size().cell(0, 0).unwrap()).text;
+        let text = hint(&view, view.size().cell(0, 0).unwrap(), &Budget::default()).text;
         assert_eq!(text, "3,0 is safe: the 1 at 2,0 has all of its mines, at 1,0. It has a flag.");
     }
 

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use sweepers_api::{Client, Code, Feed, Status, View, pb, retry_delay};
-use sweepers_game::{Cell, Phase, Plan};
+use sweepers_game::{Budget, Cell, Phase, Plan};
+use sweepers_limits::JobSize;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use crate::compute::Compute;
 use crate::skill::Skill;
 use crate::{request, situation};
 
@@ -21,6 +23,7 @@ pub(crate) struct Bot {
     client: Client,
     feed: Feed,
     skill: Skill,
+    compute: Compute,
     /// The stage to hurry through.
     hurried: watch::Receiver<u32>,
     last: Option<Cell>,
@@ -29,8 +32,8 @@ pub(crate) struct Bot {
 }
 
 impl Bot {
-    pub fn new(client: Client, skill: Skill, hurried: watch::Receiver<u32>) -> Self {
-        Self { feed: client.follow(), client, skill, hurried, last: None, lag: Duration::ZERO }
+    pub fn new(client: Client, skill: Skill, compute: Compute, hurried: watch::Receiver<u32>) -> Self {
+        Self { feed: client.follow(), client, skill, compute, hurried, last: None, lag: Duration::ZERO }
     }
 
     /// Plays until its seat or its room is gone.
@@ -92,11 +95,11 @@ impl Bot {
         let anywhere = || size.cells().nth(rand::random_range(..size.area() as usize));
         let from = self.last.filter(|last| last.index() < size.area() as usize).or_else(anywhere)?;
         let (needs, has_bomb) = (situation::needs(view), situation::can_bomb(view));
-        let think = move || match needs {
-            Some(needs) => level.hunt(&position, from, needs, has_bomb, &mut rand::rng()),
-            None => level.sweep(&position, from, &mut rand::rng()),
+        let think = move |budget: &Budget| match needs {
+            Some(needs) => level.hunt(&position.within(budget), from, needs, has_bomb, &mut rand::rng()),
+            None => level.sweep(&position.within(budget), from, &mut rand::rng()),
         };
-        tokio::task::spawn_blocking(think).await.ok()?
+        self.compute.run(JobSize::Small, think).await.ok()?
     }
 
     fn delay(&self, plan: Plan) -> Duration {

@@ -11,7 +11,9 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use crate::bot::Bot;
+use crate::compute::Compute;
 use crate::patience::Patience;
+use crate::platform::Platform;
 use crate::skill::Skill;
 use crate::world::{self, Expedition};
 
@@ -49,11 +51,12 @@ pub struct Bots {
     /// Their room stops with this client too, and they come back with it.
     keep_seats: bool,
     allowance: BotAllowance,
+    compute: Compute,
 }
 
 impl Bots {
-    pub fn within(allowance: BotAllowance) -> Self {
-        Self { allowance, ..Self::default() }
+    pub fn on(platform: &dyn Platform) -> Self {
+        Self { allowance: platform.bot_allowance(), compute: platform.compute(), ..Self::default() }
     }
 
     fn admit(&self) -> Result<Vec<OwnedSemaphorePermit>, Status> {
@@ -131,7 +134,7 @@ impl Bots {
     fn run(&mut self, client: Client, id: u32, skill: Skill, places: Vec<OwnedSemaphorePermit>) {
         self.seats.push(client.clone());
         self.ids.push(id);
-        let bot = Bot::new(client, skill, self.hurried.subscribe());
+        let bot = Bot::new(client, skill, self.compute.clone(), self.hurried.subscribe());
         self.playing.spawn(async move {
             let _places = places;
             bot.run().await

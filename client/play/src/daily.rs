@@ -75,7 +75,7 @@ impl Daily {
         let place = self.place.map(|place| format!(", {}", words::ordinal(place))).unwrap_or_default();
         match cleared {
             true => format!("cleared it in {}{place}", words::final_time(elapsed_ms)),
-            false => format!("hit a mine at {percent}%, after {}", words::clock(elapsed_ms)),
+            false => format!("got to {percent}%, in {}", words::clock(elapsed_ms)),
         }
     }
 

@@ -1,16 +1,15 @@
 //! Reading a player's files, within a bound.
 
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use sweepers_api::{View, pb};
 use sweepers_game::{FileError, Layout, PositionFile};
 
 use crate::platform::Platform;
 
 /// A RAWVF file has its whole replay after the board.
-const MAX_BOARD_BYTES: usize = 64 << 20;
+const MAX_BOARD_MIB: usize = 64;
 /// The latest versions of those formats that can be played.
 const NEWEST_EVF: u8 = 4;
 const NEWEST_RMV: u8 = 2;
@@ -22,11 +21,8 @@ pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-pub(crate) fn read(platform: &dyn Platform, path: &Path, most: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    platform.open_file(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= most, "it is over {} MiB", most >> 20);
-    Ok(bytes)
+pub(crate) fn read(platform: &dyn Platform, path: &Path, max_mib: usize) -> Result<Vec<u8>> {
+    Ok(sweepers_limits::read_up_to(platform.open_file(path)?, max_mib)?)
 }
 
 fn describe(path: &Path) -> String {
@@ -68,7 +64,7 @@ fn board_of_video(frames: Vec<pb::ReplayFrame>) -> Option<Layout> {
 
 /// A board, or the board of a video.
 pub fn read_board(platform: &dyn Platform, path: &Path) -> Result<Layout> {
-    let layout = read(platform, path, MAX_BOARD_BYTES).and_then(|bytes| {
+    let layout = read(platform, path, MAX_BOARD_MIB).and_then(|bytes| {
         let error = match Layout::read(&bytes) {
             Ok(layout) => return Ok(layout),
             Err(error) => error,
@@ -83,7 +79,7 @@ pub fn read_board(platform: &dyn Platform, path: &Path) -> Result<Layout> {
 }
 
 pub fn read_position(platform: &dyn Platform, path: &Path) -> Result<PositionFile> {
-    let bytes = read(platform, path, MAX_BOARD_BYTES);
+    let bytes = read(platform, path, MAX_BOARD_MIB);
     bytes.and_then(|bytes| Ok(PositionFile::read(&bytes)?)).with_context(|| describe(path))
 }
 

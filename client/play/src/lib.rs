@@ -12,6 +12,7 @@ pub mod bots;
 pub mod coach;
 pub mod columns;
 pub mod commands;
+pub mod compute;
 pub mod daily;
 pub mod files;
 pub mod flags;

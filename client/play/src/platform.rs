@@ -12,6 +12,7 @@ use sweepers_api::{Address, Client, pb};
 use sweepers_game::{PlayerName, RoomName};
 
 use crate::bots::BotAllowance;
+use crate::compute::Compute;
 use crate::invitation::{Doors, Entrance};
 
 /// Where one player's identity and preferences live, and what they may reach. A platform refuses
@@ -59,6 +60,10 @@ pub trait Platform: Send + Sync {
         None
     }
 
+    fn compute(&self) -> Compute {
+        self.confinement().map(|visitor| visitor.compute.clone()).unwrap_or_default()
+    }
+
     fn bot_allowance(&self) -> BotAllowance {
         self.confinement().map(|visitor| visitor.bots.clone()).unwrap_or_default()
     }
@@ -69,6 +74,7 @@ pub struct Confinement {
     /// The gateway's host and port, which stand for the one server behind it.
     pub server: Address,
     pub bots: BotAllowance,
+    pub compute: Compute,
     pub max_replay_bytes: usize,
     /// Said on the start screen, and at the start of a game.
     pub notice: Option<&'static str>,

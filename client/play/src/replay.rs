@@ -10,6 +10,7 @@ use prost::Message;
 use prost::encoding::{self, DecodeContext, WireType};
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, View, pb};
+use sweepers_limits::JobSize;
 
 use crate::files;
 use crate::platform::Platform;
@@ -17,8 +18,9 @@ use crate::platform::Platform;
 /// A file is this, the format's number and a newline, then one length-delimited `GetReplayResponse`.
 const MAGIC: &str = "sweepers replay ";
 const FORMAT: u32 = 1;
-const HEADER_BYTES: usize = 64;
 const MAX_BYTES: usize = 256 << 20;
+/// The largest replay, and its header.
+const MAX_FILE_MIB: usize = 257;
 const MAX_FRAMES: usize = 8_000_000;
 /// No server sends a larger message.
 const MAX_FRAME_BYTES: usize = 4 << 20;
@@ -102,7 +104,7 @@ impl Replay {
             );
             piece.encode(&mut bytes)?;
         }
-        tokio::task::spawn_blocking(|| Self::new(bytes)).await?
+        platform.compute().run(JobSize::Large, |_| Self::new(bytes)).await?
     }
 
     fn of_frames(frames: Vec<pb::ReplayFrame>) -> Result<Self> {
@@ -111,7 +113,7 @@ impl Replay {
 
     /// One of ours, or another program's video.
     pub fn read(platform: &dyn Platform, path: &Path) -> Result<Self> {
-        let read = files::read(platform, path, MAX_BYTES + HEADER_BYTES).and_then(|bytes| {
+        let read = files::read(platform, path, MAX_FILE_MIB).and_then(|bytes| {
             if bytes.starts_with(MAGIC.as_bytes()) {
                 return Self::decode(bytes);
             }

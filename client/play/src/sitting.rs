@@ -81,7 +81,7 @@ impl Sitting {
         if matches!(self.role, Role::Hosting(..)) {
             Bots::hosted(&self.client).await
         } else {
-            Bots::within(self.platform.bot_allowance())
+            Bots::on(&*self.platform)
         }
     }
 }

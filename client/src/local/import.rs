@@ -49,7 +49,7 @@ fn import_database(profile: &Profile, stem: &str) -> Result<()> {
 fn import_notes(profile: &Profile, stem: &str) {
     _ = fs::remove_file(profile.data.join(format!("{stem}.address")));
     let note = profile.data.join(format!("{stem}.solo"));
-    if let Ok(text) = fs::read_to_string(&note)
+    if let Ok(text) = sweepers_limits::read_small_text(&note)
         && let Ok(room) = RoomName::new(&text)
         && SoloRooms::in_data_folder(&profile.data).claim(&room).is_some()
     {

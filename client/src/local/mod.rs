@@ -77,7 +77,7 @@ impl ServerFolder {
     }
 
     fn contact(&self) -> Option<Contact> {
-        serde_json::from_slice(&fs::read(self.0.join(CONTACT_FILE)).ok()?).ok()
+        serde_json::from_slice(&sweepers_limits::read_small_file(&self.0.join(CONTACT_FILE)).ok()?).ok()
     }
 
     fn set_contact(&self, contact: &Contact) -> io::Result<()> {

@@ -19,7 +19,7 @@ fn only_a_friend_with_the_invitation_gets_in_and_it_is_the_same_next_time() {
         assert!(eve.error(&format!("{command} {server}")).contains("by invitation"), "{command}");
     }
     assert!(bob.run(&format!("join {address} --name bob"), "players").contains("ann"));
-    assert!(bob.run(&format!("rooms {server}"), "").contains(invitation));
+    assert!(!bob.run(&format!("rooms {server}"), "").contains(invitation));
     drop(first);
 
     assert!(host(&ann, "--room friday").1.ends_with(&format!("/friday-{invitation}")));

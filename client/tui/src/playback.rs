@@ -230,8 +230,9 @@ impl Dialog for Playback {
 
 pub async fn watch(ui: &mut Ui, replay: Replay, person: &Person) -> Result<()> {
     let mut playback = Playback::new(&ui.look, replay);
+    let compute = person.platform.compute();
     loop {
-        playback.game.consult_solver().await?;
+        playback.game.consult_solver(&compute).await?;
         ui.show(&mut playback)?;
         let waiting = Instant::now();
         let input = tokio::select! {
@@ -248,7 +249,12 @@ pub async fn watch(ui: &mut Ui, replay: Replay, person: &Person) -> Result<()> {
             Reaction::Done(Wish::Save) => playback.save(&*person.platform),
             Reaction::Done(Wish::Review) => {
                 let shown = async {
-                    coach::review(ui, &GameReview::make(playback.replay.clone()).await?, person).await
+                    coach::review(
+                        ui,
+                        &GameReview::make(&*person.platform, playback.replay.clone()).await?,
+                        person,
+                    )
+                    .await
                 };
                 shown_in_place(shown.await)?.err().into_iter().for_each(|why| playback.game.notify(why));
             }

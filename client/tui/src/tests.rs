@@ -101,7 +101,7 @@ fn playback() -> Playback {
 
 fn consult_solver(game: &mut GameScreen) {
     while let Some(question) = game.question() {
-        game.learn(question.answer());
+        game.learn(question.answer(&Default::default()));
     }
 }
 

@@ -148,7 +148,7 @@ impl Edit<'_> {
                 self.changes.reset = true;
             }
             Fact::Idled | Fact::Struck(..) => {}
-            Fact::Answered(player, ref receipt) => _ = self.room.receipts.insert(player, receipt.clone()),
+            Fact::Answered(player, ref receipt) => self.room.keep_receipt(player, receipt),
         }
     }
 
@@ -191,6 +191,7 @@ impl Edit<'_> {
         let Some(seat) = self.room.seats.remove(player) else { return };
         self.room.stage.board.forget(player);
         self.room.receipts.remove(&player);
+        self.room.receipt_versions.remove(&player);
         self.room
             .stage
             .finished_and_left
@@ -236,6 +237,7 @@ impl Edit<'_> {
 
     fn begin_stage(&mut self, round: u32, new_runs: bool) {
         let room = &mut *self.room;
+        room.drop_replies();
         let keeps_queue = room.next_settings.is_none_or(|next| next.mode == room.settings.mode);
         room.settings = room.next_settings.take().unwrap_or(room.settings);
         let number = room.stage.number.saturating_add(1);

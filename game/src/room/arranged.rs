@@ -1,7 +1,7 @@
 //! The rooms that a server makes with their players already seated.
 
 use super::{Command, Occasion, Racer, Room, RoomKind, Stop};
-use crate::{Day, Identity, Mode, Options, PlayerName, Preset, Rating, Source};
+use crate::{Day, Identity, Millis, Mode, Options, PlayerName, Preset, Rating, Source};
 
 /// Long enough to turn from whatever one did while searching.
 const RATED_COUNTDOWN_MS: u32 = 5_000;
@@ -69,6 +69,28 @@ impl Room {
         let mut room = Self::of_kind(kind, options.on(Preset::INTERMEDIATE), Source::Random)?;
         room.execute(0, &Command::Join { who, name, bot }, None)?;
         Ok(room)
+    }
+
+    /// The same try at the daily board, with a clock that also runs while the room is not loaded.
+    pub fn begun_at(self, unix_ms: u64) -> Self {
+        Self { begun_at_unix_ms: Some(unix_ms), ..self }
+    }
+
+    /// The room's time when it is loaded at `unix_ms`. That is where it stopped, except in a try at the
+    /// daily board. There is only one try a day, so a stopped server must not cost it its ranking.
+    pub fn time_on_loading(&self, unix_ms: u64) -> Millis {
+        match self.begun_at_unix_ms {
+            Some(begun) if self.is_timed_by_wall_clock() => self.time.max(unix_ms.saturating_sub(begun)),
+            _ => self.time,
+        }
+    }
+
+    pub(super) fn is_timed_by_wall_clock(&self) -> bool {
+        self.begun_at_unix_ms.is_some() && self.is_daily_try_under_way()
+    }
+
+    pub(super) fn is_daily_try_under_way(&self) -> bool {
+        self.day_at_stake().is_some() && self.stage.phase.is_under_way()
     }
 
     /// Whether somebody without a seat may take one, as far as the room's kind goes.

@@ -197,6 +197,7 @@ impl Draft<'_> {
             Command::Configure(options) => self.configure(options)?,
             Command::Timeout => self.timeout()?,
             Command::Suspend if self.stage.phase == Phase::Playing => self.record(Fact::Idled),
+            Command::Resume if self.is_timed_by_wall_clock() => {}
             Command::Resume if self.stage.phase == Phase::Playing && self.rules().is_cooperative() => {
                 self.unrank(Unranked::Interrupted);
             }

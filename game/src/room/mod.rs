@@ -32,6 +32,7 @@ pub use log::{Line, LineKind};
 pub use played::Played;
 pub use rated::Racer;
 use receipt::Receipt;
+pub use receipt::Reply;
 pub use results::Placing;
 use seating::Penalty;
 
@@ -66,6 +67,12 @@ pub struct Room {
     racers: Vec<Racer>,
     #[serde(default)]
     receipts: BTreeMap<PlayerId, Receipt>,
+    /// The version at which each receipt was recorded. Those from before format 5 have none.
+    #[serde(default)]
+    receipt_versions: BTreeMap<PlayerId, u64>,
+    /// For a try at the daily board: when it began, in milliseconds since 1970. Those from before format 5 lack it.
+    #[serde(default)]
+    begun_at_unix_ms: Option<u64>,
     next_id: PlayerId,
     stage: Stage,
     /// Who had the first turn of the last duel.
@@ -105,6 +112,8 @@ impl Room {
             seats: Seats::default(),
             racers: Vec::new(),
             receipts: BTreeMap::new(),
+            receipt_versions: BTreeMap::new(),
+            begun_at_unix_ms: None,
             next_id: PlayerId::MIN,
             stage,
             last_starter: None,
@@ -154,6 +163,11 @@ impl Room {
         self.seats.iter()
     }
 
+    /// How many players it keeps a name for: those seated, and those who have moved in this stage.
+    pub fn names_held(&self) -> usize {
+        self.seats().len() + self.stage.crew.len() + self.invited.len()
+    }
+
     /// The seat with this id.
     pub fn seat(&self, id: PlayerId) -> Option<&Seat> {
         self.seats.get(id)
@@ -162,12 +176,6 @@ impl Room {
     /// Somebody's seat.
     pub fn seat_of(&self, who: Identity) -> Option<&Seat> {
         self.seats.of(who)
-    }
-
-    /// What [`Command::Remember`] kept, if `request_id` is this player's latest.
-    pub fn reply_to(&self, player: PlayerId, request_id: &str) -> Option<&[u8]> {
-        let Receipt(latest, reply) = self.receipts.get(&player)?;
-        (latest == request_id).then_some(reply)
     }
 
     /// The current host.

@@ -110,7 +110,7 @@ impl Draft<'_> {
 
     pub(super) fn leave(&mut self, player: PlayerId) {
         // The stage has to end, or a game that is going badly would never reach the statistics.
-        if self.is_unfinished_solo() && !self.settings.is_prepared() {
+        if (self.is_unfinished_solo() && !self.settings.is_prepared()) || self.is_daily_try_under_way() {
             self.begin_afresh(false);
         }
         self.free_seat(player, false);

@@ -13,6 +13,9 @@ const SLOTS: u32 = (128 - COUNT_BITS) / 4;
 /// Weights are scaled back once they leave this range, far inside what an `f64` holds.
 const SCALE_BEYOND: f64 = 1e60;
 
+/// The budget is asked only before this many steps at once, which ordinary positions rarely need.
+const STEPS_WORTH_A_CHECK: usize = 64;
+
 const CHOOSE: [[f64; 9]; 9] = {
     let (mut table, mut at) = ([[0.0; 9]; 9], 0);
     while at < 81 {
@@ -177,6 +180,9 @@ impl Component {
                 );
             }
             *effort = effort.checked_sub(candidates.len()).ok_or(Failure::TooHard)?;
+            if candidates.len() >= STEPS_WORTH_A_CHECK && deducer.budget.is_spent() {
+                return Err(Failure::TooHard);
+            }
             candidates.sort_unstable_by_key(|&(state, ..)| state);
             states.clear();
             let (layer, first_step) = (self.reaching.len(), self.steps.len());

@@ -1,6 +1,6 @@
 //! What is certain, from one number or two. It works as cells open, so it never starts over.
 
-use super::Reason;
+use super::{Budget, Reason};
 use crate::{Cell, Size};
 
 /// A cell's place in a grid with a border, which spares every look at a neighbour its check.
@@ -73,6 +73,7 @@ pub(super) struct Deducer {
     pub mines_left: i64,
     /// Whether the board goes on beyond its edge, so that neither the mine count nor the outer numbers tell anything.
     pub is_a_part: bool,
+    pub budget: Budget,
 }
 
 impl Deducer {
@@ -101,6 +102,7 @@ impl Deducer {
             unknown: size.area(),
             mines_left: mines.into(),
             is_a_part: false,
+            budget: Budget::default(),
         }
     }
 

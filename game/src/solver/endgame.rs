@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Reason;
 use super::deducer::{Deducer, Site, State};
+use super::{Budget, Reason};
 
 const MOST_LAYOUTS: f64 = 1_000.0;
 const MOST_CELLS: u32 = 64;
@@ -34,6 +34,7 @@ pub(super) fn best(deducer: &Deducer, log_layouts: f64) -> Option<Site> {
         shows: cells.iter().enumerate().map(shows).collect(),
         known: HashMap::new(),
         effort: EFFORT,
+        budget: deducer.budget.clone(),
     };
     let (_, cell) = search.solve(&(0..layouts.len() as u16).collect::<Vec<_>>())?;
     Some(cells[cell?])
@@ -66,6 +67,7 @@ struct Search {
     shows: Vec<Vec<u8>>,
     known: HashMap<Vec<u16>, usize>,
     effort: usize,
+    budget: Budget,
 }
 
 impl Search {
@@ -83,6 +85,9 @@ impl Search {
     /// In how many of `layouts` the best play wins, and its first cell if that matters.
     fn solve(&mut self, layouts: &[u16]) -> Option<(usize, Option<usize>)> {
         self.effort = self.effort.checked_sub(layouts.len() * self.shows.len())?;
+        if self.budget.is_spent() {
+            return None;
+        }
         // Each cell that can tell something, with the number of layouts in which it is safe.
         let mut telling = Vec::new();
         for (cell, shows) in self.shows.iter().enumerate() {

@@ -38,6 +38,9 @@ pub(super) fn best(deducer: &Deducer, odds: &Tally) -> Option<(Site, f64)> {
     cells.retain(|&(_, chance)| 1.0 - chance >= NEARLY_SAFEST * (1.0 - safest.1));
     let mut best = (safest, 0.0);
     for (site, chance) in candidates(&deducer, cells) {
+        if deducer.budget.is_spent() {
+            break;
+        }
         if let Some(worth) = worth(&deducer, odds, site, 1.0 - chance, best.1) {
             best = ((site, chance), worth);
         }

@@ -4,6 +4,7 @@
 //! each connected part of the frontier, and `tally` joins the parts under the total mine count.
 //! `guess` and `endgame` choose when nothing is certain. `chain` finds the few numbers behind a certainty.
 
+mod budget;
 mod chain;
 mod component;
 mod deducer;
@@ -13,6 +14,7 @@ mod no_guess;
 mod position;
 mod tally;
 
+pub use budget::Budget;
 pub(crate) use chain::{Constraint, chain};
 pub(crate) use no_guess::{
     EVEN_RINGS, can_be_hard, generate, generate_for_sector, limits as no_guess_limits, ring,

@@ -1,7 +1,7 @@
 //! What a player can see, and what follows from it.
 
 use super::deducer::{Deducer, Site, State};
-use super::{guess, tally};
+use super::{Budget, guess, tally};
 use crate::{Cell, Size, Tile};
 
 /// The open numbers, the known mines and the total mine count. Flags are opinions, and ignored.
@@ -16,13 +16,24 @@ use crate::{Cell, Size, Tile};
 /// assert_eq!(chances, [Some(0.5), None, Some(0.5), Some(0.0)]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Position {
     size: Size,
     mines: u32,
     tiles: Vec<Tile>,
     /// As in the deducer.
     is_a_part: bool,
+    budget: Budget,
+}
+
+/// Two positions are equal if they show the same board, whatever their budgets.
+impl PartialEq for Position {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size
+            && self.mines == other.mines
+            && self.tiles == other.tiles
+            && self.is_a_part == other.is_a_part
+    }
 }
 
 /// No layout fits a position.
@@ -101,7 +112,18 @@ impl Position {
             Tile::Exploded | Tile::Found(_) => Tile::Exploded,
             _ => Tile::Hidden,
         };
-        Self { size, mines, tiles: size.cells().map(tile).map(known).collect(), is_a_part: false }
+        Self {
+            size,
+            mines,
+            tiles: size.cells().map(tile).map(known).collect(),
+            is_a_part: false,
+            budget: Budget::default(),
+        }
+    }
+
+    /// The same position, on which the solver works only until `budget` is spent.
+    pub fn within(self, budget: &Budget) -> Self {
+        Self { budget: budget.clone(), ..self }
     }
 
     /// Of a board that goes on beyond `size`. It is good only for what is [`Position::obvious`].
@@ -123,6 +145,7 @@ impl Position {
     fn deduce(&self, pairs: bool) -> Result<Deducer, Impossible> {
         let mut deducer = Deducer::new(self.size, self.mines);
         deducer.is_a_part = self.is_a_part;
+        deducer.budget = self.budget.clone();
         for (site, tile) in deducer.sites().zip(&self.tiles) {
             match *tile {
                 Tile::Open(number) => deducer.open(site, number),

@@ -59,10 +59,9 @@ impl Cluster {
         if config.advertise.is_none() && config.listen.ip().is_unspecified() {
             tracing::warn!(address, "nodes on other machines cannot reach this address; give --advertise");
         }
-        let ca = config
-            .cluster_ca
-            .as_ref()
-            .map(|path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display())));
+        let ca = config.cluster_ca.as_ref().map(|path| {
+            sweepers_limits::read_small_file(path).with_context(|| format!("cannot read {}", path.display()))
+        });
         let (ca, lease) = (ca.transpose()?, Arc::new(CurrentLease::none()));
         lease::begin(&store, &lease, &address).await.context("cannot take a lease")?;
         let (secret, routes, nodes) = (store.keys().node_secret(), Mutex::default(), Mutex::default());

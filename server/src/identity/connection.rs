@@ -10,7 +10,8 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::limits::{LimitsConfig, Permit};
+use crate::limits::LimitsConfig;
+use sweepers_limits::Permit;
 
 /// A connection without a call or a stream for this long is closed. Clients reconnect on demand.
 const IDLE: Duration = Duration::from_secs(30 * 60);

@@ -1,40 +1,18 @@
 //! The limits that an operator can set.
 
-use std::fmt;
-use std::str::FromStr;
 use std::time::Duration;
 
-/// An allowance that refills: `RATE/BURST` on the command line.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rate {
-    pub(super) per_second: f64,
-    pub(super) burst: u32,
-}
+use sweepers_limits::Rate;
 
-impl FromStr for Rate {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parsed = text.split_once('/').and_then(|(rate, burst)| rate.parse().ok().zip(burst.parse().ok()));
-        match parsed {
-            Some((per_second @ 0.001..=1e9, burst @ 1..=1_000_000_000)) => Ok(Self { per_second, burst }),
-            _ => Err("write RATE/BURST, such as 50/200 for 50 a second in bursts of up to 200"),
-        }
-    }
-}
-
-impl fmt::Display for Rate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.per_second, self.burst)
-    }
-}
-
-const fn rate(per_second: f64, burst: u32) -> Rate {
-    Rate { per_second, burst }
+/// The variable for `--compute-rate`. The flag used to be called `--deal-rate`, and both names are read.
+fn compute_rate_variable() -> &'static str {
+    const OLD: &str = "SWEEPERS_DEAL_RATE";
+    const NEW: &str = "SWEEPERS_COMPUTE_RATE";
+    if std::env::var_os(OLD).is_some() && std::env::var_os(NEW).is_none() { OLD } else { NEW }
 }
 
 macro_rules! limits {
-    ($($(#[doc = $doc:literal])+ $name:ident: $type:ty = $default:expr, $env:literal, $unit:literal;)*) => {
+    ($($(#[$attribute:meta])+ $name:ident: $type:ty = $default:expr, $env:expr, $unit:literal;)*) => {
         /// What one client, and all of them together, may use.
         #[derive(Clone, Debug, clap::Args)]
         #[command(next_help_heading = "Limits")]
@@ -46,15 +24,18 @@ macro_rules! limits {
             #[arg(hide_possible_values = true)]
             pub rate_limit: bool,
             $(
-                $(#[doc = $doc])+
+                $(#[$attribute])+
                 #[arg(long, env = $env, default_value_t = $default, value_name = $unit)]
                 pub $name: $type,
             )*
+            /// One address's share of --max-replay-bytes, if it is not to be a quarter.
+            #[arg(long, env = "SWEEPERS_MAX_REPLAY_BYTES_PER_ADDRESS", hide = true)]
+            pub max_replay_bytes_per_address: Option<u64>,
         }
 
         impl Default for LimitsConfig {
             fn default() -> Self {
-                Self { rate_limit: true, $($name: $default),* }
+                Self { rate_limit: true, max_replay_bytes_per_address: None, $($name: $default),* }
             }
         }
     };
@@ -62,20 +43,24 @@ macro_rules! limits {
 
 limits! {
     /// Moves and other actions a second, for a token.
-    move_rate: Rate = rate(50.0, 200), "SWEEPERS_MOVE_RATE", "RATE/BURST";
+    move_rate: Rate = Rate::new(50.0, 200), "SWEEPERS_MOVE_RATE", "RATE/BURST";
     /// Lines of chat a second, for a token.
-    chat_rate: Rate = rate(1.0, 5), "SWEEPERS_CHAT_RATE", "RATE/BURST";
+    chat_rate: Rate = Rate::new(1.0, 5), "SWEEPERS_CHAT_RATE", "RATE/BURST";
     /// Calls of any kind a second, for an address.
-    call_rate: Rate = rate(2_000.0, 5_000), "SWEEPERS_CALL_RATE", "RATE/BURST";
+    call_rate: Rate = Rate::new(2_000.0, 5_000), "SWEEPERS_CALL_RATE", "RATE/BURST";
     /// Joins a second, for an address.
-    join_rate: Rate = rate(10.0, 200), "SWEEPERS_JOIN_RATE", "RATE/BURST";
+    join_rate: Rate = Rate::new(10.0, 200), "SWEEPERS_JOIN_RATE", "RATE/BURST";
     /// New rooms a second, for an address.
-    create_rate: Rate = rate(0.2, 50), "SWEEPERS_CREATE_RATE", "RATE/BURST";
-    /// Deals a second, for an address. A deal counts once for each 2,000 cells.
-    deal_rate: Rate = rate(10.0, 400), "SWEEPERS_DEAL_RATE", "RATE/BURST";
+    create_rate: Rate = Rate::new(0.2, 50), "SWEEPERS_CREATE_RATE", "RATE/BURST";
+    /// CPU time for an address's deals, replays and statistics, in hundredths of a second. The rate is
+    /// thus a percentage of one core.
+    #[arg(alias = "deal-rate")]
+    compute_rate: Rate = Rate::new(25.0, 1_000), compute_rate_variable(), "RATE/BURST";
+    /// What an address may add to the database, in kB a second. The default comes to about 1 GB a day.
+    storage_rate: Rate = Rate::new(10.0, 200_000), "SWEEPERS_STORAGE_RATE", "RATE/BURST";
     /// Snapshots, lists and pieces of replays a second, for an address. A snapshot counts once
     /// for each 10,000 cells and 250 players. An address may cause as many again for others.
-    snapshot_rate: Rate = rate(200.0, 1_000), "SWEEPERS_SNAPSHOT_RATE", "RATE/BURST";
+    snapshot_rate: Rate = Rate::new(200.0, 1_000), "SWEEPERS_SNAPSHOT_RATE", "RATE/BURST";
     /// Open connections.
     max_connections: u64 = 20_000, "SWEEPERS_MAX_CONNECTIONS", "N";
     /// Open connections from one address.
@@ -94,10 +79,8 @@ limits! {
     max_cells: u64 = 100_000_000, "SWEEPERS_MAX_CELLS", "N";
     /// The world's sectors in memory, of about 750 bytes each. The rest wait in the database.
     max_sectors: usize = 50_000, "SWEEPERS_MAX_SECTORS", "N";
-    /// The memory of the replays that are being streamed.
+    /// The memory of the replays that are being streamed. One address may hold a quarter of it.
     max_replay_bytes: u64 = 256_000_000, "SWEEPERS_MAX_REPLAY_BYTES", "N";
-    /// The memory of the replays that are being streamed to one address.
-    max_replay_bytes_per_address: u64 = 64_000_000, "SWEEPERS_MAX_REPLAY_BYTES_PER_ADDRESS", "N";
     /// The size of one request. The largest layout takes 264,000.
     max_request_bytes: usize = 300_000, "SWEEPERS_MAX_REQUEST_BYTES", "N";
     /// How long a new connection may take to make its first call.

@@ -1,38 +1,31 @@
 //! What keeps one client from using up the server.
 
-mod bucket;
 mod config;
-mod pool;
 pub(crate) mod sanctions;
+mod storage;
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use sweepers_game::Identity;
-use tonic::Status;
+use sweepers_limits::{Cap, ComputePool, JobSize, LimitError, Payer, Permit, Quota, Rate, RateLimiter};
 
-use bucket::Buckets;
-pub use config::{LimitsConfig, Rate};
-pub(crate) use pool::{Permit, Pool};
+pub use config::LimitsConfig;
 use sanctions::Sanctions;
+pub(crate) use storage::{DiskSpace, INDEXED_ROW_BYTES, Storage};
 
-const CELLS_PER_DEAL: u32 = 2_000;
 const CELLS_PER_SNAPSHOT: u32 = 10_000;
 const PLAYERS_PER_SNAPSHOT: usize = 250;
 /// The most cells of a board that is cheap to deal and to send.
-pub(crate) const SMALL_BOARD: u32 = 4_096;
+const SMALL_BOARD: u32 = 4_096;
+/// How often the players at one address may walk out of a quick match: five times, and then once in
+/// two minutes.
+const WALKOUT_RATE: Rate = Rate::new(1.0 / 120.0, 5);
 
-/// An address, and whether its board is large. Each kind has an allowance of its own, so that one
-/// large board does not hold up the ordinary games of everybody behind the same address.
-type Lane = (IpAddr, bool);
-
-fn lane(address: IpAddr, cells: u32) -> Lane {
-    (address, cells > SMALL_BOARD)
-}
-
-/// What one deal counts as.
-pub(crate) fn deal_cost(cells: u32) -> u32 {
-    1 + cells / CELLS_PER_DEAL
+/// Who pays for work that `address` causes on a board with this many cells.
+pub(crate) fn payer(address: IpAddr, cells: u32) -> Payer {
+    let size = if cells > SMALL_BOARD { JobSize::Large } else { JobSize::Small };
+    Payer { address, size }
 }
 
 /// What one snapshot counts as.
@@ -42,22 +35,24 @@ pub(crate) fn snapshot_cost(cells: u32, players: usize) -> u32 {
 
 pub(crate) struct Limits {
     pub config: LimitsConfig,
-    pub moves: Buckets<Identity>,
-    pub cursors: Buckets<Identity>,
-    pub chat: Buckets<Identity>,
-    pub calls: Buckets<IpAddr>,
-    pub joins: Buckets<IpAddr>,
-    pub creations: Buckets<IpAddr>,
-    pub snapshots: Buckets<IpAddr>,
-    deals: Buckets<Lane>,
+    pub moves: RateLimiter<Identity>,
+    pub cursors: RateLimiter<Identity>,
+    pub chat: RateLimiter<Identity>,
+    pub calls: RateLimiter<IpAddr>,
+    pub joins: RateLimiter<IpAddr>,
+    pub creations: RateLimiter<IpAddr>,
+    pub snapshots: RateLimiter<IpAddr>,
     /// The snapshots that an address has made others take.
-    resets: Buckets<Lane>,
-    pub connections: Arc<Pool>,
-    pub feeds: Arc<Pool>,
-    pub seats: Arc<Pool>,
-    pub rooms: Arc<Pool>,
-    pub cells: Arc<Pool>,
-    pub replay_bytes: Arc<Pool>,
+    resets: RateLimiter<Payer>,
+    pub walkouts: RateLimiter<IpAddr>,
+    pub storage: Storage,
+    pub compute: Arc<ComputePool>,
+    pub connections: Arc<Quota>,
+    pub feeds: Arc<Quota>,
+    pub seats: Arc<Quota>,
+    pub rooms: Arc<Quota>,
+    pub cells: Arc<Quota>,
+    pub replay_bytes: Arc<Quota>,
     pub sanctions: Sanctions,
 }
 
@@ -75,32 +70,51 @@ impl RoomPermit {
 
 impl Limits {
     pub fn new(config: LimitsConfig) -> Self {
-        let rate = |rate| config.rate_limit.then_some(rate);
-        let pool = |what, max, per_address| Pool::new(what, max, config.rate_limit.then_some(per_address));
+        let on = config.rate_limit;
+        let Rate { per_second, burst } = config.compute_rate;
+        let too_much_computing = format!(
+            "your address has had the server work out too much: the limit is {per_second}% of a core, \
+             in bursts of up to {} s (--compute-rate)",
+            f64::from(burst) / 100.0
+        );
+        let replay_bytes_per_address =
+            config.max_replay_bytes_per_address.unwrap_or(config.max_replay_bytes / 4);
         Self {
-            moves: Buckets::new("moves", "move-rate", rate(config.move_rate)),
-            cursors: Buckets::new("cursor moves", "move-rate", rate(config.move_rate)),
-            chat: Buckets::new("lines of chat", "chat-rate", rate(config.chat_rate)),
-            calls: Buckets::new("calls from your address", "call-rate", rate(config.call_rate)),
-            joins: Buckets::new("joins from your address", "join-rate", rate(config.join_rate)),
-            creations: Buckets::new("new rooms from your address", "create-rate", rate(config.create_rate)),
-            snapshots: Buckets::new(
-                "snapshots for your address",
-                "snapshot-rate",
-                rate(config.snapshot_rate),
+            moves: rate_limiter(on, "moves", "move-rate", config.move_rate),
+            cursors: rate_limiter(on, "cursor moves", "move-rate", config.move_rate),
+            chat: rate_limiter(on, "lines of chat", "chat-rate", config.chat_rate),
+            calls: rate_limiter(on, "calls from your address", "call-rate", config.call_rate),
+            joins: rate_limiter(on, "joins from your address", "join-rate", config.join_rate),
+            creations: rate_limiter(on, "new rooms from your address", "create-rate", config.create_rate),
+            snapshots: rate_limiter(on, "snapshots for your address", "snapshot-rate", config.snapshot_rate),
+            resets: rate_limiter(on, "snapshots caused for watchers", "snapshot-rate", config.snapshot_rate),
+            walkouts: RateLimiter::new(on.then_some(WALKOUT_RATE), String::new()),
+            storage: Storage::new(rate_limiter(
+                on,
+                "kB stored for your address",
+                "storage-rate",
+                config.storage_rate,
+            )),
+            compute: ComputePool::new(on.then_some(config.compute_rate), too_much_computing),
+            connections: quota(
+                "connections",
+                config.max_connections,
+                on.then_some(config.max_connections_per_address),
             ),
-            deals: Buckets::new("deals for your address", "deal-rate", rate(config.deal_rate)),
-            resets: Buckets::new(
-                "snapshots caused for watchers",
-                "snapshot-rate",
-                rate(config.snapshot_rate),
+            feeds: quota("feeds", config.max_feeds, on.then_some(config.max_feeds_per_address)),
+            seats: quota("seats", config.max_seats, on.then_some(config.max_seats_per_address)),
+            rooms: quota("rooms", config.max_rooms, None),
+            cells: quota("cells", config.max_cells, None),
+            replay_bytes: Quota::new(
+                total_cap("replay-bytes", config.max_replay_bytes),
+                on.then(|| Cap {
+                    max: replay_bytes_per_address,
+                    refusal: format!(
+                        "your address has too many replays open: its share of the memory for them is \
+                         {replay_bytes_per_address} bytes (--max-replay-bytes)"
+                    ),
+                }),
             ),
-            connections: pool("connections", config.max_connections, config.max_connections_per_address),
-            feeds: pool("feeds", config.max_feeds, config.max_feeds_per_address),
-            seats: pool("seats", config.max_seats, config.max_seats_per_address),
-            rooms: Pool::new("rooms", config.max_rooms, None),
-            cells: Pool::new("cells", config.max_cells, None),
-            replay_bytes: pool("replay-bytes", config.max_replay_bytes, config.max_replay_bytes_per_address),
             sanctions: Sanctions::default(),
             config,
         }
@@ -111,17 +125,24 @@ impl Limits {
     }
 
     /// The lobby is `exempt`, so that other rooms cannot crowd it out.
-    pub fn admit_room(&self, cells: u32, exempt: bool) -> Result<RoomPermit, Status> {
-        let take =
-            |pool: &Arc<Pool>, amount| if exempt { Ok(pool.force(amount)) } else { pool.take(None, amount) };
+    pub fn admit_room(&self, cells: u32, exempt: bool) -> Result<RoomPermit, LimitError> {
+        let take = |quota: &Arc<Quota>, amount| {
+            if exempt { Ok(quota.force(amount)) } else { quota.take(None, amount) }
+        };
         Ok(RoomPermit { _room: take(&self.rooms, 1)?, cells: take(&self.cells, cells.into())? })
     }
 
-    pub fn check_cells(&self, more: u32) -> Result<(), Status> {
-        if more == 0 { Ok(()) } else { self.cells.take(None, more.into()).map(drop) }
+    /// Refuses a new room that its creator's address cannot afford, or that the disk has no space for.
+    pub fn check_new_room(&self, address: IpAddr, cells: u32) -> Result<(), LimitError> {
+        self.storage.check_new_room(address)?;
+        self.compute.check(payer(address, cells))
     }
 
-    pub fn admit_seat(&self, address: IpAddr) -> Result<Permit, Status> {
+    pub fn check_cells(&self, more: u32) -> Result<(), LimitError> {
+        self.cells.take(None, more.into()).map(drop)
+    }
+
+    pub fn admit_seat(&self, address: IpAddr) -> Result<Permit, LimitError> {
         self.seats.take(Some(address), 1)
     }
 
@@ -130,33 +151,40 @@ impl Limits {
         self.seats.force(1)
     }
 
-    pub fn charge_deal(&self, address: IpAddr, cells: u32) -> Result<(), Status> {
-        self.deals.take(lane(address, cells), deal_cost(cells))
-    }
-
-    /// Charges for a deal that cannot be refused. [`Limits::check_deals`] fails until it is paid.
-    pub fn owe_deal(&self, address: IpAddr, cells: u32) {
-        self.deals.owe(lane(address, cells), deal_cost(cells));
-    }
-
-    pub fn check_deals(&self, address: IpAddr, cells: u32) -> Result<(), Status> {
-        self.deals.take(lane(address, cells), 0)
-    }
-
     /// Charges for a new snapshot to each of a room's watchers. [`Limits::check_resets`] fails
     /// until it is paid.
-    pub fn owe_reset(&self, address: IpAddr, cells: u32, players: usize, watchers: usize) {
-        let watchers = watchers.try_into().unwrap_or(u32::MAX);
-        self.resets.owe(lane(address, cells), snapshot_cost(cells, players).saturating_mul(watchers));
+    pub fn charge_reset(&self, address: IpAddr, cells: u32, players: usize, watchers: usize) {
+        let cost = f64::from(snapshot_cost(cells, players)) * watchers as f64;
+        self.resets.charge(payer(address, cells), cost);
     }
 
-    pub fn check_resets(&self, address: IpAddr, cells: u32) -> Result<(), Status> {
-        self.resets.take(lane(address, cells), 0)
+    pub fn check_resets(&self, address: IpAddr, cells: u32) -> Result<(), LimitError> {
+        self.resets.check(payer(address, cells))
     }
+}
 
-    pub fn tidy(&self) {
-        [&self.moves, &self.cursors, &self.chat].into_iter().for_each(Buckets::tidy);
-        [&self.calls, &self.joins, &self.creations, &self.snapshots].into_iter().for_each(Buckets::tidy);
-        [&self.deals, &self.resets].into_iter().for_each(Buckets::tidy);
-    }
+fn rate_limiter<Key: Eq + std::hash::Hash>(
+    is_on: bool,
+    what: &str,
+    flag: &str,
+    rate: Rate,
+) -> RateLimiter<Key> {
+    let Rate { per_second, burst } = rate;
+    let refusal =
+        format!("too many {what}: the limit is {per_second} a second, in bursts of up to {burst} (--{flag})");
+    RateLimiter::new(is_on.then_some(rate), refusal)
+}
+
+/// `what` is a plural, as in the name of its flag.
+fn quota(what: &str, max: u64, max_per_address: Option<u64>) -> Arc<Quota> {
+    let per_address = max_per_address.map(|max| Cap {
+        max,
+        refusal: format!("your address has too many {what}: the limit is {max} (--max-{what}-per-address)"),
+    });
+    Quota::new(total_cap(what, max), per_address)
+}
+
+fn total_cap(what: &str, max: u64) -> Cap {
+    let things = what.replace('-', " ");
+    Cap { max, refusal: format!("the server is full: it holds {max} {things} (--max-{what})") }
 }

@@ -2,6 +2,7 @@
 
 mod queue;
 mod race;
+mod walkouts;
 
 use std::sync::Arc;
 
@@ -21,8 +22,9 @@ use crate::heartbeats::LastAnswer;
 use crate::identity::Peer;
 use crate::limits::Limits;
 use crate::rooms::Rooms;
-use crate::store::{Name, Store};
+use crate::store::{Name, Player, Store};
 use queue::{Queue, Request, Searcher};
+use walkouts::Walkouts;
 
 /// What the queue is handed.
 #[derive(Clone)]
@@ -31,6 +33,7 @@ pub(crate) struct Parts {
     pub rooms: Arc<Rooms>,
     pub limits: Arc<Limits>,
     pub bulletin: Arc<Bulletin>,
+    pub walkouts: Arc<Walkouts>,
 }
 
 pub(crate) struct Matchmaking {
@@ -52,7 +55,7 @@ impl Matchmaking {
     pub async fn search(
         &self,
         entrant: Entrant,
-        rating: i32,
+        player: &Player,
         peer: &Peer,
         last_answer: Option<LastAnswer>,
     ) -> Result<impl Stream<Item = Result<pb::FindMatchResponse, Status>> + use<>, Status> {
@@ -67,7 +70,7 @@ impl Matchmaking {
             place: Whereabouts::Queue,
             is_bot: false,
         };
-        queue.ask(Request::Search(Searcher::new(entrant, rating, peer.address, last_answer, news))).await?;
+        queue.ask(Request::Search(Searcher::new(entrant, player, peer.address, last_answer, news))).await?;
         let attendance = self.parts.bulletin.attend(attendee);
         Ok(WatchStream::new(told).inspect(move |_| _ = (&queue, &attendance)))
     }

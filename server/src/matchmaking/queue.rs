@@ -11,10 +11,13 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tonic::Status;
 
+use super::walkouts::{Paired, check_newcomer};
 use super::{Parts, race};
 use crate::durable::{Durable, Surroundings};
 use crate::errors;
 use crate::heartbeats::LastAnswer;
+use crate::rooms::settled_racers;
+use crate::store::Player;
 
 const OTHERS_SHOWN: usize = 8;
 const TICK: Duration = Duration::from_millis(PAIRING_EVERY);
@@ -30,6 +33,7 @@ pub(super) enum Request {
 pub(super) struct Searcher {
     entrant: Entrant,
     rating: i32,
+    has_finished_a_race: bool,
     address: IpAddr,
     since: Instant,
     /// `None` for a search without heartbeats.
@@ -40,12 +44,20 @@ pub(super) struct Searcher {
 impl Searcher {
     pub fn new(
         entrant: Entrant,
-        rating: i32,
+        player: &Player,
         address: IpAddr,
         last_answer: Option<LastAnswer>,
         news: News,
     ) -> Self {
-        Self { entrant, rating, address, since: Instant::now(), last_answer, news }
+        Self {
+            entrant,
+            rating: player.rating.points(),
+            has_finished_a_race: player.profile.rated_games > 0,
+            address,
+            since: Instant::now(),
+            last_answer,
+            news,
+        }
     }
 
     fn is_responsive(&self) -> bool {
@@ -108,12 +120,19 @@ impl Durable for Queue {
 
     async fn answer(&mut self, request: Request) -> Result<(), Status> {
         match request {
-            Request::Search(searcher) => {
+            Request::Search(mut searcher) => {
+                self.parts.check_searcher(&searcher)?;
                 for earlier in self.searchers.extract_if(.., |it| it.entrant.who == searcher.entrant.who) {
                     earlier.end(errors::searching_elsewhere());
                 }
-                self.searchers.push(searcher);
-                self.tell(&self.searchers[self.searchers.len() - 1]);
+                let mut place = self.searchers.len();
+                if self.parts.walkouts.take_priority(searcher.entrant.who) {
+                    place = 0;
+                    // Whoever has waited longest is paired first.
+                    searcher.since = self.searchers.first().map_or(searcher.since, |first| first.since);
+                }
+                self.searchers.insert(place, searcher);
+                self.tell(&self.searchers[place]);
             }
             Request::Erase { full_id } => {
                 let keys = self.parts.store.keys();
@@ -141,13 +160,22 @@ impl Durable for Queue {
     }
 }
 
+impl Parts {
+    fn check_searcher(&self, searcher: &Searcher) -> Result<(), Status> {
+        let full_id = || self.store.keys().full_id(searcher.entrant.who);
+        self.limits.sanctions.check(searcher.address, Some(full_id))?;
+        if searcher.has_finished_a_race { Ok(()) } else { check_newcomer(&self.limits, searcher.address) }
+    }
+}
+
 impl Queue {
     fn drop_the_gone(&mut self) {
-        let Parts { limits, store, .. } = &*self.parts;
         self.searchers.retain(|searcher| {
-            let full_id = || store.keys().full_id(searcher.entrant.who);
-            let is_welcome = limits.sanctions.check(searcher.address, Some(full_id));
-            is_welcome.map_err(|ban| searcher.end(ban)).is_ok() && !searcher.news.is_closed()
+            if let Err(refusal) = self.parts.check_searcher(searcher) {
+                searcher.end(refusal);
+                return false;
+            }
+            !searcher.news.is_closed()
         });
     }
 
@@ -160,8 +188,6 @@ impl Queue {
         let mut places = Vec::from_iter(self.searchers.drain(..).map(Some));
         for (first, second) in pairs {
             let Some((first, second)) = places[first].take().zip(places[second].take()) else { continue };
-            // The one who came later has caused the room.
-            self.parts.limits.creations.owe(second.address, 1);
             tokio::spawn(bring_together(self.parts.clone(), [first, second]));
         }
         self.searchers.extend(places.into_iter().flatten());
@@ -181,7 +207,10 @@ impl Queue {
 }
 
 async fn bring_together(parts: Arc<Parts>, pair: [Searcher; 2]) {
-    let room = race::start(&parts.store, &parts.rooms, pair.each_ref().map(|it| it.entrant.clone())).await;
+    let paired = pair.each_ref().map(|it| Paired { who: it.entrant.who, address: it.address });
+    let entrants = pair.each_ref().map(|it| it.entrant.clone());
+    let started = race::start(&parts.store, &parts.rooms, entrants, paired[1].address).await;
+    let room = started.as_ref().map(|(name, _)| name).map_err(Status::clone);
     for Searcher { entrant, news, .. } in pair {
         let found = room.clone().map(|room| pb::FindMatchResponse {
             room: room.to_string(),
@@ -195,6 +224,10 @@ async fn bring_together(parts: Arc<Parts>, pair: [Searcher; 2]) {
                 .order(room, Command::Act { who: entrant.who, stage: 0, action: Action::Leave })
                 .await;
         }
+    }
+    if let Ok((_, handle)) = started {
+        let racers = settled_racers(handle).await;
+        parts.walkouts.settle(&parts.limits, paired, &racers);
     }
 }
 

@@ -1,10 +1,12 @@
 //! Making the room for two who have been paired.
 
+use std::net::IpAddr;
+
 use sweepers_game::{Entrant, Rating, Room, RoomName};
 use tonic::Status;
 
 use crate::errors;
-use crate::rooms::{Rooms, make_up_name};
+use crate::rooms::{RoomHandle, Rooms, make_up_name};
 use crate::store::Store;
 
 /// After `UNAVAILABLE` the room may have been made, and a new search finds it.
@@ -12,11 +14,13 @@ pub(crate) async fn start(
     store: &Store,
     rooms: &Rooms,
     [first, second]: [Entrant; 2],
-) -> Result<RoomName, Status> {
+    payer: IpAddr,
+) -> Result<(RoomName, RoomHandle), Status> {
     let (first, second) = tokio::try_join!(with_rating(store, first), with_rating(store, second))?;
     let room = Room::rated_race([first, second]).map_err(errors::unavailable)?;
     let name = make_up_name().map_err(errors::unavailable)?;
-    rooms.create(&name, &room).await.map(|()| name)
+    let handle = rooms.create(&name, &room, payer).await?;
+    Ok((name, handle))
 }
 
 /// The rating is read once no race can change it any more.

@@ -7,6 +7,9 @@ use sweepers_game::{Command, Identity, PlayerId};
 
 use crate::identity::Caller;
 
+/// Stands for an address where the server itself has caused some work.
+pub(super) const THE_SERVER: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
+
 /// One call's business with a room.
 pub(crate) struct Ask {
     pub(super) who: Option<Identity>,
@@ -35,7 +38,7 @@ impl Ask {
 
     /// For a command that is nobody's call.
     pub(super) fn of_the_server(command: Command) -> Self {
-        Self::empty(None, Ipv4Addr::UNSPECIFIED.into()).with_commands(vec![command])
+        Self::empty(None, THE_SERVER).with_commands(vec![command])
     }
 
     fn empty(who: Option<Identity>, address: IpAddr) -> Self {

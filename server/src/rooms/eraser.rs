@@ -3,9 +3,11 @@
 //! A room must let go of a player before its history is rewritten, and only its owner can tell it to.
 //! So every node does the rooms that it owns or can claim, and passes over the rest.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use sweepers_game::Command;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
@@ -34,6 +36,18 @@ pub(crate) struct Eraser {
     /// How often a checkpoint has been asked for, and how many of those requests have been met.
     checkpoints_asked: watch::Sender<u64>,
     checkpoints_done: watch::Sender<u64>,
+}
+
+/// How far one player's erasure has come in this pass.
+struct Progress {
+    turns: u32,
+    /// The room's id and the seat's.
+    last_seat: (i64, u32),
+    is_done: bool,
+}
+
+impl Progress {
+    const START: Self = Self { turns: 0, last_seat: (-1, 0), is_done: false };
 }
 
 impl Eraser {
@@ -100,21 +114,36 @@ impl Eraser {
             sleep(LOOK_EVERY).await;
         }
         loop {
-            let mut after = (-1, 0);
-            while let Ok(page) = self.store.erasures(after).await
-                && let Some(last) = page.last()
-            {
-                after = (last.room, last.player_id.get());
-                for erasure in &page {
-                    if let Err(status) = self.erase_seat(erasure).await {
-                        tracing::debug!(
-                            reason = sweepers_api::reason(&status),
-                            "a seat is left to erase later"
-                        );
-                    }
+            self.erase_in_turns().await;
+            _ = timeout(LOOK_EVERY, self.work.notified()).await;
+        }
+    }
+
+    /// Tries every waiting seat once. The next seat is always of the player who has had the fewest
+    /// turns, so a short erasure does not wait for a long one.
+    async fn erase_in_turns(&self) {
+        let mut players = HashMap::<String, Progress>::new();
+        let mut next_look = Instant::now();
+        loop {
+            if Instant::now() >= next_look || self.work.notified().now_or_never().is_some() {
+                next_look = Instant::now() + LOOK_EVERY;
+                let Ok(keys) = self.store.players_being_erased().await else { return };
+                players.retain(|key, progress| !progress.is_done || keys.contains(key));
+                for key in keys {
+                    players.entry(key).or_insert(Progress::START);
                 }
             }
-            _ = timeout(LOOK_EVERY, self.work.notified()).await;
+            let waiting = players.iter_mut().filter(|(_, progress)| !progress.is_done);
+            let Some((key, progress)) = waiting.min_by_key(|(_, progress)| progress.turns) else { return };
+            progress.turns += 1;
+            let Ok(Some(erasure)) = self.store.next_erasure(key, progress.last_seat).await else {
+                progress.is_done = true;
+                continue;
+            };
+            progress.last_seat = (erasure.room, erasure.player_id.get());
+            if let Err(status) = self.erase_seat(&erasure).await {
+                tracing::debug!(reason = sweepers_api::reason(&status), "a seat is left to erase later");
+            }
         }
     }
 

@@ -10,8 +10,12 @@ use crate::wire::{self, MAX_DELTA_BYTES, Update};
 
 /// A piece ends with the frame that takes it past this, so it stays well under 4 MiB.
 const PIECE_BYTES: usize = 256 * 1024;
-/// A page of steps and a piece, whatever the board.
-const WORKING_BYTES: u64 = 1 << 20;
+/// The room's chat and the stream's buffers, whatever the board.
+const FIXED_BYTES: u64 = 128 << 10;
+/// A seat, or another record of a player.
+const BYTES_PER_NAME: u64 = 400;
+/// What a decoded step takes beyond its encoded size.
+const BYTES_PER_STEP: u64 = 500;
 /// A room's public layers, and a snapshot of them.
 const BYTES_PER_CELL: u64 = 20;
 /// A racer's layer has open cells and who opened them. Any other player's has only marks.
@@ -25,22 +29,39 @@ pub(crate) struct Film {
     began: Millis,
     /// Read from the log, and not yet applied.
     steps: VecDeque<Step>,
+    /// The memory that those steps took when they were read.
+    page_bytes: u64,
     /// The last snapshot was taken in a pause, so the viewer lacks the board.
     is_blank: bool,
 }
 
 impl Film {
-    /// The most memory that the film of a stage with these settings can come to hold.
-    pub fn bytes(settings: &pb::Settings) -> u64 {
+    /// The most memory that the board of a stage with these settings can come to take.
+    pub fn board_bytes(settings: &pb::Settings) -> u64 {
         let is_public = settings.mode().known().unwrap_or_default().has_public_board();
         let private = u64::from(settings.max_players) * if is_public { 1 } else { BYTES_PER_RACER_S_CELL };
-        WORKING_BYTES + u64::from(settings.width * settings.height) * (BYTES_PER_CELL + private)
+        FIXED_BYTES + u64::from(settings.width * settings.height) * (BYTES_PER_CELL + private)
+    }
+
+    /// The memory that it holds now.
+    pub fn bytes(&self) -> u64 {
+        let names = self.room.names_held() as u64 * BYTES_PER_NAME;
+        let steps = if self.steps.is_empty() { 0 } else { self.page_bytes };
+        Self::board_bytes(&self.room.settings().into()) + names + steps
     }
 
     /// Starts from the room as the stage began, and returns the first frame too.
-    pub fn new(room: Room, room_name: String, viewer: Option<PlayerId>) -> (Self, ReplayFrame) {
-        let mut film =
-            Self { began: room.time(), room, room_name, viewer, steps: VecDeque::new(), is_blank: false };
+    pub fn new(mut room: Room, room_name: String, viewer: Option<PlayerId>) -> (Self, ReplayFrame) {
+        room.drop_receipts();
+        let mut film = Self {
+            began: room.time(),
+            room,
+            room_name,
+            viewer,
+            steps: VecDeque::new(),
+            page_bytes: 0,
+            is_blank: false,
+        };
         let event = Some(film.snapshot());
         (film, ReplayFrame { at_ms: 0, event, moves: Vec::new() })
     }
@@ -50,8 +71,9 @@ impl Film {
         self.steps.is_empty().then(|| self.room.version())
     }
 
-    pub fn feed(&mut self, steps: Vec<Step>) {
-        self.steps.extend(steps);
+    pub fn feed(&mut self, steps: Vec<Step>, encoded_bytes: usize) {
+        self.page_bytes = encoded_bytes as u64 + steps.len() as u64 * BYTES_PER_STEP;
+        self.steps = steps.into();
     }
 
     /// Applies as many steps as fit into one piece.
@@ -69,6 +91,7 @@ impl Film {
                 frames.push(frame);
             }
         }
+        self.room.drop_receipts();
         frames
     }
 

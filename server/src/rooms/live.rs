@@ -2,26 +2,30 @@
 
 mod calls;
 mod clock;
+mod costs;
 
-use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use sweepers_api::pb;
-use sweepers_game::{Changes, Command, Identity, Millis, Outcome, Phase, Room, RoomKind, Stop};
+use sweepers_game::{
+    Changes, Command, Deal, Executed, Identity, Millis, Order, Outcome, Phase, Racer, Room, RoomKind, Stop,
+};
 use tokio::time::Instant;
 use tonic::Status;
 
-use super::ask::{Answer, Ask};
+use super::ask::{Answer, Ask, THE_SERVER};
 use super::broadcast::Passing;
 use super::presence::Presence;
 use super::surroundings::RoomSurroundings;
+use crate::clock::unix_ms;
 use crate::durable::{Durable, Handle};
 use crate::errors;
-use crate::limits::deal_cost;
+use crate::limits::payer;
 use crate::store::log::Checkpoint;
+use crate::store::sql::encoded_len;
 use crate::store::{Arrival, Listing, RoomChange, RoomNews, StoredRoom};
 use crate::wire::Update;
 use clock::Clock;
@@ -36,8 +40,9 @@ const RETRY: Duration = Duration::from_millis(500);
 const TIMEOUTS_AT_ONCE: usize = 8;
 /// Work on a board this large takes long enough to give other rooms a turn after it.
 const LARGE_BOARD: u32 = 10_000;
-/// The least time to the next deal after a stage without a move, for each unit of its cost.
+/// After a stage without a move, the next deal waits this long, and as long again for each so many cells.
 const IDLE_DEAL: Duration = Duration::from_secs(1);
+const CELLS_PER_IDLE_DEAL: u32 = 2_000;
 /// A commit that takes this long is not held against idlers. Taking back every commit would slow the
 /// clock of a busy race.
 const STALL: Duration = Duration::from_millis(500);
@@ -54,11 +59,10 @@ pub(crate) struct LiveRoom {
     timeouts_resume: Instant,
     presence: Presence,
     presence_checked: Instant,
-    /// The addresses whose clears here caused more deals than they could afford. Their opens here
-    /// wait until those are paid for.
-    debtors: BTreeSet<IpAddr>,
-    /// The address of the player who called last. It pays for the deals that idling causes.
-    last_caller: Option<IpAddr>,
+    /// The address whose clear caused the latest deal here. While it is in debt, it opens nothing more here.
+    last_clearer: Option<IpAddr>,
+    /// The address of the player who called last. It pays for what the room does by itself.
+    last_caller: IpAddr,
     /// The version and the stage of the last checkpoint. Stage 0 asks for another.
     checkpointed: (u64, u32),
     listed: (Listing, Instant),
@@ -71,6 +75,9 @@ struct Pending {
     news: RoomNews,
     updates: Vec<Update>,
     passing: Vec<Passing>,
+    settled: Vec<Racer>,
+    /// The encoded size of the steps in `news`.
+    step_bytes: usize,
 }
 
 impl Durable for LiveRoom {
@@ -90,8 +97,8 @@ impl Durable for LiveRoom {
             // A new room's first checkpoint is from before its first deal.
             checkpointed: (checkpointed, if room.version() == 0 { 0 } else { room.stage().number }),
             listed: (Listing::new(&room, listed_players), now.checked_sub(RELIST).unwrap_or(now)),
-            debtors: BTreeSet::new(),
-            last_caller: None,
+            last_clearer: None,
+            last_caller: around.creator.unwrap_or(THE_SERVER),
             clock: None,
             timeouts_resume: now,
             presence_checked: now,
@@ -111,12 +118,12 @@ impl Durable for LiveRoom {
     /// The room's time starts only once the store can take what that leads to.
     async fn catch_up(&mut self) {
         if self.clock.is_none() && self.around.parts.store.takes_moves() {
-            self.clock = Some(Clock::start(self.room.time()));
+            self.clock = Some(Clock::start(self.room.time_on_loading(unix_ms())));
             if !self.around.is_new.swap(false, Ordering::Relaxed) {
-                _ = self.execute(&Command::Resume).await;
+                _ = self.execute(self.last_caller, &Command::Resume).await;
             }
             if self.room.kind() == RoomKind::Lobby {
-                _ = self.execute(&Command::Configure(self.around.parts.lobby_rules)).await;
+                _ = self.execute(THE_SERVER, &Command::Configure(self.around.parts.lobby_rules)).await;
             }
         }
         if self.next_presence_check().is_some_and(|due| due <= Instant::now()) {
@@ -151,11 +158,15 @@ impl Durable for LiveRoom {
     }
 
     async fn suspend(&mut self) {
-        _ = self.execute(&Command::Suspend).await;
+        _ = self.execute(THE_SERVER, &Command::Suspend).await;
     }
 
     fn take_change(&mut self) -> Option<RoomChange> {
         let mut news = std::mem::take(&mut self.pending.news);
+        let padding = costs::padding(std::mem::take(&mut self.pending.step_bytes));
+        if padding > 0 {
+            self.around.parts.limits.storage.charge(self.last_caller, padding);
+        }
         let listing = Listing::new(&self.room, self.presence.here());
         let in_use = self.clock.is_some() && !self.is_vacant();
         if listing != self.listed.0 || (in_use && self.listed.1.elapsed() >= RELIST) {
@@ -182,7 +193,10 @@ impl Durable for LiveRoom {
 
     fn publish(&mut self, records: Option<Vec<(Identity, pb::Record)>>) {
         self.around.permit.lock().resize(self.cells());
-        let Pending { updates, passing, .. } = &mut self.pending;
+        let Pending { updates, passing, settled, .. } = &mut self.pending;
+        if !settled.is_empty() {
+            self.around.settled.send_replace(std::mem::take(settled));
+        }
         passing.extend(records.into_iter().flatten().map(|(who, record)| Passing::Record(who, record)));
         if !(updates.is_empty() && passing.is_empty()) {
             self.around.broadcast.publish(updates.drain(..), passing.drain(..));
@@ -225,7 +239,7 @@ impl LiveRoom {
     }
 
     async fn run(&mut self, command: &Command) -> Result<(), Status> {
-        self.execute(command).await?;
+        self.execute(self.last_caller, command).await?;
         self.settle().await;
         Ok(())
     }
@@ -236,42 +250,55 @@ impl LiveRoom {
             if self.next_timeout().is_none_or(|due| due > Instant::now()) {
                 break;
             }
-            if self.time_out().await.is_err() {
+            if self.cannot_afford_idle_deal() || self.time_out().await.is_err() {
                 self.timeouts_resume = Instant::now() + RETRY;
             }
         }
         let (version, stage) = (self.room.version(), self.room.stage().number);
         let (since, starts_stage) = (version - self.checkpointed.0, stage != self.checkpointed.1);
-        if (since >= STEPS_BETWEEN_CHECKPOINTS || (starts_stage && since > 0))
-            && let Ok(checkpoint) = Checkpoint::new(&self.room, version, if starts_stage { stage } else { 0 })
-        {
-            self.pending.news.checkpoints.push(checkpoint);
-            self.checkpointed.0 = version;
+        if since >= STEPS_BETWEEN_CHECKPOINTS || (starts_stage && since > 0) {
+            self.take_checkpoint(if starts_stage { stage } else { 0 });
         }
         if self.clock.is_some() {
             self.checkpointed.1 = stage;
         }
     }
 
-    /// A stage that ends without a move causes a deal that nobody asked for. It is charged to whoever was
-    /// last heard from, and a room may cause only so many.
+    /// With stage 0, the checkpoint replaces the one before it, and so adds nothing to the database.
+    fn take_checkpoint(&mut self, stage: u32) {
+        let began = Instant::now();
+        let Ok(checkpoint) = Checkpoint::new(&self.room, self.room.version(), stage) else { return };
+        let limits = &self.around.parts.limits;
+        limits.compute.charge(payer(self.last_caller, self.cells()), began.elapsed());
+        if stage > 0 {
+            limits.storage.charge(self.last_caller, checkpoint.bytes());
+        }
+        self.pending.news.checkpoints.push(checkpoint);
+        self.checkpointed.0 = self.room.version();
+    }
+
+    /// A stage that ends without a move causes a deal that nobody asked for, so that deal is held back.
     async fn time_out(&mut self) -> Result<(), Status> {
-        let was_in_play = self.room.stage().phase.takes_moves();
-        self.execute(&Command::Timeout).await?;
-        if was_in_play && self.room.stage().moves() == Some(0) && self.room.deadline().is_some() {
-            self.timeouts_resume = Instant::now() + IDLE_DEAL * deal_cost(self.cells());
-            self.last_caller.iter().for_each(|&payer| self.around.parts.limits.owe_deal(payer, self.cells()));
+        let phase = self.room.stage().phase;
+        let clearer = self.last_clearer.filter(|_| phase == Phase::Cleared);
+        self.execute(clearer.unwrap_or(self.last_caller), &Command::Timeout).await?;
+        if phase.takes_moves() && self.room.stage().moves() == Some(0) && self.room.deadline().is_some() {
+            self.timeouts_resume = Instant::now() + IDLE_DEAL * (1 + self.cells() / CELLS_PER_IDLE_DEAL);
         }
         Ok(())
     }
 
-    async fn execute(&mut self, command: &Command) -> Result<(Outcome, Changes), Status> {
+    /// Executes a command, and charges `address` for the time and the storage that it takes.
+    async fn execute(&mut self, address: IpAddr, command: &Command) -> Result<(Outcome, Changes), Status> {
         if self.clock.is_none() {
             return Err(errors::store_down());
         }
+        let mut began = Instant::now();
         let executed = match self.room.execute(self.now(), command, None) {
             Err(Stop::NeedsDeal(order)) => {
-                let deal = Box::pin(self.around.parts.dealer.deal(order)).await?;
+                let deal = Box::pin(self.deal(address, order)).await?;
+                // The pool has charged for the deal, and waiting for it costs nothing.
+                began = Instant::now();
                 self.room.execute(self.now(), command, Some(deal))
             }
             other => other,
@@ -280,16 +307,36 @@ impl LiveRoom {
             Stop::Refused(refusal) => errors::from_rules(&refusal),
             Stop::NeedsDeal(_) => errors::unavailable("the board could not be dealt"),
         })?;
+        let step_bytes = executed.step.as_ref().map_or(0, encoded_len);
+        let bytes = step_bytes + costs::row_bytes(&executed);
+        self.pending.step_bytes += step_bytes;
+        let result = self.add_to_batch(executed);
+        let limits = &self.around.parts.limits;
+        limits.storage.charge(address, bytes);
+        limits.compute.charge(payer(address, self.cells()), began.elapsed());
+        Ok(result)
+    }
+
+    /// The room needs the board whether or not its caller is still there, so it is never refused here.
+    async fn deal(&self, address: IpAddr, order: Order) -> Result<Deal, Status> {
+        let turn = self.around.parts.limits.compute.turn_on_credit(payer(address, order.size().area())).await;
+        turn.run(move |_| order.fill(rand::random())).await?.map_err(errors::unavailable)
+    }
+
+    fn add_to_batch(&mut self, executed: Executed) -> (Outcome, Changes) {
         if let Some(step) = executed.step {
-            let Pending { news, updates, .. } = &mut self.pending;
+            let Pending { news, updates, settled, .. } = &mut self.pending;
             news.steps.push(step);
             news.scores.extend(executed.scores);
             news.finished.extend(executed.finished);
-            news.settled.extend(executed.settled);
+            news.settled.extend(&executed.settled);
             news.arrivals.extend(Arrival::of_step(&self.room, &executed.changes));
+            settled.extend(executed.settled);
             updates.push(Update::new(&self.room, &executed.changes));
-            executed.changes.left.iter().for_each(|&player| self.presence.unseat(player));
+            for &player in &executed.changes.left {
+                self.presence.unseat(player);
+            }
         }
-        Ok((executed.outcome, executed.changes))
+        (executed.outcome, executed.changes)
     }
 }

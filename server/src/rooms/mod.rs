@@ -2,7 +2,6 @@
 
 mod ask;
 mod broadcast;
-mod dealer;
 mod eraser;
 mod film;
 mod history;
@@ -15,10 +14,12 @@ mod surroundings;
 mod tests;
 mod watcher;
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sweepers_game::{Command, Options, Room, RoomKind, RoomName, Source};
+use sweepers_game::{Command, Options, Racer, Room, RoomKind, RoomName, Source};
+use tokio::sync::watch;
 use tonic::Status;
 
 pub(crate) use ask::{Answer, Ask};
@@ -32,8 +33,7 @@ pub(crate) use watcher::Watcher;
 use crate::bulletin::Bulletin;
 use crate::durable::{Base, Directory};
 use crate::errors;
-use crate::limits::{Limits, RoomPermit};
-use dealer::Dealer;
+use crate::limits::{INDEXED_ROW_BYTES, Limits, RoomPermit};
 use live::LiveRoom;
 use surroundings::{Parts, RoomSurroundings};
 
@@ -44,7 +44,7 @@ pub(crate) struct Rooms {
 
 impl Rooms {
     pub fn new(base: Base, limits: Arc<Limits>, bulletin: Arc<Bulletin>, lobby_rules: Options) -> Self {
-        let parts = Parts { store: base.store.clone(), limits, bulletin, dealer: Dealer::new(), lobby_rules };
+        let parts = Parts { store: base.store.clone(), limits, bulletin, lobby_rules };
         Self { directory: Directory::new(base), parts: Arc::new(parts) }
     }
 
@@ -65,7 +65,7 @@ impl Rooms {
             None if name.is_lobby() => self.create_lobby().await?,
             None => return Err(errors::no_room(name)),
         };
-        self.start(name, self.parts.limits.admit_room(cells, name.is_lobby())?, false)
+        self.start(name, self.parts.limits.admit_room(cells, name.is_lobby())?, None)
     }
 
     /// Makes the lobby unless it exists, and returns its number of cells.
@@ -76,13 +76,16 @@ impl Rooms {
         Ok(lobby.settings().size().area())
     }
 
-    /// Stores a new room and starts it.
-    pub async fn create(&self, name: &RoomName, room: &Room) -> Result<(), Status> {
-        let permit = self.parts.limits.admit_room(room.settings().size().area(), false)?;
-        if name.is_lobby() || !self.parts.store.create_room(name, room).await? {
+    /// Stores a new room and starts it. The `creator`'s address pays for that, and for the first deal.
+    pub async fn create(&self, name: &RoomName, room: &Room, creator: IpAddr) -> Result<RoomHandle, Status> {
+        let Parts { store, limits, .. } = &*self.parts;
+        if name.is_lobby() {
             return Err(errors::room_exists(name));
         }
-        self.start(name, permit, true).map(drop)
+        let permit = limits.admit_room(room.settings().size().area(), false)?;
+        let bytes = store.create_room(name, room).await?.ok_or_else(|| errors::room_exists(name))?;
+        limits.storage.charge(creator, bytes + INDEXED_ROW_BYTES);
+        self.start(name, permit, Some(creator))
     }
 
     /// Runs a command that is nobody's call, in a room that this node owns or can claim.
@@ -99,15 +102,32 @@ impl Rooms {
         if name.is_lobby() { self.create_lobby().await.map(drop) } else { Ok(()) }
     }
 
-    fn start(&self, name: &RoomName, permit: RoomPermit, is_new: bool) -> Result<RoomHandle, Status> {
+    fn start(
+        &self,
+        name: &RoomName,
+        permit: RoomPermit,
+        creator: Option<IpAddr>,
+    ) -> Result<RoomHandle, Status> {
         let surroundings = RoomSurroundings {
             name: name.clone(),
             parts: self.parts.clone(),
             permit: Mutex::new(permit),
-            is_new: is_new.into(),
+            is_new: creator.is_some().into(),
+            creator,
+            settled: watch::Sender::default(),
             broadcast: Default::default(),
             rounds: Default::default(),
         };
         self.directory.start(&name.into(), surroundings)
     }
+}
+
+/// Waits until a rated race is decided or called off, and returns its two racers. They are missing if the
+/// room was unloaded first.
+pub(crate) async fn settled_racers(room: RoomHandle) -> Vec<Racer> {
+    let mut settled = room.surroundings().settled.subscribe();
+    // A handle would keep the room loaded.
+    drop(room);
+    let racers = settled.wait_for(|racers| !racers.is_empty()).await;
+    racers.map(|racers| racers.clone()).unwrap_or_default()
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use sweepers_game::{Command, Identity, Millis, PlayerId, Room, Seat};
 use tokio::time::Instant;
 
-use crate::limits::{Limits, Permit};
+use crate::limits::Limits;
+use sweepers_limits::Permit;
 
 /// Without an open feed or a call for this long, a player is away.
 const AWAY_AFTER: Duration = Duration::from_secs(60);

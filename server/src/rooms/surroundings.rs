@@ -1,15 +1,16 @@
 //! What a room is handed, and keeps through its reloads.
 
 use std::convert::Infallible;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
-use sweepers_game::{Identity, Options, RoomName};
+use sweepers_game::{Identity, Options, Racer, RoomName};
+use tokio::sync::watch;
 use tonic::Status;
 
 use super::broadcast::Broadcast;
-use super::dealer::Dealer;
 use super::rounds::Rounds;
 use crate::bulletin::Bulletin;
 use crate::durable::Surroundings;
@@ -22,7 +23,6 @@ pub(super) struct Parts {
     pub store: Arc<Store>,
     pub limits: Arc<Limits>,
     pub bulletin: Arc<Bulletin>,
-    pub dealer: Dealer,
     pub lobby_rules: Options,
 }
 
@@ -38,6 +38,10 @@ pub(crate) struct RoomSurroundings {
     pub(super) permit: Mutex<RoomPermit>,
     /// Whether it has been made just now, and not yet been opened.
     pub(super) is_new: AtomicBool,
+    /// The address that made it, unless it has been unloaded since.
+    pub(super) creator: Option<IpAddr>,
+    /// The two of a rated race, once its result is committed.
+    pub(super) settled: watch::Sender<Vec<Racer>>,
     pub(super) broadcast: Broadcast,
     pub(super) rounds: Rounds,
 }

@@ -6,6 +6,7 @@ use sweepers_api::pb;
 use sweepers_game::{Action, ChatText, Command, Entrant, Identity, Layout, Mode, Rating};
 use tokio::time::{sleep, timeout};
 
+use super::ask::THE_SERVER;
 use super::*;
 use crate::heartbeats::{Heartbeats, LastAnswer};
 use crate::identity::{Caller, Peer};
@@ -27,7 +28,10 @@ impl Fixture {
     async fn new(names: &[&str]) -> Self {
         let database = Faulty::new();
         let store = Arc::new(database.store().await);
-        let limits = Arc::new(Limits::new(Default::default()));
+        let mut limits = Limits::new(Default::default());
+        // A paused clock would jump ahead while a deal runs on the limited pool's own threads.
+        limits.compute = sweepers_limits::ComputePool::unlimited();
+        let limits = Arc::new(limits);
         let base = Base {
             store: store.clone(),
             lease: None,
@@ -38,7 +42,7 @@ impl Fixture {
         for name in names {
             let source = Source::Layout(Layout::from_rows(&[".*."]).unwrap());
             let room = Room::new(Options::default(), source, caller(1).identity).unwrap();
-            rooms.create(&RoomName::new(name).unwrap(), &room).await.unwrap();
+            rooms.create(&RoomName::new(name).unwrap(), &room, THE_SERVER).await.unwrap();
         }
         Self { rooms, limits, store, database }
     }
@@ -123,7 +127,7 @@ async fn a_turn_does_not_run_out_while_a_commit_waits() {
     let options = Options { mode: Mode::Flags, turn_ms: 2_000, ..Options::default() };
     let duel = Room::new(options, Source::Layout(Layout::from_rows(&["*.*.*"]).unwrap()), caller(1).identity)
         .unwrap();
-    fixture.rooms.create(&RoomName::new("a").unwrap(), &duel).await.unwrap();
+    fixture.rooms.create(&RoomName::new("a").unwrap(), &duel, THE_SERVER).await.unwrap();
     fixture.join("a", 1).await;
     fixture.join("a", 2).await;
     pass(4).await;
@@ -203,7 +207,11 @@ async fn a_client_that_stops_answering_is_away_within_30_seconds_and_one_that_ne
 async fn a_racer_who_drops_out_loses_after_a_countdown_of_20_seconds_that_a_return_stops() {
     let fixture = Fixture::new(&[]).await;
     let racers = [1, 2].map(|number| (Entrant::new(Identity([number; 32]), None), Rating::default()));
-    fixture.rooms.create(&RoomName::new("a").unwrap(), &Room::rated_race(racers).unwrap()).await.unwrap();
+    fixture
+        .rooms
+        .create(&RoomName::new("a").unwrap(), &Room::rated_race(racers).unwrap(), THE_SERVER)
+        .await
+        .unwrap();
     let _winner = fixture.watch("a", 1, None).await;
     let loser = fixture.watch("a", 2, None).await;
     let second = async || fixture.look("a").await.players.remove(1);

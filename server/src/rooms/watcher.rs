@@ -15,7 +15,8 @@ use crate::bulletin::{Attendance, Attendee, Whereabouts};
 use crate::encoded::Encoded;
 use crate::heartbeats::LastAnswer;
 use crate::identity::{Caller, InUse};
-use crate::limits::{Permit, snapshot_cost};
+use crate::limits::snapshot_cost;
+use sweepers_limits::Permit;
 
 /// A snapshot, and then whatever keeps the caller's view current.
 pub(crate) struct Watcher {
@@ -65,7 +66,7 @@ impl Watcher {
             (self.room.clone(), self.caller.clone(), self.tap, self.snapshot_cost);
         Box::pin(async move {
             if payment == Payment::Due {
-                room.surroundings().parts.limits.snapshots.earn(caller.peer.address, cost).await;
+                room.surroundings().parts.limits.snapshots.charge_and_wait(caller.peer.address, cost).await;
             }
             let ask = Ask { snapshot: Some(Payment::Made), is_sign_of_life: false, ..Ask::new(&caller) };
             Ok(take_snapshot(&room, tap, room.ask_anyway(ask).await?))

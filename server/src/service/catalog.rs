@@ -38,13 +38,14 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
             Source::Layout(Layout::from_rows(&self.layout).map_err(errors::invalid)?)
         };
         let token = caller.token_or_new();
-        let room = Room::of_kind(RoomKind::Created(token.identity()), options(self.settings)?, source)
+        let options = service.guests.hide_secret_room(&name, options(self.settings)?);
+        let room = Room::of_kind(RoomKind::Created(token.identity()), options, source)
             .map_err(|error| errors::from_rules(&error.into()))?
             .only_for(invited(self.invited_tags)?);
+        service.limits.check_new_room(caller.peer.address, room.settings().size().area())?;
         service.limits.creations.take(caller.peer.address, 1)?;
-        service.limits.charge_deal(caller.peer.address, room.settings().size().area())?;
         service.guests.remember(token.identity()).await?;
-        service.rooms.create(&name, &room).await?;
+        service.rooms.create(&name, &room, caller.peer.address).await?;
         Ok(CreateRoomResponse {
             room: name.to_string(),
             settings: Some(room.settings().into()),

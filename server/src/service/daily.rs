@@ -62,10 +62,10 @@ impl Handle<JoinDailyResponse> for JoinDailyRequest {
             }
             let known = store.player(who).await?.profile;
             let entrant = Entrant::new(who, chosen_name.or(PlayerName::new(&known.name).ok()));
-            let room = Room::daily(entrant, known.bot, day).map_err(errors::unavailable)?;
+            let room = Room::daily(entrant, known.bot, day).map_err(errors::unavailable)?.begun_at(unix_ms());
+            limits.check_new_room(address, room.settings().size().area())?;
             limits.creations.take(address, 1)?;
-            limits.charge_deal(address, room.settings().size().area())?;
-            match service.rooms.create(&name, &room).await {
+            match service.rooms.create(&name, &room, address).await {
                 Err(status) if status.code() != Code::AlreadyExists => return Err(status),
                 _ => {}
             }

@@ -1,7 +1,7 @@
 //! `Forget` and `ErasePlayer`.
 //!
-//! A search must end before the erasing begins, or its race would store the name again. In a cluster, the
-//! call is forwarded to the queue's node for that alone.
+//! The queue and the world keep players in memory, and must let go of them before the erasing begins.
+//! In a cluster, the call is forwarded to their nodes for that alone.
 
 use std::sync::Arc;
 
@@ -55,15 +55,20 @@ impl Service {
         request: impl Call,
         token: Option<String>,
     ) -> Result<(), Status> {
-        let queue = &self.matchmaking;
-        if peer.is_forwarded {
-            return queue.erase(full_id).await;
-        }
-        let end_search = async |owner: Option<Arc<Node>>| match owner {
-            Some(node) => node.forward(request.clone(), token.clone(), peer.address).await.map(drop),
-            None => queue.erase(full_id).await,
+        let Self { matchmaking: queue, world, .. } = self;
+        let let_go_here = async || {
+            queue.erase(full_id).await?;
+            world.erase(full_id).await
         };
-        self.at_owner(&queue.name, peer, || queue.is_here(), &end_search).await?;
+        if peer.is_forwarded {
+            return let_go_here().await;
+        }
+        let let_go = async |owner: Option<Arc<Node>>| match owner {
+            Some(node) => node.forward(request.clone(), token.clone(), peer.address).await.map(drop),
+            None => let_go_here().await,
+        };
+        self.at_owner(&queue.name, peer, || queue.is_here(), &let_go).await?;
+        self.at_owner(&world.name, peer, || world.is_here(), &let_go).await?;
         self.eraser.erase(full_id).await
     }
 }

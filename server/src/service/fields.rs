@@ -13,7 +13,7 @@ const MAX_PAGE: u32 = 100;
 const LIST_COST: u32 = 5;
 
 pub(super) fn charge_list(service: &Service, caller: &Caller) -> Result<(), Status> {
-    service.limits.snapshots.take(caller.peer.address, LIST_COST)
+    Ok(service.limits.snapshots.take(caller.peer.address, LIST_COST)?)
 }
 
 /// Charges for a list, and returns how long it may be.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use sweepers_api::INVITATION_HEADER;
-use sweepers_game::{Identity, RoomName};
+use sweepers_game::{Identity, Options, RoomName};
 use tonic::Status;
 use tonic::metadata::MetadataMap;
 
@@ -45,6 +45,16 @@ impl Guests {
         matches!(self.access, Access::Invitation(_))
     }
 
+    /// Makes a room unlisted if its name gives the invitation away. The same database may later be
+    /// opened to everybody, and neither its list of rooms nor its replays may then show that name.
+    pub fn hide_secret_room(&self, room: &RoomName, options: Options) -> Options {
+        let is_secret = match &self.access {
+            Access::Invitation(invitation) => ends_with_invitation(room.as_str(), invitation),
+            Access::Open | Access::Secret(_) => false,
+        };
+        Options { unlisted: options.unlisted || is_secret, ..options }
+    }
+
     /// Refuses a call that may not be made. `room` is the one that it names, if any.
     pub async fn check(
         &self,
@@ -57,7 +67,7 @@ impl Guests {
             return Ok(());
         }
         // An address that has guessed too often is refused even a right guess, or it could go on at full speed.
-        self.limits.joins.take(caller.peer.address, 0)?;
+        self.limits.joins.check(caller.peer.address)?;
         let shown = [header(metadata), room];
         if shown.iter().flatten().any(|text| ends_with_invitation(text, invitation)) {
             return match caller.identity {
@@ -66,7 +76,7 @@ impl Guests {
             };
         }
         if shown.iter().any(Option::is_some) {
-            self.limits.joins.owe(caller.peer.address, 1);
+            self.limits.joins.charge(caller.peer.address, 1);
         }
         Err(errors::denied("NOT_INVITED", "this game is by invitation; ask its host for the whole address"))
     }

@@ -129,7 +129,8 @@ impl HandleInRoom<RestartResponse> for RestartRequest {
 
 impl HandleInRoom<UpdateRoomResponse> for UpdateRoomRequest {
     async fn handle(self, visit: Visit<'_>) -> Result<UpdateRoomResponse, Status> {
-        let ask = visit.actions(0, [Action::Configure(options(self.settings)?)])?;
+        let options = visit.guests.hide_secret_room(visit.name, options(self.settings)?);
+        let ask = visit.actions(0, [Action::Configure(options)])?;
         Ok(UpdateRoomResponse { snapshot: visit.snapshot_after(ask).await? })
     }
 }

@@ -25,14 +25,13 @@ use std::time::Instant;
 use futures_util::future::BoxFuture;
 use sweepers_api::Call;
 use sweepers_api::pb::{WatchRequest, WatchWorldRequest};
-use sweepers_game::RoomName;
-use tokio::sync::Semaphore;
+use sweepers_game::{Identity, RoomName};
+use sweepers_limits::KeyedSemaphore;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Status};
 
 pub(crate) use gate::Gate;
 pub(crate) use guests::Guests;
-pub(crate) use replay::REPLAY_TURNS;
 
 use crate::bulletin::Bulletin;
 use crate::cluster::{self, Cluster, Node};
@@ -134,8 +133,8 @@ pub(crate) struct Service {
     pub limits: Arc<Limits>,
     pub metrics: Arc<Metrics>,
     pub stopping: CancellationToken,
-    /// Has [`REPLAY_TURNS`].
-    pub replay_turns: Arc<Semaphore>,
+    /// Lets one call at a time count a player's games.
+    pub counting: Arc<KeyedSemaphore<Identity>>,
 }
 
 impl Service {

@@ -9,6 +9,7 @@ use super::player_ids::no_player;
 use super::{Handle, Service};
 use crate::errors;
 use crate::identity::Caller;
+use crate::limits::INDEXED_ROW_BYTES;
 use crate::store::LadderPage;
 
 impl Handle<GetProfileResponse> for GetProfileRequest {
@@ -30,6 +31,8 @@ impl Handle<SetNameResponse> for SetNameRequest {
         let who = caller.who()?;
         let name = PlayerName::new(&self.name).map_err(errors::invalid)?;
         service.limits.joins.take(caller.peer.address, 1)?;
+        service.limits.storage.check(caller.peer.address)?;
+        service.limits.storage.charge(caller.peer.address, INDEXED_ROW_BYTES);
         service.store.set_name(who, &name).await?;
         Ok(SetNameResponse {})
     }

@@ -3,28 +3,27 @@
 use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use sweepers_api::pb::{GetReplayRequest, GetReplayResponse, ReplayFrame};
-use sweepers_game::PlayerId;
-use tokio::sync::Semaphore;
+use sweepers_api::pb::{GetReplayRequest, GetReplayResponse};
+use sweepers_game::{PlayerId, Room};
+use sweepers_limits::{Payer, Permit};
 use tonic::Status;
 
 use super::fields::key;
 use super::{Handle, Service, Streamed};
 use crate::encoded::Encoded;
 use crate::errors;
-use crate::identity::{Caller, InUse, Peer};
-use crate::limits::{Limits, Permit};
+use crate::identity::{Caller, InUse};
+use crate::limits::{Limits, payer};
 use crate::rooms::Film;
-use crate::store::{Replay, Store};
+use crate::store::{Replay, Store, StoreError};
 
 /// What a piece counts as, in snapshots.
 const PIECE_COST: u32 = 5;
-/// Replays that are read or projected at once. The store's other readers stay free for rooms.
-pub(crate) const REPLAY_TURNS: usize = 2;
 
 impl Handle<Streamed> for GetReplayRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<Streamed, Status> {
-        let (Service { store, limits, replay_turns, .. }, address) = (service, caller.peer.address);
+        let Service { store, limits, .. } = service;
+        let address = caller.peer.address;
         let id = key("a replay's id", self.id)?;
         let feed = limits.feeds.take(Some(address), 1)?;
         limits.snapshots.take(address, PIECE_COST)?;
@@ -34,62 +33,77 @@ impl Handle<Streamed> for GetReplayRequest {
                 "there is no such replay, or it is not for you: that of a prepared room is for its creator",
             )
         })?;
+        let settings = replay.summary.settings.unwrap_or_default();
+        let mut memory = limits.replay_bytes.take(Some(address), Film::board_bytes(&settings))?;
+
+        let payer = payer(address, settings.width * settings.height);
+        let turn = limits.compute.turn(payer).await?;
+        let start = store.replay_start(&replay).await?;
         let summary = replay.summary.clone();
-        let memory =
-            limits.replay_bytes.take(Some(address), Film::bytes(&summary.settings.unwrap_or_default()))?;
+        let own_seat = replay.own_seat;
+        let begin = move |_: &_| {
+            let room: Room = start.decode()?;
+            let leader = summary.members.first().filter(|_| !room.has_public_board());
+            let usual_viewer = own_seat.or(leader.and_then(|member| PlayerId::new(member.player_id)));
+            let viewer = self.player_id.map_or(usual_viewer, PlayerId::new);
+            let (film, frame) = Film::new(room, summary.room.clone(), viewer);
+            let first = GetReplayResponse { summary: Some(summary), frames: vec![frame] };
+            Ok::<_, StoreError>((film, Encoded::new(&first)))
+        };
+        let (film, first) = turn.run(begin).await??;
+        memory.try_resize(film.bytes() + first.len() as u64)?;
 
-        let turn = replay_turns.acquire().await;
-        let room = store.replay_start(&replay).await?;
-        let leader = summary.members.first().filter(|_| !room.has_public_board());
-        let usual = replay.own_seat.or(leader.and_then(|member| PlayerId::new(member.player_id)));
-        let (film, frame) =
-            Film::new(room, summary.room.clone(), self.player_id.map_or(usual, PlayerId::new));
-        drop(turn);
-
-        let showing = Showing {
+        let stream = ReplayStream {
             film,
             replay,
+            payer,
+            memory,
             store: store.clone(),
             limits: limits.clone(),
-            turns: replay_turns.clone(),
-            _held: (feed, memory, caller.peer.in_use()),
-            peer: caller.peer,
+            _held: (feed, caller.peer.in_use()),
         };
-        let first = GetReplayResponse { summary: Some(summary), frames: vec![frame] };
-        let rest = stream::try_unfold(showing, Showing::next_piece)
-            .try_filter(|frames| std::future::ready(!frames.is_empty()))
-            .map_ok(|frames| GetReplayResponse { summary: None, frames });
-        Ok(Streamed(tokio_stream::once(Ok(first)).chain(rest).map_ok(|piece| Encoded::new(&piece)).boxed()))
+        let rest = stream::try_unfold(stream, ReplayStream::next_piece)
+            .try_filter_map(|piece| std::future::ready(Ok(piece)));
+        Ok(Streamed(tokio_stream::once(Ok(first)).chain(rest).boxed()))
     }
 }
 
-/// One stream of a replay.
-struct Showing {
+struct ReplayStream {
     film: Film,
     replay: Replay,
+    payer: Payer,
+    /// Covers the film, and the piece that was sent last, which the caller may not have read yet.
+    memory: Permit,
     store: Arc<Store>,
     limits: Arc<Limits>,
-    turns: Arc<Semaphore>,
-    peer: Peer,
-    _held: (Permit, Permit, InUse),
+    _held: (Permit, InUse),
 }
 
-impl Showing {
-    async fn next_piece(mut self) -> Result<Option<(Vec<ReplayFrame>, Self)>, Status> {
-        let starved_at = self.film.starved_at();
-        if starved_at.is_some_and(|version| version >= self.replay.last_version) {
+impl ReplayStream {
+    /// The inner `None` is for steps in which the viewer saw nothing.
+    async fn next_piece(mut self) -> Result<Option<(Option<Encoded>, Self)>, Status> {
+        let needs_steps_after = self.film.starved_at();
+        if needs_steps_after.is_some_and(|version| version >= self.replay.last_version) {
             return Ok(None);
         }
-        // A long replay is slowed to its address's allowance, not cut off.
-        self.limits.snapshots.earn(self.peer.address, PIECE_COST).await;
-        let turn = self.turns.clone().acquire_owned().await;
-        if let Some(version) = starved_at {
-            self.film.feed(self.store.replay_steps(&self.replay, version).await?);
-        }
-        let projected = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
-            Some((self.film.piece(), self))
-        });
-        projected.await.map_err(|_| errors::unavailable("the replay could not be shown"))
+        // A long replay is slowed to its address's allowances, and not cut off.
+        self.limits.snapshots.charge_and_wait(self.payer.address, PIECE_COST).await;
+        let turn = self.limits.compute.turn_when_affordable(self.payer).await;
+        let page = match needs_steps_after {
+            Some(version) => Some(self.store.replay_steps(&self.replay, version).await?),
+            None => None,
+        };
+        let project = move |_: &_| {
+            if let Some(page) = page {
+                self.film.feed(page.decode()?, page.bytes());
+            }
+            let frames = self.film.piece();
+            let has_frames = !frames.is_empty();
+            let piece = has_frames.then(|| Encoded::new(&GetReplayResponse { summary: None, frames }));
+            let piece_bytes = piece.as_ref().map_or(0, Encoded::len);
+            self.memory.try_resize(self.film.bytes() + piece_bytes as u64)?;
+            Ok(Some((piece, self)))
+        };
+        turn.run(project).await?
     }
 }

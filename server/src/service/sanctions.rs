@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use sweepers_api::pb::*;
 use sweepers_game::ChatText;
+use sweepers_limits::LimitError;
 use tonic::Status;
 
 use super::fields::tag_or_id;
@@ -80,7 +81,9 @@ impl Ruling<'_> {
                 .into_iter()
                 .filter(|it| (it.kind(), stored_target(it)) != (kind, &target));
             if others.count() >= MAX_SANCTIONS {
-                return Err(errors::at_capacity(format!("there can be {MAX_SANCTIONS} bans and mutes")));
+                return Err(
+                    LimitError::AtCapacity(format!("there can be {MAX_SANCTIONS} bans and mutes")).into()
+                );
             }
             let until_ms = if self.duration_ms == 0 { 0 } else { unix_ms().saturating_add(self.duration_ms) };
             let reason = reason.map(|reason| reason.to_string()).unwrap_or_default();

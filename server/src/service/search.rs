@@ -16,7 +16,7 @@ use crate::cluster::Node;
 use crate::errors;
 use crate::heartbeats::{Registration, with_heartbeats};
 use crate::identity::{Caller, InUse};
-use crate::limits::Permit;
+use sweepers_limits::Permit;
 
 /// Longer than a dead node's lease lasts.
 const FAILOVER: Duration = Duration::from_secs(15);
@@ -30,7 +30,7 @@ impl Service {
         let entrant = Entrant::new(caller.who()?, player_name(&request.name)?);
         let address = caller.peer.address;
         self.limits.joins.take(address, 1)?;
-        self.limits.creations.take(address, 0)?;
+        self.limits.creations.check(address)?;
         let _held = (self.limits.feeds.take(Some(address), 1)?, caller.peer.in_use());
         let search = Search { service: self.clone(), entrant, heartbeats: request.heartbeats, caller, _held };
         let first = search.enter().await?;
@@ -83,6 +83,7 @@ impl Search {
             })])
             .boxed());
         }
+        service.limits.check_new_room(caller.peer.address, 0)?;
         let player = service.store.player(self.entrant.who).await?;
         if player.profile.bot {
             return Err(errors::denied(
@@ -104,7 +105,7 @@ impl Search {
                 let entrant = Entrant::new(self.entrant.who, name.clone());
                 let registration = self.heartbeats.then(|| service.heartbeats.register(queue.name.as_str()));
                 let last_answer = registration.as_ref().map(Registration::last_answer);
-                let news = queue.search(entrant, player.rating.points(), &caller.peer, last_answer).await?;
+                let news = queue.search(entrant, &player, &caller.peer, last_answer).await?;
                 let to_message = |beat| FindMatchResponse { heartbeat: Some(beat), ..Default::default() };
                 Ok(with_heartbeats(news, registration, to_message))
             }

@@ -1,36 +1,39 @@
 //! A player's statistics. Their games are counted when they ask, so play pays nothing for it.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use sweepers_api::View;
 use sweepers_api::pb::*;
-use sweepers_game::{Cell, Identity, Performance, Position, Room, Tile, Unranked};
-use tokio::task::spawn_blocking;
+use sweepers_game::{Budget, Cell, Identity, Performance, Position, Room, Step, Tile, Unranked};
+use sweepers_limits::{JobSize, Payer};
 use tokio::time::Instant;
 use tonic::Status;
 
 use super::fields::charge_list;
 use super::{Handle, Service};
 use crate::identity::Caller;
-use crate::limits::snapshot_cost;
 use crate::store::statistics::counts_in_statistics;
 use crate::store::{Replay, StoreError};
 use crate::{errors, wire};
 
 /// How long one call goes on counting.
 const WORK_AT_ONCE: Duration = Duration::from_secs(1);
-/// A game counts as one snapshot for each so many steps, and a page of games as so many lists.
-const STEPS_PER_SNAPSHOT: u64 = 400;
+/// A page of games counts as this many lists.
 const LISTS_PER_PAGE: u32 = 2;
 
 impl Handle<GetStatisticsResponse> for GetStatisticsRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<GetStatisticsResponse, Status> {
-        let (who, pause) = (caller.who()?, Instant::now() + WORK_AT_ONCE);
+        let who = caller.who()?;
         charge_list(service, &caller)?;
+        // Calls for the same player wait for the first, and then find its work done.
+        let counting = service.counting.acquire(who).await;
+        let stop_at = Instant::now() + WORK_AT_ONCE;
         let mut more_to_count = true;
-        while more_to_count && Instant::now() < pause {
-            more_to_count = count_some(service, &caller, who, pause).await?;
+        while more_to_count && Instant::now() < stop_at {
+            more_to_count = count_some(service, caller.peer.address, who, stop_at).await?;
         }
+        drop(counting);
         Ok(GetStatisticsResponse { more_to_count, ..service.store.statistics(who, self.board).await? })
     }
 }
@@ -43,66 +46,104 @@ impl Handle<ListGamesResponse> for ListGamesRequest {
     }
 }
 
-/// Returns whether there were any.
+/// Counts some of a player's games that are not counted yet. Returns whether there were any.
 async fn count_some(
     service: &Service,
-    caller: &Caller,
+    address: IpAddr,
     who: Identity,
-    pause: Instant,
+    stop_at: Instant,
 ) -> Result<bool, Status> {
+    let store = &service.store;
     let mut counted = Vec::new();
-    for replay in service.store.uncounted(who).await? {
-        let game = match play_through(service, caller, &replay).await {
+    for replay in store.uncounted(who).await? {
+        let game = match play_through(service, address, &replay).await {
+            Ok(game) => game,
             // It must not hold up the games that follow it.
-            Err(StoreError::Damaged(why)) => {
+            Err(CountError::Store(StoreError::Damaged(why))) => {
                 tracing::warn!(why, "a game is left out of a player's statistics");
                 None
             }
-            game => game?,
+            Err(CountError::Store(error)) => return Err(error.into()),
+            Err(CountError::Refused(status)) if counted.is_empty() => return Err(status),
+            // What has been paid for is kept.
+            Err(CountError::Refused(_)) => break,
         };
         counted.push((replay.summary, game));
-        if Instant::now() >= pause {
+        if Instant::now() >= stop_at {
             break;
         }
     }
-    if !counted.is_empty() {
-        service.store.count_games(who, &counted).await?;
+    let Some((first, _)) = counted.first() else { return Ok(false) };
+    if let Err(error) = store.count_games(who, &counted).await {
+        // Another node of a cluster may have counted the same games just now, which is no failure.
+        if store.uncounted(who).await?.iter().any(|replay| replay.summary.id == first.id) {
+            return Err(error.into());
+        }
     }
-    Ok(!counted.is_empty())
+    Ok(true)
 }
 
-/// `None` for a game that does not count.
+enum CountError {
+    Store(StoreError),
+    Refused(Status),
+}
+
+impl CountError {
+    fn refused(why: impl Into<Status>) -> Self {
+        Self::Refused(why.into())
+    }
+}
+
+impl From<StoreError> for CountError {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+/// Plays a replay to its end, to see how it went. `None` for a game that does not count.
 async fn play_through(
     service: &Service,
-    caller: &Caller,
+    address: IpAddr,
     replay: &Replay,
-) -> Result<Option<Game>, StoreError> {
+) -> Result<Option<Game>, CountError> {
     if !counts_in_statistics(&replay.summary) {
         return Ok(None);
     }
-    let failed = |_| StoreError::Failed("a game could not be counted".to_owned());
-    let turn = service.replay_turns.acquire().await;
-    let (mut room, mut last_mine) = (service.store.replay_start(replay).await?, None);
-    let (size, first_version) = (room.settings().size(), room.version());
+    let Service { store, limits, .. } = service;
+    // Judging the last move can take long on a board of any size.
+    let payer = Payer { address, size: JobSize::Large };
+
+    let turn = limits.compute.turn(payer).await.map_err(CountError::refused)?;
+    let start = store.replay_start(replay).await?;
+    let mut room: Room = turn.run(move |_| start.decode()).await.map_err(CountError::refused)??;
+
+    // A game that has been begun is finished, or a long one might never be counted.
+    let mut last_mine = None;
     while room.version() < replay.last_version {
-        let steps = service.store.replay_steps(replay, room.version()).await?;
-        let apply = move || {
-            let runs = Vec::from_iter(
-                steps.iter().flat_map(|step| room.apply(step).cells).filter(|(_, run)| run.cells == "X"),
-            );
-            (room, runs.last().and_then(|(_, run)| size.cell(run.x, run.y)).or(last_mine))
+        let turn = limits.compute.turn_on_credit(payer).await;
+        let page = store.replay_steps(replay, room.version()).await?;
+        let apply_page = move |_: &_| {
+            let mine = apply(&mut room, &page.decode()?);
+            Ok::<_, StoreError>((room, mine.or(last_mine)))
         };
-        (room, last_mine) = spawn_blocking(apply).await.map_err(failed)?;
+        (room, last_mine) = turn.run(apply_page).await.map_err(CountError::refused)??;
     }
-    let (summary, steps) = (replay.summary.clone(), replay.last_version.saturating_sub(first_version));
-    let game = spawn_blocking(move || game(&room, &summary, last_mine)).await.map_err(failed)?;
-    drop(turn);
-    let cost = snapshot_cost(size.area(), 0) + (steps / STEPS_PER_SNAPSHOT) as u32;
-    service.limits.snapshots.earn(caller.peer.address, cost).await;
-    Ok(Some(game))
+
+    let summary = replay.summary.clone();
+    let turn = limits.compute.turn_on_credit(payer).await;
+    let game = turn.run(move |budget| game(&room, &summary, last_mine, budget)).await;
+    game.map(Some).map_err(CountError::refused)
 }
 
-fn game(room: &Room, replay: &ReplaySummary, last_mine: Option<Cell>) -> Game {
+/// Returns the last mine that the steps set off.
+fn apply(room: &mut Room, steps: &[Step]) -> Option<Cell> {
+    let size = room.settings().size();
+    let runs = steps.iter().flat_map(|step| room.apply(step).cells);
+    let (_, mine) = runs.filter(|(_, run)| run.cells == "X").last()?;
+    size.cell(mine.x, mine.y)
+}
+
+fn game(room: &Room, replay: &ReplaySummary, last_mine: Option<Cell>, budget: &Budget) -> Game {
     let mut view = View::default();
     _ = view.apply(wire::snapshot(room, "", None, room.time()), 0);
     // A mine opens nothing, so without it the board is as it was before that move.
@@ -113,7 +154,7 @@ fn game(room: &Room, replay: &ReplaySummary, last_mine: Option<Cell>) -> Game {
     };
     let end = match (replay.phase(), last_mine) {
         (Phase::Cleared, _) => GameEnd::Won,
-        (Phase::Lost, Some(mine)) => match before(mine).judge(mine).map(|it| it.verdict) {
+        (Phase::Lost, Some(mine)) => match before(mine).within(budget).judge(mine).map(|it| it.verdict) {
             Some(verdict) if verdict.is_mistake() => GameEnd::AvoidableLoss,
             _ => GameEnd::ForcedLoss,
         },

@@ -15,6 +15,7 @@ use crate::encoded::Encoded;
 use crate::errors;
 use crate::heartbeats::with_heartbeats;
 use crate::identity::Caller;
+use crate::limits::INDEXED_ROW_BYTES;
 
 /// A map counts as a list, and as one more snapshot for each so many sectors.
 const MAPPED_PER_SNAPSHOT: u64 = 256;
@@ -56,6 +57,8 @@ impl HandleInWorld<JoinWorldResponse> for JoinWorldRequest {
     async fn handle(self, service: &Service, mut caller: Caller) -> Result<JoinWorldResponse, Status> {
         let (token, who, address) = (caller.token_or_new(), caller.who()?, caller.peer.address);
         service.limits.joins.take(address, 1)?;
+        service.limits.storage.check(address)?;
+        service.limits.storage.charge(address, INDEXED_ROW_BYTES);
         service.guests.remember(who).await?;
         let name = match player_name(&self.name)? {
             Some(name) => name,
@@ -115,7 +118,7 @@ impl HandleInWorld<GetWorldMapResponse> for GetWorldMapRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<GetWorldMapResponse, Status> {
         let window = window(self.window, pb::MAX_MAPPED)?;
         charge_list(service, &caller)?;
-        service.limits.snapshots.owe(caller.peer.address, (window.area() / MAPPED_PER_SNAPSHOT) as u32);
+        service.limits.snapshots.charge(caller.peer.address, (window.area() / MAPPED_PER_SNAPSHOT) as u32);
         service.world.map(window, caller.peer.address).await
     }
 }

@@ -78,7 +78,7 @@ impl Audit {
                 let kept = room.reply_to(seat(&room, Some(*who)).unwrap(), id);
                 assert_eq!(
                     kept,
-                    Some(&reply.encode_to_vec()[..]),
+                    Some(sweepers_game::Reply::Kept(&reply.encode_to_vec())),
                     "{id} in {name} was stored with another outcome"
                 );
             }

@@ -111,9 +111,14 @@ impl Pair {
     async fn take_turn(&mut self, node: &Node) -> Result<(), Status> {
         let (store, number) = (&node.base.store, self.numbers[usize::from(self.dice.random_bool(0.5))]);
         let Some(name) = store.open_race(identity(number)).await? else {
-            return start_race(store, &node.rooms, self.numbers.map(|it| Entrant::new(identity(it), None)))
-                .await
-                .map(drop);
+            return start_race(
+                store,
+                &node.rooms,
+                self.numbers.map(|it| Entrant::new(identity(it), None)),
+                [127, 0, 0, 1].into(),
+            )
+            .await
+            .map(drop);
         };
         let (room, mut view) = (node.rooms.find(&name).await?, View::default());
         let ask = |actions: Vec<Action>| {

@@ -9,6 +9,18 @@ use super::{Result, StoreError, unix_ms};
 pub(crate) trait Database: Send + Sync {
     fn dialect(&self) -> Dialect;
     fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn Connection>>>;
+
+    /// `None` unless the database is on a disk of this machine.
+    fn disk_usage(&self) -> Option<DiskUsage> {
+        None
+    }
+}
+
+/// The space on the database's disk, in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct DiskUsage {
+    pub free: u64,
+    pub total: u64,
 }
 
 pub(crate) trait Connection: Send {

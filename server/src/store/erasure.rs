@@ -59,11 +59,17 @@ impl Store {
         Ok(!self.list(sql!("SELECT 1 FROM erasures WHERE player = $1 LIMIT 1", key)).await?.is_empty())
     }
 
-    /// A page of those that come after a room's id and a seat's.
-    pub async fn erasures(&self, after: (i64, u32)) -> Result<Vec<Erasure>> {
-        let page = "SELECT room, player_id, player, since FROM erasures
-            WHERE (room, player_id) > ($1, $2) ORDER BY room, player_id LIMIT $3";
-        self.list(sql!(page, after.0, after.1, PAGE)).await?.iter().map(Erasure::read).collect()
+    /// The keys of the players who still have seats to erase, those with the fewest first.
+    pub async fn players_being_erased(&self) -> Result<Vec<String>> {
+        let players = "SELECT player FROM erasures GROUP BY player ORDER BY COUNT(*) LIMIT $1";
+        self.list(sql!(players, PAGE)).await?.iter().map(|row| row.text(0)).collect()
+    }
+
+    /// A player's first seat that comes after a room's id and a seat's.
+    pub async fn next_erasure(&self, key: &str, after: (i64, u32)) -> Result<Option<Erasure>> {
+        let next = "SELECT room, player_id, player, since FROM erasures
+            WHERE player = $1 AND (room, player_id) > ($2, $3) ORDER BY room, player_id LIMIT 1";
+        self.list(sql!(next, key, after.0, after.1)).await?.first().map(Erasure::read).transpose()
     }
 
     /// Whether they made the room, or had it made, and nobody else has ever sat there.

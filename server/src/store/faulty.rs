@@ -102,8 +102,8 @@ impl Store {
         let end = self.list(sql!(end, name.as_str())).await.unwrap().remove(0);
         let (id, last, mut steps) = (end.int(0).unwrap(), end.int(1).unwrap(), Vec::new());
         while (steps.len() as u64) < last {
-            steps.extend(self.steps(id, steps.len() as u64, last).await.unwrap());
+            steps.extend(self.steps(id, steps.len() as u64, last).await.unwrap().decode().unwrap());
         }
-        (self.checkpoint(id, 0).await.unwrap(), steps)
+        (self.checkpoint(id, 0).await.unwrap().decode().unwrap(), steps)
     }
 }

@@ -12,9 +12,10 @@ use super::name::Name;
 use super::sql::{Row, Rows, Statement, encode, sql};
 use super::{Result, Store, StoreError, off_thread};
 
-/// How many steps of history are read at once. A page runs on to the end of the commit that holds
-/// its last.
-const PAGE: u64 = 2_048;
+/// How many steps of history are read at once, and how many bytes. A page runs on to the end of the
+/// commit in which it reaches either.
+const PAGE: u64 = 512;
+const PAGE_BYTES: u64 = 256 << 10;
 /// Decoding this much takes about as long as handing it to another thread.
 const DECODED_IN_PLACE: usize = 8 << 10;
 
@@ -120,42 +121,65 @@ impl Store {
     }
 
     /// The latest checkpoint that is not past `version`.
-    pub(super) async fn checkpoint<T: DeserializeOwned + Send + 'static>(
-        &self,
-        id: i64,
-        version: u64,
-    ) -> Result<T> {
+    pub(super) async fn checkpoint(&self, id: i64, version: u64) -> Result<EncodedState> {
         let find =
             "SELECT state FROM checkpoints WHERE room = $1 AND version <= $2 ORDER BY version DESC LIMIT 1";
-        let missing = || StoreError::Damaged("a room has no checkpoint".to_owned());
-        decode(self.list(sql!(find, id, version)).await?, move |rows| {
-            rows.first().ok_or_else(missing)?.decode(0)
-        })
-        .await
+        let found = self.list(sql!(find, id, version)).await?.pop();
+        found.map(EncodedState).ok_or_else(|| StoreError::Damaged("a room has no checkpoint".to_owned()))
     }
 
-    /// At least one of the steps that follow version `after`, and none past version `last`.
-    pub async fn steps<S: DeserializeOwned + Send + 'static>(
-        &self,
-        id: i64,
-        after: u64,
-        last: u64,
-    ) -> Result<Vec<S>> {
-        let page = "SELECT version, steps FROM log WHERE room = $1 AND version > $2
-            AND version <= (SELECT MIN(version) FROM log WHERE room = $1 AND version >= $3) ORDER BY version";
-        let commits = self.list(sql!(page, id, after, last.min(after + PAGE))).await?;
-        let mut steps = decode(commits, move |commits| steps_in(&commits, after)).await?;
-        steps.truncate((last - after) as usize);
+    /// A page with at least one of the steps that follow version `after`, and none past version `last`.
+    pub async fn steps(&self, id: i64, after: u64, last: u64) -> Result<EncodedSteps> {
+        // The inner query reads only lengths, to find the first commit that takes the page past its bytes.
+        let page = "SELECT version, steps FROM log WHERE room = $1 AND version > $2 AND version <= (
+                SELECT MAX(version) FROM (
+                    SELECT version, SUM(LENGTH(steps)) OVER (ORDER BY version) - LENGTH(steps) AS bytes_before
+                    FROM log WHERE room = $1 AND version > $2
+                    AND version <= (SELECT MIN(version) FROM log WHERE room = $1 AND version >= $3)
+                ) AS sizes WHERE bytes_before < CAST($4 AS BIGINT)
+            ) ORDER BY version";
+        let commits = self.list(sql!(page, id, after, last.min(after + PAGE), PAGE_BYTES)).await?;
+        Ok(EncodedSteps { commits, after, last })
+    }
+}
+
+/// A checkpoint as it is stored. Decoding is left to the reader, who is charged for the time.
+pub(crate) struct EncodedState(Row);
+
+impl EncodedState {
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
+        self.0.decode(0)
+    }
+}
+
+/// A page of steps as they are stored.
+pub(crate) struct EncodedSteps {
+    commits: Rows,
+    after: u64,
+    last: u64,
+}
+
+impl EncodedSteps {
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.commits)
+    }
+
+    pub fn decode<S: DeserializeOwned>(&self) -> Result<Vec<S>> {
+        let mut steps = steps_in(&self.commits, self.after)?;
+        steps.truncate((self.last - self.after) as usize);
         if steps.is_empty() { Err(gap()) } else { Ok(steps) }
     }
+}
+
+fn bytes_of(rows: &[Row]) -> usize {
+    rows.iter().flat_map(|row| &row.0).map(|value| value.bytes()).sum()
 }
 
 async fn decode<T: Send + 'static>(
     rows: Rows,
     read: impl FnOnce(Rows) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let bytes: usize = rows.iter().flat_map(|row| &row.0).map(|value| value.bytes()).sum();
-    if bytes <= DECODED_IN_PLACE { read(rows) } else { off_thread(|| read(rows)).await }
+    if bytes_of(&rows) <= DECODED_IN_PLACE { read(rows) } else { off_thread(|| read(rows)).await }
 }
 
 /// The steps that follow version `after`, from rows of a version and the steps that lead up to it.
@@ -185,6 +209,10 @@ pub(crate) struct Checkpoint {
 impl Checkpoint {
     pub fn new(state: &impl Serialize, version: u64, stage: u32) -> Result<Self> {
         Ok(Self { version, stage, state: encode(state)? })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.state.len()
     }
 
     pub fn insert(&self, id: i64) -> [Statement; 2] {

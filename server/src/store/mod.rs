@@ -33,13 +33,13 @@ pub(crate) mod statistics;
 mod tests;
 pub(crate) mod world;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tokio::sync::watch;
 
 pub(crate) use engine::Head;
-use engine::{Database, Done, Job, Purpose};
+use engine::{Database, DiskUsage, Done, Job, Purpose};
 pub(crate) use erasure::Erasure;
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
@@ -64,6 +64,7 @@ use crate::clock::{DAY_MS, unix_ms};
 use crate::errors;
 use crate::metrics::Metrics;
 
+const REUSABLE_PER_FREE_BYTE: u64 = 15;
 const PROBE_EVERY: Duration = Duration::from_millis(500);
 
 pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -108,6 +109,8 @@ pub(crate) struct Store {
     retention: Lane,
     loads: Lane,
     lists: Lane,
+    /// The lanes keep it open. Once they are closed, it must let go of its file.
+    database: Weak<dyn Database>,
     dialect: Dialect,
     troubled: watch::Receiver<Troubled>,
     keys: Keys,
@@ -144,7 +147,8 @@ impl Store {
         };
         let secret = last(loads.submit(Job::new([sql!("SELECT secret FROM server")])).await)?;
         let keys = Keys::new(secret.first().ok_or(StoreError::Foreign)?.blob(0)?);
-        Ok(Self { moves, chores, lease, retention, loads, lists, dialect, troubled, keys })
+        let database = Arc::downgrade(&database);
+        Ok(Self { moves, chores, lease, retention, loads, lists, database, dialect, troubled, keys })
     }
 
     pub fn keys(&self) -> Keys {
@@ -225,6 +229,16 @@ impl Store {
         }
         let outcome = last(self.retention.offer(Job { empties_log: true, ..Job::new([]) }).await)?;
         outcome.first().map_or(Ok(true), |row| Ok(row.int::<i64>(0)? == 0))
+    }
+
+    /// `None` unless the database is a file. The file never shrinks, so its own free pages count as free.
+    pub async fn disk_usage(&self) -> Option<DiskUsage> {
+        let disk = self.database.upgrade()?.disk_usage()?;
+        let free_pages = "SELECT freelist_count * page_size FROM pragma_freelist_count(), pragma_page_size()";
+        let reusable: u64 = self.list(sql!(free_pages)).await.ok()?.first()?.int(0).ok()?;
+        // Every write goes through the write-ahead log, which cannot use those pages and needs real space.
+        let reusable = reusable.min(disk.free * REUSABLE_PER_FREE_BYTE);
+        Some(DiskUsage { free: disk.free + reusable, ..disk })
     }
 
     /// The bytes that the database takes.

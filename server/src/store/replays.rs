@@ -2,9 +2,10 @@
 
 use prost::Message;
 use sweepers_api::pb::{self, tag_of};
-use sweepers_game::{FinishedStage, Identity, Phase, Placing, PlayerId, Room, RoomKind, RoomName, Step};
+use sweepers_game::{FinishedStage, Identity, Phase, Placing, PlayerId, RoomKind, RoomName};
 
 use super::keys::{Keys, MEMBERS_NAMED};
+use super::log::{EncodedState, EncodedSteps};
 use super::sql::{Row, Statement, sql};
 use super::{Result, Store, StoreError, statistics, unix_ms};
 use crate::wire;
@@ -141,12 +142,12 @@ impl Store {
     }
 
     /// The room when the replay's stage began.
-    pub async fn replay_start(&self, replay: &Replay) -> Result<Room> {
+    pub async fn replay_start(&self, replay: &Replay) -> Result<EncodedState> {
         self.checkpoint(replay.room_id, replay.first_version).await
     }
 
     /// The page of a replay's steps that follows version `after`.
-    pub async fn replay_steps(&self, replay: &Replay, after: u64) -> Result<Vec<Step>> {
+    pub async fn replay_steps(&self, replay: &Replay, after: u64) -> Result<EncodedSteps> {
         self.steps(replay.room_id, after, replay.last_version).await
     }
 

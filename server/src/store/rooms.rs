@@ -2,12 +2,12 @@
 
 use prost::Message;
 use sweepers_api::pb;
-use sweepers_game::{Room, RoomKind, RoomName};
+use sweepers_game::{Room, RoomKind, RoomName, Step};
 
 use super::log::{self, Checkpoint};
 use super::name::Name;
 use super::sql::{Dialect, Statement, sql};
-use super::{Arrival, DAY_MS, Result, Store, leases, races, unix_ms};
+use super::{Arrival, DAY_MS, Result, Store, leases, off_thread, races, unix_ms};
 
 /// What the list of rooms says of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,14 +32,27 @@ impl Listing {
 }
 
 impl Store {
-    /// Returns false if the name is taken.
-    pub async fn create_room(&self, name: &RoomName, room: &Room) -> Result<bool> {
+    /// Returns the size of its first checkpoint, or `None` if the name is taken.
+    pub async fn create_room(&self, name: &RoomName, room: &Room) -> Result<Option<usize>> {
         let first = Checkpoint::new(room, room.version(), room.stage().number)?;
         let (id, mut statements) = log::begin(&Name::from(name), &first);
         statements.extend(Arrival::of_room(room).flat_map(|arrival| arrival.insert(&self.keys, id)));
         statements.extend(races::enter(&self.keys, name, room));
         statements.push(Listing::new(room, 0).update(id, room.kind()));
-        Ok(!self.write(statements).await?.is_empty())
+        let is_made = !self.write(statements).await?.is_empty();
+        Ok(is_made.then_some(first.bytes()))
+    }
+
+    /// The step that took a room to `version`. `None` if retention has deleted it.
+    pub async fn room_step(&self, name: &RoomName, version: u64) -> Result<Option<Step>> {
+        let find = "SELECT version, steps FROM log
+            WHERE room = (SELECT id FROM rooms WHERE name = $1) AND version >= $2 ORDER BY version LIMIT 1";
+        let Some(commit) = self.look_up(sql!(find, name.as_str(), version)).await?.pop() else {
+            return Ok(None);
+        };
+        let later_steps = commit.int::<u64>(0)? - version;
+        let steps: Vec<Step> = off_thread(move || commit.decode(1)).await?;
+        Ok(steps.into_iter().nth_back(later_steps as usize))
     }
 
     pub async fn find_room(&self, name: &RoomName) -> Result<Option<Listing>> {

@@ -4,7 +4,7 @@ use sweepers_game::{Changes, PlayerName, Room, Seat, Step};
 
 use super::keys::Keys;
 use super::sql::{Statement, sql};
-use super::{Result, Store};
+use super::{Result, Store, off_thread};
 
 /// Somebody has taken a seat, or another name.
 pub(crate) struct Arrival {
@@ -65,7 +65,9 @@ impl Store {
             "SELECT version, COALESCE((SELECT MAX(version) FROM log WHERE room = $1), 0) FROM checkpoints
             WHERE room = $1 ORDER BY version LIMIT 1";
         if let Some(span) = self.list(sql!(span, id)).await?.first() {
-            let (mut room, last): (Room, u64) = (self.checkpoint(id, span.int(0)?).await?, span.int(1)?);
+            let first = self.checkpoint(id, span.int(0)?).await?;
+            let mut room: Room = off_thread(move || first.decode()).await?;
+            let last: u64 = span.int(1)?;
             let mut arrivals = Vec::from_iter(Arrival::of_room(&room));
             loop {
                 // A name that is already kept may be a later one.
@@ -75,7 +77,8 @@ impl Store {
                 if room.version() >= last {
                     break;
                 }
-                for step in self.steps::<Step>(id, room.version(), last).await? {
+                let page = self.steps(id, room.version(), last).await?;
+                for step in off_thread(move || page.decode::<Step>()).await? {
                     let changes = room.apply(&step);
                     arrivals.extend(Arrival::of_step(&room, &changes));
                 }

@@ -1,6 +1,7 @@
 //! Statements and rows as plain data, so that SQL is written once and many jobs can share a flight.
 
 use std::borrow::Cow;
+use std::io;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -127,4 +128,24 @@ fn wrong_type() -> StoreError {
 /// MessagePack with field names, so that later formats can add fields.
 pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     rmp_serde::to_vec_named(value).map_err(|error| StoreError::Failed(error.to_string()))
+}
+
+/// The length of what [`encode`] would give.
+pub(crate) fn encoded_len(value: &impl Serialize) -> usize {
+    struct Counter(usize);
+
+    impl io::Write for Counter {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0 += bytes.len();
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut counter = Counter(0);
+    _ = rmp_serde::encode::write_named(&mut counter, value);
+    counter.0
 }

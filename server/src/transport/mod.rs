@@ -95,6 +95,7 @@ impl Transport {
                 self.tasks.spawn(self.protocols.clone().serve(socket, router));
             }
             Err(refusal) => {
+                let refusal = tonic::Status::from(refusal);
                 self.metrics.refused(&refusal);
                 tracing::debug!(address = %connection.address, why = refusal.message(), "refused a connection");
                 if let Ok(turn) = self.refusals.clone().try_acquire_owned() {

@@ -11,6 +11,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
+use sweepers_limits::read_small_file;
 use tokio_rustls::TlsAcceptor;
 use x509_cert::der::Decode;
 
@@ -72,11 +73,13 @@ impl ResolvesServerCert for Certificate {
 }
 
 fn read(chain_file: &Path, key_file: &Path) -> anyhow::Result<Arc<CertifiedKey>> {
-    let chain = CertificateDer::pem_file_iter(chain_file)
-        .and_then(Iterator::collect)
-        .with_context(|| format!("cannot read a certificate from {}", chain_file.display()))?;
-    let key = PrivateKeyDer::from_pem_file(key_file)
-        .with_context(|| format!("cannot read a private key from {}", key_file.display()))?;
+    let read_chain = || {
+        anyhow::Ok(CertificateDer::pem_slice_iter(&read_small_file(chain_file)?).collect::<Result<_, _>>()?)
+    };
+    let read_key = || anyhow::Ok(PrivateKeyDer::from_pem_slice(&read_small_file(key_file)?)?);
+    let chain =
+        read_chain().with_context(|| format!("cannot read a certificate from {}", chain_file.display()))?;
+    let key = read_key().with_context(|| format!("cannot read a private key from {}", key_file.display()))?;
     let certified = CertifiedKey::from_der(chain, key, &provider());
     certified.map(Arc::new).context("cannot use the TLS certificate and key")
 }

@@ -25,6 +25,10 @@ pub(super) enum Wish {
         who: Option<Identity>,
     },
     Active,
+    /// Drops a player whom the store has erased.
+    Erase {
+        full_id: String,
+    },
 }
 
 pub(super) enum Answer {
@@ -38,6 +42,7 @@ pub(super) enum Answer {
         is_bot: bool,
     },
     Active(Arc<[pb::Digger]>),
+    Erased,
     /// Nothing was done. Ask again, with these.
     Missing(Needs),
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use sweepers_api::pb;
 use sweepers_game::Identity;
+use sweepers_game::world::DiggerId;
 
 use super::cache::Cache;
 use crate::clock::unix_ms;
@@ -60,6 +61,14 @@ impl Diggers {
             }
         }
         self.list_soon();
+    }
+
+    /// Returns the id of the digger with this key, if they were in memory.
+    pub fn erase(&mut self, key: &str) -> Option<DiggerId> {
+        let id = self.loaded.values().find(|digger| digger.key == key)?.id;
+        self.loaded.remove_if(|digger| digger.id == id);
+        self.active = Default::default();
+        Some(id)
     }
 
     pub fn list_soon(&mut self) {

@@ -10,10 +10,13 @@ use super::ask::{Answer, Delivery, Needs, Wish};
 use super::live::Live;
 use crate::durable::Handle;
 use crate::errors;
+use crate::limits::payer;
 
 /// Each delivery can show that more is needed, as when a flood reaches the next sector.
 const MAX_DELIVERIES: u32 = 16;
 const LOADS_PER_SNAPSHOT: usize = 16;
+/// What a sector comes to take in the database. Moves only rewrite it, so they are not charged again.
+const STORED_SECTOR_BYTES: usize = 1_500;
 
 pub(super) fn no_answer() -> Status {
     errors::unavailable("the world gave no answer; try again")
@@ -65,12 +68,14 @@ async fn fetch(
         None => None,
     };
     let ids: Vec<SectorId> = unknown.union(&undealt).copied().collect();
-    limits.snapshots.owe(address, ids.len().div_ceil(LOADS_PER_SNAPSHOT) as u32);
+    limits.snapshots.charge(address, ids.len().div_ceil(LOADS_PER_SNAPSHOT) as u32);
     let mut sectors = Vec::from_iter(ids.iter().copied().zip(store.sectors(&ids).await?));
     for (id, place) in sectors.iter_mut().filter(|(id, found)| found.is_none() && undealt.contains(id)) {
-        limits.owe_deal(address, AREA);
-        let (secret, id) = (store.keys().world_secret(), *id);
-        let dealt = tokio::task::spawn_blocking(move || secret.deal(id)).await.ok().flatten();
+        let secret = store.keys().world_secret();
+        let id = *id;
+        let turn = limits.compute.turn_on_credit(payer(address, AREA)).await;
+        let dealt = turn.run(move |_| secret.deal(id)).await?;
+        limits.storage.charge(address, STORED_SECTOR_BYTES);
         *place = Some(dealt.ok_or_else(|| errors::unavailable("a sector could not be dealt"))?);
     }
     Ok(Delivery { ticket, sectors, digger })

@@ -161,6 +161,24 @@ impl Live {
         Ok(Answer::Dug(pb::DigResponse { outcomes, score: dug.add_to(score), frozen_ms: frozen_ms as u32 }))
     }
 
+    fn erase(&mut self, full_id: &str) -> Answer {
+        let Around { taps, parts } = &*self.around;
+        let check = |caller: &Caller| match caller.identity {
+            Some(who) if parts.store.keys().full_id(who) == full_id => Err(errors::digger_erased()),
+            _ => Ok(()),
+        };
+        if let Some(id) = self.diggers.erase(full_id) {
+            taps.patrol(check, |_| false);
+            taps.tell_all(
+                &pb::WatchWorldResponse { erased_ids: vec![id], ..Default::default() }.encode_to_vec(),
+            );
+            for movers in self.batch.movers.values_mut() {
+                movers.retain(|digger| digger.id != id);
+            }
+        }
+        Answer::Erased
+    }
+
     fn show(&mut self, tap: u64, window: pb::Window, who: Option<Identity>) -> Answer {
         let unknown = window.sectors().filter(|id| self.sectors.get(id).is_none()).collect();
         let lack = Lack { unknown, ..Lack::default() };
@@ -223,6 +241,7 @@ impl Durable for Live {
             Wish::Join(who, entered) => Ok(self.join(who, *entered)),
             Wish::Dig { who, moves, request_id } => self.dig(who, &moves, request_id),
             Wish::Show { tap, window, who } => Ok(self.show(tap, window, who)),
+            Wish::Erase { full_id } => Ok(self.erase(&full_id)),
             Wish::Active => Ok(Answer::Active(self.diggers.active())),
         }
     }

@@ -22,7 +22,7 @@ use crate::bulletin::Bulletin;
 use crate::durable::{Base, Directory, Handle};
 use crate::encoded::Encoded;
 use crate::identity::Caller;
-use crate::limits::Limits;
+use crate::limits::{Limits, payer};
 use crate::metrics::Metrics;
 use crate::store::{Name, Store};
 use ask::{Answer, Wish};
@@ -95,11 +95,20 @@ impl World {
     ) -> Result<pb::DigResponse, Status> {
         let limits = &self.parts.limits;
         limits.moves.take(who, moves.len() as u32)?;
-        limits.snapshots.take(address, 0)?;
-        limits.check_deals(address, AREA)?;
+        limits.snapshots.check(address)?;
+        limits.compute.check(payer(address, AREA))?;
+        limits.storage.check(address)?;
         match self.ask(Wish::Dig { who, moves, request_id }, address).await? {
             Answer::Dug(response) => Ok(response),
             _ => Err(no_answer()),
+        }
+    }
+
+    /// Takes a player who has been erased off everybody's screen, if the world is on this node.
+    pub async fn erase(&self, full_id: &str) -> Result<(), Status> {
+        match self.directory.running(&self.name) {
+            Some(actor) => actor.ask((Wish::Erase { full_id: full_id.to_owned() }, None)).await.map(drop),
+            None => Ok(()),
         }
     }
 

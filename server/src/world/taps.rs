@@ -126,6 +126,12 @@ impl Taps {
         }
     }
 
+    pub fn tell_all(&self, news: &[u8]) {
+        for tap in self.0.lock().taps.values_mut() {
+            tap.add(news);
+        }
+    }
+
     /// Starts a tap afresh, from the whole of its window.
     pub fn show(&self, tap: u64, window: Vec<u8>) {
         self.0.lock().taps.get_mut(&tap).map(|tap| tap.set(Next::Send(window))).unwrap_or_default();

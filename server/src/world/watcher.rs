@@ -18,7 +18,8 @@ use crate::bulletin::{Attendance, Attendee, Whereabouts};
 use crate::durable::Handle;
 use crate::encoded::Encoded;
 use crate::identity::{Caller, InUse};
-use crate::limits::{Permit, snapshot_cost};
+use crate::limits::snapshot_cost;
+use sweepers_limits::Permit;
 
 /// What happens this soon after a message waits for the next, so that a crowd's moves share messages.
 const PACE: Duration = Duration::from_millis(30);
@@ -73,7 +74,12 @@ impl Watcher {
                 Next::Wait => self.bell.notified().await,
                 Next::Stale => {
                     // A feed that is open is slowed to its address's allowance, and never cut off.
-                    around.parts.limits.snapshots.earn(self.caller.peer.address, cost(self.window)).await;
+                    around
+                        .parts
+                        .limits
+                        .snapshots
+                        .charge_and_wait(self.caller.peer.address, cost(self.window))
+                        .await;
                     Box::pin(errand::ask_anyway(&self.world, self.wish(), self.caller.peer.address)).await?;
                 }
                 Next::End(status) => return Err(status),

@@ -49,6 +49,12 @@ impl Database {
         }
     }
 
+    /// The bytes of a SQLite database, including what is still in its log.
+    pub fn size(&self) -> i64 {
+        let size = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()";
+        self.file().unwrap().query_row(size, (), |row| row.get(0)).unwrap()
+    }
+
     /// Whether `text` is in any row, as text or among bytes.
     pub fn holds(&self, text: &str) -> bool {
         let Some(file) = self.file() else {

@@ -61,3 +61,24 @@ async fn an_address_that_keeps_guessing_learns_nothing_even_from_a_right_guess()
     assert_refused(guess(INVITATION).await, Code::ResourceExhausted, "RATE_LIMITED");
     assert!(guest.call(pb::GetOverviewRequest {}).await.is_ok());
 }
+
+#[tokio::test]
+async fn opening_the_server_to_everybody_later_does_not_show_the_invitation() {
+    let db = Database::sqlite();
+    let (server, client) = start_by_invitation(&db.location, INVITATION).await;
+    let mut host = client.with_invitation(name(INVITATION));
+    let settings = Some(coop().into());
+    host.create(pb::CreateRoomRequest { room: INVITATION.into(), settings, ..Default::default() })
+        .await
+        .unwrap();
+    host.join("ann", false).await.unwrap();
+    host.call(pb::UpdateRoomRequest { settings, ..Default::default() }).await.unwrap();
+    host.plough().await;
+    let replay = host.replays().await.remove(0);
+    server.stop().await;
+
+    let (_server, stranger) = start(&db.location).await;
+    let rooms = stranger.call(pb::ListRoomsRequest::default()).await.unwrap();
+    let first_view = stranger.replay(&replay.id).await.unwrap().remove(0).snapshot();
+    assert!(!format!("{rooms:?} {replay:?} {first_view:?}").contains(INVITATION));
+}

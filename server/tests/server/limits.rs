@@ -63,10 +63,9 @@ async fn joins_and_new_rooms_are_limited_for_each_address() {
 }
 
 #[tokio::test]
-async fn deals_and_snapshots_are_charged_by_their_size() {
-    let (_server, mut large) = limited(|it| (it.deal_rate, it.snapshot_rate) = (burst(30), burst(8))).await;
+async fn snapshots_are_charged_by_their_size() {
+    let (_server, mut large) = limited(|it| it.snapshot_rate = burst(8)).await;
     large.create(room(200)).await.unwrap();
-    assert_names(large.call(room(200)).await, "--deal-rate");
     let mut small = large.clone();
     small.create(room(10)).await.unwrap();
     large.look().await.unwrap();
@@ -203,22 +202,8 @@ async fn whoever_makes_everybody_take_a_snapshot_pays_for_it_and_no_feed_is_cut(
 }
 
 #[tokio::test]
-async fn the_deal_after_a_clear_holds_up_opens_only_in_its_own_room() {
-    // A deal of this board counts six times.
-    let (_server, client) = limited(|it| it.deal_rate = burst(12)).await;
-    let mut one_mine = vec![".".repeat(100); 100];
-    one_mine[0].replace_range(..1, "*");
-    let endless = Options { intermission_ms: Some(0), ..Options::default() };
-    let (ann, neighbour) = (client.host(endless, &one_mine).await, client.host(endless, &one_mine).await);
-    assert_eq!(ann.open(99, 99).await.outcome(), pb::Outcome::Cleared);
-    assert_names(ann.try_open(99, 99).await, "--deal-rate");
-    neighbour.open(1, 0).await;
-    client.host(coop(), SMALL).await.restart().await;
-}
-
-#[tokio::test]
 async fn a_replay_is_charged_for_the_memory_that_it_holds() {
-    let (server, client) = limited(|it| it.max_replay_bytes_per_address = 5_000_000).await;
+    let (server, client) = limited(|it| it.max_replay_bytes = 20_000_000).await;
     let replay_of = async |side| {
         let ann = client.host_random(Options { width: side, height: side, ..coop() }).await;
         // Enough that the stream cannot end before it is read.
@@ -232,7 +217,7 @@ async fn a_replay_is_charged_for_the_memory_that_it_holds() {
     let (small, large) = (replay_of(30).await, replay_of(300).await);
     let mut stub = narrow(&server);
     let unread = (stub.get_replay(small.clone()).await.unwrap(), stub.get_replay(large).await.unwrap());
-    assert_names(client.call(small.clone()).await, "--max-replay-bytes-per-address");
+    assert_names(client.call(small.clone()).await, "--max-replay-bytes");
     drop(unread);
     eventually(async || client.call(small.clone()).await.ok()).await;
 }

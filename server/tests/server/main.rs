@@ -4,6 +4,7 @@
 #[cfg(all(unix, feature = "postgres"))]
 mod cluster;
 mod contests;
+mod costs;
 mod database;
 mod erasure;
 #[cfg(all(unix, feature = "postgres"))]

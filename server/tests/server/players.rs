@@ -180,6 +180,26 @@ async fn the_daily_board_counts_once_and_builds_a_streak(db: Database) {
 }
 
 #[tokio::test]
+async fn a_try_stays_ranked_through_a_stop_of_the_server_and_ends_when_its_player_leaves() {
+    let db = Database::sqlite();
+    let (server, client) = start(&db.location).await;
+    let ann = client.newcomer().join_daily("ann").await;
+    let before_stop = now_ms();
+    server.stop().await;
+    eventually(async || (now_ms() > before_stop + 500).then_some(())).await;
+
+    let (_server, client) = start(&db.location).await;
+    let ann = ann.through(&client);
+    let progress = ann.view().await.progress().clone();
+    assert_eq!(progress.unranked(), pb::Unranked::Unspecified);
+    assert!(progress.elapsed_ms >= 400, "{progress:?}");
+
+    ann.leave().await;
+    let result = ann.call(pb::GetDailyRequest::default()).await.unwrap().result;
+    assert_eq!(result.map(|result| result.cleared), Some(false));
+}
+
+#[tokio::test]
 async fn a_try_is_never_begun_on_another_day_than_the_one_that_was_meant() {
     let (_server, client) = start(":memory:").await;
     let ann = client.newcomer();

@@ -1,5 +1,6 @@
 //! The world: what is kept, what is paged, and who is kept out.
 
+use sweepers_api::Sighting;
 use sweepers_api::{Client, Lookout, Terrain, pb};
 use sweepers_game::Tile;
 use sweepers_game::world::{Claim, SectorId, Spot};
@@ -91,7 +92,15 @@ async fn an_erased_digger_leaves_their_work_and_not_their_name(db: Database) {
     let bob = client.digger("Quillon").await;
     bob.clear_sector(ORIGIN).await;
     eventually(async || bob.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.pop()).await;
+    let id = client.map().await.diggers[0].id;
+    let mut lookouts = [&client, &bob].map(|it| Lookout::new(it.clone(), Spot::default(), Spot::default()));
+    for lookout in &mut lookouts {
+        soon(lookout.next()).await.unwrap();
+    }
     bob.call(pb::ForgetRequest {}).await.unwrap();
+    let [stranger_s, own] = &mut lookouts;
+    assert!(matches!(soon(stranger_s.next()).await, Ok(Sighting::Erased(ids)) if ids == [id]));
+    assert_refused(soon(own.next()).await, Code::Aborted, "ERASED");
     eventually(async || (!db.holds("Quillon")).then_some(())).await;
     let map = client.map().await;
     assert!(map.names.is_empty() && map.diggers.is_empty() && map.sectors.iter().any(|it| it.safe_left == 0));

@@ -6,8 +6,9 @@ use sweepers_api::pb::MoveKind;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, View, pb};
 use sweepers_game::{
-    Cell, Layout, Mode, Performance, Phase, Position, Review, ReviewedMove, Size, Targets, Tile,
+    Budget, Cell, Layout, Mode, Performance, Phase, Position, Review, ReviewedMove, Size, Targets, Tile,
 };
+use sweepers_limits::JobSize;
 
 use crate::platform::Platform;
 use crate::replay::Replay;
@@ -47,16 +48,22 @@ struct Walk {
     /// The stage's clock when the player could begin to think of their next move.
     free_since_ms: u64,
     is_cut_short: bool,
+    budget: Budget,
 }
 
 impl Walk {
     fn judge(&mut self, view: &View, targets: &Targets, clock_ms: u64) {
         self.is_cut_short |= (self.moments.len() + 1) * self.tiles.len() > MAX_CELLS_JUDGED;
+        self.is_cut_short |= self.budget.is_spent();
         if self.is_cut_short {
             return;
         }
         let position = Position::new(view.size(), view.settings().mines, |cell| self.tiles[cell.index()]);
-        if self.review.add(&position, targets, clock_ms.saturating_sub(self.free_since_ms)) {
+        if self.review.add(
+            &position.within(&self.budget),
+            targets,
+            clock_ms.saturating_sub(self.free_since_ms),
+        ) {
             let is_fatal = matches!(targets, Targets::All(cells) if cells.iter().any(|&cell| view.tile(cell) == Tile::Exploded));
             self.moments.push(Moment { tiles: self.tiles.clone(), clock_ms, is_fatal });
         }
@@ -157,13 +164,15 @@ fn subject(replay: &Replay, end: &View) -> Result<u32> {
 
 impl GameReview {
     /// Runs the solver for every move.
-    pub fn of(replay: &Replay) -> Result<Self> {
+    pub fn of(replay: &Replay, budget: &Budget) -> Result<Self> {
         let end = replay.view_after(usize::MAX);
         ensure!(
             !situation::seeks_mines(&end),
             "in Flags the aim is to hit mines, so there is nothing to review"
         );
-        let (player, mut walk, mut view) = (subject(replay, &end)?, Walk::default(), View::default());
+        let player = subject(replay, &end)?;
+        let mut walk = Walk { budget: budget.clone(), ..Walk::default() };
+        let mut view = View::default();
         for pb::ReplayFrame { at_ms, event, moves } in replay.frames(0..replay.frame_count()) {
             let event = event.unwrap_or_default();
             view.apply(event.clone(), at_ms)?;
@@ -182,8 +191,8 @@ impl GameReview {
     }
 
     /// The same, off the async threads.
-    pub async fn make(replay: Replay) -> Result<Self> {
-        tokio::task::spawn_blocking(move || Self::of(&replay)).await?
+    pub async fn make(platform: &dyn Platform, replay: Replay) -> Result<Self> {
+        platform.compute().run(JobSize::Large, move |budget| Self::of(&replay, budget)).await?
     }
 
     /// Of the last stage that the player of `room` has finished there.
@@ -193,7 +202,7 @@ impl GameReview {
         let last = last.context(
             "a review comes once a stage that you have played is over, and its replay is yours to see",
         )?;
-        Self::make(Replay::fetch(platform, room, &last.id, None).await?).await
+        Self::make(platform, Replay::fetch(platform, room, &last.id, None).await?).await
     }
 
     pub fn moves(&self) -> &[ReviewedMove] {

@@ -7,9 +7,11 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use sweepers_api::Client;
 use sweepers_game::{Cell, Drill, Pattern, Proof};
+use sweepers_limits::JobSize;
 
 use super::{GameReview, explain};
 use crate::archive::Archive;
+use crate::compute::Compute;
 use crate::lists;
 use crate::person::Person;
 use crate::replay::Replay;
@@ -136,7 +138,7 @@ impl Trainer {
                 if !trainer.harvested.contains(&id)
                     && let Ok(replay) = Replay::fetch(&*person.platform, client, &id, None).await
                 {
-                    if let Ok(game) = GameReview::make(replay).await {
+                    if let Ok(game) = GameReview::make(&*person.platform, replay).await {
                         trainer.harvest(&game);
                     }
                     trainer.harvested.push(id);
@@ -170,11 +172,11 @@ impl Trainer {
     }
 
     /// Makes one up off the async threads.
-    pub async fn next(&self, only: Option<Pattern>) -> Result<Exercise> {
+    pub async fn next(&self, compute: &Compute, only: Option<Pattern>) -> Result<Exercise> {
         let (pattern, card) = self.choose(only);
         let drill = match card {
             Some(card) => Some(card.turned(rand::random_range(0..8))),
-            None => tokio::task::spawn_blocking(move || Drill::make_up(pattern, &mut rand::rng())).await?,
+            None => compute.run(JobSize::Small, move |_| Drill::make_up(pattern, &mut rand::rng())).await?,
         };
         let (drill, is_new) =
             (drill.context("no drill was found; try again")?, !self.patterns.contains_key(&pattern));
@@ -244,7 +246,7 @@ mod tests {
     async fn the_basics_come_first_and_a_miss_comes_back_soonest() {
         let (mut trainer, mut asked) = (Trainer::default(), Vec::new());
         for _ in 0..12 {
-            let exercise = trainer.next(None).await.unwrap();
+            let exercise = trainer.next(&Compute::default(), None).await.unwrap();
             let (drill, proof) = (&exercise.drill, exercise.drill.answer().unwrap());
             let cell = if drill.asks_for_a_mine() { proof.mines[0] } else { proof.safe[0] };
             let knows = drill.pattern() != Pattern::OneOne;

@@ -34,7 +34,7 @@ impl App {
             Some(source) => self.find_replay(source, wish.player).await?,
             None => self.last_replay(wish.player).await?,
         };
-        let game = GameReview::make(replay).await?;
+        let game = GameReview::make(&*self.person.platform, replay).await?;
         if wish.player.is_none() && !self.console.wants_json() {
             Trainer::learn_from(&self.person, &game);
         }

@@ -198,8 +198,7 @@ impl App {
     }
 
     async fn run_bots(&mut self, address: Address, ground: Ground, count: u32, skill: Skill) -> Result<()> {
-        let (client, mut bots) =
-            (self.person.platform.connect(&address)?, Bots::within(self.person.platform.bot_allowance()));
+        let (client, mut bots) = (self.person.platform.connect(&address)?, Bots::on(&*self.person.platform));
         let interruption = self.console.interruption()?;
         let play = async {
             for _ in 0..count {

@@ -81,7 +81,7 @@ impl Console {
         let mut trainer = Trainer::of(person);
         self.remark(ANSWERS).await?;
         'drills: loop {
-            let exercise = trainer.next(only).await?;
+            let exercise = trainer.next(&person.platform.compute(), only).await?;
             let (rows, size) = (exercise.drill.rows(), exercise.drill.position().size());
             let question = exercise.question().join("\n");
             let json = || json!({"event": "drill", "rows": rows, "mines": exercise.drill.mines(), "question": question});

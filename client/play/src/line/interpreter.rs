@@ -5,6 +5,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, Code, Feed, Status, View, pb, reason};
+use sweepers_game::Budget;
+use sweepers_limits::JobSize;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::console::Console;
@@ -202,21 +204,23 @@ impl Interpreter<'_> {
             return self.refused(status);
         }
         let (view, wants_json) = (self.narrator.view.clone(), self.console.wants_json());
-        let solve = move || {
-            let (position, mut told) = (view.position(), Transcript::new(wants_json));
+        let solve = move |budget: &Budget| {
+            let position = view.position().within(budget);
+            let mut told = Transcript::new(wants_json);
             match (position.odds().ok().filter(|_| wants_odds), view.size().cell(0, 0)) {
                 (Some(odds), _) => told.say(&odds::grid(&position, &odds, |label, _| label), || {
                     let mut line = odds::json(&position, &odds);
                     line["event"] = "odds".into();
                     line
                 }),
-                (None, Some(corner)) => told.note(&advice::hint(&view, corner).text),
+                (None, Some(corner)) => told.note(&advice::hint(&view, corner, budget).text),
                 (None, None) => {}
             }
             told.take()
         };
         self.flush().await?;
-        self.console.write(&tokio::task::spawn_blocking(solve).await?).await
+        let text = self.person.platform.compute().run(JobSize::Large, solve).await?;
+        self.console.write(&text).await
     }
 
     async fn review(&mut self) -> Result<()> {

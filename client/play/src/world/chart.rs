@@ -72,6 +72,10 @@ impl Chart {
         self.due = self.due.min(Instant::now() + STALE_FOR);
     }
 
+    pub(super) fn forget_name(&mut self, id: DiggerId) {
+        self.names.remove(&id);
+    }
+
     pub(super) fn name_of(&self, id: DiggerId) -> Option<&str> {
         self.names.get(&id).map(String::as_str)
     }

@@ -29,6 +29,10 @@ impl Company {
         }
     }
 
+    pub(super) fn forget(&mut self, id: DiggerId) {
+        self.0.remove(&id);
+    }
+
     pub fn name_of(&self, id: DiggerId) -> Option<&str> {
         self.0.get(&id).map(|(digger, _)| digger.name.as_str())
     }

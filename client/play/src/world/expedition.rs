@@ -117,6 +117,13 @@ impl Expedition {
                 self.meet(diggers);
                 events.into_iter().filter_map(news).inspect(|_| self.chart.doubt()).collect()
             }
+            Sighting::Erased(ids) => {
+                for id in ids {
+                    self.company.forget(id);
+                    self.chart.forget_name(id);
+                }
+                Vec::new()
+            }
             Sighting::Interrupted(status) => vec![News::Interrupted(status)],
             Sighting::Announcement(announcement) => vec![News::Announcement(announcement)],
             _ => vec![News::Opened],

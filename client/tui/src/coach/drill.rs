@@ -173,7 +173,7 @@ impl Dialog for DrillScreen<'_> {
 pub async fn drill(ui: &mut Ui, person: &Person, only: Option<Pattern>) -> Result<()> {
     let mut trainer = Trainer::of(person);
     loop {
-        let exercise = trainer.next(only).await?;
+        let exercise = trainer.next(&person.platform.compute(), only).await?;
         let size = exercise.drill.position().size();
         let Some(cursor) = size.cell(size.width() / 2, size.height() / 2) else { return Ok(()) };
         let tiles = exercise.drill.rows().concat().chars().filter_map(Tile::from_char).collect();

@@ -29,7 +29,7 @@ pub async fn statistics(ui: &mut Ui, statistics: &Statistics, person: &Person) -
             while let Some(id) = ui.ask(&mut table).await? {
                 let shown = async {
                     let replay = ui.wait_for(server, statistics.replay(&*person.platform, &id)).await?;
-                    review(ui, &GameReview::make(replay).await?, person).await
+                    review(ui, &GameReview::make(&*person.platform, replay).await?, person).await
                 };
                 table.error = shown_in_place(shown.await)?.err();
             }

@@ -3,7 +3,7 @@
 //! The solver never runs here. This asks a [`Question`], and is handed the [`Finding`].
 
 use sweepers_api::View;
-use sweepers_game::{Cell, Layout, Odds, Performance, Phase, Position};
+use sweepers_game::{Budget, Cell, Layout, Odds, Performance, Phase, Position};
 use sweepers_play::advice::{self, Remark};
 use sweepers_play::odds::percent;
 
@@ -53,11 +53,11 @@ pub enum Finding {
 
 impl Question {
     /// Runs the solver, which on a large board takes a while.
-    pub fn answer(self) -> Finding {
+    pub fn answer(self, budget: &Budget) -> Finding {
         match self {
-            Self::Hint(view, near) => Finding::Hint(advice::hint(&view, near)),
-            Self::Review(position, mine) => Finding::Review(advice::review(&position, mine)),
-            Self::Odds(position) => Finding::Odds(position.odds().ok()),
+            Self::Hint(view, near) => Finding::Hint(advice::hint(&view, near, budget)),
+            Self::Review(position, mine) => Finding::Review(advice::review(&position.within(budget), mine)),
+            Self::Odds(position) => Finding::Odds(position.within(budget).odds().ok()),
         }
     }
 }

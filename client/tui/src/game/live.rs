@@ -3,6 +3,7 @@
 use anyhow::Result;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{FeedEvent, pb};
+use sweepers_play::compute::Compute;
 use sweepers_play::frontend::Parting;
 use sweepers_play::search::Summons;
 use sweepers_play::session::{BotOrder, News, Session};
@@ -19,6 +20,7 @@ pub struct LiveGame {
     session: Session,
     summons: Option<Summons>,
     is_relayed: bool,
+    compute: Compute,
     began: Instant,
 }
 
@@ -42,7 +44,14 @@ impl LiveGame {
         screen.panels.introduction = sitting.introduction;
         screen.name.clone_from(&sitting.name);
         sitting.notice.iter().for_each(|notice| screen.notify(notice));
-        Self { screen, session, summons: sitting.summons.clone(), is_relayed, began: Instant::now() }
+        Self {
+            screen,
+            session,
+            summons: sitting.summons.clone(),
+            is_relayed,
+            compute: sitting.platform.compute(),
+            began: Instant::now(),
+        }
     }
 
     pub async fn close(self) {
@@ -50,7 +59,7 @@ impl LiveGame {
     }
 
     pub async fn run(&mut self, ui: &mut Ui) -> Result<Pause> {
-        let Self { screen: game, session, summons, began, .. } = self;
+        let Self { screen: game, session, summons, began, compute, .. } = self;
         let (now, mut pacing) = (|| began.elapsed().as_millis() as u64, Pacing::new(self.is_relayed));
         loop {
             let mut is_elsewhere = false;
@@ -80,7 +89,7 @@ impl LiveGame {
                     continue;
                 }
             }
-            game.consult_solver().await?;
+            game.consult_solver(compute).await?;
             let effects = game.take_effects();
             if is_elsewhere {
                 pacing.changed_elsewhere();

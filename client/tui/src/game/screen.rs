@@ -4,6 +4,8 @@ use anyhow::Result;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Code, FeedEvent, MalformedFeed, Status, View, pb};
 use sweepers_game::{Phase, Size};
+use sweepers_limits::JobSize;
+use sweepers_play::compute::Compute;
 use sweepers_play::session::{BotOrder, News, Outgoing};
 use sweepers_play::sitting::Role;
 use sweepers_play::{advice, situation, words};
@@ -129,9 +131,9 @@ impl GameScreen {
     }
 
     /// Answers every question, off the async threads.
-    pub async fn consult_solver(&mut self) -> Result<()> {
+    pub async fn consult_solver(&mut self, compute: &Compute) -> Result<()> {
         while let Some(question) = self.question() {
-            self.learn(tokio::task::spawn_blocking(|| question.answer()).await?);
+            self.learn(compute.run(JobSize::Small, |budget| question.answer(budget)).await?);
         }
         Ok(())
     }

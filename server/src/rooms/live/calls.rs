@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use prost::Message;
 use sweepers_api::pb;
-use sweepers_game::{Action, Audience, Changes, Command, Outcome, PlayerId, Refusal, Room};
+use sweepers_game::{Audience, Changes, Command, Outcome, PlayerId, Refusal, Reply, Room};
 use tokio::time::Instant;
 use tonic::Status;
 
@@ -14,13 +14,16 @@ use crate::rooms::ask::{Answer, Ask, Payment};
 use crate::rooms::broadcast::Passing;
 use crate::{errors, wire};
 
+/// What reading a reply from the log counts as, in snapshots.
+const READING_A_REPLY: u32 = 25;
+
 impl LiveRoom {
     pub(super) async fn decide(&mut self, ask: Ask) -> Result<Answer, Status> {
         let seat_of = |room: &Room| ask.who.and_then(|who| room.seat_of(who)).map(|seat| seat.id);
         if ask.is_sign_of_life
             && let Some(seat) = ask.who.and_then(|who| self.room.seat_of(who))
         {
-            self.last_caller = Some(ask.address);
+            self.last_caller = ask.address;
             if let Some(is_back) = self.presence.saw(seat, Instant::now()) {
                 _ = self.run(&is_back).await;
             }
@@ -56,13 +59,31 @@ impl LiveRoom {
     /// Plays a request unless it is the seat's latest. Returns its reply, and whether it was.
     async fn play_once(&mut self, player: PlayerId, ask: &Ask) -> Result<(pb::PlayResponse, bool), Status> {
         if let Some(reply) = self.room.reply_to(player, &ask.request_id) {
-            return Ok((pb::PlayResponse::decode(reply).map_err(|_| errors::store_down())?, true));
+            let reply = match reply {
+                Reply::Kept(reply) => reply.to_vec(),
+                Reply::InStep(version) => Box::pin(self.earlier_reply(ask.address, version)).await?,
+            };
+            return Ok((pb::PlayResponse::decode(&reply[..]).map_err(|_| errors::store_down())?, true));
         }
         let played = self.play(ask).await?;
         // This goes into the same commit as the moves.
         let (request_id, reply) = (ask.request_id.clone(), played.encode_to_vec());
         self.run(&Command::Remember { player, request_id, reply }).await?;
         Ok((played, false))
+    }
+
+    /// The reply that was recorded at `version`, in an earlier stage.
+    async fn earlier_reply(&self, address: IpAddr, version: u64) -> Result<Vec<u8>, Status> {
+        let parts = &self.around.parts;
+        let later_steps = (self.room.version() - version) as usize;
+        let step = match self.pending.news.steps.iter().nth_back(later_steps) {
+            Some(uncommitted) => Some(uncommitted.clone()),
+            None => {
+                parts.limits.snapshots.take(address, READING_A_REPLY)?;
+                parts.store.room_step(&self.around.name, version).await?
+            }
+        };
+        step.and_then(|step| step.reply().map(<[u8]>::to_vec)).ok_or_else(errors::reply_deleted)
     }
 
     async fn play(&mut self, ask: &Ask) -> Result<pb::PlayResponse, Status> {
@@ -106,69 +127,35 @@ impl LiveRoom {
     ) -> Result<(Outcome, Changes), Status> {
         let around = self.around.clone();
         let limits = &around.parts.limits;
-        let (cells, stage, mut new_seat) = (self.cells(), self.room.stage().number, None);
-        match command {
-            Command::Join { who, .. } if self.room.seat_of(*who).is_none() => {
-                let full_id = around.parts.store.keys().full_id(*who);
-                if self.room.referee() != Some(*who) {
-                    self.room
-                        .check_invitation(pb::tag_of(&full_id), &full_id)
-                        .map_err(|refusal| errors::from_rules(&refusal))?;
-                }
-                new_seat = Some((*who, limits.admit_seat(address)?));
+        self.check_costs(address, command)?;
+        let cells_before = self.cells();
+        let mut new_seat = None;
+        if let Command::Join { who, .. } = command
+            && self.room.seat_of(*who).is_none()
+        {
+            let full_id = around.parts.store.keys().full_id(*who);
+            if self.room.referee() != Some(*who) {
+                self.room
+                    .check_invitation(pb::tag_of(&full_id), &full_id)
+                    .map_err(|refusal| errors::from_rules(&refusal))?;
             }
-            Command::Act { action, .. } => self.admit(address, action)?,
-            _ => {}
+            new_seat = Some((*who, limits.admit_seat(address)?));
         }
-        let (outcome, changes) = self.execute(command).await?;
-        if let Some((seat, permit)) =
-            new_seat.and_then(|(who, permit)| Some((self.room.seat_of(who)?, permit)))
+        let (outcome, changes) = self.execute(address, command).await?;
+        self.last_caller = address;
+        if let Some((who, permit)) = new_seat
+            && let Some(seat) = self.room.seat_of(who)
         {
             self.presence.seat(seat.id, permit);
-            self.last_caller = Some(address);
         }
         if changes.reset {
-            let (cells, players) = (cells.max(self.cells()), self.room.seats().len());
-            limits.owe_reset(address, cells, players, around.broadcast.watchers());
+            let cells = cells_before.max(self.cells());
+            limits.charge_reset(address, cells, self.room.seats().len(), around.broadcast.watchers());
         }
-        let is_paid = matches!(command, Command::Act { action: Action::Restart | Action::Configure(_), .. });
-        if self.room.stage().number != stage && !is_paid {
-            limits.owe_deal(address, cells);
-        }
-        // A clear that is followed by another stage causes a deal, which is this caller's to pay for.
+        // A clear that is followed by another stage causes a deal, which this caller pays for.
         if outcome == Outcome::Cleared && self.room.stage().deadline.is_some() {
-            limits.owe_deal(address, cells);
-            self.debtors.insert(address);
-            self.debtors.retain(|&debtor| limits.check_deals(debtor, cells).is_err());
+            self.last_clearer = Some(address);
         }
         Ok((outcome, changes))
-    }
-
-    /// Refuses an action that its caller's address cannot afford. Resuming and unlocking are never
-    /// refused, since each needs a pause or a lock before it.
-    fn admit(&self, address: IpAddr, action: &Action) -> Result<(), Status> {
-        let limits = &self.around.parts.limits;
-        match action {
-            Action::Pause(true) | Action::Lock(true) => limits.check_resets(address, self.cells()),
-            Action::Ready(true) => {
-                limits.check_resets(address, self.cells())?;
-                limits.check_deals(address, self.cells())
-            }
-            Action::Leave if self.room.is_unfinished_solo() => limits.check_deals(address, self.cells()),
-            Action::Restart => {
-                limits.check_resets(address, self.cells())?;
-                limits.charge_deal(address, self.cells())
-            }
-            Action::Configure(options) => {
-                let cells = options.width.saturating_mul(options.height).min(sweepers_game::MAX_SIDE.pow(2));
-                limits.check_cells(cells.saturating_sub(self.cells()))?;
-                limits.check_resets(address, cells.max(self.cells()))?;
-                limits.charge_deal(address, cells)
-            }
-            Action::Open { .. } | Action::Chord { .. } if self.debtors.contains(&address) => {
-                limits.check_deals(address, self.cells())
-            }
-            _ => Ok(()),
-        }
     }
 }

@@ -10,7 +10,7 @@ pub(super) fn password(file: &Path, wanted: [&str; 4]) -> Option<String> {
         tracing::warn!(file = %file.display(), "the password file is ignored, since others can read it");
         return None;
     }
-    find(&fs::read_to_string(file).ok()?, wanted)
+    find(&sweepers_limits::read_small_text(file).ok()?, wanted)
 }
 
 fn find(text: &str, wanted: [&str; 4]) -> Option<String> {

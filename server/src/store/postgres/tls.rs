@@ -66,7 +66,8 @@ impl Tls {
 }
 
 fn read_roots(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
-    match CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
+    let pem = sweepers_limits::read_small_file(file).map_err(rustls::pki_types::pem::Error::Io);
+    match pem.and_then(|pem| CertificateDer::pem_slice_iter(&pem).collect::<Result<Vec<_>, _>>()) {
         Ok(roots) if !roots.is_empty() => Ok(roots),
         Ok(_) => refused(format!("the root file {} holds no PEM certificate", file.display())),
         Err(error) => refused(format!("cannot read the root file {}: {error}", file.display())),

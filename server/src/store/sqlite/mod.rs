@@ -20,7 +20,7 @@ pub(crate) use merge::{PlayerFile, merge};
 pub(super) use statements::for_each_row;
 pub(super) use statements::query;
 
-use super::engine::{self, Database, Done, Job, Purpose};
+use super::engine::{self, Database, DiskUsage, Done, Job, Purpose};
 use super::sql::{Dialect, Rows, sql};
 use super::{Result, StoreError, off_thread, schema};
 
@@ -117,10 +117,20 @@ impl Database for SqliteFile {
         let path = self.path.clone();
         let connecting = off_thread(move || {
             let connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-            Ok(Box::new(Arc::new(Mutex::new(OnFile { connection, path, purpose, log_fitted: None }))) as _)
+            let file = OnFile { connection, path, purpose, log_fitted: None };
+            Ok(Box::new(Arc::new(Mutex::new(file))) as _)
         });
         connecting.boxed()
     }
+
+    fn disk_usage(&self) -> Option<DiskUsage> {
+        let disk = fs4::statvfs(&self.path).ok()?;
+        Some(DiskUsage { free: disk.available_space(), total: disk.total_space() })
+    }
+}
+
+fn log_bytes(database: &Path) -> u64 {
+    fs::metadata(beside(database, "-wal")).map_or(0, |log| log.len())
 }
 
 struct OnFile {
@@ -163,8 +173,7 @@ impl OnFile {
     /// Fits the write-ahead log to the disk. One that a long read has stretched is cut back when it
     /// next starts over.
     fn fit_log(&self) -> Result<()> {
-        let log = fs::metadata(beside(&self.path, "-wal")).map_or(0, |log| log.len());
-        let bytes = WAL_BYTES.min((fs4::available_space(&self.path)? + log) / WAL_SHARE);
+        let bytes = WAL_BYTES.min((fs4::available_space(&self.path)? + log_bytes(&self.path)) / WAL_SHARE);
         let pages = (bytes / PAGE_BYTES).max(1);
         // The limit leaves room for the commit that passes the mark, so a usual log is never cut.
         let limit = bytes + bytes / 4;

@@ -1,0 +1,98 @@
+//! What each address may store, and what is refused when the disk fills up.
+
+use std::net::IpAddr;
+
+use parking_lot::Mutex;
+use sweepers_limits::{LimitError, RateLimiter};
+
+/// About what a small row takes in the database together with its indexes, such as a seat or a score.
+pub(crate) const INDEXED_ROW_BYTES: usize = 500;
+
+/// With less than this free, new rooms are refused, so that the rest goes to running games.
+const RESERVE_FOR_GAMES: u64 = 128 << 20;
+/// With less than this free, play is refused too. Erasing and retention need space to delete things.
+const RESERVE_FOR_DELETING: u64 = 32 << 20;
+
+/// How much space the database has left.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum DiskSpace {
+    #[default]
+    Enough,
+    /// No room may be made.
+    Low,
+    /// Nothing may be stored but erasures and retention's work.
+    Exhausted,
+}
+
+impl DiskSpace {
+    /// On a small disk, the two reserves are a quarter and an eighth of it.
+    pub fn of(free_bytes: u64, disk_bytes: u64) -> Self {
+        if free_bytes < RESERVE_FOR_DELETING.min(disk_bytes / 8) {
+            Self::Exhausted
+        } else if free_bytes < RESERVE_FOR_GAMES.min(disk_bytes / 4) {
+            Self::Low
+        } else {
+            Self::Enough
+        }
+    }
+}
+
+pub(crate) struct Storage {
+    /// In kB.
+    allowances: RateLimiter<IpAddr>,
+    disk: Mutex<DiskSpace>,
+}
+
+impl Storage {
+    pub(super) fn new(allowances: RateLimiter<IpAddr>) -> Self {
+        Self { allowances, disk: Mutex::default() }
+    }
+
+    /// Refuses a call that would store something. Its size is known only afterwards, and is charged then.
+    pub fn check(&self, address: IpAddr) -> Result<(), LimitError> {
+        if *self.disk.lock() == DiskSpace::Exhausted {
+            return Err(LimitError::AtCapacity("the server's disk is full".to_owned()));
+        }
+        self.allowances.check(address)
+    }
+
+    pub(super) fn check_new_room(&self, address: IpAddr) -> Result<(), LimitError> {
+        if *self.disk.lock() != DiskSpace::Enough {
+            let message = "the server's disk is nearly full, so it makes no new rooms";
+            return Err(LimitError::AtCapacity(message.to_owned()));
+        }
+        self.allowances.check(address)
+    }
+
+    pub fn charge(&self, address: IpAddr, bytes: usize) {
+        self.allowances.charge(address, bytes as f64 / 1_000.0);
+    }
+
+    /// Returns whether that is a change.
+    pub fn set_disk_space(&self, space: DiskSpace) -> bool {
+        std::mem::replace(&mut *self.disk.lock(), space) != space
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_filling_disk_refuses_new_rooms_before_it_refuses_play() {
+        let storage = Storage::new(RateLimiter::new(None, String::new()));
+        let address = IpAddr::from([192, 0, 2, 1]);
+        for (free_mib, disk_mib, makes_rooms, takes_moves) in [
+            (129, 10_000, true, true),
+            (127, 10_000, false, true),
+            (31, 10_000, false, false),
+            (5, 16, true, true),
+            (3, 16, false, true),
+            (1, 16, false, false),
+        ] {
+            storage.set_disk_space(DiskSpace::of(free_mib << 20, disk_mib << 20));
+            assert_eq!(storage.check_new_room(address).is_ok(), makes_rooms, "{free_mib} of {disk_mib}");
+            assert_eq!(storage.check(address).is_ok(), takes_moves, "{free_mib} of {disk_mib}");
+        }
+    }
+}
