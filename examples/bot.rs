@@ -10,11 +10,22 @@ use sweepers_game::{Cell, Mode, Tile};
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let address = Vec::from_iter(std::env::args().skip(1)).join("/").parse()?;
     let client = Client::new(&address, None)?.with_token(std::env::var("SWEEPERS_TOKEN").ok());
-    let seat = insist(&client, pb::JoinRequest { bot: true, ..Default::default() }).await?;
+    let seat = insist(
+        &client,
+        pb::JoinRequest {
+            bot: true,
+            ..Default::default()
+        },
+    )
+    .await?;
     let client = client.with_token(Some(seat.token));
     // The feed folds itself, and reconnects if it has to.
     let mut feed = client.follow();
-    let first_stage = feed.until(|view| view.progress().stage > 0).await?.progress().stage;
+    let first_stage = feed
+        .until(|view| view.progress().stage > 0)
+        .await?
+        .progress()
+        .stage;
 
     while let Some(me) = feed.view().me() {
         let (view, now) = (feed.view(), feed.now_ms());
@@ -26,14 +37,23 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
             break;
         }
         // No message tells that a freeze is over, so a frozen bot tries, and is told how long to wait.
-        let Some(cell) = view.can_move(now + view.wait_ms(me.id, now)).then(|| choose(view)).flatten() else {
+        let Some(cell) = view
+            .can_move(now + view.wait_ms(me.id, now))
+            .then(|| choose(view))
+            .flatten()
+        else {
             feed.changed().await?;
             continue;
         };
         // With an id, a call is safe to make again. No cell is opened twice, so its place will do.
         let (x, y) = view.size().xy(cell);
-        let open =
-            pb::OpenCellRequest { x, y, stage, request_id: format!("{stage}:{x},{y}"), ..Default::default() };
+        let open = pb::OpenCellRequest {
+            x,
+            y,
+            stage,
+            request_id: format!("{stage}:{x},{y}"),
+            ..Default::default()
+        };
         match insist(&client, open).await {
             Ok(reply) => feed.until(|view| view.version() >= reply.version).await?,
             // The room has moved on, as the feed is about to tell.
@@ -54,8 +74,12 @@ fn choose(view: &View) -> Option<Cell> {
         return Some(advice.cell()).filter(|&cell| view.tile(cell) != Tile::Flag);
     }
     let odds = position.odds().ok()?;
-    let hidden = odds.iter().filter(|&(cell, _)| view.tile(cell) == Tile::Hidden);
-    hidden.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(cell, _)| cell)
+    let hidden = odds
+        .iter()
+        .filter(|&(cell, _)| view.tile(cell) == Tile::Hidden);
+    hidden
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(cell, _)| cell)
 }
 
 /// Repeats a call through an outage, a rate limit or a freeze.

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use sweepers_api::{Client, View, pb};
+use sweepers_core::coach::GameReview;
+use sweepers_core::modes;
+use sweepers_core::replay::Replay;
 use sweepers_game::{Options, Phase, Preset};
-use sweepers_play::coach::GameReview;
-use sweepers_play::modes;
-use sweepers_play::replay::Replay;
 
 use crate::history::start;
 use crate::platform::nobody;
@@ -21,20 +21,51 @@ const ROUNDS: u32 = 201;
 /// Plays a solo expert game to its end, guessing where it must, and returns its replay.
 async fn play(client: &Client, no_guess: bool) -> Result<(Replay, bool)> {
     let (mut client, mut view) = (client.clone(), View::default());
-    let settings = Some(Options { no_guess, lives: 1, ..modes::solo() }.on(Preset::EXPERT).into());
-    client.create(pb::CreateRoomRequest { settings, ..Default::default() }).await?;
+    let settings = Some(
+        Options {
+            no_guess,
+            lives: 1,
+            ..modes::solo()
+        }
+        .on(Preset::EXPERT)
+        .into(),
+    );
+    client
+        .create(pb::CreateRoomRequest {
+            settings,
+            ..Default::default()
+        })
+        .await?;
     view.apply(client.join("", false).await?, 0)?;
     while !view.phase().is_over() {
         let odds = view.position().odds()?;
-        let (x, y) =
-            view.size().xy(odds.iter().min_by(|a, b| a.1.total_cmp(&b.1)).context("nothing is hidden")?.0);
-        client.call(pb::OpenCellRequest { x, y, ..Default::default() }).await?;
+        let (x, y) = view.size().xy(odds
+            .iter()
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .context("nothing is hidden")?
+            .0);
+        client
+            .call(pb::OpenCellRequest {
+                x,
+                y,
+                ..Default::default()
+            })
+            .await?;
         view.apply(client.look().await?, 0)?;
     }
     let room = view.room().to_owned();
-    let listed = client.call(pb::ListReplaysRequest { room, ..Default::default() }).await?.replays;
+    let listed = client
+        .call(pb::ListReplaysRequest {
+            room,
+            ..Default::default()
+        })
+        .await?
+        .replays;
     let id = &listed.first().context("there is no replay")?.id;
-    Ok((Replay::fetch(&*nobody().platform, &client, id, None).await?, view.phase() == Phase::Cleared))
+    Ok((
+        Replay::fetch(&*nobody().platform, &client, id, None).await?,
+        view.phase() == Phase::Cleared,
+    ))
 }
 
 /// Milliseconds for a review, and for folding the same replay without one.
@@ -55,7 +86,10 @@ async fn reviews(path: &Path) -> Result<()> {
     }
     let [review, fold] = [0, 1].map(|at| times.iter().map(|both| both[at]).collect::<Spread>());
     println!("| | Review | Only reading the replay | Ratio |\n|---|---|---|---|");
-    println!("| An expert win, ms | {review} | {fold} | {:.0} |\n", review.median / fold.median);
+    println!(
+        "| An expert win, ms | {review} | {fold} | {:.0} |\n",
+        review.median / fold.median
+    );
     server.stop().await;
     Ok(())
 }
@@ -79,10 +113,18 @@ async fn fill(path: &Path, games: u32) -> Result<String> {
 /// Milliseconds for the two calls that the screen makes.
 async fn open_statistics(player: &Client) -> Result<f64> {
     let began = Instant::now();
-    let tallies = player.call(pb::GetStatisticsRequest::default()).await?.tallies;
+    let tallies = player
+        .call(pb::GetStatisticsRequest::default())
+        .await?
+        .tallies;
     let board = tallies.first().context("nothing was counted")?.board;
     ensure!(
-        player.call(pb::GetStatisticsRequest { board }).await?.recent_wins.len() == 100,
+        player
+            .call(pb::GetStatisticsRequest { board })
+            .await?
+            .recent_wins
+            .len()
+            == 100,
         "games are missing"
     );
     Ok(began.elapsed().as_secs_f64() * 1e3)
@@ -98,10 +140,20 @@ pub async fn run() -> Result<()> {
     };
     let (small, large, mut rounds) = (open(GAMES).await?, open(10 * GAMES).await?, Vec::new());
     for _ in 0..ROUNDS {
-        rounds.push([open_statistics(&small.1).await?, open_statistics(&large.1).await?]);
+        rounds.push([
+            open_statistics(&small.1).await?,
+            open_statistics(&large.1).await?,
+        ]);
     }
-    let [less, more] = [0, 1].map(|size| rounds.iter().map(|round| round[size]).collect::<Spread>());
-    println!("| | {GAMES} games | {} games | Ratio |\n|---|---|---|---|", 10 * GAMES);
-    println!("| Opening the statistics, ms | {less} | {more} | {:.2} |", more.median / less.median);
+    let [less, more] =
+        [0, 1].map(|size| rounds.iter().map(|round| round[size]).collect::<Spread>());
+    println!(
+        "| | {GAMES} games | {} games | Ratio |\n|---|---|---|---|",
+        10 * GAMES
+    );
+    println!(
+        "| Opening the statistics, ms | {less} | {more} | {:.2} |",
+        more.median / less.median
+    );
     Ok(())
 }

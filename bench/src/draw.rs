@@ -9,9 +9,9 @@ use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_api::{Client, pb};
+use sweepers_core::frontend::Frontend;
+use sweepers_core::sitting::Role;
 use sweepers_game::{Options, Preset};
-use sweepers_play::frontend::Frontend;
-use sweepers_play::sitting::Role;
 use sweepers_server::{Config, Server};
 use sweepers_tui::{Device, Input, Look, Quit, Ui};
 
@@ -39,9 +39,15 @@ impl Device for Stopwatch {
         let drawn = Instant::now();
         std::hint::black_box(self.shown.diff(&frame));
         self.shown.reset();
-        let times = [drawn - began, drawn.elapsed(), drawn - self.pressed.take().unwrap_or(began)];
+        let times = [
+            drawn - began,
+            drawn.elapsed(),
+            drawn - self.pressed.take().unwrap_or(began),
+        ];
         (self.shown, self.frames) = (frame, self.frames + 1);
-        Ok(self.times.send(times.map(|time| time.as_secs_f64() * 1e3))?)
+        Ok(self
+            .times
+            .send(times.map(|time| time.as_secs_f64() * 1e3))?)
     }
 
     fn bell(&mut self) {}
@@ -53,7 +59,9 @@ impl Device for Stopwatch {
             return Poll::Pending;
         }
         self.pressed = Some(Instant::now());
-        Poll::Ready(Ok(Input::Key([KeyCode::Left, KeyCode::Right][self.frames % 2].into())))
+        Poll::Ready(Ok(Input::Key(
+            [KeyCode::Left, KeyCode::Right][self.frames % 2].into(),
+        )))
     }
 }
 
@@ -63,18 +71,37 @@ pub async fn run() -> Result<()> {
         "| 200×50, ms | Drawing | ratatui's diff and reset | Ratio | From a held key |\n|---|---|---|---|---|"
     );
     let expert = Options::default().on(Preset::EXPERT);
-    for (name, options) in
-        [("Expert, 8 players", expert), ("512×512", Options { width: 512, height: 512, mines: 0, ..expert })]
-    {
+    for (name, options) in [
+        ("Expert, 8 players", expert),
+        (
+            "512×512",
+            Options {
+                width: 512,
+                height: 512,
+                mines: 0,
+                ..expert
+            },
+        ),
+    ] {
         let mut client = Client::new(&server.address().into(), None)?;
-        client.create(pb::CreateRoomRequest { settings: Some(options.into()), ..Default::default() }).await?;
+        client
+            .create(pb::CreateRoomRequest {
+                settings: Some(options.into()),
+                ..Default::default()
+            })
+            .await?;
         client.join("", false).await?;
         for _ in 1..8 {
             client.with_token(None).join("", false).await?;
         }
         let (times, taken) = mpsc::channel();
         let mut ui = Ui::new(
-            Stopwatch { shown: Buffer::empty(WINDOW), times, frames: 0, pressed: None },
+            Stopwatch {
+                shown: Buffer::empty(WINDOW),
+                times,
+                frames: 0,
+                pressed: None,
+            },
             Look::default(),
         );
         if let Err(error) = ui.play(nobody().sitting(client, Role::Private)).await
@@ -85,7 +112,10 @@ pub async fn run() -> Result<()> {
         let taken: Vec<_> = taken.try_iter().skip(WARM_UP).collect();
         let [ours, peer, key]: [Spread; 3] =
             [0, 1, 2].map(|column| taken.iter().map(|times| times[column]).collect());
-        println!("| {name} | {ours} | {peer} | {:.2} | {key} |", ours.median / peer.median);
+        println!(
+            "| {name} | {ours} | {peer} | {:.2} | {key} |",
+            ours.median / peer.median
+        );
     }
     Ok(())
 }

@@ -48,7 +48,9 @@ enum Benchmark {
 fn main() -> anyhow::Result<()> {
     rlimit::increase_nofile_limit(OPEN_FILES)?;
     // One thread, which leaves the other cores to the server.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     match Benchmark::parse() {
         Benchmark::Load(args) => runtime.block_on(load::run(&args)),
         Benchmark::Fairness(args) => runtime.block_on(load::fairness::run(&args)),

@@ -7,12 +7,17 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use futures_util::future::BoxFuture;
 use sweepers_api::{Address, Client};
+use sweepers_core::person::Person;
+use sweepers_core::platform::{Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
 use sweepers_game::PlayerName;
-use sweepers_play::person::Person;
-use sweepers_play::platform::{Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
 
 pub fn nobody() -> Person {
-    Person { platform: Arc::new(Nowhere), chosen_name: None, server: None, patience: Default::default() }
+    Person {
+        platform: Arc::new(Nowhere),
+        chosen_name: None,
+        server: None,
+        patience: Default::default(),
+    }
 }
 
 struct Nowhere;

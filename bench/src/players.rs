@@ -35,12 +35,26 @@ async fn fill(path: &Path, players: u32) -> Result<()> {
 async fn measure(client: &Client) -> Result<[f64; 2]> {
     let page_token = format!("0:{}:", rand::random_range(1_000_000_000..2_000_000_000));
     let began = Instant::now();
-    let players = client.call(pb::ListLadderRequest { page_size: 0, page_token }).await?.players;
+    let players = client
+        .call(pb::ListLadderRequest {
+            page_size: 0,
+            page_token,
+        })
+        .await?
+        .players;
     let listed = began.elapsed();
     ensure!(players.len() == 100, "the page is not full");
     let tag = players.last().context("the page is empty")?.tag.clone();
     ensure!(
-        client.call(pb::GetProfileRequest { tag, ..Default::default() }).await?.ratings.len() == 3,
+        client
+            .call(pb::GetProfileRequest {
+                tag,
+                ..Default::default()
+            })
+            .await?
+            .ratings
+            .len()
+            == 3,
         "ratings are missing"
     );
     Ok([listed, began.elapsed() - listed].map(|time| time.as_secs_f64() * 1e3))
@@ -48,17 +62,34 @@ async fn measure(client: &Client) -> Result<[f64; 2]> {
 
 pub async fn run(&Args { players }: &Args) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let (small, large) = (folder.path().join("small.db"), folder.path().join("large.db"));
+    let (small, large) = (
+        folder.path().join("small.db"),
+        folder.path().join("large.db"),
+    );
     fill(&small, players).await?;
     fill(&large, 10 * players).await?;
     let (small, large, mut rounds) = (start(&small).await?, start(&large).await?, Vec::new());
     for _ in 0..ROUNDS {
         rounds.push([measure(&small.1).await?, measure(&large.1).await?]);
     }
-    println!("| | {players} players | {} players | Ratio |\n|---|---|---|---|", 10 * players);
-    for (row, name) in ["A page of the ladder, ms", "A profile, ms"].into_iter().enumerate() {
-        let [less, more] = [0, 1].map(|size| rounds.iter().map(|round| round[size][row]).collect::<Spread>());
-        println!("| {name} | {less} | {more} | {:.2} |", more.median / less.median);
+    println!(
+        "| | {players} players | {} players | Ratio |\n|---|---|---|---|",
+        10 * players
+    );
+    for (row, name) in ["A page of the ladder, ms", "A profile, ms"]
+        .into_iter()
+        .enumerate()
+    {
+        let [less, more] = [0, 1].map(|size| {
+            rounds
+                .iter()
+                .map(|round| round[size][row])
+                .collect::<Spread>()
+        });
+        println!(
+            "| {name} | {less} | {more} | {:.2} |",
+            more.median / less.median
+        );
     }
     Ok(())
 }

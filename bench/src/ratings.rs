@@ -26,11 +26,15 @@ type Searcher = (usize, Millis);
 
 /// Takes the pairs of one tick out of `queue`.
 fn tick(queue: &mut Vec<Searcher>, players: &[Player], now: Millis) -> Vec<[Searcher; 2]> {
-    let pairs = pair(&Vec::from_iter(
-        queue.iter().map(|&(player, since)| (players[player].rating.points(), now - since)),
-    ));
+    let pairs =
+        pair(&Vec::from_iter(queue.iter().map(|&(player, since)| {
+            (players[player].rating.points(), now - since)
+        })));
     let mut places = Vec::from_iter(queue.drain(..).map(Some));
-    let pairs = pairs.into_iter().filter_map(|(a, b)| Some([places[a].take()?, places[b].take()?])).collect();
+    let pairs = pairs
+        .into_iter()
+        .filter_map(|(a, b)| Some([places[a].take()?, places[b].take()?]))
+        .collect();
     queue.extend(places.into_iter().flatten());
     pairs
 }
@@ -44,8 +48,13 @@ fn play_season(players: &mut [Player], dice: &mut ChaCha8Rng) {
         }
         now += PAIRING_EVERY;
         for [(a, _), (b, _)] in tick(&mut queue, players, now) {
-            let chance = 1.0 / (1.0 + 10_f64.powf((players[b].strength - players[a].strength) / 400.0));
-            let (winner, loser) = if dice.random_bool(chance) { (a, b) } else { (b, a) };
+            let chance =
+                1.0 / (1.0 + 10_f64.powf((players[b].strength - players[a].strength) / 400.0));
+            let (winner, loser) = if dice.random_bool(chance) {
+                (a, b)
+            } else {
+                (b, a)
+            };
             (players[winner].rating, players[loser].rating) =
                 players[winner].rating.beats(players[loser].rating);
             for player in [a, b] {
@@ -61,11 +70,17 @@ fn rank_correlation(players: &[Player]) -> f64 {
     let ranks = |measure: fn(&Player) -> f64| {
         let (mut order, mut ranks) = (Vec::from_iter(0..players.len()), vec![0.0; players.len()]);
         order.sort_by(|&a, &b| measure(&players[a]).total_cmp(&measure(&players[b])));
-        order.into_iter().enumerate().for_each(|(rank, player)| ranks[player] = rank as f64);
+        order
+            .into_iter()
+            .enumerate()
+            .for_each(|(rank, player)| ranks[player] = rank as f64);
         ranks
     };
-    let squares: f64 =
-        ranks(|it| it.strength).iter().zip(ranks(|it| it.rating.value)).map(|(a, b)| (a - b).powi(2)).sum();
+    let squares: f64 = ranks(|it| it.strength)
+        .iter()
+        .zip(ranks(|it| it.rating.value))
+        .map(|(a, b)| (a - b).powi(2))
+        .sum();
     let count = players.len() as f64;
     1.0 - 6.0 * squares / (count * (count * count - 1.0))
 }
@@ -95,23 +110,32 @@ fn keep_searching(players: &[Player], searching: usize, dice: &mut ChaCha8Rng) -
 pub fn run() -> Result<()> {
     let dice = &mut ChaCha8Rng::seed_from_u64(1);
     // Twelve uniform numbers add up to nearly a normal one.
-    let mut strength = || 1_500.0 + SPREAD * ((0..12).map(|_| dice.random::<f64>()).sum::<f64>() - 6.0);
+    let mut strength =
+        || 1_500.0 + SPREAD * ((0..12).map(|_| dice.random::<f64>()).sum::<f64>() - 6.0);
     let mut players = Vec::from_iter((0..PLAYERS).map(|_| Player {
         strength: strength(),
         rating: Rating::default(),
         games: 0,
     }));
     play_season(&mut players, dice);
-    let settled = players.iter().filter(|player| !player.rating.is_provisional()).count();
+    let settled = players
+        .iter()
+        .filter(|player| !player.rating.is_provisional())
+        .count();
     println!(
         "After {GAMES} games each, the rank correlation is {:.3}, and {settled} of {PLAYERS} are settled.\n",
         rank_correlation(&players)
     );
-    println!("| Searching | Median wait, s | p95 wait, s | Median gap | p95 gap |\n|---|---|---|---|---|");
+    println!(
+        "| Searching | Median wait, s | p95 wait, s | Median gap | p95 gap |\n|---|---|---|---|---|"
+    );
     for searching in [2, 20, 2_000] {
         let [wait, gap] = keep_searching(&players, searching, dice)
             .map(|all| [0.5, 0.95].map(|share| quantile(&all, share)));
-        println!("| {searching} | {:.1} | {:.1} | {:.0} | {:.0} |", wait[0], wait[1], gap[0], gap[1]);
+        println!(
+            "| {searching} | {:.1} | {:.1} | {:.0} | {:.0} |",
+            wait[0], wait[1], gap[0], gap[1]
+        );
     }
     Ok(())
 }

@@ -34,10 +34,19 @@ fn mean_ms(count: usize, mut work: impl FnMut(usize) -> Result<()>) -> Result<f6
 }
 
 fn deal_ms(width: u32, height: u32, mines: u32, boards: usize) -> Result<f64> {
-    let options = Options { mode: Mode::Coop, width, height, mines, no_guess: true, ..Options::default() };
+    let options = Options {
+        mode: Mode::Coop,
+        width,
+        height,
+        mines,
+        no_guess: true,
+        ..Options::default()
+    };
     let settings = Settings::new(options, &Source::Random)?;
     let order = Order::new(&settings, settings.size().cell(width / 2, height / 2));
-    mean_ms(boards, |_| Ok(order.fill(rand::random()).map(|deal| _ = black_box(deal))?))
+    mean_ms(boards, |_| {
+        Ok(order.fill(rand::random()).map(|deal| _ = black_box(deal))?)
+    })
 }
 
 /// From each seeded game that gets so far, the first position with half of its safe cells open.
@@ -47,7 +56,12 @@ fn mid_games(start: Cell) -> Result<Vec<Position>> {
         let mut found = None;
         wins::play(&wins::expert(seed, start, 1), start, |position| {
             if found.is_none()
-                && position.size().cells().filter(|&cell| position.tile(cell).is_open()).count() > 190
+                && position
+                    .size()
+                    .cells()
+                    .filter(|&cell| position.tile(cell).is_open())
+                    .count()
+                    > 190
             {
                 found = Some(position.clone());
             }
@@ -61,16 +75,36 @@ fn mid_games(start: Cell) -> Result<Vec<Position>> {
 }
 
 fn ask_peer(args: &Args, positions: &[Position]) -> Result<Value> {
-    let number = |tile| if let Tile::Open(number) = tile { number } else { PEER_HIDDEN };
-    let rows = |position: &Position| {
-        let cells: Vec<_> = position.size().cells().map(|cell| number(position.tile(cell))).collect();
-        cells.chunks(position.size().width() as usize).map(<[u8]>::to_vec).collect::<Vec<_>>()
+    let number = |tile| {
+        if let Tile::Open(number) = tile {
+            number
+        } else {
+            PEER_HIDDEN
+        }
     };
-    let work = json!({"boards": BOARDS, "positions": positions.iter().map(rows).collect::<Vec<_>>()});
+    let rows = |position: &Position| {
+        let cells: Vec<_> = position
+            .size()
+            .cells()
+            .map(|cell| number(position.tile(cell)))
+            .collect();
+        cells
+            .chunks(position.size().width() as usize)
+            .map(<[u8]>::to_vec)
+            .collect::<Vec<_>>()
+    };
+    let work =
+        json!({"boards": BOARDS, "positions": positions.iter().map(rows).collect::<Vec<_>>()});
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/solver.py");
-    let mut peer =
-        Command::new(&args.python).arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    peer.stdin.take().context("no pipe")?.write_all(work.to_string().as_bytes())?;
+    let mut peer = Command::new(&args.python)
+        .arg(script)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    peer.stdin
+        .take()
+        .context("no pipe")?
+        .write_all(work.to_string().as_bytes())?;
     serde_json::from_slice(&peer.wait_with_output()?.stdout).context("the peer failed")
 }
 
@@ -80,8 +114,9 @@ pub fn run(args: &Args) -> Result<()> {
     for _ in 0..args.rounds {
         let peer = ask_peer(args, &positions)?;
         let theirs = |key: &str| peer[key].as_f64().unwrap_or(f64::NAN);
-        let odds_ms =
-            mean_ms(positions.len(), |at| Ok(positions[at].odds().map(|odds| _ = black_box(odds))?))?;
+        let odds_ms = mean_ms(positions.len(), |at| {
+            Ok(positions[at].odds().map(|odds| _ = black_box(odds))?)
+        })?;
         rounds.push([
             deal_ms(30, 16, 99, BOARDS)?,
             theirs("retry_ms").min(theirs("adjust_ms")),
@@ -99,13 +134,19 @@ pub fn run(args: &Args) -> Result<()> {
     }
     println!("| Work | Sweepers, ms | ms_toollib, ms | Times faster |\n|---|---|---|---|");
     for (name, column) in [("No-guess 30x16/99", 0), ("Exact odds, mid-game expert", 2)] {
-        let [ours, theirs] =
-            [column, column + 1].map(|column| rounds.iter().map(|round| round[column]).collect::<Spread>());
-        println!("| {name} | {ours} | {theirs} | {:.1} |", theirs.median / ours.median);
+        let [ours, theirs] = [column, column + 1]
+            .map(|column| rounds.iter().map(|round| round[column]).collect::<Spread>());
+        println!(
+            "| {name} | {ours} | {theirs} | {:.1} |",
+            theirs.median / ours.median
+        );
     }
-    for (width, height, mines, boards) in [(30, 16, 170, 200), (9, 9, 35, 200), (512, 512, 54_067, 1)] {
-        let ours =
-            (0..args.rounds).map(|_| deal_ms(width, height, mines, boards)).collect::<Result<Spread>>()?;
+    for (width, height, mines, boards) in
+        [(30, 16, 170, 200), (9, 9, 35, 200), (512, 512, 54_067, 1)]
+    {
+        let ours = (0..args.rounds)
+            .map(|_| deal_ms(width, height, mines, boards))
+            .collect::<Result<Spread>>()?;
         println!("| No-guess {width}x{height}/{mines} | {ours} | | |");
     }
     println!("\nThe largest difference from the peer's odds is {difference:.1e}.");

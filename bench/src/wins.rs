@@ -18,10 +18,17 @@ pub struct Args {
 /// An expert board without a mine within `radius` of `start`.
 pub fn expert(seed: u64, start: Cell, radius: u32) -> Layout {
     let Preset { size, mines, .. } = Preset::EXPERT;
-    let mut cells: Vec<_> = size.cells().filter(|&cell| size.distance(cell, start) > radius).collect();
+    let mut cells: Vec<_> = size
+        .cells()
+        .filter(|&cell| size.distance(cell, start) > radius)
+        .collect();
     Layout::new(
         size,
-        cells.partial_shuffle(&mut ChaCha12Rng::seed_from_u64(seed), mines as usize).0.iter().copied(),
+        cells
+            .partial_shuffle(&mut ChaCha12Rng::seed_from_u64(seed), mines as usize)
+            .0
+            .iter()
+            .copied(),
     )
 }
 
@@ -35,7 +42,9 @@ pub fn play(layout: &Layout, start: Cell, mut watch: impl FnMut(&Position)) -> R
                 return Ok(false);
             }
             let number = layout.number(cell);
-            if !std::mem::replace(&mut tiles[cell.index()], Tile::Open(number)).is_open() && number == 0 {
+            if !std::mem::replace(&mut tiles[cell.index()], Tile::Open(number)).is_open()
+                && number == 0
+            {
                 to_open.extend(size.neighbors(cell));
             }
         }
@@ -54,8 +63,11 @@ pub fn play(layout: &Layout, start: Cell, mut watch: impl FnMut(&Position)) -> R
 pub fn run(&Args { games }: &Args) -> Result<()> {
     println!("| Start | Games | Wins | 95% interval | Time a game |\n|---|---|---|---|---|");
     for (name, (x, y), radius) in [("a safe corner", (0, 0), 0), ("a zero at 3,3", (3, 3), 1)] {
-        let (start, began, mut wins) =
-            (Preset::EXPERT.size.cell(x, y).context("off the board")?, Instant::now(), 0_u32);
+        let (start, began, mut wins) = (
+            Preset::EXPERT.size.cell(x, y).context("off the board")?,
+            Instant::now(),
+            0_u32,
+        );
         for seed in 0..games {
             wins += u32::from(play(&expert(seed, start, radius), start, |_| {})?);
         }

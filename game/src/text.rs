@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 /// Why a name or a chat line was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum TextError {
     #[error("a room's name is 1 to {} of a-z, 0-9 and -", RoomName::MAX)]
@@ -29,7 +28,9 @@ pub fn is_unprintable(character: char) -> bool {
 /// Reads UTF-8, or UTF-16 as Notepad saves it, without any byte-order mark.
 pub fn decode_text(bytes: &[u8]) -> Option<String> {
     let utf16 = |unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (pairs, []) => String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok(),
+        (pairs, []) => {
+            String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok()
+        }
         _ => None,
     };
     let text = match bytes {
@@ -109,7 +110,9 @@ impl RoomName {
         let allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
         match name {
             "" => Ok(Self::lobby()),
-            _ if name.len() <= Self::MAX && name.bytes().all(allowed) => Ok(Self(name.to_ascii_lowercase())),
+            _ if name.len() <= Self::MAX && name.bytes().all(allowed) => {
+                Ok(Self(name.to_ascii_lowercase()))
+            }
             _ => Err(TextError::RoomName),
         }
     }
@@ -138,7 +141,13 @@ impl PlayerName {
     /// The same name with a number after it, cut to fit.
     pub fn numbered(&self, number: u8) -> Self {
         let suffix = format!("-{number}");
-        Self(self.0.chars().take(Self::MAX - suffix.len().max(3)).chain(suffix.chars()).collect())
+        Self(
+            self.0
+                .chars()
+                .take(Self::MAX - suffix.len().max(3))
+                .chain(suffix.chars())
+                .collect(),
+        )
     }
 
     /// Unicode's NFKC_Casefold: equal for names that differ only in case, in how their letters are
@@ -146,7 +155,9 @@ impl PlayerName {
     pub(crate) fn folded(&self) -> String {
         let visible = self.0.replace(is_invisible, "");
         let decomposed = DecomposingNormalizer::new_nfkd().normalize(&visible);
-        ComposingNormalizer::new_nfkc().normalize(CaseMapper::new().fold_string(&decomposed).trim()).into()
+        ComposingNormalizer::new_nfkc()
+            .normalize(CaseMapper::new().fold_string(&decomposed).trim())
+            .into()
     }
 }
 
@@ -201,6 +212,11 @@ mod tests {
         ] {
             assert!(PlayerName::new(name).is_err(), "{name:?}");
         }
-        assert_eq!(PlayerName::new(&format!(" {} ", "字".repeat(24))).unwrap().as_str(), "字".repeat(24));
+        assert_eq!(
+            PlayerName::new(&format!(" {} ", "字".repeat(24)))
+                .unwrap()
+                .as_str(),
+            "字".repeat(24)
+        );
     }
 }

@@ -59,7 +59,12 @@ pub enum JobError {
 impl From<JobError> for Status {
     fn from(error: JobError) -> Self {
         match error {
-            JobError::TooLong => refusal(Code::ResourceExhausted, "TOO_LARGE", error.to_string(), None),
+            JobError::TooLong => refusal(
+                Code::ResourceExhausted,
+                "TOO_LARGE",
+                error.to_string(),
+                None,
+            ),
             JobError::Failed => refusal(Code::Unavailable, "UNAVAILABLE", error.to_string(), None),
         }
     }
@@ -111,8 +116,12 @@ impl ComputePool {
     pub async fn turn(self: &Arc<Self>, payer: Payer) -> Result<Turn, LimitError> {
         self.check(payer)?;
         if self.has_limits() && self.by_payer.users(&payer) >= MAX_QUEUED_JOBS {
-            let message = format!("your address has {MAX_QUEUED_JOBS} calls waiting to be worked out");
-            return Err(LimitError::RateLimited { message, retry_after: Duration::from_secs(1) });
+            let message =
+                format!("your address has {MAX_QUEUED_JOBS} calls waiting to be worked out");
+            return Err(LimitError::RateLimited {
+                message,
+                retry_after: Duration::from_secs(1),
+            });
         }
         let own_permit = self.by_payer.acquire(payer).await;
         // The jobs ahead of this one may have used up the allowance.
@@ -139,13 +148,21 @@ impl ComputePool {
         self.wait_for_thread(payer, own_permit).await
     }
 
-    async fn wait_for_thread(self: &Arc<Self>, payer: Payer, own_permit: OwnedSemaphorePermit) -> Turn {
+    async fn wait_for_thread(
+        self: &Arc<Self>,
+        payer: Payer,
+        own_permit: OwnedSemaphorePermit,
+    ) -> Turn {
         let mut permits = vec![own_permit];
         if payer.size == JobSize::Large {
             permits.push(acquire(self.large_jobs.clone()).await);
         }
         permits.push(acquire(self.threads.clone()).await);
-        Turn { pool: self.clone(), payer, _permits: permits }
+        Turn {
+            pool: self.clone(),
+            payer,
+            _permits: permits,
+        }
     }
 
     fn has_limits(&self) -> bool {
@@ -180,7 +197,11 @@ impl Turn {
     ) -> Result<T, JobError> {
         let stop = StopOnDrop(Arc::default());
         let is_stopped = stop.0.clone();
-        let runtime = self.pool.runtime.as_ref().map_or_else(Handle::current, |own| own.handle().clone());
+        let runtime = self
+            .pool
+            .runtime
+            .as_ref()
+            .map_or_else(Handle::current, |own| own.handle().clone());
         let running = runtime.spawn_blocking(move || {
             let budget = budget(is_stopped.clone(), self.pool.has_limits());
             let cpu_time = ThreadTime::now();
@@ -189,7 +210,11 @@ impl Turn {
             // The turn ends here, with the job, even if its caller went long ago.
             drop(self);
             // A job that was told to stop has cut its work short, so its result is worthless.
-            if is_stopped.load(Ordering::Relaxed) { Err(JobError::TooLong) } else { Ok(result) }
+            if is_stopped.load(Ordering::Relaxed) {
+                Err(JobError::TooLong)
+            } else {
+                Ok(result)
+            }
         });
         running.await.unwrap_or(Err(JobError::Failed))
     }
@@ -215,7 +240,11 @@ fn budget(is_stopped: Arc<AtomicBool>, has_time_limit: bool) -> Budget {
 
 /// A runtime that is used only for its pool of blocking threads, which start when they are needed.
 fn low_priority_runtime() -> Option<Runtime> {
-    Builder::new_current_thread().thread_name("compute").on_thread_start(lower_priority).build().ok()
+    Builder::new_current_thread()
+        .thread_name("compute")
+        .on_thread_start(lower_priority)
+        .build()
+        .ok()
 }
 
 /// Lets moves and frames go first when the cores are busy. Only Linux has a priority for each thread.
@@ -285,7 +314,11 @@ mod tests {
     async fn a_panic_costs_only_its_own_job() {
         let pool = small_pool();
         let ann = payer(1, JobSize::Small);
-        let failed = pool.turn_on_credit(ann).await.run(|_| panic!("a bug")).await;
+        let failed = pool
+            .turn_on_credit(ann)
+            .await
+            .run(|_| panic!("a bug"))
+            .await;
         assert_eq!(failed, Err::<(), _>(JobError::Failed));
         assert_eq!(pool.turn_on_credit(ann).await.run(|_| 7).await, Ok(7));
     }

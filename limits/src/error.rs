@@ -23,10 +23,18 @@ pub enum LimitError {
 impl From<LimitError> for Status {
     fn from(error: LimitError) -> Self {
         match error {
-            LimitError::RateLimited { message, retry_after } => {
-                refusal(Code::ResourceExhausted, "RATE_LIMITED", message, Some(retry_after))
+            LimitError::RateLimited {
+                message,
+                retry_after,
+            } => refusal(
+                Code::ResourceExhausted,
+                "RATE_LIMITED",
+                message,
+                Some(retry_after),
+            ),
+            LimitError::AtCapacity(message) => {
+                refusal(Code::ResourceExhausted, "AT_CAPACITY", message, None)
             }
-            LimitError::AtCapacity(message) => refusal(Code::ResourceExhausted, "AT_CAPACITY", message, None),
         }
     }
 }

@@ -14,7 +14,10 @@ pub fn read_up_to(source: impl Read, max_mib: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > max_bytes {
-        return Err(io::Error::new(ErrorKind::FileTooLarge, format!("it is over {max_mib} MiB")));
+        return Err(io::Error::new(
+            ErrorKind::FileTooLarge,
+            format!("it is over {max_mib} MiB"),
+        ));
     }
     Ok(bytes)
 }

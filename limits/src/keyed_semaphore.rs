@@ -22,8 +22,14 @@ struct Entries<Key> {
 impl<Key: Eq + Hash> KeyedSemaphore<Key> {
     /// Each key gets this many `permits`.
     pub fn new(permits: usize) -> Self {
-        let entries = Entries { semaphores: HashMap::new(), prune_at: 0 };
-        Self { permits, entries: Mutex::new(entries) }
+        let entries = Entries {
+            semaphores: HashMap::new(),
+            prune_at: 0,
+        };
+        Self {
+            permits,
+            entries: Mutex::new(entries),
+        }
     }
 
     /// The semaphore of one key.
@@ -33,7 +39,9 @@ impl<Key: Eq + Hash> KeyedSemaphore<Key> {
             return semaphore;
         }
         if entries.semaphores.len() >= entries.prune_at {
-            entries.semaphores.retain(|_, semaphore| semaphore.strong_count() > 0);
+            entries
+                .semaphores
+                .retain(|_, semaphore| semaphore.strong_count() > 0);
             entries.prune_at = 2 * entries.semaphores.len() + 16;
         }
         let semaphore = Arc::new(Semaphore::new(self.permits));
@@ -48,7 +56,11 @@ impl<Key: Eq + Hash> KeyedSemaphore<Key> {
 
     /// How many tasks hold or wait for a permit of this key.
     pub fn users(&self, key: &Key) -> usize {
-        self.entries.lock().semaphores.get(key).map_or(0, Weak::strong_count)
+        self.entries
+            .lock()
+            .semaphores
+            .get(key)
+            .map_or(0, Weak::strong_count)
     }
 }
 

@@ -55,7 +55,11 @@ pub struct Permit {
 impl Quota {
     /// Without `per_address`, one address may hold everything.
     pub fn new(total: Cap, per_address: Option<Cap>) -> Arc<Self> {
-        Arc::new(Self { total, per_address, used: Mutex::default() })
+        Arc::new(Self {
+            total,
+            per_address,
+            used: Mutex::default(),
+        })
     }
 
     /// How much is held in all.
@@ -64,7 +68,11 @@ impl Quota {
     }
 
     /// Takes a share. Without an address it counts only towards the total.
-    pub fn take(self: &Arc<Self>, address: Option<IpAddr>, amount: u64) -> Result<Permit, LimitError> {
+    pub fn take(
+        self: &Arc<Self>,
+        address: Option<IpAddr>,
+        amount: u64,
+    ) -> Result<Permit, LimitError> {
         let mut permit = self.empty_permit(address);
         permit.try_resize(amount)?;
         Ok(permit)
@@ -100,7 +108,10 @@ impl Permit {
                 return Err(LimitError::AtCapacity(quota.total.refusal.clone()));
             }
             if let (Some(address), Some(cap)) = (self.address, &quota.per_address) {
-                let others = used.by_address.get(&address).map_or(0, |sum| sum - self.weight());
+                let others = used
+                    .by_address
+                    .get(&address)
+                    .map_or(0, |sum| sum - self.weight());
                 if others >= cap.max.saturating_mul(IDLE_DISCOUNT) {
                     return Err(LimitError::AtCapacity(cap.refusal.clone()));
                 }
@@ -132,12 +143,19 @@ impl Permit {
     pub fn set_idle(&mut self, is_idle: bool) {
         let before = self.weight();
         self.is_idle = is_idle;
-        self.quota.used.lock().change_weight(self.address, before, self.weight());
+        self.quota
+            .used
+            .lock()
+            .change_weight(self.address, before, self.weight());
     }
 
     /// What it counts for its address, in units of one idle thing.
     fn weight(&self) -> u64 {
-        if self.is_idle { self.amount } else { self.amount * IDLE_DISCOUNT }
+        if self.is_idle {
+            self.amount
+        } else {
+            self.amount * IDLE_DISCOUNT
+        }
     }
 
     fn set_amount(&mut self, used: &mut Used, amount: u64) {
@@ -159,7 +177,10 @@ mod tests {
     use super::*;
 
     fn cap(max: u64, refusal: &str) -> Cap {
-        Cap { max, refusal: refusal.to_owned() }
+        Cap {
+            max,
+            refusal: refusal.to_owned(),
+        }
     }
 
     #[test]

@@ -43,10 +43,13 @@ impl FromStr for Rate {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const USAGE: &str = "write RATE/BURST, such as 50/200 for 50 a second in bursts of up to 200";
+        const USAGE: &str =
+            "write RATE/BURST, such as 50/200 for 50 a second in bursts of up to 200";
         let (per_second, burst) = text.split_once('/').ok_or(USAGE)?;
         match (per_second.parse(), burst.parse()) {
-            (Ok(per_second @ 0.001..=1e9), Ok(burst @ 1..=1_000_000_000)) => Ok(Self { per_second, burst }),
+            (Ok(per_second @ 0.001..=1e9), Ok(burst @ 1..=1_000_000_000)) => {
+                Ok(Self { per_second, burst })
+            }
             _ => Err(USAGE),
         }
     }
@@ -76,8 +79,15 @@ struct Buckets<Key> {
 impl<Key: Eq + Hash> RateLimiter<Key> {
     /// Without a `rate` it allows everything. `refusal` is the message of its errors.
     pub fn new(rate: Option<Rate>, refusal: String) -> Self {
-        let buckets = Buckets { full_at: HashMap::new(), next_prune: Instant::now() };
-        Self { rate, refusal, buckets: Mutex::new(buckets) }
+        let buckets = Buckets {
+            full_at: HashMap::new(),
+            next_prune: Instant::now(),
+        };
+        Self {
+            rate,
+            refusal,
+            buckets: Mutex::new(buckets),
+        }
     }
 
     /// Spends `cost`, or refuses and spends nothing.
@@ -91,7 +101,8 @@ impl<Key: Eq + Hash> RateLimiter<Key> {
             return Err(self.refuse(Duration::from_secs(1)));
         };
         let full_at = full_at + rate.time_to_earn(cost);
-        let shortfall = full_at.saturating_duration_since(now + rate.time_to_earn(rate.burst.into()));
+        let shortfall =
+            full_at.saturating_duration_since(now + rate.time_to_earn(rate.burst.into()));
         if !shortfall.is_zero() {
             return Err(self.refuse(shortfall));
         }
@@ -111,7 +122,9 @@ impl<Key: Eq + Hash> RateLimiter<Key> {
         let Some(rate) = self.rate else { return };
         let mut buckets = self.buckets.lock();
         if let Some(full_at) = buckets.full_at(&key, Instant::now()) {
-            buckets.full_at.insert(key, full_at + rate.time_to_earn(cost.into()));
+            buckets
+                .full_at
+                .insert(key, full_at + rate.time_to_earn(cost.into()));
         }
     }
 
@@ -132,7 +145,10 @@ impl<Key: Eq + Hash> RateLimiter<Key> {
     }
 
     fn refuse(&self, retry_after: Duration) -> LimitError {
-        LimitError::RateLimited { message: self.refusal.clone(), retry_after }
+        LimitError::RateLimited {
+            message: self.refusal.clone(),
+            retry_after,
+        }
     }
 }
 
@@ -163,7 +179,13 @@ mod tests {
 
         let retry_after = Duration::from_millis(200);
         let message = "too many moves".to_owned();
-        assert_eq!(limiter.take('a', 3), Err(LimitError::RateLimited { message, retry_after }));
+        assert_eq!(
+            limiter.take('a', 3),
+            Err(LimitError::RateLimited {
+                message,
+                retry_after
+            })
+        );
 
         tokio::time::advance(retry_after).await;
         limiter.take('a', 3).unwrap();

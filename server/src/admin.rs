@@ -108,14 +108,21 @@ impl Admin {
     pub async fn run(self, token: Option<String>) -> Result<()> {
         let token = token.context("give the server's admin token, as SWEEPERS_ADMIN_TOKEN")?;
         let ca = self.ca.map(|path| {
-            sweepers_limits::read_small_file(&path).with_context(|| format!("cannot read {}", path.display()))
+            sweepers_limits::read_small_file(&path)
+                .with_context(|| format!("cannot read {}", path.display()))
         });
         let ca = ca.transpose()?;
         let obeyed = async {
-            self.action.send(&Client::new(&self.server, ca.as_deref())?.with_token(Some(token))).await
+            self.action
+                .send(&Client::new(&self.server, ca.as_deref())?.with_token(Some(token)))
+                .await
         };
-        let lines = obeyed.await.map_err(|status| anyhow!("{}", status.message()))?;
-        Ok(lines.iter().try_for_each(|line| writeln!(io::stdout(), "{}", printable(line)))?)
+        let lines = obeyed
+            .await
+            .map_err(|status| anyhow!("{}", status.message()))?;
+        Ok(lines
+            .iter()
+            .try_for_each(|line| writeln!(io::stdout(), "{}", printable(line)))?)
     }
 }
 
@@ -135,21 +142,42 @@ impl Action {
             }
             Self::Ban { target, terms } => ban(client, target, Some(terms)).await?,
             Self::Unban { target } => ban(client, target, None).await?,
-            Self::Mute { tag, terms: Terms { reason, lasts } } => {
+            Self::Mute {
+                tag,
+                terms: Terms { reason, lasts },
+            } => {
                 client
-                    .call(pb::MutePlayerRequest { tag, lift: false, reason, duration_ms: lasts.unwrap_or(0) })
+                    .call(pb::MutePlayerRequest {
+                        tag,
+                        lift: false,
+                        reason,
+                        duration_ms: lasts.unwrap_or(0),
+                    })
                     .await?;
             }
             Self::Unmute { tag } => {
-                _ = client.call(pb::MutePlayerRequest { tag, lift: true, ..Default::default() }).await?
+                _ = client
+                    .call(pb::MutePlayerRequest {
+                        tag,
+                        lift: true,
+                        ..Default::default()
+                    })
+                    .await?
             }
             Self::Erase { tag } => _ = client.call(pb::ErasePlayerRequest { tag }).await?,
             Self::Announce { text, lasts } => {
-                _ = client.call(pb::AnnounceRequest { text, duration_ms: lasts.unwrap_or(0) }).await?
+                _ = client
+                    .call(pb::AnnounceRequest {
+                        text,
+                        duration_ms: lasts.unwrap_or(0),
+                    })
+                    .await?
             }
             Self::Close { room } => _ = client.call(pb::CloseRoomRequest { room }).await?,
             Self::RemoveScore { table, holder } => {
-                _ = client.call(pb::RemoveScoreRequest { table, holder }).await?
+                _ = client
+                    .call(pb::RemoveScoreRequest { table, holder })
+                    .await?
             }
         }
         Ok(vec!["done".to_owned()])
@@ -159,30 +187,64 @@ impl Action {
 /// Without `terms`, it lifts the ban.
 async fn ban(client: &Client, target: String, terms: Option<Terms>) -> Result<(), Status> {
     let lift = terms.is_none();
-    let (reason, duration_ms) =
-        terms.map(|terms| (terms.reason, terms.lasts.unwrap_or(0))).unwrap_or_default();
+    let (reason, duration_ms) = terms
+        .map(|terms| (terms.reason, terms.lasts.unwrap_or(0)))
+        .unwrap_or_default();
     if target.contains(['.', ':', '/']) {
-        client.call(pb::BanRequest { address: target, lift, reason, duration_ms }).await.map(drop)
+        client
+            .call(pb::BanRequest {
+                address: target,
+                lift,
+                reason,
+                duration_ms,
+            })
+            .await
+            .map(drop)
     } else {
-        client.call(pb::BanPlayerRequest { tag: target, lift, reason, duration_ms }).await.map(drop)
+        client
+            .call(pb::BanPlayerRequest {
+                tag: target,
+                lift,
+                reason,
+                duration_ms,
+            })
+            .await
+            .map(drop)
     }
 }
 
 fn online(list: pb::ListOnlineResponse) -> Vec<String> {
     let or = |text: &str, if_empty: &str| if text.is_empty() { if_empty } else { text }.to_owned();
     let line = |it: &pb::Attendee| {
-        let (tag, room, kind) =
-            (or(&it.tag, "-"), or(&it.room, "(searching)"), if it.bot { "bot" } else { "person" });
-        format!("{tag:8}  {:15}  {room:16}  {kind:6}  {}", it.address, it.name)
+        let (tag, room, kind) = (
+            or(&it.tag, "-"),
+            or(&it.room, "(searching)"),
+            if it.bot { "bot" } else { "person" },
+        );
+        format!(
+            "{tag:8}  {:15}  {room:16}  {kind:6}  {}",
+            it.address, it.name
+        )
     };
-    let missing =
-        (list.silent_nodes > 0).then(|| format!("nodes that did not answer: {}", list.silent_nodes));
+    let missing = (list.silent_nodes > 0)
+        .then(|| format!("nodes that did not answer: {}", list.silent_nodes));
     list.attendees.iter().map(line).chain(missing).collect()
 }
 
 fn sanction(it: &pb::Sanction) -> String {
-    let kind = if it.kind() == pb::SanctionKind::Mute { "mute" } else { "ban" };
-    let until =
-        if it.until_ms == 0 { "for good".to_owned() } else { format!("until {}", moment(it.until_ms)) };
-    format!("{kind:4}  {:32}  {until:26}  {}", stored_target(it), it.reason)
+    let kind = if it.kind() == pb::SanctionKind::Mute {
+        "mute"
+    } else {
+        "ban"
+    };
+    let until = if it.until_ms == 0 {
+        "for good".to_owned()
+    } else {
+        format!("until {}", moment(it.until_ms))
+    };
+    format!(
+        "{kind:4}  {:32}  {until:26}  {}",
+        stored_target(it),
+        it.reason
+    )
 }

@@ -22,7 +22,9 @@ impl Backlog {
     }
 
     pub fn age(&self) -> Duration {
-        self.0.lock().map_or(Duration::ZERO, |came_in| came_in.elapsed())
+        self.0
+            .lock()
+            .map_or(Duration::ZERO, |came_in| came_in.elapsed())
     }
 
     pub fn is_late(&self) -> bool {

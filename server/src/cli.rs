@@ -12,10 +12,10 @@ use tokio::runtime::Builder;
 
 use crate::admin::Admin;
 use crate::config::Config;
+use crate::db::{self, Location};
 use crate::logging::Logging;
 use crate::server::Server;
 use crate::signal::{reload_signals, stop_signal};
-use crate::store::{self, Location};
 
 /// File descriptors beyond those of the connections: the database, listeners and logs.
 const SPARE_FILES: u64 = 256;
@@ -78,25 +78,29 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
-        Some(Command::Admin(admin)) => {
-            Builder::new_current_thread().enable_all().build()?.block_on(admin.run(cli.config.admin_token))
-        }
+        Some(Command::Admin(admin)) => Builder::new_current_thread()
+            .enable_all()
+            .build()?
+            .block_on(admin.run(cli.config.admin_token)),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sweepers-server", &mut script);
             Ok(std::io::stdout().write_all(&script)?)
         }
-        Some(Command::Man) => Ok(clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout())?),
+        Some(Command::Man) => {
+            Ok(clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout())?)
+        }
         Some(Command::Backup { file }) => {
             let db = cli.config.database()?;
             let Location::File(source) = Location::of(&db)? else {
                 anyhow::bail!("backup is for a SQLite file; for PostgreSQL, use pg_dump");
             };
-            store::backup(source, &file).with_context(|| format!("cannot copy {db} to {}", file.display()))
+            db::backup(source, &file)
+                .with_context(|| format!("cannot copy {db} to {}", file.display()))
         }
         #[cfg(feature = "postgres")]
         Some(Command::Import { file }) => {
-            let rows = store::import(&file, &cli.config.database()?);
+            let rows = db::import(&file, &cli.config.database()?);
             Ok(writeln!(
                 std::io::stdout(),
                 "imported {} rows",
@@ -109,7 +113,10 @@ fn run(cli: Cli) -> anyhow::Result<()> {
             // Waking another thread costs more than most calls do.
             let runtime = match cli.threads.map_or(cores - 1, usize::from) {
                 0 | 1 => Builder::new_current_thread().enable_all().build()?,
-                threads => Builder::new_multi_thread().worker_threads(threads).enable_all().build()?,
+                threads => Builder::new_multi_thread()
+                    .worker_threads(threads)
+                    .enable_all()
+                    .build()?,
             };
             let served = runtime.block_on(serve(cli.config));
             // A large board may still be being dealt.
@@ -139,7 +146,10 @@ async fn serve(mut config: Config) -> anyhow::Result<()> {
     while reloads.next().await.is_some() {
         match server.reload_certificate() {
             Ok(()) => tracing::info!("reloaded"),
-            Err(error) => tracing::error!(error = format!("{error:#}"), "the old certificate stays in use"),
+            Err(error) => tracing::error!(
+                error = format!("{error:#}"),
+                "the old certificate stays in use"
+            ),
         }
     }
     tracing::info!("shutting down");

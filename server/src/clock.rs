@@ -7,5 +7,7 @@ use sweepers_game::Day;
 pub(crate) const DAY_MS: u64 = Day::MS;
 
 pub(crate) fn unix_ms() -> u64 {
-    UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+    UNIX_EPOCH
+        .elapsed()
+        .map_or(0, |since| since.as_millis() as u64)
 }

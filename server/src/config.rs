@@ -11,7 +11,8 @@ use sweepers_game::{Options, Preset, RoomName};
 
 use crate::limits::LimitsConfig;
 
-const LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), sweepers_api::DEFAULT_PORT);
+const LISTEN: SocketAddr =
+    SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), sweepers_api::DEFAULT_PORT);
 /// Makes guessing hopeless at the rate at which an address may call.
 const MIN_TOKEN: usize = 16;
 /// Holds the largest window, and what a move beside it needs.
@@ -19,7 +20,6 @@ const MIN_SECTORS: usize = 100;
 
 /// A server's settings. Start from [`Config::new`], which reads no variables.
 #[derive(Clone, clap::Args)]
-#[non_exhaustive]
 pub struct Config {
     /// The address to listen on. 0.0.0.0:50051 lets other machines in, and port 0 picks a free one.
     #[arg(long, env = "SWEEPERS_LISTEN", default_value_t = LISTEN, value_name = "IP:PORT")]
@@ -33,29 +33,60 @@ pub struct Config {
     #[arg(long, env = "SWEEPERS_RETENTION_DAYS", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub retention_days: Option<u32>,
     /// Serves TLS with this PEM certificate chain, which SIGHUP reads again.
-    #[arg(long, env = "SWEEPERS_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    #[arg(
+        long,
+        env = "SWEEPERS_TLS_CERT",
+        value_name = "FILE",
+        requires = "tls_key"
+    )]
     pub tls_cert: Option<PathBuf>,
     /// The certificate's PEM private key.
-    #[arg(long, env = "SWEEPERS_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    #[arg(
+        long,
+        env = "SWEEPERS_TLS_KEY",
+        value_name = "FILE",
+        requires = "tls_cert"
+    )]
     pub tls_key: Option<PathBuf>,
     /// Serves gRPC-Web to pages from these origins, such as `https://games.example`, or to * for all.
-    #[arg(long, env = "SWEEPERS_WEB_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    #[arg(
+        long,
+        env = "SWEEPERS_WEB_ORIGIN",
+        value_name = "ORIGIN",
+        value_delimiter = ','
+    )]
     pub web_origin: Vec<String>,
     /// Serves Prometheus metrics at /metrics, and /healthz, on this address.
     #[arg(long, env = "SWEEPERS_METRICS_LISTEN", value_name = "IP:PORT")]
     pub metrics_listen: Option<SocketAddr>,
     /// Turns AdminService on, for callers with this token of at least 16 characters.
-    #[arg(long, env = "SWEEPERS_ADMIN_TOKEN", hide_env_values = true, global = true, value_name = "TOKEN")]
+    #[arg(
+        long,
+        env = "SWEEPERS_ADMIN_TOKEN",
+        hide_env_values = true,
+        global = true,
+        value_name = "TOKEN"
+    )]
     pub admin_token: Option<String>,
     /// Believes a gateway that has this token, of at least 16 characters, about its visitors' addresses.
-    #[arg(long, env = "SWEEPERS_GATEWAY_TOKEN", hide_env_values = true, value_name = "TOKEN")]
+    #[arg(
+        long,
+        env = "SWEEPERS_GATEWAY_TOKEN",
+        hide_env_values = true,
+        value_name = "TOKEN"
+    )]
     pub gateway_token: Option<String>,
     /// Takes the client's address from this header's last entry, on connections from this machine and
     /// from those that --trusted-proxy lists.
     #[arg(long, env = "SWEEPERS_CLIENT_IP_HEADER", value_name = "NAME")]
     pub client_ip_header: Option<String>,
     /// The addresses or ranges of your proxies on other machines, such as 10.0.0.7 or 10.0.0.0/24.
-    #[arg(long, env = "SWEEPERS_TRUSTED_PROXY", value_name = "RANGE", value_delimiter = ',')]
+    #[arg(
+        long,
+        env = "SWEEPERS_TRUSTED_PROXY",
+        value_name = "RANGE",
+        value_delimiter = ','
+    )]
     #[arg(value_parser = address_or_range, requires = "client_ip_header")]
     pub trusted_proxy: Vec<IpNet>,
     /// Who may make calls. It has no flag.
@@ -108,15 +139,24 @@ impl Config {
         if let Some(db) = &self.db {
             return Ok(db.clone());
         }
-        let folders = etcetera::choose_base_strategy().context("there is no data folder; give --db")?;
+        let folders =
+            etcetera::choose_base_strategy().context("there is no data folder; give --db")?;
         let path = folders.data_dir().join("sweepers").join("server.db");
-        path.to_str().map(str::to_owned).context("the data folder's name is not UTF-8; give --db")
+        path.to_str()
+            .map(str::to_owned)
+            .context("the data folder's name is not UTF-8; give --db")
     }
 
     pub(crate) fn check(&self) -> anyhow::Result<()> {
-        for (kind, token) in [("admin", &self.admin_token), ("gateway", &self.gateway_token)] {
+        for (kind, token) in [
+            ("admin", &self.admin_token),
+            ("gateway", &self.gateway_token),
+        ] {
             let short = token.as_ref().is_some_and(|token| token.len() < MIN_TOKEN);
-            anyhow::ensure!(!short, "the {kind} token must have at least {MIN_TOKEN} characters");
+            anyhow::ensure!(
+                !short,
+                "the {kind} token must have at least {MIN_TOKEN} characters"
+            );
         }
         anyhow::ensure!(
             self.limits.max_sectors >= MIN_SECTORS,
@@ -132,8 +172,12 @@ impl Config {
 
 fn address_or_range(text: &str) -> anyhow::Result<IpNet> {
     let text = text.trim();
-    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-    range.ok().context("give an IP address, or a range such as 10.0.0.0/24")
+    let range = text
+        .parse()
+        .or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    range
+        .ok()
+        .context("give an IP address, or a range such as 10.0.0.0/24")
 }
 
 /// Who may make calls. Only `Open` works in a cluster.
@@ -151,7 +195,6 @@ pub enum Access {
 
 /// What an operator can turn off.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
-#[non_exhaustive]
 pub struct Switches {
     /// Refuses all chat.
     #[arg(long, env = "SWEEPERS_NO_CHAT", value_parser = BoolishValueParser::new())]
@@ -168,7 +211,6 @@ pub struct Switches {
 /// The rules of the versus room that every server has. A change takes effect from its next stage.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "The lobby")]
-#[non_exhaustive]
 pub struct LobbyConfig {
     /// Its board's width.
     #[arg(long, env = "SWEEPERS_LOBBY_WIDTH", default_value_t = Self::default().lobby_width, value_name = "N")]

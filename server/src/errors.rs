@@ -27,9 +27,12 @@ pub(crate) fn from_rules(refused: &Refusal) -> Status {
         Refusal::NoBomb(_) => (Code::FailedPrecondition, "NO_BOMB"),
         Refusal::WrongPhase(_) => (Code::FailedPrecondition, "WRONG_PHASE"),
         Refusal::NotInThisMode(_) => (Code::FailedPrecondition, "WRONG_MODE"),
-        _ => (Code::FailedPrecondition, "REFUSED"),
     };
-    let wait = if let Refusal::TooSoon(ms) = *refused { Some(Duration::from_millis(ms)) } else { None };
+    let wait = if let Refusal::TooSoon(ms) = *refused {
+        Some(Duration::from_millis(ms))
+    } else {
+        None
+    };
     refusal(code, reason, refused.to_string(), wait)
 }
 
@@ -38,7 +41,10 @@ pub(crate) fn invalid(why: impl Display) -> Status {
 }
 
 pub(crate) fn unknown_value(field: &str, error: prost::UnknownEnumValue) -> Status {
-    invalid(format_args!("{} is not a {field} that this server knows", error.0))
+    invalid(format_args!(
+        "{} is not a {field} that this server knows",
+        error.0
+    ))
 }
 
 pub(crate) fn unauthenticated(why: &str) -> Status {
@@ -50,7 +56,12 @@ pub(crate) fn denied(reason: &str, why: &str) -> Status {
 }
 
 pub(crate) fn no_room(name: &RoomName) -> Status {
-    refusal(Code::NotFound, "NO_SUCH_ROOM", format!("there is no room called \"{name}\""), None)
+    refusal(
+        Code::NotFound,
+        "NO_SUCH_ROOM",
+        format!("there is no room called \"{name}\""),
+        None,
+    )
 }
 
 pub(crate) fn not_found(reason: &str, why: &str) -> Status {
@@ -58,20 +69,35 @@ pub(crate) fn not_found(reason: &str, why: &str) -> Status {
 }
 
 pub(crate) fn room_exists(name: &RoomName) -> Status {
-    refusal(Code::AlreadyExists, "ROOM_EXISTS", format!("there is already a room called \"{name}\""), None)
+    refusal(
+        Code::AlreadyExists,
+        "ROOM_EXISTS",
+        format!("there is already a room called \"{name}\""),
+        None,
+    )
 }
 
 pub(crate) fn not_in_world() -> Status {
-    denied("NOT_SEATED", "you are not in the world; call JoinWorld first")
+    denied(
+        "NOT_SEATED",
+        "you are not in the world; call JoinWorld first",
+    )
 }
 
 pub(crate) fn off_world(spot: Spot) -> Status {
-    refusal(Code::InvalidArgument, "OFF_BOARD", format!("{spot} is beyond the edge of the world"), None)
+    refusal(
+        Code::InvalidArgument,
+        "OFF_BOARD",
+        format!("{spot} is beyond the edge of the world"),
+        None,
+    )
 }
 
 pub(crate) fn walked_out(wait: Duration) -> Status {
-    let why =
-        format!("you have walked out of several pairings, and can search again in {} s", wait.as_secs() + 1);
+    let why = format!(
+        "you have walked out of several pairings, and can search again in {} s",
+        wait.as_secs() + 1
+    );
     refusal(Code::FailedPrecondition, "TOO_SOON", why, Some(wait))
 }
 
@@ -99,7 +125,12 @@ pub(crate) fn searching_elsewhere() -> Status {
 }
 
 pub(crate) fn search_erased() -> Status {
-    refusal(Code::Aborted, "ERASED", "you have been erased from this server, which ends your search", None)
+    refusal(
+        Code::Aborted,
+        "ERASED",
+        "you have been erased from this server, which ends your search",
+        None,
+    )
 }
 
 pub(crate) fn digger_erased() -> Status {
@@ -118,28 +149,43 @@ pub(crate) fn wrong_day(asked: Day, today: Day) -> Status {
 
 /// `candidates` describes each player whom the tag could mean, beginning with their full id.
 pub(crate) fn ambiguous_tag(tag: &str, candidates: &[String]) -> Status {
-    let why = format!("several players have the tag {tag}; give {}", candidates.join(" or "));
+    let why = format!(
+        "several players have the tag {tag}; give {}",
+        candidates.join(" or ")
+    );
     refusal(Code::InvalidArgument, "AMBIGUOUS_TAG", why, None)
 }
 
 pub(crate) const UNANSWERED: &str = "UNANSWERED";
 
 pub(crate) fn unanswered(limit: Duration) -> Status {
-    let why = format!("no heartbeat of this feed was answered for {} s", limit.as_secs());
+    let why = format!(
+        "no heartbeat of this feed was answered for {} s",
+        limit.as_secs()
+    );
     refusal(Code::Unavailable, UNANSWERED, why, None)
 }
 
 pub(crate) fn too_large(max_bytes: usize) -> Status {
-    let why = format!("the request is too large: the limit is {max_bytes} bytes (--max-request-bytes)");
+    let why =
+        format!("the request is too large: the limit is {max_bytes} bytes (--max-request-bytes)");
     refusal(Code::ResourceExhausted, "TOO_LARGE", why, None)
 }
 
 pub(crate) fn too_slow(limit: Duration) -> Status {
-    unavailable(format_args!("the call did not finish within {} s", limit.as_secs()))
+    unavailable(format_args!(
+        "the call did not finish within {} s",
+        limit.as_secs()
+    ))
 }
 
 pub(crate) fn past_deadline() -> Status {
-    refusal(Code::DeadlineExceeded, "DEADLINE_EXCEEDED", "the call's own deadline has passed", None)
+    refusal(
+        Code::DeadlineExceeded,
+        "DEADLINE_EXCEEDED",
+        "the call's own deadline has passed",
+        None,
+    )
 }
 
 pub(crate) fn unavailable(why: impl Display) -> Status {
@@ -147,20 +193,40 @@ pub(crate) fn unavailable(why: impl Display) -> Status {
 }
 
 pub(crate) fn shutting_down() -> Status {
-    refusal(Code::Unavailable, "SHUTTING_DOWN", "the server is shutting down", None)
+    refusal(
+        Code::Unavailable,
+        "SHUTTING_DOWN",
+        "the server is shutting down",
+        None,
+    )
 }
 
 /// The call was not carried out, so it is safe to make again.
 pub(crate) fn moved() -> Status {
-    refusal(Code::Unavailable, "ROOM_MOVING", "the game is moving to another node; try again shortly", None)
+    refusal(
+        Code::Unavailable,
+        "ROOM_MOVING",
+        "the game is moving to another node; try again shortly",
+        None,
+    )
 }
 
 /// The call was not made.
 pub(crate) fn overloaded() -> Status {
     let why = "the server is too far behind to take this call; try again shortly";
-    refusal(Code::Unavailable, "OVERLOADED", why, Some(Duration::from_secs(1)))
+    refusal(
+        Code::Unavailable,
+        "OVERLOADED",
+        why,
+        Some(Duration::from_secs(1)),
+    )
 }
 
 pub(crate) fn store_down() -> Status {
-    refusal(Code::Unavailable, "STORE_DOWN", "the server's database is failing; try again shortly", None)
+    refusal(
+        Code::Unavailable,
+        "STORE_DOWN",
+        "the server's database is failing; try again shortly",
+        None,
+    )
 }

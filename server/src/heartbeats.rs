@@ -45,13 +45,19 @@ impl Heartbeats {
         let feed_id = format!("{owner}/{}", hex::encode(rand::random::<[u8; 16]>()));
         let last_answer = LastAnswer(Arc::new(Mutex::new(Instant::now())));
         self.0.lock().insert(feed_id.clone(), last_answer.clone());
-        Registration { heartbeats: self.clone(), feed_id, last_answer }
+        Registration {
+            heartbeats: self.clone(),
+            feed_id,
+            last_answer,
+        }
     }
 
     /// Returns false if this node serves no such feed.
     pub fn note_answer(&self, feed_id: &str) -> bool {
         let feeds = self.0.lock();
-        let Some(last_answer) = feeds.get(feed_id) else { return false };
+        let Some(last_answer) = feeds.get(feed_id) else {
+            return false;
+        };
         *last_answer.0.lock() = Instant::now();
         true
     }
@@ -121,7 +127,10 @@ impl Schedule {
         match self {
             Self::AfterFirstMessage => false,
             Self::Now => {
-                let mut beats = interval_at(Instant::now() + pb::HEARTBEAT_INTERVAL, pb::HEARTBEAT_INTERVAL);
+                let mut beats = interval_at(
+                    Instant::now() + pb::HEARTBEAT_INTERVAL,
+                    pb::HEARTBEAT_INTERVAL,
+                );
                 beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
                 *self = Self::Regularly(beats);
                 true
@@ -139,7 +148,9 @@ impl<Message> Stream for WithHeartbeats<Message> {
             if self.registration.last_answer.at().elapsed() >= END_AFTER {
                 return Poll::Ready(Some(Err(errors::unanswered(END_AFTER))));
             }
-            let heartbeat = pb::Heartbeat { feed_id: self.registration.feed_id.clone() };
+            let heartbeat = pb::Heartbeat {
+                feed_id: self.registration.feed_id.clone(),
+            };
             return Poll::Ready(Some(Ok((self.to_message)(heartbeat))));
         }
         let next = self.feed.poll_next_unpin(task);
@@ -160,7 +171,9 @@ mod tests {
     async fn a_feed_lasts_while_it_is_answered_and_ends_30_seconds_after_the_last_answer() {
         let heartbeats = Arc::new(Heartbeats::default());
         let messages = stream::iter([Ok("snapshot".to_owned())]).chain(stream::pending());
-        let mut feed = with_heartbeats(messages, Some(heartbeats.register("room")), |beat| beat.feed_id);
+        let mut feed = with_heartbeats(messages, Some(heartbeats.register("room")), |beat| {
+            beat.feed_id
+        });
         assert_eq!(feed.next().await.unwrap().unwrap(), "snapshot");
 
         let mut feed_id = String::new();

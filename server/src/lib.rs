@@ -11,15 +11,15 @@
 //! # Ok(()) }
 //! ```
 
+mod actor;
 mod admin;
 mod backlog;
-mod bulletin;
 mod cli;
 mod clock;
 mod cluster;
 mod config;
 mod crypto;
-mod durable;
+mod db;
 mod encoded;
 mod errors;
 mod heartbeats;
@@ -27,26 +27,27 @@ mod identity;
 mod limits;
 mod local_games;
 mod logging;
+mod maintenance;
 mod matchmaking;
 mod metrics;
+mod net;
+mod online;
+mod queries;
 mod rooms;
+mod rpc;
 mod server;
-mod service;
 mod signal;
 #[cfg(test)]
 mod simulation;
-mod store;
-mod transport;
-mod upkeep;
 mod wire;
 mod world;
 
 pub use cli::main;
 pub use config::{Access, Config, LobbyConfig, Switches};
+pub use db::DbError;
 pub use limits::LimitsConfig;
 pub use server::Server;
 pub use signal::stop_signal;
-pub use store::StoreError;
 pub use sweepers_limits::Rate;
 
 /// What the client's commands share with the server's. It is no part of this crate's interface.
@@ -54,7 +55,7 @@ pub use sweepers_limits::Rate;
 pub mod operations {
     pub use crate::local_games::merge_games;
     pub use crate::logging::Logging;
+    pub use crate::net::{bind, serve_scrapes};
     pub use crate::rooms::make_up_invitation;
     pub use crate::signal::reload_signals;
-    pub use crate::transport::{bind, serve_scrapes};
 }

@@ -58,7 +58,9 @@ impl Metrics {
     }
 
     pub fn called(&self, method: &'static str, took: Duration) {
-        self.call_seconds.get_or_create(&[("method", method)]).observe(took.as_secs_f64());
+        self.call_seconds
+            .get_or_create(&[("method", method)])
+            .observe(took.as_secs_f64());
     }
 
     pub fn refused(&self, status: &Status) {
@@ -68,7 +70,13 @@ impl Metrics {
 
     /// Everything, in the text format that Prometheus reads.
     pub fn render(&self, limits: &Limits, readings: Readings) -> String {
-        let Readings { is_store_healthy, backlog, online, searching, certificate_expiry } = readings;
+        let Readings {
+            is_store_healthy,
+            backlog,
+            online,
+            searching,
+            certificate_expiry,
+        } = readings;
         let mut registry = Registry::with_prefix("sweepers");
         registry.register(
             "build",
@@ -77,18 +85,46 @@ impl Metrics {
         );
         let expiry = certificate_expiry.and_then(|end| end.duration_since(UNIX_EPOCH).ok());
         let expiry = expiry.map(|end| {
-            ("certificate_expiry_seconds", "When the TLS certificate ends, since 1970", end.as_secs())
+            (
+                "certificate_expiry_seconds",
+                "When the TLS certificate ends, since 1970",
+                end.as_secs(),
+            )
         });
         for (name, help, value) in [
             ("rooms", "Rooms in memory", limits.rooms.used()),
             ("cells", "Cells of the rooms in memory", limits.cells.used()),
-            ("players", "Seats in the rooms in memory", limits.seats.used()),
-            ("feeds", "Open feeds and replay streams", limits.feeds.used()),
-            ("replay_bytes", "The memory of the replays that are being streamed", limits.replay_bytes.used()),
+            (
+                "players",
+                "Seats in the rooms in memory",
+                limits.seats.used(),
+            ),
+            (
+                "feeds",
+                "Open feeds and replay streams",
+                limits.feeds.used(),
+            ),
+            (
+                "replay_bytes",
+                "The memory of the replays that are being streamed",
+                limits.replay_bytes.used(),
+            ),
             ("connections", "Open connections", limits.connections.used()),
-            ("store_healthy", "Whether commits and loads succeed, and in time", is_store_healthy.into()),
-            ("online", "People with a feed or a search that this node answers", online.into()),
-            ("searching", "Players in the queue, if this node has it", searching.into()),
+            (
+                "store_healthy",
+                "Whether commits and loads succeed, and in time",
+                is_store_healthy.into(),
+            ),
+            (
+                "online",
+                "People with a feed or a search that this node answers",
+                online.into(),
+            ),
+            (
+                "searching",
+                "Players in the queue, if this node has it",
+                searching.into(),
+            ),
         ]
         .into_iter()
         .chain(expiry)
@@ -104,7 +140,11 @@ impl Metrics {
             "How long the oldest commit or load has been waiting",
             waiting,
         );
-        registry.register("store_dropped", "Jobs that nobody waited for any more", self.dropped.clone());
+        registry.register(
+            "store_dropped",
+            "Jobs that nobody waited for any more",
+            self.dropped.clone(),
+        );
         registry.register(
             "database_bytes",
             "The database's size, up to a minute ago",
@@ -115,12 +155,32 @@ impl Metrics {
             "The space that a SQLite file has left; 0 for other databases",
             self.disk_free_bytes.clone(),
         );
-        registry.register("world_sectors", "The world's sectors in memory", self.world_sectors.clone());
-        registry.register("world_diggers", "The world's players in memory", self.world_diggers.clone());
+        registry.register(
+            "world_sectors",
+            "The world's sectors in memory",
+            self.world_sectors.clone(),
+        );
+        registry.register(
+            "world_diggers",
+            "The world's players in memory",
+            self.world_diggers.clone(),
+        );
         registry.register("moves", "Moves played", self.moves.clone());
-        registry.register("commit_seconds", "Time of one transaction", self.commit_seconds.clone());
-        registry.register("call_seconds", "Time from a request to its reply", self.call_seconds.clone());
-        registry.register("refusals", "Calls and connections refused", self.refusals.clone());
+        registry.register(
+            "commit_seconds",
+            "Time of one transaction",
+            self.commit_seconds.clone(),
+        );
+        registry.register(
+            "call_seconds",
+            "Time from a request to its reply",
+            self.call_seconds.clone(),
+        );
+        registry.register(
+            "refusals",
+            "Calls and connections refused",
+            self.refusals.clone(),
+        );
         let mut text = String::new();
         _ = prometheus_client::encoding::text::encode(&mut text, &registry);
         text

@@ -6,7 +6,10 @@ use futures_util::Stream;
 #[cfg(unix)]
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -25,7 +28,9 @@ pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 #[cfg(unix)]
 pub fn reload_signals() -> std::io::Result<impl Stream<Item = ()> + Unpin> {
     let mut hangups = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
-    Ok(futures_util::stream::poll_fn(move |task| hangups.poll_recv(task)))
+    Ok(futures_util::stream::poll_fn(move |task| {
+        hangups.poll_recv(task)
+    }))
 }
 
 /// There is no such signal here.

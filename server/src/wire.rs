@@ -2,14 +2,19 @@
 
 use sweepers_api::pb;
 use sweepers_game::{
-    Action, Audience, CellRun, Changes, Identity, Line, LineKind, Mark, Millis, Occasion, Played, PlayerId,
-    Room, RoomKind, Seat, Settings, Tile,
+    Action, Audience, CellRun, Changes, Identity, Line, LineKind, Mark, Millis, Occasion, Played,
+    PlayerId, Room, RoomKind, Seat, Settings, Tile,
 };
 
 /// A larger delta goes as a snapshot, which keeps every message under gRPC's usual 4 MiB.
 pub(crate) const MAX_DELTA_BYTES: usize = 1 << 20;
 
-pub(crate) fn snapshot(room: &Room, name: &str, viewer: Option<PlayerId>, now: Millis) -> pb::Snapshot {
+pub(crate) fn snapshot(
+    room: &Room,
+    name: &str,
+    viewer: Option<PlayerId>,
+    now: Millis,
+) -> pb::Snapshot {
     pb::Snapshot {
         version: room.version_for(viewer),
         room: name.to_owned(),
@@ -18,7 +23,10 @@ pub(crate) fn snapshot(room: &Room, name: &str, viewer: Option<PlayerId>, now: M
         rows: room.rows(viewer),
         players: room.seats().map(|seat| player(room, seat, now)).collect(),
         you: viewer.map_or(0, PlayerId::get),
-        opened_by: room.openers(viewer).map(|opener| opener.map_or(0, PlayerId::get)).collect(),
+        opened_by: room
+            .openers(viewer)
+            .map(|opener| opener.map_or(0, PlayerId::get))
+            .collect(),
         log: room.log().map(log_line).collect(),
         locked: room.is_locked(),
         next_settings: room.next_settings().map(Into::into),
@@ -31,7 +39,10 @@ pub(crate) fn settings(settings: &Settings, kind: RoomKind) -> pb::Settings {
         RoomKind::Arranged(Occasion::Daily(..)) => pb::Occasion::Daily,
         _ => pb::Occasion::Unspecified,
     };
-    pb::Settings { occasion: occasion.into(), ..settings.into() }
+    pb::Settings {
+        occasion: occasion.into(),
+        ..settings.into()
+    }
 }
 
 fn time_left(until: Millis, now: Millis) -> u32 {
@@ -46,12 +57,19 @@ fn progress(room: &Room, now: Millis) -> pb::Progress {
         safe_left: stage.safe_left,
         lives: stage.lives,
         elapsed_ms: stage.elapsed(now),
-        countdown_ms: stage.deadline.map_or(0, |deadline| time_left(deadline, now)),
-        unranked: stage.unranked.map_or(pb::Unranked::Unspecified, Into::into).into(),
+        countdown_ms: stage
+            .deadline
+            .map_or(0, |deadline| time_left(deadline, now)),
+        unranked: stage
+            .unranked
+            .map_or(pb::Unranked::Unspecified, Into::into)
+            .into(),
         round: stage.round,
         winner_ids: stage.winners.iter().map(|player| player.get()).collect(),
         turn_player_id: stage.turn.map_or(0, PlayerId::get),
-        idle_left_ms: room.idle_deadline().map_or(0, |deadline| time_left(deadline, now)),
+        idle_left_ms: room
+            .idle_deadline()
+            .map_or(0, |deadline| time_left(deadline, now)),
         moves: stage.moves().unwrap_or(0),
         clicks: stage.clicks(),
     }
@@ -77,7 +95,12 @@ fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
         place: seat.contest.finish.map_or(0, |(place, _)| place),
         finish_ms: seat.contest.finish.map_or(0, |(_, time)| time),
         faults: seat.contest.faults,
-        side: seat.contest.side.map(|side| Tile::Found(side).to_char()).into_iter().collect(),
+        side: seat
+            .contest
+            .side
+            .map(|side| Tile::Found(side).to_char())
+            .into_iter()
+            .collect(),
         bomb_used: seat.contest.bomb_used,
         ready: seat.contest.ready,
         ticket: seat.ticket,
@@ -90,20 +113,35 @@ fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
 }
 
 pub(crate) fn cell_run(run: &CellRun) -> pb::CellRun {
-    pb::CellRun { x: run.x, y: run.y, cells: run.cells.clone(), player_id: run.by.map_or(0, PlayerId::get) }
+    pb::CellRun {
+        x: run.x,
+        y: run.y,
+        cells: run.cells.clone(),
+        player_id: run.by.map_or(0, PlayerId::get),
+    }
 }
 
 pub(crate) fn replay_move(played: &Played) -> pb::ReplayMove {
     let kind = match played.action {
         Action::Chord { .. } => pb::MoveKind::Chord,
         Action::Bomb { .. } => pb::MoveKind::Bomb,
-        Action::Mark { mark: Mark::Flag, .. } => pb::MoveKind::Flag,
-        Action::Mark { mark: Mark::Question, .. } => pb::MoveKind::Question,
+        Action::Mark {
+            mark: Mark::Flag, ..
+        } => pb::MoveKind::Flag,
+        Action::Mark {
+            mark: Mark::Question,
+            ..
+        } => pb::MoveKind::Question,
         Action::Mark { .. } => pb::MoveKind::Unflag,
         _ => pb::MoveKind::Open,
     };
     let (x, y) = played.action.cell().unwrap_or_default();
-    pb::ReplayMove { player_id: played.player.get(), kind: kind.into(), x, y }
+    pb::ReplayMove {
+        player_id: played.player.get(),
+        kind: kind.into(),
+        x,
+        y,
+    }
 }
 
 fn log_line(line: &Line) -> pb::LogLine {
@@ -116,7 +154,6 @@ fn log_line(line: &Line) -> pb::LogLine {
         LineKind::Cleared => (pb::LogKind::Cleared, ""),
         LineKind::Bombed => (pb::LogKind::Bombed, ""),
         LineKind::Won => (pb::LogKind::Won, ""),
-        _ => (pb::LogKind::Unspecified, ""),
     };
     pb::LogLine {
         kind: kind.into(),
@@ -159,7 +196,13 @@ impl Update {
             progress: changes.progress.then(|| progress(room, now)),
             log: changes.lines.iter().map(log_line).collect(),
         });
-        Self { version, public, private, reset: changes.reset, reseated: changes.reseated.clone() }
+        Self {
+            version,
+            public,
+            private,
+            reset: changes.reset,
+            reseated: changes.reseated.clone(),
+        }
     }
 
     /// Whether this viewer needs a snapshot in place of a delta.
@@ -169,7 +212,10 @@ impl Update {
 
     /// The cells that only this seat sees. They go on top of the public ones.
     pub fn private_cells(&self, seat: Option<PlayerId>) -> impl Iterator<Item = &pb::CellRun> {
-        self.private.iter().filter(move |(owner, _)| Some(*owner) == seat).map(|(_, run)| run)
+        self.private
+            .iter()
+            .filter(move |(owner, _)| Some(*owner) == seat)
+            .map(|(_, run)| run)
     }
 
     /// About the memory that it takes, which is more than it takes on the wire.
@@ -179,7 +225,11 @@ impl Update {
                 + size_of_val(&delta.cells[..])
                 + size_of_val(&delta.players[..])
         });
-        let private: usize = self.private.iter().map(|entry| size_of_val(entry) + entry.1.cells.len()).sum();
+        let private: usize = self
+            .private
+            .iter()
+            .map(|entry| size_of_val(entry) + entry.1.cells.len())
+            .sum();
         size_of::<Self>() + public + private
     }
 }
@@ -195,10 +245,16 @@ pub(crate) fn merge<'a>(
         if let Some(delta) = &update.public {
             merged.version = update.version;
             merged.cells.extend_from_slice(&delta.cells);
-            merged.left_player_ids.extend_from_slice(&delta.left_player_ids);
+            merged
+                .left_player_ids
+                .extend_from_slice(&delta.left_player_ids);
             merged.log.extend_from_slice(&delta.log);
             players.extend(delta.players.iter().map(|player| (player, age)));
-            progress = delta.progress.as_ref().map(|progress| (progress, age)).or(progress);
+            progress = delta
+                .progress
+                .as_ref()
+                .map(|progress| (progress, age))
+                .or(progress);
         }
         for run in update.private_cells(seat) {
             merged.version = update.version;
@@ -212,12 +268,20 @@ pub(crate) fn merge<'a>(
     let aged = |(player, age): (&pb::Player, u32)| pb::Player {
         wait_ms: player.wait_ms.saturating_sub(age),
         // Zero would mean that they are back.
-        forfeit_ms: player.forfeit_ms.saturating_sub(age).max(player.forfeit_ms.min(1)),
+        forfeit_ms: player
+            .forfeit_ms
+            .saturating_sub(age)
+            .max(player.forfeit_ms.min(1)),
         ..player.clone()
     };
     merged.players = players.into_iter().map(aged).collect();
     merged.progress = progress.map(|(progress, age)| pb::Progress {
-        elapsed_ms: progress.elapsed_ms + if progress.phase() == pb::Phase::Playing { age.into() } else { 0 },
+        elapsed_ms: progress.elapsed_ms
+            + if progress.phase() == pb::Phase::Playing {
+                age.into()
+            } else {
+                0
+            },
         countdown_ms: progress.countdown_ms.saturating_sub(age),
         idle_left_ms: progress.idle_left_ms.saturating_sub(age),
         ..progress.clone()

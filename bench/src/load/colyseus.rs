@@ -24,15 +24,22 @@ const ROOT: u32 = 0;
 const CELLS: u32 = 1;
 
 async fn matchmake(server: SocketAddr, path: &str, options: Value) -> Result<Value> {
-    let (mut socket, body, mut reply) =
-        (TcpStream::connect(server).await?, options.to_string(), String::new());
+    let (mut socket, body, mut reply) = (
+        TcpStream::connect(server).await?,
+        options.to_string(),
+        String::new(),
+    );
     let head = format!(
         "POST /matchmake/{path} HTTP/1.0\r\nContent-Type: application/json\r\nContent-Length: {}",
         body.len()
     );
-    socket.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).await?;
+    socket
+        .write_all(format!("{head}\r\n\r\n{body}").as_bytes())
+        .await?;
     socket.read_to_string(&mut reply).await?;
-    Ok(serde_json::from_str(reply.split_once("\r\n\r\n").context("no body")?.1)?)
+    Ok(serde_json::from_str(
+        reply.split_once("\r\n\r\n").context("no body")?.1,
+    )?)
 }
 
 pub async fn create(server: SocketAddr, board: Board, players: u32) -> Result<String> {
@@ -42,7 +49,10 @@ pub async fn create(server: SocketAddr, board: Board, players: u32) -> Result<St
         json!({"width": board.width, "height": board.height, "players": players}),
     )
     .await?;
-    Ok(seat["room"]["roomId"].as_str().with_context(|| seat.to_string())?.to_owned())
+    Ok(seat["room"]["roomId"]
+        .as_str()
+        .with_context(|| seat.to_string())?
+        .to_owned())
 }
 
 /// Returns once the room's state has arrived. The future then plays, and reports opened cells.
@@ -54,16 +64,28 @@ pub async fn connect<Saw: FnMut(u32)>(
     mut saw: Saw,
 ) -> Result<impl Future<Output = Result<()>> + use<Saw>> {
     let seat = matchmake(server, &format!("joinById/{room}"), json!({"seat": seat})).await?;
-    let text = |value: &Value| value.as_str().map(str::to_owned).with_context(|| seat.to_string());
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map(str::to_owned)
+            .with_context(|| seat.to_string())
+    };
     let url = format!(
         "ws://{server}/{}/{room}?sessionId={}",
         text(&seat["room"]["processId"])?,
         text(&seat["sessionId"])?
     );
     let config = WebSocketConfig::default().read_buffer_size(4_096);
-    let (mut socket, _) = tokio_tungstenite::connect_async_with_config(url, Some(config), true).await?;
+    let (mut socket, _) =
+        tokio_tungstenite::connect_async_with_config(url, Some(config), true).await?;
     loop {
-        match socket.next().await.context("the peer hung up")??.into_data().first() {
+        match socket
+            .next()
+            .await
+            .context("the peer hung up")??
+            .into_data()
+            .first()
+        {
             Some(&JOIN_ROOM) => socket.send(Message::binary(vec![JOIN_ROOM])).await?,
             Some(&ROOM_STATE) => break,
             _ => {}
@@ -84,9 +106,18 @@ pub async fn connect<Saw: FnMut(u32)>(
 
 fn read(message: &[u8], saw: &mut impl FnMut(u32)) -> Result<()> {
     match message {
-        [ROOM_DATA, 0xa6, b'o', b'p', b'e', b'n', b'e', b'd', 0x94, rest @ ..] => {
-            saw(number(&mut &rest[..], true)?)
-        }
+        [
+            ROOM_DATA,
+            0xa6,
+            b'o',
+            b'p',
+            b'e',
+            b'n',
+            b'e',
+            b'd',
+            0x94,
+            rest @ ..,
+        ] => saw(number(&mut &rest[..], true)?),
         [ROOM_STATE_PATCH, rest @ ..] => {
             let (mut rest, mut structure) = (rest, 0);
             while let Some(&operation) = rest.split_off_first() {
@@ -110,7 +141,14 @@ fn number(bytes: &mut &[u8], big_endian: bool) -> Result<u32> {
         prefix @ 0xcc..=0xce => 1 << (prefix - 0xcc),
         other => bail!("{other:#x} starts no number"),
     };
-    let digits = bytes.split_off(..length).context("a message is cut short")?.iter();
+    let digits = bytes
+        .split_off(..length)
+        .context("a message is cut short")?
+        .iter();
     let add = |sum: u32, &byte: &u8| sum << 8 | u32::from(byte);
-    Ok(if big_endian { digits.fold(0, add) } else { digits.rev().fold(0, add) })
+    Ok(if big_endian {
+        digits.fold(0, add)
+    } else {
+        digits.rev().fold(0, add)
+    })
 }

@@ -23,8 +23,15 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// The URL of the same database, behind a relay that adds `round_trip`. The relay lasts as long as
 /// the process. It has threads of its own, since the generator's timer is only good to 1 ms.
 pub fn far_away(url: &str, round_trip: Duration) -> Result<String> {
-    let server = url.split('/').nth(2).and_then(|login| login.rsplit('@').next()).unwrap_or_default();
-    let address = server.parse().ok().context("--db must have the form postgres://USER@IP:PORT/NAME")?;
+    let server = url
+        .split('/')
+        .nth(2)
+        .and_then(|login| login.rsplit('@').next())
+        .unwrap_or_default();
+    let address = server
+        .parse()
+        .ok()
+        .context("--db must have the form postgres://USER@IP:PORT/NAME")?;
     Ok(url.replacen(server, &relay(address, round_trip)?.to_string(), 1))
 }
 
@@ -64,14 +71,18 @@ fn delay(mut from: TcpStream, mut to: TcpStream, by: Duration) -> Result<()> {
     thread::spawn(move || {
         let mut buffer = vec![0; 1 << 16];
         while let Ok(length @ 1..) = from.read(&mut buffer)
-            && send.send((Instant::now() + by, buffer[..length].to_vec())).is_ok()
+            && send
+                .send((Instant::now() + by, buffer[..length].to_vec()))
+                .is_ok()
         {}
     });
     thread::spawn(move || {
-        _ = in_flight.iter().try_for_each(|(due, chunk): (Instant, Vec<u8>)| {
-            thread::sleep(due.saturating_duration_since(Instant::now()));
-            to.write_all(&chunk)
-        });
+        _ = in_flight
+            .iter()
+            .try_for_each(|(due, chunk): (Instant, Vec<u8>)| {
+                thread::sleep(due.saturating_duration_since(Instant::now()));
+                to.write_all(&chunk)
+            });
         _ = to.shutdown(Shutdown::Write);
     });
     Ok(())
@@ -84,8 +95,15 @@ pub async fn fail_over(kind: &Kind, rooms: u32, signal: &str) -> Result<f64> {
     let through_heir = Client::new(&heir.address.into(), None)?;
     let seating = stream::iter(0..rooms).map(async |_| {
         let room = sweepers::create_striped(doomed.address, EXPERT, 1).await?;
-        let token = sweepers::visitor(doomed.address, &room, true).await?.token().map(str::to_owned);
-        anyhow::Ok(through_heir.in_room(RoomName::new(&room)?).with_token(token))
+        let token = sweepers::visitor(doomed.address, &room, true)
+            .await?
+            .token()
+            .map(str::to_owned);
+        anyhow::Ok(
+            through_heir
+                .in_room(RoomName::new(&room)?)
+                .with_token(token),
+        )
     });
     let players: Vec<_> = seating.buffered(32).try_collect().await?;
     doomed.signal(signal)?;

@@ -15,11 +15,17 @@ pub async fn run(kind: &Kind, time: Duration) -> Result<[f64; 3]> {
     for _ in 0..16 {
         let room = sweepers::create_striped(server.address, LARGEST, 4).await?;
         for seat in 0..4 {
-            players
-                .push((seat, sweepers::Player::connect(server.address, &room, true, LARGEST.width).await?));
+            players.push((
+                seat,
+                sweepers::Player::connect(server.address, &room, true, LARGEST.width).await?,
+            ));
         }
     }
-    let (before, own_before, began) = (server.usage()?, process::usage(std::process::id())?, Instant::now());
+    let (before, own_before, began) = (
+        server.usage()?,
+        process::usage(std::process::id())?,
+        Instant::now(),
+    );
     let playing = players.into_iter().map(|(seat, mut player)| {
         tokio::spawn(async move {
             let mut moves = 0_u32;
@@ -33,8 +39,18 @@ pub async fn run(kind: &Kind, time: Duration) -> Result<[f64; 3]> {
             anyhow::Ok(f64::from(moves))
         })
     });
-    let moves = try_join_all(playing).await?.into_iter().sum::<Result<f64>>()?;
-    let (seconds, cpu) = (began.elapsed().as_secs_f64(), server.usage()?.cpu_seconds - before.cpu_seconds);
+    let moves = try_join_all(playing)
+        .await?
+        .into_iter()
+        .sum::<Result<f64>>()?;
+    let (seconds, cpu) = (
+        began.elapsed().as_secs_f64(),
+        server.usage()?.cpu_seconds - before.cpu_seconds,
+    );
     let own_cpu = process::usage(std::process::id())?.cpu_seconds - own_before.cpu_seconds;
-    Ok([moves / seconds, 1e6 * cpu / moves, 100.0 * own_cpu / seconds])
+    Ok([
+        moves / seconds,
+        1e6 * cpu / moves,
+        100.0 * own_cpu / seconds,
+    ])
 }

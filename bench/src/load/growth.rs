@@ -11,40 +11,79 @@ use crate::stats::Spread;
 const ROUNDS: usize = 3;
 
 pub async fn run() -> Result<()> {
-    let (ours, tables) = (Kind::Sweepers(None), Workload { warm_up: 1, ..TABLES });
+    let (ours, tables) = (
+        Kind::Sweepers(None),
+        Workload {
+            warm_up: 1,
+            ..TABLES
+        },
+    );
     let one_room = Workload { rooms: 1, ..tables };
     println!(
         "| What grows | Work | CPU, % of a core | CPU ratio | Memory, MiB | p99, ms |\n|---|---|---|---|---|---|"
     );
     for (name, work, less, more) in [
-        ("Rooms: 25, 250", "10×", Workload { rooms: 25, ..tables }, tables),
+        (
+            "Rooms: 25, 250",
+            "10×",
+            Workload {
+                rooms: 25,
+                ..tables
+            },
+            tables,
+        ),
         (
             "Watchers: 1,000, 10,000",
             "10×",
-            Workload { watchers: 1_000, moves_a_second: 4, ..one_room },
-            Workload { watchers: 10_000, moves_a_second: 4, ..one_room },
+            Workload {
+                watchers: 1_000,
+                moves_a_second: 4,
+                ..one_room
+            },
+            Workload {
+                watchers: 10_000,
+                moves_a_second: 4,
+                ..one_room
+            },
         ),
         (
             "Players in a room: 100, 1,000",
             "10×",
-            Workload { players: 100, ..one_room },
-            Workload { players: 1_000, ..one_room },
+            Workload {
+                players: 100,
+                ..one_room
+            },
+            Workload {
+                players: 1_000,
+                ..one_room
+            },
         ),
         (
             "Board: 30×16, 512×512",
             "1×",
-            Workload { rooms: 50, ..tables },
-            Workload { rooms: 50, board: LARGEST, ..tables },
+            Workload {
+                rooms: 50,
+                ..tables
+            },
+            Workload {
+                rooms: 50,
+                board: LARGEST,
+                ..tables
+            },
         ),
     ] {
         let mut runs = Vec::new();
         for _ in 0..ROUNDS {
             runs.push([less.run(&ours).await?, more.run(&ours).await?]);
         }
-        let figures =
-            |figure: fn(&Measured) -> f64| medians(runs.iter().map(|both| both.map(|run| figure(&run))));
-        let (cpu, memory, p99) =
-            (figures(|it| it.cpu_percent), figures(|it| it.memory_mib), figures(|it| it.p99_ms));
+        let figures = |figure: fn(&Measured) -> f64| {
+            medians(runs.iter().map(|both| both.map(|run| figure(&run))))
+        };
+        let (cpu, memory, p99) = (
+            figures(|it| it.cpu_percent),
+            figures(|it| it.memory_mib),
+            figures(|it| it.p99_ms),
+        );
         let both = |[less, more]: [f64; 2]| format!("{less:.1}, {more:.1}");
         println!(
             "| {name} | {work} | {} | {:.1} | {} | {} |",
@@ -67,7 +106,12 @@ pub async fn run() -> Result<()> {
 }
 
 fn medians(runs: impl Iterator<Item = [f64; 2]> + Clone) -> [f64; 2] {
-    [0, 1].map(|size| runs.clone().map(|both| both[size]).collect::<Spread>().median)
+    [0, 1].map(|size| {
+        runs.clone()
+            .map(|both| both[size])
+            .collect::<Spread>()
+            .median
+    })
 }
 
 /// The server's CPU time for a board that one move clears.

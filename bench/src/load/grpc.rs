@@ -43,16 +43,30 @@ pub struct Connection {
 
 fn frame(to: &mut Vec<u8>, kind: u8, flags: u8, stream: u32, payload: &[u8]) {
     to.extend(
-        [&(payload.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat(),
+        [
+            &(payload.len() as u32).to_be_bytes()[1..],
+            &[kind, flags],
+            &stream.to_be_bytes(),
+            payload,
+        ]
+        .concat(),
     );
 }
 
 impl Connection {
     pub async fn open(server: SocketAddr, token: Option<&str>) -> Result<Self> {
-        let (socket, mut outgoing) =
-            (TcpStream::connect(server).await?, b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".to_vec());
+        let (socket, mut outgoing) = (
+            TcpStream::connect(server).await?,
+            b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".to_vec(),
+        );
         socket.set_nodelay(true)?;
-        frame(&mut outgoing, SETTINGS, 0, 0, &[&[0, 4][..], &WINDOW.to_be_bytes()].concat());
+        frame(
+            &mut outgoing,
+            SETTINGS,
+            0,
+            0,
+            &[&[0, 4][..], &WINDOW.to_be_bytes()].concat(),
+        );
         frame(&mut outgoing, WINDOW_UPDATE, 0, 0, &WINDOW.to_be_bytes());
         let token = token.map(|token| format!("Bearer {token}"));
         Ok(Self {
@@ -75,8 +89,10 @@ impl Connection {
             ("content-type", "application/grpc"),
             ("te", "trailers"),
         ];
-        let headers: Vec<_> =
-            usual.into_iter().chain(self.token.as_deref().map(|token| ("authorization", token))).collect();
+        let headers: Vec<_> = usual
+            .into_iter()
+            .chain(self.token.as_deref().map(|token| ("authorization", token)))
+            .collect();
         // POST and http are in HPACK's static table. The first call puts the rest in the dynamic one.
         let mut block = vec![0x83, 0x86];
         for (at, (name, value)) in headers.iter().enumerate() {
@@ -85,15 +101,36 @@ impl Connection {
             } else {
                 let indexed = if self.next_stream == FEED { 0 } else { 0x40 };
                 block.extend(
-                    [&[indexed, name.len() as u8], name.as_bytes(), &[value.len() as u8], value.as_bytes()]
-                        .concat(),
+                    [
+                        &[indexed, name.len() as u8],
+                        name.as_bytes(),
+                        &[value.len() as u8],
+                        value.as_bytes(),
+                    ]
+                    .concat(),
                 );
             }
         }
-        let message =
-            [&[0][..], &(request.encoded_len() as u32).to_be_bytes(), &request.encode_to_vec()].concat();
-        frame(&mut self.outgoing, HEADERS, END_HEADERS, self.next_stream, &block);
-        frame(&mut self.outgoing, DATA, END_OR_ACK, self.next_stream, &message);
+        let message = [
+            &[0][..],
+            &(request.encoded_len() as u32).to_be_bytes(),
+            &request.encode_to_vec(),
+        ]
+        .concat();
+        frame(
+            &mut self.outgoing,
+            HEADERS,
+            END_HEADERS,
+            self.next_stream,
+            &block,
+        );
+        frame(
+            &mut self.outgoing,
+            DATA,
+            END_OR_ACK,
+            self.next_stream,
+            &message,
+        );
         self.next_stream += 2;
         self.flush().await
     }
@@ -107,15 +144,20 @@ impl Connection {
     /// Waits for more bytes. Cancel-safe.
     pub async fn read(&mut self) -> Result<()> {
         self.incoming.reserve(2_048);
-        ensure!(self.socket.read_buf(&mut self.incoming).await? > 0, "the server hung up");
+        ensure!(
+            self.socket.read_buf(&mut self.incoming).await? > 0,
+            "the server hung up"
+        );
         Ok(())
     }
 
     /// Hands over each whole message that has been read.
     pub async fn receive(&mut self, mut take: impl FnMut(Received) -> Result<()>) -> Result<()> {
         let mut rest = &self.incoming[..];
-        while let Some((&[a, b, c, kind, flags, ref stream @ ..], after)) = rest.split_first_chunk::<9>()
-            && let Some((payload, after)) = after.split_at_checked(u32::from_be_bytes([0, a, b, c]) as usize)
+        while let Some((&[a, b, c, kind, flags, ref stream @ ..], after)) =
+            rest.split_first_chunk::<9>()
+            && let Some((payload, after)) =
+                after.split_at_checked(u32::from_be_bytes([0, a, b, c]) as usize)
         {
             rest = after;
             match (kind, u32::from_be_bytes(*stream), flags & END_OR_ACK != 0) {
@@ -135,7 +177,8 @@ impl Connection {
         self.incoming.drain(..self.incoming.len() - rest.len());
         let mut rest = &self.feed[..];
         while let Some((&[_, ref length @ ..], after)) = rest.split_first_chunk::<5>()
-            && let Some((message, after)) = after.split_at_checked(u32::from_be_bytes(*length) as usize)
+            && let Some((message, after)) =
+                after.split_at_checked(u32::from_be_bytes(*length) as usize)
         {
             rest = after;
             take(Received::Feed(message))?;

@@ -25,8 +25,14 @@ use process::{Kind, Process};
 use report::Report;
 use workload::{Board, Measured, Workload};
 
-const EXPERT: Board = Board { width: 30, height: 16 };
-const LARGEST: Board = Board { width: 512, height: 512 };
+const EXPERT: Board = Board {
+    width: 30,
+    height: 16,
+};
+const LARGEST: Board = Board {
+    width: 512,
+    height: 512,
+};
 const TABLES: Workload = Workload {
     rooms: 250,
     players: 4,
@@ -42,16 +48,41 @@ const CROWD: Workload = Workload {
     rooms: 1,
     watchers: 1_000,
     moves_a_second: 200,
-    board: Board { width: 50, height: 50 },
+    board: Board {
+        width: 50,
+        height: 50,
+    },
     ..TABLES
 };
-const IDLE: Workload =
-    Workload { rooms: 1, watchers: 5_000, moves_a_second: 1, warm_up: 0, seconds: 2, ..TABLES };
+const IDLE: Workload = Workload {
+    rooms: 1,
+    watchers: 5_000,
+    moves_a_second: 1,
+    warm_up: 0,
+    seconds: 2,
+    ..TABLES
+};
 /// The tables, at a rate that workerd sustains too.
-const SLOW_TABLES: Workload = Workload { moves_a_second: 5, seconds: 6, ..TABLES };
-const FAR_TABLES: Workload = Workload { rooms: 1_000, players: 2, moves_a_second: 1, seconds: 8, ..TABLES };
-const VISITORS: Workload =
-    Workload { rooms: 125, moves_a_second: 8, seconds: 8, times_the_mover: true, quiet_ms: 5_000, ..TABLES };
+const SLOW_TABLES: Workload = Workload {
+    moves_a_second: 5,
+    seconds: 6,
+    ..TABLES
+};
+const FAR_TABLES: Workload = Workload {
+    rooms: 1_000,
+    players: 2,
+    moves_a_second: 1,
+    seconds: 8,
+    ..TABLES
+};
+const VISITORS: Workload = Workload {
+    rooms: 125,
+    moves_a_second: 8,
+    seconds: 8,
+    times_the_mover: true,
+    quiet_ms: 5_000,
+    ..TABLES
+};
 const FAILOVER_ROUND_TRIP: Duration = Duration::from_millis(5);
 const LEASE_SECONDS: f64 = 5.0;
 /// The generator has one thread. Above this share of a core, it is what limits a run.
@@ -111,27 +142,58 @@ fn in_memory() -> Kind {
 
 pub async fn run(args: &Args) -> Result<()> {
     let runs = |part| args.only.is_empty() || args.only.contains(&part);
-    let mut bench = Bench { args, ours: Kind::Sweepers(args.db.clone()), report: Report::default() };
-    let (patches, immediate) =
-        (("Colyseus, patches", Kind::ColyseusPatches), ("Colyseus, immediate", Kind::ColyseusImmediate));
+    let mut bench = Bench {
+        args,
+        ours: Kind::Sweepers(args.db.clone()),
+        report: Report::default(),
+    };
+    let (patches, immediate) = (
+        ("Colyseus, patches", Kind::ColyseusPatches),
+        ("Colyseus, immediate", Kind::ColyseusImmediate),
+    );
     let of_tables = [CPU_A_MOVE, WRITES, P50, P99, MEMORY, GENERATOR];
     if runs(Part::Tables) {
-        let others = vec![immediate.clone(), patches.clone(), ("Ours, in memory", in_memory())];
+        let others = vec![
+            immediate.clone(),
+            patches.clone(),
+            ("Ours, in memory", in_memory()),
+        ];
         bench.compare("Tables", TABLES, others, &of_tables).await?;
     }
     if runs(Part::HalfTables) {
-        let half = Workload { rooms: TABLES.rooms / 2, ..TABLES };
-        bench.compare("Half the tables", half, vec![immediate], &of_tables).await?;
+        let half = Workload {
+            rooms: TABLES.rooms / 2,
+            ..TABLES
+        };
+        bench
+            .compare("Half the tables", half, vec![immediate], &of_tables)
+            .await?;
     }
     if runs(Part::SlowTables) {
-        bench.compare("Slow tables", SLOW_TABLES, vec![("workerd", Kind::Workerd)], &of_tables).await?;
+        bench
+            .compare(
+                "Slow tables",
+                SLOW_TABLES,
+                vec![("workerd", Kind::Workerd)],
+                &of_tables,
+            )
+            .await?;
     }
     // Broadcasting each move to a crowd is more than a core can do, and nobody would.
     if runs(Part::Crowd) {
-        bench.compare("Crowd", CROWD, vec![patches.clone()], &[CPU, WRITES, P99, GENERATOR]).await?;
+        bench
+            .compare(
+                "Crowd",
+                CROWD,
+                vec![patches.clone()],
+                &[CPU, WRITES, P99, GENERATOR],
+            )
+            .await?;
     }
     if runs(Part::Idle) {
-        bench.compare("Idle", IDLE, vec![patches], &[MEMORY]).await?;
+        bench
+            .compare("Idle", IDLE, vec![patches], &[MEMORY])
+            .await?;
     }
     if runs(Part::FlatOut) {
         bench.flat_out().await?;
@@ -145,7 +207,9 @@ pub async fn run(args: &Args) -> Result<()> {
     if let Some(url) = args.db.as_ref().filter(|_| runs(Part::Failover)) {
         bench.failover(url).await?;
     }
-    args.json.iter().try_for_each(|path| bench.report.save(path))
+    args.json
+        .iter()
+        .try_for_each(|path| bench.report.save(path))
 }
 
 struct Bench<'a> {
@@ -156,7 +220,11 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     /// Each kind's results. They take turns, so that the machine's moods fall on all alike.
-    async fn in_turn<K, T>(&self, kinds: &[K], run: impl AsyncFn(&K) -> Result<T>) -> Result<Vec<Vec<T>>> {
+    async fn in_turn<K, T>(
+        &self,
+        kinds: &[K],
+        run: impl AsyncFn(&K) -> Result<T>,
+    ) -> Result<Vec<Vec<T>>> {
         let mut results: Vec<_> = kinds.iter().map(|_| Vec::new()).collect();
         for _ in 0..if self.args.smoke { 1 } else { self.args.rounds } {
             for (kind, results) in kinds.iter().zip(&mut results) {
@@ -169,7 +237,14 @@ impl Bench<'_> {
     fn scaled(&self, full: Workload) -> Workload {
         let (rooms, watchers) = (full.rooms.min(10), full.watchers.min(50));
         if self.args.smoke {
-            Workload { rooms, watchers, warm_up: 0, seconds: 1, quiet_ms: 0, ..full }
+            Workload {
+                rooms,
+                watchers,
+                warm_up: 0,
+                seconds: 1,
+                quiet_ms: 0,
+                ..full
+            }
         } else {
             full
         }
@@ -185,13 +260,21 @@ impl Bench<'_> {
         others.retain(|_| !(self.args.no_peer || self.args.smoke));
         let (names, mut kinds): (Vec<_>, Vec<_>) = others.into_iter().unzip();
         kinds.insert(0, self.ours.clone());
-        let results = self.in_turn(&kinds, async |kind| self.scaled(workload).run(kind).await).await?;
+        let results = self
+            .in_turn(&kinds, async |kind| self.scaled(workload).run(kind).await)
+            .await?;
         self.report.table("Sweepers", &names);
         for (label, figure) in figures {
-            let spreads: Vec<_> = results.iter().map(|runs| runs.iter().map(figure).collect()).collect();
+            let spreads: Vec<_> = results
+                .iter()
+                .map(|runs| runs.iter().map(figure).collect())
+                .collect();
             self.report.row(&format!("{name}: {label}"), &spreads);
         }
-        warn_of_generator(name, results.iter().flatten().map(|run| run.generator_percent));
+        warn_of_generator(
+            name,
+            results.iter().flatten().map(|run| run.generator_percent),
+        );
         Ok(())
     }
 
@@ -201,12 +284,20 @@ impl Bench<'_> {
             Some(_) => ("Ours, on SQLite", Kind::Sweepers(None)),
             None => ("Ours, in memory", in_memory()),
         };
-        let results =
-            self.in_turn(&[self.ours.clone(), other], async |kind| flat_out::run(kind, time).await).await?;
+        let results = self
+            .in_turn(&[self.ours.clone(), other], async |kind| {
+                flat_out::run(kind, time).await
+            })
+            .await?;
         self.report.table("Sweepers", &[name]);
-        for (column, label) in ["moves a second", CPU_A_MOVE.0, GENERATOR.0].into_iter().enumerate() {
-            let spreads: Vec<_> =
-                results.iter().map(|runs| runs.iter().map(|run| run[column]).collect()).collect();
+        for (column, label) in ["moves a second", CPU_A_MOVE.0, GENERATOR.0]
+            .into_iter()
+            .enumerate()
+        {
+            let spreads: Vec<_> = results
+                .iter()
+                .map(|runs| runs.iter().map(|run| run[column]).collect())
+                .collect();
             self.report.row(&format!("Flat out: {label}"), &spreads);
         }
         warn_of_generator("Flat out", results.iter().flatten().map(|run| run[2]));
@@ -217,23 +308,42 @@ impl Bench<'_> {
     async fn ssh(&mut self) -> Result<()> {
         let workload = self.scaled(VISITORS);
         let run = async |&over_ssh: &bool| match over_ssh {
-            true => workload.run(&Kind::Gateway(Process::start(&self.ours)?.address)).await,
-            false => Workload { quiet_ms: 0, ..workload }.run(&self.ours).await,
+            true => {
+                workload
+                    .run(&Kind::Gateway(Process::start(&self.ours)?.address))
+                    .await
+            }
+            false => {
+                Workload {
+                    quiet_ms: 0,
+                    ..workload
+                }
+                .run(&self.ours)
+                .await
+            }
         };
         let results = self.in_turn(&[true, false], run).await?;
         self.report.table("Over SSH", &["gRPC alone"]);
         for (label, figure) in [P50, P99, CPU, GENERATOR] {
-            let spreads: Vec<_> = results.iter().map(|runs| runs.iter().map(figure).collect()).collect();
+            let spreads: Vec<_> = results
+                .iter()
+                .map(|runs| runs.iter().map(figure).collect())
+                .collect();
             self.report.row(&format!("SSH: {label}"), &spreads);
         }
         let of_gateway: [Figure; 4] = [
-            ("memory a visitor, MiB", |it| it.memory_mib / f64::from(VISITORS.rooms * VISITORS.players)),
+            ("memory a visitor, MiB", |it| {
+                it.memory_mib / f64::from(VISITORS.rooms * VISITORS.players)
+            }),
             ("bytes a move and visitor", |it| it.bytes_an_update),
             ("CPU while all are idle, %", |it| it.quiet_cpu_percent),
             ("bytes while all are idle", |it| it.quiet_bytes),
         ];
         for (label, figure) in of_gateway {
-            self.report.row(&format!("SSH: {label}"), &[results[0].iter().map(figure).collect()]);
+            self.report.row(
+                &format!("SSH: {label}"),
+                &[results[0].iter().map(figure).collect()],
+            );
         }
         Ok(())
     }
@@ -242,13 +352,18 @@ impl Bench<'_> {
         let round_trip = Duration::from_millis(self.args.round_trip_ms);
         let far = Kind::Sweepers(Some(distance::far_away(url, round_trip)?));
         let run = async |kind: &Kind| {
-            Ok((self.scaled(FAR_TABLES).run(kind).await?, distance::measure(round_trip)?))
+            Ok((
+                self.scaled(FAR_TABLES).run(kind).await?,
+                distance::measure(round_trip)?,
+            ))
         };
         let runs = self.in_turn(&[far], run).await?.concat();
         self.report.table("Sweepers", &["A round trip"]);
         for (label, figure) in [P50, P99] {
-            let spreads =
-                [runs.iter().map(|run| figure(&run.0)).collect(), runs.iter().map(|run| run.1).collect()];
+            let spreads = [
+                runs.iter().map(|run| figure(&run.0)).collect(),
+                runs.iter().map(|run| run.1).collect(),
+            ];
             self.report.row(&format!("Distance: {label}"), &spreads);
         }
         Ok(())
@@ -257,12 +372,19 @@ impl Bench<'_> {
     async fn failover(&mut self, url: &str) -> Result<()> {
         let far = Kind::Sweepers(Some(distance::far_away(url, FAILOVER_ROUND_TRIP)?));
         let (signals, rooms) = (["KILL", "TERM"], self.scaled(FAR_TABLES).rooms);
-        let results =
-            self.in_turn(&signals, async |signal| distance::fail_over(&far, rooms, signal).await).await?;
+        let results = self
+            .in_turn(&signals, async |signal| {
+                distance::fail_over(&far, rooms, signal).await
+            })
+            .await?;
         self.report.table("Sweepers", &["The lease"]);
         for (signal, seconds) in signals.iter().zip(results) {
-            let spreads: [Spread; 2] = [seconds.into_iter().collect(), [LEASE_SECONDS].into_iter().collect()];
-            self.report.row(&format!("Failover after SIG{signal}: seconds"), &spreads);
+            let spreads: [Spread; 2] = [
+                seconds.into_iter().collect(),
+                [LEASE_SECONDS].into_iter().collect(),
+            ];
+            self.report
+                .row(&format!("Failover after SIG{signal}: seconds"), &spreads);
         }
         Ok(())
     }

@@ -46,7 +46,10 @@ pub struct Usage {
 impl Process {
     pub fn start(kind: &Kind) -> Result<Self> {
         // Beside the binaries, because the usual temporary folder may be in memory.
-        let binaries = std::env::current_exe()?.parent().context("no folder")?.to_owned();
+        let binaries = std::env::current_exe()?
+            .parent()
+            .context("no folder")?
+            .to_owned();
         let folder = tempfile::tempdir_in(&binaries)?;
         let mut command = Command::new(match kind {
             Kind::Sweepers(_) | Kind::LimitedServer => binaries.join("sweepers-server"),
@@ -57,31 +60,83 @@ impl Process {
         let peer = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/colyseus/server.js");
         match kind {
             Kind::Sweepers(db) => {
-                command.args(["--listen", "127.0.0.1:0", "--rate-limit", "off", "--log", "error", "--db"]);
-                command.arg(db.clone().map_or(folder.path().join("bench.db"), Into::into))
+                command.args([
+                    "--listen",
+                    "127.0.0.1:0",
+                    "--rate-limit",
+                    "off",
+                    "--log",
+                    "error",
+                    "--db",
+                ]);
+                command.arg(
+                    db.clone()
+                        .map_or(folder.path().join("bench.db"), Into::into),
+                )
             }
-            Kind::ColyseusImmediate => command.args([peer, "immediate"]).env("NODE_ENV", "production"),
-            Kind::ColyseusPatches => command.args([peer, "patches"]).env("NODE_ENV", "production"),
+            Kind::ColyseusImmediate => command
+                .args([peer, "immediate"])
+                .env("NODE_ENV", "production"),
+            Kind::ColyseusPatches => command
+                .args([peer, "patches"])
+                .env("NODE_ENV", "production"),
             Kind::Gateway(server) => command
-                .args(["gateway", &server.to_string(), "--listen", "127.0.0.1:0", "--log", "error"])
+                .args([
+                    "gateway",
+                    &server.to_string(),
+                    "--listen",
+                    "127.0.0.1:0",
+                    "--log",
+                    "error",
+                ])
                 .args(["--max-connections-per-address", "2000", "--state"])
                 .arg(folder.path()),
             Kind::LimitedServer => command
-                .args(["--listen", "127.0.0.1:0", "--log", "error", "--gateway-token", GATEWAY_TOKEN, "--db"])
+                .args([
+                    "--listen",
+                    "127.0.0.1:0",
+                    "--log",
+                    "error",
+                    "--gateway-token",
+                    GATEWAY_TOKEN,
+                    "--db",
+                ])
                 .arg(folder.path().join("bench.db")),
             Kind::LimitedGateway(server) => command
-                .args(["gateway", &server.to_string(), "--listen", "127.0.0.1:0", "--log", "error"])
+                .args([
+                    "gateway",
+                    &server.to_string(),
+                    "--listen",
+                    "127.0.0.1:0",
+                    "--log",
+                    "error",
+                ])
                 .args(["--gateway-token", GATEWAY_TOKEN, "--state"])
                 .arg(folder.path()),
             Kind::Workerd => command
-                .args(["serve", &format!("{WORKERD}/config.capnp"), "--control-fd=1"])
-                .arg(format!("--directory-path=rooms={}", folder.path().display())),
+                .args([
+                    "serve",
+                    &format!("{WORKERD}/config.capnp"),
+                    "--control-fd=1",
+                ])
+                .arg(format!(
+                    "--directory-path=rooms={}",
+                    folder.path().display()
+                )),
         };
-        let mut child =
-            command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start {kind:?}"))?;
-        let lines = BufReader::new(child.stdout.as_mut().context("no pipe")?).lines().map_while(Result::ok);
+        let mut child = command
+            .stdout(Stdio::piped())
+            .spawn()
+            .with_context(|| format!("cannot start {kind:?}"))?;
+        let lines = BufReader::new(child.stdout.as_mut().context("no pipe")?)
+            .lines()
+            .map_while(Result::ok);
         let address = lines.take(20).find_map(|line| address_in(&line));
-        Ok(Self { address: address.context("the server did not start")?, child, _folder: folder })
+        Ok(Self {
+            address: address.context("the server did not start")?,
+            child,
+            _folder: folder,
+        })
     }
 
     pub fn usage(&self) -> Result<Usage> {
@@ -89,8 +144,12 @@ impl Process {
     }
 
     pub fn signal(&self, name: &str) -> Result<()> {
-        let sent = Command::new("kill").args(["-s", name, &self.child.id().to_string()]).status()?;
-        sent.success().then_some(()).context("the signal was not sent")
+        let sent = Command::new("kill")
+            .args(["-s", name, &self.child.id().to_string()])
+            .status()?;
+        sent.success()
+            .then_some(())
+            .context("the signal was not sent")
     }
 }
 
@@ -112,12 +171,23 @@ impl Drop for Process {
 pub fn usage(process: u32) -> Result<Usage> {
     let read = |file: &str| fs::read_to_string(format!("/proc/{process}/{file}"));
     let field = |text: String, name: &str| {
-        let value =
-            text.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok());
+        let value = text.lines().find_map(|line| {
+            line.strip_prefix(name)?
+                .split_whitespace()
+                .next()?
+                .parse()
+                .ok()
+        });
         value.unwrap_or(f64::NAN)
     };
     let stat = read("stat")?;
-    let times = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(2);
+    let times = stat
+        .rsplit(')')
+        .next()
+        .unwrap_or_default()
+        .split_whitespace()
+        .skip(11)
+        .take(2);
     Ok(Usage {
         cpu_seconds: times.flat_map(str::parse::<f64>).sum::<f64>() / TICKS,
         memory_mib: field(read("status")?, "VmRSS:") / 1_024.0,

@@ -28,7 +28,13 @@ async fn one_room(server: SocketAddr) -> Result<()> {
         let mut feed = player.follow();
         for n in (seat..40).step_by(4) {
             let (x, y) = EXPERT.nth_safe(n);
-            player.call(pb::OpenCellRequest { x, y, ..Default::default() }).await?;
+            player
+                .call(pb::OpenCellRequest {
+                    x,
+                    y,
+                    ..Default::default()
+                })
+                .await?;
             feed.changed().await?;
             sleep(Duration::from_millis(400)).await;
         }
@@ -38,8 +44,11 @@ async fn one_room(server: SocketAddr) -> Result<()> {
 }
 
 pub async fn run(&Args { minutes }: &Args) -> Result<()> {
-    let (server, began, mut playing) =
-        (Process::start(&Kind::Sweepers(None))?, Instant::now(), JoinSet::new());
+    let (server, began, mut playing) = (
+        Process::start(&Kind::Sweepers(None))?,
+        Instant::now(),
+        JoinSet::new(),
+    );
     let (mut ticks, mut rooms) = (interval(NEW_ROOM_EVERY), 0);
     println!("| Minute | Rooms so far | Memory, MiB | File descriptors |\n|---|---|---|---|");
     for minute in 1..=minutes {
@@ -50,7 +59,10 @@ pub async fn run(&Args { minutes }: &Args) -> Result<()> {
             std::iter::from_fn(|| playing.try_join_next()).try_for_each(|played| played?)?;
         }
         let usage = server.usage()?;
-        println!("| {minute} | {rooms} | {:.1} | {} |", usage.memory_mib, usage.files);
+        println!(
+            "| {minute} | {rooms} | {:.1} | {} |",
+            usage.memory_mib, usage.files
+        );
     }
     Ok(())
 }

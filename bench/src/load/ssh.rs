@@ -46,9 +46,22 @@ pub async fn connect<Saw: FnMut(u32), Received: Fn(usize) + Send + Unpin + 'stat
     let mut session = client::connect_stream(Arc::default(), socket, Trusting).await?;
     let code = rand::random::<u128>() >> 48;
     let login = format!("p{}+{code:020x}", code % 100_000);
-    ensure!(session.authenticate_none(login).await?.success(), "the login failed");
+    ensure!(
+        session.authenticate_none(login).await?.success(),
+        "the login failed"
+    );
     let mut channel = session.channel_open_session().await?;
-    channel.request_pty(false, "xterm-256color", COLUMNS.into(), ROWS.into(), 0, 0, &[]).await?;
+    channel
+        .request_pty(
+            false,
+            "xterm-256color",
+            COLUMNS.into(),
+            ROWS.into(),
+            0,
+            0,
+            &[],
+        )
+        .await?;
     channel.exec(false, format!("join /{room}")).await?;
 
     let mut screen = vt100::Parser::new(ROWS.try_into()?, COLUMNS.try_into()?, 0);
@@ -71,8 +84,9 @@ pub async fn connect<Saw: FnMut(u32), Received: Fn(usize) + Send + Unpin + 'stat
                 done = read(&mut channel, &mut screen) => done?,
             }
             let is_open = |cell: u32| {
-                let on_screen =
-                    places.get(cell as usize).and_then(|&(row, column)| screen.screen().cell(row, column));
+                let on_screen = places
+                    .get(cell as usize)
+                    .and_then(|&(row, column)| screen.screen().cell(row, column));
                 on_screen.is_some_and(|it| it.contents().parse::<u8>().is_ok())
             };
             for n in (shown..shown + LOOK_AHEAD).filter(|&n| is_open(cell_of(board.nth_safe(n)))) {
@@ -97,8 +111,13 @@ async fn read(channel: &mut Channel<Msg>, screen: &mut vt100::Parser) -> Result<
 fn find_board(screen: &vt100::Screen, board: Board) -> Option<Vec<(u16, u16)>> {
     let mut places: HashMap<_, Vec<_>> = HashMap::new();
     for (row, column) in (0..ROWS).flat_map(|row| (0..COLUMNS).map(move |column| (row, column))) {
-        places.entry(screen.cell(row, column)?.contents()).or_default().push((row, column));
+        places
+            .entry(screen.cell(row, column)?.contents())
+            .or_default()
+            .push((row, column));
     }
     places.retain(|character, _| !character.trim().is_empty());
-    places.into_values().find(|places| places.len() == (board.width * board.height) as usize)
+    places
+        .into_values()
+        .find(|places| places.len() == (board.width * board.height) as usize)
 }

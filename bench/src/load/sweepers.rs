@@ -14,16 +14,28 @@ use super::workload::{Board, Moves};
 pub async fn create(server: SocketAddr, layout: Vec<String>, options: Options) -> Result<Client> {
     let mut client = Client::new(&server.into(), None)?;
     client
-        .create(pb::CreateRoomRequest { settings: Some(options.into()), layout, ..Default::default() })
+        .create(pb::CreateRoomRequest {
+            settings: Some(options.into()),
+            layout,
+            ..Default::default()
+        })
         .await?;
     Ok(client)
 }
 
 pub async fn create_striped(server: SocketAddr, board: Board, players: u32) -> Result<String> {
-    let layout =
-        (0..board.height).map(|y| if y % 2 == 1 { "*" } else { "." }.repeat(board.width as usize)).collect();
-    let client =
-        create(server, layout, Options { max_players: players.max(1), ..Options::default() }).await?;
+    let layout = (0..board.height)
+        .map(|y| if y % 2 == 1 { "*" } else { "." }.repeat(board.width as usize))
+        .collect();
+    let client = create(
+        server,
+        layout,
+        Options {
+            max_players: players.max(1),
+            ..Options::default()
+        },
+    )
+    .await?;
     Ok(client.address().room().context("no room")?.to_string())
 }
 
@@ -46,9 +58,16 @@ pub struct Player {
 impl Player {
     /// Returns once the snapshot has arrived.
     pub async fn connect(server: SocketAddr, room: &str, seated: bool, width: u32) -> Result<Self> {
-        let mut connection = Connection::open(server, visitor(server, room, seated).await?.token()).await?;
+        let mut connection =
+            Connection::open(server, visitor(server, room, seated).await?.token()).await?;
         connection
-            .call("GameService/Watch", &pb::WatchRequest { room: room.to_owned(), ..Default::default() })
+            .call(
+                "GameService/Watch",
+                &pb::WatchRequest {
+                    room: room.to_owned(),
+                    ..Default::default()
+                },
+            )
             .await?;
         let mut messages = 0;
         while messages == 0 {
@@ -60,14 +79,23 @@ impl Player {
                 })
                 .await?;
         }
-        Ok(Self { connection, room: room.to_owned(), width })
+        Ok(Self {
+            connection,
+            room: room.to_owned(),
+            width,
+        })
     }
 
     async fn send(&mut self, (x, y): (u32, u32)) -> Result<()> {
         self.connection
             .call(
                 "GameService/OpenCell",
-                &pb::OpenCellRequest { room: self.room.clone(), x, y, ..Default::default() },
+                &pb::OpenCellRequest {
+                    room: self.room.clone(),
+                    x,
+                    y,
+                    ..Default::default()
+                },
             )
             .await
     }
@@ -89,7 +117,11 @@ impl Player {
                     Some(Event::Delta(delta)) => delta.cells,
                     Some(Event::Snapshot(it)) => (0..)
                         .zip(it.rows)
-                        .map(|(y, cells)| pb::CellRun { y, cells, ..Default::default() })
+                        .map(|(y, cells)| pb::CellRun {
+                            y,
+                            cells,
+                            ..Default::default()
+                        })
                         .collect(),
                     _ => Vec::new(),
                 },

@@ -20,7 +20,8 @@ pub async fn connect<Saw: FnMut(u32)>(
     let seat = seat.map(|seat| format!("&seat={seat}")).unwrap_or_default();
     let url = format!("ws://{server}/{room}?width={width}&height={height}{seat}");
     let config = WebSocketConfig::default().read_buffer_size(4_096);
-    let (mut socket, _) = tokio_tungstenite::connect_async_with_config(url, Some(config), true).await?;
+    let (mut socket, _) =
+        tokio_tungstenite::connect_async_with_config(url, Some(config), true).await?;
     socket.next().await.context("the peer hung up")??;
     Ok(async move {
         loop {

@@ -82,38 +82,57 @@ impl Workload {
     /// When a room's nth move is due. The rooms are spread evenly between two moves.
     fn planned(&self, room: u32, n: u32) -> Duration {
         Duration::from_secs_f64(
-            (f64::from(n) + f64::from(room) / f64::from(self.rooms)) / f64::from(self.moves_a_second),
+            (f64::from(n) + f64::from(room) / f64::from(self.rooms))
+                / f64::from(self.moves_a_second),
         )
     }
 
-    fn observer(self, tally: Arc<Tally>, room: u32, seat: Option<u32>) -> impl FnMut(u32) + Send + use<> {
+    fn observer(
+        self,
+        tally: Arc<Tally>,
+        room: u32,
+        seat: Option<u32>,
+    ) -> impl FnMut(u32) + Send + use<> {
         let mut seen = vec![false; self.moves() as usize];
         move |cell| {
             let n = cell / self.board.width / 2 * self.board.width + cell % self.board.width;
-            let fresh = seen.get_mut(n as usize).is_some_and(|seen| !std::mem::replace(seen, true));
-            if let (true, Some(start), Ok(mut tally)) = (fresh, tally.start.get(), tally.seen.lock()) {
+            let fresh = seen
+                .get_mut(n as usize)
+                .is_some_and(|seen| !std::mem::replace(seen, true));
+            if let (true, Some(start), Ok(mut tally)) =
+                (fresh, tally.start.get(), tally.seen.lock())
+            {
                 tally.0 += 1;
                 if (seat == Some(n % self.players)) == self.times_the_mover
                     && n >= self.moves_a_second * self.warm_up
                 {
-                    tally.1.push((*start + self.planned(room, n)).elapsed().as_secs_f64() * 1e3);
+                    tally
+                        .1
+                        .push((*start + self.planned(room, n)).elapsed().as_secs_f64() * 1e3);
                 }
             }
         }
     }
 
     pub async fn run(self, kind: &Kind) -> Result<Measured> {
-        let (server, tally, mut connections) =
-            (Process::start(kind)?, Arc::new(Tally::default()), JoinSet::new());
+        let (server, tally, mut connections) = (
+            Process::start(kind)?,
+            Arc::new(Tally::default()),
+            JoinSet::new(),
+        );
         let address = server.address;
         let creating = stream::iter(0..self.rooms).map(async |room| match kind {
             Kind::Sweepers(_) => sweepers::create_striped(address, self.board, self.players).await,
-            Kind::Gateway(server) => sweepers::create_striped(*server, self.board, self.players).await,
+            Kind::Gateway(server) => {
+                sweepers::create_striped(*server, self.board, self.players).await
+            }
             Kind::Workerd => Ok(room.to_string()),
             _ => colyseus::create(address, self.board, self.players).await,
         });
         let names: Vec<_> = creating.buffered(CONNECTING_AT_ONCE).try_collect().await?;
-        let seats = (0..self.players).map(Some).chain((0..self.watchers).map(|_| None));
+        let seats = (0..self.players)
+            .map(Some)
+            .chain((0..self.watchers).map(|_| None));
         let places = (0..self.rooms).flat_map(|room| seats.clone().map(move |seat| (room, seat)));
         let connecting = places.map(async |(room, seat)| {
             let ((sender, moves), saw, name) = (
@@ -131,17 +150,23 @@ impl Workload {
                 Kind::Gateway(_) => {
                     let tally = tally.clone();
                     let received = move |bytes| _ = tally.bytes.fetch_add(bytes, Ordering::Relaxed);
-                    ssh::connect(address, (name, self.board), moves, saw, received).await?.boxed()
+                    ssh::connect(address, (name, self.board), moves, saw, received)
+                        .await?
+                        .boxed()
                 }
-                Kind::Workerd => {
-                    workerd::connect(address, (name, self.board), seat, moves, saw).await?.boxed()
-                }
-                _ => colyseus::connect(address, name, seat, moves, saw).await?.boxed(),
+                Kind::Workerd => workerd::connect(address, (name, self.board), seat, moves, saw)
+                    .await?
+                    .boxed(),
+                _ => colyseus::connect(address, name, seat, moves, saw)
+                    .await?
+                    .boxed(),
             };
             anyhow::Ok((seat.map(|_| sender), playing))
         });
-        let (mut connecting, mut players) =
-            (stream::iter(connecting).buffered(CONNECTING_AT_ONCE), Vec::new());
+        let (mut connecting, mut players) = (
+            stream::iter(connecting).buffered(CONNECTING_AT_ONCE),
+            Vec::new(),
+        );
         while let Some((sender, playing)) = connecting.try_next().await? {
             players.extend(sender);
             connections.spawn(playing);
@@ -169,7 +194,9 @@ impl Workload {
 
         let start = *tally.start.get_or_init(Instant::now);
         let play = async {
-            for (n, room) in (0..self.moves()).flat_map(|n| (0..self.rooms).map(move |room| (n, room))) {
+            for (n, room) in
+                (0..self.moves()).flat_map(|n| (0..self.rooms).map(move |room| (n, room)))
+            {
                 sleep_until(start + self.planned(room, n)).await;
                 _ = players[(room * self.players + n % self.players) as usize]
                     .try_send(self.board.nth_safe(n));
@@ -177,22 +204,45 @@ impl Workload {
         };
         let usage_at = async |seconds: u32| {
             sleep_until(start + Duration::from_secs(seconds.into())).await;
-            anyhow::Ok((server.usage()?, process::usage(std::process::id())?, bytes()))
+            anyhow::Ok((
+                server.usage()?,
+                process::usage(std::process::id())?,
+                bytes(),
+            ))
         };
-        let ((), before, after) =
-            tokio::join!(play, usage_at(self.warm_up), usage_at(self.warm_up + self.seconds));
-        let ((before, own_before, bytes_before), (after, own_after, bytes_after)) = (before?, after?);
+        let ((), before, after) = tokio::join!(
+            play,
+            usage_at(self.warm_up),
+            usage_at(self.warm_up + self.seconds)
+        );
+        let ((before, own_before, bytes_before), (after, own_after, bytes_after)) =
+            (before?, after?);
 
-        let expected = u64::from(self.moves()) * u64::from(self.rooms * (self.players + self.watchers));
-        let (arrived, give_up) = (|| tally.seen.lock().map_or(0, |seen| seen.0), Instant::now() + PATIENCE);
+        let expected =
+            u64::from(self.moves()) * u64::from(self.rooms * (self.players + self.watchers));
+        let (arrived, give_up) = (
+            || tally.seen.lock().map_or(0, |seen| seen.0),
+            Instant::now() + PATIENCE,
+        );
         while arrived() < expected {
             if Instant::now() > give_up {
-                bail!("{:?} lost {} of {expected} updates", kind, expected - arrived());
+                bail!(
+                    "{:?} lost {} of {expected} updates",
+                    kind,
+                    expected - arrived()
+                );
             }
             sleep(Duration::from_millis(20)).await;
         }
-        let latencies = tally.seen.lock().map(|seen| seen.1.clone()).unwrap_or_default();
-        let (cpu, seconds) = (after.cpu_seconds - before.cpu_seconds, f64::from(self.seconds));
+        let latencies = tally
+            .seen
+            .lock()
+            .map(|seen| seen.1.clone())
+            .unwrap_or_default();
+        let (cpu, seconds) = (
+            after.cpu_seconds - before.cpu_seconds,
+            f64::from(self.seconds),
+        );
         let moves = f64::from(self.rooms * self.moves_a_second) * seconds;
         Ok(Measured {
             cpu_percent: 100.0 * cpu / seconds,

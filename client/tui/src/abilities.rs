@@ -22,10 +22,15 @@ impl Abilities {
     /// `variable` reads the environment, and is empty for what is not set.
     pub fn of(variable: impl Fn(&str) -> String) -> Self {
         let term = variable("TERM");
-        let is_basic =
-            term == "dumb" || term.strip_prefix("vt").is_some_and(|it| it.starts_with(char::is_numeric));
+        let is_basic = term == "dumb"
+            || term
+                .strip_prefix("vt")
+                .is_some_and(|it| it.starts_with(char::is_numeric));
         // Where no locale is set, as in most containers and on Windows, the terminal is a modern one.
-        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].map(&variable).into_iter().find(|it| !it.is_empty());
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+            .map(&variable)
+            .into_iter()
+            .find(|it| !it.is_empty());
         Self {
             colour: !is_basic && variable("NO_COLOR").is_empty(),
             depth: match (variable("COLORTERM").as_str(), term.as_str()) {
@@ -33,11 +38,14 @@ impl Abilities {
                 (_, "linux" | "ansi" | "cygwin" | "xterm-color") => Depth::Sixteen,
                 _ if term.ends_with("-16color") || term.ends_with("-8color") => Depth::Sixteen,
                 // SSH seldom passes COLORTERM on, but these terminals have a type of their own.
-                (_, "alacritty" | "foot" | "wezterm" | "xterm-ghostty" | "xterm-kitty") => Depth::True,
+                (_, "alacritty" | "foot" | "wezterm" | "xterm-ghostty" | "xterm-kitty") => {
+                    Depth::True
+                }
                 _ if term.ends_with("-direct") => Depth::True,
                 _ => Depth::Xterm,
             },
-            unicode: !is_basic && locale.is_none_or(|it| it.to_lowercase().replace('-', "").contains("utf8")),
+            unicode: !is_basic
+                && locale.is_none_or(|it| it.to_lowercase().replace('-', "").contains("utf8")),
         }
     }
 }
@@ -56,10 +64,17 @@ mod tests {
             ("TERM=vt100", (false, false)),
             ("TERM=dumb", (false, false)),
         ] {
-            let set =
-                |name: &str| environment.split(' ').find_map(|it| it.strip_prefix(name)?.strip_prefix('='));
+            let set = |name: &str| {
+                environment
+                    .split(' ')
+                    .find_map(|it| it.strip_prefix(name)?.strip_prefix('='))
+            };
             let abilities = Abilities::of(|name| set(name).unwrap_or_default().to_owned());
-            assert_eq!((abilities.colour, abilities.unicode), colour_and_unicode, "{environment}");
+            assert_eq!(
+                (abilities.colour, abilities.unicode),
+                colour_and_unicode,
+                "{environment}"
+            );
         }
     }
 }

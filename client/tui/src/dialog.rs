@@ -8,9 +8,9 @@ use anyhow::{Result, bail};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_api::Address;
-use sweepers_play::patience::Patience;
-use sweepers_play::person::Person;
-use sweepers_play::{trouble, words};
+use sweepers_core::patience::Patience;
+use sweepers_core::person::Person;
+use sweepers_core::{trouble, words};
 
 use crate::form::{Filled, RulesForm};
 use crate::ui::{Dialog, Input, Look, Quit, Reaction, Screen, Ui};
@@ -69,7 +69,11 @@ impl Ui {
     }
 
     /// Like [`Ui::ask`], and keeps the answer for the next time.
-    pub(crate) async fn fill_in(&mut self, form: &mut RulesForm, person: &Person) -> Result<Option<Filled>> {
+    pub(crate) async fn fill_in(
+        &mut self,
+        form: &mut RulesForm,
+        person: &Person,
+    ) -> Result<Option<Filled>> {
         Ok(self.ask(form).await?.inspect(|_| form.remember(person)))
     }
 
@@ -89,7 +93,10 @@ impl Ui {
         address: &Address,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let (mut notice, mut work) = (Menu::<()>::new(format!("Asking {}...", address.server())), pin!(work));
+        let (mut notice, mut work) = (
+            Menu::<()>::new(format!("Asking {}...", address.server())),
+            pin!(work),
+        );
         let mut news = patience.news();
         loop {
             self.show(&mut OverBackdrop(&mut notice))?;

@@ -1,8 +1,8 @@
 //! The flags that every command takes, wherever the player is.
 
 use serde::{Deserialize, Serialize};
+use sweepers_core::person::Person;
 use sweepers_game::PlayerName;
-use sweepers_play::person::Person;
 
 use crate::theme::ThemeName;
 
@@ -55,7 +55,11 @@ impl Preferences {
 
     /// Those that the player has kept.
     pub fn of(person: &Person) -> Self {
-        person.platform.memory().note(Self::NOTE).unwrap_or_default()
+        person
+            .platform
+            .memory()
+            .note(Self::NOTE)
+            .unwrap_or_default()
     }
 
     /// Keeps these for the next time, beside those that were kept before.

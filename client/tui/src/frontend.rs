@@ -2,17 +2,17 @@
 
 use anyhow::Result;
 use sweepers_api::{Client, View};
+use sweepers_core::coach::{GameReview, Statistics, Trainer};
+use sweepers_core::daily::Daily;
+use sweepers_core::frontend::{Frontend, Parting, Waited};
+use sweepers_core::person::Person;
+use sweepers_core::replay::Replay;
+use sweepers_core::search::{Search, Summons};
+use sweepers_core::sitting::Sitting;
+use sweepers_core::skill::Skill;
+use sweepers_core::trip::Trip;
+use sweepers_core::{modes, words};
 use sweepers_game::{Options, Pattern, Preset};
-use sweepers_play::coach::{GameReview, Statistics, Trainer};
-use sweepers_play::daily::Daily;
-use sweepers_play::frontend::{Frontend, Parting, Waited};
-use sweepers_play::person::Person;
-use sweepers_play::replay::Replay;
-use sweepers_play::search::{Search, Summons};
-use sweepers_play::sitting::Sitting;
-use sweepers_play::skill::Skill;
-use sweepers_play::trip::Trip;
-use sweepers_play::{modes, words};
 
 use crate::dialog::shown_in_place;
 use crate::form::{Purpose, RulesForm};
@@ -24,10 +24,19 @@ use crate::{coach, playback, world};
 
 impl Frontend for Ui {
     async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
-        let (board, left) =
-            (words::board(&game.settings()), words::count(game.progress().safe_left, "safe cell"));
+        let (board, left) = (
+            words::board(&game.settings()),
+            words::count(game.progress().safe_left, "safe cell"),
+        );
         let mut menu = Menu::new("You have an unfinished game");
-        menu.add("Go on", format!("{board}, {left} left, at {}", words::clock(game.elapsed_ms(0))), true);
+        menu.add(
+            "Go on",
+            format!(
+                "{board}, {left} left, at {}",
+                words::clock(game.elapsed_ms(0))
+            ),
+            true,
+        );
         menu.add("Start a new one", "", false);
         self.ask(&mut menu).await
     }
@@ -41,9 +50,16 @@ impl Frontend for Ui {
     }
 
     async fn ask_for_solo(&mut self, person: &Person) -> Result<Option<Options>> {
-        let options = Options { lives: 1, ..modes::solo() }.on(Preset::BEGINNER);
+        let options = Options {
+            lives: 1,
+            ..modes::solo()
+        }
+        .on(Preset::BEGINNER);
         Ok(self
-            .fill_in(&mut RulesForm::recalled(Purpose::Solo, options, person), person)
+            .fill_in(
+                &mut RulesForm::recalled(Purpose::Solo, options, person),
+                person,
+            )
             .await?
             .map(|filled| filled.options))
     }
@@ -57,8 +73,10 @@ impl Frontend for Ui {
     }
 
     async fn attend(&mut self, sitting: Sitting) -> Result<Parting> {
-        let (mut live, person) =
-            (LiveGame::open(&sitting, &self.look).await, Person::on(sitting.platform.clone()));
+        let (mut live, person) = (
+            LiveGame::open(&sitting, &self.look).await,
+            Person::on(sitting.platform.clone()),
+        );
         let (room, mut summons) = (&sitting.client, sitting.summons.clone());
         let attending = async {
             loop {
@@ -70,7 +88,10 @@ impl Frontend for Ui {
                     done = self.run_errand(errand, room, &live.screen.scene.view, &person) => done,
                     () = Summons::comes(&mut summons) => return Ok(Parting::Done),
                 };
-                shown_in_place(done)?.err().into_iter().for_each(|why| live.screen.notify(why));
+                shown_in_place(done)?
+                    .err()
+                    .into_iter()
+                    .for_each(|why| live.screen.notify(why));
             }
         };
         let parting = attending.await;
@@ -110,8 +131,11 @@ impl Ui {
         match errand {
             Errand::Profiles => Browser::new(room, person).show_players(self, view).await,
             Errand::Review => {
-                let last =
-                    GameReview::of_last_stage(&*person.platform, room, view.me().map_or(0, |me| me.id));
+                let last = GameReview::of_last_stage(
+                    &*person.platform,
+                    room,
+                    view.me().map_or(0, |me| me.id),
+                );
                 let game = self.wait_for(room.address(), last).await?;
                 Trainer::learn_from(person, &game);
                 coach::review(self, &game, person).await

@@ -21,13 +21,21 @@ pub struct Look {
 
 impl Default for Look {
     fn default() -> Self {
-        Self::new(Preferences::default(), Abilities::default(), Keymap::default())
+        Self::new(
+            Preferences::default(),
+            Abilities::default(),
+            Keymap::default(),
+        )
     }
 }
 
 impl Look {
     pub fn new(fixed: Preferences, terminal: Abilities, keys: Keymap) -> Self {
-        let theme_name = if terminal.colour { ThemeName::Dark } else { ThemeName::Mono };
+        let theme_name = if terminal.colour {
+            ThemeName::Dark
+        } else {
+            ThemeName::Mono
+        };
         let (theme, ascii) = (Theme::default(), !terminal.unicode);
         let mut look = Self {
             theme,

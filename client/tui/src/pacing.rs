@@ -30,7 +30,12 @@ pub struct Pacing {
 impl Pacing {
     pub fn new(shares_machine: bool) -> Self {
         let (now, lateness) = (Instant::now(), shares_machine.then_some(Duration::ZERO));
-        Self { next: Some(now), earliest: now, drawn_at: now, lateness }
+        Self {
+            next: Some(now),
+            earliest: now,
+            drawn_at: now,
+            lateness,
+        }
     }
 
     /// Waits until a frame should be drawn.
@@ -51,11 +56,16 @@ impl Pacing {
     pub fn changed(&mut self, awaits_answer: bool) {
         if awaits_answer {
             // The press that led to it has already asked for a frame.
-            self.next.take_if(|next| *next <= Instant::now() && next.elapsed() < ANSWER);
+            self.next
+                .take_if(|next| *next <= Instant::now() && next.elapsed() < ANSWER);
         }
         // On a machine that is behind, the answer takes longer too.
         let answer = ANSWER + self.lateness.unwrap_or_default() * TURNS_TO_AN_ANSWER;
-        self.draw_within(if awaits_answer { answer } else { Duration::ZERO });
+        self.draw_within(if awaits_answer {
+            answer
+        } else {
+            Duration::ZERO
+        });
     }
 
     /// Somebody else has changed the room. A machine that is behind draws that less often, so that
@@ -71,8 +81,12 @@ impl Pacing {
     /// `next_change` is in how many milliseconds the screen changes by itself.
     pub fn drew(&mut self, next_change: Option<u64>) {
         let now = Instant::now();
-        let late = self.next.map_or(Duration::ZERO, |next| now.duration_since(next + PUNCTUAL));
-        self.lateness = self.lateness.map(|average| (7 * average + late.min(FRAME)) / 8);
+        let late = self
+            .next
+            .map_or(Duration::ZERO, |next| now.duration_since(next + PUNCTUAL));
+        self.lateness = self
+            .lateness
+            .map(|average| (7 * average + late.min(FRAME)) / 8);
         self.earliest = self.earliest.max(now.checked_sub(BURST).unwrap_or(now)) + FRAME;
         (self.drawn_at, self.next) = (now, None);
         if let Some(wait) = next_change {

@@ -10,13 +10,13 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_api::FeedEvent;
-use sweepers_play::coach::GameReview;
-use sweepers_play::person::Person;
-use sweepers_play::platform::Platform;
-use sweepers_play::replay::Replay;
-use sweepers_play::session::News;
-use sweepers_play::sitting::Role;
-use sweepers_play::{trouble, words};
+use sweepers_core::coach::GameReview;
+use sweepers_core::person::Person;
+use sweepers_core::platform::Platform;
+use sweepers_core::replay::Replay;
+use sweepers_core::session::News;
+use sweepers_core::sitting::Role;
+use sweepers_core::{trouble, words};
 use tokio::time::{Instant, sleep};
 
 use crate::coach;
@@ -50,7 +50,11 @@ fn buttons() -> Buttons<KeyCode> {
         (']', "+5 s"),
     ];
     let keys = keys.map(|(key, label)| (key.to_string(), label, KeyCode::Char(key)));
-    Buttons::new([("Space".to_owned(), "pause", KeyCode::Char(' '))].into_iter().chain(keys))
+    Buttons::new(
+        [("Space".to_owned(), "pause", KeyCode::Char(' '))]
+            .into_iter()
+            .chain(keys),
+    )
 }
 
 pub struct Playback {
@@ -66,10 +70,19 @@ pub struct Playback {
 
 impl Playback {
     pub fn new(look: &Look, replay: Replay) -> Self {
-        let start = replay.first_move_ms().map_or(0, |time| time.saturating_sub(LEAD_IN_MS));
+        let start = replay
+            .first_move_ms()
+            .map_or(0, |time| time.saturating_sub(LEAD_IN_MS));
         let game = GameScreen::new(Role::Reviewer, look);
-        let mut playback =
-            Self { game, replay, played: 0, start, paused: false, speed: 2, buttons_row: Rect::ZERO };
+        let mut playback = Self {
+            game,
+            replay,
+            played: 0,
+            start,
+            paused: false,
+            speed: 2,
+            buttons_row: Rect::ZERO,
+        };
         playback.seek(start);
         playback
     }
@@ -97,7 +110,9 @@ impl Playback {
         }
         for frame in self.replay.frames(self.played..count) {
             self.game.scene.now = frame.at_ms;
-            _ = self.game.news(News::Feed(FeedEvent::Message(frame.event.unwrap_or_default())));
+            _ = self.game.news(News::Feed(FeedEvent::Message(
+                frame.event.unwrap_or_default(),
+            )));
         }
         (self.played, self.game.scene.now) = (count, time);
         self.game.take_effects();
@@ -113,7 +128,10 @@ impl Playback {
     }
 
     fn bar(&self, theme: &Theme) -> Line<'static> {
-        let (done, total) = (self.game.scene.now.saturating_sub(self.start), self.end() - self.start);
+        let (done, total) = (
+            self.game.scene.now.saturating_sub(self.start),
+            self.end() - self.start,
+        );
         let state = if self.is_running() {
             "playing"
         } else if self.paused {
@@ -128,9 +146,17 @@ impl Playback {
             self.played,
             self.replay.frame_count()
         );
-        let bar = bar(theme, done as f64 / total.max(1) as f64, BAR_WIDTH.into(), theme.accent());
+        let bar = bar(
+            theme,
+            done as f64 / total.max(1) as f64,
+            BAR_WIDTH.into(),
+            theme.accent(),
+        );
         Line::from_iter(
-            [Span::styled(format!(" {state}  "), theme.accent())].into_iter().chain(bar).chain([rest.into()]),
+            [Span::styled(format!(" {state}  "), theme.accent())]
+                .into_iter()
+                .chain(bar)
+                .chain([rest.into()]),
         )
     }
 
@@ -149,10 +175,11 @@ impl Playback {
 
     fn save(&mut self, platform: &dyn Platform) {
         let name = self.replay.file_name();
-        self.game.notify(match self.replay.save(platform, Path::new(&name)) {
-            Ok(()) => format!("Saved as {name}."),
-            Err(error) => words::sentence(&trouble::error(&error)),
-        });
+        self.game
+            .notify(match self.replay.save(platform, Path::new(&name)) {
+                Ok(()) => format!("Saved as {name}."),
+                Err(error) => words::sentence(&trouble::error(&error)),
+            });
     }
 }
 
@@ -164,8 +191,11 @@ impl Screen for Playback {
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
-        self.game.draw_with(Some(self.bar(&look.theme)), look, buffer);
-        buttons().line(&look.theme, self.buttons_row.width).render(self.buttons_row, buffer);
+        self.game
+            .draw_with(Some(self.bar(&look.theme)), look, buffer);
+        buttons()
+            .line(&look.theme, self.buttons_row.width)
+            .render(self.buttons_row, buffer);
     }
 }
 
@@ -180,8 +210,13 @@ impl Dialog for Playback {
 
     fn input(&mut self, input: Input, look: &Look) -> Reaction<Wish> {
         let on_bar = click(&input).filter(|&at| self.game.areas.footer.contains(at));
-        if let Some(column) = on_bar.and_then(|at| at.x.checked_sub(BAR_START)).filter(|&it| it < BAR_WIDTH) {
-            self.seek(self.start + (self.end() - self.start) / u64::from(BAR_WIDTH) * u64::from(column));
+        if let Some(column) = on_bar
+            .and_then(|at| at.x.checked_sub(BAR_START))
+            .filter(|&it| it < BAR_WIDTH)
+        {
+            self.seek(
+                self.start + (self.end() - self.start) / u64::from(BAR_WIDTH) * u64::from(column),
+            );
             return Reaction::Stay;
         }
         let input = buttons().translate(self.buttons_row, input);
@@ -256,7 +291,10 @@ pub async fn watch(ui: &mut Ui, replay: Replay, person: &Person) -> Result<()> {
                     )
                     .await
                 };
-                shown_in_place(shown.await)?.err().into_iter().for_each(|why| playback.game.notify(why));
+                shown_in_place(shown.await)?
+                    .err()
+                    .into_iter()
+                    .for_each(|why| playback.game.notify(why));
             }
         }
     }

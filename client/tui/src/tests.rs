@@ -6,12 +6,12 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use sweepers_api::FeedEvent;
 use sweepers_api::pb::{self, MoveKind};
+use sweepers_core::invitation::{Doors, Entrance, Invitation, join_line};
+use sweepers_core::replay::Replay;
+use sweepers_core::request::RoomRequest;
+use sweepers_core::session::{News, Outgoing};
+use sweepers_core::sitting::Role;
 use sweepers_game::{Options, PlayerName};
-use sweepers_play::invitation::{Doors, Entrance, Invitation, join_line};
-use sweepers_play::replay::Replay;
-use sweepers_play::request::RoomRequest;
-use sweepers_play::session::{News, Outgoing};
-use sweepers_play::sitting::Role;
 
 use crate::game::{Effect, GameScreen};
 use crate::playback::Playback;
@@ -26,17 +26,33 @@ mod screens;
 const OPENED: [&str; 4] = ["001F#", "001##", "111##", "#?###"];
 
 fn player(id: u32, name: &str, score: u64) -> pb::Player {
-    pb::Player { id, name: name.into(), score, opened: score as u32 / 3, host: id == 1, ..Default::default() }
+    pb::Player {
+        id,
+        name: name.into(),
+        score,
+        opened: score as u32 / 3,
+        host: id == 1,
+        ..Default::default()
+    }
 }
 
 fn line(kind: pb::LogKind, name: &str, text: &str) -> pb::LogLine {
-    pb::LogLine { kind: kind.into(), player_id: 2, name: name.into(), text: text.into() }
+    pb::LogLine {
+        kind: kind.into(),
+        player_id: 2,
+        name: name.into(),
+        text: text.into(),
+    }
 }
 
 /// Ann's view of a room with Bob.
 fn room(mode: pb::Mode, phase: pb::Phase, rows: &[impl ToString]) -> pb::Snapshot {
     let rows: Vec<_> = rows.iter().map(ToString::to_string).collect();
-    let (width, height, lives) = (rows[0].len() as u32, rows.len() as u32, u32::from(mode == pb::Mode::Coop));
+    let (width, height, lives) = (
+        rows[0].len() as u32,
+        rows.len() as u32,
+        u32::from(mode == pb::Mode::Coop),
+    );
     let progress = pb::Progress {
         stage: 1,
         round: 1,
@@ -61,8 +77,13 @@ fn room(mode: pb::Mode, phase: pb::Phase, rows: &[impl ToString]) -> pb::Snapsho
         progress: Some(progress),
         players: vec![player(1, "ann", 9), player(2, "bob", 120)],
         you: 1,
-        opened_by: (0..width * height).map(|at| u32::from(at % width < 2) + 1).collect(),
-        log: vec![line(pb::LogKind::Joined, "bob", ""), line(pb::LogKind::Chat, "bob", "good luck")],
+        opened_by: (0..width * height)
+            .map(|at| u32::from(at % width < 2) + 1)
+            .collect(),
+        log: vec![
+            line(pb::LogKind::Joined, "bob", ""),
+            line(pb::LogKind::Chat, "bob", "good luck"),
+        ],
         rows,
         ..Default::default()
     }
@@ -89,13 +110,21 @@ fn game(snapshot: pb::Snapshot) -> GameScreen {
 }
 
 fn hosting() -> Role {
-    let (listen, room) = ("192.0.2.7:50051".parse().unwrap(), sweepers_game::RoomName::new("party").unwrap());
-    let entrance = Entrance { doors: Doors::at(listen), ssh_failure: None, networks: Vec::new() };
+    let (listen, room) = (
+        "192.0.2.7:50051".parse().unwrap(),
+        sweepers_game::RoomName::new("party").unwrap(),
+    );
+    let entrance = Entrance {
+        doors: Doors::at(listen),
+        ssh_failure: None,
+        networks: Vec::new(),
+    };
     Role::Hosting(entrance.invitation(&room), entrance.exposure())
 }
 
 fn playback() -> Playback {
-    let replay = Replay::decode(include_bytes!("../../play/tests/fixtures/format-1.replay").into()).unwrap();
+    let replay =
+        Replay::decode(include_bytes!("../../core/tests/fixtures/format-1.replay").into()).unwrap();
     Playback::new(&Look::default(), replay)
 }
 
@@ -111,16 +140,26 @@ fn input(game: &mut GameScreen, input: Input) {
 }
 
 fn feed(game: &mut GameScreen, message: impl Into<pb::WatchResponse>) {
-    game.news(News::Feed(FeedEvent::Message(message.into()))).unwrap();
+    game.news(News::Feed(FeedEvent::Message(message.into())))
+        .unwrap();
     consult_solver(game);
 }
 
 fn cells(runs: &[(u32, u32, &str, u32)]) -> pb::Delta {
     let cells = runs
         .iter()
-        .map(|&(x, y, cells, player_id)| pb::CellRun { x, y, cells: cells.into(), player_id })
+        .map(|&(x, y, cells, player_id)| pb::CellRun {
+            x,
+            y,
+            cells: cells.into(),
+            player_id,
+        })
         .collect();
-    pb::Delta { version: 2, cells, ..Default::default() }
+    pb::Delta {
+        version: 2,
+        cells,
+        ..Default::default()
+    }
 }
 
 fn key(code: KeyCode) -> Input {
@@ -128,31 +167,52 @@ fn key(code: KeyCode) -> Input {
 }
 
 fn keys(game: &mut GameScreen, typed: &str) {
-    typed
-        .chars()
-        .for_each(|it| input(game, key(if it == '\n' { KeyCode::Enter } else { KeyCode::Char(it) })));
+    typed.chars().for_each(|it| {
+        input(
+            game,
+            key(if it == '\n' {
+                KeyCode::Enter
+            } else {
+                KeyCode::Char(it)
+            }),
+        )
+    });
 }
 
 fn mouse(game: &mut GameScreen, kind: MouseEventKind, x: u16, y: u16) {
     let (area, scale) = (game.board.viewport.area, game.board.viewport.scale);
     let (column, row) = (area.x + scale.width * x, area.y + scale.height * y);
-    input(game, Input::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }));
+    input(
+        game,
+        Input::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }),
+    );
 }
 
 /// Takes the moves that were made.
 fn moves(game: &mut GameScreen) -> Vec<(MoveKind, u32, u32)> {
-    let moves = game.take_effects().into_iter().filter_map(|effect| match effect {
-        Effect::Send(Outgoing::Move { play, .. }) => Some((play.kind(), play.x, play.y)),
-        _ => None,
-    });
+    let moves = game
+        .take_effects()
+        .into_iter()
+        .filter_map(|effect| match effect {
+            Effect::Send(Outgoing::Move { play, .. }) => Some((play.kind(), play.x, play.y)),
+            _ => None,
+        });
     moves.collect()
 }
 
 fn requests(game: &mut GameScreen) -> Vec<RoomRequest> {
-    let requests = game.take_effects().into_iter().filter_map(|effect| match effect {
-        Effect::Send(Outgoing::Request(request)) => Some(request),
-        _ => None,
-    });
+    let requests = game
+        .take_effects()
+        .into_iter()
+        .filter_map(|effect| match effect {
+            Effect::Send(Outgoing::Request(request)) => Some(request),
+            _ => None,
+        });
     requests.collect()
 }
 
@@ -163,19 +223,35 @@ fn drawn(width: u16, height: u16, draw: impl FnOnce(&mut Buffer)) -> TestBackend
 }
 
 fn text(backend: &TestBackend) -> String {
-    let rows = backend.buffer().content.chunks(backend.buffer().area.width.max(1).into());
-    rows.map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned() + "\n")
-        .collect()
+    let rows = backend
+        .buffer()
+        .content
+        .chunks(backend.buffer().area.width.max(1).into());
+    rows.map(|row| {
+        row.iter()
+            .map(|cell| cell.symbol())
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+            + "\n"
+    })
+    .collect()
 }
 
 fn screen(game: &mut GameScreen) -> String {
-    text(&drawn(80, 24, |buffer| paint(game, &Look::default(), buffer)))
+    text(&drawn(80, 24, |buffer| {
+        paint(game, &Look::default(), buffer)
+    }))
 }
 
 fn changed(
     mut room: pb::Snapshot,
     change: impl FnOnce(&mut pb::Settings, &mut pb::Progress, &mut Vec<pb::Player>),
 ) -> pb::Snapshot {
-    change(room.settings.as_mut().unwrap(), room.progress.as_mut().unwrap(), &mut room.players);
+    change(
+        room.settings.as_mut().unwrap(),
+        room.progress.as_mut().unwrap(),
+        &mut room.players,
+    );
     room
 }

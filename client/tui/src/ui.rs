@@ -63,7 +63,9 @@ pub(crate) enum Reaction<T> {
 
 pub(crate) fn paint(screen: &mut impl Screen, look: &Look, buffer: &mut Buffer) {
     screen.arrange(buffer.area, look);
-    buffer.content.fill(Cell::default().set_style(look.theme.base()).clone());
+    buffer
+        .content
+        .fill(Cell::default().set_style(look.theme.base()).clone());
     screen.draw(look, buffer);
 }
 
@@ -74,11 +76,15 @@ pub struct Ui {
 
 impl Ui {
     pub fn new(device: impl Device + 'static, look: Look) -> Self {
-        Self { look, device: Box::new(device) }
+        Self {
+            look,
+            device: Box::new(device),
+        }
     }
 
     pub(crate) fn show(&mut self, screen: &mut impl Screen) -> Result<()> {
-        self.device.draw(&mut |buffer| paint(screen, &self.look, buffer))
+        self.device
+            .draw(&mut |buffer| paint(screen, &self.look, buffer))
     }
 
     /// Rings, if the player likes that.

@@ -1,11 +1,11 @@
 //! Co-op: everyone shares the marks, the lives and the result. Alone it is classic Minesweeper.
 
-use super::{ModeRules, Stroke};
-use crate::deal::Opening;
-use crate::room::{Draft, Fact};
+use super::{ModeRules, MoveKind};
+use crate::board::Opening;
+use crate::room::{Draft, Event};
 use crate::{
-    Audience, Cell, Day, Options, Outcome, Phase, PlayerId, Preset, Score, Setting, SettingsError, Size,
-    Stop, Unranked, ranking,
+    Audience, Cell, Day, Options, Outcome, Phase, PlayerId, Preset, Score, Setting, SettingsError,
+    Size, Stop, Unranked, ranking,
 };
 
 pub(super) struct Coop;
@@ -38,7 +38,14 @@ impl ModeRules for Coop {
             draft.lay_with_public_area()?;
         }
         // Or one could solve the daily board before the first move.
-        draft.enter(if draft.day_at_stake().is_some() { Phase::Playing } else { Phase::Ready }, None);
+        draft.enter(
+            if draft.day_at_stake().is_some() {
+                Phase::Playing
+            } else {
+                Phase::Ready
+            },
+            None,
+        );
         Ok(())
     }
 
@@ -47,10 +54,11 @@ impl ModeRules for Coop {
         draft: &mut Draft,
         player: PlayerId,
         cell: Cell,
-        stroke: Stroke,
+        stroke: MoveKind,
     ) -> Result<Outcome, Stop> {
         let board = &draft.stage().board;
-        if board.layout.is_none() && stroke == Stroke::Open && board.sight(None)(cell).can_open() {
+        if board.layout.is_none() && stroke == MoveKind::Open && board.sight(None)(cell).can_open()
+        {
             draft.lay(Opening::At(cell))?;
         }
         let outcome = draft.dig(player, cell, stroke, Audience::Everyone, Audience::Everyone);
@@ -59,7 +67,7 @@ impl ModeRules for Coop {
         }
         match outcome {
             Outcome::Mine => {
-                draft.record(Fact::LifeLost);
+                draft.record(Event::LifeLost);
                 if draft.stage().lives == 0 {
                     draft.end_stage(Phase::Lost, None);
                 }
@@ -81,7 +89,9 @@ impl ModeRules for Coop {
 }
 
 fn submit_time(draft: &mut Draft) {
-    let (None, Some(preset)) = (draft.stage().unranked, draft.settings().preset()) else { return };
+    let (None, Some(preset)) = (draft.stage().unranked, draft.settings().preset()) else {
+        return;
+    };
     // Whether a board is too easy says something about its mines, so it is told only after the clear.
     let (day, layout) = (draft.day_at_stake(), draft.stage().board.layout.as_ref());
     if day.is_none() && layout.is_some_and(|layout| layout.figures().bbbv < preset.min_bbbv) {
@@ -91,7 +101,10 @@ fn submit_time(draft: &mut Draft) {
     let mut members: Vec<_> = stage.crew.values().cloned().collect();
     members.sort_by_key(|member| member.identity);
     members.dedup_by_key(|member| member.identity);
-    let usual = ranking::table(if members.len() == 1 { "solo" } else { "team" }, draft.settings());
+    let usual = ranking::table(
+        if members.len() == 1 { "solo" } else { "team" },
+        draft.settings(),
+    );
     if let Some(table) = day.map(Day::table).or(usual) {
         draft.submit(Score {
             table,

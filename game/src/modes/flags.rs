@@ -1,10 +1,11 @@
 //! Flags: two players take turns, and the aim is to find the mines. Any others queue.
 
-use super::{MAX_WAIT_MS, ModeRules, Stroke};
-use crate::deal::Opening;
-use crate::room::{Draft, Fact};
+use super::{MAX_WAIT_MS, ModeRules, MoveKind};
+use crate::board::Opening;
+use crate::room::{Draft, Event};
 use crate::{
-    Audience, Cell, Options, Outcome, Phase, PlayerId, Refusal, Seat, Setting, SettingsError, Size, Stop,
+    Audience, Cell, Options, Outcome, Phase, PlayerId, Refusal, Seat, Setting, SettingsError, Size,
+    Stop,
 };
 
 /// A bomb takes the cells this far from its centre: a block of 5×5.
@@ -32,7 +33,13 @@ impl ModeRules for Flags {
     }
 
     fn default_board(&self) -> (Size, u32) {
-        (Size { width: 16, height: 16 }, 51)
+        (
+            Size {
+                width: 16,
+                height: 16,
+            },
+            51,
+        )
     }
 
     fn usual_mines(&self, size: Size) -> u32 {
@@ -48,9 +55,24 @@ impl ModeRules for Flags {
             options.mines.is_multiple_of(2),
             "flags needs an odd number of mines, so that there is no draw",
         )?;
-        SettingsError::refuse_if(options.no_guess, "flags is a game of guesses, and has no no-guess boards")?;
-        super::fill(&mut options.max_players, 2, "the number of players in flags", 2, MAX_GROUP)?;
-        super::fill(&mut options.turn_ms, DEFAULT_TURN_MS, "a turn's time in ms", 100, 10 * MAX_WAIT_MS)
+        SettingsError::refuse_if(
+            options.no_guess,
+            "flags is a game of guesses, and has no no-guess boards",
+        )?;
+        super::fill(
+            &mut options.max_players,
+            2,
+            "the number of players in flags",
+            2,
+            MAX_GROUP,
+        )?;
+        super::fill(
+            &mut options.turn_ms,
+            DEFAULT_TURN_MS,
+            "a turn's time in ms",
+            100,
+            10 * MAX_WAIT_MS,
+        )
     }
 
     fn is_contest(&self, _: &Options) -> bool {
@@ -66,8 +88,10 @@ impl ModeRules for Flags {
     }
 
     fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
-        let mut queue: Vec<_> =
-            draft.seats().map(|seat| (!seat.is_present(), seat.ticket, seat.id)).collect();
+        let mut queue: Vec<_> = draft
+            .seats()
+            .map(|seat| (!seat.is_present(), seat.ticket, seat.id))
+            .collect();
         queue.sort_unstable();
         let &[(.., a), (.., b), ref rest @ ..] = &queue[..] else {
             draft.enter(Phase::Waiting, None);
@@ -75,10 +99,19 @@ impl ModeRules for Flags {
         };
         draft.lay(Opening::Blind)?;
         // Whoever is away misses their turn in the queue, or they would unseat a winner later.
-        rest.iter().filter(|(is_away, ..)| *is_away).for_each(|&(.., player)| enqueue(draft, player));
+        rest.iter()
+            .filter(|(is_away, ..)| *is_away)
+            .for_each(|&(.., player)| enqueue(draft, player));
         let (a, b) = (a.min(b), a.max(b));
-        let first = if draft.last_starter() == Some(a) { b } else { a };
-        draft.record(Fact::DuelBegan { players: [a, b], first });
+        let first = if draft.last_starter() == Some(a) {
+            b
+        } else {
+            a
+        };
+        draft.record(Event::DuelBegan {
+            players: [a, b],
+            first,
+        });
         give_turn(draft, first);
         Ok(())
     }
@@ -88,10 +121,10 @@ impl ModeRules for Flags {
         draft: &mut Draft,
         player: PlayerId,
         cell: Cell,
-        stroke: Stroke,
+        stroke: MoveKind,
     ) -> Result<Outcome, Stop> {
         let (own, rival) = duelists(draft, player)?;
-        let bomb = stroke == Stroke::Bomb;
+        let bomb = stroke == MoveKind::Bomb;
         if bomb && !may_bomb(own.contest.bomb_used, own.score, rival.score) {
             let why = if own.contest.bomb_used {
                 "you have used your bomb"
@@ -106,22 +139,40 @@ impl ModeRules for Flags {
         let hidden = board
             .size
             .block(cell, radius)
-            .filter(|&cell| stroke != Stroke::Chord && board.sight(None)(cell).can_open());
+            .filter(|&cell| stroke != MoveKind::Chord && board.sight(None)(cell).can_open());
         let (mines, safe): (Vec<_>, Vec<_>) =
             hidden.partition(|&cell| board.layout.as_ref().is_some_and(|it| it.is_mine(cell)));
         if mines.is_empty() && safe.is_empty() && !bomb {
             return Ok(Outcome::Unchanged);
         }
-        let outcome = if mines.is_empty() { Outcome::Opened } else { Outcome::Found };
-        draft.record(Fact::Struck(player, Audience::Everyone, cell, stroke));
+        let outcome = if mines.is_empty() {
+            Outcome::Opened
+        } else {
+            Outcome::Found
+        };
+        draft.record(Event::Struck(player, Audience::Everyone, cell, stroke));
         if bomb || outcome == Outcome::Found {
-            draft.record(Fact::Found { by: player, cells: mines, bomb });
+            draft.record(Event::Found {
+                by: player,
+                cells: mines,
+                bomb,
+            });
         }
         draft.open_for_everyone(player, &safe);
-        if draft.seat(player).is_some_and(|seat| seat.score >= mines_to_win(draft.settings().mines).into()) {
+        if draft
+            .seat(player)
+            .is_some_and(|seat| seat.score >= mines_to_win(draft.settings().mines).into())
+        {
             win(draft, player);
         } else {
-            give_turn(draft, if outcome == Outcome::Found && !bomb { player } else { rival });
+            give_turn(
+                draft,
+                if outcome == Outcome::Found && !bomb {
+                    player
+                } else {
+                    rival
+                },
+            );
         }
         Ok(outcome)
     }
@@ -131,14 +182,21 @@ impl ModeRules for Flags {
     }
 
     fn timeout(&self, draft: &mut Draft) {
-        let duelists = draft.stage().turn.and_then(|player| duelists(draft, player).ok());
+        let duelists = draft
+            .stage()
+            .turn
+            .and_then(|player| duelists(draft, player).ok());
         let Some((player, missed, rival)) =
             duelists.map(|(late, rival)| (late.id, late.contest.faults + 1, rival.id))
         else {
             return draft.end_stage(Phase::Lost, None);
         };
-        draft.record(Fact::Faulted { player, until: 0 });
-        if missed < MISSED_TURNS_TO_FORFEIT { give_turn(draft, rival) } else { win(draft, rival) }
+        draft.record(Event::Faulted { player, until: 0 });
+        if missed < MISSED_TURNS_TO_FORFEIT {
+            give_turn(draft, rival)
+        } else {
+            win(draft, rival)
+        }
     }
 
     fn result(&self, _: &Options, seat: &Seat) -> Option<u64> {
@@ -164,23 +222,28 @@ fn at_the_board<'a>(draft: &'a Draft) -> impl Iterator<Item = &'a Seat> {
 }
 
 fn duelists<'a>(draft: &'a Draft, player: PlayerId) -> Result<(&'a Seat, &'a Seat), Refusal> {
-    draft.seat(player).zip(at_the_board(draft).find(|seat| seat.id != player)).ok_or(Refusal::NotSeated)
+    draft
+        .seat(player)
+        .zip(at_the_board(draft).find(|seat| seat.id != player))
+        .ok_or(Refusal::NotSeated)
 }
 
 /// Two need no queue.
 fn enqueue(draft: &mut Draft, player: PlayerId) {
     if draft.settings().max_players > 2 {
-        draft.record(Fact::Queued { player });
+        draft.record(Event::Queued { player });
     }
 }
 
 fn give_turn(draft: &mut Draft, to: PlayerId) {
-    draft.record(Fact::TurnGiven { to });
+    draft.record(Event::TurnGiven { to });
     draft.enter(Phase::Playing, Some(draft.settings().turn_ms.into()));
 }
 
 fn win(draft: &mut Draft, player: PlayerId) {
-    draft.record(Fact::Won { players: vec![player] });
+    draft.record(Event::Won {
+        players: vec![player],
+    });
     if let Ok((_, loser)) = duelists(draft, player) {
         enqueue(draft, loser.id);
     }

@@ -22,7 +22,6 @@ macro_rules! modes {
     ($($(#[$attribute:meta])* $mode:ident => $rules:path,)*) => {
         /// Which game a room plays.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-        #[non_exhaustive]
         pub enum Mode {
             $($(#[$attribute])* $mode,)*
         }
@@ -90,7 +89,7 @@ impl Options {
 
 /// A move that uncovers cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Stroke {
+pub(crate) enum MoveKind {
     Open,
     Chord,
     Bomb,
@@ -153,7 +152,7 @@ pub(crate) trait ModeRules: Sync {
         draft: &mut Draft,
         player: PlayerId,
         cell: Cell,
-        stroke: Stroke,
+        stroke: MoveKind,
     ) -> Result<Outcome, Stop>;
 
     /// A player has changed a mark.

@@ -1,10 +1,11 @@
 //! Race: everyone clears their own copy of one board. A mine costs time, not the race.
 
-use super::{MAX_WAIT_MS, ModeRules, Stroke};
-use crate::deal::Opening;
-use crate::room::{Draft, Fact};
+use super::{MAX_WAIT_MS, ModeRules, MoveKind};
+use crate::board::Opening;
+use crate::room::{Draft, Event};
 use crate::{
-    Audience, Cell, Options, Outcome, Phase, PlayerId, Preset, Seat, Setting, SettingsError, Size, Stop,
+    Audience, Cell, Options, Outcome, Phase, PlayerId, Preset, Seat, Setting, SettingsError, Size,
+    Stop,
 };
 
 const DEFAULT_FREEZE_MS: u32 = 5_000;
@@ -68,13 +69,19 @@ impl ModeRules for Race {
 
     fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
         let cells = draft.lay(Opening::Area)?.unwrap_or_default();
-        let seats: Vec<_> = draft.seats().map(|seat| (seat.id, seat.is_present())).collect();
+        let seats: Vec<_> = draft
+            .seats()
+            .map(|seat| (seat.id, seat.is_present()))
+            .collect();
         for (player, present) in seats {
             draft.record(match present {
-                true => {
-                    Fact::Opened { by: None, to: Audience::Seat(player), cells: cells.clone(), points: 0 }
-                }
-                false => Fact::PutOut { player, until: 0 },
+                true => Event::Opened {
+                    by: None,
+                    to: Audience::Seat(player),
+                    cells: cells.clone(),
+                    points: 0,
+                },
+                false => Event::PutOut { player, until: 0 },
             });
         }
         draft.enter(Phase::Playing, None);
@@ -86,15 +93,23 @@ impl ModeRules for Race {
         draft: &mut Draft,
         player: PlayerId,
         cell: Cell,
-        stroke: Stroke,
+        stroke: MoveKind,
     ) -> Result<Outcome, Stop> {
-        let outcome = draft.dig(player, cell, stroke, Audience::Seat(player), Audience::Seat(player));
+        let outcome = draft.dig(
+            player,
+            cell,
+            stroke,
+            Audience::Seat(player),
+            Audience::Seat(player),
+        );
         match outcome {
             Outcome::Mine => draft.freeze(player),
             Outcome::Cleared => {
-                draft.record(Fact::Finished { player });
+                draft.record(Event::Finished { player });
                 if draft.stage().winners.is_empty() {
-                    draft.record(Fact::Won { players: vec![player] });
+                    draft.record(Event::Won {
+                        players: vec![player],
+                    });
                     draft.enter(Phase::Playing, Some(draft.settings().finish_ms.into()));
                 }
                 self.seats_changed(draft);
@@ -109,7 +124,14 @@ impl ModeRules for Race {
     }
 
     fn idled(&self, draft: &mut Draft) {
-        draft.end_stage(if draft.stage().winners.is_empty() { Phase::Lost } else { Phase::Cleared }, None);
+        draft.end_stage(
+            if draft.stage().winners.is_empty() {
+                Phase::Lost
+            } else {
+                Phase::Cleared
+            },
+            None,
+        );
     }
 
     fn result(&self, _: &Options, seat: &Seat) -> Option<u64> {
@@ -118,14 +140,15 @@ impl ModeRules for Race {
 
     fn seated(&self, draft: &mut Draft, player: PlayerId) {
         if draft.stage().phase.is_under_way() {
-            draft.record(Fact::PutOut { player, until: 0 });
+            draft.record(Event::PutOut { player, until: 0 });
         }
     }
 
     /// The race ends when nobody is left to finish it. Once it is won, it waits for no absentee.
     fn seats_changed(&self, draft: &mut Draft) {
         let won = !draft.stage().winners.is_empty();
-        let races = |seat: &Seat| !seat.out && seat.contest.finish.is_none() && (seat.is_present() || !won);
+        let races =
+            |seat: &Seat| !seat.out && seat.contest.finish.is_none() && (seat.is_present() || !won);
         if draft.stage().phase.is_under_way() && !draft.seats().any(races) {
             draft.end_stage(if won { Phase::Cleared } else { Phase::Lost }, None);
         }

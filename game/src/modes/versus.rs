@@ -1,10 +1,10 @@
 //! Versus: everyone races on one board. Marks are private, and a mine costs only its finder.
 
-use super::{MAX_WAIT_MS, ModeRules, Stroke};
-use crate::room::{Draft, Fact};
+use super::{MAX_WAIT_MS, ModeRules, MoveKind};
+use crate::room::{Draft, Event};
 use crate::{
-    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, RoomKind, Score, Seat, Setting,
-    SettingsError, Size, Stop, ranking,
+    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, RoomKind, Score, Seat,
+    Setting, SettingsError, Size, Stop, ranking,
 };
 
 const DEFAULT_INTERMISSION_MS: u32 = 5_000;
@@ -33,9 +33,16 @@ impl ModeRules for Versus {
     }
 
     fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
-        let intermission = *options.intermission_ms.get_or_insert(DEFAULT_INTERMISSION_MS);
+        let intermission = *options
+            .intermission_ms
+            .get_or_insert(DEFAULT_INTERMISSION_MS);
         SettingsError::check("the intermission in ms", intermission, 0, MAX_WAIT_MS)?;
-        SettingsError::check("the wait to rejoin in ms", options.rejoin_ms, 0, MAX_WAIT_MS)?;
+        SettingsError::check(
+            "the wait to rejoin in ms",
+            options.rejoin_ms,
+            0,
+            MAX_WAIT_MS,
+        )?;
         if options.freeze_ms > 0 {
             super::check_freeze(options.freeze_ms)?;
         }
@@ -57,17 +64,23 @@ impl ModeRules for Versus {
         draft: &mut Draft,
         player: PlayerId,
         cell: Cell,
-        stroke: Stroke,
+        stroke: MoveKind,
     ) -> Result<Outcome, Stop> {
-        let outcome = draft.dig(player, cell, stroke, Audience::Everyone, Audience::Seat(player));
+        let outcome = draft.dig(
+            player,
+            cell,
+            stroke,
+            Audience::Everyone,
+            Audience::Seat(player),
+        );
         match outcome {
             Outcome::Mine if draft.settings().freeze_ms > 0 => {
-                draft.record(Fact::PointsLost { player });
+                draft.record(Event::PointsLost { player });
                 draft.freeze(player);
             }
             Outcome::Mine => {
                 self.run_ends(draft, player);
-                draft.record(Fact::PutOut {
+                draft.record(Event::PutOut {
                     player,
                     until: draft.now + Millis::from(draft.settings().rejoin_ms),
                 });
@@ -88,7 +101,11 @@ impl ModeRules for Versus {
     }
 
     fn result(&self, options: &Options, seat: &Seat) -> Option<u64> {
-        Some(if options.is_contest() { seat.banked } else { seat.score })
+        Some(if options.is_contest() {
+            seat.banked
+        } else {
+            seat.score
+        })
     }
 
     /// In a match nobody can rejoin, so a stage on which everyone here is out has to end.
@@ -105,13 +122,23 @@ impl ModeRules for Versus {
     fn run_ends(&self, draft: &mut Draft, player: PlayerId) {
         let table = match draft.kind() {
             RoomKind::Lobby => Some("lobby".to_owned()),
-            RoomKind::Created(_) | RoomKind::Arranged(_) => ranking::table("versus", draft.settings()),
+            RoomKind::Created(_) | RoomKind::Arranged(_) => {
+                ranking::table("versus", draft.settings())
+            }
         };
         // The run of a player who is out was recorded at the mine.
-        let seat = draft.seat(player).filter(|seat| !seat.out && !seat.bot && seat.score > 0);
+        let seat = draft
+            .seat(player)
+            .filter(|seat| !seat.out && !seat.bot && seat.score > 0);
         if let (Some(table), Some(seat), None) = (table, seat, draft.stage().unranked) {
             let (members, stage) = (vec![seat.into()], draft.stage().number);
-            draft.submit(Score { table, members, timed: false, value: seat.score, stage });
+            draft.submit(Score {
+                table,
+                members,
+                timed: false,
+                value: seat.score,
+                stage,
+            });
         }
     }
 }
@@ -121,14 +148,27 @@ impl Versus {
         let settings = *draft.settings();
         let somebody_is_in = draft.seats().any(|seat| !seat.out && seat.is_present());
         if settings.is_contest() && somebody_is_in {
-            draft.record(Fact::Banked);
+            draft.record(Event::Banked);
         }
         let last = settings.is_contest() && draft.stage().round >= settings.stages;
 
-        if last && let Some(top) = draft.seats().map(|seat| seat.banked).max().filter(|&top| top > 0) {
-            let players = draft.seats().filter(|seat| seat.banked == top).map(|seat| seat.id).collect();
-            draft.record(Fact::Won { players });
+        if last
+            && let Some(top) = draft
+                .seats()
+                .map(|seat| seat.banked)
+                .max()
+                .filter(|&top| top > 0)
+        {
+            let players = draft
+                .seats()
+                .filter(|seat| seat.banked == top)
+                .map(|seat| seat.id)
+                .collect();
+            draft.record(Event::Won { players });
         }
-        draft.end_stage(phase, settings.intermission_ms.filter(|_| !last).map(Millis::from));
+        draft.end_stage(
+            phase,
+            settings.intermission_ms.filter(|_| !last).map(Millis::from),
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! What each fact does to a room, live and in recovery. Nothing else changes a room once it is made.
 
-use super::{Changes, Fact, Line, LineKind, Penalty, Room, Step, unranked_by_rules};
-use crate::layer::Cover;
+use super::{Changes, Event, Line, LineKind, Penalty, Room, Step, unranked_by_rules};
+use crate::board::layer::Cover;
 use crate::{Audience, Cell, Contest, Member, Millis, Phase, PlayerId, Rating, Seat, Side, Stage};
 
 /// How many removed players a room keeps out. Beyond that, the oldest may come back.
@@ -16,7 +16,9 @@ impl Room {
     /// Takes a step that [`Room::execute`] decided on a copy of this room at this version.
     pub fn apply(&mut self, step: &Step) -> Changes {
         let mut changes = Changes::default();
-        step.facts.iter().for_each(|fact| self.apply_fact(step.at, fact, &mut changes));
+        step.facts
+            .iter()
+            .for_each(|fact| self.apply_event(step.at, fact, &mut changes));
         self.finish_step(&changes);
         changes
     }
@@ -29,15 +31,22 @@ impl Room {
         for player in changes.cells.iter().filter_map(|(to, _)| to.viewer()) {
             self.private_versions.insert(player, self.version);
         }
-        changes.left.iter().for_each(|player| _ = self.private_versions.remove(player));
+        changes
+            .left
+            .iter()
+            .for_each(|player| _ = self.private_versions.remove(player));
     }
 
-    pub(super) fn apply_fact(&mut self, at: Millis, fact: &Fact, changes: &mut Changes) {
+    pub(super) fn apply_event(&mut self, at: Millis, fact: &Event, changes: &mut Changes) {
         self.time = at;
         let idle_deadline = self.idle_deadline();
-        Edit { room: self, changes }.apply(at, fact);
-        let is_an_open = matches!(fact, Fact::Opened { .. } | Fact::Exploded { .. });
-        let has_resumed = idle_deadline.is_none() && !matches!(fact, Fact::Missing { .. });
+        Edit {
+            room: self,
+            changes,
+        }
+        .apply(at, fact);
+        let is_an_open = matches!(fact, Event::Opened { .. } | Event::Exploded { .. });
+        let has_resumed = idle_deadline.is_none() && !matches!(fact, Event::Missing { .. });
         let counts = self.idle_deadline().is_some() || self.is_a_racer_missing();
         if (counts && is_an_open) || (self.idle_deadline().is_some() && has_resumed) {
             self.stage.active_at = at;
@@ -53,102 +62,139 @@ struct Edit<'a> {
 }
 
 impl Edit<'_> {
-    fn apply(&mut self, at: Millis, fact: &Fact) {
+    fn apply(&mut self, at: Millis, fact: &Event) {
         match *fact {
-            Fact::Joined { identity, ref name, bot } => {
+            Event::Joined {
+                identity,
+                ref name,
+                bot,
+            } => {
                 self.join(Seat::new(self.room.next_id, identity, name.clone(), bot));
             }
-            Fact::Renamed { player, ref name, bot } => {
+            Event::Renamed {
+                player,
+                ref name,
+                bot,
+            } => {
                 if let Some(seat) = self.room.seats.remove(player) {
-                    self.room.seats.insert(Seat { name: name.clone(), bot, ..seat });
+                    self.room.seats.insert(Seat {
+                        name: name.clone(),
+                        bot,
+                        ..seat
+                    });
                     self.changes.players.insert(player);
                     self.changes.named.push(player);
                 }
             }
-            Fact::Left { player, removed } => self.leave(player, removed),
-            Fact::Away { player, away } => {
+            Event::Left { player, removed } => self.leave(player, removed),
+            Event::Away { player, away } => {
                 self.seat(player, |seat| seat.away_since = away.then_some(at));
                 self.elect_host();
             }
-            Fact::Missing { player, until } => self.seat(player, |seat| seat.forfeits_at = until),
-            Fact::RunBegan { player } => self.seat(player, Seat::begin_run),
-            Fact::PutOut { player, until } => {
+            Event::Missing { player, until } => self.seat(player, |seat| seat.forfeits_at = until),
+            Event::RunBegan { player } => self.seat(player, Seat::begin_run),
+            Event::PutOut { player, until } => {
                 self.seat(player, |seat| (seat.out, seat.waits_until) = (true, until))
             }
 
-            Fact::StageBegan { round, new_runs } => self.begin_stage(round, new_runs),
-            Fact::Entered { phase, deadline } => self.enter(phase, deadline),
-            Fact::Laid { ref layout } => self.room.stage.board.layout = Some(layout.clone()),
-            Fact::Opened { by, to, ref cells, points } => {
-                self.open(by, to, &cells.iter().collect::<Vec<_>>(), points)
-            }
-            Fact::Marked { by, to, cell, mark } => self.paint(Some(by), to, &[cell], mark.into()),
-            Fact::Exploded { by, to, cell } => {
+            Event::StageBegan { round, new_runs } => self.begin_stage(round, new_runs),
+            Event::Entered { phase, deadline } => self.enter(phase, deadline),
+            Event::Laid { ref layout } => self.room.stage.board.layout = Some(layout.clone()),
+            Event::Opened {
+                by,
+                to,
+                ref cells,
+                points,
+            } => self.open(by, to, &cells.iter().collect::<Vec<_>>(), points),
+            Event::Marked { by, to, cell, mark } => self.paint(Some(by), to, &[cell], mark.into()),
+            Event::Exploded { by, to, cell } => {
                 self.paint(Some(by), to, &[cell], Cover::Exploded);
                 self.log(by, LineKind::Mine);
             }
-            Fact::Wasted => {
-                self.room.stage.wasted = self.room.stage.wasted.map(|clicks| clicks.saturating_add(1))
+            Event::Wasted => {
+                self.room.stage.wasted = self
+                    .room
+                    .stage
+                    .wasted
+                    .map(|clicks| clicks.saturating_add(1))
             }
-            Fact::LifeLost => self.stage().lives = self.room.stage.lives.saturating_sub(1),
-            Fact::PointsLost { player } => self.seat(player, |seat| seat.score = seat.contest.carried),
-            Fact::Faulted { player, until } => {
+            Event::LifeLost => self.stage().lives = self.room.stage.lives.saturating_sub(1),
+            Event::PointsLost { player } => {
+                self.seat(player, |seat| seat.score = seat.contest.carried)
+            }
+            Event::Faulted { player, until } => {
                 self.seat(player, |seat| {
                     (seat.contest.faults, seat.waits_until) = (seat.contest.faults + 1, until)
                 });
             }
-            Fact::Finished { player } => {
+            Event::Finished { player } => {
                 self.room.stage.finishers += 1;
                 let finish = Some((self.room.stage.finishers, self.room.stage.elapsed(at)));
                 self.seat(player, |seat| seat.contest.finish = finish);
             }
-            Fact::DuelBegan { players, first } => {
+            Event::DuelBegan { players, first } => {
                 self.room.last_starter = Some(first);
                 players
                     .into_iter()
                     .zip([Side::A, Side::B])
-                    .for_each(|(player, side)| self.seat(player, |seat| seat.contest.side = Some(side)));
+                    .for_each(|(player, side)| {
+                        self.seat(player, |seat| seat.contest.side = Some(side))
+                    });
             }
-            Fact::Queued { player } => {
+            Event::Queued { player } => {
                 let ticket = self.room.version + 1;
                 self.seat(player, |seat| seat.ticket = ticket);
             }
-            Fact::TurnGiven { to } => self.stage().turn = Some(to),
-            Fact::Found { by, ref cells, bomb } => self.find(by, cells, bomb),
-            Fact::Banked => {
-                for seat in self.room.seats.iter_mut().filter(|seat| !seat.out && seat.score > 0) {
+            Event::TurnGiven { to } => self.stage().turn = Some(to),
+            Event::Found {
+                by,
+                ref cells,
+                bomb,
+            } => self.find(by, cells, bomb),
+            Event::Banked => {
+                for seat in self
+                    .room
+                    .seats
+                    .iter_mut()
+                    .filter(|seat| !seat.out && seat.score > 0)
+                {
                     seat.banked += seat.score;
                     self.changes.players.insert(seat.id);
                 }
             }
-            Fact::Won { ref players } => {
+            Event::Won { ref players } => {
                 self.stage().winners.clone_from(players);
                 for &player in players {
                     self.seat(player, |seat| seat.wins += 1);
                     self.log(player, LineKind::Won);
                 }
             }
-            Fact::Unranked(why) => self.stage().unranked = Some(why),
-            Fact::Readied { player, ready } => self.seat(player, |seat| seat.contest.ready = ready),
+            Event::Unranked(why) => self.stage().unranked = Some(why),
+            Event::Readied { player, ready } => {
+                self.seat(player, |seat| seat.contest.ready = ready)
+            }
 
-            Fact::Said { player, ref text } => self.log(player, LineKind::Chat(text.clone())),
-            Fact::Configured { settings } => {
+            Event::Said { player, ref text } => self.log(player, LineKind::Chat(text.clone())),
+            Event::Configured { settings } => {
                 self.room.next_settings = Some(settings).filter(|next| *next != self.room.settings);
                 self.changes.reset = true;
             }
-            Fact::Locked(locked) => (self.room.locked, self.changes.reset) = (locked, true),
-            Fact::HostPassed { to } => {
+            Event::Locked(locked) => (self.room.locked, self.changes.reset) = (locked, true),
+            Event::HostPassed { to } => {
                 self.room.owner = Some(to);
                 self.elect_host();
             }
-            Fact::Settled { ratings, walked_out } => self.settle(ratings, walked_out),
-            Fact::Erased { player } => self.changes.reset |= self.room.erase(player),
-            Fact::Silenced { player } => {
+            Event::Settled {
+                ratings,
+                walked_out,
+            } => self.settle(ratings, walked_out),
+            Event::Erased { player } => self.changes.reset |= self.room.erase(player),
+            Event::Silenced { player } => {
                 self.room.drop_chat(player);
                 self.changes.reset = true;
             }
-            Fact::Idled | Fact::Struck(..) => {}
-            Fact::Answered(player, ref receipt) => self.room.keep_receipt(player, receipt),
+            Event::Idled | Event::Struck(..) => {}
+            Event::Answered(player, ref receipt) => self.room.keep_receipt(player, receipt),
         }
     }
 
@@ -165,8 +211,14 @@ impl Edit<'_> {
     }
 
     fn log(&mut self, player: PlayerId, kind: LineKind) {
-        let Some(seat) = self.room.seats.get(player) else { return };
-        let line = Line { player, name: seat.name.clone(), kind };
+        let Some(seat) = self.room.seats.get(player) else {
+            return;
+        };
+        let line = Line {
+            player,
+            name: seat.name.clone(),
+            kind,
+        };
         if self.room.log.len() == Line::KEPT {
             self.room.log.pop_front();
         }
@@ -180,29 +232,46 @@ impl Edit<'_> {
         self.changes.players.insert(player);
         self.changes.named.push(player);
         self.changes.reseated.push(seat.identity);
-        self.room.penalties.retain(|penalty| penalty.identity != seat.identity);
+        self.room
+            .penalties
+            .retain(|penalty| penalty.identity != seat.identity);
         self.room.seats.insert(seat);
         self.log(player, LineKind::Joined);
         self.elect_host();
     }
 
     fn leave(&mut self, player: PlayerId, removed: bool) {
-        self.log(player, if removed { LineKind::Removed } else { LineKind::Left });
-        let Some(seat) = self.room.seats.remove(player) else { return };
+        self.log(
+            player,
+            if removed {
+                LineKind::Removed
+            } else {
+                LineKind::Left
+            },
+        );
+        let Some(seat) = self.room.seats.remove(player) else {
+            return;
+        };
         self.room.stage.board.forget(player);
         self.room.receipts.remove(&player);
         self.room.receipt_versions.remove(&player);
-        self.room
-            .stage
-            .finished_and_left
-            .extend(seat.contest.finish.map(|finish| (player, (finish, seat.score))));
-        let (stage, has_a_rival) =
-            (&mut self.room.stage, self.room.kind.is_rated() || seat.contest.side.is_some());
+        self.room.stage.finished_and_left.extend(
+            seat.contest
+                .finish
+                .map(|finish| (player, (finish, seat.score))),
+        );
+        let (stage, has_a_rival) = (
+            &mut self.room.stage,
+            self.room.kind.is_rated() || seat.contest.side.is_some(),
+        );
         if has_a_rival && !stage.phase.is_over() && !stage.crew.contains_key(&player) {
             stage.deserters.insert(player, Member::from(&seat));
         }
         if seat.out || (self.room.settings.freeze_ms > 0 && seat.contest.faults > 0) {
-            self.room.penalties.push_front(Penalty { identity: seat.identity, until: seat.waits_until });
+            self.room.penalties.push_front(Penalty {
+                identity: seat.identity,
+                until: seat.waits_until,
+            });
             self.room.penalties.truncate(PENALTIES_KEPT);
         }
         if removed {
@@ -218,38 +287,72 @@ impl Edit<'_> {
     fn settle(&mut self, ratings: Option<[Rating; 2]>, walked_out: Option<PlayerId>) {
         for at in 0..self.room.racers.len().min(2) {
             let player = PlayerId::MIN.saturating_add(at as u32);
-            self.room.racers[at].settle(ratings.map(|ratings| ratings[at]), walked_out == Some(player));
+            self.room.racers[at].settle(
+                ratings.map(|ratings| ratings[at]),
+                walked_out == Some(player),
+            );
             self.seat(player, |seat| seat.forfeits_at = None);
         }
     }
 
     fn elect_host(&mut self) {
-        let (Room { owner: Some(owner), seats, .. }, None) = (&*self.room, self.room.referee()) else {
+        let (
+            Room {
+                owner: Some(owner),
+                seats,
+                ..
+            },
+            None,
+        ) = (&*self.room, self.room.referee())
+        else {
             return;
         };
-        let host = seats.of(*owner).into_iter().chain(seats.iter()).find(|seat| seat.is_present());
+        let host = seats
+            .of(*owner)
+            .into_iter()
+            .chain(seats.iter())
+            .find(|seat| seat.is_present());
         let host = host.map(|seat| seat.id);
         let before = std::mem::replace(&mut self.room.host, host);
         if before != host {
-            [before, host].into_iter().flatten().for_each(|player| self.seat(player, |_| {}));
+            [before, host]
+                .into_iter()
+                .flatten()
+                .for_each(|player| self.seat(player, |_| {}));
         }
     }
 
     fn begin_stage(&mut self, round: u32, new_runs: bool) {
         let room = &mut *self.room;
         room.drop_replies();
-        let keeps_queue = room.next_settings.is_none_or(|next| next.mode == room.settings.mode);
+        let keeps_queue = room
+            .next_settings
+            .is_none_or(|next| next.mode == room.settings.mode);
         room.settings = room.next_settings.take().unwrap_or(room.settings);
         let number = room.stage.number.saturating_add(1);
-        room.stage =
-            Stage::new(number, round, &room.settings, unranked_by_rules(&room.settings, room.kind, number));
+        room.stage = Stage::new(
+            number,
+            round,
+            &room.settings,
+            unranked_by_rules(&room.settings, room.kind, number),
+        );
         if new_runs {
             room.penalties.clear();
         }
         for seat in room.seats.iter_mut() {
             let goes_on = round > 1 && room.settings.stages > 0;
-            seat.opened_earlier = if goes_on { seat.opened_earlier.saturating_add(seat.opened) } else { 0 };
-            (seat.opened, seat.contest) = (0, Contest { carried: seat.score, ..Contest::default() });
+            seat.opened_earlier = if goes_on {
+                seat.opened_earlier.saturating_add(seat.opened)
+            } else {
+                0
+            };
+            (seat.opened, seat.contest) = (
+                0,
+                Contest {
+                    carried: seat.score,
+                    ..Contest::default()
+                },
+            );
             if !seat.out {
                 seat.waits_until = 0;
             }
@@ -273,7 +376,9 @@ impl Edit<'_> {
         if phase.is_over() && !before.is_over() {
             self.room.stage.turn = None;
             for (to, runs) in self.room.stage.board.reveal() {
-                self.changes.cells.extend(runs.into_iter().map(|run| (to, run)));
+                self.changes
+                    .cells
+                    .extend(runs.into_iter().map(|run| (to, run)));
             }
         }
     }
@@ -281,7 +386,9 @@ impl Edit<'_> {
     fn paint(&mut self, by: Option<PlayerId>, to: Audience, cells: &[Cell], cover: Cover) {
         let stage = &mut self.room.stage;
         let runs = stage.board.paint(to, cells, cover, by);
-        self.changes.cells.extend(runs.into_iter().map(|run| (to, run)));
+        self.changes
+            .cells
+            .extend(runs.into_iter().map(|run| (to, run)));
         if let Some(seat) = by.and_then(|player| self.room.seats.get(player)) {
             self.changes.moved_runs = self.changes.cells.len();
             stage.moves = stage.moves.saturating_add(1);
@@ -292,7 +399,11 @@ impl Edit<'_> {
     }
 
     fn find(&mut self, by: PlayerId, mines: &[Cell], bomb: bool) {
-        let side = self.room.seat(by).and_then(|seat| seat.contest.side).unwrap_or(Side::A);
+        let side = self
+            .room
+            .seat(by)
+            .and_then(|seat| seat.contest.side)
+            .unwrap_or(Side::A);
         self.paint(Some(by), Audience::Everyone, mines, Cover::Found(side));
         self.seat(by, |seat| {
             seat.gain(mines.len() as u64);

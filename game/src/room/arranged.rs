@@ -10,7 +10,6 @@ const RATED_IDLE_MS: u32 = 45_000;
 
 /// Somebody for whom a room is arranged.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Entrant {
     /// Who they are.
     pub who: Identity,
@@ -36,12 +35,15 @@ impl Room {
             idle_ms: RATED_IDLE_MS,
             ..Options::default()
         };
-        let mut room = Self::of_kind(
+        let mut room = Self::new(
             RoomKind::Arranged(Occasion::RatedRace),
             options.on(Preset::INTERMEDIATE),
             Source::Random,
         )?;
-        room.racers = entrants.iter().map(|(entrant, rating)| Racer::new(entrant.who, *rating)).collect();
+        room.racers = entrants
+            .iter()
+            .map(|(entrant, rating)| Racer::new(entrant.who, *rating))
+            .collect();
         for (Entrant { who, name }, _) in &mut entrants {
             // One suffix may be the very name that is taken.
             let free = |name: PlayerName| {
@@ -50,7 +52,15 @@ impl Room {
                     .find(|it| room.seats.named(it).is_none())
             };
             let name = name.take().and_then(free);
-            room.execute(0, &Command::Join { who: *who, name, bot: false }, None)?;
+            room.execute(
+                0,
+                &Command::Join {
+                    who: *who,
+                    name,
+                    bot: false,
+                },
+                None,
+            )?;
         }
         Ok(room)
     }
@@ -66,21 +76,26 @@ impl Room {
             ..Options::default()
         };
         let kind = RoomKind::Arranged(Occasion::Daily(who, day));
-        let mut room = Self::of_kind(kind, options.on(Preset::INTERMEDIATE), Source::Random)?;
+        let mut room = Self::new(kind, options.on(Preset::INTERMEDIATE), Source::Random)?;
         room.execute(0, &Command::Join { who, name, bot }, None)?;
         Ok(room)
     }
 
     /// The same try at the daily board, with a clock that also runs while the room is not loaded.
     pub fn begun_at(self, unix_ms: u64) -> Self {
-        Self { begun_at_unix_ms: Some(unix_ms), ..self }
+        Self {
+            begun_at_unix_ms: Some(unix_ms),
+            ..self
+        }
     }
 
     /// The room's time when it is loaded at `unix_ms`. That is where it stopped, except in a try at the
     /// daily board. There is only one try a day, so a stopped server must not cost it its ranking.
     pub fn time_on_loading(&self, unix_ms: u64) -> Millis {
         match self.begun_at_unix_ms {
-            Some(begun) if self.is_timed_by_wall_clock() => self.time.max(unix_ms.saturating_sub(begun)),
+            Some(begun) if self.is_timed_by_wall_clock() => {
+                self.time.max(unix_ms.saturating_sub(begun))
+            }
             _ => self.time,
         }
     }
@@ -96,9 +111,10 @@ impl Room {
     /// Whether somebody without a seat may take one, as far as the room's kind goes.
     pub(super) fn is_meant_for(&self, who: Identity) -> bool {
         match self.kind {
-            RoomKind::Arranged(Occasion::RatedRace) => {
-                self.racers.iter().any(|racer| racer.identity == who && racer.is_at_stake())
-            }
+            RoomKind::Arranged(Occasion::RatedRace) => self
+                .racers
+                .iter()
+                .any(|racer| racer.identity == who && racer.is_at_stake()),
             RoomKind::Arranged(Occasion::Daily(player, _)) => player == who,
             RoomKind::Lobby | RoomKind::Created(_) => true,
         }
@@ -106,6 +122,9 @@ impl Room {
 
     /// The day, while the stage is the one that counts for it.
     pub fn day_at_stake(&self) -> Option<Day> {
-        self.kind.daily().map(|(_, day)| day).filter(|_| self.stage.number == 1)
+        self.kind
+            .daily()
+            .map(|(_, day)| day)
+            .filter(|_| self.stage.number == 1)
     }
 }

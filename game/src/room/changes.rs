@@ -7,7 +7,6 @@ use crate::{Audience, CellRun, Identity, PlayerId};
 
 /// What one step changed, and for whom.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Changes {
     /// Cells, in order.
     pub cells: Vec<(Audience, CellRun)>,

@@ -1,26 +1,36 @@
 //! What a room can be asked, and what it answers.
 
 use super::hosting::Actor;
-use super::{Changes, Draft, Fact, Placing, Racer, Receipt, Room, Step};
-use crate::modes::Stroke;
+use super::{Changes, Draft, Event, Placing, Racer, Receipt, Room, Step};
+use crate::modes::MoveKind;
 use crate::{
-    ChatText, Day, Deal, Identity, Mark, Member, Millis, Options, Order, Phase, PlayerId, PlayerName,
-    Refusal, Score, Settings, SettingsError, Unranked,
+    ChatText, Day, Deal, Identity, Mark, Member, Millis, Options, Order, Phase, PlayerId,
+    PlayerName, Refusal, Score, Settings, SettingsError, Unranked,
 };
 
 /// Something for a room to decide.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
-#[non_exhaustive]
 pub enum Command {
     /// Takes a seat; or renames its player and, if they are out, starts a new run.
-    Join { who: Identity, name: Option<PlayerName>, bot: bool },
+    Join {
+        who: Identity,
+        name: Option<PlayerName>,
+        bot: bool,
+    },
     /// Something that needs a seat, or the referee. `stage` is the one that it is meant for, or 0 for any.
-    Act { who: Identity, stage: u32, action: Action },
+    Act {
+        who: Identity,
+        stage: u32,
+        action: Action,
+    },
     /// Says whether a player has been heard from lately.
     Presence { player: PlayerId, away: bool },
     /// Says that a racer is not heard from, and will be away after this long. `None` says that they are back.
-    Missing { player: PlayerId, time_left: Option<Millis> },
+    Missing {
+        player: PlayerId,
+        time_left: Option<Millis>,
+    },
     /// Frees the seats that have been away for an hour.
     Expire,
     /// The operator sets the rules, as a host would.
@@ -36,13 +46,16 @@ pub enum Command {
     /// Frees this seat, if it is still taken, and leaves a placeholder for its player's name.
     Erase(PlayerId),
     /// Keeps the reply to a player's request for [`Room::reply_to`], in place of their last.
-    Remember { player: PlayerId, request_id: String, reply: Vec<u8> },
+    Remember {
+        player: PlayerId,
+        request_id: String,
+        reply: Vec<u8>,
+    },
 }
 
 /// What a seated player can do.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
-#[non_exhaustive]
 pub enum Action {
     Open {
         x: u32,
@@ -85,9 +98,10 @@ impl Action {
     /// The column and row that it is about, if it is a move.
     pub fn cell(&self) -> Option<(u32, u32)> {
         match *self {
-            Self::Open { x, y } | Self::Chord { x, y } | Self::Bomb { x, y } | Self::Mark { x, y, .. } => {
-                Some((x, y))
-            }
+            Self::Open { x, y }
+            | Self::Chord { x, y }
+            | Self::Bomb { x, y }
+            | Self::Mark { x, y, .. } => Some((x, y)),
             _ => None,
         }
     }
@@ -95,7 +109,6 @@ impl Action {
 
 /// What an open or a chord came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Outcome {
     /// There was nothing to open, or the command was no open.
     #[default]
@@ -112,7 +125,6 @@ pub enum Outcome {
 
 /// A stage that was played and has ended, or was abandoned.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct FinishedStage {
     /// Its number.
     pub stage: u32,
@@ -136,7 +148,6 @@ pub struct FinishedStage {
 
 /// A command that was carried out, and what follows from it.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Executed {
     /// What an open came to.
     pub outcome: Outcome,
@@ -171,12 +182,23 @@ impl From<SettingsError> for Stop {
 
 impl Room {
     /// Decides `command` at the room's time `now`, and applies the result.
-    pub fn execute(&mut self, now: Millis, command: &Command, deal: Option<Deal>) -> Result<Executed, Stop> {
+    pub fn execute(
+        &mut self,
+        now: Millis,
+        command: &Command,
+        deal: Option<Deal>,
+    ) -> Result<Executed, Stop> {
         let mut draft = Draft::new(self, now, deal);
         let decided = draft.decide(command).inspect(|_| draft.settle_rated_race());
         let executed = draft.finish();
-        debug_assert!(decided.is_ok() || executed.step.is_none(), "a refusal changes nothing");
-        decided.map(|outcome| Executed { outcome, ..executed })
+        debug_assert!(
+            decided.is_ok() || executed.step.is_none(),
+            "a refusal changes nothing"
+        );
+        decided.map(|outcome| Executed {
+            outcome,
+            ..executed
+        })
     }
 }
 
@@ -184,10 +206,18 @@ impl Draft<'_> {
     fn decide(&mut self, command: &Command) -> Result<Outcome, Stop> {
         match *command {
             Command::Join { who, ref name, bot } => self.join(who, name.as_ref(), bot)?,
-            Command::Act { who, stage, ref action } => {
+            Command::Act {
+                who,
+                stage,
+                ref action,
+            } => {
                 let actor = self.actor(who)?;
                 if stage != 0 && stage != self.stage.number {
-                    return Err(Refusal::WrongStage { asked: stage, current: self.stage.number }.into());
+                    return Err(Refusal::WrongStage {
+                        asked: stage,
+                        current: self.stage.number,
+                    }
+                    .into());
                 }
                 return self.act(actor, action);
             }
@@ -196,18 +226,27 @@ impl Draft<'_> {
             Command::Expire => self.expire_seats(),
             Command::Configure(options) => self.configure(options)?,
             Command::Timeout => self.timeout()?,
-            Command::Suspend if self.stage.phase == Phase::Playing => self.record(Fact::Idled),
+            Command::Suspend if self.stage.phase == Phase::Playing => self.record(Event::Idled),
             Command::Resume if self.is_timed_by_wall_clock() => {}
-            Command::Resume if self.stage.phase == Phase::Playing && self.rules().is_cooperative() => {
+            Command::Resume
+                if self.stage.phase == Phase::Playing && self.rules().is_cooperative() =>
+            {
                 self.unrank(Unranked::Interrupted);
             }
             Command::Resume => self.interrupt_rated_race(),
             Command::Suspend => {}
             Command::Expel(player) => self.expel(player),
             Command::Erase(player) => self.erase_player(player),
-            Command::Remember { player, ref request_id, ref reply } => {
+            Command::Remember {
+                player,
+                ref request_id,
+                ref reply,
+            } => {
                 self.seat(player).ok_or(Refusal::NotSeated)?;
-                self.record(Fact::Answered(player, Receipt(request_id.clone(), reply.clone())));
+                self.record(Event::Answered(
+                    player,
+                    Receipt(request_id.clone(), reply.clone()),
+                ));
             }
         }
         Ok(Outcome::Unchanged)
@@ -217,16 +256,19 @@ impl Draft<'_> {
         let player = actor.seat();
         match *action {
             Action::Restart | Action::Ready(_) if self.kind.is_rated() => {
-                return Err(
-                    Refusal::NotInThisMode("a rated race is played once; a rematch is a new search").into()
-                );
+                return Err(Refusal::NotInThisMode(
+                    "a rated race is played once; a rematch is a new search",
+                )
+                .into());
             }
-            Action::Open { x, y } => return self.strike(player?, x, y, Stroke::Open),
-            Action::Chord { x, y } => return self.strike(player?, x, y, Stroke::Chord),
+            Action::Open { x, y } => return self.strike(player?, x, y, MoveKind::Open),
+            Action::Chord { x, y } => return self.strike(player?, x, y, MoveKind::Chord),
             Action::Bomb { x, y } if self.rules().seeks_mines() => {
-                return self.strike(player?, x, y, Stroke::Bomb);
+                return self.strike(player?, x, y, MoveKind::Bomb);
             }
-            Action::Bomb { .. } => return Err(Refusal::NotInThisMode("only flags has bombs").into()),
+            Action::Bomb { .. } => {
+                return Err(Refusal::NotInThisMode("only flags has bombs").into());
+            }
             Action::Mark { x, y, mark } => self.mark(player?, x, y, mark)?,
             Action::Leave => self.leave(player?),
             Action::Ready(ready) => self.set_ready(player?, ready)?,
@@ -234,7 +276,10 @@ impl Draft<'_> {
             Action::Start => self.start(actor)?,
             Action::Pause(paused) => self.pause(paused)?,
             Action::UseHint => self.use_hint()?,
-            Action::Say(ref text) => self.record(Fact::Said { player: player?, text: text.clone() }),
+            Action::Say(ref text) => self.record(Event::Said {
+                player: player?,
+                text: text.clone(),
+            }),
             Action::Configure(options) => {
                 self.require_host(actor, "change the settings")?;
                 self.configure(options)?;

@@ -2,13 +2,14 @@
 
 use std::ops::Deref;
 
-use super::{Executed, Fact, Outcome, Room, Step, Stop};
-use crate::cell_set::Runs;
-use crate::deal::Opening;
-use crate::dig::{self, Dig, Uncovered};
-use crate::modes::{ModeRules, Stroke};
+use super::{Event, Executed, Outcome, Room, Step, Stop};
+use crate::board::Opening;
+use crate::board::cell_set::Runs;
+use crate::board::dig::{self, Dig, Uncovered};
+use crate::modes::{ModeRules, MoveKind};
 use crate::{
-    Audience, Cell, Deal, Difficulty, Mark, Millis, Order, Phase, PlayerId, Refusal, Score, Source, Unranked,
+    Audience, Cell, Deal, Difficulty, Mark, Millis, Order, Phase, PlayerId, Refusal, Score, Source,
+    Unranked,
 };
 
 /// Reads like the room, but can change it only by recording facts. Whatever can refuse a
@@ -17,7 +18,7 @@ pub(crate) struct Draft<'a> {
     room: &'a mut Room,
     pub now: Millis,
     deal: Option<Deal>,
-    facts: Vec<Fact>,
+    facts: Vec<Event>,
     pub(super) executed: Executed,
 }
 
@@ -31,19 +32,29 @@ impl Deref for Draft<'_> {
 
 impl<'a> Draft<'a> {
     pub(super) fn new(room: &'a mut Room, now: Millis, deal: Option<Deal>) -> Self {
-        Self { now: now.max(room.time), room, deal, facts: Vec::new(), executed: Executed::default() }
+        Self {
+            now: now.max(room.time),
+            room,
+            deal,
+            facts: Vec::new(),
+            executed: Executed::default(),
+        }
     }
 
     pub(super) fn finish(mut self) -> Executed {
         if !self.facts.is_empty() {
             self.room.finish_step(&self.executed.changes);
-            self.executed.step = Some(Step { at: self.now, facts: self.facts });
+            self.executed.step = Some(Step {
+                at: self.now,
+                facts: self.facts,
+            });
         }
         self.executed
     }
 
-    pub fn record(&mut self, fact: Fact) {
-        self.room.apply_fact(self.now, &fact, &mut self.executed.changes);
+    pub fn record(&mut self, fact: Event) {
+        self.room
+            .apply_event(self.now, &fact, &mut self.executed.changes);
         self.facts.push(fact);
     }
 
@@ -53,7 +64,10 @@ impl<'a> Draft<'a> {
 
     /// Moves to `phase`, which ends by itself after `lasting`.
     pub fn enter(&mut self, phase: Phase, lasting: Option<Millis>) {
-        self.record(Fact::Entered { phase, deadline: lasting.map(|lasting| self.now + lasting) });
+        self.record(Event::Entered {
+            phase,
+            deadline: lasting.map(|lasting| self.now + lasting),
+        });
     }
 
     pub fn start_clock(&mut self) {
@@ -64,7 +78,7 @@ impl<'a> Draft<'a> {
 
     pub fn unrank(&mut self, why: Unranked) {
         if self.stage.unranked.is_none() {
-            self.record(Fact::Unranked(why));
+            self.record(Event::Unranked(why));
         }
     }
 
@@ -79,30 +93,47 @@ impl<'a> Draft<'a> {
     /// Lays the mines, and returns the cells of the starting area if there is one.
     pub fn lay(&mut self, opening: Opening) -> Result<Option<Runs>, Stop> {
         let (size, mines) = (self.settings.size(), self.settings.mines);
-        let fitting =
-            self.deal.take().filter(|it| (it.layout.size(), it.layout.mine_count()) == (size, mines));
-        let order = Order { opening, ..Order::new(&self.settings, None) };
+        let fitting = self
+            .deal
+            .take()
+            .filter(|it| (it.layout.size(), it.layout.mine_count()) == (size, mines));
+        let order = Order {
+            opening,
+            ..Order::new(&self.settings, None)
+        };
         let Deal { layout, start } = match &self.source {
-            Source::Layout(layout) => Deal { layout: layout.clone(), start: None },
+            Source::Layout(layout) => Deal {
+                layout: layout.clone(),
+                start: None,
+            },
             Source::Seed(seed) => {
                 let seed = Some((*seed, self.stage.number));
                 fitting.ok_or(Stop::NeedsDeal(Order { seed, ..order }))?
             }
             Source::Random => {
                 let difficulty = self.day_at_stake().map(Difficulty::of_day);
-                fitting.ok_or(Stop::NeedsDeal(Order { difficulty, ..order }))?
+                fitting.ok_or(Stop::NeedsDeal(Order {
+                    difficulty,
+                    ..order
+                }))?
             }
         };
-        let area =
-            start.map(|start| dig::uncover(&self.stage.board, &layout, &self.settings, None, &[start]).cells);
-        self.record(Fact::Laid { layout });
+        let area = start.map(|start| {
+            dig::uncover(&self.stage.board, &layout, &self.settings, None, &[start]).cells
+        });
+        self.record(Event::Laid { layout });
         Ok(area)
     }
 
     /// Lays the mines, and opens their starting area for everyone.
     pub fn lay_with_public_area(&mut self) -> Result<(), Stop> {
         if let Some(cells) = self.lay(Opening::Area)? {
-            self.record(Fact::Opened { by: None, to: Audience::Everyone, cells, points: 0 });
+            self.record(Event::Opened {
+                by: None,
+                to: Audience::Everyone,
+                cells,
+                points: 0,
+            });
         }
         Ok(())
     }
@@ -111,7 +142,7 @@ impl<'a> Draft<'a> {
     pub fn freeze(&mut self, player: PlayerId) {
         let mines = self.seat(player).map_or(0, |seat| seat.contest.faults) + 1;
         let until = self.now + Millis::from(self.settings.freeze_ms) * Millis::from(mines);
-        self.record(Fact::Faulted { player, until });
+        self.record(Event::Faulted { player, until });
     }
 
     /// Makes an open or a chord, and shows it to `cells_to`, or a mine to `mine_to`.
@@ -119,23 +150,47 @@ impl<'a> Draft<'a> {
         &mut self,
         by: PlayerId,
         cell: Cell,
-        stroke: Stroke,
+        stroke: MoveKind,
         cells_to: Audience,
         mine_to: Audience,
     ) -> Outcome {
-        let (fact, outcome) =
-            match dig::dig(&self.stage.board, &self.settings, by, cell, stroke == Stroke::Chord) {
-                Dig::Nothing => return Outcome::Unchanged,
-                Dig::Mine(cell) => (Fact::Exploded { by, to: mine_to, cell }, Outcome::Mine),
-                Dig::Safe(Uncovered { cells, points, clears }) => (
-                    self.opened(by, cells_to, cells, points),
-                    if clears { Outcome::Cleared } else { Outcome::Opened },
-                ),
-            };
-        self.start_clock();
-        self.record(Fact::Struck(
+        let (fact, outcome) = match dig::dig(
+            &self.stage.board,
+            &self.settings,
             by,
-            if outcome == Outcome::Mine { mine_to } else { cells_to },
+            cell,
+            stroke == MoveKind::Chord,
+        ) {
+            Dig::Nothing => return Outcome::Unchanged,
+            Dig::Mine(cell) => (
+                Event::Exploded {
+                    by,
+                    to: mine_to,
+                    cell,
+                },
+                Outcome::Mine,
+            ),
+            Dig::Safe(Uncovered {
+                cells,
+                points,
+                clears,
+            }) => (
+                self.opened(by, cells_to, cells, points),
+                if clears {
+                    Outcome::Cleared
+                } else {
+                    Outcome::Opened
+                },
+            ),
+        };
+        self.start_clock();
+        self.record(Event::Struck(
+            by,
+            if outcome == Outcome::Mine {
+                mine_to
+            } else {
+                cells_to
+            },
             cell,
             stroke,
         ));
@@ -147,16 +202,19 @@ impl<'a> Draft<'a> {
     pub fn open_for_everyone(&mut self, by: PlayerId, safe: &[Cell]) {
         let board = &self.stage.board;
         if let Some(layout) = board.layout.as_ref().filter(|_| !safe.is_empty()) {
-            let Uncovered { cells, points, .. } = dig::uncover(board, layout, &self.settings, None, safe);
+            let Uncovered { cells, points, .. } =
+                dig::uncover(board, layout, &self.settings, None, safe);
             self.record(self.opened(by, Audience::Everyone, cells, points));
         }
     }
 
-    fn opened(&self, by: PlayerId, to: Audience, cells: Runs, usual_points: u64) -> Fact {
-        Fact::Opened {
+    fn opened(&self, by: PlayerId, to: Audience, cells: Runs, usual_points: u64) -> Event {
+        Event::Opened {
             by: Some(by),
             to,
-            points: self.rules().points(cells.iter().count() as u64, usual_points),
+            points: self
+                .rules()
+                .points(cells.iter().count() as u64, usual_points),
             cells,
         }
     }
@@ -166,7 +224,7 @@ impl<'a> Draft<'a> {
         player: PlayerId,
         x: u32,
         y: u32,
-        stroke: Stroke,
+        stroke: MoveKind,
     ) -> Result<Outcome, Stop> {
         let cell = self.check_move(player, x, y)?;
         let outcome = self.rules().strike(self, player, cell, stroke)?;
@@ -179,7 +237,7 @@ impl<'a> Draft<'a> {
     /// Only where a stage is one game for all does it have an efficiency.
     fn waste_click(&mut self) {
         if self.rules().is_cooperative() && self.stage.phase == Phase::Playing {
-            self.record(Fact::Wasted);
+            self.record(Event::Wasted);
         }
     }
 
@@ -188,9 +246,13 @@ impl<'a> Draft<'a> {
         let seen = self.stage.board.sight(Some(by))(cell);
         if seen.can_mark() && seen != mark.into() {
             let shared = self.rules().is_cooperative();
-            self.record(Fact::Marked {
+            self.record(Event::Marked {
                 by,
-                to: if shared { Audience::Everyone } else { Audience::Seat(by) },
+                to: if shared {
+                    Audience::Everyone
+                } else {
+                    Audience::Seat(by)
+                },
                 cell,
                 mark,
             });

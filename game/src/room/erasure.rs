@@ -1,6 +1,6 @@
 //! Taking a player out of a room, and out of its history.
 
-use super::{Draft, Fact, Line, LineKind, Room, Step};
+use super::{Draft, Event, Line, LineKind, Room, Step};
 use crate::{Identity, Member, PlayerId, PlayerName, Seat};
 
 impl Room {
@@ -10,10 +10,15 @@ impl Room {
     pub fn erase(&mut self, player: PlayerId) -> bool {
         let had_any = self.knows(player);
         if let Some(seat) = self.seats.remove(player) {
-            self.seats.insert(Seat { name: PlayerName::erased(), ..seat });
+            self.seats.insert(Seat {
+                name: PlayerName::erased(),
+                ..seat
+            });
         }
         for members in [&mut self.stage.crew, &mut self.stage.deserters] {
-            members.entry(player).and_modify(|member| *member = Member::erased());
+            members
+                .entry(player)
+                .and_modify(|member| *member = Member::erased());
         }
         self.drop_chat(player);
         self.log
@@ -24,9 +29,13 @@ impl Room {
     }
 
     pub(super) fn drop_chat(&mut self, player: PlayerId) {
-        self.log.retain(|Line { player: author, kind, .. }| {
-            *author != player || !matches!(kind, LineKind::Chat(_))
-        });
+        self.log.retain(
+            |Line {
+                 player: author,
+                 kind,
+                 ..
+             }| { *author != player || !matches!(kind, LineKind::Chat(_)) },
+        );
     }
 
     fn knows(&self, player: PlayerId) -> bool {
@@ -44,10 +53,14 @@ impl Step {
         let mut has_changed = false;
         for fact in &mut self.facts {
             let name = match fact {
-                Fact::Joined { identity, name, .. } if is_theirs(*identity) => name,
-                Fact::Renamed { player: renamed, name, .. } if *renamed == player => name,
-                Fact::Said { player: author, .. } if *author == player => {
-                    (*fact, has_changed) = (Fact::Idled, true);
+                Event::Joined { identity, name, .. } if is_theirs(*identity) => name,
+                Event::Renamed {
+                    player: renamed,
+                    name,
+                    ..
+                } if *renamed == player => name,
+                Event::Said { player: author, .. } if *author == player => {
+                    (*fact, has_changed) = (Event::Idled, true);
                     continue;
                 }
                 _ => continue,
@@ -59,21 +72,23 @@ impl Step {
 
     /// Whether the seat with this id is freed in it, so that no later step can name its player.
     pub fn frees(&self, seat: PlayerId) -> bool {
-        self.facts.iter().any(|fact| matches!(fact, Fact::Left { player, .. } if *player == seat))
+        self.facts
+            .iter()
+            .any(|fact| matches!(fact, Event::Left { player, .. } if *player == seat))
     }
 }
 
 impl Draft<'_> {
     pub(super) fn erase_player(&mut self, player: PlayerId) {
         if self.knows(player) {
-            self.record(Fact::Erased { player });
+            self.record(Event::Erased { player });
         }
         self.unseat_without_score(player);
     }
 
     pub(super) fn expel(&mut self, player: PlayerId) {
         if self.seat(player).is_some() {
-            self.record(Fact::Silenced { player });
+            self.record(Event::Silenced { player });
         }
         self.unseat_without_score(player);
     }
@@ -81,9 +96,12 @@ impl Draft<'_> {
     fn unseat_without_score(&mut self, player: PlayerId) {
         if let Some(identity) = self.seat(player).map(|seat| seat.identity) {
             self.free_seat(player, false);
-            self.executed
-                .scores
-                .retain(|score| score.members.iter().all(|member| member.identity != identity));
+            self.executed.scores.retain(|score| {
+                score
+                    .members
+                    .iter()
+                    .all(|member| member.identity != identity)
+            });
         }
     }
 }

@@ -1,7 +1,7 @@
 //! From one stage to the next.
 
 use super::hosting::Actor;
-use super::{Draft, Fact, FinishedStage, Stop};
+use super::{Draft, Event, FinishedStage, Stop};
 use crate::{Millis, Phase, PlayerId, Refusal, Unranked};
 
 impl Draft<'_> {
@@ -13,7 +13,11 @@ impl Draft<'_> {
 
     fn keep_replay(&mut self, last_version: u64) {
         let stage = &self.stage;
-        let mut crew: Vec<_> = stage.crew.iter().map(|(&id, member)| (id, member.clone())).collect();
+        let mut crew: Vec<_> = stage
+            .crew
+            .iter()
+            .map(|(&id, member)| (id, member.clone()))
+            .collect();
         crew.sort_by_key(|(player, _)| !stage.winners.contains(player));
         self.executed.finished = Some(FinishedStage {
             stage: stage.number,
@@ -31,11 +35,16 @@ impl Draft<'_> {
     /// Starts the stage that follows an intermission.
     pub fn next_round(&mut self, new_runs: bool) {
         match self.next_settings {
-            Some(next) if (next.mode, next.stages) != (self.settings.mode, self.settings.stages) => {
+            Some(next)
+                if (next.mode, next.stages) != (self.settings.mode, self.settings.stages) =>
+            {
                 self.begin_afresh(true);
             }
             // New settings may be ranked in another table, so they end every run.
-            next => self.begin_stage(self.stage.round.saturating_add(1), new_runs || next.is_some()),
+            next => self.begin_stage(
+                self.stage.round.saturating_add(1),
+                new_runs || next.is_some(),
+            ),
         }
     }
 
@@ -45,9 +54,11 @@ impl Draft<'_> {
         }
         if new_runs {
             let players: Vec<_> = self.seats().map(|seat| seat.id).collect();
-            players.into_iter().for_each(|player| self.rules().run_ends(self, player));
+            players
+                .into_iter()
+                .for_each(|player| self.rules().run_ends(self, player));
         }
-        self.record(Fact::StageBegan { round, new_runs });
+        self.record(Event::StageBegan { round, new_runs });
     }
 
     /// Starts everybody from nothing. With `wait`, a room that waits for its host does so again.
@@ -66,12 +77,19 @@ impl Draft<'_> {
 
     fn has_enough_players(&self) -> bool {
         let needed = self.rules().players_to_start();
-        self.seats().filter(|seat| seat.is_present()).take(needed).count() == needed
+        self.seats()
+            .filter(|seat| seat.is_present())
+            .take(needed)
+            .count()
+            == needed
     }
 
     /// Follows every change in who is here.
     pub(super) fn seats_changed(&mut self) {
-        if self.stage.phase == Phase::Waiting && !self.settings.wait_for_host && self.has_enough_players() {
+        if self.stage.phase == Phase::Waiting
+            && !self.settings.wait_for_host
+            && self.has_enough_players()
+        {
             self.count_down();
         }
         self.rules().seats_changed(self);
@@ -79,7 +97,8 @@ impl Draft<'_> {
     }
 
     pub(super) fn timeout(&mut self) -> Result<(), Stop> {
-        let is_due = |deadline: Option<Millis>| deadline.is_some_and(|deadline| deadline <= self.now);
+        let is_due =
+            |deadline: Option<Millis>| deadline.is_some_and(|deadline| deadline <= self.now);
         match self.stage.phase {
             _ if is_due(self.idle_deadline()) => self.rules().idled(self),
             _ if !is_due(self.stage.deadline) => {}
@@ -120,8 +139,11 @@ impl Draft<'_> {
         if !self.is_finished() {
             return Err(Refusal::WrongPhase("the game is not over"));
         }
-        if self.seat(player).is_some_and(|seat| seat.contest.ready != ready) {
-            self.record(Fact::Readied { player, ready });
+        if self
+            .seat(player)
+            .is_some_and(|seat| seat.contest.ready != ready)
+        {
+            self.record(Event::Readied { player, ready });
             self.restart_if_all_are_ready();
         }
         Ok(())
@@ -141,7 +163,9 @@ impl Draft<'_> {
 
     pub(super) fn pause(&mut self, paused: bool) -> Result<(), Refusal> {
         if !self.rules().is_cooperative() {
-            return Err(Refusal::NotInThisMode("only solo and co-op games can be paused"));
+            return Err(Refusal::NotInThisMode(
+                "only solo and co-op games can be paused",
+            ));
         }
         match (self.stage.phase, paused) {
             (Phase::Playing, true) if self.day_at_stake().is_some() => {

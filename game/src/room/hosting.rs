@@ -1,6 +1,6 @@
 //! What only the host may do.
 
-use super::{Draft, Fact};
+use super::{Draft, Event};
 use crate::{Identity, Options, Phase, PlayerId, Refusal, Seat, Settings, SettingsError};
 
 /// Whom an action comes from.
@@ -12,7 +12,11 @@ pub(super) enum Actor {
 
 impl Actor {
     pub fn seat(self) -> Result<PlayerId, Refusal> {
-        if let Self::Player(player) = self { Ok(player) } else { Err(Refusal::NotSeated) }
+        if let Self::Player(player) = self {
+            Ok(player)
+        } else {
+            Err(Refusal::NotSeated)
+        }
     }
 }
 
@@ -33,20 +37,31 @@ impl Draft<'_> {
     }
 
     fn other_seat(&self, id: u32) -> Result<&Seat, Refusal> {
-        PlayerId::new(id).and_then(|player| self.seat(player)).ok_or(Refusal::NoSuchPlayer(id))
+        PlayerId::new(id)
+            .and_then(|player| self.seat(player))
+            .ok_or(Refusal::NoSuchPlayer(id))
     }
 
     /// Sets the next stage's rules, and starts that stage if nothing would be lost by it.
     pub(super) fn configure(&mut self, options: Options) -> Result<(), Refusal> {
         // Listing a room later would give away the name that served as its invitation.
-        let Options { unlisted, refereed, .. } = *self.settings;
-        let settings = Settings::new(Options { unlisted, refereed, ..options }, &self.source)?;
+        let Options {
+            unlisted, refereed, ..
+        } = *self.settings;
+        let settings = Settings::new(
+            Options {
+                unlisted,
+                refereed,
+                ..options
+            },
+            &self.source,
+        )?;
         let too_few = self.seats().len() > settings.max_players as usize;
         SettingsError::refuse_if(too_few, "more players are seated than these settings allow")?;
         if settings == self.next_settings.unwrap_or(self.settings) {
             return Ok(());
         }
-        self.record(Fact::Configured { settings });
+        self.record(Event::Configured { settings });
         let stage = &self.stage;
         let idle = match stage.phase {
             Phase::Waiting | Phase::Countdown | Phase::Ready => stage.round == 1,
@@ -62,7 +77,7 @@ impl Draft<'_> {
     pub(super) fn lock(&mut self, actor: Actor, locked: bool) -> Result<(), Refusal> {
         self.require_host(actor, "lock the room")?;
         if locked != self.locked {
-            self.record(Fact::Locked(locked));
+            self.record(Event::Locked(locked));
         }
         Ok(())
     }
@@ -79,10 +94,12 @@ impl Draft<'_> {
     pub(super) fn pass_host(&mut self, actor: Actor, other: u32) -> Result<(), Refusal> {
         self.require_host(actor, "pass the role on")?;
         if actor == Actor::Referee {
-            return Err(Refusal::NotInThisMode("no player is ever host in a refereed room"));
+            return Err(Refusal::NotInThisMode(
+                "no player is ever host in a refereed room",
+            ));
         }
         let to = self.other_seat(other)?.identity;
-        self.record(Fact::HostPassed { to });
+        self.record(Event::HostPassed { to });
         Ok(())
     }
 }

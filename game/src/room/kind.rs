@@ -8,7 +8,6 @@ use crate::{Day, Identity};
 // Checkpoints hold nil for the lobby and the creator for any other room, so it has no tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
-#[non_exhaustive]
 pub enum RoomKind {
     /// The room that every server has. It has no host, and its own table of scores takes any board.
     Lobby,
@@ -20,7 +19,6 @@ pub enum RoomKind {
 
 /// What the server has arranged a room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Occasion {
     /// One race for two, which changes their ratings.
     RatedRace,
@@ -44,6 +42,10 @@ impl RoomKind {
 
     /// Whose daily board it is, and of which day.
     pub fn daily(self) -> Option<(Identity, Day)> {
-        if let Self::Arranged(Occasion::Daily(player, day)) = self { Some((player, day)) } else { None }
+        if let Self::Arranged(Occasion::Daily(player, day)) = self {
+            Some((player, day))
+        } else {
+            None
+        }
     }
 }

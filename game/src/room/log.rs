@@ -6,7 +6,6 @@ use crate::{ChatText, PlayerId, PlayerName};
 
 /// What a line of the log tells.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum LineKind {
     /// The player said this.
     Chat(ChatText),
@@ -28,7 +27,6 @@ pub enum LineKind {
 
 /// One line of the log.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Line {
     /// Whom it is about.
     pub player: PlayerId,

@@ -6,7 +6,7 @@ mod changes;
 mod command;
 mod draft;
 mod erasure;
-mod fact;
+mod event;
 mod flow;
 mod hosting;
 mod kind;
@@ -14,8 +14,11 @@ mod log;
 mod played;
 mod rated;
 mod receipt;
+mod refusal;
 mod results;
+pub(crate) mod seat;
 mod seating;
+mod stage;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -25,22 +28,22 @@ pub use arranged::Entrant;
 pub use changes::Changes;
 pub use command::{Action, Command, Executed, FinishedStage, Outcome, Stop};
 pub(crate) use draft::Draft;
-pub(crate) use fact::Fact;
-pub use fact::Step;
+pub(crate) use event::Event;
+pub use event::Step;
 pub use kind::{Occasion, RoomKind};
 pub use log::{Line, LineKind};
 pub use played::Played;
 pub use rated::Racer;
 use receipt::Receipt;
 pub use receipt::Reply;
+pub use refusal::Refusal;
 pub use results::Placing;
+pub use seat::{Contest, Identity, PlayerId, Seat};
 use seating::Penalty;
+pub use stage::{Phase, Stage};
 
-use crate::seat::Seats;
-use crate::{
-    Cell, Identity, Millis, Options, Phase, PlayerId, Refusal, Seat, Settings, SettingsError, Source, Stage,
-    Tile, Unranked,
-};
+use crate::{Cell, Millis, Options, Settings, SettingsError, Source, Tile, Unranked};
+use seat::Seats;
 
 /// One game and its players. Serializing it makes a checkpoint, hidden mines included.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,13 +89,8 @@ pub struct Room {
 }
 
 impl Room {
-    /// [`Room::of_kind`], for a room that `creator` made, or without one for a lobby.
-    pub fn new(options: Options, source: Source, creator: Option<Identity>) -> Result<Self, SettingsError> {
-        Self::of_kind(creator.map_or(RoomKind::Lobby, RoomKind::Created), options, source)
-    }
-
     /// An empty room. Its first [`Room::deadline`] is due at once.
-    pub fn of_kind(kind: RoomKind, options: Options, source: Source) -> Result<Self, SettingsError> {
+    pub fn new(kind: RoomKind, options: Options, source: Source) -> Result<Self, SettingsError> {
         let settings = Settings::new(options, &source)?;
         let mut stage = Stage::new(1, 1, &settings, unranked_by_rules(&settings, kind, 1));
         if settings.wait_for_host || settings.mode.rules().players_to_start() > 0 {
@@ -134,7 +132,11 @@ impl Room {
     pub fn check_invitation(&self, tag: &str, full_id: &str) -> Result<(), Refusal> {
         let is_invited =
             self.invited.is_empty() || self.invited.contains(tag) || self.invited.contains(full_id);
-        if is_invited { Ok(()) } else { Err(Refusal::NotInvited) }
+        if is_invited {
+            Ok(())
+        } else {
+            Err(Refusal::NotInvited)
+        }
     }
 
     /// The rules of the current stage.
@@ -229,7 +231,11 @@ impl Room {
 
     /// When [`Command::Timeout`] is next due.
     pub fn deadline(&self) -> Option<Millis> {
-        self.stage.deadline.into_iter().chain(self.idle_deadline()).min()
+        self.stage
+            .deadline
+            .into_iter()
+            .chain(self.idle_deadline())
+            .min()
     }
 
     /// When the stage ends unless a cell is opened. It waits while nobody is here, and while a racer
@@ -246,11 +252,15 @@ impl Room {
     /// are away.
     pub fn is_unfinished_solo(&self) -> bool {
         let is_solo = self.settings.max_players == 1 && self.settings.mode.is_cooperative();
-        is_solo && self.creator().is_some() && !self.settings.refereed && self.stage.phase.is_under_way()
+        is_solo
+            && self.creator().is_some()
+            && !self.settings.refereed
+            && self.stage.phase.is_under_way()
     }
 
     fn has_anybody(&self) -> bool {
-        self.seats().any(|seat| seat.is_present() || self.settings.refereed)
+        self.seats()
+            .any(|seat| seat.is_present() || self.settings.refereed)
     }
 
     /// How many steps the room has taken.
@@ -266,7 +276,10 @@ impl Room {
 
     /// The board as `viewer` sees it: one [`Tile`] character a cell. `None` spectates.
     pub fn rows(&self, viewer: Option<PlayerId>) -> Vec<String> {
-        let (sight, paused) = (self.stage.board.sight(viewer), self.stage.phase == Phase::Paused);
+        let (sight, paused) = (
+            self.stage.board.sight(viewer),
+            self.stage.phase == Phase::Paused,
+        );
         crate::board::draw(self.settings.size(), |cell| {
             if paused { Tile::Hidden } else { sight(cell) }.to_char()
         })
@@ -275,7 +288,10 @@ impl Room {
     /// Who opened each cell that `viewer` sees open, in reading order.
     pub fn openers(&self, viewer: Option<PlayerId>) -> impl Iterator<Item = Option<PlayerId>> + '_ {
         let paused = self.stage.phase == Phase::Paused;
-        self.stage.board.openers(viewer).map(move |opener| opener.filter(|_| !paused))
+        self.stage
+            .board
+            .openers(viewer)
+            .map(move |opener| opener.filter(|_| !paused))
     }
 }
 

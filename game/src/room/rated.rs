@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Draft, Fact, Room};
+use super::{Draft, Event, Room};
 use crate::{Identity, Millis, Phase, PlayerId, Rating};
 
 /// Two racers who would forfeit within this time of each other count as having been cut off together.
@@ -10,7 +10,6 @@ const CUT_OFF_TOGETHER_MS: Millis = 8_000;
 
 /// One of the two in a rated race. They are kept when their seat is gone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Racer {
     /// Who they are.
     pub identity: Identity,
@@ -25,7 +24,13 @@ pub struct Racer {
 
 impl Racer {
     pub(super) fn new(identity: Identity, before: Rating) -> Self {
-        Self { identity, before, after: None, walked_out: false, is_settled: false }
+        Self {
+            identity,
+            before,
+            after: None,
+            walked_out: false,
+            is_settled: false,
+        }
     }
 
     pub(super) fn is_at_stake(&self) -> bool {
@@ -38,7 +43,8 @@ impl Racer {
 
     /// By how many points the rating that is shown has changed.
     pub fn change(&self) -> Option<i32> {
-        self.after.map(|after| after.points() - self.before.points())
+        self.after
+            .map(|after| after.points() - self.before.points())
     }
 }
 
@@ -60,9 +66,14 @@ impl Room {
 
 impl Draft<'_> {
     pub(super) fn set_missing(&mut self, player: PlayerId, time_left: Option<Millis>) {
-        let is_news = self.seat(player).is_some_and(|seat| seat.forfeits_at.is_some() != time_left.is_some());
+        let is_news = self
+            .seat(player)
+            .is_some_and(|seat| seat.forfeits_at.is_some() != time_left.is_some());
         if is_news && self.has_ratings_at_stake() {
-            self.record(Fact::Missing { player, until: time_left.map(|left| self.now + left) });
+            self.record(Event::Missing {
+                player,
+                until: time_left.map(|left| self.now + left),
+            });
         }
     }
 
@@ -73,7 +84,9 @@ impl Draft<'_> {
         if !both_have_sat_down || !self.has_ratings_at_stake() {
             return;
         }
-        let gone = ids.into_iter().find(|&id| self.seat(id).is_none_or(|seat| !seat.is_present()));
+        let gone = ids
+            .into_iter()
+            .find(|&id| self.seat(id).is_none_or(|seat| !seat.is_present()));
         let (phase, winner) = (self.stage.phase, self.stage.winners.first().copied());
         let walked_out = gone.filter(|id| winner.is_none() && !self.stage.crew.contains_key(id));
         let forfeits_soon = |id| {
@@ -81,12 +94,18 @@ impl Draft<'_> {
             forfeits_at.is_some_and(|at| at <= self.now + CUT_OFF_TOGETHER_MS)
         };
         let are_both_missing = ids.into_iter().all(forfeits_soon);
-        match (winner, ids.into_iter().find(|&id| gone.is_some_and(|gone| gone != id))) {
+        match (
+            winner,
+            ids.into_iter()
+                .find(|&id| gone.is_some_and(|gone| gone != id)),
+        ) {
             (Some(winner), _) => self.rate(winner, None),
             // When both are cut off at once, the fault is most likely the server's network.
             (None, Some(_)) if are_both_missing => self.call_off(None),
             (None, Some(winner)) if phase == Phase::Playing => {
-                self.record(Fact::Won { players: vec![winner] });
+                self.record(Event::Won {
+                    players: vec![winner],
+                });
                 self.rate(winner, walked_out);
                 self.end_stage(Phase::Cleared, None);
             }
@@ -104,7 +123,9 @@ impl Draft<'_> {
     }
 
     fn rate(&mut self, winner: PlayerId, walked_out: Option<PlayerId>) {
-        let [first, second] = self.racers[..] else { return };
+        let [first, second] = self.racers[..] else {
+            return;
+        };
         let ratings = match winner == PlayerId::MIN {
             true => first.before.beats(second.before).into(),
             false => {
@@ -125,7 +146,10 @@ impl Draft<'_> {
     }
 
     fn settle(&mut self, ratings: Option<[Rating; 2]>, walked_out: Option<PlayerId>) {
-        self.record(Fact::Settled { ratings, walked_out });
+        self.record(Event::Settled {
+            ratings,
+            walked_out,
+        });
         self.executed.settled = self.racers.clone();
     }
 }

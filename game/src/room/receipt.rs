@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fact, Room, Step};
+use super::{Event, Room, Step};
 use crate::PlayerId;
 
 /// A seat's latest request that had an id, and the reply that it got.
@@ -58,7 +58,7 @@ impl Step {
     /// The reply that this step recorded, if it recorded one.
     pub fn reply(&self) -> Option<&[u8]> {
         self.facts.iter().find_map(|fact| match fact {
-            Fact::Answered(_, Receipt(_, reply)) => Some(&reply[..]),
+            Event::Answered(_, Receipt(_, reply)) => Some(&reply[..]),
             _ => None,
         })
     }

@@ -7,7 +7,6 @@ use crate::{Member, Millis, Phase, PlayerId};
 
 /// One player's result.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Placing {
     /// Their seat.
     pub player: PlayerId,
@@ -31,7 +30,12 @@ impl Room {
         let (stage, rules) = (&self.stage, self.settings.mode.rules());
         let all_win = rules.is_cooperative() && stage.phase == Phase::Cleared;
         let seated = self.seats().filter_map(|seat| {
-            Some((seat.id, Member::from(seat), seat.contest.finish, rules.result(&self.settings, seat)?))
+            Some((
+                seat.id,
+                Member::from(seat),
+                seat.contest.finish,
+                rules.result(&self.settings, seat)?,
+            ))
         });
         let gone = stage
             .crew
@@ -50,7 +54,15 @@ impl Room {
                     (finish.unzip(), self.racer(player).and_then(Racer::change));
                 (
                     (!won, order.unwrap_or(u32::MAX), Reverse(score)),
-                    Placing { player, member, score, time, rating_change, place: 0, won },
+                    Placing {
+                        player,
+                        member,
+                        score,
+                        time,
+                        rating_change,
+                        place: 0,
+                        won,
+                    },
                 )
             })
             .collect();
@@ -58,7 +70,10 @@ impl Room {
         let mut results = Vec::with_capacity(ranked.len());
         for equals in ranked.chunk_by(|a, b| a.0 == b.0) {
             let place = results.len() as u32 + 1;
-            results.extend(equals.iter().map(|(_, placing)| Placing { place, ..placing.clone() }));
+            results.extend(equals.iter().map(|(_, placing)| Placing {
+                place,
+                ..placing.clone()
+            }));
         }
         results
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Draft, Fact};
+use super::{Draft, Event};
 use crate::{Identity, Millis, PlayerId, PlayerName, Refusal, Seat};
 
 /// How long a seat is kept for somebody who is away.
@@ -28,7 +28,9 @@ impl Draft<'_> {
         let seat = self.seat_of(who).cloned();
         if let Some(name) = name
             && let Some(holder) = self.seats.named(name)
-            && seat.as_ref().is_none_or(|seat| seat.id != holder && seat.name != *name)
+            && seat
+                .as_ref()
+                .is_none_or(|seat| seat.id != holder && seat.name != *name)
         {
             return Err(Refusal::NameTaken(name.clone()));
         }
@@ -38,16 +40,21 @@ impl Draft<'_> {
         }
     }
 
-    fn join_again(&mut self, seat: &Seat, name: Option<&PlayerName>, bot: bool) -> Result<(), Refusal> {
+    fn join_again(
+        &mut self,
+        seat: &Seat,
+        name: Option<&PlayerName>,
+        bot: bool,
+    ) -> Result<(), Refusal> {
         let player = seat.id;
         let new_run = seat.out && self.lets_back_in(seat.waits_until)?;
         // A seat stays a bot's, or a program could earn a score and then claim it as a person.
         let (name, bot) = (name.unwrap_or(&seat.name).clone(), bot || seat.bot);
         if (&name, bot) != (&seat.name, seat.bot) {
-            self.record(Fact::Renamed { player, name, bot });
+            self.record(Event::Renamed { player, name, bot });
         }
         if new_run {
-            self.record(Fact::RunBegan { player });
+            self.record(Event::RunBegan { player });
         }
         Ok(())
     }
@@ -64,7 +71,12 @@ impl Draft<'_> {
         }
     }
 
-    fn sit_down(&mut self, identity: Identity, name: Option<&PlayerName>, bot: bool) -> Result<(), Refusal> {
+    fn sit_down(
+        &mut self,
+        identity: Identity,
+        name: Option<&PlayerName>,
+        bot: bool,
+    ) -> Result<(), Refusal> {
         if self.referee() == Some(identity) {
             return Err(Refusal::Referee);
         }
@@ -77,22 +89,35 @@ impl Draft<'_> {
         if self.locked && self.owner != Some(identity) {
             return Err(Refusal::Locked);
         }
-        let still_out = match self.penalties.iter().find(|penalty| penalty.identity == identity) {
+        let still_out = match self
+            .penalties
+            .iter()
+            .find(|penalty| penalty.identity == identity)
+        {
             Some(penalty) if !self.lets_back_in(penalty.until)? => Some(penalty.until),
             _ => None,
         };
-        let capacity =
-            self.next_settings.map_or(u32::MAX, |next| next.max_players).min(self.settings.max_players);
+        let capacity = self
+            .next_settings
+            .map_or(u32::MAX, |next| next.max_players)
+            .min(self.settings.max_players);
         if self.seats().len() >= capacity as usize {
-            let longest_away = self.seats().filter_map(|seat| Some((seat.away_since?, seat.id))).min();
+            let longest_away = self
+                .seats()
+                .filter_map(|seat| Some((seat.away_since?, seat.id)))
+                .min();
             let (_, player) = longest_away.ok_or(Refusal::Full(capacity))?;
             self.free_seat(player, false);
         }
         let player = self.next_id;
         let name = name.cloned().unwrap_or_else(|| self.unused_name(player));
-        self.record(Fact::Joined { identity, name, bot });
+        self.record(Event::Joined {
+            identity,
+            name,
+            bot,
+        });
         match still_out {
-            Some(until) => self.record(Fact::PutOut { player, until }),
+            Some(until) => self.record(Event::PutOut { player, until }),
             None => self.rules().seated(self, player),
         }
         self.seats_changed();
@@ -110,7 +135,9 @@ impl Draft<'_> {
 
     pub(super) fn leave(&mut self, player: PlayerId) {
         // The stage has to end, or a game that is going badly would never reach the statistics.
-        if (self.is_unfinished_solo() && !self.settings.is_prepared()) || self.is_daily_try_under_way() {
+        if (self.is_unfinished_solo() && !self.settings.is_prepared())
+            || self.is_daily_try_under_way()
+        {
             self.begin_afresh(false);
         }
         self.free_seat(player, false);
@@ -118,17 +145,20 @@ impl Draft<'_> {
 
     pub(super) fn free_seat(&mut self, player: PlayerId, removed: bool) {
         self.rules().run_ends(self, player);
-        self.record(Fact::Left { player, removed });
+        self.record(Event::Left { player, removed });
         // A lock must not outlast everyone who could lift it.
         if self.locked && self.seats().len() == 0 && self.referee().is_none() {
-            self.record(Fact::Locked(false));
+            self.record(Event::Locked(false));
         }
         self.seats_changed();
     }
 
     pub(super) fn set_away(&mut self, player: PlayerId, away: bool) {
-        if self.seat(player).is_some_and(|seat| seat.is_present() == away) {
-            self.record(Fact::Away { player, away });
+        if self
+            .seat(player)
+            .is_some_and(|seat| seat.is_present() == away)
+        {
+            self.record(Event::Away { player, away });
             self.seats_changed();
         }
     }
@@ -137,8 +167,13 @@ impl Draft<'_> {
         if self.is_unfinished_solo() {
             return;
         }
-        let expired = |seat: &&Seat| seat.away_since.is_some_and(|since| self.now >= since + KEPT_WHILE_AWAY);
+        let expired = |seat: &&Seat| {
+            seat.away_since
+                .is_some_and(|since| self.now >= since + KEPT_WHILE_AWAY)
+        };
         let players: Vec<_> = self.seats().filter(expired).map(|seat| seat.id).collect();
-        players.into_iter().for_each(|player| self.free_seat(player, false));
+        players
+            .into_iter()
+            .for_each(|player| self.free_seat(player, false));
     }
 }

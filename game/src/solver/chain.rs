@@ -17,7 +17,13 @@ pub(crate) struct Constraint {
 /// None of them can be left out.
 pub(crate) fn chain(constraints: &[Constraint], cell: usize, is_mine: bool) -> Option<Vec<usize>> {
     let nearest = nearest_first(constraints, cell);
-    let settle = |places: &[usize]| refute(places.iter().map(|&place| &constraints[place]), cell, !is_mine);
+    let settle = |places: &[usize]| {
+        refute(
+            places.iter().map(|&place| &constraints[place]),
+            cell,
+            !is_mine,
+        )
+    };
     let enough = [2, 4, 8, 16, 32, LONGEST]
         .map(|length| length.min(nearest.len()))
         .into_iter()
@@ -39,7 +45,12 @@ fn nearest_first(constraints: &[Constraint], cell: usize) -> Vec<usize> {
         for (place, constraint) in constraints.iter().enumerate() {
             if constraint.cells.contains(&cell) && !places.contains(&place) {
                 places.push(place);
-                cells.extend(Vec::from_iter(constraint.cells.iter().filter(|other| !cells.contains(other))));
+                cells.extend(Vec::from_iter(
+                    constraint
+                        .cells
+                        .iter()
+                        .filter(|other| !cells.contains(other)),
+                ));
             }
         }
         next += 1;
@@ -48,14 +59,24 @@ fn nearest_first(constraints: &[Constraint], cell: usize) -> Vec<usize> {
 }
 
 /// Whether no layout fits with this content in `cell`. False too if that cannot be told in time.
-fn refute<'a>(constraints: impl Iterator<Item = &'a Constraint>, cell: usize, is_mine: bool) -> bool {
-    let mut search = Search { numbers_of: vec![Vec::new()], left: Vec::new(), steps: STEPS };
+fn refute<'a>(
+    constraints: impl Iterator<Item = &'a Constraint>,
+    cell: usize,
+    is_mine: bool,
+) -> bool {
+    let mut search = Search {
+        numbers_of: vec![Vec::new()],
+        left: Vec::new(),
+        steps: STEPS,
+    };
     let mut order = HashMap::from([(cell, 0)]);
     for (number, Constraint { need, cells }) in constraints.enumerate() {
         search.left.push((*need, cells.len() as i8));
         for &other in cells {
             let at = *order.entry(other).or_insert(search.numbers_of.len());
-            search.numbers_of.resize(search.numbers_of.len().max(at + 1), Vec::new());
+            search
+                .numbers_of
+                .resize(search.numbers_of.len().max(at + 1), Vec::new());
             search.numbers_of[at].push(number);
         }
     }

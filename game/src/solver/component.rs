@@ -85,7 +85,9 @@ fn spread(deducer: &Deducer, first: Site, notes: &mut [Note], clues: &mut Vec<Si
         let Some(&clue) = clues.get(next) else { break };
         for (cell, _) in deducer.unknown_around(clue) {
             for near in deducer.around(cell) {
-                if deducer.is_clue(near) && std::mem::replace(&mut notes[near].visits, visit) != visit {
+                if deducer.is_clue(near)
+                    && std::mem::replace(&mut notes[near].visits, visit) != visit
+                {
                     clues.push(near);
                 }
             }
@@ -95,7 +97,12 @@ fn spread(deducer: &Deducer, first: Site, notes: &mut [Note], clues: &mut Vec<Si
 
 impl Component {
     /// Gathers the part that `clue` belongs to, in an order that keeps the sweep narrow.
-    pub fn gather(deducer: &Deducer, clue: Site, notes: &mut [Note], clues: &mut Vec<Site>) -> Self {
+    pub fn gather(
+        deducer: &Deducer,
+        clue: Site,
+        notes: &mut [Note],
+        clues: &mut Vec<Site>,
+    ) -> Self {
         // The last number found is at one end, so a search from there runs along the part.
         spread(deducer, clue, notes, clues);
         if let [_, _, _, .., last] = clues[..] {
@@ -120,7 +127,11 @@ impl Component {
             for alike in fresh[..count].chunk_by(|a, b| a.0 == b.0) {
                 let start = part.cells.len();
                 part.cells.extend(alike.iter().map(|&(_, cell, _)| cell));
-                part.groups.push(Group { cells: start..part.cells.len(), clues: alike[0].2, steps: 0..0 });
+                part.groups.push(Group {
+                    cells: start..part.cells.len(),
+                    clues: alike[0].2,
+                    steps: 0..0,
+                });
             }
         }
         part
@@ -133,8 +144,10 @@ impl Component {
         notes: &mut [Note],
         effort: &mut usize,
     ) -> Result<(), Failure> {
-        let (mut states, mut candidates) =
-            (Vec::with_capacity(32), Vec::<(u128, u32, u8)>::with_capacity(32));
+        let (mut states, mut candidates) = (
+            Vec::with_capacity(32),
+            Vec::<(u128, u32, u8)>::with_capacity(32),
+        );
         let (mut free_slots, mut log_scale) = ((1_u32 << SLOTS) - 1, 0.0);
         states.push(0_u128);
         self.steps.reserve(8 * self.groups.len());
@@ -143,7 +156,8 @@ impl Component {
         for group in &mut self.groups {
             let size = group.cells.len() as i8;
             // For each number here: where its count sits, its need, and its cells still to come.
-            let (mut bounds, mut touched, mut one_mine, mut finished) = ([(0, 0, 0); 8], 0, 1_u128, 0_u128);
+            let (mut bounds, mut touched, mut one_mine, mut finished) =
+                ([(0, 0, 0); 8], 0, 1_u128, 0_u128);
             let (around, mut released) = (deducer.around(self.cells[group.cells.start]), 0);
             for clue in bits(group.clues.into()).map(|bit| around[bit]) {
                 let note = &mut notes[clue];
@@ -155,8 +169,10 @@ impl Component {
                     free_slots &= free_slots - 1;
                 }
                 note.passed += size;
-                let (shift, to_come) =
-                    (COUNT_BITS + 4 * u32::from(note.slot), deducer.room(clue) - note.passed);
+                let (shift, to_come) = (
+                    COUNT_BITS + 4 * u32::from(note.slot),
+                    deducer.room(clue) - note.passed,
+                );
                 bounds[touched] = (shift, deducer.need(clue), to_come);
                 touched += 1;
                 one_mine += 1 << shift;
@@ -169,17 +185,24 @@ impl Component {
 
             let first = self.reaching.len() - states.len();
             for (from, &state) in (first as u32..).zip(&states) {
-                let (least, most) =
-                    bounds[..touched].iter().fold((0, size), |(least, most), &(shift, need, to_come)| {
+                let (least, most) = bounds[..touched].iter().fold(
+                    (0, size),
+                    |(least, most), &(shift, need, to_come)| {
                         let missing = need - (state >> shift & 15) as i8;
                         (least.max(missing - to_come), most.min(missing))
-                    });
-                candidates.extend(
-                    (least..=most)
-                        .map(|mines| (state + one_mine * mines as u128 - finished, from, mines as u8)),
+                    },
                 );
+                candidates.extend((least..=most).map(|mines| {
+                    (
+                        state + one_mine * mines as u128 - finished,
+                        from,
+                        mines as u8,
+                    )
+                }));
             }
-            *effort = effort.checked_sub(candidates.len()).ok_or(Failure::TooHard)?;
+            *effort = effort
+                .checked_sub(candidates.len())
+                .ok_or(Failure::TooHard)?;
             if candidates.len() >= STEPS_WORTH_A_CHECK && deducer.budget.is_spent() {
                 return Err(Failure::TooHard);
             }
@@ -192,8 +215,13 @@ impl Component {
                     self.reaching.push(0.0);
                 }
                 let to = self.reaching.len() - 1;
-                self.reaching[to] += self.reaching[from as usize] * CHOOSE[size as usize][usize::from(mines)];
-                self.steps.push(Step { from, to: to as u32, mines });
+                self.reaching[to] +=
+                    self.reaching[from as usize] * CHOOSE[size as usize][usize::from(mines)];
+                self.steps.push(Step {
+                    from,
+                    to: to as u32,
+                    mines,
+                });
             }
             group.steps = first_step..self.steps.len();
             if states.is_empty() {
@@ -202,8 +230,11 @@ impl Component {
             log_scale += rescale(&mut self.reaching[layer..]);
         }
         let ends = &self.reaching[self.reaching.len() - states.len()..];
-        self.counts =
-            states.iter().zip(ends).map(|(&mines, ways)| (mines as usize, ways.ln() + log_scale)).collect();
+        self.counts = states
+            .iter()
+            .zip(ends)
+            .map(|(&mines, ways)| (mines as usize, ways.ln() + log_scale))
+            .collect();
         Ok(())
     }
 
@@ -225,7 +256,11 @@ impl Component {
                 layer = (layer.0.min(from), layer.1.max(from));
             }
             rescale(&mut onward[layer.0..=layer.1]);
-            chances.extend(self.cells[group.cells.clone()].iter().map(|&cell| (cell, mine / (mine + safe))));
+            chances.extend(
+                self.cells[group.cells.clone()]
+                    .iter()
+                    .map(|&cell| (cell, mine / (mine + safe))),
+            );
         }
     }
 }

@@ -10,7 +10,16 @@ pub(super) type Site = usize;
 const BORDER: usize = 2;
 
 /// A cell's neighbours are the bits of a byte, in this order.
-const AROUND: [(isize, isize); 8] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+const AROUND: [(isize, isize); 8] = [
+    (-1, -1),
+    (0, -1),
+    (1, -1),
+    (-1, 0),
+    (1, 0),
+    (-1, 1),
+    (0, 1),
+    (1, 1),
+];
 
 /// A byte of neighbours, drawn around (3, 3) of an 8×8 frame, where shifting it moves it.
 const FRAMED: [u64; 256] = {
@@ -80,14 +89,23 @@ impl Deducer {
     pub fn new(size: Size, mines: u32) -> Self {
         let (width, height) = (size.width as usize, size.height as usize);
         let stride = width + 2 * BORDER;
-        let border = SiteState { state: State::Border, unknown: 0, need: 0, queued: [false; 2] };
+        let border = SiteState {
+            state: State::Border,
+            unknown: 0,
+            need: 0,
+            queued: [false; 2],
+        };
         let mut spots = vec![border; stride * (height + 2 * BORDER)];
         let unless = |at_edge: bool, beyond: u8| if at_edge { !beyond } else { !0 };
         for y in 0..height {
             let rows = unless(y == 0, 0b0000_0111) & unless(y + 1 == height, 0b1110_0000);
-            for (x, spot) in spots[(y + BORDER) * stride + BORDER..][..width].iter_mut().enumerate() {
+            for (x, spot) in spots[(y + BORDER) * stride + BORDER..][..width]
+                .iter_mut()
+                .enumerate()
+            {
                 spot.state = State::Unknown;
-                spot.unknown = rows & unless(x == 0, 0b0010_1001) & unless(x + 1 == width, 0b1001_0100);
+                spot.unknown =
+                    rows & unless(x == 0, 0b0010_1001) & unless(x + 1 == width, 0b1001_0100);
             }
         }
         let (singles, pairs, clues, safe) = Default::default();
@@ -124,7 +142,10 @@ impl Deducer {
     }
 
     pub fn cell(&self, site: Site) -> Cell {
-        Cell((site / self.stride - BORDER) as u32 * self.size.width + (site % self.stride - BORDER) as u32)
+        Cell(
+            (site / self.stride - BORDER) as u32 * self.size.width
+                + (site % self.stride - BORDER) as u32,
+        )
     }
 
     fn offset(&self, site: Site, (dx, dy): (isize, isize)) -> Site {
@@ -137,15 +158,19 @@ impl Deducer {
     }
 
     /// The unknown neighbours, each with where it lies from `site`.
-    pub fn unknown_around(&self, site: Site) -> impl Iterator<Item = (Site, (isize, isize))> + Clone {
-        bits(self.spots[site].unknown.into()).map(move |bit| (self.offset(site, AROUND[bit]), AROUND[bit]))
+    pub fn unknown_around(
+        &self,
+        site: Site,
+    ) -> impl Iterator<Item = (Site, (isize, isize))> + Clone {
+        bits(self.spots[site].unknown.into())
+            .map(move |bit| (self.offset(site, AROUND[bit]), AROUND[bit]))
     }
 
     /// The open neighbours, as a byte.
     pub fn open_around(&self, site: Site) -> u8 {
-        (0..)
-            .zip(self.around(site))
-            .fold(0, |mask, (bit, near)| mask | u8::from(self.state(near) == State::Open) << bit)
+        (0..).zip(self.around(site)).fold(0, |mask, (bit, near)| {
+            mask | u8::from(self.state(near) == State::Open) << bit
+        })
     }
 
     pub fn state(&self, site: Site) -> State {
@@ -201,7 +226,12 @@ impl Deducer {
         if self.state(site) == State::Unknown {
             self.decide(site, State::Safe);
         }
-        if self.is_a_part && self.around(site).iter().any(|&near| self.state(near) == State::Border) {
+        if self.is_a_part
+            && self
+                .around(site)
+                .iter()
+                .any(|&near| self.state(near) == State::Border)
+        {
             return;
         }
         self.spots[site].state = State::Open;
@@ -248,8 +278,11 @@ impl Deducer {
     pub fn deduce_singles(&mut self) -> Result<(), Site> {
         while let Some(site) = self.singles.pop() {
             self.spots[site].queued[0] = false;
-            let (need, room, cells) =
-                (self.need(site), self.room(site), framed(self.spots[site].unknown, 0, 0));
+            let (need, room, cells) = (
+                self.need(site),
+                self.room(site),
+                framed(self.spots[site].unknown, 0, 0),
+            );
             if self.state(site) != State::Open || (need, room) == (0, 0) {
                 continue;
             } else if !(0..=room).contains(&need) {
@@ -281,15 +314,20 @@ impl Deducer {
         let own = framed(self.spots[site].unknown, 0, 0);
         for (dx, dy) in (-2..=2).flat_map(|dy| (-2..=2).map(move |dx| (dx, dy))) {
             let other = self.offset(site, (dx, dy));
-            let theirs = if self.is_clue(other) { framed(self.spots[other].unknown, dx, dy) } else { 0 };
+            let theirs = if self.is_clue(other) {
+                framed(self.spots[other].unknown, dx, dy)
+            } else {
+                0
+            };
             if own & theirs == 0 || own == theirs {
                 continue;
             }
             // If one needs as many more mines as it has cells to itself, those are all mines, and
             // the shared cells take all of the other's.
-            for (more, less, only_more, only_less) in
-                [(site, other, own & !theirs, theirs & !own), (other, site, theirs & !own, own & !theirs)]
-            {
+            for (more, less, only_more, only_less) in [
+                (site, other, own & !theirs, theirs & !own),
+                (other, site, theirs & !own, own & !theirs),
+            ] {
                 if self.need(more) - self.need(less) == only_more.count_ones() as i8 {
                     self.conclude(
                         site,
@@ -305,9 +343,14 @@ impl Deducer {
     }
 
     fn deduce_from_the_count(&mut self) -> bool {
-        let (none_left, all_mines) = (self.mines_left == 0, self.mines_left == i64::from(self.unknown));
+        let (none_left, all_mines) = (
+            self.mines_left == 0,
+            self.mines_left == i64::from(self.unknown),
+        );
         // With a clue left the count is wrong, and that is not the clue's fault.
-        if self.unknown == 0 || !(none_left || all_mines) || self.clues.iter().any(|&clue| self.is_clue(clue))
+        if self.unknown == 0
+            || !(none_left || all_mines)
+            || self.clues.iter().any(|&clue| self.is_clue(clue))
         {
             return false;
         }
@@ -325,7 +368,11 @@ impl Deducer {
     fn conclude(&mut self, centre: Site, mines: u64, safe: u64, reason: Reason) {
         for bit in bits(mines | safe) {
             let site = self.offset(centre, (bit as isize % 8 - 3, bit as isize / 8 - 3));
-            if mines >> bit & 1 == 1 { self.set_mine(site) } else { self.set_safe(site, reason) }
+            if mines >> bit & 1 == 1 {
+                self.set_mine(site)
+            } else {
+                self.set_safe(site, reason)
+            }
         }
     }
 }

@@ -17,17 +17,27 @@ pub(super) fn best(deducer: &Deducer, log_layouts: f64) -> Option<Site> {
     if log_layouts > MOST_LAYOUTS.ln() || deducer.unknown > MOST_CELLS {
         return None;
     }
-    let mut cells: Vec<_> = deducer.sites().filter(|&site| deducer.state(site) == State::Unknown).collect();
+    let mut cells: Vec<_> = deducer
+        .sites()
+        .filter(|&site| deducer.state(site) == State::Unknown)
+        .collect();
     cells.sort_by_key(|&site| deducer.open_around(site) == 0);
     let (mut layouts, mut tries) = (Vec::new(), 20 * MOST_LAYOUTS as usize);
     enumerate(deducer.clone(), &cells, &mut layouts, &mut tries)?;
     let shows = |(at, &site): (usize, &Site)| {
         let around = deducer.around(site);
-        let neighbours =
-            cells.iter().rev().fold(0_u64, |mask, cell| mask << 1 | u64::from(around.contains(cell)));
+        let neighbours = cells.iter().rev().fold(0_u64, |mask, cell| {
+            mask << 1 | u64::from(around.contains(cell))
+        });
         layouts
             .iter()
-            .map(|layout| if layout >> at & 1 == 1 { MINE } else { (layout & neighbours).count_ones() as u8 })
+            .map(|layout| {
+                if layout >> at & 1 == 1 {
+                    MINE
+                } else {
+                    (layout & neighbours).count_ones() as u8
+                }
+            })
             .collect()
     };
     let mut search = Search {
@@ -41,18 +51,25 @@ pub(super) fn best(deducer: &Deducer, log_layouts: f64) -> Option<Site> {
 }
 
 /// Appends every layout, with a bit for each of `cells`.
-fn enumerate(mut deducer: Deducer, cells: &[Site], layouts: &mut Vec<u64>, tries: &mut usize) -> Option<()> {
+fn enumerate(
+    mut deducer: Deducer,
+    cells: &[Site],
+    layouts: &mut Vec<u64>,
+    tries: &mut usize,
+) -> Option<()> {
     *tries = tries.checked_sub(1)?;
-    if deducer.deduce(true).is_err() || !(0..=i64::from(deducer.unknown)).contains(&deducer.mines_left) {
+    if deducer.deduce(true).is_err()
+        || !(0..=i64::from(deducer.unknown)).contains(&deducer.mines_left)
+    {
         return Some(());
     }
-    let Some(&cell) = cells.iter().find(|&&cell| deducer.state(cell) == State::Unknown) else {
-        layouts.push(
-            cells
-                .iter()
-                .rev()
-                .fold(0, |mask, &cell| mask << 1 | u64::from(deducer.state(cell) == State::Mine)),
-        );
+    let Some(&cell) = cells
+        .iter()
+        .find(|&&cell| deducer.state(cell) == State::Unknown)
+    else {
+        layouts.push(cells.iter().rev().fold(0, |mask, &cell| {
+            mask << 1 | u64::from(deducer.state(cell) == State::Mine)
+        }));
         return Some(());
     };
     let mut with_mine = deducer.clone();
@@ -91,10 +108,13 @@ impl Search {
         // Each cell that can tell something, with the number of layouts in which it is safe.
         let mut telling = Vec::new();
         for (cell, shows) in self.shows.iter().enumerate() {
-            let numbers =
-                layouts.iter().map(|&layout| shows[usize::from(layout)]).filter(|&shown| shown != MINE);
-            let (safe, seen) =
-                numbers.fold((0, 0_u16), |(safe, seen), number| (safe + 1, seen | 1 << number));
+            let numbers = layouts
+                .iter()
+                .map(|&layout| shows[usize::from(layout)])
+                .filter(|&shown| shown != MINE);
+            let (safe, seen) = numbers.fold((0, 0_u16), |(safe, seen), number| {
+                (safe + 1, seen | 1 << number)
+            });
             if seen.count_ones() > 1 && safe == layouts.len() {
                 // What is free cannot hurt.
                 telling = vec![(safe, cell)];

@@ -19,7 +19,10 @@ const LOOKAHEAD_EFFORT: usize = 20_000;
 
 /// The best guess and its chance of a mine; `None` if every unknown cell is one.
 pub(super) fn best(deducer: &Deducer, odds: &Tally) -> Option<(Site, f64)> {
-    let mut cells: Vec<_> = odds.chances(deducer).filter(|&(_, chance)| chance < 1.0).collect();
+    let mut cells: Vec<_> = odds
+        .chances(deducer)
+        .filter(|&(_, chance)| chance < 1.0)
+        .collect();
     // Among equals, fewer unknown neighbours make a zero or a useful number more likely.
     cells.sort_by_key(|&(site, chance)| ((chance * 1e9).round() as u64, deducer.room(site)));
     let safest = *cells.first()?;
@@ -27,9 +30,17 @@ pub(super) fn best(deducer: &Deducer, odds: &Tally) -> Option<(Site, f64)> {
         return Some(safest);
     }
     let mut deducer = deducer.clone();
-    odds.frontier.iter().filter(|&&(_, chance)| chance == 1.0).for_each(|&(site, _)| deducer.set_mine(site));
+    odds.frontier
+        .iter()
+        .filter(|&&(_, chance)| chance == 1.0)
+        .for_each(|&(site, _)| deducer.set_mine(site));
     deducer.deduce(true).ok()?;
-    deducer.clues = deducer.clues.iter().copied().filter(|&clue| deducer.is_clue(clue)).collect();
+    deducer.clues = deducer
+        .clues
+        .iter()
+        .copied()
+        .filter(|&clue| deducer.is_clue(clue))
+        .collect();
 
     let forced = endgame::best(&deducer, odds.log_layouts).or_else(|| coin_toss(&deducer));
     if let Some(&found) = cells.iter().find(|&&(site, _)| Some(site) == forced) {
@@ -49,16 +60,25 @@ pub(super) fn best(deducer: &Deducer, odds: &Tally) -> Option<(Site, f64)> {
 }
 
 fn candidates(deducer: &Deducer, cells: Vec<(Site, f64)>) -> Vec<(Site, f64)> {
-    let (mut chosen, mut interior): (Vec<_>, Vec<_>) =
-        cells.into_iter().partition(|&(site, _)| deducer.open_around(site) != 0);
+    let (mut chosen, mut interior): (Vec<_>, Vec<_>) = cells
+        .into_iter()
+        .partition(|&(site, _)| deducer.open_around(site) != 0);
     chosen.truncate(MOST_FRONTIER_CANDIDATES);
     // Behind the frontier, a cell tells most if few of its neighbours are unknown to every number.
-    let blind =
-        |site| deducer.unknown_around(site).filter(|&(near, _)| deducer.open_around(near) == 0).count();
+    let blind = |site| {
+        deducer
+            .unknown_around(site)
+            .filter(|&(near, _)| deducer.open_around(near) == 0)
+            .count()
+    };
     interior.sort_by_cached_key(|&(site, _)| (blind(site), deducer.room(site)));
     // Cells far from any number differ only in how many neighbours they have.
     interior.dedup_by_key(|&mut (site, _)| {
-        if blind(site) == deducer.room(site) as usize { Err(deducer.room(site)) } else { Ok(site) }
+        if blind(site) == deducer.room(site) as usize {
+            Err(deducer.room(site))
+        } else {
+            Ok(site)
+        }
     });
     chosen.extend(interior.into_iter().take(MOST_INTERIOR_CANDIDATES));
     chosen.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -86,7 +106,11 @@ fn worth(deducer: &Deducer, before: &Tally, site: Site, safety: f64, to_beat: f6
             continue;
         };
         let likelihood = (odds.log_layouts - before.log_layouts).exp();
-        let next_risk = odds.frontier.iter().map(|&(_, chance)| chance).fold(odds.interior, f64::min);
+        let next_risk = odds
+            .frontier
+            .iter()
+            .map(|&(_, chance)| chance)
+            .fold(odds.interior, f64::min);
         // With only mines left, the game is won.
         let goes_on = !after.safe.is_empty() || next_risk == 0.0 || next_risk == 1.0;
         survival += likelihood * if goes_on { 1.0 } else { 1.0 - next_risk };
@@ -95,18 +119,23 @@ fn worth(deducer: &Deducer, before: &Tally, site: Site, safety: f64, to_beat: f6
         outcomes += 1;
     }
     // A cell that can show only one number tells nothing, and may yet be settled for free.
-    Some(survival * (1.0 + PROGRESS_BONUS * progress)).filter(|&worth| outcomes > 1 && worth > to_beat)
+    Some(survival * (1.0 + PROGRESS_BONUS * progress))
+        .filter(|&worth| outcomes > 1 && worth > to_beat)
 }
 
 /// One of two cells with one mine between them that nothing can ever tell apart. That risk has
 /// to be taken some time, and taken now, its number may spare another guess.
 fn coin_toss(deducer: &Deducer) -> Option<Site> {
-    deducer.clues.iter().filter(|&&clue| (deducer.need(clue), deducer.room(clue)) == (1, 2)).find_map(
-        |&clue| {
+    deducer
+        .clues
+        .iter()
+        .filter(|&&clue| (deducer.need(clue), deducer.room(clue)) == (1, 2))
+        .find_map(|&clue| {
             let mut pair = deducer.unknown_around(clue).map(|(site, _)| site);
             let (a, b) = (pair.next()?, pair.next()?);
             let tells_apart = |own: Site, other: Site| {
-                let sees_only_own = |near: &Site| *near != other && !deducer.around(other).contains(near);
+                let sees_only_own =
+                    |near: &Site| *near != other && !deducer.around(other).contains(near);
                 deducer
                     .around(own)
                     .into_iter()
@@ -114,6 +143,5 @@ fn coin_toss(deducer: &Deducer) -> Option<Site> {
                     .any(|near| !matches!(deducer.state(near), State::Mine | State::Border))
             };
             (!tells_apart(a, b) && !tells_apart(b, a) && deducer.room(a) > 1).then_some(a)
-        },
-    )
+        })
 }

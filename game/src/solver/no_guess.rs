@@ -30,7 +30,10 @@ pub(crate) const EVEN_RINGS: u32 = 4;
 /// How far a cell is from the edge, up to [`EVEN_RINGS`].
 pub(crate) fn ring(size: Size, cell: Cell) -> u32 {
     let (x, y) = size.xy(cell);
-    x.min(y).min(size.width - 1 - x).min(size.height - 1 - y).min(EVEN_RINGS)
+    x.min(y)
+        .min(size.width - 1 - x)
+        .min(size.height - 1 - y)
+        .min(EVEN_RINGS)
 }
 
 /// The mine counts for which a board of this size is promised; `None` if it is too narrow.
@@ -42,7 +45,11 @@ pub(crate) fn limits(size: Size, with_starting_area: bool) -> Option<RangeInclus
         area => 170 + (area - 480) * 21 / 100,
     };
     // On an emptier board, the starting area would nearly always clear the stage.
-    let least = if with_starting_area { (size.area() / 50).max(3) } else { 1 };
+    let least = if with_starting_area {
+        (size.area() / 50).max(3)
+    } else {
+        1
+    };
     (size.width.min(size.height) >= SHORTEST_SIDE).then_some(least..=most)
 }
 
@@ -57,19 +64,40 @@ pub(crate) fn can_be_hard(size: Size, mines: u32) -> bool {
 
 /// Repairs `layout`, in which `start` is a zero, until it needs no guess from there. A `hard` one must
 /// need three or more numbers together at least once, and is given up if it comes out otherwise.
-pub(crate) fn generate(layout: &Layout, start: Cell, hard: bool, rng: &mut impl Rng) -> Option<Layout> {
-    repair(layout, Deducer::new(layout.size(), layout.mine_count()), start, hard, rng)
+pub(crate) fn generate(
+    layout: &Layout,
+    start: Cell,
+    hard: bool,
+    rng: &mut impl Rng,
+) -> Option<Layout> {
+    repair(
+        layout,
+        Deducer::new(layout.size(), layout.mine_count()),
+        start,
+        hard,
+        rng,
+    )
 }
 
 /// The same for a sector of the world, without its mine count or any number of its outer ring. Those
 /// numbers depend on its neighbours, and are then only extra help.
-pub(crate) fn generate_for_sector(layout: &Layout, start: Cell, rng: &mut impl Rng) -> Option<Layout> {
+pub(crate) fn generate_for_sector(
+    layout: &Layout,
+    start: Cell,
+    rng: &mut impl Rng,
+) -> Option<Layout> {
     let mut blank = Deducer::new(layout.size(), layout.mine_count());
     blank.is_a_part = true;
     repair(layout, blank, start, false, rng)
 }
 
-fn repair(layout: &Layout, blank: Deducer, start: Cell, hard: bool, rng: &mut impl Rng) -> Option<Layout> {
+fn repair(
+    layout: &Layout,
+    blank: Deducer,
+    start: Cell,
+    hard: bool,
+    rng: &mut impl Rng,
+) -> Option<Layout> {
     let (size, mines) = (layout.size(), layout.mine_count());
     let mut board = Board {
         mines: vec![false; blank.site_count()],
@@ -78,14 +106,19 @@ fn repair(layout: &Layout, blank: Deducer, start: Cell, hard: bool, rng: &mut im
         hidden: Vec::new(),
         chains: None,
     };
-    layout.mines().for_each(|mine| board.mines[blank.site(mine)] = true);
+    layout
+        .mines()
+        .for_each(|mine| board.mines[blank.site(mine)] = true);
     for _ in 0..PASSES {
         board.deducer.clone_from(&blank);
         board.hidden.clear();
         board.chains = hard.then_some(0);
         if board.pass(f64::from(mines) / f64::from(size.area()), rng)? == 0 {
-            let mines =
-                size.cells().zip(blank.sites()).filter(|&(_, site)| board.mines[site]).map(|(cell, _)| cell);
+            let mines = size
+                .cells()
+                .zip(blank.sites())
+                .filter(|&(_, site)| board.mines[site])
+                .map(|(cell, _)| cell);
             return (board.chains != Some(0)).then(|| Layout::new(size, mines));
         }
     }
@@ -104,7 +137,11 @@ struct Board {
 
 impl Board {
     fn number(&self, site: Site) -> u8 {
-        self.deducer.around(site).into_iter().map(|near| u8::from(self.mines[near])).sum()
+        self.deducer
+            .around(site)
+            .into_iter()
+            .map(|near| u8::from(self.mines[near]))
+            .sum()
     }
 
     /// Plays the board to its end, and returns how many repairs that took.
@@ -116,8 +153,11 @@ impl Board {
                 return Some(repairs);
             }
             if repairs == 0 {
-                self.hidden
-                    .extend(self.deducer.sites().filter(|&site| self.deducer.state(site) == State::Unknown));
+                self.hidden.extend(
+                    self.deducer
+                        .sites()
+                        .filter(|&site| self.deducer.state(site) == State::Unknown),
+                );
             }
             self.repair(density, rng)?;
         }
@@ -127,7 +167,10 @@ impl Board {
     fn play(&mut self) -> Option<()> {
         loop {
             self.deducer.deduce_singles().ok()?;
-            if self.deducer.safe.is_empty() && !self.deducer.deduce_a_pair() && !self.follow_a_chain() {
+            if self.deducer.safe.is_empty()
+                && !self.deducer.deduce_a_pair()
+                && !self.follow_a_chain()
+            {
                 return Some(());
             }
             while let Some((site, _)) = self.deducer.safe.pop() {
@@ -138,14 +181,25 @@ impl Board {
 
     /// Settles one cell that no two numbers do. Returns whether there was one.
     fn follow_a_chain(&mut self) -> bool {
-        let (Some(chains), deducer) = (&mut self.chains, &mut self.deducer) else { return false };
-        let clues = deducer.clues.iter().copied().filter(|&clue| deducer.is_clue(clue));
+        let (Some(chains), deducer) = (&mut self.chains, &mut self.deducer) else {
+            return false;
+        };
+        let clues = deducer
+            .clues
+            .iter()
+            .copied()
+            .filter(|&clue| deducer.is_clue(clue));
         let cells = |clue| deducer.unknown_around(clue).map(|(site, _)| site).collect();
-        let constraints =
-            Vec::from_iter(clues.map(|clue| Constraint { need: deducer.need(clue), cells: cells(clue) }));
-        let frontier = tally(deducer, CHAIN_EFFORT).map(|odds| odds.frontier).unwrap_or_default();
-        let mut certain =
-            frontier.into_iter().filter(|&(site, chance)| chance == f64::from(self.mines[site]));
+        let constraints = Vec::from_iter(clues.map(|clue| Constraint {
+            need: deducer.need(clue),
+            cells: cells(clue),
+        }));
+        let frontier = tally(deducer, CHAIN_EFFORT)
+            .map(|odds| odds.frontier)
+            .unwrap_or_default();
+        let mut certain = frontier
+            .into_iter()
+            .filter(|&(site, chance)| chance == f64::from(self.mines[site]));
         let Some((site, _)) =
             certain.find(|&(site, _)| chain(&constraints, site, self.mines[site]).is_some())
         else {
@@ -170,32 +224,45 @@ impl Board {
         let compared =
             (0..CLUES_COMPARED).filter_map(|_| pick(&mut clues, rng, |clue| deducer.is_clue(clue)));
         let repairs = compared.flat_map(|clue| {
-            [(clue, false, deducer.need(clue)), (clue, true, deducer.room(clue) - deducer.need(clue))]
+            [
+                (clue, false, deducer.need(clue)),
+                (clue, true, deducer.room(clue) - deducer.need(clue)),
+            ]
         });
         let cheapest = repairs.min_by_key(|&(_, fill, moves)| {
             2 * moves + i8::from(fill != crowded) + i8::from(fill && !crowded)
         });
         self.deducer.clues = clues;
-        let Some((clue, fill, _)) = cheapest else { return self.breach(rng) };
+        let Some((clue, fill, _)) = cheapest else {
+            return self.breach(rng);
+        };
         let wrong: Vec<_> = self
             .deducer
             .unknown_around(clue)
             .map(|(site, _)| site)
             .filter(|&site| self.mines[site] != fill)
             .collect();
-        wrong.into_iter().try_for_each(|site| self.swap(site, clue, rng))
+        wrong
+            .into_iter()
+            .try_for_each(|site| self.swap(site, clue, rng))
     }
 
     /// Takes a mine out of the wall that shuts the unknown cells in.
     fn breach(&mut self, rng: &mut impl Rng) -> Option<()> {
         let deducer = &self.deducer;
-        let in_wall = |&site: &Site| deducer.state(site) == State::Mine && deducer.open_around(site) != 0;
+        let in_wall =
+            |&site: &Site| deducer.state(site) == State::Mine && deducer.open_around(site) != 0;
         let walled_in = || {
-            let inside = pick(&mut self.hidden, rng, |site| deducer.state(site) == State::Unknown)?;
+            let inside = pick(&mut self.hidden, rng, |site| {
+                deducer.state(site) == State::Unknown
+            })?;
             let wall: Vec<_> = deducer.around(inside).into_iter().filter(in_wall).collect();
             Some(wall.get(rng.random_range(..wall.len().max(1))).copied())
         };
-        let site = std::iter::from_fn(walled_in).take(4 * PICKS).flatten().next();
+        let site = std::iter::from_fn(walled_in)
+            .take(4 * PICKS)
+            .flatten()
+            .next();
         // The wall may be more than one mine thick.
         let site = site.or_else(|| {
             let wall: Vec<_> = deducer.sites().filter(in_wall).collect();
@@ -210,7 +277,11 @@ impl Board {
         let is_beside =
             |centre: Site, other: Site| centre == other || deducer.around(centre).contains(&other);
         // Left to themselves, repairs would thin out the rings where deduction is hardest.
-        let ring = |site| deducer.is_a_part.then(|| ring(deducer.size, deducer.cell(site)));
+        let ring = |site| {
+            deducer
+                .is_a_part
+                .then(|| ring(deducer.size, deducer.cell(site)))
+        };
         let fits = |&other: &Site| {
             mines[other] != mines[site]
                 && ring(other) == ring(site)
@@ -218,8 +289,11 @@ impl Board {
                 && !is_beside(self.start, other)
         };
         // Best is a cell that no number has seen, then any unknown one, since those spoil least.
-        let unknown =
-            std::iter::from_fn(|| pick(&mut self.hidden, rng, |site| deducer.state(site) == State::Unknown));
+        let unknown = std::iter::from_fn(|| {
+            pick(&mut self.hidden, rng, |site| {
+                deducer.state(site) == State::Unknown
+            })
+        });
         let mut other = None;
         for candidate in unknown.take(PICKS).filter(fits) {
             other = Some(candidate);
@@ -228,10 +302,15 @@ impl Board {
             }
         }
         let anywhere = || deducer.site(Cell(rng.random_range(..deducer.size.area())));
-        let other = other.or_else(|| std::iter::repeat_with(anywhere).take(100 * PICKS).find(fits))?;
+        let other = other.or_else(|| {
+            std::iter::repeat_with(anywhere)
+                .take(100 * PICKS)
+                .find(fits)
+        })?;
         for site in [site, other] {
             self.mines[site] ^= true;
-            self.deducer.move_mine(site, self.mines[site], self.number(site));
+            self.deducer
+                .move_mine(site, self.mines[site], self.number(site));
         }
         Some(())
     }

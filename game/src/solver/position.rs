@@ -38,12 +38,15 @@ impl PartialEq for Position {
 
 /// No layout fits a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Impossible {
-    #[error("no layout fits the number at column {x}, row {y} (counting from 0) and those around it")]
+    #[error(
+        "no layout fits the number at column {x}, row {y} (counting from 0) and those around it"
+    )]
     Number { x: u32, y: u32 },
-    #[error("the cells from column {x}, row {y} on (counting from 0) cannot hold a total of {mines} mines")]
+    #[error(
+        "the cells from column {x}, row {y} on (counting from 0) cannot hold a total of {mines} mines"
+    )]
     MineCount { x: u32, y: u32, mines: u32 },
 }
 
@@ -67,13 +70,14 @@ impl Odds {
 
     /// The hidden cells with their chances, in reading order.
     pub fn iter(&self) -> impl Iterator<Item = (Cell, f64)> + Clone {
-        (0..).zip(&self.chances).filter_map(|(index, chance)| Some((Cell(index), (*chance)?)))
+        (0..)
+            .zip(&self.chances)
+            .filter_map(|(index, chance)| Some((Cell(index), (*chance)?)))
     }
 }
 
 /// Why a cell is safe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Reason {
     /// The mines of this number are all known.
     Satisfied(Cell),
@@ -123,12 +127,18 @@ impl Position {
 
     /// The same position, on which the solver works only until `budget` is spent.
     pub fn within(self, budget: &Budget) -> Self {
-        Self { budget: budget.clone(), ..self }
+        Self {
+            budget: budget.clone(),
+            ..self
+        }
     }
 
     /// Of a board that goes on beyond `size`. It is good only for what is [`Position::obvious`].
     pub(crate) fn part(size: Size, tile: impl Fn(Cell) -> Tile) -> Self {
-        Self { is_a_part: true, ..Self::new(size, 0, tile) }
+        Self {
+            is_a_part: true,
+            ..Self::new(size, 0, tile)
+        }
     }
 
     /// The board's shape.
@@ -138,7 +148,10 @@ impl Position {
 
     /// `Open`, `Hidden`, or `Exploded` for a known mine.
     pub fn tile(&self, cell: Cell) -> Tile {
-        self.tiles.get(cell.index()).copied().unwrap_or(Tile::Hidden)
+        self.tiles
+            .get(cell.index())
+            .copied()
+            .unwrap_or(Tile::Hidden)
     }
 
     /// Knows what single numbers tell, and with `pairs` what two together do.
@@ -153,26 +166,39 @@ impl Position {
                 _ => {}
             }
         }
-        deducer.deduce(pairs).map_err(|site| self.impossible(&deducer, Some(site)))?;
+        deducer
+            .deduce(pairs)
+            .map_err(|site| self.impossible(&deducer, Some(site)))?;
         Ok(deducer)
     }
 
     /// Blames a number, or else the mine count.
     fn impossible(&self, deducer: &Deducer, number: Option<Site>) -> Impossible {
-        let first_hidden = || self.size.cells().find(|&cell| !self.tile(cell).is_open()).unwrap_or(Cell(0));
-        let (x, y) = self.size.xy(number.map_or_else(first_hidden, |site| deducer.cell(site)));
+        let first_hidden = || {
+            self.size
+                .cells()
+                .find(|&cell| !self.tile(cell).is_open())
+                .unwrap_or(Cell(0))
+        };
+        let (x, y) = self
+            .size
+            .xy(number.map_or_else(first_hidden, |site| deducer.cell(site)));
         if number.is_some() {
             Impossible::Number { x, y }
         } else {
-            Impossible::MineCount { x, y, mines: self.mines }
+            Impossible::MineCount {
+                x,
+                y,
+                mines: self.mines,
+            }
         }
     }
 
     /// The chance of a mine in each hidden cell, with every layout that fits equally likely.
     pub fn odds(&self) -> Result<Odds, Impossible> {
         let deducer = self.deduce(true)?;
-        let tally =
-            tally::tally(&deducer, tally::FULL_EFFORT).map_err(|site| self.impossible(&deducer, site))?;
+        let tally = tally::tally(&deducer, tally::FULL_EFFORT)
+            .map_err(|site| self.impossible(&deducer, site))?;
         let chance = |site| match deducer.state(site) {
             State::Open => None,
             State::Safe => Some(0.0),
@@ -180,18 +206,31 @@ impl Position {
             _ => Some(tally.interior),
         };
         let mut chances: Vec<_> = deducer.sites().map(chance).collect();
-        tally.frontier.iter().for_each(|&(site, chance)| chances[deducer.cell(site).index()] = Some(chance));
-        Ok(Odds { chances, exact: tally.exact })
+        tally
+            .frontier
+            .iter()
+            .for_each(|&(site, chance)| chances[deducer.cell(site).index()] = Some(chance));
+        Ok(Odds {
+            chances,
+            exact: tally.exact,
+        })
     }
 
     /// The hidden cells that single numbers show to be safe, and to be mines; with `pairs`, also
     /// those that two numbers together do. It is what a person sees without much thought.
     pub fn obvious(&self, pairs: bool) -> Result<(Vec<Cell>, Vec<Cell>), Impossible> {
         let deducer = self.deduce(pairs)?;
-        let hidden =
-            || self.size.cells().zip(deducer.sites()).filter(|&(cell, _)| self.tile(cell) == Tile::Hidden);
+        let hidden = || {
+            self.size
+                .cells()
+                .zip(deducer.sites())
+                .filter(|&(cell, _)| self.tile(cell) == Tile::Hidden)
+        };
         let found = |state| {
-            hidden().filter(|&(_, site)| deducer.state(site) == state).map(|(cell, _)| cell).collect()
+            hidden()
+                .filter(|&(_, site)| deducer.state(site) == state)
+                .map(|(cell, _)| cell)
+                .collect()
         };
         Ok((found(State::Safe), found(State::Mine)))
     }
@@ -202,23 +241,29 @@ impl Position {
         let distance = |cell| self.size.distance(cell, near);
         let mut deducer = self.deduce(false)?;
         if deducer.safe.is_empty() {
-            deducer.deduce(true).map_err(|site| self.impossible(&deducer, Some(site)))?;
+            deducer
+                .deduce(true)
+                .map_err(|site| self.impossible(&deducer, Some(site)))?;
             // Later safe cells may follow only from the first, so their reasons would not stand alone.
             deducer.safe.truncate(1);
         }
-        let safe = deducer.safe.iter().map(|&(site, reason)| (deducer.cell(site), reason));
+        let safe = deducer
+            .safe
+            .iter()
+            .map(|&(site, reason)| (deducer.cell(site), reason));
         if let Some((cell, reason)) = safe.min_by_key(|&(cell, _)| distance(cell)) {
             return Ok(Some(Advice::Safe(cell, reason)));
         }
-        let tally =
-            tally::tally(&deducer, tally::FULL_EFFORT).map_err(|site| self.impossible(&deducer, site))?;
-        let safe =
-            tally.chances(&deducer).filter(|&(_, chance)| chance == 0.0).map(|(site, _)| deducer.cell(site));
+        let tally = tally::tally(&deducer, tally::FULL_EFFORT)
+            .map_err(|site| self.impossible(&deducer, site))?;
+        let safe = tally
+            .chances(&deducer)
+            .filter(|&(_, chance)| chance == 0.0)
+            .map(|(site, _)| deducer.cell(site));
         Ok(match safe.min_by_key(|&cell| distance(cell)) {
             Some(cell) => Some(Advice::Safe(cell, Reason::EveryLayout)),
-            None => {
-                guess::best(&deducer, &tally).map(|(site, chance)| Advice::Guess(deducer.cell(site), chance))
-            }
+            None => guess::best(&deducer, &tally)
+                .map(|(site, chance)| Advice::Guess(deducer.cell(site), chance)),
         })
     }
 }

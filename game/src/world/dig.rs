@@ -57,7 +57,6 @@ pub struct Lack {
 
 /// What some moves have done.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Dug {
     /// One for each that was played. Only the last can be a mistake.
     pub outcomes: Vec<Outcome>,
@@ -70,8 +69,14 @@ pub struct Dug {
 impl Dug {
     /// A `score`, after these moves.
     pub fn add_to(&self, score: u64) -> u64 {
-        let cost = if self.outcomes.last() == Some(&Outcome::Mistake) { MISTAKE_COST } else { 0 };
-        score.saturating_add(self.points.into()).saturating_sub(cost.into())
+        let cost = if self.outcomes.last() == Some(&Outcome::Mistake) {
+            MISTAKE_COST
+        } else {
+            0
+        };
+        score
+            .saturating_add(self.points.into())
+            .saturating_sub(cost.into())
     }
 }
 
@@ -111,12 +116,21 @@ struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     fn new(pages: &'a dyn Fn(SectorId) -> Page<'a>) -> Self {
-        Self { pages, dug: Dug::default(), lack: Lack::default(), spreading: Vec::new() }
+        Self {
+            pages,
+            dug: Dug::default(),
+            lack: Lack::default(),
+            spreading: Vec::new(),
+        }
     }
 
     fn finish(mut self) -> Result<Dug, Lack> {
         self.dug.sectors.values_mut().for_each(Sector::settle);
-        if self.lack == Lack::default() { Ok(self.dug) } else { Err(self.lack) }
+        if self.lack == Lack::default() {
+            Ok(self.dug)
+        } else {
+            Err(self.lack)
+        }
     }
 
     fn sector(&mut self, id: SectorId) -> Option<&Sector> {
@@ -129,24 +143,31 @@ impl<'a> Draft<'a> {
     }
 
     fn sector_mut(&mut self, id: SectorId) -> Option<&mut Sector> {
-        let Page::Dealt(stored) = (self.pages)(id) else { return None };
+        let Page::Dealt(stored) = (self.pages)(id) else {
+            return None;
+        };
         Some(self.dug.sectors.entry(id).or_insert_with(|| stored.clone()))
     }
 
     /// `None` in a sector that sleeps.
     fn tile(&mut self, spot: Spot) -> Option<Tile> {
-        self.sector(spot.sector()).filter(|sector| sector.is_awake()).map(|sector| sector.tile(spot))
+        self.sector(spot.sector())
+            .filter(|sector| sector.is_awake())
+            .map(|sector| sector.tile(spot))
     }
 
     fn touches(&mut self, spot: Spot, is_wanted: fn(Tile) -> bool) -> bool {
-        spot.neighbors().any(|near| self.tile(near).is_some_and(is_wanted))
+        spot.neighbors()
+            .any(|near| self.tile(near).is_some_and(is_wanted))
     }
 
     fn play(&mut self, digger: DiggerId, claim: Claim, spot: Spot) -> Outcome {
         let outcome = match (self.tile(spot), claim) {
             (None, _) => Outcome::OutOfReach,
             (Some(Tile::Hidden), _) if !self.touches(spot, Tile::is_open) => Outcome::OutOfReach,
-            (Some(Tile::Hidden), Claim::Open | Claim::Flag) => self.check(digger, spot, claim == Claim::Flag),
+            (Some(Tile::Hidden), Claim::Open | Claim::Flag) => {
+                self.check(digger, spot, claim == Claim::Flag)
+            }
             (Some(Tile::Open(number)), Claim::Chord) => self.chord(digger, spot, number),
             _ => Outcome::Unchanged,
         };
@@ -161,7 +182,9 @@ impl<'a> Draft<'a> {
     }
 
     fn check(&mut self, digger: DiggerId, spot: Spot, claims_a_mine: bool) -> Outcome {
-        let Some(sector) = self.sector_mut(spot.sector()) else { return Outcome::OutOfReach };
+        let Some(sector) = self.sector_mut(spot.sector()) else {
+            return Outcome::OutOfReach;
+        };
         let is_right = sector.is_mine(spot) == claims_a_mine;
         sector.award(digger, if is_right { 1 } else { -(MISTAKE_COST as i32) });
         match (sector.is_mine(spot), is_right) {
@@ -170,22 +193,33 @@ impl<'a> Draft<'a> {
             (false, _) => self.flood(vec![spot]),
         }
         self.dug.points += u32::from(is_right);
-        if is_right { Outcome::Right } else { Outcome::Mistake }
+        if is_right {
+            Outcome::Right
+        } else {
+            Outcome::Mistake
+        }
     }
 
     /// No flag is ever false, so a chord cannot go wrong.
     fn chord(&mut self, digger: DiggerId, spot: Spot, number: u8) -> Outcome {
         let around = Vec::from_iter(spot.neighbors().map(|near| (near, self.tile(near))));
-        let known =
-            around.iter().filter(|(_, tile)| matches!(tile, Some(Tile::Flag | Tile::Exploded))).count();
+        let known = around
+            .iter()
+            .filter(|(_, tile)| matches!(tile, Some(Tile::Flag | Tile::Exploded)))
+            .count();
         let hidden = Vec::from_iter(
-            around.iter().filter(|(_, tile)| *tile == Some(Tile::Hidden)).map(|&(near, _)| near),
+            around
+                .iter()
+                .filter(|(_, tile)| *tile == Some(Tile::Hidden))
+                .map(|&(near, _)| near),
         );
         if known != usize::from(number) || hidden.is_empty() {
             return Outcome::Unchanged;
         }
         for near in &hidden {
-            self.sector_mut(near.sector()).into_iter().for_each(|sector| sector.award(digger, 1));
+            self.sector_mut(near.sector())
+                .into_iter()
+                .for_each(|sector| sector.award(digger, 1));
         }
         self.dug.points += hidden.len() as u32;
         self.flood(hidden);
@@ -198,7 +232,9 @@ impl<'a> Draft<'a> {
             if self.tile(spot) != Some(Tile::Hidden) {
                 continue;
             }
-            let Some(sector) = self.sector_mut(spot.sector()) else { continue };
+            let Some(sector) = self.sector_mut(spot.sector()) else {
+                continue;
+            };
             let was_half_open = sector.is_half_open();
             sector.show(spot);
             if sector.tile(spot) == Tile::Open(0) {
@@ -215,7 +251,11 @@ impl<'a> Draft<'a> {
             return;
         }
         let block = id.neighbors().chain([id]);
-        let undealt = Vec::from_iter(block.clone().filter(|&it| !matches!((self.pages)(it), Page::Dealt(_))));
+        let undealt = Vec::from_iter(
+            block
+                .clone()
+                .filter(|&it| !matches!((self.pages)(it), Page::Dealt(_))),
+        );
         if !undealt.is_empty() {
             return self.lack.undealt.extend(undealt);
         }
@@ -230,12 +270,14 @@ impl<'a> Draft<'a> {
             square.filter(move |(x, y)| [first, last].contains(x) || [first, last].contains(y))
         };
         let spot = |(x, y)| id.corner().offset(x, y);
-        let mines = Vec::from_iter(
-            ring(-1, SIDE)
-                .filter(|&at| self.sector(spot(at).sector()).is_some_and(|it| it.is_mine(spot(at)))),
-        );
+        let mines = Vec::from_iter(ring(-1, SIDE).filter(|&at| {
+            self.sector(spot(at).sector())
+                .is_some_and(|it| it.is_mine(spot(at)))
+        }));
         let mut first = Vec::from_iter(
-            ring(0, SIDE - 1).map(spot).filter(|&edge| self.touches(edge, |tile| tile == Tile::Open(0))),
+            ring(0, SIDE - 1)
+                .map(spot)
+                .filter(|&edge| self.touches(edge, |tile| tile == Tile::Open(0))),
         );
         if let Some(sector) = self.sector_mut(id) {
             sector.wake(mines);

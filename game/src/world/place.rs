@@ -13,7 +13,9 @@ pub const AREA: u32 = (SIDE * SIDE) as u32;
 const REACH: i32 = 1 << 30;
 
 /// A cell. `x` grows to the right, and `y` downwards.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[allow(missing_docs)]
 pub struct Spot {
     pub x: i32,
@@ -29,7 +31,17 @@ pub struct SectorId {
 }
 
 fn steps_around() -> impl Iterator<Item = (i32, i32)> + Clone {
-    [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)].into_iter()
+    [
+        (-1, -1),
+        (0, -1),
+        (1, -1),
+        (-1, 0),
+        (1, 0),
+        (-1, 1),
+        (0, 1),
+        (1, 1),
+    ]
+    .into_iter()
 }
 
 impl Spot {
@@ -40,17 +52,26 @@ impl Spot {
 
     /// The nearest one that is on the board.
     pub fn clamped(self) -> Self {
-        Self { x: self.x.clamp(-REACH, REACH - 1), y: self.y.clamp(-REACH, REACH - 1) }
+        Self {
+            x: self.x.clamp(-REACH, REACH - 1),
+            y: self.y.clamp(-REACH, REACH - 1),
+        }
     }
 
     /// It may be off the board.
     pub fn offset(self, dx: i32, dy: i32) -> Self {
-        Self { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy) }
+        Self {
+            x: self.x.saturating_add(dx),
+            y: self.y.saturating_add(dy),
+        }
     }
 
     /// The one that it is in.
     pub fn sector(self) -> SectorId {
-        SectorId { x: self.x.div_euclid(SIDE), y: self.y.div_euclid(SIDE) }
+        SectorId {
+            x: self.x.div_euclid(SIDE),
+            y: self.y.div_euclid(SIDE),
+        }
     }
 
     /// Its column and row within its sector.
@@ -80,11 +101,13 @@ impl FromStr for Spot {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts = text.split(|it: char| it.is_whitespace() || it == ',').filter(|part| !part.is_empty());
+        let parts = text
+            .split(|it: char| it.is_whitespace() || it == ',')
+            .filter(|part| !part.is_empty());
         match Vec::from_iter(parts.map(str::parse))[..] {
-            [Ok(x), Ok(y)] => {
-                Some(Self { x, y }).filter(|it| it.exists()).ok_or("that is beyond the edge of the world")
-            }
+            [Ok(x), Ok(y)] => Some(Self { x, y })
+                .filter(|it| it.exists())
+                .ok_or("that is beyond the edge of the world"),
             _ => Err("give a column and a row, such as 40,-12"),
         }
     }
@@ -98,12 +121,18 @@ impl SectorId {
 
     /// It may be off the board.
     pub fn offset(self, dx: i32, dy: i32) -> Self {
-        Self { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy) }
+        Self {
+            x: self.x.saturating_add(dx),
+            y: self.y.saturating_add(dy),
+        }
     }
 
     /// Its top left cell.
     pub fn corner(self) -> Spot {
-        Spot { x: self.x.saturating_mul(SIDE), y: self.y.saturating_mul(SIDE) }
+        Spot {
+            x: self.x.saturating_mul(SIDE),
+            y: self.y.saturating_mul(SIDE),
+        }
     }
 
     /// A cell in its middle.
@@ -118,12 +147,15 @@ impl SectorId {
 
     /// Those of the eight around it that are on the board.
     pub fn neighbors(self) -> impl Iterator<Item = Self> + Clone {
-        steps_around().map(move |(dx, dy)| self.offset(dx, dy)).filter(|it| it.exists())
+        steps_around()
+            .map(move |(dx, dy)| self.offset(dx, dy))
+            .filter(|it| it.exists())
     }
 
     /// Those of them that share a side with it.
     pub fn beside(self) -> impl Iterator<Item = Self> + Clone {
-        self.neighbors().filter(move |other| other.x == self.x || other.y == self.y)
+        self.neighbors()
+            .filter(move |other| other.x == self.x || other.y == self.y)
     }
 }
 

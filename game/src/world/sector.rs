@@ -33,9 +33,16 @@ impl Bits {
 /// Without the zeros at its end, so that the hidden cells of a cleared sector take no room.
 impl From<Bits> for serde_bytes::ByteBuf {
     fn from(Bits(rows): Bits) -> Self {
-        let used = rows.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1);
-        Vec::from_iter(rows[..used].iter().flat_map(|row| row.to_le_bytes().into_iter().take(ROW_BYTES)))
-            .into()
+        let used = rows
+            .iter()
+            .rposition(|&row| row != 0)
+            .map_or(0, |last| last + 1);
+        Vec::from_iter(
+            rows[..used]
+                .iter()
+                .flat_map(|row| row.to_le_bytes().into_iter().take(ROW_BYTES)),
+        )
+        .into()
     }
 }
 
@@ -43,7 +50,10 @@ impl From<serde_bytes::ByteBuf> for Bits {
     fn from(bytes: serde_bytes::ByteBuf) -> Self {
         let mut bits = Self::NONE;
         for (row, bytes) in bits.0.iter_mut().zip(bytes.chunks(ROW_BYTES)) {
-            *row = bytes.iter().rev().fold(0, |row, &byte| row << 8 | u64::from(byte));
+            *row = bytes
+                .iter()
+                .rev()
+                .fold(0, |row, &byte| row << 8 | u64::from(byte));
         }
         bits
     }
@@ -78,7 +88,16 @@ impl Sector {
             }
         }
         let (start, safe_left) = ((start.0 as u8, start.1 as u8), layout.size().area() - count);
-        Self { mines, hidden, exploded: Vec::new(), start, count, safe_left, version: 0, shares: Vec::new() }
+        Self {
+            mines,
+            hidden,
+            exploded: Vec::new(),
+            start,
+            count,
+            safe_left,
+            version: 0,
+            shares: Vec::new(),
+        }
     }
 
     /// Whether it can be seen and dug.
@@ -103,7 +122,10 @@ impl Sector {
 
     /// Whoever scored most in it, once it is cleared.
     pub fn credited_to(&self) -> Option<DiggerId> {
-        self.shares.first().filter(|_| self.safe_left == 0).map(|&(digger, _)| digger)
+        self.shares
+            .first()
+            .filter(|_| self.safe_left == 0)
+            .map(|&(digger, _)| digger)
     }
 
     /// The column and row of the cell that opens when it wakes.
@@ -119,14 +141,18 @@ impl Sector {
             (_, true) if self.exploded.contains(&(x as u8, y as u8)) => Tile::Exploded,
             (_, true) => Tile::Flag,
             _ => Tile::Open(
-                self.mines.0[y as usize..][..3].iter().map(|row| (row >> x & 0b111).count_ones() as u8).sum(),
+                self.mines.0[y as usize..][..3]
+                    .iter()
+                    .map(|row| (row >> x & 0b111).count_ones() as u8)
+                    .sum(),
             ),
         }
     }
 
     /// The cells that show now and did not in an `earlier` state of it, as columns and rows in reading order.
     pub fn shown_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = (i32, i32)> + 'a {
-        let rows = (0..SIDE).filter(|&y| self.hidden.0[y as usize + 1] != earlier.hidden.0[y as usize + 1]);
+        let rows = (0..SIDE)
+            .filter(|&y| self.hidden.0[y as usize + 1] != earlier.hidden.0[y as usize + 1]);
         rows.flat_map(|y| (0..SIDE).map(move |x| (x, y)))
             .filter(|&at| self.hidden.has(at) != earlier.hidden.has(at))
     }
@@ -148,22 +174,31 @@ impl Sector {
     /// Shows a hidden cell.
     pub(super) fn show(&mut self, spot: Spot) {
         self.hidden.flip(spot.within());
-        self.safe_left = self.safe_left.saturating_sub(u32::from(!self.is_mine(spot)));
+        self.safe_left = self
+            .safe_left
+            .saturating_sub(u32::from(!self.is_mine(spot)));
         self.version += 1;
     }
 
     pub(super) fn explode(&mut self, spot: Spot) {
-        self.exploded.push((spot.within().0 as u8, spot.within().1 as u8));
+        self.exploded
+            .push((spot.within().0 as u8, spot.within().1 as u8));
         self.show(spot);
     }
 
     pub(super) fn award(&mut self, digger: DiggerId, points: i32) {
-        let before =
-            self.shares.extract_if(.., |(other, _)| *other == digger).next().map_or(0, |(_, share)| share);
+        let before = self
+            .shares
+            .extract_if(.., |(other, _)| *other == digger)
+            .next()
+            .map_or(0, |(_, share)| share);
         let share = before.saturating_add_signed(points);
         self.shares.truncate(MAX_SHARES - 1);
         // Of equal shares, the one that was reached first is ahead.
-        self.shares.insert(self.shares.partition_point(|&(_, other)| other >= share), (digger, share));
+        self.shares.insert(
+            self.shares.partition_point(|&(_, other)| other >= share),
+            (digger, share),
+        );
     }
 
     /// Shows the rest of its mines, if no safe cell is left.

@@ -3,27 +3,43 @@ use sweepers_game::*;
 use crate::table::*;
 
 fn sized(options: Options, width: u32, height: u32, mines: u32) -> Options {
-    Options { width, height, mines, ..options }
+    Options {
+        width,
+        height,
+        mines,
+        ..options
+    }
 }
 
 #[test]
 fn the_first_co_op_open_is_safe_and_a_zero_where_one_fits() {
-    for (width, height, mines, x, y) in
-        [(5, 5, 16, 2, 2), (5, 5, 21, 2, 2), (3, 3, 8, 1, 1), (1, 9, 3, 0, 4), (9, 1, 8, 8, 0)]
-    {
+    for (width, height, mines, x, y) in [
+        (5, 5, 16, 2, 2),
+        (5, 5, 21, 2, 2),
+        (3, 3, 8, 1, 1),
+        (1, 9, 3, 0, 4),
+        (9, 1, 8, 8, 0),
+    ] {
         for seed in 0..30 {
             let mut table = Table::with(sized(coop(), width, height, mines), Source::Seed(seed));
             assert_ne!(table.open(ANN, x, y), Outcome::Mine);
-            assert!(mines + 9 > width * height || table.rows(ANN)[y as usize].as_bytes()[x as usize] == b'0');
+            assert!(
+                mines + 9 > width * height
+                    || table.rows(ANN)[y as usize].as_bytes()[x as usize] == b'0'
+            );
         }
     }
 }
 
 #[test]
 fn the_starting_area_scores_for_nobody_and_never_clears() {
-    for (width, height, mines, has_area) in
-        [(30, 16, 99, true), (30, 16, 400, true), (2, 1, 1, false), (3, 3, 8, false), (5, 5, 24, false)]
-    {
+    for (width, height, mines, has_area) in [
+        (30, 16, 99, true),
+        (30, 16, 400, true),
+        (2, 1, 1, false),
+        (3, 3, 8, false),
+        (5, 5, 24, false),
+    ] {
         for seed in 0..30 {
             let table = Table::with(sized(versus(), width, height, mines), Source::Seed(seed));
             assert_eq!(table.rows(CAT).concat().contains('0'), has_area);
@@ -38,10 +54,17 @@ fn every_cell_is_as_likely_to_hold_a_mine() {
     let mut counts = [0; 64];
     for seed in 0..4_000 {
         let table = Table::empty(sized(versus(), 8, 8, 8), Source::Seed(seed));
-        table.dealt.unwrap().mines().for_each(|mine| counts[mine.index()] += 1);
+        table
+            .dealt
+            .unwrap()
+            .mines()
+            .for_each(|mine| counts[mine.index()] += 1);
     }
     // 500 each, with a standard deviation of 21.
-    assert!(counts.iter().all(|count| (420..580).contains(count)), "{counts:?}");
+    assert!(
+        counts.iter().all(|count| (420..580).contains(count)),
+        "{counts:?}"
+    );
 }
 
 #[test]
@@ -60,16 +83,44 @@ fn a_seed_repeats_the_boards_but_not_from_stage_to_stage() {
 #[test]
 fn bad_settings_are_refused_with_the_limit() {
     for (options, message) in [
-        (sized(coop(), 3, 3, 9), "the number of mines must be from 1 to 8, not 9"),
-        (sized(coop(), 513, 5, 0), "the width must be from 1 to 512, not 513"),
-        (sized(coop(), 5, 0, 0), "give both the width and the height, or neither"),
-        (Options { lives: 3, ..versus() }, "only a co-op room can have lives"),
         (
-            Options { max_players: 65, ..sized(coop(), 512, 512, 0) },
+            sized(coop(), 3, 3, 9),
+            "the number of mines must be from 1 to 8, not 9",
+        ),
+        (
+            sized(coop(), 513, 5, 0),
+            "the width must be from 1 to 512, not 513",
+        ),
+        (
+            sized(coop(), 5, 0, 0),
+            "give both the width and the height, or neither",
+        ),
+        (
+            Options {
+                lives: 3,
+                ..versus()
+            },
+            "only a co-op room can have lives",
+        ),
+        (
+            Options {
+                max_players: 65,
+                ..sized(coop(), 512, 512, 0)
+            },
             "the number of players on this board must be from 1 to 64, not 65",
         ),
     ] {
-        assert_eq!(Settings::new(options, &Source::Random).unwrap_err().to_string(), message);
+        assert_eq!(
+            Settings::new(options, &Source::Random)
+                .unwrap_err()
+                .to_string(),
+            message
+        );
     }
-    assert_eq!(Settings::new(sized(coop(), 20, 10, 0), &Source::Random).unwrap().mines, 30);
+    assert_eq!(
+        Settings::new(sized(coop(), 20, 10, 0), &Source::Random)
+            .unwrap()
+            .mines,
+        30
+    );
 }

@@ -60,34 +60,79 @@ fn layouts() -> impl Strategy<Value = Layout> {
 
 fn options() -> impl Strategy<Value = Options> {
     let mut kinds: Vec<_> = Mode::ALL.iter().copied().map(mode).collect();
-    kinds.extend([Options { lives: 4, ..coop() }, Options { stages: 2, ..versus() }]);
     kinds.extend([
-        Options { stages: 2, scoring: Scoring::Even, freeze_ms: 500, idle_ms: 6_000, ..versus() },
-        Options { freeze_ms: 500, idle_ms: 6_000, ..versus() },
-        Options { idle_ms: 6_000, countdown_ms: Some(0), ..mode(Mode::Race) },
-        Options { max_players: 3, ..mode(Mode::Flags) },
+        Options { lives: 4, ..coop() },
+        Options {
+            stages: 2,
+            ..versus()
+        },
+    ]);
+    kinds.extend([
+        Options {
+            stages: 2,
+            scoring: Scoring::Even,
+            freeze_ms: 500,
+            idle_ms: 6_000,
+            ..versus()
+        },
+        Options {
+            freeze_ms: 500,
+            idle_ms: 6_000,
+            ..versus()
+        },
+        Options {
+            idle_ms: 6_000,
+            countdown_ms: Some(0),
+            ..mode(Mode::Race)
+        },
+        Options {
+            max_players: 3,
+            ..mode(Mode::Flags)
+        },
     ]);
     (prop::sample::select(kinds), prop::bool::weighted(0.2))
         .prop_map(|(kind, no_flood)| Options { no_flood, ..kind })
 }
 
 fn viewers(room: &Room) -> Vec<Option<PlayerId>> {
-    room.seats().map(|seat| Some(seat.id)).chain([None]).collect()
+    room.seats()
+        .map(|seat| Some(seat.id))
+        .chain([None])
+        .collect()
 }
 
 /// Everything that the room tells `viewer`.
 fn told(table: &Table, viewer: Option<PlayerId>) -> String {
     let (room, stage) = (&table.room, table.room.stage());
     let changes = &table.history.last().unwrap().changes;
-    let cells: Vec<_> = changes.cells.iter().filter(|(to, _)| is_for(*to, viewer)).collect();
-    let progress =
-        (stage.phase, stage.safe_left, stage.lives, stage.unranked, stage.moves(), room.deadline());
+    let cells: Vec<_> = changes
+        .cells
+        .iter()
+        .filter(|(to, _)| is_for(*to, viewer))
+        .collect();
+    let progress = (
+        stage.phase,
+        stage.safe_left,
+        stage.lives,
+        stage.unranked,
+        stage.moves(),
+        room.deadline(),
+    );
     let lists = (
         room.seats().collect::<Vec<_>>(),
         room.log().collect::<Vec<_>>(),
         room.openers(viewer).collect::<Vec<_>>(),
     );
-    format!("{:?}", (room.version_for(viewer), room.rows(viewer), cells, progress, lists))
+    format!(
+        "{:?}",
+        (
+            room.version_for(viewer),
+            room.rows(viewer),
+            cells,
+            progress,
+            lists
+        )
+    )
 }
 
 /// A value after its way through the database's encoding.
@@ -187,7 +232,7 @@ proptest! {
         let source = Source::Layout(layout);
         let mut table = Table::with(options, source.clone());
         events.iter().for_each(|event| _ = play(&mut table, event));
-        let mut room = Room::new(options, source, Some(ANN)).unwrap();
+        let mut room = Room::new(sweepers_game::RoomKind::Created(ANN), options, source).unwrap();
         for step in table.history.iter().filter_map(|executed| executed.step.as_ref()) {
             let before = room.clone();
             let changes = room.apply(step);
@@ -245,7 +290,10 @@ proptest! {
 #[test]
 fn a_room_s_kind_is_stored_as_its_creator_or_as_nil() {
     for (kind, creator) in [(RoomKind::Lobby, None), (RoomKind::Created(ANN), Some(ANN))] {
-        assert_eq!(rmp_serde::to_vec_named(&kind).unwrap(), rmp_serde::to_vec_named(&creator).unwrap());
+        assert_eq!(
+            rmp_serde::to_vec_named(&kind).unwrap(),
+            rmp_serde::to_vec_named(&creator).unwrap()
+        );
         assert_eq!(stored(&kind), kind);
     }
 }

@@ -16,7 +16,10 @@ fn racers_get_the_same_no_guess_start_after_a_countdown_and_nobody_else_does() {
     table.join(CAT).unwrap();
     assert!(table.rows(ANN) == table.rows(BOB) && table.rows(ANN).concat().contains('0'));
     assert_eq!(table.rows(CAT), vec!["#".repeat(16); 16]);
-    assert!(matches!(table.act(CAT, Action::Open { x: 0, y: 0 }), Err(Refusal::Out(_))));
+    assert!(matches!(
+        table.act(CAT, Action::Open { x: 0, y: 0 }),
+        Err(Refusal::Out(_))
+    ));
 }
 
 #[test]
@@ -24,7 +27,10 @@ fn each_further_mine_freezes_for_longer() {
     let mut table = race();
     for (x, y, freeze) in [(3, 0, 5_000), (0, 3, 10_000), (3, 3, 15_000)] {
         assert_eq!(table.open(ANN, x, y), Outcome::Mine);
-        assert_eq!(table.act(ANN, Action::Open { x: 0, y: 0 }), Err(Refusal::TooSoon(freeze)));
+        assert_eq!(
+            table.act(ANN, Action::Open { x: 0, y: 0 }),
+            Err(Refusal::TooSoon(freeze))
+        );
         table.wait(freeze);
     }
     table.clear(ANN);
@@ -42,12 +48,19 @@ fn the_others_may_finish_for_their_places_within_the_limit() {
             table.clear(ANN);
         }
         assert_eq!(
-            (table.phase(), table.seat(ANN).contest.finish.map(|(place, _)| place)),
+            (
+                table.phase(),
+                table.seat(ANN).contest.finish.map(|(place, _)| place)
+            ),
             (Phase::Cleared, place)
         );
         table.act(BOB, Action::Restart).unwrap();
         assert_eq!(
-            (table.seat(BOB).wins, table.seat(BOB).contest.finish, table.phase()),
+            (
+                table.seat(BOB).wins,
+                table.seat(BOB).contest.finish,
+                table.phase()
+            ),
             (1, None, Phase::Countdown)
         );
     }
@@ -57,6 +70,8 @@ fn the_others_may_finish_for_their_places_within_the_limit() {
 fn a_race_that_all_its_racers_leave_is_over() {
     let mut table = race();
     table.join(CAT).unwrap();
-    [ANN, BOB].into_iter().for_each(|who| _ = table.act(who, Action::Leave).unwrap());
+    [ANN, BOB]
+        .into_iter()
+        .for_each(|who| _ = table.act(who, Action::Leave).unwrap());
     assert_eq!(table.phase(), Phase::Lost);
 }

@@ -3,14 +3,21 @@ use sweepers_game::*;
 use crate::table::*;
 
 fn named(who: Identity, name: &str) -> Command {
-    Command::Join { who, name: Some(PlayerName::new(name).unwrap()), bot: false }
+    Command::Join {
+        who,
+        name: Some(PlayerName::new(name).unwrap()),
+        bot: false,
+    }
 }
 
 #[test]
 fn names_are_unique_whatever_their_case_made_up_ones_too() {
     let mut table = Table::new(versus(), SMALL);
     table.run(&named(ANN, "Player-3")).unwrap();
-    assert!(matches!(table.run(&named(BOB, "PLAYER-3")), Err(Refusal::NameTaken(_))));
+    assert!(matches!(
+        table.run(&named(BOB, "PLAYER-3")),
+        Err(Refusal::NameTaken(_))
+    ));
     table.join(CAT).unwrap();
     assert_eq!(table.seat(CAT).name.as_str(), "player-4");
 }
@@ -41,9 +48,18 @@ fn an_away_seat_is_kept_for_an_hour() {
 
 #[test]
 fn a_full_room_frees_an_away_seat_and_never_reuses_its_id() {
-    let mut table = Table::new(Options { max_players: 2, ..versus() }, SMALL);
+    let mut table = Table::new(
+        Options {
+            max_players: 2,
+            ..versus()
+        },
+        SMALL,
+    );
     assert_eq!(table.join(CAT), Err(Refusal::Full(2)));
     table.go_away(BOB);
     table.join(CAT).unwrap();
-    assert_eq!((table.room.seat_of(BOB), table.seat(CAT).id.get()), (None, 3));
+    assert_eq!(
+        (table.room.seat_of(BOB), table.seat(CAT).id.get()),
+        (None, 3)
+    );
 }

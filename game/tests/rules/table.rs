@@ -15,7 +15,10 @@ pub const BOB: Identity = Identity([2; 32]);
 pub const CAT: Identity = Identity([3; 32]);
 
 pub fn mode(mode: Mode) -> Options {
-    Options { mode, ..Options::default() }
+    Options {
+        mode,
+        ..Options::default()
+    }
 }
 
 pub fn coop() -> Options {
@@ -37,11 +40,16 @@ pub struct Table {
 
 impl Table {
     pub fn empty(options: Options, source: Source) -> Self {
-        Self::of(Room::new(options, source, Some(ANN)).unwrap())
+        Self::of(Room::new(sweepers_game::RoomKind::Created(ANN), options, source).unwrap())
     }
 
     pub fn of(room: Room) -> Self {
-        let mut table = Self { room, now: 0, history: Vec::new(), dealt: None };
+        let mut table = Self {
+            room,
+            now: 0,
+            history: Vec::new(),
+            dealt: None,
+        };
         table.wait(0);
         table
     }
@@ -92,11 +100,19 @@ impl Table {
     }
 
     pub fn join(&mut self, who: Identity) -> Result<Outcome, Refusal> {
-        self.run(&Command::Join { who, name: None, bot: false })
+        self.run(&Command::Join {
+            who,
+            name: None,
+            bot: false,
+        })
     }
 
     pub fn act(&mut self, who: Identity, action: Action) -> Result<Outcome, Refusal> {
-        self.run(&Command::Act { who, stage: 0, action })
+        self.run(&Command::Act {
+            who,
+            stage: 0,
+            action,
+        })
     }
 
     pub fn open(&mut self, who: Identity, x: u32, y: u32) -> Outcome {
@@ -108,14 +124,28 @@ impl Table {
     }
 
     pub fn flag(&mut self, who: Identity, x: u32, y: u32) {
-        self.act(who, Action::Mark { x, y, mark: Mark::Flag }).unwrap();
+        self.act(
+            who,
+            Action::Mark {
+                x,
+                y,
+                mark: Mark::Flag,
+            },
+        )
+        .unwrap();
     }
 
     /// Opens every safe cell of the last random board, or else of `SMALL`.
     pub fn clear(&mut self, who: Identity) {
-        let layout = self.dealt.clone().unwrap_or_else(|| Layout::from_rows(SMALL).unwrap());
-        let mut safe =
-            layout.size().cells().filter(|&cell| !layout.is_mine(cell)).map(|cell| layout.size().xy(cell));
+        let layout = self
+            .dealt
+            .clone()
+            .unwrap_or_else(|| Layout::from_rows(SMALL).unwrap());
+        let mut safe = layout
+            .size()
+            .cells()
+            .filter(|&cell| !layout.is_mine(cell))
+            .map(|cell| layout.size().xy(cell));
         assert!(safe.any(|(x, y)| self.open(who, x, y) == Outcome::Cleared));
     }
 
@@ -126,7 +156,11 @@ impl Table {
     }
 
     pub fn go_away(&mut self, who: Identity) {
-        self.run(&Command::Presence { player: self.seat(who).id, away: true }).unwrap();
+        self.run(&Command::Presence {
+            player: self.seat(who).id,
+            away: true,
+        })
+        .unwrap();
     }
 
     pub fn seat(&self, who: Identity) -> &Seat {

@@ -7,23 +7,49 @@ fn marks_and_mines_are_private() {
     let mut table = Table::new(versus(), SMALL);
     table.flag(ANN, 0, 3);
     table.open(ANN, 3, 3);
-    assert_eq!((table.rows(ANN)[3].as_str(), table.rows(BOB)[3].as_str()), ("F##X#", "#####"));
+    assert_eq!(
+        (table.rows(ANN)[3].as_str(), table.rows(BOB)[3].as_str()),
+        ("F##X#", "#####")
+    );
     table.clear(BOB);
-    assert_eq!((table.rows(ANN)[3].as_str(), table.rows(BOB)[3].as_str()), ("F11X1", "*11*1"));
+    assert_eq!(
+        (table.rows(ANN)[3].as_str(), table.rows(BOB)[3].as_str()),
+        ("F11X1", "*11*1")
+    );
 }
 
 #[test]
 fn a_player_who_is_out_waits_and_then_starts_from_nothing() {
-    let mut table = Table::new(Options { rejoin_ms: 1_000, ..versus() }, SMALL);
+    let mut table = Table::new(
+        Options {
+            rejoin_ms: 1_000,
+            ..versus()
+        },
+        SMALL,
+    );
     table.open(ANN, 0, 0);
     table.open(ANN, 3, 0);
-    assert!(matches!(table.act(ANN, Action::Open { x: 4, y: 0 }), Err(Refusal::Out(_))));
+    assert!(matches!(
+        table.act(ANN, Action::Open { x: 4, y: 0 }),
+        Err(Refusal::Out(_))
+    ));
     table.wait(400);
     assert_eq!(table.join(ANN), Err(Refusal::TooSoon(600)));
     table.wait(600);
     table.join(ANN).unwrap();
-    assert_eq!((table.seat(ANN).out, table.seat(ANN).score, table.seat(ANN).best), (false, 0, 9));
-    assert_eq!(table.chord(ANN, 2, 0), Outcome::Opened, "her own X counts as a flag");
+    assert_eq!(
+        (
+            table.seat(ANN).out,
+            table.seat(ANN).score,
+            table.seat(ANN).best
+        ),
+        (false, 0, 9)
+    );
+    assert_eq!(
+        table.chord(ANN, 2, 0),
+        Outcome::Opened,
+        "her own X counts as a flag"
+    );
 }
 
 #[test]
@@ -35,8 +61,18 @@ fn scores_carry_over_the_intermission_and_so_does_being_out() {
     table.wait(4_999);
     assert_eq!(table.phase(), Phase::Cleared);
     table.wait(1);
-    assert_eq!((table.room.stage().number, table.phase()), (2, Phase::Ready));
-    assert_eq!((table.seat(ANN).score, table.seat(ANN).opened, table.seat(BOB).out), (score, 0, true));
+    assert_eq!(
+        (table.room.stage().number, table.phase()),
+        (2, Phase::Ready)
+    );
+    assert_eq!(
+        (
+            table.seat(ANN).score,
+            table.seat(ANN).opened,
+            table.seat(BOB).out
+        ),
+        (score, 0, true)
+    );
 }
 
 #[test]
@@ -65,14 +101,23 @@ fn a_run_is_recorded_once_however_it_ends() {
 #[test]
 fn bots_prepared_rooms_and_custom_boards_are_unranked() {
     let beginner = versus().on(Preset::BEGINNER);
-    let custom = Options { mines: 11, ..beginner };
+    let custom = Options {
+        mines: 11,
+        ..beginner
+    };
     for (options, source, bot) in [
         (beginner, Source::Random, true),
         (beginner, Source::Seed(1), false),
         (custom, Source::Random, false),
     ] {
         let mut table = Table::with(options, source);
-        table.run(&Command::Join { who: BOB, name: None, bot }).unwrap();
+        table
+            .run(&Command::Join {
+                who: BOB,
+                name: None,
+                bot,
+            })
+            .unwrap();
         table.clear(BOB);
         table.join(BOB).unwrap();
         table.act(BOB, Action::Leave).unwrap();
@@ -82,7 +127,13 @@ fn bots_prepared_rooms_and_custom_boards_are_unranked() {
 
 #[test]
 fn a_match_banks_each_clear_and_a_mine_costs_only_that_stage() {
-    let mut table = Table::new(Options { stages: 2, ..versus() }, SMALL);
+    let mut table = Table::new(
+        Options {
+            stages: 2,
+            ..versus()
+        },
+        SMALL,
+    );
     table.open(ANN, 0, 0);
     table.clear(BOB);
     table.wait(5_000);
@@ -91,17 +142,39 @@ fn a_match_banks_each_clear_and_a_mine_costs_only_that_stage() {
     table.join(BOB).unwrap();
     assert!(table.seat(BOB).out, "only the next stage lets him back in");
     table.clear(ANN);
-    assert_eq!((table.seat(ANN).banked, table.seat(BOB).banked), (9 + 1_108, 1_108));
-    assert_eq!([ANN, BOB].map(|who| table.seat(who).opened + table.seat(who).opened_earlier), [17, 17]);
-    assert_eq!((&table.room.stage().winners[..], table.room.deadline()), (&[table.seat(ANN).id][..], None));
+    assert_eq!(
+        (table.seat(ANN).banked, table.seat(BOB).banked),
+        (9 + 1_108, 1_108)
+    );
+    assert_eq!(
+        [ANN, BOB].map(|who| table.seat(who).opened + table.seat(who).opened_earlier),
+        [17, 17]
+    );
+    assert_eq!(
+        (&table.room.stage().winners[..], table.room.deadline()),
+        (&[table.seat(ANN).id][..], None)
+    );
 
     table.act(BOB, Action::Restart).unwrap();
-    assert_eq!((table.room.stage().round, table.seat(ANN).banked, table.seat(ANN).wins), (1, 0, 1));
+    assert_eq!(
+        (
+            table.room.stage().round,
+            table.seat(ANN).banked,
+            table.seat(ANN).wins
+        ),
+        (1, 0, 1)
+    );
 }
 
 #[test]
 fn a_match_goes_on_when_everyone_is_out() {
-    let mut table = Table::new(Options { stages: 2, ..versus() }, SMALL);
+    let mut table = Table::new(
+        Options {
+            stages: 2,
+            ..versus()
+        },
+        SMALL,
+    );
     table.open(ANN, 3, 0);
     table.go_away(BOB);
     assert_eq!(table.phase(), Phase::Lost);
@@ -111,7 +184,13 @@ fn a_match_goes_on_when_everyone_is_out() {
 
 #[test]
 fn leaving_does_not_cut_the_wait_after_a_mine_short() {
-    let mut table = Table::new(Options { rejoin_ms: 1_000, ..versus() }, SMALL);
+    let mut table = Table::new(
+        Options {
+            rejoin_ms: 1_000,
+            ..versus()
+        },
+        SMALL,
+    );
     table.open(ANN, 3, 0);
     table.act(ANN, Action::Leave).unwrap();
     table.wait(400);
@@ -123,7 +202,14 @@ fn leaving_does_not_cut_the_wait_after_a_mine_short() {
 
 #[test]
 fn in_a_match_whoever_leaves_after_a_mine_is_out_until_the_next_stage() {
-    let mut table = Table::new(Options { stages: 3, intermission_ms: Some(100), ..versus() }, SMALL);
+    let mut table = Table::new(
+        Options {
+            stages: 3,
+            intermission_ms: Some(100),
+            ..versus()
+        },
+        SMALL,
+    );
     table.open(ANN, 3, 0);
     for _ in 0..2 {
         table.act(ANN, Action::Leave).unwrap();

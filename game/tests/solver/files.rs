@@ -7,7 +7,10 @@ const BOARD: &str = "..*.\n*...\n...*\n";
 
 /// The ways in which people save the same rows.
 fn variants(text: &str) -> Vec<Vec<u8>> {
-    let spaced: String = text.chars().flat_map(|character| [character, ' ']).collect();
+    let spaced: String = text
+        .chars()
+        .flat_map(|character| [character, ' '])
+        .collect();
     let marked = format!("\u{feff}{text}").replace('\n', "\r\n");
     let mut texts = vec![
         text.to_owned(),
@@ -17,13 +20,24 @@ fn variants(text: &str) -> Vec<Vec<u8>> {
     ];
     texts.extend([spaced, marked.clone()]);
     texts.extend(
-        ["Board:", "# Game 12", "Sunday's 2nd try...", "Tests", "盤面"]
-            .map(|title| format!("\n{title}\n{text}")),
+        [
+            "Board:",
+            "# Game 12",
+            "Sunday's 2nd try...",
+            "Tests",
+            "盤面",
+        ]
+        .map(|title| format!("\n{title}\n{text}")),
     );
-    let utf16 =
-        [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| marked.encode_utf16().flat_map(bytes).collect());
+    let utf16 = [u16::to_le_bytes, u16::to_be_bytes]
+        .map(|bytes| marked.encode_utf16().flat_map(bytes).collect());
     let latin1 = [b"Zo\xeb's game\n", text.as_bytes()].concat();
-    texts.into_iter().map(String::into_bytes).chain(utf16).chain([latin1]).collect()
+    texts
+        .into_iter()
+        .map(String::into_bytes)
+        .chain(utf16)
+        .chain([latin1])
+        .collect()
 }
 
 #[test]
@@ -39,8 +53,17 @@ fn every_form_of_a_board_reads_the_same() {
         vec![4, 3, 0, 3, 2, 0, 0, 1, 3, 2],
         b"My board\n04 03 00 03\n02 00 00 01 03 02 ".to_vec(),
     ];
-    for bytes in variants(BOARD).into_iter().chain(others).chain(layout.to_mbf()) {
-        assert_eq!(Layout::read(&bytes), Ok(layout.clone()), "{:?}", String::from_utf8_lossy(&bytes));
+    for bytes in variants(BOARD)
+        .into_iter()
+        .chain(others)
+        .chain(layout.to_mbf())
+    {
+        assert_eq!(
+            Layout::read(&bytes),
+            Ok(layout.clone()),
+            "{:?}",
+            String::from_utf8_lossy(&bytes)
+        );
     }
 }
 
@@ -48,11 +71,19 @@ fn every_form_of_a_board_reads_the_same() {
 fn every_form_of_a_position_reads_the_same() {
     let clean = PositionFile::read(b"01F#\n012#\n").unwrap();
     for bytes in variants("01F#\n012#\n") {
-        assert_eq!(PositionFile::read(&bytes), Ok(clean.clone()), "{:?}", String::from_utf8_lossy(&bytes));
+        assert_eq!(
+            PositionFile::read(&bytes),
+            Ok(clean.clone()),
+            "{:?}",
+            String::from_utf8_lossy(&bytes)
+        );
     }
     let mine = PositionFile::read(b"4x2x2\n01FH\n012H\n").unwrap();
     assert_eq!((mine.mines, mine.position(2)), (Some(2), clean.position(2)));
-    assert_eq!(PositionFile::read(b"4x2x2\n01Fm\n012M\nGame created by X\n"), Ok(mine));
+    assert_eq!(
+        PositionFile::read(b"4x2x2\n01Fm\n012M\nGame created by X\n"),
+        Ok(mine)
+    );
 }
 
 #[test]
@@ -66,7 +97,10 @@ fn anything_else_names_its_line_and_column() {
         ("..*.\n*...\nThe end", "line 3, column 1"),
         ("", "line 1, column 1"),
         ("OOOO\n..*.", "line 1, column 1"),
-        ("Width: 2\nHeight: 1\nBoard:\n0*\n00\n0.0 start", "line 2, column 9"),
+        (
+            "Width: 2\nHeight: 1\nBoard:\n0*\n00\n0.0 start",
+            "line 2, column 9",
+        ),
         (&".\n".repeat(1 << 20), "line 513, column 1"),
         (&"01 ".repeat(1 << 18), "line 1, column 393223"),
         ("Width: 3\nBoard:\n0*\n00", "line 1, column 8"),
@@ -74,7 +108,13 @@ fn anything_else_names_its_line_and_column() {
         ("04 03 00 01 0g 00", "line 1, column 13"),
         (&".".repeat(513), "line 1, column 513"),
     ] {
-        assert!(Layout::read(text.as_bytes()).unwrap_err().to_string().starts_with(place), "{text:?}");
+        assert!(
+            Layout::read(text.as_bytes())
+                .unwrap_err()
+                .to_string()
+                .starts_with(place),
+            "{text:?}"
+        );
     }
     assert!(
         Layout::read(&[4, 3, 0, 2, 1, 1, 1, 1])
@@ -82,10 +122,30 @@ fn anything_else_names_its_line_and_column() {
             .to_string()
             .contains("byte 7, the mine at 1,1 is listed twice")
     );
-    assert!(PositionFile::read(b"19#\n###").unwrap_err().to_string().starts_with("line 1, column 2"));
-    assert!(PositionFile::read(b"UUU\n1##").unwrap_err().to_string().contains("title"));
-    assert!(PositionFile::read(b"2x1x1\n1H\nUU").unwrap_err().to_string().starts_with("line 3, column 1"));
-    assert!(PositionFile::read(b"9x9x1\n1H").unwrap_err().to_string().starts_with("line 1, column 1"));
+    assert!(
+        PositionFile::read(b"19#\n###")
+            .unwrap_err()
+            .to_string()
+            .starts_with("line 1, column 2")
+    );
+    assert!(
+        PositionFile::read(b"UUU\n1##")
+            .unwrap_err()
+            .to_string()
+            .contains("title")
+    );
+    assert!(
+        PositionFile::read(b"2x1x1\n1H\nUU")
+            .unwrap_err()
+            .to_string()
+            .starts_with("line 3, column 1")
+    );
+    assert!(
+        PositionFile::read(b"9x9x1\n1H")
+            .unwrap_err()
+            .to_string()
+            .starts_with("line 1, column 1")
+    );
 }
 
 proptest! {

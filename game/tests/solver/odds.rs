@@ -7,21 +7,34 @@ use crate::*;
 /// Every layout that fits.
 fn brute_force(position: &Position, mines: u32) -> Vec<Layout> {
     let size = position.size();
-    let hidden: Vec<_> = size.cells().filter(|&cell| !position.tile(cell).is_open()).collect();
+    let hidden: Vec<_> = size
+        .cells()
+        .filter(|&cell| !position.tile(cell).is_open())
+        .collect();
     let subsets = (0..1_u32 << hidden.len()).filter(|subset| subset.count_ones() == mines);
     let layouts = subsets.map(|subset| {
-        Layout::new(size, (0..hidden.len()).filter(|at| subset >> at & 1 == 1).map(|at| hidden[at]))
+        Layout::new(
+            size,
+            (0..hidden.len())
+                .filter(|at| subset >> at & 1 == 1)
+                .map(|at| hidden[at]),
+        )
     });
-    layouts.filter(|layout| showing(layout, |cell| position.tile(cell).is_open()) == *position).collect()
+    layouts
+        .filter(|layout| showing(layout, |cell| position.tile(cell).is_open()) == *position)
+        .collect()
 }
 
 /// Small positions from real layouts, some with a number or the mine count falsified.
 fn positions() -> impl Strategy<Value = (Position, u32)> {
     let cells = prop::collection::vec((prop::bool::weighted(0.25), prop::bool::weighted(0.5)), 24);
     let lie = prop_oneof![3 => Just((0, 0, 0)), 1 => (0..24_usize, 0..2_u8, -1..=1_i32)];
-    (prop::sample::select(vec![(5, 4), (6, 4), (12, 2), (18, 1)]), cells, lie).prop_filter_map(
-        "too many hidden",
-        |(sides, cells, lie)| {
+    (
+        prop::sample::select(vec![(5, 4), (6, 4), (12, 2), (18, 1)]),
+        cells,
+        lie,
+    )
+        .prop_filter_map("too many hidden", |(sides, cells, lie)| {
             let size = Size::new(sides.0, sides.1).unwrap();
             let layout = Layout::new(size, size.cells().filter(|cell| cells[cell.index()].0));
             let (truth, mines) = (
@@ -34,20 +47,29 @@ fn positions() -> impl Strategy<Value = (Position, u32)> {
             };
             (size.cells().filter(|&cell| !tile(cell).is_open()).count() <= 15)
                 .then(|| (Position::new(size, mines, tile), mines))
-        },
-    )
+        })
 }
 
 /// In how many layouts perfect play wins after opening `cell`.
 fn wins_after(layouts: &[&Layout], cell: Cell, hidden: &[Cell]) -> usize {
-    let rest: Vec<_> = hidden.iter().copied().filter(|&other| other != cell).collect();
+    let rest: Vec<_> = hidden
+        .iter()
+        .copied()
+        .filter(|&other| other != cell)
+        .collect();
     let wins = |number| {
-        let part: Vec<_> =
-            layouts.iter().copied().filter(|it| !it.is_mine(cell) && it.number(cell) == number).collect();
+        let part: Vec<_> = layouts
+            .iter()
+            .copied()
+            .filter(|it| !it.is_mine(cell) && it.number(cell) == number)
+            .collect();
         if part.len() < 2 {
             part.len()
         } else {
-            rest.iter().map(|&next| wins_after(&part, next, &rest)).max().unwrap()
+            rest.iter()
+                .map(|&next| wins_after(&part, next, &rest))
+                .max()
+                .unwrap()
         }
     };
     (0..=8).map(wins).sum()
@@ -84,8 +106,18 @@ proptest! {
 
 #[test]
 fn an_impossible_position_names_a_cell() {
-    assert_eq!(position(&["##1", "##4"], 3).odds(), Err(Impossible::Number { x: 2, y: 1 }));
-    assert_eq!(position(&["1#", "##"], 2).odds(), Err(Impossible::MineCount { x: 1, y: 0, mines: 2 }));
+    assert_eq!(
+        position(&["##1", "##4"], 3).odds(),
+        Err(Impossible::Number { x: 2, y: 1 })
+    );
+    assert_eq!(
+        position(&["1#", "##"], 2).odds(),
+        Err(Impossible::MineCount {
+            x: 1,
+            y: 0,
+            mines: 2
+        })
+    );
 }
 
 /// Thousands of parts that hold 1 mine or 2, before an interior of 200,000 cells. By symmetry
@@ -95,7 +127,11 @@ fn the_largest_board_loses_no_precision() {
     let (parts, mines) = (3_000_u32, 50_000_u32);
     // Each is `# 1 # 1 #` between known mines.
     let blocks = |cell: Cell| {
-        (cell.index() / 512 / 3 * 85 + cell.index() % 512 / 6, cell.index() % 512 % 6, cell.index() / 512 % 3)
+        (
+            cell.index() / 512 / 3 * 85 + cell.index() % 512 / 6,
+            cell.index() % 512 % 6,
+            cell.index() / 512 % 3,
+        )
     };
     let in_part = |cell: Cell| blocks(cell).0 < parts as usize && cell.index() % 512 < 510;
     let size = Size::new(512, 512).unwrap();
@@ -105,7 +141,9 @@ fn the_largest_board_loses_no_precision() {
         (_, 0 | 2 | 4, 1) => Tile::Hidden,
         _ => Tile::Exploded,
     };
-    let odds = Position::new(size, mines + 13 * parts, tile).odds().unwrap();
+    let odds = Position::new(size, mines + 13 * parts, tile)
+        .odds()
+        .unwrap();
 
     let interior = f64::from(size.area() - 18 * parts);
     let (mut log, mut logs) = (0.0, vec![0.0]);
@@ -116,42 +154,77 @@ fn the_largest_board_loses_no_precision() {
     }
     let top = logs.iter().copied().fold(0.0, f64::max);
     let weights = logs.iter().map(|log| (log - top).exp());
-    let twos = weights.clone().zip(0..).map(|(weight, twos)| weight * f64::from(twos)).sum::<f64>()
+    let twos = weights
+        .clone()
+        .zip(0..)
+        .map(|(weight, twos)| weight * f64::from(twos))
+        .sum::<f64>()
         / weights.sum::<f64>();
     assert!(odds.is_exact());
-    assert!((odds.chance(size.cell(0, 1).unwrap()).unwrap() - twos / f64::from(parts)).abs() < 1e-9);
     assert!(
-        (odds.iter().map(|(_, chance)| chance).sum::<f64>() - f64::from(mines + 13 * parts)).abs() < 1e-4
+        (odds.chance(size.cell(0, 1).unwrap()).unwrap() - twos / f64::from(parts)).abs() < 1e-9
+    );
+    assert!(
+        (odds.iter().map(|(_, chance)| chance).sum::<f64>() - f64::from(mines + 13 * parts)).abs()
+            < 1e-4
     );
 }
 
 #[test]
 fn past_its_bound_it_says_so_and_what_it_calls_certain_is() {
-    let layout =
-        deal(Options { width: 60, height: 60, mines: 900, ..Options::default() }, Some((0, 0)), 1).layout;
-    let odds = showing(&layout, |cell| cell.index() % 2 == 0 && cell.index() / 60 % 2 == 0).odds().unwrap();
-    let certain: Vec<_> = odds.iter().filter(|(_, chance)| chance.fract() == 0.0).collect();
+    let layout = deal(
+        Options {
+            width: 60,
+            height: 60,
+            mines: 900,
+            ..Options::default()
+        },
+        Some((0, 0)),
+        1,
+    )
+    .layout;
+    let odds = showing(&layout, |cell| {
+        cell.index() % 2 == 0 && cell.index() / 60 % 2 == 0
+    })
+    .odds()
+    .unwrap();
+    let certain: Vec<_> = odds
+        .iter()
+        .filter(|(_, chance)| chance.fract() == 0.0)
+        .collect();
     assert!(
         !odds.is_exact()
             && !certain.is_empty()
             && odds.iter().all(|(_, chance)| (0.0..=1.0).contains(&chance))
     );
-    assert!(certain.iter().all(|&(cell, chance)| layout.is_mine(cell) == (chance == 1.0)));
+    assert!(
+        certain
+            .iter()
+            .all(|&(cell, chance)| layout.is_mine(cell) == (chance == 1.0))
+    );
 }
 
 #[test]
 fn a_hint_gives_the_simplest_reason() {
     let hint = |rows: &[&str], mines| {
         let position = position(rows, mines);
-        let Some(Advice::Safe(cell, reason)) = position.advise(position.size().cell(0, 0).unwrap()).unwrap()
+        let Some(Advice::Safe(cell, reason)) = position
+            .advise(position.size().cell(0, 0).unwrap())
+            .unwrap()
         else {
             panic!()
         };
         (position.size().xy(cell), reason)
     };
     assert!(matches!(hint(&["1#1##"], 2), ((3, 0), Reason::Satisfied(by)) if by.index() == 2));
-    assert!(matches!(hint(&["11#", "###", "###"], 3), ((2, 0), Reason::Overlap(..))));
-    assert!(matches!(hint(&["1###"], 1), ((2, 0), Reason::AllMinesKnown)));
+    assert!(matches!(
+        hint(&["11#", "###", "###"], 3),
+        ((2, 0), Reason::Overlap(..))
+    ));
+    assert!(matches!(
+        hint(&["1###"], 1),
+        ((2, 0), Reason::AllMinesKnown)
+    ));
     assert!(matches!(hint(&["#1##"], 1), ((3, 0), Reason::EveryLayout)));
 }
 
@@ -161,15 +234,30 @@ fn a_stronger_bot_is_faster_and_makes_fewer_mistakes() {
     let [easy, medium, hard] = [Level::Easy, Level::Medium, Level::Hard].map(|level| {
         let (mut mistakes, mut time) = (0, 0);
         for seed in 0..10 {
-            let Deal { layout, start } =
-                deal(Options { no_guess: true, ..Options::default() }.on(Preset::BEGINNER), None, seed);
+            let Deal { layout, start } = deal(
+                Options {
+                    no_guess: true,
+                    ..Options::default()
+                }
+                .on(Preset::BEGINNER),
+                None,
+                seed,
+            );
             let mut open = vec![start.unwrap()];
             while open.len() < 71 {
                 let plan = level
-                    .sweep(&showing(&layout, |cell| open.contains(&cell)), open[open.len() - 1], &mut rng)
+                    .sweep(
+                        &showing(&layout, |cell| open.contains(&cell)),
+                        open[open.len() - 1],
+                        &mut rng,
+                    )
                     .unwrap();
                 time += plan.delay;
-                if layout.is_mine(plan.cell) { mistakes += 1 } else { open.push(plan.cell) }
+                if layout.is_mine(plan.cell) {
+                    mistakes += 1
+                } else {
+                    open.push(plan.cell)
+                }
             }
         }
         (mistakes, time)

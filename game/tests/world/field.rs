@@ -12,21 +12,29 @@ pub struct Field {
 
 impl Field {
     pub fn new(seed: u8) -> Self {
-        let mut field = Self { secret: Secret([seed; 32]), sectors: BTreeMap::new() };
+        let mut field = Self {
+            secret: Secret([seed; 32]),
+            sectors: BTreeMap::new(),
+        };
         field.apply(|pages| world::begin(pages));
         field
     }
 
-    fn apply(&mut self, work: impl for<'a> Fn(&'a dyn Fn(SectorId) -> Page<'a>) -> Result<Dug, Lack>) -> Dug {
+    fn apply(
+        &mut self,
+        work: impl for<'a> Fn(&'a dyn Fn(SectorId) -> Page<'a>) -> Result<Dug, Lack>,
+    ) -> Dug {
         loop {
             match work(&|id| self.sectors.get(&id).map_or(Page::Untouched, Page::Dealt)) {
                 Ok(dug) => {
                     self.sectors.extend(dug.sectors.clone());
                     return dug;
                 }
-                Err(lack) => {
-                    self.sectors.extend(lack.undealt.iter().map(|&id| (id, self.secret.deal(id).unwrap())))
-                }
+                Err(lack) => self.sectors.extend(
+                    lack.undealt
+                        .iter()
+                        .map(|&id| (id, self.secret.deal(id).unwrap())),
+                ),
             }
         }
     }
@@ -40,20 +48,34 @@ impl Field {
     }
 
     pub fn tile(&self, spot: Spot) -> Tile {
-        self.sectors.get(&spot.sector()).map_or(Tile::Hidden, |sector| sector.tile(spot))
+        self.sectors
+            .get(&spot.sector())
+            .map_or(Tile::Hidden, |sector| sector.tile(spot))
     }
 
     /// What one or two of a sector's own numbers prove about its cells.
     pub fn certain(&self, id: SectorId) -> Vec<(Claim, Spot)> {
         let block = BTreeMap::from_iter(
-            id.neighbors().chain([id]).filter_map(|it| Some((it, self.sectors.get(&it)?))),
+            id.neighbors()
+                .chain([id])
+                .filter_map(|it| Some((it, self.sectors.get(&it)?))),
         );
-        let tile = |spot: Spot| block.get(&spot.sector()).map_or(Tile::Hidden, |sector| sector.tile(spot));
+        let tile = |spot: Spot| {
+            block
+                .get(&spot.sector())
+                .map_or(Tile::Hidden, |sector| sector.tile(spot))
+        };
         let clue = |spot: Spot| {
-            let Tile::Open(number @ 1..) = tile(spot) else { return None };
-            let hidden = BTreeSet::from_iter(spot.neighbors().filter(|&near| tile(near) == Tile::Hidden));
-            let known =
-                || spot.neighbors().filter(|&near| matches!(tile(near), Tile::Flag | Tile::Exploded)).count();
+            let Tile::Open(number @ 1..) = tile(spot) else {
+                return None;
+            };
+            let hidden =
+                BTreeSet::from_iter(spot.neighbors().filter(|&near| tile(near) == Tile::Hidden));
+            let known = || {
+                spot.neighbors()
+                    .filter(|&near| matches!(tile(near), Tile::Flag | Tile::Exploded))
+                    .count()
+            };
             (!hidden.is_empty()).then(|| (spot, hidden, i32::from(number) - known() as i32))
         };
         let (mut clues, mut moves) = (Vec::from_iter(id.spots().filter_map(clue)), BTreeMap::new());
@@ -68,14 +90,23 @@ impl Field {
                 }
             }
         }
-        moves.into_iter().filter(|(spot, _)| spot.sector() == id).map(|(spot, claim)| (claim, spot)).collect()
+        moves
+            .into_iter()
+            .filter(|(spot, _)| spot.sector() == id)
+            .map(|(spot, claim)| (claim, spot))
+            .collect()
     }
 
     pub fn clear(&mut self, digger: u64, id: SectorId) {
         while self.sectors[&id].safe_left() > 0 {
             let moves = self.certain(id);
             assert!(!moves.is_empty(), "{id:?} needs a guess");
-            assert!(!self.dig(digger, &moves).outcomes.contains(&world::Outcome::Mistake));
+            assert!(
+                !self
+                    .dig(digger, &moves)
+                    .outcomes
+                    .contains(&world::Outcome::Mistake)
+            );
         }
     }
 }

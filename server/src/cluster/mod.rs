@@ -19,11 +19,12 @@ use tonic::{Code, Status};
 pub(crate) use node::{NODE_HEADER, Node};
 pub(crate) use relay::relay;
 
+use crate::actor::CurrentLease;
 use crate::config::Config;
-use crate::durable::CurrentLease;
+use crate::db::LogName;
 use crate::errors;
 use crate::identity::{Peer, is_same_secret};
-use crate::store::{Name, Store};
+use crate::queries::Store;
 
 /// A node that is shutting down frees what it owns well within these tries.
 const HAND_OVER_TRIES: u32 = 12;
@@ -41,7 +42,7 @@ pub(crate) struct Cluster {
     store: Arc<Store>,
     lease: Arc<CurrentLease>,
     stopping: CancellationToken,
-    routes: Mutex<HashMap<Name, (Arc<Node>, Instant)>>,
+    routes: Mutex<HashMap<LogName, (Arc<Node>, Instant)>>,
     nodes: Mutex<HashMap<String, Arc<Node>>>,
 }
 
@@ -51,21 +52,55 @@ impl Cluster {
         store: Arc<Store>,
         stopping: CancellationToken,
     ) -> anyhow::Result<Self> {
-        let address = config.advertise.clone().unwrap_or_else(|| config.listen.to_string());
-        let address = address.trim_start_matches("https://").trim_start_matches("http://");
-        let address = format!("{}://{address}", if config.tls_cert.is_some() { "https" } else { "http" });
+        let address = config
+            .advertise
+            .clone()
+            .unwrap_or_else(|| config.listen.to_string());
+        let address = address
+            .trim_start_matches("https://")
+            .trim_start_matches("http://");
+        let address = format!(
+            "{}://{address}",
+            if config.tls_cert.is_some() {
+                "https"
+            } else {
+                "http"
+            }
+        );
         let uri: Option<tonic::transport::Uri> = address.parse().ok();
-        anyhow::ensure!(uri.is_some_and(|uri| uri.port().is_some()), "--advertise must be HOST:PORT");
+        anyhow::ensure!(
+            uri.is_some_and(|uri| uri.port().is_some()),
+            "--advertise must be HOST:PORT"
+        );
         if config.advertise.is_none() && config.listen.ip().is_unspecified() {
-            tracing::warn!(address, "nodes on other machines cannot reach this address; give --advertise");
+            tracing::warn!(
+                address,
+                "nodes on other machines cannot reach this address; give --advertise"
+            );
         }
         let ca = config.cluster_ca.as_ref().map(|path| {
-            sweepers_limits::read_small_file(path).with_context(|| format!("cannot read {}", path.display()))
+            sweepers_limits::read_small_file(path)
+                .with_context(|| format!("cannot read {}", path.display()))
         });
         let (ca, lease) = (ca.transpose()?, Arc::new(CurrentLease::none()));
-        lease::begin(&store, &lease, &address).await.context("cannot take a lease")?;
-        let (secret, routes, nodes) = (store.keys().node_secret(), Mutex::default(), Mutex::default());
-        Ok(Self { address, secret, ca, store, lease, stopping, routes, nodes })
+        lease::begin(&store.db, &lease, &address)
+            .await
+            .context("cannot take a lease")?;
+        let (secret, routes, nodes) = (
+            store.keys().node_secret(),
+            Mutex::default(),
+            Mutex::default(),
+        );
+        Ok(Self {
+            address,
+            secret,
+            ca,
+            store,
+            lease,
+            stopping,
+            routes,
+            nodes,
+        })
     }
 
     /// What this node's actors run under.
@@ -75,14 +110,14 @@ impl Cluster {
 
     /// Keeps a lease for as long as it runs.
     pub async fn keep_lease(&self) {
-        lease::keep(&self.store, &self.lease, &self.address).await;
+        lease::keep(&self.store.db, &self.lease, &self.address).await;
     }
 
     /// Hands everything over, by ceasing to answer for it and then telling the database.
     pub async fn resign(&self) {
         let lease = self.lease.get();
         lease.lost.cancel();
-        _ = self.store.end_lease(lease.node).await;
+        _ = self.store.db.end_lease(lease.node).await;
     }
 
     /// Whether a caller's [`NODE_HEADER`] proves it to be one of this cluster's nodes.
@@ -94,14 +129,22 @@ impl Cluster {
     /// node, or with `None` on this one. `is_here` says whether its actor is running on this one.
     pub async fn route<Reply, Calling: Future<Output = Result<Reply, Status>>>(
         &self,
-        name: &Name,
+        name: &LogName,
         peer: &Peer,
         is_here: impl Fn() -> bool,
         call: impl Fn(Option<Arc<Node>>) -> Calling,
     ) -> Result<Reply, Status> {
-        let mut tries_left = if peer.is_forwarded { 0 } else { HAND_OVER_TRIES };
+        let mut tries_left = if peer.is_forwarded {
+            0
+        } else {
+            HAND_OVER_TRIES
+        };
         loop {
-            let owner = if is_here() { None } else { self.other_owner(name, peer).await? };
+            let owner = if is_here() {
+                None
+            } else {
+                self.other_owner(name, peer).await?
+            };
             let is_forwarded = owner.is_some();
             let refusal = match call(owner).await {
                 Err(refusal) if refusal.code() == Code::Unavailable => refusal,
@@ -115,8 +158,10 @@ impl Cluster {
                 answered => return answered,
             };
             self.routes.lock().remove(name);
-            let was_not_made =
-                matches!(sweepers_api::reason(&refusal).as_deref(), Some("ROOM_MOVING" | "SHUTTING_DOWN"));
+            let was_not_made = matches!(
+                sweepers_api::reason(&refusal).as_deref(),
+                Some("ROOM_MOVING" | "SHUTTING_DOWN")
+            );
             if !was_not_made || tries_left == 0 || self.stopping.is_cancelled() {
                 return Err(refusal);
             }
@@ -126,12 +171,19 @@ impl Cluster {
     }
 
     /// The other node that owns `name`; `None` if this one may take it.
-    async fn other_owner(&self, name: &Name, peer: &Peer) -> Result<Option<Arc<Node>>, Status> {
+    async fn other_owner(&self, name: &LogName, peer: &Peer) -> Result<Option<Arc<Node>>, Status> {
         let known = self.routes.lock().get(name).cloned();
-        if let Some((node, _)) = known.filter(|(_, until)| !peer.is_forwarded && Instant::now() < *until) {
+        if let Some((node, _)) =
+            known.filter(|(_, until)| !peer.is_forwarded && Instant::now() < *until)
+        {
             return Ok(Some(node));
         }
-        let Some(address) = self.store.other_owner(name, self.lease.get().node).await? else {
+        let Some(address) = self
+            .store
+            .db
+            .other_owner(name, self.lease.get().node)
+            .await?
+        else {
             return Ok(None);
         };
         // A call is never forwarded twice, so it cannot go round in circles.
@@ -148,6 +200,7 @@ impl Cluster {
 
     pub async fn other_nodes(&self) -> Result<Vec<Arc<Node>>, Status> {
         self.store
+            .db
             .other_nodes(self.lease.get().node)
             .await?
             .into_iter()
@@ -159,10 +212,11 @@ impl Cluster {
         match self.nodes.lock().entry(address) {
             Entry::Occupied(node) => Ok(node.get().clone()),
             Entry::Vacant(place) => {
-                let node = Node::new(place.key(), self.ca.as_deref(), &self.secret).map_err(|error| {
-                    tracing::error!(%error, address = place.key(), "cannot link to a node");
-                    errors::unavailable("the room's node cannot be reached")
-                })?;
+                let node =
+                    Node::new(place.key(), self.ca.as_deref(), &self.secret).map_err(|error| {
+                        tracing::error!(%error, address = place.key(), "cannot link to a node");
+                        errors::unavailable("the room's node cannot be reached")
+                    })?;
                 Ok(place.insert(Arc::new(node)).clone())
             }
         }
@@ -170,7 +224,11 @@ impl Cluster {
 
     pub fn tidy(&self) {
         // Nodes go first, so one whose last route has just expired keeps its connections one more round.
-        self.nodes.lock().retain(|_, node| Arc::strong_count(node) > 1);
-        self.routes.lock().retain(|_, (_, until)| Instant::now() < *until);
+        self.nodes
+            .lock()
+            .retain(|_, node| Arc::strong_count(node) > 1);
+        self.routes
+            .lock()
+            .retain(|_, (_, until)| Instant::now() < *until);
     }
 }

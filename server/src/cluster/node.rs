@@ -55,8 +55,10 @@ impl Node {
     pub(super) fn feed_connection(&self) -> Arc<Channel> {
         let mut feeds = self.feeds.lock();
         feeds.retain(|connection| Arc::strong_count(connection) > 1);
-        let free =
-            feeds.iter().find(|connection| Arc::strong_count(connection) <= FEEDS_PER_CONNECTION).cloned();
+        let free = feeds
+            .iter()
+            .find(|connection| Arc::strong_count(connection) <= FEEDS_PER_CONNECTION)
+            .cloned();
         free.unwrap_or_else(|| {
             let connection = Arc::new(self.endpoint.connect_lazy());
             feeds.push(connection.clone());
@@ -71,7 +73,8 @@ impl Node {
         token: Option<String>,
         client: IpAddr,
     ) -> Result<C::Reply, Status> {
-        self.forward_on(self.calls.clone(), message, token, client).await
+        self.forward_on(self.calls.clone(), message, token, client)
+            .await
     }
 
     /// The same, for a call whose stream is too thin to hold up the others on its connection.
@@ -80,9 +83,16 @@ impl Node {
         message: C,
         caller: &Caller,
     ) -> Result<impl Stream<Item = Result<Message, Status>> + use<C, Message>, Status> {
-        let (connection, token) = (self.feed_connection(), caller.token.map(|token| token.reveal()));
-        let stream = self.forward_on((*connection).clone(), message, token, caller.peer.address).await?;
-        Ok(stream.map_err(passed_on).inspect_ok(move |_| _ = &connection))
+        let (connection, token) = (
+            self.feed_connection(),
+            caller.token.map(|token| token.reveal()),
+        );
+        let stream = self
+            .forward_on((*connection).clone(), message, token, caller.peer.address)
+            .await?;
+        Ok(stream
+            .map_err(passed_on)
+            .inspect_ok(move |_| _ = &connection))
     }
 
     pub(super) async fn forward_on<C: Call>(
@@ -94,15 +104,21 @@ impl Node {
     ) -> Result<C::Reply, Status> {
         let mut request = Request::new(message);
         let headers = [
-            ("authorization", token.map(|token| format!("Bearer {token}"))),
+            (
+                "authorization",
+                token.map(|token| format!("Bearer {token}")),
+            ),
             (CLIENT_HEADER, Some(client.to_string())),
         ];
-        for (name, value) in
-            headers.into_iter().filter_map(|(name, value)| Some((name, value?.parse().ok()?)))
+        for (name, value) in headers
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?.parse().ok()?)))
         {
             request.metadata_mut().insert(name, value);
         }
-        request.metadata_mut().insert(NODE_HEADER, self.secret.clone());
+        request
+            .metadata_mut()
+            .insert(NODE_HEADER, self.secret.clone());
         C::send(connection, request).await.map_err(passed_on)
     }
 }
@@ -116,6 +132,10 @@ pub(super) fn passed_on(status: Status) -> Status {
         _ if sweepers_api::reason(&status).is_none() => {
             errors::unavailable("the room's node did not answer; try again")
         }
-        _ => Status::with_details(status.code(), status.message(), status.details().to_vec().into()),
+        _ => Status::with_details(
+            status.code(),
+            status.message(),
+            status.details().to_vec().into(),
+        ),
     }
 }

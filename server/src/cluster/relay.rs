@@ -31,16 +31,29 @@ const BAN_CHECK: Duration = Duration::from_secs(5);
 type Queue = mpsc::UnboundedSender<(Result<Encoded, Status>, Option<OwnedSemaphorePermit>)>;
 
 /// Passes on the stream of any call whose stream starts with a snapshot.
-pub(crate) async fn relay<C: Call<Reply = Streaming<Message>>, Message: prost::Message + 'static>(
+pub(crate) async fn relay<
+    C: Call<Reply = Streaming<Message>>,
+    Message: prost::Message + 'static,
+>(
     limits: Arc<Limits>,
     stopping: CancellationToken,
     node: Arc<Node>,
     request: C,
     caller: Caller,
 ) -> Result<impl Stream<Item = Result<Encoded, Status>> + use<C, Message>, Status> {
-    let held = (limits.feeds.take(Some(caller.peer.address), 1)?, caller.peer.in_use());
+    let held = (
+        limits.feeds.take(Some(caller.peer.address), 1)?,
+        caller.peer.in_use(),
+    );
     let (queue, queued) = mpsc::unbounded_channel();
-    let relay = Relay { connection: node.feed_connection(), limits, node, request, caller, queue };
+    let relay = Relay {
+        connection: node.feed_connection(),
+        limits,
+        node,
+        request,
+        caller,
+        queue,
+    };
     let feed = relay.open().await?;
     tokio::spawn(async move {
         let _held = held;
@@ -67,13 +80,21 @@ impl<C: Call<Reply = Streaming<Message>>, Message: prost::Message> Relay<C> {
     async fn open(&self) -> Result<Streaming<Message>, Status> {
         let token = self.caller.token.map(|token| token.reveal());
         self.node
-            .forward_on((*self.connection).clone(), self.request.clone(), token, self.caller.peer.address)
+            .forward_on(
+                (*self.connection).clone(),
+                self.request.clone(),
+                token,
+                self.caller.peer.address,
+            )
             .await
     }
 
     /// Returns what ended the feed.
     async fn pump(&self, mut feed: Streaming<Message>) -> Status {
-        let (space, limits) = (Arc::new(Semaphore::new(QUEUED_BYTES as usize)), &self.limits);
+        let (space, limits) = (
+            Arc::new(Semaphore::new(QUEUED_BYTES as usize)),
+            &self.limits,
+        );
         while !limits.is_banned(self.caller.peer.address) {
             let message = match timeout(BAN_CHECK, feed.message()).await {
                 Ok(Ok(Some(message))) => Encoded::new(&message),
@@ -87,7 +108,13 @@ impl<C: Call<Reply = Streaming<Message>>, Message: prost::Message> Relay<C> {
                 continue;
             }
             drop(feed);
-            if timeout(limits.config.unread_timeout(), space.acquire_many(QUEUED_BYTES)).await.is_err() {
+            if timeout(
+                limits.config.unread_timeout(),
+                space.acquire_many(QUEUED_BYTES),
+            )
+            .await
+            .is_err()
+            {
                 break;
             }
             feed = match self.open().await {

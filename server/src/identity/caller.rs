@@ -25,7 +25,11 @@ impl Peer {
     #[cfg(test)]
     pub fn local() -> Self {
         let address = std::net::Ipv4Addr::LOCALHOST.into();
-        Self { address, connection: Connection::new(address, false), is_forwarded: false }
+        Self {
+            address,
+            connection: Connection::new(address, false),
+            is_forwarded: false,
+        }
     }
 
     pub fn in_use(&self) -> InUse {
@@ -51,7 +55,8 @@ pub(crate) struct Caller {
 impl Caller {
     /// The identity, for a call that needs one.
     pub fn who(&self) -> Result<Identity, Status> {
-        self.identity.ok_or_else(|| errors::unauthenticated("this call needs a token; Join issues one"))
+        self.identity
+            .ok_or_else(|| errors::unauthenticated("this call needs a token; Join issues one"))
     }
 
     /// The caller's own token, or a new one that becomes theirs.

@@ -68,7 +68,11 @@ impl Connection {
             streams: 0,
             unsent: BTreeMap::new(),
         };
-        Arc::new(Self { address, is_trusted_proxy, state: Mutex::new(state) })
+        Arc::new(Self {
+            address,
+            is_trusted_proxy,
+            state: Mutex::new(state),
+        })
     }
 
     pub fn hold(&self, place: Permit) {
@@ -77,7 +81,11 @@ impl Connection {
 
     /// Counts a gateway's connection for the visitor whom it is for.
     pub fn charge_to(&self, address: IpAddr) {
-        self.state.lock().place.iter_mut().for_each(|place| place.move_to(address));
+        self.state
+            .lock()
+            .place
+            .iter_mut()
+            .for_each(|place| place.move_to(address));
     }
 
     pub fn in_use(self: &Arc<Self>) -> InUse {
@@ -119,15 +127,27 @@ impl Connection {
         let unsent = &mut self.state.lock().unsent;
         let key = unsent.last_key_value().map_or(0, |(key, _)| key + 1);
         unsent.insert(key, Instant::now());
-        Bytes::from_owner(Unsent { bytes, connection: self.clone(), key })
+        Bytes::from_owner(Unsent {
+            bytes,
+            connection: self.clone(),
+            key,
+        })
     }
 
     /// Whether the client has made no call, or has left a message unread, for too long.
     pub fn is_neglected(&self, limits: &LimitsConfig) -> bool {
         let state = self.state.lock();
-        let silence = if state.has_called { IDLE } else { limits.silent_timeout() };
+        let silence = if state.has_called {
+            IDLE
+        } else {
+            limits.silent_timeout()
+        };
         (state.streams == 0 && state.last_used.elapsed() >= silence)
-            || state.unsent.values().next().is_some_and(|ready| ready.elapsed() > limits.unread_timeout())
+            || state
+                .unsent
+                .values()
+                .next()
+                .is_some_and(|ready| ready.elapsed() > limits.unread_timeout())
     }
 }
 
@@ -161,7 +181,10 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_connection_is_idle_only_after_its_last_stream() {
-        let (connection, limits) = (Connection::new([127, 0, 0, 1].into(), false), LimitsConfig::default());
+        let (connection, limits) = (
+            Connection::new([127, 0, 0, 1].into(), false),
+            LimitsConfig::default(),
+        );
         connection.note_call();
         let stream = connection.in_use();
         tokio::time::advance(IDLE).await;
@@ -175,7 +198,10 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn reading_later_messages_does_not_excuse_an_unread_one() {
-        let (connection, limits) = (Connection::new([127, 0, 0, 1].into(), false), LimitsConfig::default());
+        let (connection, limits) = (
+            Connection::new([127, 0, 0, 1].into(), false),
+            LimitsConfig::default(),
+        );
         connection.note_call();
         let unread = connection.note_message(vec![0; LARGE_MESSAGE].into());
         tokio::time::advance(2 * limits.unread_timeout()).await;

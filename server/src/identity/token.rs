@@ -17,7 +17,9 @@ impl Token {
     }
 
     pub fn read(metadata: &MetadataMap) -> Result<Option<Self>, Status> {
-        let Some(text) = bearer(metadata)? else { return Ok(None) };
+        let Some(text) = bearer(metadata)? else {
+            return Ok(None);
+        };
         let malformed =
             || errors::unauthenticated("the token is malformed: it must be 64 hexadecimal digits");
         Self::parse(text).map(Some).ok_or_else(malformed)
@@ -41,10 +43,14 @@ impl Token {
 
 /// What follows `authorization: Bearer`.
 pub(crate) fn bearer(metadata: &MetadataMap) -> Result<Option<&str>, Status> {
-    let Some(header) = metadata.get("authorization") else { return Ok(None) };
+    let Some(header) = metadata.get("authorization") else {
+        return Ok(None);
+    };
     match header.to_str().ok().and_then(|text| text.split_once(' ')) {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Some(token.trim())),
-        _ => Err(errors::unauthenticated("send the token as `authorization: Bearer TOKEN`")),
+        _ => Err(errors::unauthenticated(
+            "send the token as `authorization: Bearer TOKEN`",
+        )),
     }
 }
 

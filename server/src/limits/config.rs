@@ -8,7 +8,11 @@ use sweepers_limits::Rate;
 fn compute_rate_variable() -> &'static str {
     const OLD: &str = "SWEEPERS_DEAL_RATE";
     const NEW: &str = "SWEEPERS_COMPUTE_RATE";
-    if std::env::var_os(OLD).is_some() && std::env::var_os(NEW).is_none() { OLD } else { NEW }
+    if std::env::var_os(OLD).is_some() && std::env::var_os(NEW).is_none() {
+        OLD
+    } else {
+        NEW
+    }
 }
 
 macro_rules! limits {
@@ -16,7 +20,6 @@ macro_rules! limits {
         /// What one client, and all of them together, may use.
         #[derive(Clone, Debug, clap::Args)]
         #[command(next_help_heading = "Limits")]
-        #[non_exhaustive]
         pub struct LimitsConfig {
             /// "off" lifts the rates and the limits for an address, but not those on size.
             #[arg(long, env = "SWEEPERS_RATE_LIMIT", default_value = "on", value_name = "on|off")]

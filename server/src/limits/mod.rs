@@ -8,7 +8,9 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use sweepers_game::Identity;
-use sweepers_limits::{Cap, ComputePool, JobSize, LimitError, Payer, Permit, Quota, Rate, RateLimiter};
+use sweepers_limits::{
+    Cap, ComputePool, JobSize, LimitError, Payer, Permit, Quota, Rate, RateLimiter,
+};
 
 pub use config::LimitsConfig;
 use sanctions::Sanctions;
@@ -24,7 +26,11 @@ const WALKOUT_RATE: Rate = Rate::new(1.0 / 120.0, 5);
 
 /// Who pays for work that `address` causes on a board with this many cells.
 pub(crate) fn payer(address: IpAddr, cells: u32) -> Payer {
-    let size = if cells > SMALL_BOARD { JobSize::Large } else { JobSize::Small };
+    let size = if cells > SMALL_BOARD {
+        JobSize::Large
+    } else {
+        JobSize::Small
+    };
     Payer { address, size }
 }
 
@@ -77,8 +83,9 @@ impl Limits {
              in bursts of up to {} s (--compute-rate)",
             f64::from(burst) / 100.0
         );
-        let replay_bytes_per_address =
-            config.max_replay_bytes_per_address.unwrap_or(config.max_replay_bytes / 4);
+        let replay_bytes_per_address = config
+            .max_replay_bytes_per_address
+            .unwrap_or(config.max_replay_bytes / 4);
         Self {
             moves: rate_limiter(on, "moves", "move-rate", config.move_rate),
             cursors: rate_limiter(on, "cursor moves", "move-rate", config.move_rate),
@@ -127,9 +134,16 @@ impl Limits {
     /// The lobby is `exempt`, so that other rooms cannot crowd it out.
     pub fn admit_room(&self, cells: u32, exempt: bool) -> Result<RoomPermit, LimitError> {
         let take = |quota: &Arc<Quota>, amount| {
-            if exempt { Ok(quota.force(amount)) } else { quota.take(None, amount) }
+            if exempt {
+                Ok(quota.force(amount))
+            } else {
+                quota.take(None, amount)
+            }
         };
-        Ok(RoomPermit { _room: take(&self.rooms, 1)?, cells: take(&self.cells, cells.into())? })
+        Ok(RoomPermit {
+            _room: take(&self.rooms, 1)?,
+            cells: take(&self.cells, cells.into())?,
+        })
     }
 
     /// Refuses a new room that its creator's address cannot afford, or that the disk has no space for.
@@ -170,8 +184,9 @@ fn rate_limiter<Key: Eq + std::hash::Hash>(
     rate: Rate,
 ) -> RateLimiter<Key> {
     let Rate { per_second, burst } = rate;
-    let refusal =
-        format!("too many {what}: the limit is {per_second} a second, in bursts of up to {burst} (--{flag})");
+    let refusal = format!(
+        "too many {what}: the limit is {per_second} a second, in bursts of up to {burst} (--{flag})"
+    );
     RateLimiter::new(is_on.then_some(rate), refusal)
 }
 
@@ -179,12 +194,17 @@ fn rate_limiter<Key: Eq + std::hash::Hash>(
 fn quota(what: &str, max: u64, max_per_address: Option<u64>) -> Arc<Quota> {
     let per_address = max_per_address.map(|max| Cap {
         max,
-        refusal: format!("your address has too many {what}: the limit is {max} (--max-{what}-per-address)"),
+        refusal: format!(
+            "your address has too many {what}: the limit is {max} (--max-{what}-per-address)"
+        ),
     });
     Quota::new(total_cap(what, max), per_address)
 }
 
 fn total_cap(what: &str, max: u64) -> Cap {
     let things = what.replace('-', " ");
-    Cap { max, refusal: format!("the server is full: it holds {max} {things} (--max-{what})") }
+    Cap {
+        max,
+        refusal: format!("the server is full: it holds {max} {things} (--max-{what})"),
+    }
 }

@@ -18,24 +18,40 @@ const SUBSCRIBER_BITS: u8 = 64;
 /// Reads an address or a range.
 pub(crate) fn range(text: &str) -> Option<IpNet> {
     let text = text.trim();
-    let range: IpNet = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).ok()?;
+    let range: IpNet = text
+        .parse()
+        .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+        .ok()?;
     // An IPv4 address may be written as the last 32 bits of an IPv6 one.
     let address = range.addr().to_canonical();
-    let length =
-        range.prefix_len().checked_sub(range.max_prefix_len() - IpNet::from(address).max_prefix_len())?;
-    Some(IpNet::new(address, length.min(SUBSCRIBER_BITS)).ok()?.trunc())
+    let length = range
+        .prefix_len()
+        .checked_sub(range.max_prefix_len() - IpNet::from(address).max_prefix_len())?;
+    Some(
+        IpNet::new(address, length.min(SUBSCRIBER_BITS))
+            .ok()?
+            .trunc(),
+    )
 }
 
 /// One subscriber is written without a length.
 pub(crate) fn range_text(range: IpNet) -> String {
     let is_one = range.prefix_len() == range.max_prefix_len().min(SUBSCRIBER_BITS);
-    if is_one { range.addr().to_string() } else { range.to_string() }
+    if is_one {
+        range.addr().to_string()
+    } else {
+        range.to_string()
+    }
 }
 
 /// What a sanction is filed under: a full id, a range of addresses, or a bare tag. Servers up to format 4
 /// stored tags, and such a row stays if no known player has its tag.
 pub(crate) fn stored_target(sanction: &Sanction) -> &str {
-    if sanction.full_id.is_empty() { &sanction.target } else { &sanction.full_id }
+    if sanction.full_id.is_empty() {
+        &sanction.target
+    } else {
+        &sanction.full_id
+    }
 }
 
 #[derive(Default)]
@@ -59,12 +75,12 @@ impl Sanctions {
                     standing.lengths.insert(range.prefix_len());
                     standing.ranges.insert(range, sanction)
                 }
-                (SanctionKind::PlayerBan, _) => {
-                    standing.banned.insert(stored_target(&sanction).to_owned(), sanction)
-                }
-                (SanctionKind::Mute, _) => {
-                    standing.muted.insert(stored_target(&sanction).to_owned(), sanction)
-                }
+                (SanctionKind::PlayerBan, _) => standing
+                    .banned
+                    .insert(stored_target(&sanction).to_owned(), sanction),
+                (SanctionKind::Mute, _) => standing
+                    .muted
+                    .insert(stored_target(&sanction).to_owned(), sanction),
                 _ => None,
             };
         }
@@ -72,16 +88,27 @@ impl Sanctions {
     }
 
     /// Refuses a caller whose address is banned, or who is.
-    pub fn check(&self, address: IpAddr, full_id: Option<impl FnOnce() -> String>) -> Result<(), Status> {
+    pub fn check(
+        &self,
+        address: IpAddr,
+        full_id: Option<impl FnOnce() -> String>,
+    ) -> Result<(), Status> {
         self.check_address(address)?;
         full_id.map_or(Ok(()), |full_id| self.check_player(full_id))
     }
 
     pub fn check_address(&self, address: IpAddr) -> Result<(), Status> {
         let standing = self.0.read();
-        let mut ranges = standing.lengths.iter().filter_map(|&length| IpNet::new(address, length).ok());
+        let mut ranges = standing
+            .lengths
+            .iter()
+            .filter_map(|&length| IpNet::new(address, length).ok());
         ranges.try_for_each(|range| {
-            check(standing.ranges.get(&range.trunc()), "BANNED", "your address is banned from this server")
+            check(
+                standing.ranges.get(&range.trunc()),
+                "BANNED",
+                "your address is banned from this server",
+            )
         })
     }
 
@@ -91,24 +118,49 @@ impl Sanctions {
         if banned.is_empty() {
             Ok(())
         } else {
-            check(find(banned, &full_id()), "BANNED", "you are banned from this server")
+            check(
+                find(banned, &full_id()),
+                "BANNED",
+                "you are banned from this server",
+            )
         }
     }
 
     pub fn check_chat(&self, full_id: &str) -> Result<(), Status> {
-        check(find(&self.0.read().muted, full_id), "MUTED", "you may not chat on this server")
+        check(
+            find(&self.0.read().muted, full_id),
+            "MUTED",
+            "you may not chat on this server",
+        )
     }
 }
 
 fn find<'a>(sanctions: &'a HashMap<String, Sanction>, full_id: &str) -> Option<&'a Sanction> {
-    sanctions.get(full_id).or_else(|| sanctions.get(tag_of(full_id)))
+    sanctions
+        .get(full_id)
+        .or_else(|| sanctions.get(tag_of(full_id)))
 }
 
 fn check(sanction: Option<&Sanction>, code: &str, what: &str) -> Result<(), Status> {
     let stands = |it: &&Sanction| it.until_ms == 0 || it.until_ms > unix_ms();
-    let Some(Sanction { reason, until_ms, .. }) = sanction.filter(stands) else { return Ok(()) };
-    let until = if *until_ms == 0 { String::new() } else { format!(" until {}", moment(*until_ms)) };
-    Err(errors::denied(code, &format!("{what}{until}{}{reason}", if reason.is_empty() { "" } else { ": " })))
+    let Some(Sanction {
+        reason, until_ms, ..
+    }) = sanction.filter(stands)
+    else {
+        return Ok(());
+    };
+    let until = if *until_ms == 0 {
+        String::new()
+    } else {
+        format!(" until {}", moment(*until_ms))
+    };
+    Err(errors::denied(
+        code,
+        &format!(
+            "{what}{until}{}{reason}",
+            if reason.is_empty() { "" } else { ": " }
+        ),
+    ))
 }
 
 /// Such as 2031-03-09T18:00:00Z.
@@ -141,7 +193,11 @@ mod tests {
             ..Default::default()
         };
         let sanctions = Sanctions::default();
-        sanctions.set(vec![ban("203.0.113.0/24", u64::MAX), ban("2001:db8::", 0), ban("192.0.2.1", 1)]);
+        sanctions.set(vec![
+            ban("203.0.113.0/24", u64::MAX),
+            ban("2001:db8::", 0),
+            ban("192.0.2.1", 1),
+        ]);
         let is_banned = |address: &str| sanctions.check_address(address.parse().unwrap()).is_err();
         assert_eq!(
             ["203.0.113.200", "203.0.112.1", "2001:db8::", "192.0.2.1"].map(is_banned),

@@ -45,13 +45,18 @@ pub(crate) struct Storage {
 
 impl Storage {
     pub(super) fn new(allowances: RateLimiter<IpAddr>) -> Self {
-        Self { allowances, disk: Mutex::default() }
+        Self {
+            allowances,
+            disk: Mutex::default(),
+        }
     }
 
     /// Refuses a call that would store something. Its size is known only afterwards, and is charged then.
     pub fn check(&self, address: IpAddr) -> Result<(), LimitError> {
         if *self.disk.lock() == DiskSpace::Exhausted {
-            return Err(LimitError::AtCapacity("the server's disk is full".to_owned()));
+            return Err(LimitError::AtCapacity(
+                "the server's disk is full".to_owned(),
+            ));
         }
         self.allowances.check(address)
     }
@@ -91,8 +96,16 @@ mod tests {
             (1, 16, false, false),
         ] {
             storage.set_disk_space(DiskSpace::of(free_mib << 20, disk_mib << 20));
-            assert_eq!(storage.check_new_room(address).is_ok(), makes_rooms, "{free_mib} of {disk_mib}");
-            assert_eq!(storage.check(address).is_ok(), takes_moves, "{free_mib} of {disk_mib}");
+            assert_eq!(
+                storage.check_new_room(address).is_ok(),
+                makes_rooms,
+                "{free_mib} of {disk_mib}"
+            );
+            assert_eq!(
+                storage.check(address).is_ok(),
+                takes_moves,
+                "{free_mib} of {disk_mib}"
+            );
         }
     }
 }

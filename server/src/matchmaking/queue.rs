@@ -12,12 +12,12 @@ use tokio::time::Instant;
 use tonic::Status;
 
 use super::walkouts::{Paired, check_newcomer};
-use super::{Parts, race};
-use crate::durable::{Durable, Surroundings};
+use super::{MatchmakingServices, race};
+use crate::actor::{ActorContext, ActorState};
 use crate::errors;
 use crate::heartbeats::LastAnswer;
+use crate::queries::PlayerRecord;
 use crate::rooms::settled_racers;
-use crate::store::Player;
 
 const OTHERS_SHOWN: usize = 8;
 const TICK: Duration = Duration::from_millis(PAIRING_EVERY);
@@ -44,7 +44,7 @@ pub(super) struct Searcher {
 impl Searcher {
     pub fn new(
         entrant: Entrant,
-        player: &Player,
+        player: &PlayerRecord,
         address: IpAddr,
         last_answer: Option<LastAnswer>,
         news: News,
@@ -61,7 +61,10 @@ impl Searcher {
     }
 
     fn is_responsive(&self) -> bool {
-        !self.last_answer.as_ref().is_some_and(LastAnswer::is_overdue)
+        !self
+            .last_answer
+            .as_ref()
+            .is_some_and(LastAnswer::is_overdue)
     }
 
     fn waited_ms(&self) -> u64 {
@@ -74,7 +77,7 @@ impl Searcher {
 }
 
 pub(super) struct Queue {
-    parts: Arc<Parts>,
+    parts: Arc<MatchmakingServices>,
     /// In the order of their coming.
     searchers: Vec<Searcher>,
     /// Whether anybody has come or gone since all were last told.
@@ -82,7 +85,7 @@ pub(super) struct Queue {
     next_pairing: Instant,
 }
 
-impl Surroundings for Parts {
+impl ActorContext for MatchmakingServices {
     fn not_found(&self) -> Status {
         errors::moved()
     }
@@ -90,15 +93,20 @@ impl Surroundings for Parts {
     fn end(&self, _: &Status) {}
 }
 
-impl Durable for Queue {
-    type Surroundings = Parts;
+impl ActorState for Queue {
+    type Context = MatchmakingServices;
     type Stored = ();
     type Change = Infallible;
-    type Ask = Request;
-    type Answer = ();
+    type Request = Request;
+    type Reply = ();
 
-    fn open(parts: Arc<Parts>, (): ()) -> Self {
-        Self { parts, searchers: Vec::new(), has_changed: false, next_pairing: Instant::now() }
+    fn open(parts: Arc<MatchmakingServices>, (): ()) -> Self {
+        Self {
+            parts,
+            searchers: Vec::new(),
+            has_changed: false,
+            next_pairing: Instant::now(),
+        }
     }
 
     fn deadline(&self) -> Option<Instant> {
@@ -114,7 +122,9 @@ impl Durable for Queue {
         self.drop_the_gone();
         self.start_races();
         if std::mem::take(&mut self.has_changed) || self.searchers.len() != before {
-            self.searchers.iter().for_each(|searcher| self.tell(searcher));
+            self.searchers
+                .iter()
+                .for_each(|searcher| self.tell(searcher));
         }
     }
 
@@ -122,21 +132,30 @@ impl Durable for Queue {
         match request {
             Request::Search(mut searcher) => {
                 self.parts.check_searcher(&searcher)?;
-                for earlier in self.searchers.extract_if(.., |it| it.entrant.who == searcher.entrant.who) {
+                for earlier in self
+                    .searchers
+                    .extract_if(.., |it| it.entrant.who == searcher.entrant.who)
+                {
                     earlier.end(errors::searching_elsewhere());
                 }
                 let mut place = self.searchers.len();
                 if self.parts.walkouts.take_priority(searcher.entrant.who) {
                     place = 0;
                     // Whoever has waited longest is paired first.
-                    searcher.since = self.searchers.first().map_or(searcher.since, |first| first.since);
+                    searcher.since = self
+                        .searchers
+                        .first()
+                        .map_or(searcher.since, |first| first.since);
                 }
                 self.searchers.insert(place, searcher);
                 self.tell(&self.searchers[place]);
             }
             Request::Erase { full_id } => {
                 let keys = self.parts.store.keys();
-                for erased in self.searchers.extract_if(.., |it| keys.full_id(it.entrant.who) == full_id) {
+                for erased in self
+                    .searchers
+                    .extract_if(.., |it| keys.full_id(it.entrant.who) == full_id)
+                {
                     erased.end(errors::search_erased());
                 }
             }
@@ -160,11 +179,17 @@ impl Durable for Queue {
     }
 }
 
-impl Parts {
+impl MatchmakingServices {
     fn check_searcher(&self, searcher: &Searcher) -> Result<(), Status> {
         let full_id = || self.store.keys().full_id(searcher.entrant.who);
-        self.limits.sanctions.check(searcher.address, Some(full_id))?;
-        if searcher.has_finished_a_race { Ok(()) } else { check_newcomer(&self.limits, searcher.address) }
+        self.limits
+            .sanctions
+            .check(searcher.address, Some(full_id))?;
+        if searcher.has_finished_a_race {
+            Ok(())
+        } else {
+            check_newcomer(&self.limits, searcher.address)
+        }
     }
 }
 
@@ -181,36 +206,68 @@ impl Queue {
 
     fn start_races(&mut self) {
         // A searcher whose client has stopped answering keeps their place, but is not paired.
-        let ready = Vec::from_iter(self.searchers.iter().enumerate().filter(|(_, it)| it.is_responsive()));
-        let pairs = pair(&Vec::from_iter(ready.iter().map(|(_, it)| (it.rating, it.waited_ms()))));
-        let pairs =
-            Vec::from_iter(pairs.into_iter().map(|(first, second)| (ready[first].0, ready[second].0)));
+        let ready = Vec::from_iter(
+            self.searchers
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.is_responsive()),
+        );
+        let pairs = pair(&Vec::from_iter(
+            ready.iter().map(|(_, it)| (it.rating, it.waited_ms())),
+        ));
+        let pairs = Vec::from_iter(
+            pairs
+                .into_iter()
+                .map(|(first, second)| (ready[first].0, ready[second].0)),
+        );
         let mut places = Vec::from_iter(self.searchers.drain(..).map(Some));
         for (first, second) in pairs {
-            let Some((first, second)) = places[first].take().zip(places[second].take()) else { continue };
+            let Some((first, second)) = places[first].take().zip(places[second].take()) else {
+                continue;
+            };
             tokio::spawn(bring_together(self.parts.clone(), [first, second]));
         }
         self.searchers.extend(places.into_iter().flatten());
     }
 
     fn tell(&self, searcher: &Searcher) {
-        let others = self.searchers.iter().filter(|other| other.entrant.who != searcher.entrant.who);
+        let others = self
+            .searchers
+            .iter()
+            .filter(|other| other.entrant.who != searcher.entrant.who);
         let shown = |other: &Searcher| pb::Searcher {
-            name: other.entrant.name.as_ref().map(ToString::to_string).unwrap_or_default(),
+            name: other
+                .entrant
+                .name
+                .as_ref()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
             rating: other.rating,
             waited_ms: other.waited_ms().try_into().unwrap_or(u32::MAX),
         };
-        let (searching, others) =
-            (self.searchers.len() as u32, others.take(OTHERS_SHOWN).map(shown).collect());
-        _ = searcher.news.send(Ok(pb::FindMatchResponse { searching, others, ..Default::default() }));
+        let (searching, others) = (
+            self.searchers.len() as u32,
+            others.take(OTHERS_SHOWN).map(shown).collect(),
+        );
+        _ = searcher.news.send(Ok(pb::FindMatchResponse {
+            searching,
+            others,
+            ..Default::default()
+        }));
     }
 }
 
-async fn bring_together(parts: Arc<Parts>, pair: [Searcher; 2]) {
-    let paired = pair.each_ref().map(|it| Paired { who: it.entrant.who, address: it.address });
+async fn bring_together(parts: Arc<MatchmakingServices>, pair: [Searcher; 2]) {
+    let paired = pair.each_ref().map(|it| Paired {
+        who: it.entrant.who,
+        address: it.address,
+    });
     let entrants = pair.each_ref().map(|it| it.entrant.clone());
     let started = race::start(&parts.store, &parts.rooms, entrants, paired[1].address).await;
-    let room = started.as_ref().map(|(name, _)| name).map_err(Status::clone);
+    let room = started
+        .as_ref()
+        .map(|(name, _)| name)
+        .map_err(Status::clone);
     for Searcher { entrant, news, .. } in pair {
         let found = room.clone().map(|room| pb::FindMatchResponse {
             room: room.to_string(),
@@ -221,7 +278,14 @@ async fn bring_together(parts: Arc<Parts>, pair: [Searcher; 2]) {
         if let (Err(_), Ok(room)) = (news.send(found), &room) {
             _ = parts
                 .rooms
-                .order(room, Command::Act { who: entrant.who, stage: 0, action: Action::Leave })
+                .order(
+                    room,
+                    Command::Act {
+                        who: entrant.who,
+                        stage: 0,
+                        action: Action::Leave,
+                    },
+                )
                 .await;
         }
     }
@@ -233,8 +297,8 @@ async fn bring_together(parts: Arc<Parts>, pair: [Searcher; 2]) {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        self.searchers
-            .iter()
-            .for_each(|searcher| searcher.end(errors::unavailable("the queue has moved; search again")));
+        self.searchers.iter().for_each(|searcher| {
+            searcher.end(errors::unavailable("the queue has moved; search again"))
+        });
     }
 }

@@ -6,8 +6,8 @@ use sweepers_game::{Entrant, Rating, Room, RoomName};
 use tonic::Status;
 
 use crate::errors;
+use crate::queries::Store;
 use crate::rooms::{RoomHandle, Rooms, make_up_name};
-use crate::store::Store;
 
 /// After `UNAVAILABLE` the room may have been made, and a new search finds it.
 pub(crate) async fn start(
@@ -25,9 +25,11 @@ pub(crate) async fn start(
 
 /// The rating is read once no race can change it any more.
 async fn with_rating(store: &Store, entrant: Entrant) -> Result<(Entrant, Rating), Status> {
-    if store.open_race(entrant.who).await?.is_some() {
-        return Err(errors::unavailable("one of the two is in another race; search again"));
+    if store.races().open_race(entrant.who).await?.is_some() {
+        return Err(errors::unavailable(
+            "one of the two is in another race; search again",
+        ));
     }
-    let rating = store.player(entrant.who).await?.rating;
+    let rating = store.players().player(entrant.who).await?.rating;
     Ok((entrant, rating))
 }

@@ -32,9 +32,17 @@ impl Walkouts {
     /// Charges for a race's room, once its `racers` are settled. Whoever walked out pays. If nobody
     /// did, the second of the `pair` pays, who caused the room by coming later.
     pub(super) fn settle(&self, limits: &Limits, pair: [Paired; 2], racers: &[Racer]) {
-        let walked_out = |who| racers.iter().any(|racer| racer.identity == who && racer.walked_out);
+        let walked_out = |who| {
+            racers
+                .iter()
+                .any(|racer| racer.identity == who && racer.walked_out)
+        };
         let [first, second] = pair;
-        let (payer, other) = if walked_out(first.who) { (first, second) } else { (second, first) };
+        let (payer, other) = if walked_out(first.who) {
+            (first, second)
+        } else {
+            (second, first)
+        };
         limits.creations.charge(payer.address, 1);
         if walked_out(payer.who) {
             limits.walkouts.charge(payer.address, 1);
@@ -52,7 +60,10 @@ impl Walkouts {
 
     /// Whether this search goes to the front of the queue. That is granted once for each walk-out.
     pub(super) fn take_priority(&self, who: Identity) -> bool {
-        self.0.lock().remove(&who).is_some_and(|since| since.elapsed() < PRIORITY_LASTS)
+        self.0
+            .lock()
+            .remove(&who)
+            .is_some_and(|since| since.elapsed() < PRIORITY_LASTS)
     }
 }
 
@@ -60,7 +71,9 @@ impl Walkouts {
 /// free, so their own count of walk-outs means nothing. Established players at that address may search.
 pub(super) fn check_newcomer(limits: &Limits, address: IpAddr) -> Result<(), Status> {
     match limits.walkouts.check(address) {
-        Err(LimitError::RateLimited { retry_after, .. }) => Err(errors::address_walked_out(retry_after)),
+        Err(LimitError::RateLimited { retry_after, .. }) => {
+            Err(errors::address_walked_out(retry_after))
+        }
         _ => Ok(()),
     }
 }

@@ -14,9 +14,9 @@ use sweepers_game::{Identity, PlayerId};
 use tokio::time::Instant;
 use tonic::Status;
 
-use super::ask::Payment;
 use super::history::{History, Next};
 use super::presence::FeedState;
+use super::request::Payment;
 use crate::encoded::Encoded;
 use crate::heartbeats::LastAnswer;
 use crate::identity::Peer;
@@ -105,7 +105,9 @@ impl Broadcast {
 
     pub fn untap(&self, tap: u64) {
         let state = &mut *self.0.lock();
-        let Some(tap) = state.taps.remove(&tap) else { return };
+        let Some(tap) = state.taps.remove(&tap) else {
+            return;
+        };
         if let (Some(who), Some(_)) = (tap.who, tap.seat) {
             let last_state = match tap.feed_state() {
                 silent @ FeedState::SilentSince(_) => silent,
@@ -125,7 +127,9 @@ impl Broadcast {
     /// After [`Next::Wait`], `task` is woken when there is more.
     pub fn next(&self, tap: u64, task: &Waker) -> Result<Next, Status> {
         let state = &mut *self.0.lock();
-        let Some(tap) = state.taps.get_mut(&tap) else { return Ok(Next::Wait) };
+        let Some(tap) = state.taps.get_mut(&tap) else {
+            return Ok(Next::Wait);
+        };
         tap.unread_since = None;
         tap.task.clone_from(task);
         if let Some(status) = tap.dismissed.take() {
@@ -134,13 +138,20 @@ impl Broadcast {
         let next = if std::mem::take(&mut tap.needs_snapshot) {
             Next::Snapshot(Payment::Made)
         } else {
-            let due = if state.ended.is_some() { u64::MAX } else { tap.due };
+            let due = if state.ended.is_some() {
+                u64::MAX
+            } else {
+                tap.due
+            };
             match state.history.take(&mut tap.version, due, tap.who, tap.seat) {
                 Next::Wait => tap.take_passing(&state.passing, state.passing_count),
                 next => next,
             }
         };
-        let unheard = state.announcement.as_ref().filter(|it| it.made_at_ms != tap.announced_at);
+        let unheard = state
+            .announcement
+            .as_ref()
+            .filter(|it| it.made_at_ms != tap.announced_at);
         if let (Next::Wait, Some(announcement)) = (&next, unheard) {
             tap.announced_at = announcement.made_at_ms;
             return Ok(send(Event::Announcement(announcement.clone())));
@@ -148,7 +159,9 @@ impl Broadcast {
         match (next, &state.ended) {
             (Next::Wait, None) if tap.spectators.is_some_and(|told| told != state.spectators) => {
                 tap.spectators = Some(state.spectators);
-                Ok(send(Event::Spectators(pb::Spectators { count: state.spectators })))
+                Ok(send(Event::Spectators(pb::Spectators {
+                    count: state.spectators,
+                })))
             }
             (Next::Wait | Next::Snapshot(_), Some(status)) => Err(status.clone()),
             (next, _) => Ok(next),
@@ -156,14 +169,20 @@ impl Broadcast {
     }
 
     /// Adds what has been committed. Watchers learn of it at the next [`Broadcast::wake`].
-    pub fn publish(&self, updates: impl Iterator<Item = Update>, passing: impl Iterator<Item = Passing>) {
+    pub fn publish(
+        &self,
+        updates: impl Iterator<Item = Update>,
+        passing: impl Iterator<Item = Passing>,
+    ) {
         let state = &mut *self.0.lock();
         state.history.extend(updates);
         for event in passing {
             state.passing_count += 1;
             state.passing.push_back(event);
         }
-        state.passing.drain(..state.passing.len().saturating_sub(PASSING_KEPT));
+        state
+            .passing
+            .drain(..state.passing.len().saturating_sub(PASSING_KEPT));
     }
 
     /// Of `count` watchers, starting at tap `first`, wakes those that are behind. Returns the tap
@@ -180,7 +199,14 @@ impl Broadcast {
         }
         let rest = taps.next().map(|(&tap, _)| tap);
         if rest.is_none() {
-            state.history.forget(state.taps.values().map(|tap| tap.version).min().unwrap_or(version));
+            state.history.forget(
+                state
+                    .taps
+                    .values()
+                    .map(|tap| tap.version)
+                    .min()
+                    .unwrap_or(version),
+            );
         }
         rest
     }
@@ -207,7 +233,11 @@ impl Broadcast {
         let state = &mut *self.0.lock();
         state.spectators = state.taps.values().filter(|tap| tap.seat.is_none()).count() as u32;
         let is_behind = |tap: &&Tap| tap.spectators.is_some_and(|told| told != state.spectators);
-        state.taps.values().filter(is_behind).for_each(|tap| tap.task.wake_by_ref());
+        state
+            .taps
+            .values()
+            .filter(is_behind)
+            .for_each(|tap| tap.task.wake_by_ref());
     }
 
     /// Sets what every watcher is told once.
@@ -235,7 +265,9 @@ impl Broadcast {
     /// Hangs up on watchers that have left something unread for `patience`, or that are `unwelcome`.
     pub fn inspect(&self, patience: Duration, unwelcome: impl Fn(&Peer) -> bool) {
         for tap in self.0.lock().taps.values() {
-            let is_unread = tap.unread_since.is_some_and(|since| since.elapsed() > patience);
+            let is_unread = tap
+                .unread_since
+                .is_some_and(|since| since.elapsed() > patience);
             // A stream that is not read cannot carry its own end, so the connection has to go.
             if is_unread || unwelcome(&tap.peer) {
                 tap.peer.hang_up();
@@ -291,7 +323,11 @@ impl Tap {
             }
             self.passing_count += 1;
         }
-        if cursors.is_empty() { Next::Wait } else { send(Event::Cursors(pb::Cursors { cursors })) }
+        if cursors.is_empty() {
+            Next::Wait
+        } else {
+            send(Event::Cursors(pb::Cursors { cursors }))
+        }
     }
 }
 
@@ -303,7 +339,7 @@ fn send(event: Event) -> Next {
 mod tests {
     use bytes::Bytes;
     use prost::Message;
-    use sweepers_game::{Command, Options, Room, Source};
+    use sweepers_game::{Command, Options, Room, RoomKind, Source};
 
     use super::*;
 
@@ -311,16 +347,28 @@ mod tests {
     fn a_watcher_takes_only_what_it_was_woken_for_until_the_feed_ends() {
         let feed = Broadcast::default();
         let tap = feed.tap(None, Peer::local(), false, None);
-        let mut room = Room::new(Options::default(), Source::Random, None).unwrap();
+        let mut room = Room::new(RoomKind::Lobby, Options::default(), Source::Random).unwrap();
         let mut commit = |player| {
-            let join = Command::Join { who: Identity([player; 32]), name: None, bot: false };
+            let join = Command::Join {
+                who: Identity([player; 32]),
+                name: None,
+                bot: false,
+            };
             let changes = room.execute(0, &join, None).unwrap().changes;
             feed.publish([Update::new(&room, &changes)].into_iter(), [].into_iter());
         };
         let taken = || {
-            let Next::Send(message) = feed.next(tap, Waker::noop()).unwrap() else { return None };
-            let event = pb::WatchResponse::decode(Bytes::from(message).slice(5..)).unwrap().event;
-            if let Some(Event::Delta(delta)) = event { Some(delta.version) } else { None }
+            let Next::Send(message) = feed.next(tap, Waker::noop()).unwrap() else {
+                return None;
+            };
+            let event = pb::WatchResponse::decode(Bytes::from(message).slice(5..))
+                .unwrap()
+                .event;
+            if let Some(Event::Delta(delta)) = event {
+                Some(delta.version)
+            } else {
+                None
+            }
         };
         commit(1);
         commit(2);

@@ -14,8 +14,9 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tonic::{Code, Status};
 
 use super::Rooms;
+use crate::db::DbError;
 use crate::errors;
-use crate::store::{Erasure, Store, StoreError};
+use crate::queries::{Erasure, Store};
 
 /// How soon a node finds work that came in through another, or that failed.
 const LOOK_EVERY: Duration = Duration::from_secs(2);
@@ -47,7 +48,11 @@ struct Progress {
 }
 
 impl Progress {
-    const START: Self = Self { turns: 0, last_seat: (-1, 0), is_done: false };
+    const START: Self = Self {
+        turns: 0,
+        last_seat: (-1, 0),
+        is_done: false,
+    };
 }
 
 impl Eraser {
@@ -65,7 +70,7 @@ impl Eraser {
     /// Erases the player with this key. Once it returns, the rest is sure to follow.
     pub async fn erase(&self, key: &str) -> Result<(), Status> {
         let give_up = Instant::now() + PATIENCE;
-        while self.store.unread_room().await?.is_some() {
+        while self.store.seats().unread_room().await?.is_some() {
             if Instant::now() >= give_up {
                 return Err(errors::unavailable(
                     "the server is still reading its games from before an upgrade; try again later",
@@ -73,15 +78,23 @@ impl Eraser {
             }
             sleep(ASK_EVERY).await;
         }
-        self.store.begin_erasing(key).await?;
+        self.store.erasure().begin_erasing(key).await?;
         self.work.notify_one();
         // The caller may hang up while it waits below.
         self.ask_for_checkpoint();
-        while Instant::now() < give_up && self.store.is_erasing(key).await.unwrap_or(false) {
+        while Instant::now() < give_up
+            && self.store.erasure().is_erasing(key).await.unwrap_or(false)
+        {
             sleep(ASK_EVERY).await;
         }
         let request = self.ask_for_checkpoint();
-        _ = timeout_at(give_up, self.checkpoints_done.subscribe().wait_for(|&done| done >= request)).await;
+        _ = timeout_at(
+            give_up,
+            self.checkpoints_done
+                .subscribe()
+                .wait_for(|&done| done >= request),
+        )
+        .await;
         Ok(())
     }
 
@@ -99,10 +112,14 @@ impl Eraser {
     async fn make_checkpoints(&self) {
         loop {
             let done = *self.checkpoints_done.borrow();
-            _ = self.checkpoints_asked.subscribe().wait_for(|&asked| asked > done).await;
+            _ = self
+                .checkpoints_asked
+                .subscribe()
+                .wait_for(|&asked| asked > done)
+                .await;
             sleep(BEFORE_CHECKPOINT).await;
             let asked = *self.checkpoints_asked.borrow();
-            if self.store.empty_log().await.unwrap_or(false) {
+            if self.store.db.empty_log().await.unwrap_or(false) {
                 self.checkpoints_done.send_replace(asked);
             }
             sleep(BETWEEN_CHECKPOINTS).await;
@@ -127,32 +144,44 @@ impl Eraser {
         loop {
             if Instant::now() >= next_look || self.work.notified().now_or_never().is_some() {
                 next_look = Instant::now() + LOOK_EVERY;
-                let Ok(keys) = self.store.players_being_erased().await else { return };
+                let Ok(keys) = self.store.erasure().players_being_erased().await else {
+                    return;
+                };
                 players.retain(|key, progress| !progress.is_done || keys.contains(key));
                 for key in keys {
                     players.entry(key).or_insert(Progress::START);
                 }
             }
             let waiting = players.iter_mut().filter(|(_, progress)| !progress.is_done);
-            let Some((key, progress)) = waiting.min_by_key(|(_, progress)| progress.turns) else { return };
+            let Some((key, progress)) = waiting.min_by_key(|(_, progress)| progress.turns) else {
+                return;
+            };
             progress.turns += 1;
-            let Ok(Some(erasure)) = self.store.next_erasure(key, progress.last_seat).await else {
+            let Ok(Some(erasure)) = self
+                .store
+                .erasure()
+                .next_erasure(key, progress.last_seat)
+                .await
+            else {
                 progress.is_done = true;
                 continue;
             };
             progress.last_seat = (erasure.room, erasure.player_id.get());
             if let Err(status) = self.erase_seat(&erasure).await {
-                tracing::debug!(reason = sweepers_api::reason(&status), "a seat is left to erase later");
+                tracing::debug!(
+                    reason = sweepers_api::reason(&status),
+                    "a seat is left to erase later"
+                );
             }
         }
     }
 
-    async fn read_old_rooms(&self) -> Result<(), StoreError> {
-        while let Some(room) = self.store.unread_room().await? {
-            match self.store.read_seats(room).await {
-                Err(error @ StoreError::Damaged(_)) => {
+    async fn read_old_rooms(&self) -> Result<(), DbError> {
+        while let Some(room) = self.store.seats().unread_room().await? {
+            match self.store.seats().read_seats(room).await {
+                Err(error @ DbError::Damaged(_)) => {
                     tracing::warn!(room, %error, "nobody can be erased from this room");
-                    self.store.pass_over_room(room).await?;
+                    self.store.seats().pass_over_room(room).await?;
                 }
                 read => read?,
             }
@@ -162,23 +191,27 @@ impl Eraser {
 
     async fn erase_seat(&self, erasure: &Erasure) -> Result<(), Status> {
         // Read only now, since a name can pass to another room.
-        let name = self.store.room_name(erasure.room).await?;
+        let name = self.store.rooms().room_name(erasure.room).await?;
         if let Some(name) = &name {
             if !self.rooms.is_loaded(name) {
                 sleep(BETWEEN_LOADS).await;
             }
-            match self.rooms.order(name, Command::Erase(erasure.player_id)).await {
+            match self
+                .rooms
+                .order(name, Command::Erase(erasure.player_id))
+                .await
+            {
                 Err(status) if status.code() != Code::NotFound => return Err(status),
                 _ => {}
             }
         }
-        if self.store.is_own_room(erasure).await? {
+        if self.store.erasure().is_own_room(erasure).await? {
             if let Some(name) = &name {
                 self.rooms.close(name).await?;
             }
-            self.store.purge_room(erasure.room).await?;
+            self.store.erasure().purge_room(erasure.room).await?;
         }
-        self.store.erase(erasure).await?;
+        self.store.erasure().erase(erasure).await?;
         self.ask_for_checkpoint();
         Ok(())
     }

@@ -8,7 +8,7 @@ use sweepers_api::pb;
 use sweepers_game::{Identity, PlayerId};
 use tokio::time::Instant;
 
-use super::ask::Payment;
+use super::request::Payment;
 use crate::encoded::Encoded;
 use crate::wire::{self, MAX_DELTA_BYTES, Update};
 
@@ -50,7 +50,10 @@ struct Shared {
 
 impl History {
     pub fn at(version: u64) -> Self {
-        Self { version, ..Self::default() }
+        Self {
+            version,
+            ..Self::default()
+        }
     }
 
     pub fn version(&self) -> u64 {
@@ -62,15 +65,20 @@ impl History {
         for update in updates {
             let bytes = update.bytes();
             (self.version, self.bytes) = (update.version, self.bytes + bytes);
-            self.entries.push_back(Entry { update, committed, bytes });
+            self.entries.push_back(Entry {
+                update,
+                committed,
+                bytes,
+            });
         }
         self.forget(0);
     }
 
     /// Drops the updates up to `version`, and whatever else exceeds the bound.
     pub fn forget(&mut self, version: u64) {
-        while let Some(entry) =
-            self.entries.pop_front_if(|entry| entry.update.version <= version || self.bytes > MAX_BYTES)
+        while let Some(entry) = self
+            .entries
+            .pop_front_if(|entry| entry.update.version <= version || self.bytes > MAX_BYTES)
         {
             self.bytes -= entry.bytes;
             self.shared = None;
@@ -78,36 +86,63 @@ impl History {
     }
 
     /// What a viewer at version `seen` has missed up to version `due`. It moves `seen` past that.
-    pub fn take(&mut self, seen: &mut u64, due: u64, who: Option<Identity>, seat: Option<PlayerId>) -> Next {
+    pub fn take(
+        &mut self,
+        seen: &mut u64,
+        due: u64,
+        who: Option<Identity>,
+        seat: Option<PlayerId>,
+    ) -> Next {
         let due = due.min(self.version);
         if *seen >= due {
             return Next::Wait;
         }
-        let Some(first) = self.entries.len().checked_sub((self.version - *seen) as usize) else {
+        let Some(first) = self
+            .entries
+            .len()
+            .checked_sub((self.version - *seen) as usize)
+        else {
             return Next::Snapshot(Payment::Due);
         };
         // What led up to a reset goes out first, or a stage's last move could be missed.
         let goes_out = |entry: &&Entry| entry.update.version <= due && !entry.update.resets(who);
         let count = self.entries.range(first..).take_while(goes_out).count();
-        let (missed, versions) = (self.entries.range(first..first + count), *seen..*seen + count as u64);
+        let (missed, versions) = (
+            self.entries.range(first..first + count),
+            *seen..*seen + count as u64,
+        );
         *seen = versions.end;
 
         let now = Instant::now();
         let merge = || {
-            let aged =
-                missed.clone().map(|entry| (&entry.update, (now - entry.committed).as_millis() as u32));
+            let aged = missed
+                .clone()
+                .map(|entry| (&entry.update, (now - entry.committed).as_millis() as u32));
             wire::merge(aged, seat).map(|delta| Encoded::new(&pb::WatchResponse::from(delta)))
         };
-        let delta = if missed.clone().any(|entry| entry.update.private_cells(seat).next().is_some()) {
+        let delta = if missed
+            .clone()
+            .any(|entry| entry.update.private_cells(seat).next().is_some())
+        {
             merge()
         } else {
-            self.shared.take_if(|shared| shared.versions != versions || now - shared.made > SHARED_FOR);
-            self.shared.get_or_insert_with(|| Shared { versions, made: now, delta: merge() }).delta.clone()
+            self.shared
+                .take_if(|shared| shared.versions != versions || now - shared.made > SHARED_FOR);
+            self.shared
+                .get_or_insert_with(|| Shared {
+                    versions,
+                    made: now,
+                    delta: merge(),
+                })
+                .delta
+                .clone()
         };
         match delta {
             Some(delta) if delta.len() <= MAX_DELTA_BYTES => Next::Send(delta),
             None if *seen == due => Next::Wait,
-            None if !self.entries[first + count].update.resets(None) => Next::Snapshot(Payment::Due),
+            None if !self.entries[first + count].update.resets(None) => {
+                Next::Snapshot(Payment::Due)
+            }
             _ => Next::Snapshot(Payment::Made),
         }
     }

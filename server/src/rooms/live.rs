@@ -11,22 +11,23 @@ use std::time::Duration;
 
 use sweepers_api::pb;
 use sweepers_game::{
-    Changes, Command, Deal, Executed, Identity, Millis, Order, Outcome, Phase, Racer, Room, RoomKind, Stop,
+    Changes, Command, Deal, Executed, Identity, Millis, Order, Outcome, Phase, Racer, Room,
+    RoomKind, Stop,
 };
 use tokio::time::Instant;
 use tonic::Status;
 
-use super::ask::{Answer, Ask, THE_SERVER};
 use super::broadcast::Passing;
+use super::context::RoomContext;
 use super::presence::Presence;
-use super::surroundings::RoomSurroundings;
+use super::request::{RoomReply, RoomRequest, THE_SERVER};
+use crate::actor::{ActorState, Handle};
 use crate::clock::unix_ms;
-use crate::durable::{Durable, Handle};
+use crate::db::log::Checkpoint;
+use crate::db::sql::encoded_len;
 use crate::errors;
 use crate::limits::payer;
-use crate::store::log::Checkpoint;
-use crate::store::sql::encoded_len;
-use crate::store::{Arrival, Listing, RoomChange, RoomNews, StoredRoom};
+use crate::queries::{RoomChange, RoomListing, RoomWrites, SeatRecord, StoredRoom};
 use crate::wire::Update;
 use clock::Clock;
 
@@ -52,7 +53,7 @@ const RATED_PRESENCE_CHECK: Duration = Duration::from_millis(500);
 pub(crate) type RoomHandle = Handle<LiveRoom>;
 
 pub(crate) struct LiveRoom {
-    around: Arc<RoomSurroundings>,
+    around: Arc<RoomContext>,
     room: Room,
     /// `None` while time stands still.
     clock: Option<Clock>,
@@ -65,14 +66,14 @@ pub(crate) struct LiveRoom {
     last_caller: IpAddr,
     /// The version and the stage of the last checkpoint. Stage 0 asks for another.
     checkpointed: (u64, u32),
-    listed: (Listing, Instant),
+    listed: (RoomListing, Instant),
     pending: Pending,
 }
 
 /// What waits for the next commit.
 #[derive(Default)]
 struct Pending {
-    news: RoomNews,
+    news: RoomWrites,
     updates: Vec<Update>,
     passing: Vec<Passing>,
     settled: Vec<Racer>,
@@ -80,23 +81,39 @@ struct Pending {
     step_bytes: usize,
 }
 
-impl Durable for LiveRoom {
-    type Surroundings = RoomSurroundings;
+impl ActorState for LiveRoom {
+    type Context = RoomContext;
     type Stored = StoredRoom;
     type Change = RoomChange;
-    type Ask = Ask;
-    type Answer = Answer;
+    type Request = RoomRequest;
+    type Reply = RoomReply;
 
-    fn open(around: Arc<RoomSurroundings>, stored: StoredRoom) -> Self {
-        let StoredRoom { room, checkpointed, listed_players } = stored;
+    fn open(around: Arc<RoomContext>, stored: StoredRoom) -> Self {
+        let StoredRoom {
+            room,
+            checkpointed,
+            listed_players,
+        } = stored;
         around.broadcast.reset(room.version());
-        around.broadcast.announce(around.parts.bulletin.announcement());
+        around
+            .broadcast
+            .announce(around.parts.online.announcement());
         let now = Instant::now();
         Self {
             presence: Presence::new(&room, &around.parts.limits),
             // A new room's first checkpoint is from before its first deal.
-            checkpointed: (checkpointed, if room.version() == 0 { 0 } else { room.stage().number }),
-            listed: (Listing::new(&room, listed_players), now.checked_sub(RELIST).unwrap_or(now)),
+            checkpointed: (
+                checkpointed,
+                if room.version() == 0 {
+                    0
+                } else {
+                    room.stage().number
+                },
+            ),
+            listed: (
+                RoomListing::new(&room, listed_players),
+                now.checked_sub(RELIST).unwrap_or(now),
+            ),
             last_clearer: None,
             last_caller: around.creator.unwrap_or(THE_SERVER),
             clock: None,
@@ -112,27 +129,38 @@ impl Durable for LiveRoom {
         if self.clock.is_none() {
             return Some(Instant::now() + RETRY);
         }
-        self.next_timeout().into_iter().chain(self.next_presence_check()).min()
+        self.next_timeout()
+            .into_iter()
+            .chain(self.next_presence_check())
+            .min()
     }
 
     /// The room's time starts only once the store can take what that leads to.
     async fn catch_up(&mut self) {
-        if self.clock.is_none() && self.around.parts.store.takes_moves() {
+        if self.clock.is_none() && self.around.parts.store.db.takes_moves() {
             self.clock = Some(Clock::start(self.room.time_on_loading(unix_ms())));
             if !self.around.is_new.swap(false, Ordering::Relaxed) {
                 _ = self.execute(self.last_caller, &Command::Resume).await;
             }
             if self.room.kind() == RoomKind::Lobby {
-                _ = self.execute(THE_SERVER, &Command::Configure(self.around.parts.lobby_rules)).await;
+                _ = self
+                    .execute(
+                        THE_SERVER,
+                        &Command::Configure(self.around.parts.lobby_rules),
+                    )
+                    .await;
             }
         }
-        if self.next_presence_check().is_some_and(|due| due <= Instant::now()) {
+        if self
+            .next_presence_check()
+            .is_some_and(|due| due <= Instant::now())
+        {
             self.check_presence().await;
         }
         self.settle().await;
     }
 
-    async fn answer(&mut self, ask: Ask) -> Result<Answer, Status> {
+    async fn answer(&mut self, ask: RoomRequest) -> Result<RoomReply, Status> {
         let answer = self.decide(ask).await;
         if self.cells() > LARGE_BOARD {
             tokio::task::yield_now().await;
@@ -141,15 +169,23 @@ impl Durable for LiveRoom {
     }
 
     async fn sweep(&mut self) {
-        let RoomSurroundings { parts, broadcast, rounds, .. } = &*self.around;
+        let RoomContext {
+            parts,
+            broadcast,
+            rounds,
+            ..
+        } = &*self.around;
         let patience = parts.limits.config.unread_timeout();
         broadcast.inspect(patience, |peer| parts.limits.is_banned(peer.address));
         broadcast.dismiss(|who| parts.check_ban(who));
         broadcast.count_spectators();
-        broadcast.announce(parts.bulletin.announcement());
+        broadcast.announce(parts.online.announcement());
         // Even without news, a round drops the history that everybody has now read.
         rounds.tell(broadcast);
-        let banned = self.room.seats().filter(|seat| parts.check_ban(seat.identity).is_err());
+        let banned = self
+            .room
+            .seats()
+            .filter(|seat| parts.check_ban(seat.identity).is_err());
         for player in Vec::from_iter(banned.map(|seat| seat.id)) {
             _ = self.run(&Command::Expel(player)).await;
         }
@@ -165,9 +201,13 @@ impl Durable for LiveRoom {
         let mut news = std::mem::take(&mut self.pending.news);
         let padding = costs::padding(std::mem::take(&mut self.pending.step_bytes));
         if padding > 0 {
-            self.around.parts.limits.storage.charge(self.last_caller, padding);
+            self.around
+                .parts
+                .limits
+                .storage
+                .charge(self.last_caller, padding);
         }
-        let listing = Listing::new(&self.room, self.presence.here());
+        let listing = RoomListing::new(&self.room, self.presence.here());
         let in_use = self.clock.is_some() && !self.is_vacant();
         if listing != self.listed.0 || (in_use && self.listed.1.elapsed() >= RELIST) {
             self.listed = (listing, Instant::now());
@@ -184,7 +224,11 @@ impl Durable for LiveRoom {
     /// Only a deadline in play runs against anybody: a turn's, the time to finish a race, or the limit
     /// on idling. The stages that are ranked by time have none, so nobody can stop their clock.
     fn waited(&mut self, wait: Duration) {
-        let in_play = self.room.stage().deadline.filter(|_| self.room.stage().phase == Phase::Playing);
+        let in_play = self
+            .room
+            .stage()
+            .deadline
+            .filter(|_| self.room.stage().phase == Phase::Playing);
         let deadline = in_play.or(self.room.idle_deadline().filter(|_| wait >= STALL));
         if let (Some(clock), Some(deadline)) = (&mut self.clock, deadline) {
             clock.excuse(wait, deadline);
@@ -193,21 +237,33 @@ impl Durable for LiveRoom {
 
     fn publish(&mut self, records: Option<Vec<(Identity, pb::Record)>>) {
         self.around.permit.lock().resize(self.cells());
-        let Pending { updates, passing, settled, .. } = &mut self.pending;
+        let Pending {
+            updates,
+            passing,
+            settled,
+            ..
+        } = &mut self.pending;
         if !settled.is_empty() {
             self.around.settled.send_replace(std::mem::take(settled));
         }
-        passing.extend(records.into_iter().flatten().map(|(who, record)| Passing::Record(who, record)));
+        passing.extend(
+            records
+                .into_iter()
+                .flatten()
+                .map(|(who, record)| Passing::Record(who, record)),
+        );
         if !(updates.is_empty() && passing.is_empty()) {
-            self.around.broadcast.publish(updates.drain(..), passing.drain(..));
+            self.around
+                .broadcast
+                .publish(updates.drain(..), passing.drain(..));
             self.around.rounds.tell(&self.around.broadcast);
         }
     }
 
     /// An unfinished solo game keeps its seat for good, and waits in the store while its player is away.
     fn is_vacant(&self) -> bool {
-        let is_put_aside =
-            self.room.is_unfinished_solo() && self.room.seats().all(|seat| seat.away_since.is_some());
+        let is_put_aside = self.room.is_unfinished_solo()
+            && self.room.seats().all(|seat| seat.away_since.is_some());
         is_put_aside || self.room.seats().len() == 0
     }
 }
@@ -218,7 +274,11 @@ impl LiveRoom {
     }
 
     fn cells(&self) -> u32 {
-        self.room.settings().size().area().max(self.room.next_settings().map_or(0, |next| next.size().area()))
+        self.room.settings().size().area().max(
+            self.room
+                .next_settings()
+                .map_or(0, |next| next.size().area()),
+        )
     }
 
     fn next_timeout(&self) -> Option<Instant> {
@@ -227,7 +287,9 @@ impl LiveRoom {
     }
 
     fn next_presence_check(&self) -> Option<Instant> {
-        self.room.has_ratings_at_stake().then(|| self.presence_checked + RATED_PRESENCE_CHECK)
+        self.room
+            .has_ratings_at_stake()
+            .then(|| self.presence_checked + RATED_PRESENCE_CHECK)
     }
 
     async fn check_presence(&mut self) {
@@ -267,9 +329,13 @@ impl LiveRoom {
     /// With stage 0, the checkpoint replaces the one before it, and so adds nothing to the database.
     fn take_checkpoint(&mut self, stage: u32) {
         let began = Instant::now();
-        let Ok(checkpoint) = Checkpoint::new(&self.room, self.room.version(), stage) else { return };
+        let Ok(checkpoint) = Checkpoint::new(&self.room, self.room.version(), stage) else {
+            return;
+        };
         let limits = &self.around.parts.limits;
-        limits.compute.charge(payer(self.last_caller, self.cells()), began.elapsed());
+        limits
+            .compute
+            .charge(payer(self.last_caller, self.cells()), began.elapsed());
         if stage > 0 {
             limits.storage.charge(self.last_caller, checkpoint.bytes());
         }
@@ -281,15 +347,24 @@ impl LiveRoom {
     async fn time_out(&mut self) -> Result<(), Status> {
         let phase = self.room.stage().phase;
         let clearer = self.last_clearer.filter(|_| phase == Phase::Cleared);
-        self.execute(clearer.unwrap_or(self.last_caller), &Command::Timeout).await?;
-        if phase.takes_moves() && self.room.stage().moves() == Some(0) && self.room.deadline().is_some() {
-            self.timeouts_resume = Instant::now() + IDLE_DEAL * (1 + self.cells() / CELLS_PER_IDLE_DEAL);
+        self.execute(clearer.unwrap_or(self.last_caller), &Command::Timeout)
+            .await?;
+        if phase.takes_moves()
+            && self.room.stage().moves() == Some(0)
+            && self.room.deadline().is_some()
+        {
+            self.timeouts_resume =
+                Instant::now() + IDLE_DEAL * (1 + self.cells() / CELLS_PER_IDLE_DEAL);
         }
         Ok(())
     }
 
     /// Executes a command, and charges `address` for the time and the storage that it takes.
-    async fn execute(&mut self, address: IpAddr, command: &Command) -> Result<(Outcome, Changes), Status> {
+    async fn execute(
+        &mut self,
+        address: IpAddr,
+        command: &Command,
+    ) -> Result<(Outcome, Changes), Status> {
         if self.clock.is_none() {
             return Err(errors::store_down());
         }
@@ -313,24 +388,40 @@ impl LiveRoom {
         let result = self.add_to_batch(executed);
         let limits = &self.around.parts.limits;
         limits.storage.charge(address, bytes);
-        limits.compute.charge(payer(address, self.cells()), began.elapsed());
+        limits
+            .compute
+            .charge(payer(address, self.cells()), began.elapsed());
         Ok(result)
     }
 
     /// The room needs the board whether or not its caller is still there, so it is never refused here.
     async fn deal(&self, address: IpAddr, order: Order) -> Result<Deal, Status> {
-        let turn = self.around.parts.limits.compute.turn_on_credit(payer(address, order.size().area())).await;
-        turn.run(move |_| order.fill(rand::random())).await?.map_err(errors::unavailable)
+        let turn = self
+            .around
+            .parts
+            .limits
+            .compute
+            .turn_on_credit(payer(address, order.size().area()))
+            .await;
+        turn.run(move |_| order.fill(rand::random()))
+            .await?
+            .map_err(errors::unavailable)
     }
 
     fn add_to_batch(&mut self, executed: Executed) -> (Outcome, Changes) {
         if let Some(step) = executed.step {
-            let Pending { news, updates, settled, .. } = &mut self.pending;
+            let Pending {
+                news,
+                updates,
+                settled,
+                ..
+            } = &mut self.pending;
             news.steps.push(step);
             news.scores.extend(executed.scores);
             news.finished.extend(executed.finished);
             news.settled.extend(&executed.settled);
-            news.arrivals.extend(Arrival::of_step(&self.room, &executed.changes));
+            news.seat_records
+                .extend(SeatRecord::of_step(&self.room, &executed.changes));
             settled.extend(executed.settled);
             updates.push(Update::new(&self.room, &executed.changes));
             for &player in &executed.changes.left {

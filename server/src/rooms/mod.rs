@@ -1,15 +1,15 @@
 //! Rooms: one durable actor each, started on first use.
 
-mod ask;
 mod broadcast;
+mod context;
 mod eraser;
-mod film;
 mod history;
 mod live;
 mod names;
 mod presence;
+mod replay_encoder;
+mod request;
 mod rounds;
-mod surroundings;
 #[cfg(test)]
 mod tests;
 mod watcher;
@@ -17,35 +17,50 @@ mod watcher;
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use crate::queries::Store;
 use parking_lot::Mutex;
 use sweepers_game::{Command, Options, Racer, Room, RoomKind, RoomName, Source};
 use tokio::sync::watch;
 use tonic::Status;
 
-pub(crate) use ask::{Answer, Ask};
 pub(crate) use eraser::Eraser;
-pub(crate) use film::Film;
 pub(crate) use live::RoomHandle;
 pub use names::make_up_invitation;
 pub(crate) use names::make_up_name;
+pub(crate) use replay_encoder::ReplayEncoder;
+pub(crate) use request::{RoomReply, RoomRequest};
 pub(crate) use watcher::Watcher;
 
-use crate::bulletin::Bulletin;
-use crate::durable::{Base, Directory};
+use crate::actor::{ActorEnv, Directory};
 use crate::errors;
 use crate::limits::{INDEXED_ROW_BYTES, Limits, RoomPermit};
+use crate::online::OnlineRegistry;
+use context::{RoomContext, RoomServices};
 use live::LiveRoom;
-use surroundings::{Parts, RoomSurroundings};
 
 pub(crate) struct Rooms {
     directory: Directory<LiveRoom>,
-    parts: Arc<Parts>,
+    parts: Arc<RoomServices>,
 }
 
 impl Rooms {
-    pub fn new(base: Base, limits: Arc<Limits>, bulletin: Arc<Bulletin>, lobby_rules: Options) -> Self {
-        let parts = Parts { store: base.store.clone(), limits, bulletin, lobby_rules };
-        Self { directory: Directory::new(base), parts: Arc::new(parts) }
+    pub fn new(
+        base: ActorEnv,
+        store: Arc<Store>,
+        limits: Arc<Limits>,
+        online: Arc<OnlineRegistry>,
+        lobby_rules: Options,
+    ) -> Self {
+        let parts = RoomServices {
+            store,
+            limits,
+            online,
+            lobby_rules,
+        };
+        Self {
+            directory: Directory::new(base),
+            parts: Arc::new(parts),
+        }
     }
 
     pub fn is_loaded(&self, name: &RoomName) -> bool {
@@ -60,46 +75,71 @@ impl Rooms {
     }
 
     async fn load(&self, name: &RoomName) -> Result<RoomHandle, Status> {
-        let cells = match self.parts.store.find_room(name).await? {
+        let cells = match self.parts.store.rooms().find_room(name).await? {
             Some(listing) => listing.settings.width * listing.settings.height,
             None if name.is_lobby() => self.create_lobby().await?,
             None => return Err(errors::no_room(name)),
         };
-        self.start(name, self.parts.limits.admit_room(cells, name.is_lobby())?, None)
+        self.start(
+            name,
+            self.parts.limits.admit_room(cells, name.is_lobby())?,
+            None,
+        )
     }
 
     /// Makes the lobby unless it exists, and returns its number of cells.
     pub async fn create_lobby(&self) -> Result<u32, Status> {
-        let lobby = Room::of_kind(RoomKind::Lobby, self.parts.lobby_rules, Source::Random)
+        let lobby = Room::new(RoomKind::Lobby, self.parts.lobby_rules, Source::Random)
             .map_err(errors::invalid)?;
-        self.parts.store.create_room(&RoomName::lobby(), &lobby).await?;
+        self.parts
+            .store
+            .rooms()
+            .create_room(&RoomName::lobby(), &lobby)
+            .await?;
         Ok(lobby.settings().size().area())
     }
 
     /// Stores a new room and starts it. The `creator`'s address pays for that, and for the first deal.
-    pub async fn create(&self, name: &RoomName, room: &Room, creator: IpAddr) -> Result<RoomHandle, Status> {
-        let Parts { store, limits, .. } = &*self.parts;
+    pub async fn create(
+        &self,
+        name: &RoomName,
+        room: &Room,
+        creator: IpAddr,
+    ) -> Result<RoomHandle, Status> {
+        let RoomServices { store, limits, .. } = &*self.parts;
         if name.is_lobby() {
             return Err(errors::room_exists(name));
         }
         let permit = limits.admit_room(room.settings().size().area(), false)?;
-        let bytes = store.create_room(name, room).await?.ok_or_else(|| errors::room_exists(name))?;
+        let bytes = store
+            .rooms()
+            .create_room(name, room)
+            .await?
+            .ok_or_else(|| errors::room_exists(name))?;
         limits.storage.charge(creator, bytes + INDEXED_ROW_BYTES);
         self.start(name, permit, Some(creator))
     }
 
     /// Runs a command that is nobody's call, in a room that this node owns or can claim.
     pub async fn order(&self, name: &RoomName, command: Command) -> Result<(), Status> {
-        self.find(name).await?.ask(Ask::of_the_server(command)).await.map(drop)
+        self.find(name)
+            .await?
+            .request(RoomRequest::of_the_server(command))
+            .await
+            .map(drop)
     }
 
     /// Closes a room in the store, and waits for its actor to end.
     pub async fn close(&self, name: &RoomName) -> Result<(), Status> {
-        if !self.parts.store.close_room(name).await? {
+        if !self.parts.store.rooms().close_room(name).await? {
             return Err(errors::no_room(name));
         }
         self.directory.close(&name.into()).await;
-        if name.is_lobby() { self.create_lobby().await.map(drop) } else { Ok(()) }
+        if name.is_lobby() {
+            self.create_lobby().await.map(drop)
+        } else {
+            Ok(())
+        }
     }
 
     fn start(
@@ -108,7 +148,7 @@ impl Rooms {
         permit: RoomPermit,
         creator: Option<IpAddr>,
     ) -> Result<RoomHandle, Status> {
-        let surroundings = RoomSurroundings {
+        let context = RoomContext {
             name: name.clone(),
             parts: self.parts.clone(),
             permit: Mutex::new(permit),
@@ -118,14 +158,14 @@ impl Rooms {
             broadcast: Default::default(),
             rounds: Default::default(),
         };
-        self.directory.start(&name.into(), surroundings)
+        self.directory.start(&name.into(), context)
     }
 }
 
 /// Waits until a rated race is decided or called off, and returns its two racers. They are missing if the
 /// room was unloaded first.
 pub(crate) async fn settled_racers(room: RoomHandle) -> Vec<Racer> {
-    let mut settled = room.surroundings().settled.subscribe();
+    let mut settled = room.context().settled.subscribe();
     // A handle would keep the room loaded.
     drop(room);
     let racers = settled.wait_for(|racers| !racers.is_empty()).await;

@@ -7,7 +7,7 @@ use sweepers_game::{RoomName, TextError};
 const WORDS: &str = "acid ant apex arch army atom aunt axe baby back bag bank barn bath bell belt bike bird boat \
     body bolt bone book boot box bulb bus cafe cake calm camp cape card cat cave chef chin city clay club coal \
     coin cook cork corn cow crab crow cube cup dart dawn desk dice dish dog doll dome door dove drum duck dune \
-    dust echo edge egg elk elm epic exit face farm fern fig film fire fish flag foam fog fork fox frog game gate \
+    dust echo edge egg elk elm epic exit face farm fern fig encoder fire fish flag foam fog fork fox frog game gate \
     gift glow goat gold golf gulf harp hat hawk herb hero hill home hook horn hut ice idea ink iron ivy jam jar \
     jazz jet joke jump kelp king kite kiwi lake lamp lava leaf lime lion loaf map mask milk mint moon moss moth \
     mule nest net note nut oak oven owl palm park pen pig pine pink plum poem pond pony quiz raft ramp rice rock \
@@ -28,7 +28,9 @@ pub fn make_up_invitation() -> Result<RoomName, TextError> {
 
 fn random_words(count: usize) -> Result<RoomName, TextError> {
     let words: Vec<_> = WORDS.split(' ').collect();
-    let chosen: Vec<_> = (0..count).filter_map(|_| words.choose(&mut rand::rng()).copied()).collect();
+    let chosen: Vec<_> = (0..count)
+        .filter_map(|_| words.choose(&mut rand::rng()).copied())
+        .collect();
     RoomName::new(&chosen.join("-"))
 }
 
@@ -44,6 +46,10 @@ mod tests {
         assert_eq!(words.len(), WORDS.split(' ').count());
         assert!((words.len() as f64).log2() * WORDS_IN_A_NAME as f64 >= 50.0);
         assert!((words.len() as f64).log2() * WORDS_IN_AN_INVITATION as f64 >= 36.0);
-        assert!(words.iter().all(|word| RoomName::new(&[*word; WORDS_IN_A_NAME].join("-")).is_ok()));
+        assert!(
+            words
+                .iter()
+                .all(|word| RoomName::new(&[*word; WORDS_IN_A_NAME].join("-")).is_ok())
+        );
     }
 }

@@ -46,8 +46,15 @@ struct Attendance {
 
 impl Presence {
     pub fn new(room: &Room, limits: &Limits) -> Self {
-        let unheard = || Attendance { seen: Instant::now(), is_here: false, permit: limits.stored_seat() };
-        Self { seats: room.seats().map(|seat| (seat.id, unheard())).collect(), here: 0 }
+        let unheard = || Attendance {
+            seen: Instant::now(),
+            is_here: false,
+            permit: limits.stored_seat(),
+        };
+        Self {
+            seats: room.seats().map(|seat| (seat.id, unheard())).collect(),
+            here: 0,
+        }
     }
 
     /// How many players a newcomer would meet.
@@ -56,7 +63,14 @@ impl Presence {
     }
 
     pub fn seat(&mut self, player: PlayerId, permit: Permit) {
-        self.seats.insert(player, Attendance { seen: Instant::now(), is_here: true, permit });
+        self.seats.insert(
+            player,
+            Attendance {
+                seen: Instant::now(),
+                is_here: true,
+                permit,
+            },
+        );
         self.here += 1;
     }
 
@@ -72,9 +86,15 @@ impl Presence {
         attendance.seen = attendance.seen.max(at);
         self.set_here(player, true);
         if seat.away_since.is_some() {
-            Some(Command::Presence { player, away: false })
+            Some(Command::Presence {
+                player,
+                away: false,
+            })
         } else if seat.forfeits_at.is_some() {
-            Some(Command::Missing { player, time_left: None })
+            Some(Command::Missing {
+                player,
+                time_left: None,
+            })
         } else {
             None
         }
@@ -83,11 +103,17 @@ impl Presence {
     /// The commands that tell the room who has gone, and who is back.
     pub fn review(&mut self, room: &Room, feeds: &HashMap<Identity, FeedState>) -> Vec<Command> {
         let is_rated = room.has_ratings_at_stake();
-        let review = |seat: &Seat| self.review_seat(seat, feeds.get(&seat.identity).copied(), is_rated);
+        let review =
+            |seat: &Seat| self.review_seat(seat, feeds.get(&seat.identity).copied(), is_rated);
         room.seats().filter_map(review).collect()
     }
 
-    fn review_seat(&mut self, seat: &Seat, feed: Option<FeedState>, is_rated: bool) -> Option<Command> {
+    fn review_seat(
+        &mut self,
+        seat: &Seat,
+        feed: Option<FeedState>,
+        is_rated: bool,
+    ) -> Option<Command> {
         let player = seat.id;
         let attendance = self.seats.get_mut(&player)?;
         match feed {
@@ -102,23 +128,38 @@ impl Presence {
             return None;
         }
         let is_frozen = matches!(feed, Some(FeedState::SilentSince(_)));
-        let limit = if is_rated || is_frozen { AWAY_SOON_AFTER } else { AWAY_AFTER };
+        let limit = if is_rated || is_frozen {
+            AWAY_SOON_AFTER
+        } else {
+            AWAY_AFTER
+        };
         let silence = attendance.seen.elapsed();
         if silence >= limit {
             self.set_here(player, false);
             Some(Command::Presence { player, away: true })
         } else if is_rated && silence >= MISSING_AFTER && seat.forfeits_at.is_none() {
-            Some(Command::Missing { player, time_left: Some((limit - silence).as_millis() as Millis) })
+            Some(Command::Missing {
+                player,
+                time_left: Some((limit - silence).as_millis() as Millis),
+            })
         } else {
             None
         }
     }
 
     fn set_here(&mut self, player: PlayerId, is_here: bool) {
-        if let Some(seat) = self.seats.get_mut(&player).filter(|seat| seat.is_here != is_here) {
+        if let Some(seat) = self
+            .seats
+            .get_mut(&player)
+            .filter(|seat| seat.is_here != is_here)
+        {
             seat.is_here = is_here;
             seat.permit.set_idle(!is_here);
-            self.here = if is_here { self.here + 1 } else { self.here - 1 };
+            self.here = if is_here {
+                self.here + 1
+            } else {
+                self.here - 1
+            };
         }
     }
 }

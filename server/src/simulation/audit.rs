@@ -7,7 +7,7 @@ use prost::Message;
 use sweepers_api::{View, pb};
 use sweepers_game::{Identity, Room, RoomName, Step};
 
-use crate::rooms::Answer;
+use crate::rooms::RoomReply;
 
 #[derive(Default)]
 pub struct Audit(Mutex<HashMap<RoomName, Told>>);
@@ -27,7 +27,10 @@ struct Told {
 type Sight = (Vec<String>, Vec<u64>);
 
 fn sight(view: &View) -> Sight {
-    (view.rows(), view.players().map(|player| player.score).collect())
+    (
+        view.rows(),
+        view.players().map(|player| player.score).collect(),
+    )
 }
 
 impl Audit {
@@ -35,7 +38,7 @@ impl Audit {
         work(self.0.lock().entry(room.clone()).or_default())
     }
 
-    pub fn note_reply(&self, room: &RoomName, who: Identity, id: String, answer: Answer) {
+    pub fn note_reply(&self, room: &RoomName, who: Identity, id: String, answer: RoomReply) {
         self.with(room, |told| {
             told.repeats += usize::from(answer.is_repeat);
             told.replies.insert(id, (who, answer.played));
@@ -44,7 +47,10 @@ impl Audit {
 
     pub fn note_sight(&self, room: &RoomName, viewer: Option<Identity>, view: &View) {
         self.with(room, |told| {
-            told.sights.entry(view.version()).or_default().push((viewer, sight(view)));
+            told.sights
+                .entry(view.version())
+                .or_default()
+                .push((viewer, sight(view)));
             told.latest.insert(viewer, view.version());
         });
     }
@@ -53,7 +59,11 @@ impl Audit {
     pub fn totals(&self) -> (usize, usize, usize) {
         self.0.lock().values().fold((0, 0, 0), |sum, told| {
             let sights: usize = told.sights.values().map(Vec::len).sum();
-            (sum.0 + told.replies.len(), sum.1 + told.repeats, sum.2 + sights)
+            (
+                sum.0 + told.replies.len(),
+                sum.1 + told.repeats,
+                sum.2 + sights,
+            )
         })
     }
 
@@ -68,7 +78,12 @@ impl Audit {
                 let mut truth = View::default();
                 let snapshot = crate::wire::snapshot(&room, "", seat(&room, *viewer), 0);
                 truth.apply(pb::WatchResponse::from(snapshot), 0).unwrap();
-                assert_eq!(*seen, sight(&truth), "a feed of {name} differs at version {}", room.version());
+                assert_eq!(
+                    *seen,
+                    sight(&truth),
+                    "a feed of {name} differs at version {}",
+                    room.version()
+                );
             }
             // A call's receipt is in the same commit as its moves.
             let facts = format!("{step:?}");
@@ -84,11 +99,21 @@ impl Audit {
             }
         }
         for id in told.replies.keys() {
-            assert_eq!(times_played.get(id.as_str()), Some(&1), "{id} is not in {name} exactly once");
+            assert_eq!(
+                times_played.get(id.as_str()),
+                Some(&1),
+                "{id} is not in {name} exactly once"
+            );
         }
-        assert!(told.sights.keys().all(|&version| version <= room.version()), "a feed ran ahead of {name}");
+        assert!(
+            told.sights.keys().all(|&version| version <= room.version()),
+            "a feed ran ahead of {name}"
+        );
         for (&viewer, &version) in &told.latest {
-            assert!(version >= room.version_for(seat(&room, viewer)), "a feed of {name} stayed behind");
+            assert!(
+                version >= room.version_for(seat(&room, viewer)),
+                "a feed of {name} stayed behind"
+            );
         }
         room
     }

@@ -21,7 +21,12 @@ use tonic::{Code, Status};
 use super::node::{Node, Nodes};
 use super::people::{caller, identity};
 
-const WINDOW: pb::Window = pb::Window { x: -1, y: -1, width: 3, height: 3 };
+const WINDOW: pb::Window = pb::Window {
+    x: -1,
+    y: -1,
+    width: 3,
+    height: 3,
+};
 const RETRY: Duration = Duration::from_millis(100);
 
 /// What a feed of the window has shown, through all lives.
@@ -44,12 +49,15 @@ async fn feed(
     node: &Node,
 ) -> Result<impl Stream<Item = Result<pb::WatchWorldResponse, Status>> + Unpin, Status> {
     let messages = node.world.watch(caller(None), WINDOW).await?;
-    Ok(Box::pin(messages).map(|it| Ok(pb::WatchWorldResponse::decode(Bytes::from(it?).slice(5..)).unwrap())))
+    Ok(Box::pin(messages)
+        .map(|it| Ok(pb::WatchWorldResponse::decode(Bytes::from(it?).slice(5..)).unwrap())))
 }
 
 fn shown(terrain: &Terrain) -> HashMap<Spot, Tile> {
-    let tiles =
-        terrain.sectors().flat_map(SectorId::spots).filter_map(|spot| Some((spot, terrain.tile(spot)?)));
+    let tiles = terrain
+        .sectors()
+        .flat_map(SectorId::spots)
+        .filter_map(|spot| Some((spot, terrain.tile(spot)?)));
     tiles.filter(|(_, tile)| *tile != Tile::Hidden).collect()
 }
 
@@ -66,10 +74,16 @@ impl Seen {
         let mut messages = feed(node).await?;
         while let Some(message) = messages.next().await.transpose()? {
             let mut terrain = self.0.lock();
-            let before = if message.sectors.is_empty() { HashMap::new() } else { shown(&terrain) };
+            let before = if message.sectors.is_empty() {
+                HashMap::new()
+            } else {
+                shown(&terrain)
+            };
             terrain.apply(WINDOW, &message);
             assert!(
-                before.iter().all(|(&spot, &tile)| terrain.tile(spot) == Some(tile)),
+                before
+                    .iter()
+                    .all(|(&spot, &tile)| terrain.tile(spot) == Some(tile)),
                 "a cell was taken back"
             );
         }
@@ -107,24 +121,46 @@ impl Diggers {
 
     /// Returns how many moves were right.
     pub async fn check(&self, nodes: &Nodes, seen: &Seen) -> usize {
-        let node =
-            &(0..nodes.count()).map(|place| nodes.get(place)).find(|node| node.world.is_here()).unwrap();
+        let node = &(0..nodes.count())
+            .map(|place| nodes.get(place))
+            .find(|node| node.world.is_here())
+            .unwrap();
         let (mut truth, mut owners) = (Terrain::default(), HashMap::new());
-        truth.apply(WINDOW, &feed(node).await.unwrap().next().await.unwrap().unwrap());
-        assert_eq!(shown(&seen.0.lock()), shown(&truth), "the feed differs from the world");
+        truth.apply(
+            WINDOW,
+            &feed(node).await.unwrap().next().await.unwrap().unwrap(),
+        );
+        assert_eq!(
+            shown(&seen.0.lock()),
+            shown(&truth),
+            "the feed differs from the world"
+        );
         for digger in self.0.iter().filter(|digger| digger.has_joined) {
-            let store = &node.base.store;
-            let stored = store.diggers(&[identity(digger.number)]).await.unwrap().remove(0).1;
+            let store = &node.store;
+            let stored = store
+                .world()
+                .diggers(&[identity(digger.number)])
+                .await
+                .unwrap()
+                .remove(0)
+                .1;
             assert_eq!(
                 stored.career.score as usize,
                 digger.right.len(),
                 "a move scored twice, or not at all"
             );
             for &(claim, spot) in &digger.right {
-                assert!(owners.insert(spot, digger.number).is_none(), "{spot} was dug twice");
+                assert!(
+                    owners.insert(spot, digger.number).is_none(),
+                    "{spot} was dug twice"
+                );
                 let tile = truth.tile(spot).unwrap();
                 assert!(
-                    if claim == Claim::Flag { tile == Tile::Flag } else { tile.is_open() },
+                    if claim == Claim::Flag {
+                        tile == Tile::Flag
+                    } else {
+                        tile.is_open()
+                    },
                     "{spot} was lost"
                 );
             }
@@ -137,24 +173,39 @@ impl Digger {
     async fn take_turn(&mut self, node: &Node, seen: &Seen) -> Result<(), Status> {
         let (who, address) = (identity(self.number), caller(None).peer.address);
         if !self.has_joined {
-            node.world.join(who, &PlayerName::default(), false, address).await?;
+            node.world
+                .join(who, &PlayerName::default(), false, address)
+                .await?;
             self.has_joined = true;
         }
         if self.call.is_none() {
             let terrain = seen.0.lock();
-            let unfinished = terrain.sectors().filter(|&id| terrain.hidden_in(id) != Some(0));
+            let unfinished = terrain
+                .sectors()
+                .filter(|&id| terrain.hidden_in(id) != Some(0));
             let certain = unfinished
                 .min_by_key(|&id| (id != SectorId::default(), id))
                 .map(|id| terrain.certain_moves(id));
             self.call = certain.map(|moves| moves.sample(&mut self.dice, 3).copied().collect());
             self.calls += 1;
         }
-        let Some(moves) = self.call.clone() else { return Ok(()) };
-        let reply = node.world.dig(who, moves.clone(), self.calls.to_string(), address).await?;
-        let right =
-            moves.iter().zip(reply.outcomes()).filter(|(_, outcome)| *outcome == pb::DigOutcome::Right);
+        let Some(moves) = self.call.clone() else {
+            return Ok(());
+        };
+        let reply = node
+            .world
+            .dig(who, moves.clone(), self.calls.to_string(), address)
+            .await?;
+        let right = moves
+            .iter()
+            .zip(reply.outcomes())
+            .filter(|(_, outcome)| *outcome == pb::DigOutcome::Right);
         self.right.extend(right.map(|(&play, _)| play));
-        assert_eq!(reply.score as usize, self.right.len(), "a repeated call told another story");
+        assert_eq!(
+            reply.score as usize,
+            self.right.len(),
+            "a repeated call told another story"
+        );
         self.call = None;
         Ok(())
     }

@@ -15,10 +15,11 @@ use std::time::Duration;
 use futures_util::future::{join, join_all};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use sweepers_game::{Mode, Options, Room, RoomName, Source};
+use sweepers_game::{Mode, Options, Room, RoomKind, RoomName, Source};
 use tokio::time::sleep;
 
-use crate::store::faulty::{Fault, Faulty};
+use crate::db::faulty::{Fault, Faulty};
+use crate::queries::Store;
 use audit::Audit;
 use diggers::{Diggers, Seen};
 use node::Nodes;
@@ -35,7 +36,10 @@ fn room_name(mode: Mode) -> RoomName {
 }
 
 fn life(story: impl Future<Output = ()>) {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .start_paused(true)
+        .build();
     runtime.unwrap().block_on(story);
 }
 
@@ -54,7 +58,11 @@ async fn cause_fault(nodes: &Nodes, dice: &mut ChaCha8Rng) {
         6 => return nodes.depose(place, short, &[]).await,
         _ => {
             return nodes
-                .depose(place, short, &Vec::from_iter(Mode::ALL.iter().map(|&it| room_name(it))))
+                .depose(
+                    place,
+                    short,
+                    &Vec::from_iter(Mode::ALL.iter().map(|&it| room_name(it))),
+                )
                 .await;
         }
     };
@@ -64,31 +72,64 @@ async fn cause_fault(nodes: &Nodes, dice: &mut ChaCha8Rng) {
 /// Odd seeds have a cluster of two nodes, and even ones a server without leases.
 /// Returns also how many rated races were decided, how many called off, and how many cells were dug.
 fn simulate(seed: u64) -> (Arc<Audit>, [usize; 2], usize) {
-    let (database, audit, mut dice) =
-        (Faulty::new(), Arc::new(Audit::default()), ChaCha8Rng::seed_from_u64(seed));
-    let seats = || Mode::ALL.iter().flat_map(|&mode| [1, 2].map(|number| (room_name(mode), number)));
-    let mut players: Vec<_> =
-        seats().map(|(room, number)| Player::new(room, number, dice.random())).collect();
-    let viewers: Vec<_> = seats().map(|(room, number)| (room, (number == 1).then_some(number))).collect();
+    let (database, audit, mut dice) = (
+        Faulty::new(),
+        Arc::new(Audit::default()),
+        ChaCha8Rng::seed_from_u64(seed),
+    );
+    let seats = || {
+        Mode::ALL
+            .iter()
+            .flat_map(|&mode| [1, 2].map(|number| (room_name(mode), number)))
+    };
+    let mut players: Vec<_> = seats()
+        .map(|(room, number)| Player::new(room, number, dice.random()))
+        .collect();
+    let viewers: Vec<_> = seats()
+        .map(|(room, number)| (room, (number == 1).then_some(number)))
+        .collect();
     let (mut racers, mut races) = (Racers::new(dice.random()), [0, 0]);
     let (mut diggers, seen, mut dug) = (Diggers::new(dice.random()), Seen::default(), 0);
     let start = async || Nodes::start(&database, 1 + seed as usize % 2).await;
     life(async {
-        let store = database.store().await;
+        let store = Store::new(database.db().await);
         for &mode in Mode::ALL {
-            let options = Options { mode, width: 6, height: 6, mines: 5, freeze_ms: 0, ..Options::default() };
-            let room = Room::new(options, Source::Seed(seed), Some(people::identity(1))).unwrap();
-            store.create_room(&room_name(mode), &room).await.unwrap();
+            let options = Options {
+                mode,
+                width: 6,
+                height: 6,
+                mines: 5,
+                freeze_ms: 0,
+                ..Options::default()
+            };
+            let room = Room::new(
+                RoomKind::Created(people::identity(1)),
+                options,
+                Source::Seed(seed),
+            )
+            .unwrap();
+            store
+                .rooms()
+                .create_room(&room_name(mode), &room)
+                .await
+                .unwrap();
         }
     });
     for lives_left in (0..=LIVES_A_SEED).rev() {
         life(async {
             let nodes = start().await;
-            let watching =
-                join_all(viewers.iter().map(|(room, who)| people::watch(&nodes, &audit, room, *who)));
+            let watching = join_all(
+                viewers
+                    .iter()
+                    .map(|(room, who)| people::watch(&nodes, &audit, room, *who)),
+            );
             let story = async {
                 let playing = join(
-                    join_all(players.iter_mut().map(|it| it.play(&nodes, &audit, lives_left == 0))),
+                    join_all(
+                        players
+                            .iter_mut()
+                            .map(|it| it.play(&nodes, &audit, lives_left == 0)),
+                    ),
                     diggers.dig(&nodes, &seen, lives_left == 0),
                 );
                 let faults = async {
@@ -102,10 +143,10 @@ fn simulate(seed: u64) -> (Arc<Audit>, [usize; 2], usize) {
                 // The last life has no faults. Each player finishes their call, and the rooms fall quiet.
                 playing.await;
                 sleep(Duration::from_secs(300)).await;
-                let store = database.store().await;
+                let store = Store::new(database.db().await);
                 for &mode in Mode::ALL {
                     let name = room_name(mode);
-                    let (room, steps) = store.whole_log(&(&name).into()).await;
+                    let (room, steps) = store.db.whole_log(&(&name).into()).await;
                     assert_eq!(audit.check(&name, room, &steps).settings().mode, mode);
                 }
                 races = racers.check(&store).await;
@@ -133,8 +174,13 @@ fn no_acknowledged_move_is_lost_or_doubled_and_every_feed_agrees_with_its_room()
     println!(
         "{faults} faults, {calls} answered calls, of which {repeats} repeats, and {sights} states of feeds"
     );
-    println!("{decided} rated races decided, and {called_off} called off; {cells} cells of the world dug");
+    println!(
+        "{decided} rated races decided, and {called_off} called off; {cells} cells of the world dug"
+    );
     assert!(cells as u64 > faults, "too little was dug");
     assert!(decided > 0 && called_off > 0, "too few races");
-    assert!(calls as u64 > faults && repeats > 0 && sights as u64 > faults, "too little happened");
+    assert!(
+        calls as u64 > faults && repeats > 0 && sights as u64 > faults,
+        "too little happened"
+    );
 }

@@ -7,13 +7,14 @@ use parking_lot::Mutex;
 use sweepers_game::{Options, RoomName};
 use tokio::time::{Instant, sleep};
 
-use crate::durable::{Base, CurrentLease, Lease};
+use crate::actor::{ActorEnv, CurrentLease, Lease};
+use crate::db::faulty::{Fault, Faulty};
+use crate::db::sql::sql;
 use crate::limits::{Limits, LimitsConfig};
 use crate::metrics::Metrics;
+use crate::queries::Store;
 use crate::rooms::Rooms;
-use crate::store::faulty::{Fault, Faulty};
-use crate::store::sql::sql;
-use crate::world::{Parts, World};
+use crate::world::{World, WorldServices};
 
 /// No lease runs out by itself, since the database's clock is not the paused one.
 const TERM: Duration = Duration::from_secs(1_000_000);
@@ -27,26 +28,63 @@ pub struct Node {
     /// The rooms that have been claimed since its lease ended.
     pub lost: Mutex<Vec<RoomName>>,
     database: Faulty,
-    pub base: Base,
+    pub store: Arc<Store>,
+    pub base: ActorEnv,
 }
 
 impl Node {
     async fn start(database: &Faulty, has_lease: bool) -> Arc<Self> {
         let (database, id) = (database.another(), rand::random_range(1..i64::MAX));
-        let (store, lease) = (Arc::new(database.store().await), CurrentLease::none());
-        store.begin_lease(id, 0, "", TERM).await.unwrap();
+        let (store, lease) = (
+            Arc::new(Store::new(database.db().await)),
+            CurrentLease::none(),
+        );
+        store.db.begin_lease(id, 0, "", TERM).await.unwrap();
         lease.set(Lease::new(id, Instant::now() + TERM));
         let lease = has_lease.then(|| Arc::new(lease));
-        let base =
-            Base { store: store.clone(), lease, tasks: Default::default(), stopping: Default::default() };
+        let base = ActorEnv {
+            db: store.db.clone(),
+            lease,
+            tasks: Default::default(),
+            stopping: Default::default(),
+        };
+        let db = store.db.clone();
         tokio::spawn(
-            base.stopping.clone().run_until_cancelled_owned(async move { store.keep_probing().await }),
+            base.stopping
+                .clone()
+                .run_until_cancelled_owned(async move { db.keep_probing().await }),
         );
-        let limits = Arc::new(Limits::new(LimitsConfig { rate_limit: false, ..Default::default() }));
-        let rooms = Rooms::new(base.clone(), limits.clone(), Arc::default(), Options::default());
-        let (store, bulletin, metrics) = (base.store.clone(), Arc::default(), Arc::new(Metrics::new()));
-        let world = World::new(base.clone(), Parts { store, limits: limits.clone(), bulletin, metrics });
-        Arc::new(Self { id, rooms, world, limits, lost: Mutex::default(), database, base })
+        let limits = Arc::new(Limits::new(LimitsConfig {
+            rate_limit: false,
+            ..Default::default()
+        }));
+        let rooms = Rooms::new(
+            base.clone(),
+            store.clone(),
+            limits.clone(),
+            Arc::default(),
+            Options::default(),
+        );
+        let (online, metrics) = (Arc::default(), Arc::new(Metrics::new()));
+        let world = World::new(
+            base.clone(),
+            WorldServices {
+                store: store.clone(),
+                limits: limits.clone(),
+                online,
+                metrics,
+            },
+        );
+        Arc::new(Self {
+            id,
+            rooms,
+            world,
+            limits,
+            lost: Mutex::default(),
+            database,
+            store,
+            base,
+        })
     }
 }
 
@@ -57,12 +95,20 @@ pub struct Nodes {
 
 impl Nodes {
     pub async fn start(database: &Faulty, count: usize) -> Self {
-        database.store().await.write([sql!("DELETE FROM nodes")]).await.unwrap();
+        database
+            .db()
+            .await
+            .write([sql!("DELETE FROM nodes")])
+            .await
+            .unwrap();
         let mut running = Vec::new();
         for _ in 0..count {
             running.push(Node::start(database, count > 1).await);
         }
-        Self { database: database.clone(), running: Mutex::new(running) }
+        Self {
+            database: database.clone(),
+            running: Mutex::new(running),
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -82,7 +128,7 @@ impl Nodes {
         sleep(Duration::from_millis(300)).await;
         // A node that owns nothing has nothing else to commit.
         while node.database.has_faults_left() {
-            node.base.store.probe().await;
+            node.store.db.probe().await;
         }
     }
 
@@ -92,7 +138,7 @@ impl Nodes {
         node.base.stopping.cancel();
         node.base.tasks.close();
         node.base.tasks.wait().await;
-        node.base.store.close().await;
+        node.store.db.close().await;
         self.end_lease(&node).await;
         self.replace(place).await;
     }
@@ -103,17 +149,25 @@ impl Nodes {
         let (node, usurper) = (self.get(place), Node::start(&self.database, true).await);
         self.end_lease(&node).await;
         for room in usurped {
-            usurper.base.store.claim(&room.into(), usurper.id).await.unwrap();
+            usurper
+                .store
+                .db
+                .claim(&room.into(), usurper.id)
+                .await
+                .unwrap();
             node.lost.lock().push(room.clone());
         }
         self.end_lease(&usurper).await;
         sleep(unaware_for).await;
-        node.base.lease.iter().for_each(|lease| lease.get().lost.cancel());
+        node.base
+            .lease
+            .iter()
+            .for_each(|lease| lease.get().lost.cancel());
         self.replace(place).await;
     }
 
     async fn end_lease(&self, node: &Node) {
-        self.database.store().await.end_lease(node.id).await.unwrap();
+        self.database.db().await.end_lease(node.id).await.unwrap();
     }
 
     async fn replace(&self, place: usize) {

@@ -12,10 +12,10 @@ use tonic::Status;
 
 use super::node::{Node, Nodes};
 use super::people::{caller, identity};
+use crate::db::sql::sql;
 use crate::matchmaking::start_race;
-use crate::rooms::Ask;
-use crate::store::sql::sql;
-use crate::store::{Store, StoredRoom};
+use crate::queries::{Store, StoredRoom};
+use crate::rooms::RoomRequest;
 
 const PAIRS: u8 = 3;
 const PAUSE: Duration = Duration::from_millis(150);
@@ -55,12 +55,26 @@ impl Racers {
     /// Returns how many races were decided, and how many called off.
     pub async fn check(&self, store: &Store) -> [usize; 2] {
         let mut races = Vec::new();
-        for row in store.write([sql!("SELECT name FROM rooms WHERE name <> '@world'")]).await.unwrap() {
+        for row in store
+            .db
+            .write([sql!("SELECT name FROM rooms WHERE name <> '@world'")])
+            .await
+            .unwrap()
+        {
             let name = RoomName::new(&row.text(0).unwrap()).unwrap();
-            let room = store.load::<StoredRoom>(&(&name).into()).await.unwrap().unwrap().1.room;
+            let room = store
+                .db
+                .load::<StoredRoom>(&(&name).into())
+                .await
+                .unwrap()
+                .unwrap()
+                .1
+                .room;
             let racers = [1, 2].map(|id| room.racer(PlayerId::new(id).unwrap()).copied());
             races.extend(
-                racers[0].zip(racers[1]).map(|racers| (name, <[Racer; 2]>::from(racers), room.stage().phase)),
+                racers[0]
+                    .zip(racers[1])
+                    .map(|racers| (name, <[Racer; 2]>::from(racers), room.stage().phase)),
             );
         }
         for pair in &self.0 {
@@ -77,8 +91,11 @@ impl Racers {
                     .iter()
                     .map(|(_, racers, _)| racers[side])
                     .filter(|it| it.identity == who && it.after.is_some());
-                let (mut left, mut rating, player) =
-                    (Vec::from_iter(own), Rating::default(), store.player(who).await.unwrap());
+                let (mut left, mut rating, player) = (
+                    Vec::from_iter(own),
+                    Rating::default(),
+                    store.players().player(who).await.unwrap(),
+                );
                 assert_eq!(
                     player.profile.rated_games as usize,
                     left.len(),
@@ -91,13 +108,22 @@ impl Racers {
                         .expect("a race began from a stale rating");
                     rating = left.remove(next).after.unwrap();
                 }
-                assert!(is_same(player.rating, rating), "the stored rating is not that of the last race");
+                assert!(
+                    is_same(player.rating, rating),
+                    "the stored rating is not that of the last race"
+                );
             }
         }
-        let decided = races.iter().filter(|(_, racers, _)| racers[0].after.is_some()).count();
+        let decided = races
+            .iter()
+            .filter(|(_, racers, _)| racers[0].after.is_some())
+            .count();
         [
             decided,
-            races.iter().filter(|(_, racers, phase)| racers[0].after.is_none() && phase.is_over()).count(),
+            races
+                .iter()
+                .filter(|(_, racers, phase)| racers[0].after.is_none() && phase.is_over())
+                .count(),
         ]
     }
 }
@@ -109,8 +135,11 @@ fn is_same(a: Rating, b: Rating) -> bool {
 impl Pair {
     /// One of them opens what is safe, or now and then leaves.
     async fn take_turn(&mut self, node: &Node) -> Result<(), Status> {
-        let (store, number) = (&node.base.store, self.numbers[usize::from(self.dice.random_bool(0.5))]);
-        let Some(name) = store.open_race(identity(number)).await? else {
+        let (store, number) = (
+            &node.store,
+            self.numbers[usize::from(self.dice.random_bool(0.5))],
+        );
+        let Some(name) = store.races().open_race(identity(number)).await? else {
             return start_race(
                 store,
                 &node.rooms,
@@ -122,11 +151,19 @@ impl Pair {
         };
         let (room, mut view) = (node.rooms.find(&name).await?, View::default());
         let ask = |actions: Vec<Action>| {
-            let commands =
-                actions.into_iter().map(|action| Command::Act { who: identity(number), stage: 0, action });
-            room.ask(Ask::new(&caller(Some(number))).with_commands(commands.collect()).with_snapshot())
+            let commands = actions.into_iter().map(|action| Command::Act {
+                who: identity(number),
+                stage: 0,
+                action,
+            });
+            room.request(
+                RoomRequest::new(&caller(Some(number)))
+                    .with_commands(commands.collect())
+                    .with_snapshot(),
+            )
         };
-        view.apply(*ask(Vec::new()).await?.snapshot.unwrap(), 0).unwrap();
+        view.apply(*ask(Vec::new()).await?.snapshot.unwrap(), 0)
+            .unwrap();
         let actions = match view.phase().takes_moves() {
             true if self.dice.random_bool(0.05) => vec![Action::Leave],
             true => {
@@ -145,7 +182,11 @@ impl Pair {
             false => return Ok(()),
         };
         let players = ask(actions).await?.snapshot.unwrap().players;
-        self.told.extend(players.iter().filter_map(|it| Some((name.clone(), it.id, it.rating?.change?))));
+        self.told.extend(
+            players
+                .iter()
+                .filter_map(|it| Some((name.clone(), it.id, it.rating?.change?))),
+        );
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use sweepers_game::Identity;
 use sweepers_game::world::{Claim, Lack, Sector, SectorId, Spot};
 
 use super::cache::Tick;
-use crate::store::world::Digger;
+use crate::queries::world::Digger;
 
 #[derive(Clone)]
 pub(super) enum Wish {

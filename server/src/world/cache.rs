@@ -25,7 +25,12 @@ struct Entry<Value> {
 
 impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
     pub fn new(limit: usize) -> Self {
-        Self { entries: HashMap::new(), limit, now: 0, dropped_change: None }
+        Self {
+            entries: HashMap::new(),
+            limit,
+            now: 0,
+            dropped_change: None,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -37,7 +42,10 @@ impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
     }
 
     pub fn get(&self, key: &Key) -> Option<&Value> {
-        self.entries.get(key).inspect(|entry| entry.used.set(self.now)).map(|entry| &entry.value)
+        self.entries
+            .get(key)
+            .inspect(|entry| entry.used.set(self.now))
+            .map(|entry| &entry.value)
     }
 
     pub fn change(&mut self, key: &Key) -> Option<&mut Value> {
@@ -57,7 +65,14 @@ impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
     }
 
     pub fn insert(&mut self, key: Key, value: Value) {
-        self.entries.insert(key, Entry { value, used: self.now.into(), changed: None });
+        self.entries.insert(
+            key,
+            Entry {
+                value,
+                used: self.now.into(),
+                changed: None,
+            },
+        );
     }
 
     pub fn remove_if(&mut self, is_unwanted: impl Fn(&Value) -> bool) {

@@ -10,7 +10,7 @@ use sweepers_game::world::DiggerId;
 
 use super::cache::Cache;
 use crate::clock::unix_ms;
-use crate::store::world::{Digger, TableUpdate};
+use crate::queries::world::{Digger, TableUpdate};
 
 const MAX_LOADED: usize = 20_000;
 /// So many wait for the table at most. One more, and they are listed without waiting for a sweep.
@@ -77,16 +77,28 @@ impl Diggers {
 
     /// Those to store, and what becomes of the table.
     pub fn take_changes(&mut self) -> (Vec<Digger>, TableUpdate) {
-        let changed = self.changed.drain().filter_map(|who| self.loaded.get(&who).cloned()).collect();
+        let changed = self
+            .changed
+            .drain()
+            .filter_map(|who| self.loaded.get(&who).cloned())
+            .collect();
         let newly_unlisted = std::mem::take(&mut self.newly_unlisted);
         let is_due = std::mem::take(&mut self.is_listing_due) || self.unlisted.len() > MAX_UNLISTED;
         if !is_due || self.unlisted.is_empty() {
             return (changed, TableUpdate::Later(newly_unlisted));
         }
-        let unlisted = self.unlisted.drain().filter_map(|who| self.loaded.get(&who));
+        let unlisted = self
+            .unlisted
+            .drain()
+            .filter_map(|who| self.loaded.get(&who));
         (
             changed,
-            TableUpdate::Now(unlisted.filter(|it| !it.is_bot && it.career.dug_at > 0).cloned().collect()),
+            TableUpdate::Now(
+                unlisted
+                    .filter(|it| !it.is_bot && it.career.dug_at > 0)
+                    .cloned()
+                    .collect(),
+            ),
         )
     }
 
@@ -95,10 +107,19 @@ impl Diggers {
         let now = unix_ms();
         if now.abs_diff(self.active.1) >= ACTIVE_KEPT_MS {
             let mut active = Vec::from_iter(
-                self.loaded.values().filter(|it| now.saturating_sub(it.career.dug_at) < ACTIVE_FOR_MS),
+                self.loaded
+                    .values()
+                    .filter(|it| now.saturating_sub(it.career.dug_at) < ACTIVE_FOR_MS),
             );
             active.sort_unstable_by_key(|it| Reverse(it.career.dug_at));
-            self.active = (active.into_iter().take(ACTIVE_SHOWN).map(Digger::message).collect(), now);
+            self.active = (
+                active
+                    .into_iter()
+                    .take(ACTIVE_SHOWN)
+                    .map(Digger::message)
+                    .collect(),
+                now,
+            );
         }
         self.active.0.clone()
     }

@@ -5,10 +5,10 @@ use std::net::IpAddr;
 use sweepers_game::world::{AREA, Lack, SectorId};
 use tonic::Status;
 
-use super::Parts;
+use super::WorldServices;
 use super::ask::{Answer, Delivery, Needs, Wish};
 use super::live::Live;
-use crate::durable::Handle;
+use crate::actor::Handle;
 use crate::errors;
 use crate::limits::payer;
 
@@ -23,14 +23,22 @@ pub(super) fn no_answer() -> Status {
 }
 
 /// Never returns [`Answer::Missing`].
-pub(super) async fn ask(world: &Handle<Live>, wish: Wish, address: IpAddr) -> Result<Answer, Status> {
-    let answer = world.ask((wish.clone(), None)).await?;
+pub(super) async fn ask(
+    world: &Handle<Live>,
+    wish: Wish,
+    address: IpAddr,
+) -> Result<Answer, Status> {
+    let answer = world.request((wish.clone(), None)).await?;
     complete(world, wish, address, answer).await
 }
 
 /// The same, for a caller who was let in earlier.
-pub(super) async fn ask_anyway(world: &Handle<Live>, wish: Wish, address: IpAddr) -> Result<Answer, Status> {
-    let answer = world.ask_anyway((wish.clone(), None)).await?;
+pub(super) async fn request_anyway(
+    world: &Handle<Live>,
+    wish: Wish,
+    address: IpAddr,
+) -> Result<Answer, Status> {
+    let answer = world.request_anyway((wish.clone(), None)).await?;
     complete(world, wish, address, answer).await
 }
 
@@ -42,12 +50,14 @@ async fn complete(
     address: IpAddr,
     answer: Answer,
 ) -> Result<Answer, Status> {
-    let Answer::Missing(mut needs) = answer else { return Ok(answer) };
+    let Answer::Missing(mut needs) = answer else {
+        return Ok(answer);
+    };
     let world = world.clone();
     let errand = tokio::spawn(async move {
         for _ in 0..MAX_DELIVERIES {
-            let delivery = fetch(&world.surroundings().parts, needs, address).await?;
-            needs = match world.ask_anyway((wish.clone(), Some(delivery))).await? {
+            let delivery = fetch(&world.context().parts, needs, address).await?;
+            needs = match world.request_anyway((wish.clone(), Some(delivery))).await? {
                 Answer::Missing(needs) => needs,
                 answer => return Ok(answer),
             };
@@ -58,19 +68,35 @@ async fn complete(
 }
 
 async fn fetch(
-    Parts { store, limits, .. }: &Parts,
+    WorldServices { store, limits, .. }: &WorldServices,
     needs: Needs,
     address: IpAddr,
 ) -> Result<Delivery, Status> {
-    let Needs { ticket, sectors: Lack { unknown, undealt }, digger } = needs;
+    let Needs {
+        ticket,
+        sectors: Lack { unknown, undealt },
+        digger,
+    } = needs;
     let digger = match digger {
-        Some(who) => Some(store.diggers(&[who]).await?.pop().ok_or_else(errors::not_in_world)?),
+        Some(who) => Some(
+            store
+                .world()
+                .diggers(&[who])
+                .await?
+                .pop()
+                .ok_or_else(errors::not_in_world)?,
+        ),
         None => None,
     };
     let ids: Vec<SectorId> = unknown.union(&undealt).copied().collect();
-    limits.snapshots.charge(address, ids.len().div_ceil(LOADS_PER_SNAPSHOT) as u32);
-    let mut sectors = Vec::from_iter(ids.iter().copied().zip(store.sectors(&ids).await?));
-    for (id, place) in sectors.iter_mut().filter(|(id, found)| found.is_none() && undealt.contains(id)) {
+    limits
+        .snapshots
+        .charge(address, ids.len().div_ceil(LOADS_PER_SNAPSHOT) as u32);
+    let mut sectors = Vec::from_iter(ids.iter().copied().zip(store.world().sectors(&ids).await?));
+    for (id, place) in sectors
+        .iter_mut()
+        .filter(|(id, found)| found.is_none() && undealt.contains(id))
+    {
         let secret = store.keys().world_secret();
         let id = *id;
         let turn = limits.compute.turn_on_credit(payer(address, AREA)).await;
@@ -78,5 +104,9 @@ async fn fetch(
         limits.storage.charge(address, STORED_SECTOR_BYTES);
         *place = Some(dealt.ok_or_else(|| errors::unavailable("a sector could not be dealt"))?);
     }
-    Ok(Delivery { ticket, sectors, digger })
+    Ok(Delivery {
+        ticket,
+        sectors,
+        digger,
+    })
 }

@@ -16,19 +16,19 @@ use super::ask::{Answer, Delivery, Needs, Ticket, Wish};
 use super::cache::Cache;
 use super::diggers::Diggers;
 use super::taps::Taps;
-use super::{Parts, messages};
+use super::{WorldServices, messages};
+use crate::actor::{ActorContext, ActorState};
 use crate::clock::unix_ms;
-use crate::durable::{Durable, Surroundings};
 use crate::errors;
 use crate::identity::Caller;
-use crate::store::world::{Digger, Unlisted, WorldChange};
+use crate::queries::world::{Digger, Unlisted, WorldChange};
 
 pub(super) struct Around {
-    pub parts: Parts,
+    pub parts: WorldServices,
     pub taps: Taps,
 }
 
-impl Surroundings for Around {
+impl ActorContext for Around {
     fn not_found(&self) -> Status {
         errors::moved()
     }
@@ -69,21 +69,31 @@ impl Live {
     }
 
     fn page(&self, id: SectorId) -> Page<'_> {
-        self.sectors
-            .get(&id)
-            .map_or(Page::Missing, |sector| sector.as_deref().map_or(Page::Untouched, Page::Dealt))
+        self.sectors.get(&id).map_or(Page::Missing, |sector| {
+            sector.as_deref().map_or(Page::Untouched, Page::Dealt)
+        })
     }
 
     fn missing(&self, sectors: Lack, digger: Option<Identity>) -> Answer {
         Answer::Missing(Needs {
-            ticket: Ticket { load: self.load, tick: self.sectors.now() },
+            ticket: Ticket {
+                load: self.load,
+                tick: self.sectors.now(),
+            },
             sectors,
             digger,
         })
     }
 
     /// What is in memory is never older than a delivery.
-    fn receive(&mut self, Delivery { ticket, sectors, digger }: Delivery) {
+    fn receive(
+        &mut self,
+        Delivery {
+            ticket,
+            sectors,
+            digger,
+        }: Delivery,
+    ) {
         if ticket.load == self.load && self.sectors.is_current(ticket.tick) {
             for (id, sector) in sectors {
                 if self.sector(id).is_none() {
@@ -110,23 +120,41 @@ impl Live {
     }
 
     fn join(&mut self, who: Identity, entered: Digger) -> Answer {
-        let is_loaded = self.diggers.loaded.get(&who).is_some_and(|digger| digger.id == entered.id);
+        let is_loaded = self
+            .diggers
+            .loaded
+            .get(&who)
+            .is_some_and(|digger| digger.id == entered.id);
         let Some(digger) = is_loaded.then(|| self.diggers.change(who)).flatten() else {
             return self.missing(Lack::default(), Some(who));
         };
         (digger.name, digger.is_bot) = (entered.name, entered.is_bot);
-        Answer::Joined { you: digger.message(), score: digger.career.score, busy_spot: self.busy_spot }
+        Answer::Joined {
+            you: digger.message(),
+            score: digger.career.score,
+            busy_spot: self.busy_spot,
+        }
     }
 
-    fn dig(&mut self, who: Identity, moves: &[(Claim, Spot)], request_id: String) -> Result<Answer, Status> {
+    fn dig(
+        &mut self,
+        who: Identity,
+        moves: &[(Claim, Spot)],
+        request_id: String,
+    ) -> Result<Answer, Status> {
         let Some(Digger { id, career, .. }) = self.diggers.loaded.get(&who) else {
             return Ok(self.missing(Lack::default(), Some(who)));
         };
         // A longer wait was set by a node whose clock is ahead.
         let (now, score) = (unix_ms(), career.score);
-        let wait =
-            Some(career.frozen_until.saturating_sub(now)).filter(|&wait| wait <= FREEZE_MS).unwrap_or(0);
-        if let Some((_, outcomes)) = career.receipt.as_ref().filter(|(known, _)| *known == request_id) {
+        let wait = Some(career.frozen_until.saturating_sub(now))
+            .filter(|&wait| wait <= FREEZE_MS)
+            .unwrap_or(0);
+        if let Some((_, outcomes)) = career
+            .receipt
+            .as_ref()
+            .filter(|(known, _)| *known == request_id)
+        {
             return Ok(Answer::Dug(pb::DigResponse {
                 outcomes: outcomes.clone(),
                 score,
@@ -141,11 +169,20 @@ impl Live {
         };
         self.keep(&mut dug);
         self.batch.moves += dug.outcomes.len() as u64;
-        let outcomes =
-            Vec::from_iter(dug.outcomes.iter().map(|&outcome| pb::DigOutcome::from(outcome) as i32));
-        let frozen_ms = if dug.outcomes.last() == Some(&Outcome::Mistake) { FREEZE_MS } else { 0 };
-        let last_change =
-            dug.outcomes.iter().rposition(|outcome| matches!(outcome, Outcome::Right | Outcome::Mistake));
+        let outcomes = Vec::from_iter(
+            dug.outcomes
+                .iter()
+                .map(|&outcome| pb::DigOutcome::from(outcome) as i32),
+        );
+        let frozen_ms = if dug.outcomes.last() == Some(&Outcome::Mistake) {
+            FREEZE_MS
+        } else {
+            0
+        };
+        let last_change = dug
+            .outcomes
+            .iter()
+            .rposition(|outcome| matches!(outcome, Outcome::Right | Outcome::Mistake));
         if (last_change.is_some() || !request_id.is_empty())
             && let Some(digger) = self.diggers.change(who)
         {
@@ -154,11 +191,19 @@ impl Live {
             if let Some((_, spot)) = last_change.map(|place| moves[place]) {
                 career.score_by(now, |score| dug.add_to(score));
                 (career.spot, career.dug_at, career.frozen_until) = (spot, now, now + frozen_ms);
-                self.batch.movers.entry(spot.sector()).or_default().push(digger.message());
+                self.batch
+                    .movers
+                    .entry(spot.sector())
+                    .or_default()
+                    .push(digger.message());
                 self.busy_spot = spot;
             }
         }
-        Ok(Answer::Dug(pb::DigResponse { outcomes, score: dug.add_to(score), frozen_ms: frozen_ms as u32 }))
+        Ok(Answer::Dug(pb::DigResponse {
+            outcomes,
+            score: dug.add_to(score),
+            frozen_ms: frozen_ms as u32,
+        }))
     }
 
     fn erase(&mut self, full_id: &str) -> Answer {
@@ -170,7 +215,11 @@ impl Live {
         if let Some(id) = self.diggers.erase(full_id) {
             taps.patrol(check, |_| false);
             taps.tell_all(
-                &pb::WatchWorldResponse { erased_ids: vec![id], ..Default::default() }.encode_to_vec(),
+                &pb::WatchWorldResponse {
+                    erased_ids: vec![id],
+                    ..Default::default()
+                }
+                .encode_to_vec(),
             );
             for movers in self.batch.movers.values_mut() {
                 movers.retain(|digger| digger.id != id);
@@ -180,28 +229,36 @@ impl Live {
     }
 
     fn show(&mut self, tap: u64, window: pb::Window, who: Option<Identity>) -> Answer {
-        let unknown = window.sectors().filter(|id| self.sectors.get(id).is_none()).collect();
-        let lack = Lack { unknown, ..Lack::default() };
+        let unknown = window
+            .sectors()
+            .filter(|id| self.sectors.get(id).is_none())
+            .collect();
+        let lack = Lack {
+            unknown,
+            ..Lack::default()
+        };
         if lack != Lack::default() {
             return self.missing(lack, None);
         }
         self.batch.to_show.push((tap, window));
         Answer::Shown {
-            is_bot: who.and_then(|who| self.diggers.loaded.get(&who)).is_some_and(|it| it.is_bot),
+            is_bot: who
+                .and_then(|who| self.diggers.loaded.get(&who))
+                .is_some_and(|it| it.is_bot),
         }
     }
 }
 
-impl Durable for Live {
-    type Surroundings = Around;
+impl ActorState for Live {
+    type Context = Around;
     type Stored = Unlisted;
     type Change = WorldChange;
-    type Ask = (Wish, Option<Delivery>);
-    type Answer = Answer;
+    type Request = (Wish, Option<Delivery>);
+    type Reply = Answer;
 
     fn open(around: Arc<Around>, Unlisted(unlisted): Unlisted) -> Self {
         around.taps.doubt_all();
-        around.taps.announce(around.parts.bulletin.announcement());
+        around.taps.announce(around.parts.online.announcement());
         Self {
             sectors: Cache::new(around.parts.limits.config.max_sectors),
             around,
@@ -221,15 +278,23 @@ impl Durable for Live {
     /// The one wait for the store: after a load, for those whom the table lacks.
     async fn catch_up(&mut self) {
         if !self.unlisted.is_empty()
-            && let Ok(diggers) = self.around.parts.store.diggers(&self.unlisted).await
+            && let Ok(diggers) = self
+                .around
+                .parts
+                .store
+                .world()
+                .diggers(&self.unlisted)
+                .await
         {
             self.unlisted.clear();
             self.diggers.inherit(diggers);
         }
     }
 
-    async fn answer(&mut self, (wish, delivery): Self::Ask) -> Result<Answer, Status> {
-        delivery.into_iter().for_each(|delivery| self.receive(delivery));
+    async fn answer(&mut self, (wish, delivery): Self::Request) -> Result<Answer, Status> {
+        delivery
+            .into_iter()
+            .for_each(|delivery| self.receive(delivery));
         if !self.has_begun {
             match world::begin(&|id| self.page(id)) {
                 Ok(mut dug) => self.keep(&mut dug),
@@ -239,7 +304,11 @@ impl Durable for Live {
         }
         match wish {
             Wish::Join(who, entered) => Ok(self.join(who, *entered)),
-            Wish::Dig { who, moves, request_id } => self.dig(who, &moves, request_id),
+            Wish::Dig {
+                who,
+                moves,
+                request_id,
+            } => self.dig(who, &moves, request_id),
             Wish::Show { tap, window, who } => Ok(self.show(tap, window, who)),
             Wish::Erase { full_id } => Ok(self.erase(&full_id)),
             Wish::Active => Ok(Answer::Active(self.diggers.active())),
@@ -248,14 +317,22 @@ impl Durable for Live {
 
     async fn sweep(&mut self) {
         self.diggers.list_soon();
-        let Parts { limits, store, bulletin, .. } = &self.around.parts;
-        self.around.taps.announce(bulletin.announcement());
+        let WorldServices {
+            limits,
+            store,
+            online,
+            ..
+        } = &self.around.parts;
+        self.around.taps.announce(online.announcement());
         let check = |caller: &Caller| {
-            limits
-                .sanctions
-                .check(caller.peer.address, caller.identity.map(|who| move || store.keys().full_id(who)))
+            limits.sanctions.check(
+                caller.peer.address,
+                caller.identity.map(|who| move || store.keys().full_id(who)),
+            )
         };
-        for peer in self.around.taps.patrol(check, |since| since.elapsed() > limits.config.unread_timeout()) {
+        for peer in self.around.taps.patrol(check, |since| {
+            since.elapsed() > limits.config.unread_timeout()
+        }) {
             peer.hang_up();
         }
     }
@@ -268,34 +345,59 @@ impl Durable for Live {
         let (changed, listing) = self.diggers.take_changes();
         let mut change = WorldChange::new(changed, listing);
         for (&id, earlier) in &self.batch.earlier {
-            self.sector(id).into_iter().for_each(|sector| change.add_sector(id, earlier, sector));
+            self.sector(id)
+                .into_iter()
+                .for_each(|sector| change.add_sector(id, earlier, sector));
         }
         (!change.is_empty()).then_some(change)
     }
 
     fn publish(&mut self, erased: Option<Vec<DiggerId>>) {
-        let Batch { earlier, mut movers, to_show, moves } = std::mem::take(&mut self.batch);
-        let Around { taps, parts: Parts { metrics, .. } } = &*self.around;
+        let Batch {
+            earlier,
+            mut movers,
+            to_show,
+            moves,
+        } = std::mem::take(&mut self.batch);
+        let Around {
+            taps,
+            parts: WorldServices { metrics, .. },
+        } = &*self.around;
         let erased = erased.unwrap_or_default();
         for (id, earlier) in earlier {
-            let Some(sector) = self.sector(id).filter(|sector| sector.is_awake()) else { continue };
+            let Some(sector) = self.sector(id).filter(|sector| sector.is_awake()) else {
+                continue;
+            };
             let mut diggers = movers.remove(&id).unwrap_or_default();
             diggers.retain(|digger| !erased.contains(&digger.id));
             taps.tell(id, || {
-                pb::WatchWorldResponse { diggers, ..messages::news(id, &earlier, sector) }.encode_to_vec()
+                pb::WatchWorldResponse {
+                    diggers,
+                    ..messages::news(id, &earlier, sector)
+                }
+                .encode_to_vec()
             });
         }
         for (tap, window) in to_show {
-            let awake = window
-                .sectors()
-                .filter_map(|id| Some(messages::whole(id, self.sector(id).filter(|it| it.is_awake())?)));
+            let awake = window.sectors().filter_map(|id| {
+                Some(messages::whole(
+                    id,
+                    self.sector(id).filter(|it| it.is_awake())?,
+                ))
+            });
             taps.show(
                 tap,
-                pb::WatchWorldResponse { sectors: awake.collect(), ..Default::default() }.encode_to_vec(),
+                pb::WatchWorldResponse {
+                    sectors: awake.collect(),
+                    ..Default::default()
+                }
+                .encode_to_vec(),
             );
         }
         if !erased.is_empty() {
-            self.diggers.loaded.remove_if(|digger| erased.contains(&digger.id));
+            self.diggers
+                .loaded
+                .remove_if(|digger| erased.contains(&digger.id));
         }
         self.sectors.end_batch(Option::is_some);
         self.diggers.loaded.end_batch(|_| true);

@@ -18,13 +18,14 @@ use sweepers_game::world::{AREA, Claim, Spot};
 use sweepers_game::{Identity, PlayerName};
 use tonic::Status;
 
-use crate::bulletin::Bulletin;
-use crate::durable::{Base, Directory, Handle};
+use crate::actor::{ActorEnv, Directory, Handle};
+use crate::db::LogName;
 use crate::encoded::Encoded;
 use crate::identity::Caller;
 use crate::limits::{Limits, payer};
 use crate::metrics::Metrics;
-use crate::store::{Name, Store};
+use crate::online::OnlineRegistry;
+use crate::queries::Store;
 use ask::{Answer, Wish};
 use errand::no_answer;
 use live::{Around, Live};
@@ -32,22 +33,26 @@ use watcher::Watcher;
 
 /// What the world is handed.
 #[derive(Clone)]
-pub(crate) struct Parts {
+pub(crate) struct WorldServices {
     pub store: Arc<Store>,
     pub limits: Arc<Limits>,
-    pub bulletin: Arc<Bulletin>,
+    pub online: Arc<OnlineRegistry>,
     pub metrics: Arc<Metrics>,
 }
 
 pub(crate) struct World {
-    pub name: Name,
+    pub name: LogName,
     directory: Directory<Live>,
-    parts: Parts,
+    parts: WorldServices,
 }
 
 impl World {
-    pub fn new(base: Base, parts: Parts) -> Self {
-        Self { name: Name::new("@world"), directory: Directory::new(base), parts }
+    pub fn new(base: ActorEnv, parts: WorldServices) -> Self {
+        Self {
+            name: LogName::new("@world"),
+            directory: Directory::new(base),
+            parts,
+        }
     }
 
     pub fn is_here(&self) -> bool {
@@ -58,11 +63,17 @@ impl World {
         if let Some(actor) = self.directory.running(&self.name) {
             return Ok(actor);
         }
-        self.parts.store.register(&self.name).await?;
-        self.directory.start(&self.name, Around { parts: self.parts.clone(), taps: Default::default() })
+        self.parts.store.db.register(&self.name).await?;
+        self.directory.start(
+            &self.name,
+            Around {
+                parts: self.parts.clone(),
+                taps: Default::default(),
+            },
+        )
     }
 
-    async fn ask(&self, wish: Wish, address: IpAddr) -> Result<Answer, Status> {
+    async fn request(&self, wish: Wish, address: IpAddr) -> Result<Answer, Status> {
         errand::ask(&self.actor().await?, wish, address).await
     }
 
@@ -75,15 +86,33 @@ impl World {
         address: IpAddr,
     ) -> Result<pb::JoinWorldResponse, Status> {
         let store = &self.parts.store;
-        let entered = store.enter_world(&store.keys().of([who]), name, is_bot).await?;
-        let Answer::Joined { you, score, busy_spot } =
-            self.ask(Wish::Join(who, Box::new(entered)), address).await?
+        let entered = store
+            .world()
+            .enter_world(&store.keys().of([who]), name, is_bot)
+            .await?;
+        let Answer::Joined {
+            you,
+            score,
+            busy_spot,
+        } = self
+            .request(Wish::Join(who, Box::new(entered)), address)
+            .await?
         else {
             return Err(no_answer());
         };
-        let from = if you.dug_at_ms == 0 { busy_spot } else { you.spot() };
-        let Spot { x, y } = store.work_near(from).await?.unwrap_or(from);
-        Ok(pb::JoinWorldResponse { token: String::new(), score, x, y, you: Some(you) })
+        let from = if you.dug_at_ms == 0 {
+            busy_spot
+        } else {
+            you.spot()
+        };
+        let Spot { x, y } = store.world().work_near(from).await?.unwrap_or(from);
+        Ok(pb::JoinWorldResponse {
+            token: String::new(),
+            score,
+            x,
+            y,
+            you: Some(you),
+        })
     }
 
     pub async fn dig(
@@ -98,7 +127,17 @@ impl World {
         limits.snapshots.check(address)?;
         limits.compute.check(payer(address, AREA))?;
         limits.storage.check(address)?;
-        match self.ask(Wish::Dig { who, moves, request_id }, address).await? {
+        match self
+            .request(
+                Wish::Dig {
+                    who,
+                    moves,
+                    request_id,
+                },
+                address,
+            )
+            .await?
+        {
             Answer::Dug(response) => Ok(response),
             _ => Err(no_answer()),
         }
@@ -107,7 +146,15 @@ impl World {
     /// Takes a player who has been erased off everybody's screen, if the world is on this node.
     pub async fn erase(&self, full_id: &str) -> Result<(), Status> {
         match self.directory.running(&self.name) {
-            Some(actor) => actor.ask((Wish::Erase { full_id: full_id.to_owned() }, None)).await.map(drop),
+            Some(actor) => actor
+                .request((
+                    Wish::Erase {
+                        full_id: full_id.to_owned(),
+                    },
+                    None,
+                ))
+                .await
+                .map(drop),
             None => Ok(()),
         }
     }
@@ -117,12 +164,20 @@ impl World {
         caller: Caller,
         window: pb::Window,
     ) -> Result<impl Stream<Item = Result<Encoded, Status>> + use<>, Status> {
-        Ok(Watcher::open(self.actor().await?, caller, window).await?.into_stream())
+        Ok(Watcher::open(self.actor().await?, caller, window)
+            .await?
+            .into_stream())
     }
 
-    pub async fn map(&self, window: pb::Window, address: IpAddr) -> Result<pb::GetWorldMapResponse, Status> {
-        match self.ask(Wish::Active, address).await? {
-            Answer::Active(diggers) => Ok(self.parts.store.world_map(window, &diggers).await?),
+    pub async fn map(
+        &self,
+        window: pb::Window,
+        address: IpAddr,
+    ) -> Result<pb::GetWorldMapResponse, Status> {
+        match self.request(Wish::Active, address).await? {
+            Answer::Active(diggers) => {
+                Ok(self.parts.store.world().world_map(window, &diggers).await?)
+            }
             _ => Err(no_answer()),
         }
     }

@@ -61,7 +61,9 @@ impl Tap {
     fn add(&mut self, news: &[u8]) {
         match &mut self.next {
             Next::Wait => self.set(Next::Send(news.to_vec())),
-            Next::Send(queue) if queue.len() + news.len() <= QUEUED_BYTES => queue.extend_from_slice(news),
+            Next::Send(queue) if queue.len() + news.len() <= QUEUED_BYTES => {
+                queue.extend_from_slice(news)
+            }
             Next::Send(_) => self.set(Next::Stale),
             Next::Stale | Next::End(_) => {}
         }
@@ -73,17 +75,31 @@ impl Taps {
     pub fn add(&self, window: pb::Window, caller: Caller, bell: Arc<Notify>) -> u64 {
         let state = &mut *self.0.lock();
         state.next += 1;
-        window.sectors().for_each(|id| _ = state.watchers.entry(id).or_default().insert(state.next));
+        window
+            .sectors()
+            .for_each(|id| _ = state.watchers.entry(id).or_default().insert(state.next));
         state.taps.insert(
             state.next,
-            Tap { window, caller, next: Next::Stale, unread_since: None, announced_at: None, bell },
+            Tap {
+                window,
+                caller,
+                next: Next::Stale,
+                unread_since: None,
+                announced_at: None,
+                bell,
+            },
         );
         state.next
     }
 
     pub fn remove(&self, tap: u64) {
         let state = &mut *self.0.lock();
-        for id in state.taps.remove(&tap).into_iter().flat_map(|it| it.window.sectors()) {
+        for id in state
+            .taps
+            .remove(&tap)
+            .into_iter()
+            .flat_map(|it| it.window.sectors())
+        {
             if state
                 .watchers
                 .get_mut(&id)
@@ -96,14 +112,20 @@ impl Taps {
 
     pub fn take(&self, tap: u64) -> Next {
         let state = &mut *self.0.lock();
-        let Some(tap) = state.taps.get_mut(&tap) else { return Next::Wait };
+        let Some(tap) = state.taps.get_mut(&tap) else {
+            return Next::Wait;
+        };
         tap.unread_since = None;
         if let Some(announcement) = &state.announcement
-            && tap.announced_at.is_some_and(|at| at != announcement.made_at_ms)
+            && tap
+                .announced_at
+                .is_some_and(|at| at != announcement.made_at_ms)
         {
             tap.announced_at = Some(announcement.made_at_ms);
-            let message =
-                pb::WatchWorldResponse { announcement: Some(announcement.clone()), ..Default::default() };
+            let message = pb::WatchWorldResponse {
+                announcement: Some(announcement.clone()),
+                ..Default::default()
+            };
             return Next::Send(message.encode_to_vec());
         }
         if matches!(tap.next, Next::Send(_)) {
@@ -119,10 +141,14 @@ impl Taps {
     /// Gives `news` of a sector to its watchers. Without any, it is not made.
     pub fn tell(&self, id: SectorId, news: impl FnOnce() -> Vec<u8>) {
         let State { taps, watchers, .. } = &mut *self.0.lock();
-        let Some(watchers) = watchers.get(&id) else { return };
+        let Some(watchers) = watchers.get(&id) else {
+            return;
+        };
         let news = news();
         for watcher in watchers {
-            taps.get_mut(watcher).into_iter().for_each(|tap| tap.add(&news));
+            taps.get_mut(watcher)
+                .into_iter()
+                .for_each(|tap| tap.add(&news));
         }
     }
 
@@ -134,7 +160,12 @@ impl Taps {
 
     /// Starts a tap afresh, from the whole of its window.
     pub fn show(&self, tap: u64, window: Vec<u8>) {
-        self.0.lock().taps.get_mut(&tap).map(|tap| tap.set(Next::Send(window))).unwrap_or_default();
+        self.0
+            .lock()
+            .taps
+            .get_mut(&tap)
+            .map(|tap| tap.set(Next::Send(window)))
+            .unwrap_or_default();
     }
 
     /// Sets what every watcher is told once.
@@ -148,7 +179,11 @@ impl Taps {
 
     /// After a commit that failed, nobody knows whether it was stored.
     pub fn doubt_all(&self) {
-        self.0.lock().taps.values_mut().for_each(|tap| tap.set(Next::Stale));
+        self.0
+            .lock()
+            .taps
+            .values_mut()
+            .for_each(|tap| tap.set(Next::Stale));
     }
 
     pub fn end_all(&self, status: &Status) {
@@ -168,7 +203,11 @@ impl Taps {
             if let Err(refusal) = check(&tap.caller) {
                 tap.set(Next::End(refusal));
             }
-            neglectful.extend(tap.unread_since.is_some_and(&is_too_long).then(|| tap.caller.peer.clone()));
+            neglectful.extend(
+                tap.unread_since
+                    .is_some_and(&is_too_long)
+                    .then(|| tap.caller.peer.clone()),
+            );
         }
         neglectful
     }
@@ -181,7 +220,11 @@ mod tests {
     #[test]
     fn a_tap_that_is_not_read_holds_a_bounded_queue_and_hears_only_of_its_window() {
         let (taps, here) = (Taps::default(), SectorId::default());
-        let caller = Caller { peer: Peer::local(), identity: None, token: None };
+        let caller = Caller {
+            peer: Peer::local(),
+            identity: None,
+            token: None,
+        };
         let tap = taps.add(pb::Window::between(here, here), caller, Arc::default());
         taps.show(tap, vec![1]);
         taps.tell(here, || vec![2]);

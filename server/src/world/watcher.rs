@@ -14,11 +14,11 @@ use super::ask::{Answer, Wish};
 use super::errand;
 use super::live::Live;
 use super::taps::Next;
-use crate::bulletin::{Attendance, Attendee, Whereabouts};
-use crate::durable::Handle;
+use crate::actor::Handle;
 use crate::encoded::Encoded;
 use crate::identity::{Caller, InUse};
 use crate::limits::snapshot_cost;
+use crate::online::{Activity, Attendance, OnlinePlayer};
 use sweepers_limits::Permit;
 
 /// What happens this soon after a message waits for the next, so that a crowd's moves share messages.
@@ -36,28 +36,53 @@ pub(super) struct Watcher {
 }
 
 impl Watcher {
-    pub async fn open(world: Handle<Live>, caller: Caller, window: pb::Window) -> Result<Self, Status> {
-        let (around, address, bell) = (world.surroundings(), caller.peer.address, Arc::new(Notify::new()));
-        let _held = (around.parts.limits.feeds.take(Some(address), 1)?, caller.peer.in_use());
-        around.parts.store.admit_loads()?;
+    pub async fn open(
+        world: Handle<Live>,
+        caller: Caller,
+        window: pb::Window,
+    ) -> Result<Self, Status> {
+        let (around, address, bell) = (
+            world.context(),
+            caller.peer.address,
+            Arc::new(Notify::new()),
+        );
+        let _held = (
+            around.parts.limits.feeds.take(Some(address), 1)?,
+            caller.peer.in_use(),
+        );
+        around.parts.store.world().admit_loads()?;
         around.parts.limits.snapshots.take(address, cost(window))?;
-        let (tap, bulletin) =
-            (around.taps.add(window, caller.clone(), bell.clone()), around.parts.bulletin.clone());
-        let mut watcher =
-            Self { world, caller, window, tap, bell, next_message: Instant::now(), _held, attendance: None };
+        let (tap, online) = (
+            around.taps.add(window, caller.clone(), bell.clone()),
+            around.parts.online.clone(),
+        );
+        let mut watcher = Self {
+            world,
+            caller,
+            window,
+            tap,
+            bell,
+            next_message: Instant::now(),
+            _held,
+            attendance: None,
+        };
         let shown = errand::ask(&watcher.world, watcher.wish(), address).await?;
         let is_bot = matches!(shown, Answer::Shown { is_bot: true });
-        watcher.attendance = Some(bulletin.attend(Attendee {
+        watcher.attendance = Some(online.attend(OnlinePlayer {
             who: watcher.caller.identity,
             address,
-            place: Whereabouts::World,
+            place: Activity::World,
             is_bot,
         }));
         Ok(watcher)
     }
 
     fn wish(&self) -> Wish {
-        Wish::Show { tap: self.tap, window: self.window, who: self.caller.identity }
+        Wish::Show {
+            tap: self.tap,
+            window: self.window,
+            who: self.caller.identity,
+        }
     }
 
     async fn next(mut self) -> Result<Option<(Encoded, Self)>, Status> {
@@ -65,7 +90,7 @@ impl Watcher {
             sleep_until(self.next_message).await;
         }
         loop {
-            let around = self.world.surroundings();
+            let around = self.world.context();
             match around.taps.take(self.tap) {
                 Next::Send(bytes) => {
                     self.next_message = Instant::now() + PACE;
@@ -80,7 +105,12 @@ impl Watcher {
                         .snapshots
                         .charge_and_wait(self.caller.peer.address, cost(self.window))
                         .await;
-                    Box::pin(errand::ask_anyway(&self.world, self.wish(), self.caller.peer.address)).await?;
+                    Box::pin(errand::request_anyway(
+                        &self.world,
+                        self.wish(),
+                        self.caller.peer.address,
+                    ))
+                    .await?;
                 }
                 Next::End(status) => return Err(status),
             }
@@ -98,6 +128,6 @@ fn cost(window: pb::Window) -> u32 {
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        self.world.surroundings().taps.remove(self.tap);
+        self.world.context().taps.remove(self.tap);
     }
 }

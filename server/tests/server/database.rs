@@ -11,17 +11,31 @@ pub struct Database {
 
 fn psql(url: &str, sql: &str) -> String {
     let output = Command::new("psql")
-        .args(["--no-psqlrc", "--tuples-only", "--no-align", url, "--command", sql])
+        .args([
+            "--no-psqlrc",
+            "--tuples-only",
+            "--no-align",
+            url,
+            "--command",
+            sql,
+        ])
         .output()
         .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
 impl Database {
     pub fn sqlite() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { location: folder.path().join("test.db").to_str().unwrap().to_owned(), folder }
+        Self {
+            location: folder.path().join("test.db").to_str().unwrap().to_owned(),
+            folder,
+        }
     }
 
     /// A new database on the throwaway server that `.ci/postgres` starts.
@@ -29,16 +43,26 @@ impl Database {
     pub fn postgres() -> Self {
         let server = std::env::var("TEST_POSTGRES").expect("run this through .ci/postgres");
         let name = format!("test_{}", rand::random::<u64>());
-        psql(&format!("{server}/postgres"), &format!("CREATE DATABASE {name}"));
-        Self { location: format!("{server}/{name}"), folder: tempfile::tempdir().unwrap() }
+        psql(
+            &format!("{server}/postgres"),
+            &format!("CREATE DATABASE {name}"),
+        );
+        Self {
+            location: format!("{server}/{name}"),
+            folder: tempfile::tempdir().unwrap(),
+        }
     }
 
     fn file(&self) -> Option<rusqlite::Connection> {
-        (!self.location.contains("://")).then(|| rusqlite::Connection::open(&self.location).unwrap())
+        (!self.location.contains("://"))
+            .then(|| rusqlite::Connection::open(&self.location).unwrap())
     }
 
     pub fn run(&self, sql: &str) {
-        self.file().map_or_else(|| _ = psql(&self.location, sql), |file| file.execute_batch(sql).unwrap());
+        self.file().map_or_else(
+            || _ = psql(&self.location, sql),
+            |file| file.execute_batch(sql).unwrap(),
+        );
     }
 
     pub fn count(&self, table: &str) -> i64 {
@@ -52,26 +76,38 @@ impl Database {
     /// The bytes of a SQLite database, including what is still in its log.
     pub fn size(&self) -> i64 {
         let size = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()";
-        self.file().unwrap().query_row(size, (), |row| row.get(0)).unwrap()
+        self.file()
+            .unwrap()
+            .query_row(size, (), |row| row.get(0))
+            .unwrap()
     }
 
     /// Whether `text` is in any row, as text or among bytes.
     pub fn holds(&self, text: &str) -> bool {
         let Some(file) = self.file() else {
-            let dump = Command::new("pg_dump").args(["--data-only", &self.location]).output().unwrap();
+            let dump = Command::new("pg_dump")
+                .args(["--data-only", &self.location])
+                .output()
+                .unwrap();
             let dump = String::from_utf8(dump.stdout).unwrap();
             return dump.contains(text) || dump.contains(&hex::encode(text));
         };
         let copy = tempfile::tempdir().unwrap();
         let path = copy.path().join("copy.db");
         file.execute("VACUUM INTO ?", [path.to_str()]).unwrap();
-        std::fs::read(path).unwrap().windows(text.len()).any(|bytes| bytes == text.as_bytes())
+        std::fs::read(path)
+            .unwrap()
+            .windows(text.len())
+            .any(|bytes| bytes == text.as_bytes())
     }
 
     /// Whether `text` is anywhere in a SQLite database's files, even in space that no row uses.
     pub fn files_hold(&self, text: &str) -> bool {
         // Another process reads them, since closing a file here would drop the server's locks on it.
-        let search = Command::new("grep").args(["-rqF", text]).arg(self.folder.path()).status();
+        let search = Command::new("grep")
+            .args(["-rqF", text])
+            .arg(self.folder.path())
+            .status();
         search.unwrap().success()
     }
 

@@ -48,18 +48,28 @@ fn sweeper(client: Client, stop: Arc<AtomicBool>) -> Sweeper {
                 Err(status) => assert_eq!(status.code(), Code::Unavailable, "{status:?}"),
             }
             let version = feed.view().version();
-            _ = tokio::time::timeout(Duration::from_millis(30), feed.until(|view| view.version() < version))
-                .await
-                .map(|fell| panic!("{:?}", fell.err()));
+            _ = tokio::time::timeout(
+                Duration::from_millis(30),
+                feed.until(|view| view.version() < version),
+            )
+            .await
+            .map(|fell| panic!("{:?}", fell.err()));
         }
         feed
     });
-    Sweeper { client, acknowledged, task }
+    Sweeper {
+        client,
+        acknowledged,
+        task,
+    }
 }
 
 /// Waits until every sweeper has had a move answered that was sent after now.
 async fn until_all_play(sweepers: &[Sweeper]) {
-    let before: Vec<_> = sweepers.iter().map(|it| it.acknowledged.load(SeqCst)).collect();
+    let before: Vec<_> = sweepers
+        .iter()
+        .map(|it| it.acknowledged.load(SeqCst))
+        .collect();
     eventually(async || {
         sweepers
             .iter()
@@ -77,15 +87,25 @@ async fn no_acknowledged_move_is_lost_or_scored_twice() {
     let mut nodes = [(); 3].map(|()| Process::start(&db.location));
     let addresses = nodes.each_ref().map(|node| node.address.to_string());
     let starting_at = |first: usize| {
-        let order: Vec<_> = addresses.iter().cycle().skip(first).take(3).cloned().collect();
+        let order: Vec<_> = addresses
+            .iter()
+            .cycle()
+            .skip(first)
+            .take(3)
+            .cloned()
+            .collect();
         Client::new(&order.join(",").parse().unwrap(), None).unwrap()
     };
     let mut sweepers = Vec::new();
     for room in 0..ROOMS {
-        let host = starting_at(room).host(Options::default(), &stripes(WIDTH as usize, WIDTH as usize)).await;
+        let host = starting_at(room)
+            .host(Options::default(), &stripes(WIDTH as usize, WIDTH as usize))
+            .await;
         for node in 0..3 {
             sweepers.push(sweeper(
-                host.through(&starting_at(node)).guest(&format!("p{node}")).await,
+                host.through(&starting_at(node))
+                    .guest(&format!("p{node}"))
+                    .await,
                 stop.clone(),
             ));
         }
@@ -93,11 +113,16 @@ async fn no_acknowledged_move_is_lost_or_scored_twice() {
 
     let count = std::env::var("FAULTS").map_or(6, |count| count.parse().unwrap());
     let mut rng = rand::rngs::StdRng::seed_from_u64(7);
-    let mut faults: Vec<_> = [Fault::Kill, Fault::Freeze, Fault::Terminate, Fault::RestartPostgres]
-        .into_iter()
-        .cycle()
-        .take(count)
-        .collect();
+    let mut faults: Vec<_> = [
+        Fault::Kill,
+        Fault::Freeze,
+        Fault::Terminate,
+        Fault::RestartPostgres,
+    ]
+    .into_iter()
+    .cycle()
+    .take(count)
+    .collect();
     faults.shuffle(&mut rng);
     let mut longest = BTreeMap::new();
     for fault in faults {
@@ -108,7 +133,13 @@ async fn no_acknowledged_move_is_lost_or_scored_twice() {
             Fault::Freeze => nodes[at].signal("STOP"),
             Fault::RestartPostgres => {
                 let restart = std::env::var("TEST_POSTGRES_RESTART").unwrap();
-                assert!(std::process::Command::new("sh").args(["-c", &restart]).status().unwrap().success());
+                assert!(
+                    std::process::Command::new("sh")
+                        .args(["-c", &restart])
+                        .status()
+                        .unwrap()
+                        .success()
+                );
             }
         }
         // Half of the freezes end before the lease does.
@@ -133,17 +164,22 @@ async fn no_acknowledged_move_is_lost_or_scored_twice() {
     stop.store(true, SeqCst);
     let moves: u32 = sweepers.iter().map(|it| it.acknowledged.load(SeqCst)).sum();
     let mut ended = Vec::new();
-    for Sweeper { client, acknowledged, task } in sweepers {
+    for Sweeper {
+        client,
+        acknowledged,
+        task,
+    } in sweepers
+    {
         ended.push((task.await.unwrap(), client, acknowledged.load(SeqCst)));
     }
     for (mut feed, client, acknowledged) in ended {
         eventually(async || client.look().await.ok()).await;
         assert_settles(&mut feed, &client).await;
         let view = feed.view();
-        assert!(
-            (0..acknowledged)
-                .all(|at| view.tile(view.size().cell(at % WIDTH, 2 * (at / WIDTH)).unwrap()).is_open())
-        );
+        assert!((0..acknowledged).all(|at| {
+            view.tile(view.size().cell(at % WIDTH, 2 * (at / WIDTH)).unwrap())
+                .is_open()
+        }));
         let open = u64::from(SAFE_CELLS - view.progress().safe_left);
         assert_eq!(
             view.players()
@@ -152,5 +188,7 @@ async fn no_acknowledged_move_is_lost_or_scored_twice() {
             (open, open * (open + 1) / 2)
         );
     }
-    println!("{count} faults, {moves} moves answered; longest until everyone played again: {longest:.2?}");
+    println!(
+        "{count} faults, {moves} moves answered; longest until everyone played again: {longest:.2?}"
+    );
 }

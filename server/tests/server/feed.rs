@@ -13,24 +13,48 @@ use crate::support::*;
 async fn play_at_random(mut player: Client, seed: u64, upsets: bool) {
     let mut rng = rand::rngs::StdRng::seed_from_u64(seed);
     for _ in 0..60 {
-        let play =
-            pb::Move { kind: rng.random_range(0..7), x: rng.random_range(0..5), y: rng.random_range(0..4) };
+        let play = pb::Move {
+            kind: rng.random_range(0..7),
+            x: rng.random_range(0..5),
+            y: rng.random_range(0..4),
+        };
         let result = match rng.random_range(0..30) {
             0 if upsets => player.call(pb::LeaveRequest::default()).await.map(drop),
             1 if upsets => player.call(pb::RestartRequest::default()).await.map(drop),
             2 => player
-                .call(pb::PauseRequest { resume: rng.random_bool(0.7), ..Default::default() })
+                .call(pb::PauseRequest {
+                    resume: rng.random_bool(0.7),
+                    ..Default::default()
+                })
                 .await
                 .map(drop),
             3 => player
-                .call(pb::SayRequest { text: format!("hi {seed}"), ..Default::default() })
+                .call(pb::SayRequest {
+                    text: format!("hi {seed}"),
+                    ..Default::default()
+                })
                 .await
                 .map(drop),
-            4..9 => player.join(&format!("p{seed}-{}", play.x), false).await.map(drop),
-            _ => player.call(pb::PlayRequest { moves: vec![play], ..Default::default() }).await.map(drop),
+            4..9 => player
+                .join(&format!("p{seed}-{}", play.x), false)
+                .await
+                .map(drop),
+            _ => player
+                .call(pb::PlayRequest {
+                    moves: vec![play],
+                    ..Default::default()
+                })
+                .await
+                .map(drop),
         };
         let code = result.err().map_or(Code::Ok, |status| status.code());
-        assert!(matches!(code, Code::Ok | Code::FailedPrecondition | Code::PermissionDenied), "{code}");
+        assert!(
+            matches!(
+                code,
+                Code::Ok | Code::FailedPrecondition | Code::PermissionDenied
+            ),
+            "{code}"
+        );
     }
 }
 
@@ -41,17 +65,24 @@ async fn assert_feeds_converge(client: Client, options: Options) {
         players.push(ann.guest("cat").await);
     }
     // Enough watchers for their deltas to be merged on a tick, shared, and sent in slices.
-    let viewers: Vec<_> = players.iter().cloned().chain(vec![ann.stranger(); 70]).collect();
+    let viewers: Vec<_> = players
+        .iter()
+        .cloned()
+        .chain(vec![ann.stranger(); 70])
+        .collect();
     let mut feeds: Vec<_> = viewers.iter().map(Client::follow).collect();
-    soon(feeds[0].until(|view| view.phase().takes_moves())).await.unwrap();
+    soon(feeds[0].until(|view| view.phase().takes_moves()))
+        .await
+        .unwrap();
     for round in 0..4 {
         let seeded = (round * 3..).zip(players.clone());
         join_all(seeded.map(|(seed, player)| play_at_random(player, seed, round > 1))).await;
         for (feed, viewer) in feeds.iter_mut().zip(&viewers) {
             assert_settles(feed, viewer).await;
         }
-        let has_played =
-            |feed: &Feed| feed.view().version() > 0 && feed.view().rows().concat() != "#".repeat(20);
+        let has_played = |feed: &Feed| {
+            feed.view().version() > 0 && feed.view().rows().concat() != "#".repeat(20)
+        };
         assert!(round != 1 || feeds.iter().any(has_played) || feeds[0].view().progress().stage > 1);
     }
 }
@@ -59,13 +90,35 @@ async fn assert_feeds_converge(client: Client, options: Options) {
 #[tokio::test(flavor = "multi_thread")]
 async fn feeds_converge_under_random_concurrent_play_in_every_mode() {
     let (server, _) = start(":memory:").await;
-    let versus = Options { intermission_ms: Some(0), ..Options::default() };
-    let usual = Mode::ALL.iter().map(|&mode| Options { mode, ..Options::default() });
-    let race = Options { mode: Mode::Race, freeze_ms: 100, ..Options::default() };
-    let others = [versus, Options { stages: 2, ..versus }, Options { lives: 2, ..coop() }, race];
+    let versus = Options {
+        intermission_ms: Some(0),
+        ..Options::default()
+    };
+    let usual = Mode::ALL.iter().map(|&mode| Options {
+        mode,
+        ..Options::default()
+    });
+    let race = Options {
+        mode: Mode::Race,
+        freeze_ms: 100,
+        ..Options::default()
+    };
+    let others = [
+        versus,
+        Options {
+            stages: 2,
+            ..versus
+        },
+        Options { lives: 2, ..coop() },
+        race,
+    ];
     // h2 drops a connection on which some ten thousand small messages lie unread.
-    join_all(usual.chain(others).map(|options| assert_feeds_converge(connect(server.address()), options)))
-        .await;
+    join_all(
+        usual
+            .chain(others)
+            .map(|options| assert_feeds_converge(connect(server.address()), options)),
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -77,36 +130,68 @@ async fn a_rival_is_sent_nothing_about_marks_or_mines() {
     ann.flag(0, 3).await;
     let version = ann.open(3, 0).await.version;
     soon(stream.message()).await.unwrap();
-    let Some(Event::Delta(delta)) = soon(stream.message()).await.unwrap().unwrap().event else { panic!() };
-    assert_eq!((delta.version, delta.cells, delta.players[0].out), (version, vec![], true));
+    let Some(Event::Delta(delta)) = soon(stream.message()).await.unwrap().unwrap().event else {
+        panic!()
+    };
+    assert_eq!(
+        (delta.version, delta.cells, delta.players[0].out),
+        (version, vec![], true)
+    );
 }
 
 #[tokio::test]
 async fn a_delta_with_marks_is_shared_with_nobody_whoever_reads_first() {
     let (_server, client) = start(":memory:").await;
     let ann = client.host(Options::default(), &stripes(9, 2)).await;
-    let viewers = [ann.stranger(), ann.clone(), ann.stranger(), ann.guest("bob").await, ann.stranger()];
+    let viewers = [
+        ann.stranger(),
+        ann.clone(),
+        ann.stranger(),
+        ann.guest("bob").await,
+        ann.stranger(),
+    ];
     let mut feeds: Vec<_> = viewers.iter().map(Client::follow).collect();
     for (x, mover) in (0..).zip([&viewers[1], &viewers[3], &viewers[1]]) {
-        let moves = vec![pb::Move::new(pb::MoveKind::Flag, x, 1), pb::Move::new(pb::MoveKind::Open, x, 0)];
-        mover.call(pb::PlayRequest { moves, ..Default::default() }).await.unwrap();
+        let moves = vec![
+            pb::Move::new(pb::MoveKind::Flag, x, 1),
+            pb::Move::new(pb::MoveKind::Open, x, 0),
+        ];
+        mover
+            .call(pb::PlayRequest {
+                moves,
+                ..Default::default()
+            })
+            .await
+            .unwrap();
         for (feed, viewer) in feeds.iter_mut().zip(&viewers) {
             assert_settles(feed, viewer).await;
         }
     }
-    let marks: Vec<_> = feeds.iter().map(|feed| feed.view().rows()[1][..3].to_owned()).collect();
+    let marks: Vec<_> = feeds
+        .iter()
+        .map(|feed| feed.view().rows()[1][..3].to_owned())
+        .collect();
     assert_eq!(marks, ["###", "F#F", "###", "#F#", "###"]);
 }
 
 #[tokio::test]
 async fn a_stage_s_last_move_is_sent_before_the_next_stage() {
     let (_server, client) = start(":memory:").await;
-    let ann = client.host(Options { intermission_ms: Some(0), ..Options::default() }, &[".*"]).await;
+    let ann = client
+        .host(
+            Options {
+                intermission_ms: Some(0),
+                ..Options::default()
+            },
+            &[".*"],
+        )
+        .await;
     let mut stream = ann.call(pb::WatchRequest::default()).await.unwrap();
     ann.open(0, 0).await;
     let (mut view, mut seen) = (View::default(), Vec::new());
     for _ in 0..3 {
-        view.apply(soon(stream.message()).await.unwrap().unwrap(), 0).unwrap();
+        view.apply(soon(stream.message()).await.unwrap().unwrap(), 0)
+            .unwrap();
         seen.push(view.rows().concat());
     }
     assert_eq!(seen, ["##", "1*", "##"]);
@@ -136,7 +221,8 @@ async fn an_end_that_shows_too_many_mines_for_a_delta_comes_as_a_snapshot() {
     let mut stream = ann.call(pb::WatchRequest::default()).await.unwrap();
     ann.open(0, 0).await;
     soon(stream.message()).await.unwrap();
-    let Some(Event::Snapshot(snapshot)) = soon(stream.message()).await.unwrap().unwrap().event else {
+    let Some(Event::Snapshot(snapshot)) = soon(stream.message()).await.unwrap().unwrap().event
+    else {
         panic!()
     };
     assert!(snapshot.rows[0].starts_with("X#*#"));
@@ -147,17 +233,39 @@ async fn partners_see_cursors_and_newcomers_the_last_chat() {
     let (_server, client) = start(":memory:").await;
     let ann = client.host(coop(), SMALL).await;
     for line in 0..40 {
-        ann.call(pb::SayRequest { text: format!(" <b>{line} "), ..Default::default() }).await.unwrap();
+        ann.call(pb::SayRequest {
+            text: format!(" <b>{line} "),
+            ..Default::default()
+        })
+        .await
+        .unwrap();
     }
     let bob = ann.guest("bob").await;
     let mut feed = bob.follow();
     let view = soon(feed.changed()).await.unwrap();
-    assert_eq!((view.log().len(), view.log()[28].text.as_str()), (30, "<b>39"));
+    assert_eq!(
+        (view.log().len(), view.log()[28].text.as_str()),
+        (30, "<b>39")
+    );
 
     let version = view.version();
-    ann.call(pb::PointRequest { x: 2, y: 3, ping: true, ..Default::default() }).await.unwrap();
-    let FeedEvent::Message(message) = soon(feed.next()).await.unwrap() else { panic!() };
-    let cursors = vec![pb::Cursor { player_id: 1, x: 2, y: 3, ping: true }];
+    ann.call(pb::PointRequest {
+        x: 2,
+        y: 3,
+        ping: true,
+        ..Default::default()
+    })
+    .await
+    .unwrap();
+    let FeedEvent::Message(message) = soon(feed.next()).await.unwrap() else {
+        panic!()
+    };
+    let cursors = vec![pb::Cursor {
+        player_id: 1,
+        x: 2,
+        y: 3,
+        ping: true,
+    }];
     assert_eq!(
         (message.event, bob.view().await.version()),
         (Some(Event::Cursors(pb::Cursors { cursors })), version)

@@ -9,9 +9,21 @@ use crate::support::*;
 
 async fn assert_refused_untouched(db: &Database, cause: &str) {
     let before = fs::read(&db.location).unwrap();
-    let error = format!("{:#}", Server::start(config(&db.location)).await.err().expect(cause));
-    assert!(error.contains(cause) && error.contains(&db.location), "{error}");
-    assert!(fs::read(&db.location).unwrap() == before, "the file was changed");
+    let error = format!(
+        "{:#}",
+        Server::start(config(&db.location))
+            .await
+            .err()
+            .expect(cause)
+    );
+    assert!(
+        error.contains(cause) && error.contains(&db.location),
+        "{error}"
+    );
+    assert!(
+        fs::read(&db.location).unwrap() == before,
+        "the file was changed"
+    );
 }
 
 #[tokio::test]
@@ -43,7 +55,15 @@ async fn a_backup_of_a_live_database_plays_on_and_replaces_nothing() {
     let ann = client.host(coop(), SMALL).await;
     ann.open(0, 0).await;
     let copy = db.folder.path().join("copy.db");
-    let backup = || binary(&db.location).arg("backup").arg(&copy).output().unwrap().status.success();
+    let backup = || {
+        binary(&db.location)
+            .arg("backup")
+            .arg(&copy)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    };
     assert_eq!([backup(), backup()], [true, false]);
 
     let (_server, client) = start(copy.to_str().unwrap()).await;
@@ -56,13 +76,22 @@ async fn a_backup_is_not_mixed_with_the_log_that_a_crash_left() {
     let server = Process::start(&db.location);
     let ann = connect(server.address).host(coop(), SMALL).await;
     let copy = db.folder.path().join("copy.db");
-    assert!(binary(&db.location).arg("backup").arg(&copy).status().unwrap().success());
+    assert!(
+        binary(&db.location)
+            .arg("backup")
+            .arg(&copy)
+            .status()
+            .unwrap()
+            .success()
+    );
     ann.open(0, 0).await;
     drop(server);
 
     fs::copy(copy, &db.location).unwrap();
     assert_refused_untouched(&db, "test.db-wal is left from another database").await;
-    ["-wal", "-shm"].iter().for_each(|ending| fs::remove_file(db.location.clone() + ending).unwrap());
+    ["-wal", "-shm"]
+        .iter()
+        .for_each(|ending| fs::remove_file(db.location.clone() + ending).unwrap());
     let (_server, client) = start(&db.location).await;
     assert_eq!(ann.through(&client).open(0, 0).await.score, 9);
 }

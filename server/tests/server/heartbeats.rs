@@ -12,7 +12,9 @@ async fn assert_is_answered<R: FeedRequest + Call>(client: &Client, other: &Clie
     let mut feed = client.call(request.with_heartbeats()).await.unwrap();
     assert!(R::heartbeat(&soon(feed.message()).await.unwrap().unwrap()).is_none());
     let second = soon(feed.message()).await.unwrap().unwrap();
-    let answer = pb::AnswerHeartbeatRequest { feed_id: R::heartbeat(&second).unwrap().feed_id.clone() };
+    let answer = pb::AnswerHeartbeatRequest {
+        feed_id: R::heartbeat(&second).unwrap().feed_id.clone(),
+    };
     other.call(answer.clone()).await.unwrap();
     drop(feed);
     let refusal = eventually(async || other.call(answer.clone()).await.err()).await;
@@ -22,7 +24,15 @@ async fn assert_is_answered<R: FeedRequest + Call>(client: &Client, other: &Clie
 pub async fn assert_every_feed_is_answered(client: &Client, other: &Client) {
     let window = Some(pb::Window::between(ORIGIN, ORIGIN));
     assert_is_answered(client, other, pb::WatchRequest::default()).await;
-    assert_is_answered(client, other, pb::WatchWorldRequest { window, ..Default::default() }).await;
+    assert_is_answered(
+        client,
+        other,
+        pb::WatchWorldRequest {
+            window,
+            ..Default::default()
+        },
+    )
+    .await;
     assert_is_answered(&client.newcomer(), other, pb::FindMatchRequest::default()).await;
 }
 
@@ -39,9 +49,14 @@ async fn an_announcement_reaches_the_world() {
     assert!(matches!(soon(lookout.next()).await, Ok(Sighting::Opened)));
     client
         .operator()
-        .call(pb::AnnounceRequest { text: "A restart at noon".into(), duration_ms: 0 })
+        .call(pb::AnnounceRequest {
+            text: "A restart at noon".into(),
+            duration_ms: 0,
+        })
         .await
         .unwrap();
-    let Ok(Sighting::Announcement(announcement)) = soon(lookout.next()).await else { panic!("none came") };
+    let Ok(Sighting::Announcement(announcement)) = soon(lookout.next()).await else {
+        panic!("none came")
+    };
     assert_eq!(announcement.text, "A restart at noon");
 }

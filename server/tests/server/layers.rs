@@ -10,20 +10,21 @@ const LAYERS: &[&str] = &[
     "admin",
     "local_games",
     "server",
-    "upkeep",
-    "transport",
-    "service",
+    "maintenance",
+    "net",
+    "rpc",
     "cluster",
     "world",
     "matchmaking",
     "rooms",
-    "durable",
-    "store",
+    "actor",
+    "queries",
+    "db",
     "config",
     "metrics",
     "identity",
     "limits",
-    "bulletin",
+    "online",
     "heartbeats",
     "wire",
     "encoded",
@@ -38,18 +39,29 @@ const LAYERS: &[&str] = &[
 /// The text of a file, or of every file in a folder.
 fn source(path: &Path) -> String {
     match fs::read_dir(path) {
-        Ok(entries) => entries.map(|entry| source(&entry.unwrap().path())).collect(),
+        Ok(entries) => entries
+            .map(|entry| source(&entry.unwrap().path()))
+            .collect(),
         Err(_) => fs::read_to_string(path).unwrap(),
     }
 }
 
 /// The first word of each path that starts at the crate's root.
 fn roots_used(source: &str) -> Vec<&str> {
-    let paths = source.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-        Some(group) => group.split(';').next().unwrap().split(',').collect(),
-        None => vec![rest],
-    });
-    paths.filter_map(|path| path.trim().split(|it: char| !it.is_alphanumeric() && it != '_').next()).collect()
+    let paths = source
+        .split("crate::")
+        .skip(1)
+        .flat_map(|rest| match rest.strip_prefix('{') {
+            Some(group) => group.split(';').next().unwrap().split(',').collect(),
+            None => vec![rest],
+        });
+    paths
+        .filter_map(|path| {
+            path.trim()
+                .split(|it: char| !it.is_alphanumeric() && it != '_')
+                .next()
+        })
+        .collect()
 }
 
 #[test]
@@ -61,7 +73,8 @@ fn no_module_imports_one_above_it() {
             continue;
         }
         let place = LAYERS.iter().position(|layer| *layer == module);
-        let allowed = &LAYERS[place.unwrap_or_else(|| panic!("give {module} its place in LAYERS"))..];
+        let allowed =
+            &LAYERS[place.unwrap_or_else(|| panic!("give {module} its place in LAYERS"))..];
         for used in roots_used(&source(&path)) {
             assert!(allowed.contains(&used), "{module} uses {used}");
         }

@@ -18,11 +18,18 @@ pub const ORIGIN: SectorId = SectorId { x: 0, y: 0 };
 
 pub trait Digs: Plays {
     async fn enter(&self, name: &str) -> pb::JoinWorldResponse {
-        self.client().call(pb::JoinWorldRequest { name: name.to_owned(), bot: false }).await.unwrap()
+        self.client()
+            .call(pb::JoinWorldRequest {
+                name: name.to_owned(),
+                bot: false,
+            })
+            .await
+            .unwrap()
     }
 
     async fn digger(&self, name: &str) -> Client {
-        self.client().with_token(Some(self.stranger().enter(name).await.token))
+        self.client()
+            .with_token(Some(self.stranger().enter(name).await.token))
     }
 
     async fn terrain(&self, id: SectorId) -> Terrain {
@@ -34,14 +41,27 @@ pub trait Digs: Plays {
     }
 
     async fn dig(&self, moves: &[(Claim, Spot)]) -> Result<pb::DigResponse, tonic::Status> {
-        let moves = moves.iter().take(pb::MAX_BATCH).map(|&it| it.into()).collect();
-        self.client().call(pb::DigRequest { moves, request_id: String::new() }).await
+        let moves = moves
+            .iter()
+            .take(pb::MAX_BATCH)
+            .map(|&it| it.into())
+            .collect();
+        self.client()
+            .call(pb::DigRequest {
+                moves,
+                request_id: String::new(),
+            })
+            .await
     }
 
     /// Makes the moves that are certain now, if there are any.
     async fn advance(&self, id: SectorId) -> Option<pb::DigResponse> {
         let moves = self.terrain(id).await.certain_moves(id);
-        if moves.is_empty() { None } else { Some(self.dig(&moves).await.unwrap()) }
+        if moves.is_empty() {
+            None
+        } else {
+            Some(self.dig(&moves).await.unwrap())
+        }
     }
 
     async fn clear_sector(&self, id: SectorId) {
@@ -52,38 +72,66 @@ pub trait Digs: Plays {
     }
 
     async fn map(&self) -> pb::GetWorldMapResponse {
-        let window = Some(pb::Window { x: -64, y: -64, width: 128, height: 128 });
-        self.client().call(pb::GetWorldMapRequest { window }).await.unwrap()
+        let window = Some(pb::Window {
+            x: -64,
+            y: -64,
+            width: 128,
+            height: 128,
+        });
+        self.client()
+            .call(pb::GetWorldMapRequest { window })
+            .await
+            .unwrap()
     }
 }
 
 impl Digs for Client {}
 
 pub fn tiles(terrain: &Terrain, id: SectorId) -> String {
-    id.spots().map(|spot| terrain.tile(spot).map_or('~', Tile::to_char)).collect()
+    id.spots()
+        .map(|spot| terrain.tile(spot).map_or('~', Tile::to_char))
+        .collect()
 }
 
 async fn a_cleared_sector_its_credit_and_the_tables_outlast_a_restart(db: Database) {
     let (server, client) = start(&db.location).await;
     let ann = client.digger("ann").await;
     ann.clear_sector(ORIGIN).await;
-    let (before, cells) = (ann.enter("").await, tiles(&ann.terrain(ORIGIN).await, ORIGIN));
+    let (before, cells) = (
+        ann.enter("").await,
+        tiles(&ann.terrain(ORIGIN).await, ORIGIN),
+    );
     server.stop().await;
 
     let (_server, client) = start(&db.location).await;
     let ann = client.with_token(Some(before.token.clone()));
-    assert_eq!((ann.enter("").await, tiles(&ann.terrain(ORIGIN).await, ORIGIN)), (before.clone(), cells));
+    assert_eq!(
+        (
+            ann.enter("").await,
+            tiles(&ann.terrain(ORIGIN).await, ORIGIN)
+        ),
+        (before.clone(), cells)
+    );
     let map = ann.map().await;
     let cleared = Vec::from_iter(
-        map.sectors.iter().filter(|it| it.safe_left == 0).map(|it| (it.id(), &*map.names[&it.credited_id])),
+        map.sectors
+            .iter()
+            .filter(|it| it.safe_left == 0)
+            .map(|it| (it.id(), &*map.names[&it.credited_id])),
     );
     assert_eq!(cleared, [(ORIGIN, "ann")]);
     // A wide flood in one of them may have woken more.
     for beside in [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dy)| ORIGIN.offset(dx, dy)) {
-        assert!(map.sectors.iter().any(|it| it.id() == beside), "{beside} sleeps");
+        assert!(
+            map.sectors.iter().any(|it| it.id() == beside),
+            "{beside} sleeps"
+        );
     }
     for period in [pb::Period::AllTime, pb::Period::ThisWeek] {
-        assert_eq!(ann.scores(pb::WORLD_TABLE, period).await[0].score, before.score);
+        assert_eq!(
+            ann.scores(pb::WORLD_TABLE, period).await[0].score,
+            before.score
+        );
     }
 }
 
@@ -93,7 +141,8 @@ async fn an_erased_digger_leaves_their_work_and_not_their_name(db: Database) {
     bob.clear_sector(ORIGIN).await;
     eventually(async || bob.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.pop()).await;
     let id = client.map().await.diggers[0].id;
-    let mut lookouts = [&client, &bob].map(|it| Lookout::new(it.clone(), Spot::default(), Spot::default()));
+    let mut lookouts =
+        [&client, &bob].map(|it| Lookout::new(it.clone(), Spot::default(), Spot::default()));
     for lookout in &mut lookouts {
         soon(lookout.next()).await.unwrap();
     }
@@ -103,8 +152,17 @@ async fn an_erased_digger_leaves_their_work_and_not_their_name(db: Database) {
     assert_refused(soon(own.next()).await, Code::Aborted, "ERASED");
     eventually(async || (!db.holds("Quillon")).then_some(())).await;
     let map = client.map().await;
-    assert!(map.names.is_empty() && map.diggers.is_empty() && map.sectors.iter().any(|it| it.safe_left == 0));
-    assert!(client.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.is_empty());
+    assert!(
+        map.names.is_empty()
+            && map.diggers.is_empty()
+            && map.sectors.iter().any(|it| it.safe_left == 0)
+    );
+    assert!(
+        client
+            .scores(pb::WORLD_TABLE, pb::Period::AllTime)
+            .await
+            .is_empty()
+    );
     assert_eq!(bob.enter("bob").await.score, 0);
 }
 
@@ -115,7 +173,10 @@ async fn a_seat_that_is_erased_late_spares_a_digger_who_has_come_back(db: Databa
     eventually(async || ann.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.pop()).await;
     db.run("INSERT INTO erasures SELECT 999, 1, player, 0 FROM diggers");
     eventually(async || (db.count("erasures") == 0).then_some(())).await;
-    assert_eq!(ann.scores(pb::WORLD_TABLE, pb::Period::AllTime).await[0].score, score);
+    assert_eq!(
+        ann.scores(pb::WORLD_TABLE, pb::Period::AllTime).await[0].score,
+        score
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -133,7 +194,13 @@ async fn a_world_larger_than_its_memory_is_paged_and_loses_nothing() {
     for (id, before) in left {
         // A flood from a later neighbour may have opened more.
         let now = tiles(&ann.terrain(id).await, id);
-        assert!(before.chars().zip(now.chars()).all(|(was, is)| was == is || was == '#'), "{before}\n{now}");
+        assert!(
+            before
+                .chars()
+                .zip(now.chars())
+                .all(|(was, is)| was == is || was == '#'),
+            "{before}\n{now}"
+        );
     }
 }
 
@@ -141,22 +208,45 @@ async fn a_world_larger_than_its_memory_is_paged_and_loses_nothing() {
 async fn points_from_just_before_a_kill_reach_the_table() {
     let db = Database::sqlite();
     let server = Process::start(&db.location);
-    let score = connect(server.address).digger("ann").await.advance(ORIGIN).await.unwrap().score;
+    let score = connect(server.address)
+        .digger("ann")
+        .await
+        .advance(ORIGIN)
+        .await
+        .unwrap()
+        .score;
     drop(server);
 
     let (_server, client) = start(&db.location).await;
     client.map().await;
-    assert_eq!(client.scores(pb::WORLD_TABLE, pb::Period::AllTime).await[0].score, score);
+    assert_eq!(
+        client.scores(pb::WORLD_TABLE, pb::Period::AllTime).await[0].score,
+        score
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn looking_at_the_untouched_stores_nothing() {
     let db = Database::sqlite();
     let (_server, client) = start(&db.location).await;
-    let (ann, far) = (client.digger("ann").await, Spot { x: (1 << 30) - 1, y: -(1 << 30) });
+    let (ann, far) = (
+        client.digger("ann").await,
+        Spot {
+            x: (1 << 30) - 1,
+            y: -(1 << 30),
+        },
+    );
     ann.terrain(far.sector()).await;
-    let outcome = ann.dig(&[(Claim::Open, far)]).await.unwrap().outcomes().next();
-    assert_eq!((outcome, db.count("sectors")), (Some(pb::DigOutcome::OutOfReach), 9));
+    let outcome = ann
+        .dig(&[(Claim::Open, far)])
+        .await
+        .unwrap()
+        .outcomes()
+        .next();
+    assert_eq!(
+        (outcome, db.count("sectors")),
+        (Some(pb::DigOutcome::OutOfReach), 9)
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -165,13 +255,24 @@ async fn a_ban_ends_digging_and_watching_and_a_flag_turns_the_world_off() {
     let (bob, spot) = (client.digger("bob").await, Spot::default());
     let mut lookout = Lookout::new(bob.clone(), spot, spot);
     soon(lookout.next()).await.unwrap();
-    let ban = pb::BanPlayerRequest { tag: bob.profile().await.tag, ..Default::default() };
+    let ban = pb::BanPlayerRequest {
+        tag: bob.profile().await.tag,
+        ..Default::default()
+    };
     client.operator().call(ban).await.unwrap();
-    assert_refused(bob.dig(&[(Claim::Open, spot)]).await, Code::PermissionDenied, "BANNED");
+    assert_refused(
+        bob.dig(&[(Claim::Open, spot)]).await,
+        Code::PermissionDenied,
+        "BANNED",
+    );
     assert_refused(soon(lookout.next()).await, Code::PermissionDenied, "BANNED");
 
     let (_server, client) = start_with(":memory:", |it| it.switches.no_world = true).await;
-    assert_refused(client.call(pb::JoinWorldRequest::default()).await, Code::PermissionDenied, "TURNED_OFF");
+    assert_refused(
+        client.call(pb::JoinWorldRequest::default()).await,
+        Code::PermissionDenied,
+        "TURNED_OFF",
+    );
 }
 
 #[tokio::test]
@@ -179,8 +280,21 @@ async fn a_score_that_is_removed_does_not_come_back_with_the_next_visit() {
     let (_server, client) = start(":memory:").await;
     let ann = client.digger("ann").await;
     ann.advance(ORIGIN).await.unwrap();
-    let holder =
-        eventually(async || client.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.pop()).await.holder;
-    client.operator().call(pb::RemoveScoreRequest { table: pb::WORLD_TABLE.into(), holder }).await.unwrap();
+    let holder = eventually(async || {
+        client
+            .scores(pb::WORLD_TABLE, pb::Period::AllTime)
+            .await
+            .pop()
+    })
+    .await
+    .holder;
+    client
+        .operator()
+        .call(pb::RemoveScoreRequest {
+            table: pb::WORLD_TABLE.into(),
+            holder,
+        })
+        .await
+        .unwrap();
     assert_eq!(ann.enter("ann").await.score, 0);
 }

@@ -41,21 +41,42 @@ impl Attack {
         match self {
             Self::Flags => {
                 let marks = [pb::MoveKind::Flag, pb::MoveKind::Unflag].repeat(10);
-                let moves = marks.into_iter().map(|kind| pb::Move::new(kind, 0, 0)).collect();
-                in_rooms(site, 16, coop(9, 10), pb::PlayRequest { moves, ..Default::default() }).await
+                let moves = marks
+                    .into_iter()
+                    .map(|kind| pb::Move::new(kind, 0, 0))
+                    .collect();
+                in_rooms(
+                    site,
+                    16,
+                    coop(9, 10),
+                    pb::PlayRequest {
+                        moves,
+                        ..Default::default()
+                    },
+                )
+                .await
             }
             Self::Restarts => in_rooms(site, 16, coop(9, 10), pb::RestartRequest::default()).await,
             Self::Deals => {
-                let options = Options { no_guess: true, starting_area: true, ..coop(512, 50_000) };
+                let options = Options {
+                    no_guess: true,
+                    starting_area: true,
+                    ..coop(512, 50_000)
+                };
                 in_rooms(site, 8, options, pb::RestartRequest::default()).await
             }
             Self::Replays => stream_replays(site).await,
             Self::Statistics => ask_for_statistics(site).await,
             Self::Reviews => begin_reviews(site).await,
-            Self::Windows => try_join_all((0..60).map(|_| resize_window(site))).await.map(drop),
+            Self::Windows => try_join_all((0..60).map(|_| resize_window(site)))
+                .await
+                .map(drop),
             Self::Logins => {
                 let log_in = async || {
-                    Terminal::open(site.gateway, ATTACKER, (80, 24), "rooms").await?.read_all().await;
+                    Terminal::open(site.gateway, ATTACKER, (80, 24), "rooms")
+                        .await?
+                        .read_all()
+                        .await;
                     // A refusal ends like any other visit.
                     sleep(AFTER_REFUSAL / 4).await;
                     Ok(())
@@ -68,7 +89,13 @@ impl Attack {
 }
 
 fn coop(side: u32, mines: u32) -> Options {
-    Options { mode: Mode::Coop, width: side, height: side, mines, ..Options::default() }
+    Options {
+        mode: Mode::Coop,
+        width: side,
+        height: side,
+        mines,
+        ..Options::default()
+    }
 }
 
 async fn repeat(attempt: impl AsyncFn() -> Result<()>) {
@@ -82,7 +109,11 @@ async fn repeat(attempt: impl AsyncFn() -> Result<()>) {
 async fn sit_down(site: Site, options: Options, layout: Vec<String>) -> Result<Client> {
     let mut player = site.client_at(ATTACKER)?;
     player
-        .create(pb::CreateRoomRequest { settings: Some(options.into()), layout, ..Default::default() })
+        .create(pb::CreateRoomRequest {
+            settings: Some(options.into()),
+            layout,
+            ..Default::default()
+        })
         .await?;
     player.join("attacker", false).await?;
     Ok(player)
@@ -100,17 +131,33 @@ async fn in_rooms(site: Site, rooms: usize, options: Options, request: impl Call
 
 async fn last_replay(player: &Client) -> Result<String> {
     let room = player.address().room().context("no room")?.to_string();
-    let replays = player.call(pb::ListReplaysRequest { room, ..Default::default() }).await?.replays;
+    let replays = player
+        .call(pb::ListReplaysRequest {
+            room,
+            ..Default::default()
+        })
+        .await?
+        .replays;
     Ok(replays.first().context("there is no replay")?.id.clone())
 }
 
 async fn stream_replays(site: Site) -> Result<()> {
     let player = sit_down(site, coop(512, 3_000), Vec::new()).await?;
-    player.call(pb::OpenCellRequest { request_id: "large".to_owned(), ..Default::default() }).await?;
+    player
+        .call(pb::OpenCellRequest {
+            request_id: "large".to_owned(),
+            ..Default::default()
+        })
+        .await?;
     player.call(pb::RestartRequest::default()).await?;
     let id = last_replay(&player).await?;
     let stream_once = async || {
-        let mut stream = player.call(pb::GetReplayRequest { id: id.clone(), player_id: None }).await?;
+        let mut stream = player
+            .call(pb::GetReplayRequest {
+                id: id.clone(),
+                player_id: None,
+            })
+            .await?;
         while stream.message().await?.is_some() {}
         Ok(())
     };
@@ -119,11 +166,25 @@ async fn stream_replays(site: Site) -> Result<()> {
 }
 
 async fn ask_for_statistics(site: Site) -> Result<()> {
-    let player = sit_down(site, Options { max_players: 1, ..coop(512, 60_000) }, Vec::new()).await?;
+    let player = sit_down(
+        site,
+        Options {
+            max_players: 1,
+            ..coop(512, 60_000)
+        },
+        Vec::new(),
+    )
+    .await?;
     repeat(async || {
         player.call(pb::RestartRequest::default()).await?;
         let mut x = 0;
-        while player.call(pb::OpenCellRequest { x, ..Default::default() }).await?.outcome()
+        while player
+            .call(pb::OpenCellRequest {
+                x,
+                ..Default::default()
+            })
+            .await?
+            .outcome()
             != pb::Outcome::Mine
         {
             x += 1;
@@ -139,12 +200,25 @@ async fn ask_for_statistics(site: Site) -> Result<()> {
 async fn begin_reviews(site: Site) -> Result<()> {
     let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
     // A random board will do, with lives enough for the mines that are hit. Its replay is public.
-    let options = Options { no_flood: true, lives: 99, max_players: 1, ..coop(64, 800) };
+    let options = Options {
+        no_flood: true,
+        lives: 99,
+        max_players: 1,
+        ..coop(64, 800)
+    };
     let player = sit_down(site, options, Vec::new()).await?;
     for _ in 0..400 {
         let x = 2 * rng.random_range(0..20) + 1;
         let y = 2 * rng.random_range(0..20) + 1;
-        if player.call(pb::OpenCellRequest { x, y, ..Default::default() }).await.is_err() {
+        if player
+            .call(pb::OpenCellRequest {
+                x,
+                y,
+                ..Default::default()
+            })
+            .await
+            .is_err()
+        {
             sleep(AFTER_REFUSAL / 10).await;
         }
     }

@@ -44,14 +44,21 @@ impl Site {
     /// A client with a new token, whom the server counts as being at `address`.
     fn client_at(self, address: Ipv4Addr) -> Result<Client> {
         let server = self.server.into();
-        let client =
-            Client::new(&server, None)?.for_visitor(IpAddr::V4(address), &server, Some(GATEWAY_TOKEN))?;
+        let client = Client::new(&server, None)?.for_visitor(
+            IpAddr::V4(address),
+            &server,
+            Some(GATEWAY_TOKEN),
+        )?;
         Ok(client.with_token(Some(new_token())))
     }
 }
 
 fn new_token() -> String {
-    format!("{:032x}{:032x}", rand::random::<u128>(), rand::random::<u128>())
+    format!(
+        "{:032x}{:032x}",
+        rand::random::<u128>(),
+        rand::random::<u128>()
+    )
 }
 
 /// One attack on a new server.
@@ -75,14 +82,23 @@ pub async fn run(args: &Args) -> Result<()> {
         }
         let spread = |figure: &dyn Fn(&Round) -> f64| rounds.iter().map(figure).collect::<Spread>();
         let mut compare = |what: &str, p99: fn(&Latencies) -> f64| {
-            let figures = [spread(&|round| p99(&round.attacked)), spread(&|round| p99(&round.quiet))];
+            let figures = [
+                spread(&|round| p99(&round.attacked)),
+                spread(&|round| p99(&round.quiet)),
+            ];
             report.row(&format!("{attack:?}: p99 of {what}, ms"), &figures);
         };
         compare("a move", |latencies| latencies.move_ms);
         compare("a replay", |latencies| latencies.replay_ms);
         compare("an SSH frame", |latencies| latencies.frame_ms);
-        report.row(&format!("{attack:?}: the server's memory, MiB"), &[spread(&|round| round.server_mib)]);
-        report.row(&format!("{attack:?}: the gateway's memory, MiB"), &[spread(&|round| round.gateway_mib)]);
+        report.row(
+            &format!("{attack:?}: the server's memory, MiB"),
+            &[spread(&|round| round.server_mib)],
+        );
+        report.row(
+            &format!("{attack:?}: the gateway's memory, MiB"),
+            &[spread(&|round| round.gateway_mib)],
+        );
     }
     Ok(())
 }
@@ -90,7 +106,10 @@ pub async fn run(args: &Args) -> Result<()> {
 async fn measure(attack: Attack, time: Duration) -> Result<Round> {
     let server = Process::start(&Kind::LimitedServer)?;
     let gateway = Process::start(&Kind::LimitedGateway(server.address))?;
-    let site = Site { server: server.address, gateway: gateway.address };
+    let site = Site {
+        server: server.address,
+        gateway: gateway.address,
+    };
     let mut victim = Victim::arrive(site).await?;
     let quiet = victim.measure(time).await?;
 
@@ -98,13 +117,24 @@ async fn measure(attack: Attack, time: Duration) -> Result<Round> {
     let stop = CancellationToken::new();
     let stopped = stop.clone();
     let attacker = std::thread::spawn(move || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.block_on(stopped.run_until_cancelled(attack.run(site))).unwrap_or(Ok(()))
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        runtime
+            .block_on(stopped.run_until_cancelled(attack.run(site)))
+            .unwrap_or(Ok(()))
     });
     let attacked = victim.measure(time).await?;
     let server_mib = server.usage()?.peak_memory_mib;
     let gateway_mib = gateway.usage()?.peak_memory_mib;
     stop.cancel();
-    attacker.join().map_err(|_| anyhow!("the attacker panicked"))??;
-    Ok(Round { quiet, attacked, server_mib, gateway_mib })
+    attacker
+        .join()
+        .map_err(|_| anyhow!("the attacker panicked"))??;
+    Ok(Round {
+        quiet,
+        attacked,
+        server_mib,
+        gateway_mib,
+    })
 }

@@ -29,16 +29,27 @@ impl Terminal {
         stream.set_nodelay(true)?;
         let mut session = client::connect_stream(Arc::default(), stream, Trusting).await?;
         let login = format!("guest+{:020x}", rand::random::<u128>() >> 48);
-        ensure!(session.authenticate_none(login).await?.success(), "the login failed");
+        ensure!(
+            session.authenticate_none(login).await?.success(),
+            "the login failed"
+        );
         let channel = session.channel_open_session().await?;
-        channel.request_pty(false, "xterm-256color", window.0, window.1, 0, 0, &[]).await?;
+        channel
+            .request_pty(false, "xterm-256color", window.0, window.1, 0, 0, &[])
+            .await?;
         channel.exec(false, command).await?;
-        Ok(Self { channel, _session: session })
+        Ok(Self {
+            channel,
+            _session: session,
+        })
     }
 
     /// Waits for the next output.
     pub async fn read(&mut self) -> Result<()> {
-        while !matches!(self.channel.wait().await.context("the gateway hung up")?, ChannelMsg::Data { .. }) {}
+        while !matches!(
+            self.channel.wait().await.context("the gateway hung up")?,
+            ChannelMsg::Data { .. }
+        ) {}
         Ok(())
     }
 

@@ -32,21 +32,41 @@ pub struct Victim {
 impl Victim {
     pub async fn arrive(site: Site) -> Result<Self> {
         let mut player = site.client_at(VICTIM)?;
-        let options = Options { mode: Mode::Coop, ..Options::default() }.on(Preset::INTERMEDIATE);
-        player.create(pb::CreateRoomRequest { settings: Some(options.into()), ..Default::default() }).await?;
+        let options = Options {
+            mode: Mode::Coop,
+            ..Options::default()
+        }
+        .on(Preset::INTERMEDIATE);
+        player
+            .create(pb::CreateRoomRequest {
+                settings: Some(options.into()),
+                ..Default::default()
+            })
+            .await?;
         player.join("victim", false).await?;
         player.call(pb::OpenCellRequest::default()).await?;
         player.call(pb::RestartRequest::default()).await?;
-        let replays = player.call(pb::ListReplaysRequest::default()).await?.replays;
+        let replays = player
+            .call(pb::ListReplaysRequest::default())
+            .await?
+            .replays;
         let replay_id = replays.first().context("there is no replay")?.id.clone();
 
         let mut terminal = Terminal::open(site.gateway, VICTIM, (120, 35), "solo").await?;
         _ = timeout(Duration::from_secs(1), terminal.read_all()).await;
-        Ok(Self { player, replay_id, terminal })
+        Ok(Self {
+            player,
+            replay_id,
+            terminal,
+        })
     }
 
     pub async fn measure(&mut self, time: Duration) -> Result<Latencies> {
-        let Self { player, replay_id, terminal } = self;
+        let Self {
+            player,
+            replay_id,
+            terminal,
+        } = self;
         let end = Instant::now() + time;
 
         let mut marks = [pb::Mark::Flag, pb::Mark::None].into_iter().cycle();
@@ -54,14 +74,23 @@ impl Victim {
             sleep(BETWEEN_MOVES).await;
             let began = Instant::now();
             let mark = marks.next().unwrap_or_default().into();
-            player.call(pb::FlagRequest { mark, ..Default::default() }).await?;
+            player
+                .call(pb::FlagRequest {
+                    mark,
+                    ..Default::default()
+                })
+                .await?;
             Ok(began.elapsed())
         });
         let replays = p99(end, async || {
             sleep(BETWEEN_REPLAYS).await;
             let began = Instant::now();
-            let mut stream =
-                player.call(pb::GetReplayRequest { id: replay_id.clone(), player_id: None }).await?;
+            let mut stream = player
+                .call(pb::GetReplayRequest {
+                    id: replay_id.clone(),
+                    player_id: None,
+                })
+                .await?;
             while stream.message().await?.is_some() {}
             Ok(began.elapsed())
         });
@@ -70,12 +99,19 @@ impl Victim {
         let frames = p99(end, async || {
             _ = timeout(BETWEEN_KEYS, terminal.read_all()).await;
             let began = Instant::now();
-            terminal.channel.data_bytes(keys.next().unwrap_or_default()).await?;
+            terminal
+                .channel
+                .data_bytes(keys.next().unwrap_or_default())
+                .await?;
             terminal.read().await?;
             Ok(began.elapsed())
         });
         let (move_ms, replay_ms, frame_ms) = tokio::try_join!(moves, replays, frames)?;
-        Ok(Latencies { move_ms, replay_ms, frame_ms })
+        Ok(Latencies {
+            move_ms,
+            replay_ms,
+            frame_ms,
+        })
     }
 }
 

@@ -40,15 +40,25 @@ struct Player {
 impl Player {
     /// Returns once the window has arrived.
     async fn connect(server: SocketAddr, window: pb::Window) -> Result<Self> {
-        let token = Client::new(&server.into(), None)?.call(pb::JoinWorldRequest::default()).await?.token;
+        let token = Client::new(&server.into(), None)?
+            .call(pb::JoinWorldRequest::default())
+            .await?
+            .token;
         let mut connection = Connection::open(server, Some(&token)).await?;
         connection
             .call(
                 "WorldService/WatchWorld",
-                &pb::WatchWorldRequest { window: Some(window), ..Default::default() },
+                &pb::WatchWorldRequest {
+                    window: Some(window),
+                    ..Default::default()
+                },
             )
             .await?;
-        let mut player = Self { connection, window, terrain: Terrain::default() };
+        let mut player = Self {
+            connection,
+            window,
+            terrain: Terrain::default(),
+        };
         while player.terrain.sectors().next().is_none() {
             player.connection.read().await?;
             player.receive().await?;
@@ -59,9 +69,14 @@ impl Player {
     async fn receive(&mut self) -> Result<()> {
         let take = |received: Received| {
             match received {
-                Received::Feed(message) => _ = self.terrain.apply(self.window, &Message::decode(message)?),
+                Received::Feed(message) => {
+                    _ = self.terrain.apply(self.window, &Message::decode(message)?)
+                }
                 Received::Reply(reply) => {
-                    ensure!(pb::DigResponse::decode(reply)?.frozen_ms == 0, "a move was wrong")
+                    ensure!(
+                        pb::DigResponse::decode(reply)?.frozen_ms == 0,
+                        "a move was wrong"
+                    )
                 }
             }
             Ok(())
@@ -75,8 +90,13 @@ impl Player {
 
     /// Returns the milliseconds from when each move was due until the player's own feed showed it.
     async fn play(&mut self, moves: &[pb::DigMove], first: Instant) -> Result<Vec<f64>> {
-        let (due, spot) =
-            (|n: usize| first + BETWEEN_MOVES * n as u32, |n: usize| Spot { x: moves[n].x, y: moves[n].y });
+        let (due, spot) = (
+            |n: usize| first + BETWEEN_MOVES * n as u32,
+            |n: usize| Spot {
+                x: moves[n].x,
+                y: moves[n].y,
+            },
+        );
         let (mut sent, mut latencies) = (0, Vec::new());
         while latencies.len() < moves.len() {
             // In a crowd, a move may have to wait for a neighbour's.
@@ -102,10 +122,18 @@ impl Player {
 
     /// Reads on until the feed has all that a new one would.
     async fn catch_up(mut self, server: SocketAddr) -> Result<()> {
-        let request = pb::WatchWorldRequest { window: Some(self.window), ..Default::default() };
-        let (mut fresh, mut truth) =
-            (Client::new(&server.into(), None)?.call(request).await?, Terrain::default());
-        truth.apply(self.window, &fresh.message().await?.context("the feed ended")?);
+        let request = pb::WatchWorldRequest {
+            window: Some(self.window),
+            ..Default::default()
+        };
+        let (mut fresh, mut truth) = (
+            Client::new(&server.into(), None)?.call(request).await?,
+            Terrain::default(),
+        );
+        truth.apply(
+            self.window,
+            &fresh.message().await?.context("the feed ended")?,
+        );
         while truth
             .sectors()
             .flat_map(SectorId::spots)
@@ -129,12 +157,19 @@ pub async fn run(site: &Site) -> Result<Run> {
     Player::connect(server.address, site.scripts[0].window).await?;
     let start_up_ms = began.elapsed().as_secs_f64() * 1e3;
 
-    let connecting = stream::iter(&site.scripts).map(|script| Player::connect(server.address, script.window));
-    let players: Vec<_> = connecting.buffered(CONNECTING_AT_ONCE).try_collect().await?;
+    let connecting =
+        stream::iter(&site.scripts).map(|script| Player::connect(server.address, script.window));
+    let players: Vec<_> = connecting
+        .buffered(CONNECTING_AT_ONCE)
+        .try_collect()
+        .await?;
     let (start, mut playing) = (Instant::now() + Duration::from_millis(500), JoinSet::new());
-    for (n, (mut player, Script { moves, .. })) in players.into_iter().zip(&site.scripts).enumerate() {
+    for (n, (mut player, Script { moves, .. })) in
+        players.into_iter().zip(&site.scripts).enumerate()
+    {
         // Each 200 are spread evenly between two moves, so that a crowd is too.
-        let first = start + BETWEEN_MOVES.mul_f64((n as f64 * 0.005).fract() + (n / 200) as f64 * 0.001);
+        let first =
+            start + BETWEEN_MOVES.mul_f64((n as f64 * 0.005).fract() + (n / 200) as f64 * 0.001);
         let moves = Vec::from_iter(moves.iter().map(|&it| pb::DigMove::from(it)));
         playing.spawn(async move { anyhow::Ok((player.play(&moves, first).await?, player)) });
     }
@@ -142,13 +177,25 @@ pub async fn run(site: &Site) -> Result<Run> {
         sleep_until(start + BETWEEN_MOVES * moves as u32).await;
         anyhow::Ok((server.usage()?, process::usage(std::process::id())?))
     };
-    let ((before, own_before), (after, own_after)) = (usage_after(WARM_UP).await?, usage_after(MOVES).await?);
-    let ended = timeout(PATIENCE, playing.join_all()).await.context("a move never showed")?;
+    let ((before, own_before), (after, own_after)) =
+        (usage_after(WARM_UP).await?, usage_after(MOVES).await?);
+    let ended = timeout(PATIENCE, playing.join_all())
+        .await
+        .context("a move never showed")?;
     let (latencies, players): (Vec<_>, Vec<_>) = ended.into_iter().collect::<Result<_>>()?;
-    let catching_up = try_join_all(players.into_iter().map(|player| player.catch_up(server.address)));
-    timeout(PATIENCE, catching_up).await.context("an update was lost")??;
+    let catching_up = try_join_all(
+        players
+            .into_iter()
+            .map(|player| player.catch_up(server.address)),
+    );
+    timeout(PATIENCE, catching_up)
+        .await
+        .context("an update was lost")??;
 
-    let (latencies, seconds) = (latencies.concat(), BETWEEN_MOVES.as_secs_f64() * (MOVES - WARM_UP) as f64);
+    let (latencies, seconds) = (
+        latencies.concat(),
+        BETWEEN_MOVES.as_secs_f64() * (MOVES - WARM_UP) as f64,
+    );
     let load = Measured {
         cpu_us_a_move: 1e6 * (after.cpu_seconds - before.cpu_seconds) / latencies.len() as f64,
         p50_ms: quantile(&latencies, 0.5),

@@ -12,10 +12,19 @@ async fn clear(digger: &Client, id: SectorId) -> Result<usize> {
         let mut lookout = Lookout::new(digger.clone(), id.centre(), id.centre());
         lookout.next().await?;
         let (terrain, request_id) = (lookout.terrain(), String::new());
-        let moves = Vec::from_iter(terrain.certain_moves(id).into_iter().take(pb::MAX_BATCH).map(Into::into));
+        let moves = Vec::from_iter(
+            terrain
+                .certain_moves(id)
+                .into_iter()
+                .take(pb::MAX_BATCH)
+                .map(Into::into),
+        );
         if moves.is_empty() {
             ensure!(terrain.hidden_in(id) == Some(0), "sector {id} is stuck");
-            return Ok(id.spots().filter(|&spot| terrain.tile(spot).is_some_and(|it| it.is_open())).count());
+            return Ok(id
+                .spots()
+                .filter(|&spot| terrain.tile(spot).is_some_and(|it| it.is_open()))
+                .count());
         }
         digger.call(pb::DigRequest { moves, request_id }).await?;
     }
@@ -26,8 +35,13 @@ pub async fn run(side: i32) -> Result<()> {
     let path = folder.path().join("world.db");
     start(&path).await?.0.stop().await;
     let (empty, (server, client), mut cells) = (path.metadata()?.len(), start(&path).await?, 0);
-    let digger = client.with_token(Some(client.call(pb::JoinWorldRequest::default()).await?.token));
-    for id in (0..side * side).map(|n| SectorId { x: n % side, y: n / side }) {
+    let digger = client.with_token(Some(
+        client.call(pb::JoinWorldRequest::default()).await?.token,
+    ));
+    for id in (0..side * side).map(|n| SectorId {
+        x: n % side,
+        y: n / side,
+    }) {
         cells += clear(&digger, id).await?;
     }
     server.stop().await;

@@ -41,7 +41,10 @@ struct Face {
 
 impl Face {
     fn new(id: SectorId) -> Self {
-        Self { id, certain: VecDeque::new() }
+        Self {
+            id,
+            certain: VecDeque::new(),
+        }
     }
 
     /// Makes a move that changes something.
@@ -77,24 +80,36 @@ impl Site {
     }
 
     async fn new(players: u32, crowd: u32, cells: u32) -> Result<Self> {
-        let place = |n: i32| SectorId { x: 2 * CROWD_SIDE + 3 * (n / 2), y: n % 2 * 2 - 1 };
+        let place = |n: i32| SectorId {
+            x: 2 * CROWD_SIDE + 3 * (n / 2),
+            y: n % 2 * 2 - 1,
+        };
         let (mut field, mut scripts) = (Field::new(SEED), Vec::new());
         (0..=place(players as i32).x).for_each(|x| field.clear(1, SectorId { x, y: 0 }));
         let mut stored = field.sectors.clone();
         for id in (0..players as i32).map(place) {
             let window = pb::Window::between(id.offset(-1, -1), id.offset(1, 1));
             let mut face = Face::new(id);
-            let moves = (0..MOVES).map(|_| face.dig(&mut field)).collect::<Result<_>>()?;
+            let moves = (0..MOVES)
+                .map(|_| face.dig(&mut field))
+                .collect::<Result<_>>()?;
             scripts.push(Script { window, moves });
         }
         scripts.extend(crowd_scripts(&mut field, crowd as usize)?);
         // The server has another secret, so all that the moves will wake is dealt here.
         for &id in field.sectors.keys() {
             if let Entry::Vacant(place) = stored.entry(id) {
-                place.insert(Secret([SEED; 32]).deal(id).context("a sector was not dealt")?);
+                place.insert(
+                    Secret([SEED; 32])
+                        .deal(id)
+                        .context("a sector was not dealt")?,
+                );
             }
         }
-        let site = Self { folder: tempfile::tempdir()?, scripts };
+        let site = Self {
+            folder: tempfile::tempdir()?,
+            scripts,
+        };
         start(&site.database()).await?.0.stop().await;
         write(&mut Connection::open(site.database())?, &stored, cells)?;
         Ok(site)
@@ -105,8 +120,16 @@ impl Site {
 fn crowd_scripts(field: &mut Field, crowd: usize) -> Result<Vec<Script>> {
     let mut faces =
         Vec::from_iter((0..CROWD_SIDE).flat_map(|x| [-1, 1].map(|y| Face::new(SectorId { x, y }))));
-    let window = pb::Window { x: 0, y: -CROWD_SIDE / 2, width: CROWD_SIDE as u32, height: CROWD_SIDE as u32 };
-    let mut scripts = Vec::from_iter((0..crowd).map(|_| Script { window, moves: Vec::new() }));
+    let window = pb::Window {
+        x: 0,
+        y: -CROWD_SIDE / 2,
+        width: CROWD_SIDE as u32,
+        height: CROWD_SIDE as u32,
+    };
+    let mut scripts = Vec::from_iter((0..crowd).map(|_| Script {
+        window,
+        moves: Vec::new(),
+    }));
     for player in (0..MOVES).flat_map(|_| 0..crowd) {
         let face = player % faces.len();
         scripts[player].moves.push(faces[face].dig(field)?);
@@ -115,11 +138,21 @@ fn crowd_scripts(field: &mut Field, crowd: usize) -> Result<Vec<Script>> {
 }
 
 /// The far `cells` are copies of the cleared sectors, above and below the players' rows.
-fn write(database: &mut Connection, sectors: &BTreeMap<SectorId, Sector>, cells: u32) -> Result<()> {
+fn write(
+    database: &mut Connection,
+    sectors: &BTreeMap<SectorId, Sector>,
+    cells: u32,
+) -> Result<()> {
     let all = database.transaction()?;
     let insert = |id: SectorId, sector: &Sector| {
-        let (mines, state) =
-            (if sector.is_awake() { sector.mine_count() } else { 0 }, rmp_serde::to_vec_named(sector)?);
+        let (mines, state) = (
+            if sector.is_awake() {
+                sector.mine_count()
+            } else {
+                0
+            },
+            rmp_serde::to_vec_named(sector)?,
+        );
         let mut insert = all.prepare_cached("INSERT INTO sectors VALUES (?, ?, ?, ?, 0, 0, ?)")?;
         anyhow::Ok(insert.execute((id.y, id.x, mines, sector.safe_left(), state))?)
     };
@@ -131,7 +164,13 @@ fn write(database: &mut Connection, sectors: &BTreeMap<SectorId, Sector>, cells:
         if left <= 0 {
             break;
         }
-        insert(SectorId { x: n / 2 % 512, y: (10 + n / 1_024) * (n % 2 * 2 - 1) }, sector)?;
+        insert(
+            SectorId {
+                x: n / 2 % 512,
+                y: (10 + n / 1_024) * (n % 2 * 2 - 1),
+            },
+            sector,
+        )?;
         left -= i64::from(SIDE * SIDE) - i64::from(sector.mine_count());
     }
     Ok(all.commit()?)

@@ -27,9 +27,19 @@ impl Diagram {
         let scale = Scale::ALL.into_iter().rfind(fits).unwrap_or_default();
         let ((width, height), edge) = (scale.framed(size.into()), scale.edge());
         self.area = centred(room, width, height);
-        let Rect { x, y, width, height } = self.area;
+        let Rect {
+            x,
+            y,
+            width,
+            height,
+        } = self.area;
         self.viewport.follow(size.xy(focus));
-        let inside = Rect::new(x + 1, y + 1, width.saturating_sub(edge.0), height.saturating_sub(edge.1));
+        let inside = Rect::new(
+            x + 1,
+            y + 1,
+            width.saturating_sub(edge.0),
+            height.saturating_sub(edge.1),
+        );
         self.viewport.place(inside, scale, size, size.xy(focus));
     }
 
@@ -53,16 +63,22 @@ impl Diagram {
                 Some(proof) if proof.clues.contains(&cell) => {
                     plain.lit(theme.accent(), ['(', ')'], scale, theme)
                 }
-                Some(proof) if proof.safe.contains(&cell) => {
-                    Face { glyph: safe, ..plain }.lit(theme.good(), Face::UNMARKED, scale, theme)
+                Some(proof) if proof.safe.contains(&cell) => Face {
+                    glyph: safe,
+                    ..plain
                 }
-                Some(proof) if proof.mines.contains(&cell) => {
-                    Face { glyph: mine, style: theme.bad().bold(), ..plain }
-                }
+                .lit(theme.good(), Face::UNMARKED, scale, theme),
+                Some(proof) if proof.mines.contains(&cell) => Face {
+                    glyph: mine,
+                    style: theme.bad().bold(),
+                    ..plain
+                },
                 _ => plain,
             };
             let pointer = pointed_at.iter().find(|(target, ..)| *target == cell);
-            Some(pointer.map_or(face, |&(_, style, marks)| face.lit(style, marks, scale, theme)))
+            Some(pointer.map_or(face, |&(_, style, marks)| {
+                face.lit(style, marks, scale, theme)
+            }))
         });
         paint(&Vec::from_iter(faces), &self.viewport, theme, buffer);
     }
@@ -76,7 +92,10 @@ impl Diagram {
             ('2', theme.inverse(theme.accent()), " proves it "),
         ];
         Line::from_iter(entries.into_iter().flat_map(|(glyph, style, meaning)| {
-            [Span::styled(glyph.to_string(), style), Span::styled(meaning, theme.dim())]
+            [
+                Span::styled(glyph.to_string(), style),
+                Span::styled(meaning, theme.dim()),
+            ]
         }))
     }
 }

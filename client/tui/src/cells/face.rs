@@ -22,16 +22,22 @@ impl Face {
 
     /// With nothing pointing at it.
     pub fn of(tile: Tile, is_odd: bool, theme: &Theme) -> Self {
-        let covered = |glyph, style| Self { glyph, style, surface: theme.cover(is_odd), marks: None };
+        let covered = |glyph, style| Self {
+            glyph,
+            style,
+            surface: theme.cover(is_odd),
+            marks: None,
+        };
         match tile {
             Tile::Open(0) => Self::flat(' ', theme.number(0), is_odd, theme),
             Tile::Open(number) => Self::flat(tile.to_char(), theme.number(number), is_odd, theme),
-            Tile::Exploded | Tile::Found(_) => Self::flat(tile.to_char(), theme.bad(), is_odd, theme).lit(
+            Tile::Exploded | Tile::Found(_) => Self::flat(
+                tile.to_char(),
                 theme.bad(),
-                Self::UNMARKED,
-                Scale::default(),
+                is_odd,
                 theme,
-            ),
+            )
+            .lit(theme.bad(), Self::UNMARKED, Scale::default(), theme),
             Tile::Flag => covered(theme.glyphs.flag, theme.flag()),
             Tile::Mine => covered(theme.glyphs.mine, theme.strong()),
             Tile::WrongFlag => covered(theme.glyphs.wrong_flag, theme.accent().bold()),
@@ -42,7 +48,12 @@ impl Face {
 
     /// On the floor of an open cell.
     pub fn flat(glyph: char, style: Style, is_odd: bool, theme: &Theme) -> Self {
-        Self { glyph, style, surface: theme.floor(is_odd), marks: None }
+        Self {
+            glyph,
+            style,
+            surface: theme.floor(is_odd),
+            marks: None,
+        }
     }
 
     /// With the colour of `style` all over it.

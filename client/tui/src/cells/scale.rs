@@ -48,6 +48,9 @@ impl Scale {
 
     /// The size of so many cells, with the edge.
     pub fn framed(self, (columns, rows): (u32, u32)) -> (u16, u16) {
-        (columns as u16 * self.width + self.edge().0, rows as u16 * self.height + self.edge().1)
+        (
+            columns as u16 * self.width + self.edge().0,
+            rows as u16 * self.height + self.edge().1,
+        )
     }
 }

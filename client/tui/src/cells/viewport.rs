@@ -45,9 +45,15 @@ impl Viewport {
         (self.area, self.scale, self.board) = (area, scale, size.into());
         let span = self.span();
         if let Some((x, y)) = self.to_show.take() {
-            self.origin = (showing(self.origin.0, span.0, x), showing(self.origin.1, span.1, y));
+            self.origin = (
+                showing(self.origin.0, span.0, x),
+                showing(self.origin.1, span.1, y),
+            );
         }
-        self.origin = (self.origin.0.min(self.board.0 - span.0), self.origin.1.min(self.board.1 - span.1));
+        self.origin = (
+            self.origin.0.min(self.board.0 - span.0),
+            self.origin.1.min(self.board.1 - span.1),
+        );
     }
 
     /// Brings a cell into view at the next frame.
@@ -65,9 +71,17 @@ impl Viewport {
 
     /// The top left corner of a cell on the screen, if it is in view.
     pub fn corner_of(&self, (x, y): (u32, u32)) -> Option<(u16, u16)> {
-        let (column, row, span) = (x.checked_sub(self.origin.0)?, y.checked_sub(self.origin.1)?, self.span());
-        let corner =
-            || (self.area.x + column as u16 * self.scale.width, self.area.y + row as u16 * self.scale.height);
+        let (column, row, span) = (
+            x.checked_sub(self.origin.0)?,
+            y.checked_sub(self.origin.1)?,
+            self.span(),
+        );
+        let corner = || {
+            (
+                self.area.x + column as u16 * self.scale.width,
+                self.area.y + row as u16 * self.scale.height,
+            )
+        };
         (column < span.0 && row < span.1).then(corner)
     }
 
@@ -84,6 +98,12 @@ impl Viewport {
 /// The first of `span` cells, moved as little as shows `target`. A far target is centred.
 fn showing(first: u32, span: u32, target: u32) -> u32 {
     let margin = MARGIN.min(span.saturating_sub(1) / 2);
-    let nearest = first.min(target.saturating_sub(margin)).max((target + margin + 1).saturating_sub(span));
-    if nearest.abs_diff(first) > span / 2 { target.saturating_sub(span / 2) } else { nearest }
+    let nearest = first
+        .min(target.saturating_sub(margin))
+        .max((target + margin + 1).saturating_sub(span));
+    if nearest.abs_diff(first) > span / 2 {
+        target.saturating_sub(span / 2)
+    } else {
+        nearest
+    }
 }

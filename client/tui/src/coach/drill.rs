@@ -6,10 +6,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
+use sweepers_core::coach::{Answer, Exercise, Trainer};
+use sweepers_core::columns::Column;
+use sweepers_core::person::Person;
 use sweepers_game::{Cell, Pattern, Size, Tile};
-use sweepers_play::coach::{Answer, Exercise, Trainer};
-use sweepers_play::columns::Column;
-use sweepers_play::person::Person;
 
 use crate::cells::Diagram;
 use crate::keys::{Control, Keymap};
@@ -41,18 +41,18 @@ impl DrillScreen<'_> {
         let leave = Buttons::new([("q", "quit", KeyCode::Esc)]);
         match self.answer {
             Some(_) => leave.and("Enter", "next", KeyCode::Enter),
-            None => leave.and("Enter", "or a click answers", KeyCode::Enter).and(
-                "?",
-                "shows the answer",
-                KeyCode::Char('?'),
-            ),
+            None => leave
+                .and("Enter", "or a click answers", KeyCode::Enter)
+                .and("?", "shows the answer", KeyCode::Char('?')),
         }
     }
 
     fn step(&mut self, dx: i32, dy: i32) {
         let (x, y) = self.size.xy(self.cursor);
-        self.cursor =
-            self.size.cell(x.wrapping_add_signed(dx), y.wrapping_add_signed(dy)).unwrap_or(self.cursor);
+        self.cursor = self
+            .size
+            .cell(x.wrapping_add_signed(dx), y.wrapping_add_signed(dy))
+            .unwrap_or(self.cursor);
     }
 
     /// A cell that is open or has a flag is no answer, and costs nothing.
@@ -87,8 +87,13 @@ impl Screen for DrillScreen<'_> {
             Constraint::Length(1),
         ]);
         let [header, middle, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
-        let side = if middle.width >= 2 * SIDE_WIDTH && !self.table.is_empty() { SIDE_WIDTH } else { 0 };
-        let [board, side] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).areas(middle);
+        let side = if middle.width >= 2 * SIDE_WIDTH && !self.table.is_empty() {
+            SIDE_WIDTH
+        } else {
+            0
+        };
+        let [board, side] =
+            Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).areas(middle);
         self.areas = [header, side, text, footer];
         self.diagram.arrange(board, self.size, self.cursor);
     }
@@ -98,32 +103,63 @@ impl Screen for DrillScreen<'_> {
         buffer.reset();
         buffer.set_style(buffer.area, theme.base());
         let (texts, style) = match &self.answer {
-            Some(answer) => (answer.text.to_vec(), if answer.is_right { theme.good() } else { theme.bad() }),
+            Some(answer) => (
+                answer.text.to_vec(),
+                if answer.is_right {
+                    theme.good()
+                } else {
+                    theme.bad()
+                },
+            ),
             None => (self.exercise.question(), theme.strong()),
         };
         if self.answer.is_some() {
-            Diagram::legend(theme).right_aligned().render(header, buffer);
+            Diagram::legend(theme)
+                .right_aligned()
+                .render(header, buffer);
         }
         if let Some(nudge) = &self.nudge {
-            Line::styled(nudge, theme.bad().bold()).right_aligned().render(header, buffer);
+            Line::styled(nudge, theme.bad().bold())
+                .right_aligned()
+                .render(header, buffer);
         }
         Span::styled("Drill", theme.accent().bold()).render(header, buffer);
-        let proof = self.answer.as_ref().and_then(|answer| answer.proof.as_ref());
-        let cursor = self.shows_cursor.then_some((self.cursor, style, ['[', ']']));
-        self.diagram.draw((self.size, &self.tiles), proof, &Vec::from_iter(cursor), theme, buffer);
+        let proof = self
+            .answer
+            .as_ref()
+            .and_then(|answer| answer.proof.as_ref());
+        let cursor = self
+            .shows_cursor
+            .then_some((self.cursor, style, ['[', ']']));
+        self.diagram.draw(
+            (self.size, &self.tiles),
+            proof,
+            &Vec::from_iter(cursor),
+            theme,
+            buffer,
+        );
         let styled = texts.iter().zip([style.bold(), theme.base()]);
         lines(
             styled.flat_map(|(it, style)| {
-                wrap(it, text.width).into_iter().map(move |row| Line::styled(row, style))
+                wrap(it, text.width)
+                    .into_iter()
+                    .map(move |row| Line::styled(row, style))
             }),
             text,
             buffer,
         );
-        self.buttons().line(theme, footer.width).render(footer, buffer);
+        self.buttons()
+            .line(theme, footer.width)
+            .render(footer, buffer);
         if !side.is_empty() {
             let inside = section(theme, "Your answers, and usual times", side, buffer);
-            Grid::new(COLUMNS, self.table.iter().map(|row| row.iter().map(Line::raw).collect()))
-                .draw(0, inside, buffer);
+            Grid::new(
+                COLUMNS,
+                self.table
+                    .iter()
+                    .map(|row| row.iter().map(Line::raw).collect()),
+            )
+            .draw(0, inside, buffer);
         }
     }
 }
@@ -134,7 +170,8 @@ impl Dialog for DrillScreen<'_> {
 
     fn input(&mut self, input: Input, look: &Look) -> Reaction<Option<Cell>> {
         let is_a_click = click(&input).is_some();
-        self.nudge.take_if(|_| is_a_click || matches!(input, Input::Key(_)));
+        self.nudge
+            .take_if(|_| is_a_click || matches!(input, Input::Key(_)));
         match self.buttons().translate(self.areas[3], input) {
             Input::Mouse(_) if self.answer.is_some() && is_a_click => return self.choose(),
             Input::Mouse(mouse) if self.answer.is_none() => {
@@ -151,16 +188,19 @@ impl Dialog for DrillScreen<'_> {
                 }
             }
             Input::Key(key) => match (key.code, look.keys.control(key)) {
-                (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
+                (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => {
+                    return Reaction::Back;
+                }
                 (KeyCode::Enter, _) => return self.choose(),
                 (_, Some(control @ (Control::Open | Control::Flag))) => {
                     return self.press(control, &look.keys);
                 }
                 _ if self.answer.is_some() => {}
                 (KeyCode::Char('?'), _) => return Reaction::Done(None),
-                (_, Some(control)) => {
-                    control.direction().into_iter().for_each(|(dx, dy)| self.step(dx.signum(), dy.signum()))
-                }
+                (_, Some(control)) => control
+                    .direction()
+                    .into_iter()
+                    .for_each(|(dx, dy)| self.step(dx.signum(), dy.signum())),
                 _ => {}
             },
             _ => {}
@@ -175,8 +215,16 @@ pub async fn drill(ui: &mut Ui, person: &Person, only: Option<Pattern>) -> Resul
     loop {
         let exercise = trainer.next(&person.platform.compute(), only).await?;
         let size = exercise.drill.position().size();
-        let Some(cursor) = size.cell(size.width() / 2, size.height() / 2) else { return Ok(()) };
-        let tiles = exercise.drill.rows().concat().chars().filter_map(Tile::from_char).collect();
+        let Some(cursor) = size.cell(size.width() / 2, size.height() / 2) else {
+            return Ok(());
+        };
+        let tiles = exercise
+            .drill
+            .rows()
+            .concat()
+            .chars()
+            .filter_map(Tile::from_char)
+            .collect();
         let (table, diagram, areas) = (trainer.table(), Diagram::default(), [Rect::ZERO; 4]);
         let mut screen = DrillScreen {
             exercise: &exercise,
@@ -190,7 +238,9 @@ pub async fn drill(ui: &mut Ui, person: &Person, only: Option<Pattern>) -> Resul
             diagram,
             areas,
         };
-        let Some(cell) = ui.ask(&mut screen).await? else { return Ok(()) };
+        let Some(cell) = ui.ask(&mut screen).await? else {
+            return Ok(());
+        };
         (screen.answer, screen.table) = (Some(trainer.answer(&exercise, cell)), trainer.table());
         (screen.shows_cursor, screen.nudge) = (cell.is_some(), None);
         trainer.save(person);

@@ -7,9 +7,9 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sweepers_play::coach::{GameReview, Practice, explain};
-use sweepers_play::person::Person;
-use sweepers_play::words;
+use sweepers_core::coach::{GameReview, Practice, explain};
+use sweepers_core::person::Person;
+use sweepers_core::words;
 
 use super::{drill, timeline};
 use crate::cells::Diagram;
@@ -49,7 +49,10 @@ struct ReviewScreen<'a> {
 impl<'a> ReviewScreen<'a> {
     fn new(game: &'a GameReview) -> Self {
         let (highlights, none) = (game.highlights(), Rect::ZERO);
-        let place = game.last_mine().or(highlights.first().copied()).unwrap_or(0);
+        let place = game
+            .last_mine()
+            .or(highlights.first().copied())
+            .unwrap_or(0);
         let diagram = Diagram::default();
         Self {
             game,
@@ -96,24 +99,36 @@ impl<'a> ReviewScreen<'a> {
 
     fn style(&self, theme: &Theme) -> Style {
         let is_mistake = self.game.moves()[self.place].judgement.verdict.is_mistake();
-        if is_mistake || self.game.moments[self.place].is_fatal { theme.bad() } else { theme.strong() }
+        if is_mistake || self.game.moments[self.place].is_fatal {
+            theme.bad()
+        } else {
+            theme.strong()
+        }
     }
 
     fn explanation(&self, width: u16, theme: &Theme) -> Vec<Line<'static>> {
         let proof = self.game.moves()[self.place].proof.as_ref();
         let texts = [
             self.error.clone().map(|error| (error, theme.bad().bold())),
-            Some((explain::verdict(self.game, self.place), self.style(theme).bold())),
+            Some((
+                explain::verdict(self.game, self.place),
+                self.style(theme).bold(),
+            )),
             proof.map(|proof| (explain::pattern(proof.pattern), theme.base())),
         ];
         let rows = |(text, style): (String, Style)| {
-            wrap(&text, width).into_iter().map(move |row| Line::styled(row, style))
+            wrap(&text, width)
+                .into_iter()
+                .map(move |row| Line::styled(row, style))
         };
         texts.into_iter().flatten().flat_map(rows).collect()
     }
 
     fn step(&mut self, by: isize) {
-        self.place = self.place.saturating_add_signed(by).min(self.game.moves().len() - 1);
+        self.place = self
+            .place
+            .saturating_add_signed(by)
+            .min(self.game.moves().len() - 1);
     }
 
     /// Goes round at the ends.
@@ -130,9 +145,17 @@ impl<'a> ReviewScreen<'a> {
 impl Screen for ReviewScreen<'_> {
     fn arrange(&mut self, window: Rect, look: &Look) {
         let (size, row) = (self.game.end.size(), Constraint::Length(1));
-        let needed = self.explanation(window.width.saturating_sub(2), &look.theme).len() as u16;
+        let needed = self
+            .explanation(window.width.saturating_sub(2), &look.theme)
+            .len() as u16;
         let text_rows = needed.min(window.height / 4).max(TEXT_ROWS);
-        let rows = Layout::vertical([row, Constraint::Fill(1), row, Constraint::Length(text_rows), row]);
+        let rows = Layout::vertical([
+            row,
+            Constraint::Fill(1),
+            row,
+            Constraint::Length(text_rows),
+            row,
+        ]);
         let [header, middle, timeline, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
         let has_room = u32::from(middle.width) > size.width() * 2 + u32::from(SUMMARY_WIDTH);
         let columns = Layout::horizontal([
@@ -140,9 +163,15 @@ impl Screen for ReviewScreen<'_> {
             Constraint::Length(if has_room { SUMMARY_WIDTH } else { 0 }),
         ]);
         let [board, side] = columns.areas(middle);
-        (self.header, self.side, self.timeline, self.text, self.footer) =
-            (header, side, timeline, text, footer);
-        self.diagram.arrange(board, size, self.game.moves()[self.place].cell);
+        (
+            self.header,
+            self.side,
+            self.timeline,
+            self.text,
+            self.footer,
+        ) = (header, side, timeline, text, footer);
+        self.diagram
+            .arrange(board, size, self.game.moves()[self.place].cell);
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
@@ -150,14 +179,26 @@ impl Screen for ReviewScreen<'_> {
         let (reviewed, moment) = (&game.moves()[place], &game.moments[place]);
         buffer.reset();
         buffer.set_style(buffer.area, theme.base());
-        let title =
-            format!("Move {} of {}, at {}", place + 1, game.moves().len(), words::clock(moment.clock_ms));
-        Diagram::legend(theme).right_aligned().render(self.header, buffer);
+        let title = format!(
+            "Move {} of {}, at {}",
+            place + 1,
+            game.moves().len(),
+            words::clock(moment.clock_ms)
+        );
+        Diagram::legend(theme)
+            .right_aligned()
+            .render(self.header, buffer);
         Span::styled(title, theme.accent().bold()).render(self.header, buffer);
 
         let style = self.style(theme);
-        let advice = reviewed.advice.map(|(cell, _)| (cell, theme.good(), [' ', '<']));
-        let pointed_at = Vec::from_iter([(reviewed.cell, style, ['[', ']'])].into_iter().chain(advice));
+        let advice = reviewed
+            .advice
+            .map(|(cell, _)| (cell, theme.good(), [' ', '<']));
+        let pointed_at = Vec::from_iter(
+            [(reviewed.cell, style, ['[', ']'])]
+                .into_iter()
+                .chain(advice),
+        );
         self.diagram.draw(
             (game.end.size(), &moment.tiles),
             reviewed.proof.as_ref(),
@@ -168,23 +209,32 @@ impl Screen for ReviewScreen<'_> {
 
         timeline::line(game, place, self.timeline.width, theme).render(self.timeline, buffer);
         lines(self.explanation(self.text.width, theme), self.text, buffer);
-        self.buttons().line(theme, self.footer.width).render(self.footer, buffer);
+        self.buttons()
+            .line(theme, self.footer.width)
+            .render(self.footer, buffer);
 
-        let legend =
-            |width| wrap(timeline::LEGEND, width).into_iter().map(|row| Line::styled(row, theme.dim()));
+        let legend = |width| {
+            wrap(timeline::LEGEND, width)
+                .into_iter()
+                .map(|row| Line::styled(row, theme.dim()))
+        };
         if !self.side.is_empty() {
             let inside = section(theme, "Summary", self.side, buffer);
-            let mut rows = Vec::from_iter(self.summary(inside.width).into_iter().chain(legend(inside.width)));
+            let mut rows = Vec::from_iter(
+                self.summary(inside.width)
+                    .into_iter()
+                    .chain(legend(inside.width)),
+            );
             let is_roomy = rows.len() <= inside.height.into();
             rows.retain(|row| is_roomy || row.width() > 0);
             lines(rows, inside, buffer);
         } else if self.shows_summary {
             let width = NOTE_WIDTH.min(buffer.area.width.saturating_sub(4));
-            Note::new("Summary", self.summary(width).into_iter().chain(legend(width))).draw(
-                theme,
-                self.diagram.viewport.area,
-                buffer,
-            );
+            Note::new(
+                "Summary",
+                self.summary(width).into_iter().chain(legend(width)),
+            )
+            .draw(theme, self.diagram.viewport.area, buffer);
         }
     }
 }
@@ -195,22 +245,32 @@ impl Dialog for ReviewScreen<'_> {
     fn input(&mut self, input: Input, look: &Look) -> Reaction<Wish> {
         if let Some(at) = click(&input).filter(|&at| self.timeline.contains(at)) {
             let places = timeline::moves_at(self.game, at.x - self.timeline.x, self.timeline.width);
-            self.place =
-                self.highlights.iter().copied().find(|it| places.contains(it)).unwrap_or(places.start);
+            self.place = self
+                .highlights
+                .iter()
+                .copied()
+                .find(|it| places.contains(it))
+                .unwrap_or(places.start);
         }
         let key = match self.buttons().translate(self.footer, input) {
             Input::Key(key) => key,
             Input::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollUp => KeyCode::Left.into(),
-            Input::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollDown => KeyCode::Right.into(),
+            Input::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollDown => {
+                KeyCode::Right.into()
+            }
             input if click(&input).is_some() => KeyCode::Null.into(),
             _ => return Reaction::Stay,
         };
         let covered = std::mem::take(&mut self.shows_summary) && self.side.is_empty();
         self.error = None;
         match (key.code, look.keys.control(key)) {
-            (KeyCode::Char('q'), _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
+            (KeyCode::Char('q'), _) | (_, Some(Control::Quit | Control::Leave)) => {
+                return Reaction::Back;
+            }
             (KeyCode::Char('p'), _) => return Reaction::Done(Wish::PlayFrom(self.place)),
-            (KeyCode::Char('r'), _) => return Reaction::Done(Wish::PlayFrom(Practice::start_of(self.game))),
+            (KeyCode::Char('r'), _) => {
+                return Reaction::Done(Wish::PlayFrom(Practice::start_of(self.game)));
+            }
             (KeyCode::Char('t'), _) => return Reaction::Done(Wish::Drill),
             _ if covered => {}
             (KeyCode::Esc, _) => return Reaction::Back,

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_api::pb;
-use sweepers_play::coach::{Figures, GameReview, Statistics};
-use sweepers_play::person::Person;
-use sweepers_play::words;
+use sweepers_core::coach::{Figures, GameReview, Statistics};
+use sweepers_core::person::Person;
+use sweepers_core::words;
 
 use super::review;
 use crate::dialog::shown_in_place;
@@ -19,17 +19,27 @@ pub async fn statistics(ui: &mut Ui, statistics: &Statistics, person: &Person) -
     let server = statistics.client().address();
     let tallies = ui.wait_for(server, statistics.tallies()).await?;
     let mut boards = Menu::of("Your solo games", &tallies, |tally| *tally);
-    boards.heading.extend(tallies.is_empty().then(|| Line::from(Figures::NONE_YET)));
+    boards
+        .heading
+        .extend(tallies.is_empty().then(|| Line::from(Figures::NONE_YET)));
     while let Some(tally) = ui.ask(&mut boards).await? {
         let figures = ui.wait_for(server, statistics.figures(tally)).await?;
         let mut menu = overview(&figures, &ui.look.theme);
         while let Some((title, games)) = ui.ask(&mut menu).await? {
-            let mut table =
-                Menu::of(format!("{title}: Enter reviews one"), games, |game| game.replay_id.clone());
+            let mut table = Menu::of(format!("{title}: Enter reviews one"), games, |game| {
+                game.replay_id.clone()
+            });
             while let Some(id) = ui.ask(&mut table).await? {
                 let shown = async {
-                    let replay = ui.wait_for(server, statistics.replay(&*person.platform, &id)).await?;
-                    review(ui, &GameReview::make(&*person.platform, replay).await?, person).await
+                    let replay = ui
+                        .wait_for(server, statistics.replay(&*person.platform, &id))
+                        .await?;
+                    review(
+                        ui,
+                        &GameReview::make(&*person.platform, replay).await?,
+                        person,
+                    )
+                    .await
                 };
                 table.error = shown_in_place(shown.await)?.err();
             }
@@ -40,11 +50,19 @@ pub async fn statistics(ui: &mut Ui, statistics: &Statistics, person: &Person) -
 
 fn overview<'a>(figures: &'a Figures, theme: &Theme) -> Menu<(&'static str, &'a [pb::Game])> {
     let mut menu = Menu::new(figures.title());
-    menu.heading.extend(figures.describe().into_iter().map(Line::from));
-    for (title, values) in ["Seconds, win by win", "3BV/s"].into_iter().zip(figures.curves()) {
+    menu.heading
+        .extend(figures.describe().into_iter().map(Line::from));
+    for (title, values) in ["Seconds, win by win", "3BV/s"]
+        .into_iter()
+        .zip(figures.curves())
+    {
         let rows = chart(theme, &values, CHART, |value| format!("{value:6.2}"));
-        menu.heading
-            .extend((!rows.is_empty()).then(|| Line::styled(title, theme.dim())).into_iter().chain(rows));
+        menu.heading.extend(
+            (!rows.is_empty())
+                .then(|| Line::styled(title, theme.dim()))
+                .into_iter()
+                .chain(rows),
+        );
     }
     menu.heading.push(Line::default());
     if let Some(best) = figures.best.first() {

@@ -1,8 +1,8 @@
 //! A game's moves in one row, with a mark for each that stands out.
 
 use ratatui::text::{Line, Span};
+use sweepers_core::coach::GameReview;
 use sweepers_game::Verdict;
-use sweepers_play::coach::GameReview;
 
 use crate::theme::Theme;
 
@@ -19,9 +19,13 @@ pub fn line(game: &GameReview, place: usize, width: u16, theme: &Theme) -> Line<
     let column = |column: u16| {
         let places = moves_at(game, column, width);
         let is_repeated = column > 0 && moves_at(game, column - 1, width) == places;
-        let mut verdicts = game.moves()[places.clone()].iter().map(|it| it.judgement.verdict);
+        let mut verdicts = game.moves()[places.clone()]
+            .iter()
+            .map(|it| it.judgement.verdict);
         let (glyph, style) = match () {
-            () if is_repeated => return Span::styled(theme.glyphs.bar[1].to_string(), theme.faint()),
+            () if is_repeated => {
+                return Span::styled(theme.glyphs.bar[1].to_string(), theme.faint());
+            }
             () if verdicts.clone().any(Verdict::is_mistake) => ('!', theme.bad().bold()),
             () if verdicts.any(|it| it == Verdict::Forced) => ('?', theme.accent().bold()),
             () if hesitations.iter().any(|it| places.contains(it)) => ('~', theme.strong()),
@@ -29,7 +33,11 @@ pub fn line(game: &GameReview, place: usize, width: u16, theme: &Theme) -> Line<
         };
         Span::styled(
             glyph.to_string(),
-            if places.contains(&place) { theme.inverse(style.patch(theme.strong())) } else { style },
+            if places.contains(&place) {
+                theme.inverse(style.patch(theme.strong()))
+            } else {
+                style
+            },
         )
     };
     (0..width).map(column).collect()

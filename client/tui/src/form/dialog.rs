@@ -4,8 +4,8 @@ use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
-use sweepers_play::columns::Column;
-use sweepers_play::words;
+use sweepers_core::columns::Column;
+use sweepers_core::words;
 
 use super::{Field, Filled, Purpose, RulesForm};
 use crate::theme::Theme;
@@ -13,7 +13,12 @@ use crate::ui::{Dialog, Input, Look, Reaction, Screen};
 use crate::widgets::{Buttons, Grid, centred, click, lines, panel, take_top, wrap};
 
 /// The pointer, the label, the value and the note.
-const COLUMNS: [Column; 4] = [Column::left(1), Column::left(13), Column::left(16), Column::left(0)];
+const COLUMNS: [Column; 4] = [
+    Column::left(1),
+    Column::left(13),
+    Column::left(16),
+    Column::left(0),
+];
 /// Those of the arrow that leads back.
 const BACK_ARROW: std::ops::Range<u16> = 15..18;
 const WIDTH: u16 = 70;
@@ -21,12 +26,17 @@ const WIDTH: u16 = 70;
 impl RulesForm {
     fn row(&self, field: Field, is_selected: bool, theme: &Theme) -> Vec<Line<'static>> {
         let (label, value, note) = self.describe(field);
-        let (pointer, style) =
-            if is_selected { (theme.glyphs.pointer, theme.accent().bold()) } else { (' ', theme.base()) };
+        let (pointer, style) = if is_selected {
+            (theme.glyphs.pointer, theme.accent().bold())
+        } else {
+            (' ', theme.base())
+        };
         let value = match (is_selected, field) {
-            (true, Field::Room) => {
-                Line::from_iter(["  ".into()].into_iter().chain(self.room.inline(theme, style)))
-            }
+            (true, Field::Room) => Line::from_iter(
+                ["  ".into()]
+                    .into_iter()
+                    .chain(self.room.inline(theme, style)),
+            ),
             (true, _) => Line::styled(format!("< {value} >"), style),
             (false, _) => Line::styled(format!("  {value}"), style),
         };
@@ -58,7 +68,10 @@ impl RulesForm {
     }
 
     fn error_rows(&self, width: u16) -> Vec<String> {
-        let error = self.error.clone().or(self.check().err().map(|why| words::sentence(&why)));
+        let error = self
+            .error
+            .clone()
+            .or(self.check().err().map(|why| words::sentence(&why)));
         wrap(&error.unwrap_or_default(), width.saturating_sub(4))
     }
 
@@ -84,16 +97,24 @@ impl RulesForm {
                 .and_then(|at| Some((at.x - inside.x, row_at(at.y)?))),
             &input,
         ) {
-            (Some((x, row)), _) if row == self.selected => {
-                key(if BACK_ARROW.contains(&x) { KeyCode::Left } else { KeyCode::Right })
-            }
+            (Some((x, row)), _) if row == self.selected => key(if BACK_ARROW.contains(&x) {
+                KeyCode::Left
+            } else {
+                KeyCode::Right
+            }),
             (Some((_, row)), _) => {
                 (self.selected, self.typing) = (row, false);
                 Input::Redraw
             }
-            (None, Input::Mouse(mouse)) if mouse.kind == MouseEventKind::ScrollUp => key(KeyCode::Right),
-            (None, Input::Mouse(mouse)) if mouse.kind == MouseEventKind::ScrollDown => key(KeyCode::Left),
-            (None, _) => self.buttons().translate(inside.rows().next_back().unwrap_or_default(), input),
+            (None, Input::Mouse(mouse)) if mouse.kind == MouseEventKind::ScrollUp => {
+                key(KeyCode::Right)
+            }
+            (None, Input::Mouse(mouse)) if mouse.kind == MouseEventKind::ScrollDown => {
+                key(KeyCode::Left)
+            }
+            (None, _) => self
+                .buttons()
+                .translate(inside.rows().next_back().unwrap_or_default(), input),
         }
     }
 }
@@ -115,10 +136,15 @@ impl Screen for RulesForm {
         let mut inside = panel(theme, self.words().0, self.area, buffer);
         let shown = take_top(&mut inside, grid.height().saturating_sub(first) as u16);
         grid.draw(first, shown, buffer);
-        let error =
-            self.error_rows(self.area.width).into_iter().map(|row| Line::styled(row, theme.bad().bold()));
+        let error = self
+            .error_rows(self.area.width)
+            .into_iter()
+            .map(|row| Line::styled(row, theme.bad().bold()));
         lines(
-            [Line::default()].into_iter().chain(error).chain([self.buttons().line(theme, inside.width)]),
+            [Line::default()]
+                .into_iter()
+                .chain(error)
+                .chain([self.buttons().line(theme, inside.width)]),
             inside,
             buffer,
         );
@@ -135,7 +161,9 @@ impl Dialog for RulesForm {
         if let (Input::Paste(text), Field::Room) = (&input, field) {
             self.room.paste(text);
         }
-        let Input::Key(key) = input else { return Reaction::Stay };
+        let Input::Key(key) = input else {
+            return Reaction::Stay;
+        };
         let typing = std::mem::take(&mut self.typing);
         self.error = None;
         match key.code {
@@ -150,9 +178,16 @@ impl Dialog for RulesForm {
             KeyCode::Right | KeyCode::Char(' ') => self.turn(field, 1),
             code => {
                 self.typing = true;
-                match (self.number(field), code.as_char().and_then(|it| it.to_digit(10))) {
+                match (
+                    self.number(field),
+                    code.as_char().and_then(|it| it.to_digit(10)),
+                ) {
                     (Some(number), Some(digit)) => {
-                        *number = if typing { (*number).min(999_999) * 10 + digit } else { digit }
+                        *number = if typing {
+                            (*number).min(999_999) * 10 + digit
+                        } else {
+                            digit
+                        }
                     }
                     (Some(number), None) if code == KeyCode::Backspace => *number /= 10,
                     _ => {}

@@ -3,10 +3,10 @@
 mod dialog;
 
 use ratatui::layout::Rect;
+use sweepers_core::person::Person;
+use sweepers_core::skill::Skill;
+use sweepers_core::{modes, plan, words};
 use sweepers_game::{Level, Mode, Options, Preset, RoomName, Scoring, Setting, Settings, Source};
-use sweepers_play::person::Person;
-use sweepers_play::skill::Skill;
-use sweepers_play::{modes, plan, words};
 
 use crate::widgets::TextField;
 
@@ -79,7 +79,12 @@ pub struct RulesForm {
 
 impl RulesForm {
     pub fn new(purpose: Purpose, options: Options) -> Self {
-        let filled = Filled { options, room: String::new(), bots: 1, skill: Skill::of(Level::Medium) };
+        let filled = Filled {
+            options,
+            room: String::new(),
+            bots: 1,
+            skill: Skill::of(Level::Medium),
+        };
         let room = TextField::new("", RoomName::MAX);
         let mut form = Self {
             purpose,
@@ -99,15 +104,31 @@ impl RulesForm {
     /// As `person` last filled it in, or else with the `usual` rules.
     pub fn recalled(purpose: Purpose, usual: Options, person: &Person) -> Self {
         let last: Option<(Options, u32, String)> = person.platform.memory().note(purpose.note());
-        let Some((options, count, skill)) = last else { return Self::new(purpose, usual) };
+        let Some((options, count, skill)) = last else {
+            return Self::new(purpose, usual);
+        };
         let mut form = Self::new(purpose, options);
         (form.filled.bots, form.filled.skill) = (count, skill.parse().unwrap_or(form.filled.skill));
-        if form.check().is_ok() { form } else { Self::new(purpose, usual) }
+        if form.check().is_ok() {
+            form
+        } else {
+            Self::new(purpose, usual)
+        }
     }
 
     pub fn remember(&self, person: &Person) {
-        let Ok(Filled { options, bots, skill, .. }) = self.check() else { return };
-        person.remember(|memory| memory.set_note(self.purpose.note(), &(options, bots, skill.to_string())));
+        let Ok(Filled {
+            options,
+            bots,
+            skill,
+            ..
+        }) = self.check()
+        else {
+            return;
+        };
+        person.remember(|memory| {
+            memory.set_note(self.purpose.note(), &(options, bots, skill.to_string()))
+        });
     }
 
     fn preset(&self) -> Option<usize> {
@@ -118,8 +139,11 @@ impl RulesForm {
     }
 
     fn fields(&self) -> Vec<Field> {
-        let (mode, solo, create) =
-            (self.filled.options.mode, self.purpose == Purpose::Solo, self.purpose == Purpose::Create);
+        let (mode, solo, create) = (
+            self.filled.options.mode,
+            self.purpose == Purpose::Solo,
+            self.purpose == Purpose::Create,
+        );
         let offered = modes::of(mode).form();
         let fields = [
             (Field::Room, create),
@@ -133,8 +157,14 @@ impl RulesForm {
             (Field::Lives, mode.has(Setting::Lives)),
             (Field::Stages, mode.has(Setting::Stages)),
             (Field::Rules, mode.has(Setting::Scoring)),
-            (Field::Seats, mode.has(Setting::Turn) && self.purpose != Purpose::Bots),
-            (Field::Freeze, mode.has(Setting::Freeze) && !mode.has(Setting::Scoring)),
+            (
+                Field::Seats,
+                mode.has(Setting::Turn) && self.purpose != Purpose::Bots,
+            ),
+            (
+                Field::Freeze,
+                mode.has(Setting::Freeze) && !mode.has(Setting::Scoring),
+            ),
             (Field::Turn, mode.has(Setting::Turn)),
             (Field::NoGuess, offered.no_guess.is_some()),
             (Field::Flood, true),
@@ -142,7 +172,10 @@ impl RulesForm {
             (Field::Wait, !solo && self.purpose != Purpose::Bots),
             (Field::Listed, create),
         ];
-        fields.into_iter().filter_map(|(field, shown)| shown.then_some(field)).collect()
+        fields
+            .into_iter()
+            .filter_map(|(field, shown)| shown.then_some(field))
+            .collect()
     }
 
     /// The label, the value and a word on what it means.
@@ -153,39 +186,90 @@ impl RulesForm {
             Field::Room => (
                 "Name",
                 self.room.text().to_owned(),
-                if self.room.text().is_empty() { "empty gets a made-up one" } else { "" },
+                if self.room.text().is_empty() {
+                    "empty gets a made-up one"
+                } else {
+                    ""
+                },
             ),
-            Field::Level => return ("Level", self.filled.skill.to_string(), self.filled.skill.describe()),
+            Field::Level => {
+                return (
+                    "Level",
+                    self.filled.skill.to_string(),
+                    self.filled.skill.describe(),
+                );
+            }
             Field::Bots => ("Bots", self.filled.bots.to_string(), ""),
-            Field::Mode => ("Game", it.mode.name().to_owned(), modes::of(it.mode).tagline()),
+            Field::Mode => (
+                "Game",
+                it.mode.name().to_owned(),
+                modes::of(it.mode).tagline(),
+            ),
             Field::Board => {
                 let name = self.preset().map_or("custom", |at| Preset::ALL[at].name);
                 return (
                     "Board",
                     name.to_owned(),
-                    format!("{}x{}, {}", it.width, it.height, words::count(it.mines, "mine")),
+                    format!(
+                        "{}x{}, {}",
+                        it.width,
+                        it.height,
+                        words::count(it.mines, "mine")
+                    ),
                 );
             }
             Field::Width => ("  Width", it.width.to_string(), "type a number"),
             Field::Height => ("  Height", it.height.to_string(), ""),
             Field::Mines => ("  Mines", it.mines.to_string(), ""),
             Field::Lives => ("Lives", it.lives.to_string(), "mines that it takes to lose"),
-            Field::Stages if it.stages == 0 => ("Stages", "endless".to_owned(), "drop in and out; no winner"),
+            Field::Stages if it.stages == 0 => {
+                ("Stages", "endless".to_owned(), "drop in and out; no winner")
+            }
             Field::Stages => ("Stages", it.stages.to_string(), "a match, with a winner"),
             Field::Rules if it.scoring == Scoring::Even => {
                 ("Rules", "fair".to_owned(), "even scores; a mine freezes")
             }
-            Field::Rules => ("Rules", "classic".to_owned(), "rising scores; a mine is out"),
-            Field::Seats => ("Seats", it.max_players.to_string(), "beyond two, players queue"),
-            Field::Freeze => {
-                ("Freeze", format!("{} s", it.freeze_ms / 1_000), "for a first mine; then longer")
-            }
-            Field::Turn => ("Turn", format!("{} s", it.turn_ms / 1_000), "three missed turns forfeit"),
-            Field::NoGuess if it.hard => ("No guessing", "hard".to_owned(), "three numbers at once, or more"),
-            Field::NoGuess => ("No guessing", switch(it.no_guess), "deduction alone clears the board"),
+            Field::Rules => (
+                "Rules",
+                "classic".to_owned(),
+                "rising scores; a mine is out",
+            ),
+            Field::Seats => (
+                "Seats",
+                it.max_players.to_string(),
+                "beyond two, players queue",
+            ),
+            Field::Freeze => (
+                "Freeze",
+                format!("{} s", it.freeze_ms / 1_000),
+                "for a first mine; then longer",
+            ),
+            Field::Turn => (
+                "Turn",
+                format!("{} s", it.turn_ms / 1_000),
+                "three missed turns forfeit",
+            ),
+            Field::NoGuess if it.hard => (
+                "No guessing",
+                "hard".to_owned(),
+                "three numbers at once, or more",
+            ),
+            Field::NoGuess => (
+                "No guessing",
+                switch(it.no_guess),
+                "deduction alone clears the board",
+            ),
             Field::Flood => ("Flood", switch(!it.no_flood), "a zero opens its neighbours"),
-            Field::Chords => ("Chords", switch(!it.no_chord), "a number opens around its flags"),
-            Field::Wait => ("Wait for host", switch(it.wait_for_host), "nobody has a head start"),
+            Field::Chords => (
+                "Chords",
+                switch(!it.no_chord),
+                "a number opens around its flags",
+            ),
+            Field::Wait => (
+                "Wait for host",
+                switch(it.wait_for_host),
+                "nobody has a head start",
+            ),
             Field::Listed => ("Listed", switch(!it.unlisted), "strangers can find it"),
         };
         (label, value, note.to_owned())
@@ -206,22 +290,33 @@ impl RulesForm {
     }
 
     fn turn(&mut self, field: Field, by: i32) {
-        let cycle = |at: usize, length: usize| (at + length).saturating_add_signed(by as isize) % length;
+        let cycle =
+            |at: usize, length: usize| (at + length).saturating_add_signed(by as isize) % length;
         let (preset, it) = (self.preset(), &mut self.filled.options);
         match field {
             Field::Mode => {
-                let at = Mode::ALL.iter().position(|&mode| mode == it.mode).unwrap_or(0);
+                let at = Mode::ALL
+                    .iter()
+                    .position(|&mode| mode == it.mode)
+                    .unwrap_or(0);
                 *it = plan::switch_mode(*it, Mode::ALL[cycle(at, Mode::ALL.len())]);
                 (self.custom, self.was_endless) = (false, it.stages == 0);
                 self.custom = self.preset().is_none();
             }
             Field::Board => {
-                let preset =
-                    Preset::ALL.get(cycle(preset.unwrap_or(Preset::ALL.len()), Preset::ALL.len() + 1));
-                (*it, self.custom) = (preset.map_or(*it, |&preset| it.on(preset)), preset.is_none());
+                let preset = Preset::ALL.get(cycle(
+                    preset.unwrap_or(Preset::ALL.len()),
+                    Preset::ALL.len() + 1,
+                ));
+                (*it, self.custom) = (
+                    preset.map_or(*it, |&preset| it.on(preset)),
+                    preset.is_none(),
+                );
             }
             Field::Level => {
-                let at = Skill::LADDER.iter().position(|(skill, _)| *skill == self.filled.skill);
+                let at = Skill::LADDER
+                    .iter()
+                    .position(|(skill, _)| *skill == self.filled.skill);
                 self.filled.skill = Skill::LADDER[cycle(at.unwrap_or(0), Skill::LADDER.len())].0;
             }
             Field::Rules => *it = plan::with_fair_rules(*it, it.scoring != Scoring::Even),
@@ -229,13 +324,18 @@ impl RulesForm {
                 let level = cycle(usize::from(it.no_guess) + usize::from(it.hard), 3);
                 (it.no_guess, it.hard) = (level > 0, level > 1);
             }
-            Field::Freeze => it.freeze_ms = it.freeze_ms.saturating_add_signed(by * 1_000).max(1_000),
+            Field::Freeze => {
+                it.freeze_ms = it.freeze_ms.saturating_add_signed(by * 1_000).max(1_000)
+            }
             Field::Turn => it.turn_ms = it.turn_ms.saturating_add_signed(by * 5_000).max(5_000),
             Field::Flood => it.no_flood ^= true,
             Field::Chords => it.no_chord ^= true,
             Field::Wait => it.wait_for_host ^= true,
             Field::Listed => it.unlisted ^= true,
-            _ => self.number(field).into_iter().for_each(|number| *number = number.saturating_add_signed(by)),
+            _ => self
+                .number(field)
+                .into_iter()
+                .for_each(|number| *number = number.saturating_add_signed(by)),
         }
     }
 
@@ -243,20 +343,37 @@ impl RulesForm {
         let mut it = self.filled.options;
         // The limit on idling has no field. It comes and goes with the stages.
         if it.mode.has(Setting::Stages) && (it.stages == 0) != self.was_endless {
-            it = plan::with_stages(Options { stages: u32::from(!self.was_endless), ..it }, it.stages);
+            it = plan::with_stages(
+                Options {
+                    stages: u32::from(!self.was_endless),
+                    ..it
+                },
+                it.stages,
+            );
         }
         if self.purpose == Purpose::Bots && it.mode.has(Setting::Turn) {
             it.max_players = self.filled.bots.saturating_add(1).max(2);
         }
         // To the server, zero would mean its default.
-        if [it.width, it.height, it.mines].contains(&0) || (it.mode.has(Setting::Lives) && it.lives == 0) {
-            return Err("the width, the height, the mines and the lives must be at least 1".to_owned());
+        if [it.width, it.height, it.mines].contains(&0)
+            || (it.mode.has(Setting::Lives) && it.lives == 0)
+        {
+            return Err(
+                "the width, the height, the mines and the lives must be at least 1".to_owned(),
+            );
         }
         RoomName::new(self.room.text()).map_err(|error| error.to_string())?;
-        let most = Settings::new(it, &Source::Random).map_err(|error| error.to_string())?.max_players - 1;
+        let most = Settings::new(it, &Source::Random)
+            .map_err(|error| error.to_string())?
+            .max_players
+            - 1;
         if self.purpose == Purpose::Bots && !(1..=most).contains(&self.filled.bots) {
             return Err(format!("the number of bots must be from 1 to {most}"));
         }
-        Ok(Filled { options: it, room: self.room.text().to_owned(), ..self.filled })
+        Ok(Filled {
+            options: it,
+            room: self.room.text().to_owned(),
+            ..self.filled
+        })
     }
 }

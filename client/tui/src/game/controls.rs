@@ -1,10 +1,10 @@
 //! What each key and each button does in a game.
 
 use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
+use sweepers_core::request::RoomRequest;
+use sweepers_core::session::{BotOrder, Outgoing};
+use sweepers_core::situation;
 use sweepers_game::{Cell, ChatText, Phase, Tile};
-use sweepers_play::request::RoomRequest;
-use sweepers_play::session::{BotOrder, Outgoing};
-use sweepers_play::situation;
 
 use super::board::{Intent, Stroke};
 use super::insight::Help;
@@ -25,12 +25,16 @@ impl GameScreen {
             (Input::Interrupt, _) => self.ask_to_exit(Exit::Quit),
             (Input::Redraw, _) => {}
             (Input::Mouse(event), None | Some(Overlay::Chat(_))) => self.mouse(event),
-            (Input::Paste(_), None) => self.notify("A paste goes only into a line that you are typing."),
+            (Input::Paste(_), None) => {
+                self.notify("A paste goes only into a line that you are typing.")
+            }
             (input, Some(overlay)) => {
                 let next = overlay.input(input, &self.scene, look, &self.areas);
                 self.go_on(next);
             }
-            (Input::Key(key), None) if key.code == KeyCode::Esc => self.panels.results_hidden ^= true,
+            (Input::Key(key), None) if key.code == KeyCode::Esc => {
+                self.panels.results_hidden ^= true
+            }
             (Input::Key(key), None) => match look.keys.control(key) {
                 Some(control) => self.act(control),
                 None => self.ignore(key),
@@ -41,13 +45,22 @@ impl GameScreen {
     /// The face, or a button of the footer.
     fn clicked_control(&self, input: &Input, look: &Look) -> Option<Control> {
         let at = click(input).filter(|_| self.overlay.is_none() && !self.scene.is_replay())?;
-        let is_on_the_face = self.scene.role.plays() && header::face_area(self.areas.header).contains(at);
-        if is_on_the_face { Some(Control::Again) } else { self.footer(look).clicked(input) }
+        let is_on_the_face =
+            self.scene.role.plays() && header::face_area(self.areas.header).contains(at);
+        if is_on_the_face {
+            Some(Control::Again)
+        } else {
+            self.footer(look).clicked(input)
+        }
     }
 
     /// Says why a letter of another script does nothing, where its key may well show an `f`.
     pub fn ignore(&mut self, key: KeyEvent) {
-        if let Some(letter) = key.code.as_char().filter(|it| it.is_alphabetic() && !it.is_ascii()) {
+        if let Some(letter) = key
+            .code
+            .as_char()
+            .filter(|it| it.is_alphabetic() && !it.is_ascii())
+        {
             self.notify(format!(
                 "{letter} does nothing. Switch to a Latin keyboard layout, or bind it in the config."
             ));
@@ -78,13 +91,21 @@ impl GameScreen {
             Control::Previous => self.board.go_to_previous_undecided(view),
             Control::Help => self.overlay = Some(Overlay::Help),
             Control::Quit => self.ask_to_exit(Exit::Back),
-            Control::Invite if self.scene.role.invitation().is_some() => self.overlay = Some(Overlay::Invite),
-            Control::Invite if situation::is_arranged(view) => self.notify("Nobody else can join this game."),
+            Control::Invite if self.scene.role.invitation().is_some() => {
+                self.overlay = Some(Overlay::Invite)
+            }
+            Control::Invite if situation::is_arranged(view) => {
+                self.notify("Nobody else can join this game.")
+            }
             Control::Profiles => self.effects.push(Effect::Errand(Errand::Profiles)),
             Control::Invite => self.notify("This game is private. Host one to play with friends."),
             Control::Mute => {
                 self.logs.muted ^= true;
-                self.notify(if self.logs.muted { "Chat is muted." } else { "Chat is on." });
+                self.notify(if self.logs.muted {
+                    "Chat is muted."
+                } else {
+                    "Chat is on."
+                });
             }
             Control::ChatUp => self.logs.scroll(view, 1),
             Control::ChatDown => self.logs.scroll(view, -1),
@@ -118,19 +139,27 @@ impl GameScreen {
 
     fn act_in_seat(&mut self, control: Control) {
         let (view, (x, y)) = (&self.scene.view, self.board.cursor());
-        let (stage, Some(cell)) = (view.progress().stage, view.size().cell(x, y)) else { return };
+        let (stage, Some(cell)) = (view.progress().stage, view.size().cell(x, y)) else {
+            return;
+        };
         match control {
             Control::Open if view.tile(cell).is_open() => self.strike(cell, Stroke::Chord),
             Control::Open => self.strike(cell, Stroke::Open),
             Control::Flag => self.strike(cell, Stroke::Toggle(Tile::Flag)),
             Control::Question => self.strike(cell, Stroke::Toggle(Tile::Question)),
-            Control::Hint if self.scene.offers_review() => self.effects.push(Effect::Errand(Errand::Review)),
+            Control::Hint if self.scene.offers_review() => {
+                self.effects.push(Effect::Errand(Errand::Review))
+            }
             Control::Hint => self.ask_for(Help::Hint),
             Control::Odds => self.ask_for(Help::Odds),
             Control::Bomb if situation::can_bomb(view) => self.board.aims_bomb ^= true,
-            Control::Bomb => self.notify("The bomb is for Flags: once a game, while you are behind."),
+            Control::Bomb => {
+                self.notify("The bomb is for Flags: once a game, while you are behind.")
+            }
             Control::Again => self.again(),
-            Control::Start if view.phase() == Phase::Waiting => self.request(RoomRequest::Start(stage)),
+            Control::Start if view.phase() == Phase::Waiting => {
+                self.request(RoomRequest::Start(stage))
+            }
             Control::Start if self.scene.can_skip() => {
                 self.effects.push(Effect::Bots(BotOrder::Hurry(stage)))
             }
@@ -151,7 +180,9 @@ impl GameScreen {
             Control::Chat => self.overlay = Some(Overlay::Chat(TextField::new("", ChatText::MAX))),
             Control::Ping => {
                 if situation::is_cooperative(view) {
-                    self.board.pointers.ping(self.scene.me(), cell, self.scene.now);
+                    self.board
+                        .pointers
+                        .ping(self.scene.me(), cell, self.scene.now);
                 }
                 self.request(RoomRequest::Ping(x, y));
             }
@@ -167,9 +198,15 @@ impl GameScreen {
             Control::Drag => {
                 self.board.mouse.drag_opens ^= true;
                 let opens = self.board.mouse.drag_opens;
-                self.notify(if opens { "Dragging opens every cell on the way." } else { "Dragging is off." });
+                self.notify(if opens {
+                    "Dragging opens every cell on the way."
+                } else {
+                    "Dragging is off."
+                });
             }
-            Control::HostMenu if self.scene.is_host() => self.overlay = Some(Overlay::for_host(&self.scene)),
+            Control::HostMenu if self.scene.is_host() => {
+                self.overlay = Some(Overlay::for_host(&self.scene))
+            }
             Control::HostMenu if self.scene.can_bring_bots() => {
                 self.overlay = Some(Overlay::Host(host_menu::bots()))
             }
@@ -205,7 +242,11 @@ impl GameScreen {
         if self.scene.outage().is_some() {
             self.notify("No moves until the connection is back.");
         } else if self.scene.view.can_move(self.scene.now) {
-            self.effects.extend(self.board.strike(&self.scene.view, cell, stroke).map(Effect::Send));
+            self.effects.extend(
+                self.board
+                    .strike(&self.scene.view, cell, stroke)
+                    .map(Effect::Send),
+            );
         }
     }
 
@@ -231,16 +272,22 @@ impl GameScreen {
 
     fn again(&mut self) {
         let (view, stage) = (&self.scene.view, self.scene.view.progress().stage);
-        let matters = situation::others_play(view) || situation::stake(view, self.scene.now).is_some();
+        let matters =
+            situation::others_play(view) || situation::stake(view, self.scene.now).is_some();
         if situation::can_rejoin(view) {
             self.messages.record = None;
             self.request(RoomRequest::Join(String::new()));
         } else if !situation::is_finished(view) && matters && self.scene.is_host() {
             self.overlay = Some(Overlay::ConfirmRestart);
-        } else if let Some(me) =
-            view.me().filter(|_| situation::is_finished(view) && !situation::is_solo(view))
+        } else if let Some(me) = view
+            .me()
+            .filter(|_| situation::is_finished(view) && !situation::is_solo(view))
         {
-            self.request(if me.ready { RoomRequest::NotReady(stage) } else { RoomRequest::Ready(stage) });
+            self.request(if me.ready {
+                RoomRequest::NotReady(stage)
+            } else {
+                RoomRequest::Ready(stage)
+            });
         } else if self.scene.is_host() || situation::is_solo(view) {
             self.request(RoomRequest::Restart(stage));
         } else {
@@ -266,6 +313,10 @@ impl GameScreen {
         if exit == Exit::Leave {
             self.request(RoomRequest::Leave);
         }
-        self.effects.push(if exit == Exit::Quit { Effect::Quit } else { Effect::Back });
+        self.effects.push(if exit == Exit::Quit {
+            Effect::Quit
+        } else {
+            Effect::Back
+        });
     }
 }

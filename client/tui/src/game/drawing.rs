@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
-use sweepers_play::{modes, situation, words};
+use sweepers_core::{modes, situation, words};
 
 use super::footer::{self, Footer};
 use super::layout::Areas;
@@ -16,19 +16,30 @@ use crate::widgets::{centred, lines, section, wrap};
 
 impl GameScreen {
     pub(super) fn footer(&self, look: &Look) -> Footer {
-        Footer::new(&self.scene, &self.board.mouse, self.logs.muted, look, self.areas.footer)
+        Footer::new(
+            &self.scene,
+            &self.board.mouse,
+            self.logs.muted,
+            look,
+            self.areas.footer,
+        )
     }
 
     fn banner(&self, look: &Look) -> Vec<Line<'static>> {
         let width = self.areas.banner_width();
-        let rows = self.messages.rows(&self.scene, &self.insight, &self.board, look, width);
+        let rows = self
+            .messages
+            .rows(&self.scene, &self.insight, &self.board, look, width);
         if !rows.is_empty() || !self.areas.is_banner_in_side {
             return rows;
         }
         // A panel that came and went would shift those under it.
         let view = &self.scene.view;
-        let about =
-            if situation::is_solo(view) { "open every safe cell" } else { modes::current(view).tagline() };
+        let about = if situation::is_solo(view) {
+            "open every safe cell"
+        } else {
+            modes::current(view).tagline()
+        };
         wrap(&words::sentence(about), width)
             .into_iter()
             .map(|row| Line::styled(row, look.theme.dim()))
@@ -37,19 +48,33 @@ impl GameScreen {
 
     /// Draws the screen, with `bar` in place of the footer if there is one.
     pub fn draw_with(&self, bar: Option<Line>, look: &Look, buffer: &mut Buffer) {
-        let Self { scene, board, insight, areas, .. } = self;
+        let Self {
+            scene,
+            board,
+            insight,
+            areas,
+            ..
+        } = self;
         if scene.view.progress().stage == 0 {
-            let text = scene.outage().map_or("Connecting...".to_owned(), words::sentence);
-            return Line::from(text).centered().render(centred(buffer.area, buffer.area.width, 1), buffer);
+            let text = scene
+                .outage()
+                .map_or("Connecting...".to_owned(), words::sentence);
+            return Line::from(text)
+                .centered()
+                .render(centred(buffer.area, buffer.area.width, 1), buffer);
         }
         let theme = &look.theme;
         header::draw(scene, &board.mouse, theme, areas.header, buffer);
         board.draw(scene, insight, theme, areas.board, buffer);
-        let banner =
-            if areas.is_banner_in_side { section(theme, "Now", areas.banner, buffer) } else { areas.banner };
+        let banner = if areas.is_banner_in_side {
+            section(theme, "Now", areas.banner, buffer)
+        } else {
+            areas.banner
+        };
         lines(self.banner(look), banner, buffer);
         if !areas.standings.is_empty() {
-            self.standings.draw(scene, &board.animations, theme, areas.standings, buffer);
+            self.standings
+                .draw(scene, &board.animations, theme, areas.standings, buffer);
         }
         figures::draw(scene, insight, theme, areas.figures, buffer);
         self.logs.draw(&scene.view, theme, areas, buffer);
@@ -75,8 +100,18 @@ impl Screen for GameScreen {
         if view.progress().stage > 0 {
             let is_solo = situation::is_solo(view);
             self.areas = Areas::new(window, view.size(), is_solo);
-            let side = self.board.arrange(view.size(), self.areas.board, self.areas.scale, self.areas.side);
-            self.areas.divide(side, view.players().len(), is_solo, self.banner(look).len().min(100) as u16);
+            let side = self.board.arrange(
+                view.size(),
+                self.areas.board,
+                self.areas.scale,
+                self.areas.side,
+            );
+            self.areas.divide(
+                side,
+                view.players().len(),
+                is_solo,
+                self.banner(look).len().min(100) as u16,
+            );
             self.standings.follow(&self.scene);
             self.board.animations.forget_finished(self.scene.now);
         }

@@ -3,7 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use sweepers_play::{modes, situation};
+use sweepers_core::{modes, situation};
 
 use super::insight::Insight;
 use super::scene::Scene;
@@ -15,7 +15,10 @@ pub fn draw(scene: &Scene, insight: &Insight, theme: &Theme, area: Rect, buffer:
         return;
     }
     let (view, inside) = (&scene.view, section(theme, "This stage", area, buffer));
-    let (width, safe) = (usize::from(inside.width), view.size().area().saturating_sub(view.settings().mines));
+    let (width, safe) = (
+        usize::from(inside.width),
+        view.size().area().saturating_sub(view.settings().mines),
+    );
     let share = 1.0 - f64::from(modes::current(view).safe_left(view)) / f64::from(safe.max(1));
     let mut figures = Vec::new();
     if let Some(me) = view.me() {
@@ -26,7 +29,10 @@ pub fn draw(scene: &Scene, insight: &Insight, theme: &Theme, area: Rect, buffer:
             (scene.elapsed_ms() / 1_000) as f64
         };
         figures.push(("your cells", me.opened.to_string()));
-        figures.push(("a second", format!("{:.1}", f64::from(me.opened) / seconds.max(1.0))));
+        figures.push((
+            "a second",
+            format!("{:.1}", f64::from(me.opened) / seconds.max(1.0)),
+        ));
     }
     if let Some(me) = view.me().filter(|_| !situation::is_cooperative(view)) {
         figures.push(("your best", me.best.to_string()));
@@ -34,14 +40,26 @@ pub fn draw(scene: &Scene, insight: &Insight, theme: &Theme, area: Rect, buffer:
     if let Some(performance) = insight.performance() {
         figures.push(("moves", view.progress().moves.to_string()));
         figures.push(("3BV", performance.bbbv.to_string()));
-        figures.extend(performance.speed().map(|speed| ("3BV/s", format!("{speed:.2}"))));
+        figures.extend(
+            performance
+                .speed()
+                .map(|speed| ("3BV/s", format!("{speed:.2}"))),
+        );
     }
     let progress = bar(theme, share, width.saturating_sub(5), theme.good()).into_iter();
-    let progress =
-        Line::from_iter(progress.chain([format!("{:>4.0}%", (100.0 * share).max(0.0).floor()).into()]));
+    let progress = Line::from_iter(
+        progress.chain([format!("{:>4.0}%", (100.0 * share).max(0.0).floor()).into()]),
+    );
     let row = |(label, value): (&'static str, String)| {
         let room = width.saturating_sub(label.len());
-        Line::from(vec![Span::styled(label, theme.dim()), Span::raw(format!("{value:>room$}"))])
+        Line::from(vec![
+            Span::styled(label, theme.dim()),
+            Span::raw(format!("{value:>room$}")),
+        ])
     };
-    lines([progress].into_iter().chain(figures.into_iter().map(row)), inside, buffer);
+    lines(
+        [progress].into_iter().chain(figures.into_iter().map(row)),
+        inside,
+        buffer,
+    );
 }

@@ -5,8 +5,8 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_api::pb;
+use sweepers_core::{modes, situation, words};
 use sweepers_game::Phase;
-use sweepers_play::{modes, situation, words};
 
 use super::board::Mouse;
 use super::scene::Scene;
@@ -29,14 +29,21 @@ fn spread(left: Vec<Vec<Span>>, right: Line, area: Rect, buffer: &mut Buffer) {
 
 /// Where the face is, which restarts when it is clicked.
 pub fn face_area(header: Rect) -> Rect {
-    Rect { x: header.right().saturating_sub(FACE_WIDTH), width: FACE_WIDTH, ..header }.intersection(header)
+    Rect {
+        x: header.right().saturating_sub(FACE_WIDTH),
+        width: FACE_WIDTH,
+        ..header
+    }
+    .intersection(header)
 }
 
 fn face(scene: &Scene, mouse: &Mouse, theme: &Theme) -> Span<'static> {
     let view = &scene.view;
     let (face, style) = match () {
         () if situation::has_won(view) => ("B)", theme.good()),
-        () if view.phase() == Phase::Lost || view.me().is_some_and(|me| me.out) => ("X(", theme.bad()),
+        () if view.phase() == Phase::Lost || view.me().is_some_and(|me| me.out) => {
+            ("X(", theme.bad())
+        }
         () if mouse.held().is_some() => (":o", theme.accent()),
         () => (":)", theme.accent()),
     };
@@ -48,7 +55,15 @@ pub fn draw(scene: &Scene, mouse: &Mouse, theme: &Theme, area: Rect, buffer: &mu
     let (settings, progress) = (view.settings(), view.progress());
     let elapsed = scene.elapsed_ms();
     let mut counters = vec![
-        ("mines ", if situation::is_cleared(view) { 0 } else { view.mines_left() }.to_string()),
+        (
+            "mines ",
+            if situation::is_cleared(view) {
+                0
+            } else {
+                view.mines_left()
+            }
+            .to_string(),
+        ),
         ("  safe ", modes::current(view).safe_left(view).to_string()),
     ];
     if settings.lives > 0 {
@@ -56,25 +71,44 @@ pub fn draw(scene: &Scene, mouse: &Mouse, theme: &Theme, area: Rect, buffer: &mu
     }
     counters.push((
         "  ",
-        if view.phase().is_over() { words::final_time(elapsed) } else { words::clock(elapsed) },
+        if view.phase().is_over() {
+            words::final_time(elapsed)
+        } else {
+            words::clock(elapsed)
+        },
     ));
-    let counters = counters
-        .into_iter()
-        .flat_map(|(label, value)| [Span::styled(label, theme.dim()), Span::styled(value, theme.strong())]);
+    let counters = counters.into_iter().flat_map(|(label, value)| {
+        [
+            Span::styled(label, theme.dim()),
+            Span::styled(value, theme.strong()),
+        ]
+    });
 
     let mut parts = Vec::new();
     if settings.stages > 0 {
         parts.push(format!("stage {} of {}", progress.round, settings.stages));
     }
     // The stages and the lives are shown as they stand, and not as rules.
-    parts.extend(words::each_rule(&pb::Settings { stages: 0, lives: 0, ..settings }));
+    parts.extend(words::each_rule(&pb::Settings {
+        stages: 0,
+        lives: 0,
+        ..settings
+    }));
     if !situation::is_solo(view) && !view.room().is_empty() && scene.role.invitation().is_some() {
         parts.push(view.room().to_owned());
     }
     let parts = parts.into_iter().enumerate().map(|(at, part)| match at {
         0 => vec![Span::styled(format!(" {part}"), theme.accent().bold())],
-        _ => vec![Span::styled(theme.glyphs.separator, theme.dim()), Span::raw(part)],
+        _ => vec![
+            Span::styled(theme.glyphs.separator, theme.dim()),
+            Span::raw(part),
+        ],
     });
     let face = scene.role.plays().then(|| face(scene, mouse, theme));
-    spread(parts.collect(), Line::from_iter(counters.chain([Span::raw(" ")]).chain(face)), area, buffer);
+    spread(
+        parts.collect(),
+        Line::from_iter(counters.chain([Span::raw(" ")]).chain(face)),
+        area,
+        buffer,
+    );
 }

@@ -2,7 +2,7 @@
 
 use crossterm::event::KeyCode;
 use ratatui::text::Line;
-use sweepers_play::columns::Column;
+use sweepers_core::columns::Column;
 
 use crate::keys::{Control, Keymap};
 use crate::theme::Theme;
@@ -20,8 +20,10 @@ const COLUMNS: [Column; 4] = [
 /// The sets of keys for left, down, up and right that have a short name.
 fn direction_sets(keys: &Keymap, controls: [Control; 4]) -> String {
     let name = |nth| {
-        let set: Vec<_> =
-            controls.iter().filter_map(|&control| keys.keys(control).nth(nth)?.plain()).collect();
+        let set: Vec<_> = controls
+            .iter()
+            .filter_map(|&control| keys.keys(control).nth(nth)?.plain())
+            .collect();
         let letters: Vec<_> = set.iter().filter_map(KeyCode::as_char).collect();
         match letters[..] {
             ['a', 's', 'w', 'd'] => Some("wasd".to_owned()),
@@ -37,12 +39,25 @@ fn direction_sets(keys: &Keymap, controls: [Control; 4]) -> String {
 /// The keys and buttons that play a board, and all others.
 fn entries(keys: &Keymap) -> [Vec<(String, &'static str)>; 2] {
     let directions = |controls| direction_sets(keys, controls);
-    let key = |control| keys.keys(control).map(|key| key.to_string()).collect::<Vec<_>>().join(" ");
+    let key = |control| {
+        keys.keys(control)
+            .map(|key| key.to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let mouse = |text: &str| text.to_owned();
     let playing = [
-        (directions([Control::Left, Control::Down, Control::Up, Control::Right]), "move"),
         (
-            directions([Control::JumpLeft, Control::JumpDown, Control::JumpUp, Control::JumpRight]),
+            directions([Control::Left, Control::Down, Control::Up, Control::Right]),
+            "move",
+        ),
+        (
+            directions([
+                Control::JumpLeft,
+                Control::JumpDown,
+                Control::JumpUp,
+                Control::JumpRight,
+            ]),
             "jump 5 cells",
         ),
         (key(Control::Next), "next undecided cell"),
@@ -63,7 +78,10 @@ fn entries(keys: &Keymap) -> [Vec<(String, &'static str)>; 2] {
         (key(Control::Bomb), "bomb (flags)"),
         (key(Control::Solution), "solution, at the end"),
         (key(Control::Chat), "chat"),
-        (format!("{} {}", key(Control::ChatUp), key(Control::ChatDown)), "scroll the chat"),
+        (
+            format!("{} {}", key(Control::ChatUp), key(Control::ChatDown)),
+            "scroll the chat",
+        ),
         (key(Control::Mute), "mute the chat"),
         (key(Control::Ping), "ping a cell (co-op)"),
         (key(Control::Invite), "invite friends"),
@@ -84,8 +102,13 @@ fn cells((keys, effect): (String, &'static str), theme: &Theme) -> [Line<'static
 
 pub fn keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
     let [playing, mut others] = entries(keys).map(Vec::into_iter);
-    let row =
-        |entry| [entry].into_iter().chain(others.next()).flat_map(|entry| cells(entry, theme)).collect();
+    let row = |entry| {
+        [entry]
+            .into_iter()
+            .chain(others.next())
+            .flat_map(|entry| cells(entry, theme))
+            .collect()
+    };
     Grid::new(COLUMNS, playing.map(row))
 }
 
@@ -102,7 +125,9 @@ pub fn basics(Look { theme, keys, .. }: &Look, only_moves: bool) -> Grid<'static
         (Control::Again, "new board"),
         (Control::HostMenu, "rules"),
     ];
-    let shown = basics.into_iter().take_while(|(control, _)| !only_moves || *control != Control::Hint);
+    let shown = basics
+        .into_iter()
+        .take_while(|(control, _)| !only_moves || *control != Control::Hint);
     let rows = shown.map(|(control, effect)| cells((keys.key(control), effect), theme).into());
     Grid::new([Column::left(6), Column::left(0)], rows)
 }

@@ -1,8 +1,8 @@
 //! The host's menu, and the choice of a bot.
 
 use sweepers_api::View;
-use sweepers_play::request::RoomRequest;
-use sweepers_play::skill::Skill;
+use sweepers_core::request::RoomRequest;
+use sweepers_core::skill::Skill;
 
 use crate::widgets::Menu;
 
@@ -25,7 +25,11 @@ pub fn choices(view: &View) -> Menu<HostChoice> {
     } else {
         ("Lock the room", "keeps newcomers out")
     };
-    menu.add(label, detail, HostChoice::Request(RoomRequest::Lock(!view.is_locked())));
+    menu.add(
+        label,
+        detail,
+        HostChoice::Request(RoomRequest::Lock(!view.is_locked())),
+    );
     if view.players().any(|player| Some(player) != view.me()) {
         menu.add(
             "Remove a player",
@@ -33,7 +37,11 @@ pub fn choices(view: &View) -> Menu<HostChoice> {
             HostChoice::Player("Remove whom?", RoomRequest::Remove),
         );
         if !view.settings().refereed {
-            menu.add("Pass the role on", "", HostChoice::Player("Who shall be host?", RoomRequest::PassHost));
+            menu.add(
+                "Pass the role on",
+                "",
+                HostChoice::Player("Who shall be host?", RoomRequest::PassHost),
+            );
         }
     }
     menu
@@ -51,7 +59,11 @@ pub fn bots() -> Menu<HostChoice> {
 pub fn players(view: &View, title: &str, request: fn(u32) -> RoomRequest) -> Menu<HostChoice> {
     let mut menu = Menu::new(title);
     for player in view.players().filter(|&player| Some(player) != view.me()) {
-        menu.add(&player.name, if player.bot { "bot" } else { "" }, HostChoice::Request(request(player.id)));
+        menu.add(
+            &player.name,
+            if player.bot { "bot" } else { "" },
+            HostChoice::Request(request(player.id)),
+        );
     }
     menu
 }

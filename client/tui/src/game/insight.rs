@@ -3,9 +3,9 @@
 //! The solver never runs here. This asks a [`Question`], and is handed the [`Finding`].
 
 use sweepers_api::View;
+use sweepers_core::advice::{self, Remark};
+use sweepers_core::odds::percent;
 use sweepers_game::{Budget, Cell, Layout, Odds, Performance, Phase, Position};
-use sweepers_play::advice::{self, Remark};
-use sweepers_play::odds::percent;
 
 use super::scene::Scene;
 use crate::theme::Theme;
@@ -56,7 +56,9 @@ impl Question {
     pub fn answer(self, budget: &Budget) -> Finding {
         match self {
             Self::Hint(view, near) => Finding::Hint(advice::hint(&view, near, budget)),
-            Self::Review(position, mine) => Finding::Review(advice::review(&position.within(budget), mine)),
+            Self::Review(position, mine) => {
+                Finding::Review(advice::review(&position.within(budget), mine))
+            }
             Self::Odds(position) => Finding::Odds(position.within(budget).odds().ok()),
         }
     }
@@ -76,17 +78,25 @@ impl Insight {
     pub fn follow(&mut self, view: &View) {
         self.view_has_changed = true;
         if !view.phase().is_over() {
-            self.remark.take_if(|remark| remark.cell.is_some_and(|cell| !view.tile(cell).can_mark()));
+            self.remark
+                .take_if(|remark| remark.cell.is_some_and(|cell| !view.tile(cell).can_mark()));
         } else if self.solution.is_none() {
             self.solution = view.solution();
-            self.performance = self.solution.as_ref().and_then(|mines| advice::performance(view, mines));
+            self.performance = self
+                .solution
+                .as_ref()
+                .and_then(|mines| advice::performance(view, mines));
             self.remark = None;
         }
     }
 
     pub fn question(&mut self, scene: &Scene, (x, y): (u32, u32)) -> Option<Question> {
         let (view, is_ranked) = (&scene.view, scene.view.progress().unranked == 0);
-        match self.wanted.take_if(|_| !is_ranked).zip(view.size().cell(x, y)) {
+        match self
+            .wanted
+            .take_if(|_| !is_ranked)
+            .zip(view.size().cell(x, y))
+        {
             Some((Help::Hint, near)) => return Some(Question::Hint(view.clone().into(), near)),
             Some((Help::Odds, _)) => self.shows_odds = true,
             None => {}
@@ -98,8 +108,13 @@ impl Insight {
         if let Some((position, mine)) = self.death.take_if(|_| is_harmless) {
             return Some(Question::Review(position, mine));
         }
-        if self.shows_odds && (std::mem::take(&mut self.view_has_changed) || self.odds_position.is_none()) {
-            let before_the_end = self.last_position.clone().filter(|_| view.phase() == Phase::Lost);
+        if self.shows_odds
+            && (std::mem::take(&mut self.view_has_changed) || self.odds_position.is_none())
+        {
+            let before_the_end = self
+                .last_position
+                .clone()
+                .filter(|_| view.phase() == Phase::Lost);
             let position = before_the_end.unwrap_or_else(|| view.position());
             if self.odds_position.as_ref() != Some(&position) {
                 return Some(Question::Odds(self.odds_position.insert(position).clone()));
@@ -143,7 +158,9 @@ impl Insight {
             Some(chance) => format!("Chance of a mine here: {about}{}%.", percent(chance)),
             None => "Point at a hidden cell for its chance.".to_owned(),
         };
-        Some(format!("{here} {safe} safe, {low} under 20%, {middle} under 50%, {high} more, {mine} a mine."))
+        Some(format!(
+            "{here} {safe} safe, {low} under 20%, {middle} under 50%, {high} more, {mine} a mine."
+        ))
     }
 
     pub fn chance(&self, cell: Cell) -> Option<f64> {

@@ -49,11 +49,16 @@ impl Areas {
         let header = take_top(&mut body, 1);
         let mut rest = body;
         body = take_top(&mut rest, body.height.saturating_sub(1));
-        let least_side = if is_solo || window.width < 3 * NARROWEST_SIDE { 0 } else { NARROWEST_SIDE };
+        let least_side = if is_solo || window.width < 3 * NARROWEST_SIDE {
+            0
+        } else {
+            NARROWEST_SIDE
+        };
         let least_below = if body.height >= 10 { BANNER_ROWS[0] } else { 0 };
         let fits = |scale: &Scale| {
             let (width, height) = scale.framed(size.into());
-            let leaves = |side: u16, below: u16| width + side <= body.width && height + below <= body.height;
+            let leaves =
+                |side: u16, below: u16| width + side <= body.width && height + below <= body.height;
             // A wide side can take the banner. A narrow board cannot have one under it alone.
             leaves(WIDE_SIDE, 0) || leaves(least_side, least_below + u16::from(is_solo))
         };
@@ -62,17 +67,35 @@ impl Areas {
         let (width, height) = scale.framed(size.into());
 
         // A board that scrolls needs the side for its minimap.
-        let least_side =
-            if fitting.is_none() && window.width >= 3 * NARROWEST_SIDE { NARROWEST_SIDE } else { least_side };
+        let least_side = if fitting.is_none() && window.width >= 3 * NARROWEST_SIDE {
+            NARROWEST_SIDE
+        } else {
+            least_side
+        };
         let spare = body.width.saturating_sub(width);
         let side = match spare {
-            WIDE_SIDE.. => (spare - 2).clamp(WIDE_SIDE, WIDEST_SIDE).min((body.width / 3).max(WIDE_SIDE)),
+            WIDE_SIDE.. => (spare - 2)
+                .clamp(WIDE_SIDE, WIDEST_SIDE)
+                .min((body.width / 3).max(WIDE_SIDE)),
             _ if least_side > 0 => spare.max(least_side),
             _ => 0,
         };
-        let mut areas = Self { window, header, footer: rest, scale, ..Self::default() };
-        let mut left = Rect { width: body.width - side, ..body };
-        areas.side = Rect { x: left.right(), width: side, ..body };
+        let mut areas = Self {
+            window,
+            header,
+            footer: rest,
+            scale,
+            ..Self::default()
+        };
+        let mut left = Rect {
+            width: body.width - side,
+            ..body
+        };
+        areas.side = Rect {
+            x: left.right(),
+            width: side,
+            ..body
+        };
         let spare_rows = body.height.saturating_sub(height);
         if side >= WIDE_SIDE {
             areas.is_banner_in_side = spare_rows < BANNER_ROWS[1];
@@ -87,14 +110,22 @@ impl Areas {
             areas.arena = take_top(&mut left, body.height - kept);
         } else {
             let rows = body.height
-                - spare_rows
-                    .clamp(least_below, (BANNER_ROWS[1] + LOGS_BELOW).min(body.height / 2).max(least_below));
+                - spare_rows.clamp(
+                    least_below,
+                    (BANNER_ROWS[1] + LOGS_BELOW)
+                        .min(body.height / 2)
+                        .max(least_below),
+                );
             areas.arena = take_top(&mut left, rows);
             (areas.side.height, left.width) = (rows, body.width);
         }
         let whole_cells = |room: u16, edge: u16, cell: u16| room - room.saturating_sub(edge) % cell;
         let (edge, arena) = (scale.edge(), areas.arena);
-        areas.board = centred(arena, width.min(whole_cells(arena.width, edge.0, scale.width)), height);
+        areas.board = centred(
+            arena,
+            width.min(whole_cells(arena.width, edge.0, scale.width)),
+            height,
+        );
         areas.below = left;
         areas
     }
@@ -107,37 +138,87 @@ impl Areas {
         self.banner = if self.is_banner_in_side {
             take_top(
                 &mut side,
-                (banner_rows + 2).clamp(BANNER_ROWS[1], BANNER_ROWS[2] + 4).min(self.side.height * 2 / 3),
+                (banner_rows + 2)
+                    .clamp(BANNER_ROWS[1], BANNER_ROWS[2] + 4)
+                    .min(self.side.height * 2 / 3),
             )
         } else {
-            let least = if below.height >= BANNER_ROWS[1] + SMALLEST_PANEL { BANNER_ROWS[0] } else { 0 };
-            take_top(&mut below, if has_logs_below { banner_rows.max(least) } else { u16::MAX })
-                .inner(Margin::new(1, 0))
+            let least = if below.height >= BANNER_ROWS[1] + SMALLEST_PANEL {
+                BANNER_ROWS[0]
+            } else {
+                0
+            };
+            take_top(
+                &mut below,
+                if has_logs_below {
+                    banner_rows.max(least)
+                } else {
+                    u16::MAX
+                },
+            )
+            .inner(Margin::new(1, 0))
         };
-        let panel =
-            |side: &mut Rect, rows: u16| take_top(side, if side.height < SMALLEST_PANEL { 0 } else { rows });
+        let panel = |side: &mut Rect, rows: u16| {
+            take_top(
+                side,
+                if side.height < SMALLEST_PANEL {
+                    0
+                } else {
+                    rows
+                },
+            )
+        };
         if is_solo {
             self.figures = panel(&mut side, FIGURES_ROWS + 2);
-            self.keys = if is_wide { panel(&mut side, u16::MAX) } else { Rect::ZERO };
+            self.keys = if is_wide {
+                panel(&mut side, u16::MAX)
+            } else {
+                Rect::ZERO
+            };
             return;
         }
-        let for_logs = if has_logs_below { 0 } else { (side.height / 2).max(SMALLEST_PANEL + 1) };
+        let for_logs = if has_logs_below {
+            0
+        } else {
+            (side.height / 2).max(SMALLEST_PANEL + 1)
+        };
         let most = side.height.saturating_sub(for_logs).max(SMALLEST_PANEL);
         let wanted = (2 * players.clamp(2, 200) as u16 + 2).min(most);
         let has_figures = most >= wanted + FIGURES_ROWS;
-        let rows =
-            if has_logs_below { side.height - if has_figures { FIGURES_ROWS } else { 0 } } else { wanted };
+        let rows = if has_logs_below {
+            side.height - if has_figures { FIGURES_ROWS } else { 0 }
+        } else {
+            wanted
+        };
         self.standings = panel(&mut side, rows);
-        self.figures = if has_figures { panel(&mut side, FIGURES_ROWS) } else { Rect::ZERO };
+        self.figures = if has_figures {
+            panel(&mut side, FIGURES_ROWS)
+        } else {
+            Rect::ZERO
+        };
         if has_logs_below {
-            let chat = if below.width >= 2 * WIDE_SIDE { below.width * 3 / 5 } else { below.width };
+            let chat = if below.width >= 2 * WIDE_SIDE {
+                below.width * 3 / 5
+            } else {
+                below.width
+            };
             (self.chat, self.events) = (
-                Rect { width: chat, ..below },
-                Rect { x: below.x + chat, width: below.width - chat, ..below },
+                Rect {
+                    width: chat,
+                    ..below
+                },
+                Rect {
+                    x: below.x + chat,
+                    width: below.width - chat,
+                    ..below
+                },
             );
         } else {
-            let events =
-                if side.height >= 2 * SMALLEST_PANEL { (side.height / 3).max(SMALLEST_PANEL) } else { 0 };
+            let events = if side.height >= 2 * SMALLEST_PANEL {
+                (side.height / 3).max(SMALLEST_PANEL)
+            } else {
+                0
+            };
             (self.events, self.chat) = (panel(&mut side, events), side);
         }
     }

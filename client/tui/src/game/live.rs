@@ -3,11 +3,11 @@
 use anyhow::Result;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{FeedEvent, pb};
-use sweepers_play::compute::Compute;
-use sweepers_play::frontend::Parting;
-use sweepers_play::search::Summons;
-use sweepers_play::session::{BotOrder, News, Session};
-use sweepers_play::sitting::{Role, Sitting};
+use sweepers_core::compute::Compute;
+use sweepers_core::frontend::Parting;
+use sweepers_core::search::Summons;
+use sweepers_core::session::{BotOrder, News, Session};
+use sweepers_core::sitting::{Role, Sitting};
 use tokio::time::Instant;
 
 use super::board::Liveliness;
@@ -35,15 +35,25 @@ impl LiveGame {
     pub async fn open(sitting: &Sitting, look: &Look) -> Self {
         let is_relayed = sitting.is_relayed();
         let measures_round_trip = !matches!(sitting.role, Role::Private) && !is_relayed;
-        let session = Session::open(&sitting.client, sitting.old_bots().await, measures_round_trip);
-        sitting.bots.iter().for_each(|&skill| session.order(BotOrder::Add(skill)));
+        let session = Session::open(
+            &sitting.client,
+            sitting.old_bots().await,
+            measures_round_trip,
+        );
+        sitting
+            .bots
+            .iter()
+            .for_each(|&skill| session.order(BotOrder::Add(skill)));
         let mut screen = GameScreen::new(sitting.role.clone(), look);
         if is_relayed && look.animation {
             screen.board.animations.liveliness = Liveliness::Sparing;
         }
         screen.panels.introduction = sitting.introduction;
         screen.name.clone_from(&sitting.name);
-        sitting.notice.iter().for_each(|notice| screen.notify(notice));
+        sitting
+            .notice
+            .iter()
+            .for_each(|notice| screen.notify(notice));
         Self {
             screen,
             session,
@@ -59,8 +69,18 @@ impl LiveGame {
     }
 
     pub async fn run(&mut self, ui: &mut Ui) -> Result<Pause> {
-        let Self { screen: game, session, summons, began, compute, .. } = self;
-        let (now, mut pacing) = (|| began.elapsed().as_millis() as u64, Pacing::new(self.is_relayed));
+        let Self {
+            screen: game,
+            session,
+            summons,
+            began,
+            compute,
+            ..
+        } = self;
+        let (now, mut pacing) = (
+            || began.elapsed().as_millis() as u64,
+            Pacing::new(self.is_relayed),
+        );
         loop {
             let mut is_elsewhere = false;
             tokio::select! {
@@ -94,7 +114,11 @@ impl LiveGame {
             if is_elsewhere {
                 pacing.changed_elsewhere();
             } else {
-                pacing.changed(effects.iter().any(|effect| matches!(effect, Effect::Send(_))));
+                pacing.changed(
+                    effects
+                        .iter()
+                        .any(|effect| matches!(effect, Effect::Send(_))),
+                );
             }
             for effect in effects {
                 match effect {
@@ -117,8 +141,15 @@ impl LiveGame {
 }
 
 fn is_anothers_move(news: &News, me: u32) -> bool {
-    let News::Feed(FeedEvent::Message(pb::WatchResponse { event: Some(Event::Delta(delta)) })) = news else {
+    let News::Feed(FeedEvent::Message(pb::WatchResponse {
+        event: Some(Event::Delta(delta)),
+    })) = news
+    else {
         return false;
     };
-    !delta.cells.is_empty() && delta.cells.iter().all(|run| run.player_id != me && run.player_id != 0)
+    !delta.cells.is_empty()
+        && delta
+            .cells
+            .iter()
+            .all(|run| run.player_id != me && run.player_id != 0)
 }

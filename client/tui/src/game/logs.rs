@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
 use sweepers_api::{View, pb};
-use sweepers_play::words;
+use sweepers_core::words;
 
 use super::layout::Areas;
 use crate::theme::Theme;
@@ -27,7 +27,12 @@ fn is_chat(line: &pb::LogLine) -> bool {
 impl Logs {
     /// Towards older lines, or with a negative number towards the latest.
     pub fn scroll(&mut self, view: &View, by: isize) {
-        let oldest = view.log().iter().filter(|line| is_chat(line)).count().saturating_sub(1);
+        let oldest = view
+            .log()
+            .iter()
+            .filter(|line| is_chat(line))
+            .count()
+            .saturating_sub(1);
         self.scrolled = self.scrolled.saturating_add_signed(by).min(oldest);
     }
 
@@ -47,9 +52,21 @@ impl Logs {
         let latest_first = || view.log().iter().rev();
         // Where events have no place of their own, they go between the lines of chat.
         let has_events = areas.events.is_empty() && self.scrolled == 0;
-        let said = latest_first().filter(|line| if is_chat(line) { !self.muted } else { has_events });
+        let said = latest_first().filter(|line| {
+            if is_chat(line) {
+                !self.muted
+            } else {
+                has_events
+            }
+        });
         draw_log(&title, said.skip(self.scrolled), theme, areas.chat, buffer);
-        draw_log("Events", latest_first().filter(|line| !is_chat(line)), theme, areas.events, buffer);
+        draw_log(
+            "Events",
+            latest_first().filter(|line| !is_chat(line)),
+            theme,
+            areas.events,
+            buffer,
+        );
     }
 }
 
@@ -74,12 +91,27 @@ fn draw_log<'a>(
 }
 
 fn rows_of(line: &pb::LogLine, theme: &Theme, width: u16) -> Vec<Line<'static>> {
-    let Some(deed) = words::deed(line) else { return Vec::new() };
-    let (text, style) =
-        (format!("{}{deed}", line.name), if is_chat(line) { theme.base() } else { theme.dim() });
-    let mut rows =
-        highlighted(&text, width.saturating_sub(1), style, 0..line.name.len(), theme.player(line.player_id));
+    let Some(deed) = words::deed(line) else {
+        return Vec::new();
+    };
+    let (text, style) = (
+        format!("{}{deed}", line.name),
+        if is_chat(line) {
+            theme.base()
+        } else {
+            theme.dim()
+        },
+    );
+    let mut rows = highlighted(
+        &text,
+        width.saturating_sub(1),
+        style,
+        0..line.name.len(),
+        theme.player(line.player_id),
+    );
     // Indented, so that nobody can make a line look like another player's.
-    rows.iter_mut().skip(1).for_each(|row| row.spans.insert(0, " ".into()));
+    rows.iter_mut()
+        .skip(1)
+        .for_each(|row| row.spans.insert(0, " ".into()));
     rows
 }

@@ -3,9 +3,9 @@
 use ratatui::style::Style;
 use ratatui::text::Line;
 use sweepers_api::pb;
+use sweepers_core::coach::Best;
+use sweepers_core::{advice, situation, words};
 use sweepers_game::{Cell, Phase};
-use sweepers_play::coach::Best;
-use sweepers_play::{advice, situation, words};
 
 use super::board::Board;
 use super::insight::Insight;
@@ -40,7 +40,10 @@ impl Messages {
 
     /// When each of those goes.
     pub fn ends(&self) -> impl Iterator<Item = u64> {
-        self.notice.iter().chain(&self.announcement).map(|(_, until)| *until)
+        self.notice
+            .iter()
+            .chain(&self.announcement)
+            .map(|(_, until)| *until)
     }
 
     /// A record in points stays, since it tells of a run and not of a stage.
@@ -59,25 +62,41 @@ impl Messages {
         width: u16,
     ) -> Vec<Line<'static>> {
         let (theme, view, (x, y)) = (&look.theme, &scene.view, board.cursor());
-        let [notice, announcement] =
-            [&self.notice, &self.announcement].map(|it| it.as_ref().filter(|(_, until)| *until > scene.now));
+        let [notice, announcement] = [&self.notice, &self.announcement]
+            .map(|it| it.as_ref().filter(|(_, until)| *until > scene.now));
         let messages = [
             self.status(scene, board.aims_bomb, look),
             situation::idle_warning(view, scene.now).map(|warning| (warning, theme.bad().bold())),
-            situation::forfeit_warning(view, scene.now).map(|warning| (warning, theme.accent().bold())),
-            words::rating_news(view).filter(|_| !scene.is_replay()).map(|news| (news, theme.strong())),
+            situation::forfeit_warning(view, scene.now)
+                .map(|warning| (warning, theme.accent().bold())),
+            words::rating_news(view)
+                .filter(|_| !scene.is_replay())
+                .map(|news| (news, theme.strong())),
             announcement.map(|(text, _)| (text.clone(), theme.accent().bold())),
             offer(scene, look).map(|offer| (offer, theme.accent())),
             notice.map(|(text, _)| (text.clone(), theme.accent())),
-            self.record.as_ref().map(|record| (words::record(record), theme.good().bold())),
-            insight.remark().map(|remark| (remark.text.clone(), theme.base())),
-            insight.odds_legend(view.size().cell(x, y), theme).map(|legend| (legend, theme.base())),
-            insight.performance().map(|performance| (advice::figures(performance), theme.dim())),
-            self.best.and_then(|best| best.compare(view, scene.elapsed_ms())).map(|text| (text, theme.dim())),
-            view.next_settings().map(|next| (format!("Next stage: {}.", words::rules(&next)), theme.dim())),
+            self.record
+                .as_ref()
+                .map(|record| (words::record(record), theme.good().bold())),
+            insight
+                .remark()
+                .map(|remark| (remark.text.clone(), theme.base())),
+            insight
+                .odds_legend(view.size().cell(x, y), theme)
+                .map(|legend| (legend, theme.base())),
+            insight
+                .performance()
+                .map(|performance| (advice::figures(performance), theme.dim())),
+            self.best
+                .and_then(|best| best.compare(view, scene.elapsed_ms()))
+                .map(|text| (text, theme.dim())),
+            view.next_settings()
+                .map(|next| (format!("Next stage: {}.", words::rules(&next)), theme.dim())),
         ];
         let rows = |(text, style): (String, Style)| {
-            wrap(&text, width).into_iter().map(move |row| Line::styled(row, style))
+            wrap(&text, width)
+                .into_iter()
+                .map(move |row| Line::styled(row, style))
         };
         messages.into_iter().flatten().flat_map(rows).collect()
     }
@@ -86,11 +105,16 @@ impl Messages {
     fn status(&self, scene: &Scene, aims_bomb: bool, look: &Look) -> Option<(String, Style)> {
         let (theme, view) = (&look.theme, &scene.view);
         if let Some(why) = scene.outage() {
-            return Some((format!("Reconnecting... {}", words::sentence(why)), theme.bad().bold()));
+            return Some((
+                format!("Reconnecting... {}", words::sentence(why)),
+                theme.bad().bold(),
+            ));
         }
         let again = look.keys.key(Control::Again);
         let live = !scene.is_replay();
-        let play_again = rematch::prompt(scene, &look.keys).map(|it| format!(" {it}")).unwrap_or_default();
+        let play_again = rematch::prompt(scene, &look.keys)
+            .map(|it| format!(" {it}"))
+            .unwrap_or_default();
         let time = words::final_time(view.elapsed_ms(scene.now));
         let mine = self.last_mine.map(|(cell, player)| {
             let who = if live && player == scene.me() {
@@ -98,7 +122,11 @@ impl Messages {
             } else {
                 view.player(player).map_or("Somebody", |it| &it.name)
             };
-            format!("{who} hit the mine at {},{}", view.size().xy(cell).0, view.size().xy(cell).1)
+            format!(
+                "{who} hit the mine at {},{}",
+                view.size().xy(cell).0,
+                view.size().xy(cell).1
+            )
         });
         let (bad, good) = (theme.bad().bold(), theme.good().bold());
         if let Some(text) = situation::status(view, scene.now) {
@@ -107,37 +135,65 @@ impl Messages {
                 key if live && situation::can_bomb(view) => format!(" {key} aims your bomb."),
                 _ => String::new(),
             };
-            return Some((text + &bomb, if view.can_move(scene.now) { good } else { theme.accent() }));
+            return Some((
+                text + &bomb,
+                if view.can_move(scene.now) {
+                    good
+                } else {
+                    theme.accent()
+                },
+            ));
         }
         match (view.phase(), view.me()) {
             (Phase::Cleared, _) if situation::is_cooperative(view) => {
                 Some((format!("Cleared in {time}!{play_again}"), good))
             }
-            (Phase::Lost, _) if situation::is_cooperative(view) => {
-                Some((format!("{}.{play_again}", mine.unwrap_or("The game is lost".to_owned())), bad))
-            }
+            (Phase::Lost, _) if situation::is_cooperative(view) => Some((
+                format!(
+                    "{}.{play_again}",
+                    mine.unwrap_or("The game is lost".to_owned())
+                ),
+                bad,
+            )),
             (_, _) if situation::is_finished(view) => Some((
-                format!("{}.{play_again}", words::winners(view).unwrap_or("Nobody wins".to_owned())),
+                format!(
+                    "{}.{play_again}",
+                    words::winners(view).unwrap_or("Nobody wins".to_owned())
+                ),
                 good,
             )),
             _ if !live => mine.map(|mine| (format!("{mine}."), bad)),
-            (_, None) if scene.role.plays() => {
-                Some((format!("You have no seat here. {again} takes one."), theme.accent()))
+            (_, None) if scene.role.plays() => Some((
+                format!("You have no seat here. {again} takes one."),
+                theme.accent(),
+            )),
+            (_, None) if scene.is_referee() => {
+                Some(("You are the referee.".to_owned(), theme.dim()))
             }
-            (_, None) if scene.is_referee() => Some(("You are the referee.".to_owned(), theme.dim())),
             (_, None) => Some(("You are watching.".to_owned(), theme.dim())),
             (_, Some(me)) if me.out => {
                 let back = match words::seconds(view.wait_ms(me.id, scene.now)) {
-                    _ if !situation::can_rejoin(view) => "You are back in for the next stage.".to_owned(),
+                    _ if !situation::can_rejoin(view) => {
+                        "You are back in for the next stage.".to_owned()
+                    }
                     0 => format!("{again} starts a new run."),
                     wait => format!("You can rejoin in {wait} s."),
                 };
                 let score = words::count(me.score, "point");
-                Some((format!("{}, with {score}. {back}", mine.unwrap_or("You are out".to_owned())), bad))
+                Some((
+                    format!(
+                        "{}, with {score}. {back}",
+                        mine.unwrap_or("You are out".to_owned())
+                    ),
+                    bad,
+                ))
             }
-            (Phase::Playing, _) if situation::is_cooperative(view) => {
-                mine.map(|mine| (format!("{mine}. Lives left: {}.", view.progress().lives), theme.bad()))
-            }
+            (Phase::Playing, _) if situation::is_cooperative(view) => mine.map(|mine| {
+                (
+                    format!("{mine}. Lives left: {}.", view.progress().lives),
+                    theme.bad(),
+                )
+            }),
             _ => None,
         }
     }
@@ -147,9 +203,15 @@ impl Messages {
 fn offer(scene: &Scene, Look { keys, .. }: &Look) -> Option<String> {
     let is_alone = scene.role.invitation().is_some() && !situation::others_play(&scene.view);
     if scene.can_skip() {
-        Some(format!("{} skips to the stage's end.", keys.key(Control::Start)))
+        Some(format!(
+            "{} skips to the stage's end.",
+            keys.key(Control::Start)
+        ))
     } else if is_alone && scene.can_bring_bots() && !scene.is_host() {
-        Some(format!("Nobody else is here. {} brings a bot.", keys.key(Control::HostMenu)))
+        Some(format!(
+            "Nobody else is here. {} brings a bot.",
+            keys.key(Control::HostMenu)
+        ))
     } else {
         None
     }

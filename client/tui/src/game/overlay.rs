@@ -4,10 +4,10 @@ use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
+use sweepers_core::request::RoomRequest;
+use sweepers_core::skill::Skill;
+use sweepers_core::{situation, words};
 use sweepers_game::Options;
-use sweepers_play::request::RoomRequest;
-use sweepers_play::skill::Skill;
-use sweepers_play::{situation, words};
 
 use super::help;
 use super::host_menu::{self, HostChoice};
@@ -61,8 +61,15 @@ impl Overlay {
 
     fn rules(Scene { view, .. }: &Scene) -> Self {
         let settings = view.next_settings().unwrap_or(view.settings());
-        let purpose = if words::is_solo(&settings) { Purpose::Solo } else { Purpose::Change };
-        Self::Rules(RulesForm::new(purpose, Options::try_from(settings).unwrap_or_default()))
+        let purpose = if words::is_solo(&settings) {
+            Purpose::Solo
+        } else {
+            Purpose::Change
+        };
+        Self::Rules(RulesForm::new(
+            purpose,
+            Options::try_from(settings).unwrap_or_default(),
+        ))
     }
 
     pub fn input(&mut self, input: Input, scene: &Scene, look: &Look, areas: &Areas) -> Next {
@@ -70,14 +77,21 @@ impl Overlay {
             .note(scene, look, areas.arena)
             .filter(|_| matches!(self, Self::ConfirmRestart | Self::ConfirmExit(_)))
         {
-            Some(question) => answers().translate(question.last_row(areas.arena, areas.window), input),
+            Some(question) => {
+                answers().translate(question.last_row(areas.arena, areas.window), input)
+            }
             None => input,
         };
         if let (Self::Chat(field), Input::Paste(text)) = (&mut *self, &input) {
             field.paste(text);
         }
-        let key = if let Input::Key(key) = input { Some(key) } else { None };
-        let is_click = matches!(input, Input::Mouse(event) if matches!(event.kind, MouseEventKind::Down(_)));
+        let key = if let Input::Key(key) = input {
+            Some(key)
+        } else {
+            None
+        };
+        let is_click =
+            matches!(input, Input::Mouse(event) if matches!(event.kind, MouseEventKind::Down(_)));
         let is_yes = key.is_some_and(|key| matches!(key.code, KeyCode::Char('y' | 'Y')));
         match self {
             Self::Host(menu) => after(menu.input(input, look), |choice| match choice {
@@ -89,9 +103,9 @@ impl Overlay {
                     Next::Open(Self::Host(host_menu::players(&scene.view, title, request)).into())
                 }
             }),
-            Self::Rules(form) => {
-                after(form.input(input, look), |filled| Next::Request(RoomRequest::Configure(filled.options)))
-            }
+            Self::Rules(form) => after(form.input(input, look), |filled| {
+                Next::Request(RoomRequest::Configure(filled.options))
+            }),
             Self::Chat(field) => match key.map(|key| key.code) {
                 Some(KeyCode::Esc) => Next::Close,
                 Some(KeyCode::Enter) if field.text().trim().is_empty() => Next::Close,
@@ -115,9 +129,10 @@ impl Overlay {
         match self {
             Self::Host(menu) => menu.draw(look, buffer),
             Self::Rules(form) => form.draw(look, buffer),
-            _ => {
-                self.note(scene, look, over).into_iter().for_each(|note| note.draw(&look.theme, over, buffer))
-            }
+            _ => self
+                .note(scene, look, over)
+                .into_iter()
+                .for_each(|note| note.draw(&look.theme, over, buffer)),
         }
     }
 
@@ -126,18 +141,20 @@ impl Overlay {
         let question = |title, text: &str| {
             Note::new(
                 title,
-                paragraph(text, over).chain([Line::default(), answers().line(&look.theme, u16::MAX)]),
+                paragraph(text, over)
+                    .chain([Line::default(), answers().line(&look.theme, u16::MAX)]),
             )
         };
-        let stake =
-            situation::stake(&scene.view, scene.now).unwrap_or_else(|| "your part in the game".to_owned());
+        let stake = situation::stake(&scene.view, scene.now)
+            .unwrap_or_else(|| "your part in the game".to_owned());
         Some(match self {
             Self::Chat(_) | Self::Host(_) | Self::Rules(_) => return None,
             Self::Help => Note::new("Keys", []).under(help::keys(look)),
             Self::Invite => Note::new("Invite friends", invitation(&scene.role, &look.theme, over)),
-            Self::ConfirmRestart if situation::others_play(&scene.view) => {
-                question("Start again?", "Others are playing. This wipes the board and everybody's score.")
-            }
+            Self::ConfirmRestart if situation::others_play(&scene.view) => question(
+                "Start again?",
+                "Others are playing. This wipes the board and everybody's score.",
+            ),
             Self::ConfirmRestart => question("Start again?", &format!("This gives up {stake}.")),
             Self::ConfirmExit(_) if situation::rating_is_at_stake(&scene.view) => {
                 match scene.view.phase().takes_moves() {
@@ -150,7 +167,10 @@ impl Overlay {
             }
             Self::ConfirmExit(Exit::Leave) if !scene.serves_guests() => {
                 let quit = look.keys.key(Control::Quit);
-                question("Give up your seat?", &format!("This gives up {stake}. {quit} quits and keeps it."))
+                question(
+                    "Give up your seat?",
+                    &format!("This gives up {stake}. {quit} quits and keeps it."),
+                )
             }
             Self::ConfirmExit(exit) => {
                 let guests = words::count(situation::guests(&scene.view) as u64, "guest");
@@ -167,7 +187,10 @@ impl Overlay {
 }
 
 fn answers() -> Buttons<KeyCode> {
-    Buttons::new([("y", "does it", KeyCode::Char('y')), ("Any other key", "goes back", KeyCode::Esc)])
+    Buttons::new([
+        ("y", "does it", KeyCode::Char('y')),
+        ("Any other key", "goes back", KeyCode::Esc),
+    ])
 }
 
 fn after<T>(reaction: Reaction<T>, answered: impl FnOnce(T) -> Next) -> Next {

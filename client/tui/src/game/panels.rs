@@ -3,8 +3,8 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
+use sweepers_core::{modes, words};
 use sweepers_game::Phase;
-use sweepers_play::{modes, words};
 
 use super::results;
 use super::scene::Scene;
@@ -28,30 +28,51 @@ impl Panels {
             Phase::Countdown => {
                 let seconds = words::seconds(scene.view.countdown_ms(scene.now)).max(1);
                 let size = if board.height >= 20 { 4 } else { 2 };
-                let digits = large(&look.theme, &seconds.to_string(), size, |_| look.theme.accent());
-                let rivals = scene.view.players().filter(|player| player.id != scene.me());
+                let digits = large(&look.theme, &seconds.to_string(), size, |_| {
+                    look.theme.accent()
+                });
+                let rivals = scene
+                    .view
+                    .players()
+                    .filter(|player| player.id != scene.me());
                 let rivals = rivals.filter_map(|it| {
-                    Some(format!("against {}, rated {}", it.name, words::rating(&it.rating?)))
+                    Some(format!(
+                        "against {}, rated {}",
+                        it.name,
+                        words::rating(&it.rating?)
+                    ))
                 });
                 let rivals = rivals.map(|text| Line::styled(text, look.theme.strong()).centered());
                 Some(Note::new(
                     format!("Get ready: {seconds}"),
-                    [Line::default()].into_iter().chain(digits).chain([Line::default()]).chain(rivals),
+                    [Line::default()]
+                        .into_iter()
+                        .chain(digits)
+                        .chain([Line::default()])
+                        .chain(rivals),
                 ))
             }
-            Phase::Paused => {
-                Some(Note::new("Paused", [format!("{} goes on.", look.keys.key(Control::Pause)).into()]))
+            Phase::Paused => Some(Note::new(
+                "Paused",
+                [format!("{} goes on.", look.keys.key(Control::Pause)).into()],
+            )),
+            phase if phase.is_over() && !self.results_hidden => {
+                results::note(scene, look, board.height)
             }
-            phase if phase.is_over() && !self.results_hidden => results::note(scene, look, board.height),
             _ => None,
         };
-        note.into_iter().for_each(|note| note.draw(&look.theme, board, buffer));
+        note.into_iter()
+            .for_each(|note| note.draw(&look.theme, board, buffer));
     }
 
     fn waiting(&self, scene: &Scene, Look { theme, keys, .. }: &Look, over: Rect) -> Note {
         let (view, settings) = (&scene.view, scene.view.settings());
         let rules = modes::current(view).explain(&settings);
-        let sentences = self.introduction.iter().copied().chain(rules.iter().map(String::as_str));
+        let sentences = self
+            .introduction
+            .iter()
+            .copied()
+            .chain(rules.iter().map(String::as_str));
         let mut lines: Vec<_> = sentences.flat_map(|line| paragraph(line, over)).collect();
         if !lines.is_empty() && scene.role.invitation().is_some() {
             lines.push(Line::default());
@@ -68,6 +89,13 @@ impl Panels {
             None => "Waiting for a host.".to_owned(),
         };
         lines.extend([Line::default(), Line::styled(wait, theme.accent().bold())]);
-        Note::new(if self.introduction.is_empty() { "Waiting" } else { "How to play" }, lines)
+        Note::new(
+            if self.introduction.is_empty() {
+                "Waiting"
+            } else {
+                "How to play"
+            },
+            lines,
+        )
     }
 }

@@ -1,6 +1,6 @@
 //! How the next game comes about, once this one is over.
 
-use sweepers_play::{situation, words};
+use sweepers_core::{situation, words};
 
 use super::scene::Scene;
 use crate::keys::{Control, Keymap};
@@ -18,7 +18,11 @@ pub fn prompt(scene: &Scene, keys: &Keymap) -> Option<String> {
     if situation::is_arranged(view) {
         return Some(format!(
             "{again} {}.",
-            if situation::is_daily(view) { "shows the day's table" } else { "searches again" }
+            if situation::is_daily(view) {
+                "shows the day's table"
+            } else {
+                "searches again"
+            }
         ));
     }
     let awaited = situation::awaited(view);
@@ -26,7 +30,11 @@ pub fn prompt(scene: &Scene, keys: &Keymap) -> Option<String> {
         ..=NAMED => Vec::from_iter(awaited.iter().map(|player| player.name.as_str())).join(" and "),
         more => words::count(more as u64, "player"),
     };
-    let overrule = if me.host { format!(" {} starts now.", keys.key(Control::Start)) } else { String::new() };
+    let overrule = if me.host {
+        format!(" {} starts now.", keys.key(Control::Start))
+    } else {
+        String::new()
+    };
     Some(match () {
         () if view.settings().refereed => "The referee starts the next game.".to_owned(),
         () if me.ready => format!("Waiting for {names}.{overrule}"),

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use sweepers_api::View;
-use sweepers_play::sitting::Role;
-use sweepers_play::situation;
+use sweepers_core::sitting::Role;
+use sweepers_core::situation;
 
 pub struct Scene {
     pub view: View,
@@ -68,8 +68,11 @@ impl Scene {
     /// Whether the key for a hint leads to the review of the viewer's last stage.
     pub fn offers_review(&self) -> bool {
         let view = &self.view;
-        let is_between = view.phase() == sweepers_game::Phase::Countdown && view.progress().stage > 1;
-        view.me().is_some() && !situation::seeks_mines(view) && (view.phase().is_over() || is_between)
+        let is_between =
+            view.phase() == sweepers_game::Phase::Countdown && view.progress().stage > 1;
+        view.me().is_some()
+            && !situation::seeks_mines(view)
+            && (view.phase().is_over() || is_between)
     }
 
     /// Whether other people's game stops with this client.
@@ -102,13 +105,25 @@ impl Scene {
         let (view, now) = (&self.view, self.now);
         let is_running = view.phase() == sweepers_game::Phase::Playing && self.outage().is_none();
         let clock = is_running.then(|| 1_000 - view.elapsed_ms(now) % 1_000);
-        let waits =
-            view.players().filter(|player| player.wait_ms > 0).map(|player| view.wait_ms(player.id, now));
-        let forfeits = view.players().filter_map(|player| view.forfeit_ms(player.id, now));
-        let countdowns = waits.chain(forfeits).chain([view.countdown_ms(now)]).filter(|&left| left > 0);
+        let waits = view
+            .players()
+            .filter(|player| player.wait_ms > 0)
+            .map(|player| view.wait_ms(player.id, now));
+        let forfeits = view
+            .players()
+            .filter_map(|player| view.forfeit_ms(player.id, now));
+        let countdowns = waits
+            .chain(forfeits)
+            .chain([view.countdown_ms(now)])
+            .filter(|&left| left > 0);
         let warning = situation::idle_warning_in(view, now);
-        let idling = view.idle_left_ms(now).filter(|&left| left > 0 && warning == Some(0));
+        let idling = view
+            .idle_left_ms(now)
+            .filter(|&left| left > 0 && warning == Some(0));
         let ticks = countdowns.chain(idling).map(|left| (left - 1) % 1_000 + 1);
-        ticks.chain(clock).chain(warning.filter(|&wait| wait > 0)).min()
+        ticks
+            .chain(clock)
+            .chain(warning.filter(|&wait| wait > 0))
+            .min()
     }
 }

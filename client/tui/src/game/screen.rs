@@ -3,12 +3,12 @@
 use anyhow::Result;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Code, FeedEvent, MalformedFeed, Status, View, pb};
+use sweepers_core::compute::Compute;
+use sweepers_core::session::{BotOrder, News, Outgoing};
+use sweepers_core::sitting::Role;
+use sweepers_core::{advice, situation, words};
 use sweepers_game::{Phase, Size};
 use sweepers_limits::JobSize;
-use sweepers_play::compute::Compute;
-use sweepers_play::session::{BotOrder, News, Outgoing};
-use sweepers_play::sitting::Role;
-use sweepers_play::{advice, situation, words};
 
 use super::board::{Animation, Board, Liveliness};
 use super::insight::{Finding, Insight, Question};
@@ -69,7 +69,11 @@ struct Before {
 impl GameScreen {
     pub fn new(role: Role, look: &Look) -> Self {
         let mut board = Board::new(look.drag);
-        board.animations.liveliness = if look.animation { Liveliness::Full } else { Liveliness::Still };
+        board.animations.liveliness = if look.animation {
+            Liveliness::Full
+        } else {
+            Liveliness::Still
+        };
         Self {
             scene: Scene::new(role),
             board,
@@ -87,9 +91,11 @@ impl GameScreen {
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
         let view = &self.scene.view;
-        let has_partners = situation::is_cooperative(view) && view.me().is_some() && view.players().len() > 1;
+        let has_partners =
+            situation::is_cooperative(view) && view.me().is_some() && view.players().len() > 1;
         let moved_to = self.board.take_cursor_move().filter(|_| has_partners);
-        self.effects.extend(moved_to.map(|(x, y)| Effect::Point(x, y)));
+        self.effects
+            .extend(moved_to.map(|(x, y)| Effect::Point(x, y)));
         std::mem::take(&mut self.effects)
     }
 
@@ -113,10 +119,19 @@ impl GameScreen {
 
     /// In how many milliseconds the screen changes by itself, if it does.
     pub fn next_change(&self) -> Option<u64> {
-        let ends =
-            self.board.pointers.ping_ends().chain(self.messages.ends()).chain(self.standings.next_order());
-        let waits = ends.filter_map(|end| end.checked_sub(self.scene.now)).filter(|&wait| wait > 0);
-        waits.chain(self.scene.next_tick()).chain(self.board.animations.next_change()).min()
+        let ends = self
+            .board
+            .pointers
+            .ping_ends()
+            .chain(self.messages.ends())
+            .chain(self.standings.next_order());
+        let waits = ends
+            .filter_map(|end| end.checked_sub(self.scene.now))
+            .filter(|&wait| wait > 0);
+        waits
+            .chain(self.scene.next_tick())
+            .chain(self.board.animations.next_change())
+            .min()
     }
 
     /// What the solver must work out before the screen is complete, if anything.
@@ -133,7 +148,11 @@ impl GameScreen {
     /// Answers every question, off the async threads.
     pub async fn consult_solver(&mut self, compute: &Compute) -> Result<()> {
         while let Some(question) = self.question() {
-            self.learn(compute.run(JobSize::Small, |budget| question.answer(budget)).await?);
+            self.learn(
+                compute
+                    .run(JobSize::Small, |budget| question.answer(budget))
+                    .await?,
+            );
         }
         Ok(())
     }
@@ -149,15 +168,22 @@ impl GameScreen {
                 message.event.map_or(Ok(()), |event| self.event(event))?;
             }
             (News::Feed(FeedEvent::Interrupted(status)), link) => {
-                let since = if let Link::Down { since, .. } = *link { since } else { self.scene.now };
-                *link = Link::Down { why: status.message().to_owned(), since };
+                let since = if let Link::Down { since, .. } = *link {
+                    since
+                } else {
+                    self.scene.now
+                };
+                *link = Link::Down {
+                    why: status.message().to_owned(),
+                    since,
+                };
             }
             (News::RoundTrip(time), Link::Up { round_trip }) => *round_trip = Some(time),
             (News::Settled { moves, version }, _) => self.board.pending.settle(moves, version),
             (News::Best(best), _) => self.messages.best = Some(best),
             (News::OwnBots(ids), _) => self.scene.own_bots = ids,
             (News::Refused(status), _) => self.refused(&status),
-            (News::Feed(_) | News::RoundTrip(_), _) => {}
+            (News::RoundTrip(_), Link::Down { .. }) => {}
         }
         self.board.pending.forget_shown(self.scene.view.version());
         Ok(())
@@ -175,10 +201,14 @@ impl GameScreen {
     fn event(&mut self, event: Event) -> Result<(), MalformedFeed> {
         let me = self.scene.me();
         match &event {
-            Event::Cursors(cursors) => cursors.cursors.iter().for_each(|cursor| self.partner_points(cursor)),
+            Event::Cursors(cursors) => cursors
+                .cursors
+                .iter()
+                .for_each(|cursor| self.partner_points(cursor)),
             Event::Record(record) => self.messages.record = Some(record.clone()),
             Event::Announcement(announcement) => {
-                self.messages.announce(words::announcement(announcement), self.scene.now);
+                self.messages
+                    .announce(words::announcement(announcement), self.scene.now);
                 self.ring();
             }
             Event::Spectators(spectators) => self.scene.spectators = spectators.count,
@@ -195,12 +225,18 @@ impl GameScreen {
         }
         if let Some((cell, player)) = advice::new_mine(&self.scene.view, &event) {
             self.messages.last_mine = Some((cell, player));
-            self.board.animations.start(Animation::Burst(cell), player == me, self.scene.now);
+            self.board
+                .animations
+                .start(Animation::Burst(cell), player == me, self.scene.now);
             self.insight.note_death(self.scene.view.position(), cell);
             self.ring();
         }
         let view = &mut self.scene.view;
-        let before = Before { stage: view.progress().stage, phase: view.phase(), size: view.size() };
+        let before = Before {
+            stage: view.progress().stage,
+            phase: view.phase(),
+            size: view.size(),
+        };
         let had_turn = view.progress().turn_player_id == me;
         view.apply(pb::WatchResponse { event: Some(event) }, self.scene.now)?;
         if me != 0 && !had_turn && view.progress().turn_player_id == me {
@@ -212,7 +248,11 @@ impl GameScreen {
 
     /// Puts another view in place, as when a replay seeks.
     pub fn jump_to(&mut self, view: View) {
-        let before = Before { stage: 0, phase: Phase::Waiting, size: self.scene.view.size() };
+        let before = Before {
+            stage: 0,
+            phase: Phase::Waiting,
+            size: self.scene.view.size(),
+        };
         let shows_odds = self.insight.shows_odds;
         self.scene.view = view;
         self.follow_view(&before);
@@ -227,7 +267,10 @@ impl GameScreen {
         let view = &self.scene.view;
         self.board.follow(view, before.size);
         self.insight.follow(view);
-        self.messages.best.iter_mut().for_each(|best| best.follow(view));
+        self.messages
+            .best
+            .iter_mut()
+            .for_each(|best| best.follow(view));
         if let Some(me) = view.me().filter(|me| me.name != self.name) {
             self.name = me.name.clone();
         }
@@ -236,7 +279,9 @@ impl GameScreen {
             self.ring();
         } else if phase.is_over() && (new_stage || phase != before.phase) {
             if !new_stage && situation::has_won(view) {
-                self.board.animations.start(Animation::Victory, true, self.scene.now);
+                self.board
+                    .animations
+                    .start(Animation::Victory, true, self.scene.now);
             }
             self.ring();
         } else if phase.takes_moves() && (new_stage || before.phase == Phase::Countdown) {
@@ -251,24 +296,32 @@ impl GameScreen {
         self.board.begin_stage();
         self.messages.begin_stage();
         self.panels.results_hidden = false;
-        self.overlay.take_if(|overlay| matches!(overlay, Overlay::ConfirmRestart));
+        self.overlay
+            .take_if(|overlay| matches!(overlay, Overlay::ConfirmRestart));
         // With a short intermission, a review would be gone before it could be read.
         let keeps_review = last_phase.is_over() && !situation::is_cooperative(&self.scene.view);
-        if let Some(review) = std::mem::take(&mut self.insight).remark().filter(|_| keeps_review) {
+        if let Some(review) = std::mem::take(&mut self.insight)
+            .remark()
+            .filter(|_| keeps_review)
+        {
             self.notify(format!("Last stage: {}", review.text));
         }
     }
 
     fn partner_points(&mut self, cursor: &pb::Cursor) {
         let Scene { view, now, .. } = &self.scene;
-        let (Some(cell), Some(player)) =
-            (view.size().cell(cursor.x, cursor.y), view.player(cursor.player_id))
-        else {
+        let (Some(cell), Some(player)) = (
+            view.size().cell(cursor.x, cursor.y),
+            view.player(cursor.player_id),
+        ) else {
             return;
         };
         if cursor.ping {
             self.board.pointers.ping(player.id, cell, *now);
-            self.notify(format!("{} points at column {}, row {}.", player.name, cursor.x, cursor.y));
+            self.notify(format!(
+                "{} points at column {}, row {}.",
+                player.name, cursor.x, cursor.y
+            ));
             self.ring();
         } else {
             self.board.pointers.point(player.id, cell, *now);

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_api::Address;
+use sweepers_core::frontend::Frontend;
+use sweepers_core::person::Person;
+use sweepers_core::plan::{self, RoomPlan};
+use sweepers_core::{games, lists};
 use sweepers_game::RoomName;
-use sweepers_play::frontend::Frontend;
-use sweepers_play::person::Person;
-use sweepers_play::plan::{self, RoomPlan};
-use sweepers_play::{games, lists};
 
 use super::server::Offer;
 use crate::dialog::shown_in_place;
@@ -23,7 +23,9 @@ pub async fn join(ui: &mut Ui, person: &Person) -> Result<()> {
     }
     let mut menu = Menu::new("Join");
     let servers = person.known_servers();
-    servers.iter().for_each(|server| menu.add(server.to_string(), "", Some(server.clone())));
+    servers
+        .iter()
+        .for_each(|server| menu.add(server.to_string(), "", Some(server.clone())));
     menu.add("Another address", "", None);
     if servers.is_empty() {
         return join_typed(ui, person).await;
@@ -48,7 +50,8 @@ async fn join_typed(ui: &mut Ui, person: &Person) -> Result<()> {
             .parse::<Address>()
             .map_err(|it| it.to_string())
     };
-    let hint = "Type what your host gave you, such as 192.0.2.7/ROOM. Without a room, you get the list.";
+    let hint =
+        "Type what your host gave you, such as 192.0.2.7/ROOM. Without a room, you get the list.";
     let mut prompt = Prompt::new("Join", hint, "", check);
     while let Some(address) = ui.ask(&mut prompt).await? {
         prompt.error = shown_in_place(enter(ui, person, &address).await)?.err();
@@ -78,8 +81,8 @@ async fn enter(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
         let look = async { Ok((lists::rooms(&client).await?, lists::overview(&client).await)) };
         let (rooms, overview) = ui.wait_for(address, look).await?;
         let title = format!("Rooms on {}", address.server());
-        let mut fresh =
-            Menu::of(title, &rooms, |room| Choice::Room(room.room.clone())).with_other_key('v', "watches");
+        let mut fresh = Menu::of(title, &rooms, |room| Choice::Room(room.room.clone()))
+            .with_other_key('v', "watches");
         fresh.append("Make a room", Choice::Create);
         // The home screen has these for its own server, and one that has no overview lacks them.
         if person.server.as_ref() != Some(address) && !overview.is_empty() {
@@ -101,7 +104,9 @@ async fn enter(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
             Some(Choice::Room(room)) if menu.was_other_key() => {
                 watch(ui, person, &address.with_room(RoomName::new(&room)?)).await
             }
-            Some(Choice::Room(room)) => sit(ui, person, &address.with_room(RoomName::new(&room)?)).await,
+            Some(Choice::Room(room)) => {
+                sit(ui, person, &address.with_room(RoomName::new(&room)?)).await
+            }
             Some(Choice::Create) => create(ui, person, address).await,
             None => return Ok(()),
         };
@@ -110,12 +115,16 @@ async fn enter(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
 }
 
 async fn watch(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
-    let sitting = ui.wait_with(&person.patience, address, person.watch(address)).await?;
+    let sitting = ui
+        .wait_with(&person.patience, address, person.watch(address))
+        .await?;
     ui.play(sitting).await
 }
 
 async fn sit(ui: &mut Ui, person: &Person, address: &Address) -> Result<()> {
-    let sitting = ui.wait_with(&person.patience, address, person.visit(address)).await?;
+    let sitting = ui
+        .wait_with(&person.patience, address, person.visit(address))
+        .await?;
     games::take_part(ui, sitting).await
 }
 
@@ -124,7 +133,12 @@ pub async fn create(ui: &mut Ui, person: &Person, server: &Address) -> Result<()
     while let Some(filled) = ui.fill_in(&mut form, person).await? {
         let (venue, plan) = (server.clone().into(), RoomPlan::random(filled.options));
         match shown_in_place(
-            ui.wait_with(&person.patience, server, person.create(&venue, &filled.room, &plan)).await,
+            ui.wait_with(
+                &person.patience,
+                server,
+                person.create(&venue, &filled.room, &plan),
+            )
+            .await,
         )? {
             Ok(venue) => return sit(ui, person, &venue.address).await,
             Err(why) => form.error = Some(why),

@@ -5,10 +5,10 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Widget};
 use sweepers_api::{pb, printable};
+use sweepers_core::columns::fit;
+use sweepers_core::platform::Confinement;
+use sweepers_core::words;
 use sweepers_game::PlayerName;
-use sweepers_play::columns::fit;
-use sweepers_play::platform::Confinement;
-use sweepers_play::words;
 
 use super::server::{Happenings, Offer};
 use crate::theme::Theme;
@@ -71,8 +71,12 @@ impl Choice {
             Self::Drill => {
                 "Short positions with a provable answer: the ones that you have missed, and every pattern in turn. The first ones teach the game."
             }
-            Self::Stats => "Your solo games in figures and charts, each with a review of every move.",
-            Self::Scores => "The best times and runs, of this week and of all time, each with its replay.",
+            Self::Stats => {
+                "Your solo games in figures and charts, each with a review of every move."
+            }
+            Self::Scores => {
+                "The best times and runs, of this week and of all time, each with its replay."
+            }
             Self::Replays => {
                 "Watch any stage that you have played, move by move, with the odds as they stood."
             }
@@ -128,21 +132,43 @@ impl Home {
             Some(("Settings", "", Choice::Settings)),
         ];
         let mut menu = Menu::new("Sweepers");
-        entries.iter().flatten().for_each(|&(label, detail, choice)| menu.add(label, detail, choice));
-        let tagline = visitor.and_then(|it| it.notice).unwrap_or("Minesweeper, with other people");
+        entries
+            .iter()
+            .flatten()
+            .for_each(|&(label, detail, choice)| menu.add(label, detail, choice));
+        let tagline = visitor
+            .and_then(|it| it.notice)
+            .unwrap_or("Minesweeper, with other people");
         let (entries, none) = (entries.iter().flatten().count() as u16, Rect::ZERO);
-        Self { menu, entries, tagline, dot: 0, air: 0, title: none, about: none, now: none, happenings: None }
+        Self {
+            menu,
+            entries,
+            tagline,
+            dot: 0,
+            air: 0,
+            title: none,
+            about: none,
+            now: none,
+            happenings: None,
+        }
     }
 
     /// Keeps the selection of an `earlier` one.
     pub fn after(self, mut earlier: Self, error: Option<String>) -> Self {
         earlier.menu.error = error;
-        Self { menu: self.menu.after(earlier.menu), happenings: earlier.happenings, ..self }
+        Self {
+            menu: self.menu.after(earlier.menu),
+            happenings: earlier.happenings,
+            ..self
+        }
     }
 
     fn draw_happenings(&self, happenings: &Happenings, theme: &Theme, buffer: &mut Buffer) {
         let inside = section(theme, "Now", self.now, buffer);
-        let sentences = happenings.sentences.iter().flat_map(|text| wrap(text, inside.width));
+        let sentences = happenings
+            .sentences
+            .iter()
+            .flat_map(|text| wrap(text, inside.width));
         let room = |room: &pb::RoomSummary| {
             let rules = room.settings.unwrap_or_default();
             let state = match room.players {
@@ -151,11 +177,16 @@ impl Home {
                 players => format!("{players} playing"),
             };
             let detail = format!(" {}, {state}", words::mode(&rules));
-            let name = fit(&printable(&room.room), usize::from(inside.width).saturating_sub(detail.len()));
+            let name = fit(
+                &printable(&room.room),
+                usize::from(inside.width).saturating_sub(detail.len()),
+            );
             Line::from(vec![Span::raw(name), Span::styled(detail, theme.dim())])
         };
         lines(
-            sentences.map(|row| Line::styled(row, theme.strong())).chain(happenings.rooms.iter().map(room)),
+            sentences
+                .map(|row| Line::styled(row, theme.strong()))
+                .chain(happenings.rooms.iter().map(room)),
             inside,
             buffer,
         );
@@ -164,45 +195,91 @@ impl Home {
 
 impl Screen for Home {
     fn arrange(&mut self, window: Rect, look: &Look) {
-        let menu_height = self.entries + MENU_EDGE + if self.menu.error.is_some() { ERROR_ROWS } else { 0 };
+        let menu_height = self.entries
+            + MENU_EDGE
+            + if self.menu.error.is_some() {
+                ERROR_ROWS
+            } else {
+                0
+            };
         // With the tagline, and air around both if there is room.
         self.air = u16::from(window.height >= menu_height + SMALLEST_TITLE + 2);
-        let title_height =
-            |dot: u16| if dot == 0 { 0 } else { (NAME_DOTS.1 * dot).div_ceil(2) + 2 + 2 * self.air };
+        let title_height = |dot: u16| {
+            if dot == 0 {
+                0
+            } else {
+                (NAME_DOTS.1 * dot).div_ceil(2) + 2 + 2 * self.air
+            }
+        };
         let fits = |dot: &u16| {
-            NAME_DOTS.0 * dot + 4 <= window.width && title_height(*dot) + menu_height <= window.height
+            NAME_DOTS.0 * dot + 4 <= window.width
+                && title_height(*dot) + menu_height <= window.height
         };
         self.dot = [4, 2, 1].into_iter().find(fits).unwrap_or(0);
-        let about = Some(window.width.saturating_sub(MENU_WIDTH + 2)).filter(|&it| it >= ABOUT_WIDTH.0);
+        let about =
+            Some(window.width.saturating_sub(MENU_WIDTH + 2)).filter(|&it| it >= ABOUT_WIDTH.0);
         let about = about.map_or(0, |width| width.min(ABOUT_WIDTH.1));
 
         let mut rest = centred(window, window.width, title_height(self.dot) + menu_height);
         let title = take_top(&mut rest, title_height(self.dot));
-        self.title = centred(title, (NAME_DOTS.0 * self.dot + 4).max(MENU_WIDTH + about), title.height);
+        self.title = centred(
+            title,
+            (NAME_DOTS.0 * self.dot + 4).max(MENU_WIDTH + about),
+            title.height,
+        );
         let row = centred(rest, MENU_WIDTH + about, rest.height);
-        self.menu.arrange(Rect { width: row.width - about, ..row }, look);
+        self.menu.arrange(
+            Rect {
+                width: row.width - about,
+                ..row
+            },
+            look,
+        );
         let menu = self.menu.area();
-        self.now = Rect { x: row.right() - about, width: about, ..menu };
-        self.about =
-            take_top(&mut self.now, if self.happenings.is_some() { ABOUT_ROWS } else { menu.height });
+        self.now = Rect {
+            x: row.right() - about,
+            width: about,
+            ..menu
+        };
+        self.about = take_top(
+            &mut self.now,
+            if self.happenings.is_some() {
+                ABOUT_ROWS
+            } else {
+                menu.height
+            },
+        );
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
         let theme = &look.theme;
-        let parts = [self.title, self.about, self.now].into_iter().filter(|part| !part.is_empty());
+        let parts = [self.title, self.about, self.now]
+            .into_iter()
+            .filter(|part| !part.is_empty());
         let card = parts.fold(self.menu.area(), Rect::union);
         Clear.render(card, buffer);
         Block::new().style(theme.base()).render(card, buffer);
         if self.dot > 0 {
-            let mut rows = large(theme, NAME, self.dot.into(), |at| theme.number(at as u8 % 6 + 1));
-            rows.extend([Line::default(), Line::styled(self.tagline, theme.dim()).centered()]);
+            let mut rows = large(theme, NAME, self.dot.into(), |at| {
+                theme.number(at as u8 % 6 + 1)
+            });
+            rows.extend([
+                Line::default(),
+                Line::styled(self.tagline, theme.dim()).centered(),
+            ]);
             lines(rows, self.title.inner(Margin::new(0, self.air)), buffer);
         }
         self.menu.draw(look, buffer);
-        self.happenings.iter().for_each(|happenings| self.draw_happenings(happenings, theme, buffer));
+        self.happenings
+            .iter()
+            .for_each(|happenings| self.draw_happenings(happenings, theme, buffer));
         let inside = section(theme, "About", self.about, buffer);
         let text = self.menu.selected().map_or("", |choice| choice.about());
-        lines(wrap(text, inside.width).into_iter().map(Line::from), inside, buffer);
+        lines(
+            wrap(text, inside.width).into_iter().map(Line::from),
+            inside,
+            buffer,
+        );
     }
 }
 

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use sweepers_api::{Address, pb};
-use sweepers_play::archive::Archive;
-use sweepers_play::person::Person;
-use sweepers_play::{games, lists, quick_match, trouble, words};
+use sweepers_core::archive::Archive;
+use sweepers_core::person::Person;
+use sweepers_core::{games, lists, quick_match, trouble, words};
 use tokio::time::sleep;
 
 use crate::players::Browser;
@@ -27,7 +27,13 @@ pub enum Offer {
 }
 
 impl Offer {
-    pub const ALL: [Self; 5] = [Self::QuickMatch, Self::Daily, Self::World, Self::Ladder, Self::Profile];
+    pub const ALL: [Self; 5] = [
+        Self::QuickMatch,
+        Self::Daily,
+        Self::World,
+        Self::Ladder,
+        Self::Profile,
+    ];
 
     /// Its label, and a word on it.
     pub fn words(self) -> (&'static str, &'static str) {
@@ -48,7 +54,11 @@ impl Offer {
             Self::Daily => games::daily(ui, person, Archive::Server(server.clone())).await,
             Self::World => games::world(ui, person, Archive::Server(server.clone()), None).await,
             Self::Ladder => browser.show_ladder(ui).await,
-            Self::Profile => browser.show_profile(ui, pb::GetProfileRequest::default()).await,
+            Self::Profile => {
+                browser
+                    .show_profile(ui, pb::GetProfileRequest::default())
+                    .await
+            }
         }
     }
 }
@@ -64,16 +74,27 @@ pub struct Happenings {
 impl Happenings {
     /// For a screen that has asked so many times already. Without a server there are none, ever.
     pub async fn next(person: &Person, asked: u32) -> Self {
-        let Some(client) = person.server.as_ref().and_then(|server| person.reader(server).ok()) else {
+        let Some(client) = person
+            .server
+            .as_ref()
+            .and_then(|server| person.reader(server).ok())
+        else {
             return std::future::pending().await;
         };
         sleep(FIRST_PAUSE.saturating_mul(asked).min(LONGEST_PAUSE)).await;
-        let rooms = client.call(pb::ListRoomsRequest { page_size: ROOMS_SHOWN, ..Default::default() });
+        let rooms = client.call(pb::ListRoomsRequest {
+            page_size: ROOMS_SHOWN,
+            ..Default::default()
+        });
         match tokio::join!(lists::overview(&client), rooms) {
-            (sentences, Ok(page)) => Self { sentences, rooms: page.rooms },
-            (_, Err(status)) => {
-                Self { sentences: vec![words::sentence(&trouble::error(&status.into()))], rooms: Vec::new() }
-            }
+            (sentences, Ok(page)) => Self {
+                sentences,
+                rooms: page.rooms,
+            },
+            (_, Err(status)) => Self {
+                sentences: vec![words::sentence(&trouble::error(&status.into()))],
+                rooms: Vec::new(),
+            },
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use sweepers_play::person::Person;
+use sweepers_core::person::Person;
 
 use crate::flags::Preferences;
 use crate::theme::ThemeName;
@@ -16,7 +16,8 @@ pub async fn settings(ui: &mut Ui, person: &Person) -> Result<()> {
         ui.look.change(change);
         menu = choices(&ui.look).after(menu);
         let is_fixed = change.or(ui.look.fixed) != ui.look.fixed.or(change);
-        menu.error = is_fixed.then(|| "Your config or a flag sets this again at the next start.".to_owned());
+        menu.error =
+            is_fixed.then(|| "Your config or a flag sets this again at the next start.".to_owned());
     }
     Ok(())
 }
@@ -25,14 +26,55 @@ pub async fn settings(ui: &mut Ui, person: &Person) -> Result<()> {
 fn choices(look: &Look) -> Menu<Preferences> {
     let (mut menu, same) = (Menu::new("Settings"), Preferences::default());
     let themes = ThemeName::value_variants().iter().cycle();
-    let next_theme = themes.skip_while(|&&theme| theme != look.theme_name).nth(1).copied();
-    let name = look.theme_name.to_possible_value().map(|value| value.get_name().to_owned());
-    menu.add("Theme", name.unwrap_or_default(), Preferences { theme: next_theme, ..same });
+    let next_theme = themes
+        .skip_while(|&&theme| theme != look.theme_name)
+        .nth(1)
+        .copied();
+    let name = look
+        .theme_name
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned());
+    menu.add(
+        "Theme",
+        name.unwrap_or_default(),
+        Preferences {
+            theme: next_theme,
+            ..same
+        },
+    );
     for (label, is_on, switched) in [
-        ("ASCII only", look.ascii, Preferences { ascii: Some(!look.ascii), ..same }),
-        ("Bell", look.bell, Preferences { bell: Some(!look.bell), ..same }),
-        ("Dragging opens", look.drag, Preferences { drag: Some(!look.drag), ..same }),
-        ("Animation", look.animation, Preferences { animation: Some(!look.animation), ..same }),
+        (
+            "ASCII only",
+            look.ascii,
+            Preferences {
+                ascii: Some(!look.ascii),
+                ..same
+            },
+        ),
+        (
+            "Bell",
+            look.bell,
+            Preferences {
+                bell: Some(!look.bell),
+                ..same
+            },
+        ),
+        (
+            "Dragging opens",
+            look.drag,
+            Preferences {
+                drag: Some(!look.drag),
+                ..same
+            },
+        ),
+        (
+            "Animation",
+            look.animation,
+            Preferences {
+                animation: Some(!look.animation),
+                ..same
+            },
+        ),
     ] {
         menu.add(label, if is_on { "yes" } else { "no" }, switched);
     }

@@ -1,18 +1,18 @@
 //! The start screen, and the games that begin on this machine.
 
 use anyhow::Result;
+use sweepers_core::archive::Archive;
+use sweepers_core::coach::Trainer;
+use sweepers_core::games;
+use sweepers_core::hosting::Party;
+use sweepers_core::invitation::Doors;
+use sweepers_core::person::Person;
+use sweepers_core::plan::{self, RoomPlan};
+use sweepers_core::platform::Hosting;
+use sweepers_core::sitting::Sitting;
+use sweepers_core::skill::Skill;
+use sweepers_core::solo::{self, Unfinished};
 use sweepers_game::{Level, PlayerName, Preset};
-use sweepers_play::archive::Archive;
-use sweepers_play::coach::Trainer;
-use sweepers_play::games;
-use sweepers_play::hosting::Party;
-use sweepers_play::invitation::Doors;
-use sweepers_play::person::Person;
-use sweepers_play::plan::{self, RoomPlan};
-use sweepers_play::platform::Hosting;
-use sweepers_play::sitting::Sitting;
-use sweepers_play::skill::Skill;
-use sweepers_play::solo::{self, Unfinished};
 
 use super::archive::{Topic, browse};
 use super::join::{create, join};
@@ -27,11 +27,19 @@ use crate::widgets::{Menu, Prompt};
 
 /// Runs until the player leaves it.
 pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
-    let home_of =
-        |person: &Person| Home::new(&person.name(), person.server.is_some(), person.platform.confinement());
+    let home_of = |person: &Person| {
+        Home::new(
+            &person.name(),
+            person.server.is_some(),
+            person.platform.confinement(),
+        )
+    };
     let (mut home, mut asked) = (home_of(person), 0);
     loop {
-        let choice = match ui.ask_until(&mut home, Happenings::next(person, asked)).await? {
+        let choice = match ui
+            .ask_until(&mut home, Happenings::next(person, asked))
+            .await?
+        {
             Asked::Answered(Some(choice)) => choice,
             Asked::Answered(None) => return Ok(()),
             Asked::Overtaken(happenings) => {
@@ -58,12 +66,17 @@ pub async fn start_screen(ui: &mut Ui, person: &mut Person) -> Result<()> {
             Choice::Name => rename(ui, person).await,
             Choice::Settings => settings(ui, person).await,
         };
-        (home, asked) = (home_of(person).after(home, shown_in_place(result)?.err()), 0);
+        (home, asked) = (
+            home_of(person).after(home, shown_in_place(result)?.err()),
+            0,
+        );
     }
 }
 
-pub const FIRST_GAME: &[&str] =
-    &["A number counts the mines around it. Click, or press Space, to open.", "You race a bot on one board."];
+pub const FIRST_GAME: &[&str] = &[
+    "A number counts the mines around it. Click, or press Space, to open.",
+    "You race a bot on one board.",
+];
 
 async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
     if !person.platform.memory().has_played_bots {
@@ -75,8 +88,12 @@ async fn against_bots(ui: &mut Ui, person: &Person) -> Result<()> {
         person.remember(|memory| memory.has_played_bots = !matches!(has_begun, Ok(false)));
         return has_begun.map(drop);
     }
-    let Some(filled) =
-        ui.fill_in(&mut RulesForm::recalled(Purpose::Bots, plan::party(), person), person).await?
+    let Some(filled) = ui
+        .fill_in(
+            &mut RulesForm::recalled(Purpose::Bots, plan::party(), person),
+            person,
+        )
+        .await?
     else {
         return Ok(());
     };
@@ -98,7 +115,15 @@ async fn rename(ui: &mut Ui, person: &mut Person) -> Result<()> {
         Some(_) => "Your seats and scores stay yours.",
         None => "On other people's servers, each name has its own seats and scores.",
     };
-    if let Some(name) = ui.ask(&mut Prompt::new("Your name", hint, person.name().as_str(), check)).await? {
+    if let Some(name) = ui
+        .ask(&mut Prompt::new(
+            "Your name",
+            hint,
+            person.name().as_str(),
+            check,
+        ))
+        .await?
+    {
         person.chosen_name = Some(name);
         person.remember_name();
     }
@@ -117,7 +142,11 @@ async fn host(ui: &mut Ui, person: &Person) -> Result<()> {
     };
     if person.platform.hosting() == Hosting::DoneBefore {
         let mut menu = Menu::new("Host");
-        menu.add("Bring my room back", "with its players, scores and rules", true);
+        menu.add(
+            "Bring my room back",
+            "with its players, scores and rules",
+            true,
+        );
         menu.add("Choose the rules", "the players keep their seats", false);
         match ui.ask(&mut menu).await? {
             Some(true) => return party.host(ui, person).await,

@@ -54,7 +54,10 @@ impl Control {
     /// Whether it only moves the viewer's eye, and so works in a replay too.
     pub fn only_looks(self) -> bool {
         self.direction().is_some()
-            || matches!(self, Self::Next | Self::Previous | Self::Odds | Self::Solution)
+            || matches!(
+                self,
+                Self::Next | Self::Previous | Self::Odds | Self::Solution
+            )
     }
 
     /// The columns and rows that it moves a cursor by.
@@ -74,7 +77,10 @@ impl Control {
     }
 
     pub(super) fn name(self) -> &'static str {
-        CONTROLS.iter().find(|(control, ..)| *control == self).map_or("", |(_, name, _)| name)
+        CONTROLS
+            .iter()
+            .find(|(control, ..)| *control == self)
+            .map_or("", |(_, name, _)| name)
     }
 }
 
@@ -82,9 +88,16 @@ impl TryFrom<String> for Control {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        CONTROLS.iter().find(|(_, name, _)| *name == text).map(|(control, ..)| *control).ok_or_else(|| {
-            let names: Vec<_> = CONTROLS.iter().map(|(_, name, _)| *name).collect();
-            format!("{text:?} is no action; the actions are {}", names.join(", "))
-        })
+        CONTROLS
+            .iter()
+            .find(|(_, name, _)| *name == text)
+            .map(|(control, ..)| *control)
+            .ok_or_else(|| {
+                let names: Vec<_> = CONTROLS.iter().map(|(_, name, _)| *name).collect();
+                format!(
+                    "{text:?} is no action; the actions are {}",
+                    names.join(", ")
+                )
+            })
     }
 }

@@ -20,8 +20,11 @@ const NAMED_KEYS: &[(&str, KeyCode)] = &[
     ("pageup", KeyCode::PageUp),
     ("pagedown", KeyCode::PageDown),
 ];
-const MODIFIERS: &[(&str, KeyModifiers)] =
-    &[("ctrl-", KeyModifiers::CONTROL), ("alt-", KeyModifiers::ALT), ("shift-", KeyModifiers::SHIFT)];
+const MODIFIERS: &[(&str, KeyModifiers)] = &[
+    ("ctrl-", KeyModifiers::CONTROL),
+    ("alt-", KeyModifiers::ALT),
+    ("shift-", KeyModifiers::SHIFT),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key(KeyCode, KeyModifiers);
@@ -31,9 +34,10 @@ impl Key {
     pub(super) fn new(code: KeyCode, modifiers: KeyModifiers) -> Self {
         let shifted = modifiers.contains(KeyModifiers::SHIFT);
         match code {
-            KeyCode::Char(it) if shifted => {
-                Self(KeyCode::Char(it.to_ascii_uppercase()), modifiers - KeyModifiers::SHIFT)
-            }
+            KeyCode::Char(it) if shifted => Self(
+                KeyCode::Char(it.to_ascii_uppercase()),
+                modifiers - KeyModifiers::SHIFT,
+            ),
             KeyCode::Tab | KeyCode::BackTab if shifted => {
                 Self(KeyCode::BackTab, modifiers - KeyModifiers::SHIFT)
             }
@@ -56,9 +60,15 @@ impl Key {
 
     /// The same letter in the other case, which Caps Lock or Ctrl may have hidden.
     pub(super) fn in_other_case(self) -> Option<Self> {
-        let letter = self.0.as_char().filter(|it| it.is_uppercase() || self.1 == KeyModifiers::CONTROL)?;
-        let other =
-            if letter.is_uppercase() { letter.to_lowercase().next() } else { letter.to_uppercase().next() };
+        let letter = self
+            .0
+            .as_char()
+            .filter(|it| it.is_uppercase() || self.1 == KeyModifiers::CONTROL)?;
+        let other = if letter.is_uppercase() {
+            letter.to_lowercase().next()
+        } else {
+            letter.to_uppercase().next()
+        };
         Some(Self(KeyCode::Char(other?), self.1))
     }
 
@@ -70,12 +80,20 @@ impl Key {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let modified = MODIFIERS.iter().find_map(|(prefix, modifier)| {
             let (start, rest) = text.split_at_checked(prefix.len())?;
-            start.eq_ignore_ascii_case(prefix).then_some((rest, *modifier))
+            start
+                .eq_ignore_ascii_case(prefix)
+                .then_some((rest, *modifier))
         });
         let (name, modifiers) = modified.unwrap_or((text, KeyModifiers::NONE));
-        let named =
-            NAMED_KEYS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, code)| *code);
-        let character = name.parse().ok().filter(|&it| !sweepers_game::is_unprintable(it)).map(KeyCode::Char);
+        let named = NAMED_KEYS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|(_, code)| *code);
+        let character = name
+            .parse()
+            .ok()
+            .filter(|&it| !sweepers_game::is_unprintable(it))
+            .map(KeyCode::Char);
         match named.or(character).map(|code| Self::new(code, modifiers)) {
             Some(Self(KeyCode::Char('c' | 'z'), KeyModifiers::CONTROL)) => {
                 Err(format!("{text} cannot be changed"))

@@ -32,7 +32,11 @@ impl TryFrom<KeyNames> for Keys {
             KeyNames::One(name) => vec![name],
             KeyNames::Several(names) => names,
         };
-        names.iter().map(|name| Key::parse(name)).collect::<Result<_, _>>().map(Self)
+        names
+            .iter()
+            .map(|name| Key::parse(name))
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
@@ -43,7 +47,9 @@ pub struct Keymap(Vec<(Key, Control)>);
 impl Default for Keymap {
     fn default() -> Self {
         let keys = |&(control, _, keys): &(_, _, &'static str)| {
-            keys.split(' ').flat_map(Key::parse).map(move |key| (key, control))
+            keys.split(' ')
+                .flat_map(Key::parse)
+                .map(move |key| (key, control))
         };
         Self(CONTROLS.iter().flat_map(keys).collect())
     }
@@ -55,18 +61,24 @@ impl TryFrom<BTreeMap<Control, Keys>> for Keymap {
 
     fn try_from(chosen: BTreeMap<Control, Keys>) -> Result<Self, String> {
         let mut map = Self(Vec::new());
-        for (&control, &key) in
-            chosen.iter().flat_map(|(control, keys)| keys.0.iter().map(move |key| (control, key)))
+        for (&control, &key) in chosen
+            .iter()
+            .flat_map(|(control, keys)| keys.0.iter().map(move |key| (control, key)))
         {
             match map.find(key) {
                 Some(other) if other != control => {
-                    return Err(format!("{key} is the key of both {} and {}", other.name(), control.name()));
+                    return Err(format!(
+                        "{key} is the key of both {} and {}",
+                        other.name(),
+                        control.name()
+                    ));
                 }
                 _ => map.0.push((key, control)),
             }
         }
         // An action whose chosen keys could never be typed keeps its usual ones.
-        let is_replaced = |keys: &Keys| keys.0.is_empty() || keys.0.iter().any(|key| key.can_be_typed());
+        let is_replaced =
+            |keys: &Keys| keys.0.is_empty() || keys.0.iter().any(|key| key.can_be_typed());
         let usual = Self::default().0.into_iter().filter(|(key, control)| {
             !chosen.get(control).is_some_and(is_replaced) && map.find(*key).is_none()
         });
@@ -78,7 +90,10 @@ impl TryFrom<BTreeMap<Control, Keys>> for Keymap {
 
 impl Keymap {
     fn find(&self, key: Key) -> Option<Control> {
-        self.0.iter().find(|(bound, _)| *bound == key).map(|(_, control)| *control)
+        self.0
+            .iter()
+            .find(|(bound, _)| *bound == key)
+            .map(|(_, control)| *control)
     }
 
     /// A capital that has no action is taken for Caps Lock. With Ctrl, a terminal sends no capitals.
@@ -89,18 +104,29 @@ impl Keymap {
 
     /// What is wrong with each chosen key that no terminal sends.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.0.iter().filter(|(key, _)| !key.can_be_typed()).map(|(key, control)| {
-            format!("a terminal cannot tell {key} from another key; choose another for {}", control.name())
-        })
+        self.0
+            .iter()
+            .filter(|(key, _)| !key.can_be_typed())
+            .map(|(key, control)| {
+                format!(
+                    "a terminal cannot tell {key} from another key; choose another for {}",
+                    control.name()
+                )
+            })
     }
 
     /// The action's first key, for a hint on the screen.
     pub fn key(&self, control: Control) -> String {
-        self.keys(control).next().map_or("(no key)".to_owned(), |key| key.to_string())
+        self.keys(control)
+            .next()
+            .map_or("(no key)".to_owned(), |key| key.to_string())
     }
 
     pub fn keys(&self, control: Control) -> impl Iterator<Item = Key> {
-        self.0.iter().filter(move |(key, bound)| *bound == control && key.can_be_typed()).map(|(key, _)| *key)
+        self.0
+            .iter()
+            .filter(move |(key, bound)| *bound == control && key.can_be_typed())
+            .map(|(key, _)| *key)
     }
 }
 
@@ -114,7 +140,8 @@ mod tests {
     fn every_usual_key_is_valid_and_has_one_action() {
         for &(control, _, keys) in CONTROLS {
             assert!(
-                keys.split(' ').all(|key| Keymap::default().find(Key::parse(key).unwrap()) == Some(control))
+                keys.split(' ')
+                    .all(|key| Keymap::default().find(Key::parse(key).unwrap()) == Some(control))
             );
         }
     }
@@ -125,7 +152,12 @@ mod tests {
         let control = |key| map.control(KeyEvent::from(KeyCode::Char(key)));
         assert_eq!(
             ['F', 'H', 'Щ', 'o'].map(control),
-            [Some(Control::Flag), Some(Control::JumpLeft), Some(Control::Odds), None]
+            [
+                Some(Control::Flag),
+                Some(Control::JumpLeft),
+                Some(Control::Odds),
+                None
+            ]
         );
         assert_eq!(
             map.control(KeyEvent::new(KeyCode::Char('x'), KeyModifiers::CONTROL)),
@@ -136,9 +168,20 @@ mod tests {
 
     #[test]
     fn a_key_that_could_never_be_typed_is_named_and_its_action_keeps_the_usual_one() {
-        for key in ["ctrl-i", "ctrl-M", "shift-enter", "ctrl-tab", "ctrl-1", "ctrl-Z"] {
+        for key in [
+            "ctrl-i",
+            "ctrl-M",
+            "shift-enter",
+            "ctrl-tab",
+            "ctrl-1",
+            "ctrl-Z",
+        ] {
             let map: Keymap = toml::from_str(&format!("flag = {key:?}")).unwrap();
-            assert_eq!((map.warnings().count(), map.key(Control::Flag).as_str()), (1, "f"), "{key}");
+            assert_eq!(
+                (map.warnings().count(), map.key(Control::Flag).as_str()),
+                (1, "f"),
+                "{key}"
+            );
         }
     }
 
@@ -146,7 +189,15 @@ mod tests {
     fn a_chosen_key_replaces_the_usual_ones() {
         let map: Keymap = toml::from_str("flag = [\"d\", \"Ctrl-x\"]").unwrap();
         let control = |key| map.control(KeyEvent::from(KeyCode::Char(key)));
-        assert_eq!(['d', 'f', 'l'].map(control), [Some(Control::Flag), None, Some(Control::Right)]);
-        assert_eq!(map.keys(Control::Flag).map(|key| key.to_string()).collect::<Vec<_>>(), ["d", "ctrl-x"]);
+        assert_eq!(
+            ['d', 'f', 'l'].map(control),
+            [Some(Control::Flag), None, Some(Control::Right)]
+        );
+        assert_eq!(
+            map.keys(Control::Flag)
+                .map(|key| key.to_string())
+                .collect::<Vec<_>>(),
+            ["d", "ctrl-x"]
+        );
     }
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use ratatui::text::Line;
-use sweepers_play::daily::Daily;
-use sweepers_play::person::Person;
+use sweepers_core::daily::Daily;
+use sweepers_core::person::Person;
 
 use super::row::Row;
 use super::table::Browser;
@@ -11,20 +11,36 @@ use crate::ui::Ui;
 
 /// Returns whether to play.
 pub async fn offer_daily(ui: &mut Ui, daily: &Daily, person: &Person) -> Result<bool> {
-    let (mut menu, theme) =
-        (Row::table(format!("The daily board of {}", daily.today.day), &daily.scores), ui.look.theme);
-    menu.heading.extend(daily.describe().into_iter().map(Line::from));
+    let (mut menu, theme) = (
+        Row::table(
+            format!("The daily board of {}", daily.today.day),
+            &daily.scores,
+        ),
+        ui.look.theme,
+    );
+    menu.heading
+        .extend(daily.describe().into_iter().map(Line::from));
     match daily.share() {
         Some(share) => menu.heading.extend([
             Line::default(),
             Line::styled("To share:", theme.dim()),
             Line::styled(share, theme.strong()),
         ]),
-        None => menu.prepend(if daily.today.started { "Go on" } else { "Play it" }, None),
+        None => menu.prepend(
+            if daily.today.started {
+                "Go on"
+            } else {
+                "Play it"
+            },
+            None,
+        ),
     }
     menu.heading.push(Line::default());
     if daily.scores.is_empty() {
-        menu.heading.push(Line::styled("Nobody has cleared it yet.", theme.dim()));
+        menu.heading
+            .push(Line::styled("Nobody has cleared it yet.", theme.dim()));
     }
-    Browser::new(&daily.client, person).browse(ui, &mut menu).await
+    Browser::new(&daily.client, person)
+        .browse(ui, &mut menu)
+        .await
 }

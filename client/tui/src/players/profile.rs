@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use ratatui::text::Line;
-use sweepers_play::profile::{ERASING, Profile};
-use sweepers_play::words;
+use sweepers_core::profile::{ERASING, Profile};
+use sweepers_core::words;
 
 use crate::theme::Theme;
 use crate::ui::Ui;
@@ -21,17 +21,37 @@ pub enum Page {
 
 pub fn overview(profile: &Profile, is_own: bool, theme: &Theme) -> Menu<Page> {
     let mut menu = Menu::new(profile.title());
-    menu.heading.extend(profile.describe().iter().flat_map(|text| wrap(text, WIDTH)).map(Line::from));
-    let ratings = chart(theme, &profile.ratings, (WIDTH.into(), CHART_ROWS), |rating| format!("{rating:.0}"));
+    menu.heading.extend(
+        profile
+            .describe()
+            .iter()
+            .flat_map(|text| wrap(text, WIDTH))
+            .map(Line::from),
+    );
+    let ratings = chart(
+        theme,
+        &profile.ratings,
+        (WIDTH.into(), CHART_ROWS),
+        |rating| format!("{rating:.0}"),
+    );
     if !ratings.is_empty() {
-        menu.heading.extend([Line::default()].into_iter().chain(ratings));
+        menu.heading
+            .extend([Line::default()].into_iter().chain(ratings));
     }
     menu.heading.push(Line::default());
     if !profile.games.is_empty() {
-        menu.add("Recent games", words::count(profile.games.len() as u64, "replay"), Page::Games);
+        menu.add(
+            "Recent games",
+            words::count(profile.games.len() as u64, "replay"),
+            Page::Games,
+        );
     }
     if !profile.bests.is_empty() {
-        menu.add("Bests", words::count(profile.bests.len() as u64, "table"), Page::Bests);
+        menu.add(
+            "Bests",
+            words::count(profile.bests.len() as u64, "table"),
+            Page::Bests,
+        );
     }
     if is_own {
         menu.add("Forget me", "erases you from this server", Page::Erase);
@@ -41,7 +61,12 @@ pub fn overview(profile: &Profile, is_own: bool, theme: &Theme) -> Menu<Page> {
 
 pub async fn confirm_erasing(ui: &mut Ui) -> Result<bool> {
     let mut menu = Menu::new("Forget you?");
-    menu.heading.extend(wrap(ERASING, WIDTH).into_iter().map(Line::from).chain([Line::default()]));
+    menu.heading.extend(
+        wrap(ERASING, WIDTH)
+            .into_iter()
+            .map(Line::from)
+            .chain([Line::default()]),
+    );
     menu.add("Go back", "", false);
     menu.add("Erase me", "it cannot be undone", true);
     Ok(ui.ask(&mut menu).await? == Some(true))

@@ -1,8 +1,8 @@
 //! A row of a table, and what can be opened from it.
 
 use sweepers_api::{pb, printable};
-use sweepers_play::lists::Entry;
-use sweepers_play::profile;
+use sweepers_core::lists::Entry;
+use sweepers_core::profile;
 
 use crate::widgets::Menu;
 
@@ -16,11 +16,19 @@ pub struct Row {
 
 impl Row {
     pub fn of(entry: &impl Entry) -> Self {
-        let known = entry.people().into_iter().filter(|member| !member.tag.is_empty());
+        let known = entry
+            .people()
+            .into_iter()
+            .filter(|member| !member.tag.is_empty());
         Self {
             replay_id: entry.replay_id(),
             people: known
-                .map(|it| (printable(&it.name), profile::of_tag(profile::id_of(&it.full_id, &it.tag))))
+                .map(|it| {
+                    (
+                        printable(&it.name),
+                        profile::of_tag(profile::id_of(&it.full_id, &it.tag)),
+                    )
+                })
                 .collect(),
         }
     }
@@ -29,6 +37,10 @@ impl Row {
     pub fn table<E: Entry>(title: impl Into<String>, entries: &[E]) -> Menu<Option<Self>> {
         let menu = Menu::of(title, entries, |entry| Some(Self::of(entry)));
         let has_both = |entry: &E| entry.replay_id().is_some() && !entry.people().is_empty();
-        if entries.iter().any(has_both) { menu.with_other_key('p', "opens a profile") } else { menu }
+        if entries.iter().any(has_both) {
+            menu.with_other_key('p', "opens a profile")
+        } else {
+            menu
+        }
     }
 }

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use ratatui::text::Line;
-use sweepers_play::frontend::Waited;
-use sweepers_play::search::{OFFER_AFTER, Search};
-use sweepers_play::skill::Skill;
-use sweepers_play::words;
+use sweepers_core::frontend::Waited;
+use sweepers_core::search::{OFFER_AFTER, Search};
+use sweepers_core::skill::Skill;
+use sweepers_core::words;
 use tokio::time::timeout;
 
 use crate::dialog::Asked;
@@ -19,8 +19,9 @@ pub async fn wait_for_opponent(ui: &mut Ui, search: &mut Search, bot: Skill) -> 
     while search.outcome().is_none() {
         let mut menu = menu(search, bot, &ui.look.theme);
         let next_second = Duration::from_millis(1_000 - u64::from(search.waited().subsec_millis()));
-        if let Asked::Answered(answer) =
-            ui.ask_until(&mut menu, timeout(next_second, search.changed())).await?
+        if let Asked::Answered(answer) = ui
+            .ask_until(&mut menu, timeout(next_second, search.changed()))
+            .await?
         {
             return Ok(answer.unwrap_or(Waited::GaveUp));
         }
@@ -31,11 +32,17 @@ pub async fn wait_for_opponent(ui: &mut Ui, search: &mut Search, bot: Skill) -> 
 fn menu(search: &Search, bot: Skill, theme: &Theme) -> Menu<Waited> {
     let mut menu = Menu::new("Quick match");
     let clock = words::clock(search.waited().as_millis() as u64);
-    menu.heading.push(Line::styled(format!("Searching for an opponent   {clock}"), theme.strong()));
-    menu.heading
-        .push(Line::styled("A rated race on intermediate: the same board, one copy each.", theme.dim()));
+    menu.heading.push(Line::styled(
+        format!("Searching for an opponent   {clock}"),
+        theme.strong(),
+    ));
+    menu.heading.push(Line::styled(
+        "A rated race on intermediate: the same board, one copy each.",
+        theme.dim(),
+    ));
     menu.heading.push(Line::default());
-    menu.heading.extend(search.describe().into_iter().map(Line::from));
+    menu.heading
+        .extend(search.describe().into_iter().map(Line::from));
     if search.waited() >= OFFER_AFTER {
         menu.heading.push(Line::default());
         menu.add(

@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use ratatui::text::Line;
 use sweepers_api::{Client, View, pb};
-use sweepers_play::person::Person;
-use sweepers_play::profile::{self, Profile};
-use sweepers_play::replay::Replay;
-use sweepers_play::{lists, situation};
+use sweepers_core::person::Person;
+use sweepers_core::profile::{self, Profile};
+use sweepers_core::replay::Replay;
+use sweepers_core::{lists, situation};
 
 use super::profile::{Page, confirm_erasing, overview};
 use super::row::Row;
@@ -28,7 +28,11 @@ pub struct Browser<'a> {
 
 impl<'a> Browser<'a> {
     pub fn new(client: &'a Client, person: &'a Person) -> Self {
-        Self { client, person, depth: 0 }
+        Self {
+            client,
+            person,
+            depth: 0,
+        }
     }
 
     /// Returns true if the item that is no row was chosen, and false for going back.
@@ -47,7 +51,10 @@ impl<'a> Browser<'a> {
     async fn watch(self, ui: &mut Ui, id: &str) -> Result<()> {
         ensure!(!id.is_empty(), "that one has no replay");
         let replay = ui
-            .wait_for(self.client.address(), Replay::fetch(&*self.person.platform, self.client, id, None))
+            .wait_for(
+                self.client.address(),
+                Replay::fetch(&*self.person.platform, self.client, id, None),
+            )
             .await?;
         playback::watch(ui, replay, self.person).await
     }
@@ -62,7 +69,9 @@ impl<'a> Browser<'a> {
             return self.show_profile(ui, people.remove(0).1).await;
         }
         let mut menu = Menu::new("Whose profile?");
-        people.into_iter().for_each(|(name, whose)| menu.add(name, "", whose));
+        people
+            .into_iter()
+            .for_each(|(name, whose)| menu.add(name, "", whose));
         while let Some(whose) = ui.ask(&mut menu).await? {
             menu.error = shown_in_place(self.show_profile(ui, whose).await)?.err();
         }
@@ -78,7 +87,10 @@ impl<'a> Browser<'a> {
         };
         self.choose_profile(
             ui,
-            situation::standings(room).iter().map(|it| (it.name.clone(), whose(it.id))).collect(),
+            situation::standings(room)
+                .iter()
+                .map(|it| (it.name.clone(), whose(it.id)))
+                .collect(),
         )
         .await
     }
@@ -86,17 +98,30 @@ impl<'a> Browser<'a> {
     /// The default request is for the viewer's own, from which they can erase themselves.
     pub async fn show_profile(self, ui: &mut Ui, whose: pb::GetProfileRequest) -> Result<()> {
         ensure!(self.depth < DEEPEST, "go back a little first");
-        let (deeper, is_own) =
-            (Self { depth: self.depth + 1, ..self }, whose == pb::GetProfileRequest::default());
-        let profile = ui.wait_for(self.client.address(), Profile::fetch(self.client, whose)).await?;
+        let (deeper, is_own) = (
+            Self {
+                depth: self.depth + 1,
+                ..self
+            },
+            whose == pb::GetProfileRequest::default(),
+        );
+        let profile = ui
+            .wait_for(self.client.address(), Profile::fetch(self.client, whose))
+            .await?;
         let mut menu = overview(&profile, is_own, &ui.look.theme);
         while let Some(page) = ui.ask(&mut menu).await? {
             let mut table = match page {
-                Page::Games => Row::table(format!("Recent games of {}", profile.title()), &profile.games),
+                Page::Games => Row::table(
+                    format!("Recent games of {}", profile.title()),
+                    &profile.games,
+                ),
                 Page::Bests => Row::table(format!("Bests of {}", profile.title()), &profile.bests),
                 Page::Erase if confirm_erasing(ui).await? => {
                     return ui
-                        .wait_for(self.client.address(), profile::erase(&*self.person.platform, self.client))
+                        .wait_for(
+                            self.client.address(),
+                            profile::erase(&*self.person.platform, self.client),
+                        )
                         .await;
                 }
                 Page::Erase => continue,
@@ -109,11 +134,17 @@ impl<'a> Browser<'a> {
     pub async fn show_ladder(self, ui: &mut Ui) -> Result<()> {
         let mut page_token = String::new();
         loop {
-            let page = ui.wait_for(self.client.address(), lists::ladder(self.client, page_token)).await?;
+            let page = ui
+                .wait_for(
+                    self.client.address(),
+                    lists::ladder(self.client, page_token),
+                )
+                .await?;
             let mut menu = Row::table("The ladder", &page.players);
             if page.players.is_empty() {
-                menu.heading
-                    .push(Line::from("Nobody's rating is settled yet. That takes about a dozen races."));
+                menu.heading.push(Line::from(
+                    "Nobody's rating is settled yet. That takes about a dozen races.",
+                ));
             }
             if !page.next_page_token.is_empty() {
                 menu.append("Further down", None);

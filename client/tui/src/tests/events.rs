@@ -6,10 +6,20 @@ use crate::ui::Reaction;
 
 /// A press on the first character of `label`.
 fn click_on(screen: &str, label: &str) -> Input {
-    let (row, line) = screen.lines().enumerate().filter(|(_, line)| line.contains(label)).last().unwrap();
+    let (row, line) = screen
+        .lines()
+        .enumerate()
+        .filter(|(_, line)| line.contains(label))
+        .last()
+        .unwrap();
     let column = line[..line.find(label).unwrap()].chars().count();
     let kind = MouseEventKind::Down(MouseButton::Left);
-    Input::Mouse(MouseEvent { kind, column: column as u16, row: row as u16, modifiers: KeyModifiers::NONE })
+    Input::Mouse(MouseEvent {
+        kind,
+        column: column as u16,
+        row: row as u16,
+        modifiers: KeyModifiers::NONE,
+    })
 }
 
 fn click(game: &mut GameScreen, label: &str) {
@@ -21,14 +31,37 @@ fn click(game: &mut GameScreen, label: &str) {
 fn glyphs(game: &mut GameScreen, look: &Look, (width, height): (u16, u16)) -> Vec<String> {
     let backend = drawn(width, height, |buffer| paint(game, look, buffer));
     let (viewport, middle) = (&game.board.viewport, game.board.viewport.scale.middle());
-    let glyph = |(left, top)| backend.buffer()[(left + middle.0, top + middle.1)].symbol().to_owned();
-    (0..4).map(|y| (0..5).map(|x| glyph(viewport.corner_of((x, y)).unwrap())).collect()).collect()
+    let glyph = |(left, top)| {
+        backend.buffer()[(left + middle.0, top + middle.1)]
+            .symbol()
+            .to_owned()
+    };
+    (0..4)
+        .map(|y| {
+            (0..5)
+                .map(|x| glyph(viewport.corner_of((x, y)).unwrap()))
+                .collect()
+        })
+        .collect()
 }
 
 fn ended(phase: pb::Phase, runs: &[(u32, u32, &str, u32)]) -> GameScreen {
-    let (mut game, safe_left) = (game(solo()), if phase == pb::Phase::Cleared { 0 } else { 8 });
-    let progress = solo().progress.map(|it| pb::Progress { phase: phase.into(), safe_left, ..it });
-    feed(&mut game, pb::Delta { progress, ..cells(runs) });
+    let (mut game, safe_left) = (
+        game(solo()),
+        if phase == pb::Phase::Cleared { 0 } else { 8 },
+    );
+    let progress = solo().progress.map(|it| pb::Progress {
+        phase: phase.into(),
+        safe_left,
+        ..it
+    });
+    feed(
+        &mut game,
+        pb::Delta {
+            progress,
+            ..cells(runs)
+        },
+    );
     game
 }
 
@@ -36,13 +69,29 @@ fn ended(phase: pb::Phase, runs: &[(u32, u32, &str, u32)]) -> GameScreen {
 fn an_animation_hides_no_cell_and_ends_within_a_second() {
     for size in [(12, 8), (30, 14), (80, 24), (200, 50)] {
         let mut game = game(room(pb::Mode::Versus, pb::Phase::Ready, &["#####"; 4]));
-        let runs = [(0, 0, "001", 2), (0, 1, "001", 2), (0, 2, "111", 2), (3, 3, "X", 1)];
-        feed(&mut game, pb::Delta { players: vec![player(2, "bob", 9_999)], ..cells(&runs) });
+        let runs = [
+            (0, 0, "001", 2),
+            (0, 1, "001", 2),
+            (0, 2, "111", 2),
+            (3, 3, "X", 1),
+        ];
+        feed(
+            &mut game,
+            pb::Delta {
+                players: vec![player(2, "bob", 9_999)],
+                ..cells(&runs)
+            },
+        );
         let mut frames = Vec::new();
         while let Some(wait) = game.next_change() {
             game.scene.now += wait;
-            assert_eq!(glyphs(&mut game, &Look::default(), size), ["  1▪▪", "  1▪▪", "111▪▪", "▪▪▪X▪"]);
-            frames.push(drawn(size.0, size.1, |buffer| paint(&mut game, &Look::default(), buffer)));
+            assert_eq!(
+                glyphs(&mut game, &Look::default(), size),
+                ["  1▪▪", "  1▪▪", "111▪▪", "▪▪▪X▪"]
+            );
+            frames.push(drawn(size.0, size.1, |buffer| {
+                paint(&mut game, &Look::default(), buffer)
+            }));
         }
         frames.dedup();
         assert!(frames.len() > 3 && game.scene.now < 1_000);
@@ -51,12 +100,24 @@ fn an_animation_hides_no_cell_and_ends_within_a_second() {
 
 #[test]
 fn without_animation_a_move_asks_for_no_further_frame_and_a_rival_s_stays_marked() {
-    let look = Look::default().with(Preferences { animation: Some(false), ..Default::default() });
+    let look = Look::default().with(Preferences {
+        animation: Some(false),
+        ..Default::default()
+    });
     let mut game = GameScreen::new(Role::Private, &look);
     feed(&mut game, room(pb::Mode::Versus, pb::Phase::Ready, &OPENED));
-    feed(&mut game, pb::Delta { players: vec![player(2, "bob", 999)], ..cells(&[(4, 0, "1", 2)]) });
+    feed(
+        &mut game,
+        pb::Delta {
+            players: vec![player(2, "bob", 999)],
+            ..cells(&[(4, 0, "1", 2)])
+        },
+    );
     feed(&mut game, cells(&[(4, 1, "1", 1)]));
-    assert_eq!((screen(&mut game).matches(">1<").count(), game.next_change()), (1, None));
+    assert_eq!(
+        (screen(&mut game).matches(">1<").count(), game.next_change()),
+        (1, None)
+    );
 }
 
 #[test]
@@ -72,7 +133,9 @@ fn a_win_flags_the_mines_and_a_loss_keeps_the_position_until_the_solution_is_ask
 
 #[test]
 fn a_hint_marks_the_numbers_that_prove_it() {
-    let mut game = game(changed(solo(), |_, it, _| it.unranked = pb::Unranked::Hint.into()));
+    let mut game = game(changed(solo(), |_, it, _| {
+        it.unranked = pb::Unranked::Hint.into()
+    }));
     keys(&mut game, "i");
     assert!(screen(&mut game).contains("(1)"));
 }
@@ -83,25 +146,40 @@ fn the_face_the_footer_and_a_question_take_clicks() {
     click(&mut game, "i hint");
     click(&mut game, ":)");
     click(&mut game, "y does it");
-    assert_eq!(requests(&mut game), [RoomRequest::UseHint(1), RoomRequest::Restart(1)]);
+    assert_eq!(
+        requests(&mut game),
+        [RoomRequest::UseHint(1), RoomRequest::Restart(1)]
+    );
 }
 
 #[test]
 fn a_form_is_filled_in_by_the_mouse() {
-    let (mut form, look) = (RulesForm::new(Purpose::Bots, sweepers_play::plan::party()), Look::default());
+    let (mut form, look) = (
+        RulesForm::new(Purpose::Bots, sweepers_core::plan::party()),
+        Look::default(),
+    );
     let mut click = |label| {
         let shown = text(&drawn(80, 24, |buffer| paint(&mut form, &look, buffer)));
         form.input(click_on(&shown, label), &look)
     };
-    ["< medium", "Bots  ", "1 >", "2 >"].into_iter().for_each(|label| _ = click(label));
-    let Reaction::Done(filled) = click("Enter plays") else { panic!("not done") };
-    assert_eq!((filled.skill.to_string().as_str(), filled.bots), ("medium@0.45", 3));
+    ["< medium", "Bots  ", "1 >", "2 >"]
+        .into_iter()
+        .for_each(|label| _ = click(label));
+    let Reaction::Done(filled) = click("Enter plays") else {
+        panic!("not done")
+    };
+    assert_eq!(
+        (filled.skill.to_string().as_str(), filled.bots),
+        ("medium@0.45", 3)
+    );
 }
 
 #[test]
 fn chat_scrolls_and_stays_put_while_more_is_said() {
     let said = |numbers: std::ops::Range<u32>| pb::Delta {
-        log: numbers.map(|number| line(pb::LogKind::Chat, "bob", &format!("line {number}."))).collect(),
+        log: numbers
+            .map(|number| line(pb::LogKind::Chat, "bob", &format!("line {number}.")))
+            .collect(),
         ..cells(&[])
     };
     let mut game = game(versus());

@@ -1,6 +1,6 @@
 //! Waiting for others: the ready check, idling, skipping, and a queue.
 
-use sweepers_play::session::BotOrder;
+use sweepers_core::session::BotOrder;
 
 use super::*;
 
@@ -20,7 +20,10 @@ fn a_rematch_waits_for_the_others_unless_the_host_says_so() {
     let mut host = finished(|players| players[0].ready = true);
     assert!(screen(&mut host).contains("Waiting for bob. Enter starts now."));
     keys(&mut host, "r\n");
-    assert_eq!(requests(&mut host), [RoomRequest::NotReady(1), RoomRequest::Restart(1)]);
+    assert_eq!(
+        requests(&mut host),
+        [RoomRequest::NotReady(1), RoomRequest::Restart(1)]
+    );
 
     let mut guest = finished(|players| players[0].host = false);
     keys(&mut guest, "\n");
@@ -30,7 +33,8 @@ fn a_rematch_waits_for_the_others_unless_the_host_says_so() {
 #[test]
 fn the_last_seconds_of_an_idle_stage_are_counted_down_without_any_message() {
     let mut game = game(changed(versus(), |settings, progress, _| {
-        (settings.idle_ms, progress.idle_left_ms, progress.phase) = (30_000, 30_000, pb::Phase::Ready.into());
+        (settings.idle_ms, progress.idle_left_ms, progress.phase) =
+            (30_000, 30_000, pb::Phase::Ready.into());
     }));
     assert!(!screen(&mut game).contains("ends in"));
     assert_eq!(game.next_change(), Some(20_000));
@@ -54,19 +58,29 @@ fn a_player_who_is_out_can_skip_only_their_own_bots() {
 
 #[test]
 fn anybody_who_is_alone_can_bring_a_bot() {
-    let mut game =
-        game(changed(versus(), |_, _, players| (players[0].host, players[1].away) = (false, true)));
+    let mut game = game(changed(versus(), |_, _, players| {
+        (players[0].host, players[1].away) = (false, true)
+    }));
     keys(&mut game, "cjjjj\n");
-    assert_eq!(game.take_effects(), [Effect::Bots(BotOrder::Add("hard@1.5".parse().unwrap()))]);
+    assert_eq!(
+        game.take_effects(),
+        [Effect::Bots(BotOrder::Add("hard@1.5".parse().unwrap()))]
+    );
 }
 
 #[test]
 fn a_player_who_queues_for_a_duel_is_told_their_place() {
-    let mut game =
-        game(changed(room(pb::Mode::Flags, pb::Phase::Playing, &OPENED), |_, progress, players| {
+    let mut game = game(changed(
+        room(pb::Mode::Flags, pb::Phase::Playing, &OPENED),
+        |_, progress, players| {
             players.extend([player(3, "cy", 0), player(4, "di", 0)]);
-            (progress.turn_player_id, players[0].ticket, players[3].ticket) = (2, 9, 5);
+            (
+                progress.turn_player_id,
+                players[0].ticket,
+                players[3].ticket,
+            ) = (2, 9, 5);
             (players[1].side, players[2].side) = ("A".into(), "B".into());
-        }));
+        },
+    ));
     assert!(screen(&mut game).contains("2nd in the queue"));
 }

@@ -15,7 +15,14 @@ fn keys_move_open_chord_and_toggle_marks() {
     keys(&mut game, "e");
     assert_eq!(
         moves(&mut game),
-        [(Chord, 0, 0), (Unflag, 3, 0), (Flag, 3, 0), (Open, 3, 1), (Question, 0, 3), (Unflag, 1, 3)]
+        [
+            (Chord, 0, 0),
+            (Unflag, 3, 0),
+            (Flag, 3, 0),
+            (Open, 3, 1),
+            (Question, 0, 3),
+            (Unflag, 1, 3)
+        ]
     );
 }
 
@@ -50,7 +57,9 @@ fn middle_both_buttons_or_a_click_on_a_number_chord_once() {
     ];
     for gesture in gestures {
         let mut game = game(versus());
-        gesture.iter().for_each(|&kind| mouse(&mut game, kind, 2, 0));
+        gesture
+            .iter()
+            .for_each(|&kind| mouse(&mut game, kind, 2, 0));
         assert_eq!(moves(&mut game), [(Chord, 2, 0)]);
     }
 }
@@ -73,7 +82,9 @@ fn a_fast_drag_opens_every_cell_on_the_way_and_flag_mode_flags() {
         .for_each(|(kind, y)| mouse(&mut game, kind, 4, y));
     assert_eq!(moves(&mut game), [0, 1, 2, 3].map(|y| (Open, 4, y)));
     keys(&mut game, "v");
-    [Down(Left), Up(Left)].into_iter().for_each(|kind| mouse(&mut game, kind, 0, 3));
+    [Down(Left), Up(Left)]
+        .into_iter()
+        .for_each(|kind| mouse(&mut game, kind, 0, 3));
     assert_eq!(moves(&mut game), [(Flag, 0, 3)]);
 }
 
@@ -83,10 +94,18 @@ fn a_flag_shows_at_once_and_the_server_settles_it() {
     let mut game = game(versus());
     keys(&mut game, "LJfkf");
     assert_eq!(flags(&mut game), 3);
-    game.news(News::Settled { moves: 1, version: 2 }).unwrap();
+    game.news(News::Settled {
+        moves: 1,
+        version: 2,
+    })
+    .unwrap();
     assert_eq!(flags(&mut game), 3, "answered, but not yet in the feed");
     feed(&mut game, cells(&[(4, 3, "F", 1)]));
-    game.news(News::Settled { moves: 1, version: 0 }).unwrap();
+    game.news(News::Settled {
+        moves: 1,
+        version: 0,
+    })
+    .unwrap();
     assert_eq!(flags(&mut game), 2, "the second was refused");
 }
 
@@ -122,7 +141,12 @@ fn a_host_is_warned_before_quitting_under_guests() {
 fn chat_is_typed_without_playing_and_can_be_muted() {
     let mut game = game(versus());
     keys(&mut game, "tf q\nm");
-    assert_eq!(game.take_effects(), [Effect::Send(Outgoing::Request(RoomRequest::Say("f q".into())))]);
+    assert_eq!(
+        game.take_effects(),
+        [Effect::Send(Outgoing::Request(RoomRequest::Say(
+            "f q".into()
+        )))]
+    );
     assert!(!screen(&mut game).contains("good luck"));
 }
 
@@ -130,9 +154,20 @@ fn chat_is_typed_without_playing_and_can_be_muted() {
 fn help_is_shown_only_once_the_stage_is_unranked() {
     let mut game = game(solo());
     keys(&mut game, "i");
-    assert!(requests(&mut game) == [RoomRequest::UseHint(1)] && !screen(&mut game).contains("is safe"));
-    let progress = solo().progress.map(|it| pb::Progress { unranked: pb::Unranked::Hint.into(), ..it });
-    feed(&mut game, pb::Delta { progress, ..cells(&[]) });
+    assert!(
+        requests(&mut game) == [RoomRequest::UseHint(1)] && !screen(&mut game).contains("is safe")
+    );
+    let progress = solo().progress.map(|it| pb::Progress {
+        unranked: pb::Unranked::Hint.into(),
+        ..it
+    });
+    feed(
+        &mut game,
+        pb::Delta {
+            progress,
+            ..cells(&[])
+        },
+    );
     assert!(screen(&mut game).contains("is safe"));
 }
 
@@ -141,15 +176,27 @@ fn a_review_waits_while_others_still_compete() {
     let mut game = game(versus());
     feed(&mut game, cells(&[(3, 3, "X", 1)]));
     assert!(!screen(&mut game).contains("orced"));
-    let progress =
-        versus().progress.map(|it| pb::Progress { phase: pb::Phase::Cleared.into(), countdown_ms: 1, ..it });
-    feed(&mut game, pb::Delta { progress, ..cells(&[]) });
+    let progress = versus().progress.map(|it| pb::Progress {
+        phase: pb::Phase::Cleared.into(),
+        countdown_ms: 1,
+        ..it
+    });
+    feed(
+        &mut game,
+        pb::Delta {
+            progress,
+            ..cells(&[])
+        },
+    );
     assert!(screen(&mut game).contains("Not forced"));
 }
 
 #[test]
 fn the_screen_changes_by_itself_only_for_a_clock() {
-    assert_eq!(game(room(pb::Mode::Coop, pb::Phase::Ready, &OPENED)).next_change(), None);
+    assert_eq!(
+        game(room(pb::Mode::Coop, pb::Phase::Ready, &OPENED)).next_change(),
+        None
+    );
     let mut game = game(versus());
     assert_eq!(game.next_change(), Some(500));
     game.scene.now = 3_600_000;
@@ -158,7 +205,11 @@ fn the_screen_changes_by_itself_only_for_a_clock() {
 
 #[test]
 fn the_wheel_scrolls_and_clicks_follow_it() {
-    let mut game = game(room(pb::Mode::Coop, pb::Phase::Ready, &vec!["#".repeat(100); 100]));
+    let mut game = game(room(
+        pb::Mode::Coop,
+        pb::Phase::Ready,
+        &vec!["#".repeat(100); 100],
+    ));
     let (x, y) = game.board.viewport.origin;
     [MouseEventKind::ScrollDown, Down(Left), Up(Left)]
         .into_iter()
@@ -174,7 +225,10 @@ fn a_replay_steps_seeks_and_runs_to_its_end() {
         replay.game.scene.view.rows()[0].clone()
     };
     assert_eq!(top_row_after(&mut replay, KeyCode::End), "001F#");
-    assert_eq!([(); 3].map(|()| top_row_after(&mut replay, KeyCode::Left)), ["001F#", "001F#", "001##"]);
+    assert_eq!(
+        [(); 3].map(|()| top_row_after(&mut replay, KeyCode::Left)),
+        ["001F#", "001F#", "001##"]
+    );
     assert_eq!(top_row_after(&mut replay, KeyCode::Home), "#####");
     replay.input(key(KeyCode::Char(' ')), &Look::default());
     replay.advance(std::time::Duration::from_secs(60));
@@ -188,7 +242,10 @@ fn whose_cell_it_is_can_be_read_without_colour() {
     assert!(screen(&mut game).contains(" opened by bob "));
     for x in [2, 4] {
         mouse(&mut game, MouseEventKind::Moved, x, 0);
-        assert!(!screen(&mut game).contains("opened by"), "it is Ann's own, or hidden");
+        assert!(
+            !screen(&mut game).contains("opened by"),
+            "it is Ann's own, or hidden"
+        );
     }
 }
 
@@ -196,30 +253,64 @@ fn whose_cell_it_is_can_be_read_without_colour() {
 fn a_line_is_edited_anywhere_and_holds_no_more_than_its_limit() {
     let mut game = game(versus());
     keys(&mut game, "tgod game");
-    [KeyCode::Home, KeyCode::Right, KeyCode::Char('o'), KeyCode::Char('\u{202e}'), KeyCode::End]
-        .into_iter()
-        .for_each(|code| input(&mut game, key(code)));
+    [
+        KeyCode::Home,
+        KeyCode::Right,
+        KeyCode::Char('o'),
+        KeyCode::Char('\u{202e}'),
+        KeyCode::End,
+    ]
+    .into_iter()
+    .for_each(|code| input(&mut game, key(code)));
     keys(&mut game, &"!".repeat(300));
-    assert!(!screen(&mut game).contains("good game"), "the end, with the caret, is in view");
+    assert!(
+        !screen(&mut game).contains("good game"),
+        "the end, with the caret, is in view"
+    );
     input(&mut game, key(KeyCode::Home));
     assert!(screen(&mut game).contains("say: good game!"));
     keys(&mut game, "\n");
-    assert_eq!(requests(&mut game), [RoomRequest::Say(format!("good game{}", "!".repeat(191)))]);
+    assert_eq!(
+        requests(&mut game),
+        [RoomRequest::Say(format!("good game{}", "!".repeat(191)))]
+    );
 }
 
 #[test]
 fn both_buttons_never_open_wherever_they_went_down() {
     const OFF: u16 = 9;
     let gestures: [&[_]; 4] = [
-        &[(Down(Right), OFF), (Drag(Right), 4), (Down(Left), 4), (Up(Left), 4)],
-        &[(Down(Left), 4), (Drag(Left), OFF), (Down(Right), OFF), (Drag(Left), 4), (Up(Left), 4)],
-        &[(Down(Right), 2), (Down(Left), 2), (Up(Left), 2), (Down(Left), 4), (Up(Left), 4)],
+        &[
+            (Down(Right), OFF),
+            (Drag(Right), 4),
+            (Down(Left), 4),
+            (Up(Left), 4),
+        ],
+        &[
+            (Down(Left), 4),
+            (Drag(Left), OFF),
+            (Down(Right), OFF),
+            (Drag(Left), 4),
+            (Up(Left), 4),
+        ],
+        &[
+            (Down(Right), 2),
+            (Down(Left), 2),
+            (Up(Left), 2),
+            (Down(Left), 4),
+            (Up(Left), 4),
+        ],
         &[(Down(Middle), 4), (Down(Left), 4), (Up(Left), 4)],
     ];
     for gesture in gestures {
         let mut game = game(versus());
-        gesture.iter().for_each(|&(kind, x)| mouse(&mut game, kind, x, 0));
-        assert!(moves(&mut game).iter().all(|(kind, ..)| *kind == Chord), "{gesture:?}");
+        gesture
+            .iter()
+            .for_each(|&(kind, x)| mouse(&mut game, kind, x, 0));
+        assert!(
+            moves(&mut game).iter().all(|(kind, ..)| *kind == Chord),
+            "{gesture:?}"
+        );
     }
 }
 
@@ -232,13 +323,18 @@ fn a_paste_goes_into_the_chat_or_nowhere() {
     input(&mut game, paste());
     assert_eq!(game.take_effects(), []);
     keys(&mut game, "\n");
-    assert_eq!(requests(&mut game), [RoomRequest::Say("hello see you all f".to_owned())]);
+    assert_eq!(
+        requests(&mut game),
+        [RoomRequest::Say("hello see you all f".to_owned())]
+    );
 }
 
 #[test]
 fn leaving_and_restarting_ask_once_something_is_at_stake() {
     let young = |mut room: pb::Snapshot| {
-        room.progress.iter_mut().for_each(|it| it.elapsed_ms = 9_000);
+        room.progress
+            .iter_mut()
+            .for_each(|it| it.elapsed_ms = 9_000);
         room
     };
     for (room, typed, expected) in [

@@ -1,6 +1,6 @@
 //! Each screen, kept as a snapshot and drawn at every size.
 
-use sweepers_play::plan;
+use sweepers_core::plan;
 
 use super::*;
 use crate::form::{Purpose, RulesForm};
@@ -27,48 +27,89 @@ fn plain_look() -> Look {
 }
 
 fn dialog(mut dialog: impl Dialog + 'static, typed: &[KeyCode]) -> Drawing {
-    typed.iter().for_each(|&code| _ = dialog.input(key(code), &Look::default()));
+    typed
+        .iter()
+        .for_each(|&code| _ = dialog.input(key(code), &Look::default()));
     shown(dialog, Look::default())
 }
 
 fn blank(width: usize, height: usize) -> Vec<String> {
-    let row = |y| if y < 4 { format!("{}{}", OPENED[y], "#".repeat(width - 5)) } else { "#".repeat(width) };
+    let row = |y| {
+        if y < 4 {
+            format!("{}{}", OPENED[y], "#".repeat(width - 5))
+        } else {
+            "#".repeat(width)
+        }
+    };
     (0..height).map(row).collect()
 }
 
 fn expert_crowd() -> pb::Snapshot {
-    changed(room(pb::Mode::Versus, pb::Phase::Playing, &blank(30, 16)), |settings, _, players| {
-        settings.mines = 99;
-        players.extend((3..=1_000).map(|id| player(id, &format!("player-{id}"), u64::from(id) * 2_000)));
-        (players[999].name, players[998].out, players[997].away, players[996].bot) =
-            ("鳩でもわかる名前".into(), true, true, true);
-    })
+    changed(
+        room(pb::Mode::Versus, pb::Phase::Playing, &blank(30, 16)),
+        |settings, _, players| {
+            settings.mines = 99;
+            players.extend(
+                (3..=1_000).map(|id| player(id, &format!("player-{id}"), u64::from(id) * 2_000)),
+            );
+            (
+                players[999].name,
+                players[998].out,
+                players[997].away,
+                players[996].bot,
+            ) = ("鳩でもわかる名前".into(), true, true, true);
+        },
+    )
 }
 
 fn every_screen() -> Vec<(&'static str, Drawing)> {
     use pb::Phase::*;
     let staged = |phase: pb::Phase, countdown_ms| {
-        changed(versus(), |_, it, _| (it.phase, it.countdown_ms) = (phase.into(), countdown_ms))
-    };
-    let waiting = || {
-        changed(room(pb::Mode::Versus, Waiting, &["#####"; 4]), |it, _, _| {
-            (it.wait_for_host, it.stages) = (true, 3)
+        changed(versus(), |_, it, _| {
+            (it.phase, it.countdown_ms) = (phase.into(), countdown_ms)
         })
     };
+    let waiting = || {
+        changed(
+            room(pb::Mode::Versus, Waiting, &["#####"; 4]),
+            |it, _, _| (it.wait_for_host, it.stages) = (true, 3),
+        )
+    };
     let progress = |room: pb::Snapshot, phase: pb::Phase| {
-        room.progress.map(|it| pb::Progress { phase: phase.into(), moves: 4, ..it })
+        room.progress.map(|it| pb::Progress {
+            phase: phase.into(),
+            moves: 4,
+            ..it
+        })
     };
     let hinted = || changed(solo(), |_, it, _| it.unranked = pb::Unranked::Hint.into());
     let mut replay = playback();
-    "..o".chars().for_each(|it| _ = replay.input(key(KeyCode::Char(it)), &Look::default()));
+    "..o"
+        .chars()
+        .for_each(|it| _ = replay.input(key(KeyCode::Char(it)), &Look::default()));
     consult_solver(&mut replay.game);
     vec![
-        ("start", dialog(home::Home::new(&PlayerName::new("ann").unwrap(), false, None), &[])),
-        ("form", dialog(RulesForm::new(Purpose::Bots, plan::party()), &[])),
+        (
+            "start",
+            dialog(
+                home::Home::new(&PlayerName::new("ann").unwrap(), false, None),
+                &[],
+            ),
+        ),
+        (
+            "form",
+            dialog(RulesForm::new(Purpose::Bots, plan::party()), &[]),
+        ),
         (
             "form_with_an_error",
             dialog(
-                RulesForm::new(Purpose::Create, Options { mines: 200, ..plan::party() }),
+                RulesForm::new(
+                    Purpose::Create,
+                    Options {
+                        mines: 200,
+                        ..plan::party()
+                    },
+                ),
                 &[KeyCode::Down; 5],
             ),
         ),
@@ -88,16 +129,32 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         (
             "expert_with_1000_players",
             after(expert_crowd(), |game| {
-                game.news(News::RoundTrip(std::time::Duration::from_millis(23))).unwrap()
+                game.news(News::RoundTrip(std::time::Duration::from_millis(23)))
+                    .unwrap()
             }),
         ),
-        ("scrolling", after(room(pb::Mode::Coop, Playing, &blank(120, 90)), |game| keys(game, "LLJ"))),
+        (
+            "scrolling",
+            after(room(pb::Mode::Coop, Playing, &blank(120, 90)), |game| {
+                keys(game, "LLJ")
+            }),
+        ),
         ("chat", after(versus(), |game| keys(game, "tgood game"))),
         (
             "out",
             after(versus(), |game| {
-                let players = vec![pb::Player { out: true, wait_ms: 4_200, ..player(1, "ann", 9) }];
-                feed(game, pb::Delta { players, ..cells(&[(3, 3, "X", 1)]) });
+                let players = vec![pb::Player {
+                    out: true,
+                    wait_ms: 4_200,
+                    ..player(1, "ann", 9)
+                }];
+                feed(
+                    game,
+                    pb::Delta {
+                        players,
+                        ..cells(&[(3, 3, "X", 1)])
+                    },
+                );
             }),
         ),
         ("cleared", after(staged(Cleared, 4_000), |_| {})),
@@ -115,18 +172,31 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
             "classic_lost",
             after(solo(), |game| {
                 let runs = [(0, 3, "X", 1), (3, 3, "*", 0)];
-                feed(game, pb::Delta { progress: progress(solo(), Lost), ..cells(&runs) });
+                feed(
+                    game,
+                    pb::Delta {
+                        progress: progress(solo(), Lost),
+                        ..cells(&runs)
+                    },
+                );
             }),
         ),
         ("hint_and_odds", after(hinted(), |game| keys(game, "io"))),
         (
             "race",
             after(
-                changed(room(pb::Mode::Race, Playing, &OPENED), |_, progress, players| {
-                    (progress.countdown_ms, progress.winner_ids) = (41_000, vec![2]);
-                    (players[0].safe_left, players[0].wait_ms, players[1].place, players[1].wins) =
-                        (8, 4_500, 1, 1);
-                }),
+                changed(
+                    room(pb::Mode::Race, Playing, &OPENED),
+                    |_, progress, players| {
+                        (progress.countdown_ms, progress.winner_ids) = (41_000, vec![2]);
+                        (
+                            players[0].safe_left,
+                            players[0].wait_ms,
+                            players[1].place,
+                            players[1].wins,
+                        ) = (8, 4_500, 1, 1);
+                    },
+                ),
                 |_| {},
             ),
         ),
@@ -134,23 +204,36 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
             "flags",
             after(
                 changed(
-                    room(pb::Mode::Flags, Playing, &["001B#", "001##", "111##", "#####"]),
+                    room(
+                        pb::Mode::Flags,
+                        Playing,
+                        &["001B#", "001##", "111##", "#####"],
+                    ),
                     |_, progress, players| {
                         (progress.countdown_ms, progress.turn_player_id) = (21_000, 1);
-                        (players[0].side, players[0].score, players[1].side, players[1].score) =
-                            ("A".into(), 0, "B".into(), 1);
+                        (
+                            players[0].side,
+                            players[0].score,
+                            players[1].side,
+                            players[1].score,
+                        ) = ("A".into(), 0, "B".into(), 1);
                     },
                 ),
                 |game| keys(game, "b"),
             ),
         ),
-        ("paused", after(room(pb::Mode::Coop, Paused, &["#####"; 4]), |_| {})),
+        (
+            "paused",
+            after(room(pb::Mode::Coop, Paused, &["#####"; 4]), |_| {}),
+        ),
         (
             "reconnecting",
             after(versus(), |game| {
-                let status =
-                    sweepers_api::Status::unavailable("cannot reach 192.0.2.7:50051: Connection refused");
-                game.news(News::Feed(FeedEvent::Interrupted(status))).unwrap();
+                let status = sweepers_api::Status::unavailable(
+                    "cannot reach 192.0.2.7:50051: Connection refused",
+                );
+                game.news(News::Feed(FeedEvent::Interrupted(status)))
+                    .unwrap();
             }),
         ),
         ("help", after(versus(), |game| keys(game, "?"))),
@@ -168,10 +251,23 @@ fn each_screen_looks_as_it_did() {
     }
     for (width, height) in [(120, 35), (200, 50)] {
         let is_shown = |name: &str| {
-            ["start", "expert_with_1000_players", "classic_lost", "match_won", "race"].contains(&name)
+            [
+                "start",
+                "expert_with_1000_players",
+                "classic_lost",
+                "match_won",
+                "race",
+            ]
+            .contains(&name)
         };
-        for (name, draw) in every_screen().into_iter().filter(|(name, _)| is_shown(name)) {
-            insta::assert_snapshot!(format!("{name}_{width}x{height}"), text(&drawn(width, height, draw)));
+        for (name, draw) in every_screen()
+            .into_iter()
+            .filter(|(name, _)| is_shown(name))
+        {
+            insta::assert_snapshot!(
+                format!("{name}_{width}x{height}"),
+                text(&drawn(width, height, draw))
+            );
         }
     }
 }
@@ -193,15 +289,22 @@ fn each_screen_is_drawn_at_any_size_down_to_nothing() {
 fn ascii_and_no_colour_keep_their_word_and_still_tell_my_cells_apart() {
     let mut game = game(versus());
     for (width, height) in [(40, 10), (200, 50)] {
-        let backend = drawn(width, height, |buffer| paint(&mut game, &plain_look(), buffer));
+        let backend = drawn(width, height, |buffer| {
+            paint(&mut game, &plain_look(), buffer)
+        });
         let cells = &backend.buffer().content;
         assert!(
-            text(&backend).is_ascii() && cells.iter().all(|cell| (cell.fg, cell.bg) == Default::default())
+            text(&backend).is_ascii()
+                && cells
+                    .iter()
+                    .all(|cell| (cell.fg, cell.bg) == Default::default())
         );
         let (area, scale) = (game.board.viewport.area, game.board.viewport.scale);
         let style = |x, y| {
-            backend.buffer()
-                [(area.x + scale.width * x + scale.middle().0, area.y + scale.height * y + scale.middle().1)]
+            backend.buffer()[(
+                area.x + scale.width * x + scale.middle().0,
+                area.y + scale.height * y + scale.middle().1,
+            )]
                 .modifier
         };
         assert_ne!(style(2, 0), style(0, 2), "Ann's 1 and Bob's 1");

@@ -11,7 +11,9 @@ use palettes::{Ink, Palette, basic};
 /// How much of a player's colour is in the floor of their cells, in percent.
 const TINT: u32 = 17;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
 pub enum ThemeName {
     #[default]
     Dark,
@@ -58,10 +60,20 @@ impl Theme {
             ThemeName::Mono => None,
         };
         let (glyphs, has_surfaces) = (
-            if ascii { &glyphs::ASCII } else { &glyphs::UNICODE },
+            if ascii {
+                &glyphs::ASCII
+            } else {
+                &glyphs::UNICODE
+            },
             palette.is_some() && depth != Depth::Sixteen,
         );
-        Self { palette, depth, glyphs, has_surfaces, has_blocks: has_surfaces && !ascii }
+        Self {
+            palette,
+            depth,
+            glyphs,
+            has_surfaces,
+            has_blocks: has_surfaces && !ascii,
+        }
     }
 
     /// `basic` is the colour among 16.
@@ -135,7 +147,11 @@ impl Theme {
     /// The glyph and the style of a hidden cell.
     pub fn hidden(&self) -> (char, Style) {
         (
-            if self.has_surfaces { self.glyphs.cover } else { self.glyphs.hidden },
+            if self.has_surfaces {
+                self.glyphs.cover
+            } else {
+                self.glyphs.hidden
+            },
             self.ink(|it| it.cover[2], Color::DarkGray),
         )
     }
@@ -154,26 +170,44 @@ impl Theme {
         self.surface(|it| {
             let (Ink(_, floor), (Ink(_, colour), tint)) =
                 (it.floor[usize::from(is_odd)], it.players[seat(id)]);
-            let mix =
-                |shift: u32| ((floor >> shift & 0xff) * (100 - TINT) + (colour >> shift & 0xff) * TINT) / 100;
+            let mix = |shift: u32| {
+                ((floor >> shift & 0xff) * (100 - TINT) + (colour >> shift & 0xff) * TINT) / 100
+            };
             Ink(tint, mix(16) << 16 | mix(8) << 8 | mix(0))
         })
     }
 
     /// The glyph, its style and the surface for a risk in percent.
     pub fn heat(&self, risk: u32) -> (char, Style, Color) {
-        let grade = [1, 20, 50, 100].iter().filter(|&&least| risk >= least).count();
-        let plain = [self.good(), self.dim(), self.accent(), self.bad(), self.bad()][grade];
+        let grade = [1, 20, 50, 100]
+            .iter()
+            .filter(|&&least| risk >= least)
+            .count();
+        let plain = [
+            self.good(),
+            self.dim(),
+            self.accent(),
+            self.bad(),
+            self.bad(),
+        ][grade];
         (
             self.glyphs.risks[grade],
-            if self.has_surfaces { self.strong() } else { plain },
+            if self.has_surfaces {
+                self.strong()
+            } else {
+                plain
+            },
             self.surface(|it| it.heat[grade]),
         )
     }
 
     /// What sets the viewer's own cells apart, besides their tint.
     pub fn own(&self) -> Modifier {
-        if self.has_surfaces { Modifier::BOLD } else { Modifier::BOLD | Modifier::UNDERLINED }
+        if self.has_surfaces {
+            Modifier::BOLD
+        } else {
+            Modifier::BOLD | Modifier::UNDERLINED
+        }
     }
 
     pub fn player(&self, id: u32) -> Style {

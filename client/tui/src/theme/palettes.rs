@@ -39,7 +39,13 @@ pub const DARK: Palette = Palette {
     cover: [Ink(241, 0x4d5a85), Ink(240, 0x445077), Ink(243, 0x5f6e9e)],
     floor: [Ink(234, 0x1c202d), Ink(236, 0x232838)],
     flag: Ink(217, 0xffa3a3),
-    heat: [Ink(28, 0x1f7a46), Ink(66, 0x486672), Ink(94, 0x8f6a22), Ink(130, 0xa8501f), Ink(124, 0xa12433)],
+    heat: [
+        Ink(28, 0x1f7a46),
+        Ink(66, 0x486672),
+        Ink(94, 0x8f6a22),
+        Ink(130, 0xa8501f),
+        Ink(124, 0xa12433),
+    ],
     // The classic blue, green, red, navy, maroon, teal, black and grey, lifted off the dark.
     numbers: [
         Ink(75, 0x6cb2ff),
@@ -104,7 +110,13 @@ pub const COLOUR_BLIND: Palette = Palette {
     good: Ink(117, 0x87d7ff),
     bad: Ink(208, 0xff8c1a),
     flag: Ink(214, 0xffb84d),
-    heat: [Ink(26, 0x1d5fc2), Ink(24, 0x35527a), Ink(58, 0x6b6230), Ink(94, 0x8f6a22), Ink(166, 0xb85c00)],
+    heat: [
+        Ink(26, 0x1d5fc2),
+        Ink(24, 0x35527a),
+        Ink(58, 0x6b6230),
+        Ink(94, 0x8f6a22),
+        Ink(166, 0xb85c00),
+    ],
     numbers: [
         Ink(75, 0x6cb2ff),
         Ink(227, 0xf5f06a),
@@ -130,6 +142,8 @@ pub const COLOUR_BLIND: Palette = Palette {
 pub mod basic {
     use super::Color::{self, *};
 
-    pub const NUMBERS: [Color; 8] = [LightBlue, Green, LightRed, Magenta, Yellow, Cyan, Reset, Reset];
+    pub const NUMBERS: [Color; 8] = [
+        LightBlue, Green, LightRed, Magenta, Yellow, Cyan, Reset, Reset,
+    ];
     pub const PLAYERS: [Color; 6] = [LightBlue, Yellow, Green, Magenta, Cyan, LightRed];
 }

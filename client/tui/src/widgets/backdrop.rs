@@ -24,9 +24,18 @@ pub fn backdrop(theme: &Theme, buffer: &mut Buffer) {
             cell.set_bg(theme.floor(false));
         }
         if (at.x % CELL_WIDTH, at.y % CELL_HEIGHT) == (CELL_WIDTH / 2, 0) {
-            let near = (0..9).filter(|n| is_mine(x + n % 3 - 1, y + n / 3 - 1)).count() as u32;
-            let digit = char::from_digit(near, 10).filter(|_| near > 0).unwrap_or(' ');
-            cell.set_char(if is_mine(x, y) { theme.glyphs.flag } else { digit }).set_style(theme.faint());
+            let near = (0..9)
+                .filter(|n| is_mine(x + n % 3 - 1, y + n / 3 - 1))
+                .count() as u32;
+            let digit = char::from_digit(near, 10)
+                .filter(|_| near > 0)
+                .unwrap_or(' ');
+            cell.set_char(if is_mine(x, y) {
+                theme.glyphs.flag
+            } else {
+                digit
+            })
+            .set_style(theme.faint());
         }
     }
 }

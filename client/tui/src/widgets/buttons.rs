@@ -25,7 +25,12 @@ pub struct Buttons<T>(Vec<(String, &'static str, T)>);
 impl<T: Copy> Buttons<T> {
     /// Each is a key's name, a label, and what a click means.
     pub fn new(buttons: impl IntoIterator<Item = (impl Into<String>, &'static str, T)>) -> Self {
-        Self(buttons.into_iter().map(|(key, label, meaning)| (key.into(), label, meaning)).collect())
+        Self(
+            buttons
+                .into_iter()
+                .map(|(key, label, meaning)| (key.into(), label, meaning))
+                .collect(),
+        )
     }
 
     pub fn and(mut self, key: impl Into<String>, label: &'static str, meaning: T) -> Self {
@@ -62,7 +67,9 @@ impl<T: Copy> Buttons<T> {
     /// `row` is where [`Buttons::line`] was drawn.
     pub fn clicked(&self, row: Rect, input: &Input) -> Option<T> {
         let column = usize::from(click(input).filter(|&at| row.contains(at))?.x - row.x);
-        self.fitting(row.width).find(|(columns, _)| columns.contains(&column)).map(|(_, button)| button.2)
+        self.fitting(row.width)
+            .find(|(columns, _)| columns.contains(&column))
+            .map(|(_, button)| button.2)
     }
 }
 
@@ -70,11 +77,16 @@ impl Buttons<KeyCode> {
     /// Enter, if it does anything, and Esc.
     pub fn of_dialog(enter: Option<&'static str>) -> Self {
         let enter = enter.map(|label| ("Enter", label, KeyCode::Enter));
-        Self::new(enter.into_iter().chain([("Esc", "goes back", KeyCode::Esc)]))
+        Self::new(
+            enter
+                .into_iter()
+                .chain([("Esc", "goes back", KeyCode::Esc)]),
+        )
     }
 
     /// Turns a click on one into its key.
     pub fn translate(&self, row: Rect, input: Input) -> Input {
-        self.clicked(row, &input).map_or(input, |code| Input::Key(code.into()))
+        self.clicked(row, &input)
+            .map_or(input, |code| Input::Key(code.into()))
     }
 }

@@ -12,11 +12,18 @@ const PADDED_FROM: u16 = 24;
 
 pub fn centred(area: Rect, width: u16, height: u16) -> Rect {
     let (width, height) = (width.min(area.width), height.min(area.height));
-    Rect::new(area.x + (area.width - width) / 2, area.y + (area.height - height) / 2, width, height)
+    Rect::new(
+        area.x + (area.width - width) / 2,
+        area.y + (area.height - height) / 2,
+        width,
+        height,
+    )
 }
 
 pub fn frame(theme: &Theme) -> Block<'static> {
-    Block::bordered().border_set(theme.glyphs.border).border_style(theme.faint())
+    Block::bordered()
+        .border_set(theme.glyphs.border)
+        .border_style(theme.faint())
 }
 
 /// Clears `area` for a titled box, and returns its inside.
@@ -36,7 +43,9 @@ pub fn panel(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> Rec
 /// A titled box that is part of a screen, and does not lie over it. Returns its inside.
 pub fn section(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> Rect {
     let padding = Padding::horizontal(u16::from(area.width >= PADDED_FROM));
-    let block = frame(theme).title(Line::styled(format!(" {title} "), theme.dim().bold())).padding(padding);
+    let block = frame(theme)
+        .title(Line::styled(format!(" {title} "), theme.dim().bold()))
+        .padding(padding);
     let inside = block.inner(area);
     block.render(area, buffer);
     inside
@@ -44,7 +53,10 @@ pub fn section(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> R
 
 /// Takes up to so many rows off the top of `area`.
 pub fn take_top(area: &mut Rect, rows: u16) -> Rect {
-    let top = Rect { height: rows.min(area.height), ..*area };
+    let top = Rect {
+        height: rows.min(area.height),
+        ..*area
+    };
     (area.y, area.height) = (top.bottom(), area.height - top.height);
     top
 }

@@ -4,8 +4,8 @@ use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::text::Line;
-use sweepers_play::columns::Column;
-use sweepers_play::lists::Entry;
+use sweepers_core::columns::Column;
+use sweepers_core::lists::Entry;
 
 use super::buttons::Buttons;
 use super::frames::{centred, panel};
@@ -58,8 +58,15 @@ impl<T> Menu<T> {
 
     /// A table of `entries`, each of which answers with `answer` of it.
     pub fn of<E: Entry>(title: impl Into<String>, entries: &[E], answer: impl Fn(&E) -> T) -> Self {
-        let items = entries.iter().map(|entry| (entry.cells(), answer(entry))).collect();
-        Self { columns: E::COLUMNS, items, ..Self::new(title) }
+        let items = entries
+            .iter()
+            .map(|entry| (entry.cells(), answer(entry)))
+            .collect();
+        Self {
+            columns: E::COLUMNS,
+            items,
+            ..Self::new(title)
+        }
     }
 
     pub fn add(&mut self, label: impl Into<String>, detail: impl Into<String>, answer: T) {
@@ -67,7 +74,10 @@ impl<T> Menu<T> {
     }
 
     pub fn with_other_key(self, key: char, label: &'static str) -> Self {
-        Self { other_key: Some((key, label)), ..self }
+        Self {
+            other_key: Some((key, label)),
+            ..self
+        }
     }
 
     /// Whether the last answer was chosen with that key.
@@ -97,7 +107,10 @@ impl<T> Menu<T> {
     /// The pointer's, the label's and the detail's.
     fn all_columns(&self) -> Vec<Column> {
         let mut columns = [&[Column::left(1)], self.columns].concat();
-        columns.last_mut().into_iter().for_each(|last| *last = last.gap(3));
+        columns
+            .last_mut()
+            .into_iter()
+            .for_each(|last| *last = last.gap(3));
         columns.push(Column::left(0));
         columns
     }
@@ -110,9 +123,21 @@ impl<T> Menu<T> {
                 (' ', theme.base())
             };
             let cells = if cells.len() == 1 { &[] } else { &cells[..] };
-            let style_of = |column| if column < self.columns.len() { style } else { theme.dim() };
-            let cells = cells.iter().enumerate().map(|(column, cell)| Line::styled(cell, style_of(column)));
-            [Line::styled(pointer.to_string(), style)].into_iter().chain(cells).collect()
+            let style_of = |column| {
+                if column < self.columns.len() {
+                    style
+                } else {
+                    theme.dim()
+                }
+            };
+            let cells = cells
+                .iter()
+                .enumerate()
+                .map(|(column, cell)| Line::styled(cell, style_of(column)));
+            [Line::styled(pointer.to_string(), style)]
+                .into_iter()
+                .chain(cells)
+                .collect()
         });
         Grid::new(self.all_columns(), rows)
     }
@@ -120,7 +145,9 @@ impl<T> Menu<T> {
     /// The items that are no rows of the table, with their places.
     fn spanning(&self) -> impl Iterator<Item = (usize, &str)> {
         let items = self.items.iter().map(|(cells, _)| cells).enumerate();
-        items.filter(|(_, cells)| cells.len() == 1).map(|(at, cells)| (at, cells[0].as_str()))
+        items
+            .filter(|(_, cells)| cells.len() == 1)
+            .map(|(at, cells)| (at, cells[0].as_str()))
     }
 
     pub fn selected(&self) -> Option<&T> {
@@ -136,36 +163,54 @@ impl<T> Menu<T> {
         let buttons = Buttons::of_dialog((!self.items.is_empty()).then_some("chooses"));
         self.other_key
             .iter()
-            .fold(buttons, |buttons, &(key, label)| buttons.and(key, label, KeyCode::Char(key)))
+            .fold(buttons, |buttons, &(key, label)| {
+                buttons.and(key, label, KeyCode::Char(key))
+            })
     }
 
     fn error_rows(&self, width: u16) -> Vec<String> {
-        self.error.iter().flat_map(|error| wrap(error, width.saturating_sub(2 * EDGE.horizontal))).collect()
+        self.error
+            .iter()
+            .flat_map(|error| wrap(error, width.saturating_sub(2 * EDGE.horizontal)))
+            .collect()
     }
 }
 
 impl<T> Screen for Menu<T> {
     fn arrange(&mut self, window: Rect, look: &Look) {
-        let spanning = self.spanning().map(|(_, label)| Line::raw(label).width() + LABEL_START as usize);
+        let spanning = self
+            .spanning()
+            .map(|(_, label)| Line::raw(label).width() + LABEL_START as usize);
         let wanted = self
             .heading
             .iter()
             .map(Line::width)
             .chain(spanning)
             .fold(self.grid(&look.theme).width(), usize::max);
-        let width = (wanted.min(500) as u16 + 2 * EDGE.horizontal).max(NARROWEST).min(window.width);
+        let width = (wanted.min(500) as u16 + 2 * EDGE.horizontal)
+            .max(NARROWEST)
+            .min(window.width);
         // The frame, a blank line, any error, and the line of keys.
         let fixed = 4 + self.error_rows(width).len();
         let room = usize::from(window.height).saturating_sub(fixed);
         // The heading gives way before the items do.
-        let heading =
-            if self.heading.len() + self.items.len().min(3) <= room { self.heading.len() } else { 0 };
+        let heading = if self.heading.len() + self.items.len().min(3) <= room {
+            self.heading.len()
+        } else {
+            0
+        };
         let count = self.items.len().min(room - heading);
         self.area = centred(window, width, (fixed + heading + count) as u16);
         let inside = self.area.inner(EDGE);
-        self.items_area = Rect { y: inside.y + heading as u16, height: count as u16, ..inside };
-        self.first_shown =
-            self.first_shown.min(self.selected).max((self.selected + 1).saturating_sub(count.max(1)));
+        self.items_area = Rect {
+            y: inside.y + heading as u16,
+            height: count as u16,
+            ..inside
+        };
+        self.first_shown = self
+            .first_shown
+            .min(self.selected)
+            .max((self.selected + 1).saturating_sub(count.max(1)));
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
@@ -173,25 +218,50 @@ impl<T> Screen for Menu<T> {
         let inside = panel(theme, &self.title, self.area, buffer);
         lines(
             self.heading.iter().cloned(),
-            Rect { height: items.y.saturating_sub(inside.y), ..inside },
+            Rect {
+                height: items.y.saturating_sub(inside.y),
+                ..inside
+            },
             buffer,
         );
         self.grid(theme).draw(self.first_shown, items, buffer);
         for (at, label) in self.spanning() {
-            let row =
-                at.checked_sub(self.first_shown).and_then(|row| items.rows().nth(row)).unwrap_or_default();
-            let style = if at == self.selected { theme.accent().bold() } else { theme.base() };
+            let row = at
+                .checked_sub(self.first_shown)
+                .and_then(|row| items.rows().nth(row))
+                .unwrap_or_default();
+            let style = if at == self.selected {
+                theme.accent().bold()
+            } else {
+                theme.base()
+            };
             lines(
                 [Line::styled(label, style)],
-                Rect { x: row.x + LABEL_START, ..row }.intersection(row),
+                Rect {
+                    x: row.x + LABEL_START,
+                    ..row
+                }
+                .intersection(row),
                 buffer,
             );
         }
-        let error =
-            self.error_rows(self.area.width).into_iter().map(|row| Line::styled(row, theme.bad().bold()));
-        let footing =
-            [Line::default()].into_iter().chain(error).chain([self.buttons().line(theme, inside.width)]);
-        lines(footing, Rect { y: items.bottom(), ..inside }.intersection(inside), buffer);
+        let error = self
+            .error_rows(self.area.width)
+            .into_iter()
+            .map(|row| Line::styled(row, theme.bad().bold()));
+        let footing = [Line::default()]
+            .into_iter()
+            .chain(error)
+            .chain([self.buttons().line(theme, inside.width)]);
+        lines(
+            footing,
+            Rect {
+                y: items.bottom(),
+                ..inside
+            }
+            .intersection(inside),
+            buffer,
+        );
     }
 }
 
@@ -208,17 +278,21 @@ impl<T: Clone> Dialog for Menu<T> {
                 match (key.code, look.keys.control(key)) {
                     (KeyCode::Enter | KeyCode::Char(' '), _) => chosen = true,
                     (KeyCode::Char(key), _)
-                        if self.other_key.is_some_and(|(other, _)| other.eq_ignore_ascii_case(&key)) =>
+                        if self
+                            .other_key
+                            .is_some_and(|(other, _)| other.eq_ignore_ascii_case(&key)) =>
                     {
                         (chosen, self.was_other_key) = (true, true);
                     }
-                    (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
+                    (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => {
+                        return Reaction::Back;
+                    }
                     (KeyCode::PageUp, _) => by = -10,
                     (KeyCode::PageDown, _) => by = 10,
-                    (KeyCode::Up | KeyCode::BackTab, _) | (_, Some(Control::Up | Control::JumpUp)) => by = -1,
-                    (KeyCode::Down | KeyCode::Tab, _) | (_, Some(Control::Down | Control::JumpDown)) => {
-                        by = 1
-                    }
+                    (KeyCode::Up | KeyCode::BackTab, _)
+                    | (_, Some(Control::Up | Control::JumpUp)) => by = -1,
+                    (KeyCode::Down | KeyCode::Tab, _)
+                    | (_, Some(Control::Down | Control::JumpDown)) => by = 1,
                     _ => {}
                 }
             }
@@ -226,7 +300,9 @@ impl<T: Clone> Dialog for Menu<T> {
                 MouseEventKind::ScrollUp => by = -1,
                 MouseEventKind::ScrollDown => by = 1,
                 MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Moved
-                    if self.items_area.contains(Position::new(mouse.column, mouse.row)) =>
+                    if self
+                        .items_area
+                        .contains(Position::new(mouse.column, mouse.row)) =>
                 {
                     self.selected = self.first_shown + usize::from(mouse.row - self.items_area.y);
                     chosen = mouse.kind != MouseEventKind::Moved;
@@ -235,7 +311,10 @@ impl<T: Clone> Dialog for Menu<T> {
             },
             Input::Paste(_) | Input::Interrupt | Input::Redraw => {}
         }
-        self.selected = self.selected.saturating_add_signed(by).min(self.items.len().saturating_sub(1));
+        self.selected = self
+            .selected
+            .saturating_add_signed(by)
+            .min(self.items.len().saturating_sub(1));
         self.items
             .get(self.selected)
             .filter(|_| chosen)

@@ -39,22 +39,40 @@ impl Note {
 
     /// Over the middle of `over`, as far as the `window` allows.
     fn area(&self, over: Rect, window: Rect) -> Rect {
-        let widths = self.lines.iter().map(Line::width).chain([self.grid.width(), self.title.width() + 2]);
+        let widths = self
+            .lines
+            .iter()
+            .map(Line::width)
+            .chain([self.grid.width(), self.title.width() + 2]);
         let width = widths.max().unwrap_or(0).min(LARGEST) as u16 + 4;
-        let height = (self.heading.len() + self.grid.height() + self.lines.len()).min(LARGEST) as u16 + 2;
-        let corner = |start: u16, length: u16, own: u16| (start + length / 2).saturating_sub(own / 2);
-        Rect::new(corner(over.x, over.width, width), corner(over.y, over.height, height), width, height)
-            .clamp(window)
+        let height =
+            (self.heading.len() + self.grid.height() + self.lines.len()).min(LARGEST) as u16 + 2;
+        let corner =
+            |start: u16, length: u16, own: u16| (start + length / 2).saturating_sub(own / 2);
+        Rect::new(
+            corner(over.x, over.width, width),
+            corner(over.y, over.height, height),
+            width,
+            height,
+        )
+        .clamp(window)
     }
 
     /// Where its last line is drawn.
     pub fn last_row(&self, over: Rect, window: Rect) -> Rect {
-        self.area(over, window).inner(Margin::new(2, 1)).rows().next_back().unwrap_or_default()
+        self.area(over, window)
+            .inner(Margin::new(2, 1))
+            .rows()
+            .next_back()
+            .unwrap_or_default()
     }
 
     pub fn draw(self, theme: &Theme, over: Rect, buffer: &mut Buffer) {
         let mut inside = panel(theme, &self.title, self.area(over, buffer.area), buffer);
-        let (heading, grid) = (self.heading.len() as u16, self.grid.height().min(LARGEST) as u16);
+        let (heading, grid) = (
+            self.heading.len() as u16,
+            self.grid.height().min(LARGEST) as u16,
+        );
         lines(self.heading, take_top(&mut inside, heading), buffer);
         self.grid.draw(0, take_top(&mut inside, grid), buffer);
         lines(self.lines, inside, buffer);

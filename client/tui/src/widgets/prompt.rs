@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
-use sweepers_play::words;
+use sweepers_core::words;
 
 use super::buttons::Buttons;
 use super::frames::{centred, panel};
@@ -53,11 +53,19 @@ impl<T> Prompt<T> {
     fn rows(&self, theme: &Theme, width: u16) -> Vec<Line<'static>> {
         // Inside the frame, with a column left for the caret.
         let width = width.saturating_sub(5);
-        let styled =
-            |text: &str, style| wrap(text, width).into_iter().map(move |row| Line::styled(row, style));
-        let mut rows: Vec<_> = styled(self.hint, theme.dim()).chain([Line::default()]).collect();
+        let styled = |text: &str, style| {
+            wrap(text, width)
+                .into_iter()
+                .map(move |row| Line::styled(row, style))
+        };
+        let mut rows: Vec<_> = styled(self.hint, theme.dim())
+            .chain([Line::default()])
+            .collect();
         rows.extend(self.field.rows(theme, theme.strong(), width));
-        rows.extend(styled(self.error.as_deref().unwrap_or_default(), theme.bad().bold()));
+        rows.extend(styled(
+            self.error.as_deref().unwrap_or_default(),
+            theme.bad().bold(),
+        ));
         rows.push(Self::buttons().line(theme, width));
         rows
     }
@@ -66,7 +74,11 @@ impl<T> Prompt<T> {
 impl<T> Screen for Prompt<T> {
     fn arrange(&mut self, window: Rect, look: &Look) {
         let width = WIDTH.min(window.width);
-        self.area = centred(window, width, self.rows(&look.theme, width).len() as u16 + 2);
+        self.area = centred(
+            window,
+            width,
+            self.rows(&look.theme, width).len() as u16 + 2,
+        );
     }
 
     fn draw(&self, Look { theme, .. }: &Look, buffer: &mut Buffer) {
@@ -83,8 +95,15 @@ impl<T> Dialog for Prompt<T> {
             self.field.paste(text);
             self.error = None;
         }
-        let last_row = self.area.inner(Margin::new(2, 1)).rows().next_back().unwrap_or_default();
-        let Input::Key(key) = Self::buttons().translate(last_row, input) else { return Reaction::Stay };
+        let last_row = self
+            .area
+            .inner(Margin::new(2, 1))
+            .rows()
+            .next_back()
+            .unwrap_or_default();
+        let Input::Key(key) = Self::buttons().translate(last_row, input) else {
+            return Reaction::Stay;
+        };
         self.error = None;
         match key.code {
             KeyCode::Esc => return Reaction::Back,

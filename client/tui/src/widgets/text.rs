@@ -16,13 +16,21 @@ const TEXT_WIDTH: (u16, u16) = (36, 68);
 
 /// Wrapped for a box that leaves what is beside `over` in view.
 pub fn paragraph(text: &str, over: Rect) -> impl Iterator<Item = Line<'static>> + use<> {
-    let width = over.width.saturating_sub(4).clamp(TEXT_WIDTH.0, TEXT_WIDTH.1);
-    wrap(text, width).into_iter().map(|row| Line::from(row.trim_end().to_owned()))
+    let width = over
+        .width
+        .saturating_sub(4)
+        .clamp(TEXT_WIDTH.0, TEXT_WIDTH.1);
+    wrap(text, width)
+        .into_iter()
+        .map(|row| Line::from(row.trim_end().to_owned()))
 }
 
 /// One line a row, from the top.
 pub fn lines<'a>(lines: impl IntoIterator<Item = Line<'a>>, area: Rect, buffer: &mut Buffer) {
-    lines.into_iter().zip(area.rows()).for_each(|(line, row)| line.render(row, buffer));
+    lines
+        .into_iter()
+        .zip(area.rows())
+        .for_each(|(line, row)| line.render(row, buffer));
 }
 
 /// Breaks `text` at spaces, and within words that are longer than `width`. Every space is kept,
@@ -30,7 +38,8 @@ pub fn lines<'a>(lines: impl IntoIterator<Item = Line<'a>>, area: Rect, buffer: 
 pub fn wrap(text: &str, width: u16) -> Vec<String> {
     let (width, mut rows, mut row) = (usize::from(width).max(2), Vec::new(), String::new());
     for word in text.split_inclusive(' ') {
-        if !row.is_empty() && row.width() + word.trim_end().width() > width && word.width() <= width {
+        if !row.is_empty() && row.width() + word.trim_end().width() > width && word.width() <= width
+        {
             rows.push(std::mem::take(&mut row));
         }
         for character in word.chars() {
@@ -56,7 +65,11 @@ pub fn highlighted(
     let line = |row: String| {
         let [from, to] = [part.start, part.end].map(|at| at.saturating_sub(start).min(row.len()));
         start += row.len();
-        let pieces = [(&row[..from], usual), (&row[from..to], special), (&row[to..], usual)];
+        let pieces = [
+            (&row[..from], usual),
+            (&row[from..to], special),
+            (&row[to..], usual),
+        ];
         Line::from_iter(pieces.map(|(piece, style)| Span::styled(piece.to_owned(), style)))
     };
     wrap(text, width).into_iter().map(line).collect()

@@ -19,7 +19,10 @@ pub struct TextField {
 impl TextField {
     /// With room for `most` characters.
     pub fn new(text: &str, most: usize) -> Self {
-        Self { input: text.into(), most }
+        Self {
+            input: text.into(),
+            most,
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -27,13 +30,20 @@ impl TextField {
     }
 
     pub fn type_key(&mut self, key: KeyEvent) {
-        to_input_request(&Event::Key(key)).into_iter().for_each(|request| self.edit(request));
+        to_input_request(&Event::Key(key))
+            .into_iter()
+            .for_each(|request| self.edit(request));
     }
 
     /// Takes as much as fits, with a space for each break between lines.
     pub fn paste(&mut self, text: &str) {
-        let spaced = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
-        spaced.take(self.most).for_each(|character| self.edit(InputRequest::InsertChar(character)));
+        let spaced = text
+            .split_whitespace()
+            .flat_map(|word| [' '].into_iter().chain(word.chars()))
+            .skip(1);
+        spaced
+            .take(self.most)
+            .for_each(|character| self.edit(InputRequest::InsertChar(character)));
     }
 
     fn edit(&mut self, request: InputRequest) {
@@ -56,7 +66,8 @@ impl TextField {
 
     /// The text on one line. After its end, the caret is an underscore.
     pub fn inline(&self, theme: &Theme, style: Style) -> Line<'static> {
-        self.with_caret(style, u16::MAX, ('_', style), theme).remove(0)
+        self.with_caret(style, u16::MAX, ('_', style), theme)
+            .remove(0)
     }
 
     fn with_caret(
@@ -68,9 +79,13 @@ impl TextField {
     ) -> Vec<Line<'static>> {
         let text = self.text();
         match text.char_indices().nth(self.input.cursor()) {
-            Some((at, under)) => {
-                highlighted(text, width, style, at..at + under.len_utf8(), theme.inverse(theme.accent()))
-            }
+            Some((at, under)) => highlighted(
+                text,
+                width,
+                style,
+                at..at + under.len_utf8(),
+                theme.inverse(theme.accent()),
+            ),
             None => highlighted(
                 &format!("{text}{}", at_end.0),
                 width,

@@ -40,7 +40,10 @@ impl Action {
         if let Some((dx, dy)) = control.and_then(Control::direction) {
             return Some(Self::Step(dx, dy));
         }
-        let own = key.code.as_char().filter(|_| (key.modifiers - KeyModifiers::SHIFT).is_empty());
+        let own = key
+            .code
+            .as_char()
+            .filter(|_| (key.modifiers - KeyModifiers::SHIFT).is_empty());
         Some(match (control, own.map(|it| it.to_ascii_lowercase())) {
             (Some(Control::Open), _) => Self::Open,
             (Some(Control::Flag), _) => Self::Flag,
@@ -77,7 +80,11 @@ pub fn on_board(keys: &Keymap) -> Buttons<Action> {
 
 pub fn on_map(keys: &Keymap) -> Buttons<Action> {
     Buttons::new([("m", "back", Action::Map)])
-        .and(keys.key(Control::Open), "or a click goes there", Action::Open)
+        .and(
+            keys.key(Control::Open),
+            "or a click goes there",
+            Action::Open,
+        )
         .and("c", "colours", Action::Colours)
         .and("+", "closer", Action::Zoom(1))
         .and("-", "further", Action::Zoom(-1))

@@ -38,7 +38,10 @@ pub struct Field {
 
 impl Field {
     pub fn at(cursor: Spot) -> Self {
-        Self { cursor, ..Self::default() }
+        Self {
+            cursor,
+            ..Self::default()
+        }
     }
 
     fn span(&self) -> (i32, i32) {
@@ -50,7 +53,10 @@ impl Field {
         let scale = Scale::ALL[self.zoom.unwrap_or(usize::from(area.width > ROOMY))];
         let (edge, before) = (scale.edge(), self.viewport.span());
         let top = 1 - scale.height % 2;
-        let (width, height) = (area.width.saturating_sub(edge.0), area.height.saturating_sub(top));
+        let (width, height) = (
+            area.width.saturating_sub(edge.0),
+            area.height.saturating_sub(top),
+        );
         let inside = Rect::new(area.x + 1, area.y + top, width, height);
         if let Ok(widest) = Size::new(Lookout::WIDEST as u32, Lookout::WIDEST as u32) {
             self.viewport.place(inside, scale, widest, (0, 0));
@@ -79,12 +85,21 @@ impl Field {
 
     pub fn corner_of(&self, spot: Spot) -> Option<(u16, u16)> {
         let along = |at: i32, first: i32| u32::try_from(i64::from(at) - i64::from(first)).ok();
-        self.viewport.corner_of((along(spot.x, self.shown?.x)?, along(spot.y, self.shown?.y)?))
+        self.viewport
+            .corner_of((along(spot.x, self.shown?.x)?, along(spot.y, self.shown?.y)?))
     }
 
     pub fn zoom(&mut self, by: isize) {
-        let now = Scale::ALL.iter().position(|&scale| scale == self.viewport.scale).unwrap_or(0);
-        self.zoom = Some(self.zoom.unwrap_or(now).saturating_add_signed(by).min(Scale::ALL.len() - 1));
+        let now = Scale::ALL
+            .iter()
+            .position(|&scale| scale == self.viewport.scale)
+            .unwrap_or(0);
+        self.zoom = Some(
+            self.zoom
+                .unwrap_or(now)
+                .saturating_add_signed(by)
+                .min(Scale::ALL.len() - 1),
+        );
     }
 
     /// Puts the cursor on a cell, in the middle of the view.
@@ -101,8 +116,10 @@ impl Field {
             let margin = MARGIN.min((span - 1) / 2);
             first.min(at - margin).max(at + margin + 1 - span)
         };
-        let wanted =
-            Spot { x: showing(self.wanted.x, columns, spot.x), y: showing(self.wanted.y, rows, spot.y) };
+        let wanted = Spot {
+            x: showing(self.wanted.x, columns, spot.x),
+            y: showing(self.wanted.y, rows, spot.y),
+        };
         if wanted.distance(self.wanted) > rows as u64 / 2 {
             self.go_to(spot);
         } else {
@@ -115,9 +132,11 @@ impl Field {
         let ((columns, rows), first) = (self.span(), self.wanted.offset(dx, dy).clamped());
         let Spot { x, y } = self.cursor;
         self.wanted = first;
-        self.cursor =
-            Spot { x: x.clamp(first.x, first.x + columns - 1), y: y.clamp(first.y, first.y + rows - 1) }
-                .clamped();
+        self.cursor = Spot {
+            x: x.clamp(first.x, first.x + columns - 1),
+            y: y.clamp(first.y, first.y + rows - 1),
+        }
+        .clamped();
     }
 
     /// Moves the cursor or the view, and returns what a click does there.
@@ -128,8 +147,13 @@ impl Field {
         }
         let grip = self.grip.take();
         let (x, y) = self.viewport.cell_at(event.column, event.row)?;
-        let place = Spot { x: x as i32, y: y as i32 };
-        if let (MouseEventKind::Drag(MouseButton::Left), Some((held, has_dragged))) = (event.kind, grip) {
+        let place = Spot {
+            x: x as i32,
+            y: y as i32,
+        };
+        if let (MouseEventKind::Drag(MouseButton::Left), Some((held, has_dragged))) =
+            (event.kind, grip)
+        {
             let drags = has_dragged || held.distance(place) >= DRAG_FROM;
             self.grip = Some((if drags { place } else { held }, drags));
             if drags {
@@ -141,7 +165,9 @@ impl Field {
         match event.kind {
             MouseEventKind::Down(MouseButton::Left) => self.grip = Some((place, false)),
             MouseEventKind::Down(MouseButton::Middle) => return Some(Stroke::Chord),
-            MouseEventKind::Down(MouseButton::Right) if grip.is_some() => return Some(Stroke::Chord),
+            MouseEventKind::Down(MouseButton::Right) if grip.is_some() => {
+                return Some(Stroke::Chord);
+            }
             MouseEventKind::Down(MouseButton::Right) => return Some(Stroke::Flag),
             MouseEventKind::Up(MouseButton::Left) if grip == Some((place, false)) => {
                 return Some(Stroke::Open);
@@ -161,10 +187,21 @@ mod tests {
     use super::*;
 
     fn strokes(kinds: &[MouseEventKind]) -> Vec<Stroke> {
-        let mut field = Field { shown: Some(Spot::default()), ..Field::default() };
+        let mut field = Field {
+            shown: Some(Spot::default()),
+            ..Field::default()
+        };
         field.arrange(Rect::new(0, 0, 40, 20));
-        let event = |&kind| MouseEvent { kind, column: 9, row: 5, modifiers: KeyModifiers::NONE };
-        kinds.iter().filter_map(|kind| field.mouse(event(kind))).collect()
+        let event = |&kind| MouseEvent {
+            kind,
+            column: 9,
+            row: 5,
+            modifiers: KeyModifiers::NONE,
+        };
+        kinds
+            .iter()
+            .filter_map(|kind| field.mouse(event(kind)))
+            .collect()
     }
 
     #[test]
@@ -172,6 +209,9 @@ mod tests {
         assert_eq!(strokes(&[Down(Left), Up(Left)]), [Stroke::Open]);
         assert_eq!(strokes(&[Down(Right), Up(Right)]), [Stroke::Flag]);
         assert_eq!(strokes(&[Down(Middle), Up(Middle)]), [Stroke::Chord]);
-        assert_eq!(strokes(&[Down(Left), Down(Right), Up(Right), Up(Left)]), [Stroke::Chord]);
+        assert_eq!(
+            strokes(&[Down(Left), Down(Right), Up(Right), Up(Left)]),
+            [Stroke::Chord]
+        );
     }
 }

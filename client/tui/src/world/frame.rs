@@ -6,9 +6,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
+use sweepers_core::columns::Column;
+use sweepers_core::world::Expedition;
 use sweepers_game::world::{AREA, Spot};
-use sweepers_play::columns::Column;
-use sweepers_play::world::Expedition;
 
 use super::scenery::seat;
 use crate::theme::Theme;
@@ -35,12 +35,28 @@ pub struct Areas {
 impl Areas {
     pub fn of(window: Rect) -> Self {
         let (line, rest) = (Constraint::Length(1), Constraint::Fill(1));
-        let [header, middle, status, footer] = Layout::vertical([line, rest, line, line]).areas(window);
-        let side = if window.width >= SIDE_FROM { SIDE_WIDTH } else { 0 };
+        let [header, middle, status, footer] =
+            Layout::vertical([line, rest, line, line]).areas(window);
+        let side = if window.width >= SIDE_FROM {
+            SIDE_WIDTH
+        } else {
+            0
+        };
         let [board, side] = Layout::horizontal([rest, Constraint::Length(side)]).areas(middle);
-        let [minimap, diggers, events] = Layout::vertical([4, 3, 4].map(Constraint::Fill)).areas(side);
-        let [header, status, footer] = [header, status, footer].map(|row| row.inner(Margin::new(1, 0)));
-        Self { header, middle, board, minimap, diggers, events, status, footer }
+        let [minimap, diggers, events] =
+            Layout::vertical([4, 3, 4].map(Constraint::Fill)).areas(side);
+        let [header, status, footer] =
+            [header, status, footer].map(|row| row.inner(Margin::new(1, 0)));
+        Self {
+            header,
+            middle,
+            board,
+            minimap,
+            diggers,
+            events,
+            status,
+            footer,
+        }
     }
 }
 
@@ -48,7 +64,13 @@ impl Areas {
 pub fn header(left: Line, right: Line, area: Rect, buffer: &mut Buffer) {
     let room = area.width.saturating_sub(right.width() as u16 + 1);
     right.right_aligned().render(area, buffer);
-    left.render(Rect { width: room, ..area }, buffer);
+    left.render(
+        Rect {
+            width: room,
+            ..area
+        },
+        buffer,
+    );
 }
 
 pub fn title(text: &'static str, theme: &Theme) -> Line<'static> {
@@ -57,7 +79,9 @@ pub fn title(text: &'static str, theme: &Theme) -> Line<'static> {
 
 /// Where the cursor is, and how far its sector has come.
 pub fn whereabouts(expedition: &Expedition, cursor: Spot, theme: &Theme) -> Line<'static> {
-    let (mut line, gap) = (title("The world", theme), || Span::styled(theme.glyphs.separator, theme.dim()));
+    let (mut line, gap) = (title("The world", theme), || {
+        Span::styled(theme.glyphs.separator, theme.dim())
+    });
     line.extend([
         gap(),
         Span::raw(cursor.to_string()),
@@ -68,7 +92,12 @@ pub fn whereabouts(expedition: &Expedition, cursor: Spot, theme: &Theme) -> Line
         None => line.push_span(Span::styled("sleeps", theme.dim())),
         Some(0) => line.push_span(Span::styled("cleared", theme.good())),
         Some(hidden) => {
-            line.extend(bar(theme, 1.0 - hidden as f64 / f64::from(AREA), BAR_WIDTH, theme.accent()));
+            line.extend(bar(
+                theme,
+                1.0 - hidden as f64 / f64::from(AREA),
+                BAR_WIDTH,
+                theme.accent(),
+            ));
             line.push_span(Span::styled(format!(" {hidden} hidden"), theme.dim()));
         }
     }
@@ -92,8 +121,10 @@ pub fn side(
     buffer: &mut Buffer,
 ) {
     section(theme, "Around you", areas.minimap, buffer);
-    let (inside, others) =
-        (section(theme, "Digging now", areas.diggers, buffer), expedition.company.around(cursor));
+    let (inside, others) = (
+        section(theme, "Digging now", areas.diggers, buffer),
+        expedition.company.around(cursor),
+    );
     if others.is_empty() {
         lines([Line::styled("Nobody else.", theme.dim())], inside, buffer);
     }
@@ -107,7 +138,9 @@ pub fn side(
     let inside = section(theme, "Events", areas.events, buffer);
     let rows = events.iter().enumerate().flat_map(|(age, text)| {
         let style = if age == 0 { theme.base() } else { theme.dim() };
-        wrap(text, inside.width).into_iter().map(move |row| Line::styled(row, style))
+        wrap(text, inside.width)
+            .into_iter()
+            .map(move |row| Line::styled(row, style))
     });
     lines(rows, inside, buffer);
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use sweepers_api::pb::DigOutcome;
-use sweepers_play::person::Person;
-use sweepers_play::sitting::Role;
-use sweepers_play::trip::Trip;
-use sweepers_play::world::News;
+use sweepers_core::person::Person;
+use sweepers_core::sitting::Role;
+use sweepers_core::trip::Trip;
+use sweepers_core::world::News;
 
 use super::controls::Errand;
 use super::menus;
@@ -16,17 +16,27 @@ use crate::pacing::Pacing;
 use crate::ui::{Input, Quit, Ui};
 
 pub async fn explore(ui: &mut Ui, trip: &Trip, person: &Person) -> Result<()> {
-    let expedition = ui.wait_with(&person.patience, trip.client.address(), trip.enter(person)).await?;
+    let expedition = ui
+        .wait_with(&person.patience, trip.client.address(), trip.enter(person))
+        .await?;
     let mut screen = WorldScreen::new(trip, expedition);
     let explored = attend(ui, &mut screen, trip, person).await;
     screen.expedition.leave().await;
     explored
 }
 
-async fn attend(ui: &mut Ui, screen: &mut WorldScreen<'_>, trip: &Trip, person: &Person) -> Result<()> {
+async fn attend(
+    ui: &mut Ui,
+    screen: &mut WorldScreen<'_>,
+    trip: &Trip,
+    person: &Person,
+) -> Result<()> {
     let is_host = matches!(trip.role, Role::Hosting(..));
-    screen.note =
-        if Trip::is_first(person) { Some(Topic::Rules) } else { is_host.then_some(Topic::Invitation) };
+    screen.note = if Trip::is_first(person) {
+        Some(Topic::Rules)
+    } else {
+        is_host.then_some(Topic::Invitation)
+    };
     loop {
         let errand = run(ui, screen, person.platform.confinement().is_some()).await?;
         let (company, cursor) = (&screen.expedition.company, screen.field.cursor);
@@ -34,7 +44,9 @@ async fn attend(ui: &mut Ui, screen: &mut WorldScreen<'_>, trip: &Trip, person: 
         let destination = match errand {
             Errand::GoTo => menus::ask_for_cell(ui).await,
             Errand::Players => menus::ask_for_player(ui, company, cursor).await,
-            Errand::Tables => menus::show_tables(ui, &trip.client, person).await.map(|()| None),
+            Errand::Tables => menus::show_tables(ui, &trip.client, person)
+                .await
+                .map(|()| None),
             Errand::Leave if has_guests && !menus::confirm_closing(ui).await? => continue,
             Errand::Leave => return Ok(()),
         };

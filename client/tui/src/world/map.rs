@@ -5,9 +5,9 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use sweepers_api::pb;
+use sweepers_core::columns::fit;
+use sweepers_core::world::{Expedition, percent_open};
 use sweepers_game::world::{SIDE, SectorId, Spot};
-use sweepers_play::columns::fit;
-use sweepers_play::world::{Expedition, percent_open};
 
 use super::scenery::{initial, seat};
 use crate::theme::Theme;
@@ -49,7 +49,14 @@ struct Patch {
 
 impl Map {
     pub fn around(middle: SectorId, zoom: usize) -> Self {
-        Self { middle, chosen: middle, colouring: Colouring::default(), zoom, area: Rect::ZERO, halves: 2 }
+        Self {
+            middle,
+            chosen: middle,
+            colouring: Colouring::default(),
+            zoom,
+            area: Rect::ZERO,
+            halves: 2,
+        }
     }
 
     pub fn arrange(&mut self, area: Rect, theme: &Theme) {
@@ -62,9 +69,14 @@ impl Map {
 
     /// The columns and rows of sectors on each side of the middle.
     pub fn reach(&self) -> (i32, i32) {
-        let (columns, rows) =
-            (i32::from(self.area.width) / self.width(), 2 * i32::from(self.area.height) / self.halves);
-        ((columns / 2 + 1).min(FURTHEST.0), (rows / 2 + 1).min(FURTHEST.1))
+        let (columns, rows) = (
+            i32::from(self.area.width) / self.width(),
+            2 * i32::from(self.area.height) / self.halves,
+        );
+        (
+            (columns / 2 + 1).min(FURTHEST.0),
+            (rows / 2 + 1).min(FURTHEST.1),
+        )
     }
 
     pub fn zoom(&mut self, by: isize) {
@@ -83,9 +95,13 @@ impl Map {
     pub fn step(&mut self, dx: i32, dy: i32) {
         self.chosen = self.chosen.offset(dx, dy).centre().clamped().sector();
         let ((columns, rows), SectorId { x, y }) = (self.reach(), self.chosen);
-        let near =
-            |middle: i32, at: i32, reach: i32| middle.clamp(at - (reach - 3).max(0), at + (reach - 3).max(0));
-        self.middle = SectorId { x: near(self.middle.x, x, columns), y: near(self.middle.y, y, rows) };
+        let near = |middle: i32, at: i32, reach: i32| {
+            middle.clamp(at - (reach - 3).max(0), at + (reach - 3).max(0))
+        };
+        self.middle = SectorId {
+            x: near(self.middle.x, x, columns),
+            y: near(self.middle.y, y, rows),
+        };
     }
 
     pub fn scroll(&mut self, dx: i32, dy: i32) {
@@ -95,18 +111,28 @@ impl Map {
 
     /// The column and the half row at which the middle sector begins.
     fn anchor(&self) -> (i32, i32) {
-        let (x, y) = (self.area.x + self.area.width / 2, self.area.y + self.area.height / 2);
-        (i32::from(x) - self.width() / 2, 2 * (i32::from(y) - self.halves / 4))
+        let (x, y) = (
+            self.area.x + self.area.width / 2,
+            self.area.y + self.area.height / 2,
+        );
+        (
+            i32::from(x) - self.width() / 2,
+            2 * (i32::from(y) - self.halves / 4),
+        )
     }
 
     fn sector_at(&self, column: u16, half_row: i32) -> SectorId {
         let (x, y) = self.anchor();
-        self.middle
-            .offset((i32::from(column) - x).div_euclid(self.width()), (half_row - y).div_euclid(self.halves))
+        self.middle.offset(
+            (i32::from(column) - x).div_euclid(self.width()),
+            (half_row - y).div_euclid(self.halves),
+        )
     }
 
     pub fn sector_under(&self, at: Position) -> Option<SectorId> {
-        self.area.contains(at).then(|| self.sector_at(at.x, 2 * i32::from(at.y)))
+        self.area
+            .contains(at)
+            .then(|| self.sector_at(at.x, 2 * i32::from(at.y)))
     }
 
     /// Where a cell is on the screen.
@@ -116,10 +142,15 @@ impl Map {
             i64::from(start)
                 + ((i64::from(at) - i64::from(first)) * i64::from(length)).div_euclid(SIDE.into())
         };
-        let (x, half) =
-            (along(anchor.0, spot.x, corner.x, self.width()), along(anchor.1, spot.y, corner.y, self.halves));
-        Some(Position::new(x.try_into().ok()?, half.div_euclid(2).try_into().ok()?))
-            .filter(|&at| self.area.contains(at))
+        let (x, half) = (
+            along(anchor.0, spot.x, corner.x, self.width()),
+            along(anchor.1, spot.y, corner.y, self.halves),
+        );
+        Some(Position::new(
+            x.try_into().ok()?,
+            half.div_euclid(2).try_into().ok()?,
+        ))
+        .filter(|&at| self.area.contains(at))
     }
 
     fn patch(&self, sector: &pb::SectorSummary, expedition: &Expedition, theme: &Theme) -> Patch {
@@ -136,34 +167,69 @@ impl Map {
                 surface: style.fg.unwrap_or_default(),
                 word,
             },
-            false => Patch { glyph, style, surface: Color::Reset, word },
+            false => Patch {
+                glyph,
+                style,
+                surface: Color::Reset,
+                word,
+            },
         };
         match self.colouring {
             Colouring::Progress => {
                 let (glyph, style, surface) = theme.heat((100 - percent).min(99));
-                Patch { glyph, style, surface, word }
+                Patch {
+                    glyph,
+                    style,
+                    surface,
+                    word,
+                }
             }
             Colouring::Credit if sector.safe_left == 0 => {
                 let name = expedition.name_of(sector.credited_id);
-                bright(initial(name), theme.player(seat(sector.credited_id)), name.to_owned())
+                bright(
+                    initial(name),
+                    theme.player(seat(sector.credited_id)),
+                    name.to_owned(),
+                )
             }
-            Colouring::Changes if expedition.is_new(sector) => bright('+', theme.accent(), "new".to_owned()),
-            _ => Patch { glyph: '.', style: theme.dim(), surface: theme.cover(is_odd), word: String::new() },
+            Colouring::Changes if expedition.is_new(sector) => {
+                bright('+', theme.accent(), "new".to_owned())
+            }
+            _ => Patch {
+                glyph: '.',
+                style: theme.dim(),
+                surface: theme.cover(is_odd),
+                word: String::new(),
+            },
         }
     }
 
     /// `you` is the player's own cell.
     pub fn draw(&self, expedition: &Expedition, you: Spot, theme: &Theme, buffer: &mut Buffer) {
-        let patch =
-            |id| expedition.chart.sectors.get(&id).map(|sector| self.patch(sector, expedition, theme));
+        let patch = |id| {
+            expedition
+                .chart
+                .sectors
+                .get(&id)
+                .map(|sector| self.patch(sector, expedition, theme))
+        };
         let surface = |patch: Option<Patch>| patch.map_or(theme.background(), |it| it.surface);
         for at in self.area.intersection(buffer.area).positions() {
-            let [upper, lower] = [0, 1].map(|half| self.sector_at(at.x, 2 * i32::from(at.y) + half));
+            let [upper, lower] =
+                [0, 1].map(|half| self.sector_at(at.x, 2 * i32::from(at.y) + half));
             match patch(upper) {
                 above if upper != lower => {
-                    buffer[at].set_char('▀').set_fg(surface(above)).set_bg(surface(patch(lower)));
+                    buffer[at]
+                        .set_char('▀')
+                        .set_fg(surface(above))
+                        .set_bg(surface(patch(lower)));
                 }
-                Some(Patch { glyph, style, surface, .. }) => {
+                Some(Patch {
+                    glyph,
+                    style,
+                    surface,
+                    ..
+                }) => {
                     buffer[at]
                         .set_char(if theme.has_surfaces { ' ' } else { glyph })
                         .set_style(style.bg(surface));
@@ -172,16 +238,34 @@ impl Map {
             }
         }
         let labelled_from = if theme.has_surfaces { 2 } else { ROOMY };
-        for (id, sector) in expedition.chart.sectors.iter().filter(|_| self.width() >= labelled_from) {
-            let word = fit(&self.patch(sector, expedition, theme).word, self.width() as usize - 1);
+        for (id, sector) in expedition
+            .chart
+            .sectors
+            .iter()
+            .filter(|_| self.width() >= labelled_from)
+        {
+            let word = fit(
+                &self.patch(sector, expedition, theme).word,
+                self.width() as usize - 1,
+            );
             self.write(id.corner(), word.trim_end(), Style::new(), buffer);
         }
         if self.chosen != you.sector() {
-            self.write(self.chosen.centre(), "+", theme.inverse(theme.strong()), buffer);
+            self.write(
+                self.chosen.centre(),
+                "+",
+                theme.inverse(theme.strong()),
+                buffer,
+            );
         }
         for other in expedition.company.around(you) {
             let style = theme.inverse(theme.player(seat(other.id))).bold();
-            self.write(other.spot(), &initial(&other.name).to_string(), style, buffer);
+            self.write(
+                other.spot(),
+                &initial(&other.name).to_string(),
+                style,
+                buffer,
+            );
         }
         self.write(you, "@", theme.inverse(theme.strong()), buffer);
     }
@@ -196,13 +280,21 @@ impl Map {
         let grade = |(left, label): (u32, &'static str)| {
             let (glyph, style, surface) = theme.heat(left);
             let glyph = if theme.has_surfaces { ' ' } else { glyph };
-            [Span::styled(format!("{glyph}{glyph}"), style.bg(surface)), Span::styled(label, theme.dim())]
+            [
+                Span::styled(format!("{glyph}{glyph}"), style.bg(surface)),
+                Span::styled(label, theme.dim()),
+            ]
         };
         match self.colouring {
             Colouring::Progress => Line::from_iter(
-                [(99, " begun  "), (40, " half  "), (10, " nearly  "), (0, " cleared")]
-                    .into_iter()
-                    .flat_map(grade),
+                [
+                    (99, " begun  "),
+                    (40, " half  "),
+                    (10, " nearly  "),
+                    (0, " cleared"),
+                ]
+                .into_iter()
+                .flat_map(grade),
             ),
             Colouring::Credit => Line::styled("by whom each is credited to", theme.dim()),
             Colouring::Changes => Line::styled("changed since your last visit", theme.dim()),

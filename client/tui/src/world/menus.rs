@@ -3,10 +3,10 @@
 use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_api::{Client, pb};
+use sweepers_core::lists;
+use sweepers_core::person::Person;
+use sweepers_core::world::Company;
 use sweepers_game::world::Spot;
-use sweepers_play::lists;
-use sweepers_play::person::Person;
-use sweepers_play::world::Company;
 
 use crate::players::{Browser, Row};
 use crate::ui::Ui;
@@ -15,13 +15,20 @@ use crate::widgets::{Menu, Prompt};
 pub async fn ask_for_cell(ui: &mut Ui) -> Result<Option<Spot>> {
     // The whole line that a friend passes on may be pasted.
     let check = |text: &str| Ok(text.rsplit("--at").next().unwrap_or(text).parse()?);
-    ui.ask(&mut Prompt::new("Go to", "A cell's column and row, such as 40,-12.", "", check)).await
+    ui.ask(&mut Prompt::new(
+        "Go to",
+        "A cell's column and row, such as 40,-12.",
+        "",
+        check,
+    ))
+    .await
 }
 
 pub async fn ask_for_player(ui: &mut Ui, company: &Company, from: Spot) -> Result<Option<Spot>> {
     let (mut menu, others) = (Menu::new("Go to a player"), company.around(from));
     if others.is_empty() {
-        menu.heading.push(Line::from("Nobody else has dug in the last two minutes."));
+        menu.heading
+            .push(Line::from("Nobody else has dug in the last two minutes."));
     }
     for other in others {
         let (spot, kind) = (other.spot(), if other.bot { "a bot, " } else { "" });
@@ -33,16 +40,29 @@ pub async fn ask_for_player(ui: &mut Ui, company: &Company, from: Spot) -> Resul
 pub async fn show_tables(ui: &mut Ui, client: &Client, person: &Person) -> Result<()> {
     let mut week = true;
     loop {
-        let scores =
-            ui.wait_for(client.address(), lists::scores(client, pb::WORLD_TABLE, week, 0)).await?.scores;
-        let (title, other) =
-            if week { ("this week", "Show all time") } else { ("all time", "Show this week") };
+        let scores = ui
+            .wait_for(
+                client.address(),
+                lists::scores(client, pb::WORLD_TABLE, week, 0),
+            )
+            .await?
+            .scores;
+        let (title, other) = if week {
+            ("this week", "Show all time")
+        } else {
+            ("all time", "Show this week")
+        };
         let mut menu = Menu::of(format!("The world, {title}"), &scores, |it| {
-            Some(Row { replay_id: None, ..Row::of(it) })
+            Some(Row {
+                replay_id: None,
+                ..Row::of(it)
+            })
         });
         menu.prepend(other, None);
         if scores.is_empty() {
-            menu.heading.push(Line::from("Nobody yet. A score takes a few seconds to get here."));
+            menu.heading.push(Line::from(
+                "Nobody yet. A score takes a few seconds to get here.",
+            ));
         }
         if !Browser::new(client, person).browse(ui, &mut menu).await? {
             return Ok(());

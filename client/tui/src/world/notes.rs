@@ -2,10 +2,10 @@
 
 use ratatui::layout::Rect;
 use ratatui::text::Line;
+use sweepers_core::columns::Column;
+use sweepers_core::trip::Trip;
+use sweepers_core::world::RULES;
 use sweepers_game::world::Spot;
-use sweepers_play::columns::Column;
-use sweepers_play::trip::Trip;
-use sweepers_play::world::RULES;
 
 use crate::keys::Control;
 use crate::ui::Look;
@@ -23,7 +23,9 @@ impl Topic {
         let (theme, key) = (&look.theme, |control| look.keys.key(control));
         match self {
             Self::Rules => {
-                let rules = RULES.into_iter().flat_map(|rule| paragraph(rule, over).chain([Line::default()]));
+                let rules = RULES
+                    .into_iter()
+                    .flat_map(|rule| paragraph(rule, over).chain([Line::default()]));
                 let last = format!(
                     "Any key begins. {} finds work, and {} has the keys.",
                     key(Control::Next),
@@ -35,7 +37,10 @@ impl Topic {
                 let keys = [
                     ("arrows", "move; with Shift, five cells"),
                     ("wheel, or a drag", "scroll; sideways with Alt"),
-                    (&format!("{}, left button", key(Control::Open)), "open, or chord a number"),
+                    (
+                        &format!("{}, left button", key(Control::Open)),
+                        "open, or chord a number",
+                    ),
                     (&format!("{}, right button", key(Control::Flag)), "flag"),
                     (&key(Control::Next), "the next cell that the numbers decide"),
                     (&key(Control::Previous), "another sector with work in it"),
@@ -47,14 +52,24 @@ impl Topic {
                     ("t", "the tables"),
                 ];
                 let row = |(key, effect): (&str, &'static str)| {
-                    vec![Line::styled(key.to_owned(), theme.accent()), Line::from(effect)]
+                    vec![
+                        Line::styled(key.to_owned(), theme.accent()),
+                        Line::from(effect),
+                    ]
                 };
                 let grid = Grid::new([Column::left(20), Column::left(0)], keys.map(row));
-                Note::new("Keys", [Line::default()].into_iter().chain(paragraph(RULES[1], over))).under(grid)
+                Note::new(
+                    "Keys",
+                    [Line::default()]
+                        .into_iter()
+                        .chain(paragraph(RULES[1], over)),
+                )
+                .under(grid)
             }
-            Self::Invitation => {
-                Note::new("The way here", ways_in(&trip.role, &trip.invitation_to(cursor), theme, over))
-            }
+            Self::Invitation => Note::new(
+                "The way here",
+                ways_in(&trip.role, &trip.invitation_to(cursor), theme, over),
+            ),
         }
     }
 }

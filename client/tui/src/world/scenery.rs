@@ -6,9 +6,9 @@ use std::time::Duration;
 use ratatui::buffer::Buffer;
 use ratatui::style::Style;
 use sweepers_api::pb;
+use sweepers_core::world::Expedition;
 use sweepers_game::Tile;
 use sweepers_game::world::{Claim, DiggerId, SIDE, SectorId, Spot};
-use sweepers_play::world::Expedition;
 use tokio::time::Instant;
 
 use super::field::Field;
@@ -47,7 +47,10 @@ pub fn seat(id: DiggerId) -> u32 {
 }
 
 pub fn initial(name: &str) -> char {
-    name.chars().next().filter(char::is_ascii_alphanumeric).unwrap_or('<')
+    name.chars()
+        .next()
+        .filter(char::is_ascii_alphanumeric)
+        .unwrap_or('<')
 }
 
 pub struct Scenery<'a> {
@@ -59,21 +62,55 @@ pub struct Scenery<'a> {
 
 impl Scenery<'_> {
     pub fn draw(&self, buffer: &mut Buffer) {
-        let Self { field, expedition, theme, .. } = *self;
-        let (Some(first), terrain) = (field.shown, expedition.terrain()) else { return };
-        let cleared = Vec::from_iter(terrain.sectors().filter(|&id| terrain.hidden_in(id) == Some(0)));
-        let pending =
-            HashMap::<_, _>::from_iter(expedition.spade.pending(terrain).into_iter().map(|it| (it.1, it.0)));
-        let others =
-            HashMap::<_, _>::from_iter(expedition.company.active(SHOWN_FOR).map(|it| (it.spot(), it)));
+        let Self {
+            field,
+            expedition,
+            theme,
+            ..
+        } = *self;
+        let (Some(first), terrain) = (field.shown, expedition.terrain()) else {
+            return;
+        };
+        let cleared = Vec::from_iter(
+            terrain
+                .sectors()
+                .filter(|&id| terrain.hidden_in(id) == Some(0)),
+        );
+        let pending = HashMap::<_, _>::from_iter(
+            expedition
+                .spade
+                .pending(terrain)
+                .into_iter()
+                .map(|it| (it.1, it.0)),
+        );
+        let others = HashMap::<_, _>::from_iter(
+            expedition
+                .company
+                .active(SHOWN_FOR)
+                .map(|it| (it.spot(), it)),
+        );
         let face = |(x, y)| {
             let spot = first.offset(x as i32, y as i32);
-            let face = self.ground(spot, cleared.contains(&spot.sector()), pending.get(&spot).copied());
+            let face = self.ground(
+                spot,
+                cleared.contains(&spot.sector()),
+                pending.get(&spot).copied(),
+            );
             self.highlight(spot, others.get(&spot).copied())
-                .map_or(face, |(style, marks)| face.lit(style, marks, field.viewport.scale, theme))
+                .map_or(face, |(style, marks)| {
+                    face.lit(style, marks, field.viewport.scale, theme)
+                })
         };
-        paint(&Vec::from_iter(field.viewport.cells().map(face)), &field.viewport, theme, buffer);
-        expedition.company.active(SHOWN_FOR).for_each(|other| self.label(other, buffer));
+        paint(
+            &Vec::from_iter(field.viewport.cells().map(face)),
+            &field.viewport,
+            theme,
+            buffer,
+        );
+        expedition
+            .company
+            .active(SHOWN_FOR)
+            .for_each(|other| self.label(other, buffer));
     }
 
     /// A cleared sector fades, into the colour of whom it is credited to.
@@ -81,16 +118,38 @@ impl Scenery<'_> {
         let (theme, is_odd) = (self.theme, (spot.x ^ spot.y) & 1 == 1);
         let Some(tile) = self.expedition.terrain().tile(spot) else {
             let glyph = if is_odd { FOG } else { ' ' };
-            return Face { glyph, style: theme.faint(), surface: theme.background(), marks: None };
+            return Face {
+                glyph,
+                style: theme.faint(),
+                surface: theme.background(),
+                marks: None,
+            };
         };
         let face = Face::of(tile, is_odd, theme);
         match pending {
-            Some(Claim::Flag) => Face { glyph: theme.glyphs.flag, style: theme.dim(), ..face },
+            Some(Claim::Flag) => Face {
+                glyph: theme.glyphs.flag,
+                style: theme.dim(),
+                ..face
+            },
             Some(_) => Face::flat(theme.glyphs.pressed, theme.dim(), is_odd, theme),
             None if is_cleared && tile != Tile::Exploded => {
-                let owner = self.expedition.chart.sectors.get(&spot.sector()).map_or(0, |it| it.credited_id);
-                let surface = if owner == 0 { theme.floor(is_odd) } else { theme.tint(seat(owner), is_odd) };
-                Face { style: theme.dim(), surface, ..face }
+                let owner = self
+                    .expedition
+                    .chart
+                    .sectors
+                    .get(&spot.sector())
+                    .map_or(0, |it| it.credited_id);
+                let surface = if owner == 0 {
+                    theme.floor(is_odd)
+                } else {
+                    theme.tint(seat(owner), is_odd)
+                };
+                Face {
+                    style: theme.dim(),
+                    surface,
+                    ..face
+                }
             }
             None => face,
         }
@@ -100,15 +159,32 @@ impl Scenery<'_> {
         let theme = self.theme;
         if spot == self.field.cursor {
             let is_frozen = !self.expedition.spade.frozen_for().is_zero();
-            return Some((if is_frozen { theme.bad() } else { theme.strong() }, ['[', ']']));
+            return Some((
+                if is_frozen {
+                    theme.bad()
+                } else {
+                    theme.strong()
+                },
+                ['[', ']'],
+            ));
         } else if let Some(other) = other {
             return Some((theme.player(seat(other.id)), [' ', initial(&other.name)]));
         }
-        let (wave, middle) =
-            (self.waves.iter().find(|it| it.sector == spot.sector())?, spot.sector().centre());
+        let (wave, middle) = (
+            self.waves.iter().find(|it| it.sector == spot.sector())?,
+            spot.sector().centre(),
+        );
         let ring = spot.x.abs_diff(middle.x).max(spot.y.abs_diff(middle.y));
-        (u128::from(ring) == wave.ring())
-            .then(|| (if wave.is_cleared { theme.good() } else { theme.accent() }, Face::UNMARKED))
+        (u128::from(ring) == wave.ring()).then(|| {
+            (
+                if wave.is_cleared {
+                    theme.good()
+                } else {
+                    theme.accent()
+                },
+                Face::UNMARKED,
+            )
+        })
     }
 
     fn label(&self, other: &pb::Digger, buffer: &mut Buffer) {
@@ -118,8 +194,13 @@ impl Scenery<'_> {
                 .iter()
                 .all(|&dx| spot.offset(dx, 0).distance(self.field.cursor) > NAMELESS_WITHIN)
         };
-        let Some((x, y)) = self.field.corner_of(spot).filter(is_far) else { return };
-        let (x, y) = (x + viewport.scale.middle().0 + 1, y + viewport.scale.middle().1);
+        let Some((x, y)) = self.field.corner_of(spot).filter(is_far) else {
+            return;
+        };
+        let (x, y) = (
+            x + viewport.scale.middle().0 + 1,
+            y + viewport.scale.middle().1,
+        );
         let room = usize::from(viewport.area.right().saturating_sub(x)).min(LONGEST_NAME);
         let style = self.theme.inverse(self.theme.player(seat(other.id))).bold();
         buffer.set_stringn(x, y, format!(" {} ", other.name), room, style);

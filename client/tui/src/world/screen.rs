@@ -9,11 +9,11 @@ use ratatui::layout::{Margin, Position, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
 use sweepers_api::pb::DigOutcome;
+use sweepers_core::trip::Trip;
+use sweepers_core::words;
+use sweepers_core::world::{Expedition, News, Prospector};
 use sweepers_game::Tile;
 use sweepers_game::world::{Claim, Spot};
-use sweepers_play::trip::Trip;
-use sweepers_play::words;
-use sweepers_play::world::{Expedition, News, Prospector};
 use tokio::time::Instant;
 
 use super::controls::{self, Action, Errand};
@@ -84,7 +84,13 @@ impl<'a> WorldScreen<'a> {
 
     pub fn hear(&mut self, news: &News, animates: bool) {
         let words = self.expedition.describe(news);
-        let wave = |sector, is_cleared| animates.then(|| Wave { sector, is_cleared, began: Instant::now() });
+        let wave = |sector, is_cleared| {
+            animates.then(|| Wave {
+                sector,
+                is_cleared,
+                began: Instant::now(),
+            })
+        };
         match *news {
             News::Opened | News::Interrupted(_) => return self.outage = words,
             News::Dug(.., DigOutcome::OutOfReach) => {
@@ -104,19 +110,28 @@ impl<'a> WorldScreen<'a> {
     /// In how long the screen changes by itself.
     pub fn next_change(&self) -> Option<Duration> {
         let waves = (!self.waves.is_empty()).then_some(WAVE_STEP);
-        let freeze = Some(self.expedition.spade.frozen_for().min(FREEZE_TICK)).filter(|it| !it.is_zero());
-        let said = self.said.as_ref().map(|(_, since)| SAID_FOR.saturating_sub(since.elapsed()));
+        let freeze =
+            Some(self.expedition.spade.frozen_for().min(FREEZE_TICK)).filter(|it| !it.is_zero());
+        let said = self
+            .said
+            .as_ref()
+            .map(|(_, since)| SAID_FOR.saturating_sub(since.elapsed()));
         [waves, freeze, said].into_iter().flatten().min()
     }
 
     fn buttons(&self, look: &Look) -> Buttons<Action> {
-        if self.shows_map { controls::on_map(&look.keys) } else { controls::on_board(&look.keys) }
+        if self.shows_map {
+            controls::on_map(&look.keys)
+        } else {
+            controls::on_board(&look.keys)
+        }
     }
 
     pub fn input(&mut self, input: Input, look: &Look) -> Option<Errand> {
         // The key that closes a note does nothing else, since the cursor may be under it.
         if self.note.is_some() {
-            self.note.take_if(|_| matches!(input, Input::Key(_)) || click(&input).is_some());
+            self.note
+                .take_if(|_| matches!(input, Input::Key(_)) || click(&input).is_some());
             return None;
         }
         let action = match input {
@@ -168,10 +183,15 @@ impl<'a> WorldScreen<'a> {
             (Action::Zoom(by), false) => self.field.zoom(by),
             (Action::Open, false) => self.dig(Stroke::Open),
             (Action::Flag, false) => self.dig(Stroke::Flag),
-            (Action::NextCell, false) => self.field.move_to(self.prospector.cell(&self.expedition, cursor)),
-            (Action::NextSector, false) => self.field.go_to(self.prospector.sector(&self.expedition, cursor)),
+            (Action::NextCell, false) => self
+                .field
+                .move_to(self.prospector.cell(&self.expedition, cursor)),
+            (Action::NextSector, false) => self
+                .field
+                .go_to(self.prospector.sector(&self.expedition, cursor)),
             (Action::Map, false) => {
-                (self.shows_map, self.map.middle, self.map.chosen) = (true, cursor.sector(), cursor.sector());
+                (self.shows_map, self.map.middle, self.map.chosen) =
+                    (true, cursor.sector(), cursor.sector());
                 self.expedition.chart.hurry();
             }
             (Action::Back, false) => return Some(Errand::Leave),
@@ -198,14 +218,19 @@ impl<'a> WorldScreen<'a> {
     }
 
     fn status(&self, theme: &Theme) -> Line<'_> {
-        let (frozen, said) =
-            (self.expedition.spade.frozen_for(), self.said.as_ref().map_or("", |(text, _)| text));
+        let (frozen, said) = (
+            self.expedition.spade.frozen_for(),
+            self.said.as_ref().map_or("", |(text, _)| text),
+        );
         match &self.outage {
             Some(why) => Line::styled(why, theme.bad().bold()),
             None if self.shows_map => Line::from(self.expedition.describe_sector(self.map.chosen)),
             None if !frozen.is_zero() => {
                 let seconds = words::seconds(frozen.as_millis() as u64);
-                Line::styled(format!("{said} Frozen for {seconds} s."), theme.bad().bold())
+                Line::styled(
+                    format!("{said} Frozen for {seconds} s."),
+                    theme.bad().bold(),
+                )
             }
             None => Line::from(said),
         }
@@ -219,10 +244,14 @@ impl Screen for WorldScreen<'_> {
         self.field.follow(&mut self.expedition.lookout);
         let here = self.field.cursor.sector();
         (self.minimap.middle, self.minimap.chosen) = (here, here);
-        self.minimap.arrange(self.areas.minimap.inner(Margin::new(1, 1)), &look.theme);
+        self.minimap
+            .arrange(self.areas.minimap.inner(Margin::new(1, 1)), &look.theme);
         self.map.arrange(self.areas.middle, &look.theme);
         match self.shows_map {
-            true => self.expedition.chart.keep(self.map.middle, self.map.reach()),
+            true => self
+                .expedition
+                .chart
+                .keep(self.map.middle, self.map.reach()),
             false => self.expedition.chart.keep(here, CHARTED),
         }
         self.waves.retain(|wave| !wave.is_over());
@@ -230,21 +259,50 @@ impl Screen for WorldScreen<'_> {
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
-        let (Self { expedition, field, areas, waves, .. }, theme) = (self, &look.theme);
+        let (
+            Self {
+                expedition,
+                field,
+                areas,
+                waves,
+                ..
+            },
+            theme,
+        ) = (self, &look.theme);
         if self.shows_map {
-            frame::header(frame::title("The map", theme), self.map.legend(theme), areas.header, buffer);
+            frame::header(
+                frame::title("The map", theme),
+                self.map.legend(theme),
+                areas.header,
+                buffer,
+            );
             self.map.draw(expedition, field.cursor, theme, buffer);
         } else {
             let whereabouts = frame::whereabouts(expedition, field.cursor, theme);
-            frame::header(whereabouts, frame::score(expedition, theme), areas.header, buffer);
-            Scenery { field, expedition, waves, theme }.draw(buffer);
+            frame::header(
+                whereabouts,
+                frame::score(expedition, theme),
+                areas.header,
+                buffer,
+            );
+            Scenery {
+                field,
+                expedition,
+                waves,
+                theme,
+            }
+            .draw(buffer);
             frame::side(areas, expedition, field.cursor, &self.events, theme, buffer);
             self.minimap.draw(expedition, field.cursor, theme, buffer);
         }
         self.status(theme).render(areas.status, buffer);
-        self.buttons(look).line(theme, areas.footer.width).render(areas.footer, buffer);
+        self.buttons(look)
+            .line(theme, areas.footer.width)
+            .render(areas.footer, buffer);
         if let Some(topic) = self.note {
-            topic.note(self.trip, field.cursor, look, areas.board).draw(theme, areas.board, buffer);
+            topic
+                .note(self.trip, field.cursor, look, areas.board)
+                .draw(theme, areas.board, buffer);
         }
     }
 }

@@ -1,9 +1,9 @@
 //! From a lost game to its review, practice and drills.
 
+use sweepers_core::modes;
+use sweepers_core::plan::RoomPlan;
+use sweepers_core::solo::{self, Unfinished};
 use sweepers_game::{Layout, Options, Source};
-use sweepers_play::modes;
-use sweepers_play::plan::RoomPlan;
-use sweepers_play::solo::{self, Unfinished};
 
 use crate::SMALL;
 use crate::platform::{Visitor, server};
@@ -13,18 +13,55 @@ use crate::window::Window;
 async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
     let server = server().await;
     let person = Visitor::new("ann", &server).person();
-    let options = Options { width: 5, height: 4, mines: 3, ..modes::solo() };
-    let plan =
-        RoomPlan { source: Source::Layout(Layout::from_rows(&SMALL).unwrap()), ..RoomPlan::random(options) };
+    let options = Options {
+        width: 5,
+        height: 4,
+        mines: 3,
+        ..modes::solo()
+    };
+    let plan = RoomPlan {
+        source: Source::Layout(Layout::from_rows(&SMALL).unwrap()),
+        ..RoomPlan::random(options)
+    };
     let mut ann = Window::open(80, 24, async move |mut ui| {
         solo::play(&mut ui, &person, Some(plan), Unfinished::GiveUp).await
     });
-    ann.shows("safe 17").await.type_in("HK ").shows("safe 8").await.type_in("lll ").shows("i review").await;
-    ann.type_in("i").shows("A needless guess: 3,0").await.shows("Most worth practising: 1-1").await;
-    ann.type_in(",").shows("The first move").await.type_in("n").shows("Move 2 of 2").await;
-    ann.type_in("p").shows("Practice, on the board").await.shows("safe 8").await.type_in("q");
-    ann.shows("Move 2 of 2").await.type_in("t").shows("Open a cell that must be safe").await;
+    ann.shows("safe 17")
+        .await
+        .type_in("HK ")
+        .shows("safe 8")
+        .await
+        .type_in("lll ")
+        .shows("i review")
+        .await;
+    ann.type_in("i")
+        .shows("A needless guess: 3,0")
+        .await
+        .shows("Most worth practising: 1-1")
+        .await;
+    ann.type_in(",")
+        .shows("The first move")
+        .await
+        .type_in("n")
+        .shows("Move 2 of 2")
+        .await;
+    ann.type_in("p")
+        .shows("Practice, on the board")
+        .await
+        .shows("safe 8")
+        .await
+        .type_in("q");
+    ann.shows("Move 2 of 2")
+        .await
+        .type_in("t")
+        .shows("Open a cell that must be safe")
+        .await;
     ann.type_in("f").shows("Space opens a cell").await;
-    ann.type_in("?").shows("Here is the answer").await.shows("0 of 1").await.type_in("qq");
+    ann.type_in("?")
+        .shows("Here is the answer")
+        .await
+        .shows("0 of 1")
+        .await
+        .type_in("qq");
     ann.shows("You hit the mine").await;
 }

@@ -8,14 +8,14 @@ mod window;
 mod world;
 
 use sweepers_api::{Client, View, pb};
+use sweepers_core::frontend::Frontend;
+use sweepers_core::hosting::Party;
+use sweepers_core::invitation::Doors;
+use sweepers_core::line::{Console, Streams};
+use sweepers_core::person::Venue;
+use sweepers_core::plan::RoomPlan;
+use sweepers_core::platform::{LocalServer, Platform};
 use sweepers_game::{Options, Phase, Preset, RoomName};
-use sweepers_play::frontend::Frontend;
-use sweepers_play::hosting::Party;
-use sweepers_play::invitation::Doors;
-use sweepers_play::line::{Console, Streams};
-use sweepers_play::person::Venue;
-use sweepers_play::plan::RoomPlan;
-use sweepers_play::platform::{LocalServer, Platform};
 use tokio::io::AsyncReadExt;
 
 use platform::{Visitor, server};
@@ -27,7 +27,12 @@ async fn small_room(server: &sweepers_server::Server, options: Options) -> Clien
     let mut client = Client::new(&server.address().into(), None).unwrap();
     let (room, layout) = ("friday".to_owned(), SMALL.map(str::to_owned).to_vec());
     client
-        .create(pb::CreateRoomRequest { room, layout, settings: Some(options.into()), ..Default::default() })
+        .create(pb::CreateRoomRequest {
+            room,
+            layout,
+            settings: Some(options.into()),
+            ..Default::default()
+        })
         .await
         .unwrap();
     client
@@ -36,23 +41,46 @@ async fn small_room(server: &sweepers_server::Server, options: Options) -> Clien
 #[tokio::test(flavor = "multi_thread")]
 async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
     let server = server().await;
-    let room = small_room(&server, Options { stages: 1, ..Options::default() }).await;
+    let room = small_room(
+        &server,
+        Options {
+            stages: 1,
+            ..Options::default()
+        },
+    )
+    .await;
     let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).person());
     let mut bob = Window::start_screen(200, 50, Visitor::new("bob", &server).person());
     for window in [&mut ann, &mut bob] {
-        window.choose("Join").await.shows("Type what your host").await;
-        window.type_in(&format!("sweepers join {}\n", room.address())).shows("safe 17").await;
+        window
+            .choose("Join")
+            .await
+            .shows("Type what your host")
+            .await;
+        window
+            .type_in(&format!("sweepers join {}\n", room.address()))
+            .shows("safe 17")
+            .await;
     }
     ann.type_in("HK ");
     bob.shows("safe 8").await.type_in("tnice\nLK j j j Hl l ");
-    ann.shows("bob: nice").await.shows("safe 2").await.type_in("jlll ");
+    ann.shows("bob: nice")
+        .await
+        .shows("safe 2")
+        .await
+        .type_in("jlll ");
     bob.shows("safe 1 ").await.type_in("kl ");
     for (window, name, size) in [(&mut ann, "▸ann", (80, 24)), (&mut bob, "▸bob", (200, 50))] {
         window.shows("bob wins").await.shows(name).await;
         assert_eq!(window.size(), size);
     }
     bob.type_in("r").shows("Waiting for ann").await;
-    ann.type_in("r").shows("safe 17").await.type_in("qq").ends().await;
+    ann.type_in("r")
+        .shows("safe 17")
+        .await
+        .type_in("qq")
+        .ends()
+        .await;
     bob.shows("safe 17").await;
 }
 
@@ -61,14 +89,34 @@ async fn the_join_menu_lists_makes_and_remembers_rooms_and_shows_errors_in_place
     let server = server().await;
     small_room(&server, Options::default()).await;
     let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).person());
-    ann.choose("Join").await.type_in("two words\n").shows("is no host name").await;
-    ann.type_in(&format!("\x15{}/nowhere\n", server.address())).shows("There is no room called").await;
-    ann.type_in(&format!("\x15{}\n", server.address())).shows("friday             0/64   versus, 5x4").await;
+    ann.choose("Join")
+        .await
+        .type_in("two words\n")
+        .shows("is no host name")
+        .await;
+    ann.type_in(&format!("\x15{}/nowhere\n", server.address()))
+        .shows("There is no room called")
+        .await;
+    ann.type_in(&format!("\x15{}\n", server.address()))
+        .shows("friday             0/64   versus, 5x4")
+        .await;
 
-    ann.choose("Make a room").await.type_in("friday\n").shows("There is already a room").await;
-    ann.type_in("-2\n").shows("Enter starts the game").await.shows("/friday-2").await;
+    ann.choose("Make a room")
+        .await
+        .type_in("friday\n")
+        .shows("There is already a room")
+        .await;
+    ann.type_in("-2\n")
+        .shows("Enter starts the game")
+        .await
+        .shows("/friday-2")
+        .await;
     ann.type_in("q").shows("friday-2           1/64").await;
-    ann.type_in("q").choose("Join").await.choose(&server.address().to_string()).await;
+    ann.type_in("q")
+        .choose("Join")
+        .await
+        .choose(&server.address().to_string())
+        .await;
     ann.choose("friday ").await.shows("safe 17").await;
 }
 
@@ -77,36 +125,95 @@ async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
     let server = server().await;
     let visitor = Visitor::new("ann", &server);
     let mut ann = Window::start_screen(100, 30, visitor.person());
-    ann.choose("Scores").await.shows("None yet. Clear a preset").await.type_in("q");
-    ann.choose("Replays").await.shows("None yet. Every stage").await.type_in("q");
+    ann.choose("Scores")
+        .await
+        .shows("None yet. Clear a preset")
+        .await
+        .type_in("q");
+    ann.choose("Replays")
+        .await
+        .shows("None yet. Every stage")
+        .await
+        .type_in("q");
 
-    let (person, options) =
-        (visitor.person(), Options { no_guess: true, ..Options::default() }.on(Preset::EXPERT));
-    let venue = person.create(&Venue::local(&visitor.server), "", &RoomPlan::random(options)).await.unwrap();
+    let (person, options) = (
+        visitor.person(),
+        Options {
+            no_guess: true,
+            ..Options::default()
+        }
+        .on(Preset::EXPERT),
+    );
+    let venue = person
+        .create(
+            &Venue::local(&visitor.server),
+            "",
+            &RoomPlan::random(options),
+        )
+        .await
+        .unwrap();
     let (mut client, mut view) = (person.client(&venue).unwrap(), View::default());
-    view.apply(client.join("ann", false).await.unwrap(), 0).unwrap();
-    let safe = view.position().advise(view.size().cell(0, 0).unwrap()).unwrap().unwrap().cell();
+    view.apply(client.join("ann", false).await.unwrap(), 0)
+        .unwrap();
+    let safe = view
+        .position()
+        .advise(view.size().cell(0, 0).unwrap())
+        .unwrap()
+        .unwrap()
+        .cell();
     let (x, y) = view.size().xy(safe);
-    let score = client.call(pb::OpenCellRequest { x, y, ..Default::default() }).await.unwrap().score;
+    let score = client
+        .call(pb::OpenCellRequest {
+            x,
+            y,
+            ..Default::default()
+        })
+        .await
+        .unwrap()
+        .score;
     client.call(pb::RestartRequest::default()).await.unwrap();
 
-    ann.choose("Scores").await.choose("versus-expert-no-guess").await;
-    ann.choose(&format!("{score} points  just now     ann #")).await.shows("Space pause").await;
-    ann.type_in("qqq").choose("Replays").await.choose("versus expert        left").await;
-    ann.shows("Space pause").await.type_in("S").shows("Saved as sweepers-").await;
+    ann.choose("Scores")
+        .await
+        .choose("versus-expert-no-guess")
+        .await;
+    ann.choose(&format!("{score} points  just now     ann #"))
+        .await
+        .shows("Space pause")
+        .await;
+    ann.type_in("qqq")
+        .choose("Replays")
+        .await
+        .choose("versus expert        left")
+        .await;
+    ann.shows("Space pause")
+        .await
+        .type_in("S")
+        .shows("Saved as sweepers-")
+        .await;
     let saved = visitor.files.lock().unwrap().keys().next().unwrap().clone();
-    assert!(sweepers_play::replay::Replay::read(&*visitor, &saved).is_ok());
+    assert!(sweepers_core::replay::Replay::read(&*visitor, &saved).is_ok());
     ann.type_in("S").shows("Cannot write").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn equal_results_share_a_place() {
     let server = server().await;
-    let room = small_room(&server, Options { stages: 1, idle_ms: 5_000, ..Options::default() }).await;
+    let room = small_room(
+        &server,
+        Options {
+            stages: 1,
+            idle_ms: 5_000,
+            ..Options::default()
+        },
+    )
+    .await;
     let mut ann = Window::start_screen(120, 35, Visitor::new("ann", &server).person());
     room.clone().join("bob", false).await.unwrap();
     ann.choose("Join").await.shows("Type what your host").await;
-    ann.type_in(&format!("sweepers join {}\n", room.address())).shows("Nobody wins").await;
+    ann.type_in(&format!("sweepers join {}\n", room.address()))
+        .shows("Nobody wins")
+        .await;
     ann.shows(" 1 ann").await.shows(" 1 bob").await;
 }
 
@@ -114,9 +221,25 @@ async fn equal_results_share_a_place() {
 async fn the_first_game_is_offered_until_it_has_begun() {
     let server = server().await;
     let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).person());
-    ann.choose("against bots").await.shows("How to play").await.type_in("q");
-    ann.choose("against bots").await.shows("How to play").await.shows("2 players").await.type_in("\n");
-    ann.shows("Space open").await.type_in("q").choose("against bots").await.shows("intermediate").await;
+    ann.choose("against bots")
+        .await
+        .shows("How to play")
+        .await
+        .type_in("q");
+    ann.choose("against bots")
+        .await
+        .shows("How to play")
+        .await
+        .shows("2 players")
+        .await
+        .type_in("\n");
+    ann.shows("Space open")
+        .await
+        .type_in("q")
+        .choose("against bots")
+        .await
+        .shows("intermediate")
+        .await;
 }
 
 #[tokio::test]
@@ -127,43 +250,93 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
         let party = Party {
             room: None,
             doors: Doors::at(server.address()),
-            plan: RoomPlan::random(Options { wait_for_host: true, no_guess: true, ..Options::default() }),
+            plan: RoomPlan::random(Options {
+                wait_for_host: true,
+                no_guess: true,
+                ..Options::default()
+            }),
             changes_rules: false,
         };
         let person = visitor.person();
-        Window::open(80, 24, |mut ui| async move { party.host(&mut ui, &person).await })
+        Window::open(80, 24, |mut ui| async move {
+            party.host(&mut ui, &person).await
+        })
     };
-    let mut room =
-        visitor.connect(&server.address().into()).unwrap().in_room(RoomName::new("party").unwrap());
+    let mut room = visitor
+        .connect(&server.address().into())
+        .unwrap()
+        .in_room(RoomName::new("party").unwrap());
     let mut ann = host();
     ann.shows("Waiting").await;
     room.join("hard", true).await.unwrap();
-    ann.type_in("c").choose("Add a bot").await.choose("an expert").await.shows("3 players").await;
+    ann.type_in("c")
+        .choose("Add a bot")
+        .await
+        .choose("an expert")
+        .await
+        .shows("3 players")
+        .await;
     ann.kill().await;
-    host().shows("Your room is back").await.type_in("q").ends().await;
+    host()
+        .shows("Your room is back")
+        .await
+        .type_in("q")
+        .ends()
+        .await;
 
     let (mut ann, mut feed) = (host(), room.follow());
     ann.shows("Your room is back").await.type_in("\n");
-    window::soon(feed.until(|view| view.players().any(|it| it.name == "hard-2" && it.opened > 0)))
-        .await
-        .unwrap();
+    window::soon(feed.until(|view| {
+        view.players()
+            .any(|it| it.name == "hard-2" && it.opened > 0)
+    }))
+    .await
+    .unwrap();
     ann.type_in("q").ends().await;
-    let seats = room.look().await.unwrap().players.into_iter().map(|it| (it.name, it.best > 0));
+    let seats = room
+        .look()
+        .await
+        .unwrap()
+        .players
+        .into_iter()
+        .map(|it| (it.name, it.best > 0));
     assert_eq!(
         Vec::from_iter(seats),
-        [("ann".into(), false), ("hard".into(), false), ("hard-2".into(), true)]
+        [
+            ("ann".into(), false),
+            ("hard".into(), false),
+            ("hard-2".into(), true)
+        ]
     );
 }
 
 #[tokio::test]
 async fn a_join_waits_for_as_long_as_the_server_asks_and_says_so() {
     let server = server().await;
-    let room = small_room(&server, Options { rejoin_ms: 2_000, ..Options::default() }).await;
+    let room = small_room(
+        &server,
+        Options {
+            rejoin_ms: 2_000,
+            ..Options::default()
+        },
+    )
+    .await;
     let person = Visitor::new("ann", &server).person();
     let client = person.visit(room.address()).await.unwrap().client;
     let mut ann = Window::start_screen(80, 24, person);
-    ann.choose("Join").await.choose("Another address").await.shows("Type what your host").await;
-    client.call(pb::OpenCellRequest { x: 3, ..Default::default() }).await.unwrap();
+    ann.choose("Join")
+        .await
+        .choose("Another address")
+        .await
+        .shows("Type what your host")
+        .await;
+    client
+        .call(pb::OpenCellRequest {
+            x: 3,
+            ..Default::default()
+        })
+        .await
+        .unwrap();
     client.call(pb::LeaveRequest::default()).await.unwrap();
     ann.type_in(&format!("{}\n", room.address()))
         .shows("Waiting for the server")
@@ -176,17 +349,41 @@ async fn a_join_waits_for_as_long_as_the_server_asks_and_says_so() {
 async fn somebody_alone_in_the_lobby_is_pointed_to_a_room_that_can_take_them() {
     let server = server().await;
     let client = Client::new(&server.address().into(), None).unwrap();
-    for (room, max_players, is_locked) in [("a-full", 1, false), ("b-locked", 2, true), ("c-open", 2, false)]
-    {
-        let (mut host, settings) =
-            (client.clone(), Some(Options { max_players, ..Options::default() }.into()));
-        host.create(pb::CreateRoomRequest { room: room.into(), settings, ..Default::default() })
-            .await
-            .unwrap();
+    for (room, max_players, is_locked) in [
+        ("a-full", 1, false),
+        ("b-locked", 2, true),
+        ("c-open", 2, false),
+    ] {
+        let (mut host, settings) = (
+            client.clone(),
+            Some(
+                Options {
+                    max_players,
+                    ..Options::default()
+                }
+                .into(),
+            ),
+        );
+        host.create(pb::CreateRoomRequest {
+            room: room.into(),
+            settings,
+            ..Default::default()
+        })
+        .await
+        .unwrap();
         host.join("bob", false).await.unwrap();
-        host.call(pb::LockRoomRequest { unlock: !is_locked, ..Default::default() }).await.unwrap();
+        host.call(pb::LockRoomRequest {
+            unlock: !is_locked,
+            ..Default::default()
+        })
+        .await
+        .unwrap();
     }
-    let sitting = Visitor::new("ann", &server).person().visit(client.address()).await.unwrap();
+    let sitting = Visitor::new("ann", &server)
+        .person()
+        .visit(client.address())
+        .await
+        .unwrap();
     assert!(sitting.notice.unwrap().ends_with("/c-open"));
 }
 
@@ -195,13 +392,27 @@ async fn the_clock_stands_behind_the_offer_to_resume() {
     let server = server().await;
     let visitor = Visitor::new("ann", &server);
     let mut ann = Window::start_screen(80, 24, visitor.person());
-    ann.choose("Solo").await.shows("Enter plays").await.type_in("\n").shows("safe 71").await;
+    ann.choose("Solo")
+        .await
+        .shows("Enter plays")
+        .await
+        .type_in("\n")
+        .shows("safe 71")
+        .await;
     let venue = Venue::local(&visitor.server).in_room(visitor.server.solo_rooms().remove(0));
     let mut feed = visitor.person().client(&venue).unwrap().follow();
-    let mut reaches = async |phase| _ = window::soon(feed.until(|view| view.phase() == phase)).await.unwrap();
+    let mut reaches = async |phase| {
+        _ = window::soon(feed.until(|view| view.phase() == phase))
+            .await
+            .unwrap()
+    };
     ann.type_in(" ");
     reaches(Phase::Playing).await;
-    ann.type_in("q").choose("Solo").await.shows("You have an unfinished game").await;
+    ann.type_in("q")
+        .choose("Solo")
+        .await
+        .shows("You have an unfinished game")
+        .await;
     reaches(Phase::Paused).await;
     ann.choose("Go on").await;
     reaches(Phase::Playing).await;
@@ -211,7 +422,11 @@ async fn the_clock_stands_behind_the_offer_to_resume() {
 async fn line_mode_runs_on_any_reader_and_writer() {
     let server = server().await;
     let room = small_room(&server, Options::default()).await;
-    let sitting = Visitor::new("ann", &server).person().visit(room.address()).await.unwrap();
+    let sitting = Visitor::new("ann", &server)
+        .person()
+        .visit(room.address())
+        .await
+        .unwrap();
     let (output, mut printed) = tokio::io::duplex(8);
     let typed = format!("open 0 0{}4 4\r\n\ncell 2 0", " ".repeat(10_000));
     let streams = Streams {
@@ -223,7 +438,9 @@ async fn line_mode_runs_on_any_reader_and_writer() {
     };
     let played = tokio::spawn(async move { Console::new(streams, false).play(sitting).await });
     let mut text = String::new();
-    window::soon(printed.read_to_string(&mut text)).await.unwrap();
+    window::soon(printed.read_to_string(&mut text))
+        .await
+        .unwrap();
     played.await.unwrap().unwrap();
     assert!(
         text.contains("Opened 9 cells.") && text.contains("2 0 is 1.") && !text.contains("Error"),

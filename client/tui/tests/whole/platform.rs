@@ -9,14 +9,18 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use futures_util::future::BoxFuture;
 use sweepers_api::{Address, Client};
+use sweepers_core::invitation::{Doors, Entrance};
+use sweepers_core::person::Person;
+use sweepers_core::platform::{
+    Claim, Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose,
+};
 use sweepers_game::{PlayerName, RoomName};
-use sweepers_play::invitation::{Doors, Entrance};
-use sweepers_play::person::Person;
-use sweepers_play::platform::{Claim, Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
 use sweepers_server::{Config, Server};
 
 pub async fn server() -> Server {
-    Server::start(Config::new("127.0.0.1:0".parse().unwrap(), ":memory:")).await.unwrap()
+    Server::start(Config::new("127.0.0.1:0".parse().unwrap(), ":memory:"))
+        .await
+        .unwrap()
 }
 
 /// Somebody whose local games are on a server that outlives them.
@@ -38,14 +42,23 @@ impl Visitor {
     }
 
     pub fn person(self: &Arc<Self>) -> Person {
-        Person { platform: self.clone(), chosen_name: None, server: None, patience: Default::default() }
+        Person {
+            platform: self.clone(),
+            chosen_name: None,
+            server: None,
+            patience: Default::default(),
+        }
     }
 }
 
 impl Platform for Visitor {
     fn credentials(&self, _: &str, _: &str) -> Result<Credentials> {
         let token = format!("{:02x}", self.name.as_bytes()[0]).repeat(32);
-        Ok(Credentials { token, in_use: false, claim: Box::new(()) })
+        Ok(Credentials {
+            token,
+            in_use: false,
+            claim: Box::new(()),
+        })
     }
 
     fn has_token(&self, _: &str, _: &str) -> Result<bool> {
@@ -73,7 +86,14 @@ impl Platform for Visitor {
     }
 
     fn open_file(&self, path: &Path) -> io::Result<Box<dyn Read>> {
-        Ok(Box::new(Cursor::new(self.files.lock().unwrap().get(path).ok_or(ErrorKind::NotFound)?.clone())))
+        Ok(Box::new(Cursor::new(
+            self.files
+                .lock()
+                .unwrap()
+                .get(path)
+                .ok_or(ErrorKind::NotFound)?
+                .clone(),
+        )))
     }
 
     fn create_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -100,7 +120,11 @@ impl LocalServer for Borrowed {
     }
 
     fn entrance(&self) -> Option<Entrance> {
-        Some(Entrance { doors: Doors::at(self.0), ssh_failure: None, networks: Vec::new() })
+        Some(Entrance {
+            doors: Doors::at(self.0),
+            ssh_failure: None,
+            networks: Vec::new(),
+        })
     }
 
     fn token_key(&self) -> &str {

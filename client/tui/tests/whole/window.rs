@@ -8,7 +8,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent,
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
-use sweepers_play::person::Person;
+use sweepers_core::person::Person;
 use sweepers_tui::{Device, Input, Look, Quit, Ui};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
@@ -31,16 +31,24 @@ impl Device for TestDevice {
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
         let (width, height) = *self.size.borrow();
         self.terminal.backend_mut().resize(width, height);
-        let buffer = self.terminal.draw(|frame| paint(frame.buffer_mut()))?.buffer;
+        let buffer = self
+            .terminal
+            .draw(|frame| paint(frame.buffer_mut()))?
+            .buffer;
         let rows = buffer.content.chunks(buffer.area.width.into());
-        self.rows.send_replace(rows.map(|row| row.iter().map(|cell| cell.symbol()).collect()).collect());
+        self.rows.send_replace(
+            rows.map(|row| row.iter().map(|cell| cell.symbol()).collect())
+                .collect(),
+        );
         Ok(())
     }
 
     fn bell(&mut self) {}
 
     fn poll_input(&mut self, task: &mut Context<'_>) -> Poll<Result<Input>> {
-        self.inputs.poll_recv(task).map(|input| input.ok_or(Quit.into()))
+        self.inputs
+            .poll_recv(task)
+            .map(|input| input.ok_or(Quit.into()))
     }
 }
 
@@ -60,18 +68,26 @@ impl Window {
         let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
         let size = watch::Sender::new((width, height));
         let ui = Ui::new(
-            TestDevice { terminal, rows: drawn, inputs: typed, size: size.subscribe() },
+            TestDevice {
+                terminal,
+                rows: drawn,
+                inputs: typed,
+                size: size.subscribe(),
+            },
             Look::default(),
         );
-        Self { rows, inputs, size, task: tokio::spawn(run(ui)) }
+        Self {
+            rows,
+            inputs,
+            size,
+            task: tokio::spawn(run(ui)),
+        }
     }
 
     pub fn start_screen(width: u16, height: u16, mut person: Person) -> Self {
-        Self::open(
-            width,
-            height,
-            |mut ui| async move { sweepers_tui::start_screen(&mut ui, &mut person).await },
-        )
+        Self::open(width, height, |mut ui| async move {
+            sweepers_tui::start_screen(&mut ui, &mut person).await
+        })
     }
 
     pub fn size(&self) -> (usize, usize) {
@@ -82,7 +98,9 @@ impl Window {
     /// Waits for `text`, and returns its column and row.
     async fn find(&mut self, text: &str) -> (u16, u16) {
         let place = |rows: &[String]| {
-            (0..).zip(rows).find_map(|(y, row)| Some((row[..row.find(text)?].chars().count() as u16, y)))
+            (0..)
+                .zip(rows)
+                .find_map(|(y, row)| Some((row[..row.find(text)?].chars().count() as u16, y)))
         };
         let found = timeout(PATIENCE, self.rows.wait_for(|rows| place(rows).is_some())).await;
         let found = found.ok().and_then(|rows| place(&rows.ok()?));
@@ -96,8 +114,16 @@ impl Window {
 
     /// Clicks on a menu's item.
     pub async fn choose(&mut self, item: &str) -> &mut Self {
-        let ((column, row), kind) = (self.find(item).await, MouseEventKind::Down(MouseButton::Left));
-        self.send(Input::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }));
+        let ((column, row), kind) = (
+            self.find(item).await,
+            MouseEventKind::Down(MouseButton::Left),
+        );
+        self.send(Input::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }));
         self
     }
 
@@ -115,7 +141,10 @@ impl Window {
     /// Types again until `text` shows, for keys that do nothing while the screen waits for the server.
     pub async fn insist(&mut self, keys: &str, text: &str) -> &mut Self {
         for _ in 0..50 {
-            if timeout(Duration::from_millis(200), self.type_in(keys).shows(text)).await.is_ok() {
+            if timeout(Duration::from_millis(200), self.type_in(keys).shows(text))
+                .await
+                .is_ok()
+            {
                 break;
             }
         }

@@ -10,16 +10,20 @@ use tonic::Status;
 
 use super::LiveRoom;
 use crate::limits::snapshot_cost;
-use crate::rooms::ask::{Answer, Ask, Payment};
 use crate::rooms::broadcast::Passing;
+use crate::rooms::request::{Payment, RoomReply, RoomRequest};
 use crate::{errors, wire};
 
 /// What reading a reply from the log counts as, in snapshots.
 const READING_A_REPLY: u32 = 25;
 
 impl LiveRoom {
-    pub(super) async fn decide(&mut self, ask: Ask) -> Result<Answer, Status> {
-        let seat_of = |room: &Room| ask.who.and_then(|who| room.seat_of(who)).map(|seat| seat.id);
+    pub(super) async fn decide(&mut self, ask: RoomRequest) -> Result<RoomReply, Status> {
+        let seat_of = |room: &Room| {
+            ask.who
+                .and_then(|who| room.seat_of(who))
+                .map(|seat| seat.id)
+        };
         if ask.is_sign_of_life
             && let Some(seat) = ask.who.and_then(|who| self.room.seat_of(who))
         {
@@ -33,17 +37,30 @@ impl LiveRoom {
             self.around.parts.limits.snapshots.take(ask.address, cost)?;
         }
         if let Some(cursor) = ask.cursor {
-            self.point(seat_of(&self.room), cursor).map_err(|refusal| errors::from_rules(&refusal))?;
+            self.point(seat_of(&self.room), cursor)
+                .map_err(|refusal| errors::from_rules(&refusal))?;
         }
         let (played, is_repeat) = match seat_of(&self.room).filter(|_| !ask.request_id.is_empty()) {
             Some(player) => self.play_once(player, &ask).await?,
             None => (self.play(&ask).await?, false),
         };
         let (seat, name) = (seat_of(&self.room), self.around.name.as_str());
-        let snapshot = ask.snapshot.map(|_| wire::snapshot(&self.room, name, seat, self.now()).into());
+        let snapshot = ask
+            .snapshot
+            .map(|_| wire::snapshot(&self.room, name, seat, self.now()).into());
         let (creator, room_version) = (self.room.creator(), self.room.version());
-        let is_bot = seat.and_then(|seat| self.room.seat(seat)).is_some_and(|seat| seat.bot);
-        Ok(Answer { played, is_repeat, snapshot, creator, seat, is_bot, room_version })
+        let is_bot = seat
+            .and_then(|seat| self.room.seat(seat))
+            .is_some_and(|seat| seat.bot);
+        Ok(RoomReply {
+            played,
+            is_repeat,
+            snapshot,
+            creator,
+            seat,
+            is_bot,
+            room_version,
+        })
     }
 
     fn point(&mut self, seat: Option<PlayerId>, cursor: pb::Cursor) -> Result<(), Refusal> {
@@ -52,23 +69,40 @@ impl LiveRoom {
         if !self.room.shares_cursors() {
             return Err(Refusal::NotInThisMode("cursors are shared only in co-op"));
         }
-        self.pending.passing.push(Passing::Cursor(pb::Cursor { player_id, ..cursor }));
+        self.pending.passing.push(Passing::Cursor(pb::Cursor {
+            player_id,
+            ..cursor
+        }));
         Ok(())
     }
 
     /// Plays a request unless it is the seat's latest. Returns its reply, and whether it was.
-    async fn play_once(&mut self, player: PlayerId, ask: &Ask) -> Result<(pb::PlayResponse, bool), Status> {
+    async fn play_once(
+        &mut self,
+        player: PlayerId,
+        ask: &RoomRequest,
+    ) -> Result<(pb::PlayResponse, bool), Status> {
         if let Some(reply) = self.room.reply_to(player, &ask.request_id) {
             let reply = match reply {
                 Reply::Kept(reply) => reply.to_vec(),
-                Reply::InStep(version) => Box::pin(self.earlier_reply(ask.address, version)).await?,
+                Reply::InStep(version) => {
+                    Box::pin(self.earlier_reply(ask.address, version)).await?
+                }
             };
-            return Ok((pb::PlayResponse::decode(&reply[..]).map_err(|_| errors::store_down())?, true));
+            return Ok((
+                pb::PlayResponse::decode(&reply[..]).map_err(|_| errors::store_down())?,
+                true,
+            ));
         }
         let played = self.play(ask).await?;
         // This goes into the same commit as the moves.
         let (request_id, reply) = (ask.request_id.clone(), played.encode_to_vec());
-        self.run(&Command::Remember { player, request_id, reply }).await?;
+        self.run(&Command::Remember {
+            player,
+            request_id,
+            reply,
+        })
+        .await?;
         Ok((played, false))
     }
 
@@ -80,19 +114,26 @@ impl LiveRoom {
             Some(uncommitted) => Some(uncommitted.clone()),
             None => {
                 parts.limits.snapshots.take(address, READING_A_REPLY)?;
-                parts.store.room_step(&self.around.name, version).await?
+                parts
+                    .store
+                    .rooms()
+                    .room_step(&self.around.name, version)
+                    .await?
             }
         };
-        step.and_then(|step| step.reply().map(<[u8]>::to_vec)).ok_or_else(errors::reply_deleted)
+        step.and_then(|step| step.reply().map(<[u8]>::to_vec))
+            .ok_or_else(errors::reply_deleted)
     }
 
-    async fn play(&mut self, ask: &Ask) -> Result<pb::PlayResponse, Status> {
+    async fn play(&mut self, ask: &RoomRequest) -> Result<pb::PlayResponse, Status> {
         // The rules check the first move. A fault in a later one must refuse the batch too.
         for command in ask.commands.iter().skip(1) {
             if let Command::Act { action, .. } = command
                 && let Some((x, y)) = action.cell()
             {
-                self.room.cell(x, y).map_err(|refusal| errors::from_rules(&refusal))?;
+                self.room
+                    .cell(x, y)
+                    .map_err(|refusal| errors::from_rules(&refusal))?;
             }
         }
         let (mut answer, stage) = (pb::PlayResponse::default(), self.room.stage().number);
@@ -105,7 +146,8 @@ impl LiveRoom {
             if let Some(seat) = ask.who.and_then(|who| self.room.seat_of(who)) {
                 // The move's own cells come first, before any that the stage's end reveals.
                 let moved = changes.cells.iter().take(changes.moved_runs);
-                let own = moved.filter(|(to, _)| [Audience::Everyone, Audience::Seat(seat.id)].contains(to));
+                let own = moved
+                    .filter(|(to, _)| [Audience::Everyone, Audience::Seat(seat.id)].contains(to));
                 answer.cells.extend(own.map(|(_, run)| wire::cell_run(run)));
                 answer.score = seat.score;
             }
@@ -115,7 +157,9 @@ impl LiveRoom {
                 break;
             }
         }
-        answer.version = self.room.version_for(ask.who.and_then(|who| Some(self.room.seat_of(who)?.id)));
+        answer.version = self
+            .room
+            .version_for(ask.who.and_then(|who| Some(self.room.seat_of(who)?.id)));
         Ok(answer)
     }
 
@@ -150,7 +194,12 @@ impl LiveRoom {
         }
         if changes.reset {
             let cells = cells_before.max(self.cells());
-            limits.charge_reset(address, cells, self.room.seats().len(), around.broadcast.watchers());
+            limits.charge_reset(
+                address,
+                cells,
+                self.room.seats().len(),
+                around.broadcast.watchers(),
+            );
         }
         // A clear that is followed by another stage causes a deal, which this caller pays for.
         if outcome == Outcome::Cleared && self.room.stage().deadline.is_some() {

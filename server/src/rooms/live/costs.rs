@@ -17,7 +17,11 @@ const PAGE_BYTES: usize = 4_096;
 
 /// The space that is wasted by storing a batch's steps, of so many `bytes`, in one row of the log.
 pub(super) fn padding(bytes: usize) -> usize {
-    if bytes > LONGEST_INLINE_ROW { bytes.next_multiple_of(PAGE_BYTES) - bytes } else { 0 }
+    if bytes > LONGEST_INLINE_ROW {
+        bytes.next_multiple_of(PAGE_BYTES) - bytes
+    } else {
+        0
+    }
 }
 
 /// About how much the database grows by what a command has done, apart from its step.
@@ -26,8 +30,12 @@ pub(super) fn row_bytes(executed: &Executed) -> usize {
         return 0;
     }
     // A replay has a row of its own, and one for each of its players.
-    let replay_rows = executed.finished.as_ref().map_or(0, |stage| 1 + stage.crew.len());
-    let rows = executed.changes.named.len() + executed.scores.len() + executed.settled.len() + replay_rows;
+    let replay_rows = executed
+        .finished
+        .as_ref()
+        .map_or(0, |stage| 1 + stage.crew.len());
+    let rows =
+        executed.changes.named.len() + executed.scores.len() + executed.settled.len() + replay_rows;
     LOG_ROW_BYTES + rows * INDEXED_ROW_BYTES
 }
 
@@ -66,12 +74,17 @@ impl LiveRoom {
                 limits.compute.check(payer(address, cells))
             }
             Action::Configure(options) => {
-                let new_cells = options.width.saturating_mul(options.height).min(MAX_SIDE.pow(2));
+                let new_cells = options
+                    .width
+                    .saturating_mul(options.height)
+                    .min(MAX_SIDE.pow(2));
                 limits.check_cells(new_cells.saturating_sub(cells))?;
                 limits.check_resets(address, new_cells.max(cells))?;
                 limits.compute.check(payer(address, new_cells))
             }
-            Action::Leave if self.room.is_unfinished_solo() => limits.compute.check(payer(address, cells)),
+            Action::Leave if self.room.is_unfinished_solo() => {
+                limits.compute.check(payer(address, cells))
+            }
             Action::Open { .. } | Action::Chord { .. } if self.last_clearer == Some(address) => {
                 limits.compute.check(payer(address, cells))
             }
@@ -87,6 +100,9 @@ impl LiveRoom {
         stage.phase.is_over()
             && stage.moves() == Some(0)
             && (limits.storage.check(self.last_caller).is_err()
-                || limits.compute.check(payer(self.last_caller, self.cells())).is_err())
+                || limits
+                    .compute
+                    .check(payer(self.last_caller, self.cells()))
+                    .is_err())
     }
 }

@@ -47,8 +47,15 @@ impl Animation {
     /// `None` for too few cells.
     pub fn flood(size: Size, origin: Cell, mut cells: Vec<Cell>) -> Option<Self> {
         cells.sort_unstable();
-        let reach = cells.iter().map(|&cell| size.distance(origin, cell)).max()?;
-        (cells.len() >= SMALLEST_FLOOD).then_some(Self::Flood { origin, cells, reach })
+        let reach = cells
+            .iter()
+            .map(|&cell| size.distance(origin, cell))
+            .max()?;
+        (cells.len() >= SMALLEST_FLOOD).then_some(Self::Flood {
+            origin,
+            cells,
+            reach,
+        })
     }
 
     fn length_ms(&self) -> u64 {
@@ -76,7 +83,8 @@ impl Animations {
             Liveliness::Full => true,
         };
         if is_shown {
-            self.running.drain(..(self.running.len() + 1).saturating_sub(AT_ONCE));
+            self.running
+                .drain(..(self.running.len() + 1).saturating_sub(AT_ONCE));
             self.running.push_back((animation, now));
         }
     }
@@ -86,41 +94,55 @@ impl Animations {
     }
 
     pub fn forget_finished(&mut self, now: u64) {
-        self.running.retain(|(animation, began)| (*began..began + animation.length_ms()).contains(&now));
+        self.running
+            .retain(|(animation, began)| (*began..began + animation.length_ms()).contains(&now));
     }
 
     /// In how many milliseconds the next frame is due, if one is.
     pub fn next_change(&self) -> Option<u64> {
-        (!self.running.is_empty()).then_some(if self.liveliness == Liveliness::Full { 40 } else { 90 })
+        (!self.running.is_empty()).then_some(if self.liveliness == Liveliness::Full {
+            40
+        } else {
+            90
+        })
     }
 
     /// The latest first, each with a function that says how many of so many steps it has taken.
     fn at(&self, now: u64) -> impl Iterator<Item = (&Animation, impl Fn(u64) -> u64)> {
-        self.running
-            .iter()
-            .rev()
-            .map(move |(it, began)| (it, move |steps| now.saturating_sub(*began) * steps / it.length_ms()))
+        self.running.iter().rev().map(move |(it, began)| {
+            (it, move |steps| {
+                now.saturating_sub(*began) * steps / it.length_ms()
+            })
+        })
     }
 
     /// The colour behind a cell, if one is passing over it.
     pub fn surface(&self, size: Size, cell: Cell, now: u64, theme: &Theme) -> Option<Color> {
-        self.at(now).find_map(|(animation, taken)| match *animation {
-            Animation::Flood { origin, ref cells, reach } => {
-                let is_ahead = u64::from(size.distance(origin, cell)) >= taken(u64::from(reach) + 1);
-                (is_ahead && cells.binary_search(&cell).is_ok()).then(|| theme.faint().fg)?
-            }
-            Animation::Burst(mine) => {
-                let distance = size.distance(mine, cell);
-                let is_on_the_ring = u64::from(distance) == 1 + taken(BURST_RADIUS.into());
-                is_on_the_ring.then(|| theme.heat(120_u32.saturating_sub(20 * distance)).2)
-            }
-            Animation::Victory => {
-                let ((x, y), front) =
-                    (size.xy(cell), taken((size.width() + size.height() + BAND).into()) as u32);
-                (x + y < front && front <= x + y + BAND).then(|| theme.heat(0).2)
-            }
-            Animation::Points { .. } => None,
-        })
+        self.at(now)
+            .find_map(|(animation, taken)| match *animation {
+                Animation::Flood {
+                    origin,
+                    ref cells,
+                    reach,
+                } => {
+                    let is_ahead =
+                        u64::from(size.distance(origin, cell)) >= taken(u64::from(reach) + 1);
+                    (is_ahead && cells.binary_search(&cell).is_ok()).then(|| theme.faint().fg)?
+                }
+                Animation::Burst(mine) => {
+                    let distance = size.distance(mine, cell);
+                    let is_on_the_ring = u64::from(distance) == 1 + taken(BURST_RADIUS.into());
+                    is_on_the_ring.then(|| theme.heat(120_u32.saturating_sub(20 * distance)).2)
+                }
+                Animation::Victory => {
+                    let ((x, y), front) = (
+                        size.xy(cell),
+                        taken((size.width() + size.height() + BAND).into()) as u32,
+                    );
+                    (x + y < front && front <= x + y + BAND).then(|| theme.heat(0).2)
+                }
+                Animation::Points { .. } => None,
+            })
     }
 
     /// What a player has just won.
@@ -136,14 +158,28 @@ impl Animations {
     pub fn draw_points(&self, viewport: &Viewport, now: u64, theme: &Theme, buffer: &mut Buffer) {
         let (scale, area) = (viewport.scale, viewport.area);
         for (animation, taken) in self.at(now) {
-            let Animation::Points { at, player, points } = *animation else { continue };
-            let Some((left, top)) = viewport.corner_of(at) else { continue };
+            let Animation::Points { at, player, points } = *animation else {
+                continue;
+            };
+            let Some((left, top)) = viewport.corner_of(at) else {
+                continue;
+            };
             let is_free = |y: &u16| *y < area.y || (y - area.y) % scale.height != scale.middle().1;
-            let rows = (area.y.saturating_sub(1)..top + scale.middle().1).rev().filter(is_free);
-            let (text, row) = (format!("+{points}"), rows.take(1 + taken(POINTS_RISE) as usize).last());
+            let rows = (area.y.saturating_sub(1)..top + scale.middle().1)
+                .rev()
+                .filter(is_free);
+            let (text, row) = (
+                format!("+{points}"),
+                rows.take(1 + taken(POINTS_RISE) as usize).last(),
+            );
             if let Some(y) = row.filter(|_| scale.height > 1) {
                 let x = (left + scale.middle().0).saturating_sub(text.len() as u16 / 2);
-                buffer.set_string(x, y, text, theme.player(player).bg(theme.background()).bold());
+                buffer.set_string(
+                    x,
+                    y,
+                    text,
+                    theme.player(player).bg(theme.background()).bold(),
+                );
             }
         }
     }

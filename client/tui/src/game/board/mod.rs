@@ -13,9 +13,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_api::View;
 use sweepers_api::pb::{self, MoveKind};
+use sweepers_core::session::Outgoing;
+use sweepers_core::situation;
 use sweepers_game::{Cell, Phase, Size, Tile};
-use sweepers_play::session::Outgoing;
-use sweepers_play::situation;
 
 pub use animations::{Animation, Animations, Liveliness};
 pub use mouse::{Intent, Mouse, Stroke};
@@ -79,22 +79,47 @@ impl Board {
     }
 
     pub fn go_to_next_undecided(&mut self, view: &View) {
-        let (cells, here) = (view.size().cells(), view.size().cell(self.cursor.0, self.cursor.1));
-        self.go_to_undecided(view, cells.clone().filter(move |&cell| Some(cell) > here).chain(cells));
+        let (cells, here) = (
+            view.size().cells(),
+            view.size().cell(self.cursor.0, self.cursor.1),
+        );
+        self.go_to_undecided(
+            view,
+            cells
+                .clone()
+                .filter(move |&cell| Some(cell) > here)
+                .chain(cells),
+        );
     }
 
     pub fn go_to_previous_undecided(&mut self, view: &View) {
-        let (cells, here) = (view.size().cells().rev(), view.size().cell(self.cursor.0, self.cursor.1));
-        self.go_to_undecided(view, cells.clone().filter(move |&cell| Some(cell) < here).chain(cells));
+        let (cells, here) = (
+            view.size().cells().rev(),
+            view.size().cell(self.cursor.0, self.cursor.1),
+        );
+        self.go_to_undecided(
+            view,
+            cells
+                .clone()
+                .filter(move |&cell| Some(cell) < here)
+                .chain(cells),
+        );
     }
 
     /// Goes to the first unmarked cell beside an open one, or else to the first unmarked one.
     fn go_to_undecided(&mut self, view: &View, cells: impl Iterator<Item = Cell> + Clone) {
         let predictions = self.predictions(view);
         let undecided = cells.filter(|&cell| predictions.tile(cell).is_some_and(Tile::can_open));
-        let is_at_the_front =
-            |&cell: &Cell| view.size().neighbors(cell).any(|near| view.tile(near).is_open());
-        if let Some(cell) = undecided.clone().find(is_at_the_front).or_else(|| undecided.clone().next()) {
+        let is_at_the_front = |&cell: &Cell| {
+            view.size()
+                .neighbors(cell)
+                .any(|near| view.tile(near).is_open())
+        };
+        if let Some(cell) = undecided
+            .clone()
+            .find(is_at_the_front)
+            .or_else(|| undecided.clone().next())
+        {
             self.go_to(view.size().xy(cell));
         }
     }
@@ -102,8 +127,12 @@ impl Board {
     /// Puts the cursor on the nearest open cell, since a large board's may be far from it.
     pub fn go_to_starting_area(&mut self, view: &View) {
         let (size, (x, y)) = (view.size(), self.cursor);
-        let open = size.cells().filter(|&cell| view.tile(cell).is_open()).map(|cell| size.xy(cell));
-        if let Some(nearest) = open.min_by_key(|&(to_x, to_y)| to_x.abs_diff(x) + to_y.abs_diff(y)) {
+        let open = size
+            .cells()
+            .filter(|&cell| view.tile(cell).is_open())
+            .map(|cell| size.xy(cell));
+        if let Some(nearest) = open.min_by_key(|&(to_x, to_y)| to_x.abs_diff(x) + to_y.abs_diff(y))
+        {
             self.go_to(nearest);
         }
     }
@@ -117,16 +146,30 @@ impl Board {
     /// Marks and animates the moves in `delta`, before the scene has them.
     pub fn witness(&mut self, scene: &Scene, delta: &pb::Delta) {
         let (size, now) = (scene.view.size(), scene.now);
-        for deeds::Deed { player, cells, centre, points } in deeds::deeds(&scene.view, delta) {
+        for deeds::Deed {
+            player,
+            cells,
+            centre,
+            points,
+        } in deeds::deeds(&scene.view, delta)
+        {
             let is_own = player == scene.me();
             if !is_own && !situation::is_solo(&scene.view) {
                 self.pointers.last_move = Some((centre, player));
             }
-            let clicked =
-                size.cell(self.cursor.0, self.cursor.1).filter(|cell| is_own && cells.contains(cell));
+            let clicked = size
+                .cell(self.cursor.0, self.cursor.1)
+                .filter(|cell| is_own && cells.contains(cell));
             let origin = clicked.unwrap_or(centre);
-            let rising = (points > 0).then(|| Animation::Points { at: size.xy(origin), player, points });
-            for animation in Animation::flood(size, origin, cells).into_iter().chain(rising) {
+            let rising = (points > 0).then(|| Animation::Points {
+                at: size.xy(origin),
+                player,
+                points,
+            });
+            for animation in Animation::flood(size, origin, cells)
+                .into_iter()
+                .chain(rising)
+            {
                 self.animations.start(animation, is_own, now);
             }
         }
@@ -171,14 +214,21 @@ impl Board {
     /// Moves the cursor and scrolls, and returns what else the player means by it.
     pub fn mouse_event(&mut self, event: MouseEvent, scene: &Scene) -> Vec<Intent> {
         let size = scene.view.size();
-        let over = self.viewport.cell_at(event.column, event.row).and_then(|(x, y)| size.cell(x, y));
+        let over = self
+            .viewport
+            .cell_at(event.column, event.row)
+            .and_then(|(x, y)| size.cell(x, y));
         if let Some(cell) = over.filter(|_| self.mouse.points_anew(event, over)) {
             self.hover(size.xy(cell));
         }
         if let Some((dx, dy)) = wheel(event) {
             self.viewport.scroll(dx, dy);
         }
-        if let Some(to) = self.minimap.as_ref().and_then(|minimap| minimap.clicked(event)) {
+        if let Some(to) = self
+            .minimap
+            .as_ref()
+            .and_then(|minimap| minimap.clicked(event))
+        {
             self.go_to(to);
         }
         self.mouse.event(event, over, scene)
@@ -187,18 +237,54 @@ impl Board {
     /// Takes `area`, edge included, and the bottom of `side` for a minimap if the board scrolls.
     /// Returns what is left of `side`.
     pub fn arrange(&mut self, size: Size, area: Rect, scale: Scale, side: Rect) -> Rect {
-        let (width, height) =
-            (area.width.saturating_sub(scale.edge().0), area.height.saturating_sub(scale.edge().1));
-        self.viewport.place(Rect::new(area.x + 1, area.y + 1, width, height), scale, size, self.cursor);
+        let (width, height) = (
+            area.width.saturating_sub(scale.edge().0),
+            area.height.saturating_sub(scale.edge().1),
+        );
+        self.viewport.place(
+            Rect::new(area.x + 1, area.y + 1, width, height),
+            scale,
+            size,
+            self.cursor,
+        );
         self.minimap = Minimap::at_bottom_of(side, size).filter(|_| self.viewport.scrolls());
-        Rect { height: side.height - self.minimap.as_ref().map_or(0, Minimap::height), ..side }
+        Rect {
+            height: side.height - self.minimap.as_ref().map_or(0, Minimap::height),
+            ..side
+        }
     }
 
-    pub fn draw(&self, scene: &Scene, insight: &Insight, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-        let Self { cursor, ref viewport, ref pointers, ref animations, aims_bomb, .. } = *self;
+    pub fn draw(
+        &self,
+        scene: &Scene,
+        insight: &Insight,
+        theme: &Theme,
+        area: Rect,
+        buffer: &mut Buffer,
+    ) {
+        let Self {
+            cursor,
+            ref viewport,
+            ref pointers,
+            ref animations,
+            aims_bomb,
+            ..
+        } = *self;
         let predictions = self.predictions(&scene.view);
-        Picture { scene, insight, theme, viewport, pointers, animations, predictions, cursor, aims_bomb }
-            .draw(area, buffer);
-        self.minimap.iter().for_each(|minimap| minimap.draw(&scene.view, viewport, theme, buffer));
+        Picture {
+            scene,
+            insight,
+            theme,
+            viewport,
+            pointers,
+            animations,
+            predictions,
+            cursor,
+            aims_bomb,
+        }
+        .draw(area, buffer);
+        self.minimap
+            .iter()
+            .for_each(|minimap| minimap.draw(&scene.view, viewport, theme, buffer));
     }
 }

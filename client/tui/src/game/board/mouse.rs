@@ -64,14 +64,19 @@ impl Mouse {
     /// `over` is the cell under the pointer.
     pub fn event(&mut self, event: MouseEvent, over: Option<Cell>, scene: &Scene) -> Vec<Intent> {
         let before = std::mem::replace(&mut self.over, over);
-        let click = Gesture::Click { chords: over.is_some_and(|cell| scene.view.tile(cell).is_open()) };
+        let click = Gesture::Click {
+            chords: over.is_some_and(|cell| scene.view.tile(cell).is_open()),
+        };
         self.follow_buttons(event.kind);
         // A press that could not move must not become a move when it is let go.
-        self.gesture
-            .take_if(|_| matches!(event.kind, MouseEventKind::Down(_)) && !scene.view.can_move(scene.now));
+        self.gesture.take_if(|_| {
+            matches!(event.kind, MouseEventKind::Down(_)) && !scene.view.can_move(scene.now)
+        });
         match (event.kind, self.gesture) {
             // A click on the results puts them aside, and never reaches the board beneath.
-            (MouseEventKind::Down(_), _) if scene.view.phase().is_over() => return vec![Intent::HideResults],
+            (MouseEventKind::Down(_), _) if scene.view.phase().is_over() => {
+                return vec![Intent::HideResults];
+            }
             (MouseEventKind::Down(button), _) if scene.view.can_move(scene.now) => {
                 return Vec::from_iter(over.and_then(|cell| self.press(button, cell, click)));
             }
@@ -80,16 +85,29 @@ impl Mouse {
                 if self.drag_opens =>
             {
                 self.gesture = Some(Gesture::Sweep);
-                let cells = over.map(|to| cells_between(scene.view.size(), before.unwrap_or(to), to));
-                return cells.into_iter().flatten().map(|cell| Intent::Strike(cell, Stroke::Open)).collect();
+                let cells =
+                    over.map(|to| cells_between(scene.view.size(), before.unwrap_or(to), to));
+                return cells
+                    .into_iter()
+                    .flatten()
+                    .map(|cell| Intent::Strike(cell, Stroke::Open))
+                    .collect();
             }
             (MouseEventKind::Drag(_), Some(Gesture::Click { .. })) => self.gesture = Some(click),
             (MouseEventKind::Up(_), _) => {
                 // A release somewhere that no drag reported is no click.
                 let released = self.held().filter(|_| over == before);
                 self.gesture = None;
-                let stroke = |kind| if kind == MoveKind::Chord { Stroke::Chord } else { Stroke::Open };
-                return Vec::from_iter(released.map(|(kind, cell)| Intent::Strike(cell, stroke(kind))));
+                let stroke = |kind| {
+                    if kind == MoveKind::Chord {
+                        Stroke::Chord
+                    } else {
+                        Stroke::Open
+                    }
+                };
+                return Vec::from_iter(
+                    released.map(|(kind, cell)| Intent::Strike(cell, stroke(kind))),
+                );
             }
             // No button is down, although a terminal's own menu may have swallowed the release.
             (MouseEventKind::Moved, _) => self.let_go(),
@@ -106,7 +124,9 @@ impl Mouse {
             }
             MouseEventKind::Up(MouseButton::Right) => self.right_down = false,
             MouseEventKind::Down(MouseButton::Middle) => self.gesture = Some(Gesture::Chord),
-            MouseEventKind::Down(MouseButton::Left) if self.right_down => self.gesture = Some(Gesture::Chord),
+            MouseEventKind::Down(MouseButton::Left) if self.right_down => {
+                self.gesture = Some(Gesture::Chord)
+            }
             _ => {}
         }
     }

@@ -26,7 +26,10 @@ pub struct Predictions<'a> {
 impl Predictions<'_> {
     /// `None` for a cell that is pressed: it is being opened, and what it holds is not known yet.
     pub fn tile(&self, cell: Cell) -> Option<Tile> {
-        self.changed.get(&cell).copied().unwrap_or(Some(self.view.tile(cell)))
+        self.changed
+            .get(&cell)
+            .copied()
+            .unwrap_or(Some(self.view.tile(cell)))
     }
 
     fn play(&mut self, kind: MoveKind, cell: Cell) {
@@ -35,7 +38,11 @@ impl Predictions<'_> {
             MoveKind::Chord => 1,
             _ => 0,
         };
-        for target in self.view.size().block(cell, radius).filter(|&it| kind != MoveKind::Chord || it != cell)
+        for target in self
+            .view
+            .size()
+            .block(cell, radius)
+            .filter(|&it| kind != MoveKind::Chord || it != cell)
         {
             let predicted = match (kind, self.tile(target)) {
                 (MoveKind::Flag, Some(tile)) if tile.can_mark() => Some(Tile::Flag),
@@ -51,7 +58,11 @@ impl Predictions<'_> {
 
 impl Pending {
     pub fn add(&mut self, stage: u32, play: pb::Move) {
-        self.0.push_back(PendingMove { stage, play, version: None });
+        self.0.push_back(PendingMove {
+            stage,
+            play,
+            version: None,
+        });
     }
 
     pub fn withdraw_last(&mut self) {
@@ -60,12 +71,18 @@ impl Pending {
 
     /// The oldest `count` moves without an answer are in the feed from `version` on.
     pub fn settle(&mut self, count: usize, version: u64) {
-        let unanswered = self.0.iter_mut().filter(|pending| pending.version.is_none());
-        unanswered.take(count).for_each(|pending| pending.version = Some(version));
+        let unanswered = self
+            .0
+            .iter_mut()
+            .filter(|pending| pending.version.is_none());
+        unanswered
+            .take(count)
+            .for_each(|pending| pending.version = Some(version));
     }
 
     pub fn forget_shown(&mut self, shown: u64) {
-        self.0.retain(|pending| pending.version.is_none_or(|version| version > shown));
+        self.0
+            .retain(|pending| pending.version.is_none_or(|version| version > shown));
     }
 
     /// After a reconnection the snapshot has every answered move. Its version cannot be relied on
@@ -76,11 +93,20 @@ impl Pending {
 
     /// `held` is the move that a held mouse button is about to make.
     pub fn predict<'a>(&self, view: &'a View, held: Option<(MoveKind, Cell)>) -> Predictions<'a> {
-        let mut predictions = Predictions { view, changed: BTreeMap::new() };
-        let plays = self.0.iter().filter(|pending| pending.stage == view.progress().stage).map(|it| it.play);
+        let mut predictions = Predictions {
+            view,
+            changed: BTreeMap::new(),
+        };
+        let plays = self
+            .0
+            .iter()
+            .filter(|pending| pending.stage == view.progress().stage)
+            .map(|it| it.play);
         let moves = plays.filter_map(|play| Some((play.kind(), view.size().cell(play.x, play.y)?)));
         if view.phase().takes_moves() {
-            moves.chain(held).for_each(|(kind, cell)| predictions.play(kind, cell));
+            moves
+                .chain(held)
+                .for_each(|(kind, cell)| predictions.play(kind, cell));
         }
         predictions
     }

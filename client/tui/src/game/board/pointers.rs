@@ -24,18 +24,37 @@ pub struct Pointers {
 
 impl Pointers {
     pub fn ping(&mut self, player: u32, cell: Cell, now: u64) {
-        self.by_player.insert(player, Pointer { player, cell, ping_until: now + PING_MS });
+        self.by_player.insert(
+            player,
+            Pointer {
+                player,
+                cell,
+                ping_until: now + PING_MS,
+            },
+        );
     }
 
     /// A ping stays where it is until it is over.
     pub fn point(&mut self, player: u32, cell: Cell, now: u64) {
-        if self.by_player.get(&player).is_none_or(|pointer| pointer.ping_until <= now) {
-            self.by_player.insert(player, Pointer { player, cell, ping_until: 0 });
+        if self
+            .by_player
+            .get(&player)
+            .is_none_or(|pointer| pointer.ping_until <= now)
+        {
+            self.by_player.insert(
+                player,
+                Pointer {
+                    player,
+                    cell,
+                    ping_until: 0,
+                },
+            );
         }
     }
 
     pub fn keep_those_present(&mut self, view: &View) {
-        self.by_player.retain(|&player, _| view.player(player).is_some_and(|player| !player.away));
+        self.by_player
+            .retain(|&player, _| view.player(player).is_some_and(|player| !player.away));
     }
 
     pub fn ping_ends(&self) -> impl Iterator<Item = u64> {
@@ -43,6 +62,9 @@ impl Pointers {
     }
 
     pub fn by_cell(&self) -> BTreeMap<Cell, Pointer> {
-        self.by_player.values().map(|&pointer| (pointer.cell, pointer)).collect()
+        self.by_player
+            .values()
+            .map(|&pointer| (pointer.cell, pointer))
+            .collect()
     }
 }

@@ -1,0 +1,263 @@
+//! Where a room is, as people type it.
+
+use std::fmt;
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::str::FromStr;
+
+use sweepers_game::{RoomName, TextError};
+
+/// The port of an address that names none.
+pub const DEFAULT_PORT: u16 = 50_051;
+/// The port of an `https://` address that names none.
+const TLS_PORT: u16 = 443;
+const DEFAULT_HOST: &str = "127.0.0.1";
+/// The endings of names that exist only on a private network, where hardly anybody has a certificate.
+const PRIVATE_ENDINGS: [&str; 5] = [".local", ".lan", ".internal", ".home.arpa", ".localhost"];
+
+/// `[https://][HOST[:PORT]][/ROOM]`. Several hosts of one cluster are separated by commas.
+///
+/// A public host's name without a port means HTTPS, so that a token never crosses the internet in the
+/// clear by accident. `http://` or a port asks for plain text.
+///
+/// ```
+/// let address: sweepers_api::Address = "games.example/Friday".parse()?;
+/// assert_eq!(address.to_string(), "https://games.example:443/friday");
+/// assert_eq!(address.server(), "https://games.example:443");
+/// # Ok::<(), sweepers_api::AddressError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub(crate) tls: bool,
+    /// At least one `HOST:PORT`.
+    pub(crate) nodes: Vec<String>,
+    room: Option<RoomName>,
+}
+
+/// Why text is no [`Address`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum AddressError {
+    #[error("{0:?} is no host name or IP address; the form is HOST[:PORT][/ROOM]")]
+    Host(String),
+    #[error("{0:?} is no port; a port is a number from 1 to 65535")]
+    Port(String),
+    #[error("{0:?} is not supported; use https:// for TLS, or nothing")]
+    Scheme(String),
+    #[error("some of these nodes would use TLS and others not; put https:// or http:// first")]
+    MixedNodes,
+    #[error(transparent)]
+    Room(#[from] TextError),
+}
+
+impl Address {
+    /// The room, if the address names one.
+    pub fn room(&self) -> Option<&RoomName> {
+        self.room.as_ref()
+    }
+
+    /// Another room on the same server.
+    pub fn with_room(&self, room: RoomName) -> Self {
+        Self {
+            room: Some(room),
+            ..self.clone()
+        }
+    }
+
+    /// The address without its room.
+    pub fn server(&self) -> String {
+        format!(
+            "{}{}",
+            if self.tls { "https://" } else { "" },
+            self.nodes.join(",")
+        )
+    }
+
+    /// Whether calls are encrypted.
+    pub fn has_tls(&self) -> bool {
+        self.tls
+    }
+
+    /// The first server's host, without the brackets of an IPv6 address, and its port.
+    pub fn host_and_port(&self) -> (&str, u16) {
+        let (host, port) = self.nodes[0].rsplit_once(':').unwrap_or_default();
+        (
+            host.trim_matches(['[', ']']),
+            port.parse().unwrap_or_default(),
+        )
+    }
+
+    /// The same room and host, at another port and without TLS.
+    pub fn with_port(&self, port: u16) -> Self {
+        let host = self.nodes[0].rsplit_once(':').unwrap_or_default().0;
+        Self {
+            tls: false,
+            nodes: vec![format!("{host}:{port}")],
+            room: self.room.clone(),
+        }
+    }
+}
+
+/// The address that a server's limits and bans go by. One subscriber usually has a whole IPv6 /64.
+pub fn subscriber(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
+}
+
+impl From<SocketAddr> for Address {
+    fn from(socket: SocketAddr) -> Self {
+        Self {
+            tls: false,
+            nodes: vec![socket.to_string()],
+            room: None,
+        }
+    }
+}
+
+impl FromStr for Address {
+    type Err = AddressError;
+
+    fn from_str(text: &str) -> Result<Self, AddressError> {
+        let text = text.trim().to_ascii_lowercase();
+        let (asks_for_tls, rest) = match text.split_once("://") {
+            Some(("https", rest)) => (Some(true), rest.replace(",https://", ",")),
+            Some(("http", rest)) => (Some(false), rest.replace(",http://", ",")),
+            Some((scheme, _)) => return Err(AddressError::Scheme(format!("{scheme}://"))),
+            None => (None, text),
+        };
+        let (hosts, room) = rest.split_once('/').unwrap_or((&rest, ""));
+        let room = Some(room.trim_end_matches('/'))
+            .filter(|room| !room.is_empty())
+            .map(RoomName::new)
+            .transpose()?;
+        let tls = match asks_for_tls {
+            Some(tls) => tls,
+            None if hosts.split(',').all(is_bare_public_name) => true,
+            None if hosts.split(',').any(is_bare_public_name) => {
+                return Err(AddressError::MixedNodes);
+            }
+            None => false,
+        };
+        let port = if tls { TLS_PORT } else { DEFAULT_PORT };
+        Ok(Self {
+            tls,
+            nodes: hosts
+                .split(',')
+                .map(|host| node(host, port))
+                .collect::<Result<_, _>>()?,
+            room,
+        })
+    }
+}
+
+/// Whether `text` is a name on the internet, without a port.
+fn is_bare_public_name(text: &str) -> bool {
+    let name = text.trim_end_matches('.');
+    let Some((_, last_label)) = name.rsplit_once('.') else {
+        return false;
+    };
+    let is_ipv4 = last_label.bytes().all(|byte| byte.is_ascii_digit());
+    let is_private = PRIVATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    !(name.contains(':') || is_ipv4 || is_private)
+}
+
+fn node(text: &str, default_port: u16) -> Result<String, AddressError> {
+    let as_ipv6 = |text: &str| {
+        text.trim_start_matches('[')
+            .trim_end_matches(']')
+            .parse::<Ipv6Addr>()
+            .ok()
+    };
+    let (host, port) = match text.rsplit_once(':') {
+        Some((host, port)) if as_ipv6(text).is_none() => (
+            host,
+            port.parse()
+                .ok()
+                .filter(|&port| port != 0)
+                .ok_or_else(|| AddressError::Port(port.into()))?,
+        ),
+        _ => (text, default_port),
+    };
+    match as_ipv6(host) {
+        Some(ip) => Ok(format!("[{ip}]:{port}")),
+        None if host.is_empty() => Ok(format!("{DEFAULT_HOST}:{port}")),
+        None if host
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte)) =>
+        {
+            Ok(format!("{host}:{port}"))
+        }
+        None => Err(AddressError::Host(host.into())),
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.server())?;
+        self.room.iter().try_for_each(|room| write!(f, "/{room}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_left_out_is_filled_in() {
+        for (typed, meant) in [
+            ("", "127.0.0.1:50051"),
+            ("/Friday/", "127.0.0.1:50051/friday"),
+            (":7000", "127.0.0.1:7000"),
+            ("http://Box:1/a", "box:1/a"),
+            ("https://box", "https://box:443"),
+            ("https://localhost:1", "https://localhost:1"),
+            ("::1", "[::1]:50051"),
+            ("[::1]:7000/a", "[::1]:7000/a"),
+            ("a,b:2/c", "a:50051,b:2/c"),
+        ] {
+            assert_eq!(typed.parse::<Address>().unwrap().to_string(), meant);
+        }
+    }
+
+    #[test]
+    fn only_a_bare_public_name_means_https() {
+        for (typed, meant) in [
+            ("games.example", "https://games.example:443"),
+            ("games.example./a", "https://games.example.:443/a"),
+            ("a.example,b.example", "https://a.example:443,b.example:443"),
+            ("http://games.example", "games.example:50051"),
+            ("games.example:50051", "games.example:50051"),
+            ("192.0.2.7", "192.0.2.7:50051"),
+            ("::ffff:192.0.2.7", "[::ffff:192.0.2.7]:50051"),
+            ("box", "box:50051"),
+            ("box.local.", "box.local.:50051"),
+            ("box.lan", "box.lan:50051"),
+            ("box.corp.internal", "box.corp.internal:50051"),
+            ("box.home.arpa", "box.home.arpa:50051"),
+        ] {
+            let address: Address = typed.parse().unwrap();
+            assert_eq!(address.to_string(), meant);
+            assert_eq!(meant.parse(), Ok(address));
+        }
+        assert_eq!(
+            "a.example,b.example:1".parse::<Address>(),
+            Err(AddressError::MixedNodes)
+        );
+    }
+
+    #[test]
+    fn bad_addresses_are_refused() {
+        for typed in [
+            "box:",
+            "box:0",
+            "box:70000",
+            "two words",
+            "ftp://box",
+            "box/a/b",
+            "me@box",
+        ] {
+            assert!(typed.parse::<Address>().is_err(), "{typed}");
+        }
+    }
+}

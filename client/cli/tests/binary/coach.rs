@@ -1,0 +1,96 @@
+//! Statistics, reviews and drills, in line mode.
+
+use serde_json::{Value, json};
+
+use crate::*;
+
+#[test]
+fn a_lost_game_is_explained_and_can_be_played_on_from_before_its_mine() {
+    let home = Home::new();
+    let told = home.run(
+        "solo --board small.txt",
+        "review\nopen 0 0\nopen 3 0\nreview\n",
+    );
+    assert!(
+        told.contains("a review comes once")
+            && told.contains("A needless guess: 3,0 had a risk of 56%"),
+        "{told}"
+    );
+    assert!(
+        home.run("review", "")
+            .contains("Most worth practising: 1-1.")
+    );
+    assert!(
+        home.run("review --before-mine", "board")
+            .contains("safe cells left 8,")
+    );
+    assert_eq!(
+        home.json("stats", ""),
+        [] as [Value; 0],
+        "prepared boards do not count"
+    );
+}
+
+#[test]
+fn a_replay_of_the_first_release_is_reviewed_from_its_cells() {
+    let home = Home::new();
+    std::fs::write(
+        home.0.path().join("old"),
+        include_bytes!("../../../core/tests/fixtures/format-1.replay"),
+    )
+    .unwrap();
+    let moves = home.json("review old", "")[0]["moves"].clone();
+    assert_eq!(
+        (&moves[0]["verdict"], &moves[2]["x"], &moves[2]["y"]),
+        (&json!("first"), &json!(0), &json!(3))
+    );
+}
+
+#[test]
+fn a_replay_with_moves_keeps_its_wasted_click_and_its_fatal_chord() {
+    let home = Home::new();
+    let kept = include_bytes!("../../../core/tests/fixtures/format-1-with-moves.replay");
+    std::fs::write(home.0.path().join("kept"), kept).unwrap();
+    home.run(
+        "solo --board small.txt",
+        "open 0 0\nopen 0 0\nflag 3 1\nchord 2 0\n",
+    );
+    for command in ["review kept", "review"] {
+        let review = &home.json(command, "")[0];
+        let fatal = &review["moves"][1];
+        assert_eq!(
+            (&review["clicks"], &fatal["x"], &fatal["verdict"]),
+            (&json!(4), &json!(3), &json!("needless"))
+        );
+    }
+}
+
+#[test]
+fn a_name_stays_text_in_an_export() {
+    let home = Home::new();
+    home.run("solo 3x3 --mines 8 --name =cmd", "open 1 1\n");
+    assert_eq!(
+        home.run("stats --csv", "")
+            .matches("3x3 with 8 mines,'=cmd,")
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn a_newcomers_drills_teach_the_game_and_are_remembered() {
+    let home = Home::new();
+    let told = home.run("drill", "nonsense\nskip\n");
+    assert!(
+        told.contains("A number counts the mines") && told.contains("Satisfied number:"),
+        "{told}"
+    );
+    assert!(
+        home.json("drill", "")[0]["question"]
+            .as_str()
+            .unwrap()
+            .contains("Satisfied number:")
+    );
+    assert!(home.run("drill 1-2-1", "").contains("1-2-1: The mines lie"));
+    assert!(home.error("drill 3-3").contains("reduced-1-2"));
+}

@@ -1,0 +1,58 @@
+//! Who gets into a hosted game.
+
+use crate::*;
+
+/// Returns the host, and the address in the line that it prints for friends.
+fn host(home: &Home, flags: &str) -> (Window, String) {
+    let mut window = home.start(&format!("host --listen 127.0.0.1:0 --no-ssh {flags}"));
+    let address = window
+        .prints("sweepers ")
+        .split(' ')
+        .nth(2)
+        .unwrap()
+        .to_owned();
+    (window, address)
+}
+
+#[test]
+fn only_a_friend_with_the_invitation_gets_in_and_it_is_the_same_next_time() {
+    let (ann, bob, eve) = (Home::new(), Home::new(), Home::new());
+    let (first, address) = host(&ann, "");
+    let (server, invitation) = address.split_once('/').unwrap();
+    assert_eq!(invitation.split('-').count(), 5);
+    for command in [
+        "join", "watch", "rooms", "create", "world", "scores", "daily", "match", "bots",
+    ] {
+        assert!(
+            eve.error(&format!("{command} {server}"))
+                .contains("by invitation"),
+            "{command}"
+        );
+    }
+    assert!(
+        bob.run(&format!("join {address} --name bob"), "players")
+            .contains("ann")
+    );
+    assert!(!bob.run(&format!("rooms {server}"), "").contains(invitation));
+    drop(first);
+
+    assert!(
+        host(&ann, "--room friday")
+            .1
+            .ends_with(&format!("/friday-{invitation}"))
+    );
+    let (_host, world) = host(&ann, "--world");
+    assert!(world.ends_with(&format!("/{invitation}")));
+    assert!(
+        bob.run(&format!("world {world}"), "invite")
+            .contains(&format!("sweepers world {world} --at"))
+    );
+}
+
+#[test]
+fn an_open_game_lets_everybody_in() {
+    let (ann, eve) = (Home::new(), Home::new());
+    let (_host, address) = host(&ann, "--open");
+    let server = address.strip_suffix("/party").unwrap();
+    assert!(eve.run(&format!("rooms {server}"), "").contains("party"));
+}

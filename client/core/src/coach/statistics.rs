@@ -1,0 +1,95 @@
+//! A player's solo games in figures.
+
+use anyhow::{Result, bail};
+use sweepers_api::{Client, pb};
+
+use super::Figures;
+use crate::archive::{Archive, OpenArchive};
+use crate::patience::Patience;
+use crate::person::Person;
+use crate::platform::Platform;
+use crate::replay::Replay;
+use crate::trouble;
+
+/// A server counts new games for a second at each call.
+const MAX_COUNTING_CALLS: usize = 3_600;
+/// For an export.
+const MAX_GAMES: usize = 2_000_000;
+
+/// It must be closed.
+pub struct Statistics(OpenArchive);
+
+/// The figures, once every game is in them.
+pub(super) async fn counted(
+    client: &Client,
+    board: Option<pb::Settings>,
+) -> Result<pb::GetStatisticsResponse> {
+    for _ in 0..MAX_COUNTING_CALLS {
+        let figures = Patience::default()
+            .call(client, pb::GetStatisticsRequest { board })
+            .await;
+        let figures = figures.map_err(trouble::if_older("statistics"))?;
+        if !figures.more_to_count {
+            return Ok(figures);
+        }
+    }
+    bail!("there are still games to count; ask again")
+}
+
+impl Statistics {
+    pub async fn open(person: &Person, archive: Archive) -> Result<Self> {
+        archive.open(person).await.map(Self)
+    }
+
+    pub async fn close(self) {
+        self.0.close().await;
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.0.client
+    }
+
+    /// One for each kind of board, the latest first.
+    pub async fn tallies(&self) -> Result<Vec<pb::Tally>> {
+        Ok(counted(self.client(), None).await?.tallies)
+    }
+
+    pub async fn figures(&self, tally: pb::Tally) -> Result<Figures> {
+        let pb::GetStatisticsResponse {
+            best,
+            recent,
+            recent_wins,
+            ..
+        } = counted(self.client(), tally.board).await?;
+        Ok(Figures {
+            tally,
+            best,
+            recent,
+            recent_wins,
+        })
+    }
+
+    /// Every game on one kind of board, oldest first.
+    pub async fn games(&self, board: Option<pb::Settings>) -> Result<Vec<pb::Game>> {
+        let mut games = Vec::new();
+        while games.len() < MAX_GAMES {
+            let request = pb::ListGamesRequest {
+                board,
+                skip: games.len() as u32,
+            };
+            let page = Patience::default()
+                .call(self.client(), request)
+                .await?
+                .games;
+            if page.is_empty() {
+                break;
+            }
+            games.extend(page);
+        }
+        Ok(games)
+    }
+
+    pub async fn replay(&self, platform: &dyn Platform, id: &str) -> Result<Replay> {
+        Replay::fetch(platform, self.client(), id, None).await
+    }
+}

@@ -1,0 +1,112 @@
+//! Line mode, for scripts and screen readers: commands in, text or JSON out.
+
+mod coach;
+mod console;
+mod interpreter;
+mod listing;
+mod narrator;
+mod parse;
+mod players;
+mod text;
+mod transcript;
+mod world;
+
+use anyhow::Result;
+use sweepers_api::View;
+use sweepers_game::{Options, Pattern};
+
+pub use console::{Console, Interruption, Streams};
+
+use crate::coach::{GameReview, Statistics};
+use crate::daily::Daily;
+use crate::frontend::{Frontend, Parting, Waited};
+use crate::person::Person;
+use crate::replay::Replay;
+use crate::search::Search;
+use crate::sitting::Sitting;
+use crate::skill::Skill;
+use crate::trip::Trip;
+use crate::{modes, words};
+use narrator::Narrator;
+
+/// How much of a replay's text is gathered before it is written.
+const GATHERED_BYTES: usize = 16 * 1_024;
+
+impl Frontend for Console {
+    /// Asks a person. A script's input is its moves, so a script is only told.
+    async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
+        if !self.is_typed() {
+            self.remark(
+                "Your unfinished game is given up for a new one. --resume would have gone on with it.",
+            )
+            .await?;
+            return Ok(Some(false));
+        }
+        let question = format!(
+            "Go on with your unfinished game ({})?",
+            words::rules(&game.settings())
+        );
+        self.confirm(&question).await.map(Some)
+    }
+
+    async fn offer_to_watch(&mut self, why: &str) -> Result<bool> {
+        Ok(self.is_typed()
+            && self
+                .confirm(&format!("{} Watch it?", words::sentence(why)))
+                .await?)
+    }
+
+    async fn ask_for_solo(&mut self, _: &Person) -> Result<Option<Options>> {
+        Ok(Some(modes::solo()))
+    }
+
+    async fn wait_for_opponent(&mut self, search: &mut Search, bot: Skill) -> Result<Waited> {
+        self.show_search(search, bot).await
+    }
+
+    async fn offer_daily(&mut self, daily: &Daily, _: &Person) -> Result<bool> {
+        self.show_daily(daily).await?;
+        if daily.today.result.is_some() || daily.has_played {
+            Ok(false)
+        } else if self.is_typed() {
+            self.confirm("Play it now?").await
+        } else if daily.today.started {
+            Ok(true)
+        } else {
+            self.wait_for_first_line().await
+        }
+    }
+
+    async fn attend(&mut self, sitting: Sitting) -> Result<Parting> {
+        interpreter::play(self, sitting)
+            .await
+            .map(|()| Parting::Done)
+    }
+
+    async fn explore(&mut self, trip: &Trip, person: &Person) -> Result<()> {
+        world::explore(self, trip, person).await
+    }
+
+    async fn show_review(&mut self, game: &GameReview, _: &Person) -> Result<()> {
+        self.say(&coach::review(game), || game.json()).await
+    }
+
+    async fn show_statistics(&mut self, statistics: &Statistics, _: &Person) -> Result<()> {
+        self.list_statistics(statistics).await
+    }
+
+    async fn drill(&mut self, person: &Person, only: Option<Pattern>) -> Result<()> {
+        self.ask_drills(person, only).await
+    }
+
+    async fn show_replay(&mut self, replay: Replay, _: &Person) -> Result<()> {
+        let mut narrator = Narrator::of_replay(self.wants_json());
+        for frame in replay.frames(0..replay.frame_count()) {
+            narrator.replay(frame)?;
+            if narrator.told.len() >= GATHERED_BYTES {
+                self.write(&narrator.told.take()).await?;
+            }
+        }
+        self.write(&narrator.told.take()).await
+    }
+}

@@ -1,0 +1,120 @@
+//! Searching, the daily board, the ladder and profiles, as lines.
+
+use anyhow::Result;
+use serde_json::json;
+use sweepers_api::Client;
+use tokio::time::sleep;
+
+use super::console::Console;
+use super::listing::{MAX_PAGES, replay_row, row};
+use crate::daily::Daily;
+use crate::frontend::Waited;
+use crate::json::Json;
+use crate::lists;
+use crate::profile::Profile;
+use crate::search::{OFFER_AFTER, Search};
+use crate::skill::Skill;
+
+const DAILY_SCORES_SHOWN: usize = 10;
+
+impl Console {
+    /// A script's input is its moves, so only a person is read while the search goes on.
+    pub(super) async fn show_search(&mut self, search: &mut Search, bot: Skill) -> Result<Waited> {
+        let (mut interruption, mut told, mut offers) =
+            (self.interruption()?, None, self.is_typed());
+        self.remark("Searching for an opponent.").await?;
+        while search.outcome().is_none() {
+            if let Some((searching, others)) = search
+                .queue()
+                .filter(|(searching, _)| told != Some(*searching))
+            {
+                told = Some(searching);
+                let line = || json!({"event": "searching", "searching": searching, "others": others.json()});
+                self.say(&search.describe().join("\n"), line).await?;
+            }
+            tokio::select! {
+                () = &mut interruption => return Ok(Waited::GaveUp),
+                () = sleep(OFFER_AFTER.saturating_sub(search.waited())), if offers => {
+                    offers = false;
+                    self.remark(&format!("`bot` races one meanwhile, unrated, at your pace of {} 3BV/s.", bot.pace())).await?;
+                }
+                () = search.changed() => {}
+                line = self.read_line(), if self.is_typed() => match line.map(|line| line.trim().to_lowercase()).as_deref() {
+                    None | Some("quit" | "exit") => return Ok(Waited::GaveUp),
+                    Some("bot") => return Ok(Waited::Practises),
+                    Some(_) => self.remark("While searching, there are `bot` and `quit`.").await?,
+                },
+            }
+        }
+        Ok(Waited::ToTheEnd)
+    }
+
+    /// Holds the daily board back until somebody is there to play it, since showing it starts the clock.
+    /// Returns whether to play. A command in that line is carried out once the board is dealt.
+    pub(super) async fn wait_for_first_line(&mut self) -> Result<bool> {
+        self.remark("Press Enter to see the board and start the clock.")
+            .await?;
+        let mut interruption = self.interruption()?;
+        let line = tokio::select! {
+            line = self.read_line() => line,
+            () = &mut interruption => None,
+        };
+        let Some(line) = line else { return Ok(false) };
+        match line.trim().to_lowercase().as_str() {
+            "n" | "no" | "quit" | "exit" => return Ok(false),
+            "y" | "yes" => {}
+            _ => self.put_back(line),
+        }
+        Ok(true)
+    }
+
+    pub async fn show_daily(&mut self, daily: &Daily) -> Result<()> {
+        let mut lines = vec![format!("The daily board of {}.", daily.today.day)];
+        lines.extend(daily.describe());
+        lines.extend(daily.scores.iter().take(DAILY_SCORES_SHOWN).map(row));
+        lines.extend(daily.share().map(|share| format!("To share: {share}")));
+        self.say(&lines.join("\n"), || daily.json()).await
+    }
+
+    /// The first page, or `all` of them.
+    pub async fn list_ladder(&mut self, client: &Client, all: bool) -> Result<()> {
+        let mut page = lists::ladder(client, String::new()).await?;
+        self.list(
+            &page.players,
+            row,
+            "Nobody's rating is settled yet. That takes about a dozen races.",
+        )
+        .await?;
+        for _ in 1..MAX_PAGES {
+            if page.next_page_token.is_empty() {
+                break;
+            } else if !all {
+                return self.remark("There are more, which --all lists too.").await;
+            }
+            page = lists::ladder(client, page.next_page_token).await?;
+            self.list(&page.players, row, "").await?;
+        }
+        Ok(())
+    }
+
+    pub async fn show_profile(&mut self, profile: &Profile) -> Result<()> {
+        let mut lines = [vec![profile.title()], profile.describe()].concat();
+        let ratings =
+            Vec::from_iter(profile.ratings.iter().map(|rating| format!("{rating:.0}"))).join(" ");
+        for (heading, rows) in [
+            (
+                "After each race:",
+                Vec::from_iter(Some(ratings).filter(|it| !it.is_empty())),
+            ),
+            ("Bests:", profile.bests.iter().map(row).collect()),
+            (
+                "Recent games:",
+                profile.games.iter().map(replay_row).collect(),
+            ),
+        ] {
+            lines.extend((!rows.is_empty()).then(|| heading.to_owned()));
+            lines.extend(rows.into_iter().map(|row| format!("  {row}")));
+        }
+        self.say(&lines.join("\n"), || profile.json()).await
+    }
+}

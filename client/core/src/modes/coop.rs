@@ -1,0 +1,44 @@
+//! Co-op, and solo: one result for everybody, so no table of results.
+
+use sweepers_api::View;
+use sweepers_game::{Mode, Options};
+
+use super::{Authorship, Form, Presentation};
+
+pub(super) struct Coop;
+
+impl Presentation for Coop {
+    fn tagline(&self) -> &'static str {
+        "clear one board together"
+    }
+
+    fn form(&self) -> Form {
+        Form {
+            has_presets: true,
+            no_guess: Some(false),
+            stages: 0,
+        }
+    }
+
+    fn authorship(&self, view: &View) -> Authorship {
+        if view.settings().max_players == 1 {
+            Authorship::AllMine
+        } else {
+            Authorship::Openers
+        }
+    }
+
+    fn result_headings(&self, _: &View) -> Option<[&'static str; 2]> {
+        None
+    }
+}
+
+/// Co-op for one, which nobody else can find.
+pub fn solo() -> Options {
+    Options {
+        mode: Mode::Coop,
+        max_players: 1,
+        unlisted: true,
+        ..Options::default()
+    }
+}

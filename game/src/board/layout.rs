@@ -1,0 +1,206 @@
+//! Where the mines are.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::board::cell_set::CellSet;
+use crate::{Cell, SettingsError, Size};
+
+/// The mines of one board. `Debug` does not show them, and no message of the API can hold the type.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Packed", into = "Packed")]
+pub struct Layout {
+    size: Size,
+    mines: CellSet,
+    count: u32,
+    numbers: Vec<u8>,
+}
+
+/// How hard a board is to clear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Figures {
+    /// 3BV: the fewest clicks that clear it without chords.
+    pub bbbv: u32,
+    /// Connected regions of zeros.
+    pub openings: u32,
+}
+
+/// Why rows of text are no layout.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum LayoutError {
+    #[error("row {row} of the layout has {found} cells, but the first has {expected}")]
+    Ragged {
+        row: usize,
+        found: usize,
+        expected: usize,
+    },
+    #[error("row {row} of the layout has {found:?}; use `*` for a mine and `.` for a safe cell")]
+    Character { row: usize, found: char },
+    #[error("the layout cannot be played: {0}")]
+    Settings(#[from] SettingsError),
+}
+
+impl Layout {
+    /// A board with mines in these cells. Cells off the board and repeats are skipped.
+    pub fn new(size: Size, cells: impl IntoIterator<Item = Cell>) -> Self {
+        let numbers = vec![0; size.area() as usize];
+        let mut layout = Self {
+            size,
+            mines: CellSet::new(size),
+            count: 0,
+            numbers,
+        };
+        for cell in cells {
+            if cell.0 < size.area() && layout.mines.insert(cell) {
+                layout.count += 1;
+                size.neighbors(cell)
+                    .for_each(|near| layout.numbers[near.index()] += 1);
+            }
+        }
+        layout
+    }
+
+    /// Reads one string a row, with `*` for a mine and `.` for a safe cell.
+    pub fn from_rows(rows: &[impl AsRef<str>]) -> Result<Self, LayoutError> {
+        let expected = rows.first().map_or(0, |row| row.as_ref().chars().count());
+        let side = |length: usize| u32::try_from(length).unwrap_or(u32::MAX);
+        let size = Size::new(side(expected), side(rows.len()))?;
+        for (row, text) in (1..).zip(rows.iter().map(AsRef::as_ref)) {
+            if let Some(found) = text
+                .chars()
+                .find(|character| !matches!(character, '*' | '.'))
+            {
+                return Err(LayoutError::Character { row, found });
+            }
+            if text.len() != expected {
+                return Err(LayoutError::Ragged {
+                    row,
+                    found: text.len(),
+                    expected,
+                });
+            }
+        }
+        let characters = rows.iter().flat_map(|row| row.as_ref().bytes());
+        Ok(Self::new(
+            size,
+            size.cells()
+                .zip(characters)
+                .filter(|&(_, c)| c == b'*')
+                .map(|(cell, _)| cell),
+        ))
+    }
+
+    /// The rows that [`Layout::from_rows`] reads.
+    pub fn to_rows(&self) -> Vec<String> {
+        crate::board::draw(self.size, |cell| if self.is_mine(cell) { '*' } else { '.' })
+    }
+
+    /// The board's shape.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// How many mines there are.
+    pub fn mine_count(&self) -> u32 {
+        self.count
+    }
+
+    /// The mines, in reading order.
+    pub fn mines(&self) -> impl Iterator<Item = Cell> + '_ {
+        self.size.cells().filter(|&cell| self.is_mine(cell))
+    }
+
+    /// Whether `cell` holds a mine.
+    pub fn is_mine(&self, cell: Cell) -> bool {
+        self.mines.contains(cell)
+    }
+
+    /// The mines around `cell`.
+    pub fn number(&self, cell: Cell) -> u8 {
+        self.numbers.get(cell.index()).copied().unwrap_or(0)
+    }
+
+    pub(crate) fn is_zero(&self, cell: Cell) -> bool {
+        self.number(cell) == 0 && !self.is_mine(cell)
+    }
+
+    pub(crate) fn safe_count(&self) -> u32 {
+        self.size.area() - self.count
+    }
+
+    /// Appends the safe cell `start` and its flood to `reached`. `take` claims a cell, and
+    /// returns false for one that is open or was claimed before.
+    pub(crate) fn flood(
+        &self,
+        start: Cell,
+        reached: &mut Vec<Cell>,
+        mut take: impl FnMut(Cell) -> bool,
+    ) {
+        let mut next = reached.len();
+        reached.extend(take(start).then_some(start));
+        while let Some(&cell) = reached.get(next) {
+            next += 1;
+            if self.number(cell) == 0 {
+                reached.extend(self.size.neighbors(cell).filter(|&near| take(near)));
+            }
+        }
+    }
+
+    /// The board's 3BV and openings.
+    ///
+    /// ```
+    /// let figures = sweepers_game::Layout::from_rows(&["...*.", "....."])?.figures();
+    /// assert_eq!((figures.bbbv, figures.openings), (4, 1));
+    /// # Ok::<(), sweepers_game::LayoutError>(())
+    /// ```
+    pub fn figures(&self) -> Figures {
+        self.figures_of(|_| true)
+    }
+
+    /// The figures of the part of the board for which `is_open` holds.
+    pub fn figures_of(&self, is_open: impl Fn(Cell) -> bool) -> Figures {
+        let (mut seen, mut reached, mut openings) = (CellSet::new(self.size), Vec::new(), 0);
+        for cell in self.size.cells() {
+            if self.is_zero(cell) && !seen.contains(cell) {
+                reached.clear();
+                self.flood(cell, &mut reached, |cell| seen.insert(cell));
+                openings += u32::from(reached.iter().all(|&cell| is_open(cell)));
+            }
+        }
+        let lone = self
+            .size
+            .cells()
+            .filter(|&cell| !self.is_mine(cell) && !seen.contains(cell) && is_open(cell));
+        Figures {
+            bbbv: openings + lone.count() as u32,
+            openings,
+        }
+    }
+}
+
+impl fmt::Debug for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Layout({}, {} mines)", self.size, self.count)
+    }
+}
+
+/// A layout as it is stored.
+#[derive(Serialize, Deserialize)]
+struct Packed {
+    size: Size,
+    mines: CellSet,
+}
+
+impl From<Packed> for Layout {
+    fn from(Packed { size, mines }: Packed) -> Self {
+        Self::new(size, size.cells().filter(|&cell| mines.contains(cell)))
+    }
+}
+
+impl From<Layout> for Packed {
+    fn from(Layout { size, mines, .. }: Layout) -> Self {
+        Self { size, mines }
+    }
+}

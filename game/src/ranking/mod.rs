@@ -1,0 +1,12 @@
+//! How players are compared: high scores, ratings, pairing for quick matches, and the days of the daily board.
+
+mod day;
+mod pairing;
+mod rating;
+mod score;
+
+pub use day::Day;
+pub use pairing::{PAIRING_EVERY, pair, walkout_penalty};
+pub use rating::Rating;
+pub(crate) use score::table;
+pub use score::{Member, Score, Unranked};

@@ -1,0 +1,45 @@
+//! Why a room says no. A refusal changes nothing.
+
+use crate::{Millis, PlayerName, SettingsError, Size};
+
+/// A command that a room will not carry out. Its text names the cause and the limit.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Refusal {
+    #[error("({x}, {y}) is off the board, which is {size} and counts from 0")]
+    OffBoard { x: u32, y: u32, size: Size },
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error("no player in this room has the id {0}")]
+    NoSuchPlayer(u32),
+    #[error("you have no seat in this room; join it first")]
+    NotSeated,
+    #[error("only the host may {0}")]
+    NotHost(&'static str),
+    #[error("the host has locked this room against newcomers")]
+    Locked,
+    #[error("this room is only for those who were invited")]
+    NotInvited,
+    #[error("you are this room's referee, who has no seat")]
+    Referee,
+    #[error("the host has removed you from this room")]
+    Removed,
+    #[error("somebody in this room is already called \"{0}\"")]
+    NameTaken(PlayerName),
+    #[error("the room is full: it holds {0} players")]
+    Full(u32),
+    #[error("stage {asked} is not the current one, which is {current}")]
+    WrongStage { asked: u32, current: u32 },
+    #[error("you are out; {0}")]
+    Out(&'static str),
+    #[error("you hit a mine, and must wait another {:.1} s", *.0 as f64 / 1000.0)]
+    TooSoon(Millis),
+    #[error("it is not your turn")]
+    NotYourTurn,
+    #[error("{0}")]
+    NoBomb(&'static str),
+    #[error("{0}")]
+    WrongPhase(&'static str),
+    #[error("{0}")]
+    NotInThisMode(&'static str),
+}
