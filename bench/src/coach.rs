@@ -6,8 +6,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use sweepers_api::{Client, View, pb};
 use sweepers_core::coach::GameReview;
-use sweepers_core::modes;
 use sweepers_core::replay::Replay;
+use sweepers_core::room::modes;
 use sweepers_game::{Options, Phase, Preset};
 
 use crate::history::start;

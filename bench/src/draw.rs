@@ -10,7 +10,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_api::{Client, pb};
 use sweepers_core::frontend::Frontend;
-use sweepers_core::sitting::Role;
+use sweepers_core::room::entry::Role;
 use sweepers_game::{Options, Preset};
 use sweepers_server::{Config, Server};
 use sweepers_tui::{Device, Input, Look, Quit, Ui};
@@ -104,7 +104,7 @@ pub async fn run() -> Result<()> {
             },
             Look::default(),
         );
-        if let Err(error) = ui.play(nobody().sitting(client, Role::Private)).await
+        if let Err(error) = ui.play(nobody().entry(client, Role::Private)).await
             && !error.is::<Quit>()
         {
             return Err(error);

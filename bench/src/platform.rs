@@ -1,42 +1,39 @@
-//! A player who has no machine, for a client that is handed its connection.
+//! A platform without tokens, files or local games, for a client that the benchmark has connected.
 
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use futures_util::future::BoxFuture;
 use sweepers_api::{Address, Client};
-use sweepers_core::person::Person;
-use sweepers_core::platform::{Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose};
-use sweepers_game::PlayerName;
+use sweepers_core::context::ClientContext;
+use sweepers_core::platform::{
+    Credentials, Environment, FileSystem, LocalServer, Memory, Platform, ServerPurpose,
+};
 
-pub fn nobody() -> Person {
-    Person {
-        platform: Arc::new(Nowhere),
+pub fn nobody() -> ClientContext {
+    ClientContext {
+        platform: Arc::new(BarePlatform::default()),
         chosen_name: None,
         server: None,
-        patience: Default::default(),
+        retry: Default::default(),
     }
 }
 
-struct Nowhere;
+#[derive(Default)]
+struct BarePlatform(Environment);
 
-impl Platform for Nowhere {
+impl Platform for BarePlatform {
+    fn environment(&self) -> &Environment {
+        &self.0
+    }
+
     fn credentials(&self, _: &str, _: &str) -> Result<Credentials> {
         bail!("there are no tokens")
     }
 
     fn has_token(&self, _: &str, _: &str) -> Result<bool> {
         Ok(false)
-    }
-
-    fn import_token(&self, _: &str, _: &str, _: &str) -> Result<Option<PathBuf>> {
-        bail!("there are no tokens")
-    }
-
-    fn login(&self) -> Option<PlayerName> {
-        None
     }
 
     fn memory(&self) -> Memory {
@@ -49,19 +46,11 @@ impl Platform for Nowhere {
         Ok(Client::new(address, None)?)
     }
 
-    fn open_file(&self, _: &Path) -> io::Result<Box<dyn Read>> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    fn create_file(&self, _: &Path, _: &[u8]) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
     fn start_server(&self, _: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
         Box::pin(async { bail!("there are no local games") })
     }
 
-    fn hosting(&self) -> Hosting {
-        Hosting::NeverDone
+    fn files(&self) -> io::Result<&dyn FileSystem> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 }

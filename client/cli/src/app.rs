@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use clap::CommandFactory;
+use sweepers_core::commands::room_args::RoomArgs;
 use sweepers_core::commands::{self, App};
-use sweepers_core::flags::RoomArgs;
+use sweepers_core::context::ClientContext;
 use sweepers_core::frontend::Frontend;
-use sweepers_core::hosting::{self, Party};
-use sweepers_core::invitation::Doors;
+use sweepers_core::games::hosting::{self, Party};
+use sweepers_core::games::solo::{self, Unfinished};
 use sweepers_core::line::Console;
-use sweepers_core::patience::Patience;
-use sweepers_core::person::Person;
-use sweepers_core::solo::{self, Unfinished};
+use sweepers_core::retry::Retry;
+use sweepers_core::room::invitation::ListenAddrs;
 use sweepers_tui::{Preferences, Ui};
 
 use crate::cli::{self, Cli, Command, Host};
@@ -50,24 +50,18 @@ pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     );
     let token =
         token.map(|it| commands::token_in(it).context("--token takes 64 hexadecimal digits"));
-    let (machine, json) = (
-        Arc::new(Machine {
-            profile,
-            ca,
-            token: token.transpose()?,
-        }),
-        global.common.json,
-    );
+    let machine = Arc::new(Machine::new(profile, ca, token.transpose()?));
+    let json = global.common.json;
     let console = || Console::new(standard_streams(), json);
-    let person = Person {
+    let context = ClientContext {
         platform: machine.clone(),
         chosen_name: name,
         server,
-        patience: Patience::default(),
+        retry: Retry::default(),
     };
-    let look = look.with(Preferences::of(&person));
+    let look = look.with(Preferences::of(&context));
     let mut app = App {
-        person,
+        context,
         console: console(),
     };
     let prints_colour = io::stdout().is_terminal() && look.theme.has_colour();
@@ -79,14 +73,16 @@ pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     let screen = (has_terminal && !global.common.plain && !json)
         .then(|| Ui::new(ThisTerminal::default(), look));
     match (command, screen) {
-        (None, Some(mut screen)) => sweepers_tui::start_screen(&mut screen, &mut app.person).await,
-        (None, None) => solo::play(&mut app.console, &app.person, None, Unfinished::Ask).await,
+        (None, Some(mut screen)) => sweepers_tui::start_screen(&mut screen, &mut app.context).await,
+        (None, None) => solo::play(&mut app.console, &app.context, None, Unfinished::Ask).await,
         (Some(Command::Anywhere(command)), Some(mut screen)) => app.run(command, &mut screen).await,
         (Some(Command::Anywhere(command)), None) => app.run(command, &mut console()).await,
-        (Some(Command::Host(wish)), Some(mut screen)) => host(wish, &app.person, &mut screen).await,
-        (Some(Command::Host(wish)), None) => host(wish, &app.person, &mut app.console).await,
+        (Some(Command::Host(wish)), Some(mut screen)) => {
+            host(wish, &app.context, &mut screen).await
+        }
+        (Some(Command::Host(wish)), None) => host(wish, &app.context, &mut app.console).await,
         (Some(Command::Gateway(arguments)), _) => {
-            gateway::serve(arguments, &machine, app.person.server).await
+            gateway::serve(arguments, &machine, app.context.server).await
         }
         (Some(Command::Solve { file, mines }), _) => {
             files::solve(&*machine, &file, mines, json, prints_colour)
@@ -106,7 +102,7 @@ pub async fn run(Cli { command, global }: Cli) -> Result<()> {
     }
 }
 
-async fn host(wish: Host, person: &Person, front: &mut impl Frontend) -> Result<()> {
+async fn host(wish: Host, context: &ClientContext, front: &mut impl Frontend) -> Result<()> {
     let Host {
         room,
         open,
@@ -119,9 +115,9 @@ async fn host(wish: Host, person: &Person, front: &mut impl Frontend) -> Result<
         rules,
     } = wish;
     let ssh_listen = ssh_listen
-        .or(Doors::at(listen).ssh_listen)
+        .or(ListenAddrs::at(listen).ssh_listen)
         .filter(|_| !no_ssh);
-    let doors = Doors {
+    let listen_addrs = ListenAddrs {
         listen,
         ssh_listen,
         public_address,
@@ -132,19 +128,19 @@ async fn host(wish: Host, person: &Person, front: &mut impl Frontend) -> Result<
             rules == RoomArgs::default(),
             "the world has its own rules, so a room's cannot apply"
         );
-        return hosting::host_world(front, person, doors).await;
+        return hosting::host_world(front, context, listen_addrs).await;
     }
     let (mut plan, changes_rules) = (
-        rules.plan(&*person.platform)?,
+        rules.plan(&*context.platform)?,
         no_wait || rules != RoomArgs::default(),
     );
     plan.options.wait_for_host = !no_wait;
     Party {
         room,
-        doors,
+        listen_addrs,
         plan,
         changes_rules,
     }
-    .host(front, person)
+    .host(front, context)
     .await
 }

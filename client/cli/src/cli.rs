@@ -7,8 +7,8 @@ use anyhow::Context;
 use clap::CommandFactory;
 use sweepers_api::{Address, AddressError};
 use sweepers_core::commands;
-use sweepers_core::flags::RoomArgs;
-use sweepers_core::invitation::Doors;
+use sweepers_core::commands::room_args::RoomArgs;
+use sweepers_core::room::invitation::ListenAddrs;
 use sweepers_game::RoomName;
 use sweepers_tui::CommonFlags;
 
@@ -143,7 +143,7 @@ pub struct Host {
     #[arg(long)]
     pub open: bool,
     /// Where to listen.
-    #[arg(long, default_value_t = Doors::USUAL_LISTEN, value_name = "IP:PORT")]
+    #[arg(long, default_value_t = ListenAddrs::USUAL_LISTEN, value_name = "IP:PORT")]
     pub listen: SocketAddr,
     /// Where friends come in by SSH. Default: port 2222 of the same interfaces.
     #[arg(long, value_name = "IP:PORT")]

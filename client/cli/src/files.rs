@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use crossterm::style::{Color, Stylize};
 use serde_json::json;
 use sweepers_core::platform::Platform;
-use sweepers_core::{files, odds, words};
+use sweepers_core::platform::files;
+use sweepers_core::text::odds;
+use sweepers_core::text::words;
 use sweepers_game::Layout;
 
 #[derive(Clone, Copy, clap::ValueEnum)]

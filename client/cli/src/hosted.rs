@@ -8,14 +8,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use futures_util::future::BoxFuture;
 use sweepers_api::{Address, Client};
-use sweepers_core::invitation::{Doors, Entrance};
 use sweepers_core::platform::LocalServer;
+use sweepers_core::room::invitation::{BoundAddrs, ListenAddrs};
 use sweepers_game::RoomName;
 use sweepers_server::operations::{bind, make_up_invitation};
 use sweepers_server::{Access, Config, DbError, Server};
 use sweepers_ssh::{Gateway, Limits, Setup};
 
-use crate::gateway;
+use crate::gateway_folder;
 use crate::profile::{Profile, new_secret, read_or_make};
 
 /// In the data folder.
@@ -34,7 +34,7 @@ pub struct HostedServer {
     address: SocketAddr,
     /// `None` for a game that is open to everybody.
     invitation: Option<RoomName>,
-    entrance: Option<Entrance>,
+    bound_addrs: Option<BoundAddrs>,
     gateway: Option<Gateway>,
 }
 
@@ -67,8 +67,8 @@ fn read_invitation(data: &Path) -> Result<RoomName> {
 
 impl HostedServer {
     /// Hosting goes on without a gateway that cannot start.
-    pub async fn for_friends(mut doors: Doors, profile: &Profile) -> Result<Self> {
-        let invitation = if doors.is_open {
+    pub async fn for_friends(mut listen_addrs: ListenAddrs, profile: &Profile) -> Result<Self> {
+        let invitation = if listen_addrs.is_open {
             None
         } else {
             Some(read_invitation(&profile.data)?)
@@ -76,17 +76,17 @@ impl HostedServer {
         let gateway_token = Some(new_secret());
         let mut hosted = Self::start(
             &profile.data,
-            doors.listen,
+            listen_addrs.listen,
             invitation,
             gateway_token.clone(),
         )
         .await?;
         let mut ssh_failure = None;
-        if let Some(listen) = doors.ssh_listen {
+        if let Some(listen) = listen_addrs.ssh_listen {
             let started = bind(listen).and_then(|listener| {
                 let server = Client::new(&hosted.address.into(), None)?;
                 let port = listener.local_addr()?.port();
-                let public_address = doors
+                let public_address = listen_addrs
                     .public_address
                     .as_ref()
                     .map(|public| public.with_port(port));
@@ -96,22 +96,22 @@ impl HostedServer {
                     public_address,
                     limits: Limits::default(),
                 };
-                gateway::start(listener, &gateway::usual_folder(profile), setup)
+                gateway_folder::start(listener, &gateway_folder::usual_folder(profile), setup)
             });
             match started {
                 Ok(gateway) => hosted.gateway = Some(gateway),
-                Err(error) => ssh_failure = Some(sweepers_core::trouble::error(&error)),
+                Err(error) => ssh_failure = Some(sweepers_core::text::error_text::error(&error)),
             }
         }
-        doors.listen.set_port(hosted.address.port());
-        doors.ssh_listen = hosted.gateway.as_ref().map(Gateway::address);
+        listen_addrs.listen.set_port(hosted.address.port());
+        listen_addrs.ssh_listen = hosted.gateway.as_ref().map(Gateway::address);
         let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
         let networks = interfaces
             .filter(|it| !it.is_loopback() && !it.is_link_local())
             .map(|it| (it.ip(), it.name));
         Ok(Self {
-            entrance: Some(Entrance {
-                doors,
+            bound_addrs: Some(BoundAddrs {
+                listen_addrs,
                 ssh_failure,
                 networks: networks.collect(),
             }),
@@ -138,7 +138,7 @@ impl HostedServer {
                     server: None,
                     address: address.ok_or(error)?,
                     invitation,
-                    entrance: None,
+                    bound_addrs: None,
                     gateway: None,
                 })
             }
@@ -175,7 +175,7 @@ impl HostedServer {
             server: Some(server),
             address,
             invitation,
-            entrance: None,
+            bound_addrs: None,
             gateway: None,
         })
     }
@@ -186,8 +186,8 @@ impl LocalServer for HostedServer {
         self.address.into()
     }
 
-    fn entrance(&self) -> Option<Entrance> {
-        self.entrance.clone()
+    fn bound_addrs(&self) -> Option<BoundAddrs> {
+        self.bound_addrs.clone()
     }
 
     fn token_key(&self) -> &str {

@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod files;
 mod gateway;
+mod gateway_folder;
 mod hosted;
 mod local;
 mod machine;
@@ -19,7 +20,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use sweepers_core::trouble;
+use sweepers_core::text::error_text;
 use sweepers_tui::Quit;
 
 /// Runs the command that the process's arguments ask for.
@@ -30,7 +31,7 @@ pub fn main() -> ExitCode {
             _ = writeln!(
                 io::stderr(),
                 "sweepers: {} (see --help)",
-                trouble::usage_error(&error)
+                error_text::usage_error(&error)
             );
             return ExitCode::from(2);
         }
@@ -46,7 +47,7 @@ pub fn main() -> ExitCode {
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match result {
         Err(error) if !error.is::<Quit>() && !error.downcast_ref().is_some_and(is_closed_pipe) => {
-            _ = writeln!(io::stderr(), "sweepers: {}", trouble::error(&error));
+            _ = writeln!(io::stderr(), "sweepers: {}", error_text::error(&error));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

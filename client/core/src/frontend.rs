@@ -4,14 +4,14 @@ use anyhow::Result;
 use sweepers_api::View;
 use sweepers_game::{Options, Pattern};
 
+use crate::bots::skill::Skill;
 use crate::coach::{GameReview, Statistics};
-use crate::daily::Daily;
-use crate::person::Person;
+use crate::context::ClientContext;
+use crate::games::daily::Daily;
+use crate::games::search::Search;
 use crate::replay::Replay;
-use crate::search::Search;
-use crate::sitting::Sitting;
-use crate::skill::Skill;
-use crate::trip::Trip;
+use crate::room::entry::RoomEntry;
+use crate::world::entry::WorldEntry;
 
 /// The screen, or line mode.
 pub trait Frontend: Send {
@@ -22,7 +22,7 @@ pub trait Frontend: Send {
     /// The rules for a new solo game. `None` means no game after all.
     fn ask_for_solo(
         &mut self,
-        person: &Person,
+        context: &ClientContext,
     ) -> impl Future<Output = Result<Option<Options>>> + Send;
 
     /// Asks whether to watch a room that has no seat, for this reason.
@@ -33,55 +33,59 @@ pub trait Frontend: Send {
         &mut self,
         search: &mut Search,
         bot: Skill,
-    ) -> impl Future<Output = Result<Waited>> + Send;
+    ) -> impl Future<Output = Result<SearchWait>> + Send;
 
     /// Shows how the day stands, and returns whether to play its board now.
     fn offer_daily(
         &mut self,
         daily: &Daily,
-        person: &Person,
+        context: &ClientContext,
     ) -> impl Future<Output = Result<bool>> + Send;
 
     /// Plays or watches until the player leaves, or is called away.
-    fn attend(&mut self, sitting: Sitting) -> impl Future<Output = Result<Parting>> + Send;
+    fn attend(&mut self, entry: RoomEntry) -> impl Future<Output = Result<RoomExit>> + Send;
 
     /// The same, where nothing follows.
-    fn play(&mut self, sitting: Sitting) -> impl Future<Output = Result<()>> + Send {
-        async { self.attend(sitting).await.map(drop) }
+    fn play(&mut self, entry: RoomEntry) -> impl Future<Output = Result<()>> + Send {
+        async { self.attend(entry).await.map(drop) }
     }
 
     /// Digs in the world until the player leaves.
-    fn explore(&mut self, trip: &Trip, person: &Person) -> impl Future<Output = Result<()>> + Send;
+    fn explore(
+        &mut self,
+        entry: &WorldEntry,
+        context: &ClientContext,
+    ) -> impl Future<Output = Result<()>> + Send;
 
     fn show_replay(
         &mut self,
         replay: Replay,
-        person: &Person,
+        context: &ClientContext,
     ) -> impl Future<Output = Result<()>> + Send;
 
     fn show_review(
         &mut self,
         game: &GameReview,
-        person: &Person,
+        context: &ClientContext,
     ) -> impl Future<Output = Result<()>> + Send;
 
     fn show_statistics(
         &mut self,
         statistics: &Statistics,
-        person: &Person,
+        context: &ClientContext,
     ) -> impl Future<Output = Result<()>> + Send;
 
     /// Asks drills, of `only` one pattern or of all, until the player has had enough.
     fn drill(
         &mut self,
-        person: &Person,
+        context: &ClientContext,
         only: Option<Pattern>,
     ) -> impl Future<Output = Result<()>> + Send;
 }
 
 /// How a player has left a room.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Parting {
+pub enum RoomExit {
     Done,
     /// They want another game of a kind that the room cannot give them.
     Again,
@@ -89,7 +93,7 @@ pub enum Parting {
 
 /// How the wait for an opponent has ended.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Waited {
+pub enum SearchWait {
     /// The search has an outcome.
     ToTheEnd,
     /// They race the bot meanwhile.

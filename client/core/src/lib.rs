@@ -1,47 +1,23 @@
-//! A player's side of Sweepers, without a terminal: taking a seat, the link to a room, bots,
-//! replays, the game in words, and line mode.
+//! The player's side of Sweepers, without a terminal: sessions with a room or the world, bots,
+//! replays, the wording of the game, and line mode.
 //!
-//! This is part of the `sweepers` command and has no interface of its own; to write a client, use
-//! `sweepers-api`. It touches nothing of its process: see [`platform::Platform`].
+//! This crate is part of the `sweepers` command and has no stable interface. To write a client, use
+//! `sweepers-api`. It reads no environment variables, files or standard streams of its own accord,
+//! because a gateway runs it for many visitors in one process. See [`platform::Platform`].
 #![doc(hidden)]
 
-pub mod advice;
-pub mod archive;
-mod bot;
 pub mod bots;
 pub mod coach;
-pub mod columns;
 pub mod commands;
-pub mod compute;
-pub mod daily;
-pub mod files;
-pub mod flags;
+pub mod context;
 pub mod frontend;
 pub mod games;
-pub mod hosting;
-pub mod invitation;
-pub mod json;
 pub mod line;
-pub mod lists;
-pub mod modes;
-pub mod odds;
-pub mod pace;
-pub mod patience;
-pub mod person;
-pub mod plan;
+pub mod move_queue;
 pub mod platform;
-pub mod profile;
-pub mod quick_match;
-pub mod recording;
+pub mod records;
 pub mod replay;
-pub mod request;
-pub mod search;
-pub mod session;
-pub mod sitting;
-pub mod situation;
-pub mod skill;
-pub mod solo;
-pub mod trip;
-pub mod trouble;
-pub mod words;
+pub mod retry;
+pub mod room;
+pub mod text;
 pub mod world;

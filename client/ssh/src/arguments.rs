@@ -3,10 +3,10 @@
 use anyhow::{Result, bail};
 use clap::Parser;
 use clap::error::ErrorKind;
+use sweepers_core::commands::room_args::RoomArgs;
 use sweepers_core::commands::{App, Command};
-use sweepers_core::flags::RoomArgs;
 use sweepers_core::frontend::Frontend;
-use sweepers_core::trouble;
+use sweepers_core::text::error_text;
 use sweepers_game::RoomName;
 use sweepers_tui::CommonFlags;
 
@@ -64,9 +64,9 @@ impl Arguments {
             ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Unparsed::Help(error.to_string()),
             ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument => Unparsed::Wrong(format!(
                 "{}; {WHAT_IS_MISSING} (see help)",
-                trouble::usage_error(&error)
+                error_text::usage_error(&error)
             )),
-            _ => Unparsed::Wrong(format!("{} (see help)", trouble::usage_error(&error))),
+            _ => Unparsed::Wrong(format!("{} (see help)", error_text::usage_error(&error))),
         })
     }
 
@@ -99,27 +99,27 @@ impl Wish {
                 rules,
             } => (room, no_wait, rules),
         };
-        let person = &app.person;
-        let (Some(server), mut plan) = (person.server.clone(), rules.plan(&*person.platform)?)
+        let context = &app.context;
+        let (Some(server), mut plan) = (context.server.clone(), rules.plan(&*context.platform)?)
         else {
             bail!("there is no server");
         };
         plan.options.wait_for_host = !no_wait;
         let sit = async {
-            let made = person
+            let made = context
                 .create(
                     &server.into(),
                     room.as_ref().map_or("", RoomName::as_str),
                     &plan,
                 )
                 .await?;
-            person.visit(&made.address).await
+            context.visit(&made.address).await
         };
-        let mut sitting = app.console.wait_with(&person.patience, sit).await?;
-        sitting.notice = Some(format!(
+        let mut entry = app.console.wait_with(&context.retry, sit).await?;
+        entry.notice = Some(format!(
             "Friends type: {}",
-            person.join_line(sitting.client.address())
+            context.join_line(entry.client.address())
         ));
-        front.play(sitting).await
+        front.play(entry).await
     }
 }

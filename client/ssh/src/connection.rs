@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use tokio_util::io::InspectReader;
 
 use crate::ending::Ending;
-use crate::handshake::{Doorman, Request};
+use crate::handshake::{Request, SshHandler};
 use crate::liveness::LastHeard;
 use crate::setup::{Shared, seconds};
 use crate::visit::Visit;
@@ -61,7 +61,7 @@ impl Connection {
             let session = run_stream(
                 self.config.clone(),
                 socket,
-                Doorman::new(self.shared.clone(), opened),
+                SshHandler::new(self.shared.clone(), opened),
             )
             .await?;
             let (caller, mut channel) =

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use russh::keys::Certificate;
 use russh::server::{
-    Auth, ChannelOpenHandle, Config, Handler, Msg, Response, Session, VerifiedPublicKey,
+    Auth, ChannelOpenHandle, Config, Handler, Msg, Response, RoomSession, VerifiedPublicKey,
 };
 use russh::{Channel, ChannelId, ChannelMsg, ChannelOpenFailure, MethodKind, Pty, SshId};
 use sweepers_tui::Abilities;
@@ -44,14 +44,14 @@ pub struct Caller {
     pub proof: Proof,
 }
 
-pub struct Doorman {
+pub struct SshHandler {
     shared: Arc<Shared>,
     caller: Option<Caller>,
     /// A connection has one session.
     opened: Option<oneshot::Sender<(Caller, Channel<Msg>)>>,
 }
 
-impl Doorman {
+impl SshHandler {
     pub fn new(shared: Arc<Shared>, opened: oneshot::Sender<(Caller, Channel<Msg>)>) -> Self {
         Self {
             shared,
@@ -75,7 +75,7 @@ impl Doorman {
     }
 }
 
-impl Handler for Doorman {
+impl Handler for SshHandler {
     type Error = russh::Error;
 
     async fn auth_none(&mut self, login: &str) -> Result<Auth, Self::Error> {
@@ -115,7 +115,7 @@ impl Handler for Doorman {
         &mut self,
         channel: Channel<Msg>,
         reply: ChannelOpenHandle,
-        _: &mut Session,
+        _: &mut RoomSession,
     ) -> Result<(), Self::Error> {
         match self.opened.take().zip(self.caller.clone()) {
             Some((opened, caller)) => {
@@ -139,7 +139,7 @@ impl Handler for Doorman {
         _: &str,
         _: u32,
         reply: ChannelOpenHandle,
-        _: &mut Session,
+        _: &mut RoomSession,
     ) -> Result<(), Self::Error> {
         self.shared.metrics.refused("FORWARDING");
         reply
@@ -157,7 +157,7 @@ impl Handler for Doorman {
         _: u32,
         _: u32,
         _: &[(Pty, u32)],
-        session: &mut Session,
+        session: &mut RoomSession,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }
@@ -167,7 +167,7 @@ impl Handler for Doorman {
         channel: ChannelId,
         _: &str,
         _: &str,
-        session: &mut Session,
+        session: &mut RoomSession,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }
@@ -179,7 +179,7 @@ impl Handler for Doorman {
         _: &str,
         _: &str,
         _: u32,
-        session: &mut Session,
+        session: &mut RoomSession,
     ) -> Result<(), Self::Error> {
         session.channel_failure(channel)
     }
@@ -187,7 +187,7 @@ impl Handler for Doorman {
     async fn shell_request(
         &mut self,
         channel: ChannelId,
-        session: &mut Session,
+        session: &mut RoomSession,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }
@@ -196,7 +196,7 @@ impl Handler for Doorman {
         &mut self,
         channel: ChannelId,
         _: &[u8],
-        session: &mut Session,
+        session: &mut RoomSession,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }
@@ -206,7 +206,7 @@ impl Handler for Doorman {
         &mut self,
         channel: ChannelId,
         _: &str,
-        session: &mut Session,
+        session: &mut RoomSession,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }

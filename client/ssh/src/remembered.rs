@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use anyhow::Result;
 use parking_lot::Mutex;
-use sweepers_core::platform::{Claim, Memory};
+use sweepers_core::platform::{InUseGuard, Memory};
 use sweepers_game::RoomName;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
@@ -84,13 +84,13 @@ async fn write_changes(
 
 impl Remembered {
     /// `None` if another visit shows this room.
-    pub fn claim_room(self: &Arc<Self>, room: &RoomName) -> Option<Claim> {
+    pub fn claim_room(self: &Arc<Self>, room: &RoomName) -> Option<InUseGuard> {
         let is_free = self.shown_rooms.lock().insert(room.clone());
         is_free.then(|| {
             Box::new(ShownRoom {
                 visitor: self.clone(),
                 room: room.clone(),
-            }) as Claim
+            }) as InUseGuard
         })
     }
 }

@@ -13,12 +13,12 @@ use russh::server::Msg;
 use russh::{Channel, ChannelReadHalf};
 use sweepers_api::{Address, subscriber};
 use sweepers_core::commands::App;
-use sweepers_core::compute::Compute;
-use sweepers_core::invitation::ssh_destination;
+use sweepers_core::context::ClientContext;
+use sweepers_core::games::solo::{self, Unfinished};
 use sweepers_core::line::{Console, Streams};
-use sweepers_core::person::Person;
-use sweepers_core::solo::{self, Unfinished};
-use sweepers_core::trouble;
+use sweepers_core::platform::compute::Compute;
+use sweepers_core::room::invitation::ssh_destination;
+use sweepers_core::text::error_text;
 use sweepers_tui::{Abilities, Keymap, Look, Preferences, Quit, Ui};
 use tokio::io::{AsyncRead, AsyncWriteExt};
 use tokio::sync::{mpsc, watch};
@@ -146,7 +146,7 @@ impl Visit<'_> {
         let has_gone = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
         match self.ending.why().map_or(result, |why| Err(anyhow!(why))) {
             Err(error) if !error.is::<Quit>() && !error.downcast_ref().is_some_and(has_gone) => {
-                outlet.complain(&trouble::error(&error)).await;
+                outlet.complain(&error_text::error(&error)).await;
                 1
             }
             _ => 0,
@@ -192,11 +192,11 @@ impl Visit<'_> {
                 .write_all(advice_for_new_key(&public, key).as_bytes())
                 .await?;
         }
-        let person = Person {
+        let context = ClientContext {
             platform: Arc::new(visitor),
             chosen_name,
             server: Some(public.clone()),
-            patience: Default::default(),
+            retry: Default::default(),
         };
         let kind = if matches!(self.caller.proof, Proof::Key(_)) {
             "key"
@@ -204,7 +204,7 @@ impl Visit<'_> {
             "guest"
         };
         self.shared.metrics.visited(kind);
-        tracing::debug!(address = %self.address, name = ?person.name().as_str(), kind, "a visitor came");
+        tracing::debug!(address = %self.address, name = ?context.name().as_str(), kind, "a visitor came");
         if let Proof::Code { code, is_new: true } = &self.caller.proof
             && arguments.takes_a_seat()
         {
@@ -215,7 +215,9 @@ impl Visit<'_> {
         }
         let takes_a_seat = arguments.takes_a_seat();
         let began = Instant::now();
-        let played = self.play(person, arguments, request, channel, outlet).await;
+        let played = self
+            .play(context, arguments, request, channel, outlet)
+            .await;
         if takes_a_seat && began.elapsed() >= SHORTEST_GAME {
             self.shared.present.mark_as_player(&remembered).await;
         }
@@ -224,7 +226,7 @@ impl Visit<'_> {
 
     async fn play(
         &self,
-        person: Person,
+        context: ClientContext,
         Arguments { wish, flags }: Arguments,
         request: &Request,
         channel: ChannelReadHalf,
@@ -251,15 +253,15 @@ impl Visit<'_> {
             (Reader::Bytes(lines), None)
         };
         // A visitor has no config file, so what they choose by a flag is kept.
-        flags.preferences.keep(&person);
+        flags.preferences.keep(&context);
         let look = Look::new(
             Preferences::default(),
             Abilities::of(variable),
             Keymap::default(),
         )
-        .with(Preferences::of(&person));
+        .with(Preferences::of(&context));
         let mut app = App {
-            person,
+            context,
             console: self.console(outlet, tokio::io::empty(), flags.json),
         };
 
@@ -274,7 +276,7 @@ impl Visit<'_> {
                 let screen = &mut Ui::new(terminal, look);
                 return match wish {
                     Some(wish) => Box::pin(wish.fulfil(&mut app, screen)).await,
-                    None => Box::pin(sweepers_tui::start_screen(screen, &mut app.person)).await,
+                    None => Box::pin(sweepers_tui::start_screen(screen, &mut app.context)).await,
                 };
             }
             let editing = async {
@@ -287,7 +289,7 @@ impl Visit<'_> {
             let in_lines = async {
                 match wish {
                     Some(wish) => wish.fulfil(&mut app, console).await,
-                    None => solo::play(console, &app.person, None, Unfinished::Ask).await,
+                    None => solo::play(console, &app.context, None, Unfinished::Ask).await,
                 }
             };
             tokio::select! { played = Box::pin(in_lines) => played, never = editing => never }

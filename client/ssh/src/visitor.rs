@@ -1,7 +1,6 @@
 //! The gateway, as the platform that one visitor's client runs on.
 
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,11 +10,12 @@ use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
 use sweepers_core::bots::BotAllowance;
-use sweepers_core::compute::Compute;
-use sweepers_core::patience::Patience;
+use sweepers_core::platform::compute::Compute;
 use sweepers_core::platform::{
-    Claim, Confinement, Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose,
+    Credentials, Environment, FileSystem, Identity, InUseGuard, LocalServer, Memory, Platform,
+    ReplayLimit, Route, ServerPurpose,
 };
+use sweepers_core::retry::Retry;
 use sweepers_game::{PlayerName, RoomName};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
@@ -39,13 +39,12 @@ pub struct Visitor {
     is_new_guest: bool,
     /// Neither the gateway nor the server has seen their key before.
     pub has_new_key: bool,
-    login: Option<PlayerName>,
     /// The name that the server has for them. The gateway never stores it.
     name: Mutex<Option<String>>,
     pub remembered: Arc<Remembered>,
     /// Without a token.
     server: Client,
-    confinement: Confinement,
+    environment: Environment,
 }
 
 impl Visitor {
@@ -98,31 +97,35 @@ impl Visitor {
                 format!("over SSH you can have {own} bots (--max-bots-per-visitor)"),
             );
         let is_new_guest = matches!(caller.proof, Proof::Code { is_new: true, .. });
-        let confinement = Confinement {
-            server: server.address().clone(),
+        let environment = Environment {
+            route: Route::Gateway(server.address().clone()),
+            identity: Identity::SshLogin,
+            login: PlayerName::new(&caller.login).ok(),
+            draws_remotely: true,
             bots,
             compute,
-            max_replay_bytes: (max_replay_mib as usize) << 20,
+            replay_limit: Some(ReplayLimit {
+                bytes: (max_replay_mib as usize) << 20,
+                remedy: ", which takes the installed client",
+            }),
             notice: is_new_guest
                 .then_some(GUEST_NOTICE)
                 .or(has_new_key.then_some(NEW_KEY_NOTICE)),
         };
-        let login = PlayerName::new(&caller.login).ok();
         Ok(Self {
             token,
             is_new_guest,
             has_new_key,
-            login,
             name: Mutex::new(name),
             remembered,
             server,
-            confinement,
+            environment,
         })
     }
 }
 
 async fn fetch_name(player: &Client) -> Option<String> {
-    let patience = Patience::default();
+    let patience = Retry::default();
     let asked = timeout(
         NAME_TIMEOUT,
         patience.call(player, pb::GetProfileRequest::default()),
@@ -135,30 +138,22 @@ async fn store_name(player: Client, name: String) {
     _ = timeout(NAME_TIMEOUT, player.call(pb::SetNameRequest { name })).await;
 }
 
-fn no_files() -> io::Error {
-    io::Error::other("there are no files over SSH; they take the installed client")
-}
-
 impl Platform for Visitor {
+    fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
     fn credentials(&self, server: &str, _: &str) -> Result<Credentials> {
         self.connect(&server.parse()?)?;
         Ok(Credentials {
             token: self.token.clone(),
             in_use: false,
-            claim: Box::new(()),
+            guard: Box::new(()),
         })
     }
 
     fn has_token(&self, server: &str, _: &str) -> Result<bool> {
         self.connect(&server.parse()?).map(|_| !self.is_new_guest)
-    }
-
-    fn import_token(&self, _: &str, _: &str, _: &str) -> Result<Option<PathBuf>> {
-        Err(no_files().into())
-    }
-
-    fn login(&self) -> Option<PlayerName> {
-        self.login.clone()
     }
 
     fn memory(&self) -> Memory {
@@ -191,7 +186,7 @@ impl Platform for Visitor {
         // A line from the installed client names this host too, at the server's usual port.
         let ((host, port), (our_host, our_port)) = (
             address.host_and_port(),
-            self.confinement.server.host_and_port(),
+            self.server.address().host_and_port(),
         );
         let is_ours = host == our_host && [our_port, DEFAULT_PORT, HTTPS_PORT].contains(&port);
         ensure!(
@@ -204,20 +199,12 @@ impl Platform for Visitor {
         ))
     }
 
-    fn open_file(&self, _: &Path) -> io::Result<Box<dyn Read>> {
-        Err(no_files())
-    }
-
-    fn create_file(&self, _: &Path, _: &[u8]) -> io::Result<()> {
-        Err(no_files())
-    }
-
     fn start_server(&self, purpose: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
         Box::pin(async move {
             let ServerPurpose::PrivateGames = purpose else {
                 bail!("over SSH there is only this server")
             };
-            let address = self.confinement.server.clone();
+            let address = self.server.address().clone();
             Ok(Box::new(UnlistedRooms {
                 key: address.server(),
                 address,
@@ -226,12 +213,10 @@ impl Platform for Visitor {
         })
     }
 
-    fn hosting(&self) -> Hosting {
-        Hosting::NeverDone
-    }
-
-    fn confinement(&self) -> Option<&Confinement> {
-        Some(&self.confinement)
+    fn files(&self) -> io::Result<&dyn FileSystem> {
+        Err(io::Error::other(
+            "there are no files over SSH; they take the installed client",
+        ))
     }
 }
 
@@ -278,7 +263,7 @@ impl LocalServer for UnlistedRooms {
         solo_rooms(&self.remembered.memory.borrow())
     }
 
-    fn claim_solo_room(&self, room: &RoomName) -> Option<Claim> {
+    fn claim_solo_room(&self, room: &RoomName) -> Option<InUseGuard> {
         let claim = self.remembered.claim_room(room)?;
         if !self.solo_rooms().contains(room) {
             self.change_solo_rooms(|rooms| rooms.insert(0, room.clone()));

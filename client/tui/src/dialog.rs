@@ -8,9 +8,10 @@ use anyhow::{Result, bail};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_api::Address;
-use sweepers_core::patience::Patience;
-use sweepers_core::person::Person;
-use sweepers_core::{trouble, words};
+use sweepers_core::context::ClientContext;
+use sweepers_core::retry::Retry;
+use sweepers_core::text::error_text;
+use sweepers_core::text::words;
 
 use crate::form::{Filled, RulesForm};
 use crate::ui::{Dialog, Input, Look, Quit, Reaction, Screen, Ui};
@@ -72,9 +73,9 @@ impl Ui {
     pub(crate) async fn fill_in(
         &mut self,
         form: &mut RulesForm,
-        person: &Person,
+        context: &ClientContext,
     ) -> Result<Option<Filled>> {
-        Ok(self.ask(form).await?.inspect(|_| form.remember(person)))
+        Ok(self.ask(form).await?.inspect(|_| form.remember(context)))
     }
 
     /// Waits for a server with a word on the screen. Esc gives up.
@@ -83,13 +84,13 @@ impl Ui {
         address: &Address,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        self.wait_with(&Patience::default(), address, work).await
+        self.wait_with(&Retry::default(), address, work).await
     }
 
     /// The same, saying why whenever `patience` has to wait.
     pub(crate) async fn wait_with<T>(
         &mut self,
-        patience: &Patience,
+        patience: &Retry,
         address: &Address,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
@@ -97,7 +98,7 @@ impl Ui {
             Menu::<()>::new(format!("Asking {}...", address.server())),
             pin!(work),
         );
-        let mut news = patience.news();
+        let mut news = patience.reasons();
         loop {
             self.show(&mut OverBackdrop(&mut notice))?;
             tokio::select! {
@@ -119,6 +120,6 @@ impl Ui {
 pub fn shown_in_place<T>(result: Result<T>) -> Result<Result<T, String>> {
     match result {
         Err(error) if error.is::<Quit>() => Err(error),
-        result => Ok(result.map_err(|error| words::sentence(&trouble::error(&error)))),
+        result => Ok(result.map_err(|error| words::sentence(&error_text::error(&error)))),
     }
 }

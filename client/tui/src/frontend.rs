@@ -2,16 +2,17 @@
 
 use anyhow::Result;
 use sweepers_api::{Client, View};
+use sweepers_core::bots::skill::Skill;
 use sweepers_core::coach::{GameReview, Statistics, Trainer};
-use sweepers_core::daily::Daily;
-use sweepers_core::frontend::{Frontend, Parting, Waited};
-use sweepers_core::person::Person;
+use sweepers_core::context::ClientContext;
+use sweepers_core::frontend::{Frontend, RoomExit, SearchWait};
+use sweepers_core::games::daily::Daily;
+use sweepers_core::games::search::{MatchFound, Search};
 use sweepers_core::replay::Replay;
-use sweepers_core::search::{Search, Summons};
-use sweepers_core::sitting::Sitting;
-use sweepers_core::skill::Skill;
-use sweepers_core::trip::Trip;
-use sweepers_core::{modes, words};
+use sweepers_core::room::entry::RoomEntry;
+use sweepers_core::room::modes;
+use sweepers_core::text::words;
+use sweepers_core::world::entry::WorldEntry;
 use sweepers_game::{Options, Pattern, Preset};
 
 use crate::dialog::shown_in_place;
@@ -49,7 +50,7 @@ impl Frontend for Ui {
         Ok(self.ask(&mut menu).await? == Some(true))
     }
 
-    async fn ask_for_solo(&mut self, person: &Person) -> Result<Option<Options>> {
+    async fn ask_for_solo(&mut self, context: &ClientContext) -> Result<Option<Options>> {
         let options = Options {
             lives: 1,
             ..modes::solo()
@@ -57,27 +58,27 @@ impl Frontend for Ui {
         .on(Preset::BEGINNER);
         Ok(self
             .fill_in(
-                &mut RulesForm::recalled(Purpose::Solo, options, person),
-                person,
+                &mut RulesForm::recalled(Purpose::Solo, options, context),
+                context,
             )
             .await?
             .map(|filled| filled.options))
     }
 
-    async fn wait_for_opponent(&mut self, search: &mut Search, bot: Skill) -> Result<Waited> {
+    async fn wait_for_opponent(&mut self, search: &mut Search, bot: Skill) -> Result<SearchWait> {
         players::wait_for_opponent(self, search, bot).await
     }
 
-    async fn offer_daily(&mut self, daily: &Daily, person: &Person) -> Result<bool> {
-        players::offer_daily(self, daily, person).await
+    async fn offer_daily(&mut self, daily: &Daily, context: &ClientContext) -> Result<bool> {
+        players::offer_daily(self, daily, context).await
     }
 
-    async fn attend(&mut self, sitting: Sitting) -> Result<Parting> {
-        let (mut live, person) = (
-            LiveGame::open(&sitting, &self.look).await,
-            Person::on(sitting.platform.clone()),
+    async fn attend(&mut self, entry: RoomEntry) -> Result<RoomExit> {
+        let (mut live, context) = (
+            LiveGame::open(&entry, &self.look).await,
+            ClientContext::on(entry.platform.clone()),
         );
-        let (room, mut summons) = (&sitting.client, sitting.summons.clone());
+        let (room, mut match_found) = (&entry.client, entry.match_found.clone());
         let attending = async {
             loop {
                 let errand = match live.run(self).await? {
@@ -85,8 +86,8 @@ impl Frontend for Ui {
                     Pause::Errand(errand) => errand,
                 };
                 let done = tokio::select! {
-                    done = self.run_errand(errand, room, &live.screen.scene.view, &person) => done,
-                    () = Summons::comes(&mut summons) => return Ok(Parting::Done),
+                    done = self.run_errand(errand, room, &live.screen.scene.view, &context) => done,
+                    () = MatchFound::comes(&mut match_found) => return Ok(RoomExit::Done),
                 };
                 shown_in_place(done)?
                     .err()
@@ -99,24 +100,28 @@ impl Frontend for Ui {
         parting
     }
 
-    async fn explore(&mut self, trip: &Trip, person: &Person) -> Result<()> {
-        world::explore(self, trip, person).await
+    async fn explore(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
+        world::explore(self, entry, context).await
     }
 
-    async fn show_replay(&mut self, replay: Replay, person: &Person) -> Result<()> {
-        playback::watch(self, replay, person).await
+    async fn show_replay(&mut self, replay: Replay, context: &ClientContext) -> Result<()> {
+        playback::watch(self, replay, context).await
     }
 
-    async fn show_review(&mut self, game: &GameReview, person: &Person) -> Result<()> {
-        coach::review(self, game, person).await
+    async fn show_review(&mut self, game: &GameReview, context: &ClientContext) -> Result<()> {
+        coach::review(self, game, context).await
     }
 
-    async fn show_statistics(&mut self, statistics: &Statistics, person: &Person) -> Result<()> {
-        coach::statistics(self, statistics, person).await
+    async fn show_statistics(
+        &mut self,
+        statistics: &Statistics,
+        context: &ClientContext,
+    ) -> Result<()> {
+        coach::statistics(self, statistics, context).await
     }
 
-    async fn drill(&mut self, person: &Person, only: Option<Pattern>) -> Result<()> {
-        coach::drill(self, person, only).await
+    async fn drill(&mut self, context: &ClientContext, only: Option<Pattern>) -> Result<()> {
+        coach::drill(self, context, only).await
     }
 }
 
@@ -126,19 +131,19 @@ impl Ui {
         errand: Errand,
         room: &Client,
         view: &View,
-        person: &Person,
+        context: &ClientContext,
     ) -> Result<()> {
         match errand {
-            Errand::Profiles => Browser::new(room, person).show_players(self, view).await,
+            Errand::Profiles => Browser::new(room, context).show_players(self, view).await,
             Errand::Review => {
                 let last = GameReview::of_last_stage(
-                    &*person.platform,
+                    &*context.platform,
                     room,
                     view.me().map_or(0, |me| me.id),
                 );
                 let game = self.wait_for(room.address(), last).await?;
-                Trainer::learn_from(person, &game);
-                coach::review(self, &game, person).await
+                Trainer::learn_from(context, &game);
+                coach::review(self, &game, context).await
             }
         }
     }

@@ -6,10 +6,11 @@
 #![doc(hidden)]
 
 mod abilities;
+mod args;
 mod cells;
 mod coach;
 mod dialog;
-mod flags;
+mod event_loop;
 mod form;
 mod frontend;
 mod game;
@@ -27,7 +28,7 @@ mod widgets;
 mod world;
 
 pub use abilities::Abilities;
-pub use flags::{CommonFlags, Preferences};
+pub use args::{CommonFlags, Preferences};
 pub use home::start_screen;
 pub use keys::Keymap;
 pub use theme::{Theme, ThemeName};

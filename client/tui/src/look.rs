@@ -1,7 +1,7 @@
 //! How the player likes the screen to look and behave.
 
 use crate::abilities::Abilities;
-use crate::flags::Preferences;
+use crate::args::Preferences;
 use crate::keys::Keymap;
 use crate::theme::{Theme, ThemeName};
 

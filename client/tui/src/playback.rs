@@ -11,17 +11,19 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_api::FeedEvent;
 use sweepers_core::coach::GameReview;
-use sweepers_core::person::Person;
+use sweepers_core::context::ClientContext;
 use sweepers_core::platform::Platform;
 use sweepers_core::replay::Replay;
-use sweepers_core::session::News;
-use sweepers_core::sitting::Role;
-use sweepers_core::{trouble, words};
+use sweepers_core::room::entry::Role;
+use sweepers_core::room::session::SessionEvent;
+use sweepers_core::text::error_text;
+use sweepers_core::text::words;
 use tokio::time::{Instant, sleep};
 
 use crate::coach;
 use crate::dialog::shown_in_place;
 use crate::game::GameScreen;
+use crate::game::SolverTask;
 use crate::keys::Control;
 use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Quit, Reaction, Screen, Ui};
@@ -110,7 +112,7 @@ impl Playback {
         }
         for frame in self.replay.frames(self.played..count) {
             self.game.scene.now = frame.at_ms;
-            _ = self.game.news(News::Feed(FeedEvent::Message(
+            _ = self.game.news(SessionEvent::Feed(FeedEvent::Message(
                 frame.event.unwrap_or_default(),
             )));
         }
@@ -178,7 +180,7 @@ impl Playback {
         self.game
             .notify(match self.replay.save(platform, Path::new(&name)) {
                 Ok(()) => format!("Saved as {name}."),
-                Err(error) => words::sentence(&trouble::error(&error)),
+                Err(error) => words::sentence(&error_text::error(&error)),
             });
     }
 }
@@ -263,15 +265,19 @@ impl Dialog for Playback {
     }
 }
 
-pub async fn watch(ui: &mut Ui, replay: Replay, person: &Person) -> Result<()> {
+pub async fn watch(ui: &mut Ui, replay: Replay, context: &ClientContext) -> Result<()> {
     let mut playback = Playback::new(&ui.look, replay);
-    let compute = person.platform.compute();
+    let mut solver = SolverTask::new(context.environment().compute.clone());
     loop {
-        playback.game.consult_solver(&compute).await?;
+        solver.ask(&mut playback.game);
         ui.show(&mut playback)?;
         let waiting = Instant::now();
         let input = tokio::select! {
             input = ui.input() => input?,
+            finding = solver.finding() => {
+                playback.game.learn(finding?);
+                Input::Redraw
+            }
             () = sleep(FRAME), if playback.is_running() => Input::Redraw,
         };
         if matches!(input, Input::Interrupt) {
@@ -281,13 +287,13 @@ pub async fn watch(ui: &mut Ui, replay: Replay, person: &Person) -> Result<()> {
         match playback.input(input, &ui.look) {
             Reaction::Stay => {}
             Reaction::Back => return Ok(()),
-            Reaction::Done(Wish::Save) => playback.save(&*person.platform),
+            Reaction::Done(Wish::Save) => playback.save(&*context.platform),
             Reaction::Done(Wish::Review) => {
                 let shown = async {
                     coach::review(
                         ui,
-                        &GameReview::make(&*person.platform, playback.replay.clone()).await?,
-                        person,
+                        &GameReview::make(&*context.platform, playback.replay.clone()).await?,
+                        context,
                     )
                     .await
                 };

@@ -6,11 +6,11 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use sweepers_api::FeedEvent;
 use sweepers_api::pb::{self, MoveKind};
-use sweepers_core::invitation::{Doors, Entrance, Invitation, join_line};
 use sweepers_core::replay::Replay;
-use sweepers_core::request::RoomRequest;
-use sweepers_core::session::{News, Outgoing};
-use sweepers_core::sitting::Role;
+use sweepers_core::room::entry::Role;
+use sweepers_core::room::invitation::{BoundAddrs, Invitation, ListenAddrs, join_line};
+use sweepers_core::room::request::RoomRequest;
+use sweepers_core::room::session::{Outgoing, SessionEvent};
 use sweepers_game::{Options, PlayerName};
 
 use crate::game::{Effect, GameScreen};
@@ -114,12 +114,12 @@ fn hosting() -> Role {
         "192.0.2.7:50051".parse().unwrap(),
         sweepers_game::RoomName::new("party").unwrap(),
     );
-    let entrance = Entrance {
-        doors: Doors::at(listen),
+    let bound_addrs = BoundAddrs {
+        listen_addrs: ListenAddrs::at(listen),
         ssh_failure: None,
         networks: Vec::new(),
     };
-    Role::Hosting(entrance.invitation(&room), entrance.exposure())
+    Role::Hosting(bound_addrs.invitation(&room), bound_addrs.exposure())
 }
 
 fn playback() -> Playback {
@@ -140,7 +140,7 @@ fn input(game: &mut GameScreen, input: Input) {
 }
 
 fn feed(game: &mut GameScreen, message: impl Into<pb::WatchResponse>) {
-    game.news(News::Feed(FeedEvent::Message(message.into())))
+    game.news(SessionEvent::Feed(FeedEvent::Message(message.into())))
         .unwrap();
     consult_solver(game);
 }

@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use sweepers_core::trouble;
+use sweepers_core::text::error_text;
 use sweepers_game::RoomName;
 use sweepers_server::operations::reload_signals;
 use sweepers_server::{Access, Config, DbError, Server, stop_signal};
@@ -25,7 +25,7 @@ const CHECK_EVERY: Duration = Duration::from_millis(250);
 pub async fn serve(profile: &Profile) -> Result<()> {
     let result = run(profile).await;
     if let Err(error) = &result {
-        _ = writeln!(io::stdout(), "{}", trouble::error(error));
+        _ = writeln!(io::stdout(), "{}", error_text::error(error));
     }
     result
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
-use sweepers_core::trouble;
+use sweepers_core::text::error_text;
 use sweepers_game::RoomName;
 use sweepers_server::operations::merge_games;
 
@@ -25,7 +25,7 @@ pub fn earlier_databases(profile: &Profile) -> Option<String> {
         {
             warning = Some(format!(
                 "The games in {stem}.db are left out: {}.",
-                trouble::error(&error)
+                error_text::error(&error)
             ));
         }
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::future::BoxFuture;
 use sweepers_api::Address;
-use sweepers_core::platform::{Claim, LocalServer};
+use sweepers_core::platform::{InUseGuard, LocalServer};
 use sweepers_game::RoomName;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
@@ -156,7 +156,7 @@ impl LocalServer for LocalGames {
         self.solo_rooms.list()
     }
 
-    fn claim_solo_room(&self, room: &RoomName) -> Option<Claim> {
+    fn claim_solo_room(&self, room: &RoomName) -> Option<InUseGuard> {
         Some(Box::new(self.solo_rooms.claim(room)?))
     }
 

@@ -3,7 +3,7 @@
 use ms_toollib::videos::{BaseVideo, Event};
 use ms_toollib::{GameBoardState, MinesweeperBoard};
 use sweepers_api::pb;
-use sweepers_core::recording::Recording;
+use sweepers_core::replay::recording::Recording;
 use sweepers_game::{Cell, Layout, Size, Tile};
 
 /// The whole board is looked over after each button.

@@ -4,7 +4,7 @@ use sweepers_api::{Client, View, pb};
 use sweepers_game::Phase;
 
 use super::statistics::counted;
-use crate::words;
+use crate::text::words;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Best {

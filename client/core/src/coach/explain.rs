@@ -3,8 +3,9 @@
 use sweepers_game::{Cell, Pattern, Proof, ReviewedMove, Size, Tile, Verdict};
 
 use super::GameReview;
-use crate::odds::percent;
-use crate::{advice, words};
+use crate::text::advice;
+use crate::text::odds::percent;
+use crate::text::words;
 
 /// A longer list of cells ends in "and more".
 const CELLS_NAMED: usize = 6;

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 use sweepers_api::pb;
 use sweepers_api::pb::GameEnd;
 
-use crate::columns::Column;
-use crate::json::Json;
-use crate::lists::Entry;
-use crate::words;
+use crate::records::lists::Entry;
+use crate::text::columns::Column;
+use crate::text::json::Json;
+use crate::text::words;
 
 const AVERAGES: [usize; 3] = [5, 12, 100];
 

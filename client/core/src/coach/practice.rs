@@ -5,11 +5,12 @@ use sweepers_api::pb::{self, MoveKind};
 use sweepers_game::{Options, Source, Tile};
 
 use super::GameReview;
-use crate::archive::{Archive, OpenArchive};
-use crate::person::Person;
-use crate::plan::RoomPlan;
-use crate::sitting::{Role, Sitting};
-use crate::{modes, request};
+use crate::context::ClientContext;
+use crate::records::archive::{Archive, OpenArchive};
+use crate::room::entry::{Role, RoomEntry};
+use crate::room::modes;
+use crate::room::plan::RoomPlan;
+use crate::room::request;
 
 const STAND_IN: &str = "the review";
 
@@ -24,7 +25,11 @@ impl Practice {
     }
 
     /// Sets the board up as it was just before the move at `place`.
-    pub async fn open(person: &Person, game: &GameReview, place: usize) -> Result<(Self, Sitting)> {
+    pub async fn open(
+        context: &ClientContext,
+        game: &GameReview,
+        place: usize,
+    ) -> Result<(Self, RoomEntry)> {
         let layout = game
             .solution
             .clone()
@@ -50,22 +55,22 @@ impl Practice {
             source: Source::Layout(layout),
             invited: Vec::new(),
         };
-        let archive = Archive::of_private_games(person).open(person).await?;
+        let archive = Archive::of_private_games(context).open(context).await?;
         let set_up = async {
-            let room = person.create(&archive.venue, "", &plan).await?;
-            let mut sitting = person.sit(&room, Role::Private).await?;
+            let room = context.create(&archive.server_ref, "", &plan).await?;
+            let mut entry = context.sit(&room, Role::Private).await?;
             // From a seat of their own, or these moves would be reviewed and counted as the player's.
-            let mut stand_in = sitting.client.with_token(None);
+            let mut stand_in = entry.client.with_token(None);
             stand_in.join(STAND_IN, true).await?;
             for batch in moves_up_to(game, place).chunks(pb::MAX_BATCH) {
                 request::play(&stand_in, 0, batch.to_vec()).await?;
             }
             stand_in.call(pb::LeaveRequest::default()).await?;
-            sitting.notice = Some("Practice, on the board of the review.".to_owned());
-            Ok(sitting)
+            entry.notice = Some("Practice, on the board of the review.".to_owned());
+            Ok(entry)
         };
         match set_up.await {
-            Ok(sitting) => Ok((Self(archive), sitting)),
+            Ok(entry) => Ok((Self(archive), entry)),
             Err(error) => {
                 archive.close().await;
                 Err(error)

@@ -12,8 +12,9 @@ use sweepers_game::{
 use sweepers_limits::JobSize;
 
 use crate::platform::Platform;
+use crate::records::lists;
 use crate::replay::Replay;
-use crate::{lists, situation};
+use crate::room::situation;
 
 /// Each move costs a copy of the board and a count of its odds. Moves after so many cells go unreviewed.
 const MAX_CELLS_JUDGED: usize = 8_000_000;
@@ -248,7 +249,8 @@ impl GameReview {
     /// The same, off the async threads.
     pub async fn make(platform: &dyn Platform, replay: Replay) -> Result<Self> {
         platform
-            .compute()
+            .environment()
+            .compute
             .run(JobSize::Large, move |budget| Self::of(&replay, budget))
             .await?
     }
@@ -302,7 +304,10 @@ impl GameReview {
         let rules = self.end.settings();
         let is_teamwork =
             rules.max_players > 1 && rules.mode().known().is_some_and(Mode::is_cooperative);
-        crate::advice::performance(&self.end, self.solution.as_ref().filter(|_| !is_teamwork)?)
+        crate::text::advice::performance(
+            &self.end,
+            self.solution.as_ref().filter(|_| !is_teamwork)?,
+        )
     }
 
     pub fn json(&self) -> Value {

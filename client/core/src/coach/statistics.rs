@@ -4,12 +4,11 @@ use anyhow::{Result, bail};
 use sweepers_api::{Client, pb};
 
 use super::Figures;
-use crate::archive::{Archive, OpenArchive};
-use crate::patience::Patience;
-use crate::person::Person;
+use crate::context::ClientContext;
 use crate::platform::Platform;
+use crate::records::archive::{Archive, OpenArchive};
 use crate::replay::Replay;
-use crate::trouble;
+use crate::retry::Retry;
 
 /// A server counts new games for a second at each call.
 const MAX_COUNTING_CALLS: usize = 3_600;
@@ -25,10 +24,10 @@ pub(super) async fn counted(
     board: Option<pb::Settings>,
 ) -> Result<pb::GetStatisticsResponse> {
     for _ in 0..MAX_COUNTING_CALLS {
-        let figures = Patience::default()
+        let figures = Retry::default()
             .call(client, pb::GetStatisticsRequest { board })
             .await;
-        let figures = figures.map_err(trouble::if_older("statistics"))?;
+        let figures = figures?;
         if !figures.more_to_count {
             return Ok(figures);
         }
@@ -37,8 +36,8 @@ pub(super) async fn counted(
 }
 
 impl Statistics {
-    pub async fn open(person: &Person, archive: Archive) -> Result<Self> {
-        archive.open(person).await.map(Self)
+    pub async fn open(context: &ClientContext, archive: Archive) -> Result<Self> {
+        archive.open(context).await.map(Self)
     }
 
     pub async fn close(self) {
@@ -77,10 +76,7 @@ impl Statistics {
                 board,
                 skip: games.len() as u32,
             };
-            let page = Patience::default()
-                .call(self.client(), request)
-                .await?
-                .games;
+            let page = Retry::default().call(self.client(), request).await?.games;
             if page.is_empty() {
                 break;
             }

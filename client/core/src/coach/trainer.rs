@@ -10,10 +10,10 @@ use sweepers_game::{Cell, Drill, Pattern, Proof};
 use sweepers_limits::JobSize;
 
 use super::{GameReview, explain};
-use crate::archive::Archive;
-use crate::compute::Compute;
-use crate::lists;
-use crate::person::Person;
+use crate::context::ClientContext;
+use crate::platform::compute::Compute;
+use crate::records::archive::Archive;
+use crate::records::lists;
 use crate::replay::Replay;
 
 const NOTE: &str = "drills";
@@ -100,7 +100,7 @@ impl Exercise {
         };
         let task = format!(
             "{task} The board has {}.{source}",
-            crate::words::count(self.drill.mines(), "mine")
+            crate::text::words::count(self.drill.mines(), "mine")
         );
         [task]
             .into_iter()
@@ -110,19 +110,19 @@ impl Exercise {
 }
 
 impl Trainer {
-    pub fn of(person: &Person) -> Self {
-        person.platform.memory().note(NOTE).unwrap_or_default()
+    pub fn of(context: &ClientContext) -> Self {
+        context.platform.memory().note(NOTE).unwrap_or_default()
     }
 
-    pub fn save(&self, person: &Person) {
-        person.remember(|memory| memory.set_note(NOTE, self));
+    pub fn save(&self, context: &ClientContext) {
+        context.remember(|memory| memory.set_note(NOTE, self));
     }
 
     /// Keeps the positions that the player missed in a game of their own.
-    pub fn learn_from(person: &Person, game: &GameReview) {
-        let mut trainer = Self::of(person);
+    pub fn learn_from(context: &ClientContext, game: &GameReview) {
+        let mut trainer = Self::of(context);
         if trainer.harvest(game) {
-            trainer.save(person);
+            trainer.save(context);
         }
     }
 
@@ -158,8 +158,8 @@ impl Trainer {
     }
 
     /// Looks through the player's latest games in `archive`, whether or not they have reviewed them.
-    pub async fn catch_up(person: &Person, archive: Archive) -> Result<()> {
-        let mut trainer = Self::of(person);
+    pub async fn catch_up(context: &ClientContext, archive: Archive) -> Result<()> {
+        let mut trainer = Self::of(context);
         let look_through = async |client: &Client| {
             let replays = lists::replays(client, "", String::new())
                 .await
@@ -172,9 +172,9 @@ impl Trainer {
                 .map(|summary| summary.id)
             {
                 if !trainer.harvested.contains(&id)
-                    && let Ok(replay) = Replay::fetch(&*person.platform, client, &id, None).await
+                    && let Ok(replay) = Replay::fetch(&*context.platform, client, &id, None).await
                 {
-                    if let Ok(game) = GameReview::make(&*person.platform, replay).await {
+                    if let Ok(game) = GameReview::make(&*context.platform, replay).await {
                         trainer.harvest(&game);
                     }
                     trainer.harvested.push(id);
@@ -182,11 +182,11 @@ impl Trainer {
             }
             Ok(())
         };
-        archive.read(person, look_through).await?;
+        archive.read(context, look_through).await?;
         trainer
             .harvested
             .drain(..trainer.harvested.len().saturating_sub(GAMES_REMEMBERED));
-        trainer.save(person);
+        trainer.save(context);
         Ok(())
     }
 

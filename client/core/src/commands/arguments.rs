@@ -7,8 +7,8 @@ use sweepers_game::world::Spot;
 use sweepers_game::{Level, Pattern};
 
 use crate::bots::MAX_BOTS;
-use crate::flags::{BoardArgs, RoomArgs, Shape};
-use crate::skill::{self, Pace};
+use crate::bots::skill::{self, Pace};
+use crate::commands::room_args::{BoardArgs, RoomArgs, Shape};
 
 /// A server and a room as typed, so that a missing server can be told from the usual default.
 #[derive(Clone, Debug)]

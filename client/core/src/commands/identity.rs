@@ -5,13 +5,14 @@ use serde_json::json;
 use sweepers_api::Address;
 
 use super::App;
-use crate::profile;
+use crate::platform::Identity;
+use crate::records::profile;
 
 const TOKEN_DIGITS: usize = 64;
 
-pub async fn show(App { person, console }: &mut App, server: &Address) -> Result<()> {
-    let (server, name) = (server.server(), person.name());
-    let is_visitor = person.platform.confinement().is_some();
+pub async fn show(App { context, console }: &mut App, server: &Address) -> Result<()> {
+    let (server, name) = (server.server(), context.name());
+    let is_visitor = context.environment().identity == Identity::SshLogin;
     let (place, remedy) = match is_visitor {
         true => (
             "this server",
@@ -23,10 +24,10 @@ pub async fn show(App { person, console }: &mut App, server: &Address) -> Result
         ),
     };
     ensure!(
-        person.platform.has_token(&server, name.as_str())?,
+        context.platform.has_token(&server, name.as_str())?,
         "{name} has no token on {place} yet; {remedy}"
     );
-    let token = person.platform.credentials(&server, name.as_str())?.token;
+    let token = context.platform.credentials(&server, name.as_str())?.token;
     console
         .remark(&format!(
             "This token is a secret. Whoever has it is you, {name}, on {place}."
@@ -41,9 +42,9 @@ pub async fn show(App { person, console }: &mut App, server: &Address) -> Result
         .await
 }
 
-pub async fn import(App { person, console }: &mut App, address: &Address) -> Result<()> {
+pub async fn import(App { context, console }: &mut App, address: &Address) -> Result<()> {
     ensure!(
-        person.platform.confinement().is_none(),
+        context.environment().identity == Identity::TokenFiles,
         "over SSH your key is your identity, so none can be imported"
     );
     if console.is_typed() {
@@ -52,9 +53,10 @@ pub async fn import(App { person, console }: &mut App, address: &Address) -> Res
     let token = token_in(&console.read_line().await.unwrap_or_default()).with_context(|| {
         format!("the first line of the input holds no token of {TOKEN_DIGITS} hexadecimal digits")
     })?;
-    let (server, name) = (address.server(), person.name());
-    if let Some(old) = person
+    let (server, name) = (address.server(), context.name());
+    if let Some(old) = context
         .platform
+        .files()?
         .import_token(&server, name.as_str(), &token)?
     {
         console
@@ -64,7 +66,7 @@ pub async fn import(App { person, console }: &mut App, address: &Address) -> Res
             ))
             .await?;
     }
-    person.remember_server(address);
+    context.remember_server(address);
     let done = format!("As {name} on {server}, you are now that player.");
     console
         .say(&done, || json!({"server": server, "name": name.as_str()}))
@@ -72,13 +74,13 @@ pub async fn import(App { person, console }: &mut App, address: &Address) -> Res
 }
 
 pub async fn forget(
-    App { person, console }: &mut App,
+    App { context, console }: &mut App,
     address: &Address,
     is_sure: bool,
 ) -> Result<()> {
-    let (server, name) = (address.server(), person.name());
+    let (server, name) = (address.server(), context.name());
     ensure!(
-        person.platform.has_token(&server, name.as_str())?,
+        context.platform.has_token(&server, name.as_str())?,
         "{name} has never played on {server}; give the --name that you play under"
     );
     if !is_sure {
@@ -101,7 +103,11 @@ pub async fn forget(
             "nothing was erased"
         );
     }
-    profile::erase(&*person.platform, &person.client(&address.clone().into())?).await?;
+    profile::erase(
+        &*context.platform,
+        &context.client(&address.clone().into())?,
+    )
+    .await?;
     console
         .say(
             &format!("{server} has forgotten {name}."),

@@ -3,6 +3,7 @@
 mod arguments;
 mod coach;
 mod identity;
+pub mod room_args;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
@@ -16,18 +17,21 @@ use arguments::PlaceOrLocal;
 pub use arguments::{Command, Place};
 pub use identity::token_in;
 
-use crate::archive::Archive;
 use crate::bots::Bots;
-use crate::daily::Daily;
-use crate::flags::RoomArgs;
+use crate::bots::skill::Skill;
+use crate::commands::room_args::RoomArgs;
+use crate::context::ClientContext;
 use crate::frontend::Frontend;
+use crate::games;
+use crate::games::daily::Daily;
+use crate::games::quick_match;
+use crate::games::solo::{self, Unfinished};
 use crate::line::Console;
-use crate::person::Person;
-use crate::profile::{self, Profile};
+use crate::records::archive::Archive;
+use crate::records::profile::{self, Profile};
 use crate::replay::Replay;
-use crate::skill::Skill;
-use crate::solo::{self, Unfinished};
-use crate::{games, modes, quick_match, words};
+use crate::room::modes;
+use crate::text::words;
 
 /// Where bots play.
 #[derive(Clone, Copy)]
@@ -39,14 +43,14 @@ enum Ground {
 
 /// The player, and where what they ask for is printed.
 pub struct App {
-    pub person: Person,
+    pub context: ClientContext,
     pub console: Console,
 }
 
 impl App {
     /// Games and replays go to `front`.
     pub async fn run(&mut self, command: Command, front: &mut impl Frontend) -> Result<()> {
-        let (person, platform) = (&self.person, &*self.person.platform);
+        let (context, platform) = (&self.context, &*self.context.platform);
         match command {
             Command::Solo {
                 shape,
@@ -62,7 +66,7 @@ impl App {
                 };
                 solo::play(
                     front,
-                    person,
+                    context,
                     Some(board.plan(modes::solo(), platform)?),
                     unfinished,
                 )
@@ -70,15 +74,15 @@ impl App {
             }
             Command::Join(place) => {
                 let address = self.address(&place);
-                let sitting = self
+                let entry = self
                     .console
-                    .wait_with(&person.patience, person.visit(&address))
+                    .wait_with(&context.retry, context.visit(&address))
                     .await?;
-                games::take_part(front, sitting).await
+                games::take_part(front, entry).await
             }
-            Command::Match(place) => quick_match::play(front, person, &self.address(&place)).await,
+            Command::Match(place) => quick_match::play(front, context, &self.address(&place)).await,
             Command::Daily { place, show: false } => {
-                games::daily(front, person, self.archive(&place)).await
+                games::daily(front, context, self.archive(&place)).await
             }
             Command::Daily { place, show: true } => {
                 self.read(&place, async |console, client| {
@@ -87,11 +91,11 @@ impl App {
                 .await
             }
             Command::Ladder { place, all } => {
-                let client = person.reader(&self.address(&place))?;
+                let client = context.reader(&self.address(&place))?;
                 self.console.list_ladder(&client, all).await
             }
             Command::Profile { place, player } => {
-                let client = person.client(&self.address(&place).into())?;
+                let client = context.client(&self.address(&place).into())?;
                 self.console
                     .show_profile(
                         &Profile::fetch(&client, profile::of_tag(&player.unwrap_or_default()))
@@ -107,15 +111,15 @@ impl App {
                 front
                     .play(
                         self.console
-                            .wait_with(&person.patience, person.watch(&address))
+                            .wait_with(&context.retry, context.watch(&address))
                             .await?,
                     )
                     .await
             }
             Command::Create { place, rules } => self.create(self.address(&place), &rules).await,
             Command::World { place, at } => {
-                check_world_address(person, &self.address(&place.place)).await?;
-                games::world(front, person, self.archive(&place), at).await
+                check_world_address(context, &self.address(&place.place)).await?;
+                games::world(front, context, self.archive(&place), at).await
             }
             Command::Bots {
                 place,
@@ -134,13 +138,13 @@ impl App {
                     },
                 );
                 if world {
-                    check_world_address(person, &address).await?;
+                    check_world_address(context, &address).await?;
                 }
                 self.run_bots(address, ground, count, Skill::new(level, pace))
                     .await
             }
             Command::Rooms(place) => {
-                let client = person.reader(&self.address(&place))?;
+                let client = context.reader(&self.address(&place))?;
                 self.console.list_rooms(&client).await
             }
             Command::Scores { place, table, week } => {
@@ -170,8 +174,8 @@ impl App {
             } => {
                 let replay = self.find_replay(&source, player).await?;
                 match save {
-                    Some(path) => replay.save(&*self.person.platform, &path),
-                    None => front.show_replay(replay, &self.person).await,
+                    Some(path) => replay.save(&*self.context.platform, &path),
+                    None => front.show_replay(replay, &self.context).await,
                 }
             }
             Command::Stats { place, csv } => self.statistics(front, &place, csv).await,
@@ -189,7 +193,7 @@ impl App {
     }
 
     fn address(&self, place: &Place) -> Address {
-        match (&place.target, &self.person.server) {
+        match (&place.target, &self.context.server) {
             (Some(target), Some(server)) if !target.names_server => target
                 .address
                 .room()
@@ -202,8 +206,8 @@ impl App {
 
     /// That of the server that was typed or configured, or else that of local games.
     fn archive(&self, PlaceOrLocal { place, local }: &PlaceOrLocal) -> Archive {
-        if *local || (place.target.is_none() && self.person.server.is_none()) {
-            Archive::of_private_games(&self.person)
+        if *local || (place.target.is_none() && self.context.server.is_none()) {
+            Archive::of_private_games(&self.context)
         } else {
             Archive::Server(self.address(place))
         }
@@ -213,8 +217,10 @@ impl App {
     /// where those games are.
     async fn point_to_local_games(&mut self, place: &PlaceOrLocal) -> Result<()> {
         let is_by_default = place.place.target.is_none() && !place.local;
-        match &self.person.server {
-            Some(server) if is_by_default && self.person.platform.confinement().is_none() => {
+        match &self.context.server {
+            Some(server)
+                if is_by_default && Archive::of_private_games(&self.context).is_local() =>
+            {
                 let remark = format!(
                     "This is from {}. --local shows your games on this machine.",
                     server.server()
@@ -232,7 +238,7 @@ impl App {
         print: impl AsyncFnOnce(&mut Console, &Client) -> Result<()>,
     ) -> Result<()> {
         self.point_to_local_games(place).await?;
-        let archive = self.archive(place).open(&self.person).await?;
+        let archive = self.archive(place).open(&self.context).await?;
         let printed = async {
             if let Some(warning) = archive.warning() {
                 self.console.remark(&warning).await?;
@@ -247,22 +253,22 @@ impl App {
     async fn create(&mut self, address: Address, rules: &RoomArgs) -> Result<()> {
         let (name, plan) = (
             address.room().map_or("", RoomName::as_str),
-            rules.plan(&*self.person.platform)?,
+            rules.plan(&*self.context.platform)?,
         );
-        let (person, venue) = (&self.person, address.clone().into());
+        let (context, server_ref) = (&self.context, address.clone().into());
         let address = self
             .console
-            .wait_with(&person.patience, person.create(&venue, name, &plan))
+            .wait_with(&context.retry, context.create(&server_ref, name, &plan))
             .await?
             .address;
         let rules = words::rules(&(&Settings::new(plan.options, &plan.source)?).into());
         self.console
             .remark(&format!("Made a room: {rules}."))
             .await?;
-        self.person.remember_server(&address);
+        self.context.remember_server(&address);
         let (room, join) = (
             address.room().map(RoomName::as_str),
-            self.person.join_line(&address),
+            self.context.join_line(&address),
         );
         self.console
             .say(
@@ -280,8 +286,8 @@ impl App {
         skill: Skill,
     ) -> Result<()> {
         let (client, mut bots) = (
-            self.person.platform.connect(&address)?,
-            Bots::on(&*self.person.platform),
+            self.context.platform.connect(&address)?,
+            Bots::on(&*self.context.platform),
         );
         let interruption = self.console.interruption()?;
         let play = async {
@@ -311,7 +317,7 @@ impl App {
             .room()
             .context("name the room, as HOST/ROOM")?
             .to_string();
-        self.person
+        self.context
             .client(&address.into())?
             .call(pb::ReleaseReplaysRequest::default())
             .await?;
@@ -325,10 +331,15 @@ impl App {
         let (server, id) = source
             .rsplit_once('/')
             .map_or((None, source), |(server, id)| (Some(server), id));
-        let (person, platform) = (&self.person, &*self.person.platform);
+        let (context, platform) = (&self.context, &*self.context.platform);
         let usual = self.address(&Place { target: None });
         let is_an_id = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        if !is_an_id || platform.open_file(Path::new(source)).is_ok() {
+        if !is_an_id
+            || platform
+                .files()
+                .and_then(|files| files.open(Path::new(source)))
+                .is_ok()
+        {
             ensure!(
                 player.is_none(),
                 "a file holds one view of a game, so --player needs a replay's id"
@@ -337,7 +348,7 @@ impl App {
         }
         let fetch = async |archive: Archive| {
             archive
-                .read(person, async |client| {
+                .read(context, async |client| {
                     Replay::fetch(platform, client, id, player).await
                 })
                 .await
@@ -346,12 +357,13 @@ impl App {
             return fetch(Archive::Server(server.parse()?)).await;
         }
         // An id alone is from a local game, or else from the usual server.
-        let local_error = match fetch(Archive::of_private_games(person)).await {
-            Err(error) if platform.confinement().is_none() => error,
+        let private_games = Archive::of_private_games(context);
+        let local_error = match fetch(private_games.clone()).await {
+            Err(error) if private_games.is_local() => error,
             fetched => return fetched,
         };
         match fetch(Archive::Server(usual)).await {
-            Err(_) if person.server.is_none() => {
+            Err(_) if context.server.is_none() => {
                 Err(local_error.context("for a server's replay, give HOST/ID"))
             }
             fetched => fetched,
@@ -360,9 +372,9 @@ impl App {
 }
 
 /// In an address for the world, only the invitation of a hosted game may stand in a room's place.
-async fn check_world_address(person: &Person, address: &Address) -> Result<()> {
+async fn check_world_address(context: &ClientContext, address: &Address) -> Result<()> {
     if address.room().is_some() {
-        let overview = person
+        let overview = context
             .reader(address)?
             .call(pb::GetOverviewRequest {})
             .await?;

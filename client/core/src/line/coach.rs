@@ -8,9 +8,9 @@ use super::console::Console;
 use super::listing::row;
 use super::text;
 use crate::coach::{Export, Figures, GameReview, Statistics, Trainer, explain};
-use crate::json::Json;
-use crate::person::Person;
-use crate::words;
+use crate::context::ClientContext;
+use crate::text::json::Json;
+use crate::text::words;
 
 const ANSWERS: &str = "Answer with the column and the row, as in `3 1`; or `skip`, or `quit`.";
 
@@ -97,13 +97,15 @@ impl Console {
 
     pub(super) async fn ask_drills(
         &mut self,
-        person: &Person,
+        context: &ClientContext,
         only: Option<Pattern>,
     ) -> Result<()> {
-        let mut trainer = Trainer::of(person);
+        let mut trainer = Trainer::of(context);
         self.remark(ANSWERS).await?;
         'drills: loop {
-            let exercise = trainer.next(&person.platform.compute(), only).await?;
+            let exercise = trainer
+                .next(&context.platform.environment().compute, only)
+                .await?;
             let (rows, size) = (exercise.drill.rows(), exercise.drill.position().size());
             let question = exercise.question().join("\n");
             let json = || json!({"event": "drill", "rows": rows, "mines": exercise.drill.mines(), "question": question});
@@ -128,7 +130,7 @@ impl Console {
                 }
             };
             let answer = trainer.answer(&exercise, cell);
-            trainer.save(person);
+            trainer.save(context);
             let places = answer
                 .proof
                 .as_ref()

@@ -8,8 +8,8 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 
-use crate::json;
-use crate::patience::Patience;
+use crate::retry::Retry;
+use crate::text::json;
 
 /// The rest of a longer line is skipped.
 const MAX_LINE_BYTES: usize = 4_096;
@@ -125,10 +125,10 @@ impl Console {
     /// Does `work`, and says why whenever `patience` has to wait.
     pub async fn wait_with<T>(
         &mut self,
-        patience: &Patience,
+        patience: &Retry,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let (mut news, mut work) = (patience.news(), pin!(work));
+        let (mut news, mut work) = (patience.reasons(), pin!(work));
         loop {
             tokio::select! {
                 result = &mut work => return result,

@@ -5,9 +5,10 @@ use serde_json::json;
 use sweepers_api::{Client, pb, printable};
 
 use super::console::Console;
-use crate::json::Json;
-use crate::lists::{self, Entry};
-use crate::{columns, json};
+use crate::records::lists::{self, Entry};
+use crate::text::columns;
+use crate::text::json;
+use crate::text::json::Json;
 
 /// What is shown when no table is named.
 const OVERVIEW_TABLES: usize = 20;

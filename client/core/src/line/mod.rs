@@ -2,6 +2,7 @@
 
 mod coach;
 mod console;
+mod input_loop;
 mod interpreter;
 mod listing;
 mod narrator;
@@ -17,16 +18,17 @@ use sweepers_game::{Options, Pattern};
 
 pub use console::{Console, Interruption, Streams};
 
+use crate::bots::skill::Skill;
 use crate::coach::{GameReview, Statistics};
-use crate::daily::Daily;
-use crate::frontend::{Frontend, Parting, Waited};
-use crate::person::Person;
+use crate::context::ClientContext;
+use crate::frontend::{Frontend, RoomExit, SearchWait};
+use crate::games::daily::Daily;
+use crate::games::search::Search;
 use crate::replay::Replay;
-use crate::search::Search;
-use crate::sitting::Sitting;
-use crate::skill::Skill;
-use crate::trip::Trip;
-use crate::{modes, words};
+use crate::room::entry::RoomEntry;
+use crate::room::modes;
+use crate::text::words;
+use crate::world::entry::WorldEntry;
 use narrator::Narrator;
 
 /// How much of a replay's text is gathered before it is written.
@@ -56,15 +58,15 @@ impl Frontend for Console {
                 .await?)
     }
 
-    async fn ask_for_solo(&mut self, _: &Person) -> Result<Option<Options>> {
+    async fn ask_for_solo(&mut self, _: &ClientContext) -> Result<Option<Options>> {
         Ok(Some(modes::solo()))
     }
 
-    async fn wait_for_opponent(&mut self, search: &mut Search, bot: Skill) -> Result<Waited> {
+    async fn wait_for_opponent(&mut self, search: &mut Search, bot: Skill) -> Result<SearchWait> {
         self.show_search(search, bot).await
     }
 
-    async fn offer_daily(&mut self, daily: &Daily, _: &Person) -> Result<bool> {
+    async fn offer_daily(&mut self, daily: &Daily, _: &ClientContext) -> Result<bool> {
         self.show_daily(daily).await?;
         if daily.today.result.is_some() || daily.has_played {
             Ok(false)
@@ -77,29 +79,29 @@ impl Frontend for Console {
         }
     }
 
-    async fn attend(&mut self, sitting: Sitting) -> Result<Parting> {
-        interpreter::play(self, sitting)
+    async fn attend(&mut self, entry: RoomEntry) -> Result<RoomExit> {
+        interpreter::play(self, entry)
             .await
-            .map(|()| Parting::Done)
+            .map(|()| RoomExit::Done)
     }
 
-    async fn explore(&mut self, trip: &Trip, person: &Person) -> Result<()> {
-        world::explore(self, trip, person).await
+    async fn explore(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
+        world::explore(self, entry, context).await
     }
 
-    async fn show_review(&mut self, game: &GameReview, _: &Person) -> Result<()> {
+    async fn show_review(&mut self, game: &GameReview, _: &ClientContext) -> Result<()> {
         self.say(&coach::review(game), || game.json()).await
     }
 
-    async fn show_statistics(&mut self, statistics: &Statistics, _: &Person) -> Result<()> {
+    async fn show_statistics(&mut self, statistics: &Statistics, _: &ClientContext) -> Result<()> {
         self.list_statistics(statistics).await
     }
 
-    async fn drill(&mut self, person: &Person, only: Option<Pattern>) -> Result<()> {
-        self.ask_drills(person, only).await
+    async fn drill(&mut self, context: &ClientContext, only: Option<Pattern>) -> Result<()> {
+        self.ask_drills(context, only).await
     }
 
-    async fn show_replay(&mut self, replay: Replay, _: &Person) -> Result<()> {
+    async fn show_replay(&mut self, replay: Replay, _: &ClientContext) -> Result<()> {
         let mut narrator = Narrator::of_replay(self.wants_json());
         for frame in replay.frames(0..replay.frame_count()) {
             narrator.replay(frame)?;

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde_json::json;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{FeedEvent, MalformedFeed, View, pb};
 use sweepers_game::{Cell, Phase, Position};
@@ -10,8 +9,10 @@ use sweepers_game::{Cell, Phase, Position};
 use super::text;
 use super::transcript::Transcript;
 use crate::coach::Best;
-use crate::json::Json;
-use crate::{advice, situation, words};
+use crate::room::situation;
+use crate::text::advice;
+use crate::text::json::Json;
+use crate::text::words;
 
 /// A larger board is printed only when it is asked for.
 const PRINTED_CELLS: u32 = 2_500;
@@ -26,7 +27,6 @@ pub struct Narrator {
     pub muted: bool,
     pub best: Option<Best>,
     is_replay: bool,
-    offline: bool,
     /// Whether the viewer could not move after the last message.
     waited: bool,
     /// The version at which the viewer was last warned of idling.
@@ -83,25 +83,14 @@ impl Narrator {
     }
 
     pub fn take(&mut self, event: FeedEvent, now: u64) -> Result<(), MalformedFeed> {
-        let was_offline = std::mem::replace(
-            &mut self.offline,
-            matches!(event, FeedEvent::Interrupted(_)),
-        );
         match event {
-            FeedEvent::Interrupted(status) if !was_offline => self.told.say(
-                &format!("Reconnecting: {}.", status.message()),
-                || json!({"event": "disconnected", "message": status.message()}),
-            ),
+            FeedEvent::Interrupted(status) => self.told.disconnected(&status),
             FeedEvent::Message(message) => {
-                if was_offline {
-                    self.told
-                        .say("Connected again.", || json!({"event": "reconnected"}));
-                }
+                self.told.connected();
                 message
                     .event
                     .map_or(Ok(()), |event| self.narrate(event, now))?;
             }
-            _ => {}
         }
         Ok(())
     }

@@ -3,10 +3,10 @@
 use sweepers_api::pb::{Move, MoveKind};
 use sweepers_api::{View, printable};
 
-use crate::flags::RoomArgs;
-use crate::request::RoomRequest;
-use crate::skill::Skill;
-use crate::trouble;
+use crate::bots::skill::Skill;
+use crate::commands::room_args::RoomArgs;
+use crate::room::request::RoomRequest;
+use crate::text::error_text;
 
 pub const HELP: &str = "\
 Moves, with X the column and Y the row, from 0:
@@ -145,11 +145,11 @@ fn read(word: &str, rest: &str, view: &View) -> Result<Instruction, String> {
 
 fn set(flags: &str) -> Result<RoomRequest, String> {
     let Set { rules } = clap::Parser::try_parse_from(flags.split_whitespace())
-        .map_err(|error| trouble::usage_error(&error))?;
+        .map_err(|error| error_text::usage_error(&error))?;
     rules
         .change()
         .map(RoomRequest::Configure)
-        .map_err(|error| trouble::error(&error))
+        .map_err(|error| error_text::error(&error))
 }
 
 #[cfg(test)]

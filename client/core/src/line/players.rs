@@ -7,19 +7,23 @@ use tokio::time::sleep;
 
 use super::console::Console;
 use super::listing::{MAX_PAGES, replay_row, row};
-use crate::daily::Daily;
-use crate::frontend::Waited;
-use crate::json::Json;
-use crate::lists;
-use crate::profile::Profile;
-use crate::search::{OFFER_AFTER, Search};
-use crate::skill::Skill;
+use crate::bots::skill::Skill;
+use crate::frontend::SearchWait;
+use crate::games::daily::Daily;
+use crate::games::search::{OFFER_AFTER, Search};
+use crate::records::lists;
+use crate::records::profile::Profile;
+use crate::text::json::Json;
 
 const DAILY_SCORES_SHOWN: usize = 10;
 
 impl Console {
     /// A script's input is its moves, so only a person is read while the search goes on.
-    pub(super) async fn show_search(&mut self, search: &mut Search, bot: Skill) -> Result<Waited> {
+    pub(super) async fn show_search(
+        &mut self,
+        search: &mut Search,
+        bot: Skill,
+    ) -> Result<SearchWait> {
         let (mut interruption, mut told, mut offers) =
             (self.interruption()?, None, self.is_typed());
         self.remark("Searching for an opponent.").await?;
@@ -33,20 +37,20 @@ impl Console {
                 self.say(&search.describe().join("\n"), line).await?;
             }
             tokio::select! {
-                () = &mut interruption => return Ok(Waited::GaveUp),
+                () = &mut interruption => return Ok(SearchWait::GaveUp),
                 () = sleep(OFFER_AFTER.saturating_sub(search.waited())), if offers => {
                     offers = false;
                     self.remark(&format!("`bot` races one meanwhile, unrated, at your pace of {} 3BV/s.", bot.pace())).await?;
                 }
                 () = search.changed() => {}
                 line = self.read_line(), if self.is_typed() => match line.map(|line| line.trim().to_lowercase()).as_deref() {
-                    None | Some("quit" | "exit") => return Ok(Waited::GaveUp),
-                    Some("bot") => return Ok(Waited::Practises),
+                    None | Some("quit" | "exit") => return Ok(SearchWait::GaveUp),
+                    Some("bot") => return Ok(SearchWait::Practises),
                     Some(_) => self.remark("While searching, there are `bot` and `quit`.").await?,
                 },
             }
         }
-        Ok(Waited::ToTheEnd)
+        Ok(SearchWait::ToTheEnd)
     }
 
     /// Holds the daily board back until somebody is there to play it, since showing it starts the clock.

@@ -5,7 +5,9 @@ use std::fmt::Write;
 use sweepers_api::{View, pb};
 use sweepers_game::Phase;
 
-use crate::{modes, situation, words};
+use crate::room::modes;
+use crate::room::situation;
+use crate::text::words;
 
 /// Rows of cells, with their coordinates.
 pub fn grid(rows: &[String]) -> String {

@@ -1,22 +1,25 @@
 //! Lines that are waiting to be written, as text or as JSON.
 
 use serde_json::{Value, json};
+use sweepers_api::Status;
 
-use crate::invitation::Invitation;
-use crate::json;
-use crate::sitting::Role;
+use crate::room::entry::Role;
+use crate::room::invitation::Invitation;
+use crate::text::json;
 
 #[derive(Default)]
 pub struct Transcript {
     pub is_json: bool,
     lines: String,
+    /// Whether the player was last told that the connection is lost.
+    is_offline: bool,
 }
 
 impl Transcript {
     pub fn new(is_json: bool) -> Self {
         Self {
             is_json,
-            lines: String::new(),
+            ..Self::default()
         }
     }
 
@@ -31,6 +34,25 @@ impl Transcript {
 
     pub fn note(&mut self, text: &str) {
         self.say(text, || json!({"event": "note", "text": text}));
+    }
+
+    /// Says that the connection is lost, once for an outage however often reconnecting fails.
+    pub fn disconnected(&mut self, status: &Status) {
+        if !self.is_offline {
+            self.is_offline = true;
+            self.say(
+                &format!("Reconnecting: {}.", status.message()),
+                || json!({"event": "disconnected", "message": status.message()}),
+            );
+        }
+    }
+
+    /// Says that the connection is back, if it was lost.
+    pub fn connected(&mut self) {
+        if self.is_offline {
+            self.is_offline = false;
+            self.say("Connected again.", || json!({"event": "reconnected"}));
+        }
     }
 
     /// Tells a host how friends get in.
@@ -65,5 +87,25 @@ impl Transcript {
 
     pub fn take(&mut self) -> Vec<u8> {
         std::mem::take(&mut self.lines).into_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_outage_is_told_once_however_many_retries_it_takes() {
+        let mut transcript = Transcript::new(false);
+        transcript.connected();
+        for _ in 0..3 {
+            transcript.disconnected(&Status::unavailable("no answer"));
+        }
+        transcript.connected();
+        transcript.connected();
+        assert_eq!(
+            transcript.take(),
+            b"Reconnecting: no answer.\nConnected again.\n"
+        );
     }
 }

@@ -7,11 +7,11 @@ use sweepers_api::{Code, Status, pb};
 use sweepers_game::world::{Claim, SIDE, Spot};
 use tokio::time::{Instant, timeout_at};
 
-use super::expedition::Expedition;
-use super::news::News;
-use super::work::certain_near;
-use crate::patience::Patience;
-use crate::skill::Skill;
+use super::event::WorldEvent;
+use super::next_cell::certain_near;
+use super::session::WorldSession;
+use crate::bots::skill::Skill;
+use crate::retry::Retry;
 
 /// It leaves the cells within so many steps of somebody who has moved within this time.
 const ELBOW_ROOM: (u64, Duration) = (14, Duration::from_secs(20));
@@ -21,15 +21,15 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const EFFORTS: (f64, f64) = (0.8, 0.4);
 
 /// Digs until the server turns it away.
-pub async fn dig_on(mut expedition: Expedition, skill: Skill) -> Result<Infallible, Status> {
-    let mut at = expedition.start;
+pub async fn dig_on(mut session: WorldSession, skill: Skill) -> Result<Infallible, Status> {
+    let mut at = session.start;
     loop {
-        expedition.lookout.look_at(at, at);
-        watch(&mut expedition, PATIENCE, |it| {
-            it.lookout.covers(at, at) && !it.spade.is_busy()
+        session.lookout.look_at(at, at);
+        watch(&mut session, PATIENCE, |it| {
+            it.lookout.covers(at, at) && !it.moves.is_busy()
         })
         .await?;
-        if let Some((claim, spot)) = choose(&expedition, at) {
+        if let Some((claim, spot)) = choose(&session, at) {
             let effort = if claim == Claim::Flag {
                 EFFORTS.1
             } else {
@@ -37,29 +37,24 @@ pub async fn dig_on(mut expedition: Expedition, skill: Skill) -> Result<Infallib
             };
             let delay =
                 Duration::from_secs_f64(effort * rand::random_range(0.6..1.4) / skill.pace());
-            _ = expedition.dig(claim, spot);
-            watch(&mut expedition, delay, |_| false).await?;
+            _ = session.dig(claim, spot);
+            watch(&mut session, delay, |_| false).await?;
             at = spot;
         } else {
-            watch(&mut expedition, PATIENCE, |_| false).await?;
-            at = far_work(&expedition).await.unwrap_or(at);
+            watch(&mut session, PATIENCE, |_| false).await?;
+            at = far_work(&session).await.unwrap_or(at);
         }
     }
 }
 
-fn choose(expedition: &Expedition, at: Spot) -> Option<(Claim, Spot)> {
-    let others = Vec::from_iter(
-        expedition
-            .company
-            .active(ELBOW_ROOM.1)
-            .map(pb::Digger::spot),
-    );
+fn choose(session: &WorldSession, at: Spot) -> Option<(Claim, Spot)> {
+    let others = Vec::from_iter(session.nearby.active(ELBOW_ROOM.1).map(pb::Digger::spot));
     let is_free = |(_, spot): &&(Claim, Spot)| {
         others
             .iter()
             .all(|other| other.distance(*spot) > ELBOW_ROOM.0)
     };
-    let mut moves = certain_near(expedition.terrain(), at);
+    let mut moves = certain_near(session.terrain(), at);
     // It finishes what it has begun.
     moves.sort_by_key(|(_, spot)| spot.sector() != at.sector());
     // In a crowd it tries its luck further off.
@@ -67,32 +62,30 @@ fn choose(expedition: &Expedition, at: Spot) -> Option<(Claim, Spot)> {
     moves.iter().find(is_free).or_else(anywhere).copied()
 }
 
-async fn far_work(expedition: &Expedition) -> Option<Spot> {
+async fn far_work(session: &WorldSession) -> Option<Spot> {
     let again = pb::JoinWorldRequest {
-        name: expedition.you.name.clone(),
+        name: session.you.name.clone(),
         bot: true,
     };
-    let pb::JoinWorldResponse { x, y, .. } = Patience::default()
-        .call(&expedition.client, again)
-        .await
-        .ok()?;
+    let pb::JoinWorldResponse { x, y, .. } =
+        Retry::default().call(&session.client, again).await.ok()?;
     Some(Spot { x, y }.clamped())
 }
 
 /// Keeps up with the world for `time`, or until it is as wanted.
 async fn watch(
-    expedition: &mut Expedition,
+    session: &mut WorldSession,
     time: Duration,
-    is_wanted: impl Fn(&Expedition) -> bool,
+    is_wanted: impl Fn(&WorldSession) -> bool,
 ) -> Result<(), Status> {
     let end = Instant::now() + time;
-    while !is_wanted(expedition) {
-        let Ok(news) = timeout_at(end, expedition.next()).await else {
+    while !is_wanted(session) {
+        let Ok(news) = timeout_at(end, session.next()).await else {
             break;
         };
         for news in news? {
             match news {
-                News::Refused(status)
+                WorldEvent::Refused(status)
                     if !matches!(status.code(), Code::Unavailable | Code::ResourceExhausted) =>
                 {
                     return Err(status);

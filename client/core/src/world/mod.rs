@@ -1,16 +1,17 @@
 //! A player's side of the world.
 
 mod bot;
-mod chart;
-mod company;
-mod expedition;
-mod news;
-mod spade;
-mod work;
+pub mod entry;
+mod event;
+mod map;
+mod moves;
+mod nearby;
+mod next_cell;
+mod session;
 
 pub(crate) use bot::dig_on;
-pub use chart::{Chart, percent_open};
-pub use company::Company;
-pub use expedition::Expedition;
-pub use news::{News, RULES};
-pub use work::Prospector;
+pub use event::{RULES, WorldEvent};
+pub use map::{SectorMap, percent_open};
+pub use nearby::NearbyPlayers;
+pub use next_cell::NextCellFinder;
+pub use session::WorldSession;

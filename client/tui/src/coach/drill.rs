@@ -7,8 +7,8 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_core::coach::{Answer, Exercise, Trainer};
-use sweepers_core::columns::Column;
-use sweepers_core::person::Person;
+use sweepers_core::context::ClientContext;
+use sweepers_core::text::columns::Column;
 use sweepers_game::{Cell, Pattern, Size, Tile};
 
 use crate::cells::Diagram;
@@ -210,10 +210,12 @@ impl Dialog for DrillScreen<'_> {
 }
 
 /// Of `only` one pattern, or else of whatever is due.
-pub async fn drill(ui: &mut Ui, person: &Person, only: Option<Pattern>) -> Result<()> {
-    let mut trainer = Trainer::of(person);
+pub async fn drill(ui: &mut Ui, context: &ClientContext, only: Option<Pattern>) -> Result<()> {
+    let mut trainer = Trainer::of(context);
     loop {
-        let exercise = trainer.next(&person.platform.compute(), only).await?;
+        let exercise = trainer
+            .next(&context.platform.environment().compute, only)
+            .await?;
         let size = exercise.drill.position().size();
         let Some(cursor) = size.cell(size.width() / 2, size.height() / 2) else {
             return Ok(());
@@ -243,7 +245,7 @@ pub async fn drill(ui: &mut Ui, person: &Person, only: Option<Pattern>) -> Resul
         };
         (screen.answer, screen.table) = (Some(trainer.answer(&exercise, cell)), trainer.table());
         (screen.shows_cursor, screen.nudge) = (cell.is_some(), None);
-        trainer.save(person);
+        trainer.save(context);
         if ui.ask(&mut screen).await?.is_none() {
             return Ok(());
         }

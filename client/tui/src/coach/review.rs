@@ -8,8 +8,8 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_core::coach::{GameReview, Practice, explain};
-use sweepers_core::person::Person;
-use sweepers_core::words;
+use sweepers_core::context::ClientContext;
+use sweepers_core::text::words;
 
 use super::{drill, timeline};
 use crate::cells::Diagram;
@@ -287,12 +287,12 @@ impl Dialog for ReviewScreen<'_> {
     }
 }
 
-pub async fn review(ui: &mut Ui, game: &GameReview, person: &Person) -> Result<()> {
+pub async fn review(ui: &mut Ui, game: &GameReview, context: &ClientContext) -> Result<()> {
     let mut screen = ReviewScreen::new(game);
     while let Some(wish) = ui.ask(&mut screen).await? {
         let done = match wish {
-            Wish::PlayFrom(place) => practise(ui, game, place, person).await,
-            Wish::Drill => drill(ui, person, game.review.worth_practising()).await,
+            Wish::PlayFrom(place) => practise(ui, game, place, context).await,
+            Wish::Drill => drill(ui, context, game.review.worth_practising()).await,
         };
         screen.error = shown_in_place(done)?.err();
     }
@@ -300,9 +300,14 @@ pub async fn review(ui: &mut Ui, game: &GameReview, person: &Person) -> Result<(
 }
 
 /// Leaving the game, or asking for its review, leads back to this one.
-async fn practise(ui: &mut Ui, game: &GameReview, place: usize, person: &Person) -> Result<()> {
-    let (practice, sitting) = Practice::open(person, game, place).await?;
-    let mut live = LiveGame::open(&sitting, &ui.look).await;
+async fn practise(
+    ui: &mut Ui,
+    game: &GameReview,
+    place: usize,
+    context: &ClientContext,
+) -> Result<()> {
+    let (practice, entry) = Practice::open(context, game, place).await?;
+    let mut live = LiveGame::open(&entry, &ui.look).await;
     let played = live.run(ui).await;
     live.close().await;
     practice.close().await;

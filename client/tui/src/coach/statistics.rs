@@ -4,8 +4,8 @@ use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_api::pb;
 use sweepers_core::coach::{Figures, GameReview, Statistics};
-use sweepers_core::person::Person;
-use sweepers_core::words;
+use sweepers_core::context::ClientContext;
+use sweepers_core::text::words;
 
 use super::review;
 use crate::dialog::shown_in_place;
@@ -15,7 +15,11 @@ use crate::widgets::{Menu, chart};
 
 const CHART: (usize, usize) = (66, 3);
 
-pub async fn statistics(ui: &mut Ui, statistics: &Statistics, person: &Person) -> Result<()> {
+pub async fn statistics(
+    ui: &mut Ui,
+    statistics: &Statistics,
+    context: &ClientContext,
+) -> Result<()> {
     let server = statistics.client().address();
     let tallies = ui.wait_for(server, statistics.tallies()).await?;
     let mut boards = Menu::of("Your solo games", &tallies, |tally| *tally);
@@ -32,12 +36,12 @@ pub async fn statistics(ui: &mut Ui, statistics: &Statistics, person: &Person) -
             while let Some(id) = ui.ask(&mut table).await? {
                 let shown = async {
                     let replay = ui
-                        .wait_for(server, statistics.replay(&*person.platform, &id))
+                        .wait_for(server, statistics.replay(&*context.platform, &id))
                         .await?;
                     review(
                         ui,
-                        &GameReview::make(&*person.platform, replay).await?,
-                        person,
+                        &GameReview::make(&*context.platform, replay).await?,
+                        context,
                     )
                     .await
                 };

@@ -4,8 +4,8 @@ use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
-use sweepers_core::columns::Column;
-use sweepers_core::words;
+use sweepers_core::text::columns::Column;
+use sweepers_core::text::words;
 
 use super::{Field, Filled, Purpose, RulesForm};
 use crate::theme::Theme;

@@ -3,9 +3,11 @@
 mod dialog;
 
 use ratatui::layout::Rect;
-use sweepers_core::person::Person;
-use sweepers_core::skill::Skill;
-use sweepers_core::{modes, plan, words};
+use sweepers_core::bots::skill::Skill;
+use sweepers_core::context::ClientContext;
+use sweepers_core::room::modes;
+use sweepers_core::room::plan;
+use sweepers_core::text::words;
 use sweepers_game::{Level, Mode, Options, Preset, RoomName, Scoring, Setting, Settings, Source};
 
 use crate::widgets::TextField;
@@ -102,8 +104,8 @@ impl RulesForm {
     }
 
     /// As `person` last filled it in, or else with the `usual` rules.
-    pub fn recalled(purpose: Purpose, usual: Options, person: &Person) -> Self {
-        let last: Option<(Options, u32, String)> = person.platform.memory().note(purpose.note());
+    pub fn recalled(purpose: Purpose, usual: Options, context: &ClientContext) -> Self {
+        let last: Option<(Options, u32, String)> = context.platform.memory().note(purpose.note());
         let Some((options, count, skill)) = last else {
             return Self::new(purpose, usual);
         };
@@ -116,7 +118,7 @@ impl RulesForm {
         }
     }
 
-    pub fn remember(&self, person: &Person) {
+    pub fn remember(&self, context: &ClientContext) {
         let Ok(Filled {
             options,
             bots,
@@ -126,7 +128,7 @@ impl RulesForm {
         else {
             return;
         };
-        person.remember(|memory| {
+        context.remember(|memory| {
             memory.set_note(self.purpose.note(), &(options, bots, skill.to_string()))
         });
     }

@@ -1,9 +1,9 @@
 //! What each key and each button does in a game.
 
 use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
-use sweepers_core::request::RoomRequest;
-use sweepers_core::session::{BotOrder, Outgoing};
-use sweepers_core::situation;
+use sweepers_core::room::request::RoomRequest;
+use sweepers_core::room::session::{BotOrder, Outgoing};
+use sweepers_core::room::situation;
 use sweepers_game::{Cell, ChatText, Phase, Tile};
 
 use super::board::{Intent, Stroke};

@@ -4,7 +4,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
-use sweepers_core::{modes, situation, words};
+use sweepers_core::room::modes;
+use sweepers_core::room::situation;
+use sweepers_core::text::words;
 
 use super::footer::{self, Footer};
 use super::layout::Areas;

@@ -3,7 +3,8 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use sweepers_core::{modes, situation};
+use sweepers_core::room::modes;
+use sweepers_core::room::situation;
 
 use super::insight::Insight;
 use super::scene::Scene;

@@ -4,8 +4,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget};
-use sweepers_core::sitting::Role;
-use sweepers_core::{situation, words};
+use sweepers_core::room::entry::Role;
+use sweepers_core::room::situation;
+use sweepers_core::text::words;
 use sweepers_game::Phase;
 
 use super::board::Mouse;

@@ -5,7 +5,9 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_api::pb;
-use sweepers_core::{modes, situation, words};
+use sweepers_core::room::modes;
+use sweepers_core::room::situation;
+use sweepers_core::text::words;
 use sweepers_game::Phase;
 
 use super::board::Mouse;

@@ -2,7 +2,7 @@
 
 use crossterm::event::KeyCode;
 use ratatui::text::Line;
-use sweepers_core::columns::Column;
+use sweepers_core::text::columns::Column;
 
 use crate::keys::{Control, Keymap};
 use crate::theme::Theme;

@@ -1,8 +1,8 @@
 //! The host's menu, and the choice of a bot.
 
 use sweepers_api::View;
-use sweepers_core::request::RoomRequest;
-use sweepers_core::skill::Skill;
+use sweepers_core::bots::skill::Skill;
+use sweepers_core::room::request::RoomRequest;
 
 use crate::widgets::Menu;
 

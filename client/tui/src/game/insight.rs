@@ -3,8 +3,8 @@
 //! The solver never runs here. This asks a [`Question`], and is handed the [`Finding`].
 
 use sweepers_api::View;
-use sweepers_core::advice::{self, Remark};
-use sweepers_core::odds::percent;
+use sweepers_core::text::advice::{self, Remark};
+use sweepers_core::text::odds::percent;
 use sweepers_game::{Budget, Cell, Layout, Odds, Performance, Phase, Position};
 
 use super::scene::Scene;
@@ -30,6 +30,9 @@ pub struct Insight {
     last_position: Option<Position>,
     /// What was asked for. It is shown once the feed says that the stage is unranked.
     wanted: Option<Help>,
+    /// Whether the solver is working on a question of this stage. Each stage has a new `Insight`,
+    /// so a finding that nobody waits for is about an earlier board.
+    awaits_finding: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -90,7 +93,15 @@ impl Insight {
         }
     }
 
-    pub fn question(&mut self, scene: &Scene, (x, y): (u32, u32)) -> Option<Question> {
+    /// What the solver should work on next. Its finding must be passed to [`Insight::learn`]
+    /// before this is called again.
+    pub fn question(&mut self, scene: &Scene, cursor: (u32, u32)) -> Option<Question> {
+        let question = self.next_question(scene, cursor);
+        self.awaits_finding = question.is_some();
+        question
+    }
+
+    fn next_question(&mut self, scene: &Scene, (x, y): (u32, u32)) -> Option<Question> {
         let (view, is_ranked) = (&scene.view, scene.view.progress().unranked == 0);
         match self
             .wanted
@@ -124,8 +135,16 @@ impl Insight {
     }
 
     /// Returns the cell that the cursor should go to, if there is one.
-    pub fn learn(&mut self, finding: Finding) -> Option<Cell> {
+    pub fn learn(&mut self, finding: Finding, view: &View) -> Option<Cell> {
+        if !std::mem::take(&mut self.awaits_finding) {
+            return None;
+        }
         match finding {
+            // The game went on while the solver ran, and has made the hint useless.
+            Finding::Hint(hint)
+                if hint
+                    .cell
+                    .is_some_and(|cell| view.phase().is_over() || !view.tile(cell).can_mark()) => {}
             Finding::Hint(hint) => return self.remark.insert(hint).cell,
             Finding::Review(review) => self.remark = review,
             Finding::Odds(odds) => self.odds = odds,

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
 use sweepers_api::{View, pb};
-use sweepers_core::words;
+use sweepers_core::text::words;
 
 use super::layout::Areas;
 use crate::theme::Theme;

@@ -4,7 +4,9 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use sweepers_api::pb;
 use sweepers_core::coach::Best;
-use sweepers_core::{advice, situation, words};
+use sweepers_core::room::situation;
+use sweepers_core::text::advice;
+use sweepers_core::text::words;
 use sweepers_game::{Cell, Phase};
 
 use super::board::Board;

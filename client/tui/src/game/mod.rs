@@ -20,9 +20,11 @@ mod rematch;
 mod results;
 mod scene;
 mod screen;
+mod solver_task;
 mod standings;
 
 pub use live::{LiveGame, Pause};
 #[cfg(test)]
 pub use screen::Effect;
 pub use screen::{Errand, GameScreen};
+pub use solver_task::SolverTask;

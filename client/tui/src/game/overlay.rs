@@ -4,9 +4,10 @@ use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use sweepers_core::request::RoomRequest;
-use sweepers_core::skill::Skill;
-use sweepers_core::{situation, words};
+use sweepers_core::bots::skill::Skill;
+use sweepers_core::room::request::RoomRequest;
+use sweepers_core::room::situation;
+use sweepers_core::text::words;
 use sweepers_game::Options;
 
 use super::help;

@@ -3,7 +3,8 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use sweepers_core::{modes, words};
+use sweepers_core::room::modes;
+use sweepers_core::text::words;
 use sweepers_game::Phase;
 
 use super::results;

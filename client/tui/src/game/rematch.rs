@@ -1,6 +1,7 @@
 //! How the next game comes about, once this one is over.
 
-use sweepers_core::{situation, words};
+use sweepers_core::room::situation;
+use sweepers_core::text::words;
 
 use super::scene::Scene;
 use crate::keys::{Control, Keymap};

@@ -2,8 +2,10 @@
 
 use ratatui::text::{Line, Span};
 use sweepers_api::{View, pb};
-use sweepers_core::columns::{Column, fit};
-use sweepers_core::{modes, situation, words};
+use sweepers_core::room::modes;
+use sweepers_core::room::situation;
+use sweepers_core::text::columns::{Column, fit};
+use sweepers_core::text::words;
 use sweepers_game::Phase;
 use unicode_width::UnicodeWidthStr;
 

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use sweepers_api::View;
-use sweepers_core::sitting::Role;
-use sweepers_core::situation;
+use sweepers_core::room::entry::Role;
+use sweepers_core::room::situation;
 
 pub struct Scene {
     pub view: View,

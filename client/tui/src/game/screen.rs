@@ -3,12 +3,12 @@
 use anyhow::Result;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Code, FeedEvent, MalformedFeed, Status, View, pb};
-use sweepers_core::compute::Compute;
-use sweepers_core::session::{BotOrder, News, Outgoing};
-use sweepers_core::sitting::Role;
-use sweepers_core::{advice, situation, words};
+use sweepers_core::room::entry::Role;
+use sweepers_core::room::session::{BotOrder, Outgoing, SessionEvent};
+use sweepers_core::room::situation;
+use sweepers_core::text::advice;
+use sweepers_core::text::words;
 use sweepers_game::{Phase, Size};
-use sweepers_limits::JobSize;
 
 use super::board::{Animation, Board, Liveliness};
 use super::insight::{Finding, Insight, Question};
@@ -140,26 +140,15 @@ impl GameScreen {
     }
 
     pub fn learn(&mut self, finding: Finding) {
-        if let Some(cell) = self.insight.learn(finding) {
+        if let Some(cell) = self.insight.learn(finding, &self.scene.view) {
             self.board.go_to(self.scene.view.size().xy(cell));
         }
     }
 
     /// Answers every question, off the async threads.
-    pub async fn consult_solver(&mut self, compute: &Compute) -> Result<()> {
-        while let Some(question) = self.question() {
-            self.learn(
-                compute
-                    .run(JobSize::Small, |budget| question.answer(budget))
-                    .await?,
-            );
-        }
-        Ok(())
-    }
-
-    pub fn news(&mut self, news: News) -> Result<(), MalformedFeed> {
+    pub fn news(&mut self, news: SessionEvent) -> Result<(), MalformedFeed> {
         match (news, &mut self.scene.link) {
-            (News::Feed(FeedEvent::Message(message)), link) => {
+            (SessionEvent::Feed(FeedEvent::Message(message)), link) => {
                 if matches!(link, Link::Down { .. }) {
                     *link = Link::Up { round_trip: None };
                     self.board.pending.forget_answered();
@@ -167,7 +156,7 @@ impl GameScreen {
                 }
                 message.event.map_or(Ok(()), |event| self.event(event))?;
             }
-            (News::Feed(FeedEvent::Interrupted(status)), link) => {
+            (SessionEvent::Feed(FeedEvent::Interrupted(status)), link) => {
                 let since = if let Link::Down { since, .. } = *link {
                     since
                 } else {
@@ -178,12 +167,14 @@ impl GameScreen {
                     since,
                 };
             }
-            (News::RoundTrip(time), Link::Up { round_trip }) => *round_trip = Some(time),
-            (News::Settled { moves, version }, _) => self.board.pending.settle(moves, version),
-            (News::Best(best), _) => self.messages.best = Some(best),
-            (News::OwnBots(ids), _) => self.scene.own_bots = ids,
-            (News::Refused(status), _) => self.refused(&status),
-            (News::RoundTrip(_), Link::Down { .. }) => {}
+            (SessionEvent::RoundTrip(time), Link::Up { round_trip }) => *round_trip = Some(time),
+            (SessionEvent::Settled { moves, version }, _) => {
+                self.board.pending.settle(moves, version)
+            }
+            (SessionEvent::Best(best), _) => self.messages.best = Some(best),
+            (SessionEvent::OwnBots(ids), _) => self.scene.own_bots = ids,
+            (SessionEvent::Refused(status), _) => self.refused(&status),
+            (SessionEvent::RoundTrip(_), Link::Down { .. }) => {}
         }
         self.board.pending.forget_shown(self.scene.view.version());
         Ok(())

@@ -4,8 +4,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use sweepers_api::pb;
-use sweepers_core::columns::fit;
-use sweepers_core::{modes, situation, words};
+use sweepers_core::room::modes;
+use sweepers_core::room::situation;
+use sweepers_core::text::columns::fit;
+use sweepers_core::text::words;
 use sweepers_game::Phase;
 use unicode_width::UnicodeWidthStr;
 

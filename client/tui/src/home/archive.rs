@@ -3,11 +3,10 @@
 use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_api::{Client, printable};
-use sweepers_core::archive::Archive;
 use sweepers_core::coach::Statistics;
-use sweepers_core::lists;
-use sweepers_core::person::Person;
-use sweepers_core::platform::Hosting;
+use sweepers_core::context::ClientContext;
+use sweepers_core::records::archive::Archive;
+use sweepers_core::records::lists;
 
 use crate::coach;
 use crate::dialog::shown_in_place;
@@ -23,16 +22,13 @@ pub enum Topic {
 }
 
 /// Asks whose figures, scores or replays, if there is a choice, and shows them.
-pub async fn browse(ui: &mut Ui, person: &Person, topic: Topic) -> Result<()> {
-    if let Some(visitor) = person.platform.confinement() {
-        return show(ui, person, Archive::Server(visitor.server.clone()), topic).await;
+pub async fn browse(ui: &mut Ui, context: &ClientContext, topic: Topic) -> Result<()> {
+    if let Some(server) = context.only_server() {
+        return show(ui, context, Archive::Server(server.clone()), topic).await;
     }
-    let (servers, has_hosted) = (
-        person.known_servers(),
-        person.platform.hosting() == Hosting::DoneBefore,
-    );
+    let (servers, has_hosted) = (context.known_servers(), context.has_hosted_game());
     if servers.is_empty() && !has_hosted {
-        return show(ui, person, Archive::PrivateGames, topic).await;
+        return show(ui, context, Archive::PrivateGames, topic).await;
     }
     let mut menu = Menu::new(format!("{topic:?}"));
     menu.add("My local games", "", Archive::PrivateGames);
@@ -43,28 +39,28 @@ pub async fn browse(ui: &mut Ui, person: &Person, topic: Topic) -> Result<()> {
         .into_iter()
         .for_each(|server| menu.add(server.server(), "", Archive::Server(server)));
     while let Some(archive) = ui.ask(&mut menu).await? {
-        menu.error = shown_in_place(show(ui, person, archive, topic).await)?.err();
+        menu.error = shown_in_place(show(ui, context, archive, topic).await)?.err();
     }
     Ok(())
 }
 
-async fn show(ui: &mut Ui, person: &Person, archive: Archive, topic: Topic) -> Result<()> {
+async fn show(ui: &mut Ui, context: &ClientContext, archive: Archive, topic: Topic) -> Result<()> {
     if topic == Topic::Stats {
-        let statistics = Statistics::open(person, archive).await?;
-        let shown = coach::statistics(ui, &statistics, person).await;
+        let statistics = Statistics::open(context, archive).await?;
+        let shown = coach::statistics(ui, &statistics, context).await;
         statistics.close().await;
         return shown;
     }
-    let archive = archive.open(person).await?;
+    let archive = archive.open(context).await?;
     let shown = match topic {
-        Topic::Scores => scores(ui, person, &archive.client).await,
-        _ => replays(ui, person, &archive.client).await,
+        Topic::Scores => scores(ui, context, &archive.client).await,
+        _ => replays(ui, context, &archive.client).await,
     };
     archive.close().await;
     shown
 }
 
-async fn scores(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
+async fn scores(ui: &mut Ui, context: &ClientContext, client: &Client) -> Result<()> {
     let mut tables = Menu::new("High scores");
     let names = ui
         .wait_for(client.address(), lists::scores(client, "", false, 1))
@@ -89,14 +85,14 @@ async fn scores(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
             .wait_for(client.address(), lists::scores(client, &table, week, 0))
             .await?
             .scores;
-        Browser::new(client, person)
+        Browser::new(client, context)
             .browse(ui, &mut Row::table(title, &entries))
             .await?;
     }
     Ok(())
 }
 
-async fn replays(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
+async fn replays(ui: &mut Ui, context: &ClientContext, client: &Client) -> Result<()> {
     let replays = ui
         .wait_for(client.address(), lists::replays(client, "", String::new()))
         .await?
@@ -106,7 +102,7 @@ async fn replays(ui: &mut Ui, person: &Person, client: &Client) -> Result<()> {
         menu.heading
             .push(Line::from("None yet. Every stage that you play gets one."));
     }
-    Browser::new(client, person)
+    Browser::new(client, context)
         .browse(ui, &mut menu)
         .await
         .map(drop)

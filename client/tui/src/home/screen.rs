@@ -5,9 +5,9 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Widget};
 use sweepers_api::{pb, printable};
-use sweepers_core::columns::fit;
-use sweepers_core::platform::Confinement;
-use sweepers_core::words;
+use sweepers_core::platform::{Environment, Route};
+use sweepers_core::text::columns::fit;
+use sweepers_core::text::words;
 use sweepers_game::PlayerName;
 
 use super::server::{Happenings, Offer};
@@ -102,10 +102,10 @@ pub struct Home {
 }
 
 impl Home {
-    pub fn new(name: &PlayerName, has_server: bool, visitor: Option<&Confinement>) -> Self {
-        let (host, join) = match visitor {
-            Some(_) => ("a room for friends", "a room on this server"),
-            None => ("a game for friends", "a friend, or a server"),
+    pub fn new(name: &PlayerName, has_server: bool, environment: &Environment) -> Self {
+        let (host, join) = match environment.route {
+            Route::Gateway(_) => ("a room for friends", "a room on this server"),
+            Route::Direct => ("a game for friends", "a friend, or a server"),
         };
         let offered = |offer: Offer| {
             (has_server || matches!(offer, Offer::Daily | Offer::World)).then_some((
@@ -136,8 +136,8 @@ impl Home {
             .iter()
             .flatten()
             .for_each(|&(label, detail, choice)| menu.add(label, detail, choice));
-        let tagline = visitor
-            .and_then(|it| it.notice)
+        let tagline = environment
+            .notice
             .unwrap_or("Minesweeper, with other people");
         let (entries, none) = (entries.iter().flatten().count() as u16, Rect::ZERO);
         Self {

@@ -4,9 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use sweepers_api::{Address, pb};
-use sweepers_core::archive::Archive;
-use sweepers_core::person::Person;
-use sweepers_core::{games, lists, quick_match, trouble, words};
+use sweepers_core::context::ClientContext;
+use sweepers_core::games;
+use sweepers_core::games::quick_match;
+use sweepers_core::records::archive::Archive;
+use sweepers_core::records::lists;
+use sweepers_core::text::error_text;
+use sweepers_core::text::words;
 use tokio::time::sleep;
 
 use crate::players::Browser;
@@ -46,13 +50,13 @@ impl Offer {
         }
     }
 
-    pub async fn take(self, ui: &mut Ui, person: &Person, server: &Address) -> Result<()> {
-        let client = person.client(&server.clone().into())?;
-        let browser = Browser::new(&client, person);
+    pub async fn take(self, ui: &mut Ui, context: &ClientContext, server: &Address) -> Result<()> {
+        let client = context.client(&server.clone().into())?;
+        let browser = Browser::new(&client, context);
         match self {
-            Self::QuickMatch => quick_match::play(ui, person, server).await,
-            Self::Daily => games::daily(ui, person, Archive::Server(server.clone())).await,
-            Self::World => games::world(ui, person, Archive::Server(server.clone()), None).await,
+            Self::QuickMatch => quick_match::play(ui, context, server).await,
+            Self::Daily => games::daily(ui, context, Archive::Server(server.clone())).await,
+            Self::World => games::world(ui, context, Archive::Server(server.clone()), None).await,
             Self::Ladder => browser.show_ladder(ui).await,
             Self::Profile => {
                 browser
@@ -73,11 +77,11 @@ pub struct Happenings {
 
 impl Happenings {
     /// For a screen that has asked so many times already. Without a server there are none, ever.
-    pub async fn next(person: &Person, asked: u32) -> Self {
-        let Some(client) = person
+    pub async fn next(context: &ClientContext, asked: u32) -> Self {
+        let Some(client) = context
             .server
             .as_ref()
-            .and_then(|server| person.reader(server).ok())
+            .and_then(|server| context.reader(server).ok())
         else {
             return std::future::pending().await;
         };
@@ -92,7 +96,7 @@ impl Happenings {
                 rooms: page.rooms,
             },
             (_, Err(status)) => Self {
-                sentences: vec![words::sentence(&trouble::error(&status.into()))],
+                sentences: vec![words::sentence(&error_text::error(&status.into()))],
                 rooms: Vec::new(),
             },
         }

@@ -2,17 +2,17 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use sweepers_core::person::Person;
+use sweepers_core::context::ClientContext;
 
-use crate::flags::Preferences;
+use crate::args::Preferences;
 use crate::theme::ThemeName;
 use crate::ui::{Look, Ui};
 use crate::widgets::Menu;
 
-pub async fn settings(ui: &mut Ui, person: &Person) -> Result<()> {
+pub async fn settings(ui: &mut Ui, context: &ClientContext) -> Result<()> {
     let mut menu = choices(&ui.look);
     while let Some(change) = ui.ask(&mut menu).await? {
-        change.keep(person);
+        change.keep(context);
         ui.look.change(change);
         menu = choices(&ui.look).after(menu);
         let is_fixed = change.or(ui.look.fixed) != ui.look.fixed.or(change);

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 use ratatui::text::Line;
-use sweepers_core::daily::Daily;
-use sweepers_core::person::Person;
+use sweepers_core::context::ClientContext;
+use sweepers_core::games::daily::Daily;
 
 use super::row::Row;
 use super::table::Browser;
 use crate::ui::Ui;
 
 /// Returns whether to play.
-pub async fn offer_daily(ui: &mut Ui, daily: &Daily, person: &Person) -> Result<bool> {
+pub async fn offer_daily(ui: &mut Ui, daily: &Daily, context: &ClientContext) -> Result<bool> {
     let (mut menu, theme) = (
         Row::table(
             format!("The daily board of {}", daily.today.day),
@@ -40,7 +40,7 @@ pub async fn offer_daily(ui: &mut Ui, daily: &Daily, person: &Person) -> Result<
         menu.heading
             .push(Line::styled("Nobody has cleared it yet.", theme.dim()));
     }
-    Browser::new(&daily.client, person)
+    Browser::new(&daily.client, context)
         .browse(ui, &mut menu)
         .await
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use ratatui::text::Line;
-use sweepers_core::profile::{ERASING, Profile};
-use sweepers_core::words;
+use sweepers_core::records::profile::{ERASING, Profile};
+use sweepers_core::text::words;
 
 use crate::theme::Theme;
 use crate::ui::Ui;

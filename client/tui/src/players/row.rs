@@ -1,8 +1,8 @@
 //! A row of a table, and what can be opened from it.
 
 use sweepers_api::{pb, printable};
-use sweepers_core::lists::Entry;
-use sweepers_core::profile;
+use sweepers_core::records::lists::Entry;
+use sweepers_core::records::profile;
 
 use crate::widgets::Menu;
 

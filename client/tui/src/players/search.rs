@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use ratatui::text::Line;
-use sweepers_core::frontend::Waited;
-use sweepers_core::search::{OFFER_AFTER, Search};
-use sweepers_core::skill::Skill;
-use sweepers_core::words;
+use sweepers_core::bots::skill::Skill;
+use sweepers_core::frontend::SearchWait;
+use sweepers_core::games::search::{OFFER_AFTER, Search};
+use sweepers_core::text::words;
 use tokio::time::timeout;
 
 use crate::dialog::Asked;
@@ -15,7 +15,7 @@ use crate::theme::Theme;
 use crate::ui::Ui;
 use crate::widgets::Menu;
 
-pub async fn wait_for_opponent(ui: &mut Ui, search: &mut Search, bot: Skill) -> Result<Waited> {
+pub async fn wait_for_opponent(ui: &mut Ui, search: &mut Search, bot: Skill) -> Result<SearchWait> {
     while search.outcome().is_none() {
         let mut menu = menu(search, bot, &ui.look.theme);
         let next_second = Duration::from_millis(1_000 - u64::from(search.waited().subsec_millis()));
@@ -23,13 +23,13 @@ pub async fn wait_for_opponent(ui: &mut Ui, search: &mut Search, bot: Skill) -> 
             .ask_until(&mut menu, timeout(next_second, search.changed()))
             .await?
         {
-            return Ok(answer.unwrap_or(Waited::GaveUp));
+            return Ok(answer.unwrap_or(SearchWait::GaveUp));
         }
     }
-    Ok(Waited::ToTheEnd)
+    Ok(SearchWait::ToTheEnd)
 }
 
-fn menu(search: &Search, bot: Skill, theme: &Theme) -> Menu<Waited> {
+fn menu(search: &Search, bot: Skill, theme: &Theme) -> Menu<SearchWait> {
     let mut menu = Menu::new("Quick match");
     let clock = words::clock(search.waited().as_millis() as u64);
     menu.heading.push(Line::styled(
@@ -48,7 +48,7 @@ fn menu(search: &Search, bot: Skill, theme: &Theme) -> Menu<Waited> {
         menu.add(
             "Race a bot meanwhile",
             format!("unrated, at your pace of {} 3BV/s", bot.pace()),
-            Waited::Practises,
+            SearchWait::Practises,
         );
     }
     menu

@@ -3,10 +3,11 @@
 use anyhow::{Result, ensure};
 use ratatui::text::Line;
 use sweepers_api::{Client, View, pb};
-use sweepers_core::person::Person;
-use sweepers_core::profile::{self, Profile};
+use sweepers_core::context::ClientContext;
+use sweepers_core::records::lists;
+use sweepers_core::records::profile::{self, Profile};
 use sweepers_core::replay::Replay;
-use sweepers_core::{lists, situation};
+use sweepers_core::room::situation;
 
 use super::profile::{Page, confirm_erasing, overview};
 use super::row::Row;
@@ -22,15 +23,15 @@ const DEEPEST: u32 = 8;
 #[derive(Clone, Copy)]
 pub struct Browser<'a> {
     client: &'a Client,
-    person: &'a Person,
+    context: &'a ClientContext,
     depth: u32,
 }
 
 impl<'a> Browser<'a> {
-    pub fn new(client: &'a Client, person: &'a Person) -> Self {
+    pub fn new(client: &'a Client, context: &'a ClientContext) -> Self {
         Self {
             client,
-            person,
+            context,
             depth: 0,
         }
     }
@@ -53,10 +54,10 @@ impl<'a> Browser<'a> {
         let replay = ui
             .wait_for(
                 self.client.address(),
-                Replay::fetch(&*self.person.platform, self.client, id, None),
+                Replay::fetch(&*self.context.platform, self.client, id, None),
             )
             .await?;
-        playback::watch(ui, replay, self.person).await
+        playback::watch(ui, replay, self.context).await
     }
 
     async fn choose_profile(
@@ -120,7 +121,7 @@ impl<'a> Browser<'a> {
                     return ui
                         .wait_for(
                             self.client.address(),
-                            profile::erase(&*self.person.platform, self.client),
+                            profile::erase(&*self.context.platform, self.client),
                         )
                         .await;
                 }

@@ -155,7 +155,7 @@ fn the_face_the_footer_and_a_question_take_clicks() {
 #[test]
 fn a_form_is_filled_in_by_the_mouse() {
     let (mut form, look) = (
-        RulesForm::new(Purpose::Bots, sweepers_core::plan::party()),
+        RulesForm::new(Purpose::Bots, sweepers_core::room::plan::party()),
         Look::default(),
     );
     let mut click = |label| {

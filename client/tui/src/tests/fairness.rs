@@ -1,6 +1,6 @@
 //! Waiting for others: the ready check, idling, skipping, and a queue.
 
-use sweepers_core::session::BotOrder;
+use sweepers_core::room::session::BotOrder;
 
 use super::*;
 
@@ -50,7 +50,7 @@ fn a_player_who_is_out_can_skip_only_their_own_bots() {
     }));
     keys(&mut game, "\n");
     assert_eq!(game.take_effects(), []);
-    game.news(News::OwnBots(vec![2])).unwrap();
+    game.news(SessionEvent::OwnBots(vec![2])).unwrap();
     assert!(screen(&mut game).contains("Enter skips"));
     keys(&mut game, "\n");
     assert_eq!(game.take_effects(), [Effect::Bots(BotOrder::Hurry(1))]);

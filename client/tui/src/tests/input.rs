@@ -94,14 +94,14 @@ fn a_flag_shows_at_once_and_the_server_settles_it() {
     let mut game = game(versus());
     keys(&mut game, "LJfkf");
     assert_eq!(flags(&mut game), 3);
-    game.news(News::Settled {
+    game.news(SessionEvent::Settled {
         moves: 1,
         version: 2,
     })
     .unwrap();
     assert_eq!(flags(&mut game), 3, "answered, but not yet in the feed");
     feed(&mut game, cells(&[(4, 3, "F", 1)]));
-    game.news(News::Settled {
+    game.news(SessionEvent::Settled {
         moves: 1,
         version: 0,
     })

@@ -1,6 +1,6 @@
 //! Each screen, kept as a snapshot and drawn at every size.
 
-use sweepers_core::plan;
+use sweepers_core::room::plan;
 
 use super::*;
 use crate::form::{Purpose, RulesForm};
@@ -129,8 +129,10 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         (
             "expert_with_1000_players",
             after(expert_crowd(), |game| {
-                game.news(News::RoundTrip(std::time::Duration::from_millis(23)))
-                    .unwrap()
+                game.news(SessionEvent::RoundTrip(std::time::Duration::from_millis(
+                    23,
+                )))
+                .unwrap()
             }),
         ),
         (
@@ -232,7 +234,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
                 let status = sweepers_api::Status::unavailable(
                     "cannot reach 192.0.2.7:50051: Connection refused",
                 );
-                game.news(News::Feed(FeedEvent::Interrupted(status)))
+                game.news(SessionEvent::Feed(FeedEvent::Interrupted(status)))
                     .unwrap();
             }),
         ),

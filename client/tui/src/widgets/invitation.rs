@@ -2,8 +2,8 @@
 
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use sweepers_core::invitation::{Invitation, WayIn};
-use sweepers_core::sitting::Role;
+use sweepers_core::room::entry::Role;
+use sweepers_core::room::invitation::{Invitation, WayIn};
 use unicode_width::UnicodeWidthStr;
 
 use super::text::paragraph;

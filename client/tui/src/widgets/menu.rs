@@ -4,8 +4,8 @@ use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::text::Line;
-use sweepers_core::columns::Column;
-use sweepers_core::lists::Entry;
+use sweepers_core::records::lists::Entry;
+use sweepers_core::text::columns::Column;
 
 use super::buttons::Buttons;
 use super::frames::{centred, panel};

@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
-use sweepers_core::words;
+use sweepers_core::text::words;
 
 use super::buttons::Buttons;
 use super::frames::{centred, panel};

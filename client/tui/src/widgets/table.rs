@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::{Row, Table, Widget};
-use sweepers_core::columns::Column;
+use sweepers_core::text::columns::Column;
 
 /// A ratatui table whose columns are as wide as their entries. In too little room it is cut at the
 /// right, where a plain one would squeeze every column.

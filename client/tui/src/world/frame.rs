@@ -6,8 +6,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sweepers_core::columns::Column;
-use sweepers_core::world::Expedition;
+use sweepers_core::text::columns::Column;
+use sweepers_core::world::WorldSession;
 use sweepers_game::world::{AREA, Spot};
 
 use super::scenery::seat;
@@ -78,7 +78,7 @@ pub fn title(text: &'static str, theme: &Theme) -> Line<'static> {
 }
 
 /// Where the cursor is, and how far its sector has come.
-pub fn whereabouts(expedition: &Expedition, cursor: Spot, theme: &Theme) -> Line<'static> {
+pub fn whereabouts(session: &WorldSession, cursor: Spot, theme: &Theme) -> Line<'static> {
     let (mut line, gap) = (title("The world", theme), || {
         Span::styled(theme.glyphs.separator, theme.dim())
     });
@@ -88,7 +88,7 @@ pub fn whereabouts(expedition: &Expedition, cursor: Spot, theme: &Theme) -> Line
         gap(),
         Span::raw(format!("sector {} ", cursor.sector())),
     ]);
-    match expedition.terrain().hidden_in(cursor.sector()) {
+    match session.terrain().hidden_in(cursor.sector()) {
         None => line.push_span(Span::styled("sleeps", theme.dim())),
         Some(0) => line.push_span(Span::styled("cleared", theme.good())),
         Some(hidden) => {
@@ -104,17 +104,17 @@ pub fn whereabouts(expedition: &Expedition, cursor: Spot, theme: &Theme) -> Line
     line
 }
 
-pub fn score(expedition: &Expedition, theme: &Theme) -> Line<'static> {
+pub fn score(session: &WorldSession, theme: &Theme) -> Line<'static> {
     Line::from(vec![
         Span::styled("score ", theme.dim()),
-        Span::styled(expedition.score.to_string(), theme.strong()),
+        Span::styled(session.score.to_string(), theme.strong()),
     ])
 }
 
 /// Without the minimap's inside. `events` has the latest first.
 pub fn side(
     areas: &Areas,
-    expedition: &Expedition,
+    session: &WorldSession,
     cursor: Spot,
     events: &VecDeque<String>,
     theme: &Theme,
@@ -123,7 +123,7 @@ pub fn side(
     section(theme, "Around you", areas.minimap, buffer);
     let (inside, others) = (
         section(theme, "Digging now", areas.diggers, buffer),
-        expedition.company.around(cursor),
+        session.nearby.around(cursor),
     );
     if others.is_empty() {
         lines([Line::styled("Nobody else.", theme.dim())], inside, buffer);

@@ -2,49 +2,50 @@
 
 use anyhow::Result;
 use sweepers_api::pb::DigOutcome;
-use sweepers_core::person::Person;
-use sweepers_core::sitting::Role;
-use sweepers_core::trip::Trip;
-use sweepers_core::world::News;
+use sweepers_core::context::ClientContext;
+use sweepers_core::room::entry::Role;
+use sweepers_core::world::WorldEvent;
+use sweepers_core::world::entry::WorldEntry;
 
 use super::controls::Errand;
 use super::menus;
 use super::notes::Topic;
 use super::screen::WorldScreen;
 use crate::dialog::shown_in_place;
-use crate::pacing::Pacing;
+use crate::event_loop::{self, LiveScreen, Update};
 use crate::ui::{Input, Quit, Ui};
 
-pub async fn explore(ui: &mut Ui, trip: &Trip, person: &Person) -> Result<()> {
-    let expedition = ui
-        .wait_with(&person.patience, trip.client.address(), trip.enter(person))
+pub async fn explore(ui: &mut Ui, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
+    let session = ui
+        .wait_with(&context.retry, entry.client.address(), entry.enter(context))
         .await?;
-    let mut screen = WorldScreen::new(trip, expedition);
-    let explored = attend(ui, &mut screen, trip, person).await;
-    screen.expedition.leave().await;
+    let mut screen = WorldScreen::new(entry, session);
+    screen.draws_remotely = context.environment().draws_remotely;
+    let explored = attend(ui, &mut screen, entry, context).await;
+    screen.session.leave().await;
     explored
 }
 
 async fn attend(
     ui: &mut Ui,
     screen: &mut WorldScreen<'_>,
-    trip: &Trip,
-    person: &Person,
+    entry: &WorldEntry,
+    context: &ClientContext,
 ) -> Result<()> {
-    let is_host = matches!(trip.role, Role::Hosting(..));
-    screen.note = if Trip::is_first(person) {
+    let is_host = matches!(entry.role, Role::Hosting(..));
+    screen.note = if WorldEntry::is_first(context) {
         Some(Topic::Rules)
     } else {
         is_host.then_some(Topic::Invitation)
     };
     loop {
-        let errand = run(ui, screen, person.platform.confinement().is_some()).await?;
-        let (company, cursor) = (&screen.expedition.company, screen.field.cursor);
-        let has_guests = is_host && company.around(cursor).iter().any(|other| !other.bot);
+        let errand = event_loop::run(screen, ui, screen.draws_remotely).await?;
+        let (nearby, cursor) = (&screen.session.nearby, screen.field.cursor);
+        let has_guests = is_host && nearby.around(cursor).iter().any(|other| !other.bot);
         let destination = match errand {
             Errand::GoTo => menus::ask_for_cell(ui).await,
-            Errand::Players => menus::ask_for_player(ui, company, cursor).await,
-            Errand::Tables => menus::show_tables(ui, &trip.client, person)
+            Errand::Players => menus::ask_for_player(ui, nearby, cursor).await,
+            Errand::Tables => menus::show_tables(ui, &entry.client, context)
                 .await
                 .map(|()| None),
             Errand::Leave if has_guests && !menus::confirm_closing(ui).await? => continue,
@@ -57,35 +58,41 @@ async fn attend(
     }
 }
 
-/// Until the player asks for a dialog.
-async fn run(ui: &mut Ui, screen: &mut WorldScreen<'_>, is_relayed: bool) -> Result<Errand> {
-    let mut pacing = Pacing::new(is_relayed);
-    // Input needs to know where things are.
-    ui.show(screen)?;
-    loop {
-        tokio::select! {
-            biased;
-            input = ui.input(), if !pacing.is_overdue() => match input? {
-                Input::Interrupt => return Err(Quit.into()),
-                input => match screen.input(input, &ui.look) {
-                    Some(errand) => return Ok(errand),
-                    None => pacing.changed(screen.expedition.spade.is_busy()),
-                },
-            },
-            news = screen.expedition.next(), if !pacing.is_overdue() => {
-                let news = news?;
-                if news.is_empty() { pacing.changed_elsewhere() } else { pacing.changed(false) }
-                for news in news {
-                    screen.hear(&news, ui.look.animation && !is_relayed);
-                    if matches!(news, News::Dug(.., DigOutcome::Mistake)) {
-                        ui.bell();
-                    }
-                }
-            }
-            () = pacing.due() => {
-                ui.show(screen)?;
-                pacing.drew(screen.next_change().map(|wait| wait.as_millis() as u64 + 1));
+impl LiveScreen for WorldScreen<'_> {
+    type Event = Vec<WorldEvent>;
+    /// The dialog that the player has asked for.
+    type Exit = Errand;
+
+    async fn next_event(&mut self) -> Result<Vec<WorldEvent>> {
+        Ok(self.session.next().await?)
+    }
+
+    fn on_event(&mut self, events: Vec<WorldEvent>, ui: &mut Ui) -> Result<Update<Errand>> {
+        if events.is_empty() {
+            return Ok(Update::ChangedByOthers);
+        }
+        for event in events {
+            self.hear(&event, ui.look.animation && !self.draws_remotely);
+            if matches!(event, WorldEvent::Dug(.., DigOutcome::Mistake)) {
+                ui.bell();
             }
         }
+        Ok(Update::Changed)
+    }
+
+    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<Update<Errand>> {
+        if matches!(input, Input::Interrupt) {
+            return Err(Quit.into());
+        }
+        Ok(match self.input(input, &ui.look) {
+            Some(errand) => Update::Exit(errand),
+            None if self.session.moves.is_busy() => Update::MoveSent,
+            None => Update::Changed,
+        })
+    }
+
+    fn draw_frame(&mut self, ui: &mut Ui) -> Result<Option<u64>> {
+        ui.show(self)?;
+        Ok(self.next_change().map(|wait| wait.as_millis() as u64 + 1))
     }
 }

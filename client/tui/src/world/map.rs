@@ -5,8 +5,8 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use sweepers_api::pb;
-use sweepers_core::columns::fit;
-use sweepers_core::world::{Expedition, percent_open};
+use sweepers_core::text::columns::fit;
+use sweepers_core::world::{WorldSession, percent_open};
 use sweepers_game::world::{SIDE, SectorId, Spot};
 
 use super::scenery::{initial, seat};
@@ -153,7 +153,7 @@ impl Map {
         .filter(|&at| self.area.contains(at))
     }
 
-    fn patch(&self, sector: &pb::SectorSummary, expedition: &Expedition, theme: &Theme) -> Patch {
+    fn patch(&self, sector: &pb::SectorSummary, session: &WorldSession, theme: &Theme) -> Patch {
         let (percent, is_odd) = (percent_open(sector), (sector.x ^ sector.y) & 1 == 1);
         let word = match percent {
             100 => theme.glyphs.risks[0].to_string(),
@@ -185,14 +185,14 @@ impl Map {
                 }
             }
             Colouring::Credit if sector.safe_left == 0 => {
-                let name = expedition.name_of(sector.credited_id);
+                let name = session.name_of(sector.credited_id);
                 bright(
                     initial(name),
                     theme.player(seat(sector.credited_id)),
                     name.to_owned(),
                 )
             }
-            Colouring::Changes if expedition.is_new(sector) => {
+            Colouring::Changes if session.is_new(sector) => {
                 bright('+', theme.accent(), "new".to_owned())
             }
             _ => Patch {
@@ -205,13 +205,13 @@ impl Map {
     }
 
     /// `you` is the player's own cell.
-    pub fn draw(&self, expedition: &Expedition, you: Spot, theme: &Theme, buffer: &mut Buffer) {
+    pub fn draw(&self, session: &WorldSession, you: Spot, theme: &Theme, buffer: &mut Buffer) {
         let patch = |id| {
-            expedition
+            session
                 .chart
                 .sectors
                 .get(&id)
-                .map(|sector| self.patch(sector, expedition, theme))
+                .map(|sector| self.patch(sector, session, theme))
         };
         let surface = |patch: Option<Patch>| patch.map_or(theme.background(), |it| it.surface);
         for at in self.area.intersection(buffer.area).positions() {
@@ -238,14 +238,14 @@ impl Map {
             }
         }
         let labelled_from = if theme.has_surfaces { 2 } else { ROOMY };
-        for (id, sector) in expedition
+        for (id, sector) in session
             .chart
             .sectors
             .iter()
             .filter(|_| self.width() >= labelled_from)
         {
             let word = fit(
-                &self.patch(sector, expedition, theme).word,
+                &self.patch(sector, session, theme).word,
                 self.width() as usize - 1,
             );
             self.write(id.corner(), word.trim_end(), Style::new(), buffer);
@@ -258,7 +258,7 @@ impl Map {
                 buffer,
             );
         }
-        for other in expedition.company.around(you) {
+        for other in session.nearby.around(you) {
             let style = theme.inverse(theme.player(seat(other.id))).bold();
             self.write(
                 other.spot(),

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_api::{Client, pb};
-use sweepers_core::lists;
-use sweepers_core::person::Person;
-use sweepers_core::world::Company;
+use sweepers_core::context::ClientContext;
+use sweepers_core::records::lists;
+use sweepers_core::world::NearbyPlayers;
 use sweepers_game::world::Spot;
 
 use crate::players::{Browser, Row};
@@ -24,8 +24,12 @@ pub async fn ask_for_cell(ui: &mut Ui) -> Result<Option<Spot>> {
     .await
 }
 
-pub async fn ask_for_player(ui: &mut Ui, company: &Company, from: Spot) -> Result<Option<Spot>> {
-    let (mut menu, others) = (Menu::new("Go to a player"), company.around(from));
+pub async fn ask_for_player(
+    ui: &mut Ui,
+    nearby: &NearbyPlayers,
+    from: Spot,
+) -> Result<Option<Spot>> {
+    let (mut menu, others) = (Menu::new("Go to a player"), nearby.around(from));
     if others.is_empty() {
         menu.heading
             .push(Line::from("Nobody else has dug in the last two minutes."));
@@ -37,7 +41,7 @@ pub async fn ask_for_player(ui: &mut Ui, company: &Company, from: Spot) -> Resul
     ui.ask(&mut menu).await
 }
 
-pub async fn show_tables(ui: &mut Ui, client: &Client, person: &Person) -> Result<()> {
+pub async fn show_tables(ui: &mut Ui, client: &Client, context: &ClientContext) -> Result<()> {
     let mut week = true;
     loop {
         let scores = ui
@@ -64,7 +68,7 @@ pub async fn show_tables(ui: &mut Ui, client: &Client, person: &Person) -> Resul
                 "Nobody yet. A score takes a few seconds to get here.",
             ));
         }
-        if !Browser::new(client, person).browse(ui, &mut menu).await? {
+        if !Browser::new(client, context).browse(ui, &mut menu).await? {
             return Ok(());
         }
         week = !week;

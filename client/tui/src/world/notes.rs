@@ -2,9 +2,9 @@
 
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use sweepers_core::columns::Column;
-use sweepers_core::trip::Trip;
+use sweepers_core::text::columns::Column;
 use sweepers_core::world::RULES;
+use sweepers_core::world::entry::WorldEntry;
 use sweepers_game::world::Spot;
 
 use crate::keys::Control;
@@ -19,7 +19,7 @@ pub enum Topic {
 }
 
 impl Topic {
-    pub fn note(self, trip: &Trip, cursor: Spot, look: &Look, over: Rect) -> Note {
+    pub fn note(self, entry: &WorldEntry, cursor: Spot, look: &Look, over: Rect) -> Note {
         let (theme, key) = (&look.theme, |control| look.keys.key(control));
         match self {
             Self::Rules => {
@@ -68,7 +68,7 @@ impl Topic {
             }
             Self::Invitation => Note::new(
                 "The way here",
-                ways_in(&trip.role, &trip.invitation_to(cursor), theme, over),
+                ways_in(&entry.role, &entry.invitation_to(cursor), theme, over),
             ),
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use ratatui::buffer::Buffer;
 use ratatui::style::Style;
 use sweepers_api::pb;
-use sweepers_core::world::Expedition;
+use sweepers_core::world::WorldSession;
 use sweepers_game::Tile;
 use sweepers_game::world::{Claim, DiggerId, SIDE, SectorId, Spot};
 use tokio::time::Instant;
@@ -55,7 +55,7 @@ pub fn initial(name: &str) -> char {
 
 pub struct Scenery<'a> {
     pub field: &'a Field,
-    pub expedition: &'a Expedition,
+    pub session: &'a WorldSession,
     pub waves: &'a [Wave],
     pub theme: &'a Theme,
 }
@@ -64,11 +64,11 @@ impl Scenery<'_> {
     pub fn draw(&self, buffer: &mut Buffer) {
         let Self {
             field,
-            expedition,
+            session,
             theme,
             ..
         } = *self;
-        let (Some(first), terrain) = (field.shown, expedition.terrain()) else {
+        let (Some(first), terrain) = (field.shown, session.terrain()) else {
             return;
         };
         let cleared = Vec::from_iter(
@@ -77,18 +77,14 @@ impl Scenery<'_> {
                 .filter(|&id| terrain.hidden_in(id) == Some(0)),
         );
         let pending = HashMap::<_, _>::from_iter(
-            expedition
-                .spade
+            session
+                .moves
                 .pending(terrain)
                 .into_iter()
                 .map(|it| (it.1, it.0)),
         );
-        let others = HashMap::<_, _>::from_iter(
-            expedition
-                .company
-                .active(SHOWN_FOR)
-                .map(|it| (it.spot(), it)),
-        );
+        let others =
+            HashMap::<_, _>::from_iter(session.nearby.active(SHOWN_FOR).map(|it| (it.spot(), it)));
         let face = |(x, y)| {
             let spot = first.offset(x as i32, y as i32);
             let face = self.ground(
@@ -107,8 +103,8 @@ impl Scenery<'_> {
             theme,
             buffer,
         );
-        expedition
-            .company
+        session
+            .nearby
             .active(SHOWN_FOR)
             .for_each(|other| self.label(other, buffer));
     }
@@ -116,7 +112,7 @@ impl Scenery<'_> {
     /// A cleared sector fades, into the colour of whom it is credited to.
     fn ground(&self, spot: Spot, is_cleared: bool, pending: Option<Claim>) -> Face {
         let (theme, is_odd) = (self.theme, (spot.x ^ spot.y) & 1 == 1);
-        let Some(tile) = self.expedition.terrain().tile(spot) else {
+        let Some(tile) = self.session.terrain().tile(spot) else {
             let glyph = if is_odd { FOG } else { ' ' };
             return Face {
                 glyph,
@@ -135,7 +131,7 @@ impl Scenery<'_> {
             Some(_) => Face::flat(theme.glyphs.pressed, theme.dim(), is_odd, theme),
             None if is_cleared && tile != Tile::Exploded => {
                 let owner = self
-                    .expedition
+                    .session
                     .chart
                     .sectors
                     .get(&spot.sector())
@@ -158,7 +154,7 @@ impl Scenery<'_> {
     fn highlight(&self, spot: Spot, other: Option<&pb::Digger>) -> Option<(Style, [char; 2])> {
         let theme = self.theme;
         if spot == self.field.cursor {
-            let is_frozen = !self.expedition.spade.frozen_for().is_zero();
+            let is_frozen = !self.session.moves.frozen_for().is_zero();
             return Some((
                 if is_frozen {
                     theme.bad()

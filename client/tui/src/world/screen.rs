@@ -9,9 +9,9 @@ use ratatui::layout::{Margin, Position, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
 use sweepers_api::pb::DigOutcome;
-use sweepers_core::trip::Trip;
-use sweepers_core::words;
-use sweepers_core::world::{Expedition, News, Prospector};
+use sweepers_core::text::words;
+use sweepers_core::world::entry::WorldEntry;
+use sweepers_core::world::{NextCellFinder, WorldEvent, WorldSession};
 use sweepers_game::Tile;
 use sweepers_game::world::{Claim, Spot};
 use tokio::time::Instant;
@@ -36,14 +36,16 @@ const CHARTED: (i32, i32) = (15, 15);
 const ZOOMS: (usize, usize) = (1, 2);
 
 pub struct WorldScreen<'a> {
-    trip: &'a Trip,
-    pub expedition: Expedition,
+    /// Whether the machine is shared with other players, where animations cost too much.
+    pub draws_remotely: bool,
+    entry: &'a WorldEntry,
+    pub session: WorldSession,
     pub field: Field,
     map: Map,
     shows_map: bool,
     minimap: Map,
     pub note: Option<Topic>,
-    prospector: Prospector,
+    next_cell_finder: NextCellFinder,
     /// The status line, and since when it stands.
     said: Option<(String, Instant)>,
     /// Why the feed is down.
@@ -54,18 +56,19 @@ pub struct WorldScreen<'a> {
 }
 
 impl<'a> WorldScreen<'a> {
-    pub fn new(trip: &'a Trip, expedition: Expedition) -> Self {
-        let start = expedition.start;
+    pub fn new(entry: &'a WorldEntry, session: WorldSession) -> Self {
+        let start = session.start;
         Self {
-            trip,
-            expedition,
+            draws_remotely: false,
+            entry,
+            session,
             field: Field::at(start),
             map: Map::around(start.sector(), ZOOMS.1),
             shows_map: false,
             minimap: Map::around(start.sector(), ZOOMS.0),
             note: None,
-            prospector: Prospector::default(),
-            said: trip.notice.clone().map(|notice| (notice, Instant::now())),
+            next_cell_finder: NextCellFinder::default(),
+            said: entry.notice.clone().map(|notice| (notice, Instant::now())),
             outage: None,
             events: VecDeque::new(),
             waves: Vec::new(),
@@ -82,8 +85,8 @@ impl<'a> WorldScreen<'a> {
         self.field.go_to(spot);
     }
 
-    pub fn hear(&mut self, news: &News, animates: bool) {
-        let words = self.expedition.describe(news);
+    pub fn hear(&mut self, news: &WorldEvent, animates: bool) {
+        let words = self.session.describe(news);
         let wave = |sector, is_cleared| {
             animates.then(|| Wave {
                 sector,
@@ -92,12 +95,12 @@ impl<'a> WorldScreen<'a> {
             })
         };
         match *news {
-            News::Opened | News::Interrupted(_) => return self.outage = words,
-            News::Dug(.., DigOutcome::OutOfReach) => {
+            WorldEvent::Opened | WorldEvent::Interrupted(_) => return self.outage = words,
+            WorldEvent::Dug(.., DigOutcome::OutOfReach) => {
                 return words.into_iter().for_each(|text| self.say(text));
             }
-            News::Woke(sector) => self.waves.extend(wave(sector, false)),
-            News::Cleared(sector, _) => self.waves.extend(wave(sector, true)),
+            WorldEvent::Woke(sector) => self.waves.extend(wave(sector, false)),
+            WorldEvent::Cleared(sector, _) => self.waves.extend(wave(sector, true)),
             _ => {}
         }
         if let Some(text) = words {
@@ -111,7 +114,7 @@ impl<'a> WorldScreen<'a> {
     pub fn next_change(&self) -> Option<Duration> {
         let waves = (!self.waves.is_empty()).then_some(WAVE_STEP);
         let freeze =
-            Some(self.expedition.spade.frozen_for().min(FREEZE_TICK)).filter(|it| !it.is_zero());
+            Some(self.session.moves.frozen_for().min(FREEZE_TICK)).filter(|it| !it.is_zero());
         let said = self
             .said
             .as_ref()
@@ -185,14 +188,14 @@ impl<'a> WorldScreen<'a> {
             (Action::Flag, false) => self.dig(Stroke::Flag),
             (Action::NextCell, false) => self
                 .field
-                .move_to(self.prospector.cell(&self.expedition, cursor)),
+                .move_to(self.next_cell_finder.cell(&self.session, cursor)),
             (Action::NextSector, false) => self
                 .field
-                .go_to(self.prospector.sector(&self.expedition, cursor)),
+                .go_to(self.next_cell_finder.sector(&self.session, cursor)),
             (Action::Map, false) => {
                 (self.shows_map, self.map.middle, self.map.chosen) =
                     (true, cursor.sector(), cursor.sector());
-                self.expedition.chart.hurry();
+                self.session.chart.hurry();
             }
             (Action::Back, false) => return Some(Errand::Leave),
         }
@@ -200,9 +203,9 @@ impl<'a> WorldScreen<'a> {
     }
 
     fn dig(&mut self, stroke: Stroke) {
-        self.field.follow(&mut self.expedition.lookout);
+        self.field.follow(&mut self.session.lookout);
         let spot = self.field.cursor;
-        let claim = match (self.expedition.lookout.terrain().tile(spot), stroke) {
+        let claim = match (self.session.lookout.terrain().tile(spot), stroke) {
             _ if !self.field.shows_cursor() => return,
             (None | Some(Tile::Hidden), Stroke::Open) => Claim::Open,
             (None | Some(Tile::Hidden), Stroke::Flag) => Claim::Flag,
@@ -210,8 +213,8 @@ impl<'a> WorldScreen<'a> {
             _ => return,
         };
         // The status line tells of a freeze by itself.
-        if let Err(why) = self.expedition.dig(claim, spot)
-            && self.expedition.spade.frozen_for().is_zero()
+        if let Err(why) = self.session.dig(claim, spot)
+            && self.session.moves.frozen_for().is_zero()
         {
             self.say(why);
         }
@@ -219,12 +222,12 @@ impl<'a> WorldScreen<'a> {
 
     fn status(&self, theme: &Theme) -> Line<'_> {
         let (frozen, said) = (
-            self.expedition.spade.frozen_for(),
+            self.session.moves.frozen_for(),
             self.said.as_ref().map_or("", |(text, _)| text),
         );
         match &self.outage {
             Some(why) => Line::styled(why, theme.bad().bold()),
-            None if self.shows_map => Line::from(self.expedition.describe_sector(self.map.chosen)),
+            None if self.shows_map => Line::from(self.session.describe_sector(self.map.chosen)),
             None if !frozen.is_zero() => {
                 let seconds = words::seconds(frozen.as_millis() as u64);
                 Line::styled(
@@ -241,18 +244,15 @@ impl Screen for WorldScreen<'_> {
     fn arrange(&mut self, window: Rect, look: &Look) {
         self.areas = Areas::of(window);
         self.field.arrange(self.areas.board);
-        self.field.follow(&mut self.expedition.lookout);
+        self.field.follow(&mut self.session.lookout);
         let here = self.field.cursor.sector();
         (self.minimap.middle, self.minimap.chosen) = (here, here);
         self.minimap
             .arrange(self.areas.minimap.inner(Margin::new(1, 1)), &look.theme);
         self.map.arrange(self.areas.middle, &look.theme);
         match self.shows_map {
-            true => self
-                .expedition
-                .chart
-                .keep(self.map.middle, self.map.reach()),
-            false => self.expedition.chart.keep(here, CHARTED),
+            true => self.session.chart.keep(self.map.middle, self.map.reach()),
+            false => self.session.chart.keep(here, CHARTED),
         }
         self.waves.retain(|wave| !wave.is_over());
         self.said.take_if(|(_, since)| since.elapsed() >= SAID_FOR);
@@ -261,7 +261,7 @@ impl Screen for WorldScreen<'_> {
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
         let (
             Self {
-                expedition,
+                session,
                 field,
                 areas,
                 waves,
@@ -276,24 +276,24 @@ impl Screen for WorldScreen<'_> {
                 areas.header,
                 buffer,
             );
-            self.map.draw(expedition, field.cursor, theme, buffer);
+            self.map.draw(session, field.cursor, theme, buffer);
         } else {
-            let whereabouts = frame::whereabouts(expedition, field.cursor, theme);
+            let whereabouts = frame::whereabouts(session, field.cursor, theme);
             frame::header(
                 whereabouts,
-                frame::score(expedition, theme),
+                frame::score(session, theme),
                 areas.header,
                 buffer,
             );
             Scenery {
                 field,
-                expedition,
+                session,
                 waves,
                 theme,
             }
             .draw(buffer);
-            frame::side(areas, expedition, field.cursor, &self.events, theme, buffer);
-            self.minimap.draw(expedition, field.cursor, theme, buffer);
+            frame::side(areas, session, field.cursor, &self.events, theme, buffer);
+            self.minimap.draw(session, field.cursor, theme, buffer);
         }
         self.status(theme).render(areas.status, buffer);
         self.buttons(look)
@@ -301,7 +301,7 @@ impl Screen for WorldScreen<'_> {
             .render(areas.footer, buffer);
         if let Some(topic) = self.note {
             topic
-                .note(self.trip, field.cursor, look, areas.board)
+                .note(self.entry, field.cursor, look, areas.board)
                 .draw(theme, areas.board, buffer);
         }
     }

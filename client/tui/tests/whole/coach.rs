@@ -1,8 +1,8 @@
 //! From a lost game to its review, practice and drills.
 
-use sweepers_core::modes;
-use sweepers_core::plan::RoomPlan;
-use sweepers_core::solo::{self, Unfinished};
+use sweepers_core::games::solo::{self, Unfinished};
+use sweepers_core::room::modes;
+use sweepers_core::room::plan::RoomPlan;
 use sweepers_game::{Layout, Options, Source};
 
 use crate::SMALL;
@@ -12,7 +12,7 @@ use crate::window::Window;
 #[tokio::test(flavor = "multi_thread")]
 async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
     let server = server().await;
-    let person = Visitor::new("ann", &server).person();
+    let context = Visitor::new("ann", &server).context();
     let options = Options {
         width: 5,
         height: 4,
@@ -24,7 +24,7 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
         ..RoomPlan::random(options)
     };
     let mut ann = Window::open(80, 24, async move |mut ui| {
-        solo::play(&mut ui, &person, Some(plan), Unfinished::GiveUp).await
+        solo::play(&mut ui, &context, Some(plan), Unfinished::GiveUp).await
     });
     ann.shows("safe 17")
         .await

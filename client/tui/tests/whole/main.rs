@@ -8,13 +8,13 @@ mod window;
 mod world;
 
 use sweepers_api::{Client, View, pb};
+use sweepers_core::context::ServerRef;
 use sweepers_core::frontend::Frontend;
-use sweepers_core::hosting::Party;
-use sweepers_core::invitation::Doors;
+use sweepers_core::games::hosting::Party;
 use sweepers_core::line::{Console, Streams};
-use sweepers_core::person::Venue;
-use sweepers_core::plan::RoomPlan;
 use sweepers_core::platform::{LocalServer, Platform};
+use sweepers_core::room::invitation::ListenAddrs;
+use sweepers_core::room::plan::RoomPlan;
 use sweepers_game::{Options, Phase, Preset, RoomName};
 use tokio::io::AsyncReadExt;
 
@@ -49,8 +49,8 @@ async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
         },
     )
     .await;
-    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).person());
-    let mut bob = Window::start_screen(200, 50, Visitor::new("bob", &server).person());
+    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).context());
+    let mut bob = Window::start_screen(200, 50, Visitor::new("bob", &server).context());
     for window in [&mut ann, &mut bob] {
         window
             .choose("Join")
@@ -88,7 +88,7 @@ async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
 async fn the_join_menu_lists_makes_and_remembers_rooms_and_shows_errors_in_place() {
     let server = server().await;
     small_room(&server, Options::default()).await;
-    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).person());
+    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).context());
     ann.choose("Join")
         .await
         .type_in("two words\n")
@@ -124,7 +124,7 @@ async fn the_join_menu_lists_makes_and_remembers_rooms_and_shows_errors_in_place
 async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
     let server = server().await;
     let visitor = Visitor::new("ann", &server);
-    let mut ann = Window::start_screen(100, 30, visitor.person());
+    let mut ann = Window::start_screen(100, 30, visitor.context());
     ann.choose("Scores")
         .await
         .shows("None yet. Clear a preset")
@@ -136,23 +136,23 @@ async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
         .await
         .type_in("q");
 
-    let (person, options) = (
-        visitor.person(),
+    let (context, options) = (
+        visitor.context(),
         Options {
             no_guess: true,
             ..Options::default()
         }
         .on(Preset::EXPERT),
     );
-    let venue = person
+    let server_ref = context
         .create(
-            &Venue::local(&visitor.server),
+            &ServerRef::local(&visitor.server),
             "",
             &RoomPlan::random(options),
         )
         .await
         .unwrap();
-    let (mut client, mut view) = (person.client(&venue).unwrap(), View::default());
+    let (mut client, mut view) = (context.client(&server_ref).unwrap(), View::default());
     view.apply(client.join("ann", false).await.unwrap(), 0)
         .unwrap();
     let safe = view
@@ -208,7 +208,7 @@ async fn equal_results_share_a_place() {
         },
     )
     .await;
-    let mut ann = Window::start_screen(120, 35, Visitor::new("ann", &server).person());
+    let mut ann = Window::start_screen(120, 35, Visitor::new("ann", &server).context());
     room.clone().join("bob", false).await.unwrap();
     ann.choose("Join").await.shows("Type what your host").await;
     ann.type_in(&format!("sweepers join {}\n", room.address()))
@@ -220,7 +220,7 @@ async fn equal_results_share_a_place() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_first_game_is_offered_until_it_has_begun() {
     let server = server().await;
-    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).person());
+    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).context());
     ann.choose("against bots")
         .await
         .shows("How to play")
@@ -249,7 +249,7 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
     let host = || {
         let party = Party {
             room: None,
-            doors: Doors::at(server.address()),
+            listen_addrs: ListenAddrs::at(server.address()),
             plan: RoomPlan::random(Options {
                 wait_for_host: true,
                 no_guess: true,
@@ -257,9 +257,9 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
             }),
             changes_rules: false,
         };
-        let person = visitor.person();
+        let context = visitor.context();
         Window::open(80, 24, |mut ui| async move {
-            party.host(&mut ui, &person).await
+            party.host(&mut ui, &context).await
         })
     };
     let mut room = visitor
@@ -321,9 +321,9 @@ async fn a_join_waits_for_as_long_as_the_server_asks_and_says_so() {
         },
     )
     .await;
-    let person = Visitor::new("ann", &server).person();
-    let client = person.visit(room.address()).await.unwrap().client;
-    let mut ann = Window::start_screen(80, 24, person);
+    let context = Visitor::new("ann", &server).context();
+    let client = context.visit(room.address()).await.unwrap().client;
+    let mut ann = Window::start_screen(80, 24, context);
     ann.choose("Join")
         .await
         .choose("Another address")
@@ -379,19 +379,19 @@ async fn somebody_alone_in_the_lobby_is_pointed_to_a_room_that_can_take_them() {
         .await
         .unwrap();
     }
-    let sitting = Visitor::new("ann", &server)
-        .person()
+    let entry = Visitor::new("ann", &server)
+        .context()
         .visit(client.address())
         .await
         .unwrap();
-    assert!(sitting.notice.unwrap().ends_with("/c-open"));
+    assert!(entry.notice.unwrap().ends_with("/c-open"));
 }
 
 #[tokio::test]
 async fn the_clock_stands_behind_the_offer_to_resume() {
     let server = server().await;
     let visitor = Visitor::new("ann", &server);
-    let mut ann = Window::start_screen(80, 24, visitor.person());
+    let mut ann = Window::start_screen(80, 24, visitor.context());
     ann.choose("Solo")
         .await
         .shows("Enter plays")
@@ -399,8 +399,9 @@ async fn the_clock_stands_behind_the_offer_to_resume() {
         .type_in("\n")
         .shows("safe 71")
         .await;
-    let venue = Venue::local(&visitor.server).in_room(visitor.server.solo_rooms().remove(0));
-    let mut feed = visitor.person().client(&venue).unwrap().follow();
+    let server_ref =
+        ServerRef::local(&visitor.server).in_room(visitor.server.solo_rooms().remove(0));
+    let mut feed = visitor.context().client(&server_ref).unwrap().follow();
     let mut reaches = async |phase| {
         _ = window::soon(feed.until(|view| view.phase() == phase))
             .await
@@ -422,8 +423,8 @@ async fn the_clock_stands_behind_the_offer_to_resume() {
 async fn line_mode_runs_on_any_reader_and_writer() {
     let server = server().await;
     let room = small_room(&server, Options::default()).await;
-    let sitting = Visitor::new("ann", &server)
-        .person()
+    let entry = Visitor::new("ann", &server)
+        .context()
         .visit(room.address())
         .await
         .unwrap();
@@ -436,7 +437,7 @@ async fn line_mode_runs_on_any_reader_and_writer() {
         is_typed: false,
         listen_for_interruption: Box::new(|| Ok(Box::pin(std::future::pending()))),
     };
-    let played = tokio::spawn(async move { Console::new(streams, false).play(sitting).await });
+    let played = tokio::spawn(async move { Console::new(streams, false).play(entry).await });
     let mut text = String::new();
     window::soon(printed.read_to_string(&mut text))
         .await

@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use futures_util::future::BoxFuture;
 use sweepers_api::{Address, Client};
-use sweepers_core::invitation::{Doors, Entrance};
-use sweepers_core::person::Person;
+use sweepers_core::context::ClientContext;
 use sweepers_core::platform::{
-    Claim, Credentials, Hosting, LocalServer, Memory, Platform, ServerPurpose,
+    Credentials, Environment, FileSystem, InUseGuard, LocalServer, Memory, Platform, ServerPurpose,
 };
+use sweepers_core::room::invitation::{BoundAddrs, ListenAddrs};
 use sweepers_game::{PlayerName, RoomName};
 use sweepers_server::{Config, Server};
 
@@ -26,6 +26,7 @@ pub async fn server() -> Server {
 /// Somebody whose local games are on a server that outlives them.
 pub struct Visitor {
     name: &'static str,
+    environment: Environment,
     memory: Mutex<Memory>,
     pub files: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
     pub server: Borrowed,
@@ -35,42 +36,42 @@ impl Visitor {
     pub fn new(name: &'static str, server: &Server) -> Arc<Self> {
         Arc::new(Self {
             name,
+            environment: Environment {
+                login: PlayerName::new(name).ok(),
+                ..Environment::default()
+            },
             memory: Mutex::default(),
             files: Mutex::default(),
             server: Borrowed(server.address(), Arc::default()),
         })
     }
 
-    pub fn person(self: &Arc<Self>) -> Person {
-        Person {
+    pub fn context(self: &Arc<Self>) -> ClientContext {
+        ClientContext {
             platform: self.clone(),
             chosen_name: None,
             server: None,
-            patience: Default::default(),
+            retry: Default::default(),
         }
     }
 }
 
 impl Platform for Visitor {
+    fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
     fn credentials(&self, _: &str, _: &str) -> Result<Credentials> {
         let token = format!("{:02x}", self.name.as_bytes()[0]).repeat(32);
         Ok(Credentials {
             token,
             in_use: false,
-            claim: Box::new(()),
+            guard: Box::new(()),
         })
     }
 
     fn has_token(&self, _: &str, _: &str) -> Result<bool> {
         Ok(true)
-    }
-
-    fn import_token(&self, _: &str, _: &str, _: &str) -> Result<Option<PathBuf>> {
-        anyhow::bail!("a token follows from the name")
-    }
-
-    fn login(&self) -> Option<PlayerName> {
-        PlayerName::new(self.name).ok()
     }
 
     fn memory(&self) -> Memory {
@@ -85,7 +86,17 @@ impl Platform for Visitor {
         Ok(Client::new(address, None)?)
     }
 
-    fn open_file(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+    fn start_server(&self, _: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
+        Box::pin(async { Ok(Box::new(self.server.clone()) as _) })
+    }
+
+    fn files(&self) -> io::Result<&dyn FileSystem> {
+        Ok(self)
+    }
+}
+
+impl FileSystem for Visitor {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
         Ok(Box::new(Cursor::new(
             self.files
                 .lock()
@@ -96,17 +107,13 @@ impl Platform for Visitor {
         )))
     }
 
-    fn create_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fn create(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         let earlier = self.files.lock().unwrap().insert(path.into(), bytes.into());
         earlier.map_or(Ok(()), |_| Err(ErrorKind::AlreadyExists.into()))
     }
 
-    fn start_server(&self, _: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
-        Box::pin(async { Ok(Box::new(self.server.clone()) as _) })
-    }
-
-    fn hosting(&self) -> Hosting {
-        Hosting::NeverDone
+    fn import_token(&self, _: &str, _: &str, _: &str) -> Result<Option<PathBuf>> {
+        anyhow::bail!("a token follows from the name")
     }
 }
 
@@ -119,9 +126,9 @@ impl LocalServer for Borrowed {
         self.0.into()
     }
 
-    fn entrance(&self) -> Option<Entrance> {
-        Some(Entrance {
-            doors: Doors::at(self.0),
+    fn bound_addrs(&self) -> Option<BoundAddrs> {
+        Some(BoundAddrs {
+            listen_addrs: ListenAddrs::at(self.0),
             ssh_failure: None,
             networks: Vec::new(),
         })
@@ -135,7 +142,7 @@ impl LocalServer for Borrowed {
         self.1.lock().unwrap().iter().cloned().collect()
     }
 
-    fn claim_solo_room(&self, room: &RoomName) -> Option<Claim> {
+    fn claim_solo_room(&self, room: &RoomName) -> Option<InUseGuard> {
         *self.1.lock().unwrap() = Some(room.clone());
         Some(Box::new(()))
     }

@@ -1,7 +1,7 @@
 //! Quick matches, the daily board and profiles, from a server's home screen.
 
 use sweepers_api::{Client, View, pb};
-use sweepers_core::person::Person;
+use sweepers_core::context::ClientContext;
 use sweepers_game::RoomName;
 use sweepers_server::Server;
 
@@ -10,14 +10,14 @@ use crate::window::{Window, soon};
 
 /// The window, and a second connection of the same player.
 fn at_home(name: &'static str, server: &Server) -> (Window, Client) {
-    let person = Person {
+    let context = ClientContext {
         server: Some(server.address().into()),
-        ..Visitor::new(name, server).person()
+        ..Visitor::new(name, server).context()
     };
-    let client = person
+    let client = context
         .client(&sweepers_api::Address::from(server.address()).into())
         .unwrap();
-    (Window::start_screen(80, 24, person), client)
+    (Window::start_screen(80, 24, context), client)
 }
 
 pub async fn solve(room: &Client) {

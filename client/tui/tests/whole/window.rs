@@ -8,7 +8,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent,
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
-use sweepers_core::person::Person;
+use sweepers_core::context::ClientContext;
 use sweepers_tui::{Device, Input, Look, Quit, Ui};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
@@ -84,9 +84,9 @@ impl Window {
         }
     }
 
-    pub fn start_screen(width: u16, height: u16, mut person: Person) -> Self {
+    pub fn start_screen(width: u16, height: u16, mut context: ClientContext) -> Self {
         Self::open(width, height, |mut ui| async move {
-            sweepers_tui::start_screen(&mut ui, &mut person).await
+            sweepers_tui::start_screen(&mut ui, &mut context).await
         })
     }
 

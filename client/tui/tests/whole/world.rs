@@ -1,9 +1,9 @@
 //! The world, from the home screen.
 
 use sweepers_api::{Address, Lookout};
-use sweepers_core::archive::Archive;
+use sweepers_core::context::ClientContext;
 use sweepers_core::games;
-use sweepers_core::person::Person;
+use sweepers_core::records::archive::Archive;
 use sweepers_game::world::{Claim, SectorId};
 
 use crate::platform::{Visitor, server};
@@ -14,11 +14,11 @@ async fn two_people_dig_find_each_other_and_come_back() {
     let server = server().await;
     let (address, origin) = (Address::from(server.address()), SectorId::default());
     let at_home = |name, width, height| {
-        let person = Person {
+        let context = ClientContext {
             server: Some(address.clone()),
-            ..Visitor::new(name, &server).person()
+            ..Visitor::new(name, &server).context()
         };
-        Window::start_screen(width, height, person)
+        Window::start_screen(width, height, context)
     };
     let (mut ann, mut bob) = (at_home("ann", 80, 24), at_home("bob", 120, 35));
     for window in [&mut ann, &mut bob] {
@@ -90,13 +90,13 @@ async fn two_people_dig_find_each_other_and_come_back() {
 #[tokio::test(flavor = "multi_thread")]
 async fn no_window_is_too_small_and_no_place_too_far() {
     let server = server().await;
-    let (person, at) = (
-        Visitor::new("ann", &server).person(),
+    let (context, at) = (
+        Visitor::new("ann", &server).context(),
         "1073741823,-1073741824".parse().ok(),
     );
     let archive = Archive::Server(server.address().into());
     let mut ann = Window::open(80, 24, async move |mut ui| {
-        games::world(&mut ui, &person, archive, at).await
+        games::world(&mut ui, &context, archive, at).await
     });
     ann.shows("Flags are checked here").await;
     for size in [(1, 1), (3, 4), (12, 5), (400, 200)] {

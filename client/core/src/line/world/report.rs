@@ -5,10 +5,10 @@ use sweepers_api::{pb, reason};
 use sweepers_game::Tile;
 use sweepers_game::world::Spot;
 
-use crate::json::{Json, constant};
 use crate::line::text::grid_from;
 use crate::line::transcript::Transcript;
-use crate::world::{Expedition, News, percent_open};
+use crate::text::json::{Json, constant};
+use crate::world::{WorldEvent, WorldSession, percent_open};
 
 const ASLEEP: char = '~';
 /// The columns and rows on each side of the middle, of cells on a board and of sectors on a map.
@@ -28,16 +28,13 @@ fn rows(character: impl Fn(i32, i32) -> char) -> Vec<String> {
         .collect()
 }
 
-fn shown(expedition: &Expedition, spot: Spot) -> char {
-    expedition
-        .terrain()
-        .tile(spot)
-        .map_or(ASLEEP, Tile::to_char)
+fn shown(session: &WorldSession, spot: Spot) -> char {
+    session.terrain().tile(spot).map_or(ASLEEP, Tile::to_char)
 }
 
-pub fn board(told: &mut Transcript, expedition: &Expedition, middle: Spot) {
-    let (Spot { x, y }, score) = (view(middle).0, expedition.score);
-    let rows = rows(|dx, dy| shown(expedition, middle.offset(dx, dy)));
+pub fn board(told: &mut Transcript, session: &WorldSession, middle: Spot) {
+    let (Spot { x, y }, score) = (view(middle).0, session.score);
+    let rows = rows(|dx, dy| shown(session, middle.offset(dx, dy)));
     let text = format!(
         "{}around {middle}, in sector {}, score {score}",
         grid_from((x, y), &rows),
@@ -49,8 +46,8 @@ pub fn board(told: &mut Transcript, expedition: &Expedition, middle: Spot) {
     );
 }
 
-pub fn cell(told: &mut Transcript, expedition: &Expedition, spot: Spot) {
-    let words = |spot: Spot| format!("{} {} is {}", spot.x, spot.y, shown(expedition, spot));
+pub fn cell(told: &mut Transcript, session: &WorldSession, spot: Spot) {
+    let words = |spot: Spot| format!("{} {} is {}", spot.x, spot.y, shown(session, spot));
     told.note(&format!(
         "{}. Around it: {}.",
         words(spot),
@@ -58,20 +55,20 @@ pub fn cell(told: &mut Transcript, expedition: &Expedition, spot: Spot) {
     ));
 }
 
-pub fn map(told: &mut Transcript, expedition: &Expedition, middle: Spot) {
-    let (here, sectors) = (middle.sector(), &expedition.chart.sectors);
+pub fn map(told: &mut Transcript, session: &WorldSession, middle: Spot) {
+    let (here, sectors) = (middle.sector(), &session.chart.sectors);
     let tenths = |sector| char::from_digit(percent_open(sector) / 10, 10).unwrap_or('*');
     let rows = rows(|dx, dy| sectors.get(&here.offset(dx, dy)).map_or(ASLEEP, tenths));
     let text =
-        grid_from((here.x - REACH.0, here.y - REACH.1), &rows) + &expedition.describe_sector(here);
+        grid_from((here.x - REACH.0, here.y - REACH.1), &rows) + &session.describe_sector(here);
     told.say(
         &text,
         || json!({"event": "map", "sectors": Vec::from_iter(sectors.values().map(Json::json))}),
     );
 }
 
-pub fn players(told: &mut Transcript, expedition: &Expedition, middle: Spot) {
-    let others = expedition.company.around(middle);
+pub fn players(told: &mut Transcript, session: &WorldSession, middle: Spot) {
+    let others = session.nearby.around(middle);
     let line = |it: &&pb::Digger| {
         format!(
             "{}{}, at {} {}",
@@ -91,11 +88,11 @@ pub fn players(told: &mut Transcript, expedition: &Expedition, middle: Spot) {
     );
 }
 
-pub fn news(told: &mut Transcript, expedition: &Expedition, news: &News) {
-    let words = expedition.describe(news);
+pub fn news(told: &mut Transcript, session: &WorldSession, news: &WorldEvent) {
+    let words = session.describe(news);
     let text = |usual: &str| words.clone().unwrap_or_else(|| usual.to_owned());
     match *news {
-        News::Dug(_, Spot { x, y }, outcome) => {
+        WorldEvent::Dug(_, Spot { x, y }, outcome) => {
             let usual = if outcome == pb::DigOutcome::Right {
                 "Right."
             } else {
@@ -103,22 +100,32 @@ pub fn news(told: &mut Transcript, expedition: &Expedition, news: &News) {
             };
             let (outcome, score) = (
                 constant(outcome.as_str_name(), "DIG_OUTCOME_"),
-                expedition.score,
+                session.score,
             );
             told.say(
                 &text(usual),
                 || json!({"event": "reply", "x": x, "y": y, "outcome": outcome, "score": score}),
             );
         }
-        News::Woke(id) => told.say(&text(""), || json!({"event": "woke", "x": id.x, "y": id.y})),
-        News::Cleared(id, digger) => told.say(
+        WorldEvent::Woke(id) => {
+            told.say(&text(""), || json!({"event": "woke", "x": id.x, "y": id.y}))
+        }
+        WorldEvent::Cleared(id, digger) => told.say(
             &text(""),
             || json!({"event": "cleared", "x": id.x, "y": id.y, "credited_id": digger}),
         ),
-        News::Announcement(ref announcement) => told.say(&text(""), || {
+        WorldEvent::Announcement(ref announcement) => told.say(&text(""), || {
             pb::watch_response::Event::Announcement(announcement.clone()).json()
         }),
-        News::Refused(ref status) => told.complain(status.message(), reason(status).as_deref()),
-        _ => words.iter().for_each(|text| told.note(text)),
+        WorldEvent::Refused(ref status) => {
+            told.complain(status.message(), reason(status).as_deref())
+        }
+        WorldEvent::Interrupted(ref status) => told.disconnected(status),
+        WorldEvent::Opened => told.connected(),
+        WorldEvent::MapUpdated { .. } | WorldEvent::MapFailed(_) => {
+            if let Some(text) = &words {
+                told.note(text);
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sweepers_api::{View, pb};
-use sweepers_core::situation;
+use sweepers_core::room::situation;
 use sweepers_game::{Cell, Tile};
 
 /// What one player uncovered.

@@ -5,9 +5,9 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
-use sweepers_core::modes::{self, Authorship};
-use sweepers_core::odds::percent;
-use sweepers_core::situation;
+use sweepers_core::room::modes::{self, Authorship};
+use sweepers_core::room::situation;
+use sweepers_core::text::odds::percent;
 use sweepers_game::{BOMB_RADIUS, Cell, Tile};
 
 use super::animations::Animations;

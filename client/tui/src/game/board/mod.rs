@@ -13,8 +13,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_api::View;
 use sweepers_api::pb::{self, MoveKind};
-use sweepers_core::session::Outgoing;
-use sweepers_core::situation;
+use sweepers_core::room::session::Outgoing;
+use sweepers_core::room::situation;
 use sweepers_game::{Cell, Phase, Size, Tile};
 
 pub use animations::{Animation, Animations, Liveliness};

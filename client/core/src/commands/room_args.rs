@@ -1,0 +1,333 @@
+//! A room's rules, as flags.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::Result;
+use sweepers_game::{Mode, Options, Preset, Scoring, Setting, Settings, Size, Source};
+
+use crate::platform::Platform;
+use crate::platform::files;
+use crate::room::modes;
+use crate::room::plan::{self, RoomPlan};
+
+/// A preset, or a size without a mine count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    size: Size,
+    mines: u32,
+}
+
+impl FromStr for Shape {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_lowercase();
+        if let Some(&Preset { size, mines, .. }) =
+            Preset::ALL.iter().find(|preset| preset.name == text)
+        {
+            return Ok(Self { size, mines });
+        }
+        let sides = text
+            .split_once(['x', '×'])
+            .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+        let names: Vec<_> = Preset::ALL.iter().map(|preset| preset.name).collect();
+        let (width, height) = sides
+            .ok_or_else(|| format!("give a size such as 20x12, or one of {}", names.join(", ")))?;
+        Ok(Self {
+            size: Size::new(width, height).map_err(|error| error.to_string())?,
+            mines: 0,
+        })
+    }
+}
+
+fn mode(text: &str) -> Result<Mode, String> {
+    let plain = |name: &str| name.to_lowercase().replace('-', "");
+    Mode::ALL
+        .iter()
+        .copied()
+        .find(|mode| plain(mode.name()) == plain(text))
+        .ok_or_else(|| {
+            format!(
+                "the modes are {}",
+                Mode::ALL
+                    .iter()
+                    .map(|mode| mode.name())
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
+        })
+}
+
+fn scoring(text: &str) -> Result<Scoring, String> {
+    match text.trim().to_lowercase().as_str() {
+        "even" => Ok(Scoring::Even),
+        "rising" => Ok(Scoring::Rising),
+        _ => Err("scoring is even or rising".to_owned()),
+    }
+}
+
+#[derive(Clone, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "The board")]
+pub struct BoardArgs {
+    /// beginner, classic, intermediate, expert or arena.
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["size", "width", "height"])]
+    pub preset: Option<Shape>,
+    /// Each side from 1 to 512.
+    #[arg(long, value_name = "WIDTHxHEIGHT", conflicts_with_all = ["width", "height"])]
+    size: Option<Shape>,
+    /// The number of columns.
+    #[arg(long, requires = "height", value_name = "N", value_parser = positive())]
+    width: Option<u32>,
+    /// The number of rows.
+    #[arg(long, requires = "width", value_name = "N", value_parser = positive())]
+    height: Option<u32>,
+    /// Default: the preset's, or 15% of the cells.
+    #[arg(long, value_name = "N", value_parser = positive())]
+    mines: Option<u32>,
+    /// Solo and co-op: how many mines it takes to lose. Default: 1.
+    #[arg(long, value_name = "N", value_parser = positive())]
+    lives: Option<u32>,
+    /// Boards that deduction alone can clear. It is the default in versus, where the board allows.
+    #[arg(long)]
+    no_guess: bool,
+    /// No-guess boards that need three or more numbers together at least once.
+    #[arg(long, conflicts_with = "guess")]
+    hard: bool,
+    /// Plain random boards, which may need a guess.
+    #[arg(long, conflicts_with = "no_guess")]
+    guess: bool,
+    /// Plays this board: plain text, MBF, RAWVF, an AVF, RMV or EVF video, or - for standard input.
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    board: Option<PathBuf>,
+    /// A zero does not open its neighbours.
+    #[arg(long)]
+    no_flood: bool,
+    /// Chords do nothing.
+    #[arg(long)]
+    no_chord: bool,
+    /// Solo and co-op: the server opens a first area, so that the board does not depend on the first move.
+    #[arg(long)]
+    starting_area: bool,
+    /// Makes the boards repeatable, and the room unranked.
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+/// On the wire, zero would mean the default.
+fn positive() -> clap::builder::RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(1..=i64::from(u32::MAX))
+}
+
+#[derive(Clone, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "The room")]
+pub struct RoomArgs {
+    /// versus, co-op, race or flags. Default: versus.
+    #[arg(long, value_parser = mode)]
+    mode: Option<Mode>,
+    /// Versus: plays a match of this many stages. Default: stages without end.
+    #[arg(long, value_name = "N")]
+    stages: Option<u32>,
+    /// Versus: the pause between stages. Default: 5000.
+    #[arg(long, value_name = "MS")]
+    intermission_ms: Option<u32>,
+    /// Versus: the wait after a mine. Default: 0.
+    #[arg(long, value_name = "MS")]
+    rejoin_ms: Option<u32>,
+    /// Versus: rising scores, and a mine puts you out. A match otherwise has even scoring and a freeze.
+    #[arg(long)]
+    classic: bool,
+    /// Versus: even (1 a click) or rising (late cells are worth most). Default: even in a match.
+    #[arg(long, value_parser = scoring)]
+    scoring: Option<Scoring>,
+    /// How long a first mine freezes; in versus, with 0 it puts you out. Default: 5000 in a race or a match.
+    #[arg(long, value_name = "MS")]
+    freeze_ms: Option<u32>,
+    /// Versus and race: a stage ends after this long without an open, or with 0 never. Default: 30000 in a match.
+    #[arg(long, value_name = "MS")]
+    idle_ms: Option<u32>,
+    /// The countdown before a game. Default: 3000.
+    #[arg(long, value_name = "MS")]
+    countdown_ms: Option<u32>,
+    /// Race: how long the others have after the winner. Default: 60000.
+    #[arg(long, value_name = "MS", value_parser = positive())]
+    finish_ms: Option<u32>,
+    /// Flags: the time for one move. Default: 30000.
+    #[arg(long, value_name = "MS", value_parser = positive())]
+    turn_ms: Option<u32>,
+    /// Default: 64. In Flags 2; with more, the rest queue and the winner stays on.
+    #[arg(long, value_name = "N", value_parser = positive())]
+    max_players: Option<u32>,
+    /// Leaves the room out of the server's list.
+    #[arg(long)]
+    unlisted: bool,
+    /// The first board waits for the host to start it.
+    #[arg(long)]
+    wait: bool,
+    /// You are host without a seat, and only you can restart. `join` takes you to the referee's place.
+    #[arg(long)]
+    refereed: bool,
+    /// Only the players with these tags can join.
+    #[arg(long, value_name = "TAG,...", value_delimiter = ',')]
+    invite: Vec<String>,
+    #[command(flatten)]
+    layout: BoardArgs,
+}
+
+impl BoardArgs {
+    pub fn is_piped(&self) -> bool {
+        self.board
+            .as_ref()
+            .is_some_and(|path| files::is_standard_input(path))
+    }
+
+    /// `room` with this board.
+    pub fn plan(&self, room: Options, platform: &dyn Platform) -> Result<RoomPlan> {
+        let source = match &self.board {
+            Some(path) => Source::Layout(files::read_board(platform, path)?),
+            None => self.seed.map_or(Source::Random, Source::Seed),
+        };
+        self.plan_from(room, source)
+    }
+
+    fn plan_from(&self, room: Options, source: Source) -> Result<RoomPlan> {
+        let shape = self.preset.or(self.size);
+        let mut options = Options {
+            width: self
+                .width
+                .or(shape.map(|shape| shape.size.width()))
+                .unwrap_or(0),
+            height: self
+                .height
+                .or(shape.map(|shape| shape.size.height()))
+                .unwrap_or(0),
+            mines: self.mines.or(shape.map(|shape| shape.mines)).unwrap_or(0),
+            lives: self.lives.unwrap_or(0),
+            no_guess: self.no_guess || self.hard,
+            hard: self.hard,
+            no_flood: self.no_flood,
+            no_chord: self.no_chord,
+            starting_area: self.starting_area,
+            ..room
+        };
+        let settings = Settings::new(options, &source)?;
+        anyhow::ensure!(
+            !(self.guess && settings.no_guess),
+            "a {} always has no-guess boards",
+            options.mode.name()
+        );
+        if modes::of(options.mode).form().no_guess == Some(true) && !self.guess {
+            options.no_guess = Settings::new(
+                Options {
+                    no_guess: true,
+                    ..options
+                },
+                &source,
+            )
+            .is_ok();
+        }
+        Ok(RoomPlan {
+            options,
+            source,
+            invited: Vec::new(),
+        })
+    }
+}
+
+impl RoomArgs {
+    pub fn plan(&self, platform: &dyn Platform) -> Result<RoomPlan> {
+        let invited = self
+            .invite
+            .iter()
+            .map(|tag| tag.trim().trim_start_matches('#').to_owned())
+            .collect();
+        Ok(RoomPlan {
+            invited,
+            ..self.layout.plan(self.options()?, platform)?
+        })
+    }
+
+    /// As the next rules of a room that exists.
+    pub fn change(&self) -> Result<Options> {
+        let is_prepared = self.layout.seed.is_some() || self.layout.board.is_some();
+        anyhow::ensure!(!is_prepared, "a seed or a board needs a new room");
+        anyhow::ensure!(
+            !self.refereed && self.invite.is_empty(),
+            "a referee or invitations need a new room"
+        );
+        Ok(self
+            .layout
+            .plan_from(self.options()?, Source::Random)?
+            .options)
+    }
+
+    fn options(&self) -> Result<Options> {
+        let (mode, stages) = (self.mode.unwrap_or_default(), self.stages.unwrap_or(0));
+        let is_versus = mode.has(Setting::Scoring);
+        anyhow::ensure!(is_versus || !self.classic, "--classic is for versus");
+        anyhow::ensure!(
+            is_versus || self.freeze_ms != Some(0),
+            "only in versus can the freeze be 0"
+        );
+        let usual = plan::with_fair_rules(
+            Options {
+                mode,
+                ..Options::default()
+            },
+            stages > 0 && !self.classic,
+        );
+        let usual = plan::with_stages(usual, stages);
+        Ok(Options {
+            scoring: self.scoring.unwrap_or(usual.scoring),
+            idle_ms: self.idle_ms.unwrap_or(usual.idle_ms),
+            countdown_ms: self.countdown_ms,
+            refereed: self.refereed,
+            intermission_ms: self.intermission_ms,
+            rejoin_ms: self.rejoin_ms.unwrap_or(0),
+            max_players: self.max_players.unwrap_or(0),
+            freeze_ms: self.freeze_ms.unwrap_or(usual.freeze_ms),
+            finish_ms: self.finish_ms.unwrap_or(0),
+            turn_ms: self.turn_ms.unwrap_or(0),
+            unlisted: self.unlisted,
+            wait_for_host: self.wait,
+            ..usual
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        rules: RoomArgs,
+    }
+
+    #[test]
+    fn a_match_is_fair_unless_it_is_told_otherwise() {
+        for (flags, expected) in [
+            ("--stages 3", (Scoring::Even, 5_000, 30_000)),
+            ("--stages 3 --classic", (Scoring::Rising, 0, 30_000)),
+            (
+                "--stages 3 --freeze-ms 0 --idle-ms 0",
+                (Scoring::Even, 0, 0),
+            ),
+            ("--scoring Even", (Scoring::Even, 0, 0)),
+            ("--mode versus", (Scoring::Rising, 0, 0)),
+        ] {
+            let options = Flags::parse_from(format!("set {flags}").split(' '))
+                .rules
+                .change()
+                .unwrap();
+            assert_eq!(
+                (options.scoring, options.freeze_ms, options.idle_ms),
+                expected,
+                "{flags}"
+            );
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! A game alone: going on with an unfinished one, or giving that up for a new one.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use sweepers_api::{Code, View};
+use sweepers_game::RoomName;
+use tokio::time::timeout;
+
+use crate::bots::pace;
+use crate::context::{ClientContext, ServerRef};
+use crate::frontend::Frontend;
+use crate::platform::{InUseGuard, LocalServer, ServerPurpose};
+use crate::room::entry::Role;
+use crate::room::plan::RoomPlan;
+use crate::room::request::RoomRequest;
+
+/// How long leaving a game waits to stop its clock.
+const PAUSE_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// What to do about a game that was left in the middle.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unfinished {
+    Ask,
+    Resume,
+    GiveUp,
+}
+
+/// A game that no other window may resume or give up.
+struct SoloGame {
+    room: RoomName,
+    server_ref: ServerRef,
+    _claim: Option<InUseGuard>,
+}
+
+/// Plays alone. Without a `plan`, the front end asks for one.
+pub async fn play(
+    front: &mut impl Frontend,
+    context: &ClientContext,
+    plan: Option<RoomPlan>,
+    unfinished: Unfinished,
+) -> Result<()> {
+    let server = context
+        .platform
+        .start_server(ServerPurpose::PrivateGames)
+        .await?;
+    let played = match choose_game(&*server, front, context, plan, unfinished).await {
+        Ok(Some(game)) => play_game(&*server, front, context, &game).await,
+        other => other.map(drop),
+    };
+    server.stop().await;
+    played
+}
+
+/// `None` if the player wants no game after all.
+async fn choose_game(
+    server: &dyn LocalServer,
+    front: &mut impl Frontend,
+    context: &ClientContext,
+    plan: Option<RoomPlan>,
+    unfinished: Unfinished,
+) -> Result<Option<SoloGame>> {
+    let old = find_unfinished(server, context).await?;
+    let resumes = match (unfinished, &old) {
+        (Unfinished::Resume, _) => true,
+        (Unfinished::Ask, Some((game, view))) => {
+            // The clock runs if the game's last window was killed.
+            RoomRequest::Pause(0)
+                .send(&context.client(&game.server_ref)?)
+                .await?;
+            let Some(resumes) = front.offer_to_resume(view).await? else {
+                return Ok(None);
+            };
+            resumes
+        }
+        (Unfinished::Ask, None) | (Unfinished::GiveUp, _) => false,
+    };
+    if resumes {
+        let (game, _) = old.context("there is no unfinished game, or another window shows it")?;
+        RoomRequest::Resume(0)
+            .send(&context.client(&game.server_ref)?)
+            .await?;
+        return Ok(Some(game));
+    }
+
+    let plan = match plan {
+        Some(plan) => plan,
+        None => match front.ask_for_solo(context).await? {
+            Some(options) => RoomPlan::random(options),
+            None => return Ok(None),
+        },
+    };
+    let server_ref = context.create(&ServerRef::local(server), "", &plan).await?;
+    let room = server_ref
+        .address
+        .room()
+        .context("the new game has no room")?
+        .clone();
+    let game = SoloGame {
+        _claim: server.claim_solo_room(&room),
+        room,
+        server_ref,
+    };
+    // Only now, so that rules which the server refuses cost no game.
+    if let Some((old, _)) = old {
+        RoomRequest::Leave
+            .send(&context.client(&old.server_ref)?)
+            .await?;
+        server.forget_solo_room(&old.room);
+    }
+    Ok(Some(game))
+}
+
+/// The latest game that is under way, and that no other window shows.
+async fn find_unfinished(
+    server: &dyn LocalServer,
+    context: &ClientContext,
+) -> Result<Option<(SoloGame, View)>> {
+    for room in server.solo_rooms() {
+        let Some(claim) = server.claim_solo_room(&room) else {
+            continue;
+        };
+        let server_ref = ServerRef::local(server).in_room(room.clone());
+        let mut view = View::default();
+        match context.client(&server_ref)?.look().await {
+            Ok(snapshot) => view.apply(snapshot, 0)?,
+            Err(status) if status.code() == Code::NotFound => {}
+            Err(status) => return Err(status.into()),
+        }
+        if view.phase().is_under_way() && view.me().is_some() {
+            return Ok(Some((
+                SoloGame {
+                    room,
+                    server_ref,
+                    _claim: Some(claim),
+                },
+                view,
+            )));
+        }
+        server.forget_solo_room(&room);
+    }
+    Ok(None)
+}
+
+async fn play_game(
+    server: &dyn LocalServer,
+    front: &mut impl Frontend,
+    context: &ClientContext,
+    game: &SoloGame,
+) -> Result<()> {
+    let mut entry = context.sit(&game.server_ref, Role::Private).await?;
+    entry.notice = server.warning().or(entry.notice);
+    let client = entry.client.clone();
+    let played = front.play(entry).await;
+    // The server runs on without this window, and so would the clock.
+    _ = timeout(PAUSE_TIMEOUT, RoomRequest::Pause(0).send(&client)).await;
+    pace::learn(context, &client).await;
+    played
+}

@@ -1,0 +1,82 @@
+//! A room that is ready to be played or watched.
+
+use std::sync::Arc;
+
+use sweepers_api::{Client, Status};
+
+use crate::bots::Bots;
+use crate::bots::skill::Skill;
+use crate::games::search::MatchFound;
+use crate::platform::{Credentials, Platform};
+use crate::room::invitation::{Exposure, Invitation};
+
+/// Who is at the screen, which decides what they are shown and what their keys may do.
+#[derive(Clone, Debug)]
+pub enum Role {
+    /// Plays alone or against bots, on a server that nobody else is meant to reach.
+    Private,
+    /// Plays on somebody else's server.
+    Guest(Invitation),
+    /// Plays on a server that this client runs, and that stops with it.
+    Hosting(Invitation, Exposure),
+    /// Watches a room, and has no token to take a seat with.
+    Spectator(Invitation),
+    /// Is host of a refereed room, without a seat.
+    Referee(Invitation),
+    /// Plays a rated race or the daily board, in a room that the server has arranged.
+    Entrant,
+    /// Watches a replay.
+    Reviewer,
+}
+
+impl Role {
+    /// How friends get in, where they can.
+    pub fn invitation(&self) -> Option<&Invitation> {
+        match self {
+            Self::Guest(invitation)
+            | Self::Hosting(invitation, _)
+            | Self::Spectator(invitation)
+            | Self::Referee(invitation) => Some(invitation),
+            Self::Private | Self::Entrant | Self::Reviewer => None,
+        }
+    }
+
+    /// Whether they have a seat, or could take one.
+    pub fn plays(&self) -> bool {
+        match self {
+            Self::Private | Self::Entrant | Self::Guest(_) | Self::Hosting(..) => true,
+            Self::Spectator(_) | Self::Referee(_) | Self::Reviewer => false,
+        }
+    }
+}
+
+pub struct RoomEntry {
+    pub client: Client,
+    pub role: Role,
+    /// The name of the seat; empty for a spectator.
+    pub name: String,
+    /// Why there was no seat, if the room is full. It can still be watched.
+    pub full: Option<Status>,
+    /// Something to say at the start.
+    pub notice: Option<String>,
+    /// Shown while the room waits for its host.
+    pub introduction: &'static [&'static str],
+    /// To be seated at the start.
+    pub bots: Vec<Skill>,
+    /// Ends the sitting when a search is over.
+    pub match_found: Option<MatchFound>,
+    pub platform: Arc<dyn Platform>,
+    /// Marks the token as in use.
+    pub credentials: Option<Credentials>,
+}
+
+impl RoomEntry {
+    /// The bots of a room that is hosted again.
+    pub async fn old_bots(&self) -> Bots {
+        if matches!(self.role, Role::Hosting(..)) {
+            Bots::hosted(&self.client).await
+        } else {
+            Bots::on(&*self.platform)
+        }
+    }
+}

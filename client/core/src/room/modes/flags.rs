@@ -1,0 +1,90 @@
+//! Flags: whose turn it is, and who has their bomb.
+
+use sweepers_api::{View, pb};
+use sweepers_game::{MISSED_TURNS_TO_FORFEIT, mines_to_win};
+
+use super::{Authorship, Form, Presentation};
+use crate::text::words::{ordinal, seconds};
+
+pub(super) struct Flags;
+
+impl Presentation for Flags {
+    fn tagline(&self) -> &'static str {
+        "two take turns to find mines"
+    }
+
+    fn form(&self) -> Form {
+        Form {
+            has_presets: false,
+            no_guess: None,
+            stages: 0,
+        }
+    }
+
+    fn explain(&self, settings: &pb::Settings) -> Vec<String> {
+        let queue = "Two play, and the rest queue. The winner stays on.";
+        Vec::from_iter((settings.max_players > 2).then(|| queue.to_owned()))
+    }
+
+    fn authorship(&self, _: &View) -> Authorship {
+        Authorship::Nobodys
+    }
+
+    fn result_headings(&self, _: &View) -> Option<[&'static str; 2]> {
+        Some(["mines", "wins"])
+    }
+
+    fn standing(&self, view: &View, player: &pb::Player) -> String {
+        match place_in_queue(view, player) {
+            None => player.score.to_string(),
+            Some(1) => "next".to_owned(),
+            Some(_) => "waits".to_owned(),
+        }
+    }
+
+    fn share(&self, view: &View, player: &pb::Player, _: u64) -> f64 {
+        player.score as f64 / f64::from(mines_to_win(view.settings().mines))
+    }
+
+    fn badges<'a>(&self, player: &'a pb::Player) -> Vec<&'a str> {
+        match (player.side.as_str(), player.bomb_used) {
+            ("", _) => Vec::new(),
+            (side, true) => vec![side],
+            (side, false) => vec![side, "bomb"],
+        }
+    }
+
+    fn status(&self, view: &View, now: u64) -> Option<String> {
+        let turn = view.player(view.progress().turn_player_id)?;
+        let whose = if view.me() == Some(turn) {
+            "Your".to_owned()
+        } else {
+            format!("{}'s", turn.name)
+        };
+        let missed = match turn.faults {
+            0 => String::new(),
+            missed => format!(" Turns missed: {missed} of {MISSED_TURNS_TO_FORFEIT}."),
+        };
+        let (left, goal) = (
+            seconds(view.countdown_ms(now)),
+            mines_to_win(view.settings().mines),
+        );
+        let outlook = match view.me().and_then(|me| place_in_queue(view, me)) {
+            None => format!("The first to find {goal} mines wins."),
+            Some(1) => "You play the winner.".to_owned(),
+            Some(place) => format!("You are {} in the queue.", ordinal(place)),
+        };
+        Some(format!("{whose} turn, {left} s. {outlook}{missed}"))
+    }
+}
+
+/// From 1, for a player who watches a duel.
+fn place_in_queue(view: &View, player: &pb::Player) -> Option<u32> {
+    let is_ahead = |other: &&pb::Player| {
+        other.side.is_empty()
+            && !other.away
+            && (other.ticket, other.id) < (player.ticket, player.id)
+    };
+    let has_duel = view.players().any(|player| !player.side.is_empty());
+    (has_duel && player.side.is_empty()).then(|| view.players().filter(is_ahead).count() as u32 + 1)
+}

@@ -1,0 +1,98 @@
+//! How each mode is presented. The rules themselves are in `sweepers-game`.
+
+mod coop;
+mod flags;
+mod race;
+mod versus;
+
+use sweepers_api::{View, pb};
+use sweepers_game::Mode;
+
+pub use coop::solo;
+
+/// All that the screen and line mode do differently for one mode.
+pub trait Presentation: Sync {
+    /// A few words on the game, beside its name.
+    fn tagline(&self) -> &'static str;
+
+    fn form(&self) -> Form;
+
+    /// Sentences on those rules of a room that differ from one room of this mode to the next.
+    fn explain(&self, _settings: &pb::Settings) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn authorship(&self, view: &View) -> Authorship;
+
+    /// The headings of the two columns in the box of results; `None` if the mode has no such box.
+    fn result_headings(&self, view: &View) -> Option<[&'static str; 2]>;
+
+    /// A player's entries under those headings.
+    fn results(&self, view: &View, player: &pb::Player) -> [String; 2] {
+        [self.standing(view, player), player.wins.to_string()]
+    }
+
+    /// What players are ranked by, after their place if they have one.
+    fn points(&self, _view: &View, player: &pb::Player) -> u64 {
+        player.score
+    }
+
+    /// What the scoreboard says of a player.
+    fn standing(&self, view: &View, player: &pb::Player) -> String {
+        self.points(view, player).to_string()
+    }
+
+    /// How full a player's bar is, from 0 to 1. `best` is the leader's points.
+    fn share(&self, view: &View, player: &pb::Player, best: u64) -> f64 {
+        self.points(view, player) as f64 / best.max(1) as f64
+    }
+
+    /// Words beside a player's name. The first is shown even if the name must be cut for it.
+    fn badges<'a>(&self, _player: &'a pb::Player) -> Vec<&'a str> {
+        Vec::new()
+    }
+
+    /// The safe cells still hidden on the board that the viewer sees.
+    fn safe_left(&self, view: &View) -> u32 {
+        view.progress().safe_left
+    }
+
+    /// Where a stage that takes moves stands for the viewer, if the board does not show it.
+    fn status(&self, _view: &View, _now: u64) -> Option<String> {
+        None
+    }
+}
+
+/// What a form offers for a mode, beside the settings that [`Mode::has`].
+pub struct Form {
+    /// Whether the usual boards suit it.
+    pub has_presets: bool,
+    /// Whether no-guess boards are suggested; `None` if the mode leaves no choice.
+    pub no_guess: Option<bool>,
+    pub stages: u32,
+}
+
+/// Whose the open cells are shown to be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Authorship {
+    /// Nobody else plays on this board.
+    AllMine,
+    /// It does not matter who opened one.
+    Nobodys,
+    /// Each is its opener's.
+    Openers,
+}
+
+pub fn of(mode: Mode) -> &'static dyn Presentation {
+    match mode {
+        Mode::Versus => &versus::Versus,
+        Mode::Coop => &coop::Coop,
+        Mode::Race => &race::Race,
+        Mode::Flags => &flags::Flags,
+    }
+}
+
+/// The presentation of the game in `view`, or the default mode's if `view` names no known mode.
+pub fn current(view: &View) -> &'static dyn Presentation {
+    of(view.mode().unwrap_or_default())
+}

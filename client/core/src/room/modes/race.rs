@@ -1,0 +1,92 @@
+//! Race: each racer's progress, and then their place and time.
+
+use sweepers_api::{View, pb};
+
+use super::{Authorship, Form, Presentation};
+use crate::text::words::{final_time, ordinal, rating, seconds, winners};
+
+pub(super) struct Race;
+
+impl Presentation for Race {
+    fn tagline(&self) -> &'static str {
+        "the same board, one copy each"
+    }
+
+    fn form(&self) -> Form {
+        Form {
+            has_presets: true,
+            no_guess: None,
+            stages: 0,
+        }
+    }
+
+    fn authorship(&self, _: &View) -> Authorship {
+        Authorship::AllMine
+    }
+
+    fn result_headings(&self, view: &View) -> Option<[&'static str; 2]> {
+        Some([
+            "result",
+            if view.players().any(|player| player.rating.is_some()) {
+                "rating"
+            } else {
+                "wins"
+            },
+        ])
+    }
+
+    fn results(&self, view: &View, player: &pb::Player) -> [String; 2] {
+        let result = if player.place > 0 {
+            final_time(player.finish_ms)
+        } else {
+            self.standing(view, player)
+        };
+        [
+            result,
+            player
+                .rating
+                .as_ref()
+                .map_or(player.wins.to_string(), rating),
+        ]
+    }
+
+    fn standing(&self, _: &View, player: &pb::Player) -> String {
+        if player.place > 0 {
+            return ordinal(player.place);
+        }
+        let whole = u64::from(player.opened) + u64::from(player.safe_left);
+        format!("{}%", 100 * u64::from(player.opened) / whole.max(1))
+    }
+
+    fn share(&self, _: &View, player: &pb::Player, _: u64) -> f64 {
+        f64::from(player.opened) / (f64::from(player.opened) + f64::from(player.safe_left)).max(1.0)
+    }
+
+    /// Somebody without a board of their own is told the leader's.
+    fn safe_left(&self, view: &View) -> u32 {
+        let racer = view.me().filter(|me| me.safe_left > 0 || me.place > 0);
+        racer.map_or(view.progress().safe_left, |me| me.safe_left)
+    }
+
+    fn status(&self, view: &View, now: u64) -> Option<String> {
+        let status = match view.me() {
+            None => "The boards are secret until the race ends.".to_owned(),
+            Some(me) if me.out => "This race has begun. You are in the next one.".to_owned(),
+            Some(me) if me.place > 0 => {
+                format!(
+                    "You are {}, in {}.",
+                    ordinal(me.place),
+                    final_time(me.finish_ms)
+                )
+            }
+            Some(me) => match seconds(view.wait_ms(me.id, now)) {
+                0 => format!("{}.", winners(view)?),
+                frozen => format!("A mine! You are frozen for {frozen} s."),
+            },
+        };
+        Some(match seconds(view.countdown_ms(now)) {
+            0 => status,
+            left => format!("{status} The race ends in {left} s."),
+        })
+    }
+}

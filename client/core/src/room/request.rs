@@ -1,0 +1,130 @@
+//! What a player asks of the server, and how each request is made.
+
+use sweepers_api::{Call, Client, Status, pb};
+use sweepers_game::Options;
+
+use crate::retry::call_repeatedly;
+
+/// Anything but a move. A number is the stage that it is meant for, or a player's id.
+#[derive(Clone, Debug, PartialEq)]
+pub enum RoomRequest {
+    /// Takes a seat, starts a new run or changes the name, which may be empty.
+    Join(String),
+    Leave,
+    Restart(u32),
+    Ready(u32),
+    NotReady(u32),
+    Start(u32),
+    Pause(u32),
+    Resume(u32),
+    UseHint(u32),
+    Say(String),
+    Ping(u32, u32),
+    Configure(Options),
+    Lock(bool),
+    Remove(u32),
+    PassHost(u32),
+}
+
+impl RoomRequest {
+    /// Makes the call. Those that are safe to repeat are repeated through an outage.
+    pub async fn send(self, client: &Client) -> Result<(), Status> {
+        // The client fills in its own room.
+        let room = String::new();
+        match self {
+            Self::Join(name) => {
+                repeat(
+                    client,
+                    pb::JoinRequest {
+                        room,
+                        name,
+                        bot: false,
+                    },
+                )
+                .await
+            }
+            Self::Leave => once(client, pb::LeaveRequest { room }).await,
+            Self::Restart(stage) => repeat(client, pb::RestartRequest { room, stage }).await,
+            Self::Ready(stage) | Self::NotReady(stage) => {
+                let cancel = matches!(self, Self::NotReady(_));
+                let request = pb::ReadyRequest {
+                    room,
+                    stage,
+                    cancel,
+                };
+                repeat(client, request).await
+            }
+            Self::Start(stage) => repeat(client, pb::StartRequest { room, stage }).await,
+            Self::Pause(stage) | Self::Resume(stage) => {
+                let resume = matches!(self, Self::Resume(_));
+                let request = pb::PauseRequest {
+                    room,
+                    stage,
+                    resume,
+                };
+                repeat(client, request).await
+            }
+            Self::UseHint(stage) => repeat(client, pb::UseHintRequest { room, stage }).await,
+            Self::Say(text) => once(client, pb::SayRequest { room, text }).await,
+            Self::Ping(x, y) => {
+                let request = pb::PointRequest {
+                    room,
+                    x,
+                    y,
+                    ping: true,
+                };
+                once(client, request).await
+            }
+            Self::Configure(options) => {
+                let settings = Some(options.into());
+                once(client, pb::UpdateRoomRequest { room, settings }).await
+            }
+            Self::Lock(lock) => {
+                let unlock = !lock;
+                repeat(client, pb::LockRoomRequest { room, unlock }).await
+            }
+            Self::Remove(player_id) => {
+                once(client, pb::RemovePlayerRequest { room, player_id }).await
+            }
+            Self::PassHost(player_id) => {
+                once(client, pb::PassHostRequest { room, player_id }).await
+            }
+        }
+    }
+}
+
+async fn once(client: &Client, request: impl Call) -> Result<(), Status> {
+    client.call(request).await.map(drop)
+}
+
+async fn repeat(client: &Client, request: impl Call) -> Result<(), Status> {
+    call_repeatedly(client, request).await.map(drop)
+}
+
+/// Plays moves in a room, in order. The request's id makes it safe to repeat.
+pub async fn play(
+    client: &Client,
+    stage: u32,
+    moves: Vec<pb::Move>,
+) -> Result<pb::PlayResponse, Status> {
+    let request = pb::PlayRequest {
+        room: String::new(),
+        moves,
+        stage,
+        request_id: new_request_id(),
+    };
+    call_repeatedly(client, request).await
+}
+
+/// Plays moves in the world, in order. The request's id makes it safe to repeat.
+pub async fn dig(client: &Client, moves: Vec<pb::DigMove>) -> Result<pb::DigResponse, Status> {
+    let request = pb::DigRequest {
+        moves,
+        request_id: new_request_id(),
+    };
+    call_repeatedly(client, request).await
+}
+
+fn new_request_id() -> String {
+    hex::encode(rand::random::<[u8; 6]>())
+}

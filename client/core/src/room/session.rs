@@ -1,0 +1,235 @@
+//! The screen's link to a room. Nothing here makes its caller wait for the network.
+
+use std::time::Duration;
+
+use sweepers_api::Status;
+use sweepers_api::{Client, Feed, FeedEvent, pb};
+use tokio::sync::{mpsc, watch};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::bots::skill::Skill;
+use crate::bots::{Bots, MAX_BOTS};
+use crate::coach::Best;
+use crate::move_queue::{CLOSE_TIMEOUT, MoveQueue, QueueItem};
+use crate::room::request::{self, RoomRequest};
+
+const CURSOR_EVERY: Duration = Duration::from_millis(100);
+const PING_EVERY: Duration = Duration::from_secs(2);
+
+/// Sent in the order in which they were made.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outgoing {
+    Move { stage: u32, play: pb::Move },
+    Request(RoomRequest),
+}
+
+impl QueueItem for Outgoing {
+    /// `None` for a request that is not a move.
+    type Reply = Option<pb::PlayResponse>;
+
+    fn batches_with(&self, next: &Self) -> bool {
+        match (self, next) {
+            (Self::Move { stage, .. }, Self::Move { stage: next, .. }) => stage == next,
+            _ => false,
+        }
+    }
+
+    async fn send(client: &Client, batch: &[Self]) -> Result<Self::Reply, Status> {
+        match &batch[0] {
+            Self::Request(request) => request.clone().send(client).await.map(|()| None),
+            Self::Move { stage, .. } => {
+                let moves = batch.iter().filter_map(|item| match item {
+                    Self::Move { play, .. } => Some(*play),
+                    Self::Request(_) => None,
+                });
+                request::play(client, *stage, moves.collect())
+                    .await
+                    .map(Some)
+            }
+        }
+    }
+
+    fn is_mistake(reply: &Self::Reply) -> bool {
+        reply
+            .as_ref()
+            .is_some_and(|reply| reply.outcomes().any(|outcome| outcome == pb::Outcome::Mine))
+    }
+}
+
+/// What a player wants of the bots that their client runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BotOrder {
+    /// One more, which plays until the session closes.
+    Add(Skill),
+    /// Play this stage out at once.
+    Hurry(u32),
+}
+
+#[derive(Debug)]
+#[allow(clippy::large_enum_variant)]
+pub enum SessionEvent {
+    Feed(FeedEvent),
+    /// The oldest `moves` that had no answer are in the feed from `version` on, or never will be.
+    Settled {
+        moves: usize,
+        version: u64,
+    },
+    Refused(Status),
+    RoundTrip(Duration),
+    /// In a solo game.
+    Best(Best),
+    /// The ids of the bots that this client runs.
+    OwnBots(Vec<u32>),
+}
+
+/// A player's link to a room: its feed, their moves and requests, and the bots that they run.
+pub struct RoomSession {
+    feed: Feed,
+    queue: MoveQueue<Outgoing>,
+    /// An error of the last call, which is reported after its moves were reported as settled.
+    refusal: Option<Status>,
+    /// Reports from the tasks below.
+    events: mpsc::Receiver<SessionEvent>,
+    cursor: watch::Sender<(u32, u32)>,
+    bot_orders: mpsc::Sender<BotOrder>,
+    /// Removes the bots from the room when `bot_orders` is dropped, and then ends.
+    bot_runner: JoinSet<()>,
+    /// Tasks that are simply stopped with the session.
+    _background: JoinSet<()>,
+}
+
+impl RoomSession {
+    pub fn open(client: &Client, bots: Bots, measures_round_trip: bool) -> Self {
+        let (reports, events) = mpsc::channel(64);
+        let (cursor, cursors) = watch::channel((0, 0));
+        let (bot_orders, orders) = mpsc::channel(MAX_BOTS as usize);
+        let mut background = JoinSet::new();
+        background.spawn(share_cursor(client.clone(), cursors));
+        if measures_round_trip {
+            background.spawn(measure(client.clone(), reports.clone()));
+        }
+        background.spawn(look_up_best(client.clone(), reports.clone()));
+        let mut bot_runner = JoinSet::new();
+        bot_runner.spawn(run_bots(client.clone(), bots, orders, reports));
+        let feed = client.follow_with(pb::WatchRequest {
+            count_spectators: true,
+            ..Default::default()
+        });
+        Self {
+            feed,
+            queue: MoveQueue::new(client.clone()),
+            refusal: None,
+            events,
+            cursor,
+            bot_orders,
+            bot_runner,
+            _background: background,
+        }
+    }
+
+    /// Returns false if too much is waiting already.
+    pub fn send(&self, request: Outgoing) -> bool {
+        self.queue.push(request)
+    }
+
+    pub fn order(&self, order: BotOrder) {
+        _ = self.bot_orders.try_send(order);
+    }
+
+    /// Shows the player's cursor to their partners. Only the latest position is sent.
+    pub fn point(&self, x: u32, y: u32) {
+        self.cursor.send_replace((x, y));
+    }
+
+    /// Waits for the next event. An error is the end of the feed. Cancel-safe.
+    pub async fn next(&mut self) -> Result<SessionEvent, Status> {
+        loop {
+            if let Some(status) = self.refusal.take() {
+                return Ok(SessionEvent::Refused(status));
+            }
+            let sent = tokio::select! {
+                event = self.feed.next() => return event.map(SessionEvent::Feed),
+                Some(event) = self.events.recv() => return Ok(event),
+                Some(sent) = self.queue.next_result() => sent,
+            };
+            let version = match sent.reply {
+                Ok(reply) => reply.map_or(0, |reply| reply.version),
+                Err(status) => {
+                    self.refusal = Some(status);
+                    0
+                }
+            };
+            if matches!(sent.items.first(), Some(Outgoing::Move { .. })) {
+                let moves = sent.items.len() + sent.dropped;
+                return Ok(SessionEvent::Settled { moves, version });
+            }
+        }
+    }
+
+    /// Waits a moment for the remaining requests to be sent, and for the bots to leave.
+    pub async fn close(mut self) {
+        drop(self.events);
+        drop(self.bot_orders);
+        let bots_leave = timeout(CLOSE_TIMEOUT, self.bot_runner.join_next());
+        _ = tokio::join!(self.queue.close(), bots_leave);
+    }
+}
+
+async fn run_bots(
+    room: Client,
+    mut bots: Bots,
+    mut orders: mpsc::Receiver<BotOrder>,
+    reports: mpsc::Sender<SessionEvent>,
+) {
+    loop {
+        if !bots.ids().is_empty() {
+            _ = reports
+                .send(SessionEvent::OwnBots(bots.ids().to_vec()))
+                .await;
+        }
+        match orders.recv().await {
+            Some(BotOrder::Add(skill)) => {
+                if let Err(status) = bots.add(&room, skill).await {
+                    _ = reports.send(SessionEvent::Refused(status)).await;
+                }
+            }
+            Some(BotOrder::Hurry(stage)) => bots.hurry(stage),
+            None => break,
+        }
+    }
+    bots.dismiss().await;
+}
+
+async fn share_cursor(client: Client, mut cursors: watch::Receiver<(u32, u32)>) {
+    while cursors.changed().await.is_ok() {
+        let (x, y) = *cursors.borrow_and_update();
+        _ = client
+            .call(pb::PointRequest {
+                x,
+                y,
+                ..Default::default()
+            })
+            .await;
+        sleep(CURSOR_EVERY).await;
+    }
+}
+
+async fn look_up_best(room: Client, reports: mpsc::Sender<SessionEvent>) {
+    if let Some(best) = Best::fetch(&room).await {
+        _ = reports.send(SessionEvent::Best(best)).await;
+    }
+}
+
+async fn measure(client: Client, reports: mpsc::Sender<SessionEvent>) {
+    while !reports.is_closed() {
+        let sent = Instant::now();
+        if client.call(pb::PingRequest {}).await.is_ok() {
+            _ = reports.try_send(SessionEvent::RoundTrip(sent.elapsed()));
+        }
+        sleep(PING_EVERY).await;
+    }
+}
+
+#[cfg(test)]
+mod tests;

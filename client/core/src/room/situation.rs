@@ -1,0 +1,213 @@
+//! What follows from a view: who leads, and what the viewer can do.
+
+use std::cmp::Reverse;
+
+use sweepers_api::{View, pb};
+use sweepers_game::{Mode, Options, Phase, may_bomb, mines_to_win};
+
+use crate::room::modes;
+use crate::text::words;
+
+/// A game shorter than this is given up without a question, so that a quick restart is one key.
+const WORTH_KEEPING_MS: u64 = 10_000;
+
+/// A stage that is about to end by idling counts down for this long, or for half of its limit.
+const IDLE_WARNING_MS: u64 = 10_000;
+
+/// Whether players share the marks and the result, and may pause and take hints.
+pub fn is_cooperative(view: &View) -> bool {
+    view.mode().is_some_and(Mode::is_cooperative)
+}
+
+pub fn seeks_mines(view: &View) -> bool {
+    view.mode().is_some_and(Mode::seeks_mines)
+}
+
+pub fn is_solo(view: &View) -> bool {
+    words::is_solo(&view.settings())
+}
+
+/// Whether the server has made the room for one game, which nobody can restart or change.
+pub fn is_arranged(view: &View) -> bool {
+    view.settings().occasion != 0
+}
+
+pub fn is_daily(view: &View) -> bool {
+    view.settings().occasion() == pb::Occasion::Daily
+}
+
+/// Whether leaving now would lose a rated race, or walk out of it.
+pub fn rating_is_at_stake(view: &View) -> bool {
+    !view.phase().is_over()
+        && view
+            .me()
+            .and_then(|me| me.rating)
+            .is_some_and(|rating| rating.change.is_none())
+}
+
+pub fn is_match(view: &View) -> bool {
+    view.settings().stages > 0
+}
+
+/// How many other people are here now.
+pub fn guests(view: &View) -> usize {
+    let me = view.me().map_or(0, |me| me.id);
+    view.players()
+        .filter(|player| player.id != me && !player.bot && !player.away)
+        .count()
+}
+
+/// Whether anybody else is here now, be it a bot.
+pub fn others_play(view: &View) -> bool {
+    view.players()
+        .any(|player| !player.away && view.me().is_none_or(|me| me.id != player.id))
+}
+
+/// Whether the board that the viewer sees has been cleared, so that all of its mines are as good as flagged.
+pub fn is_cleared(view: &View) -> bool {
+    view.phase() == Phase::Cleared
+        && !seeks_mines(view)
+        && modes::current(view).safe_left(view) == 0
+}
+
+/// Whether the viewer has just won, alone or with others.
+pub fn has_won(view: &View) -> bool {
+    let is_winner = view
+        .me()
+        .is_some_and(|me| view.progress().winner_ids.contains(&me.id));
+    view.phase().is_over() && (is_winner || (is_cooperative(view) && is_cleared(view)))
+}
+
+/// Whether the game is over and nothing follows by itself.
+pub fn is_finished(view: &View) -> bool {
+    view.phase().is_over() && view.progress().countdown_ms == 0
+}
+
+/// Whether the stage ended because nobody opened a cell.
+pub fn has_idled(view: &View) -> bool {
+    view.phase() == Phase::Lost && view.settings().idle_ms > 0 && view.players().any(is_in_play)
+}
+
+fn is_in_play(player: &pb::Player) -> bool {
+    !player.out && !player.away && player.place == 0
+}
+
+/// How long until the countdown of an idle stage shows; 0 while it does.
+pub fn idle_warning_in(view: &View, now: u64) -> Option<u64> {
+    let lasts = IDLE_WARNING_MS.min(u64::from(view.settings().idle_ms) / 2);
+    Some(view.idle_left_ms(now)?.saturating_sub(lasts))
+}
+
+pub fn idle_warning(view: &View, now: u64) -> Option<String> {
+    let left = view
+        .idle_left_ms(now)
+        .filter(|_| idle_warning_in(view, now) == Some(0))?;
+    Some(format!(
+        "The stage ends in {} s, unless somebody opens a cell.",
+        words::seconds(left).max(1)
+    ))
+}
+
+/// The countdown for a racer whom the server does not hear from.
+pub fn forfeit_warning(view: &View, now: u64) -> Option<String> {
+    let (player, left) = view
+        .players()
+        .find_map(|it| Some((it, view.forfeit_ms(it.id, now)?)))?;
+    let seconds = words::seconds(left).max(1);
+    (Some(player) != view.me()).then(|| {
+        format!(
+            "{} has lost the connection, and loses in {seconds} s.",
+            player.name
+        )
+    })
+}
+
+/// Whether the viewer only waits for `own_bots` to finish the stage.
+pub fn can_skip(view: &View, own_bots: &[u32]) -> bool {
+    let mut in_play = view
+        .players()
+        .filter(|player| is_in_play(player))
+        .peekable();
+    view.phase().takes_moves()
+        && !can_rejoin(view)
+        && in_play.peek().is_some()
+        && in_play.all(|player| own_bots.contains(&player.id))
+}
+
+/// The people whom the next game waits for, other than the viewer.
+pub fn awaited(view: &View) -> Vec<&pb::Player> {
+    let is_awaited = |player: &&pb::Player| !player.ready && !player.bot && !player.away;
+    view.players()
+        .filter(is_awaited)
+        .filter(|&player| Some(player) != view.me())
+        .collect()
+}
+
+/// What the viewer would lose by leaving or restarting now, in words, if it is worth a question.
+pub fn stake(view: &View, now: u64) -> Option<String> {
+    let me = view.me().filter(|_| !is_finished(view))?;
+    let points = modes::current(view).points(view, me);
+    if points > 0 && !is_cooperative(view) && !can_rejoin(view) {
+        Some(format!("your score of {points}"))
+    } else {
+        let is_long = view.phase().is_under_way() && view.elapsed_ms(now) >= WORTH_KEEPING_MS;
+        (is_long && !me.out).then(|| "the game that you are playing".to_owned())
+    }
+}
+
+/// Whether a new run is one Join away.
+pub fn can_rejoin(view: &View) -> bool {
+    view.me().is_some_and(|me| me.out)
+        && Options::try_from(view.settings()).is_ok_and(|rules| !rules.is_contest())
+}
+
+/// Where a stage that takes moves stands for the viewer, if its mode has anything to say.
+pub fn status(view: &View, now: u64) -> Option<String> {
+    modes::current(view)
+        .status(view, now)
+        .filter(|_| view.phase().takes_moves())
+}
+
+/// Where the aim is to find mines, the viewer and their rival.
+fn duelists(view: &View) -> Option<(&pb::Player, &pb::Player)> {
+    let me = view.me().filter(|me| !me.side.is_empty())?;
+    Some((
+        me,
+        view.players()
+            .find(|player| player.id != me.id && !player.side.is_empty())?,
+    ))
+}
+
+/// The mines that the viewer and their rival still need to find to win.
+pub fn needs(view: &View) -> Option<(u32, u32)> {
+    let goal = u64::from(mines_to_win(view.settings().mines));
+    let need = |player: &pb::Player| goal.saturating_sub(player.score) as u32;
+    duelists(view).map(|(me, rival)| (need(me), need(rival)))
+}
+
+pub fn can_bomb(view: &View) -> bool {
+    duelists(view).is_some_and(|(me, rival)| may_bomb(me.bomb_used, me.score, rival.score))
+}
+
+/// The scoreboard, best first.
+pub fn standings(view: &View) -> Vec<&pb::Player> {
+    let (mode, mut players) = (modes::current(view), Vec::from_iter(view.players()));
+    // Place 0 is none yet, and wraps round to last.
+    players.sort_by_key(|player| {
+        let watches = player.side.is_empty();
+        (
+            watches,
+            player.place.wrapping_sub(1),
+            Reverse(mode.points(view, player)),
+            player.ticket,
+        )
+    });
+    players
+}
+
+/// Those who are not out, by the cells that they opened.
+pub fn survivors(view: &View) -> Vec<&pb::Player> {
+    let mut players: Vec<_> = view.players().filter(|player| !player.out).collect();
+    players.sort_by_key(|player| Reverse(player.opened));
+    players
+}

@@ -1,0 +1,67 @@
+//! The loop that runs a live screen, for rooms and the world alike. It waits for input, for an
+//! event from the server, or for the next frame, and it never waits for anything else.
+
+use anyhow::Result;
+
+use crate::pacing::Pacing;
+use crate::ui::{Input, Ui};
+
+/// A screen that changes both by input and by events from elsewhere.
+pub trait LiveScreen {
+    type Event;
+    /// Why the loop has stopped.
+    type Exit;
+
+    /// Waits for the next event. It must be cancel-safe.
+    async fn next_event(&mut self) -> Result<Self::Event>;
+
+    fn on_event(&mut self, event: Self::Event, ui: &mut Ui) -> Result<Update<Self::Exit>>;
+
+    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<Update<Self::Exit>>;
+
+    /// Draws a frame. Returns in how many milliseconds the screen will change by itself, if it will.
+    fn draw_frame(&mut self, ui: &mut Ui) -> Result<Option<u64>>;
+}
+
+/// What an input or an event has done, which decides how soon the next frame is drawn.
+pub enum Update<Exit> {
+    /// The player should see the change at once.
+    Changed,
+    /// A move was sent. The frame waits briefly, so that it can show the answer too.
+    MoveSent,
+    /// Another player has changed the board. A busy machine draws this less often.
+    ChangedByOthers,
+    /// The change is too small to be worth a frame of its own.
+    ChangedSlightly,
+    Exit(Exit),
+}
+
+/// Runs `screen` until it asks to exit. `draws_remotely` says that other players share the machine.
+pub async fn run<S: LiveScreen>(
+    screen: &mut S,
+    ui: &mut Ui,
+    draws_remotely: bool,
+) -> Result<S::Exit> {
+    let mut pacing = Pacing::new(draws_remotely);
+    // Drawing lays the screen out, and a click needs that layout.
+    pacing.drew(screen.draw_frame(ui)?);
+    loop {
+        // Input and events go before drawing, unless a flood of them has held the frame back.
+        let update = tokio::select! {
+            biased;
+            input = ui.input(), if !pacing.is_overdue() => screen.on_input(input?, ui)?,
+            event = screen.next_event(), if !pacing.is_overdue() => screen.on_event(event?, ui)?,
+            () = pacing.due() => {
+                pacing.drew(screen.draw_frame(ui)?);
+                continue;
+            }
+        };
+        match update {
+            Update::Changed => pacing.changed(false),
+            Update::MoveSent => pacing.changed(true),
+            Update::ChangedByOthers => pacing.changed_elsewhere(),
+            Update::ChangedSlightly => pacing.changed_slightly(),
+            Update::Exit(exit) => return Ok(exit),
+        }
+    }
+}
