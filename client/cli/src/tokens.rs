@@ -68,7 +68,7 @@ impl Tokens {
             io::Result::Ok(Credentials {
                 token: token.to_owned(),
                 in_use,
-                claim: Box::new(lock),
+                guard: Box::new(lock),
             })
         };
         read().with_context(|| format!("cannot use the token file {}", path.display()))

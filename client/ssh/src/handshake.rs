@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use russh::keys::Certificate;
 use russh::server::{
-    Auth, ChannelOpenHandle, Config, Handler, Msg, Response, RoomSession, VerifiedPublicKey,
+    Auth, ChannelOpenHandle, Config, Handler, Msg, Response, Session, VerifiedPublicKey,
 };
 use russh::{Channel, ChannelId, ChannelMsg, ChannelOpenFailure, MethodKind, Pty, SshId};
 use sweepers_tui::Abilities;
@@ -115,7 +115,7 @@ impl Handler for SshHandler {
         &mut self,
         channel: Channel<Msg>,
         reply: ChannelOpenHandle,
-        _: &mut RoomSession,
+        _: &mut Session,
     ) -> Result<(), Self::Error> {
         match self.opened.take().zip(self.caller.clone()) {
             Some((opened, caller)) => {
@@ -139,7 +139,7 @@ impl Handler for SshHandler {
         _: &str,
         _: u32,
         reply: ChannelOpenHandle,
-        _: &mut RoomSession,
+        _: &mut Session,
     ) -> Result<(), Self::Error> {
         self.shared.metrics.refused("FORWARDING");
         reply
@@ -157,7 +157,7 @@ impl Handler for SshHandler {
         _: u32,
         _: u32,
         _: &[(Pty, u32)],
-        session: &mut RoomSession,
+        session: &mut Session,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }
@@ -167,7 +167,7 @@ impl Handler for SshHandler {
         channel: ChannelId,
         _: &str,
         _: &str,
-        session: &mut RoomSession,
+        session: &mut Session,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }
@@ -179,7 +179,7 @@ impl Handler for SshHandler {
         _: &str,
         _: &str,
         _: u32,
-        session: &mut RoomSession,
+        session: &mut Session,
     ) -> Result<(), Self::Error> {
         session.channel_failure(channel)
     }
@@ -187,7 +187,7 @@ impl Handler for SshHandler {
     async fn shell_request(
         &mut self,
         channel: ChannelId,
-        session: &mut RoomSession,
+        session: &mut Session,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }
@@ -196,7 +196,7 @@ impl Handler for SshHandler {
         &mut self,
         channel: ChannelId,
         _: &[u8],
-        session: &mut RoomSession,
+        session: &mut Session,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }
@@ -206,7 +206,7 @@ impl Handler for SshHandler {
         &mut self,
         channel: ChannelId,
         _: &str,
-        session: &mut RoomSession,
+        session: &mut Session,
     ) -> Result<(), Self::Error> {
         session.channel_success(channel)
     }

@@ -40,7 +40,7 @@ impl Listener<'_> {
     pub async fn listen(mut self, mut channel: ChannelReadHalf) {
         let mut keyboard = Keyboard::default();
         loop {
-            let message = match keyboard.retry() {
+            let message = match keyboard.patience() {
                 Some(patience) => timeout(patience, channel.wait()).await,
                 None => Ok(channel.wait().await),
             };

@@ -92,7 +92,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         (
             "start",
             dialog(
-                home::Home::new(&PlayerName::new("ann").unwrap(), false, None),
+                home::Home::new(&PlayerName::new("ann").unwrap(), false, &Default::default()),
                 &[],
             ),
         ),
