@@ -1,23 +1,42 @@
-//! The rules of Sweepers.
+//! The rules of Sweepers, a multiplayer Minesweeper, with its solver and board generator.
 //!
-//! This crate knows nothing of networks, files or the clock: time and randomness come in as
-//! arguments. A [`Room`] decides a [`Command`] into a [`Step`] of facts, and applying the same
-//! steps to a copy of the room gives the same room.
+//! This crate never uses the network, files or the clock. Time and randomness are passed in as
+//! arguments, so the same inputs always give the same game.
+//!
+//! # Rooms
+//!
+//! A [`Room`] is one game with its players. [`Room::execute`] checks a [`Command`] against the
+//! rules, changes the room, and returns the events that happened as a [`Step`]. A server stores
+//! these steps, because applying them to an earlier copy of the room with [`Room::apply`] rebuilds
+//! it.
 //!
 //! ```
-//! use sweepers_game::{Action, Command, Identity, Layout, Mode, Options, Room, Source};
+//! use sweepers_game::{Action, Command, Identity, Layout, Mode, Options, Room, RoomKind, Source};
 //!
 //! let layout = Layout::from_rows(&["..*", "..."])?;
 //! let options = Options { mode: Mode::Coop, ..Options::default() };
 //! let ann = Identity([1; 32]);
-//! let mut room = Room::new(sweepers_game::RoomKind::Created(ann), options, Source::Layout(layout))?;
+//! let mut room = Room::new(RoomKind::Created(ann), options, Source::Layout(layout))?;
 //!
-//! room.execute(0, &Command::Timeout, None)?; // Puts the first board on the table.
+//! // The first deadline is due at once, and deals the board.
+//! room.execute(0, &Command::Timeout, None)?;
 //! room.execute(0, &Command::Join { who: ann, name: None, bot: false }, None)?;
-//! room.execute(5, &Command::Act { who: ann, stage: 0, action: Action::Open { x: 0, y: 0 } }, None)?;
+//!
+//! // Five milliseconds later, Ann opens the top left cell.
+//! let action = Action::Open { x: 0, y: 0 };
+//! room.execute(5, &Command::Act { who: ann, stage: 0, action }, None)?;
 //! assert_eq!(room.rows(None), ["01#", "01#"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Where to find things
+//!
+//! - [`Options`], [`Settings`] and [`Mode`] describe the rules that a room plays by.
+//! - [`Layout`] says where a board's mines are, and an [`Order`] generates one.
+//! - [`Position`] is a board as a player sees it, and is the entry point to the solver.
+//! - [`Review`], [`Drill`] and [`Level`] use the solver to coach players and to drive bots.
+//! - [`Score`] and [`Rating`] compare players.
+//! - [`world`] has the rules of the shared world, which is not played in rooms.
 
 mod analysis;
 mod board;
@@ -40,13 +59,16 @@ pub use board::{
 pub use modes::{BOMB_RADIUS, MISSED_TURNS_TO_FORFEIT, Mode, may_bomb, mines_to_win};
 pub use ranking::{Day, Member, PAIRING_EVERY, Rating, Score, Unranked, pair, walkout_penalty};
 pub use room::{
-    Action, Changes, Command, Contest, Entrant, Executed, FinishedStage, Identity, Line, LineKind,
-    Occasion, Outcome, Phase, Placing, Played, PlayerId, Racer, Refusal, Reply, Room, RoomKind,
-    Seat, Stage, Step, Stop,
+    Action, Changes, Command, Entrant, Executed, FinishedStage, Identity, Line, LineKind, Occasion,
+    Outcome, Phase, Placing, Played, PlayerId, Racer, Refusal, Reply, Room, RoomKind, Seat, Stage,
+    StageProgress, Step, Stop,
 };
 pub use settings::{Options, Preset, Scoring, Setting, Settings, SettingsError};
 pub use solver::{Advice, Budget, Impossible, Odds, Position, Reason};
 pub use text::{ChatText, PlayerName, RoomName, TextError, decode_text, is_unprintable};
 
-/// A time or a duration in milliseconds. A room's time stands still while it is not loaded.
+/// A time or a duration in milliseconds.
+///
+/// Each room has its own time, which starts at 0 and normally stands still while the room is not
+/// loaded.
 pub type Millis = u64;

@@ -1,4 +1,7 @@
-//! Text that users choose, checked once.
+//! Text that users choose: the names of rooms and players, and chat lines.
+//!
+//! Each has a type that checks the text when it is created, so other code can rely on its length
+//! and can print it to a terminal.
 
 use std::fmt;
 
@@ -7,6 +10,10 @@ use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use icu_properties::CodePointSetData;
 use icu_properties::props::DefaultIgnorableCodePoint;
 use serde::{Deserialize, Serialize};
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+/// The Braille cell without dots. It looks like a space, but Unicode does not count it as one.
+const BRAILLE_BLANK: char = '\u{2800}';
 
 /// Why a name or a chat line was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,38 +29,52 @@ pub enum TextError {
 
 /// Whether a character could move a terminal's cursor or reorder the text around it.
 pub fn is_unprintable(character: char) -> bool {
+    // The ranges hold the line and paragraph separators and the controls for text direction.
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Reads UTF-8, or UTF-16 as Notepad saves it, without any byte-order mark.
+/// Decodes the bytes of a text file, and drops any byte-order mark. The file may be UTF-8, or
+/// UTF-16 as Notepad saves it. Returns `None` if it is neither.
 pub fn decode_text(bytes: &[u8]) -> Option<String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (pairs, []) => {
-            String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-        }
-        _ => None,
-    };
+    // UTF-16 is recognised by its byte-order mark, or by two ASCII characters at the start, each of
+    // which has a zero byte.
     let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(u16::from_be_bytes)?,
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => {
+            decode_utf16(bytes, u16::from_le_bytes)?
+        }
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => {
+            decode_utf16(bytes, u16::from_be_bytes)?
+        }
         _ => String::from_utf8(bytes.to_vec()).ok()?,
     };
-    Some(text.trim_start_matches('\u{feff}').to_owned())
+    Some(text.trim_start_matches(BYTE_ORDER_MARK).to_owned())
 }
 
-/// Characters that Unicode says to draw as nothing.
+fn decode_utf16(bytes: &[u8], to_code_unit: fn([u8; 2]) -> u16) -> Option<String> {
+    let (pairs, remainder) = bytes.as_chunks();
+    if !remainder.is_empty() {
+        return None;
+    }
+    let code_units: Vec<u16> = pairs.iter().copied().map(to_code_unit).collect();
+    String::from_utf16(&code_units).ok()
+}
+
+/// Whether Unicode says to draw this character as nothing.
 fn is_invisible(character: char) -> bool {
     CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character)
 }
 
-/// Whether text made of such characters alone looks empty. Braille has a cell without dots.
+/// Whether text that consists only of characters like this one looks empty.
 fn is_blank(character: char) -> bool {
-    is_invisible(character) || character.is_whitespace() || character == '\u{2800}'
+    is_invisible(character) || character.is_whitespace() || character == BRAILLE_BLANK
 }
 
-fn checked(text: &str, what: &'static str, max: usize) -> Result<String, TextError> {
+/// Trims `text`, and checks that it is visible, printable and at most `max` characters long. `what`
+/// names the text in the error.
+fn trim_and_check(text: &str, what: &'static str, max: usize) -> Result<String, TextError> {
     let text = text.trim();
-    if text.chars().all(is_blank) || text.chars().nth(max).is_some() {
+    let is_too_long = text.chars().nth(max).is_some();
+    if text.chars().all(is_blank) || is_too_long {
         return Err(TextError::Length { what, max });
     }
     if text.chars().any(is_unprintable) {
@@ -62,6 +83,7 @@ fn checked(text: &str, what: &'static str, max: usize) -> Result<String, TextErr
     Ok(text.to_owned())
 }
 
+/// Declares a wrapper around a checked `String` with a maximum length.
 macro_rules! text_type {
     ($(#[$doc:meta])* $name:ident, $max:literal) => {
         $(#[$doc])*
@@ -105,15 +127,15 @@ impl RoomName {
         Self("lobby".to_owned())
     }
 
-    /// Folds upper case. An empty name means the lobby.
+    /// Checks a room's name, and converts it to lower case. An empty name means the lobby.
     pub fn new(name: &str) -> Result<Self, TextError> {
         let allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
-        match name {
-            "" => Ok(Self::lobby()),
-            _ if name.len() <= Self::MAX && name.bytes().all(allowed) => {
-                Ok(Self(name.to_ascii_lowercase()))
-            }
-            _ => Err(TextError::RoomName),
+        if name.is_empty() {
+            Ok(Self::lobby())
+        } else if name.len() <= Self::MAX && name.bytes().all(allowed) {
+            Ok(Self(name.to_ascii_lowercase()))
+        } else {
+            Err(TextError::RoomName)
         }
     }
 
@@ -125,33 +147,40 @@ impl RoomName {
 
 impl PlayerName {
     /// Trims and checks a name.
+    ///
+    /// ```
+    /// use sweepers_game::PlayerName;
+    ///
+    /// assert_eq!(PlayerName::new("  Zoë ")?.as_str(), "Zoë");
+    /// assert!(PlayerName::new("two\nlines").is_err());
+    /// # Ok::<(), sweepers_game::TextError>(())
+    /// ```
     pub fn new(name: &str) -> Result<Self, TextError> {
-        checked(name, "a player's name", Self::MAX).map(Self)
+        trim_and_check(name, "a player's name", Self::MAX).map(Self)
     }
 
-    pub(crate) fn made_up(number: u64) -> Self {
+    /// The name for a player who did not choose one.
+    pub(crate) fn generated(number: u64) -> Self {
         Self(format!("player-{number}"))
     }
 
-    /// What stands for a player who has been erased.
+    /// The placeholder for the name of a player who has been erased.
     pub fn erased() -> Self {
         Self("former player".to_owned())
     }
 
-    /// The same name with a number after it, cut to fit.
+    /// This name with `-number` after it. A long name is shortened to make the suffix fit.
     pub fn numbered(&self, number: u8) -> Self {
         let suffix = format!("-{number}");
-        Self(
-            self.0
-                .chars()
-                .take(Self::MAX - suffix.len().max(3))
-                .chain(suffix.chars())
-                .collect(),
-        )
+        // Leave space for at least two digits, so that the numbers up to 99 cut a name alike.
+        let kept = Self::MAX - suffix.len().max("-99".len());
+        let stem: String = self.0.chars().take(kept).collect();
+        Self(stem + &suffix)
     }
 
-    /// Unicode's NFKC_Casefold: equal for names that differ only in case, in how their letters are
-    /// composed, or in invisible characters.
+    /// The form in which names are compared, which is Unicode's NFKC_Casefold. It is the same for
+    /// names that differ only in case, in how their letters are composed, or in invisible
+    /// characters.
     pub(crate) fn folded(&self) -> String {
         let visible = self.0.replace(is_invisible, "");
         let decomposed = DecomposingNormalizer::new_nfkd().normalize(&visible);
@@ -170,7 +199,7 @@ impl Default for PlayerName {
 impl ChatText {
     /// Trims and checks a line.
     pub fn new(text: &str) -> Result<Self, TextError> {
-        checked(text, "a chat line", Self::MAX).map(Self)
+        trim_and_check(text, "a chat line", Self::MAX).map(Self)
     }
 }
 

@@ -1,11 +1,12 @@
-//! Co-op: everyone shares the marks, the lives and the result. Alone it is classic Minesweeper.
+//! Co-op: all players share the board, the marks, the lives and the result. With one player it is
+//! classic Minesweeper.
 
 use super::{ModeRules, MoveKind};
 use crate::board::Opening;
-use crate::room::{Draft, Event};
+use crate::room::{Event, RoomDraft, Visibility};
 use crate::{
-    Audience, Cell, Day, Options, Outcome, Phase, PlayerId, Preset, Score, Setting, SettingsError,
-    Size, Stop, Unranked, ranking,
+    Audience, Cell, Layout, Options, Outcome, Phase, PlayerId, Preset, Score, Setting,
+    SettingsError, Size, Stop, Unranked, ranking,
 };
 
 pub(super) struct Coop;
@@ -19,11 +20,15 @@ impl ModeRules for Coop {
         (Preset::CLASSIC.size, Preset::CLASSIC.mines)
     }
 
-    fn own_settings(&self) -> &'static [Setting] {
+    fn extra_settings(&self) -> &'static [Setting] {
         &[Setting::Lives, Setting::StartingArea]
     }
 
-    fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
+    fn complete_options(
+        &self,
+        options: &mut Options,
+        _has_layout: bool,
+    ) -> Result<(), SettingsError> {
         options.lives = options.lives.max(1);
         Ok(())
     }
@@ -32,38 +37,39 @@ impl ModeRules for Coop {
         true
     }
 
-    /// Without a starting area, random mines are laid only at the first open, so that it can be safe.
-    fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
+    /// Without a starting area, random mines are laid only at the first open, so that this open can
+    /// be made safe.
+    fn deal(&self, draft: &mut RoomDraft) -> Result<(), Stop> {
         if draft.settings().starting_area || draft.has_fixed_layout() {
-            draft.lay_with_public_area()?;
+            draft.lay_mines_with_starting_area()?;
         }
-        // Or one could solve the daily board before the first move.
-        draft.enter(
-            if draft.day_at_stake().is_some() {
-                Phase::Playing
-            } else {
-                Phase::Ready
-            },
-            None,
-        );
+        // The clock of a daily board starts at the deal. Otherwise a player could solve the board
+        // in their head before the first move.
+        let phase = if draft.daily_attempt_day().is_some() {
+            Phase::Playing
+        } else {
+            Phase::Ready
+        };
+        draft.enter(phase, None);
         Ok(())
     }
 
-    fn strike(
+    fn play_move(
         &self,
-        draft: &mut Draft,
+        draft: &mut RoomDraft,
         player: PlayerId,
         cell: Cell,
-        stroke: MoveKind,
+        kind: MoveKind,
     ) -> Result<Outcome, Stop> {
         let board = &draft.stage().board;
-        if board.layout.is_none() && stroke == MoveKind::Open && board.sight(None)(cell).can_open()
-        {
-            draft.lay(Opening::At(cell))?;
+        let is_first_open =
+            board.layout.is_none() && kind == MoveKind::Open && board.sight(None)(cell).can_open();
+        if is_first_open {
+            draft.lay_mines(Opening::At(cell))?;
         }
-        let outcome = draft.dig(player, cell, stroke, Audience::Everyone, Audience::Everyone);
+        let outcome = draft.open_or_chord(player, cell, kind, Visibility::all(Audience::Everyone));
         if outcome != Outcome::Unchanged {
-            self.moved(draft, player);
+            unrank_if_bot(draft, player);
         }
         match outcome {
             Outcome::Mine => {
@@ -76,37 +82,53 @@ impl ModeRules for Coop {
                 draft.end_stage(Phase::Cleared, None);
                 submit_time(draft);
             }
-            _ => {}
+            Outcome::Unchanged | Outcome::Opened | Outcome::Found => {}
         }
         Ok(outcome)
     }
 
-    fn moved(&self, draft: &mut Draft, player: PlayerId) {
-        if draft.seat(player).is_some_and(|seat| seat.bot) {
-            draft.unrank(Unranked::Bot);
-        }
+    fn on_mark_changed(&self, draft: &mut RoomDraft, player: PlayerId) {
+        unrank_if_bot(draft, player);
     }
 }
 
-fn submit_time(draft: &mut Draft) {
-    let (None, Some(preset)) = (draft.stage().unranked, draft.settings().preset()) else {
+/// Makes the stage unranked if the player who has just moved is a bot.
+fn unrank_if_bot(draft: &mut RoomDraft, player: PlayerId) {
+    if draft.seat(player).is_some_and(|seat| seat.bot) {
+        draft.mark_unranked(Unranked::Bot);
+    }
+}
+
+/// Submits the time of a cleared stage to the high scores, if the stage counts.
+fn submit_time(draft: &mut RoomDraft) {
+    let stage = draft.stage();
+    if stage.unranked.is_some() {
+        return;
+    }
+    let Some(preset) = draft.settings().preset() else {
         return;
     };
-    // Whether a board is too easy says something about its mines, so it is told only after the clear.
-    let (day, layout) = (draft.day_at_stake(), draft.stage().board.layout.as_ref());
-    if day.is_none() && layout.is_some_and(|layout| layout.figures().bbbv < preset.min_bbbv) {
-        return draft.unrank(Unranked::TooEasy);
+    let day = draft.daily_attempt_day();
+
+    // This is checked only after the clear, because saying earlier that a board is too easy would
+    // give away something about its mines.
+    let is_too_easy = |layout: &Layout| layout.figures().bbbv < preset.min_bbbv;
+    if day.is_none() && stage.board.layout.as_ref().is_some_and(is_too_easy) {
+        draft.mark_unranked(Unranked::TooEasy);
+        return;
     }
-    let stage = draft.stage();
-    let mut members: Vec<_> = stage.crew.values().cloned().collect();
+
+    // Somebody who left and came back has had two seats, but is one member.
+    let mut members: Vec<_> = stage.participants.values().cloned().collect();
     members.sort_by_key(|member| member.identity);
     members.dedup_by_key(|member| member.identity);
-    let usual = ranking::table(
-        if members.len() == 1 { "solo" } else { "team" },
-        draft.settings(),
-    );
-    if let Some(table) = day.map(Day::table).or(usual) {
-        draft.submit(Score {
+    let table = match day {
+        Some(day) => Some(day.table()),
+        None if members.len() == 1 => ranking::table_name("solo", draft.settings()),
+        None => ranking::table_name("team", draft.settings()),
+    };
+    if let Some(table) = table {
+        draft.submit_score(Score {
             table,
             members,
             timed: true,

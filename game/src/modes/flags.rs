@@ -1,16 +1,25 @@
-//! Flags: two players take turns, and the aim is to find the mines. Any others queue.
+//! Flags: a duel in which two players take turns, and the aim is to find the mines.
+//!
+//! If the room has more players, they queue. The winner of a duel stays on, and the loser goes to
+//! the back of the queue.
 
-use super::{MAX_WAIT_MS, ModeRules, MoveKind};
-use crate::board::Opening;
-use crate::room::{Draft, Event};
+use super::rules::{MAX_TIMER_MS, MIN_TIMER_MS, ModeRules, MoveKind, fill_and_check};
+use crate::board::{Board, Opening};
+use crate::room::{Event, RoomDraft};
 use crate::{
     Audience, Cell, Options, Outcome, Phase, PlayerId, Refusal, Seat, Setting, SettingsError, Size,
     Stop,
 };
 
-/// A bomb takes the cells this far from its centre: a block of 5×5.
+/// A bomb uncovers the cells up to this far from its centre, which is a block of 5×5.
 pub const BOMB_RADIUS: u32 = 2;
-const MAX_GROUP: u32 = 64;
+const DEFAULT_SIZE: Size = Size {
+    width: 16,
+    height: 16,
+};
+const DEFAULT_MINES: u32 = 51;
+/// The most players in a room, counting those in the queue.
+const MAX_PLAYERS: u32 = 64;
 const DEFAULT_TURN_MS: u32 = 30_000;
 /// A player who misses this many turns in one duel loses it.
 pub const MISSED_TURNS_TO_FORFEIT: u32 = 3;
@@ -20,7 +29,8 @@ pub fn mines_to_win(mines: u32) -> u32 {
     mines / 2 + 1
 }
 
-/// Whether a player who has found `own` mines may drop the bomb: once, and only while behind.
+/// Whether a player may use their bomb. They may do so once, and only while they have found fewer
+/// mines (`own`) than their rival (`rivals`).
 pub fn may_bomb(bomb_used: bool, own: u64, rivals: u64) -> bool {
     !bomb_used && own < rivals
 }
@@ -33,24 +43,23 @@ impl ModeRules for Flags {
     }
 
     fn default_board(&self) -> (Size, u32) {
-        (
-            Size {
-                width: 16,
-                height: 16,
-            },
-            51,
-        )
+        (DEFAULT_SIZE, DEFAULT_MINES)
     }
 
-    fn usual_mines(&self, size: Size) -> u32 {
+    /// A fifth of the cells, rounded to an odd number.
+    fn default_mines(&self, size: Size) -> u32 {
         (size.area() / 5) | 1
     }
 
-    fn own_settings(&self) -> &'static [Setting] {
+    fn extra_settings(&self) -> &'static [Setting] {
         &[Setting::Turn]
     }
 
-    fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
+    fn complete_options(
+        &self,
+        options: &mut Options,
+        _has_layout: bool,
+    ) -> Result<(), SettingsError> {
         SettingsError::refuse_if(
             options.mines.is_multiple_of(2),
             "flags needs an odd number of mines, so that there is no draw",
@@ -59,19 +68,19 @@ impl ModeRules for Flags {
             options.no_guess,
             "flags is a game of guesses, and has no no-guess boards",
         )?;
-        super::fill(
+        fill_and_check(
             &mut options.max_players,
             2,
             "the number of players in flags",
             2,
-            MAX_GROUP,
+            MAX_PLAYERS,
         )?;
-        super::fill(
+        fill_and_check(
             &mut options.turn_ms,
             DEFAULT_TURN_MS,
             "a turn's time in ms",
-            100,
-            10 * MAX_WAIT_MS,
+            MIN_TIMER_MS,
+            MAX_TIMER_MS,
         )
     }
 
@@ -83,168 +92,201 @@ impl ModeRules for Flags {
         2
     }
 
-    fn points(&self, _: u64, _: u64) -> u64 {
+    /// Only mines score, so opening safe cells gives no points.
+    fn points(&self, _cells: u64, _default_points: u64) -> u64 {
         0
     }
 
-    fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
-        let mut queue: Vec<_> = draft
-            .seats()
-            .map(|seat| (!seat.is_present(), seat.ticket, seat.id))
-            .collect();
-        queue.sort_unstable();
-        let &[(.., a), (.., b), ref rest @ ..] = &queue[..] else {
+    /// Starts a duel between the first two players in the queue. Players who are away come last.
+    fn deal(&self, draft: &mut RoomDraft) -> Result<(), Stop> {
+        let mut queue: Vec<&Seat> = draft.seats().collect();
+        queue.sort_unstable_by_key(|seat| (!seat.is_present(), seat.ticket, seat.id));
+        let [one, other, waiting @ ..] = &queue[..] else {
             draft.enter(Phase::Waiting, None);
             return Ok(());
         };
-        draft.lay(Opening::Blind)?;
-        // Whoever is away misses their turn in the queue, or they would unseat a winner later.
-        rest.iter()
-            .filter(|(is_away, ..)| *is_away)
-            .for_each(|&(.., player)| enqueue(draft, player));
-        let (a, b) = (a.min(b), a.max(b));
-        let first = if draft.last_starter() == Some(a) {
-            b
+        let side_a = one.id.min(other.id);
+        let side_b = one.id.max(other.id);
+        let absent: Vec<PlayerId> = waiting
+            .iter()
+            .filter(|seat| !seat.is_present())
+            .map(|seat| seat.id)
+            .collect();
+
+        draft.lay_mines(Opening::Blind)?;
+        // Players who are away go to the back of the queue. Otherwise their old tickets would later
+        // displace a winner, who is meant to stay on.
+        for player in absent {
+            enqueue(draft, player);
+        }
+        let first = if draft.last_starter() == Some(side_a) {
+            side_b
         } else {
-            a
+            side_a
         };
         draft.record(Event::DuelBegan {
-            players: [a, b],
+            players: [side_a, side_b],
             first,
         });
         give_turn(draft, first);
         Ok(())
     }
 
-    fn strike(
+    /// Finding a mine with an open keeps the turn. A safe cell or the bomb passes it to the rival.
+    fn play_move(
         &self,
-        draft: &mut Draft,
+        draft: &mut RoomDraft,
         player: PlayerId,
         cell: Cell,
-        stroke: MoveKind,
+        kind: MoveKind,
     ) -> Result<Outcome, Stop> {
-        let (own, rival) = duelists(draft, player)?;
-        let bomb = stroke == MoveKind::Bomb;
-        if bomb && !may_bomb(own.contest.bomb_used, own.score, rival.score) {
-            let why = if own.contest.bomb_used {
-                "you have used your bomb"
-            } else {
-                "the bomb is only for the player who is behind"
-            };
-            return Err(Refusal::NoBomb(why).into());
-        }
+        let (own, rival) = player_and_rival(draft, player)?;
+        let radius = match kind {
+            MoveKind::Open => 0,
+            MoveKind::Chord => return Ok(Outcome::Unchanged),
+            MoveKind::Bomb => {
+                check_bomb(own, rival)?;
+                BOMB_RADIUS
+            }
+        };
         let rival = rival.id;
-        let (board, radius) = (&draft.stage().board, if bomb { BOMB_RADIUS } else { 0 });
-        // A player flags the mines that they mean to take, so a flag must not protect its cell.
-        let hidden = board
-            .size
-            .block(cell, radius)
-            .filter(|&cell| stroke != MoveKind::Chord && board.sight(None)(cell).can_open());
-        let (mines, safe): (Vec<_>, Vec<_>) =
-            hidden.partition(|&cell| board.layout.as_ref().is_some_and(|it| it.is_mine(cell)));
+        let bomb = kind == MoveKind::Bomb;
+
+        let (mines, safe) = hidden_mines_and_safe_cells(&draft.stage().board, cell, radius);
         if mines.is_empty() && safe.is_empty() && !bomb {
             return Ok(Outcome::Unchanged);
         }
-        let outcome = if mines.is_empty() {
-            Outcome::Opened
-        } else {
-            Outcome::Found
-        };
-        draft.record(Event::Struck(player, Audience::Everyone, cell, stroke));
-        if bomb || outcome == Outcome::Found {
-            draft.record(Event::Found {
+        let found_mines = !mines.is_empty();
+        draft.record(Event::MovePlayed(player, Audience::Everyone, cell, kind));
+        if bomb || found_mines {
+            draft.record(Event::MinesFound {
                 by: player,
                 cells: mines,
                 bomb,
             });
         }
         draft.open_for_everyone(player, &safe);
-        if draft
-            .seat(player)
-            .is_some_and(|seat| seat.score >= mines_to_win(draft.settings().mines).into())
-        {
+
+        let needed = u64::from(mines_to_win(draft.settings().mines));
+        if draft.seat(player).is_some_and(|seat| seat.score >= needed) {
             win(draft, player);
+        } else if found_mines && !bomb {
+            give_turn(draft, player);
         } else {
-            give_turn(
-                draft,
-                if outcome == Outcome::Found && !bomb {
-                    player
-                } else {
-                    rival
-                },
-            );
+            give_turn(draft, rival);
         }
-        Ok(outcome)
+        Ok(if found_mines {
+            Outcome::Found
+        } else {
+            Outcome::Opened
+        })
     }
 
     fn seeks_mines(&self) -> bool {
         true
     }
 
-    fn timeout(&self, draft: &mut Draft) {
-        let duelists = draft
-            .stage()
-            .turn
-            .and_then(|player| duelists(draft, player).ok());
-        let Some((player, missed, rival)) =
-            duelists.map(|(late, rival)| (late.id, late.contest.faults + 1, rival.id))
-        else {
-            return draft.end_stage(Phase::Lost, None);
+    /// The time for a turn has run out. The turn passes to the rival, who wins if this has happened
+    /// too often.
+    fn on_deadline(&self, draft: &mut RoomDraft) {
+        let turn = draft.stage().turn;
+        let Some(Ok((late, rival))) = turn.map(|player| player_and_rival(draft, player)) else {
+            draft.end_stage(Phase::Lost, None);
+            return;
         };
+        let player = late.id;
+        let rival = rival.id;
+        let missed_turns = late.contest.faults + 1;
         draft.record(Event::Faulted { player, until: 0 });
-        if missed < MISSED_TURNS_TO_FORFEIT {
-            give_turn(draft, rival)
+        if missed_turns < MISSED_TURNS_TO_FORFEIT {
+            give_turn(draft, rival);
         } else {
-            win(draft, rival)
+            win(draft, rival);
         }
     }
 
-    fn result(&self, _: &Options, seat: &Seat) -> Option<u64> {
+    fn final_score(&self, _: &Options, seat: &Seat) -> Option<u64> {
         seat.contest.side.map(|_| seat.score)
     }
 
-    fn seated(&self, draft: &mut Draft, player: PlayerId) {
+    fn on_seated(&self, draft: &mut RoomDraft, player: PlayerId) {
         enqueue(draft, player);
     }
 
-    /// Leaving forfeits.
-    fn seats_changed(&self, draft: &mut Draft) {
+    /// A duelist who leaves during the duel loses it.
+    fn on_seats_changed(&self, draft: &mut RoomDraft) {
         if draft.stage().phase.is_under_way()
-            && let [last] = Vec::from_iter(at_the_board(draft))[..]
+            && let [remaining] = Vec::from_iter(duelists(draft))[..]
         {
-            win(draft, last.id);
+            win(draft, remaining.id);
         }
     }
 }
 
-fn at_the_board<'a>(draft: &'a Draft) -> impl Iterator<Item = &'a Seat> {
+/// The seated players of the current duel, as opposed to those in the queue.
+fn duelists<'a>(draft: &'a RoomDraft) -> impl Iterator<Item = &'a Seat> {
     draft.seats().filter(|seat| seat.contest.side.is_some())
 }
 
-fn duelists<'a>(draft: &'a Draft, player: PlayerId) -> Result<(&'a Seat, &'a Seat), Refusal> {
+fn player_and_rival<'a>(
+    draft: &'a RoomDraft,
+    player: PlayerId,
+) -> Result<(&'a Seat, &'a Seat), Refusal> {
     draft
         .seat(player)
-        .zip(at_the_board(draft).find(|seat| seat.id != player))
+        .zip(duelists(draft).find(|seat| seat.id != player))
         .ok_or(Refusal::NotSeated)
 }
 
-/// Two need no queue.
-fn enqueue(draft: &mut Draft, player: PlayerId) {
+fn check_bomb(own: &Seat, rival: &Seat) -> Result<(), Refusal> {
+    if may_bomb(own.contest.bomb_used, own.score, rival.score) {
+        Ok(())
+    } else if own.contest.bomb_used {
+        Err(Refusal::NoBomb("you have used your bomb"))
+    } else {
+        Err(Refusal::NoBomb(
+            "the bomb is only for the player who is behind",
+        ))
+    }
+}
+
+/// Splits the hidden cells within `radius` of `centre` into mines and safe cells.
+fn hidden_mines_and_safe_cells(board: &Board, centre: Cell, radius: u32) -> (Vec<Cell>, Vec<Cell>) {
+    // Players flag the mines that they intend to take, so a flag must not protect its cell. Flags
+    // are private, and so the spectator's view has none.
+    let public_tile = board.sight(None);
+    let is_mine = |cell: &Cell| {
+        board
+            .layout
+            .as_ref()
+            .is_some_and(|layout| layout.is_mine(*cell))
+    };
+    board
+        .size
+        .block(centre, radius)
+        .filter(|&cell| public_tile(cell).can_open())
+        .partition(is_mine)
+}
+
+/// Sends a player to the back of the queue. A room for two has no queue.
+fn enqueue(draft: &mut RoomDraft, player: PlayerId) {
     if draft.settings().max_players > 2 {
         draft.record(Event::Queued { player });
     }
 }
 
-fn give_turn(draft: &mut Draft, to: PlayerId) {
+/// Gives a player the turn, and restarts the time for it.
+fn give_turn(draft: &mut RoomDraft, to: PlayerId) {
     draft.record(Event::TurnGiven { to });
     draft.enter(Phase::Playing, Some(draft.settings().turn_ms.into()));
 }
 
-fn win(draft: &mut Draft, player: PlayerId) {
+/// Ends the duel with this player as the winner.
+fn win(draft: &mut RoomDraft, player: PlayerId) {
     draft.record(Event::Won {
         players: vec![player],
     });
-    if let Ok((_, loser)) = duelists(draft, player) {
+    if let Ok((_, loser)) = player_and_rival(draft, player) {
         enqueue(draft, loser.id);
     }
     draft.end_stage(Phase::Cleared, None);

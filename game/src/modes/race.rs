@@ -1,8 +1,10 @@
-//! Race: everyone clears their own copy of one board. A mine costs time, not the race.
+//! Race: each player clears their own copy of the same board, and the first to finish wins. Hitting
+//! a mine freezes a player for a while, but does not put them out.
 
-use super::{MAX_WAIT_MS, ModeRules, MoveKind};
+use super::rules::{MAX_TIMER_MS, MIN_TIMER_MS, ModeRules, MoveKind, check_freeze, fill_and_check};
 use crate::board::Opening;
-use crate::room::{Draft, Event};
+use crate::room::{Event, RoomDraft, Visibility};
+use crate::settings::DEFAULT_MAX_PLAYERS;
 use crate::{
     Audience, Cell, Options, Outcome, Phase, PlayerId, Preset, Seat, Setting, SettingsError, Size,
     Stop,
@@ -10,7 +12,8 @@ use crate::{
 
 const DEFAULT_FREEZE_MS: u32 = 5_000;
 const DEFAULT_FINISH_MS: u32 = 60_000;
-/// Each racer has a whole layer of open cells, which is larger than one of marks.
+/// Limits the memory of a race. It is lower than the limit for other modes, because each racer has
+/// a private layer of open cells, which is larger than a layer of marks.
 const MAX_CELLS_TIMES_RACERS: u32 = 1 << 22;
 
 pub(super) struct Race;
@@ -24,30 +27,34 @@ impl ModeRules for Race {
         (Preset::INTERMEDIATE.size, Preset::INTERMEDIATE.mines)
     }
 
-    fn own_settings(&self) -> &'static [Setting] {
+    fn extra_settings(&self) -> &'static [Setting] {
         &[Setting::Freeze, Setting::Finish, Setting::Idle]
     }
 
-    fn complete(&self, options: &mut Options, has_layout: bool) -> Result<(), SettingsError> {
+    fn complete_options(
+        &self,
+        options: &mut Options,
+        has_layout: bool,
+    ) -> Result<(), SettingsError> {
         options.no_guess = !has_layout;
-        let most = MAX_CELLS_TIMES_RACERS / (options.width * options.height);
-        super::fill(
+        let max_racers = MAX_CELLS_TIMES_RACERS / (options.width * options.height);
+        fill_and_check(
             &mut options.max_players,
-            crate::settings::DEFAULT_PLAYERS.min(most),
+            DEFAULT_MAX_PLAYERS.min(max_racers),
             "the number of racers on this board",
             2,
-            most,
+            max_racers,
         )?;
         if options.freeze_ms == 0 {
             options.freeze_ms = DEFAULT_FREEZE_MS;
         }
-        super::check_freeze(options.freeze_ms)?;
-        super::fill(
+        check_freeze(options.freeze_ms)?;
+        fill_and_check(
             &mut options.finish_ms,
             DEFAULT_FINISH_MS,
             "the time to finish in ms",
-            100,
-            10 * MAX_WAIT_MS,
+            MIN_TIMER_MS,
+            MAX_TIMER_MS,
         )
     }
 
@@ -63,45 +70,43 @@ impl ModeRules for Race {
         2
     }
 
-    fn points(&self, cells: u64, _usual: u64) -> u64 {
+    fn points(&self, cells: u64, _default_points: u64) -> u64 {
         cells
     }
 
-    fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
-        let cells = draft.lay(Opening::Area)?.unwrap_or_default();
+    /// Opens the same starting area for each player who is present. Those who are away sit this
+    /// race out.
+    fn deal(&self, draft: &mut RoomDraft) -> Result<(), Stop> {
+        let starting_area = draft.lay_mines(Opening::Area)?.unwrap_or_default();
         let seats: Vec<_> = draft
             .seats()
             .map(|seat| (seat.id, seat.is_present()))
             .collect();
         for (player, present) in seats {
-            draft.record(match present {
-                true => Event::Opened {
+            if present {
+                draft.record(Event::Opened {
                     by: None,
                     to: Audience::Seat(player),
-                    cells: cells.clone(),
+                    cells: starting_area.clone(),
                     points: 0,
-                },
-                false => Event::PutOut { player, until: 0 },
-            });
+                });
+            } else {
+                draft.record(Event::PutOut { player, until: 0 });
+            }
         }
         draft.enter(Phase::Playing, None);
         Ok(())
     }
 
-    fn strike(
+    fn play_move(
         &self,
-        draft: &mut Draft,
+        draft: &mut RoomDraft,
         player: PlayerId,
         cell: Cell,
-        stroke: MoveKind,
+        kind: MoveKind,
     ) -> Result<Outcome, Stop> {
-        let outcome = draft.dig(
-            player,
-            cell,
-            stroke,
-            Audience::Seat(player),
-            Audience::Seat(player),
-        );
+        let outcome =
+            draft.open_or_chord(player, cell, kind, Visibility::all(Audience::Seat(player)));
         match outcome {
             Outcome::Mine => draft.freeze(player),
             Outcome::Cleared => {
@@ -110,47 +115,54 @@ impl ModeRules for Race {
                     draft.record(Event::Won {
                         players: vec![player],
                     });
+                    // The others now have a limited time to finish.
                     draft.enter(Phase::Playing, Some(draft.settings().finish_ms.into()));
                 }
-                self.seats_changed(draft);
+                self.on_seats_changed(draft);
             }
-            _ => {}
+            Outcome::Unchanged | Outcome::Opened | Outcome::Found => {}
         }
         Ok(outcome)
     }
 
-    fn timeout(&self, draft: &mut Draft) {
+    /// The time that the others had to finish after the winner has run out.
+    fn on_deadline(&self, draft: &mut RoomDraft) {
         draft.end_stage(Phase::Cleared, None);
     }
 
-    fn idled(&self, draft: &mut Draft) {
-        draft.end_stage(
-            if draft.stage().winners.is_empty() {
-                Phase::Lost
-            } else {
-                Phase::Cleared
-            },
-            None,
-        );
+    fn on_idle_limit(&self, draft: &mut RoomDraft) {
+        end_race(draft);
     }
 
-    fn result(&self, _: &Options, seat: &Seat) -> Option<u64> {
+    fn final_score(&self, _: &Options, seat: &Seat) -> Option<u64> {
         (!seat.out).then_some(seat.score)
     }
 
-    fn seated(&self, draft: &mut Draft, player: PlayerId) {
+    /// A player who joins during a race watches it.
+    fn on_seated(&self, draft: &mut RoomDraft, player: PlayerId) {
         if draft.stage().phase.is_under_way() {
             draft.record(Event::PutOut { player, until: 0 });
         }
     }
 
-    /// The race ends when nobody is left to finish it. Once it is won, it waits for no absentee.
-    fn seats_changed(&self, draft: &mut Draft) {
+    /// Ends the race when nobody is left to finish it. Once it has a winner, players who are away
+    /// are not waited for.
+    fn on_seats_changed(&self, draft: &mut RoomDraft) {
         let won = !draft.stage().winners.is_empty();
-        let races =
+        let is_still_racing =
             |seat: &Seat| !seat.out && seat.contest.finish.is_none() && (seat.is_present() || !won);
-        if draft.stage().phase.is_under_way() && !draft.seats().any(races) {
-            draft.end_stage(if won { Phase::Cleared } else { Phase::Lost }, None);
+        if draft.stage().phase.is_under_way() && !draft.seats().any(is_still_racing) {
+            end_race(draft);
         }
     }
+}
+
+/// Ends the stage, as cleared if the race has a winner and otherwise as lost.
+fn end_race(draft: &mut RoomDraft) {
+    let phase = if draft.stage().winners.is_empty() {
+        Phase::Lost
+    } else {
+        Phase::Cleared
+    };
+    draft.end_stage(phase, None);
 }

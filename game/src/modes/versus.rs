@@ -1,7 +1,11 @@
-//! Versus: everyone races on one board. Marks are private, and a mine costs only its finder.
+//! Versus: all players compete for the cells of one board. Marks are private, and a mine harms only
+//! the player who hit it.
+//!
+//! Stages follow each other without end, unless the room sets a number of stages. Then the game is
+//! a match, which the player with the most banked points wins.
 
-use super::{MAX_WAIT_MS, ModeRules, MoveKind};
-use crate::room::{Draft, Event};
+use super::rules::{MAX_WAIT_MS, ModeRules, MoveKind, check_freeze};
+use crate::room::{Event, RoomDraft, Visibility};
 use crate::{
     Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, RoomKind, Score, Seat,
     Setting, SettingsError, Size, Stop, ranking,
@@ -21,7 +25,7 @@ impl ModeRules for Versus {
         (Preset::EXPERT.size, Preset::EXPERT.mines)
     }
 
-    fn own_settings(&self) -> &'static [Setting] {
+    fn extra_settings(&self) -> &'static [Setting] {
         &[
             Setting::Intermission,
             Setting::Rejoin,
@@ -32,7 +36,11 @@ impl ModeRules for Versus {
         ]
     }
 
-    fn complete(&self, options: &mut Options, _: bool) -> Result<(), SettingsError> {
+    fn complete_options(
+        &self,
+        options: &mut Options,
+        _has_layout: bool,
+    ) -> Result<(), SettingsError> {
         let intermission = *options
             .intermission_ms
             .get_or_insert(DEFAULT_INTERMISSION_MS);
@@ -44,7 +52,7 @@ impl ModeRules for Versus {
             MAX_WAIT_MS,
         )?;
         if options.freeze_ms > 0 {
-            super::check_freeze(options.freeze_ms)?;
+            check_freeze(options.freeze_ms)?;
         }
         SettingsError::check("the number of stages", options.stages, 0, MAX_STAGES)
     }
@@ -53,54 +61,53 @@ impl ModeRules for Versus {
         options.stages > 0
     }
 
-    fn deal(&self, draft: &mut Draft) -> Result<(), Stop> {
-        draft.lay_with_public_area()?;
+    fn deal(&self, draft: &mut RoomDraft) -> Result<(), Stop> {
+        draft.lay_mines_with_starting_area()?;
         draft.enter(Phase::Ready, None);
         Ok(())
     }
 
-    fn strike(
+    fn play_move(
         &self,
-        draft: &mut Draft,
+        draft: &mut RoomDraft,
         player: PlayerId,
         cell: Cell,
-        stroke: MoveKind,
+        kind: MoveKind,
     ) -> Result<Outcome, Stop> {
-        let outcome = draft.dig(
-            player,
-            cell,
-            stroke,
-            Audience::Everyone,
-            Audience::Seat(player),
-        );
+        let visibility = Visibility {
+            safe_cells: Audience::Everyone,
+            mine: Audience::Seat(player),
+        };
+        let outcome = draft.open_or_chord(player, cell, kind, visibility);
         match outcome {
             Outcome::Mine if draft.settings().freeze_ms > 0 => {
                 draft.record(Event::PointsLost { player });
                 draft.freeze(player);
             }
             Outcome::Mine => {
-                self.run_ends(draft, player);
+                self.on_run_end(draft, player);
                 draft.record(Event::PutOut {
                     player,
                     until: draft.now + Millis::from(draft.settings().rejoin_ms),
                 });
-                self.seats_changed(draft);
+                self.on_seats_changed(draft);
             }
-            Outcome::Cleared => self.end(draft, Phase::Cleared),
-            _ => {}
+            Outcome::Cleared => end_round(draft, Phase::Cleared),
+            Outcome::Unchanged | Outcome::Opened | Outcome::Found => {}
         }
         Ok(outcome)
     }
 
-    fn timeout(&self, draft: &mut Draft) {
-        draft.next_round(draft.settings().is_contest());
+    /// The intermission is over.
+    fn on_deadline(&self, draft: &mut RoomDraft) {
+        draft.begin_next_round();
     }
 
-    fn idled(&self, draft: &mut Draft) {
-        self.end(draft, Phase::Lost);
+    fn on_idle_limit(&self, draft: &mut RoomDraft) {
+        end_round(draft, Phase::Lost);
     }
 
-    fn result(&self, options: &Options, seat: &Seat) -> Option<u64> {
+    fn final_score(&self, options: &Options, seat: &Seat) -> Option<u64> {
         Some(if options.is_contest() {
             seat.banked
         } else {
@@ -108,67 +115,71 @@ impl ModeRules for Versus {
         })
     }
 
-    /// In a match nobody can rejoin, so a stage on which everyone here is out has to end.
-    fn seats_changed(&self, draft: &mut Draft) {
+    /// Ends a stage of a match once every player who is present is out, because nobody can rejoin
+    /// during a match's stage.
+    fn on_seats_changed(&self, draft: &mut RoomDraft) {
         if draft.settings().is_contest()
             && draft.stage().phase == Phase::Playing
             && draft.seats().all(|seat| seat.out || !seat.is_present())
             && draft.seats().any(|seat| seat.out && seat.is_present())
         {
-            self.end(draft, Phase::Lost);
+            end_round(draft, Phase::Lost);
         }
     }
 
-    fn run_ends(&self, draft: &mut Draft, player: PlayerId) {
+    /// Submits the run's score to the high scores, if it counts.
+    fn on_run_end(&self, draft: &mut RoomDraft, player: PlayerId) {
+        let Some(seat) = draft.seat(player) else {
+            return;
+        };
+        // The run of a player who is out was already submitted when they hit the mine.
+        if seat.out || seat.bot || seat.score == 0 || draft.stage().unranked.is_some() {
+            return;
+        }
         let table = match draft.kind() {
             RoomKind::Lobby => Some("lobby".to_owned()),
             RoomKind::Created(_) | RoomKind::Arranged(_) => {
-                ranking::table("versus", draft.settings())
+                ranking::table_name("versus", draft.settings())
             }
         };
-        // The run of a player who is out was recorded at the mine.
-        let seat = draft
-            .seat(player)
-            .filter(|seat| !seat.out && !seat.bot && seat.score > 0);
-        if let (Some(table), Some(seat), None) = (table, seat, draft.stage().unranked) {
-            let (members, stage) = (vec![seat.into()], draft.stage().number);
-            draft.submit(Score {
+        if let Some(table) = table {
+            draft.submit_score(Score {
                 table,
-                members,
+                members: vec![seat.into()],
                 timed: false,
                 value: seat.score,
-                stage,
+                stage: draft.stage().number,
             });
         }
     }
 }
 
-impl Versus {
-    fn end(&self, draft: &mut Draft, phase: Phase) {
-        let settings = *draft.settings();
-        let somebody_is_in = draft.seats().any(|seat| !seat.out && seat.is_present());
-        if settings.is_contest() && somebody_is_in {
-            draft.record(Event::Banked);
-        }
-        let last = settings.is_contest() && draft.stage().round >= settings.stages;
+/// Ends the stage. In a match it also banks the points, and after the last stage names the winners.
+/// Any other stage is followed by an intermission.
+fn end_round(draft: &mut RoomDraft, phase: Phase) {
+    let settings = *draft.settings();
+    let is_match = settings.is_contest();
+    let somebody_is_in = draft.seats().any(|seat| !seat.out && seat.is_present());
+    if is_match && somebody_is_in {
+        draft.record(Event::PointsBanked);
+    }
+    if is_match && draft.stage().round >= settings.stages {
+        declare_match_winners(draft);
+        draft.end_stage(phase, None);
+    } else {
+        draft.end_stage(phase, settings.intermission_ms.map(Millis::from));
+    }
+}
 
-        if last
-            && let Some(top) = draft
-                .seats()
-                .map(|seat| seat.banked)
-                .max()
-                .filter(|&top| top > 0)
-        {
-            let players = draft
-                .seats()
-                .filter(|seat| seat.banked == top)
-                .map(|seat| seat.id)
-                .collect();
-            draft.record(Event::Won { players });
-        }
-        draft.end_stage(
-            phase,
-            settings.intermission_ms.filter(|_| !last).map(Millis::from),
-        );
+/// The players with the most banked points win. If nobody has banked any, nobody wins.
+fn declare_match_winners(draft: &mut RoomDraft) {
+    let top = draft.seats().map(|seat| seat.banked).max().unwrap_or(0);
+    if top > 0 {
+        let players = draft
+            .seats()
+            .filter(|seat| seat.banked == top)
+            .map(|seat| seat.id)
+            .collect();
+        draft.record(Event::Won { players });
     }
 }

@@ -1,4 +1,5 @@
-//! How players are compared: high scores, ratings, pairing for quick matches, and the days of the daily board.
+//! How players are compared: high scores, ratings, the pairing of players for quick matches, and
+//! the days of the daily board.
 
 mod day;
 mod pairing;
@@ -8,5 +9,5 @@ mod score;
 pub use day::Day;
 pub use pairing::{PAIRING_EVERY, pair, walkout_penalty};
 pub use rating::Rating;
-pub(crate) use score::table;
+pub(crate) use score::table_name;
 pub use score::{Member, Score, Unranked};

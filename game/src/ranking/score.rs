@@ -1,19 +1,19 @@
-//! Which results count, and in which table.
+//! High scores: which results count, and in which table.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Identity, PlayerName, Scoring, Seat, Settings};
 
-/// Why a stage's results do not count.
+/// Why a stage's results do not count for the high scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unranked {
-    /// The creator gave a layout or a seed.
+    /// The room's creator gave a layout or a seed, or the stage is practice after a daily board.
     Prepared,
-    /// The board is no preset.
+    /// The board is not a preset.
     CustomBoard,
-    /// Matches, races and duels have a winner instead.
+    /// The stage belongs to a match, a race or a duel, which has a winner instead of a high score.
     Contest,
-    /// A bot is on the team.
+    /// A bot made a move for the team.
     Bot,
     /// The board's 3BV was below the preset's minimum.
     TooEasy,
@@ -21,7 +21,7 @@ pub enum Unranked {
     Hint,
     /// Somebody paused.
     Paused,
-    /// The server stopped while the clock ran.
+    /// The server stopped while the clock was running.
     Interrupted,
 }
 
@@ -35,6 +35,7 @@ pub struct Member {
 }
 
 impl Member {
+    /// The placeholder for a player who has been erased.
     pub(crate) fn erased() -> Self {
         Self {
             identity: Identity([0; 32]),
@@ -42,7 +43,7 @@ impl Member {
         }
     }
 
-    /// Whether it only stands for somebody who has been erased.
+    /// Whether this is the placeholder for a player who has been erased.
     pub fn is_erased(&self) -> bool {
         self.identity == Self::erased().identity
     }
@@ -64,17 +65,19 @@ pub struct Score {
     pub table: String,
     /// One player, or a team.
     pub members: Vec<Member>,
-    /// Whether `value` is a time, of which less is better. Otherwise it is points.
+    /// Whether `value` is a time, where lower is better. Otherwise it is points.
     pub timed: bool,
     /// Points, or milliseconds.
     pub value: u64,
-    /// The stage on which it was settled.
+    /// The number of the stage on which the score became final.
     pub stage: u32,
 }
 
-/// Names the table for `kind` of play on a preset under these rules.
-pub(crate) fn table(kind: &str, settings: &Settings) -> Option<String> {
-    let mut name = format!("{kind}-{}", settings.preset()?.name);
+/// The name of the high-score table for these settings, such as `solo-expert-no-guess`. It begins
+/// with `prefix`, and has a suffix for each rule that changes the game. Returns `None` if the board
+/// is not a preset.
+pub(crate) fn table_name(prefix: &str, settings: &Settings) -> Option<String> {
+    let mut name = format!("{prefix}-{}", settings.preset()?.name);
     let rules = [
         (settings.no_guess, "-no-guess"),
         (settings.hard, "-hard"),
@@ -84,11 +87,11 @@ pub(crate) fn table(kind: &str, settings: &Settings) -> Option<String> {
         (settings.scoring == Scoring::Even, "-even"),
         (settings.freeze_ms > 0, "-freeze"),
     ];
-    name.extend(
-        rules
-            .into_iter()
-            .filter_map(|(on, suffix)| on.then_some(suffix)),
-    );
+    for (applies, suffix) in rules {
+        if applies {
+            name.push_str(suffix);
+        }
+    }
     if settings.lives > 1 {
         name += &format!("-{}-lives", settings.lives);
     }

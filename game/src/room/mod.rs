@@ -1,98 +1,105 @@
-//! A room: its state, and what may be read from it.
+//! A room: one game, its players and its rules.
+//!
+//! This file defines [`Room`] and the methods that read it. The rest is in three folders, each of
+//! which uses only those before it:
+//!
+//! - `state` has the parts that a room is made of, such as its seats and its current stage.
+//! - `events` has the events that are stored in a room's log, and applies them to the state.
+//! - `commands` checks a command against the rules, and decides which events follow from it.
+//!
+//! `arranged` builds the rooms that the server sets up itself: rated races and daily boards.
 
-mod apply;
 mod arranged;
-mod changes;
-mod command;
-mod draft;
-mod erasure;
-mod event;
-mod flow;
-mod hosting;
-mod kind;
-mod log;
-mod played;
-mod rated;
-mod receipt;
-mod refusal;
-mod results;
-pub(crate) mod seat;
-mod seating;
-mod stage;
+mod commands;
+mod events;
+mod state;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
 pub use arranged::Entrant;
-pub use changes::Changes;
-pub use command::{Action, Command, Executed, FinishedStage, Outcome, Stop};
-pub(crate) use draft::Draft;
-pub(crate) use event::Event;
-pub use event::Step;
-pub use kind::{Occasion, RoomKind};
-pub use log::{Line, LineKind};
-pub use played::Played;
-pub use rated::Racer;
-use receipt::Receipt;
-pub use receipt::Reply;
-pub use refusal::Refusal;
-pub use results::Placing;
-pub use seat::{Contest, Identity, PlayerId, Seat};
-use seating::Penalty;
-pub use stage::{Phase, Stage};
+pub use commands::{Action, Command, Executed, FinishedStage, Outcome, Played, Refusal, Stop};
+pub(crate) use commands::{RoomDraft, Visibility};
+pub(crate) use events::Event;
+pub use events::{Changes, Step};
+pub use state::{
+    Identity, Line, LineKind, Occasion, Phase, Placing, PlayerId, Racer, Reply, RoomKind, Seat,
+    Stage, StageProgress,
+};
 
 use crate::{Cell, Millis, Options, Settings, SettingsError, Source, Tile, Unranked};
-use seat::Seats;
+use state::{Penalty, RequestReceipt, Seats};
 
-/// One game and its players. Serializing it makes a checkpoint, hidden mines included.
+/// One game and its players.
+///
+/// Change it with [`Room::execute`], or bring a copy up to date with [`Room::apply`]. A serialized
+/// room is called a checkpoint. It includes the hidden mines, so it must never be sent to a player.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Room {
+    /// The rules of the current stage.
     settings: Settings,
+    /// The rules that take effect with the next stage, if they have been changed.
     next_settings: Option<Settings>,
     source: Source,
     #[serde(rename = "creator")]
     kind: RoomKind,
-    /// Who is host whenever they are present: the creator, until the role is passed on.
+    /// The player who is host whenever they are present. This is the creator, until the role is
+    /// passed on.
     owner: Option<Identity>,
+    /// The current host: the owner if present, and otherwise the present player with the lowest id.
     host: Option<PlayerId>,
     locked: bool,
-    /// The tags or full ids of the only players who may sit down. Empty for anybody.
+    /// The tags or full ids of the only players who may join. If it is empty, anybody may.
     #[serde(default)]
     invited: BTreeSet<String>,
+    /// The players whom the host has removed and who may not join again, most recent first.
     removed: VecDeque<Identity>,
-    /// Those who left before a mine's penalty was over, the latest first.
+    /// The players who left while a penalty for a mine applied to them, most recent first.
     #[serde(default)]
     penalties: VecDeque<Penalty>,
     seats: Seats,
-    /// In a rated race, the players with the ids 1 and 2.
+    /// In a rated race, the players with the ids 1 and 2. Empty in other rooms.
     #[serde(default)]
     racers: Vec<Racer>,
+    /// For each seat, its latest request that had an id, and the reply to it.
     #[serde(default)]
-    receipts: BTreeMap<PlayerId, Receipt>,
-    /// The version at which each receipt was recorded. Those from before format 5 have none.
+    receipts: BTreeMap<PlayerId, RequestReceipt>,
+    /// The room's version at which each receipt was recorded. Receipts from before database format
+    /// 5 have no entry.
     #[serde(default)]
     receipt_versions: BTreeMap<PlayerId, u64>,
-    /// For a try at the daily board: when it began, in milliseconds since 1970. Those from before format 5 lack it.
+    /// When an attempt at the daily board began, in milliseconds since 1970. Attempts from before
+    /// database format 5 lack it.
     #[serde(default)]
     begun_at_unix_ms: Option<u64>,
+    /// The id that the next new seat will get.
     next_id: PlayerId,
     stage: Stage,
-    /// Who had the first turn of the last duel.
+    /// The player who had the first turn of the previous duel.
     #[serde(default)]
     last_starter: Option<PlayerId>,
+    /// The most recent chat lines and announcements, oldest first.
     log: VecDeque<Line>,
+    /// The room's time at its last step.
     time: Millis,
+    /// The number of steps applied so far.
     version: u64,
+    /// The last version that changed something that everybody can see.
     public_version: u64,
+    /// For each seat, the last version that changed cells which only that seat can see.
     private_versions: BTreeMap<PlayerId, u64>,
 }
 
 impl Room {
-    /// An empty room. Its first [`Room::deadline`] is due at once.
+    /// Creates a room without players.
+    ///
+    /// Unless the room has to wait for its host or for players, its first [`Room::deadline`] is due
+    /// at once, and [`Command::Timeout`] then deals the first board.
     pub fn new(kind: RoomKind, options: Options, source: Source) -> Result<Self, SettingsError> {
         let settings = Settings::new(options, &source)?;
-        let mut stage = Stage::new(1, 1, &settings, unranked_by_rules(&settings, kind, 1));
+        let unranked = initial_unranked_reason(&settings, kind, 1);
+        let mut stage = Stage::new(1, 1, &settings, unranked);
         if settings.wait_for_host || settings.mode.rules().players_to_start() > 0 {
             stage.enter(0, Phase::Waiting, None);
         }
@@ -123,12 +130,15 @@ impl Room {
         })
     }
 
-    /// The same new room, for the players with these tags or full ids alone.
+    /// Restricts a new room to the players with these tags or full ids.
     pub fn only_for(self, invited: BTreeSet<String>) -> Self {
         Self { invited, ..self }
     }
 
-    /// Refuses a newcomer who is not invited. Only a server knows these two, so it asks before their Join.
+    /// Refuses a newcomer who is not invited.
+    ///
+    /// Only the server knows a player's tag and full id, so it calls this before it executes their
+    /// [`Command::Join`].
     pub fn check_invitation(&self, tag: &str, full_id: &str) -> Result<(), Refusal> {
         let is_invited =
             self.invited.is_empty() || self.invited.contains(tag) || self.invited.contains(full_id);
@@ -154,20 +164,21 @@ impl Room {
         &self.stage
     }
 
-    /// The cell in column `x` and row `y`, or the refusal of a move that names it.
+    /// The cell in column `x` and row `y`. Fails with [`Refusal::OffBoard`] if there is none.
     pub fn cell(&self, x: u32, y: u32) -> Result<Cell, Refusal> {
         let size = self.settings.size();
         size.cell(x, y).ok_or(Refusal::OffBoard { x, y, size })
     }
 
-    /// Every seat, by rising id.
+    /// Every seat, in order of id.
     pub fn seats(&self) -> impl ExactSizeIterator<Item = &Seat> + Clone {
         self.seats.iter()
     }
 
-    /// How many players it keeps a name for: those seated, and those who have moved in this stage.
+    /// How many names the room stores: one for each seat, each player who has moved on this stage,
+    /// and each invitation.
     pub fn names_held(&self) -> usize {
-        self.seats().len() + self.stage.crew.len() + self.invited.len()
+        self.seats().len() + self.stage.participants.len() + self.invited.len()
     }
 
     /// The seat with this id.
@@ -175,9 +186,9 @@ impl Room {
         self.seats.get(id)
     }
 
-    /// Somebody's seat.
+    /// The seat of the person with this identity.
     pub fn seat_of(&self, who: Identity) -> Option<&Seat> {
-        self.seats.of(who)
+        self.seats.get_by_identity(who)
     }
 
     /// The current host.
@@ -185,7 +196,7 @@ impl Room {
         self.host
     }
 
-    /// The host who has no seat, if the room has one.
+    /// In a refereed room, the creator, who is host without having a seat.
     pub fn referee(&self) -> Option<Identity> {
         self.creator().filter(|_| self.settings.refereed)
     }
@@ -205,7 +216,7 @@ impl Room {
         self.locked
     }
 
-    /// Whether players may see where the others point.
+    /// Whether players may see each other's cursors.
     pub fn shares_cursors(&self) -> bool {
         self.settings.mode.is_cooperative()
     }
@@ -219,7 +230,7 @@ impl Room {
         self.last_starter
     }
 
-    /// The last lines of chat and events, oldest first.
+    /// The most recent chat lines and announcements, oldest first.
     pub fn log(&self) -> impl Iterator<Item = &Line> {
         self.log.iter()
     }
@@ -238,18 +249,20 @@ impl Room {
             .min()
     }
 
-    /// When the stage ends unless a cell is opened. It waits while nobody is here, and while a racer
-    /// is missing, who could otherwise escape a loss by going just before it.
+    /// When the stage will end unless somebody opens a cell.
+    ///
+    /// There is no such deadline while the room is empty. Nor is there one while a racer is
+    /// missing, because a racer could otherwise escape a loss by disconnecting just before it.
     pub fn idle_deadline(&self) -> Option<Millis> {
-        let counts = self.settings.idle_ms > 0
+        let is_limit_running = self.settings.idle_ms > 0
             && self.stage.phase.takes_moves()
-            && self.has_anybody()
+            && self.has_players()
             && !self.is_a_racer_missing();
-        counts.then(|| self.stage.active_at + Millis::from(self.settings.idle_ms))
+        is_limit_running.then(|| self.stage.active_at + Millis::from(self.settings.idle_ms))
     }
 
-    /// Whether this is somebody's own solo game, left in the middle. Its seat is kept however long they
-    /// are away.
+    /// Whether this is a player's own solo game that has begun and not ended. The seat in such a
+    /// game is kept however long its player is away.
     pub fn is_unfinished_solo(&self) -> bool {
         let is_solo = self.settings.max_players == 1 && self.settings.mode.is_cooperative();
         is_solo
@@ -258,7 +271,8 @@ impl Room {
             && self.stage.phase.is_under_way()
     }
 
-    fn has_anybody(&self) -> bool {
+    /// Whether any player is present. In a refereed room, players who are away count too.
+    fn has_players(&self) -> bool {
         self.seats()
             .any(|seat| seat.is_present() || self.settings.refereed)
     }
@@ -268,24 +282,24 @@ impl Room {
         self.version
     }
 
-    /// The last step that changed anything that `viewer` can see.
+    /// The last version that changed anything that `viewer` can see. `None` is a spectator.
     pub fn version_for(&self, viewer: Option<PlayerId>) -> u64 {
         let private = viewer.and_then(|viewer| self.private_versions.get(&viewer));
         self.public_version.max(private.copied().unwrap_or(0))
     }
 
-    /// The board as `viewer` sees it: one [`Tile`] character a cell. `None` spectates.
+    /// The board as `viewer` sees it, with one [`Tile`] character for each cell. `None` is a
+    /// spectator. While the game is paused, every cell is shown as hidden.
     pub fn rows(&self, viewer: Option<PlayerId>) -> Vec<String> {
-        let (sight, paused) = (
-            self.stage.board.sight(viewer),
-            self.stage.phase == Phase::Paused,
-        );
+        let tile_at = self.stage.board.sight(viewer);
+        let paused = self.stage.phase == Phase::Paused;
         crate::board::draw(self.settings.size(), |cell| {
-            if paused { Tile::Hidden } else { sight(cell) }.to_char()
+            let tile = if paused { Tile::Hidden } else { tile_at(cell) };
+            tile.to_char()
         })
     }
 
-    /// Who opened each cell that `viewer` sees open, in reading order.
+    /// For each cell in reading order, the player who opened it, if `viewer` sees it open.
     pub fn openers(&self, viewer: Option<PlayerId>) -> impl Iterator<Item = Option<PlayerId>> + '_ {
         let paused = self.stage.phase == Phase::Paused;
         self.stage
@@ -295,9 +309,9 @@ impl Room {
     }
 }
 
-/// Why the stage with this number does not count, whatever happens on it.
-fn unranked_by_rules(settings: &Settings, kind: RoomKind, stage: u32) -> Option<Unranked> {
-    // The stages that follow a try at the daily board are practice.
+/// Why the stage with the number `stage` is unranked from its start, whatever happens on it.
+fn initial_unranked_reason(settings: &Settings, kind: RoomKind, stage: u32) -> Option<Unranked> {
+    // The stages that follow an attempt at the daily board are practice.
     if settings.is_prepared() || (kind.daily().is_some() && stage > 1) {
         Some(Unranked::Prepared)
     } else if settings.is_contest() {

@@ -1,169 +1,29 @@
-//! A room's rules: as asked for, and once checked.
+//! The rules that a room plays by.
+//!
+//! [`Options`] are the rules as somebody asks for them, and may be incomplete or invalid.
+//! [`Settings::new`] checks them and fills in the defaults.
 
 mod error;
+mod options;
 mod preset;
 
 pub use error::SettingsError;
+pub use options::{Options, Scoring, Setting};
 pub use preset::Preset;
 
 use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Mode, Size, Source};
+use crate::{Layout, Size, Source};
+use options::DEFAULT_COUNTDOWN_MS;
 
-/// Bounds a room's private layers, which take up to a byte a cell for each seat.
+/// Limits the memory of a room's private layers, which take up to one byte per cell for each seat.
 const MAX_CELLS_TIMES_PLAYERS: u32 = 1 << 24;
 const MAX_PLAYERS: u32 = 10_000;
-pub(crate) const DEFAULT_PLAYERS: u32 = 64;
-/// Long enough to put a hand on the mouse.
-const USUAL_COUNTDOWN_MS: u32 = 3_000;
-const MAX_COUNTDOWN_MS: u32 = 10_000;
-const IDLE_MS: (u32, u32) = (100, 600_000);
+pub(crate) const DEFAULT_MAX_PLAYERS: u32 = 64;
 
-/// A setting that not every mode has. See [`Mode::has`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setting {
-    /// [`Options::lives`]
-    Lives,
-    /// [`Options::intermission_ms`]
-    Intermission,
-    /// [`Options::rejoin_ms`]
-    Rejoin,
-    /// [`Options::stages`]
-    Stages,
-    /// [`Options::freeze_ms`]
-    Freeze,
-    /// [`Options::finish_ms`]
-    Finish,
-    /// [`Options::turn_ms`]
-    Turn,
-    /// [`Options::scoring`]
-    Scoring,
-    /// [`Options::idle_ms`]
-    Idle,
-    /// [`Options::starting_area`]
-    StartingArea,
-}
-
-/// What an open is worth in versus.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Scoring {
-    /// As much as there are open cells, with a bonus for the last.
-    #[default]
-    Rising,
-    /// 1 for each cell that is clicked or chorded, and nothing for a flood.
-    Even,
-}
-
-/// Rules as somebody asks for them. Zero and `None` mean unset. `proto/` describes each.
-///
-/// Fields may be added, so build it with `..Options::default()`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[allow(missing_docs)]
-pub struct Options {
-    pub mode: Mode,
-    pub width: u32,
-    pub height: u32,
-    pub mines: u32,
-    pub lives: u32,
-    pub no_flood: bool,
-    pub no_chord: bool,
-    pub no_guess: bool,
-    pub intermission_ms: Option<u32>,
-    pub max_players: u32,
-    pub unlisted: bool,
-    pub rejoin_ms: u32,
-    pub wait_for_host: bool,
-    pub stages: u32,
-    pub freeze_ms: u32,
-    pub finish_ms: u32,
-    pub turn_ms: u32,
-    pub scoring: Scoring,
-    pub idle_ms: u32,
-    pub starting_area: bool,
-    pub countdown_ms: Option<u32>,
-    pub refereed: bool,
-    pub hard: bool,
-}
-
-impl Options {
-    /// The same options on a preset's board.
-    pub fn on(self, preset: Preset) -> Self {
-        Self {
-            width: preset.size.width,
-            height: preset.size.height,
-            mines: preset.mines,
-            ..self
-        }
-    }
-
-    /// Refuses a setting that is set although only another mode has it.
-    fn check_mode(&self) -> Result<(), SettingsError> {
-        let particular = [
-            (Setting::Lives, "lives", self.lives > 1),
-            (
-                Setting::Intermission,
-                "an intermission",
-                self.intermission_ms.is_some_and(|ms| ms > 0),
-            ),
-            (Setting::Rejoin, "a wait to rejoin", self.rejoin_ms > 0),
-            (Setting::Stages, "a number of stages", self.stages > 0),
-            (Setting::Freeze, "a freeze", self.freeze_ms > 0),
-            (Setting::Finish, "a time to finish", self.finish_ms > 0),
-            (Setting::Turn, "a turn clock", self.turn_ms > 0),
-            (
-                Setting::Scoring,
-                "even scoring",
-                self.scoring != Scoring::Rising,
-            ),
-            (Setting::Idle, "a limit on idling", self.idle_ms > 0),
-            (
-                Setting::StartingArea,
-                "a choice of a starting area",
-                self.starting_area,
-            ),
-        ];
-        let foreign = particular
-            .into_iter()
-            .find(|&(setting, _, is_set)| is_set && !self.mode.has(setting));
-        let Some((setting, what, _)) = foreign else {
-            return Ok(());
-        };
-        Err(
-            match Vec::from_iter(Mode::ALL.iter().filter(|mode| mode.has(setting)))[..] {
-                [owner] => SettingsError::OtherMode {
-                    what,
-                    mode: owner.name(),
-                },
-                _ => SettingsError::NotThisMode {
-                    what,
-                    mode: self.mode.name(),
-                },
-            },
-        )
-    }
-
-    fn check_times(&self) -> Result<(), SettingsError> {
-        if self.idle_ms > 0 {
-            SettingsError::check(
-                "the limit on idling in ms",
-                self.idle_ms,
-                IDLE_MS.0,
-                IDLE_MS.1,
-            )?;
-        }
-        SettingsError::check("the countdown in ms", self.countdown(), 0, MAX_COUNTDOWN_MS)
-    }
-
-    /// The milliseconds from the start of a game to its deal, where it has a countdown.
-    pub fn countdown(&self) -> u32 {
-        self.countdown_ms.unwrap_or(USUAL_COUNTDOWN_MS)
-    }
-}
-
-/// Rules that can be played, with every default filled in.
+/// Rules that have been checked, with the defaults filled in. It dereferences to its [`Options`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Settings {
     options: Options,
@@ -172,66 +32,46 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Checks `options` for a room whose boards come from `source`.
+    /// Checks `options` for a room whose boards come from `source`, and fills in the defaults.
+    ///
+    /// ```
+    /// use sweepers_game::{Mode, Options, Preset, Settings, Source};
+    ///
+    /// let options = Options { mode: Mode::Coop, ..Options::default() };
+    /// let settings = Settings::new(options.on(Preset::EXPERT), &Source::Random)?;
+    /// assert_eq!(settings.mines, 99);
+    /// assert_eq!(settings.lives, 1);
+    ///
+    /// let too_full = Options { width: 3, height: 3, mines: 9, ..options };
+    /// let error = Settings::new(too_full, &Source::Random).unwrap_err();
+    /// assert_eq!(error.to_string(), "the number of mines must be from 1 to 8, not 9");
+    /// # Ok::<(), sweepers_game::SettingsError>(())
+    /// ```
     pub fn new(mut options: Options, source: &Source) -> Result<Self, SettingsError> {
-        options.check_mode()?;
+        options.check_settings_fit_mode()?;
         options.check_times()?;
-        // Rules that play alike must be equal, or setting them again would restart the game.
-        options.countdown_ms.take_if(|ms| *ms == USUAL_COUNTDOWN_MS);
-        let (size, mines) = board(&options, source)?;
+
+        let (size, mines) = match source {
+            Source::Layout(layout) => board_of_layout(&options, layout)?,
+            Source::Random | Source::Seed(_) => board_of_options(&options)?,
+        };
         SettingsError::refuse_if(
             size.area() < 2,
             "a board needs at least 2 cells: a mine and a safe one",
         )?;
         SettingsError::check("the number of mines", mines, 1, size.area() - 1)?;
-        options = Options {
-            width: size.width,
-            height: size.height,
-            mines,
-            ..options
-        };
-        // One life and no intermission pass in any mode, and mean nothing outside their own.
-        if !options.mode.has(Setting::Lives) {
-            options.lives = 0;
-        }
-        if !options.mode.has(Setting::Intermission) {
-            options.intermission_ms = None;
-        }
+        options.width = size.width;
+        options.height = size.height;
+        options.mines = mines;
+
+        unset_options_without_effect(&mut options);
+        let has_layout = matches!(source, Source::Layout(_));
         options
             .mode
             .rules()
-            .complete(&mut options, matches!(source, Source::Layout(_)))?;
-        if options.max_players == 0 {
-            options.max_players = DEFAULT_PLAYERS;
-        }
-        let most = MAX_PLAYERS.min(MAX_CELLS_TIMES_PLAYERS / size.area());
-        SettingsError::check(
-            "the number of players on this board",
-            options.max_players,
-            1,
-            most,
-        )?;
-        if options.no_guess {
-            let has_starting_area =
-                options.starting_area || !options.mode.has(Setting::StartingArea);
-            let limits = crate::solver::no_guess_limits(size, has_starting_area).ok_or(
-                SettingsError::Conflict("no-guess boards need at least 5 columns and 5 rows"),
-            )?;
-            SettingsError::check(
-                "for no-guess boards of this size, the number of mines",
-                mines,
-                *limits.start(),
-                *limits.end(),
-            )?;
-        }
-        SettingsError::refuse_if(
-            options.hard && !options.no_guess,
-            "only no-guess boards can be hard",
-        )?;
-        SettingsError::refuse_if(
-            options.hard && !crate::solver::can_be_hard(size, mines),
-            "hard boards need 81 to 1,024 cells, sides of at least 8, and 12% to 25% mines",
-        )?;
+            .complete_options(&mut options, has_layout)?;
+        complete_max_players(&mut options, size)?;
+        check_no_guess(&options, size)?;
         Ok(Self {
             options,
             size,
@@ -239,17 +79,17 @@ impl Settings {
         })
     }
 
-    /// The board's shape.
+    /// The board's width and height.
     pub fn size(&self) -> Size {
         self.size
     }
 
-    /// Whether the creator gave a layout or a seed, and may know the mines.
+    /// Whether the room's creator gave a layout or a seed, and so may know where the mines are.
     pub fn is_prepared(&self) -> bool {
         self.prepared
     }
 
-    /// The preset that the board matches.
+    /// The preset with the same size and mine count, if there is one.
     pub fn preset(&self) -> Option<Preset> {
         Preset::matching(self.size, self.mines)
     }
@@ -263,39 +103,98 @@ impl Deref for Settings {
     }
 }
 
-/// The size and mine count that were asked for, or their defaults.
-fn board(options: &Options, source: &Source) -> Result<(Size, u32), SettingsError> {
-    let &Options {
-        width,
-        height,
-        mines,
-        ..
-    } = options;
-    if let Source::Layout(layout) = source {
-        let (size, count) = (layout.size(), layout.mine_count());
-        let pairs = [(width, size.width), (height, size.height), (mines, count)];
-        let differs = pairs
-            .iter()
-            .any(|&(asked, laid)| asked != 0 && asked != laid);
-        SettingsError::refuse_if(
-            differs,
-            "the size and the number of mines must match the layout's",
-        )?;
-        SettingsError::refuse_if(
-            options.no_guess,
-            "a room with a layout cannot promise no-guess boards",
-        )?;
-        return Ok((size, count));
-    }
+/// The size and mine count of a fixed layout. Any that the options give must agree with it.
+fn board_of_layout(options: &Options, layout: &Layout) -> Result<(Size, u32), SettingsError> {
+    let size = layout.size();
+    let mines = layout.mine_count();
+    let conflicts = |asked: u32, actual: u32| asked != 0 && asked != actual;
+    let differs = conflicts(options.width, size.width)
+        || conflicts(options.height, size.height)
+        || conflicts(options.mines, mines);
     SettingsError::refuse_if(
-        (width == 0) != (height == 0),
+        differs,
+        "the size and the number of mines must match the layout's",
+    )?;
+    SettingsError::refuse_if(
+        options.no_guess,
+        "a room with a layout cannot promise no-guess boards",
+    )?;
+    Ok((size, mines))
+}
+
+/// The size and mine count that the options give, or else the defaults of their mode.
+fn board_of_options(options: &Options) -> Result<(Size, u32), SettingsError> {
+    SettingsError::refuse_if(
+        (options.width == 0) != (options.height == 0),
         "give both the width and the height, or neither",
     )?;
-    let (size, usual) = if width == 0 {
-        options.mode.rules().default_board()
+    let rules = options.mode.rules();
+    let (size, default_mines) = if options.width == 0 {
+        rules.default_board()
     } else {
-        let size = Size::new(width, height)?;
-        (size, options.mode.rules().usual_mines(size))
+        let size = Size::new(options.width, options.height)?;
+        (size, rules.default_mines(size))
     };
-    Ok((size, if mines == 0 { usual } else { mines }))
+    let mines = if options.mines == 0 {
+        default_mines
+    } else {
+        options.mines
+    };
+    Ok((size, mines))
+}
+
+/// Unsets the options that make no difference to the game. Settings that play alike must compare
+/// equal, or else sending the same rules again would restart the game.
+fn unset_options_without_effect(options: &mut Options) {
+    if options.countdown_ms == Some(DEFAULT_COUNTDOWN_MS) {
+        options.countdown_ms = None;
+    }
+    // Every mode accepts one life and an intermission of zero, but only some modes use them.
+    if !options.mode.has(Setting::Lives) {
+        options.lives = 0;
+    }
+    if !options.mode.has(Setting::Intermission) {
+        options.intermission_ms = None;
+    }
+}
+
+/// Fills in the default number of seats, and checks it against the limit for a board of this size.
+fn complete_max_players(options: &mut Options, size: Size) -> Result<(), SettingsError> {
+    if options.max_players == 0 {
+        options.max_players = DEFAULT_MAX_PLAYERS;
+    }
+    let limit = MAX_PLAYERS.min(MAX_CELLS_TIMES_PLAYERS / size.area());
+    SettingsError::check(
+        "the number of players on this board",
+        options.max_players,
+        1,
+        limit,
+    )
+}
+
+/// Refuses no-guess or hard boards where the generator cannot promise them.
+fn check_no_guess(options: &Options, size: Size) -> Result<(), SettingsError> {
+    if options.no_guess {
+        // Only a mode that offers the choice can start a no-guess board without a starting area.
+        let has_starting_area = options.starting_area || !options.mode.has(Setting::StartingArea);
+        let Some(limits) = crate::solver::no_guess_limits(size, has_starting_area) else {
+            return Err(SettingsError::Conflict(
+                "no-guess boards need at least 5 columns and 5 rows",
+            ));
+        };
+        SettingsError::check(
+            "for no-guess boards of this size, the number of mines",
+            options.mines,
+            *limits.start(),
+            *limits.end(),
+        )?;
+    }
+    SettingsError::refuse_if(
+        options.hard && !options.no_guess,
+        "only no-guess boards can be hard",
+    )?;
+    SettingsError::refuse_if(
+        options.hard && !crate::solver::can_be_hard(size, options.mines),
+        "hard boards need 81 to 1,024 cells, sides of at least 8, and 12% to 25% mines",
+    )
 }

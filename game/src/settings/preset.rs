@@ -1,17 +1,18 @@
-//! The boards that have names.
+//! The standard boards, such as beginner and expert.
 
 use crate::Size;
 
-/// A board that has a name, and high scores.
+/// A standard size and mine count. Each preset has its own tables of high scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Preset {
-    /// In lower case.
+    /// The preset's name, in lower case.
     pub name: &'static str,
-    /// Its shape.
+    /// The board's width and height.
     pub size: Size,
-    /// Its mine count.
+    /// The number of mines.
     pub mines: u32,
-    /// A timed board with a lower 3BV is too easy to be ranked.
+    /// The lowest 3BV for which a time is ranked. 3BV is the least number of clicks that clears a
+    /// board without chords, so a board below this limit is too easy.
     pub(crate) min_bbbv: u32,
 }
 
@@ -49,6 +50,6 @@ impl Preset {
         Self::ALL
             .iter()
             .copied()
-            .find(|preset| (preset.size, preset.mines) == (size, mines))
+            .find(|preset| preset.size == size && preset.mines == mines)
     }
 }

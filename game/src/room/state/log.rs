@@ -1,34 +1,34 @@
-//! The room's short log of chat and events.
+//! The short log of chat and announcements that a room shows to its players.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{ChatText, PlayerId, PlayerName};
 
-/// What a line of the log tells.
+/// What a line of the log says about its player.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LineKind {
     /// The player said this.
     Chat(ChatText),
-    /// Took a seat.
+    /// The player took a seat.
     Joined,
-    /// Gave it up, or lost it by being away.
+    /// The player left, or lost their seat by being away.
     Left,
-    /// Was removed by the host.
+    /// The host removed the player.
     Removed,
-    /// Hit a mine.
+    /// The player hit a mine.
     Mine,
-    /// Opened the last safe cell.
+    /// The player opened the last safe cell.
     Cleared,
-    /// Used their bomb.
+    /// The player used their bomb.
     Bombed,
-    /// Won a match, a race or a duel.
+    /// The player won a match, a race or a duel.
     Won,
 }
 
 /// One line of the log.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
-    /// Whom it is about.
+    /// The player whom the line is about.
     pub player: PlayerId,
     /// Their name at the time.
     pub name: PlayerName,

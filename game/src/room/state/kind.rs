@@ -1,28 +1,29 @@
-//! What a room is for.
+//! The kinds of room: the lobby, rooms that players create, and rooms that the server arranges.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Day, Identity};
 
 /// Why a room exists, which decides who is its host and how it is ranked.
-// Checkpoints hold nil for the lobby and the creator for any other room, so it has no tag.
+// Untagged, because checkpoints store the lobby as nil and a created room as just its creator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum RoomKind {
-    /// The room that every server has. It has no host, and its own table of scores takes any board.
+    /// The room that every server has. It has no host. It has its own table of high scores, for
+    /// which any board counts.
     Lobby,
-    /// Made by this player, who is its first host.
+    /// A room created by this player, who is its first host.
     Created(Identity),
-    /// Made by the server, for those whom it seats there. It has no host.
+    /// A room that the server created for particular players. It has no host.
     Arranged(Occasion),
 }
 
 /// What the server has arranged a room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Occasion {
-    /// One race for two, which changes their ratings.
+    /// A single race between two players, which changes their ratings.
     RatedRace,
-    /// One player's try at a day's board.
+    /// This player's attempt at the daily board of this day.
     Daily(Identity, Day),
 }
 
@@ -35,12 +36,12 @@ impl RoomKind {
         }
     }
 
-    /// Whether it is a quick match.
+    /// Whether the room is a rated race, which is what a quick match leads to.
     pub fn is_rated(self) -> bool {
         self == Self::Arranged(Occasion::RatedRace)
     }
 
-    /// Whose daily board it is, and of which day.
+    /// The player and the day, if the room is for a daily board.
     pub fn daily(self) -> Option<(Identity, Day)> {
         if let Self::Arranged(Occasion::Daily(player, day)) = self {
             Some((player, day))

@@ -1,7 +1,8 @@
-//! The moves behind a step, for replays.
+//! Turns a stored step back into the actions that players took, so that a replay can show them.
 
-use super::{Action, Event, Step};
+use super::Action;
 use crate::modes::MoveKind;
+use crate::room::{Event, Step};
 use crate::{Audience, PlayerId, Size};
 
 /// A move that changed the board.
@@ -16,12 +17,13 @@ pub struct Played {
 }
 
 impl Step {
-    /// Its moves, on a board of this `size`. A step in database format 3 tells only of marks.
+    /// The moves in this step, on a board of this `size`. Steps stored in database format 3 hold
+    /// only the marks.
     pub fn moves(&self, size: Size) -> impl Iterator<Item = Played> {
-        self.facts.iter().filter_map(move |fact| match *fact {
-            Event::Struck(player, audience, cell, stroke) => {
+        self.events.iter().filter_map(move |event| match *event {
+            Event::MovePlayed(player, audience, cell, kind) => {
                 let (x, y) = size.xy(cell);
-                let action = match stroke {
+                let action = match kind {
                     MoveKind::Open => Action::Open { x, y },
                     MoveKind::Chord => Action::Chord { x, y },
                     MoveKind::Bomb => Action::Bomb { x, y },

@@ -1,8 +1,10 @@
-//! Why a room says no. A refusal changes nothing.
+//! The reasons for which a room refuses a command.
 
 use crate::{Millis, PlayerName, SettingsError, Size};
 
-/// A command that a room will not carry out. Its text names the cause and the limit.
+/// Why a room will not carry out a command. A refused command changes nothing.
+///
+/// The messages are shown to players, and name the cause and any limit that applies.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Refusal {

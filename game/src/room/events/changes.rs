@@ -1,16 +1,16 @@
-//! What viewers must be told of a step.
+//! A summary of what a step changed, from which the server builds its updates for viewers.
 
 use std::collections::BTreeSet;
 
-use super::Line;
-use crate::{Audience, CellRun, Identity, PlayerId};
+use crate::{Audience, CellRun, Identity, Line, PlayerId};
 
 /// What one step changed, and for whom.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Changes {
-    /// Cells, in order.
+    /// The cells that changed, in the order in which they changed, each with those who may see it.
     pub cells: Vec<(Audience, CellRun)>,
-    /// How many of `cells`, from the first, a player's move made. The rest is the server's doing.
+    /// How many entries at the start of `cells` came from a player's move. The rest came from the
+    /// room itself, as when it shows the mines at the end of a stage.
     pub moved_runs: usize,
     /// Seats that are new or changed.
     pub players: BTreeSet<PlayerId>,
@@ -18,7 +18,7 @@ pub struct Changes {
     pub named: Vec<PlayerId>,
     /// Seats that were freed.
     pub left: Vec<PlayerId>,
-    /// Whether [`Room::stage`](super::Room::stage) changed in more than its clock.
+    /// Whether [`Room::stage`](crate::Room::stage) changed in more than its clock.
     pub progress: bool,
     /// New lines of the log.
     pub lines: Vec<Line>,
@@ -29,7 +29,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// Whether a spectator sees any of it.
+    /// Whether a spectator can see any of these changes.
     pub fn is_public(&self) -> bool {
         self.reset
             || self.progress

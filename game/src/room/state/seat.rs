@@ -1,4 +1,4 @@
-//! Who sits in a room.
+//! Seats: what a room knows about each of its players.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Millis, PlayerName, Side};
 
-/// A seat's number: from 1, and never reused within a room.
+/// The number of a seat. Numbers start at 1 and are never reused within a room.
 pub type PlayerId = NonZeroU32;
 
-/// A person across rooms: the digest of their token.
+/// Identifies a person across rooms. It is the digest of their token.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Identity(pub [u8; 32]);
 
@@ -22,15 +22,18 @@ impl fmt::Debug for Identity {
 }
 
 /// A player in one room.
+///
+/// A player's *run* is the stretch of play over which their score adds up. It ends when a mine puts
+/// them out, when they leave, or when the game restarts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Seat {
-    /// Its number.
+    /// The seat's number.
     pub id: PlayerId,
-    /// Whose it is.
+    /// The person who holds the seat.
     pub identity: Identity,
-    /// Unique within the room, whatever its case.
+    /// The player's name. It is unique within the room, ignoring case.
     pub name: PlayerName,
-    /// A program has played this seat.
+    /// Whether a program has ever played this seat.
     pub bot: bool,
     /// The points of the current run.
     pub score: u64,
@@ -41,41 +44,43 @@ pub struct Seat {
     /// Cells opened on the earlier stages of this match.
     #[serde(default)]
     pub opened_earlier: u32,
-    /// Watches until they are let back in.
+    /// Whether the player is out, and can only watch until they are let back in.
     pub out: bool,
-    /// Before this time they cannot join again or move.
+    /// The player cannot move or join again before this time.
     pub waits_until: Millis,
-    /// When they were found to be away.
+    /// When the player was found to be away. `None` while they are present.
     pub away_since: Option<Millis>,
-    /// In a rated race, while nothing is heard from them: when they will lose for that.
+    /// In a rated race, when the player will lose for being unreachable. `None` while the server
+    /// hears from them.
     #[serde(default)]
     pub forfeits_at: Option<Millis>,
     /// Points banked in this match.
     pub banked: u64,
     /// Matches, races and duels won in this room.
     pub wins: u32,
-    /// Their part in the current stage.
+    /// The player's progress on the current stage.
     #[serde(default)]
-    pub contest: Contest,
-    /// Where players queue, the lowest tickets play next. Otherwise 0.
+    pub contest: StageProgress,
+    /// The player's position in the queue for a duel: the lowest tickets play next. It is 0 in
+    /// rooms without a queue.
     #[serde(default)]
     pub ticket: u64,
 }
 
-/// What a stage knows about one player. Each starts it afresh.
+/// One player's progress on the current stage. It is reset when a new stage begins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Contest {
-    /// Safe cells still hidden on a board of their own.
+pub struct StageProgress {
+    /// In a race, the safe cells that are still hidden on the player's own board.
     pub safe_left: u32,
-    /// Their place, from 1, and their time.
+    /// In a race, the player's place (from 1) and time, once they have cleared their board.
     pub finish: Option<(u32, Millis)>,
-    /// Mines that froze them, or turns missed in a duel.
+    /// How many mines have frozen the player, or in a duel how many turns they have missed.
     pub faults: u32,
     /// In a duel, the side that they play. The mines that they find show its letter.
     pub side: Option<Side>,
-    /// Their one bomb is gone.
+    /// In a duel, whether the player has used their one bomb.
     pub bomb_used: bool,
-    /// They have asked for the next game.
+    /// Whether the player has asked for the next game.
     #[serde(default)]
     pub ready: bool,
     /// The part of their score that is from earlier stages.
@@ -100,7 +105,7 @@ impl Seat {
             forfeits_at: None,
             banked: 0,
             wins: 0,
-            contest: Contest::default(),
+            contest: StageProgress::default(),
             ticket: 0,
         }
     }
@@ -109,23 +114,37 @@ impl Seat {
         self.away_since.is_none()
     }
 
-    pub(crate) fn gain(&mut self, points: u64) {
+    pub(crate) fn add_points(&mut self, points: u64) {
         self.score += points;
         self.best = self.best.max(self.score);
     }
 
+    /// Starts a new run: the score returns to zero, and the player is no longer out.
     pub(crate) fn begin_run(&mut self) {
-        (self.score, self.opened, self.out, self.waits_until) = (0, 0, false, 0);
+        self.score = 0;
+        self.opened = 0;
+        self.out = false;
+        self.waits_until = 0;
         self.contest.carried = 0;
     }
 }
 
-/// A room's seats, found by id, identity or name.
+/// Remembers a player who left while they were out, or after a mine had frozen them. If they come
+/// back they are treated as out, so that leaving does not cancel the penalty.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Penalty {
+    pub identity: Identity,
+    /// The [`Seat::waits_until`] of the seat that they left.
+    pub until: Millis,
+}
+
+/// A room's seats, indexed by id, by identity and by name. Only the list of seats is stored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Vec<Seat>", into = "Vec<Seat>")]
 pub(crate) struct Seats {
     by_id: BTreeMap<PlayerId, Seat>,
     by_identity: HashMap<Identity, PlayerId>,
+    /// The keys are [`PlayerName::folded`].
     by_name: HashMap<String, PlayerId>,
 }
 
@@ -134,20 +153,20 @@ impl Seats {
         self.by_id.get(&id)
     }
 
-    /// The name and the identity must not be changed through this, since both are indexed.
+    /// The caller must not change the seat's name or identity, because both are indexed.
     pub fn get_mut(&mut self, id: PlayerId) -> Option<&mut Seat> {
         self.by_id.get_mut(&id)
     }
 
-    pub fn of(&self, identity: Identity) -> Option<&Seat> {
+    pub fn get_by_identity(&self, identity: Identity) -> Option<&Seat> {
         self.get(*self.by_identity.get(&identity)?)
     }
 
-    pub fn named(&self, name: &PlayerName) -> Option<PlayerId> {
+    pub fn id_by_name(&self, name: &PlayerName) -> Option<PlayerId> {
         self.by_name.get(&name.folded()).copied()
     }
 
-    /// By rising id.
+    /// Every seat, in order of id.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Seat> + Clone {
         self.by_id.values()
     }
@@ -158,7 +177,8 @@ impl Seats {
 
     pub fn insert(&mut self, seat: Seat) {
         self.by_identity.insert(seat.identity, seat.id);
-        // A stored room may have names that were told apart when they were taken. The first keeps it.
+        // A stored room may hold two names that fold alike now, although they counted as different
+        // when they were taken. The index then points to the seat that was inserted first.
         self.by_name.entry(seat.name.folded()).or_insert(seat.id);
         self.by_id.insert(seat.id, seat);
     }
@@ -166,7 +186,7 @@ impl Seats {
     pub fn remove(&mut self, id: PlayerId) -> Option<Seat> {
         let seat = self.by_id.remove(&id)?;
         self.by_identity.remove(&seat.identity);
-        if self.named(&seat.name) == Some(id) {
+        if self.id_by_name(&seat.name) == Some(id) {
             self.by_name.remove(&seat.name.folded());
         }
         Some(seat)
@@ -176,7 +196,9 @@ impl Seats {
 impl From<Vec<Seat>> for Seats {
     fn from(list: Vec<Seat>) -> Self {
         let mut seats = Self::default();
-        list.into_iter().for_each(|seat| seats.insert(seat));
+        for seat in list {
+            seats.insert(seat);
+        }
         seats
     }
 }

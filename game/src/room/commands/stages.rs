@@ -1,0 +1,229 @@
+//! The life cycle of stages: starting, pausing, ending and restarting them.
+
+use super::hosting::Caller;
+use super::{FinishedStage, RoomDraft, Stop};
+use crate::room::Event;
+use crate::{Millis, Phase, PlayerId, Refusal, Unranked};
+
+/// Whether a new game waits for the host to start it, in a room with the setting `wait_for_host`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum HostStart {
+    Required,
+    Skipped,
+}
+
+impl RoomDraft<'_> {
+    /// Ends the stage in `phase`. The next stage follows after `intermission`. Without one, the
+    /// game is over until somebody restarts it.
+    pub fn end_stage(&mut self, phase: Phase, intermission: Option<Millis>) {
+        self.enter(phase, intermission);
+        self.report_finished_stage(self.version + 1);
+    }
+
+    /// Tells the caller about the stage that is ending, so that it can store the results and a
+    /// replay.
+    fn report_finished_stage(&mut self, last_version: u64) {
+        let stage = &self.stage;
+        let mut participants: Vec<_> = stage
+            .participants
+            .iter()
+            .map(|(&id, member)| (id, member.clone()))
+            .collect();
+        participants.sort_by_key(|(player, _)| !stage.winners.contains(player));
+        self.executed.finished = Some(FinishedStage {
+            stage: stage.number,
+            last_version,
+            settings: self.settings,
+            phase: stage.phase,
+            elapsed: stage.elapsed(self.now),
+            crew: participants,
+            results: self.results(),
+            safe_left: stage.safe_left,
+            day: self.daily_attempt_day(),
+        });
+    }
+
+    /// Starts the stage that follows an intermission, in which players keep their scores unless the
+    /// settings have changed or the game is a match.
+    pub fn begin_next_round(&mut self) {
+        if let Some(next) = self.next_settings
+            && (next.mode != self.settings.mode || next.stages != self.settings.stages)
+        {
+            self.begin_new_game(HostStart::Required);
+            return;
+        }
+        // New settings may be ranked in another table, so they end every run.
+        let new_runs = self.settings.is_contest() || self.next_settings.is_some();
+        self.begin_stage(self.stage.round.saturating_add(1), new_runs);
+    }
+
+    /// Replaces the current stage, which counts as abandoned if it is still being played. With
+    /// `new_runs`, every player's run ends and their score returns to zero.
+    fn begin_stage(&mut self, round: u32, new_runs: bool) {
+        if self.stage.phase.is_under_way() {
+            self.report_finished_stage(self.version);
+        }
+        if new_runs {
+            let players: Vec<_> = self.seats().map(|seat| seat.id).collect();
+            for player in players {
+                self.rules().on_run_end(self, player);
+            }
+        }
+        self.record(Event::StageBegan { round, new_runs });
+    }
+
+    /// Starts again at round 1, with every score at zero.
+    pub(super) fn begin_new_game(&mut self, host_start: HostStart) {
+        self.begin_stage(1, true);
+        let waits_for_host = self.settings.wait_for_host && host_start == HostStart::Required;
+        if waits_for_host || !self.has_enough_players() {
+            self.enter(Phase::Waiting, None);
+        } else if self.settings.wait_for_host || self.rules().players_to_start() > 0 {
+            self.start_countdown();
+        }
+    }
+
+    fn start_countdown(&mut self) {
+        self.enter(Phase::Countdown, Some(self.settings.countdown().into()));
+    }
+
+    /// Whether as many players are present as the mode needs to start.
+    fn has_enough_players(&self) -> bool {
+        let needed = self.rules().players_to_start();
+        self.seats()
+            .filter(|seat| seat.is_present())
+            .take(needed)
+            .count()
+            == needed
+    }
+
+    /// Must be called whenever a player joins, leaves, goes away or comes back.
+    pub(super) fn on_seats_changed(&mut self) {
+        if self.stage.phase == Phase::Waiting
+            && !self.settings.wait_for_host
+            && self.has_enough_players()
+        {
+            self.start_countdown();
+        }
+        self.rules().on_seats_changed(self);
+        self.restart_if_all_are_ready();
+    }
+
+    /// Does whatever is due by now. It does nothing if no deadline has passed.
+    pub(super) fn handle_deadline(&mut self) -> Result<(), Stop> {
+        let now = self.now;
+        let is_due = |deadline: Option<Millis>| deadline.is_some_and(|deadline| deadline <= now);
+        if is_due(self.idle_deadline()) {
+            self.rules().on_idle_limit(self);
+        } else if is_due(self.stage.deadline) {
+            if self.stage.phase != Phase::Countdown {
+                self.rules().on_deadline(self);
+            } else if self.has_enough_players() {
+                self.rules().deal(self)?;
+            } else {
+                self.enter(Phase::Waiting, None);
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts the countdown of a game that is waiting for its host.
+    pub(super) fn start(&mut self, caller: Caller) -> Result<(), Refusal> {
+        self.require_host(caller, "start the game")?;
+        if self.stage.phase == Phase::Waiting {
+            if !self.has_enough_players() {
+                return Err(Refusal::WrongPhase("this game needs a second player"));
+            }
+            self.start_countdown();
+        }
+        Ok(())
+    }
+
+    /// Whether the game is over, and no stage follows by itself.
+    fn is_game_over(&self) -> bool {
+        self.stage.phase.is_over() && self.stage.deadline.is_none()
+    }
+
+    /// Starts a new game. The host may always do so. Other players may once the game is over,
+    /// unless the room has a referee.
+    pub(super) fn restart(&mut self, caller: Caller) -> Result<(), Refusal> {
+        if self.settings.refereed {
+            self.require_host(caller, "restart a refereed game")?;
+        } else if !self.is_game_over() {
+            self.require_host(caller, "restart a game that is not over")?;
+        }
+        self.begin_new_game(HostStart::Skipped);
+        Ok(())
+    }
+
+    pub(super) fn set_ready(&mut self, player: PlayerId, ready: bool) -> Result<(), Refusal> {
+        if !self.is_game_over() {
+            return Err(Refusal::WrongPhase("the game is not over"));
+        }
+        if self
+            .seat(player)
+            .is_some_and(|seat| seat.contest.ready != ready)
+        {
+            self.record(Event::Readied { player, ready });
+            self.restart_if_all_are_ready();
+        }
+        Ok(())
+    }
+
+    /// Starts a new game once every person who is present has asked for one. Bots and players who
+    /// are away are not waited for. In a refereed room, only the referee restarts.
+    fn restart_if_all_are_ready(&mut self) {
+        let present = || self.seats().filter(|seat| seat.is_present());
+        if self.is_game_over()
+            && !self.settings.refereed
+            && present().any(|seat| seat.contest.ready)
+            && present().all(|seat| seat.contest.ready || seat.bot)
+        {
+            self.begin_new_game(HostStart::Skipped);
+        }
+    }
+
+    /// Pauses or resumes a co-op game. A pause makes the stage unranked.
+    pub(super) fn pause(&mut self, paused: bool) -> Result<(), Refusal> {
+        if !self.rules().is_cooperative() {
+            return Err(Refusal::NotInThisMode(
+                "only solo and co-op games can be paused",
+            ));
+        }
+        if !paused {
+            if self.stage.phase == Phase::Paused {
+                self.enter(Phase::Playing, None);
+            }
+            return Ok(());
+        }
+        match self.stage.phase {
+            Phase::Playing if self.daily_attempt_day().is_some() => {
+                Err(Refusal::NotInThisMode("the daily board cannot be paused"))
+            }
+            Phase::Playing => {
+                self.mark_unranked(Unranked::Paused);
+                self.enter(Phase::Paused, None);
+                Ok(())
+            }
+            Phase::Paused => Ok(()),
+            Phase::Waiting | Phase::Countdown | Phase::Ready | Phase::Cleared | Phase::Lost => {
+                Err(Refusal::WrongPhase("the clock is not running"))
+            }
+        }
+    }
+
+    /// Checks that a hint is allowed, and makes the stage unranked unless it is already over.
+    pub(super) fn use_hint(&mut self) -> Result<(), Refusal> {
+        if !self.rules().is_cooperative() {
+            return Err(Refusal::NotInThisMode("hints are for solo and co-op games"));
+        }
+        if self.stage.phase.is_over() {
+            return Ok(());
+        }
+        if self.daily_attempt_day().is_some() {
+            return Err(Refusal::NotInThisMode("the daily board has no hints"));
+        }
+        self.mark_unranked(Unranked::Hint);
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! Erases a player's name and chat from a room and from its stored steps.
+
+use super::{Event, Step};
+use crate::{Identity, LineKind, Member, PlayerId, PlayerName, Room, Seat};
+
+impl Room {
+    /// Replaces the name of the player with this id by a placeholder, and drops their chat. Returns
+    /// whether the room had any record of them.
+    ///
+    /// Use this on a stored checkpoint. For a room that is being played, execute
+    /// [`Command::Erase`](crate::Command::Erase) instead.
+    pub fn erase(&mut self, player: PlayerId) -> bool {
+        let had_record = self.has_record_of(player);
+        if let Some(seat) = self.seats.remove(player) {
+            self.seats.insert(Seat {
+                name: PlayerName::erased(),
+                ..seat
+            });
+        }
+        for members in [
+            &mut self.stage.participants,
+            &mut self.stage.left_before_moving,
+        ] {
+            if let Some(member) = members.get_mut(&player) {
+                *member = Member::erased();
+            }
+        }
+        self.drop_chat(player);
+        for line in &mut self.log {
+            if line.player == player {
+                line.name = PlayerName::erased();
+            }
+        }
+        had_record
+    }
+
+    /// Removes the player's chat lines from the log.
+    pub(super) fn drop_chat(&mut self, player: PlayerId) {
+        self.log
+            .retain(|line| line.player != player || !matches!(line.kind, LineKind::Chat(_)));
+    }
+
+    /// Whether the player has a seat, took part in this stage, or appears in the log.
+    pub(in crate::room) fn has_record_of(&self, player: PlayerId) -> bool {
+        self.seat(player).is_some()
+            || self.stage.participants.contains_key(&player)
+            || self.stage.left_before_moving.contains_key(&player)
+            || self.log.iter().any(|line| line.player == player)
+    }
+}
+
+impl Step {
+    /// Does to a stored step what [`Room::erase`] does to a checkpoint, and returns whether the
+    /// step changed. The step keeps its place in the log.
+    ///
+    /// The event that seats a player holds their identity but not their id, so `is_theirs` must
+    /// recognise that identity.
+    pub fn erase(&mut self, player: PlayerId, is_theirs: impl Fn(Identity) -> bool) -> bool {
+        let mut has_changed = false;
+        for event in &mut self.events {
+            let name = match event {
+                Event::Joined { identity, name, .. } if is_theirs(*identity) => name,
+                Event::Renamed {
+                    player: renamed,
+                    name,
+                    ..
+                } if *renamed == player => name,
+                Event::Said { player: author, .. } if *author == player => {
+                    *event = Event::TimeRecorded;
+                    has_changed = true;
+                    continue;
+                }
+                _ => continue,
+            };
+            let placeholder = PlayerName::erased();
+            if *name != placeholder {
+                *name = placeholder;
+                has_changed = true;
+            }
+        }
+        has_changed
+    }
+
+    /// Whether this step frees the seat with this id. If so, no later step can name its player.
+    pub fn frees(&self, seat: PlayerId) -> bool {
+        self.events
+            .iter()
+            .any(|event| matches!(event, Event::Left { player, .. } if *player == seat))
+    }
+}
