@@ -1,6 +1,8 @@
+//! How boards are dealt, and which settings for them are refused.
+
 use sweepers_game::*;
 
-use crate::table::*;
+use crate::support::*;
 
 fn sized(options: Options, width: u32, height: u32, mines: u32) -> Options {
     Options {
@@ -21,12 +23,13 @@ fn the_first_co_op_open_is_safe_and_a_zero_where_one_fits() {
         (9, 1, 8, 8, 0),
     ] {
         for seed in 0..30 {
-            let mut table = Table::with(sized(coop(), width, height, mines), Source::Seed(seed));
-            assert_ne!(table.open(ANN, x, y), Outcome::Mine);
-            assert!(
-                mines + 9 > width * height
-                    || table.rows(ANN)[y as usize].as_bytes()[x as usize] == b'0'
-            );
+            let mut game =
+                TestGame::with_source(sized(coop(), width, height, mines), Source::Seed(seed));
+            assert_ne!(game.open(ANN, x, y), Outcome::Mine);
+            let zero_fits = mines + 9 <= width * height;
+            if zero_fits {
+                assert_eq!(game.rows(ANN)[y as usize].as_bytes()[x as usize], b'0');
+            }
         }
     }
 }
@@ -41,10 +44,12 @@ fn the_starting_area_scores_for_nobody_and_never_clears() {
         (5, 5, 24, false),
     ] {
         for seed in 0..30 {
-            let table = Table::with(sized(versus(), width, height, mines), Source::Seed(seed));
-            assert_eq!(table.rows(CAT).concat().contains('0'), has_area);
-            assert!(table.room.stage().safe_left > 0 && table.phase() == Phase::Ready);
-            assert!(table.room.openers(None).all(|opener| opener.is_none()));
+            let game =
+                TestGame::with_source(sized(versus(), width, height, mines), Source::Seed(seed));
+            assert_eq!(game.rows(CAT).concat().contains('0'), has_area);
+            assert!(game.room.stage().safe_left > 0);
+            assert_eq!(game.phase(), Phase::Ready);
+            assert!(game.room.openers(None).all(|opener| opener.is_none()));
         }
     }
 }
@@ -53,14 +58,12 @@ fn the_starting_area_scores_for_nobody_and_never_clears() {
 fn every_cell_is_as_likely_to_hold_a_mine() {
     let mut counts = [0; 64];
     for seed in 0..4_000 {
-        let table = Table::empty(sized(versus(), 8, 8, 8), Source::Seed(seed));
-        table
-            .dealt
-            .unwrap()
-            .mines()
-            .for_each(|mine| counts[mine.index()] += 1);
+        let game = TestGame::without_players(sized(versus(), 8, 8, 8), Source::Seed(seed));
+        for mine in game.dealt_layout.unwrap().mines() {
+            counts[mine.index()] += 1;
+        }
     }
-    // 500 each, with a standard deviation of 21.
+    // Each cell is expected to hold a mine 500 times, with a standard deviation of 21.
     assert!(
         counts.iter().all(|count| (420..580).contains(count)),
         "{counts:?}"
@@ -70,10 +73,10 @@ fn every_cell_is_as_likely_to_hold_a_mine() {
 #[test]
 fn a_seed_repeats_the_boards_but_not_from_stage_to_stage() {
     let boards = |seed| {
-        let mut table = Table::with(versus(), Source::Seed(seed));
-        let first = table.dealt.clone();
-        table.act(ANN, Action::Restart).unwrap();
-        [first, table.dealt]
+        let mut game = TestGame::with_source(versus(), Source::Seed(seed));
+        let first = game.dealt_layout.clone();
+        game.act(ANN, Action::Restart).unwrap();
+        [first, game.dealt_layout]
     };
     assert_eq!(boards(7), boards(7));
     assert_ne!(boards(7)[0], boards(7)[1]);

@@ -2,66 +2,55 @@
 
 use sweepers_game::*;
 
-use crate::table::*;
+use crate::support::*;
 
-fn with_quillon() -> (Table, Room, PlayerId) {
-    let mut table = Table::with(versus().on(Preset::EXPERT), Source::Random);
-    let start = table.room.clone();
-    table.history.clear();
+/// A game in which Cat has joined as "Quillon", changed that name, chatted and scored. Also returns
+/// a copy of the room from before all that, and the id of her seat.
+fn game_with_quillon() -> (TestGame, Room, PlayerId) {
+    let mut game = TestGame::with_source(versus().on(Preset::EXPERT), Source::Random);
+    let start = game.room.clone();
+    game.history.clear();
     for name in ["Quillon", "Quillon again"] {
-        table
-            .run(&Command::Join {
-                who: CAT,
-                name: PlayerName::new(name).ok(),
-                bot: false,
-            })
-            .unwrap();
+        game.run(&Command::Join {
+            who: CAT,
+            name: PlayerName::new(name).ok(),
+            bot: false,
+        })
+        .unwrap();
     }
-    table
-        .act(CAT, Action::Say(ChatText::new("Quillon was here").unwrap()))
+    game.act(CAT, Action::Say(ChatText::new("Quillon was here").unwrap()))
         .unwrap();
-    table
-        .act(BOB, Action::Say(ChatText::new("hello").unwrap()))
+    game.act(BOB, Action::Say(ChatText::new("hello").unwrap()))
         .unwrap();
-    let layout = table.dealt.clone().unwrap();
-    let mut safe = layout
-        .size()
-        .cells()
-        .filter(|&cell| !layout.is_mine(cell))
-        .map(|cell| layout.size().xy(cell));
-    assert!(safe.any(|(x, y)| table.open(CAT, x, y) == Outcome::Opened));
-    let id = table.seat(CAT).id;
-    (table, start, id)
+    game.open_safe_cells_until(CAT, Outcome::Opened);
+    let id = game.seat(CAT).id;
+    (game, start, id)
 }
 
 #[test]
 fn an_erased_player_is_in_neither_the_room_nor_its_history_and_the_two_still_agree() {
-    let (mut table, mut replayed, id) = with_quillon();
-    table.run(&Command::Erase(id)).unwrap();
-    assert!(table.room.seat(id).is_none() && table.scores().is_empty());
-    for mut step in table
-        .history
-        .iter()
-        .filter_map(|executed| executed.step.clone())
-    {
+    let (mut game, mut replayed, id) = game_with_quillon();
+    game.run(&Command::Erase(id)).unwrap();
+    assert!(game.room.seat(id).is_none());
+    assert!(game.scores().is_empty());
+    for mut step in game.steps().cloned() {
         step.erase(id, |who| who == CAT);
         replayed.apply(&step);
         assert!(!format!("{step:?}{replayed:?}").contains("Quillon"));
     }
-    assert_eq!(replayed, table.room);
+    assert_eq!(replayed, game.room);
     assert!(format!("{replayed:?}").contains("hello"));
 }
 
 #[test]
 fn an_expelled_player_loses_their_seat_their_chat_and_their_run() {
-    let (mut table, _, id) = with_quillon();
-    table.run(&Command::Expel(id)).unwrap();
-    let chat = table
+    let (mut game, _, id) = game_with_quillon();
+    game.run(&Command::Expel(id)).unwrap();
+    let chat = game
         .room
         .log()
         .filter(|line| matches!(line.kind, LineKind::Chat(_)));
-    assert_eq!(
-        (chat.count(), table.room.seat(id), table.scores()),
-        (1, None, vec![])
-    );
+    assert_eq!(chat.count(), 1);
+    assert_eq!(game.room.seat(id), None);
+    assert_eq!(game.scores(), []);
 }

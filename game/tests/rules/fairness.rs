@@ -1,9 +1,12 @@
-//! The settings that keep a game among strangers moving.
+//! The settings that keep a game among strangers fair and moving: even scoring, freezes, the idle
+//! limit, restarts and the queue for duels.
 
 use sweepers_game::*;
 
-use crate::table::*;
+use crate::support::*;
 
+/// Versus with even scoring, a freeze for a mine, and an idle limit. With `stages` above 0 it is a
+/// match.
 fn fair(stages: u32) -> Options {
     Options {
         stages,
@@ -16,55 +19,50 @@ fn fair(stages: u32) -> Options {
 
 #[test]
 fn even_scoring_pays_for_each_cell_of_a_click_or_a_chord_and_for_nothing_else() {
-    let mut table = Table::new(fair(0), SMALL);
-    table.open(ANN, 0, 0);
-    assert_eq!((table.seat(ANN).score, table.seat(ANN).opened), (1, 9));
-    table.flag(BOB, 3, 0);
-    table.chord(BOB, 2, 1);
-    assert_eq!(table.seat(BOB).score, 2);
-    table.clear(ANN);
-    assert_eq!(table.seat(ANN).score, 1 + 6);
+    let mut game = TestGame::new(fair(0), SMALL);
+    game.open(ANN, 0, 0);
+    assert_eq!(game.seat(ANN).score, 1);
+    assert_eq!(game.seat(ANN).opened, 9);
+    game.flag(BOB, 3, 0);
+    game.chord(BOB, 2, 1);
+    assert_eq!(game.seat(BOB).score, 2);
+    game.clear(ANN);
+    assert_eq!(game.seat(ANN).score, 1 + 6);
 }
 
 #[test]
 fn a_mine_costs_the_stage_s_points_and_a_growing_freeze() {
-    let mut table = Table::new(fair(0), SMALL);
-    table.clear(ANN);
-    let earlier = table.seat(ANN).score;
-    table.wait(5_000);
-    table.open(ANN, 4, 0);
+    let mut game = TestGame::new(fair(0), SMALL);
+    game.clear(ANN);
+    let earlier = game.seat(ANN).score;
+    game.wait(5_000);
+    game.open(ANN, 4, 0);
+    assert_eq!(game.open(ANN, 3, 0), Outcome::Mine);
+    assert_eq!(game.seat(ANN).score, earlier);
+    assert!(!game.seat(ANN).out);
     assert_eq!(
-        (
-            table.open(ANN, 3, 0),
-            table.seat(ANN).score,
-            table.seat(ANN).out
-        ),
-        (Outcome::Mine, earlier, false)
-    );
-    assert_eq!(
-        table.act(ANN, Action::Open { x: 4, y: 1 }),
+        game.act(ANN, Action::Open { x: 4, y: 1 }),
         Err(Refusal::TooSoon(1_000))
     );
-    table.wait(1_000);
-    table.open(ANN, 0, 3);
+    game.wait(1_000);
+    game.open(ANN, 0, 3);
     assert_eq!(
-        table.act(ANN, Action::Open { x: 4, y: 1 }),
+        game.act(ANN, Action::Open { x: 4, y: 1 }),
         Err(Refusal::TooSoon(2_000))
     );
-    assert_eq!(table.rows(BOB)[0], "####1");
+    assert_eq!(game.rows(BOB)[0], "####1");
 }
 
 #[test]
-fn leaving_does_not_shake_off_a_freeze() {
+fn leaving_and_joining_again_does_not_end_a_freeze() {
     for (stages, waited) in [(0, 0), (2, 0), (2, 1_000)] {
-        let mut table = Table::new(fair(stages), SMALL);
-        table.open(BOB, 3, 0);
-        table.wait(waited);
-        table.act(BOB, Action::Leave).unwrap();
+        let mut game = TestGame::new(fair(stages), SMALL);
+        game.open(BOB, 3, 0);
+        game.wait(waited);
+        game.act(BOB, Action::Leave).unwrap();
         assert!(
-            table
-                .join(BOB)
-                .and_then(|_| table.act(BOB, Action::Open { x: 0, y: 0 }))
+            game.join(BOB)
+                .and_then(|_| game.act(BOB, Action::Open { x: 0, y: 0 }))
                 .is_err()
         );
     }
@@ -72,40 +70,38 @@ fn leaving_does_not_shake_off_a_freeze() {
 
 #[test]
 fn only_an_open_puts_off_the_end_of_an_idle_stage_and_a_match_banks_it() {
-    let mut table = Table::new(fair(2), SMALL);
-    table.wait(29_000);
-    table.open(ANN, 4, 0);
-    table.wait(29_999);
-    table.flag(BOB, 3, 0);
-    table.open(BOB, 4, 0);
-    table
-        .act(BOB, Action::Say(ChatText::new("wait").unwrap()))
+    let mut game = TestGame::new(fair(2), SMALL);
+    game.wait(29_000);
+    game.open(ANN, 4, 0);
+    game.wait(29_999);
+    game.flag(BOB, 3, 0);
+    game.open(BOB, 4, 0);
+    game.act(BOB, Action::Say(ChatText::new("wait").unwrap()))
         .unwrap();
-    table.join(CAT).unwrap();
-    assert_eq!(table.phase(), Phase::Playing);
-    table.wait(1);
-    assert_eq!((table.phase(), table.seat(ANN).banked), (Phase::Lost, 1));
-    table.wait(5_000 + 30_000);
-    assert_eq!(
-        (table.room.stage().round, &table.room.stage().winners[..]),
-        (2, &[table.seat(ANN).id][..])
-    );
+    game.join(CAT).unwrap();
+    assert_eq!(game.phase(), Phase::Playing);
+    game.wait(1);
+    assert_eq!(game.phase(), Phase::Lost);
+    assert_eq!(game.seat(ANN).banked, 1);
+    game.wait(5_000 + 30_000);
+    assert_eq!(game.room.stage().round, 2);
+    assert_eq!(&game.room.stage().winners[..], &[game.seat(ANN).id][..]);
 }
 
 #[test]
-fn nobody_idles_in_a_room_where_nobody_is() {
-    let mut table = Table::empty(fair(0), Source::Random);
-    table.wait(100_000);
-    table.join(ANN).unwrap();
-    assert_eq!(table.room.deadline(), Some(130_000));
-    table.go_away(ANN);
-    assert_eq!(table.room.deadline(), None);
+fn the_idle_limit_does_not_run_in_an_empty_room() {
+    let mut game = TestGame::without_players(fair(0), Source::Random);
+    game.wait(100_000);
+    game.join(ANN).unwrap();
+    assert_eq!(game.room.deadline(), Some(130_000));
+    game.go_away(ANN);
+    assert_eq!(game.room.deadline(), None);
 }
 
 #[test]
 fn an_idle_race_is_lost_unless_it_has_a_winner() {
     for (has_winner, end) in [(false, Phase::Lost), (true, Phase::Cleared)] {
-        let mut table = Table::new(
+        let mut game = TestGame::new(
             Options {
                 idle_ms: 500,
                 countdown_ms: Some(0),
@@ -114,10 +110,10 @@ fn an_idle_race_is_lost_unless_it_has_a_winner() {
             SMALL,
         );
         if has_winner {
-            table.clear(ANN);
+            game.clear(ANN);
         }
-        table.wait(500);
-        assert_eq!(table.phase(), end);
+        game.wait(500);
+        assert_eq!(game.phase(), end);
     }
 }
 
@@ -134,9 +130,9 @@ fn a_starting_area_leaves_half_of_the_safe_cells() {
         )
         .unwrap();
         for seed in 0..200 {
-            let table = Table::with(*settings, Source::Seed(seed));
+            let game = TestGame::with_source(*settings, Source::Seed(seed));
             assert!(
-                (36..71).contains(&table.room.stage().safe_left),
+                (36..71).contains(&game.room.stage().safe_left),
                 "seed {seed}"
             );
         }
@@ -145,35 +141,31 @@ fn a_starting_area_leaves_half_of_the_safe_cells() {
 
 #[test]
 fn a_game_starts_again_when_every_person_who_is_there_is_ready() {
-    let mut table = Table::new(fair(1), SMALL);
-    table.join(CAT).unwrap();
-    table
-        .run(&Command::Join {
-            who: Identity([4; 32]),
-            name: None,
-            bot: true,
-        })
-        .unwrap();
+    let mut game = TestGame::new(fair(1), SMALL);
+    game.join(CAT).unwrap();
+    game.run(&Command::Join {
+        who: DAN,
+        name: None,
+        bot: true,
+    })
+    .unwrap();
     assert_eq!(
-        table.act(BOB, Action::Ready(true)),
+        game.act(BOB, Action::Ready(true)),
         Err(Refusal::WrongPhase("the game is not over"))
     );
-    table.clear(ANN);
+    game.clear(ANN);
     for (who, ready) in [(BOB, true), (BOB, false), (ANN, true), (BOB, true)] {
-        table.act(who, Action::Ready(ready)).unwrap();
-        assert_eq!(table.phase(), Phase::Cleared);
+        game.act(who, Action::Ready(ready)).unwrap();
+        assert_eq!(game.phase(), Phase::Cleared);
     }
-    table.go_away(CAT);
-    assert_eq!(
-        (table.room.stage().number, table.seat(ANN).contest.ready),
-        (2, false)
-    );
+    game.go_away(CAT);
+    assert_eq!(game.room.stage().number, 2);
+    assert!(!game.seat(ANN).contest.ready);
 }
 
 #[test]
 fn in_a_group_the_winner_of_a_duel_stays_on_and_the_loser_queues() {
-    const DAN: Identity = Identity([4; 32]);
-    let mut table = Table::new(
+    let mut game = TestGame::new(
         Options {
             max_players: 4,
             countdown_ms: Some(0),
@@ -181,10 +173,10 @@ fn in_a_group_the_winner_of_a_duel_stays_on_and_the_loser_queues() {
         },
         SMALL,
     );
-    table.join(CAT).unwrap();
-    table.join(DAN).unwrap();
+    game.join(CAT).unwrap();
+    game.join(DAN).unwrap();
     assert_eq!(
-        table.act(CAT, Action::Open { x: 3, y: 0 }),
+        game.act(CAT, Action::Open { x: 3, y: 0 }),
         Err(Refusal::NotYourTurn)
     );
     for (pair, winner) in [
@@ -193,20 +185,17 @@ fn in_a_group_the_winner_of_a_duel_stays_on_and_the_loser_queues() {
         ([BOB, DAN], DAN),
         ([ANN, DAN], DAN),
     ] {
-        let playing = table
-            .room
-            .seats()
-            .filter(|seat| seat.contest.side.is_some());
+        let playing = game.room.seats().filter(|seat| seat.contest.side.is_some());
         assert_eq!(Vec::from_iter(playing.map(|seat| seat.identity)), pair);
-        if table.room.stage().turn != Some(table.seat(winner).id) {
-            table.wait(30_000);
+        if game.room.stage().turn != Some(game.seat(winner).id) {
+            game.wait(30_000);
         }
-        table.open(winner, 3, 0);
-        table.open(winner, 0, 3);
-        table.act(winner, Action::Restart).unwrap();
+        game.open(winner, 3, 0);
+        game.open(winner, 0, 3);
+        game.act(winner, Action::Restart).unwrap();
     }
-    table.act(BOB, Action::Leave).unwrap();
-    assert_eq!(table.phase(), Phase::Playing);
-    table.act(CAT, Action::Leave).unwrap();
-    assert_eq!(table.room.stage().winners, [table.seat(DAN).id]);
+    game.act(BOB, Action::Leave).unwrap();
+    assert_eq!(game.phase(), Phase::Playing);
+    game.act(CAT, Action::Leave).unwrap();
+    assert_eq!(game.room.stage().winners, [game.seat(DAN).id]);
 }

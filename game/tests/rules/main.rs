@@ -1,4 +1,5 @@
-//! The rules, played through a room's public interface.
+//! Tests of the rules, which play games through the public interface of a room. `support` has the
+//! helpers that they share.
 #![allow(clippy::unwrap_used)]
 
 mod arranged;
@@ -9,9 +10,9 @@ mod fairness;
 mod flags;
 mod hosting;
 mod invariants;
+mod moves;
 mod race;
 mod refereeing;
 mod seats;
-mod shared;
-mod table;
+mod support;
 mod versus;

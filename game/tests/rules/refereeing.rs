@@ -1,9 +1,11 @@
-//! What somebody who runs a competition relies on.
+//! What the organiser of a competition relies on: a referee, repeatable boards, full results, and
+//! bots that play at a known pace.
 
 use rand::SeedableRng;
+use rand_chacha::ChaCha12Rng;
 use sweepers_game::*;
 
-use crate::table::*;
+use crate::support::*;
 
 #[test]
 fn a_referee_is_host_without_a_seat_and_no_player_ever_is() {
@@ -13,35 +15,38 @@ fn a_referee_is_host_without_a_seat_and_no_player_ever_is() {
         countdown_ms: Some(0),
         ..coop()
     };
-    let mut table = Table::empty(options, Source::Layout(Layout::from_rows(SMALL).unwrap()));
-    assert_eq!(table.join(ANN), Err(Refusal::Referee));
-    table.join(BOB).unwrap();
-    table.act(ANN, Action::Start).unwrap();
+    let mut game =
+        TestGame::without_players(options, Source::Layout(Layout::from_rows(SMALL).unwrap()));
+    assert_eq!(game.join(ANN), Err(Refusal::Referee));
+    game.join(BOB).unwrap();
+    game.act(ANN, Action::Start).unwrap();
     assert_eq!(
-        table.act(ANN, Action::Open { x: 0, y: 0 }),
+        game.act(ANN, Action::Open { x: 0, y: 0 }),
         Err(Refusal::NotSeated)
     );
-    table.open(BOB, 3, 0);
+    game.open(BOB, 3, 0);
     for action in [
         Action::Restart,
         Action::Lock(true),
         Action::Configure(coop()),
         Action::PassHost(1),
     ] {
-        assert!(matches!(table.act(BOB, action), Err(Refusal::NotHost(_))));
+        assert!(matches!(game.act(BOB, action), Err(Refusal::NotHost(_))));
     }
-    table.act(BOB, Action::Ready(true)).unwrap();
-    assert!(table.act(ANN, Action::PassHost(1)).is_err());
-    assert_eq!((table.phase(), table.room.host()), (Phase::Lost, None));
+    game.act(BOB, Action::Ready(true)).unwrap();
+    assert!(game.act(ANN, Action::PassHost(1)).is_err());
+    assert_eq!(game.phase(), Phase::Lost);
+    assert_eq!(game.room.host(), None);
 
     for action in [
         Action::Configure(coop()),
         Action::Lock(true),
         Action::Remove(1),
     ] {
-        table.act(ANN, action).unwrap();
+        game.act(ANN, action).unwrap();
     }
-    assert!(table.room.settings().refereed && table.room.is_locked());
+    assert!(game.room.settings().refereed);
+    assert!(game.room.is_locked());
 }
 
 #[test]
@@ -51,9 +56,11 @@ fn a_seed_with_a_starting_area_repeats_boards_whatever_is_played() {
         ..coop()
     }
     .on(Preset::EXPERT);
-    let [mut one, mut other] = [(); 2].map(|()| Table::with(options, Source::Seed(7)));
+    let mut one = TestGame::with_source(options, Source::Seed(7));
+    let mut other = TestGame::with_source(options, Source::Seed(7));
     for _ in 0..20 {
-        assert_eq!((&one.dealt, one.rows(ANN)), (&other.dealt, other.rows(ANN)));
+        assert_eq!(&one.dealt_layout, &other.dealt_layout);
+        assert_eq!(one.rows(ANN), other.rows(ANN));
         one.hit_a_dealt_mine(ANN);
         other.clear(BOB);
         one.act(ANN, Action::Restart).unwrap();
@@ -61,26 +68,23 @@ fn a_seed_with_a_starting_area_repeats_boards_whatever_is_played() {
     }
 }
 
-fn results(table: &Table) -> Vec<(u32, u64, u32, bool)> {
-    let finished = table
-        .history
-        .iter()
-        .rev()
-        .find_map(|step| step.finished.as_ref())
-        .unwrap();
+/// The results of the last stage that ended: each player's id, score and place, and whether they
+/// won.
+fn results(game: &TestGame) -> Vec<(u32, u64, u32, bool)> {
+    let finished = game.finished_stages().pop().unwrap();
     finished
         .results
         .iter()
-        .map(|it| (it.player.get(), it.score, it.place, it.won))
+        .map(|result| (result.player.get(), result.score, result.place, result.won))
         .collect()
 }
 
 #[test]
 fn results_name_everybody_who_took_part_with_the_best_first() {
-    let mut race = Table::new(mode(Mode::Race), SMALL);
+    let mut race = TestGame::new(mode(Mode::Race), SMALL);
     race.join(CAT).unwrap();
     race.wait(3_000);
-    race.join(Identity([4; 32])).unwrap();
+    race.join(DAN).unwrap();
     race.open(ANN, 0, 0);
     race.clear(CAT);
     race.clear(ANN);
@@ -91,23 +95,50 @@ fn results_name_everybody_who_took_part_with_the_best_first() {
         [(3, 17, 1, true), (1, 17, 2, false), (2, 0, 3, false)]
     );
 
-    let mut duel = Table::new(mode(Mode::Flags), SMALL);
+    let mut duel = TestGame::new(mode(Mode::Flags), SMALL);
     duel.wait(3_000);
     duel.open(ANN, 3, 0);
     duel.wait(5 * 30_000);
     assert_eq!(results(&duel), [(2, 0, 1, true), (1, 1, 2, false)]);
 
-    let mut team = Table::new(coop(), SMALL);
+    let mut team = TestGame::new(coop(), SMALL);
     team.clear(BOB);
     assert_eq!(
-        Vec::from_iter(results(&team).iter().map(|it| (it.0, it.3))),
+        Vec::from_iter(
+            results(&team)
+                .iter()
+                .map(|&(player, _, _, won)| (player, won))
+        ),
         [(2, true), (1, true)]
     );
 }
 
+/// Lets a bot play in Ann's seat until the stage ends, and returns the sum of its delays.
+fn play_as_bot(game: &mut TestGame, level: Level, rng: &mut ChaCha12Rng) -> Millis {
+    let size = game.room.settings().size();
+    let mines = game.room.settings().mines;
+    let mut last_cell = size.cell(0, 0).unwrap();
+    let mut total_delay = 0;
+    while !game.phase().is_over() {
+        let tiles: Vec<_> = game
+            .rows(ANN)
+            .concat()
+            .chars()
+            .flat_map(Tile::from_char)
+            .collect();
+        let position = Position::new(size, mines, |cell| tiles[cell.index()]);
+        let plan = level.sweep(&position, last_cell, rng).unwrap();
+        last_cell = plan.cell;
+        total_delay += plan.delay;
+        let (x, y) = size.xy(plan.cell);
+        game.open(ANN, x, y);
+    }
+    total_delay
+}
+
 #[test]
 fn a_bot_clears_boards_at_its_level_s_pace() {
-    let rng = &mut rand_chacha::ChaCha12Rng::seed_from_u64(1);
+    let rng = &mut ChaCha12Rng::seed_from_u64(1);
     for preset in [Preset::BEGINNER, Preset::INTERMEDIATE, Preset::EXPERT] {
         for &level in Level::ALL {
             let options = Options {
@@ -117,26 +148,17 @@ fn a_bot_clears_boards_at_its_level_s_pace() {
                 ..coop()
             }
             .on(preset);
-            let (mut bbbv, mut ms) = (0, 0);
-            for seed in 0..2_000 / preset.size.area().max(200) {
-                let mut table = Table::with(options, Source::Seed(seed.into()));
-                let mut last = preset.size.cell(0, 0).unwrap();
-                while !table.phase().is_over() {
-                    let tiles: Vec<_> = table
-                        .rows(ANN)
-                        .concat()
-                        .chars()
-                        .flat_map(Tile::from_char)
-                        .collect();
-                    let position =
-                        Position::new(preset.size, preset.mines, |cell| tiles[cell.index()]);
-                    let plan = level.sweep(&position, last, rng).unwrap();
-                    (last, ms) = (plan.cell, ms + plan.delay);
-                    table.open(ANN, preset.size.xy(last).0, preset.size.xy(last).1);
-                }
-                bbbv += table.dealt.unwrap().figures().bbbv;
+            let mut bbbv = 0;
+            let mut ms = 0;
+            // Larger boards take longer to play, so they get fewer games.
+            let games = 2_000 / preset.size.area().max(200);
+            for seed in 0..games {
+                let mut game = TestGame::with_source(options, Source::Seed(seed.into()));
+                ms += play_as_bot(&mut game, level, rng);
+                bbbv += game.dealt_layout.unwrap().figures().bbbv;
             }
-            let ratio = f64::from(bbbv) / (ms as f64 / 1_000.0) / level.pace();
+            let bbbv_per_second = f64::from(bbbv) / (ms as f64 / 1_000.0);
+            let ratio = bbbv_per_second / level.pace();
             assert!(
                 (0.85..1.15).contains(&ratio),
                 "{level:?} on {}: {ratio}",

@@ -1,8 +1,10 @@
+//! Taking and losing seats, players' names, and who is host.
+
 use sweepers_game::*;
 
-use crate::table::*;
+use crate::support::*;
 
-fn named(who: Identity, name: &str) -> Command {
+fn join_as(who: Identity, name: &str) -> Command {
     Command::Join {
         who,
         name: Some(PlayerName::new(name).unwrap()),
@@ -12,54 +14,52 @@ fn named(who: Identity, name: &str) -> Command {
 
 #[test]
 fn names_are_unique_whatever_their_case_made_up_ones_too() {
-    let mut table = Table::new(versus(), SMALL);
-    table.run(&named(ANN, "Player-3")).unwrap();
+    let mut game = TestGame::new(versus(), SMALL);
+    game.run(&join_as(ANN, "Player-3")).unwrap();
     assert!(matches!(
-        table.run(&named(BOB, "PLAYER-3")),
+        game.run(&join_as(BOB, "PLAYER-3")),
         Err(Refusal::NameTaken(_))
     ));
-    table.join(CAT).unwrap();
-    assert_eq!(table.seat(CAT).name.as_str(), "player-4");
+    game.join(CAT).unwrap();
+    assert_eq!(game.seat(CAT).name.as_str(), "player-4");
 }
 
 #[test]
 fn the_creator_is_host_while_present_and_otherwise_the_lowest_id() {
-    let mut table = Table::empty(versus(), Source::Random);
+    let mut game = TestGame::without_players(versus(), Source::Random);
     for (joiner, host) in [(BOB, BOB), (CAT, BOB), (ANN, ANN)] {
-        table.join(joiner).unwrap();
-        assert_eq!(table.room.host(), Some(table.seat(host).id));
+        game.join(joiner).unwrap();
+        assert_eq!(game.room.host(), Some(game.seat(host).id));
     }
     for (absentee, host) in [(ANN, BOB), (BOB, CAT)] {
-        table.go_away(absentee);
-        assert_eq!(table.room.host(), Some(table.seat(host).id));
+        game.go_away(absentee);
+        assert_eq!(game.room.host(), Some(game.seat(host).id));
     }
 }
 
 #[test]
 fn an_away_seat_is_kept_for_an_hour() {
-    let mut table = Table::new(versus(), SMALL);
-    table.go_away(BOB);
+    let mut game = TestGame::new(versus(), SMALL);
+    game.go_away(BOB);
     for (wait, seats) in [(3_599_999, 2), (1, 1)] {
-        table.wait(wait);
-        table.run(&Command::Expire).unwrap();
-        assert_eq!(table.room.seats().len(), seats);
+        game.wait(wait);
+        game.run(&Command::Expire).unwrap();
+        assert_eq!(game.room.seats().len(), seats);
     }
 }
 
 #[test]
 fn a_full_room_frees_an_away_seat_and_never_reuses_its_id() {
-    let mut table = Table::new(
+    let mut game = TestGame::new(
         Options {
             max_players: 2,
             ..versus()
         },
         SMALL,
     );
-    assert_eq!(table.join(CAT), Err(Refusal::Full(2)));
-    table.go_away(BOB);
-    table.join(CAT).unwrap();
-    assert_eq!(
-        (table.room.seat_of(BOB), table.seat(CAT).id.get()),
-        (None, 3)
-    );
+    assert_eq!(game.join(CAT), Err(Refusal::Full(2)));
+    game.go_away(BOB);
+    game.join(CAT).unwrap();
+    assert_eq!(game.room.seat_of(BOB), None);
+    assert_eq!(game.seat(CAT).id.get(), 3);
 }
