@@ -179,7 +179,7 @@ fn every_attempt_gets_its_own_board_of_the_day_s_difficulty() {
             panic!("the board was not asked for");
         };
         let [first, second] = [1, 2].map(|entropy| order.fill([entropy; 32]).unwrap());
-        assert!(first.layout != second.layout);
+        assert_ne!(first.layout, second.layout);
         assert!(first.start.is_some());
         assert!(second.start.is_some());
         assert_eq!(

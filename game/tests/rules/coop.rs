@@ -17,7 +17,7 @@ fn each_mine_costs_one_shared_life() {
     assert_eq!(game.phase(), Phase::Lost);
     let last = game.room.log().last().unwrap();
     assert_eq!(last.player, game.seat(BOB).id);
-    assert_eq!(&last.kind, &LineKind::Mine);
+    assert_eq!(last.kind, LineKind::Mine);
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_pause_stops_the_clock_and_hides_the_board() {
     assert!(game.act(ANN, Action::Open { x: 4, y: 0 }).is_err());
     game.act(ANN, Action::Pause(false)).unwrap();
     assert_eq!(game.room.stage().elapsed(game.now), 100);
-    assert_eq!(game.rows(ANN)[0].as_str(), "001##");
+    assert_eq!(game.rows(ANN)[0], "001##");
 }
 
 /// An expert game that Ann clears in 42 seconds. `meanwhile` runs between her first open and the

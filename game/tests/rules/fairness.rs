@@ -85,7 +85,7 @@ fn only_an_open_puts_off_the_end_of_an_idle_stage_and_a_match_banks_it() {
     assert_eq!(game.seat(ANN).banked, 1);
     game.wait(5_000 + 30_000);
     assert_eq!(game.room.stage().round, 2);
-    assert_eq!(&game.room.stage().winners[..], &[game.seat(ANN).id][..]);
+    assert_eq!(game.room.stage().winners, [game.seat(ANN).id]);
 }
 
 #[test]

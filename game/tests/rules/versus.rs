@@ -9,11 +9,11 @@ fn marks_and_mines_are_private() {
     let mut game = TestGame::new(versus(), SMALL);
     game.flag(ANN, 0, 3);
     game.open(ANN, 3, 3);
-    assert_eq!(game.rows(ANN)[3].as_str(), "F##X#");
-    assert_eq!(game.rows(BOB)[3].as_str(), "#####");
+    assert_eq!(game.rows(ANN)[3], "F##X#");
+    assert_eq!(game.rows(BOB)[3], "#####");
     game.clear(BOB);
-    assert_eq!(game.rows(ANN)[3].as_str(), "F11X1");
-    assert_eq!(game.rows(BOB)[3].as_str(), "*11*1");
+    assert_eq!(game.rows(ANN)[3], "F11X1");
+    assert_eq!(game.rows(BOB)[3], "*11*1");
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_match_banks_each_clear_and_a_mine_costs_only_that_stage() {
         [ANN, BOB].map(|who| game.seat(who).opened + game.seat(who).opened_earlier),
         [17, 17]
     );
-    assert_eq!(&game.room.stage().winners[..], &[game.seat(ANN).id][..]);
+    assert_eq!(game.room.stage().winners, [game.seat(ANN).id]);
     assert_eq!(game.room.deadline(), None);
 
     game.act(BOB, Action::Restart).unwrap();

@@ -24,8 +24,8 @@ pub enum Command {
     /// Reports that a player is away, because the server has not heard from them lately, or that
     /// they are back.
     Presence { player: PlayerId, away: bool },
-    /// Reports that the server has lost contact with a racer, who will count as away after
-    /// `time_left`. `None` reports that they are back.
+    /// Reports that the server has lost contact with a player in a rated race, who will count as
+    /// away after `time_left`. `None` reports that they are back.
     Missing {
         player: PlayerId,
         time_left: Option<Millis>,

@@ -2,6 +2,7 @@
 //! and passing the role on.
 
 use super::RoomDraft;
+use super::seating::Rejoin;
 use super::stages::HostStart;
 use crate::room::Event;
 use crate::{Identity, Options, Phase, PlayerId, Refusal, Seat, Settings, SettingsError};
@@ -95,8 +96,13 @@ impl RoomDraft<'_> {
         let seat = self.seat_by_number(other)?;
         // A removed player may not join again, with two exceptions: a host who removes themselves,
         // and the owner when a temporary host removes them.
-        let keep_out = caller != Caller::Player(seat.id) && Some(seat.identity) != self.owner;
-        self.free_seat(seat.id, keep_out);
+        let is_exempt = caller == Caller::Player(seat.id) || Some(seat.identity) == self.owner;
+        let rejoin = if is_exempt {
+            Rejoin::Allowed
+        } else {
+            Rejoin::Forbidden
+        };
+        self.free_seat(seat.id, rejoin);
         Ok(())
     }
 

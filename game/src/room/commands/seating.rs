@@ -8,6 +8,13 @@ use crate::{Identity, Millis, Occasion, PlayerId, PlayerName, Refusal, RoomKind,
 /// How long a seat is kept for a player who is away.
 const AWAY_SEAT_TIMEOUT: Millis = 60 * 60 * 1_000;
 
+/// Whether a player who loses their seat may join the room again.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rejoin {
+    Allowed,
+    Forbidden,
+}
+
 impl RoomDraft<'_> {
     /// Seats a newcomer, or updates the seat of a player who is already in the room.
     pub(super) fn join(
@@ -20,17 +27,31 @@ impl RoomDraft<'_> {
             return Err(Refusal::NotInThisMode("a rated race is not for bots"));
         }
         let seat = self.seat_of(who).cloned();
-        if let Some(name) = name
-            && let Some(holder) = self.seats.id_by_name(name)
-            && seat
-                .as_ref()
-                .is_none_or(|seat| seat.id != holder && seat.name != *name)
-        {
-            return Err(Refusal::NameTaken(name.clone()));
+        if let Some(name) = name {
+            self.check_name_is_free(name, seat.as_ref())?;
         }
         match seat {
             Some(seat) => self.join_again(&seat, name, bot),
             None => self.seat_newcomer(who, name, bot),
+        }
+    }
+
+    /// Refuses a name that somebody other than the holder of `own_seat` has.
+    fn check_name_is_free(
+        &self,
+        name: &PlayerName,
+        own_seat: Option<&Seat>,
+    ) -> Result<(), Refusal> {
+        let Some(holder) = self.seats.id_by_name(name) else {
+            return Ok(());
+        };
+        // A stored room can hold two names that now count as equal, and each player may keep
+        // theirs.
+        let is_own_name = own_seat.is_some_and(|seat| seat.id == holder || seat.name == *name);
+        if is_own_name {
+            Ok(())
+        } else {
+            Err(Refusal::NameTaken(name.clone()))
         }
     }
 
@@ -152,7 +173,7 @@ impl RoomDraft<'_> {
                 .filter_map(|seat| Some((seat.away_since?, seat.id)))
                 .min();
             let (_, player) = longest_away.ok_or(Refusal::Full(capacity))?;
-            self.free_seat(player, false);
+            self.free_seat(player, Rejoin::Allowed);
         }
         Ok(())
     }
@@ -180,12 +201,13 @@ impl RoomDraft<'_> {
         {
             self.begin_new_game(HostStart::Skipped);
         }
-        self.free_seat(player, false);
+        self.free_seat(player, Rejoin::Allowed);
     }
 
-    /// Ends the player's run and frees their seat. If `removed` is set, they may not join again.
-    pub(super) fn free_seat(&mut self, player: PlayerId, removed: bool) {
+    /// Ends the player's run and frees their seat.
+    pub(super) fn free_seat(&mut self, player: PlayerId, rejoin: Rejoin) {
         self.rules().on_run_end(self, player);
+        let removed = rejoin == Rejoin::Forbidden;
         self.record(Event::Left { player, removed });
         // Unlock an empty room, because nobody is left in it who could do so.
         if self.locked && self.seats().len() == 0 && self.referee().is_none() {
@@ -195,10 +217,10 @@ impl RoomDraft<'_> {
     }
 
     pub(super) fn set_away(&mut self, player: PlayerId, away: bool) {
-        if self
+        let has_changed = self
             .seat(player)
-            .is_some_and(|seat| seat.is_present() == away)
-        {
+            .is_some_and(|seat| seat.away_since.is_some() != away);
+        if has_changed {
             self.record(Event::Away { player, away });
             self.on_seats_changed();
         }
@@ -219,7 +241,7 @@ impl RoomDraft<'_> {
             .map(|seat| seat.id)
             .collect();
         for player in expired {
-            self.free_seat(player, false);
+            self.free_seat(player, Rejoin::Allowed);
         }
     }
 
@@ -242,7 +264,7 @@ impl RoomDraft<'_> {
     /// Frees a seat, and discards the high score that the end of its run would submit.
     fn free_seat_without_score(&mut self, player: PlayerId) {
         if let Some(identity) = self.seat(player).map(|seat| seat.identity) {
-            self.free_seat(player, false);
+            self.free_seat(player, Rejoin::Allowed);
             self.executed.scores.retain(|score| {
                 score
                     .members

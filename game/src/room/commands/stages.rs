@@ -17,6 +17,7 @@ impl RoomDraft<'_> {
     /// game is over until somebody restarts it.
     pub fn end_stage(&mut self, phase: Phase, intermission: Option<Millis>) {
         self.enter(phase, intermission);
+        // The current step is the last of the stage, and has not raised the version yet.
         self.report_finished_stage(self.version + 1);
     }
 
