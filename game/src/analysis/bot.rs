@@ -1,9 +1,44 @@
-//! How a bot chooses its moves, and how long it takes over them.
+//! Chooses a bot's next move, and how long the bot should seem to think about it.
+//!
+//! In most modes a bot clears a board, so it looks for safe cells. In Flags it scores by finding
+//! mines, so it looks for those instead.
+
+use std::ops::Range;
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
-use crate::{Advice, BOMB_RADIUS, Cell, Millis, Position, Tile};
+use crate::{Advice, BOMB_RADIUS, Cell, Millis, Odds, Position, Tile};
+
+/// Moving this many cells across the board takes as long as one plain move. Further is no slower.
+const MAX_TRAVEL_DISTANCE: u32 = 20;
+/// Each delay is multiplied by a random factor from this range.
+const DELAY_JITTER: Range<f64> = 0.6..1.3;
+/// A bot is this many times as likely to be careless when no single number shows a safe cell.
+const CARELESSNESS_WHEN_STUCK: f64 = 4.0;
+
+/// In Flags, the chance that an easy bot notices a mine that a single number shows.
+const EASY_NOTICE_CHANCE: f64 = 0.7;
+/// In Flags, a medium bot overrates each cell's chance of a mine by a random amount up to this.
+const MEDIUM_MISJUDGEMENT: f64 = 0.45;
+/// In Flags, a hard bot adds a random amount up to this to each cell's score, to break ties.
+const HARD_TIE_BREAK: f64 = 1e-6;
+/// In Flags, what a hard bot thinks a miss costs, for each hidden cell around the number it shows.
+const MISS_COST_PER_NEIGHBOR: f64 = 0.02;
+/// An easy bot that is behind drops its bomb once its rival needs at most this many mines.
+const EASY_LAST_CHANCE_MINES: u32 = 5;
+/// The same for the stronger bots.
+const LAST_CHANCE_MINES: u32 = 4;
+
+/// How long each kind of thinking takes, as a multiple of the time for a plain move.
+mod effort {
+    pub const PLAIN: f64 = 1.0;
+    pub const HARD_DEDUCTION: f64 = 2.0;
+    pub const PAIR_OF_NUMBERS: f64 = 2.5;
+    pub const EASY_GUESS: f64 = 3.0;
+    pub const HARD_GUESS: f64 = 4.0;
+    pub const MEDIUM_GUESS: f64 = 6.0;
+}
 
 /// How well, and how fast, a bot plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,9 +56,9 @@ pub enum Level {
 pub struct Plan {
     /// The cell to open.
     pub cell: Cell,
-    /// In Flags: whether to drop the bomb on it.
+    /// In Flags, whether to drop the bomb on it.
     pub bomb: bool,
-    /// How long a person of its level would take to make it.
+    /// How long a person of the bot's level would take to make the move.
     pub delay: Millis,
 }
 
@@ -31,7 +66,7 @@ impl Level {
     /// Every level, from the weakest.
     pub const ALL: &[Self] = &[Self::Easy, Self::Medium, Self::Hard];
 
-    /// In lower case.
+    /// The level's name for players, in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::Easy => "easy",
@@ -40,7 +75,8 @@ impl Level {
         }
     }
 
-    /// The 3BV a second at which it clears the presets, on average and leaving its mines aside.
+    /// The average speed, in 3BV per second, at which the bot clears the preset boards. It leaves
+    /// out the time that hitting mines costs.
     pub fn pace(self) -> f64 {
         match self {
             Self::Easy => 0.28,
@@ -49,141 +85,209 @@ impl Level {
         }
     }
 
-    /// The time of a plain move, and the chance of opening a cell without thinking.
-    fn temper(self) -> (f64, f64) {
+    /// The time that a plain move takes, in milliseconds.
+    fn plain_move_ms(self) -> f64 {
         match self {
-            Self::Easy => (2_400.0, 0.08),
-            Self::Medium => (950.0, 0.004),
-            Self::Hard => (330.0, 0.0),
+            Self::Easy => 2_400.0,
+            Self::Medium => 950.0,
+            Self::Hard => 330.0,
         }
     }
 
-    /// `effort` is in plain moves. Reaching across the board takes time too.
-    fn plan(
+    /// The chance of opening a random cell without thinking.
+    fn carelessness(self) -> f64 {
+        match self {
+            Self::Easy => 0.08,
+            Self::Medium => 0.004,
+            Self::Hard => 0.0,
+        }
+    }
+
+    /// The time for a move that takes `effort` to find, and is `distance` cells from the last one.
+    fn delay(self, effort: f64, distance: u32, rng: &mut impl Rng) -> Millis {
+        let travel = f64::from(distance.min(MAX_TRAVEL_DISTANCE)) / f64::from(MAX_TRAVEL_DISTANCE);
+        (self.plain_move_ms() * (effort + travel) * rng.random_range(DELAY_JITTER)) as Millis
+    }
+
+    /// The next move of a bot that is clearing a board, and whose last move was at `from`. Returns
+    /// `None` if there is nothing to open, or if no layout fits the position.
+    pub fn sweep(self, position: &Position, from: Cell, rng: &mut impl Rng) -> Option<Plan> {
+        let (cell, effort) = self.choose_cell_to_clear(position, from, rng)?;
+        let distance = position.size().distance(from, cell);
+        Some(Plan {
+            cell,
+            bomb: false,
+            delay: self.delay(effort, distance, rng),
+        })
+    }
+
+    /// The cell to open, and the effort of finding it.
+    fn choose_cell_to_clear(
         self,
         position: &Position,
         from: Cell,
-        cell: Cell,
-        effort: f64,
         rng: &mut impl Rng,
-    ) -> Plan {
-        let reach = f64::from(position.size().distance(from, cell).min(20)) / 20.0;
-        Plan {
-            cell,
-            bomb: false,
-            delay: (self.temper().0 * (effort + reach) * rng.random_range(0.6..1.3)) as Millis,
-        }
-    }
-
-    /// The next open of a bot that clears boards and whose last move was at `from`.
-    pub fn sweep(self, position: &Position, from: Cell, rng: &mut impl Rng) -> Option<Plan> {
+    ) -> Option<(Cell, f64)> {
         let nearest = |cells: Vec<Cell>| {
-            cells
-                .into_iter()
-                .min_by_key(|&cell| position.size().distance(from, cell))
+            let distance = |&cell: &Cell| position.size().distance(from, cell);
+            cells.into_iter().min_by_key(distance)
         };
         let (safe, mines) = position.obvious(false).ok()?;
-        let careless = rng.random_bool(if safe.is_empty() { 4.0 } else { 1.0 } * self.temper().1);
-        let (cell, effort) = match (careless, nearest(safe)) {
-            (true, _) => (blind_pick(position, &mines, rng)?, 1.0),
-            (false, Some(cell)) => (cell, 1.0),
-            (false, None) if self == Self::Hard => match position.advise(from).ok()?? {
-                Advice::Safe(cell, _) => (cell, 2.0),
-                Advice::Guess(cell, _) => (cell, 4.0),
-            },
-            (false, None) => match nearest(position.obvious(true).ok()?.0) {
-                Some(cell) => (cell, 2.5),
-                None if self == Self::Easy => (blind_pick(position, &mines, rng)?, 3.0),
-                None => (
-                    position
-                        .odds()
-                        .ok()?
-                        .iter()
-                        .min_by(|a, b| a.1.total_cmp(&b.1))?
-                        .0,
-                    6.0,
-                ),
-            },
-        };
-        Some(self.plan(position, from, cell, effort, rng))
+        let mut carelessness = self.carelessness();
+        if safe.is_empty() {
+            carelessness *= CARELESSNESS_WHEN_STUCK;
+        }
+        if rng.random_bool(carelessness) {
+            return Some((random_hidden_cell(position, &mines, rng)?, effort::PLAIN));
+        }
+        if let Some(cell) = nearest(safe) {
+            return Some((cell, effort::PLAIN));
+        }
+        if self == Self::Hard {
+            return match position.advise(from).ok()?? {
+                Advice::Safe(cell, _) => Some((cell, effort::HARD_DEDUCTION)),
+                Advice::Guess(cell, _) => Some((cell, effort::HARD_GUESS)),
+            };
+        }
+        let (safe_by_pairs, _) = position.obvious(true).ok()?;
+        if let Some(cell) = nearest(safe_by_pairs) {
+            return Some((cell, effort::PAIR_OF_NUMBERS));
+        }
+        if self == Self::Easy {
+            let cell = random_hidden_cell(position, &mines, rng)?;
+            return Some((cell, effort::EASY_GUESS));
+        }
+        let odds = position.odds().ok()?;
+        let (safest, _) = odds.iter().min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+        Some((safest, effort::MEDIUM_GUESS))
     }
 
-    /// The next move of a bot in Flags. `needs` are the mines that it and its rival still need to
-    /// win, and `has_bomb` is whether it has not used its bomb.
+    /// The next move of a bot in Flags, whose last move was at `from`. `mines_needed` is how many
+    /// more mines the bot needs to win, and how many its rival needs.
     pub fn hunt(
         self,
         position: &Position,
         from: Cell,
-        needs: (u32, u32),
+        mines_needed: (u32, u32),
         has_bomb: bool,
         rng: &mut impl Rng,
     ) -> Option<Plan> {
-        let size = position.size();
-        let may_bomb = has_bomb && needs.0 > needs.1;
-        let (cell, bomb) = if self == Self::Easy {
-            let seen = position
-                .obvious(false)
-                .ok()?
-                .1
-                .choose(rng)
-                .copied()
-                .filter(|_| rng.random_bool(0.7));
-            (
-                seen.or_else(|| blind_pick(position, &[], rng))?,
-                may_bomb && seen.is_none() && needs.1 <= 5,
-            )
-        } else {
-            let odds = position.odds().ok()?;
-            let hidden = odds
-                .iter()
-                .filter(|&(cell, _)| position.tile(cell) == Tile::Hidden);
-            // A miss shows the rival a number, which helps them more the more hidden cells it touches.
-            let tells = |cell| {
-                size.neighbors(cell)
-                    .filter(|&near| position.tile(near) == Tile::Hidden)
-                    .count() as f64
-            };
-            let mut worth = |(cell, chance): (Cell, f64)| match self {
-                Self::Hard => {
-                    chance - (1.0 - chance) * 0.02 * tells(cell) + rng.random_range(0.0..1e-6)
-                }
-                _ => chance + rng.random_range(0.0..0.45),
-            };
-            let best = |cells: &mut dyn Iterator<Item = (Cell, f64)>| {
-                cells.max_by(|a, b| a.1.total_cmp(&b.1))
-            };
-            let (cell, _) = best(&mut hidden.clone().map(|it| (it.0, worth(it))))?;
-            let haul = |centre| {
-                size.block(centre, BOMB_RADIUS)
-                    .filter(|&it| position.tile(it) == Tile::Hidden)
-                    .filter_map(|it| odds.chance(it))
-                    .sum()
-            };
-            let target = (may_bomb && odds.chance(cell) < Some(1.0))
-                .then(|| best(&mut hidden.map(|(cell, _)| (cell, haul(cell)))))
-                .flatten();
-            // A bomb opens much for the rival, so it is for a win or for a last chance.
-            target
-                .filter(|&(_, haul)| haul >= needs.0.into() || needs.1 <= 4)
-                .map_or((cell, false), |(centre, _)| (centre, true))
+        let (own_need, rival_need) = mines_needed;
+        let duel = Duel {
+            own_need,
+            rival_need,
+            may_bomb: has_bomb && own_need > rival_need,
         };
-        // An opponent has to be able to follow, whatever the level.
+        let shot = match self {
+            Self::Easy => duel.shoot_by_sight(position, rng)?,
+            Self::Medium | Self::Hard => duel.shoot_by_odds(self, position, rng)?,
+        };
+        // Every level moves at a medium pace here, so that a human rival can follow the game.
+        let distance = position.size().distance(from, shot.cell);
         Some(Plan {
-            bomb,
-            ..Self::Medium.plan(position, from, cell, 1.0, rng)
+            cell: shot.cell,
+            bomb: shot.bomb,
+            delay: Self::Medium.delay(effort::PLAIN, distance, rng),
         })
     }
 }
 
-/// Any hidden cell but the plain `mines`, beside an open one if there is such a cell.
-fn blind_pick(position: &Position, mines: &[Cell], rng: &mut impl Rng) -> Option<Cell> {
+/// The state of a game of Flags, from the bot's side.
+struct Duel {
+    /// How many more mines the bot needs to win.
+    own_need: u32,
+    rival_need: u32,
+    /// Whether the bot still has its bomb and is behind, as the rules require for dropping it.
+    may_bomb: bool,
+}
+
+/// A move in Flags.
+struct Shot {
+    cell: Cell,
+    bomb: bool,
+}
+
+impl Duel {
+    /// An easy bot's move: a mine that a single number shows, if it notices one, or a random cell.
+    fn shoot_by_sight(&self, position: &Position, rng: &mut impl Rng) -> Option<Shot> {
+        let (_, mines) = position.obvious(false).ok()?;
+        if let Some(&cell) = mines.choose(rng)
+            && rng.random_bool(EASY_NOTICE_CHANCE)
+        {
+            return Some(Shot { cell, bomb: false });
+        }
+        Some(Shot {
+            cell: random_hidden_cell(position, &[], rng)?,
+            bomb: self.may_bomb && self.rival_need <= EASY_LAST_CHANCE_MINES,
+        })
+    }
+
+    /// A stronger bot's move: the cell that it thinks most likely to be a mine, or the bomb.
+    fn shoot_by_odds(&self, level: Level, position: &Position, rng: &mut impl Rng) -> Option<Shot> {
+        let odds = position.odds().ok()?;
+        let is_hidden = |cell| position.tile(cell) == Tile::Hidden;
+        let scored = odds.iter().filter(|&(cell, _)| is_hidden(cell));
+        let (cell, _) = highest(scored.map(|(cell, chance)| {
+            let score = if level == Level::Hard {
+                // A miss shows the rival a number, which helps more the more hidden cells it touches.
+                let neighbors = position.size().neighbors(cell);
+                let hidden_neighbors = neighbors.filter(|&it| is_hidden(it)).count() as f64;
+                let miss_cost = (1.0 - chance) * MISS_COST_PER_NEIGHBOR * hidden_neighbors;
+                chance - miss_cost + rng.random_range(0.0..HARD_TIE_BREAK)
+            } else {
+                chance + rng.random_range(0.0..MEDIUM_MISJUDGEMENT)
+            };
+            (cell, score)
+        }))?;
+
+        // A bomb opens many cells for the rival, so it is kept for a likely win or a last chance.
+        let is_certain_mine = odds.chance(cell) == Some(1.0);
+        if self.may_bomb
+            && !is_certain_mine
+            && let Some((centre, expected_mines)) = best_bomb_target(position, &odds)
+            && (expected_mines >= f64::from(self.own_need) || self.rival_need <= LAST_CHANCE_MINES)
+        {
+            return Some(Shot {
+                cell: centre,
+                bomb: true,
+            });
+        }
+        Some(Shot { cell, bomb: false })
+    }
+}
+
+/// The hidden cell on which a bomb is expected to find the most mines, and how many that is.
+fn best_bomb_target(position: &Position, odds: &Odds) -> Option<(Cell, f64)> {
     let size = position.size();
-    let hidden = size
+    let is_hidden = |&cell: &Cell| position.tile(cell) == Tile::Hidden;
+    highest(size.cells().filter(is_hidden).map(|centre| {
+        let blast = size.block(centre, BOMB_RADIUS).filter(is_hidden);
+        (centre, blast.filter_map(|cell| odds.chance(cell)).sum())
+    }))
+}
+
+/// The cell with the highest score, and that score.
+fn highest(scored: impl Iterator<Item = (Cell, f64)>) -> Option<(Cell, f64)> {
+    scored.max_by(|(_, a), (_, b)| a.total_cmp(b))
+}
+
+/// A random hidden cell, next to an open one if possible. It avoids `known_mines`, which must be
+/// sorted.
+fn random_hidden_cell(
+    position: &Position,
+    known_mines: &[Cell],
+    rng: &mut impl Rng,
+) -> Option<Cell> {
+    let size = position.size();
+    let (frontier, interior): (Vec<_>, Vec<_>) = size
         .cells()
-        .filter(|cell| position.tile(*cell) == Tile::Hidden && mines.binary_search(cell).is_err());
-    let (front, back): (Vec<_>, Vec<_>) = hidden.partition(|&cell| {
-        size.neighbors(cell)
-            .any(|near| position.tile(near).is_open())
-    });
-    front.choose(rng).or(back.choose(rng)).copied()
+        .filter(|&cell| position.tile(cell) == Tile::Hidden)
+        .filter(|cell| known_mines.binary_search(cell).is_err())
+        .partition(|&cell| {
+            size.neighbors(cell)
+                .any(|neighbor| position.tile(neighbor).is_open())
+        });
+    let on_frontier = frontier.choose(rng);
+    let in_interior = interior.choose(rng);
+    on_frontier.or(in_interior).copied()
 }

@@ -1,4 +1,4 @@
-//! The verdict on one move.
+//! Judges one move: whether the opened cell was safe, a necessary guess or a mistake.
 
 use crate::{Cell, Odds, Position};
 
@@ -18,7 +18,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// In lower case.
+    /// The verdict's name for players, in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::First => "first",
@@ -29,7 +29,7 @@ impl Verdict {
         }
     }
 
-    /// Whether the position had something better.
+    /// Whether the player took a risk that the position did not call for.
     pub fn is_mistake(self) -> bool {
         matches!(self, Self::Needless | Self::Blunder)
     }
@@ -46,12 +46,12 @@ pub struct Judgement {
     pub safest: Cell,
     /// That cell's chance of a mine.
     pub least_risk: f64,
-    /// False if the position was too tangled to count, so that chances between 0 and 1 are estimates.
+    /// False if the position was too complex to count. Chances other than 0 and 1 are then estimates.
     pub is_exact: bool,
 }
 
 impl Position {
-    /// Judges opening `cell`. `None` if it is not hidden, or if no layout fits the position.
+    /// Judges opening `cell`. Returns `None` if it is already open, or if no layout fits the position.
     ///
     /// ```
     /// use sweepers_game::{Position, Size, Tile, Verdict};
@@ -63,16 +63,19 @@ impl Position {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn judge(&self, cell: Cell) -> Option<Judgement> {
-        self.judge_by(&self.odds().ok()?, cell)
+        self.judge_with_odds(&self.odds().ok()?, cell)
     }
 
-    pub(super) fn judge_by(&self, odds: &Odds, cell: Cell) -> Option<Judgement> {
+    /// Like [`Position::judge`], for a caller that already has the odds.
+    pub(super) fn judge_with_odds(&self, odds: &Odds, cell: Cell) -> Option<Judgement> {
         let risk = odds.chance(cell)?;
         let distance = |other| self.size().distance(other, cell);
-        let (safest, least_risk) = odds
-            .iter()
-            .min_by(|a, b| a.1.total_cmp(&b.1).then(distance(a.0).cmp(&distance(b.0))))?;
-        let verdict = if !self.size().cells().any(|cell| self.tile(cell).is_open()) {
+        let (safest, least_risk) = odds.iter().min_by(|&(a, a_risk), &(b, b_risk)| {
+            let by_distance = distance(a).cmp(&distance(b));
+            a_risk.total_cmp(&b_risk).then(by_distance)
+        })?;
+        let is_any_open = self.size().cells().any(|cell| self.tile(cell).is_open());
+        let verdict = if !is_any_open {
             Verdict::First
         } else if risk == 0.0 {
             Verdict::Certain
@@ -99,7 +102,7 @@ mod tests {
     use crate::{Size, Tile};
 
     #[test]
-    fn each_verdict_has_its_position() {
+    fn a_move_gets_the_verdict_that_its_risk_and_the_alternatives_call_for() {
         for (row, mines, x, verdict, risk) in [
             ("####", 1, 0, Verdict::First, 0.25),
             ("#1##", 1, 3, Verdict::Certain, 0.0),
@@ -109,9 +112,8 @@ mod tests {
             ("1###", 2, 1, Verdict::Blunder, 1.0),
         ] {
             let tiles: Vec<_> = row.chars().filter_map(Tile::from_char).collect();
-            let position = Position::new(Size::new(row.len() as u32, 1).unwrap(), mines, |cell| {
-                tiles[cell.index()]
-            });
+            let size = Size::new(row.len() as u32, 1).unwrap();
+            let position = Position::new(size, mines, |cell| tiles[cell.index()]);
             let judged = position.judge(Cell(x)).unwrap();
             assert_eq!(
                 (judged.verdict, judged.risk),

@@ -1,4 +1,5 @@
-//! How well somebody played, why a cell was certain, and positions to practise on.
+//! What is built on the solver: verdicts on moves, reviews of games, proofs that explain why a cell
+//! is certain, drills to practise on, and the bots' choice of moves.
 
 mod bot;
 mod drill;

@@ -1,15 +1,17 @@
-//! The ways in which a cell can be certain.
+//! The kinds of reasoning that show a cell to be safe or a mine, by the names that players use.
 
 use serde::{Deserialize, Serialize};
 
-/// A kind of proof, in the order in which they are best learnt. A reduced one shows only after the mines
-/// that are already known are taken off its numbers.
+/// A kind of proof. They are ordered as they are best learnt.
+///
+/// A *reduced* pattern appears only after the known mines are subtracted from its numbers. For
+/// example, a 2-3 in which each number touches one known mine is a reduced 1-2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Pattern {
-    /// A number has just as many hidden cells around it, so they are mines.
+    /// A number has exactly as many hidden neighbours as it needs mines, so they are all mines.
     FullNumber,
-    /// A number's mines are known, so its other cells are safe.
+    /// All of a number's mines are known, so its other neighbours are safe.
     SatisfiedNumber,
     OneOne,
     OneTwo,
@@ -19,9 +21,9 @@ pub enum Pattern {
     ReducedOneTwo,
     ReducedOneTwoOne,
     ReducedOneTwoTwoOne,
-    /// It takes three or more numbers, in none of those shapes.
+    /// The proof takes three or more numbers, which form none of the patterns above.
     Chain,
-    /// The numbers alone do not settle it.
+    /// The numbers alone are not enough, and the proof also needs the total mine count.
     MineCount,
 }
 
@@ -42,7 +44,7 @@ impl Pattern {
         Self::MineCount,
     ];
 
-    /// In lower case.
+    /// The pattern's name for players, in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::FullNumber => "full number",
@@ -60,12 +62,12 @@ impl Pattern {
         }
     }
 
-    /// Whether one number shows it.
+    /// Whether the proof needs only one number.
     pub fn is_basic(self) -> bool {
         self <= Self::SatisfiedNumber
     }
 
-    /// What it is, once the known mines are taken off.
+    /// The plain form of a reduced pattern. Any other pattern is returned as it is.
     pub fn unreduced(self) -> Self {
         match self {
             Self::ReducedOneOne => Self::OneOne,
@@ -76,18 +78,15 @@ impl Pattern {
         }
     }
 
-    /// The reduced form, unless the numbers that are `shown` are the pattern's own.
-    pub(super) fn shown_as(self, shown: &[u8]) -> Self {
-        match (self, shown) {
-            (Self::OneOne, [1, 1])
-            | (Self::OneTwo, [1, 2])
-            | (Self::OneTwoOne, [1, 2, 1])
-            | (Self::OneTwoTwoOne, [1, 2, 2, 1]) => self,
-            _ => Self::ALL
-                .iter()
-                .copied()
-                .rfind(|other| other.unreduced() == self)
-                .unwrap_or(self),
+    /// This pattern if the `numbers` on the board are literally its own, and otherwise its reduced
+    /// form.
+    pub(super) fn reduced_unless_shown(self, numbers: &[u8]) -> Self {
+        match self {
+            Self::OneOne if numbers != [1, 1] => Self::ReducedOneOne,
+            Self::OneTwo if numbers != [1, 2] => Self::ReducedOneTwo,
+            Self::OneTwoOne if numbers != [1, 2, 1] => Self::ReducedOneTwoOne,
+            Self::OneTwoTwoOne if numbers != [1, 2, 2, 1] => Self::ReducedOneTwoTwoOne,
+            other => other,
         }
     }
 }

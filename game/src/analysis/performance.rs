@@ -1,24 +1,26 @@
-//! The figures of a whole game, as players know them.
+//! The statistics by which Minesweeper players measure a game.
+//!
+//! They are based on a board's 3BV: the fewest clicks that clear it without chords.
 
 use crate::{Cell, Layout, Millis};
 
-/// The figures of a game that is over.
+/// The statistics of a finished game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Performance {
     /// The whole board's 3BV.
     pub bbbv: u32,
-    /// The part of it that was opened.
+    /// The part of that 3BV which the player opened.
     pub bbbv_solved: u32,
     /// The moves that changed the board.
     pub moves: u32,
-    /// Those and the clicks that changed nothing, where that is known.
+    /// All clicks, including those that changed nothing, if they were counted.
     pub clicks: Option<u32>,
-    /// The final clock.
+    /// The time on the clock when the game ended.
     pub elapsed: Millis,
 }
 
 impl Performance {
-    /// Of a game on `layout` that ended with the cells open for which `is_open` holds.
+    /// Measures a game on `layout`. `is_open` says which cells were open at its end.
     pub fn new(
         layout: &Layout,
         is_open: impl Fn(Cell) -> bool,
@@ -34,7 +36,7 @@ impl Performance {
         }
     }
 
-    /// The same, with all of its clicks.
+    /// Adds the number of clicks.
     pub fn with_clicks(self, clicks: Option<u32>) -> Self {
         Self { clicks, ..self }
     }
@@ -45,9 +47,10 @@ impl Performance {
             .map(|clicks| f64::from(self.bbbv_solved) / f64::from(clicks.max(1)))
     }
 
-    /// Solved 3BV a second; `None` if the game took no time.
+    /// Solved 3BV per second, or `None` if the game took no time.
     pub fn speed(&self) -> Option<f64> {
-        (self.elapsed > 0).then(|| f64::from(self.bbbv_solved) / (self.elapsed as f64 / 1e3))
+        let seconds = self.elapsed as f64 / 1e3;
+        (self.elapsed > 0).then(|| f64::from(self.bbbv_solved) / seconds)
     }
 
     /// Solved 3BV for each move that changed the board.

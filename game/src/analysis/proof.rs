@@ -1,297 +1,372 @@
-//! Why a cell is certain, in the terms that a player would use.
+//! Explains why a cell is certain, in the terms that a player would use.
+//!
+//! The solver only says that a cell is safe or a mine. This file looks for the simplest [`Pattern`]
+//! that shows it, in the way a person reads a board:
+//!
+//! 1. A *full number* has as many hidden neighbours as it needs mines, so those are mines.
+//! 2. Those mines are subtracted from the other numbers.
+//! 3. What is left is matched against the named patterns: a satisfied number, 1-2-1, 1-2 and so on.
+//! 4. If none matches, the solver looks for a chain of numbers. Failing that, the cell is put down
+//!    to the mine count.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Pattern;
-use crate::solver::{Constraint, chain};
+use crate::solver::{Constraint, find_chain};
 use crate::{Cell, Odds, Position, Tile};
 
-/// A proof with more than one number is shown in place of a basic one that is this much further away.
-const WORTH_A_DETOUR: u32 = 4;
+/// In choosing which proof to show, one that needs several numbers counts as this many cells further
+/// away than it is.
+const ADVANCED_PATTERN_PENALTY: u32 = 4;
+/// How far from a cell a pattern that decides it can start.
+const PATTERN_RADIUS: u32 = 4;
+/// Two numbers can share a neighbour from this far apart.
+const OVERLAP_RADIUS: u32 = 2;
+/// A radius that takes in the whole board.
+const WHOLE_BOARD: u32 = u32::MAX;
+/// The patterns that are a straight line of numbers, with the mines that each number needs.
+const LINE_PATTERNS: [(Pattern, &[i8]); 2] = [
+    (Pattern::OneTwoTwoOne, &[1, 2, 2, 1]),
+    (Pattern::OneTwoOne, &[1, 2, 1]),
+];
 
 /// Some cells that are certain, and why.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Proof {
     /// What kind of proof it is.
     pub pattern: Pattern,
-    /// The numbers that it rests on. Of two, the one that needs fewer mines is first.
+    /// The numbers that it uses. In a pair, the one that needs fewer mines comes first.
     pub clues: Vec<Cell>,
-    /// What it shows to be safe.
+    /// The cells that it shows to be safe.
     pub safe: Vec<Cell>,
-    /// What it shows to be mines; for a satisfied number, the mines that satisfy it.
+    /// The cells that it shows to be mines. For a satisfied number, the mines that satisfy it.
     pub mines: Vec<Cell>,
 }
 
-/// A number, less the mines that full numbers give away.
+impl Proof {
+    /// A proof by `pattern`, or by its reduced form if the numbers on the board are not the
+    /// pattern's own.
+    fn by_pattern(
+        pattern: Pattern,
+        clues: &[&Clue],
+        safe: BTreeSet<Cell>,
+        mines: BTreeSet<Cell>,
+    ) -> Self {
+        let numbers: Vec<_> = clues.iter().map(|clue| clue.number).collect();
+        Self {
+            pattern: pattern.reduced_unless_shown(&numbers),
+            clues: clues.iter().map(|clue| clue.cell).collect(),
+            safe: safe.into_iter().collect(),
+            mines: mines.into_iter().collect(),
+        }
+    }
+
+    /// Its mines if `are_mines`, and otherwise its safe cells.
+    pub(super) fn cells(&self, are_mines: bool) -> &[Cell] {
+        if are_mines { &self.mines } else { &self.safe }
+    }
+}
+
+/// An open number, after the known mines and the mines of full numbers have been subtracted.
 struct Clue {
     cell: Cell,
-    shown: u8,
-    need: i8,
+    /// The number that the board shows.
+    number: u8,
+    /// How many of the `unknown` cells are mines.
+    mines_needed: i8,
     unknown: BTreeSet<Cell>,
 }
 
-/// What one look at each number tells, from which the proofs start.
-pub(super) struct Reading<'a> {
+impl Clue {
+    /// Returns `None` unless `cell` is a number with hidden neighbours.
+    fn at(position: &Position, cell: Cell) -> Option<Self> {
+        let Tile::Open(number) = position.tile(cell) else {
+            return None;
+        };
+        let neighbors_showing = |tile| {
+            let neighbors = position.size().neighbors(cell);
+            neighbors.filter(move |&neighbor| position.tile(neighbor) == tile)
+        };
+        let unknown: BTreeSet<_> = neighbors_showing(Tile::Hidden).collect();
+        if unknown.is_empty() {
+            return None;
+        }
+        let known_mines = neighbors_showing(Tile::Exploded).count();
+        Some(Self {
+            cell,
+            number,
+            mines_needed: number as i8 - known_mines as i8,
+            unknown,
+        })
+    }
+
+    fn is_satisfied_by(&self, mines: &BTreeSet<Cell>) -> bool {
+        self.unknown.intersection(mines).count() as i8 == self.mines_needed
+    }
+}
+
+/// Finds proofs in one position.
+pub(super) struct Prover<'a> {
     position: &'a Position,
-    /// Each with the full number that shows it.
-    pub mines: BTreeMap<Cell, Cell>,
+    /// The mines that full numbers show, each with such a number.
+    obvious_mines: BTreeMap<Cell, Cell>,
+    /// The numbers that have unknown neighbours besides those mines.
     clues: BTreeMap<Cell, Clue>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Prover<'a> {
     pub fn new(position: &'a Position) -> Self {
-        let size = position.size();
-        let around = |cell, tile| {
-            size.neighbors(cell)
-                .filter(move |&near| position.tile(near) == tile)
-        };
-        let numbers = size.cells().filter_map(|cell| match position.tile(cell) {
-            Tile::Open(shown) if around(cell, Tile::Hidden).next().is_some() => {
-                let need = shown as i8 - around(cell, Tile::Exploded).count() as i8;
-                Some((
-                    cell,
-                    Clue {
-                        cell,
-                        shown,
-                        need,
-                        unknown: around(cell, Tile::Hidden).collect(),
-                    },
-                ))
+        let mut clues: BTreeMap<_, _> = position
+            .size()
+            .cells()
+            .filter_map(|cell| Some((cell, Clue::at(position, cell)?)))
+            .collect();
+        let mut obvious_mines = BTreeMap::new();
+        for clue in clues.values() {
+            if clue.mines_needed == clue.unknown.len() as i8 {
+                obvious_mines.extend(clue.unknown.iter().map(|&mine| (mine, clue.cell)));
             }
-            _ => None,
-        });
-        let mut clues = BTreeMap::from_iter(numbers);
-        let full = clues
-            .values()
-            .filter(|clue| clue.need == clue.unknown.len() as i8);
-        let mines = BTreeMap::from_iter(
-            full.flat_map(|clue| clue.unknown.iter().map(|&mine| (mine, clue.cell))),
-        );
+        }
         for clue in clues.values_mut() {
-            clue.need -= clue
-                .unknown
-                .extract_if(.., |cell| mines.contains_key(cell))
-                .count() as i8;
+            let count_before = clue.unknown.len();
+            clue.unknown
+                .retain(|cell| !obvious_mines.contains_key(cell));
+            clue.mines_needed -= (count_before - clue.unknown.len()) as i8;
         }
         clues.retain(|_, clue| !clue.unknown.is_empty());
         Self {
             position,
-            mines,
+            obvious_mines,
             clues,
         }
     }
 
-    fn near(&self, cell: Cell, radius: u32) -> impl Iterator<Item = &Clue> {
-        self.position
-            .size()
-            .block(cell, radius)
-            .filter_map(|other| self.clues.get(&other))
+    /// Whether a full number shows that `cell` is a mine.
+    pub fn is_obvious_mine(&self, cell: Cell) -> bool {
+        self.obvious_mines.contains_key(&cell)
     }
 
-    pub fn full_number(&self, mine: Cell) -> Option<Proof> {
-        let &clue = self.mines.get(&mine)?;
-        let mines = self
-            .position
-            .size()
-            .neighbors(clue)
-            .filter(|near| self.mines.contains_key(near))
-            .collect();
+    fn clues_near(&self, cell: Cell, radius: u32) -> impl Iterator<Item = &Clue> {
+        let block = self.position.size().block(cell, radius);
+        block.filter_map(|other| self.clues.get(&other))
+    }
+
+    /// A proof for each mine that a full number shows.
+    pub fn full_number_proofs(&self) -> impl Iterator<Item = Proof> {
+        let mines = self.obvious_mines.keys();
+        mines.filter_map(|&mine| self.full_number_proof(mine))
+    }
+
+    fn full_number_proof(&self, mine: Cell) -> Option<Proof> {
+        let &number = self.obvious_mines.get(&mine)?;
+        let neighbors = self.position.size().neighbors(number);
         Some(Proof {
             pattern: Pattern::FullNumber,
-            clues: vec![clue],
+            clues: vec![number],
             safe: Vec::new(),
-            mines,
+            mines: neighbors.filter(|&it| self.is_obvious_mine(it)).collect(),
         })
     }
 
-    fn satisfied(&self, clue: &Clue) -> Option<Proof> {
-        let is_mine = |near: &Cell| {
-            self.mines.contains_key(near) || self.position.tile(*near) == Tile::Exploded
-        };
-        (clue.need == 0).then(|| Proof {
+    fn satisfied_number_proof(&self, clue: &Clue) -> Option<Proof> {
+        if clue.mines_needed != 0 {
+            return None;
+        }
+        let is_mine =
+            |&cell: &Cell| self.is_obvious_mine(cell) || self.position.tile(cell) == Tile::Exploded;
+        let neighbors = self.position.size().neighbors(clue.cell);
+        Some(Proof {
             pattern: Pattern::SatisfiedNumber,
             clues: vec![clue.cell],
             safe: clue.unknown.iter().copied().collect(),
-            mines: self
-                .position
-                .size()
-                .neighbors(clue.cell)
-                .filter(is_mine)
-                .collect(),
+            mines: neighbors.filter(is_mine).collect(),
         })
     }
 
-    /// A 1-2-1 or a 1-2-2-1 that runs to the right or down from `first`.
-    fn lines(&self, first: &Clue) -> impl Iterator<Item = Proof> {
-        let shapes: [(Pattern, &[i8]); 2] = [
-            (Pattern::OneTwoTwoOne, &[1, 2, 2, 1]),
-            (Pattern::OneTwoOne, &[1, 2, 1]),
-        ];
-        let (size, (x, y)) = (self.position.size(), self.position.size().xy(first.cell));
-        let each_way = shapes
-            .into_iter()
-            .flat_map(|shape| [(shape, 1, 0), (shape, 0, 1)]);
-        each_way.filter_map(move |((pattern, needs), dx, dy)| {
-            let clue = |(at, &need): (u32, &i8)| {
-                self.clues
-                    .get(&size.cell(x + at * dx, y + at * dy)?)
-                    .filter(|it| it.need == need)
-            };
-            let line = (0..).zip(needs).map(clue).collect::<Option<Vec<_>>>()?;
-            // Each 2 has a mine in its one cell that the 1 beside it does not touch.
-            let ends = [
-                (line[1], line[0]),
-                (line[line.len() - 2], line[line.len() - 1]),
-            ];
-            let own = ends
-                .map(|(two, one)| Vec::from_iter(two.unknown.difference(&one.unknown).copied()));
-            let mines = BTreeSet::from_iter(own.iter().flatten().copied());
-            let are_all_met = line
-                .iter()
-                .all(|clue| clue.unknown.intersection(&mines).count() as i8 == clue.need);
-            let safe = BTreeSet::from_iter(
-                line.iter()
-                    .flat_map(|clue| clue.unknown.difference(&mines).copied()),
-            );
-            (own.iter().all(|cells| cells.len() == 1) && are_all_met)
-                .then(|| named(pattern, &line, safe, mines))
-        })
+    /// The proofs by a 1-2-2-1 or a 1-2-1 that runs to the right or down from `first`.
+    fn line_proofs(&self, first: &Clue) -> Vec<Proof> {
+        let mut proofs = Vec::new();
+        for (pattern, mines_needed) in LINE_PATTERNS {
+            for direction in [(1, 0), (0, 1)] {
+                if let Some(line) = self.find_line(first.cell, direction, mines_needed) {
+                    proofs.extend(line_proof(pattern, &line));
+                }
+            }
+        }
+        proofs
     }
 
-    /// What follows from `less` and a number that shares cells with it, and then from a third that those mines satisfy.
-    fn pairs(&self, less: &'a Clue) -> impl Iterator<Item = Proof> {
-        let others = self.near(less.cell, 2).filter(|more| {
-            less.need > 0
-                && !more.unknown.is_disjoint(&less.unknown)
-                && more.unknown != less.unknown
-        });
-        let decisive = others.filter(|more| {
-            more.need - less.need == more.unknown.difference(&less.unknown).count() as i8
-        });
-        decisive.flat_map(move |more| {
-            let (mines, safe) = (&more.unknown - &less.unknown, &less.unknown - &more.unknown);
+    /// The consecutive clues from `first` on, if they need exactly these numbers of mines.
+    fn find_line(
+        &self,
+        first: Cell,
+        (dx, dy): (u32, u32),
+        mines_needed: &[i8],
+    ) -> Option<Vec<&Clue>> {
+        let size = self.position.size();
+        let (x, y) = size.xy(first);
+        let mut line = Vec::new();
+        for (step, &needed) in (0..).zip(mines_needed) {
+            let clue = self.clues.get(&size.cell(x + step * dx, y + step * dy)?)?;
+            if clue.mines_needed != needed {
+                return None;
+            }
+            line.push(clue);
+        }
+        Some(line)
+    }
+
+    /// The proofs by a 1-1 or a 1-2 in which `lesser` is the number that needs fewer mines.
+    ///
+    /// The cells that two numbers share hold at most the mines of `lesser`. If the other number then
+    /// needs all the cells that it has to itself, those are mines, and the cells that `lesser` has to
+    /// itself are safe. The new mines may satisfy a third number, which gives a further proof.
+    fn pair_proofs(&self, lesser: &Clue) -> Vec<Proof> {
+        let mut proofs = Vec::new();
+        if lesser.mines_needed <= 0 {
+            return proofs;
+        }
+        for greater in self.clues_near(lesser.cell, OVERLAP_RADIUS) {
+            if greater.unknown.is_disjoint(&lesser.unknown) || greater.unknown == lesser.unknown {
+                continue;
+            }
+            let own_cells = greater.unknown.difference(&lesser.unknown).count();
+            if greater.mines_needed - lesser.mines_needed != own_cells as i8 {
+                continue;
+            }
+            let mines = &greater.unknown - &lesser.unknown;
+            let safe = &lesser.unknown - &greater.unknown;
             let pattern = if mines.is_empty() {
                 Pattern::OneOne
             } else {
                 Pattern::OneTwo
             };
-            let beside = BTreeMap::from_iter(
-                mines
-                    .iter()
-                    .flat_map(|&mine| self.near(mine, 1))
-                    .map(|clue| (clue.cell, clue)),
-            );
-            let met = beside
-                .into_values()
-                .filter(|third| third.unknown.intersection(&mines).count() as i8 == third.need);
-            let pair = named(pattern, &[less, more], safe, mines.clone());
-            let further = met.map(|third| Proof {
-                clues: vec![less.cell, more.cell, third.cell],
-                safe: third.unknown.difference(&mines).copied().collect(),
-                ..pair.clone()
-            });
-            [vec![pair.clone()], further.collect()].concat()
-        })
+            let pair = Proof::by_pattern(pattern, &[lesser, greater], safe, mines.clone());
+            proofs.push(pair.clone());
+
+            let beside_mines: BTreeMap<_, _> = mines
+                .iter()
+                .flat_map(|&mine| self.clues_near(mine, 1))
+                .map(|clue| (clue.cell, clue))
+                .collect();
+            for third in beside_mines.into_values() {
+                if third.is_satisfied_by(&mines) {
+                    proofs.push(Proof {
+                        clues: vec![lesser.cell, greater.cell, third.cell],
+                        safe: third.unknown.difference(&mines).copied().collect(),
+                        ..pair.clone()
+                    });
+                }
+            }
+        }
+        proofs
     }
 
-    /// The proofs that have a shape, from numbers within `radius` of `cell`. The plainest come first, but a
-    /// line of numbers before the pairs that it is made of.
-    pub fn shapes(&'a self, cell: Cell, radius: u32) -> impl Iterator<Item = Proof> {
-        let satisfied = self
-            .near(cell, radius)
-            .filter_map(|clue| self.satisfied(clue));
-        let lines = self.near(cell, radius).flat_map(|clue| self.lines(clue));
-        let pairs = move || {
-            let mut pairs =
-                Vec::from_iter(self.near(cell, radius).flat_map(|clue| self.pairs(clue)));
+    /// The proofs by a named pattern that starts within `radius` of `cell`. The simplest come first,
+    /// except that a line of numbers comes before the pairs that it is made of. Each kind is only
+    /// searched for once the iterator reaches it.
+    fn pattern_proofs_near(&self, cell: Cell, radius: u32) -> impl Iterator<Item = Proof> {
+        let clues = move || self.clues_near(cell, radius);
+        let satisfied = clues().filter_map(|clue| self.satisfied_number_proof(clue));
+        let lines = clues().flat_map(|clue| self.line_proofs(clue));
+        let pairs = std::iter::once_with(move || {
+            let mut pairs: Vec<_> = clues().flat_map(|clue| self.pair_proofs(clue)).collect();
             pairs.sort_by_key(|proof| (proof.clues.len(), proof.pattern));
             pairs
-        };
-        satisfied
-            .chain(lines)
-            .chain(std::iter::once_with(pairs).flatten())
+        });
+        satisfied.chain(lines).chain(pairs.flatten())
     }
 
-    /// For a cell that is known to be certain.
-    pub fn prove(&'a self, cell: Cell, is_mine: bool) -> Proof {
-        let shows_it =
-            |proof: &Proof| if is_mine { &proof.mines } else { &proof.safe }.contains(&cell);
-        self.full_number(cell)
-            .or_else(|| self.shapes(cell, 4).find(shows_it))
-            .unwrap_or_else(|| {
-                let constraint = |clue: &Clue| Constraint {
-                    need: clue.need,
-                    cells: clue.unknown.iter().map(|it| it.index()).collect(),
-                };
-                let cells = Vec::from_iter(self.clues.keys().copied());
-                let places = chain(
-                    &Vec::from_iter(self.clues.values().map(constraint)),
-                    cell.index(),
-                    is_mine,
-                );
-                let (safe, mines) = if is_mine {
-                    (Vec::new(), vec![cell])
-                } else {
-                    (vec![cell], Vec::new())
-                };
-                let pattern = if places.is_some() {
-                    Pattern::Chain
-                } else {
-                    Pattern::MineCount
-                };
-                Proof {
-                    pattern,
-                    clues: places
-                        .into_iter()
-                        .flatten()
-                        .map(|place| cells[place])
-                        .collect(),
-                    safe,
-                    mines,
-                }
+    /// The proofs by a named pattern anywhere on the board, except for full numbers.
+    pub fn pattern_proofs(&self) -> impl Iterator<Item = Proof> {
+        self.pattern_proofs_near(Cell(0), WHOLE_BOARD)
+    }
+
+    /// The simplest proof for `cell`. The caller must already know that the cell is certain.
+    pub fn prove(&self, cell: Cell, is_mine: bool) -> Proof {
+        if let Some(proof) = self.full_number_proof(cell) {
+            return proof;
+        }
+        self.pattern_proofs_near(cell, PATTERN_RADIUS)
+            .find(|proof| proof.cells(is_mine).contains(&cell))
+            .unwrap_or_else(|| self.prove_without_pattern(cell, is_mine))
+    }
+
+    /// A proof by a chain of numbers if one is found, and otherwise by the mine count.
+    fn prove_without_pattern(&self, cell: Cell, is_mine: bool) -> Proof {
+        let clues: Vec<_> = self.clues.values().collect();
+        let constraints: Vec<_> = clues
+            .iter()
+            .map(|clue| Constraint {
+                mines_needed: clue.mines_needed,
+                cells: clue.unknown.iter().map(|cell| cell.index()).collect(),
             })
+            .collect();
+        let mut proof = Proof {
+            pattern: Pattern::MineCount,
+            clues: Vec::new(),
+            safe: Vec::new(),
+            mines: Vec::new(),
+        };
+        if let Some(chain) = find_chain(&constraints, cell.index(), is_mine) {
+            proof.pattern = Pattern::Chain;
+            proof.clues = chain.into_iter().map(|index| clues[index].cell).collect();
+        }
+        if is_mine {
+            proof.mines.push(cell);
+        } else {
+            proof.safe.push(cell);
+        }
+        proof
     }
 
-    /// Of a safe cell that is easy to see from `near`, if any is safe.
-    pub fn prove_any(&'a self, odds: &Odds, near: Cell) -> Option<Proof> {
+    /// The proof of a safe cell that a player who is looking at `near` would find most easily.
+    /// Returns `None` if no cell is safe.
+    pub fn prove_easiest_safe_cell(&self, odds: &Odds, near: Cell) -> Option<Proof> {
         let distance = |&cell: &Cell| self.position.size().distance(cell, near);
-        let effort = |proof: &Proof| {
-            Some(
-                proof.safe.iter().map(distance).min()?
-                    + if proof.pattern.is_basic() {
-                        0
-                    } else {
-                        WORTH_A_DETOUR
-                    },
-            )
-        };
-        let shaped = self
-            .shapes(near, u32::MAX)
-            .filter_map(|proof| Some((effort(&proof)?, proof)))
-            .min_by_key(|(effort, _)| *effort);
-        let nearest = || {
-            odds.iter()
-                .filter(|&(_, risk)| risk == 0.0)
-                .map(|(cell, _)| cell)
-                .min_by_key(distance)
-        };
-        shaped
-            .map(|(_, proof)| proof)
-            .or_else(|| Some(self.prove(nearest()?, false)))
+        let easiest = self
+            .pattern_proofs()
+            .filter_map(|proof| {
+                let mut difficulty = proof.safe.iter().map(distance).min()?;
+                if !proof.pattern.is_basic() {
+                    difficulty += ADVANCED_PATTERN_PENALTY;
+                }
+                Some((difficulty, proof))
+            })
+            .min_by_key(|(difficulty, _)| *difficulty);
+        if let Some((_, proof)) = easiest {
+            return Some(proof);
+        }
+        let nearest = odds.safe_cells().min_by_key(distance)?;
+        Some(self.prove(nearest, false))
     }
 }
 
-fn named(pattern: Pattern, clues: &[&Clue], safe: BTreeSet<Cell>, mines: BTreeSet<Cell>) -> Proof {
-    Proof {
-        pattern: pattern.shown_as(&Vec::from_iter(clues.iter().map(|clue| clue.shown))),
-        clues: clues.iter().map(|clue| clue.cell).collect(),
-        safe: safe.into_iter().collect(),
-        mines: mines.into_iter().collect(),
+/// The proof by a line of clues that need 1-2-1 or 1-2-2-1 mines, if their unknown cells lie as that
+/// pattern requires.
+fn line_proof(pattern: Pattern, line: &[&Clue]) -> Option<Proof> {
+    // At each end, the 2 must have exactly one cell that the 1 does not touch. That cell is a mine.
+    let last = line.len() - 1;
+    let mut mines = BTreeSet::new();
+    for (one, two) in [(line[0], line[1]), (line[last], line[last - 1])] {
+        let own_cells = &two.unknown - &one.unknown;
+        if own_cells.len() != 1 {
+            return None;
+        }
+        mines.extend(own_cells);
     }
+    if !line.iter().all(|clue| clue.is_satisfied_by(&mines)) {
+        return None;
+    }
+    let safe = line
+        .iter()
+        .flat_map(|clue| clue.unknown.difference(&mines).copied())
+        .collect();
+    Some(Proof::by_pattern(pattern, line, safe, mines))
 }
 
 impl Position {
-    /// Why a hidden cell is safe, or a mine. `None` if it is neither for certain.
+    /// Explains why a hidden cell is safe, or a mine. Returns `None` if neither is certain.
     ///
     /// ```
     /// use sweepers_game::{Pattern, PositionFile};
@@ -302,11 +377,11 @@ impl Position {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn prove(&self, cell: Cell) -> Option<Proof> {
-        let risk = self
-            .odds()
-            .ok()?
-            .chance(cell)
-            .filter(|risk| risk.fract() == 0.0 && self.tile(cell) == Tile::Hidden)?;
-        Some(Reading::new(self).prove(cell, risk == 1.0))
+        let risk = self.odds().ok()?.chance(cell)?;
+        let is_certain = risk == 0.0 || risk == 1.0;
+        if !is_certain || self.tile(cell) != Tile::Hidden {
+            return None;
+        }
+        Some(Prover::new(self).prove(cell, risk == 1.0))
     }
 }

@@ -1,4 +1,8 @@
-//! Laying mines. A room asks with an [`Order`], so that the work can run on another thread.
+//! Deals a room's board, which means choosing where its mines go.
+//!
+//! A no-guess board can take a while to generate. So a room does not deal for itself: it describes
+//! the board in an [`Order`], which its caller can fill on another thread. A seeded room must always
+//! get the same boards, so the random draws here must keep their order.
 
 use std::fmt;
 
@@ -8,39 +12,41 @@ use rand_chacha::ChaCha12Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::board::cell_set::CellSet;
-use crate::{Cell, Difficulty, Layout, Settings, Size};
+use crate::{Cell, Difficulty, Layout, Settings, Size, solver};
 
-/// Cells looked at, over all boards, in the search for one with a starting area.
-const START_SEARCH_CELLS: u32 = 1 << 21;
-
-/// Cells of all the fresh boards that are tried for one that needs no guess.
-const NO_GUESS_SEARCH_CELLS: u32 = 1 << 21;
-
-/// Boards that are compared, at most, for one whose starting area is small enough.
-const START_CANDIDATES: usize = 32;
-
-/// Boards that are dealt, at most, in the search for one of a given difficulty. A day's difficulty is
+/// A search tries only as many boards as have this many cells in all, so that a large board gets
+/// fewer tries than a small one.
+const MAX_SEARCH_CELLS: u32 = 1 << 21;
+/// The most boards that are tried in the search for one with a starting area.
+const MAX_STARTING_AREA_TRIES: u32 = 64;
+/// The most random boards that are handed to the no-guess generator.
+const MAX_NO_GUESS_TRIES: u32 = 1_000;
+/// The same for a hard board, at which the generator fails much more often.
+const MAX_HARD_TRIES: u32 = 20_000;
+/// The most boards that are compared in the search for one whose starting area is small enough.
+const MAX_START_CANDIDATES: usize = 32;
+/// The most boards that are dealt in the search for one of a given difficulty. A day's difficulty is
 /// common enough that this many never run out in practice.
-const DIFFICULTY_SEARCH_DEALS: usize = 20_000;
+const MAX_DIFFICULTY_TRIES: usize = 20_000;
 
 /// Where a room's boards come from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Source {
-    /// Fresh entropy for each board.
+    /// Each board is made from fresh entropy.
     Random,
-    /// A stage's board follows from this, its number and the settings, and from the first open where
-    /// that lays the mines.
+    /// A stage's board is determined by this seed, the stage's number and the settings. In a mode
+    /// where the mines are laid at the first open, it also depends on that cell.
     Seed(u64),
-    /// This board on every stage.
+    /// Every stage uses this board.
     Layout(Layout),
 }
 
+/// Shows neither the seed nor the layout, since they give the mines away.
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Random {
-            "Random"
-        } else {
-            "Prepared"
+        f.write_str(match self {
+            Self::Random => "Random",
+            Self::Seed(_) | Self::Layout(_) => "Prepared",
         })
     }
 }
@@ -48,11 +54,12 @@ impl fmt::Debug for Source {
 /// How play on a new board begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Opening {
-    /// With nothing open and nothing protected.
+    /// Nothing is open, and any cell may be a mine.
     Blind,
-    /// With a zero and its flood, which leave half of the safe cells where the board allows.
+    /// The server opens a starting area: a zero and its flood. If the board allows, that leaves at
+    /// least half of the safe cells hidden.
     Area,
-    /// With a player's open of this cell.
+    /// A player has opened this cell, so it must be safe.
     At(Cell),
 }
 
@@ -64,7 +71,7 @@ pub struct Order {
     pub(crate) no_guess: bool,
     pub(crate) hard: bool,
     pub(crate) opening: Opening,
-    /// The room's seed and the stage's number.
+    /// The room's seed and the stage's number, if the room has a seed.
     pub(crate) seed: Option<(u64, u32)>,
     /// The figures that the board must have, if it is a daily board.
     pub(crate) difficulty: Option<Difficulty>,
@@ -79,14 +86,14 @@ pub struct Deal {
     pub start: Option<Cell>,
 }
 
-/// The generator used up its steps. Within the limits that settings allow, it is not expected.
+/// The generator used up its tries. This is not expected to happen with valid settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("no board that needs no guess was found; try again")]
 pub struct DealError;
 
 impl Order {
-    /// Asks for a board on which `first` is opened first, or without it for one with a starting
-    /// area. Rooms make their own orders; this is for tools.
+    /// Asks for a board on which the player opens `first`, or for one with a starting area if that
+    /// is `None`. This is for tools, since rooms make their own requests.
     pub fn new(settings: &Settings, first: Option<Cell>) -> Self {
         let opening = first
             .filter(|cell| cell.0 < settings.size().area())
@@ -102,7 +109,7 @@ impl Order {
         }
     }
 
-    /// The board's shape, which is the measure of the work.
+    /// The board's size, from which a caller can estimate how much work dealing it is.
     pub fn size(&self) -> Size {
         self.size
     }
@@ -118,10 +125,10 @@ impl Order {
             None => ChaCha12Rng::from_seed(entropy),
         };
         let Some(difficulty) = self.difficulty else {
-            return self.any_board(rng);
+            return self.deal(rng);
         };
-        for _ in 0..DIFFICULTY_SEARCH_DEALS {
-            let deal = self.any_board(rng)?;
+        for _ in 0..MAX_DIFFICULTY_TRIES {
+            let deal = self.deal(rng)?;
             if Difficulty::of(&deal.layout) == difficulty {
                 return Ok(deal);
             }
@@ -129,31 +136,34 @@ impl Order {
         Err(DealError)
     }
 
-    fn any_board(&self, rng: &mut ChaCha12Rng) -> Result<Deal, DealError> {
+    /// Deals a board of any difficulty.
+    fn deal(&self, rng: &mut ChaCha12Rng) -> Result<Deal, DealError> {
+        if self.no_guess {
+            return self.deal_no_guess(rng).ok_or(DealError);
+        }
         Ok(match self.opening {
-            _ if self.no_guess => self.without_guesses(rng).ok_or(DealError)?,
-            Opening::Blind => Deal {
-                layout: self.scatter(None, rng),
-                start: None,
-            },
-            Opening::At(cell) => Deal {
-                layout: self.scatter(Some(cell), rng),
-                start: None,
-            },
-            Opening::Area => self.with_starting_area(rng),
+            Opening::Blind => Deal::without_start(self.scatter_mines(None, rng)),
+            Opening::At(cell) => Deal::without_start(self.scatter_mines(Some(cell), rng)),
+            Opening::Area => self.deal_with_starting_area(rng),
         })
     }
 
-    /// Spreads the mines evenly, sparing `first` and, if there is room, its neighbours.
-    fn scatter(&self, first: Option<Cell>, rng: &mut ChaCha12Rng) -> Layout {
-        let spared: Vec<_> = first.map_or(Vec::new(), |first| {
-            let block: Vec<_> = self.size.block(first, 1).collect();
-            if self.mines as usize + block.len() <= self.size.area() as usize {
-                block
-            } else {
-                vec![first]
+    /// How many boards a search may try: `limit`, or fewer if the board is large.
+    fn tries(&self, limit: u32) -> u32 {
+        limit.min(MAX_SEARCH_CELLS / self.size.area())
+    }
+
+    /// Places the mines uniformly at random. It spares `first`, and also the neighbours of `first` if
+    /// there is room.
+    fn scatter_mines(&self, first: Option<Cell>, rng: &mut ChaCha12Rng) -> Layout {
+        let mut spared = Vec::new();
+        if let Some(first) = first {
+            spared.extend(self.size.block(first, 1));
+            let has_room = self.mines as usize + spared.len() <= self.size.area() as usize;
+            if !has_room {
+                spared = vec![first];
             }
-        });
+        }
         let mut cells: Vec<_> = self
             .size
             .cells()
@@ -163,98 +173,123 @@ impl Order {
         Layout::new(self.size, mines.iter().copied())
     }
 
-    fn without_guesses(&self, rng: &mut ChaCha12Rng) -> Option<Deal> {
-        let first = if let Opening::At(cell) = self.opening {
-            Some(cell)
+    fn deal_no_guess(&self, rng: &mut ChaCha12Rng) -> Option<Deal> {
+        let limit = if self.hard {
+            MAX_HARD_TRIES
         } else {
-            None
+            MAX_NO_GUESS_TRIES
         };
-        let mut boards = (0..(NO_GUESS_SEARCH_CELLS / self.size.area()).min(if self.hard {
-            20_000
-        } else {
-            1_000
-        }))
-            .filter_map(|_| {
-                let start = first.unwrap_or_else(|| Cell(rng.random_range(..self.size.area())));
-                Some((
-                    crate::solver::generate(
-                        &self.scatter(Some(start), rng),
-                        start,
-                        self.hard,
-                        rng,
-                    )?,
-                    start,
-                ))
-            });
-        match first {
-            Some(_) => boards.next().map(|(layout, _)| Deal {
-                layout,
-                start: None,
-            }),
-            None => with_most_left(boards),
+        let mut tries = 0..self.tries(limit);
+        match self.opening {
+            Opening::At(first) => {
+                let layout = tries.find_map(|_| self.try_no_guess(first, rng))?;
+                Some(Deal::without_start(layout))
+            }
+            // A board can only be free of guesses from a known start, so both get a starting area.
+            Opening::Blind | Opening::Area => choose_small_starting_area(tries.filter_map(|_| {
+                let start = Cell(rng.random_range(..self.size.area()));
+                Some((self.try_no_guess(start, rng)?, start))
+            })),
         }
     }
 
-    fn with_starting_area(&self, rng: &mut ChaCha12Rng) -> Deal {
+    /// One try at a board that needs no guess from `start`.
+    fn try_no_guess(&self, start: Cell, rng: &mut ChaCha12Rng) -> Option<Layout> {
+        let layout = self.scatter_mines(Some(start), rng);
+        solver::make_no_guess(&layout, start, self.hard, rng)
+    }
+
+    /// Deals a board with a starting area, or one without if none is found.
+    fn deal_with_starting_area(&self, rng: &mut ChaCha12Rng) -> Deal {
         let mut cells: Vec<_> = self.size.cells().collect();
-        // Plain boards come first because they favour no cell. Dense ones rarely have a zero,
-        // so the second half of the tries makes room for one.
-        let tries = (START_SEARCH_CELLS / self.size.area()).min(64);
-        let boards = (0..tries).filter_map(|attempt| {
+        let tries = self.tries(MAX_STARTING_AREA_TRIES);
+        let candidates = (0..tries).filter_map(|attempt| {
             cells.shuffle(rng);
-            let layout = self.scatter(Some(cells[0]).filter(|_| attempt >= tries / 2), rng);
-            // Another opening of the same board comes before another board, which would favour those
-            // whose mines lie in the middle.
-            let mut zeros = cells.iter().copied().filter(|&cell| layout.is_zero(cell));
-            let first = zeros.next()?;
-            let (area, left) = flood(&layout, first);
-            let other = zeros.find(|&zero| !leaves_enough(&layout, left) && !area.contains(zero));
-            Some((layout, other.unwrap_or(first)))
+            // Purely random boards come first, because they favour no cell. But a dense board rarely
+            // has a zero, so the second half of the tries makes room for one.
+            let forced_zero = (attempt >= tries / 2).then_some(cells[0]);
+            let layout = self.scatter_mines(forced_zero, rng);
+            let start = choose_start(&layout, &cells)?;
+            Some((layout, start))
         });
-        with_most_left(boards).unwrap_or_else(|| Deal {
-            layout: self.scatter(None, rng),
-            start: None,
-        })
+        choose_small_starting_area(candidates)
+            .unwrap_or_else(|| Deal::without_start(self.scatter_mines(None, rng)))
     }
 }
 
-/// The first board whose start leaves half of its safe cells hidden, or else the one that leaves the
-/// most. A start that clears its board is none.
-fn with_most_left(boards: impl Iterator<Item = (Layout, Cell)>) -> Option<Deal> {
-    let measured = boards.map(|(layout, start)| (flood(&layout, start).1, layout, start));
-    let mut best: Option<(u32, Deal)> = None;
-    for (left, layout, start) in measured
-        .filter(|(left, ..)| *left > 0)
-        .take(START_CANDIDATES)
-    {
-        let is_enough = leaves_enough(&layout, left);
-        if best.as_ref().is_none_or(|(most, _)| left > *most) {
-            best = Some((
-                left,
-                Deal {
-                    layout,
-                    start: Some(start),
-                },
-            ));
+impl Deal {
+    fn without_start(layout: Layout) -> Self {
+        Self {
+            layout,
+            start: None,
         }
-        if is_enough {
+    }
+}
+
+/// Picks the first zero among `shuffled_cells` to start from. If it opens too much, this picks a zero
+/// of another opening instead, where there is one. Going straight to another board would favour
+/// boards whose mines lie in the middle.
+fn choose_start(layout: &Layout, shuffled_cells: &[Cell]) -> Option<Cell> {
+    let mut zeros = shuffled_cells
+        .iter()
+        .copied()
+        .filter(|&cell| layout.is_zero(cell));
+    let first = zeros.next()?;
+    let area = StartingArea::of(layout, first);
+    if area.is_small_enough {
+        return Some(first);
+    }
+    let in_other_opening = zeros.find(|&zero| !area.cells.contains(zero));
+    Some(in_other_opening.unwrap_or(first))
+}
+
+/// Takes boards with their starting cells, and returns the first whose starting area is small enough,
+/// or else the one that leaves most to play. A board that its starting area clears is never chosen.
+fn choose_small_starting_area(candidates: impl Iterator<Item = (Layout, Cell)>) -> Option<Deal> {
+    let playable = candidates
+        .map(|(layout, start)| (StartingArea::of(&layout, start), layout, start))
+        .filter(|(area, ..)| area.safe_left > 0);
+    let mut best = None;
+    let mut most_safe_left = 0;
+    for (area, layout, start) in playable.take(MAX_START_CANDIDATES) {
+        if area.safe_left > most_safe_left {
+            most_safe_left = area.safe_left;
+            best = Some(Deal {
+                layout,
+                start: Some(start),
+            });
+        }
+        if area.is_small_enough {
             break;
         }
     }
-    best.map(|(_, deal)| deal)
+    best
 }
 
-fn leaves_enough(layout: &Layout, left: u32) -> bool {
-    2 * left >= layout.safe_count()
+/// What a flood from a starting cell opens.
+struct StartingArea {
+    cells: CellSet,
+    /// How many safe cells it leaves hidden.
+    safe_left: u32,
+    /// Whether that is at least half of the board's safe cells.
+    is_small_enough: bool,
 }
 
-/// The cells that a flood from `start` opens, and how many safe ones it leaves.
-fn flood(layout: &Layout, start: Cell) -> (CellSet, u32) {
-    let (mut seen, mut reached) = (CellSet::new(layout.size()), Vec::new());
-    layout.flood(start, &mut reached, |cell| seen.insert(cell));
-    (seen, layout.safe_count() - reached.len() as u32)
+impl StartingArea {
+    fn of(layout: &Layout, start: Cell) -> Self {
+        let mut cells = CellSet::new(layout.size());
+        let mut reached = Vec::new();
+        layout.flood(start, &mut reached, |cell| cells.insert(cell));
+        let safe_left = layout.safe_count() - reached.len() as u32;
+        Self {
+            cells,
+            safe_left,
+            is_small_enough: 2 * safe_left >= layout.safe_count(),
+        }
+    }
 }
 
+/// Does not show the seed, since it gives the mines away.
 impl fmt::Debug for Order {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Order({}, {} mines)", self.size, self.mines)

@@ -1,4 +1,4 @@
-//! A board's shape, and the places on it.
+//! The geometry of a board: its size, its cells, and which cells are neighbours.
 
 use std::fmt;
 
@@ -9,7 +9,16 @@ use crate::SettingsError;
 /// The longest side of a board. It keeps a whole board within one gRPC message.
 pub const MAX_SIDE: u32 = 512;
 
-/// A place on a board of some [`Size`]. Cells compare in reading order.
+/// Sets of a cell's neighbours, with one bit for each of the eight in reading order, lowest bit first.
+pub(crate) mod neighbor_bits {
+    pub const TOP_ROW: u8 = 0b0000_0111;
+    pub const BOTTOM_ROW: u8 = 0b1110_0000;
+    pub const LEFT_COLUMN: u8 = 0b0010_1001;
+    pub const RIGHT_COLUMN: u8 = 0b1001_0100;
+}
+
+/// A cell of a board. It is only an index, so it takes the board's [`Size`] to find its column and
+/// row. Cells compare in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Cell(pub(crate) u32);
 
@@ -29,13 +38,13 @@ pub struct Size {
 }
 
 impl Size {
-    /// One cell.
+    /// The smallest board, which has one cell.
     pub const MIN: Self = Self {
         width: 1,
         height: 1,
     };
 
-    /// Checks both sides.
+    /// Fails unless both sides are from 1 to [`MAX_SIDE`].
     pub fn new(width: u32, height: u32) -> Result<Self, SettingsError> {
         SettingsError::check("the width", width, 1, MAX_SIDE)?;
         SettingsError::check("the height", height, 1, MAX_SIDE)?;
@@ -67,10 +76,11 @@ impl Size {
         (cell.0 % self.width, cell.0 / self.width)
     }
 
-    /// The steps from one cell to another, for a king.
+    /// The number of steps between two cells, if a diagonal step counts as one.
     pub fn distance(self, a: Cell, b: Cell) -> u32 {
-        let (a, b) = (self.xy(a), self.xy(b));
-        a.0.abs_diff(b.0).max(a.1.abs_diff(b.1))
+        let (ax, ay) = self.xy(a);
+        let (bx, by) = self.xy(b);
+        ax.abs_diff(bx).max(ay.abs_diff(by))
     }
 
     /// Every cell, in reading order.
@@ -82,40 +92,43 @@ impl Size {
     #[inline]
     pub fn neighbors(self, cell: Cell) -> impl Iterator<Item = Cell> + Clone {
         let (x, y) = self.xy(cell);
-        let (at, width) = (cell.0, self.width);
-        let mut present = 0b1111_1111_u8;
-        for (at_edge, beyond) in [
-            (y == 0, 0b0000_0111),
-            (x == 0, 0b0010_1001),
-            (x + 1 == width, 0b1001_0100),
-            (y + 1 == self.height, 0b1110_0000),
+        let mut on_board = u8::MAX;
+        for (at_edge, beyond_edge) in [
+            (y == 0, neighbor_bits::TOP_ROW),
+            (x == 0, neighbor_bits::LEFT_COLUMN),
+            (x + 1 == self.width, neighbor_bits::RIGHT_COLUMN),
+            (y + 1 == self.height, neighbor_bits::BOTTOM_ROW),
         ] {
-            present &= if at_edge { !beyond } else { !0 };
+            if at_edge {
+                on_board &= !beyond_edge;
+            }
         }
-        let (above, below) = (at.wrapping_sub(width), at + width);
-        let before = |cell: u32| cell.wrapping_sub(1);
-        let around = [
-            before(above),
+        // The indices of neighbours that are off the board may wrap around, but are never returned.
+        let above = cell.0.wrapping_sub(self.width);
+        let below = cell.0 + self.width;
+        let indices = [
+            above.wrapping_sub(1),
             above,
             above.wrapping_add(1),
-            before(at),
-            at + 1,
+            cell.0.wrapping_sub(1),
+            cell.0 + 1,
             below - 1,
             below,
             below + 1,
         ];
+        // Each step returns the neighbour of the lowest set bit, and clears that bit.
         std::iter::from_fn(move || {
-            let next = around.get(present.trailing_zeros() as usize)?;
-            present &= present - 1;
-            Some(Cell(*next))
+            let index = indices.get(on_board.trailing_zeros() as usize)?;
+            on_board &= on_board - 1;
+            Some(Cell(*index))
         })
     }
 
     /// The cells at most `radius` columns and rows from `cell`, itself included, in reading order.
     pub fn block(self, cell: Cell, radius: u32) -> impl Iterator<Item = Cell> + Clone {
         let (x, y) = self.xy(cell);
-        let span = move |at: u32, side: u32| {
-            at.saturating_sub(radius)..=at.saturating_add(radius).min(side - 1)
+        let span = move |centre: u32, side: u32| {
+            centre.saturating_sub(radius)..=centre.saturating_add(radius).min(side - 1)
         };
         span(y, self.height)
             .flat_map(move |y| span(x, self.width).map(move |x| Cell(y * self.width + x)))

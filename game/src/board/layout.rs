@@ -1,4 +1,4 @@
-//! Where the mines are.
+//! Where a board's mines are, and what follows from that alone: its numbers, floods and 3BV.
 
 use std::fmt;
 
@@ -7,26 +7,28 @@ use serde::{Deserialize, Serialize};
 use crate::board::cell_set::CellSet;
 use crate::{Cell, SettingsError, Size};
 
-/// The mines of one board. `Debug` does not show them, and no message of the API can hold the type.
+/// The mines of one board. So that they cannot leak, `Debug` does not show them, and no message of
+/// the API can hold this type.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Packed", into = "Packed")]
+#[serde(from = "StoredLayout", into = "StoredLayout")]
 pub struct Layout {
     size: Size,
     mines: CellSet,
-    count: u32,
+    mine_count: u32,
+    /// The number of mines around each cell, in reading order.
     numbers: Vec<u8>,
 }
 
 /// How hard a board is to clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Figures {
-    /// 3BV: the fewest clicks that clear it without chords.
+    /// 3BV: the fewest clicks that clear the board without chords.
     pub bbbv: u32,
-    /// Connected regions of zeros.
+    /// The number of openings, which are connected regions of zeros.
     pub openings: u32,
 }
 
-/// Why rows of text are no layout.
+/// Why rows of text could not be read as a layout.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum LayoutError {
@@ -49,20 +51,21 @@ impl Layout {
         let mut layout = Self {
             size,
             mines: CellSet::new(size),
-            count: 0,
+            mine_count: 0,
             numbers,
         };
         for cell in cells {
             if cell.0 < size.area() && layout.mines.insert(cell) {
-                layout.count += 1;
-                size.neighbors(cell)
-                    .for_each(|near| layout.numbers[near.index()] += 1);
+                layout.mine_count += 1;
+                for neighbor in size.neighbors(cell) {
+                    layout.numbers[neighbor.index()] += 1;
+                }
             }
         }
         layout
     }
 
-    /// Reads one string a row, with `*` for a mine and `.` for a safe cell.
+    /// Reads one string for each row, with `*` for a mine and `.` for a safe cell.
     pub fn from_rows(rows: &[impl AsRef<str>]) -> Result<Self, LayoutError> {
         let expected = rows.first().map_or(0, |row| row.as_ref().chars().count());
         let side = |length: usize| u32::try_from(length).unwrap_or(u32::MAX);
@@ -83,13 +86,12 @@ impl Layout {
             }
         }
         let characters = rows.iter().flat_map(|row| row.as_ref().bytes());
-        Ok(Self::new(
-            size,
-            size.cells()
-                .zip(characters)
-                .filter(|&(_, c)| c == b'*')
-                .map(|(cell, _)| cell),
-        ))
+        let mines = size
+            .cells()
+            .zip(characters)
+            .filter(|&(_, character)| character == b'*')
+            .map(|(cell, _)| cell);
+        Ok(Self::new(size, mines))
     }
 
     /// The rows that [`Layout::from_rows`] reads.
@@ -104,7 +106,7 @@ impl Layout {
 
     /// How many mines there are.
     pub fn mine_count(&self) -> u32 {
-        self.count
+        self.mine_count
     }
 
     /// The mines, in reading order.
@@ -117,33 +119,43 @@ impl Layout {
         self.mines.contains(cell)
     }
 
-    /// The mines around `cell`.
+    /// The number of mines around `cell`.
     pub fn number(&self, cell: Cell) -> u8 {
         self.numbers.get(cell.index()).copied().unwrap_or(0)
     }
 
+    /// Whether `cell` is safe and has no mine around it.
     pub(crate) fn is_zero(&self, cell: Cell) -> bool {
         self.number(cell) == 0 && !self.is_mine(cell)
     }
 
     pub(crate) fn safe_count(&self) -> u32 {
-        self.size.area() - self.count
+        self.size.area() - self.mine_count
     }
 
-    /// Appends the safe cell `start` and its flood to `reached`. `take` claims a cell, and
-    /// returns false for one that is open or was claimed before.
+    /// Appends to `reached` the safe cell `start` and its flood: the cells that open with it, because
+    /// the neighbours of a zero open by themselves.
+    ///
+    /// `visit` is called before a cell is appended. It must remember the cell, and return false to
+    /// skip one that is already open or was visited before.
     pub(crate) fn flood(
         &self,
         start: Cell,
         reached: &mut Vec<Cell>,
-        mut take: impl FnMut(Cell) -> bool,
+        mut visit: impl FnMut(Cell) -> bool,
     ) {
         let mut next = reached.len();
-        reached.extend(take(start).then_some(start));
+        if visit(start) {
+            reached.push(start);
+        }
         while let Some(&cell) = reached.get(next) {
             next += 1;
             if self.number(cell) == 0 {
-                reached.extend(self.size.neighbors(cell).filter(|&near| take(near)));
+                reached.extend(
+                    self.size
+                        .neighbors(cell)
+                        .filter(|&neighbor| visit(neighbor)),
+                );
             }
         }
     }
@@ -159,9 +171,12 @@ impl Layout {
         self.figures_of(|_| true)
     }
 
-    /// The figures of the part of the board for which `is_open` holds.
+    /// The 3BV and the openings of the part of the board for which `is_open` holds. An opening
+    /// counts only if all of it is open.
     pub fn figures_of(&self, is_open: impl Fn(Cell) -> bool) -> Figures {
-        let (mut seen, mut reached, mut openings) = (CellSet::new(self.size), Vec::new(), 0);
+        let mut seen = CellSet::new(self.size);
+        let mut reached = Vec::new();
+        let mut openings = 0;
         for cell in self.size.cells() {
             if self.is_zero(cell) && !seen.contains(cell) {
                 reached.clear();
@@ -169,12 +184,13 @@ impl Layout {
                 openings += u32::from(reached.iter().all(|&cell| is_open(cell)));
             }
         }
-        let lone = self
+        // Each opening takes one click, and so does each number that no opening reveals.
+        let lone_numbers = self
             .size
             .cells()
             .filter(|&cell| !self.is_mine(cell) && !seen.contains(cell) && is_open(cell));
         Figures {
-            bbbv: openings + lone.count() as u32,
+            bbbv: openings + lone_numbers.count() as u32,
             openings,
         }
     }
@@ -182,24 +198,25 @@ impl Layout {
 
 impl fmt::Debug for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Layout({}, {} mines)", self.size, self.count)
+        write!(f, "Layout({}, {} mines)", self.size, self.mine_count)
     }
 }
 
-/// A layout as it is stored.
+/// A layout as it is stored. The numbers are computed again when it is read.
 #[derive(Serialize, Deserialize)]
-struct Packed {
+#[serde(rename = "Packed")]
+struct StoredLayout {
     size: Size,
     mines: CellSet,
 }
 
-impl From<Packed> for Layout {
-    fn from(Packed { size, mines }: Packed) -> Self {
+impl From<StoredLayout> for Layout {
+    fn from(StoredLayout { size, mines }: StoredLayout) -> Self {
         Self::new(size, size.cells().filter(|&cell| mines.contains(cell)))
     }
 }
 
-impl From<Layout> for Packed {
+impl From<Layout> for StoredLayout {
     fn from(Layout { size, mines, .. }: Layout) -> Self {
         Self { size, mines }
     }

@@ -1,37 +1,37 @@
-//! What a viewer sees in one cell.
+//! What a viewer can see in one cell, and the character that stands for it in text.
 
 use serde::{Deserialize, Serialize};
 
 /// One of the two players of a Flags duel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Side {
-    /// Took a seat first.
+    /// The player who took a seat first.
     A,
-    /// Took a seat second.
+    /// The player who took a seat second.
     B,
 }
 
 /// What a player may put on a hidden cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mark {
-    /// Protects the cell, and counts for chords.
+    /// A flag keeps the cell from being opened, and counts as a mine for chords.
     Flag,
-    /// A reminder without any effect.
+    /// A question mark is only a reminder, and has no effect.
     Question,
-    /// Removes either.
+    /// No mark. Setting this removes a flag or a question mark.
     None,
 }
 
 /// A cell as one viewer sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tile {
-    /// `#`
+    /// `#`: a hidden cell without a mark.
     Hidden,
-    /// `0` to `8`: the mines around it.
+    /// `0` to `8`: an open cell, with the number of mines around it.
     Open(u8),
-    /// `F`
+    /// `F`: a flag.
     Flag,
-    /// `?`
+    /// `?`: a question mark.
     Question,
     /// `X`: a mine that went off.
     Exploded,
@@ -90,7 +90,8 @@ impl Tile {
         self.can_open() || self == Self::Flag
     }
 
-    /// Whether the viewer takes it for a mine. Once the stage is over, it is one.
+    /// Whether the viewer takes the cell for a mine. Once the stage is over, such a cell really is
+    /// one, because wrong flags then show as [`Tile::WrongFlag`].
     pub fn counts_as_mine(self) -> bool {
         matches!(
             self,

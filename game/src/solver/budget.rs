@@ -3,10 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-/// Tells the solver when to give up. This crate has no clock, so the caller decides what that means.
+/// Tells the solver when to give up. This crate has no clock, so the caller supplies the condition,
+/// such as a deadline.
 ///
-/// The solver asks between small steps of its work. Once the budget is spent, it answers quickly
-/// with estimates, as it does for a position that is too tangled to count. The default never runs out.
+/// The solver checks the budget between small steps of its work. Once it is spent, the solver answers
+/// quickly with estimates, as it does for a position that is too complex to count. The default
+/// budget never runs out.
 #[derive(Clone, Default)]
 pub struct Budget(Option<Arc<dyn Fn() -> bool + Send + Sync>>);
 

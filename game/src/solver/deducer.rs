@@ -1,340 +1,379 @@
-//! What is certain, from one number or two. It works as cells open, so it never starts over.
+//! Constraint propagation: finds the cells that one number, or a pair of numbers, makes certain.
+//!
+//! A constraint is an open number with unknown neighbours. There are three rules:
+//!
+//! - **Single.** If a constraint needs no more mines, its unknown neighbours are safe. If it needs
+//!   as many mines as it has unknown neighbours, they are all mines.
+//! - **Pair.** Take two constraints A and B that share cells. If A needs `n` more mines than B, and
+//!   exactly `n` cells belong to A alone, then those are mines, and the cells that belong to B
+//!   alone are safe. This covers the patterns 1-1 and 1-2.
+//! - **Mine count.** Once no constraint is left, the unknown cells are all safe if no mines are
+//!   left, and all mines if there are as many mines as cells.
+//!
+//! The work is incremental. Deciding a cell queues the numbers around it, and only queued numbers
+//! are examined, so opening more cells never means starting over.
 
+use super::neighbor_mask::{DIRECTIONS, Offset, set_bits, to_window, window_offset};
 use super::{Budget, Reason};
+use crate::board::neighbor_bits::{BOTTOM_ROW, LEFT_COLUMN, RIGHT_COLUMN, TOP_ROW};
 use crate::{Cell, Size};
 
-/// A cell's place in a grid with a border, which spares every look at a neighbour its check.
-pub(super) type Site = usize;
+/// A cell's index in the deducer's grid. That grid has a border around the board, so code that
+/// visits neighbours never has to check for the board's edge.
+pub(super) type CellIndex = usize;
 
-/// Two numbers can share a neighbour from two cells apart.
+/// The width of the border. Two numbers can share a neighbour from two cells apart.
 const BORDER: usize = 2;
 
-/// A cell's neighbours are the bits of a byte, in this order.
-const AROUND: [(isize, isize); 8] = [
-    (-1, -1),
-    (0, -1),
-    (1, -1),
-    (-1, 0),
-    (1, 0),
-    (-1, 1),
-    (0, 1),
-    (1, 1),
-];
-
-/// A byte of neighbours, drawn around (3, 3) of an 8×8 frame, where shifting it moves it.
-const FRAMED: [u64; 256] = {
-    let (mut frames, mut at) = ([0; 256], 0);
-    while at < 256 * 8 {
-        let (mask, (dx, dy)) = (at / 8, AROUND[at % 8]);
-        frames[mask] |= (mask as u64 >> (at % 8) & 1) << ((3 + dy) * 8 + 3 + dx);
-        at += 1;
-    }
-    frames
-};
-
-/// `mask` around a cell that is (`dx`, `dy`) from the frame's centre.
-pub(super) fn framed(mask: u8, dx: isize, dy: isize) -> u64 {
-    FRAMED[usize::from(mask)].rotate_left((dy * 8 + dx) as u32 % 64)
-}
-
-pub(super) fn bits(mut set: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let bit = (set != 0).then_some(set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        bit
-    })
-}
-
+/// What the deducer knows about a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum State {
+pub(super) enum CellState {
     Unknown,
     /// Known to be safe, but its number has not been seen.
     Safe,
     Open,
     Mine,
+    /// Outside the board.
     Border,
 }
 
 #[derive(Clone, Copy)]
-struct SiteState {
-    state: State,
-    /// The neighbours that are `Unknown`.
-    unknown: u8,
-    /// Its number, or 0 until that is seen, less the mines known around it.
-    need: i8,
-    /// Whether it is in `singles`, and in `pairs`.
-    queued: [bool; 2],
+struct CellInfo {
+    state: CellState,
+    /// The neighbours that are `Unknown`, as a neighbour mask.
+    unknown_mask: u8,
+    /// The cell's number minus the known mines around it. A number that is unseen counts as 0.
+    mines_needed: i8,
+    in_single_queue: bool,
+    in_pair_queue: bool,
 }
 
+/// What is known about each cell of a board, and the numbers that are still to be examined.
 #[derive(Clone)]
 pub(super) struct Deducer {
     pub size: Size,
+    /// The length of a row of `grid`, border included.
     stride: usize,
-    spots: Vec<SiteState>,
-    /// Numbers that have changed since they were last looked at alone, and with another.
-    singles: Vec<Site>,
-    pairs: Vec<Site>,
-    /// Numbers that had unknown neighbours when they were seen. Some may have none left.
-    pub clues: Vec<Site>,
-    /// Cells found to be safe, for the caller to take.
-    pub safe: Vec<(Site, Reason)>,
-    pub unknown: u32,
+    grid: Vec<CellInfo>,
+    /// The numbers that have changed since the single rule was last tried on them.
+    single_queue: Vec<CellIndex>,
+    /// The numbers that have changed since the pair rule was last tried on them.
+    pair_queue: Vec<CellIndex>,
+    /// The numbers that had unknown neighbours when they were opened. Some may have none left;
+    /// [`Self::active_constraints`] skips those.
+    pub constraints: Vec<CellIndex>,
+    /// The cells that were found to be safe, for the caller to take.
+    pub safe: Vec<(CellIndex, Reason)>,
+    /// How many cells are `Unknown`.
+    pub unknown_total: u32,
+    /// The total mine count minus the known mines. It can be negative in an impossible position.
     pub mines_left: i64,
-    /// Whether the board goes on beyond its edge, so that neither the mine count nor the outer numbers tell anything.
-    pub is_a_part: bool,
+    /// Whether the board is a part of a larger one. The mine count and the numbers along the edge
+    /// then depend on cells outside it, so they are not used.
+    pub is_partial: bool,
     pub budget: Budget,
 }
 
 impl Deducer {
+    /// A board on which every cell is unknown.
     pub fn new(size: Size, mines: u32) -> Self {
-        let (width, height) = (size.width as usize, size.height as usize);
+        let width = size.width as usize;
+        let height = size.height as usize;
         let stride = width + 2 * BORDER;
-        let border = SiteState {
-            state: State::Border,
-            unknown: 0,
-            need: 0,
-            queued: [false; 2],
+        let border = CellInfo {
+            state: CellState::Border,
+            unknown_mask: 0,
+            mines_needed: 0,
+            in_single_queue: false,
+            in_pair_queue: false,
         };
-        let mut spots = vec![border; stride * (height + 2 * BORDER)];
-        let unless = |at_edge: bool, beyond: u8| if at_edge { !beyond } else { !0 };
+        let mut grid = vec![border; stride * (height + 2 * BORDER)];
+        let mask_if = |at_edge: bool, mask: u8| if at_edge { mask } else { 0 };
         for y in 0..height {
-            let rows = unless(y == 0, 0b0000_0111) & unless(y + 1 == height, 0b1110_0000);
-            for (x, spot) in spots[(y + BORDER) * stride + BORDER..][..width]
-                .iter_mut()
-                .enumerate()
-            {
-                spot.state = State::Unknown;
-                spot.unknown =
-                    rows & unless(x == 0, 0b0010_1001) & unless(x + 1 == width, 0b1001_0100);
+            let rows_outside = mask_if(y == 0, TOP_ROW) | mask_if(y + 1 == height, BOTTOM_ROW);
+            let row_start = (y + BORDER) * stride + BORDER;
+            for (x, info) in grid[row_start..row_start + width].iter_mut().enumerate() {
+                let columns_outside =
+                    mask_if(x == 0, LEFT_COLUMN) | mask_if(x + 1 == width, RIGHT_COLUMN);
+                info.state = CellState::Unknown;
+                info.unknown_mask = !(rows_outside | columns_outside);
             }
         }
-        let (singles, pairs, clues, safe) = Default::default();
         Self {
             size,
             stride,
-            spots,
-            singles,
-            pairs,
-            clues,
-            safe,
-            unknown: size.area(),
+            grid,
+            single_queue: Vec::new(),
+            pair_queue: Vec::new(),
+            constraints: Vec::new(),
+            safe: Vec::new(),
+            unknown_total: size.area(),
             mines_left: mines.into(),
-            is_a_part: false,
+            is_partial: false,
             budget: Budget::default(),
         }
     }
 
-    /// One more than the highest site.
-    pub fn site_count(&self) -> usize {
-        self.spots.len()
+    /// The length that a list needs in order to have an entry for every [`CellIndex`].
+    pub fn grid_len(&self) -> usize {
+        self.grid.len()
     }
 
-    /// Every cell's site, in reading order.
-    pub fn sites(&self) -> impl Iterator<Item = Site> + Clone + use<> {
-        let (stride, width) = (self.stride, self.size.width as usize);
-        (BORDER..BORDER + self.size.height as usize)
-            .flat_map(move |y| y * stride + BORDER..y * stride + BORDER + width)
+    /// The index of every cell of the board, in reading order.
+    pub fn indices(&self) -> impl Iterator<Item = CellIndex> + Clone + use<> {
+        let stride = self.stride;
+        let width = self.size.width as usize;
+        let height = self.size.height as usize;
+        (BORDER..BORDER + height).flat_map(move |y| {
+            let row_start = y * stride + BORDER;
+            row_start..row_start + width
+        })
     }
 
-    pub fn site(&self, cell: Cell) -> Site {
+    /// The cells that are `Unknown`, in reading order.
+    pub fn unknown_cells(&self) -> impl Iterator<Item = CellIndex> + Clone {
+        self.indices().filter(|&cell| self.is_unknown(cell))
+    }
+
+    /// The numbers that still have unknown neighbours.
+    pub fn active_constraints(&self) -> impl Iterator<Item = CellIndex> {
+        let all = self.constraints.iter().copied();
+        all.filter(|&cell| self.is_constraint(cell))
+    }
+
+    pub fn index_of(&self, cell: Cell) -> CellIndex {
         let (x, y) = self.size.xy(cell);
         (y as usize + BORDER) * self.stride + x as usize + BORDER
     }
 
-    pub fn cell(&self, site: Site) -> Cell {
-        Cell(
-            (site / self.stride - BORDER) as u32 * self.size.width
-                + (site % self.stride - BORDER) as u32,
-        )
+    /// The inverse of [`Self::index_of`].
+    pub fn cell_at(&self, index: CellIndex) -> Cell {
+        let x = (index % self.stride - BORDER) as u32;
+        let y = (index / self.stride - BORDER) as u32;
+        Cell(y * self.size.width + x)
     }
 
-    fn offset(&self, site: Site, (dx, dy): (isize, isize)) -> Site {
-        site.wrapping_add_signed(dy * self.stride as isize + dx)
+    fn offset(&self, cell: CellIndex, (dx, dy): Offset) -> CellIndex {
+        cell.wrapping_add_signed(dy * self.stride as isize + dx)
     }
 
-    /// The eight sites around one, border included.
-    pub fn around(&self, site: Site) -> [Site; 8] {
-        AROUND.map(|step| self.offset(site, step))
+    /// The eight cells around `cell`, border included, in the order of a neighbour mask's bits.
+    pub fn neighbors(&self, cell: CellIndex) -> [CellIndex; 8] {
+        DIRECTIONS.map(|direction| self.offset(cell, direction))
     }
 
-    /// The unknown neighbours, each with where it lies from `site`.
-    pub fn unknown_around(
+    pub fn unknown_neighbors(&self, cell: CellIndex) -> impl Iterator<Item = CellIndex> {
+        self.unknown_neighbors_with_offsets(cell)
+            .map(|(neighbor, _)| neighbor)
+    }
+
+    /// The unknown neighbours, each with its offset from `cell`.
+    pub fn unknown_neighbors_with_offsets(
         &self,
-        site: Site,
-    ) -> impl Iterator<Item = (Site, (isize, isize))> + Clone {
-        bits(self.spots[site].unknown.into())
-            .map(move |bit| (self.offset(site, AROUND[bit]), AROUND[bit]))
+        cell: CellIndex,
+    ) -> impl Iterator<Item = (CellIndex, Offset)> {
+        set_bits(self.grid[cell].unknown_mask.into())
+            .map(move |bit| (self.offset(cell, DIRECTIONS[bit]), DIRECTIONS[bit]))
     }
 
-    /// The open neighbours, as a byte.
-    pub fn open_around(&self, site: Site) -> u8 {
-        (0..).zip(self.around(site)).fold(0, |mask, (bit, near)| {
-            mask | u8::from(self.state(near) == State::Open) << bit
-        })
+    /// The open neighbours, as a neighbour mask.
+    pub fn open_mask(&self, cell: CellIndex) -> u8 {
+        let mut mask = 0;
+        for (bit, neighbor) in self.neighbors(cell).into_iter().enumerate() {
+            mask |= u8::from(self.state(neighbor) == CellState::Open) << bit;
+        }
+        mask
     }
 
-    pub fn state(&self, site: Site) -> State {
-        self.spots[site].state
+    /// Whether a neighbour is open. An unknown cell is then on the frontier.
+    pub fn touches_number(&self, cell: CellIndex) -> bool {
+        self.open_mask(cell) != 0
     }
 
-    /// How many neighbours are unknown.
-    pub fn room(&self, site: Site) -> i8 {
-        self.spots[site].unknown.count_ones() as i8
+    pub fn state(&self, cell: CellIndex) -> CellState {
+        self.grid[cell].state
     }
 
-    /// For a number, how many of its unknown neighbours are mines.
-    pub fn need(&self, site: Site) -> i8 {
-        self.spots[site].need
+    pub fn is_unknown(&self, cell: CellIndex) -> bool {
+        self.state(cell) == CellState::Unknown
     }
 
-    /// Whether it is a number with unknown neighbours.
-    pub fn is_clue(&self, site: Site) -> bool {
-        self.state(site) == State::Open && self.spots[site].unknown != 0
+    /// How many of the cell's neighbours are unknown.
+    pub fn unknown_count(&self, cell: CellIndex) -> i8 {
+        self.grid[cell].unknown_mask.count_ones() as i8
     }
 
-    fn touch(&mut self, site: Site) {
-        let spot = &mut self.spots[site];
-        if spot.state == State::Open && !std::mem::replace(&mut spot.queued[0], true) {
-            self.singles.push(site);
+    /// For an open cell, how many of its unknown neighbours are mines. For any other cell, the
+    /// negated count of the known mines around it.
+    pub fn mines_needed(&self, cell: CellIndex) -> i8 {
+        self.grid[cell].mines_needed
+    }
+
+    /// Whether the cell is an open number with unknown neighbours.
+    pub fn is_constraint(&self, cell: CellIndex) -> bool {
+        self.state(cell) == CellState::Open && self.grid[cell].unknown_mask != 0
+    }
+
+    /// Queues the cell for the single rule, if it is open and not queued already.
+    fn enqueue(&mut self, cell: CellIndex) {
+        let info = &mut self.grid[cell];
+        if info.state == CellState::Open && !info.in_single_queue {
+            info.in_single_queue = true;
+            self.single_queue.push(cell);
         }
     }
 
-    fn decide(&mut self, site: Site, state: State) {
-        let mine = state == State::Mine;
-        self.spots[site].state = state;
-        self.unknown -= 1;
-        self.mines_left -= i64::from(mine);
-        for (bit, near) in self.around(site).into_iter().enumerate() {
-            // Seen from the neighbour, this cell lies the opposite way.
-            self.spots[near].unknown &= !(0x80 >> bit);
-            self.spots[near].need -= i8::from(mine);
-            self.touch(near);
+    /// Records that an unknown cell is `Safe` or a `Mine`, and updates its neighbours.
+    fn decide(&mut self, cell: CellIndex, state: CellState) {
+        let is_mine = state == CellState::Mine;
+        self.grid[cell].state = state;
+        self.unknown_total -= 1;
+        self.mines_left -= i64::from(is_mine);
+        for (bit, neighbor) in self.neighbors(cell).into_iter().enumerate() {
+            // Seen from the neighbour, this cell lies in the opposite direction.
+            let opposite_bit = 0b1000_0000 >> bit;
+            self.grid[neighbor].unknown_mask &= !opposite_bit;
+            self.grid[neighbor].mines_needed -= i8::from(is_mine);
+            self.enqueue(neighbor);
         }
     }
 
-    pub fn set_mine(&mut self, site: Site) {
-        self.decide(site, State::Mine);
+    /// Records that an unknown cell is a mine.
+    pub fn set_mine(&mut self, cell: CellIndex) {
+        self.decide(cell, CellState::Mine);
     }
 
-    pub fn set_safe(&mut self, site: Site, reason: Reason) {
-        self.decide(site, State::Safe);
-        self.safe.push((site, reason));
+    /// Records that an unknown cell is safe, and adds it to [`Self::safe`].
+    pub fn set_safe(&mut self, cell: CellIndex, reason: Reason) {
+        self.decide(cell, CellState::Safe);
+        self.safe.push((cell, reason));
     }
 
-    /// Learns the number of a cell that is unknown or safe.
-    pub fn open(&mut self, site: Site, number: u8) {
-        if self.state(site) == State::Unknown {
-            self.decide(site, State::Safe);
+    /// Records the number of a cell that is unknown or safe.
+    pub fn open(&mut self, cell: CellIndex, number: u8) {
+        if self.is_unknown(cell) {
+            self.decide(cell, CellState::Safe);
         }
-        if self.is_a_part
-            && self
-                .around(site)
-                .iter()
-                .any(|&near| self.state(near) == State::Border)
-        {
+        if self.is_partial && self.is_at_edge(cell) {
             return;
         }
-        self.spots[site].state = State::Open;
-        self.spots[site].need += number as i8;
-        self.touch(site);
-        if self.is_clue(site) {
-            self.clues.push(site);
+        self.grid[cell].state = CellState::Open;
+        self.grid[cell].mines_needed += number as i8;
+        self.enqueue(cell);
+        if self.is_constraint(cell) {
+            self.constraints.push(cell);
         }
     }
 
-    /// Follows a generator that puts a mine on `site`, or takes one off it. `number` is the
-    /// site's own. What was known stays known, rightly or not, so the board needs another pass.
-    pub fn move_mine(&mut self, site: Site, onto: bool, number: u8) {
-        let (change, was) = (if onto { 1 } else { -1 }, self.state(site));
-        for near in self.around(site) {
-            // An open neighbour's number has changed, and so have the known mines if this is known.
-            let (open, known) = (self.state(near) == State::Open, was != State::Unknown);
-            self.spots[near].need += change * (i8::from(open) - i8::from(known));
-            self.touch(near);
+    fn is_at_edge(&self, cell: CellIndex) -> bool {
+        self.neighbors(cell)
+            .into_iter()
+            .any(|neighbor| self.state(neighbor) == CellState::Border)
+    }
+
+    /// Updates the deducer after the no-guess generator has put a mine on `cell`, or taken one off
+    /// it. `number` is the count of mines around `cell`.
+    ///
+    /// Cells that were known stay known, even if they could no longer be deduced. The generator
+    /// therefore has to solve the board again from the start.
+    pub fn change_mine(&mut self, cell: CellIndex, is_now_mine: bool, number: u8) {
+        let change = if is_now_mine { 1 } else { -1 };
+        let old_state = self.state(cell);
+        let was_known = old_state != CellState::Unknown;
+        for neighbor in self.neighbors(cell) {
+            // An open neighbour shows a different number now. If the changed cell is known, the
+            // neighbour's count of known mines has changed as well.
+            let is_open = self.state(neighbor) == CellState::Open;
+            self.grid[neighbor].mines_needed += change * (i8::from(is_open) - i8::from(was_known));
+            self.enqueue(neighbor);
         }
-        match was {
-            State::Unknown => self.mines_left += i64::from(change),
-            State::Mine => {
-                self.spots[site].state = State::Safe;
-                self.open(site, number);
+        match old_state {
+            CellState::Unknown => self.mines_left += i64::from(change),
+            CellState::Mine => {
+                self.grid[cell].state = CellState::Safe;
+                self.open(cell, number);
             }
-            _ => {
-                self.spots[site].state = State::Mine;
-                self.spots[site].need -= number as i8;
+            CellState::Safe | CellState::Open | CellState::Border => {
+                self.grid[cell].state = CellState::Mine;
+                self.grid[cell].mines_needed -= number as i8;
             }
         }
     }
 
-    /// Draws every conclusion from single numbers, and with `pairs` from two. An error is a
-    /// number that cannot be met.
-    pub fn deduce(&mut self, pairs: bool) -> Result<(), Site> {
+    /// Applies all three rules until nothing more follows. The error is a number that cannot be
+    /// satisfied.
+    pub fn deduce_all(&mut self) -> Result<(), CellIndex> {
         self.deduce_singles()?;
-        while pairs && self.deduce_a_pair() {
+        while self.deduce_one_pair() {
             self.deduce_singles()?;
         }
         Ok(())
     }
 
-    pub fn deduce_singles(&mut self) -> Result<(), Site> {
-        while let Some(site) = self.singles.pop() {
-            self.spots[site].queued[0] = false;
-            let (need, room, cells) = (
-                self.need(site),
-                self.room(site),
-                framed(self.spots[site].unknown, 0, 0),
-            );
-            if self.state(site) != State::Open || (need, room) == (0, 0) {
+    /// Applies the single rule until nothing more follows. The error is a number that cannot be
+    /// satisfied.
+    pub fn deduce_singles(&mut self) -> Result<(), CellIndex> {
+        while let Some(cell) = self.single_queue.pop() {
+            self.grid[cell].in_single_queue = false;
+            let needed = self.mines_needed(cell);
+            let unknown = self.unknown_count(cell);
+            if self.state(cell) != CellState::Open || (needed == 0 && unknown == 0) {
                 continue;
-            } else if !(0..=room).contains(&need) {
-                return Err(site);
-            } else if need == 0 {
-                self.conclude(site, 0, cells, Reason::Satisfied(self.cell(site)));
-            } else if need == room {
-                self.conclude(site, cells, 0, Reason::EveryLayout);
-            } else if !std::mem::replace(&mut self.spots[site].queued[1], true) {
-                self.pairs.push(site);
+            }
+            if !(0..=unknown).contains(&needed) {
+                return Err(cell);
+            }
+            let window = to_window(self.grid[cell].unknown_mask, (0, 0));
+            if needed == 0 {
+                self.decide_window(cell, 0, window, Reason::Satisfied(self.cell_at(cell)));
+            } else if needed == unknown {
+                // No cell is safe here, so the reason is not used.
+                self.decide_window(cell, window, 0, Reason::EveryLayout);
+            } else if !self.grid[cell].in_pair_queue {
+                self.grid[cell].in_pair_queue = true;
+                self.pair_queue.push(cell);
             }
         }
         Ok(())
     }
 
-    /// Returns whether it found anything.
-    pub fn deduce_a_pair(&mut self) -> bool {
-        while let Some(&site) = self.pairs.last() {
-            if self.is_clue(site) && self.compare_with_others(site) {
+    /// Applies the pair rule once, or else the mine count rule. Returns whether that decided a cell.
+    pub fn deduce_one_pair(&mut self) -> bool {
+        // A number stays in the queue for as long as its pairs decide something.
+        while let Some(&cell) = self.pair_queue.last() {
+            if self.is_constraint(cell) && self.apply_pair_rule(cell) {
                 return true;
             }
-            self.spots[site].queued[1] = false;
-            self.pairs.pop();
+            self.grid[cell].in_pair_queue = false;
+            self.pair_queue.pop();
         }
-        !self.is_a_part && self.deduce_from_the_count()
+        !self.is_partial && self.apply_mine_count_rule()
     }
 
-    fn compare_with_others(&mut self, site: Site) -> bool {
-        let own = framed(self.spots[site].unknown, 0, 0);
-        for (dx, dy) in (-2..=2).flat_map(|dy| (-2..=2).map(move |dx| (dx, dy))) {
-            let other = self.offset(site, (dx, dy));
-            let theirs = if self.is_clue(other) {
-                framed(self.spots[other].unknown, dx, dy)
-            } else {
-                0
-            };
-            if own & theirs == 0 || own == theirs {
+    /// Pairs the constraint at `cell` with each one nearby, until a pair decides something.
+    fn apply_pair_rule(&mut self, cell: CellIndex) -> bool {
+        let own_cells = to_window(self.grid[cell].unknown_mask, (0, 0));
+        for offset in (-2..=2).flat_map(|dy| (-2..=2).map(move |dx| (dx, dy))) {
+            let other = self.offset(cell, offset);
+            if !self.is_constraint(other) {
                 continue;
             }
-            // If one needs as many more mines as it has cells to itself, those are all mines, and
-            // the shared cells take all of the other's.
-            for (more, less, only_more, only_less) in [
-                (site, other, own & !theirs, theirs & !own),
-                (other, site, theirs & !own, own & !theirs),
+            let other_cells = to_window(self.grid[other].unknown_mask, offset);
+            if own_cells & other_cells == 0 || own_cells == other_cells {
+                continue;
+            }
+            let only_own = own_cells & !other_cells;
+            let only_other = other_cells & !own_cells;
+            // The shared cells hold at most the mines that `b` needs, so `a` must find the rest in
+            // the cells that it has to itself. If that takes all of those, then the shared cells
+            // hold all of `b`'s mines.
+            for (a, b, only_a, only_b) in [
+                (cell, other, only_own, only_other),
+                (other, cell, only_other, only_own),
             ] {
-                if self.need(more) - self.need(less) == only_more.count_ones() as i8 {
-                    self.conclude(
-                        site,
-                        only_more,
-                        only_less,
-                        Reason::Overlap(self.cell(more), self.cell(less)),
-                    );
+                if self.mines_needed(a) - self.mines_needed(b) == only_a.count_ones() as i8 {
+                    let reason = Reason::Overlap(self.cell_at(a), self.cell_at(b));
+                    self.decide_window(cell, only_a, only_b, reason);
                     return true;
                 }
             }
@@ -342,36 +381,38 @@ impl Deducer {
         false
     }
 
-    fn deduce_from_the_count(&mut self) -> bool {
-        let (none_left, all_mines) = (
-            self.mines_left == 0,
-            self.mines_left == i64::from(self.unknown),
-        );
-        // With a clue left the count is wrong, and that is not the clue's fault.
-        if self.unknown == 0
-            || !(none_left || all_mines)
-            || self.clues.iter().any(|&clue| self.is_clue(clue))
-        {
+    fn apply_mine_count_rule(&mut self) -> bool {
+        let all_safe = self.mines_left == 0;
+        let all_mines = self.mines_left == i64::from(self.unknown_total);
+        if self.unknown_total == 0 || !(all_safe || all_mines) {
             return false;
         }
-        for site in self.sites() {
-            match self.state(site) {
-                State::Unknown if none_left => self.set_safe(site, Reason::AllMinesKnown),
-                State::Unknown => self.set_mine(site),
-                _ => {}
+        // A constraint that the single rule has left needs both a mine and a safe cell, so the
+        // mine count must be wrong. Applying the rule would put the blame on that number instead.
+        if self.active_constraints().next().is_some() {
+            return false;
+        }
+        for cell in self.indices() {
+            if !self.is_unknown(cell) {
+                continue;
+            }
+            if all_safe {
+                self.set_safe(cell, Reason::AllMinesKnown);
+            } else {
+                self.set_mine(cell);
             }
         }
         true
     }
 
-    /// `mines` and `safe` are framed around `centre`.
-    fn conclude(&mut self, centre: Site, mines: u64, safe: u64, reason: Reason) {
-        for bit in bits(mines | safe) {
-            let site = self.offset(centre, (bit as isize % 8 - 3, bit as isize / 8 - 3));
+    /// Decides the cells in `mines` and `safe`, which are windows centred on `centre`.
+    fn decide_window(&mut self, centre: CellIndex, mines: u64, safe: u64, reason: Reason) {
+        for bit in set_bits(mines | safe) {
+            let cell = self.offset(centre, window_offset(bit));
             if mines >> bit & 1 == 1 {
-                self.set_mine(site)
+                self.set_mine(cell);
             } else {
-                self.set_safe(site, reason)
+                self.set_safe(cell, reason);
             }
         }
     }

@@ -1,149 +1,223 @@
-//! Perfect play when few layouts are left: every one of them, and every line through them.
+//! Perfect play when few layouts are left, by searching the whole game tree.
+//!
+//! First, every layout that fits the position is listed. A state of the game is then simply the set
+//! of layouts that are still possible. Opening a cell loses in the layouts that have a mine there,
+//! and splits the others by the number that it shows. The value of a set is the number of its
+//! layouts in which the best play wins:
+//!
+//! ```text
+//! wins(set) = the maximum, over all cells, of the sum of wins(subset) for each number shown
+//! ```
+//!
+//! Values are memoised, and a cell is abandoned as soon as it cannot beat the best so far.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::deducer::{Deducer, Site, State};
+use super::deducer::{CellIndex, CellState, Deducer};
 use super::{Budget, Reason};
 
-const MOST_LAYOUTS: f64 = 1_000.0;
-const MOST_CELLS: u32 = 64;
-/// Cells of layouts looked at, over the whole search.
-const EFFORT: usize = 6_000_000;
-/// What a cell shows in a layout that has a mine there.
+const MAX_LAYOUTS: f64 = 1_000.0;
+/// A layout is held as a `u64`, with one bit for each unknown cell.
+const MAX_UNKNOWN_CELLS: u32 = u64::BITS;
+/// The limit on the backtracking steps that list the layouts.
+const MAX_LISTING_STEPS: usize = 20 * MAX_LAYOUTS as usize;
+/// The limit on the game tree search, where looking at one cell of one layout counts as 1.
+const MAX_SEARCH_EFFORT: usize = 6_000_000;
+/// Stands in for the number of a cell that is a mine.
 const MINE: u8 = 9;
 
-/// The cell that wins in the most layouts; `None` if there are too many to search.
-pub(super) fn best(deducer: &Deducer, log_layouts: f64) -> Option<Site> {
-    if log_layouts > MOST_LAYOUTS.ln() || deducer.unknown > MOST_CELLS {
+/// An index into the list of all layouts.
+type LayoutId = u16;
+
+/// The cell to open that wins in the most layouts. Returns `None` if there is too much to search, or
+/// if no cell does better than betting on a single layout.
+pub(super) fn best_cell(deducer: &Deducer, log_layouts: f64) -> Option<CellIndex> {
+    if log_layouts > MAX_LAYOUTS.ln() || deducer.unknown_total > MAX_UNKNOWN_CELLS {
         return None;
     }
-    let mut cells: Vec<_> = deducer
-        .sites()
-        .filter(|&site| deducer.state(site) == State::Unknown)
-        .collect();
-    cells.sort_by_key(|&site| deducer.open_around(site) == 0);
-    let (mut layouts, mut tries) = (Vec::new(), 20 * MOST_LAYOUTS as usize);
-    enumerate(deducer.clone(), &cells, &mut layouts, &mut tries)?;
-    let shows = |(at, &site): (usize, &Site)| {
-        let around = deducer.around(site);
-        let neighbours = cells.iter().rev().fold(0_u64, |mask, cell| {
-            mask << 1 | u64::from(around.contains(cell))
-        });
-        layouts
-            .iter()
-            .map(|layout| {
-                if layout >> at & 1 == 1 {
-                    MINE
-                } else {
-                    (layout & neighbours).count_ones() as u8
-                }
-            })
-            .collect()
-    };
-    let mut search = Search {
-        shows: cells.iter().enumerate().map(shows).collect(),
-        known: HashMap::new(),
-        effort: EFFORT,
+    // The frontier comes first, so that the listing meets contradictions early.
+    let mut cells: Vec<_> = deducer.unknown_cells().collect();
+    cells.sort_by_key(|&cell| !deducer.touches_number(cell));
+    let mut layouts = Vec::new();
+    let mut steps_left = MAX_LISTING_STEPS;
+    list_layouts(deducer.clone(), &cells, &mut layouts, &mut steps_left)?;
+
+    let mut search = GameTreeSearch {
+        numbers: numbers_by_cell(deducer, &cells, &layouts),
+        memo: HashMap::new(),
+        effort_left: MAX_SEARCH_EFFORT,
         budget: deducer.budget.clone(),
     };
-    let (_, cell) = search.solve(&(0..layouts.len() as u16).collect::<Vec<_>>())?;
-    Some(cells[cell?])
+    let all_layouts: Vec<_> = (0..layouts.len() as LayoutId).collect();
+    let best = search.best_play(&all_layouts)?;
+    Some(cells[best.cell?])
 }
 
-/// Appends every layout, with a bit for each of `cells`.
-fn enumerate(
+/// A mask in which bit `i` is set if `is_set` holds for `cells[i]`.
+fn mask_of(cells: &[CellIndex], is_set: impl Fn(CellIndex) -> bool) -> u64 {
+    let mut mask = 0;
+    for (bit, &cell) in cells.iter().enumerate() {
+        mask |= u64::from(is_set(cell)) << bit;
+    }
+    mask
+}
+
+/// Appends every layout that fits, as a mask over `cells`. It backtracks: it tries the first unknown
+/// cell as a mine and as safe, and deduces what follows from each. Returns `None` if the steps run
+/// out.
+fn list_layouts(
     mut deducer: Deducer,
-    cells: &[Site],
+    cells: &[CellIndex],
     layouts: &mut Vec<u64>,
-    tries: &mut usize,
+    steps_left: &mut usize,
 ) -> Option<()> {
-    *tries = tries.checked_sub(1)?;
-    if deducer.deduce(true).is_err()
-        || !(0..=i64::from(deducer.unknown)).contains(&deducer.mines_left)
-    {
+    *steps_left = steps_left.checked_sub(1)?;
+    let is_consistent = deducer.deduce_all().is_ok()
+        && (0..=i64::from(deducer.unknown_total)).contains(&deducer.mines_left);
+    if !is_consistent {
         return Some(());
     }
-    let Some(&cell) = cells
-        .iter()
-        .find(|&&cell| deducer.state(cell) == State::Unknown)
-    else {
-        layouts.push(cells.iter().rev().fold(0, |mask, &cell| {
-            mask << 1 | u64::from(deducer.state(cell) == State::Mine)
+    let Some(&cell) = cells.iter().find(|&&cell| deducer.is_unknown(cell)) else {
+        layouts.push(mask_of(cells, |cell| {
+            deducer.state(cell) == CellState::Mine
         }));
         return Some(());
     };
     let mut with_mine = deducer.clone();
     with_mine.set_mine(cell);
-    deducer.set_safe(cell, Reason::EveryLayout);
-    enumerate(with_mine, cells, layouts, tries)?;
-    enumerate(deducer, cells, layouts, tries)
+    let mut without_mine = deducer;
+    without_mine.set_safe(cell, Reason::EveryLayout);
+    list_layouts(with_mine, cells, layouts, steps_left)?;
+    list_layouts(without_mine, cells, layouts, steps_left)
 }
 
-struct Search {
-    /// For each cell, what it shows in each layout.
-    shows: Vec<Vec<u8>>,
-    known: HashMap<Vec<u16>, usize>,
-    effort: usize,
+/// For each cell, what it shows in each layout: [`MINE`], or the mines among its unknown neighbours.
+fn numbers_by_cell(deducer: &Deducer, cells: &[CellIndex], layouts: &[u64]) -> Vec<Vec<u8>> {
+    let mut numbers = Vec::with_capacity(cells.len());
+    for (bit, &cell) in cells.iter().enumerate() {
+        let neighbors = deducer.neighbors(cell);
+        let neighbor_mask = mask_of(cells, |other| neighbors.contains(&other));
+        let number_in = |layout: &u64| {
+            if layout >> bit & 1 == 1 {
+                MINE
+            } else {
+                (layout & neighbor_mask).count_ones() as u8
+            }
+        };
+        numbers.push(layouts.iter().map(number_in).collect());
+    }
+    numbers
+}
+
+/// The search's methods return `None` once its effort or its budget has run out.
+struct GameTreeSearch {
+    /// For each cell, what it shows in each layout. The search refers to cells by their index here.
+    numbers: Vec<Vec<u8>>,
+    /// The value of each set of layouts that has been searched.
+    memo: HashMap<Vec<LayoutId>, usize>,
+    effort_left: usize,
     budget: Budget,
 }
 
-impl Search {
-    fn wins(&mut self, layouts: Vec<u16>) -> Option<usize> {
+struct BestPlay {
+    /// The number of layouts in which it wins.
+    wins: usize,
+    /// The cell to open first, unless no cell does better than betting on a single layout.
+    cell: Option<usize>,
+}
+
+/// A cell that is worth opening, because its number tells some layouts apart.
+struct InformativeCell {
+    cell: usize,
+    /// The number of layouts in which it is safe.
+    safe_in: usize,
+}
+
+impl GameTreeSearch {
+    /// In how many of `layouts` the best play wins.
+    fn wins(&mut self, layouts: Vec<LayoutId>) -> Option<usize> {
         if layouts.len() < 2 {
             return Some(layouts.len());
-        } else if let Some(&wins) = self.known.get(&layouts) {
+        }
+        if let Some(&wins) = self.memo.get(&layouts) {
             return Some(wins);
         }
-        let (wins, _) = self.solve(&layouts)?;
-        self.known.insert(layouts, wins);
+        let wins = self.best_play(&layouts)?.wins;
+        self.memo.insert(layouts, wins);
         Some(wins)
     }
 
-    /// In how many of `layouts` the best play wins, and its first cell if that matters.
-    fn solve(&mut self, layouts: &[u16]) -> Option<(usize, Option<usize>)> {
-        self.effort = self.effort.checked_sub(layouts.len() * self.shows.len())?;
+    fn best_play(&mut self, layouts: &[LayoutId]) -> Option<BestPlay> {
+        let effort = layouts.len() * self.numbers.len();
+        self.effort_left = self.effort_left.checked_sub(effort)?;
         if self.budget.is_spent() {
             return None;
         }
-        // Each cell that can tell something, with the number of layouts in which it is safe.
-        let mut telling = Vec::new();
-        for (cell, shows) in self.shows.iter().enumerate() {
-            let numbers = layouts
-                .iter()
-                .map(|&layout| shows[usize::from(layout)])
-                .filter(|&shown| shown != MINE);
-            let (safe, seen) = numbers.fold((0, 0_u16), |(safe, seen), number| {
-                (safe + 1, seen | 1 << number)
-            });
-            if seen.count_ones() > 1 && safe == layouts.len() {
-                // What is free cannot hurt.
-                telling = vec![(safe, cell)];
-                break;
-            } else if seen.count_ones() > 1 {
-                telling.push((safe, cell));
+        // Betting on one layout always wins in that one.
+        let mut best = BestPlay {
+            wins: 1,
+            cell: None,
+        };
+        for InformativeCell { cell, safe_in } in self.informative_cells(layouts) {
+            if safe_in <= best.wins {
+                continue;
             }
-        }
-        telling.sort_by_key(|&(safe, _)| std::cmp::Reverse(safe));
-        // Betting on one layout wins in that one.
-        let mut best = (1, None);
-        for (safe, cell) in telling {
-            let mut by_number: [Vec<u16>; 10] = Default::default();
-            let mut at_most = safe;
-            if at_most > best.0 {
-                layouts.iter().for_each(|&layout| {
-                    by_number[usize::from(self.shows[cell][usize::from(layout)])].push(layout)
-                });
-            }
-            for part in by_number.into_iter().take(MINE.into()) {
-                if at_most > best.0 {
-                    at_most -= part.len();
-                    at_most += self.wins(part)?;
+            // Assume that every layout in which the cell is safe is won, and correct that one
+            // subset at a time. After the last subset, the bound is the exact value.
+            let mut upper_bound = safe_in;
+            for subset in self.split_by_number(layouts, cell) {
+                if upper_bound <= best.wins {
+                    break;
                 }
+                upper_bound -= subset.len();
+                upper_bound += self.wins(subset)?;
             }
-            if at_most > best.0 {
-                best = (at_most, Some(cell));
+            if upper_bound > best.wins {
+                best = BestPlay {
+                    wins: upper_bound,
+                    cell: Some(cell),
+                };
             }
         }
         Some(best)
+    }
+
+    /// The cells that can show more than one number in `layouts`, safest first.
+    fn informative_cells(&self, layouts: &[LayoutId]) -> Vec<InformativeCell> {
+        let mut informative = Vec::new();
+        for (cell, numbers) in self.numbers.iter().enumerate() {
+            let mut safe_in = 0;
+            let mut numbers_seen = 0_u16;
+            for &layout in layouts {
+                let number = numbers[usize::from(layout)];
+                if number != MINE {
+                    safe_in += 1;
+                    numbers_seen |= 1 << number;
+                }
+            }
+            if numbers_seen.count_ones() <= 1 {
+                continue;
+            }
+            if safe_in == layouts.len() {
+                // Information without risk cannot hurt, so no other cell needs to be searched.
+                return vec![InformativeCell { cell, safe_in }];
+            }
+            informative.push(InformativeCell { cell, safe_in });
+        }
+        informative.sort_by_key(|candidate| Reverse(candidate.safe_in));
+        informative
+    }
+
+    /// The layouts in which `cell` is safe, grouped by the number that it shows.
+    fn split_by_number(&self, layouts: &[LayoutId], cell: usize) -> [Vec<LayoutId>; 9] {
+        let mut subsets: [Vec<LayoutId>; 9] = Default::default();
+        for &layout in layouts {
+            let number = self.numbers[cell][usize::from(layout)];
+            if number != MINE {
+                subsets[usize::from(number)].push(layout);
+            }
+        }
+        subsets
     }
 }

@@ -1,147 +1,225 @@
-//! Which cell to open when none is safe.
+//! Chooses the cell to open when none is certainly safe.
 //!
-//! The safest cell often reveals nothing, and leaves a second guess. So each likely cell is
-//! judged by the chance of surviving it and the move after it, over the numbers it could show.
+//! The safest cell is often not the best, because its number may reveal nothing and leave a second
+//! guess. So the choice is, in order of preference:
+//!
+//! 1. The perfect move, if few enough layouts are left for `endgame` to search.
+//! 2. A cell of a 50/50 that can never be resolved.
+//! 3. The best of the nearly safest cells, by looking one move ahead. For each number that the cell
+//!    could show, the probabilities are computed again. The cell's score is the chance of surviving
+//!    both this move and the safest move after it.
 
-use super::deducer::{Deducer, Site, State};
+use super::deducer::{CellIndex, CellState, Deducer};
 use super::endgame;
-use super::tally::{Tally, tally};
+use super::probability::Probabilities;
 
-/// Only cells with at least this share of the best cell's safety are looked into.
-const NEARLY_SAFEST: f64 = 0.9;
-const MOST_FRONTIER_CANDIDATES: usize = 16;
-const MOST_INTERIOR_CANDIDATES: usize = 8;
-/// A cell that leads to a safe one is worth this much more, since that may reveal still more.
+/// A cell is a candidate only if its chance of being safe is at least this share of the safest
+/// cell's.
+const MIN_RELATIVE_SAFETY: f64 = 0.9;
+const MAX_FRONTIER_CANDIDATES: usize = 16;
+const MAX_INTERIOR_CANDIDATES: usize = 8;
+/// A guess that leads to a safe cell scores this much more, since that cell may reveal still more.
 const PROGRESS_BONUS: f64 = 0.05;
-/// Looking ahead copies the board for every try, so on a larger one the safest cell is taken.
-const LARGEST_BOARD: u32 = 4_096;
+/// Looking ahead copies the board for every try, so on a larger board the safest cell is taken.
+const MAX_LOOKAHEAD_AREA: u32 = 4_096;
+/// The effort allowed for the probabilities of each position that is looked ahead to.
 const LOOKAHEAD_EFFORT: usize = 20_000;
+/// A cell's remaining numbers are skipped once they are, together, less likely than this.
+const NEGLIGIBLE_LIKELIHOOD: f64 = 1e-3;
+/// Risks are compared in whole billionths, so that rounding errors do not break ties.
+const RISK_RESOLUTION: f64 = 1e9;
 
-/// The best guess and its chance of a mine; `None` if every unknown cell is one.
-pub(super) fn best(deducer: &Deducer, odds: &Tally) -> Option<(Site, f64)> {
-    let mut cells: Vec<_> = odds
+/// A cell that might be opened.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate {
+    pub cell: CellIndex,
+    /// Its chance of a mine.
+    pub risk: f64,
+}
+
+impl Candidate {
+    fn safety(self) -> f64 {
+        1.0 - self.risk
+    }
+}
+
+/// The best guess, or `None` if every unknown cell is a mine.
+pub(super) fn best_guess(deducer: &Deducer, probabilities: &Probabilities) -> Option<Candidate> {
+    let mut candidates: Vec<_> = probabilities
         .chances(deducer)
-        .filter(|&(_, chance)| chance < 1.0)
+        .map(|(cell, risk)| Candidate { cell, risk })
+        .filter(|candidate| candidate.risk < 1.0)
         .collect();
-    // Among equals, fewer unknown neighbours make a zero or a useful number more likely.
-    cells.sort_by_key(|&(site, chance)| ((chance * 1e9).round() as u64, deducer.room(site)));
-    let safest = *cells.first()?;
-    if !odds.exact || deducer.size.area() > LARGEST_BOARD {
+    // Among equally safe cells, one with fewer unknown neighbours is more likely to show a zero or
+    // a useful number.
+    candidates.sort_by_key(|candidate| {
+        let rounded_risk = (candidate.risk * RISK_RESOLUTION).round() as u64;
+        (rounded_risk, deducer.unknown_count(candidate.cell))
+    });
+    let safest = *candidates.first()?;
+    if !probabilities.is_exact || deducer.size.area() > MAX_LOOKAHEAD_AREA {
         return Some(safest);
     }
-    let mut deducer = deducer.clone();
-    odds.frontier
-        .iter()
-        .filter(|&&(_, chance)| chance == 1.0)
-        .for_each(|&(site, _)| deducer.set_mine(site));
-    deducer.deduce(true).ok()?;
-    deducer.clues = deducer
-        .clues
-        .iter()
-        .copied()
-        .filter(|&clue| deducer.is_clue(clue))
-        .collect();
 
-    let forced = endgame::best(&deducer, odds.log_layouts).or_else(|| coin_toss(&deducer));
-    if let Some(&found) = cells.iter().find(|&&(site, _)| Some(site) == forced) {
-        return Some(found);
+    let deducer = with_certain_mines(deducer, probabilities)?;
+    let forced = endgame::best_cell(&deducer, probabilities.log_layouts)
+        .or_else(|| unavoidable_fifty_fifty(&deducer));
+    if let Some(&candidate) = candidates.iter().find(|it| Some(it.cell) == forced) {
+        return Some(candidate);
     }
-    cells.retain(|&(_, chance)| 1.0 - chance >= NEARLY_SAFEST * (1.0 - safest.1));
-    let mut best = (safest, 0.0);
-    for (site, chance) in candidates(&deducer, cells) {
+
+    candidates.retain(|candidate| candidate.safety() >= MIN_RELATIVE_SAFETY * safest.safety());
+    let mut best = safest;
+    let mut best_score = 0.0;
+    for candidate in shortlist(&deducer, candidates) {
         if deducer.budget.is_spent() {
             break;
         }
-        if let Some(worth) = worth(&deducer, odds, site, 1.0 - chance, best.1) {
-            best = ((site, chance), worth);
+        if let Some(score) = lookahead_score(&deducer, probabilities, candidate, best_score) {
+            best = candidate;
+            best_score = score;
         }
     }
-    Some(best.0)
+    Some(best)
 }
 
-fn candidates(deducer: &Deducer, cells: Vec<(Site, f64)>) -> Vec<(Site, f64)> {
-    let (mut chosen, mut interior): (Vec<_>, Vec<_>) = cells
+/// A copy of the deducer that also knows the mines which only the probabilities revealed. This
+/// leaves less to do in each position that is looked ahead to.
+fn with_certain_mines(deducer: &Deducer, probabilities: &Probabilities) -> Option<Deducer> {
+    let mut deducer = deducer.clone();
+    for &(cell, chance) in &probabilities.frontier {
+        if chance == 1.0 {
+            deducer.set_mine(cell);
+        }
+    }
+    deducer.deduce_all().ok()?;
+    deducer.constraints = deducer.active_constraints().collect();
+    Some(deducer)
+}
+
+/// Picks the few candidates that are worth looking ahead from. Both lists are ordered safest first.
+fn shortlist(deducer: &Deducer, candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let (mut chosen, mut interior): (Vec<_>, Vec<_>) = candidates
         .into_iter()
-        .partition(|&(site, _)| deducer.open_around(site) != 0);
-    chosen.truncate(MOST_FRONTIER_CANDIDATES);
-    // Behind the frontier, a cell tells most if few of its neighbours are unknown to every number.
-    let blind = |site| {
+        .partition(|candidate| deducer.touches_number(candidate.cell));
+    chosen.truncate(MAX_FRONTIER_CANDIDATES);
+
+    // An interior cell tells most about the frontier if few of its neighbours are interior too.
+    let interior_neighbors = |cell| {
         deducer
-            .unknown_around(site)
-            .filter(|&(near, _)| deducer.open_around(near) == 0)
+            .unknown_neighbors(cell)
+            .filter(|&neighbor| !deducer.touches_number(neighbor))
             .count()
     };
-    interior.sort_by_cached_key(|&(site, _)| (blind(site), deducer.room(site)));
-    // Cells far from any number differ only in how many neighbours they have.
-    interior.dedup_by_key(|&mut (site, _)| {
-        if blind(site) == deducer.room(site) as usize {
-            Err(deducer.room(site))
-        } else {
-            Ok(site)
-        }
+    let unknown_neighbors = |cell| deducer.unknown_count(cell) as usize;
+    interior.sort_by_cached_key(|it| (interior_neighbors(it.cell), unknown_neighbors(it.cell)));
+    // Cells far from the frontier differ only in how many neighbours they have, so one of each kind
+    // is enough.
+    let is_far = |cell| interior_neighbors(cell) == unknown_neighbors(cell);
+    interior.dedup_by(|a, b| {
+        unknown_neighbors(a.cell) == unknown_neighbors(b.cell) && is_far(a.cell) && is_far(b.cell)
     });
-    chosen.extend(interior.into_iter().take(MOST_INTERIOR_CANDIDATES));
-    chosen.sort_by(|a, b| a.1.total_cmp(&b.1));
+
+    chosen.extend(interior.into_iter().take(MAX_INTERIOR_CANDIDATES));
+    chosen.sort_by(|a, b| a.risk.total_cmp(&b.risk));
     chosen
 }
 
-/// The worth of opening `site`, if that is above `to_beat`.
-fn worth(deducer: &Deducer, before: &Tally, site: Site, safety: f64, to_beat: f64) -> Option<f64> {
-    let (mut survival, mut progress, mut unseen, mut outcomes) = (0.0, 0.0, safety, 0);
-    let known_mines = -deducer.need(site);
-    for number in known_mines..=known_mines + deducer.room(site) {
-        if (survival + unseen) * (1.0 + PROGRESS_BONUS * (progress + unseen)) <= to_beat {
+/// The score of opening `candidate`, or `None` if that is not above `score_to_beat`.
+fn lookahead_score(
+    deducer: &Deducer,
+    before: &Probabilities,
+    candidate: Candidate,
+    score_to_beat: f64,
+) -> Option<f64> {
+    let score = |survival: f64, progress: f64| survival * (1.0 + PROGRESS_BONUS * progress);
+    // The chance of surviving this move and the next.
+    let mut survival = 0.0;
+    // The chance of surviving this move, and needing no guess for the next.
+    let mut progress = 0.0;
+    // The chance that the cell shows one of the numbers that have not been tried yet.
+    let mut untried = candidate.safety();
+    let mut possible_numbers = 0;
+
+    let known_mines = -deducer.mines_needed(candidate.cell);
+    for number in known_mines..=known_mines + deducer.unknown_count(candidate.cell) {
+        let upper_bound = score(survival + untried, progress + untried);
+        if upper_bound <= score_to_beat {
             return None;
-        } else if unseen < 1e-3 {
+        }
+        if untried < NEGLIGIBLE_LIKELIHOOD {
             break;
         }
-        let mut after = deducer.clone();
-        after.open(site, number as u8);
-        let Some(odds) = after
-            .deduce(false)
-            .ok()
-            .and_then(|()| tally(&after, LOOKAHEAD_EFFORT).ok())
-            .filter(|odds| odds.exact)
-        else {
+        let Some(next) = look_ahead(deducer, candidate.cell, number as u8) else {
             continue;
         };
-        let likelihood = (odds.log_layouts - before.log_layouts).exp();
-        let next_risk = odds
-            .frontier
-            .iter()
-            .map(|&(_, chance)| chance)
-            .fold(odds.interior, f64::min);
-        // With only mines left, the game is won.
-        let goes_on = !after.safe.is_empty() || next_risk == 0.0 || next_risk == 1.0;
-        survival += likelihood * if goes_on { 1.0 } else { 1.0 - next_risk };
-        progress += if goes_on { likelihood } else { 0.0 };
-        unseen -= likelihood;
-        outcomes += 1;
+        // The chance of this number is the share of all layouts in which the cell shows it.
+        let likelihood = (next.log_layouts - before.log_layouts).exp();
+        match next.guess_risk {
+            Some(risk) => survival += likelihood * (1.0 - risk),
+            None => {
+                survival += likelihood;
+                progress += likelihood;
+            }
+        }
+        untried -= likelihood;
+        possible_numbers += 1;
     }
-    // A cell that can show only one number tells nothing, and may yet be settled for free.
-    Some(survival * (1.0 + PROGRESS_BONUS * progress))
-        .filter(|&worth| outcomes > 1 && worth > to_beat)
+    // A cell that can show only one number reveals nothing, and may later be decided without risk.
+    let total = score(survival, progress);
+    (possible_numbers > 1 && total > score_to_beat).then_some(total)
 }
 
-/// One of two cells with one mine between them that nothing can ever tell apart. That risk has
-/// to be taken some time, and taken now, its number may spare another guess.
-fn coin_toss(deducer: &Deducer) -> Option<Site> {
-    deducer
-        .clues
-        .iter()
-        .filter(|&&clue| (deducer.need(clue), deducer.room(clue)) == (1, 2))
-        .find_map(|&clue| {
-            let mut pair = deducer.unknown_around(clue).map(|(site, _)| site);
-            let (a, b) = (pair.next()?, pair.next()?);
-            let tells_apart = |own: Site, other: Site| {
-                let sees_only_own =
-                    |near: &Site| *near != other && !deducer.around(other).contains(near);
-                deducer
-                    .around(own)
-                    .into_iter()
-                    .filter(sees_only_own)
-                    .any(|near| !matches!(deducer.state(near), State::Mine | State::Border))
-            };
-            (!tells_apart(a, b) && !tells_apart(b, a) && deducer.room(a) > 1).then_some(a)
+/// The position after a guess has shown some number.
+struct NextPosition {
+    log_layouts: f64,
+    /// The risk of its safest cell, or `None` if it needs no guess.
+    guess_risk: Option<f64>,
+}
+
+/// Returns `None` if `cell` cannot show `number`, or if the position is then too hard to count.
+fn look_ahead(deducer: &Deducer, cell: CellIndex, number: u8) -> Option<NextPosition> {
+    let mut deducer = deducer.clone();
+    deducer.open(cell, number);
+    deducer.deduce_singles().ok()?;
+    let probabilities = Probabilities::compute(&deducer, LOOKAHEAD_EFFORT).ok()?;
+    if !probabilities.is_exact {
+        return None;
+    }
+    let frontier_risks = probabilities.frontier.iter().map(|&(_, risk)| risk);
+    let least_risk = frontier_risks.fold(probabilities.interior, f64::min);
+    let has_safe_cell = !deducer.safe.is_empty() || least_risk == 0.0;
+    // If only mines are left, the game is won.
+    let is_won = least_risk == 1.0;
+    Some(NextPosition {
+        log_layouts: probabilities.log_layouts,
+        guess_risk: (!has_safe_cell && !is_won).then_some(least_risk),
+    })
+}
+
+/// Finds two cells that share one mine and that no number can ever tell apart, and returns one of
+/// them. That risk has to be taken at some time. If it is taken now, the cell's number may save
+/// another guess.
+fn unavoidable_fifty_fifty(deducer: &Deducer) -> Option<CellIndex> {
+    // Whether some cell that has a number, or may get one, touches `own` but not `other`.
+    let can_tell_apart = |own: CellIndex, other: CellIndex| {
+        deducer.neighbors(own).into_iter().any(|neighbor| {
+            neighbor != other
+                && !deducer.neighbors(other).contains(&neighbor)
+                && !matches!(deducer.state(neighbor), CellState::Mine | CellState::Border)
         })
+    };
+    for &constraint in &deducer.constraints {
+        if deducer.mines_needed(constraint) != 1 || deducer.unknown_count(constraint) != 2 {
+            continue;
+        }
+        let mut pair = deducer.unknown_neighbors(constraint);
+        let a = pair.next()?;
+        let b = pair.next()?;
+        let is_informative = deducer.unknown_count(a) > 1;
+        if is_informative && !can_tell_apart(a, b) && !can_tell_apart(b, a) {
+            return Some(a);
+        }
+    }
+    None
 }

@@ -1,47 +1,59 @@
-//! Boards that deduction alone can clear.
+//! Generates boards that can be cleared without guessing.
 //!
-//! A random board is played by the deducer. Where that sticks, a few mines are moved and play
-//! goes on. A move can spoil an earlier deduction, so the board is played again until one pass
-//! needs no repair. That pass is the proof.
+//! Few random boards are like that, so a random board is repaired instead of being thrown away. The
+//! deducer plays it from the starting cell. Whenever the deducer is stuck, a few mines are moved so
+//! that one constraint (an open number) becomes decisive, and play goes on to the end of the board.
+//! That is one *pass*.
+//!
+//! Moving a mine can invalidate an earlier deduction, so the board is played again from the start,
+//! until a pass needs no repair. That last pass proves that the board needs no guess.
+//!
+//! The sectors of a world are dealt by this code, so its random draws must stay exactly as they are.
 
 use std::ops::RangeInclusive;
 
 use rand::{Rng, RngExt};
 
-use super::deducer::{Deducer, Site, State};
-use super::tally::tally;
-use super::{Constraint, Reason, chain};
+use super::deducer::{CellIndex, CellState, Deducer};
+use super::probability::Probabilities;
+use super::{Constraint, Reason, find_chain};
 use crate::{Cell, Layout, Size};
 
-/// On a narrower board, walls of mines are hard to avoid.
-const SHORTEST_SIDE: u32 = 5;
-/// A board that is not settled after this many passes is given up for a fresh one.
-const PASSES: u32 = 100;
-/// Numbers that are compared in choosing the smallest repair.
-const CLUES_COMPARED: usize = 4;
-/// Random picks in a search for a cell, before its conditions are loosened.
-const PICKS: usize = 48;
-/// What is spent on finding the cells that a chain may settle.
+/// On a narrower board, walls of mines that cut it in two are hard to avoid.
+const MIN_SIDE: u32 = 5;
+/// A board that still needs repairs after this many passes is given up.
+const MAX_PASSES: u32 = 100;
+/// How many random constraints are compared in choosing the cheapest repair.
+const CONSTRAINTS_COMPARED: usize = 4;
+/// How many unknown cells are drawn in looking for one to swap with, before any cell will do.
+const UNKNOWN_CELL_DRAWS: usize = 48;
+/// How many cells of the whole board are drawn after that, before the board is given up.
+const ANY_CELL_DRAWS: usize = 4_800;
+/// How many unknown cells are drawn in looking for one beside a wall of mines.
+const WALL_DRAWS: usize = 192;
+/// The effort allowed for the probabilities that show which cells a chain might decide.
 const CHAIN_EFFORT: usize = 20_000;
 
-/// The rings of a sector, from its edge inwards, that each keep their number of mines.
-pub(crate) const EVEN_RINGS: u32 = 4;
+/// A sector of the world is divided into rings, numbered from 0 at its edge, and each ring keeps its
+/// number of mines during repairs. This last ring is the whole middle of the sector.
+pub(crate) const INNERMOST_RING: u32 = 4;
 
-/// How far a cell is from the edge, up to [`EVEN_RINGS`].
-pub(crate) fn ring(size: Size, cell: Cell) -> u32 {
+/// The ring that a cell is in: its distance from the edge, up to [`INNERMOST_RING`].
+pub(crate) fn ring_of(size: Size, cell: Cell) -> u32 {
     let (x, y) = size.xy(cell);
-    x.min(y)
-        .min(size.width - 1 - x)
-        .min(size.height - 1 - y)
-        .min(EVEN_RINGS)
+    let from_side = x.min(size.width - 1 - x);
+    let from_top_or_bottom = y.min(size.height - 1 - y);
+    from_side.min(from_top_or_bottom).min(INNERMOST_RING)
 }
 
-/// The mine counts for which a board of this size is promised; `None` if it is too narrow.
-pub(crate) fn limits(size: Size, with_starting_area: bool) -> Option<RangeInclusive<u32>> {
-    // Through 35 mines on 9×9 and 170 on 30×16, and from there at just over expert's density.
+/// The mine counts for which a no-guess board of this size can be generated reliably. Returns `None`
+/// if the board is too narrow.
+pub(crate) fn no_guess_limits(size: Size, with_starting_area: bool) -> Option<RangeInclusive<u32>> {
+    // Straight lines through 35 mines on 9×9 (81 cells) and 170 mines on 30×16 (480 cells). Beyond
+    // that, the limit grows at just over the density of an expert board.
     let most = match size.area() {
         area @ ..81 => 35_u32.saturating_sub((81 - area).div_ceil(2)),
-        area @ 81..480 => 35 + (area - 81) * 135 / 399,
+        area @ 81..480 => 35 + (area - 81) * (170 - 35) / (480 - 81),
         area => 170 + (area - 480) * 21 / 100,
     };
     // On an emptier board, the starting area would nearly always clear the stage.
@@ -50,280 +62,347 @@ pub(crate) fn limits(size: Size, with_starting_area: bool) -> Option<RangeInclus
     } else {
         1
     };
-    (size.width.min(size.height) >= SHORTEST_SIDE).then_some(least..=most)
+    (size.width.min(size.height) >= MIN_SIDE).then_some(least..=most)
 }
 
-/// Whether a hard board is promised. Few boards that are smaller or emptier have a chain, and on a
-/// larger one looking for them takes too long.
+/// Whether a hard board, which needs a chain of three or more numbers, can be generated reliably.
+/// Few smaller or emptier boards have a chain, and on a larger one the search takes too long.
 pub(crate) fn can_be_hard(size: Size, mines: u32) -> bool {
+    const AREAS: RangeInclusive<u32> = 81..=1_024;
+    const MIN_HARD_SIDE: u32 = 8;
+    const MIN_MINE_PERCENT: u32 = 12;
+    const MAX_MINE_PERCENT: u32 = 25;
+
     let area = size.area();
-    (81..=1_024).contains(&area)
-        && size.width.min(size.height) >= 8
-        && (12 * area..=25 * area).contains(&(100 * mines))
+    AREAS.contains(&area)
+        && size.width.min(size.height) >= MIN_HARD_SIDE
+        && (MIN_MINE_PERCENT * area..=MAX_MINE_PERCENT * area).contains(&(100 * mines))
 }
 
-/// Repairs `layout`, in which `start` is a zero, until it needs no guess from there. A `hard` one must
-/// need three or more numbers together at least once, and is given up if it comes out otherwise.
-pub(crate) fn generate(
+/// Moves the mines of `layout` until it can be cleared without a guess from `start`, which must be a
+/// zero. A `hard` board must also need three or more numbers together at least once. Returns `None`
+/// if this fails, and the caller should then try another layout.
+pub(crate) fn make_no_guess(
     layout: &Layout,
     start: Cell,
     hard: bool,
     rng: &mut impl Rng,
 ) -> Option<Layout> {
-    repair(
-        layout,
-        Deducer::new(layout.size(), layout.mine_count()),
-        start,
-        hard,
-        rng,
-    )
+    let blank = Deducer::new(layout.size(), layout.mine_count());
+    repair_until_solvable(layout, &blank, start, hard, rng)
 }
 
-/// The same for a sector of the world, without its mine count or any number of its outer ring. Those
-/// numbers depend on its neighbours, and are then only extra help.
-pub(crate) fn generate_for_sector(
+/// Like [`make_no_guess`], for a sector of the world. The sector can be cleared without its mine
+/// count and without the numbers along its edge. Those numbers depend on the neighbouring sectors,
+/// so in play they are only extra help.
+pub(crate) fn make_sector_no_guess(
     layout: &Layout,
     start: Cell,
     rng: &mut impl Rng,
 ) -> Option<Layout> {
     let mut blank = Deducer::new(layout.size(), layout.mine_count());
-    blank.is_a_part = true;
-    repair(layout, blank, start, false, rng)
+    blank.is_partial = true;
+    repair_until_solvable(layout, &blank, start, false, rng)
 }
 
-fn repair(
+/// Runs passes until one needs no repair. Each starts from `blank`, a deducer that knows nothing.
+fn repair_until_solvable(
     layout: &Layout,
-    blank: Deducer,
+    blank: &Deducer,
     start: Cell,
     hard: bool,
     rng: &mut impl Rng,
 ) -> Option<Layout> {
-    let (size, mines) = (layout.size(), layout.mine_count());
-    let mut board = Board {
-        mines: vec![false; blank.site_count()],
-        start: blank.site(start),
+    let size = layout.size();
+    let mut generator = Generator {
+        is_mine: vec![false; blank.grid_len()],
+        density: f64::from(layout.mine_count()) / f64::from(size.area()),
+        start: blank.index_of(start),
+        hard,
         deducer: blank.clone(),
-        hidden: Vec::new(),
-        chains: None,
+        maybe_unknown: Vec::new(),
+        used_chain: false,
     };
-    layout
-        .mines()
-        .for_each(|mine| board.mines[blank.site(mine)] = true);
-    for _ in 0..PASSES {
-        board.deducer.clone_from(&blank);
-        board.hidden.clear();
-        board.chains = hard.then_some(0);
-        if board.pass(f64::from(mines) / f64::from(size.area()), rng)? == 0 {
-            let mines = size
-                .cells()
-                .zip(blank.sites())
-                .filter(|&(_, site)| board.mines[site])
-                .map(|(cell, _)| cell);
-            return (board.chains != Some(0)).then(|| Layout::new(size, mines));
+    for mine in layout.mines() {
+        generator.is_mine[blank.index_of(mine)] = true;
+    }
+    for _ in 0..MAX_PASSES {
+        let repairs = generator.run_pass(blank, rng)?;
+        if repairs > 0 {
+            continue;
         }
+        if hard && !generator.used_chain {
+            return None;
+        }
+        let mines = size
+            .cells()
+            .zip(blank.indices())
+            .filter(|&(_, index)| generator.is_mine[index])
+            .map(|(cell, _)| cell);
+        return Some(Layout::new(size, mines));
     }
     None
 }
 
-struct Board {
-    mines: Vec<bool>,
-    start: Site,
+/// A board that is being repaired. Its methods return `None` if the board has to be given up.
+struct Generator {
+    /// Where the mines are now, by [`CellIndex`].
+    is_mine: Vec<bool>,
+    /// The share of the board's cells that are mines.
+    density: f64,
+    start: CellIndex,
+    /// Whether the player is expected to follow chains of three or more numbers.
+    hard: bool,
+    /// What the player knows so far in this pass.
     deducer: Deducer,
-    /// Every unknown site, and some that no longer are.
-    hidden: Vec<Site>,
-    /// How many this pass has followed; `None` on a board that must need none.
-    chains: Option<u32>,
+    /// A list to draw unknown cells from. It has all of them, and some that have since been decided.
+    maybe_unknown: Vec<CellIndex>,
+    /// Whether this pass has needed a chain.
+    used_chain: bool,
 }
 
-impl Board {
-    fn number(&self, site: Site) -> u8 {
-        self.deducer
-            .around(site)
-            .into_iter()
-            .map(|near| u8::from(self.mines[near]))
-            .sum()
+/// A way to make one constraint decisive.
+struct Repair {
+    constraint: CellIndex,
+    /// Whether all of its unknown neighbours become mines. Otherwise they all become safe.
+    fills: bool,
+    mines_moved: i8,
+}
+
+impl Generator {
+    /// The number of mines around `cell`.
+    fn number(&self, cell: CellIndex) -> u8 {
+        let neighbors = self.deducer.neighbors(cell).into_iter();
+        neighbors.map(|it| u8::from(self.is_mine[it])).sum()
     }
 
-    /// Plays the board to its end, and returns how many repairs that took.
-    fn pass(&mut self, density: f64, rng: &mut impl Rng) -> Option<u32> {
+    /// Plays the board from the start to its end, and returns how many repairs that took.
+    fn run_pass(&mut self, blank: &Deducer, rng: &mut impl Rng) -> Option<u32> {
+        self.deducer.clone_from(blank);
+        self.maybe_unknown.clear();
+        self.used_chain = false;
         self.deducer.open(self.start, 0);
         for repairs in 0..self.deducer.size.area() {
-            self.play()?;
-            if self.deducer.unknown == 0 {
+            self.play_until_stuck()?;
+            if self.deducer.unknown_total == 0 {
                 return Some(repairs);
             }
             if repairs == 0 {
-                self.hidden.extend(
-                    self.deducer
-                        .sites()
-                        .filter(|&site| self.deducer.state(site) == State::Unknown),
-                );
+                self.maybe_unknown.extend(self.deducer.unknown_cells());
             }
-            self.repair(density, rng)?;
+            self.repair(rng)?;
         }
         None
     }
 
-    fn play(&mut self) -> Option<()> {
+    /// Opens every cell that can be deduced to be safe, always by the simplest rule that works.
+    fn play_until_stuck(&mut self) -> Option<()> {
         loop {
             self.deducer.deduce_singles().ok()?;
-            if self.deducer.safe.is_empty()
-                && !self.deducer.deduce_a_pair()
-                && !self.follow_a_chain()
-            {
+            let made_progress = !self.deducer.safe.is_empty()
+                || self.deducer.deduce_one_pair()
+                || (self.hard && self.deduce_by_chain());
+            if !made_progress {
                 return Some(());
             }
-            while let Some((site, _)) = self.deducer.safe.pop() {
-                self.deducer.open(site, self.number(site));
+            while let Some((cell, _)) = self.deducer.safe.pop() {
+                self.deducer.open(cell, self.number(cell));
             }
         }
     }
 
-    /// Settles one cell that no two numbers do. Returns whether there was one.
-    fn follow_a_chain(&mut self) -> bool {
-        let (Some(chains), deducer) = (&mut self.chains, &mut self.deducer) else {
-            return false;
-        };
-        let clues = deducer
-            .clues
-            .iter()
-            .copied()
-            .filter(|&clue| deducer.is_clue(clue));
-        let cells = |clue| deducer.unknown_around(clue).map(|(site, _)| site).collect();
-        let constraints = Vec::from_iter(clues.map(|clue| Constraint {
-            need: deducer.need(clue),
-            cells: cells(clue),
-        }));
-        let frontier = tally(deducer, CHAIN_EFFORT)
-            .map(|odds| odds.frontier)
-            .unwrap_or_default();
-        let mut certain = frontier
-            .into_iter()
-            .filter(|&(site, chance)| chance == f64::from(self.mines[site]));
-        let Some((site, _)) =
-            certain.find(|&(site, _)| chain(&constraints, site, self.mines[site]).is_some())
-        else {
-            return false;
-        };
-        if self.mines[site] {
-            deducer.set_mine(site)
-        } else {
-            deducer.set_safe(site, Reason::EveryLayout)
-        }
-        *chains += 1;
-        true
-    }
-
-    /// Makes all the unknown neighbours of one number safe, or all of them mines.
-    fn repair(&mut self, density: f64, rng: &mut impl Rng) -> Option<()> {
-        // Always clearing would sweep the mines ahead into the last corner. Filling whenever the
-        // unknown cells are denser than the board keeps them even.
-        let crowded = self.deducer.mines_left as f64 > density * f64::from(self.deducer.unknown);
-        let mut clues = std::mem::take(&mut self.deducer.clues);
+    /// Decides one cell that takes three or more numbers. Returns whether there was such a cell.
+    fn deduce_by_chain(&mut self) -> bool {
         let deducer = &self.deducer;
-        let compared =
-            (0..CLUES_COMPARED).filter_map(|_| pick(&mut clues, rng, |clue| deducer.is_clue(clue)));
-        let repairs = compared.flat_map(|clue| {
-            [
-                (clue, false, deducer.need(clue)),
-                (clue, true, deducer.room(clue) - deducer.need(clue)),
-            ]
-        });
-        let cheapest = repairs.min_by_key(|&(_, fill, moves)| {
-            2 * moves + i8::from(fill != crowded) + i8::from(fill && !crowded)
-        });
-        self.deducer.clues = clues;
-        let Some((clue, fill, _)) = cheapest else {
-            return self.breach(rng);
-        };
-        let wrong: Vec<_> = self
-            .deducer
-            .unknown_around(clue)
-            .map(|(site, _)| site)
-            .filter(|&site| self.mines[site] != fill)
-            .collect();
-        wrong
-            .into_iter()
-            .try_for_each(|site| self.swap(site, clue, rng))
-    }
-
-    /// Takes a mine out of the wall that shuts the unknown cells in.
-    fn breach(&mut self, rng: &mut impl Rng) -> Option<()> {
-        let deducer = &self.deducer;
-        let in_wall =
-            |&site: &Site| deducer.state(site) == State::Mine && deducer.open_around(site) != 0;
-        let walled_in = || {
-            let inside = pick(&mut self.hidden, rng, |site| {
-                deducer.state(site) == State::Unknown
-            })?;
-            let wall: Vec<_> = deducer.around(inside).into_iter().filter(in_wall).collect();
-            Some(wall.get(rng.random_range(..wall.len().max(1))).copied())
-        };
-        let site = std::iter::from_fn(walled_in)
-            .take(4 * PICKS)
-            .flatten()
-            .next();
-        // The wall may be more than one mine thick.
-        let site = site.or_else(|| {
-            let wall: Vec<_> = deducer.sites().filter(in_wall).collect();
-            wall.get(rng.random_range(..wall.len().max(1))).copied()
-        })?;
-        self.swap(site, site, rng)
-    }
-
-    /// Exchanges the content of `site` with that of a cell away from `clue`.
-    fn swap(&mut self, site: Site, clue: Site, rng: &mut impl Rng) -> Option<()> {
-        let (deducer, mines) = (&self.deducer, &self.mines);
-        let is_beside =
-            |centre: Site, other: Site| centre == other || deducer.around(centre).contains(&other);
-        // Left to themselves, repairs would thin out the rings where deduction is hardest.
-        let ring = |site| {
-            deducer
-                .is_a_part
-                .then(|| ring(deducer.size, deducer.cell(site)))
-        };
-        let fits = |&other: &Site| {
-            mines[other] != mines[site]
-                && ring(other) == ring(site)
-                && !is_beside(clue, other)
-                && !is_beside(self.start, other)
-        };
-        // Best is a cell that no number has seen, then any unknown one, since those spoil least.
-        let unknown = std::iter::from_fn(|| {
-            pick(&mut self.hidden, rng, |site| {
-                deducer.state(site) == State::Unknown
+        let constraints: Vec<_> = deducer
+            .active_constraints()
+            .map(|constraint| Constraint {
+                mines_needed: deducer.mines_needed(constraint),
+                cells: deducer.unknown_neighbors(constraint).collect(),
             })
-        });
-        let mut other = None;
-        for candidate in unknown.take(PICKS).filter(fits) {
-            other = Some(candidate);
-            if deducer.open_around(candidate) == 0 {
-                break;
+            .collect();
+        let Ok(probabilities) = Probabilities::compute(deducer, CHAIN_EFFORT) else {
+            return false;
+        };
+        for (cell, chance) in probabilities.frontier {
+            let is_mine = self.is_mine[cell];
+            let is_certain = chance == f64::from(is_mine);
+            // A certain cell may have no chain, for example if it takes the mine count.
+            if is_certain && find_chain(&constraints, cell, is_mine).is_some() {
+                if is_mine {
+                    self.deducer.set_mine(cell);
+                } else {
+                    self.deducer.set_safe(cell, Reason::EveryLayout);
+                }
+                self.used_chain = true;
+                return true;
             }
         }
-        let anywhere = || deducer.site(Cell(rng.random_range(..deducer.size.area())));
-        let other = other.or_else(|| {
-            std::iter::repeat_with(anywhere)
-                .take(100 * PICKS)
-                .find(fits)
-        })?;
-        for site in [site, other] {
-            self.mines[site] ^= true;
-            self.deducer
-                .move_mine(site, self.mines[site], self.number(site));
+        false
+    }
+
+    /// Moves mines so that the deducer can go on.
+    fn repair(&mut self, rng: &mut impl Rng) -> Option<()> {
+        let Some(repair) = self.choose_repair(rng) else {
+            return self.break_wall(rng);
+        };
+        let to_change: Vec<_> = self
+            .deducer
+            .unknown_neighbors(repair.constraint)
+            .filter(|&cell| self.is_mine[cell] != repair.fills)
+            .collect();
+        for cell in to_change {
+            self.swap_away(cell, repair.constraint, rng)?;
         }
         Some(())
     }
+
+    /// The cheapest repair of a few random constraints, or `None` if no constraint is left.
+    fn choose_repair(&mut self, rng: &mut impl Rng) -> Option<Repair> {
+        // Always clearing would push the mines ahead into the last corner. Preferring to fill
+        // whenever the unknown cells are denser than the board keeps the mines evenly spread.
+        let expected_mines = self.density * f64::from(self.deducer.unknown_total);
+        let is_crowded = self.deducer.mines_left as f64 > expected_mines;
+        let cost = |repair: &Repair| {
+            let penalty = match (repair.fills, is_crowded) {
+                (true, true) | (false, false) => 0,
+                (false, true) => 1,
+                (true, false) => 2,
+            };
+            2 * repair.mines_moved + penalty
+        };
+
+        // The list is taken out because drawing from it changes it while the deducer is being read.
+        let mut constraints = std::mem::take(&mut self.deducer.constraints);
+        let deducer = &self.deducer;
+        let cheapest = (0..CONSTRAINTS_COMPARED)
+            .filter_map(|_| draw_valid(&mut constraints, rng, |cell| deducer.is_constraint(cell)))
+            .flat_map(|constraint| {
+                let mines = deducer.mines_needed(constraint);
+                let clear = Repair {
+                    constraint,
+                    fills: false,
+                    mines_moved: mines,
+                };
+                let fill = Repair {
+                    constraint,
+                    fills: true,
+                    mines_moved: deducer.unknown_count(constraint) - mines,
+                };
+                [clear, fill]
+            })
+            .min_by_key(cost);
+        self.deducer.constraints = constraints;
+        cheapest
+    }
+
+    /// If no constraint is left, known mines wall the unknown cells in. This moves one of them away.
+    fn break_wall(&mut self, rng: &mut impl Rng) -> Option<()> {
+        let mine = self.choose_wall_mine(rng)?;
+        self.swap_away(mine, mine, rng)
+    }
+
+    /// A random known mine that touches a number, and if possible an unknown cell too.
+    fn choose_wall_mine(&mut self, rng: &mut impl Rng) -> Option<CellIndex> {
+        let deducer = &self.deducer;
+        let is_in_wall = |&cell: &CellIndex| {
+            deducer.state(cell) == CellState::Mine && deducer.touches_number(cell)
+        };
+        for _ in 0..WALL_DRAWS {
+            let Some(inside) =
+                draw_valid(&mut self.maybe_unknown, rng, |it| deducer.is_unknown(it))
+            else {
+                break;
+            };
+            let neighbors = deducer.neighbors(inside).into_iter();
+            let wall: Vec<_> = neighbors.filter(is_in_wall).collect();
+            if let Some(mine) = draw_any(&wall, rng) {
+                return Some(mine);
+            }
+        }
+        // The wall may be more than one mine thick.
+        let wall: Vec<_> = deducer.indices().filter(is_in_wall).collect();
+        draw_any(&wall, rng)
+    }
+
+    /// Turns `cell` from a mine into a safe cell or the reverse, and does the opposite to a random
+    /// cell that is not next to `avoid`, so that the mine count stays the same.
+    fn swap_away(&mut self, cell: CellIndex, avoid: CellIndex, rng: &mut impl Rng) -> Option<()> {
+        let partner = self.choose_swap_partner(cell, avoid, rng)?;
+        for changed in [cell, partner] {
+            let is_now_mine = !self.is_mine[changed];
+            self.is_mine[changed] = is_now_mine;
+            let number = self.number(changed);
+            self.deducer.change_mine(changed, is_now_mine, number);
+        }
+        Some(())
+    }
+
+    fn choose_swap_partner(
+        &mut self,
+        cell: CellIndex,
+        avoid: CellIndex,
+        rng: &mut impl Rng,
+    ) -> Option<CellIndex> {
+        let deducer = &self.deducer;
+        let is_at_or_beside = |centre: CellIndex, other: CellIndex| {
+            centre == other || deducer.neighbors(centre).contains(&other)
+        };
+        // In a sector, a mine stays in its ring. Otherwise repairs would thin out the outer rings,
+        // where deduction is hardest.
+        let ring = |index| ring_of(deducer.size, deducer.cell_at(index));
+        let is_suitable = |other: CellIndex| {
+            self.is_mine[other] != self.is_mine[cell]
+                && (!deducer.is_partial || ring(other) == ring(cell))
+                && !is_at_or_beside(avoid, other)
+                && !is_at_or_beside(self.start, other)
+        };
+
+        // An interior cell is best, since changing it alters no number that has been used. The next
+        // best is an unknown cell of the frontier.
+        let mut frontier_cell = None;
+        for _ in 0..UNKNOWN_CELL_DRAWS {
+            let Some(other) = draw_valid(&mut self.maybe_unknown, rng, |it| deducer.is_unknown(it))
+            else {
+                break;
+            };
+            if !is_suitable(other) {
+                continue;
+            }
+            if !deducer.touches_number(other) {
+                return Some(other);
+            }
+            frontier_cell = Some(other);
+        }
+        if frontier_cell.is_some() {
+            return frontier_cell;
+        }
+        (0..ANY_CELL_DRAWS)
+            .map(|_| deducer.index_of(Cell(rng.random_range(..deducer.size.area()))))
+            .find(|&other| is_suitable(other))
+    }
 }
 
-/// A random entry that still `holds`. Those that it meets and that do not are dropped.
-fn pick(list: &mut Vec<Site>, rng: &mut impl Rng, holds: impl Fn(Site) -> bool) -> Option<Site> {
+/// Draws a random entry of `list` for which `is_valid` holds. Invalid entries that are drawn on the
+/// way are removed from the list.
+fn draw_valid(
+    list: &mut Vec<CellIndex>,
+    rng: &mut impl Rng,
+    is_valid: impl Fn(CellIndex) -> bool,
+) -> Option<CellIndex> {
     while !list.is_empty() {
-        let at = rng.random_range(..list.len());
-        if holds(list[at]) {
-            return Some(list[at]);
+        let index = rng.random_range(..list.len());
+        if is_valid(list[index]) {
+            return Some(list[index]);
         }
-        list.swap_remove(at);
+        list.swap_remove(index);
     }
     None
+}
+
+/// Draws a random entry of `list`. Unlike `choose`, it calls `rng` even for an empty list, and
+/// existing worlds depend on that call.
+fn draw_any(list: &[CellIndex], rng: &mut impl Rng) -> Option<CellIndex> {
+    let index = rng.random_range(..list.len().max(1));
+    list.get(index).copied()
 }

@@ -1,10 +1,13 @@
-//! What a player can see, and what follows from it.
+//! The solver's public interface: a board as a player sees it, and the odds and advice for it.
 
-use super::deducer::{Deducer, Site, State};
-use super::{Budget, guess, tally};
+use super::Budget;
+use super::deducer::{CellState, Deducer};
+use super::guess::best_guess;
+use super::probability::{Contradiction, FULL_EFFORT, Probabilities};
 use crate::{Cell, Size, Tile};
 
-/// The open numbers, the known mines and the total mine count. Flags are opinions, and ignored.
+/// What a player knows about a board: the open numbers, the known mines and the total mine count.
+/// Flags are ignored, because they may be wrong.
 ///
 /// ```
 /// use sweepers_game::{Position, Size, Tile};
@@ -21,8 +24,9 @@ pub struct Position {
     size: Size,
     mines: u32,
     tiles: Vec<Tile>,
-    /// As in the deducer.
-    is_a_part: bool,
+    /// Whether the board is a part of a larger one, so that the mine count and the numbers along its
+    /// edge cannot be used.
+    is_partial: bool,
     budget: Budget,
 }
 
@@ -32,11 +36,11 @@ impl PartialEq for Position {
         self.size == other.size
             && self.mines == other.mines
             && self.tiles == other.tiles
-            && self.is_a_part == other.is_a_part
+            && self.is_partial == other.is_partial
     }
 }
 
-/// No layout fits a position.
+/// The error for a position that no layout of mines fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Impossible {
@@ -58,12 +62,13 @@ pub struct Odds {
 }
 
 impl Odds {
-    /// From 0 to 1; `None` for an open cell.
+    /// The cell's chance of a mine, from 0 to 1, or `None` if it is open.
     pub fn chance(&self, cell: Cell) -> Option<f64> {
         self.chances.get(cell.index()).copied().flatten()
     }
 
-    /// False if the solver reached its bound. A 0 or a 1 is certain even so; the rest are estimates.
+    /// False if the solver ran out of effort or budget. A chance of 0 or 1 is certain even then, but
+    /// the others are estimates.
     pub fn is_exact(&self) -> bool {
         self.exact
     }
@@ -74,6 +79,13 @@ impl Odds {
             .zip(&self.chances)
             .filter_map(|(index, chance)| Some((Cell(index), (*chance)?)))
     }
+
+    /// The hidden cells that are certainly safe, in reading order.
+    pub(crate) fn safe_cells(&self) -> impl Iterator<Item = Cell> {
+        self.iter()
+            .filter(|&(_, chance)| chance == 0.0)
+            .map(|(cell, _)| cell)
+    }
 }
 
 /// Why a cell is safe.
@@ -81,8 +93,8 @@ impl Odds {
 pub enum Reason {
     /// The mines of this number are all known.
     Satisfied(Cell),
-    /// The first number needs so many mines among the cells that it shares with the second that
-    /// the second has none left for its others.
+    /// The first number forces so many mines into the cells that it shares with the second that the
+    /// second is satisfied. The second number's other cells are therefore safe.
     Overlap(Cell, Cell),
     /// Every mine on the board is known.
     AllMinesKnown,
@@ -108,19 +120,22 @@ impl Advice {
 }
 
 impl Position {
-    /// What `tile` shows of a board with `mines` mines in all. The mines that a stage's end
-    /// reveals count as hidden, so a finished board gives the position in which it ended.
+    /// The position on a board with `mines` mines in all, whose cells look as `tile` says. The mines
+    /// that are revealed when a stage ends count as hidden, so a finished board gives the position
+    /// in which it ended.
     pub fn new(size: Size, mines: u32, tile: impl Fn(Cell) -> Tile) -> Self {
         let known = |tile| match tile {
             Tile::Open(number) => Tile::Open(number.min(8)),
             Tile::Exploded | Tile::Found(_) => Tile::Exploded,
-            _ => Tile::Hidden,
+            Tile::Hidden | Tile::Flag | Tile::Question | Tile::Mine | Tile::WrongFlag => {
+                Tile::Hidden
+            }
         };
         Self {
             size,
             mines,
             tiles: size.cells().map(tile).map(known).collect(),
-            is_a_part: false,
+            is_partial: false,
             budget: Budget::default(),
         }
     }
@@ -133,10 +148,11 @@ impl Position {
         }
     }
 
-    /// Of a board that goes on beyond `size`. It is good only for what is [`Position::obvious`].
-    pub(crate) fn part(size: Size, tile: impl Fn(Cell) -> Tile) -> Self {
+    /// The position on a part of a larger board. It has no mine count, so only
+    /// [`Position::obvious`] gives meaningful answers for it.
+    pub(crate) fn partial(size: Size, tile: impl Fn(Cell) -> Tile) -> Self {
         Self {
-            is_a_part: true,
+            is_partial: true,
             ..Self::new(size, 0, tile)
         }
     }
@@ -146,7 +162,7 @@ impl Position {
         self.size
     }
 
-    /// `Open`, `Hidden`, or `Exploded` for a known mine.
+    /// What is known of a cell: it is `Open`, `Hidden`, or `Exploded` for any known mine.
     pub fn tile(&self, cell: Cell) -> Tile {
         self.tiles
             .get(cell.index())
@@ -154,116 +170,135 @@ impl Position {
             .unwrap_or(Tile::Hidden)
     }
 
-    /// Knows what single numbers tell, and with `pairs` what two together do.
-    fn deduce(&self, pairs: bool) -> Result<Deducer, Impossible> {
+    /// A deducer that has been told what the position shows, and has deduced nothing yet.
+    fn deducer(&self) -> Deducer {
         let mut deducer = Deducer::new(self.size, self.mines);
-        deducer.is_a_part = self.is_a_part;
+        deducer.is_partial = self.is_partial;
         deducer.budget = self.budget.clone();
-        for (site, tile) in deducer.sites().zip(&self.tiles) {
-            match *tile {
-                Tile::Open(number) => deducer.open(site, number),
-                Tile::Exploded => deducer.set_mine(site),
-                _ => {}
+        for (index, &tile) in deducer.indices().zip(&self.tiles) {
+            if let Tile::Open(number) = tile {
+                deducer.open(index, number);
+            } else if tile == Tile::Exploded {
+                deducer.set_mine(index);
             }
         }
         deducer
-            .deduce(pairs)
-            .map_err(|site| self.impossible(&deducer, Some(site)))?;
-        Ok(deducer)
     }
 
-    /// Blames a number, or else the mine count.
-    fn impossible(&self, deducer: &Deducer, number: Option<Site>) -> Impossible {
-        let first_hidden = || {
-            self.size
-                .cells()
-                .find(|&cell| !self.tile(cell).is_open())
-                .unwrap_or(Cell(0))
-        };
-        let (x, y) = self
-            .size
-            .xy(number.map_or_else(first_hidden, |site| deducer.cell(site)));
-        if number.is_some() {
-            Impossible::Number { x, y }
-        } else {
-            Impossible::MineCount {
-                x,
-                y,
-                mines: self.mines,
+    /// Deduces everything that follows from single numbers.
+    fn deduce_singles(&self, deducer: &mut Deducer) -> Result<(), Impossible> {
+        let result = deducer.deduce_singles();
+        result.map_err(|number| self.impossible(deducer, Contradiction::Number(number)))
+    }
+
+    /// Deduces everything that follows from single numbers and from pairs of numbers.
+    fn deduce_all(&self, deducer: &mut Deducer) -> Result<(), Impossible> {
+        let result = deducer.deduce_all();
+        result.map_err(|number| self.impossible(deducer, Contradiction::Number(number)))
+    }
+
+    fn probabilities(&self, deducer: &Deducer) -> Result<Probabilities, Impossible> {
+        Probabilities::compute(deducer, FULL_EFFORT)
+            .map_err(|contradiction| self.impossible(deducer, contradiction))
+    }
+
+    /// Turns a contradiction into the public error, which always names a cell.
+    fn impossible(&self, deducer: &Deducer, contradiction: Contradiction) -> Impossible {
+        match contradiction {
+            Contradiction::Number(index) => {
+                let (x, y) = self.size.xy(deducer.cell_at(index));
+                Impossible::Number { x, y }
+            }
+            Contradiction::MineCount => {
+                let first_hidden = self.size.cells().find(|&cell| !self.tile(cell).is_open());
+                let (x, y) = self.size.xy(first_hidden.unwrap_or(Cell(0)));
+                let mines = self.mines;
+                Impossible::MineCount { x, y, mines }
             }
         }
     }
 
-    /// The chance of a mine in each hidden cell, with every layout that fits equally likely.
+    /// The chance of a mine in each hidden cell, if every layout that fits is equally likely.
     pub fn odds(&self) -> Result<Odds, Impossible> {
-        let deducer = self.deduce(true)?;
-        let tally = tally::tally(&deducer, tally::FULL_EFFORT)
-            .map_err(|site| self.impossible(&deducer, site))?;
-        let chance = |site| match deducer.state(site) {
-            State::Open => None,
-            State::Safe => Some(0.0),
-            State::Mine => Some(1.0),
-            _ => Some(tally.interior),
-        };
-        let mut chances: Vec<_> = deducer.sites().map(chance).collect();
-        tally
-            .frontier
-            .iter()
-            .for_each(|&(site, chance)| chances[deducer.cell(site).index()] = Some(chance));
+        let mut deducer = self.deducer();
+        self.deduce_all(&mut deducer)?;
+        let probabilities = self.probabilities(&deducer)?;
+        let mut chances: Vec<_> = deducer
+            .indices()
+            .map(|index| match deducer.state(index) {
+                CellState::Open | CellState::Border => None,
+                CellState::Safe => Some(0.0),
+                CellState::Mine => Some(1.0),
+                CellState::Unknown => Some(probabilities.interior),
+            })
+            .collect();
+        for &(index, chance) in &probabilities.frontier {
+            chances[deducer.cell_at(index).index()] = Some(chance);
+        }
         Ok(Odds {
             chances,
-            exact: tally.exact,
+            exact: probabilities.is_exact,
         })
     }
 
-    /// The hidden cells that single numbers show to be safe, and to be mines; with `pairs`, also
-    /// those that two numbers together do. It is what a person sees without much thought.
-    pub fn obvious(&self, pairs: bool) -> Result<(Vec<Cell>, Vec<Cell>), Impossible> {
-        let deducer = self.deduce(pairs)?;
-        let hidden = || {
-            self.size
-                .cells()
-                .zip(deducer.sites())
-                .filter(|&(cell, _)| self.tile(cell) == Tile::Hidden)
-        };
-        let found = |state| {
-            hidden()
-                .filter(|&(_, site)| deducer.state(site) == state)
-                .map(|(cell, _)| cell)
-                .collect()
-        };
-        Ok((found(State::Safe), found(State::Mine)))
+    /// What a person sees without much thought: the hidden cells that single numbers show to be
+    /// safe, and those that they show to be mines, each in reading order. With `use_pairs`, it also
+    /// includes what two numbers together show.
+    pub fn obvious(&self, use_pairs: bool) -> Result<(Vec<Cell>, Vec<Cell>), Impossible> {
+        let mut deducer = self.deducer();
+        if use_pairs {
+            self.deduce_all(&mut deducer)?;
+        } else {
+            self.deduce_singles(&mut deducer)?;
+        }
+        let mut safe = Vec::new();
+        let mut mines = Vec::new();
+        for (cell, index) in self.size.cells().zip(deducer.indices()) {
+            if self.tile(cell) != Tile::Hidden {
+                continue;
+            }
+            match deducer.state(index) {
+                CellState::Safe => safe.push(cell),
+                CellState::Mine => mines.push(cell),
+                CellState::Unknown | CellState::Open | CellState::Border => {}
+            }
+        }
+        Ok((safe, mines))
     }
 
-    /// The safe cell with the simplest reason, nearest to `near`; or else the guess most likely
-    /// to win the game. `None` if every hidden cell is a mine.
+    /// The best cell to open. That is the safe cell with the simplest reason, and of several the
+    /// one nearest to `near`. If no cell is safe, it is the guess that is most likely to win the
+    /// game. Returns `None` if every hidden cell is a mine.
     pub fn advise(&self, near: Cell) -> Result<Option<Advice>, Impossible> {
         let distance = |cell| self.size.distance(cell, near);
-        let mut deducer = self.deduce(false)?;
+        let mut deducer = self.deducer();
+        self.deduce_singles(&mut deducer)?;
         if deducer.safe.is_empty() {
-            deducer
-                .deduce(true)
-                .map_err(|site| self.impossible(&deducer, Some(site)))?;
-            // Later safe cells may follow only from the first, so their reasons would not stand alone.
+            self.deduce_all(&mut deducer)?;
+            // Keep only the first safe cell. Later ones may depend on it, so their reasons would
+            // make no sense on the board as the player sees it.
             deducer.safe.truncate(1);
         }
-        let safe = deducer
+        let deduced = deducer
             .safe
             .iter()
-            .map(|&(site, reason)| (deducer.cell(site), reason));
-        if let Some((cell, reason)) = safe.min_by_key(|&(cell, _)| distance(cell)) {
+            .map(|&(index, reason)| (deducer.cell_at(index), reason))
+            .min_by_key(|&(cell, _)| distance(cell));
+        if let Some((cell, reason)) = deduced {
             return Ok(Some(Advice::Safe(cell, reason)));
         }
-        let tally = tally::tally(&deducer, tally::FULL_EFFORT)
-            .map_err(|site| self.impossible(&deducer, site))?;
-        let safe = tally
+
+        let probabilities = self.probabilities(&deducer)?;
+        let safe_in_every_layout = probabilities
             .chances(&deducer)
             .filter(|&(_, chance)| chance == 0.0)
-            .map(|(site, _)| deducer.cell(site));
-        Ok(match safe.min_by_key(|&cell| distance(cell)) {
-            Some(cell) => Some(Advice::Safe(cell, Reason::EveryLayout)),
-            None => guess::best(&deducer, &tally)
-                .map(|(site, chance)| Advice::Guess(deducer.cell(site), chance)),
-        })
+            .map(|(index, _)| deducer.cell_at(index))
+            .min_by_key(|&cell| distance(cell));
+        if let Some(cell) = safe_in_every_layout {
+            return Ok(Some(Advice::Safe(cell, Reason::EveryLayout)));
+        }
+
+        let guess = best_guess(&deducer, &probabilities);
+        Ok(guess.map(|guess| Advice::Guess(deducer.cell_at(guess.cell), guess.risk)))
     }
 }

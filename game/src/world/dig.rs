@@ -1,288 +1,333 @@
-//! The rules of digging.
+//! The rules for moves in the world.
+//!
+//! Every move is a claim about a cell, and is checked at once. A right claim scores, and a wrong one
+//! costs points and reveals the cell. So every flag in the world is on a mine.
+//!
+//! A move can reach sectors that the caller has not loaded, through a flood or by waking a sector. It
+//! then changes nothing and names those sectors, and the caller plays it again once it has them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::place::{SIDE, SectorId, Spot};
+use super::coordinates::{SIDE, SectorId, Spot};
 use super::sector::{DiggerId, Sector};
 use crate::{Millis, Tile};
 
 /// The points that a mistake costs.
 pub const MISTAKE_COST: u32 = 25;
-/// How long a mistake stops its digger.
+/// How long a digger must wait after a mistake.
 pub const FREEZE_MS: Millis = 3_000;
 
 /// What a move says about a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Claim {
-    /// It is safe.
+    /// The cell is safe.
     Open,
-    /// It is a mine.
+    /// The cell is a mine.
     Flag,
-    /// It is a number that has all of its mines, so what is hidden around it is safe.
+    /// The cell is a number whose mines are all known, so its hidden neighbours are safe.
     Chord,
 }
 
-/// What a move came to.
+/// The result of one move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// The cell is not hidden, or the chord does not match.
+    /// Nothing happened, because the cell is not hidden or the chord does not match its number.
     Unchanged,
     /// The claim was right.
     Right,
-    /// It was wrong, and the cell shows what it is.
+    /// The claim was wrong, and the cell has been revealed.
     Mistake,
-    /// The cell's sector sleeps, or the cell touches no open one.
+    /// The cell's sector is asleep, or the cell touches no open cell.
     OutOfReach,
 }
 
-/// What the caller has at hand of a sector.
+/// The caller's answer when it is asked for a sector.
 #[derive(Clone, Copy)]
 pub enum Page<'a> {
-    /// Nothing; it must be looked up.
+    /// The caller has not loaded the sector, and does not know whether it has been dealt.
     Missing,
-    /// It has never been dealt.
+    /// The sector has never been dealt.
     Untouched,
-    /// Asleep or awake.
+    /// The sector, which may be asleep or awake.
     Dealt(&'a Sector),
 }
 
-/// The sectors without which some moves cannot be played. Once they are at hand, others may follow.
+/// The sectors that the caller must supply before some moves can be played. The next try may then
+/// ask for more.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lack {
-    /// To be looked up.
+    /// These must be loaded, if they have been dealt.
     pub unknown: BTreeSet<SectorId>,
-    /// To be looked up, and dealt if they never were.
+    /// These must be loaded, and dealt if they never have been.
     pub undealt: BTreeSet<SectorId>,
 }
 
-/// What some moves have done.
+/// The result of playing some moves.
 #[derive(Debug, Default)]
 pub struct Dug {
-    /// One for each that was played. Only the last can be a mistake.
+    /// The outcome of each move that was played. Only the last can be a mistake.
     pub outcomes: Vec<Outcome>,
-    /// What the right ones have scored.
+    /// The points that the right moves have scored.
     pub points: u32,
-    /// The changed sectors, and the sleeping ones that a number now depends on. All must be stored.
+    /// The sectors that changed, and the sleeping ones that a number now depends on. The caller must
+    /// store all of them.
     pub sectors: BTreeMap<SectorId, Sector>,
 }
 
 impl Dug {
-    /// A `score`, after these moves.
+    /// A digger's new score, if it was `score` before these moves.
     pub fn add_to(&self, score: u64) -> u64 {
-        let cost = if self.outcomes.last() == Some(&Outcome::Mistake) {
-            MISTAKE_COST
+        let score = score.saturating_add(self.points.into());
+        if self.outcomes.last() == Some(&Outcome::Mistake) {
+            score.saturating_sub(MISTAKE_COST.into())
         } else {
-            0
-        };
-        score
-            .saturating_add(self.points.into())
-            .saturating_sub(cost.into())
+            score
+        }
     }
 }
 
-/// Wakes the first sector, unless it is awake.
-pub fn begin<'a>(pages: &'a dyn Fn(SectorId) -> Page<'a>) -> Result<Dug, Lack> {
-    let mut draft = Draft::new(pages);
-    draft.wake(SectorId::default());
-    draft.finish()
+/// Starts a world by waking the sector at its origin, unless that is awake already.
+pub fn begin<'a>(lookup: &'a dyn Fn(SectorId) -> Page<'a>) -> Result<Dug, Lack> {
+    let mut transaction = DigTransaction::new(lookup);
+    transaction.wake(SectorId::default());
+    transaction.finish()
 }
 
-/// Plays moves in order, up to the first mistake.
+/// Plays `moves` in order, and stops after the first mistake.
 pub fn dig<'a>(
-    pages: &'a dyn Fn(SectorId) -> Page<'a>,
+    lookup: &'a dyn Fn(SectorId) -> Page<'a>,
     digger: DiggerId,
     moves: &[(Claim, Spot)],
 ) -> Result<Dug, Lack> {
-    let mut draft = Draft::new(pages);
-    for &(claim, spot) in moves {
-        let outcome = draft.play(digger, claim, spot);
-        draft.dug.outcomes.push(outcome);
+    let mut transaction = DigTransaction::new(lookup);
+    for &(claim, cell) in moves {
+        let outcome = transaction.play(digger, claim, cell);
+        transaction.result.outcomes.push(outcome);
         if outcome == Outcome::Mistake {
             break;
         }
     }
-    draft.finish()
+    transaction.finish()
 }
 
-/// Changes that count only if nothing was lacking. What is missing passes for asleep meanwhile, so that one
-/// try finds as much of it as it can.
-struct Draft<'a> {
-    pages: &'a dyn Fn(SectorId) -> Page<'a>,
-    dug: Dug,
-    lack: Lack,
-    /// Sectors that have become half open, and whose neighbours are still to wake.
-    spreading: Vec<SectorId>,
+/// Plays moves on copies of the sectors. The changes count only if no sector turns out to be missing.
+///
+/// A missing sector is treated as asleep and play goes on, so that one try discovers as many missing
+/// sectors as it can.
+struct DigTransaction<'a> {
+    lookup: &'a dyn Fn(SectorId) -> Page<'a>,
+    result: Dug,
+    missing: Lack,
+    /// Sectors that have just become half open, and whose neighbours have yet to be woken.
+    newly_half_open: Vec<SectorId>,
 }
 
-impl<'a> Draft<'a> {
-    fn new(pages: &'a dyn Fn(SectorId) -> Page<'a>) -> Self {
+impl<'a> DigTransaction<'a> {
+    fn new(lookup: &'a dyn Fn(SectorId) -> Page<'a>) -> Self {
         Self {
-            pages,
-            dug: Dug::default(),
-            lack: Lack::default(),
-            spreading: Vec::new(),
+            lookup,
+            result: Dug::default(),
+            missing: Lack::default(),
+            newly_half_open: Vec::new(),
         }
     }
 
     fn finish(mut self) -> Result<Dug, Lack> {
-        self.dug.sectors.values_mut().for_each(Sector::settle);
-        if self.lack == Lack::default() {
-            Ok(self.dug)
+        self.finish_cleared_sectors();
+        if self.missing.unknown.is_empty() && self.missing.undealt.is_empty() {
+            Ok(self.result)
         } else {
-            Err(self.lack)
+            Err(self.missing)
         }
     }
 
+    fn finish_cleared_sectors(&mut self) {
+        for sector in self.result.sectors.values_mut() {
+            sector.finish_if_cleared();
+        }
+    }
+
+    /// A sector, with the changes so far. If the caller has not loaded it, it is noted as missing.
     fn sector(&mut self, id: SectorId) -> Option<&Sector> {
-        match (self.dug.sectors.get(&id), (self.pages)(id)) {
-            (Some(sector), _) | (None, Page::Dealt(sector)) => return Some(sector),
-            (None, Page::Missing) if id.exists() => _ = self.lack.unknown.insert(id),
-            _ => {}
+        if let Some(changed) = self.result.sectors.get(&id) {
+            return Some(changed);
         }
-        None
+        match (self.lookup)(id) {
+            Page::Dealt(sector) => Some(sector),
+            Page::Untouched => None,
+            Page::Missing => {
+                if id.exists() {
+                    self.missing.unknown.insert(id);
+                }
+                None
+            }
+        }
     }
 
+    /// Copies a sector into the result, unless it is there already, and returns that copy.
     fn sector_mut(&mut self, id: SectorId) -> Option<&mut Sector> {
-        let Page::Dealt(stored) = (self.pages)(id) else {
+        let Page::Dealt(stored) = (self.lookup)(id) else {
             return None;
         };
-        Some(self.dug.sectors.entry(id).or_insert_with(|| stored.clone()))
+        Some(
+            self.result
+                .sectors
+                .entry(id)
+                .or_insert_with(|| stored.clone()),
+        )
     }
 
-    /// `None` in a sector that sleeps.
-    fn tile(&mut self, spot: Spot) -> Option<Tile> {
-        self.sector(spot.sector())
-            .filter(|sector| sector.is_awake())
-            .map(|sector| sector.tile(spot))
+    /// What a cell shows, or `None` if its sector is not awake.
+    fn tile(&mut self, cell: Spot) -> Option<Tile> {
+        let sector = self.sector(cell.sector())?;
+        sector.is_awake().then(|| sector.tile(cell))
     }
 
-    fn touches(&mut self, spot: Spot, is_wanted: fn(Tile) -> bool) -> bool {
-        spot.neighbors()
-            .any(|near| self.tile(near).is_some_and(is_wanted))
+    fn has_neighbor(&mut self, cell: Spot, is_wanted: fn(Tile) -> bool) -> bool {
+        cell.neighbors()
+            .any(|neighbor| self.tile(neighbor).is_some_and(is_wanted))
     }
 
-    fn play(&mut self, digger: DiggerId, claim: Claim, spot: Spot) -> Outcome {
-        let outcome = match (self.tile(spot), claim) {
+    fn play(&mut self, digger: DiggerId, claim: Claim, cell: Spot) -> Outcome {
+        let outcome = match (self.tile(cell), claim) {
             (None, _) => Outcome::OutOfReach,
-            (Some(Tile::Hidden), _) if !self.touches(spot, Tile::is_open) => Outcome::OutOfReach,
-            (Some(Tile::Hidden), Claim::Open | Claim::Flag) => {
-                self.check(digger, spot, claim == Claim::Flag)
+            (Some(Tile::Hidden), _) if !self.has_neighbor(cell, Tile::is_open) => {
+                Outcome::OutOfReach
             }
-            (Some(Tile::Open(number)), Claim::Chord) => self.chord(digger, spot, number),
+            (Some(Tile::Hidden), Claim::Open | Claim::Flag) => {
+                self.open_or_flag(digger, claim, cell)
+            }
+            (Some(Tile::Open(number)), Claim::Chord) => self.chord(digger, cell, number),
             _ => Outcome::Unchanged,
         };
-        while let Some(id) = self.spreading.pop() {
-            id.beside().for_each(|other| self.wake(other));
+        while let Some(id) = self.newly_half_open.pop() {
+            for neighbor in id.beside() {
+                self.wake(neighbor);
+            }
         }
-        // A later move of the same call must find a cleared sector's mines shown.
+        // If this move cleared a sector, the next move must already see that sector's mines.
         if outcome == Outcome::Right {
-            self.dug.sectors.values_mut().for_each(Sector::settle);
+            self.finish_cleared_sectors();
         }
         outcome
     }
 
-    fn check(&mut self, digger: DiggerId, spot: Spot, claims_a_mine: bool) -> Outcome {
-        let Some(sector) = self.sector_mut(spot.sector()) else {
+    /// Checks a claim about a hidden cell. The cell is revealed whether the claim is right or not.
+    fn open_or_flag(&mut self, digger: DiggerId, claim: Claim, cell: Spot) -> Outcome {
+        let Some(sector) = self.sector_mut(cell.sector()) else {
             return Outcome::OutOfReach;
         };
-        let is_right = sector.is_mine(spot) == claims_a_mine;
+        let is_mine = sector.is_mine(cell);
+        let is_right = is_mine == (claim == Claim::Flag);
         sector.award(digger, if is_right { 1 } else { -(MISTAKE_COST as i32) });
-        match (sector.is_mine(spot), is_right) {
-            (true, true) => sector.show(spot),
-            (true, false) => sector.explode(spot),
-            (false, _) => self.flood(vec![spot]),
+        if !is_mine {
+            self.flood(vec![cell]);
+        } else if is_right {
+            sector.reveal(cell);
+        } else {
+            sector.explode(cell);
         }
-        self.dug.points += u32::from(is_right);
         if is_right {
+            self.result.points += 1;
             Outcome::Right
         } else {
             Outcome::Mistake
         }
     }
 
-    /// No flag is ever false, so a chord cannot go wrong.
-    fn chord(&mut self, digger: DiggerId, spot: Spot, number: u8) -> Outcome {
-        let around = Vec::from_iter(spot.neighbors().map(|near| (near, self.tile(near))));
-        let known = around
-            .iter()
-            .filter(|(_, tile)| matches!(tile, Some(Tile::Flag | Tile::Exploded)))
-            .count();
-        let hidden = Vec::from_iter(
-            around
-                .iter()
-                .filter(|(_, tile)| *tile == Some(Tile::Hidden))
-                .map(|&(near, _)| near),
-        );
-        if known != usize::from(number) || hidden.is_empty() {
+    /// Opens the hidden neighbours of a number whose mines are all known. Flags are always right, so
+    /// a chord is never a mistake.
+    fn chord(&mut self, digger: DiggerId, cell: Spot, number: u8) -> Outcome {
+        let mut known_mines = 0;
+        let mut hidden = Vec::new();
+        for neighbor in cell.neighbors() {
+            match self.tile(neighbor) {
+                Some(Tile::Flag | Tile::Exploded) => known_mines += 1,
+                Some(Tile::Hidden) => hidden.push(neighbor),
+                _ => {}
+            }
+        }
+        if known_mines != number || hidden.is_empty() {
             return Outcome::Unchanged;
         }
-        for near in &hidden {
-            self.sector_mut(near.sector())
-                .into_iter()
-                .for_each(|sector| sector.award(digger, 1));
+        for neighbor in &hidden {
+            if let Some(sector) = self.sector_mut(neighbor.sector()) {
+                sector.award(digger, 1);
+            }
         }
-        self.dug.points += hidden.len() as u32;
+        self.result.points += hidden.len() as u32;
         self.flood(hidden);
         Outcome::Right
     }
 
-    /// Opens safe cells, and goes on from zeros into every sector that is awake.
-    fn flood(&mut self, mut spots: Vec<Spot>) {
-        while let Some(spot) = spots.pop() {
-            if self.tile(spot) != Some(Tile::Hidden) {
+    /// Opens safe cells and the neighbours of every zero among them, across all awake sectors.
+    fn flood(&mut self, mut to_open: Vec<Spot>) {
+        while let Some(cell) = to_open.pop() {
+            if self.tile(cell) != Some(Tile::Hidden) {
                 continue;
             }
-            let Some(sector) = self.sector_mut(spot.sector()) else {
+            let Some(sector) = self.sector_mut(cell.sector()) else {
                 continue;
             };
             let was_half_open = sector.is_half_open();
-            sector.show(spot);
-            if sector.tile(spot) == Tile::Open(0) {
-                spots.extend(spot.neighbors());
+            sector.reveal(cell);
+            if sector.tile(cell) == Tile::Open(0) {
+                to_open.extend(cell.neighbors());
             }
             if sector.is_half_open() && !was_half_open {
-                self.spreading.push(spot.sector());
+                self.newly_half_open.push(cell.sector());
             }
         }
     }
 
+    /// Wakes a sector and opens its starting area, unless it is awake already.
     fn wake(&mut self, id: SectorId) {
         if self.sector(id).is_some_and(Sector::is_awake) {
             return;
         }
-        let block = id.neighbors().chain([id]);
-        let undealt = Vec::from_iter(
-            block
-                .clone()
-                .filter(|&it| !matches!((self.pages)(it), Page::Dealt(_))),
-        );
+        // The numbers along the sector's edge depend on the mines of all its neighbours.
+        let needed = id.neighbors().chain([id]);
+        let undealt: Vec<_> = needed
+            .clone()
+            .filter(|&other| !matches!((self.lookup)(other), Page::Dealt(_)))
+            .collect();
         if !undealt.is_empty() {
-            return self.lack.undealt.extend(undealt);
+            self.missing.undealt.extend(undealt);
+            return;
         }
-        for other in block {
-            // It is stored from now on, so that no later generator can change a number.
+        for other in needed {
+            // Sleeping neighbours go into the result unchanged, so that they are stored. Otherwise a
+            // later version of the generator could change a number that players have seen.
             if self.sector(other).is_some_and(|sector| !sector.is_awake()) {
                 self.sector_mut(other);
             }
         }
-        let ring = |first: i32, last: i32| {
-            let square = (first..=last).flat_map(move |y| (first..=last).map(move |x| (x, y)));
-            square.filter(move |(x, y)| [first, last].contains(x) || [first, last].contains(y))
-        };
-        let spot = |(x, y)| id.corner().offset(x, y);
-        let mines = Vec::from_iter(ring(-1, SIDE).filter(|&at| {
-            self.sector(spot(at).sector())
-                .is_some_and(|it| it.is_mine(spot(at)))
-        }));
-        let mut first = Vec::from_iter(
-            ring(0, SIDE - 1)
-                .map(spot)
-                .filter(|&edge| self.touches(edge, |tile| tile == Tile::Open(0))),
-        );
+
+        let cell_at = |(x, y)| id.corner().offset(x, y);
+        let margin_mines: Vec<_> = square_outline(-1, SIDE)
+            .filter(|&xy| self.is_mine(cell_at(xy)))
+            .collect();
+        // Floods in the neighbouring sectors stopped at this sector's edge, and now go on.
+        let mut to_open: Vec<_> = square_outline(0, SIDE - 1)
+            .map(cell_at)
+            .filter(|&cell| self.has_neighbor(cell, |tile| tile == Tile::Open(0)))
+            .collect();
         if let Some(sector) = self.sector_mut(id) {
-            sector.wake(mines);
-            first.push(spot(sector.start()));
+            sector.wake(margin_mines);
+            to_open.push(cell_at(sector.start()));
         }
-        self.flood(first);
+        self.flood(to_open);
     }
+
+    fn is_mine(&mut self, cell: Spot) -> bool {
+        self.sector(cell.sector())
+            .is_some_and(|sector| sector.is_mine(cell))
+    }
+}
+
+/// The outline of the square whose columns and rows run from `first` to `last`, in reading order.
+fn square_outline(first: i32, last: i32) -> impl Iterator<Item = (i32, i32)> {
+    (first..=last)
+        .flat_map(move |y| (first..=last).map(move |x| (x, y)))
+        .filter(move |&(x, y)| x == first || x == last || y == first || y == last)
 }

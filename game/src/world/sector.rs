@@ -1,85 +1,103 @@
-//! One sector's mines, and how far it has come.
+//! The state of one sector of the world: its mines, which cells are hidden, and who has dug there.
 
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
-use super::place::{AREA, SIDE, Spot};
+use super::coordinates::{AREA, SIDE, Spot};
 use crate::{Layout, Tile};
 
-/// Beyond so many diggers in one sector, the one with the fewest points there is forgotten.
+/// A sector remembers the points of this many diggers. Beyond that, it forgets the one with the fewest.
 const MAX_SHARES: usize = 32;
-/// A row with a cell of margin on each side fits in so many bytes.
-const ROW_BYTES: usize = 5;
+/// The side of a sector together with a margin of one cell all round.
+const PADDED_SIDE: usize = SIDE as usize + 2;
+/// The bytes in which one row of a [`Bitmap`] is stored.
+const ROW_BYTES: usize = PADDED_SIDE.div_ceil(8);
 
-/// Stands for a digger wherever they have worked, and says nothing about them. It is never 0.
+/// Identifies a digger across all sectors, without revealing anything about them. It is never 0.
 pub type DiggerId = u64;
 
-/// A bit for each cell of a sector and of the ring of cells around it.
+/// One bit for each cell of a sector and of the margin around it, so columns and rows run from -1 to
+/// [`SIDE`]. Each `u64` is one row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "serde_bytes::ByteBuf", into = "serde_bytes::ByteBuf")]
-struct Bits([u64; SIDE as usize + 2]);
+#[serde(from = "ByteBuf", into = "ByteBuf")]
+struct Bitmap([u64; PADDED_SIDE]);
 
-impl Bits {
-    const NONE: Self = Self([0; SIDE as usize + 2]);
+impl Bitmap {
+    const EMPTY: Self = Self([0; PADDED_SIDE]);
 
-    fn has(&self, (x, y): (i32, i32)) -> bool {
-        self.0[(y + 1) as usize] >> (x + 1) & 1 == 1
+    fn row(&self, y: i32) -> u64 {
+        self.0[(y + 1) as usize]
+    }
+
+    fn get(&self, (x, y): (i32, i32)) -> bool {
+        self.row(y) >> (x + 1) & 1 == 1
     }
 
     fn flip(&mut self, (x, y): (i32, i32)) {
         self.0[(y + 1) as usize] ^= 1 << (x + 1);
     }
-}
 
-/// Without the zeros at its end, so that the hidden cells of a cleared sector take no room.
-impl From<Bits> for serde_bytes::ByteBuf {
-    fn from(Bits(rows): Bits) -> Self {
-        let used = rows
-            .iter()
-            .rposition(|&row| row != 0)
-            .map_or(0, |last| last + 1);
-        Vec::from_iter(
-            rows[..used]
-                .iter()
-                .flat_map(|row| row.to_le_bytes().into_iter().take(ROW_BYTES)),
-        )
-        .into()
+    /// How many bits are set in the 3×3 block around a cell of the sector.
+    fn count_block(&self, (x, y): (i32, i32)) -> u8 {
+        // Because of the margin, the block starts at the array's row `y` and at bit `x`.
+        let rows = &self.0[y as usize..][..3];
+        rows.iter()
+            .map(|row| (row >> x & 0b111).count_ones() as u8)
+            .sum()
     }
 }
 
-impl From<serde_bytes::ByteBuf> for Bits {
-    fn from(bytes: serde_bytes::ByteBuf) -> Self {
-        let mut bits = Self::NONE;
-        for (row, bytes) in bits.0.iter_mut().zip(bytes.chunks(ROW_BYTES)) {
-            *row = bytes
-                .iter()
-                .rev()
-                .fold(0, |row, &byte| row << 8 | u64::from(byte));
+/// Empty rows at the end are left out, so that the hidden cells of a cleared sector take no space.
+impl From<Bitmap> for ByteBuf {
+    fn from(Bitmap(rows): Bitmap) -> Self {
+        let last_used = rows.iter().rposition(|&row| row != 0);
+        let used_rows = &rows[..last_used.map_or(0, |last| last + 1)];
+        let mut bytes = Vec::with_capacity(used_rows.len() * ROW_BYTES);
+        for row in used_rows {
+            bytes.extend_from_slice(&row.to_le_bytes()[..ROW_BYTES]);
         }
-        bits
+        bytes.into()
     }
 }
 
-/// A sector that has been dealt. It holds its mines, so it is for the server alone.
+impl From<ByteBuf> for Bitmap {
+    fn from(bytes: ByteBuf) -> Self {
+        let mut bitmap = Self::EMPTY;
+        for (row, row_bytes) in bitmap.0.iter_mut().zip(bytes.chunks(ROW_BYTES)) {
+            let mut padded = [0; 8];
+            padded[..row_bytes.len()].copy_from_slice(row_bytes);
+            *row = u64::from_le_bytes(padded);
+        }
+        bitmap
+    }
+}
+
+/// A sector that has been dealt. It knows where its mines are, so it must stay on the server.
 ///
-/// A [`Spot`] that it is given stands for its place within any sector.
+/// A sector does not know its own coordinates. Of a [`Spot`], its methods use only the column and row
+/// within a sector.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sector {
-    /// Once it is awake, with those of its neighbours that touch it.
-    mines: Bits,
-    hidden: Bits,
+    /// Once the sector is awake, this includes the neighbouring sectors' mines in the margin.
+    mines: Bitmap,
+    hidden: Bitmap,
+    /// The columns and rows of the mines that were opened by mistake.
     exploded: Vec<(u8, u8)>,
     start: (u8, u8),
-    count: u32,
+    #[serde(rename = "count")]
+    mine_count: u32,
     safe_left: u32,
-    /// 0 while it sleeps.
+    /// It is 0 while the sector is asleep.
     version: u64,
-    /// Each digger's points in it; once it is cleared, only the best's.
+    /// Each digger's points in this sector, highest first. A cleared sector keeps only the first.
     shares: Vec<(DiggerId, u32)>,
 }
 
 impl Sector {
-    pub(super) fn asleep(layout: &Layout, start: (u32, u32)) -> Self {
-        let (mut mines, mut hidden, count) = (Bits::NONE, Bits::NONE, layout.mine_count());
+    /// A newly dealt sector. `start` is the column and row of the cell that opens when it wakes.
+    pub(super) fn asleep(layout: &Layout, (start_x, start_y): (u32, u32)) -> Self {
+        let mut mines = Bitmap::EMPTY;
+        let mut hidden = Bitmap::EMPTY;
         for cell in layout.size().cells() {
             let (x, y) = layout.size().xy(cell);
             hidden.flip((x as i32, y as i32));
@@ -87,14 +105,13 @@ impl Sector {
                 mines.flip((x as i32, y as i32));
             }
         }
-        let (start, safe_left) = ((start.0 as u8, start.1 as u8), layout.size().area() - count);
         Self {
             mines,
             hidden,
             exploded: Vec::new(),
-            start,
-            count,
-            safe_left,
+            start: (start_x as u8, start_y as u8),
+            mine_count: layout.mine_count(),
+            safe_left: layout.safe_count(),
             version: 0,
             shares: Vec::new(),
         }
@@ -105,27 +122,27 @@ impl Sector {
         self.version > 0
     }
 
-    /// Rises with each change.
+    /// A number that rises with each change to what the sector shows.
     pub fn version(&self) -> u64 {
         self.version
     }
 
     /// How many mines it has.
     pub fn mine_count(&self) -> u32 {
-        self.count
+        self.mine_count
     }
 
-    /// 0 once it is cleared.
+    /// How many of its safe cells are still hidden. At 0, the sector is cleared.
     pub fn safe_left(&self) -> u32 {
         self.safe_left
     }
 
-    /// Whoever scored most in it, once it is cleared.
+    /// The digger who scored most in the sector, or `None` until it is cleared.
     pub fn credited_to(&self) -> Option<DiggerId> {
-        self.shares
-            .first()
-            .filter(|_| self.safe_left == 0)
-            .map(|&(digger, _)| digger)
+        if self.safe_left > 0 {
+            return None;
+        }
+        self.shares.first().map(|&(digger, _)| digger)
     }
 
     /// The column and row of the cell that opens when it wakes.
@@ -133,78 +150,80 @@ impl Sector {
         (self.start.0.into(), self.start.1.into())
     }
 
-    /// What everybody sees. A mine that was found is a flag.
-    pub fn tile(&self, spot: Spot) -> Tile {
-        let (x, y) = spot.within();
-        match (self.hidden.has((x, y)), self.mines.has((x, y))) {
-            (true, _) => Tile::Hidden,
-            (_, true) if self.exploded.contains(&(x as u8, y as u8)) => Tile::Exploded,
-            (_, true) => Tile::Flag,
-            _ => Tile::Open(
-                self.mines.0[y as usize..][..3]
-                    .iter()
-                    .map(|row| (row >> x & 0b111).count_ones() as u8)
-                    .sum(),
-            ),
+    /// What everybody sees in a cell. A mine that was found shows as a flag.
+    pub fn tile(&self, cell: Spot) -> Tile {
+        let (x, y) = cell.within();
+        if self.hidden.get((x, y)) {
+            Tile::Hidden
+        } else if !self.mines.get((x, y)) {
+            Tile::Open(self.mines.count_block((x, y)))
+        } else if self.exploded.contains(&(x as u8, y as u8)) {
+            Tile::Exploded
+        } else {
+            Tile::Flag
         }
     }
 
-    /// The cells that show now and did not in an `earlier` state of it, as columns and rows in reading order.
+    /// The columns and rows of the cells that were hidden in an `earlier` state of this sector and
+    /// are not now, in reading order.
     pub fn shown_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = (i32, i32)> + 'a {
-        let rows = (0..SIDE)
-            .filter(|&y| self.hidden.0[y as usize + 1] != earlier.hidden.0[y as usize + 1]);
-        rows.flat_map(|y| (0..SIDE).map(move |x| (x, y)))
-            .filter(|&at| self.hidden.has(at) != earlier.hidden.has(at))
+        (0..SIDE)
+            .filter(|&y| self.hidden.row(y) != earlier.hidden.row(y))
+            .flat_map(|y| (0..SIDE).map(move |x| (x, y)))
+            .filter(|&xy| self.hidden.get(xy) != earlier.hidden.get(xy))
     }
 
-    pub(super) fn is_mine(&self, spot: Spot) -> bool {
-        self.mines.has(spot.within())
+    pub(super) fn is_mine(&self, cell: Spot) -> bool {
+        self.mines.get(cell.within())
     }
 
+    /// Whether at least half of its safe cells are open.
     pub(super) fn is_half_open(&self) -> bool {
-        2 * self.safe_left + self.count <= AREA
+        2 * self.safe_left + self.mine_count <= AREA
     }
 
-    /// `mines_around` are columns and rows from -1 to [`SIDE`].
-    pub(super) fn wake(&mut self, mines_around: impl IntoIterator<Item = (i32, i32)>) {
-        mines_around.into_iter().for_each(|at| self.mines.flip(at));
+    /// Wakes the sector. `margin_mines` are the neighbouring sectors' mines that touch it, as columns
+    /// and rows from -1 to [`SIDE`]. The numbers along its edge count them.
+    pub(super) fn wake(&mut self, margin_mines: impl IntoIterator<Item = (i32, i32)>) {
+        for xy in margin_mines {
+            self.mines.flip(xy);
+        }
         self.version = 1;
     }
 
-    /// Shows a hidden cell.
-    pub(super) fn show(&mut self, spot: Spot) {
-        self.hidden.flip(spot.within());
-        self.safe_left = self
-            .safe_left
-            .saturating_sub(u32::from(!self.is_mine(spot)));
+    /// Reveals a cell, which must be hidden. A mine then shows as a flag.
+    pub(super) fn reveal(&mut self, cell: Spot) {
+        self.hidden.flip(cell.within());
+        if !self.is_mine(cell) {
+            self.safe_left = self.safe_left.saturating_sub(1);
+        }
         self.version += 1;
     }
 
-    pub(super) fn explode(&mut self, spot: Spot) {
-        self.exploded
-            .push((spot.within().0 as u8, spot.within().1 as u8));
-        self.show(spot);
+    /// Reveals a hidden mine as exploded.
+    pub(super) fn explode(&mut self, cell: Spot) {
+        let (x, y) = cell.within();
+        self.exploded.push((x as u8, y as u8));
+        self.reveal(cell);
     }
 
+    /// Adds `points` to a digger's share of the sector. A share never falls below 0.
     pub(super) fn award(&mut self, digger: DiggerId, points: i32) {
-        let before = self
-            .shares
-            .extract_if(.., |(other, _)| *other == digger)
-            .next()
-            .map_or(0, |(_, share)| share);
-        let share = before.saturating_add_signed(points);
+        let old_share = match self.shares.iter().position(|&(other, _)| other == digger) {
+            Some(index) => self.shares.remove(index).1,
+            None => 0,
+        };
+        let share = old_share.saturating_add_signed(points);
         self.shares.truncate(MAX_SHARES - 1);
-        // Of equal shares, the one that was reached first is ahead.
-        self.shares.insert(
-            self.shares.partition_point(|&(_, other)| other >= share),
-            (digger, share),
-        );
+        // Of equal shares, the one that was reached first stays ahead.
+        let rank = self.shares.partition_point(|&(_, other)| other >= share);
+        self.shares.insert(rank, (digger, share));
     }
 
-    /// Shows the rest of its mines, if no safe cell is left.
-    pub(super) fn settle(&mut self) {
+    /// If no safe cell is left, reveals the remaining mines and forgets all but the best digger.
+    pub(super) fn finish_if_cleared(&mut self) {
         if self.safe_left == 0 {
-            self.hidden = Bits::NONE;
+            self.hidden = Bitmap::EMPTY;
             self.shares.truncate(1);
         }
     }

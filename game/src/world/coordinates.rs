@@ -1,18 +1,18 @@
-//! Where things are in the world.
+//! The coordinates of cells and of sectors in the world.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// The cells along one side of a sector.
+/// The number of cells along one side of a sector.
 pub const SIDE: i32 = 32;
-/// The cells of a sector.
+/// The number of cells in a sector.
 pub const AREA: u32 = (SIDE * SIDE) as u32;
-/// Coordinates run from minus this to one less than it.
-const REACH: i32 = 1 << 30;
+/// A cell's coordinates are in the range `-COORDINATE_LIMIT..COORDINATE_LIMIT`.
+const COORDINATE_LIMIT: i32 = 1 << 30;
 
-/// A cell. `x` grows to the right, and `y` downwards.
+/// A cell of the world. `x` grows to the right, and `y` downwards.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -30,35 +30,34 @@ pub struct SectorId {
     pub y: i32,
 }
 
-fn steps_around() -> impl Iterator<Item = (i32, i32)> + Clone {
-    [
-        (-1, -1),
-        (0, -1),
-        (1, -1),
-        (-1, 0),
-        (1, 0),
-        (-1, 1),
-        (0, 1),
-        (1, 1),
-    ]
-    .into_iter()
-}
+/// The offsets of the eight neighbours of a cell or a sector, in reading order.
+const DIRECTIONS: [(i32, i32); 8] = [
+    (-1, -1),
+    (0, -1),
+    (1, -1),
+    (-1, 0),
+    (1, 0),
+    (-1, 1),
+    (0, 1),
+    (1, 1),
+];
 
 impl Spot {
-    /// Whether it is on the board.
+    /// Whether it lies within the limits of the world.
     pub fn exists(self) -> bool {
-        (-REACH..REACH).contains(&self.x) && (-REACH..REACH).contains(&self.y)
+        (-COORDINATE_LIMIT..COORDINATE_LIMIT).contains(&self.x)
+            && (-COORDINATE_LIMIT..COORDINATE_LIMIT).contains(&self.y)
     }
 
-    /// The nearest one that is on the board.
+    /// The nearest cell that lies within the limits of the world.
     pub fn clamped(self) -> Self {
         Self {
-            x: self.x.clamp(-REACH, REACH - 1),
-            y: self.y.clamp(-REACH, REACH - 1),
+            x: self.x.clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT - 1),
+            y: self.y.clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT - 1),
         }
     }
 
-    /// It may be off the board.
+    /// Moves by `dx` columns and `dy` rows. The result may lie outside the world.
     pub fn offset(self, dx: i32, dy: i32) -> Self {
         Self {
             x: self.x.saturating_add(dx),
@@ -66,7 +65,7 @@ impl Spot {
         }
     }
 
-    /// The one that it is in.
+    /// The sector that contains this cell.
     pub fn sector(self) -> SectorId {
         SectorId {
             x: self.x.div_euclid(SIDE),
@@ -79,12 +78,14 @@ impl Spot {
         (self.x.rem_euclid(SIDE), self.y.rem_euclid(SIDE))
     }
 
-    /// The eight that touch it.
+    /// The eight cells around it.
     pub fn neighbors(self) -> impl Iterator<Item = Self> + Clone {
-        steps_around().map(move |(dx, dy)| self.offset(dx, dy))
+        DIRECTIONS
+            .into_iter()
+            .map(move |(dx, dy)| self.offset(dx, dy))
     }
 
-    /// In steps along rows and columns.
+    /// The Manhattan distance: the number of steps along rows and columns.
     pub fn distance(self, other: Self) -> u64 {
         u64::from(self.x.abs_diff(other.x)) + u64::from(self.y.abs_diff(other.y))
     }
@@ -102,24 +103,27 @@ impl FromStr for Spot {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parts = text
-            .split(|it: char| it.is_whitespace() || it == ',')
+            .split(|character: char| character.is_whitespace() || character == ',')
             .filter(|part| !part.is_empty());
-        match Vec::from_iter(parts.map(str::parse))[..] {
-            [Ok(x), Ok(y)] => Some(Self { x, y })
-                .filter(|it| it.exists())
-                .ok_or("that is beyond the edge of the world"),
-            _ => Err("give a column and a row, such as 40,-12"),
+        let numbers: Vec<_> = parts.map(str::parse).collect();
+        let [Ok(x), Ok(y)] = numbers[..] else {
+            return Err("give a column and a row, such as 40,-12");
+        };
+        let cell = Self { x, y };
+        if !cell.exists() {
+            return Err("that is beyond the edge of the world");
         }
+        Ok(cell)
     }
 }
 
 impl SectorId {
-    /// Whether it is on the board.
+    /// Whether it lies within the limits of the world.
     pub fn exists(self) -> bool {
         self.corner().exists()
     }
 
-    /// It may be off the board.
+    /// Moves by `dx` columns and `dy` rows. The result may lie outside the world.
     pub fn offset(self, dx: i32, dy: i32) -> Self {
         Self {
             x: self.x.saturating_add(dx),
@@ -142,17 +146,18 @@ impl SectorId {
 
     /// Its cells, in reading order.
     pub fn spots(self) -> impl Iterator<Item = Spot> + Clone {
-        (0..SIDE * SIDE).map(move |at| self.corner().offset(at % SIDE, at / SIDE))
+        (0..SIDE * SIDE).map(move |index| self.corner().offset(index % SIDE, index / SIDE))
     }
 
-    /// Those of the eight around it that are on the board.
+    /// The up to eight sectors around it that lie within the world.
     pub fn neighbors(self) -> impl Iterator<Item = Self> + Clone {
-        steps_around()
+        DIRECTIONS
+            .into_iter()
             .map(move |(dx, dy)| self.offset(dx, dy))
-            .filter(|it| it.exists())
+            .filter(|sector| sector.exists())
     }
 
-    /// Those of them that share a side with it.
+    /// The up to four neighbouring sectors that share a side with it.
     pub fn beside(self) -> impl Iterator<Item = Self> + Clone {
         self.neighbors()
             .filter(move |other| other.x == self.x || other.y == self.y)
