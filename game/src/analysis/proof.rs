@@ -18,7 +18,7 @@ use crate::{Cell, Odds, Position, Tile};
 /// In choosing which proof to show, one that needs several numbers counts as this many cells further
 /// away than it is.
 const ADVANCED_PATTERN_PENALTY: u32 = 4;
-/// How far from a cell a pattern that decides it can start.
+/// The patterns that decide a cell are looked for within this distance of it.
 const PATTERN_RADIUS: u32 = 4;
 /// Two numbers can share a neighbour from this far apart.
 const OVERLAP_RADIUS: u32 = 2;

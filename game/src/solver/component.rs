@@ -158,7 +158,7 @@ impl Component {
         buffer: &mut Vec<CellIndex>,
     ) -> Self {
         // A breadth-first search finishes at one end of the component, so a second search from
-        // there runs along it. With three constraints or fewer, the order does not matter.
+        // there runs along it. With three constraints or fewer, that is not worth the time.
         find_connected(deducer, first, scratch, buffer);
         if let [_, _, _, .., last] = buffer[..] {
             find_connected(deducer, last, scratch, buffer);

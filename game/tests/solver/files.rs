@@ -1,7 +1,9 @@
+//! Tests reading boards and positions from files.
+
 use proptest::prelude::*;
 use sweepers_game::*;
 
-use crate::*;
+use crate::seeded;
 
 const BOARD: &str = "..*.\n*...\n...*\n";
 
@@ -11,33 +13,44 @@ fn variants(text: &str) -> Vec<Vec<u8>> {
         .chars()
         .flat_map(|character| [character, ' '])
         .collect();
-    let marked = format!("\u{feff}{text}").replace('\n', "\r\n");
+    let with_bom_and_crlf = format!("\u{feff}{text}").replace('\n', "\r\n");
     let mut texts = vec![
         text.to_owned(),
         text.trim_end().to_owned(),
         text.replace('\n', " \t\n\n"),
         text.replace('\n', "\r"),
+        spaced,
+        with_bom_and_crlf.clone(),
     ];
-    texts.extend([spaced, marked.clone()]);
-    texts.extend(
-        [
-            "Board:",
-            "# Game 12",
-            "Sunday's 2nd try...",
-            "Tests",
-            "盤面",
-        ]
-        .map(|title| format!("\n{title}\n{text}")),
-    );
-    let utf16 = [u16::to_le_bytes, u16::to_be_bytes]
-        .map(|bytes| marked.encode_utf16().flat_map(bytes).collect());
-    let latin1 = [b"Zo\xeb's game\n", text.as_bytes()].concat();
-    texts
-        .into_iter()
-        .map(String::into_bytes)
-        .chain(utf16)
-        .chain([latin1])
-        .collect()
+    for title in [
+        "Board:",
+        "# Game 12",
+        "Sunday's 2nd try...",
+        "Tests",
+        "盤面",
+    ] {
+        texts.push(format!("\n{title}\n{text}"));
+    }
+    let mut files: Vec<_> = texts.into_iter().map(String::into_bytes).collect();
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        files.push(
+            with_bom_and_crlf
+                .encode_utf16()
+                .flat_map(to_bytes)
+                .collect(),
+        );
+    }
+    let latin1_title = b"Zo\xeb's game\n";
+    files.push([latin1_title, text.as_bytes()].concat());
+    files
+}
+
+fn layout_error(bytes: &[u8]) -> String {
+    Layout::read(bytes).unwrap_err().to_string()
+}
+
+fn position_error(bytes: &[u8]) -> String {
+    PositionFile::read(bytes).unwrap_err().to_string()
 }
 
 #[test]
@@ -78,17 +91,18 @@ fn every_form_of_a_position_reads_the_same() {
             String::from_utf8_lossy(&bytes)
         );
     }
-    let mine = PositionFile::read(b"4x2x2\n01FH\n012H\n").unwrap();
-    assert_eq!((mine.mines, mine.position(2)), (Some(2), clean.position(2)));
+    let with_header = PositionFile::read(b"4x2x2\n01FH\n012H\n").unwrap();
+    assert_eq!(with_header.mines, Some(2));
+    assert_eq!(with_header.position(2), clean.position(2));
     assert_eq!(
         PositionFile::read(b"4x2x2\n01Fm\n012M\nGame created by X\n"),
-        Ok(mine)
+        Ok(with_header)
     );
 }
 
 #[test]
-fn anything_else_names_its_line_and_column() {
-    for (text, place) in [
+fn an_invalid_board_is_reported_with_its_line_and_column() {
+    for (text, location) in [
         ("..x.\n*...", "line 1, column 3"),
         ("xoxo.\n*....", "line 1, column 1"),
         ("..*.\n\n* . o .", "line 3, column 5"),
@@ -109,43 +123,24 @@ fn anything_else_names_its_line_and_column() {
         (&".".repeat(513), "line 1, column 513"),
     ] {
         assert!(
-            Layout::read(text.as_bytes())
-                .unwrap_err()
-                .to_string()
-                .starts_with(place),
+            layout_error(text.as_bytes()).starts_with(location),
             "{text:?}"
         );
     }
-    assert!(
-        Layout::read(&[4, 3, 0, 2, 1, 1, 1, 1])
-            .unwrap_err()
-            .to_string()
-            .contains("byte 7, the mine at 1,1 is listed twice")
-    );
-    assert!(
-        PositionFile::read(b"19#\n###")
-            .unwrap_err()
-            .to_string()
-            .starts_with("line 1, column 2")
-    );
-    assert!(
-        PositionFile::read(b"UUU\n1##")
-            .unwrap_err()
-            .to_string()
-            .contains("title")
-    );
-    assert!(
-        PositionFile::read(b"2x1x1\n1H\nUU")
-            .unwrap_err()
-            .to_string()
-            .starts_with("line 3, column 1")
-    );
-    assert!(
-        PositionFile::read(b"9x9x1\n1H")
-            .unwrap_err()
-            .to_string()
-            .starts_with("line 1, column 1")
-    );
+}
+
+#[test]
+fn an_invalid_binary_board_is_reported_with_its_byte() {
+    let error = layout_error(&[4, 3, 0, 2, 1, 1, 1, 1]);
+    assert!(error.contains("byte 7, the mine at 1,1 is listed twice"));
+}
+
+#[test]
+fn an_invalid_position_is_reported_with_its_line_and_column() {
+    assert!(position_error(b"19#\n###").starts_with("line 1, column 2"));
+    assert!(position_error(b"UUU\n1##").contains("title"));
+    assert!(position_error(b"2x1x1\n1H\nUU").starts_with("line 3, column 1"));
+    assert!(position_error(b"9x9x1\n1H").starts_with("line 1, column 1"));
 }
 
 proptest! {
@@ -156,6 +151,7 @@ proptest! {
         bytes in prop_oneof![
             prop::collection::vec(any::<u8>(), 0..40),
             prop::collection::vec(0..4_u8, 0..12),
+            // Fragments of every text format, in any order.
             "(Width: ?[0-9é]?\n|Board:\n|Events:\n|[0-3]x[0-3]x[0-9]{1,11}\n|0[0-3] |[*.0-9#FHXé \u{a0}\r\n]){0,24}".prop_map(String::into_bytes),
             "([0-3#]{4}\n){1,4}".prop_map(String::into_bytes),
         ],
@@ -164,8 +160,10 @@ proptest! {
         if let Ok(layout) = Layout::read(&bytes) {
             prop_assert_eq!(Layout::read(layout.to_rows().join("\n").as_bytes()), Ok(layout));
         }
-        if let Ok(position) = PositionFile::read(&bytes).map(|file| file.position(mines)) {
-            prop_assert!(position.odds().iter().flat_map(Odds::iter).all(|(_, chance)| (0.0..=1.0).contains(&chance)));
+        if let Ok(file) = PositionFile::read(&bytes)
+            && let Ok(odds) = file.position(mines).odds()
+        {
+            prop_assert!(odds.iter().all(|(_, chance)| (0.0..=1.0).contains(&chance)));
         }
     }
 }

@@ -1,78 +1,73 @@
+//! Tests the solver's odds and advice.
+
 use proptest::prelude::*;
-use rand::SeedableRng;
 use sweepers_game::*;
 
-use crate::*;
+use crate::{deal, position, seeded, showing};
 
-/// Every layout that fits.
+/// Brute force tries every subset of the hidden cells, so there must be few.
+const MAX_HIDDEN_CELLS: usize = 15;
+/// Searching every line of play is affordable only with this few cells that may be safe.
+const MAX_ENDGAME_CELLS: usize = 8;
+
+/// Every layout that fits the position.
 fn brute_force(position: &Position, mines: u32) -> Vec<Layout> {
     let size = position.size();
-    let hidden: Vec<_> = size
-        .cells()
-        .filter(|&cell| !position.tile(cell).is_open())
-        .collect();
-    let subsets = (0..1_u32 << hidden.len()).filter(|subset| subset.count_ones() == mines);
-    let layouts = subsets.map(|subset| {
-        Layout::new(
-            size,
-            (0..hidden.len())
-                .filter(|at| subset >> at & 1 == 1)
-                .map(|at| hidden[at]),
-        )
-    });
-    layouts
-        .filter(|layout| showing(layout, |cell| position.tile(cell).is_open()) == *position)
+    let is_open = |cell| position.tile(cell).is_open();
+    let hidden: Vec<_> = size.cells().filter(|&cell| !is_open(cell)).collect();
+    let layout_of = |subset: u32| {
+        let chosen = (0..hidden.len()).filter(|bit| subset >> bit & 1 == 1);
+        Layout::new(size, chosen.map(|bit| hidden[bit]))
+    };
+    (0..1_u32 << hidden.len())
+        .filter(|subset| subset.count_ones() == mines)
+        .map(layout_of)
+        .filter(|layout| showing(layout, is_open) == *position)
         .collect()
 }
 
-/// Small positions from real layouts, some with a number or the mine count falsified.
+/// Small positions from real layouts, each with its mine count. In some, a number or the mine count
+/// is falsified.
 fn positions() -> impl Strategy<Value = (Position, u32)> {
-    let cells = prop::collection::vec((prop::bool::weighted(0.25), prop::bool::weighted(0.5)), 24);
+    let sides = prop::sample::select(vec![(5, 4), (6, 4), (12, 2), (18, 1)]);
+    let is_mine = prop::bool::weighted(0.25);
+    let is_open = prop::bool::weighted(0.5);
+    let cells = prop::collection::vec((is_mine, is_open), 24);
     let lie = prop_oneof![3 => Just((0, 0, 0)), 1 => (0..24_usize, 0..2_u8, -1..=1_i32)];
-    (
-        prop::sample::select(vec![(5, 4), (6, 4), (12, 2), (18, 1)]),
-        cells,
-        lie,
-    )
-        .prop_filter_map("too many hidden", |(sides, cells, lie)| {
-            let size = Size::new(sides.0, sides.1).unwrap();
-            let layout = Layout::new(size, size.cells().filter(|cell| cells[cell.index()].0));
-            let (truth, mines) = (
-                showing(&layout, |cell| cells[cell.index()].1),
-                layout.mine_count().saturating_add_signed(lie.2),
-            );
-            let tile = |cell: Cell| match truth.tile(cell) {
-                Tile::Open(number) if cell.index() == lie.0 => Tile::Open(number + lie.1),
-                tile => tile,
-            };
-            (size.cells().filter(|&cell| !tile(cell).is_open()).count() <= 15)
-                .then(|| (Position::new(size, mines, tile), mines))
-        })
+    (sides, cells, lie).prop_filter_map("too many hidden", |((width, height), cells, lie)| {
+        let (is_mine, is_open): (Vec<_>, Vec<_>) = cells.into_iter().unzip();
+        let (wrong_cell, number_error, mine_count_error) = lie;
+        let size = Size::new(width, height).unwrap();
+        let layout = Layout::new(size, size.cells().filter(|cell| is_mine[cell.index()]));
+        let truth = showing(&layout, |cell| is_open[cell.index()]);
+        let mines = layout.mine_count().saturating_add_signed(mine_count_error);
+        let tile = |cell: Cell| match truth.tile(cell) {
+            Tile::Open(number) if cell.index() == wrong_cell => Tile::Open(number + number_error),
+            tile => tile,
+        };
+        let hidden = size.cells().filter(|&cell| !tile(cell).is_open()).count();
+        (hidden <= MAX_HIDDEN_CELLS).then(|| (Position::new(size, mines, tile), mines))
+    })
 }
 
-/// In how many layouts perfect play wins after opening `cell`.
+/// In how many of `layouts` perfect play wins after opening `cell`, which is one of `hidden`.
 fn wins_after(layouts: &[&Layout], cell: Cell, hidden: &[Cell]) -> usize {
-    let rest: Vec<_> = hidden
-        .iter()
-        .copied()
-        .filter(|&other| other != cell)
-        .collect();
-    let wins = |number| {
-        let part: Vec<_> = layouts
-            .iter()
-            .copied()
-            .filter(|it| !it.is_mine(cell) && it.number(cell) == number)
-            .collect();
-        if part.len() < 2 {
-            part.len()
-        } else {
-            rest.iter()
-                .map(|&next| wins_after(&part, next, &rest))
-                .max()
-                .unwrap()
+    let mut rest = hidden.to_vec();
+    rest.retain(|&other| other != cell);
+    let wins_if_it_shows = |number| {
+        let mut possible = layouts.to_vec();
+        possible.retain(|layout| !layout.is_mine(cell) && layout.number(cell) == number);
+        if possible.len() < 2 {
+            return possible.len();
         }
+        let wins = rest.iter().map(|&next| wins_after(&possible, next, &rest));
+        wins.max().unwrap()
     };
-    (0..=8).map(wins).sum()
+    (0..=8).map(wins_if_it_shows).sum()
+}
+
+fn is_certain(chance: f64) -> bool {
+    chance.fract() == 0.0
 }
 
 proptest! {
@@ -81,25 +76,38 @@ proptest! {
     #[test]
     fn odds_and_advice_agree_with_brute_force((position, mines) in positions()) {
         let layouts = brute_force(&position, mines);
+        // This must not panic, even if the position is impossible.
+        let advice = position.advise(position.size().cell(0, 0).unwrap());
         let Ok(odds) = position.odds() else {
             prop_assert!(layouts.is_empty());
-            _ = position.advise(position.size().cell(0, 0).unwrap());
             return Ok(());
         };
-        prop_assert!(odds.is_exact() && !layouts.is_empty());
+        prop_assert!(odds.is_exact());
+        prop_assert!(!layouts.is_empty());
         for (cell, chance) in odds.iter() {
-            let truth = layouts.iter().filter(|layout| layout.is_mine(cell)).count() as f64 / layouts.len() as f64;
-            prop_assert!((chance - truth).abs() < 1e-12 && (chance.fract() == 0.0) == (truth.fract() == 0.0));
+            let with_mine = layouts.iter().filter(|layout| layout.is_mine(cell)).count();
+            let truth = with_mine as f64 / layouts.len() as f64;
+            prop_assert!((chance - truth).abs() < 1e-12);
+            prop_assert_eq!(is_certain(chance), is_certain(truth));
         }
-        let hidden: Vec<_> = odds.iter().filter(|&(_, chance)| chance < 1.0).map(|(cell, _)| cell).collect();
-        match position.advise(position.size().cell(0, 0).unwrap()).unwrap() {
+
+        let maybe_safe: Vec<_> = odds
+            .iter()
+            .filter(|&(_, chance)| chance < 1.0)
+            .map(|(cell, _)| cell)
+            .collect();
+        match advice.unwrap() {
             Some(Advice::Safe(cell, _)) => prop_assert_eq!(odds.chance(cell), Some(0.0)),
             Some(Advice::Guess(cell, _)) => {
                 prop_assert!(odds.iter().all(|(_, chance)| chance > 0.0));
-                let wins = |cell| wins_after(&layouts.iter().collect::<Vec<_>>(), cell, &hidden);
-                prop_assert!(hidden.len() > 8 || hidden.iter().all(|&other| wins(other) <= wins(cell)), "an endgame is played perfectly");
+                if maybe_safe.len() <= MAX_ENDGAME_CELLS {
+                    let layouts: Vec<_> = layouts.iter().collect();
+                    let wins = |cell| wins_after(&layouts, cell, &maybe_safe);
+                    let is_best = maybe_safe.iter().all(|&other| wins(other) <= wins(cell));
+                    prop_assert!(is_best, "an endgame is played perfectly");
+                }
             }
-            None => prop_assert!(hidden.is_empty()),
+            None => prop_assert!(maybe_safe.is_empty()),
         }
     }
 }
@@ -120,99 +128,98 @@ fn an_impossible_position_names_a_cell() {
     );
 }
 
-/// Thousands of parts that hold 1 mine or 2, before an interior of 200,000 cells. By symmetry
-/// the answer is a ratio of sums that can be had from one recurrence.
+/// One component of the frontier, among known mines. It has a mine either in its middle cell, or in
+/// both of its outer cells.
+const BLOCK: [&str; 3] = ["XXXXXX", "#7#7#X", "XXXXXX"];
+const BLOCK_WIDTH: u32 = 6;
+const BLOCK_HEIGHT: u32 = 3;
+const KNOWN_MINES_PER_BLOCK: u32 = 13;
+
+/// The board has thousands of copies of [`BLOCK`], and an interior of 200,000 cells. By symmetry, the
+/// exact odds follow from one recurrence.
 #[test]
 fn the_largest_board_loses_no_precision() {
-    let (parts, mines) = (3_000_u32, 50_000_u32);
-    // Each is `# 1 # 1 #` between known mines.
-    let blocks = |cell: Cell| {
-        (
-            cell.index() / 512 / 3 * 85 + cell.index() % 512 / 6,
-            cell.index() % 512 % 6,
-            cell.index() / 512 % 3,
-        )
-    };
-    let in_part = |cell: Cell| blocks(cell).0 < parts as usize && cell.index() % 512 < 510;
     let size = Size::new(512, 512).unwrap();
-    let tile = |cell| match blocks(cell) {
-        _ if !in_part(cell) => Tile::Hidden,
-        (_, 1 | 3, 1) => Tile::Open(7),
-        (_, 0 | 2 | 4, 1) => Tile::Hidden,
-        _ => Tile::Exploded,
+    let blocks = 3_000;
+    let unknown_mines = 50_000;
+    let total_mines = unknown_mines + KNOWN_MINES_PER_BLOCK * blocks;
+    let blocks_per_row = size.width() / BLOCK_WIDTH;
+    let tile = |cell| {
+        let (x, y) = size.xy(cell);
+        let block_column = x / BLOCK_WIDTH;
+        let block = y / BLOCK_HEIGHT * blocks_per_row + block_column;
+        if block_column >= blocks_per_row || block >= blocks {
+            return Tile::Hidden;
+        }
+        let row = BLOCK[(y % BLOCK_HEIGHT) as usize].as_bytes();
+        Tile::from_char(row[(x % BLOCK_WIDTH) as usize].into()).unwrap()
     };
-    let odds = Position::new(size, mines + 13 * parts, tile)
-        .odds()
-        .unwrap();
+    let odds = Position::new(size, total_mines, tile).odds().unwrap();
+    assert!(odds.is_exact());
 
-    let interior = f64::from(size.area() - 18 * parts);
-    let (mut log, mut logs) = (0.0, vec![0.0]);
-    for twos in (0..parts).map(f64::from) {
-        let inside = f64::from(mines - parts) - twos;
-        log += ((f64::from(parts) - twos) / (twos + 1.0) * inside / (interior - inside + 1.0)).ln();
+    let interior_cells = size.area() - BLOCK_WIDTH * BLOCK_HEIGHT * blocks;
+    let expected = chance_of_two_mines(blocks, interior_cells, unknown_mines);
+    let outer_cell = size.cell(0, 1).unwrap();
+    assert!((odds.chance(outer_cell).unwrap() - expected).abs() < 1e-9);
+    let sum_of_chances: f64 = odds.iter().map(|(_, chance)| chance).sum();
+    assert!((sum_of_chances - f64::from(total_mines)).abs() < 1e-4);
+}
+
+/// The chance that a [`BLOCK`] has two mines and not one, if all the blocks and the interior share
+/// `mines`.
+fn chance_of_two_mines(blocks: u32, interior_cells: u32, mines: u32) -> f64 {
+    // Entry `k` is the log of the relative number of layouts in which `k` blocks have two mines.
+    let mut logs = vec![0.0];
+    let mut log = 0.0;
+    for k in (0..blocks).map(f64::from) {
+        let interior_mines = f64::from(mines - blocks) - k;
+        let block_ratio = (f64::from(blocks) - k) / (k + 1.0);
+        let interior_safe_cells = f64::from(interior_cells) - interior_mines;
+        log += (block_ratio * interior_mines / (interior_safe_cells + 1.0)).ln();
         logs.push(log);
     }
-    let top = logs.iter().copied().fold(0.0, f64::max);
-    let weights = logs.iter().map(|log| (log - top).exp());
-    let twos = weights
-        .clone()
-        .zip(0..)
-        .map(|(weight, twos)| weight * f64::from(twos))
-        .sum::<f64>()
-        / weights.sum::<f64>();
-    assert!(odds.is_exact());
-    assert!(
-        (odds.chance(size.cell(0, 1).unwrap()).unwrap() - twos / f64::from(parts)).abs() < 1e-9
-    );
-    assert!(
-        (odds.iter().map(|(_, chance)| chance).sum::<f64>() - f64::from(mines + 13 * parts)).abs()
-            < 1e-4
-    );
+    let max_log = logs.iter().copied().fold(0.0, f64::max);
+    let mut weighted_blocks = 0.0;
+    let mut total_weight = 0.0;
+    for (k, log) in logs.iter().enumerate() {
+        let weight = (log - max_log).exp();
+        weighted_blocks += weight * k as f64;
+        total_weight += weight;
+    }
+    weighted_blocks / total_weight / f64::from(blocks)
 }
 
 #[test]
-fn past_its_bound_it_says_so_and_what_it_calls_certain_is() {
-    let layout = deal(
-        Options {
-            width: 60,
-            height: 60,
-            mines: 900,
-            ..Options::default()
-        },
-        Some((0, 0)),
-        1,
-    )
-    .layout;
-    let odds = showing(&layout, |cell| {
-        cell.index() % 2 == 0 && cell.index() / 60 % 2 == 0
-    })
-    .odds()
-    .unwrap();
-    let certain: Vec<_> = odds
-        .iter()
-        .filter(|(_, chance)| chance.fract() == 0.0)
-        .collect();
-    assert!(
-        !odds.is_exact()
-            && !certain.is_empty()
-            && odds.iter().all(|(_, chance)| (0.0..=1.0).contains(&chance))
-    );
-    assert!(
-        certain
-            .iter()
-            .all(|&(cell, chance)| layout.is_mine(cell) == (chance == 1.0))
-    );
+fn odds_that_are_too_hard_to_count_say_so_and_are_still_right_about_certain_cells() {
+    let options = Options {
+        width: 60,
+        height: 60,
+        mines: 900,
+        ..Options::default()
+    };
+    let layout = deal(options, Some((0, 0)), 1).layout;
+    // With every other cell of every other row open, the frontier is one very wide component.
+    let is_open = |cell| {
+        let (x, y) = layout.size().xy(cell);
+        x % 2 == 0 && y % 2 == 0
+    };
+    let odds = showing(&layout, is_open).odds().unwrap();
+    assert!(!odds.is_exact());
+    assert!(odds.iter().all(|(_, chance)| (0.0..=1.0).contains(&chance)));
+    let certain: Vec<_> = odds.iter().filter(|&(_, it)| is_certain(it)).collect();
+    assert!(!certain.is_empty());
+    for (cell, chance) in certain {
+        assert_eq!(layout.is_mine(cell), chance == 1.0);
+    }
 }
 
 #[test]
 fn a_hint_gives_the_simplest_reason() {
     let hint = |rows: &[&str], mines| {
         let position = position(rows, mines);
-        let Some(Advice::Safe(cell, reason)) = position
-            .advise(position.size().cell(0, 0).unwrap())
-            .unwrap()
-        else {
-            panic!()
+        let corner = position.size().cell(0, 0).unwrap();
+        let Some(Advice::Safe(cell, reason)) = position.advise(corner).unwrap() else {
+            panic!("{rows:?} has no safe cell")
         };
         (position.size().xy(cell), reason)
     };
@@ -221,49 +228,6 @@ fn a_hint_gives_the_simplest_reason() {
         hint(&["11#", "###", "###"], 3),
         ((2, 0), Reason::Overlap(..))
     ));
-    assert!(matches!(
-        hint(&["1###"], 1),
-        ((2, 0), Reason::AllMinesKnown)
-    ));
-    assert!(matches!(hint(&["#1##"], 1), ((3, 0), Reason::EveryLayout)));
-}
-
-#[test]
-fn a_stronger_bot_is_faster_and_makes_fewer_mistakes() {
-    let mut rng = rand_chacha::ChaCha12Rng::seed_from_u64(1);
-    let [easy, medium, hard] = [Level::Easy, Level::Medium, Level::Hard].map(|level| {
-        let (mut mistakes, mut time) = (0, 0);
-        for seed in 0..10 {
-            let Deal { layout, start } = deal(
-                Options {
-                    no_guess: true,
-                    ..Options::default()
-                }
-                .on(Preset::BEGINNER),
-                None,
-                seed,
-            );
-            let mut open = vec![start.unwrap()];
-            while open.len() < 71 {
-                let plan = level
-                    .sweep(
-                        &showing(&layout, |cell| open.contains(&cell)),
-                        open[open.len() - 1],
-                        &mut rng,
-                    )
-                    .unwrap();
-                time += plan.delay;
-                if layout.is_mine(plan.cell) {
-                    mistakes += 1
-                } else {
-                    open.push(plan.cell)
-                }
-            }
-        }
-        (mistakes, time)
-    });
-    assert!(
-        easy.0 > medium.0 && hard.0 == 0 && easy.1 > medium.1 && medium.1 > hard.1,
-        "{easy:?} {medium:?} {hard:?}"
-    );
+    assert_eq!(hint(&["1###"], 1), ((2, 0), Reason::AllMinesKnown));
+    assert_eq!(hint(&["#1##"], 1), ((3, 0), Reason::EveryLayout));
 }

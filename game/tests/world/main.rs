@@ -1,4 +1,4 @@
-//! The world's rules, and its guarantee.
+//! Tests the world's rules, and its guarantee that every sector can be cleared without a guess.
 #![allow(clippy::unwrap_used)]
 
 mod field;
@@ -10,162 +10,181 @@ use field::Field;
 
 const ORIGIN: SectorId = SectorId { x: 0, y: 0 };
 
-fn first(field: &mut Field, claim: Claim) -> Spot {
+/// Plays in the sector at the origin until a move with this claim is certain, and returns its cell.
+fn first_certain(field: &mut Field, wanted: Claim) -> Spot {
     loop {
         let moves = field.certain(ORIGIN);
-        match moves.iter().find(|(kind, _)| *kind == claim) {
-            Some(&(_, spot)) => return spot,
-            None => field.dig(9, &moves),
-        };
+        if let Some(&(_, cell)) = moves.iter().find(|(claim, _)| *claim == wanted) {
+            return cell;
+        }
+        field.dig(9, &moves);
     }
 }
 
+/// How many of a cell's neighbours are hidden in a sector that is awake.
+fn diggable_neighbors(field: &Field, cell: Spot) -> usize {
+    cell.neighbors()
+        .filter(|&it| field.tile(it) == Tile::Hidden && field.is_awake(it.sector()))
+        .count()
+}
+
 #[test]
-fn sectors_of_every_density_clear_without_a_guess_and_agree_across_their_seams() {
+fn sectors_of_every_density_clear_without_a_guess_and_agree_across_their_borders() {
     let mut field = Field::new(1);
-    let path = (0..24)
-        .map(|x| SectorId { x, y: 0 })
-        .chain((1..16).map(|y| SectorId { x: 23, y: -y }));
-    path.clone().for_each(|id| field.clear(1, id));
-    let counts = path.map(|id| field.sectors[&id].mine_count());
-    assert!(counts.clone().min().unwrap() >= 140 && (200..=218).contains(&counts.max().unwrap()));
-    for spot in field.sectors.keys().flat_map(|id| id.spots()) {
-        let Tile::Open(number) = field.tile(spot) else {
+    let eastwards = (0..24).map(|x| SectorId { x, y: 0 });
+    let northwards = (1..16).map(|y| SectorId { x: 23, y: -y });
+    let mut mine_counts = Vec::new();
+    for id in eastwards.chain(northwards) {
+        field.clear(1, id);
+        mine_counts.push(field.sectors[&id].mine_count());
+    }
+    assert!(*mine_counts.iter().min().unwrap() >= 140);
+    assert!((200..=218).contains(mine_counts.iter().max().unwrap()));
+
+    for cell in field.sectors.keys().flat_map(|id| id.spots()) {
+        let Tile::Open(number) = field.tile(cell) else {
             continue;
         };
         let count = |tile| {
-            spot.neighbors()
-                .filter(|&near| field.tile(near) == tile)
+            cell.neighbors()
+                .filter(|&it| field.tile(it) == tile)
                 .count() as u8
         };
+        let flags = count(Tile::Flag);
         assert!(
-            (count(Tile::Flag)..=count(Tile::Flag) + count(Tile::Hidden)).contains(&number),
-            "{spot}"
+            (flags..=flags + count(Tile::Hidden)).contains(&number),
+            "{cell}"
         );
-        let is_covered =
-            |near: Spot| field.tile(near) == Tile::Hidden && field.is_awake(near.sector());
-        assert!(
-            number > 0 || !spot.neighbors().any(is_covered),
-            "a flood stopped at {spot}"
-        );
+        if number == 0 {
+            assert_eq!(
+                diggable_neighbors(&field, cell),
+                0,
+                "a flood stopped at {cell}"
+            );
+        }
     }
 }
 
 #[test]
 fn neighbours_wake_at_half_and_the_best_digger_gets_the_credit() {
+    const BEST_DIGGER: u64 = 7;
+    const LAST_DIGGER: u64 = 8;
+
     let mut field = Field::new(2);
     let is_half_open = |sector: &Sector| 2 * sector.safe_left() <= 1_024 - sector.mine_count();
     while !is_half_open(&field.sectors[&ORIGIN]) {
         assert!(ORIGIN.neighbors().all(|id| !field.is_awake(id)));
         let moves = field.certain(ORIGIN);
-        field.dig(7, &moves[..1]);
+        field.dig(BEST_DIGGER, &moves[..1]);
     }
-    assert!(
-        ORIGIN
-            .beside()
-            .all(|id| field.is_awake(id) && !is_half_open(&field.sectors[&id]))
-    );
-    assert!(!field.is_awake(SectorId { x: 1, y: 1 }));
+    for id in ORIGIN.beside() {
+        assert!(field.is_awake(id));
+        assert!(!is_half_open(&field.sectors[&id]));
+    }
+    let diagonal_neighbor = SectorId { x: 1, y: 1 };
+    assert!(!field.is_awake(diagonal_neighbor));
+
     while field.sectors[&ORIGIN].safe_left() > 30 {
         let moves = field.certain(ORIGIN);
-        field.dig(7, &moves[..1]);
+        field.dig(BEST_DIGGER, &moves[..1]);
     }
-    field.clear(8, ORIGIN);
-    assert_eq!(field.sectors[&ORIGIN].credited_to(), Some(7));
-    assert!(ORIGIN.spots().all(|spot| field.tile(spot) != Tile::Hidden));
+    field.clear(LAST_DIGGER, ORIGIN);
+    assert_eq!(field.sectors[&ORIGIN].credited_to(), Some(BEST_DIGGER));
+    assert!(ORIGIN.spots().all(|cell| field.tile(cell) != Tile::Hidden));
 }
 
 #[test]
 fn every_move_is_a_claim_that_is_checked() {
     let mut field = Field::new(3);
-    let mine = first(&mut field, Claim::Flag);
-    let dug = field.dig(1, &[(Claim::Open, mine), (Claim::Open, mine)]);
-    assert_eq!(
-        (&dug.outcomes[..], dug.add_to(30), dug.add_to(3)),
-        (&[Outcome::Mistake][..], 5, 0)
-    );
-    let safe = first(&mut field, Claim::Open);
-    assert_eq!(
-        field.dig(1, &[(Claim::Flag, safe)]).outcomes,
-        [Outcome::Mistake]
-    );
-    assert!(field.tile(mine) == Tile::Exploded && field.tile(safe).is_open());
+    assert_wrong_claims_cost_points_and_reveal_the_cell(&mut field);
+    assert_cells_out_of_reach_do_not_change(&mut field);
+    assert_chords_score_each_cell_that_they_open(&mut field);
+}
 
-    let is_far = |spot: &Spot| {
-        !spot
-            .neighbors()
-            .chain([*spot])
-            .any(|near| field.tile(near).is_open())
-    };
-    let far = Vec::from_iter(
-        ORIGIN
-            .spots()
-            .filter(is_far)
-            .chain([Spot { x: -1, y: 0 }])
-            .map(|spot| (Claim::Flag, spot)),
+fn assert_wrong_claims_cost_points_and_reveal_the_cell(field: &mut Field) {
+    let mine = first_certain(field, Claim::Flag);
+    let result = field.dig(1, &[(Claim::Open, mine), (Claim::Open, mine)]);
+    assert_eq!(
+        result.outcomes,
+        [Outcome::Mistake],
+        "play stops at a mistake"
     );
-    let dug = field.dig(1, &far);
-    assert!(dug.sectors.is_empty() && dug.outcomes.iter().all(|&it| it == Outcome::OutOfReach));
+    assert_eq!(result.add_to(30), 5);
+    assert_eq!(result.add_to(3), 0);
 
-    let mut chorded = 0;
+    let safe = first_certain(field, Claim::Open);
+    let result = field.dig(1, &[(Claim::Flag, safe)]);
+    assert_eq!(result.outcomes, [Outcome::Mistake]);
+    assert_eq!(field.tile(mine), Tile::Exploded);
+    assert!(field.tile(safe).is_open());
+}
+
+fn assert_cells_out_of_reach_do_not_change(field: &mut Field) {
+    let is_open = |cell| field.tile(cell).is_open();
+    let in_sleeping_sector = Spot { x: -1, y: 0 };
+    let moves: Vec<_> = ORIGIN
+        .spots()
+        .filter(|&cell| !is_open(cell) && !cell.neighbors().any(is_open))
+        .chain([in_sleeping_sector])
+        .map(|cell| (Claim::Flag, cell))
+        .collect();
+    let result = field.dig(1, &moves);
+    assert!(result.sectors.is_empty());
+    assert!(result.outcomes.iter().all(|&it| it == Outcome::OutOfReach));
+}
+
+fn assert_chords_score_each_cell_that_they_open(field: &mut Field) {
+    let mut total_points = 0;
     for _ in 0..20 {
-        let flags = Vec::from_iter(
-            field
-                .certain(ORIGIN)
-                .into_iter()
-                .filter(|(claim, _)| *claim == Claim::Flag),
-        );
+        let mut flags = field.certain(ORIGIN);
+        flags.retain(|(claim, _)| *claim == Claim::Flag);
         field.dig(1, &flags);
-        for spot in ORIGIN.spots() {
-            let hidden = spot
-                .neighbors()
-                .filter(|&it| field.tile(it) == Tile::Hidden && field.is_awake(it.sector()))
-                .count();
-            let dug = field.dig(1, &[(Claim::Chord, spot)]);
-            assert_eq!(
-                dug.points as usize,
-                if dug.outcomes == [Outcome::Right] {
-                    hidden
-                } else {
-                    0
-                }
-            );
-            chorded += dug.points;
+        for cell in ORIGIN.spots() {
+            let hidden = diggable_neighbors(field, cell);
+            let result = field.dig(1, &[(Claim::Chord, cell)]);
+            let expected = if result.outcomes == [Outcome::Right] {
+                hidden
+            } else {
+                0
+            };
+            assert_eq!(result.points as usize, expected);
+            total_points += result.points;
         }
     }
-    assert!(chorded > 0);
+    assert!(total_points > 0);
 }
 
 #[test]
-fn the_bots_deduction_is_right_and_never_runs_dry() {
+fn the_bots_deduction_always_finds_a_safe_cell() {
     let mut field = Field::new(4);
     for id in [ORIGIN, SectorId { x: -1, y: 0 }] {
         while field.sectors[&id].safe_left() > 0 {
-            let (safe, _) = world::deduce(id, |spot| field.tile(spot));
-            assert_eq!(
-                field.dig(1, &[(Claim::Open, safe[0])]).outcomes,
-                [Outcome::Right]
-            );
+            let (safe, _) = world::deduce(id, |cell| field.tile(cell));
+            let result = field.dig(1, &[(Claim::Open, safe[0])]);
+            assert_eq!(result.outcomes, [Outcome::Right]);
         }
     }
 }
 
 #[test]
-fn a_move_names_what_it_lacks_and_a_stored_sector_reads_back() {
+fn a_move_names_the_sector_that_is_not_loaded() {
     let far = Spot { x: 500, y: -500 };
-    let lack = world::dig(&|_| Page::Missing, 1, &[(Claim::Open, far)]).unwrap_err();
-    assert_eq!(
-        (Vec::from_iter(lack.unknown), lack.undealt.len()),
-        (vec![far.sector()], 0)
-    );
+    let missing = world::dig(&|_| Page::Missing, 1, &[(Claim::Open, far)]).unwrap_err();
+    assert_eq!(Vec::from_iter(missing.unknown), [far.sector()]);
+    assert!(missing.undealt.is_empty());
+}
 
+#[test]
+fn a_stored_sector_reads_back() {
     let mut field = Field::new(5);
     field.clear(1, ORIGIN);
     for sector in field.sectors.values() {
-        assert_eq!(
-            &rmp_serde::from_slice::<Sector>(&rmp_serde::to_vec_named(sector).unwrap()).unwrap(),
-            sector
-        );
+        let bytes = rmp_serde::to_vec_named(sector).unwrap();
+        assert_eq!(&rmp_serde::from_slice::<Sector>(&bytes).unwrap(), sector);
     }
+}
+
+#[test]
+fn another_secret_deals_another_sector() {
     assert_ne!(Secret([5; 32]).deal(ORIGIN), Secret([6; 32]).deal(ORIGIN));
 }
