@@ -1,8 +1,8 @@
 //! Perfect play when few layouts are left, by searching the whole game tree.
 //!
 //! First, every layout that fits the position is listed. A state of the game is then simply the set
-//! of layouts that are still possible. Opening a cell loses in the layouts that have a mine there,
-//! and splits the others by the number that it shows. The value of a set is the number of its
+//! of layouts that are still possible. A move loses in the layouts that have a mine in its cell,
+//! and splits the others by the number shown there. The value of a set is the number of its
 //! layouts in which the best play wins:
 //!
 //! ```text
