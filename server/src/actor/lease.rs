@@ -1,4 +1,6 @@
-//! A node's right to answer for what it owns. The cluster renews it, and actors check it.
+//! A lease is a node's time-limited right to serve the actors that it owns in a cluster.
+//!
+//! The `cluster` module renews it, and an actor checks it before it sends any reply.
 
 use std::sync::Arc;
 
@@ -6,10 +8,13 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-/// One unbroken lease. A node that loses it goes on under another id, and owns nothing.
+/// One uninterrupted lease. A node that loses it takes a new one under a new id, and so no longer
+/// owns any actor.
 pub(crate) struct Lease {
+    /// The id under which the node holds this lease.
     pub node: i64,
     until: Mutex<Instant>,
+    /// Cancelled when the lease is lost or given up.
     pub lost: CancellationToken,
 }
 
@@ -22,7 +27,8 @@ impl Lease {
         }
     }
 
-    /// It reads the clock, so it is right even in a process that has just woken from a freeze.
+    /// Whether the lease is still valid. This reads the clock, so it is right even in a process
+    /// that was suspended and has not yet noticed that the lease ran out.
     pub fn holds(&self) -> bool {
         Instant::now() < self.until() && !self.lost.is_cancelled()
     }
@@ -40,7 +46,7 @@ impl Lease {
 pub(crate) struct CurrentLease(Mutex<Arc<Lease>>);
 
 impl CurrentLease {
-    /// With a lease that has already run out.
+    /// Starts with a lease that has already run out.
     pub fn none() -> Self {
         Self(Mutex::new(Arc::new(Lease::new(0, Instant::now()))))
     }

@@ -1,4 +1,4 @@
-//! An actor's task: it loads, serves batches of letters, and reloads after any failure.
+//! An actor's task. It loads the state, serves batches of requests, and reloads after a failure.
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
@@ -13,81 +13,87 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
-use super::handle::{Letter, Shared};
-use super::{ActorContext, ActorState, Handle, Lease, SWEEP};
+use super::handle::{ActorMessage, ActorShared};
+use super::{ActorContext, ActorHandle, ActorState, Lease, SWEEP_INTERVAL};
 use crate::db::Db;
 use crate::db::log::Change;
 use crate::db::{ClaimResult, Head, LogName};
 use crate::errors;
 
-/// Letters in one commit.
-const BATCH: usize = 128;
-/// An actor that fails this often without a quiet spell gives up, until somebody asks for it again.
+/// The most messages that are handled in one batch, and so share one commit.
+const MAX_BATCH_SIZE: usize = 128;
+/// An actor that fails more often than this in a row ends. The next caller starts it again.
 const MAX_RELOADS: u32 = 5;
-/// How long a vacant actor without callers stays loaded.
-const IDLE: Duration = Duration::from_secs(30);
+/// An actor that has run for longer than this since its last load starts a new count of failures.
+const STABLE_AFTER: Duration = Duration::from_secs(5);
+/// How long an actor that could be unloaded stays in memory after its last request.
+const UNLOAD_AFTER: Duration = Duration::from_secs(30);
 
-pub(super) type Running<D> = Arc<Mutex<HashMap<LogName, Handle<D>>>>;
+pub(super) type RunningActors<S> = Arc<Mutex<HashMap<LogName, ActorHandle<S>>>>;
 
-pub(super) struct Actor<D: ActorState> {
+pub(super) struct Actor<S: ActorState> {
     pub name: LogName,
-    pub letters: mpsc::Receiver<Letter<D>>,
-    pub shared: Arc<Shared<D>>,
+    pub mailbox: mpsc::Receiver<ActorMessage<S>>,
+    pub shared: Arc<ActorShared<S>>,
     pub db: Arc<Db>,
-    /// In a cluster, the state is this actor's only while this holds.
+    /// In a cluster, the actor owns its state only while this lease is valid.
     pub lease: Option<Arc<Lease>>,
     pub stopping: CancellationToken,
-    /// Where callers find it.
-    pub running: Running<D>,
+    /// The directory's map, from which the actor removes itself when it ends.
+    pub running: RunningActors<S>,
 }
 
-enum Exit {
-    /// This copy of the state may differ from the stored one.
+/// Why an actor has stopped serving the state that it loaded.
+enum ActorExit {
+    /// The state in memory may differ from the stored one.
     Reload,
+    /// The actor ends, and its callers get this error.
     End(Status),
 }
 
-impl<D: ActorState> Actor<D> {
+impl<S: ActorState> Actor<S> {
     pub async fn run(mut self) {
         let mut reloads = 0;
-        let end = loop {
-            let loaded = Instant::now();
+        let final_status = loop {
+            let started = Instant::now();
             match AssertUnwindSafe(self.load_and_serve()).catch_unwind().await {
-                Ok(Exit::End(status)) => break status,
-                Ok(Exit::Reload) => {}
+                Ok(ActorExit::End(status)) => break status,
+                Ok(ActorExit::Reload) => {}
                 Err(_) => tracing::error!("a room panicked, and reloads"),
             }
-            reloads = if loaded.elapsed() > SWEEP {
-                1
-            } else {
-                reloads + 1
-            };
             if let Some(status) = self.shared.ended.get() {
                 break status.clone();
-            } else if reloads > MAX_RELOADS {
+            }
+            if started.elapsed() > STABLE_AFTER {
+                reloads = 0;
+            }
+            reloads += 1;
+            if reloads > MAX_RELOADS {
                 break errors::unavailable("the room keeps failing; try again shortly");
             }
         };
-        self.shared.end(end);
+        self.shared.end(final_status);
         self.deregister(&mut self.running.lock());
     }
 
-    async fn load_and_serve(&mut self) -> Exit {
+    async fn load_and_serve(&mut self) -> ActorExit {
         let context = self.shared.context.clone();
+        // A slow load counts as a backlog, so that requests are rejected and do not pile up.
         self.shared.backlog.take_up(Instant::now());
-        // Boxed, or the task would keep room for it all its life.
+        // The future is boxed, or the task would reserve memory for it for as long as it runs.
         let (head, state) = match Box::pin(self.load()).await {
             Ok(loaded) => loaded,
-            Err(status) => return Exit::End(status),
+            Err(status) => return ActorExit::End(status),
         };
         tokio::select! {
             biased;
             exit = self.serve(head, state) => exit,
-            never = context.beside() => match never {},
+            never = context.background_work() => match never {},
         }
     }
 
-    async fn load(&self) -> Result<(Head, D), Status> {
+    /// Reads the state from the database. In a cluster, it first claims the name for this node.
+    async fn load(&self) -> Result<(Head, S), Status> {
         let claim = match &self.lease {
             Some(lease) if !lease.holds() => return Err(errors::moved()),
             Some(lease) => Some(self.db.claim(&self.name, lease.node).await?),
@@ -97,100 +103,114 @@ impl<D: ActorState> Actor<D> {
             return Err(errors::moved());
         }
         let context = &self.shared.context;
-        let (head, stored) = self
-            .db
-            .load(&self.name)
-            .await?
-            .ok_or_else(|| context.not_found())?;
-        // Somebody may have made or claimed it since, and an epoch must have only one writer.
-        if claim.is_some_and(|claim| {
-            claim
-                != ClaimResult::Won {
-                    id: head.id,
-                    epoch: head.epoch,
-                }
-        }) {
+        let Some((head, stored)) = self.db.load(&self.name).await? else {
+            return Err(context.not_found());
+        };
+        // Another node may have created or claimed the name between the claim and the load. Each
+        // epoch must have only one writer, so go on only under the epoch that this node won.
+        let expected = ClaimResult::Won {
+            id: head.id,
+            epoch: head.epoch,
+        };
+        if claim.is_some_and(|claim| claim != expected) {
             return Err(errors::moved());
         }
-        Ok((head, D::open(context.clone(), stored)))
+        Ok((head, S::from_stored(context.clone(), stored)))
     }
 
-    async fn serve(&mut self, mut head: Head, mut state: D) -> Exit {
+    /// The commit loop. Each pass handles one batch, commits it, and then sends its replies.
+    async fn serve(&mut self, mut head: Head, mut state: S) -> ActorExit {
         let stopping = self.stopping.clone();
         let mut stopping = pin!(stopping.cancelled());
-        let lease = self
-            .lease
-            .as_ref()
-            .map(|lease| lease.lost.clone())
-            .unwrap_or_default();
-        let mut dispossessed = pin!(lease.cancelled());
-        let mut alarm = pin!(sleep_until(Instant::now()));
-        let (mut letters, mut answers) = (Vec::new(), Vec::new());
-        let (mut next_sweep, mut last_used) = (Instant::now() + SWEEP, Instant::now());
+        let lease_lost = match &self.lease {
+            Some(lease) => lease.lost.clone(),
+            None => CancellationToken::new(),
+        };
+        let mut lease_lost = pin!(lease_lost.cancelled());
+        let mut timer = pin!(sleep_until(Instant::now()));
+        let mut batch = Vec::new();
+        let mut replies = Vec::new();
+        let mut next_sweep = Instant::now() + SWEEP_INTERVAL;
+        let mut last_request = Instant::now();
         loop {
             self.shared.backlog.clear();
-            let stops = tokio::select! {
+            let is_last_batch = tokio::select! {
                 biased;
-                () = &mut dispossessed => return Exit::End(errors::moved()),
+                () = &mut lease_lost => return ActorExit::End(errors::moved()),
                 () = &mut stopping => true,
-                count = self.letters.recv_many(&mut letters, BATCH) => count == 0,
-                () = &mut alarm => false,
+                count = self.mailbox.recv_many(&mut batch, MAX_BATCH_SIZE) => count == 0,
+                () = &mut timer => false,
             };
             let now = Instant::now();
-            letters
-                .retain(|letter| !matches!(letter, Letter::Ask { reply, .. } if reply.is_closed()));
-            let mut oldest = now;
-            if let Some(Letter::Ask { came_in, .. }) = letters.first() {
-                (oldest, last_used) = (*came_in, now);
+            batch.retain(|message| !message.is_abandoned());
+            let mut oldest_request = now;
+            if let Some(ActorMessage::Request { sent_at, .. }) = batch.first() {
+                oldest_request = *sent_at;
+                last_request = now;
             }
-            self.shared.backlog.take_up(oldest);
-            state.catch_up().await;
-            for letter in letters.drain(..) {
-                match letter {
-                    Letter::Ask { ask, reply, .. } => {
-                        answers.push((reply, state.answer(ask).await))
+            self.shared.backlog.take_up(oldest_request);
+
+            state.run_due_work().await;
+            for message in batch.drain(..) {
+                match message {
+                    ActorMessage::Request {
+                        request, reply_to, ..
+                    } => {
+                        replies.push((reply_to, state.handle_request(request).await));
                     }
-                    Letter::Close => return Exit::Reload,
+                    // `run` then finds that the actor has been ended, and does not reload.
+                    ActorMessage::Close => return ActorExit::Reload,
+                }
+                if state.should_yield() {
+                    tokio::task::yield_now().await;
                 }
             }
-            let sweeps = now >= next_sweep;
-            if sweeps {
-                next_sweep = now + SWEEP;
+            let is_sweep_due = now >= next_sweep;
+            if is_sweep_due {
+                next_sweep = now + SWEEP_INTERVAL;
                 state.sweep().await;
             }
-            if stops {
+            if is_last_batch {
                 state.suspend().await;
             }
+
             let committed = self.commit(&mut head, &mut state).await;
-            for (reply, answer) in answers.drain(..) {
-                _ = reply.send(committed.clone().and(answer));
+            for (reply_to, reply) in replies.drain(..) {
+                _ = reply_to.send(committed.clone().and(reply));
             }
-            if stops {
-                return Exit::End(errors::shutting_down());
-            } else if committed.is_err() {
-                return Exit::Reload;
-            } else if sweeps && state.is_vacant() && now - last_used >= IDLE && self.retire() {
-                return Exit::End(errors::unavailable("the room was unloaded"));
+
+            if is_last_batch {
+                return ActorExit::End(errors::shutting_down());
             }
-            let next = state
-                .deadline()
-                .map_or(next_sweep, |deadline| deadline.min(next_sweep));
-            if next != alarm.deadline() || alarm.is_elapsed() {
-                alarm.as_mut().reset(next);
+            if committed.is_err() {
+                return ActorExit::Reload;
+            }
+            let is_idle = is_sweep_due && state.can_unload() && now - last_request >= UNLOAD_AFTER;
+            if is_idle && self.deregister_if_unused() {
+                return ActorExit::End(errors::unavailable("the room was unloaded"));
+            }
+            let wake_at = match state.deadline() {
+                Some(deadline) => deadline.min(next_sweep),
+                None => next_sweep,
+            };
+            if wake_at != timer.deadline() || timer.is_elapsed() {
+                timer.as_mut().reset(wake_at);
             }
         }
     }
 
-    /// Stores the batch, and then publishes it. An error is what its callers are told.
-    async fn commit(&self, head: &mut Head, state: &mut D) -> Result<(), Status> {
+    /// Stores the batch and then publishes it. On failure, all its callers get the returned error.
+    async fn commit(&self, head: &mut Head, state: &mut S) -> Result<(), Status> {
         let mut receipt = None;
         if let Some(change) = state.take_change() {
-            let (steps, began) = (change.steps().len() as u64, Instant::now());
+            let step_count = change.steps().len() as u64;
+            let started = Instant::now();
             receipt = Some(self.db.append(*head, change).await?);
-            head.version += steps;
-            state.waited(began.elapsed());
+            head.version += step_count;
+            state.note_commit_time(started.elapsed());
         }
-        // Without the lease, another node may have changed the state, so even a look could be stale.
+        // Without the lease, another node may have changed the state. Then even the reply to a
+        // request that only reads could be out of date.
         if self.lease.as_ref().is_some_and(|lease| !lease.holds()) {
             return Err(errors::unavailable(
                 "the room has moved to another node; try again",
@@ -200,22 +220,21 @@ impl<D: ActorState> Actor<D> {
         Ok(())
     }
 
-    /// Leaves the directory, unless somebody holds a handle or has left a letter, whose call would
-    /// be lost. Returns whether it has left.
-    fn retire(&self) -> bool {
+    /// Removes the actor from its directory, and returns whether it did. It stays if somebody else
+    /// holds a handle or a message is waiting, because their request would be lost.
+    fn deregister_if_unused(&self) -> bool {
         let mut running = self.running.lock();
-        let is_unused = self.letters.sender_strong_count() <= 1 && self.letters.is_empty();
+        let is_unused = self.mailbox.sender_strong_count() <= 1 && self.mailbox.is_empty();
         if is_unused {
             self.deregister(&mut running);
         }
         is_unused
     }
 
-    fn deregister(&self, running: &mut HashMap<LogName, Handle<D>>) {
-        // The name may already belong to a successor.
-        if running
-            .get(&self.name)
-            .is_some_and(|handle| Arc::ptr_eq(&handle.shared, &self.shared))
+    fn deregister(&self, running: &mut HashMap<LogName, ActorHandle<S>>) {
+        // A newer actor may already be registered under the same name.
+        if let Some(handle) = running.get(&self.name)
+            && Arc::ptr_eq(&handle.shared, &self.shared)
         {
             running.remove(&self.name);
         }

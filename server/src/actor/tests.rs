@@ -1,4 +1,4 @@
-//! The base, under an actor that is no room: a running total.
+//! Tests of the commit loop, with the simplest possible actor: a running total.
 
 use parking_lot::Mutex;
 
@@ -12,19 +12,19 @@ use crate::queries::{Pruning, Store};
 
 /// Every total that was published.
 #[derive(Default)]
-struct Onlookers(Mutex<Vec<u64>>);
+struct PublishedTotals(Mutex<Vec<u64>>);
 
-impl ActorContext for Onlookers {
+impl ActorContext for PublishedTotals {
     fn not_found(&self) -> Status {
         errors::not_found("NO_SUCH_TOTAL", "there is no such total")
     }
 
-    fn end(&self, _: &Status) {}
+    fn on_end(&self, _: &Status) {}
 }
 
-struct Sum(u64);
+struct StoredSum(u64);
 
-impl Stored for Sum {
+impl Stored for StoredSum {
     fn read(tail: &Tail) -> Result<Self, DbError> {
         Ok(Self(tail.steps::<u64>()?.iter().sum()))
     }
@@ -32,8 +32,8 @@ impl Stored for Sum {
 
 struct Additions(Vec<u64>);
 
-/// The store refuses to add this.
-const UNLUCKY: u64 = 13;
+/// Adding this number makes the commit fail, because it breaks a constraint of the database.
+const FAILS_TO_COMMIT: u64 = 13;
 
 impl Change for Additions {
     type Step = u64;
@@ -44,37 +44,37 @@ impl Change for Additions {
     }
 
     fn statements(&self, _: i64) -> Vec<Statement> {
-        Vec::from_iter(
-            self.0
-                .contains(&UNLUCKY)
-                .then(|| sql!("UPDATE server SET secret = NULL")),
-        )
+        if self.0.contains(&FAILS_TO_COMMIT) {
+            vec![sql!("UPDATE server SET secret = NULL")]
+        } else {
+            Vec::new()
+        }
     }
 
     fn receipt(self, _: &[Rows]) {}
 }
 
-enum Ask {
+enum TotalRequest {
     Add(u64),
     Panic,
 }
 
 struct Total {
-    onlookers: Arc<Onlookers>,
+    published: Arc<PublishedTotals>,
     sum: u64,
     pending: Vec<u64>,
 }
 
 impl ActorState for Total {
-    type Context = Onlookers;
-    type Stored = Sum;
+    type Context = PublishedTotals;
+    type Stored = StoredSum;
     type Change = Additions;
-    type Request = Ask;
+    type Request = TotalRequest;
     type Reply = u64;
 
-    fn open(onlookers: Arc<Onlookers>, Sum(sum): Sum) -> Self {
+    fn from_stored(published: Arc<PublishedTotals>, StoredSum(sum): StoredSum) -> Self {
         Self {
-            onlookers,
+            published,
             sum,
             pending: Vec::new(),
         }
@@ -84,10 +84,10 @@ impl ActorState for Total {
         None
     }
 
-    async fn catch_up(&mut self) {}
+    async fn run_due_work(&mut self) {}
 
-    async fn answer(&mut self, ask: Ask) -> Result<u64, Status> {
-        let Ask::Add(number) = ask else {
+    async fn handle_request(&mut self, request: TotalRequest) -> Result<u64, Status> {
+        let TotalRequest::Add(number) = request else {
             panic!("asked to")
         };
         self.sum += number;
@@ -100,24 +100,30 @@ impl ActorState for Total {
     async fn suspend(&mut self) {}
 
     fn take_change(&mut self) -> Option<Additions> {
-        (!self.pending.is_empty()).then(|| Additions(std::mem::take(&mut self.pending)))
+        if self.pending.is_empty() {
+            return None;
+        }
+        Some(Additions(std::mem::take(&mut self.pending)))
     }
 
     fn publish(&mut self, receipt: Option<()>) {
-        self.onlookers.0.lock().extend(receipt.map(|()| self.sum));
+        if receipt.is_some() {
+            self.published.0.lock().push(self.sum);
+        }
     }
 
-    fn is_vacant(&self) -> bool {
+    fn can_unload(&self) -> bool {
         true
     }
 }
 
-async fn base_with(location: &str, names: &[&'static str]) -> ActorEnv {
+/// Opens the database at `location`, and creates an empty log for each of the `names`.
+async fn env_with(location: &str, names: &[&'static str]) -> ActorEnv {
     let db = Arc::new(Db::open(location, Arc::new(Metrics::new())).await.unwrap());
     for &name in names {
-        db.write(log::begin(&LogName::new(name), &Checkpoint::new(&(), 0, 0).unwrap()).1)
-            .await
-            .unwrap();
+        let checkpoint = Checkpoint::new(&(), 0, 0).unwrap();
+        let (_, statements) = log::begin(&LogName::new(name), &checkpoint);
+        db.write(statements).await.unwrap();
     }
     ActorEnv {
         db,
@@ -127,35 +133,37 @@ async fn base_with(location: &str, names: &[&'static str]) -> ActorEnv {
     }
 }
 
-fn start(base: &ActorEnv, name: &str) -> Handle<Total> {
-    Directory::new(base.clone())
-        .start(&LogName::new(name), Onlookers::default())
+fn start(env: &ActorEnv, name: &str) -> ActorHandle<Total> {
+    Directory::new(env.clone())
+        .start(&LogName::new(name), PublishedTotals::default())
         .unwrap()
 }
 
 #[tokio::test]
 async fn a_batch_that_fails_or_panics_is_never_shown_and_takes_down_no_other_actor() {
-    let base = base_with(":memory:", &["@a", "@b"]).await;
-    let (a, b) = (start(&base, "@a"), start(&base, "@b"));
-    assert_eq!(a.request(Ask::Add(1)).await.unwrap(), 1);
-    let (failed, other) = tokio::join!(a.request(Ask::Add(UNLUCKY)), b.request(Ask::Add(7)));
-    assert!(failed.is_err() && other.is_ok() && base.db.is_healthy());
-    let (lost, panicked) = tokio::join!(a.request(Ask::Add(100)), a.request(Ask::Panic));
-    assert!(lost.is_err() && panicked.is_err());
-    assert_eq!(
-        (
-            a.request(Ask::Add(2)).await.unwrap(),
-            b.request(Ask::Add(1)).await.unwrap()
-        ),
-        (3, 8)
+    let env = env_with(":memory:", &["@a", "@b"]).await;
+    let a = start(&env, "@a");
+    let b = start(&env, "@b");
+    assert_eq!(a.request(TotalRequest::Add(1)).await.unwrap(), 1);
+    let (failed, other) = tokio::join!(
+        a.request(TotalRequest::Add(FAILS_TO_COMMIT)),
+        b.request(TotalRequest::Add(7))
     );
+    assert!(failed.is_err() && other.is_ok() && env.db.is_healthy());
+    let (lost, panicked) = tokio::join!(
+        a.request(TotalRequest::Add(100)),
+        a.request(TotalRequest::Panic)
+    );
+    assert!(lost.is_err() && panicked.is_err());
+    assert_eq!(a.request(TotalRequest::Add(2)).await.unwrap(), 3);
+    assert_eq!(b.request(TotalRequest::Add(1)).await.unwrap(), 8);
     assert_eq!(*a.context().0.lock(), [1, 3]);
 }
 
 #[tokio::test]
-async fn what_is_no_room_is_not_listed_or_pruned_and_says_itself_when_it_is_missing() {
-    let base = base_with(":memory:", &["@a"]).await;
-    let store = Store::new(base.db.clone());
+async fn an_actor_that_is_not_a_room_is_never_listed_or_pruned_and_has_its_own_not_found_error() {
+    let env = env_with(":memory:", &["@a"]).await;
+    let store = Store::new(env.db.clone());
     assert_eq!(
         store
             .rooms()
@@ -169,7 +177,10 @@ async fn what_is_no_room_is_not_listed_or_pruned_and_says_itself_when_it_is_miss
         .prune(Pruning::Rooms, crate::clock::unix_ms() + 1)
         .await;
     assert_eq!(pruned.unwrap(), Pruning::Done);
-    let missing = start(&base, "@b").request(Ask::Add(1)).await.unwrap_err();
+    let missing = start(&env, "@b")
+        .request(TotalRequest::Add(1))
+        .await
+        .unwrap_err();
     assert_eq!(
         sweepers_api::reason(&missing).as_deref(),
         Some("NO_SUCH_TOTAL")
@@ -183,21 +194,27 @@ async fn any_name_has_one_owner_and_is_handed_over_with_its_lease() {
     let url = crate::db::test_postgres().await;
     let mut nodes = Vec::new();
     for node in [1, 2] {
-        let (base, lease) = (base_with(&url, &["@a"]).await, CurrentLease::none());
+        let env = env_with(&url, &["@a"]).await;
+        let lease = CurrentLease::none();
         let term = Duration::from_secs(600);
-        base.db
+        env.db
             .begin_lease(node, 0, &format!("node-{node}"), term)
             .await
             .unwrap();
         lease.set(Lease::new(node, Instant::now() + term));
         nodes.push(ActorEnv {
             lease: Some(Arc::new(lease)),
-            ..base
+            ..env
         });
     }
     let first = start(&nodes[0], "@a");
-    assert_eq!(first.request(Ask::Add(1)).await.unwrap(), 1);
-    assert!(start(&nodes[1], "@a").request(Ask::Add(10)).await.is_err());
+    assert_eq!(first.request(TotalRequest::Add(1)).await.unwrap(), 1);
+    assert!(
+        start(&nodes[1], "@a")
+            .request(TotalRequest::Add(10))
+            .await
+            .is_err()
+    );
     assert_eq!(
         nodes[1]
             .db
@@ -210,11 +227,14 @@ async fn any_name_has_one_owner_and_is_handed_over_with_its_lease() {
 
     nodes[0].db.end_lease(1).await.unwrap();
     assert_eq!(
-        start(&nodes[1], "@a").request(Ask::Add(2)).await.unwrap(),
+        start(&nodes[1], "@a")
+            .request(TotalRequest::Add(2))
+            .await
+            .unwrap(),
         3
     );
     assert!(
-        first.request(Ask::Add(100)).await.is_err(),
+        first.request(TotalRequest::Add(100)).await.is_err(),
         "the old owner is fenced"
     );
 }

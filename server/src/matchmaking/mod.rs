@@ -1,4 +1,6 @@
-//! Quick matches. One actor has the queue, in memory alone: if it is lost, its searchers just come again.
+//! Matchmaking for quick matches: it pairs players who are searching, and starts their rated race.
+//!
+//! One actor holds the queue, in memory only. If it is lost, the searches are started again.
 
 mod queue;
 mod race;
@@ -14,7 +16,7 @@ use tokio_stream::wrappers::WatchStream;
 use tonic::Status;
 
 #[cfg(test)]
-pub(crate) use race::start as start_race;
+pub(crate) use race::start_race;
 
 use crate::actor::{ActorEnv, Directory};
 use crate::db::LogName;
@@ -24,10 +26,10 @@ use crate::limits::Limits;
 use crate::online::{Activity, OnlinePlayer, OnlineRegistry};
 use crate::queries::{PlayerRecord, Store};
 use crate::rooms::Rooms;
-use queue::{Queue, Request, Searcher};
+use queue::{MatchQueue, QueueRequest, Searcher};
 use walkouts::Walkouts;
 
-/// What the queue is handed.
+/// The parts of the server that matchmaking uses.
 #[derive(Clone)]
 pub(crate) struct MatchmakingServices {
     pub store: Arc<Store>,
@@ -38,25 +40,28 @@ pub(crate) struct MatchmakingServices {
 }
 
 pub(crate) struct Matchmaking {
+    /// The name by which a cluster finds the queue's owner.
     pub name: LogName,
-    directory: Directory<Queue>,
-    parts: MatchmakingServices,
+    directory: Directory<MatchQueue>,
+    services: MatchmakingServices,
 }
 
 impl Matchmaking {
-    pub fn new(base: ActorEnv, parts: MatchmakingServices) -> Self {
+    pub fn new(env: ActorEnv, services: MatchmakingServices) -> Self {
         Self {
             name: LogName::new("@queue"),
-            directory: Directory::new(base),
-            parts,
+            directory: Directory::new(env),
+            services,
         }
     }
 
+    /// Whether the queue's actor is running on this node.
     pub fn is_here(&self) -> bool {
-        self.directory.running(&self.name).is_some()
+        self.directory.get(&self.name).is_some()
     }
 
-    /// Searches until the stream is dropped. It ends after a room, or an error.
+    /// Enters a player into the queue, until the returned stream is dropped. The stream reports who
+    /// else is searching, and ends with the room of the race or with an error.
     pub async fn search(
         &self,
         entrant: Entrant,
@@ -65,40 +70,33 @@ impl Matchmaking {
         last_answer: Option<LastAnswer>,
     ) -> Result<impl Stream<Item = Result<pb::FindMatchResponse, Status>> + use<>, Status> {
         if !self.is_here() {
-            self.parts.store.db.register(&self.name).await?;
+            self.services.store.db.register(&self.name).await?;
         }
-        let queue = self.directory.start(&self.name, self.parts.clone())?;
-        let (news, told) = watch::channel(Ok(pb::FindMatchResponse::default()));
-        let attendee = OnlinePlayer {
+        let queue = self.directory.start(&self.name, self.services.clone())?;
+        let (updates, receiver) = watch::channel(Ok(pb::FindMatchResponse::default()));
+        let online_player = OnlinePlayer {
             who: Some(entrant.who),
             address: peer.address,
             place: Activity::Queue,
             is_bot: false,
         };
-        queue
-            .request(Request::Search(Searcher::new(
-                entrant,
-                player,
-                peer.address,
-                last_answer,
-                news,
-            )))
-            .await?;
-        let attendance = self.parts.online.attend(attendee);
-        Ok(WatchStream::new(told).inspect(move |_| _ = (&queue, &attendance)))
+        let searcher = Searcher::new(entrant, player, peer.address, last_answer, updates);
+        queue.request(QueueRequest::Search(searcher)).await?;
+        let online_entry = self.services.online.attend(online_player);
+        // The stream owns these two, so that the queue stays loaded and the player is listed as
+        // online for as long as it lives.
+        let guards = (queue, online_entry);
+        Ok(WatchStream::new(receiver).inspect(move |_| {
+            let _keep_alive = &guards;
+        }))
     }
 
     /// Ends the search of a player who is being erased, if the queue is on this node.
     pub async fn erase(&self, full_id: &str) -> Result<(), Status> {
-        match self.directory.running(&self.name) {
-            Some(queue) => {
-                queue
-                    .request(Request::Erase {
-                        full_id: full_id.to_owned(),
-                    })
-                    .await
-            }
-            None => Ok(()),
+        if let Some(queue) = self.directory.get(&self.name) {
+            let full_id = full_id.to_owned();
+            queue.request(QueueRequest::Erase { full_id }).await?;
         }
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Those who wait for an opponent.
+//! The actor that holds the players who are waiting for an opponent, and pairs them at intervals.
 
 use std::convert::Infallible;
 use std::net::IpAddr;
@@ -11,23 +11,29 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tonic::Status;
 
-use super::walkouts::{Paired, check_newcomer};
-use super::{MatchmakingServices, race};
+use super::MatchmakingServices;
+use super::race::start_race;
+use super::walkouts::{PairedPlayer, check_newcomer};
 use crate::actor::{ActorContext, ActorState};
 use crate::errors;
 use crate::heartbeats::LastAnswer;
 use crate::queries::PlayerRecord;
 use crate::rooms::settled_racers;
 
-const OTHERS_SHOWN: usize = 8;
-const TICK: Duration = Duration::from_millis(PAIRING_EVERY);
+/// The most other searchers that a searcher is shown.
+const MAX_OTHERS_SHOWN: usize = 8;
+const PAIRING_PERIOD: Duration = Duration::from_millis(PAIRING_EVERY);
 
-/// Only the latest is kept for a searcher who is slow to read. Their stream ends when this is dropped.
-type News = watch::Sender<Result<pb::FindMatchResponse, Status>>;
+/// Sends to a searcher's stream, which ends when this is dropped. A searcher who reads slowly gets
+/// only the latest message.
+type SearchUpdates = watch::Sender<Result<pb::FindMatchResponse, Status>>;
 
-pub(super) enum Request {
+pub(super) enum QueueRequest {
     Search(Searcher),
-    Erase { full_id: String },
+    /// Ends the search of a player who is being erased.
+    Erase {
+        full_id: String,
+    },
 }
 
 pub(super) struct Searcher {
@@ -35,10 +41,10 @@ pub(super) struct Searcher {
     rating: i32,
     has_finished_a_race: bool,
     address: IpAddr,
-    since: Instant,
-    /// `None` for a search without heartbeats.
+    waiting_since: Instant,
+    /// When the client last answered a heartbeat. It is `None` for a search without heartbeats.
     last_answer: Option<LastAnswer>,
-    news: News,
+    updates: SearchUpdates,
 }
 
 impl Searcher {
@@ -47,16 +53,16 @@ impl Searcher {
         player: &PlayerRecord,
         address: IpAddr,
         last_answer: Option<LastAnswer>,
-        news: News,
+        updates: SearchUpdates,
     ) -> Self {
         Self {
             entrant,
             rating: player.rating.points(),
             has_finished_a_race: player.profile.rated_games > 0,
             address,
-            since: Instant::now(),
+            waiting_since: Instant::now(),
             last_answer,
-            news,
+            updates,
         }
     }
 
@@ -67,20 +73,29 @@ impl Searcher {
             .is_some_and(LastAnswer::is_overdue)
     }
 
-    fn waited_ms(&self) -> u64 {
-        self.since.elapsed().as_millis() as u64
+    fn to_message(&self) -> pb::Searcher {
+        let name = self.entrant.name.as_ref();
+        pb::Searcher {
+            name: name.map(ToString::to_string).unwrap_or_default(),
+            rating: self.rating,
+            waited_ms: self.waited_ms().try_into().unwrap_or(u32::MAX),
+        }
     }
 
-    fn end(&self, why: Status) {
-        _ = self.news.send(Err(why));
+    fn waited_ms(&self) -> u64 {
+        self.waiting_since.elapsed().as_millis() as u64
+    }
+
+    fn end(&self, status: Status) {
+        _ = self.updates.send(Err(status));
     }
 }
 
-pub(super) struct Queue {
-    parts: Arc<MatchmakingServices>,
-    /// In the order of their coming.
+pub(super) struct MatchQueue {
+    services: Arc<MatchmakingServices>,
+    /// In the order of their arrival, except for those who were given priority.
     searchers: Vec<Searcher>,
-    /// Whether anybody has come or gone since all were last told.
+    /// Whether a request has changed the queue since all searchers were last sent its status.
     has_changed: bool,
     next_pairing: Instant,
 }
@@ -90,19 +105,20 @@ impl ActorContext for MatchmakingServices {
         errors::moved()
     }
 
-    fn end(&self, _: &Status) {}
+    fn on_end(&self, _: &Status) {}
 }
 
-impl ActorState for Queue {
+impl ActorState for MatchQueue {
     type Context = MatchmakingServices;
+    // The queue stores nothing. It is an actor so that a cluster has only one.
     type Stored = ();
     type Change = Infallible;
-    type Request = Request;
+    type Request = QueueRequest;
     type Reply = ();
 
-    fn open(parts: Arc<MatchmakingServices>, (): ()) -> Self {
+    fn from_stored(services: Arc<MatchmakingServices>, (): ()) -> Self {
         Self {
-            parts,
+            services,
             searchers: Vec::new(),
             has_changed: false,
             next_pairing: Instant::now(),
@@ -113,52 +129,26 @@ impl ActorState for Queue {
         (!self.searchers.is_empty()).then_some(self.next_pairing)
     }
 
-    async fn catch_up(&mut self) {
+    async fn run_due_work(&mut self) {
         if Instant::now() < self.next_pairing {
             return;
         }
-        self.next_pairing = Instant::now() + TICK;
-        let before = self.searchers.len();
-        self.drop_the_gone();
-        self.start_races();
-        if std::mem::take(&mut self.has_changed) || self.searchers.len() != before {
-            self.searchers
-                .iter()
-                .for_each(|searcher| self.tell(searcher));
+        self.next_pairing = Instant::now() + PAIRING_PERIOD;
+        let count_before = self.searchers.len();
+        self.remove_refused_and_disconnected();
+        self.pair_searchers();
+        if self.has_changed || self.searchers.len() != count_before {
+            self.has_changed = false;
+            for searcher in &self.searchers {
+                self.send_status(searcher);
+            }
         }
     }
 
-    async fn answer(&mut self, request: Request) -> Result<(), Status> {
+    async fn handle_request(&mut self, request: QueueRequest) -> Result<(), Status> {
         match request {
-            Request::Search(mut searcher) => {
-                self.parts.check_searcher(&searcher)?;
-                for earlier in self
-                    .searchers
-                    .extract_if(.., |it| it.entrant.who == searcher.entrant.who)
-                {
-                    earlier.end(errors::searching_elsewhere());
-                }
-                let mut place = self.searchers.len();
-                if self.parts.walkouts.take_priority(searcher.entrant.who) {
-                    place = 0;
-                    // Whoever has waited longest is paired first.
-                    searcher.since = self
-                        .searchers
-                        .first()
-                        .map_or(searcher.since, |first| first.since);
-                }
-                self.searchers.insert(place, searcher);
-                self.tell(&self.searchers[place]);
-            }
-            Request::Erase { full_id } => {
-                let keys = self.parts.store.keys();
-                for erased in self
-                    .searchers
-                    .extract_if(.., |it| keys.full_id(it.entrant.who) == full_id)
-                {
-                    erased.end(errors::search_erased());
-                }
-            }
+            QueueRequest::Search(searcher) => self.add(searcher)?,
+            QueueRequest::Erase { full_id } => self.erase(&full_id),
         }
         self.has_changed = true;
         Ok(())
@@ -174,131 +164,148 @@ impl ActorState for Queue {
 
     fn publish(&mut self, _: Option<()>) {}
 
-    fn is_vacant(&self) -> bool {
+    fn can_unload(&self) -> bool {
         self.searchers.is_empty()
     }
 }
 
 impl MatchmakingServices {
+    /// Refuses a searcher who is banned, or a newcomer whose address has walked out too often.
     fn check_searcher(&self, searcher: &Searcher) -> Result<(), Status> {
         let full_id = || self.store.keys().full_id(searcher.entrant.who);
         self.limits
             .sanctions
             .check(searcher.address, Some(full_id))?;
-        if searcher.has_finished_a_race {
-            Ok(())
-        } else {
-            check_newcomer(&self.limits, searcher.address)
+        if !searcher.has_finished_a_race {
+            check_newcomer(&self.limits, searcher.address)?;
         }
+        Ok(())
     }
 }
 
-impl Queue {
-    fn drop_the_gone(&mut self) {
+impl MatchQueue {
+    /// Adds a searcher, and ends any earlier search by the same player.
+    fn add(&mut self, mut searcher: Searcher) -> Result<(), Status> {
+        self.services.check_searcher(&searcher)?;
+        let who = searcher.entrant.who;
+        for earlier in self
+            .searchers
+            .extract_if(.., |other| other.entrant.who == who)
+        {
+            earlier.end(errors::searching_elsewhere());
+        }
+        let mut position = self.searchers.len();
+        if self.services.walkouts.take_priority(who) {
+            position = 0;
+            // Whoever has waited longest is paired first, so take on the longest wait too.
+            if let Some(first) = self.searchers.first() {
+                searcher.waiting_since = first.waiting_since;
+            }
+        }
+        self.searchers.insert(position, searcher);
+        self.send_status(&self.searchers[position]);
+        Ok(())
+    }
+
+    fn erase(&mut self, full_id: &str) {
+        let keys = self.services.store.keys();
+        let is_erased = |searcher: &mut Searcher| keys.full_id(searcher.entrant.who) == full_id;
+        for searcher in self.searchers.extract_if(.., is_erased) {
+            searcher.end(errors::search_erased());
+        }
+    }
+
+    fn remove_refused_and_disconnected(&mut self) {
         self.searchers.retain(|searcher| {
-            if let Err(refusal) = self.parts.check_searcher(searcher) {
+            if let Err(refusal) = self.services.check_searcher(searcher) {
                 searcher.end(refusal);
                 return false;
             }
-            !searcher.news.is_closed()
+            !searcher.updates.is_closed()
         });
     }
 
-    fn start_races(&mut self) {
-        // A searcher whose client has stopped answering keeps their place, but is not paired.
-        let ready = Vec::from_iter(
-            self.searchers
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.is_responsive()),
-        );
-        let pairs = pair(&Vec::from_iter(
-            ready.iter().map(|(_, it)| (it.rating, it.waited_ms())),
-        ));
-        let pairs = Vec::from_iter(
-            pairs
-                .into_iter()
-                .map(|(first, second)| (ready[first].0, ready[second].0)),
-        );
-        let mut places = Vec::from_iter(self.searchers.drain(..).map(Some));
-        for (first, second) in pairs {
-            let Some((first, second)) = places[first].take().zip(places[second].take()) else {
-                continue;
-            };
-            tokio::spawn(bring_together(self.parts.clone(), [first, second]));
+    /// Takes every pair that can be made out of the queue, and starts a task for its race.
+    fn pair_searchers(&mut self) {
+        let mut positions = Vec::new();
+        let mut candidates = Vec::new();
+        for (position, searcher) in self.searchers.iter().enumerate() {
+            // A searcher whose client has stopped answering keeps their place, but is not paired.
+            if searcher.is_responsive() {
+                positions.push(position);
+                candidates.push((searcher.rating, searcher.waited_ms()));
+            }
         }
-        self.searchers.extend(places.into_iter().flatten());
+        let mut slots: Vec<Option<Searcher>> = self.searchers.drain(..).map(Some).collect();
+        for (first, second) in pair(&candidates) {
+            let first = slots[positions[first]].take();
+            let second = slots[positions[second]].take();
+            if let (Some(first), Some(second)) = (first, second) {
+                tokio::spawn(run_match(self.services.clone(), [first, second]));
+            }
+        }
+        self.searchers.extend(slots.into_iter().flatten());
     }
 
-    fn tell(&self, searcher: &Searcher) {
+    /// Tells a searcher how many are searching, and who the first few others are.
+    fn send_status(&self, searcher: &Searcher) {
         let others = self
             .searchers
             .iter()
-            .filter(|other| other.entrant.who != searcher.entrant.who);
-        let shown = |other: &Searcher| pb::Searcher {
-            name: other
-                .entrant
-                .name
-                .as_ref()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-            rating: other.rating,
-            waited_ms: other.waited_ms().try_into().unwrap_or(u32::MAX),
-        };
-        let (searching, others) = (
-            self.searchers.len() as u32,
-            others.take(OTHERS_SHOWN).map(shown).collect(),
-        );
-        _ = searcher.news.send(Ok(pb::FindMatchResponse {
-            searching,
-            others,
+            .filter(|other| other.entrant.who != searcher.entrant.who)
+            .take(MAX_OTHERS_SHOWN)
+            .map(Searcher::to_message);
+        _ = searcher.updates.send(Ok(pb::FindMatchResponse {
+            searching: self.searchers.len() as u32,
+            others: others.collect(),
             ..Default::default()
         }));
     }
 }
 
-async fn bring_together(parts: Arc<MatchmakingServices>, pair: [Searcher; 2]) {
-    let paired = pair.each_ref().map(|it| Paired {
-        who: it.entrant.who,
-        address: it.address,
-    });
-    let entrants = pair.each_ref().map(|it| it.entrant.clone());
-    let started = race::start(&parts.store, &parts.rooms, entrants, paired[1].address).await;
-    let room = started
-        .as_ref()
-        .map(|(name, _)| name)
-        .map_err(Status::clone);
-    for Searcher { entrant, news, .. } in pair {
-        let found = room.clone().map(|room| pb::FindMatchResponse {
-            room: room.to_string(),
-            searching: 2,
-            ..Default::default()
-        });
-        // Somebody who has given up just now must not lose a race that they never heard of.
-        if let (Err(_), Ok(room)) = (news.send(found), &room) {
-            _ = parts
-                .rooms
-                .order(
-                    room,
-                    Command::Act {
-                        who: entrant.who,
-                        stage: 0,
-                        action: Action::Leave,
-                    },
-                )
-                .await;
+impl Drop for MatchQueue {
+    fn drop(&mut self) {
+        for searcher in &self.searchers {
+            searcher.end(errors::unavailable("the queue has moved; search again"));
         }
-    }
-    if let Ok((_, handle)) = started {
-        let racers = settled_racers(handle).await;
-        parts.walkouts.settle(&parts.limits, paired, &racers);
     }
 }
 
-impl Drop for Queue {
-    fn drop(&mut self) {
-        self.searchers.iter().for_each(|searcher| {
-            searcher.end(errors::unavailable("the queue has moved; search again"))
-        });
+/// Creates a pair's race and sends both to its room. When the race is over, it charges for it.
+async fn run_match(services: Arc<MatchmakingServices>, pair: [Searcher; 2]) {
+    let players = pair.each_ref().map(|searcher| PairedPlayer {
+        who: searcher.entrant.who,
+        address: searcher.address,
+    });
+    let entrants = pair.each_ref().map(|searcher| searcher.entrant.clone());
+    let payer = players[1].address;
+    let (name, room) = match start_race(&services.store, &services.rooms, entrants, payer).await {
+        Ok(started) => started,
+        Err(status) => {
+            for searcher in pair {
+                searcher.end(status.clone());
+            }
+            return;
+        }
+    };
+    for searcher in pair {
+        let found = pb::FindMatchResponse {
+            room: name.to_string(),
+            searching: 2,
+            ..Default::default()
+        };
+        // Somebody who has just stopped searching must not lose a race that they never heard of.
+        if searcher.updates.send(Ok(found)).is_err() {
+            let leave = Command::Act {
+                who: searcher.entrant.who,
+                stage: 0,
+                action: Action::Leave,
+            };
+            _ = services.rooms.run_server_command(&name, leave).await;
+        }
     }
+    let racers = settled_racers(room).await;
+    services
+        .walkouts
+        .charge_for_race(&services.limits, players, &racers);
 }

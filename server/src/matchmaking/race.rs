@@ -1,4 +1,4 @@
-//! Making the room for two who have been paired.
+//! Creates the room in which two paired players race.
 
 use std::net::IpAddr;
 
@@ -9,8 +9,10 @@ use crate::errors;
 use crate::queries::Store;
 use crate::rooms::{RoomHandle, Rooms, make_up_name};
 
-/// After `UNAVAILABLE` the room may have been made, and a new search finds it.
-pub(crate) async fn start(
+/// Creates and starts a rated race, at the cost of the address `payer`.
+///
+/// After an `UNAVAILABLE` error, the room may have been created anyway. A new search then finds it.
+pub(crate) async fn start_race(
     store: &Store,
     rooms: &Rooms,
     [first, second]: [Entrant; 2],
@@ -23,7 +25,7 @@ pub(crate) async fn start(
     Ok((name, handle))
 }
 
-/// The rating is read once no race can change it any more.
+/// Reads an entrant's rating. It fails if they are in another race, which could still change it.
 async fn with_rating(store: &Store, entrant: Entrant) -> Result<(Entrant, Rating), Status> {
     if store.races().open_race(entrant.who).await?.is_some() {
         return Err(errors::unavailable(

@@ -1,4 +1,5 @@
-//! What follows when somebody walks out of a race that they were paired for.
+//! The consequences of walking out of a race after being paired: the player's address is charged,
+//! and their opponent goes to the front of the queue.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -14,24 +15,30 @@ use crate::errors;
 use crate::limits::Limits;
 
 /// How long somebody whose opponent walked out keeps their right to the front of the queue.
-const PRIORITY_LASTS: Duration = Duration::from_secs(5 * 60);
+const PRIORITY_DURATION: Duration = Duration::from_secs(5 * 60);
+/// This limits the memory that is used to remember them.
 const MAX_WITH_PRIORITY: usize = 10_000;
 
 /// One of two searchers who have been paired.
 #[derive(Clone, Copy)]
-pub(super) struct Paired {
+pub(super) struct PairedPlayer {
     pub who: Identity,
     pub address: IpAddr,
 }
 
-/// The players whose last opponent walked out, each with when that was.
+/// The players whose last opponent walked out, each with the time at which that happened.
 #[derive(Default)]
 pub(crate) struct Walkouts(Mutex<HashMap<Identity, Instant>>);
 
 impl Walkouts {
-    /// Charges for a race's room, once its `racers` are settled. Whoever walked out pays. If nobody
-    /// did, the second of the `pair` pays, who caused the room by coming later.
-    pub(super) fn settle(&self, limits: &Limits, pair: [Paired; 2], racers: &[Racer]) {
+    /// Charges for creating a race's room, once the race is over. Whoever walked out pays. If
+    /// nobody did, the second of the `pair` pays, since their later arrival caused the room.
+    pub(super) fn charge_for_race(
+        &self,
+        limits: &Limits,
+        pair: [PairedPlayer; 2],
+        racers: &[Racer],
+    ) {
         let walked_out = |who| {
             racers
                 .iter()
@@ -52,7 +59,7 @@ impl Walkouts {
 
     fn give_priority(&self, who: Identity) {
         let mut players = self.0.lock();
-        players.retain(|_, since| since.elapsed() < PRIORITY_LASTS);
+        players.retain(|_, since| since.elapsed() < PRIORITY_DURATION);
         if players.len() < MAX_WITH_PRIORITY {
             players.insert(who, Instant::now());
         }
@@ -63,12 +70,14 @@ impl Walkouts {
         self.0
             .lock()
             .remove(&who)
-            .is_some_and(|since| since.elapsed() < PRIORITY_LASTS)
+            .is_some_and(|since| since.elapsed() < PRIORITY_DURATION)
     }
 }
 
-/// Refuses a token without a finished race, if its address has walked out too often. Such tokens are
-/// free, so their own count of walk-outs means nothing. Established players at that address may search.
+/// Refuses a player who has never finished a race, if their address has walked out too often.
+///
+/// A new token costs nothing, so such a player's own count of walk-outs means nothing. Established
+/// players at the same address are not checked here, and may still search.
 pub(super) fn check_newcomer(limits: &Limits, address: IpAddr) -> Result<(), Status> {
     match limits.walkouts.check(address) {
         Err(LimitError::RateLimited { retry_after, .. }) => {

@@ -1,4 +1,4 @@
-//! What a room is handed, and keeps through its reloads.
+//! The parts of a room that survive a reload of its state, and the services that all rooms use.
 
 use std::convert::Infallible;
 use std::net::IpAddr;
@@ -10,23 +10,27 @@ use sweepers_game::{Identity, Options, Racer, RoomName};
 use tokio::sync::watch;
 use tonic::Status;
 
-use super::broadcast::Broadcast;
-use super::rounds::Rounds;
-use crate::actor::ActorContext;
+use super::feed::RoomFeed;
+use super::notifier::FeedNotifier;
+use crate::actor::{ActorContext, Dealer};
 use crate::errors;
 use crate::limits::{Limits, RoomPermit};
 use crate::online::OnlineRegistry;
 use crate::queries::Store;
 
-/// What all rooms share.
+/// The parts of the server that all rooms use.
+#[derive(Clone)]
 pub(super) struct RoomServices {
     pub store: Arc<Store>,
     pub limits: Arc<Limits>,
     pub online: Arc<OnlineRegistry>,
+    pub dealer: Dealer,
+    /// The rules that the operator has configured for the lobby.
     pub lobby_rules: Options,
 }
 
 impl RoomServices {
+    /// Returns an error if this player is banned.
     pub fn check_ban(&self, who: Identity) -> Result<(), Status> {
         self.limits
             .sanctions
@@ -36,16 +40,17 @@ impl RoomServices {
 
 pub(crate) struct RoomContext {
     pub(super) name: RoomName,
-    pub(super) parts: Arc<RoomServices>,
+    pub(super) services: Arc<RoomServices>,
+    /// Counts the room and its cells against the server's limits.
     pub(super) permit: Mutex<RoomPermit>,
-    /// Whether it has been made just now, and not yet been opened.
+    /// Whether the room has just been created, and its clock has never been started.
     pub(super) is_new: AtomicBool,
-    /// The address that made it, unless it has been unloaded since.
-    pub(super) creator: Option<IpAddr>,
-    /// The two of a rated race, once its result is committed.
-    pub(super) settled: watch::Sender<Vec<Racer>>,
-    pub(super) broadcast: Broadcast,
-    pub(super) rounds: Rounds,
+    /// The address that created the room. It is `None` if the room has been unloaded since.
+    pub(super) creator_address: Option<IpAddr>,
+    /// The two racers of a rated race, once its result is committed. Until then it is empty.
+    pub(super) settled_racers: watch::Sender<Vec<Racer>>,
+    pub(super) feed: RoomFeed,
+    pub(super) notifier: FeedNotifier,
 }
 
 impl ActorContext for RoomContext {
@@ -53,11 +58,11 @@ impl ActorContext for RoomContext {
         errors::no_room(&self.name)
     }
 
-    fn end(&self, status: &Status) {
-        self.broadcast.end(status.clone());
+    fn on_end(&self, status: &Status) {
+        self.feed.end(status);
     }
 
-    fn beside(&self) -> impl Future<Output = Infallible> + Send {
-        self.rounds.run(&self.broadcast)
+    fn background_work(&self) -> impl Future<Output = Infallible> + Send {
+        self.notifier.run_rounds(&self.feed)
     }
 }

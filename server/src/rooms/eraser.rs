@@ -1,7 +1,11 @@
-//! Works through the seats of players who are being erased.
+//! Erases players from the rooms in which they had seats, in the background.
 //!
-//! A room must let go of a player before its history is rewritten, and only its owner can tell it to.
-//! So every node does the rooms that it owns or can claim, and passes over the rest.
+//! A room's actor must forget a player before the room's stored history is rewritten, and only the
+//! node that owns the room can tell it to. So each node handles the rooms that it owns or can
+//! claim, and skips the others.
+//!
+//! In this file, a checkpoint is SQLite's: it empties the write-ahead log, which would otherwise
+//! still hold the erased data.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,36 +22,40 @@ use crate::db::DbError;
 use crate::errors;
 use crate::queries::{Erasure, Store};
 
-/// How soon a node finds work that came in through another, or that failed.
-const LOOK_EVERY: Duration = Duration::from_secs(2);
-/// How long a caller is kept waiting for work that goes on without them.
-const PATIENCE: Duration = Duration::from_secs(5);
-/// A room stays in memory for half a minute, so somebody's whole past must not be loaded at once.
-const BETWEEN_LOADS: Duration = Duration::from_millis(200);
-const ASK_EVERY: Duration = Duration::from_millis(50);
+/// How often a node looks for erasures that another node has begun, or that failed earlier.
+const SCAN_INTERVAL: Duration = Duration::from_secs(2);
+/// How long a caller waits for their erasure. After that, it continues in the background.
+const MAX_CALLER_WAIT: Duration = Duration::from_secs(5);
+/// The pause before a room is loaded. Each then stays in memory for half a minute, so all the rooms
+/// that a player has ever visited must not be loaded at once.
+const ROOM_LOAD_DELAY: Duration = Duration::from_millis(200);
+/// How often a waiting caller checks the database for progress.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A checkpoint holds up every commit, so erasures share one, and no two are closer than this.
-const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(2);
-/// How long a checkpoint waits for the rest of the erasure that asked for it.
-const BEFORE_CHECKPOINT: Duration = Duration::from_millis(150);
+const MIN_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
+/// A requested checkpoint waits this long, so that it also covers the rest of a short erasure.
+const CHECKPOINT_DELAY: Duration = Duration::from_millis(150);
 
 pub(crate) struct Eraser {
     rooms: Arc<Rooms>,
     store: Arc<Store>,
-    work: Notify,
+    /// Wakes the background work when an erasure begins on this node.
+    new_erasure: Notify,
     /// How often a checkpoint has been asked for, and how many of those requests have been met.
-    checkpoints_asked: watch::Sender<u64>,
+    checkpoints_requested: watch::Sender<u64>,
     checkpoints_done: watch::Sender<u64>,
 }
 
 /// How far one player's erasure has come in this pass.
-struct Progress {
+struct ErasureProgress {
+    /// How many of their seats have been tried.
     turns: u32,
-    /// The room's id and the seat's.
+    /// The ids of the room and the seat that were tried last.
     last_seat: (i64, u32),
     is_done: bool,
 }
 
-impl Progress {
+impl ErasureProgress {
     const START: Self = Self {
         turns: 0,
         last_seat: (-1, 0),
@@ -57,99 +65,97 @@ impl Progress {
 
 impl Eraser {
     pub fn new(rooms: Arc<Rooms>, store: Arc<Store>) -> Self {
-        // The first checkpoint is for an erasure that a crash cut short just before its own.
         Self {
             rooms,
             store,
-            work: Notify::new(),
-            checkpoints_asked: watch::Sender::new(1),
+            new_erasure: Notify::new(),
+            // Start with one request, in case the server crashed between an erasure and the
+            // checkpoint after it.
+            checkpoints_requested: watch::Sender::new(1),
             checkpoints_done: watch::Sender::new(0),
         }
     }
 
-    /// Erases the player with this key. Once it returns, the rest is sure to follow.
+    /// Begins to erase the player with this key, and waits a short time for that to finish. Once
+    /// this returns `Ok`, the erasure is recorded and will be completed even after a crash.
     pub async fn erase(&self, key: &str) -> Result<(), Status> {
-        let give_up = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + MAX_CALLER_WAIT;
         while self.store.seats().unread_room().await?.is_some() {
-            if Instant::now() >= give_up {
+            if Instant::now() >= deadline {
                 return Err(errors::unavailable(
                     "the server is still reading its games from before an upgrade; try again later",
                 ));
             }
-            sleep(ASK_EVERY).await;
+            sleep(POLL_INTERVAL).await;
         }
         self.store.erasure().begin_erasing(key).await?;
-        self.work.notify_one();
-        // The caller may hang up while it waits below.
-        self.ask_for_checkpoint();
-        while Instant::now() < give_up
+        self.new_erasure.notify_one();
+        // Request one now as well, because the caller may disconnect during the wait below.
+        self.request_checkpoint();
+        while Instant::now() < deadline
             && self.store.erasure().is_erasing(key).await.unwrap_or(false)
         {
-            sleep(ASK_EVERY).await;
+            sleep(POLL_INTERVAL).await;
         }
-        let request = self.ask_for_checkpoint();
-        _ = timeout_at(
-            give_up,
-            self.checkpoints_done
-                .subscribe()
-                .wait_for(|&done| done >= request),
-        )
-        .await;
+        let request = self.request_checkpoint();
+        let mut done = self.checkpoints_done.subscribe();
+        _ = timeout_at(deadline, done.wait_for(|&done| done >= request)).await;
         Ok(())
     }
 
-    /// Runs for as long as it is polled.
+    /// Does the background work, for as long as it is polled.
     pub async fn run(&self) {
         tokio::join!(self.erase_seats(), self.make_checkpoints());
     }
 
-    /// Until a checkpoint, the database's files still hold what has been erased. Returns the request's number.
-    fn ask_for_checkpoint(&self) -> u64 {
-        self.checkpoints_asked.send_modify(|asked| *asked += 1);
-        *self.checkpoints_asked.borrow()
+    /// Requests a checkpoint, and returns the value that `checkpoints_done` will then reach.
+    fn request_checkpoint(&self) -> u64 {
+        self.checkpoints_requested
+            .send_modify(|requested| *requested += 1);
+        *self.checkpoints_requested.borrow()
     }
 
     async fn make_checkpoints(&self) {
         loop {
             let done = *self.checkpoints_done.borrow();
             _ = self
-                .checkpoints_asked
+                .checkpoints_requested
                 .subscribe()
-                .wait_for(|&asked| asked > done)
+                .wait_for(|&requested| requested > done)
                 .await;
-            sleep(BEFORE_CHECKPOINT).await;
-            let asked = *self.checkpoints_asked.borrow();
+            sleep(CHECKPOINT_DELAY).await;
+            let requested = *self.checkpoints_requested.borrow();
             if self.store.db.empty_log().await.unwrap_or(false) {
-                self.checkpoints_done.send_replace(asked);
+                self.checkpoints_done.send_replace(requested);
             }
-            sleep(BETWEEN_CHECKPOINTS).await;
+            sleep(MIN_CHECKPOINT_INTERVAL).await;
         }
     }
 
     async fn erase_seats(&self) {
-        while self.read_old_rooms().await.is_err() {
-            sleep(LOOK_EVERY).await;
+        while self.index_old_rooms().await.is_err() {
+            sleep(SCAN_INTERVAL).await;
         }
         loop {
-            self.erase_in_turns().await;
-            _ = timeout(LOOK_EVERY, self.work.notified()).await;
+            self.erase_round_robin().await;
+            _ = timeout(SCAN_INTERVAL, self.new_erasure.notified()).await;
         }
     }
 
     /// Tries every waiting seat once. The next seat is always of the player who has had the fewest
     /// turns, so a short erasure does not wait for a long one.
-    async fn erase_in_turns(&self) {
-        let mut players = HashMap::<String, Progress>::new();
-        let mut next_look = Instant::now();
+    async fn erase_round_robin(&self) {
+        let mut players = HashMap::<String, ErasureProgress>::new();
+        let mut next_scan = Instant::now();
         loop {
-            if Instant::now() >= next_look || self.work.notified().now_or_never().is_some() {
-                next_look = Instant::now() + LOOK_EVERY;
+            if Instant::now() >= next_scan || self.new_erasure.notified().now_or_never().is_some() {
+                next_scan = Instant::now() + SCAN_INTERVAL;
                 let Ok(keys) = self.store.erasure().players_being_erased().await else {
                     return;
                 };
                 players.retain(|key, progress| !progress.is_done || keys.contains(key));
                 for key in keys {
-                    players.entry(key).or_insert(Progress::START);
+                    players.entry(key).or_insert(ErasureProgress::START);
                 }
             }
             let waiting = players.iter_mut().filter(|(_, progress)| !progress.is_done);
@@ -157,12 +163,12 @@ impl Eraser {
                 return;
             };
             progress.turns += 1;
-            let Ok(Some(erasure)) = self
+            let next = self
                 .store
                 .erasure()
                 .next_erasure(key, progress.last_seat)
-                .await
-            else {
+                .await;
+            let Ok(Some(erasure)) = next else {
                 progress.is_done = true;
                 continue;
             };
@@ -176,35 +182,36 @@ impl Eraser {
         }
     }
 
-    async fn read_old_rooms(&self) -> Result<(), DbError> {
+    /// Records who sat in the rooms that were stored before the database listed seats.
+    async fn index_old_rooms(&self) -> Result<(), DbError> {
         while let Some(room) = self.store.seats().unread_room().await? {
             match self.store.seats().read_seats(room).await {
                 Err(error @ DbError::Damaged(_)) => {
                     tracing::warn!(room, %error, "nobody can be erased from this room");
                     self.store.seats().pass_over_room(room).await?;
                 }
-                read => read?,
+                result => result?,
             }
         }
         Ok(())
     }
 
     async fn erase_seat(&self, erasure: &Erasure) -> Result<(), Status> {
-        // Read only now, since a name can pass to another room.
+        // Look the name up only now, because a closed room's name can be reused by another.
         let name = self.store.rooms().room_name(erasure.room).await?;
         if let Some(name) = &name {
             if !self.rooms.is_loaded(name) {
-                sleep(BETWEEN_LOADS).await;
+                sleep(ROOM_LOAD_DELAY).await;
             }
-            match self
-                .rooms
-                .order(name, Command::Erase(erasure.player_id))
-                .await
+            let command = Command::Erase(erasure.player_id);
+            // A room that has been closed meanwhile has no actor to tell.
+            if let Err(status) = self.rooms.run_server_command(name, command).await
+                && status.code() != Code::NotFound
             {
-                Err(status) if status.code() != Code::NotFound => return Err(status),
-                _ => {}
+                return Err(status);
             }
         }
+        // A room that the player created, and in which nobody else ever sat, is deleted entirely.
         if self.store.erasure().is_own_room(erasure).await? {
             if let Some(name) = &name {
                 self.rooms.close(name).await?;
@@ -212,7 +219,7 @@ impl Eraser {
             self.store.erasure().purge_room(erasure.room).await?;
         }
         self.store.erasure().erase(erasure).await?;
-        self.ask_for_checkpoint();
+        self.request_checkpoint();
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Made-up room names: easy to read aloud, and too many to guess.
+//! Generates random room names and invitations that are easy to read aloud and hard to guess.
 
 use rand::seq::IndexedRandom;
 use sweepers_game::{RoomName, TextError};
@@ -7,16 +7,17 @@ use sweepers_game::{RoomName, TextError};
 const WORDS: &str = "acid ant apex arch army atom aunt axe baby back bag bank barn bath bell belt bike bird boat \
     body bolt bone book boot box bulb bus cafe cake calm camp cape card cat cave chef chin city clay club coal \
     coin cook cork corn cow crab crow cube cup dart dawn desk dice dish dog doll dome door dove drum duck dune \
-    dust echo edge egg elk elm epic exit face farm fern fig encoder fire fish flag foam fog fork fox frog game gate \
+    dust echo edge egg elk elm epic exit face farm fern fig film fire fish flag foam fog fork fox frog game gate \
     gift glow goat gold golf gulf harp hat hawk herb hero hill home hook horn hut ice idea ink iron ivy jam jar \
     jazz jet joke jump kelp king kite kiwi lake lamp lava leaf lime lion loaf map mask milk mint moon moss moth \
     mule nest net note nut oak oven owl palm park pen pig pine pink plum poem pond pony quiz raft ramp rice rock \
     roof rope ruby salt sand ship silk sky snow sofa soup star swan taxi tent town tree tuba vase wasp wing wolf \
     yarn yoga zinc zoo";
 const WORDS_IN_A_NAME: usize = 7;
-/// Over 36 bits. An address gets ten guesses a second, and would need centuries.
+/// This gives over 36 bits. An address may guess ten times a second, and so would need centuries.
 const WORDS_IN_AN_INVITATION: usize = 5;
 
+/// A new name for a room.
 pub(crate) fn make_up_name() -> Result<RoomName, TextError> {
     random_words(WORDS_IN_A_NAME)
 }
@@ -28,8 +29,9 @@ pub fn make_up_invitation() -> Result<RoomName, TextError> {
 
 fn random_words(count: usize) -> Result<RoomName, TextError> {
     let words: Vec<_> = WORDS.split(' ').collect();
+    let mut rng = rand::rng();
     let chosen: Vec<_> = (0..count)
-        .filter_map(|_| words.choose(&mut rand::rng()).copied())
+        .filter_map(|_| words.choose(&mut rng).copied())
         .collect();
     RoomName::new(&chosen.join("-"))
 }
@@ -43,6 +45,7 @@ mod tests {
     #[test]
     fn a_name_has_fifty_random_bits_and_fits() {
         let words: BTreeSet<_> = WORDS.split(' ').collect();
+        assert!(words.iter().all(|word| word.len() <= 4));
         assert_eq!(words.len(), WORDS.split(' ').count());
         assert!((words.len() as f64).log2() * WORDS_IN_A_NAME as f64 >= 50.0);
         assert!((words.len() as f64).log2() * WORDS_IN_AN_INVITATION as f64 >= 36.0);

@@ -1,25 +1,28 @@
-//! When each seat was last heard from. None of it is stored, so after a load everyone starts afresh.
+//! Tracks when each player in a room was last heard from, and decides who is away.
+//!
+//! None of this is stored, so every player's time starts again when the room is loaded.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
 use sweepers_game::{Command, Identity, Millis, PlayerId, Room, Seat};
+use sweepers_limits::Permit;
 use tokio::time::Instant;
 
 use crate::limits::Limits;
-use sweepers_limits::Permit;
 
 /// Without an open feed or a call for this long, a player is away.
 const AWAY_AFTER: Duration = Duration::from_secs(60);
-/// The same in a rated race, and for a client that has stopped answering its heartbeats.
+/// The shorter limit for a rated race, and for a client that has stopped answering heartbeats.
 const AWAY_SOON_AFTER: Duration = Duration::from_secs(20);
-/// The opponent's countdown starts this long after a racer's feed closed, so that a quick reconnection
-/// shows nothing.
+/// The opponent's countdown starts this long after a racer's feed closed, so that a quick
+/// reconnection shows nothing.
 const MISSING_AFTER: Duration = Duration::from_secs(2);
 
-/// What a feed says about its player. Of several feeds the greatest counts, which is the one further down.
+/// What a feed shows about whether its player is still there. The variants are ordered from least
+/// to most alive. If a player has several feeds, the greatest counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum FeedState {
+pub(super) enum FeedLiveness {
     /// Its heartbeats have not been answered since this time.
     SilentSince(Instant),
     /// It was in good order until it closed, at this time.
@@ -31,60 +34,61 @@ pub(super) enum FeedState {
 }
 
 pub(super) struct Presence {
-    seats: HashMap<PlayerId, Attendance>,
-    /// How many of them are here.
-    here: u32,
+    seats: HashMap<PlayerId, SeatPresence>,
+    /// How many of the seats have `is_present` set.
+    present_count: u32,
 }
 
-struct Attendance {
-    seen: Instant,
-    /// Heard from since the load, and not away.
-    is_here: bool,
-    /// The seat's share of the limits on seats.
+struct SeatPresence {
+    last_seen: Instant,
+    /// Whether the player has been heard from since the room was loaded, and is not away.
+    is_present: bool,
+    /// Counts the seat against the limits on seats.
     permit: Permit,
 }
 
 impl Presence {
     pub fn new(room: &Room, limits: &Limits) -> Self {
-        let unheard = || Attendance {
-            seen: Instant::now(),
-            is_here: false,
+        let not_yet_seen = || SeatPresence {
+            last_seen: Instant::now(),
+            is_present: false,
             permit: limits.stored_seat(),
         };
         Self {
-            seats: room.seats().map(|seat| (seat.id, unheard())).collect(),
-            here: 0,
+            seats: room.seats().map(|seat| (seat.id, not_yet_seen())).collect(),
+            present_count: 0,
         }
     }
 
     /// How many players a newcomer would meet.
-    pub fn here(&self) -> u32 {
-        self.here
+    pub fn present_count(&self) -> u32 {
+        self.present_count
     }
 
-    pub fn seat(&mut self, player: PlayerId, permit: Permit) {
+    pub fn add_seat(&mut self, player: PlayerId, permit: Permit) {
         self.seats.insert(
             player,
-            Attendance {
-                seen: Instant::now(),
-                is_here: true,
+            SeatPresence {
+                last_seen: Instant::now(),
+                is_present: true,
                 permit,
             },
         );
-        self.here += 1;
+        self.present_count += 1;
     }
 
-    pub fn unseat(&mut self, player: PlayerId) {
-        self.set_here(player, false);
+    pub fn remove_seat(&mut self, player: PlayerId) {
+        self.set_present(player, false);
         self.seats.remove(&player);
     }
 
-    /// Notes a player's recent sign of life. Returns the command that tells the room, if that is news.
-    pub fn saw(&mut self, seat: &Seat, at: Instant) -> Option<Command> {
+    /// Notes a recent sign of life. If the room had the player down as away or missing, this
+    /// returns the command that tells it that they are back.
+    pub fn note_seen(&mut self, seat: &Seat, at: Instant) -> Option<Command> {
         let player = seat.id;
-        let attendance = self.seats.get_mut(&player)?;
-        attendance.seen = attendance.seen.max(at);
-        self.set_here(player, true);
+        let presence = self.seats.get_mut(&player)?;
+        presence.last_seen = presence.last_seen.max(at);
+        self.set_present(player, true);
         if seat.away_since.is_some() {
             Some(Command::Presence {
                 player,
@@ -100,8 +104,8 @@ impl Presence {
         }
     }
 
-    /// The commands that tell the room who has gone, and who is back.
-    pub fn review(&mut self, room: &Room, feeds: &HashMap<Identity, FeedState>) -> Vec<Command> {
+    /// Checks every seat, and returns the commands that tell the room who has gone and who is back.
+    pub fn review(&mut self, room: &Room, feeds: &HashMap<Identity, FeedLiveness>) -> Vec<Command> {
         let is_rated = room.has_ratings_at_stake();
         let review =
             |seat: &Seat| self.review_seat(seat, feeds.get(&seat.identity).copied(), is_rated);
@@ -111,31 +115,31 @@ impl Presence {
     fn review_seat(
         &mut self,
         seat: &Seat,
-        feed: Option<FeedState>,
+        feed: Option<FeedLiveness>,
         is_rated: bool,
     ) -> Option<Command> {
         let player = seat.id;
-        let attendance = self.seats.get_mut(&player)?;
+        let presence = self.seats.get_mut(&player)?;
         match feed {
-            Some(FeedState::Open) => return self.saw(seat, Instant::now()),
-            Some(FeedState::AnsweredAt(at)) => return self.saw(seat, at),
-            Some(FeedState::SilentSince(at) | FeedState::ClosedAt(at)) => {
-                attendance.seen = attendance.seen.max(at);
+            Some(FeedLiveness::Open) => return self.note_seen(seat, Instant::now()),
+            Some(FeedLiveness::AnsweredAt(at)) => return self.note_seen(seat, at),
+            Some(FeedLiveness::SilentSince(at) | FeedLiveness::ClosedAt(at)) => {
+                presence.last_seen = presence.last_seen.max(at);
             }
             None => {}
         }
         if seat.away_since.is_some() {
             return None;
         }
-        let is_frozen = matches!(feed, Some(FeedState::SilentSince(_)));
+        let is_frozen = matches!(feed, Some(FeedLiveness::SilentSince(_)));
         let limit = if is_rated || is_frozen {
             AWAY_SOON_AFTER
         } else {
             AWAY_AFTER
         };
-        let silence = attendance.seen.elapsed();
+        let silence = presence.last_seen.elapsed();
         if silence >= limit {
-            self.set_here(player, false);
+            self.set_present(player, false);
             Some(Command::Presence { player, away: true })
         } else if is_rated && silence >= MISSING_AFTER && seat.forfeits_at.is_none() {
             Some(Command::Missing {
@@ -147,19 +151,17 @@ impl Presence {
         }
     }
 
-    fn set_here(&mut self, player: PlayerId, is_here: bool) {
-        if let Some(seat) = self
-            .seats
-            .get_mut(&player)
-            .filter(|seat| seat.is_here != is_here)
+    fn set_present(&mut self, player: PlayerId, is_present: bool) {
+        if let Some(seat) = self.seats.get_mut(&player)
+            && seat.is_present != is_present
         {
-            seat.is_here = is_here;
-            seat.permit.set_idle(!is_here);
-            self.here = if is_here {
-                self.here + 1
+            seat.is_present = is_present;
+            seat.permit.set_idle(!is_present);
+            if is_present {
+                self.present_count += 1;
             } else {
-                self.here - 1
-            };
+                self.present_count -= 1;
+            }
         }
     }
 }

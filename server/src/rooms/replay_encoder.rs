@@ -1,4 +1,7 @@
-//! A stage's steps, projected into the frames of its replay.
+//! Turns the stored steps of a stage into the frames of its replay.
+//!
+//! A long replay is sent in pieces, and its steps are read a page at a time. The encoder also
+//! estimates its own memory use, which counts against the caller's limit.
 
 use std::collections::VecDeque;
 
@@ -8,31 +11,34 @@ use sweepers_game::{Audience, Millis, Phase, PlayerId, Room, Step};
 
 use crate::wire::{self, MAX_DELTA_BYTES, Update};
 
-/// A piece ends with the frame that takes it past this, so it stays well under 4 MiB.
+/// A piece ends with the frame that takes it past this, so it stays well under gRPC's limit of
+/// 4 MiB for a message.
 const PIECE_BYTES: usize = 256 * 1024;
-/// The room's chat and the stream's buffers, whatever the board.
+/// The memory for the room's chat and the stream's buffers, which does not depend on the board.
 const FIXED_BYTES: u64 = 128 << 10;
-/// A seat, or another record of a player.
+/// The memory for a seat, or for another record that names a player.
 const BYTES_PER_NAME: u64 = 400;
 /// What a decoded step takes beyond its encoded size.
 const BYTES_PER_STEP: u64 = 500;
-/// A room's public layers, and a snapshot of them.
+/// The memory for one cell of the public board, including its copy in a snapshot.
 const BYTES_PER_CELL: u64 = 20;
-/// A racer's layer has open cells and who opened them. Any other player's has only marks.
-const BYTES_PER_RACER_S_CELL: u64 = 5;
+/// The memory for one cell of a racer's own board, which records open cells and who opened them.
+const BYTES_PER_RACER_CELL: u64 = 5;
+/// On a shared board, only a player's marks are private.
+const BYTES_PER_MARK_CELL: u64 = 1;
 
-/// A replay in the making, as one viewer's feed would have shown it.
+/// Encodes a replay as one viewer's live feed would have shown the stage.
 pub(crate) struct ReplayEncoder {
     room: Room,
     room_name: String,
     viewer: Option<PlayerId>,
-    began: Millis,
-    /// Read from the log, and not yet applied.
+    start_time: Millis,
+    /// The steps that have been read from the log, but not yet applied.
     steps: VecDeque<Step>,
     /// The memory that those steps took when they were read.
-    page_bytes: u64,
-    /// The last snapshot was taken in a pause, so the viewer lacks the board.
-    is_blank: bool,
+    steps_bytes: u64,
+    /// Whether the last snapshot was taken during a pause, and so did not include the board.
+    is_board_hidden: bool,
 }
 
 impl ReplayEncoder {
@@ -43,69 +49,76 @@ impl ReplayEncoder {
             .known()
             .unwrap_or_default()
             .has_public_board();
-        let private =
-            u64::from(settings.max_players) * if is_public { 1 } else { BYTES_PER_RACER_S_CELL };
-        FIXED_BYTES + u64::from(settings.width * settings.height) * (BYTES_PER_CELL + private)
+        let per_player = if is_public {
+            BYTES_PER_MARK_CELL
+        } else {
+            BYTES_PER_RACER_CELL
+        };
+        let per_cell = BYTES_PER_CELL + u64::from(settings.max_players) * per_player;
+        FIXED_BYTES + u64::from(settings.width * settings.height) * per_cell
     }
 
-    /// The memory that it holds now.
+    /// Estimates the memory that the encoder holds now.
     pub fn bytes(&self) -> u64 {
         let names = self.room.names_held() as u64 * BYTES_PER_NAME;
         let steps = if self.steps.is_empty() {
             0
         } else {
-            self.page_bytes
+            self.steps_bytes
         };
         Self::board_bytes(&self.room.settings().into()) + names + steps
     }
 
-    /// Starts from the room as the stage began, and returns the first frame too.
+    /// Starts from `room` as it was at the beginning of the stage. Also returns the first frame.
     pub fn new(mut room: Room, room_name: String, viewer: Option<PlayerId>) -> (Self, ReplayFrame) {
         room.drop_receipts();
         let mut encoder = Self {
-            began: room.time(),
+            start_time: room.time(),
             room,
             room_name,
             viewer,
             steps: VecDeque::new(),
-            page_bytes: 0,
-            is_blank: false,
+            steps_bytes: 0,
+            is_board_hidden: false,
         };
-        let event = Some(encoder.snapshot());
-        (
-            encoder,
-            ReplayFrame {
-                at_ms: 0,
-                event,
-                moves: Vec::new(),
-            },
-        )
+        let first_frame = ReplayFrame {
+            at_ms: 0,
+            event: Some(encoder.snapshot()),
+            moves: Vec::new(),
+        };
+        (encoder, first_frame)
     }
 
-    /// The version after which it needs more steps, once it has used all that it was given.
+    /// Once the encoder has used all its steps, returns the version after which it needs more.
     pub fn starved_at(&self) -> Option<u64> {
         self.steps.is_empty().then(|| self.room.version())
     }
 
+    /// Supplies the next page of steps, which took `encoded_bytes` in the database.
     pub fn feed(&mut self, steps: Vec<Step>, encoded_bytes: usize) {
-        self.page_bytes = encoded_bytes as u64 + steps.len() as u64 * BYTES_PER_STEP;
+        self.steps_bytes = encoded_bytes as u64 + steps.len() as u64 * BYTES_PER_STEP;
         self.steps = steps.into();
     }
 
-    /// Applies as many steps as fit into one piece.
+    /// Applies as many steps as fit into one piece, and returns their frames.
     pub fn piece(&mut self) -> Vec<ReplayFrame> {
-        let (mut frames, mut bytes, own) = (Vec::new(), 0, self.viewer.map(Audience::Seat));
+        let own_audience = self.viewer.map(Audience::Seat);
+        let mut frames = Vec::new();
+        let mut bytes = 0;
         while bytes <= PIECE_BYTES
             && let Some(step) = self.steps.pop_front()
         {
-            let moves = step.moves(self.room.settings().size());
-            let known =
-                moves.filter(|it| it.audience == Audience::Everyone || Some(it.audience) == own);
-            let moves = known.map(|played| wire::replay_move(&played)).collect();
-            if let event @ Some(_) = self.apply(&step) {
+            let moves = step
+                .moves(self.room.settings().size())
+                .filter(|played| {
+                    played.audience == Audience::Everyone || Some(played.audience) == own_audience
+                })
+                .map(|played| wire::replay_move(&played))
+                .collect();
+            if let Some(event) = self.apply(&step) {
                 let frame = ReplayFrame {
-                    at_ms: self.room.time() - self.began,
-                    event,
+                    at_ms: self.room.time() - self.start_time,
+                    event: Some(event),
                     moves,
                 };
                 bytes += frame.encoded_len();
@@ -116,25 +129,25 @@ impl ReplayEncoder {
         frames
     }
 
-    /// A live feed takes a snapshot at each pause and each lock. A stage that is over has nothing
-    /// to hide, so here a pause is only a change of phase, and a lock is nothing.
+    /// Applies a step, and returns what the viewer sees of it, if anything.
+    ///
+    /// A live feed sends a snapshot at each pause and each lock. A finished stage has nothing to
+    /// hide, so a replay shows a pause only as a change of phase, and does not show a lock.
     fn apply(&mut self, step: &Step) -> Option<WatchResponse> {
-        let before = self.seat();
+        let seat_before = self.seat();
         let changes = self.room.apply(step);
-        if self.seat() != before || (self.is_blank && self.room.stage().phase != Phase::Paused) {
+        let needs_board = self.is_board_hidden && self.room.stage().phase != Phase::Paused;
+        if self.seat() != seat_before || needs_board {
             return Some(self.snapshot());
         }
-        let delta = wire::merge(
-            [(&Update::new(&self.room, &changes), 0)].into_iter(),
-            before,
-        )?;
-        if delta
-            == (pb::Delta {
-                version: delta.version,
-                ..Default::default()
-            })
-            || delta.log.iter().any(is_chat)
-        {
+        let update = Update::new(&self.room, &changes);
+        let age_ms = 0;
+        let delta = wire::merge(std::iter::once((&update, age_ms)), seat_before)?;
+        let empty_delta = pb::Delta {
+            version: delta.version,
+            ..Default::default()
+        };
+        if delta == empty_delta || delta.log.iter().any(is_chat) {
             None
         } else if delta.encoded_len() > MAX_DELTA_BYTES {
             Some(self.snapshot())
@@ -143,13 +156,14 @@ impl ReplayEncoder {
         }
     }
 
+    /// The viewer's seat, if they have it at this point of the replay.
     fn seat(&self) -> Option<PlayerId> {
         self.viewer
             .filter(|&player| self.room.seat(player).is_some())
     }
 
     fn snapshot(&mut self) -> WatchResponse {
-        self.is_blank = self.room.stage().phase == Phase::Paused;
+        self.is_board_hidden = self.room.stage().phase == Phase::Paused;
         let mut snapshot =
             wire::snapshot(&self.room, &self.room_name, self.seat(), self.room.time());
         snapshot.log.retain(|line| !is_chat(line));
@@ -157,7 +171,7 @@ impl ReplayEncoder {
     }
 }
 
-/// People talk to the room, not to whoever later has the replay's id.
+/// Replays leave out chat, which was meant for the room and not for whoever gets the replay's id.
 fn is_chat(line: &LogLine) -> bool {
     line.kind() == LogKind::Chat
 }

@@ -1,4 +1,4 @@
-//! What a call asks of a room, and what comes of it.
+//! The request that a room's actor takes, and its reply.
 
 use std::net::{IpAddr, Ipv4Addr};
 
@@ -7,38 +7,42 @@ use sweepers_game::{Command, Identity, PlayerId};
 
 use crate::identity::Caller;
 
-/// Stands for an address where the server itself has caused some work.
-pub(super) const THE_SERVER: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
+/// The address that is charged for work that no client has caused.
+pub(super) const SERVER_ADDRESS: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
 
-/// One call's business with a room.
+/// All that one call asks of a room: any of commands to run, a cursor to share, and a snapshot.
 pub(crate) struct RoomRequest {
     pub(super) who: Option<Identity>,
     pub(super) address: IpAddr,
-    /// Run in order, up to the first that hits a mine or is refused.
+    /// These run in order, up to the first that hits a mine or is refused.
     pub(super) commands: Vec<Command>,
-    /// Empty if the commands are to be run however often they come.
+    /// A request with the same id as the player's latest gets the same reply, and is not run
+    /// again. If it is empty, the commands always run.
     pub(super) request_id: String,
-    pub(super) snapshot: Option<Payment>,
+    /// `Some` if the reply is to include a snapshot.
+    pub(super) snapshot: Option<SnapshotCharge>,
     pub(super) cursor: Option<pb::Cursor>,
-    /// False for a snapshot that a feed takes by itself, which it does for a frozen client too.
+    /// Whether the request shows that the player is still there. That is false when a feed asks
+    /// for a snapshot by itself, which it also does for a client that has frozen.
     pub(super) is_sign_of_life: bool,
 }
 
 /// Whether a snapshot is still to be charged to its caller's address.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Payment {
+pub(super) enum SnapshotCharge {
     Due,
-    Made,
+    Paid,
 }
 
 impl RoomRequest {
+    /// A request that asks for nothing yet.
     pub fn new(caller: &Caller) -> Self {
         Self::empty(caller.identity, caller.peer.address)
     }
 
-    /// For a command that is nobody's call.
-    pub(super) fn of_the_server(command: Command) -> Self {
-        Self::empty(None, THE_SERVER).with_commands(vec![command])
+    /// A request for a command that comes from the server, and not from a client.
+    pub(super) fn from_server(command: Command) -> Self {
+        Self::empty(None, SERVER_ADDRESS).with_commands(vec![command])
     }
 
     fn empty(who: Option<Identity>, address: IpAddr) -> Self {
@@ -63,7 +67,7 @@ impl RoomRequest {
 
     pub fn with_snapshot(self) -> Self {
         Self {
-            snapshot: Some(Payment::Due),
+            snapshot: Some(SnapshotCharge::Due),
             ..self
         }
     }
@@ -71,6 +75,7 @@ impl RoomRequest {
     pub fn with_cursor(self, x: u32, y: u32, ping: bool) -> Self {
         Self {
             cursor: Some(pb::Cursor {
+                // The room fills in the caller's seat.
                 player_id: 0,
                 x,
                 y,
@@ -81,13 +86,15 @@ impl RoomRequest {
     }
 }
 
-/// What came of an [`RoomRequest`]. It is released only once all that it tells is committed.
+/// The reply to a [`RoomRequest`]. It is sent only after all that it reports has been committed.
 pub(crate) struct RoomReply {
     pub played: pb::PlayResponse,
     /// Whether `played` is the reply to an earlier call with the same id.
     pub is_repeat: bool,
     pub snapshot: Option<Box<pb::Snapshot>>,
+    /// The player who created the room, if one did.
     pub creator: Option<Identity>,
+    /// The caller's seat, if they have one.
     pub(super) seat: Option<PlayerId>,
     pub(super) is_bot: bool,
     pub(super) room_version: u64,

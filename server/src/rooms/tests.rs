@@ -1,34 +1,30 @@
-//! What takes minutes, tested below the socket on a paused clock.
+//! Tests of room behaviour that depends on time. They call the actors directly, on a paused clock,
+//! so minutes of waiting take no real time.
 
 use std::time::Duration;
 
+use futures_util::StreamExt;
 use sweepers_api::pb;
 use sweepers_game::{Action, ChatText, Command, Entrant, Identity, Layout, Mode, Rating, RoomKind};
 use tokio::time::{sleep, timeout};
 
-use super::request::THE_SERVER;
+use super::request::SERVER_ADDRESS;
 use super::*;
+use crate::actor::testing::{caller, decode, identity};
 use crate::db::faulty::{Fault, Faulty};
 use crate::heartbeats::{Heartbeats, LastAnswer};
-use crate::identity::{Caller, Peer};
+use crate::identity::Peer;
 use crate::queries::Store;
 
-struct Fixture {
+struct RoomsFixture {
     rooms: Rooms,
     limits: Arc<Limits>,
     store: Arc<Store>,
     database: Faulty,
 }
 
-fn caller(number: u8) -> Caller {
-    Caller {
-        peer: Peer::local(),
-        identity: Some(Identity([number; 32])),
-        token: None,
-    }
-}
-
-impl Fixture {
+impl RoomsFixture {
+    /// Creates a room with a tiny board for each of the `names`.
     async fn new(names: &[&str]) -> Self {
         let database = Faulty::new();
         let store = Arc::new(Store::new(database.db().await));
@@ -36,14 +32,14 @@ impl Fixture {
         // A paused clock would jump ahead while a deal runs on the limited pool's own threads.
         limits.compute = sweepers_limits::ComputePool::unlimited();
         let limits = Arc::new(limits);
-        let base = ActorEnv {
+        let env = ActorEnv {
             db: store.db.clone(),
             lease: None,
             tasks: Default::default(),
             stopping: Default::default(),
         };
         let rooms = Rooms::new(
-            base,
+            env,
             store.clone(),
             limits.clone(),
             Arc::default(),
@@ -51,16 +47,10 @@ impl Fixture {
         );
         for name in names {
             let source = Source::Layout(Layout::from_rows(&[".*."]).unwrap());
-            let room = Room::new(
-                RoomKind::Created(Identity([1; 32])),
-                Options::default(),
-                source,
-            )
-            .unwrap();
-            rooms
-                .create(&RoomName::new(name).unwrap(), &room, THE_SERVER)
-                .await
-                .unwrap();
+            let room =
+                Room::new(RoomKind::Created(identity(1)), Options::default(), source).unwrap();
+            let name = RoomName::new(name).unwrap();
+            rooms.create(&name, &room, SERVER_ADDRESS).await.unwrap();
         }
         Self {
             rooms,
@@ -68,6 +58,14 @@ impl Fixture {
             store,
             database,
         }
+    }
+
+    async fn create(&self, name: &str, room: &Room) {
+        let name = RoomName::new(name).unwrap();
+        self.rooms
+            .create(&name, room, SERVER_ADDRESS)
+            .await
+            .unwrap();
     }
 
     async fn room(&self, name: &str) -> RoomHandle {
@@ -78,9 +76,9 @@ impl Fixture {
     }
 
     async fn run(&self, name: &str, player: u8, command: impl FnOnce(Identity) -> Command) {
-        let ask =
-            RoomRequest::new(&caller(player)).with_commands(vec![command(Identity([player; 32]))]);
-        self.room(name).await.request(ask).await.unwrap();
+        let request =
+            RoomRequest::new(&caller(Some(player))).with_commands(vec![command(identity(player))]);
+        self.room(name).await.request(request).await.unwrap();
     }
 
     async fn join(&self, name: &str, player: u8) {
@@ -92,12 +90,12 @@ impl Fixture {
         .await;
     }
 
-    /// A feed that nobody reads.
+    /// Opens a feed, which reads nothing unless the test polls it.
     async fn watch(&self, name: &str, player: u8, last_answer: Option<LastAnswer>) -> Watcher {
         let permit = self.limits.feeds.force(1);
         Watcher::open(
             self.room(name).await,
-            caller(player),
+            caller(Some(player)),
             permit,
             false,
             last_answer,
@@ -106,68 +104,69 @@ impl Fixture {
         .unwrap()
     }
 
-    async fn look(&self, name: &str) -> sweepers_api::pb::Snapshot {
-        *self
-            .room(name)
-            .await
-            .request(RoomRequest::new(&caller(0)).with_snapshot())
-            .await
-            .unwrap()
-            .snapshot
-            .unwrap()
+    async fn snapshot(&self, name: &str) -> pb::Snapshot {
+        let request = RoomRequest::new(&caller(Some(0))).with_snapshot();
+        let reply = self.room(name).await.request(request).await.unwrap();
+        *reply.snapshot.unwrap()
     }
 }
 
-async fn pass(seconds: u64) {
+async fn wait_seconds(seconds: u64) {
     sleep(Duration::from_secs(seconds)).await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_seat_without_a_feed_goes_away_and_expires() {
-    let fixture = Fixture::new(&["a"]).await;
+    let fixture = RoomsFixture::new(&["a"]).await;
     fixture.join("a", 1).await;
     fixture.join("a", 2).await;
     let permit = fixture.limits.feeds.force(1);
-    let feed = Watcher::open(fixture.room("a").await, caller(2), permit, false, None)
-        .await
-        .unwrap();
-    tokio::spawn(futures_util::StreamExt::count(feed));
+    let feed = Watcher::open(
+        fixture.room("a").await,
+        caller(Some(2)),
+        permit,
+        false,
+        None,
+    )
+    .await
+    .unwrap();
+    tokio::spawn(feed.count());
+    // Each seat's id, whether it is away, and whether it is the host.
     let seats = async || -> Vec<_> {
         fixture
-            .look("a")
+            .snapshot("a")
             .await
             .players
             .iter()
-            .map(|it| (it.id, it.away, it.host))
+            .map(|player| (player.id, player.away, player.host))
             .collect()
     };
 
-    pass(50).await;
+    wait_seconds(50).await;
     assert_eq!(seats().await, [(1, false, true), (2, false, false)]);
-    pass(20).await;
+    wait_seconds(20).await;
     assert_eq!(seats().await, [(1, true, false), (2, false, true)]);
-    pass(3_610).await;
-    assert_eq!(
-        (seats().await, fixture.limits.seats.used()),
-        (vec![(2, false, true)], 1)
-    );
+    wait_seconds(3_610).await;
+    assert_eq!(seats().await, [(2, false, true)]);
+    assert_eq!(fixture.limits.seats.used(), 1);
 }
 
 #[tokio::test(start_paused = true)]
 async fn only_a_room_without_seats_unloads_and_it_comes_back() {
-    let fixture = Fixture::new(&["empty", "seated"]).await;
+    let fixture = RoomsFixture::new(&["empty", "seated"]).await;
     fixture.join("seated", 1).await;
-    let before = fixture.look("empty").await;
-    pass(50).await;
+    let before = fixture.snapshot("empty").await;
+    wait_seconds(50).await;
     assert_eq!(fixture.limits.rooms.used(), 1);
-    assert_eq!(fixture.look("empty").await, before);
+    assert_eq!(fixture.snapshot("empty").await, before);
 }
 
 #[tokio::test(start_paused = true)]
 async fn players_who_are_away_are_not_listed_and_leave_room_for_their_address() {
-    let fixture = Fixture::new(&["a"]).await;
+    let fixture = RoomsFixture::new(&["a"]).await;
     let address = Peer::local().address;
     fixture.join("a", 1).await;
+    // Use up all the seats that this address may have.
     let mut others = Vec::from_iter(std::iter::from_fn(|| {
         fixture.limits.admit_seat(address).ok()
     }));
@@ -182,7 +181,7 @@ async fn players_who_are_away_are_not_listed_and_leave_room_for_their_address() 
     };
     assert_eq!(listed().await, 1);
 
-    pass(70).await;
+    wait_seconds(70).await;
     others.push(fixture.limits.admit_seat(address).unwrap());
     assert_eq!(listed().await, 0);
     fixture.join("a", 1).await;
@@ -191,28 +190,24 @@ async fn players_who_are_away_are_not_listed_and_leave_room_for_their_address() 
 
 #[tokio::test(start_paused = true)]
 async fn a_turn_does_not_run_out_while_a_commit_waits() {
-    let fixture = Fixture::new(&[]).await;
+    let fixture = RoomsFixture::new(&[]).await;
     let options = Options {
         mode: Mode::Flags,
         turn_ms: 2_000,
         ..Options::default()
     };
     let duel = Room::new(
-        RoomKind::Created(Identity([1; 32])),
+        RoomKind::Created(identity(1)),
         options,
         Source::Layout(Layout::from_rows(&["*.*.*"]).unwrap()),
     )
     .unwrap();
-    fixture
-        .rooms
-        .create(&RoomName::new("a").unwrap(), &duel, THE_SERVER)
-        .await
-        .unwrap();
+    fixture.create("a", &duel).await;
     fixture.join("a", 1).await;
     fixture.join("a", 2).await;
-    pass(4).await;
-    let turn = async || fixture.look("a").await.progress.unwrap().turn_player_id as u8;
-    let slowly = async |player, action| {
+    wait_seconds(4).await;
+    let turn = async || fixture.snapshot("a").await.progress.unwrap().turn_player_id as u8;
+    let act_during_slow_commit = async |player, action| {
         fixture
             .database
             .inject(Fault::Stall(Duration::from_secs(6)));
@@ -224,12 +219,14 @@ async fn a_turn_does_not_run_out_while_a_commit_waits() {
             })
             .await;
     };
-    let (first, chat) = (turn().await, || Action::Say(ChatText::new("hm").unwrap()));
-    slowly(first, Action::Open { x: 1, y: 0 }).await;
-    slowly(first, chat()).await;
-    pass(1).await;
-    assert_eq!(turn().await, 3 - first);
-    slowly(3 - first, chat()).await;
+    let chat = || Action::Say(ChatText::new("hm").unwrap());
+    let first = turn().await;
+    let second = 3 - first;
+    act_during_slow_commit(first, Action::Open { x: 1, y: 0 }).await;
+    act_during_slow_commit(first, chat()).await;
+    wait_seconds(1).await;
+    assert_eq!(turn().await, second);
+    act_during_slow_commit(second, chat()).await;
     assert_eq!(
         turn().await,
         first,
@@ -239,20 +236,20 @@ async fn a_turn_does_not_run_out_while_a_commit_waits() {
 
 #[tokio::test(start_paused = true)]
 async fn a_room_that_is_far_behind_refuses_at_once_and_skips_callers_who_have_gone() {
-    let fixture = Fixture::new(&["a"]).await;
+    let fixture = RoomsFixture::new(&["a"]).await;
     fixture.join("a", 1).await;
     fixture
         .database
         .inject(Fault::Stall(Duration::from_secs(10)));
     let latecomers = async {
-        pass(1).await;
+        wait_seconds(1).await;
         timeout(Duration::from_secs(3), fixture.join("a", 3))
             .await
             .unwrap_err();
         fixture
             .room("a")
             .await
-            .request(RoomRequest::new(&caller(4)))
+            .request(RoomRequest::new(&caller(Some(4))))
             .await
             .err()
             .unwrap()
@@ -262,19 +259,19 @@ async fn a_room_that_is_far_behind_refuses_at_once_and_skips_callers_who_have_go
         sweepers_api::reason(&refusal).as_deref(),
         Some("OVERLOADED")
     );
-    assert_eq!(fixture.look("a").await.players.len(), 2);
+    assert_eq!(fixture.snapshot("a").await.players.len(), 2);
 }
 
 #[tokio::test(start_paused = true)]
 async fn spectators_are_counted_only_for_those_who_ask() {
-    let fixture = Fixture::new(&["a"]).await;
+    let fixture = RoomsFixture::new(&["a"]).await;
     fixture.join("a", 1).await;
-    let watch = async |number, asks| {
+    let watch = async |number, wants_count| {
         Watcher::open(
             fixture.room("a").await,
-            caller(number),
+            caller(Some(number)),
             fixture.limits.feeds.force(1),
-            asks,
+            wants_count,
             None,
         )
         .await
@@ -282,29 +279,25 @@ async fn spectators_are_counted_only_for_those_who_ask() {
     };
     let counts = async |feed: &mut Watcher| {
         let mut counts = Vec::new();
-        while let Ok(Some(message)) =
-            timeout(Duration::from_secs(6), futures_util::StreamExt::next(feed)).await
-        {
-            let message: pb::WatchResponse =
-                prost::Message::decode(bytes::Bytes::from(message.unwrap()).slice(5..)).unwrap();
+        while let Ok(Some(message)) = timeout(Duration::from_secs(6), feed.next()).await {
+            let message: pb::WatchResponse = decode(message.unwrap());
             if let Some(pb::watch_response::Event::Spectators(spectators)) = message.event {
                 counts.push(spectators.count);
             }
         }
         counts
     };
-    let (mut player, mut spectator) = (watch(1, true).await, watch(0, false).await);
-    assert_eq!(
-        (counts(&mut player).await, counts(&mut spectator).await),
-        (vec![1], vec![])
-    );
+    let mut player = watch(1, true).await;
+    let mut spectator = watch(0, false).await;
+    assert_eq!(counts(&mut player).await, [1]);
+    assert!(counts(&mut spectator).await.is_empty());
     drop(spectator);
     assert_eq!(counts(&mut player).await, [0]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_client_that_stops_answering_is_away_within_30_seconds_and_one_that_never_asked_stays() {
-    let fixture = Fixture::new(&["a"]).await;
+    let fixture = RoomsFixture::new(&["a"]).await;
     fixture.join("a", 1).await;
     fixture.join("a", 2).await;
     let registration = Arc::new(Heartbeats::default()).register("a");
@@ -312,45 +305,43 @@ async fn a_client_that_stops_answering_is_away_within_30_seconds_and_one_that_ne
         .watch("a", 1, Some(registration.last_answer()))
         .await;
     let _quiet = fixture.watch("a", 2, None).await;
-    let away = async || Vec::from_iter(fixture.look("a").await.players.iter().map(|it| it.away));
-    pass(19).await;
+    let away = async || {
+        Vec::from_iter(
+            fixture
+                .snapshot("a")
+                .await
+                .players
+                .iter()
+                .map(|player| player.away),
+        )
+    };
+    wait_seconds(19).await;
     assert_eq!(away().await, [false, false]);
-    pass(7).await;
+    wait_seconds(7).await;
     assert_eq!(away().await, [true, false]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_racer_who_drops_out_loses_after_a_countdown_of_20_seconds_that_a_return_stops() {
-    let fixture = Fixture::new(&[]).await;
-    let racers = [1, 2].map(|number| {
-        (
-            Entrant::new(Identity([number; 32]), None),
-            Rating::default(),
-        )
-    });
+    let fixture = RoomsFixture::new(&[]).await;
+    let racers = [1, 2].map(|number| (Entrant::new(identity(number), None), Rating::default()));
     fixture
-        .rooms
-        .create(
-            &RoomName::new("a").unwrap(),
-            &Room::rated_race(racers).unwrap(),
-            THE_SERVER,
-        )
-        .await
-        .unwrap();
+        .create("a", &Room::rated_race(racers).unwrap())
+        .await;
     let _winner = fixture.watch("a", 1, None).await;
     let loser = fixture.watch("a", 2, None).await;
-    let second = async || fixture.look("a").await.players.remove(1);
-    pass(25).await;
+    let second = async || fixture.snapshot("a").await.players.remove(1);
+    wait_seconds(25).await;
     drop(loser);
-    pass(10).await;
+    wait_seconds(10).await;
     assert_eq!(second().await.forfeit_ms.div_ceil(1_000), 10);
     let loser = fixture.watch("a", 2, None).await;
     assert_eq!(second().await.forfeit_ms, 0);
 
     // The limit on idling would call the race off 15 s from now.
     drop(loser);
-    pass(19).await;
+    wait_seconds(19).await;
     assert_eq!(second().await.rating.unwrap().change, None);
-    pass(2).await;
+    wait_seconds(2).await;
     assert_eq!(second().await.rating.unwrap().change, Some(-162));
 }

@@ -1,141 +1,153 @@
-//! One `Watch` stream.
+//! The stream behind one `Watch` call.
 
 use std::pin::Pin;
-use std::task::{self, Poll, ready};
+use std::task::{self, Poll};
 
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, Stream};
 use sweepers_api::pb;
+use sweepers_limits::Permit;
 use tonic::Status;
 
-use super::history::Next;
 use super::live::RoomHandle;
-use super::request::{Payment, RoomReply, RoomRequest};
+use super::request::{RoomReply, RoomRequest, SnapshotCharge};
+use crate::actor::{FeedAction, SubscriberId};
 use crate::encoded::Encoded;
 use crate::heartbeats::LastAnswer;
 use crate::identity::{Caller, InUse};
 use crate::limits::snapshot_cost;
 use crate::online::{Activity, Attendance, OnlinePlayer};
-use sweepers_limits::Permit;
 
-/// A snapshot, and then whatever keeps the caller's view current.
+/// Yields a snapshot of a room, and then the messages that keep the caller's view up to date.
 pub(crate) struct Watcher {
     room: RoomHandle,
     caller: Caller,
-    tap: u64,
-    snapshot: Option<BoxFuture<'static, Result<Taken, Status>>>,
-    /// What the last snapshot counted as, and so what the next is charged.
+    subscriber: SubscriberId,
+    /// A snapshot that must be sent before anything else.
+    pending_snapshot: Option<SnapshotFuture>,
+    /// The cost of the last snapshot. The next one is paid for in advance, at the same price.
     snapshot_cost: u32,
-    _held: (Permit, InUse),
-    attendance: Option<Attendance>,
+    /// Counts this feed against the limit on open feeds.
+    _permit: Permit,
+    /// Keeps the connection from being closed as idle.
+    _connection: InUse,
+    /// Lists the caller as online.
+    online_entry: Option<Attendance>,
 }
 
-/// A snapshot, and what it counts as.
-type Taken = (Encoded, u32);
+type SnapshotFuture = BoxFuture<'static, Result<EncodedSnapshot, Status>>;
+
+struct EncodedSnapshot {
+    message: Encoded,
+    /// What it counts as, in the rate limit on snapshots.
+    cost: u32,
+}
 
 impl Watcher {
+    /// Subscribes to a room. `last_answer` is `None` for a feed without heartbeats.
     pub async fn open(
         room: RoomHandle,
         caller: Caller,
         permit: Permit,
-        counts_spectators: bool,
+        wants_spectator_count: bool,
         last_answer: Option<LastAnswer>,
     ) -> Result<Self, Status> {
-        let tap = room.context().broadcast.tap(
-            caller.identity,
-            caller.peer.clone(),
-            counts_spectators,
-            last_answer,
-        );
-        let _held = (permit, caller.peer.in_use());
+        let feed = &room.context().feed;
+        let subscriber = feed.subscribe(&caller, wants_spectator_count, last_answer);
+        // Build the watcher before anything can fail, because dropping it unsubscribes.
         let mut watcher = Self {
             room,
-            tap,
-            snapshot: None,
+            subscriber,
+            pending_snapshot: None,
             snapshot_cost: 0,
-            _held,
-            attendance: None,
+            _permit: permit,
+            _connection: caller.peer.in_use(),
+            online_entry: None,
             caller,
         };
-        let (room, caller) = (&watcher.room, &watcher.caller);
-        let answer = room
-            .request(RoomRequest::new(caller).with_snapshot())
-            .await?;
-        let (who, address, around) = (caller.identity, caller.peer.address, room.context());
-        let attendee = OnlinePlayer {
-            who,
-            address,
-            place: Activity::Room(around.name.clone()),
-            is_bot: answer.is_bot,
+        let request = RoomRequest::new(&watcher.caller).with_snapshot();
+        let reply = watcher.room.request(request).await?;
+
+        let context = watcher.room.context();
+        let player = OnlinePlayer {
+            who: watcher.caller.identity,
+            address: watcher.caller.peer.address,
+            place: Activity::Room(context.name.clone()),
+            is_bot: reply.is_bot,
         };
-        watcher.attendance = Some(around.parts.online.attend(attendee));
-        watcher.snapshot = Some(Box::pin(std::future::ready(Ok(take_snapshot(
-            room, tap, answer,
-        )))));
+        watcher.online_entry = Some(context.services.online.attend(player));
+        let snapshot = accept_snapshot(&watcher.room, subscriber, reply);
+        watcher.pending_snapshot = Some(std::future::ready(Ok(snapshot)).boxed());
         Ok(watcher)
     }
 
-    /// A feed that is open is slowed to its address's allowance, and never cut off.
-    fn next_snapshot(&self, payment: Payment) -> BoxFuture<'static, Result<Taken, Status>> {
-        let (room, caller, tap, cost) = (
-            self.room.clone(),
-            self.caller.clone(),
-            self.tap,
-            self.snapshot_cost,
-        );
+    /// Asks the room for another snapshot. If the caller's address is over its rate limit, this
+    /// waits: a feed that is already open is slowed down, but never cut off.
+    fn request_snapshot(&self, charge: SnapshotCharge) -> SnapshotFuture {
+        let room = self.room.clone();
+        let subscriber = self.subscriber;
+        let address = self.caller.peer.address;
+        let cost = self.snapshot_cost;
+        let request = RoomRequest {
+            snapshot: Some(SnapshotCharge::Paid),
+            is_sign_of_life: false,
+            ..RoomRequest::new(&self.caller)
+        };
         Box::pin(async move {
-            if payment == Payment::Due {
-                room.context()
-                    .parts
-                    .limits
-                    .snapshots
-                    .charge_and_wait(caller.peer.address, cost)
-                    .await;
+            if charge == SnapshotCharge::Due {
+                let snapshots = &room.context().services.limits.snapshots;
+                snapshots.charge_and_wait(address, cost).await;
             }
-            let ask = RoomRequest {
-                snapshot: Some(Payment::Made),
-                is_sign_of_life: false,
-                ..RoomRequest::new(&caller)
-            };
-            Ok(take_snapshot(&room, tap, room.request_anyway(ask).await?))
+            let reply = room.request_admitted(request).await?;
+            Ok(accept_snapshot(&room, subscriber, reply))
         })
     }
 }
 
-fn take_snapshot(room: &RoomHandle, tap: u64, answer: RoomReply) -> Taken {
-    room.context()
-        .broadcast
-        .place(tap, answer.room_version, answer.seat);
-    let snapshot = *answer.snapshot.unwrap_or_default();
-    let cost = snapshot_cost(snapshot.opened_by.len() as u32, snapshot.players.len());
-    (Encoded::new(&pb::WatchResponse::from(snapshot)), cost)
+/// Encodes the snapshot in `reply`, and makes the subscriber's feed continue from it.
+fn accept_snapshot(
+    room: &RoomHandle,
+    subscriber: SubscriberId,
+    reply: RoomReply,
+) -> EncodedSnapshot {
+    let feed = &room.context().feed;
+    feed.note_snapshot(subscriber, reply.room_version, reply.seat);
+    let snapshot = *reply.snapshot.unwrap_or_default();
+    let cells = snapshot.opened_by.len() as u32;
+    EncodedSnapshot {
+        cost: snapshot_cost(cells, snapshot.players.len()),
+        message: Encoded::new(&pb::WatchResponse::from(snapshot)),
+    }
 }
 
 impl Stream for Watcher {
     type Item = Result<Encoded, Status>;
 
-    fn poll_next(
-        mut self: Pin<&mut Self>,
-        task: &mut task::Context<'_>,
-    ) -> Poll<Option<Self::Item>> {
-        let mut coming = match self.snapshot.take() {
-            Some(coming) => coming,
-            None => match self.room.context().broadcast.next(self.tap, task.waker())? {
-                Next::Send(message) => return Poll::Ready(Some(Ok(message))),
-                Next::Wait => return Poll::Pending,
-                Next::Snapshot(payment) => self.next_snapshot(payment),
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Option<Self::Item>> {
+        let mut future = match self.pending_snapshot.take() {
+            Some(future) => future,
+            None => match self
+                .room
+                .context()
+                .feed
+                .next_action(self.subscriber, cx.waker())?
+            {
+                FeedAction::Send(message) => return Poll::Ready(Some(Ok(message))),
+                FeedAction::Wait => return Poll::Pending,
+                FeedAction::Resync(charge) => self.request_snapshot(charge),
             },
         };
-        let polled = coming.poll_unpin(task);
-        self.snapshot = polled.is_pending().then_some(coming);
-        let (message, cost) = ready!(polled)?;
-        self.snapshot_cost = cost;
-        Poll::Ready(Some(Ok(message)))
+        let Poll::Ready(snapshot) = future.poll_unpin(cx)? else {
+            self.pending_snapshot = Some(future);
+            return Poll::Pending;
+        };
+        self.snapshot_cost = snapshot.cost;
+        Poll::Ready(Some(Ok(snapshot.message)))
     }
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        self.room.context().broadcast.untap(self.tap);
+        self.room.context().feed.unsubscribe(self.subscriber);
     }
 }

@@ -1,120 +1,153 @@
-//! All that anybody was told, to be held against the log in the end.
+//! Records every reply and every state of a feed that clients of rooms were given, and checks them
+//! against the rooms' logs at the end.
 
 use std::collections::{BTreeMap, HashMap};
 
 use parking_lot::Mutex;
 use prost::Message;
 use sweepers_api::{View, pb};
-use sweepers_game::{Identity, Room, RoomName, Step};
+use sweepers_game::{Identity, PlayerId, Reply, Room, RoomName, Step};
 
+use super::SimTotals;
 use crate::rooms::RoomReply;
+use crate::wire;
+
+/// The id of every audited request begins with this.
+pub const REQUEST_ID_PREFIX: &str = "call ";
 
 #[derive(Default)]
-pub struct Audit(Mutex<HashMap<RoomName, Told>>);
+pub struct Audit(Mutex<HashMap<RoomName, RoomAudit>>);
 
+/// What the clients of one room were told. A viewer is `None` if they are a spectator.
 #[derive(Default)]
-struct Told {
-    /// By the request's id.
-    replies: HashMap<String, (Identity, pb::PlayResponse)>,
+struct RoomAudit {
+    /// The caller and the response for each request id.
+    responses: HashMap<String, (Identity, pb::PlayResponse)>,
+    /// How many of those were responses to a retry of a call that had already been committed.
     repeats: usize,
-    /// What feeds showed, by their version.
-    sights: BTreeMap<u64, Vec<(Option<Identity>, Sight)>>,
-    /// The version that each viewer's feed is at.
-    latest: HashMap<Option<Identity>, u64>,
+    /// What each viewer's feed showed, by the room's version.
+    views: BTreeMap<u64, Vec<(Option<Identity>, ViewSummary)>>,
+    /// The version that each viewer's feed has reached.
+    latest_versions: HashMap<Option<Identity>, u64>,
 }
 
-/// The board, and everybody's score.
-type Sight = (Vec<String>, Vec<u64>);
+/// The parts of a view that are compared.
+#[derive(Debug, PartialEq)]
+struct ViewSummary {
+    rows: Vec<String>,
+    scores: Vec<u64>,
+}
 
-fn sight(view: &View) -> Sight {
-    (
-        view.rows(),
-        view.players().map(|player| player.score).collect(),
-    )
+impl ViewSummary {
+    fn of(view: &View) -> Self {
+        Self {
+            rows: view.rows(),
+            scores: view.players().map(|player| player.score).collect(),
+        }
+    }
 }
 
 impl Audit {
-    fn with<T>(&self, room: &RoomName, work: impl FnOnce(&mut Told) -> T) -> T {
-        work(self.0.lock().entry(room.clone()).or_default())
+    pub fn note_reply(&self, room: &RoomName, who: Identity, request_id: String, reply: RoomReply) {
+        let mut rooms = self.0.lock();
+        let audit = rooms.entry(room.clone()).or_default();
+        audit.repeats += usize::from(reply.is_repeat);
+        audit.responses.insert(request_id, (who, reply.played));
     }
 
-    pub fn note_reply(&self, room: &RoomName, who: Identity, id: String, answer: RoomReply) {
-        self.with(room, |told| {
-            told.repeats += usize::from(answer.is_repeat);
-            told.replies.insert(id, (who, answer.played));
-        });
+    pub fn note_view(&self, room: &RoomName, viewer: Option<Identity>, view: &View) {
+        let mut rooms = self.0.lock();
+        let audit = rooms.entry(room.clone()).or_default();
+        let views = audit.views.entry(view.version()).or_default();
+        views.push((viewer, ViewSummary::of(view)));
+        audit.latest_versions.insert(viewer, view.version());
     }
 
-    pub fn note_sight(&self, room: &RoomName, viewer: Option<Identity>, view: &View) {
-        self.with(room, |told| {
-            told.sights
-                .entry(view.version())
-                .or_default()
-                .push((viewer, sight(view)));
-            told.latest.insert(viewer, view.version());
-        });
+    pub(super) fn totals(&self) -> SimTotals {
+        let mut totals = SimTotals::default();
+        for audit in self.0.lock().values() {
+            totals.answered_calls += audit.responses.len();
+            totals.repeated_calls += audit.repeats;
+            totals.feed_views += audit.views.values().map(Vec::len).sum::<usize>();
+        }
+        totals
     }
 
-    /// The numbers of replies, of repeats among them, and of sights.
-    pub fn totals(&self) -> (usize, usize, usize) {
-        self.0.lock().values().fold((0, 0, 0), |sum, told| {
-            let sights: usize = told.sights.values().map(Vec::len).sum();
-            (
-                sum.0 + told.replies.len(),
-                sum.1 + told.repeats,
-                sum.2 + sights,
-            )
-        })
-    }
-
-    /// Plays the log from its start, and returns the room at its end.
+    /// Replays a room's whole log, and checks that it agrees with all that clients were told.
+    /// Returns the room as it is after the last step.
     pub fn check(&self, name: &RoomName, mut room: Room, steps: &[Step]) -> Room {
-        let all = self.0.lock();
-        let (told, mut times_played) = (&all[name], HashMap::<&str, u32>::new());
-        let seat = |room: &Room, who: Option<Identity>| Some(room.seat_of(who?)?.id);
+        let rooms = self.0.lock();
+        let audit = &rooms[name];
+        let mut times_stored = HashMap::<String, u32>::new();
         for step in steps {
             room.apply(step);
-            for (viewer, seen) in told.sights.get(&room.version()).into_iter().flatten() {
-                let mut truth = View::default();
-                let snapshot = crate::wire::snapshot(&room, "", seat(&room, *viewer), 0);
-                truth.apply(pb::WatchResponse::from(snapshot), 0).unwrap();
+            audit.check_views(name, &room);
+            // A call's response is stored in the same commit as its moves, so it stands for them.
+            if let Some(id) = request_id_in(step)
+                && let Some((who, response)) = audit.responses.get(&id)
+            {
+                let seat = seat_id(&room, Some(*who)).unwrap();
                 assert_eq!(
-                    *seen,
-                    sight(&truth),
-                    "a feed of {name} differs at version {}",
-                    room.version()
-                );
-            }
-            // A call's receipt is in the same commit as its moves.
-            let facts = format!("{step:?}");
-            let id = facts.split('"').find(|text| text.starts_with("call "));
-            if let Some((id, (who, reply))) = id.and_then(|id| told.replies.get_key_value(id)) {
-                *times_played.entry(id).or_default() += 1;
-                let kept = room.reply_to(seat(&room, Some(*who)).unwrap(), id);
-                assert_eq!(
-                    kept,
-                    Some(sweepers_game::Reply::Kept(&reply.encode_to_vec())),
+                    room.reply_to(seat, &id),
+                    Some(Reply::Kept(&response.encode_to_vec())),
                     "{id} in {name} was stored with another outcome"
                 );
+                *times_stored.entry(id).or_default() += 1;
             }
         }
-        for id in told.replies.keys() {
+        for id in audit.responses.keys() {
             assert_eq!(
-                times_played.get(id.as_str()),
+                times_stored.get(id),
                 Some(&1),
                 "{id} is not in {name} exactly once"
             );
         }
         assert!(
-            told.sights.keys().all(|&version| version <= room.version()),
+            audit.views.keys().all(|&version| version <= room.version()),
             "a feed ran ahead of {name}"
         );
-        for (&viewer, &version) in &told.latest {
+        for (&viewer, &version) in &audit.latest_versions {
             assert!(
-                version >= room.version_for(seat(&room, viewer)),
+                version >= room.version_for(seat_id(&room, viewer)),
                 "a feed of {name} stayed behind"
             );
         }
         room
     }
+}
+
+impl RoomAudit {
+    /// Checks what feeds showed at the version that `room` has now.
+    fn check_views(&self, name: &RoomName, room: &Room) {
+        let version = room.version();
+        let Some(views) = self.views.get(&version) else {
+            return;
+        };
+        for (viewer, shown) in views {
+            let snapshot = wire::snapshot(room, "", seat_id(room, *viewer), 0);
+            let mut expected = View::default();
+            expected
+                .apply(pb::WatchResponse::from(snapshot), 0)
+                .unwrap();
+            assert_eq!(
+                *shown,
+                ViewSummary::of(&expected),
+                "a feed of {name} differs at version {version}"
+            );
+        }
+    }
+}
+
+fn seat_id(room: &Room, who: Option<Identity>) -> Option<PlayerId> {
+    room.seat_of(who?).map(|seat| seat.id)
+}
+
+/// The id of the audited request whose response this step stores, if any. A step keeps that id
+/// private, so it is taken from the step's debug output.
+fn request_id_in(step: &Step) -> Option<String> {
+    let text = format!("{step:?}");
+    let id = text
+        .split('"')
+        .find(|part| part.starts_with(REQUEST_ID_PREFIX))?;
+    Some(id.to_owned())
 }

@@ -1,14 +1,13 @@
-//! People in the world, and the proof that each move scores once and that nothing shown is ever taken back.
+//! Simulated players of the world, and the checks that each move scores exactly once and that no
+//! cell that a feed has shown is ever hidden again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
 
-use bytes::Bytes;
 use futures_util::future::join_all;
-use futures_util::{Stream, StreamExt};
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use parking_lot::Mutex;
-use prost::Message;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -18,195 +17,221 @@ use sweepers_game::{PlayerName, Tile};
 use tokio::time::sleep;
 use tonic::{Code, Status};
 
-use super::node::{Node, Nodes};
-use super::people::{caller, identity};
+use super::node::{SimCluster, SimNode};
+use super::{PlayUntil, RETRY_DELAY, SimTotals};
+use crate::actor::testing::{caller, decode, identity};
 
+/// The world's first sector and its eight neighbours.
 const WINDOW: pb::Window = pb::Window {
     x: -1,
     y: -1,
     width: 3,
     height: 3,
 };
-const RETRY: Duration = Duration::from_millis(100);
+/// The diggers' numbers, which are apart from those of the other simulated players.
+const DIGGER_NUMBERS: Range<u8> = 30..33;
+const MOVES_PER_CALL: usize = 3;
 
-/// What a feed of the window has shown, through all lives.
+/// Watches [`WINDOW`], and keeps what it has been shown across reconnections and crashes.
 #[derive(Default)]
-pub struct Seen(Mutex<Terrain>);
+pub struct WorldViewer(Mutex<Terrain>);
 
-pub struct Diggers(Vec<Digger>);
+pub struct SimDiggers(Vec<SimDigger>);
 
-struct Digger {
+struct SimDigger {
     number: u8,
-    dice: ChaCha8Rng,
+    rng: ChaCha8Rng,
     has_joined: bool,
-    calls: u32,
-    call: Option<Arc<[(Claim, Spot)]>>,
-    /// The moves that they were told were right.
-    right: Vec<(Claim, Spot)>,
+    call_count: u32,
+    /// The call that has not been answered yet. It is repeated even after a crash.
+    pending_call: Option<Arc<[(Claim, Spot)]>>,
+    /// The moves that the server said were right.
+    right_moves: Vec<(Claim, Spot)>,
 }
 
-async fn feed(
-    node: &Node,
+async fn open_feed(
+    node: &SimNode,
 ) -> Result<impl Stream<Item = Result<pb::WatchWorldResponse, Status>> + Unpin, Status> {
     let messages = node.world.watch(caller(None), WINDOW).await?;
-    Ok(Box::pin(messages)
-        .map(|it| Ok(pb::WatchWorldResponse::decode(Bytes::from(it?).slice(5..)).unwrap())))
+    Ok(Box::pin(messages).map_ok(decode))
 }
 
-fn shown(terrain: &Terrain) -> HashMap<Spot, Tile> {
-    let tiles = terrain
-        .sectors()
-        .flat_map(SectorId::spots)
-        .filter_map(|spot| Some((spot, terrain.tile(spot)?)));
-    tiles.filter(|(_, tile)| *tile != Tile::Hidden).collect()
+/// All the cells that are not hidden.
+fn shown_cells(terrain: &Terrain) -> HashMap<Spot, Tile> {
+    let mut cells = HashMap::new();
+    for spot in terrain.sectors().flat_map(SectorId::spots) {
+        if let Some(tile) = terrain.tile(spot)
+            && tile != Tile::Hidden
+        {
+            cells.insert(spot, tile);
+        }
+    }
+    cells
 }
 
-impl Seen {
-    /// For ever.
-    pub async fn watch(&self, nodes: &Nodes) {
-        for failures in 0.. {
-            _ = self.follow(&nodes.get(failures)).await;
-            sleep(RETRY).await;
+impl WorldViewer {
+    pub async fn watch_forever(&self, cluster: &SimCluster) {
+        for attempt in 0.. {
+            _ = self.follow_feed(&cluster.node(attempt)).await;
+            sleep(RETRY_DELAY).await;
         }
     }
 
-    async fn follow(&self, node: &Node) -> Result<(), Status> {
-        let mut messages = feed(node).await?;
-        while let Some(message) = messages.next().await.transpose()? {
+    async fn follow_feed(&self, node: &SimNode) -> Result<(), Status> {
+        let mut messages = open_feed(node).await?;
+        while let Some(message) = messages.try_next().await? {
             let mut terrain = self.0.lock();
-            let before = if message.sectors.is_empty() {
+            // Only a message with whole sectors could hide a cell again.
+            let shown_before = if message.sectors.is_empty() {
                 HashMap::new()
             } else {
-                shown(&terrain)
+                shown_cells(&terrain)
             };
             terrain.apply(WINDOW, &message);
-            assert!(
-                before
-                    .iter()
-                    .all(|(&spot, &tile)| terrain.tile(spot) == Some(tile)),
-                "a cell was taken back"
-            );
+            for (spot, tile) in shown_before {
+                assert_eq!(terrain.tile(spot), Some(tile), "{spot} was taken back");
+            }
         }
         Ok(())
     }
 }
 
-impl Diggers {
+impl SimDiggers {
     pub fn new(seed: u64) -> Self {
-        let digger = |number: u8| Digger {
+        let digger = |number: u8| SimDigger {
             number,
-            dice: ChaCha8Rng::seed_from_u64(seed ^ u64::from(number)),
+            rng: ChaCha8Rng::seed_from_u64(seed ^ u64::from(number)),
             has_joined: false,
-            calls: 0,
-            call: None,
-            right: Vec::new(),
+            call_count: 0,
+            pending_call: None,
+            right_moves: Vec::new(),
         };
-        Self((30..33).map(digger).collect())
+        Self(DIGGER_NUMBERS.map(digger).collect())
     }
 
-    /// For ever, or if `is_finishing` only the calls that are open.
-    pub async fn dig(&mut self, nodes: &Nodes, seen: &Seen, is_finishing: bool) {
-        let diggers = self.0.iter_mut().map(async |digger| {
-            let mut failures = 0;
-            while !(is_finishing && digger.call.is_none()) {
-                if let Err(refusal) = digger.take_turn(&nodes.get(failures), seen).await {
-                    assert_eq!(refusal.code(), Code::Unavailable, "{refusal}");
-                    failures += 1;
-                }
-                sleep(RETRY * digger.dice.random_range(1..8)).await;
-            }
-        });
-        join_all(diggers).await;
+    pub(super) async fn dig(
+        &mut self,
+        cluster: &SimCluster,
+        viewer: &WorldViewer,
+        until: PlayUntil,
+    ) {
+        join_all(
+            self.0
+                .iter_mut()
+                .map(|digger| digger.dig(cluster, viewer, until)),
+        )
+        .await;
     }
 
-    /// Returns how many moves were right.
-    pub async fn check(&self, nodes: &Nodes, seen: &Seen) -> usize {
-        let node = &(0..nodes.count())
-            .map(|place| nodes.get(place))
+    /// Checks what the viewer and the diggers were told against the world as it is now, and counts
+    /// the right moves.
+    pub(super) async fn check(&self, cluster: &SimCluster, viewer: &WorldViewer) -> SimTotals {
+        let owner = (0..cluster.node_count())
+            .map(|index| cluster.node(index))
             .find(|node| node.world.is_here())
             .unwrap();
-        let (mut truth, mut owners) = (Terrain::default(), HashMap::new());
-        truth.apply(
-            WINDOW,
-            &feed(node).await.unwrap().next().await.unwrap().unwrap(),
-        );
+        let whole_window = open_feed(&owner)
+            .await
+            .unwrap()
+            .next()
+            .await
+            .unwrap()
+            .unwrap();
+        let mut actual = Terrain::default();
+        actual.apply(WINDOW, &whole_window);
         assert_eq!(
-            shown(&seen.0.lock()),
-            shown(&truth),
+            shown_cells(&viewer.0.lock()),
+            shown_cells(&actual),
             "the feed differs from the world"
         );
+
+        let mut dug = HashSet::new();
         for digger in self.0.iter().filter(|digger| digger.has_joined) {
-            let store = &node.store;
-            let stored = store
-                .world()
-                .diggers(&[identity(digger.number)])
-                .await
-                .unwrap()
-                .remove(0)
-                .1;
+            let who = identity(digger.number);
+            let (_, stored) = owner.store.world().diggers(&[who]).await.unwrap().remove(0);
             assert_eq!(
                 stored.career.score as usize,
-                digger.right.len(),
+                digger.right_moves.len(),
                 "a move scored twice, or not at all"
             );
-            for &(claim, spot) in &digger.right {
-                assert!(
-                    owners.insert(spot, digger.number).is_none(),
-                    "{spot} was dug twice"
-                );
-                let tile = truth.tile(spot).unwrap();
-                assert!(
-                    if claim == Claim::Flag {
-                        tile == Tile::Flag
-                    } else {
-                        tile.is_open()
-                    },
-                    "{spot} was lost"
-                );
+            for &(claim, spot) in &digger.right_moves {
+                assert!(dug.insert(spot), "{spot} was dug twice");
+                let tile = actual.tile(spot).unwrap();
+                let is_as_claimed = if claim == Claim::Flag {
+                    tile == Tile::Flag
+                } else {
+                    tile.is_open()
+                };
+                assert!(is_as_claimed, "{spot} was lost");
             }
         }
-        owners.len()
+        SimTotals {
+            cells_dug: dug.len(),
+            ..SimTotals::default()
+        }
     }
 }
 
-impl Digger {
-    async fn take_turn(&mut self, node: &Node, seen: &Seen) -> Result<(), Status> {
-        let (who, address) = (identity(self.number), caller(None).peer.address);
+impl SimDigger {
+    async fn dig(&mut self, cluster: &SimCluster, viewer: &WorldViewer, until: PlayUntil) {
+        let mut node_index = 0;
+        while until == PlayUntil::Crash || self.pending_call.is_some() {
+            if let Err(status) = self.take_turn(&cluster.node(node_index), viewer).await {
+                assert_eq!(status.code(), Code::Unavailable, "{status}");
+                node_index += 1;
+            }
+            sleep(RETRY_DELAY * self.rng.random_range(1..8)).await;
+        }
+    }
+
+    async fn take_turn(&mut self, node: &SimNode, viewer: &WorldViewer) -> Result<(), Status> {
+        let who = identity(self.number);
+        let address = caller(None).peer.address;
         if !self.has_joined {
             node.world
                 .join(who, &PlayerName::default(), false, address)
                 .await?;
             self.has_joined = true;
         }
-        if self.call.is_none() {
-            let terrain = seen.0.lock();
-            let unfinished = terrain
-                .sectors()
-                .filter(|&id| terrain.hidden_in(id) != Some(0));
-            let certain = unfinished
-                .min_by_key(|&id| (id != SectorId::default(), id))
-                .map(|id| terrain.certain_moves(id));
-            self.call = certain.map(|moves| moves.sample(&mut self.dice, 3).copied().collect());
-            self.calls += 1;
+        if self.pending_call.is_none() {
+            self.pending_call = self.choose_moves(&viewer.0.lock());
+            self.call_count += 1;
         }
-        let Some(moves) = self.call.clone() else {
+        let Some(moves) = self.pending_call.clone() else {
             return Ok(());
         };
+        let request_id = self.call_count.to_string();
         let reply = node
             .world
-            .dig(who, moves.clone(), self.calls.to_string(), address)
+            .dig(who, moves.clone(), request_id, address)
             .await?;
-        let right = moves
-            .iter()
-            .zip(reply.outcomes())
-            .filter(|(_, outcome)| *outcome == pb::DigOutcome::Right);
-        self.right.extend(right.map(|(&play, _)| play));
+        for (&played, outcome) in moves.iter().zip(reply.outcomes()) {
+            if outcome == pb::DigOutcome::Right {
+                self.right_moves.push(played);
+            }
+        }
         assert_eq!(
             reply.score as usize,
-            self.right.len(),
-            "a repeated call told another story"
+            self.right_moves.len(),
+            "a reply's score differs from the number of right moves"
         );
-        self.call = None;
+        self.pending_call = None;
         Ok(())
+    }
+
+    /// Picks a few moves that are certainly right. All diggers work on the same unfinished sector,
+    /// beginning with the world's first, so that their moves collide.
+    fn choose_moves(&mut self, terrain: &Terrain) -> Option<Arc<[(Claim, Spot)]>> {
+        let sector = terrain
+            .sectors()
+            .filter(|&id| terrain.hidden_in(id) != Some(0))
+            .min_by_key(|&id| (id != SectorId::default(), id))?;
+        let certain = terrain.certain_moves(sector);
+        Some(
+            certain
+                .sample(&mut self.rng, MOVES_PER_CALL)
+                .copied()
+                .collect(),
+        )
     }
 }

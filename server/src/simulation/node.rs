@@ -1,13 +1,16 @@
-//! The servers of one life, from the store up to the rooms.
+//! The simulated servers. Each node has its real actors and database code, but no network.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use sweepers_game::{Options, RoomName};
 use tokio::time::{Instant, sleep};
 
-use crate::actor::{ActorEnv, CurrentLease, Lease};
+use crate::actor::{ActorEnv, CurrentLease, Dealer, Lease};
 use crate::db::faulty::{Fault, Faulty};
 use crate::db::sql::sql;
 use crate::limits::{Limits, LimitsConfig};
@@ -16,162 +19,198 @@ use crate::queries::Store;
 use crate::rooms::Rooms;
 use crate::world::{World, WorldServices};
 
-/// No lease runs out by itself, since the database's clock is not the paused one.
-const TERM: Duration = Duration::from_secs(1_000_000);
+/// This is so long that no lease runs out by itself. The database measures it on the real clock,
+/// which the simulation does not control.
+const LEASE_TERM: Duration = Duration::from_secs(1_000_000);
+/// Keeps the boards' random numbers apart from the faults', which come from the same seed.
+const DEALER_STREAM: u64 = 1;
 
-pub struct Node {
-    /// New for each lease.
+/// What all nodes share, and what survives their crashes.
+#[derive(Clone)]
+pub struct SimEnv {
+    database: Faulty,
+    dealer: Dealer,
+    next_node_id: Arc<AtomicI64>,
+}
+
+impl SimEnv {
+    pub async fn new(seed: u64) -> Self {
+        let database = Faulty::new();
+        // A new database gets a random secret, from which the world's mines follow. Replace it.
+        let secret = seed.to_le_bytes().repeat(4);
+        let set_secret = sql!("UPDATE server SET secret = $1", secret);
+        database.db().await.write([set_secret]).await.unwrap();
+
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        rng.set_stream(DEALER_STREAM);
+        Self {
+            database,
+            dealer: Dealer::Seeded(Arc::new(Mutex::new(rng))),
+            next_node_id: Arc::new(AtomicI64::new(1)),
+        }
+    }
+
+    /// Opens the database on connections that have no faults.
+    pub async fn open_store(&self) -> Store {
+        Store::new(self.database.db().await)
+    }
+}
+
+pub struct SimNode {
+    /// The id of its lease, which no other node has ever had.
     id: i64,
     pub rooms: Rooms,
     pub world: World,
     pub limits: Arc<Limits>,
-    /// The rooms that have been claimed since its lease ended.
-    pub lost: Mutex<Vec<RoomName>>,
-    database: Faulty,
     pub store: Arc<Store>,
-    pub base: ActorEnv,
+    /// The rooms that another node has claimed since this one's lease was revoked.
+    pub lost_rooms: Mutex<Vec<RoomName>>,
+    /// Faults that are injected here affect only this node.
+    database: Faulty,
+    actor_env: ActorEnv,
 }
 
-impl Node {
-    async fn start(database: &Faulty, has_lease: bool) -> Arc<Self> {
-        let (database, id) = (database.another(), rand::random_range(1..i64::MAX));
-        let (store, lease) = (
-            Arc::new(Store::new(database.db().await)),
-            CurrentLease::none(),
-        );
-        store.db.begin_lease(id, 0, "", TERM).await.unwrap();
-        lease.set(Lease::new(id, Instant::now() + TERM));
-        let lease = has_lease.then(|| Arc::new(lease));
-        let base = ActorEnv {
+impl SimNode {
+    async fn start(env: &SimEnv, is_in_cluster: bool) -> Arc<Self> {
+        let id = env.next_node_id.fetch_add(1, Ordering::Relaxed);
+        let database = env.database.another();
+        let store = Arc::new(Store::new(database.db().await));
+        store.db.begin_lease(id, 0, "", LEASE_TERM).await.unwrap();
+        let lease = CurrentLease::none();
+        lease.set(Lease::new(id, Instant::now() + LEASE_TERM));
+        let actor_env = ActorEnv {
             db: store.db.clone(),
-            lease,
+            lease: is_in_cluster.then(|| Arc::new(lease)),
             tasks: Default::default(),
             stopping: Default::default(),
         };
+
+        // As in a real server, probes find out when the database works again after a failure.
         let db = store.db.clone();
+        let probing = async move { db.keep_probing().await };
         tokio::spawn(
-            base.stopping
+            actor_env
+                .stopping
                 .clone()
-                .run_until_cancelled_owned(async move { db.keep_probing().await }),
+                .run_until_cancelled_owned(probing),
         );
+
         let limits = Arc::new(Limits::new(LimitsConfig {
             rate_limit: false,
             ..Default::default()
         }));
         let rooms = Rooms::new(
-            base.clone(),
+            actor_env.clone(),
             store.clone(),
             limits.clone(),
             Arc::default(),
             Options::default(),
         );
-        let (online, metrics) = (Arc::default(), Arc::new(Metrics::new()));
-        let world = World::new(
-            base.clone(),
-            WorldServices {
-                store: store.clone(),
-                limits: limits.clone(),
-                online,
-                metrics,
-            },
-        );
+        let services = WorldServices {
+            store: store.clone(),
+            limits: limits.clone(),
+            online: Arc::default(),
+            metrics: Arc::new(Metrics::new()),
+        };
+        let world = World::new(actor_env.clone(), services);
         Arc::new(Self {
             id,
-            rooms,
-            world,
+            rooms: rooms.with_dealer(env.dealer.clone()),
+            world: world.with_dealer(env.dealer.clone()),
             limits,
-            lost: Mutex::default(),
-            database,
             store,
-            base,
+            lost_rooms: Mutex::default(),
+            database,
+            actor_env,
         })
     }
 }
 
-pub struct Nodes {
-    database: Faulty,
-    running: Mutex<Vec<Arc<Node>>>,
+/// The nodes that run between one crash and the next. There may be only one.
+pub struct SimCluster {
+    env: SimEnv,
+    nodes: Mutex<Vec<Arc<SimNode>>>,
 }
 
-impl Nodes {
-    pub async fn start(database: &Faulty, count: usize) -> Self {
-        database
-            .db()
-            .await
-            .write([sql!("DELETE FROM nodes")])
-            .await
-            .unwrap();
-        let mut running = Vec::new();
-        for _ in 0..count {
-            running.push(Node::start(database, count > 1).await);
+impl SimCluster {
+    pub async fn start(env: &SimEnv, node_count: usize) -> Self {
+        // The leases of the nodes that crashed would never run out.
+        let db = env.database.db().await;
+        db.write([sql!("DELETE FROM nodes")]).await.unwrap();
+        let mut nodes = Vec::new();
+        for _ in 0..node_count {
+            nodes.push(SimNode::start(env, node_count > 1).await);
         }
         Self {
-            database: database.clone(),
-            running: Mutex::new(running),
+            env: env.clone(),
+            nodes: Mutex::new(nodes),
         }
     }
 
-    pub fn count(&self) -> usize {
-        self.running.lock().len()
+    pub fn node_count(&self) -> usize {
+        self.nodes.lock().len()
     }
 
-    /// The one that a caller reaches after so many failures.
-    pub fn get(&self, failures: usize) -> Arc<Node> {
-        let running = self.running.lock();
-        running[failures % running.len()].clone()
+    /// Returns a node. The index wraps around, so a client can pass its count of failed attempts
+    /// to try the nodes in turn.
+    pub fn node(&self, index: usize) -> Arc<SimNode> {
+        let nodes = self.nodes.lock();
+        nodes[index % nodes.len()].clone()
     }
 
-    /// Returns once the fault has struck.
-    pub async fn inject(&self, place: usize, fault: Fault) {
-        let node = self.get(place);
+    /// Makes a node's next write suffer `fault`, and returns once that has happened.
+    pub async fn inject(&self, index: usize, fault: Fault) {
+        let node = self.node(index);
         node.database.inject(fault);
         sleep(Duration::from_millis(300)).await;
-        // A node that owns nothing has nothing else to commit.
+        // A node that owns no actor commits nothing by itself, so make it write.
         while node.database.has_faults_left() {
             node.store.db.probe().await;
         }
     }
 
-    /// Stops it as SIGTERM does, and starts another.
-    pub async fn restart(&self, place: usize) {
-        let node = self.get(place);
-        node.base.stopping.cancel();
-        node.base.tasks.close();
-        node.base.tasks.wait().await;
+    /// Stops a node gracefully, as SIGTERM does, and starts another in its place.
+    pub async fn restart(&self, index: usize) {
+        let node = self.node(index);
+        node.actor_env.stopping.cancel();
+        node.actor_env.tasks.close();
+        node.actor_env.tasks.wait().await;
         node.store.db.close().await;
         self.end_lease(&node).await;
-        self.replace(place).await;
+        self.replace(index).await;
     }
 
-    /// Ends its lease behind its back. It notices only after a while, so nothing but fencing stops it.
-    /// The `usurped` rooms are claimed at once, by a node that dies before it writes.
-    pub async fn depose(&self, place: usize, unaware_for: Duration, usurped: &[RoomName]) {
-        let (node, usurper) = (self.get(place), Node::start(&self.database, true).await);
+    /// Ends a node's lease in the database, and lets it run on for `unaware_for` before it notices.
+    /// Until then, only the database's check of epochs stops its writes. The `stolen_rooms` are
+    /// claimed at once by another node, which dies before it writes to them.
+    pub async fn revoke_lease(
+        &self,
+        index: usize,
+        unaware_for: Duration,
+        stolen_rooms: &[RoomName],
+    ) {
+        let node = self.node(index);
+        let rival = SimNode::start(&self.env, true).await;
         self.end_lease(&node).await;
-        for room in usurped {
-            usurper
-                .store
-                .db
-                .claim(&room.into(), usurper.id)
-                .await
-                .unwrap();
-            node.lost.lock().push(room.clone());
+        for room in stolen_rooms {
+            rival.store.db.claim(&room.into(), rival.id).await.unwrap();
+            node.lost_rooms.lock().push(room.clone());
         }
-        self.end_lease(&usurper).await;
+        self.end_lease(&rival).await;
         sleep(unaware_for).await;
-        node.base
-            .lease
-            .iter()
-            .for_each(|lease| lease.get().lost.cancel());
-        self.replace(place).await;
+        if let Some(lease) = &node.actor_env.lease {
+            lease.get().lost.cancel();
+        }
+        self.replace(index).await;
     }
 
-    async fn end_lease(&self, node: &Node) {
-        self.database.db().await.end_lease(node.id).await.unwrap();
+    async fn end_lease(&self, node: &SimNode) {
+        let db = self.env.database.db().await;
+        db.end_lease(node.id).await.unwrap();
     }
 
-    async fn replace(&self, place: usize) {
-        let heir = Node::start(&self.database, self.count() > 1).await;
-        self.running.lock()[place] = heir;
+    async fn replace(&self, index: usize) {
+        let replacement = SimNode::start(&self.env, self.node_count() > 1).await;
+        self.nodes.lock()[index] = replacement;
     }
 }

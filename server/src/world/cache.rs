@@ -1,35 +1,39 @@
-//! The part of a table that the world's actor has in memory.
+//! A bounded cache of database rows, for the world's sectors and diggers.
+//!
+//! Rows are read outside the actor, so a row can be out of date by the time that it arrives:
+//! meanwhile another copy may have been loaded, changed and evicted. To detect that, each read is
+//! stamped with the batch in which it was requested. It is accepted only if no entry that has
+//! changed since then has been evicted.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::hash::Hash;
 
-/// Counts an actor's batches.
-pub(super) type Tick = u64;
+/// Counts an actor's batches, and serves as the cache's clock.
+pub(super) type BatchNumber = u64;
 
-/// Rows are read outside the actor, and may be overtaken on their way: by a copy that was loaded, changed and
-/// dropped again meanwhile. So a row comes with the tick at which it was asked for, and is taken only if nothing
-/// that has changed since then has been dropped.
 pub(super) struct Cache<Key, Value> {
-    entries: HashMap<Key, Entry<Value>>,
-    limit: usize,
-    now: Tick,
-    /// The latest change to anything that has been dropped.
-    dropped_change: Option<Tick>,
+    entries: HashMap<Key, CacheEntry<Value>>,
+    /// The most entries that are kept from one batch to the next.
+    capacity: usize,
+    current_batch: BatchNumber,
+    /// The latest batch that changed an entry which has since been removed.
+    last_removed_change: Option<BatchNumber>,
 }
 
-struct Entry<Value> {
+struct CacheEntry<Value> {
     value: Value,
-    used: std::cell::Cell<Tick>,
-    changed: Option<Tick>,
+    last_used: Cell<BatchNumber>,
+    last_changed: Option<BatchNumber>,
 }
 
 impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
-    pub fn new(limit: usize) -> Self {
+    pub fn new(capacity: usize) -> Self {
         Self {
             entries: HashMap::new(),
-            limit,
-            now: 0,
-            dropped_change: None,
+            capacity,
+            current_batch: 0,
+            last_removed_change: None,
         }
     }
 
@@ -37,21 +41,22 @@ impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
         self.entries.len()
     }
 
-    pub fn now(&self) -> Tick {
-        self.now
+    pub fn current_batch(&self) -> BatchNumber {
+        self.current_batch
     }
 
+    /// Returns a value, and marks it as used.
     pub fn get(&self, key: &Key) -> Option<&Value> {
-        self.entries
-            .get(key)
-            .inspect(|entry| entry.used.set(self.now))
-            .map(|entry| &entry.value)
+        let entry = self.entries.get(key)?;
+        entry.last_used.set(self.current_batch);
+        Some(&entry.value)
     }
 
-    pub fn change(&mut self, key: &Key) -> Option<&mut Value> {
+    /// Returns a value, and marks it as used and changed.
+    pub fn get_mut(&mut self, key: &Key) -> Option<&mut Value> {
         let entry = self.entries.get_mut(key)?;
-        entry.used.set(self.now);
-        entry.changed = Some(self.now);
+        entry.last_used.set(self.current_batch);
+        entry.last_changed = Some(self.current_batch);
         Some(&mut entry.value)
     }
 
@@ -59,48 +64,57 @@ impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
         self.entries.values().map(|entry| &entry.value)
     }
 
-    /// Whether what was asked for at that tick is still as it is stored.
-    pub fn is_current(&self, asked: Tick) -> bool {
-        self.dropped_change.is_none_or(|changed| changed < asked)
+    /// Whether a row that was requested in that batch, and is not in the cache, is sure to be the
+    /// same as the stored one.
+    pub fn is_read_current(&self, requested_in: BatchNumber) -> bool {
+        self.last_removed_change
+            .is_none_or(|changed| changed < requested_in)
     }
 
     pub fn insert(&mut self, key: Key, value: Value) {
-        self.entries.insert(
-            key,
-            Entry {
-                value,
-                used: self.now.into(),
-                changed: None,
-            },
-        );
+        let entry = CacheEntry {
+            value,
+            last_used: Cell::new(self.current_batch),
+            last_changed: None,
+        };
+        self.entries.insert(key, entry);
     }
 
-    pub fn remove_if(&mut self, is_unwanted: impl Fn(&Value) -> bool) {
-        self.drop_entries(|entry| is_unwanted(&entry.value));
+    pub fn remove_if(&mut self, should_remove: impl Fn(&Value) -> bool) {
+        self.remove_entries(|entry| should_remove(&entry.value));
     }
 
-    fn drop_entries(&mut self, mut is_unwanted: impl FnMut(&Entry<Value>) -> bool) {
-        for (_, entry) in self.entries.extract_if(|_, entry| is_unwanted(entry)) {
-            self.dropped_change = self.dropped_change.max(entry.changed);
+    fn remove_entries(&mut self, mut should_remove: impl FnMut(&CacheEntry<Value>) -> bool) {
+        for (_, entry) in self.entries.extract_if(|_, entry| should_remove(entry)) {
+            self.last_removed_change = self.last_removed_change.max(entry.last_changed);
         }
     }
 
-    /// Ends a batch, of which everything is stored. Past the limit a tenth goes: first what is not worth
-    /// keeping, and then what was used longest ago.
+    /// Ends a batch, all of whose changes must have been stored. If the cache is over its capacity,
+    /// it shrinks to nine tenths of that, so that the next batches need not evict again.
     pub fn end_batch(&mut self, is_worth_keeping: impl Fn(&Value) -> bool) {
-        self.now += 1;
-        if self.len() > self.limit {
-            let rank = |entry: &Entry<Value>| (is_worth_keeping(&entry.value), entry.used.get());
-            let mut excess = self.len() - self.limit + self.limit / 10;
-            let mut ranks = Vec::from_iter(self.entries.values().map(rank));
-            let (lower, &mut last, _) = ranks.select_nth_unstable(excess - 1);
-            excess -= lower.iter().filter(|&&it| it < last).count();
-            self.drop_entries(|entry| {
-                let is_a_tie = rank(entry) == last && excess > 0;
-                excess -= usize::from(is_a_tie);
-                is_a_tie || rank(entry) < last
-            });
+        self.current_batch += 1;
+        if self.len() > self.capacity {
+            let count = self.len() - self.capacity + self.capacity / 10;
+            self.evict(count, is_worth_keeping);
         }
+    }
+
+    /// Removes `count` entries: first those not worth keeping, and then the least recently used.
+    fn evict(&mut self, count: usize, is_worth_keeping: impl Fn(&Value) -> bool) {
+        let rank =
+            |entry: &CacheEntry<Value>| (is_worth_keeping(&entry.value), entry.last_used.get());
+        let mut ranks: Vec<_> = self.entries.values().map(rank).collect();
+        let (lower, &mut cutoff, _) = ranks.select_nth_unstable(count - 1);
+        // Every entry below the cutoff goes, and as many at the cutoff as make up the count.
+        let mut ties_to_remove = count - lower.iter().filter(|&&rank| rank < cutoff).count();
+        self.remove_entries(|entry| {
+            if rank(entry) == cutoff && ties_to_remove > 0 {
+                ties_to_remove -= 1;
+                return true;
+            }
+            rank(entry) < cutoff
+        });
     }
 }
 
@@ -108,7 +122,7 @@ impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
 mod tests {
     use super::*;
 
-    /// Even keys are not worth keeping.
+    /// Adds `key` in a new batch, and returns the keys left. Even keys are not worth keeping.
     fn keys_after_adding(cache: &mut Cache<u32, u32>, key: u32) -> Vec<u32> {
         cache.insert(key, key);
         cache.end_batch(|value| value % 2 == 1);
@@ -116,7 +130,7 @@ mod tests {
     }
 
     #[test]
-    fn the_worthless_goes_first_and_then_the_least_used() {
+    fn entries_not_worth_keeping_are_evicted_before_the_least_recently_used() {
         let mut cache = Cache::new(2);
         keys_after_adding(&mut cache, 1);
         assert_eq!(keys_after_adding(&mut cache, 3), [1, 3]);
@@ -126,15 +140,17 @@ mod tests {
     }
 
     #[test]
-    fn a_read_is_refused_once_a_later_change_has_been_dropped() {
+    fn a_read_is_refused_once_a_later_change_has_been_evicted() {
         let mut cache = Cache::new(1);
-        let asked = cache.now();
+        let requested_in = cache.current_batch();
         keys_after_adding(&mut cache, 1);
         keys_after_adding(&mut cache, 3);
-        cache.change(&3);
+        cache.get_mut(&3);
         keys_after_adding(&mut cache, 2);
-        assert!(cache.is_current(asked));
+        assert!(cache.is_read_current(requested_in));
         assert_eq!(keys_after_adding(&mut cache, 5), [5]);
-        assert!(!cache.is_current(asked) && cache.is_current(cache.now()));
+        assert!(
+            !cache.is_read_current(requested_in) && cache.is_read_current(cache.current_batch())
+        );
     }
 }

@@ -1,4 +1,8 @@
-//! The diggers whom the world's actor has in memory.
+//! The diggers that the world's actor has in memory, and which of them must be stored.
+//!
+//! A digger's own row is written with each of their moves. The score table is only updated now
+//! and then, since writing it each time would double the cost of a move. A digger whose latest
+//! score is not in the table yet is called unlisted.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -13,114 +17,119 @@ use crate::clock::unix_ms;
 use crate::queries::world::{Digger, TableUpdate};
 
 const MAX_LOADED: usize = 20_000;
-/// So many wait for the table at most. One more, and they are listed without waiting for a sweep.
+/// With more unlisted diggers than this, the score table is updated without waiting for a sweep.
 const MAX_UNLISTED: usize = 2_000;
-const ACTIVE_SHOWN: usize = 100;
+/// The most diggers in the list of active ones.
+const MAX_ACTIVE_SHOWN: usize = 100;
+/// A digger counts as active for this long after a move.
 const ACTIVE_FOR_MS: u64 = 120_000;
-const ACTIVE_KEPT_MS: u64 = 1_000;
+/// How long the list of active diggers is reused before it is built again.
+const ACTIVE_LIST_TTL_MS: u64 = 1_000;
 
-pub(super) struct Diggers {
-    pub loaded: Cache<Identity, Digger>,
-    /// Those whom this batch has changed.
+pub(super) struct LoadedDiggers {
+    pub cache: Cache<Identity, Digger>,
+    /// The diggers that this batch has changed.
     changed: HashSet<Identity>,
-    /// Those whose score the table lacks. Writing it with each move would double the move's cost.
     unlisted: HashSet<Identity>,
-    /// Those of them whom the log does not name yet.
+    /// The unlisted diggers that the world's log does not name yet. It names them so that their
+    /// scores still reach the table after a crash.
     newly_unlisted: Vec<Identity>,
-    is_listing_due: bool,
-    /// With the time at which it was made.
-    active: (Arc<[pb::Digger]>, u64),
+    is_table_update_due: bool,
+    active: ActiveDiggers,
 }
 
-impl Diggers {
+#[derive(Default)]
+struct ActiveDiggers {
+    diggers: Arc<[pb::Digger]>,
+    built_at_ms: u64,
+}
+
+impl LoadedDiggers {
     pub fn new() -> Self {
         Self {
-            loaded: Cache::new(MAX_LOADED),
+            cache: Cache::new(MAX_LOADED),
             changed: HashSet::new(),
             unlisted: HashSet::new(),
             newly_unlisted: Vec::new(),
-            is_listing_due: false,
-            active: Default::default(),
+            is_table_update_due: false,
+            active: ActiveDiggers::default(),
         }
     }
 
-    pub fn change(&mut self, who: Identity) -> Option<&mut Digger> {
+    /// Returns a digger for changing, and notes that the next commit must store them.
+    pub fn get_mut(&mut self, who: Identity) -> Option<&mut Digger> {
         self.changed.insert(who);
         if self.unlisted.insert(who) {
             self.newly_unlisted.push(who);
         }
-        self.loaded.change(&who)
+        self.cache.get_mut(&who)
     }
 
-    /// Takes up the diggers whom an earlier load of the world left out of the table.
-    pub fn inherit(&mut self, unlisted: Vec<(Identity, Digger)>) {
-        for (who, digger) in unlisted {
+    /// Adds the diggers who were still unlisted when the world was loaded.
+    pub fn add_unlisted(&mut self, diggers: Vec<(Identity, Digger)>) {
+        for (who, digger) in diggers {
             self.unlisted.insert(who);
-            if self.loaded.get(&who).is_none() {
-                self.loaded.insert(who, digger);
+            if self.cache.get(&who).is_none() {
+                self.cache.insert(who, digger);
             }
         }
-        self.list_soon();
+        self.request_table_update();
     }
 
-    /// Returns the id of the digger with this key, if they were in memory.
-    pub fn erase(&mut self, key: &str) -> Option<DiggerId> {
-        let id = self.loaded.values().find(|digger| digger.key == key)?.id;
-        self.loaded.remove_if(|digger| digger.id == id);
-        self.active = Default::default();
+    /// Forgets the digger with this full id. Returns their id in the world if they were in memory.
+    pub fn erase(&mut self, full_id: &str) -> Option<DiggerId> {
+        let id = self.cache.values().find(|digger| digger.key == full_id)?.id;
+        self.cache.remove_if(|digger| digger.id == id);
+        self.active = ActiveDiggers::default();
         Some(id)
     }
 
-    pub fn list_soon(&mut self) {
-        self.is_listing_due = true;
+    /// Makes the next commit update the score table.
+    pub fn request_table_update(&mut self) {
+        self.is_table_update_due = true;
     }
 
-    /// Those to store, and what becomes of the table.
-    pub fn take_changes(&mut self) -> (Vec<Digger>, TableUpdate) {
-        let changed = self
-            .changed
+    /// Takes the diggers whose rows the next commit must write.
+    pub fn take_changed(&mut self) -> Vec<Digger> {
+        self.changed
             .drain()
-            .filter_map(|who| self.loaded.get(&who).cloned())
-            .collect();
+            .filter_map(|who| self.cache.get(&who).cloned())
+            .collect()
+    }
+
+    /// Takes what the next commit must do about the score table.
+    pub fn take_table_update(&mut self) -> TableUpdate {
         let newly_unlisted = std::mem::take(&mut self.newly_unlisted);
-        let is_due = std::mem::take(&mut self.is_listing_due) || self.unlisted.len() > MAX_UNLISTED;
+        let is_due = self.is_table_update_due || self.unlisted.len() > MAX_UNLISTED;
+        self.is_table_update_due = false;
         if !is_due || self.unlisted.is_empty() {
-            return (changed, TableUpdate::Later(newly_unlisted));
+            return TableUpdate::Later(newly_unlisted);
         }
-        let unlisted = self
+        // The table leaves out bots, and players who have never dug.
+        let ranked = self
             .unlisted
             .drain()
-            .filter_map(|who| self.loaded.get(&who));
-        (
-            changed,
-            TableUpdate::Now(
-                unlisted
-                    .filter(|it| !it.is_bot && it.career.dug_at > 0)
-                    .cloned()
-                    .collect(),
-            ),
-        )
+            .filter_map(|who| self.cache.get(&who))
+            .filter(|digger| !digger.is_bot && digger.career.dug_at > 0);
+        TableUpdate::Now(ranked.cloned().collect())
     }
 
-    /// Those who have dug of late, the latest first.
+    /// Returns the diggers who have moved recently, the most recent first.
     pub fn active(&mut self) -> Arc<[pb::Digger]> {
         let now = unix_ms();
-        if now.abs_diff(self.active.1) >= ACTIVE_KEPT_MS {
-            let mut active = Vec::from_iter(
-                self.loaded
-                    .values()
-                    .filter(|it| now.saturating_sub(it.career.dug_at) < ACTIVE_FOR_MS),
-            );
-            active.sort_unstable_by_key(|it| Reverse(it.career.dug_at));
-            self.active = (
-                active
-                    .into_iter()
-                    .take(ACTIVE_SHOWN)
-                    .map(Digger::message)
-                    .collect(),
-                now,
-            );
+        if now.abs_diff(self.active.built_at_ms) >= ACTIVE_LIST_TTL_MS {
+            let mut recent: Vec<&Digger> = self
+                .cache
+                .values()
+                .filter(|digger| now.saturating_sub(digger.career.dug_at) < ACTIVE_FOR_MS)
+                .collect();
+            recent.sort_unstable_by_key(|digger| Reverse(digger.career.dug_at));
+            recent.truncate(MAX_ACTIVE_SHOWN);
+            self.active = ActiveDiggers {
+                diggers: recent.into_iter().map(Digger::message).collect(),
+                built_at_ms: now,
+            };
         }
-        self.active.0.clone()
+        self.active.diggers.clone()
     }
 }

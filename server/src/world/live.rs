@@ -1,7 +1,9 @@
-//! The world's actor. It plays on what it has in memory, and says what it lacks.
+//! The state of the world's actor. It plays moves on the sectors and diggers that it has in
+//! memory. If a command needs others, it changes nothing and replies with what is missing.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use prost::Message;
 use sweepers_api::pb;
@@ -12,262 +14,87 @@ use sweepers_game::{Identity, Refusal};
 use tokio::time::Instant;
 use tonic::Status;
 
-use super::ask::{Answer, Delivery, Needs, Ticket, Wish};
 use super::cache::Cache;
-use super::diggers::Diggers;
-use super::taps::Taps;
+use super::diggers::LoadedDiggers;
+use super::feed::WorldFeed;
+use super::request::{LoadStamp, LoadedData, MissingData, WorldCommand, WorldReply, WorldRequest};
 use super::{WorldServices, messages};
-use crate::actor::{ActorContext, ActorState};
+use crate::actor::{ActorContext, ActorHandle, ActorState, Dealer, SubscriberId};
 use crate::clock::unix_ms;
 use crate::errors;
-use crate::identity::Caller;
 use crate::queries::world::{Digger, Unlisted, WorldChange};
 
-pub(super) struct Around {
-    pub parts: WorldServices,
-    pub taps: Taps,
+pub(super) type WorldHandle = ActorHandle<LiveWorld>;
+
+/// The part of the world's actor that survives a reload.
+pub(super) struct WorldContext {
+    pub services: WorldServices,
+    pub dealer: Dealer,
+    pub feed: WorldFeed,
+    /// How often the actor has loaded its state.
+    pub load_count: AtomicU64,
 }
 
-impl ActorContext for Around {
+impl ActorContext for WorldContext {
     fn not_found(&self) -> Status {
         errors::moved()
     }
 
-    fn end(&self, status: &Status) {
-        self.taps.end_all(status);
+    fn on_end(&self, status: &Status) {
+        self.feed.end(status);
     }
 }
 
-pub(super) struct Live {
-    around: Arc<Around>,
-    /// Tells this load of the world from any other.
-    load: u64,
-    /// `None` for one that is untouched.
+pub(super) struct LiveWorld {
+    context: Arc<WorldContext>,
+    /// Tells this state from the ones that the actor had before it reloaded.
+    generation: u64,
+    /// A sector is `None` if it is known never to have been dealt.
     sectors: Cache<SectorId, Option<Box<Sector>>>,
-    diggers: Diggers,
-    /// From an earlier load, until they have been read.
-    unlisted: Vec<Identity>,
+    diggers: LoadedDiggers,
+    /// The diggers whose scores had not reached the score table when this state was loaded. The
+    /// list is emptied once they have been read into `diggers`.
+    unlisted_at_load: Vec<Identity>,
+    /// Whether the world's first sector is known to be awake.
     has_begun: bool,
-    /// Where newcomers are sent.
+    /// Where the latest move was made. Newcomers are sent there.
     busy_spot: Spot,
-    batch: Batch,
+    batch: WorldBatch,
 }
 
 /// What has happened since the last commit.
 #[derive(Default)]
-struct Batch {
-    /// The changed sectors, as they were before.
-    earlier: BTreeMap<SectorId, Sector>,
+struct WorldBatch {
+    /// The changed sectors, as they were before the batch.
+    sectors_before: BTreeMap<SectorId, Sector>,
+    /// The diggers who have moved, by the sector of their last move.
     movers: HashMap<SectorId, Vec<pb::Digger>>,
-    to_show: Vec<(u64, pb::Window)>,
-    moves: u64,
+    /// The subscribers who have asked for their whole window.
+    windows_to_send: Vec<(SubscriberId, pb::Window)>,
+    move_count: u64,
 }
 
-impl Live {
-    fn sector(&self, id: SectorId) -> Option<&Sector> {
-        self.sectors.get(&id)?.as_deref()
-    }
-
-    fn page(&self, id: SectorId) -> Page<'_> {
-        self.sectors.get(&id).map_or(Page::Missing, |sector| {
-            sector.as_deref().map_or(Page::Untouched, Page::Dealt)
-        })
-    }
-
-    fn missing(&self, sectors: Lack, digger: Option<Identity>) -> Answer {
-        Answer::Missing(Needs {
-            ticket: Ticket {
-                load: self.load,
-                tick: self.sectors.now(),
-            },
-            sectors,
-            digger,
-        })
-    }
-
-    /// What is in memory is never older than a delivery.
-    fn receive(
-        &mut self,
-        Delivery {
-            ticket,
-            sectors,
-            digger,
-        }: Delivery,
-    ) {
-        if ticket.load == self.load && self.sectors.is_current(ticket.tick) {
-            for (id, sector) in sectors {
-                if self.sector(id).is_none() {
-                    self.sectors.insert(id, sector.map(Box::new));
-                }
-            }
-        }
-        let loaded = &mut self.diggers.loaded;
-        if let Some((who, digger)) =
-            digger.filter(|_| ticket.load == self.load && loaded.is_current(ticket.tick))
-            && loaded.get(&who).is_none_or(|known| known.id != digger.id)
-        {
-            loaded.insert(who, digger);
-        }
-    }
-
-    fn keep(&mut self, dug: &mut Dug) {
-        for (id, sector) in std::mem::take(&mut dug.sectors) {
-            if let Some(Some(kept)) = self.sectors.change(&id) {
-                let earlier = std::mem::replace(&mut **kept, sector);
-                self.batch.earlier.entry(id).or_insert(earlier);
-            }
-        }
-    }
-
-    fn join(&mut self, who: Identity, entered: Digger) -> Answer {
-        let is_loaded = self
-            .diggers
-            .loaded
-            .get(&who)
-            .is_some_and(|digger| digger.id == entered.id);
-        let Some(digger) = is_loaded.then(|| self.diggers.change(who)).flatten() else {
-            return self.missing(Lack::default(), Some(who));
-        };
-        (digger.name, digger.is_bot) = (entered.name, entered.is_bot);
-        Answer::Joined {
-            you: digger.message(),
-            score: digger.career.score,
-            busy_spot: self.busy_spot,
-        }
-    }
-
-    fn dig(
-        &mut self,
-        who: Identity,
-        moves: &[(Claim, Spot)],
-        request_id: String,
-    ) -> Result<Answer, Status> {
-        let Some(Digger { id, career, .. }) = self.diggers.loaded.get(&who) else {
-            return Ok(self.missing(Lack::default(), Some(who)));
-        };
-        // A longer wait was set by a node whose clock is ahead.
-        let (now, score) = (unix_ms(), career.score);
-        let wait = Some(career.frozen_until.saturating_sub(now))
-            .filter(|&wait| wait <= FREEZE_MS)
-            .unwrap_or(0);
-        if let Some((_, outcomes)) = career
-            .receipt
-            .as_ref()
-            .filter(|(known, _)| *known == request_id)
-        {
-            return Ok(Answer::Dug(pb::DigResponse {
-                outcomes: outcomes.clone(),
-                score,
-                frozen_ms: wait as u32,
-            }));
-        } else if wait > 0 {
-            return Err(errors::from_rules(&Refusal::TooSoon(wait)));
-        }
-        let mut dug = match world::dig(&|id| self.page(id), *id, moves) {
-            Ok(dug) => dug,
-            Err(lack) => return Ok(self.missing(lack, None)),
-        };
-        self.keep(&mut dug);
-        self.batch.moves += dug.outcomes.len() as u64;
-        let outcomes = Vec::from_iter(
-            dug.outcomes
-                .iter()
-                .map(|&outcome| pb::DigOutcome::from(outcome) as i32),
-        );
-        let frozen_ms = if dug.outcomes.last() == Some(&Outcome::Mistake) {
-            FREEZE_MS
-        } else {
-            0
-        };
-        let last_change = dug
-            .outcomes
-            .iter()
-            .rposition(|outcome| matches!(outcome, Outcome::Right | Outcome::Mistake));
-        if (last_change.is_some() || !request_id.is_empty())
-            && let Some(digger) = self.diggers.change(who)
-        {
-            let career = &mut digger.career;
-            career.receipt = (!request_id.is_empty()).then(|| (request_id, outcomes.clone()));
-            if let Some((_, spot)) = last_change.map(|place| moves[place]) {
-                career.score_by(now, |score| dug.add_to(score));
-                (career.spot, career.dug_at, career.frozen_until) = (spot, now, now + frozen_ms);
-                self.batch
-                    .movers
-                    .entry(spot.sector())
-                    .or_default()
-                    .push(digger.message());
-                self.busy_spot = spot;
-            }
-        }
-        Ok(Answer::Dug(pb::DigResponse {
-            outcomes,
-            score: dug.add_to(score),
-            frozen_ms: frozen_ms as u32,
-        }))
-    }
-
-    fn erase(&mut self, full_id: &str) -> Answer {
-        let Around { taps, parts } = &*self.around;
-        let check = |caller: &Caller| match caller.identity {
-            Some(who) if parts.store.keys().full_id(who) == full_id => Err(errors::digger_erased()),
-            _ => Ok(()),
-        };
-        if let Some(id) = self.diggers.erase(full_id) {
-            taps.patrol(check, |_| false);
-            taps.tell_all(
-                &pb::WatchWorldResponse {
-                    erased_ids: vec![id],
-                    ..Default::default()
-                }
-                .encode_to_vec(),
-            );
-            for movers in self.batch.movers.values_mut() {
-                movers.retain(|digger| digger.id != id);
-            }
-        }
-        Answer::Erased
-    }
-
-    fn show(&mut self, tap: u64, window: pb::Window, who: Option<Identity>) -> Answer {
-        let unknown = window
-            .sectors()
-            .filter(|id| self.sectors.get(id).is_none())
-            .collect();
-        let lack = Lack {
-            unknown,
-            ..Lack::default()
-        };
-        if lack != Lack::default() {
-            return self.missing(lack, None);
-        }
-        self.batch.to_show.push((tap, window));
-        Answer::Shown {
-            is_bot: who
-                .and_then(|who| self.diggers.loaded.get(&who))
-                .is_some_and(|it| it.is_bot),
-        }
-    }
-}
-
-impl ActorState for Live {
-    type Context = Around;
+impl ActorState for LiveWorld {
+    type Context = WorldContext;
     type Stored = Unlisted;
     type Change = WorldChange;
-    type Request = (Wish, Option<Delivery>);
-    type Reply = Answer;
+    type Request = WorldRequest;
+    type Reply = WorldReply;
 
-    fn open(around: Arc<Around>, Unlisted(unlisted): Unlisted) -> Self {
-        around.taps.doubt_all();
-        around.taps.announce(around.parts.online.announcement());
+    fn from_stored(context: Arc<WorldContext>, Unlisted(unlisted_at_load): Unlisted) -> Self {
+        context.feed.resync_all();
+        context
+            .feed
+            .announce(context.services.online.announcement());
         Self {
-            sectors: Cache::new(around.parts.limits.config.max_sectors),
-            around,
-            load: rand::random(),
-            diggers: Diggers::new(),
-            unlisted,
+            generation: context.load_count.fetch_add(1, Ordering::Relaxed),
+            sectors: Cache::new(context.services.limits.config.max_sectors),
+            context,
+            diggers: LoadedDiggers::new(),
+            unlisted_at_load,
             has_begun: false,
             busy_spot: Spot::default(),
-            batch: Batch::default(),
+            batch: WorldBatch::default(),
         }
     }
 
@@ -275,146 +102,349 @@ impl ActorState for Live {
         None
     }
 
-    /// The one wait for the store: after a load, for those whom the table lacks.
-    async fn catch_up(&mut self) {
-        if !self.unlisted.is_empty()
-            && let Ok(diggers) = self
-                .around
-                .parts
-                .store
-                .world()
-                .diggers(&self.unlisted)
-                .await
-        {
-            self.unlisted.clear();
-            self.diggers.inherit(diggers);
+    /// Reads the diggers in `unlisted_at_load`, and tries again in the next batch if that fails.
+    /// This is the only query for which the actor itself waits.
+    async fn run_due_work(&mut self) {
+        if self.unlisted_at_load.is_empty() {
+            return;
+        }
+        let queries = self.context.services.store.world();
+        if let Ok(diggers) = queries.diggers(&self.unlisted_at_load).await {
+            self.unlisted_at_load.clear();
+            self.diggers.add_unlisted(diggers);
         }
     }
 
-    async fn answer(&mut self, (wish, delivery): Self::Request) -> Result<Answer, Status> {
-        delivery
-            .into_iter()
-            .for_each(|delivery| self.receive(delivery));
+    async fn handle_request(&mut self, request: WorldRequest) -> Result<WorldReply, Status> {
+        if let Some(loaded) = request.loaded {
+            self.accept_loaded(loaded);
+        }
         if !self.has_begun {
             match world::begin(&|id| self.page(id)) {
-                Ok(mut dug) => self.keep(&mut dug),
-                Err(lack) => return Ok(self.missing(lack, None)),
+                Ok(mut dug) => self.apply_sector_changes(&mut dug),
+                Err(sectors) => return Ok(self.missing_sectors(sectors)),
             }
             self.has_begun = true;
         }
-        match wish {
-            Wish::Join(who, entered) => Ok(self.join(who, *entered)),
-            Wish::Dig {
+        match request.command {
+            WorldCommand::Join { who, stored } => Ok(self.join(who, *stored)),
+            WorldCommand::Dig {
                 who,
                 moves,
                 request_id,
             } => self.dig(who, &moves, request_id),
-            Wish::Show { tap, window, who } => Ok(self.show(tap, window, who)),
-            Wish::Erase { full_id } => Ok(self.erase(&full_id)),
-            Wish::Active => Ok(Answer::Active(self.diggers.active())),
+            WorldCommand::SendWindow {
+                subscriber,
+                window,
+                who,
+            } => Ok(self.queue_window(subscriber, window, who)),
+            WorldCommand::ListActive => Ok(WorldReply::Active(self.diggers.active())),
+            WorldCommand::Erase { full_id } => {
+                self.erase(&full_id);
+                Ok(WorldReply::Erased)
+            }
         }
     }
 
     async fn sweep(&mut self) {
-        self.diggers.list_soon();
-        let WorldServices {
-            limits,
-            store,
-            online,
-            ..
-        } = &self.around.parts;
-        self.around.taps.announce(online.announcement());
-        let check = |caller: &Caller| {
-            limits.sanctions.check(
-                caller.peer.address,
-                caller.identity.map(|who| move || store.keys().full_id(who)),
-            )
-        };
-        for peer in self.around.taps.patrol(check, |since| {
-            since.elapsed() > limits.config.unread_timeout()
-        }) {
-            peer.hang_up();
-        }
+        self.diggers.request_table_update();
+        let WorldContext { services, feed, .. } = &*self.context;
+        feed.announce(services.online.announcement());
+        feed.dismiss(|subscriber| {
+            let full_id = subscriber
+                .identity
+                .map(|who| move || services.store.keys().full_id(who));
+            services
+                .limits
+                .sanctions
+                .check(subscriber.peer.address, full_id)
+        });
+        feed.disconnect_stalled(services.limits.config.unread_timeout());
     }
 
     async fn suspend(&mut self) {
-        self.diggers.list_soon();
+        self.diggers.request_table_update();
     }
 
     fn take_change(&mut self) -> Option<WorldChange> {
-        let (changed, listing) = self.diggers.take_changes();
-        let mut change = WorldChange::new(changed, listing);
-        for (&id, earlier) in &self.batch.earlier {
-            self.sector(id)
-                .into_iter()
-                .for_each(|sector| change.add_sector(id, earlier, sector));
+        let changed_diggers = self.diggers.take_changed();
+        let table_update = self.diggers.take_table_update();
+        let mut change = WorldChange::new(changed_diggers, table_update);
+        for (&id, before) in &self.batch.sectors_before {
+            if let Some(sector) = self.sector(id) {
+                change.add_sector(id, before, sector);
+            }
         }
         (!change.is_empty()).then_some(change)
     }
 
+    /// The receipt names the changed diggers who turned out to have been erased from the database.
     fn publish(&mut self, erased: Option<Vec<DiggerId>>) {
-        let Batch {
-            earlier,
-            mut movers,
-            to_show,
-            moves,
-        } = std::mem::take(&mut self.batch);
-        let Around {
-            taps,
-            parts: WorldServices { metrics, .. },
-        } = &*self.around;
         let erased = erased.unwrap_or_default();
-        for (id, earlier) in earlier {
-            let Some(sector) = self.sector(id).filter(|sector| sector.is_awake()) else {
+        let mut batch = std::mem::take(&mut self.batch);
+        let WorldContext { services, feed, .. } = &*self.context;
+        for (id, before) in batch.sectors_before {
+            let Some(sector) = self.awake_sector(id) else {
                 continue;
             };
-            let mut diggers = movers.remove(&id).unwrap_or_default();
+            let mut diggers = batch.movers.remove(&id).unwrap_or_default();
             diggers.retain(|digger| !erased.contains(&digger.id));
-            taps.tell(id, || {
-                pb::WatchWorldResponse {
-                    diggers,
-                    ..messages::news(id, &earlier, sector)
-                }
-                .encode_to_vec()
+            feed.publish(id, || {
+                let mut update = messages::sector_update(id, &before, sector);
+                update.diggers = diggers;
+                update.encode_to_vec()
             });
         }
-        for (tap, window) in to_show {
-            let awake = window.sectors().filter_map(|id| {
-                Some(messages::whole(
-                    id,
-                    self.sector(id).filter(|it| it.is_awake())?,
-                ))
-            });
-            taps.show(
-                tap,
-                pb::WatchWorldResponse {
-                    sectors: awake.collect(),
-                    ..Default::default()
-                }
-                .encode_to_vec(),
-            );
+        for (subscriber, window) in batch.windows_to_send {
+            feed.send_window(subscriber, self.window_message(window).encode_to_vec());
         }
+
         if !erased.is_empty() {
             self.diggers
-                .loaded
+                .cache
                 .remove_if(|digger| erased.contains(&digger.id));
         }
         self.sectors.end_batch(Option::is_some);
-        self.diggers.loaded.end_batch(|_| true);
-        metrics.moves.inc_by(moves);
+        self.diggers.cache.end_batch(|_| true);
+
+        let metrics = &services.metrics;
+        metrics.moves.inc_by(batch.move_count);
         metrics.world_sectors.set(self.sectors.len() as i64);
-        metrics.world_diggers.set(self.diggers.loaded.len() as i64);
+        metrics.world_diggers.set(self.diggers.cache.len() as i64);
     }
 
-    /// A feed holds a handle, which keeps the actor.
-    fn is_vacant(&self) -> bool {
+    /// Open feeds need no check here, because each holds a handle, which keeps the actor loaded.
+    fn can_unload(&self) -> bool {
         true
     }
 }
 
-impl Drop for Live {
+impl LiveWorld {
+    /// Returns a sector if it is in memory and has been dealt.
+    fn sector(&self, id: SectorId) -> Option<&Sector> {
+        self.sectors.get(&id)?.as_deref()
+    }
+
+    /// Returns a sector if it is in memory and players can see it.
+    fn awake_sector(&self, id: SectorId) -> Option<&Sector> {
+        self.sector(id).filter(|sector| sector.is_awake())
+    }
+
+    /// Looks up a sector for the game's rules.
+    fn page(&self, id: SectorId) -> Page<'_> {
+        match self.sectors.get(&id) {
+            None => Page::Missing,
+            Some(None) => Page::Untouched,
+            Some(Some(sector)) => Page::Dealt(sector),
+        }
+    }
+
+    fn stamp(&self) -> LoadStamp {
+        LoadStamp {
+            generation: self.generation,
+            batch: self.sectors.current_batch(),
+        }
+    }
+
+    fn missing_sectors(&self, sectors: Lack) -> WorldReply {
+        WorldReply::Missing(MissingData {
+            stamp: self.stamp(),
+            sectors,
+            digger: None,
+        })
+    }
+
+    fn missing_digger(&self, who: Identity) -> WorldReply {
+        WorldReply::Missing(MissingData {
+            stamp: self.stamp(),
+            sectors: Lack::default(),
+            digger: Some(who),
+        })
+    }
+
+    /// Puts loaded data into the caches, unless it may be out of date. What is already in memory
+    /// is kept, because it is at least as new.
+    fn accept_loaded(&mut self, loaded: LoadedData) {
+        let stamp = loaded.stamp;
+        if stamp.generation != self.generation {
+            return;
+        }
+        if self.sectors.is_read_current(stamp.batch) {
+            for (id, sector) in loaded.sectors {
+                if self.sector(id).is_none() {
+                    self.sectors.insert(id, sector.map(Box::new));
+                }
+            }
+        }
+        let diggers = &mut self.diggers.cache;
+        if let Some((who, digger)) = loaded.digger
+            && diggers.is_read_current(stamp.batch)
+            // A player who was erased and has joined again has a new id.
+            && diggers.get(&who).is_none_or(|cached| cached.id != digger.id)
+        {
+            diggers.insert(who, digger);
+        }
+    }
+
+    /// Moves the changed sectors out of `dug` into the cache, and notes how they were before.
+    fn apply_sector_changes(&mut self, dug: &mut Dug) {
+        for (id, sector) in std::mem::take(&mut dug.sectors) {
+            if let Some(Some(cached)) = self.sectors.get_mut(&id) {
+                let before = std::mem::replace(&mut **cached, sector);
+                self.batch.sectors_before.entry(id).or_insert(before);
+            }
+        }
+    }
+
+    fn join(&mut self, who: Identity, stored: Digger) -> WorldReply {
+        let cached = self.diggers.cache.get(&who);
+        if cached.is_some_and(|cached| cached.id == stored.id)
+            && let Some(digger) = self.diggers.get_mut(who)
+        {
+            digger.name = stored.name;
+            digger.is_bot = stored.is_bot;
+            return WorldReply::Joined {
+                you: digger.message(),
+                score: digger.career.score,
+                busy_spot: self.busy_spot,
+            };
+        }
+        self.missing_digger(who)
+    }
+
+    fn dig(
+        &mut self,
+        who: Identity,
+        moves: &[(Claim, Spot)],
+        request_id: String,
+    ) -> Result<WorldReply, Status> {
+        let Some(digger) = self.diggers.cache.get(&who) else {
+            return Ok(self.missing_digger(who));
+        };
+        let now = unix_ms();
+        let score_before = digger.career.score;
+        let still_frozen_ms = freeze_left_ms(digger, now);
+        if let Some((last_request_id, outcomes)) = &digger.career.receipt
+            && *last_request_id == request_id
+        {
+            return Ok(WorldReply::Dug(pb::DigResponse {
+                outcomes: outcomes.clone(),
+                score: score_before,
+                frozen_ms: still_frozen_ms as u32,
+            }));
+        }
+        if still_frozen_ms > 0 {
+            return Err(errors::from_rules(&Refusal::TooSoon(still_frozen_ms)));
+        }
+
+        let mut dug = match world::dig(&|id| self.page(id), digger.id, moves) {
+            Ok(dug) => dug,
+            Err(sectors) => return Ok(self.missing_sectors(sectors)),
+        };
+        self.apply_sector_changes(&mut dug);
+        self.batch.move_count += dug.outcomes.len() as u64;
+        let outcomes: Vec<i32> = dug
+            .outcomes
+            .iter()
+            .map(|&outcome| pb::DigOutcome::from(outcome) as i32)
+            .collect();
+        let ends_in_mistake = dug.outcomes.last() == Some(&Outcome::Mistake);
+        let frozen_ms = if ends_in_mistake { FREEZE_MS } else { 0 };
+        // The last move that changed the board is where other players will see this digger.
+        let last_changed_spot = dug
+            .outcomes
+            .iter()
+            .rposition(|outcome| matches!(outcome, Outcome::Right | Outcome::Mistake))
+            .map(|index| moves[index].1);
+
+        let has_request_id = !request_id.is_empty();
+        if (last_changed_spot.is_some() || has_request_id)
+            && let Some(digger) = self.diggers.get_mut(who)
+        {
+            let career = &mut digger.career;
+            career.receipt = has_request_id.then(|| (request_id, outcomes.clone()));
+            if let Some(spot) = last_changed_spot {
+                career.score_by(now, |score| dug.add_to(score));
+                career.spot = spot;
+                career.dug_at = now;
+                career.frozen_until = now + frozen_ms;
+                let movers = self.batch.movers.entry(spot.sector()).or_default();
+                movers.push(digger.message());
+                self.busy_spot = spot;
+            }
+        }
+        Ok(WorldReply::Dug(pb::DigResponse {
+            outcomes,
+            score: dug.add_to(score_before),
+            frozen_ms: frozen_ms as u32,
+        }))
+    }
+
+    /// Forgets an erased player, ends their feeds, and tells all other feeds to remove them.
+    fn erase(&mut self, full_id: &str) {
+        let Some(id) = self.diggers.erase(full_id) else {
+            return;
+        };
+        let WorldContext { services, feed, .. } = &*self.context;
+        feed.dismiss(|subscriber| match subscriber.identity {
+            Some(who) if services.store.keys().full_id(who) == full_id => {
+                Err(errors::digger_erased())
+            }
+            _ => Ok(()),
+        });
+        let update = pb::WatchWorldResponse {
+            erased_ids: vec![id],
+            ..Default::default()
+        };
+        feed.publish_to_all(&update.encode_to_vec());
+        for movers in self.batch.movers.values_mut() {
+            movers.retain(|digger| digger.id != id);
+        }
+    }
+
+    /// Notes that a subscriber is to be sent its whole window once this batch is committed.
+    fn queue_window(
+        &mut self,
+        subscriber: SubscriberId,
+        window: pb::Window,
+        who: Option<Identity>,
+    ) -> WorldReply {
+        let not_in_memory = window.sectors().filter(|id| self.sectors.get(id).is_none());
+        let missing = Lack {
+            unknown: not_in_memory.collect(),
+            ..Lack::default()
+        };
+        if !missing.unknown.is_empty() {
+            return self.missing_sectors(missing);
+        }
+        self.batch.windows_to_send.push((subscriber, window));
+        let digger = who.and_then(|who| self.diggers.cache.get(&who));
+        WorldReply::WindowSent {
+            is_bot: digger.is_some_and(|digger| digger.is_bot),
+        }
+    }
+
+    fn window_message(&self, window: pb::Window) -> pb::WatchWorldResponse {
+        let mut message = pb::WatchWorldResponse::default();
+        for id in window.sectors() {
+            if let Some(sector) = self.awake_sector(id) {
+                message.sectors.push(messages::whole_sector(id, sector));
+            }
+        }
+        message
+    }
+}
+
+/// How long a digger must still wait after a mistake, at the Unix time `now`.
+fn freeze_left_ms(digger: &Digger, now: u64) -> u64 {
+    let left = digger.career.frozen_until.saturating_sub(now);
+    // No freeze is longer than this, so such a one was set by a node whose clock is ahead.
+    if left > FREEZE_MS { 0 } else { left }
+}
+
+impl Drop for LiveWorld {
     fn drop(&mut self) {
-        let metrics = &self.around.parts.metrics;
+        let metrics = &self.context.services.metrics;
         metrics.world_sectors.set(0);
         metrics.world_diggers.set(0);
     }

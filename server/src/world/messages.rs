@@ -1,55 +1,61 @@
-//! Sectors as feeds carry them.
+//! Builds the protobuf messages in which feeds carry sectors and their changes.
 
 use sweepers_api::pb;
 use sweepers_game::world::{SIDE, Sector, SectorId, Spot};
 
-fn cell(sector: &Sector, x: i32, y: i32) -> char {
+fn cell_char(sector: &Sector, x: i32, y: i32) -> char {
     sector.tile(Spot { x, y }).to_char()
 }
 
-pub(super) fn whole(id: SectorId, sector: &Sector) -> pb::Sector {
-    let rows = (0..SIDE)
-        .map(|y| (0..SIDE).map(|x| cell(sector, x, y)).collect())
-        .collect();
+pub(super) fn whole_sector(id: SectorId, sector: &Sector) -> pb::Sector {
+    let row = |y| (0..SIDE).map(|x| cell_char(sector, x, y)).collect();
     pb::Sector {
         x: id.x,
         y: id.y,
         version: sector.version(),
-        rows,
+        rows: (0..SIDE).map(row).collect(),
     }
 }
 
-/// What takes a watcher from an `earlier` state of an awake sector to this one.
-pub(super) fn news(id: SectorId, earlier: &Sector, sector: &Sector) -> pb::WatchWorldResponse {
-    if !earlier.is_awake() {
-        return pb::WatchWorldResponse {
-            sectors: vec![whole(id, sector)],
-            ..Default::default()
-        };
+/// The message that brings a watcher from the state `before` to `sector`, which must be awake.
+pub(super) fn sector_update(
+    id: SectorId,
+    before: &Sector,
+    sector: &Sector,
+) -> pb::WatchWorldResponse {
+    let mut update = pb::WatchWorldResponse::default();
+    if before.is_awake() {
+        update.changes.push(pb::SectorChange {
+            x: id.x,
+            y: id.y,
+            version: sector.version(),
+            cells: changed_runs(before, sector),
+            credited_id: sector.credited_to().unwrap_or(0),
+        });
+    } else {
+        // Watchers have never been sent a sector that was asleep.
+        update.sectors.push(whole_sector(id, sector));
     }
-    let mut cells = Vec::<pb::SectorRun>::new();
-    for (x, y) in sector.shown_since(earlier) {
-        match cells.last_mut() {
-            Some(run) if run.y == y as u32 && run.x as usize + run.cells.len() == x as usize => {
-                run.cells.push(cell(sector, x, y))
-            }
-            _ => cells.push(pb::SectorRun {
+    update
+}
+
+/// The cells that have been uncovered since `before`, with neighbours in a row joined into runs.
+fn changed_runs(before: &Sector, sector: &Sector) -> Vec<pb::SectorRun> {
+    let mut runs = Vec::<pb::SectorRun>::new();
+    for (x, y) in sector.shown_since(before) {
+        let cell = cell_char(sector, x, y);
+        if let Some(run) = runs.last_mut()
+            && run.y == y as u32
+            && run.x as usize + run.cells.len() == x as usize
+        {
+            run.cells.push(cell);
+        } else {
+            runs.push(pb::SectorRun {
                 x: x as u32,
                 y: y as u32,
-                cells: cell(sector, x, y).into(),
-            }),
+                cells: cell.into(),
+            });
         }
     }
-    let credited_id = sector.credited_to().unwrap_or(0);
-    let change = pb::SectorChange {
-        x: id.x,
-        y: id.y,
-        version: sector.version(),
-        cells,
-        credited_id,
-    };
-    pb::WatchWorldResponse {
-        changes: vec![change],
-        ..Default::default()
-    }
+    runs
 }

@@ -1,12 +1,15 @@
-//! The world. One actor plays every move in it, on the sectors that are in memory.
+//! The world: one board, divided into sectors, that all players share.
+//!
+//! A single actor (`live`) plays every move, on the sectors and diggers that it has in memory. If
+//! it lacks some, the call loads them (`loader`) and tries again. [`World`] is the entry point.
 
-mod ask;
 mod cache;
 mod diggers;
-mod errand;
+mod feed;
 mod live;
+mod loader;
 mod messages;
-mod taps;
+mod request;
 mod watcher;
 
 use std::net::IpAddr;
@@ -18,7 +21,7 @@ use sweepers_game::world::{AREA, Claim, Spot};
 use sweepers_game::{Identity, PlayerName};
 use tonic::Status;
 
-use crate::actor::{ActorEnv, Directory, Handle};
+use crate::actor::{ActorEnv, Dealer, Directory};
 use crate::db::LogName;
 use crate::encoded::Encoded;
 use crate::identity::Caller;
@@ -26,12 +29,13 @@ use crate::limits::{Limits, payer};
 use crate::metrics::Metrics;
 use crate::online::OnlineRegistry;
 use crate::queries::Store;
-use ask::{Answer, Wish};
-use errand::no_answer;
-use live::{Around, Live};
-use watcher::Watcher;
+use feed::WorldFeed;
+use live::{LiveWorld, WorldContext, WorldHandle};
+use loader::no_reply;
+use request::{WorldCommand, WorldReply};
+use watcher::WorldWatcher;
 
-/// What the world is handed.
+/// The parts of the server that the world uses.
 #[derive(Clone)]
 pub(crate) struct WorldServices {
     pub store: Arc<Store>,
@@ -41,43 +45,34 @@ pub(crate) struct WorldServices {
 }
 
 pub(crate) struct World {
+    /// The name under which the world is stored, and by which a cluster finds its owner.
     pub name: LogName,
-    directory: Directory<Live>,
-    parts: WorldServices,
+    directory: Directory<LiveWorld>,
+    services: WorldServices,
+    dealer: Dealer,
 }
 
 impl World {
-    pub fn new(base: ActorEnv, parts: WorldServices) -> Self {
+    pub fn new(env: ActorEnv, services: WorldServices) -> Self {
         Self {
             name: LogName::new("@world"),
-            directory: Directory::new(base),
-            parts,
+            directory: Directory::new(env),
+            services,
+            dealer: Dealer::Pooled,
         }
     }
 
+    #[cfg(test)]
+    pub fn with_dealer(self, dealer: Dealer) -> Self {
+        Self { dealer, ..self }
+    }
+
+    /// Whether the world's actor is running on this node.
     pub fn is_here(&self) -> bool {
-        self.directory.running(&self.name).is_some()
+        self.directory.get(&self.name).is_some()
     }
 
-    async fn actor(&self) -> Result<Handle<Live>, Status> {
-        if let Some(actor) = self.directory.running(&self.name) {
-            return Ok(actor);
-        }
-        self.parts.store.db.register(&self.name).await?;
-        self.directory.start(
-            &self.name,
-            Around {
-                parts: self.parts.clone(),
-                taps: Default::default(),
-            },
-        )
-    }
-
-    async fn request(&self, wish: Wish, address: IpAddr) -> Result<Answer, Status> {
-        errand::ask(&self.actor().await?, wish, address).await
-    }
-
-    /// The reply lacks the token.
+    /// Enters a player into the world, and suggests where to dig. The caller fills in the token.
     pub async fn join(
         &self,
         who: Identity,
@@ -85,27 +80,24 @@ impl World {
         is_bot: bool,
         address: IpAddr,
     ) -> Result<pb::JoinWorldResponse, Status> {
-        let store = &self.parts.store;
-        let entered = store
-            .world()
-            .enter_world(&store.keys().of([who]), name, is_bot)
+        let store = &self.services.store;
+        let key = store.keys().full_id(who);
+        let stored = Box::new(store.world().enter_world(&key, name, is_bot).await?);
+        let reply = self
+            .run_command(WorldCommand::Join { who, stored }, address)
             .await?;
-        let Answer::Joined {
+        let WorldReply::Joined {
             you,
             score,
             busy_spot,
-        } = self
-            .request(Wish::Join(who, Box::new(entered)), address)
-            .await?
+        } = reply
         else {
-            return Err(no_answer());
+            return Err(no_reply());
         };
-        let from = if you.dug_at_ms == 0 {
-            busy_spot
-        } else {
-            you.spot()
-        };
-        let Spot { x, y } = store.world().work_near(from).await?.unwrap_or(from);
+        // A newcomer starts near other players, and anybody else near their own last move.
+        let has_dug = you.dug_at_ms != 0;
+        let origin = if has_dug { you.spot() } else { busy_spot };
+        let Spot { x, y } = store.world().work_near(origin).await?.unwrap_or(origin);
         Ok(pb::JoinWorldResponse {
             token: String::new(),
             score,
@@ -115,6 +107,7 @@ impl World {
         })
     }
 
+    /// Plays a player's moves. If `request_id` repeats their latest, it returns the same outcomes.
     pub async fn dig(
         &self,
         who: Identity,
@@ -122,63 +115,82 @@ impl World {
         request_id: String,
         address: IpAddr,
     ) -> Result<pb::DigResponse, Status> {
-        let limits = &self.parts.limits;
+        // Check every limit now, since a later refusal could give away a hidden mine.
+        let limits = &self.services.limits;
         limits.moves.take(who, moves.len() as u32)?;
         limits.snapshots.check(address)?;
         limits.compute.check(payer(address, AREA))?;
         limits.storage.check(address)?;
-        match self
-            .request(
-                Wish::Dig {
-                    who,
-                    moves,
-                    request_id,
-                },
-                address,
-            )
-            .await?
-        {
-            Answer::Dug(response) => Ok(response),
-            _ => Err(no_answer()),
-        }
+        let command = WorldCommand::Dig {
+            who,
+            moves,
+            request_id,
+        };
+        let WorldReply::Dug(response) = self.run_command(command, address).await? else {
+            return Err(no_reply());
+        };
+        Ok(response)
     }
 
     /// Takes a player who has been erased off everybody's screen, if the world is on this node.
     pub async fn erase(&self, full_id: &str) -> Result<(), Status> {
-        match self.directory.running(&self.name) {
-            Some(actor) => actor
-                .request((
-                    Wish::Erase {
-                        full_id: full_id.to_owned(),
-                    },
-                    None,
-                ))
-                .await
-                .map(drop),
-            None => Ok(()),
+        if let Some(actor) = self.directory.get(&self.name) {
+            let full_id = full_id.to_owned();
+            actor
+                .request(WorldCommand::Erase { full_id }.into())
+                .await?;
         }
+        Ok(())
     }
 
+    /// Opens a feed of the sectors in `window`.
     pub async fn watch(
         &self,
         caller: Caller,
         window: pb::Window,
     ) -> Result<impl Stream<Item = Result<Encoded, Status>> + use<>, Status> {
-        Ok(Watcher::open(self.actor().await?, caller, window)
-            .await?
-            .into_stream())
+        let watcher = WorldWatcher::open(self.actor().await?, caller, window).await?;
+        Ok(watcher.into_stream())
     }
 
+    /// Returns an overview of `window`, with the diggers who have moved recently.
     pub async fn map(
         &self,
         window: pb::Window,
         address: IpAddr,
     ) -> Result<pb::GetWorldMapResponse, Status> {
-        match self.request(Wish::Active, address).await? {
-            Answer::Active(diggers) => {
-                Ok(self.parts.store.world().world_map(window, &diggers).await?)
-            }
-            _ => Err(no_answer()),
+        let reply = self.run_command(WorldCommand::ListActive, address).await?;
+        let WorldReply::Active(diggers) = reply else {
+            return Err(no_reply());
+        };
+        Ok(self
+            .services
+            .store
+            .world()
+            .world_map(window, &diggers)
+            .await?)
+    }
+
+    /// Returns the world's actor, and starts it unless it is running.
+    async fn actor(&self) -> Result<WorldHandle, Status> {
+        if let Some(actor) = self.directory.get(&self.name) {
+            return Ok(actor);
         }
+        self.services.store.db.register(&self.name).await?;
+        let context = WorldContext {
+            services: self.services.clone(),
+            dealer: self.dealer.clone(),
+            feed: WorldFeed::default(),
+            load_count: Default::default(),
+        };
+        self.directory.start(&self.name, context)
+    }
+
+    async fn run_command(
+        &self,
+        command: WorldCommand,
+        address: IpAddr,
+    ) -> Result<WorldReply, Status> {
+        loader::run_command(&self.actor().await?, command, address).await
     }
 }

@@ -1,133 +1,141 @@
-//! One `WatchWorld` stream.
+//! The stream behind one `WatchWorld` call: the sectors in a window, and then their changes.
 
-use std::sync::Arc;
+use std::future::poll_fn;
+use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::{Stream, stream};
 use sweepers_api::pb;
 use sweepers_game::world::AREA;
-use tokio::sync::Notify;
+use sweepers_limits::Permit;
 use tokio::time::{Instant, sleep_until};
 use tonic::Status;
 
-use super::ask::{Answer, Wish};
-use super::errand;
-use super::live::Live;
-use super::taps::Next;
-use crate::actor::Handle;
+use super::live::WorldHandle;
+use super::loader;
+use super::request::{WorldCommand, WorldReply};
+use crate::actor::{FeedAction, SubscriberId};
 use crate::encoded::Encoded;
 use crate::identity::{Caller, InUse};
 use crate::limits::snapshot_cost;
 use crate::online::{Activity, Attendance, OnlinePlayer};
-use sweepers_limits::Permit;
 
-/// What happens this soon after a message waits for the next, so that a crowd's moves share messages.
-const PACE: Duration = Duration::from_millis(30);
+/// The shortest time between two messages of a feed, so that many players' moves share a message.
+const MIN_MESSAGE_INTERVAL: Duration = Duration::from_millis(30);
 
-pub(super) struct Watcher {
-    world: Handle<Live>,
+pub(super) struct WorldWatcher {
+    world: WorldHandle,
     caller: Caller,
     window: pb::Window,
-    tap: u64,
-    bell: Arc<Notify>,
-    next_message: Instant,
-    _held: (Permit, InUse),
-    attendance: Option<Attendance>,
+    subscriber: SubscriberId,
+    next_message_at: Instant,
+    /// Counts this feed against the limit on open feeds.
+    _permit: Permit,
+    /// Keeps the connection from being closed as idle.
+    _connection: InUse,
+    /// Lists the caller as online.
+    online_entry: Option<Attendance>,
 }
 
-impl Watcher {
+impl WorldWatcher {
     pub async fn open(
-        world: Handle<Live>,
+        world: WorldHandle,
         caller: Caller,
         window: pb::Window,
     ) -> Result<Self, Status> {
-        let (around, address, bell) = (
-            world.context(),
-            caller.peer.address,
-            Arc::new(Notify::new()),
-        );
-        let _held = (
-            around.parts.limits.feeds.take(Some(address), 1)?,
-            caller.peer.in_use(),
-        );
-        around.parts.store.world().admit_loads()?;
-        around.parts.limits.snapshots.take(address, cost(window))?;
-        let (tap, online) = (
-            around.taps.add(window, caller.clone(), bell.clone()),
-            around.parts.online.clone(),
-        );
+        let address = caller.peer.address;
+        let services = &world.context().services;
+        let permit = services.limits.feeds.take(Some(address), 1)?;
+        let connection = caller.peer.in_use();
+        services.store.world().admit_loads()?;
+        services
+            .limits
+            .snapshots
+            .take(address, window_cost(window))?;
+
+        // Build the watcher before anything else can fail, because dropping it unsubscribes.
         let mut watcher = Self {
+            subscriber: world.context().feed.subscribe(&caller, window),
             world,
             caller,
             window,
-            tap,
-            bell,
-            next_message: Instant::now(),
-            _held,
-            attendance: None,
+            next_message_at: Instant::now(),
+            _permit: permit,
+            _connection: connection,
+            online_entry: None,
         };
-        let shown = errand::ask(&watcher.world, watcher.wish(), address).await?;
-        let is_bot = matches!(shown, Answer::Shown { is_bot: true });
-        watcher.attendance = Some(online.attend(OnlinePlayer {
+        let reply = loader::run_command(&watcher.world, watcher.window_command(), address).await?;
+        let player = OnlinePlayer {
             who: watcher.caller.identity,
             address,
             place: Activity::World,
-            is_bot,
-        }));
+            is_bot: matches!(reply, WorldReply::WindowSent { is_bot: true }),
+        };
+        watcher.online_entry = Some(watcher.world.context().services.online.attend(player));
         Ok(watcher)
     }
 
-    fn wish(&self) -> Wish {
-        Wish::Show {
-            tap: self.tap,
-            window: self.window,
-            who: self.caller.identity,
-        }
+    pub fn into_stream(self) -> impl Stream<Item = Result<Encoded, Status>> {
+        stream::try_unfold(self, async |mut watcher| {
+            let message = watcher.next_message().await?;
+            Ok(Some((message, watcher)))
+        })
     }
 
-    async fn next(mut self) -> Result<Option<(Encoded, Self)>, Status> {
-        if Instant::now() < self.next_message {
-            sleep_until(self.next_message).await;
+    async fn next_message(&mut self) -> Result<Encoded, Status> {
+        if Instant::now() < self.next_message_at {
+            sleep_until(self.next_message_at).await;
         }
         loop {
-            let around = self.world.context();
-            match around.taps.take(self.tap) {
-                Next::Send(bytes) => {
-                    self.next_message = Instant::now() + PACE;
-                    return Ok(Some((Encoded::from_bytes(&bytes), self)));
+            match self.wait_for_update().await? {
+                Some(bytes) => {
+                    self.next_message_at = Instant::now() + MIN_MESSAGE_INTERVAL;
+                    return Ok(Encoded::from_bytes(&bytes));
                 }
-                Next::Wait => self.bell.notified().await,
-                Next::Stale => {
-                    // A feed that is open is slowed to its address's allowance, and never cut off.
-                    around
-                        .parts
-                        .limits
-                        .snapshots
-                        .charge_and_wait(self.caller.peer.address, cost(self.window))
-                        .await;
-                    Box::pin(errand::request_anyway(
-                        &self.world,
-                        self.wish(),
-                        self.caller.peer.address,
-                    ))
-                    .await?;
-                }
-                Next::End(status) => return Err(status),
+                // This is rare. Boxing it keeps the future of every open feed small.
+                None => Box::pin(self.request_window_again()).await?,
             }
         }
     }
 
-    pub fn into_stream(self) -> impl Stream<Item = Result<Encoded, Status>> {
-        stream::try_unfold(self, Self::next)
+    /// Waits for something to send. Returns `None` if the feed has fallen too far behind for that.
+    async fn wait_for_update(&self) -> Result<Option<Vec<u8>>, Status> {
+        let feed = &self.world.context().feed;
+        poll_fn(|cx| match feed.next_action(self.subscriber, cx.waker())? {
+            FeedAction::Send(bytes) => Poll::Ready(Ok(Some(bytes))),
+            FeedAction::Resync(()) => Poll::Ready(Ok(None)),
+            FeedAction::Wait => Poll::Pending,
+        })
+        .await
+    }
+
+    async fn request_window_again(&self) -> Result<(), Status> {
+        let address = self.caller.peer.address;
+        // If the address is over its rate limit, an open feed is slowed down but never cut off.
+        let snapshots = &self.world.context().services.limits.snapshots;
+        snapshots
+            .charge_and_wait(address, window_cost(self.window))
+            .await;
+        loader::run_admitted_command(&self.world, self.window_command(), address).await?;
+        Ok(())
+    }
+
+    fn window_command(&self) -> WorldCommand {
+        WorldCommand::SendWindow {
+            subscriber: self.subscriber,
+            window: self.window,
+            who: self.caller.identity,
+        }
     }
 }
 
-fn cost(window: pb::Window) -> u32 {
+/// What sending a whole window counts as, in the rate limit on snapshots.
+fn window_cost(window: pb::Window) -> u32 {
     snapshot_cost(window.area() as u32 * AREA, 0)
 }
 
-impl Drop for Watcher {
+impl Drop for WorldWatcher {
     fn drop(&mut self) {
-        self.world.context().taps.remove(self.tap);
+        self.world.context().feed.unsubscribe(self.subscriber);
     }
 }

@@ -1,4 +1,5 @@
-//! What a room's work costs, and which calls an address cannot afford.
+//! Estimates the storage that a room's commands take, and refuses those whose caller's address is
+//! over a limit on storage, CPU time or resets.
 
 use std::net::IpAddr;
 
@@ -8,23 +9,24 @@ use sweepers_limits::LimitError;
 use super::LiveRoom;
 use crate::limits::{INDEXED_ROW_BYTES, payer};
 
-/// What a row of the log takes in the database beside its steps, with its index.
+/// The overhead of one row of the log, including its index entry but not its steps.
 const LOG_ROW_BYTES: usize = 50;
 
-/// SQLite moves most of a row of the log that is longer than this to whole pages of its own.
-const LONGEST_INLINE_ROW: usize = 1_000;
+/// If a row of the log is longer than this, SQLite moves most of it to overflow pages, which it
+/// shares with no other row.
+const MAX_INLINE_ROW_BYTES: usize = 1_000;
 const PAGE_BYTES: usize = 4_096;
 
-/// The space that is wasted by storing a batch's steps, of so many `bytes`, in one row of the log.
-pub(super) fn padding(bytes: usize) -> usize {
-    if bytes > LONGEST_INLINE_ROW {
+/// The space that is wasted when a batch's steps, which take `bytes`, are stored in one row.
+pub(super) fn padding_bytes(bytes: usize) -> usize {
+    if bytes > MAX_INLINE_ROW_BYTES {
         bytes.next_multiple_of(PAGE_BYTES) - bytes
     } else {
         0
     }
 }
 
-/// About how much the database grows by what a command has done, apart from its step.
+/// Estimates how much a command makes the database grow, not counting its encoded step.
 pub(super) fn row_bytes(executed: &Executed) -> usize {
     if executed.step.is_none() {
         return 0;
@@ -44,29 +46,31 @@ impl LiveRoom {
     ///
     /// Nothing here depends on a hidden mine, so a refusal tells nothing about the board.
     pub(super) fn check_costs(&self, address: IpAddr, command: &Command) -> Result<(), LimitError> {
-        let storage = &self.around.parts.limits.storage;
+        let storage = &self.context.services.limits.storage;
         match command {
-            // Whoever has a seat can always come back to it. A new name is charged to `--join-rate` too.
+            // A player can always return to their seat under the same name. A new name has to be
+            // stored, and also counts towards `--join-rate`.
             Command::Join { who, name, .. } => match self.room.seat_of(*who) {
                 Some(seat) if name.as_ref().is_none_or(|name| *name == seat.name) => Ok(()),
                 _ => storage.check(address),
             },
             Command::Act { action, .. } => {
-                // Nobody is kept in a room, or loses rating points, because of what others have stored.
+                // Others at the same address may have used up its storage. That must not keep a
+                // player from leaving, or cost them rating points.
                 if !matches!(action, Action::Leave) && !self.room.has_ratings_at_stake() {
                     storage.check(address)?;
                 }
-                self.check_work(address, action)
+                self.check_expensive_action(address, action)
             }
             _ => Ok(()),
         }
     }
 
-    /// Refuses an action that leads to a deal, or to a snapshot for every watcher. Resuming and unlocking
-    /// are never refused, since each needs a pause or a lock before it.
-    fn check_work(&self, address: IpAddr, action: &Action) -> Result<(), LimitError> {
-        let limits = &self.around.parts.limits;
-        let cells = self.cells();
+    /// Checks the limits for an action that leads to a deal, or to a snapshot for every subscriber.
+    /// Resuming and unlocking are never refused, since each needs a pause or a lock before it.
+    fn check_expensive_action(&self, address: IpAddr, action: &Action) -> Result<(), LimitError> {
+        let limits = &self.context.services.limits;
+        let cells = self.cell_count();
         match action {
             Action::Pause(true) | Action::Lock(true) => limits.check_resets(address, cells),
             Action::Ready(true) | Action::Restart => {
@@ -95,14 +99,12 @@ impl LiveRoom {
     /// Whether the next stage has to wait, because nobody played the last one and whoever was here
     /// last cannot pay for another. Otherwise an idle room would deal and store boards for ever.
     pub(super) fn cannot_afford_idle_deal(&self) -> bool {
-        let limits = &self.around.parts.limits;
         let stage = self.room.stage();
-        stage.phase.is_over()
-            && stage.moves() == Some(0)
-            && (limits.storage.check(self.last_caller).is_err()
-                || limits
-                    .compute
-                    .check(payer(self.last_caller, self.cells()))
-                    .is_err())
+        if !stage.phase.is_over() || stage.moves() != Some(0) {
+            return false;
+        }
+        let limits = &self.context.services.limits;
+        let payer = payer(self.last_caller, self.cell_count());
+        limits.storage.check(self.last_caller).is_err() || limits.compute.check(payer).is_err()
     }
 }

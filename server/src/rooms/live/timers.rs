@@ -1,0 +1,93 @@
+//! What a room does by itself as time passes: it runs timeouts, and notices who has gone away.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use sweepers_game::{Command, Phase, RoomKind};
+use tokio::time::Instant;
+use tonic::Status;
+
+use super::clock::RoomClock;
+use super::{LiveRoom, RETRY_DELAY};
+use crate::clock::unix_ms;
+use crate::rooms::request::SERVER_ADDRESS;
+
+/// One timeout can make the next one due at once. No real chain of them is as long as this.
+const MAX_CHAINED_TIMEOUTS: usize = 8;
+/// After a stage in which nobody moved, the next deal is delayed by this, and by as much again for
+/// every [`CELLS_PER_IDLE_DEAL_DELAY`] cells of the board.
+const IDLE_DEAL_DELAY: Duration = Duration::from_secs(1);
+const CELLS_PER_IDLE_DEAL_DELAY: u32 = 2_000;
+/// How often a rated race checks whether a racer has gone. Other rooms check only in their sweep.
+const RATED_PRESENCE_INTERVAL: Duration = Duration::from_millis(500);
+
+impl LiveRoom {
+    /// Starts the room's time after a load. The lobby also takes the operator's current rules.
+    pub(super) async fn start_clock(&mut self) {
+        self.clock = Some(RoomClock::start(self.room.time_on_loading(unix_ms())));
+        let is_new = self.context.is_new.swap(false, Ordering::Relaxed);
+        if !is_new {
+            _ = self
+                .execute_and_record(self.last_caller, &Command::Resume)
+                .await;
+        }
+        if self.room.kind() == RoomKind::Lobby {
+            let configure = Command::Configure(self.context.services.lobby_rules);
+            _ = self.execute_and_record(SERVER_ADDRESS, &configure).await;
+        }
+    }
+
+    pub(super) fn next_timeout(&self) -> Option<Instant> {
+        let clock = self.clock.as_ref()?;
+        let due = clock.instant_of(self.room.deadline()?);
+        Some(due.max(self.timeouts_held_until))
+    }
+
+    pub(super) fn next_presence_check(&self) -> Option<Instant> {
+        if !self.room.has_ratings_at_stake() {
+            return None;
+        }
+        Some(self.presence_checked_at + RATED_PRESENCE_INTERVAL)
+    }
+
+    /// Tells the room which players have gone away, and which have come back.
+    pub(super) async fn check_presence(&mut self) {
+        self.presence_checked_at = Instant::now();
+        let feeds = self.context.feed.take_liveness();
+        for command in self.presence.review(&self.room, &feeds) {
+            _ = self.run_internal_command(&command).await;
+        }
+    }
+
+    /// Runs the timeouts that are due, and then takes a checkpoint if one is due. It is called
+    /// before each batch and after each command.
+    pub(super) async fn run_timeouts_and_checkpoint(&mut self) {
+        for _ in 0..MAX_CHAINED_TIMEOUTS {
+            if self.next_timeout().is_none_or(|due| due > Instant::now()) {
+                break;
+            }
+            if self.cannot_afford_idle_deal() || self.run_timeout().await.is_err() {
+                self.timeouts_held_until = Instant::now() + RETRY_DELAY;
+            }
+        }
+        self.checkpoint_if_due();
+    }
+
+    async fn run_timeout(&mut self) -> Result<(), Status> {
+        let phase_before = self.room.stage().phase;
+        // Whoever cleared the board pays for dealing the next one.
+        let address = match self.last_clearer {
+            Some(clearer) if phase_before == Phase::Cleared => clearer,
+            _ => self.last_caller,
+        };
+        self.execute_and_record(address, &Command::Timeout).await?;
+
+        // A stage that times out without a move leads to a deal that nobody asked for. Delay it.
+        let was_idle = phase_before.takes_moves() && self.room.stage().moves() == Some(0);
+        if was_idle && self.room.deadline().is_some() {
+            let delay = IDLE_DEAL_DELAY * (1 + self.cell_count() / CELLS_PER_IDLE_DEAL_DELAY);
+            self.timeouts_held_until = Instant::now() + delay;
+        }
+        Ok(())
+    }
+}
