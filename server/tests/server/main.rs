@@ -1,31 +1,18 @@
-//! A real server, driven over a socket.
+//! Tests of a real server, driven over a socket. `support` has the helpers that they share.
+//!
+//! Tests that need PostgreSQL are ignored by default. `.ci/run` starts one and runs them.
 #![allow(clippy::unwrap_used)]
 
+mod access;
 #[cfg(all(unix, feature = "postgres"))]
 mod cluster;
-mod contests;
-mod costs;
-mod database;
-mod erasure;
-#[cfg(all(unix, feature = "postgres"))]
-mod faults;
-mod feed;
-mod files;
-mod formats;
-mod heartbeats;
-mod invitations;
 mod layers;
 #[cfg(all(unix, feature = "postgres"))]
 mod libpq;
-mod limits;
-mod moderation;
+mod network;
 mod operations;
 mod players;
-mod protocol;
-mod referees;
 mod rooms;
-mod statistics;
-mod store;
+mod storage;
 mod support;
-mod twins;
 mod world;

@@ -1,9 +1,8 @@
-//! The world: what is kept, what is paged, and who is kept out.
+//! The world, which is the endless board that everybody shares: what is stored, what is paged out
+//! of memory, and who is kept out.
 
-use sweepers_api::Sighting;
-use sweepers_api::{Client, Lookout, Terrain, pb};
-use sweepers_game::Tile;
-use sweepers_game::world::{Claim, SectorId, Spot};
+use sweepers_api::{Lookout, Sighting, pb};
+use sweepers_game::world::{Claim, Spot};
 use tonic::Code;
 
 use crate::support::*;
@@ -14,117 +13,26 @@ on_every_database!(
     a_seat_that_is_erased_late_spares_a_digger_who_has_come_back
 );
 
-pub const ORIGIN: SectorId = SectorId { x: 0, y: 0 };
-
-pub trait Digs: Plays {
-    async fn enter(&self, name: &str) -> pb::JoinWorldResponse {
-        self.client()
-            .call(pb::JoinWorldRequest {
-                name: name.to_owned(),
-                bot: false,
-            })
-            .await
-            .unwrap()
-    }
-
-    async fn digger(&self, name: &str) -> Client {
-        self.client()
-            .with_token(Some(self.stranger().enter(name).await.token))
-    }
-
-    async fn terrain(&self, id: SectorId) -> Terrain {
-        let mut lookout = Lookout::new(self.client().clone(), id.centre(), id.centre());
-        while !lookout.covers(id.centre(), id.centre()) {
-            soon(lookout.next()).await.unwrap();
-        }
-        lookout.terrain().clone()
-    }
-
-    async fn dig(&self, moves: &[(Claim, Spot)]) -> Result<pb::DigResponse, tonic::Status> {
-        let moves = moves
-            .iter()
-            .take(pb::MAX_BATCH)
-            .map(|&it| it.into())
-            .collect();
-        self.client()
-            .call(pb::DigRequest {
-                moves,
-                request_id: String::new(),
-            })
-            .await
-    }
-
-    /// Makes the moves that are certain now, if there are any.
-    async fn advance(&self, id: SectorId) -> Option<pb::DigResponse> {
-        let moves = self.terrain(id).await.certain_moves(id);
-        if moves.is_empty() {
-            None
-        } else {
-            Some(self.dig(&moves).await.unwrap())
-        }
-    }
-
-    async fn clear_sector(&self, id: SectorId) {
-        while let Some(reply) = self.advance(id).await {
-            assert_eq!(reply.frozen_ms, 0);
-        }
-        assert_eq!(self.terrain(id).await.hidden_in(id), Some(0));
-    }
-
-    async fn map(&self) -> pb::GetWorldMapResponse {
-        let window = Some(pb::Window {
-            x: -64,
-            y: -64,
-            width: 128,
-            height: 128,
-        });
-        self.client()
-            .call(pb::GetWorldMapRequest { window })
-            .await
-            .unwrap()
-    }
-}
-
-impl Digs for Client {}
-
-pub fn tiles(terrain: &Terrain, id: SectorId) -> String {
-    id.spots()
-        .map(|spot| terrain.tile(spot).map_or('~', Tile::to_char))
-        .collect()
-}
-
 async fn a_cleared_sector_its_credit_and_the_tables_outlast_a_restart(db: Database) {
     let (server, client) = start(&db.location).await;
-    let ann = client.digger("ann").await;
+    let ann = client.add_digger("ann").await;
     ann.clear_sector(ORIGIN).await;
-    let (before, cells) = (
-        ann.enter("").await,
-        tiles(&ann.terrain(ORIGIN).await, ORIGIN),
-    );
+    let before = ann.join_world("").await;
+    let cells = ann.sector_text(ORIGIN).await;
     server.stop().await;
 
     let (_server, client) = start(&db.location).await;
     let ann = client.with_token(Some(before.token.clone()));
-    assert_eq!(
-        (
-            ann.enter("").await,
-            tiles(&ann.terrain(ORIGIN).await, ORIGIN)
-        ),
-        (before.clone(), cells)
-    );
-    let map = ann.map().await;
-    let cleared = Vec::from_iter(
-        map.sectors
-            .iter()
-            .filter(|it| it.safe_left == 0)
-            .map(|it| (it.id(), &*map.names[&it.credited_id])),
-    );
-    assert_eq!(cleared, [(ORIGIN, "ann")]);
-    // A wide flood in one of them may have woken more.
+    assert_eq!(ann.join_world("").await, before);
+    assert_eq!(ann.sector_text(ORIGIN).await, cells);
+    let map = ann.world_map().await;
+    assert_eq!(cleared_sectors(&map), [(ORIGIN, "ann")]);
+    // Clearing a sector makes its four neighbours playable. The map may have more than these, if a
+    // flood has spread through one of them.
     for beside in [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dy)| ORIGIN.offset(dx, dy)) {
         assert!(
-            map.sectors.iter().any(|it| it.id() == beside),
-            "{beside} sleeps"
+            map.sectors.iter().any(|sector| sector.id() == beside),
+            "{beside} is not on the map"
         );
     }
     for period in [pb::Period::AllTime, pb::Period::ThisWeek] {
@@ -137,105 +45,87 @@ async fn a_cleared_sector_its_credit_and_the_tables_outlast_a_restart(db: Databa
 
 async fn an_erased_digger_leaves_their_work_and_not_their_name(db: Database) {
     let (_server, client) = start(&db.location).await;
-    let bob = client.digger("Quillon").await;
+    let bob = client.add_digger("Quillon").await;
     bob.clear_sector(ORIGIN).await;
-    eventually(async || bob.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.pop()).await;
-    let id = client.map().await.diggers[0].id;
-    let mut lookouts =
-        [&client, &bob].map(|it| Lookout::new(it.clone(), Spot::default(), Spot::default()));
-    for lookout in &mut lookouts {
-        soon(lookout.next()).await.unwrap();
-    }
-    bob.call(pb::ForgetRequest {}).await.unwrap();
-    let [stranger_s, own] = &mut lookouts;
-    assert!(matches!(soon(stranger_s.next()).await, Ok(Sighting::Erased(ids)) if ids == [id]));
-    assert_refused(soon(own.next()).await, Code::Aborted, "ERASED");
-    eventually(async || (!db.holds("Quillon")).then_some(())).await;
-    let map = client.map().await;
-    assert!(
-        map.names.is_empty()
-            && map.diggers.is_empty()
-            && map.sectors.iter().any(|it| it.safe_left == 0)
-    );
-    assert!(
-        client
-            .scores(pb::WORLD_TABLE, pb::Period::AllTime)
-            .await
-            .is_empty()
-    );
-    assert_eq!(bob.enter("bob").await.score, 0);
+    eventually(async || bob.world_scores().await.pop()).await;
+    let id = client.world_map().await.diggers[0].id;
+    let mut spectator_feed = Lookout::new(client.clone(), Spot::default(), Spot::default());
+    let mut own_feed = Lookout::new(bob.clone(), Spot::default(), Spot::default());
+    with_timeout(spectator_feed.next()).await.unwrap();
+    with_timeout(own_feed.next()).await.unwrap();
+
+    bob.forget().await;
+    let sighting = with_timeout(spectator_feed.next()).await;
+    assert!(matches!(sighting, Ok(Sighting::Erased(ids)) if ids == [id]));
+    assert_refused(with_timeout(own_feed.next()).await, Code::Aborted, "ERASED");
+    poll_until(async || !db.contains_text("Quillon")).await;
+    let map = client.world_map().await;
+    assert!(map.names.is_empty());
+    assert!(map.diggers.is_empty());
+    assert!(map.sectors.iter().any(|sector| sector.safe_left == 0));
+    assert!(client.world_scores().await.is_empty());
+    assert_eq!(bob.join_world("bob").await.score, 0);
 }
 
 async fn a_seat_that_is_erased_late_spares_a_digger_who_has_come_back(db: Database) {
     let (_server, client) = start(&db.location).await;
-    let ann = client.digger("ann").await;
-    let score = ann.advance(ORIGIN).await.unwrap().score;
-    eventually(async || ann.scores(pb::WORLD_TABLE, pb::Period::AllTime).await.pop()).await;
+    let ann = client.add_digger("ann").await;
+    let score = ann.dig_certain_moves(ORIGIN).await.unwrap().score;
+    eventually(async || ann.world_scores().await.pop()).await;
+
+    // Queue the erasure of a seat in some room, as if it were left from before Ann came back.
     db.run("INSERT INTO erasures SELECT 999, 1, player, 0 FROM diggers");
-    eventually(async || (db.count("erasures") == 0).then_some(())).await;
-    assert_eq!(
-        ann.scores(pb::WORLD_TABLE, pb::Period::AllTime).await[0].score,
-        score
-    );
+    poll_until(async || db.count("erasures") == 0).await;
+    assert_eq!(ann.world_scores().await[0].score, score);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_world_larger_than_its_memory_is_paged_and_loses_nothing() {
-    let (_server, client) = start_with(":memory:", |it| it.limits.max_sectors = 100).await;
-    let ann = client.digger("ann").await;
-    let mut left = Vec::new();
-    // Each step deals five more sectors.
+    let (_server, client) = start_with(":memory:", |config| config.limits.max_sectors = 100).await;
+    let ann = client.add_digger("ann").await;
+    let mut partly_dug = Vec::new();
+    // Each step generates five more sectors, so the world outgrows `max_sectors`.
     for x in 0..24 {
         ann.clear_sector(ORIGIN.offset(x, 0)).await;
         let beside = ORIGIN.offset(x, 1);
-        ann.advance(beside).await.unwrap();
-        left.push((beside, tiles(&ann.terrain(beside).await, beside)));
+        ann.dig_certain_moves(beside).await.unwrap();
+        partly_dug.push((beside, ann.sector_text(beside).await));
     }
-    for (id, before) in left {
-        // A flood from a later neighbour may have opened more.
-        let now = tiles(&ann.terrain(id).await, id);
-        assert!(
-            before
-                .chars()
-                .zip(now.chars())
-                .all(|(was, is)| was == is || was == '#'),
-            "{before}\n{now}"
-        );
+    for (id, before) in partly_dug {
+        // Whatever was open is unchanged. A flood from a later neighbour may have opened more.
+        let now = ann.sector_text(id).await;
+        for (old, new) in before.chars().zip(now.chars()) {
+            assert!(old == new || old == '#', "{before}\n{now}");
+        }
     }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn points_from_just_before_a_kill_reach_the_table() {
     let db = Database::sqlite();
-    let server = Process::start(&db.location);
-    let score = connect(server.address)
-        .digger("ann")
-        .await
-        .advance(ORIGIN)
-        .await
-        .unwrap()
-        .score;
+    let server = ServerProcess::start(&db.location);
+    let ann = connect(server.address).add_digger("ann").await;
+    let score = ann.dig_certain_moves(ORIGIN).await.unwrap().score;
     drop(server);
 
     let (_server, client) = start(&db.location).await;
-    client.map().await;
-    assert_eq!(
-        client.scores(pb::WORLD_TABLE, pb::Period::AllTime).await[0].score,
-        score
-    );
+
+    // Asking for the map makes the new server load the world.
+    client.world_map().await;
+    assert_eq!(client.world_scores().await[0].score, score);
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn looking_at_the_untouched_stores_nothing() {
+async fn watching_or_digging_far_away_stores_no_sectors() {
+    const STARTING_SECTORS: i64 = 9;
+
     let db = Database::sqlite();
     let (_server, client) = start(&db.location).await;
-    let (ann, far) = (
-        client.digger("ann").await,
-        Spot {
-            x: (1 << 30) - 1,
-            y: -(1 << 30),
-        },
-    );
+    let ann = client.add_digger("ann").await;
+    let far = Spot {
+        x: (1 << 30) - 1,
+        y: -(1 << 30),
+    };
     ann.terrain(far.sector()).await;
     let outcome = ann
         .dig(&[(Claim::Open, far)])
@@ -243,31 +133,34 @@ async fn looking_at_the_untouched_stores_nothing() {
         .unwrap()
         .outcomes()
         .next();
-    assert_eq!(
-        (outcome, db.count("sectors")),
-        (Some(pb::DigOutcome::OutOfReach), 9)
-    );
+    assert_eq!(outcome, Some(pb::DigOutcome::OutOfReach));
+    assert_eq!(db.count("sectors"), STARTING_SECTORS);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_ban_ends_digging_and_watching_and_a_flag_turns_the_world_off() {
     let (_server, client) = start(":memory:").await;
-    let (bob, spot) = (client.digger("bob").await, Spot::default());
+    let bob = client.add_digger("bob").await;
+    let spot = Spot::default();
     let mut lookout = Lookout::new(bob.clone(), spot, spot);
-    soon(lookout.next()).await.unwrap();
+    with_timeout(lookout.next()).await.unwrap();
     let ban = pb::BanPlayerRequest {
         tag: bob.profile().await.tag,
         ..Default::default()
     };
-    client.operator().call(ban).await.unwrap();
+    client.as_admin().call(ban).await.unwrap();
     assert_refused(
         bob.dig(&[(Claim::Open, spot)]).await,
         Code::PermissionDenied,
         "BANNED",
     );
-    assert_refused(soon(lookout.next()).await, Code::PermissionDenied, "BANNED");
+    assert_refused(
+        with_timeout(lookout.next()).await,
+        Code::PermissionDenied,
+        "BANNED",
+    );
 
-    let (_server, client) = start_with(":memory:", |it| it.switches.no_world = true).await;
+    let (_server, client) = start_with(":memory:", |config| config.switches.no_world = true).await;
     assert_refused(
         client.call(pb::JoinWorldRequest::default()).await,
         Code::PermissionDenied,
@@ -278,23 +171,15 @@ async fn a_ban_ends_digging_and_watching_and_a_flag_turns_the_world_off() {
 #[tokio::test]
 async fn a_score_that_is_removed_does_not_come_back_with_the_next_visit() {
     let (_server, client) = start(":memory:").await;
-    let ann = client.digger("ann").await;
-    ann.advance(ORIGIN).await.unwrap();
-    let holder = eventually(async || {
-        client
-            .scores(pb::WORLD_TABLE, pb::Period::AllTime)
-            .await
-            .pop()
-    })
-    .await
-    .holder;
-    client
-        .operator()
-        .call(pb::RemoveScoreRequest {
-            table: pb::WORLD_TABLE.into(),
-            holder,
-        })
+    let ann = client.add_digger("ann").await;
+    ann.dig_certain_moves(ORIGIN).await.unwrap();
+    let holder = eventually(async || client.world_scores().await.pop())
         .await
-        .unwrap();
-    assert_eq!(ann.enter("ann").await.score, 0);
+        .holder;
+    let request = pb::RemoveScoreRequest {
+        table: pb::WORLD_TABLE.into(),
+        holder,
+    };
+    client.as_admin().call(request).await.unwrap();
+    assert_eq!(ann.join_world("ann").await.score, 0);
 }

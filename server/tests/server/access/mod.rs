@@ -1,0 +1,6 @@
+//! Who may use the server, and how much.
+
+mod costs;
+mod invitations;
+mod limits;
+mod moderation;

@@ -1,0 +1,230 @@
+//! A database that an earlier server wrote still opens, with everything in it. The fixtures are in
+//! `tests/fixtures/`, and are named for their version of the storage format.
+
+use sweepers_api::{Client, pb};
+use sweepers_game::{Phase, Preset};
+use tonic::Code;
+
+use crate::support::*;
+
+// Servers of these formats wrote the fixtures. Never regenerate them.
+pub const FORMAT_1: &[u8] = include_bytes!("../../fixtures/format-1.db");
+const FORMAT_3: &[u8] = include_bytes!("../../fixtures/format-3.db");
+pub const FORMAT_4: &[u8] = include_bytes!("../../fixtures/format-4.db");
+
+/// Checks that a server has the rooms, the score and the replay of the format 1 fixture.
+pub async fn assert_holds_format_1(client: &Client) {
+    let ann = client.with_fixed_token('a').in_room(room_name("duel"));
+    let view = ann.view().await;
+    assert_eq!(view.rows(), ["001F#", "001##", "111##", "#?###"]);
+    let seats: Vec<_> = view
+        .players()
+        .map(|player| (player.name.as_str(), player.score, player.out, player.host))
+        .collect();
+    assert_eq!(seats, [("ann", 9, false, true), ("Zoë", 0, true, false)]);
+    assert_eq!(view.log().last().unwrap().text, "well played");
+    assert_eq!(ann.open(4, 0).await.score, 19);
+
+    let scores = client
+        .scores("solo-beginner-10-lives", pb::Period::AllTime)
+        .await;
+    assert_eq!(scores.len(), 1);
+    assert_eq!(scores[0].members[0].name, "ann");
+    let end = client.replay_end(&scores[0].replay_id).await;
+    assert_eq!(end.phase(), Phase::Cleared);
+    assert_eq!(Some(end.progress().elapsed_ms), scores[0].time_ms);
+    assert_eq!(end.rows(), ann.in_room(room_name("solo")).rows().await);
+}
+
+#[tokio::test]
+async fn a_database_of_format_1_opens_with_its_rooms_scores_and_replays() {
+    let db = Database::sqlite_from(FORMAT_1);
+    let (_server, client) = start(&db.location).await;
+    assert_holds_format_1(&client).await;
+}
+
+#[tokio::test]
+async fn a_database_of_format_3_opens_with_every_mode_in_play() {
+    let db = Database::sqlite_from(FORMAT_3);
+    assert_holds_format_3(&db).await;
+}
+
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn a_postgres_database_of_format_3_opens_with_every_mode_in_play() {
+    let db = Database::postgres();
+    db.run(include_str!("../../fixtures/format-3.sql"));
+    assert_holds_format_3(&db).await;
+}
+
+/// Starts a server, and checks that it has the ban and the rooms of the format 3 fixture.
+async fn assert_holds_format_3(db: &Database) {
+    let (_server, client) = start(&db.location).await;
+    // A ban of no address changes nothing, and only lists the bans.
+    let bans = client.as_admin().call(pb::BanRequest::default()).await;
+    assert_eq!(bans.unwrap().addresses, ["203.0.113.9"]);
+
+    let player = |token_digit, room| {
+        client
+            .with_fixed_token(token_digit)
+            .in_room(room_name(room))
+    };
+
+    let race = player('b', "race").view().await;
+    assert_eq!(race.rows()[0], "001X#");
+    assert_eq!(race.progress().winner_ids, [1]);
+    assert_eq!(race.me().unwrap().faults, 1);
+    assert_eq!(race.player(1).unwrap().place, 1);
+
+    let flags = player('a', "flags");
+    let duel = flags.view().await;
+    let first = flags.replays().await.remove(0);
+    assert_eq!(duel.rows()[3], "B####");
+    assert_eq!(duel.progress().turn_player_id, 2);
+    assert_eq!(first.members[0].tag, "083a0037");
+    assert_eq!(
+        flags.replay_end(&first.id).await.rows(),
+        ["001A#", "00111", "11111", "B11B1"]
+    );
+
+    let banked: Vec<_> = player('a', "match")
+        .view()
+        .await
+        .players()
+        .map(|player| (player.banked > 1_000, player.out))
+        .collect();
+    assert_eq!(banked, [(true, false), (false, true)]);
+
+    let ann = player('a', "paused");
+    let paused = ann.view().await;
+    assert_eq!(paused.phase(), Phase::Paused);
+    assert!(paused.is_locked());
+    assert_eq!(paused.next_settings().unwrap().lives, 5);
+    let seats: Vec<_> = paused
+        .players()
+        .map(|player| (player.name.as_str(), player.bot, player.host))
+        .collect();
+    assert_eq!(seats, [("ann", false, false), ("robo", true, true)]);
+    assert_refused(
+        player('c', "paused").join("cat", false).await,
+        Code::PermissionDenied,
+        "REMOVED",
+    );
+    let request = pb::PauseRequest {
+        resume: true,
+        ..Default::default()
+    };
+    ann.call(request).await.unwrap();
+    assert_eq!(ann.rows().await, ["001X#", "001##", "111##", "F####"]);
+}
+
+#[tokio::test]
+async fn a_database_of_format_4_opens_with_its_players_and_its_world() {
+    let db = Database::sqlite_from(FORMAT_4);
+    assert_holds_format_4(&db).await;
+}
+
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn a_postgres_database_of_format_4_opens_with_its_players_and_its_world() {
+    let db = Database::postgres();
+    db.run(include_str!("../../fixtures/format-4.sql"));
+    assert_holds_format_4(&db).await;
+}
+
+/// Starts a server, and checks that it has everything in the format 4 fixture.
+pub async fn assert_holds_format_4(db: &Database) {
+    let (_server, client) = start(&db.location).await;
+    let ann = client.with_fixed_token('a');
+    let bob = client.with_fixed_token('b');
+
+    assert_format_4_rooms(db, &ann, &bob).await;
+    assert_format_4_players(&client, &ann, &bob).await;
+    assert_format_4_world(&ann).await;
+}
+
+async fn assert_format_4_rooms(db: &Database, ann: &Client, bob: &Client) {
+    let fair = ann.in_room(room_name("fair"));
+    let view = fair.view().await;
+    let seats: Vec<_> = view
+        .players()
+        .map(|player| (player.name.as_str(), player.score, player.faults))
+        .collect();
+    assert_eq!(seats, [("ann", 1, 0), ("bob", 0, 1)]);
+
+    // An erased player, and what they said, stay erased.
+    assert!(!db.contains_text("Quillon"));
+    assert!(view.log().iter().all(|line| !line.text.contains("rude")));
+
+    // A request that the old server answered gets the same reply again.
+    let again = pb::OpenCellRequest {
+        request_id: "first".to_owned(),
+        ..Default::default()
+    };
+    assert_eq!(
+        fair.call(again).await.unwrap().outcome(),
+        pb::Outcome::Opened
+    );
+
+    let queue = bob.in_room(room_name("queue")).view().await;
+    assert_eq!(
+        Vec::from_iter(
+            queue
+                .players()
+                .map(|player| (player.wins, player.side.as_str()))
+        ),
+        [(1, "A"), (0, "B"), (0, "")]
+    );
+    let ready_room = ann.in_room(room_name("ready")).view().await;
+    assert!(ready_room.me().unwrap().ready);
+}
+
+async fn assert_format_4_players(client: &Client, ann: &Client, bob: &Client) {
+    let profile = ann.profile().await;
+    assert_eq!(profile.rating.round(), 1_662.0);
+    assert_eq!(profile.rated_wins, 1);
+    assert_eq!(bob.profile().await.rated_games, 1);
+    assert_eq!(
+        client.scores("daily-2026-12-26", pb::Period::AllTime).await[0].members[0].name,
+        "ann"
+    );
+
+    let board = no_guess_coop(Preset::BEGINNER);
+    let game = ann.statistics(board).await.recent.remove(0);
+    assert_eq!(game.end(), pb::GameEnd::Won);
+    assert_eq!(game.clicks, Some(game.moves + 1));
+
+    let played = pb::ListReplaysRequest {
+        player_tag: profile.tag,
+        ..Default::default()
+    };
+    let replays = ann.call(played).await.unwrap().replays;
+    assert_eq!(replays.len(), 5);
+    for replay in replays {
+        assert!(!ann.replay_end(&replay.id).await.phase().takes_moves());
+    }
+
+    let sanctions = client
+        .as_admin()
+        .call(pb::ListSanctionsRequest {})
+        .await
+        .unwrap()
+        .sanctions;
+    assert_eq!(
+        Vec::from_iter(sanctions.iter().map(|sanction| sanction.reason.as_str())),
+        ["flooding", "rudeness"]
+    );
+}
+
+async fn assert_format_4_world(ann: &Client) {
+    let map = ann.world_map().await;
+    assert_eq!(cleared_sectors(&map), [(ORIGIN, "ann")]);
+    assert_eq!(
+        ann.join_world("").await.score,
+        ann.world_scores().await[0].score
+    );
+    // Sectors that are generated now must fit those that the old server stored.
+    ann.clear_sector(ORIGIN.offset(1, 0)).await;
+}
