@@ -24,7 +24,7 @@ impl Metrics {
     }
 
     pub fn render(&self, connections: u32, bots: u32) -> String {
-        let mut registry = Registry::with_prefix("sweepers_ssh");
+        let mut registry = Registry::with_prefix("sweepers_gateway");
         for (name, help, value) in [
             ("connections", "Open connections", connections),
             ("bots", "Visitors' bots", bots),
