@@ -9,18 +9,19 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use super::engine::{Connection, Database, Done, Job, Purpose};
-use super::sql::{Dialect, sql};
+use super::engine::{Connection, Database, Job, JobResult, Purpose};
+use super::sql::Dialect;
 use super::sqlite::Memory;
-use super::{Db, DbError, LogName, Result};
+use super::{Db, DbError, Result};
 use crate::metrics::Metrics;
 
-/// Each way, for every flight.
-const DISTANCE: Duration = Duration::from_millis(2);
+/// How long each batch takes to reach the database, and its answer to come back.
+const LATENCY: Duration = Duration::from_millis(2);
 
 /// What happens to one transaction.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Fault {
+    /// It fails, and is not committed.
     Fail,
     /// It is committed, and reports failure.
     LoseAnswer,
@@ -30,7 +31,7 @@ pub(crate) enum Fault {
     Straggle(Duration),
 }
 
-/// One node's way to the database.
+/// One node's access to the database, with the faults that its next transactions will meet.
 #[derive(Clone)]
 pub(crate) struct Faulty {
     memory: Arc<Memory>,
@@ -45,7 +46,7 @@ impl Faulty {
         }
     }
 
-    /// The same data, with faults of its own.
+    /// Access to the same data for another node, which has its own faults.
     pub fn another(&self) -> Self {
         Self {
             memory: self.memory.clone(),
@@ -55,13 +56,13 @@ impl Faulty {
 
     pub async fn db(&self) -> Arc<Db> {
         Arc::new(
-            Db::on(Arc::new(self.clone()), Arc::new(Metrics::new()))
+            Db::start(Arc::new(self.clone()), Arc::new(Metrics::new()))
                 .await
                 .unwrap(),
         )
     }
 
-    /// For the next transaction that has none.
+    /// Queues a fault. Each transaction takes the oldest one that is left.
     pub fn inject(&self, fault: Fault) {
         self.faults.lock().push_back(fault);
     }
@@ -77,23 +78,33 @@ impl Database for Faulty {
     }
 
     fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn Connection>>> {
-        async move { Ok(Box::new((self.clone(), purpose)) as _) }.boxed()
+        let connection = FaultyConnection {
+            database: self.clone(),
+            purpose,
+        };
+        async move { Ok(Box::new(connection) as _) }.boxed()
     }
 }
 
-impl Connection for (Faulty, Purpose) {
-    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<Done>>> {
-        let (memory, purpose) = (self.0.memory.clone(), self.1);
+struct FaultyConnection {
+    database: Faulty,
+    purpose: Purpose,
+}
+
+impl Connection for FaultyConnection {
+    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<JobResult>>> {
+        let memory = self.database.memory.clone();
+        let purpose = self.purpose;
         let fault = if purpose.writes() {
-            self.0.faults.lock().pop_front()
+            self.database.faults.lock().pop_front()
         } else {
             None
         };
         let arrive_after = async move |delay| {
-            sleep(DISTANCE + delay).await;
-            let done = memory.connect(purpose).await?.run(jobs).await;
-            sleep(DISTANCE).await;
-            done
+            sleep(LATENCY + delay).await;
+            let results = memory.connect(purpose).await?.run(jobs).await;
+            sleep(LATENCY).await;
+            results
         };
         async move {
             match fault {
@@ -106,31 +117,5 @@ impl Connection for (Faulty, Purpose) {
             Err(DbError::Failed("a test said so".to_owned()))
         }
         .boxed()
-    }
-}
-
-impl Db {
-    /// A log's first checkpoint, and every step since.
-    pub async fn whole_log(
-        &self,
-        name: &LogName,
-    ) -> (sweepers_game::Room, Vec<sweepers_game::Step>) {
-        let end =
-            "SELECT id, (SELECT MAX(version) FROM log WHERE room = id) FROM rooms WHERE name = $1";
-        let end = self.list(sql!(end, name.as_str())).await.unwrap().remove(0);
-        let (id, last, mut steps) = (end.int(0).unwrap(), end.int(1).unwrap(), Vec::new());
-        while (steps.len() as u64) < last {
-            steps.extend(
-                self.steps(id, steps.len() as u64, last)
-                    .await
-                    .unwrap()
-                    .decode()
-                    .unwrap(),
-            );
-        }
-        (
-            self.checkpoint(id, 0).await.unwrap().decode().unwrap(),
-            steps,
-        )
     }
 }

@@ -1,4 +1,4 @@
-//! Moves a SQLite database into PostgreSQL.
+//! Copies a SQLite database into PostgreSQL.
 
 use std::path::Path;
 
@@ -6,12 +6,12 @@ use tokio::runtime::Runtime;
 
 use super::leases::running_nodes;
 use super::postgres::{Pipeline, Postgres};
-use super::sql::{Statement, Value, sql};
+use super::sql::{Statement, sql};
 use super::sqlite::{self, SqliteFile};
 use super::{DbError, Location, Result};
 
-/// How much is sent before the answers are read.
-const FLIGHT_BYTES: usize = 1 << 20;
+/// How many bytes of statements are sent before their answers are read.
+const MAX_BATCH_BYTES: usize = 1 << 20;
 
 /// Copies everything in the SQLite file `from` into the unused PostgreSQL database at `url`, in
 /// one transaction, and returns the number of rows. The file is only read. It blocks.
@@ -21,9 +21,9 @@ pub(crate) fn import(from: &Path, url: &str) -> Result<u64> {
             "--db must name a PostgreSQL database".to_owned(),
         ));
     }
-    // Moves that a running server made after the copy would be lost.
+    // No server may be using the file, because the moves that it made after the copy would be lost.
     let _lock = sqlite::lock(&from.canonicalize()?)?;
-    // An older format is upgraded in a copy.
+    // Opening a file upgrades its format, so that is done to a copy.
     let folder = tempfile::tempdir()?;
     let copy = folder.path().join("import.db");
     sqlite::backup(from, &copy)?;
@@ -32,48 +32,51 @@ pub(crate) fn import(from: &Path, url: &str) -> Result<u64> {
 
     let runtime = Runtime::new()?;
     let mut target = runtime.block_on(begin(url))?;
-    let (mut rows, mut bytes, mut flight) = (0, 0, Vec::new());
+    let mut rows = 0;
+    let mut batch = Vec::new();
+    let mut batch_bytes = 0;
     let tables =
         sql!("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
     for table in sqlite::query(&source, &tables)? {
-        let table = table.text(0)?.replace('"', "");
-        flight.push(sql!(format!("DELETE FROM \"{table}\"")));
+        let table = table.string("name")?.replace('"', "");
+        batch.push(sql!(format!("DELETE FROM \"{table}\"")));
         sqlite::for_each_row(&source, &format!("SELECT * FROM \"{table}\""), |row| {
-            let places: Vec<_> = (1..=row.0.len()).map(|place| format!("${place}")).collect();
-            let text = format!("INSERT INTO \"{table}\" VALUES ({})", places.join(", "));
-            (rows, bytes) = (
-                rows + 1,
-                bytes + text.len() + row.0.iter().map(Value::bytes).sum::<usize>(),
+            let placeholders: Vec<_> = (1..=row.values.len()).map(|n| format!("${n}")).collect();
+            let text = format!(
+                "INSERT INTO \"{table}\" VALUES ({})",
+                placeholders.join(", ")
             );
-            flight.push(Statement {
+            rows += 1;
+            batch_bytes += text.len() + row.bytes();
+            batch.push(Statement {
                 text: text.into(),
-                params: row.0,
+                params: row.values,
             });
-            if bytes >= FLIGHT_BYTES {
-                bytes = 0;
-                runtime.block_on(target.query(&std::mem::take(&mut flight)))?;
+            if batch_bytes >= MAX_BATCH_BYTES {
+                batch_bytes = 0;
+                runtime.block_on(target.query(&std::mem::take(&mut batch)))?;
             }
             Ok(())
         })?;
     }
-    flight.push(sql!("COMMIT"));
-    runtime.block_on(target.query(&flight))?;
+    batch.push(sql!("COMMIT"));
+    runtime.block_on(target.query(&batch))?;
     Ok(rows)
 }
 
-/// Starts the transaction, if the database is unused.
+/// Connects and starts the transaction. Fails if a server is using the database, or it has games.
 async fn begin(url: &str) -> Result<Pipeline> {
     let refused = |why: &str| Err(DbError::Failed(why.to_owned()));
     let mut target = Postgres::open(url).await?.connect_for_bulk().await?;
     target
         .script("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK TABLE nodes, rooms")
         .await?;
-    if target.finds(running_nodes()).await? {
+    if target.has_rows(running_nodes()).await? {
         return refused("a server is using the PostgreSQL database; stop it first");
     }
     let used = "SELECT 1 FROM rooms WHERE name IS DISTINCT FROM 'lobby' OR players > 0
         UNION ALL SELECT 1 FROM scores UNION ALL SELECT 1 FROM replays UNION ALL SELECT 1 FROM sanctions LIMIT 1";
-    if target.finds(sql!(used)).await? {
+    if target.has_rows(sql!(used)).await? {
         return refused("the PostgreSQL database already has games; import needs an unused one");
     }
     Ok(target)

@@ -1,14 +1,17 @@
-//! Which node owns what. Only PostgreSQL is shared in earnest. SQLite's dialect is here so that a
-//! test can run several nodes in one process.
+//! Leases, which decide which node of a cluster owns each log.
+//!
+//! A node holds a lease while its row in `nodes` has not expired, and owns the logs whose `heads` row
+//! names it. Real clusters use PostgreSQL. SQLite is supported so that a test can run several nodes
+//! in one process.
 
 use std::time::Duration;
 
 use super::engine::Job;
 use super::name::LogName;
-use super::sql::{Dialect, Statement, sql};
-use super::{Db, Result, last};
+use super::sql::{Dialect, Rows, Statement, sql};
+use super::{Db, Result, last_rows};
 
-/// The database's clock, which is the only one that all nodes share.
+/// SQL for the time in Unix milliseconds by the database's clock, the only one that all nodes share.
 pub(crate) fn now(dialect: Dialect) -> &'static str {
     match dialect {
         Dialect::Sqlite => "CAST(unixepoch('subsec') * 1000 AS BIGINT)",
@@ -16,18 +19,18 @@ pub(crate) fn now(dialect: Dialect) -> &'static str {
     }
 }
 
-/// What came of asking to own something.
+/// The result of trying to become the owner of a log.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ClaimResult {
     Won {
         id: i64,
         epoch: i64,
     },
-    /// Another node has it, or there is no such name.
+    /// Another node owns it, there is no such log, or the claimant has no lease.
     Refused,
 }
 
-/// Returns a row for each node that holds a lease.
+/// A query with a row for each node that holds a lease.
 #[cfg(feature = "postgres")]
 pub(crate) fn running_nodes() -> Statement {
     sql!(format!(
@@ -37,12 +40,13 @@ pub(crate) fn running_nodes() -> Statement {
 }
 
 impl Db {
-    /// Returns whether the last statement returned a row.
-    async fn change_lease(&self, statements: impl Into<Vec<Statement>>) -> Result<bool> {
-        Ok(!last(self.lease.submit(Job::new(statements)).await)?.is_empty())
+    /// Commits statements on the queue for leases, and returns the rows of the last.
+    async fn change_lease(&self, statements: impl Into<Vec<Statement>>) -> Result<Rows> {
+        last_rows(self.lease.submit(Job::new(statements)).await)
     }
 
-    /// Begins a lease for the new `node`, and ends that of its `predecessor` in this process.
+    /// Begins a lease for `node`. It also deletes all expired leases, and that of `predecessor`, the
+    /// id that this process had before.
     pub async fn begin_lease(
         &self,
         node: i64,
@@ -56,29 +60,31 @@ impl Db {
             format!("INSERT INTO nodes (id, address, expires_at) VALUES ($1, $2, {now} + $3)");
         let term = term.as_millis() as u64;
         self.change_lease([sql!(end, predecessor), sql!(begin, node, address, term)])
-            .await
-            .map(drop)
+            .await?;
+        Ok(())
     }
 
-    /// Returns false if the lease is gone.
+    /// Extends a lease to `term` from now. Returns false if it has expired or was deleted.
     pub async fn renew_lease(&self, node: i64, term: Duration) -> Result<bool> {
         let now = now(self.dialect);
         let renew = format!(
             "UPDATE nodes SET expires_at = {now} + $2 WHERE id = $1 AND expires_at > {now} RETURNING 1"
         );
-        self.change_lease([sql!(renew, node, term.as_millis() as u64)])
-            .await
+        let term = term.as_millis() as u64;
+        let renewed = self.change_lease([sql!(renew, node, term)]).await?;
+        Ok(!renewed.is_empty())
     }
 
-    /// Notes how many are online and searching at a node, and returns the sums of all the others.
+    /// Stores this node's counts of online and searching players, and returns the same two counts
+    /// summed over the other nodes.
     pub async fn exchange_counts(
         &self,
-        me: i64,
+        this_node: i64,
         [online, searching]: [u32; 2],
     ) -> Result<[u32; 2]> {
         let note = sql!(
             "UPDATE nodes SET online = $2, searching = $3 WHERE id = $1",
-            me,
+            this_node,
             online,
             searching
         );
@@ -86,67 +92,64 @@ impl Db {
             "SELECT online, searching FROM nodes WHERE id <> $1 AND expires_at > {}",
             now(self.dialect)
         );
-        let rows = last(self.lease.submit(Job::new([note, sql!(others, me)])).await)?;
+        let rows = self.change_lease([note, sql!(others, this_node)]).await?;
         let sum = |column| {
             rows.iter()
                 .map(|row| row.int::<u32>(column))
                 .sum::<Result<u32>>()
         };
-        Ok([sum(0)?, sum(1)?])
+        Ok([sum("online")?, sum("searching")?])
     }
 
-    /// The addresses of the nodes that hold a lease, but for `me`.
-    pub async fn other_nodes(&self, me: i64) -> Result<Vec<String>> {
+    /// The addresses of the nodes that hold a lease, except `this_node`.
+    pub async fn other_nodes(&self, this_node: i64) -> Result<Vec<String>> {
         let others = format!(
             "SELECT address FROM nodes WHERE id <> $1 AND expires_at > {}",
             now(self.dialect)
         );
-        self.list(sql!(others, me))
-            .await?
-            .iter()
-            .map(|row| row.text(0))
-            .collect()
+        let rows = self.list(sql!(others, this_node)).await?;
+        rows.iter().map(|row| row.string("address")).collect()
     }
 
-    /// Frees all that a node owns, at once.
+    /// Ends a node's lease, which frees all of its logs at once.
     pub async fn end_lease(&self, node: i64) -> Result<()> {
         self.change_lease([sql!("DELETE FROM nodes WHERE id = $1", node)])
-            .await
-            .map(drop)
+            .await?;
+        Ok(())
     }
 
-    /// The address of the name's owner, if that is another node than `me` and holds its lease.
-    pub async fn other_owner(&self, name: &LogName, me: i64) -> Result<Option<String>> {
+    /// The address of the log's owner, if that is not `this_node` and still holds its lease.
+    pub async fn other_owner(&self, name: &LogName, this_node: i64) -> Result<Option<String>> {
         let find = format!(
             "SELECT address FROM rooms JOIN heads ON room = rooms.id JOIN nodes ON nodes.id = owner
              WHERE name = $1 AND owner <> $2 AND expires_at > {}",
             now(self.dialect)
         );
-        self.look_up(sql!(find, name.as_str(), me))
-            .await?
-            .first()
-            .map(|row| row.text(0))
-            .transpose()
+        let rows = self.look_up(sql!(find, name.as_str(), this_node)).await?;
+        rows.first().map(|row| row.string("address")).transpose()
     }
 
-    /// Makes `me` the owner, unless another node is. The new epoch fences every earlier writer,
-    /// which also settles a commit of this node's own whose answer was lost.
-    pub async fn claim(&self, name: &LogName, me: i64) -> Result<ClaimResult> {
-        // Many claims share a transaction. If they waited for locks, two nodes' would deadlock.
+    /// Makes `this_node` the owner of a log, unless another node is.
+    ///
+    /// It raises the epoch, which fences every earlier writer. So if this node never got the answer to
+    /// one of its commits, that commit has either been applied by now or never will be.
+    pub async fn claim(&self, name: &LogName, this_node: i64) -> Result<ClaimResult> {
+        // Many claims share a transaction. If they waited for locks, two nodes could deadlock.
         let unless_locked = match self.dialect {
             Dialect::Sqlite => "",
             Dialect::Postgres => "FOR UPDATE SKIP LOCKED",
         };
-        // Deleting the owner's row, unlike reading it, cannot overtake a renewal that is under way.
-        let depose = format!(
+        // An expired owner's row is deleted instead of just read. A read could see the lease as expired
+        // while a renewal is about to commit, but a deletion needs the lock that the renewal holds.
+        let evict_expired = format!(
             "DELETE FROM nodes WHERE id = (
                 SELECT id FROM nodes WHERE id = (SELECT owner FROM rooms JOIN heads ON room = rooms.id WHERE name = $1)
                 AND expires_at <= {} {unless_locked}
             )",
             now(self.dialect)
         );
-        // Only a free head is locked, since its owner's commits would wait for that. Its epoch must
-        // still be the one that was seen with that owner, and under that name.
+        // The head is locked only if it is free, because a lock would delay its owner's commits.
+        // Comparing the epoch ensures that nobody has claimed or closed it since it was seen as free.
         let claim = format!(
             "WITH free AS (
                 SELECT room, epoch FROM rooms JOIN heads ON room = rooms.id WHERE name = $1
@@ -158,13 +161,17 @@ impl Db {
             ) RETURNING room, epoch"
         );
         let won = self
-            .write([sql!(depose, name.as_str()), sql!(claim, name.as_str(), me)])
+            .write([
+                sql!(evict_expired, name.as_str()),
+                sql!(claim, name.as_str(), this_node),
+            ])
             .await?;
-        won.first().map_or(Ok(ClaimResult::Refused), |row| {
-            Ok(ClaimResult::Won {
-                id: row.int(0)?,
-                epoch: row.int(1)?,
-            })
-        })
+        match won.first() {
+            Some(row) => Ok(ClaimResult::Won {
+                id: row.int("room")?,
+                epoch: row.int("epoch")?,
+            }),
+            None => Ok(ClaimResult::Refused),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What `--db` names.
+//! Tells from the value of `--db` which kind of database is meant.
 
 use std::fmt;
 use std::path::Path;
@@ -10,7 +10,7 @@ const KEYWORDS: [&str; 7] = [
     "host", "hostaddr", "port", "dbname", "user", "password", "service",
 ];
 
-/// A kind of database. It is displayed without the password that PostgreSQL's may hold.
+/// Where a database is. `Postgres` omits the connection string, so that its password is never shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Location<'a> {
     Memory,
@@ -39,11 +39,12 @@ impl<'a> Location<'a> {
     }
 }
 
+/// Whether the word before some `=` is one of [`KEYWORDS`].
 fn has_keywords(text: &str) -> bool {
     let before_each_equals_sign = text.rsplit('=').skip(1);
-    let mut keys =
-        before_each_equals_sign.filter_map(|before| before.split_whitespace().next_back());
-    keys.any(|key| KEYWORDS.contains(&key))
+    before_each_equals_sign
+        .filter_map(|before| before.split_whitespace().next_back())
+        .any(|word| KEYWORDS.contains(&word))
 }
 
 impl fmt::Display for Location<'_> {

@@ -1,6 +1,6 @@
 //! The database engine: queues of jobs, SQLite, PostgreSQL, migrations, and logs with their owners.
 //!
-//! It knows no game. The game's own tables are in `queries`.
+//! It uses no types of the game. The queries on the game's tables are in `queries`.
 
 pub(crate) mod engine;
 #[cfg(test)]
@@ -26,7 +26,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 pub(crate) use engine::Head;
-use engine::{Database, DiskUsage, Done, Job, Purpose};
+use engine::{Database, DiskUsage, Job, JobResult, Purpose};
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
 pub(crate) use leases::ClaimResult;
@@ -35,7 +35,7 @@ pub(crate) use name::LogName;
 #[cfg(all(test, feature = "postgres"))]
 pub(crate) use postgres::test_postgres;
 pub(crate) use queue::QUERY_TIMEOUT;
-use queue::{DbQueue, Troubled};
+use queue::{DbQueue, FailingQueues};
 use sql::{Dialect, Rows, Statement, sql};
 pub(crate) use sqlite::backup;
 
@@ -43,8 +43,10 @@ use crate::clock::unix_ms;
 use crate::errors;
 use crate::metrics::Metrics;
 
-const REUSABLE_PER_FREE_BYTE: u64 = 15;
-const PROBE_EVERY: Duration = Duration::from_millis(500);
+/// Free pages inside a SQLite file count as free space up to this multiple of the disk's own.
+const MAX_REUSABLE_PER_FREE_BYTE: u64 = 15;
+/// How often a failing queue is tried again.
+const PROBE_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) type Result<T, E = DbError> = std::result::Result<T, E>;
 
@@ -81,23 +83,25 @@ impl From<DbError> for tonic::Status {
     }
 }
 
-/// It has a lane for each [`Purpose`].
+/// An open database, with a queue for each [`Purpose`].
 pub(crate) struct Db {
     moves: DbQueue,
-    pub chores: DbQueue,
+    chores: DbQueue,
     lease: DbQueue,
-    pub retention: DbQueue,
-    pub loads: DbQueue,
-    pub lists: DbQueue,
-    /// The lanes keep it open. Once they are closed, it must let go of its file.
+    retention: DbQueue,
+    loads: DbQueue,
+    lists: DbQueue,
+    /// Only the queues keep the database open, so that closing them unlocks a SQLite file.
     database: Weak<dyn Database>,
     pub dialect: Dialect,
-    troubled: watch::Receiver<Troubled>,
-    /// The random bytes that were made with the database. Every node of a cluster has the same.
+    failing: watch::Receiver<FailingQueues>,
+    /// Random bytes that were generated with the database. All nodes of a cluster share them.
     secret: Vec<u8>,
 }
 
+/// Opening, closing and health.
 impl Db {
+    /// Opens the database that `location` names, and creates or upgrades its tables.
     pub async fn open(location: &str, metrics: Arc<Metrics>) -> Result<Self> {
         let database: Arc<dyn Database> = match Location::of(location)? {
             Location::Memory => Arc::new(sqlite::Memory::new()?),
@@ -114,30 +118,34 @@ impl Db {
                 ));
             }
         };
-        Self::on(database, metrics).await
+        Self::start(database, metrics).await
     }
 
-    async fn on(database: Arc<dyn Database>, metrics: Arc<Metrics>) -> Result<Self> {
-        let ((health, troubled), dialect) = (watch::channel(Troubled::new()), database.dialect());
-        let lane =
-            |purpose| DbQueue::start(database.clone(), purpose, health.clone(), metrics.clone());
-        let (moves, loads, lists) = (
-            lane(Purpose::Moves),
-            lane(Purpose::Loads),
-            lane(Purpose::Lists),
-        );
-        let [chores, lease, retention] = match dialect {
-            // It has one writer at a time.
-            Dialect::Sqlite => [moves.clone(), moves.clone(), moves.clone()],
-            Dialect::Postgres => [Purpose::Chores, Purpose::Lease, Purpose::Retention].map(lane),
+    /// Starts the queues, and reads the secret.
+    async fn start(database: Arc<dyn Database>, metrics: Arc<Metrics>) -> Result<Self> {
+        let (failing_sender, failing) = watch::channel(FailingQueues::new());
+        let dialect = database.dialect();
+        let start_queue = |purpose| {
+            DbQueue::start(
+                database.clone(),
+                purpose,
+                failing_sender.clone(),
+                metrics.clone(),
+            )
         };
-        let secret = last(
-            loads
-                .submit(Job::new([sql!("SELECT secret FROM server")]))
-                .await,
-        )?;
-        let secret = secret.first().ok_or(DbError::Foreign)?.blob(0)?.to_vec();
-        let database = Arc::downgrade(&database);
+        let moves = start_queue(Purpose::Moves);
+        let loads = start_queue(Purpose::Loads);
+        let lists = start_queue(Purpose::Lists);
+        let [chores, lease, retention] = match dialect {
+            // SQLite allows one writer at a time, so all writes share a queue.
+            Dialect::Sqlite => [moves.clone(), moves.clone(), moves.clone()],
+            Dialect::Postgres => {
+                [Purpose::Chores, Purpose::Lease, Purpose::Retention].map(start_queue)
+            }
+        };
+        let find_secret = Job::new([sql!("SELECT secret FROM server")]);
+        let rows = last_rows(loads.submit(find_secret).await)?;
+        let secret = rows.first().ok_or(DbError::Foreign)?.blob("secret")?;
         Ok(Self {
             moves,
             chores,
@@ -145,75 +153,16 @@ impl Db {
             retention,
             loads,
             lists,
-            database,
+            database: Arc::downgrade(&database),
             dialect,
-            troubled,
-            secret,
+            failing,
+            secret: secret.to_vec(),
         })
     }
 
-    pub fn secret(&self) -> &[u8] {
-        &self.secret
-    }
-
-    /// Whether all that play needs succeeds, and in time.
-    pub fn is_healthy(&self) -> bool {
-        self.troubled.borrow().is_empty()
-    }
-
-    /// The same, for the commits of running actors alone.
-    pub fn takes_moves(&self) -> bool {
-        !self.troubled.borrow().contains(&Purpose::Moves)
-    }
-
-    pub async fn until_healthy_is(&self, wanted: bool) {
-        if self
-            .troubled
-            .clone()
-            .wait_for(|lanes| lanes.is_empty() == wanted)
-            .await
-            .is_err()
-        {
-            // It is closed, and so will not change.
-            std::future::pending().await
-        }
-    }
-
-    /// How long the oldest commit, claim or load has been waiting.
-    pub fn backlog(&self) -> Duration {
-        self.moves
-            .backlog
-            .age()
-            .max(self.chores.backlog.age())
-            .max(self.loads.backlog.age())
-    }
-
-    /// A small write among the moves.
-    #[cfg(test)]
-    pub async fn probe(&self) {
-        _ = self.moves.submit(Job::new([engine::probe()])).await;
-    }
-
-    /// Tries whatever is failing until it works, for as long as this runs.
-    pub async fn keep_probing(&self) {
-        loop {
-            self.until_healthy_is(false).await;
-            tokio::time::sleep(PROBE_EVERY).await;
-            let troubled = self.troubled.borrow().clone();
-            let probes = troubled.into_iter().map(|purpose| match purpose {
-                Purpose::Moves => self.moves.submit(Job::new([engine::probe()])),
-                Purpose::Chores => self.chores.submit(Job::new([engine::probe()])),
-                // Its next renewal does as well, and must not wait for a lock.
-                Purpose::Lease => self.lease.submit(Job::new([sql!("SELECT 1")])),
-                _ => self.loads.submit(Job::new([sql!("SELECT 1")])),
-            });
-            futures_util::future::join_all(probes).await;
-        }
-    }
-
-    /// Finishes what is queued, and lets go of the database.
+    /// Finishes the queued jobs, and closes all connections.
     pub async fn close(&self) {
-        for lane in [
+        for queue in [
             &self.lists,
             &self.loads,
             &self.chores,
@@ -221,96 +170,177 @@ impl Db {
             &self.lease,
             &self.retention,
         ] {
-            lane.close().await;
+            queue.close().await;
         }
     }
 
+    pub fn secret(&self) -> &[u8] {
+        &self.secret
+    }
+
+    /// Whether every queue that play depends on completes its batches in time.
+    pub fn is_healthy(&self) -> bool {
+        self.failing.borrow().is_empty()
+    }
+
+    /// Whether the commits of running actors complete in time.
+    pub fn takes_moves(&self) -> bool {
+        !self.failing.borrow().contains(&Purpose::Moves)
+    }
+
+    /// Waits until [`Db::is_healthy`] returns `wanted`.
+    pub async fn until_healthy_is(&self, wanted: bool) {
+        let mut failing = self.failing.clone();
+        let is_closed = failing
+            .wait_for(|queues| queues.is_empty() == wanted)
+            .await
+            .is_err();
+        if is_closed {
+            // The health of a closed database never changes.
+            std::future::pending().await
+        }
+    }
+
+    /// How long the oldest commit, claim or load has been waiting.
+    pub fn backlog(&self) -> Duration {
+        let ages = [&self.moves, &self.chores, &self.loads].map(|queue| queue.backlog.age());
+        ages.into_iter().max().unwrap_or_default()
+    }
+
+    /// Sends a small write through the queue of moves, and waits for it.
+    #[cfg(test)]
+    pub async fn probe(&self) {
+        _ = self.moves.submit(Job::new([engine::probe()])).await;
+    }
+
+    /// Sends small jobs to the failing queues, so that their recovery is noticed even without
+    /// traffic. It never returns.
+    pub async fn keep_probing(&self) {
+        loop {
+            self.until_healthy_is(false).await;
+            tokio::time::sleep(PROBE_INTERVAL).await;
+            let failing = self.failing.borrow().clone();
+            let probes = failing.into_iter().map(|purpose| match purpose {
+                Purpose::Moves => self.moves.submit(Job::new([engine::probe()])),
+                Purpose::Chores => self.chores.submit(Job::new([engine::probe()])),
+                // The next renewal tests writing. A write here could make it wait for a lock.
+                Purpose::Lease => self.lease.submit(Job::new([sql!("SELECT 1")])),
+                Purpose::Loads | Purpose::Lists | Purpose::Retention => {
+                    self.loads.submit(Job::new([sql!("SELECT 1")]))
+                }
+            });
+            futures_util::future::join_all(probes).await;
+        }
+    }
+}
+
+/// Reads and writes. Unless it says otherwise, each fails at once if its queue is overloaded.
+impl Db {
     /// Commits `statements` together, and returns the rows of the last.
     pub async fn write(&self, statements: impl Into<Vec<Statement>>) -> Result<Rows> {
-        last(self.chores.offer(Job::new(statements)).await)
+        last_rows(self.chores.try_submit(Job::new(statements)).await)
     }
 
-    /// Commits work that nobody is waiting to play on. Returns whether there was any.
-    pub async fn tidy(&self, statements: Vec<Statement>) -> Result<bool> {
+    /// Commits statements that no player is waiting for, and returns the rows of each. An empty list
+    /// is not sent.
+    pub async fn write_background(&self, statements: Vec<Statement>) -> Result<Vec<Rows>> {
         if statements.is_empty() {
-            Ok(false)
-        } else {
-            self.retention
-                .offer(Job::new(statements))
-                .await
-                .map(|_| true)
+            return Ok(Vec::new());
         }
+        self.retention.try_submit(Job::new(statements)).await
     }
 
-    /// Copies SQLite's write-ahead log into the database file and empties it, so that neither holds what
-    /// has been deleted. Returns false if a reader was in the way.
+    /// Runs a read that somebody needs in order to play.
+    pub async fn look_up(&self, statement: Statement) -> Result<Rows> {
+        last_rows(self.loads.try_submit(Job::new([statement])).await)
+    }
+
+    /// Fails if [`Db::look_up`] would be refused now.
+    pub fn admit_look_ups(&self) -> Result<()> {
+        self.loads.admit()
+    }
+
+    /// Runs reads for a request that has passed [`Db::admit_look_ups`], and returns the rows of each.
+    /// They are queued even under overload.
+    pub async fn look_up_admitted(&self, statements: Vec<Statement>) -> Result<Vec<Rows>> {
+        self.loads.submit(Job::new(statements)).await
+    }
+
+    /// Runs a read that play does not depend on.
+    pub async fn list(&self, statement: Statement) -> Result<Rows> {
+        last_rows(self.list_many(vec![statement]).await)
+    }
+
+    /// Runs several such reads in order, in one round trip, and returns the rows of each.
+    pub async fn list_many(&self, statements: Vec<Statement>) -> Result<Vec<Rows>> {
+        self.lists.try_submit(Job::new(statements)).await
+    }
+
+    /// Like [`Db::list_many`], with a result that a pattern can take apart.
+    pub async fn list_array<const N: usize>(
+        &self,
+        statements: [Statement; N],
+    ) -> Result<[Rows; N]> {
+        let mut results = self.list_many(statements.into()).await?.into_iter();
+        Ok(std::array::from_fn(|_| results.next().unwrap_or_default()))
+    }
+}
+
+/// Disk space.
+impl Db {
+    /// Copies SQLite's write-ahead log into the database file and empties it, so that neither holds
+    /// deleted data. Returns false if a reader prevented that.
     pub async fn empty_log(&self) -> Result<bool> {
         if matches!(self.dialect, Dialect::Postgres) {
             return Ok(true);
         }
-        let outcome = last(
-            self.retention
-                .offer(Job {
-                    empties_log: true,
-                    ..Job::new([])
-                })
-                .await,
-        )?;
-        outcome
-            .first()
-            .map_or(Ok(true), |row| Ok(row.int::<i64>(0)? == 0))
+        let job = Job {
+            truncates_wal: true,
+            ..Job::new([])
+        };
+        let rows = last_rows(self.retention.try_submit(job).await)?;
+        match rows.first() {
+            Some(row) => Ok(!row.bool("busy")?),
+            // A database in memory has no such log.
+            None => Ok(true),
+        }
     }
 
-    /// `None` unless the database is a file. The file never shrinks, so its own free pages count as free.
+    /// The space on the disk, or `None` unless the database is a file. The file never shrinks, so the
+    /// free pages inside it count as free.
     pub async fn disk_usage(&self) -> Option<DiskUsage> {
         let disk = self.database.upgrade()?.disk_usage()?;
-        let free_pages =
-            "SELECT freelist_count * page_size FROM pragma_freelist_count(), pragma_page_size()";
-        let reusable: u64 = self
-            .list(sql!(free_pages))
-            .await
-            .ok()?
-            .first()?
-            .int(0)
-            .ok()?;
+        let query = "SELECT freelist_count * page_size AS bytes
+            FROM pragma_freelist_count(), pragma_page_size()";
+        let rows = self.list(sql!(query)).await.ok()?;
+        let reusable: u64 = rows.first()?.int("bytes").ok()?;
         // Every write goes through the write-ahead log, which cannot use those pages and needs real space.
-        let reusable = reusable.min(disk.free * REUSABLE_PER_FREE_BYTE);
+        let reusable = reusable.min(disk.free * MAX_REUSABLE_PER_FREE_BYTE);
         Some(DiskUsage {
             free: disk.free + reusable,
             ..disk
         })
     }
 
-    /// The bytes that the database takes.
+    /// The size of the database in bytes.
     pub async fn size(&self) -> Result<u64> {
-        let size = match self.dialect {
+        let query = match self.dialect {
             Dialect::Sqlite => {
-                "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"
+                "SELECT page_count * page_size AS bytes FROM pragma_page_count(), pragma_page_size()"
             }
-            Dialect::Postgres => "SELECT pg_database_size(current_database())",
+            Dialect::Postgres => "SELECT pg_database_size(current_database()) AS bytes",
         };
-        self.list(sql!(size))
-            .await?
-            .first()
-            .map_or(Ok(0), |row| row.int(0))
-    }
-
-    /// A read that somebody needs in order to play.
-    pub async fn look_up(&self, statement: Statement) -> Result<Rows> {
-        last(self.loads.offer(Job::new([statement])).await)
-    }
-
-    /// Any other read.
-    pub async fn list(&self, statement: Statement) -> Result<Rows> {
-        last(self.lists.offer(Job::new([statement])).await)
+        let rows = self.list(sql!(query)).await?;
+        rows.first().map_or(Ok(0), |row| row.int("bytes"))
     }
 }
 
-fn last(done: Done) -> Result<Rows> {
-    Ok(done?.pop().unwrap_or_default())
+/// The rows of a job's last statement.
+fn last_rows(result: JobResult) -> Result<Rows> {
+    Ok(result?.pop().unwrap_or_default())
 }
 
-/// Runs what would hold up the other tasks of an async thread.
+/// Runs blocking or CPU-heavy work on another thread, so that it does not hold up async tasks.
 pub(crate) async fn off_thread<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {

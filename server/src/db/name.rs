@@ -1,9 +1,11 @@
-//! What the store and the cluster call the things that have a log and an owner.
+//! The names by which logs are found and owned.
 
 use std::sync::Arc;
 
-/// The name of a room, or of anything else that one node at a time owns. To keep clear of rooms,
-/// give anything else a name that no room can have, such as `@world`.
+/// The name of a log, which one node at a time owns.
+///
+/// A room's log has the room's name. Any other log needs a name that no room can have, such as
+/// `@world`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LogName(Arc<str>);
 

@@ -1,5 +1,5 @@
-//! One connection and the queue before it. Whatever has queued up goes in one flight, so the number
-//! of round trips does not grow with the number of callers.
+//! A queue of jobs in front of one connection. All jobs that have queued up are sent as one batch,
+//! so the number of round trips does not grow with the number of callers.
 
 use std::collections::BTreeSet;
 use std::pin::pin;
@@ -10,206 +10,236 @@ use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::engine::{Connection, Database, Done, Job, Purpose};
+use super::engine::{Connection, Database, Job, JobResult, Purpose};
 use super::{DbError, Result};
 use crate::backlog::{Backlog, LATE};
 use crate::metrics::Metrics;
 
 /// More than the rooms of a server with the default limits, each of which has one job at a time.
-const QUEUED_JOBS: usize = 16_384;
-const FLIGHT_WRITES: usize = 4_096;
-const FLIGHT_BYTES: usize = 16 << 20;
-/// Fewer than the writes, since nobody knows beforehand how much they bring back.
-const FLIGHT_READS: usize = 256;
+const MAX_QUEUED_JOBS: usize = 16_384;
+const MAX_BATCH_WRITES: usize = 4_096;
+/// A batch takes no further job once it has this size.
+const MAX_BATCH_BYTES: usize = 16 << 20;
+/// Lower than the limit for writes, because the size of their results is not known in advance.
+const MAX_BATCH_READS: usize = 256;
 /// How long a caller waits for a database that hangs.
 pub(crate) const QUERY_TIMEOUT: Duration = Duration::from_secs(15);
 
-/// The lanes that play needs, and whose last flight failed or was late.
-pub(crate) type Troubled = BTreeSet<Purpose>;
+/// The queues that play depends on, and whose last batch failed or was late.
+pub(crate) type FailingQueues = BTreeSet<Purpose>;
 
-struct Waiting {
+struct QueuedJob {
     job: Job,
-    came_in: Instant,
-    caller: oneshot::Sender<Done>,
+    queued_at: Instant,
+    reply: oneshot::Sender<JobResult>,
 }
 
+enum Command {
+    Run(QueuedJob),
+    Close,
+}
+
+/// A handle to a queue. A task of its own takes the jobs out and runs them.
 #[derive(Clone)]
 pub(crate) struct DbQueue {
-    /// `None` closes it.
-    queue: mpsc::Sender<Option<Waiting>>,
+    commands: mpsc::Sender<Command>,
     pub backlog: Arc<Backlog>,
 }
 
 impl DbQueue {
-    /// It connects when its first job comes.
+    /// Spawns the queue's task, which connects when the first job arrives.
     pub fn start(
         database: Arc<dyn Database>,
         purpose: Purpose,
-        troubled: watch::Sender<Troubled>,
+        failing: watch::Sender<FailingQueues>,
         metrics: Arc<Metrics>,
     ) -> Self {
-        let ((queue, queued), backlog) = (mpsc::channel(QUEUED_JOBS), Arc::<Backlog>::default());
+        let (commands, receiver) = mpsc::channel(MAX_QUEUED_JOBS);
+        let backlog = Arc::<Backlog>::default();
         let worker = Worker {
             connection: None,
             database,
             purpose,
             backlog: backlog.clone(),
-            troubled,
+            failing,
             metrics,
         };
-        tokio::spawn(worker.run(queued));
-        Self { queue, backlog }
+        tokio::spawn(worker.run(receiver));
+        Self { commands, backlog }
     }
 
-    /// Refuses while the lane is late or full.
-    pub fn admit(&self) -> Result<(), DbError> {
-        if self.backlog.is_late() || self.queue.capacity() == 0 {
+    /// Fails if the queue is overloaded, which means that it is late or full.
+    pub fn admit(&self) -> Result<()> {
+        if self.backlog.is_late() || self.commands.capacity() == 0 {
             Err(DbError::Overloaded)
         } else {
             Ok(())
         }
     }
 
-    /// Refuses at once what [`DbQueue::admit`] would.
-    pub async fn offer(&self, job: Job) -> Done {
+    /// Runs a job, or fails at once if the queue is overloaded.
+    pub async fn try_submit(&self, job: Job) -> JobResult {
         self.admit()?;
         self.submit(job).await
     }
 
-    /// For work that was let in earlier, and would cost more to refuse than to do.
-    pub async fn submit(&self, job: Job) -> Done {
-        let (caller, done) = oneshot::channel();
-        let waiting = Some(Waiting {
+    /// Runs a job even if the queue is overloaded. This is for work that was admitted earlier, and
+    /// would cost more to refuse than to do.
+    pub async fn submit(&self, job: Job) -> JobResult {
+        let (reply, result) = oneshot::channel();
+        let command = Command::Run(QueuedJob {
             job,
-            came_in: Instant::now(),
-            caller,
+            queued_at: Instant::now(),
+            reply,
         });
         let answered = async {
-            if let Err(TrySendError::Full(waiting)) = self.queue.try_send(waiting) {
-                _ = Box::pin(self.queue.send(waiting)).await;
+            if let Err(TrySendError::Full(command)) = self.commands.try_send(command) {
+                // Boxing this rare case keeps the future of every caller small.
+                _ = Box::pin(self.commands.send(command)).await;
             }
-            done.await
+            result
+                .await
                 .map_err(|_| DbError::Failed("it is closed".to_owned()))?
         };
         let too_late = |_| DbError::Failed("the database did not answer in time".to_owned());
         timeout(QUERY_TIMEOUT, answered).await.map_err(too_late)?
     }
 
-    /// Finishes what is queued, and lets go of the database.
+    /// Finishes the queued jobs, and closes the connection.
     pub async fn close(&self) {
-        _ = self.queue.send(None).await;
-        self.queue.closed().await;
+        _ = self.commands.send(Command::Close).await;
+        self.commands.closed().await;
     }
 }
 
+/// The state of a queue's task.
 struct Worker {
     connection: Option<Box<dyn Connection>>,
     database: Arc<dyn Database>,
     purpose: Purpose,
     backlog: Arc<Backlog>,
-    troubled: watch::Sender<Troubled>,
+    failing: watch::Sender<FailingQueues>,
     metrics: Arc<Metrics>,
 }
 
 impl Worker {
-    async fn run(mut self, mut queue: mpsc::Receiver<Option<Waiting>>) {
-        let most = if self.purpose.writes() {
-            FLIGHT_WRITES
+    async fn run(mut self, mut commands: mpsc::Receiver<Command>) {
+        let max_jobs = if self.purpose.writes() {
+            MAX_BATCH_WRITES
         } else {
-            FLIGHT_READS
+            MAX_BATCH_READS
         };
         let mut is_open = true;
-        while is_open && let Some(Some(first)) = queue.recv().await {
-            let (mut bytes, mut flight) = (first.job.bytes(), vec![first]);
-            while is_open && flight.len() < most && bytes < FLIGHT_BYTES {
-                match queue.try_recv() {
-                    Ok(Some(next)) => {
+        while is_open && let Some(Command::Run(first)) = commands.recv().await {
+            let mut bytes = first.job.bytes();
+            let mut batch = vec![first];
+            while is_open && batch.len() < max_jobs && bytes < MAX_BATCH_BYTES {
+                match commands.try_recv() {
+                    Ok(Command::Run(next)) => {
                         bytes += next.job.bytes();
-                        flight.push(next);
+                        batch.push(next);
                     }
-                    Ok(None) => is_open = false,
+                    Ok(Command::Close) => is_open = false,
                     Err(_) => break,
                 }
             }
-            let queued = flight.len();
-            flight.retain(|waiting| !waiting.caller.is_closed());
-            self.metrics.dropped.inc_by((queued - flight.len()) as u64);
-            self.fly(flight).await;
+            // Skip the jobs whose callers have stopped waiting.
+            let taken = batch.len();
+            batch.retain(|queued| !queued.reply.is_closed());
+            self.metrics.dropped.inc_by((taken - batch.len()) as u64);
+            self.run_batch(batch).await;
         }
-        // The last connection to a SQLite file copies its log back as it closes.
+        // Closing can block: the last connection to a SQLite file copies the write-ahead log back.
         _ = tokio::task::spawn_blocking(|| drop(self)).await;
     }
 
-    async fn fly(&mut self, flight: Vec<Waiting>) {
-        let Some(came_in) = flight.first().map(|oldest| oldest.came_in) else {
+    /// Runs the jobs, and answers their callers.
+    async fn run_batch(&mut self, batch: Vec<QueuedJob>) {
+        let Some(queued_at) = batch.first().map(|oldest| oldest.queued_at) else {
             return;
         };
-        self.backlog.take_up(came_in);
-        let (jobs, callers): (Vec<_>, Vec<_>) =
-            flight.into_iter().map(|it| (it.job, it.caller)).unzip();
-        let (started, mut connection) = (Instant::now(), self.connection.take());
-        let done = {
-            let mut running = pin!(run(&mut connection, &*self.database, self.purpose, jobs));
-            match timeout_at(came_in + LATE, &mut running).await {
-                Ok(done) => done,
+        self.backlog.take_up(queued_at);
+        let (jobs, replies): (Vec<_>, Vec<_>) = batch
+            .into_iter()
+            .map(|queued| (queued.job, queued.reply))
+            .unzip();
+        let started_at = Instant::now();
+        let mut connection = self.connection.take();
+        let outcome = {
+            let mut running = pin!(connect_and_run(
+                &mut connection,
+                &*self.database,
+                self.purpose,
+                jobs
+            ));
+            match timeout_at(queued_at + LATE, &mut running).await {
+                Ok(outcome) => outcome,
+                // Report the delay now, but let the batch finish.
                 Err(_) => {
-                    note_trouble(&self.troubled, self.purpose, &DbError::Overloaded);
+                    mark_failing(&self.failing, self.purpose, &DbError::Overloaded);
                     running.await
                 }
             }
         };
         self.backlog.clear();
-        match done {
-            Ok(done) => {
+        match outcome {
+            Ok(results) => {
                 self.connection = connection;
-                self.note_success(came_in, started);
-                callers
-                    .into_iter()
-                    .zip(done)
-                    .for_each(|(caller, done)| _ = caller.send(done));
+                self.record_success(queued_at, started_at);
+                for (reply, result) in replies.into_iter().zip(results) {
+                    _ = reply.send(result);
+                }
             }
-            // A new connection leaves any trouble behind.
+            // The connection is dropped after an error. The next batch reconnects.
             Err(error) => {
-                note_trouble(&self.troubled, self.purpose, &error);
-                for caller in callers {
-                    _ = caller.send(Err(DbError::Failed(error.to_string())));
+                mark_failing(&self.failing, self.purpose, &error);
+                for reply in replies {
+                    _ = reply.send(Err(DbError::Failed(error.to_string())));
                 }
             }
         }
     }
 
-    fn note_success(&self, came_in: Instant, started: Instant) {
+    /// Times the commit, and marks the queue as healthy again unless the batch was late.
+    fn record_success(&self, queued_at: Instant, started_at: Instant) {
         if self.purpose == Purpose::Moves {
             self.metrics
                 .commit_seconds
-                .observe(started.elapsed().as_secs_f64());
+                .observe(started_at.elapsed().as_secs_f64());
         }
-        if came_in.elapsed() < LATE
-            && self
-                .troubled
-                .send_if_modified(|lanes| lanes.remove(&self.purpose))
-        {
+        if queued_at.elapsed() >= LATE {
+            return;
+        }
+        let was_failing = self
+            .failing
+            .send_if_modified(|queues| queues.remove(&self.purpose));
+        if was_failing {
             tracing::info!(lane = ?self.purpose, "the store works again");
         }
     }
 }
 
-fn note_trouble(troubled: &watch::Sender<Troubled>, lane: Purpose, error: &DbError) {
-    if lane.is_needed_to_play() && troubled.send_if_modified(|lanes| lanes.insert(lane)) {
-        tracing::error!(?lane, %error, "the store is failing");
+fn mark_failing(failing: &watch::Sender<FailingQueues>, purpose: Purpose, error: &DbError) {
+    if !purpose.is_needed_to_play() {
+        return;
+    }
+    let was_healthy = failing.send_if_modified(|queues| queues.insert(purpose));
+    if was_healthy {
+        tracing::error!(lane = ?purpose, %error, "the store is failing");
     }
 }
 
-async fn run(
+/// Runs the jobs on `connection`, which is opened first if it is missing or broken.
+async fn connect_and_run(
     connection: &mut Option<Box<dyn Connection>>,
     database: &dyn Database,
     purpose: Purpose,
     jobs: Vec<Job>,
-) -> Result<Vec<Done>> {
+) -> Result<Vec<JobResult>> {
     connection.take_if(|connection| connection.is_broken());
     let connection = match connection {
         Some(connection) => connection,
-        none => none.insert(database.connect(purpose).await?),
+        None => connection.insert(database.connect(purpose).await?),
     };
     connection.run(jobs).await
 }

@@ -1,14 +1,16 @@
-//! Statements and rows as plain data, so that SQL is written once and many jobs can share a flight.
+//! Statements and rows as plain data that belongs to neither engine. This lets a query be written
+//! once for both, and lets the statements of many callers be queued and sent together.
 
 use std::borrow::Cow;
 use std::io;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{DbError, Result};
 
-/// Whose SQL a database speaks. The few statements that differ are chosen by a match on this.
+/// The variant of SQL that a database takes. The few statements that differ match on this.
 #[derive(Clone, Copy)]
 pub(crate) enum Dialect {
     Sqlite,
@@ -16,15 +18,15 @@ pub(crate) enum Dialect {
     Postgres,
 }
 
-/// Parameters are written `$1`, `$2` and so on, which both engines take.
+/// SQL with its parameters, which are written `$1`, `$2` and so on. Both engines take that form.
 #[derive(Clone, Debug)]
 pub(crate) struct Statement {
-    /// One of a fixed set, since each is prepared once and kept.
+    /// Must come from a fixed set of texts, because a connection prepares each once and keeps it.
     pub text: Cow<'static, str>,
     pub params: Vec<Value>,
 }
 
-/// A [`Statement`], from its text and its parameters.
+/// Makes a [`Statement`] from its text and its parameters.
 macro_rules! sql {
     ($text:expr $(, $value:expr)* $(,)?) => {
         $crate::db::sql::Statement {
@@ -35,6 +37,7 @@ macro_rules! sql {
 }
 pub(crate) use sql;
 
+/// A parameter, or the content of a column. Booleans are stored as 0 and 1.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
     Null,
@@ -44,6 +47,7 @@ pub(crate) enum Value {
 }
 
 impl Value {
+    /// Its approximate size.
     pub fn bytes(&self) -> usize {
         match self {
             Self::Null | Self::Int(_) => size_of::<i64>(),
@@ -53,26 +57,59 @@ impl Value {
     }
 }
 
-macro_rules! values_from {
-    ($($type:ty: |$it:ident| $value:expr;)*) => {$(
-        impl From<$type> for Value {
-            fn from($it: $type) -> Self {
-                $value
-            }
-        }
-    )*};
+impl From<i64> for Value {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
 }
 
-values_from! {
-    i64: |it| Self::Int(it);
-    u64: |it| Self::Int(it.try_into().unwrap_or(i64::MAX));
-    i32: |it| Self::Int(it.into());
-    u32: |it| Self::Int(it.into());
-    bool: |it| Self::Int(it.into());
-    &str: |it| Self::Text(it.to_owned());
-    &String: |it| Self::Text(it.clone());
-    Vec<u8>: |it| Self::Blob(it);
-    &[u8]: |it| Self::Blob(it.to_vec());
+/// Both engines store signed integers, so a larger number becomes `i64::MAX`.
+impl From<u64> for Value {
+    fn from(number: u64) -> Self {
+        Self::Int(number.try_into().unwrap_or(i64::MAX))
+    }
+}
+
+impl From<i32> for Value {
+    fn from(number: i32) -> Self {
+        Self::Int(number.into())
+    }
+}
+
+impl From<u32> for Value {
+    fn from(number: u32) -> Self {
+        Self::Int(number.into())
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Self::Int(flag.into())
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<&String> for Value {
+    fn from(text: &String) -> Self {
+        Self::Text(text.clone())
+    }
+}
+
+impl From<Vec<u8>> for Value {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::Blob(bytes)
+    }
+}
+
+impl From<&[u8]> for Value {
+    fn from(bytes: &[u8]) -> Self {
+        Self::Blob(bytes.to_vec())
+    }
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {
@@ -84,41 +121,75 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 /// What one statement returned.
 pub(crate) type Rows = Vec<Row>;
 
+/// The names of a statement's columns, in order. A connection collects them once for each
+/// statement, and all rows of that statement share them.
+pub(super) type ColumnNames = Arc<[String]>;
+
+/// One row of a result. Its columns are read by name, so a computed column needs an `AS` name.
 #[derive(Debug)]
-pub(crate) struct Row(pub Vec<Value>);
+pub(crate) struct Row {
+    pub(super) names: ColumnNames,
+    pub(super) values: Vec<Value>,
+}
 
 impl Row {
-    pub fn int<T: TryFrom<i64>>(&self, column: usize) -> Result<T> {
-        match self.0.get(column) {
-            Some(&Value::Int(number)) => number.try_into().map_err(|_| wrong_type()),
+    fn value(&self, column: &str) -> Result<&Value> {
+        let index = self.names.iter().position(|name| name == column);
+        // This is a mistake in the query. It is not `Damaged`, which some callers skip over.
+        index
+            .and_then(|index| self.values.get(index))
+            .ok_or_else(|| DbError::Failed(format!("a query returned no column named {column}")))
+    }
+
+    /// Reads an integer, which must fit in `T`.
+    pub fn int<T: TryFrom<i64>>(&self, column: &str) -> Result<T> {
+        match *self.value(column)? {
+            Value::Int(number) => number.try_into().map_err(|_| wrong_type()),
             _ => Err(wrong_type()),
         }
     }
 
-    /// NULL reads as empty.
-    pub fn text(&self, column: usize) -> Result<String> {
-        match self.0.get(column) {
-            Some(Value::Text(text)) => Ok(text.clone()),
-            Some(Value::Null) => Ok(String::new()),
+    /// Reads a boolean that is stored as 0 or 1.
+    pub fn bool(&self, column: &str) -> Result<bool> {
+        Ok(self.int::<u8>(column)? == 1)
+    }
+
+    /// Reads text. NULL reads as the empty string.
+    pub fn string(&self, column: &str) -> Result<String> {
+        match self.value(column)? {
+            Value::Text(text) => Ok(text.clone()),
+            Value::Null => Ok(String::new()),
             _ => Err(wrong_type()),
         }
     }
 
-    pub fn blob(&self, column: usize) -> Result<&[u8]> {
-        match self.0.get(column) {
-            Some(Value::Blob(bytes)) => Ok(bytes),
+    /// Reads text by the position of its column.
+    #[cfg(test)]
+    pub fn text(&self, index: usize) -> Result<String> {
+        self.string(&self.names[index])
+    }
+
+    pub fn blob(&self, column: &str) -> Result<&[u8]> {
+        match self.value(column)? {
+            Value::Blob(bytes) => Ok(bytes),
             _ => Err(wrong_type()),
         }
     }
 
-    /// Reads what [`encode`] wrote.
-    pub fn decode<T: DeserializeOwned>(&self, column: usize) -> Result<T> {
+    /// Reads a blob that [`encode`] wrote.
+    pub fn decode<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
         rmp_serde::from_slice(self.blob(column)?)
             .map_err(|error| DbError::Damaged(error.to_string()))
     }
 
-    pub fn message<T: prost::Message + Default>(&self, column: usize) -> Result<T> {
+    /// Reads a blob that holds a protobuf message.
+    pub fn message<T: prost::Message + Default>(&self, column: &str) -> Result<T> {
         T::decode(self.blob(column)?).map_err(|error| DbError::Damaged(error.to_string()))
+    }
+
+    /// The approximate size of its values.
+    pub(super) fn bytes(&self) -> usize {
+        self.values.iter().map(Value::bytes).sum()
     }
 }
 
@@ -126,12 +197,12 @@ fn wrong_type() -> DbError {
     DbError::Damaged("a column holds a value of the wrong type".to_owned())
 }
 
-/// MessagePack with field names, so that later formats can add fields.
+/// Encodes a value as MessagePack with field names, so that later formats can add fields.
 pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     rmp_serde::to_vec_named(value).map_err(|error| DbError::Failed(error.to_string()))
 }
 
-/// The length of what [`encode`] would give.
+/// The number of bytes that [`encode`] would return, counted without allocating them.
 pub(crate) fn encoded_len(value: &impl Serialize) -> usize {
     struct Counter(usize);
 

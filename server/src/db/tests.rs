@@ -1,4 +1,4 @@
-//! Jobs that share a flight.
+//! Tests of rows, and of jobs that share a batch.
 
 use futures_util::future::join_all;
 
@@ -8,16 +8,45 @@ pub(super) async fn open(location: &str) -> Db {
     Db::open(location, Arc::new(Metrics::new())).await.unwrap()
 }
 
+/// Inserts a name into a table whose names are unique.
 fn add(name: &str) -> Statement {
     sql!("INSERT INTO score_tables VALUES ($1) RETURNING name", name)
 }
 
+/// All names that were inserted, sorted and joined.
 async fn added(store: &Db) -> String {
     let stored = store
         .list(sql!("SELECT name FROM score_tables ORDER BY name"))
         .await
         .unwrap();
-    stored.iter().map(|row| row.text(0).unwrap()).collect()
+    stored
+        .iter()
+        .map(|row| row.string("name").unwrap())
+        .collect()
+}
+
+async fn columns_are_read_by_name(store: Db) {
+    // The second round uses the names that the connection has kept.
+    for _ in 0..2 {
+        let query = sql!("SELECT 7 AS seven, secret FROM server");
+        let row = store.list(query).await.unwrap().remove(0);
+        assert_eq!(row.blob("secret").unwrap(), store.secret());
+        assert_eq!(row.int::<u8>("seven").unwrap(), 7);
+        let missing = row.int::<u8>("eight");
+        assert!(matches!(missing, Err(DbError::Failed(why)) if why.contains("eight")));
+    }
+}
+
+#[tokio::test]
+async fn columns_are_read_by_name_on_sqlite() {
+    columns_are_read_by_name(open(":memory:").await).await;
+}
+
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL; run it through .ci/postgres"]
+async fn columns_are_read_by_name_on_postgres() {
+    columns_are_read_by_name(open(&test_postgres().await).await).await;
 }
 
 async fn a_failing_job_is_undone_alone(store: Db) {
@@ -27,15 +56,13 @@ async fn a_failing_job_is_undone_alone(store: Db) {
     let last_added = join_all(jobs)
         .await
         .into_iter()
-        .map(|done| done.ok()?[0].text(0).ok());
+        .map(|rows| rows.ok()?[0].string("name").ok());
     assert_eq!(
         Vec::from_iter(last_added),
         [Some("b".into()), None, None, Some("e".into())]
     );
-    assert_eq!(
-        (added(&store).await.as_str(), store.is_healthy()),
-        ("abde", true)
-    );
+    assert_eq!(added(&store).await, "abde");
+    assert!(store.is_healthy());
 }
 
 #[tokio::test]
@@ -53,7 +80,7 @@ async fn a_failing_job_is_undone_alone_on_postgres() {
 #[cfg(feature = "postgres")]
 #[tokio::test]
 #[ignore = "needs PostgreSQL; run it through .ci/postgres"]
-async fn a_long_flight_keeps_its_order_and_a_misfit_is_never_half_committed() {
+async fn a_long_batch_keeps_its_order_and_a_mistyped_parameter_commits_nothing() {
     let store = open(&test_postgres().await).await;
     let rename = |n: u32| {
         sql!(
@@ -62,21 +89,11 @@ async fn a_long_flight_keeps_its_order_and_a_misfit_is_never_half_committed() {
             &(n + 1).to_string()
         )
     };
-    store
-        .write(Vec::from_iter(
-            [add("0")].into_iter().chain((0..2_000).map(rename)),
-        ))
-        .await
-        .unwrap();
-    assert!(
-        store
-            .write([
-                add("a"),
-                sql!("INSERT INTO score_tables VALUES ($1)", 1_u32)
-            ])
-            .await
-            .is_err()
-    );
+    let mut statements = vec![add("0")];
+    statements.extend((0..2_000).map(rename));
+    store.write(statements).await.unwrap();
+    let mistyped = sql!("INSERT INTO score_tables VALUES ($1)", 1_u32);
+    assert!(store.write([add("a"), mistyped]).await.is_err());
     assert_eq!(added(&store).await, "2000");
 }
 
@@ -91,18 +108,18 @@ async fn a_late_store_says_so_refuses_at_once_and_drops_what_nobody_waits_for() 
         tokio::time::timeout(Duration::from_secs(3), store.write([add("b")]))
             .await
             .unwrap_err();
-        assert_eq!((store.is_healthy(), store.backlog().as_secs()), (false, 4));
+        assert!(!store.is_healthy());
+        assert_eq!(store.backlog().as_secs(), 4);
         assert!(matches!(
             store.write([add("c")]).await,
             Err(DbError::Overloaded)
         ));
     };
-    tokio::join!(store.write([add("a")]), impatient).0.unwrap();
+    let (stalled, ()) = tokio::join!(store.write([add("a")]), impatient);
+    stalled.unwrap();
     store.probe().await;
-    assert_eq!(
-        (added(&store).await.as_str(), store.is_healthy()),
-        ("a", true)
-    );
+    assert_eq!(added(&store).await, "a");
+    assert!(store.is_healthy());
 }
 
 #[cfg(feature = "postgres")]
@@ -118,10 +135,7 @@ async fn a_refused_claim_locks_nothing_and_a_fenced_append_fails_alone() {
             .unwrap();
     }
     for name in ["@a", "@b", "@c"].map(LogName::new) {
-        store
-            .write(log::begin(&name, &log::Checkpoint::new(&(), 0, 0).unwrap()).1)
-            .await
-            .unwrap();
+        store.register(&name).await.unwrap();
         let ClaimResult::Won { id, epoch } = store.claim(&name, 1).await.unwrap() else {
             panic!("refused")
         };
@@ -131,13 +145,13 @@ async fn a_refused_claim_locks_nothing_and_a_fenced_append_fails_alone() {
             version: 0,
         });
     }
-    // A row keeps the number of the last transaction that locked it.
+    // In `xmax`, a row keeps the number of the last transaction that locked it.
     let lockers = async || {
         let rows = store
-            .list(sql!("SELECT xmax::TEXT FROM heads ORDER BY room"))
+            .list(sql!("SELECT xmax::TEXT AS locker FROM heads ORDER BY room"))
             .await
             .unwrap();
-        Vec::from_iter(rows.iter().map(|row| row.text(0).unwrap()))
+        Vec::from_iter(rows.iter().map(|row| row.string("locker").unwrap()))
     };
     let before = lockers().await;
     assert!(store.claim(&LogName::new("@a"), 2).await.unwrap() == ClaimResult::Refused);
@@ -159,11 +173,7 @@ async fn a_refused_claim_locks_nothing_and_a_fenced_append_fails_alone() {
         Vec::from_iter(join_all(jobs).await.iter().map(Result::is_ok)),
         [true, false, true]
     );
-    assert_eq!(
-        (
-            added(&store).await.as_str(),
-            store.list(sql!("SELECT 1 FROM log")).await.unwrap().len()
-        ),
-        ("ac", 2)
-    );
+    assert_eq!(added(&store).await, "ac");
+    let commits = store.list(sql!("SELECT 1 FROM log")).await.unwrap();
+    assert_eq!(commits.len(), 2);
 }

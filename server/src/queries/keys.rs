@@ -1,13 +1,15 @@
-//! What the server's secret makes of identities, so that none of them is ever shown.
+//! Values that are derived from the database's secret. Chief among them are players' keys, which
+//! stand in for identities so that no identity is ever shown.
 
 use sha2::{Digest, Sha256};
 use sweepers_api::pb;
 use sweepers_game::world::Secret;
 use sweepers_game::{Day, Identity, Member};
 
-/// How many of a team, or of a stage's players, are named.
-pub(super) const MEMBERS_NAMED: usize = 16;
+/// The most players that a team's score or a replay's summary lists.
+pub(super) const MAX_NAMED_MEMBERS: usize = 16;
 
+/// A hash of the database's secret. Each method hashes it together with its own input.
 #[derive(Clone, Copy)]
 pub(crate) struct Keys([u8; 32]);
 
@@ -16,7 +18,7 @@ impl Keys {
         Self(Sha256::digest(secret).into())
     }
 
-    /// What the nodes that share this database show one another.
+    /// The secret with which the nodes of a cluster authenticate to one another.
     pub fn node_secret(&self) -> String {
         hex::encode(
             Sha256::new_with_prefix(self.0)
@@ -25,7 +27,7 @@ impl Keys {
         )
     }
 
-    /// What the world's mines follow from.
+    /// The secret from which the world's mines are generated.
     pub fn world_secret(&self) -> Secret {
         Secret(
             Sha256::new_with_prefix(self.0)
@@ -35,7 +37,7 @@ impl Keys {
         )
     }
 
-    /// The name of somebody's room for a day, which nobody else can guess.
+    /// The name of a player's room for a daily board, which nobody else can guess.
     pub fn daily_room(&self, who: Identity, day: Day) -> String {
         let digest = Sha256::new_with_prefix(self.0)
             .chain_update(day.table())
@@ -46,11 +48,10 @@ impl Keys {
 
     /// The key of one player, or of a team.
     pub fn of(&self, identities: impl IntoIterator<Item = Identity>) -> String {
-        let digest = identities
-            .into_iter()
-            .fold(Sha256::new_with_prefix(self.0), |it, who| {
-                it.chain_update(who.0)
-            });
+        let mut digest = Sha256::new_with_prefix(self.0);
+        for identity in identities {
+            digest.update(identity.0);
+        }
         hex::encode(&digest.finalize()[..16])
     }
 
@@ -59,10 +60,12 @@ impl Keys {
         self.of([identity])
     }
 
+    /// The short form of the key, which is shown beside a name. Two players can have the same tag.
     pub fn tag(&self, identity: Identity) -> String {
         pb::tag_of(&self.full_id(identity)).to_owned()
     }
 
+    /// A player as scores and replays list them. An erased player has no key or tag.
     pub fn member(&self, member: &Member, player_id: u32) -> pb::Member {
         let full_id = if member.is_erased() {
             String::new()

@@ -1,37 +1,49 @@
-//! The game's tables: players, rooms, replays, scores, the world and so on. Each subject has a module.
+//! The queries on the game's tables, grouped by subject. The engine that runs them is in `db`.
+//!
+//! A subject has up to two kinds of code. The methods of its `...Queries` type run queries. Its free
+//! functions only build statements, which a room or the world commits together with its steps.
+//!
+//! Tables identify a player by their *key*, a hash of their identity that [`Keys`] makes. The API
+//! calls it the full id, and its first characters are the player's tag.
 
-mod dailies;
-mod erasure;
-mod guests;
+mod access;
 mod keys;
-mod merge;
+mod maintenance;
 mod players;
-mod races;
-mod replays;
-mod retention;
-mod room_log;
+mod results;
 mod rooms;
-mod sanctions;
-mod scores;
-mod seats;
-pub(crate) mod statistics;
 pub(crate) mod world;
 
 use std::sync::Arc;
 
-pub(crate) use erasure::Erasure;
 pub(crate) use keys::Keys;
-pub(crate) use merge::{PlayerFile, merge};
+pub(crate) use maintenance::erasure::Erasure;
+pub(crate) use maintenance::merge::{PlayerFile, merge};
+pub(crate) use maintenance::retention::Pruning;
 pub(crate) use players::{LadderPage, PlayerRecord};
-pub(crate) use replays::{Replay, ReplayFilter, ReplayPage};
-pub(crate) use retention::Pruning;
-pub(crate) use room_log::{RoomChange, RoomWrites, StoredRoom};
+pub(crate) use results::replays::{Replay, ReplayFilter, ReplayPage};
+pub(crate) use results::statistics;
 pub(crate) use rooms::RoomListing;
-pub(crate) use seats::SeatRecord;
+pub(crate) use rooms::log::{RoomChange, RoomWrites, StoredRoom};
+pub(crate) use rooms::seats::SeatRecord;
+
+use access::guests::GuestQueries;
+use access::sanctions::SanctionQueries;
+use maintenance::erasure::ErasureQueries;
+use maintenance::retention::RetentionQueries;
+use players::PlayerQueries;
+use players::dailies::DailyQueries;
+use players::races::RaceQueries;
+use results::replays::ReplayQueries;
+use results::scores::ScoreQueries;
+use results::statistics::StatisticsQueries;
+use rooms::RoomQueries;
+use rooms::seats::SeatQueries;
+use world::WorldQueries;
 
 use crate::db::Db;
 
-/// The way to the game's tables. Each method gives the queries of one subject, as in
+/// The entry point to the game's tables. Each method returns the queries of one subject, as in
 /// `store.players().ladder(..)`.
 pub(crate) struct Store {
     pub db: Arc<Db>,
@@ -49,38 +61,83 @@ impl Store {
     pub fn keys(&self) -> Keys {
         self.keys
     }
-}
 
-/// For each subject, declares the type that has its queries, and the method of [`Store`] that gives one.
-macro_rules! subjects {
-    ($($method:ident: $queries:ident,)*) => {$(
-        #[derive(Clone, Copy)]
-        pub(crate) struct $queries<'a> {
-            db: &'a Db,
-            #[allow(dead_code, reason = "not every subject has rows that belong to a player")]
-            keys: Keys,
+    pub fn dailies(&self) -> DailyQueries<'_> {
+        DailyQueries {
+            db: &self.db,
+            keys: self.keys,
         }
+    }
 
-        impl Store {
-            pub fn $method(&self) -> $queries<'_> {
-                $queries { db: &self.db, keys: self.keys }
-            }
+    pub fn erasure(&self) -> ErasureQueries<'_> {
+        ErasureQueries {
+            db: &self.db,
+            keys: self.keys,
         }
-    )*};
-}
+    }
 
-subjects! {
-    dailies: DailyQueries,
-    erasure: ErasureQueries,
-    guests: GuestQueries,
-    players: PlayerQueries,
-    races: RaceQueries,
-    replays: ReplayQueries,
-    retention: RetentionQueries,
-    rooms: RoomQueries,
-    sanctions: SanctionQueries,
-    scores: ScoreQueries,
-    seats: SeatQueries,
-    statistics: StatisticsQueries,
-    world: WorldQueries,
+    pub fn guests(&self) -> GuestQueries<'_> {
+        GuestQueries { db: &self.db }
+    }
+
+    pub fn players(&self) -> PlayerQueries<'_> {
+        PlayerQueries {
+            db: &self.db,
+            keys: self.keys,
+        }
+    }
+
+    pub fn races(&self) -> RaceQueries<'_> {
+        RaceQueries {
+            db: &self.db,
+            keys: self.keys,
+        }
+    }
+
+    pub fn replays(&self) -> ReplayQueries<'_> {
+        ReplayQueries {
+            db: &self.db,
+            keys: self.keys,
+        }
+    }
+
+    pub fn retention(&self) -> RetentionQueries<'_> {
+        RetentionQueries { db: &self.db }
+    }
+
+    pub fn rooms(&self) -> RoomQueries<'_> {
+        RoomQueries {
+            db: &self.db,
+            keys: self.keys,
+        }
+    }
+
+    pub fn sanctions(&self) -> SanctionQueries<'_> {
+        SanctionQueries { db: &self.db }
+    }
+
+    pub fn scores(&self) -> ScoreQueries<'_> {
+        ScoreQueries { db: &self.db }
+    }
+
+    pub fn seats(&self) -> SeatQueries<'_> {
+        SeatQueries {
+            db: &self.db,
+            keys: self.keys,
+        }
+    }
+
+    pub fn statistics(&self) -> StatisticsQueries<'_> {
+        StatisticsQueries {
+            db: &self.db,
+            keys: self.keys,
+        }
+    }
+
+    pub fn world(&self) -> WorldQueries<'_> {
+        WorldQueries {
+            db: &self.db,
+            keys: self.keys,
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! PostgreSQL's options, tried on psql and on the server side by side.
+//! Checks that the server reads PostgreSQL's connection options as psql does, by trying both.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -12,11 +12,12 @@ use crate::support::*;
 /// The password of the role `guarded`, which `.ci/postgres` makes.
 const PASSWORD: &str = "who?what";
 
-/// `VARIABLE=VALUE` pairs, and a connection string. In both, `$PORT` is the server's port and
-/// `$DIR` its folder, with its socket and the certificates.
+/// Environment variables as `VARIABLE=VALUE` pairs, and a connection string. Both go through [`expand`].
 type Case = (&'static str, &'static str);
 
-fn filled(text: &str, db: &Database) -> String {
+/// Replaces `$PORT` by PostgreSQL's port, `$DIR` by the folder with its socket and certificates, and
+/// `$DB` by the name of the test's database.
+fn expand(text: &str, db: &Database) -> String {
     let (server, name) = db.location.rsplit_once('/').unwrap();
     let folder = std::env::var("TEST_POSTGRES_DIR").unwrap();
     text.replace("$PORT", server.rsplit(':').next().unwrap())
@@ -24,12 +25,16 @@ fn filled(text: &str, db: &Database) -> String {
         .replace("$DB", name)
 }
 
-fn prepare<'a>(command: &'a mut Command, variables: &str, db: &Database) -> &'a mut Command {
-    let usual = "PGUSER=sweepers PGPORT=$PORT PGDATABASE=$DB ";
-    let variables = filled(&format!("{usual}{variables}"), db);
+fn set_environment<'a>(
+    command: &'a mut Command,
+    variables: &str,
+    db: &Database,
+) -> &'a mut Command {
+    let defaults = "PGUSER=sweepers PGPORT=$PORT PGDATABASE=$DB ";
+    let variables = expand(&format!("{defaults}{variables}"), db);
     command
         .env("HOME", db.folder.path())
-        .envs(variables.split(' ').filter_map(|it| it.split_once('=')))
+        .envs(variables.split(' ').filter_map(|pair| pair.split_once('=')))
 }
 
 fn psql_connects((variables, text): Case, db: &Database) -> bool {
@@ -39,23 +44,23 @@ fn psql_connects((variables, text): Case, db: &Database) -> bool {
         "--no-password",
         "--command",
         "",
-        &filled(text, db),
+        &expand(text, db),
     ]);
-    prepare(&mut psql, variables, db)
+    set_environment(&mut psql, variables, db)
         .output()
         .unwrap()
         .status
         .success()
 }
 
-/// The error is what it printed.
+/// Starts the server and stops it again. If it did not get as far as listening, returns what it printed.
 fn server_connects((variables, text): Case, db: &Database) -> Result<(), String> {
-    let mut server = binary(&filled(text, db));
+    let mut server = binary(&expand(text, db));
     server
         .args(["--listen", "127.0.0.1:0"])
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    let mut server = prepare(&mut server, variables, db).spawn().unwrap();
+    let mut server = set_environment(&mut server, variables, db).spawn().unwrap();
     let listens = BufReader::new(server.stdout.take().unwrap())
         .lines()
         .next()
@@ -66,11 +71,17 @@ fn server_connects((variables, text): Case, db: &Database) -> Result<(), String>
     if listens { Ok(()) } else { Err(errors) }
 }
 
-fn assert_both(connect: bool, cases: &[Case], db: &Database) {
+fn assert_both_connect(cases: &[Case], db: &Database) {
     for &case in cases {
-        assert_eq!(psql_connects(case, db), connect, "psql: {case:?}");
-        let connected = server_connects(case, db);
-        assert_eq!(connected.is_ok(), connect, "{case:?}: {connected:?}");
+        assert!(psql_connects(case, db), "psql: {case:?}");
+        assert_eq!(server_connects(case, db), Ok(()), "{case:?}");
+    }
+}
+
+fn assert_both_fail(cases: &[Case], db: &Database) {
+    for &case in cases {
+        assert!(!psql_connects(case, db), "psql: {case:?}");
+        assert!(server_connects(case, db).is_err(), "{case:?}");
     }
 }
 
@@ -78,7 +89,7 @@ fn assert_both(connect: bool, cases: &[Case], db: &Database) {
 #[ignore = "needs PostgreSQL, which .ci/run starts"]
 fn the_server_connects_where_psql_does() {
     let db = Database::postgres();
-    // It takes connections, and never answers them.
+    // This host accepts connections, and never answers them.
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let two_hosts = format!(
         "host=127.0.0.1,127.0.0.1 port={},$PORT connect_timeout=2",
@@ -106,7 +117,7 @@ fn the_server_connects_where_psql_does() {
         ),
         ("", two_hosts.leak()),
     ];
-    assert_both(true, &cases, &db);
+    assert_both_connect(&cases, &db);
 
     let passfile = db.folder.path().join(".pgpass");
     fs::write(&passfile, format!("localhost:*:*:guarded:{PASSWORD}\n")).unwrap();
@@ -115,7 +126,7 @@ fn the_server_connects_where_psql_does() {
         std::os::unix::fs::PermissionsExt::from_mode(0o600),
     )
     .unwrap();
-    assert_both(true, &[("", "host=localhost user=guarded")], &db);
+    assert_both_connect(&[("", "host=localhost user=guarded")], &db);
 }
 
 #[test]
@@ -142,16 +153,16 @@ fn the_server_is_refused_where_psql_is() {
         ),
         ("", "host=localhost user=guarded password=who?whatever"),
     ];
-    assert_both(false, &cases, &db);
+    assert_both_fail(&cases, &db);
 
     let own = db.folder.path().join(".postgresql");
     fs::create_dir(&own).unwrap();
     fs::copy(
-        Path::new(&filled("$DIR/other.crt", &db)),
+        Path::new(&expand("$DIR/other.crt", &db)),
         own.join("root.crt"),
     )
     .unwrap();
-    assert_both(false, &[("", "host=localhost sslmode=require")], &db);
+    assert_both_fail(&[("", "host=localhost sslmode=require")], &db);
 }
 
 #[test]
@@ -173,6 +184,43 @@ fn what_is_not_supported_or_not_trusted_is_refused_by_name() {
     }
 }
 
+/// Variables that lead to the second server of `.ci/postgres`, whose certificate is X.509 version 1.
+fn version_1_server() -> &'static str {
+    let port = std::env::var("TEST_POSTGRES_V1_PORT").unwrap();
+    format!("PGPORT={port} PGDATABASE=postgres").leak()
+}
+
+#[test]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+fn a_version_1_certificate_encrypts_where_no_verification_is_asked_for() {
+    let db = Database::postgres();
+    // Channel binding needs TLS, so these cannot succeed by falling back to plain text.
+    let only_tls = "PGUSER=guarded PGPASSWORD=who?what PGCHANNELBINDING=require";
+    let variables: &str = format!("{} {only_tls}", version_1_server()).leak();
+    let cases = [
+        "host=localhost sslmode=require",
+        "host=localhost sslmode=prefer",
+        "host=localhost sslmode=prefer sslrootcert=$DIR/root.crt",
+    ];
+    assert_both_connect(&cases.map(|text| (variables, text)), &db);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+fn a_version_1_certificate_is_refused_with_the_remedy_where_it_must_be_verified() {
+    let db = Database::postgres();
+    for text in [
+        "host=localhost sslmode=verify-full",
+        "host=localhost sslmode=verify-full sslrootcert=$DIR/root.crt",
+        "host=localhost sslmode=verify-ca sslrootcert=$DIR/root.crt",
+        "host=localhost sslmode=require sslrootcert=$DIR/root.crt",
+    ] {
+        let refusal = server_connects((version_1_server(), text), &db).unwrap_err();
+        assert!(refusal.contains("X.509 version 1"), "{text}: {refusal}");
+        assert!(refusal.contains("subjectAltName"), "{text}: {refusal}");
+    }
+}
+
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL, which .ci/run starts"]
 async fn synchronous_commit_is_raised_and_never_lowered() {
@@ -182,7 +230,7 @@ async fn synchronous_commit_is_raised_and_never_lowered() {
         ("remote_apply", "remote_apply"),
     ] {
         let db = Database::postgres();
-        db.run(&filled(
+        db.run(&expand(
             &format!("ALTER DATABASE $DB SET synchronous_commit = {default}"),
             &db,
         ));

@@ -1,4 +1,4 @@
-//! Many jobs in one round trip to PostgreSQL.
+//! Runs a batch of jobs in one round trip to PostgreSQL.
 
 use std::borrow::Cow;
 
@@ -7,13 +7,17 @@ use futures_util::future::BoxFuture;
 use tokio_postgres::error::SqlState;
 
 use super::pipeline::{Answer, Call, Pipeline};
-use crate::db::engine::{Append, Connection, Done, Job, Purpose, fenced, find_head, probe};
+use crate::db::engine::{
+    Append, Connection, Job, JobResult, Purpose, fenced_error, find_head, probe,
+};
 use crate::db::sql::{Rows, sql};
 use crate::db::{DbError, Result};
 
-/// Appends to any number of logs, or divides by zero if one is fenced, which undoes all that follows
-/// in the transaction. The lock keeps an epoch from rising until then. An epoch has one writer, with
-/// one job at a time, so the version cannot move either.
+/// Appends to any number of logs in one statement.
+///
+/// If a writer is fenced, it divides by zero on purpose. That aborts the transaction, including the
+/// statements that have already been sent behind it. `FOR SHARE` keeps each epoch from rising until
+/// the commit. The version cannot change either, since an epoch has one writer with one job at a time.
 static APPEND: Cow<str> = Cow::Borrowed(concat!(
     "WITH held AS (
         SELECT job.* FROM unnest($1::BIGINT[], $2::BIGINT[], $3::BIGINT[], $4::BIGINT[], $5::BYTEA[])
@@ -24,44 +28,55 @@ static APPEND: Cow<str> = Cow::Borrowed(concat!(
     SELECT 1 / CAST(COUNT(*) = cardinality($1) AS INTEGER) FROM held"
 ));
 
-/// The parameters of [`APPEND`].
+/// The parameters of [`APPEND`]. Each array has an entry for each log.
 #[derive(Default)]
 struct Appends<'a> {
-    numbers: [Vec<i64>; 4],
+    ids: Vec<i64>,
+    epochs: Vec<i64>,
+    versions: Vec<i64>,
+    counts: Vec<i64>,
     steps: Vec<&'a [u8]>,
 }
 
 impl<'a> Appends<'a> {
     fn of(jobs: &'a [Job]) -> Self {
         let mut appends = Self::default();
-        for Append { head, count, steps } in jobs.iter().flat_map(|job| &job.append) {
-            let numbers = [head.id, head.epoch, head.version as i64, *count as i64];
-            appends
-                .numbers
-                .iter_mut()
-                .zip(numbers)
-                .for_each(|(column, number)| column.push(number));
+        for Append { head, count, steps } in jobs.iter().filter_map(|job| job.append.as_ref()) {
+            appends.ids.push(head.id);
+            appends.epochs.push(head.epoch);
+            appends.versions.push(head.version as i64);
+            appends.counts.push(*count as i64);
             appends.steps.push(steps);
         }
         appends
     }
 
+    /// The call of [`APPEND`], or `None` if there is nothing to append.
     fn call(&self) -> Option<Call<'_>> {
-        let [ids, epochs, versions, counts] = &self.numbers;
-        (!ids.is_empty()).then(|| Call {
+        if self.ids.is_empty() {
+            return None;
+        }
+        Some(Call {
             text: &APPEND,
-            params: vec![ids, epochs, versions, counts, &self.steps],
+            params: vec![
+                &self.ids,
+                &self.epochs,
+                &self.versions,
+                &self.counts,
+                &self.steps,
+            ],
         })
     }
 }
 
-pub(super) struct Runner {
+/// A connection that runs jobs.
+pub(super) struct JobRunner {
     pub pipeline: Pipeline,
     pub purpose: Purpose,
 }
 
-impl Connection for Runner {
-    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<Done>>> {
+impl Connection for JobRunner {
+    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<JobResult>>> {
         async move {
             if self.purpose.writes() {
                 self.commit(&jobs).await
@@ -77,86 +92,107 @@ impl Connection for Runner {
     }
 }
 
-impl Runner {
-    async fn read(&mut self, jobs: &[Job]) -> Result<Vec<Done>> {
-        let calls: Vec<_> = calls(jobs).collect();
-        Ok(deal_out(jobs, self.pipeline.fly(&calls).await?))
+impl JobRunner {
+    async fn read(&mut self, jobs: &[Job]) -> Result<Vec<JobResult>> {
+        let batch: Vec<_> = statement_calls(jobs).collect();
+        let answers = self.pipeline.send_batch(&batch).await?;
+        Ok(group_by_job(jobs, answers))
     }
 
-    async fn commit(&mut self, jobs: &[Job]) -> Result<Vec<Done>> {
-        let (appends, begin, commit) = (Appends::of(jobs), sql!("BEGIN"), sql!("COMMIT"));
-        let mut flight: Vec<_> = appends.call().into_iter().collect();
-        // Plain moves are that one statement, which is a transaction by itself.
-        let is_plain = calls(jobs).next().is_none();
-        if !is_plain {
-            flight.insert(0, Call::from(&begin));
-        }
-        let own_calls = flight.len();
-        flight.extend(calls(jobs).chain((!is_plain).then(|| Call::from(&commit))));
+    /// Commits the jobs that succeed. A savepoint costs more than a job, so the first attempt has none.
+    async fn commit(&mut self, jobs: &[Job]) -> Result<Vec<JobResult>> {
+        let appends = Appends::of(jobs);
+        let begin = sql!("BEGIN");
+        let commit = sql!("COMMIT");
+        // Ordinary moves only append. That is a single statement, which is a transaction by itself.
+        let needs_transaction = jobs.iter().any(|job| !job.statements.is_empty());
 
-        let mut answers = self.pipeline.fly(&flight).await?;
-        let committed = answers.pop_if(|_| !is_plain);
+        let mut batch = Vec::new();
+        if needs_transaction {
+            batch.push(Call::from(&begin));
+        }
+        batch.extend(appends.call());
+        let first_statement = batch.len();
+        if needs_transaction {
+            batch.extend(statement_calls(jobs));
+            batch.push(Call::from(&commit));
+        }
+
+        let mut answers = self.pipeline.send_batch(&batch).await?;
+        let commit_answer = if needs_transaction {
+            answers.pop()
+        } else {
+            None
+        };
         if answers.iter().any(Result::is_err) {
-            return self.commit_apart(jobs).await;
+            return self.retry_with_savepoints(jobs).await;
         }
-        committed.transpose()?;
-        Ok(deal_out(jobs, answers.split_off(own_calls)))
+        if let Some(Err(error)) = commit_answer {
+            return Err(error.into());
+        }
+        Ok(group_by_job(jobs, answers.split_off(first_statement)))
     }
 
-    /// Commits the jobs that succeed. Savepoints cost more than jobs, so they are used only after a failure.
-    async fn commit_apart(&mut self, jobs: &[Job]) -> Result<Vec<Done>> {
-        let (begin, closing) = (sql!("BEGIN"), [probe(), sql!("COMMIT")]);
-        let (save, release, undo) = (
-            sql!("SAVEPOINT job"),
-            sql!("RELEASE job"),
-            sql!("ROLLBACK TO job"),
-        );
-        // After a job that failed, the first two fail too, and the third undoes it. After any other,
-        // the third has nothing to undo.
-        let after_each = [&release, &save, &undo, &release];
+    /// Runs the jobs again, still in one round trip, and rolls back each one that fails.
+    async fn retry_with_savepoints(&mut self, jobs: &[Job]) -> Result<Vec<JobResult>> {
+        let begin = sql!("BEGIN");
+        let save = sql!("SAVEPOINT job");
+        let release = sql!("RELEASE job");
+        let undo = sql!("ROLLBACK TO job");
+        // These are sent before the job's outcome is known, so they must suit both. After a failure,
+        // the first two fail too, and the third undoes the job. After a success, the first keeps the
+        // job, and the third only returns to the empty savepoint that the second has made.
+        let after_each_job = [&release, &save, &undo, &release];
+        // If the database accepts no writes at all, the probe fails the batch instead of each job.
+        let closing = [probe(), sql!("COMMIT")];
         let appends: Vec<_> = jobs.chunks(1).map(Appends::of).collect();
-        let mut flight = vec![Call::from(&begin)];
-        for (job, append) in jobs.iter().zip(&appends) {
-            flight.extend([Call::from(&save)].into_iter().chain(append.call()));
-            flight.extend(job.statements.iter().chain(after_each).map(Call::from));
-        }
-        flight.extend(closing.iter().map(Call::from));
 
-        let answers = &mut self.pipeline.fly(&flight).await?.into_iter();
-        take(answers, 1)?;
-        let mut done = Vec::new();
-        for job in jobs {
-            let appended = take(answers, 1 + job.append.iter().len());
-            let (ran, kept) = (
-                take(answers, job.statements.len()),
-                take(answers, after_each.len()),
-            );
-            done.push(appended.and(ran).and_then(|rows| kept.map(|_| rows)));
+        let mut batch = vec![Call::from(&begin)];
+        for (job, append) in jobs.iter().zip(&appends) {
+            batch.push(Call::from(&save));
+            batch.extend(append.call());
+            batch.extend(job.statements.iter().map(Call::from));
+            batch.extend(after_each_job.map(Call::from));
         }
-        take(answers, closing.len()).map(|_| done)
+        batch.extend(closing.iter().map(Call::from));
+
+        let answers = &mut self.pipeline.send_batch(&batch).await?.into_iter();
+        // The first answer is that of BEGIN.
+        take_answers(answers, 1)?;
+        let mut results = Vec::new();
+        for job in jobs {
+            let saved_and_appended = take_answers(answers, 1 + usize::from(job.append.is_some()));
+            let rows = take_answers(answers, job.statements.len());
+            let released = take_answers(answers, after_each_job.len());
+            results.push(match (saved_and_appended, rows, released) {
+                (Ok(_), Ok(rows), Ok(_)) => Ok(rows),
+                (Err(error), _, _) | (_, Err(error), _) | (_, _, Err(error)) => Err(error),
+            });
+        }
+        take_answers(answers, closing.len())?;
+        Ok(results)
     }
 }
 
-fn calls(jobs: &[Job]) -> impl Iterator<Item = Call<'_>> {
+fn statement_calls(jobs: &[Job]) -> impl Iterator<Item = Call<'_>> {
     jobs.iter().flat_map(|job| &job.statements).map(Call::from)
 }
 
 /// Gives each job the answers to its statements.
-fn deal_out(jobs: &[Job], answers: Vec<Answer>) -> Vec<Done> {
+fn group_by_job(jobs: &[Job], answers: Vec<Answer>) -> Vec<JobResult> {
     let answers = &mut answers.into_iter();
     jobs.iter()
-        .map(|job| take(answers, job.statements.len()))
+        .map(|job| take_answers(answers, job.statements.len()))
         .collect()
 }
 
-/// Takes all of the next `count` answers, even after an error.
-fn take(answers: &mut impl Iterator<Item = Answer>, count: usize) -> Result<Vec<Rows>> {
+/// Returns the rows of the next `count` answers, or their first error. It always consumes all of
+/// them, so that the next job starts at its own answers.
+fn take_answers(answers: &mut impl Iterator<Item = Answer>, count: usize) -> Result<Vec<Rows>> {
     let taken: Vec<_> = answers.take(count).collect();
-    taken
-        .into_iter()
-        .collect::<Result<_, _>>()
-        .map_err(|error| match error.code() {
-            Some(&SqlState::DIVISION_BY_ZERO) => fenced(),
-            _ => DbError::from(error),
-        })
+    let rows: Result<Vec<Rows>, _> = taken.into_iter().collect();
+    rows.map_err(|error| match error.code() {
+        Some(&SqlState::DIVISION_BY_ZERO) => fenced_error(),
+        _ => DbError::from(error),
+    })
 }

@@ -7,7 +7,8 @@ use percent_encoding::percent_decode_str;
 
 use crate::db::{DbError, Result};
 
-/// Each option that a variable can set. Those that are not supported are here to be refused.
+/// Each option that an environment variable can set, with that variable. Unsupported options are
+/// listed too, so that they are refused instead of ignored.
 const VARIABLES: [(&str, &str); 29] = [
     ("application_name", "PGAPPNAME"),
     ("channel_binding", "PGCHANNELBINDING"),
@@ -40,16 +41,20 @@ const VARIABLES: [(&str, &str); 29] = [
     ("user", "PGUSER"),
 ];
 
-/// The options that have not been taken yet.
+/// Options by name. Code that handles one removes it, so that unknown ones are left at the end.
 #[derive(Debug, PartialEq)]
 pub(super) struct Options(BTreeMap<String, String>);
 
 impl Options {
+    /// Parses a connection string, and fills in what it omits from the environment, which `variable` reads.
     pub fn read(text: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
         let url = text
             .strip_prefix("postgres://")
             .or_else(|| text.strip_prefix("postgresql://"));
-        let mut options = url.map_or_else(|| from_keywords(text), from_url)?;
+        let mut options = match url {
+            Some(url) => from_url(url)?,
+            None => from_keywords(text)?,
+        };
         for (option, name) in VARIABLES {
             if let Some(value) = variable(name) {
                 options.entry(option.to_owned()).or_insert(value);
@@ -63,20 +68,21 @@ impl Options {
         self.0.remove(option)
     }
 
-    /// An option that has an entry for each host.
+    /// Takes an option that is a comma-separated list, with an entry for each host.
     pub fn take_list(&mut self, option: &str) -> Vec<String> {
         self.take(option).map_or_else(Vec::new, |list| {
             list.split(',').map(str::to_owned).collect()
         })
     }
 
+    /// The options that nobody has taken.
     pub fn rest(self) -> impl Iterator<Item = (String, String)> {
         self.0.into_iter()
     }
 }
 
 /// An option's name for a message, with the variable that may have set it.
-pub(super) fn named(option: &str) -> String {
+pub(super) fn display_name(option: &str) -> String {
     match VARIABLES.iter().find(|(known, _)| *known == option) {
         Some((_, variable)) => format!("{option} ({variable})"),
         None => format!("{option:?}"),
@@ -87,17 +93,18 @@ pub(super) fn refused<T>(why: impl Into<String>) -> Result<T> {
     Err(DbError::Failed(why.into()))
 }
 
-/// `[USER[:PASSWORD]@][HOST[:PORT],...][/DATABASE][?OPTION=VALUE&...]`
+/// Parses `[USER[:PASSWORD]@][HOST[:PORT],...][/DATABASE][?OPTION=VALUE&...]`
 fn from_url(url: &str) -> Result<BTreeMap<String, String>> {
     let (login, rest) = url
         .split_once('@')
         .filter(|(login, _)| !login.contains('/'))
         .unwrap_or(("", url));
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
-    let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let (servers, database) = place.split_once('/').unwrap_or((place, ""));
+    let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
+    let (servers, database) = path.split_once('/').unwrap_or((path, ""));
     let (hosts, ports): (Vec<_>, Vec<_>) = servers.split(',').map(host_and_port).unzip();
-    let (hosts, ports) = (hosts.join(","), ports.join(","));
+    let hosts = hosts.join(",");
+    let ports = ports.join(",");
 
     let parts = [
         ("user", user),
@@ -127,6 +134,7 @@ fn from_url(url: &str) -> Result<BTreeMap<String, String>> {
         .collect()
 }
 
+/// Splits `HOST[:PORT]`, where an IPv6 address is in brackets.
 fn host_and_port(server: &str) -> (&str, &str) {
     match server
         .strip_prefix('[')
@@ -137,11 +145,12 @@ fn host_and_port(server: &str) -> (&str, &str) {
     }
 }
 
-/// `OPTION = VALUE ...`, where a value may be in single quotes, and a backslash escapes.
+/// Parses `OPTION = VALUE ...`.
 fn from_keywords(text: &str) -> Result<BTreeMap<String, String>> {
-    let (mut options, mut rest) = (BTreeMap::new(), text.trim_start());
+    let mut options = BTreeMap::new();
+    let mut rest = text.trim_start();
     while !rest.is_empty() {
-        let Some((option, after)) = rest
+        let Some((option, after_equals)) = rest
             .split_once('=')
             .filter(|(option, _)| option.split_whitespace().count() == 1)
         else {
@@ -149,24 +158,30 @@ fn from_keywords(text: &str) -> Result<BTreeMap<String, String>> {
                 "each option must be NAME=VALUE, with a value that has spaces in single quotes",
             );
         };
-        let quoted = after.trim_start().strip_prefix('\'');
-        let (mut characters, mut value) =
-            (quoted.unwrap_or(after.trim_start()).chars(), String::new());
-        loop {
-            match (characters.next(), quoted) {
-                (Some('\\'), _) => value.extend(characters.next()),
-                (Some('\''), Some(_)) | (None, None) => break,
-                (Some(space), None) if space.is_whitespace() => break,
-                (Some(character), _) => value.push(character),
-                (None, Some(_)) => {
-                    return refused("a quote in the connection string is not closed");
-                }
-            }
-        }
+        let (value, after_value) = split_value(after_equals.trim_start())?;
         options.insert(option.trim().to_owned(), value);
-        rest = characters.as_str().trim_start();
+        rest = after_value.trim_start();
     }
     Ok(options)
+}
+
+/// Returns the value at the start of `text`, and what follows it. A value is in single quotes or ends
+/// at whitespace. A backslash escapes the next character.
+fn split_value(text: &str) -> Result<(String, &str)> {
+    let is_quoted = text.starts_with('\'');
+    let mut characters = text.strip_prefix('\'').unwrap_or(text).chars();
+    let mut value = String::new();
+    loop {
+        match characters.next() {
+            Some('\\') => value.extend(characters.next()),
+            Some('\'') if is_quoted => break,
+            Some(character) if !is_quoted && character.is_whitespace() => break,
+            Some(character) => value.push(character),
+            None if is_quoted => return refused("a quote in the connection string is not closed"),
+            None => break,
+        }
+    }
+    Ok((value, characters.as_str()))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-/// The password of the first line that matches.
+/// The password of the first line that matches `wanted`: the host, port, database and user.
 pub(super) fn password(file: &Path, wanted: [&str; 4]) -> Option<String> {
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::mode(&fs::metadata(file).ok()?) & 0o077 != 0 {
@@ -14,20 +14,24 @@ pub(super) fn password(file: &Path, wanted: [&str; 4]) -> Option<String> {
 }
 
 fn find(text: &str, wanted: [&str; 4]) -> Option<String> {
-    let matches = |line: &Vec<String>| {
-        line.iter()
+    for line in text.lines().filter(|line| !line.starts_with('#')) {
+        let fields = fields(line);
+        let matches = fields
+            .iter()
             .zip(wanted)
-            .all(|(field, it)| field == "*" || field == it)
-    };
-    let lines = text.lines().filter(|line| !line.starts_with('#'));
-    lines
-        .map(fields)
-        .filter(matches)
-        .find_map(|line| line.into_iter().nth(wanted.len()))
+            .all(|(field, value)| field == "*" || field == value);
+        if matches && let Some(password) = fields.get(wanted.len()) {
+            return Some(password.clone());
+        }
+    }
+    None
 }
 
+/// Splits a line at its colons. A backslash escapes the next character.
 fn fields(line: &str) -> Vec<String> {
-    let (mut fields, mut field, mut characters) = (Vec::new(), String::new(), line.chars());
+    let mut fields = Vec::new();
+    let mut field = String::new();
+    let mut characters = line.chars();
     while let Some(character) = characters.next() {
         match character {
             '\\' => field.extend(characters.next()),

@@ -1,4 +1,4 @@
-//! One connection, which sends many statements before it reads the first answer.
+//! A connection to PostgreSQL that sends many statements before it reads the first answer.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
@@ -15,20 +15,28 @@ use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::servers::Servers;
-use crate::db::sql::{Row, Rows, Statement, Value};
+use crate::db::sql::{ColumnNames, Row, Rows, Statement, Value};
 use crate::db::{DbError, Result};
 
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(in crate::db) struct Pipeline {
     client: Client,
+    /// Ends the task that reads and writes the socket.
     driver: AbortHandle,
+    /// For the second connection that cancelling a query takes.
     tls: MakeRustlsConnect,
-    patience: Duration,
-    prepared: HashMap<Cow<'static, str>, tokio_postgres::Statement>,
+    /// How long to wait for the answers of one round trip.
+    time_limit: Duration,
+    prepared: HashMap<Cow<'static, str>, Prepared>,
 }
 
-/// A statement, whose parameters may also be arrays.
+struct Prepared {
+    statement: tokio_postgres::Statement,
+    names: ColumnNames,
+}
+
+/// A borrowed [`Statement`] in the form that the driver takes. Its parameters may also be arrays.
 pub(super) struct Call<'a> {
     pub text: &'a Cow<'static, str>,
     pub params: Vec<&'a (dyn ToSql + Sync)>,
@@ -43,20 +51,25 @@ impl<'a> From<&'a Statement> for Call<'a> {
     }
 }
 
+/// The result of one [`Call`].
 pub(super) type Answer = Result<Rows, tokio_postgres::Error>;
 
 impl Pipeline {
-    /// `session` is a script of its settings.
-    pub(super) async fn open(servers: &Servers, session: &str, patience: Duration) -> Result<Self> {
+    /// Connects, and runs the script `settings`.
+    pub(super) async fn open(
+        servers: &Servers,
+        settings: &str,
+        time_limit: Duration,
+    ) -> Result<Self> {
         let (client, driver) = servers.connect().await?;
         let pipeline = Self {
             client,
             driver,
             tls: servers.connector(),
-            patience,
+            time_limit,
             prepared: HashMap::new(),
         };
-        pipeline.script(session).await?;
+        pipeline.script(settings).await?;
         Ok(pipeline)
     }
 
@@ -72,71 +85,80 @@ impl Pipeline {
     /// Returns the rows of the last statement, if all succeed.
     pub async fn query(&mut self, statements: &[Statement]) -> Result<Rows> {
         let calls: Vec<_> = statements.iter().map(Call::from).collect();
-        Ok(self
-            .fly(&calls)
-            .await?
-            .into_iter()
-            .try_fold(Rows::new(), |_, answer| answer)?)
+        let mut last_rows = Rows::new();
+        for answer in self.send_batch(&calls).await? {
+            last_rows = answer?;
+        }
+        Ok(last_rows)
     }
 
-    pub async fn finds(&mut self, statement: Statement) -> Result<bool> {
+    pub async fn has_rows(&mut self, statement: Statement) -> Result<bool> {
         Ok(!self.query(&[statement]).await?.is_empty())
     }
 
     /// Sends all `calls` in order, in one round trip. It takes one more if any is new to this connection.
-    pub(super) async fn fly(&mut self, calls: &[Call<'_>]) -> Result<Vec<Answer>> {
+    pub(super) async fn send_batch(&mut self, calls: &[Call<'_>]) -> Result<Vec<Answer>> {
         self.prepare(calls).await?;
+        // The driver would skip a call whose parameters do not fit, and still send the COMMIT behind it.
+        if calls.len() > 1
+            && let Some(call) = calls.iter().find(|call| !self.params_fit(call))
+        {
+            let why = format!("the parameters do not fit: {}", call.text);
+            return Err(DbError::Failed(why));
+        }
         let answers = calls.iter().map(async |call| {
-            let rows = self
-                .client
-                .query_raw(&self.prepared[call.text], call.params.iter().copied())
-                .await?;
-            rows.and_then(async |row| read_row(&row))
+            let Prepared { statement, names } = &self.prepared[call.text];
+            let params = call.params.iter().copied();
+            let rows = self.client.query_raw(statement, params).await?;
+            rows.and_then(async |row| read_row(&row, names.clone()))
                 .try_collect()
                 .await
         });
-        // Each is sent when it is first polled.
+        // Each call is sent when its future is first polled, which `join_all` does in order.
         self.wait(join_all(answers)).await
     }
 
+    /// Prepares the statements that this connection has not seen yet.
     async fn prepare(&mut self, calls: &[Call<'_>]) -> Result<()> {
-        let new: BTreeSet<_> = calls
+        let new_texts: BTreeSet<_> = calls
             .iter()
             .map(|call| call.text)
             .filter(|&text| !self.prepared.contains_key(text))
             .collect();
-        if !new.is_empty() {
-            let prepared = self
-                .wait(try_join_all(
-                    new.iter().map(|text| self.client.prepare(text)),
-                ))
-                .await??;
-            self.prepared.extend(new.into_iter().cloned().zip(prepared));
+        if new_texts.is_empty() {
+            return Ok(());
         }
-        // The driver would leave out a call that does not fit, and still send the COMMIT behind it.
-        let fits = |call: &Call| {
-            let kinds = self.prepared[call.text].params();
-            let fits = |(param, kind): (&&(dyn ToSql + Sync), &Type)| {
-                param.to_sql_checked(kind, &mut BytesMut::new()).is_ok()
-            };
-            kinds.len() == call.params.len() && call.params.iter().zip(kinds).all(fits)
-        };
-        match calls.iter().find(|call| calls.len() > 1 && !fits(call)) {
-            Some(call) => Err(DbError::Failed(format!(
-                "the parameters do not fit: {}",
-                call.text
-            ))),
-            None => Ok(()),
+        let preparing = try_join_all(new_texts.iter().map(|text| self.client.prepare(text)));
+        let statements = self.wait(preparing).await??;
+        for (text, statement) in new_texts.into_iter().zip(statements) {
+            let columns = statement.columns().iter();
+            let names = columns.map(|column| column.name().to_owned()).collect();
+            self.prepared
+                .insert(text.clone(), Prepared { statement, names });
         }
+        Ok(())
     }
 
-    /// Work that takes too long ends the connection, and is cancelled: PostgreSQL does not notice
-    /// that a client has gone while it waits for a lock or a standby. `statement_timeout` would not
-    /// do, since a commit whose wait for a standby is cancelled reports success.
+    /// Whether a call has the number and types of parameters that its prepared statement takes.
+    fn params_fit(&self, call: &Call) -> bool {
+        let types = self.prepared[call.text].statement.params();
+        if types.len() != call.params.len() {
+            return false;
+        }
+        let mut params = call.params.iter().zip(types);
+        params.all(|(param, kind)| param.to_sql_checked(kind, &mut BytesMut::new()).is_ok())
+    }
+
+    /// Waits for `work`. If it takes too long, closes the connection and cancels the query.
+    ///
+    /// Closing is not enough, because PostgreSQL does not notice that a client has gone while it waits
+    /// for a lock or a standby. `statement_timeout` is no substitute, because a commit reports success
+    /// when its wait for a standby is cancelled.
     async fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        timeout(self.patience, work).await.map_err(|_| {
+        timeout(self.time_limit, work).await.map_err(|_| {
             self.driver.abort();
-            let (token, tls) = (self.client.cancel_token(), self.tls.clone());
+            let token = self.client.cancel_token();
+            let tls = self.tls.clone();
             tokio::spawn(async move { timeout(CANCEL_TIMEOUT, token.cancel_query(tls)).await });
             DbError::Failed("PostgreSQL did not answer in time".to_owned())
         })
@@ -149,11 +171,12 @@ impl Drop for Pipeline {
     }
 }
 
-fn read_row(row: &tokio_postgres::Row) -> Result<Row, tokio_postgres::Error> {
-    (0..row.len())
-        .map(|column| value(row, column))
-        .collect::<Result<_, _>>()
-        .map(Row)
+fn read_row(row: &tokio_postgres::Row, names: ColumnNames) -> Result<Row, tokio_postgres::Error> {
+    let mut values = Vec::with_capacity(row.len());
+    for index in 0..row.len() {
+        values.push(value(row, index)?);
+    }
+    Ok(Row { names, values })
 }
 
 fn value(row: &tokio_postgres::Row, column: usize) -> Result<Value, tokio_postgres::Error> {
@@ -179,6 +202,7 @@ impl ToSql for Value {
         }
     }
 
+    /// Each variant checks the type for itself, in `to_sql`.
     fn accepts(_: &Type) -> bool {
         true
     }
@@ -188,7 +212,7 @@ impl ToSql for Value {
 
 impl From<tokio_postgres::Error> for DbError {
     fn from(error: tokio_postgres::Error) -> Self {
-        // Not the database's detail, which quotes rows.
+        // The detail of a database error is left out, because it quotes the content of rows.
         Self::Failed(match (error.as_db_error(), error.source()) {
             (Some(refusal), _) => refusal.message().to_owned(),
             (None, Some(cause)) => format!("{error}: {cause}"),

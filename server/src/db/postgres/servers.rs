@@ -1,4 +1,4 @@
-//! The servers that a connection string names, and reaching the first that answers.
+//! Turns a connection string into a list of servers, and connects to the first that answers.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,22 +10,22 @@ use tokio_postgres::config::{LoadBalanceHosts, SslMode, TargetSessionAttrs};
 use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::options::{Options, named, refused};
+use super::options::{Options, display_name, refused};
 use super::passfile;
 use super::tls::Tls;
 use crate::db::{DbError, Result};
 
-/// For each host, unless `connect_timeout` says otherwise.
+/// The time limit for each host, unless `connect_timeout` says otherwise.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
-const PORT: &str = "5432";
+const DEFAULT_PORT: &str = "5432";
 /// Where builds of PostgreSQL put their socket, for a string that names no host.
-const USUAL_HOSTS: &[&str] = if cfg!(unix) {
+const DEFAULT_HOSTS: &[&str] = if cfg!(unix) {
     &["/var/run/postgresql", "/tmp"]
 } else {
     &["localhost"]
 };
 /// Options that the driver reads as libpq does.
-const PASSED_ON: [&str; 12] = [
+const DRIVER_OPTIONS: [&str; 12] = [
     "application_name",
     "channel_binding",
     "connect_timeout",
@@ -39,8 +39,8 @@ const PASSED_ON: [&str; 12] = [
     "target_session_attrs",
     "user",
 ];
-/// Options that are not supported, with the values that ask for nothing.
-const HARMLESS: [(&str, &str); 6] = [
+/// Unsupported options that are accepted with these values, because they then change nothing.
+const IGNORED_OPTIONS: [(&str, &str); 6] = [
     ("client_encoding", "UTF8"),
     ("gssencmode", "disable"),
     ("gssencmode", "prefer"),
@@ -61,60 +61,42 @@ impl Servers {
     /// `variable` reads the environment.
     pub fn new(text: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
         let mut options = Options::read(text, &variable)?;
-        let own_file = |unix, windows| match cfg!(windows) {
-            true => variable("APPDATA").map(|folder| PathBuf::from(folder).join(windows)),
-            false => variable("HOME").map(|folder| PathBuf::from(folder).join(unix)),
+        let user_file = |unix, windows| {
+            if cfg!(windows) {
+                variable("APPDATA").map(|folder| PathBuf::from(folder).join(windows))
+            } else {
+                variable("HOME").map(|folder| PathBuf::from(folder).join(unix))
+            }
         };
-        let tls = Tls::new(&mut options, own_file(".postgresql", "postgresql"))?;
-        let hosts = hosts(&mut options, &tls)?;
+        let tls = Tls::new(&mut options, user_file(".postgresql", "postgresql"))?;
+        let hosts = take_hosts(&mut options, &tls)?;
         let password = options.take("password");
-        let passfile = options.take("passfile").map(PathBuf::from);
-        let passfile = passfile.or_else(|| own_file(".pgpass", "postgresql/pgpass.conf"));
+        let passfile = match options.take("passfile") {
+            Some(path) => Some(PathBuf::from(path)),
+            None => user_file(".pgpass", "postgresql/pgpass.conf"),
+        };
         let mut common = common_config(options)?;
         if hosts.len() > 1 && common.get_target_session_attrs() == TargetSessionAttrs::Any {
             // A standby would take the connection, and then refuse every move.
             common.target_session_attrs(TargetSessionAttrs::ReadWrite);
         }
-        let user = common
-            .get_user()
-            .map(str::to_owned)
-            .or_else(|| variable("USER"))
-            .unwrap_or_default();
+        let user = match common.get_user() {
+            Some(user) => user.to_owned(),
+            None => variable("USER").unwrap_or_default(),
+        };
+        let database = common.get_dbname().unwrap_or(&user);
 
         let mut configs = Vec::new();
-        for Host {
-            name,
-            address,
-            port,
-        } in &hosts
-        {
-            let mut config = common.clone();
-            config.host(name).port(
-                port.parse()
-                    .or_else(|_| refused(format!("{} is no port", named("port"))))?,
-            );
-            if !address.is_empty() {
-                let why = format!("{} is no IP address", named("hostaddr"));
-                config.hostaddr(address.parse().or_else(|_| refused(why))?);
-            }
-            let host = if USUAL_HOSTS.contains(&name.as_str()) {
-                "localhost"
-            } else {
-                name
-            };
-            let key = [host, port, common.get_dbname().unwrap_or(&user), &user];
-            if let Some(password) = password
-                .clone()
-                .or_else(|| passfile::password(passfile.as_ref()?, key))
-            {
+        for host in &hosts {
+            let mut config = host.config(&common)?;
+            if let Some(password) = &password {
                 config.password(password);
+            } else if let Some(file) = &passfile {
+                let wanted = [host.name_in_passfile(), &host.port, database, &user];
+                if let Some(password) = passfile::password(file, wanted) {
+                    config.password(password);
+                }
             }
-            // A socket has no TLS, whatever the mode.
-            config.ssl_mode(if name.starts_with('/') && address.is_empty() {
-                SslMode::Disable
-            } else {
-                SslMode::Prefer
-            });
             configs.push(config);
         }
         let is_random = common.get_load_balance_hosts() == LoadBalanceHosts::Random;
@@ -134,24 +116,16 @@ impl Servers {
         self.tls.connector.clone()
     }
 
-    /// Returns the client, and a way to end the task that drives it.
+    /// Tries each host in turn. Returns the client, and a way to end the task that drives it.
     pub async fn connect(&self) -> Result<(Client, AbortHandle)> {
-        let (first, mut failures) = (self.first.load(Ordering::Relaxed), Vec::new());
-        for (place, config) in self
-            .configs
-            .iter()
-            .enumerate()
-            .cycle()
-            .skip(first)
-            .take(self.configs.len())
-        {
-            let patience = config
-                .get_connect_timeout()
-                .copied()
-                .unwrap_or(CONNECT_TIMEOUT);
-            match timeout(patience, self.connect_to(config.clone())).await {
+        let first = self.first.load(Ordering::Relaxed);
+        let mut failures = Vec::new();
+        for index in (first..self.configs.len()).chain(0..first) {
+            let config = &self.configs[index];
+            let time_limit = *config.get_connect_timeout().unwrap_or(&CONNECT_TIMEOUT);
+            match timeout(time_limit, self.connect_to(config.clone())).await {
                 Ok(Ok(connected)) => {
-                    self.first.store(place, Ordering::Relaxed);
+                    self.first.store(index, Ordering::Relaxed);
                     return Ok(connected);
                 }
                 Ok(Err(error)) => failures.push(error.to_string()),
@@ -161,6 +135,7 @@ impl Servers {
         refused(failures.join("; at the next host: "))
     }
 
+    /// Tries one host with and without TLS, as far as `sslmode` allows and in its order.
     async fn connect_to(&self, mut config: Config) -> Result<(Client, AbortHandle)> {
         let modes = if config.get_ssl_mode() == SslMode::Disable {
             &[SslMode::Disable]
@@ -180,91 +155,134 @@ impl Servers {
 }
 
 struct Host {
+    /// A host name, or the folder of a Unix socket.
     name: String,
-    /// Empty if the name is to be looked up.
-    address: String,
+    /// The IP address to use instead of looking the name up.
+    address: Option<String>,
     port: String,
 }
 
-fn hosts(options: &mut Options, tls: &Tls) -> Result<Vec<Host>> {
-    let [names, addresses, ports] =
-        ["host", "hostaddr", "port"].map(|option| options.take_list(option));
-    let count = names.len().max(addresses.len()).max(1);
-    if ![names.len(), addresses.len()]
-        .iter()
-        .all(|&length| length == 0 || length == count)
-    {
+impl Host {
+    /// Adds this host to the settings that all hosts have in common.
+    fn config(&self, common: &Config) -> Result<Config> {
+        let mut config = common.clone();
+        let Ok(port) = self.port.parse() else {
+            return refused(format!("{} is no port", display_name("port")));
+        };
+        config.host(&self.name).port(port);
+        if let Some(address) = &self.address {
+            let Ok(address) = address.parse() else {
+                return refused(format!("{} is no IP address", display_name("hostaddr")));
+            };
+            config.hostaddr(address);
+        }
+        // A Unix socket never has TLS. For other hosts, `connect_to` sets the mode of each attempt.
+        let is_socket = self.name.starts_with('/') && self.address.is_none();
+        config.ssl_mode(if is_socket {
+            SslMode::Disable
+        } else {
+            SslMode::Prefer
+        });
+        Ok(config)
+    }
+
+    /// The password file calls the default socket `localhost`.
+    fn name_in_passfile(&self) -> &str {
+        if DEFAULT_HOSTS.contains(&self.name.as_str()) {
+            "localhost"
+        } else {
+            &self.name
+        }
+    }
+}
+
+/// Takes the lists `host`, `hostaddr` and `port`, and pairs up their entries.
+fn take_hosts(options: &mut Options, tls: &Tls) -> Result<Vec<Host>> {
+    let names = options.take_list("host");
+    let addresses = options.take_list("hostaddr");
+    let ports = options.take_list("port");
+    if !names.is_empty() && !addresses.is_empty() && names.len() != addresses.len() {
         return refused("host and hostaddr must have as many entries as each other");
-    } else if ports.len() > 1 && ports.len() != count {
+    }
+    let count = names.len().max(addresses.len()).max(1);
+    if ports.len() > 1 && ports.len() != count {
         return refused("port must have one entry, or one for each host");
     }
     let mut hosts = Vec::new();
-    for place in 0..count {
-        let entry = |list: &[String]| list.get(place).filter(|entry| !entry.is_empty()).cloned();
-        let port = if ports.len() == 1 {
-            Some(ports[0].clone())
-        } else {
-            entry(&ports)
+    for index in 0..count {
+        let entry = |list: &[String]| list.get(index).filter(|entry| !entry.is_empty()).cloned();
+        let port = match &ports[..] {
+            [port] => port.clone(),
+            _ => entry(&ports).unwrap_or_else(|| DEFAULT_PORT.to_owned()),
         };
-        let (port, address) = (port.unwrap_or_else(|| PORT.to_owned()), entry(&addresses));
-        let names = match (entry(&names), &address) {
+        let address = entry(&addresses);
+        let candidates = match (entry(&names), &address) {
             (Some(name), _) => vec![name],
             (None, Some(_)) if tls.checks_name => {
                 return refused("verify-full needs a host beside hostaddr");
             }
             (None, Some(address)) => vec![address.clone()],
-            (None, None) => USUAL_HOSTS.iter().map(ToString::to_string).collect(),
+            (None, None) => DEFAULT_HOSTS.iter().map(ToString::to_string).collect(),
         };
-        let address = address.unwrap_or_default();
-        hosts.extend(names.into_iter().map(|name| Host {
-            name,
-            address: address.clone(),
-            port: port.clone(),
-        }));
+        for name in candidates {
+            hosts.push(Host {
+                name,
+                address: address.clone(),
+                port: port.clone(),
+            });
+        }
     }
     Ok(hosts)
 }
 
-/// Hands the driver the options that are left, and refuses by name those that it would not honour.
+/// Passes the remaining options to the driver, and refuses by name those that it would not honour.
 fn common_config(mut options: Options) -> Result<Config> {
-    let name = options
+    let fallback_name = options
         .take("fallback_application_name")
         .unwrap_or_else(|| "sweepers-server".to_owned());
-    let quoted = |option: &str, value: &str| {
-        format!(
-            "{option}='{}' ",
-            value.replace('\\', "\\\\").replace('\'', "\\'")
-        )
-    };
-    let mut keywords = quoted("application_name", &name);
-    let number = |option, value: String| {
-        value
-            .parse()
-            .or_else(|_| refused(format!("{option} is no number")))
-    };
-    // The driver has another name for the first of these, and another unit for the second.
-    let probes = options
-        .take("keepalives_count")
-        .or(options.take("keepalives_retries"));
-    let probes: Option<u32> = probes
-        .map(|value| number("keepalives_count", value))
-        .transpose()?;
-    let unacknowledged_ms = options
-        .take("tcp_user_timeout")
-        .map(|value| number("tcp_user_timeout", value));
+    // The driver calls this option `keepalives_retries`. Both names are accepted.
+    let keepalives_count = options.take("keepalives_count");
+    let keepalives_retries = options.take("keepalives_retries");
+    let keepalives_count =
+        parse_number("keepalives_count", keepalives_count.or(keepalives_retries))?;
+    // libpq takes this option in milliseconds, and the driver would read it as seconds.
+    let user_timeout_ms = options.take("tcp_user_timeout");
+
+    let mut keywords = keyword("application_name", &fallback_name);
     for (option, value) in options.rest() {
-        if PASSED_ON.contains(&option.as_str()) {
-            keywords += &quoted(&option, &value);
-        } else if !HARMLESS.contains(&(&option, &value)) {
-            return refused(format!("the option {} is not supported", named(&option)));
+        if DRIVER_OPTIONS.contains(&option.as_str()) {
+            keywords += &keyword(&option, &value);
+        } else if !IGNORED_OPTIONS.contains(&(&option, &value)) {
+            return refused(format!(
+                "the option {} is not supported",
+                display_name(&option)
+            ));
         }
     }
     let mut config: Config = keywords.parse()?;
-    if let Some(probes) = probes {
-        config.keepalives_retries(probes);
+    if let Some(count) = keepalives_count {
+        config.keepalives_retries(count);
     }
-    if let Some(ms) = unacknowledged_ms.transpose()?.filter(|&ms| ms > 0) {
+    if let Some(ms) = parse_number("tcp_user_timeout", user_timeout_ms)?
+        && ms > 0
+    {
         config.tcp_user_timeout(Duration::from_millis(ms.into()));
     }
     Ok(config)
+}
+
+/// Writes one option of a connection string in keyword form.
+fn keyword(option: &str, value: &str) -> String {
+    let escaped = value.replace('\\', "\\\\").replace('\'', "\\'");
+    format!("{option}='{escaped}' ")
+}
+
+fn parse_number(option: &str, value: Option<String>) -> Result<Option<u32>> {
+    let Some(value) = value else {
+        return Ok(None);
+    };
+    match value.parse() {
+        Ok(number) => Ok(Some(number)),
+        Err(_) => refused(format!("{option} is no number")),
+    }
 }

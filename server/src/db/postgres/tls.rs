@@ -1,4 +1,5 @@
-//! `sslmode` and `sslrootcert`, which never check less than they do for libpq.
+//! Sets up TLS to PostgreSQL from the options `sslmode` and `sslrootcert`, which mean what they do
+//! for libpq.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,77 +10,72 @@ use rustls::pki_types::pem::PemObject;
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::options::{Options, named, refused};
+use super::options::{Options, display_name, refused};
 use super::verifier::Verifier;
 use crate::db::Result;
 
 pub(super) struct Tls {
     pub connector: MakeRustlsConnect,
-    /// The ways to try a host, in order.
+    /// The modes in which to try each host, in order.
     pub attempts: &'static [SslMode],
+    /// Whether the certificate must be for the host's name.
     pub checks_name: bool,
 }
 
 impl Tls {
     /// `folder` is where libpq looks for the user's own files.
     pub fn new(options: &mut Options, folder: Option<PathBuf>) -> Result<Self> {
-        let root = options.take("sslrootcert");
-        let trusts_system = root.as_deref() == Some("system");
-        let usual_mode = if trusts_system {
+        let root_option = options.take("sslrootcert");
+        let trusts_system = root_option.as_deref() == Some("system");
+        let default_mode = if trusts_system {
             "verify-full"
         } else {
             "prefer"
         };
         let mode = options
             .take("sslmode")
-            .unwrap_or_else(|| usual_mode.to_owned());
+            .unwrap_or_else(|| default_mode.to_owned());
         let attempts: &[_] = match mode.as_str() {
             "disable" => &[SslMode::Disable],
             "allow" => &[SslMode::Disable, SslMode::Prefer],
             "prefer" => &[SslMode::Prefer, SslMode::Disable],
             "require" | "verify-ca" | "verify-full" => &[SslMode::Require],
-            _ => return refused(format!("{mode:?} is no {}", named("sslmode"))),
+            _ => return refused(format!("{mode:?} is no {}", display_name("sslmode"))),
         };
-        let own_file = |name| {
-            folder
-                .as_ref()
-                .map(|folder| folder.join(name))
-                .filter(|file| file.exists())
-        };
-        let root_file = root.map(PathBuf::from).or_else(|| own_file("root.crt"));
-        let system_roots = || Some(rustls_native_certs::load_native_certs().certs);
-        let roots = match (mode.as_str(), root_file) {
-            ("verify-full", _) if trusts_system => system_roots(),
-            // Anybody can get a certificate from those, for a name of their own.
-            _ if trusts_system => return refused("sslrootcert=system needs sslmode=verify-full"),
-            ("disable", _) => None,
-            ("allow" | "prefer", Some(file)) if !file.exists() => None,
-            (_, Some(file)) => Some(read_roots(&file)?),
-            ("verify-full", None) => system_roots(),
-            ("verify-ca", None) => {
-                return refused("sslmode=verify-ca needs sslrootcert, or ~/.postgresql/root.crt");
+        let user_file = |name| Some(folder.as_ref()?.join(name)).filter(|file| file.exists());
+        let roots = if trusts_system {
+            // Anybody can get a certificate from the system's roots, for a name of their own.
+            if mode != "verify-full" {
+                return refused("sslrootcert=system needs sslmode=verify-full");
             }
-            (_, None) => None,
+            Some(system_roots())
+        } else {
+            let root_file = root_option
+                .map(PathBuf::from)
+                .or_else(|| user_file("root.crt"));
+            roots_for_mode(&mode, root_file)?
         };
-        if let Some(list) = own_file("root.crl").filter(|_| roots.is_some()) {
+        if roots.is_some()
+            && let Some(list) = user_file("root.crl")
+        {
             return refused(format!(
                 "{} is a list of revocations, which is not supported",
                 list.display()
             ));
         }
 
-        let (provider, checks_name) = (crate::crypto::provider(), mode == "verify-full");
-        let verifier = Verifier::new(
+        let provider = crate::crypto::provider();
+        let checks_name = mode == "verify-full";
+        let verifier = Verifier {
             roots,
             checks_name,
-            provider.signature_verification_algorithms,
-        );
-        let builder =
-            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let builder = builder
+            allows_plain_text: attempts.contains(&SslMode::Disable),
+            algorithms: provider.signature_verification_algorithms,
+        };
+        let mut config = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
             .or_else(|error| refused(error.to_string()))?
-            .dangerous();
-        let mut config = builder
+            .dangerous()
             .with_custom_certificate_verifier(Arc::new(verifier))
             .with_no_client_auth();
         // `sslnegotiation=direct` needs this.
@@ -92,6 +88,29 @@ impl Tls {
     }
 }
 
+/// The roots to verify the server against, or `None` if it is not to be verified. As in libpq, a root
+/// file turns verification on even in a mode that does not ask for it.
+fn roots_for_mode(
+    mode: &str,
+    root_file: Option<PathBuf>,
+) -> Result<Option<Vec<CertificateDer<'static>>>> {
+    match (mode, root_file) {
+        ("disable", _) => Ok(None),
+        ("allow" | "prefer", Some(file)) if !file.exists() => Ok(None),
+        (_, Some(file)) => Ok(Some(read_roots(&file)?)),
+        ("verify-full", None) => Ok(Some(system_roots())),
+        ("verify-ca", None) => {
+            refused("sslmode=verify-ca needs sslrootcert, or ~/.postgresql/root.crt")
+        }
+        (_, None) => Ok(None),
+    }
+}
+
+fn system_roots() -> Vec<CertificateDer<'static>> {
+    rustls_native_certs::load_native_certs().certs
+}
+
+/// Reads the certificates of a PEM file, which must have at least one.
 fn read_roots(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
     let pem = sweepers_limits::read_small_file(file).map_err(rustls::pki_types::pem::Error::Io);
     match pem.and_then(|pem| CertificateDer::pem_slice_iter(&pem).collect::<Result<Vec<_>, _>>()) {

@@ -1,76 +1,102 @@
-//! Many jobs in one SQLite transaction.
+//! Runs a batch of jobs on a SQLite connection, in one transaction if they write.
 
 use rusqlite::Connection;
 
-use super::statements::query;
+use super::statements::ColumnCache;
 use crate::db::Result;
-use crate::db::engine::{Append, Done, Job, Purpose, fenced, find_head, probe};
-use crate::db::sql::sql;
+use crate::db::engine::{Append, Job, JobResult, Purpose, fenced_error, find_head, probe};
+use crate::db::sql::{Rows, Statement, sql};
 
-pub(super) fn run(connection: &Connection, purpose: Purpose, jobs: &[Job]) -> Result<Vec<Done>> {
-    if !purpose.writes() {
-        return Ok(jobs.iter().map(|job| run_one(connection, job)).collect());
+/// A connection that runs jobs. All of its methods block.
+pub(super) struct JobRunner {
+    pub connection: Connection,
+    columns: ColumnCache,
+}
+
+impl JobRunner {
+    pub fn new(connection: Connection) -> Self {
+        Self {
+            connection,
+            columns: ColumnCache::default(),
+        }
     }
-    commit(connection, jobs).inspect_err(|_| roll_back(connection))
-}
 
-fn commit(connection: &Connection, jobs: &[Job]) -> Result<Vec<Done>> {
-    query(connection, &sql!("BEGIN IMMEDIATE"))?;
-    let together: Result<Vec<_>> = jobs
-        .iter()
-        .map(|job| run_one(connection, job).map(Ok))
-        .collect();
-    let done = together.or_else(|_| run_apart(connection, jobs))?;
-    query(connection, &sql!("COMMIT"))?;
-    Ok(done)
-}
-
-/// Starts over, and undoes each job that fails. A savepoint costs as much as a job, so they are used
-/// only after a failure.
-fn run_apart(connection: &Connection, jobs: &[Job]) -> Result<Vec<Done>> {
-    roll_back(connection);
-    connection.execute_batch("BEGIN IMMEDIATE")?;
-    query(connection, &probe())?;
-    let alone = |job| {
-        connection.execute_batch("SAVEPOINT job")?;
-        let done = run_one(connection, job);
-        connection.execute_batch(if done.is_ok() {
-            "RELEASE job"
-        } else {
-            "ROLLBACK TO job; RELEASE job"
-        })?;
-        Ok(done)
-    };
-    jobs.iter().map(alone).collect()
-}
-
-/// SQLite has rolled back by itself if the disk is full, and then refuses to do so again.
-fn roll_back(connection: &Connection) {
-    _ = connection.execute_batch("ROLLBACK");
-}
-
-fn run_one(connection: &Connection, job: &Job) -> Done {
-    job.append
-        .iter()
-        .try_for_each(|steps| append(connection, steps))?;
-    job.statements
-        .iter()
-        .map(|statement| query(connection, statement))
-        .collect()
-}
-
-fn append(connection: &Connection, Append { head, count, steps }: &Append) -> Result<()> {
-    let version = head.version as i64;
-    if !connection
-        .prepare_cached(find_head!("?1", "?2", "?3"))?
-        .exists((head.id, head.epoch, version))?
-    {
-        return Err(fenced());
+    pub fn run(&mut self, purpose: Purpose, jobs: &[Job]) -> Result<Vec<JobResult>> {
+        if !purpose.writes() {
+            return Ok(jobs.iter().map(|job| self.run_one(job)).collect());
+        }
+        let outcome = self.commit(jobs);
+        if outcome.is_err() {
+            self.roll_back();
+        }
+        outcome
     }
-    if *count > 0 {
-        let mut insert =
-            connection.prepare_cached("INSERT INTO log (room, version, steps) VALUES (?, ?, ?)")?;
-        insert.execute((head.id, version + *count as i64, steps))?;
+
+    /// Commits the jobs that succeed. A savepoint costs as much as a job, so the first attempt has none.
+    fn commit(&mut self, jobs: &[Job]) -> Result<Vec<JobResult>> {
+        self.query(&sql!("BEGIN IMMEDIATE"))?;
+        let first_attempt: Result<Vec<_>> = jobs.iter().map(|job| self.run_one(job)).collect();
+        let results = match first_attempt {
+            Ok(rows) => rows.into_iter().map(Ok).collect(),
+            Err(_) => self.retry_with_savepoints(jobs)?,
+        };
+        self.query(&sql!("COMMIT"))?;
+        Ok(results)
     }
-    Ok(())
+
+    /// Starts the transaction over, and rolls back each job that fails.
+    fn retry_with_savepoints(&mut self, jobs: &[Job]) -> Result<Vec<JobResult>> {
+        self.roll_back();
+        self.connection.execute_batch("BEGIN IMMEDIATE")?;
+        // If the database accepts no writes at all, this fails the batch instead of each job.
+        self.query(&probe())?;
+        let mut results = Vec::new();
+        for job in jobs {
+            self.connection.execute_batch("SAVEPOINT job")?;
+            let result = self.run_one(job);
+            let finish = match result {
+                Ok(_) => "RELEASE job",
+                Err(_) => "ROLLBACK TO job; RELEASE job",
+            };
+            self.connection.execute_batch(finish)?;
+            results.push(result);
+        }
+        Ok(results)
+    }
+
+    /// Ignores errors, because SQLite rolls back by itself when the disk is full, and then refuses to
+    /// do so again.
+    fn roll_back(&self) {
+        _ = self.connection.execute_batch("ROLLBACK");
+    }
+
+    fn run_one(&mut self, job: &Job) -> JobResult {
+        if let Some(append) = &job.append {
+            self.append(append)?;
+        }
+        job.statements
+            .iter()
+            .map(|statement| self.query(statement))
+            .collect()
+    }
+
+    fn query(&mut self, statement: &Statement) -> Result<Rows> {
+        self.columns.query(&self.connection, statement)
+    }
+
+    fn append(&self, Append { head, count, steps }: &Append) -> Result<()> {
+        let version = head.version as i64;
+        let mut find = self
+            .connection
+            .prepare_cached(find_head!("?1", "?2", "?3"))?;
+        if !find.exists((head.id, head.epoch, version))? {
+            return Err(fenced_error());
+        }
+        if *count > 0 {
+            let insert = "INSERT INTO log (room, version, steps) VALUES (?, ?, ?)";
+            let mut insert = self.connection.prepare_cached(insert)?;
+            insert.execute((head.id, version + *count as i64, steps))?;
+        }
+        Ok(())
+    }
 }

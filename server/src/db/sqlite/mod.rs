@@ -5,6 +5,7 @@ mod statements;
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,44 +15,52 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags};
 
+use jobs::JobRunner;
 #[cfg(feature = "postgres")]
 pub(crate) use statements::for_each_row;
 pub(crate) use statements::query;
 
-use super::engine::{self, Database, DiskUsage, Done, Job, Purpose};
+use super::engine::{self, Database, DiskUsage, Job, JobResult, Purpose};
 use super::sql::{Dialect, Rows, sql};
 use super::{DbError, Result, off_thread, schema};
 
-/// Marks the file as ours in SQLite's header, at byte 68.
+const HEADER_BYTES: u64 = 100;
+/// The bytes in SQLite's header that mark the file as ours, and their position.
 const APPLICATION_ID: [u8; 4] = *b"SWPR";
-/// The place and value of the byte that marks a file with a write-ahead log. A new backup has none.
-const USES_WAL: (usize, u8) = (18, 2);
-/// A full check reads the whole file, and start-up must not grow with history. A larger file
-/// gets a look at each table instead, and `backup` reads all of it.
-const FULLY_CHECKED_BYTES: u64 = 4 << 20;
-/// Only an operator's own tool can hold the write lock.
+const APPLICATION_ID_RANGE: Range<usize> = 68..72;
+/// The byte in the header that marks a file as using a write-ahead log (WAL), and its position. A new
+/// backup does not use one.
+const WAL_MARK: u8 = 2;
+const WAL_MARK_OFFSET: usize = 18;
+/// The largest file that is fully checked when it is opened. That reads the whole file, and start-up
+/// must not slow down as history grows. Of a larger file, only one row of each table is read.
+/// `backup` always checks all of it.
+const MAX_FULLY_CHECKED_BYTES: u64 = 4 << 20;
+/// How long to wait for the write lock. Only a tool that the operator runs can be holding it.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a full checkpoint waits for readers, such as a backup. Every commit waits behind it.
 const CHECKPOINT_TIMEOUT: Duration = Duration::from_millis(100);
 /// Earlier formats could be written without `secure_delete`, which left deleted text in free space.
-const FIRST_FORMAT_WITHOUT_RESIDUE: usize = 5;
-/// How long the write-ahead log grows. Copying it back holds up every commit for some
+const FIRST_FORMAT_WITH_SECURE_DELETE: usize = 5;
+/// The size at which the WAL is copied back into the file. That holds up every commit for some
 /// milliseconds, and at SQLite's default of 4 MB a busy server does so ten times a second.
-const WAL_BYTES: u64 = 40_000_000;
-/// The log takes at most one in this many bytes of the free disk, since copying it back needs room.
-const WAL_SHARE: u64 = 4;
+const MAX_WAL_BYTES: u64 = 40_000_000;
+/// The WAL may take the free disk space divided by this, since copying it back needs room too.
+const WAL_DISK_DIVISOR: u64 = 4;
 const PAGE_BYTES: u64 = 4_096;
-const FIT_LOG_EVERY: Duration = Duration::from_secs(1);
+const WAL_RESIZE_INTERVAL: Duration = Duration::from_secs(1);
+const STATEMENT_CACHE_CAPACITY: usize = 128;
 
-/// Its one connection serves every lane. Nothing here waits for a disk, so it runs in place.
-pub(crate) struct Memory(Arc<Mutex<Connection>>);
+/// A database in memory. All queues share its one connection. It never waits for a disk, so its jobs
+/// run on the queue's own task.
+pub(crate) struct Memory(Arc<Mutex<JobRunner>>);
 
 impl Memory {
     pub fn new() -> Result<Self> {
         let connection = Connection::open_in_memory()?;
-        connection.set_prepared_statement_cache_capacity(128);
+        connection.set_prepared_statement_cache_capacity(STATEMENT_CACHE_CAPACITY);
         upgrade(&connection, 0)?;
-        Ok(Self(Arc::new(Mutex::new(connection))))
+        Ok(Self(Arc::new(Mutex::new(JobRunner::new(connection)))))
     }
 }
 
@@ -61,25 +70,33 @@ impl Database for Memory {
     }
 
     fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn engine::Connection>>> {
-        async move { Ok(Box::new(InMemory(self.0.clone(), purpose)) as _) }.boxed()
+        let connection = MemoryConnection {
+            runner: self.0.clone(),
+            purpose,
+        };
+        async move { Ok(Box::new(connection) as _) }.boxed()
     }
 }
 
-struct InMemory(Arc<Mutex<Connection>>, Purpose);
+struct MemoryConnection {
+    runner: Arc<Mutex<JobRunner>>,
+    purpose: Purpose,
+}
 
-impl engine::Connection for InMemory {
-    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<Done>>> {
-        async move { jobs::run(&self.0.lock(), self.1, &jobs) }.boxed()
+impl engine::Connection for MemoryConnection {
+    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<JobResult>>> {
+        async move { self.runner.lock().run(self.purpose, &jobs) }.boxed()
     }
 }
 
+/// A database file, which is locked against other servers until this is dropped.
 pub(crate) struct SqliteFile {
     path: PathBuf,
     _lock: File,
 }
 
 impl SqliteFile {
-    /// Takes the file for this server, and creates or upgrades it. A refused one is not written.
+    /// Locks the file, and creates or upgrades it. A file that is refused is left unchanged.
     pub fn open(path: &Path) -> Result<Self> {
         if let Some(folder) = path.parent() {
             fs::create_dir_all(folder)?;
@@ -94,10 +111,11 @@ impl SqliteFile {
         let format = if fs::metadata(&path)?.len() == 0 {
             0
         } else {
-            inspect(&path)?.1
+            let (_, format) = inspect(&path)?;
+            format
         };
         let connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        if (1..FIRST_FORMAT_WITHOUT_RESIDUE).contains(&format)
+        if (1..FIRST_FORMAT_WITH_SECURE_DELETE).contains(&format)
             && let Err(error) = connection.execute_batch("VACUUM")
         {
             tracing::warn!(%error, "text that older versions deleted stays in the file until you run VACUUM");
@@ -119,11 +137,11 @@ impl Database for SqliteFile {
         let path = self.path.clone();
         let connecting = off_thread(move || {
             let connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-            let file = OnFile {
-                connection,
+            let file = FileConnection {
+                runner: JobRunner::new(connection),
                 path,
                 purpose,
-                log_fitted: None,
+                wal_resized_at: None,
             };
             Ok(Box::new(Arc::new(Mutex::new(file))) as _)
         });
@@ -139,82 +157,88 @@ impl Database for SqliteFile {
     }
 }
 
-fn log_bytes(database: &Path) -> u64 {
-    fs::metadata(beside(database, "-wal")).map_or(0, |log| log.len())
+fn wal_bytes(database: &Path) -> u64 {
+    fs::metadata(with_suffix(database, "-wal")).map_or(0, |log| log.len())
 }
 
-struct OnFile {
-    connection: Connection,
+struct FileConnection {
+    runner: JobRunner,
     path: PathBuf,
     purpose: Purpose,
-    log_fitted: Option<Instant>,
+    wal_resized_at: Option<Instant>,
 }
 
-impl engine::Connection for Arc<Mutex<OnFile>> {
-    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<Done>>> {
+impl engine::Connection for Arc<Mutex<FileConnection>> {
+    fn run(&mut self, jobs: Vec<Job>) -> BoxFuture<'_, Result<Vec<JobResult>>> {
         let file = self.clone();
         off_thread(move || file.lock().run(&jobs)).boxed()
     }
 }
 
-impl OnFile {
-    fn run(&mut self, jobs: &[Job]) -> Result<Vec<Done>> {
-        if self.purpose.writes()
-            && self
-                .log_fitted
-                .is_none_or(|at| at.elapsed() >= FIT_LOG_EVERY)
-        {
-            self.log_fitted = Some(Instant::now());
-            // If it matters, the commit fails too, and says why.
-            _ = self.fit_log();
+impl FileConnection {
+    fn run(&mut self, jobs: &[Job]) -> Result<Vec<JobResult>> {
+        let is_resize_due = self
+            .wal_resized_at
+            .is_none_or(|at| at.elapsed() >= WAL_RESIZE_INTERVAL);
+        if self.purpose.writes() && is_resize_due {
+            self.wal_resized_at = Some(Instant::now());
+            // If this error matters, the commit below fails too and reports the cause.
+            _ = self.resize_wal();
         }
-        // The log may be what filled the disk.
-        let mut done = jobs::run(&self.connection, self.purpose, jobs)
-            .inspect_err(|_| _ = self.empty_log())?;
-        for (_, done) in jobs
-            .iter()
-            .zip(&mut done)
-            .filter(|(job, _)| job.empties_log)
-        {
-            *done = self.empty_log().map(|outcome| vec![outcome]);
+        let mut results = match self.runner.run(self.purpose, jobs) {
+            Ok(results) => results,
+            Err(error) => {
+                // The disk may be full, and emptying the WAL frees some of it.
+                _ = self.truncate_wal();
+                return Err(error);
+            }
+        };
+        for (job, result) in jobs.iter().zip(&mut results) {
+            if job.truncates_wal {
+                *result = self.truncate_wal().map(|rows| vec![rows]);
+            }
         }
-        Ok(done)
+        Ok(results)
     }
 
-    fn empty_log(&self) -> Result<Rows> {
-        self.connection.busy_timeout(CHECKPOINT_TIMEOUT)?;
-        let outcome = query(&self.connection, &sql!("PRAGMA wal_checkpoint(TRUNCATE)"));
-        self.connection.busy_timeout(BUSY_TIMEOUT)?;
+    /// Copies the WAL into the file and empties it. In the returned row, `busy` is 1 if a reader
+    /// prevented that.
+    fn truncate_wal(&self) -> Result<Rows> {
+        let connection = &self.runner.connection;
+        connection.busy_timeout(CHECKPOINT_TIMEOUT)?;
+        let outcome = query(connection, &sql!("PRAGMA wal_checkpoint(TRUNCATE)"));
+        connection.busy_timeout(BUSY_TIMEOUT)?;
         outcome
     }
 
-    /// Fits the write-ahead log to the disk. One that a long read has stretched is cut back when it
-    /// next starts over.
-    fn fit_log(&self) -> Result<()> {
-        let bytes =
-            WAL_BYTES.min((fs4::available_space(&self.path)? + log_bytes(&self.path)) / WAL_SHARE);
+    /// Sets the size of the WAL to suit the free disk space. If a long read has made it larger than
+    /// that, SQLite shrinks it when it next starts over.
+    fn resize_wal(&self) -> Result<()> {
+        let available = fs4::available_space(&self.path)? + wal_bytes(&self.path);
+        let bytes = MAX_WAL_BYTES.min(available / WAL_DISK_DIVISOR);
         let pages = (bytes / PAGE_BYTES).max(1);
-        // The limit leaves room for the commit that passes the mark, so a usual log is never cut.
+        // The extra quarter is for the commit that crosses `pages`, so that a normal WAL is never shrunk.
         let limit = bytes + bytes / 4;
         let pragmas =
             format!("PRAGMA wal_autocheckpoint = {pages}; PRAGMA journal_size_limit = {limit}");
-        Ok(self.connection.execute_batch(&pragmas)?)
+        Ok(self.runner.connection.execute_batch(&pragmas)?)
     }
 }
 
+/// Brings the tables from format `from` to the current one, in one transaction.
 fn upgrade(connection: &Connection, from: usize) -> Result<()> {
-    let (script, note) = schema::upgrade(from, Dialect::Sqlite);
+    let (script, set_format) = schema::upgrade(from, Dialect::Sqlite);
     connection.execute_batch("BEGIN IMMEDIATE")?;
     connection.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
     connection.execute_batch(&script)?;
-    query(connection, &note)?;
+    query(connection, &set_format)?;
     Ok(connection.execute_batch("COMMIT")?)
 }
 
-/// Keeps other servers from the database at the canonical `path`. The lock is on a file of its
+/// Locks the database at the canonical `path` against other servers. The lock is on a file of its
 /// own, because one on the database would keep `backup` out too.
 pub(crate) fn lock(path: &Path) -> Result<File> {
-    let lock = open_or_create(&beside(path, ".lock"))?;
+    let lock = open_or_create(&with_suffix(path, ".lock"))?;
     match lock.try_lock() {
         Ok(()) => Ok(lock),
         Err(TryLockError::WouldBlock) => Err(DbError::InUse),
@@ -222,7 +246,8 @@ pub(crate) fn lock(path: &Path) -> Result<File> {
     }
 }
 
-/// Windows locks only a file that is open for reading or writing, not just for appending.
+/// Opens for writing instead of appending, because Windows cannot lock a file that is only open for
+/// appending.
 fn open_or_create(path: &Path) -> io::Result<File> {
     private_file()
         .create(true)
@@ -231,13 +256,15 @@ fn open_or_create(path: &Path) -> io::Result<File> {
         .open(path)
 }
 
-pub(crate) fn beside(path: &Path, ending: &str) -> PathBuf {
+/// Appends `suffix` to the file's name, as SQLite does to name its other files.
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
-    name.push(ending);
+    name.push(suffix);
     name.into()
 }
 
-/// The file holds hidden mines and the names of unlisted rooms.
+/// Options for a file that only its owner may read. A database holds hidden mines and the names of
+/// unlisted rooms.
 fn private_file() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
@@ -248,7 +275,7 @@ fn private_file() -> OpenOptions {
 pub(crate) fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
-    connection.set_prepared_statement_cache_capacity(128);
+    connection.set_prepared_statement_cache_capacity(STATEMENT_CACHE_CAPACITY);
     // `fullfsync` is what reaches the disk on macOS; elsewhere it has no effect.
     // Without `secure_delete`, free pages would keep what a player has had erased.
     connection.execute_batch(
@@ -257,50 +284,52 @@ pub(crate) fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     Ok(connection)
 }
 
-/// Opens a file for reading only, if it is a sound database of ours, and returns its format.
+/// Checks that a file is an undamaged database of ours. Returns a read-only connection, and its format.
 pub(crate) fn inspect(path: &Path) -> Result<(Connection, usize)> {
     let mut header = Vec::new();
-    File::open(path)?.take(100).read_to_end(&mut header)?;
-    if !header.starts_with(b"SQLite format 3\0") || header.get(68..72) != Some(&APPLICATION_ID) {
+    File::open(path)?
+        .take(HEADER_BYTES)
+        .read_to_end(&mut header)?;
+    if !header.starts_with(b"SQLite format 3\0")
+        || header.get(APPLICATION_ID_RANGE) != Some(&APPLICATION_ID)
+    {
         return Err(DbError::Foreign);
     }
-    // SQLite would apply any log that it finds, as when a backup was put in a crashed file's place.
-    let log = beside(path, "-wal");
-    if header[USES_WAL.0] != USES_WAL.1 && fs::metadata(&log).is_ok_and(|log| log.len() > 0) {
-        let (log, index) = (log.display(), beside(path, "-shm"));
+    // SQLite applies any WAL that it finds beside the file. That would corrupt a backup that was put in
+    // the place of a crashed database.
+    if header[WAL_MARK_OFFSET] != WAL_MARK && wal_bytes(path) > 0 {
+        let wal = with_suffix(path, "-wal");
+        let index = with_suffix(path, "-shm");
         let why = format!(
-            "{log} is left from another database; move it and {} away",
+            "{} is left from another database; move it and {} away",
+            wal.display(),
             index.display()
         );
         return Err(DbError::Failed(why));
     }
     let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     let format = schema::format(query(&connection, &sql!(schema::FIND_FORMAT))?)?;
-    if fs::metadata(path)?.len() <= FULLY_CHECKED_BYTES {
+    if fs::metadata(path)?.len() <= MAX_FULLY_CHECKED_BYTES {
         check_fully(&connection)?;
     }
-    for table in query(
-        &connection,
-        &sql!("SELECT name FROM sqlite_schema WHERE type = 'table'"),
-    )? {
-        let table = table.text(0)?.replace('"', "\"\"");
-        query(
-            &connection,
-            &sql!(format!("SELECT 1 FROM \"{table}\" LIMIT 1")),
-        )?;
+    let tables = sql!("SELECT name FROM sqlite_schema WHERE type = 'table'");
+    for table in query(&connection, &tables)? {
+        let table = table.string("name")?.replace('"', "\"\"");
+        let first_row = sql!(format!("SELECT 1 FROM \"{table}\" LIMIT 1"));
+        query(&connection, &first_row)?;
     }
     Ok((connection, format))
 }
 
+/// Reads the whole file, and reports the first damage that it finds.
 fn check_fully(connection: &Connection) -> Result<()> {
-    match query(connection, &sql!("PRAGMA quick_check(1)"))?
-        .first()
-        .map(|row| row.text(0))
-        .transpose()?
-    {
-        Some(verdict) if verdict != "ok" => Err(DbError::Damaged(verdict.replace('\n', " "))),
-        _ => Ok(()),
+    for row in query(connection, &sql!("PRAGMA quick_check(1)"))? {
+        let verdict = row.string("quick_check")?;
+        if verdict != "ok" {
+            return Err(DbError::Damaged(verdict.replace('\n', " ")));
+        }
     }
+    Ok(())
 }
 
 /// Copies the SQLite database at `from`, which a server may be using, to the new file `to`.
@@ -308,13 +337,15 @@ pub(crate) fn backup(from: &Path, to: &Path) -> Result<()> {
     let (source, _) = inspect(from)?;
     check_fully(&source)?;
     let target = private_file().create_new(true).write(true).open(to)?;
-    let name = std::path::absolute(to)?.into_os_string().into_string();
-    let copied = name
-        .map_err(|_| io::Error::other("the name is not UTF-8").into())
-        .and_then(|name| {
-            query(&source, &sql!("VACUUM INTO $1", &name))?;
-            Ok(target.sync_all()?)
-        });
+    let absolute = std::path::absolute(to)?;
+    let copy = || -> Result<()> {
+        let name = absolute
+            .to_str()
+            .ok_or_else(|| io::Error::other("the name is not UTF-8"))?;
+        query(&source, &sql!("VACUUM INTO $1", name))?;
+        Ok(target.sync_all()?)
+    };
+    let copied = copy();
     if copied.is_err() {
         _ = fs::remove_file(to);
     }

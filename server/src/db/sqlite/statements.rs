@@ -1,52 +1,93 @@
-//! The store's statements, values and errors in SQLite's terms.
+//! Runs one statement on SQLite, and converts values and errors to and from SQLite's.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
 
 use rusqlite::types::{Assign, ToSql, ValueRef};
 use rusqlite::{Connection, ErrorCode};
 
-use crate::db::sql::{Row, Rows, Statement, Value};
+use crate::db::sql::{ColumnNames, Row, Rows, Statement, Value};
 use crate::db::{DbError, Result};
 
+/// Runs a statement that is too rare to need a [`ColumnCache`].
 pub(crate) fn query(connection: &Connection, statement: &Statement) -> Result<Rows> {
-    let mut prepared = connection.prepare_cached(&statement.text)?;
-    bind(&mut prepared, &statement.params)?;
-    Ok(prepared
-        .raw_query()
-        .mapped(read_row)
-        .collect::<Result<_, _>>()?)
+    ColumnCache::default().query(connection, statement)
 }
 
-/// To SQLite `$2` is a name, whose place is wherever it first appears in the statement.
-fn bind(statement: &mut rusqlite::Statement, params: &[Value]) -> Result<()> {
-    for place in 1..=statement.parameter_count() {
-        let number = statement
-            .parameter_name(place)
-            .and_then(|name| name.strip_prefix('$')?.parse().ok());
-        let value = number.and_then(|number: usize| params.get(number.checked_sub(1)?));
-        statement.raw_bind_parameter(place, value.ok_or(rusqlite::Error::InvalidQuery)?)?;
+/// The column names of each statement that has returned a row, so that they are copied only once.
+#[derive(Default)]
+pub(super) struct ColumnCache(HashMap<Cow<'static, str>, ColumnNames>);
+
+impl ColumnCache {
+    /// Runs a statement, and returns all of its rows.
+    pub fn query(&mut self, connection: &Connection, statement: &Statement) -> Result<Rows> {
+        let mut prepared = connection.prepare_cached(&statement.text)?;
+        bind(&mut prepared, &statement.params)?;
+        let mut cursor = prepared.raw_query();
+        let mut rows = Rows::new();
+        while let Some(row) = cursor.next()? {
+            let names = match rows.first() {
+                Some(first) => first.names.clone(),
+                None => self.names(statement, row.as_ref()),
+            };
+            rows.push(read_row(row, names)?);
+        }
+        Ok(rows)
     }
-    Ok(())
+
+    fn names(&mut self, statement: &Statement, prepared: &rusqlite::Statement) -> ColumnNames {
+        if let Some(names) = self.0.get(&statement.text) {
+            return names.clone();
+        }
+        let names = column_names(prepared);
+        self.0.insert(statement.text.clone(), names.clone());
+        names
+    }
 }
 
-fn read_row(row: &rusqlite::Row) -> rusqlite::Result<Row> {
-    (0..row.as_ref().column_count())
-        .map(|column| row.get_ref(column).map(value))
-        .collect::<Result<_, _>>()
-        .map(Row)
-}
-
-/// Streams a result that may not fit in memory.
+/// Passes each row to `visit` as it is read, for a result that may not fit in memory.
 #[cfg(feature = "postgres")]
 pub(crate) fn for_each_row(
     connection: &Connection,
     query: &str,
-    mut take: impl FnMut(Row) -> Result<()>,
+    mut visit: impl FnMut(Row) -> Result<()>,
 ) -> Result<()> {
-    connection
-        .prepare(query)?
-        .query_map((), read_row)?
-        .try_for_each(|row| take(row?))
+    let mut prepared = connection.prepare(query)?;
+    let names = column_names(&prepared);
+    let mut cursor = prepared.raw_query();
+    while let Some(row) = cursor.next()? {
+        visit(read_row(row, names.clone())?)?;
+    }
+    Ok(())
 }
 
+/// Binds `$1` to the first parameter, and so on. SQLite takes `$2` for a name instead of a number, and
+/// gives it an index by where it first appears in the statement.
+fn bind(statement: &mut rusqlite::Statement, params: &[Value]) -> Result<()> {
+    let param_named = |name: &str| {
+        let number: usize = name.strip_prefix('$')?.parse().ok()?;
+        params.get(number.checked_sub(1)?)
+    };
+    for index in 1..=statement.parameter_count() {
+        let value = statement.parameter_name(index).and_then(param_named);
+        statement.raw_bind_parameter(index, value.ok_or(rusqlite::Error::InvalidQuery)?)?;
+    }
+    Ok(())
+}
+
+fn column_names(prepared: &rusqlite::Statement) -> ColumnNames {
+    prepared.column_names().map(str::to_owned).collect()
+}
+
+fn read_row(row: &rusqlite::Row, names: ColumnNames) -> Result<Row> {
+    let mut values = Vec::with_capacity(names.len());
+    for index in 0..names.len() {
+        values.push(value(row.get_ref(index)?));
+    }
+    Ok(Row { names, values })
+}
+
+/// Converts a column's value. No table has floating-point numbers, so one reads as NULL.
 fn value(value: ValueRef) -> Value {
     match value {
         ValueRef::Null | ValueRef::Real(_) => Value::Null,

@@ -1,4 +1,4 @@
-//! A digger's row, and their entries in the world's table.
+//! A digger's row, and their entries in the world's high-score table.
 
 use prost::Message;
 use serde::{Deserialize, Serialize};
@@ -6,15 +6,14 @@ use sweepers_api::pb;
 use sweepers_game::world::{DiggerId, Spot};
 use sweepers_game::{Identity, PlayerName};
 
-use crate::db::engine::Job;
+use super::WorldQueries;
 use crate::db::sql::{Row, Statement, encode, sql};
 use crate::db::{DbError, Result};
-use crate::queries::WorldQueries;
-use crate::queries::scores::{ALL_TIME, week};
-use crate::queries::seats::{RENAME, note_player};
+use crate::queries::players::{IfKnown, upsert_player};
+use crate::queries::results::scores::{ALL_TIME, week};
 
-/// An id fits the numbers of JavaScript.
-const IDS: std::ops::Range<DiggerId> = 1..1 << 53;
+/// Ids are drawn from the range that a JavaScript number holds exactly.
+const DIGGER_IDS: std::ops::Range<DiggerId> = 1..1 << 53;
 
 /// Somebody who has entered the world.
 #[derive(Clone)]
@@ -30,25 +29,24 @@ pub(crate) struct Digger {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct DiggerState {
     pub score: u64,
-    /// A week, and the points of it.
+    /// The number of the week in which they last scored, and their points in that week.
     weekly: (u64, u64),
-    /// Of their latest move that changed something.
+    /// The cell of their latest move that changed something. `dug_at` is the time of that move.
     pub spot: Spot,
     pub dug_at: u64,
     pub frozen_until: u64,
-    /// The latest `request_id`, and the outcomes that it had.
+    /// Their latest `request_id` and its outcomes, so that a retry gets the same answer.
     pub receipt: Option<(String, Vec<i32>)>,
 }
 
 impl DiggerState {
-    /// Changes the score, and this week's, by `add`.
-    pub fn score_by(&mut self, now: u64, add: impl Fn(u64) -> u64) {
-        let so_far = if self.weekly.0 == week(now) {
-            self.weekly.1
-        } else {
-            0
-        };
-        (self.score, self.weekly) = (add(self.score), (week(now), add(so_far)));
+    /// Applies `change` to the total score, and to the score of the week that contains `now`.
+    pub fn score_by(&mut self, now: u64, change: impl Fn(u64) -> u64) {
+        let this_week = week(now);
+        let (scored_week, points) = self.weekly;
+        let points_this_week = if scored_week == this_week { points } else { 0 };
+        self.score = change(self.score);
+        self.weekly = (this_week, change(points_this_week));
     }
 }
 
@@ -69,14 +67,15 @@ impl Digger {
         }
     }
 
-    /// Returns no row for one who has been erased.
+    /// Stores their state. The statement returns no row if they have been erased.
     pub(super) fn update(&self) -> Statement {
         let update = "UPDATE diggers SET state = $3 WHERE player = $1 AND id = $2 RETURNING 1";
         sql!(update, &self.key, self.id, encode(&self.career).ok())
     }
 
-    /// Their entries in the table. Unlike a room's scores, they can fall.
-    pub(super) fn list(&self, log: i64) -> [Statement; 2] {
+    /// Writes their entries for all time and for their latest week. Unlike scores from rooms, these
+    /// are replaced even by a lower one.
+    pub(super) fn upsert_scores(&self, log_id: i64) -> [Statement; 2] {
         let DiggerState {
             score,
             weekly,
@@ -107,7 +106,7 @@ impl Digger {
                 week,
                 sort,
                 dug_at,
-                log,
+                log_id,
                 entry.encode_to_vec(),
                 self.id
             )
@@ -124,49 +123,51 @@ fn find_digger(key: &str) -> Statement {
 
 fn read_digger(row: &Row) -> Result<Digger> {
     Ok(Digger {
-        key: row.text(0)?,
-        id: row.int(1)?,
-        name: row.text(2)?,
-        is_bot: row.int::<u8>(3)? == 1,
-        career: row.decode(4)?,
+        key: row.string("player")?,
+        id: row.int("id")?,
+        name: row.string("name")?,
+        is_bot: row.bool("bot")?,
+        career: row.decode("state")?,
     })
 }
 
 impl WorldQueries<'_> {
-    /// Makes somebody a digger, unless they are one. The career that it returns may be out of date.
+    /// Makes a player a digger, unless they are one. The state that it returns may be older than the one
+    /// that the world's actor holds.
     pub async fn enter_world(self, key: &str, name: &PlayerName, is_bot: bool) -> Result<Digger> {
         let enter =
             "INSERT INTO diggers (player, id, state) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
         let enter = sql!(
             enter,
             key,
-            rand::random_range(IDS),
+            rand::random_range(DIGGER_IDS),
             encode(&DiggerState::default())?
         );
-        let found = self
-            .db
-            .write([
-                note_player(key, name, is_bot, RENAME),
-                enter,
-                find_digger(key),
-            ])
-            .await?;
-        read_digger(
-            found
-                .first()
-                .ok_or_else(|| DbError::Failed("a digger was erased as they came".to_owned()))?,
-        )
+        let statements = [
+            upsert_player(key, name, is_bot, IfKnown::Rename),
+            enter,
+            find_digger(key),
+        ];
+        match self.db.write(statements).await?.first() {
+            Some(row) => read_digger(row),
+            None => Err(DbError::Failed(
+                "a digger was erased as they came".to_owned(),
+            )),
+        }
     }
 
-    /// Those of them who are diggers.
+    /// Loads those of the `wanted` players who are diggers.
     pub async fn diggers(self, wanted: &[Identity]) -> Result<Vec<(Identity, Digger)>> {
-        let find = wanted.iter().map(|&who| find_digger(&self.keys.of([who])));
-        let found = self.db.loads.submit(Job::new(Vec::from_iter(find))).await?;
-        let rows = wanted
+        let queries = wanted
             .iter()
-            .zip(&found)
-            .filter_map(|(&who, rows)| Some((who, rows.first()?)));
-        rows.map(|(who, row)| Ok((who, read_digger(row)?)))
-            .collect()
+            .map(|&who| find_digger(&self.keys.full_id(who)));
+        let results = self.db.look_up_admitted(queries.collect()).await?;
+        let mut diggers = Vec::new();
+        for (&who, rows) in wanted.iter().zip(&results) {
+            if let Some(row) = rows.first() {
+                diggers.push((who, read_digger(row)?));
+            }
+        }
+        Ok(diggers)
     }
 }

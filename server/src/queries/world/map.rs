@@ -1,85 +1,81 @@
-//! What is where in the world, read without its actor.
-
-use std::collections::HashMap;
+//! The world's map, and the search for a place to dig. Both are read without asking the world's actor.
 
 use sweepers_api::pb;
 use sweepers_game::world::Spot;
 
-use crate::db::engine::Job;
-use crate::db::sql::sql;
+use super::WorldQueries;
+use crate::db::sql::{Row, sql};
 use crate::db::{Result, off_thread};
-use crate::queries::WorldQueries;
 
-/// The nearest work is chosen from so many places above a cell, and so many below.
-const WORKPLACES_READ: u32 = 200;
+/// The nearest place to dig is chosen from this many candidates above a cell, and as many below it.
+const CANDIDATES_EACH_WAY: u32 = 200;
 
 impl WorldQueries<'_> {
-    /// An open cell of a sector that is not cleared, near `spot`.
+    /// Finds an open cell near `spot`, in a sector that is not cleared yet.
     pub async fn work_near(self, spot: Spot) -> Result<Option<Spot>> {
-        let near = "SELECT x, y FROM (SELECT x, y FROM workplaces WHERE y >= $1 ORDER BY y LIMIT $2) AS below
+        let query = "SELECT x, y FROM (SELECT x, y FROM workplaces WHERE y >= $1 ORDER BY y LIMIT $2) AS below
             UNION ALL SELECT x, y FROM (SELECT x, y FROM workplaces WHERE y < $1 ORDER BY y DESC LIMIT $2) AS above";
-        let rows = self.db.look_up(sql!(near, spot.y, WORKPLACES_READ)).await?;
-        let places: Result<Vec<_>> = rows
-            .iter()
-            .map(|row| {
-                Ok(Spot {
-                    x: row.int(0)?,
-                    y: row.int(1)?,
-                })
-            })
-            .collect();
-        Ok(places?.into_iter().min_by_key(|place| place.distance(spot)))
+        let query = sql!(query, spot.y, CANDIDATES_EACH_WAY);
+        let mut places = Vec::new();
+        for row in self.db.look_up(query).await? {
+            places.push(Spot {
+                x: row.int("x")?,
+                y: row.int("y")?,
+            });
+        }
+        Ok(places.into_iter().min_by_key(|place| place.distance(spot)))
     }
 
-    /// The map of a window. Of the `active` diggers, those who have been erased are left out.
+    /// The map of the sectors in `window`. It shows the `active` diggers, except any that have been erased.
     pub async fn world_map(
         self,
         window: pb::Window,
         active: &[pb::Digger],
     ) -> Result<pb::GetWorldMapResponse> {
-        // One search of the index for each row, so that the cost does not depend on the world's width.
-        let summaries = "WITH RECURSIVE lines (line) AS (SELECT CAST($1 AS BIGINT) UNION ALL SELECT line + 1 FROM lines WHERE line + 1 < $2)
-            SELECT x, y, mines, safe_left, credited, changed_at, (SELECT name FROM diggers JOIN players USING (player) WHERE id = credited LIMIT 1)
+        // This searches the index once for each line of the window, so that the cost does not depend on
+        // the width of the world.
+        let find_sectors = "WITH RECURSIVE lines (line) AS (
+                SELECT CAST($1 AS BIGINT) UNION ALL SELECT line + 1 FROM lines WHERE line + 1 < $2
+            )
+            SELECT x, y, mines, safe_left, credited, changed_at,
+                (SELECT name FROM diggers JOIN players USING (player) WHERE id = credited LIMIT 1) AS credited_name
             FROM lines CROSS JOIN sectors WHERE y = line AND x >= $3 AND x < $4 AND mines > 0 ORDER BY y, x";
-        let end = |first: i32, count: u32| i64::from(first) + i64::from(count);
-        let mut statements = vec![sql!(
-            summaries,
-            window.y,
-            end(window.y, window.height),
-            window.x,
-            end(window.x, window.width)
-        )];
-        statements.extend(
-            active
-                .iter()
-                .map(|digger| sql!("SELECT 1 FROM diggers WHERE id = $1", digger.id)),
-        );
-        let found = self.db.lists.offer(Job::new(statements)).await?;
-        let known = active
-            .iter()
-            .zip(&found[1..])
-            .filter(|(_, rows)| !rows.is_empty());
-        let diggers = known.map(|(digger, _)| digger.clone()).collect();
-        off_thread(move || {
-            let (mut sectors, mut names) = (Vec::new(), HashMap::new());
-            for row in &found[0] {
-                let (credited_id, name) = (row.int(4)?, row.text(6)?);
-                names.extend((!name.is_empty()).then_some((credited_id, name)));
-                sectors.push(pb::SectorSummary {
-                    x: row.int(0)?,
-                    y: row.int(1)?,
-                    mines: row.int(2)?,
-                    safe_left: row.int(3)?,
-                    credited_id,
-                    changed_at_ms: row.int(5)?,
-                });
+        let end_y = i64::from(window.y) + i64::from(window.height);
+        let end_x = i64::from(window.x) + i64::from(window.width);
+        let mut queries = vec![sql!(find_sectors, window.y, end_y, window.x, end_x)];
+        for digger in active {
+            queries.push(sql!("SELECT 1 FROM diggers WHERE id = $1", digger.id));
+        }
+        let mut results = self.db.list_many(queries).await?.into_iter();
+        let sector_rows = results.next().unwrap_or_default();
+        let mut map = pb::GetWorldMapResponse::default();
+        for (digger, rows) in active.iter().zip(results) {
+            if !rows.is_empty() {
+                map.diggers.push(digger.clone());
             }
-            Ok(pb::GetWorldMapResponse {
-                sectors,
-                names,
-                diggers,
-            })
+        }
+        off_thread(move || {
+            for row in &sector_rows {
+                let sector = read_sector(row)?;
+                let name = row.string("credited_name")?;
+                if !name.is_empty() {
+                    map.names.insert(sector.credited_id, name);
+                }
+                map.sectors.push(sector);
+            }
+            Ok(map)
         })
         .await
     }
+}
+
+fn read_sector(row: &Row) -> Result<pb::SectorSummary> {
+    Ok(pb::SectorSummary {
+        x: row.int("x")?,
+        y: row.int("y")?,
+        mines: row.int("mines")?,
+        safe_left: row.int("safe_left")?,
+        credited_id: row.int("credited")?,
+        changed_at_ms: row.int("changed_at")?,
+    })
 }

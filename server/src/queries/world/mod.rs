@@ -1,5 +1,8 @@
-//! The world's sectors and diggers. Each is a row that its commits rewrite, so its log holds no history: it
-//! fences writers, and names the diggers whose scores the table still lacks.
+//! How the world is stored.
+//!
+//! Each sector and each digger is a row that commits overwrite, so the world's log holds no history.
+//! The log serves to fence an old writer. Its steps also name the diggers whose latest scores are not
+//! in the high-score table yet, so that they can be entered after a restart.
 
 mod digger;
 mod map;
@@ -10,14 +13,13 @@ use sweepers_game::world::{DiggerId, Sector, SectorId};
 
 pub(crate) use digger::Digger;
 
-use super::WorldQueries;
+use super::Keys;
 use crate::clock::unix_ms;
-use crate::db::Result;
-use crate::db::engine::Job;
 use crate::db::log::{Change, Stored, Tail};
 use crate::db::sql::{Rows, Statement, encode, sql};
+use crate::db::{Db, Result};
 
-/// The diggers whose scores the table lacked when the world was last committed.
+/// The diggers whose latest scores were not in the high-score table at the world's last commit.
 pub(crate) struct Unlisted(pub Vec<Identity>);
 
 impl Stored for Unlisted {
@@ -28,17 +30,17 @@ impl Stored for Unlisted {
 
 /// What one commit of the world writes.
 pub(crate) struct WorldChange {
-    /// The diggers come first, where the receipt looks for them.
+    /// The diggers whose state has changed.
     diggers: Vec<Digger>,
     table: TableUpdate,
     sectors: Vec<Statement>,
 }
 
-/// What a commit does about the table.
+/// What a commit does about the high-score table.
 pub(crate) enum TableUpdate {
-    /// Notes those whom it lacks from now on.
+    /// Leaves the table alone, and adds these diggers to those whose entries are out of date.
     Later(Vec<Identity>),
-    /// Enters all whom it lacks.
+    /// Writes the entries of these diggers, after which none is out of date.
     Now(Vec<Digger>),
 }
 
@@ -57,17 +59,16 @@ impl WorldChange {
             && self.sectors.is_empty()
     }
 
+    /// Adds the write of a sector that has changed from `earlier`.
     pub fn add_sector(&mut self, id: SectorId, earlier: &Sector, sector: &Sector) {
         let write = "INSERT INTO sectors (y, x, mines, safe_left, credited, changed_at, state) VALUES ($1, $2, $3, $4, $5, $6, $7)
             ON CONFLICT (y, x) DO UPDATE SET mines = $3, safe_left = $4, credited = $5, changed_at = $6, state = $7";
-        let (mines, credited) = (
-            if sector.is_awake() {
-                sector.mine_count()
-            } else {
-                0
-            },
-            sector.credited_to().unwrap_or(0),
-        );
+        let mines = if sector.is_awake() {
+            sector.mine_count()
+        } else {
+            0
+        };
+        let credited = sector.credited_to().unwrap_or(0);
         self.sectors.push(sql!(
             write,
             id.y,
@@ -78,22 +79,17 @@ impl WorldChange {
             unix_ms(),
             encode(sector).ok()
         ));
-        let has_work = |it: &Sector| it.is_awake() && it.safe_left() > 0;
-        let start = id.corner().offset(sector.start().0, sector.start().1);
-        self.sectors
-            .extend(match (has_work(earlier), has_work(sector)) {
-                (false, true) => Some(sql!(
-                    "INSERT INTO workplaces (y, x) VALUES ($1, $2)",
-                    start.y,
-                    start.x
-                )),
-                (true, false) => Some(sql!(
-                    "DELETE FROM workplaces WHERE y = $1 AND x = $2",
-                    start.y,
-                    start.x
-                )),
-                _ => None,
-            });
+
+        // `workplaces` holds the starting cell of each sector that still has cells to open.
+        let has_work = |sector: &Sector| sector.is_awake() && sector.safe_left() > 0;
+        let update = match (has_work(earlier), has_work(sector)) {
+            (false, true) => "INSERT INTO workplaces (y, x) VALUES ($1, $2)",
+            (true, false) => "DELETE FROM workplaces WHERE y = $1 AND x = $2",
+            (false, false) | (true, true) => return,
+        };
+        let (dx, dy) = sector.start();
+        let start = id.corner().offset(dx, dy);
+        self.sectors.push(sql!(update, start.y, start.x));
     }
 }
 
@@ -103,6 +99,7 @@ impl Change for WorldChange {
     type Receipt = Vec<DiggerId>;
 
     fn steps(&self) -> &[Vec<Identity>] {
+        // One step that names nobody.
         const NOBODY: &[Vec<Identity>] = &[Vec::new()];
         match &self.table {
             TableUpdate::Later(unlisted) => std::slice::from_ref(unlisted),
@@ -111,18 +108,20 @@ impl Change for WorldChange {
     }
 
     fn statements(&self, id: i64) -> Vec<Statement> {
+        // The diggers must come first, because `receipt` finds their rows by position.
         let mut statements = Vec::from_iter(self.diggers.iter().map(Digger::update));
         statements.extend_from_slice(&self.sectors);
         let TableUpdate::Now(listed) = &self.table else {
             return statements;
         };
         if !listed.is_empty() {
-            statements.extend(listed.iter().flat_map(|digger| digger.list(id)));
+            statements.extend(listed.iter().flat_map(|digger| digger.upsert_scores(id)));
             statements.push(sql!(
                 "INSERT INTO score_tables (name) VALUES ($1) ON CONFLICT DO NOTHING",
                 pb::WORLD_TABLE
             ));
         }
+        // The earlier steps only named diggers whose entries are now up to date.
         let trim = "DELETE FROM log WHERE room = $1 AND version < (SELECT MAX(version) FROM log WHERE room = $1)";
         statements.push(sql!(trim, id));
         statements
@@ -138,32 +137,31 @@ impl Change for WorldChange {
     }
 }
 
+/// The queries that [`Store::world`](crate::queries::Store::world) returns.
+#[derive(Clone, Copy)]
+pub(crate) struct WorldQueries<'a> {
+    pub db: &'a Db,
+    pub keys: Keys,
+}
+
 impl WorldQueries<'_> {
-    /// Refuses while loads are far behind. What is let in then loads its diggers and sectors all the same.
+    /// Fails if the queue of loads is overloaded. Once a request has passed this check, its loads of
+    /// diggers and sectors are not refused.
     pub fn admit_loads(self) -> Result<()> {
-        self.db.loads.admit()
+        self.db.admit_look_ups()
     }
 
-    /// `None` for one that has never been dealt.
+    /// Loads each of the sectors. One that has never been dealt is `None`.
     pub async fn sectors(self, ids: &[SectorId]) -> Result<Vec<Option<Sector>>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let find = |id: &SectorId| {
-            sql!(
-                "SELECT state FROM sectors WHERE y = $1 AND x = $2",
-                id.y,
-                id.x
-            )
-        };
-        let found = self
-            .db
-            .loads
-            .submit(Job::new(Vec::from_iter(ids.iter().map(find))))
-            .await?;
-        found
-            .iter()
-            .map(|rows| rows.first().map(|row| row.decode(0)).transpose())
-            .collect()
+        let query = "SELECT state FROM sectors WHERE y = $1 AND x = $2";
+        let queries = ids.iter().map(|id| sql!(query, id.y, id.x)).collect();
+        let mut sectors = Vec::new();
+        for rows in self.db.look_up_admitted(queries).await? {
+            sectors.push(rows.first().map(|row| row.decode("state")).transpose()?);
+        }
+        Ok(sectors)
     }
 }

@@ -1,17 +1,22 @@
-//! Which rooms there are.
+//! Creating, finding, listing and closing rooms.
+
+pub(super) mod log;
+pub(super) mod seats;
 
 use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{Room, RoomKind, RoomName, Step};
 
-use super::{RoomQueries, SeatRecord, races};
-use crate::clock::{DAY_MS, unix_ms};
-use crate::db::LogName;
-use crate::db::log::{self, Checkpoint};
-use crate::db::sql::{Dialect, Statement, sql};
-use crate::db::{Result, leases, off_thread};
+use seats::SeatRecord;
 
-/// What the list of rooms says of one.
+use super::Keys;
+use super::players::races;
+use crate::clock::{DAY_MS, unix_ms};
+use crate::db::log::Checkpoint;
+use crate::db::sql::{Dialect, Statement, sql};
+use crate::db::{self, Db, LogName, Result, leases, off_thread};
+
+/// A room's entry in the list of rooms.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct RoomListing {
     pub settings: pb::Settings,
@@ -26,8 +31,8 @@ impl RoomListing {
         }
     }
 
-    /// Returns a row if there is such a room.
-    pub(super) fn update(&self, room: i64, kind: RoomKind) -> Statement {
+    /// Stores the entry, and marks the room as active. The statement returns a row if the room exists.
+    fn update(&self, room: i64, kind: RoomKind) -> Statement {
         // The lobby never counts as idle.
         let active_at = if kind == RoomKind::Lobby {
             u64::MAX
@@ -47,101 +52,92 @@ impl RoomListing {
     }
 }
 
+/// The queries that [`Store::rooms`](crate::queries::Store::rooms) returns.
+#[derive(Clone, Copy)]
+pub(crate) struct RoomQueries<'a> {
+    pub db: &'a Db,
+    pub keys: Keys,
+}
+
 impl RoomQueries<'_> {
-    /// Returns the size of its first checkpoint, or `None` if the name is taken.
+    /// Creates a room. Returns the size of its first checkpoint, or `None` if the name is taken.
     pub async fn create_room(self, name: &RoomName, room: &Room) -> Result<Option<usize>> {
         let first = Checkpoint::new(room, room.version(), room.stage().number)?;
-        let (id, mut statements) = log::begin(&LogName::from(name), &first);
-        statements
-            .extend(SeatRecord::of_room(room).flat_map(|arrival| arrival.insert(&self.keys, id)));
+        let (id, mut statements) = db::log::begin(&LogName::from(name), &first);
+        for seat in SeatRecord::of_room(room) {
+            statements.extend(seat.insert(&self.keys, id));
+        }
         statements.extend(races::enter(&self.keys, name, room));
         statements.push(RoomListing::new(room, 0).update(id, room.kind()));
-        let is_made = !self.db.write(statements).await?.is_empty();
-        Ok(is_made.then_some(first.bytes()))
+        let is_created = !self.db.write(statements).await?.is_empty();
+        Ok(is_created.then_some(first.bytes()))
     }
 
     /// The step that took a room to `version`. `None` if retention has deleted it.
     pub async fn room_step(self, name: &RoomName, version: u64) -> Result<Option<Step>> {
         let find = "SELECT version, steps FROM log
             WHERE room = (SELECT id FROM rooms WHERE name = $1) AND version >= $2 ORDER BY version LIMIT 1";
-        let Some(commit) = self
-            .db
-            .look_up(sql!(find, name.as_str(), version))
-            .await?
-            .pop()
-        else {
+        let mut rows = self.db.look_up(sql!(find, name.as_str(), version)).await?;
+        let Some(commit) = rows.pop() else {
             return Ok(None);
         };
-        let later_steps = commit.int::<u64>(0)? - version;
-        let steps: Vec<Step> = off_thread(move || commit.decode(1)).await?;
+        let later_steps = commit.int::<u64>("version")? - version;
+        let steps: Vec<Step> = off_thread(move || commit.decode("steps")).await?;
         Ok(steps.into_iter().nth_back(later_steps as usize))
     }
 
     pub async fn find_room(self, name: &RoomName) -> Result<Option<RoomListing>> {
-        let found = self
-            .db
-            .look_up(sql!(
-                "SELECT settings, players FROM rooms WHERE name = $1",
-                name.as_str()
-            ))
-            .await?;
-        found
-            .first()
-            .map(|row| {
-                Ok(RoomListing {
-                    settings: row.message(0)?,
-                    players: row.int(1)?,
-                })
-            })
-            .transpose()
+        let query = "SELECT settings, players FROM rooms WHERE name = $1";
+        let Some(row) = self.db.look_up(sql!(query, name.as_str())).await?.pop() else {
+            return Ok(None);
+        };
+        Ok(Some(RoomListing {
+            settings: row.message("settings")?,
+            players: row.int("players")?,
+        }))
     }
 
-    /// `None` if the room is closed.
+    /// The name of the room with this id, or `None` if it is closed.
     pub async fn room_name(self, id: i64) -> Result<Option<RoomName>> {
-        let found = self
-            .db
-            .list(sql!(
-                "SELECT name FROM rooms WHERE id = $1 AND name IS NOT NULL",
-                id
-            ))
-            .await?;
-        Ok(found
-            .first()
-            .map(|row| row.text(0))
-            .transpose()?
-            .and_then(|name| RoomName::new(&name).ok()))
+        let query = "SELECT name FROM rooms WHERE id = $1 AND name IS NOT NULL";
+        match self.db.list(sql!(query, id)).await?.first() {
+            Some(row) => Ok(RoomName::new(&row.string("name")?).ok()),
+            None => Ok(None),
+        }
     }
 
-    /// Frees the name and fences the room's writer. Returns false if there is no such room.
+    /// Frees the room's name, and raises its epoch so that its writer can commit nothing more. Returns
+    /// false if there is no such room.
     pub async fn close_room(self, name: &RoomName) -> Result<bool> {
         let fence = "UPDATE heads SET epoch = epoch + 1 WHERE room = (SELECT id FROM rooms WHERE name = $1)";
         let close =
             "UPDATE rooms SET name = NULL, listed = 0, active_at = $2 WHERE name = $1 RETURNING 1";
-        Ok(!self
-            .db
-            .write([
-                sql!(fence, name.as_str()),
-                sql!(close, name.as_str(), unix_ms()),
-            ])
-            .await?
-            .is_empty())
+        let statements = [
+            sql!(fence, name.as_str()),
+            sql!(close, name.as_str(), unix_ms()),
+        ];
+        let closed = self.db.write(statements).await?;
+        Ok(!closed.is_empty())
     }
 
-    /// For a server that has the database to itself, and has just started: nobody is in any room.
+    /// Sets the listed number of players to 0 everywhere. A server that has the database to itself does
+    /// this when it starts, since nobody can be in a room then.
     pub async fn empty_listings(self) -> Result<()> {
-        let empty = "UPDATE rooms SET players = 0 WHERE active_at > $1 AND players > 0";
-        self.db.write([sql!(empty, listed_since())]).await.map(drop)
+        let update = "UPDATE rooms SET players = 0 WHERE active_at > $1 AND players > 0";
+        self.db.write([sql!(update, listed_since())]).await?;
+        Ok(())
     }
 
-    /// Listed rooms, occupied ones first, that come after `(is empty, name)` in that order.
+    /// A page of the listed rooms, with the occupied ones first and then by name. It begins after the
+    /// room that the cursor describes.
     pub async fn list_rooms(
         self,
-        after: (bool, String),
+        (after_is_vacant, after_name): (bool, String),
         limit: u32,
     ) -> Result<Vec<pb::RoomSummary>> {
         let players = match self.db.dialect {
             Dialect::Sqlite => "players".to_owned(),
-            // A count is true only while the node that made it runs.
+            // A count is only valid while the node that wrote it holds its lease.
             Dialect::Postgres => format!(
                 "CASE WHEN players > 0 AND EXISTS (SELECT 1 FROM heads JOIN nodes ON nodes.id = owner
                  WHERE room = rooms.id AND expires_at > {}) THEN players ELSE 0 END",
@@ -155,16 +151,14 @@ impl RoomQueries<'_> {
                 ) AS counted
             ) AS active WHERE (vacant, name) > ($2, $3) ORDER BY vacant, name LIMIT $4"
         );
-        let rows = self
-            .db
-            .list(sql!(list, listed_since(), after.0, &after.1, limit))
-            .await?;
+        let list = sql!(list, listed_since(), after_is_vacant, &after_name, limit);
+        let rows = self.db.list(list).await?;
         rows.iter()
             .map(|row| {
                 Ok(pb::RoomSummary {
-                    room: row.text(0)?,
-                    settings: Some(row.message(1)?),
-                    players: row.int(2)?,
+                    room: row.string("name")?,
+                    settings: Some(row.message("settings")?),
+                    players: row.int("players")?,
                 })
             })
             .collect()
@@ -176,7 +170,7 @@ fn listed_since() -> u64 {
     unix_ms().saturating_sub(DAY_MS)
 }
 
-/// A room's log goes by the room's name.
+/// A room's log has the room's name.
 impl From<&RoomName> for LogName {
     fn from(room: &RoomName) -> Self {
         Self::new(room.as_str())

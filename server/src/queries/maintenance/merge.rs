@@ -1,4 +1,4 @@
-//! Merges one database of local games into another. Release 407e9d3 gave each open window its own.
+//! Merges one database of local games into another. Older clients gave each open window its own.
 
 use std::fs;
 use std::path::Path;
@@ -7,11 +7,11 @@ use rusqlite::{Connection, OpenFlags};
 use sweepers_game::Identity;
 
 use crate::db::sql::{encode, sql};
-use crate::db::sqlite::{SqliteFile, backup, beside, connect, lock, query};
+use crate::db::sqlite::{SqliteFile, backup, connect, lock, query, with_suffix};
 use crate::db::{DbError, Result};
 use crate::queries::Keys;
 
-/// A SQLite file, and who its one player is there.
+/// A SQLite file of local games, and the identity that its one player has in it.
 pub(crate) struct PlayerFile<'a> {
     pub path: &'a Path,
     pub player: Identity,
@@ -23,10 +23,10 @@ pub(crate) fn merge(source: &PlayerFile, target: &PlayerFile) -> Result<()> {
     let _source_lock = lock(&source.path.canonicalize()?)?;
     let _target_lock = SqliteFile::open(target.path)?;
     // The source's format is upgraded in a copy.
-    let copy = beside(source.path, ".merging");
+    let copy = with_suffix(source.path, ".merging");
     let remove_copy = || {
-        for ending in ["", "-wal", "-shm", "-journal", ".lock"] {
-            _ = fs::remove_file(beside(&copy, ending));
+        for suffix in ["", "-wal", "-shm", "-journal", ".lock"] {
+            _ = fs::remove_file(with_suffix(&copy, suffix));
         }
     };
     remove_copy();
@@ -44,6 +44,7 @@ pub(crate) fn merge(source: &PlayerFile, target: &PlayerFile) -> Result<()> {
     merged
 }
 
+/// Runs `merge.sql`, which expects the source attached as `other`, and the table `change`.
 fn copy_rows(source: &PlayerFile, target: &PlayerFile) -> Result<()> {
     let connection = connect(target.path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     let source_name = source
@@ -71,10 +72,13 @@ fn copy_rows(source: &PlayerFile, target: &PlayerFile) -> Result<()> {
     ))?)
 }
 
+/// The keys of the attached database with the name `schema`.
 fn keys_of(connection: &Connection, schema: &str) -> Result<Keys> {
     let rows = query(
         connection,
         &sql!(format!("SELECT secret FROM {schema}.server")),
     )?;
-    Ok(Keys::new(rows.first().ok_or(DbError::Foreign)?.blob(0)?))
+    Ok(Keys::new(
+        rows.first().ok_or(DbError::Foreign)?.blob("secret")?,
+    ))
 }

@@ -1,27 +1,30 @@
-//! High scores: each holder's best, of all time and of each week.
+//! High scores. A table keeps each holder's best of all time and of each week. A holder is a player
+//! or a team, identified by its key.
 
 use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::Score;
 
-use super::ScoreQueries;
-use super::keys::{Keys, MEMBERS_NAMED};
 use crate::clock::{DAY_MS, unix_ms};
-use crate::db::Result;
-use crate::db::engine::Job;
 use crate::db::sql::{Rows, Statement, sql};
+use crate::db::{Db, Result};
+use crate::queries::keys::{Keys, MAX_NAMED_MEMBERS};
 
-pub(super) const ALL_TIME: u64 = 0;
-/// Places are counted only this far, so that a record costs the same in a table of any size.
-const RANKS_COUNTED: u32 = 100;
-const TABLES_LISTED: u32 = 500;
+/// The `week` of the entries for all time.
+pub(in crate::queries) const ALL_TIME: u64 = 0;
+/// How many statements [`insert`] returns.
+pub(in crate::queries) const STATEMENTS_PER_SCORE: usize = 4;
+/// Ranks are counted only this far, so that a record costs the same in a table of any size.
+const MAX_RANK: u32 = 100;
+const MAX_TABLES_LISTED: u32 = 500;
 
-/// Weeks start on Monday in UTC. 1970 began on a Thursday.
-pub(super) fn week(unix_ms: u64) -> u64 {
+/// The number of the week, counted from 1 in 1970. Weeks start on Monday in UTC, and 1970 began three
+/// days after one.
+pub(in crate::queries) fn week(unix_ms: u64) -> u64 {
     (unix_ms / DAY_MS + 3) / 7 + 1
 }
 
-/// Points and a time, of which a score has one.
+/// A score as the API has it: either points and no time, or 0 points and a time.
 fn points_and_time(score: &Score) -> (u64, Option<u64>) {
     if score.timed {
         (0, Some(score.value))
@@ -30,21 +33,22 @@ fn points_and_time(score: &Score) -> (u64, Option<u64>) {
     }
 }
 
-/// Keeps a score where it is its holder's best.
-pub(super) fn insert(keys: &Keys, room: i64, score: &Score) -> [Statement; 4] {
-    let (holder, now) = (
-        keys.of(score.members.iter().map(|member| member.identity)),
-        unix_ms(),
-    );
+/// Stores a score for all time and for this week, wherever it is its holder's best, and finds its rank.
+pub(in crate::queries) fn insert(
+    keys: &Keys,
+    room: i64,
+    score: &Score,
+) -> [Statement; STATEMENTS_PER_SCORE] {
+    let holder = keys.of(score.members.iter().map(|member| member.identity));
+    let now = unix_ms();
     let value = i64::try_from(score.value).unwrap_or(i64::MAX);
-    let (sort, (points, time_ms)) = (
-        if score.timed { value } else { -value },
-        points_and_time(score),
-    );
+    // A lower `sort` is better, so points are negated.
+    let sort = if score.timed { value } else { -value };
+    let (points, time_ms) = points_and_time(score);
     let members = score
         .members
         .iter()
-        .take(MEMBERS_NAMED)
+        .take(MAX_NAMED_MEMBERS)
         .map(|member| keys.member(member, 0))
         .collect();
     let entry = pb::HighScore {
@@ -72,12 +76,12 @@ pub(super) fn insert(keys: &Keys, room: i64, score: &Score) -> [Statement; 4] {
         )
     };
     let place = format!(
-        "SELECT COUNT(*) FROM (
+        "SELECT COUNT(*) AS place FROM (
             SELECT 1 FROM scores WHERE score_table = $1 AND week = $2 AND sort <= $3 ORDER BY sort LIMIT {}
         ) AS ahead",
-        RANKS_COUNTED + 1
+        MAX_RANK + 1
     );
-    // A table for each day would crowd out the others.
+    // The daily tables are not listed, because one for each day would crowd out the others.
     let list = "INSERT INTO score_tables (name) SELECT CAST($1 AS TEXT) WHERE $1 NOT LIKE 'daily-%' ON CONFLICT DO NOTHING";
     // All time comes first, so that every writer takes these locks in the same order.
     [
@@ -88,22 +92,32 @@ pub(super) fn insert(keys: &Keys, room: i64, score: &Score) -> [Statement; 4] {
     ]
 }
 
-/// The record, if the rows of [`insert`] say that this is its holder's best of all time.
-pub(super) fn record(score: &Score, [improved, _, _, place]: &[Rows; 4]) -> Option<pb::Record> {
-    let place: u32 = place.first()?.int(0).ok()?;
-    let (rank, (points, time_ms)) = (
-        if place > RANKS_COUNTED { 0 } else { place },
-        points_and_time(score),
-    );
-    (!improved.is_empty()).then(|| pb::Record {
+/// The record to announce, if the rows of [`insert`] show that the score is its holder's best of all time.
+pub(in crate::queries) fn record(
+    score: &Score,
+    [improved, _, _, place]: &[Rows; STATEMENTS_PER_SCORE],
+) -> Option<pb::Record> {
+    if improved.is_empty() {
+        return None;
+    }
+    let place: u32 = place.first()?.int("place").ok()?;
+    let (points, time_ms) = points_and_time(score);
+    Some(pb::Record {
         table: score.table.clone(),
-        rank,
+        rank: if place > MAX_RANK { 0 } else { place },
         score: points,
         time_ms,
     })
 }
 
+/// The queries that [`Store::scores`](crate::queries::Store::scores) returns.
+#[derive(Clone, Copy)]
+pub(crate) struct ScoreQueries<'a> {
+    pub db: &'a Db,
+}
+
 impl ScoreQueries<'_> {
+    /// The best entries of a table, and the names of all tables.
     pub async fn high_scores(
         self,
         table: String,
@@ -111,36 +125,33 @@ impl ScoreQueries<'_> {
         limit: u32,
     ) -> Result<pb::ListHighScoresResponse> {
         let week = if this_week { week(unix_ms()) } else { ALL_TIME };
-        let best =
-            "SELECT entry, holder, (SELECT id FROM replays WHERE room = scores.room AND stage = scores.stage)
+        let best = "SELECT entry, holder,
+                (SELECT id FROM replays WHERE room = scores.room AND stage = scores.stage) AS replay_id
             FROM scores WHERE score_table = $1 AND week = $2 ORDER BY sort, set_at LIMIT $3";
-        let tables = sql!(
-            "SELECT name FROM score_tables ORDER BY name LIMIT $1",
-            TABLES_LISTED
-        );
-        let found = self
-            .db
-            .lists
-            .offer(Job::new([sql!(best, &table, week, limit), tables]))
-            .await?;
-        let scores = (1..).zip(&found[0]).map(|(rank, row)| {
-            Ok(pb::HighScore {
+        let tables = "SELECT name FROM score_tables ORDER BY name LIMIT $1";
+        let queries = [
+            sql!(best, &table, week, limit),
+            sql!(tables, MAX_TABLES_LISTED),
+        ];
+        let [best, tables] = self.db.list_array(queries).await?;
+        let mut scores = Vec::new();
+        for (rank, row) in (1..).zip(&best) {
+            scores.push(pb::HighScore {
                 rank,
-                holder: row.text(1)?,
-                replay_id: row.text(2)?,
-                ..row.message(0)?
-            })
-        });
+                holder: row.string("holder")?,
+                replay_id: row.string("replay_id")?,
+                ..row.message("entry")?
+            });
+        }
+        let tables = tables.iter().map(|row| row.string("name"));
         Ok(pb::ListHighScoresResponse {
-            scores: scores.collect::<Result<_>>()?,
-            tables: found[1]
-                .iter()
-                .map(|row| row.text(0))
-                .collect::<Result<_>>()?,
+            scores,
+            tables: tables.collect::<Result<_>>()?,
         })
     }
 
-    /// Returns false if the holder has no entry there.
+    /// Removes a holder's entries from a table, and unlists the table if that empties it. Returns false
+    /// if they had none.
     pub async fn remove_score(self, table: String, holder: String) -> Result<bool> {
         let unlist = "DELETE FROM score_tables
             WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM scores WHERE score_table = $1 AND holder <> $2)";

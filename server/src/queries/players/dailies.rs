@@ -4,15 +4,16 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{Day, FinishedStage, Identity, Phase};
 
-use super::DailyQueries;
-use super::keys::Keys;
 use crate::clock::unix_ms;
-use crate::db::Result;
 use crate::db::sql::{Statement, sql};
+use crate::db::{Db, Result};
+use crate::queries::Keys;
 
-pub(super) fn insert(
+/// Records a player's result on a daily board, unless they have one, and updates their streak.
+pub(in crate::queries) fn insert(
     keys: &Keys,
-    (who, day): (Identity, Day),
+    who: Identity,
+    day: Day,
     finished: &FinishedStage,
 ) -> [Statement; 2] {
     let safe = finished.settings.size().area() - finished.settings.mines;
@@ -21,12 +22,13 @@ pub(super) fn insert(
         elapsed_ms: finished.elapsed,
         percent: 100 * (safe - finished.safe_left) / safe,
     };
-    let (player, day) = (&keys.of([who]), day.number());
+    let player = &keys.full_id(who);
+    let day = day.number();
     let insert =
         "INSERT INTO dailies (player, day, result) SELECT player, $2, $3 FROM players WHERE player = $1
         ON CONFLICT DO NOTHING";
-    // The streak is counted afresh, so that a try on a day that a wrong clock made up does no lasting harm.
-    // It is the run of days that ends with the latest one so far.
+    // The streak is the run of consecutive days that ends with the latest day played, up to today. It is
+    // recounted instead of incremented, so that a try dated by a wrong clock does no lasting harm.
     let count_streak = "UPDATE players SET (streak_day, streak) = (
             SELECT last_day, 1 + last_day - (
                 SELECT day FROM dailies AS first WHERE player = $1 AND day <= last_day
@@ -41,18 +43,21 @@ pub(super) fn insert(
     ]
 }
 
+/// The queries that [`Store::dailies`](crate::queries::Store::dailies) returns.
+#[derive(Clone, Copy)]
+pub(crate) struct DailyQueries<'a> {
+    pub db: &'a Db,
+    pub keys: Keys,
+}
+
 impl DailyQueries<'_> {
     pub async fn daily_result(self, who: Identity, day: Day) -> Result<Option<pb::DailyResult>> {
         let find = sql!(
             "SELECT result FROM dailies WHERE player = $1 AND day = $2",
-            &self.keys.of([who]),
+            &self.keys.full_id(who),
             day.number()
         );
-        self.db
-            .list(find)
-            .await?
-            .first()
-            .map(|row| row.message(0))
-            .transpose()
+        let rows = self.db.list(find).await?;
+        rows.first().map(|row| row.message("result")).transpose()
     }
 }

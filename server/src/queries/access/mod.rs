@@ -1,0 +1,4 @@
+//! Who may play: the operator's sanctions, and the guests of a hosted game.
+
+pub(super) mod guests;
+pub(super) mod sanctions;
