@@ -18,15 +18,15 @@ use crate::keyed_semaphore::acquire;
 use crate::{KeyedSemaphore, LimitError, Rate, RateLimiter};
 
 /// The unit of the pool's rate. A rate of 25 is then 25% of one core.
-const UNIT: Duration = Duration::from_millis(10);
+const RATE_UNIT: Duration = Duration::from_millis(10);
 /// Threads that large jobs never take, so that a small job does not wait for a large one.
 const THREADS_FOR_SMALL_JOBS: usize = 2;
 /// Jobs of one payer that may be waiting or running.
 const MAX_QUEUED_JOBS: usize = 64;
 /// A job that checks its budget is stopped after this long.
-const LONGEST_JOB: Duration = Duration::from_secs(10);
+const MAX_JOB_DURATION: Duration = Duration::from_secs(10);
 
-/// Whether a job is over in about a millisecond, or can take much longer.
+/// Whether a job finishes in about a millisecond, or can take much longer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum JobSize {
     /// Such as dealing an ordinary board.
@@ -49,7 +49,7 @@ pub struct Payer {
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum JobError {
     /// It used up its budget.
-    #[error("that takes over {} s to work out", LONGEST_JOB.as_secs())]
+    #[error("that takes over {} s to work out", MAX_JOB_DURATION.as_secs())]
     TooLong,
     /// It panicked, or the program is stopping.
     #[error("that could not be worked out")]
@@ -72,12 +72,16 @@ impl From<JobError> for Status {
 
 /// Runs jobs off the async threads, takes turns between payers, and charges them for CPU time.
 pub struct ComputePool {
+    /// Each payer's allowance of CPU time.
     allowances: RateLimiter<Payer>,
-    by_payer: KeyedSemaphore<Payer>,
+    /// Makes the jobs of one payer wait for each other.
+    payer_queues: KeyedSemaphore<Payer>,
+    /// One permit for each thread that large jobs may use.
     large_jobs: Arc<Semaphore>,
+    /// One permit for each thread.
     threads: Arc<Semaphore>,
-    /// Has the threads that run jobs, at a low priority. It is `None` if there are no limits, and then
-    /// jobs run on the blocking threads of their caller's runtime.
+    /// Owns the low-priority threads that run the jobs. It is `None` if there are no limits, and
+    /// then jobs run on the blocking threads of their caller's runtime.
     runtime: Option<Runtime>,
 }
 
@@ -90,7 +94,7 @@ impl ComputePool {
         let jobs_per_payer = if rate.is_some() { 1 } else { threads };
         Arc::new(Self {
             allowances: RateLimiter::new(rate, refusal),
-            by_payer: KeyedSemaphore::new(jobs_per_payer),
+            payer_queues: KeyedSemaphore::new(jobs_per_payer),
             large_jobs: Arc::new(Semaphore::new(cores)),
             threads: Arc::new(Semaphore::new(threads)),
             runtime: rate.and_then(|_| low_priority_runtime()),
@@ -102,20 +106,21 @@ impl ComputePool {
         Self::new(None, String::new())
     }
 
-    /// Refuses a payer who is in debt.
+    /// Refuses a payer who has spent more CPU time than their allowance, and so is in debt.
     pub fn check(&self, payer: Payer) -> Result<(), LimitError> {
         self.allowances.check(payer)
     }
 
     /// Charges for time that was spent, in the pool or elsewhere.
     pub fn charge(&self, payer: Payer, time: Duration) {
-        self.allowances.charge(payer, time.div_duration_f64(UNIT));
+        self.allowances
+            .charge(payer, time.div_duration_f64(RATE_UNIT));
     }
 
     /// Waits for a turn. It refuses a payer who is in debt, or has too many jobs queued.
     pub async fn turn(self: &Arc<Self>, payer: Payer) -> Result<Turn, LimitError> {
         self.check(payer)?;
-        if self.has_limits() && self.by_payer.users(&payer) >= MAX_QUEUED_JOBS {
+        if self.has_limits() && self.payer_queues.users(&payer) >= MAX_QUEUED_JOBS {
             let message =
                 format!("your address has {MAX_QUEUED_JOBS} calls waiting to be worked out");
             return Err(LimitError::RateLimited {
@@ -123,37 +128,38 @@ impl ComputePool {
                 retry_after: Duration::from_secs(1),
             });
         }
-        let own_permit = self.by_payer.acquire(payer).await;
+        let payer_permit = self.payer_queues.acquire(payer).await;
         // The jobs ahead of this one may have used up the allowance.
         self.check(payer)?;
-        Ok(self.wait_for_thread(payer, own_permit).await)
+        Ok(self.wait_for_thread(payer, payer_permit).await)
     }
 
     /// Waits for a turn, and for the payer to be out of debt. It is for a long task that should be
     /// slowed down and not cut off. The caller must bound how many such tasks a payer has.
     pub async fn turn_when_affordable(self: &Arc<Self>, payer: Payer) -> Turn {
         loop {
-            // The wait is outside the payer's queue, where it would hold up jobs on credit.
+            // Wait before entering the payer's queue. Waiting inside it would hold up the jobs from
+            // `turn_on_credit`.
             self.allowances.wait_out_debt(payer).await;
-            let own_permit = self.by_payer.acquire(payer).await;
+            let payer_permit = self.payer_queues.acquire(payer).await;
             if self.check(payer).is_ok() {
-                return self.wait_for_thread(payer, own_permit).await;
+                return self.wait_for_thread(payer, payer_permit).await;
             }
         }
     }
 
     /// Waits for a turn even if the payer is in debt. It is for work that can no longer be refused.
     pub async fn turn_on_credit(self: &Arc<Self>, payer: Payer) -> Turn {
-        let own_permit = self.by_payer.acquire(payer).await;
-        self.wait_for_thread(payer, own_permit).await
+        let payer_permit = self.payer_queues.acquire(payer).await;
+        self.wait_for_thread(payer, payer_permit).await
     }
 
     async fn wait_for_thread(
         self: &Arc<Self>,
         payer: Payer,
-        own_permit: OwnedSemaphorePermit,
+        payer_permit: OwnedSemaphorePermit,
     ) -> Turn {
-        let mut permits = vec![own_permit];
+        let mut permits = vec![payer_permit];
         if payer.size == JobSize::Large {
             permits.push(acquire(self.large_jobs.clone()).await);
         }
@@ -197,17 +203,16 @@ impl Turn {
     ) -> Result<T, JobError> {
         let stop = StopOnDrop(Arc::default());
         let is_stopped = stop.0.clone();
-        let runtime = self
-            .pool
-            .runtime
-            .as_ref()
-            .map_or_else(Handle::current, |own| own.handle().clone());
+        let runtime = match &self.pool.runtime {
+            Some(runtime) => runtime.handle().clone(),
+            None => Handle::current(),
+        };
         let running = runtime.spawn_blocking(move || {
-            let budget = budget(is_stopped.clone(), self.pool.has_limits());
+            let budget = job_budget(is_stopped.clone(), self.pool.has_limits());
             let cpu_time = ThreadTime::now();
             let result = job(&budget);
             self.pool.charge(self.payer, cpu_time.elapsed());
-            // The turn ends here, with the job, even if its caller went long ago.
+            // The turn ends with the job, and not earlier, even if its caller has stopped waiting.
             drop(self);
             // A job that was told to stop has cut its work short, so its result is worthless.
             if is_stopped.load(Ordering::Relaxed) {
@@ -220,6 +225,7 @@ impl Turn {
     }
 }
 
+/// Tells a job to stop when the future that waits for it is dropped.
 struct StopOnDrop(Arc<AtomicBool>);
 
 impl Drop for StopOnDrop {
@@ -228,10 +234,12 @@ impl Drop for StopOnDrop {
     }
 }
 
-fn budget(is_stopped: Arc<AtomicBool>, has_time_limit: bool) -> Budget {
-    let began = Instant::now();
+/// A budget that is spent once `is_stopped` is set. With a time limit, it sets that flag itself
+/// after [`MAX_JOB_DURATION`].
+fn job_budget(is_stopped: Arc<AtomicBool>, has_time_limit: bool) -> Budget {
+    let started = Instant::now();
     Budget::until(move || {
-        if has_time_limit && began.elapsed() > LONGEST_JOB {
+        if has_time_limit && started.elapsed() > MAX_JOB_DURATION {
             is_stopped.store(true, Ordering::Relaxed);
         }
         is_stopped.load(Ordering::Relaxed)
@@ -247,7 +255,8 @@ fn low_priority_runtime() -> Option<Runtime> {
         .ok()
 }
 
-/// Lets moves and frames go first when the cores are busy. Only Linux has a priority for each thread.
+/// Lowers the priority of the current thread, so that handling moves and drawing screens go first
+/// when the cores are busy. Only Linux has a priority for each thread.
 fn lower_priority() {
     #[cfg(target_os = "linux")]
     {
@@ -279,7 +288,7 @@ mod tests {
         let (overspent, has_overspent) = oneshot::channel();
         let job = pool.turn(ann).await.unwrap().run(|budget| {
             let cpu_time = ThreadTime::now();
-            while cpu_time.elapsed() < 2 * UNIT {}
+            while cpu_time.elapsed() < 2 * RATE_UNIT {}
             overspent.send(()).unwrap();
             while !budget.is_spent() {}
         });
@@ -300,7 +309,7 @@ mod tests {
             let pool = pool.clone();
             tokio::spawn(async move { pool.turn(ann).await.map(drop) });
         }
-        while pool.by_payer.users(&ann) < MAX_QUEUED_JOBS {
+        while pool.payer_queues.users(&ann) < MAX_QUEUED_JOBS {
             tokio::task::yield_now().await;
         }
         assert!(pool.turn(ann).await.is_err());

@@ -1,4 +1,4 @@
-//! The two ways in which a limit refuses.
+//! The error that a limit refuses with, and its gRPC status.
 
 use std::time::Duration;
 
@@ -7,15 +7,15 @@ use sweepers_api::{Code, Status, refusal};
 /// A limit has been reached. The message names it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum LimitError {
-    /// An allowance is used up for now.
+    /// A rate limit is used up for now.
     #[error("{message}")]
     RateLimited {
-        /// Which allowance it is.
+        /// Says which limit it is.
         message: String,
-        /// How long it takes to earn what was asked for.
+        /// How long until the same request would be allowed.
         retry_after: Duration,
     },
-    /// As much is in use as may be. Nobody knows when some of it will be free.
+    /// A quota is full. There is no telling when some of it will be free.
     #[error("{0}")]
     AtCapacity(String),
 }

@@ -1,4 +1,5 @@
-//! Reading a file that may be huge or endless, such as `/dev/zero`.
+//! Reads files with a limit on their size, because a path may name something huge or endless, such
+//! as `/dev/zero`.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};

@@ -7,6 +7,9 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+/// A map with fewer entries than this is not worth pruning.
+const MIN_PRUNE_LENGTH: usize = 16;
+
 /// Lets a fixed number of tasks with the same key go on at once. The others wait in order.
 pub struct KeyedSemaphore<Key> {
     permits: usize,
@@ -32,7 +35,7 @@ impl<Key: Eq + Hash> KeyedSemaphore<Key> {
         }
     }
 
-    /// The semaphore of one key.
+    /// The semaphore of one key, which is created if nobody is using one.
     pub fn get(&self, key: Key) -> Arc<Semaphore> {
         let mut entries = self.entries.lock();
         if let Some(semaphore) = entries.semaphores.get(&key).and_then(Weak::upgrade) {
@@ -42,7 +45,8 @@ impl<Key: Eq + Hash> KeyedSemaphore<Key> {
             entries
                 .semaphores
                 .retain(|_, semaphore| semaphore.strong_count() > 0);
-            entries.prune_at = 2 * entries.semaphores.len() + 16;
+            // Waiting for the map to double keeps the average cost of an insertion constant.
+            entries.prune_at = 2 * entries.semaphores.len() + MIN_PRUNE_LENGTH;
         }
         let semaphore = Arc::new(Semaphore::new(self.permits));
         entries.semaphores.insert(key, Arc::downgrade(&semaphore));
@@ -64,6 +68,7 @@ impl<Key: Eq + Hash> KeyedSemaphore<Key> {
     }
 }
 
+/// Waits for a permit of a semaphore that is never closed.
 pub(crate) async fn acquire(semaphore: Arc<Semaphore>) -> OwnedSemaphorePermit {
     match semaphore.acquire_owned().await {
         Ok(permit) => permit,

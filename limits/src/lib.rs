@@ -1,8 +1,8 @@
-//! What keeps one address from using up a machine. The server and the SSH gateway share it.
+//! Limits that keep one address from using up a machine. The server and the SSH gateway share them.
 //!
 //! - A [`RateLimiter`] bounds what is spent over time, such as calls or stored bytes.
 //! - A [`Quota`] bounds what is held at once, such as connections or memory.
-//! - The [`ComputePool`] runs heavy work in turns, and charges for the CPU time that it takes.
+//! - The [`ComputePool`] shares threads fairly for heavy work, and charges for its CPU time.
 //!
 //! This crate has only the mechanisms. Their users choose the numbers and word the refusals.
 

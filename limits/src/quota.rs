@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 
 use crate::LimitError;
 
-/// An idle permit counts this many times less for its address than one that is in use.
-const IDLE_DISCOUNT: u64 = 8;
+/// Towards its address's limit, a permit in use weighs this many times as much as an idle one.
+const ACTIVE_WEIGHT: u64 = 8;
 
-/// An upper limit, with the message for whoever reaches it.
+/// An upper limit, and the error message for a request that would exceed it.
 pub struct Cap {
     /// The most that may be held.
     pub max: u64,
@@ -23,17 +23,17 @@ pub struct Cap {
 pub struct Quota {
     total: Cap,
     per_address: Option<Cap>,
-    used: Mutex<Used>,
+    used: Mutex<Usage>,
 }
 
 #[derive(Default)]
-struct Used {
+struct Usage {
     total: u64,
     /// The sum of the weights of each address's permits.
     by_address: HashMap<IpAddr, u64>,
 }
 
-impl Used {
+impl Usage {
     fn change_weight(&mut self, address: Option<IpAddr>, before: u64, after: u64) {
         let Some(address) = address else { return };
         let weight = self.by_address.entry(address).or_default();
@@ -78,7 +78,8 @@ impl Quota {
         Ok(permit)
     }
 
-    /// Counts something that exists whether or not there is room for it.
+    /// Takes a share even if that exceeds the limit, for something that cannot be refused. It
+    /// counts only towards the total.
     pub fn force(self: &Arc<Self>, amount: u64) -> Permit {
         let mut permit = self.empty_permit(None);
         permit.resize(amount);
@@ -98,8 +99,8 @@ impl Quota {
 impl Permit {
     /// Changes its amount, unless it would grow past a limit.
     ///
-    /// An address is refused once its other permits have reached its limit. So a single large share
-    /// can be had, as long as the total allows it.
+    /// The limit for an address is checked against its other permits only. So one share may be
+    /// larger than that limit, as long as the total allows it.
     pub fn try_resize(&mut self, amount: u64) -> Result<(), LimitError> {
         let quota = self.quota.clone();
         let mut used = quota.used.lock();
@@ -112,7 +113,7 @@ impl Permit {
                     .by_address
                     .get(&address)
                     .map_or(0, |sum| sum - self.weight());
-                if others >= cap.max.saturating_mul(IDLE_DISCOUNT) {
+                if others >= cap.max.saturating_mul(ACTIVE_WEIGHT) {
                     return Err(LimitError::AtCapacity(cap.refusal.clone()));
                 }
             }
@@ -129,7 +130,8 @@ impl Permit {
         }
     }
 
-    /// If it counts for an address, it now counts for this one instead. That is never refused.
+    /// Makes the permit count for another address, even beyond its limit. A permit that counts for
+    /// no address stays so.
     pub fn move_to(&mut self, address: IpAddr) {
         if self.address.is_some_and(|old| old != address) {
             let mut used = self.quota.used.lock();
@@ -139,7 +141,8 @@ impl Permit {
         }
     }
 
-    /// Marks it as only kept for later, or as in use again. Neither is ever refused.
+    /// Marks the permit as idle, such as the seat of a player who is away, or as in use again. An
+    /// idle permit counts less towards its address's limit. Neither change is ever refused.
     pub fn set_idle(&mut self, is_idle: bool) {
         let before = self.weight();
         self.is_idle = is_idle;
@@ -149,16 +152,16 @@ impl Permit {
             .change_weight(self.address, before, self.weight());
     }
 
-    /// What it counts for its address, in units of one idle thing.
+    /// What the permit counts towards its address's limit, where one idle unit weighs 1.
     fn weight(&self) -> u64 {
         if self.is_idle {
             self.amount
         } else {
-            self.amount * IDLE_DISCOUNT
+            self.amount * ACTIVE_WEIGHT
         }
     }
 
-    fn set_amount(&mut self, used: &mut Used, amount: u64) {
+    fn set_amount(&mut self, used: &mut Usage, amount: u64) {
         let before = self.weight();
         used.total = used.total - self.amount + amount;
         self.amount = amount;

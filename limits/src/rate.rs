@@ -11,12 +11,14 @@ use tokio::time::{Instant, sleep};
 
 use crate::LimitError;
 
-/// How many keys with a partly spent allowance are remembered. Further keys have to wait.
+/// How many keys with a partly spent allowance are remembered. Further keys are refused until there
+/// is room.
 const MAX_KEYS: usize = 200_000;
+const RETRY_WHEN_TOO_MANY_KEYS: Duration = Duration::from_secs(1);
 /// How often the keys whose allowance is full again are forgotten.
-const PRUNE_EVERY: Duration = Duration::from_secs(5);
+const PRUNE_INTERVAL: Duration = Duration::from_secs(5);
 /// No single charge takes longer than this to pay off, which keeps the sums of times from overflowing.
-const LONGEST_DEBT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+const MAX_DEBT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// An allowance that refills. On the command line it is written `RATE/BURST`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,8 +36,8 @@ impl Rate {
     }
 
     fn time_to_earn(self, units: f64) -> Duration {
-        let time = Duration::try_from_secs_f64(units / self.per_second).unwrap_or(LONGEST_DEBT);
-        time.min(LONGEST_DEBT)
+        let time = Duration::try_from_secs_f64(units / self.per_second).unwrap_or(MAX_DEBT);
+        time.min(MAX_DEBT)
     }
 }
 
@@ -98,11 +100,12 @@ impl<Key: Eq + Hash> RateLimiter<Key> {
         let now = Instant::now();
         let mut buckets = self.buckets.lock();
         let Some(full_at) = buckets.full_at(&key, now) else {
-            return Err(self.refuse(Duration::from_secs(1)));
+            return Err(self.refuse(RETRY_WHEN_TOO_MANY_KEYS));
         };
         let full_at = full_at + rate.time_to_earn(cost);
-        let shortfall =
-            full_at.saturating_duration_since(now + rate.time_to_earn(rate.burst.into()));
+        // An empty bucket is full again at this time. Any later time means debt.
+        let latest_allowed = now + rate.time_to_earn(rate.burst.into());
+        let shortfall = full_at.saturating_duration_since(latest_allowed);
         if !shortfall.is_zero() {
             return Err(self.refuse(shortfall));
         }
@@ -135,7 +138,8 @@ impl<Key: Eq + Hash> RateLimiter<Key> {
         }
     }
 
-    /// Spends `cost`, and waits until it is earned. Those who wait go on in the order in which they came.
+    /// Spends `cost`, and waits until any debt is paid off. Callers resume in the order in which
+    /// they called.
     pub async fn charge_and_wait(&self, key: Key, cost: impl Into<f64>)
     where
         Key: Copy,
@@ -153,10 +157,11 @@ impl<Key: Eq + Hash> RateLimiter<Key> {
 }
 
 impl<Key: Eq + Hash> Buckets<Key> {
-    /// `None` if the key is new and there is no room for it.
+    /// When the key's allowance will be full, which is `now` if it already is. Returns `None` if
+    /// the key is new and there is no room for it.
     fn full_at(&mut self, key: &Key, now: Instant) -> Option<Instant> {
         if now >= self.next_prune {
-            self.next_prune = now + PRUNE_EVERY;
+            self.next_prune = now + PRUNE_INTERVAL;
             self.full_at.retain(|_, full_at| *full_at > now);
             self.full_at.shrink_to(2 * self.full_at.len());
         }

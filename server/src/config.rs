@@ -1,4 +1,5 @@
-//! How a server is set up. Each field is also a flag and a `SWEEPERS_` variable.
+//! A server's settings. Nearly every field is also a flag and a `SWEEPERS_` environment variable,
+//! and its doc comment is its text in `--help`.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -11,18 +12,19 @@ use sweepers_game::{Options, Preset, RoomName};
 
 use crate::limits::LimitsConfig;
 
-const LISTEN: SocketAddr =
+const DEFAULT_LISTEN: SocketAddr =
     SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), sweepers_api::DEFAULT_PORT);
-/// Makes guessing hopeless at the rate at which an address may call.
-const MIN_TOKEN: usize = 16;
-/// Holds the largest window, and what a move beside it needs.
+/// A token of this length cannot be guessed at the rate at which an address may call.
+const MIN_TOKEN_LENGTH: usize = 16;
+/// Enough sectors for the largest window that can be watched, plus those that a move beside it
+/// needs.
 const MIN_SECTORS: usize = 100;
 
 /// A server's settings. Start from [`Config::new`], which reads no variables.
 #[derive(Clone, clap::Args)]
 pub struct Config {
     /// The address to listen on. 0.0.0.0:50051 lets other machines in, and port 0 picks a free one.
-    #[arg(long, env = "SWEEPERS_LISTEN", default_value_t = LISTEN, value_name = "IP:PORT")]
+    #[arg(long, env = "SWEEPERS_LISTEN", default_value_t = DEFAULT_LISTEN, value_name = "IP:PORT")]
     pub listen: SocketAddr,
     /// A SQLite file, ":memory:", or a PostgreSQL database that other nodes may share, as a
     /// postgres:// URL or as "host=... dbname=...".
@@ -147,15 +149,18 @@ impl Config {
             .context("the data folder's name is not UTF-8; give --db")
     }
 
+    /// Rejects settings that the argument parser accepts but the server cannot use.
     pub(crate) fn check(&self) -> anyhow::Result<()> {
         for (kind, token) in [
             ("admin", &self.admin_token),
             ("gateway", &self.gateway_token),
         ] {
-            let short = token.as_ref().is_some_and(|token| token.len() < MIN_TOKEN);
+            let is_too_short = token
+                .as_ref()
+                .is_some_and(|token| token.len() < MIN_TOKEN_LENGTH);
             anyhow::ensure!(
-                !short,
-                "the {kind} token must have at least {MIN_TOKEN} characters"
+                !is_too_short,
+                "the {kind} token must have at least {MIN_TOKEN_LENGTH} characters"
             );
         }
         anyhow::ensure!(
@@ -170,6 +175,7 @@ impl Config {
     }
 }
 
+/// Parses a value of `--trusted-proxy`.
 fn address_or_range(text: &str) -> anyhow::Result<IpNet> {
     let text = text.trim();
     let range = text

@@ -1,4 +1,7 @@
-//! The error table: every way in which the server says no.
+//! Builds the statuses with which the server refuses a call.
+//!
+//! Each has a gRPC code, a reason such as `ROOM_FULL` for programs, and a message for people.
+//! `docs/api.md` lists the reasons.
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -8,6 +11,8 @@ use sweepers_game::world::Spot;
 use sweepers_game::{Day, Refusal, RoomName};
 use tonic::{Code, Status};
 
+/// The status for a command that the game's rules refused. The match has no wildcard, so that a new
+/// [`Refusal`] does not compile until it has a code and a reason.
 pub(crate) fn from_rules(refused: &Refusal) -> Status {
     let (code, reason) = match refused {
         Refusal::OffBoard { .. } => (Code::InvalidArgument, "OFF_BOARD"),
@@ -28,18 +33,19 @@ pub(crate) fn from_rules(refused: &Refusal) -> Status {
         Refusal::WrongPhase(_) => (Code::FailedPrecondition, "WRONG_PHASE"),
         Refusal::NotInThisMode(_) => (Code::FailedPrecondition, "WRONG_MODE"),
     };
-    let wait = if let Refusal::TooSoon(ms) = *refused {
-        Some(Duration::from_millis(ms))
-    } else {
-        None
+    let wait = match *refused {
+        Refusal::TooSoon(ms) => Some(Duration::from_millis(ms)),
+        _ => None,
     };
     refusal(code, reason, refused.to_string(), wait)
 }
 
+/// A field of the request is malformed or out of range.
 pub(crate) fn invalid(why: impl Display) -> Status {
     refusal(Code::InvalidArgument, "BAD_REQUEST", why.to_string(), None)
 }
 
+/// An enum field holds a number that this server does not know.
 pub(crate) fn unknown_value(field: &str, error: prost::UnknownEnumValue) -> Status {
     invalid(format_args!(
         "{} is not a {field} that this server knows",
@@ -93,6 +99,7 @@ pub(crate) fn off_world(spot: Spot) -> Status {
     )
 }
 
+/// The player has abandoned too many quick matches, and must wait before searching again.
 pub(crate) fn walked_out(wait: Duration) -> Status {
     let why = format!(
         "you have walked out of several pairings, and can search again in {} s",
@@ -101,6 +108,7 @@ pub(crate) fn walked_out(wait: Duration) -> Status {
     refusal(Code::FailedPrecondition, "TOO_SOON", why, Some(wait))
 }
 
+/// Like [`walked_out`], for the players at the caller's address together.
 pub(crate) fn address_walked_out(wait: Duration) -> Status {
     let why = format!(
         "players at your address have walked out of several pairings; until you have finished a race, \
@@ -110,6 +118,7 @@ pub(crate) fn address_walked_out(wait: Duration) -> Status {
     refusal(Code::FailedPrecondition, "TOO_SOON", why, Some(wait))
 }
 
+/// A repeated request was already carried out, but its reply can no longer be rebuilt.
 pub(crate) fn reply_deleted() -> Status {
     let why = "that request was carried out in an earlier stage, whose history has been deleted";
     refusal(Code::Aborted, "WRONG_STAGE", why, None)
@@ -156,8 +165,10 @@ pub(crate) fn ambiguous_tag(tag: &str, candidates: &[String]) -> Status {
     refusal(Code::InvalidArgument, "AMBIGUOUS_TAG", why, None)
 }
 
+/// The reason of [`unanswered`].
 pub(crate) const UNANSWERED: &str = "UNANSWERED";
 
+/// Ends a feed whose client has stopped answering heartbeats.
 pub(crate) fn unanswered(limit: Duration) -> Status {
     let why = format!(
         "no heartbeat of this feed was answered for {} s",
@@ -172,6 +183,7 @@ pub(crate) fn too_large(max_bytes: usize) -> Status {
     refusal(Code::ResourceExhausted, "TOO_LARGE", why, None)
 }
 
+/// The call ran past the server's own time limit.
 pub(crate) fn too_slow(limit: Duration) -> Status {
     unavailable(format_args!(
         "the call did not finish within {} s",
@@ -179,6 +191,7 @@ pub(crate) fn too_slow(limit: Duration) -> Status {
     ))
 }
 
+/// The call ran past the deadline that its client set.
 pub(crate) fn past_deadline() -> Status {
     refusal(
         Code::DeadlineExceeded,
@@ -201,7 +214,8 @@ pub(crate) fn shutting_down() -> Status {
     )
 }
 
-/// The call was not carried out, so it is safe to make again.
+/// Another node now owns the room, the world or the queue. The call was not carried out, so it is
+/// safe to repeat.
 pub(crate) fn moved() -> Status {
     refusal(
         Code::Unavailable,
@@ -211,7 +225,7 @@ pub(crate) fn moved() -> Status {
     )
 }
 
-/// The call was not made.
+/// The server is too far behind to take the call. It was not carried out, so it is safe to repeat.
 pub(crate) fn overloaded() -> Status {
     let why = "the server is too far behind to take this call; try again shortly";
     refusal(

@@ -1,4 +1,4 @@
-//! The Sweepers server, as a library. `docs/architecture.md` has the map.
+//! The Sweepers server, as a library. `docs/architecture.md` describes its modules.
 //!
 //! ```
 //! use sweepers_server::{Config, Server};
@@ -12,22 +12,14 @@
 //! ```
 
 mod actor;
-mod admin;
-mod backlog;
 mod cli;
-mod clock;
 mod cluster;
 mod config;
-mod crypto;
 mod db;
-mod encoded;
 mod errors;
-mod heartbeats;
 mod identity;
 mod limits;
 mod local_games;
-mod logging;
-mod maintenance;
 mod matchmaking;
 mod metrics;
 mod net;
@@ -36,26 +28,31 @@ mod queries;
 mod rooms;
 mod rpc;
 mod server;
-mod signal;
 #[cfg(test)]
 mod simulation;
+mod util;
 mod wire;
 mod world;
 
+// Short paths to modules that live in a folder.
+use util::{backlog, clock, crypto};
+use wire::{encoded, heartbeats};
+
 pub use cli::main;
+pub use cli::signal::stop_signal;
 pub use config::{Access, Config, LobbyConfig, Switches};
 pub use db::DbError;
 pub use limits::LimitsConfig;
 pub use server::Server;
-pub use signal::stop_signal;
 pub use sweepers_limits::Rate;
 
-/// What the client's commands share with the server's. It is no part of this crate's interface.
+/// What the client's commands borrow from the server. It is not part of this crate's public
+/// interface, and may change.
 #[doc(hidden)]
 pub mod operations {
+    pub use crate::cli::logging::Logging;
+    pub use crate::cli::signal::reload_signals;
     pub use crate::local_games::merge_games;
-    pub use crate::logging::Logging;
     pub use crate::net::{bind, serve_scrapes};
     pub use crate::rooms::make_up_invitation;
-    pub use crate::signal::reload_signals;
 }

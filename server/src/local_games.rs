@@ -1,4 +1,4 @@
-//! What the client needs of the server's crate for the games on a player's own machine.
+//! Merges one SQLite file of a player's local games into another, for the client's import.
 
 use std::path::Path;
 

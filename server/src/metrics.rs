@@ -1,4 +1,5 @@
-//! Prometheus metrics. No label holds anything that a user chose.
+//! The server's Prometheus metrics. No label holds text that a user chose, so users cannot add
+//! series or leak names into them.
 
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -13,11 +14,13 @@ use tonic::Status;
 
 use crate::limits::Limits;
 
+/// A family of metrics with one label.
 type Labelled<Value, Metric> = Family<[(&'static str, Value); 1], Metric>;
 
+/// The metrics that the parts of the server update as they work.
 pub(crate) struct Metrics {
     pub moves: Counter,
-    /// Jobs for the store whose callers had gone before their turn.
+    /// Database jobs that were skipped because their callers had stopped waiting.
     pub dropped: Counter,
     pub commit_seconds: Histogram,
     pub database_bytes: Gauge,
@@ -28,7 +31,7 @@ pub(crate) struct Metrics {
     refusals: Labelled<String, Counter>,
 }
 
-/// What is read from the server's parts at each scrape.
+/// Values that are read from the server's parts for each scrape.
 pub(crate) struct Readings {
     pub is_store_healthy: bool,
     pub backlog: Duration,
@@ -37,8 +40,8 @@ pub(crate) struct Readings {
     pub certificate_expiry: Option<SystemTime>,
 }
 
-/// From 0.1 ms to about 3 s.
-fn latency() -> Histogram {
+/// A histogram with buckets from 0.1 ms to about 3 s.
+fn latency_histogram() -> Histogram {
     Histogram::new(exponential_buckets(0.000_1, 2.0, 16))
 }
 
@@ -47,99 +50,45 @@ impl Metrics {
         Self {
             moves: Counter::default(),
             dropped: Counter::default(),
-            commit_seconds: latency(),
+            commit_seconds: latency_histogram(),
             database_bytes: Gauge::default(),
             disk_free_bytes: Gauge::default(),
             world_sectors: Gauge::default(),
             world_diggers: Gauge::default(),
-            call_seconds: Family::new_with_constructor(latency),
+            call_seconds: Family::new_with_constructor(latency_histogram),
             refusals: Family::default(),
         }
     }
 
-    pub fn called(&self, method: &'static str, took: Duration) {
+    pub fn record_call(&self, method: &'static str, took: Duration) {
         self.call_seconds
             .get_or_create(&[("method", method)])
             .observe(took.as_secs_f64());
     }
 
-    pub fn refused(&self, status: &Status) {
+    pub fn record_refusal(&self, status: &Status) {
         let reason = sweepers_api::reason(status).unwrap_or_else(|| "OTHER".to_owned());
         self.refusals.get_or_create(&[("reason", reason)]).inc();
     }
 
-    /// Everything, in the text format that Prometheus reads.
+    /// Renders all metrics in the text format that Prometheus reads.
     pub fn render(&self, limits: &Limits, readings: Readings) -> String {
-        let Readings {
-            is_store_healthy,
-            backlog,
-            online,
-            searching,
-            certificate_expiry,
-        } = readings;
         let mut registry = Registry::with_prefix("sweepers");
         registry.register(
             "build",
             "The server's version",
             Info::new([("version", env!("CARGO_PKG_VERSION"))]),
         );
-        let expiry = certificate_expiry.and_then(|end| end.duration_since(UNIX_EPOCH).ok());
-        let expiry = expiry.map(|end| {
-            (
-                "certificate_expiry_seconds",
-                "When the TLS certificate ends, since 1970",
-                end.as_secs(),
-            )
-        });
-        for (name, help, value) in [
-            ("rooms", "Rooms in memory", limits.rooms.used()),
-            ("cells", "Cells of the rooms in memory", limits.cells.used()),
-            (
-                "players",
-                "Seats in the rooms in memory",
-                limits.seats.used(),
-            ),
-            (
-                "feeds",
-                "Open feeds and replay streams",
-                limits.feeds.used(),
-            ),
-            (
-                "replay_bytes",
-                "The memory of the replays that are being streamed",
-                limits.replay_bytes.used(),
-            ),
-            ("connections", "Open connections", limits.connections.used()),
-            (
-                "store_healthy",
-                "Whether commits and loads succeed, and in time",
-                is_store_healthy.into(),
-            ),
-            (
-                "online",
-                "People with a feed or a search that this node answers",
-                online.into(),
-            ),
-            (
-                "searching",
-                "Players in the queue, if this node has it",
-                searching.into(),
-            ),
-        ]
-        .into_iter()
-        .chain(expiry)
-        {
-            let gauge = Gauge::<i64>::default();
-            gauge.set(value as i64);
-            registry.register(name, help, gauge);
-        }
-        let waiting = Gauge::<f64, AtomicU64>::default();
-        waiting.set(backlog.as_secs_f64());
-        registry.register(
-            "store_backlog_seconds",
-            "How long the oldest commit or load has been waiting",
-            waiting,
-        );
+        register_gauges(&mut registry, limits, &readings);
+        self.register_own(&mut registry);
+        let mut text = String::new();
+        // Writing to a `String` cannot fail.
+        _ = prometheus_client::encoding::text::encode(&mut text, &registry);
+        text
+    }
+
+    /// Registers the metrics that this struct keeps between scrapes.
+    fn register_own(&self, registry: &mut Registry) {
         registry.register(
             "store_dropped",
             "Jobs that nobody waited for any more",
@@ -181,8 +130,64 @@ impl Metrics {
             "Calls and connections refused",
             self.refusals.clone(),
         );
-        let mut text = String::new();
-        _ = prometheus_client::encoding::text::encode(&mut text, &registry);
-        text
     }
+}
+
+/// Registers the gauges whose values are read afresh for each scrape.
+fn register_gauges(registry: &mut Registry, limits: &Limits, readings: &Readings) {
+    let mut gauge = |name: &str, help: &str, value: u64| {
+        let gauge = Gauge::<i64>::default();
+        gauge.set(value as i64);
+        registry.register(name, help, gauge);
+    };
+    gauge("rooms", "Rooms in memory", limits.rooms.used());
+    gauge("cells", "Cells of the rooms in memory", limits.cells.used());
+    gauge(
+        "players",
+        "Seats in the rooms in memory",
+        limits.seats.used(),
+    );
+    gauge(
+        "feeds",
+        "Open feeds and replay streams",
+        limits.feeds.used(),
+    );
+    gauge(
+        "replay_bytes",
+        "The memory of the replays that are being streamed",
+        limits.replay_bytes.used(),
+    );
+    gauge("connections", "Open connections", limits.connections.used());
+    gauge(
+        "store_healthy",
+        "Whether commits and loads succeed, and in time",
+        readings.is_store_healthy.into(),
+    );
+    gauge(
+        "online",
+        "People with a feed or a search that this node answers",
+        readings.online.into(),
+    );
+    gauge(
+        "searching",
+        "Players in the queue, if this node has it",
+        readings.searching.into(),
+    );
+    if let Some(expiry) = readings.certificate_expiry
+        && let Ok(since_1970) = expiry.duration_since(UNIX_EPOCH)
+    {
+        gauge(
+            "certificate_expiry_seconds",
+            "When the TLS certificate ends, since 1970",
+            since_1970.as_secs(),
+        );
+    }
+
+    let backlog = Gauge::<f64, AtomicU64>::default();
+    backlog.set(readings.backlog.as_secs_f64());
+    registry.register(
+        "store_backlog_seconds",
+        "How long the oldest commit or load has been waiting",
+        backlog,
+    );
 }

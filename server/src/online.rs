@@ -1,4 +1,4 @@
-//! What is going on: who is online, and what the operator has announced.
+//! Tracks who is online, and the operator's current announcement.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -10,7 +10,7 @@ use sweepers_game::{Identity, RoomName};
 
 use crate::clock::unix_ms;
 
-/// One open feed or search that this node answers.
+/// The client behind one open feed or search that this node serves.
 #[derive(Clone)]
 pub(crate) struct OnlinePlayer {
     pub who: Option<Identity>,
@@ -19,6 +19,7 @@ pub(crate) struct OnlinePlayer {
     pub is_bot: bool,
 }
 
+/// What a client is watching or waiting in.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Activity {
     Room(RoomName),
@@ -27,61 +28,69 @@ pub(crate) enum Activity {
 }
 
 impl OnlinePlayer {
-    /// Somebody counts once, however many feeds they have. Without a token, so does an address.
-    fn person(&self) -> Option<Person> {
-        (!self.is_bot).then_some(self.who.map_or(Person::At(self.address), Person::Known))
+    /// What this counts as among the people online. A bot does not count.
+    fn person(&self) -> Option<PersonKey> {
+        match self.who {
+            _ if self.is_bot => None,
+            Some(who) => Some(PersonKey::Identity(who)),
+            None => Some(PersonKey::Address(self.address)),
+        }
     }
 }
 
+/// Makes a person count once, however many feeds they have. Clients without a token count once for
+/// each address.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Person {
-    Known(Identity),
-    At(IpAddr),
+enum PersonKey {
+    Identity(Identity),
+    Address(IpAddr),
 }
 
+/// Everybody who is online at this node, the other nodes' counts, and the announcement.
 #[derive(Default)]
 pub(crate) struct OnlineRegistry(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    attendees: HashMap<u64, OnlinePlayer>,
-    next: u64,
-    /// How many of the attendees each is.
-    people: HashMap<Person, u32>,
+    entries: HashMap<u64, OnlinePlayer>,
+    last_id: u64,
+    /// How many entries each person has.
+    people: HashMap<PersonKey, u32>,
     searching: u32,
-    /// How many are online and searching at the other nodes.
+    /// How many people are online, and how many are searching, at the other nodes.
     elsewhere: [u32; 2],
-    /// With the time at which it ends.
+    /// The announcement, and when it ends in Unix milliseconds.
     announcement: Option<(pb::Announcement, u64)>,
 }
 
-/// Keeps an attendee on the list.
-pub(crate) struct Attendance(Arc<OnlineRegistry>, u64);
+/// Keeps a player in the registry until it is dropped.
+pub(crate) struct Attendance {
+    registry: Arc<OnlineRegistry>,
+    id: u64,
+}
 
 impl OnlineRegistry {
-    pub fn attend(self: &Arc<Self>, attendee: OnlinePlayer) -> Attendance {
+    /// Lists a player as online for as long as the result is kept.
+    pub fn attend(self: &Arc<Self>, player: OnlinePlayer) -> Attendance {
         let state = &mut *self.0.lock();
-        attendee
-            .person()
-            .into_iter()
-            .for_each(|person| *state.people.entry(person).or_default() += 1);
-        state.searching += u32::from(attendee.place == Activity::Queue);
-        state.next += 1;
-        state.attendees.insert(state.next, attendee);
-        Attendance(self.clone(), state.next)
+        if let Some(person) = player.person() {
+            *state.people.entry(person).or_default() += 1;
+        }
+        state.searching += u32::from(player.place == Activity::Queue);
+        state.last_id += 1;
+        state.entries.insert(state.last_id, player);
+        Attendance {
+            registry: self.clone(),
+            id: state.last_id,
+        }
     }
 
-    pub fn attendees(&self, most: usize) -> Vec<OnlinePlayer> {
-        self.0
-            .lock()
-            .attendees
-            .values()
-            .take(most)
-            .cloned()
-            .collect()
+    /// Up to `max` entries, in no particular order.
+    pub fn list(&self, max: usize) -> Vec<OnlinePlayer> {
+        self.0.lock().entries.values().take(max).cloned().collect()
     }
 
-    /// How many are online and searching at this node.
+    /// How many people are online, and how many are searching, at this node.
     pub fn counts(&self) -> [u32; 2] {
         let state = self.0.lock();
         [state.people.len() as u32, state.searching]
@@ -91,25 +100,24 @@ impl OnlineRegistry {
         self.0.lock().elsewhere = counts;
     }
 
+    /// The operator's announcement, unless it has ended.
     pub fn announcement(&self) -> Option<pb::Announcement> {
-        self.0
-            .lock()
-            .announcement
-            .clone()
-            .filter(|(_, end)| *end > unix_ms())
-            .map(|(announcement, _)| announcement)
+        let state = self.0.lock();
+        let (announcement, ends_at_ms) = state.announcement.as_ref()?;
+        (*ends_at_ms > unix_ms()).then(|| announcement.clone())
     }
 
     pub fn set_announcement(&self, announcement: Option<(pb::Announcement, u64)>) {
         self.0.lock().announcement = announcement;
     }
 
+    /// The counts of the whole cluster, and the announcement.
     pub fn overview(&self) -> pb::GetOverviewResponse {
-        let here = self.counts();
-        let elsewhere = self.0.lock().elsewhere;
+        let [online_here, searching_here] = self.counts();
+        let [online_elsewhere, searching_elsewhere] = self.0.lock().elsewhere;
         pb::GetOverviewResponse {
-            online: here[0] + elsewhere[0],
-            searching: here[1] + elsewhere[1],
+            online: online_here + online_elsewhere,
+            searching: searching_here + searching_elsewhere,
             announcement: self.announcement(),
             ..Default::default()
         }
@@ -118,15 +126,17 @@ impl OnlineRegistry {
 
 impl Drop for Attendance {
     fn drop(&mut self) {
-        let state = &mut *self.0.0.lock();
-        let Some(attendee) = state.attendees.remove(&self.1) else {
+        let state = &mut *self.registry.0.lock();
+        let Some(player) = state.entries.remove(&self.id) else {
             return;
         };
-        state.searching -= u32::from(attendee.place == Activity::Queue);
-        let Some(person) = attendee.person() else {
+        state.searching -= u32::from(player.place == Activity::Queue);
+        let Some(person) = player.person() else {
             return;
         };
-        if let Some(count @ 2..) = state.people.remove(&person) {
+        if let Some(count) = state.people.remove(&person)
+            && count > 1
+        {
             state.people.insert(person, count - 1);
         }
     }

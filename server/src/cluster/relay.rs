@@ -1,7 +1,8 @@
-//! A feed from another node, passed on to a client of this node.
+//! Passes a feed from another node on to a client of this node.
 //!
-//! The link is always read, since one stalled stream would hold up the others on it. A client
-//! that falls too far behind gets a new feed, and so a snapshot, once it has caught up.
+//! The feed from the other node is always read, because one stalled stream would hold up the others
+//! on its connection. If the client falls too far behind, that feed is dropped. Once the client has
+//! caught up, a new one is opened, which starts with a snapshot.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,23 +15,25 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tonic::{Status, Streaming};
 
-use super::node::{Node, passed_on};
-use crate::encoded::Encoded;
+use super::node::{Node, status_for_client};
 use crate::errors;
 use crate::identity::Caller;
 use crate::limits::Limits;
+use crate::wire::encoded::Encoded;
 
-/// Holds the largest message.
-const QUEUED_BYTES: u32 = 4 << 20;
-/// What a message counts as beyond its size, which also bounds their number.
-const MESSAGE_BYTES: usize = 1_024;
-/// How often a quiet feed looks for a ban.
-const BAN_CHECK: Duration = Duration::from_secs(5);
+/// How much may wait for one client. It is enough for the largest message.
+const MAX_QUEUED_BYTES: u32 = 4 << 20;
+/// Added to each message's size, so that the number of queued messages is bounded too.
+const MESSAGE_OVERHEAD_BYTES: usize = 1_024;
+/// How often a quiet feed checks whether its client has been banned.
+const BAN_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 
-/// The queue has no bound of its own: each entry holds its share of [`QUEUED_BYTES`].
+/// The messages that wait for the client. The channel is unbounded, but each message holds a permit
+/// for its share of [`MAX_QUEUED_BYTES`].
 type Queue = mpsc::UnboundedSender<(Result<Encoded, Status>, Option<OwnedSemaphorePermit>)>;
 
-/// Passes on the stream of any call whose stream starts with a snapshot.
+/// Opens a feed on `node`, and returns the stream for the client. The feed must be one that starts
+/// with a snapshot, because it may be opened again.
 pub(crate) async fn relay<
     C: Call<Reply = Streaming<Message>>,
     Message: prost::Message + 'static,
@@ -41,10 +44,8 @@ pub(crate) async fn relay<
     request: C,
     caller: Caller,
 ) -> Result<impl Stream<Item = Result<Encoded, Status>> + use<C, Message>, Status> {
-    let held = (
-        limits.feeds.take(Some(caller.peer.address), 1)?,
-        caller.peer.in_use(),
-    );
+    let feed_permit = limits.feeds.take(Some(caller.peer.address), 1)?;
+    let in_use = caller.peer.in_use();
     let (queue, queued) = mpsc::unbounded_channel();
     let relay = Relay {
         connection: node.feed_connection(),
@@ -56,7 +57,8 @@ pub(crate) async fn relay<
     };
     let feed = relay.open().await?;
     tokio::spawn(async move {
-        let _held = held;
+        let _feed_permit = feed_permit;
+        let _in_use = in_use;
         let end = tokio::select! {
             end = relay.pump(feed) => end,
             () = stopping.cancelled() => errors::shutting_down(),
@@ -78,7 +80,7 @@ struct Relay<C> {
 
 impl<C: Call<Reply = Streaming<Message>>, Message: prost::Message> Relay<C> {
     async fn open(&self) -> Result<Streaming<Message>, Status> {
-        let token = self.caller.token.map(|token| token.reveal());
+        let token = self.caller.revealed_token();
         self.node
             .forward_on(
                 (*self.connection).clone(),
@@ -89,31 +91,31 @@ impl<C: Call<Reply = Streaming<Message>>, Message: prost::Message> Relay<C> {
             .await
     }
 
-    /// Returns what ended the feed.
+    /// Moves messages from `feed` to the queue. Returns the status that ends the stream.
     async fn pump(&self, mut feed: Streaming<Message>) -> Status {
-        let (space, limits) = (
-            Arc::new(Semaphore::new(QUEUED_BYTES as usize)),
-            &self.limits,
-        );
+        let limits = &self.limits;
+        // One permit for each free byte in the queue.
+        let space = Arc::new(Semaphore::new(MAX_QUEUED_BYTES as usize));
         while !limits.is_banned(self.caller.peer.address) {
-            let message = match timeout(BAN_CHECK, feed.message()).await {
+            let message = match timeout(BAN_CHECK_INTERVAL, feed.message()).await {
                 Ok(Ok(Some(message))) => Encoded::new(&message),
                 Ok(Ok(None)) => return errors::moved(),
-                Ok(Err(status)) => return passed_on(status),
+                Ok(Err(status)) => return status_for_client(status),
+                // The feed is quiet. Go round to check for a ban.
                 Err(_) => continue,
             };
-            let bytes = (message.len() + MESSAGE_BYTES).min(QUEUED_BYTES as usize) as u32;
+            let bytes =
+                (message.len() + MESSAGE_OVERHEAD_BYTES).min(MAX_QUEUED_BYTES as usize) as u32;
             if let Ok(share) = space.clone().try_acquire_many_owned(bytes) {
                 _ = self.queue.send((Ok(message), Some(share)));
                 continue;
             }
+            // The queue is full. Drop the feed, and open a new one once the client has read it all.
             drop(feed);
-            if timeout(
-                limits.config.unread_timeout(),
-                space.acquire_many(QUEUED_BYTES),
-            )
-            .await
-            .is_err()
+            let emptied = space.acquire_many(MAX_QUEUED_BYTES);
+            if timeout(limits.config.unread_timeout(), emptied)
+                .await
+                .is_err()
             {
                 break;
             }
@@ -122,6 +124,7 @@ impl<C: Call<Reply = Streaming<Message>>, Message: prost::Message> Relay<C> {
                 Err(status) => return status,
             };
         }
+        // The client is banned, or has stopped reading.
         self.caller.peer.hang_up();
         errors::unavailable("the feed was closed")
     }

@@ -1,4 +1,5 @@
-//! What handlers know about a connection, and can do to it.
+//! The state of one client connection, shared between the waker that serves it and the handlers of
+//! its calls.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
@@ -8,49 +9,52 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
+use sweepers_limits::Permit;
 use tokio::time::Instant;
 
 use crate::limits::LimitsConfig;
-use sweepers_limits::Permit;
 
 /// A connection without a call or a stream for this long is closed. Clients reconnect on demand.
-const IDLE: Duration = Duration::from_secs(30 * 60);
-/// Smaller messages are not worth timing, since a connection has only so many streams to hold them.
-const LARGE_MESSAGE: usize = 1_024;
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+/// Only messages of at least this size are timed until they are sent. Smaller ones cannot hold much
+/// memory, because a connection has a limited number of streams.
+const LARGE_MESSAGE_BYTES: usize = 1_024;
 
 pub(crate) struct Connection {
     pub address: IpAddr,
-    /// Whether it comes from a proxy that is believed about its clients' addresses.
+    /// Whether it comes from a proxy whose header with the client's address is trusted.
     pub is_trusted_proxy: bool,
     state: Mutex<State>,
 }
 
 struct State {
-    fate: Fate,
+    lifecycle: Lifecycle,
     /// Its share of the limits on connections.
-    place: Option<Permit>,
-    task: Waker,
+    permit: Option<Permit>,
+    /// Wakes the task that serves the connection when `lifecycle` changes.
+    waker: Waker,
     has_called: bool,
     last_used: Instant,
-    streams: usize,
+    open_streams: usize,
     /// When each large message that is still to be sent was ready, oldest first.
     unsent: BTreeMap<u64, Instant>,
 }
 
-/// It only ever moves down this list.
+/// What should happen to a connection. It only ever moves to a later variant.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fate {
+pub(crate) enum Lifecycle {
     Open,
     /// It takes no new calls, and closes when the others are answered.
     Draining,
     Closed,
 }
 
-/// Keeps a connection from counting as idle.
+/// Keeps a connection from counting as idle until it is dropped.
 pub(crate) struct InUse(Arc<Connection>);
 
-/// A large message, which HTTP/2 drops once it is sent.
-struct Unsent {
+/// A large message that waits to be sent. HTTP/2 drops it once it is sent, which removes it from
+/// the connection's list.
+struct UnsentMessage {
     bytes: Bytes,
     connection: Arc<Connection>,
     key: u64,
@@ -58,14 +62,13 @@ struct Unsent {
 
 impl Connection {
     pub fn new(address: IpAddr, is_trusted_proxy: bool) -> Arc<Self> {
-        let (task, last_used) = (Waker::noop().clone(), Instant::now());
         let state = State {
-            fate: Fate::Open,
-            place: None,
-            task,
+            lifecycle: Lifecycle::Open,
+            permit: None,
+            waker: Waker::noop().clone(),
             has_called: false,
-            last_used,
-            streams: 0,
+            last_used: Instant::now(),
+            open_streams: 0,
             unsent: BTreeMap::new(),
         };
         Arc::new(Self {
@@ -75,94 +78,95 @@ impl Connection {
         })
     }
 
-    pub fn hold(&self, place: Permit) {
-        self.state.lock().place = Some(place);
+    /// Keeps the connection's share of the limits for as long as the connection exists.
+    pub fn set_permit(&self, permit: Permit) {
+        self.state.lock().permit = Some(permit);
     }
 
-    /// Counts a gateway's connection for the visitor whom it is for.
+    /// Counts a gateway's connection against its visitor's address instead of the gateway's.
     pub fn charge_to(&self, address: IpAddr) {
-        self.state
-            .lock()
-            .place
-            .iter_mut()
-            .for_each(|place| place.move_to(address));
+        if let Some(permit) = &mut self.state.lock().permit {
+            permit.move_to(address);
+        }
     }
 
     pub fn in_use(self: &Arc<Self>) -> InUse {
-        self.state.lock().streams += 1;
+        self.state.lock().open_streams += 1;
         InUse(self.clone())
     }
 
     pub fn close(&self) {
-        self.decide(Fate::Closed);
+        self.advance_to(Lifecycle::Closed);
     }
 
     pub fn drain(&self) {
-        self.decide(Fate::Draining);
+        self.advance_to(Lifecycle::Draining);
     }
 
-    fn decide(&self, fate: Fate) {
+    fn advance_to(&self, lifecycle: Lifecycle) {
         let mut state = self.state.lock();
-        state.fate = state.fate.max(fate);
-        state.task.wake_by_ref();
+        state.lifecycle = state.lifecycle.max(lifecycle);
+        state.waker.wake_by_ref();
     }
 
-    /// `task` is woken when this changes.
-    pub fn fate(&self, task: &Waker) -> Fate {
+    /// The current stage of the lifecycle. `waker` is woken when it changes.
+    pub fn lifecycle(&self, waker: &Waker) -> Lifecycle {
         let mut state = self.state.lock();
-        state.task.clone_from(task);
-        state.fate
+        state.waker.clone_from(waker);
+        state.lifecycle
     }
 
-    pub fn note_call(&self) {
+    pub fn record_call(&self) {
         let mut state = self.state.lock();
-        (state.has_called, state.last_used) = (true, Instant::now());
+        state.has_called = true;
+        state.last_used = Instant::now();
     }
 
-    /// Starts timing how long `bytes` wait for the client to read them.
-    pub fn note_message(self: &Arc<Self>, bytes: Bytes) -> Bytes {
-        if bytes.len() < LARGE_MESSAGE {
+    /// Starts timing how long a message waits for the client to read it. Send the returned bytes in
+    /// place of the given ones.
+    pub fn track_until_sent(self: &Arc<Self>, bytes: Bytes) -> Bytes {
+        if bytes.len() < LARGE_MESSAGE_BYTES {
             return bytes;
         }
         let unsent = &mut self.state.lock().unsent;
         let key = unsent.last_key_value().map_or(0, |(key, _)| key + 1);
         unsent.insert(key, Instant::now());
-        Bytes::from_owner(Unsent {
+        Bytes::from_owner(UnsentMessage {
             bytes,
             connection: self.clone(),
             key,
         })
     }
 
-    /// Whether the client has made no call, or has left a message unread, for too long.
-    pub fn is_neglected(&self, limits: &LimitsConfig) -> bool {
+    /// Whether the client has been idle, or has left a message unread, for too long.
+    pub fn has_timed_out(&self, limits: &LimitsConfig) -> bool {
         let state = self.state.lock();
-        let silence = if state.has_called {
-            IDLE
+        let idle_timeout = if state.has_called {
+            IDLE_TIMEOUT
         } else {
             limits.silent_timeout()
         };
-        (state.streams == 0 && state.last_used.elapsed() >= silence)
-            || state
-                .unsent
-                .values()
-                .next()
-                .is_some_and(|ready| ready.elapsed() > limits.unread_timeout())
+        let is_idle = state.open_streams == 0 && state.last_used.elapsed() >= idle_timeout;
+        let oldest_unsent = state.unsent.values().next();
+        let has_stopped_reading =
+            oldest_unsent.is_some_and(|ready_at| ready_at.elapsed() > limits.unread_timeout());
+        is_idle || has_stopped_reading
     }
 }
 
-impl AsRef<[u8]> for Unsent {
+impl AsRef<[u8]> for UnsentMessage {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
 }
 
-impl Drop for Unsent {
+impl Drop for UnsentMessage {
     fn drop(&mut self) {
         let unsent = &mut self.connection.state.lock().unsent;
         unsent.remove(&self.key);
         if unsent.is_empty() {
-            // An emptied map keeps its last node, and most connections never need it again.
+            // An emptied `BTreeMap` keeps its last node. Free it, since most connections never need
+            // it again.
             unsent.clear();
         }
     }
@@ -171,7 +175,8 @@ impl Drop for Unsent {
 impl Drop for InUse {
     fn drop(&mut self) {
         let mut state = self.0.state.lock();
-        (state.streams, state.last_used) = (state.streams - 1, Instant::now());
+        state.open_streams -= 1;
+        state.last_used = Instant::now();
     }
 }
 
@@ -181,33 +186,29 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_connection_is_idle_only_after_its_last_stream() {
-        let (connection, limits) = (
-            Connection::new([127, 0, 0, 1].into(), false),
-            LimitsConfig::default(),
-        );
-        connection.note_call();
+        let connection = Connection::new([127, 0, 0, 1].into(), false);
+        let limits = LimitsConfig::default();
+        connection.record_call();
         let stream = connection.in_use();
-        tokio::time::advance(IDLE).await;
-        assert!(!connection.is_neglected(&limits));
+        tokio::time::advance(IDLE_TIMEOUT).await;
+        assert!(!connection.has_timed_out(&limits));
         drop(stream);
-        tokio::time::advance(IDLE / 2).await;
-        assert!(!connection.is_neglected(&limits));
-        tokio::time::advance(IDLE / 2).await;
-        assert!(connection.is_neglected(&limits));
+        tokio::time::advance(IDLE_TIMEOUT / 2).await;
+        assert!(!connection.has_timed_out(&limits));
+        tokio::time::advance(IDLE_TIMEOUT / 2).await;
+        assert!(connection.has_timed_out(&limits));
     }
 
     #[tokio::test(start_paused = true)]
     async fn reading_later_messages_does_not_excuse_an_unread_one() {
-        let (connection, limits) = (
-            Connection::new([127, 0, 0, 1].into(), false),
-            LimitsConfig::default(),
-        );
-        connection.note_call();
-        let unread = connection.note_message(vec![0; LARGE_MESSAGE].into());
+        let connection = Connection::new([127, 0, 0, 1].into(), false);
+        let limits = LimitsConfig::default();
+        connection.record_call();
+        let unread = connection.track_until_sent(vec![0; LARGE_MESSAGE_BYTES].into());
         tokio::time::advance(2 * limits.unread_timeout()).await;
-        drop(connection.note_message(vec![0; LARGE_MESSAGE].into()));
-        assert!(connection.is_neglected(&limits));
+        drop(connection.track_until_sent(vec![0; LARGE_MESSAGE_BYTES].into()));
+        assert!(connection.has_timed_out(&limits));
         drop(unread);
-        assert!(!connection.is_neglected(&limits));
+        assert!(!connection.has_timed_out(&limits));
     }
 }

@@ -5,5 +5,5 @@ mod connection;
 mod token;
 
 pub(crate) use caller::{Caller, Peer};
-pub(crate) use connection::{Connection, Fate, InUse};
+pub(crate) use connection::{Connection, InUse, Lifecycle};
 pub(crate) use token::{Token, bearer, is_same_secret};

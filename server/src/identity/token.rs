@@ -1,4 +1,5 @@
-//! Tokens. Only their digests go any further than the handler that reads them.
+//! Players' tokens. A token itself stays in the handler that reads it: the rest of the server sees
+//! only its digest, the [`Identity`].
 
 use sha2::{Digest, Sha256};
 use sweepers_game::Identity;
@@ -7,7 +8,8 @@ use tonic::metadata::MetadataMap;
 
 use crate::errors;
 
-/// 256 bits, as 64 hexadecimal digits on the wire. It has no `Debug`, so it cannot be logged.
+/// A player's secret: 256 random bits, sent as 64 hexadecimal digits. It has no `Debug`, so it
+/// cannot be logged by accident.
 #[derive(Clone, Copy)]
 pub(crate) struct Token([u8; 32]);
 
@@ -16,6 +18,7 @@ impl Token {
         Self(rand::random())
     }
 
+    /// Reads the token from the `authorization` header, if there is one.
     pub fn read(metadata: &MetadataMap) -> Result<Option<Self>, Status> {
         let Some(text) = bearer(metadata)? else {
             return Ok(None);
@@ -35,13 +38,13 @@ impl Token {
         Identity(Sha256::digest(self.0).into())
     }
 
-    /// The token itself, for the reply to its owner.
+    /// The token as text, for the reply to its owner or for another node.
     pub fn reveal(&self) -> String {
         hex::encode(self.0)
     }
 }
 
-/// What follows `authorization: Bearer`.
+/// Returns what follows `authorization: Bearer`, or `None` without that header.
 pub(crate) fn bearer(metadata: &MetadataMap) -> Result<Option<&str>, Status> {
     let Some(header) = metadata.get("authorization") else {
         return Ok(None);
@@ -54,7 +57,7 @@ pub(crate) fn bearer(metadata: &MetadataMap) -> Result<Option<&str>, Status> {
     }
 }
 
-/// Compares digests, so that the time it takes tells nothing about the secret.
+/// Compares two secrets by their digests, so that the time it takes reveals nothing about `secret`.
 pub(crate) fn is_same_secret(given: &str, secret: &str) -> bool {
     Sha256::digest(given) == Sha256::digest(secret)
 }

@@ -1,10 +1,11 @@
-//! The limits that an operator can set.
+//! The limits that an operator can set. Each field's doc comment is its text in `--help`.
 
 use std::time::Duration;
 
 use sweepers_limits::Rate;
 
-/// The variable for `--compute-rate`. The flag used to be called `--deal-rate`, and both names are read.
+/// The environment variable to read `--compute-rate` from. `SWEEPERS_DEAL_RATE` is an alias, which
+/// counts only if the main name is not set.
 fn compute_rate_variable() -> &'static str {
     const OLD: &str = "SWEEPERS_DEAL_RATE";
     const NEW: &str = "SWEEPERS_COMPUTE_RATE";
@@ -15,6 +16,8 @@ fn compute_rate_variable() -> &'static str {
     }
 }
 
+/// Declares [`LimitsConfig`] and its `Default` from one table, so that each default is written
+/// once. A line is `field: Type = default, environment variable, name of the value in --help;`.
 macro_rules! limits {
     ($($(#[$attribute:meta])+ $name:ident: $type:ty = $default:expr, $env:expr, $unit:literal;)*) => {
         /// What one client, and all of them together, may use.

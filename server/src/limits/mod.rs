@@ -1,4 +1,7 @@
-//! What keeps one client from using up the server.
+//! The server's limits, which keep one client from using up the server.
+//!
+//! The mechanisms are in the `sweepers-limits` crate. This module sets them up from the operator's
+//! flags, and words their refusals.
 
 mod config;
 pub(crate) mod sanctions;
@@ -16,17 +19,19 @@ pub use config::LimitsConfig;
 use sanctions::Sanctions;
 pub(crate) use storage::{DiskSpace, INDEXED_ROW_BYTES, Storage};
 
+/// A snapshot is charged once more for each this many cells.
 const CELLS_PER_SNAPSHOT: u32 = 10_000;
+/// A snapshot is charged once more for each this many players.
 const PLAYERS_PER_SNAPSHOT: usize = 250;
-/// The most cells of a board that is cheap to deal and to send.
-const SMALL_BOARD: u32 = 4_096;
+/// A board of up to this many cells is cheap to deal and to send.
+const MAX_SMALL_BOARD_CELLS: u32 = 4_096;
 /// How often the players at one address may walk out of a quick match: five times, and then once in
 /// two minutes.
 const WALKOUT_RATE: Rate = Rate::new(1.0 / 120.0, 5);
 
 /// Who pays for work that `address` causes on a board with this many cells.
 pub(crate) fn payer(address: IpAddr, cells: u32) -> Payer {
-    let size = if cells > SMALL_BOARD {
+    let size = if cells > MAX_SMALL_BOARD_CELLS {
         JobSize::Large
     } else {
         JobSize::Small
@@ -34,22 +39,26 @@ pub(crate) fn payer(address: IpAddr, cells: u32) -> Payer {
     Payer { address, size }
 }
 
-/// What one snapshot counts as.
+/// What one snapshot of a room is charged against `--snapshot-rate`.
 pub(crate) fn snapshot_cost(cells: u32, players: usize) -> u32 {
     1 + cells / CELLS_PER_SNAPSHOT + (players / PLAYERS_PER_SNAPSHOT) as u32
 }
 
+/// Every rate limit and quota of one node, and the bans. [`LimitsConfig`] describes their flags.
 pub(crate) struct Limits {
     pub config: LimitsConfig,
     pub moves: RateLimiter<Identity>,
+    /// Cursor updates have their own rate limit, equal to `--move-rate`.
     pub cursors: RateLimiter<Identity>,
     pub chat: RateLimiter<Identity>,
     pub calls: RateLimiter<IpAddr>,
     pub joins: RateLimiter<IpAddr>,
+    /// New rooms, and other rare and costly calls.
     pub creations: RateLimiter<IpAddr>,
     pub snapshots: RateLimiter<IpAddr>,
-    /// The snapshots that an address has made others take.
+    /// The snapshots that an address has caused for a room's watchers, as by restarting the room.
     resets: RateLimiter<Payer>,
+    /// Quick matches that the players at an address have abandoned.
     pub walkouts: RateLimiter<IpAddr>,
     pub storage: Storage,
     pub compute: Arc<ComputePool>,
@@ -62,7 +71,7 @@ pub(crate) struct Limits {
     pub sanctions: Sanctions,
 }
 
-/// A loaded room's share of the memory.
+/// A loaded room's share of the quotas on rooms and cells.
 pub(crate) struct RoomPermit {
     _room: Permit,
     cells: Permit,
@@ -76,52 +85,68 @@ impl RoomPermit {
 
 impl Limits {
     pub fn new(config: LimitsConfig) -> Self {
-        let on = config.rate_limit;
-        let Rate { per_second, burst } = config.compute_rate;
-        let too_much_computing = format!(
-            "your address has had the server work out too much: the limit is {per_second}% of a core, \
-             in bursts of up to {} s (--compute-rate)",
-            f64::from(burst) / 100.0
-        );
-        let replay_bytes_per_address = config
-            .max_replay_bytes_per_address
-            .unwrap_or(config.max_replay_bytes / 4);
+        let enabled = config.rate_limit;
         Self {
-            moves: rate_limiter(on, "moves", "move-rate", config.move_rate),
-            cursors: rate_limiter(on, "cursor moves", "move-rate", config.move_rate),
-            chat: rate_limiter(on, "lines of chat", "chat-rate", config.chat_rate),
-            calls: rate_limiter(on, "calls from your address", "call-rate", config.call_rate),
-            joins: rate_limiter(on, "joins from your address", "join-rate", config.join_rate),
-            creations: rate_limiter(on, "new rooms from your address", "create-rate", config.create_rate),
-            snapshots: rate_limiter(on, "snapshots for your address", "snapshot-rate", config.snapshot_rate),
-            resets: rate_limiter(on, "snapshots caused for watchers", "snapshot-rate", config.snapshot_rate),
-            walkouts: RateLimiter::new(on.then_some(WALKOUT_RATE), String::new()),
+            moves: rate_limiter(enabled, "moves", "move-rate", config.move_rate),
+            cursors: rate_limiter(enabled, "cursor moves", "move-rate", config.move_rate),
+            chat: rate_limiter(enabled, "lines of chat", "chat-rate", config.chat_rate),
+            calls: rate_limiter(
+                enabled,
+                "calls from your address",
+                "call-rate",
+                config.call_rate,
+            ),
+            joins: rate_limiter(
+                enabled,
+                "joins from your address",
+                "join-rate",
+                config.join_rate,
+            ),
+            creations: rate_limiter(
+                enabled,
+                "new rooms from your address",
+                "create-rate",
+                config.create_rate,
+            ),
+            snapshots: rate_limiter(
+                enabled,
+                "snapshots for your address",
+                "snapshot-rate",
+                config.snapshot_rate,
+            ),
+            resets: rate_limiter(
+                enabled,
+                "snapshots caused for watchers",
+                "snapshot-rate",
+                config.snapshot_rate,
+            ),
+            // Matchmaking words this refusal itself.
+            walkouts: RateLimiter::new(enabled.then_some(WALKOUT_RATE), String::new()),
             storage: Storage::new(rate_limiter(
-                on,
+                enabled,
                 "kB stored for your address",
                 "storage-rate",
                 config.storage_rate,
             )),
-            compute: ComputePool::new(on.then_some(config.compute_rate), too_much_computing),
+            compute: compute_pool(&config),
             connections: quota(
                 "connections",
                 config.max_connections,
-                on.then_some(config.max_connections_per_address),
+                enabled.then_some(config.max_connections_per_address),
             ),
-            feeds: quota("feeds", config.max_feeds, on.then_some(config.max_feeds_per_address)),
-            seats: quota("seats", config.max_seats, on.then_some(config.max_seats_per_address)),
+            feeds: quota(
+                "feeds",
+                config.max_feeds,
+                enabled.then_some(config.max_feeds_per_address),
+            ),
+            seats: quota(
+                "seats",
+                config.max_seats,
+                enabled.then_some(config.max_seats_per_address),
+            ),
             rooms: quota("rooms", config.max_rooms, None),
             cells: quota("cells", config.max_cells, None),
-            replay_bytes: Quota::new(
-                total_cap("replay-bytes", config.max_replay_bytes),
-                on.then(|| Cap {
-                    max: replay_bytes_per_address,
-                    refusal: format!(
-                        "your address has too many replays open: its share of the memory for them is \
-                         {replay_bytes_per_address} bytes (--max-replay-bytes)"
-                    ),
-                }),
-            ),
+            replay_bytes: replay_bytes_quota(&config),
             sanctions: Sanctions::default(),
             config,
         }
@@ -131,10 +156,11 @@ impl Limits {
         self.sanctions.check_address(address).is_err()
     }
 
-    /// The lobby is `exempt`, so that other rooms cannot crowd it out.
-    pub fn admit_room(&self, cells: u32, exempt: bool) -> Result<RoomPermit, LimitError> {
+    /// Counts a room that is being loaded or made. An exempt room is never refused. The lobby is
+    /// exempt, so that other rooms cannot crowd it out.
+    pub fn admit_room(&self, cells: u32, is_exempt: bool) -> Result<RoomPermit, LimitError> {
         let take = |quota: &Arc<Quota>, amount| {
-            if exempt {
+            if is_exempt {
                 Ok(quota.force(amount))
             } else {
                 quota.take(None, amount)
@@ -152,21 +178,23 @@ impl Limits {
         self.compute.check(payer(address, cells))
     }
 
-    pub fn check_cells(&self, more: u32) -> Result<(), LimitError> {
-        self.cells.take(None, more.into()).map(drop)
+    /// Refuses if this many more cells would not fit in memory. It reserves nothing.
+    pub fn check_cells(&self, extra_cells: u32) -> Result<(), LimitError> {
+        self.cells.take(None, extra_cells.into()).map(drop)
     }
 
     pub fn admit_seat(&self, address: IpAddr) -> Result<Permit, LimitError> {
         self.seats.take(Some(address), 1)
     }
 
-    /// Addresses are not stored, so a seat that was loaded counts only towards the total.
+    /// Counts a seat that was loaded from the database. Addresses are not stored, so it counts only
+    /// towards the total.
     pub fn stored_seat(&self) -> Permit {
         self.seats.force(1)
     }
 
-    /// Charges for a new snapshot to each of a room's watchers. [`Limits::check_resets`] fails
-    /// until it is paid.
+    /// Charges `address` for sending a new snapshot to each of a room's watchers.
+    /// [`Limits::check_resets`] fails until any debt from this is paid off.
     pub fn charge_reset(&self, address: IpAddr, cells: u32, players: usize, watchers: usize) {
         let cost = f64::from(snapshot_cost(cells, players)) * watchers as f64;
         self.resets.charge(payer(address, cells), cost);
@@ -177,8 +205,34 @@ impl Limits {
     }
 }
 
+fn compute_pool(config: &LimitsConfig) -> Arc<ComputePool> {
+    let Rate { per_second, burst } = config.compute_rate;
+    let burst_seconds = f64::from(burst) / 100.0;
+    let refusal = format!(
+        "your address has had the server work out too much: the limit is {per_second}% of a core, \
+         in bursts of up to {burst_seconds} s (--compute-rate)"
+    );
+    ComputePool::new(config.rate_limit.then_some(config.compute_rate), refusal)
+}
+
+fn replay_bytes_quota(config: &LimitsConfig) -> Arc<Quota> {
+    let max = config
+        .max_replay_bytes_per_address
+        .unwrap_or(config.max_replay_bytes / 4);
+    let refusal = format!(
+        "your address has too many replays open: its share of the memory for them is \
+         {max} bytes (--max-replay-bytes)"
+    );
+    let per_address = config.rate_limit.then_some(Cap { max, refusal });
+    Quota::new(
+        total_cap("replay-bytes", config.max_replay_bytes),
+        per_address,
+    )
+}
+
+/// A rate limiter whose refusal names `what` it counts and the `flag` that sets it.
 fn rate_limiter<Key: Eq + std::hash::Hash>(
-    is_on: bool,
+    enabled: bool,
     what: &str,
     flag: &str,
     rate: Rate,
@@ -187,10 +241,10 @@ fn rate_limiter<Key: Eq + std::hash::Hash>(
     let refusal = format!(
         "too many {what}: the limit is {per_second} a second, in bursts of up to {burst} (--{flag})"
     );
-    RateLimiter::new(is_on.then_some(rate), refusal)
+    RateLimiter::new(enabled.then_some(rate), refusal)
 }
 
-/// `what` is a plural, as in the name of its flag.
+/// A quota on `what`, which is the plural in the name of its flag, such as "feeds".
 fn quota(what: &str, max: u64, max_per_address: Option<u64>) -> Arc<Quota> {
     let per_address = max_per_address.map(|max| Cap {
         max,

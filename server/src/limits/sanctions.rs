@@ -1,4 +1,4 @@
-//! The operator's bans and mutes, as every call is checked against them.
+//! The operator's bans and mutes, kept in memory so that every call can be checked against them.
 
 use std::collections::{BTreeSet, HashMap};
 use std::net::IpAddr;
@@ -9,14 +9,16 @@ use parking_lot::RwLock;
 use sweepers_api::pb::{Sanction, SanctionKind, tag_of};
 use tonic::Status;
 
-use crate::clock::unix_ms;
 use crate::errors;
+use crate::util::clock::unix_ms;
 
-/// The server knows an IPv6 client by so many bits.
-const SUBSCRIBER_BITS: u8 = 64;
+/// The server identifies an IPv6 client by this many leading bits, because one subscriber usually
+/// has a whole /64.
+const IPV6_CLIENT_PREFIX: u8 = 64;
 
-/// Reads an address or a range.
-pub(crate) fn range(text: &str) -> Option<IpNet> {
+/// Parses an address or a range into its canonical form. An IPv6 range is widened to at least a
+/// /64.
+pub(crate) fn parse_range(text: &str) -> Option<IpNet> {
     let text = text.trim();
     let range: IpNet = text
         .parse()
@@ -24,28 +26,24 @@ pub(crate) fn range(text: &str) -> Option<IpNet> {
         .ok()?;
     // An IPv4 address may be written as the last 32 bits of an IPv6 one.
     let address = range.addr().to_canonical();
-    let length = range
-        .prefix_len()
-        .checked_sub(range.max_prefix_len() - IpNet::from(address).max_prefix_len())?;
-    Some(
-        IpNet::new(address, length.min(SUBSCRIBER_BITS))
-            .ok()?
-            .trunc(),
-    )
+    let dropped_bits = range.max_prefix_len() - IpNet::from(address).max_prefix_len();
+    let length = range.prefix_len().checked_sub(dropped_bits)?;
+    let range = IpNet::new(address, length.min(IPV6_CLIENT_PREFIX)).ok()?;
+    Some(range.trunc())
 }
 
-/// One subscriber is written without a length.
-pub(crate) fn range_text(range: IpNet) -> String {
-    let is_one = range.prefix_len() == range.max_prefix_len().min(SUBSCRIBER_BITS);
-    if is_one {
+/// Writes a range. One that covers a single client is written without its prefix length.
+pub(crate) fn format_range(range: IpNet) -> String {
+    let is_one_client = range.prefix_len() == range.max_prefix_len().min(IPV6_CLIENT_PREFIX);
+    if is_one_client {
         range.addr().to_string()
     } else {
         range.to_string()
     }
 }
 
-/// What a sanction is filed under: a full id, a range of addresses, or a bare tag. Servers up to format 4
-/// stored tags, and such a row stays if no known player has its tag.
+/// The key that a sanction is stored under: a full id, a range of addresses, or a bare tag.
+/// Database formats up to 4 stored tags, and such a row remains if no known player has its tag.
 pub(crate) fn stored_target(sanction: &Sanction) -> &str {
     if sanction.full_id.is_empty() {
         &sanction.target
@@ -54,120 +52,124 @@ pub(crate) fn stored_target(sanction: &Sanction) -> &str {
     }
 }
 
+/// The bans and mutes that this node enforces.
 #[derive(Default)]
-pub(crate) struct Sanctions(RwLock<Standing>);
+pub(crate) struct Sanctions(RwLock<SanctionIndex>);
 
 #[derive(Default)]
-struct Standing {
+struct SanctionIndex {
     ranges: HashMap<IpNet, Sanction>,
-    /// Those that occur among the ranges, so that a check costs the same with any number of bans.
-    lengths: BTreeSet<u8>,
+    /// The prefix lengths that occur in `ranges`. A check looks up one range for each, so its cost
+    /// does not grow with the number of bans.
+    prefix_lengths: BTreeSet<u8>,
     banned: HashMap<String, Sanction>,
     muted: HashMap<String, Sanction>,
 }
 
 impl Sanctions {
+    /// Replaces all sanctions.
     pub fn set(&self, sanctions: Vec<Sanction>) {
-        let mut standing = Standing::default();
+        let mut index = SanctionIndex::default();
         for sanction in sanctions {
-            match (sanction.kind(), range(&sanction.target)) {
-                (SanctionKind::AddressBan, Some(range)) => {
-                    standing.lengths.insert(range.prefix_len());
-                    standing.ranges.insert(range, sanction)
+            let target = stored_target(&sanction).to_owned();
+            match sanction.kind() {
+                SanctionKind::AddressBan => {
+                    if let Some(range) = parse_range(&sanction.target) {
+                        index.prefix_lengths.insert(range.prefix_len());
+                        index.ranges.insert(range, sanction);
+                    }
                 }
-                (SanctionKind::PlayerBan, _) => standing
-                    .banned
-                    .insert(stored_target(&sanction).to_owned(), sanction),
-                (SanctionKind::Mute, _) => standing
-                    .muted
-                    .insert(stored_target(&sanction).to_owned(), sanction),
-                _ => None,
-            };
+                SanctionKind::PlayerBan => {
+                    index.banned.insert(target, sanction);
+                }
+                SanctionKind::Mute => {
+                    index.muted.insert(target, sanction);
+                }
+                SanctionKind::Unspecified => {}
+            }
         }
-        *self.0.write() = standing;
+        *self.0.write() = index;
     }
 
-    /// Refuses a caller whose address is banned, or who is.
+    /// Refuses an address that is in a banned range.
+    pub fn check_address(&self, address: IpAddr) -> Result<(), Status> {
+        let index = self.0.read();
+        for &length in &index.prefix_lengths {
+            // An IPv6 range's length may be too long for an IPv4 address.
+            if let Ok(range) = IpNet::new(address, length) {
+                let ban = index.ranges.get(&range.trunc());
+                enforce(ban, "BANNED", "your address is banned from this server")?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a banned player. Computing a full id costs a hash, so `full_id` is called only if
+    /// anybody is banned.
+    pub fn check_player(&self, full_id: impl FnOnce() -> String) -> Result<(), Status> {
+        let index = self.0.read();
+        if index.banned.is_empty() {
+            return Ok(());
+        }
+        let ban = find(&index.banned, &full_id());
+        enforce(ban, "BANNED", "you are banned from this server")
+    }
+
+    /// Refuses a muted player.
+    pub fn check_chat(&self, full_id: &str) -> Result<(), Status> {
+        let index = self.0.read();
+        let mute = find(&index.muted, full_id);
+        enforce(mute, "MUTED", "you may not chat on this server")
+    }
+
+    /// Refuses a caller whose address is banned, or who is banned as a player.
     pub fn check(
         &self,
         address: IpAddr,
         full_id: Option<impl FnOnce() -> String>,
     ) -> Result<(), Status> {
         self.check_address(address)?;
-        full_id.map_or(Ok(()), |full_id| self.check_player(full_id))
-    }
-
-    pub fn check_address(&self, address: IpAddr) -> Result<(), Status> {
-        let standing = self.0.read();
-        let mut ranges = standing
-            .lengths
-            .iter()
-            .filter_map(|&length| IpNet::new(address, length).ok());
-        ranges.try_for_each(|range| {
-            check(
-                standing.ranges.get(&range.trunc()),
-                "BANNED",
-                "your address is banned from this server",
-            )
-        })
-    }
-
-    /// Working out an id costs a hash, so `full_id` is called only if anybody is banned.
-    pub fn check_player(&self, full_id: impl FnOnce() -> String) -> Result<(), Status> {
-        let banned = &self.0.read().banned;
-        if banned.is_empty() {
-            Ok(())
-        } else {
-            check(
-                find(banned, &full_id()),
-                "BANNED",
-                "you are banned from this server",
-            )
+        match full_id {
+            Some(full_id) => self.check_player(full_id),
+            None => Ok(()),
         }
-    }
-
-    pub fn check_chat(&self, full_id: &str) -> Result<(), Status> {
-        check(
-            find(&self.0.read().muted, full_id),
-            "MUTED",
-            "you may not chat on this server",
-        )
     }
 }
 
+/// Finds a player's sanction, which is stored under their full id or their tag.
 fn find<'a>(sanctions: &'a HashMap<String, Sanction>, full_id: &str) -> Option<&'a Sanction> {
     sanctions
         .get(full_id)
         .or_else(|| sanctions.get(tag_of(full_id)))
 }
 
-fn check(sanction: Option<&Sanction>, code: &str, what: &str) -> Result<(), Status> {
-    let stands = |it: &&Sanction| it.until_ms == 0 || it.until_ms > unix_ms();
-    let Some(Sanction {
-        reason, until_ms, ..
-    }) = sanction.filter(stands)
-    else {
+/// Refuses if there is a sanction that has not ended. The message begins with `summary`, and adds the
+/// sanction's end and the operator's reason.
+fn enforce(sanction: Option<&Sanction>, error_reason: &str, summary: &str) -> Result<(), Status> {
+    let Some(sanction) = sanction else {
         return Ok(());
     };
-    let until = if *until_ms == 0 {
-        String::new()
-    } else {
-        format!(" until {}", moment(*until_ms))
-    };
-    Err(errors::denied(
-        code,
-        &format!(
-            "{what}{until}{}{reason}",
-            if reason.is_empty() { "" } else { ": " }
-        ),
-    ))
+    let mut message = summary.to_owned();
+    // Zero means that the sanction has no end.
+    if sanction.until_ms != 0 {
+        if sanction.until_ms <= unix_ms() {
+            return Ok(());
+        }
+        message += &format!(" until {}", format_time(sanction.until_ms));
+    }
+    if !sanction.reason.is_empty() {
+        message += &format!(": {}", sanction.reason);
+    }
+    Err(errors::denied(error_reason, &message))
 }
 
-/// Such as 2031-03-09T18:00:00Z.
-pub(crate) fn moment(unix_ms: u64) -> String {
-    const END_OF_9999: u64 = 253_402_300_799_000;
-    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_millis(unix_ms.min(END_OF_9999)))
-        .to_string()
+/// Formats a Unix time in milliseconds like `2031-03-09T18:00:00Z`.
+pub(crate) fn format_time(unix_ms: u64) -> String {
+    const END_OF_YEAR_9999_MS: u64 = 253_402_300_799_000;
+    humantime::format_rfc3339_seconds(
+        UNIX_EPOCH + Duration::from_millis(unix_ms.min(END_OF_YEAR_9999_MS)),
+    )
+    .to_string()
 }
 
 #[cfg(test)]
@@ -184,7 +186,7 @@ mod tests {
             ("2001:db8::1/128", "2001:db8::"),
             ("2001:DB8:0:1::/48", "2001:db8::/48"),
         ] {
-            assert_eq!(range(typed).map(range_text).as_deref(), Some(kept));
+            assert_eq!(parse_range(typed).map(format_range).as_deref(), Some(kept));
         }
         let ban = |target: &str, until_ms| Sanction {
             kind: SanctionKind::AddressBan.into(),

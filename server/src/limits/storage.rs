@@ -1,16 +1,17 @@
-//! What each address may store, and what is refused when the disk fills up.
+//! Limits how much each address may store, and refuses writes when the disk fills up.
 
 use std::net::IpAddr;
 
 use parking_lot::Mutex;
 use sweepers_limits::{LimitError, RateLimiter};
 
-/// About what a small row takes in the database together with its indexes, such as a seat or a score.
+/// Roughly what a small row, such as a seat or a score, takes in the database with its indexes.
 pub(crate) const INDEXED_ROW_BYTES: usize = 500;
 
-/// With less than this free, new rooms are refused, so that the rest goes to running games.
+/// With fewer bytes free, new rooms are refused, so that the rest goes to running games.
 const RESERVE_FOR_GAMES: u64 = 128 << 20;
-/// With less than this free, play is refused too. Erasing and retention need space to delete things.
+/// With fewer bytes free, play is refused too, because erasing and retention need space in order to
+/// delete.
 const RESERVE_FOR_DELETING: u64 = 32 << 20;
 
 /// How much space the database has left.
@@ -20,12 +21,13 @@ pub(crate) enum DiskSpace {
     Enough,
     /// No room may be made.
     Low,
-    /// Nothing may be stored but erasures and retention's work.
+    /// Only erasing and retention may write.
     Exhausted,
 }
 
 impl DiskSpace {
-    /// On a small disk, the two reserves are a quarter and an eighth of it.
+    /// Classifies the free space. On a small disk, the two reserves shrink to a quarter and an
+    /// eighth of it.
     pub fn of(free_bytes: u64, disk_bytes: u64) -> Self {
         if free_bytes < RESERVE_FOR_DELETING.min(disk_bytes / 8) {
             Self::Exhausted
@@ -37,8 +39,9 @@ impl DiskSpace {
     }
 }
 
+/// Decides whether a call may write to the database.
 pub(crate) struct Storage {
-    /// In kB.
+    /// Each address's allowance, in kB.
     allowances: RateLimiter<IpAddr>,
     disk: Mutex<DiskSpace>,
 }
@@ -51,7 +54,8 @@ impl Storage {
         }
     }
 
-    /// Refuses a call that would store something. Its size is known only afterwards, and is charged then.
+    /// Refuses a write if the disk is full or the address is in debt. A write's size is known only
+    /// afterwards, so it is charged then, with [`Self::charge`].
     pub fn check(&self, address: IpAddr) -> Result<(), LimitError> {
         if *self.disk.lock() == DiskSpace::Exhausted {
             return Err(LimitError::AtCapacity(
@@ -73,7 +77,7 @@ impl Storage {
         self.allowances.charge(address, bytes as f64 / 1_000.0);
     }
 
-    /// Returns whether that is a change.
+    /// Records how full the disk is. Returns whether that has changed.
     pub fn set_disk_space(&self, space: DiskSpace) -> bool {
         std::mem::replace(&mut *self.disk.lock(), space) != space
     }

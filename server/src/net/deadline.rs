@@ -1,4 +1,5 @@
-//! The deadline that a client gives its call in `grpc-timeout`.
+//! Reads the deadline that a client sets in `grpc-timeout`, and ends a streamed response when it
+//! passes.
 
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -13,18 +14,18 @@ use tonic::body::Body;
 
 use crate::errors;
 
-/// `None` if the client gave none.
-pub(super) fn timeout(headers: &HeaderMap) -> Result<Option<Duration>, Status> {
+/// Reads the `grpc-timeout` header. Returns `None` if the client sent none.
+pub(super) fn client_timeout(headers: &HeaderMap) -> Result<Option<Duration>, Status> {
     let Some(header) = headers.get("grpc-timeout") else {
         return Ok(None);
     };
-    let parsed = header.to_str().ok().and_then(parse);
+    let parsed = header.to_str().ok().and_then(parse_timeout);
     parsed.map(Some).ok_or_else(|| {
         errors::invalid("grpc-timeout is up to 8 digits and one of H, M, S, m, u and n")
     })
 }
 
-fn parse(text: &str) -> Option<Duration> {
+fn parse_timeout(text: &str) -> Option<Duration> {
     let (digits, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
     let unit = match unit {
         "H" => Duration::from_secs(60 * 60),
@@ -38,52 +39,49 @@ fn parse(text: &str) -> Option<Duration> {
     unit.checked_mul(digits.parse().ok()?)
 }
 
-/// A reply whose messages end at a deadline.
-pub(super) struct Limited {
+/// A response body that ends with `DEADLINE_EXCEEDED` if it is still open at a deadline.
+pub(super) struct DeadlineBody {
     /// `None` once the deadline has ended it.
     body: Option<Body>,
     deadline: Instant,
-    /// Set only when the reply has to wait, which a unary one never does.
-    alarm: Option<Pin<Box<Sleep>>>,
+    /// Created only when the body first has to wait, so that unary calls need no timer.
+    timer: Option<Pin<Box<Sleep>>>,
 }
 
-impl Limited {
+impl DeadlineBody {
     pub fn new(body: Body, deadline: Instant) -> Self {
         Self {
             body: Some(body),
             deadline,
-            alarm: None,
+            timer: None,
         }
     }
 }
 
-impl hyper::body::Body for Limited {
+impl hyper::body::Body for DeadlineBody {
     type Data = Bytes;
     type Error = Status;
 
     fn poll_frame(
         self: Pin<&mut Self>,
-        task: &mut Context<'_>,
+        context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
         let Self {
             body,
             deadline,
-            alarm,
+            timer,
         } = self.get_mut();
         let Some(messages) = body else {
             return Poll::Ready(None);
         };
         if Instant::now() < *deadline {
-            let polled = Pin::new(messages).poll_frame(task);
-            let mut is_early = || {
-                alarm
-                    .get_or_insert_with(|| Box::pin(sleep_until(*deadline)))
-                    .as_mut()
-                    .poll(task)
-                    .is_pending()
-            };
-            if polled.is_ready() || is_early() {
+            let polled = Pin::new(messages).poll_frame(context);
+            if polled.is_ready() {
                 return polled;
+            }
+            let timer = timer.get_or_insert_with(|| Box::pin(sleep_until(*deadline)));
+            if timer.as_mut().poll(context).is_pending() {
+                return Poll::Pending;
             }
         }
         *body = None;

@@ -1,5 +1,7 @@
-//! gRPC's standard health service. tonic's refuses to watch a name that it does not know, where the
-//! protocol asks for `SERVICE_UNKNOWN`.
+//! gRPC's standard health service.
+//!
+//! tonic's own implementation refuses to watch an unknown service, where the protocol asks for
+//! `SERVICE_UNKNOWN`.
 
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, stream};
@@ -14,9 +16,10 @@ use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse, health_server};
 
 use crate::errors;
 
-/// Whether the server is serving.
+/// Reports the same status for every service: whether the server is serving.
 pub(super) struct Health(pub watch::Receiver<bool>);
 
+/// The empty name stands for the whole server.
 fn is_known(request: &Request<HealthCheckRequest>) -> bool {
     let known = [
         "",

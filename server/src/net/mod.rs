@@ -1,7 +1,8 @@
-//! From a socket to a call: accepting within the limits, TLS, HTTP and routing.
+//! Everything between a socket and a gRPC call: accepting connections within the limits, TLS, HTTP
+//! and routing.
 //!
-//! tonic's own server cannot say why it turns a connection away, close one that is not used, or
-//! share a message among streams. So its services run on hyper directly.
+//! tonic's own server cannot say why it turns a connection away, close an unused one, or share a
+//! message among streams. So its services run directly on hyper.
 
 mod deadline;
 mod health;
@@ -24,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub(crate) use protocols::Protocols;
-pub(crate) use router::Services;
+pub(crate) use router::GrpcServices;
 pub use scrapes::serve_scrapes;
 pub use socket::bind;
 pub(crate) use tls::Certificate;
@@ -35,28 +36,29 @@ use crate::metrics::Metrics;
 use router::Router;
 use socket::accept;
 
-/// How often neglected connections are looked for.
-const PATROL: Duration = Duration::from_secs(1);
-/// Connections over the limit that are being told so. Any more are closed without a word.
-const REFUSALS_AT_ONCE: usize = 64;
-/// How long one of those has to make the call that is refused.
+/// How often the connections are checked for being idle or unread.
+const TIMEOUT_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+/// How many connections over the limit can be told so at once. Any more are closed without an
+/// explanation.
+const MAX_CONCURRENT_REFUSALS: usize = 64;
+/// How long a connection over the limit has to make the call that gets the explanation.
 const REFUSAL_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// All of a server's connections. Dropping it closes them.
+/// Accepts and serves all of a server's connections. Dropping it closes them.
 pub(crate) struct Transport {
     limits: Arc<Limits>,
     metrics: Arc<Metrics>,
     protocols: Arc<Protocols>,
-    services: Arc<Services>,
+    services: Arc<GrpcServices>,
     connections: Vec<Weak<Connection>>,
-    refusals: Arc<Semaphore>,
+    refusal_slots: Arc<Semaphore>,
     tasks: TaskTracker,
 }
 
 impl Transport {
     pub fn new(
         protocols: Protocols,
-        services: Services,
+        services: GrpcServices,
         limits: Arc<Limits>,
         metrics: Arc<Metrics>,
     ) -> Self {
@@ -66,38 +68,41 @@ impl Transport {
             protocols: Arc::new(protocols),
             services: Arc::new(services),
             connections: Vec::new(),
-            refusals: Arc::new(Semaphore::new(REFUSALS_AT_ONCE)),
+            refusal_slots: Arc::new(Semaphore::new(MAX_CONCURRENT_REFUSALS)),
             tasks: TaskTracker::new(),
         }
     }
 
     /// Serves until the shutdown begins, and then until the calls under way have finished.
     pub async fn run(mut self, listener: TcpListener, stopping: CancellationToken) {
-        let mut patrol = interval(PATROL);
-        patrol.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut timeout_checks = interval(TIMEOUT_CHECK_INTERVAL);
+        timeout_checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
                 (socket, peer) = accept(&listener) => self.admit(socket, peer),
-                _ = patrol.tick() => self.close_neglected(),
+                _ = timeout_checks.tick() => self.close_timed_out(),
                 () = stopping.cancelled() => break,
             }
         }
         drop(listener);
-        self.connections().for_each(|connection| connection.drain());
+        for connection in self.connections() {
+            connection.drain();
+        }
         self.tasks.close();
         self.tasks.wait().await;
     }
 
+    /// Starts serving a new connection, or refuses it if it is over a limit.
     fn admit(&mut self, socket: TcpStream, peer: SocketAddr) {
         let connection = Connection::new(
             subscriber(peer.ip()),
             self.protocols.is_trusted_proxy(peer.ip()),
         );
         // A proxy's connections are for many clients, so the limit for one address does not fit them.
-        let counted = (!connection.is_trusted_proxy).then_some(connection.address);
-        match self.limits.connections.take(counted, 1) {
+        let limited_address = (!connection.is_trusted_proxy).then_some(connection.address);
+        match self.limits.connections.take(limited_address, 1) {
             Ok(permit) => {
-                connection.hold(permit);
+                connection.set_permit(permit);
                 self.connections.push(Arc::downgrade(&connection));
                 let router = Router {
                     connection,
@@ -106,31 +111,39 @@ impl Transport {
                 self.tasks
                     .spawn(self.protocols.clone().serve(socket, router));
             }
-            Err(refusal) => {
-                let refusal = tonic::Status::from(refusal);
-                self.metrics.refused(&refusal);
-                tracing::debug!(address = %connection.address, why = refusal.message(), "refused a connection");
-                if let Ok(turn) = self.refusals.clone().try_acquire_owned() {
-                    let router = Router {
-                        connection,
-                        services: Err(refusal),
-                    };
-                    let refusing = timeout(
-                        REFUSAL_TIMEOUT,
-                        self.protocols.clone().serve(socket, router),
-                    );
-                    tokio::spawn(async { (refusing.await, drop(turn)) });
-                }
-            }
+            Err(refusal) => self.refuse(socket, connection, refusal.into()),
         }
     }
 
-    fn close_neglected(&mut self) {
+    /// Serves a connection that is over the limit just long enough to tell its first call why.
+    fn refuse(&self, socket: TcpStream, connection: Arc<Connection>, refusal: tonic::Status) {
+        self.metrics.record_refusal(&refusal);
+        tracing::debug!(address = %connection.address, why = refusal.message(), "refused a connection");
+        let Ok(slot) = self.refusal_slots.clone().try_acquire_owned() else {
+            return;
+        };
+        let router = Router {
+            connection,
+            services: Err(refusal),
+        };
+        let serving = timeout(
+            REFUSAL_TIMEOUT,
+            self.protocols.clone().serve(socket, router),
+        );
+        tokio::spawn(async move {
+            _ = serving.await;
+            drop(slot);
+        });
+    }
+
+    fn close_timed_out(&mut self) {
         self.connections
             .retain(|connection| connection.strong_count() > 0);
-        self.connections()
-            .filter(|connection| connection.is_neglected(&self.limits.config))
-            .for_each(|connection| connection.close());
+        for connection in self.connections() {
+            if connection.has_timed_out(&self.limits.config) {
+                connection.close();
+            }
+        }
     }
 
     fn connections(&self) -> impl Iterator<Item = Arc<Connection>> {
@@ -140,6 +153,8 @@ impl Transport {
 
 impl Drop for Transport {
     fn drop(&mut self) {
-        self.connections().for_each(|connection| connection.close());
+        for connection in self.connections() {
+            connection.close();
+        }
     }
 }

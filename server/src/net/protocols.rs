@@ -1,4 +1,5 @@
-//! What the port speaks, and one connection from its handshake to its end.
+//! Serves one connection, from its TLS handshake to its end, with the protocols that the port is
+//! set up for.
 
 use std::future::poll_fn;
 use std::net::IpAddr;
@@ -22,54 +23,56 @@ use tokio_rustls::server::TlsStream;
 use tokio_util::either::Either;
 use tonic::body::Body;
 
-use super::router::{Routed, Router};
+use super::router::{ResponseFuture, Router};
 use super::tls::Certificate;
-use super::web::Web;
+use super::web::GrpcWeb;
 use crate::config::Config;
-use crate::identity::{Connection, Fate};
+use crate::identity::{Connection, Lifecycle};
 
-/// A peer that has vanished loses its feeds within twice this.
-const KEEPALIVE: Duration = Duration::from_secs(20);
-/// The feeds that an address may have by default leave room beside them for moves.
-const STREAMS_PER_CONNECTION: u32 = 1_024;
-/// How long a connection that is to be closed has to take its GOAWAY and finish its calls.
-const FAREWELL: Duration = Duration::from_secs(1);
+/// How often a connection is pinged, and how long it has to answer. A peer that has vanished thus
+/// loses its feeds within twice this time.
+const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(20);
+/// Twice the default limit on feeds for an address, which leaves streams free for moves.
+const MAX_STREAMS_PER_CONNECTION: u32 = 1_024;
+/// How long a connection that is being closed has to receive its GOAWAY and finish its calls.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// What the port speaks.
+/// The port's settings for TLS, HTTP and gRPC-Web, and which peers are proxies.
 pub(crate) struct Protocols {
     tls: Option<TlsAcceptor>,
     http: auto::Builder<TokioExecutor>,
-    web: Option<Arc<Web>>,
-    /// Besides this machine. `None` if the server is behind no proxy.
-    proxies: Option<Vec<IpNet>>,
+    web: Option<Arc<GrpcWeb>>,
+    /// The trusted proxies besides this machine. It is `None` if the server is not behind a proxy,
+    /// and then not even this machine is trusted.
+    trusted_proxies: Option<Vec<IpNet>>,
 }
 
 impl Protocols {
     pub fn new(config: &Config, certificate: Option<Arc<Certificate>>) -> anyhow::Result<Self> {
-        let web = Web::new(&config.web_origin)?.map(Arc::new);
-        let spoken: &[&[u8]] = if web.is_some() {
+        let web = GrpcWeb::new(&config.web_origin)?.map(Arc::new);
+        let alpn_protocols: &[&[u8]] = if web.is_some() {
             &[b"h2", b"http/1.1"]
         } else {
             &[b"h2"]
         };
         let tls = certificate
-            .map(|certificate| certificate.acceptor(spoken))
+            .map(|certificate| certificate.acceptor(alpn_protocols))
             .transpose()?;
         let mut http = auto::Builder::new(TokioExecutor::new());
-        // The timer turns on hyper's bound on reading a request's head.
+        // With a timer, hyper limits how long a request's headers may take to arrive.
         http.http1().timer(TokioTimer::new());
         http.http2()
             .timer(TokioTimer::new())
-            .keep_alive_interval(KEEPALIVE)
-            .keep_alive_timeout(KEEPALIVE)
-            .max_concurrent_streams(STREAMS_PER_CONNECTION)
+            .keep_alive_interval(KEEPALIVE_INTERVAL)
+            .keep_alive_timeout(KEEPALIVE_INTERVAL)
+            .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
             .auto_date_header(false);
         let http = if web.is_some() {
             http
         } else {
             http.http2_only()
         };
-        let proxies = config
+        let trusted_proxies = config
             .client_ip_header
             .is_some()
             .then(|| config.trusted_proxy.clone());
@@ -77,54 +80,57 @@ impl Protocols {
             tls,
             http,
             web,
-            proxies,
+            trusted_proxies,
         })
     }
 
     pub(super) fn is_trusted_proxy(&self, peer: IpAddr) -> bool {
-        let Some(proxies) = &self.proxies else {
+        let Some(proxies) = &self.trusted_proxies else {
             return false;
         };
         let peer = peer.to_canonical();
         peer.is_loopback() || proxies.iter().any(|range| range.contains(&peer))
     }
 
+    /// Serves a connection until the client or the server ends it.
     pub(super) async fn serve(self: Arc<Self>, socket: TcpStream, router: Router) {
         // Without this, a small reply can wait 40 ms for an acknowledgement.
         _ = socket.set_nodelay(true);
         let connection = router.connection.clone();
         let socket = match &self.tls {
-            // Boxed, or every plain connection would carry room for it.
+            // Boxed, so that connections without TLS do not pay for the handshake's memory.
             Some(tls) => match Box::pin(handshake(tls, socket, &connection)).await {
-                Some(secured) => Either::Right(secured),
+                Some(stream) => Either::Right(stream),
                 None => return,
             },
             None => Either::Left(socket),
         };
         let web = self.web.clone();
         let service = hyper::service::service_fn(move |request: Request<Incoming>| {
-            let (request, connection) = (request.map(Body::new), router.connection.clone());
-            let routed = match &web {
-                _ if !is_understood(&request, web.is_some()) => refuse_content_type(),
+            let request = request.map(Body::new);
+            let connection = router.connection.clone();
+            let response = match &web {
+                _ if !is_supported(&request, web.is_some()) => refuse_content_type(),
                 Some(web) => web.route(&router, request),
                 None => router.route(request),
             };
-            let timed =
-                move |frame: Frame<_>| frame.map_data(|bytes| connection.note_message(bytes));
-            routed.map_ok(|response| response.map(|body| body.map_frame(timed)))
+            let track =
+                move |frame: Frame<_>| frame.map_data(|bytes| connection.track_until_sent(bytes));
+            response.map_ok(|response| response.map(|body| body.map_frame(track)))
         });
         let mut serving = pin!(self.http.serve_connection(TokioIo::new(socket), service));
         let mut is_draining = false;
-        let ended = poll_fn(|task| {
-            match connection.fate(task.waker()) {
-                Fate::Closed => return Poll::Ready(None),
-                Fate::Draining if !is_draining => {
+        // This gives `None` if the server closes the connection before it ends by itself.
+        let ended = poll_fn(|context| {
+            match connection.lifecycle(context.waker()) {
+                Lifecycle::Closed => return Poll::Ready(None),
+                Lifecycle::Draining if !is_draining => {
                     is_draining = true;
                     serving.as_mut().graceful_shutdown();
                 }
-                Fate::Open | Fate::Draining => {}
+                Lifecycle::Open | Lifecycle::Draining => {}
             }
-            serving.as_mut().poll(task).map(Some)
+            serving.as_mut().poll(context).map(Some)
         });
         match ended.await {
             Some(Err(error)) => {
@@ -132,17 +138,18 @@ impl Protocols {
             }
             None if !is_draining => {
                 serving.as_mut().graceful_shutdown();
-                // Boxed, or every connection would carry a timer for all of its life.
-                _ = Box::pin(timeout(FAREWELL, serving)).await;
+                // Boxed, so that the timer's memory is not part of every connection for its whole
+                // life.
+                _ = Box::pin(timeout(CLOSE_TIMEOUT, serving)).await;
             }
             Some(Ok(())) | None => {}
         }
     }
 }
 
-/// Whether a request is gRPC with protobuf messages, or on a port that `serves_web`, gRPC-Web or a
-/// browser's question before that.
-fn is_understood(request: &Request<Body>, serves_web: bool) -> bool {
+/// Whether a request is gRPC with protobuf messages. If the port `serves_web`, gRPC-Web and CORS
+/// preflight requests are accepted too.
+fn is_supported(request: &Request<Body>, serves_web: bool) -> bool {
     let header = request
         .headers()
         .get(CONTENT_TYPE)
@@ -158,8 +165,9 @@ fn is_understood(request: &Request<Body>, serves_web: bool) -> bool {
     }
 }
 
-/// A gRPC refusal has the status 200, which any other client would take for success.
-fn refuse_content_type() -> Routed {
+/// Refuses with an HTTP error. A gRPC refusal has the HTTP status 200, which a client that does not
+/// speak gRPC would take for success.
+fn refuse_content_type() -> ResponseFuture {
     let mut response = Response::new(Body::new(
         "This port serves gRPC, as application/grpc.\n".to_owned(),
     ));
@@ -167,20 +175,22 @@ fn refuse_content_type() -> Routed {
     Box::pin(std::future::ready(Ok(response)))
 }
 
+/// Performs the TLS handshake. Returns `None` if it fails, or if the connection is closed
+/// meanwhile.
 async fn handshake(
     tls: &TlsAcceptor,
     socket: TcpStream,
     connection: &Connection,
 ) -> Option<Box<TlsStream<TcpStream>>> {
     let mut accepted = pin!(tls.accept(socket));
-    let secured = poll_fn(|task| match connection.fate(task.waker()) {
-        Fate::Open => accepted.as_mut().poll(task),
-        Fate::Draining | Fate::Closed => {
+    let stream = poll_fn(|context| match connection.lifecycle(context.waker()) {
+        Lifecycle::Open => accepted.as_mut().poll(context),
+        Lifecycle::Draining | Lifecycle::Closed => {
             Poll::Ready(Err(std::io::ErrorKind::ConnectionAborted.into()))
         }
     });
     let failed = |error: &_| tracing::debug!(address = %connection.address, %error, "a TLS handshake failed");
-    secured.await.inspect_err(failed).ok().map(Box::new)
+    stream.await.inspect_err(failed).ok().map(Box::new)
 }
 
 #[cfg(test)]

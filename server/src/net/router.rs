@@ -1,4 +1,4 @@
-//! Takes each request to its service.
+//! Routes each HTTP request to its gRPC service, and enforces the call's deadline.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -22,38 +22,41 @@ use tonic_health::pb::health_server::HealthServer;
 use tower::util::BoxCloneSyncService;
 use tower::{Service as _, ServiceExt};
 
-use super::deadline::{self, Limited};
+use super::deadline::{self, DeadlineBody};
 use super::health::Health;
 use crate::errors;
 use crate::identity::Connection;
 use crate::rpc::Service;
 
-/// Bounds a request whose body never arrives. It does not apply to a stream's messages.
+/// The longest that a call may take to begin its response, even if its request never arrives in
+/// full. It does not limit how long a stream lasts.
 const CALL_TIMEOUT: Duration = Duration::from_secs(60);
 
-pub(super) type Routed = BoxFuture<'static, Result<Response<Body>, Infallible>>;
-type Boxed = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
+pub(super) type ResponseFuture = BoxFuture<'static, Result<Response<Body>, Infallible>>;
+type BoxedService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 
-pub(crate) struct Services {
+/// Every gRPC service on the port. The two that carry moves are kept unboxed, and the others are
+/// found by name.
+pub(crate) struct GrpcServices {
     service: Arc<Service>,
     game: GameServiceServer<Service>,
     world: WorldServiceServer<Service>,
-    others: Vec<(&'static str, Boxed)>,
+    other_services: Vec<(&'static str, BoxedService)>,
 }
 
-fn named<S>(service: S) -> (&'static str, Boxed)
+fn boxed_with_name<S>(service: S) -> (&'static str, BoxedService)
 where
     S: tower::Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>,
     S: NamedService + Clone + Send + Sync + 'static,
 {
-    (S::NAME, Boxed::new(service))
+    (S::NAME, BoxedService::new(service))
 }
 
-impl Services {
+impl GrpcServices {
     pub fn new(service: Arc<Service>, is_serving: watch::Receiver<bool>) -> anyhow::Result<Self> {
         let max_bytes = service.limits.config.max_request_bytes;
-        // tonic's servers have these methods, but no trait for them.
-        macro_rules! reading {
+        // This is a macro because tonic's generated servers have these methods but no common trait.
+        macro_rules! configure {
             ($server:expr) => {
                 $server
                     .accept_compressed(CompressionEncoding::Gzip)
@@ -66,24 +69,26 @@ impl Services {
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };
-        let others = vec![
-            named(reading!(PlayerServiceServer::from_arc(service.clone()))),
-            named(reading!(AdminServiceServer::from_arc(service.clone()))),
-            named(reading!(HealthServer::new(Health(is_serving)))),
-            named(reading!(reflection().build_v1()?)),
-            named(reading!(reflection().build_v1alpha()?)),
+        let other_services = vec![
+            boxed_with_name(configure!(PlayerServiceServer::from_arc(service.clone()))),
+            boxed_with_name(configure!(AdminServiceServer::from_arc(service.clone()))),
+            boxed_with_name(configure!(HealthServer::new(Health(is_serving)))),
+            boxed_with_name(configure!(reflection().build_v1()?)),
+            boxed_with_name(configure!(reflection().build_v1alpha()?)),
         ];
-        let game = reading!(GameServiceServer::from_arc(service.clone()));
-        let world = reading!(WorldServiceServer::from_arc(service.clone()));
+        let game = configure!(GameServiceServer::from_arc(service.clone()));
+        let world = configure!(WorldServiceServer::from_arc(service.clone()));
         Ok(Self {
             service,
             game,
             world,
-            others,
+            other_services,
         })
     }
 
-    fn call(&self, request: Request<Body>) -> Routed {
+    /// Passes a request to the service that its path names. The three long streams bypass tonic's
+    /// generated servers, so that they can share encoded messages.
+    fn call(&self, request: Request<Body>) -> ResponseFuture {
         let path = request.uri().path().trim_start_matches('/');
         match path.split_once('/').unwrap_or_default() {
             (game_service_server::SERVICE_NAME, "Watch") => {
@@ -97,7 +102,7 @@ impl Services {
                 self.service.clone().watch_world(request).map(Ok).boxed()
             }
             (world_service_server::SERVICE_NAME, _) => self.world.clone().call(request),
-            (name, _) => match self.others.iter().find(|(known, _)| *known == name) {
+            (name, _) => match self.other_services.iter().find(|(known, _)| *known == name) {
                 Some((_, service)) => service.clone().oneshot(request).boxed(),
                 None => refuse(Status::unimplemented("this server has no such service")),
             },
@@ -105,16 +110,16 @@ impl Services {
     }
 }
 
-/// One connection's way to the services.
+/// Routes the requests of one connection.
 #[derive(Clone)]
 pub(super) struct Router {
     pub connection: Arc<Connection>,
-    /// A connection over the limit gets only the refusal.
-    pub services: Result<Arc<Services>, Status>,
+    /// An error for a connection that is over the limit, whose calls all get that error.
+    pub services: Result<Arc<GrpcServices>, Status>,
 }
 
 impl Router {
-    pub fn route(&self, mut request: Request<Body>) -> Routed {
+    pub fn route(&self, mut request: Request<Body>) -> ResponseFuture {
         let services = match &self.services {
             Ok(services) => services,
             Err(refusal) => {
@@ -122,37 +127,43 @@ impl Router {
                 return refuse(refusal.clone());
             }
         };
-        self.connection.note_call();
+        self.connection.record_call();
         request.extensions_mut().insert(self.connection.clone());
-        let own_timeout = match deadline::timeout(request.headers()) {
-            Ok(own_timeout) => own_timeout,
+        let client_timeout = match deadline::client_timeout(request.headers()) {
+            Ok(client_timeout) => client_timeout,
             Err(refusal) => return refuse(refusal),
         };
-        let deadline = own_timeout.and_then(|own| Instant::now().checked_add(own));
-        let patience = own_timeout.map_or(CALL_TIMEOUT, |own| own.min(CALL_TIMEOUT));
-        let (services, answered) = (services.clone(), timeout(patience, services.call(request)));
-        Box::pin(answered.map(move |answered| {
+        let deadline = client_timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let time_limit = client_timeout.map_or(CALL_TIMEOUT, |timeout| timeout.min(CALL_TIMEOUT));
+        let call = timeout(time_limit, services.call(request));
+        let services = services.clone();
+        Box::pin(call.map(move |result| {
             let Service {
                 limits, metrics, ..
             } = &*services.service;
-            let refusal = match (answered, deadline) {
-                (Ok(Ok(response)), _) if is_too_large(&response) => {
+            let refusal = match result {
+                Ok(Ok(response)) if is_too_large(&response) => {
                     errors::too_large(limits.config.max_request_bytes)
                 }
-                (Ok(Ok(response)), None) => return Ok(response),
-                (Ok(Ok(response)), Some(at)) => {
-                    return Ok(response.map(|body| Body::new(Limited::new(body, at))));
-                }
-                (Err(_), _) if patience < CALL_TIMEOUT => errors::past_deadline(),
-                (Err(_), _) => errors::too_slow(CALL_TIMEOUT),
+                Ok(Ok(response)) => return Ok(with_deadline(response, deadline)),
+                Err(_) if time_limit < CALL_TIMEOUT => errors::past_deadline(),
+                Err(_) => errors::too_slow(CALL_TIMEOUT),
             };
-            metrics.refused(&refusal);
+            metrics.record_refusal(&refusal);
             Ok(refusal.into_http())
         }))
     }
 }
 
-fn refuse(status: Status) -> Routed {
+/// Makes a response's stream of messages end at the client's deadline, if there is one.
+fn with_deadline(response: Response<Body>, deadline: Option<Instant>) -> Response<Body> {
+    match deadline {
+        Some(deadline) => response.map(|body| Body::new(DeadlineBody::new(body, deadline))),
+        None => response,
+    }
+}
+
+fn refuse(status: Status) -> ResponseFuture {
     Box::pin(std::future::ready(Ok(status.into_http())))
 }
 

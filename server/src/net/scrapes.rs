@@ -1,4 +1,4 @@
-//! The port that serves metrics.
+//! The HTTP port that serves `/metrics` and `/healthz`.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -12,11 +12,12 @@ use tokio::task::JoinSet;
 use super::socket::accept;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-const PLAIN: &str = "text/plain; charset=utf-8";
-const SCRAPES_AT_ONCE: usize = 8;
+const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
+const MAX_CONCURRENT_SCRAPES: usize = 8;
 const SCRAPE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Answers scrapes and checks of health until it is dropped.
+/// Serves `/metrics` with the text from `render`, and `/healthz` by `is_healthy`, until the future
+/// is dropped.
 pub async fn serve_scrapes(
     listener: TcpListener,
     render: impl Fn() -> String + Clone + Send + 'static,
@@ -24,23 +25,24 @@ pub async fn serve_scrapes(
 ) {
     let mut scrapes = JoinSet::new();
     loop {
-        if scrapes.len() >= SCRAPES_AT_ONCE {
+        if scrapes.len() >= MAX_CONCURRENT_SCRAPES {
             scrapes.join_next().await;
         }
         let (socket, _) = accept(&listener).await;
-        let (render, is_healthy) = (render.clone(), is_healthy.clone());
+        let render = render.clone();
+        let is_healthy = is_healthy.clone();
         let service = hyper::service::service_fn(move |request| {
-            let (status, format, body) = match request.uri().path() {
+            let (status, content_type, body) = match request.uri().path() {
                 "/metrics" => (StatusCode::OK, OPEN_METRICS, render()),
-                "/healthz" if is_healthy() => (StatusCode::OK, PLAIN, "ok\n".to_owned()),
+                "/healthz" if is_healthy() => (StatusCode::OK, PLAIN_TEXT, "ok\n".to_owned()),
                 "/healthz" => (
                     StatusCode::SERVICE_UNAVAILABLE,
-                    PLAIN,
+                    PLAIN_TEXT,
                     "not serving\n".to_owned(),
                 ),
                 _ => (
                     StatusCode::NOT_FOUND,
-                    PLAIN,
+                    PLAIN_TEXT,
                     "there are /metrics and /healthz\n".to_owned(),
                 ),
             };
@@ -48,7 +50,7 @@ pub async fn serve_scrapes(
             *response.status_mut() = status;
             response.headers_mut().insert(
                 header::CONTENT_TYPE,
-                header::HeaderValue::from_static(format),
+                header::HeaderValue::from_static(content_type),
             );
             std::future::ready(Ok::<_, Infallible>(response))
         });

@@ -1,4 +1,4 @@
-//! Listening and accepting.
+//! Opens listening sockets, and accepts connections from them.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -7,12 +7,14 @@ use anyhow::Context as _;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::sleep;
 
-/// Connections that wait to be accepted, as when everyone returns after a restart.
-const BACKLOG: u32 = 4_096;
-/// Running out of file descriptors fails every accept at once, so it must not be retried at once.
+/// How many connections may wait to be accepted. It is large because all clients return at once
+/// after a restart.
+const LISTEN_BACKLOG: u32 = 4_096;
+/// The pause after a failed accept. Without file descriptors every accept fails at once, so
+/// retrying without a pause would spin.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 
-/// Listens, with room for a crowd that arrives at once.
+/// Listens on `address`, with a backlog for many clients that connect at once.
 pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
     let listen = || {
         let socket = if address.is_ipv4() {
@@ -23,12 +25,13 @@ pub fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
         // On Windows this would let two servers share a port.
         socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
-        socket.listen(BACKLOG)
+        socket.listen(LISTEN_BACKLOG)
     };
     listen().with_context(|| format!("cannot listen on {address}"))
 }
 
-/// Waits out any failure, which is never the listener's own.
+/// Accepts the next connection. It retries after an error, because errors are temporary and never
+/// mean that the listener is broken.
 pub(super) async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
     loop {
         match listener.accept().await {

@@ -1,4 +1,4 @@
-//! The server's certificate, which can be read again while it runs.
+//! The server's TLS certificate, which can be reloaded while the server runs.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,11 +15,13 @@ use sweepers_limits::read_small_file;
 use tokio_rustls::TlsAcceptor;
 use x509_cert::der::Decode;
 
-use crate::crypto::provider;
+use crate::util::crypto::provider;
 
-/// Renewal is usually automatic and earlier than this, so it has probably failed.
-const EXPIRES_SOON: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+/// A certificate that expires within this time is warned about. Automatic renewal usually happens
+/// earlier, so it has probably failed.
+const EXPIRY_WARNING_PERIOD: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
+/// A certificate chain and its key, with the files that they were read from.
 #[derive(Debug)]
 pub(crate) struct Certificate {
     chain_file: PathBuf,
@@ -29,7 +31,7 @@ pub(crate) struct Certificate {
 
 impl Certificate {
     pub fn read(chain_file: &Path, key_file: &Path) -> anyhow::Result<Self> {
-        let current = RwLock::new(read(chain_file, key_file)?);
+        let current = RwLock::new(read_certified_key(chain_file, key_file)?);
         Ok(Self {
             chain_file: chain_file.to_owned(),
             key_file: key_file.to_owned(),
@@ -37,23 +39,24 @@ impl Certificate {
         })
     }
 
-    /// New connections get what the files now hold. After an error they get what they did before.
+    /// Reads the files again, for new connections. After an error, the previous certificate stays
+    /// in use.
     pub fn reload(&self) -> anyhow::Result<()> {
-        *self.current.write() = read(&self.chain_file, &self.key_file)?;
+        *self.current.write() = read_certified_key(&self.chain_file, &self.key_file)?;
         self.warn_of_expiry();
         Ok(())
     }
 
     pub fn expiry(&self) -> Option<SystemTime> {
-        let own = x509_cert::Certificate::from_der(self.current.read().cert.first()?).ok()?;
-        Some(own.tbs_certificate.validity.not_after.to_system_time())
+        let leaf = x509_cert::Certificate::from_der(self.current.read().cert.first()?).ok()?;
+        Some(leaf.tbs_certificate.validity.not_after.to_system_time())
     }
 
     pub fn warn_of_expiry(&self) {
         let Some(end) = self.expiry() else { return };
         let expiry = humantime::format_rfc3339_seconds(end);
         match end.duration_since(SystemTime::now()) {
-            Ok(left) if left > EXPIRES_SOON => {}
+            Ok(left) if left > EXPIRY_WARNING_PERIOD => {}
             Ok(_) => {
                 tracing::warn!(%expiry, "the TLS certificate expires soon; renew it, and send SIGHUP")
             }
@@ -63,7 +66,8 @@ impl Certificate {
         }
     }
 
-    /// `protocols` are their names in ALPN, the preferred one first.
+    /// Makes an acceptor that always uses the current certificate. `protocols` are the names to
+    /// offer in ALPN, the preferred one first.
     pub(super) fn acceptor(self: Arc<Self>, protocols: &[&[u8]]) -> anyhow::Result<TlsAcceptor> {
         let mut config = ServerConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()?
@@ -80,20 +84,23 @@ impl ResolvesServerCert for Certificate {
     }
 }
 
-fn read(chain_file: &Path, key_file: &Path) -> anyhow::Result<Arc<CertifiedKey>> {
-    let read_chain = || {
-        anyhow::Ok(
-            CertificateDer::pem_slice_iter(&read_small_file(chain_file)?)
-                .collect::<Result<_, _>>()?,
-        )
-    };
-    let read_key = || anyhow::Ok(PrivateKeyDer::from_pem_slice(&read_small_file(key_file)?)?);
-    let chain = read_chain()
+fn read_certified_key(chain_file: &Path, key_file: &Path) -> anyhow::Result<Arc<CertifiedKey>> {
+    let chain = read_chain(chain_file)
         .with_context(|| format!("cannot read a certificate from {}", chain_file.display()))?;
-    let key = read_key()
+    let key = read_key(key_file)
         .with_context(|| format!("cannot read a private key from {}", key_file.display()))?;
     let certified = CertifiedKey::from_der(chain, key, &provider());
     certified
         .map(Arc::new)
         .context("cannot use the TLS certificate and key")
+}
+
+fn read_chain(file: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
+    let pem = read_small_file(file)?;
+    Ok(CertificateDer::pem_slice_iter(&pem).collect::<Result<_, _>>()?)
+}
+
+fn read_key(file: &Path) -> anyhow::Result<PrivateKeyDer<'static>> {
+    let pem = read_small_file(file)?;
+    Ok(PrivateKeyDer::from_pem_slice(&pem)?)
 }

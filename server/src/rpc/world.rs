@@ -1,27 +1,37 @@
-//! `WorldService`. Each call is checked here, and goes to the node that has the world.
+//! `WorldService`. Each call is admitted on the node that receives it, and handled on the node that
+//! owns the world.
 
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use sweepers_api::pb::{self, *};
-use sweepers_game::PlayerName;
 use sweepers_game::world::{Claim, Spot};
+use sweepers_game::{Identity, PlayerName};
+use tonic::body::Body;
 use tonic::{Request, Status};
 
-use super::fields::{charge_list, player_name, request_id};
-use super::streams::Streamed;
-use super::{Forward, Service};
-use crate::encoded::Encoded;
+use super::Service;
+use super::shared::dispatch::{Forward, grpc_service};
+use super::shared::fields::{charge_list, player_name, request_id};
+use super::shared::streams::EncodedStream;
 use crate::errors;
-use crate::heartbeats::with_heartbeats;
 use crate::identity::Caller;
 use crate::limits::INDEXED_ROW_BYTES;
+use crate::wire::encoded::Encoded;
+use crate::wire::heartbeats::with_heartbeats;
 
-/// A map counts as a list, and as one more snapshot for each so many sectors.
-const MAPPED_PER_SNAPSHOT: u64 = 256;
+/// A map is charged as one list, plus one snapshot for each this many sectors.
+const SECTORS_PER_SNAPSHOT: u64 = 256;
 
-pub(super) trait HandleInWorld<Reply>: Forward<Reply> {
-    /// Runs on the node that was called.
+grpc_service!(world_service_server::WorldService {
+    fn join_world(JoinWorldRequest) -> JoinWorldResponse = handle_in_world;
+    fn dig(DigRequest) -> DigResponse = handle_in_world;
+    fn get_world_map(GetWorldMapRequest) -> GetWorldMapResponse = handle_in_world;
+});
+
+/// The handler of a request about the world. It runs on the node that owns the world.
+trait HandleInWorld<Reply>: Forward<Reply> {
+    /// Runs once on the node that received the call, before any forwarding or retry.
     fn prepare(_: &mut Caller) {}
 
     fn handle(
@@ -32,7 +42,17 @@ pub(super) trait HandleInWorld<Reply>: Forward<Reply> {
 }
 
 impl Service {
-    pub(super) async fn in_world<R: HandleInWorld<Reply>, Reply>(
+    /// The router calls this streaming method directly. `shared::streams` says why.
+    pub async fn watch_world(
+        self: Arc<Self>,
+        request: hyper::Request<Body>,
+    ) -> hyper::Response<Body> {
+        let dispatch = |request: Request<WatchWorldRequest>| self.handle_in_world(request);
+        self.serve_stream("watch_world", request, dispatch).await
+    }
+
+    /// Admits a call and runs its handler on the node that owns the world.
+    async fn handle_in_world<R: HandleInWorld<Reply>, Reply>(
         &self,
         request: Request<R>,
     ) -> Result<Reply, Status> {
@@ -53,18 +73,13 @@ impl Service {
                 None => Box::pin(message.clone().handle(self, caller.clone())),
             }
         };
-        Box::pin(cluster.route(
-            &self.world.name,
-            &caller.peer,
-            || self.world.is_here(),
-            call,
-        ))
-        .await
+        let is_here = || self.world.is_here();
+        Box::pin(cluster.route(&self.world.name, &caller.peer, is_here, call)).await
     }
 }
 
 impl HandleInWorld<JoinWorldResponse> for JoinWorldRequest {
-    /// So that a second try, after a hand-over, is for the same digger.
+    /// Issues a new player's token early, so that a retry after a hand-over joins the same digger.
     fn prepare(caller: &mut Caller) {
         caller.token_or_new();
     }
@@ -74,40 +89,42 @@ impl HandleInWorld<JoinWorldResponse> for JoinWorldRequest {
         service: &Service,
         mut caller: Caller,
     ) -> Result<JoinWorldResponse, Status> {
-        let (token, who, address) = (caller.token_or_new(), caller.who()?, caller.peer.address);
+        let token = caller.token_or_new();
+        let who = caller.who()?;
+        let address = caller.peer.address;
         service.limits.joins.take(address, 1)?;
         service.limits.storage.check(address)?;
         service.limits.storage.charge(address, INDEXED_ROW_BYTES);
         service.guests.remember(who).await?;
         let name = match player_name(&self.name)? {
             Some(name) => name,
-            None => {
-                let known = service.store.players().player(who).await?.profile;
-                let made_up = || {
-                    PlayerName::new(&format!(
-                        "digger-{}",
-                        String::from_iter(known.tag.chars().take(4))
-                    ))
-                };
-                PlayerName::new(&known.name)
-                    .or_else(|_| made_up())
-                    .map_err(errors::invalid)?
-            }
+            None => default_name(service, who).await?,
         };
+        let joined = service.world.join(who, &name, self.bot, address).await?;
         Ok(JoinWorldResponse {
             token: token.reveal(),
-            ..service.world.join(who, &name, self.bot, address).await?
+            ..joined
         })
     }
 }
 
-fn claim(&DigMove { kind, x, y }: &DigMove) -> Result<(Claim, Spot), Status> {
-    let claim = match DigKind::try_from(kind)
-        .map_err(|error| errors::unknown_value("kind of move", error))?
-    {
+/// The name of a digger who gave none: the one in their profile, or else one made from their tag.
+async fn default_name(service: &Service, who: Identity) -> Result<PlayerName, Status> {
+    let profile = service.store.players().player(who).await?.profile;
+    if let Ok(name) = PlayerName::new(&profile.name) {
+        return Ok(name);
+    }
+    let tag_start: String = profile.tag.chars().take(4).collect();
+    PlayerName::new(&format!("digger-{tag_start}")).map_err(errors::invalid)
+}
+
+fn parse_move(&DigMove { kind, x, y }: &DigMove) -> Result<(Claim, Spot), Status> {
+    let kind =
+        DigKind::try_from(kind).map_err(|error| errors::unknown_value("kind of move", error))?;
+    let claim = match kind {
         DigKind::Flag => Claim::Flag,
         DigKind::Chord => Claim::Chord,
-        _ => Claim::Open,
+        DigKind::Unspecified | DigKind::Open => Claim::Open,
     };
     let spot = Spot { x, y };
     if spot.exists() {
@@ -129,43 +146,46 @@ impl HandleInWorld<DigResponse> for DigRequest {
         let moves = self
             .moves
             .iter()
-            .map(claim)
+            .map(parse_move)
             .collect::<Result<Arc<_>, _>>()?;
+        let request_id = request_id(self.request_id)?;
         service
             .world
-            .dig(
-                who,
-                moves,
-                request_id(self.request_id)?,
-                caller.peer.address,
-            )
+            .dig(who, moves, request_id, caller.peer.address)
             .await
     }
 }
 
-fn window(window: Option<Window>, most: u32) -> Result<Window, Status> {
-    let fits = |window: &Window| (1..=most.into()).contains(&window.area());
-    window
-        .filter(fits)
-        .ok_or_else(|| errors::invalid(format_args!("the window must have 1 to {most} sectors")))
+/// Requires a window of 1 to `max_sectors` sectors.
+fn checked_window(window: Option<Window>, max_sectors: u32) -> Result<Window, Status> {
+    match window {
+        Some(window) if (1..=max_sectors.into()).contains(&window.area()) => Ok(window),
+        _ => Err(errors::invalid(format_args!(
+            "the window must have 1 to {max_sectors} sectors"
+        ))),
+    }
 }
 
-impl HandleInWorld<Streamed> for WatchWorldRequest {
-    async fn handle(self, service: &Service, caller: Caller) -> Result<Streamed, Status> {
-        let feed = service
-            .world
-            .watch(caller, window(self.window, pb::MAX_WATCHED)?)
-            .await?;
-        let registration = self
-            .heartbeats
-            .then(|| service.heartbeats.register(service.world.name.as_str()));
+impl HandleInWorld<EncodedStream> for WatchWorldRequest {
+    async fn handle(self, service: &Service, caller: Caller) -> Result<EncodedStream, Status> {
+        let window = checked_window(self.window, pb::MAX_WATCHED)?;
+        let feed = service.world.watch(caller, window).await?;
+        let registration = if self.heartbeats {
+            Some(service.heartbeats.register(service.world.name.as_str()))
+        } else {
+            None
+        };
         let to_message = |beat| {
             Encoded::new(&WatchWorldResponse {
                 heartbeat: Some(beat),
                 ..Default::default()
             })
         };
-        Ok(Streamed(with_heartbeats(feed, registration, to_message)))
+        Ok(EncodedStream(with_heartbeats(
+            feed,
+            registration,
+            to_message,
+        )))
     }
 }
 
@@ -175,11 +195,11 @@ impl HandleInWorld<GetWorldMapResponse> for GetWorldMapRequest {
         service: &Service,
         caller: Caller,
     ) -> Result<GetWorldMapResponse, Status> {
-        let window = window(self.window, pb::MAX_MAPPED)?;
+        let window = checked_window(self.window, pb::MAX_MAPPED)?;
         charge_list(service, &caller)?;
         service.limits.snapshots.charge(
             caller.peer.address,
-            (window.area() / MAPPED_PER_SNAPSHOT) as u32,
+            (window.area() / SECTORS_PER_SNAPSHOT) as u32,
         );
         service.world.map(window, caller.peer.address).await
     }

@@ -1,67 +1,78 @@
-//! The server's imports go one way.
+//! Checks that imports between the server's top-level modules go only one way.
 
 use std::fs;
 use std::path::Path;
 
-/// From the top. A module may use only those after it.
+/// The top-level modules, from the highest layer to the lowest. A module may import only those that
+/// come after it.
 const LAYERS: &[&str] = &[
+    // Tests, commands and wiring.
     "simulation",
     "cli",
-    "admin",
     "local_games",
     "server",
-    "maintenance",
+    // From a socket to a handler.
     "net",
     "rpc",
     "cluster",
+    // The actors.
     "world",
     "matchmaking",
     "rooms",
     "actor",
+    // Storage.
     "queries",
     "db",
+    // What all of the above use.
     "config",
     "metrics",
     "identity",
     "limits",
     "online",
-    "heartbeats",
     "wire",
-    "encoded",
-    "backlog",
     "errors",
-    "clock",
-    "crypto",
-    "signal",
-    "logging",
+    "util",
 ];
 
-/// The text of a file, or of every file in a folder.
-fn source(path: &Path) -> String {
-    match fs::read_dir(path) {
-        Ok(entries) => entries
-            .map(|entry| source(&entry.unwrap().path()))
-            .collect(),
-        Err(_) => fs::read_to_string(path).unwrap(),
+/// The module that a name at the crate's root belongs to. `lib.rs` gives some a short path.
+fn resolve_short_path(name: &str) -> &str {
+    match name {
+        "backlog" | "clock" | "crypto" => "util",
+        "encoded" | "heartbeats" => "wire",
+        _ => name,
     }
 }
 
-/// The first word of each path that starts at the crate's root.
-fn roots_used(source: &str) -> Vec<&str> {
-    let paths = source
-        .split("crate::")
-        .skip(1)
-        .flat_map(|rest| match rest.strip_prefix('{') {
-            Some(group) => group.split(';').next().unwrap().split(',').collect(),
-            None => vec![rest],
-        });
-    paths
-        .filter_map(|path| {
-            path.trim()
-                .split(|it: char| !it.is_alphanumeric() && it != '_')
-                .next()
-        })
-        .collect()
+/// The text of a file, or of every file under a folder.
+fn read_source(path: &Path) -> String {
+    if path.is_dir() {
+        let entries = fs::read_dir(path).unwrap();
+        entries
+            .map(|entry| read_source(&entry.unwrap().path()))
+            .collect()
+    } else {
+        fs::read_to_string(path).unwrap()
+    }
+}
+
+/// The top-level modules that `source` names, as in `crate::db::Db` or `crate::{errors, wire}`.
+fn imported_modules(source: &str) -> Vec<&str> {
+    let mut modules = Vec::new();
+    for after_crate in source.split("crate::").skip(1) {
+        match after_crate.strip_prefix('{') {
+            Some(rest) => {
+                let (group, _) = rest.split_once(';').unwrap();
+                modules.extend(group.split(',').map(first_identifier));
+            }
+            None => modules.push(first_identifier(after_crate)),
+        }
+    }
+    modules
+}
+
+fn first_identifier(path: &str) -> &str {
+    let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
+    path.trim().split(is_separator).next().unwrap()
 }
 
 #[test]
@@ -72,11 +83,13 @@ fn no_module_imports_one_above_it() {
         if ["lib", "main"].contains(&module) {
             continue;
         }
-        let place = LAYERS.iter().position(|layer| *layer == module);
-        let allowed =
-            &LAYERS[place.unwrap_or_else(|| panic!("give {module} its place in LAYERS"))..];
-        for used in roots_used(&source(&path)) {
-            assert!(allowed.contains(&used), "{module} uses {used}");
+        let Some(layer) = LAYERS.iter().position(|name| *name == module) else {
+            panic!("give {module} its place in LAYERS");
+        };
+        let allowed = &LAYERS[layer..];
+        for imported in imported_modules(&read_source(&path)) {
+            let imported = resolve_short_path(imported);
+            assert!(allowed.contains(&imported), "{module} uses {imported}");
         }
     }
 }

@@ -1,0 +1,78 @@
+//! The handler of `CreateRoom`.
+
+use std::collections::BTreeSet;
+
+use sweepers_api::pb::{CreateRoomRequest, CreateRoomResponse};
+use sweepers_game::{Layout, Room, RoomKind, RoomName, Source};
+use tonic::Status;
+
+use crate::errors;
+use crate::identity::Caller;
+use crate::limits::snapshot_cost;
+use crate::rooms::make_up_name;
+use crate::rpc::Service;
+use crate::rpc::shared::dispatch::Handle;
+use crate::rpc::shared::fields::{room_options, tag_or_id};
+
+const MAX_INVITED: usize = 1_000;
+
+impl Handle<CreateRoomResponse> for CreateRoomRequest {
+    async fn handle(
+        self,
+        service: &Service,
+        mut caller: Caller,
+    ) -> Result<CreateRoomResponse, Status> {
+        if service.switches.no_new_rooms {
+            return Err(errors::denied(
+                "TURNED_OFF",
+                "this server lets nobody make a room (--no-new-rooms)",
+            ));
+        }
+        let name = if self.room.is_empty() {
+            make_up_name()
+        } else {
+            RoomName::new(&self.room)
+        };
+        let name = name.map_err(errors::invalid)?;
+        let address = caller.peer.address;
+        let source = if self.layout.is_empty() {
+            self.seed.map_or(Source::Random, Source::Seed)
+        } else {
+            // Parsing a layout is work too, so it is charged first, even if it turns out invalid.
+            let cells = self.layout.iter().map(String::len).sum::<usize>() as u32;
+            service
+                .limits
+                .snapshots
+                .take(address, snapshot_cost(cells, 0))?;
+            Source::Layout(Layout::from_rows(&self.layout).map_err(errors::invalid)?)
+        };
+        let token = caller.token_or_new();
+        let options = service
+            .guests
+            .hide_secret_room(&name, room_options(self.settings)?);
+        let room = Room::new(RoomKind::Created(token.identity()), options, source)
+            .map_err(|error| errors::from_rules(&error.into()))?
+            .only_for(invited_players(self.invited_tags)?);
+        service
+            .limits
+            .check_new_room(address, room.settings().size().area())?;
+        service.limits.creations.take(address, 1)?;
+        service.guests.remember(token.identity()).await?;
+        service.rooms.create(&name, &room, address).await?;
+        Ok(CreateRoomResponse {
+            room: name.to_string(),
+            settings: Some(room.settings().into()),
+            token: token.reveal(),
+        })
+    }
+}
+
+/// Validates the tags and full ids of the players that a room is limited to.
+fn invited_players(tags: Vec<String>) -> Result<BTreeSet<String>, Status> {
+    if tags.len() > MAX_INVITED {
+        return Err(errors::invalid(format_args!(
+            "a room invites up to {MAX_INVITED} tags"
+        )));
+    }
+    tags.iter().map(|text| tag_or_id(text)).collect()
+}

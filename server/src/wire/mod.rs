@@ -1,0 +1,13 @@
+//! Builds what the server sends to clients: a room's snapshots and deltas, heartbeats, and their
+//! bytes on the wire.
+//!
+//! A room's messages are built only from what the rules show to a viewer, so they cannot leak a
+//! hidden mine. Nothing here depends on the room's mode.
+
+pub(crate) mod encoded;
+pub(crate) mod heartbeats;
+mod room;
+mod update;
+
+pub(crate) use room::{cell_run, replay_move, settings, snapshot};
+pub(crate) use update::{MAX_DELTA_BYTES, Update, merge};

@@ -1,0 +1,172 @@
+//! Converts a room and its parts to the API's messages.
+
+use sweepers_api::pb;
+use sweepers_game::{
+    Action, CellRun, Line, LineKind, Mark, Millis, Occasion, Played, PlayerId, Room, RoomKind,
+    Seat, Settings, Tile,
+};
+
+/// The whole room as `viewer` sees it at the time `now`. A viewer of `None` is a spectator.
+pub(crate) fn snapshot(
+    room: &Room,
+    name: &str,
+    viewer: Option<PlayerId>,
+    now: Millis,
+) -> pb::Snapshot {
+    pb::Snapshot {
+        version: room.version_for(viewer),
+        room: name.to_owned(),
+        settings: Some(settings(room.settings(), room.kind())),
+        progress: Some(progress(room, now)),
+        rows: room.rows(viewer),
+        players: room.seats().map(|seat| player(room, seat, now)).collect(),
+        you: viewer.map_or(0, PlayerId::get),
+        opened_by: room
+            .openers(viewer)
+            .map(|opener| opener.map_or(0, PlayerId::get))
+            .collect(),
+        log: room.log().map(log_line).collect(),
+        locked: room.is_locked(),
+        next_settings: room.next_settings().map(Into::into),
+    }
+}
+
+pub(crate) fn settings(settings: &Settings, kind: RoomKind) -> pb::Settings {
+    let occasion = match kind {
+        RoomKind::Arranged(Occasion::RatedRace) => pb::Occasion::RatedRace,
+        RoomKind::Arranged(Occasion::Daily(..)) => pb::Occasion::Daily,
+        RoomKind::Lobby | RoomKind::Created(_) => pb::Occasion::Unspecified,
+    };
+    pb::Settings {
+        occasion: occasion.into(),
+        ..settings.into()
+    }
+}
+
+fn time_left(until: Millis, now: Millis) -> u32 {
+    until.saturating_sub(now).try_into().unwrap_or(u32::MAX)
+}
+
+pub(super) fn progress(room: &Room, now: Millis) -> pb::Progress {
+    let stage = room.stage();
+    pb::Progress {
+        stage: stage.number,
+        phase: pb::Phase::from(stage.phase).into(),
+        safe_left: stage.safe_left,
+        lives: stage.lives,
+        elapsed_ms: stage.elapsed(now),
+        countdown_ms: stage
+            .deadline
+            .map_or(0, |deadline| time_left(deadline, now)),
+        unranked: stage
+            .unranked
+            .map_or(pb::Unranked::Unspecified, Into::into)
+            .into(),
+        round: stage.round,
+        winner_ids: stage.winners.iter().map(|player| player.get()).collect(),
+        turn_player_id: stage.turn.map_or(0, PlayerId::get),
+        idle_left_ms: room
+            .idle_deadline()
+            .map_or(0, |deadline| time_left(deadline, now)),
+        moves: stage.moves().unwrap_or(0),
+        clicks: stage.clicks(),
+    }
+}
+
+pub(super) fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
+    pb::Player {
+        id: seat.id.get(),
+        name: seat.name.to_string(),
+        score: seat.score,
+        best: seat.best,
+        out: seat.out,
+        opened: seat.opened,
+        opened_earlier: seat.opened_earlier,
+        host: room.host() == Some(seat.id),
+        away: seat.away_since.is_some(),
+        bot: seat.bot,
+        wait_ms: time_left(seat.waits_until, now),
+        // At least 1, because zero means that the player is not about to forfeit.
+        forfeit_ms: seat.forfeits_at.map_or(0, |at| time_left(at, now).max(1)),
+        banked: seat.banked,
+        wins: seat.wins,
+        safe_left: seat.contest.safe_left,
+        place: seat.contest.finish.map_or(0, |(place, _)| place),
+        finish_ms: seat.contest.finish.map_or(0, |(_, time)| time),
+        faults: seat.contest.faults,
+        side: seat
+            .contest
+            .side
+            .map(|side| Tile::Found(side).to_char())
+            .into_iter()
+            .collect(),
+        bomb_used: seat.contest.bomb_used,
+        ready: seat.contest.ready,
+        ticket: seat.ticket,
+        rating: room.racer(seat.id).map(|racer| pb::RaceRating {
+            before: racer.before.points(),
+            change: racer.change(),
+            provisional: racer.after.unwrap_or(racer.before).is_provisional(),
+        }),
+    }
+}
+
+pub(crate) fn cell_run(run: &CellRun) -> pb::CellRun {
+    pb::CellRun {
+        x: run.x,
+        y: run.y,
+        cells: run.cells.clone(),
+        player_id: run.by.map_or(0, PlayerId::get),
+    }
+}
+
+pub(crate) fn replay_move(played: &Played) -> pb::ReplayMove {
+    let kind = match played.action {
+        Action::Open { .. } => pb::MoveKind::Open,
+        Action::Chord { .. } => pb::MoveKind::Chord,
+        Action::Bomb { .. } => pb::MoveKind::Bomb,
+        Action::Mark { mark, .. } => match mark {
+            Mark::Flag => pb::MoveKind::Flag,
+            Mark::Question => pb::MoveKind::Question,
+            Mark::None => pb::MoveKind::Unflag,
+        },
+        // These are not moves, so a `Played` never holds one.
+        Action::Leave
+        | Action::Restart
+        | Action::Start
+        | Action::Pause(_)
+        | Action::UseHint
+        | Action::Say(_)
+        | Action::Configure(_)
+        | Action::Lock(_)
+        | Action::Remove(_)
+        | Action::PassHost(_)
+        | Action::Ready(_) => pb::MoveKind::Open,
+    };
+    let (x, y) = played.action.cell().unwrap_or_default();
+    pb::ReplayMove {
+        player_id: played.player.get(),
+        kind: kind.into(),
+        x,
+        y,
+    }
+}
+
+pub(super) fn log_line(line: &Line) -> pb::LogLine {
+    let (kind, text) = match &line.kind {
+        LineKind::Chat(text) => (pb::LogKind::Chat, text.as_str()),
+        LineKind::Joined => (pb::LogKind::Joined, ""),
+        LineKind::Left => (pb::LogKind::Left, ""),
+        LineKind::Removed => (pb::LogKind::Removed, ""),
+        LineKind::Mine => (pb::LogKind::Mine, ""),
+        LineKind::Cleared => (pb::LogKind::Cleared, ""),
+        LineKind::Bombed => (pb::LogKind::Bombed, ""),
+        LineKind::Won => (pb::LogKind::Won, ""),
+    };
+    pb::LogLine {
+        kind: kind.into(),
+        player_id: line.player.get(),
+        name: line.name.to_string(),
+        text: text.to_owned(),
+    }
+}
