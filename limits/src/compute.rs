@@ -185,8 +185,8 @@ impl Drop for ComputePool {
     }
 }
 
-/// The right to run one job. Its holder may first fetch the job's input, so that a payer has only one
-/// such input in memory at a time.
+/// The right to run one job. Its holder may first fetch the job's input, so that a payer has only
+/// one such input in memory at a time.
 pub struct Turn {
     pool: Arc<ComputePool>,
     payer: Payer,
@@ -194,7 +194,8 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// Runs `job`, and charges its payer for the CPU time, whether or not anybody waits for the result.
+    /// Runs `job`, and charges its payer for the CPU time, whether or not anybody waits for the
+    /// result.
     ///
     /// The job's budget runs out when this future is dropped, or when the job has taken too long.
     pub async fn run<T: Send + 'static>(

@@ -17,7 +17,8 @@ const MAX_KEYS: usize = 200_000;
 const RETRY_WHEN_TOO_MANY_KEYS: Duration = Duration::from_secs(1);
 /// How often the keys whose allowance is full again are forgotten.
 const PRUNE_INTERVAL: Duration = Duration::from_secs(5);
-/// No single charge takes longer than this to pay off, which keeps the sums of times from overflowing.
+/// No single charge takes longer than this to pay off, which keeps the sums of times from
+/// overflowing.
 const MAX_DEBT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// An allowance that refills. On the command line it is written `RATE/BURST`.

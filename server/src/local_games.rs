@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use crate::identity::Token;
 use crate::queries::{PlayerFile, merge};
 
-/// Copies the games that `source_token` has played in the SQLite file `source` into the file `target`,
-/// as the games of `target_token`. It is safe to repeat, and it blocks.
+/// Copies the games that `source_token` has played in the SQLite file `source` into the file
+/// `target`, as the games of `target_token`. It is safe to repeat. It blocks the calling thread.
 pub fn merge_games(
     source: &Path,
     source_token: &str,

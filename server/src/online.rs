@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use sweepers_api::pb;
 use sweepers_game::{Identity, RoomName};
 
-use crate::clock::unix_ms;
+use crate::util::clock::unix_ms;
 
 /// The client behind one open feed or search that this node serves.
 #[derive(Clone)]

@@ -135,8 +135,8 @@ fn backup(config: &Config, target: &Path) -> anyhow::Result<()> {
     db::backup(source, target).with_context(|| format!("cannot copy {db} to {}", target.display()))
 }
 
-/// Raises the process's limit on open files to fit `--max-connections`. If the system does not allow
-/// that many, it lowers `--max-connections` instead.
+/// Raises the process's limit on open files to fit `--max-connections`. If the system does not
+/// allow that many, it lowers `--max-connections` instead.
 fn fit_open_file_limit(config: &mut Config) {
     let wanted = config
         .limits

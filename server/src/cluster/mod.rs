@@ -222,7 +222,8 @@ impl Cluster {
 
     /// Forgets expired routes, and the links that nothing uses any more.
     pub fn remove_stale_routes(&self) {
-        // Nodes go first, so one whose last route has just expired keeps its connections one more round.
+        // Links are removed before routes, so a link whose last route has just expired keeps its
+        // connections until the next round.
         self.nodes
             .lock()
             .retain(|_, node| Arc::strong_count(node) > 1);

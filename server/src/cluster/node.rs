@@ -97,7 +97,8 @@ impl Node {
         let stream = self
             .forward_on((*connection).clone(), message, token, caller.peer.address)
             .await?;
-        // The closure holds `connection`, so that the stream counts as its user until it is dropped.
+        // The closure holds `connection`, so that the stream counts as its user until it is
+        // dropped.
         Ok(stream
             .map_err(status_for_client)
             .inspect_ok(move |_| _ = &connection))

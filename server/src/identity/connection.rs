@@ -1,4 +1,4 @@
-//! The state of one client connection, shared between the waker that serves it and the handlers of
+//! The state of one client connection, shared between the task that serves it and the handlers of
 //! its calls.
 
 use std::collections::BTreeMap;
@@ -20,6 +20,7 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// memory, because a connection has a limited number of streams.
 const LARGE_MESSAGE_BYTES: usize = 1_024;
 
+/// One accepted connection. Handlers find it in the extensions of their request.
 pub(crate) struct Connection {
     pub address: IpAddr,
     /// Whether it comes from a proxy whose header with the client's address is trusted.
@@ -90,15 +91,18 @@ impl Connection {
         }
     }
 
+    /// Counts one open stream until the result is dropped.
     pub fn in_use(self: &Arc<Self>) -> InUse {
         self.state.lock().open_streams += 1;
         InUse(self.clone())
     }
 
+    /// Closes the connection, with only a moment for its calls to finish.
     pub fn close(&self) {
         self.advance_to(Lifecycle::Closed);
     }
 
+    /// Lets the calls under way finish, and then closes the connection.
     pub fn drain(&self) {
         self.advance_to(Lifecycle::Draining);
     }
@@ -109,7 +113,7 @@ impl Connection {
         state.waker.wake_by_ref();
     }
 
-    /// The current stage of the lifecycle. `waker` is woken when it changes.
+    /// What should happen to the connection now. `waker` is woken when it changes.
     pub fn lifecycle(&self, waker: &Waker) -> Lifecycle {
         let mut state = self.state.lock();
         state.waker.clone_from(waker);

@@ -172,7 +172,8 @@ impl Limits {
         })
     }
 
-    /// Refuses a new room that its creator's address cannot afford, or that the disk has no space for.
+    /// Refuses a new room that its creator's address cannot afford, or that the disk has no space
+    /// for.
     pub fn check_new_room(&self, address: IpAddr, cells: u32) -> Result<(), LimitError> {
         self.storage.check_new_room(address)?;
         self.compute.check(payer(address, cells))

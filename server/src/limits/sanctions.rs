@@ -143,8 +143,8 @@ fn find<'a>(sanctions: &'a HashMap<String, Sanction>, full_id: &str) -> Option<&
         .or_else(|| sanctions.get(tag_of(full_id)))
 }
 
-/// Refuses if there is a sanction that has not ended. The message begins with `summary`, and adds the
-/// sanction's end and the operator's reason.
+/// Refuses if there is a sanction that has not ended. The message begins with `summary`, and adds
+/// the sanction's end and the operator's reason.
 fn enforce(sanction: Option<&Sanction>, error_reason: &str, summary: &str) -> Result<(), Status> {
     let Some(sanction) = sanction else {
         return Ok(());

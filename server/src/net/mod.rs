@@ -98,7 +98,8 @@ impl Transport {
             subscriber(peer.ip()),
             self.protocols.is_trusted_proxy(peer.ip()),
         );
-        // A proxy's connections are for many clients, so the limit for one address does not fit them.
+        // A proxy's connections are for many clients, so the limit for one address does not fit
+        // them.
         let limited_address = (!connection.is_trusted_proxy).then_some(connection.address);
         match self.limits.connections.take(limited_address, 1) {
             Ok(permit) => {
@@ -118,7 +119,11 @@ impl Transport {
     /// Serves a connection that is over the limit just long enough to tell its first call why.
     fn refuse(&self, socket: TcpStream, connection: Arc<Connection>, refusal: tonic::Status) {
         self.metrics.record_refusal(&refusal);
-        tracing::debug!(address = %connection.address, why = refusal.message(), "refused a connection");
+        tracing::debug!(
+            address = %connection.address,
+            why = refusal.message(),
+            "refused a connection"
+        );
         let Ok(slot) = self.refusal_slots.clone().try_acquire_owned() else {
             return;
         };

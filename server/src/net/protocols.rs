@@ -72,10 +72,8 @@ impl Protocols {
         } else {
             http.http2_only()
         };
-        let trusted_proxies = config
-            .client_ip_header
-            .is_some()
-            .then(|| config.trusted_proxy.clone());
+        let is_behind_proxy = config.client_ip_header.is_some();
+        let trusted_proxies = is_behind_proxy.then(|| config.trusted_proxy.clone());
         Ok(Self {
             tls,
             http,
@@ -182,15 +180,20 @@ async fn handshake(
     socket: TcpStream,
     connection: &Connection,
 ) -> Option<Box<TlsStream<TcpStream>>> {
-    let mut accepted = pin!(tls.accept(socket));
-    let stream = poll_fn(|context| match connection.lifecycle(context.waker()) {
-        Lifecycle::Open => accepted.as_mut().poll(context),
+    let mut accepting = pin!(tls.accept(socket));
+    let outcome = poll_fn(|context| match connection.lifecycle(context.waker()) {
+        Lifecycle::Open => accepting.as_mut().poll(context),
         Lifecycle::Draining | Lifecycle::Closed => {
             Poll::Ready(Err(std::io::ErrorKind::ConnectionAborted.into()))
         }
     });
-    let failed = |error: &_| tracing::debug!(address = %connection.address, %error, "a TLS handshake failed");
-    stream.await.inspect_err(failed).ok().map(Box::new)
+    match outcome.await {
+        Ok(stream) => Some(Box::new(stream)),
+        Err(error) => {
+            tracing::debug!(address = %connection.address, %error, "a TLS handshake failed");
+            None
+        }
+    }
 }
 
 #[cfg(test)]

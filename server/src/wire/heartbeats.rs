@@ -40,8 +40,8 @@ pub(crate) struct Registration {
 }
 
 impl Heartbeats {
-    /// Registers a feed of the room, the world or the queue called `owner`. The id begins with that name,
-    /// so that any node of a cluster can route an answer.
+    /// Registers a feed of the room, the world or the queue called `owner`. The id begins with that
+    /// name, so that any node of a cluster can route an answer.
     pub fn register(self: &Arc<Self>, owner: &str) -> Registration {
         let feed_id = format!("{owner}/{}", hex::encode(rand::random::<[u8; 16]>()));
         let last_answer = LastAnswer(Arc::new(Mutex::new(Instant::now())));

@@ -56,6 +56,7 @@ impl SanctionChange<'_> {
         let mut matching = BTreeMap::new();
         for sanction in &sanctions {
             let target = stored_target(sanction);
+            // Either side may be a tag, which is the start of a full id.
             if sanction.kind() == kind && (target.starts_with(&id) || id.starts_with(target)) {
                 matching.insert(target.to_owned(), String::new());
             }
@@ -153,6 +154,7 @@ impl HandleAdmin<BanResponse> for BanRequest {
     }
 
     async fn handle(self, service: &Service, _: Operator) -> Result<BanResponse, Status> {
+        // A request without an address only lists the banned addresses.
         if !self.address.is_empty() {
             let range = parse_range(&self.address).ok_or_else(|| {
                 errors::invalid("that is no IP address, nor a range such as 203.0.113.0/24")

@@ -44,7 +44,8 @@ impl Service {
         if self.cluster.is_none() {
             return self.send_to_local_room(&name, message, caller).await;
         }
-        // The cluster's futures are boxed, so that a single server's calls do not grow by their size.
+        // The cluster's futures are boxed, so that a single server's calls do not grow by their
+        // size.
         let call = |owner| -> BoxFuture<_> {
             match owner {
                 Some(node) => Box::pin(message.clone().forward(self, node, caller.clone())),

@@ -71,10 +71,8 @@ impl RoomCall<'_> {
 impl HandleInRoom<JoinResponse> for JoinRequest {
     async fn handle(self, mut call: RoomCall<'_>) -> Result<JoinResponse, Status> {
         let name = player_name(&self.name)?;
-        call.service
-            .limits
-            .joins
-            .take(call.caller.peer.address, 1)?;
+        let address = call.caller.peer.address;
+        call.service.limits.joins.take(address, 1)?;
         let token = call.caller.token_or_new();
         call.service.guests.remember(token.identity()).await?;
         let join = Command::Join {
@@ -85,7 +83,7 @@ impl HandleInRoom<JoinResponse> for JoinRequest {
         let snapshot = call
             .snapshot_after(RoomRequest::new(&call.caller).with_commands(vec![join]))
             .await?;
-        tracing::debug!(address = %call.caller.peer.address, name = ?self.name.trim(), "a player joined");
+        tracing::debug!(%address, name = ?self.name.trim(), "a player joined");
         Ok(JoinResponse {
             token: token.reveal(),
             snapshot,

@@ -195,7 +195,11 @@ impl Gate {
         if !connection.is_trusted_proxy && metadata.contains_key(header) {
             self.untrusted_proxy_warning.call_once(|| {
                 let address = connection.address;
-                tracing::warn!(%address, header, "a header is ignored; if that is your proxy, give --trusted-proxy");
+                tracing::warn!(
+                    %address,
+                    header,
+                    "a header is ignored; if that is your proxy, give --trusted-proxy"
+                );
             });
         }
         connection.is_trusted_proxy.then_some(header)
