@@ -1,4 +1,4 @@
-//! What the client needs of the server's crate for the games on a player's own machine.
+//! Merges one SQLite file of a player's local games into another, for the client's import.
 
 use std::path::Path;
 
@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use crate::identity::Token;
 use crate::queries::{PlayerFile, merge};
 
-/// Copies the games that `source_token` has played in the SQLite file `source` into the file `target`,
-/// as the games of `target_token`. It is safe to repeat, and it blocks.
+/// Copies the games that `source_token` has played in the SQLite file `source` into the file
+/// `target`, as the games of `target_token`. It is safe to repeat. It blocks the calling thread.
 pub fn merge_games(
     source: &Path,
     source_token: &str,
