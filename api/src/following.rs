@@ -4,15 +4,12 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
-use tokio::time::Instant;
-use tonic::{Code, Status};
+use tonic::Status;
 
-use crate::{Client, FeedRequest, retry_delay};
+use crate::{Backoff, Client, FeedRequest};
 
 /// Messages read ahead. When they are not taken, the server merges what follows.
 const READ_AHEAD: usize = 16;
-const FIRST_RETRY: Duration = Duration::from_millis(25);
-const LONGEST_RETRY: Duration = Duration::from_secs(1);
 /// How long to keep reconnecting: as long as a server keeps an absent player's seat.
 const PATIENCE: Duration = Duration::from_secs(60 * 60);
 
@@ -65,14 +62,14 @@ async fn read<M>(
     request: impl FeedRequest<Message = M>,
     events: &mpsc::Sender<Result<Heard<M>, Status>>,
 ) -> Status {
-    let (mut pause, mut failing_since) = (FIRST_RETRY, None);
+    let mut backoff = Backoff::new(PATIENCE);
     loop {
         let mut heard: fn(M) -> Heard<M> = Heard::First;
         let status = match client.open_stream(request.clone()).await {
             Ok(mut stream) => loop {
                 match stream.message().await {
                     Ok(Some(message)) => {
-                        (pause, failing_since) = (FIRST_RETRY, None);
+                        backoff.reset();
                         _ = events.send(Ok(heard(message))).await;
                         heard = Heard::Next;
                     }
@@ -82,20 +79,10 @@ async fn read<M>(
             },
             Err(status) => status,
         };
-        let passing = matches!(
-            status.code(),
-            Code::Unavailable
-                | Code::ResourceExhausted
-                | Code::Unknown
-                | Code::Internal
-                | Code::Cancelled
-        );
-        if !passing || failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
+        let Some(delay) = backoff.next_delay(&status) else {
             return status;
-        }
-        let wait = retry_delay(&status).unwrap_or(pause);
+        };
         _ = events.send(Ok(Heard::Interrupted(status))).await;
-        tokio::time::sleep(wait.clamp(pause, 10 * LONGEST_RETRY)).await;
-        pause = (pause * 2).min(LONGEST_RETRY);
+        tokio::time::sleep(delay).await;
     }
 }

@@ -17,6 +17,7 @@
 //! ```
 
 mod address;
+mod backoff;
 mod call;
 mod client;
 mod codec;
@@ -33,6 +34,7 @@ mod view;
 mod world;
 
 pub use address::{Address, AddressError, DEFAULT_PORT, subscriber};
+pub use backoff::Backoff;
 pub use call::Call;
 pub use client::{CLIENT_HEADER, Client, GATEWAY_HEADER, INVITATION_HEADER};
 pub use fault::ConnectionFault;
