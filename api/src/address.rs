@@ -1,4 +1,4 @@
-//! Where a room is, as people type it.
+//! Parses and prints the address of a server or a room, such as `games.example/friday`.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
@@ -11,10 +11,14 @@ pub const DEFAULT_PORT: u16 = 50_051;
 /// The port of an `https://` address that names none.
 const TLS_PORT: u16 = 443;
 const DEFAULT_HOST: &str = "127.0.0.1";
-/// The endings of names that exist only on a private network, where hardly anybody has a certificate.
-const PRIVATE_ENDINGS: [&str; 5] = [".local", ".lan", ".internal", ".home.arpa", ".localhost"];
+/// Host names with these suffixes exist only on private networks, where hardly anybody has a
+/// certificate, so they do not default to TLS.
+const PRIVATE_SUFFIXES: [&str; 5] = [".local", ".lan", ".internal", ".home.arpa", ".localhost"];
 
-/// `[https://][HOST[:PORT]][/ROOM]`. Several hosts of one cluster are separated by commas.
+/// The address of a server, and optionally of a room on it.
+///
+/// Its form is `[https://][HOST[:PORT]][/ROOM]`. To name several nodes of one cluster, separate
+/// their hosts with commas.
 ///
 /// A public host's name without a port means HTTPS, so that a token never crosses the internet in the
 /// clear by accident. `http://` or a port asks for plain text.
@@ -28,12 +32,12 @@ const PRIVATE_ENDINGS: [&str; 5] = [".local", ".lan", ".internal", ".home.arpa",
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     pub(crate) tls: bool,
-    /// At least one `HOST:PORT`.
+    /// The `HOST:PORT` of each node. There is at least one.
     pub(crate) nodes: Vec<String>,
     room: Option<RoomName>,
 }
 
-/// Why text is no [`Address`].
+/// Why a string could not be parsed as an [`Address`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum AddressError {
@@ -55,7 +59,7 @@ impl Address {
         self.room.as_ref()
     }
 
-    /// Another room on the same server.
+    /// Returns the address of another room on the same server.
     pub fn with_room(&self, room: RoomName) -> Self {
         Self {
             room: Some(room),
@@ -63,13 +67,10 @@ impl Address {
         }
     }
 
-    /// The address without its room.
+    /// The address as text, without its room.
     pub fn server(&self) -> String {
-        format!(
-            "{}{}",
-            if self.tls { "https://" } else { "" },
-            self.nodes.join(",")
-        )
+        let scheme = if self.tls { "https://" } else { "" };
+        format!("{scheme}{}", self.nodes.join(","))
     }
 
     /// Whether calls are encrypted.
@@ -77,7 +78,7 @@ impl Address {
         self.tls
     }
 
-    /// The first server's host, without the brackets of an IPv6 address, and its port.
+    /// The first node's host and port. An IPv6 address comes without its brackets.
     pub fn host_and_port(&self) -> (&str, u16) {
         let (host, port) = self.nodes[0].rsplit_once(':').unwrap_or_default();
         (
@@ -86,9 +87,9 @@ impl Address {
         )
     }
 
-    /// The same room and host, at another port and without TLS.
+    /// Returns the address of the same room on the first node's host, at `port` and without TLS.
     pub fn with_port(&self, port: u16) -> Self {
-        let host = self.nodes[0].rsplit_once(':').unwrap_or_default().0;
+        let (host, _) = self.nodes[0].rsplit_once(':').unwrap_or_default();
         Self {
             tls: false,
             nodes: vec![format!("{host}:{port}")],
@@ -97,7 +98,10 @@ impl Address {
     }
 }
 
-/// The address that a server's limits and bans go by. One subscriber usually has a whole IPv6 /64.
+/// Returns the IP address under which a server's limits and bans count a caller.
+///
+/// An IPv6 address is cut to its /64 prefix, since one internet subscriber usually has that whole
+/// range. An IPv4 address stays as it is.
 pub fn subscriber(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
@@ -127,10 +131,10 @@ impl FromStr for Address {
             None => (None, text),
         };
         let (hosts, room) = rest.split_once('/').unwrap_or((&rest, ""));
-        let room = Some(room.trim_end_matches('/'))
-            .filter(|room| !room.is_empty())
-            .map(RoomName::new)
-            .transpose()?;
+        let room = match room.trim_end_matches('/') {
+            "" => None,
+            name => Some(RoomName::new(name)?),
+        };
         let tls = match asks_for_tls {
             Some(tls) => tls,
             None if hosts.split(',').all(is_bare_public_name) => true,
@@ -139,63 +143,64 @@ impl FromStr for Address {
             }
             None => false,
         };
-        let port = if tls { TLS_PORT } else { DEFAULT_PORT };
-        Ok(Self {
-            tls,
-            nodes: hosts
-                .split(',')
-                .map(|host| node(host, port))
-                .collect::<Result<_, _>>()?,
-            room,
-        })
+        let default_port = if tls { TLS_PORT } else { DEFAULT_PORT };
+        let nodes = hosts
+            .split(',')
+            .map(|node| parse_node(node, default_port))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { tls, nodes, room })
     }
 }
 
-/// Whether `text` is a name on the internet, without a port.
+/// Whether `text` is a host name on the public internet, with no port after it.
 fn is_bare_public_name(text: &str) -> bool {
     let name = text.trim_end_matches('.');
     let Some((_, last_label)) = name.rsplit_once('.') else {
         return false;
     };
     let is_ipv4 = last_label.bytes().all(|byte| byte.is_ascii_digit());
-    let is_private = PRIVATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    let is_private = PRIVATE_SUFFIXES.iter().any(|suffix| name.ends_with(suffix));
     !(name.contains(':') || is_ipv4 || is_private)
 }
 
-fn node(text: &str, default_port: u16) -> Result<String, AddressError> {
-    let as_ipv6 = |text: &str| {
-        text.trim_start_matches('[')
-            .trim_end_matches(']')
-            .parse::<Ipv6Addr>()
-            .ok()
-    };
+/// Parses `[HOST][:PORT]`, and returns it as `HOST:PORT` with the defaults filled in.
+fn parse_node(text: &str, default_port: u16) -> Result<String, AddressError> {
     let (host, port) = match text.rsplit_once(':') {
-        Some((host, port)) if as_ipv6(text).is_none() => (
-            host,
-            port.parse()
-                .ok()
-                .filter(|&port| port != 0)
-                .ok_or_else(|| AddressError::Port(port.into()))?,
-        ),
+        // The last colon of a bare IPv6 address does not start a port.
+        Some((host, port)) if parse_ipv6(text).is_none() => (host, parse_port(port)?),
         _ => (text, default_port),
     };
-    match as_ipv6(host) {
+    let is_name_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
+    match parse_ipv6(host) {
         Some(ip) => Ok(format!("[{ip}]:{port}")),
         None if host.is_empty() => Ok(format!("{DEFAULT_HOST}:{port}")),
-        None if host
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte)) =>
-        {
-            Ok(format!("{host}:{port}"))
-        }
+        None if host.bytes().all(is_name_byte) => Ok(format!("{host}:{port}")),
         None => Err(AddressError::Host(host.into())),
     }
+}
+
+fn parse_port(text: &str) -> Result<u16, AddressError> {
+    match text.parse() {
+        Ok(0) | Err(_) => Err(AddressError::Port(text.into())),
+        Ok(port) => Ok(port),
+    }
+}
+
+/// Parses an IPv6 address, with or without brackets.
+fn parse_ipv6(text: &str) -> Option<Ipv6Addr> {
+    text.trim_start_matches('[')
+        .trim_end_matches(']')
+        .parse()
+        .ok()
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.server())?;
-        self.room.iter().try_for_each(|room| write!(f, "/{room}"))
+        if let Some(room) = &self.room {
+            write!(f, "/{room}")?;
+        }
+        Ok(())
     }
 }
 
@@ -204,8 +209,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn what_is_left_out_is_filled_in() {
-        for (typed, meant) in [
+    fn a_missing_host_or_port_gets_its_default() {
+        for (typed, expected) in [
             ("", "127.0.0.1:50051"),
             ("/Friday/", "127.0.0.1:50051/friday"),
             (":7000", "127.0.0.1:7000"),
@@ -216,13 +221,13 @@ mod tests {
             ("[::1]:7000/a", "[::1]:7000/a"),
             ("a,b:2/c", "a:50051,b:2/c"),
         ] {
-            assert_eq!(typed.parse::<Address>().unwrap().to_string(), meant);
+            assert_eq!(typed.parse::<Address>().unwrap().to_string(), expected);
         }
     }
 
     #[test]
     fn only_a_bare_public_name_means_https() {
-        for (typed, meant) in [
+        for (typed, expected) in [
             ("games.example", "https://games.example:443"),
             ("games.example./a", "https://games.example.:443/a"),
             ("a.example,b.example", "https://a.example:443,b.example:443"),
@@ -237,8 +242,8 @@ mod tests {
             ("box.home.arpa", "box.home.arpa:50051"),
         ] {
             let address: Address = typed.parse().unwrap();
-            assert_eq!(address.to_string(), meant);
-            assert_eq!(meant.parse(), Ok(address));
+            assert_eq!(address.to_string(), expected);
+            assert_eq!(expected.parse(), Ok(address));
         }
         assert_eq!(
             "a.example,b.example:1".parse::<Address>(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tonic::{Code, Status};
 
-use crate::retry_delay;
+use crate::refusal::retry_delay;
 
 /// The pause after a first failure, if the server named no delay. It doubles with each failure.
 const FIRST_PAUSE: Duration = Duration::from_millis(25);
@@ -110,7 +110,7 @@ mod tests {
     use tokio::time::advance;
 
     use super::*;
-    use crate::refusal;
+    use crate::refusal::refusal;
 
     const LIMIT: Duration = Duration::from_secs(60);
 

@@ -1,4 +1,5 @@
-//! Protobuf with small buffers. tonic's default reserves 8 KiB each way for every stream.
+//! A protobuf codec with small buffers, because tonic's default reserves 8 KiB each way for every
+//! stream. `build.rs` makes the generated clients and servers use it.
 
 use std::marker::PhantomData;
 
@@ -6,9 +7,9 @@ use prost::Message;
 use tonic::codec::BufferSettings;
 use tonic_prost::{ProstDecoder, ProstEncoder};
 
-/// Holds a typical move. Buffers grow for larger messages.
+/// Enough for a typical move. Buffers grow for larger messages.
 const INITIAL_BYTES: usize = 256;
-/// How much of a stream is gathered before it is handed to the connection.
+/// How many bytes of a stream's messages are gathered before they are handed to the connection.
 const YIELD_BYTES: usize = 32 * 1024;
 
 pub(crate) struct Codec<Sent, Received>(PhantomData<(Sent, Received)>);

@@ -1,4 +1,14 @@
-//! The gRPC API of Sweepers: its types, a [`Client`], and the [`View`] that folds a feed.
+//! A Rust client library for Sweepers, multiplayer Minesweeper.
+//!
+//! - [`pb`] has the messages and services that are generated from `proto/`.
+//! - [`Client`] connects to an [`Address`] and sends any of those requests.
+//! - [`Feed`] follows a room, and applies its updates to a [`View`] of the board and the players.
+//! - [`Lookout`] does the same for a part of the endless world, which it keeps in a [`Terrain`].
+//! - Errors are gRPC [`Status`]es. [`reason`] says why the server refused a call, and [`Backoff`]
+//!   says when to try again.
+//!
+//! A *feed* is a stream of updates from the server. It starts with the whole state, and then
+//! sends what changes.
 //!
 //! ```no_run
 //! use sweepers_api::{Client, pb};
@@ -18,50 +28,40 @@
 
 mod address;
 mod backoff;
-mod call;
 mod client;
 mod codec;
-mod connections;
-mod convert;
-mod fault;
-mod feed;
-mod following;
-mod heartbeat;
-mod lookout;
-mod proxy;
+mod reconnect;
 mod refusal;
-mod view;
+mod room;
 mod world;
 
 pub use address::{Address, AddressError, DEFAULT_PORT, subscriber};
 pub use backoff::Backoff;
-pub use call::Call;
-pub use client::{CLIENT_HEADER, Client, GATEWAY_HEADER, INVITATION_HEADER};
-pub use fault::ConnectionFault;
-pub use feed::{Feed, FeedEvent};
-pub use heartbeat::{FeedRequest, LiveStream};
-pub use lookout::{Lookout, Sighting};
+pub use client::{
+    CLIENT_HEADER, Call, Client, ConnectionFault, FeedRequest, GATEWAY_HEADER, INVITATION_HEADER,
+    LiveStream,
+};
 pub use refusal::{printable, reason, refusal, retry_delay};
+pub use room::{Feed, FeedEvent, MalformedFeed, View};
 #[doc(no_inline)]
 pub use tonic::{Code, Status};
-pub use view::{MalformedFeed, View};
-pub use world::{Terrain, TerrainEvent};
+pub use world::{Lookout, Sighting, Terrain, TerrainEvent};
 
-/// The messages and services of `proto/`, which documents them.
+/// The messages and services that are generated from `proto/`, and the limits that go with them.
 #[allow(missing_docs, clippy::large_enum_variant)]
 pub mod pb {
     tonic::include_proto!("sweepers.v1");
 
-    /// The encoded `FileDescriptorSet`, for reflection.
+    /// The encoded `FileDescriptorSet`, for gRPC server reflection.
     pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 
     /// How many characters a player's full id has.
     pub const FULL_ID_LENGTH: usize = 32;
 
-    /// How many characters a player's tag has.
+    /// How many characters a player's tag has. The tag is the start of their full id.
     pub const TAG_LENGTH: usize = 8;
 
-    /// The tag of the player with this full id.
+    /// Returns the tag of the player with this full id, or `""` if the id is too short.
     pub fn tag_of(full_id: &str) -> &str {
         full_id.get(..TAG_LENGTH).unwrap_or_default()
     }
@@ -81,6 +81,6 @@ pub mod pb {
     /// The most sectors in the window of a [`GetWorldMapRequest`].
     pub const MAX_MAPPED: u32 = 16_384;
 
-    /// The high score table of the world.
+    /// The name of the world's high score table.
     pub const WORLD_TABLE: &str = "world";
 }

@@ -1,4 +1,7 @@
-//! The machine-readable part of a refusal, and text that is safe to print.
+//! Builds and reads refusals, the errors with which a server turns a call down.
+//!
+//! Besides its message for people, a refusal has details for programs: a reason, and sometimes a
+//! delay after which to try again.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -9,7 +12,7 @@ use tonic_types::{ErrorDetails, StatusExt};
 /// The `domain` of every `google.rpc.ErrorInfo`.
 const DOMAIN: &str = "sweepers";
 
-/// Makes a refusal as a server sends it: a status with a `google.rpc.ErrorInfo` that holds the
+/// Builds a refusal as a server sends it: a status with a `google.rpc.ErrorInfo` that holds the
 /// reason and, if waiting helps, a `google.rpc.RetryInfo`.
 pub fn refusal(
     code: Code,
@@ -24,10 +27,11 @@ pub fn refusal(
     Status::with_error_details(code, message, details)
 }
 
-/// A refusal's reason, such as `NAME_TAKEN`. `docs/api.md` lists them.
+/// Returns why the server refused a call, such as `NAME_TAKEN`. `docs/api.md` lists the reasons.
+/// An error that did not come from the server has none.
 ///
 /// ```no_run
-/// # async fn sit(mut client: sweepers_api::Client) -> Result<(), sweepers_api::Status> {
+/// # async fn join(mut client: sweepers_api::Client) -> Result<(), sweepers_api::Status> {
 /// if let Err(refusal) = client.join("ann", false).await
 ///     && sweepers_api::reason(&refusal).as_deref() == Some("NAME_TAKEN")
 /// {
@@ -39,12 +43,13 @@ pub fn reason(status: &Status) -> Option<String> {
     status.get_details_error_info().map(|info| info.reason)
 }
 
-/// How long to wait before the same call can succeed.
+/// Returns how long the server asks the caller to wait before repeating the call, if it says.
 pub fn retry_delay(status: &Status) -> Option<Duration> {
     status.get_details_retry_info()?.retry_delay
 }
 
-/// Replaces whatever could move a terminal's cursor or reorder its text.
+/// Makes text from a server safe to print, by replacing each character that could move a
+/// terminal's cursor or reorder its text.
 ///
 /// ```
 /// assert_eq!(sweepers_api::printable("a\x1b[2Jb"), "a\u{fffd}[2Jb");

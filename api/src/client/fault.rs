@@ -1,4 +1,4 @@
-//! Why a call got no answer from its server.
+//! Works out why a call got no answer from its server, so that a program can suggest a fix.
 
 use std::error::Error;
 use std::io;
@@ -7,7 +7,7 @@ use rustls::{CertificateError, InvalidMessage};
 use tokio::time::error::Elapsed;
 use tonic::Status;
 
-use crate::proxy::ProxyError;
+use super::proxy::ProxyError;
 
 /// What went wrong with the connection, when a [`Client`](crate::Client) reports `UNAVAILABLE`
 /// without having heard from the server.
@@ -31,26 +31,31 @@ pub enum ConnectionFault {
 }
 
 impl ConnectionFault {
-    /// The fault behind an error of a [`Client`](crate::Client); `None` for a server's own refusal.
+    /// Returns the fault behind an error from a [`Client`](crate::Client), or `None` if the server
+    /// itself refused the call.
     pub fn of(status: &Status) -> Option<Self> {
         status.source()?.downcast_ref().copied()
     }
 
-    pub(crate) fn diagnose(error: &(dyn Error + 'static), over_tls: bool) -> Self {
+    /// Classifies a transport error by its chain of causes.
+    pub(super) fn diagnose(error: &(dyn Error + 'static), over_tls: bool) -> Self {
         if causes(error).any(|cause| cause.is::<ProxyError>()) {
             return Self::Proxy;
         }
-        if !causes(error).any(|cause| cause.is::<tonic::ConnectError>() || cause.is::<Elapsed>()) {
+        let is_unreachable =
+            causes(error).any(|cause| cause.is::<tonic::ConnectError>() || cause.is::<Elapsed>());
+        if !is_unreachable {
             return Self::Lost { over_tls };
         }
         causes(error)
-            .filter_map(|cause| cause.downcast_ref())
-            .find_map(of_socket)
+            .filter_map(|cause| cause.downcast_ref::<io::Error>())
+            .find_map(diagnose_io_error)
             .unwrap_or(Self::Unreachable)
     }
 }
 
-fn of_socket(error: &io::Error) -> Option<ConnectionFault> {
+/// Recognises a refused connection, and the TLS errors that a user can do something about.
+fn diagnose_io_error(error: &io::Error) -> Option<ConnectionFault> {
     if error.kind() == io::ErrorKind::ConnectionRefused {
         return Some(ConnectionFault::Refused);
     }
@@ -72,8 +77,8 @@ fn of_socket(error: &io::Error) -> Option<ConnectionFault> {
     }
 }
 
-/// An error, its source, that one's source, and so on.
-pub(crate) fn causes<'a>(
+/// Iterates over an error, its source, that one's source, and so on.
+pub(super) fn causes<'a>(
     error: &'a (dyn Error + 'static),
 ) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
     std::iter::successors(Some(error), |&error| error.source())

@@ -1,4 +1,7 @@
-//! A stream with heartbeats, by which the client and the server each notice that the other has gone.
+//! A server stream with heartbeats.
+//!
+//! The server sends a heartbeat every few seconds, and the client answers with an `AnswerHeartbeat`
+//! call. That way each side notices when the other has gone, even if the connection still looks open.
 
 use std::time::Duration;
 
@@ -6,11 +9,13 @@ use tokio::task::JoinSet;
 use tokio::time::{interval, timeout};
 use tonic::{Status, Streaming};
 
-use crate::connections::StreamSlot;
+use super::connections::StreamSlot;
+use super::{Call, Client};
+use crate::pb;
 use crate::pb::watch_response::Event;
-use crate::{Call, Client, pb};
 
-/// How long a stream may be silent before its link counts as dead: two heartbeats, and some slack.
+/// How long a stream may be silent before its connection counts as dead. This is two heartbeat
+/// intervals and some slack.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(12);
 
 /// A request for a stream that can have heartbeats.
@@ -18,10 +23,10 @@ pub trait FeedRequest: Call<Reply = Streaming<<Self as FeedRequest>::Message>> {
     /// What the stream carries.
     type Message: Send + 'static;
 
-    /// The same request, asking for heartbeats.
+    /// Returns the same request, but asking for heartbeats.
     fn with_heartbeats(self) -> Self;
 
-    /// The heartbeat, if `message` is one.
+    /// Returns the heartbeat, if `message` is one.
     fn heartbeat(message: &Self::Message) -> Option<&pb::Heartbeat>;
 }
 
@@ -73,30 +78,35 @@ impl FeedRequest for pb::FindMatchRequest {
     }
 }
 
-/// A stream from [`Client::open_stream`]. It answers the server's heartbeats, and keeps them to itself.
+/// A stream from [`Client::open_stream`]. It answers the server's heartbeats, and returns only the
+/// other messages.
 pub struct LiveStream<R: FeedRequest> {
     client: Client,
     stream: Streaming<R::Message>,
-    /// From the latest heartbeat. An older server sends none, and then silence means nothing.
+    /// The id in the latest heartbeat. Until one has arrived, silence is not treated as an error,
+    /// since the server may be one that sends none.
     feed_id: Option<String>,
-    /// Answering has a task of its own, so that a player who is slow to read still counts as present.
-    answering: JoinSet<()>,
+    /// The task that answers heartbeats, which stops when this set is dropped. It is a separate task
+    /// so that a player who is slow to read still counts as present.
+    answer_task: JoinSet<()>,
+    /// Counts this stream against its connection's limit for as long as it is open.
     _slot: StreamSlot,
 }
 
 impl<R: FeedRequest> LiveStream<R> {
-    pub(crate) fn new(client: Client, stream: Streaming<R::Message>, slot: StreamSlot) -> Self {
+    pub(super) fn new(client: Client, stream: Streaming<R::Message>, slot: StreamSlot) -> Self {
         Self {
             client,
             stream,
             feed_id: None,
-            answering: JoinSet::new(),
+            answer_task: JoinSet::new(),
             _slot: slot,
         }
     }
 
-    /// The next message, or `None` after the last. A dead link gives `UNAVAILABLE` within 15 s. Errors
-    /// are as in [`Client::call`].
+    /// Waits for the next message, and returns `None` after the last.
+    ///
+    /// A dead connection gives `UNAVAILABLE` within 15 s. Other errors are as in [`Client::call`].
     pub async fn message(&mut self) -> Result<Option<R::Message>, Status> {
         loop {
             let Some(message) = self.read().await? else {
@@ -108,8 +118,8 @@ impl<R: FeedRequest> LiveStream<R> {
             // The id changes when a cluster moves the feed to another node.
             if self.feed_id.as_ref() != Some(&heartbeat.feed_id) {
                 self.feed_id = Some(heartbeat.feed_id.clone());
-                self.answering = JoinSet::new();
-                self.answering.spawn(keep_answering(
+                self.answer_task = JoinSet::new();
+                self.answer_task.spawn(answer_heartbeats(
                     self.client.clone(),
                     heartbeat.feed_id.clone(),
                 ));
@@ -117,31 +127,32 @@ impl<R: FeedRequest> LiveStream<R> {
         }
     }
 
+    /// Reads the next message of any kind, heartbeats included.
     async fn read(&mut self) -> Result<Option<R::Message>, Status> {
-        let read = if self.feed_id.is_some() {
-            timeout(SILENCE_TIMEOUT, self.stream.message())
-                .await
-                .map_err(|_| {
-                    let server = self.client.address().server();
-                    Status::unavailable(format!(
-                        "{server} has sent nothing for {} s",
-                        SILENCE_TIMEOUT.as_secs()
-                    ))
-                })?
+        let result = if self.feed_id.is_some() {
+            let Ok(result) = timeout(SILENCE_TIMEOUT, self.stream.message()).await else {
+                let server = self.client.address().server();
+                let seconds = SILENCE_TIMEOUT.as_secs();
+                return Err(Status::unavailable(format!(
+                    "{server} has sent nothing for {seconds} s"
+                )));
+            };
+            result
         } else {
             self.stream.message().await
         };
-        read.map_err(|status| self.client.explain(&status))
+        result.map_err(|status| self.client.explain(&status))
     }
 }
 
-async fn keep_answering(client: Client, feed_id: String) {
-    let mut beats = interval(pb::HEARTBEAT_INTERVAL);
-    beats.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+/// Tells the server, once in each heartbeat interval, that the reader of this feed is still there.
+async fn answer_heartbeats(client: Client, feed_id: String) {
+    let mut ticks = interval(pb::HEARTBEAT_INTERVAL);
+    ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     // The server counts the opening of the feed as the first answer.
-    beats.tick().await;
+    ticks.tick().await;
     loop {
-        beats.tick().await;
+        ticks.tick().await;
         if client.is_player_responsive() {
             let answer = client.call(pb::AnswerHeartbeatRequest {
                 feed_id: feed_id.clone(),

@@ -1,4 +1,4 @@
-//! Recognises a proxy that answers in place of the server.
+//! Recognises the error page that a reverse proxy sends when it cannot reach the server.
 
 use std::task::{Context, Poll};
 
@@ -9,21 +9,21 @@ use tonic::codegen::{BoxFuture, Service, StdError};
 use tonic::transport::Channel;
 
 /// The HTTP statuses that gRPC's specification maps to `UNAVAILABLE`.
-const TRY_AGAIN: [StatusCode; 4] = [
+const UNAVAILABLE_STATUSES: [StatusCode; 4] = [
     StatusCode::TOO_MANY_REQUESTS,
     StatusCode::BAD_GATEWAY,
     StatusCode::SERVICE_UNAVAILABLE,
     StatusCode::GATEWAY_TIMEOUT,
 ];
 
-/// A proxy could not pass a call on, as while the server behind it restarts.
+/// A proxy could not forward a call, for example while the server behind it restarts.
 #[derive(Debug, thiserror::Error)]
 #[error("its proxy answered {0}")]
-pub(crate) struct ProxyError(StatusCode);
+pub(super) struct ProxyError(StatusCode);
 
-/// A channel that turns a proxy's error page into a [`ProxyError`]. Left to itself, tonic reads the page
-/// as a gRPC message and reports `INTERNAL`, which nobody retries.
-pub(crate) struct ProxyAwareChannel(pub Channel);
+/// A channel that turns a proxy's error page into a [`ProxyError`]. Otherwise tonic would read the
+/// page as a gRPC message and report `INTERNAL`, where callers expect `UNAVAILABLE` for an outage.
+pub(super) struct ProxyAwareChannel(pub Channel);
 
 impl Service<Request<Body>> for ProxyAwareChannel {
     type Response = Response<Body>;
@@ -38,7 +38,7 @@ impl Service<Request<Body>> for ProxyAwareChannel {
         let sent = self.0.call(request);
         Box::pin(async move {
             let response = sent.await?;
-            if TRY_AGAIN.contains(&response.status())
+            if UNAVAILABLE_STATUSES.contains(&response.status())
                 && !response.headers().contains_key(Status::GRPC_STATUS)
             {
                 return Err(ProxyError(response.status()).into());

@@ -1,10 +1,11 @@
-//! Between the wire's types and the rules'.
+//! Converts between a room's protobuf types and the types of `sweepers_game`.
 
 use sweepers_game::{Mark, Mode, Options, Outcome, Phase, Scoring, Setting, Settings, Unranked};
 
 use crate::pb;
 
-/// Both ways between enums whose variants have the same names. The wire's have more.
+/// Converts both ways between a game enum and the protobuf enum with the same name and variants.
+/// The protobuf one also has `Unspecified`.
 macro_rules! same_variants {
     ($name:ident: $($variant:ident),*) => {
         impl From<$name> for pb::$name {
@@ -16,7 +17,7 @@ macro_rules! same_variants {
         }
 
         impl pb::$name {
-            /// The rules' own value; `None` if it is unspecified.
+            /// Converts to the enum of `sweepers_game`, or returns `None` for `Unspecified`.
             pub fn known(self) -> Option<$name> {
                 match self {
                     $(Self::$variant => Some($name::$variant),)*
@@ -37,6 +38,11 @@ same_variants!(Unranked: Prepared, CustomBoard, Contest, Bot, TooEasy, Hint, Pau
 impl From<Options> for pb::Settings {
     fn from(options: Options) -> Self {
         let is_scored = options.mode.has(Setting::Scoring) || options.scoring != Scoring::default();
+        let scoring = if is_scored {
+            pb::Scoring::from(options.scoring)
+        } else {
+            pb::Scoring::Unspecified
+        };
         Self {
             mode: pb::Mode::from(options.mode).into(),
             width: options.width,
@@ -56,12 +62,7 @@ impl From<Options> for pb::Settings {
             freeze_ms: options.freeze_ms,
             finish_ms: options.finish_ms,
             turn_ms: options.turn_ms,
-            scoring: if is_scored {
-                options.scoring.into()
-            } else {
-                pb::Scoring::Unspecified
-            }
-            .into(),
+            scoring: scoring.into(),
             idle_ms: options.idle_ms,
             starting_area: options.starting_area,
             countdown_ms: options.countdown_ms,
@@ -74,10 +75,11 @@ impl From<Options> for pb::Settings {
 
 impl From<&Settings> for pb::Settings {
     fn from(settings: &Settings) -> Self {
+        let options: Options = **settings;
         Self {
             prepared: settings.is_prepared(),
             countdown_ms: Some(settings.countdown()),
-            ..(**settings).into()
+            ..options.into()
         }
     }
 }

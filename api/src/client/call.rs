@@ -3,12 +3,12 @@
 use tonic::transport::Channel;
 use tonic::{Request, Response, Status, Streaming};
 
+use super::proxy::ProxyAwareChannel;
 use crate::pb::admin_service_client::AdminServiceClient;
 use crate::pb::game_service_client::GameServiceClient;
 use crate::pb::player_service_client::PlayerServiceClient;
 use crate::pb::world_service_client::WorldServiceClient;
 use crate::pb::*;
-use crate::proxy::ProxyAwareChannel;
 
 mod sealed {
     pub trait Sealed {}
@@ -16,20 +16,22 @@ mod sealed {
 
 /// A request that [`Client::call`](crate::Client::call) can send. Only this crate implements it.
 pub trait Call: sealed::Sealed + prost::Message + Clone + 'static {
-    /// What the server answers.
+    /// The server's response, or its stream of responses.
     type Reply: Send;
 
     /// The field that names the room to act in, if the request has one.
     fn room_mut(&mut self) -> Option<&mut String>;
 
-    /// Makes the call, once.
+    /// Makes the call once, with no retries. Prefer [`Client::call`](crate::Client::call).
     fn send(
         channel: Channel,
         request: Request<Self>,
     ) -> impl Future<Output = Result<Self::Reply, Status>> + Send;
 }
 
-macro_rules! calls {
+/// Implements [`Call`] for the requests of one service. Each line is `method(Request) -> Reply;`,
+/// with `, room` after a request that has such a field.
+macro_rules! impl_call {
     ($client:ident { $($method:ident($request:ty $(, $room:ident)?) -> $reply:ty;)* }) => {$(
         impl sealed::Sealed for $request {}
 
@@ -37,17 +39,19 @@ macro_rules! calls {
             type Reply = $reply;
 
             fn room_mut(&mut self) -> Option<&mut String> {
+                // `Some` if the line names a field, and otherwise `None`.
                 None$(.or(Some(&mut self.$room)))?
             }
 
             async fn send(channel: Channel, request: Request<Self>) -> Result<$reply, Status> {
-                $client::new(ProxyAwareChannel(channel)).$method(request).await.map(Response::into_inner)
+                let mut client = $client::new(ProxyAwareChannel(channel));
+                client.$method(request).await.map(Response::into_inner)
             }
         }
     )*};
 }
 
-calls!(GameServiceClient {
+impl_call!(GameServiceClient {
     join(JoinRequest, room) -> JoinResponse;
     open_cell(OpenCellRequest, room) -> OpenCellResponse;
     flag(FlagRequest, room) -> FlagResponse;
@@ -76,7 +80,7 @@ calls!(GameServiceClient {
     release_replays(ReleaseReplaysRequest, room) -> ReleaseReplaysResponse;
 });
 
-calls!(PlayerServiceClient {
+impl_call!(PlayerServiceClient {
     get_profile(GetProfileRequest) -> GetProfileResponse;
     set_name(SetNameRequest) -> SetNameResponse;
     list_ladder(ListLadderRequest) -> ListLadderResponse;
@@ -89,14 +93,14 @@ calls!(PlayerServiceClient {
     forget(ForgetRequest) -> ForgetResponse;
 });
 
-calls!(WorldServiceClient {
+impl_call!(WorldServiceClient {
     join_world(JoinWorldRequest) -> JoinWorldResponse;
     dig(DigRequest) -> DigResponse;
     watch_world(WatchWorldRequest) -> Streaming<WatchWorldResponse>;
     get_world_map(GetWorldMapRequest) -> GetWorldMapResponse;
 });
 
-calls!(AdminServiceClient {
+impl_call!(AdminServiceClient {
     close_room(CloseRoomRequest, room) -> CloseRoomResponse;
     remove_score(RemoveScoreRequest) -> RemoveScoreResponse;
     ban(BanRequest) -> BanResponse;
