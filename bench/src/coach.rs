@@ -1,4 +1,5 @@
-//! A review must come at once, and statistics must not slow down as games are played.
+//! Times the review of an expert game, and checks that a player's statistics stay fast as they play
+//! more games.
 
 use std::path::Path;
 use std::time::Instant;
@@ -10,96 +11,97 @@ use sweepers_core::modes;
 use sweepers_core::replay::Replay;
 use sweepers_game::{Options, Phase, Preset};
 
-use crate::history::start;
+use crate::in_process;
 use crate::platform::nobody;
-use crate::stats::Spread;
+use crate::requests::{create_room, latest_replay_id, open_cell};
+use crate::scaling::Scaling;
+use crate::stats::{Summary, millis};
 
-const REVIEWS: u64 = 31;
+/// How many won games are reviewed.
+const REVIEWS: usize = 31;
+/// How many games the player has in the smaller database.
 const GAMES: u32 = 10_000;
+/// How often the statistics are opened at each size.
 const ROUNDS: u32 = 201;
+/// How many recent wins the statistics of one board list.
+const RECENT_WINS: usize = 100;
 
-/// Plays a solo expert game to its end, guessing where it must, and returns its replay.
-async fn play(client: &Client, no_guess: bool) -> Result<(Replay, bool)> {
-    let (mut client, mut view) = (client.clone(), View::default());
-    let settings = Some(
-        Options {
-            no_guess,
-            lives: 1,
-            ..modes::solo()
-        }
-        .on(Preset::EXPERT)
-        .into(),
-    );
-    client
-        .create(pb::CreateRoomRequest {
-            settings,
-            ..Default::default()
-        })
-        .await?;
+struct FinishedGame {
+    replay: Replay,
+    is_won: bool,
+}
+
+/// Plays a solo expert game to its end, always opening the cell that is least likely to be a mine.
+async fn play_expert(client: &Client, no_guess: bool) -> Result<FinishedGame> {
+    let mut client = client.clone();
+    let options = Options {
+        no_guess,
+        lives: 1,
+        ..modes::solo()
+    }
+    .on(Preset::EXPERT);
+    create_room(&mut client, options).await?;
+    let mut view = View::default();
     view.apply(client.join("", false).await?, 0)?;
     while !view.phase().is_over() {
         let odds = view.position().odds()?;
-        let (x, y) = view.size().xy(odds
+        let (safest, _) = odds
             .iter()
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .context("nothing is hidden")?
-            .0);
-        client
-            .call(pb::OpenCellRequest {
-                x,
-                y,
-                ..Default::default()
-            })
-            .await?;
+            .min_by(|(_, a), (_, b)| a.total_cmp(b))
+            .context("nothing is hidden")?;
+        open_cell(&client, view.size().xy(safest)).await?;
         view.apply(client.look().await?, 0)?;
     }
-    let room = view.room().to_owned();
-    let listed = client
-        .call(pb::ListReplaysRequest {
-            room,
-            ..Default::default()
-        })
-        .await?
-        .replays;
-    let id = &listed.first().context("there is no replay")?.id;
-    Ok((
-        Replay::fetch(&*nobody().platform, &client, id, None).await?,
-        view.phase() == Phase::Cleared,
-    ))
+    let id = latest_replay_id(&client).await?;
+    let replay = Replay::fetch(&*nobody().platform, &client, &id, None).await?;
+    Ok(FinishedGame {
+        replay,
+        is_won: view.phase() == Phase::Cleared,
+    })
 }
 
-/// Milliseconds for a review, and for folding the same replay without one.
-fn time_review(replay: &Replay) -> Result<[f64; 2]> {
+struct ReviewTimings {
+    review_ms: f64,
+    /// The baseline: stepping through the same replay without reviewing it.
+    read_ms: f64,
+}
+
+fn time_review(replay: &Replay) -> Result<ReviewTimings> {
     let began = Instant::now();
     GameReview::of(replay, &Default::default())?;
-    let reviewed = began.elapsed();
+    let review_ms = millis(began.elapsed());
+
+    let began = Instant::now();
     std::hint::black_box(replay.view_after(usize::MAX));
-    Ok([reviewed, began.elapsed() - reviewed].map(|time| time.as_secs_f64() * 1e3))
+    let read_ms = millis(began.elapsed());
+    Ok(ReviewTimings { review_ms, read_ms })
 }
 
-async fn reviews(path: &Path) -> Result<()> {
-    let ((server, client), mut times) = (start(path).await?, Vec::new());
-    while (times.len() as u64) < REVIEWS {
-        if let (replay, true) = play(&client, false).await? {
-            times.push(time_review(&replay)?);
+async fn bench_reviews() -> Result<()> {
+    let (server, client) = in_process::start(Path::new(":memory:")).await?;
+    let mut runs = Vec::new();
+    while runs.len() < REVIEWS {
+        let game = play_expert(&client, false).await?;
+        if game.is_won {
+            runs.push(time_review(&game.replay)?);
         }
     }
-    let [review, fold] = [0, 1].map(|at| times.iter().map(|both| both[at]).collect::<Spread>());
+    let review = Summary::of(&runs, |run| run.review_ms);
+    let read = Summary::of(&runs, |run| run.read_ms);
+    let ratio = review.median / read.median;
     println!("| | Review | Only reading the replay | Ratio |\n|---|---|---|---|");
-    println!(
-        "| An expert win, ms | {review} | {fold} | {:.0} |\n",
-        review.median / fold.median
-    );
+    println!("| An expert win, ms | {review} | {read} | {ratio:.0} |\n");
     server.stop().await;
     Ok(())
 }
 
-/// One game is played, and its row is copied. Returns the player's token.
+/// Makes a database in which one player has this many games, and returns their token. Only one game
+/// is really played, and the others are copies of its row.
 async fn fill(path: &Path, games: u32) -> Result<String> {
-    let (server, client) = start(path).await?;
+    let (server, client) = in_process::start(path).await?;
     let token = "ab".repeat(32);
     let player = client.with_token(Some(token.clone()));
-    play(&player, true).await?;
+    play_expert(&player, true).await?;
     player.call(pb::GetStatisticsRequest::default()).await?;
     server.stop().await;
     rusqlite::Connection::open(path)?.execute_batch(&format!(
@@ -110,50 +112,41 @@ async fn fill(path: &Path, games: u32) -> Result<String> {
     Ok(token)
 }
 
-/// Milliseconds for the two calls that the screen makes.
-async fn open_statistics(player: &Client) -> Result<f64> {
+/// Returns the milliseconds taken by the two calls that the statistics screen makes.
+async fn time_statistics(player: &Client) -> Result<f64> {
     let began = Instant::now();
-    let tallies = player
-        .call(pb::GetStatisticsRequest::default())
-        .await?
-        .tallies;
-    let board = tallies.first().context("nothing was counted")?.board;
+    let overall = player.call(pb::GetStatisticsRequest::default()).await?;
+    let board = overall
+        .tallies
+        .first()
+        .context("nothing was counted")?
+        .board;
+    let of_board = player.call(pb::GetStatisticsRequest { board }).await?;
     ensure!(
-        player
-            .call(pb::GetStatisticsRequest { board })
-            .await?
-            .recent_wins
-            .len()
-            == 100,
+        of_board.recent_wins.len() == RECENT_WINS,
         "games are missing"
     );
-    Ok(began.elapsed().as_secs_f64() * 1e3)
+    Ok(millis(began.elapsed()))
+}
+
+async fn bench_statistics() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let start_with = async |games: u32| {
+        let path = folder.path().join(format!("{games}.db"));
+        let token = fill(&path, games).await?;
+        let (server, client) = in_process::start(&path).await?;
+        anyhow::Ok((server, client.with_token(Some(token))))
+    };
+    let (_small_server, small) = start_with(GAMES).await?;
+    let (_large_server, large) = start_with(10 * GAMES).await?;
+
+    let runs = Scaling::measure(ROUNDS, &small, &large, time_statistics).await?;
+    runs.print_header(GAMES, "games");
+    runs.print_row("Opening the statistics, ms", |&ms| ms);
+    Ok(())
 }
 
 pub async fn run() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    reviews(Path::new(":memory:")).await?;
-    let open = async |games: u32| {
-        let path = folder.path().join(format!("{games}.db"));
-        let (token, (server, client)) = (fill(&path, games).await?, start(&path).await?);
-        anyhow::Ok((server, client.with_token(Some(token))))
-    };
-    let (small, large, mut rounds) = (open(GAMES).await?, open(10 * GAMES).await?, Vec::new());
-    for _ in 0..ROUNDS {
-        rounds.push([
-            open_statistics(&small.1).await?,
-            open_statistics(&large.1).await?,
-        ]);
-    }
-    let [less, more] =
-        [0, 1].map(|size| rounds.iter().map(|round| round[size]).collect::<Spread>());
-    println!(
-        "| | {GAMES} games | {} games | Ratio |\n|---|---|---|---|",
-        10 * GAMES
-    );
-    println!(
-        "| Opening the statistics, ms | {less} | {more} | {:.2} |",
-        more.median / less.median
-    );
-    Ok(())
+    bench_reviews().await?;
+    bench_statistics().await
 }

@@ -1,4 +1,4 @@
-//! How long the game screen takes to draw, and a key to reach it.
+//! Measures how long the game screen takes to draw, and how long a key press takes to show on it.
 
 use std::sync::mpsc;
 use std::task::{Context, Poll};
@@ -8,7 +8,7 @@ use anyhow::Result;
 use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use sweepers_api::{Client, pb};
+use sweepers_api::Client;
 use sweepers_core::frontend::Frontend;
 use sweepers_core::sitting::Role;
 use sweepers_game::{Options, Preset};
@@ -16,106 +16,115 @@ use sweepers_server::{Config, Server};
 use sweepers_tui::{Device, Input, Look, Quit, Ui};
 
 use crate::platform::nobody;
-use crate::stats::Spread;
+use crate::requests::create_room;
+use crate::stats::{Summary, millis};
 
 const WINDOW: Rect = Rect::new(0, 0, 200, 50);
+const PLAYERS: usize = 8;
 const FRAMES: usize = 300;
-/// Those before the room has arrived.
-const WARM_UP: usize = 20;
+/// The first frames are not counted, since they are drawn before the room has arrived.
+const WARM_UP_FRAMES: usize = 20;
 
-/// Answers each frame with a key, and times it beside what ratatui itself does for any frame.
-struct Stopwatch {
-    shown: Buffer,
-    /// In milliseconds: drawing, ratatui's part, and from the key to the frame.
-    times: mpsc::Sender<[f64; 3]>,
-    frames: usize,
-    pressed: Option<Instant>,
+struct FrameTimings {
+    /// Our code, painting the frame into a buffer.
+    draw_ms: f64,
+    /// The baseline: what ratatui does for every frame, which is to diff and reset its buffers.
+    ratatui_ms: f64,
+    /// From the key press until the frame was painted.
+    from_key_ms: f64,
 }
 
-impl Device for Stopwatch {
+/// A fake terminal that presses a key after each frame, and times the frames.
+struct TimingDevice {
+    previous_frame: Buffer,
+    timings: mpsc::Sender<FrameTimings>,
+    frames_drawn: usize,
+    /// When the last key was pressed, if no frame has been drawn since.
+    pressed_at: Option<Instant>,
+}
+
+impl Device for TimingDevice {
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
-        let (mut frame, began) = (Buffer::empty(WINDOW), Instant::now());
+        let mut frame = Buffer::empty(WINDOW);
+        let began = Instant::now();
         paint(&mut frame);
-        let drawn = Instant::now();
-        std::hint::black_box(self.shown.diff(&frame));
-        self.shown.reset();
-        let times = [
-            drawn - began,
-            drawn.elapsed(),
-            drawn - self.pressed.take().unwrap_or(began),
-        ];
-        (self.shown, self.frames) = (frame, self.frames + 1);
-        Ok(self
-            .times
-            .send(times.map(|time| time.as_secs_f64() * 1e3))?)
+        let painted = Instant::now();
+        std::hint::black_box(self.previous_frame.diff(&frame));
+        self.previous_frame.reset();
+        let ratatui_ms = millis(painted.elapsed());
+
+        let pressed_at = self.pressed_at.take().unwrap_or(began);
+        self.previous_frame = frame;
+        self.frames_drawn += 1;
+        self.timings.send(FrameTimings {
+            draw_ms: millis(painted - began),
+            ratatui_ms,
+            from_key_ms: millis(painted - pressed_at),
+        })?;
+        Ok(())
     }
 
     fn bell(&mut self) {}
 
     fn poll_input(&mut self, _: &mut Context<'_>) -> Poll<Result<Input>> {
-        if self.frames >= FRAMES {
+        if self.frames_drawn >= FRAMES {
             return Poll::Ready(Err(Quit.into()));
-        } else if self.pressed.is_some() {
+        }
+        if self.pressed_at.is_some() {
             return Poll::Pending;
         }
-        self.pressed = Some(Instant::now());
-        Poll::Ready(Ok(Input::Key(
-            [KeyCode::Left, KeyCode::Right][self.frames % 2].into(),
-        )))
+        self.pressed_at = Some(Instant::now());
+        let key = if self.frames_drawn.is_multiple_of(2) {
+            KeyCode::Left
+        } else {
+            KeyCode::Right
+        };
+        Poll::Ready(Ok(Input::Key(key.into())))
     }
+}
+
+/// Creates a room with [`PLAYERS`] players, and times the frames of one player's screen.
+async fn measure(server: &Server, options: Options) -> Result<Vec<FrameTimings>> {
+    let mut client = Client::new(&server.address().into(), None)?;
+    create_room(&mut client, options).await?;
+    client.join("", false).await?;
+    for _ in 1..PLAYERS {
+        client.with_token(None).join("", false).await?;
+    }
+    let (sender, timings) = mpsc::channel();
+    let device = TimingDevice {
+        previous_frame: Buffer::empty(WINDOW),
+        timings: sender,
+        frames_drawn: 0,
+        pressed_at: None,
+    };
+    let mut ui = Ui::new(device, Look::default());
+    if let Err(error) = ui.play(nobody().sitting(client, Role::Private)).await
+        && !error.is::<Quit>()
+    {
+        return Err(error);
+    }
+    Ok(timings.try_iter().skip(WARM_UP_FRAMES).collect())
 }
 
 pub async fn run() -> Result<()> {
     let server = Server::start(Config::new("127.0.0.1:0".parse()?, ":memory:")).await?;
-    println!(
-        "| 200×50, ms | Drawing | ratatui's diff and reset | Ratio | From a held key |\n|---|---|---|---|---|"
-    );
+    println!("| 200×50, ms | Drawing | ratatui's diff and reset | Ratio | From a held key |");
+    println!("|---|---|---|---|---|");
     let expert = Options::default().on(Preset::EXPERT);
-    for (name, options) in [
-        ("Expert, 8 players", expert),
-        (
-            "512×512",
-            Options {
-                width: 512,
-                height: 512,
-                mines: 0,
-                ..expert
-            },
-        ),
-    ] {
-        let mut client = Client::new(&server.address().into(), None)?;
-        client
-            .create(pb::CreateRoomRequest {
-                settings: Some(options.into()),
-                ..Default::default()
-            })
-            .await?;
-        client.join("", false).await?;
-        for _ in 1..8 {
-            client.with_token(None).join("", false).await?;
-        }
-        let (times, taken) = mpsc::channel();
-        let mut ui = Ui::new(
-            Stopwatch {
-                shown: Buffer::empty(WINDOW),
-                times,
-                frames: 0,
-                pressed: None,
-            },
-            Look::default(),
-        );
-        if let Err(error) = ui.play(nobody().sitting(client, Role::Private)).await
-            && !error.is::<Quit>()
-        {
-            return Err(error);
-        }
-        let taken: Vec<_> = taken.try_iter().skip(WARM_UP).collect();
-        let [ours, peer, key]: [Spread; 3] =
-            [0, 1, 2].map(|column| taken.iter().map(|times| times[column]).collect());
-        println!(
-            "| {name} | {ours} | {peer} | {:.2} | {key} |",
-            ours.median / peer.median
-        );
+    let largest = Options {
+        width: 512,
+        height: 512,
+        mines: 0,
+        ..expert
+    };
+    for (name, options) in [("Expert, 8 players", expert), ("512×512", largest)] {
+        let frames = measure(&server, options).await?;
+        let draw = Summary::of(&frames, |frame| frame.draw_ms);
+        let ratatui = Summary::of(&frames, |frame| frame.ratatui_ms);
+        let from_key = Summary::of(&frames, |frame| frame.from_key_ms);
+        let ratio = draw.median / ratatui.median;
+        println!("| {name} | {draw} | {ratatui} | {ratio:.2} | {from_key} |");
     }
     Ok(())
 }

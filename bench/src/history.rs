@@ -1,4 +1,4 @@
-//! Start-up and `ListHighScores` must not slow down as the database grows.
+//! Checks that start-up and `ListHighScores` stay fast as the database grows.
 
 use std::path::Path;
 use std::time::Instant;
@@ -7,12 +7,16 @@ use anyhow::{Context, Result, ensure};
 use futures_util::future::try_join_all;
 use sweepers_api::{Client, View, pb};
 use sweepers_game::{Options, Preset, RoomName};
-use sweepers_server::{Config, Server};
 
-use crate::stats::Spread;
+use crate::in_process;
+use crate::requests::open_cell;
+use crate::scaling::Scaling;
+use crate::stats::millis;
 
 const ROOMS: u32 = 100;
 const ROUNDS: u32 = 21;
+/// How many high scores a page has by default.
+const PAGE_SIZE: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,61 +25,41 @@ pub struct Args {
     stages: u32,
 }
 
-pub async fn start(path: &Path) -> Result<(Server, Client)> {
-    let mut config = Config::new("127.0.0.1:0".parse()?, path.to_string_lossy());
-    config.limits.rate_limit = false;
-    let server = Server::start(config).await?;
-    let client = Client::new(&server.address().into(), None)?;
-    Ok((server, client))
-}
-
-/// On each stage a new player opens a cell and restarts, which stores a replay and a score.
+/// On each stage a new player opens a safe cell and restarts, which stores a replay and a score.
 async fn play_stages(room: Client, stages: u32) -> Result<()> {
     for _ in 0..stages {
-        let (mut player, mut view) = (room.with_token(None), View::default());
+        let mut player = room.with_token(None);
+        let mut view = View::default();
         view.apply(player.join("", false).await?, 0)?;
-        let (x, y) = view.size().xy(*view
-            .position()
-            .obvious(true)?
-            .0
-            .first()
-            .context("nothing is safe")?);
-        player
-            .call(pb::OpenCellRequest {
-                x,
-                y,
-                ..Default::default()
-            })
-            .await?;
+        let (safe_cells, _mines) = view.position().obvious(true)?;
+        let cell = *safe_cells.first().context("nothing is safe")?;
+        open_cell(&player, view.size().xy(cell)).await?;
         player.call(pb::RestartRequest::default()).await?;
         player.call(pb::LeaveRequest::default()).await?;
     }
     Ok(())
 }
 
-fn room(number: u32) -> Result<RoomName> {
+fn room_name(number: u32) -> Result<RoomName> {
     Ok(RoomName::new(&format!("room-{number}"))?)
 }
 
+/// Makes a database with this many finished stages, spread over [`ROOMS`] rooms.
 async fn fill(path: &Path, stages: u32) -> Result<()> {
-    let (server, client) = start(path).await?;
-    let settings = Some(
-        Options {
-            no_guess: true,
-            ..Options::default()
-        }
-        .on(Preset::BEGINNER)
-        .into(),
-    );
+    let (server, client) = in_process::start(path).await?;
+    let options = Options {
+        no_guess: true,
+        ..Options::default()
+    }
+    .on(Preset::BEGINNER);
     let rooms = (0..ROOMS).map(async |number| {
         let mut client = client.clone();
-        client
-            .create(pb::CreateRoomRequest {
-                room: room(number)?.to_string(),
-                settings,
-                ..Default::default()
-            })
-            .await?;
+        let request = pb::CreateRoomRequest {
+            room: room_name(number)?.to_string(),
+            settings: Some(options.into()),
+            ..Default::default()
+        };
+        client.create(request).await?;
         play_stages(client, stages / ROOMS).await
     });
     try_join_all(rooms).await?;
@@ -83,63 +67,55 @@ async fn fill(path: &Path, stages: u32) -> Result<()> {
     Ok(())
 }
 
-/// Milliseconds from nothing to a room's first snapshot, and for the first 100 high scores.
-async fn measure(path: &Path) -> Result<[f64; 2]> {
+struct Timings {
+    /// From starting the server until a room's first snapshot arrives.
+    start_up_ms: f64,
+    /// For the first page of a high score table.
+    high_scores_ms: f64,
+}
+
+async fn measure(path: &Path) -> Result<Timings> {
     let began = Instant::now();
-    let (server, client) = start(path).await?;
-    client.in_room(room(0)?).look().await?;
-    let started = began.elapsed();
+    let (server, client) = in_process::start(path).await?;
+    client.in_room(room_name(0)?).look().await?;
+    let start_up_ms = millis(began.elapsed());
+
     let request = pb::ListHighScoresRequest {
         table: "versus-beginner-no-guess".into(),
         ..Default::default()
     };
-    ensure!(
-        client.call(request).await?.scores.len() == 100,
-        "the table is not full"
-    );
-    let listed = began.elapsed() - started;
+    let began = Instant::now();
+    let scores = client.call(request).await?.scores;
+    let high_scores_ms = millis(began.elapsed());
+    ensure!(scores.len() == PAGE_SIZE, "the table is not full");
     server.stop().await;
-    Ok([started, listed].map(|time| time.as_secs_f64() * 1e3))
+    Ok(Timings {
+        start_up_ms,
+        high_scores_ms,
+    })
+}
+
+fn file_size_mib(path: &Path) -> Result<u64> {
+    Ok(path.metadata()?.len() / (1024 * 1024))
 }
 
 pub async fn run(&Args { stages }: &Args) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let (small, large) = (
-        folder.path().join("small.db"),
-        folder.path().join("large.db"),
-    );
+    let small = folder.path().join("small.db");
+    let large = folder.path().join("large.db");
     fill(&small, stages).await?;
     fill(&large, 10 * stages).await?;
-    let mut rounds = Vec::new();
-    for _ in 0..ROUNDS {
-        rounds.push([measure(&small).await?, measure(&large).await?]);
-    }
-    println!(
-        "| | {stages} stages | {} stages | Ratio |\n|---|---|---|---|",
-        10 * stages
-    );
-    for (row, name) in [
-        "Start-up to a room's first snapshot, ms",
-        "ListHighScores, ms",
-    ]
-    .into_iter()
-    .enumerate()
-    {
-        let [less, more] = [0, 1].map(|size| {
-            rounds
-                .iter()
-                .map(|round| round[size][row])
-                .collect::<Spread>()
-        });
-        println!(
-            "| {name} | {less} | {more} | {:.2} |",
-            more.median / less.median
-        );
-    }
+
+    let runs = Scaling::measure(ROUNDS, &small, &large, async |path| measure(path).await).await?;
+    runs.print_header(stages, "stages");
+    runs.print_row("Start-up to a room's first snapshot, ms", |run| {
+        run.start_up_ms
+    });
+    runs.print_row("ListHighScores, ms", |run| run.high_scores_ms);
     println!(
         "| File, MiB | {} | {} | |",
-        small.metadata()?.len() >> 20,
-        large.metadata()?.len() >> 20
+        file_size_mib(&small)?,
+        file_size_mib(&large)?
     );
     Ok(())
 }

@@ -1,26 +1,31 @@
-//! Benchmarks. `docs/performance.md` has their method and their current figures.
+//! The benchmarks of Sweepers, one for each subcommand. Each prints its results as Markdown tables.
+//! `docs/performance.md` describes their method and has their current figures.
 
 mod coach;
 mod draw;
+mod expert;
 mod history;
+mod in_process;
 mod load;
 mod platform;
 mod players;
 mod ratings;
+mod requests;
+mod scaling;
 mod solver;
 mod stats;
 mod wins;
 
 use clap::Parser;
 
-/// Enough for the largest crowd. The servers inherit it.
-const OPEN_FILES: u64 = 32_768;
+/// Enough sockets for the largest crowd. The servers that a benchmark starts inherit this limit.
+const MAX_OPEN_FILES: u64 = 32_768;
 
 /// Benchmarks of the Sweepers solver and server. Run them through bench/run.
 #[derive(Parser)]
 enum Benchmark {
     /// The server under load, beside Colyseus and workerd, and over SSH.
-    Load(load::Args),
+    Load(load::compare::Args),
     /// What one address that does its worst costs another, at the default limits.
     Fairness(load::fairness::Args),
     /// Rooms, watchers, players and cells, at 1× and 10×.
@@ -46,13 +51,13 @@ enum Benchmark {
 }
 
 fn main() -> anyhow::Result<()> {
-    rlimit::increase_nofile_limit(OPEN_FILES)?;
-    // One thread, which leaves the other cores to the server.
+    rlimit::increase_nofile_limit(MAX_OPEN_FILES)?;
+    // The runtime has one thread, which leaves the other cores to the server.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     match Benchmark::parse() {
-        Benchmark::Load(args) => runtime.block_on(load::run(&args)),
+        Benchmark::Load(args) => runtime.block_on(load::compare::run(&args)),
         Benchmark::Fairness(args) => runtime.block_on(load::fairness::run(&args)),
         Benchmark::Growth => runtime.block_on(load::growth::run()),
         Benchmark::Soak(args) => runtime.block_on(load::soak::run(&args)),

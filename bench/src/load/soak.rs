@@ -1,4 +1,5 @@
-//! Players and rooms come and go. Memory and file descriptors must stay flat.
+//! Checks for leaks. Players and rooms come and go for many minutes, and the server's memory and
+//! file descriptors must stay flat.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -9,10 +10,16 @@ use sweepers_api::pb;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, interval, sleep};
 
-use super::process::{Kind, Process};
-use super::{EXPERT, sweepers};
+use super::board::StripedBoard;
+use super::clients::sweepers;
+use super::process::{ServerKind, ServerProcess};
+use crate::requests::open_cell;
 
-const NEW_ROOM_EVERY: Duration = Duration::from_millis(200);
+const NEW_ROOM_INTERVAL: Duration = Duration::from_millis(200);
+const MOVE_INTERVAL: Duration = Duration::from_millis(400);
+const PLAYERS_PER_ROOM: u32 = 4;
+const MOVES_PER_PLAYER: u32 = 10;
+const BOARD: StripedBoard = StripedBoard::EXPERT;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,48 +27,46 @@ pub struct Args {
     minutes: u64,
 }
 
-/// Four players connect, play ten moves each with their feeds open, and leave.
-async fn one_room(server: SocketAddr) -> Result<()> {
-    let room = sweepers::create_striped(server, EXPERT, 4).await?;
-    let players = (0..4).map(async |seat| {
-        let player = sweepers::visitor(server, &room, true).await?;
+/// Creates a room. Its players connect, make their moves with their feeds open, and leave.
+async fn play_room(server: SocketAddr) -> Result<()> {
+    let room = sweepers::create_striped_room(server, BOARD, PLAYERS_PER_ROOM).await?;
+    let players = (0..PLAYERS_PER_ROOM).map(async |seat| {
+        let player = sweepers::join(server, &room).await?;
         let mut feed = player.follow();
-        for n in (seat..40).step_by(4) {
-            let (x, y) = EXPERT.nth_safe(n);
-            player
-                .call(pb::OpenCellRequest {
-                    x,
-                    y,
-                    ..Default::default()
-                })
-                .await?;
+        for turn in 0..MOVES_PER_PLAYER {
+            let cell = BOARD.nth_safe_cell(turn * PLAYERS_PER_ROOM + seat);
+            open_cell(&player, cell).await?;
             feed.changed().await?;
-            sleep(Duration::from_millis(400)).await;
+            sleep(MOVE_INTERVAL).await;
         }
-        anyhow::Ok(player.call(pb::LeaveRequest::default()).await?)
+        player.call(pb::LeaveRequest::default()).await?;
+        anyhow::Ok(())
     });
-    try_join_all(players).await.map(drop)
+    try_join_all(players).await?;
+    Ok(())
 }
 
 pub async fn run(&Args { minutes }: &Args) -> Result<()> {
-    let (server, began, mut playing) = (
-        Process::start(&Kind::Sweepers(None))?,
-        Instant::now(),
-        JoinSet::new(),
-    );
-    let (mut ticks, mut rooms) = (interval(NEW_ROOM_EVERY), 0);
+    let server = ServerProcess::start(&ServerKind::Sweepers(None))?;
+    let began = Instant::now();
+    let mut room_tasks = JoinSet::new();
+    let mut ticks = interval(NEW_ROOM_INTERVAL);
+    let mut rooms = 0;
     println!("| Minute | Rooms so far | Memory, MiB | File descriptors |\n|---|---|---|---|");
     for minute in 1..=minutes {
         while began.elapsed().as_secs() < 60 * minute {
             ticks.tick().await;
-            playing.spawn(one_room(server.address));
+            room_tasks.spawn(play_room(server.address));
             rooms += 1;
-            std::iter::from_fn(|| playing.try_join_next()).try_for_each(|played| played?)?;
+            // Stop if any room has panicked or failed.
+            while let Some(result) = room_tasks.try_join_next() {
+                result??;
+            }
         }
         let usage = server.usage()?;
         println!(
             "| {minute} | {rooms} | {:.1} | {} |",
-            usage.memory_mib, usage.files
+            usage.memory_mib, usage.open_files
         );
     }
     Ok(())

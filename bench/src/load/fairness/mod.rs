@@ -1,25 +1,25 @@
-//! What one address that does its worst costs another, at the default limits.
+//! Measures how much one abusive address can slow down another, under the server's default limits.
+//!
+//! Each round starts a server and an SSH gateway on loopback. It measures an ordinary player's
+//! latencies twice: first alone, and then during an attack.
 
 mod attacks;
+mod target;
 mod terminal;
 mod victim;
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use sweepers_api::Client;
+use clap::ValueEnum;
 use tokio_util::sync::CancellationToken;
 
-use super::process::{GATEWAY_TOKEN, Kind, Process};
+use super::process::{ServerKind, ServerProcess};
 use super::report::Report;
-use crate::stats::Spread;
+use crate::stats::Summary;
 use attacks::Attack;
+use target::Target;
 use victim::{Latencies, Victim};
-
-/// Both are on loopback, and the server and the gateway count them as two addresses.
-const VICTIM: Ipv4Addr = Ipv4Addr::new(127, 0, 0, 2);
-const ATTACKER: Ipv4Addr = Ipv4Addr::new(127, 0, 0, 3);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,46 +33,18 @@ pub struct Args {
     only: Vec<Attack>,
 }
 
-/// A server with a gateway before it.
-#[derive(Clone, Copy)]
-struct Site {
-    server: SocketAddr,
-    gateway: SocketAddr,
-}
-
-impl Site {
-    /// A client with a new token, whom the server counts as being at `address`.
-    fn client_at(self, address: Ipv4Addr) -> Result<Client> {
-        let server = self.server.into();
-        let client = Client::new(&server, None)?.for_visitor(
-            IpAddr::V4(address),
-            &server,
-            Some(GATEWAY_TOKEN),
-        )?;
-        Ok(client.with_token(Some(new_token())))
-    }
-}
-
-fn new_token() -> String {
-    format!(
-        "{:032x}{:032x}",
-        rand::random::<u128>(),
-        rand::random::<u128>()
-    )
-}
-
-/// One attack on a new server.
+/// The results of one attack on a new server.
 struct Round {
     quiet: Latencies,
     attacked: Latencies,
-    server_mib: f64,
-    gateway_mib: f64,
+    server_peak_mib: f64,
+    gateway_peak_mib: f64,
 }
 
 pub async fn run(args: &Args) -> Result<()> {
     let mut report = Report::default();
     report.table("Under attack", &["Quiet"]);
-    for &attack in <Attack as clap::ValueEnum>::value_variants() {
+    for &attack in Attack::value_variants() {
         if !args.only.is_empty() && !args.only.contains(&attack) {
             continue;
         }
@@ -80,53 +52,52 @@ pub async fn run(args: &Args) -> Result<()> {
         for _ in 0..args.rounds {
             rounds.push(measure(attack, Duration::from_secs(args.seconds)).await?);
         }
-        let spread = |figure: &dyn Fn(&Round) -> f64| rounds.iter().map(figure).collect::<Spread>();
-        let mut compare = |what: &str, p99: fn(&Latencies) -> f64| {
-            let figures = [
-                spread(&|round| p99(&round.attacked)),
-                spread(&|round| p99(&round.quiet)),
-            ];
-            report.row(&format!("{attack:?}: p99 of {what}, ms"), &figures);
-        };
-        compare("a move", |latencies| latencies.move_ms);
-        compare("a replay", |latencies| latencies.replay_ms);
-        compare("an SSH frame", |latencies| latencies.frame_ms);
-        report.row(
-            &format!("{attack:?}: the server's memory, MiB"),
-            &[spread(&|round| round.server_mib)],
-        );
-        report.row(
-            &format!("{attack:?}: the gateway's memory, MiB"),
-            &[spread(&|round| round.gateway_mib)],
-        );
+        print_rows(&mut report, attack, &rounds);
     }
     Ok(())
 }
 
-async fn measure(attack: Attack, time: Duration) -> Result<Round> {
-    let server = Process::start(&Kind::LimitedServer)?;
-    let gateway = Process::start(&Kind::LimitedGateway(server.address))?;
-    let site = Site {
+fn print_rows(report: &mut Report, attack: Attack, rounds: &[Round]) {
+    let mut latency_row = |what: &str, p99: fn(&Latencies) -> f64| {
+        let attacked = Summary::of(rounds, |round| p99(&round.attacked));
+        let quiet = Summary::of(rounds, |round| p99(&round.quiet));
+        report.row(
+            &format!("{attack:?}: p99 of {what}, ms"),
+            &[attacked, quiet],
+        );
+    };
+    latency_row("a move", |latencies| latencies.move_ms);
+    latency_row("a replay", |latencies| latencies.replay_ms);
+    latency_row("an SSH frame", |latencies| latencies.frame_ms);
+
+    let server = Summary::of(rounds, |round| round.server_peak_mib);
+    report.row(&format!("{attack:?}: the server's memory, MiB"), &[server]);
+    let gateway = Summary::of(rounds, |round| round.gateway_peak_mib);
+    report.row(
+        &format!("{attack:?}: the gateway's memory, MiB"),
+        &[gateway],
+    );
+}
+
+async fn measure(attack: Attack, duration: Duration) -> Result<Round> {
+    let server = ServerProcess::start(&ServerKind::LimitedServer)?;
+    let gateway = ServerProcess::start(&ServerKind::LimitedGateway(server.address))?;
+    let target = Target {
         server: server.address,
         gateway: gateway.address,
     };
-    let mut victim = Victim::arrive(site).await?;
-    let quiet = victim.measure(time).await?;
+    let mut victim = Victim::connect(target).await?;
+    let quiet = victim.measure(duration).await?;
 
-    // The attacker has a thread of its own, so that the victim's replies do not wait behind its.
+    // The attacker has its own thread, so that the victim's replies do not queue behind its work.
     let stop = CancellationToken::new();
-    let stopped = stop.clone();
-    let attacker = std::thread::spawn(move || {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        runtime
-            .block_on(stopped.run_until_cancelled(attack.run(site)))
-            .unwrap_or(Ok(()))
+    let attacker = std::thread::spawn({
+        let stop = stop.clone();
+        move || attack_until(&stop, attack, target)
     });
-    let attacked = victim.measure(time).await?;
-    let server_mib = server.usage()?.peak_memory_mib;
-    let gateway_mib = gateway.usage()?.peak_memory_mib;
+    let attacked = victim.measure(duration).await?;
+    let server_peak_mib = server.usage()?.peak_memory_mib;
+    let gateway_peak_mib = gateway.usage()?.peak_memory_mib;
     stop.cancel();
     attacker
         .join()
@@ -134,7 +105,16 @@ async fn measure(attack: Attack, time: Duration) -> Result<Round> {
     Ok(Round {
         quiet,
         attacked,
-        server_mib,
-        gateway_mib,
+        server_peak_mib,
+        gateway_peak_mib,
     })
+}
+
+/// Runs an attack on the calling thread, until `stop` is cancelled.
+fn attack_until(stop: &CancellationToken, attack: Attack, target: Target) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let result = runtime.block_on(stop.run_until_cancelled(attack.run(target)));
+    result.unwrap_or(Ok(()))
 }

@@ -1,19 +1,16 @@
-//! An SSH visitor at a chosen address.
+//! An SSH visitor who connects from a chosen address, and only notices when output arrives.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use russh::client::{self, Handle, Msg};
-use russh::{Channel, ChannelMsg};
+use anyhow::{Context, Result};
+use russh::ChannelMsg;
 use tokio::net::TcpSocket;
+use tokio::time::timeout;
 
-use crate::load::ssh::Trusting;
+use crate::load::clients::ssh::SshSession;
 
-pub struct Terminal {
-    pub channel: Channel<Msg>,
-    _session: Handle<Trusting>,
-}
+pub struct Terminal(SshSession);
 
 impl Terminal {
     /// Logs in as a new guest, and runs `command` in a window of this many columns and rows.
@@ -27,34 +24,34 @@ impl Terminal {
         socket.bind((from, 0).into())?;
         let stream = socket.connect(gateway).await?;
         stream.set_nodelay(true)?;
-        let mut session = client::connect_stream(Arc::default(), stream, Trusting).await?;
-        let login = format!("guest+{:020x}", rand::random::<u128>() >> 48);
-        ensure!(
-            session.authenticate_none(login).await?.success(),
-            "the login failed"
-        );
-        let channel = session.channel_open_session().await?;
-        channel
-            .request_pty(false, "xterm-256color", window.0, window.1, 0, 0, &[])
-            .await?;
-        channel.exec(false, command).await?;
-        Ok(Self {
-            channel,
-            _session: session,
-        })
+        let session = SshSession::open(stream, "guest", window, command).await?;
+        Ok(Self(session))
     }
 
-    /// Waits for the next output.
-    pub async fn read(&mut self) -> Result<()> {
-        while !matches!(
-            self.channel.wait().await.context("the gateway hung up")?,
-            ChannelMsg::Data { .. }
-        ) {}
-        Ok(())
+    pub async fn press(&self, key: &'static str) -> Result<()> {
+        Ok(self.0.channel.data_bytes(key).await?)
     }
 
-    /// Reads until the visit ends.
-    pub async fn read_all(&mut self) {
-        while self.read().await.is_ok() {}
+    pub async fn resize(&self, (columns, rows): (u32, u32)) -> Result<()> {
+        Ok(self.0.channel.window_change(columns, rows, 0, 0).await?)
+    }
+
+    pub async fn wait_for_output(&mut self) -> Result<()> {
+        loop {
+            let message = self.0.channel.wait().await.context("the gateway hung up")?;
+            if matches!(message, ChannelMsg::Data { .. }) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Discards output until the visit ends.
+    pub async fn drain(&mut self) {
+        while self.wait_for_output().await.is_ok() {}
+    }
+
+    /// Discards output for this long, or until the visit ends.
+    pub async fn drain_for(&mut self, duration: Duration) {
+        _ = timeout(duration, self.drain()).await;
     }
 }

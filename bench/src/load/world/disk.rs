@@ -1,51 +1,54 @@
-//! What a square of sectors takes on disk, once it has been cleared through the API.
+//! Measures the disk space that a square of sectors takes, after clearing it through the API.
 
 use anyhow::{Result, ensure};
 use sweepers_api::{Client, Lookout, pb};
+use sweepers_game::Tile;
 use sweepers_game::world::SectorId;
 
-use crate::history::start;
+use crate::in_process;
 
-/// Returns how many cells are open in it.
-async fn clear(digger: &Client, id: SectorId) -> Result<usize> {
+/// Clears one sector, and returns how many of its cells are open.
+async fn clear_sector(digger: &Client, id: SectorId) -> Result<usize> {
     loop {
+        // A new lookout starts with the whole sector, so it is sure to show the last batch's
+        // results.
         let mut lookout = Lookout::new(digger.clone(), id.centre(), id.centre());
         lookout.next().await?;
-        let (terrain, request_id) = (lookout.terrain(), String::new());
-        let moves = Vec::from_iter(
-            terrain
-                .certain_moves(id)
-                .into_iter()
-                .take(pb::MAX_BATCH)
-                .map(Into::into),
-        );
-        if moves.is_empty() {
+        let terrain = lookout.terrain();
+        let certain = terrain.certain_moves(id);
+        if certain.is_empty() {
             ensure!(terrain.hidden_in(id) == Some(0), "sector {id} is stuck");
-            return Ok(id
-                .spots()
-                .filter(|&spot| terrain.tile(spot).is_some_and(|it| it.is_open()))
-                .count());
+            let is_open = |&spot: &_| terrain.tile(spot).is_some_and(Tile::is_open);
+            return Ok(id.spots().filter(is_open).count());
         }
-        digger.call(pb::DigRequest { moves, request_id }).await?;
+        let batch = certain.into_iter().take(pb::MAX_BATCH);
+        let request = pb::DigRequest {
+            moves: batch.map(pb::DigMove::from).collect(),
+            request_id: String::new(),
+        };
+        digger.call(request).await?;
     }
 }
 
+/// Clears `side` by `side` sectors of a new world, and prints how much the database has grown.
 pub async fn run(side: i32) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("world.db");
-    start(&path).await?.0.stop().await;
-    let (empty, (server, client), mut cells) = (path.metadata()?.len(), start(&path).await?, 0);
-    let digger = client.with_token(Some(
-        client.call(pb::JoinWorldRequest::default()).await?.token,
-    ));
-    for id in (0..side * side).map(|n| SectorId {
-        x: n % side,
-        y: n / side,
-    }) {
-        cells += clear(&digger, id).await?;
+    in_process::create_database(&path).await?;
+    let empty_bytes = path.metadata()?.len();
+
+    let (server, client) = in_process::start(&path).await?;
+    let token = client.call(pb::JoinWorldRequest::default()).await?.token;
+    let digger = client.with_token(Some(token));
+    let mut cells = 0;
+    for y in 0..side {
+        for x in 0..side {
+            cells += clear_sector(&digger, SectorId { x, y }).await?;
+        }
     }
     server.stop().await;
-    let bytes = (path.metadata()?.len() - empty) as f64 / cells as f64;
+
+    let bytes = (path.metadata()?.len() - empty_bytes) as f64 / cells as f64;
     println!(
         "\n{cells} cleared cells take {bytes:.2} bytes each, with the sectors that were dealt around them."
     );

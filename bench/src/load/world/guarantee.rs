@@ -1,40 +1,55 @@
-//! A long row of sectors, each cleared by a deducer that shares no code with the generator.
+//! Checks the world's guarantee that no sector needs a guess, by clearing a long row of them with a
+//! solver that shares no code with the generator. It also shows how evenly the mines are spread
+//! between a sector's edge and its middle.
 
 use sweepers_game::Tile;
 use sweepers_game::world::{SIDE, SectorId, Spot};
 
 use super::field::Field;
-use crate::stats::Spread;
+use crate::stats::Summary;
 
+const SEED: u8 = 1;
+const DIGGER_ID: u64 = 1;
+/// How many rings of cells are reported, counting inwards from a sector's edge.
 const RINGS: i32 = 4;
 
-/// The deducer panics if it would have to guess, and the field if a sector cannot be dealt.
+/// # Panics
+///
+/// Panics if a sector needs a guess, or cannot be dealt.
 pub fn run(sectors: i32) {
-    let (mut field, row) = (Field::new(1), (0..sectors).map(|x| SectorId { x, y: 0 }));
-    row.clone().for_each(|id| field.clear(1, id));
-    let density = |id: SectorId, counts: &dyn Fn(Spot) -> bool| {
-        let cells = id.spots().filter(|&spot| counts(spot));
-        cells
-            .clone()
-            .filter(|&spot| field.tile(spot) == Tile::Flag)
-            .count() as f64
-            / cells.count() as f64
-    };
-    let whole: Spread = row
-        .clone()
-        .map(|id| 100.0 * density(id, &|_| true))
-        .collect();
-    println!("{sectors} sectors were cleared without a guess. Mines, % of a sector: {whole}\n");
+    let mut field = Field::new(SEED);
+    let row: Vec<_> = (0..sectors).map(|x| SectorId { x, y: 0 }).collect();
+    for &id in &row {
+        field.clear(DIGGER_ID, id);
+    }
+    let percent = Summary::of(&row, |id| 100.0 * mine_density(&field, id.spots()));
+    println!("{sectors} sectors were cleared without a guess. Mines, % of a sector: {percent}\n");
+
     println!("| Ring, from the edge | Its density, to its sector's |\n|---|---|");
     for ring in 0..RINGS {
-        let is_in_ring = |spot: Spot| {
-            let (x, y) = spot.within();
-            x.min(y).min(SIDE - 1 - x.max(y)) == ring
-        };
-        let ratios: Spread = row
-            .clone()
-            .map(|id| density(id, &is_in_ring) / density(id, &|_| true))
-            .collect();
-        println!("| {} | {ratios} |", ring + 1);
+        let ratio = Summary::of(&row, |id| {
+            let ring_cells = id.spots().filter(|&spot| distance_to_edge(spot) == ring);
+            mine_density(&field, ring_cells) / mine_density(&field, id.spots())
+        });
+        println!("| {} | {ratio} |", ring + 1);
     }
+}
+
+/// The fraction of these cells that are mines. In a cleared sector, every mine has a flag.
+fn mine_density(field: &Field, spots: impl Iterator<Item = Spot>) -> f64 {
+    let mut cells = 0.0;
+    let mut mines = 0.0;
+    for spot in spots {
+        cells += 1.0;
+        if field.tile(spot) == Tile::Flag {
+            mines += 1.0;
+        }
+    }
+    mines / cells
+}
+
+/// How many cells lie between this one and the nearest edge of its sector.
+fn distance_to_edge(spot: Spot) -> i32 {
+    let (x, y) = spot.within();
+    x.min(y).min(SIDE - 1 - x.max(y))
 }
