@@ -20,8 +20,8 @@ const PRIVATE_SUFFIXES: [&str; 5] = [".local", ".lan", ".internal", ".home.arpa"
 /// Its form is `[https://][HOST[:PORT]][/ROOM]`. To name several nodes of one cluster, separate
 /// their hosts with commas.
 ///
-/// A public host's name without a port means HTTPS, so that a token never crosses the internet in the
-/// clear by accident. `http://` or a port asks for plain text.
+/// A public host's name without a port means HTTPS, so that a token never crosses the internet in
+/// the clear by accident. `http://` or a port asks for plain text.
 ///
 /// ```
 /// let address: sweepers_api::Address = "games.example/Friday".parse()?;

@@ -9,8 +9,8 @@ use tonic::Status;
 use crate::backoff::Backoff;
 use crate::client::{Client, FeedRequest};
 
-/// How many events may wait for the caller. Once that many do, reading pauses, and the server merges
-/// the updates that follow.
+/// How many events may wait for the caller. Once that many do, reading pauses, and the server
+/// merges the updates that follow.
 const READ_AHEAD: usize = 16;
 /// How long to keep reconnecting. A server keeps an absent player's seat for this long.
 const RECONNECT_LIMIT: Duration = Duration::from_secs(60 * 60);
@@ -44,7 +44,8 @@ impl<M: Send + 'static> ReconnectingStream<M> {
         Self { events, reader }
     }
 
-    /// Waits for the next event. After an error, the stream has ended for good. This is cancel-safe.
+    /// Waits for the next event. After an error, the stream has ended for good. This is
+    /// cancel-safe.
     pub async fn next(&mut self) -> Result<StreamEvent<M>, Status> {
         match self.events.recv().await {
             Some(event) => event,

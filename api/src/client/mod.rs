@@ -82,7 +82,8 @@ impl Nodes {
 }
 
 impl Client {
-    /// Makes a client with no token. It connects at its first call, and reconnects whenever it has to.
+    /// Makes a client with no token. It connects at its first call, and reconnects whenever it has
+    /// to.
     ///
     /// For `https://` it trusts the PEM certificates in `ca`, or else the system's. This must be
     /// called within a tokio runtime.
@@ -146,8 +147,8 @@ impl Client {
     /// For a gateway: returns a clone that answers heartbeats and opens streams only while
     /// `is_responsive` returns true.
     ///
-    /// The server then treats a visitor whose terminal has frozen like any player who has lost their
-    /// connection.
+    /// The server then treats a visitor whose terminal has frozen like any player who has lost
+    /// their connection.
     pub fn answering_while(
         &self,
         is_responsive: impl Fn() -> bool + Send + Sync + 'static,
@@ -240,7 +241,8 @@ impl Client {
         Ok(LiveStream::new(self.clone(), stream, slot))
     }
 
-    /// Sends any request with the client's token. If its `room` is empty, the client's room is used.
+    /// Sends any request with the client's token. If its `room` is empty, the client's room is
+    /// used.
     ///
     /// Every failure to get an answer is reported as `UNAVAILABLE`. The call may still have
     /// happened, and the next one goes to the cluster's next node. This method repeats a call by

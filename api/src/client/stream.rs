@@ -1,7 +1,8 @@
 //! A server stream with heartbeats.
 //!
 //! The server sends a heartbeat every few seconds, and the client answers with an `AnswerHeartbeat`
-//! call. That way each side notices when the other has gone, even if the connection still looks open.
+//! call. That way each side notices when the other has gone, even if the connection still looks
+//! open.
 
 use std::time::Duration;
 
@@ -86,8 +87,8 @@ pub struct LiveStream<R: FeedRequest> {
     /// The id in the latest heartbeat. Until one has arrived, silence is not treated as an error,
     /// since the server may be one that sends none.
     feed_id: Option<String>,
-    /// The task that answers heartbeats, which stops when this set is dropped. It is a separate task
-    /// so that a player who is slow to read still counts as present.
+    /// The task that answers heartbeats, which stops when this set is dropped. It is a separate
+    /// task so that a player who is slow to read still counts as present.
     answer_task: JoinSet<()>,
     /// Counts this stream against its connection's limit for as long as it is open.
     _slot: StreamSlot,

@@ -9,8 +9,8 @@ use crate::pb;
 use crate::pb::watch_response::Event;
 use crate::refusal::printable;
 
-/// A feed that names more players is malformed. This is twice what a room holds, since a delta names
-/// its newcomers before those who left.
+/// A feed that names more players is malformed. This is twice what a room holds, since a delta
+/// names its newcomers before those who left.
 const MAX_PLAYERS: usize = 20_000;
 
 /// The character of a hidden cell.
@@ -355,7 +355,8 @@ impl View {
         self.size.unwrap_or(Size::MIN)
     }
 
-    /// What the viewer sees in a cell. A character that is newer than this library counts as hidden.
+    /// What the viewer sees in a cell. A character that is newer than this library counts as
+    /// hidden.
     pub fn tile(&self, cell: Cell) -> Tile {
         self.cells
             .get(cell.index())
@@ -393,7 +394,8 @@ impl View {
             .collect()
     }
 
-    /// The mine counter: the number of mines, minus the flags and the known mines. It can be negative.
+    /// The mine counter: the number of mines, minus the flags and the known mines. It can be
+    /// negative.
     pub fn mines_left(&self) -> i64 {
         i64::from(self.settings().mines) - self.marked_count
     }

@@ -16,15 +16,15 @@ const MARGIN: i32 = SIDE;
 /// What [`Lookout::next`] returns.
 #[derive(Clone, Debug)]
 pub enum Sighting {
-    /// The terrain has been replaced by a whole window. This happens at the start, after the viewport
-    /// has moved far enough, and after a reconnection.
+    /// The terrain has been replaced by a whole window. This happens at the start, after the
+    /// viewport has moved far enough, and after a reconnection.
     Opened,
     /// Cells have changed. This has what happened to sectors, and the diggers who made the moves.
     Changed(Vec<TerrainEvent>, Vec<pb::Digger>),
     /// The server's operator has made an announcement.
     Announcement(pb::Announcement),
-    /// The diggers with these ids have been erased, so stop showing their names. The terrain may have
-    /// changed too.
+    /// The diggers with these ids have been erased, so stop showing their names. The terrain may
+    /// have changed too.
     Erased(Vec<u64>),
     /// The connection is down, for this reason, and the lookout is trying again.
     Interrupted(Status),
@@ -106,7 +106,8 @@ async fn next_event(
 }
 
 impl Lookout {
-    /// The most cells along each side of a viewport. A larger one is cut off at the right and the bottom.
+    /// The most cells along each side of a viewport. A larger one is cut off at the right and the
+    /// bottom.
     pub const WIDEST: i32 = 5 * SIDE;
 
     /// Starts watching the viewport whose top left cell is `first` and bottom right cell is `last`.
@@ -121,8 +122,8 @@ impl Lookout {
         }
     }
 
-    /// Moves the viewport. This opens a new feed only when the viewport nears the edge of the margin,
-    /// so it is cheap to call often.
+    /// Moves the viewport. This opens a new feed only when the viewport nears the edge of the
+    /// margin, so it is cheap to call often.
     pub fn look_at(&mut self, first: Spot, last: Spot) {
         // A feed that is still opening is kept until the viewport has left its window altogether.
         // Otherwise a quick scroll would replace each feed before it had sent anything.
@@ -138,8 +139,8 @@ impl Lookout {
         }
     }
 
-    /// Whether the terrain is loaded for the whole rectangle from `first` to `last`. If so, any sector
-    /// that it lacks there is asleep.
+    /// Whether the terrain is loaded for the whole rectangle from `first` to `last`. If so, any
+    /// sector that it lacks there is asleep.
     pub fn covers(&self, first: Spot, last: Spot) -> bool {
         self.current
             .as_ref()
@@ -151,8 +152,8 @@ impl Lookout {
         &self.terrain
     }
 
-    /// Waits for the next event, and applies it to the terrain. After an error, the feed has ended for
-    /// good. This is cancel-safe.
+    /// Waits for the next event, and applies it to the terrain. After an error, the feed has ended
+    /// for good. This is cancel-safe.
     pub async fn next(&mut self) -> Result<Sighting, Status> {
         let (window, event) = tokio::select! {
             biased;

@@ -12,8 +12,8 @@ const AREA: usize = world::AREA as usize;
 /// What one message of a feed has done to a sector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TerrainEvent {
-    /// The terrain did not have this sector before. Unless the message is a feed's first, that means
-    /// that the sector has just woken.
+    /// The terrain did not have this sector before. Unless the message is a feed's first, that
+    /// means that the sector has just woken.
     Appeared(SectorId),
     /// The sector's last safe cell has opened. The digger with this id gets the credit.
     Cleared(SectorId, u64),
@@ -108,8 +108,8 @@ impl Terrain {
         Some(tiles.iter().filter(|&&tile| tile == Tile::Hidden).count())
     }
 
-    /// The moves that a sector's own numbers prove to be right, with the flags first. An awake sector
-    /// always has at least one until it is cleared.
+    /// The moves that a sector's own numbers prove to be right, with the flags first. An awake
+    /// sector always has at least one until it is cleared.
     pub fn certain_moves(&self, id: SectorId) -> Vec<(Claim, Spot)> {
         let (safe, mines) = world::deduce(id, |spot| self.tile(spot).unwrap_or(Tile::Hidden));
         let flags = mines.into_iter().map(|spot| (Claim::Flag, spot));
