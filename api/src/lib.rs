@@ -45,7 +45,7 @@ pub use refusal::{printable, reason, refusal, retry_delay};
 pub use room::{Feed, FeedEvent, MalformedFeed, View};
 #[doc(no_inline)]
 pub use tonic::{Code, Status};
-pub use world::{Lookout, Sighting, Terrain, TerrainEvent};
+pub use world::{Lookout, LookoutEvent, Terrain, TerrainEvent};
 
 /// The messages and services that are generated from `proto/`, and the limits that go with them.
 #[allow(missing_docs, clippy::large_enum_variant)]
@@ -76,10 +76,10 @@ pub mod pb {
     pub const MAX_REQUEST_ID: usize = 64;
 
     /// The most sectors in the window of a [`WatchWorldRequest`].
-    pub const MAX_WATCHED: u32 = 64;
+    pub const MAX_WATCHED_SECTORS: u32 = 64;
 
     /// The most sectors in the window of a [`GetWorldMapRequest`].
-    pub const MAX_MAPPED: u32 = 16_384;
+    pub const MAX_MAPPED_SECTORS: u32 = 16_384;
 
     /// The name of the world's high score table.
     pub const WORLD_TABLE: &str = "world";

@@ -99,7 +99,7 @@ async fn measure(server: &Server, options: Options) -> Result<Vec<FrameTimings>>
         pressed_at: None,
     };
     let mut ui = Ui::new(device, Look::default());
-    if let Err(error) = ui.play(nobody().sitting(client, Role::Private)).await
+    if let Err(error) = ui.play(nobody().entry(client, Role::Private)).await
         && !error.is::<Quit>()
     {
         return Err(error);

@@ -5,7 +5,7 @@ use anyhow::Result;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use sweepers_game::{Millis, PAIRING_EVERY, Rating, pair};
+use sweepers_game::{Millis, PAIRING_INTERVAL, Rating, pair};
 
 use crate::stats::quantile;
 
@@ -86,7 +86,7 @@ fn play_season(players: &mut [Player], rng: &mut ChaCha8Rng) {
             let player = idle.swap_remove(rng.random_range(..idle.len()));
             queue.push(Searcher { player, since: now });
         }
-        now += PAIRING_EVERY;
+        now += PAIRING_INTERVAL;
         for (a, b) in take_pairs(&mut queue, players, now) {
             play_game(players, a.player, b.player, rng);
             for player in [a.player, b.player] {
@@ -151,10 +151,10 @@ fn measure_pairings(players: &[Player], queue_length: usize, rng: &mut ChaCha8Rn
     let mut pairings = Pairings::default();
     while pairings.rating_gaps.len() < PAIRINGS {
         for player in arrivals.by_ref().take(queue_length - queue.len()) {
-            let since = now + rng.random_range(..PAIRING_EVERY);
+            let since = now + rng.random_range(..PAIRING_INTERVAL);
             queue.push(Searcher { player, since });
         }
-        now += PAIRING_EVERY;
+        now += PAIRING_INTERVAL;
         for (a, b) in take_pairs(&mut queue, players, now) {
             for searcher in [a, b] {
                 pairings

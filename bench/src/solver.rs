@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use sweepers_game::{Mode, Options, Order, Position, Preset, Settings, Source, Tile};
+use sweepers_game::{DealRequest, Mode, Options, Position, Preset, Settings, Source, Tile};
 
 use crate::expert;
 use crate::stats::{Summary, millis};
@@ -52,7 +52,7 @@ fn deal_ms(width: u32, height: u32, mines: u32, boards: usize) -> Result<f64> {
         ..Options::default()
     };
     let settings = Settings::new(options, &Source::Random)?;
-    let order = Order::new(&settings, settings.size().cell(width / 2, height / 2));
+    let order = DealRequest::new(&settings, settings.size().cell(width / 2, height / 2));
     mean_ms(boards, |_| {
         black_box(order.fill(rand::random())?);
         Ok(())

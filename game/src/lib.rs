@@ -32,7 +32,7 @@
 //! # Where to find things
 //!
 //! - [`Options`], [`Settings`] and [`Mode`] describe the rules that a room plays by.
-//! - [`Layout`] says where a board's mines are, and an [`Order`] generates one.
+//! - [`Layout`] says where a board's mines are, and an [`DealRequest`] generates one.
 //! - [`Position`] is a board as a player sees it, and is the entry point to the solver.
 //! - [`Review`], [`Drill`] and [`Level`] use the solver to coach players and to drive bots.
 //! - [`Score`] and [`Rating`] compare players.
@@ -49,19 +49,19 @@ mod text;
 pub mod world;
 
 pub use analysis::{
-    Drill, Judgement, Level, Pattern, Performance, Plan, Proof, Review, ReviewedMove, Targets,
-    Verdict,
+    BotMove, Drill, Judgement, Level, MoveTargets, Pattern, Performance, Proof, Review,
+    ReviewedMove, Verdict,
 };
 pub use board::{
-    Audience, Cell, CellRun, Deal, DealError, Difficulty, Figures, FileError, Layout, LayoutError,
-    MAX_SIDE, Mark, Order, PositionFile, Side, Size, Source, Tile,
+    Audience, Cell, CellRun, Deal, DealError, DealRequest, Difficulty, FileError, Layout,
+    LayoutError, LayoutStats, MAX_SIDE, Mark, PositionFile, Side, Size, Source, Tile,
 };
 pub use modes::{BOMB_RADIUS, MISSED_TURNS_TO_FORFEIT, Mode, may_bomb, mines_to_win};
-pub use ranking::{Day, Member, PAIRING_EVERY, Rating, Score, Unranked, pair, walkout_penalty};
+pub use ranking::{Day, Member, PAIRING_INTERVAL, Rating, Score, Unranked, pair, walkout_penalty};
 pub use room::{
-    Action, Changes, Command, Entrant, Executed, FinishedStage, Identity, Line, LineKind, Occasion,
-    Outcome, Phase, Placing, Played, PlayerId, Racer, Refusal, Reply, Room, RoomKind, Seat, Stage,
-    StageProgress, Step, Stop,
+    Action, Changes, Command, Entrant, ExecuteError, Executed, FinishedStage, Identity, Occasion,
+    Outcome, Phase, Placing, PlayedMove, PlayerId, Racer, Refusal, RememberedReply, Room, RoomKind,
+    RoomLogKind, RoomLogLine, Seat, Stage, StageProgress, Step,
 };
 pub use settings::{Options, Preset, Scoring, Setting, Settings, SettingsError};
 pub use solver::{Advice, Budget, Impossible, Odds, Position, Reason};

@@ -7,13 +7,13 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use sweepers_api::refusal;
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 use sweepers_game::{Day, Refusal, RoomName};
 use tonic::{Code, Status};
 
 /// The status for a command that the game's rules refused. The match has no wildcard, so that a new
 /// [`Refusal`] does not compile until it has a code and a reason.
-pub(crate) fn from_rules(refused: &Refusal) -> Status {
+pub(crate) fn from_refusal(refused: &Refusal) -> Status {
     let (code, reason) = match refused {
         Refusal::OffBoard { .. } => (Code::InvalidArgument, "OFF_BOARD"),
         Refusal::Settings(_) => (Code::InvalidArgument, "BAD_SETTINGS"),
@@ -90,7 +90,7 @@ pub(crate) fn not_in_world() -> Status {
     )
 }
 
-pub(crate) fn off_world(spot: Spot) -> Status {
+pub(crate) fn off_world(spot: WorldCell) -> Status {
     refusal(
         Code::InvalidArgument,
         "OFF_BOARD",

@@ -34,10 +34,6 @@ mod util;
 mod wire;
 mod world;
 
-// Short paths to modules that live in a folder.
-use util::{backlog, clock, crypto};
-use wire::{encoded, heartbeats};
-
 pub use cli::main;
 pub use cli::signal::stop_signal;
 pub use config::{Access, Config, LobbyConfig, Switches};
@@ -54,5 +50,5 @@ pub mod operations {
     pub use crate::cli::signal::reload_signals;
     pub use crate::local_games::merge_games;
     pub use crate::net::{bind, serve_scrapes};
-    pub use crate::rooms::make_up_invitation;
+    pub use crate::rooms::random_invitation;
 }

@@ -15,7 +15,7 @@ use crate::util::clock::unix_ms;
 pub(crate) struct OnlinePlayer {
     pub who: Option<Identity>,
     pub address: IpAddr,
-    pub place: Activity,
+    pub activity: Activity,
     pub is_bot: bool,
 }
 
@@ -64,22 +64,22 @@ struct State {
 }
 
 /// Keeps a player in the registry until it is dropped.
-pub(crate) struct Attendance {
+pub(crate) struct OnlineGuard {
     registry: Arc<OnlineRegistry>,
     id: u64,
 }
 
 impl OnlineRegistry {
     /// Lists a player as online for as long as the result is kept.
-    pub fn attend(self: &Arc<Self>, player: OnlinePlayer) -> Attendance {
+    pub fn register(self: &Arc<Self>, player: OnlinePlayer) -> OnlineGuard {
         let state = &mut *self.0.lock();
         if let Some(person) = player.person() {
             *state.people.entry(person).or_default() += 1;
         }
-        state.searching += u32::from(player.place == Activity::Queue);
+        state.searching += u32::from(player.activity == Activity::Queue);
         state.last_id += 1;
         state.entries.insert(state.last_id, player);
-        Attendance {
+        OnlineGuard {
             registry: self.clone(),
             id: state.last_id,
         }
@@ -124,13 +124,13 @@ impl OnlineRegistry {
     }
 }
 
-impl Drop for Attendance {
+impl Drop for OnlineGuard {
     fn drop(&mut self) {
         let state = &mut *self.registry.0.lock();
         let Some(player) = state.entries.remove(&self.id) else {
             return;
         };
-        state.searching -= u32::from(player.place == Activity::Queue);
+        state.searching -= u32::from(player.activity == Activity::Queue);
         let Some(person) = player.person() else {
             return;
         };

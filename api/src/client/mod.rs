@@ -320,6 +320,12 @@ impl Client {
     pub fn explain(&self, status: &Status) -> Status {
         // Only an error that arose on this side of the connection has a source.
         let Some(source) = status.source() else {
+            // A gRPC server refuses a method that it has never heard of without a message.
+            if status.code() == tonic::Code::Unimplemented && status.message().is_empty() {
+                return Status::unimplemented(
+                    "this server is too old for that; it needs an upgrade",
+                );
+            }
             let message = printable(status.message());
             return Status::with_details(status.code(), message, status.details().to_vec().into());
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use sweepers_game::{Cell, Layout, Line, Mode, Phase, Position, Size, Tile};
+use sweepers_game::{Cell, Layout, Mode, Phase, Position, RoomLogLine, Size, Tile};
 
 use crate::pb;
 use crate::pb::watch_response::Event;
@@ -220,7 +220,7 @@ impl View {
             text: printable(&line.text),
             ..*line
         }));
-        let excess = log.len().saturating_sub(Line::KEPT);
+        let excess = log.len().saturating_sub(RoomLogLine::KEPT);
         log.drain(..excess);
     }
 
@@ -342,7 +342,7 @@ impl View {
         // The id is 0 when the players do not take turns.
         let turn = self.progress().turn_player_id;
         let is_my_turn = turn == 0 || turn == me.id;
-        self.phase().takes_moves() && is_in_play && !must_wait && is_my_turn
+        self.phase().is_committing_moves() && is_in_play && !must_wait && is_my_turn
     }
 
     /// The last lines of chat and events, oldest first.

@@ -1,6 +1,6 @@
 //! Converts between the world's protobuf types and the types of `sweepers_game::world`.
 
-use sweepers_game::world::{Claim, Outcome, SectorId, Spot};
+use sweepers_game::world::{Claim, ClaimOutcome, SectorId, WorldCell};
 
 use crate::pb;
 
@@ -54,8 +54,8 @@ impl pb::Window {
 
 impl pb::Digger {
     /// The cell where this player last dug.
-    pub fn spot(&self) -> Spot {
-        Spot {
+    pub fn spot(&self) -> WorldCell {
+        WorldCell {
             x: self.x,
             y: self.y,
         }
@@ -73,8 +73,8 @@ impl pb::SectorSummary {
     }
 }
 
-impl From<(Claim, Spot)> for pb::DigMove {
-    fn from((claim, Spot { x, y }): (Claim, Spot)) -> Self {
+impl From<(Claim, WorldCell)> for pb::DigMove {
+    fn from((claim, WorldCell { x, y }): (Claim, WorldCell)) -> Self {
         let kind = match claim {
             Claim::Open => pb::DigKind::Open,
             Claim::Flag => pb::DigKind::Flag,
@@ -88,13 +88,13 @@ impl From<(Claim, Spot)> for pb::DigMove {
     }
 }
 
-impl From<Outcome> for pb::DigOutcome {
-    fn from(outcome: Outcome) -> Self {
+impl From<ClaimOutcome> for pb::DigOutcome {
+    fn from(outcome: ClaimOutcome) -> Self {
         match outcome {
-            Outcome::Unchanged => Self::Unchanged,
-            Outcome::Right => Self::Right,
-            Outcome::Mistake => Self::Mistake,
-            Outcome::OutOfReach => Self::OutOfReach,
+            ClaimOutcome::Unchanged => Self::Unchanged,
+            ClaimOutcome::Right => Self::Right,
+            ClaimOutcome::Mistake => Self::Mistake,
+            ClaimOutcome::OutOfReach => Self::OutOfReach,
         }
     }
 }

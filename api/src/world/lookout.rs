@@ -2,7 +2,7 @@
 
 use std::future::pending;
 
-use sweepers_game::world::{SIDE, Spot};
+use sweepers_game::world::{SIDE, WorldCell};
 use tonic::Status;
 
 use super::terrain::{Terrain, TerrainEvent};
@@ -15,7 +15,7 @@ const MARGIN: i32 = SIDE;
 
 /// What [`Lookout::next`] returns.
 #[derive(Clone, Debug)]
-pub enum Sighting {
+pub enum LookoutEvent {
     /// The terrain has been replaced by a whole window. This happens at the start, after the
     /// viewport has moved far enough, and after a reconnection.
     Opened,
@@ -67,7 +67,7 @@ struct WindowFeed {
 
 impl WindowFeed {
     /// Opens a feed for the viewport from `first` to `last`, and its margin.
-    fn open(client: &Client, first: Spot, last: Spot) -> Self {
+    fn open(client: &Client, first: WorldCell, last: WorldCell) -> Self {
         let window = window_around(first, last, MARGIN);
         let request = pb::WatchWorldRequest {
             window: Some(window),
@@ -81,9 +81,9 @@ impl WindowFeed {
 }
 
 /// The window that holds the viewport from `first` to `last`, and `margin` cells on each side.
-fn window_around(first: Spot, last: Spot, margin: i32) -> pb::Window {
+fn window_around(first: WorldCell, last: WorldCell, margin: i32) -> pb::Window {
     let farthest = first.offset(Lookout::WIDEST - 1, Lookout::WIDEST - 1);
-    let last = Spot {
+    let last = WorldCell {
         x: last.x.min(farthest.x).max(first.x),
         y: last.y.min(farthest.y).max(first.y),
     };
@@ -111,7 +111,7 @@ impl Lookout {
     pub const WIDEST: i32 = 5 * SIDE;
 
     /// Starts watching the viewport whose top left cell is `first` and bottom right cell is `last`.
-    pub fn new(client: Client, first: Spot, last: Spot) -> Self {
+    pub fn new(client: Client, first: WorldCell, last: WorldCell) -> Self {
         let opening = WindowFeed::open(&client, first, last);
         Self {
             client,
@@ -124,7 +124,7 @@ impl Lookout {
 
     /// Moves the viewport. This opens a new feed only when the viewport nears the edge of the
     /// margin, so it is cheap to call often.
-    pub fn look_at(&mut self, first: Spot, last: Spot) {
+    pub fn look_at(&mut self, first: WorldCell, last: WorldCell) {
         // A feed that is still opening is kept until the viewport has left its window altogether.
         // Otherwise a quick scroll would replace each feed before it had sent anything.
         let needed_margin = if self.opening.is_some() {
@@ -141,7 +141,7 @@ impl Lookout {
 
     /// Whether the terrain is loaded for the whole rectangle from `first` to `last`. If so, any
     /// sector that it lacks there is asleep.
-    pub fn covers(&self, first: Spot, last: Spot) -> bool {
+    pub fn covers(&self, first: WorldCell, last: WorldCell) -> bool {
         self.current
             .as_ref()
             .is_some_and(|feed| feed.window.encloses(window_around(first, last, 0)))
@@ -154,7 +154,7 @@ impl Lookout {
 
     /// Waits for the next event, and applies it to the terrain. After an error, the feed has ended
     /// for good. This is cancel-safe.
-    pub async fn next(&mut self) -> Result<Sighting, Status> {
+    pub async fn next(&mut self) -> Result<LookoutEvent, Status> {
         let (window, event) = tokio::select! {
             biased;
             result = next_event(&mut self.opening) => {
@@ -169,10 +169,10 @@ impl Lookout {
             StreamEvent::First(message) => {
                 self.terrain = Terrain::default();
                 self.terrain.apply(window, &message);
-                Ok(Sighting::Opened)
+                Ok(LookoutEvent::Opened)
             }
             StreamEvent::Update(message) => Ok(self.apply_update(window, message)),
-            StreamEvent::Interrupted(status) => Ok(Sighting::Interrupted(status)),
+            StreamEvent::Interrupted(status) => Ok(LookoutEvent::Interrupted(status)),
         }
     }
 
@@ -180,18 +180,18 @@ impl Lookout {
         &mut self,
         window: pb::Window,
         mut message: pb::WatchWorldResponse,
-    ) -> Sighting {
+    ) -> LookoutEvent {
         if let Some(announcement) = message.announcement.take()
             && announcement.made_at_ms != self.announced_at_ms
         {
             self.announced_at_ms = announcement.made_at_ms;
-            return Sighting::Announcement(announcement);
+            return LookoutEvent::Announcement(announcement);
         }
         let events = self.terrain.apply(window, &message);
         if message.erased_ids.is_empty() {
-            Sighting::Changed(events, message.diggers)
+            LookoutEvent::Changed(events, message.diggers)
         } else {
-            Sighting::Erased(message.erased_ids)
+            LookoutEvent::Erased(message.erased_ids)
         }
     }
 }

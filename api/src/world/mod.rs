@@ -9,5 +9,5 @@ mod convert;
 mod lookout;
 mod terrain;
 
-pub use lookout::{Lookout, Sighting};
+pub use lookout::{Lookout, LookoutEvent};
 pub use terrain::{Terrain, TerrainEvent};

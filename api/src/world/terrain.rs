@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use sweepers_game::Tile;
-use sweepers_game::world::{self, Claim, SIDE, SectorId, Spot};
+use sweepers_game::world::{self, Claim, SIDE, SectorId, WorldCell};
 
 use crate::pb;
 
@@ -97,7 +97,7 @@ impl Terrain {
     }
 
     /// What a cell shows, or `None` if its sector is asleep or no feed has shown it.
-    pub fn tile(&self, spot: Spot) -> Option<Tile> {
+    pub fn tile(&self, spot: WorldCell) -> Option<Tile> {
         let tiles = self.0.get(&spot.sector())?;
         Some(tiles[tile_index(spot.within())])
     }
@@ -110,7 +110,7 @@ impl Terrain {
 
     /// The moves that a sector's own numbers prove to be right, with the flags first. An awake
     /// sector always has at least one until it is cleared.
-    pub fn certain_moves(&self, id: SectorId) -> Vec<(Claim, Spot)> {
+    pub fn certain_moves(&self, id: SectorId) -> Vec<(Claim, WorldCell)> {
         let (safe, mines) = world::deduce(id, |spot| self.tile(spot).unwrap_or(Tile::Hidden));
         let flags = mines.into_iter().map(|spot| (Claim::Flag, spot));
         let opens = safe.into_iter().map(|spot| (Claim::Open, spot));

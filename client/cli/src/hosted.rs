@@ -11,7 +11,7 @@ use sweepers_api::{Address, Client};
 use sweepers_core::platform::LocalServer;
 use sweepers_core::room::invitation::{BoundAddrs, ListenAddrs};
 use sweepers_game::RoomName;
-use sweepers_server::operations::{bind, make_up_invitation};
+use sweepers_server::operations::{bind, random_invitation};
 use sweepers_server::{Access, Config, DbError, Server};
 use sweepers_ssh::{Gateway, Limits, Setup};
 
@@ -49,7 +49,7 @@ fn read_invitation(data: &Path) -> Result<RoomName> {
     let make = || {
         Ok(format!(
             "{}\n",
-            make_up_invitation().map_err(io::Error::other)?
+            random_invitation().map_err(io::Error::other)?
         ))
     };
     let text =

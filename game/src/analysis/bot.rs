@@ -53,7 +53,7 @@ pub enum Level {
 
 /// A bot's next move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Plan {
+pub struct BotMove {
     /// The cell to open.
     pub cell: Cell,
     /// In Flags, whether to drop the bomb on it.
@@ -111,10 +111,15 @@ impl Level {
 
     /// The next move of a bot that is clearing a board, and whose last move was at `from`. Returns
     /// `None` if there is nothing to open, or if no layout fits the position.
-    pub fn sweep(self, position: &Position, from: Cell, rng: &mut impl Rng) -> Option<Plan> {
+    pub fn next_clearing_move(
+        self,
+        position: &Position,
+        from: Cell,
+        rng: &mut impl Rng,
+    ) -> Option<BotMove> {
         let (cell, effort) = self.choose_cell_to_clear(position, from, rng)?;
         let distance = position.size().distance(from, cell);
-        Some(Plan {
+        Some(BotMove {
             cell,
             bomb: false,
             delay: self.delay(effort, distance, rng),
@@ -164,14 +169,14 @@ impl Level {
 
     /// The next move of a bot in Flags, whose last move was at `from`. `mines_needed` is how many
     /// more mines the bot needs to win, and how many its rival needs.
-    pub fn hunt(
+    pub fn next_flags_move(
         self,
         position: &Position,
         from: Cell,
         mines_needed: (u32, u32),
         has_bomb: bool,
         rng: &mut impl Rng,
-    ) -> Option<Plan> {
+    ) -> Option<BotMove> {
         let (own_need, rival_need) = mines_needed;
         let duel = Duel {
             own_need,
@@ -184,7 +189,7 @@ impl Level {
         };
         // Every level moves at a medium pace here, so that a human rival can follow the game.
         let distance = position.size().distance(from, shot.cell);
-        Some(Plan {
+        Some(BotMove {
             cell: shot.cell,
             bomb: shot.bomb,
             delay: Self::Medium.delay(effort::PLAIN, distance, rng),

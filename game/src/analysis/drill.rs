@@ -58,7 +58,7 @@ impl Drill {
 
     /// Generates a random drill in which `pattern` is the only way to go on. It returns `None` if no
     /// such board turns up, which is not expected to happen.
-    pub fn make_up(pattern: Pattern, rng: &mut impl Rng) -> Option<Self> {
+    pub fn generate(pattern: Pattern, rng: &mut impl Rng) -> Option<Self> {
         let mut cells: Vec<_> = GENERATED_SIZE.cells().collect();
         (0..MAX_GENERATED_BOARDS).find_map(|_| {
             cells.shuffle(rng);

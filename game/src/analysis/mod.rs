@@ -9,10 +9,10 @@ mod performance;
 mod proof;
 mod review;
 
-pub use bot::{Level, Plan};
+pub use bot::{BotMove, Level};
 pub use drill::Drill;
 pub use judgement::{Judgement, Verdict};
 pub use pattern::Pattern;
 pub use performance::Performance;
 pub use proof::Proof;
-pub use review::{Review, ReviewedMove, Targets};
+pub use review::{MoveTargets, Review, ReviewedMove};

@@ -20,7 +20,7 @@ const MISTAKE_PENALTY: Millis = 20_000;
 
 /// The cells that a move tried to open.
 #[derive(Clone, Debug)]
-pub enum Targets {
+pub enum MoveTargets {
     /// The move tried all of these: one cell for an open, or several for a chord. The riskiest is
     /// judged.
     All(Vec<Cell>),
@@ -32,7 +32,7 @@ pub enum Targets {
 /// One move that opened a cell or set off a mine.
 #[derive(Clone, Debug)]
 pub struct ReviewedMove {
-    /// The cell that was judged, among the move's [`Targets`].
+    /// The cell that was judged, among the move's [`MoveTargets`].
     pub cell: Cell,
     /// The thinking time: how long after the previous move this one came.
     pub thought: Millis,
@@ -54,7 +54,12 @@ pub struct Review {
 impl Review {
     /// Judges the next move, which was made in `position`. Returns false if it cannot be judged,
     /// because no layout fits the position or the move has no hidden target.
-    pub fn add(&mut self, position: &Position, targets: &Targets, thinking_time: Millis) -> bool {
+    pub fn add(
+        &mut self,
+        position: &Position,
+        targets: &MoveTargets,
+        thinking_time: Millis,
+    ) -> bool {
         let Some(reviewed) = self.review_move(position, targets, thinking_time) else {
             return false;
         };
@@ -65,15 +70,15 @@ impl Review {
     fn review_move(
         &mut self,
         position: &Position,
-        targets: &Targets,
+        targets: &MoveTargets,
         thinking_time: Millis,
     ) -> Option<ReviewedMove> {
         let odds = position.odds().ok()?;
         let risk = |cell| odds.chance(cell).unwrap_or(0.0);
         let by_risk = |a: &Cell, b: &Cell| risk(*a).total_cmp(&risk(*b));
         let cell = match targets {
-            Targets::All(cells) => cells.iter().copied().max_by(by_risk)?,
-            Targets::OneOf(cells) => cells.iter().copied().min_by(by_risk)?,
+            MoveTargets::All(cells) => cells.iter().copied().max_by(by_risk)?,
+            MoveTargets::OneOf(cells) => cells.iter().copied().min_by(by_risk)?,
         };
         let judgement = position.judge_with_odds(&odds, cell)?;
         let prover = Prover::new(position);
@@ -138,7 +143,7 @@ impl Review {
     }
 
     /// The total thinking time of the moves for which `is_included` holds.
-    pub fn time_on(&self, is_included: impl Fn(&ReviewedMove) -> bool) -> Millis {
+    pub fn thinking_time_on(&self, is_included: impl Fn(&ReviewedMove) -> bool) -> Millis {
         self.moves
             .iter()
             .filter(|reviewed| is_included(reviewed))

@@ -1,7 +1,7 @@
 //! Deals a room's board, which means choosing where its mines go.
 //!
 //! A no-guess board can take a while to generate. So a room does not deal for itself: it describes
-//! the board in an [`Order`], which its caller can fill on another thread. A seeded room must always
+//! the board in an [`DealRequest`], which its caller can fill on another thread. A seeded room must always
 //! get the same boards, so the random draws here must keep their order.
 
 use std::fmt;
@@ -53,7 +53,7 @@ impl fmt::Debug for Source {
 
 /// How play on a new board begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Opening {
+pub(crate) enum StartRule {
     /// Nothing is open, and any cell may be a mine.
     Blind,
     /// The server opens a starting area: a zero and its flood. If the board allows, that leaves at
@@ -65,19 +65,19 @@ pub(crate) enum Opening {
 
 /// A request for a board.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Order {
+pub struct DealRequest {
     pub(crate) size: Size,
     pub(crate) mines: u32,
     pub(crate) no_guess: bool,
     pub(crate) hard: bool,
-    pub(crate) opening: Opening,
+    pub(crate) opening: StartRule,
     /// The room's seed and the stage's number, if the room has a seed.
     pub(crate) seed: Option<(u64, u32)>,
     /// The figures that the board must have, if it is a daily board.
     pub(crate) difficulty: Option<Difficulty>,
 }
 
-/// A board that fills an [`Order`].
+/// A board that fills an [`DealRequest`].
 #[derive(Clone, Debug)]
 pub struct Deal {
     /// The mines.
@@ -91,13 +91,13 @@ pub struct Deal {
 #[error("no board that needs no guess was found; try again")]
 pub struct DealError;
 
-impl Order {
+impl DealRequest {
     /// Asks for a board on which the player opens `first`, or for one with a starting area if that
     /// is `None`. This is for tools, since rooms make their own requests.
     pub fn new(settings: &Settings, first: Option<Cell>) -> Self {
         let opening = first
             .filter(|cell| cell.0 < settings.size().area())
-            .map_or(Opening::Area, Opening::At);
+            .map_or(StartRule::Area, StartRule::At);
         Self {
             size: settings.size(),
             mines: settings.mines,
@@ -142,9 +142,9 @@ impl Order {
             return self.deal_no_guess(rng).ok_or(DealError);
         }
         Ok(match self.opening {
-            Opening::Blind => Deal::without_start(self.scatter_mines(None, rng)),
-            Opening::At(cell) => Deal::without_start(self.scatter_mines(Some(cell), rng)),
-            Opening::Area => self.deal_with_starting_area(rng),
+            StartRule::Blind => Deal::without_start(self.scatter_mines(None, rng)),
+            StartRule::At(cell) => Deal::without_start(self.scatter_mines(Some(cell), rng)),
+            StartRule::Area => self.deal_with_starting_area(rng),
         })
     }
 
@@ -181,15 +181,17 @@ impl Order {
         };
         let mut tries = 0..self.tries(limit);
         match self.opening {
-            Opening::At(first) => {
+            StartRule::At(first) => {
                 let layout = tries.find_map(|_| self.try_no_guess(first, rng))?;
                 Some(Deal::without_start(layout))
             }
             // A board can only be free of guesses from a known start, so both get a starting area.
-            Opening::Blind | Opening::Area => choose_small_starting_area(tries.filter_map(|_| {
-                let start = Cell(rng.random_range(..self.size.area()));
-                Some((self.try_no_guess(start, rng)?, start))
-            })),
+            StartRule::Blind | StartRule::Area => {
+                choose_small_starting_area(tries.filter_map(|_| {
+                    let start = Cell(rng.random_range(..self.size.area()));
+                    Some((self.try_no_guess(start, rng)?, start))
+                }))
+            }
         }
     }
 
@@ -290,7 +292,7 @@ impl StartingArea {
 }
 
 /// Does not show the seed, since it gives the mines away.
-impl fmt::Debug for Order {
+impl fmt::Debug for DealRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Order({}, {} mines)", self.size, self.mines)
     }

@@ -21,7 +21,7 @@ pub struct Layout {
 
 /// How hard a board is to clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Figures {
+pub struct LayoutStats {
     /// 3BV: the fewest clicks that clear the board without chords.
     pub bbbv: u32,
     /// The number of openings, which are connected regions of zeros.
@@ -167,13 +167,13 @@ impl Layout {
     /// assert_eq!((figures.bbbv, figures.openings), (4, 1));
     /// # Ok::<(), sweepers_game::LayoutError>(())
     /// ```
-    pub fn figures(&self) -> Figures {
+    pub fn figures(&self) -> LayoutStats {
         self.figures_of(|_| true)
     }
 
     /// The 3BV and the openings of the part of the board for which `is_open` holds. An opening
     /// counts only if all of it is open.
-    pub fn figures_of(&self, is_open: impl Fn(Cell) -> bool) -> Figures {
+    pub fn figures_of(&self, is_open: impl Fn(Cell) -> bool) -> LayoutStats {
         let mut seen = CellSet::new(self.size);
         let mut reached = Vec::new();
         let mut openings = 0;
@@ -189,7 +189,7 @@ impl Layout {
             .size
             .cells()
             .filter(|&cell| !self.is_mine(cell) && !seen.contains(cell) && is_open(cell));
-        Figures {
+        LayoutStats {
             bbbv: openings + lone_numbers.count() as u32,
             openings,
         }

@@ -11,13 +11,13 @@ mod layout;
 mod state;
 mod tile;
 
-pub(crate) use deal::Opening;
-pub use deal::{Deal, DealError, Order, Source};
+pub(crate) use deal::StartRule;
+pub use deal::{Deal, DealError, DealRequest, Source};
 pub use difficulty::Difficulty;
 pub use files::{FileError, PositionFile};
 pub(crate) use grid::neighbor_bits;
 pub use grid::{Cell, MAX_SIDE, Size};
-pub use layout::{Figures, Layout, LayoutError};
+pub use layout::{Layout, LayoutError, LayoutStats};
 pub use state::{Audience, CellRun};
 pub(crate) use state::{Board, draw};
 pub use tile::{Mark, Side, Tile};

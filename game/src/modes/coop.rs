@@ -2,11 +2,11 @@
 //! classic Minesweeper.
 
 use super::{ModeRules, MoveKind};
-use crate::board::Opening;
+use crate::board::StartRule;
 use crate::room::{Event, RoomDraft, Visibility};
 use crate::{
-    Audience, Cell, Layout, Options, Outcome, Phase, PlayerId, Preset, Score, Setting,
-    SettingsError, Size, Stop, Unranked, ranking,
+    Audience, Cell, ExecuteError, Layout, Options, Outcome, Phase, PlayerId, Preset, Score,
+    Setting, SettingsError, Size, Unranked, ranking,
 };
 
 pub(super) struct Coop;
@@ -39,7 +39,7 @@ impl ModeRules for Coop {
 
     /// Without a starting area, random mines are laid only at the first open, so that this open can
     /// be made safe.
-    fn deal(&self, draft: &mut RoomDraft) -> Result<(), Stop> {
+    fn deal(&self, draft: &mut RoomDraft) -> Result<(), ExecuteError> {
         if draft.settings().starting_area || draft.has_fixed_layout() {
             draft.lay_mines_with_starting_area()?;
         }
@@ -60,12 +60,12 @@ impl ModeRules for Coop {
         player: PlayerId,
         cell: Cell,
         kind: MoveKind,
-    ) -> Result<Outcome, Stop> {
+    ) -> Result<Outcome, ExecuteError> {
         let board = &draft.stage().board;
         let is_first_open =
             board.layout.is_none() && kind == MoveKind::Open && board.sight(None)(cell).can_open();
         if is_first_open {
-            draft.lay_mines(Opening::At(cell))?;
+            draft.lay_mines(StartRule::At(cell))?;
         }
         let outcome = draft.open_or_chord(player, cell, kind, Visibility::all(Audience::Everyone));
         if outcome != Outcome::Unchanged {

@@ -4,11 +4,11 @@
 //! the back of the queue.
 
 use super::rules::{MAX_TIMER_MS, MIN_TIMER_MS, ModeRules, MoveKind, fill_and_check};
-use crate::board::{Board, Opening};
+use crate::board::{Board, StartRule};
 use crate::room::{Event, RoomDraft};
 use crate::{
-    Audience, Cell, Options, Outcome, Phase, PlayerId, Refusal, Seat, Setting, SettingsError, Size,
-    Stop,
+    Audience, Cell, ExecuteError, Options, Outcome, Phase, PlayerId, Refusal, Seat, Setting,
+    SettingsError, Size,
 };
 
 /// A bomb uncovers the cells up to this far from its centre, which is a block of 5×5.
@@ -98,7 +98,7 @@ impl ModeRules for Flags {
     }
 
     /// Starts a duel between the first two players in the queue. Players who are away come last.
-    fn deal(&self, draft: &mut RoomDraft) -> Result<(), Stop> {
+    fn deal(&self, draft: &mut RoomDraft) -> Result<(), ExecuteError> {
         let mut queue: Vec<&Seat> = draft.seats().collect();
         queue.sort_unstable_by_key(|seat| (!seat.is_present(), seat.ticket, seat.id));
         let [one, other, waiting @ ..] = &queue[..] else {
@@ -113,7 +113,7 @@ impl ModeRules for Flags {
             .map(|seat| seat.id)
             .collect();
 
-        draft.lay_mines(Opening::Blind)?;
+        draft.lay_mines(StartRule::Blind)?;
         // Players who are away go to the back of the queue. Otherwise their old tickets would later
         // displace a winner, who is meant to stay on.
         for player in absent {
@@ -139,7 +139,7 @@ impl ModeRules for Flags {
         player: PlayerId,
         cell: Cell,
         kind: MoveKind,
-    ) -> Result<Outcome, Stop> {
+    ) -> Result<Outcome, ExecuteError> {
         let (own, rival) = player_and_rival(draft, player)?;
         let radius = match kind {
             MoveKind::Open => 0,

@@ -2,12 +2,12 @@
 //! a mine freezes a player for a while, but does not put them out.
 
 use super::rules::{MAX_TIMER_MS, MIN_TIMER_MS, ModeRules, MoveKind, check_freeze, fill_and_check};
-use crate::board::Opening;
+use crate::board::StartRule;
 use crate::room::{Event, RoomDraft, Visibility};
 use crate::settings::DEFAULT_MAX_PLAYERS;
 use crate::{
-    Audience, Cell, Options, Outcome, Phase, PlayerId, Preset, Seat, Setting, SettingsError, Size,
-    Stop,
+    Audience, Cell, ExecuteError, Options, Outcome, Phase, PlayerId, Preset, Seat, Setting,
+    SettingsError, Size,
 };
 
 const DEFAULT_FREEZE_MS: u32 = 5_000;
@@ -76,8 +76,8 @@ impl ModeRules for Race {
 
     /// Opens the same starting area for each player who is present. Those who are away sit this
     /// race out.
-    fn deal(&self, draft: &mut RoomDraft) -> Result<(), Stop> {
-        let starting_area = draft.lay_mines(Opening::Area)?.unwrap_or_default();
+    fn deal(&self, draft: &mut RoomDraft) -> Result<(), ExecuteError> {
+        let starting_area = draft.lay_mines(StartRule::Area)?.unwrap_or_default();
         let seats: Vec<_> = draft
             .seats()
             .map(|seat| (seat.id, seat.is_present()))
@@ -104,7 +104,7 @@ impl ModeRules for Race {
         player: PlayerId,
         cell: Cell,
         kind: MoveKind,
-    ) -> Result<Outcome, Stop> {
+    ) -> Result<Outcome, ExecuteError> {
         let outcome =
             draft.open_or_chord(player, cell, kind, Visibility::all(Audience::Seat(player)));
         match outcome {

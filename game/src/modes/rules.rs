@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::room::RoomDraft;
-use crate::{Cell, Options, Outcome, Phase, PlayerId, Seat, Setting, SettingsError, Size, Stop};
+use crate::{
+    Cell, ExecuteError, Options, Outcome, Phase, PlayerId, Seat, Setting, SettingsError, Size,
+};
 
 /// The longest intermission, wait to rejoin or first freeze that a room can set.
 pub(super) const MAX_WAIT_MS: u32 = 60_000;
@@ -81,7 +83,7 @@ pub(crate) trait ModeRules: Sync {
     }
 
     /// Sets up the board and starts the stage. It is called when the countdown ends.
-    fn deal(&self, draft: &mut RoomDraft) -> Result<(), Stop>;
+    fn deal(&self, draft: &mut RoomDraft) -> Result<(), ExecuteError>;
 
     /// Carries out an open, a chord or a bomb. The room has already checked that the stage takes
     /// moves and that the player may move.
@@ -91,7 +93,7 @@ pub(crate) trait ModeRules: Sync {
         player: PlayerId,
         cell: Cell,
         kind: MoveKind,
-    ) -> Result<Outcome, Stop>;
+    ) -> Result<Outcome, ExecuteError>;
 
     /// Called after a player has changed a mark.
     fn on_mark_changed(&self, _draft: &mut RoomDraft, _player: PlayerId) {}

@@ -7,8 +7,8 @@
 use super::rules::{MAX_WAIT_MS, ModeRules, MoveKind, check_freeze};
 use crate::room::{Event, RoomDraft, Visibility};
 use crate::{
-    Audience, Cell, Millis, Options, Outcome, Phase, PlayerId, Preset, RoomKind, Score, Seat,
-    Setting, SettingsError, Size, Stop, ranking,
+    Audience, Cell, ExecuteError, Millis, Options, Outcome, Phase, PlayerId, Preset, RoomKind,
+    Score, Seat, Setting, SettingsError, Size, ranking,
 };
 
 const DEFAULT_INTERMISSION_MS: u32 = 5_000;
@@ -61,7 +61,7 @@ impl ModeRules for Versus {
         options.stages > 0
     }
 
-    fn deal(&self, draft: &mut RoomDraft) -> Result<(), Stop> {
+    fn deal(&self, draft: &mut RoomDraft) -> Result<(), ExecuteError> {
         draft.lay_mines_with_starting_area()?;
         draft.enter(Phase::Ready, None);
         Ok(())
@@ -73,7 +73,7 @@ impl ModeRules for Versus {
         player: PlayerId,
         cell: Cell,
         kind: MoveKind,
-    ) -> Result<Outcome, Stop> {
+    ) -> Result<Outcome, ExecuteError> {
         let visibility = Visibility {
             safe_cells: Audience::Everyone,
             mine: Audience::Seat(player),

@@ -7,7 +7,7 @@ mod rating;
 mod score;
 
 pub use day::Day;
-pub use pairing::{PAIRING_EVERY, pair, walkout_penalty};
+pub use pairing::{PAIRING_INTERVAL, pair, walkout_penalty};
 pub use rating::Rating;
 pub(crate) use score::table_name;
 pub use score::{Member, Score, Unranked};

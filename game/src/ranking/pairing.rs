@@ -17,7 +17,7 @@ const MAX_PENALTY: Millis = 60 * 60 * 1_000;
 
 /// How often the server pairs the players who are searching. Pairing in batches, rather than as
 /// players arrive, gives each a choice of opponents.
-pub const PAIRING_EVERY: Millis = 500;
+pub const PAIRING_INTERVAL: Millis = 500;
 
 /// Pairs players who are searching for a quick match.
 ///

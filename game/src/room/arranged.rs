@@ -1,7 +1,7 @@
 //! Builds the rooms that the server sets up with their players already seated: rated races and
 //! daily boards.
 
-use super::{Command, Occasion, Racer, Room, RoomKind, Stop};
+use super::{Command, ExecuteError, Occasion, Racer, Room, RoomKind};
 use crate::{Day, Identity, Mode, Options, PlayerName, Preset, Rating, Source};
 
 /// The countdown gives players time to return from whatever they did while they searched.
@@ -28,7 +28,7 @@ impl Entrant {
 impl Room {
     /// Creates a rated race, whose countdown starts at once. If both players have the same name,
     /// the second gets a numbered suffix.
-    pub fn rated_race(entrants: [(Entrant, Rating); 2]) -> Result<Self, Stop> {
+    pub fn rated_race(entrants: [(Entrant, Rating); 2]) -> Result<Self, ExecuteError> {
         let options = Options {
             mode: Mode::Race,
             max_players: 2,
@@ -69,7 +69,11 @@ impl Room {
 
     /// Creates a room for one attempt at a fresh board of the day's difficulty. The board is dealt,
     /// and the clock starts, at the first [`Room::deadline`].
-    pub fn daily(Entrant { who, name }: Entrant, bot: bool, day: Day) -> Result<Self, Stop> {
+    pub fn daily(
+        Entrant { who, name }: Entrant,
+        bot: bool,
+        day: Day,
+    ) -> Result<Self, ExecuteError> {
         let options = Options {
             mode: Mode::Coop,
             max_players: 1,

@@ -19,13 +19,15 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use serde::{Deserialize, Serialize};
 
 pub use arranged::Entrant;
-pub use commands::{Action, Command, Executed, FinishedStage, Outcome, Played, Refusal, Stop};
+pub use commands::{
+    Action, Command, ExecuteError, Executed, FinishedStage, Outcome, PlayedMove, Refusal,
+};
 pub(crate) use commands::{RoomDraft, Visibility};
 pub(crate) use events::Event;
 pub use events::{Changes, Step};
 pub use state::{
-    Identity, Line, LineKind, Occasion, Phase, Placing, PlayerId, Racer, Reply, RoomKind, Seat,
-    Stage, StageProgress,
+    Identity, Occasion, Phase, Placing, PlayerId, Racer, RememberedReply, RoomKind, RoomLogKind,
+    RoomLogLine, Seat, Stage, StageProgress,
 };
 
 use crate::{Cell, Millis, Options, Settings, SettingsError, Source, Tile, Unranked};
@@ -80,7 +82,7 @@ pub struct Room {
     #[serde(default)]
     last_starter: Option<PlayerId>,
     /// The most recent chat lines and announcements, oldest first.
-    log: VecDeque<Line>,
+    log: VecDeque<RoomLogLine>,
     /// The room's time at its last step.
     time: Millis,
     /// The number of steps applied so far.
@@ -177,7 +179,7 @@ impl Room {
 
     /// How many names the room stores: one for each seat, each player who has moved on this stage,
     /// and each invitation.
-    pub fn names_held(&self) -> usize {
+    pub fn stored_name_count(&self) -> usize {
         self.seats().len() + self.stage.participants.len() + self.invited.len()
     }
 
@@ -231,7 +233,7 @@ impl Room {
     }
 
     /// The most recent chat lines and announcements, oldest first.
-    pub fn log(&self) -> impl Iterator<Item = &Line> {
+    pub fn log(&self) -> impl Iterator<Item = &RoomLogLine> {
         self.log.iter()
     }
 
@@ -255,7 +257,7 @@ impl Room {
     /// missing, because a racer could otherwise escape a loss by disconnecting just before it.
     pub fn idle_deadline(&self) -> Option<Millis> {
         let is_limit_running = self.settings.idle_ms > 0
-            && self.stage.phase.takes_moves()
+            && self.stage.phase.is_committing_moves()
             && self.has_players()
             && !self.is_a_racer_missing();
         is_limit_running.then(|| self.stage.active_at + Millis::from(self.settings.idle_ms))

@@ -17,7 +17,7 @@ const COORDINATE_LIMIT: i32 = 1 << 30;
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 #[allow(missing_docs)]
-pub struct Spot {
+pub struct WorldCell {
     pub x: i32,
     pub y: i32,
 }
@@ -42,7 +42,7 @@ const DIRECTIONS: [(i32, i32); 8] = [
     (1, 1),
 ];
 
-impl Spot {
+impl WorldCell {
     /// Whether it lies within the limits of the world.
     pub fn exists(self) -> bool {
         (-COORDINATE_LIMIT..COORDINATE_LIMIT).contains(&self.x)
@@ -91,14 +91,14 @@ impl Spot {
     }
 }
 
-impl fmt::Display for Spot {
+impl fmt::Display for WorldCell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{}", self.x, self.y)
     }
 }
 
 /// Reads `X,Y` or `X Y`.
-impl FromStr for Spot {
+impl FromStr for WorldCell {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -132,20 +132,20 @@ impl SectorId {
     }
 
     /// Its top left cell.
-    pub fn corner(self) -> Spot {
-        Spot {
+    pub fn corner(self) -> WorldCell {
+        WorldCell {
             x: self.x.saturating_mul(SIDE),
             y: self.y.saturating_mul(SIDE),
         }
     }
 
     /// A cell in its middle.
-    pub fn centre(self) -> Spot {
+    pub fn centre(self) -> WorldCell {
         self.corner().offset(SIDE / 2, SIDE / 2)
     }
 
     /// Its cells, in reading order.
-    pub fn spots(self) -> impl Iterator<Item = Spot> + Clone {
+    pub fn spots(self) -> impl Iterator<Item = WorldCell> + Clone {
         (0..SIDE * SIDE).map(move |index| self.corner().offset(index % SIDE, index / SIDE))
     }
 

@@ -37,7 +37,7 @@ const MAX_ATTEMPTS: u32 = 1_000;
 
 /// The secret from which all of a world's mines are derived.
 #[derive(Clone, Copy)]
-pub struct Secret(pub [u8; 32]);
+pub struct WorldSecret(pub [u8; 32]);
 
 /// What a stream of random numbers is for. The values are part of how worlds are generated.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ enum RngPurpose {
     Density = 1,
 }
 
-impl Secret {
+impl WorldSecret {
     /// A random generator with a separate stream for each purpose and each pair of coordinates.
     fn rng(&self, purpose: RngPurpose, x: i32, y: i32) -> ChaCha8Rng {
         // The stream's number has 2 bits for the purpose, and 31 for each coordinate.

@@ -8,7 +8,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::coordinates::{SIDE, SectorId, Spot};
+use super::coordinates::{SIDE, SectorId, WorldCell};
 use super::sector::{DiggerId, Sector};
 use crate::{Millis, Tile};
 
@@ -30,7 +30,7 @@ pub enum Claim {
 
 /// The result of one move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum ClaimOutcome {
     /// Nothing happened, because the cell is not hidden or the chord does not match its number.
     Unchanged,
     /// The claim was right.
@@ -43,7 +43,7 @@ pub enum Outcome {
 
 /// The caller's answer when it is asked for a sector.
 #[derive(Clone, Copy)]
-pub enum Page<'a> {
+pub enum SectorLookup<'a> {
     /// The caller has not loaded the sector, and does not know whether it has been dealt.
     Missing,
     /// The sector has never been dealt.
@@ -55,7 +55,7 @@ pub enum Page<'a> {
 /// The sectors that the caller must supply before some moves can be played. The next try may then
 /// ask for more.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Lack {
+pub struct MissingSectors {
     /// These must be loaded, if they have been dealt.
     pub unknown: BTreeSet<SectorId>,
     /// These must be loaded, and dealt if they never have been.
@@ -64,9 +64,9 @@ pub struct Lack {
 
 /// The result of playing some moves.
 #[derive(Debug, Default)]
-pub struct Dug {
+pub struct DigResult {
     /// The outcome of each move that was played. Only the last can be a mistake.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<ClaimOutcome>,
     /// The points that the right moves have scored.
     pub points: u32,
     /// The sectors that changed, and the sleeping ones that a number now depends on. The caller must
@@ -74,11 +74,11 @@ pub struct Dug {
     pub sectors: BTreeMap<SectorId, Sector>,
 }
 
-impl Dug {
+impl DigResult {
     /// A digger's new score, if it was `score` before these moves.
-    pub fn add_to(&self, score: u64) -> u64 {
+    pub fn score_after(&self, score: u64) -> u64 {
         let score = score.saturating_add(self.points.into());
-        if self.outcomes.last() == Some(&Outcome::Mistake) {
+        if self.outcomes.last() == Some(&ClaimOutcome::Mistake) {
             score.saturating_sub(MISTAKE_COST.into())
         } else {
             score
@@ -87,7 +87,9 @@ impl Dug {
 }
 
 /// Starts a world by waking the sector at its origin, unless that is awake already.
-pub fn begin<'a>(lookup: &'a dyn Fn(SectorId) -> Page<'a>) -> Result<Dug, Lack> {
+pub fn begin<'a>(
+    lookup: &'a dyn Fn(SectorId) -> SectorLookup<'a>,
+) -> Result<DigResult, MissingSectors> {
     let mut transaction = DigTransaction::new(lookup);
     transaction.wake(SectorId::default());
     transaction.finish()
@@ -95,15 +97,15 @@ pub fn begin<'a>(lookup: &'a dyn Fn(SectorId) -> Page<'a>) -> Result<Dug, Lack> 
 
 /// Plays `moves` in order, and stops after the first mistake.
 pub fn dig<'a>(
-    lookup: &'a dyn Fn(SectorId) -> Page<'a>,
+    lookup: &'a dyn Fn(SectorId) -> SectorLookup<'a>,
     digger: DiggerId,
-    moves: &[(Claim, Spot)],
-) -> Result<Dug, Lack> {
+    moves: &[(Claim, WorldCell)],
+) -> Result<DigResult, MissingSectors> {
     let mut transaction = DigTransaction::new(lookup);
     for &(claim, cell) in moves {
         let outcome = transaction.play(digger, claim, cell);
         transaction.result.outcomes.push(outcome);
-        if outcome == Outcome::Mistake {
+        if outcome == ClaimOutcome::Mistake {
             break;
         }
     }
@@ -115,24 +117,24 @@ pub fn dig<'a>(
 /// A missing sector is treated as asleep and play goes on, so that one try discovers as many missing
 /// sectors as it can.
 struct DigTransaction<'a> {
-    lookup: &'a dyn Fn(SectorId) -> Page<'a>,
-    result: Dug,
-    missing: Lack,
+    lookup: &'a dyn Fn(SectorId) -> SectorLookup<'a>,
+    result: DigResult,
+    missing: MissingSectors,
     /// Sectors that have just become half open, and whose neighbours have yet to be woken.
     newly_half_open: Vec<SectorId>,
 }
 
 impl<'a> DigTransaction<'a> {
-    fn new(lookup: &'a dyn Fn(SectorId) -> Page<'a>) -> Self {
+    fn new(lookup: &'a dyn Fn(SectorId) -> SectorLookup<'a>) -> Self {
         Self {
             lookup,
-            result: Dug::default(),
-            missing: Lack::default(),
+            result: DigResult::default(),
+            missing: MissingSectors::default(),
             newly_half_open: Vec::new(),
         }
     }
 
-    fn finish(mut self) -> Result<Dug, Lack> {
+    fn finish(mut self) -> Result<DigResult, MissingSectors> {
         self.finish_cleared_sectors();
         if self.missing.unknown.is_empty() && self.missing.undealt.is_empty() {
             Ok(self.result)
@@ -153,9 +155,9 @@ impl<'a> DigTransaction<'a> {
             return Some(changed);
         }
         match (self.lookup)(id) {
-            Page::Dealt(sector) => Some(sector),
-            Page::Untouched => None,
-            Page::Missing => {
+            SectorLookup::Dealt(sector) => Some(sector),
+            SectorLookup::Untouched => None,
+            SectorLookup::Missing => {
                 if id.exists() {
                     self.missing.unknown.insert(id);
                 }
@@ -166,7 +168,7 @@ impl<'a> DigTransaction<'a> {
 
     /// Copies a sector into the result, unless it is there already, and returns that copy.
     fn sector_mut(&mut self, id: SectorId) -> Option<&mut Sector> {
-        let Page::Dealt(stored) = (self.lookup)(id) else {
+        let SectorLookup::Dealt(stored) = (self.lookup)(id) else {
             return None;
         };
         Some(
@@ -178,27 +180,27 @@ impl<'a> DigTransaction<'a> {
     }
 
     /// What a cell shows, or `None` if its sector is not awake.
-    fn tile(&mut self, cell: Spot) -> Option<Tile> {
+    fn tile(&mut self, cell: WorldCell) -> Option<Tile> {
         let sector = self.sector(cell.sector())?;
         sector.is_awake().then(|| sector.tile(cell))
     }
 
-    fn has_neighbor(&mut self, cell: Spot, is_wanted: fn(Tile) -> bool) -> bool {
+    fn has_neighbor(&mut self, cell: WorldCell, is_wanted: fn(Tile) -> bool) -> bool {
         cell.neighbors()
             .any(|neighbor| self.tile(neighbor).is_some_and(is_wanted))
     }
 
-    fn play(&mut self, digger: DiggerId, claim: Claim, cell: Spot) -> Outcome {
+    fn play(&mut self, digger: DiggerId, claim: Claim, cell: WorldCell) -> ClaimOutcome {
         let outcome = match (self.tile(cell), claim) {
-            (None, _) => Outcome::OutOfReach,
+            (None, _) => ClaimOutcome::OutOfReach,
             (Some(Tile::Hidden), _) if !self.has_neighbor(cell, Tile::is_open) => {
-                Outcome::OutOfReach
+                ClaimOutcome::OutOfReach
             }
             (Some(Tile::Hidden), Claim::Open | Claim::Flag) => {
                 self.open_or_flag(digger, claim, cell)
             }
             (Some(Tile::Open(number)), Claim::Chord) => self.chord(digger, cell, number),
-            _ => Outcome::Unchanged,
+            _ => ClaimOutcome::Unchanged,
         };
         while let Some(id) = self.newly_half_open.pop() {
             for neighbor in id.beside() {
@@ -206,16 +208,16 @@ impl<'a> DigTransaction<'a> {
             }
         }
         // If this move cleared a sector, the next move must already see that sector's mines.
-        if outcome == Outcome::Right {
+        if outcome == ClaimOutcome::Right {
             self.finish_cleared_sectors();
         }
         outcome
     }
 
     /// Checks a claim about a hidden cell. The cell is revealed whether the claim is right or not.
-    fn open_or_flag(&mut self, digger: DiggerId, claim: Claim, cell: Spot) -> Outcome {
+    fn open_or_flag(&mut self, digger: DiggerId, claim: Claim, cell: WorldCell) -> ClaimOutcome {
         let Some(sector) = self.sector_mut(cell.sector()) else {
-            return Outcome::OutOfReach;
+            return ClaimOutcome::OutOfReach;
         };
         let is_mine = sector.is_mine(cell);
         let is_right = is_mine == (claim == Claim::Flag);
@@ -229,15 +231,15 @@ impl<'a> DigTransaction<'a> {
         }
         if is_right {
             self.result.points += 1;
-            Outcome::Right
+            ClaimOutcome::Right
         } else {
-            Outcome::Mistake
+            ClaimOutcome::Mistake
         }
     }
 
     /// Opens the hidden neighbours of a number whose mines are all known. Flags are always right, so
     /// a chord is never a mistake.
-    fn chord(&mut self, digger: DiggerId, cell: Spot, number: u8) -> Outcome {
+    fn chord(&mut self, digger: DiggerId, cell: WorldCell, number: u8) -> ClaimOutcome {
         let mut known_mines = 0;
         let mut hidden = Vec::new();
         for neighbor in cell.neighbors() {
@@ -248,7 +250,7 @@ impl<'a> DigTransaction<'a> {
             }
         }
         if known_mines != number || hidden.is_empty() {
-            return Outcome::Unchanged;
+            return ClaimOutcome::Unchanged;
         }
         for neighbor in &hidden {
             if let Some(sector) = self.sector_mut(neighbor.sector()) {
@@ -257,11 +259,11 @@ impl<'a> DigTransaction<'a> {
         }
         self.result.points += hidden.len() as u32;
         self.flood(hidden);
-        Outcome::Right
+        ClaimOutcome::Right
     }
 
     /// Opens safe cells and the neighbours of every zero among them, across all awake sectors.
-    fn flood(&mut self, mut to_open: Vec<Spot>) {
+    fn flood(&mut self, mut to_open: Vec<WorldCell>) {
         while let Some(cell) = to_open.pop() {
             if self.tile(cell) != Some(Tile::Hidden) {
                 continue;
@@ -289,7 +291,7 @@ impl<'a> DigTransaction<'a> {
         let needed = id.neighbors().chain([id]);
         let undealt: Vec<_> = needed
             .clone()
-            .filter(|&other| !matches!((self.lookup)(other), Page::Dealt(_)))
+            .filter(|&other| !matches!((self.lookup)(other), SectorLookup::Dealt(_)))
             .collect();
         if !undealt.is_empty() {
             self.missing.undealt.extend(undealt);
@@ -319,7 +321,7 @@ impl<'a> DigTransaction<'a> {
         self.flood(to_open);
     }
 
-    fn is_mine(&mut self, cell: Spot) -> bool {
+    fn is_mine(&mut self, cell: WorldCell) -> bool {
         self.sector(cell.sector())
             .is_some_and(|sector| sector.is_mine(cell))
     }

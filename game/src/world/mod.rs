@@ -14,9 +14,12 @@ mod deal;
 mod dig;
 mod sector;
 
-pub use coordinates::{AREA, SIDE, SectorId, Spot};
-pub use deal::Secret;
-pub use dig::{Claim, Dug, FREEZE_MS, Lack, MISTAKE_COST, Outcome, Page, begin, dig};
+pub use coordinates::{AREA, SIDE, SectorId, WorldCell};
+pub use deal::WorldSecret;
+pub use dig::{
+    Claim, ClaimOutcome, DigResult, FREEZE_MS, MISTAKE_COST, MissingSectors, SectorLookup, begin,
+    dig,
+};
 pub use sector::{DiggerId, Sector};
 
 use crate::{Cell, Position, Size, Tile};
@@ -24,7 +27,7 @@ use crate::{Cell, Position, Size, Tile};
 /// Returns the hidden cells of a sector that its own numbers prove to be safe, and those that they
 /// prove to be mines. `tile` gives what anybody can see in a cell. Unless the sector is cleared, there
 /// is always a safe cell.
-pub fn deduce(id: SectorId, tile: impl Fn(Spot) -> Tile) -> (Vec<Spot>, Vec<Spot>) {
+pub fn deduce(id: SectorId, tile: impl Fn(WorldCell) -> Tile) -> (Vec<WorldCell>, Vec<WorldCell>) {
     // The numbers along the sector's edge touch a margin of one cell around it.
     let size = Size {
         width: SIDE as u32 + 2,

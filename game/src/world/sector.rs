@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::coordinates::{AREA, SIDE, Spot};
+use super::coordinates::{AREA, SIDE, WorldCell};
 use crate::{Layout, Tile};
 
 /// A sector remembers the points of this many diggers. Beyond that, it forgets the one with the fewest.
@@ -74,7 +74,7 @@ impl From<ByteBuf> for Bitmap {
 
 /// A sector that has been dealt. It knows where its mines are, so it must stay on the server.
 ///
-/// A sector does not know its own coordinates. Of a [`Spot`], its methods use only the column and row
+/// A sector does not know its own coordinates. Of a [`WorldCell`], its methods use only the column and row
 /// within a sector.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sector {
@@ -151,7 +151,7 @@ impl Sector {
     }
 
     /// What everybody sees in a cell. A mine that was found shows as a flag.
-    pub fn tile(&self, cell: Spot) -> Tile {
+    pub fn tile(&self, cell: WorldCell) -> Tile {
         let (x, y) = cell.within();
         if self.hidden.get((x, y)) {
             Tile::Hidden
@@ -173,7 +173,7 @@ impl Sector {
             .filter(|&xy| self.hidden.get(xy) != earlier.hidden.get(xy))
     }
 
-    pub(super) fn is_mine(&self, cell: Spot) -> bool {
+    pub(super) fn is_mine(&self, cell: WorldCell) -> bool {
         self.mines.get(cell.within())
     }
 
@@ -192,7 +192,7 @@ impl Sector {
     }
 
     /// Reveals a cell, which must be hidden. A mine then shows as a flag.
-    pub(super) fn reveal(&mut self, cell: Spot) {
+    pub(super) fn reveal(&mut self, cell: WorldCell) {
         self.hidden.flip(cell.within());
         if !self.is_mine(cell) {
             self.safe_left = self.safe_left.saturating_sub(1);
@@ -201,7 +201,7 @@ impl Sector {
     }
 
     /// Reveals a hidden mine as exploded.
-    pub(super) fn explode(&mut self, cell: Spot) {
+    pub(super) fn explode(&mut self, cell: WorldCell) {
         let (x, y) = cell.within();
         self.exploded.push((x as u8, y as u8));
         self.reveal(cell);

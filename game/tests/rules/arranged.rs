@@ -175,7 +175,7 @@ fn every_attempt_gets_its_own_board_of_the_day_s_difficulty() {
     // The difficulties repeat after this many days.
     for day in (0..33).map(|number| Day::at(number * Day::MS)) {
         let mut room = Room::daily(entrant(ANN, ""), false, day).unwrap();
-        let Err(Stop::NeedsDeal(order)) = room.execute(0, &Command::Timeout, None) else {
+        let Err(ExecuteError::NeedsDeal(order)) = room.execute(0, &Command::Timeout, None) else {
             panic!("the board was not asked for");
         };
         let [first, second] = [1, 2].map(|entropy| order.fill([entropy; 32]).unwrap());

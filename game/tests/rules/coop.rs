@@ -17,7 +17,7 @@ fn each_mine_costs_one_shared_life() {
     assert_eq!(game.phase(), Phase::Lost);
     let last = game.room.log().last().unwrap();
     assert_eq!(last.player, game.seat(BOB).id);
-    assert_eq!(last.kind, LineKind::Mine);
+    assert_eq!(last.kind, RoomLogKind::Mine);
 }
 
 #[test]
@@ -163,5 +163,5 @@ fn a_solo_game_waits_for_its_player_however_long_and_leaving_gives_it_up() {
     let finished = game.finished_stages();
     assert_eq!(finished.len(), 1);
     assert_eq!(finished[0].phase, Phase::Playing);
-    assert_eq!(finished[0].crew.len(), 1);
+    assert_eq!(finished[0].participants.len(), 1);
 }

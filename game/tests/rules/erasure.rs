@@ -49,7 +49,7 @@ fn an_expelled_player_loses_their_seat_their_chat_and_their_run() {
     let chat = game
         .room
         .log()
-        .filter(|line| matches!(line.kind, LineKind::Chat(_)));
+        .filter(|line| matches!(line.kind, RoomLogKind::Chat(_)));
     assert_eq!(chat.count(), 1);
     assert_eq!(game.room.seat(id), None);
     assert_eq!(game.scores(), []);

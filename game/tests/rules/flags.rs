@@ -125,7 +125,7 @@ fn hard_bot_wins(seed: u64) -> bool {
         let needs = (mines_needed_by(seat), mines_needed_by(rival));
         let has_bomb = !seat.contest.bomb_used;
         let plan = level
-            .hunt(&position, corner, needs, has_bomb, &mut rng)
+            .next_flags_move(&position, corner, needs, has_bomb, &mut rng)
             .unwrap();
 
         let (x, y) = size.xy(plan.cell);

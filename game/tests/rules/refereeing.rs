@@ -127,7 +127,7 @@ fn play_as_bot(game: &mut TestGame, level: Level, rng: &mut ChaCha12Rng) -> Mill
             .flat_map(Tile::from_char)
             .collect();
         let position = Position::new(size, mines, |cell| tiles[cell.index()]);
-        let plan = level.sweep(&position, last_cell, rng).unwrap();
+        let plan = level.next_clearing_move(&position, last_cell, rng).unwrap();
         last_cell = plan.cell;
         total_delay += plan.delay;
         let (x, y) = size.xy(plan.cell);

@@ -99,8 +99,8 @@ impl TestGame {
                     self.history.push(executed);
                     return Ok(outcome);
                 }
-                Err(Stop::Refused(refusal)) => return Err(refusal),
-                Err(Stop::NeedsDeal(order)) => {
+                Err(ExecuteError::Refused(refusal)) => return Err(refusal),
+                Err(ExecuteError::NeedsDeal(order)) => {
                     // Each board of a game is different, but the same on every run of the test.
                     let entropy = [self.history.len() as u8; 32];
                     deal = Some(order.fill(entropy).unwrap());

@@ -79,7 +79,7 @@ fn every_pattern_has_drills_whose_answer_holds_however_they_are_turned_or_stored
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
     for pattern in Pattern::ALL.repeat(5) {
         let drill =
-            Drill::make_up(pattern, rng).unwrap_or_else(|| panic!("no drill for {pattern:?}"));
+            Drill::generate(pattern, rng).unwrap_or_else(|| panic!("no drill for {pattern:?}"));
         let bytes = rmp_serde::to_vec(&drill).unwrap();
         assert_eq!(rmp_serde::from_slice::<Drill>(&bytes).unwrap(), drill);
         for orientation in 0..8 {
@@ -135,7 +135,7 @@ fn deal_hard(width: u32, height: u32, mines: u32, seed: u8) -> Deal {
         hard: true,
         ..Options::default()
     };
-    Order::new(&Settings::new(options, &Source::Random).unwrap(), None)
+    DealRequest::new(&Settings::new(options, &Source::Random).unwrap(), None)
         .fill([seed; 32])
         .unwrap()
 }
@@ -170,7 +170,7 @@ fn a_review_proves_what_it_calls_certain_and_most_patterns_can_be_cut_out_as_dri
                 return Vec::new();
             };
             let cell = advice.cell();
-            assert!(review.add(position, &Targets::All(vec![cell]), 100));
+            assert!(review.add(position, &MoveTargets::All(vec![cell]), 100));
             let proof = review.moves().last().unwrap().proof.as_ref().unwrap();
             assert_is_sound(position, proof);
             assert!(proof.safe.contains(&cell));
@@ -209,7 +209,7 @@ fn a_review_sums_up_the_luck_the_longest_pause_and_what_was_missed() {
         ("o##### 11####", 3, 400),
     ] {
         let (position, cell) = marked_position(rows, mines, 0);
-        review.add(&position, &Targets::All(vec![cell]), thinking_time);
+        review.add(&position, &MoveTargets::All(vec![cell]), thinking_time);
     }
     let verdicts = Vec::from_iter(review.moves().iter().map(|it| it.judgement.verdict));
     assert_eq!(

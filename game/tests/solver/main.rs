@@ -56,5 +56,5 @@ fn deal(options: Options, first: Option<(u32, u32)>, seed: u32) -> Deal {
     let mut entropy = [0; 32];
     entropy[..4].copy_from_slice(&seed.to_le_bytes());
     let first = first.and_then(|(x, y)| settings.size().cell(x, y));
-    Order::new(&settings, first).fill(entropy).unwrap()
+    DealRequest::new(&settings, first).fill(entropy).unwrap()
 }

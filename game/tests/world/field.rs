@@ -5,22 +5,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sweepers_game::Tile;
-use sweepers_game::world::{self, Claim, Dug, Lack, Outcome, Page, Secret, Sector, SectorId, Spot};
+use sweepers_game::world::{
+    self, Claim, ClaimOutcome, DigResult, MissingSectors, Sector, SectorId, SectorLookup,
+    WorldCell, WorldSecret,
+};
 
 /// Two numbers that share a neighbour are at most this many steps apart along rows and columns.
 const MAX_OVERLAP_DISTANCE: u64 = 4;
 
 /// A world that deals its sectors as they are needed, and keeps them all.
-pub struct Field {
-    secret: Secret,
+pub struct InMemoryWorld {
+    secret: WorldSecret,
     pub sectors: BTreeMap<SectorId, Sector>,
 }
 
-impl Field {
+impl InMemoryWorld {
     /// A new world, in which the sector at the origin is awake.
     pub fn new(seed: u8) -> Self {
         let mut field = Self {
-            secret: Secret([seed; 32]),
+            secret: WorldSecret([seed; 32]),
             sectors: BTreeMap::new(),
         };
         field.apply(|lookup| world::begin(lookup));
@@ -30,10 +33,16 @@ impl Field {
     /// Runs `change`, deals the sectors that it asks for until it succeeds, and keeps the result.
     fn apply(
         &mut self,
-        change: impl for<'a> Fn(&'a dyn Fn(SectorId) -> Page<'a>) -> Result<Dug, Lack>,
-    ) -> Dug {
+        change: impl for<'a> Fn(
+            &'a dyn Fn(SectorId) -> SectorLookup<'a>,
+        ) -> Result<DigResult, MissingSectors>,
+    ) -> DigResult {
         loop {
-            match change(&|id| self.sectors.get(&id).map_or(Page::Untouched, Page::Dealt)) {
+            match change(&|id| {
+                self.sectors
+                    .get(&id)
+                    .map_or(SectorLookup::Untouched, SectorLookup::Dealt)
+            }) {
                 Ok(result) => {
                     self.sectors.extend(result.sectors.clone());
                     return result;
@@ -47,7 +56,7 @@ impl Field {
         }
     }
 
-    pub fn dig(&mut self, digger: u64, moves: &[(Claim, Spot)]) -> Dug {
+    pub fn dig(&mut self, digger: u64, moves: &[(Claim, WorldCell)]) -> DigResult {
         self.apply(|lookup| world::dig(lookup, digger, moves))
     }
 
@@ -55,14 +64,14 @@ impl Field {
         self.sectors.get(&id).is_some_and(Sector::is_awake)
     }
 
-    pub fn tile(&self, cell: Spot) -> Tile {
+    pub fn tile(&self, cell: WorldCell) -> Tile {
         self.sectors
             .get(&cell.sector())
             .map_or(Tile::Hidden, |sector| sector.tile(cell))
     }
 
     /// The moves in a sector that one or two of its own numbers prove to be right.
-    pub fn certain(&self, id: SectorId) -> Vec<(Claim, Spot)> {
+    pub fn certain(&self, id: SectorId) -> Vec<(Claim, WorldCell)> {
         let mut constraints = self.constraints(id);
         // Pairing a number with this empty constraint finds what the number proves by itself.
         constraints.push(NumberConstraint {
@@ -98,7 +107,7 @@ impl Field {
             .chain([id])
             .filter_map(|other| Some((other, self.sectors.get(&other)?)))
             .collect();
-        let tile = |cell: Spot| {
+        let tile = |cell: WorldCell| {
             nearby
                 .get(&cell.sector())
                 .map_or(Tile::Hidden, |sector| sector.tile(cell))
@@ -134,15 +143,15 @@ impl Field {
             let moves = self.certain(id);
             assert!(!moves.is_empty(), "{id:?} needs a guess");
             let result = self.dig(digger, &moves);
-            assert!(!result.outcomes.contains(&Outcome::Mistake));
+            assert!(!result.outcomes.contains(&ClaimOutcome::Mistake));
         }
     }
 }
 
 /// The number at `cell` says that `mines_needed` of the `hidden` cells are mines.
 struct NumberConstraint {
-    cell: Spot,
-    hidden: BTreeSet<Spot>,
+    cell: WorldCell,
+    hidden: BTreeSet<WorldCell>,
     mines_needed: i32,
 }
 

@@ -4,14 +4,16 @@
 mod field;
 
 use sweepers_game::Tile;
-use sweepers_game::world::{self, Claim, Outcome, Page, Secret, Sector, SectorId, Spot};
+use sweepers_game::world::{
+    self, Claim, ClaimOutcome, Sector, SectorId, SectorLookup, WorldCell, WorldSecret,
+};
 
-use field::Field;
+use field::InMemoryWorld;
 
 const ORIGIN: SectorId = SectorId { x: 0, y: 0 };
 
 /// Plays in the sector at the origin until a move with this claim is certain, and returns its cell.
-fn first_certain(field: &mut Field, wanted: Claim) -> Spot {
+fn first_certain(field: &mut InMemoryWorld, wanted: Claim) -> WorldCell {
     loop {
         let moves = field.certain(ORIGIN);
         if let Some(&(_, cell)) = moves.iter().find(|(claim, _)| *claim == wanted) {
@@ -22,7 +24,7 @@ fn first_certain(field: &mut Field, wanted: Claim) -> Spot {
 }
 
 /// How many of a cell's neighbours are hidden in a sector that is awake.
-fn diggable_neighbors(field: &Field, cell: Spot) -> usize {
+fn diggable_neighbors(field: &InMemoryWorld, cell: WorldCell) -> usize {
     cell.neighbors()
         .filter(|&it| field.tile(it) == Tile::Hidden && field.is_awake(it.sector()))
         .count()
@@ -30,7 +32,7 @@ fn diggable_neighbors(field: &Field, cell: Spot) -> usize {
 
 #[test]
 fn sectors_of_every_density_clear_without_a_guess_and_agree_across_their_borders() {
-    let mut field = Field::new(1);
+    let mut field = InMemoryWorld::new(1);
     let eastwards = (0..24).map(|x| SectorId { x, y: 0 });
     let northwards = (1..16).map(|y| SectorId { x: 23, y: -y });
     let mut mine_counts = Vec::new();
@@ -70,7 +72,7 @@ fn neighbours_wake_at_half_and_the_best_digger_gets_the_credit() {
     const BEST_DIGGER: u64 = 7;
     const LAST_DIGGER: u64 = 8;
 
-    let mut field = Field::new(2);
+    let mut field = InMemoryWorld::new(2);
     let is_half_open = |sector: &Sector| 2 * sector.safe_left() <= 1_024 - sector.mine_count();
     while !is_half_open(&field.sectors[&ORIGIN]) {
         assert!(ORIGIN.neighbors().all(|id| !field.is_awake(id)));
@@ -95,33 +97,33 @@ fn neighbours_wake_at_half_and_the_best_digger_gets_the_credit() {
 
 #[test]
 fn every_move_is_a_claim_that_is_checked() {
-    let mut field = Field::new(3);
+    let mut field = InMemoryWorld::new(3);
     assert_wrong_claims_cost_points_and_reveal_the_cell(&mut field);
     assert_cells_out_of_reach_do_not_change(&mut field);
     assert_chords_score_each_cell_that_they_open(&mut field);
 }
 
-fn assert_wrong_claims_cost_points_and_reveal_the_cell(field: &mut Field) {
+fn assert_wrong_claims_cost_points_and_reveal_the_cell(field: &mut InMemoryWorld) {
     let mine = first_certain(field, Claim::Flag);
     let result = field.dig(1, &[(Claim::Open, mine), (Claim::Open, mine)]);
     assert_eq!(
         result.outcomes,
-        [Outcome::Mistake],
+        [ClaimOutcome::Mistake],
         "play stops at a mistake"
     );
-    assert_eq!(result.add_to(30), 5);
-    assert_eq!(result.add_to(3), 0);
+    assert_eq!(result.score_after(30), 5);
+    assert_eq!(result.score_after(3), 0);
 
     let safe = first_certain(field, Claim::Open);
     let result = field.dig(1, &[(Claim::Flag, safe)]);
-    assert_eq!(result.outcomes, [Outcome::Mistake]);
+    assert_eq!(result.outcomes, [ClaimOutcome::Mistake]);
     assert_eq!(field.tile(mine), Tile::Exploded);
     assert!(field.tile(safe).is_open());
 }
 
-fn assert_cells_out_of_reach_do_not_change(field: &mut Field) {
+fn assert_cells_out_of_reach_do_not_change(field: &mut InMemoryWorld) {
     let is_open = |cell| field.tile(cell).is_open();
-    let in_sleeping_sector = Spot { x: -1, y: 0 };
+    let in_sleeping_sector = WorldCell { x: -1, y: 0 };
     let moves: Vec<_> = ORIGIN
         .spots()
         .filter(|&cell| !is_open(cell) && !cell.neighbors().any(is_open))
@@ -130,10 +132,15 @@ fn assert_cells_out_of_reach_do_not_change(field: &mut Field) {
         .collect();
     let result = field.dig(1, &moves);
     assert!(result.sectors.is_empty());
-    assert!(result.outcomes.iter().all(|&it| it == Outcome::OutOfReach));
+    assert!(
+        result
+            .outcomes
+            .iter()
+            .all(|&it| it == ClaimOutcome::OutOfReach)
+    );
 }
 
-fn assert_chords_score_each_cell_that_they_open(field: &mut Field) {
+fn assert_chords_score_each_cell_that_they_open(field: &mut InMemoryWorld) {
     let mut total_points = 0;
     for _ in 0..20 {
         let mut flags = field.certain(ORIGIN);
@@ -142,7 +149,7 @@ fn assert_chords_score_each_cell_that_they_open(field: &mut Field) {
         for cell in ORIGIN.spots() {
             let hidden = diggable_neighbors(field, cell);
             let result = field.dig(1, &[(Claim::Chord, cell)]);
-            let expected = if result.outcomes == [Outcome::Right] {
+            let expected = if result.outcomes == [ClaimOutcome::Right] {
                 hidden
             } else {
                 0
@@ -156,27 +163,27 @@ fn assert_chords_score_each_cell_that_they_open(field: &mut Field) {
 
 #[test]
 fn the_bots_deduction_always_finds_a_safe_cell() {
-    let mut field = Field::new(4);
+    let mut field = InMemoryWorld::new(4);
     for id in [ORIGIN, SectorId { x: -1, y: 0 }] {
         while field.sectors[&id].safe_left() > 0 {
             let (safe, _) = world::deduce(id, |cell| field.tile(cell));
             let result = field.dig(1, &[(Claim::Open, safe[0])]);
-            assert_eq!(result.outcomes, [Outcome::Right]);
+            assert_eq!(result.outcomes, [ClaimOutcome::Right]);
         }
     }
 }
 
 #[test]
 fn a_move_names_the_sector_that_is_not_loaded() {
-    let far = Spot { x: 500, y: -500 };
-    let missing = world::dig(&|_| Page::Missing, 1, &[(Claim::Open, far)]).unwrap_err();
+    let far = WorldCell { x: 500, y: -500 };
+    let missing = world::dig(&|_| SectorLookup::Missing, 1, &[(Claim::Open, far)]).unwrap_err();
     assert_eq!(Vec::from_iter(missing.unknown), [far.sector()]);
     assert!(missing.undealt.is_empty());
 }
 
 #[test]
 fn a_stored_sector_reads_back() {
-    let mut field = Field::new(5);
+    let mut field = InMemoryWorld::new(5);
     field.clear(1, ORIGIN);
     for sector in field.sectors.values() {
         let bytes = rmp_serde::to_vec_named(sector).unwrap();
@@ -186,5 +193,8 @@ fn a_stored_sector_reads_back() {
 
 #[test]
 fn another_secret_deals_another_sector() {
-    assert_ne!(Secret([5; 32]).deal(ORIGIN), Secret([6; 32]).deal(ORIGIN));
+    assert_ne!(
+        WorldSecret([5; 32]).deal(ORIGIN),
+        WorldSecret([6; 32]).deal(ORIGIN)
+    );
 }

@@ -7,8 +7,8 @@ use tokio::time::Instant;
 use tonic::Status;
 
 use super::{ActorContext, ActorState};
-use crate::backlog::Backlog;
 use crate::errors;
+use crate::util::backlog::Backlog;
 
 /// How many requests can queue for one actor. Further callers wait in their RPC handlers, whose
 /// number is limited too.
@@ -93,7 +93,7 @@ impl<S: ActorState> ActorHandle<S> {
     /// An overloaded actor rejects the request at once. If this future is dropped before the
     /// request's batch begins, the actor skips the request.
     pub async fn request(&self, request: S::Request) -> Result<S::Reply, Status> {
-        if self.shared.backlog.is_late() {
+        if self.shared.backlog.is_overloaded() {
             return Err(errors::overloaded());
         }
         self.request_admitted(request).await

@@ -79,7 +79,7 @@ impl<S: ActorState> Actor<S> {
     async fn load_and_serve(&mut self) -> ActorExit {
         let context = self.shared.context.clone();
         // A slow load counts as a backlog, so that requests are rejected and do not pile up.
-        self.shared.backlog.take_up(Instant::now());
+        self.shared.backlog.begin_batch(Instant::now());
         // The future is boxed, or the task would reserve memory for it for as long as it runs.
         let (head, state) = match Box::pin(self.load()).await {
             Ok(loaded) => loaded,
@@ -148,7 +148,7 @@ impl<S: ActorState> Actor<S> {
                 oldest_request = *sent_at;
                 last_request = now;
             }
-            self.shared.backlog.take_up(oldest_request);
+            self.shared.backlog.begin_batch(oldest_request);
 
             state.run_due_work().await;
             for message in batch.drain(..) {

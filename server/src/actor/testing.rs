@@ -3,8 +3,8 @@
 use bytes::Bytes;
 use sweepers_game::Identity;
 
-use crate::encoded::Encoded;
 use crate::identity::{Caller, Peer};
+use crate::wire::encoded::Encoded;
 
 /// gRPC puts a compression flag and a length before each message.
 const GRPC_PREFIX_BYTES: usize = 5;

@@ -8,7 +8,7 @@ use crate::db::sql::{Rows, Statement, sql};
 use crate::db::{DbError, LogName};
 use crate::errors;
 use crate::metrics::Metrics;
-use crate::queries::{Pruning, Store};
+use crate::queries::{PruneProgress, Store};
 
 /// Every total that was published.
 #[derive(Default)]
@@ -174,9 +174,9 @@ async fn an_actor_that_is_not_a_room_is_never_listed_or_pruned_and_has_its_own_n
     );
     let pruned = store
         .retention()
-        .prune(Pruning::Rooms, crate::clock::unix_ms() + 1)
+        .prune(PruneProgress::Rooms, crate::util::clock::unix_ms() + 1)
         .await;
-    assert_eq!(pruned.unwrap(), Pruning::Done);
+    assert_eq!(pruned.unwrap(), PruneProgress::Done);
     let missing = start(&env, "@b")
         .request(TotalRequest::Add(1))
         .await

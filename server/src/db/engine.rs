@@ -44,7 +44,7 @@ pub(crate) enum Purpose {
     /// The commits of running actors.
     Moves,
     /// Other writes that a caller waits for, such as claims, new rooms and bans.
-    Chores,
+    Background,
     /// Renewing this node's lease in a cluster.
     Lease,
     /// Background writes, such as deleting old history.
@@ -59,7 +59,7 @@ impl Purpose {
     pub fn writes(self) -> bool {
         matches!(
             self,
-            Self::Moves | Self::Chores | Self::Lease | Self::Retention
+            Self::Moves | Self::Background | Self::Lease | Self::Retention
         )
     }
 

@@ -39,9 +39,9 @@ use queue::{DbQueue, FailingQueues};
 use sql::{Dialect, Rows, Statement, sql};
 pub(crate) use sqlite::backup;
 
-use crate::clock::unix_ms;
 use crate::errors;
 use crate::metrics::Metrics;
+use crate::util::clock::unix_ms;
 
 /// Free pages inside a SQLite file count as free space up to this multiple of the disk's own.
 const MAX_REUSABLE_PER_FREE_BYTE: u64 = 15;
@@ -75,18 +75,25 @@ pub enum DbError {
 /// The cause goes to the log, not to the client.
 impl From<DbError> for tonic::Status {
     fn from(error: DbError) -> Self {
-        if matches!(error, DbError::Overloaded) {
-            return errors::overloaded();
+        match error {
+            DbError::Overloaded => errors::overloaded(),
+            DbError::InUse
+            | DbError::Foreign
+            | DbError::Newer { .. }
+            | DbError::Damaged(_)
+            | DbError::Failed(_)
+            | DbError::Io(_) => {
+                tracing::warn!(%error, "a call to the store failed");
+                errors::store_down()
+            }
         }
-        tracing::warn!(%error, "a call to the store failed");
-        errors::store_down()
     }
 }
 
 /// An open database, with a queue for each [`Purpose`].
 pub(crate) struct Db {
     moves: DbQueue,
-    chores: DbQueue,
+    background: DbQueue,
     lease: DbQueue,
     retention: DbQueue,
     loads: DbQueue,
@@ -136,11 +143,11 @@ impl Db {
         let moves = start_queue(Purpose::Moves);
         let loads = start_queue(Purpose::Loads);
         let lists = start_queue(Purpose::Lists);
-        let [chores, lease, retention] = match dialect {
+        let [background, lease, retention] = match dialect {
             // SQLite allows one writer at a time, so all writes share a queue.
             Dialect::Sqlite => [moves.clone(), moves.clone(), moves.clone()],
             Dialect::Postgres => {
-                [Purpose::Chores, Purpose::Lease, Purpose::Retention].map(start_queue)
+                [Purpose::Background, Purpose::Lease, Purpose::Retention].map(start_queue)
             }
         };
         let find_secret = Job::new([sql!("SELECT secret FROM server")]);
@@ -148,7 +155,7 @@ impl Db {
         let secret = rows.first().ok_or(DbError::Foreign)?.blob("secret")?;
         Ok(Self {
             moves,
-            chores,
+            background,
             lease,
             retention,
             loads,
@@ -165,7 +172,7 @@ impl Db {
         for queue in [
             &self.lists,
             &self.loads,
-            &self.chores,
+            &self.background,
             &self.moves,
             &self.lease,
             &self.retention,
@@ -184,12 +191,12 @@ impl Db {
     }
 
     /// Whether the commits of running actors complete in time.
-    pub fn takes_moves(&self) -> bool {
+    pub fn is_committing_moves(&self) -> bool {
         !self.failing.borrow().contains(&Purpose::Moves)
     }
 
     /// Waits until [`Db::is_healthy`] returns `wanted`.
-    pub async fn until_healthy_is(&self, wanted: bool) {
+    pub async fn wait_for_health(&self, wanted: bool) {
         let mut failing = self.failing.clone();
         let is_closed = failing
             .wait_for(|queues| queues.is_empty() == wanted)
@@ -203,7 +210,7 @@ impl Db {
 
     /// How long the oldest commit, claim or load has been waiting.
     pub fn backlog(&self) -> Duration {
-        let ages = [&self.moves, &self.chores, &self.loads].map(|queue| queue.backlog.age());
+        let ages = [&self.moves, &self.background, &self.loads].map(|queue| queue.backlog.age());
         ages.into_iter().max().unwrap_or_default()
     }
 
@@ -217,12 +224,12 @@ impl Db {
     /// traffic. It never returns.
     pub async fn keep_probing(&self) {
         loop {
-            self.until_healthy_is(false).await;
+            self.wait_for_health(false).await;
             tokio::time::sleep(PROBE_INTERVAL).await;
             let failing = self.failing.borrow().clone();
             let probes = failing.into_iter().map(|purpose| match purpose {
                 Purpose::Moves => self.moves.submit(Job::new([engine::probe()])),
-                Purpose::Chores => self.chores.submit(Job::new([engine::probe()])),
+                Purpose::Background => self.background.submit(Job::new([engine::probe()])),
                 // The next renewal tests writing. A write here could make it wait for a lock.
                 Purpose::Lease => self.lease.submit(Job::new([sql!("SELECT 1")])),
                 Purpose::Loads | Purpose::Lists | Purpose::Retention => {
@@ -238,7 +245,7 @@ impl Db {
 impl Db {
     /// Commits `statements` together, and returns the rows of the last.
     pub async fn write(&self, statements: impl Into<Vec<Statement>>) -> Result<Rows> {
-        last_rows(self.chores.try_submit(Job::new(statements)).await)
+        last_rows(self.background.try_submit(Job::new(statements)).await)
     }
 
     /// Commits statements that no player is waiting for, and returns the rows of each. An empty list
@@ -290,7 +297,7 @@ impl Db {
 impl Db {
     /// Copies SQLite's write-ahead log into the database file and empties it, so that neither holds
     /// deleted data. Returns false if a reader prevented that.
-    pub async fn empty_log(&self) -> Result<bool> {
+    pub async fn truncate_wal(&self) -> Result<bool> {
         if matches!(self.dialect, Dialect::Postgres) {
             return Ok(true);
         }

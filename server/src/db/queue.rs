@@ -12,8 +12,8 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::engine::{Connection, Database, Job, JobResult, Purpose};
 use super::{DbError, Result};
-use crate::backlog::{Backlog, LATE};
 use crate::metrics::Metrics;
+use crate::util::backlog::{Backlog, MAX_BACKLOG_AGE};
 
 /// More than the rooms of a server with the default limits, each of which has one job at a time.
 const MAX_QUEUED_JOBS: usize = 16_384;
@@ -70,7 +70,7 @@ impl DbQueue {
 
     /// Fails if the queue is overloaded, which means that it is late or full.
     pub fn admit(&self) -> Result<()> {
-        if self.backlog.is_late() || self.commands.capacity() == 0 {
+        if self.backlog.is_overloaded() || self.commands.capacity() == 0 {
             Err(DbError::Overloaded)
         } else {
             Ok(())
@@ -158,7 +158,7 @@ impl Worker {
         let Some(queued_at) = batch.first().map(|oldest| oldest.queued_at) else {
             return;
         };
-        self.backlog.take_up(queued_at);
+        self.backlog.begin_batch(queued_at);
         let (jobs, replies): (Vec<_>, Vec<_>) = batch
             .into_iter()
             .map(|queued| (queued.job, queued.reply))
@@ -172,7 +172,7 @@ impl Worker {
                 self.purpose,
                 jobs
             ));
-            match timeout_at(queued_at + LATE, &mut running).await {
+            match timeout_at(queued_at + MAX_BACKLOG_AGE, &mut running).await {
                 Ok(outcome) => outcome,
                 // Report the delay now, but let the batch finish.
                 Err(_) => {
@@ -207,14 +207,14 @@ impl Worker {
                 .commit_seconds
                 .observe(started_at.elapsed().as_secs_f64());
         }
-        if queued_at.elapsed() >= LATE {
+        if queued_at.elapsed() >= MAX_BACKLOG_AGE {
             return;
         }
         let was_failing = self
             .failing
             .send_if_modified(|queues| queues.remove(&self.purpose));
         if was_failing {
-            tracing::info!(lane = ?self.purpose, "the store works again");
+            tracing::info!(queue = ?self.purpose, "the store works again");
         }
     }
 }
@@ -225,7 +225,7 @@ fn mark_failing(failing: &watch::Sender<FailingQueues>, purpose: Purpose, error:
     }
     let was_healthy = failing.send_if_modified(|queues| queues.insert(purpose));
     if was_healthy {
-        tracing::error!(lane = ?purpose, %error, "the store is failing");
+        tracing::error!(queue = ?purpose, %error, "the store is failing");
     }
 }
 

@@ -163,12 +163,6 @@ impl Row {
         }
     }
 
-    /// Reads text by the position of its column.
-    #[cfg(test)]
-    pub fn text(&self, index: usize) -> Result<String> {
-        self.string(&self.names[index])
-    }
-
     pub fn blob(&self, column: &str) -> Result<&[u8]> {
         match self.value(column)? {
             Value::Blob(bytes) => Ok(bytes),

@@ -91,7 +91,7 @@ mod tests {
     fn a_filling_disk_refuses_new_rooms_before_it_refuses_play() {
         let storage = Storage::new(RateLimiter::new(None, String::new()));
         let address = IpAddr::from([192, 0, 2, 1]);
-        for (free_mib, disk_mib, makes_rooms, takes_moves) in [
+        for (free_mib, disk_mib, makes_rooms, is_committing_moves) in [
             (129, 10_000, true, true),
             (127, 10_000, false, true),
             (31, 10_000, false, false),
@@ -107,7 +107,7 @@ mod tests {
             );
             assert_eq!(
                 storage.check(address).is_ok(),
-                takes_moves,
+                is_committing_moves,
                 "{free_mib} of {disk_mib}"
             );
         }

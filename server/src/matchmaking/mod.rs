@@ -20,12 +20,12 @@ pub(crate) use race::start_race;
 
 use crate::actor::{ActorEnv, Directory};
 use crate::db::LogName;
-use crate::heartbeats::LastAnswer;
 use crate::identity::Peer;
 use crate::limits::Limits;
 use crate::online::{Activity, OnlinePlayer, OnlineRegistry};
 use crate::queries::{PlayerRecord, Store};
 use crate::rooms::Rooms;
+use crate::wire::heartbeats::LastAnswer;
 use queue::{MatchQueue, QueueRequest, Searcher};
 use walkouts::Walkouts;
 
@@ -77,12 +77,12 @@ impl Matchmaking {
         let online_player = OnlinePlayer {
             who: Some(entrant.who),
             address: peer.address,
-            place: Activity::Queue,
+            activity: Activity::Queue,
             is_bot: false,
         };
         let searcher = Searcher::new(entrant, player, peer.address, last_answer, updates);
         queue.request(QueueRequest::Search(searcher)).await?;
-        let online_entry = self.services.online.attend(online_player);
+        let online_entry = self.services.online.register(online_player);
         // The stream owns these two, so that the queue stays loaded and the player is listed as
         // online for as long as it lives.
         let guards = (queue, online_entry);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sweepers_api::pb;
-use sweepers_game::{Action, Command, Entrant, PAIRING_EVERY, pair};
+use sweepers_game::{Action, Command, Entrant, PAIRING_INTERVAL, pair};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tonic::Status;
@@ -16,13 +16,13 @@ use super::race::start_race;
 use super::walkouts::{PairedPlayer, check_newcomer};
 use crate::actor::{ActorContext, ActorState};
 use crate::errors;
-use crate::heartbeats::LastAnswer;
 use crate::queries::PlayerRecord;
 use crate::rooms::settled_racers;
+use crate::wire::heartbeats::LastAnswer;
 
 /// The most other searchers that a searcher is shown.
 const MAX_OTHERS_SHOWN: usize = 8;
-const PAIRING_PERIOD: Duration = Duration::from_millis(PAIRING_EVERY);
+const PAIRING_PERIOD: Duration = Duration::from_millis(PAIRING_INTERVAL);
 
 /// Sends to a searcher's stream, which ends when this is dropped. A searcher who reads slowly gets
 /// only the latest message.

@@ -7,7 +7,7 @@ use tonic::Status;
 
 use crate::errors;
 use crate::queries::Store;
-use crate::rooms::{RoomHandle, Rooms, make_up_name};
+use crate::rooms::{RoomHandle, Rooms, random_room_name};
 
 /// Creates and starts a rated race, at the cost of the address `payer`.
 ///
@@ -20,7 +20,7 @@ pub(crate) async fn start_race(
 ) -> Result<(RoomName, RoomHandle), Status> {
     let (first, second) = tokio::try_join!(with_rating(store, first), with_rating(store, second))?;
     let room = Room::rated_race([first, second]).map_err(errors::unavailable)?;
-    let name = make_up_name().map_err(errors::unavailable)?;
+    let name = random_room_name().map_err(errors::unavailable)?;
     let handle = rooms.create(&name, &room, payer).await?;
     Ok((name, handle))
 }

@@ -3,7 +3,7 @@
 
 use sha2::{Digest, Sha256};
 use sweepers_api::pb;
-use sweepers_game::world::Secret;
+use sweepers_game::world::WorldSecret;
 use sweepers_game::{Day, Identity, Member};
 
 /// The most players that a team's score or a replay's summary lists.
@@ -28,8 +28,8 @@ impl Keys {
     }
 
     /// The secret from which the world's mines are generated.
-    pub fn world_secret(&self) -> Secret {
-        Secret(
+    pub fn world_secret(&self) -> WorldSecret {
+        WorldSecret(
             Sha256::new_with_prefix(self.0)
                 .chain_update("world")
                 .finalize()

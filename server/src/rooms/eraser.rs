@@ -125,7 +125,7 @@ impl Eraser {
                 .await;
             sleep(CHECKPOINT_DELAY).await;
             let requested = *self.checkpoints_requested.borrow();
-            if self.store.db.empty_log().await.unwrap_or(false) {
+            if self.store.db.truncate_wal().await.unwrap_or(false) {
                 self.checkpoints_done.send_replace(requested);
             }
             sleep(MIN_CHECKPOINT_INTERVAL).await;
@@ -188,7 +188,7 @@ impl Eraser {
             match self.store.seats().read_seats(room).await {
                 Err(error @ DbError::Damaged(_)) => {
                     tracing::warn!(room, %error, "nobody can be erased from this room");
-                    self.store.seats().pass_over_room(room).await?;
+                    self.store.seats().mark_room_read(room).await?;
                 }
                 result => result?,
             }

@@ -18,10 +18,10 @@ use super::history::{History, RoomFeedAction};
 use super::presence::FeedLiveness;
 use super::request::SnapshotCharge;
 use crate::actor::{FeedAction, Notices, Subscriber, SubscriberId, Subscribers};
-use crate::encoded::Encoded;
-use crate::heartbeats::LastAnswer;
 use crate::identity::{Caller, Peer};
 use crate::wire::Update;
+use crate::wire::encoded::Encoded;
+use crate::wire::heartbeats::LastAnswer;
 
 /// A subscriber who falls further behind than this many ephemeral events misses the oldest.
 const MAX_EPHEMERAL_EVENTS: usize = 64;

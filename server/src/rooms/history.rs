@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::request::SnapshotCharge;
 use crate::actor::FeedAction;
-use crate::encoded::Encoded;
+use crate::wire::encoded::Encoded;
 use crate::wire::{self, MAX_DELTA_BYTES, Update};
 
 /// The limit on the history's size. A subscriber that falls further behind gets a snapshot.

@@ -28,11 +28,11 @@ use tonic::Status;
 
 pub(crate) use eraser::Eraser;
 pub(crate) use live::RoomHandle;
-pub use names::make_up_invitation;
-pub(crate) use names::make_up_name;
+pub use names::random_invitation;
+pub(crate) use names::random_room_name;
 pub(crate) use replay_encoder::ReplayEncoder;
 pub(crate) use request::{RoomReply, RoomRequest};
-pub(crate) use watcher::Watcher;
+pub(crate) use watcher::RoomWatcher;
 
 use crate::actor::{ActorEnv, Dealer, Directory};
 use crate::errors;

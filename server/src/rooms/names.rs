@@ -18,12 +18,12 @@ const WORDS_IN_A_NAME: usize = 7;
 const WORDS_IN_AN_INVITATION: usize = 5;
 
 /// A new name for a room.
-pub(crate) fn make_up_name() -> Result<RoomName, TextError> {
+pub(crate) fn random_room_name() -> Result<RoomName, TextError> {
     random_words(WORDS_IN_A_NAME)
 }
 
 /// A new secret for `Access::Invitation`, short enough to read aloud.
-pub fn make_up_invitation() -> Result<RoomName, TextError> {
+pub fn random_invitation() -> Result<RoomName, TextError> {
     random_words(WORDS_IN_AN_INVITATION)
 }
 

@@ -60,7 +60,7 @@ impl ReplayEncoder {
 
     /// Estimates the memory that the encoder holds now.
     pub fn bytes(&self) -> u64 {
-        let names = self.room.names_held() as u64 * BYTES_PER_NAME;
+        let names = self.room.stored_name_count() as u64 * BYTES_PER_NAME;
         let steps = if self.steps.is_empty() {
             0
         } else {
@@ -90,7 +90,7 @@ impl ReplayEncoder {
     }
 
     /// Once the encoder has used all its steps, returns the version after which it needs more.
-    pub fn starved_at(&self) -> Option<u64> {
+    pub fn needs_steps_after(&self) -> Option<u64> {
         self.steps.is_empty().then(|| self.room.version())
     }
 

@@ -12,9 +12,9 @@ use super::request::SERVER_ADDRESS;
 use super::*;
 use crate::actor::testing::{caller, decode, identity};
 use crate::db::faulty::{Fault, Faulty};
-use crate::heartbeats::{Heartbeats, LastAnswer};
 use crate::identity::Peer;
 use crate::queries::Store;
+use crate::wire::heartbeats::{Heartbeats, LastAnswer};
 
 struct RoomsFixture {
     rooms: Rooms,
@@ -91,9 +91,9 @@ impl RoomsFixture {
     }
 
     /// Opens a feed, which reads nothing unless the test polls it.
-    async fn watch(&self, name: &str, player: u8, last_answer: Option<LastAnswer>) -> Watcher {
+    async fn watch(&self, name: &str, player: u8, last_answer: Option<LastAnswer>) -> RoomWatcher {
         let permit = self.limits.feeds.force(1);
-        Watcher::open(
+        RoomWatcher::open(
             self.room(name).await,
             caller(Some(player)),
             permit,
@@ -121,7 +121,7 @@ async fn a_seat_without_a_feed_goes_away_and_expires() {
     fixture.join("a", 1).await;
     fixture.join("a", 2).await;
     let permit = fixture.limits.feeds.force(1);
-    let feed = Watcher::open(
+    let feed = RoomWatcher::open(
         fixture.room("a").await,
         caller(Some(2)),
         permit,
@@ -267,7 +267,7 @@ async fn spectators_are_counted_only_for_those_who_ask() {
     let fixture = RoomsFixture::new(&["a"]).await;
     fixture.join("a", 1).await;
     let watch = async |number, wants_count| {
-        Watcher::open(
+        RoomWatcher::open(
             fixture.room("a").await,
             caller(Some(number)),
             fixture.limits.feeds.force(1),
@@ -277,7 +277,7 @@ async fn spectators_are_counted_only_for_those_who_ask() {
         .await
         .unwrap()
     };
-    let counts = async |feed: &mut Watcher| {
+    let counts = async |feed: &mut RoomWatcher| {
         let mut counts = Vec::new();
         while let Ok(Some(message)) = timeout(Duration::from_secs(6), feed.next()).await {
             let message: pb::WatchResponse = decode(message.unwrap());

@@ -12,14 +12,14 @@ use tonic::Status;
 use super::live::RoomHandle;
 use super::request::{RoomReply, RoomRequest, SnapshotCharge};
 use crate::actor::{FeedAction, SubscriberId};
-use crate::encoded::Encoded;
-use crate::heartbeats::LastAnswer;
 use crate::identity::{Caller, InUse};
 use crate::limits::snapshot_cost;
-use crate::online::{Activity, Attendance, OnlinePlayer};
+use crate::online::{Activity, OnlineGuard, OnlinePlayer};
+use crate::wire::encoded::Encoded;
+use crate::wire::heartbeats::LastAnswer;
 
 /// Yields a snapshot of a room, and then the messages that keep the caller's view up to date.
-pub(crate) struct Watcher {
+pub(crate) struct RoomWatcher {
     room: RoomHandle,
     caller: Caller,
     subscriber: SubscriberId,
@@ -32,7 +32,7 @@ pub(crate) struct Watcher {
     /// Keeps the connection from being closed as idle.
     _connection: InUse,
     /// Lists the caller as online.
-    online_entry: Option<Attendance>,
+    online_entry: Option<OnlineGuard>,
 }
 
 type SnapshotFuture = BoxFuture<'static, Result<EncodedSnapshot, Status>>;
@@ -43,7 +43,7 @@ struct EncodedSnapshot {
     cost: u32,
 }
 
-impl Watcher {
+impl RoomWatcher {
     /// Subscribes to a room. `last_answer` is `None` for a feed without heartbeats.
     pub async fn open(
         room: RoomHandle,
@@ -72,10 +72,10 @@ impl Watcher {
         let player = OnlinePlayer {
             who: watcher.caller.identity,
             address: watcher.caller.peer.address,
-            place: Activity::Room(context.name.clone()),
+            activity: Activity::Room(context.name.clone()),
             is_bot: reply.is_bot,
         };
-        watcher.online_entry = Some(context.services.online.attend(player));
+        watcher.online_entry = Some(context.services.online.register(player));
         let snapshot = accept_snapshot(&watcher.room, subscriber, reply);
         watcher.pending_snapshot = Some(std::future::ready(Ok(snapshot)).boxed());
         Ok(watcher)
@@ -120,7 +120,7 @@ fn accept_snapshot(
     }
 }
 
-impl Stream for Watcher {
+impl Stream for RoomWatcher {
     type Item = Result<Encoded, Status>;
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Option<Self::Item>> {
@@ -146,7 +146,7 @@ impl Stream for Watcher {
     }
 }
 
-impl Drop for Watcher {
+impl Drop for RoomWatcher {
     fn drop(&mut self) {
         self.room.context().feed.unsubscribe(self.subscriber);
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use sweepers_api::pb::{self, *};
-use sweepers_game::world::{Claim, Spot};
+use sweepers_game::world::{Claim, WorldCell};
 use sweepers_game::{Identity, PlayerName};
 use tonic::body::Body;
 use tonic::{Request, Status};
@@ -118,7 +118,7 @@ async fn default_name(service: &Service, who: Identity) -> Result<PlayerName, St
     PlayerName::new(&format!("digger-{tag_start}")).map_err(errors::invalid)
 }
 
-fn parse_move(&DigMove { kind, x, y }: &DigMove) -> Result<(Claim, Spot), Status> {
+fn parse_move(&DigMove { kind, x, y }: &DigMove) -> Result<(Claim, WorldCell), Status> {
     let kind =
         DigKind::try_from(kind).map_err(|error| errors::unknown_value("kind of move", error))?;
     let claim = match kind {
@@ -126,7 +126,7 @@ fn parse_move(&DigMove { kind, x, y }: &DigMove) -> Result<(Claim, Spot), Status
         DigKind::Chord => Claim::Chord,
         DigKind::Unspecified | DigKind::Open => Claim::Open,
     };
-    let spot = Spot { x, y };
+    let spot = WorldCell { x, y };
     if spot.exists() {
         Ok((claim, spot))
     } else {
@@ -168,7 +168,7 @@ fn checked_window(window: Option<Window>, max_sectors: u32) -> Result<Window, St
 
 impl HandleInWorld<EncodedStream> for WatchWorldRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<EncodedStream, Status> {
-        let window = checked_window(self.window, pb::MAX_WATCHED)?;
+        let window = checked_window(self.window, pb::MAX_WATCHED_SECTORS)?;
         let feed = service.world.watch(caller, window).await?;
         let registration = if self.heartbeats {
             Some(service.heartbeats.register(service.world.name.as_str()))
@@ -195,7 +195,7 @@ impl HandleInWorld<GetWorldMapResponse> for GetWorldMapRequest {
         service: &Service,
         caller: Caller,
     ) -> Result<GetWorldMapResponse, Status> {
-        let window = checked_window(self.window, pb::MAX_MAPPED)?;
+        let window = checked_window(self.window, pb::MAX_MAPPED_SECTORS)?;
         charge_list(service, &caller)?;
         service.limits.snapshots.charge(
             caller.peer.address,

@@ -10,7 +10,7 @@ use crate::db::DbError;
 use crate::limits::{DiskSpace, Limits};
 use crate::net::Certificate;
 use crate::online::OnlineRegistry;
-use crate::queries::{Pruning, Store};
+use crate::queries::{PruneProgress, Store};
 use crate::rpc::Service;
 use crate::util::clock::{DAY_MS, unix_ms};
 
@@ -52,7 +52,7 @@ impl Maintenance {
     /// Makes the health checks follow the health of the database.
     async fn report_db_health(&self) {
         for is_healthy in [false, true].into_iter().cycle() {
-            self.service.store.db.until_healthy_is(is_healthy).await;
+            self.service.store.db.wait_for_health(is_healthy).await;
             self.is_serving.send_replace(is_healthy);
         }
     }
@@ -102,7 +102,12 @@ impl Maintenance {
             if let Ok(bytes) = store.db.size().await {
                 metrics.database_bytes.set(bytes as i64);
             }
-            while store.players().tidy_ladder().await.unwrap_or(false) {
+            while store
+                .players()
+                .remove_expired_from_ladder()
+                .await
+                .unwrap_or(false)
+            {
                 sleep(PAUSE_BETWEEN_BATCHES).await;
             }
             sleep(DB_UPKEEP_INTERVAL).await;
@@ -144,15 +149,15 @@ impl Maintenance {
         };
         loop {
             let cutoff = unix_ms().saturating_sub(u64::from(days) * DAY_MS);
-            let mut pruning = Pruning::default();
-            while pruning != Pruning::Done {
+            let mut pruning = PruneProgress::default();
+            while pruning != PruneProgress::Done {
                 pruning = self
                     .service
                     .store
                     .retention()
                     .prune(pruning, cutoff)
                     .await
-                    .unwrap_or(Pruning::Done);
+                    .unwrap_or(PruneProgress::Done);
                 sleep(PAUSE_BETWEEN_BATCHES).await;
             }
             sleep(RETENTION_INTERVAL).await;

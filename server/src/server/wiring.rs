@@ -114,6 +114,6 @@ async fn open_store(
     }
     // No other node uses this database, so every room is empty now. A failure shows in the health
     // check, and each room's count of players is corrected when the room loads.
-    _ = store.rooms().empty_listings().await;
+    _ = store.rooms().reset_player_counts().await;
     Ok((store, None))
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use parking_lot::Mutex;
 use prost::Message;
 use sweepers_api::{View, pb};
-use sweepers_game::{Identity, PlayerId, Reply, Room, RoomName, Step};
+use sweepers_game::{Identity, PlayerId, RememberedReply, Room, RoomName, Step};
 
 use super::SimTotals;
 use crate::rooms::RoomReply;
@@ -89,7 +89,7 @@ impl Audit {
                 let seat = seat_id(&room, Some(*who)).unwrap();
                 assert_eq!(
                     room.reply_to(seat, &id),
-                    Some(Reply::Kept(&response.encode_to_vec())),
+                    Some(RememberedReply::Kept(&response.encode_to_vec())),
                     "{id} in {name} was stored with another outcome"
                 );
                 *times_stored.entry(id).or_default() += 1;

@@ -12,7 +12,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sweepers_api::{Terrain, pb};
-use sweepers_game::world::{Claim, SectorId, Spot};
+use sweepers_game::world::{Claim, SectorId, WorldCell};
 use sweepers_game::{PlayerName, Tile};
 use tokio::time::sleep;
 use tonic::{Code, Status};
@@ -44,9 +44,9 @@ struct SimDigger {
     has_joined: bool,
     call_count: u32,
     /// The call that has not been answered yet. It is repeated even after a crash.
-    pending_call: Option<Arc<[(Claim, Spot)]>>,
+    pending_call: Option<Arc<[(Claim, WorldCell)]>>,
     /// The moves that the server said were right.
-    right_moves: Vec<(Claim, Spot)>,
+    right_moves: Vec<(Claim, WorldCell)>,
 }
 
 async fn open_feed(
@@ -57,7 +57,7 @@ async fn open_feed(
 }
 
 /// All the cells that are not hidden.
-fn shown_cells(terrain: &Terrain) -> HashMap<Spot, Tile> {
+fn shown_cells(terrain: &Terrain) -> HashMap<WorldCell, Tile> {
     let mut cells = HashMap::new();
     for spot in terrain.sectors().flat_map(SectorId::spots) {
         if let Some(tile) = terrain.tile(spot)
@@ -150,7 +150,7 @@ impl SimDiggers {
             let who = identity(digger.number);
             let (_, stored) = owner.store.world().diggers(&[who]).await.unwrap().remove(0);
             assert_eq!(
-                stored.career.score as usize,
+                stored.state.score as usize,
                 digger.right_moves.len(),
                 "a move scored twice, or not at all"
             );
@@ -221,7 +221,7 @@ impl SimDigger {
 
     /// Picks a few moves that are certainly right. All diggers work on the same unfinished sector,
     /// beginning with the world's first, so that their moves collide.
-    fn choose_moves(&mut self, terrain: &Terrain) -> Option<Arc<[(Claim, Spot)]>> {
+    fn choose_moves(&mut self, terrain: &Terrain) -> Option<Arc<[(Claim, WorldCell)]>> {
         let sector = terrain
             .sectors()
             .filter(|&id| terrain.hidden_in(id) != Some(0))

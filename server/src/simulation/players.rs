@@ -15,7 +15,7 @@ use super::audit::{Audit, REQUEST_ID_PREFIX};
 use super::node::{SimCluster, SimNode};
 use super::{BOARD_SIDE, PlayUntil, RETRY_DELAY};
 use crate::actor::testing::{caller, decode, identity};
-use crate::rooms::{RoomRequest, Watcher};
+use crate::rooms::{RoomRequest, RoomWatcher};
 
 pub struct SimPlayer {
     room: RoomName,
@@ -147,7 +147,7 @@ async fn follow_feed(
 ) -> Result<(), Status> {
     let room = node.rooms.find(name).await?;
     let permit = node.limits.feeds.force(1);
-    let mut feed = Watcher::open(room, caller(player), permit, false, None).await?;
+    let mut feed = RoomWatcher::open(room, caller(player), permit, false, None).await?;
     let mut view = View::default();
     while let Some(message) = feed.next().await {
         let version_before = view.version();

@@ -101,7 +101,7 @@ async fn stored_races(store: &Store) -> Vec<StoredRace> {
     let all_rooms = sql!("SELECT name FROM rooms WHERE name <> '@world'");
     let mut races = Vec::new();
     for row in store.db.write([all_rooms]).await.unwrap() {
-        let name = RoomName::new(&row.text(0).unwrap()).unwrap();
+        let name = RoomName::new(&row.string("name").unwrap()).unwrap();
         let loaded = store.db.load::<StoredRoom>(&(&name).into()).await;
         let (_head, StoredRoom { room, .. }) = loaded.unwrap().unwrap();
         let racer = |id| room.racer(PlayerId::new(id).unwrap()).copied();
@@ -176,7 +176,7 @@ impl RacerPair {
         let mut view = View::default();
         view.apply(act(&room, number, Vec::new()).await?, 0)
             .unwrap();
-        if !view.phase().takes_moves() {
+        if !view.phase().is_committing_moves() {
             return Ok(());
         }
         let actions = if self.rng.random_bool(LEAVE_PROBABILITY) {

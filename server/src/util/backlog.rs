@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 /// A queue that is this far behind rejects new work.
-pub(crate) const LATE: Duration = Duration::from_secs(3);
+pub(crate) const MAX_BACKLOG_AGE: Duration = Duration::from_secs(3);
 
 /// When the oldest item in progress was queued. It is `None` while the queue is idle.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub(crate) struct Backlog(Mutex<Option<Instant>>);
 
 impl Backlog {
     /// Records that work has begun on a batch whose oldest item was queued at this time.
-    pub fn take_up(&self, queued_at: Instant) {
+    pub fn begin_batch(&self, queued_at: Instant) {
         *self.0.lock() = Some(queued_at);
     }
 
@@ -30,7 +30,7 @@ impl Backlog {
             .map_or(Duration::ZERO, |queued_at| queued_at.elapsed())
     }
 
-    pub fn is_late(&self) -> bool {
-        self.age() >= LATE
+    pub fn is_overloaded(&self) -> bool {
+        self.age() >= MAX_BACKLOG_AGE
     }
 }

@@ -2,8 +2,8 @@
 
 use sweepers_api::pb;
 use sweepers_game::{
-    Action, CellRun, Line, LineKind, Mark, Millis, Occasion, Played, PlayerId, Room, RoomKind,
-    Seat, Settings, Tile,
+    Action, CellRun, Mark, Millis, Occasion, PlayedMove, PlayerId, Room, RoomKind, RoomLogKind,
+    RoomLogLine, Seat, Settings, Tile,
 };
 
 /// The whole room as `viewer` sees it at the time `now`. A viewer of `None` is a spectator.
@@ -120,7 +120,7 @@ pub(crate) fn cell_run(run: &CellRun) -> pb::CellRun {
     }
 }
 
-pub(crate) fn replay_move(played: &Played) -> pb::ReplayMove {
+pub(crate) fn replay_move(played: &PlayedMove) -> pb::ReplayMove {
     let kind = match played.action {
         Action::Open { .. } => pb::MoveKind::Open,
         Action::Chord { .. } => pb::MoveKind::Chord,
@@ -130,7 +130,7 @@ pub(crate) fn replay_move(played: &Played) -> pb::ReplayMove {
             Mark::Question => pb::MoveKind::Question,
             Mark::None => pb::MoveKind::Unflag,
         },
-        // These are not moves, so a `Played` never holds one.
+        // These are not moves, so a `PlayedMove` never holds one.
         Action::Leave
         | Action::Restart
         | Action::Start
@@ -152,16 +152,16 @@ pub(crate) fn replay_move(played: &Played) -> pb::ReplayMove {
     }
 }
 
-pub(super) fn log_line(line: &Line) -> pb::LogLine {
+pub(super) fn log_line(line: &RoomLogLine) -> pb::LogLine {
     let (kind, text) = match &line.kind {
-        LineKind::Chat(text) => (pb::LogKind::Chat, text.as_str()),
-        LineKind::Joined => (pb::LogKind::Joined, ""),
-        LineKind::Left => (pb::LogKind::Left, ""),
-        LineKind::Removed => (pb::LogKind::Removed, ""),
-        LineKind::Mine => (pb::LogKind::Mine, ""),
-        LineKind::Cleared => (pb::LogKind::Cleared, ""),
-        LineKind::Bombed => (pb::LogKind::Bombed, ""),
-        LineKind::Won => (pb::LogKind::Won, ""),
+        RoomLogKind::Chat(text) => (pb::LogKind::Chat, text.as_str()),
+        RoomLogKind::Joined => (pb::LogKind::Joined, ""),
+        RoomLogKind::Left => (pb::LogKind::Left, ""),
+        RoomLogKind::Removed => (pb::LogKind::Removed, ""),
+        RoomLogKind::Mine => (pb::LogKind::Mine, ""),
+        RoomLogKind::Cleared => (pb::LogKind::Cleared, ""),
+        RoomLogKind::Bombed => (pb::LogKind::Bombed, ""),
+        RoomLogKind::Won => (pb::LogKind::Won, ""),
     };
     pb::LogLine {
         kind: kind.into(),

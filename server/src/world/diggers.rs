@@ -13,8 +13,8 @@ use sweepers_game::Identity;
 use sweepers_game::world::DiggerId;
 
 use super::cache::Cache;
-use crate::clock::unix_ms;
 use crate::queries::world::{Digger, TableUpdate};
+use crate::util::clock::unix_ms;
 
 const MAX_LOADED: usize = 20_000;
 /// With more unlisted diggers than this, the score table is updated without waiting for a sweep.
@@ -110,7 +110,7 @@ impl LoadedDiggers {
             .unlisted
             .drain()
             .filter_map(|who| self.cache.get(&who))
-            .filter(|digger| !digger.is_bot && digger.career.dug_at > 0);
+            .filter(|digger| !digger.is_bot && digger.state.dug_at > 0);
         TableUpdate::Now(ranked.cloned().collect())
     }
 
@@ -121,9 +121,9 @@ impl LoadedDiggers {
             let mut recent: Vec<&Digger> = self
                 .cache
                 .values()
-                .filter(|digger| now.saturating_sub(digger.career.dug_at) < ACTIVE_FOR_MS)
+                .filter(|digger| now.saturating_sub(digger.state.dug_at) < ACTIVE_FOR_MS)
                 .collect();
-            recent.sort_unstable_by_key(|digger| Reverse(digger.career.dug_at));
+            recent.sort_unstable_by_key(|digger| Reverse(digger.state.dug_at));
             recent.truncate(MAX_ACTIVE_SHOWN);
             self.active = ActiveDiggers {
                 diggers: recent.into_iter().map(Digger::message).collect(),

@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::world::{
-    self, Claim, DiggerId, Dug, FREEZE_MS, Lack, Outcome, Page, Sector, SectorId, Spot,
+    self, Claim, ClaimOutcome, DigResult, DiggerId, FREEZE_MS, MissingSectors, Sector, SectorId,
+    SectorLookup, WorldCell,
 };
 use sweepers_game::{Identity, Refusal};
 use tokio::time::Instant;
@@ -20,9 +21,9 @@ use super::feed::WorldFeed;
 use super::request::{LoadStamp, LoadedData, MissingData, WorldCommand, WorldReply, WorldRequest};
 use super::{WorldServices, messages};
 use crate::actor::{ActorContext, ActorHandle, ActorState, Dealer, SubscriberId};
-use crate::clock::unix_ms;
 use crate::errors;
 use crate::queries::world::{Digger, Unlisted, WorldChange};
+use crate::util::clock::unix_ms;
 
 pub(super) type WorldHandle = ActorHandle<LiveWorld>;
 
@@ -58,7 +59,7 @@ pub(super) struct LiveWorld {
     /// Whether the world's first sector is known to be awake.
     has_begun: bool,
     /// Where the latest move was made. Newcomers are sent there.
-    busy_spot: Spot,
+    busy_spot: WorldCell,
     batch: WorldBatch,
 }
 
@@ -93,7 +94,7 @@ impl ActorState for LiveWorld {
             diggers: LoadedDiggers::new(),
             unlisted_at_load,
             has_begun: false,
-            busy_spot: Spot::default(),
+            busy_spot: WorldCell::default(),
             batch: WorldBatch::default(),
         }
     }
@@ -231,11 +232,11 @@ impl LiveWorld {
     }
 
     /// Looks up a sector for the game's rules.
-    fn page(&self, id: SectorId) -> Page<'_> {
+    fn page(&self, id: SectorId) -> SectorLookup<'_> {
         match self.sectors.get(&id) {
-            None => Page::Missing,
-            Some(None) => Page::Untouched,
-            Some(Some(sector)) => Page::Dealt(sector),
+            None => SectorLookup::Missing,
+            Some(None) => SectorLookup::Untouched,
+            Some(Some(sector)) => SectorLookup::Dealt(sector),
         }
     }
 
@@ -246,7 +247,7 @@ impl LiveWorld {
         }
     }
 
-    fn missing_sectors(&self, sectors: Lack) -> WorldReply {
+    fn missing_sectors(&self, sectors: MissingSectors) -> WorldReply {
         WorldReply::Missing(MissingData {
             stamp: self.stamp(),
             sectors,
@@ -257,7 +258,7 @@ impl LiveWorld {
     fn missing_digger(&self, who: Identity) -> WorldReply {
         WorldReply::Missing(MissingData {
             stamp: self.stamp(),
-            sectors: Lack::default(),
+            sectors: MissingSectors::default(),
             digger: Some(who),
         })
     }
@@ -287,7 +288,7 @@ impl LiveWorld {
     }
 
     /// Moves the changed sectors out of `dug` into the cache, and notes how they were before.
-    fn apply_sector_changes(&mut self, dug: &mut Dug) {
+    fn apply_sector_changes(&mut self, dug: &mut DigResult) {
         for (id, sector) in std::mem::take(&mut dug.sectors) {
             if let Some(Some(cached)) = self.sectors.get_mut(&id) {
                 let before = std::mem::replace(&mut **cached, sector);
@@ -305,7 +306,7 @@ impl LiveWorld {
             digger.is_bot = stored.is_bot;
             return WorldReply::Joined {
                 you: digger.message(),
-                score: digger.career.score,
+                score: digger.state.score,
                 busy_spot: self.busy_spot,
             };
         }
@@ -315,16 +316,16 @@ impl LiveWorld {
     fn dig(
         &mut self,
         who: Identity,
-        moves: &[(Claim, Spot)],
+        moves: &[(Claim, WorldCell)],
         request_id: String,
     ) -> Result<WorldReply, Status> {
         let Some(digger) = self.diggers.cache.get(&who) else {
             return Ok(self.missing_digger(who));
         };
         let now = unix_ms();
-        let score_before = digger.career.score;
+        let score_before = digger.state.score;
         let still_frozen_ms = freeze_left_ms(digger, now);
-        if let Some((last_request_id, outcomes)) = &digger.career.receipt
+        if let Some((last_request_id, outcomes)) = &digger.state.receipt
             && *last_request_id == request_id
         {
             return Ok(WorldReply::Dug(pb::DigResponse {
@@ -334,7 +335,7 @@ impl LiveWorld {
             }));
         }
         if still_frozen_ms > 0 {
-            return Err(errors::from_rules(&Refusal::TooSoon(still_frozen_ms)));
+            return Err(errors::from_refusal(&Refusal::TooSoon(still_frozen_ms)));
         }
 
         let mut dug = match world::dig(&|id| self.page(id), digger.id, moves) {
@@ -348,26 +349,26 @@ impl LiveWorld {
             .iter()
             .map(|&outcome| pb::DigOutcome::from(outcome) as i32)
             .collect();
-        let ends_in_mistake = dug.outcomes.last() == Some(&Outcome::Mistake);
+        let ends_in_mistake = dug.outcomes.last() == Some(&ClaimOutcome::Mistake);
         let frozen_ms = if ends_in_mistake { FREEZE_MS } else { 0 };
         // The last move that changed the board is where other players will see this digger.
         let last_changed_spot = dug
             .outcomes
             .iter()
-            .rposition(|outcome| matches!(outcome, Outcome::Right | Outcome::Mistake))
+            .rposition(|outcome| matches!(outcome, ClaimOutcome::Right | ClaimOutcome::Mistake))
             .map(|index| moves[index].1);
 
         let has_request_id = !request_id.is_empty();
         if (last_changed_spot.is_some() || has_request_id)
             && let Some(digger) = self.diggers.get_mut(who)
         {
-            let career = &mut digger.career;
-            career.receipt = has_request_id.then(|| (request_id, outcomes.clone()));
+            let state = &mut digger.state;
+            state.receipt = has_request_id.then(|| (request_id, outcomes.clone()));
             if let Some(spot) = last_changed_spot {
-                career.score_by(now, |score| dug.add_to(score));
-                career.spot = spot;
-                career.dug_at = now;
-                career.frozen_until = now + frozen_ms;
+                state.update_score(now, |score| dug.score_after(score));
+                state.spot = spot;
+                state.dug_at = now;
+                state.frozen_until = now + frozen_ms;
                 let movers = self.batch.movers.entry(spot.sector()).or_default();
                 movers.push(digger.message());
                 self.busy_spot = spot;
@@ -375,7 +376,7 @@ impl LiveWorld {
         }
         Ok(WorldReply::Dug(pb::DigResponse {
             outcomes,
-            score: dug.add_to(score_before),
+            score: dug.score_after(score_before),
             frozen_ms: frozen_ms as u32,
         }))
     }
@@ -410,9 +411,9 @@ impl LiveWorld {
         who: Option<Identity>,
     ) -> WorldReply {
         let not_in_memory = window.sectors().filter(|id| self.sectors.get(id).is_none());
-        let missing = Lack {
+        let missing = MissingSectors {
             unknown: not_in_memory.collect(),
-            ..Lack::default()
+            ..MissingSectors::default()
         };
         if !missing.unknown.is_empty() {
             return self.missing_sectors(missing);
@@ -437,7 +438,7 @@ impl LiveWorld {
 
 /// How long a digger must still wait after a mistake, at the Unix time `now`.
 fn freeze_left_ms(digger: &Digger, now: u64) -> u64 {
-    let left = digger.career.frozen_until.saturating_sub(now);
+    let left = digger.state.frozen_until.saturating_sub(now);
     // No freeze is longer than this, so such a one was set by a node whose clock is ahead.
     if left > FREEZE_MS { 0 } else { left }
 }

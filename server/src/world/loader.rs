@@ -5,7 +5,7 @@
 
 use std::net::IpAddr;
 
-use sweepers_game::world::{AREA, Lack, Sector, SectorId};
+use sweepers_game::world::{AREA, MissingSectors, Sector, SectorId};
 use tonic::Status;
 
 use super::WorldServices;
@@ -92,7 +92,7 @@ async fn load(
         digger = Some(found.pop().ok_or_else(errors::not_in_world)?);
     }
 
-    let Lack { unknown, undealt } = missing.sectors;
+    let MissingSectors { unknown, undealt } = missing.sectors;
     let ids: Vec<SectorId> = unknown.union(&undealt).copied().collect();
     let cost = ids.len().div_ceil(SECTORS_PER_SNAPSHOT) as u32;
     limits.snapshots.charge(address, cost);

@@ -1,10 +1,10 @@
 //! Builds the protobuf messages in which feeds carry sectors and their changes.
 
 use sweepers_api::pb;
-use sweepers_game::world::{SIDE, Sector, SectorId, Spot};
+use sweepers_game::world::{SIDE, Sector, SectorId, WorldCell};
 
 fn cell_char(sector: &Sector, x: i32, y: i32) -> char {
-    sector.tile(Spot { x, y }).to_char()
+    sector.tile(WorldCell { x, y }).to_char()
 }
 
 pub(super) fn whole_sector(id: SectorId, sector: &Sector) -> pb::Sector {

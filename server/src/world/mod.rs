@@ -17,18 +17,18 @@ use std::sync::Arc;
 
 use futures_util::Stream;
 use sweepers_api::pb;
-use sweepers_game::world::{AREA, Claim, Spot};
+use sweepers_game::world::{AREA, Claim, WorldCell};
 use sweepers_game::{Identity, PlayerName};
 use tonic::Status;
 
 use crate::actor::{ActorEnv, Dealer, Directory};
 use crate::db::LogName;
-use crate::encoded::Encoded;
 use crate::identity::Caller;
 use crate::limits::{Limits, payer};
 use crate::metrics::Metrics;
 use crate::online::OnlineRegistry;
 use crate::queries::Store;
+use crate::wire::encoded::Encoded;
 use feed::WorldFeed;
 use live::{LiveWorld, WorldContext, WorldHandle};
 use loader::no_reply;
@@ -97,7 +97,11 @@ impl World {
         // A newcomer starts near other players, and anybody else near their own last move.
         let has_dug = you.dug_at_ms != 0;
         let origin = if has_dug { you.spot() } else { busy_spot };
-        let Spot { x, y } = store.world().work_near(origin).await?.unwrap_or(origin);
+        let WorldCell { x, y } = store
+            .world()
+            .unfinished_spot_near(origin)
+            .await?
+            .unwrap_or(origin);
         Ok(pb::JoinWorldResponse {
             token: String::new(),
             score,
@@ -111,7 +115,7 @@ impl World {
     pub async fn dig(
         &self,
         who: Identity,
-        moves: Arc<[(Claim, Spot)]>,
+        moves: Arc<[(Claim, WorldCell)]>,
         request_id: String,
         address: IpAddr,
     ) -> Result<pb::DigResponse, Status> {

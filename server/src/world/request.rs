@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sweepers_api::pb;
 use sweepers_game::Identity;
-use sweepers_game::world::{Claim, Lack, Sector, SectorId, Spot};
+use sweepers_game::world::{Claim, MissingSectors, Sector, SectorId, WorldCell};
 
 use super::cache::BatchNumber;
 use crate::actor::SubscriberId;
@@ -34,7 +34,7 @@ pub(super) enum WorldCommand {
     },
     Dig {
         who: Identity,
-        moves: Arc<[(Claim, Spot)]>,
+        moves: Arc<[(Claim, WorldCell)]>,
         request_id: String,
     },
     /// Sends a subscriber the sectors in its window, and from then on their changes.
@@ -54,7 +54,7 @@ pub(super) enum WorldReply {
         you: pb::Digger,
         score: u64,
         /// Where the latest move in the world was made.
-        busy_spot: Spot,
+        busy_spot: WorldCell,
     },
     Dug(pb::DigResponse),
     WindowSent {
@@ -79,7 +79,7 @@ pub(super) struct LoadStamp {
 /// up every other player.
 pub(super) struct MissingData {
     pub stamp: LoadStamp,
-    pub sectors: Lack,
+    pub sectors: MissingSectors,
     pub digger: Option<Identity>,
 }
 

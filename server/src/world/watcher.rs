@@ -15,10 +15,10 @@ use super::live::WorldHandle;
 use super::loader;
 use super::request::{WorldCommand, WorldReply};
 use crate::actor::{FeedAction, SubscriberId};
-use crate::encoded::Encoded;
 use crate::identity::{Caller, InUse};
 use crate::limits::snapshot_cost;
-use crate::online::{Activity, Attendance, OnlinePlayer};
+use crate::online::{Activity, OnlineGuard, OnlinePlayer};
+use crate::wire::encoded::Encoded;
 
 /// The shortest time between two messages of a feed, so that many players' moves share a message.
 const MIN_MESSAGE_INTERVAL: Duration = Duration::from_millis(30);
@@ -34,7 +34,7 @@ pub(super) struct WorldWatcher {
     /// Keeps the connection from being closed as idle.
     _connection: InUse,
     /// Lists the caller as online.
-    online_entry: Option<Attendance>,
+    online_entry: Option<OnlineGuard>,
 }
 
 impl WorldWatcher {
@@ -68,10 +68,10 @@ impl WorldWatcher {
         let player = OnlinePlayer {
             who: watcher.caller.identity,
             address,
-            place: Activity::World,
+            activity: Activity::World,
             is_bot: matches!(reply, WorldReply::WindowSent { is_bot: true }),
         };
-        watcher.online_entry = Some(watcher.world.context().services.online.attend(player));
+        watcher.online_entry = Some(watcher.world.context().services.online.register(player));
         Ok(watcher)
     }
 

@@ -34,15 +34,6 @@ const LAYERS: &[&str] = &[
     "util",
 ];
 
-/// The module that a name at the crate's root belongs to. `lib.rs` gives some a short path.
-fn resolve_short_path(name: &str) -> &str {
-    match name {
-        "backlog" | "clock" | "crypto" => "util",
-        "encoded" | "heartbeats" => "wire",
-        _ => name,
-    }
-}
-
 /// The text of a file, or of every file under a folder.
 fn read_source(path: &Path) -> String {
     if path.is_dir() {
@@ -88,7 +79,6 @@ fn no_module_imports_one_above_it() {
         };
         let allowed = &LAYERS[layer..];
         for imported in imported_modules(&read_source(&path)) {
-            let imported = resolve_short_path(imported);
             assert!(allowed.contains(&imported), "{module} uses {imported}");
         }
     }

@@ -1,8 +1,8 @@
 //! The world, which is the endless board that everybody shares: what is stored, what is paged out
 //! of memory, and who is kept out.
 
-use sweepers_api::{Lookout, Sighting, pb};
-use sweepers_game::world::{Claim, Spot};
+use sweepers_api::{Lookout, LookoutEvent, pb};
+use sweepers_game::world::{Claim, WorldCell};
 use tonic::Code;
 
 use crate::support::*;
@@ -49,14 +49,15 @@ async fn an_erased_digger_leaves_their_work_and_not_their_name(db: Database) {
     bob.clear_sector(ORIGIN).await;
     eventually(async || bob.world_scores().await.pop()).await;
     let id = client.world_map().await.diggers[0].id;
-    let mut spectator_feed = Lookout::new(client.clone(), Spot::default(), Spot::default());
-    let mut own_feed = Lookout::new(bob.clone(), Spot::default(), Spot::default());
+    let mut spectator_feed =
+        Lookout::new(client.clone(), WorldCell::default(), WorldCell::default());
+    let mut own_feed = Lookout::new(bob.clone(), WorldCell::default(), WorldCell::default());
     with_timeout(spectator_feed.next()).await.unwrap();
     with_timeout(own_feed.next()).await.unwrap();
 
     bob.forget().await;
     let sighting = with_timeout(spectator_feed.next()).await;
-    assert!(matches!(sighting, Ok(Sighting::Erased(ids)) if ids == [id]));
+    assert!(matches!(sighting, Ok(LookoutEvent::Erased(ids)) if ids == [id]));
     assert_refused(with_timeout(own_feed.next()).await, Code::Aborted, "ERASED");
     poll_until(async || !db.contains_text("Quillon")).await;
     let map = client.world_map().await;
@@ -122,7 +123,7 @@ async fn watching_or_digging_far_away_stores_no_sectors() {
     let db = Database::sqlite();
     let (_server, client) = start(&db.location).await;
     let ann = client.add_digger("ann").await;
-    let far = Spot {
+    let far = WorldCell {
         x: (1 << 30) - 1,
         y: -(1 << 30),
     };
@@ -141,7 +142,7 @@ async fn watching_or_digging_far_away_stores_no_sectors() {
 async fn a_ban_ends_digging_and_watching_and_a_flag_turns_the_world_off() {
     let (_server, client) = start(":memory:").await;
     let bob = client.add_digger("bob").await;
-    let spot = Spot::default();
+    let spot = WorldCell::default();
     let mut lookout = Lookout::new(bob.clone(), spot, spot);
     with_timeout(lookout.next()).await.unwrap();
     let ban = pb::BanPlayerRequest {

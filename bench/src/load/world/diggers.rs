@@ -11,7 +11,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use prost::Message;
 use sweepers_api::{Client, Terrain, pb};
 use sweepers_game::Tile;
-use sweepers_game::world::{Claim, SectorId, Spot};
+use sweepers_game::world::{Claim, SectorId, WorldCell};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -92,18 +92,18 @@ impl Digger {
     }
 
     /// A move is allowed only beside an open cell. In a crowd, that may take a neighbour's move.
-    fn can_reach(&self, spot: Spot) -> bool {
+    fn can_reach(&self, spot: WorldCell) -> bool {
         spot.neighbors()
             .any(|neighbor| self.terrain.tile(neighbor).is_some_and(Tile::is_open))
     }
 
-    fn is_hidden(&self, spot: Spot) -> bool {
+    fn is_hidden(&self, spot: WorldCell) -> bool {
         self.terrain.tile(spot) == Some(Tile::Hidden)
     }
 
     /// Plays `moves`, of which the first is due at `start`. For each move after the warm-up, it
     /// returns the milliseconds from when it was due until this digger's own feed showed it.
-    async fn play(&mut self, moves: &[(Claim, Spot)], start: Instant) -> Result<Vec<f64>> {
+    async fn play(&mut self, moves: &[(Claim, WorldCell)], start: Instant) -> Result<Vec<f64>> {
         let due = |n: usize| start + MOVE_INTERVAL * n as u32;
         let spot = |n: usize| moves[n].1;
         let mut sent = 0;

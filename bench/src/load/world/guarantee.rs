@@ -3,9 +3,9 @@
 //! between a sector's edge and its middle.
 
 use sweepers_game::Tile;
-use sweepers_game::world::{SIDE, SectorId, Spot};
+use sweepers_game::world::{SIDE, SectorId, WorldCell};
 
-use super::field::Field;
+use super::field::InMemoryWorld;
 use crate::stats::Summary;
 
 const SEED: u8 = 1;
@@ -17,7 +17,7 @@ const RINGS: i32 = 4;
 ///
 /// Panics if a sector needs a guess, or cannot be dealt.
 pub fn run(sectors: i32) {
-    let mut field = Field::new(SEED);
+    let mut field = InMemoryWorld::new(SEED);
     let row: Vec<_> = (0..sectors).map(|x| SectorId { x, y: 0 }).collect();
     for &id in &row {
         field.clear(DIGGER_ID, id);
@@ -36,7 +36,7 @@ pub fn run(sectors: i32) {
 }
 
 /// The fraction of these cells that are mines. In a cleared sector, every mine has a flag.
-fn mine_density(field: &Field, spots: impl Iterator<Item = Spot>) -> f64 {
+fn mine_density(field: &InMemoryWorld, spots: impl Iterator<Item = WorldCell>) -> f64 {
     let mut cells = 0.0;
     let mut mines = 0.0;
     for spot in spots {
@@ -49,7 +49,7 @@ fn mine_density(field: &Field, spots: impl Iterator<Item = Spot>) -> f64 {
 }
 
 /// How many cells lie between this one and the nearest edge of its sector.
-fn distance_to_edge(spot: Spot) -> i32 {
+fn distance_to_edge(spot: WorldCell) -> i32 {
     let (x, y) = spot.within();
     x.min(y).min(SIDE - 1 - x.max(y))
 }

@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use rusqlite::Connection;
 use sweepers_api::pb;
-use sweepers_game::world::{Claim, Outcome, SIDE, Secret, Sector, SectorId, Spot};
+use sweepers_game::world::{Claim, ClaimOutcome, SIDE, Sector, SectorId, WorldCell, WorldSecret};
 use tempfile::TempDir;
 
-use super::field::Field;
+use super::field::InMemoryWorld;
 use crate::in_process;
 
 pub const MOVES_PER_PLAYER: usize = 30;
@@ -31,7 +31,7 @@ const FIRST_FILLER_ROW: i32 = 10;
 /// What one player watches, and the moves that they make.
 pub struct Script {
     pub window: pb::Window,
-    pub moves: Vec<(Claim, Spot)>,
+    pub moves: Vec<(Claim, WorldCell)>,
 }
 
 pub struct Scenario {
@@ -56,7 +56,7 @@ impl Scenario {
     }
 
     async fn new(lone_players: u32, crowd: u32, filler_cells: u32) -> Result<Self> {
-        let mut field = Field::new(SEED);
+        let mut field = InMemoryWorld::new(SEED);
         for x in 0..=lone_sector(lone_players as i32).x {
             field.clear(ROW_DIGGER_ID, SectorId { x, y: 0 });
         }
@@ -72,7 +72,7 @@ impl Scenario {
         // the moves will wake is dealt here.
         for &id in field.sectors.keys() {
             if let Entry::Vacant(entry) = sectors.entry(id) {
-                let sector = Secret([SEED; 32]).deal(id);
+                let sector = WorldSecret([SEED; 32]).deal(id);
                 entry.insert(sector.context("a sector was not dealt")?);
             }
         }
@@ -90,7 +90,7 @@ impl Scenario {
 struct MoveFinder {
     sector: SectorId,
     /// These were all deduced from the same position, so none of them depends on another.
-    certain: VecDeque<(Claim, Spot)>,
+    certain: VecDeque<(Claim, WorldCell)>,
 }
 
 impl MoveFinder {
@@ -102,7 +102,7 @@ impl MoveFinder {
     }
 
     /// Plays the next move that changes something in `field`, and returns it.
-    fn play_next(&mut self, field: &mut Field) -> Result<(Claim, Spot)> {
+    fn play_next(&mut self, field: &mut InMemoryWorld) -> Result<(Claim, WorldCell)> {
         loop {
             if self.certain.is_empty() {
                 self.certain.extend(field.certain(self.sector));
@@ -111,7 +111,7 @@ impl MoveFinder {
                 .certain
                 .pop_front()
                 .with_context(|| format!("sector {} has too little work", self.sector))?;
-            if field.dig(SCRIPT_DIGGER_ID, &[next]).outcomes == [Outcome::Right] {
+            if field.dig(SCRIPT_DIGGER_ID, &[next]).outcomes == [ClaimOutcome::Right] {
                 return Ok(next);
             }
         }
@@ -132,7 +132,7 @@ fn lone_sector(n: i32) -> SectorId {
     }
 }
 
-fn lone_script(field: &mut Field, sector: SectorId) -> Result<Script> {
+fn lone_script(field: &mut InMemoryWorld, sector: SectorId) -> Result<Script> {
     let window = pb::Window::between(sector.offset(-1, -1), sector.offset(1, 1));
     let mut finder = MoveFinder::new(sector);
     let moves = (0..MOVES_PER_PLAYER)
@@ -143,7 +143,7 @@ fn lone_script(field: &mut Field, sector: SectorId) -> Result<Script> {
 
 /// Shares the sectors beside the start of the row among a crowd. The moves are found in the order
 /// in which they will be due, so none depends on a later one.
-fn crowd_scripts(field: &mut Field, crowd: usize) -> Result<Vec<Script>> {
+fn crowd_scripts(field: &mut InMemoryWorld, crowd: usize) -> Result<Vec<Script>> {
     let mut finders = Vec::new();
     for x in 0..CROWD_SIDE {
         for y in [-1, 1] {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use sweepers_api::{Client, Code, Feed, Status, View, pb, retry_delay};
-use sweepers_game::{Budget, Cell, Phase, Plan};
+use sweepers_game::{BotMove, Budget, Cell, Phase};
 use sweepers_limits::JobSize;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
@@ -74,7 +74,7 @@ impl Bot {
         let stands = |view: &View| {
             (
                 view.progress().stage,
-                view.phase().takes_moves(),
+                view.phase().is_committing_moves(),
                 view.phase() == Phase::Waiting,
             )
         };
@@ -130,7 +130,7 @@ impl Bot {
         }
     }
 
-    async fn plan(&self) -> Option<Plan> {
+    async fn plan(&self) -> Option<BotMove> {
         let (view, level) = (self.feed.view(), self.skill.level);
         let (position, size) = (view.position(), view.size());
         let anywhere = || size.cells().nth(rand::random_range(..size.area() as usize));
@@ -140,19 +140,19 @@ impl Bot {
             .or_else(anywhere)?;
         let (needs, has_bomb) = (situation::needs(view), situation::can_bomb(view));
         let think = move |budget: &Budget| match needs {
-            Some(needs) => level.hunt(
+            Some(needs) => level.next_flags_move(
                 &position.within(budget),
                 from,
                 needs,
                 has_bomb,
                 &mut rand::rng(),
             ),
-            None => level.sweep(&position.within(budget), from, &mut rand::rng()),
+            None => level.next_clearing_move(&position.within(budget), from, &mut rand::rng()),
         };
         self.compute.run(JobSize::Small, think).await.ok()?
     }
 
-    fn delay(&self, plan: Plan) -> Duration {
+    fn delay(&self, plan: BotMove) -> Duration {
         let view = self.feed.view();
         let hurry = if *self.hurried.borrow() == view.progress().stage {
             HURRY
@@ -185,7 +185,7 @@ impl Bot {
         let stands = self
             .watch_for(plan.map_or(PAUSE, |plan| self.delay(plan)))
             .await?;
-        let Some(Plan { cell, bomb, .. }) = plan.filter(|_| stands) else {
+        let Some(BotMove { cell, bomb, .. }) = plan.filter(|_| stands) else {
             return Ok(());
         };
         let view = self.feed.view();

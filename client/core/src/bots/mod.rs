@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use sweepers_api::{Client, Status, pb, reason};
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -84,7 +84,7 @@ impl Bots {
         &mut self,
         server: &Client,
         skill: Skill,
-        at: Option<Spot>,
+        at: Option<WorldCell>,
     ) -> Result<String, Status> {
         let (places, name) = (self.admit()?, bot_name(skill, self.playing.len() + 1));
         let request = pb::JoinWorldRequest {

@@ -157,12 +157,12 @@ pub fn summary(game: &GameReview) -> Vec<String> {
                 .as_ref()
                 .is_some_and(|proof| proof.pattern.is_basic() == is_basic)
         };
-        review.time_on(|it| it.judgement.verdict == Verdict::Certain && is_such(it))
+        review.thinking_time_on(|it| it.judgement.verdict == Verdict::Certain && is_such(it))
     };
     let [single, patterns, risks] = [
         on_proofs(true),
         on_proofs(false),
-        review.time_on(|it| it.judgement.verdict != Verdict::Certain),
+        review.thinking_time_on(|it| it.judgement.verdict != Verdict::Certain),
     ]
     .map(seconds);
     let lines = [

@@ -6,8 +6,8 @@ use sweepers_api::pb::MoveKind;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, View, pb};
 use sweepers_game::{
-    Budget, Cell, Layout, Mode, Performance, Phase, Position, Review, ReviewedMove, Size, Targets,
-    Tile,
+    Budget, Cell, Layout, Mode, MoveTargets, Performance, Phase, Position, Review, ReviewedMove,
+    Size, Tile,
 };
 use sweepers_limits::JobSize;
 
@@ -54,7 +54,7 @@ struct Walk {
 }
 
 impl Walk {
-    fn judge(&mut self, view: &View, targets: &Targets, clock_ms: u64) {
+    fn judge(&mut self, view: &View, targets: &MoveTargets, clock_ms: u64) {
         self.is_cut_short |= (self.moments.len() + 1) * self.tiles.len() > MAX_CELLS_JUDGED;
         self.is_cut_short |= self.budget.is_spent();
         if self.is_cut_short {
@@ -68,7 +68,7 @@ impl Walk {
             targets,
             clock_ms.saturating_sub(self.free_since_ms),
         ) {
-            let is_fatal = matches!(targets, Targets::All(cells) if cells.iter().any(|&cell| view.tile(cell) == Tile::Exploded));
+            let is_fatal = matches!(targets, MoveTargets::All(cells) if cells.iter().any(|&cell| view.tile(cell) == Tile::Exploded));
             self.moments.push(Moment {
                 tiles: self.tiles.clone(),
                 clock_ms,
@@ -136,7 +136,7 @@ impl Walk {
             tried.sort_by_key(|&cell| after.tile(cell) == Tile::Exploded);
             if play.player_id == player && !tried.is_empty() {
                 has_opened = true;
-                self.judge(after, &Targets::All(tried.clone()), clock_ms);
+                self.judge(after, &MoveTargets::All(tried.clone()), clock_ms);
             }
             self.open(tried, after);
         }
@@ -168,7 +168,7 @@ fn cells_of(run: &pb::CellRun, size: Size) -> impl Iterator<Item = Cell> {
 }
 
 /// What a move was aimed at, from the cells that it `changed`. The first release kept no more than those.
-fn guess_targets(changed: &[Cell], after: &View) -> Option<Targets> {
+fn guess_targets(changed: &[Cell], after: &View) -> Option<MoveTargets> {
     let with = |holds: &dyn Fn(Cell) -> bool| {
         Some(Vec::from_iter(
             changed.iter().copied().filter(|&it| holds(it)),
@@ -180,8 +180,8 @@ fn guess_targets(changed: &[Cell], after: &View) -> Option<Targets> {
     let aimed_at = with(&|cell| after.tile(cell) == Tile::Exploded)
         .or_else(|| with(&|cell| after.tile(cell).is_open() && !is_flooded(cell)));
     aimed_at
-        .map(Targets::All)
-        .or_else(|| with(&is_zero).map(Targets::OneOf))
+        .map(MoveTargets::All)
+        .or_else(|| with(&is_zero).map(MoveTargets::OneOf))
 }
 
 /// The viewer; in a spectator's view, the only one who played.

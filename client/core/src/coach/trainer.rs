@@ -228,7 +228,7 @@ impl Trainer {
             None => {
                 compute
                     .run(JobSize::Small, move |_| {
-                        Drill::make_up(pattern, &mut rand::rng())
+                        Drill::generate(pattern, &mut rand::rng())
                     })
                     .await?
             }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use sweepers_api::Address;
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 use sweepers_game::{Level, Pattern};
 
 use crate::bots::MAX_BOTS;
@@ -108,7 +108,7 @@ pub enum Command {
         place: PlaceOrLocal,
         /// The cell to begin at. Default: where you left off.
         #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
-        at: Option<Spot>,
+        at: Option<WorldCell>,
     },
     /// Plays in a room; by default the lobby.
     Join(Place),
@@ -144,7 +144,7 @@ pub enum Command {
             allow_hyphen_values = true,
             requires = "world"
         )]
-        at: Option<Spot>,
+        at: Option<WorldCell>,
     },
     /// Lists a server's rooms.
     Rooms(Place),

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 use sweepers_game::{RoomName, Settings};
 
 use arguments::PlaceOrLocal;
@@ -38,7 +38,7 @@ use crate::text::words;
 enum Ground {
     Room,
     /// From a cell, or from where somebody is digging.
-    World(Option<Spot>),
+    World(Option<WorldCell>),
 }
 
 /// The player, and where what they ask for is printed.

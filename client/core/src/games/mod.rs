@@ -8,7 +8,7 @@ pub mod solo;
 
 use anyhow::Result;
 use sweepers_api::reason;
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 use sweepers_game::{Options, Phase};
 
 use crate::bots::pace;
@@ -102,7 +102,7 @@ pub async fn world(
     front: &mut impl Frontend,
     context: &ClientContext,
     archive: Archive,
-    at: Option<Spot>,
+    at: Option<WorldCell>,
 ) -> Result<()> {
     let environment = context.environment();
     let role = match &archive {

@@ -241,7 +241,10 @@ impl Interpreter {
         .await?;
         // The end of a stage prints the board by itself.
         let view = &self.narrator.view;
-        if !reply.cells.is_empty() && view.phase().takes_moves() && view.progress().stage == stage {
+        if !reply.cells.is_empty()
+            && view.phase().is_committing_moves()
+            && view.progress().stage == stage
+        {
             self.narrator.show_board(self.feed.now_ms());
         }
         if situation::can_rejoin(&self.narrator.view) && !console.wants_json() {

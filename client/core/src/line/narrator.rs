@@ -183,7 +183,7 @@ impl Narrator {
         let moved_on = new_stage || phase != before.phase;
         let has_ended = moved_on && phase.is_over();
         let has_begun =
-            moved_on && phase.takes_moves() && (new_stage || before.phase != Phase::Ready);
+            moved_on && phase.is_committing_moves() && (new_stage || before.phase != Phase::Ready);
         let status = situation::status(&self.view, now)
             .filter(|status| Some(status) != before.status.as_ref());
         let can_move = self.view.can_move(now);

@@ -128,7 +128,7 @@ pub fn can_skip(view: &View, own_bots: &[u32]) -> bool {
         .players()
         .filter(|player| is_in_play(player))
         .peekable();
-    view.phase().takes_moves()
+    view.phase().is_committing_moves()
         && !can_rejoin(view)
         && in_play.peek().is_some()
         && in_play.all(|player| own_bots.contains(&player.id))
@@ -165,7 +165,7 @@ pub fn can_rejoin(view: &View) -> bool {
 pub fn status(view: &View, now: u64) -> Option<String> {
     modes::current(view)
         .status(view, now)
-        .filter(|_| view.phase().takes_moves())
+        .filter(|_| view.phase().is_committing_moves())
 }
 
 /// Where the aim is to find mines, the viewer and their rival.

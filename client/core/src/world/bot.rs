@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use sweepers_api::{Code, Status, pb};
-use sweepers_game::world::{Claim, SIDE, Spot};
+use sweepers_game::world::{Claim, SIDE, WorldCell};
 use tokio::time::{Instant, timeout_at};
 
 use super::event::WorldEvent;
@@ -47,9 +47,9 @@ pub async fn dig_on(mut session: WorldSession, skill: Skill) -> Result<Infallibl
     }
 }
 
-fn choose(session: &WorldSession, at: Spot) -> Option<(Claim, Spot)> {
+fn choose(session: &WorldSession, at: WorldCell) -> Option<(Claim, WorldCell)> {
     let others = Vec::from_iter(session.nearby.active(ELBOW_ROOM.1).map(pb::Digger::spot));
-    let is_free = |(_, spot): &&(Claim, Spot)| {
+    let is_free = |(_, spot): &&(Claim, WorldCell)| {
         others
             .iter()
             .all(|other| other.distance(*spot) > ELBOW_ROOM.0)
@@ -62,14 +62,14 @@ fn choose(session: &WorldSession, at: Spot) -> Option<(Claim, Spot)> {
     moves.iter().find(is_free).or_else(anywhere).copied()
 }
 
-async fn far_work(session: &WorldSession) -> Option<Spot> {
+async fn far_work(session: &WorldSession) -> Option<WorldCell> {
     let again = pb::JoinWorldRequest {
         name: session.you.name.clone(),
         bot: true,
     };
     let pb::JoinWorldResponse { x, y, .. } =
         Retry::default().call(&session.client, again).await.ok()?;
-    Some(Spot { x, y }.clamped())
+    Some(WorldCell { x, y }.clamped())
 }
 
 /// Keeps up with the world for `time`, or until it is as wanted.

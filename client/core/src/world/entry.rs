@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use sweepers_api::{Client, pb};
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 
 use crate::context::ClientContext;
 use crate::room::entry::Role;
@@ -15,7 +15,7 @@ pub struct WorldEntry {
     pub client: Client,
     pub role: Role,
     /// `None` for where they left off.
-    pub at: Option<Spot>,
+    pub at: Option<WorldCell>,
     /// Something to say at the start.
     pub notice: Option<String>,
 }
@@ -45,7 +45,7 @@ impl WorldEntry {
     }
 
     /// The lines that lead to one cell.
-    pub fn invitation_to(&self, spot: Spot) -> Invitation {
+    pub fn invitation_to(&self, spot: WorldCell) -> Invitation {
         let own = Invitation::by("sweepers world".to_owned());
         let to_spot = |way: &WayIn| WayIn {
             command: format!("{} --at {spot}", way.command),

@@ -1,7 +1,7 @@
 //! What happens to a player in the world.
 
 use sweepers_api::{Status, pb};
-use sweepers_game::world::{Claim, DiggerId, SectorId, Spot};
+use sweepers_game::world::{Claim, DiggerId, SectorId, WorldCell};
 
 /// For a first visit, a paragraph each.
 pub const RULES: [&str; 3] = [
@@ -18,7 +18,7 @@ pub enum WorldEvent {
     /// With whom it is credited to.
     Cleared(SectorId, DiggerId),
     /// One of the player's own moves.
-    Dug(Claim, Spot, pb::DigOutcome),
+    Dug(Claim, WorldCell, pb::DigOutcome),
     /// Some of their moves were not made.
     Refused(Status),
     Interrupted(Status),

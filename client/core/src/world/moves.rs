@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use sweepers_api::{Client, Status, Terrain, pb};
 use sweepers_game::Tile;
-use sweepers_game::world::{Claim, Spot};
+use sweepers_game::world::{Claim, WorldCell};
 use tokio::time::Instant;
 
 use crate::move_queue::{MoveQueue, QueueItem};
 use crate::room::request;
 
 /// What is claimed about a cell, and the cell.
-pub type Move = (Claim, Spot);
+pub type Move = (Claim, WorldCell);
 
 impl QueueItem for Move {
     type Reply = pb::DigResponse;
@@ -35,11 +35,11 @@ struct PendingMove {
     claim: Claim,
     /// The cells that it will reveal. They are noted when the move is made, because more hidden
     /// cells can appear beside a chord when a sector wakes.
-    cells: Vec<Spot>,
+    cells: Vec<WorldCell>,
 }
 
 impl PendingMove {
-    fn hidden_cells(&self, terrain: &Terrain) -> impl Iterator<Item = Spot> {
+    fn hidden_cells(&self, terrain: &Terrain) -> impl Iterator<Item = WorldCell> {
         self.cells
             .iter()
             .copied()
@@ -47,7 +47,7 @@ impl PendingMove {
     }
 }
 
-fn is_hidden(cell: Spot, terrain: &Terrain) -> bool {
+fn is_hidden(cell: WorldCell, terrain: &Terrain) -> bool {
     terrain.tile(cell) == Some(Tile::Hidden)
 }
 
@@ -102,7 +102,7 @@ impl WorldMoves {
     pub(super) fn dig(
         &mut self,
         claim: Claim,
-        spot: Spot,
+        spot: WorldCell,
         terrain: &Terrain,
     ) -> Result<(), &'static str> {
         if !self.frozen_for().is_zero() {

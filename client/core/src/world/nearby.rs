@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use sweepers_api::{pb, printable};
-use sweepers_game::world::{DiggerId, Spot};
+use sweepers_game::world::{DiggerId, WorldCell};
 use tokio::time::Instant;
 
 const MOST_KNOWN: usize = 200;
@@ -61,7 +61,7 @@ impl NearbyPlayers {
     }
 
     /// Everybody, the nearest first.
-    pub fn around(&self, spot: Spot) -> Vec<&pb::Digger> {
+    pub fn around(&self, spot: WorldCell) -> Vec<&pb::Digger> {
         let mut all = Vec::from_iter(self.active(KNOWN_FOR));
         all.sort_by_key(|digger| digger.spot().distance(spot));
         all

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use sweepers_api::Terrain;
-use sweepers_game::world::{Claim, SectorId, Spot};
+use sweepers_game::world::{Claim, SectorId, WorldCell};
 
 use super::session::WorldSession;
 
@@ -12,7 +12,7 @@ const SECTORS_SEARCHED: usize = 4;
 const OFFERS_REMEMBERED: usize = 12;
 
 /// The moves that are certain in the unfinished sectors nearest to `from`, the nearest first.
-pub fn certain_near(terrain: &Terrain, from: Spot) -> Vec<(Claim, Spot)> {
+pub fn certain_near(terrain: &Terrain, from: WorldCell) -> Vec<(Claim, WorldCell)> {
     let mut unfinished = Vec::from_iter(
         terrain
             .sectors()
@@ -28,7 +28,7 @@ pub fn certain_near(terrain: &Terrain, from: Spot) -> Vec<(Claim, Spot)> {
 /// Leads a player to work. Asked again, it leads somewhere else.
 #[derive(Default)]
 pub struct NextCellFinder {
-    cells: VecDeque<Spot>,
+    cells: VecDeque<WorldCell>,
     sectors: VecDeque<SectorId>,
 }
 
@@ -45,7 +45,7 @@ fn offer<T: Copy + PartialEq>(choices: &[T], offered: &mut VecDeque<T>) -> Optio
 
 impl NextCellFinder {
     /// A cell that the numbers decide, without saying how. If none is near, it is as [`NextCellFinder::sector`].
-    pub fn cell(&mut self, session: &WorldSession, from: Spot) -> Spot {
+    pub fn cell(&mut self, session: &WorldSession, from: WorldCell) -> WorldCell {
         let cells = Vec::from_iter(
             certain_near(session.terrain(), from)
                 .into_iter()
@@ -55,7 +55,7 @@ impl NextCellFinder {
     }
 
     /// The middle of another sector that is not cleared.
-    pub fn sector(&mut self, session: &WorldSession, from: Spot) -> Spot {
+    pub fn sector(&mut self, session: &WorldSession, from: WorldCell) -> WorldCell {
         let charted = session
             .chart
             .sectors

@@ -1,8 +1,8 @@
 //! One digger's link to the world: what they see, their moves, and who else is there.
 
 use anyhow::Result;
-use sweepers_api::{Client, Lookout, Sighting, Status, Terrain, TerrainEvent, pb};
-use sweepers_game::world::{Claim, DiggerId, MISTAKE_COST, SectorId, Spot};
+use sweepers_api::{Client, Lookout, LookoutEvent, Status, Terrain, TerrainEvent, pb};
+use sweepers_game::world::{Claim, DiggerId, MISTAKE_COST, SectorId, WorldCell};
 
 use super::event::WorldEvent;
 use super::map::{SectorMap, percent_open};
@@ -20,9 +20,9 @@ pub struct WorldSession {
     pub you: pb::Digger,
     pub score: u64,
     /// Where they begin.
-    pub start: Spot,
+    pub start: WorldCell,
     /// Where the server knew of work, on entering.
-    pub work: Spot,
+    pub work: WorldCell,
     pub lookout: Lookout,
     pub moves: WorldMoves,
     pub chart: SectorMap,
@@ -36,14 +36,14 @@ impl WorldSession {
         client: &Client,
         patience: &Retry,
         request: pb::JoinWorldRequest,
-        at: Option<Spot>,
+        at: Option<WorldCell>,
     ) -> Result<Self, Status> {
         let entered = patience.call(client, request).await?;
         let (client, you) = (
             client.with_token(Some(entered.token)),
             entered.you.unwrap_or_default(),
         );
-        let work = Spot {
+        let work = WorldCell {
             x: entered.x,
             y: entered.y,
         }
@@ -73,7 +73,7 @@ impl WorldSession {
     }
 
     /// Says why not, if the move cannot be made now.
-    pub fn dig(&mut self, claim: Claim, spot: Spot) -> Result<(), &'static str> {
+    pub fn dig(&mut self, claim: Claim, spot: WorldCell) -> Result<(), &'static str> {
         if !self.lookout.covers(spot, spot) {
             return Err("That part of the board has yet to arrive.");
         }
@@ -111,13 +111,13 @@ impl WorldSession {
             .for_each(|other| self.nearby.meet(other));
     }
 
-    fn see(&mut self, sighting: Sighting) -> Vec<WorldEvent> {
+    fn see(&mut self, sighting: LookoutEvent) -> Vec<WorldEvent> {
         let news = |event| match event {
             TerrainEvent::Appeared(id) => Some(WorldEvent::Woke(id)),
             TerrainEvent::Cleared(id, credited) => Some(WorldEvent::Cleared(id, credited)),
         };
         match sighting {
-            Sighting::Changed(events, diggers) => {
+            LookoutEvent::Changed(events, diggers) => {
                 self.meet(diggers);
                 events
                     .into_iter()
@@ -125,15 +125,17 @@ impl WorldSession {
                     .inspect(|_| self.chart.doubt())
                     .collect()
             }
-            Sighting::Erased(ids) => {
+            LookoutEvent::Erased(ids) => {
                 for id in ids {
                     self.nearby.forget(id);
                     self.chart.forget_name(id);
                 }
                 Vec::new()
             }
-            Sighting::Interrupted(status) => vec![WorldEvent::Interrupted(status)],
-            Sighting::Announcement(announcement) => vec![WorldEvent::Announcement(announcement)],
+            LookoutEvent::Interrupted(status) => vec![WorldEvent::Interrupted(status)],
+            LookoutEvent::Announcement(announcement) => {
+                vec![WorldEvent::Announcement(announcement)]
+            }
             _ => vec![WorldEvent::Opened],
         }
     }

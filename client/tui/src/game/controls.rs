@@ -122,7 +122,7 @@ impl GameScreen {
                 }
             }
             Control::Hint | Control::Odds | Control::Pause
-                if situation::is_daily(view) && view.phase().takes_moves() =>
+                if situation::is_daily(view) && view.phase().is_committing_moves() =>
             {
                 self.notify("The daily board has no hints and no pause.")
             }
@@ -262,7 +262,7 @@ impl GameScreen {
             _ if !situation::is_cooperative(view) => {
                 self.notify("Hints and odds are for solo and co-op games.")
             }
-            _ if !view.phase().takes_moves() => {}
+            _ if !view.phase().is_committing_moves() => {}
             _ => {
                 self.insight.want(help);
                 self.request(RoomRequest::UseHint(view.progress().stage));

@@ -91,7 +91,7 @@ fn actions(scene: &Scene) -> [(bool, Control, &'static str); 20] {
     let (view, phase) = (&scene.view, scene.view.phase());
     let (seated, social) = (view.me().is_some(), !situation::is_solo(view));
     let (plays, cooperates) = (
-        view.me().is_some_and(|me| !me.out) && phase.takes_moves(),
+        view.me().is_some_and(|me| !me.out) && phase.is_committing_moves(),
         seated && situation::is_cooperative(view),
     );
     let helps = cooperates && (phase.is_over() || !situation::is_daily(view));

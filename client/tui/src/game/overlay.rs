@@ -158,7 +158,7 @@ impl Overlay {
             ),
             Self::ConfirmRestart => question("Start again?", &format!("This gives up {stake}.")),
             Self::ConfirmExit(_) if situation::rating_is_at_stake(&scene.view) => {
-                match scene.view.phase().takes_moves() {
+                match scene.view.phase().is_committing_moves() {
                     true => question("Leave the race?", "You lose it, and your rating falls."),
                     false => question(
                         "Leave the race?",

@@ -275,7 +275,7 @@ impl GameScreen {
                     .start(Animation::Victory, true, self.scene.now);
             }
             self.ring();
-        } else if phase.takes_moves() && (new_stage || before.phase == Phase::Countdown) {
+        } else if phase.is_committing_moves() && (new_stage || before.phase == Phase::Countdown) {
             self.board.go_to_starting_area(view);
             if before.stage != 0 && !is_solo {
                 self.ring();

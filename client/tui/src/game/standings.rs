@@ -131,7 +131,7 @@ impl Entry<'_> {
     fn tags(&self) -> (Vec<String>, usize) {
         let (view, player) = (&self.scene.view, self.player);
         let is_frozen = !player.out
-            && view.phase().takes_moves()
+            && view.phase().is_committing_moves()
             && view.wait_ms(player.id, self.scene.now) > 0;
         let that_hold = |tags: [(bool, &str); 3]| {
             Vec::from_iter(tags.into_iter().filter(|it| it.0).map(|it| it.1.to_owned()))

@@ -4,7 +4,7 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Rect;
 use sweepers_api::Lookout;
 use sweepers_game::Size;
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 
 use crate::cells::{Scale, Viewport, wheel};
 
@@ -25,19 +25,19 @@ pub enum Stroke {
 
 #[derive(Default)]
 pub struct Field {
-    pub cursor: Spot,
+    pub cursor: WorldCell,
     pub viewport: Viewport,
     /// The first cell of the view. The screen follows once its cells have come, and so never has a gap.
-    wanted: Spot,
-    pub shown: Option<Spot>,
+    wanted: WorldCell,
+    pub shown: Option<WorldCell>,
     /// Among [`Scale::ALL`]. Until it is chosen, the window decides.
     zoom: Option<usize>,
     /// Where on the screen the left button holds the board, in cells, and whether it has dragged.
-    grip: Option<(Spot, bool)>,
+    grip: Option<(WorldCell, bool)>,
 }
 
 impl Field {
-    pub fn at(cursor: Spot) -> Self {
+    pub fn at(cursor: WorldCell) -> Self {
         Self {
             cursor,
             ..Self::default()
@@ -69,10 +69,10 @@ impl Field {
     /// Has `lookout` watch the view, and shows the view if it can.
     pub fn follow(&mut self, lookout: &mut Lookout) {
         let (columns, rows) = self.span();
-        let view = |first: Spot| (first, first.offset(columns - 1, rows - 1));
+        let view = |first: WorldCell| (first, first.offset(columns - 1, rows - 1));
         let (first, last) = view(self.wanted);
         lookout.look_at(first, last);
-        let is_covered = |&first: &Spot| lookout.covers(first, view(first).1);
+        let is_covered = |&first: &WorldCell| lookout.covers(first, view(first).1);
         // A view that has grown past the margin has fog at its edges for a moment.
         let covered = [self.wanted].into_iter().chain(self.shown).find(is_covered);
         self.shown = covered.or(self.shown.and(Some(self.wanted)));
@@ -83,7 +83,7 @@ impl Field {
         self.corner_of(self.cursor).is_some()
     }
 
-    pub fn corner_of(&self, spot: Spot) -> Option<(u16, u16)> {
+    pub fn corner_of(&self, spot: WorldCell) -> Option<(u16, u16)> {
         let along = |at: i32, first: i32| u32::try_from(i64::from(at) - i64::from(first)).ok();
         self.viewport
             .corner_of((along(spot.x, self.shown?.x)?, along(spot.y, self.shown?.y)?))
@@ -103,20 +103,20 @@ impl Field {
     }
 
     /// Puts the cursor on a cell, in the middle of the view.
-    pub fn go_to(&mut self, spot: Spot) {
+    pub fn go_to(&mut self, spot: WorldCell) {
         let (columns, rows) = self.span();
         self.cursor = spot.clamped();
         self.wanted = self.cursor.offset(-columns / 2, -rows / 2);
     }
 
     /// The same, scrolling as little as will do, unless it is far away.
-    pub fn move_to(&mut self, spot: Spot) {
+    pub fn move_to(&mut self, spot: WorldCell) {
         let (spot, (columns, rows)) = (spot.clamped(), self.span());
         let showing = |first: i32, span: i32, at: i32| {
             let margin = MARGIN.min((span - 1) / 2);
             first.min(at - margin).max(at + margin + 1 - span)
         };
-        let wanted = Spot {
+        let wanted = WorldCell {
             x: showing(self.wanted.x, columns, spot.x),
             y: showing(self.wanted.y, rows, spot.y),
         };
@@ -130,9 +130,9 @@ impl Field {
     /// Takes the cursor along, if it would leave the view.
     fn scroll(&mut self, dx: i32, dy: i32) {
         let ((columns, rows), first) = (self.span(), self.wanted.offset(dx, dy).clamped());
-        let Spot { x, y } = self.cursor;
+        let WorldCell { x, y } = self.cursor;
         self.wanted = first;
-        self.cursor = Spot {
+        self.cursor = WorldCell {
             x: x.clamp(first.x, first.x + columns - 1),
             y: y.clamp(first.y, first.y + rows - 1),
         }
@@ -147,7 +147,7 @@ impl Field {
         }
         let grip = self.grip.take();
         let (x, y) = self.viewport.cell_at(event.column, event.row)?;
-        let place = Spot {
+        let place = WorldCell {
             x: x as i32,
             y: y as i32,
         };
@@ -188,7 +188,7 @@ mod tests {
 
     fn strokes(kinds: &[MouseEventKind]) -> Vec<Stroke> {
         let mut field = Field {
-            shown: Some(Spot::default()),
+            shown: Some(WorldCell::default()),
             ..Field::default()
         };
         field.arrange(Rect::new(0, 0, 40, 20));

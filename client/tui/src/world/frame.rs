@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_core::text::columns::Column;
 use sweepers_core::world::WorldSession;
-use sweepers_game::world::{AREA, Spot};
+use sweepers_game::world::{AREA, WorldCell};
 
 use super::scenery::seat;
 use crate::theme::Theme;
@@ -78,7 +78,7 @@ pub fn title(text: &'static str, theme: &Theme) -> Line<'static> {
 }
 
 /// Where the cursor is, and how far its sector has come.
-pub fn whereabouts(session: &WorldSession, cursor: Spot, theme: &Theme) -> Line<'static> {
+pub fn whereabouts(session: &WorldSession, cursor: WorldCell, theme: &Theme) -> Line<'static> {
     let (mut line, gap) = (title("The world", theme), || {
         Span::styled(theme.glyphs.separator, theme.dim())
     });
@@ -115,7 +115,7 @@ pub fn score(session: &WorldSession, theme: &Theme) -> Line<'static> {
 pub fn side(
     areas: &Areas,
     session: &WorldSession,
-    cursor: Spot,
+    cursor: WorldCell,
     events: &VecDeque<String>,
     theme: &Theme,
     buffer: &mut Buffer,

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use sweepers_api::pb;
 use sweepers_core::text::columns::fit;
 use sweepers_core::world::{WorldSession, percent_open};
-use sweepers_game::world::{SIDE, SectorId, Spot};
+use sweepers_game::world::{SIDE, SectorId, WorldCell};
 
 use super::scenery::{initial, seat};
 use crate::theme::Theme;
@@ -136,7 +136,7 @@ impl Map {
     }
 
     /// Where a cell is on the screen.
-    fn place_of(&self, spot: Spot) -> Option<Position> {
+    fn place_of(&self, spot: WorldCell) -> Option<Position> {
         let (anchor, corner) = (self.anchor(), self.middle.corner());
         let along = |start: i32, at: i32, first: i32, length: i32| {
             i64::from(start)
@@ -205,7 +205,7 @@ impl Map {
     }
 
     /// `you` is the player's own cell.
-    pub fn draw(&self, session: &WorldSession, you: Spot, theme: &Theme, buffer: &mut Buffer) {
+    pub fn draw(&self, session: &WorldSession, you: WorldCell, theme: &Theme, buffer: &mut Buffer) {
         let patch = |id| {
             session
                 .chart
@@ -270,7 +270,7 @@ impl Map {
         self.write(you, "@", theme.inverse(theme.strong()), buffer);
     }
 
-    fn write(&self, spot: Spot, text: &str, style: Style, buffer: &mut Buffer) {
+    fn write(&self, spot: WorldCell, text: &str, style: Style, buffer: &mut Buffer) {
         if let Some(at) = self.place_of(spot) {
             buffer.set_stringn(at.x, at.y, text, (self.area.right() - at.x).into(), style);
         }

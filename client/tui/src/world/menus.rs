@@ -6,13 +6,13 @@ use sweepers_api::{Client, pb};
 use sweepers_core::context::ClientContext;
 use sweepers_core::records::lists;
 use sweepers_core::world::NearbyPlayers;
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 
 use crate::players::{Browser, Row};
 use crate::ui::Ui;
 use crate::widgets::{Menu, Prompt};
 
-pub async fn ask_for_cell(ui: &mut Ui) -> Result<Option<Spot>> {
+pub async fn ask_for_cell(ui: &mut Ui) -> Result<Option<WorldCell>> {
     // The whole line that a friend passes on may be pasted.
     let check = |text: &str| Ok(text.rsplit("--at").next().unwrap_or(text).parse()?);
     ui.ask(&mut Prompt::new(
@@ -27,8 +27,8 @@ pub async fn ask_for_cell(ui: &mut Ui) -> Result<Option<Spot>> {
 pub async fn ask_for_player(
     ui: &mut Ui,
     nearby: &NearbyPlayers,
-    from: Spot,
-) -> Result<Option<Spot>> {
+    from: WorldCell,
+) -> Result<Option<WorldCell>> {
     let (mut menu, others) = (Menu::new("Go to a player"), nearby.around(from));
     if others.is_empty() {
         menu.heading

@@ -5,7 +5,7 @@ use ratatui::text::Line;
 use sweepers_core::text::columns::Column;
 use sweepers_core::world::RULES;
 use sweepers_core::world::entry::WorldEntry;
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 
 use crate::keys::Control;
 use crate::ui::Look;
@@ -19,7 +19,7 @@ pub enum Topic {
 }
 
 impl Topic {
-    pub fn note(self, entry: &WorldEntry, cursor: Spot, look: &Look, over: Rect) -> Note {
+    pub fn note(self, entry: &WorldEntry, cursor: WorldCell, look: &Look, over: Rect) -> Note {
         let (theme, key) = (&look.theme, |control| look.keys.key(control));
         match self {
             Self::Rules => {

@@ -8,7 +8,7 @@ use ratatui::style::Style;
 use sweepers_api::pb;
 use sweepers_core::world::WorldSession;
 use sweepers_game::Tile;
-use sweepers_game::world::{Claim, DiggerId, SIDE, SectorId, Spot};
+use sweepers_game::world::{Claim, DiggerId, SIDE, SectorId, WorldCell};
 use tokio::time::Instant;
 
 use super::field::Field;
@@ -110,7 +110,7 @@ impl Scenery<'_> {
     }
 
     /// A cleared sector fades, into the colour of whom it is credited to.
-    fn ground(&self, spot: Spot, is_cleared: bool, pending: Option<Claim>) -> Face {
+    fn ground(&self, spot: WorldCell, is_cleared: bool, pending: Option<Claim>) -> Face {
         let (theme, is_odd) = (self.theme, (spot.x ^ spot.y) & 1 == 1);
         let Some(tile) = self.session.terrain().tile(spot) else {
             let glyph = if is_odd { FOG } else { ' ' };
@@ -151,7 +151,7 @@ impl Scenery<'_> {
         }
     }
 
-    fn highlight(&self, spot: Spot, other: Option<&pb::Digger>) -> Option<(Style, [char; 2])> {
+    fn highlight(&self, spot: WorldCell, other: Option<&pb::Digger>) -> Option<(Style, [char; 2])> {
         let theme = self.theme;
         if spot == self.field.cursor {
             let is_frozen = !self.session.moves.frozen_for().is_zero();

@@ -13,7 +13,7 @@ use sweepers_core::text::words;
 use sweepers_core::world::entry::WorldEntry;
 use sweepers_core::world::{NextCellFinder, WorldEvent, WorldSession};
 use sweepers_game::Tile;
-use sweepers_game::world::{Claim, Spot};
+use sweepers_game::world::{Claim, WorldCell};
 use tokio::time::Instant;
 
 use super::controls::{self, Action, Errand};
@@ -80,7 +80,7 @@ impl<'a> WorldScreen<'a> {
         self.said = Some((text.into(), Instant::now()));
     }
 
-    pub fn go_to(&mut self, spot: Spot) {
+    pub fn go_to(&mut self, spot: WorldCell) {
         self.shows_map = false;
         self.field.go_to(spot);
     }

@@ -21,9 +21,12 @@ fn at_home(name: &'static str, server: &Server) -> (Window, Client) {
 }
 
 pub async fn solve(room: &Client) {
-    soon(room.follow().until(|view| view.phase().takes_moves()))
-        .await
-        .unwrap();
+    soon(
+        room.follow()
+            .until(|view| view.phase().is_committing_moves()),
+    )
+    .await
+    .unwrap();
     loop {
         let mut view = View::default();
         view.apply(room.look().await.unwrap(), 0).unwrap();

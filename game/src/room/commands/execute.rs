@@ -1,7 +1,7 @@
 //! The entry point for commands, which passes each one to its handler.
 
 use super::hosting::Caller;
-use super::{Action, Command, Executed, Outcome, Refusal, RoomDraft, Stop};
+use super::{Action, Command, ExecuteError, Executed, Outcome, Refusal, RoomDraft};
 use crate::modes::MoveKind;
 use crate::room::Event;
 use crate::room::state::RequestReceipt;
@@ -14,7 +14,7 @@ impl Room {
     /// Checks `command` against the rules at the room's time `now`, and carries it out.
     ///
     /// Generating a board can be slow, so a room never does it itself. Pass `None` for `deal` at
-    /// first. If the command needs a board, it fails with [`Stop::NeedsDeal`], and the caller tries
+    /// first. If the command needs a board, it fails with [`ExecuteError::NeedsDeal`], and the caller tries
     /// again with one:
     ///
     /// ```
@@ -34,7 +34,7 @@ impl Room {
         now: Millis,
         command: &Command,
         deal: Option<Deal>,
-    ) -> Result<Executed, Stop> {
+    ) -> Result<Executed, ExecuteError> {
         let mut draft = RoomDraft::new(self, now, deal);
         let result = draft.dispatch_command(command);
         if result.is_ok() {
@@ -53,7 +53,7 @@ impl Room {
 }
 
 impl RoomDraft<'_> {
-    fn dispatch_command(&mut self, command: &Command) -> Result<Outcome, Stop> {
+    fn dispatch_command(&mut self, command: &Command) -> Result<Outcome, ExecuteError> {
         match *command {
             Command::Join { who, ref name, bot } => self.join(who, name.as_ref(), bot)?,
             Command::Act {
@@ -87,7 +87,11 @@ impl RoomDraft<'_> {
         Ok(Outcome::Unchanged)
     }
 
-    fn dispatch_action(&mut self, caller: Caller, action: &Action) -> Result<Outcome, Stop> {
+    fn dispatch_action(
+        &mut self,
+        caller: Caller,
+        action: &Action,
+    ) -> Result<Outcome, ExecuteError> {
         // This is an error for a referee, which matters only to the actions that need a seat.
         let player = caller.seat();
         match *action {

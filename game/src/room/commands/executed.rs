@@ -1,8 +1,8 @@
 //! What executing a command returns.
 
 use crate::{
-    Changes, Day, Member, Millis, Order, Phase, Placing, PlayerId, Racer, Refusal, Score, Settings,
-    SettingsError, Step,
+    Changes, Day, DealRequest, Member, Millis, Phase, Placing, PlayerId, Racer, Refusal, Score,
+    Settings, SettingsError, Step,
 };
 
 /// The result of an open, a chord or a bomb.
@@ -35,7 +35,7 @@ pub struct FinishedStage {
     /// The time on its clock at the end.
     pub elapsed: Millis,
     /// Everyone who made a move on it, the winners first.
-    pub crew: Vec<(PlayerId, Member)>,
+    pub participants: Vec<(PlayerId, Member)>,
     /// Everyone who took part, best first.
     pub results: Vec<Placing>,
     /// The safe cells that were still hidden. In a race, this is the count of the leader.
@@ -63,17 +63,17 @@ pub struct Executed {
 
 /// Why a command was not carried out. In both cases the room is unchanged.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Stop {
+pub enum ExecuteError {
     /// The rules forbid it.
     #[error(transparent)]
     Refused(#[from] Refusal),
-    /// The command needs a new board. Generate one with [`Order::fill`], and execute the command
+    /// The command needs a new board. Generate one with [`DealRequest::fill`], and execute the command
     /// again with the result.
     #[error("the command needs a board")]
-    NeedsDeal(Order),
+    NeedsDeal(DealRequest),
 }
 
-impl From<SettingsError> for Stop {
+impl From<SettingsError> for ExecuteError {
     fn from(error: SettingsError) -> Self {
         Self::Refused(error.into())
     }

@@ -18,7 +18,7 @@ mod stages;
 
 pub use command::{Action, Command};
 pub(crate) use draft::RoomDraft;
-pub use executed::{Executed, FinishedStage, Outcome, Stop};
+pub use executed::{ExecuteError, Executed, FinishedStage, Outcome};
 pub(crate) use moves::Visibility;
-pub use played::Played;
+pub use played::PlayedMove;
 pub use refusal::Refusal;

@@ -1,13 +1,13 @@
 //! Moves on the board: the checks that all modes share, and the operations from which each mode
 //! builds its own rules.
 
-use super::{Outcome, Refusal, RoomDraft, Stop};
-use crate::board::Opening;
+use super::{ExecuteError, Outcome, Refusal, RoomDraft};
+use crate::board::StartRule;
 use crate::board::cell_set::Runs;
 use crate::board::dig::{self, Dig, Uncovered};
 use crate::modes::MoveKind;
 use crate::room::Event;
-use crate::{Audience, Cell, Deal, Difficulty, Mark, Millis, Order, Phase, PlayerId, Source};
+use crate::{Audience, Cell, Deal, DealRequest, Difficulty, Mark, Millis, Phase, PlayerId, Source};
 
 /// Who may see the result of an open or a chord.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ impl RoomDraft<'_> {
         x: u32,
         y: u32,
         kind: MoveKind,
-    ) -> Result<Outcome, Stop> {
+    ) -> Result<Outcome, ExecuteError> {
         let cell = self.check_move(player, x, y)?;
         let outcome = self.rules().play_move(self, player, cell, kind)?;
         if outcome == Outcome::Unchanged {
@@ -106,8 +106,8 @@ impl RoomDraft<'_> {
     /// Lays the mines, and returns the cells of the starting area if the board has one. It does not
     /// open them.
     ///
-    /// Fails with [`Stop::NeedsDeal`] if a board must be generated first.
-    pub fn lay_mines(&mut self, opening: Opening) -> Result<Option<Runs>, Stop> {
+    /// Fails with [`ExecuteError::NeedsDeal`] if a board must be generated first.
+    pub fn lay_mines(&mut self, opening: StartRule) -> Result<Option<Runs>, ExecuteError> {
         let Deal { layout, start } = self.take_deal(opening)?;
         let starting_area = start.map(|start| {
             dig::uncover(&self.stage.board, &layout, &self.settings, None, &[start]).cells
@@ -118,10 +118,10 @@ impl RoomDraft<'_> {
 
     /// Returns the room's fixed layout, or else the board that the caller supplied. If none was
     /// supplied, or it does not fit the settings, the error says which board to generate.
-    fn take_deal(&mut self, opening: Opening) -> Result<Deal, Stop> {
-        let mut order = Order {
+    fn take_deal(&mut self, opening: StartRule) -> Result<Deal, ExecuteError> {
+        let mut order = DealRequest {
             opening,
-            ..Order::new(&self.settings, None)
+            ..DealRequest::new(&self.settings, None)
         };
         match &self.source {
             Source::Layout(layout) => {
@@ -138,12 +138,14 @@ impl RoomDraft<'_> {
             deal.layout.size() == self.settings.size()
                 && deal.layout.mine_count() == self.settings.mines
         };
-        supplied.filter(fits_settings).ok_or(Stop::NeedsDeal(order))
+        supplied
+            .filter(fits_settings)
+            .ok_or(ExecuteError::NeedsDeal(order))
     }
 
     /// Lays the mines, and opens the starting area for everyone.
-    pub fn lay_mines_with_starting_area(&mut self) -> Result<(), Stop> {
-        if let Some(cells) = self.lay_mines(Opening::Area)? {
+    pub fn lay_mines_with_starting_area(&mut self) -> Result<(), ExecuteError> {
+        if let Some(cells) = self.lay_mines(StartRule::Area)? {
             self.record(Event::Opened {
                 by: None,
                 to: Audience::Everyone,

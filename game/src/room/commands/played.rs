@@ -7,7 +7,7 @@ use crate::{Audience, PlayerId, Size};
 
 /// A move that changed the board.
 #[derive(Clone, Debug)]
-pub struct Played {
+pub struct PlayedMove {
     /// Who made it.
     pub player: PlayerId,
     /// Who may know of it.
@@ -19,7 +19,7 @@ pub struct Played {
 impl Step {
     /// The moves in this step, on a board of this `size`. Steps stored in database format 3 hold
     /// only the marks.
-    pub fn moves(&self, size: Size) -> impl Iterator<Item = Played> {
+    pub fn moves(&self, size: Size) -> impl Iterator<Item = PlayedMove> {
         self.events.iter().filter_map(move |event| match *event {
             Event::MovePlayed(player, audience, cell, kind) => {
                 let (x, y) = size.xy(cell);
@@ -28,7 +28,7 @@ impl Step {
                     MoveKind::Chord => Action::Chord { x, y },
                     MoveKind::Bomb => Action::Bomb { x, y },
                 };
-                Some(Played {
+                Some(PlayedMove {
                     player,
                     audience,
                     action,
@@ -36,7 +36,7 @@ impl Step {
             }
             Event::Marked { by, to, cell, mark } => {
                 let (x, y) = size.xy(cell);
-                Some(Played {
+                Some(PlayedMove {
                     player: by,
                     audience: to,
                     action: Action::Mark { x, y, mark },

@@ -1,7 +1,7 @@
 //! The life cycle of stages: starting, pausing, ending and restarting them.
 
 use super::hosting::Caller;
-use super::{FinishedStage, RoomDraft, Stop};
+use super::{ExecuteError, FinishedStage, RoomDraft};
 use crate::room::Event;
 use crate::{Millis, Phase, PlayerId, Refusal, Unranked};
 
@@ -37,7 +37,7 @@ impl RoomDraft<'_> {
             settings: self.settings,
             phase: stage.phase,
             elapsed: stage.elapsed(self.now),
-            crew: participants,
+            participants: participants,
             results: self.results(),
             safe_left: stage.safe_left,
             day: self.daily_attempt_day(),
@@ -111,7 +111,7 @@ impl RoomDraft<'_> {
     }
 
     /// Does whatever is due by now. It does nothing if no deadline has passed.
-    pub(super) fn handle_deadline(&mut self) -> Result<(), Stop> {
+    pub(super) fn handle_deadline(&mut self) -> Result<(), ExecuteError> {
         let now = self.now;
         let is_due = |deadline: Option<Millis>| deadline.is_some_and(|deadline| deadline <= now);
         if is_due(self.idle_deadline()) {

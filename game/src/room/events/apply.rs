@@ -5,8 +5,8 @@ use crate::board::layer::Cover;
 use crate::room::initial_unranked_reason;
 use crate::room::state::{Penalty, RACER_IDS};
 use crate::{
-    Audience, Cell, Line, LineKind, Member, Millis, Phase, PlayerId, PlayerName, Rating, Room,
-    Seat, Side, Stage, StageProgress,
+    Audience, Cell, Member, Millis, Phase, PlayerId, PlayerName, Rating, Room, RoomLogKind,
+    RoomLogLine, Seat, Side, Stage, StageProgress,
 };
 
 /// How many removed players a room keeps out. Beyond that, the one who was removed first may come
@@ -142,7 +142,7 @@ impl EventApplier<'_> {
             Event::Marked { by, to, cell, mark } => self.paint(Some(by), to, &[cell], mark.into()),
             Event::Exploded { by, to, cell } => {
                 self.paint(Some(by), to, &[cell], Cover::Exploded);
-                self.add_line(by, LineKind::Mine);
+                self.add_line(by, RoomLogKind::Mine);
             }
             Event::ClickWasted => {
                 if let Some(clicks) = &mut self.room.stage.wasted_clicks {
@@ -186,7 +186,7 @@ impl EventApplier<'_> {
                 self.stage_mut().winners.clone_from(players);
                 for &player in players {
                     self.update_seat(player, |seat| seat.wins += 1);
-                    self.add_line(player, LineKind::Won);
+                    self.add_line(player, RoomLogKind::Won);
                 }
             }
             Event::Unranked(why) => self.stage_mut().unranked = Some(why),
@@ -194,7 +194,9 @@ impl EventApplier<'_> {
                 self.update_seat(player, |seat| seat.contest.ready = ready)
             }
 
-            Event::Said { player, ref text } => self.add_line(player, LineKind::Chat(text.clone())),
+            Event::Said { player, ref text } => {
+                self.add_line(player, RoomLogKind::Chat(text.clone()))
+            }
             Event::Configured { settings } => {
                 let differs = settings != self.room.settings;
                 self.room.next_settings = differs.then_some(settings);
@@ -237,16 +239,16 @@ impl EventApplier<'_> {
     }
 
     /// Adds a line about a seated player to the log, and drops the oldest line if the log is full.
-    fn add_line(&mut self, player: PlayerId, kind: LineKind) {
+    fn add_line(&mut self, player: PlayerId, kind: RoomLogKind) {
         let Some(seat) = self.room.seats.get(player) else {
             return;
         };
-        let line = Line {
+        let line = RoomLogLine {
             player,
             name: seat.name.clone(),
             kind,
         };
-        if self.room.log.len() == Line::KEPT {
+        if self.room.log.len() == RoomLogLine::KEPT {
             self.room.log.pop_front();
         }
         self.room.log.push_back(line.clone());
@@ -263,7 +265,7 @@ impl EventApplier<'_> {
             .penalties
             .retain(|penalty| penalty.identity != seat.identity);
         self.room.seats.insert(seat);
-        self.add_line(player, LineKind::Joined);
+        self.add_line(player, RoomLogKind::Joined);
         self.elect_host();
     }
 
@@ -282,9 +284,9 @@ impl EventApplier<'_> {
 
     fn leave(&mut self, player: PlayerId, removed: bool) {
         let line = if removed {
-            LineKind::Removed
+            RoomLogKind::Removed
         } else {
-            LineKind::Left
+            RoomLogKind::Left
         };
         self.add_line(player, line);
         let Some(seat) = self.room.seats.remove(player) else {
@@ -463,7 +465,7 @@ impl EventApplier<'_> {
             seat.contest.bomb_used |= bomb;
         });
         if bomb {
-            self.add_line(by, LineKind::Bombed);
+            self.add_line(by, RoomLogKind::Bombed);
         }
     }
 
@@ -483,7 +485,7 @@ impl EventApplier<'_> {
         });
         // In a duel, opening scores nothing, and the last safe cell is no achievement to announce.
         if left == 0 && points > 0 {
-            self.add_line(player, LineKind::Cleared);
+            self.add_line(player, RoomLogKind::Cleared);
         }
     }
 }

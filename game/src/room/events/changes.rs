@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Audience, CellRun, Identity, Line, PlayerId};
+use crate::{Audience, CellRun, Identity, PlayerId, RoomLogLine};
 
 /// What one step changed, and for whom.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Changes {
     /// Whether [`Room::stage`](crate::Room::stage) changed in more than its clock.
     pub progress: bool,
     /// New lines of the log.
-    pub lines: Vec<Line>,
+    pub lines: Vec<RoomLogLine>,
     /// Whether so much changed that every viewer needs a snapshot.
     pub reset: bool,
     /// Viewers who need a snapshot because they took or lost a seat.

@@ -1,7 +1,7 @@
 //! Erases a player's name and chat from a room and from its stored steps.
 
 use super::{Event, Step};
-use crate::{Identity, LineKind, Member, PlayerId, PlayerName, Room, Seat};
+use crate::{Identity, Member, PlayerId, PlayerName, Room, RoomLogKind, Seat};
 
 impl Room {
     /// Replaces the name of the player with this id by a placeholder, and drops their chat. Returns
@@ -37,7 +37,7 @@ impl Room {
     /// Removes the player's chat lines from the log.
     pub(super) fn drop_chat(&mut self, player: PlayerId) {
         self.log
-            .retain(|line| line.player != player || !matches!(line.kind, LineKind::Chat(_)));
+            .retain(|line| line.player != player || !matches!(line.kind, RoomLogKind::Chat(_)));
     }
 
     /// Whether the player has a seat, took part in this stage, or appears in the log.

@@ -6,7 +6,7 @@ use crate::{ChatText, PlayerId, PlayerName};
 
 /// What a line of the log says about its player.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum LineKind {
+pub enum RoomLogKind {
     /// The player said this.
     Chat(ChatText),
     /// The player took a seat.
@@ -27,16 +27,16 @@ pub enum LineKind {
 
 /// One line of the log.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Line {
+pub struct RoomLogLine {
     /// The player whom the line is about.
     pub player: PlayerId,
     /// Their name at the time.
     pub name: PlayerName,
     /// What happened.
-    pub kind: LineKind,
+    pub kind: RoomLogKind,
 }
 
-impl Line {
+impl RoomLogLine {
     /// How many lines a room keeps for newcomers.
     pub const KEPT: usize = 30;
 }

@@ -14,10 +14,10 @@ mod seat;
 mod stage;
 
 pub use kind::{Occasion, RoomKind};
-pub use log::{Line, LineKind};
+pub use log::{RoomLogKind, RoomLogLine};
 pub(super) use racer::RACER_IDS;
 pub use racer::Racer;
-pub use receipt::Reply;
+pub use receipt::RememberedReply;
 pub(crate) use receipt::RequestReceipt;
 pub use results::Placing;
 pub use seat::{Identity, PlayerId, Seat, StageProgress};

@@ -14,7 +14,7 @@ pub(crate) struct RequestReceipt(pub String, #[serde(with = "serde_bytes")] pub 
 
 /// Where to find the reply to a repeated request.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reply<'a> {
+pub enum RememberedReply<'a> {
     /// The room still holds the reply.
     Kept(&'a [u8]),
     /// The reply is from an earlier stage. Read it with [`Step::reply`](crate::Step::reply) from
@@ -25,14 +25,14 @@ pub enum Reply<'a> {
 impl Room {
     /// Looks up the reply that [`Command::Remember`](crate::Command::Remember) recorded. Returns
     /// `None` unless `request_id` is this player's latest.
-    pub fn reply_to(&self, player: PlayerId, request_id: &str) -> Option<Reply<'_>> {
+    pub fn reply_to(&self, player: PlayerId, request_id: &str) -> Option<RememberedReply<'_>> {
         let RequestReceipt(latest, reply) = self.receipts.get(&player)?;
         if latest != request_id {
             return None;
         }
         match self.receipt_versions.get(&player) {
-            Some(&version) if reply.is_empty() => Some(Reply::InStep(version)),
-            _ => Some(Reply::Kept(reply)),
+            Some(&version) if reply.is_empty() => Some(RememberedReply::InStep(version)),
+            _ => Some(RememberedReply::Kept(reply)),
         }
     }
 

@@ -31,7 +31,7 @@ pub enum Phase {
 
 impl Phase {
     /// Whether moves can be made.
-    pub fn takes_moves(self) -> bool {
+    pub fn is_committing_moves(self) -> bool {
         matches!(self, Self::Ready | Self::Playing)
     }
 

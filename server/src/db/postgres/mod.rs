@@ -97,7 +97,7 @@ impl Database for Postgres {
         let time_limit = match purpose {
             Purpose::Lease => LEASE_TIMEOUT,
             Purpose::Retention => BULK_TIMEOUT,
-            Purpose::Moves | Purpose::Chores | Purpose::Loads | Purpose::Lists => BATCH_TIMEOUT,
+            Purpose::Moves | Purpose::Background | Purpose::Loads | Purpose::Lists => BATCH_TIMEOUT,
         };
         async move {
             let pipeline = Pipeline::open(&self.0, &settings, time_limit).await?;

@@ -64,7 +64,7 @@ impl Tls {
             ));
         }
 
-        let provider = crate::crypto::provider();
+        let provider = crate::util::crypto::provider();
         let checks_name = mode == "verify-full";
         let verifier = Verifier {
             roots,

@@ -3,9 +3,9 @@
 use prost::Message;
 use sweepers_api::pb;
 
-use crate::clock::unix_ms;
 use crate::db::sql::{Row, sql};
 use crate::db::{Db, Result};
+use crate::util::clock::unix_ms;
 
 /// The `ends_at` of a permanent sanction. The API has 0 for that.
 const NEVER: i64 = i64::MAX;

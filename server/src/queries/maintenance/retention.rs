@@ -13,7 +13,7 @@ const IDLE_ROOMS: &str = "SELECT id FROM rooms
 
 /// How far a pass of deletion has got. It goes through these phases in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Pruning {
+pub(crate) enum PruneProgress {
     #[default]
     Replays,
     /// The logs from this id on.
@@ -33,16 +33,16 @@ impl RetentionQueries<'_> {
     ///
     /// A pass deletes the replays that ended before `cutoff`, then the history that no remaining replay
     /// needs, and then the rooms that have no replays and were last used before `cutoff`.
-    pub async fn prune(self, pruning: Pruning, cutoff: u64) -> Result<Pruning> {
+    pub async fn prune(self, pruning: PruneProgress, cutoff: u64) -> Result<PruneProgress> {
         Ok(match pruning {
-            Pruning::Replays if self.prune_replays(cutoff).await? => pruning,
-            Pruning::Replays => Pruning::Logs(0),
-            Pruning::Logs(first) => match self.trim_logs(first).await? {
-                Some(next) => Pruning::Logs(next),
-                None => Pruning::Rooms,
+            PruneProgress::Replays if self.prune_replays(cutoff).await? => pruning,
+            PruneProgress::Replays => PruneProgress::Logs(0),
+            PruneProgress::Logs(first) => match self.trim_logs(first).await? {
+                Some(next) => PruneProgress::Logs(next),
+                None => PruneProgress::Rooms,
             },
-            Pruning::Rooms if self.prune_rooms(cutoff).await? => pruning,
-            Pruning::Rooms | Pruning::Done => Pruning::Done,
+            PruneProgress::Rooms if self.prune_rooms(cutoff).await? => pruning,
+            PruneProgress::Rooms | PruneProgress::Done => PruneProgress::Done,
         })
     }
 

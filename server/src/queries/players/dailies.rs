@@ -4,10 +4,10 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{Day, FinishedStage, Identity, Phase};
 
-use crate::clock::unix_ms;
 use crate::db::sql::{Statement, sql};
 use crate::db::{Db, Result};
 use crate::queries::Keys;
+use crate::util::clock::unix_ms;
 
 /// Records a player's result on a daily board, unless they have one, and updates their streak.
 pub(in crate::queries) fn insert(

@@ -7,9 +7,9 @@ use sweepers_api::pb::{self, tag_of};
 use sweepers_game::{Day, Identity, Millis, PlayerName, Rating, RoomName, walkout_penalty};
 
 use super::Keys;
-use crate::clock::unix_ms;
 use crate::db::sql::{Row, Statement, sql};
 use crate::db::{Db, Result};
+use crate::util::clock::unix_ms;
 
 /// The columns that [`PlayerRecord::read`] needs.
 const COLUMNS: &str =
@@ -95,14 +95,14 @@ fn basic_profile(key: &str, rating: Rating) -> pb::Profile {
 }
 
 /// A cursor into the ladder: the last player of a page. The next page begins below them.
-pub(crate) struct LadderPage {
+pub(crate) struct LadderCursor {
     pub rank: u32,
     /// Their rating in millionths.
     pub sort: i64,
     pub key: String,
 }
 
-impl LadderPage {
+impl LadderCursor {
     pub const FIRST: Self = Self {
         rank: 0,
         sort: i64::MAX,
@@ -206,7 +206,7 @@ impl PlayerQueries<'_> {
     }
 
     /// A player's profile with their rank, their recent ratings and their personal bests.
-    pub async fn whole_profile(self, player: PlayerRecord) -> Result<pb::GetProfileResponse> {
+    pub async fn full_profile(self, player: PlayerRecord) -> Result<pb::GetProfileResponse> {
         let ratings = "SELECT rating FROM ratings WHERE player = $1 ORDER BY game DESC LIMIT $2";
         // This leaves out the tables `daily-...`, whose names sort before all others.
         let bests = "SELECT score_table, entry,
@@ -259,9 +259,9 @@ impl PlayerQueries<'_> {
     /// A page of the ladder, and the cursor for the next page if there is one.
     pub async fn ladder(
         self,
-        after: LadderPage,
+        after: LadderCursor,
         limit: u32,
-    ) -> Result<(Vec<pb::Profile>, Option<LadderPage>)> {
+    ) -> Result<(Vec<pb::Profile>, Option<LadderCursor>)> {
         let query = format!(
             "SELECT {COLUMNS} FROM players WHERE ladder_until > 0 AND (rating, player) < ($1, $2)
              ORDER BY rating DESC, player DESC LIMIT $3"
@@ -274,7 +274,7 @@ impl PlayerQueries<'_> {
             let player = PlayerRecord::read(row)?;
             cursor.sort = player.stored_rating;
             cursor.key = player.key;
-            // A player whose time on the ladder is up stays in the index until `tidy_ladder` runs.
+            // A player whose time on the ladder is up stays in the index until `remove_expired_from_ladder` runs.
             if player.is_on_ladder {
                 cursor.rank = cursor.rank.saturating_add(1);
                 profiles.push(pb::Profile {
@@ -289,7 +289,7 @@ impl PlayerQueries<'_> {
 
     /// Removes from the ladder's index a batch of players whose time on it is up. Returns whether there
     /// were any.
-    pub async fn tidy_ladder(self) -> Result<bool> {
+    pub async fn remove_expired_from_ladder(self) -> Result<bool> {
         let query =
             "SELECT player FROM players WHERE ladder_until > 0 AND ladder_until <= $1 LIMIT $2";
         let remove = "UPDATE players SET ladder_until = 0 WHERE player = $1 AND ladder_until <= $2";

@@ -6,10 +6,10 @@
 use sweepers_game::{Day, Identity, Racer, Room, RoomName};
 
 use super::to_millionths;
-use crate::clock::unix_ms;
 use crate::db::sql::{Statement, sql};
 use crate::db::{Db, DbError, Result};
 use crate::queries::Keys;
+use crate::util::clock::unix_ms;
 
 /// A player's count of walkouts starts over after this long without one.
 const WALKOUTS_FORGIVEN_AFTER_MS: u64 = Day::MS;

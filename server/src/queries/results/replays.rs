@@ -5,11 +5,11 @@ use prost::Message;
 use sweepers_api::pb::{self, tag_of};
 use sweepers_game::{FinishedStage, Identity, Mode, Phase, Placing, PlayerId, RoomKind, RoomName};
 
-use crate::clock::unix_ms;
 use crate::db::log::{EncodedState, EncodedSteps};
 use crate::db::sql::{Row, Statement, sql};
 use crate::db::{Db, Result};
 use crate::queries::keys::{Keys, MAX_NAMED_MEMBERS};
+use crate::util::clock::unix_ms;
 use crate::wire;
 
 /// The `replay_players.seen_by` of a row that everybody finds among that player's replays. Otherwise
@@ -76,13 +76,13 @@ pub(crate) enum ReplayFilter {
 }
 
 /// A cursor into a list of replays: the last replay of a page. The next page begins below it.
-pub(crate) struct ReplayPage {
+pub(crate) struct ReplayCursor {
     /// Its stage in a room's list, or its time in a player's.
     pub below: u64,
     pub id: String,
 }
 
-impl ReplayPage {
+impl ReplayCursor {
     pub const FIRST: Self = Self {
         below: u64::MAX,
         id: String::new(),
@@ -111,7 +111,7 @@ fn summarize(
     kind: RoomKind,
     finished: &FinishedStage,
 ) -> pb::ReplaySummary {
-    let members = finished.crew.iter().take(MAX_NAMED_MEMBERS);
+    let members = finished.participants.iter().take(MAX_NAMED_MEMBERS);
     let results = finished.results.iter().take(MAX_RESULTS);
     pb::ReplaySummary {
         id: hex::encode(rand::random::<[u8; 8]>()),
@@ -138,14 +138,17 @@ fn summarize(
 /// those who made none. Erased players are left out.
 fn participants(kind: RoomKind, finished: &FinishedStage) -> Vec<(PlayerId, Identity)> {
     let mut players = Vec::new();
-    for (id, member) in &finished.crew {
+    for (id, member) in &finished.participants {
         if !member.is_erased() {
             players.push((*id, member.identity));
         }
     }
     if kind.is_rated() {
         for placing in &finished.results {
-            let has_moved = finished.crew.iter().any(|(id, _)| *id == placing.player);
+            let has_moved = finished
+                .participants
+                .iter()
+                .any(|(id, _)| *id == placing.player);
             if !has_moved && !placing.member.is_erased() {
                 players.push((placing.player, placing.member.identity));
             }
@@ -212,7 +215,7 @@ pub(in crate::queries) fn insert(
 
 /// Finds the replays of the player with the tag or key `player` that the caller may see. It returns
 /// the same columns as [`find_by_room`].
-fn find_by_player(player: &str, caller: &str, after: &ReplayPage, limit: u32) -> Statement {
+fn find_by_player(player: &str, caller: &str, after: &ReplayCursor, limit: u32) -> Statement {
     // The public rows and the caller's private ones are two ranges of one index.
     let query = "SELECT (SELECT summary FROM replays WHERE id = replay) AS summary,
             CAST(1 AS BIGINT) AS may_fetch, finished_at AS sort, replay AS id
@@ -241,7 +244,7 @@ fn find_by_player(player: &str, caller: &str, after: &ReplayPage, limit: u32) ->
 
 /// Finds a room's replays. `may_fetch` says whether the caller may see each, and `sort` and `id` make
 /// its cursor.
-fn find_by_room(name: &RoomName, caller: &str, after: &ReplayPage, limit: u32) -> Statement {
+fn find_by_room(name: &RoomName, caller: &str, after: &ReplayCursor, limit: u32) -> Statement {
     // In a prepared room, anybody but the creator starts at the last released stage. A room is prepared
     // for all of its life or not at all, so any one of its replays tells who the creator is.
     let query = format!(
@@ -294,9 +297,9 @@ impl ReplayQueries<'_> {
         self,
         filter: ReplayFilter,
         caller: Option<Identity>,
-        after: ReplayPage,
+        after: ReplayCursor,
         limit: u32,
-    ) -> Result<(Vec<pb::ReplaySummary>, Option<ReplayPage>)> {
+    ) -> Result<(Vec<pb::ReplaySummary>, Option<ReplayCursor>)> {
         let caller = self.keys.of(caller);
         // One extra row shows whether there is another page.
         let query = match filter {
@@ -317,7 +320,7 @@ impl ReplayQueries<'_> {
         replays.dedup();
         replays.retain(is_worth_listing);
         let next = match rows.last() {
-            Some(last) if has_more => Some(ReplayPage {
+            Some(last) if has_more => Some(ReplayCursor {
                 below: last.int("sort")?,
                 id: last.string("id")?,
             }),

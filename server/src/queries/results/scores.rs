@@ -5,10 +5,10 @@ use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::Score;
 
-use crate::clock::{DAY_MS, unix_ms};
 use crate::db::sql::{Rows, Statement, sql};
 use crate::db::{Db, Result};
 use crate::queries::keys::{Keys, MAX_NAMED_MEMBERS};
+use crate::util::clock::{DAY_MS, unix_ms};
 
 /// The `week` of the entries for all time.
 pub(in crate::queries) const ALL_TIME: u64 = 0;

@@ -51,7 +51,7 @@ pub(crate) struct RoomWrites {
 
 /// One commit of a room: its writes, and what it takes to turn them into statements.
 pub(crate) struct RoomChange {
-    pub news: RoomWrites,
+    pub writes: RoomWrites,
     pub name: RoomName,
     pub kind: RoomKind,
     pub keys: Keys,
@@ -63,12 +63,12 @@ impl Change for RoomChange {
     type Receipt = Vec<(Identity, pb::Record)>;
 
     fn steps(&self) -> &[Step] {
-        &self.news.steps
+        &self.writes.steps
     }
 
     fn statements(&self, id: i64) -> Vec<Statement> {
         let Self {
-            news: writes,
+            writes,
             name,
             kind,
             keys,
@@ -104,7 +104,7 @@ impl Change for RoomChange {
     fn receipt(self, rows: &[Rows]) -> Self::Receipt {
         let (rows_by_score, _) = rows.as_chunks::<{ scores::STATEMENTS_PER_SCORE }>();
         let mut records = Vec::new();
-        for (score, rows) in self.news.scores.iter().zip(rows_by_score) {
+        for (score, rows) in self.writes.scores.iter().zip(rows_by_score) {
             if let Some(record) = scores::record(score, rows) {
                 for member in &score.members {
                     records.push((member.identity, record.clone()));

@@ -11,10 +11,10 @@ use seats::SeatRecord;
 
 use super::Keys;
 use super::players::races;
-use crate::clock::{DAY_MS, unix_ms};
 use crate::db::log::Checkpoint;
 use crate::db::sql::{Dialect, Statement, sql};
 use crate::db::{self, Db, LogName, Result, leases, off_thread};
+use crate::util::clock::{DAY_MS, unix_ms};
 
 /// A room's entry in the list of rooms.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,7 +122,7 @@ impl RoomQueries<'_> {
 
     /// Sets the listed number of players to 0 everywhere. A server that has the database to itself does
     /// this when it starts, since nobody can be in a room then.
-    pub async fn empty_listings(self) -> Result<()> {
+    pub async fn reset_player_counts(self) -> Result<()> {
         let update = "UPDATE rooms SET players = 0 WHERE active_at > $1 AND players > 0";
         self.db.write([sql!(update, listed_since())]).await?;
         Ok(())

@@ -87,7 +87,7 @@ impl SeatQueries<'_> {
                 self.store_old_seats(id, seats).await?;
             }
         }
-        self.pass_over_room(id).await
+        self.mark_room_read(id).await
     }
 
     async fn store_old_seats(self, room: i64, seats: Vec<SeatRecord>) -> Result<()> {
@@ -101,7 +101,7 @@ impl SeatQueries<'_> {
     }
 
     /// Marks a room as read.
-    pub async fn pass_over_room(self, id: i64) -> Result<()> {
+    pub async fn mark_room_read(self, id: i64) -> Result<()> {
         let delete = sql!("DELETE FROM unread_rooms WHERE room = $1", id);
         self.db.write_background(vec![delete]).await?;
         Ok(())

@@ -3,7 +3,7 @@
 use prost::Message;
 use serde::{Deserialize, Serialize};
 use sweepers_api::pb;
-use sweepers_game::world::{DiggerId, Spot};
+use sweepers_game::world::{DiggerId, WorldCell};
 use sweepers_game::{Identity, PlayerName};
 
 use super::WorldQueries;
@@ -22,7 +22,7 @@ pub(crate) struct Digger {
     pub id: DiggerId,
     pub name: String,
     pub is_bot: bool,
-    pub career: DiggerState,
+    pub state: DiggerState,
 }
 
 /// The part of a digger that only the world's actor writes.
@@ -32,7 +32,7 @@ pub(crate) struct DiggerState {
     /// The number of the week in which they last scored, and their points in that week.
     weekly: (u64, u64),
     /// The cell of their latest move that changed something. `dug_at` is the time of that move.
-    pub spot: Spot,
+    pub spot: WorldCell,
     pub dug_at: u64,
     pub frozen_until: u64,
     /// Their latest `request_id` and its outcomes, so that a retry gets the same answer.
@@ -41,7 +41,7 @@ pub(crate) struct DiggerState {
 
 impl DiggerState {
     /// Applies `change` to the total score, and to the score of the week that contains `now`.
-    pub fn score_by(&mut self, now: u64, change: impl Fn(u64) -> u64) {
+    pub fn update_score(&mut self, now: u64, change: impl Fn(u64) -> u64) {
         let this_week = week(now);
         let (scored_week, points) = self.weekly;
         let points_this_week = if scored_week == this_week { points } else { 0 };
@@ -53,10 +53,10 @@ impl DiggerState {
 impl Digger {
     pub fn message(&self) -> pb::Digger {
         let DiggerState {
-            spot: Spot { x, y },
+            spot: WorldCell { x, y },
             dug_at,
             ..
-        } = self.career;
+        } = self.state;
         pb::Digger {
             id: self.id,
             name: self.name.clone(),
@@ -70,7 +70,7 @@ impl Digger {
     /// Stores their state. The statement returns no row if they have been erased.
     pub(super) fn update(&self) -> Statement {
         let update = "UPDATE diggers SET state = $3 WHERE player = $1 AND id = $2 RETURNING 1";
-        sql!(update, &self.key, self.id, encode(&self.career).ok())
+        sql!(update, &self.key, self.id, encode(&self.state).ok())
     }
 
     /// Writes their entries for all time and for their latest week. Unlike scores from rooms, these
@@ -81,7 +81,7 @@ impl Digger {
             weekly,
             dug_at,
             ..
-        } = self.career;
+        } = self.state;
         let list = "INSERT INTO scores (score_table, holder, week, sort, set_at, room, stage, entry)
             SELECT $1, player, $3, $4, $5, $6, 0, $7 FROM diggers WHERE player = $2 AND id = $8
             ON CONFLICT (score_table, holder, week) DO UPDATE SET sort = $4, set_at = $5, entry = $7";
@@ -127,7 +127,7 @@ fn read_digger(row: &Row) -> Result<Digger> {
         id: row.int("id")?,
         name: row.string("name")?,
         is_bot: row.bool("bot")?,
-        career: row.decode("state")?,
+        state: row.decode("state")?,
     })
 }
 

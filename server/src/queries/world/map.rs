@@ -1,7 +1,7 @@
 //! The world's map, and the search for a place to dig. Both are read without asking the world's actor.
 
 use sweepers_api::pb;
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 
 use super::WorldQueries;
 use crate::db::sql::{Row, sql};
@@ -12,13 +12,13 @@ const CANDIDATES_EACH_WAY: u32 = 200;
 
 impl WorldQueries<'_> {
     /// Finds an open cell near `spot`, in a sector that is not cleared yet.
-    pub async fn work_near(self, spot: Spot) -> Result<Option<Spot>> {
+    pub async fn unfinished_spot_near(self, spot: WorldCell) -> Result<Option<WorldCell>> {
         let query = "SELECT x, y FROM (SELECT x, y FROM workplaces WHERE y >= $1 ORDER BY y LIMIT $2) AS below
             UNION ALL SELECT x, y FROM (SELECT x, y FROM workplaces WHERE y < $1 ORDER BY y DESC LIMIT $2) AS above";
         let query = sql!(query, spot.y, CANDIDATES_EACH_WAY);
         let mut places = Vec::new();
         for row in self.db.look_up(query).await? {
-            places.push(Spot {
+            places.push(WorldCell {
                 x: row.int("x")?,
                 y: row.int("y")?,
             });

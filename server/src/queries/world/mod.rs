@@ -14,10 +14,10 @@ use sweepers_game::world::{DiggerId, Sector, SectorId};
 pub(crate) use digger::Digger;
 
 use super::Keys;
-use crate::clock::unix_ms;
 use crate::db::log::{Change, Stored, Tail};
 use crate::db::sql::{Rows, Statement, encode, sql};
 use crate::db::{Db, Result};
+use crate::util::clock::unix_ms;
 
 /// The diggers whose latest scores were not in the high-score table at the world's last commit.
 pub(crate) struct Unlisted(pub Vec<Identity>);

@@ -35,7 +35,7 @@ pub(super) fn row_bytes(executed: &Executed) -> usize {
     let replay_rows = executed
         .finished
         .as_ref()
-        .map_or(0, |stage| 1 + stage.crew.len());
+        .map_or(0, |stage| 1 + stage.participants.len());
     let rows =
         executed.changes.named.len() + executed.scores.len() + executed.settled.len() + replay_rows;
     LOG_ROW_BYTES + rows * INDEXED_ROW_BYTES

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use sweepers_game::{Changes, Command, Deal, Executed, Order, Outcome, Stop};
+use sweepers_game::{Changes, Command, Deal, DealRequest, ExecuteError, Executed, Outcome};
 use tokio::time::Instant;
 use tonic::Status;
 
@@ -40,7 +40,7 @@ impl LiveRoom {
         }
         let mut started = Instant::now();
         let mut result = self.room.execute(self.now(), command, None);
-        if let Err(Stop::NeedsDeal(order)) = result {
+        if let Err(ExecuteError::NeedsDeal(order)) = result {
             // Deals are rare. Boxing this keeps the future of every other move small.
             let deal = Box::pin(self.deal(address, order)).await?;
             // The pool has charged for the deal itself, and the wait for it is free.
@@ -48,8 +48,8 @@ impl LiveRoom {
             result = self.room.execute(self.now(), command, Some(deal));
         }
         let executed = result.map_err(|stop| match stop {
-            Stop::Refused(refusal) => errors::from_rules(&refusal),
-            Stop::NeedsDeal(_) => errors::unavailable("the board could not be dealt"),
+            ExecuteError::Refused(refusal) => errors::from_refusal(&refusal),
+            ExecuteError::NeedsDeal(_) => errors::unavailable("the board could not be dealt"),
         })?;
 
         let step_bytes = executed.step.as_ref().map_or(0, encoded_len);
@@ -66,7 +66,7 @@ impl LiveRoom {
     }
 
     /// Deals a board. The room needs it even if the caller has gone, so no limit is checked here.
-    async fn deal(&self, address: IpAddr, order: Order) -> Result<Deal, Status> {
+    async fn deal(&self, address: IpAddr, order: DealRequest) -> Result<Deal, Status> {
         let services = &self.context.services;
         let payer = payer(address, order.size().area());
         let entropy = services.dealer.entropy();

@@ -133,7 +133,7 @@ impl ActorState for LiveRoom {
 
     async fn run_due_work(&mut self) {
         // Time leads to timeouts, so it starts only when the database can store them.
-        if self.clock.is_none() && self.context.services.store.db.takes_moves() {
+        if self.clock.is_none() && self.context.services.store.db.is_committing_moves() {
             self.start_clock().await;
         }
         if self
@@ -159,7 +159,7 @@ impl ActorState for LiveRoom {
         }
         if let Some(cursor) = request.cursor {
             self.share_cursor(request.who, cursor)
-                .map_err(|refusal| errors::from_rules(&refusal))?;
+                .map_err(|refusal| errors::from_refusal(&refusal))?;
         }
         if !request.request_id.is_empty()
             && let Some(player) = self.seat_id(request.who)
@@ -230,7 +230,7 @@ impl ActorState for LiveRoom {
             return None;
         }
         Some(RoomChange {
-            news: writes,
+            writes,
             name: self.context.name.clone(),
             kind: self.room.kind(),
             keys: services.store.keys(),

@@ -4,7 +4,9 @@ use std::net::IpAddr;
 
 use prost::Message;
 use sweepers_api::pb;
-use sweepers_game::{Audience, Changes, Command, Identity, Outcome, PlayerId, Refusal, Reply};
+use sweepers_game::{
+    Audience, Changes, Command, Identity, Outcome, PlayerId, Refusal, RememberedReply,
+};
 use tokio::time::Instant;
 use tonic::Status;
 
@@ -81,8 +83,8 @@ impl LiveRoom {
     ) -> Result<RoomReply, Status> {
         if let Some(remembered) = self.room.reply_to(player, &request.request_id) {
             let encoded = match remembered {
-                Reply::Kept(encoded) => encoded.to_vec(),
-                Reply::InStep(version) => {
+                RememberedReply::Kept(encoded) => encoded.to_vec(),
+                RememberedReply::InStep(version) => {
                     Box::pin(self.read_old_response(request.address, version)).await?
                 }
             };
@@ -136,7 +138,7 @@ impl LiveRoom {
         request: &RoomRequest,
     ) -> Result<pb::PlayResponse, Status> {
         self.check_later_cells(&request.commands)
-            .map_err(|refusal| errors::from_rules(&refusal))?;
+            .map_err(|refusal| errors::from_refusal(&refusal))?;
         let stage = self.room.stage().number;
         let mut response = pb::PlayResponse::default();
         for command in &request.commands {
@@ -228,6 +230,6 @@ impl LiveRoom {
         let full_id = self.context.services.store.keys().full_id(who);
         self.room
             .check_invitation(pb::tag_of(&full_id), &full_id)
-            .map_err(|refusal| errors::from_rules(&refusal))
+            .map_err(|refusal| errors::from_refusal(&refusal))
     }
 }

@@ -9,8 +9,8 @@ use tonic::Status;
 
 use super::clock::RoomClock;
 use super::{LiveRoom, RETRY_DELAY};
-use crate::clock::unix_ms;
 use crate::rooms::request::SERVER_ADDRESS;
+use crate::util::clock::unix_ms;
 
 /// One timeout can make the next one due at once. No real chain of them is as long as this.
 const MAX_CHAINED_TIMEOUTS: usize = 8;
@@ -83,7 +83,7 @@ impl LiveRoom {
         self.execute_and_record(address, &Command::Timeout).await?;
 
         // A stage that times out without a move leads to a deal that nobody asked for. Delay it.
-        let was_idle = phase_before.takes_moves() && self.room.stage().moves() == Some(0);
+        let was_idle = phase_before.is_committing_moves() && self.room.stage().moves() == Some(0);
         if was_idle && self.room.deadline().is_some() {
             let delay = IDLE_DEAL_DELAY * (1 + self.cell_count() / CELLS_PER_IDLE_DEAL_DELAY);
             self.timeouts_held_until = Instant::now() + delay;

@@ -59,7 +59,7 @@ async fn local_attendees(service: &Service) -> Result<Vec<Attendee>, Status> {
     for player in players {
         let mut attendee = Attendee {
             address: player.address.to_string(),
-            room: match player.place {
+            room: match player.activity {
                 Activity::Room(room) => room.to_string(),
                 Activity::World => service.world.name.as_str().to_owned(),
                 Activity::Queue => String::new(),

@@ -9,7 +9,7 @@ use tonic::Status;
 use crate::errors;
 use crate::identity::Caller;
 use crate::limits::snapshot_cost;
-use crate::rooms::make_up_name;
+use crate::rooms::random_room_name;
 use crate::rpc::Service;
 use crate::rpc::shared::dispatch::Handle;
 use crate::rpc::shared::fields::{room_options, tag_or_id};
@@ -29,7 +29,7 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
             ));
         }
         let name = if self.room.is_empty() {
-            make_up_name()
+            random_room_name()
         } else {
             RoomName::new(&self.room)
         };
@@ -51,7 +51,7 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
             .guests
             .hide_secret_room(&name, room_options(self.settings)?);
         let room = Room::new(RoomKind::Created(token.identity()), options, source)
-            .map_err(|error| errors::from_rules(&error.into()))?
+            .map_err(|error| errors::from_refusal(&error.into()))?
             .only_for(invited_players(self.invited_tags)?);
         service
             .limits

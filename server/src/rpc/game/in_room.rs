@@ -7,7 +7,7 @@ use tonic::Status;
 
 use super::dispatch::{HandleInRoom, RoomCall};
 use crate::errors;
-use crate::rooms::{RoomReply, RoomRequest, Watcher};
+use crate::rooms::{RoomReply, RoomRequest, RoomWatcher};
 use crate::rpc::shared::fields::{self, player_name, room_options};
 use crate::rpc::shared::streams::EncodedStream;
 use crate::wire::encoded::Encoded;
@@ -177,7 +177,8 @@ impl HandleInRoom<EncodedStream> for WatchRequest {
             None
         };
         let last_answer = registration.as_ref().map(Registration::last_answer);
-        let feed = Watcher::open(room, caller, permit, self.count_spectators, last_answer).await?;
+        let feed =
+            RoomWatcher::open(room, caller, permit, self.count_spectators, last_answer).await?;
         let to_message = |beat| {
             Encoded::new(&WatchResponse {
                 event: Some(watch_response::Event::Heartbeat(beat)),

@@ -7,7 +7,7 @@ use tonic::Status;
 
 use crate::errors;
 use crate::identity::Caller;
-use crate::queries::{ReplayFilter, ReplayPage};
+use crate::queries::{ReplayCursor, ReplayFilter};
 use crate::rpc::Service;
 use crate::rpc::shared::dispatch::Handle;
 use crate::rpc::shared::fields::{charge_page, lookup_key, tag_or_id};
@@ -131,12 +131,12 @@ async fn replay_filter(
     }
 }
 
-fn parse_replay_page_token(token: &str) -> Option<ReplayPage> {
+fn parse_replay_page_token(token: &str) -> Option<ReplayCursor> {
     if token.is_empty() {
-        return Some(ReplayPage::FIRST);
+        return Some(ReplayCursor::FIRST);
     }
     let (below, id) = token.split_once(':')?;
-    Some(ReplayPage {
+    Some(ReplayCursor {
         below: below.parse().ok()?,
         id: lookup_key("an id", id.to_owned()).ok()?,
     })

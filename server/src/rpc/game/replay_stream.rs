@@ -101,7 +101,7 @@ impl ReplayStream {
     /// replay. The inner `None` means that the viewer saw nothing in these steps, so there is
     /// nothing to send.
     async fn next_piece(mut self) -> Result<Option<(Option<Encoded>, Self)>, Status> {
-        let needs_steps_after = self.encoder.starved_at();
+        let needs_steps_after = self.encoder.needs_steps_after();
         if needs_steps_after.is_some_and(|version| version >= self.replay.last_version) {
             return Ok(None);
         }

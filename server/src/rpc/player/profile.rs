@@ -7,7 +7,7 @@ use tonic::Status;
 use crate::errors;
 use crate::identity::Caller;
 use crate::limits::INDEXED_ROW_BYTES;
-use crate::queries::LadderPage;
+use crate::queries::LadderCursor;
 use crate::rpc::Service;
 use crate::rpc::shared::dispatch::Handle;
 use crate::rpc::shared::fields::{charge_list, charge_page, lookup_key};
@@ -27,7 +27,7 @@ impl Handle<GetProfileResponse> for GetProfileRequest {
             _ => return Err(errors::invalid("give a tag or a player's id, not both")),
         };
         let player = player.ok_or_else(no_player)?;
-        Ok(store.players().whole_profile(player).await?)
+        Ok(store.players().full_profile(player).await?)
     }
 }
 
@@ -61,11 +61,11 @@ impl Handle<ListLadderResponse> for ListLadderRequest {
     }
 }
 
-fn parse_ladder_page_token(token: &str) -> Option<LadderPage> {
+fn parse_ladder_page_token(token: &str) -> Option<LadderCursor> {
     let fields: Vec<_> = token.splitn(3, ':').collect();
     match fields[..] {
-        [""] => Some(LadderPage::FIRST),
-        [rank, sort, player] => Some(LadderPage {
+        [""] => Some(LadderCursor::FIRST),
+        [rank, sort, player] => Some(LadderCursor {
             rank: rank.parse().ok()?,
             sort: sort.parse().ok()?,
             key: lookup_key("a key", player.to_owned()).ok()?,

@@ -1,7 +1,7 @@
 //! Heartbeats and announcements, on each kind of feed. The timing of heartbeats has unit tests.
 
-use sweepers_api::{Call, Client, FeedRequest, Lookout, Sighting, pb};
-use sweepers_game::world::Spot;
+use sweepers_api::{Call, Client, FeedRequest, Lookout, LookoutEvent, pb};
+use sweepers_game::world::WorldCell;
 use tonic::Code;
 
 use crate::support::*;
@@ -53,17 +53,17 @@ async fn a_heartbeat_follows_the_first_message_of_every_feed_and_can_be_answered
 #[tokio::test]
 async fn an_announcement_reaches_the_world() {
     let (_server, client) = start(":memory:").await;
-    let mut lookout = Lookout::new(client.clone(), Spot::default(), Spot::default());
+    let mut lookout = Lookout::new(client.clone(), WorldCell::default(), WorldCell::default());
     assert!(matches!(
         with_timeout(lookout.next()).await,
-        Ok(Sighting::Opened)
+        Ok(LookoutEvent::Opened)
     ));
     let request = pb::AnnounceRequest {
         text: "A restart at noon".into(),
         duration_ms: 0,
     };
     client.as_admin().call(request).await.unwrap();
-    let Ok(Sighting::Announcement(announcement)) = with_timeout(lookout.next()).await else {
+    let Ok(LookoutEvent::Announcement(announcement)) = with_timeout(lookout.next()).await else {
         panic!("expected an announcement")
     };
     assert_eq!(announcement.text, "A restart at noon");

@@ -203,7 +203,12 @@ async fn assert_format_4_players(client: &Client, ann: &Client, bob: &Client) {
     let replays = ann.call(played).await.unwrap().replays;
     assert_eq!(replays.len(), 5);
     for replay in replays {
-        assert!(!ann.replay_end(&replay.id).await.phase().takes_moves());
+        assert!(
+            !ann.replay_end(&replay.id)
+                .await
+                .phase()
+                .is_committing_moves()
+        );
     }
 
     let sanctions = client

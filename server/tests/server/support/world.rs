@@ -2,7 +2,7 @@
 
 use sweepers_api::{Client, Lookout, Terrain, pb};
 use sweepers_game::Tile;
-use sweepers_game::world::{Claim, SectorId, Spot};
+use sweepers_game::world::{Claim, SectorId, WorldCell};
 use tonic::Status;
 
 use super::player::PlayerExt;
@@ -45,7 +45,7 @@ pub trait DiggerExt: PlayerExt {
     }
 
     /// Sends as many of `moves` as fit in one batch.
-    async fn dig(&self, moves: &[(Claim, Spot)]) -> Result<pb::DigResponse, Status> {
+    async fn dig(&self, moves: &[(Claim, WorldCell)]) -> Result<pb::DigResponse, Status> {
         let batch = moves.iter().copied().take(pb::MAX_BATCH);
         let request = pb::DigRequest {
             moves: batch.map(Into::into).collect(),

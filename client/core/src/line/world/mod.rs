@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use anyhow::{Result, ensure};
 use serde_json::json;
 use sweepers_api::{Status, pb};
-use sweepers_game::world::{Claim, Spot};
+use sweepers_game::world::{Claim, WorldCell};
 use tokio::time::sleep;
 
 use super::console::Console;
@@ -26,7 +26,7 @@ struct Digger<'a> {
     session: WorldSession,
     told: Transcript,
     /// The middle of the board that is printed.
-    at: Spot,
+    at: WorldCell,
     next_cell_finder: NextCellFinder,
     has_fresh_map: bool,
     /// Why the map that is waited for has not come.
@@ -128,7 +128,7 @@ impl Digger<'_> {
         Ok(())
     }
 
-    async fn go_to(&mut self, console: &mut Console, spot: Spot) -> Result<()> {
+    async fn go_to(&mut self, console: &mut Console, spot: WorldCell) -> Result<()> {
         let (first, last) = report::view(spot);
         self.at = spot;
         self.session.lookout.look_at(first, last);
@@ -157,7 +157,7 @@ impl Digger<'_> {
                 report::cell(&mut self.told, &self.session, spot);
             }
             Instruction::Next => {
-                let spot @ Spot { x, y } = self.next_cell_finder.cell(&self.session, self.at);
+                let spot @ WorldCell { x, y } = self.next_cell_finder.cell(&self.session, self.at);
                 self.go_to(console, spot).await?;
                 report::board(&mut self.told, &self.session, spot);
                 self.told.say(
@@ -186,7 +186,7 @@ impl Digger<'_> {
     }
 
     /// A move after a mistake waits for its freeze to end.
-    async fn dig(&mut self, console: &mut Console, claim: Claim, spot: Spot) -> Result<()> {
+    async fn dig(&mut self, console: &mut Console, claim: Claim, spot: WorldCell) -> Result<()> {
         sleep(self.session.moves.frozen_for()).await;
         self.go_to(console, spot).await?;
         if let Err(why) = self.session.dig(claim, spot) {

@@ -1,6 +1,6 @@
 //! The commands of line mode in the world.
 
-use sweepers_game::world::{Claim, Spot};
+use sweepers_game::world::{Claim, WorldCell};
 
 use crate::line::parse::{NO_COMMAND, command};
 
@@ -12,9 +12,9 @@ Cells:    # hidden, F a mine that was found, X one that went off, ~ asleep
 Sectors:  0 to 9 tenths open, * cleared, ~ asleep";
 
 pub enum Instruction {
-    Move(Claim, Spot),
-    Board(Option<Spot>),
-    Cell(Spot),
+    Move(Claim, WorldCell),
+    Board(Option<WorldCell>),
+    Cell(WorldCell),
     Next,
     Map,
     Players,

@@ -3,7 +3,7 @@
 use serde_json::json;
 use sweepers_api::{pb, reason};
 use sweepers_game::Tile;
-use sweepers_game::world::Spot;
+use sweepers_game::world::WorldCell;
 
 use crate::line::text::grid_from;
 use crate::line::transcript::Transcript;
@@ -15,7 +15,7 @@ const ASLEEP: char = '~';
 pub const REACH: (i32, i32) = (15, 7);
 
 /// The first and the last cell of the board around `middle`.
-pub fn view(middle: Spot) -> (Spot, Spot) {
+pub fn view(middle: WorldCell) -> (WorldCell, WorldCell) {
     (
         middle.offset(-REACH.0, -REACH.1),
         middle.offset(REACH.0, REACH.1),
@@ -28,12 +28,12 @@ fn rows(character: impl Fn(i32, i32) -> char) -> Vec<String> {
         .collect()
 }
 
-fn shown(session: &WorldSession, spot: Spot) -> char {
+fn shown(session: &WorldSession, spot: WorldCell) -> char {
     session.terrain().tile(spot).map_or(ASLEEP, Tile::to_char)
 }
 
-pub fn board(told: &mut Transcript, session: &WorldSession, middle: Spot) {
-    let (Spot { x, y }, score) = (view(middle).0, session.score);
+pub fn board(told: &mut Transcript, session: &WorldSession, middle: WorldCell) {
+    let (WorldCell { x, y }, score) = (view(middle).0, session.score);
     let rows = rows(|dx, dy| shown(session, middle.offset(dx, dy)));
     let text = format!(
         "{}around {middle}, in sector {}, score {score}",
@@ -46,8 +46,8 @@ pub fn board(told: &mut Transcript, session: &WorldSession, middle: Spot) {
     );
 }
 
-pub fn cell(told: &mut Transcript, session: &WorldSession, spot: Spot) {
-    let words = |spot: Spot| format!("{} {} is {}", spot.x, spot.y, shown(session, spot));
+pub fn cell(told: &mut Transcript, session: &WorldSession, spot: WorldCell) {
+    let words = |spot: WorldCell| format!("{} {} is {}", spot.x, spot.y, shown(session, spot));
     told.note(&format!(
         "{}. Around it: {}.",
         words(spot),
@@ -55,7 +55,7 @@ pub fn cell(told: &mut Transcript, session: &WorldSession, spot: Spot) {
     ));
 }
 
-pub fn map(told: &mut Transcript, session: &WorldSession, middle: Spot) {
+pub fn map(told: &mut Transcript, session: &WorldSession, middle: WorldCell) {
     let (here, sectors) = (middle.sector(), &session.chart.sectors);
     let tenths = |sector| char::from_digit(percent_open(sector) / 10, 10).unwrap_or('*');
     let rows = rows(|dx, dy| sectors.get(&here.offset(dx, dy)).map_or(ASLEEP, tenths));
@@ -67,7 +67,7 @@ pub fn map(told: &mut Transcript, session: &WorldSession, middle: Spot) {
     );
 }
 
-pub fn players(told: &mut Transcript, session: &WorldSession, middle: Spot) {
+pub fn players(told: &mut Transcript, session: &WorldSession, middle: WorldCell) {
     let others = session.nearby.around(middle);
     let line = |it: &&pb::Digger| {
         format!(
@@ -92,7 +92,7 @@ pub fn news(told: &mut Transcript, session: &WorldSession, news: &WorldEvent) {
     let words = session.describe(news);
     let text = |usual: &str| words.clone().unwrap_or_else(|| usual.to_owned());
     match *news {
-        WorldEvent::Dug(_, Spot { x, y }, outcome) => {
+        WorldEvent::Dug(_, WorldCell { x, y }, outcome) => {
             let usual = if outcome == pb::DigOutcome::Right {
                 "Right."
             } else {

@@ -60,7 +60,7 @@ impl Picture<'_> {
             authorship: modes::current(view).authorship(view),
             is_cleared: situation::is_cleared(view),
             shows_cursor: self.insight.shows_odds
-                || (!scene.is_replay() && view.phase().takes_moves()),
+                || (!scene.is_replay() && view.phase().is_committing_moves()),
         };
         let (pointers, mut faces) = (
             self.pointers.by_cell(),

@@ -103,7 +103,7 @@ impl Pending {
             .filter(|pending| pending.stage == view.progress().stage)
             .map(|it| it.play);
         let moves = plays.filter_map(|play| Some((play.kind(), view.size().cell(play.x, play.y)?)));
-        if view.phase().takes_moves() {
+        if view.phase().is_committing_moves() {
             moves
                 .chain(held)
                 .for_each(|(kind, cell)| predictions.play(kind, cell));
