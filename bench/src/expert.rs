@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use rand::SeedableRng;
+use rand::rngs::ChaCha12Rng;
 use rand::seq::SliceRandom;
-use rand_chacha::ChaCha12Rng;
 use sweepers_game::{Cell, Layout, Position, Preset, Tile};
 
 /// Deals an expert board that has no mine within `safe_radius` of `start`.

@@ -2,9 +2,9 @@
 //! shows how well ratings track strength, and how long players wait for how close a match.
 
 use anyhow::Result;
+use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use sweepers_game::{Millis, PAIRING_INTERVAL, Rating, pair};
 
 use crate::stats::quantile;

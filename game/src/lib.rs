@@ -32,7 +32,7 @@
 //! # Where to find things
 //!
 //! - [`Options`], [`Settings`] and [`Mode`] describe the rules that a room plays by.
-//! - [`Layout`] says where a board's mines are, and an [`DealRequest`] generates one.
+//! - [`Layout`] says where a board's mines are, and a [`DealRequest`] generates one.
 //! - [`Position`] is a board as a player sees it, and is the entry point to the solver.
 //! - [`Review`], [`Drill`] and [`Level`] use the solver to coach players and to drive bots.
 //! - [`Score`] and [`Rating`] compare players.

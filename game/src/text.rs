@@ -5,11 +5,9 @@
 
 use std::fmt;
 
-use icu_casemap::CaseMapper;
-use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
-use icu_properties::CodePointSetData;
-use icu_properties::props::DefaultIgnorableCodePoint;
 use serde::{Deserialize, Serialize};
+use unicase::UniCase;
+use unicode_normalization::UnicodeNormalization;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// The Braille cell without dots. It looks like a space, but Unicode does not count it as one.
@@ -59,9 +57,11 @@ fn decode_utf16(bytes: &[u8], to_code_unit: fn([u8; 2]) -> u16) -> Option<String
     String::from_utf16(&code_units).ok()
 }
 
-/// Whether Unicode says to draw this character as nothing.
+/// Whether Unicode says to draw this character as nothing, which it calls
+/// Default_Ignorable_Code_Point. The ranges include unassigned code points that are set aside for
+/// future characters of this kind, so they seldom change.
 fn is_invisible(character: char) -> bool {
-    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character)
+    matches!(character, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fff8}' | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
 /// Whether text that consists only of characters like this one looks empty.
@@ -183,10 +183,9 @@ impl PlayerName {
     /// characters.
     pub(crate) fn folded(&self) -> String {
         let visible = self.0.replace(is_invisible, "");
-        let decomposed = DecomposingNormalizer::new_nfkd().normalize(&visible);
-        ComposingNormalizer::new_nfkc()
-            .normalize(CaseMapper::new().fold_string(&decomposed).trim())
-            .into()
+        let decomposed: String = visible.nfkd().collect();
+        let folded = UniCase::unicode(decomposed).to_folded_case();
+        folded.trim().nfkc().collect()
     }
 }
 

@@ -1,14 +1,14 @@
 //! Deals a room's board, which means choosing where its mines go.
 //!
 //! A no-guess board can take a while to generate. So a room does not deal for itself: it describes
-//! the board in an [`DealRequest`], which its caller can fill on another thread. A seeded room must always
+//! the board in a [`DealRequest`], which its caller can fill on another thread. A seeded room must always
 //! get the same boards, so the random draws here must keep their order.
 
 use std::fmt;
 
+use rand::rngs::ChaCha12Rng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha12Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::board::cell_set::CellSet;
@@ -77,7 +77,7 @@ pub struct DealRequest {
     pub(crate) difficulty: Option<Difficulty>,
 }
 
-/// A board that fills an [`DealRequest`].
+/// A board that fills a [`DealRequest`].
 #[derive(Clone, Debug)]
 pub struct Deal {
     /// The mines.

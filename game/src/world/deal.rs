@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
+use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 use super::coordinates::{SIDE, SectorId};
 use super::sector::Sector;

@@ -2,7 +2,7 @@
 //! bots that play at a known pace.
 
 use rand::SeedableRng;
-use rand_chacha::ChaCha12Rng;
+use rand::rngs::ChaCha12Rng;
 use sweepers_game::*;
 
 use crate::support::*;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
+use rand::rngs::ChaCha8Rng;
 use sweepers_game::*;
 
 use crate::{safe_cells, showing};

@@ -1,7 +1,7 @@
 //! Tests how the bots' levels compare.
 
 use rand::SeedableRng;
-use rand_chacha::ChaCha12Rng;
+use rand::rngs::ChaCha12Rng;
 use sweepers_game::*;
 
 use crate::{deal, showing};

@@ -198,3 +198,17 @@ fn another_secret_deals_another_sector() {
         WorldSecret([6; 32]).deal(ORIGIN)
     );
 }
+
+/// A world stores a sector only once a number depends on it, and deals the others from its secret.
+/// So a change to the generator, or to the crate behind its random numbers, must be deliberate.
+#[test]
+fn a_secret_deals_the_same_sector_as_in_the_last_release() {
+    let sector = WorldSecret([1; 32]).deal(SectorId { x: 2, y: 1 }).unwrap();
+    let stored = rmp_serde::to_vec_named(&sector).unwrap();
+    let fnv_1a = stored
+        .iter()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        });
+    assert_eq!(fnv_1a, 0x882c_fad4_2f42_d7e0);
+}

@@ -49,7 +49,7 @@ impl Certificate {
 
     pub fn expiry(&self) -> Option<SystemTime> {
         let leaf = x509_cert::Certificate::from_der(self.current.read().cert.first()?).ok()?;
-        Some(leaf.tbs_certificate.validity.not_after.to_system_time())
+        Some(leaf.tbs_certificate().validity().not_after.to_system_time())
     }
 
     pub fn warn_of_expiry(&self) {

@@ -19,8 +19,8 @@ use std::ops::AddAssign;
 use std::time::Duration;
 
 use futures_util::future::{join, join_all};
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use sweepers_game::{Mode, Options, Room, RoomKind, RoomName, Source};
 use tokio::time::sleep;
 

@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use futures_util::StreamExt;
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use sweepers_api::{View, pb};
 use sweepers_game::{Action, Command, Mark, RoomName};
 use tokio::time::sleep;

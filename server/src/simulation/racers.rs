@@ -5,8 +5,8 @@ use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use sweepers_api::{View, pb};
 use sweepers_game::{Action, Command, Entrant, Identity, PlayerId, Racer, Rating, RoomName};
 use tokio::time::sleep;

@@ -53,7 +53,7 @@ impl ServerCertVerifier for Verifier {
             return Ok(ServerCertVerified::assertion());
         };
         let certificate = parse(der)?;
-        if certificate.tbs_certificate.version == Version::V1 {
+        if certificate.tbs_certificate().version() == Version::V1 {
             if self.allows_plain_text {
                 // Refusing would only replace this connection by an unencrypted one.
                 return Ok(ServerCertVerified::assertion());
@@ -77,7 +77,10 @@ impl ServerCertVerifier for Verifier {
         }
         if self.checks_name {
             // The common name counts only if the certificate lists no alternative names.
-            match certificate.tbs_certificate.get::<SubjectAltName>() {
+            match certificate
+                .tbs_certificate()
+                .get_extension::<SubjectAltName>()
+            {
                 Ok(None) if common_name_matches(&certificate, &name.to_str()) => {}
                 Ok(None) => return Err(CertificateError::NotValidForName.into()),
                 _ => verify_server_name(&ParsedCertificate::try_from(der)?, name)?,
@@ -133,12 +136,15 @@ fn parse(der: &CertificateDer<'_>) -> Result<Certificate, CertificateError> {
 fn public_key(
     der: &CertificateDer<'_>,
 ) -> Result<SubjectPublicKeyInfoDer<'static>, CertificateError> {
-    let key = parse(der)?.tbs_certificate.subject_public_key_info.to_der();
+    let key = parse(der)?
+        .tbs_certificate()
+        .subject_public_key_info()
+        .to_der();
     key.map(Into::into).or(Err(CertificateError::BadEncoding))
 }
 
 fn check_dates(certificate: &Certificate, now: UnixTime) -> Result<(), CertificateError> {
-    let validity = certificate.tbs_certificate.validity;
+    let validity = certificate.tbs_certificate().validity();
     if now.as_secs() < validity.not_before.to_unix_duration().as_secs() {
         Err(CertificateError::NotValidYet)
     } else if now.as_secs() > validity.not_after.to_unix_duration().as_secs() {
@@ -150,8 +156,8 @@ fn check_dates(certificate: &Certificate, now: UnixTime) -> Result<(), Certifica
 
 /// Whether the certificate's common name is `host`. A `*.` at its start stands for one label.
 fn common_name_matches(certificate: &Certificate, host: &str) -> bool {
-    let subject = &certificate.tbs_certificate.subject;
-    let mut attributes = subject.0.iter().flat_map(|part| part.0.iter());
+    let subject = certificate.tbs_certificate().subject();
+    let mut attributes = subject.iter();
     let Some(attribute) = attributes.find(|attribute| attribute.oid == COMMON_NAME) else {
         return false;
     };
