@@ -1,4 +1,5 @@
-//! What the games need of whatever shows them.
+//! The interface between the games and commands, which decide what happens next, and the user
+//! interface that shows it.
 
 use anyhow::Result;
 use sweepers_api::View;
@@ -13,44 +14,46 @@ use crate::replay::Replay;
 use crate::room::entry::RoomEntry;
 use crate::world::entry::WorldEntry;
 
-/// The screen, or line mode.
+/// A user interface. The full-screen interface and line mode both implement it.
 pub trait Frontend: Send {
-    /// Asks whether to go on with a solo game. `None` means neither that nor a new one.
+    /// Asks whether to resume an unfinished solo game (`true`) or start a new one (`false`).
+    /// Returns `None` if the player cancels.
     fn offer_to_resume(&mut self, game: &View)
     -> impl Future<Output = Result<Option<bool>>> + Send;
 
-    /// The rules for a new solo game. `None` means no game after all.
+    /// Asks for the rules of a new solo game. Returns `None` if the player cancels.
     fn ask_for_solo(
         &mut self,
         context: &ClientContext,
     ) -> impl Future<Output = Result<Option<Options>>> + Send;
 
-    /// Asks whether to watch a room that has no seat, for this reason.
+    /// Says `why` there is no seat in a room, and asks whether to watch it instead.
     fn offer_to_watch(&mut self, why: &str) -> impl Future<Output = Result<bool>> + Send;
 
-    /// Shows a search until it is over, or the player has had enough. `bot` is the one to offer.
+    /// Shows a search until it ends or the player stops waiting. `bot` is the opponent to offer for
+    /// a practice race in the meantime.
     fn wait_for_opponent(
         &mut self,
         search: &mut Search,
         bot: Skill,
     ) -> impl Future<Output = Result<SearchWait>> + Send;
 
-    /// Shows how the day stands, and returns whether to play its board now.
+    /// Shows the daily board's standings, and returns whether the player wants to play it now.
     fn offer_daily(
         &mut self,
         daily: &Daily,
         context: &ClientContext,
     ) -> impl Future<Output = Result<bool>> + Send;
 
-    /// Plays or watches until the player leaves, or is called away.
+    /// Plays or watches a room until the player leaves, or the entry's `match_found` fires.
     fn attend(&mut self, entry: RoomEntry) -> impl Future<Output = Result<RoomExit>> + Send;
 
-    /// The same, where nothing follows.
+    /// Like [`Frontend::attend`], for callers that do not care how the player left.
     fn play(&mut self, entry: RoomEntry) -> impl Future<Output = Result<()>> + Send {
         async { self.attend(entry).await.map(drop) }
     }
 
-    /// Digs in the world until the player leaves.
+    /// Plays in the world until the player leaves.
     fn explore(
         &mut self,
         entry: &WorldEntry,
@@ -75,7 +78,7 @@ pub trait Frontend: Send {
         context: &ClientContext,
     ) -> impl Future<Output = Result<()>> + Send;
 
-    /// Asks drills, of `only` one pattern or of all, until the player has had enough.
+    /// Asks drills until the player leaves. If `only` is given, they are all of that pattern.
     fn drill(
         &mut self,
         context: &ClientContext,
@@ -86,17 +89,19 @@ pub trait Frontend: Send {
 /// How a player has left a room.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RoomExit {
+    /// They have finished playing.
     Done,
-    /// They want another game of a kind that the room cannot give them.
+    /// They want another game that this room cannot provide, such as a new quick match.
     Again,
 }
 
 /// How the wait for an opponent has ended.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SearchWait {
-    /// The search has an outcome.
+    /// The player waited until the search had an outcome.
     ToTheEnd,
-    /// They race the bot meanwhile.
+    /// The player wants to race the bot while the search goes on.
     Practises,
+    /// The player cancelled the search.
     GaveUp,
 }

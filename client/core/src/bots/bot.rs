@@ -1,9 +1,11 @@
-//! One bot: an ordinary client of the public API, which sees only its own feed.
+//! One bot in a room. It is an ordinary client of the public API, so it sees only what a player
+//! sees.
 
 use std::time::Duration;
 
+use sweepers_api::pb::MoveKind;
 use sweepers_api::{Client, Code, Feed, Status, View, pb, retry_delay};
-use sweepers_game::{BotMove, Budget, Cell, Phase};
+use sweepers_game::{BotMove, Budget, Cell, Phase, Tile};
 use sweepers_limits::JobSize;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
@@ -13,22 +15,32 @@ use crate::platform::compute::Compute;
 use crate::room::request;
 use crate::room::situation;
 
-/// How long a bot takes to press a key, as to rejoin or to start.
-const PAUSE: Duration = Duration::from_secs(2);
-/// A bot that is out of an endless game sits out this long, so that a mine costs it time too.
-const SULK: Duration = Duration::from_secs(5);
-/// How much faster all bots play when nobody else does. They keep their paces relative to each other.
-const HURRY: f64 = 60.0;
+/// How long a bot waits before it looks again, when it has found no move.
+const NO_MOVE_DELAY: Duration = Duration::from_secs(2);
+/// How long a bot that is host waits before it starts or restarts a game.
+const START_DELAY: Duration = Duration::from_secs(6);
+/// The least time that a bot stays out of an endless game, so that a mine costs it time too.
+const MIN_REJOIN_DELAY: Duration = Duration::from_secs(5);
+/// How long a bot waits after a failed call, unless the server names a delay.
+const RETRY_DELAY: Duration = Duration::from_millis(250);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
+/// How long a bot with nothing to do waits for the room to change, before it looks again anyway.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a bot waits for its own move to appear in its feed.
+const MOVE_ECHO_TIMEOUT: Duration = Duration::from_secs(10);
+/// How much faster bots play in a hurried stage. They keep their paces relative to each other.
+const HURRY_FACTOR: f64 = 60.0;
 
 pub(crate) struct Bot {
     client: Client,
     feed: Feed,
     skill: Skill,
     compute: Compute,
-    /// The stage to hurry through.
-    hurried: watch::Receiver<u32>,
-    last: Option<Cell>,
-    /// How long its last move took to show, which counts towards the next one's delay.
+    /// The number of a stage that is to be played at high speed. See [`super::Bots::hurry`].
+    hurried_stage: watch::Receiver<u32>,
+    /// Where the bot last moved. It looks for its next move near there.
+    last_cell: Option<Cell>,
+    /// How long the last move took to appear in the feed. It is subtracted from the next delay.
     lag: Duration,
 }
 
@@ -37,175 +49,182 @@ impl Bot {
         client: Client,
         skill: Skill,
         compute: Compute,
-        hurried: watch::Receiver<u32>,
+        hurried_stage: watch::Receiver<u32>,
     ) -> Self {
         Self {
             feed: client.follow(),
             client,
             skill,
             compute,
-            hurried,
-            last: None,
+            hurried_stage,
+            last_cell: None,
             lag: Duration::ZERO,
         }
     }
 
-    /// Plays until its seat or its room is gone.
+    /// Plays until its seat or its room is gone, and returns the error that says so.
     pub async fn run(mut self) -> Status {
         loop {
-            match self.turn().await {
-                Ok(()) => {}
-                // The room may have moved on since the bot last looked.
-                Err(status)
-                    if !matches!(
-                        status.code(),
-                        Code::NotFound | Code::Cancelled | Code::DataLoss
-                    ) =>
-                {
-                    sleep(retry_delay(&status).unwrap_or(PAUSE / 8).min(30 * PAUSE)).await;
-                }
-                Err(status) => return status,
+            let Err(status) = self.step().await else {
+                continue;
+            };
+            if matches!(
+                status.code(),
+                Code::NotFound | Code::Cancelled | Code::DataLoss
+            ) {
+                return status;
             }
+            // Other errors are temporary. For example, the room may have moved on since the bot
+            // last looked.
+            let delay = retry_delay(&status).unwrap_or(RETRY_DELAY);
+            sleep(delay.min(MAX_RETRY_DELAY)).await;
         }
     }
 
-    /// Keeps up with the feed for `time`. Returns whether the stage and its phase still stand.
-    async fn watch_for(&mut self, time: Duration) -> Result<bool, Status> {
-        let stands = |view: &View| {
+    /// Does the one thing that the room's state calls for: a move, a rejoin, a start, or a wait.
+    async fn step(&mut self) -> Result<(), Status> {
+        // Wait for the first snapshot.
+        self.feed.until(|_| true).await?;
+        let view = self.feed.view();
+        let now = self.feed.now_ms();
+        let me = view
+            .me()
+            .ok_or_else(|| Status::cancelled("the bots have lost their seats"))?;
+        let stage = view.progress().stage;
+        let wait = Duration::from_millis(view.wait_ms(me.id, now));
+        let only_bots = view.players().all(|player| player.bot || player.away);
+
+        if view.can_move(now) {
+            self.make_move().await?;
+        } else if situation::can_rejoin(view) {
+            self.follow_feed_for(wait.max(MIN_REJOIN_DELAY)).await?;
+            self.client.join("", true).await?;
+        } else if me.host && view.phase() == Phase::Waiting && view.settings().wait_for_host {
+            // Only the host can start the game, so a bot that has become host must.
+            self.follow_feed_for(START_DELAY).await?;
+            let start = pb::StartRequest {
+                stage,
+                ..Default::default()
+            };
+            self.client.call(start).await?;
+        } else if me.host && only_bots && situation::is_finished(view) {
+            self.follow_feed_for(START_DELAY).await?;
+            let restart = pb::RestartRequest {
+                stage,
+                ..Default::default()
+            };
+            self.client.call(restart).await?;
+        } else {
+            let limit = if wait.is_zero() { IDLE_TIMEOUT } else { wait };
+            if let Ok(changed) = timeout(limit, self.feed.changed()).await {
+                changed?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows the feed for `time`, or until the bots are hurried. If the stage or its phase changes
+    /// first, so that a planned move would be stale, it returns false at once.
+    async fn follow_feed_for(&mut self, time: Duration) -> Result<bool, Status> {
+        let stage_and_phase = |view: &View| {
             (
                 view.progress().stage,
                 view.phase().is_committing_moves(),
                 view.phase() == Phase::Waiting,
             )
         };
-        let (before, end) = (stands(self.feed.view()), Instant::now() + time);
+        let before = stage_and_phase(self.feed.view());
+        let deadline = Instant::now() + time;
+        let change = self.feed.until(|view| stage_and_phase(view) != before);
         tokio::select! {
-            changed = timeout_at(end, self.feed.until(|view| stands(view) != before)) => {
-                changed.map_or(Ok(true), |changed| changed.map(|_| false))
-            }
-            Ok(()) = self.hurried.changed() => Ok(true),
+            result = timeout_at(deadline, change) => match result {
+                Ok(changed) => changed.map(|_| false),
+                Err(_elapsed) => Ok(true),
+            },
+            Ok(()) = self.hurried_stage.changed() => Ok(true),
         }
     }
 
-    async fn turn(&mut self) -> Result<(), Status> {
-        self.feed.until(|_| true).await?;
-        let (view, now) = (self.feed.view(), self.feed.now_ms());
-        let me = view
-            .me()
-            .ok_or_else(|| Status::cancelled("the bots have lost their seats"))?;
-        let (stage, wait) = (
-            view.progress().stage,
-            Duration::from_millis(view.wait_ms(me.id, now)),
-        );
-        let only_bots = view.players().all(|player| player.bot || player.away);
-        if view.can_move(now) {
-            self.play().await
-        } else if situation::can_rejoin(view) {
-            self.watch_for(wait.max(SULK)).await?;
-            self.client.join("", true).await.map(drop)
-        } else if me.host && view.phase() == Phase::Waiting && view.settings().wait_for_host {
-            // Only the host can start the game, so a bot that has become host must.
-            self.watch_for(3 * PAUSE).await?;
-            self.client
-                .call(pb::StartRequest {
-                    stage,
-                    ..Default::default()
-                })
-                .await
-                .map(drop)
-        } else if me.host && only_bots && situation::is_finished(view) {
-            self.watch_for(3 * PAUSE).await?;
-            self.client
-                .call(pb::RestartRequest {
-                    stage,
-                    ..Default::default()
-                })
-                .await
-                .map(drop)
-        } else {
-            let patience = if wait.is_zero() { 30 * PAUSE } else { wait };
-            timeout(patience, self.feed.changed())
-                .await
-                .map_or(Ok(()), |changed| changed.map(drop))
-        }
-    }
-
-    async fn plan(&self) -> Option<BotMove> {
-        let (view, level) = (self.feed.view(), self.skill.level);
-        let (position, size) = (view.position(), view.size());
-        let anywhere = || size.cells().nth(rand::random_range(..size.area() as usize));
-        let from = self
-            .last
-            .filter(|last| last.index() < size.area() as usize)
-            .or_else(anywhere)?;
-        let (needs, has_bomb) = (situation::needs(view), situation::can_bomb(view));
-        let think = move |budget: &Budget| match needs {
-            Some(needs) => level.next_flags_move(
-                &position.within(budget),
-                from,
-                needs,
-                has_bomb,
-                &mut rand::rng(),
-            ),
-            None => level.next_clearing_move(&position.within(budget), from, &mut rand::rng()),
-        };
-        self.compute.run(JobSize::Small, think).await.ok()?
-    }
-
-    fn delay(&self, plan: BotMove) -> Duration {
+    /// Runs the solver to choose a move, starting from the previous move or from a random cell.
+    async fn choose_move(&self) -> Option<BotMove> {
         let view = self.feed.view();
-        let hurry = if *self.hurried.borrow() == view.progress().stage {
-            HURRY
-        } else {
-            1.0
+        let level = self.skill.level;
+        let position = view.position();
+        let size = view.size();
+        let area = size.area() as usize;
+        let from = match self.last_cell {
+            Some(cell) if cell.index() < area => cell,
+            _ => size.cells().nth(rand::random_range(..area))?,
         };
-        // A duel has no pace, since an opponent has to be able to follow.
+        let mines_needed = situation::needs(view);
+        let has_bomb = situation::can_bomb(view);
+        let solve = move |budget: &Budget| {
+            let position = position.within(budget);
+            let rng = &mut rand::rng();
+            match mines_needed {
+                Some(needed) => level.next_flags_move(&position, from, needed, has_bomb, rng),
+                None => level.next_clearing_move(&position, from, rng),
+            }
+        };
+        self.compute.run(JobSize::Small, solve).await.ok()?
+    }
+
+    /// How long to wait before making `planned`, so that the bot plays at its pace.
+    fn delay_before(&self, planned: BotMove) -> Duration {
+        let view = self.feed.view();
+        let is_hurried = *self.hurried_stage.borrow() == view.progress().stage;
+        let speedup = if is_hurried { HURRY_FACTOR } else { 1.0 };
+        // The pace does not apply in Flags, where the opponent must be able to follow the moves.
         let slowness = if situation::seeks_mines(view) {
             1.0
         } else {
             self.skill.slowness()
         };
-        // A bot never misses a turn, nor lets a stage end by idling.
-        let pb::Settings {
-            turn_ms, idle_ms, ..
-        } = view.settings();
-        let longest = [turn_ms, idle_ms]
+        // Use at most a third of any time limit, so that the bot never misses a turn or lets a
+        // stage end by idling.
+        let settings = view.settings();
+        let max_delay_ms = [settings.turn_ms, settings.idle_ms]
             .into_iter()
             .filter(|&ms| ms > 0)
             .min()
             .map_or(u32::MAX, |ms| ms / 3);
-        let delay = Duration::from_millis(plan.delay).mul_f64(slowness / hurry);
-        delay
-            .min(Duration::from_millis(longest.into()))
+        Duration::from_millis(planned.delay)
+            .mul_f64(slowness / speedup)
+            .min(Duration::from_millis(max_delay_ms.into()))
             .saturating_sub(self.lag)
     }
 
-    async fn play(&mut self) -> Result<(), Status> {
-        let plan = self.plan().await;
-        let stands = self
-            .watch_for(plan.map_or(PAUSE, |plan| self.delay(plan)))
-            .await?;
-        let Some(BotMove { cell, bomb, .. }) = plan.filter(|_| stands) else {
+    /// Chooses a move, waits as a person would, plays it, and waits to see it in the feed.
+    async fn make_move(&mut self) -> Result<(), Status> {
+        let planned = self.choose_move().await;
+        let delay = planned.map_or(NO_MOVE_DELAY, |planned| self.delay_before(planned));
+        if !self.follow_feed_for(delay).await? {
+            return Ok(());
+        }
+        let Some(BotMove { cell, bomb, .. }) = planned else {
             return Ok(());
         };
+
         let view = self.feed.view();
-        let ((x, y), stage) = (view.size().xy(cell), view.progress().stage);
+        let stage = view.progress().stage;
+        let (x, y) = view.size().xy(cell);
+        let mut moves = Vec::new();
         // In co-op a partner's flag may be in the way.
-        let unflag = (view.tile(cell) == sweepers_game::Tile::Flag).then_some(pb::MoveKind::Unflag);
-        let moves = unflag
-            .into_iter()
-            .chain([if bomb {
-                pb::MoveKind::Bomb
-            } else {
-                pb::MoveKind::Open
-            }])
-            .map(|kind| pb::Move::new(kind, x, y))
-            .collect();
-        self.last = Some(cell);
-        let sent = Instant::now();
+        if view.tile(cell) == Tile::Flag {
+            moves.push(pb::Move::new(MoveKind::Unflag, x, y));
+        }
+        let kind = if bomb { MoveKind::Bomb } else { MoveKind::Open };
+        moves.push(pb::Move::new(kind, x, y));
+
+        self.last_cell = Some(cell);
+        let sent_at = Instant::now();
         let version = request::play(&self.client, stage, moves).await?.version;
-        let seen = timeout(5 * PAUSE, self.feed.until(|view| view.version() >= version)).await;
-        self.lag = sent.elapsed();
-        seen.map_or(Ok(()), |seen| seen.map(drop))
+        let echo = self.feed.until(|view| view.version() >= version);
+        let echoed = timeout(MOVE_ECHO_TIMEOUT, echo).await;
+        self.lag = sent_at.elapsed();
+        match echoed {
+            Ok(result) => result.map(drop),
+            Err(_elapsed) => Ok(()),
+        }
     }
 }

@@ -1,21 +1,33 @@
-//! How well and how fast a bot plays, as a player writes it.
+//! A bot's skill: its level, which is how well it reasons, and its pace, which is how fast it
+//! plays.
 
 use std::fmt;
 use std::str::FromStr;
 
 use sweepers_game::Level;
 
-/// In hundredths of a 3BV a second.
-const PACES: std::ops::RangeInclusive<u32> = 10..=1_000;
+/// The paces that a bot can have, in hundredths of 3BV/s.
+const PACE_RANGE: std::ops::RangeInclusive<u32> = 10..=1_000;
 
-/// The 3BV that a bot clears in a second.
+/// A speed in hundredths of 3BV/s. A board's 3BV is the least number of clicks that clears it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pace(u32);
 
 impl Pace {
-    /// To a tenth, and within what a bot can do.
+    /// Rounds a speed in 3BV/s to a tenth, and clamps it to what a bot can do.
     pub fn nearest(per_second: f64) -> Self {
-        Self((((per_second * 10.0).round() * 10.0) as u32).clamp(*PACES.start(), *PACES.end()))
+        let tenths = (per_second * 10.0).round();
+        let hundredths = (tenths * 10.0) as u32;
+        Self(hundredths.clamp(*PACE_RANGE.start(), *PACE_RANGE.end()))
+    }
+
+    /// The level whose own pace is closest to this one, by their ratio.
+    fn nearest_level(self) -> Option<Level> {
+        let distance = |level: &Level| (level.pace() / self.per_second()).ln().abs();
+        Level::ALL
+            .iter()
+            .copied()
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
     fn per_second(self) -> f64 {
@@ -32,12 +44,14 @@ impl FromStr for Pace {
             .replace(',', ".")
             .parse()
             .map(|pace: f64| (pace * 100.0).round() as u32);
-        let pace = hundredths.ok().filter(|pace| PACES.contains(pace));
-        pace.map(Self)
-            .ok_or_else(|| "a pace is in 3BV/s, from 0.1 to 10".to_owned())
+        match hundredths {
+            Ok(hundredths) if PACE_RANGE.contains(&hundredths) => Ok(Self(hundredths)),
+            _ => Err("a pace is in 3BV/s, from 0.1 to 10".to_owned()),
+        }
     }
 }
 
+/// Parses a level's name, ignoring case.
 pub fn level(text: &str) -> Result<Level, String> {
     let level = Level::ALL
         .iter()
@@ -46,71 +60,67 @@ pub fn level(text: &str) -> Result<Level, String> {
     level.ok_or_else(|| "the levels are easy, medium and hard".to_owned())
 }
 
-/// A level, at its own pace or at another. It is written `hard`, `hard@1.5` or `1.5`.
+/// A level and a pace. It is written `hard`, `hard@1.5` or `1.5`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Skill {
     pub level: Level,
+    /// `None` means the level's own pace.
     pace: Option<Pace>,
 }
 
 impl Skill {
-    /// What a menu offers, from the slowest, each with a word on it.
+    /// The skills that menus offer, slowest first, each with the kind of player that it resembles.
     pub const LADDER: [(Self, &str); 9] = [
         (Self::of(Level::Easy), "a beginner"),
-        (Self::paced(Level::Medium, 45), "a casual player"),
+        (Self::with_pace(Level::Medium, 45), "a casual player"),
         (Self::of(Level::Medium), "a regular"),
-        (Self::paced(Level::Medium, 100), "a keen player"),
-        (Self::paced(Level::Hard, 150), "a strong player"),
+        (Self::with_pace(Level::Medium, 100), "a keen player"),
+        (Self::with_pace(Level::Hard, 150), "a strong player"),
         (Self::of(Level::Hard), "an expert"),
-        (Self::paced(Level::Hard, 300), "a master"),
-        (Self::paced(Level::Hard, 400), "a world-class player"),
-        (Self::paced(Level::Hard, 550), "a champion"),
+        (Self::with_pace(Level::Hard, 300), "a master"),
+        (Self::with_pace(Level::Hard, 400), "a world-class player"),
+        (Self::with_pace(Level::Hard, 550), "a champion"),
     ];
 
+    /// A level at its own pace.
     pub const fn of(level: Level) -> Self {
         Self { level, pace: None }
     }
 
-    const fn paced(level: Level, hundredths: u32) -> Self {
+    const fn with_pace(level: Level, hundredths: u32) -> Self {
         Self {
             level,
             pace: Some(Pace(hundredths)),
         }
     }
 
-    /// Without a level, it takes the one whose own pace is nearest.
+    /// If only a pace is given, the level is the one whose own pace is nearest. If neither is
+    /// given, it is medium.
     pub fn new(level: Option<Level>, pace: Option<Pace>) -> Self {
-        let distance =
-            |level: Level| pace.map(|pace| (level.pace() / pace.per_second()).ln().abs());
-        let by_distance = Level::ALL
-            .iter()
-            .filter_map(|&level| Some((level, distance(level)?)));
-        let nearest = by_distance
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(level, _)| level);
+        let level = level.or_else(|| pace?.nearest_level());
         Self {
-            level: level.or(nearest).unwrap_or(Level::Medium),
+            level: level.unwrap_or(Level::Medium),
             pace,
         }
     }
 
-    /// In 3BV a second.
+    /// The speed in 3BV/s.
     pub fn pace(self) -> f64 {
         self.pace.map_or(self.level.pace(), Pace::per_second)
     }
 
-    /// What its level's delays are multiplied by.
+    /// The factor by which the level's delays are multiplied to reach this pace.
     pub fn slowness(self) -> f64 {
         self.level.pace() / self.pace()
     }
 
-    /// Such as "an expert, 2.1 3BV/s".
+    /// A description for menus, such as "an expert, 2.1 3BV/s".
     pub fn describe(self) -> String {
-        let who = Self::LADDER
+        let label = Self::LADDER
             .iter()
             .find(|(skill, _)| *skill == self)
-            .map_or("a bot", |(_, who)| who);
-        format!("{who}, {} 3BV/s", self.pace())
+            .map_or("a bot", |(_, label)| label);
+        format!("{label}, {} 3BV/s", self.pace())
     }
 }
 
@@ -131,8 +141,10 @@ impl FromStr for Skill {
 impl fmt::Display for Skill {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.level.name())?;
-        self.pace
-            .map_or(Ok(()), |pace| write!(f, "@{}", pace.per_second()))
+        if let Some(pace) = self.pace {
+            write!(f, "@{}", pace.per_second())?;
+        }
+        Ok(())
     }
 }
 
@@ -141,7 +153,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_skill_is_read_as_it_is_written_and_a_pace_alone_picks_its_level() {
+    fn a_skill_parses_from_its_display_form_and_a_pace_alone_picks_the_level() {
         for (skill, _) in Skill::LADDER {
             assert_eq!(skill.to_string().parse(), Ok(skill));
         }

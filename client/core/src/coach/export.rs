@@ -1,11 +1,12 @@
-//! Games as CSV.
+//! Exports a player's games as CSV, for `sweepers stats --csv`.
 
 use anyhow::Result;
 use serde::Serialize;
 use sweepers_api::{pb, printable};
 
-use super::figures::{ending, kind, speed};
+use super::figures::{board_name, ending, speed};
 
+/// One game. The field names are the CSV's column headings.
 #[derive(Serialize)]
 struct Row {
     board: String,
@@ -23,7 +24,7 @@ struct Row {
     replay: String,
 }
 
-/// A table with a row for each game.
+/// A CSV file that is being built in memory, with a row for each game.
 pub struct Export(csv::Writer<Vec<u8>>);
 
 impl Default for Export {
@@ -32,8 +33,9 @@ impl Default for Export {
     }
 }
 
-/// A spreadsheet takes what does not start with a letter for a formula, a number or a date.
-fn as_text(text: &str) -> String {
+/// Puts an apostrophe before text that does not start with a letter. A spreadsheet could otherwise
+/// take it for a formula, a number or a date.
+fn escape_text(text: &str) -> String {
     let text = printable(text);
     if text.is_empty() || text.starts_with(char::is_alphabetic) {
         text
@@ -44,14 +46,15 @@ fn as_text(text: &str) -> String {
 
 impl Export {
     pub fn add(&mut self, tally: &pb::Tally, game: &pb::Game) -> Result<()> {
-        // A game that was given up never showed its mines.
+        // A game that was given up never showed its mines, so its 3BV is unknown. The columns that
+        // depend on it are left empty.
         let bbbv_solved = (game.bbbv > 0).then_some(game.bbbv_solved);
         let rounded = |figure: f64| bbbv_solved.map(|_| (figure * 1e3).round() / 1e3);
-        let for_each =
+        let bbbv_per =
             |clicks: u32| rounded(f64::from(game.bbbv_solved) / f64::from(clicks.max(1)));
-        Ok(self.0.serialize(Row {
-            board: kind(tally),
-            name: as_text(&game.name),
+        let row = Row {
+            board: board_name(tally),
+            name: escape_text(&game.name),
             finished_at_ms: game.finished_at_ms,
             end: ending(game),
             time_s: game.elapsed_ms as f64 / 1e3,
@@ -59,12 +62,14 @@ impl Export {
             bbbv_solved,
             bbbv_per_s: rounded(speed(game)),
             clicks: game.clicks,
-            efficiency: game.clicks.and_then(for_each),
-            throughput: for_each(game.moves),
+            efficiency: game.clicks.and_then(bbbv_per),
+            throughput: bbbv_per(game.moves),
             ranked: !game.unranked,
-            // With its slash, an id of digits alone is no number, and `sweepers review` still takes it.
+            // The slash stops a spreadsheet from reading an id of only digits as a number.
+            // `sweepers review` accepts the id in this form.
             replay: format!("/{}", printable(&game.replay_id)),
-        })?)
+        };
+        Ok(self.0.serialize(row)?)
     }
 
     pub fn finish(self) -> Result<Vec<u8>> {
@@ -77,7 +82,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_stays_text() {
+    fn a_name_that_a_spreadsheet_would_interpret_is_escaped() {
         for (name, cell) in [
             ("=1+1", "'=1+1"),
             ("@a,\"b", "'@a,\"b"),
@@ -86,24 +91,15 @@ mod tests {
             ("ann", "ann"),
         ] {
             let mut export = Export::default();
-            export
-                .add(
-                    &pb::Tally::default(),
-                    &pb::Game {
-                        name: name.into(),
-                        ..Default::default()
-                    },
-                )
-                .unwrap();
+            let game = pb::Game {
+                name: name.into(),
+                ..Default::default()
+            };
+            export.add(&pb::Tally::default(), &game).unwrap();
             let bytes = export.finish().unwrap();
-            assert_eq!(
-                &csv::Reader::from_reader(&bytes[..])
-                    .records()
-                    .next()
-                    .unwrap()
-                    .unwrap()[1],
-                cell
-            );
+            let mut reader = csv::Reader::from_reader(&bytes[..]);
+            let row = reader.records().next().unwrap().unwrap();
+            assert_eq!(&row[1], cell);
         }
     }
 }

@@ -9,18 +9,29 @@ use crate::text::columns::Column;
 use crate::text::json::Json;
 use crate::text::words;
 
-const AVERAGES: [usize; 3] = [5, 12, 100];
+/// The numbers of latest wins over which averages are shown.
+const AVERAGE_WINDOWS: [usize; 3] = [5, 12, 100];
 
-/// Of one kind of board.
+/// A player's statistics on one kind of board.
 pub struct Figures {
     pub tally: pb::Tally,
+    /// The fastest wins, fastest first.
     pub best: Vec<pb::Game>,
-    /// Newest first, like the wins.
+    /// The latest games, newest first.
     pub recent: Vec<pb::Game>,
+    /// The latest wins, newest first.
     pub recent_wins: Vec<pb::Game>,
 }
 
-/// In 3BV/s.
+/// The means over a number of latest wins.
+struct Average {
+    wins: usize,
+    elapsed_ms: u64,
+    /// In 3BV/s.
+    speed: f64,
+}
+
+/// A game's speed in 3BV/s.
 pub(super) fn speed(game: &pb::Game) -> f64 {
     f64::from(game.bbbv_solved) / (game.elapsed_ms.max(1) as f64 / 1e3)
 }
@@ -34,19 +45,20 @@ pub(super) fn ending(game: &pb::Game) -> &'static str {
     }
 }
 
-fn share(part: u32, whole: u32) -> String {
+fn percentage(part: u32, whole: u32) -> String {
     format!("{:.0}%", 100.0 * f64::from(part) / f64::from(whole.max(1)))
 }
 
-/// Such as "expert, no-guess".
-pub(super) fn kind(tally: &pb::Tally) -> String {
+/// Names the kind of board that a tally counts, such as "expert, no-guess".
+pub(super) fn board_name(tally: &pb::Tally) -> String {
     let rules = tally.board.unwrap_or_default();
-    let words = words::each_rule(&rules);
-    // The mode goes without saying, and so do the rules of a daily board.
+    let phrases = words::each_rule(&rules);
+    // The first phrase is the mode, which is always solo. For a daily board it names the occasion
+    // instead, and then only the board is added, because the rules are always the same.
     if rules.occasion == 0 {
-        words[1..].join(", ")
+        phrases[1..].join(", ")
     } else {
-        words[..2].join(", ")
+        phrases[..2].join(", ")
     }
 }
 
@@ -54,42 +66,38 @@ impl Figures {
     pub const NONE_YET: &str = "No solo game has been finished here yet.";
 
     pub fn title(&self) -> String {
-        kind(&self.tally)
+        board_name(&self.tally)
     }
 
-    /// Of the recent wins, oldest first: the seconds, and the 3BV/s.
+    /// Two series to chart over the recent wins, oldest first: the time in seconds, and the 3BV/s.
     pub fn curves(&self) -> [Vec<f64>; 2] {
         let wins = self.recent_wins.iter().rev();
-        [
-            wins.clone()
-                .map(|game| game.elapsed_ms as f64 / 1e3)
-                .collect(),
-            wins.map(speed).collect(),
-        ]
+        let seconds = wins.clone().map(|game| game.elapsed_ms as f64 / 1e3);
+        [seconds.collect(), wins.map(speed).collect()]
     }
 
-    /// How many of the last wins, their mean time and their mean 3BV/s, as far as there are so many.
-    fn averages(&self) -> impl Iterator<Item = (usize, u64, f64)> {
-        AVERAGES.into_iter().filter_map(|count| {
+    /// An average for each of [`AVERAGE_WINDOWS`] for which there are enough wins.
+    fn averages(&self) -> impl Iterator<Item = Average> {
+        AVERAGE_WINDOWS.into_iter().filter_map(|count| {
             let wins = self.recent_wins.get(..count)?;
-            let mean =
-                |figure: fn(&pb::Game) -> f64| wins.iter().map(figure).sum::<f64>() / count as f64;
-            Some((
-                count,
-                mean(|game| game.elapsed_ms as f64).round() as u64,
-                mean(speed),
-            ))
+            let total_ms: f64 = wins.iter().map(|game| game.elapsed_ms as f64).sum();
+            let total_speed: f64 = wins.iter().map(speed).sum();
+            Some(Average {
+                wins: count,
+                elapsed_ms: (total_ms / count as f64).round() as u64,
+                speed: total_speed / count as f64,
+            })
         })
     }
 
-    fn wins_lately(&self) -> usize {
+    fn recent_win_count(&self) -> usize {
         self.recent
             .iter()
             .filter(|game| game.end() == GameEnd::Won)
             .count()
     }
 
-    /// A sentence a line.
+    /// Describes the wins, losses, streaks and averages, with one sentence on each line.
     pub fn describe(&self) -> Vec<String> {
         let pb::Tally {
             games,
@@ -103,37 +111,50 @@ impl Figures {
         let given_up = [wins, forced_losses, avoidable_losses]
             .into_iter()
             .fold(games, u32::saturating_sub);
-        let lately = format!("{} of the last {}", self.wins_lately(), self.recent.len());
+        let lately = format!(
+            "{} of the last {}",
+            self.recent_win_count(),
+            self.recent.len()
+        );
         let mut lines = vec![
             format!(
                 "Won {wins} of {} ({}), and {lately}.",
                 words::count(games, "game"),
-                share(wins, games)
+                percentage(wins, games)
             ),
             format!(
                 "Lost {forced_losses} to a forced guess and {avoidable_losses} avoidably; gave up {given_up}."
             ),
             format!("The winning streak is {streak}, and the longest was {best_streak}."),
         ];
-        lines.extend(self.averages().map(|(count, ms, speed)| {
-            format!(
-                "The last {count} wins average {}, at {speed:.2} 3BV/s.",
-                words::final_time(ms)
-            )
-        }));
+        for Average {
+            wins,
+            elapsed_ms,
+            speed,
+        } in self.averages()
+        {
+            let time = words::final_time(elapsed_ms);
+            lines.push(format!(
+                "The last {wins} wins average {time}, at {speed:.2} 3BV/s."
+            ));
+        }
         lines
     }
 
     pub fn json(&self) -> Value {
-        let averages = self
-            .averages()
-            .map(|(wins, ms, speed)| json!({"wins": wins, "elapsed_ms": ms, "bbbv_per_s": speed}));
-        let mut line = self.tally.json();
-        (line["wins_in_last_100"], line["averages"], line["best"]) = (
-            self.wins_lately().into(),
-            averages.collect(),
-            self.best.json(),
+        let averages = self.averages().map(
+            |Average {
+                 wins,
+                 elapsed_ms,
+                 speed,
+             }| {
+                json!({"wins": wins, "elapsed_ms": elapsed_ms, "bbbv_per_s": speed})
+            },
         );
+        let mut line = self.tally.json();
+        line["wins_in_last_100"] = self.recent_win_count().into();
+        line["averages"] = averages.collect();
+        line["best"] = self.best.json();
         line
     }
 }
@@ -147,9 +168,9 @@ impl Entry for pb::Tally {
     ];
 
     fn cells(&self) -> Vec<String> {
-        let won = format!("{} won", share(self.wins, self.games));
+        let won = format!("{} won", percentage(self.wins, self.games));
         vec![
-            kind(self),
+            board_name(self),
             words::count(self.games, "game"),
             won,
             words::ago(self.last_played_at_ms),
@@ -175,7 +196,7 @@ impl Entry for pb::Game {
         let efficiency = self
             .clicks
             .filter(|_| self.bbbv > 0)
-            .map(|clicks| format!("efficiency {}", share(self.bbbv_solved, clicks)));
+            .map(|clicks| format!("efficiency {}", percentage(self.bbbv_solved, clicks)));
         let when = words::ago(self.finished_at_ms);
         vec![
             words::final_time(self.elapsed_ms),

@@ -1,9 +1,11 @@
-//! Getting better: statistics, the review of a game, practice on its board, and drills.
+//! Tools that help a player improve: statistics, reviews of games, practice on a reviewed board,
+//! and drills.
 
 mod best;
 pub mod explain;
 mod export;
 mod figures;
+mod judge;
 mod practice;
 mod review;
 mod statistics;

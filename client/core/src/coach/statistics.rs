@@ -1,4 +1,4 @@
-//! A player's solo games in figures.
+//! Fetches the statistics of a player's solo games from an archive.
 
 use anyhow::{Result, bail};
 use sweepers_api::{Client, pb};
@@ -10,24 +10,22 @@ use crate::records::archive::{Archive, OpenArchive};
 use crate::replay::Replay;
 use crate::retry::Retry;
 
-/// A server counts new games for a second at each call.
+/// A server spends up to a second of each call on counting new games, so this allows about an hour.
 const MAX_COUNTING_CALLS: usize = 3_600;
-/// For an export.
+/// The most games of one kind of board that are fetched for an export.
 const MAX_GAMES: usize = 2_000_000;
 
-/// It must be closed.
+/// An archive that is open for reading statistics. Call [`Statistics::close`] when done.
 pub struct Statistics(OpenArchive);
 
-/// The figures, once every game is in them.
-pub(super) async fn counted(
+/// Fetches statistics, and repeats the call until the server has counted every game.
+pub(super) async fn fetch_complete(
     client: &Client,
     board: Option<pb::Settings>,
 ) -> Result<pb::GetStatisticsResponse> {
     for _ in 0..MAX_COUNTING_CALLS {
-        let figures = Retry::default()
-            .call(client, pb::GetStatisticsRequest { board })
-            .await;
-        let figures = figures?;
+        let request = pb::GetStatisticsRequest { board };
+        let figures = Retry::default().call(client, request).await?;
         if !figures.more_to_count {
             return Ok(figures);
         }
@@ -48,18 +46,19 @@ impl Statistics {
         &self.0.client
     }
 
-    /// One for each kind of board, the latest first.
+    /// The totals for each kind of board, the most recently played first.
     pub async fn tallies(&self) -> Result<Vec<pb::Tally>> {
-        Ok(counted(self.client(), None).await?.tallies)
+        Ok(fetch_complete(self.client(), None).await?.tallies)
     }
 
+    /// Fetches the details for the kind of board that `tally` counts.
     pub async fn figures(&self, tally: pb::Tally) -> Result<Figures> {
         let pb::GetStatisticsResponse {
             best,
             recent,
             recent_wins,
             ..
-        } = counted(self.client(), tally.board).await?;
+        } = fetch_complete(self.client(), tally.board).await?;
         Ok(Figures {
             tally,
             best,

@@ -1,4 +1,7 @@
-//! Which drill comes next, and how the player has done at each pattern.
+//! Chooses drills by spaced repetition, and records how the player does at each pattern.
+//!
+//! A drill is either generated for a pattern, or it is a "missed position": a piece of the board on
+//! which the player made a mistake in a game. Time is counted in answered drills.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -15,293 +18,309 @@ use crate::platform::compute::Compute;
 use crate::records::archive::Archive;
 use crate::records::lists;
 use crate::replay::Replay;
+use crate::text::words;
 
-const NOTE: &str = "drills";
-/// Of the player's own missed positions, the latest are kept.
-const MAX_CARDS: usize = 30;
-/// The games that are looked through for those, when drills begin.
-const GAMES_HARVESTED: usize = 10;
-const GAMES_REMEMBERED: usize = 10 * GAMES_HARVESTED;
-/// A missed position is put away after so many right answers in a row.
-const LEARNT: u32 = 3;
-/// In drills: how soon a miss comes back. Each right answer in a row doubles it, up to a limit.
-const FIRST_GAP: u32 = 2;
+/// The key of the [`Trainer`] in the player's [`Memory`](crate::platform::Memory).
+const MEMORY_KEY: &str = "drills";
+/// How many missed positions are kept. The oldest are dropped first.
+const MAX_MISSED_POSITIONS: usize = 30;
+/// How many of an archive's latest games are scanned for mistakes when drills begin.
+const MAX_GAMES_SCANNED: usize = 10;
+/// How many ids of scanned games are remembered.
+const MAX_SCANNED_IDS: usize = 10 * MAX_GAMES_SCANNED;
+/// A missed position is dropped after this many right answers in a row.
+const STREAK_TO_RETIRE: u32 = 3;
+/// After a wrong answer, the question is due again this many drills later. Each right answer in a
+/// row doubles the interval, up to [`MAX_DOUBLINGS`] times.
+const FIRST_INTERVAL: u32 = 2;
 const MAX_DOUBLINGS: u32 = 6;
-/// A longer answer was a break.
-const LONGEST_ANSWER_MS: u64 = 60_000;
+/// Answer times are capped at this, since a player who took longer was having a break.
+const MAX_ANSWER_MS: u64 = 60_000;
+/// The number of ways to rotate and reflect a board.
+const ORIENTATIONS: u8 = 8;
 
+/// When a pattern or a missed position is to be asked again.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Schedule {
     /// Right answers in a row.
     streak: u32,
-    /// Comes back when so many drills have been answered.
+    /// It is due when the total of answered drills reaches this number.
     due: u32,
 }
 
+/// How the player has done at one pattern.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Record {
+struct PatternRecord {
     schedule: Schedule,
     right: u32,
     missed: u32,
-    /// Of right answers, leaning to the latest.
+    /// A moving average of the time that right answers took.
     usual_ms: Option<u64>,
 }
 
-/// What is kept from one visit to the next.
+/// The player's progress at drills. It is stored between runs.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Trainer {
+    /// How many drills the player has ever answered.
     answered: u32,
-    patterns: BTreeMap<Pattern, Record>,
-    cards: Vec<(Drill, Schedule)>,
-    /// The ids of the latest replays that were looked through, from any archive.
-    harvested: Vec<String>,
+    patterns: BTreeMap<Pattern, PatternRecord>,
+    #[serde(rename = "cards")]
+    missed_positions: Vec<(Drill, Schedule)>,
+    /// The ids of the latest games that were scanned for mistakes, from any archive.
+    #[serde(rename = "harvested")]
+    scanned_replays: Vec<String>,
 }
 
 /// A drill that is being asked.
 pub struct Exercise {
     pub drill: Drill,
-    /// The missed position that it is a turn of.
-    card: Option<Drill>,
+    /// The missed position of which `drill` is a rotation or reflection, if any.
+    missed_position: Option<Drill>,
+    /// Whether the player has never answered a drill of this pattern.
     is_new: bool,
     asked_at: Instant,
 }
 
+/// The response to a player's answer.
 pub struct Answer {
     pub is_right: bool,
+    /// Why the player's cell was right, or else what the right answer was.
     pub proof: Option<Proof>,
     /// The verdict, and the pattern's lesson.
     pub text: [String; 2],
 }
 
 impl Schedule {
-    fn note(&mut self, is_right: bool, answered: u32) {
+    fn record_answer(&mut self, is_right: bool, answered: u32) {
         self.streak = if is_right {
             self.streak.saturating_add(1)
         } else {
             0
         };
-        self.due = answered.saturating_add(FIRST_GAP << self.streak.min(MAX_DOUBLINGS));
+        self.due = answered.saturating_add(FIRST_INTERVAL << self.streak.min(MAX_DOUBLINGS));
+    }
+}
+
+impl PatternRecord {
+    fn add_right_answer(&mut self, answer_ms: u64) {
+        self.right = self.right.saturating_add(1);
+        self.usual_ms = Some(match self.usual_ms {
+            Some(usual) => (usual.min(MAX_ANSWER_MS) * 2 + answer_ms) / 3,
+            None => answer_ms,
+        });
     }
 }
 
 impl Exercise {
-    /// The task, and for a pattern that is new its lesson.
+    /// A line that states the task. If the pattern is new to the player, a second line explains it.
     pub fn question(&self) -> Vec<String> {
         let task = if self.drill.asks_for_a_mine() {
             "Flag a cell that must be a mine."
         } else {
             "Open a cell that must be safe."
         };
-        let source = if self.card.is_some() {
+        let source = if self.missed_position.is_some() {
             " This one was missed in a game."
         } else {
             ""
         };
-        let task = format!(
-            "{task} The board has {}.{source}",
-            crate::text::words::count(self.drill.mines(), "mine")
-        );
-        [task]
-            .into_iter()
-            .chain(self.is_new.then(|| explain::pattern(self.drill.pattern())))
-            .collect()
+        let mines = words::count(self.drill.mines(), "mine");
+        let mut lines = vec![format!("{task} The board has {mines}.{source}")];
+        if self.is_new {
+            lines.push(explain::pattern(self.drill.pattern()));
+        }
+        lines
     }
 }
 
 impl Trainer {
+    /// Loads the player's progress.
     pub fn of(context: &ClientContext) -> Self {
-        context.platform.memory().note(NOTE).unwrap_or_default()
+        context
+            .platform
+            .memory()
+            .note(MEMORY_KEY)
+            .unwrap_or_default()
     }
 
     pub fn save(&self, context: &ClientContext) {
-        context.remember(|memory| memory.set_note(NOTE, self));
+        context.remember(|memory| memory.set_note(MEMORY_KEY, self));
     }
 
-    /// Keeps the positions that the player missed in a game of their own.
+    /// Saves the positions that the player missed in `game`, which must be one of their own.
     pub fn learn_from(context: &ClientContext, game: &GameReview) {
         let mut trainer = Self::of(context);
-        if trainer.harvest(game) {
+        if trainer.collect_missed(game) {
             trainer.save(context);
         }
     }
 
-    /// Returns whether there were any.
-    fn harvest(&mut self, game: &GameReview) -> bool {
-        let missed = game
-            .moves()
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.judgement.verdict.is_mistake());
-        let cut_out = |(place, it): (usize, &sweepers_game::ReviewedMove)| {
-            Drill::cut_out(
-                game.solution.as_ref()?,
-                &game.position(place),
-                it.proof.as_ref()?,
-            )
+    /// Turns the mistakes of a game into missed positions. Returns whether there were any.
+    fn collect_missed(&mut self, game: &GameReview) -> bool {
+        let Some(solution) = &game.solution else {
+            return false;
         };
-        let drills = Vec::from_iter(missed.rev().take(MAX_CARDS).filter_map(cut_out));
-        for drill in &drills {
-            if self.cards.iter().all(|(card, _)| card != drill) {
-                self.cards.push((
-                    drill.clone(),
-                    Schedule {
-                        streak: 0,
-                        due: self.answered,
-                    },
-                ));
+        let moves = game.moves().iter().enumerate();
+        let mistakes = moves.filter(|(_, played)| played.judgement.verdict.is_mistake());
+        let mut found_any = false;
+        for (index, mistake) in mistakes.rev().take(MAX_MISSED_POSITIONS) {
+            let Some(proof) = &mistake.proof else {
+                continue;
+            };
+            let Some(drill) = Drill::cut_out(solution, &game.position(index), proof) else {
+                continue;
+            };
+            found_any = true;
+            if self
+                .missed_positions
+                .iter()
+                .all(|(known, _)| *known != drill)
+            {
+                let due_now = Schedule {
+                    streak: 0,
+                    due: self.answered,
+                };
+                self.missed_positions.push((drill, due_now));
             }
         }
-        self.cards
-            .drain(..self.cards.len().saturating_sub(MAX_CARDS));
-        !drills.is_empty()
+        keep_last(&mut self.missed_positions, MAX_MISSED_POSITIONS);
+        found_any
     }
 
-    /// Looks through the player's latest games in `archive`, whether or not they have reviewed them.
+    /// Collects missed positions from the player's latest games in `archive`, whether or not they
+    /// have reviewed those games. A game that cannot be fetched or reviewed is skipped.
     pub async fn catch_up(context: &ClientContext, archive: Archive) -> Result<()> {
+        let platform = &*context.platform;
         let mut trainer = Self::of(context);
-        let look_through = async |client: &Client| {
-            let replays = lists::replays(client, "", String::new())
-                .await
-                .unwrap_or_default()
-                .replays;
-            for id in replays
-                .into_iter()
-                .take(GAMES_HARVESTED)
-                .rev()
-                .map(|summary| summary.id)
-            {
-                if !trainer.harvested.contains(&id)
-                    && let Ok(replay) = Replay::fetch(&*context.platform, client, &id, None).await
-                {
-                    if let Ok(game) = GameReview::make(&*context.platform, replay).await {
-                        trainer.harvest(&game);
-                    }
-                    trainer.harvested.push(id);
+        let scan = async |client: &Client| {
+            let page = lists::replays(client, "", String::new()).await;
+            let newest_first = page.unwrap_or_default().replays;
+            for summary in newest_first.into_iter().take(MAX_GAMES_SCANNED).rev() {
+                if trainer.scanned_replays.contains(&summary.id) {
+                    continue;
                 }
+                let Ok(replay) = Replay::fetch(platform, client, &summary.id, None).await else {
+                    continue;
+                };
+                if let Ok(game) = GameReview::make(platform, replay).await {
+                    trainer.collect_missed(&game);
+                }
+                trainer.scanned_replays.push(summary.id);
             }
             Ok(())
         };
-        archive.read(context, look_through).await?;
-        trainer
-            .harvested
-            .drain(..trainer.harvested.len().saturating_sub(GAMES_REMEMBERED));
+        archive.read(context, scan).await?;
+        keep_last(&mut trainer.scanned_replays, MAX_SCANNED_IDS);
         trainer.save(context);
         Ok(())
     }
 
-    /// The basics first, then whatever is due, then something new, and else what is due soonest.
+    /// Chooses the next pattern, together with a missed position if it is one of those.
+    ///
+    /// The order is: a basic pattern that is new, then whatever is due, then any other new pattern,
+    /// and last whatever will be due soonest.
     fn choose(&self, only: Option<Pattern>) -> (Pattern, Option<&Drill>) {
         let is_wanted = |pattern: &Pattern| only.is_none_or(|only| only == *pattern);
         let unseen = Pattern::ALL
             .iter()
             .copied()
             .filter(is_wanted)
-            .find(|it| !self.patterns.contains_key(it));
-        let cards = self
-            .cards
+            .find(|pattern| !self.patterns.contains_key(pattern));
+        let missed = self
+            .missed_positions
             .iter()
             .map(|(drill, schedule)| (schedule.due, drill.pattern(), Some(drill)));
-        let patterns = self
+        let seen = self
             .patterns
             .iter()
             .map(|(&pattern, record)| (record.schedule.due, pattern, None));
-        let soonest = cards
-            .chain(patterns)
+        let soonest = missed
+            .chain(seen)
             .filter(|(_, pattern, _)| is_wanted(pattern))
             .min_by_key(|(due, ..)| *due);
-        match (soonest, unseen) {
-            (Some((due, pattern, card)), _)
-                if unseen.is_none_or(|it| due <= self.answered && !it.is_basic()) =>
-            {
-                (pattern, card)
-            }
-            _ => (unseen.unwrap_or(Pattern::FullNumber), None),
+
+        let Some((due, pattern, missed)) = soonest else {
+            return (unseen.unwrap_or(Pattern::FullNumber), None);
+        };
+        let is_due = due <= self.answered;
+        match unseen {
+            Some(new) if new.is_basic() || !is_due => (new, None),
+            _ => (pattern, missed),
         }
     }
 
-    /// Makes one up off the async threads.
+    /// Returns the next exercise. It is a missed position in a random orientation, or else a new
+    /// drill, which is generated on `compute`.
     pub async fn next(&self, compute: &Compute, only: Option<Pattern>) -> Result<Exercise> {
-        let (pattern, card) = self.choose(only);
-        let drill = match card {
-            Some(card) => Some(card.turned(rand::random_range(0..8))),
-            None => {
-                compute
-                    .run(JobSize::Small, move |_| {
-                        Drill::generate(pattern, &mut rand::rng())
-                    })
-                    .await?
-            }
+        let (pattern, missed) = self.choose(only);
+        let drill = match missed {
+            Some(missed) => missed.turned(rand::random_range(0..ORIENTATIONS)),
+            None => compute
+                .run(JobSize::Small, move |_| {
+                    Drill::generate(pattern, &mut rand::rng())
+                })
+                .await?
+                .context("no drill was found; try again")?,
         };
-        let (drill, is_new) = (
-            drill.context("no drill was found; try again")?,
-            !self.patterns.contains_key(&pattern),
-        );
         Ok(Exercise {
             drill,
-            card: card.cloned(),
-            is_new,
+            missed_position: missed.cloned(),
+            is_new: !self.patterns.contains_key(&pattern),
             asked_at: Instant::now(),
         })
     }
 
-    /// Without a cell, the player gives up.
+    /// Checks the player's answer, and schedules the pattern's next drill. `cell` is `None` if they
+    /// gave up.
     pub fn answer(&mut self, exercise: &Exercise, cell: Option<Cell>) -> Answer {
-        let (drill, ms) = (
-            &exercise.drill,
-            (exercise.asked_at.elapsed().as_millis() as u64).min(LONGEST_ANSWER_MS),
-        );
+        let drill = &exercise.drill;
+        let answer_ms = (exercise.asked_at.elapsed().as_millis() as u64).min(MAX_ANSWER_MS);
         let own_proof = cell.and_then(|cell| drill.check(cell));
-        let (is_right, record) = (
-            own_proof.is_some(),
-            self.patterns.entry(drill.pattern()).or_default(),
-        );
-        let verdict = match record.usual_ms {
-            Some(usual) if is_right => {
-                format!(
-                    "Right, in {}; you usually take {}.",
-                    explain::seconds(ms),
-                    explain::seconds(usual)
-                )
+        let is_right = own_proof.is_some();
+        let record = self.patterns.entry(drill.pattern()).or_default();
+
+        let verdict = if is_right {
+            let time = explain::seconds(answer_ms);
+            match record.usual_ms.map(explain::seconds) {
+                Some(usual) => format!("Right, in {time}; you usually take {usual}."),
+                None => format!("Right, in {time}."),
             }
-            None if is_right => format!("Right, in {}.", explain::seconds(ms)),
-            _ if cell.is_none() => "Here is the answer. It will come back soon.".to_owned(),
-            _ => "The numbers do not prove that. It will come back soon.".to_owned(),
+        } else if cell.is_none() {
+            "Here is the answer. It will come back soon.".to_owned()
+        } else {
+            "The numbers do not prove that. It will come back soon.".to_owned()
         };
+
         self.answered = self.answered.saturating_add(1);
-        record.schedule.note(is_right, self.answered);
+        record.schedule.record_answer(is_right, self.answered);
         if is_right {
-            record.right = record.right.saturating_add(1);
-            record.usual_ms = Some(
-                record
-                    .usual_ms
-                    .map_or(ms, |usual| (usual.min(LONGEST_ANSWER_MS) * 2 + ms) / 3),
-            );
+            record.add_right_answer(answer_ms);
         } else {
             record.missed = record.missed.saturating_add(1);
         }
-        for (_, schedule) in self
-            .cards
-            .iter_mut()
-            .filter(|(card, _)| Some(card) == exercise.card.as_ref())
-        {
-            schedule.note(is_right, self.answered);
+        for (position, schedule) in &mut self.missed_positions {
+            if exercise.missed_position.as_ref() == Some(position) {
+                schedule.record_answer(is_right, self.answered);
+            }
         }
-        self.cards.retain(|(_, schedule)| schedule.streak < LEARNT);
+        self.missed_positions
+            .retain(|(_, schedule)| schedule.streak < STREAK_TO_RETIRE);
+
         let proof = own_proof.or_else(|| drill.answer());
+        let pattern = proof
+            .as_ref()
+            .map_or(drill.pattern(), |proof| proof.pattern);
         Answer {
             is_right,
-            text: [
-                verdict,
-                explain::pattern(proof.as_ref().map_or(drill.pattern(), |it| it.pattern)),
-            ],
             proof,
+            text: [verdict, explain::pattern(pattern)],
         }
     }
 
-    /// For each pattern that has been met: its name, the right answers, and the usual time.
+    /// A row for each pattern that has been asked: its name, the right answers, and the usual time.
     pub fn table(&self) -> Vec<[String; 3]> {
-        let row = |(pattern, record): (&Pattern, &Record)| {
+        let row = |(pattern, record): (&Pattern, &PatternRecord)| {
             let right = format!(
                 "{} of {}",
                 record.right,
@@ -317,33 +336,43 @@ impl Trainer {
     }
 }
 
+/// Removes all but the last `count` items.
+fn keep_last<T>(items: &mut Vec<T>, count: usize) {
+    items.drain(..items.len().saturating_sub(count));
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::platform::Memory;
 
     #[test]
-    fn a_kept_record_is_read_with_its_missed_position() {
+    fn stored_progress_is_read_with_its_missed_position() {
         let memory: Memory =
             serde_json::from_str(include_str!("../../tests/fixtures/memory.json")).unwrap();
-        let kept: Trainer = memory.note(NOTE).unwrap();
+        let stored: Trainer = memory.note(MEMORY_KEY).unwrap();
         assert_eq!(
-            (kept.answered, kept.patterns[&Pattern::FullNumber].missed),
+            (
+                stored.answered,
+                stored.patterns[&Pattern::FullNumber].missed
+            ),
             (2, 1)
         );
-        assert_eq!(kept.harvested, ["5c1f0e7a9b3d2486"]);
+        assert_eq!(stored.scanned_replays, ["5c1f0e7a9b3d2486"]);
         assert_eq!(
-            kept.cards[0].0.answer().unwrap().pattern,
+            stored.missed_positions[0].0.answer().unwrap().pattern,
             Pattern::ReducedOneTwo
         );
     }
 
     #[tokio::test]
     async fn the_basics_come_first_and_a_miss_comes_back_soonest() {
-        let (mut trainer, mut asked) = (Trainer::default(), Vec::new());
+        let mut trainer = Trainer::default();
+        let mut asked = Vec::new();
         for _ in 0..12 {
             let exercise = trainer.next(&Compute::default(), None).await.unwrap();
-            let (drill, proof) = (&exercise.drill, exercise.drill.answer().unwrap());
+            let drill = &exercise.drill;
+            let proof = drill.answer().unwrap();
             let cell = if drill.asks_for_a_mine() {
                 proof.mines[0]
             } else {
@@ -369,8 +398,8 @@ mod tests {
             times(Pattern::OneOne) > times(Pattern::FullNumber),
             "{asked:?}"
         );
-        let kept: Trainer =
+        let stored: Trainer =
             serde_json::from_value(serde_json::to_value(&trainer).unwrap()).unwrap();
-        assert_eq!(kept.table(), trainer.table());
+        assert_eq!(stored.table(), trainer.table());
     }
 }

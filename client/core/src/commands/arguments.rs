@@ -1,4 +1,6 @@
-//! The commands that are the same at a player's own terminal and over SSH.
+//! The arguments of the commands that are the same at a player's own terminal and over SSH.
+//!
+//! The doc comments on the clap types here are the text of `--help`.
 
 use std::path::PathBuf;
 
@@ -8,16 +10,18 @@ use sweepers_game::{Level, Pattern};
 
 use crate::bots::MAX_BOTS;
 use crate::bots::skill::{self, Pace};
-use crate::commands::room_args::{BoardArgs, RoomArgs, Shape};
+use crate::commands::room_args::{BoardArgs, BoardShape, RoomArgs};
 
-/// A server and a room as typed, so that a missing server can be told from the usual default.
+/// An address as the player typed it.
 #[derive(Clone, Debug)]
-pub struct Target {
+pub struct TypedAddress {
     pub address: Address,
+    /// False for text such as `/room`. `address` then holds a default host, which the configured
+    /// server replaces.
     pub names_server: bool,
 }
 
-impl std::str::FromStr for Target {
+impl std::str::FromStr for TypedAddress {
     type Err = sweepers_api::AddressError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -28,18 +32,19 @@ impl std::str::FromStr for Target {
     }
 }
 
+// The optional address that most commands take.
 #[derive(clap::Args)]
-pub struct Place {
+pub struct AddressArg {
     /// The server and the room. Put https:// first for TLS, and commas between a cluster's nodes.
     #[arg(value_name = "[HOST[:PORT]][/ROOM]")]
-    pub target: Option<Target>,
+    pub target: Option<TypedAddress>,
 }
 
 /// A server, or this machine's own games.
 #[derive(clap::Args)]
-pub struct PlaceOrLocal {
+pub struct ArchiveArgs {
     #[command(flatten)]
-    pub place: Place,
+    pub place: AddressArg,
     /// Your games on this machine, even if a server is configured.
     #[arg(long, conflicts_with = "target")]
     pub local: bool,
@@ -62,18 +67,19 @@ pub struct ReviewArgs {
     pub before_mine: bool,
 }
 
-fn pattern(text: &str) -> Result<Pattern, String> {
-    let typed = |name: &str| name.trim().to_lowercase().replace(' ', "-");
-    Pattern::ALL
-        .iter()
-        .copied()
-        .find(|it| typed(it.name()) == typed(text))
-        .ok_or_else(|| {
-            format!(
-                "the patterns are {}",
-                Vec::from_iter(Pattern::ALL.iter().map(|it| typed(it.name()))).join(", ")
-            )
-        })
+/// Parses a pattern's name. Case is ignored, and hyphens may stand for spaces.
+fn parse_pattern(text: &str) -> Result<Pattern, String> {
+    let normalize = |name: &str| name.trim().to_lowercase().replace(' ', "-");
+    let wanted = normalize(text);
+    let mut names = Vec::new();
+    for &pattern in Pattern::ALL.iter() {
+        let name = normalize(pattern.name());
+        if name == wanted {
+            return Ok(pattern);
+        }
+        names.push(name);
+    }
+    Err(format!("the patterns are {}", names.join(", ")))
 }
 
 #[derive(clap::Subcommand)]
@@ -82,7 +88,7 @@ pub enum Command {
     Solo {
         /// A preset (beginner, classic, intermediate, expert, arena) or WIDTHxHEIGHT.
         #[arg(value_name = "BOARD", conflicts_with_all = ["preset", "size", "width", "height"])]
-        shape: Option<Shape>,
+        shape: Option<BoardShape>,
         #[command(flatten)]
         board: BoardArgs,
         /// Goes on with the unfinished game, without asking.
@@ -93,11 +99,11 @@ pub enum Command {
         new: bool,
     },
     /// Finds an opponent for a rated race.
-    Match(Place),
+    Match(AddressArg),
     /// Plays your one try at the day's board, on a server or without one on this machine.
     Daily {
         #[command(flatten)]
-        place: PlaceOrLocal,
+        place: ArchiveArgs,
         /// Only prints how the day stands.
         #[arg(long)]
         show: bool,
@@ -105,26 +111,26 @@ pub enum Command {
     /// Digs in the endless board that a server's players share; without a server, in your own.
     World {
         #[command(flatten)]
-        place: PlaceOrLocal,
+        place: ArchiveArgs,
         /// The cell to begin at. Default: where you left off.
         #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
         at: Option<WorldCell>,
     },
     /// Plays in a room; by default the lobby.
-    Join(Place),
+    Join(AddressArg),
     /// Watches a room without taking a seat.
-    Watch(Place),
+    Watch(AddressArg),
     /// Makes a room, and prints the line that joins it. Without a name it gets a made-up one.
     Create {
         #[command(flatten)]
-        place: Place,
+        place: AddressArg,
         #[command(flatten)]
         rules: RoomArgs,
     },
     /// Seats bots in a room, or sends them into the world, until it is interrupted.
     Bots {
         #[command(flatten)]
-        place: Place,
+        place: AddressArg,
         /// How many.
         #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_BOTS)))]
         count: u32,
@@ -147,11 +153,11 @@ pub enum Command {
         at: Option<WorldCell>,
     },
     /// Lists a server's rooms.
-    Rooms(Place),
+    Rooms(AddressArg),
     /// Shows a server's high scores, or without one those of your local games.
     Scores {
         #[command(flatten)]
-        place: PlaceOrLocal,
+        place: ArchiveArgs,
         /// Such as lobby or solo-expert. Default: the top of every table.
         #[arg(long)]
         table: Option<String>,
@@ -162,7 +168,7 @@ pub enum Command {
     /// Lists a server's best rated players.
     Ladder {
         #[command(flatten)]
-        place: Place,
+        place: AddressArg,
         /// Every one, and not only the first 100.
         #[arg(long)]
         all: bool,
@@ -170,7 +176,7 @@ pub enum Command {
     /// Shows your rating, bests and recent games on a server.
     Profile {
         #[command(flatten)]
-        place: Place,
+        place: AddressArg,
         /// Those of the player with this tag or full id.
         #[arg(long, value_name = "TAG")]
         player: Option<String>,
@@ -178,7 +184,7 @@ pub enum Command {
     /// Lists a room's replays, or else your own; without a server, those of your local games.
     Replays {
         #[command(flatten)]
-        place: PlaceOrLocal,
+        place: ArchiveArgs,
         /// Those of the player with this tag or full id.
         #[arg(long, value_name = "TAG")]
         player: Option<String>,
@@ -192,7 +198,7 @@ pub enum Command {
     /// Shows the figures of your solo games on a server, or without one those of your local games.
     Stats {
         #[command(flatten)]
-        place: PlaceOrLocal,
+        place: ArchiveArgs,
         /// Prints every game, for a spreadsheet.
         #[arg(long)]
         csv: bool,
@@ -202,7 +208,7 @@ pub enum Command {
     /// Asks short positions: those that you have missed, and every pattern in turn.
     Drill {
         /// Only this pattern, such as 1-2-1, reduced-1-2 or mine-count.
-        #[arg(value_parser = pattern)]
+        #[arg(value_parser = parse_pattern)]
         pattern: Option<Pattern>,
     },
     /// Plays a replay from a file, a server or your local games, or an AVF, RMV or EVF video.
@@ -220,7 +226,7 @@ pub enum Command {
     /// Shows the token that is you on a server, or imports one from another machine or from SSH.
     Identity {
         #[command(flatten)]
-        place: Place,
+        place: AddressArg,
         /// Reads a token from standard input, and becomes that player under your name here.
         #[arg(long)]
         import: bool,
@@ -228,7 +234,7 @@ pub enum Command {
     /// Erases your name, chat, rating, scores and solo replays from a server, for good.
     Forget {
         #[command(flatten)]
-        place: Place,
+        place: AddressArg,
         /// Does not ask first.
         #[arg(long)]
         yes: bool,

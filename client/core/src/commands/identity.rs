@@ -1,4 +1,5 @@
-//! Taking a player from one machine to another, and off a server.
+//! The commands `identity`, which moves a player's token between machines, and `forget`, which
+//! erases the player from a server.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -10,38 +11,39 @@ use crate::records::profile;
 
 const TOKEN_DIGITS: usize = 64;
 
-pub async fn show(App { context, console }: &mut App, server: &Address) -> Result<()> {
-    let (server, name) = (server.server(), context.name());
-    let is_visitor = context.environment().identity == Identity::SshLogin;
-    let (place, remedy) = match is_visitor {
-        true => (
-            "this server",
-            "come with a key, or with the line that a guest is given",
-        ),
-        false => (
-            server.as_str(),
-            "give the address and the --name that you play under",
-        ),
+/// Prints the player's token for a server, and how to use it on another machine.
+pub async fn show(App { context, console }: &mut App, address: &Address) -> Result<()> {
+    let server = address.server();
+    let name = context.name();
+    let is_over_ssh = context.environment().identity == Identity::SshLogin;
+    let server_label = if is_over_ssh {
+        "this server"
+    } else {
+        server.as_str()
+    };
+    let remedy = if is_over_ssh {
+        "come with a key, or with the line that a guest is given"
+    } else {
+        "give the address and the --name that you play under"
     };
     ensure!(
         context.platform.has_token(&server, name.as_str())?,
-        "{name} has no token on {place} yet; {remedy}"
+        "{name} has no token on {server_label} yet; {remedy}"
     );
     let token = context.platform.credentials(&server, name.as_str())?.token;
-    console
-        .remark(&format!(
-            "This token is a secret. Whoever has it is you, {name}, on {place}."
-        ))
-        .await?;
-    console.remark("Elsewhere, give it to `sweepers identity ADDRESS --import`, with the address that `sweepers join` takes.").await?;
-    console
-        .say(
-            &token,
-            || json!({"server": (!is_visitor).then_some(&server), "name": name.as_str(), "token": token}),
-        )
-        .await
+
+    let warning =
+        format!("This token is a secret. Whoever has it is you, {name}, on {server_label}.");
+    console.remark(&warning).await?;
+    let usage = "Elsewhere, give it to `sweepers identity ADDRESS --import`, with the address \
+        that `sweepers join` takes.";
+    console.remark(usage).await?;
+    let json_server = (!is_over_ssh).then_some(&server);
+    let as_json = || json!({"server": json_server, "name": name.as_str(), "token": token});
+    console.say(&token, as_json).await
 }
 
+/// Reads a token from the input, and stores it for this server under the player's name.
 pub async fn import(App { context, console }: &mut App, address: &Address) -> Result<()> {
     ensure!(
         context.environment().identity == Identity::TokenFiles,
@@ -50,78 +52,64 @@ pub async fn import(App { context, console }: &mut App, address: &Address) -> Re
     if console.is_typed() {
         console.remark("Paste the token, and press Enter:").await?;
     }
-    let token = token_in(&console.read_line().await.unwrap_or_default()).with_context(|| {
+    let line = console.read_line().await.unwrap_or_default();
+    let token = token_in(&line).with_context(|| {
         format!("the first line of the input holds no token of {TOKEN_DIGITS} hexadecimal digits")
     })?;
-    let (server, name) = (address.server(), context.name());
-    if let Some(old) = context
+
+    let server = address.server();
+    let name = context.name();
+    let backup = context
         .platform
         .files()?
-        .import_token(&server, name.as_str(), &token)?
-    {
-        console
-            .remark(&format!(
-                "The token that it replaces is kept in {}.",
-                old.display()
-            ))
-            .await?;
+        .import_token(&server, name.as_str(), &token)?;
+    if let Some(path) = backup {
+        let remark = format!("The token that it replaces is kept in {}.", path.display());
+        console.remark(&remark).await?;
     }
     context.remember_server(address);
-    let done = format!("As {name} on {server}, you are now that player.");
-    console
-        .say(&done, || json!({"server": server, "name": name.as_str()}))
-        .await
+    let message = format!("As {name} on {server}, you are now that player.");
+    let as_json = || json!({"server": server, "name": name.as_str()});
+    console.say(&message, as_json).await
 }
 
+/// Erases the player from a server. It asks first, unless `is_confirmed`.
 pub async fn forget(
     App { context, console }: &mut App,
     address: &Address,
-    is_sure: bool,
+    is_confirmed: bool,
 ) -> Result<()> {
-    let (server, name) = (address.server(), context.name());
+    let server = address.server();
+    let name = context.name();
     ensure!(
         context.platform.has_token(&server, name.as_str())?,
         "{name} has never played on {server}; give the --name that you play under"
     );
-    if !is_sure {
+    if !is_confirmed {
+        let warning = profile::ERASING;
+        ensure!(console.is_typed(), "{warning} Give --yes if you mean it");
+        let question = format!("{warning} Type yes to erase {name} from {server}:");
+        console.remark(&question).await?;
+        let answer = console.read_line().await.unwrap_or_default();
         ensure!(
-            console.is_typed(),
-            "{} Give --yes if you mean it",
-            profile::ERASING
-        );
-        console
-            .remark(&format!(
-                "{} Type yes to erase {name} from {server}:",
-                profile::ERASING
-            ))
-            .await?;
-        ensure!(
-            console
-                .read_line()
-                .await
-                .is_some_and(|line| line.trim().eq_ignore_ascii_case("yes")),
+            answer.trim().eq_ignore_ascii_case("yes"),
             "nothing was erased"
         );
     }
-    profile::erase(
-        &*context.platform,
-        &context.client(&address.clone().into())?,
-    )
-    .await?;
-    console
-        .say(
-            &format!("{server} has forgotten {name}."),
-            || json!({"server": server, "name": name.as_str()}),
-        )
-        .await
+    let client = context.client(&address.clone().into())?;
+    profile::erase(&*context.platform, &client).await?;
+    let message = format!("{server} has forgotten {name}.");
+    let as_json = || json!({"server": server, "name": name.as_str()});
+    console.say(&message, as_json).await
 }
 
-/// The line may also be that of `--json`, or of a token's file.
+/// Finds a token in a line of text, and returns it in lower case. The line may hold other words,
+/// as the output of `--json` and a token file do.
 pub fn token_in(line: &str) -> Option<String> {
-    // PowerShell writes UTF-16, which has a zero beside each digit.
+    // PowerShell writes UTF-16, which has a zero byte beside each digit.
     let line = line.replace('\0', "");
     let token = line
-        .split(|it: char| !it.is_ascii_alphanumeric())
+        .split(|c: char| !c.is_ascii_alphanumeric())
         .find(|word| word.len() == TOKEN_DIGITS)?;
     hex::decode(token).ok().map(hex::encode)
 }

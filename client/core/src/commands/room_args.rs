@@ -1,4 +1,7 @@
-//! A room's rules, as flags.
+//! The command-line flags that describe a board and a room's rules, and their conversion to a
+//! [`RoomPlan`].
+//!
+//! The doc comments on the flags are the text of `--help`.
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -11,14 +14,15 @@ use crate::platform::files;
 use crate::room::modes;
 use crate::room::plan::{self, RoomPlan};
 
-/// A preset, or a size without a mine count.
+/// A board as the player names it: a preset, or `WIDTHxHEIGHT`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shape {
+pub struct BoardShape {
     size: Size,
+    /// The preset's mine count. It is zero for a plain size, which selects the default.
     mines: u32,
 }
 
-impl FromStr for Shape {
+impl FromStr for BoardShape {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -31,9 +35,11 @@ impl FromStr for Shape {
         let sides = text
             .split_once(['x', '×'])
             .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
-        let names: Vec<_> = Preset::ALL.iter().map(|preset| preset.name).collect();
-        let (width, height) = sides
-            .ok_or_else(|| format!("give a size such as 20x12, or one of {}", names.join(", ")))?;
+        let Some((width, height)) = sides else {
+            let names: Vec<_> = Preset::ALL.iter().map(|preset| preset.name).collect();
+            let names = names.join(", ");
+            return Err(format!("give a size such as 20x12, or one of {names}"));
+        };
         Ok(Self {
             size: Size::new(width, height).map_err(|error| error.to_string())?,
             mines: 0,
@@ -41,25 +47,19 @@ impl FromStr for Shape {
     }
 }
 
-fn mode(text: &str) -> Result<Mode, String> {
-    let plain = |name: &str| name.to_lowercase().replace('-', "");
-    Mode::ALL
-        .iter()
-        .copied()
-        .find(|mode| plain(mode.name()) == plain(text))
-        .ok_or_else(|| {
-            format!(
-                "the modes are {}",
-                Mode::ALL
-                    .iter()
-                    .map(|mode| mode.name())
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        })
+/// Parses a mode's name, ignoring case and hyphens.
+fn parse_mode(text: &str) -> Result<Mode, String> {
+    let normalize = |name: &str| name.to_lowercase().replace('-', "");
+    for &mode in Mode::ALL.iter() {
+        if normalize(mode.name()) == normalize(text) {
+            return Ok(mode);
+        }
+    }
+    let names: Vec<_> = Mode::ALL.iter().map(|mode| mode.name()).collect();
+    Err(format!("the modes are {}", names.join(", ")))
 }
 
-fn scoring(text: &str) -> Result<Scoring, String> {
+fn parse_scoring(text: &str) -> Result<Scoring, String> {
     match text.trim().to_lowercase().as_str() {
         "even" => Ok(Scoring::Even),
         "rising" => Ok(Scoring::Rising),
@@ -72,10 +72,10 @@ fn scoring(text: &str) -> Result<Scoring, String> {
 pub struct BoardArgs {
     /// beginner, classic, intermediate, expert or arena.
     #[arg(long, value_name = "NAME", conflicts_with_all = ["size", "width", "height"])]
-    pub preset: Option<Shape>,
+    pub preset: Option<BoardShape>,
     /// Each side from 1 to 512.
     #[arg(long, value_name = "WIDTHxHEIGHT", conflicts_with_all = ["width", "height"])]
-    size: Option<Shape>,
+    size: Option<BoardShape>,
     /// The number of columns.
     #[arg(long, requires = "height", value_name = "N", value_parser = positive())]
     width: Option<u32>,
@@ -114,7 +114,7 @@ pub struct BoardArgs {
     seed: Option<u64>,
 }
 
-/// On the wire, zero would mean the default.
+/// Parses a number of at least 1. Zero is rejected because the API reads it as "use the default".
 fn positive() -> clap::builder::RangedI64ValueParser<u32> {
     clap::value_parser!(u32).range(1..=i64::from(u32::MAX))
 }
@@ -123,7 +123,7 @@ fn positive() -> clap::builder::RangedI64ValueParser<u32> {
 #[command(next_help_heading = "The room")]
 pub struct RoomArgs {
     /// versus, co-op, race or flags. Default: versus.
-    #[arg(long, value_parser = mode)]
+    #[arg(long, value_parser = parse_mode)]
     mode: Option<Mode>,
     /// Versus: plays a match of this many stages. Default: stages without end.
     #[arg(long, value_name = "N")]
@@ -138,7 +138,7 @@ pub struct RoomArgs {
     #[arg(long)]
     classic: bool,
     /// Versus: even (1 a click) or rising (late cells are worth most). Default: even in a match.
-    #[arg(long, value_parser = scoring)]
+    #[arg(long, value_parser = parse_scoring)]
     scoring: Option<Scoring>,
     /// How long a first mine freezes; in versus, with 0 it puts you out. Default: 5000 in a race or a match.
     #[arg(long, value_name = "MS")]
@@ -175,33 +175,33 @@ pub struct RoomArgs {
 }
 
 impl BoardArgs {
+    /// Whether the board is read from standard input.
     pub fn is_piped(&self) -> bool {
         self.board
             .as_ref()
             .is_some_and(|path| files::is_standard_input(path))
     }
 
-    /// `room` with this board.
+    /// Combines these board flags with the other rules in `room`. It reads the `--board` file, if
+    /// there is one.
     pub fn plan(&self, room: Options, platform: &dyn Platform) -> Result<RoomPlan> {
         let source = match &self.board {
             Some(path) => Source::Layout(files::read_board(platform, path)?),
             None => self.seed.map_or(Source::Random, Source::Seed),
         };
-        self.plan_from(room, source)
+        self.plan_with_source(room, source)
     }
 
-    fn plan_from(&self, room: Options, source: Source) -> Result<RoomPlan> {
+    fn plan_with_source(&self, room: Options, source: Source) -> Result<RoomPlan> {
         let shape = self.preset.or(self.size);
+        let width = self.width.or(shape.map(|shape| shape.size.width()));
+        let height = self.height.or(shape.map(|shape| shape.size.height()));
+        let mines = self.mines.or(shape.map(|shape| shape.mines));
+        // In `Options`, zero selects the default.
         let mut options = Options {
-            width: self
-                .width
-                .or(shape.map(|shape| shape.size.width()))
-                .unwrap_or(0),
-            height: self
-                .height
-                .or(shape.map(|shape| shape.size.height()))
-                .unwrap_or(0),
-            mines: self.mines.or(shape.map(|shape| shape.mines)).unwrap_or(0),
+            width: width.unwrap_or(0),
+            height: height.unwrap_or(0),
+            mines: mines.unwrap_or(0),
             lives: self.lives.unwrap_or(0),
             no_guess: self.no_guess || self.hard,
             hard: self.hard,
@@ -216,15 +216,14 @@ impl BoardArgs {
             "a {} always has no-guess boards",
             options.mode.name()
         );
-        if modes::of(options.mode).form().no_guess == Some(true) && !self.guess {
-            options.no_guess = Settings::new(
-                Options {
-                    no_guess: true,
-                    ..options
-                },
-                &source,
-            )
-            .is_ok();
+        let mode_prefers_no_guess = modes::of(options.mode).form().no_guess == Some(true);
+        if mode_prefers_no_guess && !self.guess {
+            // The preference applies only if the rules allow no-guess on this board.
+            let with_no_guess = Options {
+                no_guess: true,
+                ..options
+            };
+            options.no_guess = Settings::new(with_no_guess, &source).is_ok();
         }
         Ok(RoomPlan {
             options,
@@ -247,7 +246,8 @@ impl RoomArgs {
         })
     }
 
-    /// As the next rules of a room that exists.
+    /// Converts the flags to new rules for an existing room. It rejects those that can only be set
+    /// when a room is created.
     pub fn change(&self) -> Result<Options> {
         let is_prepared = self.layout.seed.is_some() || self.layout.board.is_some();
         anyhow::ensure!(!is_prepared, "a seed or a board needs a new room");
@@ -255,42 +255,42 @@ impl RoomArgs {
             !self.refereed && self.invite.is_empty(),
             "a referee or invitations need a new room"
         );
-        Ok(self
+        let plan = self
             .layout
-            .plan_from(self.options()?, Source::Random)?
-            .options)
+            .plan_with_source(self.options()?, Source::Random)?;
+        Ok(plan.options)
     }
 
+    /// The rules that do not concern the board.
     fn options(&self) -> Result<Options> {
-        let (mode, stages) = (self.mode.unwrap_or_default(), self.stages.unwrap_or(0));
+        let mode = self.mode.unwrap_or_default();
+        let stages = self.stages.unwrap_or(0);
         let is_versus = mode.has(Setting::Scoring);
         anyhow::ensure!(is_versus || !self.classic, "--classic is for versus");
         anyhow::ensure!(
             is_versus || self.freeze_ms != Some(0),
             "only in versus can the freeze be 0"
         );
-        let usual = plan::with_fair_rules(
-            Options {
-                mode,
-                ..Options::default()
-            },
-            stages > 0 && !self.classic,
-        );
-        let usual = plan::with_stages(usual, stages);
+        let defaults = Options {
+            mode,
+            ..Options::default()
+        };
+        let defaults = plan::with_fair_rules(defaults, stages > 0 && !self.classic);
+        let defaults = plan::with_stages(defaults, stages);
         Ok(Options {
-            scoring: self.scoring.unwrap_or(usual.scoring),
-            idle_ms: self.idle_ms.unwrap_or(usual.idle_ms),
+            scoring: self.scoring.unwrap_or(defaults.scoring),
+            idle_ms: self.idle_ms.unwrap_or(defaults.idle_ms),
             countdown_ms: self.countdown_ms,
             refereed: self.refereed,
             intermission_ms: self.intermission_ms,
             rejoin_ms: self.rejoin_ms.unwrap_or(0),
             max_players: self.max_players.unwrap_or(0),
-            freeze_ms: self.freeze_ms.unwrap_or(usual.freeze_ms),
+            freeze_ms: self.freeze_ms.unwrap_or(defaults.freeze_ms),
             finish_ms: self.finish_ms.unwrap_or(0),
             turn_ms: self.turn_ms.unwrap_or(0),
             unlisted: self.unlisted,
             wait_for_host: self.wait,
-            ..usual
+            ..defaults
         })
     }
 }
@@ -308,7 +308,7 @@ mod tests {
     }
 
     #[test]
-    fn a_match_is_fair_unless_it_is_told_otherwise() {
+    fn a_match_has_even_scoring_and_a_freeze_unless_flags_override_them() {
         for (flags, expected) in [
             ("--stages 3", (Scoring::Even, 5_000, 30_000)),
             ("--stages 3 --classic", (Scoring::Rising, 0, 30_000)),

@@ -1,4 +1,5 @@
-//! The daily board.
+//! The daily board: fetching the day's standings, joining its room, and describing the player's
+//! result.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -10,17 +11,17 @@ use crate::records::profile;
 use crate::text::json::Json;
 use crate::text::words;
 
-/// In the bar of the line to share.
-const SQUARES: u32 = 10;
+/// The number of characters in the progress bar of [`Daily::share`].
+const SHARE_BAR_WIDTH: u32 = 10;
 
-/// How the day stands for one player.
+/// One day's standings, as one player sees them.
 pub struct Daily {
     pub client: Client,
     pub today: pb::GetDailyResponse,
     pub scores: Vec<pb::HighScore>,
-    /// Theirs in the table, if it is among those that are listed.
-    place: Option<u32>,
-    /// Whether they have just come from the board.
+    /// The player's rank, if their result is among `scores`.
+    rank: Option<u32>,
+    /// Whether the player has just returned from playing the board.
     pub has_played: bool,
 }
 
@@ -29,51 +30,44 @@ impl Daily {
         Self::fetch(client, String::new(), false).await
     }
 
-    /// The same day, which may have ended meanwhile.
+    /// Fetches the standings again for the same day, even if that day has ended meanwhile.
     pub async fn after_playing(&self) -> Result<Self> {
         Self::fetch(&self.client, self.today.day.clone(), true).await
     }
 
+    /// Fetches the standings of `day`, or of today if `day` is empty.
     async fn fetch(client: &Client, day: String, has_played: bool) -> Result<Self> {
         let mut today = client.call(pb::GetDailyRequest { day }).await?;
         today.day = printable(&today.day);
-        let scores = lists::scores(client, &format!("daily-{}", today.day), false, 0)
-            .await?
-            .scores;
-        let me = client
-            .call(pb::GetProfileRequest::default())
-            .await?
-            .profile
-            .unwrap_or_default();
-        let own_score = scores.iter().find(|score| {
-            score
-                .holder
-                .starts_with(profile::id_of(&me.full_id, &me.tag))
-        });
-        let place = own_score.map(|score| score.rank);
+        let table = format!("daily-{}", today.day);
+        let scores = lists::scores(client, &table, false, 0).await?.scores;
+        let reply = client.call(pb::GetProfileRequest::default()).await?;
+        let me = reply.profile.unwrap_or_default();
+        let my_id = profile::id_of(&me.full_id, &me.tag);
+        let own_score = scores.iter().find(|score| score.holder.starts_with(my_id));
+        let rank = own_score.map(|score| score.rank);
         Ok(Self {
             client: client.clone(),
             today,
             scores,
-            place,
+            rank,
             has_played,
         })
     }
 
-    /// Starts the clock, unless it runs, and returns the room.
+    /// Joins the daily board, and returns a client for its room. The first join starts the player's
+    /// clock.
     pub async fn join(&self, name: String) -> Result<Client, Status> {
-        let joined = self
-            .client
-            .call(pb::JoinDailyRequest {
-                name,
-                day: self.today.day.clone(),
-            })
-            .await?;
+        let request = pb::JoinDailyRequest {
+            name,
+            day: self.today.day.clone(),
+        };
+        let joined = self.client.call(request).await?;
         let room = RoomName::new(&joined.room).map_err(|why| Status::internal(why.to_string()))?;
         Ok(self.client.in_room(room))
     }
 
-    /// Where they stand, a sentence a line.
+    /// Two lines: the player's result so far, and their streak with the time until the next board.
     pub fn describe(&self) -> Vec<String> {
         let pb::GetDailyResponse {
             started,
@@ -98,36 +92,38 @@ impl Daily {
                 minutes % 60
             ),
         };
-        vec![
-            standing,
-            if streak > 0 {
-                format!("Your streak is {}. {next}", words::count(streak, "day"))
-            } else {
-                next
-            },
-        ]
+        let outlook = if streak > 0 {
+            format!("Your streak is {}. {next}", words::count(streak, "day"))
+        } else {
+            next
+        };
+        vec![standing, outlook]
     }
 
+    /// The result as a phrase without a subject, such as "got to 40%, in 01:05".
     fn outcome(&self) -> String {
         let pb::DailyResult {
             cleared,
             elapsed_ms,
             percent,
         } = self.today.result.unwrap_or_default();
-        let place = self
-            .place
-            .map(|place| format!(", {}", words::ordinal(place)))
+        let rank = self
+            .rank
+            .map(|rank| format!(", {}", words::ordinal(rank)))
             .unwrap_or_default();
-        match cleared {
-            true => format!("cleared it in {}{place}", words::final_time(elapsed_ms)),
-            false => format!("got to {percent}%, in {}", words::clock(elapsed_ms)),
+        if cleared {
+            format!("cleared it in {}{rank}", words::final_time(elapsed_ms))
+        } else {
+            format!("got to {percent}%, in {}", words::clock(elapsed_ms))
         }
     }
 
-    /// A line to pass on, once they have played. Its bar tells how far they came, and not where.
+    /// A line to share with friends, once the player has a result. Its bar shows how far they got,
+    /// but gives nothing of the board away.
     pub fn share(&self) -> Option<String> {
-        let full = (self.today.result?.percent.min(100) * SQUARES / 100) as usize;
-        let (bar, rest) = ("#".repeat(full), "-".repeat(SQUARES as usize - full));
+        let filled = (self.today.result?.percent.min(100) * SHARE_BAR_WIDTH / 100) as usize;
+        let bar = "#".repeat(filled);
+        let rest = "-".repeat(SHARE_BAR_WIDTH as usize - filled);
         Some(format!(
             "Sweepers {} [{bar}{rest}] {}, streak {}",
             self.today.day,
@@ -138,8 +134,9 @@ impl Daily {
 
     pub fn json(&self) -> Value {
         let mut line = self.today.json();
-        (line["event"], line["share"], line["scores"]) =
-            (json!("daily"), json!(self.share()), self.scores.json());
+        line["event"] = json!("daily");
+        line["share"] = json!(self.share());
+        line["scores"] = self.scores.json();
         line
     }
 }

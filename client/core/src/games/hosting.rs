@@ -1,4 +1,4 @@
-//! Games for friends, on a server that this client runs.
+//! Hosting a room or a world for friends, on a server that this client runs.
 
 use anyhow::{Context, Result, bail, ensure};
 use sweepers_api::{Code, Status, pb};
@@ -12,12 +12,12 @@ use crate::room::invitation::ListenAddrs;
 use crate::room::plan::RoomPlan;
 use crate::world::entry::WorldEntry;
 
-/// The room of a game that is open to everybody, unless the host names another.
-const OPEN_ROOM: &str = "party";
+/// The room's name when there is no invitation and the host has not chosen a name.
+const DEFAULT_ROOM: &str = "party";
 
-/// Digs in the world of a server that this client runs for friends.
+/// Starts a server for friends, and plays in its world until the host leaves.
 pub async fn host_world(
-    front: &mut impl Frontend,
+    frontend: &mut impl Frontend,
     context: &ClientContext,
     listen_addrs: ListenAddrs,
 ) -> Result<()> {
@@ -36,35 +36,33 @@ pub async fn host_world(
         let notice = bound_addrs
             .ssh_failure
             .map(|why| format!("There is no SSH: {why}."));
-        front
-            .explore(
-                &WorldEntry {
-                    client: context.client(&ServerRef::local(&*server))?,
-                    role,
-                    at: None,
-                    notice,
-                },
-                context,
-            )
-            .await
+        let client = context.client(&ServerRef::local(&*server))?;
+        let entry = WorldEntry {
+            client,
+            role,
+            at: None,
+            notice,
+        };
+        frontend.explore(&entry, context).await
     };
-    let played = play.await;
+    let result = play.await;
     server.stop().await;
-    played
+    result
 }
 
 /// A game for friends, on a server that this client runs.
 pub struct Party {
-    /// The name that the host has chosen, if any.
+    /// The room name that the host has chosen, if any.
     pub room: Option<RoomName>,
     pub listen_addrs: ListenAddrs,
     pub plan: RoomPlan,
-    /// Whether a room that exists takes these rules too.
+    /// Whether to apply the plan's rules even if the room is left over from an earlier game.
     pub changes_rules: bool,
 }
 
 impl Party {
-    pub async fn host(&self, front: &mut impl Frontend, context: &ClientContext) -> Result<()> {
+    /// Starts the server, and plays in the room until the host leaves.
+    pub async fn host(&self, frontend: &mut impl Frontend, context: &ClientContext) -> Result<()> {
         let is_open = !self.plan.options.refereed && self.plan.invited.is_empty();
         ensure!(
             is_open,
@@ -84,39 +82,39 @@ impl Party {
                 .context("this server is not for friends")?;
             let room = self.room_name(server.invitation())?;
             let role = Role::Hosting(bound_addrs.invitation(&room), bound_addrs.exposure());
-            let mut entry = self.sit(&*server, &room, context, role).await?;
+            let mut entry = self
+                .create_or_rejoin(&*server, &room, context, role)
+                .await?;
             if let Some(why) = bound_addrs.ssh_failure {
-                let rest = entry.notice.unwrap_or_default();
-                entry.notice = Some(
-                    format!("There is no SSH: {why}. {rest}")
-                        .trim_end()
-                        .to_owned(),
-                );
+                let other_notice = entry.notice.unwrap_or_default();
+                let notice = format!("There is no SSH: {why}. {other_notice}");
+                entry.notice = Some(notice.trim_end().to_owned());
             }
-            front.play(entry).await
+            frontend.play(entry).await
         };
-        let played = play.await;
+        let result = play.await;
         server.stop().await;
-        played
+        result
     }
 
-    /// The name ends with the invitation, so that every kind of address carries it.
+    /// Chooses the room's name. It ends with the invitation's secret, so that every kind of address
+    /// for the room carries the secret too.
     fn room_name(&self, invitation: Option<RoomName>) -> Result<RoomName> {
         match (&self.room, invitation) {
             (Some(room), Some(invitation)) => {
-                let most = RoomName::MAX.saturating_sub(invitation.as_str().len() + 1);
+                let max_length = RoomName::MAX.saturating_sub(invitation.as_str().len() + 1);
                 RoomName::new(&format!("{room}-{invitation}")).ok().with_context(|| {
-                    format!("the invitation is added to the room's name, which leaves {most} characters for --room")
+                    format!("the invitation is added to the room's name, which leaves {max_length} characters for --room")
                 })
             }
             (None, Some(invitation)) => Ok(invitation),
             (Some(room), None) => Ok(room.clone()),
-            (None, None) => Ok(RoomName::new(OPEN_ROOM)?),
+            (None, None) => Ok(RoomName::new(DEFAULT_ROOM)?),
         }
     }
 
-    /// Sits down in the room, which is made unless it exists.
-    async fn sit(
+    /// Creates the room unless it exists from an earlier game, and takes a seat in it.
+    async fn create_or_rejoin(
         &self,
         server: &dyn LocalServer,
         room: &RoomName,
@@ -126,31 +124,23 @@ impl Party {
         let plan = &self.plan;
         let server_ref = ServerRef::local(server).in_room(room.clone());
         match context.create(&server_ref, room.as_str(), plan).await {
-            Err(error)
-                if error
-                    .downcast_ref()
-                    .is_some_and(|it: &Status| it.code() == Code::AlreadyExists) => {}
-            created => return context.sit(&created?, role).await,
+            Err(error) if is_already_exists(&error) => {}
+            created => return context.take_seat(&created?, role).await,
         }
         if plan.source != Source::Random {
             bail!(
                 "the room \"{room}\" exists, and a seed or a board needs a new one; choose another --room"
             );
         }
-        let mut entry = context.sit(&server_ref, role).await?;
+        let mut entry = context.take_seat(&server_ref, role).await?;
         let mut notice = "Your room is back as you left it.";
         if self.changes_rules {
             let update = pb::UpdateRoomRequest {
                 settings: Some(plan.options.into()),
                 ..Default::default()
             };
-            notice = match entry
-                .client
-                .call(update)
-                .await?
-                .snapshot
-                .and_then(|room| room.next_settings)
-            {
+            let snapshot = entry.client.call(update).await?.snapshot;
+            notice = match snapshot.and_then(|room| room.next_settings) {
                 Some(_) => "Your room is back, mid-game. The new rules apply from the next stage.",
                 None => "Your room is back, with the rules that you have chosen.",
             };
@@ -158,4 +148,10 @@ impl Party {
         entry.notice = Some(notice.to_owned());
         Ok(entry)
     }
+}
+
+fn is_already_exists(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<Status>()
+        .is_some_and(|status| status.code() == Code::AlreadyExists)
 }

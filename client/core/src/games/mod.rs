@@ -1,4 +1,5 @@
-//! The ways into a game, for the screen and for line mode alike.
+//! The steps around each kind of game: starting a server if one is needed, getting into the room,
+//! handing it to a [`Frontend`], and cleaning up afterwards.
 
 pub mod daily;
 pub mod hosting;
@@ -23,17 +24,20 @@ use crate::room::plan::RoomPlan;
 use crate::room::request::RoomRequest;
 use crate::world::entry::WorldEntry;
 
-/// Plays on somebody else's server, or if the room is full offers to watch.
-pub async fn take_part(front: &mut impl Frontend, mut entry: RoomEntry) -> Result<()> {
-    match entry.full.take() {
-        Some(full) if !front.offer_to_watch(full.message()).await? => Err(full.into()),
-        _ => front.play(entry).await,
+/// Plays in a room on somebody else's server. If the room is full, it offers to watch instead.
+pub async fn take_part(frontend: &mut impl Frontend, mut entry: RoomEntry) -> Result<()> {
+    if let Some(full) = entry.full.take()
+        && !frontend.offer_to_watch(full.message()).await?
+    {
+        return Err(full.into());
     }
+    frontend.play(entry).await
 }
 
-/// `prepare` gives the sitting its bots. Returns false if the player left before the game began.
+/// Plays against bots in a private room. `prepare` adds the bots to the entry. Returns false if the
+/// player left before the game began.
 pub async fn against_bots(
-    front: &mut impl Frontend,
+    frontend: &mut impl Frontend,
     context: &ClientContext,
     options: Options,
     prepare: impl FnOnce(&mut RoomEntry) + Send,
@@ -50,29 +54,29 @@ pub async fn against_bots(
         let server_ref = context
             .create(&ServerRef::local(&*server), "", &plan)
             .await?;
-        let mut entry = context.sit(&server_ref, Role::Private).await?;
+        let mut entry = context.take_seat(&server_ref, Role::Private).await?;
         prepare(&mut entry);
-        front.play(entry).await?;
+        frontend.play(entry).await?;
         let last_seen = pace::learn(context, &context.client(&server_ref)?).await;
         Ok(last_seen.is_none_or(|view| view.phase() != Phase::Waiting))
     };
-    let played = play.await;
+    let result = play.await;
     server.stop().await;
-    played
+    result
 }
 
-/// Shows the day, and plays its board if the player wants to.
+/// Shows the daily board's standings, and plays the board if the player wants to.
 pub async fn daily(
-    front: &mut impl Frontend,
+    frontend: &mut impl Frontend,
     context: &ClientContext,
     archive: Archive,
 ) -> Result<()> {
     let archive = archive.open(context).await?;
     let play = async {
         let mut daily = Daily::today(&archive.client).await?;
-        while front.offer_daily(&daily, context).await? {
+        while frontend.offer_daily(&daily, context).await? {
             let room = match daily.join(context.name().to_string()).await {
-                // Midnight has passed since the day was shown, so the new one is offered in its place.
+                // Midnight has passed since the standings were shown. Offer the new day's board.
                 Err(status) if reason(&status).as_deref() == Some("WRONG_DAY") => {
                     daily = Daily::today(&archive.client).await?;
                     continue;
@@ -80,26 +84,26 @@ pub async fn daily(
                 joined => joined?,
             };
             context.remember_name();
-            front
+            frontend
                 .play(context.entry(room.clone(), Role::Entrant))
                 .await?;
             daily = daily.after_playing().await?;
             if daily.today.result.is_some() {
                 pace::learn(context, &room).await;
-                // A room with a seat stays in the server's memory.
+                // The server keeps a room in memory for as long as somebody has a seat in it.
                 _ = RoomRequest::Leave.send(&room).await;
             }
         }
         Ok(())
     };
-    let played = play.await;
+    let result = play.await;
     archive.close().await;
-    played
+    result
 }
 
-/// Digs in the world of a server, or in the player's own.
+/// Plays in a server's world, or in the player's private one. `at` is the cell to start at.
 pub async fn world(
-    front: &mut impl Frontend,
+    frontend: &mut impl Frontend,
     context: &ClientContext,
     archive: Archive,
     at: Option<WorldCell>,
@@ -113,17 +117,13 @@ pub async fn world(
     };
     let notice = environment.notice.map(str::to_owned);
     let archive = archive.open(context).await?;
-    let played = front
-        .explore(
-            &WorldEntry {
-                client: archive.client.clone(),
-                role,
-                at,
-                notice,
-            },
-            context,
-        )
-        .await;
+    let entry = WorldEntry {
+        client: archive.client.clone(),
+        role,
+        at,
+        notice,
+    };
+    let played = frontend.explore(&entry, context).await;
     archive.close().await;
     played
 }

@@ -1,4 +1,4 @@
-//! Rated races against whoever else is searching.
+//! Quick match: rated races against another player who is searching on the same server.
 
 use std::time::Duration;
 
@@ -8,90 +8,108 @@ use sweepers_game::{Mode, Options, Preset, RoomName};
 use tokio::time::timeout;
 
 use crate::bots::pace;
+use crate::bots::skill::Skill;
 use crate::context::ClientContext;
 use crate::frontend::{Frontend, RoomExit, SearchWait};
 use crate::games;
-use crate::games::search::Search;
+use crate::games::search::{MatchFound, Search};
 use crate::room::entry::Role;
 use crate::room::request::RoomRequest;
 
+/// How long to wait for the server when giving up the seat after a race.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Searches and races until the player has had enough.
+/// Searches for an opponent and races them, for as long as the player asks for another race.
 pub async fn play(
-    front: &mut impl Frontend,
+    frontend: &mut impl Frontend,
     context: &ClientContext,
     server: &Address,
 ) -> Result<()> {
     let client = context.client(&server.clone().into())?;
-    while let Some((room, was_practising)) = find(front, context, &client).await? {
+    while let Some(race) = find_race(frontend, context, &client).await? {
         context.remember_server(server);
-        let mut entry = context.entry(client.in_room(room), Role::Entrant);
-        entry.notice =
-            was_practising.then(|| "Somebody has come, so the bot steps aside.".to_owned());
+        let mut entry = context.entry(client.in_room(race.room), Role::Entrant);
+        if race.interrupted_practice {
+            entry.notice = Some("Somebody has come, so the bot steps aside.".to_owned());
+        }
         let room = entry.client.clone();
-        let parting = match front.attend(entry).await {
-            Ok(parting) => parting,
+        let exit = match frontend.attend(entry).await {
+            Ok(exit) => exit,
             Err(error) => {
-                _ = timeout(LEAVE_TIMEOUT, leave_unless_dealt(&room)).await;
+                _ = timeout(LEAVE_TIMEOUT, leave_if_in_countdown(&room)).await;
                 return Err(error);
             }
         };
         pace::learn(context, &room).await;
         _ = timeout(LEAVE_TIMEOUT, RoomRequest::Leave.send(&room)).await;
-        if parting == RoomExit::Done {
+        if exit == RoomExit::Done {
             break;
         }
     }
     Ok(())
 }
 
-/// Somebody who is cut off in the race keeps their seat, and comes back to it by searching.
-async fn leave_unless_dealt(room: &Client) {
-    if room.look().await.is_ok_and(|it| {
-        it.progress
-            .is_some_and(|it| it.phase() == pb::Phase::Countdown)
-    }) {
+/// Gives up the seat after an error, but only if the race has not begun. A player who is cut off
+/// during the race keeps their seat, and returns to it by searching again.
+async fn leave_if_in_countdown(room: &Client) {
+    if let Ok(snapshot) = room.look().await
+        && let Some(progress) = snapshot.progress
+        && progress.phase() == pb::Phase::Countdown
+    {
         _ = RoomRequest::Leave.send(room).await;
     }
 }
 
-/// The race, and whether it has cut a game with a bot short. `None` if they gave up.
-async fn find(
-    front: &mut impl Frontend,
+struct FoundRace {
+    room: RoomName,
+    /// Whether the player was racing a bot when the opponent was found.
+    interrupted_practice: bool,
+}
+
+/// Searches for an opponent. Returns `None` if the player gives up.
+async fn find_race(
+    frontend: &mut impl Frontend,
     context: &ClientContext,
     client: &Client,
-) -> Result<Option<(RoomName, bool)>> {
-    let (mut search, mut waited) = (
-        Search::begin(client.clone(), context.name().to_string()),
-        SearchWait::ToTheEnd,
-    );
+) -> Result<Option<FoundRace>> {
+    let mut search = Search::start(client.clone(), context.name().to_string());
+    let mut was_practising = false;
     loop {
         if let Some(outcome) = search.outcome() {
-            return Ok(Some((outcome?, waited == SearchWait::Practises)));
+            return Ok(Some(FoundRace {
+                room: outcome?,
+                interrupted_practice: was_practising,
+            }));
         }
         let bot = pace::matching_bot(context);
-        waited = front.wait_for_opponent(&mut search, bot).await?;
-        match waited {
+        let wait = frontend.wait_for_opponent(&mut search, bot).await?;
+        was_practising = wait == SearchWait::Practises;
+        match wait {
             SearchWait::ToTheEnd => {}
-            // Giving up just as an opponent is found would lose the race.
+            // If an opponent was found at the same moment, giving up would forfeit the race.
             SearchWait::GaveUp if matches!(search.outcome(), Some(Ok(_))) => {}
             SearchWait::GaveUp => return Ok(None),
-            SearchWait::Practises => {
-                let (race, match_found) = (
-                    Options {
-                        mode: Mode::Race,
-                        ..Options::default()
-                    },
-                    search.match_found(),
-                );
-                games::against_bots(front, context, race.on(Preset::INTERMEDIATE), |entry| {
-                    (entry.bots, entry.match_found) = (vec![bot], Some(match_found));
-                    entry.notice =
-                        Some("This race is not rated. The search goes on meanwhile.".to_owned());
-                })
-                .await?;
-            }
+            SearchWait::Practises => race_bot(frontend, context, bot, search.match_found()).await?,
         }
     }
+}
+
+/// Plays unrated races against a bot until the player leaves or the search ends.
+async fn race_bot(
+    frontend: &mut impl Frontend,
+    context: &ClientContext,
+    bot: Skill,
+    match_found: MatchFound,
+) -> Result<()> {
+    let race = Options {
+        mode: Mode::Race,
+        ..Options::default()
+    };
+    games::against_bots(frontend, context, race.on(Preset::INTERMEDIATE), |entry| {
+        entry.bots = vec![bot];
+        entry.match_found = Some(match_found);
+        entry.notice = Some("This race is not rated. The search goes on meanwhile.".to_owned());
+    })
+    .await?;
+    Ok(())
 }

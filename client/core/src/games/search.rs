@@ -1,4 +1,5 @@
-//! A search for an opponent. It runs on a task of its own, so it goes on during a game with a bot.
+//! A search for a quick-match opponent. It runs in its own task, so that it continues while the
+//! player races a bot.
 
 use std::time::Duration;
 
@@ -10,71 +11,69 @@ use tokio::time::{Instant, sleep};
 
 use crate::text::words;
 
-/// When a game with a bot is offered.
+/// How long a search runs before the player is offered a race against a bot.
 pub const OFFER_AFTER: Duration = Duration::from_secs(10);
-/// How long a server that has answered may be out of reach.
+/// How long the search keeps trying to reconnect to a server that has become unreachable.
 const OUTAGE_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
-enum State {
+enum SearchState {
+    /// The player is in the queue. This holds the server's latest update, and when it arrived.
     Waiting(pb::FindMatchResponse, Instant),
-    /// There is no answer yet, or none any more.
+    /// The server has not answered yet, or the connection was lost.
     Connecting,
     Over(Result<RoomName, Status>),
 }
 
-/// Dropping it stops the search.
+/// A running search. Dropping it cancels the search.
 pub struct Search {
-    state: watch::Receiver<State>,
-    began: Instant,
+    state: watch::Receiver<SearchState>,
+    started_at: Instant,
     _task: JoinSet<()>,
 }
 
-/// Tells a game that the search behind it is over.
+/// Signals to a practice game that the search has ended, with a match or with an error.
 #[derive(Clone)]
-pub struct MatchFound(watch::Receiver<State>);
+pub struct MatchFound(watch::Receiver<SearchState>);
 
 impl MatchFound {
-    /// Never returns without a summons. Cancel-safe.
+    /// Waits until the search has ended, or forever if `match_found` is `None`. Cancel-safe.
     pub async fn comes(match_found: &mut Option<Self>) {
         let Some(Self(state)) = match_found else {
             return std::future::pending().await;
         };
         _ = state
-            .wait_for(|state| matches!(state, State::Over(_)))
+            .wait_for(|state| matches!(state, SearchState::Over(_)))
             .await;
     }
 }
 
 impl Search {
-    pub fn begin(client: Client, name: String) -> Self {
-        let ((news, state), mut _task) = (watch::channel(State::Connecting), JoinSet::new());
-        _task.spawn(async move {
-            let outcome = search(
-                &client,
-                pb::FindMatchRequest {
-                    name,
-                    ..Default::default()
-                },
-                &news,
-            )
-            .await;
-            news.send_replace(State::Over(outcome));
+    pub fn start(client: Client, name: String) -> Self {
+        let (sender, state) = watch::channel(SearchState::Connecting);
+        let mut task = JoinSet::new();
+        task.spawn(async move {
+            let request = pb::FindMatchRequest {
+                name,
+                ..Default::default()
+            };
+            let outcome = search(&client, request, &sender).await;
+            sender.send_replace(SearchState::Over(outcome));
         });
         Self {
             state,
-            began: Instant::now(),
-            _task,
+            started_at: Instant::now(),
+            _task: task,
         }
     }
 
     pub fn waited(&self) -> Duration {
-        self.began.elapsed()
+        self.started_at.elapsed()
     }
 
-    /// The race, or why there is none.
+    /// The room of the race, or the error that ended the search. `None` while it is running.
     pub fn outcome(&self) -> Option<Result<RoomName, Status>> {
-        if let State::Over(outcome) = &*self.state.borrow() {
+        if let SearchState::Over(outcome) = &*self.state.borrow() {
             Some(outcome.clone())
         } else {
             None
@@ -85,17 +84,18 @@ impl Search {
         MatchFound(self.state.clone())
     }
 
-    /// Cancel-safe.
+    /// Waits until there is something new to show. Cancel-safe.
     pub async fn changed(&mut self) {
         _ = self.state.changed().await;
     }
 
-    /// How many are searching, and those of the others who are named, with their waits as they are now.
+    /// Returns how many players are searching, and the other players that the server lists, with
+    /// their waiting times brought up to date. `None` unless the player is in the queue.
     pub fn queue(&self) -> Option<(u32, Vec<pb::Searcher>)> {
-        let State::Waiting(told, at) = self.state.borrow().clone() else {
+        let SearchState::Waiting(update, received_at) = self.state.borrow().clone() else {
             return None;
         };
-        let aged = |other: pb::Searcher| pb::Searcher {
+        let up_to_date = |other: pb::Searcher| pb::Searcher {
             name: if other.name.is_empty() {
                 "somebody".to_owned()
             } else {
@@ -103,13 +103,16 @@ impl Search {
             },
             waited_ms: other
                 .waited_ms
-                .saturating_add(at.elapsed().as_millis() as u32),
+                .saturating_add(received_at.elapsed().as_millis() as u32),
             ..other
         };
-        Some((told.searching, told.others.into_iter().map(aged).collect()))
+        Some((
+            update.searching,
+            update.others.into_iter().map(up_to_date).collect(),
+        ))
     }
 
-    /// A sentence on who else is there, and a line for each who is named.
+    /// A sentence that says how many others are searching, and then a line for each listed one.
     pub fn describe(&self) -> Vec<String> {
         let Some((searching, others)) = self.queue() else {
             return vec!["Waiting for the server.".to_owned()];
@@ -119,27 +122,22 @@ impl Search {
             1 => "One other is searching:".to_owned(),
             more => format!("{more} others are searching:"),
         };
-        let line = |it: pb::Searcher| {
-            format!(
-                "  {} ({}), for {}",
-                it.name,
-                it.rating,
-                words::clock(it.waited_ms.into())
-            )
-        };
-        [sentence]
-            .into_iter()
-            .chain(others.into_iter().map(line))
-            .collect()
+        let mut lines = vec![sentence];
+        for other in others {
+            let waited = words::clock(other.waited_ms.into());
+            lines.push(format!("  {} ({}), for {waited}", other.name, other.rating));
+        }
+        lines
     }
 }
 
+/// Publishes the server's updates until it names a room, and reconnects after an outage.
 async fn search(
     client: &Client,
     request: pb::FindMatchRequest,
-    news: &watch::Sender<State>,
+    sender: &watch::Sender<SearchState>,
 ) -> Result<RoomName, Status> {
-    // A server that never answers may be a mistyped one, which is said at once.
+    // If nothing has ever answered, the address may be mistyped, so that failure is not retried.
     let mut has_answered = false;
     let mut backoff = Backoff::new(OUTAGE_TIMEOUT);
     loop {
@@ -147,10 +145,10 @@ async fn search(
             Err(status) => status,
             Ok(mut stream) => loop {
                 match stream.message().await {
-                    Ok(Some(told)) if told.room.is_empty() => {
+                    Ok(Some(update)) if update.room.is_empty() => {
                         has_answered = true;
                         backoff.reset();
-                        news.send_replace(State::Waiting(told, Instant::now()));
+                        sender.send_replace(SearchState::Waiting(update, Instant::now()));
                     }
                     Ok(Some(found)) => {
                         return RoomName::new(&found.room)
@@ -166,11 +164,11 @@ async fn search(
                 ConnectionFault::of(&status),
                 None | Some(ConnectionFault::Proxy)
             );
-        let may_pass = status.code() == Code::Unavailable && is_a_server;
-        let Some(delay) = backoff.next_delay(&status).filter(|_| may_pass) else {
+        let should_retry = status.code() == Code::Unavailable && is_a_server;
+        let Some(delay) = backoff.next_delay(&status).filter(|_| should_retry) else {
             return Err(status);
         };
-        news.send_replace(State::Connecting);
+        sender.send_replace(SearchState::Connecting);
         sleep(delay).await;
     }
 }

@@ -1,4 +1,4 @@
-//! A game alone: going on with an unfinished one, or giving that up for a new one.
+//! Solo games: resuming an unfinished one, or giving it up and starting a new one.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use crate::room::entry::Role;
 use crate::room::plan::RoomPlan;
 use crate::room::request::RoomRequest;
 
-/// How long leaving a game waits to stop its clock.
+/// How long to wait for the server to pause the game when the player leaves.
 const PAUSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// What to do about a game that was left in the middle.
@@ -26,16 +26,17 @@ pub enum Unfinished {
     GiveUp,
 }
 
-/// A game that no other window may resume or give up.
+/// A solo game that this window has claimed, so that no other window resumes it or gives it up.
 struct SoloGame {
     room: RoomName,
     server_ref: ServerRef,
     _claim: Option<InUseGuard>,
 }
 
-/// Plays alone. Without a `plan`, the front end asks for one.
+/// Plays a solo game. If a new game is needed and there is no `plan`, the frontend asks for the
+/// rules.
 pub async fn play(
-    front: &mut impl Frontend,
+    frontend: &mut impl Frontend,
     context: &ClientContext,
     plan: Option<RoomPlan>,
     unfinished: Unfinished,
@@ -44,18 +45,18 @@ pub async fn play(
         .platform
         .start_server(ServerPurpose::PrivateGames)
         .await?;
-    let played = match choose_game(&*server, front, context, plan, unfinished).await {
-        Ok(Some(game)) => play_game(&*server, front, context, &game).await,
+    let played = match choose_game(&*server, frontend, context, plan, unfinished).await {
+        Ok(Some(game)) => play_game(&*server, frontend, context, &game).await,
         other => other.map(drop),
     };
     server.stop().await;
     played
 }
 
-/// `None` if the player wants no game after all.
+/// Resumes the unfinished game or creates a new one. Returns `None` if the player cancels.
 async fn choose_game(
     server: &dyn LocalServer,
-    front: &mut impl Frontend,
+    frontend: &mut impl Frontend,
     context: &ClientContext,
     plan: Option<RoomPlan>,
     unfinished: Unfinished,
@@ -64,11 +65,11 @@ async fn choose_game(
     let resumes = match (unfinished, &old) {
         (Unfinished::Resume, _) => true,
         (Unfinished::Ask, Some((game, view))) => {
-            // The clock runs if the game's last window was killed.
+            // If the game's last window was killed, its clock is still running.
             RoomRequest::Pause(0)
                 .send(&context.client(&game.server_ref)?)
                 .await?;
-            let Some(resumes) = front.offer_to_resume(view).await? else {
+            let Some(resumes) = frontend.offer_to_resume(view).await? else {
                 return Ok(None);
             };
             resumes
@@ -85,7 +86,7 @@ async fn choose_game(
 
     let plan = match plan {
         Some(plan) => plan,
-        None => match front.ask_for_solo(context).await? {
+        None => match frontend.ask_for_solo(context).await? {
             Some(options) => RoomPlan::random(options),
             None => return Ok(None),
         },
@@ -101,7 +102,7 @@ async fn choose_game(
         room,
         server_ref,
     };
-    // Only now, so that rules which the server refuses cost no game.
+    // The old game is given up last, so that it survives if the server refuses the new rules.
     if let Some((old, _)) = old {
         RoomRequest::Leave
             .send(&context.client(&old.server_ref)?)
@@ -111,7 +112,8 @@ async fn choose_game(
     Ok(Some(game))
 }
 
-/// The latest game that is under way, and that no other window shows.
+/// Claims the latest game that is under way and that no other window shows. Games that turn out to
+/// be over are taken off the server's list on the way.
 async fn find_unfinished(
     server: &dyn LocalServer,
     context: &ClientContext,
@@ -128,14 +130,12 @@ async fn find_unfinished(
             Err(status) => return Err(status.into()),
         }
         if view.phase().is_under_way() && view.me().is_some() {
-            return Ok(Some((
-                SoloGame {
-                    room,
-                    server_ref,
-                    _claim: Some(claim),
-                },
-                view,
-            )));
+            let game = SoloGame {
+                room,
+                server_ref,
+                _claim: Some(claim),
+            };
+            return Ok(Some((game, view)));
         }
         server.forget_solo_room(&room);
     }
@@ -144,15 +144,15 @@ async fn find_unfinished(
 
 async fn play_game(
     server: &dyn LocalServer,
-    front: &mut impl Frontend,
+    frontend: &mut impl Frontend,
     context: &ClientContext,
     game: &SoloGame,
 ) -> Result<()> {
-    let mut entry = context.sit(&game.server_ref, Role::Private).await?;
+    let mut entry = context.take_seat(&game.server_ref, Role::Private).await?;
     entry.notice = server.warning().or(entry.notice);
     let client = entry.client.clone();
-    let played = front.play(entry).await;
-    // The server runs on without this window, and so would the clock.
+    let played = frontend.play(entry).await;
+    // The local server outlives this window, so the clock would keep running unless paused.
     _ = timeout(PAUSE_TIMEOUT, RoomRequest::Pause(0).send(&client)).await;
     pace::learn(context, &client).await;
     played

@@ -1,4 +1,4 @@
-//! Where the client runs the solver: off the async threads, and at a gateway in turns with other visitors.
+//! Runs the solver off the async threads. At a gateway, visitors take turns on a shared pool.
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;

@@ -21,6 +21,7 @@ pub struct Environment {
     pub draws_remotely: bool,
     /// Where the solver runs.
     pub compute: Compute,
+    /// Limits on the number of bots that this player may run.
     pub bots: BotAllowance,
     /// A limit on fetched replays that is below the client's own.
     pub replay_limit: Option<ReplayLimit>,
@@ -63,6 +64,7 @@ impl Route {
     }
 }
 
+/// The address of `server`, with the room that `other` names, if any.
 fn with_room_of(server: &Address, other: &Address) -> Address {
     match other.room() {
         Some(room) => server.with_room(room.clone()),

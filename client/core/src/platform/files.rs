@@ -1,4 +1,5 @@
-//! Reading a player's files, within a bound.
+//! Reads boards, positions and other files through a [`Platform`], with a limit on their size and
+//! with errors that name the file.
 
 use std::path::Path;
 
@@ -8,27 +9,27 @@ use sweepers_game::{FileError, Layout, PositionFile};
 
 use crate::platform::Platform;
 
-/// A RAWVF file has its whole replay after the board.
+/// The largest board file. It is generous because a RAWVF file has a whole replay after the board.
 const MAX_BOARD_MIB: usize = 64;
-/// The latest versions of those formats that can be played.
+/// The newest version of the EVF video format that this client reads.
 const NEWEST_EVF: u8 = 4;
+/// The newest version of the RMV video format that this client reads.
 const NEWEST_RMV: u8 = 2;
-/// A byte from here on is text or damage, and no version.
-const PLAUSIBLE_VERSIONS: u8 = 32;
+/// A version byte this high is taken for text or damage, rather than for a newer format.
+const FIRST_IMPLAUSIBLE_VERSION: u8 = 32;
 
-/// The path that stands for standard input.
+/// Whether `path` is `-`, which stands for standard input.
 pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Reads a whole file, and fails if it is larger than `max_mib`.
 pub(crate) fn read(platform: &dyn Platform, path: &Path, max_mib: usize) -> Result<Vec<u8>> {
-    Ok(sweepers_limits::read_up_to(
-        platform.files()?.open(path)?,
-        max_mib,
-    )?)
+    let file = platform.files()?.open(path)?;
+    Ok(sweepers_limits::read_up_to(file, max_mib)?)
 }
 
-fn describe(path: &Path) -> String {
+fn display_name(path: &Path) -> String {
     if is_standard_input(path) {
         "standard input".to_owned()
     } else {
@@ -36,8 +37,9 @@ fn describe(path: &Path) -> String {
     }
 }
 
-/// What is wrong with a file that goes by a video's name, and could not be read as one.
-pub(crate) fn why_no_video(path: &Path, bytes: &[u8]) -> Option<String> {
+/// Explains why a file could not be read as a video. Returns `None` if neither its extension nor
+/// its first bytes suggest that it is one.
+pub(crate) fn video_error(path: &Path, bytes: &[u8]) -> Option<String> {
     let extension = path
         .extension()
         .unwrap_or_default()
@@ -54,7 +56,7 @@ pub(crate) fn why_no_video(path: &Path, bytes: &[u8]) -> Option<String> {
         _ => None,
     };
     if let Some((version, newest)) = version_and_newest
-        && (newest + 1..PLAUSIBLE_VERSIONS).contains(&version)
+        && (newest + 1..FIRST_IMPLAUSIBLE_VERSION).contains(&version)
     {
         return Some(format!(
             "this {format} video has version {version}, which is newer than the {newest} that this client reads"
@@ -71,6 +73,7 @@ pub(crate) fn why_no_video(path: &Path, bytes: &[u8]) -> Option<String> {
     }
 }
 
+/// Plays the frames to their end, where the mines are shown.
 fn board_of_video(frames: Vec<pb::ReplayFrame>) -> Option<Layout> {
     let mut view = View::default();
     for frame in frames {
@@ -79,36 +82,39 @@ fn board_of_video(frames: Vec<pb::ReplayFrame>) -> Option<Layout> {
     view.solution()
 }
 
-/// A board, or the board of a video.
+/// Reads a mine layout from a board file, or from a video of a game.
 pub fn read_board(platform: &dyn Platform, path: &Path) -> Result<Layout> {
-    let layout = read(platform, path, MAX_BOARD_MIB).and_then(|bytes| {
-        let error = match Layout::read(&bytes) {
-            Ok(layout) => return Ok(layout),
-            Err(error) => error,
-        };
-        match (
-            platform
-                .files()?
-                .read_video(&bytes)?
-                .and_then(board_of_video),
-            &error,
-            why_no_video(path, &bytes),
-        ) {
-            (Some(layout), ..) => Ok(layout),
-            (None, FileError::Binary { .. }, Some(why)) => bail!(why),
-            _ => Err(error.into()),
-        }
-    });
-    layout.with_context(|| describe(path))
+    read(platform, path, MAX_BOARD_MIB)
+        .and_then(|bytes| parse_board(platform, path, &bytes))
+        .with_context(|| display_name(path))
 }
 
+fn parse_board(platform: &dyn Platform, path: &Path, bytes: &[u8]) -> Result<Layout> {
+    let error = match Layout::read(bytes) {
+        Ok(layout) => return Ok(layout),
+        Err(error) => error,
+    };
+    let video = platform.files()?.read_video(bytes)?;
+    if let Some(layout) = video.and_then(board_of_video) {
+        return Ok(layout);
+    }
+    if matches!(error, FileError::Binary { .. })
+        && let Some(why) = video_error(path, bytes)
+    {
+        bail!(why);
+    }
+    Err(error.into())
+}
+
+/// Reads a partly opened board, for the solver.
 pub fn read_position(platform: &dyn Platform, path: &Path) -> Result<PositionFile> {
     let bytes = read(platform, path, MAX_BOARD_MIB);
     bytes
         .and_then(|bytes| Ok(PositionFile::read(&bytes)?))
-        .with_context(|| describe(path))
+        .with_context(|| display_name(path))
 }
 
+/// Writes a new file. It fails if the file exists.
 pub fn create(platform: &dyn Platform, path: &Path, bytes: &[u8]) -> Result<()> {
     platform
         .files()

@@ -12,7 +12,7 @@ use crate::room::invitation::{BoundAddrs, ListenAddrs};
 pub enum ServerPurpose {
     /// Games alone or against bots, and their scores and replays.
     PrivateGames,
-    /// Games with friends, who come in by these doors.
+    /// Games with friends, who connect to these addresses.
     Friends(ListenAddrs),
     /// Reading the scores and replays of hosted games.
     HostedArchive,
@@ -22,20 +22,21 @@ pub enum ServerPurpose {
 pub trait LocalServer: Send + Sync {
     fn address(&self) -> Address;
 
-    /// How friends get in, if it is for them.
+    /// The addresses that friends can connect to. `None` unless the server is for friends.
     fn bound_addrs(&self) -> Option<BoundAddrs> {
         None
     }
 
-    /// What its tokens are filed under, since its port changes.
+    /// The key under which its tokens are stored. The address cannot be used, since its port
+    /// changes.
     fn token_key(&self) -> &str;
 
-    /// What calls must show to get in, unless anybody may.
+    /// The secret that calls must carry. `None` if anybody may connect.
     fn invitation(&self) -> Option<RoomName> {
         None
     }
 
-    /// Something that went wrong as it started, and that the player should know.
+    /// A problem during the server's start that the player should be told about.
     fn warning(&self) -> Option<String> {
         None
     }
@@ -45,14 +46,15 @@ pub trait LocalServer: Send + Sync {
         Vec::new()
     }
 
-    /// Adds a room to those, and marks it as shown by this window. `None` if another window shows it.
+    /// Adds a room to [`LocalServer::solo_rooms`], and marks it as shown by this window. Returns
+    /// `None` if another window shows it.
     fn claim_solo_room(&self, _room: &RoomName) -> Option<InUseGuard> {
         None
     }
 
-    /// Takes a room off that list, once its game is over.
+    /// Removes a room from [`LocalServer::solo_rooms`], once its game is over.
     fn forget_solo_room(&self, _room: &RoomName) {}
 
-    /// Lets go of it. One that this client runs itself closes its database in good order.
+    /// Releases the server. If it runs inside this client, it shuts down and closes its database.
     fn stop(self: Box<Self>) -> BoxFuture<'static, ()>;
 }

@@ -3,29 +3,30 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// Conveniences only. If they cannot be read or written, that is no reason not to play.
+/// A player's saved preferences and history. They are only conveniences, so a failure to read or
+/// write them never stops a game.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
+    /// The name that the player last chose.
     pub name: Option<String>,
-    /// The latest first.
+    /// The servers that the player has joined, the latest first.
     pub servers: Vec<String>,
     pub has_played_bots: bool,
-    /// What other parts of the client keep, each under its own key.
+    /// Values that other modules store, each under its own key.
     #[serde(flatten)]
-    notes: serde_json::Map<String, serde_json::Value>,
+    extra: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Memory {
-    /// `None` also if it no longer makes sense.
+    /// The value stored under `key`. Returns `None` if there is none, or if it is not a valid `T`.
     pub fn note<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        T::deserialize(self.notes.get(key)?).ok()
+        T::deserialize(self.extra.get(key)?).ok()
     }
 
-    pub fn set_note(&mut self, key: &str, note: &impl Serialize) {
-        self.notes.insert(
-            key.to_owned(),
-            serde_json::to_value(note).unwrap_or_default(),
-        );
+    /// Stores `value` under `key`, replacing what was there.
+    pub fn set_note(&mut self, key: &str, value: &impl Serialize) {
+        let value = serde_json::to_value(value).unwrap_or_default();
+        self.extra.insert(key.to_owned(), value);
     }
 }

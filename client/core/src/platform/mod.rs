@@ -34,8 +34,10 @@ pub trait Platform: Send + Sync {
     /// Whether [`Platform::credentials`] would return an existing token instead of making one.
     fn has_token(&self, server: &str, name: &str) -> Result<bool>;
 
+    /// Loads what is remembered about the player.
     fn memory(&self) -> Memory;
 
+    /// Saves what is remembered about the player. A failure is ignored.
     fn remember(&self, memory: &Memory);
 
     /// Called when a server has erased this player. A gateway then erases its own data too.
@@ -44,6 +46,7 @@ pub trait Platform: Send + Sync {
     /// Makes a connection that has no token yet.
     fn connect(&self, address: &Address) -> Result<Client>;
 
+    /// Starts a server for this player, or connects to the one that is running for that purpose.
     fn start_server(&self, purpose: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>>;
 
     /// The player's files, or the reason why they have none here.

@@ -1,4 +1,5 @@
-//! Where scores and replays are kept.
+//! An archive is a server whose scores, replays and statistics can be read. Opening a local archive
+//! starts the server that has its database.
 
 use anyhow::Result;
 use sweepers_api::{Address, Client};
@@ -6,14 +7,18 @@ use sweepers_api::{Address, Client};
 use crate::context::{ClientContext, ServerRef};
 use crate::platform::{LocalServer, ServerPurpose};
 
+/// Where a player's games are recorded.
 #[derive(Clone)]
 pub enum Archive {
+    /// The local games that they played alone or against bots.
     PrivateGames,
+    /// The local games that they hosted for friends.
     HostedGames,
     Server(Address),
 }
 
-/// An archive, open to one person. It must be closed.
+/// A connection to an archive, with the player's token. Call [`OpenArchive::close`] when done, so
+/// that a local server is stopped properly.
 pub struct OpenArchive {
     pub client: Client,
     pub server_ref: ServerRef,
@@ -21,7 +26,7 @@ pub struct OpenArchive {
 }
 
 impl Archive {
-    /// Where this player's games alone are played.
+    /// The archive of this player's solo and bot games. At a gateway, that is the gateway's server.
     pub fn of_private_games(context: &ClientContext) -> Self {
         match context.only_server() {
             Some(server) => Self::Server(server.clone()),
@@ -29,7 +34,8 @@ impl Archive {
         }
     }
 
-    /// Everywhere that this player's games can be: with their games alone, and on their usual server.
+    /// The archives to search for this player's games: their private games, and the configured
+    /// server.
     pub fn all_of(context: &ClientContext) -> Vec<Self> {
         match (Self::of_private_games(context), &context.server) {
             (Self::PrivateGames, Some(server)) => {
@@ -44,7 +50,7 @@ impl Archive {
         !matches!(self, Self::Server(_))
     }
 
-    /// Keeps it open while `read` runs.
+    /// Opens the archive, runs `read` on it, and closes it again.
     pub async fn read<T>(
         self,
         context: &ClientContext,
@@ -86,7 +92,7 @@ impl Archive {
 }
 
 impl OpenArchive {
-    /// As [`LocalServer::warning`].
+    /// A problem during the local server's start that the player should be told about.
     pub fn warning(&self) -> Option<String> {
         self.server.as_ref()?.warning()
     }

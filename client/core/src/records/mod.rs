@@ -3,3 +3,4 @@
 pub mod archive;
 pub mod lists;
 pub mod profile;
+mod rows;

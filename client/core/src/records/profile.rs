@@ -1,4 +1,4 @@
-//! A player, as a server knows them.
+//! A player's profile on a server: fetching it, describing it, and erasing it.
 
 use anyhow::Result;
 use serde_json::Value;
@@ -9,30 +9,35 @@ use crate::records::lists;
 use crate::text::json::Json;
 use crate::text::words;
 
-const GAMES_SHOWN: usize = 20;
+const MAX_GAMES_SHOWN: usize = 20;
 
+/// The warning that a player is shown before [`erase`].
 pub const ERASING: &str = "This erases your name, chat, rating, scores and solo replays for good. Games with others \
     stay, under a placeholder. Backups that the server's operator has made keep what they hold.";
 
+/// Erases the player of `client` from its server, and tells the platform.
 pub async fn erase(platform: &dyn Platform, client: &Client) -> Result<()> {
     client.call(pb::ForgetRequest {}).await?;
     platform.player_was_erased();
     Ok(())
 }
 
-/// What to ask for a player by. Games that were stored before there were full ids have only the tag.
+/// The id by which to look a player up. It is the full id, or the tag for old records that have no
+/// full id.
 pub fn id_of<'a>(full_id: &'a str, tag: &'a str) -> &'a str {
     if full_id.is_empty() { tag } else { full_id }
 }
 
+/// A player's rating, personal bests and recent games.
 pub struct Profile {
     pub player: pb::Profile,
-    /// After each of their latest races, oldest first.
+    /// The player's rating after each of their latest races, oldest first.
     pub ratings: Vec<f64>,
     pub bests: Vec<pb::PersonalBest>,
     pub games: Vec<pb::ReplaySummary>,
 }
 
+/// A request for the profile with this tag or full id. An empty tag means the caller's own.
 pub fn of_tag(tag: &str) -> pb::GetProfileRequest {
     pb::GetProfileRequest {
         tag: tag.to_owned(),
@@ -41,17 +46,16 @@ pub fn of_tag(tag: &str) -> pb::GetProfileRequest {
 }
 
 impl Profile {
-    pub async fn fetch(client: &Client, whose: pb::GetProfileRequest) -> Result<Self> {
+    pub async fn fetch(client: &Client, request: pb::GetProfileRequest) -> Result<Self> {
         let pb::GetProfileResponse {
             profile,
             ratings,
             bests,
-        } = client.call(whose).await?;
+        } = client.call(request).await?;
         let player = profile.unwrap_or_default();
-        let mut games = lists::replays(client, id_of(&player.full_id, &player.tag), String::new())
-            .await?
-            .replays;
-        games.truncate(GAMES_SHOWN);
+        let id = id_of(&player.full_id, &player.tag);
+        let mut games = lists::replays(client, id, String::new()).await?.replays;
+        games.truncate(MAX_GAMES_SHOWN);
         Ok(Self {
             player,
             ratings,
@@ -64,7 +68,7 @@ impl Profile {
         printable(format!("{} #{}", self.player.name, self.player.tag).trim_start())
     }
 
-    /// A sentence a line.
+    /// A line about the player's rating, and another about their daily streak if they have one.
     pub fn describe(&self) -> Vec<String> {
         let pb::Profile {
             rating,
@@ -90,19 +94,19 @@ impl Profile {
                 words::count(games, "race")
             ),
         };
-        let days = (streak > 0).then(|| {
-            format!(
-                "The daily board on {} in a row.",
-                words::count(streak, "day")
-            )
-        });
-        [races].into_iter().chain(days).collect()
+        let mut lines = vec![races];
+        if streak > 0 {
+            let days = words::count(streak, "day");
+            lines.push(format!("The daily board on {days} in a row."));
+        }
+        lines
     }
 
     pub fn json(&self) -> Value {
         let mut line = self.player.json();
-        (line["ratings"], line["bests"], line["games"]) =
-            (self.ratings.json(), self.bests.json(), self.games.json());
+        line["ratings"] = self.ratings.json();
+        line["bests"] = self.bests.json();
+        line["games"] = self.games.json();
         line
     }
 }

@@ -1,11 +1,12 @@
-//! A replay: from a server or a file, and played through the one fold of a feed.
+//! A replay is a recorded feed of a room. It is played by applying its frames to a [`View`], just
+//! as a live feed is.
 //!
-//! Decoded, a frame takes twenty times its size, so each stays encoded until it is played.
+//! A decoded frame takes twenty times as much memory, so frames stay encoded until they are played.
 
+mod file;
 pub mod recording;
 
 use std::ops::Range;
-use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use prost::Message;
@@ -15,46 +16,45 @@ use sweepers_api::{Client, View, pb};
 use sweepers_limits::JobSize;
 
 use crate::platform::Platform;
-use crate::platform::files;
 
-/// A file is this, the format's number and a newline, then one length-delimited `GetReplayResponse`.
-const MAGIC: &str = "sweepers replay ";
-const FORMAT: u32 = 1;
+/// The largest replay that is fetched from a server.
 const MAX_BYTES: usize = 256 << 20;
-/// The largest replay, and its header.
-const MAX_FILE_MIB: usize = 257;
 const MAX_FRAMES: usize = 8_000_000;
 /// No server sends a larger message.
 const MAX_FRAME_BYTES: usize = 4 << 20;
 const DAMAGED: &str = "it is damaged or cut short";
-/// The numbers of `GetReplayResponse`'s fields.
-const SUMMARY: u32 = 1;
-const FRAME: u32 = 2;
+/// The protobuf field numbers of `GetReplayResponse`.
+const SUMMARY_FIELD: u32 = 1;
+const FRAME_FIELD: u32 = 2;
 
-/// Has at least one frame, and every frame folds.
+/// A validated replay. It starts with a snapshot, and every frame can be applied to a [`View`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Replay {
     /// An encoded `GetReplayResponse`.
     bytes: Vec<u8>,
     id: String,
-    frames: Vec<Place>,
-    /// Which frames are snapshots.
+    frames: Vec<FrameSpan>,
+    /// The indices of the frames that are snapshots, from which playing can start.
     snapshots: Vec<usize>,
     first_move_ms: Option<u64>,
 }
 
-/// When a frame is, and where its bytes are.
+/// A frame's time, and its position in the replay's bytes.
 #[derive(Clone, Debug, PartialEq)]
-struct Place {
+struct FrameSpan {
     at_ms: u64,
     bytes: Range<u32>,
 }
 
 impl Replay {
+    /// Indexes an encoded `GetReplayResponse`, and validates it by playing every frame.
     fn new(bytes: Vec<u8>) -> Result<Self> {
-        let (mut id, mut frames, mut snapshots, mut first_move_ms) =
-            (String::new(), Vec::new(), Vec::new(), None);
-        let (mut view, mut rest) = (View::default(), &bytes[..]);
+        let mut id = String::new();
+        let mut frames: Vec<FrameSpan> = Vec::new();
+        let mut snapshots = Vec::new();
+        let mut first_move_ms = None;
+        let mut view = View::default();
+        let mut rest = &bytes[..];
         while !rest.is_empty() {
             let (field, message) = next_field(&mut rest).context(DAMAGED)?;
             ensure!(
@@ -62,9 +62,9 @@ impl Replay {
                 "a frame is over {} MiB",
                 MAX_FRAME_BYTES >> 20
             );
-            if field == SUMMARY {
+            if field == SUMMARY_FIELD {
                 id = pb::ReplaySummary::decode(message).ok().context(DAMAGED)?.id;
-            } else if field == FRAME {
+            } else if field == FRAME_FIELD {
                 let pb::ReplayFrame { at_ms, event, .. } =
                     Message::decode(message).ok().context(DAMAGED)?;
                 let event = event.context("a frame is empty")?;
@@ -80,12 +80,12 @@ impl Replay {
                 }
                 view.apply(event, at_ms)?;
                 ensure!(
-                    frames.last().is_none_or(|last: &Place| last.at_ms <= at_ms),
+                    frames.last().is_none_or(|last| last.at_ms <= at_ms),
                     "its times are out of order"
                 );
                 ensure!(frames.len() < MAX_FRAMES, "it has over {MAX_FRAMES} frames");
                 let end = (bytes.len() - rest.len()) as u32;
-                frames.push(Place {
+                frames.push(FrameSpan {
                     at_ms,
                     bytes: end - message.len() as u32..end,
                 });
@@ -101,126 +101,51 @@ impl Replay {
         })
     }
 
+    /// Downloads a replay, as the player with `player_id` saw the game. The default is the caller's
+    /// own view, if they played.
     pub async fn fetch(
         platform: &dyn Platform,
         client: &Client,
         id: &str,
         player_id: Option<u32>,
     ) -> Result<Self> {
-        let (most, where_so) = match platform.environment().replay_limit {
+        let (max_bytes, remedy) = match platform.environment().replay_limit {
             Some(limit) => (limit.bytes.min(MAX_BYTES), limit.remedy),
             None => (MAX_BYTES, ""),
         };
-        let mut stream = client
-            .call(pb::GetReplayRequest {
-                id: id.to_owned(),
-                player_id,
-            })
-            .await?;
+        let request = pb::GetReplayRequest {
+            id: id.to_owned(),
+            player_id,
+        };
+        let mut stream = client.call(request).await?;
         let mut bytes = Vec::new();
-        // Messages that are joined end to end read as one, with all of their frames.
-        while let Some(piece) = stream.message().await? {
+        // In protobuf, concatenated messages decode as one message that has all of their frames.
+        while let Some(chunk) = stream.message().await? {
             ensure!(
-                bytes.len() + piece.encoded_len() <= most,
-                "the replay is over {} MiB{where_so}",
-                most >> 20
+                bytes.len() + chunk.encoded_len() <= max_bytes,
+                "the replay is over {} MiB{remedy}",
+                max_bytes >> 20
             );
-            piece.encode(&mut bytes)?;
+            chunk.encode(&mut bytes)?;
         }
-        platform
-            .environment()
-            .compute
-            .run(JobSize::Large, |_| Self::new(bytes))
-            .await?
-    }
-
-    fn of_frames(frames: Vec<pb::ReplayFrame>) -> Result<Self> {
-        Self::new(
-            pb::GetReplayResponse {
-                summary: None,
-                frames,
-            }
-            .encode_to_vec(),
-        )
-    }
-
-    /// One of ours, or another program's video.
-    pub fn read(platform: &dyn Platform, path: &Path) -> Result<Self> {
-        let read = files::read(platform, path, MAX_FILE_MIB).and_then(|bytes| {
-            if bytes.starts_with(MAGIC.as_bytes()) {
-                return Self::decode(bytes);
-            }
-            let why = || {
-                files::why_no_video(path, &bytes).unwrap_or(
-                    "it is not a Sweepers replay, nor an AVF, RMV or EVF video".to_owned(),
-                )
-            };
-            platform
-                .files()?
-                .read_video(&bytes)?
-                .map(Self::of_frames)
-                .with_context(why)?
-        });
-        read.with_context(|| format!("cannot play {}", path.display()))
-    }
-
-    pub fn decode(mut bytes: Vec<u8>) -> Result<Self> {
-        let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
-        let format = parts.next().and_then(|header| {
-            str::from_utf8(header)
-                .ok()?
-                .strip_prefix(MAGIC)?
-                .parse::<u32>()
-                .ok()
-        });
-        match format {
-            Some(FORMAT) => {}
-            Some(other) => {
-                bail!(
-                    "it has format {other}, and this client knows format {FORMAT}; upgrade the client"
-                )
-            }
-            None => bail!("it is not a Sweepers replay"),
-        }
-        let mut rest = parts.next().unwrap_or_default();
-        let length = length_delimited(&mut rest).context(DAMAGED)?.len();
-        bytes.truncate(bytes.len() - rest.len());
-        bytes.drain(..bytes.len() - length);
-        Self::new(bytes)
-    }
-
-    /// Never replaces a file.
-    pub fn save(&self, platform: &dyn Platform, path: &Path) -> Result<()> {
-        let mut file = format!("{MAGIC}{FORMAT}\n").into_bytes();
-        prost::encode_length_delimiter(self.bytes.len(), &mut file)?;
-        file.extend(&self.bytes);
-        files::create(platform, path, &file)
-    }
-
-    /// A name to save it under, whatever a server called it.
-    pub fn file_name(&self) -> String {
-        let id: String = self
-            .id
-            .chars()
-            .filter(char::is_ascii_alphanumeric)
-            .take(32)
-            .collect();
-        format!("sweepers-{id}.replay")
+        let compute = &platform.environment().compute;
+        compute.run(JobSize::Large, |_| Self::new(bytes)).await?
     }
 
     pub fn frame_count(&self) -> usize {
         self.frames.len()
     }
 
+    /// Decodes the frames in `range`.
     pub fn frames(&self, range: Range<usize>) -> impl Iterator<Item = pb::ReplayFrame> {
         let bytes =
-            |place: &Place| &self.bytes[place.bytes.start as usize..place.bytes.end as usize];
+            |span: &FrameSpan| &self.bytes[span.bytes.start as usize..span.bytes.end as usize];
         self.frames[range]
             .iter()
-            .flat_map(move |place| Message::decode(bytes(place)))
+            .flat_map(move |span| Message::decode(bytes(span)))
     }
 
-    /// The time once the first `count` frames, and at least one, have been played.
+    /// The replay's time after the first `count` frames. The first frame always counts as played.
     pub fn time_after(&self, count: usize) -> u64 {
         self.frames[count.clamp(1, self.frames.len()) - 1].at_ms
     }
@@ -230,14 +155,17 @@ impl Replay {
         self.frames.partition_point(|frame| frame.at_ms <= time)
     }
 
+    /// The time of the first frame in which a player changes a cell.
     pub fn first_move_ms(&self) -> Option<u64> {
         self.first_move_ms
     }
 
-    /// The room once the first `count` frames, and at least one, have been played.
+    /// The room after the first `count` frames. The first frame always counts as played.
     pub fn view_after(&self, count: usize) -> View {
         let count = count.clamp(1, self.frames.len());
-        let start = self.snapshots[self.snapshots.partition_point(|&frame| frame < count) - 1];
+        // Start from the last snapshot among those frames. The first frame is always one.
+        let snapshots_played = self.snapshots.partition_point(|&frame| frame < count);
+        let start = self.snapshots[snapshots_played - 1];
         let mut view = View::default();
         for frame in self.frames(start..count) {
             _ = view.apply(frame.event.unwrap_or_default(), frame.at_ms);
@@ -246,17 +174,20 @@ impl Replay {
     }
 }
 
-/// Takes one field off a message. Returns its number, and its bytes if it is a message too.
+/// Removes the first field from an encoded message. Returns its number and its contents, which are
+/// empty unless it is length-delimited. Returns `None` if the message is damaged.
 fn next_field<'a>(message: &mut &'a [u8]) -> Option<(u32, &'a [u8])> {
     match encoding::decode_key(message).ok()? {
         (field, WireType::LengthDelimited) => Some((field, length_delimited(message)?)),
-        (SUMMARY | FRAME, _) => None,
-        (field, kind) => encoding::skip_field(kind, field, message, DecodeContext::default())
-            .ok()
-            .map(|()| (field, &[][..])),
+        (SUMMARY_FIELD | FRAME_FIELD, _) => None,
+        (field, kind) => {
+            encoding::skip_field(kind, field, message, DecodeContext::default()).ok()?;
+            Some((field, &[]))
+        }
     }
 }
 
+/// Removes a length and that many bytes from the front of `bytes`, and returns those bytes.
 fn length_delimited<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = prost::decode_length_delimiter(&mut *bytes).ok()?;
     bytes.split_off(..length)

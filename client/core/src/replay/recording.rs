@@ -1,10 +1,15 @@
-//! Makes the frames of a replay, for a solo game that was played somewhere else.
+//! Builds the frames of a replay from the clicks of a solo game that was played in another program.
+//! Videos are converted with it.
 
 use sweepers_api::pb::{self, MoveKind, Phase};
 use sweepers_game::{Cell, Layout, Size, Tile};
 
-const PLAYER: u32 = 1;
+const PLAYER_ID: u32 = 1;
+/// The player id of changes that no player made, such as showing the mines at the end.
+const NO_PLAYER: u32 = 0;
 
+/// A replay under construction. Call [`Recording::click`] for each click, then
+/// [`Recording::finish`].
 pub struct Recording {
     size: Size,
     mines: u32,
@@ -12,40 +17,38 @@ pub struct Recording {
     frames: Vec<pb::ReplayFrame>,
     moves: u32,
     /// When the first cell was opened.
-    began_ms: Option<u64>,
+    first_open_ms: Option<u64>,
 }
 
 impl Recording {
     pub fn new(size: Size, mines: u32) -> Self {
-        let (width, height, tiles) = (
-            size.width(),
-            size.height(),
-            vec![Tile::Hidden; size.area() as usize],
-        );
+        let width = size.width();
+        let height = size.height();
+        let tiles = vec![Tile::Hidden; size.area() as usize];
         let mut recording = Self {
             size,
             mines,
             tiles,
             frames: Vec::new(),
             moves: 0,
-            began_ms: None,
+            first_open_ms: None,
         };
-        let (mode, lives, max_players) = (pb::Mode::Coop.into(), 1, 1);
+        // A solo game is a co-op room with one seat.
         let start = pb::Snapshot {
             settings: Some(pb::Settings {
-                mode,
+                mode: pb::Mode::Coop.into(),
                 width,
                 height,
                 mines,
-                lives,
-                max_players,
+                lives: 1,
+                max_players: 1,
                 prepared: true,
                 ..Default::default()
             }),
             progress: Some(recording.progress(Phase::Ready, 0)),
             rows: vec!["#".repeat(width as usize); height as usize],
             players: vec![recording.player()],
-            you: PLAYER,
+            you: PLAYER_ID,
             ..Default::default()
         };
         recording.frames.push(pb::ReplayFrame {
@@ -62,7 +65,7 @@ impl Recording {
 
     fn player(&self) -> pb::Player {
         pb::Player {
-            id: PLAYER,
+            id: PLAYER_ID,
             name: "The player".to_owned(),
             opened: self.opened(),
             ..Default::default()
@@ -82,38 +85,38 @@ impl Recording {
         }
     }
 
-    /// Takes over what `tile` says, and returns what has changed.
-    fn show(&mut self, player_id: u32, tile: impl Fn(Cell) -> Tile) -> Vec<pb::CellRun> {
-        let size = self.size;
-        let changed = size.cells().filter(|&cell| {
-            std::mem::replace(&mut self.tiles[cell.index()], tile(cell)) != tile(cell)
-        });
-        let run = |cell| pb::CellRun {
-            x: size.xy(cell).0,
-            y: size.xy(cell).1,
-            cells: tile(cell).to_char().into(),
-            player_id,
-        };
-        changed.map(run).collect()
+    /// Sets every cell to what `tile` returns for it, and returns the cells that changed.
+    fn update_tiles(&mut self, player_id: u32, tile: impl Fn(Cell) -> Tile) -> Vec<pb::CellRun> {
+        let mut changes = Vec::new();
+        for cell in self.size.cells() {
+            let new_tile = tile(cell);
+            if self.tiles[cell.index()] != new_tile {
+                self.tiles[cell.index()] = new_tile;
+                let (x, y) = self.size.xy(cell);
+                changes.push(pb::CellRun {
+                    x,
+                    y,
+                    cells: new_tile.to_char().into(),
+                    player_id,
+                });
+            }
+        }
+        changes
     }
 
-    fn add(
+    /// Appends a frame. Its time is never earlier than that of the frame before.
+    fn push_delta(
         &mut self,
         at_ms: u64,
         cells: Vec<pb::CellRun>,
         progress: pb::Progress,
         moves: Vec<pb::ReplayMove>,
     ) {
-        let (version, players, progress) = (
-            self.frames.len() as u64,
-            vec![self.player()],
-            Some(progress),
-        );
         let delta = pb::Delta {
-            version,
+            version: self.frames.len() as u64,
             cells,
-            players,
-            progress,
+            players: vec![self.player()],
+            progress: Some(progress),
             ..Default::default()
         };
         let at_ms = self
@@ -127,7 +130,8 @@ impl Recording {
         });
     }
 
-    /// A button at `cell`, after which the board is as `tile` says.
+    /// Records a click on `cell`. `tile` gives the board after the click, from which the kind of
+    /// move is inferred. A click that changes nothing is left out.
     pub fn click(&mut self, at_ms: u64, cell: Cell, tile: impl Fn(Cell) -> Tile) {
         let kind = match (self.tiles[cell.index()], tile(cell)) {
             (Tile::Open(_), _) => MoveKind::Chord,
@@ -136,63 +140,59 @@ impl Recording {
             (_, Tile::Hidden) => MoveKind::Unflag,
             _ => MoveKind::Open,
         };
-        let cells = self.show(PLAYER, tile);
+        let cells = self.update_tiles(PLAYER_ID, tile);
         if cells.is_empty() {
             return;
         }
         self.moves += 1;
-        self.began_ms = self.began_ms.or((kind == MoveKind::Open).then_some(at_ms));
-        let progress = match self.began_ms {
-            Some(began) => self.progress(Phase::Playing, at_ms.saturating_sub(began)),
+        if kind == MoveKind::Open {
+            self.first_open_ms.get_or_insert(at_ms);
+        }
+        let progress = match self.first_open_ms {
+            Some(start_ms) => self.progress(Phase::Playing, at_ms.saturating_sub(start_ms)),
             None => self.progress(Phase::Ready, 0),
         };
         let (x, y) = self.size.xy(cell);
-        self.add(
-            at_ms,
-            cells,
-            progress,
-            vec![pb::ReplayMove {
-                player_id: PLAYER,
-                kind: kind.into(),
-                x,
-                y,
-            }],
-        );
+        let played = pb::ReplayMove {
+            player_id: PLAYER_ID,
+            kind: kind.into(),
+            x,
+            y,
+        };
+        self.push_delta(at_ms, cells, progress, vec![played]);
     }
 
-    /// Ends the game, and shows its mines. `None` if it never began.
+    /// Ends the game, shows its mines, and returns all the frames. Returns `None` if no cell was
+    /// ever opened, or if `layout` has the wrong number of mines.
     pub fn finish(
         mut self,
         layout: &Layout,
         elapsed_ms: u64,
         clicks: u32,
     ) -> Option<Vec<pb::ReplayFrame>> {
-        self.began_ms
-            .filter(|_| layout.mine_count() == self.mines)?;
+        if self.first_open_ms.is_none() || layout.mine_count() != self.mines {
+            return None;
+        }
         let seen = self.tiles.clone();
-        let cells = self.show(0, |cell| match (seen[cell.index()], layout.is_mine(cell)) {
-            (Tile::Hidden | Tile::Question, true) => Tile::Mine,
-            (Tile::Flag, false) => Tile::WrongFlag,
-            (tile, _) => tile,
+        let cells = self.update_tiles(NO_PLAYER, |cell| {
+            match (seen[cell.index()], layout.is_mine(cell)) {
+                (Tile::Hidden | Tile::Question, true) => Tile::Mine,
+                (Tile::Flag, false) => Tile::WrongFlag,
+                (tile, _) => tile,
+            }
         });
         let is_cleared = self.opened() + self.mines == self.size.area();
-        let progress = self.progress(
-            if is_cleared {
-                Phase::Cleared
-            } else {
-                Phase::Lost
-            },
-            elapsed_ms,
-        );
-        self.add(
-            0,
-            cells,
-            pb::Progress {
-                clicks: Some(clicks),
-                ..progress
-            },
-            Vec::new(),
-        );
+        let phase = if is_cleared {
+            Phase::Cleared
+        } else {
+            Phase::Lost
+        };
+        let progress = pb::Progress {
+            clicks: Some(clicks),
+            ..self.progress(phase, elapsed_ms)
+        };
+        // A time of zero puts this frame at the time of the last click.
+        self.push_delta(0, cells, progress, Vec::new());
         Some(self.frames)
     }
 }
