@@ -1,4 +1,4 @@
-//! The config file, under the flags and variables that override it.
+//! Reads the config file, and combines it with the flags and variables that override it.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,18 +11,19 @@ use sweepers_game::PlayerName;
 use sweepers_limits::read_small_file;
 use sweepers_tui::{Abilities, Keymap, Look, Preferences, ThemeName};
 
-use crate::cli::Global;
+use crate::args::GlobalArgs;
 
+/// The contents of `config.toml`.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct File {
-    #[serde(deserialize_with = "name")]
+struct ConfigFile {
+    #[serde(deserialize_with = "parse_name")]
     name: Option<PlayerName>,
-    #[serde(deserialize_with = "server")]
+    #[serde(deserialize_with = "parse_server")]
     server: Option<Address>,
-    /// Relative to the config file.
+    /// A file of certificates. A relative path starts at the folder of the config file.
     ca: Option<PathBuf>,
-    #[serde(deserialize_with = "theme")]
+    #[serde(deserialize_with = "parse_theme")]
     theme: Option<ThemeName>,
     ascii: Option<bool>,
     bell: Option<bool>,
@@ -31,53 +32,57 @@ struct File {
     keys: Keymap,
 }
 
-fn name<'de, D: Deserializer<'de>>(from: D) -> Result<Option<PlayerName>, D::Error> {
-    PlayerName::new(&String::deserialize(from)?)
+fn parse_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PlayerName>, D::Error> {
+    PlayerName::new(&String::deserialize(deserializer)?)
         .map(Some)
         .map_err(serde::de::Error::custom)
 }
 
-fn server<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Address>, D::Error> {
-    String::deserialize(from)?
+fn parse_server<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Address>, D::Error> {
+    String::deserialize(deserializer)?
         .parse()
         .map(Some)
         .map_err(serde::de::Error::custom)
 }
 
-fn theme<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ThemeName>, D::Error> {
-    let name = String::deserialize(from)?;
-    let why =
-        |_| format!("{name:?} is no theme; the themes are dark, light, colour-blind and mono");
-    ThemeName::from_str(name.trim(), true)
-        .map(Some)
-        .map_err(why)
-        .map_err(serde::de::Error::custom)
+fn parse_theme<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<ThemeName>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    match ThemeName::from_str(name.trim(), true) {
+        Ok(theme) => Ok(Some(theme)),
+        Err(_) => Err(serde::de::Error::custom(format!(
+            "{name:?} is no theme; the themes are dark, light, colour-blind and mono"
+        ))),
+    }
 }
 
-pub struct Config {
+/// The settings in force. A flag or its variable takes precedence over the file.
+pub struct ClientConfig {
     pub name: Option<PlayerName>,
     pub server: Option<Address>,
+    /// PEM certificates to trust in place of the system's.
     pub ca: Option<Vec<u8>>,
     pub look: Look,
 }
 
-impl Config {
-    pub fn load(flags: &Global, default_path: &Path) -> Result<Self> {
+impl ClientConfig {
+    /// The file at `default_path` may be missing, but one that `--config` names must exist.
+    pub fn load(flags: &GlobalArgs, default_path: &Path) -> Result<Self> {
         let path = flags.config.as_deref().unwrap_or(default_path);
         let file = match read_small_file(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound && flags.config.is_none() => {
-                File::default()
+                ConfigFile::default()
             }
             read => read
                 .map_err(anyhow::Error::from)
                 .and_then(|bytes| parse(&bytes))
                 .context(path.display().to_string())?,
         };
-        // Such a file has always opened, so this is no error.
-        file.keys.warnings().for_each(|warning| {
-            _ = writeln!(io::stderr(), "sweepers: {}: {warning}", path.display())
-        });
-        let terminal = Abilities::of(|name| std::env::var(name).unwrap_or_default());
+        // A binding that no terminal can send is only a warning, so that a file which has one still
+        // loads.
+        for warning in file.keys.warnings() {
+            _ = writeln!(io::stderr(), "sweepers: {}: {warning}", path.display());
+        }
+        let abilities = Abilities::of(|name| std::env::var(name).unwrap_or_default());
         let in_file = Preferences {
             theme: file.theme,
             ascii: file.ascii,
@@ -85,34 +90,35 @@ impl Config {
             drag: file.drag,
             animation: file.animation,
         };
-        let ca = flags
+        let config_folder = path.parent().unwrap_or(path);
+        let ca_path = flags
             .ca
             .clone()
-            .or(file.ca.map(|ca| path.parent().unwrap_or(path).join(ca)));
-        let ca = ca.map(|path| {
-            read_small_file(&path).with_context(|| format!("cannot read {}", path.display()))
-        });
+            .or(file.ca.map(|ca| config_folder.join(ca)));
         Ok(Self {
             name: flags.common.name.clone().or(file.name),
             server: flags.server.clone().or(file.server),
-            ca: ca.transpose()?,
-            look: Look::new(flags.common.preferences.or(in_file), terminal, file.keys),
+            ca: ca_path.as_deref().map(read_certificates).transpose()?,
+            look: Look::new(flags.common.preferences.or(in_file), abilities, file.keys),
         })
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<File> {
+fn read_certificates(path: &Path) -> Result<Vec<u8>> {
+    read_small_file(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Parses a config file. An error is one line, which starts with the number of the line at fault.
+fn parse(bytes: &[u8]) -> Result<ConfigFile> {
     let text = sweepers_game::decode_text(bytes).context("it is neither UTF-8 nor UTF-16")?;
     toml::from_str(&text).map_err(|error| {
         let before = error
             .span()
             .and_then(|span| text.get(..span.start))
             .unwrap_or_default();
-        anyhow!(
-            "line {}: {}",
-            before.matches('\n').count() + 1,
-            error.message().trim().replace('\n', "; ")
-        )
+        let line = before.matches('\n').count() + 1;
+        let message = error.message().trim().replace('\n', "; ");
+        anyhow!("line {line}: {message}")
     })
 }
 

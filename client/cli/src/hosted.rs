@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -10,53 +10,55 @@ use futures_util::future::BoxFuture;
 use sweepers_api::{Address, Client};
 use sweepers_core::platform::LocalServer;
 use sweepers_core::room::invitation::{BoundAddrs, ListenAddrs};
+use sweepers_core::text::error_text;
 use sweepers_game::RoomName;
 use sweepers_server::operations::{bind, random_invitation};
 use sweepers_server::{Access, Config, DbError, Server};
-use sweepers_ssh::{Gateway, Limits, Setup};
+use sweepers_ssh::{Gateway, GatewayConfig, GatewayLimits};
 
-use crate::gateway_folder;
-use crate::profile::{Profile, new_secret, read_or_make};
+use crate::gateway;
+use crate::storage::{UserPaths, new_secret, read_or_create_secret};
 
-/// In the data folder.
-const DATABASE: &str = "host.db";
+/// This file and the next two are in the data folder.
+const DATABASE_FILE: &str = "host.db";
+/// Holds the secret that friends need to get in.
 const INVITATION_FILE: &str = "host.invitation";
-/// Where the running server listens, for another window that wants its scores.
+/// Holds the address of the running server, for another window that wants to read its scores.
 const ADDRESS_FILE: &str = "host.address";
-/// What the host's token is filed under.
+/// The host's token is stored under this key in place of a server's address, which may change.
 const TOKEN_KEY: &str = "host";
-/// Five words of three letters, with their hyphens.
-const SHORTEST_INVITATION: usize = 19;
+/// The shortest invitation is five words of three letters, with hyphens between them.
+const MIN_INVITATION_LENGTH: usize = 19;
 
 pub struct HostedServer {
     /// `None` if another window runs it.
     server: Option<Server>,
+    /// Where this machine reaches the server.
     address: SocketAddr,
     /// `None` for a game that is open to everybody.
     invitation: Option<RoomName>,
+    /// Where friends reach it. `None` if it was opened only for reading.
     bound_addrs: Option<BoundAddrs>,
     gateway: Option<Gateway>,
 }
 
-/// Whether a game was ever hosted from the data folder `data`.
-pub fn has_hosted(data: &Path) -> bool {
-    data.join(DATABASE).exists()
+/// Whether a game was ever hosted from this data folder.
+pub fn has_hosted(data_dir: &Path) -> bool {
+    data_dir.join(DATABASE_FILE).exists()
 }
 
-/// It is made the first time, and is the same from then on.
-fn read_invitation(data: &Path) -> Result<RoomName> {
-    let path = data.join(INVITATION_FILE);
-    let make = || {
-        Ok(format!(
-            "{}\n",
-            random_invitation().map_err(io::Error::other)?
-        ))
+/// Returns this user's invitation, which is generated the first time and is the same from then on.
+fn read_invitation(data_dir: &Path) -> Result<RoomName> {
+    let path = data_dir.join(INVITATION_FILE);
+    let generate = || {
+        let invitation = random_invitation().map_err(io::Error::other)?;
+        Ok(format!("{invitation}\n"))
     };
-    let text =
-        read_or_make(&path, make).with_context(|| format!("cannot use {}", path.display()))?;
+    let text = read_or_create_secret(&path, generate)
+        .with_context(|| format!("cannot use {}", path.display()))?;
     let invitation = RoomName::new(text.trim())
         .ok()
-        .filter(|it| it.as_str().len() >= SHORTEST_INVITATION);
+        .filter(|name| name.as_str().len() >= MIN_INVITATION_LENGTH);
     invitation.with_context(|| {
         format!(
             "{} is damaged; delete it to get a new invitation",
@@ -65,17 +67,28 @@ fn read_invitation(data: &Path) -> Result<RoomName> {
     })
 }
 
+/// The address and the name of each interface through which friends may reach this machine.
+fn network_interfaces() -> Vec<(IpAddr, String)> {
+    if_addrs::get_if_addrs()
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|interface| !interface.is_loopback() && !interface.is_link_local())
+        .map(|interface| (interface.ip(), interface.name))
+        .collect()
+}
+
 impl HostedServer {
-    /// Hosting goes on without a gateway that cannot start.
-    pub async fn for_friends(mut listen_addrs: ListenAddrs, profile: &Profile) -> Result<Self> {
+    /// Starts the server and its SSH gateway. If the gateway cannot start, hosting goes on without
+    /// it.
+    pub async fn for_friends(mut listen_addrs: ListenAddrs, paths: &UserPaths) -> Result<Self> {
         let invitation = if listen_addrs.is_open {
             None
         } else {
-            Some(read_invitation(&profile.data)?)
+            Some(read_invitation(&paths.data_dir)?)
         };
         let gateway_token = Some(new_secret());
         let mut hosted = Self::start(
-            &profile.data,
+            &paths.data_dir,
             listen_addrs.listen,
             invitation,
             gateway_token.clone(),
@@ -83,57 +96,52 @@ impl HostedServer {
         .await?;
         let mut ssh_failure = None;
         if let Some(listen) = listen_addrs.ssh_listen {
-            let started = bind(listen).and_then(|listener| {
-                let server = Client::new(&hosted.address.into(), None)?;
-                let port = listener.local_addr()?.port();
-                let public_address = listen_addrs
-                    .public_address
-                    .as_ref()
-                    .map(|public| public.with_port(port));
-                let setup = Setup {
-                    server,
-                    gateway_token,
-                    public_address,
-                    limits: Limits::default(),
-                };
-                gateway_folder::start(listener, &gateway_folder::usual_folder(profile), setup)
-            });
-            match started {
+            let public_address = listen_addrs.public_address.as_ref();
+            match hosted.start_gateway(listen, public_address, gateway_token, paths) {
                 Ok(gateway) => hosted.gateway = Some(gateway),
-                Err(error) => ssh_failure = Some(sweepers_core::text::error_text::error(&error)),
+                Err(error) => ssh_failure = Some(error_text::error(&error)),
             }
         }
         listen_addrs.listen.set_port(hosted.address.port());
         listen_addrs.ssh_listen = hosted.gateway.as_ref().map(Gateway::address);
-        let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
-        let networks = interfaces
-            .filter(|it| !it.is_loopback() && !it.is_link_local())
-            .map(|it| (it.ip(), it.name));
         Ok(Self {
             bound_addrs: Some(BoundAddrs {
                 listen_addrs,
                 ssh_failure,
-                networks: networks.collect(),
+                networks: network_interfaces(),
             }),
             ..hosted
         })
     }
 
-    /// For reading the scores and replays, through the window that is hosting if one is.
-    pub async fn for_reading(data: &Path) -> Result<Self> {
-        let invitation = Some(read_invitation(data)?);
-        match Self::start(
-            data,
-            (Ipv4Addr::LOCALHOST, 0).into(),
-            invitation.clone(),
-            None,
-        )
-        .await
-        {
+    fn start_gateway(
+        &self,
+        listen: SocketAddr,
+        public_address: Option<&Address>,
+        gateway_token: Option<String>,
+        paths: &UserPaths,
+    ) -> Result<Gateway> {
+        let listener = bind(listen)?;
+        let server = Client::new(&self.address.into(), None)?;
+        let port = listener.local_addr()?.port();
+        let config = GatewayConfig {
+            server,
+            gateway_token,
+            public_address: public_address.map(|address| address.with_port(port)),
+            limits: GatewayLimits::default(),
+        };
+        gateway::start(listener, &gateway::default_folder(paths), config)
+    }
+
+    /// Opens the hosted games to read their scores and replays. If another window is hosting, its
+    /// server is used. Otherwise one is started on loopback.
+    pub async fn for_reading(data_dir: &Path) -> Result<Self> {
+        let invitation = Some(read_invitation(data_dir)?);
+        let loopback = (Ipv4Addr::LOCALHOST, 0).into();
+        match Self::start(data_dir, loopback, invitation.clone(), None).await {
             Err(error) if matches!(error.downcast_ref(), Some(DbError::InUse)) => {
-                let address = sweepers_limits::read_small_text(&data.join(ADDRESS_FILE))
-                    .ok()
-                    .and_then(|it| it.parse().ok());
+                let text = sweepers_limits::read_small_text(&data_dir.join(ADDRESS_FILE));
+                let address = text.ok().and_then(|text| text.parse().ok());
                 Ok(Self {
                     server: None,
                     address: address.ok_or(error)?,
@@ -147,17 +155,16 @@ impl HostedServer {
     }
 
     async fn start(
-        data: &Path,
+        data_dir: &Path,
         listen: SocketAddr,
         invitation: Option<RoomName>,
         gateway_token: Option<String>,
     ) -> Result<Self> {
-        let path = data.join(DATABASE);
-        let mut config = Config::new(
-            listen,
-            path.to_str()
-                .context("the data folder's name is not UTF-8")?,
-        );
+        let path = data_dir.join(DATABASE_FILE);
+        let database = path
+            .to_str()
+            .context("the data folder's name is not UTF-8")?;
+        let mut config = Config::new(listen, database);
         config.access = invitation.clone().map_or(Access::Open, Access::Invitation);
         config.gateway_token = gateway_token;
         let server = Server::start(config).await?;
@@ -169,8 +176,8 @@ impl HostedServer {
                 Ipv6Addr::LOCALHOST.into()
             });
         }
-        // Without this note, only that other window's look at the scores fails.
-        _ = fs::write(data.join(ADDRESS_FILE), address.to_string());
+        // If this write fails, only another window's attempt to read the scores fails.
+        _ = fs::write(data_dir.join(ADDRESS_FILE), address.to_string());
         Ok(Self {
             server: Some(server),
             address,

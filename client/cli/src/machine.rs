@@ -1,4 +1,4 @@
-//! The player's own machine, as the platform that the client runs on.
+//! The [`Platform`] of the installed client: the player's own files, tokens and servers.
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
@@ -16,26 +16,25 @@ use sweepers_game::PlayerName;
 
 use crate::hosted::{self, HostedServer};
 use crate::local::LocalGames;
-use crate::profile::Profile;
-use crate::tokens::Tokens;
+use crate::storage::{TokenFiles, UserPaths, load_memory, write_memory};
 use crate::videos;
 
-pub struct Machine {
-    pub profile: Profile,
+pub struct MachinePlatform {
+    pub paths: UserPaths,
     /// PEM certificates to trust in place of the system's.
     ca: Option<Vec<u8>>,
-    /// Stands in for the token files of every server but this machine's own games.
+    /// The token of `--token`. It replaces the token files, except for this machine's own games.
     token: Option<String>,
     environment: Environment,
 }
 
-impl Machine {
-    pub fn new(profile: Profile, ca: Option<Vec<u8>>, token: Option<String>) -> Self {
+impl MachinePlatform {
+    pub fn new(paths: UserPaths, ca: Option<Vec<u8>>, token: Option<String>) -> Self {
         let login = ["USER", "USERNAME"]
             .into_iter()
             .find_map(|variable| PlayerName::new(&std::env::var(variable).ok()?).ok());
         Self {
-            profile,
+            paths,
             ca,
             token,
             environment: Environment {
@@ -46,35 +45,38 @@ impl Machine {
     }
 }
 
-impl Platform for Machine {
+impl Platform for MachinePlatform {
     fn environment(&self) -> &Environment {
         &self.environment
     }
 
     fn credentials(&self, server: &str, name: &str) -> Result<Credentials> {
-        match self.token.clone().filter(|_| !name.is_empty()) {
-            Some(token) => Ok(Credentials {
-                token,
+        // The name is empty for this machine's own servers, to which `--token` does not apply.
+        if let Some(token) = &self.token
+            && !name.is_empty()
+        {
+            return Ok(Credentials {
+                token: token.clone(),
                 in_use: false,
                 guard: Box::new(()),
-            }),
-            None => Tokens::of(&self.profile).credentials(server, name),
+            });
         }
+        TokenFiles::of(&self.paths).credentials(server, name)
     }
 
     fn has_token(&self, server: &str, name: &str) -> Result<bool> {
         Ok(self.token.is_some()
-            || Tokens::of(&self.profile)
+            || TokenFiles::of(&self.paths)
                 .path_to_read(server, name)
                 .exists())
     }
 
     fn memory(&self) -> Memory {
-        self.profile.memory()
+        load_memory(&self.paths.memory_file())
     }
 
     fn remember(&self, memory: &Memory) {
-        self.profile.remember(memory);
+        write_memory(&self.paths.memory_file(), memory);
     }
 
     fn connect(&self, address: &Address) -> Result<Client> {
@@ -83,14 +85,16 @@ impl Platform for Machine {
 
     fn start_server(&self, purpose: ServerPurpose) -> BoxFuture<'_, Result<Box<dyn LocalServer>>> {
         Box::pin(async move {
-            let profile = &self.profile;
+            let paths = &self.paths;
             let server: Box<dyn LocalServer> = match purpose {
-                ServerPurpose::PrivateGames => Box::new(LocalGames::connect(&profile.data).await?),
+                ServerPurpose::PrivateGames => {
+                    Box::new(LocalGames::connect(&paths.data_dir).await?)
+                }
                 ServerPurpose::Friends(listen_addrs) => {
-                    Box::new(HostedServer::for_friends(listen_addrs, profile).await?)
+                    Box::new(HostedServer::for_friends(listen_addrs, paths).await?)
                 }
                 ServerPurpose::HostedArchive => {
-                    Box::new(HostedServer::for_reading(&profile.data).await?)
+                    Box::new(HostedServer::for_reading(&paths.data_dir).await?)
                 }
             };
             Ok(server)
@@ -102,7 +106,7 @@ impl Platform for Machine {
     }
 }
 
-impl FileSystem for Machine {
+impl FileSystem for MachinePlatform {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
         Ok(if is_standard_input(path) {
             Box::new(io::stdin())
@@ -112,17 +116,19 @@ impl FileSystem for Machine {
     }
 
     fn create(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        File::create_new(path)?
-            .write_all(bytes)
-            .inspect_err(|_| _ = fs::remove_file(path))
+        let written = File::create_new(path)?.write_all(bytes);
+        if written.is_err() {
+            _ = fs::remove_file(path);
+        }
+        written
     }
 
     fn import_token(&self, server: &str, name: &str, token: &str) -> Result<Option<PathBuf>> {
-        Tokens::of(&self.profile).import(server, name, token)
+        TokenFiles::of(&self.paths).import(server, name, token)
     }
 
     fn has_hosted_game(&self) -> bool {
-        hosted::has_hosted(&self.profile.data)
+        hosted::has_hosted(&self.paths.data_dir)
     }
 
     fn read_video(&self, bytes: &[u8]) -> Result<Option<Vec<pb::ReplayFrame>>> {
@@ -130,6 +136,7 @@ impl FileSystem for Machine {
     }
 }
 
+/// This process's standard streams, for line mode.
 pub fn standard_streams() -> Streams {
     Streams {
         input: Box::new(tokio::io::stdin()),

@@ -1,4 +1,7 @@
-//! The real terminal. One teardown serves quitting, errors, panics, signals and suspending.
+//! The player's own terminal, as the device that screens are drawn on.
+//!
+//! A screen needs raw mode, the alternate screen and mouse reports. [`restore`] undoes all of that,
+//! on quitting, an error, a panic, a signal or a suspend.
 
 use std::io::{self, BufWriter, Stdout, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,32 +16,36 @@ use ratatui::buffer::Buffer;
 use sweepers_tui::{Device, Input, Quit};
 use tokio::sync::mpsc;
 
-/// Whether the terminal is in our modes.
-static TAKEN: AtomicBool = AtomicBool::new(false);
+/// Whether the terminal has to be restored. It is global so that the panic hook can reach it.
+static HAS_SCREEN_MODES: AtomicBool = AtomicBool::new(false);
 
-enum Signal {
+const MAX_QUEUED_EVENTS: usize = 256;
+
+/// What the threads that read keys and signals send to the screen.
+enum TerminalEvent {
     Input(Input),
     Suspend,
-    End,
+    Quit,
     Failed(io::Error),
 }
 
-/// It is taken only when there is something to show, so that an earlier error stays on it.
+/// It changes the terminal's modes only when it is first used, so that an error before then is
+/// printed on an untouched terminal.
 #[derive(Default)]
-pub struct ThisTerminal(Option<Taken>);
+pub struct LocalTerminal(Option<ActiveTerminal>);
 
-impl ThisTerminal {
-    fn taken(&mut self) -> Result<&mut Taken> {
+impl LocalTerminal {
+    fn activate(&mut self) -> Result<&mut ActiveTerminal> {
         Ok(match &mut self.0 {
-            Some(taken) => taken,
-            none => none.insert(Taken::new()?),
+            Some(active) => active,
+            none => none.insert(ActiveTerminal::new()?),
         })
     }
 }
 
-impl Device for ThisTerminal {
+impl Device for LocalTerminal {
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
-        self.taken()?
+        self.activate()?
             .terminal
             .draw(|frame| paint(frame.buffer_mut()))?;
         Ok(())
@@ -48,55 +55,49 @@ impl Device for ThisTerminal {
         _ = io::stdout().write_all(b"\x07");
     }
 
-    fn poll_input(&mut self, task: &mut task::Context<'_>) -> Poll<Result<Input>> {
-        let taken = self.taken()?;
-        Poll::Ready(match ready!(taken.signals.poll_recv(task)) {
-            Some(Signal::Input(input)) => Ok(input),
-            Some(Signal::Suspend) => taken.suspend().map(|()| Input::Redraw),
-            Some(Signal::Failed(error)) => {
+    fn poll_input(&mut self, cx: &mut task::Context<'_>) -> Poll<Result<Input>> {
+        let active = self.activate()?;
+        Poll::Ready(match ready!(active.events.poll_recv(cx)) {
+            Some(TerminalEvent::Input(input)) => Ok(input),
+            Some(TerminalEvent::Suspend) => active.suspend().map(|()| Input::Redraw),
+            Some(TerminalEvent::Failed(error)) => {
                 Err(error).context("cannot read the terminal; try --plain")
             }
-            Some(Signal::End) | None => Err(Quit.into()),
+            Some(TerminalEvent::Quit) | None => Err(Quit.into()),
         })
     }
 }
 
-struct Taken {
+/// The terminal while it is in our modes. Dropping this restores it.
+struct ActiveTerminal {
     terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
-    signals: mpsc::Receiver<Signal>,
+    events: mpsc::Receiver<TerminalEvent>,
 }
 
-impl Taken {
+impl ActiveTerminal {
     fn new() -> Result<Self> {
-        let (sender, signals) = mpsc::channel(256);
+        let (sender, events) = mpsc::channel(MAX_QUEUED_EVENTS);
         listen_for_signals(sender.clone())?;
-        let (screen_thread, report) = (std::thread::current().id(), std::panic::take_hook());
-        // A room of a local server survives its own panic, and so must the screen.
-        std::panic::set_hook(Box::new(move |panic| {
-            if std::thread::current().id() == screen_thread {
-                restore();
-            }
-            report(panic);
-        }));
         // The theme decides about colour, NO_COLOR included.
         crossterm::style::force_color_output(true);
-        let taken = Self {
+        let active = Self {
             terminal: Terminal::new(CrosstermBackend::new(BufWriter::new(io::stdout())))?,
-            signals,
+            events,
         };
-        take().context("cannot use this terminal; try --plain")?;
+        enter_screen_modes().context("cannot use this terminal; try --plain")?;
         // Nothing ever waits for this thread: once the terminal has closed, it may not return.
         std::thread::spawn(move || read_input(&sender));
-        Ok(taken)
+        Ok(active)
     }
 
+    /// Stops the process, as Ctrl-Z does in a shell, and returns once it has been continued.
     fn suspend(&mut self) -> Result<()> {
         #[cfg(unix)]
         {
             restore();
             signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
-            take()?;
-            // Forgets what was on the screen, without asking the terminal anything.
+            enter_screen_modes()?;
+            // Resizing makes ratatui forget what was on the screen, without querying the terminal.
             let area = self.terminal.get_frame().area();
             self.terminal.resize(area)?;
         }
@@ -104,10 +105,10 @@ impl Taken {
     }
 }
 
-impl Drop for Taken {
+impl Drop for ActiveTerminal {
     fn drop(&mut self) {
-        // On a closed terminal, ratatui's own drop would fail to show the cursor and then panic
-        // in saying so.
+        // If the terminal has closed, exit now. Otherwise ratatui would fail to show the cursor
+        // when it is dropped, and then panic while printing that error.
         if self.terminal.show_cursor().is_err() {
             std::process::exit(0);
         }
@@ -115,8 +116,8 @@ impl Drop for Taken {
     }
 }
 
-fn take() -> io::Result<()> {
-    TAKEN.store(true, Ordering::SeqCst);
+fn enter_screen_modes() -> io::Result<()> {
+    HAS_SCREEN_MODES.store(true, Ordering::SeqCst);
     terminal::enable_raw_mode()?;
     execute!(
         io::stdout(),
@@ -124,13 +125,14 @@ fn take() -> io::Result<()> {
         event::EnableMouseCapture,
         terminal::Clear(terminal::ClearType::All)
     )?;
-    // The old console of Windows cannot do this, which is no reason not to play.
+    // The old Windows console does not support this, and the game works without it.
     _ = execute!(io::stdout(), event::EnableBracketedPaste);
     Ok(())
 }
 
-fn restore() {
-    if TAKEN.swap(false, Ordering::SeqCst) {
+/// Returns the terminal to its normal modes. It does nothing if it is in them already.
+pub fn restore() {
+    if HAS_SCREEN_MODES.swap(false, Ordering::SeqCst) {
         _ = execute!(io::stdout(), event::DisableBracketedPaste);
         _ = execute!(
             io::stdout(),
@@ -142,39 +144,42 @@ fn restore() {
     }
 }
 
-fn read_input(sender: &mpsc::Sender<Signal>) {
+/// Forwards keys, clicks and pastes until reading fails or the screen has gone. It blocks.
+fn read_input(sender: &mpsc::Sender<TerminalEvent>) {
     loop {
-        let signal = match event::read() {
+        let message = match event::read() {
             // Windows reports a key's release too.
             Ok(Event::Key(key)) if key.kind == KeyEventKind::Release => continue,
             Ok(Event::Key(key)) => match (key.code, key.modifiers) {
-                (KeyCode::Char('c'), KeyModifiers::CONTROL) => Signal::Input(Input::Interrupt),
-                (KeyCode::Char('z'), KeyModifiers::CONTROL) => Signal::Suspend,
-                _ => Signal::Input(Input::Key(key)),
+                (KeyCode::Char('c'), KeyModifiers::CONTROL) => {
+                    TerminalEvent::Input(Input::Interrupt)
+                }
+                (KeyCode::Char('z'), KeyModifiers::CONTROL) => TerminalEvent::Suspend,
+                _ => TerminalEvent::Input(Input::Key(key)),
             },
-            Ok(Event::Mouse(mouse)) => Signal::Input(Input::Mouse(mouse)),
-            Ok(Event::Paste(text)) => Signal::Input(Input::Paste(text)),
-            Ok(_) => Signal::Input(Input::Redraw),
-            Err(error) => Signal::Failed(error),
+            Ok(Event::Mouse(mouse)) => TerminalEvent::Input(Input::Mouse(mouse)),
+            Ok(Event::Paste(text)) => TerminalEvent::Input(Input::Paste(text)),
+            Ok(_) => TerminalEvent::Input(Input::Redraw),
+            Err(error) => TerminalEvent::Failed(error),
         };
-        let is_last = matches!(signal, Signal::Failed(_));
-        if sender.blocking_send(signal).is_err() || is_last {
+        let has_failed = matches!(message, TerminalEvent::Failed(_));
+        if sender.blocking_send(message).is_err() || has_failed {
             return;
         }
     }
 }
 
 #[cfg(unix)]
-fn listen_for_signals(sender: mpsc::Sender<Signal>) -> io::Result<()> {
+fn listen_for_signals(sender: mpsc::Sender<TerminalEvent>) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
     let mut signals =
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     std::thread::spawn(move || {
         for signal in &mut signals {
             _ = sender.blocking_send(if signal == SIGTSTP {
-                Signal::Suspend
+                TerminalEvent::Suspend
             } else {
-                Signal::End
+                TerminalEvent::Quit
             });
         }
     });
@@ -182,10 +187,10 @@ fn listen_for_signals(sender: mpsc::Sender<Signal>) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-fn listen_for_signals(sender: mpsc::Sender<Signal>) -> io::Result<()> {
+fn listen_for_signals(sender: mpsc::Sender<TerminalEvent>) -> io::Result<()> {
     tokio::spawn(async move {
         if tokio::signal::ctrl_c().await.is_ok() {
-            _ = sender.send(Signal::End).await;
+            _ = sender.send(TerminalEvent::Quit).await;
         }
     });
     Ok(())

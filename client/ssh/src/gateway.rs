@@ -1,4 +1,4 @@
-//! Starting a gateway, taking its connections, and stopping it.
+//! Starts a gateway, accepts its connections, and stops it.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -12,78 +12,61 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
-use crate::admission::Admission;
-use crate::connection::Connection;
-use crate::ending::Ending;
-use crate::handshake;
-use crate::metrics::Metrics;
-use crate::remembered::Present;
-use crate::secrets::Secrets;
-use crate::setup::{Limits, Memories, Setup, Shared};
+use crate::config::GatewayConfig;
+use crate::connection::{SshConnection, ssh_config};
+use crate::identity::{GatewaySecrets, VisitorStore};
+use crate::state::GatewayState;
+use crate::stop::StopRequest;
 
-/// Connections over a limit that are being told so. Any more are closed without a word.
-const REFUSALS_AT_ONCE: usize = 16;
-/// Running out of file descriptors fails every accept at once, so it must not be retried at once.
+/// A connection that is over a limit may still log in, only to be told why it is refused. This many
+/// may do so at once, and any more are closed without a message.
+const MAX_CONCURRENT_REFUSALS: usize = 16;
+/// The pause after a failed accept. Without file descriptors every accept fails at once, so an
+/// immediate retry would spin.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
-const SHUTDOWN: Duration = Duration::from_secs(4);
+/// How long a shutdown waits for visits to end and for their settings to be saved.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(4);
 
+/// A running SSH gateway.
 pub struct Gateway {
     address: SocketAddr,
-    door: Arc<Door>,
-    accepting: AbortOnDropHandle<()>,
+    acceptor: Arc<Acceptor>,
+    accept_task: AbortOnDropHandle<()>,
 }
 
-struct Door {
-    shared: Arc<Shared>,
-    config: Arc<russh::server::Config>,
-    refusals: Arc<Semaphore>,
+/// Checks each new connection against the limits, and starts a task for it.
+struct Acceptor {
+    state: Arc<GatewayState>,
+    ssh_config: Arc<russh::server::Config>,
+    refusal_slots: Arc<Semaphore>,
     connections: TaskTracker,
-    stopping: Ending,
+    shutdown: StopRequest,
 }
 
 impl Gateway {
     pub fn start(
         listener: TcpListener,
-        secrets: Secrets,
-        memories: Arc<dyn Memories>,
-        setup: Setup,
+        secrets: GatewaySecrets,
+        store: Arc<dyn VisitorStore>,
+        config: GatewayConfig,
     ) -> Result<Self> {
         tracing::info!(
             fingerprint = secrets.fingerprint(),
             "the gateway has its host key"
         );
-        let bots = Arc::new(Semaphore::new(setup.limits.max_bots as usize));
-        let Limits {
-            max_connections,
-            max_connections_per_address,
-            max_bots_per_address,
-            ..
-        } = setup.limits;
-        let admission = Admission::new(
-            max_connections,
-            max_connections_per_address,
-            max_bots_per_address,
-        );
-        let door = Arc::new(Door {
-            config: Arc::new(handshake::config(&secrets, &setup.limits)),
-            shared: Arc::new(Shared {
-                setup,
-                secrets,
-                present: Present::new(memories),
-                admission,
-                bots,
-                canvases: Default::default(),
-                metrics: Metrics::default(),
-            }),
-            refusals: Arc::new(Semaphore::new(REFUSALS_AT_ONCE)),
+        let acceptor = Arc::new(Acceptor {
+            ssh_config: Arc::new(ssh_config(&secrets, &config.limits)),
+            state: Arc::new(GatewayState::new(config, secrets, store)),
+            refusal_slots: Arc::new(Semaphore::new(MAX_CONCURRENT_REFUSALS)),
             connections: TaskTracker::new(),
-            stopping: Ending::default(),
+            shutdown: StopRequest::default(),
         });
         let address = listener.local_addr()?;
+        let accept_task = tokio::spawn(acceptor.clone().accept(listener));
         Ok(Self {
             address,
-            accepting: AbortOnDropHandle::new(tokio::spawn(door.clone().accept(listener))),
-            door,
+            accept_task: AbortOnDropHandle::new(accept_task),
+            acceptor,
         })
     }
 
@@ -91,41 +74,32 @@ impl Gateway {
         self.address
     }
 
-    /// Gives the metrics, in the text format that Prometheus reads.
+    /// Returns a function that renders the current metrics, in the text format that Prometheus
+    /// reads.
     pub fn metrics(&self) -> impl Fn() -> String + Clone + Send + use<> {
-        let door = self.door.clone();
-        move || {
-            let Shared {
-                setup,
-                admission,
-                bots,
-                metrics,
-                ..
-            } = &*door.shared;
-            metrics.render(
-                admission.connections.used() as u32,
-                setup.limits.max_bots - bots.available_permits() as u32,
-            )
-        }
+        let state = self.acceptor.state.clone();
+        move || state.render_metrics()
     }
 
-    /// Restores every visitor's terminal and tells them `why`, within 5 s.
-    pub async fn stop(self, why: &str) {
-        self.accepting.abort();
-        _ = self.accepting.await;
-        self.door.stopping.because(why.to_owned());
-        self.door.connections.close();
-        let writers = &self.door.shared.present.writers;
+    /// Restores every visitor's terminal and shows them `reason`. It returns within 5 s.
+    pub async fn stop(self, reason: &str) {
+        self.accept_task.abort();
+        _ = self.accept_task.await;
+        self.acceptor
+            .shutdown
+            .request_with_reason(reason.to_owned());
+        self.acceptor.connections.close();
+        let writers = &self.acceptor.state.visitors.writers;
         writers.close();
         let finished = async {
-            self.door.connections.wait().await;
+            self.acceptor.connections.wait().await;
             writers.wait().await;
         };
-        _ = timeout(SHUTDOWN, finished).await;
+        _ = timeout(SHUTDOWN_TIMEOUT, finished).await;
     }
 }
 
-impl Door {
+impl Acceptor {
     async fn accept(self: Arc<Self>, listener: TcpListener) {
         loop {
             match listener.accept().await {
@@ -139,33 +113,27 @@ impl Door {
     }
 
     fn admit(&self, socket: TcpStream, peer: SocketAddr) {
-        let (shared, config, stopping) = (
-            self.shared.clone(),
-            self.config.clone(),
-            self.stopping.clone(),
-        );
-        let connection = Connection {
-            shared,
-            config,
-            stopping,
+        let connection = SshConnection {
+            state: self.state.clone(),
+            ssh_config: self.ssh_config.clone(),
+            shutdown: self.shutdown.clone(),
             address: peer.ip().to_canonical(),
         };
-        match self.shared.admission.admit(subscriber(peer.ip())) {
+        match self.state.admission.admit(subscriber(peer.ip())) {
             Ok(permit) => {
-                _ = self
-                    .connections
-                    .spawn(connection.serve(socket, None, permit))
+                self.connections
+                    .spawn(connection.serve(socket, None, permit));
             }
             Err(refusal) => {
-                self.shared.metrics.refused(match refusal {
+                self.state.metrics.count_refusal(match refusal {
                     LimitError::RateLimited { .. } => "RATE_LIMITED",
                     LimitError::AtCapacity(_) => "AT_CAPACITY",
                 });
                 let why = refusal.to_string();
                 tracing::debug!(address = %peer.ip(), why, "refused a connection");
-                if let Ok(turn) = self.refusals.clone().try_acquire_owned() {
+                if let Ok(slot) = self.refusal_slots.clone().try_acquire_owned() {
                     self.connections
-                        .spawn(connection.serve(socket, Some(why), turn));
+                        .spawn(connection.serve(socket, Some(why), slot));
                 }
             }
         }

@@ -1,32 +1,34 @@
-//! The screens of Sweepers, served over SSH. To the server, a gateway is an ordinary client. It runs
-//! no shell and starts no process: each visitor is one task.
+//! The screens of Sweepers, served over SSH. To the server, a gateway is an ordinary client. It
+//! runs no shell and starts no process. A visitor is somebody who logs in, and a visit is one run
+//! of the client for them.
 //!
-//! This is part of the `sweepers` command and has no interface of its own. It touches nothing of
-//! its process: its socket, its secrets and a place for preferences are handed to it.
+//! This crate is part of the `sweepers` command and has no stable interface. It reads no files and
+//! uses no standard streams: the caller hands it a socket, its secrets and a [`VisitorStore`].
+//!
+//! Imports go down this list:
+//!
+//! - `gateway` accepts connections.
+//! - `connection` runs the SSH protocol on one of them.
+//! - `visit` runs the command that the visitor asks for.
+//! - `state` is what all connections share.
+//! - `input` reads what a visitor types, and `output` sends them text and screens.
+//! - `identity` tells who a visitor is, and `admission` what their address may use.
+//! - `config`, `liveness`, `metrics` and `stop` import nothing else of this crate.
 #![doc(hidden)]
 
 mod admission;
-mod arguments;
+mod config;
 mod connection;
-mod ending;
-mod fair_share;
-mod frames;
 mod gateway;
-mod handshake;
+mod identity;
 mod input;
-mod keyboard;
-mod line_editor;
 mod liveness;
 mod metrics;
-mod outbox;
-mod pen;
-mod remembered;
-mod secrets;
-mod setup;
-mod terminal;
+mod output;
+mod state;
+mod stop;
 mod visit;
-mod visitor;
 
+pub use config::{GatewayConfig, GatewayLimits};
 pub use gateway::Gateway;
-pub use secrets::Secrets;
-pub use setup::{Limits, Memories, Setup};
+pub use identity::{GatewaySecrets, VisitorStore};

@@ -1,28 +1,32 @@
-//! Prometheus metrics. No label holds anything that a visitor chose.
+//! The gateway's Prometheus metrics. No label holds anything that a visitor chose.
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 
-type Labelled = Family<[(&'static str, &'static str); 1], Counter>;
+/// A counter with one label.
+type LabelledCounter = Family<[(&'static str, &'static str); 1], Counter>;
 
 #[derive(Default)]
-pub struct Metrics {
+pub struct GatewayMetrics {
     pub sent_bytes: Counter,
-    visits: Labelled,
-    refusals: Labelled,
+    visits: LabelledCounter,
+    refusals: LabelledCounter,
 }
 
-impl Metrics {
-    pub fn visited(&self, identity: &'static str) {
+impl GatewayMetrics {
+    /// `identity` is "key" or "guest".
+    pub fn count_visit(&self, identity: &'static str) {
         self.visits.get_or_create(&[("identity", identity)]).inc();
     }
 
-    pub fn refused(&self, reason: &'static str) {
+    pub fn count_refusal(&self, reason: &'static str) {
         self.refusals.get_or_create(&[("reason", reason)]).inc();
     }
 
+    /// Returns all metrics as text for Prometheus. The arguments are the current values of the two
+    /// gauges.
     pub fn render(&self, connections: u32, bots: u32) -> String {
         let mut registry = Registry::with_prefix("sweepers_gateway");
         for (name, help, value) in [
@@ -51,5 +55,45 @@ impl Metrics {
         let mut text = String::new();
         _ = prometheus_client::encoding::text::encode(&mut text, &registry);
         text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    const MANUAL: &str = include_str!("../../../docs/server.md");
+
+    /// Reads the manual's row for the gateway, which shortens the names to
+    /// "`gateway_connections`, `_bots`" and so on.
+    fn documented_names() -> BTreeSet<String> {
+        let row = MANUAL
+            .lines()
+            .find(|line| line.starts_with("| `gateway_"))
+            .expect("the manual lists the gateway's metrics");
+        let first_column = row.split('|').nth(1).unwrap();
+        first_column
+            .split(',')
+            .map(|name| name.trim().trim_matches('`').trim_start_matches("gateway"))
+            .map(|suffix| format!("sweepers_gateway{suffix}"))
+            .collect()
+    }
+
+    #[test]
+    fn the_metrics_have_the_names_that_the_manual_gives() {
+        let metrics = GatewayMetrics::default();
+        // A labelled counter has no sample until it has counted something.
+        metrics.count_visit("key");
+        metrics.count_refusal("IDLE");
+
+        let text = metrics.render(0, 0);
+        let names: BTreeSet<String> = text
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+            .map(|sample| sample.split(['{', ' ']).next().unwrap().to_owned())
+            .collect();
+        assert_eq!(names, documented_names());
     }
 }

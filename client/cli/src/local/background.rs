@@ -12,53 +12,58 @@ use sweepers_server::operations::reload_signals;
 use sweepers_server::{Access, Config, DbError, Server, stop_signal};
 use tokio::time::{Instant, sleep};
 
-use super::{
-    Contact, DATABASE, READY, SERVER_LOCK, ServerFolder, WINDOWS_LOCK, import, this_build,
-};
-use crate::profile::Profile;
+use super::folder::{SERVER_LOCK, ServerFolder, ServerInfo, WINDOWS_LOCK, build_id, was_acquired};
+use super::import::import_legacy_databases;
+use super::{DATABASE_FILE, READY_LINE};
+use crate::storage::UserPaths;
 
-/// How long it outlasts the last window, so that one command after another finds it running.
-const LINGER: Duration = Duration::from_secs(3);
-const CHECK_EVERY: Duration = Duration::from_millis(250);
+/// How long the server outlasts the last window, so that a series of commands does not start it
+/// anew for each.
+const LINGER_TIME: Duration = Duration::from_secs(3);
+/// How often the server checks whether any window is left.
+const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Serves until no window is left. Its one line of output is for the window that has started it.
-pub async fn serve(profile: &Profile) -> Result<()> {
-    let result = run(profile).await;
+/// Serves until no window is left. It prints one line for the window that started it:
+/// [`READY_LINE`], or an error.
+pub async fn serve(paths: &UserPaths) -> Result<()> {
+    let result = run(paths).await;
     if let Err(error) = &result {
         _ = writeln!(io::stdout(), "{}", error_text::error(error));
     }
     result
 }
 
-async fn run(profile: &Profile) -> Result<()> {
-    let folder = ServerFolder::in_data_folder(&profile.data)?;
+async fn run(paths: &UserPaths) -> Result<()> {
+    let folder = ServerFolder::in_data_folder(&paths.data_dir)?;
     let server_lock = folder
         .try_lock(SERVER_LOCK)?
         .context("it is running already")?;
     let stop = stop_signal()?;
-    // The terminal of the first window may close while others play on.
+    // Ignore SIGHUP, because the first window's terminal may close while other windows play on.
     let _hangups = reload_signals()?;
-    let server = start(profile, &folder).await?;
-    _ = writeln!(io::stdout(), "{READY}");
+    let server = start(paths, &folder).await?;
+    _ = writeln!(io::stdout(), "{READY_LINE}");
 
     let windows_lock = tokio::select! {
-        lock = last_window_has_closed(&folder) => Some(lock?),
+        lock = wait_for_last_window(&folder) => Some(lock?),
         () = stop => None,
     };
     server.stop().await;
-    // After a signal the contact stays, so that the open windows get a new server at the same address.
+    // After a signal, windows may still be open. The file is then kept, so that the server which
+    // they start next takes the same address.
     if windows_lock.is_some() {
-        folder.remove_contact();
+        folder.remove_server_info();
     }
-    // In this order, a window that has been waiting finds that no server runs.
+    // The server lock is released first, so that a window which is waiting for the other lock then
+    // finds that no server runs.
     drop(server_lock);
     drop(windows_lock);
     Ok(())
 }
 
-async fn start(profile: &Profile, folder: &ServerFolder) -> Result<Server> {
-    let warning = import::earlier_databases(profile);
-    let path = profile.data.join(DATABASE);
+async fn start(paths: &UserPaths, folder: &ServerFolder) -> Result<Server> {
+    let warning = import_legacy_databases(paths);
+    let path = paths.data_dir.join(DATABASE_FILE);
     let database = path
         .to_str()
         .context("the data folder's name is not UTF-8")?;
@@ -69,14 +74,14 @@ async fn start(profile: &Profile, folder: &ServerFolder) -> Result<Server> {
         Server::start(config).await
     };
 
-    // A contact is left by a server that was killed, and its windows are still calling that address.
-    let restarted = match folder.contact() {
-        Some(old) => start_at(old.address, &old.secret)
-            .await
-            .ok()
-            .map(|server| (server, old.secret)),
-        None => None,
-    };
+    // If the file exists, the last server was killed and its windows may still be calling it. So its
+    // address and secret are tried first.
+    let mut restarted = None;
+    if let Some(old) = folder.server_info()
+        && let Ok(server) = start_at(old.address, &old.secret).await
+    {
+        restarted = Some((server, old.secret));
+    }
     let (server, secret) = match restarted {
         Some(restarted) => restarted,
         None => {
@@ -89,28 +94,29 @@ async fn start(profile: &Profile, folder: &ServerFolder) -> Result<Server> {
             }
         }
     };
-    folder.set_contact(&Contact {
+    folder.write_server_info(&ServerInfo {
         address: server.address(),
         secret,
-        build: this_build()?,
+        build: build_id()?,
         warning,
     })?;
     Ok(server)
 }
 
-/// Returns the lock, which keeps new windows waiting until this server is gone.
-async fn last_window_has_closed(folder: &ServerFolder) -> io::Result<File> {
+/// Waits until there has been no window for [`LINGER_TIME`]. Returns the exclusive lock, which
+/// keeps new windows waiting until this server is gone.
+async fn wait_for_last_window(folder: &ServerFolder) -> io::Result<File> {
     let mut last_seen = Instant::now();
-    // One open file serves every check, so that the server still ends if its folder is deleted.
-    let lock = folder.lock_file(WINDOWS_LOCK)?;
+    // The file is opened only once, so that the server still ends if its folder is deleted.
+    let lock = folder.open_lock_file(WINDOWS_LOCK)?;
     loop {
-        if !super::was_taken(lock.try_lock())? {
+        if !was_acquired(lock.try_lock())? {
             last_seen = Instant::now();
-        } else if last_seen.elapsed() >= LINGER {
+        } else if last_seen.elapsed() >= LINGER_TIME {
             return Ok(lock);
         } else {
             lock.unlock()?;
         }
-        sleep(CHECK_EVERY).await;
+        sleep(CHECK_INTERVAL).await;
     }
 }

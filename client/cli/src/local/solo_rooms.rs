@@ -1,4 +1,7 @@
-//! The solo games that may be unfinished. Each has an empty file, which the window that shows it locks.
+//! The list of solo games that may be unfinished.
+//!
+//! Each game has an empty file that is named after its room. The window that shows the game locks
+//! the file, so that no other window resumes the game or gives it up.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
@@ -6,32 +9,32 @@ use std::path::{Path, PathBuf};
 
 use sweepers_game::RoomName;
 
-use crate::profile::private_options;
+use crate::storage::private_options;
 
+/// The folder of those files.
 pub struct SoloRooms(PathBuf);
 
 impl SoloRooms {
-    pub fn in_data_folder(data: &Path) -> Self {
-        Self(data.join("unfinished"))
+    pub fn in_data_folder(data_dir: &Path) -> Self {
+        Self(data_dir.join("unfinished"))
     }
 
-    /// The latest first.
+    /// Returns the rooms, the newest first.
     pub fn list(&self) -> Vec<RoomName> {
         let read = |entry: fs::DirEntry| {
             let room = RoomName::new(entry.file_name().to_str()?).ok()?;
             Some((entry.metadata().ok()?.modified().ok()?, room))
         };
-        let mut rooms: Vec<_> = fs::read_dir(&self.0)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(read)
-            .collect();
-        rooms.sort_by_key(|(began, _)| Reverse(*began));
+        let Ok(entries) = fs::read_dir(&self.0) else {
+            return Vec::new();
+        };
+        let mut rooms: Vec<_> = entries.flatten().filter_map(read).collect();
+        rooms.sort_by_key(|(created, _)| Reverse(*created));
         rooms.into_iter().map(|(_, room)| room).collect()
     }
 
-    /// Lists the room, and returns its lock unless another window has that.
+    /// Adds the room to the list, and returns its locked file. Returns `None` if another window
+    /// holds the lock, or the file cannot be created.
     pub fn claim(&self, room: &RoomName) -> Option<File> {
         fs::create_dir_all(&self.0).ok()?;
         let file = private_options()

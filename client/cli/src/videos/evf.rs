@@ -1,16 +1,29 @@
-//! Prepares an EVF video of version 4 for `ms_toollib`.
+//! Rewrites an EVF video of version 4 so that `ms_toollib` can read it.
 //!
-//! That library skips the first byte of a board event or a metric event, and then reads the rest of it as
-//! further events. Neither kind says anything that the mouse events do not, so each becomes a pause.
+//! That library skips the first byte of a board event or a metric event, and then misreads the rest
+//! of it as further events. Only the mouse events are needed, so every other event is replaced by a
+//! pause of the same duration.
 
 const VERSION: u8 = 4;
-/// From the version up to the first text.
+/// The length of the header from the version up to the first text field.
 const FIXED_HEADER_BYTES: usize = 34;
+/// The bit of the header's summary byte that marks a converted video, which has two more text
+/// fields.
 const IS_TRANSCODED: u8 = 0b1000;
+
+// The first byte of an event gives its kind.
 const END: u8 = 0;
+const FIRST_MOUSE_EVENT: u8 = 1;
+const LAST_MOUSE_EVENT: u8 = 80;
+const FIRST_STATE_EVENT: u8 = 81;
+const LAST_STATE_EVENT: u8 = 99;
+const FIRST_BOARD_EVENT: u8 = 100;
+const LAST_BOARD_EVENT: u8 = 199;
+const NUMBER_METRIC: u8 = 200;
+const TEXT_METRIC: u8 = 201;
 const PAUSE: u8 = 255;
 
-/// `None` if `bytes` are no whole video of that version.
+/// Returns `None` if `bytes` are not a complete video of version 4.
 pub fn with_only_mouse_events(bytes: &[u8]) -> Option<Vec<u8>> {
     let mut rest = skip_header(bytes)?;
     let mut video = bytes[..bytes.len() - rest.len()].to_vec();
@@ -19,20 +32,23 @@ pub fn with_only_mouse_events(bytes: &[u8]) -> Option<Vec<u8>> {
         let kind = *rest.first()?;
         let length = match kind {
             END => break,
-            1..=80 => 6,
-            81..=99 => 2,
-            100..=199 => 4,
-            200 => 12,
-            201 => 4 + text_length(rest.get(4..)?)?,
+            FIRST_MOUSE_EVENT..=LAST_MOUSE_EVENT => 6,
+            FIRST_STATE_EVENT..=LAST_STATE_EVENT => 2,
+            FIRST_BOARD_EVENT..=LAST_BOARD_EVENT => 4,
+            NUMBER_METRIC => 12,
+            TEXT_METRIC => 4 + text_length(rest.get(4..)?)?,
             PAUSE => 3,
             _ => return None,
         };
         let event = rest.split_off(..length)?;
         match kind {
-            1..=80 => video.extend(event),
-            // The library wants a mouse event first, and the game's clock has not started before one.
+            FIRST_MOUSE_EVENT..=LAST_MOUSE_EVENT => video.extend(event),
+            // Anything before the first mouse event is dropped. The library requires a mouse event
+            // first, and the game's clock has not started yet.
             _ if video.len() == header_length => {}
             PAUSE => video.extend(event),
+            // An event's second byte is the time since the one before. A pause has two bytes for
+            // that.
             _ => video.extend([PAUSE, 0, event[1]]),
         }
     }
@@ -40,7 +56,7 @@ pub fn with_only_mouse_events(bytes: &[u8]) -> Option<Vec<u8>> {
     Some(video)
 }
 
-/// Returns what follows the header, which begins with the events.
+/// Returns the bytes after the header, which begin with the events.
 fn skip_header(mut bytes: &[u8]) -> Option<&[u8]> {
     let &[VERSION, summary, _, rows, columns, ..] = bytes.split_off(..FIXED_HEADER_BYTES)? else {
         return None;
@@ -66,7 +82,7 @@ fn skip_texts(bytes: &mut &[u8], count: u16) -> Option<()> {
     Some(())
 }
 
-/// With the zero that ends it.
+/// The length of the text at the start of `bytes`, including the zero that ends it.
 fn text_length(bytes: &[u8]) -> Option<usize> {
     Some(bytes.iter().position(|&byte| byte == 0)? + 1)
 }

@@ -1,0 +1,26 @@
+//! What a first-time visitor is told about their identity.
+
+use russh::keys::{HashAlg, PublicKey};
+use sweepers_api::Address;
+use sweepers_core::room::invitation::ssh_destination;
+
+/// Explains how to choose a key. `ssh` offers an agent's keys before the one that `-i` names, and
+/// the gateway accepts the first, so a visitor may have logged in with a key that they did not
+/// mean.
+pub fn for_new_key(gateway: &Address, key: &PublicKey) -> String {
+    format!(
+        "This key is new here, so you are a new player: {}\nIf you meant another key, choose it with:\n  \
+         ssh -o IdentitiesOnly=yes -i KEY_FILE {}\n",
+        key.fingerprint(HashAlg::Sha256),
+        ssh_destination(gateway, "")
+    )
+}
+
+/// Gives a guest the command with which they can come back.
+pub fn for_guest(gateway: &Address, code: &str) -> String {
+    format!(
+        "You are a guest, since your ssh showed no key. This line is a secret, and brings you back to your seat:\n  \
+         ssh {}\nWith a key you are known every time. `ssh-keygen -t ed25519` makes one.\n",
+        ssh_destination(gateway, &format!("guest+{code}@"))
+    )
+}
