@@ -1,20 +1,20 @@
 //! Statistics, reviews and drills, in line mode.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::*;
+use crate::support::Home;
 
 #[test]
 fn a_lost_game_is_explained_and_can_be_played_on_from_before_its_mine() {
     let home = Home::new();
-    let told = home.run(
+    let printed = home.run(
         "solo --board small.txt",
         "review\nopen 0 0\nopen 3 0\nreview\n",
     );
     assert!(
-        told.contains("a review comes once")
-            && told.contains("A needless guess: 3,0 had a risk of 56%"),
-        "{told}"
+        printed.contains("a review comes once")
+            && printed.contains("A needless guess: 3,0 had a risk of 56%"),
+        "{printed}"
     );
     assert!(
         home.run("review", "")
@@ -34,23 +34,21 @@ fn a_lost_game_is_explained_and_can_be_played_on_from_before_its_mine() {
 #[test]
 fn a_replay_of_the_first_release_is_reviewed_from_its_cells() {
     let home = Home::new();
-    std::fs::write(
-        home.0.path().join("old"),
+    home.write(
+        "old",
         include_bytes!("../../../core/tests/fixtures/format-1.replay"),
-    )
-    .unwrap();
-    let moves = home.json("review old", "")[0]["moves"].clone();
-    assert_eq!(
-        (&moves[0]["verdict"], &moves[2]["x"], &moves[2]["y"]),
-        (&json!("first"), &json!(0), &json!(3))
     );
+    let moves = home.json("review old", "")[0]["moves"].clone();
+    assert_eq!(moves[0]["verdict"], "first");
+    assert_eq!(moves[2]["x"], 0);
+    assert_eq!(moves[2]["y"], 3);
 }
 
 #[test]
 fn a_replay_with_moves_keeps_its_wasted_click_and_its_fatal_chord() {
     let home = Home::new();
     let kept = include_bytes!("../../../core/tests/fixtures/format-1-with-moves.replay");
-    std::fs::write(home.0.path().join("kept"), kept).unwrap();
+    home.write("kept", kept);
     home.run(
         "solo --board small.txt",
         "open 0 0\nopen 0 0\nflag 3 1\nchord 2 0\n",
@@ -58,15 +56,14 @@ fn a_replay_with_moves_keeps_its_wasted_click_and_its_fatal_chord() {
     for command in ["review kept", "review"] {
         let review = &home.json(command, "")[0];
         let fatal = &review["moves"][1];
-        assert_eq!(
-            (&review["clicks"], &fatal["x"], &fatal["verdict"]),
-            (&json!(4), &json!(3), &json!("needless"))
-        );
+        assert_eq!(review["clicks"], 4);
+        assert_eq!(fatal["x"], 3);
+        assert_eq!(fatal["verdict"], "needless");
     }
 }
 
 #[test]
-fn a_name_stays_text_in_an_export() {
+fn a_name_is_not_a_spreadsheet_formula_in_a_csv_export() {
     let home = Home::new();
     home.run("solo 3x3 --mines 8 --name =cmd", "open 1 1\n");
     assert_eq!(
@@ -80,10 +77,10 @@ fn a_name_stays_text_in_an_export() {
 #[test]
 fn a_newcomers_drills_teach_the_game_and_are_remembered() {
     let home = Home::new();
-    let told = home.run("drill", "nonsense\nskip\n");
+    let printed = home.run("drill", "nonsense\nskip\n");
     assert!(
-        told.contains("A number counts the mines") && told.contains("Satisfied number:"),
-        "{told}"
+        printed.contains("A number counts the mines") && printed.contains("Satisfied number:"),
+        "{printed}"
     );
     assert!(
         home.json("drill", "")[0]["question"]
@@ -92,5 +89,5 @@ fn a_newcomers_drills_teach_the_game_and_are_remembered() {
             .contains("Satisfied number:")
     );
     assert!(home.run("drill 1-2-1", "").contains("1-2-1: The mines lie"));
-    assert!(home.error("drill 3-3").contains("reduced-1-2"));
+    assert!(home.stderr_of("drill 3-3").contains("reduced-1-2"));
 }

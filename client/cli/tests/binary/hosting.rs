@@ -1,22 +1,24 @@
 //! Who gets into a hosted game.
 
-use crate::*;
+use crate::support::{Home, LineClient};
 
-/// Returns the host, and the address in the line that it prints for friends.
-fn host(home: &Home, flags: &str) -> (Window, String) {
-    let mut window = home.start(&format!("host --listen 127.0.0.1:0 --no-ssh {flags}"));
-    let address = window
-        .prints("sweepers ")
+/// Starts `sweepers host`. Returns it, and the address in the line that it prints for friends.
+fn host(home: &Home, flags: &str) -> (LineClient, String) {
+    let mut client = home.start(&format!("host --listen 127.0.0.1:0 --no-ssh {flags}"));
+    let address = client
+        .wait_for_line("sweepers ")
         .split(' ')
         .nth(2)
         .unwrap()
         .to_owned();
-    (window, address)
+    (client, address)
 }
 
 #[test]
 fn only_a_friend_with_the_invitation_gets_in_and_it_is_the_same_next_time() {
-    let (ann, bob, eve) = (Home::new(), Home::new(), Home::new());
+    let ann = Home::new();
+    let bob = Home::new();
+    let eve = Home::new();
     let (first, address) = host(&ann, "");
     let (server, invitation) = address.split_once('/').unwrap();
     assert_eq!(invitation.split('-').count(), 5);
@@ -24,7 +26,7 @@ fn only_a_friend_with_the_invitation_gets_in_and_it_is_the_same_next_time() {
         "join", "watch", "rooms", "create", "world", "scores", "daily", "match", "bots",
     ] {
         assert!(
-            eve.error(&format!("{command} {server}"))
+            eve.stderr_of(&format!("{command} {server}"))
                 .contains("by invitation"),
             "{command}"
         );
@@ -51,7 +53,8 @@ fn only_a_friend_with_the_invitation_gets_in_and_it_is_the_same_next_time() {
 
 #[test]
 fn an_open_game_lets_everybody_in() {
-    let (ann, eve) = (Home::new(), Home::new());
+    let ann = Home::new();
+    let eve = Home::new();
     let (_host, address) = host(&ann, "--open");
     let server = address.strip_suffix("/party").unwrap();
     assert!(eve.run(&format!("rooms {server}"), "").contains("party"));

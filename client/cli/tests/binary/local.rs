@@ -6,22 +6,26 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sweepers_api::{Client, pb, reason};
 
-use crate::*;
+use crate::support::{Home, LineClient, start_server, stdout_of_success};
 
-/// One click wins it.
-const WIN: (&str, &str) = ("solo 3x3 --mines 8", "open 1 1\n");
+/// A game that its first move wins, and that move.
+const TRIVIAL_GAME: &str = "solo 3x3 --mines 8";
+const WINNING_MOVE: &str = "open 1 1\n";
 
 impl Home {
-    fn data(&self, name: &str) -> PathBuf {
-        self.0.path().join("sweepers").join(name)
+    /// The path of a file in the client's own folder.
+    fn data_path(&self, name: &str) -> PathBuf {
+        self.path().join("sweepers").join(name)
     }
 
-    fn contact(&self) -> Value {
-        serde_json::from_slice(&fs::read(self.data("local-server/contact.json")).unwrap()).unwrap()
+    /// The file in which the background server has noted its address and its build.
+    fn server_info(&self) -> Value {
+        serde_json::from_slice(&fs::read(self.data_path("local-server/contact.json")).unwrap())
+            .unwrap()
     }
 
     /// How each game has ended, oldest first, on the kind of board that was played last.
-    fn endings(&self) -> Vec<Value> {
+    fn game_results(&self) -> Vec<Value> {
         let tallies = self.json("stats", "");
         let games = tallies
             .first()
@@ -33,10 +37,10 @@ impl Home {
             .collect()
     }
 
-    /// A window in the middle of an expert game.
-    fn start_expert(&self) -> Window {
+    /// Starts a window and leaves it in the middle of an expert game.
+    fn start_expert(&self) -> LineClient {
         let mut window = self.start("solo expert");
-        window.type_line("open 4 4").prints("Opened");
+        window.type_line("open 4 4").wait_for_line("Opened");
         window
     }
 }
@@ -45,11 +49,12 @@ impl Home {
 async fn every_call_needs_the_secret_that_only_the_user_can_read() {
     let home = Home::new();
     let _window = home.start_expert();
-    let stranger = Client::new(
-        &home.contact()["address"].as_str().unwrap().parse().unwrap(),
-        None,
-    )
-    .unwrap();
+    let address = home.server_info()["address"]
+        .as_str()
+        .unwrap()
+        .parse()
+        .unwrap();
+    let stranger = Client::new(&address, None).unwrap();
     let refusals = [
         stranger.call(pb::PingRequest {}).await.unwrap_err(),
         stranger
@@ -73,7 +78,8 @@ async fn every_call_needs_the_secret_that_only_the_user_can_read() {
     #[cfg(unix)]
     for path in ["local-server", "local-server/contact.json"] {
         assert_eq!(
-            std::os::unix::fs::MetadataExt::mode(&fs::metadata(home.data(path)).unwrap()) & 0o077,
+            std::os::unix::fs::MetadataExt::mode(&fs::metadata(home.data_path(path)).unwrap())
+                & 0o077,
             0
         );
     }
@@ -84,11 +90,13 @@ fn windows_share_one_history_and_outlast_each_other() {
     let home = Home::new();
     let first = home.start_expert();
     let mut second = home.start("world");
-    second.prints("around");
-    home.run(WIN.0, WIN.1);
+    second.wait_for_line("around");
+    home.run(TRIVIAL_GAME, WINNING_MOVE);
     first.quit();
-    second.type_line("players").prints("Nobody else is digging");
-    assert_eq!(home.endings(), ["won"]);
+    second
+        .type_line("players")
+        .wait_for_line("Nobody else is digging");
+    assert_eq!(home.game_results(), ["won"]);
     assert!(home.run("review", "").contains("1 move"));
 }
 
@@ -97,12 +105,7 @@ fn commands_that_start_together_get_one_server() {
     let home = Home::new();
     let commands = [(); 6].map(|()| home.command("stats").spawn().unwrap());
     for command in commands {
-        let output = command.wait_with_output().unwrap();
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        stdout_of_success(command.wait_with_output().unwrap());
     }
 }
 
@@ -110,11 +113,11 @@ fn commands_that_start_together_get_one_server() {
 fn a_game_that_is_dropped_counts_as_given_up() {
     let home = Home::new();
     home.run("solo expert", "open 4 4\n");
-    assert!(home.endings().is_empty());
+    assert!(home.game_results().is_empty());
     home.run("solo expert --new", "open 4 4\n");
-    assert_eq!(home.endings(), ["given_up"]);
+    assert_eq!(home.game_results(), ["given_up"]);
     home.run("solo expert", "open 4 4\nleave\n");
-    assert_eq!(home.endings(), ["given_up"; 3]);
+    assert_eq!(home.game_results(), ["given_up"; 3]);
 }
 
 #[test]
@@ -122,12 +125,12 @@ fn a_game_that_one_window_shows_is_neither_resumed_nor_given_up_by_another() {
     let home = Home::new();
     let first = home.start_expert();
     assert!(
-        home.error("solo --resume")
+        home.stderr_of("solo --resume")
             .contains("another window shows it")
     );
     home.run("solo expert --new", "");
-    assert!(home.endings().is_empty());
-    // Its lock goes with it, however it ends.
+    assert!(home.game_results().is_empty());
+    // Killing the window releases its lock on the game.
     drop(first);
     assert!(home.run("solo --resume", "").contains("expert"));
 }
@@ -136,21 +139,26 @@ fn a_game_that_one_window_shows_is_neither_resumed_nor_given_up_by_another() {
 fn another_version_s_server_is_not_used() {
     let home = Home::new();
     let _window = home.start_expert();
-    let mut contact = home.contact();
-    contact["build"] = json!("0.0.1 0");
-    fs::write(home.data("local-server/contact.json"), contact.to_string()).unwrap();
+    let mut server_info = home.server_info();
+    server_info["build"] = json!("0.0.1 0");
+    fs::write(
+        home.data_path("local-server/contact.json"),
+        server_info.to_string(),
+    )
+    .unwrap();
     assert!(
-        home.error("stats")
+        home.stderr_of("stats")
             .contains("another version of sweepers has your local games open")
     );
 }
 
 #[test]
 fn with_a_server_configured_local_games_are_one_flag_away() {
-    let ((_server, address), home) = (server(), Home::new());
-    home.run(&format!("{} --server {address}", WIN.0), WIN.1);
+    let (_server, address) = start_server();
+    let home = Home::new();
+    home.run(&format!("{TRIVIAL_GAME} --server {address}"), WINNING_MOVE);
     assert!(
-        home.error(&format!("stats --server {address}"))
+        home.stderr_of(&format!("stats --server {address}"))
             .contains("--local shows your games")
     );
     assert_eq!(
@@ -178,19 +186,19 @@ fn the_daily_board_waits_for_a_first_line() {
 }
 
 #[test]
-fn a_damaged_memory_is_kept_aside_and_that_is_said() {
+fn a_damaged_settings_file_is_moved_aside_with_a_warning() {
     let home = Home::new();
     let damaged = r#"{"name": "Quillon", "ser"#;
-    fs::create_dir_all(home.data("")).unwrap();
-    fs::write(home.data("memory.json"), damaged).unwrap();
-    let said = home.error("solo --name bob");
-    let (_, kept) = said.trim().split_once("It is kept as ").unwrap();
+    fs::create_dir_all(home.data_path("")).unwrap();
+    fs::write(home.data_path("memory.json"), damaged).unwrap();
+    let stderr = home.stderr_of("solo --name bob");
+    let (_, kept) = stderr.trim().split_once("It is kept as ").unwrap();
     assert_eq!(fs::read_to_string(kept).unwrap(), damaged);
-    assert_eq!(home.error("stats"), "");
+    assert_eq!(home.stderr_of("stats"), "");
 }
 
-/// Release 407e9d3 wrote these files. The first window won in 0.764 s. The second won in 0.191 s, gave a
-/// game up, and left one unfinished.
+/// A home with files that the first release wrote. Its first window won in 0.764 s. Its second won
+/// in 0.191 s, gave a game up, and left one unfinished.
 fn home_after_two_windows() -> Home {
     fn copy(from: &Path, to: &Path) {
         fs::create_dir_all(to).unwrap();
@@ -208,33 +216,27 @@ fn home_after_two_windows() -> Home {
             env!("CARGO_MANIFEST_DIR"),
             "/tests/fixtures/two-windows"
         )),
-        &home.data(""),
+        &home.data_path(""),
     );
     home
 }
 
 #[test]
-fn a_second_window_s_database_becomes_the_one_player_s() {
+fn the_games_in_a_second_window_s_old_database_are_merged_into_the_history() {
     let home = home_after_two_windows();
-    assert_eq!(home.endings(), ["won", "won", "given_up"]);
+    assert_eq!(home.game_results(), ["won", "won", "given_up"]);
     assert_eq!(home.json("stats", "")[0]["best_streak"], 2);
     let scores = home.json("scores --table solo-beginner-no-guess", "");
-    assert_eq!(
-        Vec::from_iter(
-            scores[0]["scores"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|it| &it["time_ms"])
-        ),
-        [191]
-    );
+    let scores = scores[0]["scores"].as_array().unwrap();
+    let times: Vec<_> = scores.iter().map(|score| &score["time_ms"]).collect();
+    assert_eq!(times, [191]);
 
     let replays = home.json("replays", "");
-    assert_eq!(
-        Vec::from_iter(replays.iter().map(|it| &it["members"][0]["tag"])),
-        ["633aed81"; 3]
-    );
+    let tags: Vec<_> = replays
+        .iter()
+        .map(|replay| &replay["members"][0]["tag"])
+        .collect();
+    assert_eq!(tags, ["633aed81"; 3]);
     for replay in replays {
         let id = replay["id"].as_str().unwrap();
         assert!(
@@ -247,28 +249,31 @@ fn a_second_window_s_database_becomes_the_one_player_s() {
         home.run("solo --resume", "players")
             .contains("ann (id 1, you, host)")
     );
-    assert!(home.data("local-2.db.imported").exists() && !home.data("local-2.db").exists());
+    assert!(
+        home.data_path("local-2.db.imported").exists() && !home.data_path("local-2.db").exists()
+    );
 }
 
 #[test]
 fn an_import_that_is_repeated_counts_nothing_twice_and_a_damaged_file_is_named() {
     let home = home_after_two_windows();
-    let tokens = home.data("tokens");
-    // A folder in the way stops it after the copy, where a crash could too.
-    fs::create_dir_all(home.data("local-2.db.imported/in-the-way")).unwrap();
-    assert!(home.error("scores").contains("local-2.db"));
+    let tokens = home.data_path("tokens");
+    // A folder in the way of the final rename stops the import after the games have been copied, as
+    // a crash could.
+    fs::create_dir_all(home.data_path("local-2.db.imported/in-the-way")).unwrap();
+    assert!(home.stderr_of("scores").contains("local-2.db"));
 
     let again = Home::new();
-    fs::create_dir_all(again.data("")).unwrap();
-    fs::rename(tokens, again.data("tokens")).unwrap();
+    fs::create_dir_all(again.data_path("")).unwrap();
+    fs::rename(tokens, again.data_path("tokens")).unwrap();
     for name in ["local.db", "local.db-wal", "local-2.db"] {
-        fs::copy(home.data(name), again.data(name)).unwrap();
+        fs::copy(home.data_path(name), again.data_path(name)).unwrap();
     }
-    fs::write(again.data("local-3.db"), "no database").unwrap();
+    fs::write(again.data_path("local-3.db"), "no database").unwrap();
     assert!(
         again
-            .error("scores")
+            .stderr_of("scores")
             .contains("The games in local-3.db are left out: it is not a Sweepers database")
     );
-    assert_eq!(again.endings(), ["won", "won", "given_up"]);
+    assert_eq!(again.game_results(), ["won", "won", "given_up"]);
 }

@@ -1,13 +1,16 @@
-use std::io::{BufRead, BufReader};
+//! Commands in line mode, with their input and output piped.
+
+use std::io::{BufRead, BufReader, Write};
 
 use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair};
 use serde_json::Value;
 
-use crate::*;
+use crate::support::{Home, SMALL_BOARD, start_server, start_server_with};
 
 #[test]
-fn a_restarted_client_gets_its_seat_back_and_another_name_another() {
-    let ((_server, address), home) = (server(), Home::new());
+fn a_restarted_client_gets_its_seat_back_and_another_name_gets_a_new_seat() {
+    let (_server, address) = start_server();
+    let home = Home::new();
     let join = home.run(&format!("create {address}/friday --board small.txt"), "");
     assert_eq!(join, format!("sweepers join {address}/friday\n"));
     let join = join.trim_start_matches("sweepers");
@@ -24,8 +27,9 @@ fn a_restarted_client_gets_its_seat_back_and_another_name_another() {
             .contains("1. ann (id 1, you, host, out): 9")
     );
 
+    // Token files are private. The empty files beside them are locks.
     #[cfg(unix)]
-    for token in std::fs::read_dir(home.0.path().join("sweepers/tokens"))
+    for token in std::fs::read_dir(home.path().join("sweepers/tokens"))
         .unwrap()
         .map(|file| file.unwrap().metadata().unwrap())
     {
@@ -35,7 +39,8 @@ fn a_restarted_client_gets_its_seat_back_and_another_name_another() {
 
 #[test]
 fn json_is_one_event_a_line_and_chat_stays_text() {
-    let ((_server, address), home) = (server(), Home::new());
+    let (_server, address) = start_server();
+    let home = Home::new();
     home.run(
         &format!("create {address}/a --mode coop --board small.txt"),
         "",
@@ -49,32 +54,28 @@ fn json_is_one_event_a_line_and_chat_stays_text() {
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
     let first = |kind: &str| events.iter().find(|event| event["event"] == kind).unwrap();
-    assert_eq!(
-        (
-            &first("snapshot")["settings"]["mode"],
-            &first("reply")["outcome"]
-        ),
-        (&"coop".into(), &"opened".into())
-    );
+    assert_eq!(first("snapshot")["settings"]["mode"], "coop");
+    assert_eq!(first("reply")["outcome"], "opened");
     assert_eq!(first("error")["reason"], "BAD_REQUEST");
     assert!((first("odds")["odds"][0][3].as_f64().unwrap() - 5.0 / 9.0).abs() < 1e-12);
     assert!(
         events
             .iter()
             .any(|event| event["log"][0]["text"] == "\"hi\" \\ <b>")
-            && !printed.contains('\x1b')
     );
+    assert!(!printed.contains('\x1b'));
 }
 
 #[test]
 fn what_cannot_work_gives_one_line_and_a_failure() {
-    let ((server, address), home) = (server(), Home::new());
+    let (server, address) = start_server();
+    let home = Home::new();
     let fails_with = |arguments: &str, cause: &str| {
         let output = home.try_run(arguments, "");
-        let said = String::from_utf8(output.stderr).unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
         assert!(
-            !output.status.success() && said.lines().count() == 1 && said.contains(cause),
-            "{arguments}: {said}"
+            !output.status.success() && stderr.lines().count() == 1 && stderr.contains(cause),
+            "{arguments}: {stderr}"
         );
     };
     fails_with(
@@ -95,22 +96,24 @@ fn what_cannot_work_gives_one_line_and_a_failure() {
 }
 
 #[test]
-fn each_slip_with_tls_gets_its_remedy() {
+fn each_mistake_with_tls_gets_an_error_that_says_how_to_fix_it() {
     let home = Home::new();
     let with_tls = |name: &str, is_ca| {
-        let (key, mut request) = (
-            KeyPair::generate().unwrap(),
-            CertificateParams::new(["127.0.0.1".into()]).unwrap(),
-        );
+        let key = KeyPair::generate().unwrap();
+        let mut request = CertificateParams::new(["127.0.0.1".into()]).unwrap();
         request.is_ca = is_ca;
-        let files = [name.to_owned(), format!("{name}.key")].map(|name| home.0.path().join(name));
-        std::fs::write(&files[0], request.self_signed(&key).unwrap().pem()).unwrap();
-        std::fs::write(&files[1], key.serialize_pem()).unwrap();
-        server_with(|config| [config.tls_cert, config.tls_key] = files.map(Some))
+        let certificate = request.self_signed(&key).unwrap();
+        let key_name = format!("{name}.key");
+        home.write(name, certificate.pem());
+        home.write(&key_name, key.serialize_pem());
+        start_server_with(|config| {
+            config.tls_cert = Some(home.path().join(name));
+            config.tls_key = Some(home.path().join(key_name));
+        })
     };
     let (_good, good) = with_tls("good.pem", IsCa::NoCa);
     let (_marked, marked) = with_tls("marked.pem", IsCa::Ca(BasicConstraints::Unconstrained));
-    let (_plain, plain) = server();
+    let (_plain, plain) = start_server();
     for (arguments, remedy) in [
         (format!("rooms {good}"), "put https:// first"),
         (format!("rooms https://{good} --ca marked.pem"), "--ca FILE"),
@@ -123,12 +126,12 @@ fn each_slip_with_tls_gets_its_remedy() {
             "put http:// first",
         ),
     ] {
-        let said = String::from_utf8(home.try_run(&arguments, "").stderr).unwrap();
-        assert!(said.contains(remedy), "{arguments}: {said}");
+        let stderr = String::from_utf8(home.try_run(&arguments, "").stderr).unwrap();
+        assert!(stderr.contains(remedy), "{arguments}: {stderr}");
     }
-    std::fs::create_dir_all(home.0.path().join("sweepers")).unwrap();
+    std::fs::create_dir_all(home.path().join("sweepers")).unwrap();
     std::fs::write(
-        home.0.path().join("sweepers/config.toml"),
+        home.path().join("sweepers/config.toml"),
         "ca = '../good.pem'",
     )
     .unwrap();
@@ -140,7 +143,8 @@ fn each_slip_with_tls_gets_its_remedy() {
 
 #[test]
 fn a_guest_who_leaves_the_room_s_name_out_is_told_where_the_others_are() {
-    let ((_server, address), home) = (server(), Home::new());
+    let (_server, address) = start_server();
+    let home = Home::new();
     assert!(
         !home
             .run(&format!("join {address}"), "leave")
@@ -191,8 +195,8 @@ fn a_solo_game_goes_on_after_a_quit_beside_a_second_one_and_leaves_a_replay() {
 #[test]
 fn boards_convert_and_positions_are_solved() {
     let home = Home::new();
-    home.run("board - --output small.mbf", SMALL);
-    assert_eq!(home.run("board small.mbf --to text", ""), SMALL);
+    home.run("board - --output small.mbf", SMALL_BOARD);
+    assert_eq!(home.run("board small.mbf --to text", ""), SMALL_BOARD);
     assert_eq!(
         home.run("board small.mbf", ""),
         "5x4, 3 mines, 3BV 9, 1 opening\n"
@@ -212,7 +216,8 @@ fn boards_convert_and_positions_are_solved() {
 
 #[test]
 fn a_bot_plays_through_the_public_api_and_leaves_with_its_host() {
-    let ((_server, address), home) = (server(), Home::new());
+    let (_server, address) = start_server();
+    let home = Home::new();
     home.run(
         &format!("create {address}/a --size 6x6 --mines 5 --stages 1"),
         "",
@@ -224,12 +229,13 @@ fn a_bot_plays_through_the_public_api_and_leaves_with_its_host() {
         .map(Result::unwrap);
     assert!(printed.any(|line| line.starts_with("1. hard (id 2, bot)")));
     drop(host.stdin.take());
-    assert!(printed.count() < 10 && host.wait().unwrap().success());
+    assert!(printed.count() < 10);
+    assert!(host.wait().unwrap().success());
     assert!(home.run(&format!("rooms {address}"), "").contains("1/64"));
 }
 
 #[test]
-fn it_describes_itself() {
+fn the_version_the_help_the_manual_and_completions_are_printed() {
     let home = Home::new();
     for (arguments, expected) in [
         ("--version", "sweepers 0."),

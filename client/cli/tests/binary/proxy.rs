@@ -3,29 +3,23 @@
 use std::fs;
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
+use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::*;
+use crate::support::{BINARY, Home, send_signal};
 
 const MANUAL: &str = include_str!("../../../../docs/server.md");
-const NEEDED: &str = "install nginx, and run `cargo build` first";
+const SETUP_HINT: &str = "install nginx, and run `cargo build` first";
 
 /// A process that is killed on drop.
-struct Process(Child);
+struct KillOnDrop(Child);
 
-impl Drop for Process {
+impl Drop for KillOnDrop {
     fn drop(&mut self) {
         _ = self.0.kill();
         _ = self.0.wait();
     }
-}
-
-fn signal(process: &Child, name: &str) {
-    let sent = Command::new("sh")
-        .args(["-c", &format!("kill -{name} {}", process.id())])
-        .status();
-    assert!(sent.unwrap().success());
 }
 
 fn free_port() -> u16 {
@@ -36,20 +30,22 @@ fn free_port() -> u16 {
         .port()
 }
 
+/// Waits up to 30 s for something to listen on the port.
 fn wait_for_port(port: u16) {
-    let is_up = (0..600).any(|_| {
-        TcpStream::connect(("127.0.0.1", port))
-            .inspect_err(|_| sleep(Duration::from_millis(50)))
-            .is_ok()
-    });
-    assert!(is_up, "nothing listens on port {port}");
+    for _ in 0..600 {
+        if TcpStream::connect(("127.0.0.1", port)).is_ok() {
+            return;
+        }
+        sleep(Duration::from_millis(50));
+    }
+    panic!("nothing listens on port {port}");
 }
 
-/// A server, nginx before it, and a home whose clients go through nginx.
+/// A server process, nginx in front of it, and a home whose clients connect through nginx.
 struct Site {
-    server: Process,
+    server: KillOnDrop,
     server_port: u16,
-    _nginx: Process,
+    _nginx: KillOnDrop,
     home: Home,
 }
 
@@ -58,15 +54,17 @@ impl Site {
         Self::start(&[])
     }
 
-    /// As operators set it up before the manual had these lines.
+    /// Without the manual's lines for error pages and for the number of streams, which an operator
+    /// may not have.
     fn with_nginx_s_defaults() -> Self {
         Self::start(&["error_page", "http2_max_concurrent_streams"])
     }
 
     fn start(left_out: &[&str]) -> Self {
         let home = Home::new();
-        let folder = home.0.path().display().to_string();
-        let (server_port, nginx_port) = (free_port(), free_port());
+        let folder = home.path().display().to_string();
+        let server_port = free_port();
+        let nginx_port = free_port();
         let certified = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         fs::write(format!("{folder}/fullchain.pem"), certified.cert.pem()).unwrap();
         fs::write(
@@ -75,33 +73,12 @@ impl Site {
         )
         .unwrap();
 
-        let (_, recipe) = MANUAL.split_once("sweepers.conf <<'END'\n").unwrap();
-        let is_kept = |line: &&str| {
-            !line.contains("[::]") && !left_out.iter().any(|word| line.contains(word))
-        };
-        let recipe = Vec::from_iter(
-            recipe
-                .lines()
-                .take_while(|&line| line != "END")
-                .filter(is_kept),
-        )
-        .join("\n")
-        .replace("127.0.0.1:50051", &format!("127.0.0.1:{server_port}"))
-        .replace("listen 443", &format!("listen 127.0.0.1:{nginx_port}"))
-        .replace("/etc/letsencrypt/live/games.example", &folder);
-        let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-            .map(|it| format!("{it}_temp_path {it};"));
-        let settings =
-            "daemon off; master_process off; pid nginx.pid; events { worker_connections 900; }";
-        let config = format!(
-            "{settings} http {{ access_log off; {} {recipe} }}",
-            temporary.join(" ")
-        );
+        let config = nginx_config(&folder, server_port, nginx_port, left_out);
         fs::write(format!("{folder}/nginx.conf"), config).unwrap();
         let nginx = Command::new("nginx")
             .args(["-p", &folder, "-c", "nginx.conf", "-e", "nginx.log"])
             .spawn();
-        let nginx = Process(nginx.expect(NEEDED));
+        let nginx = KillOnDrop(nginx.expect(SETUP_HINT));
         wait_for_port(nginx_port);
 
         fs::create_dir_all(format!("{folder}/sweepers")).unwrap();
@@ -109,24 +86,47 @@ impl Site {
             format!("server = 'https://127.0.0.1:{nginx_port}'\nca = '../fullchain.pem'");
         fs::write(format!("{folder}/sweepers/config.toml"), client_config).unwrap();
         Self {
-            server: start_server(&home, server_port),
+            server: spawn_server(&home, server_port),
             server_port,
             _nginx: nginx,
             home,
         }
     }
 
-    fn stop_server(&mut self, how: &str) {
-        signal(&self.server.0, how);
+    fn stop_server(&mut self, signal: &str) {
+        send_signal(self.server.0.id(), signal);
         self.server.0.wait().unwrap();
     }
 
     fn restart_server(&mut self) {
-        self.server = start_server(&self.home, self.server_port);
+        self.server = spawn_server(&self.home, self.server_port);
     }
 }
 
-fn start_server(home: &Home, port: u16) -> Process {
+/// Takes the nginx site from the manual, adapts its ports and paths to the test, and wraps it in a
+/// whole config file. Lines that contain one of the words in `left_out` are dropped.
+fn nginx_config(folder: &str, server_port: u16, nginx_port: u16, left_out: &[&str]) -> String {
+    let (_, rest) = MANUAL.split_once("sweepers.conf <<'END'\n").unwrap();
+    let lines: Vec<_> = rest
+        .lines()
+        .take_while(|&line| line != "END")
+        .filter(|line| !line.contains("[::]"))
+        .filter(|line| !left_out.iter().any(|word| line.contains(word)))
+        .collect();
+    let site = lines
+        .join("\n")
+        .replace("127.0.0.1:50051", &format!("127.0.0.1:{server_port}"))
+        .replace("listen 443", &format!("listen 127.0.0.1:{nginx_port}"))
+        .replace("/etc/letsencrypt/live/games.example", folder);
+    let temporary_paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        .map(|kind| format!("{kind}_temp_path {kind};"))
+        .join(" ");
+    let settings =
+        "daemon off; master_process off; pid nginx.pid; events { worker_connections 900; }";
+    format!("{settings} http {{ access_log off; {temporary_paths} {site} }}")
+}
+
+fn spawn_server(home: &Home, port: u16) -> KillOnDrop {
     let mut command = Command::new(Path::new(BINARY).with_file_name("sweepers-server"));
     command.args([
         "--listen",
@@ -134,13 +134,13 @@ fn start_server(home: &Home, port: u16) -> Process {
         "--client-ip-header",
         "x-forwarded-for",
     ]);
-    let server = Process(
+    let server = KillOnDrop(
         command
             .envs(home.variables())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()
-            .expect(NEEDED),
+            .expect(SETUP_HINT),
     );
     wait_for_port(port);
     server
@@ -149,26 +149,26 @@ fn start_server(home: &Home, port: u16) -> Process {
 #[test]
 #[ignore = "needs nginx, which .ci/run installs"]
 fn a_move_and_a_search_outlast_a_restart_of_the_server() {
-    for (mut site, how) in [
+    for (mut site, signal) in [
         (Site::as_in_the_manual(), "TERM"),
         (Site::with_nginx_s_defaults(), "KILL"),
     ] {
         site.home
             .run("create /a --mode co-op --board small.txt", "");
         let mut player = site.home.start("join /a --name ann");
-        player.prints("safe cells left 17");
+        player.wait_for_line("safe cells left 17");
         let mut searcher = site.home.start("match --name bob");
-        searcher.prints("Nobody else is searching");
+        searcher.wait_for_line("Nobody else is searching");
 
-        site.stop_server(how);
-        player.prints("Reconnecting");
+        site.stop_server(signal);
+        player.wait_for_line("Reconnecting");
         player.type_line("open 0 0");
         // Meanwhile nginx answers for the server.
-        assert!(site.home.error("rooms").contains("proxy"));
+        assert!(site.home.stderr_of("rooms").contains("proxy"));
         site.restart_server();
-        player.prints("Opened");
+        player.wait_for_line("Opened");
         let _rival = site.home.start("match --name cy");
-        searcher.prints("race");
+        searcher.wait_for_line("race");
     }
 }
 
@@ -179,20 +179,20 @@ fn a_frozen_client_goes_away_is_not_paired_and_comes_back() {
     site.home
         .run("create /a --mode co-op --board small.txt", "");
     let mut player = site.home.start("join /a --name ann");
-    player.prints("safe cells left 17");
+    player.wait_for_line("safe cells left 17");
     let mut searcher = site.home.start("match --name bob");
-    searcher.prints("Nobody else is searching");
+    searcher.wait_for_line("Nobody else is searching");
     let mut watcher = site.home.start("watch /a --json");
-    watcher.prints("snapshot");
+    watcher.wait_for_line("snapshot");
 
-    signal(&player.child, "STOP");
-    signal(&searcher.child, "STOP");
-    watcher.prints(r#""away":true"#);
+    send_signal(player.child.id(), "STOP");
+    send_signal(searcher.child.id(), "STOP");
+    watcher.wait_for_line(r#""away":true"#);
     let mut rival = site.home.start("match --name cy");
     // Had they been paired, this would never be printed.
-    rival.prints("Nobody else is searching");
-    signal(&player.child, "CONT");
-    watcher.prints(r#""away":false"#);
+    rival.wait_for_line("Nobody else is searching");
+    send_signal(player.child.id(), "CONT");
+    watcher.wait_for_line(r#""away":false"#);
 }
 
 #[test]
@@ -200,15 +200,15 @@ fn a_frozen_client_goes_away_is_not_paired_and_comes_back() {
 fn a_client_notices_a_frozen_server_although_nginx_answers_its_pings() {
     let site = Site::as_in_the_manual();
     let mut player = site.home.start("join");
-    player.type_line("players").prints("(id 1, you");
-    signal(&site.server.0, "STOP");
+    player.type_line("players").wait_for_line("(id 1, you");
+    send_signal(site.server.0.id(), "STOP");
     assert!(
         player
-            .prints("Reconnecting")
+            .wait_for_line("Reconnecting")
             .contains("has sent nothing for 12 s")
     );
-    signal(&site.server.0, "CONT");
-    player.prints("Connected again");
+    send_signal(site.server.0.id(), "CONT");
+    player.wait_for_line("Connected again");
 }
 
 #[test]
@@ -218,5 +218,5 @@ fn more_bots_play_than_nginx_allows_streams_on_a_connection() {
     site.home.run("create /a --wait --max-players 200", "");
     site.home
         .start("bots /a --count 140")
-        .prints("medium-140 has joined");
+        .wait_for_line("medium-140 has joined");
 }

@@ -1,32 +1,33 @@
-//! The gateway, through OpenSSH's own client.
+//! The SSH gateway, tested through OpenSSH's own client.
 
-use std::io::{BufRead, BufReader, Read};
-use std::process::Child;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, Output, Stdio};
 
-use crate::terminal::Terminal;
-use crate::*;
+use crate::support::{
+    BINARY, Home, PtyClient, send_signal, start_server, start_server_with, stdout_of_success,
+};
 
 const TOKEN: &str = "a gateway's token for tests";
 
-struct Gateway<'a> {
+/// A running `sweepers gateway`. It is killed on drop.
+struct GatewayProcess<'a> {
     home: &'a Home,
     process: Child,
     port: String,
 }
 
-impl<'a> Gateway<'a> {
+impl<'a> GatewayProcess<'a> {
     fn start(home: &'a Home, server: &str, flags: &str) -> Self {
-        Self::of(
+        Self::from_command(
             home,
             home.command(&format!("gateway {server} --listen 127.0.0.1:0 {flags}")),
         )
     }
 
-    fn of(home: &'a Home, mut command: Command) -> Self {
-        let (mut process, mut line) = (
-            command.env("SWEEPERS_NAME", "operator").spawn().unwrap(),
-            String::new(),
-        );
+    fn from_command(home: &'a Home, mut command: Command) -> Self {
+        // The operator's own variables must not reach visitors, which one test checks by this name.
+        let mut process = command.env("SWEEPERS_NAME", "operator").spawn().unwrap();
+        let mut line = String::new();
         BufReader::new(process.stdout.as_mut().unwrap())
             .read_line(&mut line)
             .unwrap();
@@ -41,6 +42,7 @@ impl<'a> Gateway<'a> {
         }
     }
 
+    /// Runs `ssh` as `login` without a terminal, with `typed` as its standard input.
     fn try_run(&self, login: &str, arguments: &str, typed: &str) -> Output {
         let mut ssh = Command::new("ssh");
         ssh.args(ssh_arguments(self.home, &self.port, login, arguments).split_whitespace());
@@ -55,36 +57,34 @@ impl<'a> Gateway<'a> {
     }
 
     fn run(&self, login: &str, arguments: &str, typed: &str) -> String {
-        let output = self.try_run(login, arguments, typed);
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
+        stdout_of_success(self.try_run(login, arguments, typed))
     }
 
+    /// Asserts that the command fails, and returns its standard error.
     fn refusal(&self, login: &str, arguments: &str) -> String {
         let output = self.try_run(login, arguments, "");
         assert!(!output.status.success(), "{arguments}");
         String::from_utf8(output.stderr).unwrap()
     }
 
-    fn open(&self, login: &str, arguments: &str) -> Terminal {
-        visit(self.home, &self.port, login, arguments)
+    /// Starts `ssh -t` in a pseudo-terminal.
+    fn open(&self, login: &str, arguments: &str) -> PtyClient {
+        open_ssh_terminal(self.home, &self.port, login, arguments)
     }
 }
 
-impl Drop for Gateway<'_> {
+impl Drop for GatewayProcess<'_> {
     fn drop(&mut self) {
         _ = self.process.kill();
         _ = self.process.wait();
     }
 }
 
-/// Everybody but a `guest` has a key of their own. A changed host key is refused.
+/// Returns arguments for `ssh` that ignore the real user's settings and keys, and that refuse a
+/// changed host key. Each login gets a key of its own, unless it starts with "guest".
 fn ssh_arguments(home: &Home, port: &str, login: &str, arguments: &str) -> String {
-    let (folder, key) = (home.0.path().display(), home.0.path().join(login));
+    let folder = home.path().display();
+    let key = home.path().join(login);
     if !login.starts_with("guest") && !key.exists() {
         assert!(
             Command::new("ssh-keygen")
@@ -106,8 +106,8 @@ fn ssh_arguments(home: &Home, port: &str, login: &str, arguments: &str) -> Strin
     )
 }
 
-fn visit(home: &Home, port: &str, login: &str, arguments: &str) -> Terminal {
-    Terminal::run_program(
+fn open_ssh_terminal(home: &Home, port: &str, login: &str, arguments: &str) -> PtyClient {
+    PtyClient::run_program(
         home,
         "ssh",
         &format!("-t {}", ssh_arguments(home, port, login, arguments)),
@@ -118,63 +118,64 @@ fn visit(home: &Home, port: &str, login: &str, arguments: &str) -> Terminal {
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_game_is_won_over_a_restart_of_the_server_and_sigterm_restores_the_terminal() {
     let home = Home::new();
-    let database = home.0.path().join("server.db").display().to_string();
-    let ((first, runtime), address) = server_with(|config| config.db = Some(database.clone()));
+    let database = home.path().join("server.db").display().to_string();
+    let ((first, runtime), address) =
+        start_server_with(|config| config.db = Some(database.clone()));
     home.run(
         &format!("create {address}/friday --mode co-op --board small.txt"),
         "",
     );
-    let gateway = Gateway::start(&home, &address, "--public-address games.example");
+    let gateway = GatewayProcess::start(&home, &address, "--public-address games.example");
     let mut ann = gateway.open("ann", "join /friday");
-    ann.shows("safe 17")
-        .type_in("u")
-        .shows("ssh -t games.example join /friday")
-        .type_in("x");
+    ann.wait_for_text("safe 17")
+        .type_keys("u")
+        .wait_for_text("ssh -t games.example join /friday")
+        .type_keys("x");
     gateway.run("bob", "join /friday", "open 0 0\n");
-    ann.shows("safe 8").shows("bob");
+    ann.wait_for_text("safe 8").wait_for_text("bob");
 
     runtime.block_on(first.stop());
-    ann.until("reconnecting", |screen| {
+    ann.wait_until("reconnecting", |screen| {
         screen.contents().to_lowercase().contains("reconnecting")
     });
     assert!(
         !ann.screen().contents().contains(&address),
         "the server's own address is the gateway's secret"
     );
-    let _second = server_with(|config| {
-        (config.db, config.listen) = (Some(database), address.parse().unwrap())
+    let _second = start_server_with(|config| {
+        config.db = Some(database);
+        config.listen = address.parse().unwrap();
     });
     gateway.run(
         "bob",
         "join /friday",
         "open 4 0\nopen 3 1\nopen 4 1\nopen 3 2\nopen 4 2\nopen 1 3\nopen 2 3\n",
     );
-    ann.shows("safe 1").type_in("LJ ").shows("safe 0");
+    ann.wait_for_text("safe 1")
+        .type_keys("LJ ")
+        .wait_for_text("safe 0");
 
-    assert!(
-        Command::new("kill")
-            .arg(gateway.process.id().to_string())
-            .status()
-            .unwrap()
-            .success()
-    );
-    ann.shows("the gateway is shutting down").is_restored();
+    send_signal(gateway.process.id(), "TERM");
+    ann.wait_for_text("the gateway is shutting down")
+        .wait_until_restored();
 }
 
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_key_keeps_its_name_its_preferences_and_its_solo_game_and_can_move_to_the_installed_client() {
-    let (home, (_server, address)) = (Home::new(), server());
+    let home = Home::new();
+    let (_server, address) = start_server();
     let token = {
-        let gateway = Gateway::start(&home, &address, "");
+        let gateway = GatewayProcess::start(&home, &address, "");
         gateway.run("ann", "solo expert --name Annie --ascii", "open 0 0\n");
         gateway.run("ann", "join", "");
         gateway.run("ann", "identity", "")
     };
-    let gateway = Gateway::start(&home, &address, "");
+    let gateway = GatewayProcess::start(&home, &address, "");
     let mut ann = gateway.open("ann", "");
-    assert!(ann.shows("Annie").screen().contents().is_ascii());
-    ann.type_in("jj\r").shows("You have an unfinished game");
+    assert!(ann.wait_for_text("Annie").screen().contents().is_ascii());
+    ann.type_keys("jj\r")
+        .wait_for_text("You have an unfinished game");
     assert_ne!(gateway.run("eve", "identity", ""), token);
 
     let by_name = address.replace("127.0.0.1", "localhost");
@@ -210,8 +211,9 @@ fn a_key_keeps_its_name_its_preferences_and_its_solo_game_and_can_move_to_the_in
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_guest_is_told_the_way_back_and_can_type_lines_in_a_terminal() {
-    let (home, (_server, address)) = (Home::new(), server());
-    let gateway = Gateway::start(&home, &address, "");
+    let home = Home::new();
+    let (_server, address) = start_server();
+    let gateway = GatewayProcess::start(&home, &address, "");
     let advice = String::from_utf8(gateway.try_run("guest-cy", "join", "").stderr).unwrap();
     let login = advice
         .split([' ', '@'])
@@ -220,16 +222,17 @@ fn a_guest_is_told_the_way_back_and_can_type_lines_in_a_terminal() {
     assert!(advice.contains("ssh-keygen"));
     let mut again = gateway.open(login, "join --plain");
     again
-        .shows("Type `help`")
-        .type_in("say hix\x7f there\r")
-        .shows("guest-cy: hi there");
+        .wait_for_text("Type `help`")
+        .type_keys("say hix\x7f there\r")
+        .wait_for_text("guest-cy: hi there");
 }
 
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
-fn what_a_visitor_may_not_do_is_refused_in_words() {
-    let (home, (_server, address)) = (Home::new(), server());
-    let gateway = Gateway::start(&home, &address, "--max-bots-per-visitor 1");
+fn what_a_visitor_may_not_do_is_refused_with_a_reason() {
+    let home = Home::new();
+    let (_server, address) = start_server();
+    let gateway = GatewayProcess::start(&home, &address, "--max-bots-per-visitor 1");
     for (arguments, why) in [
         ("solo --board small.txt", "no files"),
         ("replay small.txt", "no files"),
@@ -252,8 +255,9 @@ fn what_a_visitor_may_not_do_is_refused_in_words() {
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn connections_logins_and_idling_are_bounded() {
-    let (home, (_server, address)) = (Home::new(), server());
-    let gateway = Gateway::start(
+    let home = Home::new();
+    let (_server, address) = start_server();
+    let gateway = GatewayProcess::start(
         &home,
         &address,
         "--max-connections-per-address 1 --login-seconds 3 --idle-seconds 1",
@@ -267,17 +271,15 @@ fn connections_logins_and_idling_are_bounded() {
     silent.read_to_end(&mut Vec::new()).unwrap();
     gateway
         .open("ann", "")
-        .shows("--idle-seconds")
-        .is_restored();
+        .wait_for_text("--idle-seconds")
+        .wait_until_restored();
 }
 
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_gateway_with_the_wrong_token_does_not_start() {
-    let (home, (_server, address)) = (
-        Home::new(),
-        server_with(|config| config.gateway_token = Some(TOKEN.into())),
-    );
+    let home = Home::new();
+    let (_server, address) = start_server_with(|config| config.gateway_token = Some(TOKEN.into()));
     let with_token = |token: &str| {
         let mut command = home.command(&format!("gateway {address} --listen 127.0.0.1:0"));
         command.env("SWEEPERS_GATEWAY_TOKEN", token);
@@ -290,7 +292,7 @@ fn a_gateway_with_the_wrong_token_does_not_start() {
             .contains("another SWEEPERS_GATEWAY_TOKEN")
     );
     assert!(
-        Gateway::of(&home, with_token(TOKEN))
+        GatewayProcess::from_command(&home, with_token(TOKEN))
             .run("ann", "rooms", "")
             .contains("lobby")
     );
@@ -300,41 +302,48 @@ fn a_gateway_with_the_wrong_token_does_not_start() {
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_host_invites_by_ssh_first_and_goes_on_if_that_port_is_taken() {
     let home = Home::new();
-    let mut host = Terminal::run_program(&home, BINARY, "host --listen 127.0.0.1:0");
-    let invitation = host.shows("sweepers join").screen().contents();
+    let mut host = PtyClient::run_program(&home, BINARY, "host --listen 127.0.0.1:0");
+    let invitation = host.wait_for_text("sweepers join").screen().contents();
     let (_, rest) = invitation.split_once("ssh -t -p ").unwrap();
     let port = rest.split(' ').next().unwrap();
     assert!(rest.contains("sweepers join"));
-    visit(&home, port, "eve", "join /party").shows("by invitation");
-    let mut bob = visit(&home, port, "bob", &format!("join /{}", home.invitation()));
-    bob.shows("ann starts the game");
+    open_ssh_terminal(&home, port, "eve", "join /party").wait_for_text("by invitation");
+    let mut bob = open_ssh_terminal(&home, port, "bob", &format!("join /{}", home.invitation()));
+    bob.wait_for_text("ann starts the game");
 
     let arguments = format!("host --listen 127.0.0.1:0 --ssh-listen 127.0.0.1:{port}");
     let elsewhere = Home::new();
-    Terminal::run_program(&elsewhere, BINARY, &arguments).shows("There is no SSH");
-    host.shows("bob")
-        .type_in("q")
-        .shows("Stop hosting?")
-        .type_in("y");
-    bob.shows("the host has left").is_restored();
+    PtyClient::run_program(&elsewhere, BINARY, &arguments).wait_for_text("There is no SSH");
+    host.wait_for_text("bob")
+        .type_keys("q")
+        .wait_for_text("Stop hosting?")
+        .type_keys("y");
+    bob.wait_for_text("the host has left").wait_until_restored();
 }
 
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn an_erased_visitor_s_name_is_in_no_file_and_does_not_come_back() {
     let home = Home::new();
-    let (_server, address) = server();
-    let gateway = Gateway::start(&home, &address, "");
+    let (_server, address) = start_server();
+    let gateway = GatewayProcess::start(&home, &address, "");
     gateway.run("ann", "world --name Quillon", "");
     assert!(gateway.run("ann", "join", "players\n").contains("Quillon"));
-    for file in std::fs::read_dir(home.0.path().join("sweepers/gateway/visitors")).unwrap() {
-        assert!(
-            !std::fs::read_to_string(file.unwrap().path())
-                .unwrap_or_default()
-                .contains("Quillon")
-        );
+    // A visitor's file is in one of these folders, depending on how long they have played.
+    let mut files_checked = 0;
+    for folder in ["newcomers", "visitors"] {
+        let Ok(files) = std::fs::read_dir(home.path().join("sweepers/gateway").join(folder)) else {
+            continue;
+        };
+        for file in files {
+            let text = std::fs::read_to_string(file.unwrap().path()).unwrap_or_default();
+            assert!(!text.contains("Quillon"));
+            files_checked += 1;
+        }
     }
-    // Not through the gateway, just as when the operator erases them.
+    assert!(files_checked > 0);
+
+    // Erase the player directly at the server, as an operator would, so that the gateway is not told.
     let token = gateway.run("ann", "identity", "");
     home.run(&format!("forget {address} --yes --token {token}"), "");
     let players = gateway.run("ann", "join", "players\n");
@@ -348,14 +357,14 @@ fn an_erased_visitor_s_name_is_in_no_file_and_does_not_come_back() {
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_new_key_is_told_so_and_its_certificate_is_the_same_visitor() {
     let home = Home::new();
-    let (_server, address) = server();
-    let gateway = Gateway::start(&home, &address, "");
+    let (_server, address) = start_server();
+    let gateway = GatewayProcess::start(&home, &address, "");
     let first = gateway.try_run("ann", "identity", "");
     let advice = String::from_utf8(first.stderr).unwrap();
     let keygen = |arguments: &str| {
         let output = Command::new("ssh-keygen")
             .args(arguments.split(' '))
-            .current_dir(home.0.path())
+            .current_dir(home.path())
             .output();
         String::from_utf8(output.unwrap().stdout).unwrap()
     };
@@ -380,12 +389,12 @@ fn a_new_key_is_told_so_and_its_certificate_is_the_same_visitor() {
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_gateway_that_has_lost_its_secret_does_not_start() {
     let home = Home::new();
-    let (_server, address) = server();
-    drop(Gateway::start(&home, &address, ""));
-    let secret = home.0.path().join("sweepers/gateway/secret");
+    let (_server, address) = start_server();
+    drop(GatewayProcess::start(&home, &address, ""));
+    let secret = home.path().join("sweepers/gateway/secret");
     std::fs::remove_file(&secret).unwrap();
     assert!(
-        home.error(&format!("gateway {address} --listen 127.0.0.1:0"))
+        home.stderr_of(&format!("gateway {address} --listen 127.0.0.1:0"))
             .contains("secret is missing")
     );
     assert!(!secret.exists());

@@ -1,116 +1,24 @@
-use std::io::Read;
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+//! Screens in a real pseudo-terminal: keys, the mouse, signals, and restoring the terminal.
 
-use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use std::time::Duration;
 
-use crate::*;
+use portable_pty::PtySize;
 
-pub struct Terminal {
-    screen: vt100::Parser,
-    output: Receiver<Vec<u8>>,
-    keyboard: Box<dyn Write + Send>,
-    child: Box<dyn Child + Send + Sync>,
-    master: Box<dyn MasterPty + Send>,
-}
-
-impl Terminal {
-    fn run(home: &Home, arguments: &str) -> Self {
-        Self::run_program(home, BINARY, arguments)
-    }
-
-    pub fn run_program(home: &Home, program: &str, arguments: &str) -> Self {
-        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
-        let mut command = CommandBuilder::new(program);
-        command.args(arguments.split_whitespace());
-        command.cwd(home.0.path());
-        home.variables()
-            .into_iter()
-            .for_each(|(name, value)| command.env(name, value));
-        let (child, mut reader) = (
-            pty.slave.spawn_command(command).unwrap(),
-            pty.master.try_clone_reader().unwrap(),
-        );
-        let (sender, output) = channel();
-        std::thread::spawn(move || {
-            let mut buffer = [0; 4_096];
-            while let Ok(length @ 1..) = reader.read(&mut buffer) {
-                _ = sender.send(buffer[..length].to_vec());
-            }
-        });
-        Self {
-            screen: vt100::Parser::default(),
-            output,
-            keyboard: pty.master.take_writer().unwrap(),
-            child,
-            master: pty.master,
-        }
-    }
-
-    pub fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) {
-        let end = Instant::now() + Duration::from_secs(30);
-        while !holds(self.screen.screen()) {
-            let bytes = self
-                .output
-                .recv_timeout(end.saturating_duration_since(Instant::now()));
-            self.screen.process(
-                &bytes.unwrap_or_else(|_| {
-                    panic!("no {what:?} on\n{}", self.screen.screen().contents())
-                }),
-            );
-        }
-    }
-
-    pub fn shows(&mut self, text: &str) -> &mut Self {
-        self.until(text, |screen| screen.contents().contains(text));
-        self
-    }
-
-    pub fn type_in(&mut self, text: &str) -> &mut Self {
-        self.keyboard.write_all(text.as_bytes()).unwrap();
-        self
-    }
-
-    pub fn screen(&self) -> &vt100::Screen {
-        self.screen.screen()
-    }
-
-    fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
-
-    pub fn is_restored(&mut self) {
-        let untouched = |it: &vt100::Screen| {
-            !it.alternate_screen()
-                && !it.bracketed_paste()
-                && !it.hide_cursor()
-                && it.mouse_protocol_mode() == Default::default()
-        };
-        self.until("restored terminal", untouched);
-    }
-}
-
-impl Drop for Terminal {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-    }
-}
+use crate::support::{Home, PtyClient};
 
 #[test]
 fn a_whole_game_is_played_by_key_and_mouse() {
     let home = Home::new();
-    let mut terminal = Terminal::run(&home, "solo --board small.txt");
-    terminal.shows("safe 17").type_in("HK ").shows("safe 8");
-    // The right button on the mine at 3,0, which is the first hidden cell.
-    let first_hidden =
-        |(text, row): (String, u16)| Some((text.chars().position(|it| it == '▪')? + 1, row));
+    let mut terminal = PtyClient::run(&home, "solo --board small.txt");
+    terminal
+        .wait_for_text("safe 17")
+        .type_keys("HK ")
+        .wait_for_text("safe 8");
+    // Flag the mine at 3,0, which is the first hidden cell, with a right click. Mouse reports count
+    // columns and rows from 1.
+    let first_hidden = |(text, row): (String, u16)| {
+        Some((text.chars().position(|symbol| symbol == '▪')? + 1, row))
+    };
     let (column, row) = terminal
         .screen()
         .rows(0, 80)
@@ -118,44 +26,44 @@ fn a_whole_game_is_played_by_key_and_mouse() {
         .find_map(first_hidden)
         .unwrap();
     terminal
-        .type_in(&format!("\x1b[<2;{column};{row}M\x1b[<2;{column};{row}m"))
-        .shows("mines 2");
+        .type_keys(&format!("\x1b[<2;{column};{row}M\x1b[<2;{column};{row}m"))
+        .wait_for_text("mines 2");
     terminal
-        .type_in("l jh l j h jh h L ")
-        .shows("Cleared in")
-        .shows("3BV 9");
+        .type_keys("l jh l j h jh h L ")
+        .wait_for_text("Cleared in")
+        .wait_for_text("3BV 9");
     terminal
-        .type_in("r")
-        .shows("safe 17")
-        .type_in("q")
-        .is_restored();
+        .type_keys("r")
+        .wait_for_text("safe 17")
+        .type_keys("q")
+        .wait_until_restored();
     assert!(terminal.child.wait().unwrap().success());
 }
 
 #[test]
 fn the_start_screen_leads_to_a_game_against_a_bot() {
     let home = Home::new();
-    let mut terminal = Terminal::run(&home, "");
+    let mut terminal = PtyClient::run(&home, "");
     terminal
-        .shows("against bots")
-        .type_in("\r")
-        .shows("How to play")
-        .shows("easy")
-        .type_in("\r")
-        .shows("Get ready");
+        .wait_for_text("against bots")
+        .type_keys("\r")
+        .wait_for_text("How to play")
+        .wait_for_text("easy")
+        .type_keys("\r")
+        .wait_for_text("Get ready");
     terminal
-        .type_in("q")
-        .shows("against bots")
-        .type_in("\x03")
-        .is_restored();
+        .type_keys("q")
+        .wait_for_text("against bots")
+        .type_keys("\x03")
+        .wait_until_restored();
 }
 
 #[test]
 fn the_terminal_survives_a_resize_a_suspend_and_a_signal() {
     let home = Home::new();
-    let mut terminal = Terminal::run(&home, "solo expert");
+    let mut terminal = PtyClient::run(&home, "solo expert");
     terminal
-        .shows("safe 381")
+        .wait_for_text("safe 381")
         .master
         .resize(PtySize {
             rows: 14,
@@ -163,84 +71,88 @@ fn the_terminal_survives_a_resize_a_suspend_and_a_signal() {
             ..PtySize::default()
         })
         .unwrap();
-    terminal.shows("15,8").type_in("\x1a").is_restored();
-    // It stops just after it has restored the terminal, so one signal may come too early.
-    while terminal
-        .output
-        .recv_timeout(Duration::from_millis(200))
-        .map(|bytes| terminal.screen.process(&bytes))
-        .is_err()
-    {
+    terminal
+        .wait_for_text("15,8")
+        .type_keys("\x1a")
+        .wait_until_restored();
+    // The client stops just after it has restored the terminal, so a SIGCONT may come too early.
+    // Repeat it until the client draws again.
+    while !terminal.read_output(Duration::from_millis(200)) {
         terminal.signal("CONT");
     }
-    terminal.shows("safe 381").signal("TERM");
-    terminal.is_restored();
+    terminal.wait_for_text("safe 381").signal("TERM");
+    terminal.wait_until_restored();
     assert!(terminal.child.wait().unwrap().success());
 }
 
 #[test]
 fn a_killed_host_comes_back_and_its_guest_carries_on_in_the_same_seat() {
-    let (ann, bob) = (Home::new(), Home::new());
-    let port = std::net::TcpListener::bind("127.0.0.1:0")
+    let ann = Home::new();
+    let bob = Home::new();
+    let address = std::net::TcpListener::bind("127.0.0.1:0")
         .unwrap()
         .local_addr()
         .unwrap();
-    let mut host = Terminal::run(&ann, &format!("host --listen {port} --board small.txt"));
-    host.shows("sweepers join");
-    let mut guest = Terminal::run(
+    let mut host = PtyClient::run(&ann, &format!("host --listen {address} --board small.txt"));
+    host.wait_for_text("sweepers join");
+    let mut guest = PtyClient::run(
         &bob,
-        &format!("join {port}/{} --name bob", ann.invitation()),
+        &format!("join {address}/{} --name bob", ann.invitation()),
     );
-    guest.shows("ann starts the game").type_in("thello\r");
-    host.shows("bob: hello").type_in("\r");
-    guest.shows("Get ready").until("the board", |screen| {
-        !screen.contents().contains("Get ready")
-    });
-    guest.type_in("HK ");
-    host.shows("safe 8").signal("KILL");
+    guest
+        .wait_for_text("ann starts the game")
+        .type_keys("thello\r");
+    host.wait_for_text("bob: hello").type_keys("\r");
+    guest
+        .wait_for_text("Get ready")
+        .wait_until("the board", |screen| {
+            !screen.contents().contains("Get ready")
+        });
+    guest.type_keys("HK ");
+    host.wait_for_text("safe 8").signal("KILL");
     host.child.wait().unwrap();
-    guest.shows("Reconnecting");
+    guest.wait_for_text("Reconnecting");
 
-    let mut host = Terminal::run(&ann, &format!("host --listen {port}"));
-    host.shows("Your room is back");
-    guest.until("the connection", |screen| {
+    let mut host = PtyClient::run(&ann, &format!("host --listen {address}"));
+    host.wait_for_text("Your room is back");
+    guest.wait_until("the connection", |screen| {
         !screen.contents().contains("Reconnecting")
     });
-    guest.type_in("L ").shows(" 19");
-    host.shows("safe 7")
-        .type_in("q")
-        .shows("Stop hosting?")
-        .type_in("y")
-        .is_restored();
+    guest.type_keys("L ").wait_for_text(" 19");
+    host.wait_for_text("safe 7")
+        .type_keys("q")
+        .wait_for_text("Stop hosting?")
+        .type_keys("y")
+        .wait_until_restored();
 }
 
 #[test]
 fn settings_and_a_form_s_last_choice_are_there_at_the_next_start() {
     let home = Home::new();
-    let mut first = Terminal::run(&home, "");
+    let mut first = PtyClient::run(&home, "");
     first
-        .shows("Settings")
-        .type_in("j\r")
-        .shows("< beginner >")
-        .type_in("\x1b[C")
-        .shows("< classic >")
-        .type_in("\r");
+        .wait_for_text("Settings")
+        .type_keys("j\r")
+        .wait_for_text("< beginner >")
+        .type_keys("\x1b[C")
+        .wait_for_text("< classic >")
+        .type_keys("\r");
     first
-        .shows("safe 90")
-        .type_in("q")
-        .shows("Settings")
-        .type_in("jjjjjjjjjjjj\r")
-        .shows("ASCII only")
-        .type_in("j\r");
-    first.until("ASCII", |screen| screen.contents().is_ascii());
-    first.type_in("\x03").is_restored();
+        .wait_for_text("safe 90")
+        .type_keys("q")
+        .wait_for_text("Settings")
+        .type_keys("jjjjjjjjjjjj\r")
+        .wait_for_text("ASCII only")
+        .type_keys("j\r");
+    first.wait_until("ASCII", |screen| screen.contents().is_ascii());
+    first.type_keys("\x03").wait_until_restored();
     assert!(first.child.wait().unwrap().success());
-    let mut second = Terminal::run(&home, "");
+    let mut second = PtyClient::run(&home, "");
     assert!(
         second
-            .shows("Settings")
-            .type_in("j\r")
-            .shows("< classic >")
+            .wait_for_text("Settings")
+            .type_keys("j\r")
+            .wait_for_text("< classic >")
             .screen()
             .contents()
             .is_ascii()

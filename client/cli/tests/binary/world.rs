@@ -2,15 +2,13 @@
 
 use serde_json::Value;
 
-use crate::*;
+use crate::support::{Home, start_server};
 
+/// Runs `sweepers world` with `typed` as its input, and returns the JSON events of one kind.
 fn events(home: &Home, arguments: &str, typed: &str, kind: &str) -> Vec<Value> {
-    let lines = home.run(&format!("world {arguments} --json"), typed);
-    lines
-        .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap())
-        .filter(|it| it["event"] == kind)
-        .collect()
+    let mut events = home.json(&format!("world {arguments}"), typed);
+    events.retain(|event| event["event"] == kind);
+    events
 }
 
 #[test]
@@ -49,7 +47,8 @@ fn a_world_without_a_server_is_kept_and_a_player_comes_back_to_their_last_move()
 
 #[test]
 fn bots_clear_a_sector_without_a_mistake_and_stay_out_of_the_tables() {
-    let ((_server, address), home) = (server(), Home::new());
+    let (_server, address) = start_server();
+    let home = Home::new();
     let mut bots = home
         .command(&format!("bots {address} --world --count 20 --pace 10"))
         .spawn()
