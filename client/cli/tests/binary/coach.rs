@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::support::Home;
+use crate::support::TempHome;
 
 #[test]
 fn a_lost_game_is_explained_and_can_be_played_on_from_before_its_mine() {
-    let home = Home::new();
+    let home = TempHome::new();
     let printed = home.run(
         "solo --board small.txt",
         "review\nopen 0 0\nopen 3 0\nreview\n",
@@ -33,7 +33,7 @@ fn a_lost_game_is_explained_and_can_be_played_on_from_before_its_mine() {
 
 #[test]
 fn a_replay_of_the_first_release_is_reviewed_from_its_cells() {
-    let home = Home::new();
+    let home = TempHome::new();
     home.write(
         "old",
         include_bytes!("../../../core/tests/fixtures/format-1.replay"),
@@ -46,7 +46,7 @@ fn a_replay_of_the_first_release_is_reviewed_from_its_cells() {
 
 #[test]
 fn a_replay_with_moves_keeps_its_wasted_click_and_its_fatal_chord() {
-    let home = Home::new();
+    let home = TempHome::new();
     let kept = include_bytes!("../../../core/tests/fixtures/format-1-with-moves.replay");
     home.write("kept", kept);
     home.run(
@@ -64,7 +64,7 @@ fn a_replay_with_moves_keeps_its_wasted_click_and_its_fatal_chord() {
 
 #[test]
 fn a_name_is_not_a_spreadsheet_formula_in_a_csv_export() {
-    let home = Home::new();
+    let home = TempHome::new();
     home.run("solo 3x3 --mines 8 --name =cmd", "open 1 1\n");
     assert_eq!(
         home.run("stats --csv", "")
@@ -76,7 +76,7 @@ fn a_name_is_not_a_spreadsheet_formula_in_a_csv_export() {
 
 #[test]
 fn a_newcomers_drills_teach_the_game_and_are_remembered() {
-    let home = Home::new();
+    let home = TempHome::new();
     let printed = home.run("drill", "nonsense\nskip\n");
     assert!(
         printed.contains("A number counts the mines") && printed.contains("Satisfied number:"),

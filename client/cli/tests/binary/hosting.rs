@@ -1,9 +1,9 @@
 //! Who gets into a hosted game.
 
-use crate::support::{Home, LineClient};
+use crate::support::{LineClient, TempHome};
 
 /// Starts `sweepers host`. Returns it, and the address in the line that it prints for friends.
-fn host(home: &Home, flags: &str) -> (LineClient, String) {
+fn host(home: &TempHome, flags: &str) -> (LineClient, String) {
     let mut client = home.start(&format!("host --listen 127.0.0.1:0 --no-ssh {flags}"));
     let address = client
         .wait_for_line("sweepers ")
@@ -16,9 +16,9 @@ fn host(home: &Home, flags: &str) -> (LineClient, String) {
 
 #[test]
 fn only_a_friend_with_the_invitation_gets_in_and_it_is_the_same_next_time() {
-    let ann = Home::new();
-    let bob = Home::new();
-    let eve = Home::new();
+    let ann = TempHome::new();
+    let bob = TempHome::new();
+    let eve = TempHome::new();
     let (first, address) = host(&ann, "");
     let (server, invitation) = address.split_once('/').unwrap();
     assert_eq!(invitation.split('-').count(), 5);
@@ -53,8 +53,8 @@ fn only_a_friend_with_the_invitation_gets_in_and_it_is_the_same_next_time() {
 
 #[test]
 fn an_open_game_lets_everybody_in() {
-    let ann = Home::new();
-    let eve = Home::new();
+    let ann = TempHome::new();
+    let eve = TempHome::new();
     let (_host, address) = host(&ann, "--open");
     let server = address.strip_suffix("/party").unwrap();
     assert!(eve.run(&format!("rooms {server}"), "").contains("party"));

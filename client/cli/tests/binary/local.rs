@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sweepers_api::{Client, pb, reason};
 
-use crate::support::{Home, LineClient, start_server, stdout_of_success};
+use crate::support::{LineClient, TempHome, start_server, stdout_of_success};
 
 /// A game that its first move wins, and that move.
 const TRIVIAL_GAME: &str = "solo 3x3 --mines 8";
 const WINNING_MOVE: &str = "open 1 1\n";
 
-impl Home {
+impl TempHome {
     /// The path of a file in the client's own folder.
     fn data_path(&self, name: &str) -> PathBuf {
         self.path().join("sweepers").join(name)
@@ -47,7 +47,7 @@ impl Home {
 
 #[tokio::test]
 async fn every_call_needs_the_secret_that_only_the_user_can_read() {
-    let home = Home::new();
+    let home = TempHome::new();
     let _window = home.start_expert();
     let address = home.server_info()["address"]
         .as_str()
@@ -87,7 +87,7 @@ async fn every_call_needs_the_secret_that_only_the_user_can_read() {
 
 #[test]
 fn windows_share_one_history_and_outlast_each_other() {
-    let home = Home::new();
+    let home = TempHome::new();
     let first = home.start_expert();
     let mut second = home.start("world");
     second.wait_for_line("around");
@@ -102,7 +102,7 @@ fn windows_share_one_history_and_outlast_each_other() {
 
 #[test]
 fn commands_that_start_together_get_one_server() {
-    let home = Home::new();
+    let home = TempHome::new();
     let commands = [(); 6].map(|()| home.command("stats").spawn().unwrap());
     for command in commands {
         stdout_of_success(command.wait_with_output().unwrap());
@@ -111,7 +111,7 @@ fn commands_that_start_together_get_one_server() {
 
 #[test]
 fn a_game_that_is_dropped_counts_as_given_up() {
-    let home = Home::new();
+    let home = TempHome::new();
     home.run("solo expert", "open 4 4\n");
     assert!(home.game_results().is_empty());
     home.run("solo expert --new", "open 4 4\n");
@@ -122,7 +122,7 @@ fn a_game_that_is_dropped_counts_as_given_up() {
 
 #[test]
 fn a_game_that_one_window_shows_is_neither_resumed_nor_given_up_by_another() {
-    let home = Home::new();
+    let home = TempHome::new();
     let first = home.start_expert();
     assert!(
         home.stderr_of("solo --resume")
@@ -137,7 +137,7 @@ fn a_game_that_one_window_shows_is_neither_resumed_nor_given_up_by_another() {
 
 #[test]
 fn another_version_s_server_is_not_used() {
-    let home = Home::new();
+    let home = TempHome::new();
     let _window = home.start_expert();
     let mut server_info = home.server_info();
     server_info["build"] = json!("0.0.1 0");
@@ -155,7 +155,7 @@ fn another_version_s_server_is_not_used() {
 #[test]
 fn with_a_server_configured_local_games_are_one_flag_away() {
     let (_server, address) = start_server();
-    let home = Home::new();
+    let home = TempHome::new();
     home.run(&format!("{TRIVIAL_GAME} --server {address}"), WINNING_MOVE);
     assert!(
         home.stderr_of(&format!("stats --server {address}"))
@@ -173,7 +173,7 @@ fn with_a_server_configured_local_games_are_one_flag_away() {
 
 #[test]
 fn the_daily_board_waits_for_a_first_line() {
-    let home = Home::new();
+    let home = TempHome::new();
     let has_started = || home.json("daily --show", "")[0]["started"] == true;
     home.run("daily", "");
     home.run("daily", "quit\n");
@@ -187,7 +187,7 @@ fn the_daily_board_waits_for_a_first_line() {
 
 #[test]
 fn a_damaged_settings_file_is_moved_aside_with_a_warning() {
-    let home = Home::new();
+    let home = TempHome::new();
     let damaged = r#"{"name": "Quillon", "ser"#;
     fs::create_dir_all(home.data_path("")).unwrap();
     fs::write(home.data_path("memory.json"), damaged).unwrap();
@@ -199,7 +199,7 @@ fn a_damaged_settings_file_is_moved_aside_with_a_warning() {
 
 /// A home with files that the first release wrote. Its first window won in 0.764 s. Its second won
 /// in 0.191 s, gave a game up, and left one unfinished.
-fn home_after_two_windows() -> Home {
+fn home_after_two_windows() -> TempHome {
     fn copy(from: &Path, to: &Path) {
         fs::create_dir_all(to).unwrap();
         for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
@@ -210,7 +210,7 @@ fn home_after_two_windows() -> Home {
             }
         }
     }
-    let home = Home::new();
+    let home = TempHome::new();
     copy(
         Path::new(concat!(
             env!("CARGO_MANIFEST_DIR"),
@@ -263,7 +263,7 @@ fn an_import_that_is_repeated_counts_nothing_twice_and_a_damaged_file_is_named()
     fs::create_dir_all(home.data_path("local-2.db.imported/in-the-way")).unwrap();
     assert!(home.stderr_of("scores").contains("local-2.db"));
 
-    let again = Home::new();
+    let again = TempHome::new();
     fs::create_dir_all(again.data_path("")).unwrap();
     fs::rename(tokens, again.data_path("tokens")).unwrap();
     for name in ["local.db", "local.db-wal", "local-2.db"] {

@@ -5,12 +5,12 @@ use std::io::{BufRead, BufReader, Write};
 use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair};
 use serde_json::Value;
 
-use crate::support::{Home, SMALL_BOARD, start_server, start_server_with};
+use crate::support::{SMALL_BOARD, TempHome, start_server, start_server_with};
 
 #[test]
 fn a_restarted_client_gets_its_seat_back_and_another_name_gets_a_new_seat() {
     let (_server, address) = start_server();
-    let home = Home::new();
+    let home = TempHome::new();
     let join = home.run(&format!("create {address}/friday --board small.txt"), "");
     assert_eq!(join, format!("sweepers join {address}/friday\n"));
     let join = join.trim_start_matches("sweepers");
@@ -40,7 +40,7 @@ fn a_restarted_client_gets_its_seat_back_and_another_name_gets_a_new_seat() {
 #[test]
 fn json_is_one_event_a_line_and_chat_stays_text() {
     let (_server, address) = start_server();
-    let home = Home::new();
+    let home = TempHome::new();
     home.run(
         &format!("create {address}/a --mode coop --board small.txt"),
         "",
@@ -69,7 +69,7 @@ fn json_is_one_event_a_line_and_chat_stays_text() {
 #[test]
 fn what_cannot_work_gives_one_line_and_a_failure() {
     let (server, address) = start_server();
-    let home = Home::new();
+    let home = TempHome::new();
     let fails_with = |arguments: &str, cause: &str| {
         let output = home.try_run(arguments, "");
         let stderr = String::from_utf8(output.stderr).unwrap();
@@ -97,7 +97,7 @@ fn what_cannot_work_gives_one_line_and_a_failure() {
 
 #[test]
 fn each_mistake_with_tls_gets_an_error_that_says_how_to_fix_it() {
-    let home = Home::new();
+    let home = TempHome::new();
     let with_tls = |name: &str, is_ca| {
         let key = KeyPair::generate().unwrap();
         let mut request = CertificateParams::new(["127.0.0.1".into()]).unwrap();
@@ -144,7 +144,7 @@ fn each_mistake_with_tls_gets_an_error_that_says_how_to_fix_it() {
 #[test]
 fn a_guest_who_leaves_the_room_s_name_out_is_told_where_the_others_are() {
     let (_server, address) = start_server();
-    let home = Home::new();
+    let home = TempHome::new();
     assert!(
         !home
             .run(&format!("join {address}"), "leave")
@@ -165,7 +165,7 @@ fn a_guest_who_leaves_the_room_s_name_out_is_told_where_the_others_are() {
 
 #[test]
 fn a_solo_game_goes_on_after_a_quit_beside_a_second_one_and_leaves_a_replay() {
-    let home = Home::new();
+    let home = TempHome::new();
     home.run("solo --board small.txt", "open 0 0");
     let mut first = home.command("solo --resume --name bob").spawn().unwrap();
     let mut printed = BufReader::new(first.stdout.take().unwrap())
@@ -194,7 +194,7 @@ fn a_solo_game_goes_on_after_a_quit_beside_a_second_one_and_leaves_a_replay() {
 
 #[test]
 fn boards_convert_and_positions_are_solved() {
-    let home = Home::new();
+    let home = TempHome::new();
     home.run("board - --output small.mbf", SMALL_BOARD);
     assert_eq!(home.run("board small.mbf --to text", ""), SMALL_BOARD);
     assert_eq!(
@@ -217,7 +217,7 @@ fn boards_convert_and_positions_are_solved() {
 #[test]
 fn a_bot_plays_through_the_public_api_and_leaves_with_its_host() {
     let (_server, address) = start_server();
-    let home = Home::new();
+    let home = TempHome::new();
     home.run(
         &format!("create {address}/a --size 6x6 --mines 5 --stages 1"),
         "",
@@ -236,7 +236,7 @@ fn a_bot_plays_through_the_public_api_and_leaves_with_its_host() {
 
 #[test]
 fn the_version_the_help_the_manual_and_completions_are_printed() {
-    let home = Home::new();
+    let home = TempHome::new();
     for (arguments, expected) in [
         ("--version", "sweepers 0."),
         ("--help", "Examples:"),

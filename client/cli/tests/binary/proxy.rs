@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::support::{BINARY, Home, send_signal};
+use crate::support::{BINARY, TempHome, send_signal};
 
 const MANUAL: &str = include_str!("../../../../docs/server.md");
 const SETUP_HINT: &str = "install nginx, and run `cargo build` first";
@@ -46,7 +46,7 @@ struct Site {
     server: KillOnDrop,
     server_port: u16,
     _nginx: KillOnDrop,
-    home: Home,
+    home: TempHome,
 }
 
 impl Site {
@@ -61,7 +61,7 @@ impl Site {
     }
 
     fn start(left_out: &[&str]) -> Self {
-        let home = Home::new();
+        let home = TempHome::new();
         let folder = home.path().display().to_string();
         let server_port = free_port();
         let nginx_port = free_port();
@@ -126,7 +126,7 @@ fn nginx_config(folder: &str, server_port: u16, nginx_port: u16, left_out: &[&st
     format!("{settings} http {{ access_log off; {temporary_paths} {site} }}")
 }
 
-fn spawn_server(home: &Home, port: u16) -> KillOnDrop {
+fn spawn_server(home: &TempHome, port: u16) -> KillOnDrop {
     let mut command = Command::new(Path::new(BINARY).with_file_name("sweepers-server"));
     command.args([
         "--listen",

@@ -4,27 +4,27 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Output, Stdio};
 
 use crate::support::{
-    BINARY, Home, PtyClient, send_signal, start_server, start_server_with, stdout_of_success,
+    BINARY, PtyClient, TempHome, send_signal, start_server, start_server_with, stdout_of_success,
 };
 
 const TOKEN: &str = "a gateway's token for tests";
 
 /// A running `sweepers gateway`. It is killed on drop.
 struct GatewayProcess<'a> {
-    home: &'a Home,
+    home: &'a TempHome,
     process: Child,
     port: String,
 }
 
 impl<'a> GatewayProcess<'a> {
-    fn start(home: &'a Home, server: &str, flags: &str) -> Self {
+    fn start(home: &'a TempHome, server: &str, flags: &str) -> Self {
         Self::from_command(
             home,
             home.command(&format!("gateway {server} --listen 127.0.0.1:0 {flags}")),
         )
     }
 
-    fn from_command(home: &'a Home, mut command: Command) -> Self {
+    fn from_command(home: &'a TempHome, mut command: Command) -> Self {
         // The operator's own variables must not reach visitors, which one test checks by this name.
         let mut process = command.env("SWEEPERS_NAME", "operator").spawn().unwrap();
         let mut line = String::new();
@@ -82,7 +82,7 @@ impl Drop for GatewayProcess<'_> {
 
 /// Returns arguments for `ssh` that ignore the real user's settings and keys, and that refuse a
 /// changed host key. Each login gets a key of its own, unless it starts with "guest".
-fn ssh_arguments(home: &Home, port: &str, login: &str, arguments: &str) -> String {
+fn ssh_arguments(home: &TempHome, port: &str, login: &str, arguments: &str) -> String {
     let folder = home.path().display();
     let key = home.path().join(login);
     if !login.starts_with("guest") && !key.exists() {
@@ -106,7 +106,7 @@ fn ssh_arguments(home: &Home, port: &str, login: &str, arguments: &str) -> Strin
     )
 }
 
-fn open_ssh_terminal(home: &Home, port: &str, login: &str, arguments: &str) -> PtyClient {
+fn open_ssh_terminal(home: &TempHome, port: &str, login: &str, arguments: &str) -> PtyClient {
     PtyClient::run_program(
         home,
         "ssh",
@@ -117,7 +117,7 @@ fn open_ssh_terminal(home: &Home, port: &str, login: &str, arguments: &str) -> P
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_game_is_won_over_a_restart_of_the_server_and_sigterm_restores_the_terminal() {
-    let home = Home::new();
+    let home = TempHome::new();
     let database = home.path().join("server.db").display().to_string();
     let ((first, runtime), address) =
         start_server_with(|config| config.db = Some(database.clone()));
@@ -163,7 +163,7 @@ fn a_game_is_won_over_a_restart_of_the_server_and_sigterm_restores_the_terminal(
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_key_keeps_its_name_its_preferences_and_its_solo_game_and_can_move_to_the_installed_client() {
-    let home = Home::new();
+    let home = TempHome::new();
     let (_server, address) = start_server();
     let token = {
         let gateway = GatewayProcess::start(&home, &address, "");
@@ -211,7 +211,7 @@ fn a_key_keeps_its_name_its_preferences_and_its_solo_game_and_can_move_to_the_in
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_guest_is_told_the_way_back_and_can_type_lines_in_a_terminal() {
-    let home = Home::new();
+    let home = TempHome::new();
     let (_server, address) = start_server();
     let gateway = GatewayProcess::start(&home, &address, "");
     let advice = String::from_utf8(gateway.try_run("guest-cy", "join", "").stderr).unwrap();
@@ -230,7 +230,7 @@ fn a_guest_is_told_the_way_back_and_can_type_lines_in_a_terminal() {
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn what_a_visitor_may_not_do_is_refused_with_a_reason() {
-    let home = Home::new();
+    let home = TempHome::new();
     let (_server, address) = start_server();
     let gateway = GatewayProcess::start(&home, &address, "--max-bots-per-visitor 1");
     for (arguments, why) in [
@@ -255,7 +255,7 @@ fn what_a_visitor_may_not_do_is_refused_with_a_reason() {
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn connections_logins_and_idling_are_bounded() {
-    let home = Home::new();
+    let home = TempHome::new();
     let (_server, address) = start_server();
     let gateway = GatewayProcess::start(
         &home,
@@ -278,7 +278,7 @@ fn connections_logins_and_idling_are_bounded() {
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_gateway_with_the_wrong_token_does_not_start() {
-    let home = Home::new();
+    let home = TempHome::new();
     let (_server, address) = start_server_with(|config| config.gateway_token = Some(TOKEN.into()));
     let with_token = |token: &str| {
         let mut command = home.command(&format!("gateway {address} --listen 127.0.0.1:0"));
@@ -301,7 +301,7 @@ fn a_gateway_with_the_wrong_token_does_not_start() {
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_host_invites_by_ssh_first_and_goes_on_if_that_port_is_taken() {
-    let home = Home::new();
+    let home = TempHome::new();
     let mut host = PtyClient::run_program(&home, BINARY, "host --listen 127.0.0.1:0");
     let invitation = host.wait_for_text("sweepers join").screen().contents();
     let (_, rest) = invitation.split_once("ssh -t -p ").unwrap();
@@ -312,7 +312,7 @@ fn a_host_invites_by_ssh_first_and_goes_on_if_that_port_is_taken() {
     bob.wait_for_text("ann starts the game");
 
     let arguments = format!("host --listen 127.0.0.1:0 --ssh-listen 127.0.0.1:{port}");
-    let elsewhere = Home::new();
+    let elsewhere = TempHome::new();
     PtyClient::run_program(&elsewhere, BINARY, &arguments).wait_for_text("There is no SSH");
     host.wait_for_text("bob")
         .type_keys("q")
@@ -324,7 +324,7 @@ fn a_host_invites_by_ssh_first_and_goes_on_if_that_port_is_taken() {
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn an_erased_visitor_s_name_is_in_no_file_and_does_not_come_back() {
-    let home = Home::new();
+    let home = TempHome::new();
     let (_server, address) = start_server();
     let gateway = GatewayProcess::start(&home, &address, "");
     gateway.run("ann", "world --name Quillon", "");
@@ -356,7 +356,7 @@ fn an_erased_visitor_s_name_is_in_no_file_and_does_not_come_back() {
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_new_key_is_told_so_and_its_certificate_is_the_same_visitor() {
-    let home = Home::new();
+    let home = TempHome::new();
     let (_server, address) = start_server();
     let gateway = GatewayProcess::start(&home, &address, "");
     let first = gateway.try_run("ann", "identity", "");
@@ -388,7 +388,7 @@ fn a_new_key_is_told_so_and_its_certificate_is_the_same_visitor() {
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_gateway_that_has_lost_its_secret_does_not_start() {
-    let home = Home::new();
+    let home = TempHome::new();
     let (_server, address) = start_server();
     drop(GatewayProcess::start(&home, &address, ""));
     let secret = home.path().join("sweepers/gateway/secret");

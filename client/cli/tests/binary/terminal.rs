@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use portable_pty::PtySize;
 
-use crate::support::{Home, PtyClient};
+use crate::support::{PtyClient, TempHome};
 
 #[test]
 fn a_whole_game_is_played_by_key_and_mouse() {
-    let home = Home::new();
+    let home = TempHome::new();
     let mut terminal = PtyClient::run(&home, "solo --board small.txt");
     terminal
         .wait_for_text("safe 17")
@@ -42,7 +42,7 @@ fn a_whole_game_is_played_by_key_and_mouse() {
 
 #[test]
 fn the_start_screen_leads_to_a_game_against_a_bot() {
-    let home = Home::new();
+    let home = TempHome::new();
     let mut terminal = PtyClient::run(&home, "");
     terminal
         .wait_for_text("against bots")
@@ -60,7 +60,7 @@ fn the_start_screen_leads_to_a_game_against_a_bot() {
 
 #[test]
 fn the_terminal_survives_a_resize_a_suspend_and_a_signal() {
-    let home = Home::new();
+    let home = TempHome::new();
     let mut terminal = PtyClient::run(&home, "solo expert");
     terminal
         .wait_for_text("safe 381")
@@ -87,8 +87,8 @@ fn the_terminal_survives_a_resize_a_suspend_and_a_signal() {
 
 #[test]
 fn a_killed_host_comes_back_and_its_guest_carries_on_in_the_same_seat() {
-    let ann = Home::new();
-    let bob = Home::new();
+    let ann = TempHome::new();
+    let bob = TempHome::new();
     let address = std::net::TcpListener::bind("127.0.0.1:0")
         .unwrap()
         .local_addr()
@@ -128,7 +128,7 @@ fn a_killed_host_comes_back_and_its_guest_carries_on_in_the_same_seat() {
 
 #[test]
 fn settings_and_a_form_s_last_choice_are_there_at_the_next_start() {
-    let home = Home::new();
+    let home = TempHome::new();
     let mut first = PtyClient::run(&home, "");
     first
         .wait_for_text("Settings")

@@ -1,6 +1,6 @@
 //! Videos that other programs have recorded.
 
-use crate::support::{Home, SMALL_BOARD};
+use crate::support::{SMALL_BOARD, TempHome};
 
 /// The kinds of EVF event that make up a click with each button: its press and its release.
 const LEFT: [u8; 2] = [2, 3];
@@ -34,7 +34,7 @@ fn evf_3(clicks: &[(u16, u16)]) -> Vec<u8> {
 
 #[test]
 fn a_video_is_a_board_a_replay_and_a_review() {
-    let home = Home::new();
+    let home = TempHome::new();
     let whole = evf_3(&[(0, 0), (0, 0), (3, 0)]);
     home.write("game.evf", &whole);
     assert_eq!(home.run("board game.evf --to text", ""), SMALL_BOARD);
@@ -104,8 +104,8 @@ fn evf_4(is_won: bool, clicks: &[([u8; 2], (i16, i16))], other_event: &[u8]) -> 
     bytes
 }
 
-fn home_with(video: &[u8]) -> Home {
-    let home = Home::new();
+fn home_with(video: &[u8]) -> TempHome {
+    let home = TempHome::new();
     home.write("game.evf", video);
     home
 }

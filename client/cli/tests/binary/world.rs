@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::support::{Home, start_server};
+use crate::support::{TempHome, start_server};
 
 /// Runs `sweepers world` with `typed` as its input, and returns the JSON events of one kind.
-fn events(home: &Home, arguments: &str, typed: &str, kind: &str) -> Vec<Value> {
+fn events(home: &TempHome, arguments: &str, typed: &str, kind: &str) -> Vec<Value> {
     let mut events = home.json(&format!("world {arguments}"), typed);
     events.retain(|event| event["event"] == kind);
     events
@@ -13,7 +13,7 @@ fn events(home: &Home, arguments: &str, typed: &str, kind: &str) -> Vec<Value> {
 
 #[test]
 fn a_world_without_a_server_is_kept_and_a_player_comes_back_to_their_last_move() {
-    let home = Home::new();
+    let home = TempHome::new();
     let first = home.run(
         "world",
         "dig 1 1\nopen 1\nflag -900, 4\nmap\nplayers\ninvite",
@@ -48,7 +48,7 @@ fn a_world_without_a_server_is_kept_and_a_player_comes_back_to_their_last_move()
 #[test]
 fn bots_clear_a_sector_without_a_mistake_and_stay_out_of_the_tables() {
     let (_server, address) = start_server();
-    let home = Home::new();
+    let home = TempHome::new();
     let mut bots = home
         .command(&format!("bots {address} --world --count 20 --pace 10"))
         .spawn()

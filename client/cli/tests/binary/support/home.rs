@@ -13,9 +13,9 @@ use super::{BINARY, LineClient, stdout_of_success};
 pub const SMALL_BOARD: &str = "...*.\n.....\n.....\n*..*.\n";
 
 /// The home folder of the user "ann", with [`SMALL_BOARD`] in the file `small.txt`.
-pub struct Home(TempDir);
+pub struct TempHome(TempDir);
 
-impl Home {
+impl TempHome {
     pub fn new() -> Self {
         let home = Self(tempfile::tempdir().unwrap());
         home.write("small.txt", SMALL_BOARD);

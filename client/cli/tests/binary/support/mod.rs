@@ -9,7 +9,7 @@ use std::process::Output;
 
 use sweepers_server::{Config, Server};
 
-pub use home::{Home, SMALL_BOARD};
+pub use home::{SMALL_BOARD, TempHome};
 pub use line_client::LineClient;
 #[cfg(unix)]
 pub use pty_client::PtyClient;

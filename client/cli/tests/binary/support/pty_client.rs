@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use super::{BINARY, Home, send_signal};
+use super::{BINARY, TempHome, send_signal};
 
 /// How long a test waits for something to appear on the screen.
 const SCREEN_TIMEOUT: Duration = Duration::from_secs(30);
@@ -21,11 +21,11 @@ pub struct PtyClient {
 }
 
 impl PtyClient {
-    pub fn run(home: &Home, arguments: &str) -> Self {
+    pub fn run(home: &TempHome, arguments: &str) -> Self {
         Self::run_program(home, BINARY, arguments)
     }
 
-    pub fn run_program(home: &Home, program: &str, arguments: &str) -> Self {
+    pub fn run_program(home: &TempHome, program: &str, arguments: &str) -> Self {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
         let mut command = CommandBuilder::new(program);
         command.args(arguments.split_whitespace());
