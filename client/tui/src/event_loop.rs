@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use crate::pacing::Pacing;
+use crate::pacing::FramePacer;
 use crate::ui::{Input, Ui};
 
 /// A screen that changes both by input and by events from elsewhere.
@@ -19,7 +19,8 @@ pub trait LiveScreen {
 
     fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<Update<Self::Exit>>;
 
-    /// Draws a frame. Returns in how many milliseconds the screen will change by itself, if it will.
+    /// Draws a frame. Returns in how many milliseconds the screen will change by itself, if it
+    /// will.
     fn draw_frame(&mut self, ui: &mut Ui) -> Result<Option<u64>>;
 }
 
@@ -42,25 +43,25 @@ pub async fn run<S: LiveScreen>(
     ui: &mut Ui,
     draws_remotely: bool,
 ) -> Result<S::Exit> {
-    let mut pacing = Pacing::new(draws_remotely);
+    let mut pacer = FramePacer::new(draws_remotely);
     // Drawing lays the screen out, and a click needs that layout.
-    pacing.drew(screen.draw_frame(ui)?);
+    pacer.frame_drawn(screen.draw_frame(ui)?);
     loop {
         // Input and events go before drawing, unless a flood of them has held the frame back.
         let update = tokio::select! {
             biased;
-            input = ui.input(), if !pacing.is_overdue() => screen.on_input(input?, ui)?,
-            event = screen.next_event(), if !pacing.is_overdue() => screen.on_event(event?, ui)?,
-            () = pacing.due() => {
-                pacing.drew(screen.draw_frame(ui)?);
+            input = ui.input(), if !pacer.is_overdue() => screen.on_input(input?, ui)?,
+            event = screen.next_event(), if !pacer.is_overdue() => screen.on_event(event?, ui)?,
+            () = pacer.due() => {
+                pacer.frame_drawn(screen.draw_frame(ui)?);
                 continue;
             }
         };
         match update {
-            Update::Changed => pacing.changed(false),
-            Update::MoveSent => pacing.changed(true),
-            Update::ChangedByOthers => pacing.changed_elsewhere(),
-            Update::ChangedSlightly => pacing.changed_slightly(),
+            Update::Changed => pacer.changed(),
+            Update::MoveSent => pacer.move_sent(),
+            Update::ChangedByOthers => pacer.changed_by_others(),
+            Update::ChangedSlightly => pacer.changed_slightly(),
             Update::Exit(exit) => return Ok(exit),
         }
     }

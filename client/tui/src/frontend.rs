@@ -1,4 +1,5 @@
-//! The screen, as what a game is played through.
+//! Implements [`Frontend`] for the full-screen interface. The client's core decides what happens
+//! next, and calls these methods to show it or to ask the player.
 
 use anyhow::Result;
 use sweepers_api::{Client, View};
@@ -17,7 +18,7 @@ use sweepers_game::{Options, Pattern, Preset};
 
 use crate::dialog::shown_in_place;
 use crate::form::{Purpose, RulesForm};
-use crate::game::{Errand, LiveGame, Pause};
+use crate::game::{GameExit, LiveGame, SubScreen};
 use crate::players::{self, Browser};
 use crate::ui::Ui;
 use crate::widgets::Menu;
@@ -25,19 +26,11 @@ use crate::{coach, playback, world};
 
 impl Frontend for Ui {
     async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
-        let (board, left) = (
-            words::board(&game.settings()),
-            words::count(game.progress().safe_left, "safe cell"),
-        );
+        let board = words::board(&game.settings());
+        let left = words::count(game.progress().safe_left, "safe cell");
+        let clock = words::clock(game.elapsed_ms(0));
         let mut menu = Menu::new("You have an unfinished game");
-        menu.add(
-            "Go on",
-            format!(
-                "{board}, {left} left, at {}",
-                words::clock(game.elapsed_ms(0))
-            ),
-            true,
-        );
+        menu.add("Go on", format!("{board}, {left} left, at {clock}"), true);
         menu.add("Start a new one", "", false);
         self.ask(&mut menu).await
     }
@@ -56,13 +49,9 @@ impl Frontend for Ui {
             ..modes::solo()
         }
         .on(Preset::BEGINNER);
-        Ok(self
-            .fill_in(
-                &mut RulesForm::recalled(Purpose::Solo, options, context),
-                context,
-            )
-            .await?
-            .map(|filled| filled.options))
+        let mut form = RulesForm::recalled(Purpose::Solo, options, context);
+        let filled = self.fill_in(&mut form, context).await?;
+        Ok(filled.map(|filled| filled.options))
     }
 
     async fn wait_for_opponent(&mut self, search: &mut Search, bot: Skill) -> Result<SearchWait> {
@@ -74,30 +63,10 @@ impl Frontend for Ui {
     }
 
     async fn attend(&mut self, entry: RoomEntry) -> Result<RoomExit> {
-        let (mut live, context) = (
-            LiveGame::open(&entry, &self.look).await,
-            ClientContext::on(entry.platform.clone()),
-        );
-        let (room, mut match_found) = (&entry.client, entry.match_found.clone());
-        let attending = async {
-            loop {
-                let errand = match live.run(self).await? {
-                    Pause::Parts(parting) => return Ok(parting),
-                    Pause::Errand(errand) => errand,
-                };
-                let done = tokio::select! {
-                    done = self.run_errand(errand, room, &live.screen.scene.view, &context) => done,
-                    () = MatchFound::comes(&mut match_found) => return Ok(RoomExit::Done),
-                };
-                shown_in_place(done)?
-                    .err()
-                    .into_iter()
-                    .for_each(|why| live.screen.notify(why));
-            }
-        };
-        let parting = attending.await;
+        let mut live = LiveGame::open(&entry, &self.look).await;
+        let exit = self.run_game(&mut live, &entry).await;
         live.close().await;
-        parting
+        exit
     }
 
     async fn explore(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
@@ -126,22 +95,39 @@ impl Frontend for Ui {
 }
 
 impl Ui {
-    async fn run_errand(
+    /// Runs the game screen, and the screens that are opened from it, until the player leaves.
+    async fn run_game(&mut self, live: &mut LiveGame, entry: &RoomEntry) -> Result<RoomExit> {
+        let context = ClientContext::on(entry.platform.clone());
+        let mut match_found = entry.match_found.clone();
+        loop {
+            let subscreen = match live.run(self).await? {
+                GameExit::Left(exit) => return Ok(exit),
+                GameExit::Suspended(subscreen) => subscreen,
+            };
+            let view = &live.screen.state.view;
+            let result = tokio::select! {
+                result = self.show_subscreen(subscreen, &entry.client, view, &context) => result,
+                () = MatchFound::comes(&mut match_found) => return Ok(RoomExit::Done),
+            };
+            if let Err(message) = shown_in_place(result)? {
+                live.screen.notify(message);
+            }
+        }
+    }
+
+    async fn show_subscreen(
         &mut self,
-        errand: Errand,
+        subscreen: SubScreen,
         room: &Client,
         view: &View,
         context: &ClientContext,
     ) -> Result<()> {
-        match errand {
-            Errand::Profiles => Browser::new(room, context).show_players(self, view).await,
-            Errand::Review => {
-                let last = GameReview::of_last_stage(
-                    &*context.platform,
-                    room,
-                    view.me().map_or(0, |me| me.id),
-                );
-                let game = self.wait_for(room.address(), last).await?;
+        match subscreen {
+            SubScreen::Profiles => Browser::new(room, context).show_players(self, view).await,
+            SubScreen::Review => {
+                let me = view.me().map_or(0, |me| me.id);
+                let loading = GameReview::of_last_stage(&*context.platform, room, me);
+                let game = self.wait_for(room.address(), loading).await?;
                 Trainer::learn_from(context, &game);
                 coach::review(self, &game, context).await
             }

@@ -1,10 +1,11 @@
-//! Plays a replay on the game screen.
+//! Plays a replay. Its recorded feed is passed to an ordinary game screen, whose clock is set to
+//! the replay's time, and a progress bar and buttons replace the footer.
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use crossterm::event::KeyCode;
+use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
@@ -22,20 +23,22 @@ use tokio::time::{Instant, sleep};
 
 use crate::coach;
 use crate::dialog::shown_in_place;
-use crate::game::GameScreen;
-use crate::game::SolverTask;
+use crate::game::{GameScreen, SolverTask};
 use crate::keys::Control;
 use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Quit, Reaction, Screen, Ui};
 use crate::widgets::{Buttons, bar, click, take_top};
 
 const SPEEDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
-const FRAME: Duration = Duration::from_millis(40);
+/// The index of 1.0 in `SPEEDS`.
+const NORMAL_SPEED: usize = 2;
+const REDRAW_INTERVAL: Duration = Duration::from_millis(40);
+/// How far the keys `[` and `]` seek.
 const SEEK_MS: u64 = 5_000;
 /// A replay opens this long before its first move, however long the room had waited.
 const LEAD_IN_MS: u64 = 1_000;
 const BAR_WIDTH: u16 = 20;
-/// The column at which the bar begins.
+/// The column at which the progress bar begins.
 const BAR_START: u16 = 10;
 
 fn buttons() -> Buttons<KeyCode> {
@@ -59,18 +62,21 @@ fn buttons() -> Buttons<KeyCode> {
     )
 }
 
-pub struct Playback {
+/// A replay that is being watched.
+pub struct ReplayScreen {
     pub game: GameScreen,
     replay: Replay,
-    /// How many frames have been played.
+    /// How many of the replay's frames have been played. A frame is one message of the feed.
     played: usize,
+    /// The time in the replay at which playback starts, in milliseconds.
     start: u64,
     paused: bool,
+    /// An index into `SPEEDS`.
     speed: usize,
     buttons_row: Rect,
 }
 
-impl Playback {
+impl ReplayScreen {
     pub fn new(look: &Look, replay: Replay) -> Self {
         let start = replay
             .first_move_ms()
@@ -82,13 +88,14 @@ impl Playback {
             played: 0,
             start,
             paused: false,
-            speed: 2,
+            speed: NORMAL_SPEED,
             buttons_row: Rect::ZERO,
         };
         playback.seek(start);
         playback
     }
 
+    /// The time of the replay's last frame.
     fn end(&self) -> u64 {
         self.replay.time_after(usize::MAX)
     }
@@ -106,35 +113,49 @@ impl Playback {
     fn show(&mut self, count: usize, time: u64) {
         let count = count.clamp(1, self.replay.frame_count());
         if self.played == 0 || count < self.played {
-            // The last frame is played like a live one, so that the screen knows what it did.
+            // Jump to just before the last frame and play that one normally, so that the screen
+            // notices what it does, such as hitting a mine.
             self.played = (count - 1).max(1);
             self.game.jump_to(self.replay.view_after(self.played));
         }
         for frame in self.replay.frames(self.played..count) {
-            self.game.scene.now = frame.at_ms;
-            _ = self.game.news(SessionEvent::Feed(FeedEvent::Message(
-                frame.event.unwrap_or_default(),
-            )));
+            self.game.state.now = frame.at_ms;
+            _ = self
+                .game
+                .on_session_event(SessionEvent::Feed(FeedEvent::Message(
+                    frame.event.unwrap_or_default(),
+                )));
         }
-        (self.played, self.game.scene.now) = (count, time);
+        self.played = count;
+        self.game.state.now = time;
+        // A replay sends nothing and rings no bell, so the effects are discarded.
         self.game.take_effects();
-        // Its clock stands still too, and would leave them hanging.
+        // The screen's clock stops with the replay, which would freeze animations halfway.
         if !self.is_running() {
             self.game.board.animations.stop();
         }
     }
 
+    /// Pauses, and shows the room after `count` frames.
     fn step(&mut self, count: usize) {
         self.paused = true;
         self.show(count, self.replay.time_after(count));
     }
 
-    fn bar(&self, theme: &Theme) -> Line<'static> {
-        let (done, total) = (
-            self.game.scene.now.saturating_sub(self.start),
-            self.end() - self.start,
-        );
-        let state = if self.is_running() {
+    /// How long the replay lasts at normal speed, in milliseconds.
+    fn duration(&self) -> u64 {
+        self.end() - self.start
+    }
+
+    /// Seeks to `index` parts of the replay's length, out of `parts`.
+    fn seek_to_fraction(&mut self, index: u64, parts: u64) {
+        self.seek(self.start + self.duration() / parts * index);
+    }
+
+    fn progress_bar(&self, theme: &Theme) -> Line<'static> {
+        let done = self.game.state.now.saturating_sub(self.start);
+        let total = self.duration();
+        let status = if self.is_running() {
             "playing"
         } else if self.paused {
             "paused "
@@ -142,95 +163,37 @@ impl Playback {
             "ended  "
         };
         let times = format!("{} / {}", words::clock(done), words::clock(total));
-        let rest = format!(
+        let details = format!(
             "  {times}  x{}  step {} of {}",
             SPEEDS[self.speed],
             self.played,
             self.replay.frame_count()
         );
-        let bar = bar(
-            theme,
-            done as f64 / total.max(1) as f64,
-            BAR_WIDTH.into(),
-            theme.accent(),
-        );
-        Line::from_iter(
-            [Span::styled(format!(" {state}  "), theme.accent())]
-                .into_iter()
-                .chain(bar)
-                .chain([rest.into()]),
-        )
+        let share = done as f64 / total.max(1) as f64;
+        let mut spans = vec![Span::styled(format!(" {status}  "), theme.accent())];
+        spans.extend(bar(theme, share, BAR_WIDTH.into(), theme.accent()));
+        spans.push(details.into());
+        Line::from(spans)
     }
 
-    /// Lets `real` time pass.
-    pub fn advance(&mut self, real: Duration) {
+    /// The column of the progress bar that `input` clicks on, if it does.
+    fn clicked_bar_column(&self, input: &Input) -> Option<u16> {
+        let at = click(input)?;
+        let column = at.x.checked_sub(BAR_START)?;
+        (self.game.layout.footer.contains(at) && column < BAR_WIDTH).then_some(column)
+    }
+
+    /// Plays on for `elapsed` of real time, at the current speed.
+    pub fn advance(&mut self, elapsed: Duration) {
         if self.is_running() {
-            let time = self
-                .game
-                .scene
-                .now
-                .saturating_add(real.mul_f64(SPEEDS[self.speed]).as_millis() as u64)
-                .min(self.end());
+            let step = elapsed.mul_f64(SPEEDS[self.speed]).as_millis() as u64;
+            let time = self.game.state.now.saturating_add(step).min(self.end());
             self.show(self.replay.played_at(time).max(self.played), time);
         }
     }
 
-    fn save(&mut self, platform: &dyn Platform) {
-        let name = self.replay.file_name();
-        self.game
-            .notify(match self.replay.save(platform, Path::new(&name)) {
-                Ok(()) => format!("Saved as {name}."),
-                Err(error) => words::sentence(&error_text::error(&error)),
-            });
-    }
-}
-
-impl Screen for Playback {
-    fn arrange(&mut self, mut window: Rect, look: &Look) {
-        let rows = window.height.saturating_sub(1);
-        self.game.arrange(take_top(&mut window, rows), look);
-        self.buttons_row = window.inner(Margin::new(1, 0));
-    }
-
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
-        self.game
-            .draw_with(Some(self.bar(&look.theme)), look, buffer);
-        buttons()
-            .line(&look.theme, self.buttons_row.width)
-            .render(self.buttons_row, buffer);
-    }
-}
-
-/// What the viewer wants done with the replay.
-pub enum Wish {
-    Save,
-    Review,
-}
-
-impl Dialog for Playback {
-    type Answer = Wish;
-
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<Wish> {
-        let on_bar = click(&input).filter(|&at| self.game.areas.footer.contains(at));
-        if let Some(column) = on_bar
-            .and_then(|at| at.x.checked_sub(BAR_START))
-            .filter(|&it| it < BAR_WIDTH)
-        {
-            self.seek(
-                self.start + (self.end() - self.start) / u64::from(BAR_WIDTH) * u64::from(column),
-            );
-            return Reaction::Stay;
-        }
-        let input = buttons().translate(self.buttons_row, input);
-        let key = match input {
-            Input::Key(key) => key,
-            Input::Mouse(_) => {
-                self.game.input(input, look);
-                return Reaction::Stay;
-            }
-            _ => return Reaction::Stay,
-        };
-        let now = self.game.scene.now;
+    fn on_key(&mut self, key: KeyEvent, look: &Look) -> Reaction<ReplayAction> {
+        let now = self.game.state.now;
         match (key.code, look.keys.control(key)) {
             (KeyCode::Char(' '), _) if self.played == self.replay.frame_count() => {
                 self.paused = false;
@@ -249,59 +212,108 @@ impl Dialog for Playback {
             (KeyCode::Char('['), _) => self.seek(now.saturating_sub(SEEK_MS)),
             (KeyCode::Char(']'), _) => self.seek(now.saturating_add(SEEK_MS)),
             (KeyCode::Char(digit @ '0'..='9'), _) => {
-                self.seek(self.start + (self.end() - self.start) / 10 * (digit as u64 - '0' as u64))
+                self.seek_to_fraction(digit as u64 - '0' as u64, 10)
             }
             (KeyCode::Home, _) => self.seek(0),
             (KeyCode::End, _) => self.seek(u64::MAX),
-            (KeyCode::Char('S'), _) => return Reaction::Done(Wish::Save),
-            (KeyCode::Char('i'), _) => return Reaction::Done(Wish::Review),
+            (KeyCode::Char('S'), _) => return Reaction::Done(ReplayAction::Save),
+            (KeyCode::Char('i'), _) => return Reaction::Done(ReplayAction::Review),
             (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
-            (KeyCode::Esc, _) => self.game.input(input, look),
+            (KeyCode::Esc, _) => self.game.input(Input::Key(key), look),
             (_, Some(control)) if control.only_looks() => self.game.act(control),
             (_, None) => self.game.ignore(key),
             _ => {}
         }
         Reaction::Stay
     }
+
+    fn save(&mut self, platform: &dyn Platform) {
+        let name = self.replay.file_name();
+        let message = match self.replay.save(platform, Path::new(&name)) {
+            Ok(()) => format!("Saved as {name}."),
+            Err(error) => words::sentence(&error_text::error(&error)),
+        };
+        self.game.notify(message);
+    }
 }
 
+impl Screen for ReplayScreen {
+    fn arrange(&mut self, mut window: Rect, look: &Look) {
+        let rows = window.height.saturating_sub(1);
+        self.game.arrange(take_top(&mut window, rows), look);
+        self.buttons_row = window.inner(Margin::new(1, 0));
+    }
+
+    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+        self.game
+            .draw_with(Some(self.progress_bar(&look.theme)), look, buffer);
+        buttons()
+            .line(&look.theme, self.buttons_row.width)
+            .render(self.buttons_row, buffer);
+    }
+}
+
+/// An action that needs I/O, and is therefore left to [`watch`].
+pub enum ReplayAction {
+    Save,
+    Review,
+}
+
+impl Dialog for ReplayScreen {
+    type Answer = ReplayAction;
+
+    fn input(&mut self, input: Input, look: &Look) -> Reaction<ReplayAction> {
+        if let Some(column) = self.clicked_bar_column(&input) {
+            self.seek_to_fraction(column.into(), BAR_WIDTH.into());
+            return Reaction::Stay;
+        }
+        // A click on a button becomes that button's key.
+        match buttons().translate(self.buttons_row, input) {
+            Input::Key(key) => self.on_key(key, look),
+            mouse @ Input::Mouse(_) => {
+                self.game.input(mouse, look);
+                Reaction::Stay
+            }
+            Input::Paste(_) | Input::Interrupt | Input::Redraw => Reaction::Stay,
+        }
+    }
+}
+
+/// Shows `replay` until the viewer leaves it.
 pub async fn watch(ui: &mut Ui, replay: Replay, context: &ClientContext) -> Result<()> {
-    let mut playback = Playback::new(&ui.look, replay);
-    let mut solver = SolverTask::new(context.environment().compute.clone());
+    let mut playback = ReplayScreen::new(&ui.look, replay);
+    let mut solver_task = SolverTask::new(context.environment().compute.clone());
     loop {
-        solver.ask(&mut playback.game);
+        solver_task.start_if_idle(|| playback.game.next_solver_query());
         ui.show(&mut playback)?;
-        let waiting = Instant::now();
+        let wait_started = Instant::now();
         let input = tokio::select! {
             input = ui.input() => input?,
-            finding = solver.finding() => {
-                playback.game.learn(finding?);
+            answer = solver_task.next_answer() => {
+                playback.game.on_solver_answer(answer?);
                 Input::Redraw
             }
-            () = sleep(FRAME), if playback.is_running() => Input::Redraw,
+            () = sleep(REDRAW_INTERVAL), if playback.is_running() => Input::Redraw,
         };
         if matches!(input, Input::Interrupt) {
             return Err(Quit.into());
         }
-        playback.advance(waiting.elapsed());
+        playback.advance(wait_started.elapsed());
         match playback.input(input, &ui.look) {
             Reaction::Stay => {}
             Reaction::Back => return Ok(()),
-            Reaction::Done(Wish::Save) => playback.save(&*context.platform),
-            Reaction::Done(Wish::Review) => {
-                let shown = async {
-                    coach::review(
-                        ui,
-                        &GameReview::make(&*context.platform, playback.replay.clone()).await?,
-                        context,
-                    )
-                    .await
-                };
-                shown_in_place(shown.await)?
-                    .err()
-                    .into_iter()
-                    .for_each(|why| playback.game.notify(why));
+            Reaction::Done(ReplayAction::Save) => playback.save(&*context.platform),
+            Reaction::Done(ReplayAction::Review) => {
+                let result = show_review(ui, playback.replay.clone(), context).await;
+                if let Err(message) = shown_in_place(result)? {
+                    playback.game.notify(message);
+                }
             }
         }
     }
+}
+
+async fn show_review(ui: &mut Ui, replay: Replay, context: &ClientContext) -> Result<()> {
+    let review = GameReview::make(&*context.platform, replay).await?;
+    coach::review(ui, &review, context).await
 }

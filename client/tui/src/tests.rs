@@ -1,4 +1,6 @@
-//! The screen, through ratatui's test backend.
+//! Helpers for the tests of the screens, which draw on ratatui's test backend. No test waits for
+//! real time: the game screen's clock is a field that a test sets, and the solver runs only when a
+//! test calls it.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::Terminal;
@@ -13,8 +15,9 @@ use sweepers_core::room::request::RoomRequest;
 use sweepers_core::room::session::{Outgoing, SessionEvent};
 use sweepers_game::{Options, PlayerName};
 
+use crate::cells::Viewport;
 use crate::game::{Effect, GameScreen};
-use crate::playback::Playback;
+use crate::playback::ReplayScreen;
 use crate::ui::{Dialog, Screen, paint};
 use crate::{Input, Look, Preferences, ThemeName};
 
@@ -22,7 +25,9 @@ mod events;
 mod fairness;
 mod input;
 mod screens;
+mod solver;
 
+/// The board of most tests, in the characters of the feed.
 const OPENED: [&str; 4] = ["001F#", "001##", "111##", "#?###"];
 
 fn player(id: u32, name: &str, score: u64) -> pb::Player {
@@ -36,7 +41,7 @@ fn player(id: u32, name: &str, score: u64) -> pb::Player {
     }
 }
 
-fn line(kind: pb::LogKind, name: &str, text: &str) -> pb::LogLine {
+fn log_line(kind: pb::LogKind, name: &str, text: &str) -> pb::LogLine {
     pb::LogLine {
         kind: kind.into(),
         player_id: 2,
@@ -45,14 +50,12 @@ fn line(kind: pb::LogKind, name: &str, text: &str) -> pb::LogLine {
     }
 }
 
-/// Ann's view of a room with Bob.
+/// Ann's view of a room with Bob. Ann is the host, and Bob has opened the first two columns.
 fn room(mode: pb::Mode, phase: pb::Phase, rows: &[impl ToString]) -> pb::Snapshot {
     let rows: Vec<_> = rows.iter().map(ToString::to_string).collect();
-    let (width, height, lives) = (
-        rows[0].len() as u32,
-        rows.len() as u32,
-        u32::from(mode == pb::Mode::Coop),
-    );
+    let width = rows[0].len() as u32;
+    let height = rows.len() as u32;
+    let lives = u32::from(mode == pb::Mode::Coop);
     let progress = pb::Progress {
         stage: 1,
         round: 1,
@@ -81,8 +84,8 @@ fn room(mode: pb::Mode, phase: pb::Phase, rows: &[impl ToString]) -> pb::Snapsho
             .map(|at| u32::from(at % width < 2) + 1)
             .collect(),
         log: vec![
-            line(pb::LogKind::Joined, "bob", ""),
-            line(pb::LogKind::Chat, "bob", "good luck"),
+            log_line(pb::LogKind::Joined, "bob", ""),
+            log_line(pb::LogKind::Chat, "bob", "good luck"),
         ],
         rows,
         ..Default::default()
@@ -95,11 +98,13 @@ fn versus() -> pb::Snapshot {
 
 fn solo() -> pb::Snapshot {
     let mut room = room(pb::Mode::Coop, pb::Phase::Playing, &OPENED);
-    room.settings.iter_mut().for_each(|it| it.max_players = 1);
+    room.settings.as_mut().unwrap().max_players = 1;
     room.players.truncate(1);
     room
 }
 
+/// A guest's screen that has received `snapshot` and has been drawn once, so that clicks find their
+/// targets.
 fn game(snapshot: pb::Snapshot) -> GameScreen {
     let invitation = Invitation::by(join_line(&"192.0.2.7/friday".parse().unwrap()));
     let mut game = GameScreen::new(Role::Guest(invitation), &Look::default());
@@ -110,10 +115,8 @@ fn game(snapshot: pb::Snapshot) -> GameScreen {
 }
 
 fn hosting() -> Role {
-    let (listen, room) = (
-        "192.0.2.7:50051".parse().unwrap(),
-        sweepers_game::RoomName::new("party").unwrap(),
-    );
+    let listen = "192.0.2.7:50051".parse().unwrap();
+    let room = sweepers_game::RoomName::new("party").unwrap();
     let bound_addrs = BoundAddrs {
         listen_addrs: ListenAddrs::at(listen),
         ssh_failure: None,
@@ -122,29 +125,36 @@ fn hosting() -> Role {
     Role::Hosting(bound_addrs.invitation(&room), bound_addrs.exposure())
 }
 
-fn playback() -> Playback {
+fn playback() -> ReplayScreen {
     let replay =
         Replay::decode(include_bytes!("../../core/tests/fixtures/format-1.replay").into()).unwrap();
-    Playback::new(&Look::default(), replay)
+    ReplayScreen::new(&Look::default(), replay)
 }
 
-fn consult_solver(game: &mut GameScreen) {
-    while let Some(question) = game.question() {
-        game.learn(question.answer(&Default::default()));
+/// Answers every query that the screen has for the solver.
+fn run_solver(game: &mut GameScreen) {
+    while let Some(query) = game.next_solver_query() {
+        game.on_solver_answer(query.solve(&Default::default()));
     }
 }
 
 fn input(game: &mut GameScreen, input: Input) {
     game.input(input, &Look::default());
-    consult_solver(game);
+    run_solver(game);
+}
+
+/// Passes a message of the feed to the screen, without running the solver.
+fn feed_without_solver(game: &mut GameScreen, message: impl Into<pb::WatchResponse>) {
+    game.on_session_event(SessionEvent::Feed(FeedEvent::Message(message.into())))
+        .unwrap();
 }
 
 fn feed(game: &mut GameScreen, message: impl Into<pb::WatchResponse>) {
-    game.news(SessionEvent::Feed(FeedEvent::Message(message.into())))
-        .unwrap();
-    consult_solver(game);
+    feed_without_solver(game, message);
+    run_solver(game);
 }
 
+/// A delta that changes cells. Each run is a column, a row, the new tiles and the id of the player.
 fn cells(runs: &[(u32, u32, &str, u32)]) -> pb::Delta {
     let cells = runs
         .iter()
@@ -166,22 +176,23 @@ fn key(code: KeyCode) -> Input {
     Input::Key(KeyEvent::from(code))
 }
 
+/// Types each character as a key. A newline is Enter.
 fn keys(game: &mut GameScreen, typed: &str) {
-    typed.chars().for_each(|it| {
-        input(
-            game,
-            key(if it == '\n' {
-                KeyCode::Enter
-            } else {
-                KeyCode::Char(it)
-            }),
-        )
-    });
+    for character in typed.chars() {
+        let code = if character == '\n' {
+            KeyCode::Enter
+        } else {
+            KeyCode::Char(character)
+        };
+        input(game, key(code));
+    }
 }
 
+/// Sends a mouse event at a cell, counted from the top left one in view.
 fn mouse(game: &mut GameScreen, kind: MouseEventKind, x: u16, y: u16) {
-    let (area, scale) = (game.board.viewport.area, game.board.viewport.scale);
-    let (column, row) = (area.x + scale.width * x, area.y + scale.height * y);
+    let Viewport { area, scale, .. } = game.board.viewport;
+    let column = area.x + scale.width * x;
+    let row = area.y + scale.height * y;
     input(
         game,
         Input::Mouse(MouseEvent {
@@ -193,7 +204,7 @@ fn mouse(game: &mut GameScreen, kind: MouseEventKind, x: u16, y: u16) {
     );
 }
 
-/// Takes the moves that were made.
+/// Takes the queued effects, and returns the moves among them.
 fn moves(game: &mut GameScreen) -> Vec<(MoveKind, u32, u32)> {
     let moves = game
         .take_effects()
@@ -205,6 +216,7 @@ fn moves(game: &mut GameScreen) -> Vec<(MoveKind, u32, u32)> {
     moves.collect()
 }
 
+/// Takes the queued effects, and returns the requests among them.
 fn requests(game: &mut GameScreen) -> Vec<RoomRequest> {
     let requests = game
         .take_effects()
@@ -238,12 +250,14 @@ fn text(backend: &TestBackend) -> String {
     .collect()
 }
 
+/// The text of the screen at 80 by 24.
 fn screen(game: &mut GameScreen) -> String {
     text(&drawn(80, 24, |buffer| {
         paint(game, &Look::default(), buffer)
     }))
 }
 
+/// Returns `room` after `change` has edited its settings, progress and players.
 fn changed(
     mut room: pb::Snapshot,
     change: impl FnOnce(&mut pb::Settings, &mut pb::Progress, &mut Vec<pb::Player>),

@@ -1,4 +1,5 @@
-//! A board that stands still, with a proof and a move on it.
+//! A board that is only looked at, as in a review or a drill. It can highlight a proof and some
+//! cells.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -14,36 +15,28 @@ use crate::widgets::{centred, frame};
 #[derive(Default)]
 pub struct Diagram {
     pub viewport: Viewport,
-    /// With the edge.
+    /// Includes the board's edge.
     area: Rect,
 }
 
 impl Diagram {
-    /// Takes the middle of `room`, at the largest scale that fits, or else scrolls to `focus`.
-    pub fn arrange(&mut self, room: Rect, size: Size, focus: Cell) {
+    /// Centres the board in `available`, at the largest scale that fits. If none fits, it scrolls
+    /// to `focus`.
+    pub fn arrange(&mut self, available: Rect, size: Size, focus: Cell) {
         let fits = |scale: &Scale| {
-            scale.framed(size.into()).0 <= room.width && scale.framed(size.into()).1 <= room.height
+            let (width, height) = scale.framed(size.into());
+            width <= available.width && height <= available.height
         };
         let scale = Scale::ALL.into_iter().rfind(fits).unwrap_or_default();
-        let ((width, height), edge) = (scale.framed(size.into()), scale.edge());
-        self.area = centred(room, width, height);
-        let Rect {
-            x,
-            y,
-            width,
-            height,
-        } = self.area;
+        let (width, height) = scale.framed(size.into());
+        self.area = centred(available, width, height);
         self.viewport.follow(size.xy(focus));
-        let inside = Rect::new(
-            x + 1,
-            y + 1,
-            width.saturating_sub(edge.0),
-            height.saturating_sub(edge.1),
-        );
-        self.viewport.place(inside, scale, size, size.xy(focus));
+        self.viewport
+            .place(scale.inside_edge(self.area), scale, size, size.xy(focus));
     }
 
-    /// Each of `pointed_at` is a cell, its colour and its marks.
+    /// Draws the tiles with `proof` on them. Each entry of `pointed_at` highlights a cell with a
+    /// colour and a pair of marks.
     pub fn draw(
         &self,
         (size, tiles): (Size, &[Tile]),
@@ -55,7 +48,8 @@ impl Diagram {
         if !theme.has_surfaces {
             frame(theme).render(self.area, buffer);
         }
-        let ([safe, .., mine], scale) = (theme.glyphs.risks, self.viewport.scale);
+        let [safe, .., mine] = theme.glyphs.risks;
+        let scale = self.viewport.scale;
         let faces = self.viewport.cells().filter_map(|(x, y)| {
             let cell = size.cell(x, y)?;
             let plain = Face::of(tiles[cell.index()], (x + y) % 2 == 1, theme);
@@ -83,7 +77,7 @@ impl Diagram {
         paint(&Vec::from_iter(faces), &self.viewport, theme, buffer);
     }
 
-    /// What a proof's highlights mean.
+    /// A line that explains the highlights of a proof.
     pub fn legend(theme: &Theme) -> Line<'static> {
         let [safe, .., mine] = theme.glyphs.risks;
         let entries = [

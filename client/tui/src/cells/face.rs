@@ -6,21 +6,23 @@ use sweepers_game::Tile;
 use super::scale::Scale;
 use crate::theme::Theme;
 
+/// The glyph and colours of one cell, whatever its size on the screen.
 #[derive(Clone, Copy)]
 pub struct Face {
     pub glyph: char,
     pub style: Style,
-    /// Behind the glyph, where the theme has surfaces.
+    /// The background colour. A theme without surfaces ignores it.
     pub surface: Color,
-    /// On each side of the glyph. The smallest scale has room only for the second.
+    /// The characters to the left and right of the glyph. The smallest scale has room only for the
+    /// right one.
     pub marks: Option<([char; 2], Style)>,
 }
 
 impl Face {
-    /// The marks of a cell that has none.
+    /// Pass this as `marks` to highlight a cell by colour alone.
     pub const UNMARKED: [char; 2] = [' ', ' '];
 
-    /// With nothing pointing at it.
+    /// How a tile looks without highlights. `is_odd` picks its shade in the chequered pattern.
     pub fn of(tile: Tile, is_odd: bool, theme: &Theme) -> Self {
         let covered = |glyph, style| Self {
             glyph,
@@ -42,11 +44,14 @@ impl Face {
             Tile::Mine => covered(theme.glyphs.mine, theme.strong()),
             Tile::WrongFlag => covered(theme.glyphs.wrong_flag, theme.accent().bold()),
             Tile::Question => covered('?', theme.accent().bold()),
-            _ => covered(theme.hidden().0, theme.hidden().1),
+            Tile::Hidden => {
+                let (glyph, style) = theme.hidden();
+                covered(glyph, style)
+            }
         }
     }
 
-    /// On the floor of an open cell.
+    /// A glyph on the background of an open cell.
     pub fn flat(glyph: char, style: Style, is_odd: bool, theme: &Theme) -> Self {
         Self {
             glyph,
@@ -56,18 +61,21 @@ impl Face {
         }
     }
 
-    /// With the colour of `style` all over it.
+    /// Highlights the cell: the colour of `style` becomes its background, and `marks` go around its
+    /// glyph.
     pub fn lit(self, style: Style, marks: [char; 2], scale: Scale, theme: &Theme) -> Self {
-        let ink = match theme.has_surfaces {
-            true => Style::new().fg(theme.background()).bold(),
-            false => theme.inverse(style).bold(),
+        let glyph_style = if theme.has_surfaces {
+            Style::new().fg(theme.background()).bold()
+        } else {
+            theme.inverse(style).bold()
         };
-        // Half of a pair of brackets would only be in the way.
+        // The smallest scale could only show the right one of a pair of brackets, so it shows
+        // neither.
         let fits = marks[1] != ' ' && (scale.width > 2 || marks[0] == ' ');
         Self {
-            style: ink,
+            style: glyph_style,
             surface: style.fg.unwrap_or(Color::Reset),
-            marks: fits.then_some((marks, ink)),
+            marks: fits.then_some((marks, glyph_style)),
             ..self
         }
     }

@@ -1,4 +1,6 @@
-//! Cells on the screen, for every screen that has a board.
+//! Draws cells, for every screen that has a board. A [`Face`] says how one cell looks, a [`Scale`]
+//! how large it is, and a [`Viewport`] which cells are in view. [`paint()`] puts them on the
+//! screen.
 
 mod diagram;
 mod face;

@@ -1,8 +1,11 @@
 //! How large a cell is on the screen.
 
-/// Columns and rows from one cell to the next. Along a side that is even, neighbours share the
-/// character between them, which leaves a digit in the very middle. A corner cannot be shared, so
-/// at most one side is even.
+use ratatui::layout::Rect;
+
+/// The distance from one cell to the next, in terminal columns and rows. A glyph can only be
+/// centred in an odd number of characters. So if a distance is even, its last character is split
+/// between the two neighbours with a half block. A corner cannot be split four ways, so at most one
+/// of the two distances is even.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scale {
     pub width: u16,
@@ -16,7 +19,7 @@ impl Default for Scale {
 }
 
 impl Scale {
-    /// From the smallest.
+    /// Every scale, smallest first.
     pub const ALL: [Self; 6] = [
         Self::new(2, 1),
         Self::new(3, 1),
@@ -30,23 +33,35 @@ impl Scale {
         Self { width, height }
     }
 
-    /// The columns and rows that a cell has to itself.
+    /// The columns and rows that a cell does not share with a neighbour.
     pub fn inside(self) -> (u16, u16) {
         let own = |side: u16| side - 1 + side % 2;
         (own(self.width), own(self.height))
     }
 
-    /// Where a cell's glyph is, from its corner.
+    /// The offset of a cell's glyph from its top left corner.
     pub fn middle(self) -> (u16, u16) {
         (self.inside().0 / 2, self.inside().1 / 2)
     }
 
-    /// What the board's edge adds to its cells. A shared character is the edge on its side.
+    /// The columns and rows that the board's edge adds to its cells. That is one on each side,
+    /// except where the last cell's shared character serves as the edge.
     pub fn edge(self) -> (u16, u16) {
         (1 + self.width % 2, 1 + self.height % 2)
     }
 
-    /// The size of so many cells, with the edge.
+    /// The part of a board's `area` that is left for its cells.
+    pub fn inside_edge(self, area: Rect) -> Rect {
+        let (edge_width, edge_height) = self.edge();
+        Rect::new(
+            area.x + 1,
+            area.y + 1,
+            area.width.saturating_sub(edge_width),
+            area.height.saturating_sub(edge_height),
+        )
+    }
+
+    /// The columns and rows that a board of so many cells takes, including its edge.
     pub fn framed(self, (columns, rows): (u32, u32)) -> (u16, u16) {
         (
             columns as u16 * self.width + self.edge().0,

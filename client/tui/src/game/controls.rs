@@ -1,4 +1,4 @@
-//! What each key and each button does in a game.
+//! What each key and each mouse button does on the game screen.
 
 use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
 use sweepers_core::room::request::RoomRequest;
@@ -6,34 +6,37 @@ use sweepers_core::room::session::{BotOrder, Outgoing};
 use sweepers_core::room::situation;
 use sweepers_game::{Cell, ChatText, Phase, Tile};
 
-use super::board::{Intent, Stroke};
-use super::insight::Help;
-use super::overlay::{Exit, Next, Overlay};
-use super::screen::{Effect, Errand, GameScreen};
-use super::{header, host_menu};
+use super::board::{CellAction, MouseAction};
+use super::panels::header;
+use super::popups::host_menu;
+use super::popups::overlay::{ExitKind, Overlay, OverlayOutcome};
+use super::screen::{Effect, GameScreen, SubScreen};
+use super::solver::HelpKind;
 use crate::keys::Control;
 use crate::ui::{Input, Look};
 use crate::widgets::{TextField, click};
 
 impl GameScreen {
+    /// Handles one input. An open overlay gets it instead of the board, except that the mouse still
+    /// plays while chat is typed.
     pub fn input(&mut self, input: Input, look: &Look) {
         if let Some(control) = self.clicked_control(&input, look) {
             return self.act(control);
         }
         match (input, &mut self.overlay) {
-            (Input::Interrupt, Some(Overlay::ConfirmExit(_))) => self.exit(Exit::Quit),
-            (Input::Interrupt, _) => self.ask_to_exit(Exit::Quit),
+            (Input::Interrupt, Some(Overlay::ConfirmExit(_))) => self.exit(ExitKind::Quit),
+            (Input::Interrupt, _) => self.ask_to_exit(ExitKind::Quit),
             (Input::Redraw, _) => {}
-            (Input::Mouse(event), None | Some(Overlay::Chat(_))) => self.mouse(event),
+            (Input::Mouse(event), None | Some(Overlay::Chat(_))) => self.on_mouse(event),
             (Input::Paste(_), None) => {
                 self.notify("A paste goes only into a line that you are typing.")
             }
             (input, Some(overlay)) => {
-                let next = overlay.input(input, &self.scene, look, &self.areas);
-                self.go_on(next);
+                let outcome = overlay.input(input, &self.state, look, &self.layout);
+                self.apply_overlay_outcome(outcome);
             }
             (Input::Key(key), None) if key.code == KeyCode::Esc => {
-                self.panels.results_hidden ^= true
+                self.phase_popup.results_hidden = !self.phase_popup.results_hidden;
             }
             (Input::Key(key), None) => match look.keys.control(key) {
                 Some(control) => self.act(control),
@@ -42,24 +45,25 @@ impl GameScreen {
         }
     }
 
-    /// The face, or a button of the footer.
+    /// The control that a click stands for, if it is on the smiley or on a button of the footer.
     fn clicked_control(&self, input: &Input, look: &Look) -> Option<Control> {
-        let at = click(input).filter(|_| self.overlay.is_none() && !self.scene.is_replay())?;
-        let is_on_the_face =
-            self.scene.role.plays() && header::face_area(self.areas.header).contains(at);
-        if is_on_the_face {
+        if self.overlay.is_some() || self.state.is_replay() {
+            return None;
+        }
+        let at = click(input)?;
+        if self.state.role.plays() && header::smiley_area(self.layout.header).contains(at) {
             Some(Control::Again)
         } else {
             self.footer(look).clicked(input)
         }
     }
 
-    /// Says why a letter of another script does nothing, where its key may well show an `f`.
+    /// Explains why a non-Latin letter does nothing. With another keyboard layout, the key may well
+    /// be labelled `f`.
     pub fn ignore(&mut self, key: KeyEvent) {
-        if let Some(letter) = key
-            .code
-            .as_char()
-            .filter(|it| it.is_alphabetic() && !it.is_ascii())
+        if let Some(letter) = key.code.as_char()
+            && letter.is_alphabetic()
+            && !letter.is_ascii()
         {
             self.notify(format!(
                 "{letter} does nothing. Switch to a Latin keyboard layout, or bind it in the config."
@@ -67,22 +71,23 @@ impl GameScreen {
         }
     }
 
-    /// Does what an overlay has come to.
-    fn go_on(&mut self, next: Next) {
-        if !matches!(next, Next::Stay) {
+    /// Carries out the result of an input to the overlay.
+    fn apply_overlay_outcome(&mut self, outcome: OverlayOutcome) {
+        if !matches!(outcome, OverlayOutcome::Stay) {
             self.overlay = None;
         }
-        match next {
-            Next::Stay | Next::Close => {}
-            Next::Open(overlay) => self.overlay = Some(*overlay),
-            Next::Request(request) => self.request(request),
-            Next::AddBot(skill) => self.effects.push(Effect::Bots(BotOrder::Add(skill))),
-            Next::Exit(exit) => self.exit(exit),
+        match outcome {
+            OverlayOutcome::Stay | OverlayOutcome::Close => {}
+            OverlayOutcome::Open(overlay) => self.overlay = Some(*overlay),
+            OverlayOutcome::Request(request) => self.request(request),
+            OverlayOutcome::AddBot(skill) => self.effects.push(Effect::Bots(BotOrder::Add(skill))),
+            OverlayOutcome::Exit(exit) => self.exit(exit),
         }
     }
 
+    /// Performs a control. Those that need a seat are passed on to [`Self::act_in_seat`].
     pub fn act(&mut self, control: Control) {
-        let view = &self.scene.view;
+        let view = &self.state.view;
         if let Some((dx, dy)) = control.direction() {
             return self.board.step(view, dx, dy);
         }
@@ -90,17 +95,17 @@ impl GameScreen {
             Control::Next => self.board.go_to_next_undecided(view),
             Control::Previous => self.board.go_to_previous_undecided(view),
             Control::Help => self.overlay = Some(Overlay::Help),
-            Control::Quit => self.ask_to_exit(Exit::Back),
-            Control::Invite if self.scene.role.invitation().is_some() => {
+            Control::Quit => self.ask_to_exit(ExitKind::Back),
+            Control::Invite if self.state.role.invitation().is_some() => {
                 self.overlay = Some(Overlay::Invite)
             }
             Control::Invite if situation::is_arranged(view) => {
                 self.notify("Nobody else can join this game.")
             }
-            Control::Profiles => self.effects.push(Effect::Errand(Errand::Profiles)),
             Control::Invite => self.notify("This game is private. Host one to play with friends."),
+            Control::Profiles => self.effects.push(Effect::Open(SubScreen::Profiles)),
             Control::Mute => {
-                self.logs.muted ^= true;
+                self.logs.muted = !self.logs.muted;
                 self.notify(if self.logs.muted {
                     "Chat is muted."
                 } else {
@@ -110,15 +115,16 @@ impl GameScreen {
             Control::ChatUp => self.logs.scroll(view, 1),
             Control::ChatDown => self.logs.scroll(view, -1),
             Control::Solution if view.phase().is_over() => {
-                self.insight.shows_solution ^= true;
-                self.panels.results_hidden = true;
+                self.solver.shows_solution = !self.solver.shows_solution;
+                self.phase_popup.results_hidden = true;
             }
             Control::Solution => self.notify("The solution can be seen once the stage is over."),
-            Control::Odds if self.scene.is_replay() => self.ask_for(Help::Odds),
-            Control::Again if situation::is_arranged(view) && self.scene.role.plays() => {
-                match self.scene.is_decided() {
-                    true => self.effects.push(Effect::Again),
-                    false => self.notify("This game is played once, to its end."),
+            Control::Odds if self.state.is_replay() => self.ask_for_help(HelpKind::Odds),
+            Control::Again if situation::is_arranged(view) && self.state.role.plays() => {
+                if self.state.is_decided() {
+                    self.effects.push(Effect::Again);
+                } else {
+                    self.notify("This game is played once, to its end.");
                 }
             }
             Control::Hint | Control::Odds | Control::Pause
@@ -126,10 +132,10 @@ impl GameScreen {
             {
                 self.notify("The daily board has no hints and no pause.")
             }
-            Control::Again if view.me().is_none() && self.scene.role.plays() => {
+            Control::Again if view.me().is_none() && self.state.role.plays() => {
                 self.request(RoomRequest::Join(self.name.clone()));
             }
-            Control::Again | Control::Start | Control::HostMenu if self.scene.is_referee() => {
+            Control::Again | Control::Start | Control::HostMenu if self.state.is_referee() => {
                 self.act_in_seat(control)
             }
             _ if view.me().is_none() => self.notify("You are watching, without a seat."),
@@ -137,35 +143,40 @@ impl GameScreen {
         }
     }
 
+    /// Performs a control for a player who has a seat, or for the referee.
     fn act_in_seat(&mut self, control: Control) {
-        let (view, (x, y)) = (&self.scene.view, self.board.cursor());
-        let (stage, Some(cell)) = (view.progress().stage, view.size().cell(x, y)) else {
+        let view = &self.state.view;
+        let stage = view.progress().stage;
+        let (x, y) = self.board.cursor();
+        let Some(cell) = view.size().cell(x, y) else {
             return;
         };
         match control {
-            Control::Open if view.tile(cell).is_open() => self.strike(cell, Stroke::Chord),
-            Control::Open => self.strike(cell, Stroke::Open),
-            Control::Flag => self.strike(cell, Stroke::Toggle(Tile::Flag)),
-            Control::Question => self.strike(cell, Stroke::Toggle(Tile::Question)),
-            Control::Hint if self.scene.offers_review() => {
-                self.effects.push(Effect::Errand(Errand::Review))
+            Control::Open if view.tile(cell).is_open() => self.play_cell(cell, CellAction::Chord),
+            Control::Open => self.play_cell(cell, CellAction::Open),
+            Control::Flag => self.play_cell(cell, CellAction::Toggle(Tile::Flag)),
+            Control::Question => self.play_cell(cell, CellAction::Toggle(Tile::Question)),
+            Control::Hint if self.state.offers_review() => {
+                self.effects.push(Effect::Open(SubScreen::Review))
             }
-            Control::Hint => self.ask_for(Help::Hint),
-            Control::Odds => self.ask_for(Help::Odds),
-            Control::Bomb if situation::can_bomb(view) => self.board.aims_bomb ^= true,
+            Control::Hint => self.ask_for_help(HelpKind::Hint),
+            Control::Odds => self.ask_for_help(HelpKind::Odds),
+            Control::Bomb if situation::can_bomb(view) => {
+                self.board.aims_bomb = !self.board.aims_bomb
+            }
             Control::Bomb => {
                 self.notify("The bomb is for Flags: once a game, while you are behind.")
             }
-            Control::Again => self.again(),
+            Control::Again => self.play_again(),
             Control::Start if view.phase() == Phase::Waiting => {
                 self.request(RoomRequest::Start(stage))
             }
-            Control::Start if self.scene.can_skip() => {
+            Control::Start if self.state.can_skip() => {
                 self.effects.push(Effect::Bots(BotOrder::Hurry(stage)))
             }
             Control::Start
                 if situation::is_finished(view)
-                    && self.scene.is_host()
+                    && self.state.is_host()
                     && !situation::awaited(view).is_empty() =>
             {
                 self.request(RoomRequest::Restart(stage))
@@ -182,71 +193,75 @@ impl GameScreen {
                 if situation::is_cooperative(view) {
                     self.board
                         .pointers
-                        .ping(self.scene.me(), cell, self.scene.now);
+                        .ping(self.state.me(), cell, self.state.now);
                 }
                 self.request(RoomRequest::Ping(x, y));
             }
-            Control::FlagMode => {
-                self.board.mouse.flag_mode ^= true;
-                let flags = self.board.mouse.flag_mode;
-                self.notify(if flags {
-                    "Flag mode: the left button flags."
-                } else {
-                    "The left button opens."
-                });
+            Control::FlagMode => self.toggle_flag_mode(),
+            Control::Drag => self.toggle_drag(),
+            Control::HostMenu if self.state.is_host() => {
+                self.overlay = Some(Overlay::for_host(&self.state))
             }
-            Control::Drag => {
-                self.board.mouse.drag_opens ^= true;
-                let opens = self.board.mouse.drag_opens;
-                self.notify(if opens {
-                    "Dragging opens every cell on the way."
-                } else {
-                    "Dragging is off."
-                });
-            }
-            Control::HostMenu if self.scene.is_host() => {
-                self.overlay = Some(Overlay::for_host(&self.scene))
-            }
-            Control::HostMenu if self.scene.can_bring_bots() => {
+            Control::HostMenu if self.state.can_bring_bots() => {
                 self.overlay = Some(Overlay::Host(host_menu::bots()))
             }
             Control::HostMenu => {
-                let host = view
-                    .players()
-                    .find(|player| player.host)
-                    .map(|host| format!("Only {} is host.", host.name));
-                self.notify(host.unwrap_or("This room has no host.".to_owned()));
+                let text = match view.players().find(|player| player.host) {
+                    Some(host) => format!("Only {} is host.", host.name),
+                    None => "This room has no host.".to_owned(),
+                };
+                self.notify(text);
             }
-            Control::Leave => self.ask_to_exit(Exit::Leave),
+            Control::Leave => self.ask_to_exit(ExitKind::Leave),
+            // The other controls need no seat and are handled by `act`, or do nothing in this
+            // phase.
             _ => {}
         }
     }
 
-    fn mouse(&mut self, event: MouseEvent) {
-        if self.areas.chat.contains((event.column, event.row).into()) {
+    fn toggle_flag_mode(&mut self) {
+        let is_on = !self.board.mouse.flag_mode;
+        self.board.mouse.flag_mode = is_on;
+        self.notify(if is_on {
+            "Flag mode: the left button flags."
+        } else {
+            "The left button opens."
+        });
+    }
+
+    fn toggle_drag(&mut self) {
+        let is_on = !self.board.mouse.drag_opens;
+        self.board.mouse.drag_opens = is_on;
+        self.notify(if is_on {
+            "Dragging opens every cell on the way."
+        } else {
+            "Dragging is off."
+        });
+    }
+
+    fn on_mouse(&mut self, event: MouseEvent) {
+        if self.layout.chat.contains((event.column, event.row).into()) {
             match event.kind {
-                MouseEventKind::ScrollUp => return self.logs.scroll(&self.scene.view, 1),
-                MouseEventKind::ScrollDown => return self.logs.scroll(&self.scene.view, -1),
+                MouseEventKind::ScrollUp => return self.logs.scroll(&self.state.view, 1),
+                MouseEventKind::ScrollDown => return self.logs.scroll(&self.state.view, -1),
                 _ => {}
             }
         }
-        for intent in self.board.mouse_event(event, &self.scene) {
-            match intent {
-                Intent::Strike(cell, stroke) => self.strike(cell, stroke),
-                Intent::HideResults => self.panels.results_hidden = true,
+        for mouse_action in self.board.mouse_event(event, &self.state) {
+            match mouse_action {
+                MouseAction::Play(cell, action) => self.play_cell(cell, action),
+                MouseAction::HideResults => self.phase_popup.results_hidden = true,
             }
         }
     }
 
-    fn strike(&mut self, cell: Cell, stroke: Stroke) {
-        if self.scene.outage().is_some() {
+    /// Makes a move on `cell`, if the player can move now.
+    fn play_cell(&mut self, cell: Cell, action: CellAction) {
+        if self.state.connection_error().is_some() {
             self.notify("No moves until the connection is back.");
-        } else if self.scene.view.can_move(self.scene.now) {
-            self.effects.extend(
-                self.board
-                    .strike(&self.scene.view, cell, stroke)
-                    .map(Effect::Send),
-            );
+        } else if self.state.view.can_move(self.state.now) {
+            let outgoing = self.board.play_cell(&self.state.view, cell, action);
+            self.effects.extend(outgoing.map(Effect::Send));
         }
     }
 
@@ -254,69 +269,76 @@ impl GameScreen {
         self.effects.push(Effect::Send(Outgoing::Request(request)));
     }
 
-    fn ask_for(&mut self, help: Help) {
-        let view = &self.scene.view;
-        let is_free = self.scene.is_replay() || view.phase().is_over();
+    /// Asks for a hint or toggles the odds. During a stage the server is told first, because help
+    /// makes the stage unranked.
+    fn ask_for_help(&mut self, help: HelpKind) {
+        let view = &self.state.view;
+        let is_free = self.state.is_replay() || view.phase().is_over();
         match help {
-            Help::Odds if self.insight.shows_odds || is_free => self.insight.shows_odds ^= true,
+            HelpKind::Odds if self.solver.shows_odds || is_free => {
+                self.solver.shows_odds = !self.solver.shows_odds
+            }
             _ if !situation::is_cooperative(view) => {
                 self.notify("Hints and odds are for solo and co-op games.")
             }
             _ if !view.phase().is_committing_moves() => {}
             _ => {
-                self.insight.want(help);
+                self.solver.request_help(help);
                 self.request(RoomRequest::UseHint(view.progress().stage));
             }
         }
     }
 
-    fn again(&mut self) {
-        let (view, stage) = (&self.scene.view, self.scene.view.progress().stage);
-        let matters =
-            situation::others_play(view) || situation::stake(view, self.scene.now).is_some();
+    /// Handles the key for playing again, which rejoins, restarts or toggles readiness.
+    fn play_again(&mut self) {
+        let view = &self.state.view;
+        let stage = view.progress().stage;
+        let needs_confirmation =
+            situation::others_play(view) || situation::stake(view, self.state.now).is_some();
         if situation::can_rejoin(view) {
-            self.messages.record = None;
+            self.banner.record = None;
             self.request(RoomRequest::Join(String::new()));
-        } else if !situation::is_finished(view) && matters && self.scene.is_host() {
+        } else if !situation::is_finished(view) && needs_confirmation && self.state.is_host() {
             self.overlay = Some(Overlay::ConfirmRestart);
-        } else if let Some(me) = view
-            .me()
-            .filter(|_| situation::is_finished(view) && !situation::is_solo(view))
+        } else if let Some(me) = view.me()
+            && situation::is_finished(view)
+            && !situation::is_solo(view)
         {
             self.request(if me.ready {
                 RoomRequest::NotReady(stage)
             } else {
                 RoomRequest::Ready(stage)
             });
-        } else if self.scene.is_host() || situation::is_solo(view) {
+        } else if self.state.is_host() || situation::is_solo(view) {
             self.request(RoomRequest::Restart(stage));
         } else {
-            // If the game ended meanwhile, a request would skip the ready check.
+            // The server is not asked: if the game had ended meanwhile, it would restart without
+            // the ready check.
             self.notify("Only the host may restart a game that is not over.");
         }
     }
 
-    /// Asks first if anybody would lose something by it.
-    fn ask_to_exit(&mut self, exit: Exit) {
-        let view = &self.scene.view;
-        let gives_up = exit == Exit::Leave && situation::stake(view, self.scene.now).is_some();
-        if exit != Exit::Quit && situation::rating_is_at_stake(view) {
-            self.overlay = Some(Overlay::ConfirmExit(Exit::Leave));
-        } else if gives_up || self.scene.serves_guests() {
+    /// Exits, but asks for confirmation first if anybody would lose something.
+    fn ask_to_exit(&mut self, exit: ExitKind) {
+        let view = &self.state.view;
+        let gives_up = exit == ExitKind::Leave && situation::stake(view, self.state.now).is_some();
+        if exit != ExitKind::Quit && situation::rating_is_at_stake(view) {
+            self.overlay = Some(Overlay::ConfirmExit(ExitKind::Leave));
+        } else if gives_up || self.state.serves_guests() {
             self.overlay = Some(Overlay::ConfirmExit(exit));
         } else {
             self.exit(exit);
         }
     }
 
-    fn exit(&mut self, exit: Exit) {
-        if exit == Exit::Leave {
-            self.request(RoomRequest::Leave);
+    fn exit(&mut self, exit: ExitKind) {
+        match exit {
+            ExitKind::Back => self.effects.push(Effect::Back),
+            ExitKind::Leave => {
+                self.request(RoomRequest::Leave);
+                self.effects.push(Effect::Back);
+            }
+            ExitKind::Quit => self.effects.push(Effect::Quit),
         }
-        self.effects.push(if exit == Exit::Quit {
-            Effect::Quit
-        } else {
-            Effect::Back
-        });
     }
 }

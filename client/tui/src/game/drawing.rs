@@ -1,4 +1,4 @@
-//! Arranges the game screen's parts, and draws them.
+//! Lays out the parts of the game screen, and draws them.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -8,114 +8,126 @@ use sweepers_core::room::modes;
 use sweepers_core::room::situation;
 use sweepers_core::text::words;
 
-use super::footer::{self, Footer};
-use super::layout::Areas;
-use super::overlay::Overlay;
+use super::layout::GameLayout;
+use super::panels::footer::{self, Footer};
+use super::panels::header;
+use super::panels::stage_stats;
+use super::popups::help;
+use super::popups::overlay::Overlay;
 use super::screen::GameScreen;
-use super::{figures, header, help};
 use crate::ui::{Look, Screen};
 use crate::widgets::{centred, lines, section, wrap};
+
+/// Caps the height of the banner's text, so that the layout's arithmetic fits into `u16`.
+const MAX_BANNER_ROWS: usize = 100;
 
 impl GameScreen {
     pub(super) fn footer(&self, look: &Look) -> Footer {
         Footer::new(
-            &self.scene,
+            &self.state,
             &self.board.mouse,
             self.logs.muted,
             look,
-            self.areas.footer,
+            self.layout.footer,
         )
     }
 
-    fn banner(&self, look: &Look) -> Vec<Line<'static>> {
-        let width = self.areas.banner_width();
+    fn banner_rows(&self, look: &Look) -> Vec<Line<'static>> {
+        let width = self.layout.banner_width();
         let rows = self
-            .messages
-            .rows(&self.scene, &self.insight, &self.board, look, width);
-        if !rows.is_empty() || !self.areas.is_banner_in_side {
+            .banner
+            .rows(&self.state, &self.solver, &self.board, look, width);
+        if !rows.is_empty() || !self.layout.is_banner_in_side {
             return rows;
         }
-        // A panel that came and went would shift those under it.
-        let view = &self.scene.view;
-        let about = if situation::is_solo(view) {
+        // In the side column an empty banner shows the aim of the game, because a panel that came
+        // and went would shift those under it.
+        let view = &self.state.view;
+        let aim = if situation::is_solo(view) {
             "open every safe cell"
         } else {
             modes::current(view).tagline()
         };
-        wrap(&words::sentence(about), width)
+        wrap(&words::sentence(aim), width)
             .into_iter()
             .map(|row| Line::styled(row, look.theme.dim()))
             .collect()
     }
 
-    /// Draws the screen, with `bar` in place of the footer if there is one.
-    pub fn draw_with(&self, bar: Option<Line>, look: &Look, buffer: &mut Buffer) {
+    /// Draws the screen, with `footer_override` in place of the footer if there is one.
+    pub fn draw_with(&self, footer_override: Option<Line>, look: &Look, buffer: &mut Buffer) {
         let Self {
-            scene,
+            state,
             board,
-            insight,
-            areas,
+            solver,
+            layout,
             ..
         } = self;
-        if scene.view.progress().stage == 0 {
-            let text = scene
-                .outage()
+        // Stage 0 means that the first snapshot has not arrived.
+        if state.view.progress().stage == 0 {
+            let text = state
+                .connection_error()
                 .map_or("Connecting...".to_owned(), words::sentence);
             return Line::from(text)
                 .centered()
                 .render(centred(buffer.area, buffer.area.width, 1), buffer);
         }
         let theme = &look.theme;
-        header::draw(scene, &board.mouse, theme, areas.header, buffer);
-        board.draw(scene, insight, theme, areas.board, buffer);
-        let banner = if areas.is_banner_in_side {
-            section(theme, "Now", areas.banner, buffer)
+        header::draw(state, &board.mouse, theme, layout.header, buffer);
+        board.draw(state, solver, theme, layout.board, buffer);
+        let banner = if layout.is_banner_in_side {
+            section(theme, "Now", layout.banner, buffer)
         } else {
-            areas.banner
+            layout.banner
         };
-        lines(self.banner(look), banner, buffer);
-        if !areas.standings.is_empty() {
+        lines(self.banner_rows(look), banner, buffer);
+        if !layout.standings.is_empty() {
             self.standings
-                .draw(scene, &board.animations, theme, areas.standings, buffer);
+                .draw(state, &board.animations, theme, layout.standings, buffer);
         }
-        figures::draw(scene, insight, theme, areas.figures, buffer);
-        self.logs.draw(&scene.view, theme, areas, buffer);
-        if !areas.keys.is_empty() && !scene.is_replay() {
-            let inside = section(theme, "Keys", areas.keys, buffer);
-            help::basics(look, situation::is_daily(&scene.view)).draw(0, inside, buffer);
+        stage_stats::draw(state, solver, theme, layout.stage_stats, buffer);
+        self.logs.draw(&state.view, theme, layout, buffer);
+        if !layout.keys.is_empty() && !state.is_replay() {
+            let inside = section(theme, "Keys", layout.keys, buffer);
+            help::basics(look, situation::is_daily(&state.view)).draw(0, inside, buffer);
         }
-        match (&self.overlay, bar) {
-            (Some(Overlay::Chat(field)), _) => footer::chat(field, theme, areas.footer, buffer),
-            (_, Some(bar)) => bar.render(areas.footer, buffer),
+        match (&self.overlay, footer_override) {
+            (Some(Overlay::Chat(field)), _) => {
+                footer::draw_chat_line(field, theme, layout.footer, buffer)
+            }
+            (_, Some(footer_override)) => footer_override.render(layout.footer, buffer),
             (_, None) => self.footer(look).draw(theme, buffer),
         }
         match &self.overlay {
-            Some(Overlay::Chat(_)) | None => self.panels.draw(scene, look, areas.arena, buffer),
-            Some(overlay) => overlay.draw(scene, look, areas.arena, buffer),
+            Some(Overlay::Chat(_)) | None => {
+                self.phase_popup
+                    .draw(state, look, layout.board_space, buffer)
+            }
+            Some(overlay) => overlay.draw(state, look, layout.board_space, buffer),
         }
     }
 }
 
 impl Screen for GameScreen {
     fn arrange(&mut self, window: Rect, look: &Look) {
-        let view = &self.scene.view;
+        let view = &self.state.view;
         if view.progress().stage > 0 {
             let is_solo = situation::is_solo(view);
-            self.areas = Areas::new(window, view.size(), is_solo);
+            self.layout = GameLayout::new(window, view.size(), is_solo);
             let side = self.board.arrange(
                 view.size(),
-                self.areas.board,
-                self.areas.scale,
-                self.areas.side,
+                self.layout.board,
+                self.layout.scale,
+                self.layout.side,
             );
-            self.areas.divide(
+            self.layout.place_panels(
                 side,
                 view.players().len(),
                 is_solo,
-                self.banner(look).len().min(100) as u16,
+                self.banner_rows(look).len().min(MAX_BANNER_ROWS) as u16,
             );
-            self.standings.follow(&self.scene);
-            self.board.animations.forget_finished(self.scene.now);
+            self.standings.update_order(&self.state);
+            self.board.animations.forget_finished(self.state.now);
         }
         match &mut self.overlay {
             Some(Overlay::Host(menu)) => menu.arrange(window, look),

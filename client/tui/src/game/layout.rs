@@ -1,4 +1,8 @@
-//! Where the parts of the game screen go, at any size down to nothing.
+//! Computes where the parts of the game screen go, for a window of any size down to nothing.
+//!
+//! Between the header and the footer, the board is on the left and a side column of panels on the
+//! right. The banner goes under the board, or into the side column if the window is low. Chat and
+//! events go under the banner if there is room, and otherwise into the side column.
 
 use ratatui::layout::{Margin, Rect};
 use sweepers_game::Size;
@@ -6,224 +10,243 @@ use sweepers_game::Size;
 use crate::cells::Scale;
 use crate::widgets::{centred, take_top};
 
-/// What is left of 80 columns beside an expert board.
-const NARROWEST_SIDE: u16 = 19;
-/// A side this wide has room for sentences.
-const WIDE_SIDE: u16 = 28;
-const WIDEST_SIDE: u16 = 48;
-/// The fewest rows for the banner under the board, what it takes there if it can, and in the side.
-const BANNER_ROWS: [u16; 3] = [3, 5, 10];
-/// With its frame.
-const SMALLEST_PANEL: u16 = 4;
-const FIGURES_ROWS: u16 = 6;
-/// With this many rows under the banner, chat and events go there.
-const LOGS_BELOW: u16 = 7;
+/// What an expert board leaves of 80 columns.
+const MIN_SIDE_WIDTH: u16 = 19;
+/// A side column of this width has room for sentences.
+const WIDE_SIDE_WIDTH: u16 = 28;
+const MAX_SIDE_WIDTH: u16 = 48;
+/// The fewest rows that are kept for the banner under the board.
+const MIN_BANNER_ROWS: u16 = 3;
+/// The rows that the banner gets if there is room.
+const BANNER_ROWS: u16 = 5;
+/// The most rows that the banner takes in the side column, with its frame.
+const MAX_SIDE_BANNER_ROWS: u16 = 14;
+/// With fewer rows between header and footer, none are kept for the banner.
+const MIN_BODY_ROWS_FOR_BANNER: u16 = 10;
+/// The rows that a panel's frame takes.
+const FRAME_ROWS: u16 = 2;
+/// The height of the smallest useful panel, with its frame.
+const MIN_PANEL_ROWS: u16 = 4;
+/// The height of the stage's statistics, with their frame.
+const STATS_ROWS: u16 = 6;
+/// A solo game has more statistics to show.
+const SOLO_STATS_ROWS: u16 = 8;
+/// If this many rows are free under the banner, chat and events go there.
+const MIN_LOG_ROWS: u16 = 7;
 
-/// An area is empty where there is no room for its part.
+/// The area of each part of the screen. An area is empty if there is no room for its part.
 #[derive(Default)]
-pub struct Areas {
+pub struct GameLayout {
     pub window: Rect,
     pub header: Rect,
-    /// The board and the air around it, over which boxes are drawn.
-    pub arena: Rect,
+    /// The board and the empty space around it. Popups are centred on this.
+    pub board_space: Rect,
     pub board: Rect,
     pub scale: Scale,
     pub side: Rect,
     pub banner: Rect,
     pub is_banner_in_side: bool,
     pub standings: Rect,
-    pub figures: Rect,
+    pub stage_stats: Rect,
     pub chat: Rect,
     pub events: Rect,
-    /// A solo game has its keys in place of the company.
+    /// The list of basic keys, which a solo game shows in place of the standings and the chat.
     pub keys: Rect,
     pub footer: Rect,
-    /// Under the banner.
+    /// The rows under `board_space`, for the banner and perhaps the logs.
     below: Rect,
 }
 
-impl Areas {
-    /// Gives the board the largest scale that fits. [`Areas::divide`] shares out the rest.
+impl GameLayout {
+    /// Places the header, the footer, the side column and the board, which gets the largest scale
+    /// that fits. [`Self::place_panels`] places the panels afterwards.
     pub fn new(window: Rect, size: Size, is_solo: bool) -> Self {
-        let mut body = window;
-        let header = take_top(&mut body, 1);
-        let mut rest = body;
-        body = take_top(&mut rest, body.height.saturating_sub(1));
-        let least_side = if is_solo || window.width < 3 * NARROWEST_SIDE {
-            0
+        let mut rest = window;
+        let header = take_top(&mut rest, 1);
+        let body_rows = rest.height.saturating_sub(1);
+        let body = take_top(&mut rest, body_rows);
+        let footer = rest;
+
+        let min_rows_below = if body.height >= MIN_BODY_ROWS_FOR_BANNER {
+            MIN_BANNER_ROWS
         } else {
-            NARROWEST_SIDE
+            0
         };
-        let least_below = if body.height >= 10 { BANNER_ROWS[0] } else { 0 };
-        let fits = |scale: &Scale| {
+        let affordable_side = if window.width >= 3 * MIN_SIDE_WIDTH {
+            MIN_SIDE_WIDTH
+        } else {
+            0
+        };
+        let min_side = if is_solo { 0 } else { affordable_side };
+        let fitting_scale = Scale::ALL.into_iter().rfind(|scale| {
             let (width, height) = scale.framed(size.into());
             let leaves =
                 |side: u16, below: u16| width + side <= body.width && height + below <= body.height;
-            // A wide side can take the banner. A narrow board cannot have one under it alone.
-            leaves(WIDE_SIDE, 0) || leaves(least_side, least_below + u16::from(is_solo))
-        };
-        let fitting = Scale::ALL.into_iter().rev().find(fits);
-        let scale = fitting.unwrap_or_default();
-        let (width, height) = scale.framed(size.into());
+            // The banner needs either a wide side column or rows under the board.
+            leaves(WIDE_SIDE_WIDTH, 0) || leaves(min_side, min_rows_below + u16::from(is_solo))
+        });
+        let scale = fitting_scale.unwrap_or_default();
+        let (board_width, board_height) = scale.framed(size.into());
 
-        // A board that scrolls needs the side for its minimap.
-        let least_side = if fitting.is_none() && window.width >= 3 * NARROWEST_SIDE {
-            NARROWEST_SIDE
+        // A board that scrolls needs the side column for its minimap, even in a solo game.
+        let min_side = if fitting_scale.is_none() {
+            affordable_side
         } else {
-            least_side
+            min_side
         };
-        let spare = body.width.saturating_sub(width);
-        let side = match spare {
-            WIDE_SIDE.. => (spare - 2)
-                .clamp(WIDE_SIDE, WIDEST_SIDE)
-                .min((body.width / 3).max(WIDE_SIDE)),
-            _ if least_side > 0 => spare.max(least_side),
-            _ => 0,
+        let side_width = side_width(body.width, board_width, min_side);
+        let is_side_wide = side_width >= WIDE_SIDE_WIDTH;
+
+        let spare_rows = body.height.saturating_sub(board_height);
+        let is_banner_in_side = is_side_wide && spare_rows < BANNER_ROWS;
+        let rows_below = if !is_side_wide {
+            let max_rows = (BANNER_ROWS + MIN_LOG_ROWS).min(body.height / 2);
+            spare_rows.min(max_rows).max(min_rows_below)
+        } else if is_banner_in_side {
+            0
+        } else if !is_solo && spare_rows >= BANNER_ROWS + MIN_LOG_ROWS {
+            spare_rows.min(BANNER_ROWS + body.height / 3)
+        } else {
+            BANNER_ROWS
         };
-        let mut areas = Self {
+
+        let mut below = Rect {
+            width: body.width - side_width,
+            ..body
+        };
+        let board_space = take_top(&mut below, body.height - rows_below);
+        let mut side = Rect {
+            x: board_space.right(),
+            width: side_width,
+            ..body
+        };
+        if !is_side_wide {
+            // A narrow side column ends with the board, and the rows below span the window.
+            side.height = board_space.height;
+            below.width = body.width;
+        }
+
+        // A board that scrolls shows only whole cells.
+        let partial_cell = board_space.width.saturating_sub(scale.edge().0) % scale.width;
+        let board = centred(
+            board_space,
+            board_width.min(board_space.width - partial_cell),
+            board_height,
+        );
+        Self {
             window,
             header,
-            footer: rest,
+            board_space,
+            board,
             scale,
+            side,
+            is_banner_in_side,
+            footer,
+            below,
             ..Self::default()
-        };
-        let mut left = Rect {
-            width: body.width - side,
-            ..body
-        };
-        areas.side = Rect {
-            x: left.right(),
-            width: side,
-            ..body
-        };
-        let spare_rows = body.height.saturating_sub(height);
-        if side >= WIDE_SIDE {
-            areas.is_banner_in_side = spare_rows < BANNER_ROWS[1];
-            let has_logs_below = !is_solo && spare_rows >= BANNER_ROWS[1] + LOGS_BELOW;
-            let kept = if areas.is_banner_in_side {
-                0
-            } else if has_logs_below {
-                spare_rows.min(BANNER_ROWS[1] + body.height / 3)
-            } else {
-                BANNER_ROWS[1]
-            };
-            areas.arena = take_top(&mut left, body.height - kept);
-        } else {
-            let rows = body.height
-                - spare_rows.clamp(
-                    least_below,
-                    (BANNER_ROWS[1] + LOGS_BELOW)
-                        .min(body.height / 2)
-                        .max(least_below),
-                );
-            areas.arena = take_top(&mut left, rows);
-            (areas.side.height, left.width) = (rows, body.width);
         }
-        let whole_cells = |room: u16, edge: u16, cell: u16| room - room.saturating_sub(edge) % cell;
-        let (edge, arena) = (scale.edge(), areas.arena);
-        areas.board = centred(
-            arena,
-            width.min(whole_cells(arena.width, edge.0, scale.width)),
-            height,
-        );
-        areas.below = left;
-        areas
     }
 
-    /// Shares out `side` and the rows under the board. `banner_rows` are those that its text takes.
-    pub fn divide(&mut self, mut side: Rect, players: usize, is_solo: bool, banner_rows: u16) {
-        let (is_wide, mut below) = (side.width >= WIDE_SIDE, self.below);
-        // In a small window, the banner's free rows are the only place for talk.
-        let has_logs_below = !is_solo && (!is_wide || below.height >= BANNER_ROWS[1] + LOGS_BELOW);
-        self.banner = if self.is_banner_in_side {
-            take_top(
-                &mut side,
-                (banner_rows + 2)
-                    .clamp(BANNER_ROWS[1], BANNER_ROWS[2] + 4)
-                    .min(self.side.height * 2 / 3),
-            )
+    /// Places the panels in the rows under the board and in `side`, which is what the minimap has
+    /// left of the side column. The banner's text has `banner_rows` rows.
+    pub fn place_panels(
+        &mut self,
+        mut side: Rect,
+        players: usize,
+        is_solo: bool,
+        banner_rows: u16,
+    ) {
+        let is_side_wide = side.width >= WIDE_SIDE_WIDTH;
+        let mut below = self.below;
+        // In a small window, the rows that the banner does not need are the only place for chat.
+        let has_logs_below =
+            !is_solo && (!is_side_wide || below.height >= BANNER_ROWS + MIN_LOG_ROWS);
+
+        if self.is_banner_in_side {
+            let rows = (banner_rows + FRAME_ROWS)
+                .clamp(BANNER_ROWS, MAX_SIDE_BANNER_ROWS)
+                .min(self.side.height * 2 / 3);
+            self.banner = take_top(&mut side, rows);
         } else {
-            let least = if below.height >= BANNER_ROWS[1] + SMALLEST_PANEL {
-                BANNER_ROWS[0]
+            let rows = if !has_logs_below {
+                below.height
+            } else if below.height >= BANNER_ROWS + MIN_PANEL_ROWS {
+                banner_rows.max(MIN_BANNER_ROWS)
             } else {
-                0
+                banner_rows
             };
-            take_top(
-                &mut below,
-                if has_logs_below {
-                    banner_rows.max(least)
-                } else {
-                    u16::MAX
-                },
-            )
-            .inner(Margin::new(1, 0))
-        };
-        let panel = |side: &mut Rect, rows: u16| {
-            take_top(
-                side,
-                if side.height < SMALLEST_PANEL {
-                    0
-                } else {
-                    rows
-                },
-            )
-        };
+            self.banner = take_top(&mut below, rows).inner(Margin::new(1, 0));
+        }
+
         if is_solo {
-            self.figures = panel(&mut side, FIGURES_ROWS + 2);
-            self.keys = if is_wide {
-                panel(&mut side, u16::MAX)
-            } else {
-                Rect::ZERO
-            };
+            self.stage_stats = take_panel(&mut side, SOLO_STATS_ROWS);
+            if is_side_wide {
+                self.keys = take_panel(&mut side, u16::MAX);
+            }
             return;
         }
-        let for_logs = if has_logs_below {
-            0
-        } else {
-            (side.height / 2).max(SMALLEST_PANEL + 1)
-        };
-        let most = side.height.saturating_sub(for_logs).max(SMALLEST_PANEL);
-        let wanted = (2 * players.clamp(2, 200) as u16 + 2).min(most);
-        let has_figures = most >= wanted + FIGURES_ROWS;
-        let rows = if has_logs_below {
-            side.height - if has_figures { FIGURES_ROWS } else { 0 }
-        } else {
-            wanted
-        };
-        self.standings = panel(&mut side, rows);
-        self.figures = if has_figures {
-            panel(&mut side, FIGURES_ROWS)
-        } else {
-            Rect::ZERO
-        };
+        self.place_standings_and_stats(&mut side, players, has_logs_below);
         if has_logs_below {
-            let chat = if below.width >= 2 * WIDE_SIDE {
-                below.width * 3 / 5
-            } else {
-                below.width
-            };
-            (self.chat, self.events) = (
-                Rect {
-                    width: chat,
-                    ..below
-                },
-                Rect {
-                    x: below.x + chat,
-                    width: below.width - chat,
-                    ..below
-                },
-            );
+            self.place_logs_below(below);
         } else {
-            let events = if side.height >= 2 * SMALLEST_PANEL {
-                (side.height / 3).max(SMALLEST_PANEL)
-            } else {
-                0
-            };
-            (self.events, self.chat) = (panel(&mut side, events), side);
+            self.place_logs_in_side(side);
         }
     }
 
-    /// How wide the banner's text is.
+    /// Takes the top of `side`, or all of it if the logs are under the board.
+    fn place_standings_and_stats(&mut self, side: &mut Rect, players: usize, has_logs_below: bool) {
+        let log_rows = if has_logs_below {
+            0
+        } else {
+            (side.height / 2).max(MIN_PANEL_ROWS + 1)
+        };
+        let available = side.height.saturating_sub(log_rows).max(MIN_PANEL_ROWS);
+        // Each player gets two rows if there is room.
+        let wanted = (2 * players.clamp(2, 200) as u16 + FRAME_ROWS).min(available);
+        let has_stats = available >= wanted + STATS_ROWS;
+        let rows = if !has_logs_below {
+            wanted
+        } else if has_stats {
+            side.height - STATS_ROWS
+        } else {
+            side.height
+        };
+        self.standings = take_panel(side, rows);
+        if has_stats {
+            self.stage_stats = take_panel(side, STATS_ROWS);
+        }
+    }
+
+    /// Puts the events beside the chat if both are wide enough for sentences.
+    fn place_logs_below(&mut self, below: Rect) {
+        let chat_width = if below.width >= 2 * WIDE_SIDE_WIDTH {
+            below.width * 3 / 5
+        } else {
+            below.width
+        };
+        self.chat = Rect {
+            width: chat_width,
+            ..below
+        };
+        self.events = Rect {
+            x: below.x + chat_width,
+            width: below.width - chat_width,
+            ..below
+        };
+    }
+
+    /// Puts the events above the chat if there is room for two panels.
+    fn place_logs_in_side(&mut self, mut side: Rect) {
+        let event_rows = if side.height >= 2 * MIN_PANEL_ROWS {
+            (side.height / 3).max(MIN_PANEL_ROWS)
+        } else {
+            0
+        };
+        self.events = take_panel(&mut side, event_rows);
+        self.chat = side;
+    }
+
+    /// The number of columns for the banner's text.
     pub fn banner_width(&self) -> u16 {
         if self.is_banner_in_side {
             self.side.width.saturating_sub(4)
@@ -231,4 +254,27 @@ impl Areas {
             self.below.width.saturating_sub(2)
         }
     }
+}
+
+/// The width of the side column. It is 0 if the board leaves little room and `min_side` is 0.
+fn side_width(body_width: u16, board_width: u16, min_side: u16) -> u16 {
+    let spare = body_width.saturating_sub(board_width);
+    if spare >= WIDE_SIDE_WIDTH {
+        let max_width = (body_width / 3).clamp(WIDE_SIDE_WIDTH, MAX_SIDE_WIDTH);
+        (spare - 2).clamp(WIDE_SIDE_WIDTH, max_width)
+    } else if min_side > 0 {
+        spare.max(min_side)
+    } else {
+        0
+    }
+}
+
+/// Takes up to `rows` from the top of `side`, or nothing if `side` is too low for a panel.
+fn take_panel(side: &mut Rect, rows: u16) -> Rect {
+    let rows = if side.height < MIN_PANEL_ROWS {
+        0
+    } else {
+        rows
+    };
+    take_top(side, rows)
 }

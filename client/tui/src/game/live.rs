@@ -1,4 +1,5 @@
-//! Runs the game screen on a room that is being played.
+//! Connects the game screen to a live room: it passes events to the screen, and carries out the
+//! effects that the screen asks for.
 
 use anyhow::Result;
 use sweepers_api::pb::watch_response::Event;
@@ -9,27 +10,32 @@ use sweepers_core::room::entry::{Role, RoomEntry};
 use sweepers_core::room::session::{BotOrder, RoomSession, SessionEvent};
 use tokio::time::Instant;
 
-use super::board::Liveliness;
-use super::insight::Finding;
-use super::screen::{Effect, Errand, GameScreen};
-use super::solver_task::SolverTask;
+use super::board::AnimationLevel;
+use super::screen::{Effect, GameScreen, SubScreen};
+use super::solver::{SolverAnswer, SolverTask};
 use crate::event_loop::{self, LiveScreen, Update};
 use crate::ui::{Input, Look, Quit, Ui};
 
+/// A game screen together with its connection to the room.
 pub struct LiveGame {
     pub screen: GameScreen,
     session: RoomSession,
+    /// Set if this game only passes the time while the player searches for an opponent.
     match_found: Option<MatchFound>,
+    /// Whether this runs on an SSH gateway, where players share the machine.
     draws_remotely: bool,
-    solver: SolverTask,
-    began: Instant,
+    solver_task: SolverTask,
+    /// The zero of the screen's clock.
+    opened_at: Instant,
 }
 
-/// Why the game screen has stopped.
-pub enum Pause {
-    Parts(RoomExit),
-    /// It goes on afterwards, and the room has not waited.
-    Errand(Errand),
+/// Why [`LiveGame::run`] has returned.
+pub enum GameExit {
+    /// The player has left the room's screen.
+    Left(RoomExit),
+    /// The caller should show this screen, and then run the game again. The room does not wait
+    /// meanwhile.
+    Suspended(SubScreen),
 }
 
 impl LiveGame {
@@ -37,24 +43,25 @@ impl LiveGame {
         let draws_remotely = entry.platform.environment().draws_remotely;
         let measures_round_trip = !matches!(entry.role, Role::Private) && !draws_remotely;
         let session = RoomSession::open(&entry.client, entry.old_bots().await, measures_round_trip);
-        entry
-            .bots
-            .iter()
-            .for_each(|&skill| session.order(BotOrder::Add(skill)));
+        for &skill in &entry.bots {
+            session.order(BotOrder::Add(skill));
+        }
         let mut screen = GameScreen::new(entry.role.clone(), look);
         if draws_remotely && look.animation {
-            screen.board.animations.liveliness = Liveliness::Sparing;
+            screen.board.animations.level = AnimationLevel::Reduced;
         }
-        screen.panels.introduction = entry.introduction;
+        screen.phase_popup.introduction = entry.introduction;
         screen.name.clone_from(&entry.name);
-        entry.notice.iter().for_each(|notice| screen.notify(notice));
+        if let Some(notice) = &entry.notice {
+            screen.notify(notice);
+        }
         Self {
             screen,
             session,
             match_found: entry.match_found.clone(),
             draws_remotely,
-            solver: SolverTask::new(entry.platform.environment().compute.clone()),
-            began: Instant::now(),
+            solver_task: SolverTask::new(entry.platform.environment().compute.clone()),
+            opened_at: Instant::now(),
         }
     }
 
@@ -62,17 +69,18 @@ impl LiveGame {
         self.session.close().await;
     }
 
-    pub async fn run(&mut self, ui: &mut Ui) -> Result<Pause> {
+    pub async fn run(&mut self, ui: &mut Ui) -> Result<GameExit> {
         event_loop::run(self, ui, self.draws_remotely).await
     }
 
     fn update_clock(&mut self) {
-        self.screen.scene.now = self.began.elapsed().as_millis() as u64;
+        self.screen.state.now = self.opened_at.elapsed().as_millis() as u64;
     }
 
     /// Does what the screen has asked for since the last call.
-    fn run_effects(&mut self, ui: &mut Ui) -> Result<Update<Pause>> {
-        self.solver.ask(&mut self.screen);
+    fn run_effects(&mut self, ui: &mut Ui) -> Result<Update<GameExit>> {
+        self.solver_task
+            .start_if_idle(|| self.screen.next_solver_query());
         let mut update = Update::Changed;
         for effect in self.screen.take_effects() {
             match effect {
@@ -82,23 +90,23 @@ impl LiveGame {
                         self.screen.could_not_send(&outgoing);
                     }
                 }
-                Effect::Point(x, y) => self.session.point(x, y),
+                Effect::ShareCursor(x, y) => self.session.point(x, y),
                 Effect::Bots(order) => self.session.order(order),
                 Effect::Bell => ui.bell(),
-                Effect::Errand(errand) => return Ok(Update::Exit(Pause::Errand(errand))),
-                Effect::Again => return Ok(Update::Exit(Pause::Parts(RoomExit::Again))),
-                Effect::Back => return Ok(Update::Exit(Pause::Parts(RoomExit::Done))),
+                Effect::Open(subscreen) => return Ok(Update::Exit(GameExit::Suspended(subscreen))),
+                Effect::Again => return Ok(Update::Exit(GameExit::Left(RoomExit::Again))),
+                Effect::Back => return Ok(Update::Exit(GameExit::Left(RoomExit::Done))),
                 Effect::Quit => return Err(Quit.into()),
             }
         }
         Ok(update)
     }
 
-    fn on_session_event(&mut self, event: SessionEvent, ui: &mut Ui) -> Result<Update<Pause>> {
+    fn on_session_event(&mut self, event: SessionEvent, ui: &mut Ui) -> Result<Update<GameExit>> {
         // The feed reports a move's outcome too, so its reply alone is not worth a frame.
         let is_reply = matches!(event, SessionEvent::Settled { version: 1.., .. });
-        let is_by_others = is_anothers_move(&event, self.screen.scene.me());
-        self.screen.news(event)?;
+        let is_by_others = is_move_by_others(&event, self.screen.state.me());
+        self.screen.on_session_event(event)?;
         if is_reply {
             return Ok(Update::ChangedSlightly);
         }
@@ -113,37 +121,37 @@ impl LiveGame {
 #[allow(clippy::large_enum_variant)] // Nearly every event is a session's, so a box would not help.
 pub enum LiveEvent {
     Session(SessionEvent),
-    Solver(Finding),
-    /// The search for an opponent that this game was filling in for is over.
+    Solver(SolverAnswer),
+    /// The search for an opponent is over, so this game, which only passed the time, ends.
     MatchFound,
 }
 
 impl LiveScreen for LiveGame {
     type Event = LiveEvent;
-    type Exit = Pause;
+    type Exit = GameExit;
 
     async fn next_event(&mut self) -> Result<LiveEvent> {
         Ok(tokio::select! {
             biased;
             () = MatchFound::comes(&mut self.match_found) => LiveEvent::MatchFound,
-            finding = self.solver.finding() => LiveEvent::Solver(finding?),
+            answer = self.solver_task.next_answer() => LiveEvent::Solver(answer?),
             event = self.session.next() => LiveEvent::Session(event?),
         })
     }
 
-    fn on_event(&mut self, event: LiveEvent, ui: &mut Ui) -> Result<Update<Pause>> {
+    fn on_event(&mut self, event: LiveEvent, ui: &mut Ui) -> Result<Update<GameExit>> {
         self.update_clock();
         match event {
             LiveEvent::Session(event) => self.on_session_event(event, ui),
-            LiveEvent::Solver(finding) => {
-                self.screen.learn(finding);
+            LiveEvent::Solver(answer) => {
+                self.screen.on_solver_answer(answer);
                 self.run_effects(ui)
             }
-            LiveEvent::MatchFound => Ok(Update::Exit(Pause::Parts(RoomExit::Done))),
+            LiveEvent::MatchFound => Ok(Update::Exit(GameExit::Left(RoomExit::Done))),
         }
     }
 
-    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<Update<Pause>> {
+    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<Update<GameExit>> {
         self.update_clock();
         self.screen.input(input, &ui.look);
         self.run_effects(ui)
@@ -156,10 +164,11 @@ impl LiveScreen for LiveGame {
     }
 }
 
-fn is_anothers_move(news: &SessionEvent, me: u32) -> bool {
+/// Whether the event changes cells, and other players have changed all of them.
+fn is_move_by_others(event: &SessionEvent, me: u32) -> bool {
     let SessionEvent::Feed(FeedEvent::Message(pb::WatchResponse {
         event: Some(Event::Delta(delta)),
-    })) = news
+    })) = event
     else {
         return false;
     };

@@ -1,30 +1,27 @@
-//! The game screen. It draws only from the feed, with the player's own moves laid over it until
-//! the feed has them.
+//! The screen of a room, whether it is played live or replayed.
+//!
+//! Input and feed events change a [`GameScreen`], and drawing only reads it. The screen does no
+//! I/O:
+//! it queues effects, which [`LiveGame`] carries out. The board is drawn from the server's feed,
+//! with the player's own moves laid over it until the feed includes them.
 
 mod board;
 mod controls;
 mod drawing;
-mod figures;
-mod footer;
-mod header;
-mod help;
-mod host_menu;
-mod insight;
+mod events;
 mod layout;
 mod live;
-mod logs;
-mod messages;
-mod overlay;
 mod panels;
+mod popups;
 mod rematch;
-mod results;
-mod scene;
 mod screen;
-mod solver_task;
-mod standings;
+mod solver;
+mod state;
 
-pub use live::{LiveGame, Pause};
+pub use live::{GameExit, LiveGame};
 #[cfg(test)]
 pub use screen::Effect;
-pub use screen::{Errand, GameScreen};
-pub use solver_task::SolverTask;
+pub use screen::{GameScreen, SubScreen};
+#[cfg(test)]
+pub use solver::SolverAnswer;
+pub use solver::SolverTask;

@@ -1,10 +1,10 @@
-//! What an event looks like, and what the mouse reaches beside the board.
+//! Tests of how events appear on the screen, and of clicks outside the board.
 
 use super::*;
 use crate::form::{Purpose, RulesForm};
 use crate::ui::Reaction;
 
-/// A press on the first character of `label`.
+/// A click on the first character of `label`, in the last row that contains it.
 fn click_on(screen: &str, label: &str) -> Input {
     let (row, line) = screen
         .lines()
@@ -27,10 +27,11 @@ fn click(game: &mut GameScreen, label: &str) {
     input(game, press);
 }
 
-/// The glyph of each cell, as the screen has it.
+/// The glyph that is drawn for each cell of the 5 by 4 board, in a window of the given size.
 fn glyphs(game: &mut GameScreen, look: &Look, (width, height): (u16, u16)) -> Vec<String> {
     let backend = drawn(width, height, |buffer| paint(game, look, buffer));
-    let (viewport, middle) = (&game.board.viewport, game.board.viewport.scale.middle());
+    let viewport = &game.board.viewport;
+    let middle = viewport.scale.middle();
     let glyph = |(left, top)| {
         backend.buffer()[(left + middle.0, top + middle.1)]
             .symbol()
@@ -45,15 +46,13 @@ fn glyphs(game: &mut GameScreen, look: &Look, (width, height): (u16, u16)) -> Ve
         .collect()
 }
 
-fn ended(phase: pb::Phase, runs: &[(u32, u32, &str, u32)]) -> GameScreen {
-    let (mut game, safe_left) = (
-        game(solo()),
-        if phase == pb::Phase::Cleared { 0 } else { 8 },
-    );
-    let progress = solo().progress.map(|it| pb::Progress {
+fn ended_solo_game(phase: pb::Phase, runs: &[(u32, u32, &str, u32)]) -> GameScreen {
+    let mut game = game(solo());
+    let safe_left = if phase == pb::Phase::Cleared { 0 } else { 8 };
+    let progress = solo().progress.map(|progress| pb::Progress {
         phase: phase.into(),
         safe_left,
-        ..it
+        ..progress
     });
     feed(
         &mut game,
@@ -84,7 +83,7 @@ fn an_animation_hides_no_cell_and_ends_within_a_second() {
         );
         let mut frames = Vec::new();
         while let Some(wait) = game.next_change() {
-            game.scene.now += wait;
+            game.state.now += wait;
             assert_eq!(
                 glyphs(&mut game, &Look::default(), size),
                 ["  1▪▪", "  1▪▪", "111▪▪", "▪▪▪X▪"]
@@ -94,12 +93,12 @@ fn an_animation_hides_no_cell_and_ends_within_a_second() {
             }));
         }
         frames.dedup();
-        assert!(frames.len() > 3 && game.scene.now < 1_000);
+        assert!(frames.len() > 3 && game.state.now < 1_000);
     }
 }
 
 #[test]
-fn without_animation_a_move_asks_for_no_further_frame_and_a_rival_s_stays_marked() {
+fn without_animation_a_move_asks_for_no_further_frame_and_the_move_of_a_rival_stays_marked() {
     let look = Look::default().with(Preferences {
         animation: Some(false),
         ..Default::default()
@@ -122,10 +121,10 @@ fn without_animation_a_move_asks_for_no_further_frame_and_a_rival_s_stays_marked
 
 #[test]
 fn a_win_flags_the_mines_and_a_loss_keeps_the_position_until_the_solution_is_asked_for() {
-    let mut won = ended(pb::Phase::Cleared, &[(0, 3, "*11*1", 0)]);
+    let mut won = ended_solo_game(pb::Phase::Cleared, &[(0, 3, "*11*1", 0)]);
     assert_eq!(glyphs(&mut won, &Look::default(), (80, 24))[3], "⚑11⚑1");
     assert!(screen(&mut won).contains("mines 0"));
-    let mut lost = ended(pb::Phase::Lost, &[(0, 3, "X", 1), (3, 3, "*", 0)]);
+    let mut lost = ended_solo_game(pb::Phase::Lost, &[(0, 3, "X", 1), (3, 3, "*", 0)]);
     assert_eq!(glyphs(&mut lost, &Look::default(), (80, 24))[3], "X?▪●▪");
     click(&mut lost, "x solution");
     assert_eq!(glyphs(&mut lost, &Look::default(), (80, 24))[3], "X11●1");
@@ -133,15 +132,15 @@ fn a_win_flags_the_mines_and_a_loss_keeps_the_position_until_the_solution_is_ask
 
 #[test]
 fn a_hint_marks_the_numbers_that_prove_it() {
-    let mut game = game(changed(solo(), |_, it, _| {
-        it.unranked = pb::Unranked::Hint.into()
+    let mut game = game(changed(solo(), |_, progress, _| {
+        progress.unranked = pb::Unranked::Hint.into()
     }));
     keys(&mut game, "i");
     assert!(screen(&mut game).contains("(1)"));
 }
 
 #[test]
-fn the_face_the_footer_and_a_question_take_clicks() {
+fn the_smiley_the_footer_and_a_question_take_clicks() {
     let mut game = game(solo());
     click(&mut game, "i hint");
     click(&mut game, ":)");
@@ -154,17 +153,15 @@ fn the_face_the_footer_and_a_question_take_clicks() {
 
 #[test]
 fn a_form_is_filled_in_by_the_mouse() {
-    let (mut form, look) = (
-        RulesForm::new(Purpose::Bots, sweepers_core::room::plan::party()),
-        Look::default(),
-    );
+    let mut form = RulesForm::new(Purpose::Bots, sweepers_core::room::plan::party());
+    let look = Look::default();
     let mut click = |label| {
         let shown = text(&drawn(80, 24, |buffer| paint(&mut form, &look, buffer)));
         form.input(click_on(&shown, label), &look)
     };
-    ["< medium", "Bots  ", "1 >", "2 >"]
-        .into_iter()
-        .for_each(|label| _ = click(label));
+    for label in ["< medium", "Bots  ", "1 >", "2 >"] {
+        click(label);
+    }
     let Reaction::Done(filled) = click("Enter plays") else {
         panic!("not done")
     };
@@ -178,7 +175,7 @@ fn a_form_is_filled_in_by_the_mouse() {
 fn chat_scrolls_and_stays_put_while_more_is_said() {
     let said = |numbers: std::ops::Range<u32>| pb::Delta {
         log: numbers
-            .map(|number| line(pb::LogKind::Chat, "bob", &format!("line {number}.")))
+            .map(|number| log_line(pb::LogKind::Chat, "bob", &format!("line {number}.")))
             .collect(),
         ..cells(&[])
     };

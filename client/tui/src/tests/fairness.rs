@@ -1,4 +1,5 @@
-//! Waiting for others: the ready check, idling, skipping, and a queue.
+//! Tests of waiting for other players: the ready check, idle stages, skipping ahead, and the queue
+//! for a duel.
 
 use sweepers_core::room::session::BotOrder;
 
@@ -6,7 +7,8 @@ use super::*;
 
 fn finished(change: impl FnOnce(&mut Vec<pb::Player>)) -> GameScreen {
     game(changed(versus(), |settings, progress, players| {
-        (settings.stages, progress.phase) = (1, pb::Phase::Cleared.into());
+        settings.stages = 1;
+        progress.phase = pb::Phase::Cleared.into();
         change(players);
     }))
 }
@@ -33,12 +35,13 @@ fn a_rematch_waits_for_the_others_unless_the_host_says_so() {
 #[test]
 fn the_last_seconds_of_an_idle_stage_are_counted_down_without_any_message() {
     let mut game = game(changed(versus(), |settings, progress, _| {
-        (settings.idle_ms, progress.idle_left_ms, progress.phase) =
-            (30_000, 30_000, pb::Phase::Ready.into());
+        settings.idle_ms = 30_000;
+        progress.idle_left_ms = 30_000;
+        progress.phase = pb::Phase::Ready.into();
     }));
     assert!(!screen(&mut game).contains("ends in"));
     assert_eq!(game.next_change(), Some(20_000));
-    game.scene.now = 22_500;
+    game.state.now = 22_500;
     assert!(screen(&mut game).contains("The stage ends in 8 s"));
     assert_eq!(game.next_change(), Some(500));
 }
@@ -46,11 +49,14 @@ fn the_last_seconds_of_an_idle_stage_are_counted_down_without_any_message() {
 #[test]
 fn a_player_who_is_out_can_skip_only_their_own_bots() {
     let mut game = game(changed(versus(), |settings, _, players| {
-        (settings.stages, players[0].out, players[1].bot) = (3, true, true);
+        settings.stages = 3;
+        players[0].out = true;
+        players[1].bot = true;
     }));
     keys(&mut game, "\n");
     assert_eq!(game.take_effects(), []);
-    game.news(SessionEvent::OwnBots(vec![2])).unwrap();
+    game.on_session_event(SessionEvent::OwnBots(vec![2]))
+        .unwrap();
     assert!(screen(&mut game).contains("Enter skips"));
     keys(&mut game, "\n");
     assert_eq!(game.take_effects(), [Effect::Bots(BotOrder::Hurry(1))]);
@@ -59,7 +65,8 @@ fn a_player_who_is_out_can_skip_only_their_own_bots() {
 #[test]
 fn anybody_who_is_alone_can_bring_a_bot() {
     let mut game = game(changed(versus(), |_, _, players| {
-        (players[0].host, players[1].away) = (false, true)
+        players[0].host = false;
+        players[1].away = true;
     }));
     keys(&mut game, "cjjjj\n");
     assert_eq!(
@@ -74,12 +81,11 @@ fn a_player_who_queues_for_a_duel_is_told_their_place() {
         room(pb::Mode::Flags, pb::Phase::Playing, &OPENED),
         |_, progress, players| {
             players.extend([player(3, "cy", 0), player(4, "di", 0)]);
-            (
-                progress.turn_player_id,
-                players[0].ticket,
-                players[3].ticket,
-            ) = (2, 9, 5);
-            (players[1].side, players[2].side) = ("A".into(), "B".into());
+            progress.turn_player_id = 2;
+            players[0].ticket = 9;
+            players[3].ticket = 5;
+            players[1].side = "A".into();
+            players[2].side = "B".into();
         },
     ));
     assert!(screen(&mut game).contains("2nd in the queue"));

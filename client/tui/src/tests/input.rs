@@ -1,4 +1,4 @@
-//! What keys and buttons do.
+//! Tests of what keys and mouse buttons do.
 
 use MouseButton::{Left, Middle, Right};
 use MouseEventKind::{Down, Drag, Up};
@@ -27,7 +27,7 @@ fn keys_move_open_chord_and_toggle_marks() {
 }
 
 #[test]
-fn the_next_undecided_cell_is_an_unmarked_one_at_the_front() {
+fn the_next_undecided_cell_is_an_unmarked_one_beside_an_open_cell() {
     let mut game = game(versus());
     let stops = "nnnN".chars().map(|typed| {
         keys(&mut game, &typed.to_string());
@@ -57,9 +57,9 @@ fn middle_both_buttons_or_a_click_on_a_number_chord_once() {
     ];
     for gesture in gestures {
         let mut game = game(versus());
-        gesture
-            .iter()
-            .for_each(|&kind| mouse(&mut game, kind, 2, 0));
+        for &kind in gesture {
+            mouse(&mut game, kind, 2, 0);
+        }
         assert_eq!(moves(&mut game), [(Chord, 2, 0)]);
     }
 }
@@ -77,14 +77,14 @@ fn a_click_that_loses_the_race_for_its_cell_does_not_chord() {
 fn a_fast_drag_opens_every_cell_on_the_way_and_flag_mode_flags() {
     let mut game = game(versus());
     keys(&mut game, "z");
-    [(Down(Left), 0), (Drag(Left), 3), (Up(Left), 3)]
-        .into_iter()
-        .for_each(|(kind, y)| mouse(&mut game, kind, 4, y));
+    for (kind, y) in [(Down(Left), 0), (Drag(Left), 3), (Up(Left), 3)] {
+        mouse(&mut game, kind, 4, y);
+    }
     assert_eq!(moves(&mut game), [0, 1, 2, 3].map(|y| (Open, 4, y)));
     keys(&mut game, "v");
-    [Down(Left), Up(Left)]
-        .into_iter()
-        .for_each(|kind| mouse(&mut game, kind, 0, 3));
+    for kind in [Down(Left), Up(Left)] {
+        mouse(&mut game, kind, 0, 3);
+    }
     assert_eq!(moves(&mut game), [(Flag, 0, 3)]);
 }
 
@@ -94,14 +94,14 @@ fn a_flag_shows_at_once_and_the_server_settles_it() {
     let mut game = game(versus());
     keys(&mut game, "LJfkf");
     assert_eq!(flags(&mut game), 3);
-    game.news(SessionEvent::Settled {
+    game.on_session_event(SessionEvent::Settled {
         moves: 1,
         version: 2,
     })
     .unwrap();
     assert_eq!(flags(&mut game), 3, "answered, but not yet in the feed");
     feed(&mut game, cells(&[(4, 3, "F", 1)]));
-    game.news(SessionEvent::Settled {
+    game.on_session_event(SessionEvent::Settled {
         moves: 1,
         version: 0,
     })
@@ -110,7 +110,7 @@ fn a_flag_shows_at_once_and_the_server_settles_it() {
 }
 
 #[test]
-fn playing_again_asks_only_before_it_wipes_other_people_s_game() {
+fn playing_again_asks_only_before_it_wipes_the_game_of_others() {
     let mut out = versus();
     out.players[0].out = true;
     for (room, typed, expected) in [
@@ -129,7 +129,7 @@ fn playing_again_asks_only_before_it_wipes_other_people_s_game() {
 #[test]
 fn a_host_is_warned_before_quitting_under_guests() {
     let mut game = game(versus());
-    game.scene.role = hosting();
+    game.state.role = hosting();
     keys(&mut game, "qn");
     input(&mut game, Input::Interrupt);
     assert!(game.take_effects().is_empty() && screen(&mut game).contains("Stop hosting?"));
@@ -157,9 +157,9 @@ fn help_is_shown_only_once_the_stage_is_unranked() {
     assert!(
         requests(&mut game) == [RoomRequest::UseHint(1)] && !screen(&mut game).contains("is safe")
     );
-    let progress = solo().progress.map(|it| pb::Progress {
+    let progress = solo().progress.map(|progress| pb::Progress {
         unranked: pb::Unranked::Hint.into(),
-        ..it
+        ..progress
     });
     feed(
         &mut game,
@@ -176,10 +176,10 @@ fn a_review_waits_while_others_still_compete() {
     let mut game = game(versus());
     feed(&mut game, cells(&[(3, 3, "X", 1)]));
     assert!(!screen(&mut game).contains("orced"));
-    let progress = versus().progress.map(|it| pb::Progress {
+    let progress = versus().progress.map(|progress| pb::Progress {
         phase: pb::Phase::Cleared.into(),
         countdown_ms: 1,
-        ..it
+        ..progress
     });
     feed(
         &mut game,
@@ -199,7 +199,7 @@ fn the_screen_changes_by_itself_only_for_a_clock() {
     );
     let mut game = game(versus());
     assert_eq!(game.next_change(), Some(500));
-    game.scene.now = 3_600_000;
+    game.state.now = 3_600_000;
     assert!(screen(&mut game).contains("1:01:01"));
 }
 
@@ -211,18 +211,18 @@ fn the_wheel_scrolls_and_clicks_follow_it() {
         &vec!["#".repeat(100); 100],
     ));
     let (x, y) = game.board.viewport.origin;
-    [MouseEventKind::ScrollDown, Down(Left), Up(Left)]
-        .into_iter()
-        .for_each(|kind| mouse(&mut game, kind, 0, 0));
+    for kind in [MouseEventKind::ScrollDown, Down(Left), Up(Left)] {
+        mouse(&mut game, kind, 0, 0);
+    }
     assert_eq!(moves(&mut game), [(Open, x, y + 3)]);
 }
 
 #[test]
 fn a_replay_steps_seeks_and_runs_to_its_end() {
     let mut replay = playback();
-    let top_row_after = |replay: &mut Playback, code| {
+    let top_row_after = |replay: &mut ReplayScreen, code| {
         replay.input(key(code), &Look::default());
-        replay.game.scene.view.rows()[0].clone()
+        replay.game.state.view.rows()[0].clone()
     };
     assert_eq!(top_row_after(&mut replay, KeyCode::End), "001F#");
     assert_eq!(
@@ -232,7 +232,7 @@ fn a_replay_steps_seeks_and_runs_to_its_end() {
     assert_eq!(top_row_after(&mut replay, KeyCode::Home), "#####");
     replay.input(key(KeyCode::Char(' ')), &Look::default());
     replay.advance(std::time::Duration::from_secs(60));
-    assert!(replay.game.scene.view.phase().is_over());
+    assert!(replay.game.state.view.phase().is_over());
 }
 
 #[test]
@@ -253,15 +253,16 @@ fn whose_cell_it_is_can_be_read_without_colour() {
 fn a_line_is_edited_anywhere_and_holds_no_more_than_its_limit() {
     let mut game = game(versus());
     keys(&mut game, "tgod game");
-    [
+    let edits = [
         KeyCode::Home,
         KeyCode::Right,
         KeyCode::Char('o'),
         KeyCode::Char('\u{202e}'),
         KeyCode::End,
-    ]
-    .into_iter()
-    .for_each(|code| input(&mut game, key(code)));
+    ];
+    for code in edits {
+        input(&mut game, key(code));
+    }
     keys(&mut game, &"!".repeat(300));
     assert!(
         !screen(&mut game).contains("good game"),
@@ -278,18 +279,18 @@ fn a_line_is_edited_anywhere_and_holds_no_more_than_its_limit() {
 
 #[test]
 fn both_buttons_never_open_wherever_they_went_down() {
-    const OFF: u16 = 9;
+    const OFF_BOARD: u16 = 9;
     let gestures: [&[_]; 4] = [
         &[
-            (Down(Right), OFF),
+            (Down(Right), OFF_BOARD),
             (Drag(Right), 4),
             (Down(Left), 4),
             (Up(Left), 4),
         ],
         &[
             (Down(Left), 4),
-            (Drag(Left), OFF),
-            (Down(Right), OFF),
+            (Drag(Left), OFF_BOARD),
+            (Down(Right), OFF_BOARD),
             (Drag(Left), 4),
             (Up(Left), 4),
         ],
@@ -304,9 +305,9 @@ fn both_buttons_never_open_wherever_they_went_down() {
     ];
     for gesture in gestures {
         let mut game = game(versus());
-        gesture
-            .iter()
-            .for_each(|&(kind, x)| mouse(&mut game, kind, x, 0));
+        for &(kind, x) in gesture {
+            mouse(&mut game, kind, x, 0);
+        }
         assert!(
             moves(&mut game).iter().all(|(kind, ..)| *kind == Chord),
             "{gesture:?}"
@@ -331,18 +332,16 @@ fn a_paste_goes_into_the_chat_or_nowhere() {
 
 #[test]
 fn leaving_and_restarting_ask_once_something_is_at_stake() {
-    let young = |mut room: pb::Snapshot| {
-        room.progress
-            .iter_mut()
-            .for_each(|it| it.elapsed_ms = 9_000);
+    let just_started = |mut room: pb::Snapshot| {
+        room.progress.as_mut().unwrap().elapsed_ms = 9_000;
         room
     };
     for (room, typed, expected) in [
-        (young(solo()), "r", Some(RoomRequest::Restart(1))),
-        (young(solo()), "Q", Some(RoomRequest::Leave)),
+        (just_started(solo()), "r", Some(RoomRequest::Restart(1))),
+        (just_started(solo()), "Q", Some(RoomRequest::Leave)),
         (solo(), "QQ", None),
-        (young(versus()), "Q", None),
-        (young(versus()), "QY", Some(RoomRequest::Leave)),
+        (just_started(versus()), "Q", None),
+        (just_started(versus()), "QY", Some(RoomRequest::Leave)),
     ] {
         let mut game = game(room);
         keys(&mut game, typed);

@@ -1,4 +1,4 @@
-//! Each screen, kept as a snapshot and drawn at every size.
+//! Compares each screen with its snapshot, and checks that it can be drawn at any size.
 
 use sweepers_core::room::plan;
 
@@ -6,8 +6,10 @@ use super::*;
 use crate::form::{Purpose, RulesForm};
 use crate::home;
 
+/// Draws one screen into a buffer of any size.
 type Drawing = Box<dyn FnMut(&mut Buffer)>;
 
+/// The game screen for `room`, after `then` has been done to it.
 fn after(room: pb::Snapshot, then: impl FnOnce(&mut GameScreen)) -> Drawing {
     let mut game = game(room);
     then(&mut game);
@@ -26,14 +28,16 @@ fn plain_look() -> Look {
     })
 }
 
+/// A dialog after the keys `typed`.
 fn dialog(mut dialog: impl Dialog + 'static, typed: &[KeyCode]) -> Drawing {
-    typed
-        .iter()
-        .for_each(|&code| _ = dialog.input(key(code), &Look::default()));
+    for &code in typed {
+        dialog.input(key(code), &Look::default());
+    }
     shown(dialog, Look::default())
 }
 
-fn blank(width: usize, height: usize) -> Vec<String> {
+/// A hidden board with `OPENED` in its top left corner.
+fn large_board(width: usize, height: usize) -> Vec<String> {
     let row = |y| {
         if y < 4 {
             format!("{}{}", OPENED[y], "#".repeat(width - 5))
@@ -46,48 +50,55 @@ fn blank(width: usize, height: usize) -> Vec<String> {
 
 fn expert_crowd() -> pb::Snapshot {
     changed(
-        room(pb::Mode::Versus, pb::Phase::Playing, &blank(30, 16)),
+        room(pb::Mode::Versus, pb::Phase::Playing, &large_board(30, 16)),
         |settings, _, players| {
             settings.mines = 99;
             players.extend(
                 (3..=1_000).map(|id| player(id, &format!("player-{id}"), u64::from(id) * 2_000)),
             );
-            (
-                players[999].name,
-                players[998].out,
-                players[997].away,
-                players[996].bot,
-            ) = ("鳩でもわかる名前".into(), true, true, true);
+            players[999].name = "鳩でもわかる名前".into();
+            players[998].out = true;
+            players[997].away = true;
+            players[996].bot = true;
         },
     )
 }
 
+/// Every screen, with the name of its snapshot.
 fn every_screen() -> Vec<(&'static str, Drawing)> {
     use pb::Phase::*;
     let staged = |phase: pb::Phase, countdown_ms| {
-        changed(versus(), |_, it, _| {
-            (it.phase, it.countdown_ms) = (phase.into(), countdown_ms)
+        changed(versus(), |_, progress, _| {
+            progress.phase = phase.into();
+            progress.countdown_ms = countdown_ms;
         })
     };
     let waiting = || {
         changed(
             room(pb::Mode::Versus, Waiting, &["#####"; 4]),
-            |it, _, _| (it.wait_for_host, it.stages) = (true, 3),
+            |settings, _, _| {
+                settings.wait_for_host = true;
+                settings.stages = 3;
+            },
         )
     };
     let progress = |room: pb::Snapshot, phase: pb::Phase| {
-        room.progress.map(|it| pb::Progress {
+        room.progress.map(|progress| pb::Progress {
             phase: phase.into(),
             moves: 4,
-            ..it
+            ..progress
         })
     };
-    let hinted = || changed(solo(), |_, it, _| it.unranked = pb::Unranked::Hint.into());
+    let hinted = || {
+        changed(solo(), |_, progress, _| {
+            progress.unranked = pb::Unranked::Hint.into()
+        })
+    };
     let mut replay = playback();
-    "..o"
-        .chars()
-        .for_each(|it| _ = replay.input(key(KeyCode::Char(it)), &Look::default()));
-    consult_solver(&mut replay.game);
+    for typed in "..o".chars() {
+        replay.input(key(KeyCode::Char(typed)), &Look::default());
+    }
+    run_solver(&mut replay.game);
     vec![
         (
             "start",
@@ -116,20 +127,21 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         (
             "first_game",
             after(waiting(), |game| {
-                (game.panels.introduction, game.scene.role) = (home::FIRST_GAME, Role::Private)
+                game.phase_popup.introduction = home::FIRST_GAME;
+                game.state.role = Role::Private;
             }),
         ),
         (
             "hosting",
             after(waiting(), |game| {
-                game.scene.role = hosting();
+                game.state.role = hosting();
             }),
         ),
         ("countdown", after(staged(Countdown, 2_100), |_| {})),
         (
             "expert_with_1000_players",
             after(expert_crowd(), |game| {
-                game.news(SessionEvent::RoundTrip(std::time::Duration::from_millis(
+                game.on_session_event(SessionEvent::RoundTrip(std::time::Duration::from_millis(
                     23,
                 )))
                 .unwrap()
@@ -137,9 +149,10 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         ),
         (
             "scrolling",
-            after(room(pb::Mode::Coop, Playing, &blank(120, 90)), |game| {
-                keys(game, "LLJ")
-            }),
+            after(
+                room(pb::Mode::Coop, Playing, &large_board(120, 90)),
+                |game| keys(game, "LLJ"),
+            ),
         ),
         ("chat", after(versus(), |game| keys(game, "tgood game"))),
         (
@@ -164,8 +177,12 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
             "match_won",
             after(
                 changed(staged(Cleared, 0), |settings, progress, players| {
-                    (settings.stages, progress.round, progress.winner_ids) = (3, 3, vec![2]);
-                    (players[0].banked, players[1].banked, players[1].wins) = (2_000, 3_100, 1);
+                    settings.stages = 3;
+                    progress.round = 3;
+                    progress.winner_ids = vec![2];
+                    players[0].banked = 2_000;
+                    players[1].banked = 3_100;
+                    players[1].wins = 1;
                 }),
                 |_| {},
             ),
@@ -190,13 +207,12 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
                 changed(
                     room(pb::Mode::Race, Playing, &OPENED),
                     |_, progress, players| {
-                        (progress.countdown_ms, progress.winner_ids) = (41_000, vec![2]);
-                        (
-                            players[0].safe_left,
-                            players[0].wait_ms,
-                            players[1].place,
-                            players[1].wins,
-                        ) = (8, 4_500, 1, 1);
+                        progress.countdown_ms = 41_000;
+                        progress.winner_ids = vec![2];
+                        players[0].safe_left = 8;
+                        players[0].wait_ms = 4_500;
+                        players[1].place = 1;
+                        players[1].wins = 1;
                     },
                 ),
                 |_| {},
@@ -212,13 +228,12 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
                         &["001B#", "001##", "111##", "#####"],
                     ),
                     |_, progress, players| {
-                        (progress.countdown_ms, progress.turn_player_id) = (21_000, 1);
-                        (
-                            players[0].side,
-                            players[0].score,
-                            players[1].side,
-                            players[1].score,
-                        ) = ("A".into(), 0, "B".into(), 1);
+                        progress.countdown_ms = 21_000;
+                        progress.turn_player_id = 1;
+                        players[0].side = "A".into();
+                        players[0].score = 0;
+                        players[1].side = "B".into();
+                        players[1].score = 1;
                     },
                 ),
                 |game| keys(game, "b"),
@@ -234,7 +249,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
                 let status = sweepers_api::Status::unavailable(
                     "cannot reach 192.0.2.7:50051: Connection refused",
                 );
-                game.news(SessionEvent::Feed(FeedEvent::Interrupted(status)))
+                game.on_session_event(SessionEvent::Feed(FeedEvent::Interrupted(status)))
                     .unwrap();
             }),
         ),
@@ -288,7 +303,7 @@ fn each_screen_is_drawn_at_any_size_down_to_nothing() {
 }
 
 #[test]
-fn ascii_and_no_colour_keep_their_word_and_still_tell_my_cells_apart() {
+fn the_plain_look_uses_only_ascii_and_no_colour_but_still_tells_own_cells_apart() {
     let mut game = game(versus());
     for (width, height) in [(40, 10), (200, 50)] {
         let backend = drawn(width, height, |buffer| {
@@ -301,7 +316,7 @@ fn ascii_and_no_colour_keep_their_word_and_still_tell_my_cells_apart() {
                     .iter()
                     .all(|cell| (cell.fg, cell.bg) == Default::default())
         );
-        let (area, scale) = (game.board.viewport.area, game.board.viewport.scale);
+        let Viewport { area, scale, .. } = game.board.viewport;
         let style = |x, y| {
             backend.buffer()[(
                 area.x + scale.width * x + scale.middle().0,

@@ -1,4 +1,5 @@
-//! What each cell of the board shows.
+//! Decides how each cell of the board looks: first its tile, then any animation, then highlights
+//! such as the cursor.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -14,15 +15,15 @@ use super::animations::Animations;
 use super::pending::Predictions;
 use super::pointers::{Pointer, Pointers};
 use crate::cells::{Face, Viewport, paint};
-use crate::game::insight::Insight;
-use crate::game::scene::Scene;
+use crate::game::solver::SolverState;
+use crate::game::state::RoomState;
 use crate::theme::Theme;
 use crate::widgets::frame;
 
-/// All that shows on the board.
-pub struct Picture<'a> {
-    pub scene: &'a Scene,
-    pub insight: &'a Insight,
+/// Borrows everything that shows on the board, in order to draw one frame.
+pub struct BoardRenderer<'a> {
+    pub state: &'a RoomState,
+    pub solver: &'a SolverState,
     pub theme: &'a Theme,
     pub viewport: &'a Viewport,
     pub pointers: &'a Pointers,
@@ -32,56 +33,57 @@ pub struct Picture<'a> {
     pub aims_bomb: bool,
 }
 
-/// What holds for every cell of one frame.
-struct Facts {
+/// Values that are the same for every cell, and so are computed once for each frame.
+struct FrameInfo {
     me: u32,
     authorship: Authorship,
     is_cleared: bool,
     shows_cursor: bool,
 }
 
-impl Picture<'_> {
-    /// `area` includes the edge.
+impl BoardRenderer<'_> {
+    /// Draws the board into `area`, which includes its edge.
     pub fn draw(&self, area: Rect, buffer: &mut Buffer) {
-        let (
-            &Self {
-                scene,
-                theme,
-                viewport,
-                ..
-            },
-            view,
-        ) = (self, &self.scene.view);
+        let Self {
+            state,
+            theme,
+            viewport,
+            ..
+        } = *self;
+        let view = &state.view;
         if !theme.has_surfaces {
             frame(theme).render(area, buffer);
         }
-        let facts = Facts {
-            me: scene.me(),
+        let info = FrameInfo {
+            me: state.me(),
             authorship: modes::current(view).authorship(view),
             is_cleared: situation::is_cleared(view),
-            shows_cursor: self.insight.shows_odds
-                || (!scene.is_replay() && view.phase().is_committing_moves()),
+            shows_cursor: self.solver.shows_odds
+                || (!state.is_replay() && view.phase().is_committing_moves()),
         };
-        let (pointers, mut faces) = (
-            self.pointers.by_cell(),
-            Vec::with_capacity(viewport.cells().count()),
-        );
+        let pointers = self.pointers.by_cell();
+        let mut faces = Vec::with_capacity(viewport.cells().count());
         for (x, y) in viewport.cells() {
             let Some(cell) = view.size().cell(x, y) else {
                 continue;
             };
-            let mut face = self.face(cell, (x + y) % 2 == 1, &facts);
-            face.surface = self
-                .animations
-                .surface(view.size(), cell, scene.now, theme)
-                .unwrap_or(face.surface);
-            self.mark(&mut face, cell, (x, y), pointers.get(&cell), &facts);
+            let mut face = self.face(cell, (x + y) % 2 == 1, &info);
+            if let Some(surface) = self.animations.surface(view.size(), cell, state.now, theme) {
+                face.surface = surface;
+            }
+            self.add_highlights(&mut face, cell, (x, y), pointers.get(&cell), &info);
             faces.push(face);
         }
         paint(&faces, viewport, theme, buffer);
         self.animations
-            .draw_points(viewport, scene.now, theme, buffer);
-        let caption = Line::styled(self.caption(), theme.base().patch(theme.dim())).right_aligned();
+            .draw_points(viewport, state.now, theme, buffer);
+        self.draw_caption(area, buffer);
+    }
+
+    /// Draws the caption at the right end of the board's bottom edge.
+    fn draw_caption(&self, area: Rect, buffer: &mut Buffer) {
+        let style = self.theme.base().patch(self.theme.dim());
+        let caption = Line::styled(self.caption(), style).right_aligned();
         let last_row = area.rows().next_back().unwrap_or_default();
         let width = (caption.width() as u16).min(last_row.width.saturating_sub(2));
         caption.render(
@@ -94,106 +96,107 @@ impl Picture<'_> {
         );
     }
 
-    /// Where the cursor is on a board that scrolls, and whose cell is under it, which a tint alone
-    /// would not tell everybody.
+    /// Says who opened the cell under the cursor, for players who cannot tell the colours apart. On
+    /// a board that scrolls, it also says where the cursor is.
     fn caption(&self) -> String {
-        let ((x, y), view) = (self.cursor, &self.scene.view);
-        let opener = view
-            .size()
-            .cell(x, y)
-            .and_then(|cell| view.player(view.opened_by(cell)));
-        let parts = [
-            opener
-                .filter(|player| player.id != self.scene.me())
-                .map(|player| format!(" opened by {} ", player.name)),
-            self.viewport.scrolls().then(|| format!(" {x},{y} ")),
-        ];
-        parts.into_iter().flatten().collect()
+        let view = &self.state.view;
+        let (x, y) = self.cursor;
+        let mut caption = String::new();
+        if let Some(cell) = view.size().cell(x, y)
+            && let Some(opener) = view.player(view.opened_by(cell))
+            && opener.id != self.state.me()
+        {
+            caption += &format!(" opened by {} ", opener.name);
+        }
+        if self.viewport.scrolls() {
+            caption += &format!(" {x},{y} ");
+        }
+        caption
     }
 
-    /// Gives the whole cell the colour of `style`.
-    fn light(&self, face: &mut Face, style: Style, marks: [char; 2]) {
+    /// Gives the whole cell the colour of `style`, and puts `marks` around its glyph.
+    fn highlight(&self, face: &mut Face, style: Style, marks: [char; 2]) {
         *face = face.lit(style, marks, self.viewport.scale, self.theme);
     }
 
-    /// Adds whatever points at a cell: a rival's move, a hint, the bomb's aim, the cursor or a partner.
-    fn mark(
+    /// Adds the highlights of a cell: a rival's last move, a hint, the bomb's target, the cursor,
+    /// or a partner's pointer. Later ones cover earlier ones.
+    fn add_highlights(
         &self,
         face: &mut Face,
         cell: Cell,
         at: (u32, u32),
         pointer: Option<&Pointer>,
-        facts: &Facts,
+        info: &FrameInfo,
     ) {
-        let (
-            &Self {
-                scene,
-                theme,
-                cursor,
-                ..
-            },
-            view,
-        ) = (self, &self.scene.view);
-        if let Some((_, rival)) = self.pointers.last_move.filter(|&(moved, _)| moved == cell) {
-            let is_lit = face.style.fg == Some(theme.background());
-            face.marks = Some((
-                ['>', '<'],
-                if is_lit {
-                    face.style
-                } else {
-                    theme.player(rival).bold()
-                },
-            ));
+        let Self {
+            state,
+            theme,
+            cursor,
+            ..
+        } = *self;
+        let view = &state.view;
+        if let Some((moved, rival)) = self.pointers.last_move
+            && moved == cell
+        {
+            let is_highlighted = face.style.fg == Some(theme.background());
+            let style = if is_highlighted {
+                face.style
+            } else {
+                theme.player(rival).bold()
+            };
+            face.marks = Some((['>', '<'], style));
         }
-        match self.insight.remark() {
-            Some(remark) if remark.cell == Some(cell) => self.light(face, theme.good(), [' ', '<']),
+        match self.solver.remark() {
+            Some(remark) if remark.cell == Some(cell) => {
+                self.highlight(face, theme.good(), [' ', '<'])
+            }
             Some(remark) if remark.clues.contains(&cell) => {
-                self.light(face, theme.accent(), ['(', ')'])
+                self.highlight(face, theme.accent(), ['(', ')'])
             }
             _ => {}
         }
         if self.aims_bomb && at.0.abs_diff(cursor.0).max(at.1.abs_diff(cursor.1)) <= BOMB_RADIUS {
-            self.light(face, theme.bad(), [' ', ' ']);
+            self.highlight(face, theme.bad(), Face::UNMARKED);
         }
         match pointer {
-            Some(pointer) if pointer.ping_until > scene.now => {
-                self.light(face, theme.player(pointer.player), [' ', '!'])
+            Some(pointer) if pointer.ping_until > state.now => {
+                self.highlight(face, theme.player(pointer.player), [' ', '!'])
             }
-            _ if at == cursor && facts.shows_cursor => {
+            _ if at == cursor && info.shows_cursor => {
                 let is_hinted = self
-                    .insight
+                    .solver
                     .remark()
                     .is_some_and(|remark| remark.cell == Some(cell));
-                self.light(
-                    face,
-                    if is_hinted {
-                        theme.good()
-                    } else {
-                        theme.strong()
-                    },
-                    ['[', ']'],
-                );
+                let style = if is_hinted {
+                    theme.good()
+                } else {
+                    theme.strong()
+                };
+                self.highlight(face, style, ['[', ']']);
             }
-            Some(&Pointer { player, .. }) if player != facts.me => {
+            Some(&Pointer { player, .. }) if player != info.me => {
                 let initial = view
                     .player(player)
-                    .and_then(|it| it.name.chars().next())
+                    .and_then(|player| player.name.chars().next())
                     .filter(char::is_ascii_alphabetic);
-                self.light(face, theme.player(player), [' ', initial.unwrap_or('<')]);
+                self.highlight(face, theme.player(player), [' ', initial.unwrap_or('<')]);
             }
             _ => {}
         }
     }
 
-    fn face(&self, cell: Cell, is_odd: bool, facts: &Facts) -> Face {
-        let (theme, view) = (self.theme, &self.scene.view);
+    /// How a cell looks without highlights. `is_odd` picks its shade in the chequered pattern.
+    fn face(&self, cell: Cell, is_odd: bool, info: &FrameInfo) -> Face {
+        let theme = self.theme;
+        let view = &self.state.view;
         let flat = |glyph, style| Face::flat(glyph, style, is_odd, theme);
-        // A cell that is pressed is being opened, and what it holds is not known yet.
+        // A cell that is being opened looks pressed until its content is known.
         let Some(tile) = self.predictions.tile(cell) else {
             return flat(theme.glyphs.pressed, theme.dim());
         };
-        let mut face = match (tile, self.insight.solution()) {
-            (Tile::Open(number), _) => return self.open(cell, number, is_odd, facts),
+        let mut face = match (tile, self.solver.solution()) {
+            (Tile::Open(number), _) => return self.open_face(cell, number, is_odd, info),
             (Tile::Exploded, _) => return Face::of(tile, is_odd, theme),
             (Tile::Found(_), _) => {
                 let finder = view
@@ -207,7 +210,7 @@ impl Picture<'_> {
                     theme,
                 );
             }
-            (Tile::Mine, _) if facts.is_cleared => Face::of(Tile::Flag, is_odd, theme),
+            (Tile::Mine, _) if info.is_cleared => Face::of(Tile::Flag, is_odd, theme),
             (Tile::Hidden | Tile::Question, Some(layout)) => {
                 return flat(
                     Tile::Open(layout.number(cell)).to_char(),
@@ -216,32 +219,34 @@ impl Picture<'_> {
             }
             _ => Face::of(tile, is_odd, theme),
         };
-        if let Some(chance) = self.insight.chance(cell) {
+        if let Some(chance) = self.solver.chance(cell) {
             let (glyph, style, surface) = theme.heat(percent(chance));
-            (face.glyph, face.style, face.surface) = (
-                if tile.can_open() { glyph } else { face.glyph },
-                style,
-                surface,
-            );
+            if tile.can_open() {
+                face.glyph = glyph;
+            }
+            face.style = style;
+            face.surface = surface;
         }
         face
     }
 
-    fn open(&self, cell: Cell, number: u8, is_odd: bool, facts: &Facts) -> Face {
-        let (theme, opener) = (self.theme, self.scene.view.opened_by(cell));
+    /// How an open cell looks. Depending on the mode, it shows who opened it.
+    fn open_face(&self, cell: Cell, number: u8, is_odd: bool, info: &FrameInfo) -> Face {
+        let theme = self.theme;
+        let opener = self.state.view.opened_by(cell);
         let face = Face::of(Tile::Open(number), is_odd, theme);
         let tinted = || Face {
             surface: theme.tint(opener, is_odd),
             ..face
         };
-        match facts.authorship {
+        match info.authorship {
             Authorship::AllMine => Face {
                 style: face.style.bold(),
                 ..face
             },
             Authorship::Nobodys => face,
             Authorship::Openers if opener == 0 => face,
-            Authorship::Openers if opener != facts.me => tinted(),
+            Authorship::Openers if opener != info.me => tinted(),
             Authorship::Openers if number == 0 => Face {
                 glyph: theme.glyphs.own_zero,
                 style: theme.dim().add_modifier(theme.own()),

@@ -1,4 +1,7 @@
-//! The whole of a board that scrolls, with the part in view marked.
+//! A small map of a board that does not fit on the screen. It shows how far each region is cleared,
+//! and which part is in view. Each of its characters stands for a block of cells.
+
+use std::ops::Range;
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
@@ -11,12 +14,14 @@ use crate::cells::Viewport;
 use crate::theme::Theme;
 use crate::widgets::frame;
 
-const TALLEST: u16 = 10;
-/// Cells looked at along each side of one spot, so that a huge board costs no more than a large one.
-const SAMPLES: u32 = 4;
+/// The most rows that the map has, without its frame.
+const MAX_ROWS: u16 = 10;
+/// How many cells are looked at along each side of a block, so that a huge board costs no more to
+/// draw than a large one.
+const SAMPLES_PER_SIDE: u32 = 4;
 
 pub struct Minimap {
-    /// With its frame.
+    /// Includes the frame.
     area: Rect,
     size: Size,
 }
@@ -24,22 +29,19 @@ pub struct Minimap {
 impl Minimap {
     /// `None` if there is no room for one.
     pub fn at_bottom_of(side: Rect, size: Size) -> Option<Self> {
-        let (most_columns, most_rows) = (
-            side.width.saturating_sub(3),
-            (side.height / 2).saturating_sub(2).min(TALLEST),
-        );
-        if most_columns == 0 || most_rows == 0 {
+        let max_columns = side.width.saturating_sub(3);
+        let max_rows = (side.height / 2).saturating_sub(2).min(MAX_ROWS);
+        if max_columns == 0 || max_rows == 0 {
             return None;
         }
-        // A spot is half as wide as it is high.
-        let cells_a_row = size
+        // A character is half as wide as it is high, so a column covers half as many cells as a
+        // row.
+        let cells_per_row = size
             .height()
-            .div_ceil(most_rows.into())
-            .max((2 * size.width()).div_ceil(most_columns.into()));
-        let (columns, rows) = (
-            (2 * size.width()).div_ceil(cells_a_row),
-            size.height().div_ceil(cells_a_row),
-        );
+            .div_ceil(max_rows.into())
+            .max((2 * size.width()).div_ceil(max_columns.into()));
+        let columns = (2 * size.width()).div_ceil(cells_per_row);
+        let rows = size.height().div_ceil(cells_per_row);
         let area = Rect::new(
             side.x,
             side.bottom() - rows as u16 - 2,
@@ -53,74 +55,77 @@ impl Minimap {
         self.area.height
     }
 
+    /// The area inside the frame.
     fn map(&self) -> Rect {
         self.area.inner(Margin::new(1, 1))
     }
 
-    /// The cell that a click on the map stands for.
-    pub fn clicked(
-        &self,
-        MouseEvent {
-            kind, column, row, ..
-        }: MouseEvent,
-    ) -> Option<(u32, u32)> {
-        let middle = |at: u16, length: u16, cells: u32| {
-            (2 * u32::from(at) + 1) * cells / (2 * u32::from(length))
+    /// If `event` is a click on the map, returns the cell in the middle of the clicked block.
+    pub fn clicked(&self, event: MouseEvent) -> Option<(u32, u32)> {
+        let map = self.map();
+        let is_click = event.kind == MouseEventKind::Down(MouseButton::Left);
+        if !is_click || !map.contains(Position::new(event.column, event.row)) {
+            return None;
+        }
+        let middle = |block: u16, blocks: u16, cells: u32| {
+            (2 * u32::from(block) + 1) * cells / (2 * u32::from(blocks))
         };
-        let (map, size) = (self.map(), self.size);
-        (kind == MouseEventKind::Down(MouseButton::Left)
-            && map.contains(Position::new(column, row)))
-        .then(|| {
-            (
-                middle(column - map.x, map.width, size.width()),
-                middle(row - map.y, map.height, size.height()),
-            )
-        })
+        let x = middle(event.column - map.x, map.width, self.size.width());
+        let y = middle(event.row - map.y, map.height, self.size.height());
+        Some((x, y))
     }
 
     pub fn draw(&self, view: &View, viewport: &Viewport, theme: &Theme, buffer: &mut Buffer) {
         frame(theme).render(self.area, buffer);
-        let (map, size) = (self.map(), self.size);
-        let (origin, span) = (viewport.origin, viewport.span());
-        let share = |spot: u32, spots: u32, cells: u32| {
-            spot * cells / spots..((spot + 1) * cells).div_ceil(spots)
-        };
+        let map = self.map();
+        let (left, top) = viewport.origin;
+        let (columns, rows) = viewport.span();
         for position in map.positions() {
-            let xs = share((position.x - map.x).into(), map.width.into(), size.width());
-            let ys = share(
-                (position.y - map.y).into(),
-                map.height.into(),
-                size.height(),
-            );
-            let in_view = xs.start < origin.0 + span.0
-                && origin.0 < xs.end
-                && ys.start < origin.1 + span.1
-                && origin.1 < ys.end;
-            let sampled = |range: std::ops::Range<u32>| {
-                range
-                    .clone()
-                    .step_by(range.len().div_ceil(SAMPLES as usize))
-            };
-            let cells: Vec<_> = sampled(ys)
-                .flat_map(|y| sampled(xs.clone()).filter_map(move |x| size.cell(x, y)))
-                .collect();
-            let done = cells
-                .iter()
-                .filter(|&&cell| !view.tile(cell).can_open())
-                .count();
-            let shade = theme.glyphs.shades[if done == cells.len() {
-                3
-            } else {
-                (2 * done).div_ceil(cells.len())
-            }];
-            let style = if in_view {
+            let xs = block_range(position.x - map.x, map.width, self.size.width());
+            let ys = block_range(position.y - map.y, map.height, self.size.height());
+            let is_in_view =
+                xs.start < left + columns && left < xs.end && ys.start < top + rows && top < ys.end;
+            let style = if is_in_view {
                 theme.inverse(theme.accent())
             } else {
                 theme.dim()
             };
-            buffer
-                .cell_mut(position)
-                .map(|spot| spot.set_char(shade).set_style(style));
+            let shade = theme.glyphs.shades[self.shade_index(view, xs, ys)];
+            if let Some(target) = buffer.cell_mut(position) {
+                target.set_char(shade).set_style(style);
+            }
         }
     }
+
+    /// How much of a block is opened or flagged: 0 for none, 1 for up to half, 2 for more, and 3
+    /// for all.
+    fn shade_index(&self, view: &View, xs: Range<u32>, ys: Range<u32>) -> usize {
+        let sample = |range: &Range<u32>| {
+            range
+                .clone()
+                .step_by(range.len().div_ceil(SAMPLES_PER_SIDE as usize))
+        };
+        let mut total = 0_usize;
+        let mut done = 0_usize;
+        for y in sample(&ys) {
+            for cell in sample(&xs).filter_map(|x| self.size.cell(x, y)) {
+                total += 1;
+                if !view.tile(cell).can_open() {
+                    done += 1;
+                }
+            }
+        }
+        if done == total {
+            3
+        } else {
+            (2 * done).div_ceil(total)
+        }
+    }
+}
+
+/// The cells that one block covers, along an axis with so many `blocks` and `cells`.
+fn block_range(block: u16, blocks: u16, cells: u32) -> Range<u32> {
+    let block = u32::from(block);
+    let blocks = u32::from(blocks);
+    block * cells / blocks..((block + 1) * cells).div_ceil(blocks)
 }

@@ -1,12 +1,13 @@
-//! The board on the screen: the cursor, the part in view, and the moves that are on their way.
+//! The board on the screen: the cursor, the part that is in view, and the moves that have not
+//! reached the feed yet.
 
 mod animations;
-mod deeds;
 mod draw;
 mod minimap;
 mod mouse;
 mod pending;
 mod pointers;
+mod reveals;
 
 use crossterm::event::MouseEvent;
 use ratatui::buffer::Buffer;
@@ -17,35 +18,38 @@ use sweepers_core::room::session::Outgoing;
 use sweepers_core::room::situation;
 use sweepers_game::{Cell, Phase, Size, Tile};
 
-pub use animations::{Animation, Animations, Liveliness};
-pub use mouse::{Intent, Mouse, Stroke};
+pub use animations::{Animation, AnimationLevel, Animations};
+pub use mouse::{CellAction, MouseAction, MouseState};
 
-use super::insight::Insight;
-use super::scene::Scene;
-use crate::cells::wheel;
-use crate::cells::{Scale, Viewport};
+use super::solver::SolverState;
+use super::state::RoomState;
+use crate::cells::{Scale, Viewport, wheel};
 use crate::theme::Theme;
-use draw::Picture;
+use draw::BoardRenderer;
 use minimap::Minimap;
-use pending::{Pending, Predictions};
+use pending::{PendingMoves, Predictions};
 use pointers::Pointers;
+use reveals::Reveal;
 
+/// What this client adds to the feed's board. The tiles themselves are in the `View`.
 #[derive(Default)]
-pub struct Board {
+pub struct BoardWidget {
+    /// The column and row of the cursor.
     cursor: (u32, u32),
     /// Whether the cursor has moved since partners were last told.
     cursor_has_moved: bool,
     pub viewport: Viewport,
+    /// `None` unless the board scrolls and there is room for a minimap.
     minimap: Option<Minimap>,
-    pub mouse: Mouse,
-    pub pending: Pending,
+    pub mouse: MouseState,
+    pub pending: PendingMoves,
     pub pointers: Pointers,
     pub animations: Animations,
-    /// Whether the next open drops the bomb.
+    /// Whether opening a cell will drop the bomb on it instead.
     pub aims_bomb: bool,
 }
 
-impl Board {
+impl BoardWidget {
     pub fn new(drag_opens: bool) -> Self {
         let mut board = Self::default();
         board.mouse.drag_opens = drag_opens;
@@ -56,77 +60,79 @@ impl Board {
         self.cursor
     }
 
+    /// The position of the cursor, if it has moved since the last call.
     pub fn take_cursor_move(&mut self) -> Option<(u32, u32)> {
         std::mem::take(&mut self.cursor_has_moved).then_some(self.cursor)
     }
 
     /// Moves the cursor without scrolling.
     fn hover(&mut self, to: (u32, u32)) {
-        self.cursor_has_moved |= std::mem::replace(&mut self.cursor, to) != to;
+        if self.cursor != to {
+            self.cursor = to;
+            self.cursor_has_moved = true;
+        }
     }
 
+    /// Moves the cursor, and scrolls it into view.
     pub fn go_to(&mut self, to: (u32, u32)) {
         self.hover(to);
         self.viewport.follow(to);
     }
 
     pub fn step(&mut self, view: &View, dx: i32, dy: i32) {
-        let (size, (x, y)) = (view.size(), self.cursor);
+        let size = view.size();
+        let (x, y) = self.cursor;
         self.go_to((
             x.saturating_add_signed(dx).min(size.width() - 1),
             y.saturating_add_signed(dy).min(size.height() - 1),
         ));
     }
 
+    fn cursor_cell(&self, size: Size) -> Option<Cell> {
+        let (x, y) = self.cursor;
+        size.cell(x, y)
+    }
+
+    /// Searches forwards from the cursor in reading order, and wraps around at the end.
     pub fn go_to_next_undecided(&mut self, view: &View) {
-        let (cells, here) = (
-            view.size().cells(),
-            view.size().cell(self.cursor.0, self.cursor.1),
-        );
-        self.go_to_undecided(
-            view,
-            cells
-                .clone()
-                .filter(move |&cell| Some(cell) > here)
-                .chain(cells),
-        );
+        let here = self.cursor_cell(view.size());
+        let cells = view.size().cells();
+        let after = cells.clone().filter(move |&cell| Some(cell) > here);
+        self.go_to_undecided(view, after.chain(cells));
     }
 
+    /// Searches backwards from the cursor, and wraps around at the start.
     pub fn go_to_previous_undecided(&mut self, view: &View) {
-        let (cells, here) = (
-            view.size().cells().rev(),
-            view.size().cell(self.cursor.0, self.cursor.1),
-        );
-        self.go_to_undecided(
-            view,
-            cells
-                .clone()
-                .filter(move |&cell| Some(cell) < here)
-                .chain(cells),
-        );
+        let here = self.cursor_cell(view.size());
+        let cells = view.size().cells().rev();
+        let before = cells.clone().filter(move |&cell| Some(cell) < here);
+        self.go_to_undecided(view, before.chain(cells));
     }
 
-    /// Goes to the first unmarked cell beside an open one, or else to the first unmarked one.
+    /// Goes to the first of `cells` that can be opened and touches an open cell, or else to the
+    /// first that can be opened.
     fn go_to_undecided(&mut self, view: &View, cells: impl Iterator<Item = Cell> + Clone) {
         let predictions = self.predictions(view);
         let undecided = cells.filter(|&cell| predictions.tile(cell).is_some_and(Tile::can_open));
-        let is_at_the_front = |&cell: &Cell| {
+        let touches_open_cell = |&cell: &Cell| {
             view.size()
                 .neighbors(cell)
                 .any(|near| view.tile(near).is_open())
         };
         if let Some(cell) = undecided
             .clone()
-            .find(is_at_the_front)
+            .find(touches_open_cell)
             .or_else(|| undecided.clone().next())
         {
             self.go_to(view.size().xy(cell));
         }
     }
 
-    /// Puts the cursor on the nearest open cell, since a large board's may be far from it.
+    /// Puts the cursor on the nearest open cell. On a large board, the area that is open at the
+    /// start may be out of view.
     pub fn go_to_starting_area(&mut self, view: &View) {
-        let (size, (x, y)) = (view.size(), self.cursor);
+        let size = view.size();
+        let (x, y) = self.cursor;
         let open = size
             .cells()
             .filter(|&cell| view.tile(cell).is_open())
@@ -138,153 +144,148 @@ impl Board {
     }
 
     pub fn begin_stage(&mut self) {
-        self.mouse.let_go();
+        self.mouse.reset_buttons();
         self.pointers = Pointers::default();
         self.animations.stop();
     }
 
-    /// Marks and animates the moves in `delta`, before the scene has them.
-    pub fn witness(&mut self, scene: &Scene, delta: &pb::Delta) {
-        let (size, now) = (scene.view.size(), scene.now);
-        for deeds::Deed {
-            player,
-            cells,
-            centre,
-            points,
-        } in deeds::deeds(&scene.view, delta)
-        {
-            let is_own = player == scene.me();
-            if !is_own && !situation::is_solo(&scene.view) {
+    /// Marks and animates the moves in `delta`. Call this before `delta` is applied to the view.
+    pub fn animate_moves(&mut self, state: &RoomState, delta: &pb::Delta) {
+        let size = state.view.size();
+        for reveal in reveals::in_delta(&state.view, delta) {
+            let Reveal {
+                player,
+                cells,
+                centre,
+                points,
+            } = reveal;
+            let is_own = player == state.me();
+            if !is_own && !situation::is_solo(&state.view) {
                 self.pointers.last_move = Some((centre, player));
             }
-            let clicked = size
-                .cell(self.cursor.0, self.cursor.1)
-                .filter(|cell| is_own && cells.contains(cell));
-            let origin = clicked.unwrap_or(centre);
-            let rising = (points > 0).then(|| Animation::Points {
-                at: size.xy(origin),
-                player,
-                points,
-            });
-            for animation in Animation::flood(size, origin, cells)
-                .into_iter()
-                .chain(rising)
-            {
-                self.animations.start(animation, is_own, now);
+            // The viewer's own flood most likely began under their cursor.
+            let origin = match self.cursor_cell(size) {
+                Some(cell) if is_own && cells.contains(&cell) => cell,
+                _ => centre,
+            };
+            if let Some(flood) = Animation::flood(size, origin, cells) {
+                self.animations.start(flood, is_own, state.now);
+            }
+            if points > 0 {
+                let rising = Animation::Points {
+                    at: size.xy(origin),
+                    player,
+                    points,
+                };
+                self.animations.start(rising, is_own, state.now);
             }
         }
     }
 
-    /// Keeps up with a new state of a room whose board was of `old_size`.
-    pub fn follow(&mut self, view: &View, old_size: Size) {
+    /// Adapts to a new view. The board of the previous one had `old_size`.
+    pub fn on_view_changed(&mut self, view: &View, old_size: Size) {
         if view.size() != old_size {
             self.go_to((view.size().width() / 2, view.size().height() / 2));
         }
-        self.aims_bomb &= situation::can_bomb(view);
-        self.pointers.keep_those_present(view);
+        if !situation::can_bomb(view) {
+            self.aims_bomb = false;
+        }
+        self.pointers.forget_absent(view);
     }
 
     fn predictions<'a>(&self, view: &'a View) -> Predictions<'a> {
         self.pending.predict(view, self.mouse.held())
     }
 
-    /// The move that a stroke comes to, if any. It shows at once, and must then be sent.
-    pub fn strike(&mut self, view: &View, cell: Cell, stroke: Stroke) -> Option<Outgoing> {
+    /// Turns an action on a cell into a move, unless it would do nothing. The move is shown at
+    /// once, and the caller must send it.
+    pub fn play_cell(&mut self, view: &View, cell: Cell, action: CellAction) -> Option<Outgoing> {
         let counts_clicks = situation::is_solo(view) && view.phase() == Phase::Playing;
-        let kind = match (stroke, self.predictions(view).tile(cell)?) {
+        let kind = match (action, self.predictions(view).tile(cell)?) {
             // A click that changes nothing still counts against the efficiency of a solo game.
-            (Stroke::Toggle(_), Tile::Open(_)) if counts_clicks => MoveKind::Flag,
-            (Stroke::Open, Tile::Flag) if counts_clicks => MoveKind::Open,
-            (Stroke::Toggle(_), tile) if !tile.can_mark() => return None,
-            (Stroke::Toggle(mark), tile) if tile == mark => MoveKind::Unflag,
-            (Stroke::Toggle(Tile::Flag), _) => MoveKind::Flag,
-            (Stroke::Toggle(_), _) => MoveKind::Question,
-            _ if std::mem::take(&mut self.aims_bomb) => MoveKind::Bomb,
-            (Stroke::Chord, Tile::Open(_)) => MoveKind::Chord,
-            (Stroke::Open, tile) if tile.can_open() => MoveKind::Open,
-            (Stroke::Open, Tile::Flag) if situation::seeks_mines(view) => MoveKind::Open,
+            (CellAction::Toggle(_), Tile::Open(_)) if counts_clicks => MoveKind::Flag,
+            (CellAction::Open, Tile::Flag) if counts_clicks => MoveKind::Open,
+            (CellAction::Toggle(_), tile) if !tile.can_mark() => return None,
+            (CellAction::Toggle(mark), tile) if tile == mark => MoveKind::Unflag,
+            (CellAction::Toggle(Tile::Flag), _) => MoveKind::Flag,
+            (CellAction::Toggle(_), _) => MoveKind::Question,
+            _ if self.aims_bomb => {
+                self.aims_bomb = false;
+                MoveKind::Bomb
+            }
+            (CellAction::Chord, Tile::Open(_)) => MoveKind::Chord,
+            (CellAction::Open, tile) if tile.can_open() => MoveKind::Open,
+            (CellAction::Open, Tile::Flag) if situation::seeks_mines(view) => MoveKind::Open,
             _ => return None,
         };
-        let ((x, y), stage) = (view.size().xy(cell), view.progress().stage);
+        let (x, y) = view.size().xy(cell);
+        let stage = view.progress().stage;
         let play = pb::Move::new(kind, x, y);
         self.pending.add(stage, play);
         Some(Outgoing::Move { stage, play })
     }
 
-    /// Moves the cursor and scrolls, and returns what else the player means by it.
-    pub fn mouse_event(&mut self, event: MouseEvent, scene: &Scene) -> Vec<Intent> {
-        let size = scene.view.size();
+    /// Moves the cursor and scrolls. Returns whatever else the player wants done.
+    pub fn mouse_event(&mut self, event: MouseEvent, state: &RoomState) -> Vec<MouseAction> {
+        let size = state.view.size();
         let over = self
             .viewport
             .cell_at(event.column, event.row)
             .and_then(|(x, y)| size.cell(x, y));
-        if let Some(cell) = over.filter(|_| self.mouse.points_anew(event, over)) {
+        if let Some(cell) = over
+            && self.mouse.should_move_cursor(event, over)
+        {
             self.hover(size.xy(cell));
         }
         if let Some((dx, dy)) = wheel(event) {
             self.viewport.scroll(dx, dy);
         }
-        if let Some(to) = self
-            .minimap
-            .as_ref()
-            .and_then(|minimap| minimap.clicked(event))
+        if let Some(minimap) = &self.minimap
+            && let Some(to) = minimap.clicked(event)
         {
             self.go_to(to);
         }
-        self.mouse.event(event, over, scene)
+        self.mouse.event(event, over, state)
     }
 
-    /// Takes `area`, edge included, and the bottom of `side` for a minimap if the board scrolls.
-    /// Returns what is left of `side`.
-    pub fn arrange(&mut self, size: Size, area: Rect, scale: Scale, side: Rect) -> Rect {
-        let (width, height) = (
-            area.width.saturating_sub(scale.edge().0),
-            area.height.saturating_sub(scale.edge().1),
-        );
-        self.viewport.place(
-            Rect::new(area.x + 1, area.y + 1, width, height),
-            scale,
-            size,
-            self.cursor,
-        );
-        self.minimap = Minimap::at_bottom_of(side, size).filter(|_| self.viewport.scrolls());
-        Rect {
-            height: side.height - self.minimap.as_ref().map_or(0, Minimap::height),
-            ..side
+    /// Places the board in `area`, which includes its edge. If the board scrolls, a minimap takes
+    /// the bottom of `side`. Returns what is left of `side`.
+    pub fn arrange(&mut self, size: Size, area: Rect, scale: Scale, mut side: Rect) -> Rect {
+        self.viewport
+            .place(scale.inside_edge(area), scale, size, self.cursor);
+        self.minimap = if self.viewport.scrolls() {
+            Minimap::at_bottom_of(side, size)
+        } else {
+            None
+        };
+        if let Some(minimap) = &self.minimap {
+            side.height -= minimap.height();
         }
+        side
     }
 
     pub fn draw(
         &self,
-        scene: &Scene,
-        insight: &Insight,
+        state: &RoomState,
+        solver: &SolverState,
         theme: &Theme,
         area: Rect,
         buffer: &mut Buffer,
     ) {
-        let Self {
-            cursor,
-            ref viewport,
-            ref pointers,
-            ref animations,
-            aims_bomb,
-            ..
-        } = *self;
-        let predictions = self.predictions(&scene.view);
-        Picture {
-            scene,
-            insight,
+        let renderer = BoardRenderer {
+            state,
+            solver,
             theme,
-            viewport,
-            pointers,
-            animations,
-            predictions,
-            cursor,
-            aims_bomb,
+            viewport: &self.viewport,
+            pointers: &self.pointers,
+            animations: &self.animations,
+            predictions: self.predictions(&state.view),
+            cursor: self.cursor,
+            aims_bomb: self.aims_bomb,
+        };
+        renderer.draw(area, buffer);
+        if let Some(minimap) = &self.minimap {
+            minimap.draw(&state.view, &self.viewport, theme, buffer);
         }
-        .draw(area, buffer);
-        self.minimap
-            .iter()
-            .for_each(|minimap| minimap.draw(&scene.view, viewport, theme, buffer));
     }
 }

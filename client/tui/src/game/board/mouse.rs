@@ -1,49 +1,55 @@
-//! The mouse, as in the classic game.
+//! Turns mouse events into actions on cells, as in the classic game. The left button opens when it
+//! is released, the right button flags when it is pressed, and the middle button or both together
+//! chord.
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use sweepers_api::pb::MoveKind;
 use sweepers_game::{Cell, Size, Tile};
 
-use crate::game::scene::Scene;
+use crate::game::state::RoomState;
 
-/// What a key or a button does to a cell.
+/// What a key or a mouse button asks to do with a cell.
 #[derive(Clone, Copy)]
-pub enum Stroke {
+pub enum CellAction {
     Open,
     Chord,
-    /// Sets this mark, or removes it.
+    /// Sets this mark, or removes it if the cell has it already.
     Toggle(Tile),
 }
 
-/// What the player means by something that the mouse did.
-pub enum Intent {
-    Strike(Cell, Stroke),
+/// What the player wants done by a mouse event.
+pub enum MouseAction {
+    Play(Cell, CellAction),
     HideResults,
 }
 
+/// What the buttons that are held down are doing.
 #[derive(Clone, Copy, PartialEq)]
 enum Gesture {
-    /// The left button alone. Whether it chords is settled as the pointer reaches a cell, so
-    /// that a cell which another player opens under it is not chorded by surprise.
+    /// The left button alone. Whether it chords is decided when the pointer reaches a cell, so that
+    /// a cell which another player opens under it is not chorded by surprise.
     Click { chords: bool },
     /// The middle button, or both.
     Chord,
-    /// A drag that opens.
+    /// A drag that opens every cell on its way.
     Sweep,
 }
 
+/// The mouse's settings, and the state of its buttons.
 #[derive(Default)]
-pub struct Mouse {
+pub struct MouseState {
     /// Whether the left button flags.
     pub flag_mode: bool,
+    /// Whether dragging with the left button opens cells.
     pub drag_opens: bool,
     gesture: Option<Gesture>,
     right_down: bool,
+    /// The cell under the pointer at the last event.
     over: Option<Cell>,
 }
 
-impl Mouse {
-    /// The move that letting go would make.
+impl MouseState {
+    /// The move that releasing the button would make.
     pub fn held(&self) -> Option<(MoveKind, Cell)> {
         match self.gesture? {
             Gesture::Click { chords: false } => Some((MoveKind::Open, self.over?)),
@@ -52,75 +58,98 @@ impl Mouse {
         }
     }
 
-    pub fn let_go(&mut self) {
-        (self.gesture, self.right_down) = (None, false);
+    /// Forgets which buttons are down, without making a move.
+    pub fn reset_buttons(&mut self) {
+        self.gesture = None;
+        self.right_down = false;
     }
 
-    /// Whether the cursor should follow. A pointer that only trembles leaves it to the keys.
-    pub fn points_anew(&self, event: MouseEvent, over: Option<Cell>) -> bool {
+    /// Whether the cursor should move to `over`. A pointer that only moves within its cell does not
+    /// take the cursor away from the keyboard.
+    pub fn should_move_cursor(&self, event: MouseEvent, over: Option<Cell>) -> bool {
         over != self.over || matches!(event.kind, MouseEventKind::Down(_))
     }
 
-    /// `over` is the cell under the pointer.
-    pub fn event(&mut self, event: MouseEvent, over: Option<Cell>, scene: &Scene) -> Vec<Intent> {
+    /// Handles one event. `over` is the cell under the pointer.
+    pub fn event(
+        &mut self,
+        event: MouseEvent,
+        over: Option<Cell>,
+        state: &RoomState,
+    ) -> Vec<MouseAction> {
         let before = std::mem::replace(&mut self.over, over);
         let click = Gesture::Click {
-            chords: over.is_some_and(|cell| scene.view.tile(cell).is_open()),
+            chords: over.is_some_and(|cell| state.view.tile(cell).is_open()),
         };
-        self.follow_buttons(event.kind);
-        // A press that could not move must not become a move when it is let go.
-        self.gesture.take_if(|_| {
-            matches!(event.kind, MouseEventKind::Down(_)) && !scene.view.can_move(scene.now)
-        });
-        match (event.kind, self.gesture) {
-            // A click on the results puts them aside, and never reaches the board beneath.
-            (MouseEventKind::Down(_), _) if scene.view.phase().is_over() => {
-                return vec![Intent::HideResults];
+        self.track_buttons(event.kind);
+        match event.kind {
+            MouseEventKind::Down(button) => {
+                let can_move = state.view.can_move(state.now);
+                if !can_move {
+                    // This press must not become a move if moving is allowed by the time of its
+                    // release.
+                    self.gesture = None;
+                }
+                if state.view.phase().is_over() {
+                    // A click hides the results, and never reaches the board beneath them.
+                    return vec![MouseAction::HideResults];
+                }
+                if can_move && let Some(cell) = over {
+                    return Vec::from_iter(self.press(button, cell, click));
+                }
             }
-            (MouseEventKind::Down(button), _) if scene.view.can_move(scene.now) => {
-                return Vec::from_iter(over.and_then(|cell| self.press(button, cell, click)));
+            MouseEventKind::Drag(_) if over != before => {
+                return self.drag(before, click, state.view.size());
             }
-            (MouseEventKind::Drag(_), _) if over == before => {}
-            (MouseEventKind::Drag(_), Some(Gesture::Click { chords: false } | Gesture::Sweep))
-                if self.drag_opens =>
-            {
-                self.gesture = Some(Gesture::Sweep);
-                let cells =
-                    over.map(|to| cells_between(scene.view.size(), before.unwrap_or(to), to));
-                return cells
-                    .into_iter()
-                    .flatten()
-                    .map(|cell| Intent::Strike(cell, Stroke::Open))
-                    .collect();
-            }
-            (MouseEventKind::Drag(_), Some(Gesture::Click { .. })) => self.gesture = Some(click),
-            (MouseEventKind::Up(_), _) => {
-                // A release somewhere that no drag reported is no click.
-                let released = self.held().filter(|_| over == before);
+            MouseEventKind::Up(_) => {
+                let held = self.held();
                 self.gesture = None;
-                let stroke = |kind| {
-                    if kind == MoveKind::Chord {
-                        Stroke::Chord
+                // A release on a cell to which no drag was reported is not a click.
+                if over == before
+                    && let Some((kind, cell)) = held
+                {
+                    let action = if kind == MoveKind::Chord {
+                        CellAction::Chord
                     } else {
-                        Stroke::Open
-                    }
-                };
-                return Vec::from_iter(
-                    released.map(|(kind, cell)| Intent::Strike(cell, stroke(kind))),
-                );
+                        CellAction::Open
+                    };
+                    return vec![MouseAction::Play(cell, action)];
+                }
             }
-            // No button is down, although a terminal's own menu may have swallowed the release.
-            (MouseEventKind::Moved, _) => self.let_go(),
+            // Plain movement means that no button is down, even if the terminal's own menu has
+            // swallowed the release.
+            MouseEventKind::Moved => self.reset_buttons(),
             _ => {}
         }
         Vec::new()
     }
 
-    /// Two buttons make a chord wherever either went down, and so never open a cell.
-    fn follow_buttons(&mut self, kind: MouseEventKind) {
+    /// Handles a drag from the cell `from` to another. `click` is what a click there would be.
+    fn drag(&mut self, from: Option<Cell>, click: Gesture, size: Size) -> Vec<MouseAction> {
+        match self.gesture {
+            Some(Gesture::Click { chords: false } | Gesture::Sweep) if self.drag_opens => {
+                self.gesture = Some(Gesture::Sweep);
+                if let Some(to) = self.over {
+                    return cells_between(size, from.unwrap_or(to), to)
+                        .map(|cell| MouseAction::Play(cell, CellAction::Open))
+                        .collect();
+                }
+            }
+            Some(Gesture::Click { .. }) => self.gesture = Some(click),
+            Some(Gesture::Chord | Gesture::Sweep) | None => {}
+        }
+        Vec::new()
+    }
+
+    /// Tracks the right and middle buttons. Two buttons make a chord wherever each went down, even
+    /// off the board, so they never open a cell.
+    fn track_buttons(&mut self, kind: MouseEventKind) {
         match kind {
             MouseEventKind::Down(MouseButton::Right) | MouseEventKind::Drag(MouseButton::Right) => {
-                (self.right_down, self.gesture) = (true, self.gesture.map(|_| Gesture::Chord));
+                self.right_down = true;
+                if self.gesture.is_some() {
+                    self.gesture = Some(Gesture::Chord);
+                }
             }
             MouseEventKind::Up(MouseButton::Right) => self.right_down = false,
             MouseEventKind::Down(MouseButton::Middle) => self.gesture = Some(Gesture::Chord),
@@ -131,13 +160,14 @@ impl Mouse {
         }
     }
 
-    fn press(&mut self, button: MouseButton, cell: Cell, click: Gesture) -> Option<Intent> {
+    /// Flags `cell` at once, or starts a click that takes effect when the button is released.
+    fn press(&mut self, button: MouseButton, cell: Cell, click: Gesture) -> Option<MouseAction> {
         if self.gesture == Some(Gesture::Chord) {
             None
         } else if button == MouseButton::Right
             || (self.flag_mode && click == Gesture::Click { chords: false })
         {
-            Some(Intent::Strike(cell, Stroke::Toggle(Tile::Flag)))
+            Some(MouseAction::Play(cell, CellAction::Toggle(Tile::Flag)))
         } else {
             self.gesture = Some(click);
             None
@@ -147,7 +177,9 @@ impl Mouse {
 
 /// The straight line between two reports of a drag, which may be many cells apart.
 fn cells_between(size: Size, from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
-    let (start, end, steps) = (size.xy(from), size.xy(to), size.distance(from, to).max(1));
+    let start = size.xy(from);
+    let end = size.xy(to);
+    let steps = size.distance(from, to).max(1);
     (0..=steps).filter_map(move |step| {
         let between = |a: u32, b: u32| (a * (steps - step) + b * step + steps / 2) / steps;
         size.cell(between(start.0, end.0), between(start.1, end.1))

@@ -1,4 +1,5 @@
-//! The player's own moves, laid over the board until the feed has them.
+//! The player's own moves are shown at once, without waiting for the server. This keeps them until
+//! the feed includes them, and predicts what they do to the board.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -8,12 +9,14 @@ use sweepers_game::{BOMB_RADIUS, Cell, Tile};
 
 /// The moves that the feed does not show yet, oldest first.
 #[derive(Default)]
-pub struct Pending(VecDeque<PendingMove>);
+pub struct PendingMoves {
+    moves: VecDeque<PendingMove>,
+}
 
 struct PendingMove {
     stage: u32,
     play: pb::Move,
-    /// The version from which the feed shows it, once the server has answered.
+    /// The first version of the feed that includes the move. `None` until the server has replied.
     version: Option<u64>,
 }
 
@@ -24,7 +27,7 @@ pub struct Predictions<'a> {
 }
 
 impl Predictions<'_> {
-    /// `None` for a cell that is pressed: it is being opened, and what it holds is not known yet.
+    /// The predicted tile. `None` for a cell that is being opened, whose content is not known yet.
     pub fn tile(&self, cell: Cell) -> Option<Tile> {
         self.changed
             .get(&cell)
@@ -38,12 +41,10 @@ impl Predictions<'_> {
             MoveKind::Chord => 1,
             _ => 0,
         };
-        for target in self
-            .view
-            .size()
-            .block(cell, radius)
-            .filter(|&it| kind != MoveKind::Chord || it != cell)
-        {
+        for target in self.view.size().block(cell, radius) {
+            if kind == MoveKind::Chord && target == cell {
+                continue;
+            }
             let predicted = match (kind, self.tile(target)) {
                 (MoveKind::Flag, Some(tile)) if tile.can_mark() => Some(Tile::Flag),
                 (MoveKind::Question, Some(tile)) if tile.can_mark() => Some(Tile::Question),
@@ -56,57 +57,64 @@ impl Predictions<'_> {
     }
 }
 
-impl Pending {
+impl PendingMoves {
     pub fn add(&mut self, stage: u32, play: pb::Move) {
-        self.0.push_back(PendingMove {
+        self.moves.push_back(PendingMove {
             stage,
             play,
             version: None,
         });
     }
 
+    /// Forgets the latest move, because it could not be sent.
     pub fn withdraw_last(&mut self) {
-        self.0.pop_back();
+        self.moves.pop_back();
     }
 
-    /// The oldest `count` moves without an answer are in the feed from `version` on.
+    /// Records the server's reply: the feed includes the oldest `count` unanswered moves from
+    /// `version` on.
     pub fn settle(&mut self, count: usize, version: u64) {
         let unanswered = self
-            .0
+            .moves
             .iter_mut()
             .filter(|pending| pending.version.is_none());
-        unanswered
-            .take(count)
-            .for_each(|pending| pending.version = Some(version));
+        for pending in unanswered.take(count) {
+            pending.version = Some(version);
+        }
     }
 
+    /// Forgets the moves that the feed includes, now that it has reached version `shown`.
     pub fn forget_shown(&mut self, shown: u64) {
-        self.0
+        self.moves
             .retain(|pending| pending.version.is_none_or(|version| version > shown));
     }
 
-    /// After a reconnection the snapshot has every answered move. Its version cannot be relied on
-    /// to say so: a server that keeps its rooms in memory starts counting again.
+    /// Forgets every move that the server has replied to. After a reconnection the snapshot
+    /// includes them all, but its version may not say so, because a server that keeps its rooms in
+    /// memory starts counting again.
     pub fn forget_answered(&mut self) {
         self.forget_shown(u64::MAX);
     }
 
-    /// `held` is the move that a held mouse button is about to make.
+    /// Lays the pending moves over `view`. `held` is the move that a held mouse button is about to
+    /// make.
     pub fn predict<'a>(&self, view: &'a View, held: Option<(MoveKind, Cell)>) -> Predictions<'a> {
         let mut predictions = Predictions {
             view,
             changed: BTreeMap::new(),
         };
-        let plays = self
-            .0
-            .iter()
-            .filter(|pending| pending.stage == view.progress().stage)
-            .map(|it| it.play);
-        let moves = plays.filter_map(|play| Some((play.kind(), view.size().cell(play.x, play.y)?)));
-        if view.phase().is_committing_moves() {
-            moves
-                .chain(held)
-                .for_each(|(kind, cell)| predictions.play(kind, cell));
+        if !view.phase().is_committing_moves() {
+            return predictions;
+        }
+        for PendingMove { stage, play, .. } in &self.moves {
+            if *stage == view.progress().stage
+                && let Some(cell) = view.size().cell(play.x, play.y)
+            {
+                predictions.play(play.kind(), cell);
+            }
+        }
+        if let Some((kind, cell)) = held {
+            predictions.play(kind, cell);
         }
         predictions
     }

@@ -1,17 +1,17 @@
-//! Runs the solver for a game screen in the background, so that input and frames never wait for it.
+//! Runs the solver in the background, so that input and frames never wait for it.
 
 use anyhow::Result;
 use sweepers_core::platform::compute::Compute;
 use sweepers_limits::JobSize;
 use tokio::task::JoinSet;
 
-use super::insight::Finding;
-use super::screen::GameScreen;
+use super::query::{SolverAnswer, SolverQuery};
 
-/// Answers a screen's questions, one at a time. Dropping it stops the solver.
+/// Answers a screen's queries, one at a time. Dropping it stops the solver.
 pub struct SolverTask {
     compute: Compute,
-    running: JoinSet<Result<Finding>>,
+    /// Holds at most one task, which stays here until its answer has been collected.
+    running: JoinSet<Result<SolverAnswer>>,
 }
 
 impl SolverTask {
@@ -22,22 +22,23 @@ impl SolverTask {
         }
     }
 
-    /// Starts on the screen's next question, if it has one and the solver is free.
-    pub fn ask(&mut self, screen: &mut GameScreen) {
+    /// Starts on the query that `next_query` returns. That is only called once the previous answer
+    /// has been collected, so the screen never has two queries outstanding.
+    pub fn start_if_idle(&mut self, next_query: impl FnOnce() -> Option<SolverQuery>) {
         if self.running.is_empty()
-            && let Some(question) = screen.question()
+            && let Some(query) = next_query()
         {
             let compute = self.compute.clone();
             self.running.spawn(async move {
                 compute
-                    .run(JobSize::Small, |budget| question.answer(budget))
+                    .run(JobSize::Small, |budget| query.solve(budget))
                     .await
             });
         }
     }
 
     /// Waits for the answer, and waits forever if nothing was asked. Cancel-safe.
-    pub async fn finding(&mut self) -> Result<Finding> {
+    pub async fn next_answer(&mut self) -> Result<SolverAnswer> {
         match self.running.join_next().await {
             Some(finished) => finished?,
             None => std::future::pending().await,

@@ -1,4 +1,5 @@
-//! The table of keys.
+//! The lists of keys: the full one that the help key shows, and a short one for a solo game's side
+//! column. Both show the player's own key bindings.
 
 use crossterm::event::KeyCode;
 use ratatui::text::Line;
@@ -9,7 +10,7 @@ use crate::theme::Theme;
 use crate::ui::Look;
 use crate::widgets::Grid;
 
-/// Two lists side by side, each of keys and of what they do.
+/// Two lists side by side. Each has a column of keys and a column of what they do.
 const COLUMNS: [Column; 4] = [
     Column::left(17).fixed().gap(0),
     Column::left(27).fixed().gap(0),
@@ -17,27 +18,42 @@ const COLUMNS: [Column; 4] = [
     Column::left(20).fixed(),
 ];
 
-/// The sets of keys for left, down, up and right that have a short name.
+/// How many alternative sets of direction keys are listed.
+const MAX_DIRECTION_SETS: usize = 3;
+
+/// Some keys, and what they do.
+type KeyHelp = (String, &'static str);
+
+/// Names the sets of keys that are bound to `controls`, which are left, down, up and right. For
+/// example, "arrows hjkl wasd".
 fn direction_sets(keys: &Keymap, controls: [Control; 4]) -> String {
-    let name = |nth| {
+    let mut names = Vec::new();
+    for nth in 0..MAX_DIRECTION_SETS {
         let set: Vec<_> = controls
             .iter()
             .filter_map(|&control| keys.keys(control).nth(nth)?.plain())
             .collect();
-        let letters: Vec<_> = set.iter().filter_map(KeyCode::as_char).collect();
-        match letters[..] {
-            ['a', 's', 'w', 'd'] => Some("wasd".to_owned()),
-            ['A', 'S', 'W', 'D'] => Some("WASD".to_owned()),
-            [_, _, _, _] => Some(String::from_iter(letters)),
-            _ => (set == [KeyCode::Left, KeyCode::Down, KeyCode::Up, KeyCode::Right])
-                .then(|| "arrows".to_owned()),
-        }
-    };
-    (0..3).filter_map(name).collect::<Vec<_>>().join(" ")
+        names.extend(direction_set_name(&set));
+    }
+    names.join(" ")
 }
 
-/// The keys and buttons that play a board, and all others.
-fn entries(keys: &Keymap) -> [Vec<(String, &'static str)>; 2] {
+/// `None` if the keys have no short name.
+fn direction_set_name(set: &[KeyCode]) -> Option<String> {
+    if set == [KeyCode::Left, KeyCode::Down, KeyCode::Up, KeyCode::Right] {
+        return Some("arrows".to_owned());
+    }
+    let letters: Vec<_> = set.iter().filter_map(KeyCode::as_char).collect();
+    match letters[..] {
+        ['a', 's', 'w', 'd'] => Some("wasd".to_owned()),
+        ['A', 'S', 'W', 'D'] => Some("WASD".to_owned()),
+        [_, _, _, _] => Some(String::from_iter(letters)),
+        _ => None,
+    }
+}
+
+/// The left list, of what plays the board, and the right list, of everything else.
+fn entries(keys: &Keymap) -> [Vec<KeyHelp>; 2] {
     let directions = |controls| direction_sets(keys, controls);
     let key = |control| {
         keys.keys(control)
@@ -96,24 +112,27 @@ fn entries(keys: &Keymap) -> [Vec<(String, &'static str)>; 2] {
     [playing.into(), others.into()]
 }
 
-fn cells((keys, effect): (String, &'static str), theme: &Theme) -> [Line<'static>; 2] {
+fn cells((keys, effect): KeyHelp, theme: &Theme) -> [Line<'static>; 2] {
     [Line::styled(keys, theme.accent()), Line::from(effect)]
 }
 
-pub fn keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
-    let [playing, mut others] = entries(keys).map(Vec::into_iter);
-    let row = |entry| {
-        [entry]
-            .into_iter()
-            .chain(others.next())
-            .flat_map(|entry| cells(entry, theme))
-            .collect()
-    };
-    Grid::new(COLUMNS, playing.map(row))
+/// The full table of keys.
+pub fn all_keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
+    let [left, right] = entries(keys);
+    let mut right = right.into_iter();
+    let rows = left.into_iter().map(|entry| {
+        let mut row = Vec::from(cells(entry, theme));
+        if let Some(entry) = right.next() {
+            row.extend(cells(entry, theme));
+        }
+        row
+    });
+    Grid::new(COLUMNS, rows)
 }
 
-/// What a first game needs, in a narrow panel.
-pub fn basics(Look { theme, keys, .. }: &Look, only_moves: bool) -> Grid<'static> {
+/// The few keys that a first game needs. The daily board allows no help and no second try, so its
+/// list ends after the moves.
+pub fn basics(Look { theme, keys, .. }: &Look, is_daily: bool) -> Grid<'static> {
     let basics = [
         (Control::Open, "open, or chord"),
         (Control::Flag, "flag"),
@@ -127,7 +146,7 @@ pub fn basics(Look { theme, keys, .. }: &Look, only_moves: bool) -> Grid<'static
     ];
     let shown = basics
         .into_iter()
-        .take_while(|(control, _)| !only_moves || *control != Control::Hint);
+        .take_while(|(control, _)| !is_daily || *control != Control::Hint);
     let rows = shown.map(|(control, effect)| cells((keys.key(control), effect), theme).into());
     Grid::new([Column::left(6), Column::left(0)], rows)
 }

@@ -1,4 +1,4 @@
-//! What has been said, and apart from it what has happened.
+//! The chat panel, and the panel of events such as joins. Both show lines of the room's log.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
@@ -6,12 +6,12 @@ use ratatui::text::Line;
 use sweepers_api::{View, pb};
 use sweepers_core::text::words;
 
-use super::layout::Areas;
+use crate::game::layout::GameLayout;
 use crate::theme::Theme;
 use crate::widgets::{highlighted, lines, section};
 
-/// A lower area has no room for a frame.
-const FRAMED_FROM: u16 = 4;
+/// A panel with fewer rows than this is drawn without a frame.
+const MIN_FRAMED_ROWS: u16 = 4;
 
 #[derive(Default)]
 pub struct Logs {
@@ -25,7 +25,7 @@ fn is_chat(line: &pb::LogLine) -> bool {
 }
 
 impl Logs {
-    /// Towards older lines, or with a negative number towards the latest.
+    /// Scrolls the chat towards older lines, or towards newer ones if `by` is negative.
     pub fn scroll(&mut self, view: &View, by: isize) {
         let oldest = view
             .log()
@@ -36,40 +36,48 @@ impl Logs {
         self.scrolled = self.scrolled.saturating_add_signed(by).min(oldest);
     }
 
-    /// Somebody who is reading older lines stays where they are.
-    pub fn follow(&mut self, delta: &pb::Delta) {
+    /// Accounts for new lines of chat, so that somebody who is reading older ones stays where they
+    /// are.
+    pub fn keep_scroll_position(&mut self, delta: &pb::Delta) {
         if self.scrolled > 0 {
             self.scrolled += delta.log.iter().filter(|line| is_chat(line)).count();
         }
     }
 
-    pub fn draw(&self, view: &View, theme: &Theme, areas: &Areas, buffer: &mut Buffer) {
+    pub fn draw(&self, view: &View, theme: &Theme, layout: &GameLayout, buffer: &mut Buffer) {
         let title = match self.scrolled {
             _ if self.muted => "Chat, muted".to_owned(),
             0 => "Chat".to_owned(),
             newer => format!("Chat, {newer} newer"),
         };
         let latest_first = || view.log().iter().rev();
-        // Where events have no place of their own, they go between the lines of chat.
-        let has_events = areas.events.is_empty() && self.scrolled == 0;
-        let said = latest_first().filter(|line| {
+        // If the events have no panel of their own, they are mixed in with the chat.
+        let includes_events = layout.events.is_empty() && self.scrolled == 0;
+        let chat_lines = latest_first().filter(|line| {
             if is_chat(line) {
                 !self.muted
             } else {
-                has_events
+                includes_events
             }
         });
-        draw_log(&title, said.skip(self.scrolled), theme, areas.chat, buffer);
+        draw_log(
+            &title,
+            chat_lines.skip(self.scrolled),
+            theme,
+            layout.chat,
+            buffer,
+        );
         draw_log(
             "Events",
             latest_first().filter(|line| !is_chat(line)),
             theme,
-            areas.events,
+            layout.events,
             buffer,
         );
     }
 }
 
+/// Draws as many of the latest lines as fit, the newest at the bottom.
 fn draw_log<'a>(
     title: &str,
     latest_first: impl Iterator<Item = &'a pb::LogLine>,
@@ -80,7 +88,7 @@ fn draw_log<'a>(
     if area.is_empty() {
         return;
     }
-    let inside = if area.height >= FRAMED_FROM {
+    let inside = if area.height >= MIN_FRAMED_ROWS {
         section(theme, title, area, buffer)
     } else {
         area.inner(Margin::new(1, 0))
@@ -90,18 +98,17 @@ fn draw_log<'a>(
     lines(rows.into_iter().rev(), inside, buffer);
 }
 
+/// Wraps one line of the log, with the name in its player's colour.
 fn rows_of(line: &pb::LogLine, theme: &Theme, width: u16) -> Vec<Line<'static>> {
-    let Some(deed) = words::deed(line) else {
+    let Some(predicate) = words::deed(line) else {
         return Vec::new();
     };
-    let (text, style) = (
-        format!("{}{deed}", line.name),
-        if is_chat(line) {
-            theme.base()
-        } else {
-            theme.dim()
-        },
-    );
+    let text = format!("{}{predicate}", line.name);
+    let style = if is_chat(line) {
+        theme.base()
+    } else {
+        theme.dim()
+    };
     let mut rows = highlighted(
         &text,
         width.saturating_sub(1),
@@ -109,9 +116,9 @@ fn rows_of(line: &pb::LogLine, theme: &Theme, width: u16) -> Vec<Line<'static>> 
         0..line.name.len(),
         theme.player(line.player_id),
     );
-    // Indented, so that nobody can make a line look like another player's.
-    rows.iter_mut()
-        .skip(1)
-        .for_each(|row| row.spans.insert(0, " ".into()));
+    // Continuation rows are indented, so that nobody can fake a line by another player.
+    for row in rows.iter_mut().skip(1) {
+        row.spans.insert(0, " ".into());
+    }
     rows
 }

@@ -1,4 +1,4 @@
-//! The host's menu, and the choice of a bot.
+//! The host's menu, and its submenus for choosing a bot or a player.
 
 use sweepers_api::View;
 use sweepers_core::bots::skill::Skill;
@@ -6,16 +6,22 @@ use sweepers_core::room::request::RoomRequest;
 
 use crate::widgets::Menu;
 
+/// What an entry of these menus does.
 #[derive(Clone)]
 pub enum HostChoice {
     Request(RoomRequest),
+    /// Opens the form for the rules.
     Rules,
+    /// Opens the menu of bots' skills.
     Bots,
+    /// Adds a bot.
     Bot(Skill),
-    /// Asks which player under this title, and then makes this request about them.
+    /// Opens a menu of players with this title. The function makes the request about the chosen
+    /// one.
     Player(&'static str, fn(u32) -> RoomRequest),
 }
 
+/// The top level of the host's menu.
 pub fn choices(view: &View) -> Menu<HostChoice> {
     let mut menu = Menu::new("Host");
     menu.add("Change the rules", "from the next stage", HostChoice::Rules);
@@ -55,7 +61,7 @@ pub fn bots() -> Menu<HostChoice> {
     menu
 }
 
-/// Everybody but the viewer.
+/// A menu of everybody but the viewer. Choosing a player sends `request` with their id.
 pub fn players(view: &View, title: &str, request: fn(u32) -> RoomRequest) -> Menu<HostChoice> {
     let mut menu = Menu::new(title);
     for player in view.players().filter(|&player| Some(player) != view.me()) {

@@ -1,0 +1,266 @@
+//! The banner, which says in words what is happening and what the viewer can do.
+
+use ratatui::style::Style;
+use ratatui::text::Line;
+use sweepers_api::pb;
+use sweepers_core::coach::Best;
+use sweepers_core::room::situation;
+use sweepers_core::text::advice;
+use sweepers_core::text::words;
+use sweepers_game::{Cell, Phase};
+
+use crate::game::board::BoardWidget;
+use crate::game::rematch;
+use crate::game::solver::SolverState;
+use crate::game::state::RoomState;
+use crate::keys::Control;
+use crate::ui::Look;
+use crate::widgets::wrap;
+
+const NOTICE_MS: u64 = 5_000;
+const ANNOUNCEMENT_MS: u64 = 20_000;
+
+/// The messages that cannot be derived from the view, and so have to be remembered.
+#[derive(Default)]
+pub struct Banner {
+    /// The player's best result, with which this stage is compared.
+    pub best: Option<Best>,
+    /// A record that the server has announced.
+    pub record: Option<pb::Record>,
+    /// The last mine that the viewer saw go off, and the id of the player who hit it.
+    pub last_mine: Option<(Cell, u32)>,
+    /// A short-lived message from this client.
+    notice: Option<TimedText>,
+    /// A message from the server's operator.
+    announcement: Option<TimedText>,
+}
+
+/// A text that is shown until a time on the screen's clock.
+struct TimedText {
+    text: String,
+    until: u64,
+}
+
+/// A message of the banner, before it is wrapped into rows.
+type StyledText = (String, Style);
+
+impl Banner {
+    pub fn notify(&mut self, text: String, now: u64) {
+        self.notice = Some(TimedText {
+            text,
+            until: now + NOTICE_MS,
+        });
+    }
+
+    pub fn announce(&mut self, text: String, now: u64) {
+        self.announcement = Some(TimedText {
+            text,
+            until: now + ANNOUNCEMENT_MS,
+        });
+    }
+
+    /// The times at which the notice and the announcement disappear.
+    pub fn expiry_times(&self) -> impl Iterator<Item = u64> {
+        self.notice
+            .iter()
+            .chain(&self.announcement)
+            .map(|timed| timed.until)
+    }
+
+    /// Forgets the last stage. A record in points stays, because it is about a run of several
+    /// stages.
+    pub fn begin_stage(&mut self) {
+        self.last_mine = None;
+        self.record.take_if(|record| record.time_ms.is_some());
+    }
+
+    /// All current messages, the most important first, wrapped to `width`.
+    pub fn rows(
+        &self,
+        state: &RoomState,
+        solver: &SolverState,
+        board: &BoardWidget,
+        look: &Look,
+        width: u16,
+    ) -> Vec<Line<'static>> {
+        let theme = &look.theme;
+        let view = &state.view;
+        let (x, y) = board.cursor();
+        let unexpired = |timed: &Option<TimedText>| match timed {
+            Some(timed) if timed.until > state.now => Some(timed.text.clone()),
+            _ => None,
+        };
+        let (status, status_style) = self.status(state, board.aims_bomb, look).unzip();
+        let rating_news = if state.is_replay() {
+            None
+        } else {
+            words::rating_news(view)
+        };
+        let comparison = self
+            .best
+            .and_then(|best| best.compare(view, state.elapsed_ms()));
+        let next_rules = view
+            .next_settings()
+            .map(|next| format!("Next stage: {}.", words::rules(&next)));
+        let messages = [
+            (status, status_style.unwrap_or_default()),
+            (situation::idle_warning(view, state.now), theme.bad().bold()),
+            (
+                situation::forfeit_warning(view, state.now),
+                theme.accent().bold(),
+            ),
+            (rating_news, theme.strong()),
+            (unexpired(&self.announcement), theme.accent().bold()),
+            (tip_against_waiting(state, look), theme.accent()),
+            (unexpired(&self.notice), theme.accent()),
+            (self.record.as_ref().map(words::record), theme.good().bold()),
+            (
+                solver.remark().map(|remark| remark.text.clone()),
+                theme.base(),
+            ),
+            (
+                solver.odds_legend(view.size().cell(x, y), theme),
+                theme.base(),
+            ),
+            (solver.performance().map(advice::figures), theme.dim()),
+            (comparison, theme.dim()),
+            (next_rules, theme.dim()),
+        ];
+        let mut rows = Vec::new();
+        for (text, style) in messages {
+            if let Some(text) = text {
+                rows.extend(
+                    wrap(&text, width)
+                        .into_iter()
+                        .map(|row| Line::styled(row, style)),
+                );
+            }
+        }
+        rows
+    }
+
+    /// The viewer's situation and what they can do about it. `None` during ordinary play.
+    fn status(&self, state: &RoomState, aims_bomb: bool, look: &Look) -> Option<StyledText> {
+        let theme = &look.theme;
+        let view = &state.view;
+        if let Some(why) = state.connection_error() {
+            let text = format!("Reconnecting... {}", words::sentence(why));
+            return Some((text, theme.bad().bold()));
+        }
+        if let Some(mut text) = situation::status(view, state.now) {
+            let bomb_key = look.keys.key(Control::Bomb);
+            if aims_bomb {
+                text += &format!(" Open a cell to drop the bomb; {bomb_key} puts it away.");
+            } else if !state.is_replay() && situation::can_bomb(view) {
+                text += &format!(" {bomb_key} aims your bomb.");
+            }
+            let style = if view.can_move(state.now) {
+                theme.good().bold()
+            } else {
+                theme.accent()
+            };
+            return Some((text, style));
+        }
+        if let Some((mut text, style)) = self.game_result(state, look) {
+            if let Some(prompt) = rematch::prompt(state, &look.keys) {
+                text += &format!(" {prompt}");
+            }
+            return Some((text, style));
+        }
+        self.player_status(state, look)
+    }
+
+    /// How the game ended, if it has.
+    fn game_result(&self, state: &RoomState, Look { theme, .. }: &Look) -> Option<StyledText> {
+        let view = &state.view;
+        match view.phase() {
+            Phase::Cleared if situation::is_cooperative(view) => {
+                let time = words::final_time(view.elapsed_ms(state.now));
+                Some((format!("Cleared in {time}!"), theme.good().bold()))
+            }
+            Phase::Lost if situation::is_cooperative(view) => {
+                let cause = self
+                    .describe_last_mine(state)
+                    .unwrap_or("The game is lost".to_owned());
+                Some((format!("{cause}."), theme.bad().bold()))
+            }
+            _ if situation::is_finished(view) => {
+                let winners = words::winners(view).unwrap_or("Nobody wins".to_owned());
+                Some((format!("{winners}."), theme.good().bold()))
+            }
+            _ => None,
+        }
+    }
+
+    /// While the game goes on, says if the viewer has no seat, is out, or has lost a life.
+    fn player_status(&self, state: &RoomState, look: &Look) -> Option<StyledText> {
+        let theme = &look.theme;
+        let view = &state.view;
+        let mine = self.describe_last_mine(state);
+        if state.is_replay() {
+            return Some((format!("{}.", mine?), theme.bad().bold()));
+        }
+        let again = look.keys.key(Control::Again);
+        match view.me() {
+            None if state.role.plays() => Some((
+                format!("You have no seat here. {again} takes one."),
+                theme.accent(),
+            )),
+            None if state.is_referee() => Some(("You are the referee.".to_owned(), theme.dim())),
+            None => Some(("You are watching.".to_owned(), theme.dim())),
+            Some(me) if me.out => {
+                let wait = words::seconds(view.wait_ms(me.id, state.now));
+                let way_back = if !situation::can_rejoin(view) {
+                    "You are back in for the next stage.".to_owned()
+                } else if wait == 0 {
+                    format!("{again} starts a new run.")
+                } else {
+                    format!("You can rejoin in {wait} s.")
+                };
+                let cause = mine.unwrap_or("You are out".to_owned());
+                let score = words::count(me.score, "point");
+                Some((
+                    format!("{cause}, with {score}. {way_back}"),
+                    theme.bad().bold(),
+                ))
+            }
+            Some(_) if view.phase() == Phase::Playing && situation::is_cooperative(view) => {
+                let text = format!("{}. Lives left: {}.", mine?, view.progress().lives);
+                Some((text, theme.bad()))
+            }
+            Some(_) => None,
+        }
+    }
+
+    /// Says who hit the last mine and where, without a full stop.
+    fn describe_last_mine(&self, state: &RoomState) -> Option<String> {
+        let (cell, player) = self.last_mine?;
+        let view = &state.view;
+        let who = if !state.is_replay() && player == state.me() {
+            "You"
+        } else {
+            view.player(player)
+                .map_or("Somebody", |player| &player.name)
+        };
+        let (x, y) = view.size().xy(cell);
+        Some(format!("{who} hit the mine at {x},{y}"))
+    }
+}
+
+/// Names the key that spares the viewer a wait, by skipping ahead or by bringing a bot.
+fn tip_against_waiting(state: &RoomState, Look { keys, .. }: &Look) -> Option<String> {
+    let is_alone = state.role.invitation().is_some() && !situation::others_play(&state.view);
+    if state.can_skip() {
+        Some(format!(
+            "{} skips to the stage's end.",
+            keys.key(Control::Start)
+        ))
+    } else if is_alone && state.can_bring_bots() && !state.is_host() {
+        Some(format!(
+            "Nobody else is here. {} brings a bot.",
+            keys.key(Control::HostMenu)
+        ))
+    } else {
+        None
+    }
+}

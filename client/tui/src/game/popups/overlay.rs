@@ -1,0 +1,240 @@
+//! The popups that take the input while they are open: help, the invitation, confirmations, the
+//! chat line and the host's menus.
+
+use crossterm::event::{KeyCode, MouseEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use sweepers_core::bots::skill::Skill;
+use sweepers_core::room::request::RoomRequest;
+use sweepers_core::room::situation;
+use sweepers_core::text::words;
+use sweepers_game::Options;
+
+use super::help;
+use super::host_menu::{self, HostChoice};
+use crate::form::{Purpose, RulesForm};
+use crate::game::layout::GameLayout;
+use crate::game::state::RoomState;
+use crate::keys::Control;
+use crate::ui::{Dialog, Input, Look, Reaction, Screen};
+use crate::widgets::{Buttons, Menu, Note, TextField, invitation, paragraph};
+
+pub enum Overlay {
+    Help,
+    Invite,
+    ConfirmRestart,
+    ConfirmExit(ExitKind),
+    Chat(TextField),
+    Host(Menu<HostChoice>),
+    Rules(RulesForm),
+}
+
+/// A way to leave the game screen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ExitKind {
+    /// Return to the previous screen, and keep the seat.
+    Back,
+    /// Return to the previous screen, and give up the seat.
+    Leave,
+    /// Leave the program.
+    Quit,
+}
+
+/// The result of an input to an overlay. Everything but `Stay` closes the overlay.
+pub enum OverlayOutcome {
+    Stay,
+    Close,
+    /// Replace the overlay with another one.
+    Open(Box<Overlay>),
+    Request(RoomRequest),
+    AddBot(Skill),
+    Exit(ExitKind),
+}
+
+impl Overlay {
+    /// The host's menu. In a solo game only the rules can be changed, so their form opens directly.
+    pub fn for_host(state: &RoomState) -> Self {
+        if situation::is_solo(&state.view) {
+            Self::rules(state)
+        } else {
+            Self::Host(host_menu::choices(&state.view))
+        }
+    }
+
+    /// The form for the rules of the next stage.
+    fn rules(RoomState { view, .. }: &RoomState) -> Self {
+        let settings = view.next_settings().unwrap_or(view.settings());
+        let purpose = if words::is_solo(&settings) {
+            Purpose::Solo
+        } else {
+            Purpose::Change
+        };
+        Self::Rules(RulesForm::new(
+            purpose,
+            Options::try_from(settings).unwrap_or_default(),
+        ))
+    }
+
+    pub fn input(
+        &mut self,
+        input: Input,
+        state: &RoomState,
+        look: &Look,
+        layout: &GameLayout,
+    ) -> OverlayOutcome {
+        match self {
+            Self::Help | Self::Invite => close_on_press(&input),
+            Self::ConfirmRestart => {
+                let restart = RoomRequest::Restart(state.view.progress().stage);
+                self.confirm(input, OverlayOutcome::Request(restart), state, look, layout)
+            }
+            &mut Self::ConfirmExit(exit) => {
+                self.confirm(input, OverlayOutcome::Exit(exit), state, look, layout)
+            }
+            Self::Chat(field) => chat_input(field, input),
+            Self::Host(menu) => dialog_outcome(menu.input(input, look), |choice| match choice {
+                HostChoice::Request(request) => OverlayOutcome::Request(request),
+                HostChoice::Bots => OverlayOutcome::Open(Self::Host(host_menu::bots()).into()),
+                HostChoice::Bot(skill) => OverlayOutcome::AddBot(skill),
+                HostChoice::Rules => OverlayOutcome::Open(Self::rules(state).into()),
+                HostChoice::Player(title, request) => OverlayOutcome::Open(
+                    Self::Host(host_menu::players(&state.view, title, request)).into(),
+                ),
+            }),
+            Self::Rules(form) => dialog_outcome(form.input(input, look), |filled| {
+                OverlayOutcome::Request(RoomRequest::Configure(filled.options))
+            }),
+        }
+    }
+
+    /// Returns `if_yes` for the key `y` or a click on its button. Any other press closes the
+    /// question.
+    fn confirm(
+        &self,
+        mut input: Input,
+        if_yes: OverlayOutcome,
+        state: &RoomState,
+        look: &Look,
+        layout: &GameLayout,
+    ) -> OverlayOutcome {
+        if let Some(question) = self.note(state, look, layout.board_space) {
+            let buttons_row = question.last_row(layout.board_space, layout.window);
+            input = confirm_buttons().translate(buttons_row, input);
+        }
+        match input {
+            Input::Key(key) if matches!(key.code, KeyCode::Char('y' | 'Y')) => if_yes,
+            _ => close_on_press(&input),
+        }
+    }
+
+    /// Draws the overlay. This draws nothing for the chat line, which takes the place of the
+    /// footer.
+    pub fn draw(&self, state: &RoomState, look: &Look, over: Rect, buffer: &mut Buffer) {
+        match self {
+            Self::Host(menu) => menu.draw(look, buffer),
+            Self::Rules(form) => form.draw(look, buffer),
+            _ => {
+                if let Some(note) = self.note(state, look, over) {
+                    note.draw(&look.theme, over, buffer);
+                }
+            }
+        }
+    }
+
+    /// The box of text that the overlay consists of. `None` for the chat line, a menu or a form.
+    fn note(&self, state: &RoomState, look: &Look, over: Rect) -> Option<Note> {
+        let question = |title, text: &str| {
+            Note::new(
+                title,
+                paragraph(text, over).chain([
+                    Line::default(),
+                    confirm_buttons().line(&look.theme, u16::MAX),
+                ]),
+            )
+        };
+        let stake = situation::stake(&state.view, state.now)
+            .unwrap_or_else(|| "your part in the game".to_owned());
+        Some(match self {
+            Self::Chat(_) | Self::Host(_) | Self::Rules(_) => return None,
+            Self::Help => Note::new("Keys", []).under(help::all_keys(look)),
+            Self::Invite => Note::new("Invite friends", invitation(&state.role, &look.theme, over)),
+            Self::ConfirmRestart if situation::others_play(&state.view) => question(
+                "Start again?",
+                "Others are playing. This wipes the board and everybody's score.",
+            ),
+            Self::ConfirmRestart => question("Start again?", &format!("This gives up {stake}.")),
+            Self::ConfirmExit(_) if situation::rating_is_at_stake(&state.view) => {
+                let text = if state.view.phase().is_committing_moves() {
+                    "You lose it, and your rating falls."
+                } else {
+                    "It is called off. If you keep doing that, you must wait to search."
+                };
+                question("Leave the race?", text)
+            }
+            Self::ConfirmExit(ExitKind::Leave) if !state.serves_guests() => {
+                let quit = look.keys.key(Control::Quit);
+                question(
+                    "Give up your seat?",
+                    &format!("This gives up {stake}. {quit} quits and keeps it."),
+                )
+            }
+            Self::ConfirmExit(exit) => {
+                let guests = words::count(situation::guests(&state.view) as u64, "guest");
+                let mut text = format!(
+                    "You are the server of {guests}. Their game stops until you host again, and then goes on as it was."
+                );
+                if *exit == ExitKind::Leave {
+                    text += &format!(" You give up {stake}.");
+                }
+                question("Stop hosting?", &text)
+            }
+        })
+    }
+}
+
+fn close_on_press(input: &Input) -> OverlayOutcome {
+    match input {
+        Input::Key(_) => OverlayOutcome::Close,
+        Input::Mouse(event) if matches!(event.kind, MouseEventKind::Down(_)) => {
+            OverlayOutcome::Close
+        }
+        _ => OverlayOutcome::Stay,
+    }
+}
+
+fn chat_input(field: &mut TextField, input: Input) -> OverlayOutcome {
+    match input {
+        Input::Paste(text) => field.paste(&text),
+        Input::Key(key) => match key.code {
+            KeyCode::Esc => return OverlayOutcome::Close,
+            KeyCode::Enter if field.text().trim().is_empty() => return OverlayOutcome::Close,
+            KeyCode::Enter => {
+                return OverlayOutcome::Request(RoomRequest::Say(field.text().to_owned()));
+            }
+            _ => field.type_key(key),
+        },
+        Input::Mouse(_) | Input::Interrupt | Input::Redraw => {}
+    }
+    OverlayOutcome::Stay
+}
+
+/// The buttons of a confirmation.
+fn confirm_buttons() -> Buttons<KeyCode> {
+    Buttons::new([
+        ("y", "does it", KeyCode::Char('y')),
+        ("Any other key", "goes back", KeyCode::Esc),
+    ])
+}
+
+/// Turns the reaction of a menu or a form into an outcome, using `answered` if it is done.
+fn dialog_outcome<T>(
+    reaction: Reaction<T>,
+    answered: impl FnOnce(T) -> OverlayOutcome,
+) -> OverlayOutcome {
+    match reaction {
+        Reaction::Stay => OverlayOutcome::Stay,
+        Reaction::Back => OverlayOutcome::Close,
+        Reaction::Done(answer) => answered(answer),
+    }
+}

@@ -1,0 +1,105 @@
+//! The popup that belongs to the phase of a stage: waiting for players, the countdown, a pause, or
+//! the results.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use sweepers_core::room::modes;
+use sweepers_core::text::words;
+use sweepers_game::Phase;
+
+use super::results;
+use crate::game::state::RoomState;
+use crate::keys::Control;
+use crate::ui::Look;
+use crate::widgets::{Note, large, narrow_invitation, paragraph};
+
+/// From this height on, the countdown is drawn at twice the size.
+const LARGE_DIGITS_MIN_ROWS: u16 = 20;
+
+#[derive(Default)]
+pub struct PhasePopup {
+    /// Sentences for a newcomer, which are shown while the room waits.
+    pub introduction: &'static [&'static str],
+    /// Whether the player has hidden the results in order to see the board.
+    pub results_hidden: bool,
+}
+
+impl PhasePopup {
+    /// Draws the popup, if the phase has one. It is centred on the board, so that the standings
+    /// stay in view if there is room.
+    pub fn draw(&self, state: &RoomState, look: &Look, board: Rect, buffer: &mut Buffer) {
+        let note = match state.view.phase() {
+            Phase::Waiting => Some(self.waiting(state, look, board)),
+            Phase::Countdown => Some(countdown(state, look, board)),
+            Phase::Paused => {
+                let text = format!("{} goes on.", look.keys.key(Control::Pause));
+                Some(Note::new("Paused", [text.into()]))
+            }
+            phase if phase.is_over() && !self.results_hidden => {
+                results::note(state, look, board.height)
+            }
+            _ => None,
+        };
+        if let Some(note) = note {
+            note.draw(&look.theme, board, buffer);
+        }
+    }
+
+    /// The rules, the invitation, and who starts the game.
+    fn waiting(&self, state: &RoomState, Look { theme, keys, .. }: &Look, over: Rect) -> Note {
+        let view = &state.view;
+        let settings = view.settings();
+        let rules = modes::current(view).explain(&settings);
+        let sentences = self
+            .introduction
+            .iter()
+            .copied()
+            .chain(rules.iter().map(String::as_str));
+        let mut lines: Vec<_> = sentences.flat_map(|line| paragraph(line, over)).collect();
+        if !lines.is_empty() && state.role.invitation().is_some() {
+            lines.push(Line::default());
+        }
+        lines.extend(narrow_invitation(&state.role, theme, over));
+        let wait = match view.players().find(|player| player.host) {
+            _ if !settings.wait_for_host => "It starts when a second player is here.".to_owned(),
+            _ if state.is_host() => {
+                let start = keys.key(Control::Start);
+                let menu = keys.key(Control::HostMenu);
+                format!("{start} starts the game. {menu} has the host's menu.")
+            }
+            Some(host) => format!("{} starts the game.", host.name),
+            None if settings.refereed => "The referee starts the game.".to_owned(),
+            None => "Waiting for a host.".to_owned(),
+        };
+        lines.extend([Line::default(), Line::styled(wait, theme.accent().bold())]);
+        let title = if self.introduction.is_empty() {
+            "Waiting"
+        } else {
+            "How to play"
+        };
+        Note::new(title, lines)
+    }
+}
+
+/// The seconds that are left, in large digits, and the ratings of the opponents.
+fn countdown(state: &RoomState, Look { theme, .. }: &Look, over: Rect) -> Note {
+    let seconds = words::seconds(state.view.countdown_ms(state.now)).max(1);
+    let size = if over.height >= LARGE_DIGITS_MIN_ROWS {
+        4
+    } else {
+        2
+    };
+    let mut lines = vec![Line::default()];
+    lines.extend(large(theme, &seconds.to_string(), size, |_| theme.accent()));
+    lines.push(Line::default());
+    for player in state.view.players() {
+        if player.id != state.me()
+            && let Some(rating) = &player.rating
+        {
+            let text = format!("against {}, rated {}", player.name, words::rating(rating));
+            lines.push(Line::styled(text, theme.strong()).centered());
+        }
+    }
+    Note::new(format!("Get ready: {seconds}"), lines)
+}

@@ -1,0 +1,204 @@
+//! What the solver adds to the screen during one stage: a hint, the odds, and the review of a fatal
+//! move. This decides what to ask the solver and keeps its answers, but never runs it.
+
+use sweepers_api::View;
+use sweepers_core::text::advice::{self, Remark};
+use sweepers_core::text::odds::percent;
+use sweepers_game::{Cell, Layout, Odds, Performance, Phase, Position};
+
+use super::query::{SolverAnswer, SolverQuery};
+use crate::game::state::RoomState;
+use crate::theme::Theme;
+
+/// The solver's results for the current stage. Each stage starts with a new one.
+#[derive(Default)]
+pub struct SolverState {
+    pub shows_odds: bool,
+    pub shows_solution: bool,
+    /// The hint or the review that is on the screen.
+    remark: Option<Remark>,
+    /// Where the mines were, once the stage is over.
+    solution: Option<Layout>,
+    performance: Option<Performance>,
+    odds: Option<Odds>,
+    /// The position whose odds were last asked for.
+    odds_position: Option<Position>,
+    /// Whether the view has changed since it was last compared with `odds_position`.
+    view_has_changed: bool,
+    /// A mine that has not been reviewed yet, and the position in which it was hit.
+    unreviewed_mine: Option<(Position, Cell)>,
+    /// The position just before the latest mine was hit. A lost stage shows the odds of this one.
+    position_before_mine: Option<Position>,
+    /// Help that the player has asked for. It is only given once the feed says that the stage is
+    /// unranked.
+    requested_help: Option<HelpKind>,
+    /// Whether the solver is working on a query of this stage. An answer that arrives while this is
+    /// false is about an earlier stage's board.
+    awaits_answer: bool,
+}
+
+/// Help that the player can ask for, at the price of making the stage unranked.
+#[derive(Clone, Copy)]
+pub enum HelpKind {
+    Hint,
+    Odds,
+}
+
+impl SolverState {
+    pub fn request_help(&mut self, help: HelpKind) {
+        self.requested_help = Some(help);
+    }
+
+    /// Remembers the position in which `mine` was hit, to review it later. In versus, the feed only
+    /// ever shows the viewer's own mine.
+    pub fn on_mine_hit(&mut self, before: Position, mine: Cell) {
+        self.position_before_mine = Some(before.clone());
+        self.unreviewed_mine = Some((before, mine));
+    }
+
+    /// Drops a remark that the new view has made useless, and reads the solution once the stage is
+    /// over.
+    pub fn on_view_changed(&mut self, view: &View) {
+        self.view_has_changed = true;
+        if !view.phase().is_over() {
+            self.remark
+                .take_if(|remark| points_at_uncovered_cell(remark, view));
+        } else if self.solution.is_none() {
+            self.solution = view.solution();
+            self.performance = self
+                .solution
+                .as_ref()
+                .and_then(|mines| advice::performance(view, mines));
+            self.remark = None;
+        }
+    }
+
+    /// What the solver should work on next. The answer must be passed to [`Self::on_answer`] before
+    /// this is called again.
+    pub fn next_query(&mut self, state: &RoomState, cursor: (u32, u32)) -> Option<SolverQuery> {
+        let query = self
+            .grant_requested_help(&state.view, cursor)
+            .or_else(|| self.review_query(state))
+            .or_else(|| self.odds_query(&state.view));
+        self.awaits_answer = query.is_some();
+        query
+    }
+
+    /// Once the stage is unranked, switches the odds on or returns the query for a hint.
+    fn grant_requested_help(&mut self, view: &View, (x, y): (u32, u32)) -> Option<SolverQuery> {
+        if is_ranked(view) {
+            return None;
+        }
+        let help = self.requested_help.take()?;
+        let near = view.size().cell(x, y)?;
+        match help {
+            HelpKind::Hint => Some(SolverQuery::Hint {
+                view: Box::new(view.clone()),
+                near,
+            }),
+            HelpKind::Odds => {
+                self.shows_odds = true;
+                None
+            }
+        }
+    }
+
+    fn review_query(&mut self, state: &RoomState) -> Option<SolverQuery> {
+        let view = &state.view;
+        // A review gives away a safe cell, so it waits while anybody could profit from that.
+        let has_no_rivals = view.players().len() == 1 || view.settings().lives > 0;
+        let is_harmless =
+            view.phase().is_over() || state.is_replay() || (!is_ranked(view) && has_no_rivals);
+        if !is_harmless {
+            return None;
+        }
+        let (position, mine) = self.unreviewed_mine.take()?;
+        Some(SolverQuery::Review { position, mine })
+    }
+
+    /// Asks for the odds if they are shown and the position is not the one last asked about.
+    fn odds_query(&mut self, view: &View) -> Option<SolverQuery> {
+        let may_be_stale = self.view_has_changed || self.odds_position.is_none();
+        if !self.shows_odds || !may_be_stale {
+            return None;
+        }
+        self.view_has_changed = false;
+        let position = match &self.position_before_mine {
+            Some(position) if view.phase() == Phase::Lost => position.clone(),
+            _ => view.position(),
+        };
+        if self.odds_position.as_ref() == Some(&position) {
+            return None;
+        }
+        self.odds_position = Some(position.clone());
+        Some(SolverQuery::Odds(position))
+    }
+
+    /// Keeps the solver's answer, unless it is out of date. Returns the cell of a new hint, to
+    /// which the cursor should move.
+    pub fn on_answer(&mut self, answer: SolverAnswer, view: &View) -> Option<Cell> {
+        if !self.awaits_answer {
+            return None;
+        }
+        self.awaits_answer = false;
+        match answer {
+            SolverAnswer::Hint(hint) => {
+                // The game went on while the solver ran, and may have made the hint useless.
+                if view.phase().is_over() || points_at_uncovered_cell(&hint, view) {
+                    return None;
+                }
+                let cell = hint.cell;
+                self.remark = Some(hint);
+                return cell;
+            }
+            SolverAnswer::Review(review) => self.remark = review,
+            SolverAnswer::Odds(odds) => self.odds = odds,
+        }
+        None
+    }
+
+    pub fn remark(&self) -> Option<&Remark> {
+        self.remark.as_ref()
+    }
+
+    /// Where the mines were, while the player has the solution switched on.
+    pub fn solution(&self) -> Option<&Layout> {
+        self.solution.as_ref().filter(|_| self.shows_solution)
+    }
+
+    pub fn performance(&self) -> Option<&Performance> {
+        self.performance.as_ref()
+    }
+
+    fn odds(&self) -> Option<&Odds> {
+        self.odds.as_ref().filter(|_| self.shows_odds)
+    }
+
+    /// The chance of a mine under the cursor, and what the glyphs mean. `None` while no odds are
+    /// shown.
+    pub fn odds_legend(&self, cursor: Option<Cell>, theme: &Theme) -> Option<String> {
+        let odds = self.odds()?;
+        let [safe, low, middle, high, mine] = theme.glyphs.risks;
+        let about = if odds.is_exact() { "" } else { "about " };
+        let here = match cursor.and_then(|cell| odds.chance(cell)) {
+            Some(chance) => format!("Chance of a mine here: {about}{}%.", percent(chance)),
+            None => "Point at a hidden cell for its chance.".to_owned(),
+        };
+        Some(format!(
+            "{here} {safe} safe, {low} under 20%, {middle} under 50%, {high} more, {mine} a mine."
+        ))
+    }
+
+    /// The chance that `cell` is a mine, while the odds are shown.
+    pub fn chance(&self, cell: Cell) -> Option<f64> {
+        self.odds()?.chance(cell)
+    }
+}
+
+fn is_ranked(view: &View) -> bool {
+    view.progress().unranked == 0
+}
+
+fn points_at_uncovered_cell(remark: &Remark, view: &View) -> bool {
+    remark.cell.is_some_and(|cell| !view.tile(cell).can_mark())
+}
