@@ -100,7 +100,7 @@ fn the_mine_count_is_odd() {
 /// Plays one duel between a hard and an easy bot, which swap seats from one seed to the next.
 fn hard_bot_wins(seed: u64) -> bool {
     let mut game = TestGame::with_source(mode(Mode::Flags), Source::Seed(seed));
-    let mut rng = rand_chacha::ChaCha12Rng::seed_from_u64(seed);
+    let mut rng = rand::rngs::ChaCha12Rng::seed_from_u64(seed);
     let hard_bot = if seed.is_multiple_of(2) { ANN } else { BOB };
     let size = game.room.settings().size();
     let mines = game.room.settings().mines;

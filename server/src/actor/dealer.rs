@@ -12,7 +12,7 @@ pub(crate) enum Dealer {
     /// Deals on the caller's thread, with entropy from a seeded generator. The simulation needs
     /// both to be reproducible, because another thread finishes at an unpredictable moment.
     #[cfg(test)]
-    Seeded(Arc<parking_lot::Mutex<rand_chacha::ChaCha8Rng>>),
+    Seeded(Arc<parking_lot::Mutex<rand::rngs::ChaCha8Rng>>),
 }
 
 impl Dealer {

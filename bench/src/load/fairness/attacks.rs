@@ -186,7 +186,7 @@ async fn play_hard_game(target: Target) -> Result<String> {
         ..square_coop(64, 800)
     };
     let player = join_new_room(target, options).await?;
-    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    let mut rng = rand::rngs::ChaCha8Rng::seed_from_u64(1);
     for _ in 0..400 {
         let x = 2 * rng.random_range(0..20) + 1;
         let y = 2 * rng.random_range(0..20) + 1;

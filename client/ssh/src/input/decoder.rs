@@ -131,7 +131,7 @@ mod tests {
             "\x1b", "\x1b[", "\x1b[<", "\x1b[M", "\x1bO", "0", "1", "99999", ";", ":", "M", "m",
             "~", "u", "R", " ",
         ];
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let mut rng = rand::rngs::ChaCha8Rng::seed_from_u64(1);
         let mut decoder = InputDecoder::default();
         for _ in 0..300_000 {
             let part = if rng.random_bool(0.1) {

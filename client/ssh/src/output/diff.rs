@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn a_terminal_that_gets_the_changes_shows_the_frame() {
         let area = Rect::new(0, 0, 8, 2);
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let mut rng = rand::rngs::ChaCha8Rng::seed_from_u64(1);
         let mut differ = FrameDiffer::blank(area);
         let mut encoder = AnsiEncoder::default();
         let mut terminal = vt100::Parser::default();
