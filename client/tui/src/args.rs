@@ -1,4 +1,5 @@
-//! The flags that every command takes, wherever the player is.
+//! The command-line flags that every command takes, both locally and over SSH. The doc comments on
+//! the flags are the text of `--help`.
 
 use serde::{Deserialize, Serialize};
 use sweepers_core::context::ClientContext;
@@ -51,33 +52,34 @@ fn yes_or_no() -> clap::builder::BoolishValueParser {
 }
 
 impl Preferences {
-    const NOTE: &str = "preferences";
+    /// The key under which the preferences are stored in the player's `Memory`.
+    const MEMORY_KEY: &str = "preferences";
 
-    /// Those that the player has kept.
+    /// Loads the preferences that the player has saved.
     pub fn of(context: &ClientContext) -> Self {
         context
             .platform
             .memory()
-            .note(Self::NOTE)
+            .note(Self::MEMORY_KEY)
             .unwrap_or_default()
     }
 
-    /// Keeps these for the next time, beside those that were kept before.
+    /// Saves the preferences that are set in `self`. Saved values for the others stay as they are.
     pub fn keep(self, context: &ClientContext) {
         if self != Self::default() {
-            let all = self.or(Self::of(context));
-            context.remember(|memory| memory.set_note(Self::NOTE, &all));
+            let merged = self.or(Self::of(context));
+            context.remember(|memory| memory.set_note(Self::MEMORY_KEY, &merged));
         }
     }
 
-    /// These, and `others` where these are silent.
-    pub fn or(self, others: Self) -> Self {
+    /// Fills each preference that is not set from `fallback`.
+    pub fn or(self, fallback: Self) -> Self {
         Self {
-            theme: self.theme.or(others.theme),
-            ascii: self.ascii.or(others.ascii),
-            bell: self.bell.or(others.bell),
-            drag: self.drag.or(others.drag),
-            animation: self.animation.or(others.animation),
+            theme: self.theme.or(fallback.theme),
+            ascii: self.ascii.or(fallback.ascii),
+            bell: self.bell.or(fallback.bell),
+            drag: self.drag.or(fallback.drag),
+            animation: self.animation.or(fallback.animation),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Showing one dialog by itself, and waiting for the network.
+//! Runs one dialog at a time over the backdrop, and shows a notice while waiting for a server.
 
 use std::convert::Infallible;
 use std::future::pending;
@@ -13,10 +13,11 @@ use sweepers_core::retry::Retry;
 use sweepers_core::text::error_text;
 use sweepers_core::text::words;
 
-use crate::form::{Filled, RulesForm};
+use crate::form::{FormValues, RulesForm};
 use crate::ui::{Dialog, Input, Look, Quit, Reaction, Screen, Ui};
 use crate::widgets::{Menu, backdrop};
 
+/// Draws a screen on top of the decorative minefield.
 pub(crate) struct OverBackdrop<'a, S>(pub &'a mut S);
 
 impl<S: Screen> Screen for OverBackdrop<'_, S> {
@@ -30,96 +31,104 @@ impl<S: Screen> Screen for OverBackdrop<'_, S> {
     }
 }
 
-pub(crate) enum Asked<Answer, News> {
-    /// `None` means back.
+/// How [`Ui::ask_until`] ended.
+pub(crate) enum DialogOutcome<Answer, Event> {
+    /// The player answered, or went back (`None`).
     Answered(Option<Answer>),
-    Overtaken(News),
+    /// The awaited event came first. The dialog keeps its state and can be run again.
+    Event(Event),
 }
 
 impl Ui {
-    /// `None` means back.
+    /// Runs `dialog` until the player answers it. Returns `None` if they go back instead.
     pub(crate) async fn ask<D: Dialog>(&mut self, dialog: &mut D) -> Result<Option<D::Answer>> {
         match self.ask_until(dialog, pending::<Infallible>()).await? {
-            Asked::Answered(answer) => Ok(answer),
+            DialogOutcome::Answered(answer) => Ok(answer),
         }
     }
 
-    /// The same, unless `news` comes first.
-    pub(crate) async fn ask_until<D: Dialog, N>(
+    /// Runs `dialog` until the player answers it or `event` completes.
+    pub(crate) async fn ask_until<D: Dialog, E>(
         &mut self,
         dialog: &mut D,
-        news: impl Future<Output = N>,
-    ) -> Result<Asked<D::Answer, N>> {
-        let mut news = pin!(news);
+        event: impl Future<Output = E>,
+    ) -> Result<DialogOutcome<D::Answer, E>> {
+        let mut event = pin!(event);
         loop {
             self.show(&mut OverBackdrop(dialog))?;
             let input = tokio::select! {
                 biased;
                 input = self.input() => input?,
-                news = &mut news => return Ok(Asked::Overtaken(news)),
+                event = &mut event => return Ok(DialogOutcome::Event(event)),
             };
             match input {
                 Input::Interrupt => return Err(Quit.into()),
                 input => match dialog.input(input, &self.look) {
                     Reaction::Stay => {}
-                    Reaction::Back => return Ok(Asked::Answered(None)),
-                    Reaction::Done(answer) => return Ok(Asked::Answered(Some(answer))),
+                    Reaction::Back => return Ok(DialogOutcome::Answered(None)),
+                    Reaction::Done(answer) => return Ok(DialogOutcome::Answered(Some(answer))),
                 },
             }
         }
     }
 
-    /// Like [`Ui::ask`], and keeps the answer for the next time.
+    /// Runs `form` like [`Ui::ask`], and saves its values as the defaults for the next time.
     pub(crate) async fn fill_in(
         &mut self,
         form: &mut RulesForm,
         context: &ClientContext,
-    ) -> Result<Option<Filled>> {
-        Ok(self.ask(form).await?.inspect(|_| form.remember(context)))
+    ) -> Result<Option<FormValues>> {
+        let values = self.ask(form).await?;
+        if values.is_some() {
+            form.remember(context);
+        }
+        Ok(values)
     }
 
-    /// Waits for a server with a word on the screen. Esc gives up.
+    /// Awaits `work` while showing a notice that names the server. Fails if the player gives up
+    /// with Esc.
     pub(crate) async fn wait_for<T>(
         &mut self,
         address: &Address,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        self.wait_with(&Retry::default(), address, work).await
+        self.wait_with_retry(&Retry::default(), address, work).await
     }
 
-    /// The same, saying why whenever `patience` has to wait.
-    pub(crate) async fn wait_with<T>(
+    /// Like [`Ui::wait_for`], and also shows the reason whenever `retry` waits to repeat a call.
+    pub(crate) async fn wait_with_retry<T>(
         &mut self,
-        patience: &Retry,
+        retry: &Retry,
         address: &Address,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let (mut notice, mut work) = (
-            Menu::<()>::new(format!("Asking {}...", address.server())),
-            pin!(work),
-        );
-        let mut news = patience.reasons();
+        let mut notice = Menu::<()>::new(format!("Asking {}...", address.server()));
+        let mut work = pin!(work);
+        let mut reasons = retry.reasons();
         loop {
             self.show(&mut OverBackdrop(&mut notice))?;
             tokio::select! {
                 result = &mut work => return result,
-                Ok(()) = news.changed() => notice.error = Some(news.borrow().clone()),
+                Ok(()) = reasons.changed() => notice.error = Some(reasons.borrow().clone()),
                 input = self.input() => match input? {
                     Input::Interrupt => return Err(Quit.into()),
-                    input if matches!(notice.input(input.clone(), &self.look), Reaction::Back) => {
-                        bail!("gave up on {}", address.server())
+                    input => {
+                        if let Reaction::Back = notice.input(input, &self.look) {
+                            bail!("gave up on {}", address.server());
+                        }
                     }
-                    _ => {}
                 },
             }
         }
     }
 }
 
-/// Lets a quit through, and turns any other failure into a line for the menu that it came from.
+/// Turns a failure into a sentence, which the caller shows in its menu or form. [`Quit`] stays an
+/// outer error, so that `?` still exits the program.
 pub fn shown_in_place<T>(result: Result<T>) -> Result<Result<T, String>> {
     match result {
+        Ok(value) => Ok(Ok(value)),
         Err(error) if error.is::<Quit>() => Err(error),
-        result => Ok(result.map_err(|error| words::sentence(&error_text::error(&error)))),
+        Err(error) => Ok(Err(words::sentence(&error_text::error(&error)))),
     }
 }

@@ -1,12 +1,13 @@
 //! The screens of Sweepers, on any ratatui backend. Input changes a screen's state, and drawing
 //! only reads it.
 //!
-//! This is part of the `sweepers` command and has no interface of its own. It touches nothing of
-//! its process: the terminal comes in as a [`Device`], and the rest as a `Platform`.
+//! This crate is part of the `sweepers` command and has no stable API. It never uses the process's
+//! own terminal, files or environment, so one process can serve many players. The terminal is
+//! passed in as a [`Device`], and everything else as a `Platform`.
 #![doc(hidden)]
 
-mod abilities;
 mod args;
+mod capabilities;
 mod cells;
 mod coach;
 mod dialog;
@@ -27,8 +28,8 @@ mod ui;
 mod widgets;
 mod world;
 
-pub use abilities::Abilities;
 pub use args::{CommonFlags, Preferences};
+pub use capabilities::Abilities;
 pub use home::start_screen;
 pub use keys::Keymap;
 pub use theme::{Theme, ThemeName};

@@ -1,21 +1,26 @@
-//! How the player likes the screen to look and behave.
+//! How the screens look and behave for one player: the theme, the keys and a few switches. It
+//! combines the terminal's capabilities, saved preferences, and flags or config.
 
-use crate::abilities::Abilities;
 use crate::args::Preferences;
+use crate::capabilities::Abilities;
 use crate::keys::Keymap;
 use crate::theme::{Theme, ThemeName};
 
+/// The settings in effect. Every screen gets them for drawing and for reading keys.
 #[derive(Clone)]
 pub struct Look {
     pub theme: Theme,
     pub keys: Keymap,
     pub theme_name: ThemeName,
     pub ascii: bool,
+    /// Whether the terminal's bell may ring.
     pub bell: bool,
+    /// Whether dragging the mouse opens every cell on the way.
     pub drag: bool,
     pub animation: bool,
-    /// What a flag, a variable or the config sets at each start, whatever is chosen in Settings.
-    pub(crate) fixed: Preferences,
+    /// The preferences that a flag, an environment variable or the config file sets. At each start
+    /// they override whatever was chosen on the Settings screen.
+    pub(crate) overrides: Preferences,
     terminal: Abilities,
 }
 
@@ -30,35 +35,35 @@ impl Default for Look {
 }
 
 impl Look {
-    pub fn new(fixed: Preferences, terminal: Abilities, keys: Keymap) -> Self {
+    pub fn new(overrides: Preferences, terminal: Abilities, keys: Keymap) -> Self {
         let theme_name = if terminal.colour {
             ThemeName::Dark
         } else {
             ThemeName::Mono
         };
-        let (theme, ascii) = (Theme::default(), !terminal.unicode);
         let mut look = Self {
-            theme,
+            theme: Theme::default(),
             keys,
             theme_name,
-            ascii,
+            ascii: !terminal.unicode,
             bell: false,
             drag: false,
             animation: true,
-            fixed,
+            overrides,
             terminal,
         };
-        look.change(fixed);
+        look.apply(overrides);
         look
     }
 
-    /// With what was `kept` from before, where nothing is fixed.
-    pub fn with(mut self, kept: Preferences) -> Self {
-        self.change(self.fixed.or(kept));
+    /// Applies the player's `saved` preferences, except where they are overridden.
+    pub fn with(mut self, saved: Preferences) -> Self {
+        self.apply(self.overrides.or(saved));
         self
     }
 
-    pub(crate) fn change(&mut self, chosen: Preferences) {
+    /// Applies the preferences that are set in `chosen`, and rebuilds the theme.
+    pub(crate) fn apply(&mut self, chosen: Preferences) {
         self.theme_name = chosen.theme.unwrap_or(self.theme_name);
         self.ascii = chosen.ascii.unwrap_or(self.ascii);
         self.bell = chosen.bell.unwrap_or(self.bell);

@@ -1,4 +1,5 @@
-//! One player's window: where screens are drawn, and where their input comes from.
+//! The interfaces that all screens share. A [`Ui`] is one player's window: it draws a [`Screen`] on
+//! a [`Device`], and reads [`Input`] from it.
 
 use std::future::poll_fn;
 use std::task::{Context, Poll};
@@ -10,15 +11,15 @@ use ratatui::layout::Rect;
 
 pub use crate::look::Look;
 
-/// A terminal, wherever it is.
+/// A terminal, which may be local, at the other end of an SSH connection, or part of a test.
 pub trait Device: Send {
-    /// `paint` gets a buffer of the window's size, and covers all of it. A device that is behind may skip it, and
-    /// give [`Input::Redraw`] later.
+    /// Draws a frame. `paint` gets a buffer of the window's size, and overwrites all of it. A
+    /// device that cannot keep up may skip the frame, and later deliver [`Input::Redraw`].
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()>;
 
     fn bell(&mut self);
 
-    /// Fails with [`Quit`] when the player is to leave, as on a signal.
+    /// Polls for the next input. Fails with [`Quit`] when the client must exit, as on a signal.
     fn poll_input(&mut self, task: &mut Context<'_>) -> Poll<Result<Input>>;
 }
 
@@ -26,28 +27,30 @@ pub trait Device: Send {
 pub enum Input {
     Key(KeyEvent),
     Mouse(MouseEvent),
-    /// It goes into a text field or nowhere, and is never taken for keys.
+    /// Pasted text. It goes into a text field or is dropped, and is never treated as keys.
     Paste(String),
     /// Ctrl-C.
     Interrupt,
-    /// The window has changed.
+    /// The screen must be drawn again, for example because the window was resized.
     Redraw,
 }
 
-/// The player leaves altogether, without an error, from however deep in the screens.
+/// The player wants to exit the program. It travels as an error so that `?` unwinds every open
+/// screen, but it is not reported as one.
 #[derive(Debug, thiserror::Error)]
 #[error("quit")]
 pub struct Quit;
 
-/// Something that can be drawn, in a window of any size down to nothing.
+/// Something that can be drawn. It must cope with a window of any size, even an empty one.
 pub(crate) trait Screen {
-    /// Settles where things go in `window`, which is also where clicks will find them.
+    /// Lays the screen out in `window` before each draw. Mouse input is matched against the same
+    /// layout.
     fn arrange(&mut self, _window: Rect, _look: &Look) {}
 
     fn draw(&self, look: &Look, buffer: &mut Buffer);
 }
 
-/// A box that takes input until it has an answer.
+/// A screen that takes input until it has an answer. [`Ui::ask`] runs it.
 pub(crate) trait Dialog: Screen {
     type Answer;
 
@@ -56,19 +59,23 @@ pub(crate) trait Dialog: Screen {
 
 /// What an input did to a dialog.
 pub(crate) enum Reaction<T> {
+    /// The dialog stays open.
     Stay,
+    /// The player closed the dialog without answering.
     Back,
     Done(T),
 }
 
+/// Lays out `screen`, and draws it on a cleared buffer.
 pub(crate) fn paint(screen: &mut impl Screen, look: &Look, buffer: &mut Buffer) {
     screen.arrange(buffer.area, look);
-    buffer
-        .content
-        .fill(Cell::default().set_style(look.theme.base()).clone());
+    let mut blank = Cell::default();
+    blank.set_style(look.theme.base());
+    buffer.content.fill(blank);
     screen.draw(look, buffer);
 }
 
+/// One player's terminal, with their settings.
 pub struct Ui {
     pub(crate) look: Look,
     device: Box<dyn Device>,
@@ -87,14 +94,14 @@ impl Ui {
             .draw(&mut |buffer| paint(screen, &self.look, buffer))
     }
 
-    /// Rings, if the player likes that.
+    /// Rings the bell, if the player has turned it on.
     pub(crate) fn bell(&mut self) {
         if self.look.bell {
             self.device.bell();
         }
     }
 
-    /// Cancel-safe.
+    /// Waits for the next input. This is cancel-safe.
     pub(crate) async fn input(&mut self) -> Result<Input> {
         poll_fn(|task| self.device.poll_input(task)).await
     }

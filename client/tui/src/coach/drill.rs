@@ -1,9 +1,11 @@
-//! Drills, one after another.
+//! The drill screen. It shows one small position after another, and asks for a cell that must be
+//! safe or must be a mine.
 
 use anyhow::Result;
-use crossterm::event::{KeyCode, MouseEventKind};
+use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_core::coach::{Answer, Exercise, Trainer};
@@ -13,12 +15,13 @@ use sweepers_game::{Cell, Pattern, Size, Tile};
 
 use crate::cells::Diagram;
 use crate::keys::{Control, Keymap};
+use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen, Ui};
-use crate::widgets::{Buttons, Grid, click, lines, section, wrap};
+use crate::widgets::{Buttons, Grid, click, lines, section, wrap_styled};
 
 const SIDE_WIDTH: u16 = 38;
-const TEXT_ROWS: u16 = 4;
-const COLUMNS: [Column; 3] = [Column::left(16), Column::right(8), Column::right(6)];
+const TEXT_HEIGHT: u16 = 4;
+const RESULT_COLUMNS: [Column; 3] = [Column::left(16), Column::right(8), Column::right(6)];
 
 struct DrillScreen<'a> {
     exercise: &'a Exercise,
@@ -26,17 +29,43 @@ struct DrillScreen<'a> {
     tiles: Vec<Tile>,
     cursor: Cell,
     shows_cursor: bool,
+    /// The verdict, once the player has answered or given up.
     answer: Option<Answer>,
-    /// Why the last key or click was no answer.
-    nudge: Option<String>,
-    /// How each pattern has gone.
-    table: Vec<[String; 3]>,
+    /// Why the last key or click did not count as an answer.
+    input_hint: Option<String>,
+    /// A row for each pattern, with the player's answers and usual time.
+    results: Vec<[String; 3]>,
     diagram: Diagram,
-    /// The header, the side, the text and the footer.
-    areas: [Rect; 4],
+    header: Rect,
+    /// Empty if the window is too narrow, or there are no results yet.
+    side: Rect,
+    text: Rect,
+    footer: Rect,
 }
 
-impl DrillScreen<'_> {
+impl<'a> DrillScreen<'a> {
+    /// Starts with the cursor in the middle. Returns `None` if the position has no cells.
+    fn new(exercise: &'a Exercise, results: Vec<[String; 3]>) -> Option<Self> {
+        let size = exercise.drill.position().size();
+        let cursor = size.cell(size.width() / 2, size.height() / 2)?;
+        let characters = exercise.drill.rows().concat();
+        Some(Self {
+            exercise,
+            size,
+            tiles: characters.chars().filter_map(Tile::from_char).collect(),
+            cursor,
+            shows_cursor: true,
+            answer: None,
+            input_hint: None,
+            results,
+            diagram: Diagram::default(),
+            header: Rect::ZERO,
+            side: Rect::ZERO,
+            text: Rect::ZERO,
+            footer: Rect::ZERO,
+        })
+    }
+
     fn buttons(&self) -> Buttons<KeyCode> {
         let leave = Buttons::new([("q", "quit", KeyCode::Esc)]);
         match self.answer {
@@ -47,24 +76,28 @@ impl DrillScreen<'_> {
         }
     }
 
-    fn step(&mut self, dx: i32, dy: i32) {
+    fn move_cursor(&mut self, dx: i32, dy: i32) {
         let (x, y) = self.size.xy(self.cursor);
-        self.cursor = self
+        if let Some(cell) = self
             .size
             .cell(x.wrapping_add_signed(dx), y.wrapping_add_signed(dy))
-            .unwrap_or(self.cursor);
+        {
+            self.cursor = cell;
+        }
     }
 
-    /// A cell that is open or has a flag is no answer, and costs nothing.
+    /// Answers with the cell under the cursor, or goes on to the next drill if this one is
+    /// answered. A cell that is open or flagged is refused, and does not count as a wrong answer.
     fn choose(&mut self) -> Reaction<Option<Cell>> {
         if self.answer.is_some() || self.tiles[self.cursor.index()].can_open() {
             return Reaction::Done(Some(self.cursor));
         }
-        self.nudge = Some("Move to a hidden cell first.".to_owned());
+        self.input_hint = Some("Move to a hidden cell first.".to_owned());
         Reaction::Stay
     }
 
-    /// Only the key that would be right in a game answers, so that no wrong reflex is trained.
+    /// Handles the open key or the flag key. Only the one that would be right in a real game is
+    /// accepted, so that the drill does not train a wrong reflex.
     fn press(&mut self, control: Control, keys: &Keymap) -> Reaction<Option<Cell>> {
         let (wanted, verb) = match self.exercise.drill.asks_for_a_mine() {
             true => (Control::Flag, "flags"),
@@ -73,8 +106,100 @@ impl DrillScreen<'_> {
         if self.answer.is_some() || control == wanted {
             return self.choose();
         }
-        self.nudge = Some(format!("{} {verb} a cell.", keys.key(wanted)));
+        self.input_hint = Some(format!("{} {verb} a cell.", keys.key(wanted)));
         Reaction::Stay
+    }
+
+    fn on_key(&mut self, key: KeyEvent, keys: &Keymap) -> Reaction<Option<Cell>> {
+        match (key.code, keys.control(key)) {
+            (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
+            (KeyCode::Enter, _) => return self.choose(),
+            (_, Some(control @ (Control::Open | Control::Flag))) => {
+                return self.press(control, keys);
+            }
+            _ if self.answer.is_some() => {}
+            (KeyCode::Char('?'), _) => return Reaction::Done(None),
+            (_, Some(control)) => {
+                // The position is small, so even a jump moves by only one cell.
+                if let Some((dx, dy)) = control.direction() {
+                    self.move_cursor(dx.signum(), dy.signum());
+                }
+            }
+            (_, None) => {}
+        }
+        Reaction::Stay
+    }
+
+    /// The cursor follows the mouse, and any button answers.
+    fn on_mouse(&mut self, mouse: MouseEvent) -> Reaction<Option<Cell>> {
+        if let Some((x, y)) = self.diagram.viewport.cell_at(mouse.column, mouse.row)
+            && let Some(cell) = self.size.cell(x, y)
+        {
+            self.cursor = cell;
+            if matches!(mouse.kind, MouseEventKind::Down(_)) {
+                return self.choose();
+            }
+        }
+        Reaction::Stay
+    }
+
+    /// The style of the cursor and the text, which shows whether the answer was right.
+    fn verdict_style(&self, theme: &Theme) -> Style {
+        match &self.answer {
+            Some(answer) if answer.is_right => theme.good(),
+            Some(_) => theme.bad(),
+            None => theme.strong(),
+        }
+    }
+
+    fn draw_header(&self, theme: &Theme, buffer: &mut Buffer) {
+        if self.answer.is_some() {
+            Diagram::legend(theme)
+                .right_aligned()
+                .render(self.header, buffer);
+        }
+        if let Some(hint) = &self.input_hint {
+            Line::styled(hint, theme.bad().bold())
+                .right_aligned()
+                .render(self.header, buffer);
+        }
+        Span::styled("Drill", theme.accent().bold()).render(self.header, buffer);
+    }
+
+    fn draw_board(&self, theme: &Theme, buffer: &mut Buffer) {
+        let proof = self
+            .answer
+            .as_ref()
+            .and_then(|answer| answer.proof.as_ref());
+        let mut marked = Vec::new();
+        if self.shows_cursor {
+            marked.push((self.cursor, self.verdict_style(theme), ['[', ']']));
+        }
+        self.diagram
+            .draw((self.size, &self.tiles), proof, &marked, theme, buffer);
+    }
+
+    /// Draws the question or the verdict, with its first paragraph emphasised.
+    fn draw_text(&self, theme: &Theme, buffer: &mut Buffer) {
+        let paragraphs = match &self.answer {
+            Some(answer) => answer.text.to_vec(),
+            None => self.exercise.question(),
+        };
+        let styles = [self.verdict_style(theme).bold(), theme.base()];
+        let mut rows = Vec::new();
+        for (paragraph, style) in paragraphs.iter().zip(styles) {
+            rows.extend(wrap_styled(paragraph, self.text.width, style));
+        }
+        lines(rows, self.text, buffer);
+    }
+
+    fn draw_results(&self, theme: &Theme, buffer: &mut Buffer) {
+        let inside = section(theme, "Your answers, and usual times", self.side, buffer);
+        let rows = self
+            .results
+            .iter()
+            .map(|row| row.iter().map(Line::raw).collect());
+        Grid::new(RESULT_COLUMNS, rows).draw(0, inside, buffer);
     }
 }
 
@@ -83,168 +208,77 @@ impl Screen for DrillScreen<'_> {
         let rows = Layout::vertical([
             Constraint::Length(1),
             Constraint::Fill(1),
-            Constraint::Length(TEXT_ROWS),
+            Constraint::Length(TEXT_HEIGHT),
             Constraint::Length(1),
         ]);
         let [header, middle, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
-        let side = if middle.width >= 2 * SIDE_WIDTH && !self.table.is_empty() {
-            SIDE_WIDTH
-        } else {
-            0
-        };
+        let shows_results = middle.width >= 2 * SIDE_WIDTH && !self.results.is_empty();
+        let side_width = if shows_results { SIDE_WIDTH } else { 0 };
         let [board, side] =
-            Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).areas(middle);
-        self.areas = [header, side, text, footer];
+            Layout::horizontal([Constraint::Fill(1), Constraint::Length(side_width)]).areas(middle);
+        self.header = header;
+        self.side = side;
+        self.text = text;
+        self.footer = footer;
         self.diagram.arrange(board, self.size, self.cursor);
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
-        let (theme, [header, side, text, footer]) = (&look.theme, self.areas);
+        let theme = &look.theme;
+        // This dialog fills the window, so it erases the backdrop.
         buffer.reset();
         buffer.set_style(buffer.area, theme.base());
-        let (texts, style) = match &self.answer {
-            Some(answer) => (
-                answer.text.to_vec(),
-                if answer.is_right {
-                    theme.good()
-                } else {
-                    theme.bad()
-                },
-            ),
-            None => (self.exercise.question(), theme.strong()),
-        };
-        if self.answer.is_some() {
-            Diagram::legend(theme)
-                .right_aligned()
-                .render(header, buffer);
-        }
-        if let Some(nudge) = &self.nudge {
-            Line::styled(nudge, theme.bad().bold())
-                .right_aligned()
-                .render(header, buffer);
-        }
-        Span::styled("Drill", theme.accent().bold()).render(header, buffer);
-        let proof = self
-            .answer
-            .as_ref()
-            .and_then(|answer| answer.proof.as_ref());
-        let cursor = self
-            .shows_cursor
-            .then_some((self.cursor, style, ['[', ']']));
-        self.diagram.draw(
-            (self.size, &self.tiles),
-            proof,
-            &Vec::from_iter(cursor),
-            theme,
-            buffer,
-        );
-        let styled = texts.iter().zip([style.bold(), theme.base()]);
-        lines(
-            styled.flat_map(|(it, style)| {
-                wrap(it, text.width)
-                    .into_iter()
-                    .map(move |row| Line::styled(row, style))
-            }),
-            text,
-            buffer,
-        );
+        self.draw_header(theme, buffer);
+        self.draw_board(theme, buffer);
+        self.draw_text(theme, buffer);
         self.buttons()
-            .line(theme, footer.width)
-            .render(footer, buffer);
-        if !side.is_empty() {
-            let inside = section(theme, "Your answers, and usual times", side, buffer);
-            Grid::new(
-                COLUMNS,
-                self.table
-                    .iter()
-                    .map(|row| row.iter().map(Line::raw).collect()),
-            )
-            .draw(0, inside, buffer);
+            .line(theme, self.footer.width)
+            .render(self.footer, buffer);
+        if !self.side.is_empty() {
+            self.draw_results(theme, buffer);
         }
     }
 }
 
 impl Dialog for DrillScreen<'_> {
-    /// The cell, or none for giving up. After the answer, either means the next drill.
+    /// The chosen cell, or `None` if the player gives up. Once the verdict is shown, either one
+    /// asks for the next drill.
     type Answer = Option<Cell>;
 
     fn input(&mut self, input: Input, look: &Look) -> Reaction<Option<Cell>> {
-        let is_a_click = click(&input).is_some();
-        self.nudge
-            .take_if(|_| is_a_click || matches!(input, Input::Key(_)));
-        match self.buttons().translate(self.areas[3], input) {
-            Input::Mouse(_) if self.answer.is_some() && is_a_click => return self.choose(),
-            Input::Mouse(mouse) if self.answer.is_none() => {
-                if let Some(cell) = self
-                    .diagram
-                    .viewport
-                    .cell_at(mouse.column, mouse.row)
-                    .and_then(|(x, y)| self.size.cell(x, y))
-                {
-                    self.cursor = cell;
-                    if matches!(mouse.kind, MouseEventKind::Down(_)) {
-                        return self.choose();
-                    }
-                }
-            }
-            Input::Key(key) => match (key.code, look.keys.control(key)) {
-                (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => {
-                    return Reaction::Back;
-                }
-                (KeyCode::Enter, _) => return self.choose(),
-                (_, Some(control @ (Control::Open | Control::Flag))) => {
-                    return self.press(control, &look.keys);
-                }
-                _ if self.answer.is_some() => {}
-                (KeyCode::Char('?'), _) => return Reaction::Done(None),
-                (_, Some(control)) => control
-                    .direction()
-                    .into_iter()
-                    .for_each(|(dx, dy)| self.step(dx.signum(), dy.signum())),
-                _ => {}
-            },
-            _ => {}
+        let is_click = click(&input).is_some();
+        if is_click || matches!(input, Input::Key(_)) {
+            self.input_hint = None;
         }
-        Reaction::Stay
+        match self.buttons().translate(self.footer, input) {
+            Input::Key(key) => self.on_key(key, &look.keys),
+            Input::Mouse(mouse) if self.answer.is_none() => self.on_mouse(mouse),
+            Input::Mouse(_) if is_click => self.choose(),
+            Input::Mouse(_) | Input::Paste(_) | Input::Interrupt | Input::Redraw => Reaction::Stay,
+        }
     }
 }
 
-/// Of `only` one pattern, or else of whatever is due.
+/// Runs drills until the player leaves. They practise `only` one pattern if it is given, and
+/// otherwise whichever the trainer finds due.
 pub async fn drill(ui: &mut Ui, context: &ClientContext, only: Option<Pattern>) -> Result<()> {
     let mut trainer = Trainer::of(context);
     loop {
         let exercise = trainer
             .next(&context.platform.environment().compute, only)
             .await?;
-        let size = exercise.drill.position().size();
-        let Some(cursor) = size.cell(size.width() / 2, size.height() / 2) else {
+        let Some(mut screen) = DrillScreen::new(&exercise, trainer.table()) else {
             return Ok(());
         };
-        let tiles = exercise
-            .drill
-            .rows()
-            .concat()
-            .chars()
-            .filter_map(Tile::from_char)
-            .collect();
-        let (table, diagram, areas) = (trainer.table(), Diagram::default(), [Rect::ZERO; 4]);
-        let mut screen = DrillScreen {
-            exercise: &exercise,
-            size,
-            tiles,
-            cursor,
-            shows_cursor: true,
-            answer: None,
-            nudge: None,
-            table,
-            diagram,
-            areas,
-        };
-        let Some(cell) = ui.ask(&mut screen).await? else {
+        let Some(chosen) = ui.ask(&mut screen).await? else {
             return Ok(());
         };
-        (screen.answer, screen.table) = (Some(trainer.answer(&exercise, cell)), trainer.table());
-        (screen.shows_cursor, screen.nudge) = (cell.is_some(), None);
+
+        // Show the verdict, until the player asks for the next drill.
+        screen.answer = Some(trainer.answer(&exercise, chosen));
+        screen.results = trainer.table();
+        screen.shows_cursor = chosen.is_some();
+        screen.input_hint = None;
         trainer.save(context);
         if ui.ask(&mut screen).await?.is_none() {
             return Ok(());

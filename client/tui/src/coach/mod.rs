@@ -1,4 +1,4 @@
-//! The screens for getting better: statistics, the review of a game, and drills.
+//! The screens that help a player to improve: statistics, the review of a game, and drills.
 
 mod drill;
 mod review;

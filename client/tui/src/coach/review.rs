@@ -1,4 +1,5 @@
-//! Stepping through a review, and playing on from any of its moves.
+//! The review screen. It steps through a finished game with a verdict on each move, and lets the
+//! player play on from any of them.
 
 use anyhow::Result;
 use crossterm::event::{KeyCode, MouseEventKind};
@@ -18,24 +19,30 @@ use crate::game::LiveGame;
 use crate::keys::Control;
 use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen, Ui};
-use crate::widgets::{Buttons, Note, click, lines, section, wrap};
+use crate::widgets::{Buttons, Note, click, lines, section, wrap, wrap_styled};
 
 const SUMMARY_WIDTH: u16 = 36;
-/// Of the summary, where it has to lie over the board.
-const NOTE_WIDTH: u16 = 66;
-/// A longer text takes more from the board, up to a quarter of the window.
-const TEXT_ROWS: u16 = 3;
+/// The width of the summary's text when it is shown over the board.
+const SUMMARY_POPUP_WIDTH: u16 = 66;
+/// The least height of the text below the board. A longer text may take up to a quarter of the
+/// window.
+const MIN_TEXT_HEIGHT: u16 = 3;
 
-enum Wish {
+/// What the player can start from the review.
+enum ReviewAction {
+    /// Practise on the same board, from the move with this index.
     PlayFrom(usize),
     Drill,
 }
 
 struct ReviewScreen<'a> {
     game: &'a GameReview,
+    /// The indices of the moves that are worth a look, in order.
     highlights: Vec<usize>,
-    place: usize,
-    /// Whether the summary lies over the board, in a window with no room beside it.
+    /// The move that is shown.
+    move_index: usize,
+    /// Whether the summary is shown as a popup. It matters only if there is no room beside the
+    /// board.
     shows_summary: bool,
     error: Option<String>,
     diagram: Diagram,
@@ -48,209 +55,226 @@ struct ReviewScreen<'a> {
 
 impl<'a> ReviewScreen<'a> {
     fn new(game: &'a GameReview) -> Self {
-        let (highlights, none) = (game.highlights(), Rect::ZERO);
-        let place = game
+        let highlights = game.highlights();
+        let move_index = game
             .last_mine()
             .or(highlights.first().copied())
             .unwrap_or(0);
-        let diagram = Diagram::default();
         Self {
             game,
             highlights,
-            place,
+            move_index,
             shows_summary: true,
             error: None,
-            diagram,
-            header: none,
-            side: none,
-            timeline: none,
-            text: none,
-            footer: none,
+            diagram: Diagram::default(),
+            header: Rect::ZERO,
+            side: Rect::ZERO,
+            timeline: Rect::ZERO,
+            text: Rect::ZERO,
+            footer: Rect::ZERO,
         }
     }
 
     fn buttons(&self) -> Buttons<KeyCode> {
-        let can_play = self.game.solution.is_some();
-        let keys = [
-            (true, 'q', "quit"),
-            (true, 'n', "next mark"),
-            (true, '.', "step"),
-            (self.side.is_empty(), 'i', "summary"),
-            (can_play, 'p', "play on"),
-            (can_play, 'r', "again"),
-            (true, 't', "drill"),
-            (true, 'N', "mark before"),
-            (true, ',', "back"),
-        ];
+        let mut keys = vec![('q', "quit"), ('n', "next mark"), ('.', "step")];
+        if self.side.is_empty() {
+            keys.push(('i', "summary"));
+        }
+        if self.game.solution.is_some() {
+            keys.extend([('p', "play on"), ('r', "again")]);
+        }
+        keys.extend([('t', "drill"), ('N', "mark before"), (',', "back")]);
         Buttons::new(
             keys.into_iter()
-                .filter(|(applies, ..)| *applies)
-                .map(|(_, key, label)| (key, label, KeyCode::Char(key))),
+                .map(|(key, label)| (key, label, KeyCode::Char(key))),
         )
     }
 
-    fn summary(&self, width: u16) -> Vec<Line<'static>> {
-        explain::summary(self.game)
-            .iter()
-            .flat_map(|text| wrap(text, width).into_iter().chain([String::new()]))
-            .map(Line::from)
-            .collect()
+    /// The summary of the whole game, followed by the legend of the timeline.
+    fn summary(&self, width: u16, theme: &Theme) -> Vec<Line<'static>> {
+        let mut rows = Vec::new();
+        for paragraph in &explain::summary(self.game) {
+            rows.extend(wrap(paragraph, width).into_iter().map(Line::from));
+            rows.push(Line::default());
+        }
+        rows.extend(wrap_styled(timeline::LEGEND, width, theme.dim()));
+        rows
     }
 
-    fn style(&self, theme: &Theme) -> Style {
-        let is_mistake = self.game.moves()[self.place].judgement.verdict.is_mistake();
-        if is_mistake || self.game.moments[self.place].is_fatal {
+    fn verdict_style(&self, theme: &Theme) -> Style {
+        let is_mistake = self.game.moves()[self.move_index]
+            .judgement
+            .verdict
+            .is_mistake();
+        if is_mistake || self.game.moments[self.move_index].is_fatal {
             theme.bad()
         } else {
             theme.strong()
         }
     }
 
+    /// The text below the board: any error, the verdict on the move, and the pattern behind it.
     fn explanation(&self, width: u16, theme: &Theme) -> Vec<Line<'static>> {
-        let proof = self.game.moves()[self.place].proof.as_ref();
-        let texts = [
-            self.error.clone().map(|error| (error, theme.bad().bold())),
-            Some((
-                explain::verdict(self.game, self.place),
-                self.style(theme).bold(),
-            )),
-            proof.map(|proof| (explain::pattern(proof.pattern), theme.base())),
-        ];
-        let rows = |(text, style): (String, Style)| {
-            wrap(&text, width)
-                .into_iter()
-                .map(move |row| Line::styled(row, style))
-        };
-        texts.into_iter().flatten().flat_map(rows).collect()
+        let mut rows = Vec::new();
+        if let Some(error) = &self.error {
+            rows.extend(wrap_styled(error, width, theme.bad().bold()));
+        }
+        let verdict = explain::verdict(self.game, self.move_index);
+        rows.extend(wrap_styled(
+            &verdict,
+            width,
+            self.verdict_style(theme).bold(),
+        ));
+        if let Some(proof) = &self.game.moves()[self.move_index].proof {
+            rows.extend(wrap_styled(
+                &explain::pattern(proof.pattern),
+                width,
+                theme.base(),
+            ));
+        }
+        rows
     }
 
     fn step(&mut self, by: isize) {
-        self.place = self
-            .place
+        self.move_index = self
+            .move_index
             .saturating_add_signed(by)
             .min(self.game.moves().len() - 1);
     }
 
-    /// Goes round at the ends.
-    fn jump(&mut self, forwards: bool) {
-        let marks = &self.highlights;
-        let mark = match forwards {
-            true => marks.iter().find(|&&it| it > self.place).or(marks.first()),
-            false => marks.iter().rfind(|&&it| it < self.place).or(marks.last()),
-        };
-        self.place = mark.copied().unwrap_or(self.place);
-    }
-}
-
-impl Screen for ReviewScreen<'_> {
-    fn arrange(&mut self, window: Rect, look: &Look) {
-        let (size, row) = (self.game.end.size(), Constraint::Length(1));
-        let needed = self
-            .explanation(window.width.saturating_sub(2), &look.theme)
-            .len() as u16;
-        let text_rows = needed.min(window.height / 4).max(TEXT_ROWS);
-        let rows = Layout::vertical([
-            row,
-            Constraint::Fill(1),
-            row,
-            Constraint::Length(text_rows),
-            row,
-        ]);
-        let [header, middle, timeline, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
-        let has_room = u32::from(middle.width) > size.width() * 2 + u32::from(SUMMARY_WIDTH);
-        let columns = Layout::horizontal([
-            Constraint::Fill(1),
-            Constraint::Length(if has_room { SUMMARY_WIDTH } else { 0 }),
-        ]);
-        let [board, side] = columns.areas(middle);
-        (
-            self.header,
-            self.side,
-            self.timeline,
-            self.text,
-            self.footer,
-        ) = (header, side, timeline, text, footer);
-        self.diagram
-            .arrange(board, size, self.game.moves()[self.place].cell);
+    /// Goes to the next highlighted move, or from the last one to the first.
+    fn next_highlight(&mut self) {
+        let later = self
+            .highlights
+            .iter()
+            .find(|&&index| index > self.move_index);
+        if let Some(&index) = later.or(self.highlights.first()) {
+            self.move_index = index;
+        }
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
-        let (theme, game, place) = (&look.theme, self.game, self.place);
-        let (reviewed, moment) = (&game.moves()[place], &game.moments[place]);
-        buffer.reset();
-        buffer.set_style(buffer.area, theme.base());
+    /// Goes to the previous highlighted move, or from the first one to the last.
+    fn previous_highlight(&mut self) {
+        let earlier = self
+            .highlights
+            .iter()
+            .rfind(|&&index| index < self.move_index);
+        if let Some(&index) = earlier.or(self.highlights.last()) {
+            self.move_index = index;
+        }
+    }
+
+    /// Goes to a move in the timeline's `column`, preferring a highlighted one.
+    fn select_timeline_column(&mut self, column: u16) {
+        let moves = timeline::moves_at(self.game, column, self.timeline.width);
+        let highlight = self.highlights.iter().find(|index| moves.contains(index));
+        self.move_index = highlight.copied().unwrap_or(moves.start);
+    }
+
+    fn draw_header(&self, theme: &Theme, buffer: &mut Buffer) {
+        let clock = words::clock(self.game.moments[self.move_index].clock_ms);
         let title = format!(
-            "Move {} of {}, at {}",
-            place + 1,
-            game.moves().len(),
-            words::clock(moment.clock_ms)
+            "Move {} of {}, at {clock}",
+            self.move_index + 1,
+            self.game.moves().len()
         );
         Diagram::legend(theme)
             .right_aligned()
             .render(self.header, buffer);
         Span::styled(title, theme.accent().bold()).render(self.header, buffer);
+    }
 
-        let style = self.style(theme);
-        let advice = reviewed
-            .advice
-            .map(|(cell, _)| (cell, theme.good(), [' ', '<']));
-        let pointed_at = Vec::from_iter(
-            [(reviewed.cell, style, ['[', ']'])]
-                .into_iter()
-                .chain(advice),
-        );
+    /// Draws the position, and marks the move that was played and any that is advised instead.
+    fn draw_board(&self, theme: &Theme, buffer: &mut Buffer) {
+        let played = &self.game.moves()[self.move_index];
+        let tiles = &self.game.moments[self.move_index].tiles;
+        let mut marked = vec![(played.cell, self.verdict_style(theme), ['[', ']'])];
+        if let Some((cell, _)) = played.advice {
+            marked.push((cell, theme.good(), [' ', '<']));
+        }
         self.diagram.draw(
-            (game.end.size(), &moment.tiles),
-            reviewed.proof.as_ref(),
-            &pointed_at,
+            (self.game.end.size(), tiles),
+            played.proof.as_ref(),
+            &marked,
             theme,
             buffer,
         );
+    }
 
-        timeline::line(game, place, self.timeline.width, theme).render(self.timeline, buffer);
-        lines(self.explanation(self.text.width, theme), self.text, buffer);
-        self.buttons()
-            .line(theme, self.footer.width)
-            .render(self.footer, buffer);
-
-        let legend = |width| {
-            wrap(timeline::LEGEND, width)
-                .into_iter()
-                .map(|row| Line::styled(row, theme.dim()))
-        };
+    /// Draws the summary beside the board, or as a popup if there is no room.
+    fn draw_summary(&self, theme: &Theme, buffer: &mut Buffer) {
         if !self.side.is_empty() {
             let inside = section(theme, "Summary", self.side, buffer);
-            let mut rows = Vec::from_iter(
-                self.summary(inside.width)
-                    .into_iter()
-                    .chain(legend(inside.width)),
-            );
-            let is_roomy = rows.len() <= inside.height.into();
-            rows.retain(|row| is_roomy || row.width() > 0);
+            let mut rows = self.summary(inside.width, theme);
+            // Drop the blank lines if it would not fit otherwise.
+            if rows.len() > inside.height.into() {
+                rows.retain(|row| row.width() > 0);
+            }
             lines(rows, inside, buffer);
         } else if self.shows_summary {
-            let width = NOTE_WIDTH.min(buffer.area.width.saturating_sub(4));
-            Note::new(
-                "Summary",
-                self.summary(width).into_iter().chain(legend(width)),
-            )
-            .draw(theme, self.diagram.viewport.area, buffer);
+            let width = SUMMARY_POPUP_WIDTH.min(buffer.area.width.saturating_sub(4));
+            let popup = Note::new("Summary", self.summary(width, theme));
+            popup.draw(theme, self.diagram.viewport.area, buffer);
         }
     }
 }
 
-impl Dialog for ReviewScreen<'_> {
-    type Answer = Wish;
+impl Screen for ReviewScreen<'_> {
+    fn arrange(&mut self, window: Rect, look: &Look) {
+        let explanation = self.explanation(window.width.saturating_sub(2), &look.theme);
+        let text_height = (explanation.len() as u16)
+            .min(window.height / 4)
+            .max(MIN_TEXT_HEIGHT);
+        let row = Constraint::Length(1);
+        let rows = Layout::vertical([
+            row,
+            Constraint::Fill(1),
+            row,
+            Constraint::Length(text_height),
+            row,
+        ]);
+        let [header, middle, timeline, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
 
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<Wish> {
-        if let Some(at) = click(&input).filter(|&at| self.timeline.contains(at)) {
-            let places = timeline::moves_at(self.game, at.x - self.timeline.x, self.timeline.width);
-            self.place = self
-                .highlights
-                .iter()
-                .copied()
-                .find(|it| places.contains(it))
-                .unwrap_or(places.start);
+        // At the smallest scale, a cell is two columns wide.
+        let size = self.game.end.size();
+        let summary_fits = u32::from(middle.width) > size.width() * 2 + u32::from(SUMMARY_WIDTH);
+        let side_width = if summary_fits { SUMMARY_WIDTH } else { 0 };
+        let [board, side] =
+            Layout::horizontal([Constraint::Fill(1), Constraint::Length(side_width)]).areas(middle);
+        self.header = header;
+        self.side = side;
+        self.timeline = timeline;
+        self.text = text;
+        self.footer = footer;
+        let played_cell = self.game.moves()[self.move_index].cell;
+        self.diagram.arrange(board, size, played_cell);
+    }
+
+    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+        let theme = &look.theme;
+        // This dialog fills the window, so it erases the backdrop.
+        buffer.reset();
+        buffer.set_style(buffer.area, theme.base());
+        self.draw_header(theme, buffer);
+        self.draw_board(theme, buffer);
+        timeline::line(self.game, self.move_index, self.timeline.width, theme)
+            .render(self.timeline, buffer);
+        lines(self.explanation(self.text.width, theme), self.text, buffer);
+        self.buttons()
+            .line(theme, self.footer.width)
+            .render(self.footer, buffer);
+        self.draw_summary(theme, buffer);
+    }
+}
+
+impl Dialog for ReviewScreen<'_> {
+    type Answer = ReviewAction;
+
+    fn input(&mut self, input: Input, look: &Look) -> Reaction<ReviewAction> {
+        if let Some(position) = click(&input)
+            && self.timeline.contains(position)
+        {
+            self.select_timeline_column(position.x - self.timeline.x);
         }
         let key = match self.buttons().translate(self.footer, input) {
             Input::Key(key) => key,
@@ -258,55 +282,63 @@ impl Dialog for ReviewScreen<'_> {
             Input::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollDown => {
                 KeyCode::Right.into()
             }
+            // Any other click acts as a key without a meaning: it closes the popup and the error.
             input if click(&input).is_some() => KeyCode::Null.into(),
             _ => return Reaction::Stay,
         };
-        let covered = std::mem::take(&mut self.shows_summary) && self.side.is_empty();
+        let closes_popup = self.shows_summary && self.side.is_empty();
+        self.shows_summary = false;
         self.error = None;
         match (key.code, look.keys.control(key)) {
             (KeyCode::Char('q'), _) | (_, Some(Control::Quit | Control::Leave)) => {
                 return Reaction::Back;
             }
-            (KeyCode::Char('p'), _) => return Reaction::Done(Wish::PlayFrom(self.place)),
-            (KeyCode::Char('r'), _) => {
-                return Reaction::Done(Wish::PlayFrom(Practice::start_of(self.game)));
+            (KeyCode::Char('p'), _) => {
+                return Reaction::Done(ReviewAction::PlayFrom(self.move_index));
             }
-            (KeyCode::Char('t'), _) => return Reaction::Done(Wish::Drill),
-            _ if covered => {}
+            (KeyCode::Char('r'), _) => {
+                return Reaction::Done(ReviewAction::PlayFrom(Practice::start_of(self.game)));
+            }
+            (KeyCode::Char('t'), _) => return Reaction::Done(ReviewAction::Drill),
+            _ if closes_popup => {}
             (KeyCode::Esc, _) => return Reaction::Back,
             (KeyCode::Char('i'), _) => self.shows_summary = true,
-            (KeyCode::Char('n' | ' ') | KeyCode::Tab | KeyCode::Down, _) => self.jump(true),
-            (KeyCode::Char('N') | KeyCode::BackTab | KeyCode::Up, _) => self.jump(false),
+            (KeyCode::Char('n' | ' ') | KeyCode::Tab | KeyCode::Down, _) => self.next_highlight(),
+            (KeyCode::Char('N') | KeyCode::BackTab | KeyCode::Up, _) => self.previous_highlight(),
             (KeyCode::Char('.'), _) | (_, Some(Control::Right)) => self.step(1),
             (KeyCode::Char(','), _) | (_, Some(Control::Left)) => self.step(-1),
-            (KeyCode::Home, _) => self.step(isize::MIN),
-            (KeyCode::End, _) => self.step(isize::MAX),
+            (KeyCode::Home, _) => self.move_index = 0,
+            (KeyCode::End, _) => self.move_index = self.game.moves().len() - 1,
             _ => {}
         }
         Reaction::Stay
     }
 }
 
+/// Shows the review of `game` until the player leaves it.
 pub async fn review(ui: &mut Ui, game: &GameReview, context: &ClientContext) -> Result<()> {
     let mut screen = ReviewScreen::new(game);
-    while let Some(wish) = ui.ask(&mut screen).await? {
-        let done = match wish {
-            Wish::PlayFrom(place) => practise(ui, game, place, context).await,
-            Wish::Drill => drill(ui, context, game.review.worth_practising()).await,
+    while let Some(action) = ui.ask(&mut screen).await? {
+        let result = match action {
+            ReviewAction::PlayFrom(move_index) => {
+                practise_from(ui, game, move_index, context).await
+            }
+            ReviewAction::Drill => drill(ui, context, game.review.worth_practising()).await,
         };
-        screen.error = shown_in_place(done)?.err();
+        screen.error = shown_in_place(result)?.err();
     }
     Ok(())
 }
 
-/// Leaving the game, or asking for its review, leads back to this one.
-async fn practise(
+/// Plays a practice game from the given move. Leaving that game, or asking for its review, returns
+/// to the original review.
+async fn practise_from(
     ui: &mut Ui,
     game: &GameReview,
-    place: usize,
+    move_index: usize,
     context: &ClientContext,
 ) -> Result<()> {
-    let (practice, entry) = Practice::open(context, game, place).await?;
+    let (practice, entry) = Practice::open(context, game, move_index).await?;
     let mut live = LiveGame::open(&entry, &ui.look).await;
     let played = live.run(ui).await;
     live.close().await;

@@ -1,4 +1,5 @@
-//! A player's figures, from the kinds of board down to the review of one game.
+//! The statistics screens. The player picks a kind of board, sees its figures and charts, and can
+//! go on to the review of a single game.
 
 use anyhow::Result;
 use ratatui::text::Line;
@@ -13,8 +14,10 @@ use crate::theme::Theme;
 use crate::ui::Ui;
 use crate::widgets::{Menu, chart};
 
-const CHART: (usize, usize) = (66, 3);
+const CHART_WIDTH: usize = 66;
+const CHART_HEIGHT: usize = 3;
 
+/// Shows the statistics until the player leaves them.
 pub async fn statistics(
     ui: &mut Ui,
     statistics: &Statistics,
@@ -23,50 +26,61 @@ pub async fn statistics(
     let server = statistics.client().address();
     let tallies = ui.wait_for(server, statistics.tallies()).await?;
     let mut boards = Menu::of("Your solo games", &tallies, |tally| *tally);
-    boards
-        .heading
-        .extend(tallies.is_empty().then(|| Line::from(Figures::NONE_YET)));
+    if tallies.is_empty() {
+        boards.heading.push(Line::from(Figures::NONE_YET));
+    }
     while let Some(tally) = ui.ask(&mut boards).await? {
         let figures = ui.wait_for(server, statistics.figures(tally)).await?;
         let mut menu = overview(&figures, &ui.look.theme);
         while let Some((title, games)) = ui.ask(&mut menu).await? {
-            let mut table = Menu::of(format!("{title}: Enter reviews one"), games, |game| {
-                game.replay_id.clone()
-            });
-            while let Some(id) = ui.ask(&mut table).await? {
-                let shown = async {
-                    let replay = ui
-                        .wait_for(server, statistics.replay(&*context.platform, &id))
-                        .await?;
-                    review(
-                        ui,
-                        &GameReview::make(&*context.platform, replay).await?,
-                        context,
-                    )
-                    .await
-                };
-                table.error = shown_in_place(shown.await)?.err();
-            }
+            browse_games(ui, statistics, context, title, games).await?;
         }
     }
     Ok(())
 }
 
+/// Lists `games`, and reviews each one that the player chooses.
+async fn browse_games(
+    ui: &mut Ui,
+    statistics: &Statistics,
+    context: &ClientContext,
+    title: &str,
+    games: &[pb::Game],
+) -> Result<()> {
+    let title = format!("{title}: Enter reviews one");
+    let mut menu = Menu::of(title, games, |game| game.replay_id.clone());
+    while let Some(replay_id) = ui.ask(&mut menu).await? {
+        let result = review_replay(ui, statistics, context, &replay_id).await;
+        menu.error = shown_in_place(result)?.err();
+    }
+    Ok(())
+}
+
+async fn review_replay(
+    ui: &mut Ui,
+    statistics: &Statistics,
+    context: &ClientContext,
+    replay_id: &str,
+) -> Result<()> {
+    let fetch = statistics.replay(&*context.platform, replay_id);
+    let replay = ui.wait_for(statistics.client().address(), fetch).await?;
+    let game = GameReview::make(&*context.platform, replay).await?;
+    review(ui, &game, context).await
+}
+
+/// The figures and charts for one kind of board. Each item answers with a titled list of games.
 fn overview<'a>(figures: &'a Figures, theme: &Theme) -> Menu<(&'static str, &'a [pb::Game])> {
     let mut menu = Menu::new(figures.title());
     menu.heading
         .extend(figures.describe().into_iter().map(Line::from));
-    for (title, values) in ["Seconds, win by win", "3BV/s"]
-        .into_iter()
-        .zip(figures.curves())
-    {
-        let rows = chart(theme, &values, CHART, |value| format!("{value:6.2}"));
-        menu.heading.extend(
-            (!rows.is_empty())
-                .then(|| Line::styled(title, theme.dim()))
-                .into_iter()
-                .chain(rows),
-        );
+    let titles = ["Seconds, win by win", "3BV/s"];
+    for (title, values) in titles.into_iter().zip(figures.curves()) {
+        let label = |value| format!("{value:6.2}");
+        let rows = chart(theme, &values, CHART_WIDTH, CHART_HEIGHT, label);
+        if !rows.is_empty() {
+            menu.heading.push(Line::styled(title, theme.dim()));
+            menu.heading.extend(rows);
+        }
     }
     menu.heading.push(Line::default());
     if let Some(best) = figures.best.first() {

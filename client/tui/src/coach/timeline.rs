@@ -1,4 +1,7 @@
-//! A game's moves in one row, with a mark for each that stands out.
+//! The review's timeline: a game's moves in one row, with marks for mistakes, guesses and slow
+//! moves.
+
+use std::ops::Range;
 
 use ratatui::text::{Line, Span};
 use sweepers_core::coach::GameReview;
@@ -8,37 +11,45 @@ use crate::theme::Theme;
 
 pub const LEGEND: &str = "Marks: ! mistake, ? guess, ~ slow";
 
-/// The moves that one of `width` columns stands for. In a short game, several columns have the same.
-pub fn moves_at(game: &GameReview, column: u16, width: u16) -> std::ops::Range<usize> {
-    let first = |column: usize| column * game.moves().len() / usize::from(width.max(1));
-    first(column.into())..first(usize::from(column) + 1).max(first(column.into()) + 1)
+/// The indices of the moves in one `column` of a timeline that is `width` wide. The range is never
+/// empty, so in a short game several columns stand for the same move.
+pub fn moves_at(game: &GameReview, column: u16, width: u16) -> Range<usize> {
+    let first_move = |column: usize| column * game.moves().len() / usize::from(width.max(1));
+    let start = first_move(column.into());
+    let end = first_move(usize::from(column) + 1);
+    start..end.max(start + 1)
 }
 
-pub fn line(game: &GameReview, place: usize, width: u16, theme: &Theme) -> Line<'static> {
+/// The timeline, with the move at `current` highlighted.
+pub fn line(game: &GameReview, current: usize, width: u16, theme: &Theme) -> Line<'static> {
     let hesitations = game.review.hesitations();
-    let column = |column: u16| {
-        let places = moves_at(game, column, width);
-        let is_repeated = column > 0 && moves_at(game, column - 1, width) == places;
-        let mut verdicts = game.moves()[places.clone()]
-            .iter()
-            .map(|it| it.judgement.verdict);
-        let (glyph, style) = match () {
-            () if is_repeated => {
-                return Span::styled(theme.glyphs.bar[1].to_string(), theme.faint());
-            }
-            () if verdicts.clone().any(Verdict::is_mistake) => ('!', theme.bad().bold()),
-            () if verdicts.any(|it| it == Verdict::Forced) => ('?', theme.accent().bold()),
-            () if hesitations.iter().any(|it| places.contains(it)) => ('~', theme.strong()),
-            () => (theme.glyphs.bar[1], theme.faint()),
+    let track = theme.glyphs.bar[1];
+    let mut line = Line::default();
+    for column in 0..width {
+        let moves = moves_at(game, column, width);
+        // A move that spans several columns is marked only in the first.
+        if column > 0 && moves_at(game, column - 1, width) == moves {
+            line.push_span(Span::styled(track.to_string(), theme.faint()));
+            continue;
+        }
+        let verdicts = || {
+            game.moves()[moves.clone()]
+                .iter()
+                .map(|played| played.judgement.verdict)
         };
-        Span::styled(
-            glyph.to_string(),
-            if places.contains(&place) {
-                theme.inverse(style.patch(theme.strong()))
-            } else {
-                style
-            },
-        )
-    };
-    (0..width).map(column).collect()
+        let (glyph, mut style) = if verdicts().any(Verdict::is_mistake) {
+            ('!', theme.bad().bold())
+        } else if verdicts().any(|verdict| verdict == Verdict::Forced) {
+            ('?', theme.accent().bold())
+        } else if hesitations.iter().any(|index| moves.contains(index)) {
+            ('~', theme.strong())
+        } else {
+            (track, theme.faint())
+        };
+        if moves.contains(&current) {
+            style = theme.inverse(style.patch(theme.strong()));
+        }
+        line.push_span(Span::styled(glyph.to_string(), style));
+    }
+    line
 }

@@ -1,29 +1,36 @@
-//! The form for a room's rules. It checks them as the server will, and shows errors in place.
+//! The form in which a player chooses a room's rules. It validates them as the server will, so that
+//! errors are shown in the form. This file holds its state, `fields` says what each row shows and
+//! how it changes, and `dialog` draws it and handles input.
 
 mod dialog;
+mod fields;
 
 use ratatui::layout::Rect;
 use sweepers_core::bots::skill::Skill;
 use sweepers_core::context::ClientContext;
 use sweepers_core::room::modes;
 use sweepers_core::room::plan;
-use sweepers_core::text::words;
-use sweepers_game::{Level, Mode, Options, Preset, RoomName, Scoring, Setting, Settings, Source};
+use sweepers_game::{Level, Options, Preset, RoomName, Setting, Settings, Source};
 
 use crate::widgets::TextField;
 
+/// What the rules are for. This decides the form's title and which fields it has.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
+    /// A local game against bots.
     Bots,
     Solo,
+    /// A game that the player hosts for friends.
     Host,
+    /// A new room on a server.
     Create,
+    /// New rules for the current room.
     Change,
 }
 
 impl Purpose {
-    /// The key of its last choice in a player's memory.
-    fn note(self) -> &'static str {
+    /// The key under which the last values for this purpose are stored in the player's `Memory`.
+    fn memory_key(self) -> &'static str {
         match self {
             Self::Bots => "form_bots",
             Self::Solo => "form_solo",
@@ -33,55 +40,39 @@ impl Purpose {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Field {
-    Room,
-    Level,
-    Bots,
-    Mode,
-    Board,
-    Width,
-    Height,
-    Mines,
-    Lives,
-    Stages,
-    Rules,
-    Seats,
-    Freeze,
-    Turn,
-    NoGuess,
-    Flood,
-    Chords,
-    Wait,
-    Listed,
-}
-
+/// What the player has chosen in the form.
 #[derive(Clone)]
-pub struct Filled {
+pub struct FormValues {
     pub options: Options,
-    /// Empty for a made-up name.
+    /// The room's name. If it is empty, a name is made up.
     pub room: String,
     pub bots: u32,
     pub skill: Skill,
 }
 
+/// What is stored in the player's `Memory`: the rules, the number of bots and their skill.
+type SavedValues = (Options, u32, String);
+
 pub struct RulesForm {
     purpose: Purpose,
-    filled: Filled,
+    values: FormValues,
     room: TextField,
-    custom: bool,
-    /// Whether the rules had no stages before that field was touched.
+    /// Whether the board has fields for its width, height and mines, rather than being a preset.
+    is_custom_board: bool,
+    /// Whether the game was endless, with zero stages, before the player changed that field.
     was_endless: bool,
+    /// The index of the selected row in [`RulesForm::fields`].
     selected: usize,
-    /// Whether a digit goes on the number, or replaces it.
-    typing: bool,
+    /// Whether the next digit is appended to the selected number. Otherwise it replaces it.
+    is_typing_number: bool,
+    /// A failure to show, such as a refusal by the server. The next key clears it.
     pub error: Option<String>,
     area: Rect,
 }
 
 impl RulesForm {
     pub fn new(purpose: Purpose, options: Options) -> Self {
-        let filled = Filled {
+        let values = FormValues {
             options,
             room: String::new(),
             bots: 1,
@@ -90,292 +81,96 @@ impl RulesForm {
         let room = TextField::new("", RoomName::MAX);
         let mut form = Self {
             purpose,
-            filled,
+            values,
             room,
-            custom: false,
+            is_custom_board: false,
             was_endless: options.stages == 0,
             selected: 0,
-            typing: false,
+            is_typing_number: false,
             error: None,
             area: Rect::ZERO,
         };
-        form.custom = form.preset().is_none() || !modes::of(options.mode).form().has_presets;
+        form.is_custom_board =
+            form.preset_index().is_none() || !modes::of(options.mode).form().has_presets;
         form
     }
 
-    /// As `person` last filled it in, or else with the `usual` rules.
-    pub fn recalled(purpose: Purpose, usual: Options, context: &ClientContext) -> Self {
-        let last: Option<(Options, u32, String)> = context.platform.memory().note(purpose.note());
-        let Some((options, count, skill)) = last else {
-            return Self::new(purpose, usual);
-        };
-        let mut form = Self::new(purpose, options);
-        (form.filled.bots, form.filled.skill) = (count, skill.parse().unwrap_or(form.filled.skill));
-        if form.check().is_ok() {
-            form
-        } else {
-            Self::new(purpose, usual)
+    /// Makes a form with the values that the player last chose for this purpose. If there are none,
+    /// or they are no longer valid, it starts from `defaults`.
+    pub fn recalled(purpose: Purpose, defaults: Options, context: &ClientContext) -> Self {
+        let saved: Option<SavedValues> = context.platform.memory().note(purpose.memory_key());
+        if let Some((options, bots, skill)) = saved {
+            let mut form = Self::new(purpose, options);
+            form.values.bots = bots;
+            if let Ok(skill) = skill.parse() {
+                form.values.skill = skill;
+            }
+            if form.validate().is_ok() {
+                return form;
+            }
         }
+        Self::new(purpose, defaults)
     }
 
+    /// Saves the values, if they are valid, for [`RulesForm::recalled`].
     pub fn remember(&self, context: &ClientContext) {
-        let Ok(Filled {
-            options,
-            bots,
-            skill,
-            ..
-        }) = self.check()
-        else {
+        let Ok(values) = self.validate() else {
             return;
         };
-        context.remember(|memory| {
-            memory.set_note(self.purpose.note(), &(options, bots, skill.to_string()))
-        });
+        let saved: SavedValues = (values.options, values.bots, values.skill.to_string());
+        context.remember(|memory| memory.set_note(self.purpose.memory_key(), &saved));
     }
 
-    fn preset(&self) -> Option<usize> {
+    /// The board's index in [`Preset::ALL`], or `None` for a custom board.
+    fn preset_index(&self) -> Option<usize> {
+        if self.is_custom_board {
+            return None;
+        }
+        let options = self.values.options;
         Preset::ALL
             .iter()
-            .position(|&preset| self.filled.options.on(preset) == self.filled.options)
-            .filter(|_| !self.custom)
+            .position(|&preset| options.on(preset) == options)
     }
 
-    fn fields(&self) -> Vec<Field> {
-        let (mode, solo, create) = (
-            self.filled.options.mode,
-            self.purpose == Purpose::Solo,
-            self.purpose == Purpose::Create,
-        );
-        let offered = modes::of(mode).form();
-        let fields = [
-            (Field::Room, create),
-            (Field::Level, self.purpose == Purpose::Bots),
-            (Field::Bots, self.purpose == Purpose::Bots),
-            (Field::Mode, !solo),
-            (Field::Board, offered.has_presets),
-            (Field::Width, self.custom),
-            (Field::Height, self.custom),
-            (Field::Mines, self.custom),
-            (Field::Lives, mode.has(Setting::Lives)),
-            (Field::Stages, mode.has(Setting::Stages)),
-            (Field::Rules, mode.has(Setting::Scoring)),
-            (
-                Field::Seats,
-                mode.has(Setting::Turn) && self.purpose != Purpose::Bots,
-            ),
-            (
-                Field::Freeze,
-                mode.has(Setting::Freeze) && !mode.has(Setting::Scoring),
-            ),
-            (Field::Turn, mode.has(Setting::Turn)),
-            (Field::NoGuess, offered.no_guess.is_some()),
-            (Field::Flood, true),
-            (Field::Chords, !mode.seeks_mines()),
-            (Field::Wait, !solo && self.purpose != Purpose::Bots),
-            (Field::Listed, create),
-        ];
-        fields
-            .into_iter()
-            .filter_map(|(field, shown)| shown.then_some(field))
-            .collect()
-    }
-
-    /// The label, the value and a word on what it means.
-    fn describe(&self, field: Field) -> (&'static str, String, String) {
-        let it = &self.filled.options;
-        let switch = |on| if on { "yes" } else { "no" }.to_owned();
-        let (label, value, note) = match field {
-            Field::Room => (
-                "Name",
-                self.room.text().to_owned(),
-                if self.room.text().is_empty() {
-                    "empty gets a made-up one"
-                } else {
-                    ""
-                },
-            ),
-            Field::Level => {
-                return (
-                    "Level",
-                    self.filled.skill.to_string(),
-                    self.filled.skill.describe(),
-                );
-            }
-            Field::Bots => ("Bots", self.filled.bots.to_string(), ""),
-            Field::Mode => (
-                "Game",
-                it.mode.name().to_owned(),
-                modes::of(it.mode).tagline(),
-            ),
-            Field::Board => {
-                let name = self.preset().map_or("custom", |at| Preset::ALL[at].name);
-                return (
-                    "Board",
-                    name.to_owned(),
-                    format!(
-                        "{}x{}, {}",
-                        it.width,
-                        it.height,
-                        words::count(it.mines, "mine")
-                    ),
-                );
-            }
-            Field::Width => ("  Width", it.width.to_string(), "type a number"),
-            Field::Height => ("  Height", it.height.to_string(), ""),
-            Field::Mines => ("  Mines", it.mines.to_string(), ""),
-            Field::Lives => ("Lives", it.lives.to_string(), "mines that it takes to lose"),
-            Field::Stages if it.stages == 0 => {
-                ("Stages", "endless".to_owned(), "drop in and out; no winner")
-            }
-            Field::Stages => ("Stages", it.stages.to_string(), "a match, with a winner"),
-            Field::Rules if it.scoring == Scoring::Even => {
-                ("Rules", "fair".to_owned(), "even scores; a mine freezes")
-            }
-            Field::Rules => (
-                "Rules",
-                "classic".to_owned(),
-                "rising scores; a mine is out",
-            ),
-            Field::Seats => (
-                "Seats",
-                it.max_players.to_string(),
-                "beyond two, players queue",
-            ),
-            Field::Freeze => (
-                "Freeze",
-                format!("{} s", it.freeze_ms / 1_000),
-                "for a first mine; then longer",
-            ),
-            Field::Turn => (
-                "Turn",
-                format!("{} s", it.turn_ms / 1_000),
-                "three missed turns forfeit",
-            ),
-            Field::NoGuess if it.hard => (
-                "No guessing",
-                "hard".to_owned(),
-                "three numbers at once, or more",
-            ),
-            Field::NoGuess => (
-                "No guessing",
-                switch(it.no_guess),
-                "deduction alone clears the board",
-            ),
-            Field::Flood => ("Flood", switch(!it.no_flood), "a zero opens its neighbours"),
-            Field::Chords => (
-                "Chords",
-                switch(!it.no_chord),
-                "a number opens around its flags",
-            ),
-            Field::Wait => (
-                "Wait for host",
-                switch(it.wait_for_host),
-                "nobody has a head start",
-            ),
-            Field::Listed => ("Listed", switch(!it.unlisted), "strangers can find it"),
-        };
-        (label, value, note.to_owned())
-    }
-
-    fn number(&mut self, field: Field) -> Option<&mut u32> {
-        let it = &mut self.filled.options;
-        match field {
-            Field::Bots => Some(&mut self.filled.bots),
-            Field::Width => Some(&mut it.width),
-            Field::Height => Some(&mut it.height),
-            Field::Mines => Some(&mut it.mines),
-            Field::Lives => Some(&mut it.lives),
-            Field::Stages => Some(&mut it.stages),
-            Field::Seats => Some(&mut it.max_players),
-            _ => None,
-        }
-    }
-
-    fn turn(&mut self, field: Field, by: i32) {
-        let cycle =
-            |at: usize, length: usize| (at + length).saturating_add_signed(by as isize) % length;
-        let (preset, it) = (self.preset(), &mut self.filled.options);
-        match field {
-            Field::Mode => {
-                let at = Mode::ALL
-                    .iter()
-                    .position(|&mode| mode == it.mode)
-                    .unwrap_or(0);
-                *it = plan::switch_mode(*it, Mode::ALL[cycle(at, Mode::ALL.len())]);
-                (self.custom, self.was_endless) = (false, it.stages == 0);
-                self.custom = self.preset().is_none();
-            }
-            Field::Board => {
-                let preset = Preset::ALL.get(cycle(
-                    preset.unwrap_or(Preset::ALL.len()),
-                    Preset::ALL.len() + 1,
-                ));
-                (*it, self.custom) = (
-                    preset.map_or(*it, |&preset| it.on(preset)),
-                    preset.is_none(),
-                );
-            }
-            Field::Level => {
-                let at = Skill::LADDER
-                    .iter()
-                    .position(|(skill, _)| *skill == self.filled.skill);
-                self.filled.skill = Skill::LADDER[cycle(at.unwrap_or(0), Skill::LADDER.len())].0;
-            }
-            Field::Rules => *it = plan::with_fair_rules(*it, it.scoring != Scoring::Even),
-            Field::NoGuess => {
-                let level = cycle(usize::from(it.no_guess) + usize::from(it.hard), 3);
-                (it.no_guess, it.hard) = (level > 0, level > 1);
-            }
-            Field::Freeze => {
-                it.freeze_ms = it.freeze_ms.saturating_add_signed(by * 1_000).max(1_000)
-            }
-            Field::Turn => it.turn_ms = it.turn_ms.saturating_add_signed(by * 5_000).max(5_000),
-            Field::Flood => it.no_flood ^= true,
-            Field::Chords => it.no_chord ^= true,
-            Field::Wait => it.wait_for_host ^= true,
-            Field::Listed => it.unlisted ^= true,
-            _ => self
-                .number(field)
-                .into_iter()
-                .for_each(|number| *number = number.saturating_add_signed(by)),
-        }
-    }
-
-    fn check(&self) -> Result<Filled, String> {
-        let mut it = self.filled.options;
-        // The limit on idling has no field. It comes and goes with the stages.
-        if it.mode.has(Setting::Stages) && (it.stages == 0) != self.was_endless {
-            it = plan::with_stages(
-                Options {
-                    stages: u32::from(!self.was_endless),
-                    ..it
-                },
-                it.stages,
-            );
-        }
-        if self.purpose == Purpose::Bots && it.mode.has(Setting::Turn) {
-            it.max_players = self.filled.bots.saturating_add(1).max(2);
-        }
-        // To the server, zero would mean its default.
-        if [it.width, it.height, it.mines].contains(&0)
-            || (it.mode.has(Setting::Lives) && it.lives == 0)
-        {
+    /// Returns the values as they will be sent to the server, or the reason why they are invalid.
+    fn validate(&self) -> Result<FormValues, String> {
+        let options = self.completed_options();
+        // The server would take a zero as a request for its default.
+        let has_zero = [options.width, options.height, options.mines].contains(&0)
+            || (options.mode.has(Setting::Lives) && options.lives == 0);
+        if has_zero {
             return Err(
                 "the width, the height, the mines and the lives must be at least 1".to_owned(),
             );
         }
         RoomName::new(self.room.text()).map_err(|error| error.to_string())?;
-        let most = Settings::new(it, &Source::Random)
-            .map_err(|error| error.to_string())?
-            .max_players
-            - 1;
-        if self.purpose == Purpose::Bots && !(1..=most).contains(&self.filled.bots) {
-            return Err(format!("the number of bots must be from 1 to {most}"));
+        let settings =
+            Settings::new(options, &Source::Random).map_err(|error| error.to_string())?;
+        let max_bots = settings.max_players - 1;
+        if self.purpose == Purpose::Bots && !(1..=max_bots).contains(&self.values.bots) {
+            return Err(format!("the number of bots must be from 1 to {max_bots}"));
         }
-        Ok(Filled {
-            options: it,
+        Ok(FormValues {
+            options,
             room: self.room.text().to_owned(),
-            ..self.filled
+            ..self.values
         })
+    }
+
+    /// The chosen rules, together with those that have no field and follow from the others.
+    fn completed_options(&self) -> Options {
+        let mut options = self.values.options;
+        // A match has a limit on idling, and an endless game has none. `with_stages` adjusts the
+        // limit, given the rules as they were before the stages changed.
+        let stages = options.stages;
+        if options.mode.has(Setting::Stages) && (stages == 0) != self.was_endless {
+            options.stages = if self.was_endless { 0 } else { 1 };
+            options = plan::with_stages(options, stages);
+        }
+        // In a game of turns against bots, everybody gets a seat so that nobody has to queue.
+        if self.purpose == Purpose::Bots && options.mode.has(Setting::Turn) {
+            options.max_players = self.values.bots.saturating_add(1).max(2);
+        }
+        options
     }
 }

@@ -1,4 +1,5 @@
-//! The start screen, and the menus that it leads to.
+//! The home screen, which the client shows when it is started without a command, and the menus that
+//! it leads to.
 
 mod archive;
 mod join;

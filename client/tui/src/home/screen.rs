@@ -1,4 +1,5 @@
-//! The home screen: the name, the entries, and a word on the one that is chosen.
+//! Lays out and draws the home screen: the logo, the main menu, a description of the selected item,
+//! and what is happening on the player's server.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
@@ -10,28 +11,35 @@ use sweepers_core::text::columns::fit;
 use sweepers_core::text::words;
 use sweepers_game::PlayerName;
 
-use super::server::{Happenings, Offer};
+use super::server::{ServerActivity, ServerFeature};
 use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen};
-use crate::widgets::{Menu, centred, large, lines, section, take_top, wrap};
+use crate::widgets::{Menu, centred, large, lines, section, take_top, wrap, wrap_styled};
 
-const NAME: &str = "SWEEPERS";
-/// The name's width and height in dots.
-const NAME_DOTS: (u16, u16) = (41, 5);
-/// The name in its smallest dots, a blank line and the tagline.
-const SMALLEST_TITLE: u16 = 5;
+const LOGO: &str = "SWEEPERS";
+/// The logo's size, in pixels of the large font.
+const LOGO_WIDTH: u16 = 41;
+const LOGO_HEIGHT: u16 = 5;
+/// The widths of a pixel to try, in columns, from the largest.
+const LOGO_SCALES: [u16; 3] = [4, 2, 1];
+/// The columns to leave free around the logo, on both sides together.
+const LOGO_MARGIN: u16 = 4;
+/// The rows that the smallest logo, a blank line and the tagline take.
+const MIN_TITLE_HEIGHT: u16 = 5;
 const MENU_WIDTH: u16 = 46;
-/// The frame, a blank line and the buttons.
-const MENU_EDGE: u16 = 4;
+/// The rows that the menu's frame, a blank line and its buttons take.
+const MENU_FIXED_ROWS: u16 = 4;
 const ERROR_ROWS: u16 = 3;
-/// What the box beside the menu keeps, when it shares its place.
-const ABOUT_ROWS: u16 = 6;
-/// The least and the most for the box beside the menu.
-const ABOUT_WIDTH: (u16, u16) = (28, 50);
+/// The height of the About box when the server's activity is shown below it.
+const ABOUT_HEIGHT: u16 = 6;
+/// The boxes beside the menu are hidden if they would be narrower than this.
+const MIN_SIDE_WIDTH: u16 = 28;
+const MAX_SIDE_WIDTH: u16 = 50;
 
+/// An item of the main menu.
 #[derive(Clone, Copy)]
-pub enum Choice {
-    Offer(Offer),
+pub enum HomeChoice {
+    Feature(ServerFeature),
     Bots,
     Solo,
     Host,
@@ -44,20 +52,21 @@ pub enum Choice {
     Settings,
 }
 
-impl Choice {
+impl HomeChoice {
+    /// The description that the About box shows while this item is selected.
     fn about(self) -> &'static str {
         match self {
-            Self::Offer(Offer::QuickMatch) => {
+            Self::Feature(ServerFeature::QuickMatch) => {
                 "Race whoever else is searching, for your rating. While nobody is, a bot keeps you company."
             }
-            Self::Offer(Offer::Daily) => {
+            Self::Feature(ServerFeature::Daily) => {
                 "One board a day that needs no guess, and one try at it. Keep your streak going."
             }
-            Self::Offer(Offer::World) => {
+            Self::Feature(ServerFeature::World) => {
                 "An endless board that never needs a guess. Everybody on a server digs in the same one, and it keeps all that they do."
             }
-            Self::Offer(Offer::Ladder) => "The best rated players who have raced lately.",
-            Self::Offer(Offer::Profile) => {
+            Self::Feature(ServerFeature::Ladder) => "The best rated players who have raced lately.",
+            Self::Feature(ServerFeature::Profile) => {
                 "Your rating and how it has gone, your bests and your recent games."
             }
             Self::Bots => {
@@ -87,18 +96,18 @@ impl Choice {
 }
 
 pub struct Home {
-    menu: Menu<Choice>,
-    entries: u16,
+    menu: Menu<HomeChoice>,
+    item_count: u16,
     tagline: &'static str,
-    /// The size of the name's dots, or 0 for no name.
-    dot: u16,
-    /// Rows above and below the title.
-    air: u16,
-    title: Rect,
-    about: Rect,
-    now: Rect,
-    /// On the player's server, once it has answered.
-    pub happenings: Option<Happenings>,
+    /// The width of one pixel of the logo, or 0 if there is no room for a title.
+    logo_scale: u16,
+    /// The number of blank rows above the title, and again below it.
+    title_padding: u16,
+    title_area: Rect,
+    about_area: Rect,
+    activity_area: Rect,
+    /// What is happening on the player's server, once it has answered.
+    pub activity: Option<ServerActivity>,
 }
 
 impl Home {
@@ -107,186 +116,193 @@ impl Home {
             Route::Gateway(_) => ("a room for friends", "a room on this server"),
             Route::Direct => ("a game for friends", "a friend, or a server"),
         };
-        let offered = |offer: Offer| {
-            (has_server || matches!(offer, Offer::Daily | Offer::World)).then_some((
-                offer.words().0,
-                offer.words().1,
-                Choice::Offer(offer),
+        let feature_item = |feature: ServerFeature| {
+            // The daily board and the world can also be played locally.
+            let is_available =
+                has_server || matches!(feature, ServerFeature::Daily | ServerFeature::World);
+            is_available.then_some((
+                feature.label(),
+                feature.detail(),
+                HomeChoice::Feature(feature),
             ))
         };
-        let entries = [
-            offered(Offer::QuickMatch),
-            Some(("Play", "against bots", Choice::Bots)),
-            Some(("Solo", "against the clock", Choice::Solo)),
-            Some(("Host", host, Choice::Host)),
-            Some(("Join", join, Choice::Join)),
-            offered(Offer::Daily),
-            offered(Offer::World),
-            Some(("Drill", "learn the patterns", Choice::Drill)),
-            Some(("Stats", "", Choice::Stats)),
-            offered(Offer::Ladder),
-            offered(Offer::Profile),
-            Some(("Scores", "", Choice::Scores)),
-            Some(("Replays", "", Choice::Replays)),
-            Some(("Name", name.as_str(), Choice::Name)),
-            Some(("Settings", "", Choice::Settings)),
+        let items = [
+            feature_item(ServerFeature::QuickMatch),
+            Some(("Play", "against bots", HomeChoice::Bots)),
+            Some(("Solo", "against the clock", HomeChoice::Solo)),
+            Some(("Host", host, HomeChoice::Host)),
+            Some(("Join", join, HomeChoice::Join)),
+            feature_item(ServerFeature::Daily),
+            feature_item(ServerFeature::World),
+            Some(("Drill", "learn the patterns", HomeChoice::Drill)),
+            Some(("Stats", "", HomeChoice::Stats)),
+            feature_item(ServerFeature::Ladder),
+            feature_item(ServerFeature::Profile),
+            Some(("Scores", "", HomeChoice::Scores)),
+            Some(("Replays", "", HomeChoice::Replays)),
+            Some(("Name", name.as_str(), HomeChoice::Name)),
+            Some(("Settings", "", HomeChoice::Settings)),
         ];
         let mut menu = Menu::new("Sweepers");
-        entries
-            .iter()
-            .flatten()
-            .for_each(|&(label, detail, choice)| menu.add(label, detail, choice));
-        let tagline = environment
-            .notice
-            .unwrap_or("Minesweeper, with other people");
-        let (entries, none) = (entries.iter().flatten().count() as u16, Rect::ZERO);
+        let mut item_count = 0;
+        for (label, detail, choice) in items.into_iter().flatten() {
+            menu.add(label, detail, choice);
+            item_count += 1;
+        }
         Self {
             menu,
-            entries,
-            tagline,
-            dot: 0,
-            air: 0,
-            title: none,
-            about: none,
-            now: none,
-            happenings: None,
+            item_count,
+            tagline: environment
+                .notice
+                .unwrap_or("Minesweeper, with other people"),
+            logo_scale: 0,
+            title_padding: 0,
+            title_area: Rect::ZERO,
+            about_area: Rect::ZERO,
+            activity_area: Rect::ZERO,
+            activity: None,
         }
     }
 
-    /// Keeps the selection of an `earlier` one.
-    pub fn after(self, mut earlier: Self, error: Option<String>) -> Self {
-        earlier.menu.error = error;
-        Self {
-            menu: self.menu.after(earlier.menu),
-            happenings: earlier.happenings,
-            ..self
-        }
+    /// Takes over the selection and the server's activity from an `earlier` home screen, and shows
+    /// `error` in the menu.
+    pub fn with_state_of(mut self, earlier: Self, error: Option<String>) -> Self {
+        self.menu = self.menu.with_state_of(earlier.menu);
+        self.menu.error = error;
+        self.activity = earlier.activity;
+        self
     }
 
-    fn draw_happenings(&self, happenings: &Happenings, theme: &Theme, buffer: &mut Buffer) {
-        let inside = section(theme, "Now", self.now, buffer);
-        let sentences = happenings
-            .sentences
-            .iter()
-            .flat_map(|text| wrap(text, inside.width));
-        let room = |room: &pb::RoomSummary| {
-            let rules = room.settings.unwrap_or_default();
-            let state = match room.players {
-                0 => "empty".to_owned(),
-                players if players >= rules.max_players => "full, to watch".to_owned(),
-                players => format!("{players} playing"),
-            };
-            let detail = format!(" {}, {state}", words::mode(&rules));
-            let name = fit(
-                &printable(&room.room),
-                usize::from(inside.width).saturating_sub(detail.len()),
-            );
-            Line::from(vec![Span::raw(name), Span::styled(detail, theme.dim())])
-        };
-        lines(
-            sentences
-                .map(|row| Line::styled(row, theme.strong()))
-                .chain(happenings.rooms.iter().map(room)),
-            inside,
-            buffer,
-        );
+    /// The rows that the title takes with a logo of the given scale.
+    fn title_height(&self, logo_scale: u16) -> u16 {
+        if logo_scale == 0 {
+            return 0;
+        }
+        // A blank line and the tagline follow the logo.
+        (LOGO_HEIGHT * logo_scale).div_ceil(2) + 2 + 2 * self.title_padding
     }
+
+    fn draw_title(&self, theme: &Theme, buffer: &mut Buffer) {
+        // The letters take the colours of the numbers 1 to 6 in turn.
+        let letter_style = |index| theme.number(index as u8 % 6 + 1);
+        let mut rows = large(theme, LOGO, self.logo_scale.into(), letter_style);
+        rows.push(Line::default());
+        rows.push(Line::styled(self.tagline, theme.dim()).centered());
+        let area = self.title_area.inner(Margin::new(0, self.title_padding));
+        lines(rows, area, buffer);
+    }
+
+    fn draw_activity(&self, activity: &ServerActivity, theme: &Theme, buffer: &mut Buffer) {
+        let inside = section(theme, "Now", self.activity_area, buffer);
+        let mut rows = Vec::new();
+        for sentence in &activity.sentences {
+            rows.extend(wrap_styled(sentence, inside.width, theme.strong()));
+        }
+        for room in &activity.rooms {
+            rows.push(room_line(room, inside.width, theme));
+        }
+        lines(rows, inside, buffer);
+    }
+
+    fn draw_about(&self, theme: &Theme, buffer: &mut Buffer) {
+        let inside = section(theme, "About", self.about_area, buffer);
+        let text = self.menu.selected().map_or("", |choice| choice.about());
+        let rows = wrap(text, inside.width).into_iter().map(Line::from);
+        lines(rows, inside, buffer);
+    }
+}
+
+/// A room's name, its mode and how full it is, fitted to `width`.
+fn room_line(room: &pb::RoomSummary, width: u16, theme: &Theme) -> Line<'static> {
+    let rules = room.settings.unwrap_or_default();
+    let state = match room.players {
+        0 => "empty".to_owned(),
+        players if players >= rules.max_players => "full, to watch".to_owned(),
+        players => format!("{players} playing"),
+    };
+    let detail = format!(" {}, {state}", words::mode(&rules));
+    let name_width = usize::from(width).saturating_sub(detail.len());
+    let name = fit(&printable(&room.room), name_width);
+    Line::from(vec![Span::raw(name), Span::styled(detail, theme.dim())])
 }
 
 impl Screen for Home {
     fn arrange(&mut self, window: Rect, look: &Look) {
-        let menu_height = self.entries
-            + MENU_EDGE
-            + if self.menu.error.is_some() {
-                ERROR_ROWS
-            } else {
-                0
-            };
-        // With the tagline, and air around both if there is room.
-        self.air = u16::from(window.height >= menu_height + SMALLEST_TITLE + 2);
-        let title_height = |dot: u16| {
-            if dot == 0 {
-                0
-            } else {
-                (NAME_DOTS.1 * dot).div_ceil(2) + 2 + 2 * self.air
-            }
+        let mut menu_height = self.item_count + MENU_FIXED_ROWS;
+        if self.menu.error.is_some() {
+            menu_height += ERROR_ROWS;
+        }
+        let has_room_for_padding = window.height >= menu_height + MIN_TITLE_HEIGHT + 2;
+        self.title_padding = u16::from(has_room_for_padding);
+        let fits = |&scale: &u16| {
+            LOGO_WIDTH * scale + LOGO_MARGIN <= window.width
+                && self.title_height(scale) + menu_height <= window.height
         };
-        let fits = |dot: &u16| {
-            NAME_DOTS.0 * dot + 4 <= window.width
-                && title_height(*dot) + menu_height <= window.height
-        };
-        self.dot = [4, 2, 1].into_iter().find(fits).unwrap_or(0);
-        let about =
-            Some(window.width.saturating_sub(MENU_WIDTH + 2)).filter(|&it| it >= ABOUT_WIDTH.0);
-        let about = about.map_or(0, |width| width.min(ABOUT_WIDTH.1));
+        self.logo_scale = LOGO_SCALES.into_iter().find(fits).unwrap_or(0);
 
-        let mut rest = centred(window, window.width, title_height(self.dot) + menu_height);
-        let title = take_top(&mut rest, title_height(self.dot));
-        self.title = centred(
-            title,
-            (NAME_DOTS.0 * self.dot + 4).max(MENU_WIDTH + about),
-            title.height,
-        );
-        let row = centred(rest, MENU_WIDTH + about, rest.height);
-        self.menu.arrange(
-            Rect {
-                width: row.width - about,
-                ..row
-            },
-            look,
-        );
-        let menu = self.menu.area();
-        self.now = Rect {
-            x: row.right() - about,
-            width: about,
-            ..menu
+        let free_width = window.width.saturating_sub(MENU_WIDTH + 2);
+        let side_width = if free_width >= MIN_SIDE_WIDTH {
+            free_width.min(MAX_SIDE_WIDTH)
+        } else {
+            0
         };
-        self.about = take_top(
-            &mut self.now,
-            if self.happenings.is_some() {
-                ABOUT_ROWS
-            } else {
-                menu.height
-            },
-        );
+        let body_width = MENU_WIDTH + side_width;
+
+        let title_height = self.title_height(self.logo_scale);
+        let title_width = (LOGO_WIDTH * self.logo_scale + LOGO_MARGIN).max(body_width);
+        let mut content = centred(window, window.width, title_height + menu_height);
+        let title_rows = take_top(&mut content, title_height);
+        self.title_area = centred(title_rows, title_width, title_rows.height);
+
+        let body = centred(content, body_width, content.height);
+        let menu_area = Rect {
+            width: body.width - side_width,
+            ..body
+        };
+        self.menu.arrange(menu_area, look);
+
+        // The boxes beside the menu are together as high as it is.
+        let mut side = Rect {
+            x: body.right() - side_width,
+            width: side_width,
+            ..self.menu.area()
+        };
+        let about_height = if self.activity.is_some() {
+            ABOUT_HEIGHT
+        } else {
+            side.height
+        };
+        self.about_area = take_top(&mut side, about_height);
+        self.activity_area = side;
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
         let theme = &look.theme;
-        let parts = [self.title, self.about, self.now]
-            .into_iter()
-            .filter(|part| !part.is_empty());
-        let card = parts.fold(self.menu.area(), Rect::union);
-        Clear.render(card, buffer);
-        Block::new().style(theme.base()).render(card, buffer);
-        if self.dot > 0 {
-            let mut rows = large(theme, NAME, self.dot.into(), |at| {
-                theme.number(at as u8 % 6 + 1)
-            });
-            rows.extend([
-                Line::default(),
-                Line::styled(self.tagline, theme.dim()).centered(),
-            ]);
-            lines(rows, self.title.inner(Margin::new(0, self.air)), buffer);
+        // Erase the backdrop from one rectangle that encloses all the parts.
+        let mut bounds = self.menu.area();
+        for area in [self.title_area, self.about_area, self.activity_area] {
+            if !area.is_empty() {
+                bounds = bounds.union(area);
+            }
+        }
+        Clear.render(bounds, buffer);
+        Block::new().style(theme.base()).render(bounds, buffer);
+
+        if self.logo_scale > 0 {
+            self.draw_title(theme, buffer);
         }
         self.menu.draw(look, buffer);
-        self.happenings
-            .iter()
-            .for_each(|happenings| self.draw_happenings(happenings, theme, buffer));
-        let inside = section(theme, "About", self.about, buffer);
-        let text = self.menu.selected().map_or("", |choice| choice.about());
-        lines(
-            wrap(text, inside.width).into_iter().map(Line::from),
-            inside,
-            buffer,
-        );
+        if let Some(activity) = &self.activity {
+            self.draw_activity(activity, theme, buffer);
+        }
+        self.draw_about(theme, buffer);
     }
 }
 
 impl Dialog for Home {
-    type Answer = Choice;
+    type Answer = HomeChoice;
 
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<Choice> {
+    fn input(&mut self, input: Input, look: &Look) -> Reaction<HomeChoice> {
         self.menu.input(input, look)
     }
 }

@@ -1,4 +1,5 @@
-//! What a server offers beside its rooms, and what is going on there.
+//! What the home screen shows of a server: the features that it has besides rooms, and its current
+//! activity.
 
 use std::time::Duration;
 
@@ -16,13 +17,14 @@ use tokio::time::sleep;
 use crate::players::Browser;
 use crate::ui::Ui;
 
-/// A screen that is left open asks less and less often.
-const FIRST_PAUSE: Duration = Duration::from_secs(4);
-const LONGEST_PAUSE: Duration = Duration::from_secs(120);
-const ROOMS_SHOWN: u32 = 20;
+/// Each poll waits this much longer than the last, so that an idle screen costs the server little.
+const POLL_INTERVAL_STEP: Duration = Duration::from_secs(4);
+const MAX_POLL_INTERVAL: Duration = Duration::from_secs(120);
+const MAX_ROOMS_SHOWN: u32 = 20;
 
+/// Something that a server offers besides its rooms.
 #[derive(Clone, Copy)]
-pub enum Offer {
+pub enum ServerFeature {
     QuickMatch,
     Daily,
     World,
@@ -30,7 +32,7 @@ pub enum Offer {
     Profile,
 }
 
-impl Offer {
+impl ServerFeature {
     pub const ALL: [Self; 5] = [
         Self::QuickMatch,
         Self::Daily,
@@ -39,18 +41,28 @@ impl Offer {
         Self::Profile,
     ];
 
-    /// Its label, and a word on it.
-    pub fn words(self) -> (&'static str, &'static str) {
+    pub fn label(self) -> &'static str {
         match self {
-            Self::QuickMatch => ("Quick match", "a rated race"),
-            Self::Daily => ("Daily", "today's board, one try"),
-            Self::World => ("World", "one endless board"),
-            Self::Ladder => ("Ladder", ""),
-            Self::Profile => ("Profile", ""),
+            Self::QuickMatch => "Quick match",
+            Self::Daily => "Daily",
+            Self::World => "World",
+            Self::Ladder => "Ladder",
+            Self::Profile => "Profile",
         }
     }
 
-    pub async fn take(self, ui: &mut Ui, context: &ClientContext, server: &Address) -> Result<()> {
+    /// The text beside its label in the main menu.
+    pub fn detail(self) -> &'static str {
+        match self {
+            Self::QuickMatch => "a rated race",
+            Self::Daily => "today's board, one try",
+            Self::World => "one endless board",
+            Self::Ladder | Self::Profile => "",
+        }
+    }
+
+    /// Runs the feature on `server`, until the player leaves it.
+    pub async fn open(self, ui: &mut Ui, context: &ClientContext, server: &Address) -> Result<()> {
         let client = context.client(&server.clone().into())?;
         let browser = Browser::new(&client, context);
         match self {
@@ -67,27 +79,26 @@ impl Offer {
     }
 }
 
-/// What is going on.
+/// What is happening on a server right now.
 #[derive(Default)]
-pub struct Happenings {
+pub struct ServerActivity {
+    /// An overview of the server, or the reason why it could not be fetched.
     pub sentences: Vec<String>,
-    /// Those with players first.
+    /// The listed rooms. Those with players come first.
     pub rooms: Vec<pb::RoomSummary>,
 }
 
-impl Happenings {
-    /// For a screen that has asked so many times already. Without a server there are none, ever.
-    pub async fn next(context: &ClientContext, asked: u32) -> Self {
-        let Some(client) = context
-            .server
-            .as_ref()
-            .and_then(|server| context.reader(server).ok())
-        else {
+impl ServerActivity {
+    /// Waits, and then fetches the activity. The wait grows with `poll_count`, the number of
+    /// earlier polls. If the player has no server, this never returns.
+    pub async fn poll(context: &ClientContext, poll_count: u32) -> Self {
+        let Some(Ok(client)) = context.server.as_ref().map(|server| context.reader(server)) else {
             return std::future::pending().await;
         };
-        sleep(FIRST_PAUSE.saturating_mul(asked).min(LONGEST_PAUSE)).await;
+        let interval = POLL_INTERVAL_STEP.saturating_mul(poll_count);
+        sleep(interval.min(MAX_POLL_INTERVAL)).await;
         let rooms = client.call(pb::ListRoomsRequest {
-            page_size: ROOMS_SHOWN,
+            page_size: MAX_ROOMS_SHOWN,
             ..Default::default()
         });
         match tokio::join!(lists::overview(&client), rooms) {

@@ -1,4 +1,4 @@
-//! Settings. Each change shows at once, and is kept.
+//! The Settings menu. Each change takes effect at once, and is saved.
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -10,73 +10,67 @@ use crate::ui::{Look, Ui};
 use crate::widgets::Menu;
 
 pub async fn settings(ui: &mut Ui, context: &ClientContext) -> Result<()> {
-    let mut menu = choices(&ui.look);
+    let mut menu = settings_menu(&ui.look);
     while let Some(change) = ui.ask(&mut menu).await? {
         change.keep(context);
-        ui.look.change(change);
-        menu = choices(&ui.look).after(menu);
-        let is_fixed = change.or(ui.look.fixed) != ui.look.fixed.or(change);
-        menu.error =
-            is_fixed.then(|| "Your config or a flag sets this again at the next start.".to_owned());
+        ui.look.apply(change);
+        menu = settings_menu(&ui.look).with_state_of(menu);
+        // The order of merging matters only where both set a preference, to different values.
+        let overrides = ui.look.overrides;
+        let is_overridden = change.or(overrides) != overrides.or(change);
+        menu.error = is_overridden
+            .then(|| "Your config or a flag sets this again at the next start.".to_owned());
     }
     Ok(())
 }
 
-/// Each answers with its next value.
-fn choices(look: &Look) -> Menu<Preferences> {
-    let (mut menu, same) = (Menu::new("Settings"), Preferences::default());
-    let themes = ThemeName::value_variants().iter().cycle();
-    let next_theme = themes
-        .skip_while(|&&theme| theme != look.theme_name)
-        .nth(1)
-        .copied();
-    let name = look
-        .theme_name
-        .to_possible_value()
-        .map(|value| value.get_name().to_owned());
+/// Each item shows one preference, and answers with the change to its next value.
+fn settings_menu(look: &Look) -> Menu<Preferences> {
+    let mut menu = Menu::new("Settings");
+    let unchanged = Preferences::default();
+    let theme = next_theme(look.theme_name);
     menu.add(
         "Theme",
-        name.unwrap_or_default(),
+        theme_label(look.theme_name),
+        Preferences { theme, ..unchanged },
+    );
+
+    let mut add_switch = |label: &str, is_on: bool, change: Preferences| {
+        menu.add(label, if is_on { "yes" } else { "no" }, change);
+    };
+    let ascii = Some(!look.ascii);
+    add_switch("ASCII only", look.ascii, Preferences { ascii, ..unchanged });
+    let bell = Some(!look.bell);
+    add_switch("Bell", look.bell, Preferences { bell, ..unchanged });
+    let drag = Some(!look.drag);
+    add_switch(
+        "Dragging opens",
+        look.drag,
+        Preferences { drag, ..unchanged },
+    );
+    let animation = Some(!look.animation);
+    add_switch(
+        "Animation",
+        look.animation,
         Preferences {
-            theme: next_theme,
-            ..same
+            animation,
+            ..unchanged
         },
     );
-    for (label, is_on, switched) in [
-        (
-            "ASCII only",
-            look.ascii,
-            Preferences {
-                ascii: Some(!look.ascii),
-                ..same
-            },
-        ),
-        (
-            "Bell",
-            look.bell,
-            Preferences {
-                bell: Some(!look.bell),
-                ..same
-            },
-        ),
-        (
-            "Dragging opens",
-            look.drag,
-            Preferences {
-                drag: Some(!look.drag),
-                ..same
-            },
-        ),
-        (
-            "Animation",
-            look.animation,
-            Preferences {
-                animation: Some(!look.animation),
-                ..same
-            },
-        ),
-    ] {
-        menu.add(label, if is_on { "yes" } else { "no" }, switched);
-    }
     menu
+}
+
+/// The theme after `current`, or the first one after the last.
+fn next_theme(current: ThemeName) -> Option<ThemeName> {
+    let themes = ThemeName::value_variants();
+    let index = themes.iter().position(|&theme| theme == current)?;
+    Some(themes[(index + 1) % themes.len()])
+}
+
+/// The theme's name as `--theme` takes it.
+fn theme_label(theme: ThemeName) -> String {
+    match theme.to_possible_value() {
+        Some(value) => value.get_name().to_owned(),
+        None => String::new(),
+    }
 }

@@ -1,4 +1,4 @@
-//! The start screen, and the games that begin on this machine.
+//! Runs the home screen, and starts whatever the player chooses on it.
 
 use anyhow::Result;
 use sweepers_core::bots::skill::Skill;
@@ -14,65 +14,67 @@ use sweepers_core::room::invitation::ListenAddrs;
 use sweepers_core::room::plan::{self, RoomPlan};
 use sweepers_game::{Level, PlayerName, Preset};
 
-use super::archive::{Topic, browse};
-use super::join::{create, join};
-use super::screen::{Choice, Home};
-use super::server::{Happenings, Offer};
+use super::archive::{ArchiveSection, browse};
+use super::join::{create_room, join};
+use super::screen::{Home, HomeChoice};
+use super::server::{ServerActivity, ServerFeature};
 use super::settings::settings;
 use crate::coach;
-use crate::dialog::{Asked, shown_in_place};
+use crate::dialog::{DialogOutcome, shown_in_place};
 use crate::form::{Purpose, RulesForm};
 use crate::ui::Ui;
 use crate::widgets::{Menu, Prompt};
 
-/// Runs until the player leaves it.
+/// Shows the home screen until the player leaves it.
 pub async fn start_screen(ui: &mut Ui, context: &mut ClientContext) -> Result<()> {
-    let home_of = |context: &ClientContext| {
+    let new_home = |context: &ClientContext| {
         Home::new(
             &context.name(),
             context.server.is_some(),
             context.environment(),
         )
     };
-    let (mut home, mut asked) = (home_of(context), 0);
+    let mut home = new_home(context);
+    // How often the server's activity has been fetched since the player last chose something.
+    let mut poll_count = 0;
     loop {
-        let choice = match ui
-            .ask_until(&mut home, Happenings::next(context, asked))
-            .await?
-        {
-            Asked::Answered(Some(choice)) => choice,
-            Asked::Answered(None) => return Ok(()),
-            Asked::Overtaken(happenings) => {
-                (home.happenings, asked) = (Some(happenings), asked + 1);
+        let next_activity = ServerActivity::poll(context, poll_count);
+        let choice = match ui.ask_until(&mut home, next_activity).await? {
+            DialogOutcome::Answered(Some(choice)) => choice,
+            DialogOutcome::Answered(None) => return Ok(()),
+            DialogOutcome::Event(activity) => {
+                home.activity = Some(activity);
+                poll_count += 1;
                 continue;
             }
         };
         let result = match choice {
-            Choice::Offer(offer) => match &context.server {
-                Some(server) => offer.take(ui, context, server).await,
-                None if matches!(offer, Offer::World) => {
+            HomeChoice::Feature(feature) => match &context.server {
+                Some(server) => feature.open(ui, context, server).await,
+                None if matches!(feature, ServerFeature::World) => {
                     games::world(ui, context, Archive::PrivateGames, None).await
                 }
                 None => games::daily(ui, context, Archive::PrivateGames).await,
             },
-            Choice::Bots => against_bots(ui, context).await,
-            Choice::Solo => solo::play(ui, context, None, Unfinished::Ask).await,
-            Choice::Host => host(ui, context).await,
-            Choice::Join => join(ui, context).await,
-            Choice::Drill => drill(ui, context).await,
-            Choice::Stats => browse(ui, context, Topic::Stats).await,
-            Choice::Scores => browse(ui, context, Topic::Scores).await,
-            Choice::Replays => browse(ui, context, Topic::Replays).await,
-            Choice::Name => rename(ui, context).await,
-            Choice::Settings => settings(ui, context).await,
+            HomeChoice::Bots => against_bots(ui, context).await,
+            HomeChoice::Solo => solo::play(ui, context, None, Unfinished::Ask).await,
+            HomeChoice::Host => host(ui, context).await,
+            HomeChoice::Join => join(ui, context).await,
+            HomeChoice::Drill => drill(ui, context).await,
+            HomeChoice::Stats => browse(ui, context, ArchiveSection::Stats).await,
+            HomeChoice::Scores => browse(ui, context, ArchiveSection::Scores).await,
+            HomeChoice::Replays => browse(ui, context, ArchiveSection::Replays).await,
+            HomeChoice::Name => rename(ui, context).await,
+            HomeChoice::Settings => settings(ui, context).await,
         };
-        (home, asked) = (
-            home_of(context).after(home, shown_in_place(result)?.err()),
-            0,
-        );
+        let error = shown_in_place(result)?.err();
+        // The screen is rebuilt, because the name that it shows may have changed.
+        home = new_home(context).with_state_of(home, error);
+        poll_count = 0;
     }
 }
 
+/// The introduction that is shown before a player's first game against bots.
 pub const FIRST_GAME: &[&str] = &[
     "A number counts the mines around it. Click, or press Space, to open.",
     "You race a bot on one board.",
@@ -80,28 +82,29 @@ pub const FIRST_GAME: &[&str] = &[
 
 async fn against_bots(ui: &mut Ui, context: &ClientContext) -> Result<()> {
     if !context.platform.memory().has_played_bots {
-        let options = plan::party().on(Preset::BEGINNER);
-        let prepare = |entry: &mut RoomEntry| {
-            (entry.bots, entry.introduction) = (vec![Skill::of(Level::Easy)], FIRST_GAME)
-        };
-        let has_begun = games::against_bots(ui, context, options, prepare).await;
-        context.remember(|memory| memory.has_played_bots = !matches!(has_begun, Ok(false)));
-        return has_begun.map(drop);
+        return first_game(ui, context).await;
     }
-    let Some(filled) = ui
-        .fill_in(
-            &mut RulesForm::recalled(Purpose::Bots, plan::party(), context),
-            context,
-        )
-        .await?
-    else {
+    let mut form = RulesForm::recalled(Purpose::Bots, plan::party(), context);
+    let Some(values) = ui.fill_in(&mut form, context).await? else {
         return Ok(());
     };
-    games::against_bots(ui, context, filled.options, |entry| {
-        entry.bots = vec![filled.skill; filled.bots as usize]
-    })
-    .await
-    .map(drop)
+    let prepare = |entry: &mut RoomEntry| entry.bots = vec![values.skill; values.bots as usize];
+    games::against_bots(ui, context, values.options, prepare).await?;
+    Ok(())
+}
+
+/// A newcomer skips the form, and plays one easy bot on a small board after an introduction.
+async fn first_game(ui: &mut Ui, context: &ClientContext) -> Result<()> {
+    let options = plan::party().on(Preset::BEGINNER);
+    let prepare = |entry: &mut RoomEntry| {
+        entry.bots = vec![Skill::of(Level::Easy)];
+        entry.introduction = FIRST_GAME;
+    };
+    let has_begun = games::against_bots(ui, context, options, prepare).await;
+    // A player who leaves before the game begins is offered it again.
+    let left_early = matches!(has_begun, Ok(false));
+    context.remember(|memory| memory.has_played_bots = !left_early);
+    has_begun.map(drop)
 }
 
 async fn drill(ui: &mut Ui, context: &ClientContext) -> Result<()> {
@@ -110,31 +113,25 @@ async fn drill(ui: &mut Ui, context: &ClientContext) -> Result<()> {
 }
 
 async fn rename(ui: &mut Ui, context: &mut ClientContext) -> Result<()> {
-    let check = |text: &str| PlayerName::new(text).map_err(|error| error.to_string());
+    let parse = |text: &str| PlayerName::new(text).map_err(|error| error.to_string());
     let hint = match context.environment().identity {
         Identity::SshLogin => "Your seats and scores stay yours.",
         Identity::TokenFiles => {
             "On other people's servers, each name has its own seats and scores."
         }
     };
-    if let Some(name) = ui
-        .ask(&mut Prompt::new(
-            "Your name",
-            hint,
-            context.name().as_str(),
-            check,
-        ))
-        .await?
-    {
+    let mut prompt = Prompt::new("Your name", hint, context.name().as_str(), parse);
+    if let Some(name) = ui.ask(&mut prompt).await? {
         context.chosen_name = Some(name);
         context.remember_name();
     }
     Ok(())
 }
 
+/// Hosts a game on this machine. A player who can only use one server makes a room there instead.
 async fn host(ui: &mut Ui, context: &ClientContext) -> Result<()> {
     if let Some(server) = context.only_server() {
-        return create(ui, context, server).await;
+        return create_room(ui, context, server).await;
     }
     let mut party = Party {
         room: None,
@@ -157,8 +154,9 @@ async fn host(ui: &mut Ui, context: &ClientContext) -> Result<()> {
         }
     }
     let mut form = RulesForm::recalled(Purpose::Host, party.plan.options, context);
-    while let Some(filled) = ui.fill_in(&mut form, context).await? {
-        (party.plan.options, party.changes_rules) = (filled.options, true);
+    while let Some(values) = ui.fill_in(&mut form, context).await? {
+        party.plan.options = values.options;
+        party.changes_rules = true;
         form.error = shown_in_place(party.host(ui, context).await)?.err();
         if form.error.is_none() {
             break;

@@ -1,7 +1,9 @@
-//! The actions that keys can have.
+//! The actions that a key can be bound to, with their names in the config file and their default
+//! keys.
 
 use serde::Deserialize;
 
+/// Defines [`Control`] and `CONTROLS` from one table, so that every action has a name and keys.
 macro_rules! controls {
     ($($control:ident $name:literal $keys:literal;)*) => {
         /// What a key does. The config file calls it an action.
@@ -9,7 +11,8 @@ macro_rules! controls {
         #[serde(try_from = "String")]
         pub enum Control { $($control),* }
 
-        /// Each action with its name in the config file and its usual keys.
+        /// Each action with its name in the config file and its default keys,
+        /// which are separated by spaces.
         pub(super) const CONTROLS: &[(Control, &str, &str)] = &[$((Control::$control, $name, $keys)),*];
     };
 }
@@ -51,7 +54,7 @@ controls! {
 }
 
 impl Control {
-    /// Whether it only moves the viewer's eye, and so works in a replay too.
+    /// Whether the action only changes what the viewer sees, and so also works in a replay.
     pub fn only_looks(self) -> bool {
         self.direction().is_some()
             || matches!(
@@ -60,22 +63,23 @@ impl Control {
             )
     }
 
-    /// The columns and rows that it moves a cursor by.
+    /// The columns and rows by which the action moves a cursor, if it moves one.
     pub fn direction(self) -> Option<(i32, i32)> {
-        const JUMP: i32 = 5;
+        const JUMP_CELLS: i32 = 5;
         Some(match self {
             Self::Left => (-1, 0),
             Self::Down => (0, 1),
             Self::Up => (0, -1),
             Self::Right => (1, 0),
-            Self::JumpLeft => (-JUMP, 0),
-            Self::JumpDown => (0, JUMP),
-            Self::JumpUp => (0, -JUMP),
-            Self::JumpRight => (JUMP, 0),
+            Self::JumpLeft => (-JUMP_CELLS, 0),
+            Self::JumpDown => (0, JUMP_CELLS),
+            Self::JumpUp => (0, -JUMP_CELLS),
+            Self::JumpRight => (JUMP_CELLS, 0),
             _ => return None,
         })
     }
 
+    /// The action's name in the config file.
     pub(super) fn name(self) -> &'static str {
         CONTROLS
             .iter()
@@ -88,16 +92,15 @@ impl TryFrom<String> for Control {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        CONTROLS
-            .iter()
-            .find(|(_, name, _)| *name == text)
-            .map(|(control, ..)| *control)
-            .ok_or_else(|| {
-                let names: Vec<_> = CONTROLS.iter().map(|(_, name, _)| *name).collect();
-                format!(
-                    "{text:?} is no action; the actions are {}",
-                    names.join(", ")
-                )
-            })
+        for &(control, name, _) in CONTROLS {
+            if name == text {
+                return Ok(control);
+            }
+        }
+        let names: Vec<_> = CONTROLS.iter().map(|(_, name, _)| *name).collect();
+        Err(format!(
+            "{text:?} is no action; the actions are {}",
+            names.join(", ")
+        ))
     }
 }

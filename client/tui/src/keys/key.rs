@@ -1,4 +1,4 @@
-//! A key with its modifiers, and its name.
+//! A key with its modifiers: how it is parsed from the config file, compared and displayed.
 
 use std::fmt;
 
@@ -27,21 +27,24 @@ const MODIFIERS: &[(&str, KeyModifiers)] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Key(KeyCode, KeyModifiers);
+pub struct Key {
+    code: KeyCode,
+    modifiers: KeyModifiers,
+}
 
 impl Key {
-    /// Shift is already part of a character and of a back tab.
+    /// Makes a key in its normal form. A character and Shift-Tab carry Shift in their code, so it
+    /// is removed from their modifiers.
     pub(super) fn new(code: KeyCode, modifiers: KeyModifiers) -> Self {
-        let shifted = modifiers.contains(KeyModifiers::SHIFT);
-        match code {
-            KeyCode::Char(it) if shifted => Self(
-                KeyCode::Char(it.to_ascii_uppercase()),
-                modifiers - KeyModifiers::SHIFT,
-            ),
-            KeyCode::Tab | KeyCode::BackTab if shifted => {
-                Self(KeyCode::BackTab, modifiers - KeyModifiers::SHIFT)
-            }
-            _ => Self(code, modifiers),
+        let is_shifted = modifiers.contains(KeyModifiers::SHIFT);
+        let shifted_code = match code {
+            KeyCode::Char(character) if is_shifted => KeyCode::Char(character.to_ascii_uppercase()),
+            KeyCode::Tab | KeyCode::BackTab if is_shifted => KeyCode::BackTab,
+            _ => return Self { code, modifiers },
+        };
+        Self {
+            code: shifted_code,
+            modifiers: modifiers - KeyModifiers::SHIFT,
         }
     }
 
@@ -49,73 +52,90 @@ impl Key {
     /// for Shift-Enter only Enter.
     pub(super) fn can_be_typed(self) -> bool {
         use KeyCode::*;
-        match self {
-            Self(Left | Down | Up | Right | Home | End | PageUp | PageDown | Delete, _) => true,
-            Self(Char(it), KeyModifiers::CONTROL) => {
-                matches!(it.to_ascii_lowercase(), 'a' | 'b' | 'd'..='h' | 'j'..='l' | 'n'..='y' | '4'..='7' | ' ')
+        match (self.code, self.modifiers) {
+            (Left | Down | Up | Right | Home | End | PageUp | PageDown | Delete, _) => true,
+            (Char(character), KeyModifiers::CONTROL) => {
+                matches!(character.to_ascii_lowercase(), 'a' | 'b' | 'd'..='h' | 'j'..='l' | 'n'..='y' | '4'..='7' | ' ')
             }
-            Self(_, modifiers) => [KeyModifiers::NONE, KeyModifiers::ALT].contains(&modifiers),
+            (_, modifiers) => [KeyModifiers::NONE, KeyModifiers::ALT].contains(&modifiers),
         }
     }
 
-    /// The same letter in the other case, which Caps Lock or Ctrl may have hidden.
+    /// The same letter in the other case, if the player may have meant that one. Caps Lock turns a
+    /// small letter into a capital, and Ctrl turns a capital into a small letter.
     pub(super) fn in_other_case(self) -> Option<Self> {
-        let letter = self
-            .0
-            .as_char()
-            .filter(|it| it.is_uppercase() || self.1 == KeyModifiers::CONTROL)?;
+        let letter = self.code.as_char()?;
         let other = if letter.is_uppercase() {
-            letter.to_lowercase().next()
+            letter.to_lowercase().next()?
+        } else if self.modifiers == KeyModifiers::CONTROL {
+            letter.to_uppercase().next()?
         } else {
-            letter.to_uppercase().next()
+            return None;
         };
-        Some(Self(KeyCode::Char(other?), self.1))
+        Some(Self {
+            code: KeyCode::Char(other),
+            ..self
+        })
     }
 
-    /// Its code, unless it needs a modifier.
+    /// The key's code, if the key has no modifier.
     pub fn plain(self) -> Option<KeyCode> {
-        self.1.is_empty().then_some(self.0)
+        self.modifiers.is_empty().then_some(self.code)
     }
 
+    /// Parses a key as the config file writes it, such as `f`, `space` or `ctrl-x`.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let modified = MODIFIERS.iter().find_map(|(prefix, modifier)| {
-            let (start, rest) = text.split_at_checked(prefix.len())?;
-            start
-                .eq_ignore_ascii_case(prefix)
-                .then_some((rest, *modifier))
-        });
-        let (name, modifiers) = modified.unwrap_or((text, KeyModifiers::NONE));
-        let named = NAMED_KEYS
-            .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(name))
-            .map(|(_, code)| *code);
-        let character = name
-            .parse()
-            .ok()
-            .filter(|&it| !sweepers_game::is_unprintable(it))
-            .map(KeyCode::Char);
-        match named.or(character).map(|code| Self::new(code, modifiers)) {
-            Some(Self(KeyCode::Char('c' | 'z'), KeyModifiers::CONTROL)) => {
-                Err(format!("{text} cannot be changed"))
-            }
-            Some(key) => Ok(key),
-            None => Err(format!(
+        let (modifiers, name) = split_modifier(text);
+        let Some(code) = parse_code(name) else {
+            return Err(format!(
                 "{text:?} is no key; write one character, or a name such as space, tab or ctrl-x"
-            )),
+            ));
+        };
+        let key = Self::new(code, modifiers);
+        if key.modifiers == KeyModifiers::CONTROL && matches!(key.code, KeyCode::Char('c' | 'z')) {
+            return Err(format!("{text} cannot be changed"));
+        }
+        Ok(key)
+    }
+}
+
+/// Splits a leading modifier, such as `ctrl-`, from the key's name.
+fn split_modifier(text: &str) -> (KeyModifiers, &str) {
+    for &(prefix, modifier) in MODIFIERS {
+        if let Some((start, rest)) = text.split_at_checked(prefix.len())
+            && start.eq_ignore_ascii_case(prefix)
+        {
+            return (modifier, rest);
         }
     }
+    (KeyModifiers::NONE, text)
+}
+
+/// Parses one of [`NAMED_KEYS`], or a single printable character.
+fn parse_code(name: &str) -> Option<KeyCode> {
+    for &(known, code) in NAMED_KEYS {
+        if known.eq_ignore_ascii_case(name) {
+            return Some(code);
+        }
+    }
+    let character: char = name.parse().ok()?;
+    if sweepers_game::is_unprintable(character) {
+        return None;
+    }
+    Some(KeyCode::Char(character))
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        MODIFIERS
-            .iter()
-            .filter(|(_, it)| self.1.contains(*it))
-            .try_for_each(|(prefix, _)| f.write_str(prefix))?;
-        match NAMED_KEYS.iter().find(|(_, code)| *code == self.0) {
+        for &(prefix, modifier) in MODIFIERS {
+            if self.modifiers.contains(modifier) {
+                f.write_str(prefix)?;
+            }
+        }
+        match NAMED_KEYS.iter().find(|(_, code)| *code == self.code) {
             Some((_, KeyCode::BackTab)) => f.write_str("Shift-Tab"),
             Some((name, _)) => write!(f, "{}{}", name[..1].to_uppercase(), &name[1..]),
-            None => write!(f, "{}", self.0),
+            None => write!(f, "{}", self.code),
         }
     }
 }

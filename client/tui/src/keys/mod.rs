@@ -1,4 +1,5 @@
-//! Which key does what.
+//! The keymap, which binds keys to actions. It starts from the default bindings, and the config
+//! file can change them.
 
 mod control;
 mod key;
@@ -20,11 +21,12 @@ enum KeyNames {
     Several(Vec<String>),
 }
 
+/// The parsed keys that the config file gives for one action.
 #[derive(Deserialize)]
 #[serde(try_from = "KeyNames")]
-struct Keys(Vec<Key>);
+struct KeyList(Vec<Key>);
 
-impl TryFrom<KeyNames> for Keys {
+impl TryFrom<KeyNames> for KeyList {
     type Error = String;
 
     fn try_from(names: KeyNames) -> Result<Self, String> {
@@ -40,50 +42,55 @@ impl TryFrom<KeyNames> for Keys {
     }
 }
 
+/// Every key that is bound, with its action.
 #[derive(Clone, Deserialize)]
-#[serde(try_from = "BTreeMap<Control, Keys>")]
+#[serde(try_from = "BTreeMap<Control, KeyList>")]
 pub struct Keymap(Vec<(Key, Control)>);
 
 impl Default for Keymap {
     fn default() -> Self {
-        let keys = |&(control, _, keys): &(_, _, &'static str)| {
-            keys.split(' ')
-                .flat_map(Key::parse)
-                .map(move |key| (key, control))
-        };
-        Self(CONTROLS.iter().flat_map(keys).collect())
+        let mut bindings = Vec::new();
+        for &(control, _, names) in CONTROLS {
+            // A test checks that every default key parses.
+            for key in names.split(' ').flat_map(Key::parse) {
+                bindings.push((key, control));
+            }
+        }
+        Self(bindings)
     }
 }
 
-/// An action that is named loses its usual keys, and a key that is named its usual action.
-impl TryFrom<BTreeMap<Control, Keys>> for Keymap {
+/// Merges the config file's bindings with the defaults. An action that the file names loses its
+/// default keys, and a key that the file names loses its default action.
+impl TryFrom<BTreeMap<Control, KeyList>> for Keymap {
     type Error = String;
 
-    fn try_from(chosen: BTreeMap<Control, Keys>) -> Result<Self, String> {
+    fn try_from(chosen: BTreeMap<Control, KeyList>) -> Result<Self, String> {
         let mut map = Self(Vec::new());
-        for (&control, &key) in chosen
-            .iter()
-            .flat_map(|(control, keys)| keys.0.iter().map(move |key| (control, key)))
-        {
-            match map.find(key) {
-                Some(other) if other != control => {
+        for (&control, keys) in &chosen {
+            for &key in &keys.0 {
+                if let Some(other) = map.find(key)
+                    && other != control
+                {
                     return Err(format!(
                         "{key} is the key of both {} and {}",
                         other.name(),
                         control.name()
                     ));
                 }
-                _ => map.0.push((key, control)),
+                map.0.push((key, control));
             }
         }
-        // An action whose chosen keys could never be typed keeps its usual ones.
-        let is_replaced =
-            |keys: &Keys| keys.0.is_empty() || keys.0.iter().any(|key| key.can_be_typed());
-        let usual = Self::default().0.into_iter().filter(|(key, control)| {
-            !chosen.get(control).is_some_and(is_replaced) && map.find(*key).is_none()
-        });
-        let usual: Vec<_> = usual.collect();
-        map.0.extend(usual);
+        // An action keeps its default keys if none of its chosen keys can be typed. An empty list
+        // unbinds it on purpose.
+        let replaces_defaults =
+            |keys: &KeyList| keys.0.is_empty() || keys.0.iter().any(|key| key.can_be_typed());
+        for (key, control) in Self::default().0 {
+            let is_replaced = chosen.get(&control).is_some_and(replaces_defaults);
+            if !is_replaced && map.find(key).is_none() {
+                map.0.push((key, control));
+            }
+        }
         Ok(map)
     }
 }
@@ -96,13 +103,14 @@ impl Keymap {
             .map(|(_, control)| *control)
     }
 
-    /// A capital that has no action is taken for Caps Lock. With Ctrl, a terminal sends no capitals.
+    /// The action of a key press. An unbound letter is also tried in the other case, because Caps
+    /// Lock may be on, and because a terminal sends no capitals with Ctrl.
     pub fn control(&self, event: KeyEvent) -> Option<Control> {
         let key = Key::new(event.code, event.modifiers);
         self.find(key).or_else(|| self.find(key.in_other_case()?))
     }
 
-    /// What is wrong with each chosen key that no terminal sends.
+    /// A warning for each bound key that a terminal cannot send.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.0
             .iter()
@@ -115,13 +123,14 @@ impl Keymap {
             })
     }
 
-    /// The action's first key, for a hint on the screen.
+    /// The name of the action's first key, for a hint on the screen.
     pub fn key(&self, control: Control) -> String {
         self.keys(control)
             .next()
             .map_or("(no key)".to_owned(), |key| key.to_string())
     }
 
+    /// The action's keys that can be typed.
     pub fn keys(&self, control: Control) -> impl Iterator<Item = Key> {
         self.0
             .iter()
@@ -137,7 +146,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_usual_key_is_valid_and_has_one_action() {
+    fn every_default_key_is_valid_and_has_one_action() {
         for &(control, _, keys) in CONTROLS {
             assert!(
                 keys.split(' ')
@@ -186,7 +195,7 @@ mod tests {
     }
 
     #[test]
-    fn a_chosen_key_replaces_the_usual_ones() {
+    fn a_chosen_key_replaces_the_default_ones() {
         let map: Keymap = toml::from_str("flag = [\"d\", \"Ctrl-x\"]").unwrap();
         let control = |key| map.control(KeyEvent::from(KeyCode::Char(key)));
         assert_eq!(

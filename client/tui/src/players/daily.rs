@@ -1,23 +1,20 @@
-//! The day's table, and the way to its board.
+//! The menu that shows the daily board's scores, and offers to play it.
 
 use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_core::context::ClientContext;
 use sweepers_core::games::daily::Daily;
 
-use super::row::Row;
-use super::table::Browser;
+use super::browser::Browser;
+use super::row_links::RowLinks;
 use crate::ui::Ui;
 
-/// Returns whether to play.
+/// Shows today's scores. Returns whether the player chose to play the board, which is offered only
+/// while they have no result to share.
 pub async fn offer_daily(ui: &mut Ui, daily: &Daily, context: &ClientContext) -> Result<bool> {
-    let (mut menu, theme) = (
-        Row::table(
-            format!("The daily board of {}", daily.today.day),
-            &daily.scores,
-        ),
-        ui.look.theme,
-    );
+    let theme = ui.look.theme;
+    let title = format!("The daily board of {}", daily.today.day);
+    let mut menu = RowLinks::table(title, &daily.scores);
     menu.heading
         .extend(daily.describe().into_iter().map(Line::from));
     match daily.share() {
@@ -26,14 +23,8 @@ pub async fn offer_daily(ui: &mut Ui, daily: &Daily, context: &ClientContext) ->
             Line::styled("To share:", theme.dim()),
             Line::styled(share, theme.strong()),
         ]),
-        None => menu.prepend(
-            if daily.today.started {
-                "Go on"
-            } else {
-                "Play it"
-            },
-            None,
-        ),
+        None if daily.today.started => menu.prepend("Go on", None),
+        None => menu.prepend("Play it", None),
     }
     menu.heading.push(Line::default());
     if daily.scores.is_empty() {

@@ -1,12 +1,13 @@
-//! The screens about people: searching, the daily board, the ladder, profiles, and tables of names.
+//! The screens that involve other players: the search for an opponent, the daily board's table, the
+//! ladder, profiles, and tables of scores and replays.
 
+mod browser;
 mod daily;
 mod profile;
-mod row;
+mod row_links;
 mod search;
-mod table;
 
+pub use browser::Browser;
 pub use daily::offer_daily;
-pub use row::Row;
+pub use row_links::RowLinks;
 pub use search::wait_for_opponent;
-pub use table::Browser;

@@ -1,30 +1,35 @@
-//! The characters that things are drawn with. Each is one column wide.
+//! The characters that screens are drawn with, in Unicode and in ASCII. Each glyph is one column
+//! wide.
 
 use ratatui::symbols::border;
 
 pub struct Glyphs {
+    /// A hidden cell, in a theme without cell backgrounds.
     pub hidden: char,
-    /// A hidden cell that has a colour of its own.
+    /// A hidden cell, in a theme with cell backgrounds.
     pub cover: char,
     pub flag: char,
     pub mine: char,
     pub wrong_flag: char,
+    /// A hidden cell that is being opened.
     pub pressed: char,
     /// A zero that the viewer opened.
     pub own_zero: char,
+    /// A small mark in a player's colour, beside their name.
     pub chip: char,
+    /// Marks the selected row.
     pub pointer: char,
     pub separator: &'static str,
     pub border: border::Set<'static>,
-    /// From nothing open to everything open.
+    /// How much of a part of the board is open, from nothing to everything.
     pub shades: [char; 4],
     /// A cell that is safe, three grades of risk, and a certain mine.
     pub risks: [char; 5],
     /// The full and the empty part of a bar.
     pub bar: [char; 2],
-    /// Of large letters: the upper half, the lower half, and both.
+    /// The pixels of large text: a character's upper half, its lower half, and both.
     pub dots: [char; 3],
-    /// Of a chart's columns, from empty to full.
+    /// The tops of a chart's columns, from empty to full.
     pub levels: &'static [char],
 }
 

@@ -1,4 +1,5 @@
-//! Colours and glyphs. No state differs by colour alone.
+//! The colours and glyphs of the screens. No two states differ by colour alone, so the game can be
+//! played without colour.
 
 mod glyphs;
 mod palettes;
@@ -6,10 +7,10 @@ mod palettes;
 use ratatui::style::{Color, Modifier, Style};
 
 use glyphs::Glyphs;
-use palettes::{Ink, Palette, basic};
+use palettes::{Palette, PaletteColour, basic};
 
-/// How much of a player's colour is in the floor of their cells, in percent.
-const TINT: u32 = 17;
+/// How much of a player's colour is mixed into the background of the cells that they opened.
+const TINT_PERCENT: u32 = 17;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
@@ -27,46 +28,46 @@ pub enum ThemeName {
 
 /// How many colours a terminal has, if it has any.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Depth {
+pub enum ColourDepth {
     Sixteen,
     #[default]
-    Xterm,
-    True,
+    Xterm256,
+    TrueColour,
 }
 
 #[derive(Clone, Copy)]
 pub struct Theme {
+    /// `None` in the theme without colour.
     palette: Option<&'static Palette>,
-    depth: Depth,
+    depth: ColourDepth,
     pub glyphs: &'static Glyphs,
-    /// Whether cells have colours of their own behind their glyphs.
+    /// Whether cells have background colours of their own, which are called surfaces.
     pub has_surfaces: bool,
-    /// Whether those can end in the middle of a character.
+    /// Whether half-block characters are available, so that a surface can end in the middle of a
+    /// character.
     pub has_blocks: bool,
 }
 
 impl Default for Theme {
     fn default() -> Self {
-        Self::new(ThemeName::Dark, false, Depth::Xterm)
+        Self::new(ThemeName::Dark, false, ColourDepth::Xterm256)
     }
 }
 
 impl Theme {
-    pub fn new(name: ThemeName, ascii: bool, depth: Depth) -> Self {
+    pub fn new(name: ThemeName, ascii: bool, depth: ColourDepth) -> Self {
         let palette = match name {
             ThemeName::Dark => Some(&palettes::DARK),
             ThemeName::Light => Some(&palettes::LIGHT),
             ThemeName::ColourBlind => Some(&palettes::COLOUR_BLIND),
             ThemeName::Mono => None,
         };
-        let (glyphs, has_surfaces) = (
-            if ascii {
-                &glyphs::ASCII
-            } else {
-                &glyphs::UNICODE
-            },
-            palette.is_some() && depth != Depth::Sixteen,
-        );
+        let glyphs = if ascii {
+            &glyphs::ASCII
+        } else {
+            &glyphs::UNICODE
+        };
+        let has_surfaces = palette.is_some() && depth != ColourDepth::Sixteen;
         Self {
             palette,
             depth,
@@ -76,21 +77,23 @@ impl Theme {
         }
     }
 
-    /// `basic` is the colour among 16.
-    fn colour(&self, pick: impl FnOnce(&Palette) -> Ink, basic: Color) -> Color {
+    /// Picks a colour from the palette, in the form that the terminal takes. `basic` replaces it on
+    /// a terminal with 16 colours.
+    fn colour(&self, pick: impl FnOnce(&Palette) -> PaletteColour, basic: Color) -> Color {
         match (self.palette.map(pick), self.depth) {
             (None, _) => Color::Reset,
-            (Some(_), Depth::Sixteen) => basic,
-            (Some(Ink(index, _)), Depth::Xterm) => Color::Indexed(index),
-            (Some(Ink(_, rgb)), Depth::True) => Color::from_u32(rgb),
+            (Some(_), ColourDepth::Sixteen) => basic,
+            (Some(colour), ColourDepth::Xterm256) => Color::Indexed(colour.xterm),
+            (Some(colour), ColourDepth::TrueColour) => Color::from_u32(colour.rgb),
         }
     }
 
-    fn ink(&self, pick: impl FnOnce(&Palette) -> Ink, basic: Color) -> Style {
+    fn foreground(&self, pick: impl FnOnce(&Palette) -> PaletteColour, basic: Color) -> Style {
         Style::new().fg(self.colour(pick, basic))
     }
 
-    fn surface(&self, pick: impl FnOnce(&Palette) -> Ink) -> Color {
+    /// Picks a background colour. A terminal with 16 colours keeps its own background.
+    fn surface(&self, pick: impl FnOnce(&Palette) -> PaletteColour) -> Color {
         self.colour(pick, Color::Reset)
     }
 
@@ -98,110 +101,115 @@ impl Theme {
         self.palette.is_some()
     }
 
+    /// Ordinary text on the screen's background.
     pub fn base(&self) -> Style {
-        self.ink(|it| it.text, Color::Reset).bg(self.background())
+        self.foreground(|palette| palette.text, Color::Reset)
+            .bg(self.background())
     }
 
     pub fn background(&self) -> Color {
-        self.surface(|it| it.background)
+        self.surface(|palette| palette.background)
     }
 
     pub fn strong(&self) -> Style {
-        self.ink(|it| it.text, Color::Reset).bold()
+        self.foreground(|palette| palette.text, Color::Reset).bold()
     }
 
     pub fn dim(&self) -> Style {
-        self.ink(|it| it.dim, Color::Reset)
+        self.foreground(|palette| palette.dim, Color::Reset)
     }
 
     pub fn faint(&self) -> Style {
-        self.ink(|it| it.faint, Color::DarkGray)
+        self.foreground(|palette| palette.faint, Color::DarkGray)
     }
 
     pub fn accent(&self) -> Style {
-        self.ink(|it| it.accent, Color::Yellow)
+        self.foreground(|palette| palette.accent, Color::Yellow)
     }
 
     pub fn good(&self) -> Style {
-        self.ink(|it| it.good, Color::Green)
+        self.foreground(|palette| palette.good, Color::Green)
     }
 
     pub fn bad(&self) -> Style {
-        self.ink(|it| it.bad, Color::LightRed)
+        self.foreground(|palette| palette.bad, Color::LightRed)
     }
 
-    /// Swaps a style's colour into its background, which shows without colour too.
+    /// Swaps a style's foreground and background. This is visible even without colour.
     pub fn inverse(&self, style: Style) -> Style {
         style.bg(self.background()).add_modifier(Modifier::REVERSED)
     }
 
     pub fn number(&self, number: u8) -> Style {
-        let at = usize::from(number.clamp(1, 8)) - 1;
-        self.ink(|it| it.numbers[at], basic::NUMBERS[at])
+        let index = usize::from(number.clamp(1, 8)) - 1;
+        self.foreground(|palette| palette.numbers[index], basic::NUMBERS[index])
     }
 
     pub fn flag(&self) -> Style {
-        self.ink(|it| it.flag, Color::LightRed).bold()
+        self.foreground(|palette| palette.flag, Color::LightRed)
+            .bold()
     }
 
     /// The glyph and the style of a hidden cell.
     pub fn hidden(&self) -> (char, Style) {
+        let glyph = if self.has_surfaces {
+            self.glyphs.cover
+        } else {
+            self.glyphs.hidden
+        };
         (
-            if self.has_surfaces {
-                self.glyphs.cover
-            } else {
-                self.glyphs.hidden
-            },
-            self.ink(|it| it.cover[2], Color::DarkGray),
+            glyph,
+            self.foreground(|palette| palette.cover[2], Color::DarkGray),
         )
     }
 
-    /// Cells alternate between two shades, as on a chessboard.
+    /// The background of a hidden cell. Cells alternate between two shades, as on a chessboard.
     pub fn cover(&self, is_odd: bool) -> Color {
-        self.surface(|it| it.cover[usize::from(is_odd)])
+        self.surface(|palette| palette.cover[usize::from(is_odd)])
     }
 
+    /// The background of an open cell.
     pub fn floor(&self, is_odd: bool) -> Color {
-        self.surface(|it| it.floor[usize::from(is_odd)])
+        self.surface(|palette| palette.floor[usize::from(is_odd)])
     }
 
-    /// The floor of a cell that a player opened.
+    /// The background of a cell that the player `id` opened: the floor, with some of their colour.
     pub fn tint(&self, id: u32, is_odd: bool) -> Color {
-        self.surface(|it| {
-            let (Ink(_, floor), (Ink(_, colour), tint)) =
-                (it.floor[usize::from(is_odd)], it.players[seat(id)]);
-            let mix = |shift: u32| {
-                ((floor >> shift & 0xff) * (100 - TINT) + (colour >> shift & 0xff) * TINT) / 100
+        self.surface(|palette| {
+            let floor = palette.floor[usize::from(is_odd)];
+            let (player, xterm) = palette.players[player_colour_index(id)];
+            let mix_channel = |shift: u32| {
+                let of_floor = (floor.rgb >> shift) & 0xff;
+                let of_player = (player.rgb >> shift) & 0xff;
+                (of_floor * (100 - TINT_PERCENT) + of_player * TINT_PERCENT) / 100
             };
-            Ink(tint, mix(16) << 16 | mix(8) << 8 | mix(0))
+            let rgb = (mix_channel(16) << 16) | (mix_channel(8) << 8) | mix_channel(0);
+            PaletteColour { xterm, rgb }
         })
     }
 
-    /// The glyph, its style and the surface for a risk in percent.
+    /// The glyph, its style and the background for a cell whose risk of a mine is `risk` percent.
     pub fn heat(&self, risk: u32) -> (char, Style, Color) {
-        let grade = [1, 20, 50, 100]
-            .iter()
-            .filter(|&&least| risk >= least)
-            .count();
-        let plain = [
-            self.good(),
-            self.dim(),
-            self.accent(),
-            self.bad(),
-            self.bad(),
-        ][grade];
+        let (grade, style_without_surfaces) = match risk {
+            0 => (0, self.good()),
+            1..20 => (1, self.dim()),
+            20..50 => (2, self.accent()),
+            50..100 => (3, self.bad()),
+            100.. => (4, self.bad()),
+        };
+        let style = if self.has_surfaces {
+            self.strong()
+        } else {
+            style_without_surfaces
+        };
         (
             self.glyphs.risks[grade],
-            if self.has_surfaces {
-                self.strong()
-            } else {
-                plain
-            },
-            self.surface(|it| it.heat[grade]),
+            style,
+            self.surface(|palette| palette.heat[grade]),
         )
     }
 
-    /// What sets the viewer's own cells apart, besides their tint.
+    /// The modifiers that mark the cells which the viewer opened, in addition to their tint.
     pub fn own(&self) -> Modifier {
         if self.has_surfaces {
             Modifier::BOLD
@@ -211,10 +219,14 @@ impl Theme {
     }
 
     pub fn player(&self, id: u32) -> Style {
-        self.ink(|it| it.players[seat(id)].0, basic::PLAYERS[seat(id)])
+        self.foreground(
+            |palette| palette.players[player_colour_index(id)].0,
+            basic::PLAYERS[player_colour_index(id)],
+        )
     }
 }
 
-fn seat(id: u32) -> usize {
+/// Player ids start at 1, and the colours repeat when there are more players than colours.
+fn player_colour_index(id: u32) -> usize {
     id.wrapping_sub(1) as usize % basic::PLAYERS.len()
 }

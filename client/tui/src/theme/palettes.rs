@@ -2,143 +2,164 @@
 
 use ratatui::style::Color;
 
-/// One colour: among xterm's 256, and in true colour.
+/// One colour of a palette, given for both kinds of terminal.
 #[derive(Clone, Copy)]
-pub struct Ink(pub u8, pub u32);
+pub struct PaletteColour {
+    /// Its index among xterm's 256 colours.
+    pub xterm: u8,
+    /// Its true colour, as `0xRRGGBB`.
+    pub rgb: u32,
+}
+
+const fn colour(xterm: u8, rgb: u32) -> PaletteColour {
+    PaletteColour { xterm, rgb }
+}
 
 pub struct Palette {
-    pub background: Ink,
-    pub text: Ink,
-    pub dim: Ink,
-    /// Frames, and the empty part of a bar.
-    pub faint: Ink,
-    pub accent: Ink,
-    pub good: Ink,
-    pub bad: Ink,
-    /// The two shades of hidden cells, and the mark on them.
-    pub cover: [Ink; 3],
-    /// The two shades of open cells.
-    pub floor: [Ink; 2],
+    pub background: PaletteColour,
+    pub text: PaletteColour,
+    pub dim: PaletteColour,
+    /// The colour of frames, and of the empty part of a bar.
+    pub faint: PaletteColour,
+    pub accent: PaletteColour,
+    pub good: PaletteColour,
+    pub bad: PaletteColour,
+    /// The two background shades of hidden cells, and then the colour of their glyph.
+    pub cover: [PaletteColour; 3],
+    /// The two background shades of open cells.
+    pub floor: [PaletteColour; 2],
     /// A flag on a hidden cell.
-    pub flag: Ink,
-    /// Under a cell that is safe, three grades of risk, and a certain mine.
-    pub heat: [Ink; 5],
-    pub numbers: [Ink; 8],
-    /// Each player's colour, and the tint of their cells among the 256.
-    pub players: [(Ink, u8); 6],
+    pub flag: PaletteColour,
+    /// The backgrounds of a safe cell, three grades of risk, and a certain mine.
+    pub heat: [PaletteColour; 5],
+    /// The colours of the numbers 1 to 8.
+    pub numbers: [PaletteColour; 8],
+    /// Each player's colour, and the xterm index that tints the cells they opened. In true colour
+    /// the tint is computed instead.
+    pub players: [(PaletteColour, u8); 6],
 }
 
 pub const DARK: Palette = Palette {
-    background: Ink(233, 0x11131a),
-    text: Ink(252, 0xd8dcea),
-    dim: Ink(245, 0x8a91a8),
-    faint: Ink(239, 0x3d445c),
-    accent: Ink(221, 0xffd166),
-    good: Ink(114, 0x7bd88f),
-    bad: Ink(203, 0xff6b6b),
-    cover: [Ink(241, 0x4d5a85), Ink(240, 0x445077), Ink(243, 0x5f6e9e)],
-    floor: [Ink(234, 0x1c202d), Ink(236, 0x232838)],
-    flag: Ink(217, 0xffa3a3),
-    heat: [
-        Ink(28, 0x1f7a46),
-        Ink(66, 0x486672),
-        Ink(94, 0x8f6a22),
-        Ink(130, 0xa8501f),
-        Ink(124, 0xa12433),
+    background: colour(233, 0x11131a),
+    text: colour(252, 0xd8dcea),
+    dim: colour(245, 0x8a91a8),
+    faint: colour(239, 0x3d445c),
+    accent: colour(221, 0xffd166),
+    good: colour(114, 0x7bd88f),
+    bad: colour(203, 0xff6b6b),
+    cover: [
+        colour(241, 0x4d5a85),
+        colour(240, 0x445077),
+        colour(243, 0x5f6e9e),
     ],
-    // The classic blue, green, red, navy, maroon, teal, black and grey, lifted off the dark.
+    floor: [colour(234, 0x1c202d), colour(236, 0x232838)],
+    flag: colour(217, 0xffa3a3),
+    heat: [
+        colour(28, 0x1f7a46),
+        colour(66, 0x486672),
+        colour(94, 0x8f6a22),
+        colour(130, 0xa8501f),
+        colour(124, 0xa12433),
+    ],
+    // The classic blue, green, red, navy, maroon, teal, black and grey, lightened for a dark background.
     numbers: [
-        Ink(75, 0x6cb2ff),
-        Ink(77, 0x6fdc8c),
-        Ink(203, 0xff7a7a),
-        Ink(141, 0xb79cff),
-        Ink(173, 0xf0a070),
-        Ink(44, 0x4fd6d6),
-        Ink(255, 0xffffff),
-        Ink(248, 0xaab0c0),
+        colour(75, 0x6cb2ff),
+        colour(77, 0x6fdc8c),
+        colour(203, 0xff7a7a),
+        colour(141, 0xb79cff),
+        colour(173, 0xf0a070),
+        colour(44, 0x4fd6d6),
+        colour(255, 0xffffff),
+        colour(248, 0xaab0c0),
     ],
     players: [
-        (Ink(75, 0x6cb2ff), 17),
-        (Ink(215, 0xffb060), 58),
-        (Ink(114, 0x7bd88f), 22),
-        (Ink(212, 0xf78fd8), 53),
-        (Ink(80, 0x5fd7d7), 23),
-        (Ink(210, 0xff8f8f), 52),
+        (colour(75, 0x6cb2ff), 17),
+        (colour(215, 0xffb060), 58),
+        (colour(114, 0x7bd88f), 22),
+        (colour(212, 0xf78fd8), 53),
+        (colour(80, 0x5fd7d7), 23),
+        (colour(210, 0xff8f8f), 52),
     ],
 };
 
 pub const LIGHT: Palette = Palette {
-    background: Ink(231, 0xfbfaf6),
-    text: Ink(235, 0x262a36),
-    dim: Ink(242, 0x666c7e),
-    faint: Ink(250, 0xc3c6d0),
-    accent: Ink(130, 0xa85a00),
-    good: Ink(28, 0x1a7f37),
-    bad: Ink(160, 0xcf222e),
-    cover: [Ink(250, 0xaebbdc), Ink(249, 0xa2b0d4), Ink(246, 0x8494c0)],
-    floor: [Ink(255, 0xf1eee4), Ink(254, 0xe8e4d6)],
-    flag: Ink(124, 0xb3101c),
+    background: colour(231, 0xfbfaf6),
+    text: colour(235, 0x262a36),
+    dim: colour(242, 0x666c7e),
+    faint: colour(250, 0xc3c6d0),
+    accent: colour(130, 0xa85a00),
+    good: colour(28, 0x1a7f37),
+    bad: colour(160, 0xcf222e),
+    cover: [
+        colour(250, 0xaebbdc),
+        colour(249, 0xa2b0d4),
+        colour(246, 0x8494c0),
+    ],
+    floor: [colour(255, 0xf1eee4), colour(254, 0xe8e4d6)],
+    flag: colour(124, 0xb3101c),
     heat: [
-        Ink(120, 0x96e0a8),
-        Ink(152, 0xbcd6d2),
-        Ink(222, 0xf7d880),
-        Ink(215, 0xf7ab6c),
-        Ink(210, 0xf28585),
+        colour(120, 0x96e0a8),
+        colour(152, 0xbcd6d2),
+        colour(222, 0xf7d880),
+        colour(215, 0xf7ab6c),
+        colour(210, 0xf28585),
     ],
     numbers: [
-        Ink(21, 0x1551d8),
-        Ink(28, 0x1a7f37),
-        Ink(160, 0xcf222e),
-        Ink(18, 0x3b1f96),
-        Ink(88, 0x8a2a10),
-        Ink(30, 0x0a7d82),
-        Ink(16, 0x000000),
-        Ink(243, 0x666c7e),
+        colour(21, 0x1551d8),
+        colour(28, 0x1a7f37),
+        colour(160, 0xcf222e),
+        colour(18, 0x3b1f96),
+        colour(88, 0x8a2a10),
+        colour(30, 0x0a7d82),
+        colour(16, 0x000000),
+        colour(243, 0x666c7e),
     ],
     players: [
-        (Ink(26, 0x1560d0), 189),
-        (Ink(166, 0xc85a00), 223),
-        (Ink(28, 0x1a7f37), 194),
-        (Ink(127, 0xa626a4), 225),
-        (Ink(30, 0x0a7d82), 195),
-        (Ink(124, 0xb3262e), 224),
+        (colour(26, 0x1560d0), 189),
+        (colour(166, 0xc85a00), 223),
+        (colour(28, 0x1a7f37), 194),
+        (colour(127, 0xa626a4), 225),
+        (colour(30, 0x0a7d82), 195),
+        (colour(124, 0xb3262e), 224),
     ],
 };
 
-/// Blues against oranges and yellows, which differ in lightness too.
+/// The dark palette for players who cannot tell red from green. It sets blues against oranges and
+/// yellows, which also differ in lightness.
 pub const COLOUR_BLIND: Palette = Palette {
-    good: Ink(117, 0x87d7ff),
-    bad: Ink(208, 0xff8c1a),
-    flag: Ink(214, 0xffb84d),
+    good: colour(117, 0x87d7ff),
+    bad: colour(208, 0xff8c1a),
+    flag: colour(214, 0xffb84d),
     heat: [
-        Ink(26, 0x1d5fc2),
-        Ink(24, 0x35527a),
-        Ink(58, 0x6b6230),
-        Ink(94, 0x8f6a22),
-        Ink(166, 0xb85c00),
+        colour(26, 0x1d5fc2),
+        colour(24, 0x35527a),
+        colour(58, 0x6b6230),
+        colour(94, 0x8f6a22),
+        colour(166, 0xb85c00),
     ],
     numbers: [
-        Ink(75, 0x6cb2ff),
-        Ink(227, 0xf5f06a),
-        Ink(208, 0xff8c1a),
-        Ink(183, 0xd7afff),
-        Ink(180, 0xd7af87),
-        Ink(159, 0xafffff),
-        Ink(255, 0xffffff),
-        Ink(248, 0xaab0c0),
+        colour(75, 0x6cb2ff),
+        colour(227, 0xf5f06a),
+        colour(208, 0xff8c1a),
+        colour(183, 0xd7afff),
+        colour(180, 0xd7af87),
+        colour(159, 0xafffff),
+        colour(255, 0xffffff),
+        colour(248, 0xaab0c0),
     ],
     players: [
-        (Ink(75, 0x6cb2ff), 17),
-        (Ink(214, 0xffaf00), 58),
-        (Ink(255, 0xffffff), 238),
-        (Ink(175, 0xd787af), 53),
-        (Ink(159, 0xafffff), 23),
-        (Ink(229, 0xffffaf), 234),
+        (colour(75, 0x6cb2ff), 17),
+        (colour(214, 0xffaf00), 58),
+        (colour(255, 0xffffff), 238),
+        (colour(175, 0xd787af), 53),
+        (colour(159, 0xafffff), 23),
+        (colour(229, 0xffffaf), 234),
     ],
     ..DARK
 };
 
-/// A terminal with 16 colours keeps its own background, and its own shades of these.
+/// The colours for a terminal that has only 16. It keeps its own background, and picks its own
+/// shades for these.
 pub mod basic {
     use super::Color::{self, *};
 

@@ -1,4 +1,6 @@
-//! A row of keys and what they do, each of which can be clicked.
+//! A row of buttons. Each names a key and what it does, and can also be clicked.
+
+use std::ops::Range;
 
 use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
 use ratatui::layout::{Position, Rect};
@@ -10,7 +12,7 @@ use crate::ui::Input;
 
 const GAP: &str = "  ";
 
-/// Where the left button went down, if that is the input.
+/// The position of the mouse, if `input` is a press of its left button.
 pub fn click(input: &Input) -> Option<Position> {
     match input {
         Input::Mouse(mouse) if mouse.kind == MouseEventKind::Down(MouseButton::Left) => {
@@ -20,61 +22,82 @@ pub fn click(input: &Input) -> Option<Position> {
     }
 }
 
-pub struct Buttons<T>(Vec<(String, &'static str, T)>);
+struct Button<T> {
+    key: String,
+    label: &'static str,
+    action: T,
+}
+
+/// Buttons from left to right. A click on one yields its `T`.
+pub struct Buttons<T>(Vec<Button<T>>);
 
 impl<T: Copy> Buttons<T> {
-    /// Each is a key's name, a label, and what a click means.
+    /// Takes each button as the name of its key, its label and its action.
     pub fn new(buttons: impl IntoIterator<Item = (impl Into<String>, &'static str, T)>) -> Self {
         Self(
             buttons
                 .into_iter()
-                .map(|(key, label, meaning)| (key.into(), label, meaning))
+                .map(|(key, label, action)| Button {
+                    key: key.into(),
+                    label,
+                    action,
+                })
                 .collect(),
         )
     }
 
-    pub fn and(mut self, key: impl Into<String>, label: &'static str, meaning: T) -> Self {
-        self.0.push((key.into(), label, meaning));
+    /// Adds a button at the right.
+    pub fn and(mut self, key: impl Into<String>, label: &'static str, action: T) -> Self {
+        self.0.push(Button {
+            key: key.into(),
+            label,
+            action,
+        });
         self
     }
 
-    /// Those that fit in `width`, each with the columns that it takes.
-    fn fitting(
-        &self,
-        width: u16,
-    ) -> impl Iterator<Item = (std::ops::Range<usize>, &(String, &'static str, T))> {
+    /// The buttons that fit in `width`, each with the columns that it takes. One that is too long
+    /// is skipped, and a shorter one after it may still fit.
+    fn layout(&self, width: u16) -> Vec<(Range<usize>, &Button<T>)> {
+        let mut placed = Vec::new();
         let mut start = 0;
-        self.0.iter().filter_map(move |button| {
-            let columns = start..start + button.0.width() + 1 + button.1.len();
-            (columns.end <= width.into()).then(|| {
-                start = columns.end + GAP.len();
-                (columns, button)
-            })
-        })
+        for button in &self.0 {
+            let end = start + button.key.width() + 1 + button.label.len();
+            if end <= width.into() {
+                placed.push((start..end, button));
+                start = end + GAP.len();
+            }
+        }
+        placed
     }
 
     pub fn line(&self, theme: &Theme, width: u16) -> Line<'static> {
-        let spans = self.fitting(width).flat_map(|(columns, (key, label, _))| {
+        let mut line = Line::default();
+        for (columns, Button { key, label, .. }) in self.layout(width) {
             let gap = if columns.start > 0 { GAP } else { "" };
-            [
-                Span::styled(format!("{gap}{key}"), theme.accent()),
-                Span::styled(format!(" {label}"), theme.dim()),
-            ]
-        });
-        spans.collect()
+            line.push_span(Span::styled(format!("{gap}{key}"), theme.accent()));
+            line.push_span(Span::styled(format!(" {label}"), theme.dim()));
+        }
+        line
     }
 
-    /// `row` is where [`Buttons::line`] was drawn.
+    /// The action of the button that `input` clicks, if any. `row` is where [`Buttons::line`] was
+    /// drawn.
     pub fn clicked(&self, row: Rect, input: &Input) -> Option<T> {
-        let column = usize::from(click(input).filter(|&at| row.contains(at))?.x - row.x);
-        self.fitting(row.width)
+        let position = click(input)?;
+        if !row.contains(position) {
+            return None;
+        }
+        let column = usize::from(position.x - row.x);
+        self.layout(row.width)
+            .into_iter()
             .find(|(columns, _)| columns.contains(&column))
-            .map(|(_, button)| button.2)
+            .map(|(_, button)| button.action)
     }
 }
 
 impl Buttons<KeyCode> {
-    /// Enter, if it does anything, and Esc.
+    /// The buttons of a dialog: Enter, if it is given a label, and Esc.
     pub fn of_dialog(enter: Option<&'static str>) -> Self {
         let enter = enter.map(|label| ("Enter", label, KeyCode::Enter));
         Self::new(
@@ -84,7 +107,7 @@ impl Buttons<KeyCode> {
         )
     }
 
-    /// Turns a click on one into its key.
+    /// Turns a click on a button into a press of its key. Any other input is returned as it is.
     pub fn translate(&self, row: Rect, input: Input) -> Input {
         self.clicked(row, &input)
             .map_or(input, |code| Input::Key(code.into()))

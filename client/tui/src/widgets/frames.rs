@@ -1,17 +1,21 @@
-//! Boxes.
+//! Draws framed boxes, and divides the areas that they occupy.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, Clear, Padding, Widget};
 
 use crate::theme::Theme;
 
-/// A narrower section needs every column.
-const PADDED_FROM: u16 = 24;
+/// What the frame and the padding of a [`panel`] take on each side.
+pub const PANEL_MARGIN: Margin = Margin::new(2, 1);
+/// A [`section`] that is narrower than this has no padding, because its text needs every column.
+const MIN_PADDED_WIDTH: u16 = 24;
 
+/// A rectangle of the given size in the middle of `area`, shrunk to fit if necessary.
 pub fn centred(area: Rect, width: u16, height: u16) -> Rect {
-    let (width, height) = (width.min(area.width), height.min(area.height));
+    let width = width.min(area.width);
+    let height = height.min(area.height);
     Rect::new(
         area.x + (area.width - width) / 2,
         area.y + (area.height - height) / 2,
@@ -20,13 +24,18 @@ pub fn centred(area: Rect, width: u16, height: u16) -> Rect {
     )
 }
 
+/// The bottom row of `area`, or an empty rectangle if it has none.
+pub fn last_row(area: Rect) -> Rect {
+    area.rows().next_back().unwrap_or_default()
+}
+
 pub fn frame(theme: &Theme) -> Block<'static> {
     Block::bordered()
         .border_set(theme.glyphs.border)
         .border_style(theme.faint())
 }
 
-/// Clears `area` for a titled box, and returns its inside.
+/// Draws a titled box that covers whatever was in `area`. Returns the area inside it.
 pub fn panel(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> Rect {
     let title = Line::styled(format!(" {title} "), theme.accent().bold());
     let block = frame(theme)
@@ -40,9 +49,10 @@ pub fn panel(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> Rec
     inside
 }
 
-/// A titled box that is part of a screen, and does not lie over it. Returns its inside.
+/// Draws a titled box that is part of a screen's layout, without clearing `area`. Returns the area
+/// inside it.
 pub fn section(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> Rect {
-    let padding = Padding::horizontal(u16::from(area.width >= PADDED_FROM));
+    let padding = Padding::horizontal(u16::from(area.width >= MIN_PADDED_WIDTH));
     let block = frame(theme)
         .title(Line::styled(format!(" {title} "), theme.dim().bold()))
         .padding(padding);
@@ -51,12 +61,13 @@ pub fn section(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> R
     inside
 }
 
-/// Takes up to so many rows off the top of `area`.
+/// Removes up to `rows` rows from the top of `area`, and returns them.
 pub fn take_top(area: &mut Rect, rows: u16) -> Rect {
     let top = Rect {
         height: rows.min(area.height),
         ..*area
     };
-    (area.y, area.height) = (top.bottom(), area.height - top.height);
+    area.y = top.bottom();
+    area.height -= top.height;
     top
 }

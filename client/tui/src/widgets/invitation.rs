@@ -1,4 +1,4 @@
-//! How friends get in.
+//! Formats an invitation: the commands that friends type to join a game.
 
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
@@ -9,17 +9,20 @@ use unicode_width::UnicodeWidthStr;
 use super::text::paragraph;
 use crate::theme::Theme;
 
-/// The box's frame and padding, and a command's indent.
-const EDGES: usize = 6;
+/// The columns that the popup's frame and padding and a command's indent take.
+const COMMAND_MARGIN: usize = 6;
 
-/// Empty where there is nobody to invite.
+/// The invitation of `role`, for a popup over the area `over`. It is empty if nobody can be
+/// invited.
 pub fn invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'static>> {
-    role.invitation()
-        .map_or_else(Vec::new, |ways| ways_in(role, ways, theme, over))
+    match role.invitation() {
+        Some(invitation) => ways_in(role, invitation, theme, over),
+        None => Vec::new(),
+    }
 }
 
-/// The same for a box that stays, and so must not cover the chat. A command that is too long is continued
-/// on a second line, as in a shell.
+/// Like [`invitation`], for a popup that stays open and so must not cover the chat. A command that
+/// is too long is continued on a second line, as in a shell.
 pub fn narrow_invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'static>> {
     let Some(invitation) = role.invitation() else {
         return Vec::new();
@@ -30,25 +33,26 @@ pub fn narrow_invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'st
             .network
             .as_ref()
             .map_or(0, |network| network.width() + "  on ".len());
-        let fits = way.command.width() + network_width + EDGES <= usize::from(over.width);
-        match way.command.rsplit_once(' ').filter(|_| !fits) {
-            Some((start, rest)) => {
+        let fits = way.command.width() + network_width + COMMAND_MARGIN <= usize::from(over.width);
+        match way.command.rsplit_once(' ') {
+            Some((first_line, last_word)) if !fits => {
                 rows.push(WayIn {
-                    command: format!("{start} \\"),
+                    command: format!("{first_line} \\"),
                     network: None,
                 });
                 rows.push(WayIn {
-                    command: format!("  {rest}"),
+                    command: format!("  {last_word}"),
                     network: way.network.clone(),
                 });
             }
-            None => rows.push(way.clone()),
+            _ => rows.push(way.clone()),
         }
     }
     ways_in(role, &Invitation(rows), theme, over)
 }
 
-/// With other lines to type than the role's own.
+/// Formats the commands of `invitation`, which may differ from those of `role`, under a heading
+/// that suits the role.
 pub fn ways_in(
     role: &Role,
     invitation: &Invitation,

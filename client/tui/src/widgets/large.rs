@@ -1,13 +1,15 @@
-//! Large digits, and the letters of the game's name.
+//! Large text made of block characters, for the countdown and the game's name.
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use crate::theme::Theme;
 
-const DOTS_HIGH: usize = 5;
+/// The height of a character, in pixels.
+const FONT_HEIGHT: usize = 5;
 
-fn shape(character: char) -> &'static str {
+/// A character's rows of pixels from the top, separated by `|`. Unknown characters are blank.
+fn bitmap(character: char) -> &'static str {
     match character {
         '0' => "###|# #|# #|# #|###",
         '1' => " # |## | # | # |###",
@@ -28,36 +30,49 @@ fn shape(character: char) -> &'static str {
     }
 }
 
-/// Each dot is `size` columns wide and half as many rows high. `style` gets a character's place.
+/// Renders `text` as centred lines. Each pixel is `size` columns wide and half as many rows high.
+/// `style` gives the style for the character at an index.
 pub fn large(
     theme: &Theme,
     text: &str,
     size: usize,
     style: impl Fn(usize) -> Style,
 ) -> Vec<Line<'static>> {
-    let [upper, lower, both] = theme.glyphs.dots;
-    let part = |character, row: usize, gap: usize| {
-        let dots = |half: usize| {
-            shape(character)
-                .split('|')
-                .nth((2 * row + half) / size)
-                .unwrap_or("")
-                .as_bytes()
-        };
-        let glyph = |x: usize| match [0, 1].map(|half| dots(half).get(x / size) == Some(&b'#')) {
-            [true, true] => both,
-            [true, false] => upper,
-            [false, true] => lower,
-            [false, false] => ' ',
-        };
-        String::from_iter((0..(dots(0).len() + gap) * size).map(glyph))
+    let mut lines = Vec::new();
+    for row in 0..(FONT_HEIGHT * size).div_ceil(2) {
+        let mut line = Line::default();
+        for (index, character) in text.chars().enumerate() {
+            let mut glyphs = character_row(theme, character, row, size);
+            if index + 1 < text.len() {
+                glyphs.push_str(&" ".repeat(size));
+            }
+            line.push_span(Span::styled(glyphs, style(index)));
+        }
+        lines.push(line.centered());
+    }
+    lines
+}
+
+/// One screen row of a large character. Its upper and lower halves can show different pixels.
+fn character_row(theme: &Theme, character: char, row: usize, size: usize) -> String {
+    let [upper_glyph, lower_glyph, full_glyph] = theme.glyphs.dots;
+    let pixels_at = |half_row: usize| {
+        bitmap(character)
+            .split('|')
+            .nth(half_row / size)
+            .unwrap_or("")
+            .as_bytes()
     };
-    let line = |row| {
-        Line::from_iter(text.chars().enumerate().map(|(at, it)| {
-            Span::styled(part(it, row, usize::from(at + 1 < text.len())), style(at))
-        }))
+    let upper = pixels_at(2 * row);
+    let lower = pixels_at(2 * row + 1);
+    let glyph_at = |column: usize| {
+        let is_set = |pixels: &[u8]| pixels.get(column / size) == Some(&b'#');
+        match (is_set(upper), is_set(lower)) {
+            (true, true) => full_glyph,
+            (true, false) => upper_glyph,
+            (false, true) => lower_glyph,
+            (false, false) => ' ',
+        }
     };
-    (0..(DOTS_HIGH * size).div_ceil(2))
-        .map(|row| line(row).centered())
-        .collect()
+    (0..upper.len() * size).map(glyph_at).collect()
 }

@@ -1,39 +1,62 @@
-//! A list to choose from.
+//! A dialog with a list or a table of items, of which the player chooses one.
 
-use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
+use crossterm::event::{KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Position, Rect};
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
 use ratatui::text::Line;
 use sweepers_core::records::lists::Entry;
 use sweepers_core::text::columns::Column;
 
 use super::buttons::Buttons;
-use super::frames::{centred, panel};
+use super::frames::{PANEL_MARGIN, centred, last_row, panel};
 use super::table::Grid;
 use super::text::{lines, wrap};
 use crate::keys::Control;
 use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen};
 
-const NARROWEST: u16 = 44;
-/// After the pointer.
+const MIN_WIDTH: u16 = 44;
+/// Keeps the content's width within a `u16`. It is wider than any real window.
+const MAX_CONTENT_WIDTH: usize = 500;
+/// The column at which a label starts, after the pointer.
 const LABEL_START: u16 = 2;
-/// The frame and the padding, on each side.
-const EDGE: Margin = Margin::new(2, 1);
+/// The gap between an item's label and its detail.
+const DETAIL_GAP: usize = 3;
+/// The rows that the frame, a blank line and the buttons take.
+const FIXED_ROWS: usize = 4;
+/// The heading is hidden if it would leave room for fewer items than this.
+const MIN_VISIBLE_ITEMS: usize = 3;
+/// How many items Page Up and Page Down move by.
+const PAGE_ITEMS: isize = 10;
 
+struct MenuItem<T> {
+    /// The label's cells, and then any detail. A lone cell spans all the columns.
+    cells: Vec<String>,
+    answer: T,
+}
+
+impl<T> MenuItem<T> {
+    fn spans_columns(&self) -> bool {
+        self.cells.len() == 1
+    }
+}
+
+/// A menu that answers with the `T` of the chosen item.
 pub struct Menu<T> {
     title: String,
-    /// Above the items.
+    /// Text above the items.
     pub heading: Vec<Line<'static>>,
-    /// Below them, until the next key.
+    /// A message below the items, which the next key clears.
     pub error: Option<String>,
-    /// Those of an item's label. Its detail comes after them.
+    /// The columns of an item's label. One more column, for the detail, follows them.
     columns: &'static [Column],
-    items: Vec<(Vec<String>, T)>,
-    /// A key that chooses an item too, for another purpose, and its label.
-    other_key: Option<(char, &'static str)>,
-    was_other_key: bool,
+    items: Vec<MenuItem<T>>,
+    /// A second key that chooses an item, for another purpose than Enter, and its button's label.
+    alternate_key: Option<(char, &'static str)>,
+    used_alternate_key: bool,
     selected: usize,
+    /// The index of the top item in view.
     first_shown: usize,
     area: Rect,
     items_area: Rect,
@@ -47,8 +70,8 @@ impl<T> Menu<T> {
             error: None,
             columns: const { &[Column::left(0)] },
             items: Vec::new(),
-            other_key: None,
-            was_other_key: false,
+            alternate_key: None,
+            used_alternate_key: false,
             selected: 0,
             first_shown: 0,
             area: Rect::ZERO,
@@ -56,11 +79,14 @@ impl<T> Menu<T> {
         }
     }
 
-    /// A table of `entries`, each of which answers with `answer` of it.
+    /// Makes a table with a row for each entry. `answer` gives the value that choosing it returns.
     pub fn of<E: Entry>(title: impl Into<String>, entries: &[E], answer: impl Fn(&E) -> T) -> Self {
         let items = entries
             .iter()
-            .map(|entry| (entry.cells(), answer(entry)))
+            .map(|entry| MenuItem {
+                cells: entry.cells(),
+                answer: answer(entry),
+            })
             .collect();
         Self {
             columns: E::COLUMNS,
@@ -69,34 +95,39 @@ impl<T> Menu<T> {
         }
     }
 
+    /// Adds an item, with a dimmed `detail` beside its label.
     pub fn add(&mut self, label: impl Into<String>, detail: impl Into<String>, answer: T) {
-        self.items.push((vec![label.into(), detail.into()], answer));
+        let cells = vec![label.into(), detail.into()];
+        self.items.push(MenuItem { cells, answer });
     }
 
-    pub fn with_other_key(self, key: char, label: &'static str) -> Self {
+    /// Lets `key` choose an item too. [`Menu::used_alternate_key`] tells it from Enter.
+    pub fn with_alternate_key(self, key: char, label: &'static str) -> Self {
         Self {
-            other_key: Some((key, label)),
+            alternate_key: Some((key, label)),
             ..self
         }
     }
 
-    /// Whether the last answer was chosen with that key.
-    pub fn was_other_key(&self) -> bool {
-        self.was_other_key
+    /// Whether the last answer was chosen with the alternate key.
+    pub fn used_alternate_key(&self) -> bool {
+        self.used_alternate_key
     }
 
-    /// Puts an item before the others. Its label may run over the columns of a table.
+    /// Puts an item before the others. Its label spans the columns of a table.
     pub fn prepend(&mut self, label: impl Into<String>, answer: T) {
-        self.items.insert(0, (vec![label.into()], answer));
+        let cells = vec![label.into()];
+        self.items.insert(0, MenuItem { cells, answer });
     }
 
-    /// The same, after them.
+    /// Puts an item after the others. Its label spans the columns of a table.
     pub fn append(&mut self, label: impl Into<String>, answer: T) {
-        self.items.push((vec![label.into()], answer));
+        let cells = vec![label.into()];
+        self.items.push(MenuItem { cells, answer });
     }
 
-    /// Keeps the selection of an earlier version of this menu.
-    pub fn after(self, earlier: Self) -> Self {
+    /// Takes over the selection and the error from an earlier version of this menu.
+    pub fn with_state_of(self, earlier: Self) -> Self {
         Self {
             selected: earlier.selected.min(self.items.len().saturating_sub(1)),
             error: earlier.error,
@@ -104,164 +135,228 @@ impl<T> Menu<T> {
         }
     }
 
-    /// The pointer's, the label's and the detail's.
+    /// The columns of the pointer, the label and the detail.
     fn all_columns(&self) -> Vec<Column> {
         let mut columns = [&[Column::left(1)], self.columns].concat();
-        columns
-            .last_mut()
-            .into_iter()
-            .for_each(|last| *last = last.gap(3));
+        if let Some(last) = columns.last_mut() {
+            *last = last.gap(DETAIL_GAP);
+        }
         columns.push(Column::left(0));
         columns
     }
 
-    fn grid(&self, theme: &Theme) -> Grid<'_> {
-        let rows = self.items.iter().enumerate().map(|(at, (cells, _))| {
-            let (pointer, style) = if at == self.selected {
-                (theme.glyphs.pointer, theme.accent().bold())
+    fn item_style(&self, index: usize, theme: &Theme) -> Style {
+        if index == self.selected {
+            theme.accent().bold()
+        } else {
+            theme.base()
+        }
+    }
+
+    /// The items as a table. An item that spans the columns gets only its pointer here, so that its
+    /// label does not widen the first column.
+    fn table(&self, theme: &Theme) -> Grid<'_> {
+        let mut rows = Vec::new();
+        for (index, item) in self.items.iter().enumerate() {
+            let style = self.item_style(index, theme);
+            let pointer = if index == self.selected {
+                theme.glyphs.pointer
             } else {
-                (' ', theme.base())
+                ' '
             };
-            let cells = if cells.len() == 1 { &[] } else { &cells[..] };
-            let style_of = |column| {
-                if column < self.columns.len() {
-                    style
-                } else {
-                    theme.dim()
+            let mut row = vec![Line::styled(pointer.to_string(), style)];
+            if !item.spans_columns() {
+                for (column, cell) in item.cells.iter().enumerate() {
+                    let is_detail = column >= self.columns.len();
+                    row.push(Line::styled(
+                        cell,
+                        if is_detail { theme.dim() } else { style },
+                    ));
                 }
-            };
-            let cells = cells
-                .iter()
-                .enumerate()
-                .map(|(column, cell)| Line::styled(cell, style_of(column)));
-            [Line::styled(pointer.to_string(), style)]
-                .into_iter()
-                .chain(cells)
-                .collect()
-        });
+            }
+            rows.push(row);
+        }
         Grid::new(self.all_columns(), rows)
     }
 
-    /// The items that are no rows of the table, with their places.
-    fn spanning(&self) -> impl Iterator<Item = (usize, &str)> {
-        let items = self.items.iter().map(|(cells, _)| cells).enumerate();
-        items
-            .filter(|(_, cells)| cells.len() == 1)
-            .map(|(at, cells)| (at, cells[0].as_str()))
+    /// The index and the label of each item that spans the columns.
+    fn spanning_labels(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.items
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| item.spans_columns())
+            .map(|(index, item)| (index, item.cells[0].as_str()))
     }
 
     pub fn selected(&self) -> Option<&T> {
-        self.items.get(self.selected).map(|(_, answer)| answer)
+        self.items.get(self.selected).map(|item| &item.answer)
     }
 
-    /// Where it is, once it has been arranged.
+    /// Where the menu is on the screen, once it has been arranged.
     pub fn area(&self) -> Rect {
         self.area
     }
 
     fn buttons(&self) -> Buttons<KeyCode> {
-        let buttons = Buttons::of_dialog((!self.items.is_empty()).then_some("chooses"));
-        self.other_key
-            .iter()
-            .fold(buttons, |buttons, &(key, label)| {
-                buttons.and(key, label, KeyCode::Char(key))
-            })
+        let enter_label = (!self.items.is_empty()).then_some("chooses");
+        let buttons = Buttons::of_dialog(enter_label);
+        match self.alternate_key {
+            Some((key, label)) => buttons.and(key, label, KeyCode::Char(key)),
+            None => buttons,
+        }
     }
 
-    fn error_rows(&self, width: u16) -> Vec<String> {
-        self.error
-            .iter()
-            .flat_map(|error| wrap(error, width.saturating_sub(2 * EDGE.horizontal)))
-            .collect()
+    fn error_rows(&self, menu_width: u16) -> Vec<String> {
+        match &self.error {
+            Some(error) => wrap(
+                error,
+                menu_width.saturating_sub(2 * PANEL_MARGIN.horizontal),
+            ),
+            None => Vec::new(),
+        }
+    }
+
+    /// The width that the heading and the items need, with the frame.
+    fn wanted_width(&self, theme: &Theme) -> u16 {
+        let mut width = self.table(theme).width();
+        for line in &self.heading {
+            width = width.max(line.width());
+        }
+        for (_, label) in self.spanning_labels() {
+            width = width.max(usize::from(LABEL_START) + Line::raw(label).width());
+        }
+        width.min(MAX_CONTENT_WIDTH) as u16 + 2 * PANEL_MARGIN.horizontal
+    }
+
+    /// Moves the selection by `offset` items, stopping at either end.
+    fn move_selection(&mut self, offset: isize) {
+        let last = self.items.len().saturating_sub(1);
+        self.selected = self.selected.saturating_add_signed(offset).min(last);
     }
 }
 
 impl<T> Screen for Menu<T> {
     fn arrange(&mut self, window: Rect, look: &Look) {
-        let spanning = self
-            .spanning()
-            .map(|(_, label)| Line::raw(label).width() + LABEL_START as usize);
-        let wanted = self
-            .heading
-            .iter()
-            .map(Line::width)
-            .chain(spanning)
-            .fold(self.grid(&look.theme).width(), usize::max);
-        let width = (wanted.min(500) as u16 + 2 * EDGE.horizontal)
-            .max(NARROWEST)
+        let width = self
+            .wanted_width(&look.theme)
+            .max(MIN_WIDTH)
             .min(window.width);
-        // The frame, a blank line, any error, and the line of keys.
-        let fixed = 4 + self.error_rows(width).len();
-        let room = usize::from(window.height).saturating_sub(fixed);
-        // The heading gives way before the items do.
-        let heading = if self.heading.len() + self.items.len().min(3) <= room {
-            self.heading.len()
-        } else {
-            0
-        };
-        let count = self.items.len().min(room - heading);
-        self.area = centred(window, width, (fixed + heading + count) as u16);
-        let inside = self.area.inner(EDGE);
+        let fixed_rows = FIXED_ROWS + self.error_rows(width).len();
+        let free_rows = usize::from(window.height).saturating_sub(fixed_rows);
+        let heading_fits =
+            self.heading.len() + self.items.len().min(MIN_VISIBLE_ITEMS) <= free_rows;
+        let heading_rows = if heading_fits { self.heading.len() } else { 0 };
+        let item_rows = self.items.len().min(free_rows - heading_rows);
+        self.area = centred(
+            window,
+            width,
+            (fixed_rows + heading_rows + item_rows) as u16,
+        );
+        let inside = self.area.inner(PANEL_MARGIN);
         self.items_area = Rect {
-            y: inside.y + heading as u16,
-            height: count as u16,
+            y: inside.y + heading_rows as u16,
+            height: item_rows as u16,
             ..inside
         };
-        self.first_shown = self
-            .first_shown
-            .min(self.selected)
-            .max((self.selected + 1).saturating_sub(count.max(1)));
+
+        // Scroll just far enough to keep the selected item in view.
+        let min_first = (self.selected + 1).saturating_sub(item_rows.max(1));
+        self.first_shown = self.first_shown.clamp(min_first, self.selected);
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
-        let (theme, items) = (&look.theme, self.items_area);
+        let theme = &look.theme;
+        let items_area = self.items_area;
         let inside = panel(theme, &self.title, self.area, buffer);
-        lines(
-            self.heading.iter().cloned(),
-            Rect {
-                height: items.y.saturating_sub(inside.y),
-                ..inside
-            },
-            buffer,
-        );
-        self.grid(theme).draw(self.first_shown, items, buffer);
-        for (at, label) in self.spanning() {
-            let row = at
-                .checked_sub(self.first_shown)
-                .and_then(|row| items.rows().nth(row))
-                .unwrap_or_default();
-            let style = if at == self.selected {
-                theme.accent().bold()
-            } else {
-                theme.base()
-            };
-            lines(
-                [Line::styled(label, style)],
-                Rect {
+        let heading_area = Rect {
+            height: items_area.y.saturating_sub(inside.y),
+            ..inside
+        };
+        lines(self.heading.iter().cloned(), heading_area, buffer);
+
+        self.table(theme).draw(self.first_shown, items_area, buffer);
+        for (index, label) in self.spanning_labels() {
+            if let Some(offset) = index.checked_sub(self.first_shown)
+                && let Some(row) = items_area.rows().nth(offset)
+            {
+                let label_area = Rect {
                     x: row.x + LABEL_START,
                     ..row
-                }
-                .intersection(row),
-                buffer,
-            );
-        }
-        let error = self
-            .error_rows(self.area.width)
-            .into_iter()
-            .map(|row| Line::styled(row, theme.bad().bold()));
-        let footing = [Line::default()]
-            .into_iter()
-            .chain(error)
-            .chain([self.buttons().line(theme, inside.width)]);
-        lines(
-            footing,
-            Rect {
-                y: items.bottom(),
-                ..inside
+                };
+                let label = Line::styled(label, self.item_style(index, theme));
+                lines([label], label_area.intersection(row), buffer);
             }
-            .intersection(inside),
-            buffer,
-        );
+        }
+
+        let mut footer = vec![Line::default()];
+        for row in self.error_rows(self.area.width) {
+            footer.push(Line::styled(row, theme.bad().bold()));
+        }
+        footer.push(self.buttons().line(theme, inside.width));
+        let footer_area = Rect {
+            y: items_area.bottom(),
+            ..inside
+        };
+        lines(footer, footer_area.intersection(inside), buffer);
+    }
+}
+
+impl<T: Clone> Menu<T> {
+    fn choose_selected(&self) -> Reaction<T> {
+        match self.selected() {
+            Some(answer) => Reaction::Done(answer.clone()),
+            None => Reaction::Stay,
+        }
+    }
+
+    fn is_alternate_key(&self, typed: char) -> bool {
+        self.alternate_key
+            .is_some_and(|(key, _)| key.eq_ignore_ascii_case(&typed))
+    }
+
+    fn on_key(&mut self, key: KeyEvent, look: &Look) -> Reaction<T> {
+        self.error = None;
+        match (key.code, look.keys.control(key)) {
+            (KeyCode::Enter | KeyCode::Char(' '), _) => return self.choose_selected(),
+            (KeyCode::Char(typed), _) if self.is_alternate_key(typed) => {
+                self.used_alternate_key = true;
+                return self.choose_selected();
+            }
+            (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
+            (KeyCode::PageUp, _) => self.move_selection(-PAGE_ITEMS),
+            (KeyCode::PageDown, _) => self.move_selection(PAGE_ITEMS),
+            (KeyCode::Up | KeyCode::BackTab, _) | (_, Some(Control::Up | Control::JumpUp)) => {
+                self.move_selection(-1)
+            }
+            (KeyCode::Down | KeyCode::Tab, _) | (_, Some(Control::Down | Control::JumpDown)) => {
+                self.move_selection(1)
+            }
+            _ => {}
+        }
+        Reaction::Stay
+    }
+
+    /// The wheel and the pointer move the selection, and a click chooses an item.
+    fn on_mouse(&mut self, mouse: MouseEvent) -> Reaction<T> {
+        let is_over_item = self
+            .items_area
+            .contains(Position::new(mouse.column, mouse.row));
+        match mouse.kind {
+            MouseEventKind::ScrollUp => self.move_selection(-1),
+            MouseEventKind::ScrollDown => self.move_selection(1),
+            MouseEventKind::Moved if is_over_item => self.select_screen_row(mouse.row),
+            MouseEventKind::Down(MouseButton::Left) if is_over_item => {
+                self.select_screen_row(mouse.row);
+                return self.choose_selected();
+            }
+            _ => {}
+        }
+        Reaction::Stay
+    }
+
+    fn select_screen_row(&mut self, row: u16) {
+        let index = self.first_shown + usize::from(row - self.items_area.y);
+        self.selected = index.min(self.items.len().saturating_sub(1));
     }
 }
 
@@ -269,55 +364,12 @@ impl<T: Clone> Dialog for Menu<T> {
     type Answer = T;
 
     fn input(&mut self, input: Input, look: &Look) -> Reaction<T> {
-        let (mut chosen, mut by) = (false, 0_isize);
-        self.was_other_key = false;
-        let last_row = self.area.inner(EDGE).rows().next_back().unwrap_or_default();
-        match self.buttons().translate(last_row, input) {
-            Input::Key(key) => {
-                self.error = None;
-                match (key.code, look.keys.control(key)) {
-                    (KeyCode::Enter | KeyCode::Char(' '), _) => chosen = true,
-                    (KeyCode::Char(key), _)
-                        if self
-                            .other_key
-                            .is_some_and(|(other, _)| other.eq_ignore_ascii_case(&key)) =>
-                    {
-                        (chosen, self.was_other_key) = (true, true);
-                    }
-                    (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => {
-                        return Reaction::Back;
-                    }
-                    (KeyCode::PageUp, _) => by = -10,
-                    (KeyCode::PageDown, _) => by = 10,
-                    (KeyCode::Up | KeyCode::BackTab, _)
-                    | (_, Some(Control::Up | Control::JumpUp)) => by = -1,
-                    (KeyCode::Down | KeyCode::Tab, _)
-                    | (_, Some(Control::Down | Control::JumpDown)) => by = 1,
-                    _ => {}
-                }
-            }
-            Input::Mouse(mouse) => match mouse.kind {
-                MouseEventKind::ScrollUp => by = -1,
-                MouseEventKind::ScrollDown => by = 1,
-                MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Moved
-                    if self
-                        .items_area
-                        .contains(Position::new(mouse.column, mouse.row)) =>
-                {
-                    self.selected = self.first_shown + usize::from(mouse.row - self.items_area.y);
-                    chosen = mouse.kind != MouseEventKind::Moved;
-                }
-                _ => {}
-            },
-            Input::Paste(_) | Input::Interrupt | Input::Redraw => {}
+        self.used_alternate_key = false;
+        let buttons_row = last_row(self.area.inner(PANEL_MARGIN));
+        match self.buttons().translate(buttons_row, input) {
+            Input::Key(key) => self.on_key(key, look),
+            Input::Mouse(mouse) => self.on_mouse(mouse),
+            Input::Paste(_) | Input::Interrupt | Input::Redraw => Reaction::Stay,
         }
-        self.selected = self
-            .selected
-            .saturating_add_signed(by)
-            .min(self.items.len().saturating_sub(1));
-        self.items
-            .get(self.selected)
-            .filter(|_| chosen)
-            .map_or(Reaction::Stay, |(_, answer)| Reaction::Done(answer.clone()))
     }
 }

@@ -1,4 +1,4 @@
-//! What every screen is built from.
+//! The building blocks that screens share: boxes, menus, tables, text fields and text layout.
 
 mod backdrop;
 mod buttons;
@@ -7,7 +7,7 @@ mod frames;
 mod invitation;
 mod large;
 mod menu;
-mod note;
+mod popup;
 mod prompt;
 mod table;
 mod text;
@@ -16,12 +16,12 @@ mod text_field;
 pub use backdrop::backdrop;
 pub use buttons::{Buttons, click};
 pub use chart::chart;
-pub use frames::{centred, frame, panel, section, take_top};
+pub use frames::{PANEL_MARGIN, centred, frame, last_row, panel, section, take_top};
 pub use invitation::{invitation, narrow_invitation, ways_in};
 pub use large::large;
 pub use menu::Menu;
-pub use note::Note;
+pub use popup::Note;
 pub use prompt::Prompt;
 pub use table::Grid;
-pub use text::{bar, highlighted, lines, paragraph, wrap};
+pub use text::{bar, highlighted, lines, paragraph, wrap, wrap_styled};
 pub use text_field::TextField;

@@ -1,29 +1,29 @@
-//! A line to type.
+//! A dialog that asks for one line of text, and validates it.
 
 use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Line;
 use sweepers_core::text::words;
 
 use super::buttons::Buttons;
-use super::frames::{centred, panel};
-use super::text::{lines, wrap};
+use super::frames::{PANEL_MARGIN, centred, last_row, panel};
+use super::text::{lines, wrap_styled};
 use super::text_field::TextField;
 use crate::theme::Theme;
 use crate::ui::{Dialog, Input, Look, Reaction, Screen};
 
 const WIDTH: u16 = 72;
-const MOST_CHARACTERS: usize = 200;
+const MAX_CHARS: usize = 200;
 
-/// Asks for one line, until `check` accepts it.
+/// Asks for one line, until `parse` accepts it.
 pub struct Prompt<T> {
     title: &'static str,
     hint: &'static str,
     field: TextField,
-    /// Shown until the next key.
+    /// A message below the text, which the next key clears.
     pub error: Option<String>,
-    check: fn(&str) -> Result<T, String>,
+    parse: fn(&str) -> Result<T, String>,
     area: Rect,
 }
 
@@ -32,40 +32,30 @@ impl<T> Prompt<T> {
         title: &'static str,
         hint: &'static str,
         text: &str,
-        check: fn(&str) -> Result<T, String>,
+        parse: fn(&str) -> Result<T, String>,
     ) -> Self {
         Self {
             title,
             hint,
-            field: TextField::new(text, MOST_CHARACTERS),
+            field: TextField::new(text, MAX_CHARS),
             error: None,
-            check,
+            parse,
             area: Rect::ZERO,
         }
     }
-}
 
-impl<T> Prompt<T> {
     fn buttons() -> Buttons<KeyCode> {
         Buttons::of_dialog(Some("goes on"))
     }
 
     fn rows(&self, theme: &Theme, width: u16) -> Vec<Line<'static>> {
-        // Inside the frame, with a column left for the caret.
-        let width = width.saturating_sub(5);
-        let styled = |text: &str, style| {
-            wrap(text, width)
-                .into_iter()
-                .map(move |row| Line::styled(row, style))
-        };
-        let mut rows: Vec<_> = styled(self.hint, theme.dim())
-            .chain([Line::default()])
-            .collect();
+        // The text fits inside the frame, with a column left for the caret.
+        let width = width.saturating_sub(2 * PANEL_MARGIN.horizontal + 1);
+        let mut rows = wrap_styled(self.hint, width, theme.dim());
+        rows.push(Line::default());
         rows.extend(self.field.rows(theme, theme.strong(), width));
-        rows.extend(styled(
-            self.error.as_deref().unwrap_or_default(),
-            theme.bad().bold(),
-        ));
+        let error = self.error.as_deref().unwrap_or_default();
+        rows.extend(wrap_styled(error, width, theme.bad().bold()));
         rows.push(Self::buttons().line(theme, width));
         rows
     }
@@ -74,11 +64,8 @@ impl<T> Prompt<T> {
 impl<T> Screen for Prompt<T> {
     fn arrange(&mut self, window: Rect, look: &Look) {
         let width = WIDTH.min(window.width);
-        self.area = centred(
-            window,
-            width,
-            self.rows(&look.theme, width).len() as u16 + 2,
-        );
+        let height = self.rows(&look.theme, width).len() as u16 + 2 * PANEL_MARGIN.vertical;
+        self.area = centred(window, width, height);
     }
 
     fn draw(&self, Look { theme, .. }: &Look, buffer: &mut Buffer) {
@@ -95,19 +82,14 @@ impl<T> Dialog for Prompt<T> {
             self.field.paste(text);
             self.error = None;
         }
-        let last_row = self
-            .area
-            .inner(Margin::new(2, 1))
-            .rows()
-            .next_back()
-            .unwrap_or_default();
-        let Input::Key(key) = Self::buttons().translate(last_row, input) else {
+        let buttons_row = last_row(self.area.inner(PANEL_MARGIN));
+        let Input::Key(key) = Self::buttons().translate(buttons_row, input) else {
             return Reaction::Stay;
         };
         self.error = None;
         match key.code {
             KeyCode::Esc => return Reaction::Back,
-            KeyCode::Enter => match (self.check)(self.field.text()) {
+            KeyCode::Enter => match (self.parse)(self.field.text()) {
                 Ok(answer) => return Reaction::Done(answer),
                 Err(why) => self.error = Some(words::sentence(&why)),
             },

@@ -1,4 +1,4 @@
-//! Rows and columns.
+//! A table of text whose columns are sized to their contents.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Rect};
@@ -6,8 +6,8 @@ use ratatui::text::Line;
 use ratatui::widgets::{Row, Table, Widget};
 use sweepers_core::text::columns::Column;
 
-/// A ratatui table whose columns are as wide as their entries. In too little room it is cut at the
-/// right, where a plain one would squeeze every column.
+/// A table that is cut off at the right when it lacks room. ratatui's own would squeeze every
+/// column instead.
 pub struct Grid<'a> {
     columns: Vec<Column>,
     rows: Vec<Vec<Line<'a>>>,
@@ -24,19 +24,19 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// Each column's width, followed by that of the gap after it.
+    /// The widths of the columns, alternating with those of the gaps between them.
     fn widths(&self) -> Vec<usize> {
-        let widest = |at: usize| {
+        let widest = |index: usize| {
             self.rows
                 .iter()
-                .filter_map(|row| row.get(at))
+                .filter_map(|row| row.get(index))
                 .map(Line::width)
                 .max()
                 .unwrap_or(0)
         };
         let columns = self.columns.iter().enumerate();
         let mut widths: Vec<_> = columns
-            .flat_map(|(at, column)| [column.width(widest(at)), column.gap])
+            .flat_map(|(index, column)| [column.width(widest(index)), column.gap])
             .collect();
         widths.pop();
         widths
@@ -52,32 +52,26 @@ impl<'a> Grid<'a> {
 
     /// Draws the rows from `first` on.
     pub fn draw(self, first: usize, area: Rect, buffer: &mut Buffer) {
-        let mut room = area.width;
+        let mut remaining = area.width;
         let widths = self.widths().into_iter().map(|wanted| {
-            let width = wanted.min(room.into()) as u16;
-            room -= width;
+            let width = wanted.min(remaining.into()) as u16;
+            remaining -= width;
             Constraint::Length(width)
         });
-        let rows = self
-            .rows
-            .into_iter()
-            .skip(first)
-            .take(area.height.into())
-            .map(|row| {
-                let aligned = |(cell, column): (Line<'a>, &Column)| {
-                    if column.is_right_aligned {
-                        cell.right_aligned()
-                    } else {
-                        cell
-                    }
-                };
-                Row::new(
-                    row.into_iter()
-                        .zip(&self.columns)
-                        .map(aligned)
-                        .flat_map(|cell| [cell, Line::default()]),
-                )
-            });
+        let mut rows = Vec::new();
+        for row in self.rows.into_iter().skip(first).take(area.height.into()) {
+            let mut cells = Vec::new();
+            for (cell, column) in row.into_iter().zip(&self.columns) {
+                cells.push(if column.is_right_aligned {
+                    cell.right_aligned()
+                } else {
+                    cell
+                });
+                // Gaps differ in width, so each is an empty column of its own.
+                cells.push(Line::default());
+            }
+            rows.push(Row::new(cells));
+        }
         Table::new(rows, widths)
             .column_spacing(0)
             .render(area, buffer);

@@ -1,4 +1,4 @@
-//! A line that is being typed.
+//! An editable line of text with a caret.
 
 use crossterm::event::{Event, KeyEvent};
 use ratatui::style::Style;
@@ -13,15 +13,15 @@ use crate::theme::Theme;
 /// Holds only printable text, of a bounded length.
 pub struct TextField {
     input: Input,
-    most: usize,
+    max_chars: usize,
 }
 
 impl TextField {
-    /// With room for `most` characters.
-    pub fn new(text: &str, most: usize) -> Self {
+    /// Makes a field that starts with `text` and holds at most `max_chars` characters.
+    pub fn new(text: &str, max_chars: usize) -> Self {
         Self {
             input: text.into(),
-            most,
+            max_chars,
         }
     }
 
@@ -30,26 +30,27 @@ impl TextField {
     }
 
     pub fn type_key(&mut self, key: KeyEvent) {
-        to_input_request(&Event::Key(key))
-            .into_iter()
-            .for_each(|request| self.edit(request));
+        if let Some(request) = to_input_request(&Event::Key(key)) {
+            self.edit(request);
+        }
     }
 
-    /// Takes as much as fits, with a space for each break between lines.
+    /// Inserts as much of `text` as fits. It is trimmed, and each run of whitespace or line breaks
+    /// becomes one space.
     pub fn paste(&mut self, text: &str) {
-        let spaced = text
-            .split_whitespace()
-            .flat_map(|word| [' '].into_iter().chain(word.chars()))
-            .skip(1);
-        spaced
-            .take(self.most)
-            .for_each(|character| self.edit(InputRequest::InsertChar(character)));
+        let words: Vec<_> = text.split_whitespace().collect();
+        for character in words.join(" ").chars().take(self.max_chars) {
+            self.edit(InputRequest::InsertChar(character));
+        }
     }
 
+    /// Applies an edit, unless it would make the text too long or unprintable.
     fn edit(&mut self, request: InputRequest) {
         let mut edited = self.input.clone();
         edited.handle(request);
-        if edited.value().chars().count() <= self.most && !edited.value().contains(is_unprintable) {
+        if edited.value().chars().count() <= self.max_chars
+            && !edited.value().contains(is_unprintable)
+        {
             self.input = edited;
         }
     }
@@ -64,35 +65,28 @@ impl TextField {
         self.with_caret(style, width, (' ', theme.inverse(theme.accent())), theme)
     }
 
-    /// The text on one line. After its end, the caret is an underscore.
+    /// The text on one line. A caret after the last character is drawn as an underscore.
     pub fn inline(&self, theme: &Theme, style: Style) -> Line<'static> {
         self.with_caret(style, u16::MAX, ('_', style), theme)
             .remove(0)
     }
 
+    /// Wraps the text and highlights the caret. `end_caret` is the glyph and the style of a caret
+    /// that stands after the last character.
     fn with_caret(
         &self,
         style: Style,
         width: u16,
-        at_end: (char, Style),
+        end_caret: (char, Style),
         theme: &Theme,
     ) -> Vec<Line<'static>> {
         let text = self.text();
-        match text.char_indices().nth(self.input.cursor()) {
-            Some((at, under)) => highlighted(
-                text,
-                width,
-                style,
-                at..at + under.len_utf8(),
-                theme.inverse(theme.accent()),
-            ),
-            None => highlighted(
-                &format!("{text}{}", at_end.0),
-                width,
-                style,
-                text.len()..text.len() + 1,
-                at_end.1,
-            ),
+        if let Some((start, character)) = text.char_indices().nth(self.input.cursor()) {
+            let caret = start..start + character.len_utf8();
+            return highlighted(text, width, style, caret, theme.inverse(theme.accent()));
         }
+        let (glyph, caret_style) = end_caret;
+        let caret = text.len()..text.len() + 1;
+        highlighted(&format!("{text}{glyph}"), width, style, caret, caret_style)
     }
 }

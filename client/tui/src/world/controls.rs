@@ -1,50 +1,55 @@
-//! What the keys and buttons do in the world.
+//! Translates keys into the actions of the world's screen, and lists the buttons in its footer.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use crate::keys::{Control, Keymap};
 use crate::widgets::Buttons;
 
-/// Something that takes a dialog.
+/// Why the screen's event loop stops: to open a dialog, or to leave the world.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Errand {
-    GoTo,
-    Players,
-    Tables,
+pub enum WorldExit {
+    GoToCell,
+    GoToPlayer,
+    HighScores,
     Leave,
 }
 
+/// What a key or a button asks the world's screen to do.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Action {
-    Step(i32, i32),
-    /// On the map, it goes there.
+pub enum WorldAction {
+    MoveCursor(i32, i32),
+    /// Opens or chords the cell under the cursor. On the map, it goes to the selected sector.
     Open,
     Flag,
+    /// Moves to the next cell that the numbers decide.
     NextCell,
+    /// Moves to another sector that has work left.
     NextSector,
-    /// Closer, by so many steps.
+    /// Zooms in by this many steps, or out if it is negative.
     Zoom(isize),
-    Map,
-    Colours,
+    ToggleMap,
+    NextColouring,
     Invite,
     Help,
-    /// Out of the map, or else out of the world.
+    /// Closes the map if it is open, and otherwise leaves the world.
     Back,
-    Errand(Errand),
+    Exit(WorldExit),
 }
 
-impl Action {
-    /// A board's keys come first, since the config may have moved one of them onto one of the world's.
+impl WorldAction {
+    /// The action of a key. The keymap comes before the world's fixed keys, because the config may
+    /// have bound one of those to something else.
     pub fn of(key: KeyEvent, keys: &Keymap) -> Option<Self> {
         let control = keys.control(key);
         if let Some((dx, dy)) = control.and_then(Control::direction) {
-            return Some(Self::Step(dx, dy));
+            return Some(Self::MoveCursor(dx, dy));
         }
-        let own = key
-            .code
-            .as_char()
-            .filter(|_| (key.modifiers - KeyModifiers::SHIFT).is_empty());
-        Some(match (control, own.map(|it| it.to_ascii_lowercase())) {
+        let is_plain = (key.modifiers - KeyModifiers::SHIFT).is_empty();
+        let character = match key.code {
+            KeyCode::Char(character) if is_plain => Some(character.to_ascii_lowercase()),
+            _ => None,
+        };
+        Some(match (control, character) {
             (Some(Control::Open), _) => Self::Open,
             (Some(Control::Flag), _) => Self::Flag,
             (Some(Control::Next), _) => Self::NextCell,
@@ -54,38 +59,38 @@ impl Action {
             (Some(Control::Quit | Control::Leave), _) => Self::Back,
             (_, Some('+' | '=')) => Self::Zoom(1),
             (_, Some('-')) => Self::Zoom(-1),
-            (_, Some('m')) => Self::Map,
-            (_, Some('c')) => Self::Colours,
-            (_, Some('g')) => Self::Errand(Errand::GoTo),
-            (_, Some('p')) => Self::Errand(Errand::Players),
-            (_, Some('t')) => Self::Errand(Errand::Tables),
+            (_, Some('m')) => Self::ToggleMap,
+            (_, Some('c')) => Self::NextColouring,
+            (_, Some('g')) => Self::Exit(WorldExit::GoToCell),
+            (_, Some('p')) => Self::Exit(WorldExit::GoToPlayer),
+            (_, Some('t')) => Self::Exit(WorldExit::HighScores),
             _ if key.code == KeyCode::Esc => Self::Back,
             _ => return None,
         })
     }
 }
 
-pub fn on_board(keys: &Keymap) -> Buttons<Action> {
-    Buttons::new([(keys.key(Control::Help), "keys", Action::Help)])
-        .and(keys.key(Control::Quit), "quit", Action::Back)
-        .and(keys.key(Control::Open), "open", Action::Open)
-        .and(keys.key(Control::Flag), "flag", Action::Flag)
-        .and(keys.key(Control::Next), "next", Action::NextCell)
-        .and("m", "map", Action::Map)
-        .and("p", "players", Action::Errand(Errand::Players))
-        .and("t", "tables", Action::Errand(Errand::Tables))
-        .and("g", "go to", Action::Errand(Errand::GoTo))
-        .and(keys.key(Control::Invite), "invite", Action::Invite)
+pub fn board_buttons(keys: &Keymap) -> Buttons<WorldAction> {
+    Buttons::new([(keys.key(Control::Help), "keys", WorldAction::Help)])
+        .and(keys.key(Control::Quit), "quit", WorldAction::Back)
+        .and(keys.key(Control::Open), "open", WorldAction::Open)
+        .and(keys.key(Control::Flag), "flag", WorldAction::Flag)
+        .and(keys.key(Control::Next), "next", WorldAction::NextCell)
+        .and("m", "map", WorldAction::ToggleMap)
+        .and("p", "players", WorldAction::Exit(WorldExit::GoToPlayer))
+        .and("t", "tables", WorldAction::Exit(WorldExit::HighScores))
+        .and("g", "go to", WorldAction::Exit(WorldExit::GoToCell))
+        .and(keys.key(Control::Invite), "invite", WorldAction::Invite)
 }
 
-pub fn on_map(keys: &Keymap) -> Buttons<Action> {
-    Buttons::new([("m", "back", Action::Map)])
+pub fn map_buttons(keys: &Keymap) -> Buttons<WorldAction> {
+    Buttons::new([("m", "back", WorldAction::ToggleMap)])
         .and(
             keys.key(Control::Open),
             "or a click goes there",
-            Action::Open,
+            WorldAction::Open,
         )
-        .and("c", "colours", Action::Colours)
-        .and("+", "closer", Action::Zoom(1))
-        .and("-", "further", Action::Zoom(-1))
+        .and("c", "colours", WorldAction::NextColouring)
+        .and("+", "closer", WorldAction::Zoom(1))
+        .and("-", "further", WorldAction::Zoom(-1))
 }

@@ -1,4 +1,6 @@
-//! The world from above, a patch for each sector.
+//! A map of the world, in which each sector is a small rectangle. It serves both as the full map
+//! and as the minimap. A character can be split into two halves of different colours, so heights
+//! are counted in half rows.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
@@ -9,82 +11,125 @@ use sweepers_core::text::columns::fit;
 use sweepers_core::world::{WorldSession, percent_open};
 use sweepers_game::world::{SIDE, SectorId, WorldCell};
 
-use super::scenery::{initial, seat};
+use super::board_painter::{colour_id, initial};
 use crate::theme::Theme;
 
-/// A sector's columns, from the furthest. It has half as many rows.
-const WIDTHS: [i32; 4] = [1, 2, 4, 8];
-/// The columns and rows of sectors on each side of the middle, within what one call may ask for.
-const FURTHEST: (i32, i32) = (79, 50);
-/// From this width on, a sector has room for a word.
-const ROOMY: i32 = 4;
+/// A sector's width in columns at each zoom level, from the furthest out.
+const SECTOR_WIDTHS: [i32; 4] = [1, 2, 4, 8];
+/// The most columns and rows of sectors on each side of the centre. One request to the server may
+/// not ask for more.
+const MAX_REACH_COLUMNS: i32 = 79;
+const MAX_REACH_ROWS: i32 = 50;
+/// The map scrolls to keep the selected sector this many sectors inside its reach.
+const SCROLL_MARGIN: i32 = 3;
+/// From this width on, a sector has room for a label such as "42%".
+const MIN_WIDTH_FOR_WORDS: i32 = 4;
 
+/// What the colours of the sectors show.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Colouring {
+    /// How much of each sector is open.
     #[default]
     Progress,
+    /// Who is credited with each cleared sector.
     Credit,
+    /// Which sectors have changed since the player's last visit.
     Changes,
 }
 
 #[derive(Clone, Copy)]
-pub struct Map {
-    pub middle: SectorId,
-    /// The one that is pointed at.
-    pub chosen: SectorId,
+pub struct SectorMap {
+    pub centre: SectorId,
+    /// The sector that the keys or the mouse point at.
+    pub selected: SectorId,
     pub colouring: Colouring,
+    /// An index into [`SECTOR_WIDTHS`].
     zoom: usize,
     area: Rect,
-    /// A sector's height, in halves of a row.
-    halves: i32,
+    /// A sector's height, in half rows.
+    sector_half_rows: i32,
 }
 
-/// How a sector looks.
-struct Patch {
+/// How one sector is drawn.
+struct SectorStyle {
+    /// Fills the sector in a theme without surfaces.
     glyph: char,
     style: Style,
     surface: Color,
-    word: String,
+    label: String,
 }
 
-impl Map {
-    pub fn around(middle: SectorId, zoom: usize) -> Self {
+impl SectorStyle {
+    /// A sector in the colour of `style`, which fills its background if the theme allows.
+    fn highlighted(glyph: char, style: Style, label: &str, theme: &Theme) -> Self {
+        let label = label.to_owned();
+        if theme.has_surfaces {
+            Self {
+                glyph,
+                style: Style::new().fg(theme.background()),
+                surface: style.fg.unwrap_or_default(),
+                label,
+            }
+        } else {
+            Self {
+                glyph,
+                style,
+                surface: Color::Reset,
+                label,
+            }
+        }
+    }
+}
+
+impl SectorMap {
+    pub fn around(centre: SectorId, zoom: usize) -> Self {
         Self {
-            middle,
-            chosen: middle,
+            centre,
+            selected: centre,
             colouring: Colouring::default(),
             zoom,
             area: Rect::ZERO,
-            halves: 2,
+            sector_half_rows: 2,
         }
     }
 
     pub fn arrange(&mut self, area: Rect, theme: &Theme) {
-        (self.area, self.halves) = (area, self.width().max(if theme.has_blocks { 1 } else { 2 }));
+        // A half row is about as high as a column is wide, which makes a sector square. Without
+        // half blocks, a sector needs at least a whole row.
+        let min_half_rows = if theme.has_blocks { 1 } else { 2 };
+        self.area = area;
+        self.sector_half_rows = self.sector_width().max(min_half_rows);
     }
 
-    fn width(&self) -> i32 {
-        WIDTHS[self.zoom]
+    /// Selects `sector`, and puts it in the middle of the map.
+    pub fn centre_on(&mut self, sector: SectorId) {
+        self.centre = sector;
+        self.selected = sector;
     }
 
-    /// The columns and rows of sectors on each side of the middle.
+    fn sector_width(&self) -> i32 {
+        SECTOR_WIDTHS[self.zoom]
+    }
+
+    /// How many columns and rows of sectors the map shows on each side of its centre.
     pub fn reach(&self) -> (i32, i32) {
-        let (columns, rows) = (
-            i32::from(self.area.width) / self.width(),
-            2 * i32::from(self.area.height) / self.halves,
-        );
+        let columns = i32::from(self.area.width) / self.sector_width();
+        let rows = 2 * i32::from(self.area.height) / self.sector_half_rows;
         (
-            (columns / 2 + 1).min(FURTHEST.0),
-            (rows / 2 + 1).min(FURTHEST.1),
+            (columns / 2 + 1).min(MAX_REACH_COLUMNS),
+            (rows / 2 + 1).min(MAX_REACH_ROWS),
         )
     }
 
-    pub fn zoom(&mut self, by: isize) {
-        self.zoom = self.zoom.saturating_add_signed(by).min(WIDTHS.len() - 1);
-        self.middle = self.chosen;
+    pub fn zoom(&mut self, steps: isize) {
+        self.zoom = self
+            .zoom
+            .saturating_add_signed(steps)
+            .min(SECTOR_WIDTHS.len() - 1);
+        self.centre = self.selected;
     }
 
-    pub fn recolour(&mut self) {
+    pub fn next_colouring(&mut self) {
         self.colouring = match self.colouring {
             Colouring::Progress => Colouring::Credit,
             Colouring::Credit => Colouring::Changes,
@@ -92,193 +137,193 @@ impl Map {
         };
     }
 
-    pub fn step(&mut self, dx: i32, dy: i32) {
-        self.chosen = self.chosen.offset(dx, dy).centre().clamped().sector();
-        let ((columns, rows), SectorId { x, y }) = (self.reach(), self.chosen);
-        let near = |middle: i32, at: i32, reach: i32| {
-            middle.clamp(at - (reach - 3).max(0), at + (reach - 3).max(0))
+    /// Moves the selection within the world's bounds, and scrolls to keep it in view.
+    pub fn move_selection(&mut self, dx: i32, dy: i32) {
+        self.selected = self.selected.offset(dx, dy).centre().clamped().sector();
+        let (columns, rows) = self.reach();
+        let follow = |centre: i32, selected: i32, reach: i32| {
+            let max_distance = (reach - SCROLL_MARGIN).max(0);
+            centre.clamp(selected - max_distance, selected + max_distance)
         };
-        self.middle = SectorId {
-            x: near(self.middle.x, x, columns),
-            y: near(self.middle.y, y, rows),
+        self.centre = SectorId {
+            x: follow(self.centre.x, self.selected.x, columns),
+            y: follow(self.centre.y, self.selected.y, rows),
         };
     }
 
     pub fn scroll(&mut self, dx: i32, dy: i32) {
-        self.middle = self.middle.offset(dx, dy);
-        self.step(dx, dy);
+        self.centre = self.centre.offset(dx, dy);
+        self.move_selection(dx, dy);
     }
 
-    /// The column and the half row at which the middle sector begins.
+    /// The column and the half row of the central sector's top left corner.
     fn anchor(&self) -> (i32, i32) {
-        let (x, y) = (
-            self.area.x + self.area.width / 2,
-            self.area.y + self.area.height / 2,
-        );
+        let column = i32::from(self.area.x + self.area.width / 2);
+        let row = i32::from(self.area.y + self.area.height / 2);
         (
-            i32::from(x) - self.width() / 2,
-            2 * (i32::from(y) - self.halves / 4),
+            column - self.sector_width() / 2,
+            2 * (row - self.sector_half_rows / 4),
         )
     }
 
     fn sector_at(&self, column: u16, half_row: i32) -> SectorId {
         let (x, y) = self.anchor();
-        self.middle.offset(
-            (i32::from(column) - x).div_euclid(self.width()),
-            (half_row - y).div_euclid(self.halves),
+        self.centre.offset(
+            (i32::from(column) - x).div_euclid(self.sector_width()),
+            (half_row - y).div_euclid(self.sector_half_rows),
         )
     }
 
-    pub fn sector_under(&self, at: Position) -> Option<SectorId> {
+    /// The sector at a position on the screen, if that is on the map.
+    pub fn sector_under(&self, position: Position) -> Option<SectorId> {
         self.area
-            .contains(at)
-            .then(|| self.sector_at(at.x, 2 * i32::from(at.y)))
+            .contains(position)
+            .then(|| self.sector_at(position.x, 2 * i32::from(position.y)))
     }
 
-    /// Where a cell is on the screen.
-    fn place_of(&self, spot: WorldCell) -> Option<Position> {
-        let (anchor, corner) = (self.anchor(), self.middle.corner());
-        let along = |start: i32, at: i32, first: i32, length: i32| {
-            i64::from(start)
-                + ((i64::from(at) - i64::from(first)) * i64::from(length)).div_euclid(SIDE.into())
+    /// Where a cell is on the screen, if it is on the map.
+    fn position_of(&self, cell: WorldCell) -> Option<Position> {
+        let (anchor_column, anchor_half_row) = self.anchor();
+        let corner = self.centre.corner();
+        let to_screen = |cells: i64, sector_length: i32| {
+            (cells * i64::from(sector_length)).div_euclid(SIDE.into())
         };
-        let (x, half) = (
-            along(anchor.0, spot.x, corner.x, self.width()),
-            along(anchor.1, spot.y, corner.y, self.halves),
-        );
-        Some(Position::new(
-            x.try_into().ok()?,
-            half.div_euclid(2).try_into().ok()?,
-        ))
-        .filter(|&at| self.area.contains(at))
+        let dx = i64::from(cell.x) - i64::from(corner.x);
+        let dy = i64::from(cell.y) - i64::from(corner.y);
+        let column = i64::from(anchor_column) + to_screen(dx, self.sector_width());
+        let half_row = i64::from(anchor_half_row) + to_screen(dy, self.sector_half_rows);
+        let row = half_row.div_euclid(2);
+        let position = Position::new(column.try_into().ok()?, row.try_into().ok()?);
+        self.area.contains(position).then_some(position)
     }
 
-    fn patch(&self, sector: &pb::SectorSummary, session: &WorldSession, theme: &Theme) -> Patch {
-        let (percent, is_odd) = (percent_open(sector), (sector.x ^ sector.y) & 1 == 1);
-        let word = match percent {
-            100 => theme.glyphs.risks[0].to_string(),
-            _ if self.width() >= ROOMY => format!("{percent}%"),
-            _ => (percent / 10).to_string(),
-        };
-        let bright = |glyph, style: Style, word| match theme.has_surfaces {
-            true => Patch {
-                glyph,
-                style: Style::new().fg(theme.background()),
-                surface: style.fg.unwrap_or_default(),
-                word,
-            },
-            false => Patch {
-                glyph,
-                style,
-                surface: Color::Reset,
-                word,
-            },
-        };
+    fn sector_style(
+        &self,
+        sector: &pb::SectorSummary,
+        session: &WorldSession,
+        theme: &Theme,
+    ) -> SectorStyle {
         match self.colouring {
             Colouring::Progress => {
+                let percent = percent_open(sector);
+                let label = match percent {
+                    100 => theme.glyphs.risks[0].to_string(),
+                    _ if self.sector_width() >= MIN_WIDTH_FOR_WORDS => format!("{percent}%"),
+                    _ => (percent / 10).to_string(),
+                };
+                // The hidden share takes the colours of risk, except that of a certain mine.
                 let (glyph, style, surface) = theme.heat((100 - percent).min(99));
-                Patch {
+                SectorStyle {
                     glyph,
                     style,
                     surface,
-                    word,
+                    label,
                 }
             }
             Colouring::Credit if sector.safe_left == 0 => {
                 let name = session.name_of(sector.credited_id);
-                bright(
+                SectorStyle::highlighted(
                     initial(name),
-                    theme.player(seat(sector.credited_id)),
-                    name.to_owned(),
+                    theme.player(colour_id(sector.credited_id)),
+                    name,
+                    theme,
                 )
             }
             Colouring::Changes if session.is_new(sector) => {
-                bright('+', theme.accent(), "new".to_owned())
+                SectorStyle::highlighted('+', theme.accent(), "new", theme)
             }
-            _ => Patch {
+            Colouring::Credit | Colouring::Changes => SectorStyle {
                 glyph: '.',
                 style: theme.dim(),
-                surface: theme.cover(is_odd),
-                word: String::new(),
+                surface: theme.cover((sector.x ^ sector.y) & 1 == 1),
+                label: String::new(),
             },
         }
     }
 
-    /// `you` is the player's own cell.
-    pub fn draw(&self, session: &WorldSession, you: WorldCell, theme: &Theme, buffer: &mut Buffer) {
-        let patch = |id| {
-            session
-                .chart
-                .sectors
-                .get(&id)
-                .map(|sector| self.patch(sector, session, theme))
+    /// Draws the map, with `@` at the player's `cursor`.
+    pub fn draw(
+        &self,
+        session: &WorldSession,
+        cursor: WorldCell,
+        theme: &Theme,
+        buffer: &mut Buffer,
+    ) {
+        self.draw_sectors(session, theme, buffer);
+        self.draw_labels(session, theme, buffer);
+        let marker_style = theme.inverse(theme.strong());
+        if self.selected != cursor.sector() {
+            self.draw_text(self.selected.centre(), "+", marker_style, buffer);
+        }
+        for other in session.nearby.around(cursor) {
+            let style = theme.inverse(theme.player(colour_id(other.id))).bold();
+            let text = initial(&other.name).to_string();
+            self.draw_text(other.spot(), &text, style, buffer);
+        }
+        self.draw_text(cursor, "@", marker_style, buffer);
+    }
+
+    fn draw_sectors(&self, session: &WorldSession, theme: &Theme, buffer: &mut Buffer) {
+        let style_of = |id| {
+            let summary = session.chart.sectors.get(&id)?;
+            Some(self.sector_style(summary, session, theme))
         };
-        let surface = |patch: Option<Patch>| patch.map_or(theme.background(), |it| it.surface);
-        for at in self.area.intersection(buffer.area).positions() {
-            let [upper, lower] =
-                [0, 1].map(|half| self.sector_at(at.x, 2 * i32::from(at.y) + half));
-            match patch(upper) {
-                above if upper != lower => {
-                    buffer[at]
-                        .set_char('▀')
-                        .set_fg(surface(above))
-                        .set_bg(surface(patch(lower)));
-                }
-                Some(Patch {
-                    glyph,
-                    style,
-                    surface,
-                    ..
-                }) => {
-                    buffer[at]
-                        .set_char(if theme.has_surfaces { ' ' } else { glyph })
-                        .set_style(style.bg(surface));
-                }
-                None => {}
+        let surface_of = |id| style_of(id).map_or(theme.background(), |sector| sector.surface);
+        for position in self.area.intersection(buffer.area).positions() {
+            let half_row = 2 * i32::from(position.y);
+            let upper = self.sector_at(position.x, half_row);
+            let lower = self.sector_at(position.x, half_row + 1);
+            if upper != lower {
+                buffer[position]
+                    .set_char('▀')
+                    .set_fg(surface_of(upper))
+                    .set_bg(surface_of(lower));
+            } else if let Some(sector) = style_of(upper) {
+                let glyph = if theme.has_surfaces {
+                    ' '
+                } else {
+                    sector.glyph
+                };
+                buffer[position]
+                    .set_char(glyph)
+                    .set_style(sector.style.bg(sector.surface));
             }
         }
-        let labelled_from = if theme.has_surfaces { 2 } else { ROOMY };
-        for (id, sector) in session
-            .chart
-            .sectors
-            .iter()
-            .filter(|_| self.width() >= labelled_from)
-        {
-            let word = fit(
-                &self.patch(sector, session, theme).word,
-                self.width() as usize - 1,
-            );
-            self.write(id.corner(), word.trim_end(), Style::new(), buffer);
+    }
+
+    fn draw_labels(&self, session: &WorldSession, theme: &Theme, buffer: &mut Buffer) {
+        // Without surfaces, a label would hide too much of a small sector's glyphs.
+        let min_width = if theme.has_surfaces {
+            2
+        } else {
+            MIN_WIDTH_FOR_WORDS
+        };
+        if self.sector_width() < min_width {
+            return;
         }
-        if self.chosen != you.sector() {
-            self.write(
-                self.chosen.centre(),
-                "+",
-                theme.inverse(theme.strong()),
-                buffer,
-            );
+        for (id, summary) in &session.chart.sectors {
+            let label = self.sector_style(summary, session, theme).label;
+            let label = fit(&label, self.sector_width() as usize - 1);
+            self.draw_text(id.corner(), label.trim_end(), Style::new(), buffer);
         }
-        for other in session.nearby.around(you) {
-            let style = theme.inverse(theme.player(seat(other.id))).bold();
-            self.write(
-                other.spot(),
-                &initial(&other.name).to_string(),
+    }
+
+    fn draw_text(&self, cell: WorldCell, text: &str, style: Style, buffer: &mut Buffer) {
+        if let Some(position) = self.position_of(cell) {
+            buffer.set_stringn(
+                position.x,
+                position.y,
+                text,
+                (self.area.right() - position.x).into(),
                 style,
-                buffer,
             );
         }
-        self.write(you, "@", theme.inverse(theme.strong()), buffer);
     }
 
-    fn write(&self, spot: WorldCell, text: &str, style: Style, buffer: &mut Buffer) {
-        if let Some(at) = self.place_of(spot) {
-            buffer.set_stringn(at.x, at.y, text, (self.area.right() - at.x).into(), style);
-        }
-    }
-
+    /// Explains the current colouring.
     pub fn legend(&self, theme: &Theme) -> Line<'static> {
-        let grade = |(left, label): (u32, &'static str)| {
-            let (glyph, style, surface) = theme.heat(left);
+        let swatch = |(percent_hidden, label): (u32, &'static str)| {
+            let (glyph, style, surface) = theme.heat(percent_hidden);
             let glyph = if theme.has_surfaces { ' ' } else { glyph };
             [
                 Span::styled(format!("{glyph}{glyph}"), style.bg(surface)),
@@ -286,16 +331,15 @@ impl Map {
             ]
         };
         match self.colouring {
-            Colouring::Progress => Line::from_iter(
-                [
+            Colouring::Progress => {
+                let grades = [
                     (99, " begun  "),
                     (40, " half  "),
                     (10, " nearly  "),
                     (0, " cleared"),
-                ]
-                .into_iter()
-                .flat_map(grade),
-            ),
+                ];
+                grades.into_iter().flat_map(swatch).collect()
+            }
             Colouring::Credit => Line::styled("by whom each is credited to", theme.dim()),
             Colouring::Changes => Line::styled("changed since your last visit", theme.dim()),
         }

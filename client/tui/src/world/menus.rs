@@ -1,4 +1,5 @@
-//! The dialogs of the world.
+//! The dialogs that the world's screen opens: going to a cell or a player, the high scores, and
+//! closing a hosted world.
 
 use anyhow::Result;
 use ratatui::text::Line;
@@ -8,61 +9,61 @@ use sweepers_core::records::lists;
 use sweepers_core::world::NearbyPlayers;
 use sweepers_game::world::WorldCell;
 
-use crate::players::{Browser, Row};
+use crate::players::{Browser, RowLinks};
 use crate::ui::Ui;
 use crate::widgets::{Menu, Prompt};
 
 pub async fn ask_for_cell(ui: &mut Ui) -> Result<Option<WorldCell>> {
-    // The whole line that a friend passes on may be pasted.
-    let check = |text: &str| Ok(text.rsplit("--at").next().unwrap_or(text).parse()?);
-    ui.ask(&mut Prompt::new(
-        "Go to",
-        "A cell's column and row, such as 40,-12.",
-        "",
-        check,
-    ))
-    .await
+    // Also accept the whole command that a friend passes on, which ends in `--at X,Y`.
+    let parse = |text: &str| Ok(text.rsplit("--at").next().unwrap_or(text).parse()?);
+    let hint = "A cell's column and row, such as 40,-12.";
+    ui.ask(&mut Prompt::new("Go to", hint, "", parse)).await
 }
 
+/// Lists the other players around `from`, and returns the cell of the chosen one.
 pub async fn ask_for_player(
     ui: &mut Ui,
     nearby: &NearbyPlayers,
     from: WorldCell,
 ) -> Result<Option<WorldCell>> {
-    let (mut menu, others) = (Menu::new("Go to a player"), nearby.around(from));
+    let mut menu = Menu::new("Go to a player");
+    let others = nearby.around(from);
     if others.is_empty() {
         menu.heading
             .push(Line::from("Nobody else has dug in the last two minutes."));
     }
     for other in others {
-        let (spot, kind) = (other.spot(), if other.bot { "a bot, " } else { "" });
-        menu.add(&other.name, format!("{kind}at {spot}"), spot);
+        let cell = other.spot();
+        let kind = if other.bot { "a bot, " } else { "" };
+        menu.add(&other.name, format!("{kind}at {cell}"), cell);
     }
     ui.ask(&mut menu).await
 }
 
-pub async fn show_tables(ui: &mut Ui, client: &Client, context: &ClientContext) -> Result<()> {
-    let mut week = true;
+/// Shows the world's high scores. The first item switches between this week and all time.
+pub async fn show_high_scores(ui: &mut Ui, client: &Client, context: &ClientContext) -> Result<()> {
+    let mut this_week = true;
     loop {
         let scores = ui
             .wait_for(
                 client.address(),
-                lists::scores(client, pb::WORLD_TABLE, week, 0),
+                lists::scores(client, pb::WORLD_TABLE, this_week, 0),
             )
             .await?
             .scores;
-        let (title, other) = if week {
+        let (period, switch_label) = if this_week {
             ("this week", "Show all time")
         } else {
             ("all time", "Show this week")
         };
-        let mut menu = Menu::of(format!("The world, {title}"), &scores, |it| {
-            Some(Row {
+        // The world has no replays, so choosing a row opens a profile.
+        let mut menu = Menu::of(format!("The world, {period}"), &scores, |score| {
+            Some(RowLinks {
                 replay_id: None,
-                ..Row::of(it)
+                ..RowLinks::of(score)
             })
         });
-        menu.prepend(other, None);
+        menu.prepend(switch_label, None);
         if scores.is_empty() {
             menu.heading.push(Line::from(
                 "Nobody yet. A score takes a few seconds to get here.",
@@ -71,10 +72,11 @@ pub async fn show_tables(ui: &mut Ui, client: &Client, context: &ClientContext) 
         if !Browser::new(client, context).browse(ui, &mut menu).await? {
             return Ok(());
         }
-        week = !week;
+        this_week = !this_week;
     }
 }
 
+/// Asks a host whether to quit although guests are digging.
 pub async fn confirm_closing(ui: &mut Ui) -> Result<bool> {
     let mut menu = Menu::new("Others are digging");
     menu.add("Stay", "", false);

@@ -1,13 +1,14 @@
-//! The world's screen: the board, the map, and the menus that lead elsewhere.
+//! The screen for the endless world: its board, the map of its sectors, and the dialogs that it
+//! opens.
 
+mod board_painter;
+mod board_view;
 mod controls;
-mod field;
-mod frame;
 mod live;
 mod map;
 mod menus;
-mod notes;
-mod scenery;
+mod panels;
+mod popups;
 mod screen;
 
 pub use live::explore;

@@ -1,4 +1,5 @@
-//! The state of the world's screen, and what input and news do to it.
+//! The state of the world's screen: how input and the server's events change it, and how it is laid
+//! out and drawn.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -16,43 +17,46 @@ use sweepers_game::Tile;
 use sweepers_game::world::{Claim, WorldCell};
 use tokio::time::Instant;
 
-use super::controls::{self, Action, Errand};
-use super::field::{Field, Stroke};
-use super::frame::{self, Areas};
-use super::map::Map;
-use super::notes::Topic;
-use super::scenery::{Scenery, WAVE_STEP, Wave};
+use super::board_painter::{BoardPainter, SectorWave, WAVE_STEP};
+use super::board_view::{BoardView, DigInput};
+use super::controls::{self, WorldAction, WorldExit};
+use super::map::SectorMap;
+use super::panels::{self, WorldLayout};
+use super::popups::WorldPopup;
 use crate::cells::wheel;
 use crate::theme::Theme;
 use crate::ui::{Input, Look, Screen};
 use crate::widgets::{Buttons, click};
 
-const EVENTS_KEPT: usize = 20;
-const SAID_FOR: Duration = Duration::from_secs(8);
+const MAX_EVENTS: usize = 20;
+const MESSAGE_DURATION: Duration = Duration::from_secs(8);
+/// How often the screen is redrawn while a freeze counts down.
 const FREEZE_TICK: Duration = Duration::from_millis(100);
-/// The sectors on each side of the cursor's that the board keeps a chart of.
-const CHARTED: (i32, i32) = (15, 15);
-/// The zoom of the minimap, and that at which the map first opens.
-const ZOOMS: (usize, usize) = (1, 2);
+/// While the board is shown, summaries are fetched for this many columns and rows of sectors on
+/// each side of the cursor.
+const CHART_REACH: (i32, i32) = (15, 15);
+const MINIMAP_ZOOM: usize = 1;
+const INITIAL_MAP_ZOOM: usize = 2;
 
 pub struct WorldScreen<'a> {
-    /// Whether the machine is shared with other players, where animations cost too much.
+    /// Whether this machine also draws for other players, so that animations would cost too much.
     pub draws_remotely: bool,
     entry: &'a WorldEntry,
     pub session: WorldSession,
-    pub field: Field,
-    map: Map,
+    pub board: BoardView,
+    map: SectorMap,
     shows_map: bool,
-    minimap: Map,
-    pub note: Option<Topic>,
+    minimap: SectorMap,
+    pub popup: Option<WorldPopup>,
     next_cell_finder: NextCellFinder,
-    /// The status line, and since when it stands.
-    said: Option<(String, Instant)>,
-    /// Why the feed is down.
+    /// The message on the status line, and when it appeared.
+    message: Option<(String, Instant)>,
+    /// Why the feed from the server is down, while it is.
     outage: Option<String>,
+    /// The descriptions of recent events, the latest first.
     events: VecDeque<String>,
-    waves: Vec<Wave>,
-    areas: Areas,
+    waves: Vec<SectorWave>,
+    layout: WorldLayout,
 }
 
 impl<'a> WorldScreen<'a> {
@@ -62,247 +66,267 @@ impl<'a> WorldScreen<'a> {
             draws_remotely: false,
             entry,
             session,
-            field: Field::at(start),
-            map: Map::around(start.sector(), ZOOMS.1),
+            board: BoardView::at(start),
+            map: SectorMap::around(start.sector(), INITIAL_MAP_ZOOM),
             shows_map: false,
-            minimap: Map::around(start.sector(), ZOOMS.0),
-            note: None,
+            minimap: SectorMap::around(start.sector(), MINIMAP_ZOOM),
+            popup: None,
             next_cell_finder: NextCellFinder::default(),
-            said: entry.notice.clone().map(|notice| (notice, Instant::now())),
+            message: entry.notice.clone().map(|notice| (notice, Instant::now())),
             outage: None,
             events: VecDeque::new(),
             waves: Vec::new(),
-            areas: Areas::default(),
+            layout: WorldLayout::default(),
         }
     }
 
-    pub fn say(&mut self, text: impl Into<String>) {
-        self.said = Some((text.into(), Instant::now()));
+    pub fn show_message(&mut self, text: impl Into<String>) {
+        self.message = Some((text.into(), Instant::now()));
     }
 
-    pub fn go_to(&mut self, spot: WorldCell) {
+    /// Shows the board, centred on `cell`.
+    pub fn go_to(&mut self, cell: WorldCell) {
         self.shows_map = false;
-        self.field.go_to(spot);
+        self.board.go_to(cell);
     }
 
-    pub fn hear(&mut self, news: &WorldEvent, animates: bool) {
-        let words = self.session.describe(news);
-        let wave = |sector, is_cleared| {
-            animates.then(|| Wave {
-                sector,
-                is_cleared,
-                began: Instant::now(),
-            })
-        };
-        match *news {
-            WorldEvent::Opened | WorldEvent::Interrupted(_) => return self.outage = words,
-            WorldEvent::Dug(.., DigOutcome::OutOfReach) => {
-                return words.into_iter().for_each(|text| self.say(text));
+    /// Reports an event on the status line and in the list of events. If `animates` is set, a
+    /// sector that wakes or is cleared also gets a wave.
+    pub fn apply_event(&mut self, event: &WorldEvent, animates: bool) {
+        let description = self.session.describe(event);
+        match *event {
+            // The feed's opening has no description, which ends the outage.
+            WorldEvent::Opened | WorldEvent::Interrupted(_) => {
+                self.outage = description;
+                return;
             }
-            WorldEvent::Woke(sector) => self.waves.extend(wave(sector, false)),
-            WorldEvent::Cleared(sector, _) => self.waves.extend(wave(sector, true)),
+            // This refusal is not worth a place in the list of events.
+            WorldEvent::Dug(.., DigOutcome::OutOfReach) => {
+                if let Some(text) = description {
+                    self.show_message(text);
+                }
+                return;
+            }
+            WorldEvent::Woke(sector) if animates => self.waves.push(SectorWave::woken(sector)),
+            WorldEvent::Cleared(sector, _) if animates => {
+                self.waves.push(SectorWave::cleared(sector))
+            }
             _ => {}
         }
-        if let Some(text) = words {
+        if let Some(text) = description {
             self.events.push_front(text.clone());
-            self.events.truncate(EVENTS_KEPT);
-            self.say(text);
+            self.events.truncate(MAX_EVENTS);
+            self.show_message(text);
         }
     }
 
-    /// In how long the screen changes by itself.
+    /// How long it is until the screen changes by itself, if it will.
     pub fn next_change(&self) -> Option<Duration> {
-        let waves = (!self.waves.is_empty()).then_some(WAVE_STEP);
-        let freeze =
-            Some(self.session.moves.frozen_for().min(FREEZE_TICK)).filter(|it| !it.is_zero());
-        let said = self
-            .said
+        let wave_step = (!self.waves.is_empty()).then_some(WAVE_STEP);
+        let frozen_for = self.session.moves.frozen_for();
+        let freeze_tick = (!frozen_for.is_zero()).then_some(frozen_for.min(FREEZE_TICK));
+        let message_expiry = self
+            .message
             .as_ref()
-            .map(|(_, since)| SAID_FOR.saturating_sub(since.elapsed()));
-        [waves, freeze, said].into_iter().flatten().min()
+            .map(|(_, since)| MESSAGE_DURATION.saturating_sub(since.elapsed()));
+        [wave_step, freeze_tick, message_expiry]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
-    fn buttons(&self, look: &Look) -> Buttons<Action> {
+    fn buttons(&self, look: &Look) -> Buttons<WorldAction> {
         if self.shows_map {
-            controls::on_map(&look.keys)
+            controls::map_buttons(&look.keys)
         } else {
-            controls::on_board(&look.keys)
+            controls::board_buttons(&look.keys)
         }
     }
 
-    pub fn input(&mut self, input: Input, look: &Look) -> Option<Errand> {
-        // The key that closes a note does nothing else, since the cursor may be under it.
-        if self.note.is_some() {
-            self.note
-                .take_if(|_| matches!(input, Input::Key(_)) || click(&input).is_some());
+    /// Handles an input, and returns why the event loop must stop, if it must.
+    pub fn input(&mut self, input: Input, look: &Look) -> Option<WorldExit> {
+        // The key or click that closes a popup does nothing else, since the popup may hide the cursor.
+        if self.popup.is_some() {
+            if matches!(input, Input::Key(_)) || click(&input).is_some() {
+                self.popup = None;
+            }
             return None;
         }
         let action = match input {
-            Input::Key(key) if key.code == KeyCode::Enter && self.shows_map => Some(Action::Open),
-            Input::Key(key) => Action::of(key, &look.keys),
+            Input::Key(key) if key.code == KeyCode::Enter && self.shows_map => {
+                Some(WorldAction::Open)
+            }
+            Input::Key(key) => WorldAction::of(key, &look.keys),
             Input::Mouse(mouse) => {
-                let button = self.buttons(look).clicked(self.areas.footer, &input);
-                button.or_else(|| self.mouse(mouse, click(&input).is_some()))
+                let button = self.buttons(look).clicked(self.layout.footer, &input);
+                button.or_else(|| self.on_mouse(mouse, click(&input).is_some()))
             }
-            _ => None,
+            Input::Paste(_) | Input::Interrupt | Input::Redraw => None,
         };
-        self.act(action?)
+        self.perform(action?)
     }
 
-    fn mouse(&mut self, event: MouseEvent, is_a_click: bool) -> Option<Action> {
-        let at = Position::new(event.column, event.row);
-        if !self.shows_map {
-            self.minimap
-                .sector_under(at)
-                .filter(|_| is_a_click)
-                .into_iter()
-                .for_each(|id| self.go_to(id.centre()));
-            let stroke = self.field.mouse(event)?;
-            self.dig(stroke);
-            return None;
-        }
-        match wheel(event) {
-            Some((dx, dy)) => self.map.scroll(dx, dy),
-            None => self.map.chosen = self.map.sector_under(at)?,
-        }
-        is_a_click.then_some(Action::Open)
-    }
-
-    fn act(&mut self, action: Action) -> Option<Errand> {
-        let cursor = self.field.cursor;
-        match (action, self.shows_map) {
-            (Action::Errand(errand), _) => return Some(errand),
-            (Action::Help, _) => self.note = Some(Topic::Keys),
-            (Action::Invite, _) => self.note = Some(Topic::Invitation),
-
-            (Action::Step(dx, dy), true) => self.map.step(dx, dy),
-            (Action::Zoom(by), true) => self.map.zoom(by),
-            (Action::Colours, true) => self.map.recolour(),
-            (Action::Open, true) => self.go_to(self.map.chosen.centre()),
-            (Action::Map | Action::Back, true) => self.shows_map = false,
-            (_, true) | (Action::Colours, false) => {}
-
-            (Action::Step(dx, dy), false) => self.field.move_to(cursor.offset(dx, dy)),
-            (Action::Zoom(by), false) => self.field.zoom(by),
-            (Action::Open, false) => self.dig(Stroke::Open),
-            (Action::Flag, false) => self.dig(Stroke::Flag),
-            (Action::NextCell, false) => self
-                .field
-                .move_to(self.next_cell_finder.cell(&self.session, cursor)),
-            (Action::NextSector, false) => self
-                .field
-                .go_to(self.next_cell_finder.sector(&self.session, cursor)),
-            (Action::Map, false) => {
-                (self.shows_map, self.map.middle, self.map.chosen) =
-                    (true, cursor.sector(), cursor.sector());
-                self.session.chart.hurry();
+    fn on_mouse(&mut self, event: MouseEvent, is_click: bool) -> Option<WorldAction> {
+        let position = Position::new(event.column, event.row);
+        if self.shows_map {
+            match wheel(event) {
+                Some((dx, dy)) => self.map.scroll(dx, dy),
+                None => self.map.selected = self.map.sector_under(position)?,
             }
-            (Action::Back, false) => return Some(Errand::Leave),
+            return is_click.then_some(WorldAction::Open);
+        }
+        if is_click && let Some(sector) = self.minimap.sector_under(position) {
+            self.go_to(sector.centre());
+        }
+        if let Some(dig_input) = self.board.on_mouse(event) {
+            self.dig(dig_input);
         }
         None
     }
 
-    fn dig(&mut self, stroke: Stroke) {
-        self.field.follow(&mut self.session.lookout);
-        let spot = self.field.cursor;
-        let claim = match (self.session.lookout.terrain().tile(spot), stroke) {
-            _ if !self.field.shows_cursor() => return,
-            (None | Some(Tile::Hidden), Stroke::Open) => Claim::Open,
-            (None | Some(Tile::Hidden), Stroke::Flag) => Claim::Flag,
-            (Some(Tile::Open(1..)), Stroke::Open | Stroke::Chord) => Claim::Chord,
+    fn perform(&mut self, action: WorldAction) -> Option<WorldExit> {
+        let cursor = self.board.cursor;
+        match action {
+            WorldAction::Exit(exit) => return Some(exit),
+            WorldAction::Help => self.popup = Some(WorldPopup::Keys),
+            WorldAction::Invite => self.popup = Some(WorldPopup::Invitation),
+            _ if self.shows_map => self.perform_on_map(action),
+            WorldAction::MoveCursor(dx, dy) => self.board.move_to(cursor.offset(dx, dy)),
+            WorldAction::Zoom(steps) => self.board.zoom(steps),
+            WorldAction::Open => self.dig(DigInput::Open),
+            WorldAction::Flag => self.dig(DigInput::Flag),
+            WorldAction::NextCell => {
+                let cell = self.next_cell_finder.cell(&self.session, cursor);
+                self.board.move_to(cell);
+            }
+            WorldAction::NextSector => {
+                let cell = self.next_cell_finder.sector(&self.session, cursor);
+                self.board.go_to(cell);
+            }
+            WorldAction::ToggleMap => {
+                self.shows_map = true;
+                self.map.centre_on(cursor.sector());
+                self.session.chart.hurry();
+            }
+            WorldAction::NextColouring => {}
+            WorldAction::Back => return Some(WorldExit::Leave),
+        }
+        None
+    }
+
+    fn perform_on_map(&mut self, action: WorldAction) {
+        match action {
+            WorldAction::MoveCursor(dx, dy) => self.map.move_selection(dx, dy),
+            WorldAction::Zoom(steps) => self.map.zoom(steps),
+            WorldAction::NextColouring => self.map.next_colouring(),
+            WorldAction::Open => self.go_to(self.map.selected.centre()),
+            WorldAction::ToggleMap | WorldAction::Back => self.shows_map = false,
+            // These need the board.
+            WorldAction::Flag | WorldAction::NextCell | WorldAction::NextSector => {}
+            // `perform` handles these, on the map as on the board.
+            WorldAction::Exit(_) | WorldAction::Help | WorldAction::Invite => {}
+        }
+    }
+
+    /// Sends the move that `dig_input` means for the cell under the cursor, if it means any.
+    fn dig(&mut self, dig_input: DigInput) {
+        self.board.sync_lookout(&mut self.session.lookout);
+        if !self.board.shows_cursor() {
+            return;
+        }
+        let cell = self.board.cursor;
+        let claim = match (self.session.lookout.terrain().tile(cell), dig_input) {
+            (None | Some(Tile::Hidden), DigInput::Open) => Claim::Open,
+            (None | Some(Tile::Hidden), DigInput::Flag) => Claim::Flag,
+            (Some(Tile::Open(1..)), DigInput::Open | DigInput::Chord) => Claim::Chord,
             _ => return,
         };
-        // The status line tells of a freeze by itself.
-        if let Err(why) = self.session.dig(claim, spot)
+        // A refusal during a freeze needs no message, because the status line shows the freeze.
+        if let Err(why) = self.session.dig(claim, cell)
             && self.session.moves.frozen_for().is_zero()
         {
-            self.say(why);
+            self.show_message(why);
         }
     }
 
     fn status(&self, theme: &Theme) -> Line<'_> {
-        let (frozen, said) = (
-            self.session.moves.frozen_for(),
-            self.said.as_ref().map_or("", |(text, _)| text),
-        );
+        let frozen = self.session.moves.frozen_for();
+        let message = self.message.as_ref().map_or("", |(text, _)| text);
         match &self.outage {
             Some(why) => Line::styled(why, theme.bad().bold()),
-            None if self.shows_map => Line::from(self.session.describe_sector(self.map.chosen)),
+            None if self.shows_map => Line::from(self.session.describe_sector(self.map.selected)),
             None if !frozen.is_zero() => {
                 let seconds = words::seconds(frozen.as_millis() as u64);
                 Line::styled(
-                    format!("{said} Frozen for {seconds} s."),
+                    format!("{message} Frozen for {seconds} s."),
                     theme.bad().bold(),
                 )
             }
-            None => Line::from(said),
+            None => Line::from(message),
         }
+    }
+
+    fn draw_map(&self, theme: &Theme, buffer: &mut Buffer) {
+        let title = panels::title("The map", theme);
+        panels::draw_header(title, self.map.legend(theme), self.layout.header, buffer);
+        self.map
+            .draw(&self.session, self.board.cursor, theme, buffer);
+    }
+
+    fn draw_board(&self, theme: &Theme, buffer: &mut Buffer) {
+        let session = &self.session;
+        let cursor = self.board.cursor;
+        let location = panels::location(session, cursor, theme);
+        let score = panels::score(session, theme);
+        panels::draw_header(location, score, self.layout.header, buffer);
+        let painter = BoardPainter {
+            board: &self.board,
+            session,
+            waves: &self.waves,
+            theme,
+        };
+        painter.draw(buffer);
+        panels::draw_side(&self.layout, session, cursor, &self.events, theme, buffer);
+        self.minimap.draw(session, cursor, theme, buffer);
     }
 }
 
 impl Screen for WorldScreen<'_> {
     fn arrange(&mut self, window: Rect, look: &Look) {
-        self.areas = Areas::of(window);
-        self.field.arrange(self.areas.board);
-        self.field.follow(&mut self.session.lookout);
-        let here = self.field.cursor.sector();
-        (self.minimap.middle, self.minimap.chosen) = (here, here);
+        self.layout = WorldLayout::of(window);
+        self.board.arrange(self.layout.board);
+        self.board.sync_lookout(&mut self.session.lookout);
+        let here = self.board.cursor.sector();
+        self.minimap.centre_on(here);
         self.minimap
-            .arrange(self.areas.minimap.inner(Margin::new(1, 1)), &look.theme);
-        self.map.arrange(self.areas.middle, &look.theme);
-        match self.shows_map {
-            true => self.session.chart.keep(self.map.middle, self.map.reach()),
-            false => self.session.chart.keep(here, CHARTED),
+            .arrange(self.layout.minimap.inner(Margin::new(1, 1)), &look.theme);
+        self.map.arrange(self.layout.body, &look.theme);
+        if self.shows_map {
+            self.session.chart.keep(self.map.centre, self.map.reach());
+        } else {
+            self.session.chart.keep(here, CHART_REACH);
         }
         self.waves.retain(|wave| !wave.is_over());
-        self.said.take_if(|(_, since)| since.elapsed() >= SAID_FOR);
+        self.message
+            .take_if(|(_, since)| since.elapsed() >= MESSAGE_DURATION);
     }
 
     fn draw(&self, look: &Look, buffer: &mut Buffer) {
-        let (
-            Self {
-                session,
-                field,
-                areas,
-                waves,
-                ..
-            },
-            theme,
-        ) = (self, &look.theme);
+        let theme = &look.theme;
+        let layout = &self.layout;
         if self.shows_map {
-            frame::header(
-                frame::title("The map", theme),
-                self.map.legend(theme),
-                areas.header,
-                buffer,
-            );
-            self.map.draw(session, field.cursor, theme, buffer);
+            self.draw_map(theme, buffer);
         } else {
-            let whereabouts = frame::whereabouts(session, field.cursor, theme);
-            frame::header(
-                whereabouts,
-                frame::score(session, theme),
-                areas.header,
-                buffer,
-            );
-            Scenery {
-                field,
-                session,
-                waves,
-                theme,
-            }
-            .draw(buffer);
-            frame::side(areas, session, field.cursor, &self.events, theme, buffer);
-            self.minimap.draw(session, field.cursor, theme, buffer);
+            self.draw_board(theme, buffer);
         }
-        self.status(theme).render(areas.status, buffer);
+        self.status(theme).render(layout.status, buffer);
         self.buttons(look)
-            .line(theme, areas.footer.width)
-            .render(areas.footer, buffer);
-        if let Some(topic) = self.note {
-            topic
-                .note(self.entry, field.cursor, look, areas.board)
-                .draw(theme, areas.board, buffer);
+            .line(theme, layout.footer.width)
+            .render(layout.footer, buffer);
+        if let Some(popup) = self.popup {
+            popup
+                .build(self.entry, self.board.cursor, look, layout.board)
+                .draw(theme, layout.board, buffer);
         }
     }
 }

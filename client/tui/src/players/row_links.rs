@@ -1,0 +1,44 @@
+//! What can be opened from a row in a table of scores, games or players: a replay, and profiles.
+
+use sweepers_api::{pb, printable};
+use sweepers_core::records::lists::Entry;
+use sweepers_core::records::profile;
+
+use crate::widgets::Menu;
+
+#[derive(Clone, Default)]
+pub struct RowLinks {
+    /// The row's replay, as [`Entry::replay_id`] gives it.
+    pub replay_id: Option<String>,
+    /// The name of each player in the row, and the request that fetches their profile.
+    pub profiles: Vec<(String, pb::GetProfileRequest)>,
+}
+
+impl RowLinks {
+    pub fn of(entry: &impl Entry) -> Self {
+        let mut profiles = Vec::new();
+        for member in entry.people() {
+            // Somebody without a tag has no profile.
+            if !member.tag.is_empty() {
+                let request = profile::of_tag(profile::id_of(&member.full_id, &member.tag));
+                profiles.push((printable(&member.name), request));
+            }
+        }
+        Self {
+            replay_id: entry.replay_id(),
+            profiles,
+        }
+    }
+
+    /// Makes a menu of `entries`, in which Enter watches a replay and `p` opens a profile. The
+    /// caller may add an item of its own, which answers with `None`.
+    pub fn table<E: Entry>(title: impl Into<String>, entries: &[E]) -> Menu<Option<Self>> {
+        let menu = Menu::of(title, entries, |entry| Some(Self::of(entry)));
+        let has_both = |entry: &E| entry.replay_id().is_some() && !entry.people().is_empty();
+        if entries.iter().any(has_both) {
+            menu.with_alternate_key('p', "opens a profile")
+        } else {
+            menu
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Draws the cells of the world that are in view, with the cursor, the other players and the
+//! animations on them.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use ratatui::buffer::Buffer;
+use ratatui::style::Style;
+use sweepers_api::pb;
+use sweepers_core::world::WorldSession;
+use sweepers_game::Tile;
+use sweepers_game::world::{Claim, DiggerId, SIDE, SectorId, WorldCell};
+use tokio::time::Instant;
+
+use super::board_view::BoardView;
+use crate::cells::{Face, paint};
+use crate::theme::Theme;
+
+/// How long another player stays on the board after their last move.
+const IDLE_DIGGER_TIMEOUT: Duration = Duration::from_secs(30);
+/// No name is drawn within this many cells of the cursor, where it could hide numbers that the
+/// player is reading.
+const LABEL_FREE_RADIUS: u64 = 8;
+/// The glyph of a cell whose sector is asleep or not loaded.
+const FOG: char = '~';
+const MAX_LABEL_WIDTH: usize = 14;
+/// How long a wave takes to advance by one ring of cells.
+pub const WAVE_STEP: Duration = Duration::from_millis(45);
+
+/// An animation that runs from the centre of a sector to its edge when it wakes or is cleared.
+pub struct SectorWave {
+    sector: SectorId,
+    is_cleared: bool,
+    started_at: Instant,
+}
+
+impl SectorWave {
+    pub fn woken(sector: SectorId) -> Self {
+        Self {
+            sector,
+            is_cleared: false,
+            started_at: Instant::now(),
+        }
+    }
+
+    pub fn cleared(sector: SectorId) -> Self {
+        Self {
+            is_cleared: true,
+            ..Self::woken(sector)
+        }
+    }
+
+    /// How far the wave is from the sector's centre, in cells.
+    fn ring(&self) -> u128 {
+        self.started_at.elapsed().as_millis() / WAVE_STEP.as_millis()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.ring() > SIDE as u128 / 2
+    }
+}
+
+/// The id that picks a digger's colour in the theme.
+pub fn colour_id(id: DiggerId) -> u32 {
+    id as u32
+}
+
+/// The character that stands for a player: the first of their name, if it is an ASCII letter or
+/// digit.
+pub fn initial(name: &str) -> char {
+    name.chars()
+        .next()
+        .filter(char::is_ascii_alphanumeric)
+        .unwrap_or('<')
+}
+
+pub struct BoardPainter<'a> {
+    pub board: &'a BoardView,
+    pub session: &'a WorldSession,
+    pub waves: &'a [SectorWave],
+    pub theme: &'a Theme,
+}
+
+impl BoardPainter<'_> {
+    pub fn draw(&self, buffer: &mut Buffer) {
+        let Some(origin) = self.board.shown_origin else {
+            return;
+        };
+        let viewport = &self.board.viewport;
+        let terrain = self.session.terrain();
+        let cleared_sectors: Vec<_> = terrain
+            .sectors()
+            .filter(|&id| terrain.hidden_in(id) == Some(0))
+            .collect();
+        let pending_moves: HashMap<_, _> = self
+            .session
+            .moves
+            .pending(terrain)
+            .into_iter()
+            .map(|(claim, cell)| (cell, claim))
+            .collect();
+        let active_diggers = || self.session.nearby.active(IDLE_DIGGER_TIMEOUT);
+        let digger_at: HashMap<_, _> = active_diggers()
+            .map(|digger| (digger.spot(), digger))
+            .collect();
+
+        let face_at = |(x, y)| {
+            let cell = origin.offset(x as i32, y as i32);
+            let is_cleared = cleared_sectors.contains(&cell.sector());
+            let face = self.plain_face(cell, is_cleared, pending_moves.get(&cell).copied());
+            match self.highlight(cell, digger_at.get(&cell).copied()) {
+                Some((style, marks)) => face.lit(style, marks, viewport.scale, self.theme),
+                None => face,
+            }
+        };
+        let faces: Vec<_> = viewport.cells().map(face_at).collect();
+        paint(&faces, viewport, self.theme, buffer);
+        for digger in active_diggers() {
+            self.draw_label(digger, buffer);
+        }
+    }
+
+    /// How a cell looks without a highlight. `pending` is a move on it that the server has not yet
+    /// confirmed. A cleared sector is dimmed, and tinted for the player who is credited with it.
+    fn plain_face(&self, cell: WorldCell, is_cleared: bool, pending: Option<Claim>) -> Face {
+        let theme = self.theme;
+        let is_odd = (cell.x ^ cell.y) & 1 == 1;
+        let Some(tile) = self.session.terrain().tile(cell) else {
+            let glyph = if is_odd { FOG } else { ' ' };
+            return Face {
+                glyph,
+                style: theme.faint(),
+                surface: theme.background(),
+                marks: None,
+            };
+        };
+        let face = Face::of(tile, is_odd, theme);
+        match pending {
+            Some(Claim::Flag) => Face {
+                glyph: theme.glyphs.flag,
+                style: theme.dim(),
+                ..face
+            },
+            Some(_) => Face::flat(theme.glyphs.pressed, theme.dim(), is_odd, theme),
+            None if is_cleared && tile != Tile::Exploded => {
+                let owner = self
+                    .session
+                    .chart
+                    .sectors
+                    .get(&cell.sector())
+                    .map_or(0, |summary| summary.credited_id);
+                let surface = if owner == 0 {
+                    theme.floor(is_odd)
+                } else {
+                    theme.tint(colour_id(owner), is_odd)
+                };
+                Face {
+                    style: theme.dim(),
+                    surface,
+                    ..face
+                }
+            }
+            None => face,
+        }
+    }
+
+    /// The style and the marks of a cell that has the cursor, another `digger` or a wave on it, in
+    /// that order of priority.
+    fn highlight(
+        &self,
+        cell: WorldCell,
+        digger: Option<&pb::Digger>,
+    ) -> Option<(Style, [char; 2])> {
+        let theme = self.theme;
+        if cell == self.board.cursor {
+            let is_frozen = !self.session.moves.frozen_for().is_zero();
+            let style = if is_frozen {
+                theme.bad()
+            } else {
+                theme.strong()
+            };
+            return Some((style, ['[', ']']));
+        }
+        if let Some(digger) = digger {
+            return Some((
+                theme.player(colour_id(digger.id)),
+                [' ', initial(&digger.name)],
+            ));
+        }
+        let wave = self
+            .waves
+            .iter()
+            .find(|wave| wave.sector == cell.sector())?;
+        let centre = cell.sector().centre();
+        let ring = cell.x.abs_diff(centre.x).max(cell.y.abs_diff(centre.y));
+        let style = if wave.is_cleared {
+            theme.good()
+        } else {
+            theme.accent()
+        };
+        (u128::from(ring) == wave.ring()).then_some((style, Face::UNMARKED))
+    }
+
+    /// Draws a digger's name to the right of their cell, unless that is near the cursor.
+    fn draw_label(&self, digger: &pb::Digger, buffer: &mut Buffer) {
+        let cell = digger.spot();
+        let Some((left, top)) = self.board.corner_of(cell) else {
+            return;
+        };
+        // A cell is at least two columns wide, so the label ends here at the latest.
+        let label_end = cell.offset(MAX_LABEL_WIDTH as i32 / 2, 0);
+        let is_near = |cell: WorldCell| cell.distance(self.board.cursor) <= LABEL_FREE_RADIUS;
+        if is_near(cell) || is_near(label_end) {
+            return;
+        }
+        let viewport = &self.board.viewport;
+        let (glyph_x, glyph_y) = viewport.scale.middle();
+        let x = left + glyph_x + 1;
+        let y = top + glyph_y;
+        let width = usize::from(viewport.area.right().saturating_sub(x)).min(MAX_LABEL_WIDTH);
+        let colour = self.theme.player(colour_id(digger.id));
+        let style = self.theme.inverse(colour).bold();
+        buffer.set_stringn(x, y, format!(" {} ", digger.name), width, style);
+    }
+}

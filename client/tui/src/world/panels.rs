@@ -1,0 +1,158 @@
+//! The layout of the world's screen, and what surrounds its board: the header and the side panels.
+
+use std::collections::VecDeque;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+use sweepers_core::text::columns::Column;
+use sweepers_core::world::WorldSession;
+use sweepers_game::world::{AREA, WorldCell};
+
+use super::board_painter::colour_id;
+use crate::theme::Theme;
+use crate::widgets::{Grid, bar, lines, section, wrap_styled};
+
+/// A narrower window has no side panels.
+const MIN_WIDTH_FOR_SIDE: u16 = 110;
+const SIDE_WIDTH: u16 = 30;
+const BAR_WIDTH: usize = 10;
+const DIGGER_COLUMNS: [Column; 2] = [Column::left(15).fixed(), Column::right(10)];
+
+/// Where each part of the world's screen is.
+#[derive(Clone, Copy, Default)]
+pub struct WorldLayout {
+    pub header: Rect,
+    /// Everything between the header and the status line, which the map fills.
+    pub body: Rect,
+    pub board: Rect,
+    pub minimap: Rect,
+    diggers: Rect,
+    events: Rect,
+    pub status: Rect,
+    pub footer: Rect,
+}
+
+impl WorldLayout {
+    pub fn of(window: Rect) -> Self {
+        let line = Constraint::Length(1);
+        let rest = Constraint::Fill(1);
+        let [header, body, status, footer] =
+            Layout::vertical([line, rest, line, line]).areas(window);
+        let side_width = if window.width >= MIN_WIDTH_FOR_SIDE {
+            SIDE_WIDTH
+        } else {
+            0
+        };
+        let [board, side] = Layout::horizontal([rest, Constraint::Length(side_width)]).areas(body);
+        let [minimap, diggers, events] =
+            Layout::vertical([4, 3, 4].map(Constraint::Fill)).areas(side);
+        let [header, status, footer] =
+            [header, status, footer].map(|row| row.inner(Margin::new(1, 0)));
+        Self {
+            header,
+            body,
+            board,
+            minimap,
+            diggers,
+            events,
+            status,
+            footer,
+        }
+    }
+}
+
+/// Draws two lines on one row. In a narrow window, `left` is cut off so that `right` stays whole.
+pub fn draw_header(left: Line, right: Line, area: Rect, buffer: &mut Buffer) {
+    let left_width = area.width.saturating_sub(right.width() as u16 + 1);
+    right.right_aligned().render(area, buffer);
+    left.render(
+        Rect {
+            width: left_width,
+            ..area
+        },
+        buffer,
+    );
+}
+
+pub fn title(text: &'static str, theme: &Theme) -> Line<'static> {
+    Line::from(Span::styled(text, theme.accent().bold()))
+}
+
+/// The header's text: where the cursor is, and how much of its sector is open.
+pub fn location(session: &WorldSession, cursor: WorldCell, theme: &Theme) -> Line<'static> {
+    let separator = || Span::styled(theme.glyphs.separator, theme.dim());
+    let mut line = title("The world", theme);
+    line.extend([
+        separator(),
+        Span::raw(cursor.to_string()),
+        separator(),
+        Span::raw(format!("sector {} ", cursor.sector())),
+    ]);
+    match session.terrain().hidden_in(cursor.sector()) {
+        None => line.push_span(Span::styled("sleeps", theme.dim())),
+        Some(0) => line.push_span(Span::styled("cleared", theme.good())),
+        Some(hidden) => {
+            let open_share = 1.0 - hidden as f64 / f64::from(AREA);
+            line.extend(bar(theme, open_share, BAR_WIDTH, theme.accent()));
+            line.push_span(Span::styled(format!(" {hidden} hidden"), theme.dim()));
+        }
+    }
+    line
+}
+
+pub fn score(session: &WorldSession, theme: &Theme) -> Line<'static> {
+    Line::from(vec![
+        Span::styled("score ", theme.dim()),
+        Span::styled(session.score.to_string(), theme.strong()),
+    ])
+}
+
+/// Draws the side panels. The minimap gets only its frame here. `events` has the latest first.
+pub fn draw_side(
+    layout: &WorldLayout,
+    session: &WorldSession,
+    cursor: WorldCell,
+    events: &VecDeque<String>,
+    theme: &Theme,
+    buffer: &mut Buffer,
+) {
+    section(theme, "Around you", layout.minimap, buffer);
+    draw_diggers(layout.diggers, session, cursor, theme, buffer);
+    draw_events(layout.events, events, theme, buffer);
+}
+
+fn draw_diggers(
+    area: Rect,
+    session: &WorldSession,
+    cursor: WorldCell,
+    theme: &Theme,
+    buffer: &mut Buffer,
+) {
+    let inside = section(theme, "Digging now", area, buffer);
+    let others = session.nearby.around(cursor);
+    if others.is_empty() {
+        lines([Line::styled("Nobody else.", theme.dim())], inside, buffer);
+    }
+    let rows = others.into_iter().take(inside.height.into()).map(|other| {
+        vec![
+            Line::styled(&other.name, theme.player(colour_id(other.id))),
+            Line::styled(other.spot().to_string(), theme.dim()),
+        ]
+    });
+    Grid::new(DIGGER_COLUMNS, rows).draw(0, inside, buffer);
+}
+
+fn draw_events(area: Rect, events: &VecDeque<String>, theme: &Theme, buffer: &mut Buffer) {
+    let inside = section(theme, "Events", area, buffer);
+    let rows = events.iter().enumerate().flat_map(|(index, text)| {
+        let style = if index == 0 {
+            theme.base()
+        } else {
+            theme.dim()
+        };
+        wrap_styled(text, inside.width, style)
+    });
+    lines(rows, inside, buffer);
+}
