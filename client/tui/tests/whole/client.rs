@@ -1,4 +1,5 @@
-//! A client in a task of its own, with its keyboard and its screen.
+//! Runs a whole client in a task of its own, so that a test can type on its keyboard and wait for
+//! things to appear on its screen.
 
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -7,22 +8,55 @@ use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use sweepers_core::context::ClientContext;
-use sweepers_tui::{Device, Input, Look, Quit, Ui};
+use sweepers_tui::{Device, Input, Look, Quit, Theme, Ui};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+/// How long a test waits for anything before it fails.
+const WAIT_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub async fn soon<T>(future: impl Future<Output = T>) -> T {
-    timeout(PATIENCE, future).await.expect("it did not happen")
+/// Awaits `future`, and fails the test if it takes too long.
+pub async fn with_timeout<T>(future: impl Future<Output = T>) -> T {
+    timeout(WAIT_TIMEOUT, future)
+        .await
+        .expect("it did not happen")
+}
+
+/// Moves the clock forward at once, for the clients and the server alike. It needs a test on the
+/// single-threaded runtime.
+pub async fn skip_time(duration: Duration) {
+    tokio::time::pause();
+    tokio::time::advance(duration).await;
+    tokio::time::resume();
+}
+
+/// The text of each row of a frame.
+fn rows(frame: &Buffer) -> Vec<String> {
+    let width = usize::from(frame.area.width).max(1);
+    frame
+        .content
+        .chunks(width)
+        .map(|row| row.iter().map(Cell::symbol).collect())
+        .collect()
+}
+
+/// The column and the row at which `text` first appears in a frame.
+fn position_of(text: &str, frame: &Buffer) -> Option<(u16, u16)> {
+    for (y, row) in rows(frame).iter().enumerate() {
+        if let Some(start) = row.find(text) {
+            let x = row[..start].chars().count();
+            return Some((x as u16, y as u16));
+        }
+    }
+    None
 }
 
 struct TestDevice {
     terminal: Terminal<TestBackend>,
-    rows: watch::Sender<Vec<String>>,
+    frame: watch::Sender<Buffer>,
     inputs: mpsc::Receiver<Input>,
     size: watch::Receiver<(u16, u16)>,
 }
@@ -35,11 +69,7 @@ impl Device for TestDevice {
             .terminal
             .draw(|frame| paint(frame.buffer_mut()))?
             .buffer;
-        let rows = buffer.content.chunks(buffer.area.width.into());
-        self.rows.send_replace(
-            rows.map(|row| row.iter().map(|cell| cell.symbol()).collect())
-                .collect(),
-        );
+        self.frame.send_replace(buffer.clone());
         Ok(())
     }
 
@@ -52,74 +82,83 @@ impl Device for TestDevice {
     }
 }
 
-pub struct Window {
-    rows: watch::Receiver<Vec<String>>,
+pub struct TestClient {
+    /// The frame that was drawn last.
+    frame: watch::Receiver<Buffer>,
     inputs: mpsc::Sender<Input>,
     size: watch::Sender<(u16, u16)>,
     task: JoinHandle<Result<()>>,
 }
 
-impl Window {
+impl TestClient {
+    /// Starts a client that calls `run` with a window of the given size.
     pub fn open<F>(width: u16, height: u16, run: impl FnOnce(Ui) -> F) -> Self
     where
         F: Future<Output = Result<()>> + Send + 'static,
     {
-        let ((drawn, rows), (inputs, typed)) = (watch::channel(Vec::new()), mpsc::channel(256));
-        let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+        let (frame_sender, frame) = watch::channel(Buffer::default());
+        let (inputs, input_receiver) = mpsc::channel(256);
         let size = watch::Sender::new((width, height));
-        let ui = Ui::new(
-            TestDevice {
-                terminal,
-                rows: drawn,
-                inputs: typed,
-                size: size.subscribe(),
-            },
-            Look::default(),
-        );
+        let device = TestDevice {
+            terminal: Terminal::new(TestBackend::new(width, height)).unwrap(),
+            frame: frame_sender,
+            inputs: input_receiver,
+            size: size.subscribe(),
+        };
+        let task = tokio::spawn(run(Ui::new(device, Look::default())));
         Self {
-            rows,
+            frame,
             inputs,
             size,
-            task: tokio::spawn(run(ui)),
+            task,
         }
     }
 
+    /// Starts a client on the home screen.
     pub fn start_screen(width: u16, height: u16, mut context: ClientContext) -> Self {
         Self::open(width, height, |mut ui| async move {
             sweepers_tui::start_screen(&mut ui, &mut context).await
         })
     }
 
-    pub fn size(&self) -> (usize, usize) {
-        let rows = self.rows.borrow();
-        (rows[0].chars().count(), rows.len())
+    /// The width and the height of the last frame.
+    pub fn size(&self) -> (u16, u16) {
+        let area = self.frame.borrow().area;
+        (area.width, area.height)
+    }
+
+    /// Waits for a frame in which `search` finds something. If none comes, it panics with
+    /// `description` and the last frame.
+    async fn wait_for<T>(&mut self, description: &str, search: impl Fn(&Buffer) -> Option<T>) -> T {
+        let mut found = None;
+        let wait = self.frame.wait_for(|frame| {
+            found = search(frame);
+            found.is_some()
+        });
+        _ = timeout(WAIT_TIMEOUT, wait).await;
+        found.unwrap_or_else(|| {
+            let screen = rows(&self.frame.borrow()).join("\n");
+            panic!("no {description} on\n{screen}")
+        })
     }
 
     /// Waits for `text`, and returns its column and row.
     async fn find(&mut self, text: &str) -> (u16, u16) {
-        let place = |rows: &[String]| {
-            (0..)
-                .zip(rows)
-                .find_map(|(y, row)| Some((row[..row.find(text)?].chars().count() as u16, y)))
-        };
-        let found = timeout(PATIENCE, self.rows.wait_for(|rows| place(rows).is_some())).await;
-        let found = found.ok().and_then(|rows| place(&rows.ok()?));
-        found.unwrap_or_else(|| panic!("no {text:?} on\n{}", self.rows.borrow().join("\n")))
+        self.wait_for(&format!("{text:?}"), |frame| position_of(text, frame))
+            .await
     }
 
+    /// Waits until `text` is on the screen.
     pub async fn shows(&mut self, text: &str) -> &mut Self {
         self.find(text).await;
         self
     }
 
-    /// Clicks on a menu's item.
+    /// Waits for a menu item with the text `item`, and clicks on it.
     pub async fn choose(&mut self, item: &str) -> &mut Self {
-        let ((column, row), kind) = (
-            self.find(item).await,
-            MouseEventKind::Down(MouseButton::Left),
-        );
+        let (column, row) = self.find(item).await;
         self.send(Input::Mouse(MouseEvent {
-            kind,
+            kind: MouseEventKind::Down(MouseButton::Left),
             column,
             row,
             modifiers: KeyModifiers::NONE,
@@ -127,6 +166,8 @@ impl Window {
         self
     }
 
+    /// Types `text` without waiting. `\n` stands for Enter, and `\x15` for Ctrl-U, which clears a
+    /// field.
     pub fn type_in(&mut self, text: &str) -> &mut Self {
         for character in text.chars() {
             self.send(Input::Key(match character {
@@ -138,26 +179,23 @@ impl Window {
         self
     }
 
-    /// Types again until `text` shows, for keys that do nothing while the screen waits for the server.
-    pub async fn insist(&mut self, keys: &str, text: &str) -> &mut Self {
-        for _ in 0..50 {
-            if timeout(Duration::from_millis(200), self.type_in(keys).shows(text))
-                .await
-                .is_ok()
-            {
-                break;
-            }
-        }
-        self.shows(text).await
+    /// Waits until the cursor is on the board. After a jump in the world, it appears only when the
+    /// cells around it have arrived, and keys that dig are ignored until then.
+    pub async fn shows_cursor(&mut self) -> &mut Self {
+        // Small cells have no room for the cursor's brackets, so look for its background.
+        let colour = Theme::default().strong().fg.unwrap();
+        let find_cursor = |frame: &Buffer| frame.content.iter().position(|cell| cell.bg == colour);
+        self.wait_for("cursor", find_cursor).await;
+        self
     }
 
-    /// Types in a window of another size, with a frame after each key.
-    pub async fn type_slowly(&mut self, size: (u16, u16), text: &str) {
+    /// Resizes the window, and then types `text`, waiting for a frame after each key.
+    pub async fn type_at_size(&mut self, size: (u16, u16), text: &str) {
         self.size.send_replace(size);
         for character in text.chars() {
-            self.rows.mark_unchanged();
+            self.frame.mark_unchanged();
             self.type_in(&character.to_string());
-            soon(self.rows.changed()).await.unwrap();
+            with_timeout(self.frame.changed()).await.unwrap();
         }
     }
 
@@ -165,11 +203,12 @@ impl Window {
         self.inputs.try_send(input).unwrap();
     }
 
+    /// Waits until the client exits, and checks that it did so without an error.
     pub async fn ends(&mut self) {
-        soon(&mut self.task).await.unwrap().unwrap();
+        with_timeout(&mut self.task).await.unwrap().unwrap();
     }
 
-    /// Stops it without any of its tidying up.
+    /// Stops the client without letting it clean up, as a crash would.
     pub async fn kill(self) {
         self.task.abort();
         _ = self.task.await;

@@ -1,18 +1,18 @@
-//! From a lost game to its review, practice and drills.
+//! Tests the way from a lost game to its review, a practice game and a drill.
 
 use sweepers_core::games::solo::{self, Unfinished};
 use sweepers_core::room::modes;
 use sweepers_core::room::plan::RoomPlan;
 use sweepers_game::{Layout, Options, Source};
 
-use crate::SMALL;
-use crate::platform::{Visitor, server};
-use crate::window::Window;
+use crate::SMALL_BOARD;
+use crate::client::TestClient;
+use crate::platform::{MemoryPlatform, start_server};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
-    let server = server().await;
-    let context = Visitor::new("ann", &server).context();
+    let server = start_server().await;
+    let context = MemoryPlatform::new("ann", &server).context();
     let options = Options {
         width: 5,
         height: 4,
@@ -20,10 +20,10 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
         ..modes::solo()
     };
     let plan = RoomPlan {
-        source: Source::Layout(Layout::from_rows(&SMALL).unwrap()),
+        source: Source::Layout(Layout::from_rows(&SMALL_BOARD).unwrap()),
         ..RoomPlan::random(options)
     };
-    let mut ann = Window::open(80, 24, async move |mut ui| {
+    let mut ann = TestClient::open(80, 24, async move |mut ui| {
         solo::play(&mut ui, &context, Some(plan), Unfinished::GiveUp).await
     });
     ann.shows("safe 17")

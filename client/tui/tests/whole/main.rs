@@ -1,11 +1,14 @@
-//! Whole clients in one process, on test backends and against real servers.
+//! Tests of whole clients, which draw on test backends and talk to a real server in the same
+//! process. This file covers rooms, hosting, the archive and line mode.
 #![allow(clippy::unwrap_used)]
 
+mod client;
 mod coach;
 mod platform;
 mod players;
-mod window;
 mod world;
+
+use std::time::Duration;
 
 use sweepers_api::{Client, View, pb};
 use sweepers_core::context::ServerRef;
@@ -18,18 +21,19 @@ use sweepers_core::room::plan::RoomPlan;
 use sweepers_game::{Options, Phase, Preset, RoomName};
 use tokio::io::AsyncReadExt;
 
-use platform::{Visitor, server};
-use window::Window;
+use client::{TestClient, skip_time, with_timeout};
+use platform::{MemoryPlatform, start_server};
 
-const SMALL: [&str; 4] = ["...*.", ".....", ".....", "*..*."];
+/// A board with three mines and 17 safe cells.
+const SMALL_BOARD: [&str; 4] = ["...*.", ".....", ".....", "*..*."];
 
+/// Creates the room "friday" on [`SMALL_BOARD`], and returns its host's connection.
 async fn small_room(server: &sweepers_server::Server, options: Options) -> Client {
     let mut client = Client::new(&server.address().into(), None).unwrap();
-    let (room, layout) = ("friday".to_owned(), SMALL.map(str::to_owned).to_vec());
     client
         .create(pb::CreateRoomRequest {
-            room,
-            layout,
+            room: "friday".to_owned(),
+            layout: SMALL_BOARD.map(str::to_owned).to_vec(),
             settings: Some(options.into()),
             ..Default::default()
         })
@@ -38,9 +42,20 @@ async fn small_room(server: &sweepers_server::Server, options: Options) -> Clien
     client
 }
 
+/// Opens the mine in the top row of [`SMALL_BOARD`].
+async fn hit_mine(player: &Client) {
+    let request = pb::OpenCellRequest {
+        x: 3,
+        y: 0,
+        ..Default::default()
+    };
+    let reply = player.call(request).await.unwrap();
+    assert_eq!(reply.outcome(), pb::Outcome::Mine);
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
-    let server = server().await;
+    let server = start_server().await;
     let room = small_room(
         &server,
         Options {
@@ -49,19 +64,20 @@ async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
         },
     )
     .await;
-    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).context());
-    let mut bob = Window::start_screen(200, 50, Visitor::new("bob", &server).context());
-    for window in [&mut ann, &mut bob] {
-        window
+    let mut ann = TestClient::start_screen(80, 24, MemoryPlatform::new("ann", &server).context());
+    let mut bob = TestClient::start_screen(200, 50, MemoryPlatform::new("bob", &server).context());
+    for player in [&mut ann, &mut bob] {
+        player
             .choose("Join")
             .await
             .shows("Type what your host")
             .await;
-        window
+        player
             .type_in(&format!("sweepers join {}\n", room.address()))
             .shows("safe 17")
             .await;
     }
+    // H, J, K and L jump to the edges of this board, h, j, k and l step, and Space opens a cell.
     ann.type_in("HK ");
     bob.shows("safe 8").await.type_in("tnice\nLK j j j Hl l ");
     ann.shows("bob: nice")
@@ -70,9 +86,9 @@ async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
         .await
         .type_in("jlll ");
     bob.shows("safe 1 ").await.type_in("kl ");
-    for (window, name, size) in [(&mut ann, "▸ann", (80, 24)), (&mut bob, "▸bob", (200, 50))] {
-        window.shows("bob wins").await.shows(name).await;
-        assert_eq!(window.size(), size);
+    for (player, name, size) in [(&mut ann, "▸ann", (80, 24)), (&mut bob, "▸bob", (200, 50))] {
+        player.shows("bob wins").await.shows(name).await;
+        assert_eq!(player.size(), size);
     }
     bob.type_in("r").shows("Waiting for ann").await;
     ann.type_in("r")
@@ -86,9 +102,9 @@ async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
 
 #[tokio::test]
 async fn the_join_menu_lists_makes_and_remembers_rooms_and_shows_errors_in_place() {
-    let server = server().await;
+    let server = start_server().await;
     small_room(&server, Options::default()).await;
-    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).context());
+    let mut ann = TestClient::start_screen(80, 24, MemoryPlatform::new("ann", &server).context());
     ann.choose("Join")
         .await
         .type_in("two words\n")
@@ -122,9 +138,9 @@ async fn the_join_menu_lists_makes_and_remembers_rooms_and_shows_errors_in_place
 
 #[tokio::test]
 async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
-    let server = server().await;
-    let visitor = Visitor::new("ann", &server);
-    let mut ann = Window::start_screen(100, 30, visitor.context());
+    let server = start_server().await;
+    let platform = MemoryPlatform::new("ann", &server);
+    let mut ann = TestClient::start_screen(100, 30, platform.context());
     ann.choose("Scores")
         .await
         .shows("None yet. Clear a preset")
@@ -136,23 +152,23 @@ async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
         .await
         .type_in("q");
 
-    let (context, options) = (
-        visitor.context(),
-        Options {
-            no_guess: true,
-            ..Options::default()
-        }
-        .on(Preset::EXPERT),
-    );
+    // Score in one stage through the API, and restart so that the stage is recorded.
+    let context = platform.context();
+    let options = Options {
+        no_guess: true,
+        ..Options::default()
+    }
+    .on(Preset::EXPERT);
     let server_ref = context
         .create(
-            &ServerRef::local(&visitor.server),
+            &ServerRef::local(&platform.server),
             "",
             &RoomPlan::random(options),
         )
         .await
         .unwrap();
-    let (mut client, mut view) = (context.client(&server_ref).unwrap(), View::default());
+    let mut client = context.client(&server_ref).unwrap();
+    let mut view = View::default();
     view.apply(client.join("ann", false).await.unwrap(), 0)
         .unwrap();
     let safe = view
@@ -191,36 +207,46 @@ async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
         .type_in("S")
         .shows("Saved as sweepers-")
         .await;
-    let saved = visitor.files.lock().unwrap().keys().next().unwrap().clone();
-    assert!(sweepers_core::replay::Replay::read(&*visitor, &saved).is_ok());
+    let saved = platform
+        .files
+        .lock()
+        .unwrap()
+        .keys()
+        .next()
+        .unwrap()
+        .clone();
+    assert!(sweepers_core::replay::Replay::read(&*platform, &saved).is_ok());
     ann.type_in("S").shows("Cannot write").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn equal_results_share_a_place() {
-    let server = server().await;
+    let server = start_server().await;
     let room = small_room(
         &server,
         Options {
             stages: 1,
-            idle_ms: 5_000,
             ..Options::default()
         },
     )
     .await;
-    let mut ann = Window::start_screen(120, 35, Visitor::new("ann", &server).context());
-    room.clone().join("bob", false).await.unwrap();
+    let mut ann = TestClient::start_screen(120, 35, MemoryPlatform::new("ann", &server).context());
+    let mut bob = room.clone();
+    bob.join("bob", false).await.unwrap();
     ann.choose("Join").await.shows("Type what your host").await;
     ann.type_in(&format!("sweepers join {}\n", room.address()))
-        .shows("Nobody wins")
+        .shows("safe 17")
         .await;
+    // Both hit a mine before they have scored, which ends the match.
+    hit_mine(&bob).await;
+    ann.type_in("HKlll ").shows("Nobody wins").await;
     ann.shows(" 1 ann").await.shows(" 1 bob").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_first_game_is_offered_until_it_has_begun() {
-    let server = server().await;
-    let mut ann = Window::start_screen(80, 24, Visitor::new("ann", &server).context());
+    let server = start_server().await;
+    let mut ann = TestClient::start_screen(80, 24, MemoryPlatform::new("ann", &server).context());
     ann.choose("against bots")
         .await
         .shows("How to play")
@@ -243,9 +269,9 @@ async fn the_first_game_is_offered_until_it_has_begun() {
 }
 
 #[tokio::test]
-async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
-    let server = server().await;
-    let visitor = Visitor::new("ann", &server);
+async fn hosting_again_resumes_only_the_hosts_own_bots() {
+    let server = start_server().await;
+    let platform = MemoryPlatform::new("ann", &server);
     let host = || {
         let party = Party {
             room: None,
@@ -257,12 +283,13 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
             }),
             changes_rules: false,
         };
-        let context = visitor.context();
-        Window::open(80, 24, |mut ui| async move {
+        let context = platform.context();
+        TestClient::open(80, 24, |mut ui| async move {
             party.host(&mut ui, &context).await
         })
     };
-    let mut room = visitor
+    // A stranger's bot will take the name "hard", so that the host's own is called "hard-2".
+    let mut room = platform
         .connect(&server.address().into())
         .unwrap()
         .in_room(RoomName::new("party").unwrap());
@@ -284,11 +311,12 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
         .ends()
         .await;
 
-    let (mut ann, mut feed) = (host(), room.follow());
+    let mut ann = host();
+    let mut feed = room.follow();
     ann.shows("Your room is back").await.type_in("\n");
-    window::soon(feed.until(|view| {
+    with_timeout(feed.until(|view| {
         view.players()
-            .any(|it| it.name == "hard-2" && it.opened > 0)
+            .any(|player| player.name == "hard-2" && player.opened > 0)
     }))
     .await
     .unwrap();
@@ -299,7 +327,7 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
         .unwrap()
         .players
         .into_iter()
-        .map(|it| (it.name, it.best > 0));
+        .map(|player| (player.name, player.best > 0));
     assert_eq!(
         Vec::from_iter(seats),
         [
@@ -312,61 +340,56 @@ async fn hosting_again_takes_up_the_host_s_own_bots_and_no_others() {
 
 #[tokio::test]
 async fn a_join_waits_for_as_long_as_the_server_asks_and_says_so() {
-    let server = server().await;
+    // This is longer than a test waits for anything, so only skipping time can end it.
+    const REJOIN_WAIT: Duration = Duration::from_secs(40);
+
+    let server = start_server().await;
     let room = small_room(
         &server,
         Options {
-            rejoin_ms: 2_000,
+            rejoin_ms: REJOIN_WAIT.as_millis() as u32,
             ..Options::default()
         },
     )
     .await;
-    let context = Visitor::new("ann", &server).context();
+    let context = MemoryPlatform::new("ann", &server).context();
     let client = context.visit(room.address()).await.unwrap().client;
-    let mut ann = Window::start_screen(80, 24, context);
+    let mut ann = TestClient::start_screen(80, 24, context);
     ann.choose("Join")
         .await
         .choose("Another address")
         .await
         .shows("Type what your host")
         .await;
-    client
-        .call(pb::OpenCellRequest {
-            x: 3,
-            ..Default::default()
-        })
-        .await
-        .unwrap();
+    // A watcher keeps the room loaded. A reload would go by the wall clock, which is not skipped.
+    let mut watcher = room.follow();
+    with_timeout(watcher.until(|_| true)).await.unwrap();
+    hit_mine(&client).await;
     client.call(pb::LeaveRequest::default()).await.unwrap();
     ann.type_in(&format!("{}\n", room.address()))
         .shows("Waiting for the server")
-        .await
-        .shows("safe 17")
         .await;
+    skip_time(REJOIN_WAIT).await;
+    ann.shows("safe 17").await;
 }
 
 #[tokio::test]
 async fn somebody_alone_in_the_lobby_is_pointed_to_a_room_that_can_take_them() {
-    let server = server().await;
+    let server = start_server().await;
     let client = Client::new(&server.address().into(), None).unwrap();
     for (room, max_players, is_locked) in [
         ("a-full", 1, false),
         ("b-locked", 2, true),
         ("c-open", 2, false),
     ] {
-        let (mut host, settings) = (
-            client.clone(),
-            Some(
-                Options {
-                    max_players,
-                    ..Options::default()
-                }
-                .into(),
-            ),
-        );
+        let mut host = client.clone();
+        let options = Options {
+            max_players,
+            ..Options::default()
+        };
         host.create(pb::CreateRoomRequest {
             room: room.into(),
-            settings,
+            settings: Some(options.into()),
             ..Default::default()
         })
         .await
@@ -379,7 +402,7 @@ async fn somebody_alone_in_the_lobby_is_pointed_to_a_room_that_can_take_them() {
         .await
         .unwrap();
     }
-    let entry = Visitor::new("ann", &server)
+    let entry = MemoryPlatform::new("ann", &server)
         .context()
         .visit(client.address())
         .await
@@ -388,10 +411,10 @@ async fn somebody_alone_in_the_lobby_is_pointed_to_a_room_that_can_take_them() {
 }
 
 #[tokio::test]
-async fn the_clock_stands_behind_the_offer_to_resume() {
-    let server = server().await;
-    let visitor = Visitor::new("ann", &server);
-    let mut ann = Window::start_screen(80, 24, visitor.context());
+async fn a_solo_game_is_paused_while_the_offer_to_resume_is_shown() {
+    let server = start_server().await;
+    let platform = MemoryPlatform::new("ann", &server);
+    let mut ann = TestClient::start_screen(80, 24, platform.context());
     ann.choose("Solo")
         .await
         .shows("Enter plays")
@@ -400,30 +423,30 @@ async fn the_clock_stands_behind_the_offer_to_resume() {
         .shows("safe 71")
         .await;
     let server_ref =
-        ServerRef::local(&visitor.server).in_room(visitor.server.solo_rooms().remove(0));
-    let mut feed = visitor.context().client(&server_ref).unwrap().follow();
-    let mut reaches = async |phase| {
-        _ = window::soon(feed.until(|view| view.phase() == phase))
+        ServerRef::local(&platform.server).in_room(platform.server.solo_rooms().remove(0));
+    let mut feed = platform.context().client(&server_ref).unwrap().follow();
+    let mut wait_for_phase = async |phase| {
+        _ = with_timeout(feed.until(|view| view.phase() == phase))
             .await
             .unwrap()
     };
     ann.type_in(" ");
-    reaches(Phase::Playing).await;
+    wait_for_phase(Phase::Playing).await;
     ann.type_in("q")
         .choose("Solo")
         .await
         .shows("You have an unfinished game")
         .await;
-    reaches(Phase::Paused).await;
+    wait_for_phase(Phase::Paused).await;
     ann.choose("Go on").await;
-    reaches(Phase::Playing).await;
+    wait_for_phase(Phase::Playing).await;
 }
 
 #[tokio::test]
 async fn line_mode_runs_on_any_reader_and_writer() {
-    let server = server().await;
+    let server = start_server().await;
     let room = small_room(&server, Options::default()).await;
-    let entry = Visitor::new("ann", &server)
+    let entry = MemoryPlatform::new("ann", &server)
         .context()
         .visit(room.address())
         .await
@@ -439,7 +462,7 @@ async fn line_mode_runs_on_any_reader_and_writer() {
     };
     let played = tokio::spawn(async move { Console::new(streams, false).play(entry).await });
     let mut text = String::new();
-    window::soon(printed.read_to_string(&mut text))
+    with_timeout(printed.read_to_string(&mut text))
         .await
         .unwrap();
     played.await.unwrap().unwrap();

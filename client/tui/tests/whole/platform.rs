@@ -1,4 +1,5 @@
-//! A platform that keeps everything in memory.
+//! A `Platform` that keeps a player's tokens, memory and files in memory, and the server that the
+//! tests run against.
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, ErrorKind, Read};
@@ -17,22 +18,23 @@ use sweepers_core::room::invitation::{BoundAddrs, ListenAddrs};
 use sweepers_game::{PlayerName, RoomName};
 use sweepers_server::{Config, Server};
 
-pub async fn server() -> Server {
+/// Starts a server on a free loopback port, with its database in memory.
+pub async fn start_server() -> Server {
     Server::start(Config::new("127.0.0.1:0".parse().unwrap(), ":memory:"))
         .await
         .unwrap()
 }
 
-/// Somebody whose local games are on a server that outlives them.
-pub struct Visitor {
+/// One player's machine. Their local games run on the test's server, which outlives their client.
+pub struct MemoryPlatform {
     name: &'static str,
     environment: Environment,
     memory: Mutex<Memory>,
     pub files: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
-    pub server: Borrowed,
+    pub server: SharedServer,
 }
 
-impl Visitor {
+impl MemoryPlatform {
     pub fn new(name: &'static str, server: &Server) -> Arc<Self> {
         Arc::new(Self {
             name,
@@ -42,7 +44,10 @@ impl Visitor {
             },
             memory: Mutex::default(),
             files: Mutex::default(),
-            server: Borrowed(server.address(), Arc::default()),
+            server: SharedServer {
+                address: server.address(),
+                solo_room: Arc::default(),
+            },
         })
     }
 
@@ -56,12 +61,13 @@ impl Visitor {
     }
 }
 
-impl Platform for Visitor {
+impl Platform for MemoryPlatform {
     fn environment(&self) -> &Environment {
         &self.environment
     }
 
     fn credentials(&self, _: &str, _: &str) -> Result<Credentials> {
+        // The token follows from the first letter of the name, so each player keeps their identity.
         let token = format!("{:02x}", self.name.as_bytes()[0]).repeat(32);
         Ok(Credentials {
             token,
@@ -95,21 +101,19 @@ impl Platform for Visitor {
     }
 }
 
-impl FileSystem for Visitor {
+impl FileSystem for MemoryPlatform {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
-        Ok(Box::new(Cursor::new(
-            self.files
-                .lock()
-                .unwrap()
-                .get(path)
-                .ok_or(ErrorKind::NotFound)?
-                .clone(),
-        )))
+        let files = self.files.lock().unwrap();
+        let bytes = files.get(path).ok_or(ErrorKind::NotFound)?;
+        Ok(Box::new(Cursor::new(bytes.clone())))
     }
 
     fn create(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         let earlier = self.files.lock().unwrap().insert(path.into(), bytes.into());
-        earlier.map_or(Ok(()), |_| Err(ErrorKind::AlreadyExists.into()))
+        match earlier {
+            Some(_) => Err(ErrorKind::AlreadyExists.into()),
+            None => Ok(()),
+        }
     }
 
     fn import_token(&self, _: &str, _: &str, _: &str) -> Result<Option<PathBuf>> {
@@ -117,18 +121,22 @@ impl FileSystem for Visitor {
     }
 }
 
-/// A server, and the room of its last solo game.
+/// Presents the test's server as a player's local server. Stopping it does nothing.
 #[derive(Clone)]
-pub struct Borrowed(SocketAddr, Arc<Mutex<Option<RoomName>>>);
+pub struct SharedServer {
+    address: SocketAddr,
+    /// The room of the player's last solo game.
+    solo_room: Arc<Mutex<Option<RoomName>>>,
+}
 
-impl LocalServer for Borrowed {
+impl LocalServer for SharedServer {
     fn address(&self) -> Address {
-        self.0.into()
+        self.address.into()
     }
 
     fn bound_addrs(&self) -> Option<BoundAddrs> {
         Some(BoundAddrs {
-            listen_addrs: ListenAddrs::at(self.0),
+            listen_addrs: ListenAddrs::at(self.address),
             ssh_failure: None,
             networks: Vec::new(),
         })
@@ -139,11 +147,11 @@ impl LocalServer for Borrowed {
     }
 
     fn solo_rooms(&self) -> Vec<RoomName> {
-        self.1.lock().unwrap().iter().cloned().collect()
+        self.solo_room.lock().unwrap().iter().cloned().collect()
     }
 
     fn claim_solo_room(&self, room: &RoomName) -> Option<InUseGuard> {
-        *self.1.lock().unwrap() = Some(room.clone());
+        *self.solo_room.lock().unwrap() = Some(room.clone());
         Some(Box::new(()))
     }
 

@@ -1,68 +1,61 @@
-//! Quick matches, the daily board and profiles, from a server's home screen.
+//! Tests of quick matches, the daily board and profiles, starting from the home screen of a player
+//! who has a server.
 
 use sweepers_api::{Client, View, pb};
 use sweepers_core::context::ClientContext;
+use sweepers_core::games::search::OFFER_AFTER;
 use sweepers_game::RoomName;
 use sweepers_server::Server;
 
-use crate::platform::{Visitor, server};
-use crate::window::{Window, soon};
+use crate::client::{TestClient, skip_time, with_timeout};
+use crate::platform::{MemoryPlatform, start_server};
 
-/// The window, and a second connection of the same player.
-fn at_home(name: &'static str, server: &Server) -> (Window, Client) {
+/// Starts a client on the home screen. Also returns a second connection with the same identity.
+fn at_home(name: &'static str, server: &Server) -> (TestClient, Client) {
     let context = ClientContext {
         server: Some(server.address().into()),
-        ..Visitor::new(name, server).context()
+        ..MemoryPlatform::new(name, server).context()
     };
     let client = context
         .client(&sweepers_api::Address::from(server.address()).into())
         .unwrap();
-    (Window::start_screen(80, 24, context), client)
+    (TestClient::start_screen(80, 24, context), client)
 }
 
-pub async fn solve(room: &Client) {
-    soon(
-        room.follow()
-            .until(|view| view.phase().is_committing_moves()),
-    )
-    .await
-    .unwrap();
+/// Waits for the game in `room` to begin, and clears its board by opening only safe cells.
+async fn solve(room: &Client) {
+    let mut feed = room.follow();
+    with_timeout(feed.until(|view| view.phase().is_committing_moves()))
+        .await
+        .unwrap();
+    drop(feed);
     loop {
         let mut view = View::default();
         view.apply(room.look().await.unwrap(), 0).unwrap();
-        let (x, y) = view.size().xy(view
-            .position()
-            .odds()
-            .unwrap()
-            .iter()
-            .find(|(_, risk)| *risk == 0.0)
-            .unwrap()
-            .0);
-        if room
-            .call(pb::OpenCellRequest {
-                x,
-                y,
-                ..Default::default()
-            })
-            .await
-            .unwrap()
-            .outcome()
-            == pb::Outcome::Cleared
-        {
+        let odds = view.position().odds().unwrap();
+        let safe = odds.iter().find(|(_, risk)| *risk == 0.0).unwrap().0;
+        let (x, y) = view.size().xy(safe);
+        let request = pb::OpenCellRequest {
+            x,
+            y,
+            ..Default::default()
+        };
+        if room.call(request).await.unwrap().outcome() == pb::Outcome::Cleared {
             return;
         }
     }
 }
 
-#[tokio::test(flavor = "multi_thread")]
+#[tokio::test]
 async fn a_person_interrupts_the_race_with_a_bot_and_the_result_shows_in_the_profile() {
-    let server = server().await;
+    let server = start_server().await;
     let (mut ann, _) = at_home("ann", &server);
     ann.shows("Nobody is in a game")
         .await
         .type_in("\n")
         .shows("Nobody else is searching")
         .await;
+    skip_time(OFFER_AFTER).await;
     ann.choose("Race a bot meanwhile")
         .await
         .shows("easy@0.4")
@@ -117,20 +110,13 @@ async fn a_person_interrupts_the_race_with_a_bot_and_the_result_shows_in_the_pro
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_daily_board_ends_in_a_line_to_share_and_opens_the_replays_of_others() {
-    let server = server().await;
+    let server = start_server().await;
     let daily_room = async |client: &Client| {
-        client.in_room(
-            RoomName::new(
-                &client
-                    .call(pb::JoinDailyRequest::default())
-                    .await
-                    .unwrap()
-                    .room,
-            )
-            .unwrap(),
-        )
+        let reply = client.call(pb::JoinDailyRequest::default()).await.unwrap();
+        client.in_room(RoomName::new(&reply.room).unwrap())
     };
-    let ((mut ann, ann_s), (mut bob, _)) = (at_home("ann", &server), at_home("bob", &server));
+    let (mut ann, ann_connection) = at_home("ann", &server);
+    let (mut bob, _) = at_home("bob", &server);
     ann.choose("Daily")
         .await
         .choose("Play it")
@@ -138,7 +124,7 @@ async fn the_daily_board_ends_in_a_line_to_share_and_opens_the_replays_of_others
         .shows("daily · intermediate")
         .await;
     ann.type_in("i").shows("The daily board has no").await;
-    solve(&daily_room(&ann_s).await).await;
+    solve(&daily_room(&ann_connection).await).await;
     ann.shows("shows the day's table")
         .await
         .type_in("r")

@@ -1,4 +1,4 @@
-//! The world, from the home screen.
+//! Tests of the world's screen.
 
 use sweepers_api::{Address, Lookout};
 use sweepers_core::context::ClientContext;
@@ -6,23 +6,25 @@ use sweepers_core::games;
 use sweepers_core::records::archive::Archive;
 use sweepers_game::world::{Claim, SectorId};
 
-use crate::platform::{Visitor, server};
-use crate::window::{Window, soon};
+use crate::client::{TestClient, with_timeout};
+use crate::platform::{MemoryPlatform, start_server};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn two_people_dig_find_each_other_and_come_back() {
-    let server = server().await;
-    let (address, origin) = (Address::from(server.address()), SectorId::default());
+    let server = start_server().await;
+    let address = Address::from(server.address());
+    let origin = SectorId::default();
     let at_home = |name, width, height| {
         let context = ClientContext {
             server: Some(address.clone()),
-            ..Visitor::new(name, &server).context()
+            ..MemoryPlatform::new(name, &server).context()
         };
-        Window::start_screen(width, height, context)
+        TestClient::start_screen(width, height, context)
     };
-    let (mut ann, mut bob) = (at_home("ann", 80, 24), at_home("bob", 120, 35));
-    for window in [&mut ann, &mut bob] {
-        window
+    let mut ann = at_home("ann", 80, 24);
+    let mut bob = at_home("bob", 120, 35);
+    for player in [&mut ann, &mut bob] {
+        player
             .choose("World")
             .await
             .shows("Flags are checked here")
@@ -31,9 +33,11 @@ async fn two_people_dig_find_each_other_and_come_back() {
             .shows("hidden")
             .await;
     }
+
+    // Find a safe cell, on which a flag is certain to be a mistake.
     let client = sweepers_api::Client::new(&address, None).unwrap();
     let mut lookout = Lookout::new(client, origin.centre(), origin.centre());
-    soon(lookout.next()).await.unwrap();
+    with_timeout(lookout.next()).await.unwrap();
     let mut safe = lookout
         .terrain()
         .certain_moves(origin)
@@ -44,7 +48,10 @@ async fn two_people_dig_find_each_other_and_come_back() {
     ann.type_in(&format!("g{spot}\n"))
         .shows(&format!("· {spot} ·"))
         .await;
-    ann.insist("f", &format!("No mine is at {spot}"))
+    ann.shows_cursor()
+        .await
+        .type_in("f")
+        .shows(&format!("No mine is at {spot}"))
         .await
         .shows("Frozen for")
         .await;
@@ -55,7 +62,10 @@ async fn two_people_dig_find_each_other_and_come_back() {
     bob.type_in("g-5000,70\n")
         .shows("sector -157,2 sleeps")
         .await
-        .insist(" ", "That sector sleeps")
+        .shows_cursor()
+        .await
+        .type_in(" ")
+        .shows("That sector sleeps")
         .await;
     bob.shows("ann")
         .await
@@ -89,21 +99,20 @@ async fn two_people_dig_find_each_other_and_come_back() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn no_window_is_too_small_and_no_place_too_far() {
-    let server = server().await;
-    let (context, at) = (
-        Visitor::new("ann", &server).context(),
-        "1073741823,-1073741824".parse().ok(),
-    );
+    let server = start_server().await;
+    let context = MemoryPlatform::new("ann", &server).context();
+    let far_corner = "1073741823,-1073741824".parse().ok();
     let archive = Archive::Server(server.address().into());
-    let mut ann = Window::open(80, 24, async move |mut ui| {
-        games::world(&mut ui, &context, archive, at).await
+    let mut ann = TestClient::open(80, 24, async move |mut ui| {
+        games::world(&mut ui, &context, archive, far_corner).await
     });
     ann.shows("Flags are checked here").await;
+    // Go through the popups, the zoom levels and the map at each size. The key x closes a popup.
     for size in [(1, 1), (3, 4), (12, 5), (400, 200)] {
-        ann.type_slowly(size, "xLK f++++-----?xuxm---LKcc+++ ")
+        ann.type_at_size(size, "xLK f++++-----?xuxm---LKcc+++ ")
             .await;
     }
-    ann.type_slowly((80, 24), "x").await;
+    ann.type_at_size((80, 24), "x").await;
     ann.shows("sector 33554431,-33554432 sleeps")
         .await
         .type_in("n")
