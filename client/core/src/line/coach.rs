@@ -1,30 +1,33 @@
-//! Statistics, reviews and drills, as lines.
+//! Line mode for the coach: statistics, reviews of games, and drills.
 
 use anyhow::Result;
 use serde_json::json;
-use sweepers_game::{Cell, Pattern, Size, Tile};
+use sweepers_api::printable;
+use sweepers_game::{Cell, Pattern, Position, Size, Tile};
 
 use super::console::Console;
+use super::grid::grid;
 use super::listing::row;
-use super::text;
+use super::parse::is_separator;
 use crate::coach::{Export, Figures, GameReview, Statistics, Trainer, explain};
 use crate::context::ClientContext;
 use crate::text::json::Json;
 use crate::text::words;
 
-const ANSWERS: &str = "Answer with the column and the row, as in `3 1`; or `skip`, or `quit`.";
+const HOW_TO_ANSWER: &str =
+    "Answer with the column and the row, as in `3 1`; or `skip`, or `quit`.";
 
-/// The summary, and the moves that stand out.
+/// A game's review as text: the summary, followed by the moves that stand out.
 pub(super) fn review(game: &GameReview) -> String {
     let mut lines = explain::summary(game);
-    for place in game.highlights() {
+    for index in game.highlights() {
         lines.push(format!(
             "Move {}, at {}: {}",
-            place + 1,
-            words::clock(game.moments[place].clock_ms),
-            explain::verdict(game, place)
+            index + 1,
+            words::clock(game.moments[index].clock_ms),
+            explain::verdict(game, index)
         ));
-        if let Some(proof) = &game.moves()[place].proof {
+        if let Some(proof) = &game.moves()[index].proof {
             lines.push(format!(
                 "  {}\n  {}",
                 explain::pattern(proof.pattern),
@@ -35,19 +38,27 @@ pub(super) fn review(game: &GameReview) -> String {
     lines.join("\n")
 }
 
-/// `X Y`, with or without the move's name before it.
-fn cell_in(line: &str, size: Size) -> Option<Cell> {
-    let words = line
-        .split(|it: char| it.is_whitespace() || it == ',')
-        .filter(|word| !word.is_empty());
-    match Vec::from_iter(words)[..] {
+/// Parses `X Y`, with or without `open` or `flag` before it.
+fn parse_cell(line: &str, size: Size) -> Option<Cell> {
+    let words: Vec<_> = line
+        .split(is_separator)
+        .filter(|word| !word.is_empty())
+        .collect();
+    match words[..] {
         [x, y] | ["open" | "flag", x, y] => size.cell(x.parse().ok()?, y.parse().ok()?),
         _ => None,
     }
 }
 
+/// What a player answers to a drill.
+enum DrillInput {
+    Cell(Cell),
+    Skip,
+    Quit,
+}
+
 impl Console {
-    /// In JSON, each kind of board has all of its games too.
+    /// Prints the figures for each kind of board. In JSON, they include all of its games.
     pub(super) async fn list_statistics(&mut self, statistics: &Statistics) -> Result<()> {
         let tallies = statistics.tallies().await?;
         if tallies.is_empty() && !self.wants_json() {
@@ -60,74 +71,54 @@ impl Console {
             } else {
                 Vec::new()
             };
-            let best = figures.best.iter().map(|game| {
-                format!(
-                    "{}  {}",
-                    sweepers_api::printable(&game.replay_id),
-                    row(game)
-                )
-            });
-            let lines = figures
-                .describe()
-                .into_iter()
-                .chain(best)
-                .map(|line| format!("\n  {line}"));
+            let mut lines = vec![figures.title()];
+            lines.extend(figures.describe());
+            for game in &figures.best {
+                lines.push(format!("{}  {}", printable(&game.replay_id), row(game)));
+            }
             let json = || {
                 let mut line = figures.json();
                 line["history"] = games.json();
                 line
             };
-            self.say(&(figures.title() + &String::from_iter(lines)), json)
-                .await?;
+            self.say(&lines.join("\n  "), json).await?;
         }
         Ok(())
     }
 
+    /// Prints all of the player's games as CSV.
     pub async fn export_games(&mut self, statistics: &Statistics) -> Result<()> {
         let mut export = Export::default();
         for tally in statistics.tallies().await? {
-            statistics
-                .games(tally.board)
-                .await?
-                .iter()
-                .try_for_each(|game| export.add(&tally, game))?;
+            for game in statistics.games(tally.board).await? {
+                export.add(&tally, &game)?;
+            }
         }
         self.write(&export.finish()?).await
     }
 
+    /// Sets drills until the player quits, and then prints how they did with each pattern.
     pub(super) async fn ask_drills(
         &mut self,
         context: &ClientContext,
         only: Option<Pattern>,
     ) -> Result<()> {
         let mut trainer = Trainer::of(context);
-        self.remark(ANSWERS).await?;
-        'drills: loop {
+        self.remark(HOW_TO_ANSWER).await?;
+        loop {
             let exercise = trainer
                 .next(&context.platform.environment().compute, only)
                 .await?;
-            let (rows, size) = (exercise.drill.rows(), exercise.drill.position().size());
+            let rows = exercise.drill.rows();
+            let size = exercise.drill.position().size();
             let question = exercise.question().join("\n");
             let json = || json!({"event": "drill", "rows": rows, "mines": exercise.drill.mines(), "question": question});
-            self.say(&format!("{}{question}", text::grid(&rows)), json)
+            self.say(&format!("{}{question}", grid(&rows)), json)
                 .await?;
-            let cell = loop {
-                match self
-                    .read_line()
-                    .await
-                    .map(|line| line.trim().to_lowercase())
-                    .as_deref()
-                {
-                    None | Some("quit" | "exit") => break 'drills,
-                    Some("skip") => break None,
-                    Some(line) => match cell_in(line, size) {
-                        Some(cell) if exercise.drill.position().tile(cell) != Tile::Hidden => {
-                            self.remark("That cell is not hidden.").await?
-                        }
-                        Some(cell) => break Some(cell),
-                        None => self.remark(ANSWERS).await?,
-                    },
-                }
+            let cell = match self.read_drill_input(&exercise.drill.position()).await? {
+                DrillInput::Cell(cell) => Some(cell),
+                DrillInput::Skip => None,
+                DrillInput::Quit => break,
             };
             let answer = trainer.answer(&exercise, cell);
             trainer.save(context);
@@ -148,5 +139,23 @@ impl Console {
                 .await?;
         }
         Ok(())
+    }
+
+    /// Reads lines until one names a hidden cell of `position`, skips the drill, or quits.
+    async fn read_drill_input(&mut self, position: &Position) -> Result<DrillInput> {
+        loop {
+            let cell = match self.read_answer().await.as_deref() {
+                None | Some("quit" | "exit") => return Ok(DrillInput::Quit),
+                Some("skip") => return Ok(DrillInput::Skip),
+                Some(line) => parse_cell(line, position.size()),
+            };
+            match cell {
+                Some(cell) if position.tile(cell) == Tile::Hidden => {
+                    return Ok(DrillInput::Cell(cell));
+                }
+                Some(_) => self.remark("That cell is not hidden.").await?,
+                None => self.remark(HOW_TO_ANSWER).await?,
+            }
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The reader and the writers that line mode runs on.
+//! The [`Console`]: the input and output streams that line mode runs on.
 
 use std::io;
 use std::pin::pin;
@@ -14,19 +14,22 @@ use crate::text::json;
 /// The rest of a longer line is skipped.
 const MAX_LINE_BYTES: usize = 4_096;
 
-/// Ends when the player asks to stop, as with Ctrl-C.
+/// A future that ends when the player asks to stop, as with Ctrl-C.
 pub type Interruption = BoxFuture<'static, ()>;
 
+/// The streams of a terminal, a pipe or an SSH channel, from which a [`Console`] is made.
 pub struct Streams {
     pub input: Box<dyn AsyncRead + Send + Unpin>,
     pub output: Box<dyn AsyncWrite + Send + Unpin>,
     pub errors: Box<dyn AsyncWrite + Send + Unpin>,
     /// Whether a person types the input. Otherwise it is a script.
     pub is_typed: bool,
-    /// Called only when there is something to finish before stopping.
+    /// Starts to catch Ctrl-C. It is called only when something must be finished before stopping.
     pub listen_for_interruption: Box<dyn FnMut() -> io::Result<Interruption> + Send>,
 }
 
+/// Reads lines, and writes text or JSON. Prompts and progress go to the error stream, so that the
+/// output holds only what a script would want.
 pub struct Console {
     input: BufReader<Box<dyn AsyncRead + Send + Unpin>>,
     /// The start of a line whose end has not come yet.
@@ -49,10 +52,9 @@ impl Console {
             is_typed,
             listen_for_interruption,
         } = streams;
-        let (input, line) = (BufReader::new(input), Vec::new());
         Self {
-            input,
-            line,
+            input: BufReader::new(input),
+            line: Vec::new(),
             put_back: None,
             output,
             errors,
@@ -66,36 +68,48 @@ impl Console {
         self.wants_json
     }
 
+    /// Whether a person types the input. Otherwise it is a script.
     pub fn is_typed(&self) -> bool {
         self.is_typed
     }
 
+    /// Starts to catch Ctrl-C, and returns a future that ends when it is pressed.
     pub fn interruption(&mut self) -> io::Result<Interruption> {
         (self.listen_for_interruption)()
     }
 
-    /// `None` at the end of the input. Cancel-safe.
+    /// Reads a line, with its line ending. Returns `None` at the end of the input, or if reading
+    /// fails. Cancel-safe.
     pub async fn read_line(&mut self) -> Option<String> {
         if let Some(line) = self.put_back.take() {
             return Some(line);
         }
         loop {
-            let read = self.input.fill_buf().await.unwrap_or_default();
-            let part = read
-                .split_inclusive(|&byte| byte == b'\n')
-                .next()
-                .unwrap_or_default();
-            let (length, ends_line) = (part.len(), part.ends_with(b"\n"));
-            self.line
-                .extend(part.iter().take(MAX_LINE_BYTES - self.line.len()));
+            let buffered = self.input.fill_buf().await.unwrap_or_default();
+            let is_end_of_input = buffered.is_empty();
+            let newline = buffered.iter().position(|&byte| byte == b'\n');
+            let length = newline.map_or(buffered.len(), |index| index + 1);
+            let kept = length.min(MAX_LINE_BYTES - self.line.len());
+            self.line.extend_from_slice(&buffered[..kept]);
             self.input.consume(length);
-            if length == 0 || ends_line {
+            if is_end_of_input && self.line.is_empty() {
+                return None;
+            }
+            if is_end_of_input || newline.is_some() {
                 let line = std::mem::take(&mut self.line);
-                return (!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned());
+                return Some(String::from_utf8_lossy(&line).into_owned());
             }
         }
     }
 
+    /// Reads a line, trimmed and in lower case. Returns `None` at the end of the input.
+    /// Cancel-safe.
+    pub async fn read_answer(&mut self) -> Option<String> {
+        let line = self.read_line().await?;
+        Some(line.trim().to_lowercase())
+    }
+
+    /// Makes `line` the next one that is read.
     pub fn put_back(&mut self, line: String) {
         self.put_back = Some(line);
     }
@@ -122,34 +136,35 @@ impl Console {
         self.print(&line).await
     }
 
-    /// Does `work`, and says why whenever `patience` has to wait.
+    /// Awaits `work`, which makes its calls through `retry`, and tells the player why whenever one
+    /// of them has to wait.
     pub async fn wait_with<T>(
         &mut self,
-        patience: &Retry,
+        retry: &Retry,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let (mut news, mut work) = (patience.reasons(), pin!(work));
+        let mut reasons = retry.reasons();
+        let mut work = pin!(work);
         loop {
             tokio::select! {
                 result = &mut work => return result,
-                Ok(()) = news.changed() => {
-                    let why = news.borrow().clone();
+                Ok(()) = reasons.changed() => {
+                    let why = reasons.borrow().clone();
                     self.remark(&why).await?;
                 }
             }
         }
     }
 
-    /// Asks a person, for whom Enter alone is yes.
+    /// Asks a question. Any answer that does not start with n is yes, and the end of the input is
+    /// no.
     pub async fn confirm(&mut self, question: &str) -> Result<bool> {
         self.remark(&format!("{question} [Y/n]")).await?;
-        Ok(self
-            .read_line()
-            .await
-            .is_some_and(|line| !line.trim().to_lowercase().starts_with('n')))
+        let answer = self.read_answer().await;
+        Ok(answer.is_some_and(|answer| !answer.starts_with('n')))
     }
 
-    /// Tells a person something that is no part of the output.
+    /// Writes a line to the error stream. It is for a person, and is no part of the output.
     pub async fn remark(&mut self, line: &str) -> Result<()> {
         self.errors
             .write_all(format!("{line}\n").as_bytes())

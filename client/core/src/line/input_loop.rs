@@ -13,7 +13,8 @@ use super::transcript::Transcript;
 
 /// How long a command waits for the feed to show its effect.
 pub const CATCH_UP_TIMEOUT: Duration = Duration::from_secs(15);
-/// How often a wait checks its condition without an event, since a condition may depend on the time.
+/// How often a wait checks its condition without an event, since a condition may depend on the
+/// time.
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A game that is played by typing lines.

@@ -1,4 +1,4 @@
-//! Lists of rooms, scores and replays, as lines.
+//! Prints the lists of rooms, scores and replays in line mode.
 
 use anyhow::{Result, bail};
 use serde_json::json;
@@ -10,58 +10,60 @@ use crate::text::columns;
 use crate::text::json;
 use crate::text::json::Json;
 
-/// What is shown when no table is named.
+/// How many tables of scores are shown when none is named.
 const OVERVIEW_TABLES: usize = 20;
+/// How many entries of each of those tables are shown.
 const OVERVIEW_ENTRIES: u32 = 10;
+/// Asks the server for its default number of entries.
+const DEFAULT_LIMIT: u32 = 0;
+/// Stops a listing if the server keeps returning further pages.
 pub(super) const MAX_PAGES: usize = 10_000;
 
+/// An entry as one line, in the columns of its list.
 pub(super) fn row<E: Entry>(entry: &E) -> String {
     columns::line(E::COLUMNS, &entry.cells())
 }
 
+/// A replay's row, after the id that plays it back.
 pub(super) fn replay_row(replay: &pb::ReplaySummary) -> String {
     format!("{}  {}", printable(&replay.id), row(replay))
 }
 
 impl Console {
+    /// Prints a line for each entry. An empty list prints `if_none` in text, and nothing in JSON.
     pub(super) async fn list<E: Entry>(
         &mut self,
         entries: &[E],
         text: fn(&E) -> String,
         if_none: &str,
     ) -> Result<()> {
-        let lines: Vec<_> = match entries {
-            _ if self.wants_json() => entries
-                .iter()
-                .map(|entry| json::line(&entry.json()))
-                .collect(),
-            [] => vec![if_none.to_owned()],
-            _ => entries.iter().map(text).collect(),
-        };
-        self.write(
-            lines
-                .into_iter()
-                .map(|line| line + "\n")
-                .collect::<String>()
-                .as_bytes(),
-        )
-        .await
+        if entries.is_empty() && !self.wants_json() {
+            return self.print(if_none).await;
+        }
+        let mut output = String::new();
+        for entry in entries {
+            if self.wants_json() {
+                output += &json::line(&entry.json());
+            } else {
+                output += &text(entry);
+            }
+            output.push('\n');
+        }
+        self.write(output.as_bytes()).await
     }
 
     pub async fn list_rooms(&mut self, client: &Client) -> Result<()> {
         self.list(&lists::rooms(client).await?, row, "No rooms.")
             .await?;
-        for line in if self.is_typed() {
-            lists::overview(client).await
-        } else {
-            Vec::new()
-        } {
-            self.remark(&line).await?;
+        if self.is_typed() {
+            for line in lists::overview(client).await {
+                self.remark(&line).await?;
+            }
         }
         Ok(())
     }
 
-    /// The latest page, or `all` of them.
+    /// Prints the latest page of replays, or `all` the pages.
     pub async fn list_replays(
         &mut self,
         client: &Client,
@@ -74,7 +76,8 @@ impl Console {
             }
             None => "No replays yet. Each finished stage leaves one.",
         };
-        let (mut page_token, mut has_listed) = (String::new(), false);
+        let mut page_token = String::new();
+        let mut has_listed = false;
         for _ in 0..MAX_PAGES {
             let page = lists::replays(client, player_tag, page_token).await?;
             page_token = page.next_page_token;
@@ -93,13 +96,14 @@ impl Console {
         bail!("the list goes on after {MAX_PAGES} pages")
     }
 
-    /// One table, or without one the top of each.
+    /// Prints one table of scores, or the top of each if none is named.
     pub async fn list_scores(
         &mut self,
         client: &Client,
         table: Option<String>,
         week: bool,
     ) -> Result<()> {
+        // Only the names of the tables are wanted from this call.
         let known = lists::scores(client, "", week, 1).await?.tables;
         let if_none = match &known[..] {
             [] => "No scores yet, in any table.".to_owned(),
@@ -108,7 +112,10 @@ impl Console {
                 printable(&known.join(", "))
             ),
         };
-        let (tables, limit) = table.map_or((known, OVERVIEW_ENTRIES), |table| (vec![table], 0));
+        let (tables, limit) = match table {
+            Some(table) => (vec![table], DEFAULT_LIMIT),
+            None => (known, OVERVIEW_ENTRIES),
+        };
         if tables.is_empty() && !self.wants_json() {
             self.print("No scores yet.").await?;
         }
@@ -128,10 +135,8 @@ impl Console {
                 self.list(&entries, row, &if_none).await?;
             }
         }
-        if let Some(rest) = tables
-            .get(OVERVIEW_TABLES..)
-            .filter(|rest| !rest.is_empty())
-        {
+        if tables.len() > OVERVIEW_TABLES {
+            let rest = &tables[OVERVIEW_TABLES..];
             self.remark(&format!(
                 "More tables, for --table: {}",
                 printable(&rest.join(", "))

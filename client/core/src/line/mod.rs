@@ -1,14 +1,16 @@
 //! Line mode, for scripts and screen readers: commands in, text or JSON out.
+//!
+//! A [`Console`] holds the streams, and this file makes it a [`Frontend`]. `input_loop` runs a
+//! game, which is `room` or `world`. `listing`, `players` and `coach` print everything else.
 
 mod coach;
 mod console;
+mod grid;
 mod input_loop;
-mod interpreter;
 mod listing;
-mod narrator;
 mod parse;
 mod players;
-mod text;
+mod room;
 mod transcript;
 mod world;
 
@@ -29,13 +31,14 @@ use crate::room::entry::RoomEntry;
 use crate::room::modes;
 use crate::text::words;
 use crate::world::entry::WorldEntry;
-use narrator::Narrator;
+use room::Narrator;
 
 /// How much of a replay's text is gathered before it is written.
-const GATHERED_BYTES: usize = 16 * 1_024;
+const REPLAY_BUFFER_BYTES: usize = 16 * 1_024;
 
 impl Frontend for Console {
-    /// Asks a person. A script's input is its moves, so a script is only told.
+    /// Asks a person. A script's input is its moves, so a script is not asked: it is told that the
+    /// old game is given up.
     async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
         if !self.is_typed() {
             self.remark(
@@ -52,10 +55,11 @@ impl Frontend for Console {
     }
 
     async fn offer_to_watch(&mut self, why: &str) -> Result<bool> {
-        Ok(self.is_typed()
-            && self
-                .confirm(&format!("{} Watch it?", words::sentence(why)))
-                .await?)
+        if !self.is_typed() {
+            return Ok(false);
+        }
+        self.confirm(&format!("{} Watch it?", words::sentence(why)))
+            .await
     }
 
     async fn ask_for_solo(&mut self, _: &ClientContext) -> Result<Option<Options>> {
@@ -80,13 +84,12 @@ impl Frontend for Console {
     }
 
     async fn attend(&mut self, entry: RoomEntry) -> Result<RoomExit> {
-        interpreter::play(self, entry)
-            .await
-            .map(|()| RoomExit::Done)
+        room::play(self, entry).await?;
+        Ok(RoomExit::Done)
     }
 
     async fn explore(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
-        world::explore(self, entry, context).await
+        world::play(self, entry, context).await
     }
 
     async fn show_review(&mut self, game: &GameReview, _: &ClientContext) -> Result<()> {
@@ -104,11 +107,11 @@ impl Frontend for Console {
     async fn show_replay(&mut self, replay: Replay, _: &ClientContext) -> Result<()> {
         let mut narrator = Narrator::of_replay(self.wants_json());
         for frame in replay.frames(0..replay.frame_count()) {
-            narrator.replay(frame)?;
-            if narrator.told.len() >= GATHERED_BYTES {
-                self.write(&narrator.told.take()).await?;
+            narrator.narrate_frame(frame)?;
+            if narrator.transcript.len() >= REPLAY_BUFFER_BYTES {
+                self.write(&narrator.transcript.take()).await?;
             }
         }
-        self.write(&narrator.told.take()).await
+        self.write(&narrator.transcript.take()).await
     }
 }

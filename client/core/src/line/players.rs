@@ -1,4 +1,4 @@
-//! Searching, the daily board, the ladder and profiles, as lines.
+//! Line mode for the search for an opponent, the daily board, the ladder and profiles.
 
 use anyhow::Result;
 use serde_json::json;
@@ -18,32 +18,36 @@ use crate::text::json::Json;
 const DAILY_SCORES_SHOWN: usize = 10;
 
 impl Console {
-    /// A script's input is its moves, so only a person is read while the search goes on.
+    /// Reports on a search until it ends. A person can type `bot` or `quit` meanwhile. A script's
+    /// input is not read, because it holds the moves for the race.
     pub(super) async fn show_search(
         &mut self,
         search: &mut Search,
         bot: Skill,
     ) -> Result<SearchWait> {
-        let (mut interruption, mut told, mut offers) =
-            (self.interruption()?, None, self.is_typed());
+        let mut interruption = self.interruption()?;
+        let mut reported_count = None;
+        let mut will_offer_bot = self.is_typed();
         self.remark("Searching for an opponent.").await?;
         while search.outcome().is_none() {
-            if let Some((searching, others)) = search
-                .queue()
-                .filter(|(searching, _)| told != Some(*searching))
+            if let Some((searching, others)) = search.queue()
+                && reported_count != Some(searching)
             {
-                told = Some(searching);
+                reported_count = Some(searching);
                 let line = || json!({"event": "searching", "searching": searching, "others": others.json()});
                 self.say(&search.describe().join("\n"), line).await?;
             }
             tokio::select! {
                 () = &mut interruption => return Ok(SearchWait::GaveUp),
-                () = sleep(OFFER_AFTER.saturating_sub(search.waited())), if offers => {
-                    offers = false;
-                    self.remark(&format!("`bot` races one meanwhile, unrated, at your pace of {} 3BV/s.", bot.pace())).await?;
+                () = sleep(OFFER_AFTER.saturating_sub(search.waited())), if will_offer_bot => {
+                    will_offer_bot = false;
+                    let pace = bot.pace();
+                    let offer =
+                        format!("`bot` races one meanwhile, unrated, at your pace of {pace} 3BV/s.");
+                    self.remark(&offer).await?;
                 }
                 () = search.changed() => {}
-                line = self.read_line(), if self.is_typed() => match line.map(|line| line.trim().to_lowercase()).as_deref() {
+                answer = self.read_answer(), if self.is_typed() => match answer.as_deref() {
                     None | Some("quit" | "exit") => return Ok(SearchWait::GaveUp),
                     Some("bot") => return Ok(SearchWait::Practises),
                     Some(_) => self.remark("While searching, there are `bot` and `quit`.").await?,
@@ -53,8 +57,9 @@ impl Console {
         Ok(SearchWait::ToTheEnd)
     }
 
-    /// Holds the daily board back until somebody is there to play it, since showing it starts the clock.
-    /// Returns whether to play. A command in that line is carried out once the board is dealt.
+    /// Holds the daily board back until somebody is there to play it, since showing it starts the
+    /// clock. Returns whether to play. A command in that line is carried out once the board is
+    /// dealt.
     pub(super) async fn wait_for_first_line(&mut self) -> Result<bool> {
         self.remark("Press Enter to see the board and start the clock.")
             .await?;
@@ -80,7 +85,7 @@ impl Console {
         self.say(&lines.join("\n"), || daily.json()).await
     }
 
-    /// The first page, or `all` of them.
+    /// Prints the first page of the ladder, or `all` the pages.
     pub async fn list_ladder(&mut self, client: &Client, all: bool) -> Result<()> {
         let mut page = lists::ladder(client, String::new()).await?;
         self.list(
@@ -102,23 +107,34 @@ impl Console {
     }
 
     pub async fn show_profile(&mut self, profile: &Profile) -> Result<()> {
-        let mut lines = [vec![profile.title()], profile.describe()].concat();
-        let ratings =
-            Vec::from_iter(profile.ratings.iter().map(|rating| format!("{rating:.0}"))).join(" ");
-        for (heading, rows) in [
-            (
-                "After each race:",
-                Vec::from_iter(Some(ratings).filter(|it| !it.is_empty())),
-            ),
-            ("Bests:", profile.bests.iter().map(row).collect()),
-            (
-                "Recent games:",
-                profile.games.iter().map(replay_row).collect(),
-            ),
-        ] {
-            lines.extend((!rows.is_empty()).then(|| heading.to_owned()));
-            lines.extend(rows.into_iter().map(|row| format!("  {row}")));
+        let mut lines = vec![profile.title()];
+        lines.extend(profile.describe());
+        if !profile.ratings.is_empty() {
+            let ratings: Vec<_> = profile
+                .ratings
+                .iter()
+                .map(|rating| format!("{rating:.0}"))
+                .collect();
+            add_section(&mut lines, "After each race:", vec![ratings.join(" ")]);
         }
+        add_section(
+            &mut lines,
+            "Bests:",
+            profile.bests.iter().map(row).collect(),
+        );
+        add_section(
+            &mut lines,
+            "Recent games:",
+            profile.games.iter().map(replay_row).collect(),
+        );
         self.say(&lines.join("\n"), || profile.json()).await
+    }
+}
+
+/// Adds a heading with its rows indented below it, unless there are no rows.
+fn add_section(lines: &mut Vec<String>, heading: &str, rows: Vec<String>) {
+    if !rows.is_empty() {
+        lines.push(heading.to_owned());
+        lines.extend(rows.iter().map(|row| format!("  {row}")));
     }
 }

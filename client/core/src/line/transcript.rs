@@ -7,6 +7,7 @@ use crate::room::entry::Role;
 use crate::room::invitation::Invitation;
 use crate::text::json;
 
+/// A buffer of output. Adding to it never waits, so code that must be cancel-safe can use it.
 #[derive(Default)]
 pub struct Transcript {
     pub is_json: bool,
@@ -23,6 +24,7 @@ impl Transcript {
         }
     }
 
+    /// Adds a line: `text`, or the value that `json` returns if the output is JSON.
     pub fn say(&mut self, text: &str, json: impl FnOnce() -> Value) {
         if self.is_json {
             self.lines += &json::line(&json());
@@ -32,6 +34,7 @@ impl Transcript {
         self.lines.push('\n');
     }
 
+    /// Adds text that has no JSON form of its own. In JSON it becomes a `note` event.
     pub fn note(&mut self, text: &str) {
         self.say(text, || json!({"event": "note", "text": text}));
     }
@@ -55,36 +58,38 @@ impl Transcript {
         }
     }
 
-    /// Tells a host how friends get in.
-    pub fn invite(&mut self, role: &Role) {
+    /// Tells a host who can reach their game, and how friends get in. Other roles are told nothing.
+    pub fn hosting_details(&mut self, role: &Role) {
         if let Role::Hosting(invitation, exposure) = role {
             self.note(&exposure.to_string());
-            self.ways_in(invitation);
+            self.invitation(invitation);
         }
     }
 
-    pub fn ways_in(&mut self, invitation: &Invitation) {
+    /// Adds each command of an invitation, with its network as a shell comment.
+    pub fn invitation(&mut self, invitation: &Invitation) {
         for way in &invitation.0 {
-            let network = way
-                .network
-                .as_ref()
-                .map(|network| format!("   # {network}"))
-                .unwrap_or_default();
-            self.note(&format!("{}{network}", way.command));
+            match &way.network {
+                Some(network) => self.note(&format!("{}   # {network}", way.command)),
+                None => self.note(&way.command),
+            }
         }
     }
 
-    pub fn complain(&mut self, message: &str, reason: Option<&str>) {
+    /// Adds an error. `reason` is its code for scripts, such as `BAD_LINE`.
+    pub fn error(&mut self, message: &str, reason: Option<&str>) {
         self.say(
             &format!("Error: {message}"),
             || json!({"event": "error", "message": message, "reason": reason}),
         );
     }
 
+    /// How many bytes are waiting.
     pub fn len(&self) -> usize {
         self.lines.len()
     }
 
+    /// Returns the waiting output, and empties the buffer.
     pub fn take(&mut self) -> Vec<u8> {
         std::mem::take(&mut self.lines).into_bytes()
     }

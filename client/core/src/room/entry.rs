@@ -1,4 +1,4 @@
-//! A room that is ready to be played or watched.
+//! Everything that a front end needs to play in a room, or to watch it.
 
 use std::sync::Arc;
 
@@ -50,6 +50,7 @@ impl Role {
     }
 }
 
+/// A room that the player has joined or may watch, before a front end starts to show it.
 pub struct RoomEntry {
     pub client: Client,
     pub role: Role,
@@ -57,21 +58,23 @@ pub struct RoomEntry {
     pub name: String,
     /// Why there was no seat, if the room is full. It can still be watched.
     pub full: Option<Status>,
-    /// Something to say at the start.
+    /// A message to show at the start.
     pub notice: Option<String>,
-    /// Shown while the room waits for its host.
+    /// Lines that are shown while the room waits for its host.
     pub introduction: &'static [&'static str],
-    /// To be seated at the start.
+    /// The bots to add to the room at the start.
     pub bots: Vec<Skill>,
-    /// Ends the sitting when a search is over.
+    /// Set while the player practises during a search. It ends the visit when the search is over.
     pub match_found: Option<MatchFound>,
     pub platform: Arc<dyn Platform>,
-    /// Marks the token as in use.
+    /// Holding these marks the token as in use, so that another terminal does not take the same
+    /// seat.
     pub credentials: Option<Credentials>,
 }
 
 impl RoomEntry {
-    /// The bots of a room that is hosted again.
+    /// The bots that this client starts with. For a host, they include those that were already in
+    /// the room when it was last hosted.
     pub async fn old_bots(&self) -> Bots {
         if matches!(self.role, Role::Hosting(..)) {
             Bots::hosted(&self.client).await

@@ -1,4 +1,5 @@
-//! The lines that let friends in.
+//! Invitations, which are the commands that friends type to join a game, and the addresses of a
+//! hosted game that they are made from.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -6,15 +7,18 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use sweepers_api::{Address, DEFAULT_PORT};
 use sweepers_game::RoomName;
 
-/// How friends get in. It has at least one way.
+/// The port that `ssh` uses unless it is given another.
+const STANDARD_SSH_PORT: u16 = 22;
+
+/// The ways in which friends can join a game. There is at least one.
 #[derive(Clone, Debug)]
 pub struct Invitation(pub Vec<WayIn>);
 
+/// One command that joins a game.
 #[derive(Clone, Debug)]
 pub struct WayIn {
-    /// What to type.
     pub command: String,
-    /// Where that works, if it does not everywhere.
+    /// The name of the network on which the command works, if it does not work everywhere.
     pub network: Option<String>,
 }
 
@@ -34,7 +38,8 @@ impl ListenAddrs {
         SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), DEFAULT_PORT);
     pub const USUAL_SSH_PORT: u16 = 2222;
 
-    /// With SSH on the same interfaces. If the one port is left to the system, so is the other.
+    /// Listens on `listen`, with SSH on the same interfaces. If the system is to choose the game's
+    /// port, it chooses SSH's too.
     pub fn at(listen: SocketAddr) -> Self {
         let ssh_port = if listen.port() == 0 {
             0
@@ -50,7 +55,7 @@ impl ListenAddrs {
     }
 }
 
-/// The doors that a hosted game got.
+/// Where a hosted game really listens, once its ports are open.
 #[derive(Clone, Debug)]
 pub struct BoundAddrs {
     pub listen_addrs: ListenAddrs,
@@ -61,7 +66,7 @@ pub struct BoundAddrs {
 }
 
 impl Invitation {
-    /// One that works everywhere.
+    /// An invitation with a single command, which works everywhere.
     pub fn by(command: String) -> Self {
         Self(vec![WayIn {
             command,
@@ -71,31 +76,32 @@ impl Invitation {
 }
 
 impl BoundAddrs {
+    /// The invitation to a room of the hosted game.
     pub fn invitation(&self, room: &RoomName) -> Invitation {
-        self.ways(
-            |at| ssh_line(&at.with_room(room.clone())),
-            |at| join_line(&at.with_room(room.clone())),
+        self.build_invitation(
+            |address| ssh_line(&address.with_room(room.clone())),
+            |address| join_line(&address.with_room(room.clone())),
         )
     }
 
-    /// The `secret` stands where an address has its room.
+    /// The invitation to the host's world. The `secret` goes where an address has its room's name.
     pub fn invitation_to_world(&self, secret: Option<RoomName>) -> Invitation {
-        let with_secret = |at: &Address| {
-            secret
-                .clone()
-                .map_or(at.clone(), |secret| at.with_room(secret))
+        let with_secret = |address: &Address| match &secret {
+            Some(secret) => address.with_room(secret.clone()),
+            None => address.clone(),
         };
-        self.ways(
-            |at| ssh_world_line(&with_secret(at)),
-            |at| world_line(&with_secret(at)),
+        self.build_invitation(
+            |address| ssh_world_line(&with_secret(address)),
+            |address| world_line(&with_secret(address)),
         )
     }
 
-    /// SSH comes first, since it needs nothing installed.
-    fn ways(
+    /// Makes a command for each address at which the game can be reached. SSH comes first, since it
+    /// needs nothing installed.
+    fn build_invitation(
         &self,
-        by_ssh: impl Fn(&Address) -> String,
-        installed: impl Fn(&Address) -> String,
+        ssh_command: impl Fn(&Address) -> String,
+        client_command: impl Fn(&Address) -> String,
     ) -> Invitation {
         let ListenAddrs {
             listen,
@@ -103,50 +109,51 @@ impl BoundAddrs {
             public_address,
             ..
         } = &self.listen_addrs;
-        let ways =
-            |listen: SocketAddr, public: Option<Address>, line: &dyn Fn(&Address) -> String| {
-                let places =
-                    public.map_or_else(|| self.places(listen), |address| vec![(address, None)]);
-                Vec::from_iter(places.into_iter().map(|(address, network)| WayIn {
-                    command: line(&address),
-                    network,
-                }))
-            };
-        let public_ssh = |ssh: SocketAddr| {
-            public_address
+        let mut ways = Vec::new();
+        if let Some(ssh_listen) = *ssh_listen {
+            let public_ssh = public_address
                 .as_ref()
-                .map(|public| public.with_port(ssh.port()))
-        };
-        let over_ssh = ssh_listen
-            .iter()
-            .flat_map(|&ssh| ways(ssh, public_ssh(ssh), &by_ssh));
-        Invitation(
-            over_ssh
-                .chain(ways(*listen, public_address.clone(), &installed))
-                .collect(),
-        )
+                .map(|public| public.with_port(ssh_listen.port()));
+            for (address, network) in self.reachable_at(ssh_listen, public_ssh) {
+                let command = ssh_command(&address);
+                ways.push(WayIn { command, network });
+            }
+        }
+        for (address, network) in self.reachable_at(*listen, public_address.clone()) {
+            let command = client_command(&address);
+            ways.push(WayIn { command, network });
+        }
+        Invitation(ways)
     }
 
-    /// Where something that listens on `listen` is reached, each with its network if there is a choice.
-    fn places(&self, listen: SocketAddr) -> Vec<(Address, Option<String>)> {
-        let at = |ip: IpAddr| Address::from(SocketAddr::new(ip, listen.port()));
-        if !listen.ip().is_unspecified() {
-            return vec![(at(listen.ip()), None)];
+    /// The addresses at which friends reach a port. That is the `public` one if there is one. A
+    /// port that is open on every interface has an address on each network, with that network's
+    /// name.
+    fn reachable_at(
+        &self,
+        listen: SocketAddr,
+        public: Option<Address>,
+    ) -> Vec<(Address, Option<String>)> {
+        if let Some(public) = public {
+            return vec![(public, None)];
         }
-        let usable = self
+        let address_on = |ip: IpAddr| Address::from(SocketAddr::new(ip, listen.port()));
+        if !listen.ip().is_unspecified() {
+            return vec![(address_on(listen.ip()), None)];
+        }
+        let mut addresses: Vec<_> = self
             .networks
             .iter()
-            .filter(|(ip, _)| ip.is_ipv4() == listen.is_ipv4());
-        let mut places: Vec<_> = usable
-            .map(|(ip, name)| (at(*ip), Some(name.clone())))
+            .filter(|(ip, _)| ip.is_ipv4() == listen.is_ipv4())
+            .map(|(ip, name)| (address_on(*ip), Some(name.clone())))
             .collect();
-        if places.is_empty() {
-            places.push((
-                at(Ipv4Addr::LOCALHOST.into()),
+        if addresses.is_empty() {
+            addresses.push((
+                address_on(Ipv4Addr::LOCALHOST.into()),
                 Some("this machine is on no network".to_owned()),
             ));
         }
-        places
+        addresses
     }
 
     pub fn exposure(&self) -> Exposure {
@@ -164,7 +171,8 @@ impl BoundAddrs {
     }
 }
 
-/// Where a hosted game listens, and its gateway. It displays as a sentence on who can reach them.
+/// Where a hosted game and its SSH gateway listen. It displays as a sentence that tells the host
+/// who can reach them.
 #[derive(Clone, Copy, Debug)]
 pub struct Exposure {
     listen: SocketAddr,
@@ -196,7 +204,7 @@ impl fmt::Display for Exposure {
     }
 }
 
-/// A shell would take the brackets of an IPv6 address for a pattern.
+/// Quotes an IPv6 address, because a shell would take its brackets for a pattern.
 fn quoted(address: &str) -> String {
     if address.contains('[') {
         format!("\"{address}\"")
@@ -205,19 +213,22 @@ fn quoted(address: &str) -> String {
     }
 }
 
+/// The command that joins the room at `address`.
 pub fn join_line(address: &Address) -> String {
     format!("sweepers join {}", quoted(&address.to_string()))
 }
 
+/// The command that enters the world at `address`.
 pub fn world_line(address: &Address) -> String {
     format!("sweepers world {}", quoted(&address.to_string()))
 }
 
+/// The command that enters the world through the gateway at `address`.
 pub fn ssh_world_line(address: &Address) -> String {
     ssh_command(address, "world")
 }
 
-/// The line that joins a room through the gateway at `address`.
+/// The command that joins a room through the gateway at `address`.
 pub fn ssh_line(address: &Address) -> String {
     ssh_command(address, "join")
 }
@@ -230,10 +241,10 @@ fn ssh_command(address: &Address, command: &str) -> String {
     format!("ssh -t {} {command}{room}", ssh_destination(address, ""))
 }
 
-/// `login` is empty, or ends in @.
+/// The arguments of `ssh` that name a host and its port. `login` is empty, or ends in `@`.
 pub fn ssh_destination(address: &Address, login: &str) -> String {
     match address.host_and_port() {
-        (host, 22) => format!("{login}{host}"),
+        (host, STANDARD_SSH_PORT) => format!("{login}{host}"),
         (host, port) => format!("-p {port} {login}{host}"),
     }
 }

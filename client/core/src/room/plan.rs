@@ -5,10 +5,12 @@ use sweepers_game::{Mode, Options, Preset, Scoring, Setting, Settings, Source};
 
 use crate::room::modes;
 
+/// How long a mine freezes a player under the fair rules.
 const FAIR_FREEZE_MS: u32 = 5_000;
+/// How long a stage of a match goes on while nobody opens a cell.
 const MATCH_IDLE_MS: u32 = 30_000;
 
-/// Checked rules, and where the boards come from.
+/// What is needed to create a room: its checked rules, and where its boards come from.
 #[derive(Clone)]
 pub struct RoomPlan {
     pub options: Options,
@@ -31,20 +33,21 @@ impl RoomPlan {
         let (layout, seed) = match &self.source {
             Source::Seed(seed) => (Vec::new(), Some(*seed)),
             Source::Layout(layout) => (layout.to_rows(), None),
-            _ => (Vec::new(), None),
+            Source::Random => (Vec::new(), None),
         };
-        let (settings, invited_tags) = (Some(self.options.into()), self.invited.clone());
         pb::CreateRoomRequest {
             room: room.to_owned(),
-            settings,
+            settings: Some(self.options.into()),
             layout,
             seed,
-            invited_tags,
+            invited_tags: self.invited.clone(),
         }
     }
 }
 
-/// Even scoring and a freeze, or else the classic rules: rising scores, and a mine puts you out.
+/// Chooses between the fair rules, where each cell scores the same and a mine freezes the player,
+/// and the classic ones, where scores rise and a mine puts the player out. A mode without that
+/// choice is left as it is.
 pub fn with_fair_rules(options: Options, fair: bool) -> Options {
     let (scoring, freeze_ms) = if fair {
         (Scoring::Even, FAIR_FREEZE_MS)
@@ -62,7 +65,8 @@ pub fn with_fair_rules(options: Options, fair: bool) -> Options {
     }
 }
 
-/// A match must end, so it has a limit on idling. Stages without end need none.
+/// Sets the number of stages, where 0 means no end. A match has to end, so turning a game into one
+/// adds a limit on idling, and turning it back removes the limit.
 pub fn with_stages(options: Options, stages: u32) -> Options {
     let idle_ms = match (options.stages, stages) {
         (0, 1..) => MATCH_IDLE_MS,
@@ -76,7 +80,7 @@ pub fn with_stages(options: Options, stages: u32) -> Options {
     }
 }
 
-/// What a form suggests for playing with others.
+/// The rules that the form for a new room starts with, for playing with others.
 pub fn party() -> Options {
     let usual = Options {
         no_guess: true,
@@ -86,7 +90,8 @@ pub fn party() -> Options {
     suggestion(Mode::default(), usual).on(Preset::INTERMEDIATE)
 }
 
-/// What a form suggests for a mode, with the choices in `old` that mean the same in every mode.
+/// The suggested rules for a mode. They keep those choices in `old` that mean the same in every
+/// mode.
 fn suggestion(mode: Mode, old: Options) -> Options {
     let Options {
         no_flood,
@@ -95,6 +100,7 @@ fn suggestion(mode: Mode, old: Options) -> Options {
         wait_for_host,
         ..
     } = old;
+    // No-guess keeps the player's choice. If the old mode offered none, it starts switched on.
     let is_a_choice = |mode| modes::of(mode).form().no_guess.is_some();
     let no_guess = is_a_choice(mode) && (old.no_guess || !is_a_choice(old.mode));
     let options = Options {
@@ -112,27 +118,29 @@ fn suggestion(mode: Mode, old: Options) -> Options {
     )
 }
 
-/// What a form suggests for another game. The board stays if it suits that game.
+/// The suggested rules after the player has changed the mode. The board stays if it suits that
+/// mode.
 pub fn switch_mode(old: Options, mode: Mode) -> Options {
     let checked = |options| {
         Settings::new(options, &Source::Random)
             .ok()
             .map(|settings| *settings)
     };
-    let fresh = suggestion(mode, old);
-    let same_board = Options {
+    let has_presets = |mode| modes::of(mode).form().has_presets;
+    let suggested = suggestion(mode, old);
+    let on_old_board = Options {
         width: old.width,
         height: old.height,
         mines: old.mines,
-        ..fresh
+        ..suggested
     };
-    let share_boards = [old.mode, mode]
-        .into_iter()
-        .all(|mode| modes::of(mode).form().has_presets);
-    checked(same_board)
-        .filter(|_| share_boards)
-        .or(checked(fresh))
-        .unwrap_or(fresh)
+    if has_presets(old.mode)
+        && has_presets(mode)
+        && let Some(options) = checked(on_old_board)
+    {
+        return options;
+    }
+    checked(suggested).unwrap_or(suggested)
 }
 
 #[cfg(test)]

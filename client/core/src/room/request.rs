@@ -5,10 +5,13 @@ use sweepers_game::Options;
 
 use crate::retry::call_repeatedly;
 
-/// Anything but a move. A number is the stage that it is meant for, or a player's id.
+/// Any request in a room other than a move.
+///
+/// The variants from `Restart` to `UseHint` carry the number of the stage that they are meant for,
+/// so that one which arrives late or twice does not affect the next stage.
 #[derive(Clone, Debug, PartialEq)]
 pub enum RoomRequest {
-    /// Takes a seat, starts a new run or changes the name, which may be empty.
+    /// Takes a seat, starts a new run or changes the player's name. The name may be empty.
     Join(String),
     Leave,
     Restart(u32),
@@ -19,10 +22,15 @@ pub enum RoomRequest {
     Resume(u32),
     UseHint(u32),
     Say(String),
+    /// Points the other players to the cell at this column and row.
     Ping(u32, u32),
+    /// Changes the room's rules.
     Configure(Options),
+    /// Locks the room against newcomers, or with `false` unlocks it.
     Lock(bool),
+    /// Removes the player with this id.
     Remove(u32),
+    /// Makes the player with this id the host.
     PassHost(u32),
 }
 
@@ -33,18 +41,17 @@ impl RoomRequest {
         let room = String::new();
         match self {
             Self::Join(name) => {
-                repeat(
-                    client,
-                    pb::JoinRequest {
-                        room,
-                        name,
-                        bot: false,
-                    },
-                )
-                .await
+                let request = pb::JoinRequest {
+                    room,
+                    name,
+                    bot: false,
+                };
+                call_with_retries(client, request).await
             }
-            Self::Leave => once(client, pb::LeaveRequest { room }).await,
-            Self::Restart(stage) => repeat(client, pb::RestartRequest { room, stage }).await,
+            Self::Leave => call_once(client, pb::LeaveRequest { room }).await,
+            Self::Restart(stage) => {
+                call_with_retries(client, pb::RestartRequest { room, stage }).await
+            }
             Self::Ready(stage) | Self::NotReady(stage) => {
                 let cancel = matches!(self, Self::NotReady(_));
                 let request = pb::ReadyRequest {
@@ -52,9 +59,9 @@ impl RoomRequest {
                     stage,
                     cancel,
                 };
-                repeat(client, request).await
+                call_with_retries(client, request).await
             }
-            Self::Start(stage) => repeat(client, pb::StartRequest { room, stage }).await,
+            Self::Start(stage) => call_with_retries(client, pb::StartRequest { room, stage }).await,
             Self::Pause(stage) | Self::Resume(stage) => {
                 let resume = matches!(self, Self::Resume(_));
                 let request = pb::PauseRequest {
@@ -62,10 +69,12 @@ impl RoomRequest {
                     stage,
                     resume,
                 };
-                repeat(client, request).await
+                call_with_retries(client, request).await
             }
-            Self::UseHint(stage) => repeat(client, pb::UseHintRequest { room, stage }).await,
-            Self::Say(text) => once(client, pb::SayRequest { room, text }).await,
+            Self::UseHint(stage) => {
+                call_with_retries(client, pb::UseHintRequest { room, stage }).await
+            }
+            Self::Say(text) => call_once(client, pb::SayRequest { room, text }).await,
             Self::Ping(x, y) => {
                 let request = pb::PointRequest {
                     room,
@@ -73,31 +82,31 @@ impl RoomRequest {
                     y,
                     ping: true,
                 };
-                once(client, request).await
+                call_once(client, request).await
             }
             Self::Configure(options) => {
                 let settings = Some(options.into());
-                once(client, pb::UpdateRoomRequest { room, settings }).await
+                call_once(client, pb::UpdateRoomRequest { room, settings }).await
             }
             Self::Lock(lock) => {
                 let unlock = !lock;
-                repeat(client, pb::LockRoomRequest { room, unlock }).await
+                call_with_retries(client, pb::LockRoomRequest { room, unlock }).await
             }
             Self::Remove(player_id) => {
-                once(client, pb::RemovePlayerRequest { room, player_id }).await
+                call_once(client, pb::RemovePlayerRequest { room, player_id }).await
             }
             Self::PassHost(player_id) => {
-                once(client, pb::PassHostRequest { room, player_id }).await
+                call_once(client, pb::PassHostRequest { room, player_id }).await
             }
         }
     }
 }
 
-async fn once(client: &Client, request: impl Call) -> Result<(), Status> {
+async fn call_once(client: &Client, request: impl Call) -> Result<(), Status> {
     client.call(request).await.map(drop)
 }
 
-async fn repeat(client: &Client, request: impl Call) -> Result<(), Status> {
+async fn call_with_retries(client: &Client, request: impl Call) -> Result<(), Status> {
     call_repeatedly(client, request).await.map(drop)
 }
 

@@ -1,4 +1,5 @@
-//! The screen's link to a room. Nothing here makes its caller wait for the network.
+//! The screen's connection to a room. Calls are made by background tasks and their results come
+//! back as events, so that the screen never waits for the network.
 
 use std::time::Duration;
 
@@ -14,10 +15,13 @@ use crate::coach::Best;
 use crate::move_queue::{CLOSE_TIMEOUT, MoveQueue, QueueItem};
 use crate::room::request::{self, RoomRequest};
 
-const CURSOR_EVERY: Duration = Duration::from_millis(100);
-const PING_EVERY: Duration = Duration::from_secs(2);
+/// The shortest time between two updates of the player's cursor.
+const CURSOR_INTERVAL: Duration = Duration::from_millis(100);
+const PING_INTERVAL: Duration = Duration::from_secs(2);
+/// How many events from the background tasks may wait to be read.
+const MAX_UNREAD_EVENTS: usize = 64;
 
-/// Sent in the order in which they were made.
+/// A move or a request for the server. They are sent in the order in which they were made.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outgoing {
     Move { stage: u32, play: pb::Move },
@@ -60,24 +64,28 @@ impl QueueItem for Outgoing {
 /// What a player wants of the bots that their client runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BotOrder {
-    /// One more, which plays until the session closes.
+    /// Add a bot, which plays until the session closes.
     Add(Skill),
-    /// Play this stage out at once.
+    /// Finish the stage with this number at full speed.
     Hurry(u32),
 }
 
+/// What [`RoomSession::next`] returns.
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant)]
 pub enum SessionEvent {
     Feed(FeedEvent),
-    /// The oldest `moves` that had no answer are in the feed from `version` on, or never will be.
+    /// The oldest `moves` unanswered moves are no longer pending. Those that were played are in the
+    /// feed from `version` on. The version is 0 if the call failed.
     Settled {
         moves: usize,
         version: u64,
     },
+    /// A move, a request or an order for a bot has failed.
     Refused(Status),
+    /// How long the server took to answer a ping.
     RoundTrip(Duration),
-    /// In a solo game.
+    /// The player's best time on this board. It is only sent in a solo game.
     Best(Best),
     /// The ids of the bots that this client runs.
     OwnBots(Vec<u32>),
@@ -100,14 +108,15 @@ pub struct RoomSession {
 }
 
 impl RoomSession {
+    /// Starts following the room of `client`. With `measures_round_trip`, it also pings the server.
     pub fn open(client: &Client, bots: Bots, measures_round_trip: bool) -> Self {
-        let (reports, events) = mpsc::channel(64);
+        let (reports, events) = mpsc::channel(MAX_UNREAD_EVENTS);
         let (cursor, cursors) = watch::channel((0, 0));
         let (bot_orders, orders) = mpsc::channel(MAX_BOTS as usize);
         let mut background = JoinSet::new();
         background.spawn(share_cursor(client.clone(), cursors));
         if measures_round_trip {
-            background.spawn(measure(client.clone(), reports.clone()));
+            background.spawn(measure_round_trips(client.clone(), reports.clone()));
         }
         background.spawn(look_up_best(client.clone(), reports.clone()));
         let mut bot_runner = JoinSet::new();
@@ -128,11 +137,12 @@ impl RoomSession {
         }
     }
 
-    /// Returns false if too much is waiting already.
+    /// Queues a move or a request. Returns false if too many are waiting already.
     pub fn send(&self, request: Outgoing) -> bool {
         self.queue.push(request)
     }
 
+    /// Passes an order to the bots. It is dropped if too many are waiting already.
     pub fn order(&self, order: BotOrder) {
         _ = self.bot_orders.try_send(order);
     }
@@ -176,6 +186,7 @@ impl RoomSession {
     }
 }
 
+/// Carries out `orders` until their channel closes, and then removes the bots from the room.
 async fn run_bots(
     room: Client,
     mut bots: Bots,
@@ -204,14 +215,13 @@ async fn run_bots(
 async fn share_cursor(client: Client, mut cursors: watch::Receiver<(u32, u32)>) {
     while cursors.changed().await.is_ok() {
         let (x, y) = *cursors.borrow_and_update();
-        _ = client
-            .call(pb::PointRequest {
-                x,
-                y,
-                ..Default::default()
-            })
-            .await;
-        sleep(CURSOR_EVERY).await;
+        let request = pb::PointRequest {
+            x,
+            y,
+            ..Default::default()
+        };
+        _ = client.call(request).await;
+        sleep(CURSOR_INTERVAL).await;
     }
 }
 
@@ -221,13 +231,13 @@ async fn look_up_best(room: Client, reports: mpsc::Sender<SessionEvent>) {
     }
 }
 
-async fn measure(client: Client, reports: mpsc::Sender<SessionEvent>) {
+async fn measure_round_trips(client: Client, reports: mpsc::Sender<SessionEvent>) {
     while !reports.is_closed() {
         let sent = Instant::now();
         if client.call(pb::PingRequest {}).await.is_ok() {
             _ = reports.try_send(SessionEvent::RoundTrip(sent.elapsed()));
         }
-        sleep(PING_EVERY).await;
+        sleep(PING_INTERVAL).await;
     }
 }
 

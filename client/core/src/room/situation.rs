@@ -1,4 +1,5 @@
-//! What follows from a view: who leads, and what the viewer can do.
+//! Questions about a [`View`] of a room, such as who leads and what the viewer can do. The screen
+//! and line mode share them. `now` is always the server's time, in milliseconds.
 
 use std::cmp::Reverse;
 
@@ -19,6 +20,7 @@ pub fn is_cooperative(view: &View) -> bool {
     view.mode().is_some_and(Mode::is_cooperative)
 }
 
+/// Whether the aim is to find the mines, instead of avoiding them.
 pub fn seeks_mines(view: &View) -> bool {
     view.mode().is_some_and(Mode::seeks_mines)
 }
@@ -29,7 +31,7 @@ pub fn is_solo(view: &View) -> bool {
 
 /// Whether the server has made the room for one game, which nobody can restart or change.
 pub fn is_arranged(view: &View) -> bool {
-    view.settings().occasion != 0
+    view.settings().occasion != pb::Occasion::Unspecified as i32
 }
 
 pub fn is_daily(view: &View) -> bool {
@@ -45,11 +47,12 @@ pub fn rating_is_at_stake(view: &View) -> bool {
             .is_some_and(|rating| rating.change.is_none())
 }
 
+/// Whether the game has a fixed number of stages.
 pub fn is_match(view: &View) -> bool {
     view.settings().stages > 0
 }
 
-/// How many other people are here now.
+/// How many other people are in the room now, not counting bots or those who are away.
 pub fn guests(view: &View) -> usize {
     let me = view.me().map_or(0, |me| me.id);
     view.players()
@@ -57,13 +60,14 @@ pub fn guests(view: &View) -> usize {
         .count()
 }
 
-/// Whether anybody else is here now, be it a bot.
+/// Whether anybody else is in the room now, counting bots.
 pub fn others_play(view: &View) -> bool {
     view.players()
         .any(|player| !player.away && view.me().is_none_or(|me| me.id != player.id))
 }
 
-/// Whether the board that the viewer sees has been cleared, so that all of its mines are as good as flagged.
+/// Whether the board that the viewer sees has been cleared, so that its mines can be shown as
+/// flags.
 pub fn is_cleared(view: &View) -> bool {
     view.phase() == Phase::Cleared
         && !seeks_mines(view)
@@ -88,38 +92,43 @@ pub fn has_idled(view: &View) -> bool {
     view.phase() == Phase::Lost && view.settings().idle_ms > 0 && view.players().any(is_in_play)
 }
 
+/// Whether a player is still playing this stage: not out, not away, and not finished.
 fn is_in_play(player: &pb::Player) -> bool {
     !player.out && !player.away && player.place == 0
 }
 
-/// How long until the countdown of an idle stage shows; 0 while it does.
+/// The milliseconds until [`idle_warning`] has a warning, or 0 if it has one now. Returns `None`
+/// if the stage cannot end by idling.
 pub fn idle_warning_in(view: &View, now: u64) -> Option<u64> {
     let lasts = IDLE_WARNING_MS.min(u64::from(view.settings().idle_ms) / 2);
     Some(view.idle_left_ms(now)?.saturating_sub(lasts))
 }
 
+/// A sentence that counts down to the end of a stage in which nobody is moving.
 pub fn idle_warning(view: &View, now: u64) -> Option<String> {
-    let left = view
-        .idle_left_ms(now)
-        .filter(|_| idle_warning_in(view, now) == Some(0))?;
+    if idle_warning_in(view, now)? > 0 {
+        return None;
+    }
+    let left = view.idle_left_ms(now)?;
     Some(format!(
         "The stage ends in {} s, unless somebody opens a cell.",
         words::seconds(left).max(1)
     ))
 }
 
-/// The countdown for a racer whom the server does not hear from.
+/// A sentence that counts down to the forfeit of another racer, who has lost their connection.
 pub fn forfeit_warning(view: &View, now: u64) -> Option<String> {
     let (player, left) = view
         .players()
-        .find_map(|it| Some((it, view.forfeit_ms(it.id, now)?)))?;
+        .find_map(|player| Some((player, view.forfeit_ms(player.id, now)?)))?;
+    if Some(player) == view.me() {
+        return None;
+    }
     let seconds = words::seconds(left).max(1);
-    (Some(player) != view.me()).then(|| {
-        format!(
-            "{} has lost the connection, and loses in {seconds} s.",
-            player.name
-        )
-    })
+    Some(format!(
+        "{} has lost the connection, and loses in {seconds} s.",
+        player.name
+    ))
 }
 
 /// Whether the viewer only waits for `own_bots` to finish the stage.
@@ -155,27 +164,28 @@ pub fn stake(view: &View, now: u64) -> Option<String> {
     }
 }
 
-/// Whether a new run is one Join away.
+/// Whether the viewer is out, and can start a new run by joining again.
 pub fn can_rejoin(view: &View) -> bool {
     view.me().is_some_and(|me| me.out)
         && Options::try_from(view.settings()).is_ok_and(|rules| !rules.is_contest())
 }
 
-/// Where a stage that takes moves stands for the viewer, if its mode has anything to say.
+/// A sentence on the viewer's state, such as whose turn it is. There is one only while the stage
+/// takes moves, and only if the mode has something to say.
 pub fn status(view: &View, now: u64) -> Option<String> {
-    modes::current(view)
-        .status(view, now)
-        .filter(|_| view.phase().is_committing_moves())
+    if !view.phase().is_committing_moves() {
+        return None;
+    }
+    modes::current(view).status(view, now)
 }
 
-/// Where the aim is to find mines, the viewer and their rival.
+/// The viewer and their rival, if the viewer is one of the two who play a game of Flags.
 fn duelists(view: &View) -> Option<(&pb::Player, &pb::Player)> {
     let me = view.me().filter(|me| !me.side.is_empty())?;
-    Some((
-        me,
-        view.players()
-            .find(|player| player.id != me.id && !player.side.is_empty())?,
-    ))
+    let rival = view
+        .players()
+        .find(|player| player.id != me.id && !player.side.is_empty())?;
+    Some((me, rival))
 }
 
 /// The mines that the viewer and their rival still need to find to win.
@@ -185,27 +195,31 @@ pub fn needs(view: &View) -> Option<(u32, u32)> {
     duelists(view).map(|(me, rival)| (need(me), need(rival)))
 }
 
+/// Whether the viewer may use their bomb in a game of Flags.
 pub fn can_bomb(view: &View) -> bool {
     duelists(view).is_some_and(|(me, rival)| may_bomb(me.bomb_used, me.score, rival.score))
 }
 
 /// The scoreboard, best first.
 pub fn standings(view: &View) -> Vec<&pb::Player> {
-    let (mode, mut players) = (modes::current(view), Vec::from_iter(view.players()));
-    // Place 0 is none yet, and wraps round to last.
+    let mode = modes::current(view);
+    let mut players: Vec<_> = view.players().collect();
     players.sort_by_key(|player| {
-        let watches = player.side.is_empty();
-        (
-            watches,
-            player.place.wrapping_sub(1),
-            Reverse(mode.points(view, player)),
-            player.ticket,
-        )
+        // In Flags, the two who have a side come before those who queue.
+        let has_no_side = player.side.is_empty();
+        // A player who has not finished has place 0, and comes after those who have.
+        let place = if player.place == 0 {
+            u32::MAX
+        } else {
+            player.place
+        };
+        let points = mode.points(view, player);
+        (has_no_side, place, Reverse(points), player.ticket)
     });
     players
 }
 
-/// Those who are not out, by the cells that they opened.
+/// The players who are not out, starting with the one who opened the most cells.
 pub fn survivors(view: &View) -> Vec<&pb::Player> {
     let mut players: Vec<_> = view.players().filter(|player| !player.out).collect();
     players.sort_by_key(|player| Reverse(player.opened));

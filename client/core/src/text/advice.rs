@@ -1,4 +1,5 @@
-//! The solver's findings in words: hints, the review of a death, and a game's figures.
+//! The solver's findings in words: hints, the review of a move that hit a mine, and a game's
+//! figures.
 
 use sweepers_api::View;
 use sweepers_api::pb::watch_response::Event;
@@ -7,20 +8,24 @@ use sweepers_game::{Advice, Budget, Cell, Judgement, Layout, Performance, Positi
 use crate::room::situation;
 use crate::text::odds::percent;
 
-/// A cell to point at, and why.
+/// A hint or a review: a sentence for the player, and the cells to highlight with it.
 #[derive(Clone)]
 pub struct Remark {
+    /// The cell that the sentence recommends, if any.
     pub cell: Option<Cell>,
     /// The numbers that prove it safe, if one or two do.
     pub clues: Vec<Cell>,
     pub text: String,
 }
 
+/// The numbered cells that prove the advice, where one or two do.
 fn clues(advice: &Advice) -> Vec<Cell> {
     match *advice {
         Advice::Safe(_, Reason::Satisfied(clue)) => vec![clue],
         Advice::Safe(_, Reason::Overlap(more, less)) => vec![more, less],
-        _ => Vec::new(),
+        Advice::Safe(_, Reason::AllMinesKnown | Reason::EveryLayout) | Advice::Guess(..) => {
+            Vec::new()
+        }
     }
 }
 
@@ -34,11 +39,12 @@ impl Remark {
     }
 }
 
-fn place(position: &Position, cell: Cell) -> String {
+fn coordinates(position: &Position, cell: Cell) -> String {
     let (x, y) = position.size().xy(cell);
     format!("{x},{y}")
 }
 
+/// Recommends a cell to open, preferring one close to `near`, and says why.
 pub fn hint(view: &View, near: Cell, budget: &Budget) -> Remark {
     let position = view.position().within(budget);
     if !view.size().cells().any(|cell| view.tile(cell).is_open()) && !view.settings().prepared {
@@ -47,15 +53,28 @@ pub fn hint(view: &View, near: Cell, budget: &Budget) -> Remark {
     let Ok(Some(advice)) = position.advise(near) else {
         return Remark::about(None, "There is nothing left to open.");
     };
+    let mut text = explain(view, &position, advice);
+    if view.tile(advice.cell()) == Tile::Flag {
+        text += " It has a flag.";
+    }
+    Remark {
+        cell: Some(advice.cell()),
+        clues: clues(&advice),
+        text,
+    }
+}
+
+/// Says why a cell is safe, or how risky the best guess is.
+fn explain(view: &View, position: &Position, advice: Advice) -> String {
     let number = |cell| {
         format!(
             "the {} at {}",
             position.tile(cell).to_char(),
-            place(&position, cell)
+            coordinates(position, cell)
         )
     };
-    let at = place(&position, advice.cell());
-    let mut text = match advice {
+    let at = coordinates(position, advice.cell());
+    match advice {
         Advice::Safe(_, Reason::Satisfied(clue)) if position.tile(clue) == Tile::Open(0) => {
             format!("{at} is safe: it touches {}.", number(clue))
         }
@@ -68,7 +87,7 @@ pub fn hint(view: &View, near: Cell, budget: &Budget) -> Remark {
                 .size()
                 .neighbors(clue)
                 .filter(|near| known.contains(near) || position.tile(*near) == Tile::Exploded);
-            let mines: Vec<_> = mines.map(|mine| place(&position, mine)).collect();
+            let mines: Vec<_> = mines.map(|mine| coordinates(position, mine)).collect();
             format!(
                 "{at} is safe: {} has all of its mines, at {}.",
                 number(clue),
@@ -85,7 +104,7 @@ pub fn hint(view: &View, near: Cell, budget: &Budget) -> Remark {
         Advice::Safe(_, Reason::AllMinesKnown) => {
             format!("{at} is safe: every mine on the board is accounted for.")
         }
-        Advice::Safe(..) => {
+        Advice::Safe(_, Reason::EveryLayout) => {
             format!(
                 "{at} is safe: no layout that fits all the numbers and the mine count has a mine there."
             )
@@ -94,14 +113,6 @@ pub fn hint(view: &View, near: Cell, budget: &Budget) -> Remark {
             "No cell is certain. The best guess is {at}, with a {}% chance of a mine.",
             percent(chance)
         ),
-    };
-    if view.tile(advice.cell()) == Tile::Flag {
-        text += " It has a flag.";
-    }
-    Remark {
-        cell: Some(advice.cell()),
-        clues: clues(&advice),
-        text,
     }
 }
 
@@ -116,7 +127,7 @@ pub fn new_mine(view: &View, event: &Event) -> Option<(Cell, u32)> {
         .find(|&(cell, _)| view.tile(cell) != Tile::Exploded)
 }
 
-/// Whether the move that hit `mine` in `position` was forced.
+/// Says whether hitting `mine` in `position` was a forced guess, or a safer cell was there to open.
 pub fn review(position: &Position, mine: Cell) -> Option<Remark> {
     let Judgement {
         risk,
@@ -125,7 +136,9 @@ pub fn review(position: &Position, mine: Cell) -> Option<Remark> {
         is_exact,
         ..
     } = position.judge(mine)?;
-    let (risk, least, at) = (percent(risk), percent(least_risk), place(position, safest));
+    let risk = percent(risk);
+    let least = percent(least_risk);
+    let at = coordinates(position, safest);
     let that = match risk {
         100 => "that cell had to be a mine".to_owned(),
         _ if is_exact => format!("that cell's risk was {risk}%"),
@@ -143,11 +156,11 @@ pub fn review(position: &Position, mine: Cell) -> Option<Remark> {
                 .advise(mine)
                 .ok()
                 .flatten()
-                .filter(|it| matches!(it, Advice::Safe(..)));
+                .filter(|advice| matches!(advice, Advice::Safe(..)));
             let safe = advice.as_ref().map_or(safest, |advice| advice.cell());
             let text = format!(
                 "Not forced: {that}, and {} was safe.",
-                place(position, safe)
+                coordinates(position, safe)
             );
             Remark {
                 cell: Some(safe),
@@ -163,16 +176,20 @@ pub fn review(position: &Position, mine: Cell) -> Option<Remark> {
     })
 }
 
-/// The figures of a stage that is over. Only where everybody plays together is a stage one game.
+/// The figures of a stage that is over. Only a cooperative stage has any, because in other modes no
+/// one player has solved the board.
 pub fn performance(view: &View, solution: &Layout) -> Option<Performance> {
-    let (progress, is_open) = (view.progress(), |cell| view.tile(cell).is_open());
-    situation::is_cooperative(view).then(|| {
-        Performance::new(solution, is_open, progress.moves, progress.elapsed_ms)
-            .with_clicks(progress.clicks)
-    })
+    if !situation::is_cooperative(view) {
+        return None;
+    }
+    let progress = view.progress();
+    let is_open = |cell| view.tile(cell).is_open();
+    let performance = Performance::new(solution, is_open, progress.moves, progress.elapsed_ms);
+    Some(performance.with_clicks(progress.clicks))
 }
 
-/// Such as "3BV 31, 1.52 3BV/s, efficiency 86%, throughput 94%". A lost game counts the part that was solved.
+/// A game's figures, such as "3BV 31, 1.52 3BV/s, efficiency 86%, throughput 94%".
+/// A lost game counts the part that was solved.
 pub fn figures(performance: &Performance) -> String {
     let Performance {
         bbbv, bbbv_solved, ..
@@ -188,7 +205,7 @@ pub fn figures(performance: &Performance) -> String {
         .unwrap_or_default();
     let efficiency = performance
         .efficiency()
-        .map(|it| format!("efficiency {:.0}%, ", 100.0 * it))
+        .map(|efficiency| format!("efficiency {:.0}%, ", 100.0 * efficiency))
         .unwrap_or_default();
     format!(
         "3BV {bbbv}, {speed}{efficiency}throughput {:.0}%.",
@@ -203,10 +220,8 @@ mod tests {
     use super::*;
 
     fn view(rows: &[&str], mines: u32, progress: pb::Progress) -> View {
-        let (mut view, rows) = (
-            View::default(),
-            rows.iter().map(ToString::to_string).collect(),
-        );
+        let mut view = View::default();
+        let rows = rows.iter().map(ToString::to_string).collect();
         let settings = Some(pb::Settings {
             mode: pb::Mode::Coop.into(),
             mines,

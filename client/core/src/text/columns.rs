@@ -3,38 +3,40 @@
 use unicode_truncate::{Alignment, UnicodeTruncateStr};
 use unicode_width::UnicodeWidthStr;
 
-/// Widths are in a terminal's columns, of which some characters take two.
+/// The width and alignment of one column. Widths are in terminal cells, and some characters take
+/// two.
 #[derive(Clone, Copy)]
 pub struct Column {
-    least: usize,
-    most: usize,
+    min_width: usize,
+    max_width: usize,
     pub is_right_aligned: bool,
-    /// The space after it.
+    /// The number of spaces after the column.
     pub gap: usize,
 }
 
 impl Column {
-    /// At least this wide.
-    pub const fn left(least: usize) -> Self {
+    /// A left-aligned column, which grows to fit its entries.
+    pub const fn left(min_width: usize) -> Self {
         Self {
-            least,
-            most: usize::MAX,
+            min_width,
+            max_width: usize::MAX,
             is_right_aligned: false,
             gap: 1,
         }
     }
 
-    pub const fn right(least: usize) -> Self {
+    /// A right-aligned column, which grows to fit its entries.
+    pub const fn right(min_width: usize) -> Self {
         Self {
             is_right_aligned: true,
-            ..Self::left(least)
+            ..Self::left(min_width)
         }
     }
 
-    /// Cuts what is wider, instead of growing.
+    /// Makes the column cut an entry that is too wide, instead of growing.
     pub const fn fixed(self) -> Self {
         Self {
-            most: self.least,
+            max_width: self.min_width,
             ..self
         }
     }
@@ -43,9 +45,9 @@ impl Column {
         Self { gap, ..self }
     }
 
-    /// Its width, when its widest entry is `widest`.
+    /// The column's width, when its widest entry is `widest`.
     pub fn width(self, widest: usize) -> usize {
-        widest.clamp(self.least, self.most)
+        widest.clamp(self.min_width, self.max_width)
     }
 }
 
@@ -54,19 +56,17 @@ pub fn line(columns: &[Column], cells: &[String]) -> String {
     let Some((last, others)) = cells.split_last() else {
         return String::new();
     };
-    let padded = others.iter().zip(columns).map(|(cell, column)| {
+    let mut line = String::new();
+    for (cell, column) in others.iter().zip(columns) {
         let alignment = if column.is_right_aligned {
             Alignment::Right
         } else {
             Alignment::Left
         };
-        format!(
-            "{}{}",
-            cell.unicode_pad(column.width(cell.width()), alignment, true),
-            " ".repeat(column.gap)
-        )
-    });
-    padded.collect::<String>() + last
+        line += &cell.unicode_pad(column.width(cell.width()), alignment, true);
+        line += &" ".repeat(column.gap);
+    }
+    line + last
 }
 
 /// Cuts or pads `text` to exactly `width` columns.

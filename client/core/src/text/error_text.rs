@@ -1,4 +1,4 @@
-//! Errors in words, with what to do about them.
+//! Turns errors into messages for the player, with advice on what to do about a failed connection.
 
 use sweepers_api::{ConnectionFault, Status, printable};
 
@@ -39,15 +39,11 @@ fn with_remedy(status: &Status) -> String {
 /// What is wrong with some flags, on one line and without the usage.
 pub fn usage_error(error: &clap::Error) -> String {
     let text = error.to_string();
-    let lines = text
+    let lines: Vec<_> = text
         .lines()
         .map(str::trim)
-        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    printable(
-        lines
-            .filter(|line| !line.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ")
-            .trim_start_matches("error: "),
-    )
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"))
+        .filter(|line| !line.is_empty())
+        .collect();
+    printable(lines.join(" ").trim_start_matches("error: "))
 }

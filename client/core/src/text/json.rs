@@ -1,22 +1,22 @@
-//! Messages as JSON, with the field names of `proto/`.
+//! Converts the API's messages to JSON for `--json`, with the field names of `proto/`.
 
 use serde_json::{Value, json};
 use sweepers_api::pb;
 use sweepers_api::pb::watch_response::Event;
 
-/// Compact, and with nothing in it that a terminal would act on.
+/// A value as one compact line. Characters that a terminal would act on are escaped.
 pub fn line(value: &Value) -> String {
-    let escape = |it: char| {
-        if sweepers_game::is_unprintable(it) {
-            format!("\\u{:04x}", it as u32)
+    let escape = |character: char| {
+        if sweepers_game::is_unprintable(character) {
+            format!("\\u{:04x}", character as u32)
         } else {
-            it.into()
+            character.into()
         }
     };
     value.to_string().chars().map(escape).collect()
 }
 
-/// What has a form in JSON.
+/// A type that can be written as JSON.
 pub trait Json {
     fn json(&self) -> Value;
 }
@@ -33,7 +33,7 @@ impl<T: Json> Json for Vec<T> {
     }
 }
 
-macro_rules! plain {
+macro_rules! impl_json_for_scalars {
     ($($type:ty),*) => {$(
         impl Json for $type {
             fn json(&self) -> Value {
@@ -43,10 +43,11 @@ macro_rules! plain {
     )*};
 }
 
-plain!(bool, u32, u64, i32, f64, String);
+impl_json_for_scalars!(bool, u32, u64, i32, f64, String);
 
-/// An enum's value without its type's prefix, so `PHASE_READY` as `ready`. Unspecified is null.
-pub(crate) fn constant(name: &str, prefix: &str) -> Value {
+/// The JSON for a value of a proto enum: its name in lower case without the prefix, so that
+/// `PHASE_READY` becomes `ready`. An unspecified value becomes null.
+pub(crate) fn enum_value(name: &str, prefix: &str) -> Value {
     name.strip_prefix(prefix)
         .filter(|&name| name != "UNSPECIFIED")
         .map(str::to_lowercase)
@@ -57,23 +58,24 @@ fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     fields.into_iter().collect()
 }
 
-/// Each message is an object of its fields. Those in brackets are enums, with their prefix. The
-/// pattern names every field, so one that the proto gains fails the build until it is added here.
-macro_rules! messages {
+/// Implements [`Json`] for each message, as an object of its fields. The fields in brackets are
+/// enums, each with the prefix of its values. Every field must be named, so a new one in the proto
+/// fails the build until it is added here.
+macro_rules! impl_json_for_messages {
     ($($message:ident: $($field:ident),* $([$($enum:ident $prefix:literal),*])?;)*) => {$(
         impl Json for pb::$message {
             fn json(&self) -> Value {
                 let pb::$message { $($field,)* $($($enum: _,)*)? } = self;
                 object([
                     $((stringify!($field), $field.json()),)*
-                    $($((stringify!($enum), constant(self.$enum().as_str_name(), $prefix)),)*)?
+                    $($((stringify!($enum), enum_value(self.$enum().as_str_name(), $prefix)),)*)?
                 ])
             }
         }
     )*};
 }
 
-messages! {
+impl_json_for_messages! {
     Settings: width, height, mines, lives, no_flood, no_chord, no_guess, intermission_ms, max_players, unlisted,
         rejoin_ms, prepared, wait_for_host, stages, freeze_ms, finish_ms, turn_ms, idle_ms, starting_area,
         countdown_ms, refereed, hard [mode "MODE_", scoring "SCORING_", occasion "OCCASION_"];
@@ -135,7 +137,7 @@ impl Json for pb::PlayResponse {
             cells,
             score,
         } = self;
-        let outcome = constant(
+        let outcome = enum_value(
             self.outcomes().next().unwrap_or_default().as_str_name(),
             "OUTCOME_",
         );
@@ -149,7 +151,7 @@ mod tests {
 
     use super::*;
 
-    /// A match on events cannot be exhaustive, so the compiler cannot check this.
+    /// The compiler checks that every event has a name, but not that it is the one in the proto.
     #[test]
     fn every_event_of_the_proto_goes_by_its_name() {
         let files = prost_types::FileDescriptorSet::decode(pb::DESCRIPTORS)
@@ -161,6 +163,7 @@ mod tests {
             .unwrap()
             .field
         {
+            // The field's key, with wire type 2 for a message, followed by a length of 0.
             let empty = [(field.number() << 3 | 2) as u8, 0];
             let event = pb::WatchResponse::decode(&empty[..])
                 .unwrap()

@@ -1,9 +1,9 @@
-//! A position's odds, as text and as JSON.
+//! The chance of a mine in each cell of a position, as text and as JSON.
 
 use serde_json::{Value, json};
 use sweepers_game::{Odds, Position};
 
-/// Never rounds a risk to none or to all.
+/// A chance from 0 to 1 as a percentage. Only a certainty becomes 0 or 100.
 pub fn percent(chance: f64) -> u32 {
     if chance.fract() == 0.0 {
         chance as u32 * 100
@@ -12,6 +12,7 @@ pub fn percent(chance: f64) -> u32 {
     }
 }
 
+/// The chances as rows of numbers from 0 to 1, and whether they are exact.
 pub fn json(position: &Position, odds: &Odds) -> Value {
     let chances: Vec<_> = position
         .size()
@@ -22,7 +23,8 @@ pub fn json(position: &Position, odds: &Odds) -> Value {
     json!({"odds": rows, "exact": odds.is_exact()})
 }
 
-/// `paint` gets each cell's label and, for a hidden one, its risk in percent.
+/// The chances as a grid, followed by a legend. `paint` can colour a cell: it is given the label
+/// and, for a hidden cell, the risk in percent.
 pub fn grid(
     position: &Position,
     odds: &Odds,

@@ -3,7 +3,10 @@
 use sweepers_api::{View, pb, printable};
 use sweepers_game::{Mode, Preset, Setting, Size, Unranked};
 
-/// A message of the server's, as a sentence.
+const MINUTES_PER_HOUR: u64 = 60;
+const MINUTES_PER_DAY: u64 = 24 * MINUTES_PER_HOUR;
+
+/// Turns a message from the server into a sentence, with a capital letter and a full stop.
 pub fn sentence(text: &str) -> String {
     let mut characters = text.chars();
     characters
@@ -15,9 +18,11 @@ pub fn sentence(text: &str) -> String {
         .collect()
 }
 
-/// `mm:ss`, and from an hour on `h:mm:ss`.
+/// A time as `mm:ss`, or from an hour on as `h:mm:ss`.
 pub fn clock(ms: u64) -> String {
-    let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1_000 % 60);
+    let hours = ms / 3_600_000;
+    let minutes = ms / 60_000 % 60;
+    let seconds = ms / 1_000 % 60;
     if hours > 0 {
         format!("{hours}:{minutes:02}:{seconds:02}")
     } else {
@@ -25,32 +30,35 @@ pub fn clock(ms: u64) -> String {
     }
 }
 
+/// A time with its milliseconds, such as `01:01.005`.
 pub fn final_time(ms: u64) -> String {
     format!("{}.{:03}", clock(ms), ms % 1_000)
 }
 
-/// Whole seconds still to wait.
+/// The seconds that a countdown shows, which are rounded up.
 pub fn seconds(ms: u64) -> u64 {
     ms.div_ceil(1_000)
 }
 
-/// A setting, such as "5 s" or "0.5 s".
+/// The duration of a setting, such as "5 s" or "0.5 s".
 pub fn duration(ms: u32) -> String {
     format!("{} s", f64::from(ms) / 1_000.0)
 }
 
+/// How long ago a time was, such as "5 min ago".
 pub fn ago(unix_ms: u64) -> String {
     let now = std::time::UNIX_EPOCH
         .elapsed()
         .map_or(0, |since| since.as_secs());
     match now.saturating_sub(unix_ms / 1_000) / 60 {
         0 => "just now".to_owned(),
-        minutes @ 1..60 => format!("{minutes} min ago"),
-        minutes @ 60..2_880 => format!("{} h ago", minutes / 60),
-        minutes => format!("{} days ago", minutes / 1_440),
+        minutes if minutes < MINUTES_PER_HOUR => format!("{minutes} min ago"),
+        minutes if minutes < 2 * MINUTES_PER_DAY => format!("{} h ago", minutes / MINUTES_PER_HOUR),
+        minutes => format!("{} days ago", minutes / MINUTES_PER_DAY),
     }
 }
 
+/// A number with its noun, such as "1 mine" or "3 mines".
 pub fn count(number: impl Into<u64>, noun: &str) -> String {
     let number = number.into();
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -61,6 +69,7 @@ pub fn is_solo(settings: &pb::Settings) -> bool {
     settings.max_players == 1 && settings.mode().known().is_some_and(Mode::is_cooperative)
 }
 
+/// The name of the kind of game, such as "solo", "versus" or "rated race".
 pub fn mode(settings: &pb::Settings) -> &'static str {
     match settings.occasion() {
         pb::Occasion::RatedRace => "rated race",
@@ -70,6 +79,7 @@ pub fn mode(settings: &pb::Settings) -> &'static str {
     }
 }
 
+/// The name of the board's preset, or else its size and its number of mines.
 pub fn board(settings: &pb::Settings) -> String {
     let &pb::Settings {
         width,
@@ -86,11 +96,12 @@ pub fn board(settings: &pb::Settings) -> String {
     )
 }
 
-/// Such as "versus, expert, no-guess, 3 stages".
+/// The rules on one line, such as "versus, expert, no-guess, 3 stages".
 pub fn rules(settings: &pb::Settings) -> String {
     each_rule(settings).join(", ")
 }
 
+/// The parts of [`rules`]: the mode, the board, and each option that is switched on.
 pub fn each_rule(settings: &pb::Settings) -> Vec<String> {
     let freeze_is_a_choice = settings
         .mode()
@@ -124,7 +135,7 @@ pub fn each_rule(settings: &pb::Settings) -> Vec<String> {
         .collect()
 }
 
-/// Whether the stage counts for the high scores.
+/// Says whether the stage counts for the high scores, and if not, why.
 pub fn ranking(view: &View) -> &'static str {
     match view.progress().unranked().known() {
         _ if view.settings().occasion() == pb::Occasion::RatedRace => "rated",
@@ -136,13 +147,14 @@ pub fn ranking(view: &View) -> &'static str {
         Some(Unranked::Hint) => "unranked: hints",
         Some(Unranked::Paused) => "unranked: paused",
         Some(Unranked::Interrupted) => "unranked: resumed",
-        _ => "unranked",
+        Some(Unranked::Contest) | None => "unranked",
     }
 }
 
-/// What follows the name in a line of the log; `None` for a kind that is newer than this client.
+/// The text that follows the player's name in a line of the room's log, such as " hit a mine".
+/// Returns `None` for a kind of line that is newer than this client.
 pub fn deed(line: &pb::LogLine) -> Option<String> {
-    let deed = match line.kind() {
+    let action = match line.kind() {
         pb::LogKind::Chat => return Some(format!(": {}", line.text)),
         pb::LogKind::Joined => "joined",
         pb::LogKind::Left => "left",
@@ -151,20 +163,20 @@ pub fn deed(line: &pb::LogLine) -> Option<String> {
         pb::LogKind::Cleared => "cleared the board",
         pb::LogKind::Bombed => "dropped the bomb",
         pb::LogKind::Won => "won",
-        _ => return None,
+        pb::LogKind::Unspecified => return None,
     };
-    Some(format!(" {deed}"))
+    Some(format!(" {action}"))
 }
 
+/// A result in a table of scores: its time if it has one, or else its points.
 pub fn result(score: u64, time_ms: Option<u64>) -> String {
     time_ms.map_or_else(|| count(score, "point"), final_time)
 }
 
+/// Tells the player of a new personal best or record.
 pub fn record(record: &pb::Record) -> String {
-    let (result, table) = (
-        result(record.score, record.time_ms),
-        printable(&record.table),
-    );
+    let result = result(record.score, record.time_ms);
+    let table = printable(&record.table);
     match record.rank {
         0 => format!("Your best yet in {table}: {result}."),
         1 => format!("New record in {table}: {result}!"),
@@ -176,7 +188,7 @@ pub fn announcement(announcement: &pb::Announcement) -> String {
     format!("From the server: {}", printable(&announcement.text))
 }
 
-/// As it stands now, with a question mark while it is provisional.
+/// A racer's current rating, with a question mark while it is provisional.
 pub fn rating(rating: &pb::RaceRating) -> String {
     format!(
         "{}{}",
@@ -198,17 +210,18 @@ pub fn rating_news(view: &View) -> Option<String> {
             .is_over()
             .then(|| "The race is called off, and no rating changes.".to_owned());
     };
-    let sure = if provisional {
+    let suffix = if provisional {
         ", and is provisional"
     } else {
         ""
     };
     Some(format!(
-        "Your rating goes from {before} to {} ({change:+}){sure}.",
+        "Your rating goes from {before} to {} ({change:+}){suffix}.",
         before.saturating_add(change)
     ))
 }
 
+/// Such as "1st", "2nd" or "11th".
 pub fn ordinal(place: u32) -> String {
     let ending = match (place % 100, place % 10) {
         (11..=13, _) => "th",
@@ -220,9 +233,9 @@ pub fn ordinal(place: u32) -> String {
     format!("{place}{ending}")
 }
 
-/// Such as "ann wins"; `None` until somebody has.
+/// Names the winners, such as "ann wins" or "ann and bob tie". Returns `None` until there is one.
 pub fn winners(view: &View) -> Option<String> {
-    // A winner may have left since.
+    // A winner may have left the room since, and then only the log has their name.
     let logged = |id| {
         view.log()
             .iter()
@@ -233,7 +246,7 @@ pub fn winners(view: &View) -> Option<String> {
         .progress()
         .winner_ids
         .iter()
-        .map(|&id| view.player(id).map_or(logged(id), |it| &it.name))
+        .map(|&id| view.player(id).map_or(logged(id), |player| &player.name))
         .collect();
     match names[..] {
         [] => None,
@@ -247,7 +260,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_clock_keeps_counting() {
+    fn the_clock_shows_hours_only_when_there_are_any() {
         assert_eq!(
             [0, 59_999, 1_000_000, 3_600_000].map(clock),
             ["00:00", "00:59", "16:40", "1:00:00"]

@@ -1,4 +1,4 @@
-//! A bot in the world. It never guesses, and keeps out of other diggers' way.
+//! A bot in the world. It never guesses, and keeps out of other players' way.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -8,89 +8,111 @@ use sweepers_game::world::{Claim, SIDE, WorldCell};
 use tokio::time::{Instant, timeout_at};
 
 use super::event::WorldEvent;
-use super::next_cell::certain_near;
+use super::next_cell::certain_moves_near;
 use super::session::WorldSession;
 use crate::bots::skill::Skill;
 use crate::retry::Retry;
 
-/// It leaves the cells within so many steps of somebody who has moved within this time.
-const ELBOW_ROOM: (u64, Duration) = (14, Duration::from_secs(20));
-/// How long it waits for its move to show, or for work to turn up.
-const PATIENCE: Duration = Duration::from_secs(3);
-/// The times of an open and of a flag, in those of one 3BV.
-const EFFORTS: (f64, f64) = (0.8, 0.4);
+/// The bot avoids the cells within this many steps of another active player.
+const DISTANCE_KEPT: u64 = 14;
+/// A player counts as active for this long after a move.
+const ACTIVE_FOR: Duration = Duration::from_secs(20);
+/// How long the bot waits for its move to show, or for a certain move to turn up.
+const WAIT_TIMEOUT: Duration = Duration::from_secs(3);
+/// The time that an open takes, as a share of the time that the bot's skill gives for one 3BV.
+const OPEN_EFFORT: f64 = 0.8;
+/// The time that a flag takes, in the same unit.
+const FLAG_EFFORT: f64 = 0.4;
+/// How many of the nearest moves the bot picks from when all of them are near other players.
+const CHOICES_IN_A_CROWD: usize = SIDE as usize;
 
-/// Digs until the server turns it away.
+/// Plays until the server refuses the bot for good, and returns that error.
 pub async fn dig_on(mut session: WorldSession, skill: Skill) -> Result<Infallible, Status> {
-    let mut at = session.start;
+    let mut position = session.start;
     loop {
-        session.lookout.look_at(at, at);
-        watch(&mut session, PATIENCE, |it| {
-            it.lookout.covers(at, at) && !it.moves.is_busy()
-        })
-        .await?;
-        if let Some((claim, spot)) = choose(&session, at) {
-            let effort = if claim == Claim::Flag {
-                EFFORTS.1
-            } else {
-                EFFORTS.0
-            };
-            let delay =
-                Duration::from_secs_f64(effort * rand::random_range(0.6..1.4) / skill.pace());
-            _ = session.dig(claim, spot);
-            watch(&mut session, delay, |_| false).await?;
-            at = spot;
+        session.lookout.look_at(position, position);
+        let is_up_to_date = |session: &WorldSession| {
+            session.lookout.covers(position, position) && !session.moves.is_busy()
+        };
+        follow_until(&mut session, WAIT_TIMEOUT, is_up_to_date).await?;
+        if let Some((claim, cell)) = choose_move(&session, position) {
+            let delay = time_for_move(claim, skill);
+            _ = session.dig(claim, cell);
+            follow_for(&mut session, delay).await?;
+            position = cell;
         } else {
-            watch(&mut session, PATIENCE, |_| false).await?;
-            at = far_work(&session).await.unwrap_or(at);
+            follow_for(&mut session, WAIT_TIMEOUT).await?;
+            position = ask_server_for_cell(&session).await.unwrap_or(position);
         }
     }
 }
 
-fn choose(session: &WorldSession, at: WorldCell) -> Option<(Claim, WorldCell)> {
-    let others = Vec::from_iter(session.nearby.active(ELBOW_ROOM.1).map(pb::Digger::spot));
-    let is_free = |(_, spot): &&(Claim, WorldCell)| {
-        others
-            .iter()
-            .all(|other| other.distance(*spot) > ELBOW_ROOM.0)
+/// How long the bot pauses after a move. It varies at random, as a person's pace does.
+fn time_for_move(claim: Claim, skill: Skill) -> Duration {
+    let effort = if claim == Claim::Flag {
+        FLAG_EFFORT
+    } else {
+        OPEN_EFFORT
     };
-    let mut moves = certain_near(session.terrain(), at);
-    // It finishes what it has begun.
-    moves.sort_by_key(|(_, spot)| spot.sector() != at.sector());
-    // In a crowd it tries its luck further off.
-    let anywhere = || moves.get(rand::random_range(..moves.len().clamp(1, SIDE as usize)));
-    moves.iter().find(is_free).or_else(anywhere).copied()
+    Duration::from_secs_f64(effort * rand::random_range(0.6..1.4) / skill.pace())
 }
 
-async fn far_work(session: &WorldSession) -> Option<WorldCell> {
-    let again = pb::JoinWorldRequest {
+fn choose_move(session: &WorldSession, position: WorldCell) -> Option<(Claim, WorldCell)> {
+    let mut moves = certain_moves_near(session.terrain(), position);
+    // Moves in the current sector come first, so that the bot finishes what it has begun.
+    moves.sort_by_key(|(_, cell)| cell.sector() != position.sector());
+
+    let others: Vec<_> = session
+        .nearby
+        .active(ACTIVE_FOR)
+        .map(pb::Digger::spot)
+        .collect();
+    let is_free = |cell| {
+        others
+            .iter()
+            .all(|other| other.distance(cell) > DISTANCE_KEPT)
+    };
+    if let Some(&free) = moves.iter().find(|&&(_, cell)| is_free(cell)) {
+        return Some(free);
+    }
+    // Every move is near somebody. A random one is less likely to be theirs than the nearest.
+    let choices = moves.len().clamp(1, CHOICES_IN_A_CROWD);
+    moves.get(rand::random_range(..choices)).copied()
+}
+
+/// Joins again, because the reply names a cell in an unfinished sector, however far away that is.
+async fn ask_server_for_cell(session: &WorldSession) -> Option<WorldCell> {
+    let request = pb::JoinWorldRequest {
         name: session.you.name.clone(),
         bot: true,
     };
     let pb::JoinWorldResponse { x, y, .. } =
-        Retry::default().call(&session.client, again).await.ok()?;
+        Retry::default().call(&session.client, request).await.ok()?;
     Some(WorldCell { x, y }.clamped())
 }
 
-/// Keeps up with the world for `time`, or until it is as wanted.
-async fn watch(
+/// Keeps the session up to date for `duration`.
+async fn follow_for(session: &mut WorldSession, duration: Duration) -> Result<(), Status> {
+    follow_until(session, duration, |_| false).await
+}
+
+/// Keeps the session up to date until `condition` holds, or `limit` has passed. A refused move is
+/// an error, unless an outage or a rate limit caused it.
+async fn follow_until(
     session: &mut WorldSession,
-    time: Duration,
-    is_wanted: impl Fn(&WorldSession) -> bool,
+    limit: Duration,
+    condition: impl Fn(&WorldSession) -> bool,
 ) -> Result<(), Status> {
-    let end = Instant::now() + time;
-    while !is_wanted(session) {
-        let Ok(news) = timeout_at(end, session.next()).await else {
+    let deadline = Instant::now() + limit;
+    while !condition(session) {
+        let Ok(events) = timeout_at(deadline, session.next()).await else {
             break;
         };
-        for news in news? {
-            match news {
-                WorldEvent::Refused(status)
-                    if !matches!(status.code(), Code::Unavailable | Code::ResourceExhausted) =>
-                {
-                    return Err(status);
-                }
-                _ => {}
+        for event in events? {
+            if let WorldEvent::Refused(status) = event
+                && !matches!(status.code(), Code::Unavailable | Code::ResourceExhausted)
+            {
+                return Err(status);
             }
         }
     }

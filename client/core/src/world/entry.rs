@@ -1,4 +1,4 @@
-//! A visit to the world that is ready to begin.
+//! Everything that a front end needs to enter the world.
 
 use anyhow::Result;
 use sweepers_api::{Client, pb};
@@ -6,21 +6,24 @@ use sweepers_game::world::WorldCell;
 
 use crate::context::ClientContext;
 use crate::room::entry::Role;
-use crate::room::invitation::{Invitation, WayIn};
+use crate::room::invitation::Invitation;
 use crate::world::WorldSession;
 
+/// The key in the player's memory that is set once they have been shown the rules.
 const HAS_READ_THE_RULES: &str = "has_read_world_rules";
 
+/// A connection to a server whose world the player is about to enter.
 pub struct WorldEntry {
     pub client: Client,
     pub role: Role,
-    /// `None` for where they left off.
+    /// The cell to start at. With `None`, the player starts where they left off.
     pub at: Option<WorldCell>,
-    /// Something to say at the start.
+    /// A message to show at the start.
     pub notice: Option<String>,
 }
 
 impl WorldEntry {
+    /// Joins the world under the player's name, and waits for that if the server is busy.
     pub async fn enter(&self, context: &ClientContext) -> Result<WorldSession> {
         let request = pb::JoinWorldRequest {
             name: context.name().to_string(),
@@ -31,34 +34,26 @@ impl WorldEntry {
         Ok(session)
     }
 
-    /// Whether the rules are due. From now on they are not.
+    /// Whether this is the player's first visit, on which the rules are shown. It records the
+    /// visit, so later calls return false.
     pub fn is_first(context: &ClientContext) -> bool {
-        let is_first = context
-            .platform
-            .memory()
-            .note::<bool>(HAS_READ_THE_RULES)
-            .is_none();
+        let memory = context.platform.memory();
+        let is_first = memory.note::<bool>(HAS_READ_THE_RULES).is_none();
         if is_first {
             context.remember(|memory| memory.set_note(HAS_READ_THE_RULES, &true));
         }
         is_first
     }
 
-    /// The lines that lead to one cell.
-    pub fn invitation_to(&self, spot: WorldCell) -> Invitation {
-        let own = Invitation::by("sweepers world".to_owned());
-        let to_spot = |way: &WayIn| WayIn {
-            command: format!("{} --at {spot}", way.command),
-            ..way.clone()
+    /// The commands that bring a friend into this world at `cell`.
+    pub fn invitation_to(&self, cell: WorldCell) -> Invitation {
+        let mut invitation = match self.role.invitation() {
+            Some(invitation) => invitation.clone(),
+            None => Invitation::by("sweepers world".to_owned()),
         };
-        Invitation(
-            self.role
-                .invitation()
-                .unwrap_or(&own)
-                .0
-                .iter()
-                .map(to_spot)
-                .collect(),
-        )
+        for way in &mut invitation.0 {
+            way.command += &format!(" --at {cell}");
+        }
+        invitation
     }
 }

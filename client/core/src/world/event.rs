@@ -1,32 +1,35 @@
-//! What happens to a player in the world.
+//! The events that a session with the world reports, and the rules that a newcomer is shown.
 
 use sweepers_api::{Status, pb};
 use sweepers_game::world::{Claim, DiggerId, SectorId, WorldCell};
 
-/// For a first visit, a paragraph each.
+/// The rules of the world, as paragraphs. They are shown on a player's first visit.
 pub const RULES: [&str; 3] = [
     "One endless board, which everybody clears together. It never needs a guess.",
     "Flags are checked here. Each right flag or open scores 1. A wrong one costs 25, and freezes you for 3 s.",
     "Dig next to open cells. A sector that is half open wakes those beside it, out of the fog.",
 ];
 
+/// Something that has happened in the world, and that a front end may want to show.
 #[derive(Clone, Debug)]
 pub enum WorldEvent {
-    /// The view has come whole.
+    /// All the cells in view have arrived: at the start, after a long scroll, or on reconnecting.
     Opened,
+    /// A sector has woken, and can now be played.
     Woke(SectorId),
-    /// With whom it is credited to.
+    /// A sector's last safe cell has opened. The player with this id gets the credit.
     Cleared(SectorId, DiggerId),
-    /// One of the player's own moves.
+    /// The server has answered one of the player's own moves.
     Dug(Claim, WorldCell, pb::DigOutcome),
-    /// Some of their moves were not made.
+    /// A call with some of the player's moves has failed, so they may not have been made.
     Refused(Status),
+    /// The feed is down, and is being reconnected. This is reported for each failed attempt.
     Interrupted(Status),
+    /// A message from the server's operator.
     Announcement(pb::Announcement),
-    /// There is a new map. With the first, a player who was here before learns what has changed.
-    MapUpdated {
-        is_first: bool,
-    },
-    /// The old map stays, until the next try.
+    /// A new map of the sectors has arrived. With the first one, a returning player is told what
+    /// has changed since their last visit.
+    MapUpdated { is_first: bool },
+    /// Fetching the map has failed. The old map stays until the next attempt.
     MapFailed(Status),
 }

@@ -1,4 +1,4 @@
-//! The map of the sectors around a player, which is fetched again and again.
+//! The map of the sectors around a player, which is fetched from the server periodically.
 
 use std::collections::{BTreeMap, HashMap};
 use std::future::pending;
@@ -9,22 +9,26 @@ use sweepers_game::world::{AREA, DiggerId, SectorId};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-const REFRESH: Duration = Duration::from_secs(8);
-/// However quickly the window moves.
-const SHORTEST_PAUSE: Duration = Duration::from_millis(400);
-/// A server's map may be this old.
-const STALE_FOR: Duration = Duration::from_millis(1_100);
+const REFRESH_INTERVAL: Duration = Duration::from_secs(8);
+/// The shortest time between two requests while the window is moving.
+const MIN_INTERVAL: Duration = Duration::from_millis(400);
+/// The server caches its map, so a change can take this long to appear in it.
+const SERVER_CACHE_TIME: Duration = Duration::from_millis(1_100);
 
+/// A summary of each awake sector in a window, which is a rectangle of sectors.
 pub struct SectorMap {
     client: Client,
-    /// `None` until somebody wants a map.
+    /// The window that is wanted. Nothing is fetched until one is set.
     window: Option<pb::Window>,
-    /// That of the latest call.
-    asked_for: Option<pb::Window>,
-    asked: Instant,
-    due: Instant,
+    /// The window of the latest request.
+    requested_window: Option<pb::Window>,
+    requested_at: Instant,
+    next_request_at: Instant,
+    /// The request that is under way, if any. It is a task so that it survives a cancelled wait.
     call: JoinSet<Result<pb::GetWorldMapResponse, Status>>,
+    /// The awake sectors in the latest map.
     pub sectors: BTreeMap<SectorId, pb::SectorSummary>,
+    /// The names of the players who are credited with those sectors. They are safe to print.
     names: HashMap<DiggerId, String>,
 }
 
@@ -36,41 +40,43 @@ pub fn percent_open(sector: &pb::SectorSummary) -> u32 {
 
 impl SectorMap {
     pub(super) fn new(client: Client) -> Self {
-        let (now, (sectors, names)) = (Instant::now(), Default::default());
+        let now = Instant::now();
         Self {
             client,
             window: None,
-            asked_for: None,
-            asked: now,
-            due: now,
+            requested_window: None,
+            requested_at: now,
+            next_request_at: now,
             call: JoinSet::new(),
-            sectors,
-            names,
+            sectors: BTreeMap::new(),
+            names: HashMap::new(),
         }
     }
 
-    /// From now on keeps the sectors within so many columns and rows of `centre`.
+    /// Sets the window to the sectors within `columns` and `rows` of `centre`. If that moves it, a
+    /// new map is fetched soon.
     pub fn keep(&mut self, centre: SectorId, (columns, rows): (i32, i32)) {
         let window =
             pb::Window::between(centre.offset(-columns, -rows), centre.offset(columns, rows));
-        if self.window.replace(window) != Some(window) {
+        if self.window != Some(window) {
+            self.window = Some(window);
             self.hurry();
         }
     }
 
-    /// Whether the latest map was asked for since the window last moved.
+    /// Whether the latest request was for the current window.
     pub fn is_current(&self) -> bool {
-        self.asked_for == self.window
+        self.requested_window == self.window
     }
 
-    /// Asks again as soon as it may.
+    /// Brings the next request forward, as far as `MIN_INTERVAL` allows.
     pub fn hurry(&mut self) {
-        self.due = self.due.min(self.asked + SHORTEST_PAUSE);
+        self.next_request_at = self.next_request_at.min(self.requested_at + MIN_INTERVAL);
     }
 
-    /// Something has happened that the map should show.
-    pub(super) fn doubt(&mut self) {
-        self.due = self.due.min(Instant::now() + STALE_FOR);
+    /// Notes that a sector has changed. The next request is made once the server's map shows that.
+    pub(super) fn mark_outdated(&mut self) {
+        self.next_request_at = self.next_request_at.min(Instant::now() + SERVER_CACHE_TIME);
     }
 
     pub(super) fn forget_name(&mut self, id: DiggerId) {
@@ -81,23 +87,15 @@ impl SectorMap {
         self.names.get(&id).map(String::as_str)
     }
 
-    /// Waits for the next map, and returns who is digging. After a failure the old map stays. Cancel-safe.
-    pub(super) async fn refreshed(&mut self) -> Result<Vec<pb::Digger>, Status> {
+    /// Waits for the next map, and returns the active players that come with it. After a failure
+    /// the old map stays. Cancel-safe.
+    pub(super) async fn next_update(&mut self) -> Result<Vec<pb::Digger>, Status> {
         let Some(window) = self.window else {
             return pending().await;
         };
         if self.call.is_empty() {
-            sleep_until(self.due).await;
-            (self.asked, self.due) = (Instant::now(), Instant::now() + REFRESH);
-            self.asked_for = Some(window);
-            let client = self.client.clone();
-            self.call.spawn(async move {
-                client
-                    .call(pb::GetWorldMapRequest {
-                        window: Some(window),
-                    })
-                    .await
-            });
+            sleep_until(self.next_request_at).await;
+            self.start_request(window);
         }
         let Some(Ok(map)) = self.call.join_next().await else {
             return Err(Status::cancelled("the call was lost"));
@@ -114,5 +112,33 @@ impl SectorMap {
             .map(|(id, name)| (id, printable(&name)))
             .collect();
         Ok(map.diggers)
+    }
+
+    fn start_request(&mut self, window: pb::Window) {
+        self.requested_window = Some(window);
+        self.requested_at = Instant::now();
+        self.next_request_at = self.requested_at + REFRESH_INTERVAL;
+        let client = self.client.clone();
+        let request = pb::GetWorldMapRequest {
+            window: Some(window),
+        };
+        self.call.spawn(async move { client.call(request).await });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sector_is_only_fully_open_when_no_safe_cell_is_left() {
+        let percent = |safe_left| {
+            percent_open(&pb::SectorSummary {
+                mines: AREA - 800,
+                safe_left,
+                ..Default::default()
+            })
+        };
+        assert_eq!([800, 400, 1, 0].map(percent), [0, 50, 99, 100]);
     }
 }

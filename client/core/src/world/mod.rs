@@ -1,4 +1,7 @@
-//! A player's side of the world.
+//! A player's side of the world, which is the endless board that everybody clears together.
+//!
+//! [`WorldSession`] is the centre. It holds the cells in view, the player's pending moves, the map
+//! of sectors and the other players. The screen, line mode and the bot all play through it.
 
 mod bot;
 pub mod entry;
@@ -8,6 +11,8 @@ mod moves;
 mod nearby;
 mod next_cell;
 mod session;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use bot::dig_on;
 pub use event::{RULES, WorldEvent};

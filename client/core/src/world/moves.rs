@@ -94,6 +94,7 @@ impl WorldMoves {
         cells
     }
 
+    /// How long the player must still wait after a mistake. It is zero if they can move.
     pub fn frozen_for(&self) -> Duration {
         self.frozen_until.saturating_duration_since(Instant::now())
     }
@@ -102,32 +103,33 @@ impl WorldMoves {
     pub(super) fn dig(
         &mut self,
         claim: Claim,
-        spot: WorldCell,
+        target: WorldCell,
         terrain: &Terrain,
     ) -> Result<(), &'static str> {
         if !self.frozen_for().is_zero() {
             return Err("You are frozen for a moment.");
         }
-        if self.pending_moves().count() >= pb::MAX_BATCH || !self.queue.push((claim, spot)) {
+        if self.pending_moves().count() >= pb::MAX_BATCH || !self.queue.push((claim, target)) {
             return Err("The server has yet to answer your earlier moves.");
         }
         let mut cells = Vec::new();
         if claim == Claim::Chord {
-            cells.extend(spot.neighbors());
+            cells.extend(target.neighbors());
         }
-        cells.push(spot);
+        cells.push(target);
         cells.retain(|&cell| is_hidden(cell, terrain));
         self.unanswered.push_back(PendingMove { claim, cells });
         Ok(())
     }
 
-    /// Waits for the next call to end, and returns its moves with its reply. Returns `None` after
-    /// [`WorldMoves::close`]. Cancel-safe.
-    pub(super) async fn answered(
+    /// Waits for the next call to end, and returns its moves with its reply. Returns `None` once
+    /// the queue is closed and has no reply left. Cancel-safe.
+    pub(super) async fn next_reply(
         &mut self,
     ) -> Option<Result<(Vec<Move>, pb::DigResponse), Status>> {
         let sent = self.queue.next_result().await?;
         let answered: Vec<_> = self.unanswered.drain(..sent.items.len()).collect();
+        // The queue has dropped these without sending them, so they are no longer pending.
         self.unanswered.drain(..sent.dropped);
         let reply = match sent.reply {
             Ok(reply) => reply,

@@ -1,4 +1,4 @@
-//! Finding something to do.
+//! Finds a place in the world where a player can make progress without guessing.
 
 use std::collections::VecDeque;
 
@@ -7,63 +7,82 @@ use sweepers_game::world::{Claim, SectorId, WorldCell};
 
 use super::session::WorldSession;
 
-/// A cell's own sector and the three that are nearest to it.
+/// How many sectors are searched for moves: enough for a cell's own and the three nearest to it.
 const SECTORS_SEARCHED: usize = 4;
-const OFFERS_REMEMBERED: usize = 12;
+/// How many of the latest suggestions are not made again while there is another.
+const SUGGESTIONS_REMEMBERED: usize = 12;
 
 /// The moves that are certain in the unfinished sectors nearest to `from`, the nearest first.
-pub fn certain_near(terrain: &Terrain, from: WorldCell) -> Vec<(Claim, WorldCell)> {
-    let mut unfinished = Vec::from_iter(
-        terrain
-            .sectors()
-            .filter(|&id| terrain.hidden_in(id) != Some(0)),
-    );
+pub fn certain_moves_near(terrain: &Terrain, from: WorldCell) -> Vec<(Claim, WorldCell)> {
+    let mut unfinished: Vec<_> = terrain
+        .sectors()
+        .filter(|&id| terrain.hidden_in(id) != Some(0))
+        .collect();
     unfinished.sort_by_key(|&id| (id.centre().distance(from), id));
     let searched = unfinished.into_iter().take(SECTORS_SEARCHED);
-    let mut moves = Vec::from_iter(searched.flat_map(|id| terrain.certain_moves(id)));
-    moves.sort_by_key(|(_, spot)| spot.distance(from));
+    let mut moves: Vec<_> = searched.flat_map(|id| terrain.certain_moves(id)).collect();
+    moves.sort_by_key(|(_, cell)| cell.distance(from));
     moves
 }
 
-/// Leads a player to work. Asked again, it leads somewhere else.
+/// Suggests where to play next. It remembers its suggestions, so asking again gives another place.
 #[derive(Default)]
 pub struct NextCellFinder {
-    cells: VecDeque<WorldCell>,
-    sectors: VecDeque<SectorId>,
-}
-
-/// The first that was not offered lately, or else the first.
-fn offer<T: Copy + PartialEq>(choices: &[T], offered: &mut VecDeque<T>) -> Option<T> {
-    if choices.iter().all(|it| offered.contains(it)) {
-        offered.clear();
-    }
-    let choice = choices.iter().copied().find(|it| !offered.contains(it))?;
-    offered.push_front(choice);
-    offered.truncate(OFFERS_REMEMBERED);
-    Some(choice)
+    recent_cells: VecDeque<WorldCell>,
+    recent_sectors: VecDeque<SectorId>,
 }
 
 impl NextCellFinder {
-    /// A cell that the numbers decide, without saying how. If none is near, it is as [`NextCellFinder::sector`].
+    /// A nearby cell that the numbers prove to be safe or a mine, without saying which. If there is
+    /// none, this falls back to [`NextCellFinder::sector`].
     pub fn cell(&mut self, session: &WorldSession, from: WorldCell) -> WorldCell {
-        let cells = Vec::from_iter(
-            certain_near(session.terrain(), from)
-                .into_iter()
-                .map(|(_, spot)| spot),
-        );
-        offer(&cells, &mut self.cells).unwrap_or_else(|| self.sector(session, from))
+        let moves = certain_moves_near(session.terrain(), from);
+        let cells: Vec<_> = moves.into_iter().map(|(_, cell)| cell).collect();
+        suggest(&cells, &mut self.recent_cells).unwrap_or_else(|| self.sector(session, from))
     }
 
-    /// The middle of another sector that is not cleared.
+    /// The middle of another sector that is not cleared. If the map has none, it is the cell that
+    /// the server suggested when the player joined.
     pub fn sector(&mut self, session: &WorldSession, from: WorldCell) -> WorldCell {
-        let charted = session
+        let mut others: Vec<_> = session
             .chart
             .sectors
             .values()
-            .filter(|it| it.safe_left > 0)
-            .map(|it| it.id());
-        let mut others = Vec::from_iter(charted.filter(|&id| id != from.sector()));
+            .filter(|sector| sector.safe_left > 0)
+            .map(|sector| sector.id())
+            .filter(|&id| id != from.sector())
+            .collect();
         others.sort_by_key(|id| id.centre().distance(from));
-        offer(&others, &mut self.sectors).map_or(session.work, SectorId::centre)
+        suggest(&others, &mut self.recent_sectors).map_or(session.suggested_cell, SectorId::centre)
+    }
+}
+
+/// Returns the first choice that is not in `recent`, and adds it there. Once every choice is
+/// recent, it starts again from the first.
+fn suggest<T: Copy + PartialEq>(choices: &[T], recent: &mut VecDeque<T>) -> Option<T> {
+    if choices.iter().all(|choice| recent.contains(choice)) {
+        recent.clear();
+    }
+    let choice = choices
+        .iter()
+        .copied()
+        .find(|choice| !recent.contains(choice))?;
+    recent.push_front(choice);
+    recent.truncate(SUGGESTIONS_REMEMBERED);
+    Some(choice)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggestions_go_through_every_choice_and_then_start_again() {
+        let mut recent = VecDeque::new();
+        let suggested: String = (0..5)
+            .filter_map(|_| suggest(&['a', 'b', 'c'], &mut recent))
+            .collect();
+        assert_eq!(suggested, "abcab");
+        assert_eq!(suggest(&[], &mut recent), None);
     }
 }

@@ -1,4 +1,4 @@
-//! One digger's link to the world: what they see, their moves, and who else is there.
+//! One player's connection to the world: what they see, their moves, and who else is there.
 
 use anyhow::Result;
 use sweepers_api::{Client, Lookout, LookoutEvent, Status, Terrain, TerrainEvent, pb};
@@ -6,64 +6,70 @@ use sweepers_game::world::{Claim, DiggerId, MISTAKE_COST, SectorId, WorldCell};
 
 use super::event::WorldEvent;
 use super::map::{SectorMap, percent_open};
-use super::moves::WorldMoves;
+use super::moves::{Move, WorldMoves};
 use super::nearby::NearbyPlayers;
 use crate::retry::Retry;
 use crate::text::words;
 
-/// A sector's time is taken a little after that of the move which changed it.
-const OWN_CHANGE_MS: u64 = 1_000;
+/// The server records a sector's change slightly later than the move that caused it. So a change
+/// this soon after the player's last move counts as their own.
+const OWN_CHANGE_MARGIN_MS: u64 = 1_000;
 
+/// A player's connection to the world. Call [`WorldSession::next`] in a loop to keep it up to date.
 pub struct WorldSession {
     pub client: Client,
-    /// As they were on entering.
+    /// The player as they were on entering. Its last move is from their previous visit.
     pub you: pb::Digger,
     pub score: u64,
-    /// Where they begin.
+    /// The cell at which the player starts.
     pub start: WorldCell,
-    /// Where the server knew of work, on entering.
-    pub work: WorldCell,
+    /// A cell in an unfinished sector, which the server suggested when the player joined.
+    pub suggested_cell: WorldCell,
+    /// Follows the cells in view.
     pub lookout: Lookout,
     pub moves: WorldMoves,
     pub chart: SectorMap,
     pub nearby: NearbyPlayers,
-    has_chart: bool,
+    has_received_map: bool,
 }
 
 impl WorldSession {
-    /// Begins `at` a cell, or else where they left off, or else where there is work.
+    /// Joins the world. The player starts `at` the given cell, or else where they left off, or else
+    /// at the cell that the server suggests.
     pub async fn enter(
         client: &Client,
-        patience: &Retry,
+        retry: &Retry,
         request: pb::JoinWorldRequest,
         at: Option<WorldCell>,
     ) -> Result<Self, Status> {
-        let entered = patience.call(client, request).await?;
-        let (client, you) = (
-            client.with_token(Some(entered.token)),
-            entered.you.unwrap_or_default(),
-        );
-        let work = WorldCell {
-            x: entered.x,
-            y: entered.y,
+        let joined = retry.call(client, request).await?;
+        let client = client.with_token(Some(joined.token));
+        let you = joined.you.unwrap_or_default();
+        let suggested_cell = WorldCell {
+            x: joined.x,
+            y: joined.y,
         }
         .clamped();
-        let start = at.unwrap_or(if you.dug_at_ms > 0 { you.spot() } else { work });
+        let start = match at {
+            Some(cell) => cell,
+            None if you.dug_at_ms > 0 => you.spot(),
+            None => suggested_cell,
+        };
         Ok(Self {
             lookout: Lookout::new(client.clone(), start, start),
             moves: WorldMoves::new(client.clone()),
             chart: SectorMap::new(client.clone()),
             nearby: NearbyPlayers::default(),
-            has_chart: false,
-            score: entered.score,
+            has_received_map: false,
+            score: joined.score,
             client,
             you,
             start,
-            work,
+            suggested_cell,
         })
     }
 
-    /// Gives the moves that are under way a moment to arrive.
+    /// Waits a moment for the remaining moves to be sent.
     pub async fn leave(&mut self) {
         self.moves.close().await;
     }
@@ -72,58 +78,45 @@ impl WorldSession {
         self.lookout.terrain()
     }
 
-    /// Says why not, if the move cannot be made now.
-    pub fn dig(&mut self, claim: Claim, spot: WorldCell) -> Result<(), &'static str> {
-        if !self.lookout.covers(spot, spot) {
+    /// Queues a move, or returns a sentence that says why it cannot be made now.
+    pub fn dig(&mut self, claim: Claim, cell: WorldCell) -> Result<(), &'static str> {
+        if !self.lookout.covers(cell, cell) {
             return Err("That part of the board has yet to arrive.");
         }
-        self.moves.dig(claim, spot, self.lookout.terrain())
+        self.moves.dig(claim, cell, self.lookout.terrain())
     }
 
-    /// Waits until anything has changed. Most changes of cells are no news. Cancel-safe.
+    /// Waits until anything has changed. The list of events is often empty, because an ordinary
+    /// change of cells only updates the terrain. An error is the end of the feed. Cancel-safe.
     pub async fn next(&mut self) -> Result<Vec<WorldEvent>, Status> {
-        let news = tokio::select! {
-            sighting = self.lookout.next() => self.see(sighting?),
-            Some(answer) = self.moves.answered() => match answer {
-                Ok((moves, reply)) => {
-                    self.score = reply.score;
-                    let played = moves.into_iter().zip(reply.outcomes());
-                    played.map(|((claim, spot), outcome)| WorldEvent::Dug(claim, spot, outcome)).collect()
-                }
+        let events = tokio::select! {
+            event = self.lookout.next() => self.on_lookout_event(event?),
+            Some(result) = self.moves.next_reply() => match result {
+                Ok((moves, reply)) => self.on_dig_reply(moves, &reply),
                 Err(status) => vec![WorldEvent::Refused(status)],
             },
-            diggers = self.chart.refreshed() => match diggers {
-                Ok(diggers) => {
-                    self.meet(diggers);
-                    vec![WorldEvent::MapUpdated { is_first: !std::mem::replace(&mut self.has_chart, true) }]
-                }
+            result = self.chart.next_update() => match result {
+                Ok(diggers) => vec![self.on_map_update(diggers)],
                 Err(status) => vec![WorldEvent::MapFailed(status)],
             },
         };
         self.moves.forget_shown(self.lookout.terrain());
-        Ok(news)
+        Ok(events)
     }
 
-    fn meet(&mut self, diggers: Vec<pb::Digger>) {
-        diggers
-            .into_iter()
-            .filter(|it| it.id != self.you.id)
-            .for_each(|other| self.nearby.meet(other));
-    }
-
-    fn see(&mut self, sighting: LookoutEvent) -> Vec<WorldEvent> {
-        let news = |event| match event {
-            TerrainEvent::Appeared(id) => Some(WorldEvent::Woke(id)),
-            TerrainEvent::Cleared(id, credited) => Some(WorldEvent::Cleared(id, credited)),
-        };
-        match sighting {
-            LookoutEvent::Changed(events, diggers) => {
-                self.meet(diggers);
-                events
-                    .into_iter()
-                    .filter_map(news)
-                    .inspect(|_| self.chart.doubt())
-                    .collect()
+    fn on_lookout_event(&mut self, event: LookoutEvent) -> Vec<WorldEvent> {
+        match event {
+            LookoutEvent::Opened => vec![WorldEvent::Opened],
+            LookoutEvent::Changed(sector_events, diggers) => {
+                self.update_nearby(diggers);
+                if !sector_events.is_empty() {
+                    self.chart.mark_outdated();
+                }
+                let to_world_event = |event| match event {
+                    TerrainEvent::Appeared(id) => WorldEvent::Woke(id),
+                    TerrainEvent::Cleared(id, credited) => WorldEvent::Cleared(id, credited),
+                };
+                sector_events.into_iter().map(to_world_event).collect()
             }
             LookoutEvent::Erased(ids) => {
                 for id in ids {
@@ -136,26 +129,50 @@ impl WorldSession {
             LookoutEvent::Announcement(announcement) => {
                 vec![WorldEvent::Announcement(announcement)]
             }
-            _ => vec![WorldEvent::Opened],
         }
     }
 
+    fn on_dig_reply(&mut self, moves: Vec<Move>, reply: &pb::DigResponse) -> Vec<WorldEvent> {
+        self.score = reply.score;
+        moves
+            .into_iter()
+            .zip(reply.outcomes())
+            .map(|((claim, cell), outcome)| WorldEvent::Dug(claim, cell, outcome))
+            .collect()
+    }
+
+    fn on_map_update(&mut self, diggers: Vec<pb::Digger>) -> WorldEvent {
+        self.update_nearby(diggers);
+        let is_first = !self.has_received_map;
+        self.has_received_map = true;
+        WorldEvent::MapUpdated { is_first }
+    }
+
+    fn update_nearby(&mut self, diggers: Vec<pb::Digger>) {
+        for digger in diggers {
+            if digger.id != self.you.id {
+                self.nearby.update(digger);
+            }
+        }
+    }
+
+    /// What to call a player in a sentence: "you", their name, or "somebody" if that is unknown.
     pub fn name_of(&self, id: DiggerId) -> &str {
-        let known = || {
-            self.nearby
-                .name_of(id)
-                .or(self.chart.name_of(id))
-                .unwrap_or("somebody")
-        };
-        if id == self.you.id { "you" } else { known() }
+        if id == self.you.id {
+            return "you";
+        }
+        self.nearby
+            .name_of(id)
+            .or(self.chart.name_of(id))
+            .unwrap_or("somebody")
     }
 
     /// Whether others have changed a sector since this player's last visit.
     pub fn is_new(&self, sector: &pb::SectorSummary) -> bool {
-        sector.changed_at_ms > self.you.dug_at_ms.saturating_add(OWN_CHANGE_MS)
+        sector.changed_at_ms > self.you.dug_at_ms.saturating_add(OWN_CHANGE_MARGIN_MS)
     }
 
-    /// Such as "Sector 1,-2 is 63% open."
+    /// A sentence on the state of a sector, such as "Sector 1,-2 is 63% open."
     pub fn describe_sector(&self, id: SectorId) -> String {
         let state = match self.chart.sectors.get(&id) {
             None => "sleeps".to_owned(),
@@ -174,52 +191,65 @@ impl WorldSession {
         format!("Sector {id} {state}.")
     }
 
-    /// `None` for what is not worth a word.
-    pub fn describe(&self, news: &WorldEvent) -> Option<String> {
-        let wrong = |what: String| format!("{what} It costs {MISTAKE_COST} points.");
-        Some(match *news {
-            WorldEvent::Woke(id) => format!("Sector {id} wakes."),
+    /// A sentence that tells the player of an event, or `None` if it needs no mention.
+    pub fn describe(&self, event: &WorldEvent) -> Option<String> {
+        match event {
+            WorldEvent::Woke(id) => Some(format!("Sector {id} wakes.")),
             WorldEvent::Cleared(id, digger) => {
-                format!(
-                    "Sector {id} is cleared, and credited to {}.",
-                    self.name_of(digger)
-                )
+                let name = self.name_of(*digger);
+                Some(format!("Sector {id} is cleared, and credited to {name}."))
             }
-            WorldEvent::Dug(Claim::Flag, spot, pb::DigOutcome::Mistake) => {
-                wrong(format!("No mine is at {spot}."))
+            WorldEvent::Dug(claim, cell, outcome) => self.describe_move(*claim, *cell, *outcome),
+            WorldEvent::Refused(status) => Some(format!(
+                "A move may not have been made: {}.",
+                status.message()
+            )),
+            WorldEvent::Interrupted(status) => Some(format!("Reconnecting: {}.", status.message())),
+            WorldEvent::Announcement(announcement) => Some(words::announcement(announcement)),
+            WorldEvent::MapUpdated { is_first: true } if self.you.dug_at_ms > 0 => {
+                Some(self.describe_changes_since_last_visit())
             }
-            WorldEvent::Dug(_, spot, pb::DigOutcome::Mistake) => {
-                wrong(format!("A mine, at {spot}!"))
+            WorldEvent::Opened | WorldEvent::MapUpdated { .. } | WorldEvent::MapFailed(_) => None,
+        }
+    }
+
+    /// Explains a move that went wrong. Returns `None` for any other.
+    fn describe_move(
+        &self,
+        claim: Claim,
+        cell: WorldCell,
+        outcome: pb::DigOutcome,
+    ) -> Option<String> {
+        let text = match outcome {
+            pb::DigOutcome::Mistake if claim == Claim::Flag => {
+                format!("No mine is at {cell}. It costs {MISTAKE_COST} points.")
             }
-            WorldEvent::Dug(_, spot, pb::DigOutcome::OutOfReach) => match self.terrain().tile(spot)
-            {
+            pb::DigOutcome::Mistake => {
+                format!("A mine, at {cell}! It costs {MISTAKE_COST} points.")
+            }
+            pb::DigOutcome::OutOfReach => match self.terrain().tile(cell) {
                 Some(_) => "Dig next to an open cell.".to_owned(),
                 None => "That sector sleeps, until one beside it is half open.".to_owned(),
             },
-            WorldEvent::Refused(ref status) => {
-                format!("A move may not have been made: {}.", status.message())
+            pb::DigOutcome::Right | pb::DigOutcome::Unchanged | pb::DigOutcome::Unspecified => {
+                return None;
             }
-            WorldEvent::Interrupted(ref status) => format!("Reconnecting: {}.", status.message()),
-            WorldEvent::Announcement(ref announcement) => words::announcement(announcement),
-            WorldEvent::MapUpdated { is_first: true } if self.you.dug_at_ms > 0 => {
-                self.since_last_visit()
-            }
-            _ => return None,
-        })
+        };
+        Some(text)
     }
 
-    fn since_last_visit(&self) -> String {
-        let changed = Vec::from_iter(self.chart.sectors.values().filter(|it| self.is_new(it)));
-        let (cleared, when) = (
-            changed.iter().filter(|it| it.safe_left == 0).count(),
-            words::ago(self.you.dug_at_ms),
-        );
-        match changed.len() as u64 {
-            0 => format!("You last dug {when}. Nothing has changed around here."),
-            count => format!(
-                "You last dug {when}. {} changed nearby, {cleared} now cleared.",
-                words::count(count, "sector")
-            ),
+    fn describe_changes_since_last_visit(&self) -> String {
+        let when = words::ago(self.you.dug_at_ms);
+        let sectors = self.chart.sectors.values();
+        let changed: Vec<_> = sectors.filter(|sector| self.is_new(sector)).collect();
+        if changed.is_empty() {
+            return format!("You last dug {when}. Nothing has changed around here.");
         }
+        let cleared = changed
+            .iter()
+            .filter(|sector| sector.safe_left == 0)
+            .count();
+        let changed = words::count(changed.len() as u64, "sector");
+        format!("You last dug {when}. {changed} changed nearby, {cleared} now cleared.")
     }
 }

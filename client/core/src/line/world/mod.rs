@@ -1,4 +1,4 @@
-//! Digs in the world from typed lines.
+//! Line mode in the world: carries out the typed commands, and prints what happens.
 
 mod parse;
 mod report;
@@ -18,22 +18,25 @@ use crate::context::ClientContext;
 use crate::room::entry::Role;
 use crate::world::entry::WorldEntry;
 use crate::world::{NextCellFinder, RULES, WorldEvent, WorldSession};
-use parse::Instruction;
+use parse::WorldCommand;
 
-struct Digger<'a> {
+/// The state of line mode while a player is in the world.
+struct WorldGame<'a> {
     is_script: bool,
     entry: &'a WorldEntry,
     session: WorldSession,
-    told: Transcript,
+    transcript: Transcript,
     /// The middle of the board that is printed.
-    at: WorldCell,
+    centre: WorldCell,
     next_cell_finder: NextCellFinder,
+    /// Whether a map around `centre` has arrived since one was last asked for.
     has_fresh_map: bool,
-    /// Why the map that is waited for has not come.
-    trouble: Option<Status>,
+    /// Why fetching that map last failed. It is reported if the map does not come in time.
+    map_error: Option<Status>,
 }
 
-pub(super) async fn explore(
+/// Enters the world, and plays until the player quits or their input ends.
+pub(super) async fn play(
     console: &mut Console,
     entry: &WorldEntry,
     context: &ClientContext,
@@ -41,37 +44,38 @@ pub(super) async fn explore(
     let session = console
         .wait_with(&context.retry, entry.enter(context))
         .await?;
-    let (mut told, interruption) = (
-        Transcript::new(console.wants_json()),
-        console.interruption()?,
-    );
-    told.invite(&entry.role);
-    entry.notice.iter().for_each(|notice| told.note(notice));
-    if !console.wants_json() && WorldEntry::is_first(context) {
-        RULES.into_iter().for_each(|rule| told.note(rule));
+    let interruption = console.interruption()?;
+    let mut transcript = Transcript::new(console.wants_json());
+    transcript.hosting_details(&entry.role);
+    if let Some(notice) = &entry.notice {
+        transcript.note(notice);
     }
-    let (at, next_cell_finder) = (session.start, NextCellFinder::default());
-    let mut digger = Digger {
+    if !console.wants_json() && WorldEntry::is_first(context) {
+        for rule in RULES {
+            transcript.note(rule);
+        }
+    }
+    let mut game = WorldGame {
         is_script: !console.is_typed(),
         entry,
+        centre: session.start,
         session,
-        told,
-        at,
-        next_cell_finder,
+        transcript,
+        next_cell_finder: NextCellFinder::default(),
         has_fresh_map: false,
-        trouble: None,
+        map_error: None,
     };
     let played = tokio::select! {
-        played = digger.run(console) => played,
+        played = game.run(console) => played,
         () = interruption => Ok(()),
     };
-    digger.session.leave().await;
+    game.session.leave().await;
     played
 }
 
-impl LineGame for Digger<'_> {
+impl LineGame for WorldGame<'_> {
     fn transcript(&mut self) -> &mut Transcript {
-        &mut self.told
+        &mut self.transcript
     }
 
     fn outlasts_input(&self) -> bool {
@@ -87,10 +91,10 @@ impl LineGame for Digger<'_> {
                 WorldEvent::MapUpdated { .. } => {
                     self.has_fresh_map = self.session.chart.is_current()
                 }
-                WorldEvent::MapFailed(status) => self.trouble = Some(status.clone()),
+                WorldEvent::MapFailed(status) => self.map_error = Some(status.clone()),
                 _ => {}
             }
-            report::news(&mut self.told, &self.session, &event);
+            report::event(&mut self.transcript, &self.session, &event);
         }
         Ok(())
     }
@@ -98,23 +102,23 @@ impl LineGame for Digger<'_> {
     async fn run_line(&mut self, console: &mut Console, line: &str) -> Result<ControlFlow<()>> {
         match parse::parse(line) {
             Ok(None) => {}
-            Ok(Some(Instruction::Quit)) => return Ok(ControlFlow::Break(())),
-            Ok(Some(instruction)) => self.obey(console, instruction).await?,
-            Err(why) => self.told.complain(&why, Some("BAD_LINE")),
+            Ok(Some(WorldCommand::Quit)) => return Ok(ControlFlow::Break(())),
+            Ok(Some(command)) => self.run_command(console, command).await?,
+            Err(why) => self.transcript.error(&why, Some("BAD_LINE")),
         }
         Ok(ControlFlow::Continue(()))
     }
 }
 
-impl Digger<'_> {
+impl WorldGame<'_> {
     async fn run(&mut self, console: &mut Console) -> Result<()> {
         self.refresh_map(console).await?;
-        self.obey(console, Instruction::Board(None)).await?;
+        self.run_command(console, WorldCommand::Board(None)).await?;
         input_loop::run(self, console).await
     }
 
     /// Narrates until `condition` holds. It is an error if that takes too long.
-    async fn until(
+    async fn narrate_until(
         &mut self,
         console: &mut Console,
         condition: impl Fn(&Self) -> bool,
@@ -128,73 +132,85 @@ impl Digger<'_> {
         Ok(())
     }
 
-    async fn go_to(&mut self, console: &mut Console, spot: WorldCell) -> Result<()> {
-        let (first, last) = report::view(spot);
-        self.at = spot;
+    /// Centres the view on `cell`, and waits for the cells around it to arrive.
+    async fn go_to(&mut self, console: &mut Console, cell: WorldCell) -> Result<()> {
+        let (first, last) = report::corners(cell);
+        self.centre = cell;
         self.session.lookout.look_at(first, last);
-        self.session.chart.keep(spot.sector(), report::REACH);
-        self.until(console, |it| it.session.lookout.covers(first, last))
+        self.session.chart.keep(cell.sector(), report::MAP_REACH);
+        self.narrate_until(console, |game| game.session.lookout.covers(first, last))
             .await
     }
 
+    /// Asks for a new map of the sectors, and waits for it.
     async fn refresh_map(&mut self, console: &mut Console) -> Result<()> {
-        self.session.chart.keep(self.at.sector(), report::REACH);
+        self.session
+            .chart
+            .keep(self.centre.sector(), report::MAP_REACH);
         self.session.chart.hurry();
-        (self.has_fresh_map, self.trouble) = (false, None);
-        let waited = self.until(console, |it| it.has_fresh_map).await;
-        waited.map_err(|error| self.trouble.take().map_or(error, Into::into))
+        self.has_fresh_map = false;
+        self.map_error = None;
+        let waited = self.narrate_until(console, |game| game.has_fresh_map).await;
+        waited.map_err(|error| match self.map_error.take() {
+            Some(status) => status.into(),
+            None => error,
+        })
     }
 
-    async fn obey(&mut self, console: &mut Console, instruction: Instruction) -> Result<()> {
-        match instruction {
-            Instruction::Move(claim, spot) => self.dig(console, claim, spot).await?,
-            Instruction::Board(spot) => {
-                self.go_to(console, spot.unwrap_or(self.at)).await?;
-                report::board(&mut self.told, &self.session, self.at);
+    async fn run_command(&mut self, console: &mut Console, command: WorldCommand) -> Result<()> {
+        match command {
+            WorldCommand::Move(claim, cell) => self.dig(console, claim, cell).await?,
+            WorldCommand::Board(cell) => {
+                self.go_to(console, cell.unwrap_or(self.centre)).await?;
+                report::board(&mut self.transcript, &self.session, self.centre);
             }
-            Instruction::Cell(spot) => {
-                self.go_to(console, spot).await?;
-                report::cell(&mut self.told, &self.session, spot);
+            WorldCommand::Cell(cell) => {
+                self.go_to(console, cell).await?;
+                report::cell(&mut self.transcript, &self.session, cell);
             }
-            Instruction::Next => {
-                let spot @ WorldCell { x, y } = self.next_cell_finder.cell(&self.session, self.at);
-                self.go_to(console, spot).await?;
-                report::board(&mut self.told, &self.session, spot);
-                self.told.say(
+            WorldCommand::Next => {
+                let cell = self.next_cell_finder.cell(&self.session, self.centre);
+                let WorldCell { x, y } = cell;
+                self.go_to(console, cell).await?;
+                report::board(&mut self.transcript, &self.session, cell);
+                self.transcript.say(
                     &format!("There is work at {x} {y}."),
                     || json!({"event": "next", "x": x, "y": y}),
                 );
             }
-            Instruction::Map => {
+            WorldCommand::Map => {
                 self.refresh_map(console).await?;
-                report::map(&mut self.told, &self.session, self.at);
+                report::map(&mut self.transcript, &self.session, self.centre);
             }
-            Instruction::Players => {
+            WorldCommand::Players => {
                 self.refresh_map(console).await?;
-                report::players(&mut self.told, &self.session, self.at);
+                report::players(&mut self.transcript, &self.session, self.centre);
             }
-            Instruction::Scores { week } => {
+            WorldCommand::Scores { week } => {
                 console
                     .list_scores(&self.entry.client, Some(pb::WORLD_TABLE.to_owned()), week)
                     .await?
             }
-            Instruction::Invite => self.told.ways_in(&self.entry.invitation_to(self.at)),
-            Instruction::Help => self.told.note(parse::HELP),
-            Instruction::Quit => {}
+            WorldCommand::Invite => self
+                .transcript
+                .invitation(&self.entry.invitation_to(self.centre)),
+            WorldCommand::Help => self.transcript.note(parse::HELP),
+            WorldCommand::Quit => {}
         }
         Ok(())
     }
 
-    /// A move after a mistake waits for its freeze to end.
-    async fn dig(&mut self, console: &mut Console, claim: Claim, spot: WorldCell) -> Result<()> {
+    /// Makes a move, waits for it to show, and prints the board. After a mistake it first waits for
+    /// the freeze to end, so that a script's next move is not refused.
+    async fn dig(&mut self, console: &mut Console, claim: Claim, cell: WorldCell) -> Result<()> {
         sleep(self.session.moves.frozen_for()).await;
-        self.go_to(console, spot).await?;
-        if let Err(why) = self.session.dig(claim, spot) {
-            self.told.complain(why, None);
+        self.go_to(console, cell).await?;
+        if let Err(why) = self.session.dig(claim, cell) {
+            self.transcript.error(why, None);
         }
-        self.until(console, |it| !it.session.moves.is_busy())
+        self.narrate_until(console, |game| !game.session.moves.is_busy())
             .await?;
-        report::board(&mut self.told, &self.session, spot);
+        report::board(&mut self.transcript, &self.session, cell);
         Ok(())
     }
 }

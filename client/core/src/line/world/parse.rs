@@ -1,8 +1,8 @@
-//! The commands of line mode in the world.
+//! Parses the commands that line mode accepts in the world.
 
 use sweepers_game::world::{Claim, WorldCell};
 
-use crate::line::parse::{NO_COMMAND, command};
+use crate::line::parse::{UNKNOWN_COMMAND, parse_line, without_arguments};
 
 pub const HELP: &str = "\
 Moves, with X the column and Y the row:  open X Y | flag X Y | chord X Y
@@ -11,45 +11,43 @@ Others:   players | scores | week | invite (the line that leads here) | help | q
 Cells:    # hidden, F a mine that was found, X one that went off, ~ asleep
 Sectors:  0 to 9 tenths open, * cleared, ~ asleep";
 
-pub enum Instruction {
+/// A line that a player has typed in the world. [`HELP`] says what each command does.
+pub enum WorldCommand {
     Move(Claim, WorldCell),
+    /// Prints the board around a cell, or around the current one.
     Board(Option<WorldCell>),
     Cell(WorldCell),
     Next,
     Map,
     Players,
-    Scores { week: bool },
+    Scores {
+        week: bool,
+    },
     Invite,
     Help,
     Quit,
 }
 
-/// `None` for a blank line.
-pub fn parse(text: &str) -> Result<Option<Instruction>, String> {
-    command(text, |word, rest| {
-        let bare = |line| {
-            if rest.is_empty() {
-                Ok(line)
-            } else {
-                Err(format!("`{word}` takes nothing after it"))
-            }
-        };
+/// Returns `None` for a blank line. An error is a message for the player.
+pub fn parse(text: &str) -> Result<Option<WorldCommand>, String> {
+    parse_line(text, |word, rest| {
+        let bare = |command| without_arguments(command, word, rest);
         match word {
-            "open" => Ok(Instruction::Move(Claim::Open, rest.parse()?)),
-            "flag" => Ok(Instruction::Move(Claim::Flag, rest.parse()?)),
-            "chord" => Ok(Instruction::Move(Claim::Chord, rest.parse()?)),
-            "board" if rest.is_empty() => Ok(Instruction::Board(None)),
-            "board" => Ok(Instruction::Board(Some(rest.parse()?))),
-            "cell" => Ok(Instruction::Cell(rest.parse()?)),
-            "next" => bare(Instruction::Next),
-            "map" => bare(Instruction::Map),
-            "players" => bare(Instruction::Players),
-            "scores" => bare(Instruction::Scores { week: false }),
-            "week" => bare(Instruction::Scores { week: true }),
-            "invite" => bare(Instruction::Invite),
-            "help" | "?" => Ok(Instruction::Help),
-            "quit" | "exit" => Ok(Instruction::Quit),
-            _ => Err(NO_COMMAND.to_owned()),
+            "open" => Ok(WorldCommand::Move(Claim::Open, rest.parse()?)),
+            "flag" => Ok(WorldCommand::Move(Claim::Flag, rest.parse()?)),
+            "chord" => Ok(WorldCommand::Move(Claim::Chord, rest.parse()?)),
+            "board" if rest.is_empty() => Ok(WorldCommand::Board(None)),
+            "board" => Ok(WorldCommand::Board(Some(rest.parse()?))),
+            "cell" => Ok(WorldCommand::Cell(rest.parse()?)),
+            "next" => bare(WorldCommand::Next),
+            "map" => bare(WorldCommand::Map),
+            "players" => bare(WorldCommand::Players),
+            "scores" => bare(WorldCommand::Scores { week: false }),
+            "week" => bare(WorldCommand::Scores { week: true }),
+            "invite" => bare(WorldCommand::Invite),
+            "help" | "?" => Ok(WorldCommand::Help),
+            "quit" | "exit" => Ok(WorldCommand::Quit),
+            _ => Err(UNKNOWN_COMMAND.to_owned()),
         }
     })
 }

@@ -1,130 +1,149 @@
-//! The world as lines of text or of JSON.
+//! Writes the world's board, map, players and events to a transcript, as text or as JSON.
 
 use serde_json::json;
 use sweepers_api::{pb, reason};
 use sweepers_game::Tile;
 use sweepers_game::world::WorldCell;
 
-use crate::line::text::grid_from;
+use crate::line::grid::grid_from;
 use crate::line::transcript::Transcript;
-use crate::text::json::{Json, constant};
+use crate::text::json::{Json, enum_value};
 use crate::world::{WorldEvent, WorldSession, percent_open};
 
+/// Stands for a cell or a sector that has not woken yet.
 const ASLEEP: char = '~';
-/// The columns and rows on each side of the middle, of cells on a board and of sectors on a map.
-pub const REACH: (i32, i32) = (15, 7);
+/// Stands for a cleared sector on the map.
+const CLEARED: char = '*';
+/// How many columns a printed grid has on each side of its centre.
+const HALF_WIDTH: i32 = 15;
+/// How many rows a printed grid has above and below its centre.
+const HALF_HEIGHT: i32 = 7;
+/// The columns and rows of sectors that the map needs on each side of its centre.
+pub const MAP_REACH: (i32, i32) = (HALF_WIDTH, HALF_HEIGHT);
 
-/// The first and the last cell of the board around `middle`.
-pub fn view(middle: WorldCell) -> (WorldCell, WorldCell) {
+/// The top left and bottom right cells of the board that is printed around `centre`.
+pub fn corners(centre: WorldCell) -> (WorldCell, WorldCell) {
     (
-        middle.offset(-REACH.0, -REACH.1),
-        middle.offset(REACH.0, REACH.1),
+        centre.offset(-HALF_WIDTH, -HALF_HEIGHT),
+        centre.offset(HALF_WIDTH, HALF_HEIGHT),
     )
 }
 
-fn rows(character: impl Fn(i32, i32) -> char) -> Vec<String> {
-    (-REACH.1..=REACH.1)
-        .map(|dy| (-REACH.0..=REACH.0).map(|dx| character(dx, dy)).collect())
+/// The rows of a grid. `char_at` is given each position's offset from the centre.
+fn grid_rows(char_at: impl Fn(i32, i32) -> char) -> Vec<String> {
+    (-HALF_HEIGHT..=HALF_HEIGHT)
+        .map(|dy| {
+            (-HALF_WIDTH..=HALF_WIDTH)
+                .map(|dx| char_at(dx, dy))
+                .collect()
+        })
         .collect()
 }
 
-fn shown(session: &WorldSession, spot: WorldCell) -> char {
-    session.terrain().tile(spot).map_or(ASLEEP, Tile::to_char)
+fn cell_char(session: &WorldSession, cell: WorldCell) -> char {
+    session.terrain().tile(cell).map_or(ASLEEP, Tile::to_char)
 }
 
-pub fn board(told: &mut Transcript, session: &WorldSession, middle: WorldCell) {
-    let (WorldCell { x, y }, score) = (view(middle).0, session.score);
-    let rows = rows(|dx, dy| shown(session, middle.offset(dx, dy)));
-    let text = format!(
-        "{}around {middle}, in sector {}, score {score}",
-        grid_from((x, y), &rows),
-        middle.sector()
-    );
-    told.say(
-        &text,
+/// A digit for the tenths of a sector that are open.
+fn sector_char(sector: &pb::SectorSummary) -> char {
+    char::from_digit(percent_open(sector) / 10, 10).unwrap_or(CLEARED)
+}
+
+pub fn board(transcript: &mut Transcript, session: &WorldSession, centre: WorldCell) {
+    let (WorldCell { x, y }, _) = corners(centre);
+    let rows = grid_rows(|dx, dy| cell_char(session, centre.offset(dx, dy)));
+    let grid = grid_from((x, y), &rows);
+    let sector = centre.sector();
+    let score = session.score;
+    transcript.say(
+        &format!("{grid}around {centre}, in sector {sector}, score {score}"),
         || json!({"event": "board", "x": x, "y": y, "rows": rows, "score": score}),
     );
 }
 
-pub fn cell(told: &mut Transcript, session: &WorldSession, spot: WorldCell) {
-    let words = |spot: WorldCell| format!("{} {} is {}", spot.x, spot.y, shown(session, spot));
-    told.note(&format!(
+/// Says what a cell and its neighbours show.
+pub fn cell(transcript: &mut Transcript, session: &WorldSession, cell: WorldCell) {
+    let describe =
+        |cell: WorldCell| format!("{} {} is {}", cell.x, cell.y, cell_char(session, cell));
+    let neighbors: Vec<_> = cell.neighbors().map(describe).collect();
+    transcript.note(&format!(
         "{}. Around it: {}.",
-        words(spot),
-        Vec::from_iter(spot.neighbors().map(words)).join(", ")
+        describe(cell),
+        neighbors.join(", ")
     ));
 }
 
-pub fn map(told: &mut Transcript, session: &WorldSession, middle: WorldCell) {
-    let (here, sectors) = (middle.sector(), &session.chart.sectors);
-    let tenths = |sector| char::from_digit(percent_open(sector) / 10, 10).unwrap_or('*');
-    let rows = rows(|dx, dy| sectors.get(&here.offset(dx, dy)).map_or(ASLEEP, tenths));
-    let text =
-        grid_from((here.x - REACH.0, here.y - REACH.1), &rows) + &session.describe_sector(here);
-    told.say(
-        &text,
-        || json!({"event": "map", "sectors": Vec::from_iter(sectors.values().map(Json::json))}),
-    );
+pub fn map(transcript: &mut Transcript, session: &WorldSession, centre: WorldCell) {
+    let here = centre.sector();
+    let sectors = &session.chart.sectors;
+    let rows = grid_rows(|dx, dy| {
+        sectors
+            .get(&here.offset(dx, dy))
+            .map_or(ASLEEP, sector_char)
+    });
+    let top_left = (here.x - HALF_WIDTH, here.y - HALF_HEIGHT);
+    let text = grid_from(top_left, &rows) + &session.describe_sector(here);
+    transcript.say(&text, || {
+        let sectors: Vec<_> = sectors.values().map(Json::json).collect();
+        json!({"event": "map", "sectors": sectors})
+    });
 }
 
-pub fn players(told: &mut Transcript, session: &WorldSession, middle: WorldCell) {
-    let others = session.nearby.around(middle);
-    let line = |it: &&pb::Digger| {
-        format!(
-            "{}{}, at {} {}",
-            it.name,
-            if it.bot { " (bot)" } else { "" },
-            it.x,
-            it.y
-        )
-    };
-    let text = match others.is_empty() {
-        true => "Nobody else is digging.".to_owned(),
-        false => Vec::from_iter(others.iter().map(line)).join("\n"),
-    };
-    told.say(
-        &text,
-        || json!({"event": "players", "players": Vec::from_iter(others.iter().map(|it| it.json()))}),
-    );
+/// Lists the other players, starting with the nearest to `centre`.
+pub fn players(transcript: &mut Transcript, session: &WorldSession, centre: WorldCell) {
+    let others = session.nearby.around(centre);
+    let mut lines = Vec::new();
+    for digger in &others {
+        let bot = if digger.bot { " (bot)" } else { "" };
+        lines.push(format!(
+            "{}{bot}, at {} {}",
+            digger.name, digger.x, digger.y
+        ));
+    }
+    if lines.is_empty() {
+        lines.push("Nobody else is digging.".to_owned());
+    }
+    transcript.say(&lines.join("\n"), || {
+        let players: Vec<_> = others.iter().map(|digger| digger.json()).collect();
+        json!({"event": "players", "players": players})
+    });
 }
 
-pub fn news(told: &mut Transcript, session: &WorldSession, news: &WorldEvent) {
-    let words = session.describe(news);
-    let text = |usual: &str| words.clone().unwrap_or_else(|| usual.to_owned());
-    match *news {
+pub fn event(transcript: &mut Transcript, session: &WorldSession, event: &WorldEvent) {
+    let description = session.describe(event);
+    let text = description.as_deref().unwrap_or_default();
+    match event {
         WorldEvent::Dug(_, WorldCell { x, y }, outcome) => {
-            let usual = if outcome == pb::DigOutcome::Right {
-                "Right."
-            } else {
-                "Nothing changes."
+            let text = match &description {
+                Some(text) => text,
+                None if *outcome == pb::DigOutcome::Right => "Right.",
+                None => "Nothing changes.",
             };
-            let (outcome, score) = (
-                constant(outcome.as_str_name(), "DIG_OUTCOME_"),
-                session.score,
-            );
-            told.say(
-                &text(usual),
+            let outcome = enum_value(outcome.as_str_name(), "DIG_OUTCOME_");
+            let score = session.score;
+            transcript.say(
+                text,
                 || json!({"event": "reply", "x": x, "y": y, "outcome": outcome, "score": score}),
             );
         }
         WorldEvent::Woke(id) => {
-            told.say(&text(""), || json!({"event": "woke", "x": id.x, "y": id.y}))
+            transcript.say(text, || json!({"event": "woke", "x": id.x, "y": id.y}))
         }
-        WorldEvent::Cleared(id, digger) => told.say(
-            &text(""),
+        WorldEvent::Cleared(id, digger) => transcript.say(
+            text,
             || json!({"event": "cleared", "x": id.x, "y": id.y, "credited_id": digger}),
         ),
-        WorldEvent::Announcement(ref announcement) => told.say(&text(""), || {
+        WorldEvent::Announcement(announcement) => transcript.say(text, || {
             pb::watch_response::Event::Announcement(announcement.clone()).json()
         }),
-        WorldEvent::Refused(ref status) => {
-            told.complain(status.message(), reason(status).as_deref())
+        WorldEvent::Refused(status) => {
+            transcript.error(status.message(), reason(status).as_deref())
         }
-        WorldEvent::Interrupted(ref status) => told.disconnected(status),
-        WorldEvent::Opened => told.connected(),
+        WorldEvent::Interrupted(status) => transcript.disconnected(status),
+        WorldEvent::Opened => transcript.connected(),
         WorldEvent::MapUpdated { .. } | WorldEvent::MapFailed(_) => {
-            if let Some(text) = &words {
-                told.note(text);
+            if let Some(text) = &description {
+                transcript.note(text);
             }
         }
     }

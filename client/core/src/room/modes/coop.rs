@@ -1,4 +1,5 @@
-//! Co-op, and solo: one result for everybody, so no table of results.
+//! How co-op and solo games are presented. Everybody shares one result, so there is no table of
+//! them.
 
 use sweepers_api::View;
 use sweepers_game::{Mode, Options};
@@ -33,7 +34,7 @@ impl Presentation for Coop {
     }
 }
 
-/// Co-op for one, which nobody else can find.
+/// The rules of a solo game, which is co-op for one player in an unlisted room.
 pub fn solo() -> Options {
     Options {
         mode: Mode::Coop,

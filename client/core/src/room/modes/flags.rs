@@ -1,4 +1,4 @@
-//! Flags: whose turn it is, and who has their bomb.
+//! How Flags is presented: whose turn it is, who still has their bomb, and who is in the queue.
 
 use sweepers_api::{View, pb};
 use sweepers_game::{MISSED_TURNS_TO_FORFEIT, mines_to_win};
@@ -22,8 +22,11 @@ impl Presentation for Flags {
     }
 
     fn explain(&self, settings: &pb::Settings) -> Vec<String> {
-        let queue = "Two play, and the rest queue. The winner stays on.";
-        Vec::from_iter((settings.max_players > 2).then(|| queue.to_owned()))
+        if settings.max_players > 2 {
+            vec!["Two play, and the rest queue. The winner stays on.".to_owned()]
+        } else {
+            Vec::new()
+        }
     }
 
     fn authorship(&self, _: &View) -> Authorship {
@@ -65,10 +68,8 @@ impl Presentation for Flags {
             0 => String::new(),
             missed => format!(" Turns missed: {missed} of {MISSED_TURNS_TO_FORFEIT}."),
         };
-        let (left, goal) = (
-            seconds(view.countdown_ms(now)),
-            mines_to_win(view.settings().mines),
-        );
+        let left = seconds(view.countdown_ms(now));
+        let goal = mines_to_win(view.settings().mines);
         let outlook = match view.me().and_then(|me| place_in_queue(view, me)) {
             None => format!("The first to find {goal} mines wins."),
             Some(1) => "You play the winner.".to_owned(),
@@ -78,7 +79,8 @@ impl Presentation for Flags {
     }
 }
 
-/// From 1, for a player who watches a duel.
+/// A waiting player's place in the queue, from 1. It is `None` for the two who play, and while
+/// nobody does.
 fn place_in_queue(view: &View, player: &pb::Player) -> Option<u32> {
     let is_ahead = |other: &&pb::Player| {
         other.side.is_empty()

@@ -15,6 +15,7 @@ pub trait Presentation: Sync {
     /// A few words on the game, beside its name.
     fn tagline(&self) -> &'static str;
 
+    /// What the form for a new room offers in this mode.
     fn form(&self) -> Form;
 
     /// Sentences on those rules of a room that differ from one room of this mode to the next.
@@ -22,6 +23,7 @@ pub trait Presentation: Sync {
         Vec::new()
     }
 
+    /// Whether open cells are marked with who opened them.
     fn authorship(&self, view: &View) -> Authorship;
 
     /// The headings of the two columns in the box of results; `None` if the mode has no such box.
@@ -57,32 +59,35 @@ pub trait Presentation: Sync {
         view.progress().safe_left
     }
 
-    /// Where a stage that takes moves stands for the viewer, if the board does not show it.
+    /// A sentence on the viewer's state that the board does not show, such as whose turn it is.
     fn status(&self, _view: &View, _now: u64) -> Option<String> {
         None
     }
 }
 
-/// What a form offers for a mode, beside the settings that [`Mode::has`].
+/// What the form for a new room offers for a mode, apart from the settings that [`Mode::has`]
+/// lists.
 pub struct Form {
-    /// Whether the usual boards suit it.
+    /// Whether the preset boards, such as beginner and expert, suit the mode.
     pub has_presets: bool,
     /// Whether no-guess boards are suggested; `None` if the mode leaves no choice.
     pub no_guess: Option<bool>,
+    /// The suggested number of stages, where 0 means no end.
     pub stages: u32,
 }
 
-/// Whose the open cells are shown to be.
+/// Who is shown as the owner of the open cells.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Authorship {
-    /// Nobody else plays on this board.
+    /// The viewer owns them all, because nobody else plays on this board.
     AllMine,
-    /// It does not matter who opened one.
+    /// Nobody does, because it does not matter who opened a cell.
     Nobodys,
-    /// Each is its opener's.
+    /// Each cell belongs to the player who opened it.
     Openers,
 }
 
+/// The presentation of a mode.
 pub fn of(mode: Mode) -> &'static dyn Presentation {
     match mode {
         Mode::Versus => &versus::Versus,

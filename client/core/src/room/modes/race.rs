@@ -1,4 +1,4 @@
-//! Race: each racer's progress, and then their place and time.
+//! How a race is presented: each racer's progress, and then their place and time.
 
 use sweepers_api::{View, pb};
 
@@ -25,14 +25,8 @@ impl Presentation for Race {
     }
 
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]> {
-        Some([
-            "result",
-            if view.players().any(|player| player.rating.is_some()) {
-                "rating"
-            } else {
-                "wins"
-            },
-        ])
+        let is_rated = view.players().any(|player| player.rating.is_some());
+        Some(["result", if is_rated { "rating" } else { "wins" }])
     }
 
     fn results(&self, view: &View, player: &pb::Player) -> [String; 2] {
@@ -41,13 +35,11 @@ impl Presentation for Race {
         } else {
             self.standing(view, player)
         };
-        [
-            result,
-            player
-                .rating
-                .as_ref()
-                .map_or(player.wins.to_string(), rating),
-        ]
+        let rating_or_wins = match &player.rating {
+            Some(race_rating) => rating(race_rating),
+            None => player.wins.to_string(),
+        };
+        [result, rating_or_wins]
     }
 
     fn standing(&self, _: &View, player: &pb::Player) -> String {
@@ -62,7 +54,7 @@ impl Presentation for Race {
         f64::from(player.opened) / (f64::from(player.opened) + f64::from(player.safe_left)).max(1.0)
     }
 
-    /// Somebody without a board of their own is told the leader's.
+    /// A viewer without a board of their own gets the leader's count.
     fn safe_left(&self, view: &View) -> u32 {
         let racer = view.me().filter(|me| me.safe_left > 0 || me.place > 0);
         racer.map_or(view.progress().safe_left, |me| me.safe_left)

@@ -1,4 +1,4 @@
-//! Versus: points decide, and in a match those that were banked.
+//! How versus is presented. Players are ranked by points, which a match banks after each stage.
 
 use sweepers_api::{View, pb};
 
@@ -23,7 +23,9 @@ impl Presentation for Versus {
     fn explain(&self, settings: &pb::Settings) -> Vec<String> {
         let scoring = match settings.scoring() {
             pb::Scoring::Even => "Each cell that you open scores 1, and its flood nothing.",
-            _ => "Classic scoring: late cells are worth most.",
+            pb::Scoring::Rising | pb::Scoring::Unspecified => {
+                "Classic scoring: late cells are worth most."
+            }
         };
         let mine = match (settings.freeze_ms, settings.stages) {
             (0, 0) => "A mine puts you out, to start again from 0.".to_owned(),
@@ -33,19 +35,20 @@ impl Presentation for Versus {
                 duration(ms)
             ),
         };
-        let goal = format!(
-            "Most points after {} wins.",
-            count(settings.stages, "stage")
-        );
-        [scoring.to_owned(), mine]
-            .into_iter()
-            .chain((settings.stages > 0).then_some(goal))
-            .collect()
+        let mut sentences = vec![scoring.to_owned(), mine];
+        if settings.stages > 0 {
+            let stages = count(settings.stages, "stage");
+            sentences.push(format!("Most points after {stages} wins."));
+        }
+        sentences
     }
 
     fn status(&self, view: &View, now: u64) -> Option<String> {
         let me = view.me().filter(|me| !me.out)?;
-        let frozen = Some(seconds(view.wait_ms(me.id, now))).filter(|&left| left > 0)?;
+        let frozen = seconds(view.wait_ms(me.id, now));
+        if frozen == 0 {
+            return None;
+        }
         Some(format!(
             "A mine! This stage's points are gone, and you are frozen for {frozen} s."
         ))
@@ -56,37 +59,23 @@ impl Presentation for Versus {
     }
 
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]> {
-        Some([
-            "cells",
-            if view.settings().stages > 0 {
-                "banked"
-            } else {
-                "score"
-            },
-        ])
+        let is_match = view.settings().stages > 0;
+        Some(["cells", if is_match { "banked" } else { "score" }])
     }
 
     fn results(&self, view: &View, player: &pb::Player) -> [String; 2] {
-        [
-            player
-                .opened
-                .saturating_add(player.opened_earlier)
-                .to_string(),
-            self.points(view, player).to_string(),
-        ]
+        let cells = player.opened.saturating_add(player.opened_earlier);
+        [cells.to_string(), self.points(view, player).to_string()]
     }
 
-    /// In a match, that includes the points which its end would bank.
+    /// In a match, these are the banked points plus those that the current stage would bank.
     fn points(&self, view: &View, player: &pb::Player) -> u64 {
         if view.settings().stages == 0 {
-            return player.score;
+            player.score
+        } else if player.out || view.phase().is_over() {
+            player.banked
+        } else {
+            player.banked.saturating_add(player.score)
         }
-        player
-            .banked
-            .saturating_add(if player.out || view.phase().is_over() {
-                0
-            } else {
-                player.score
-            })
     }
 }
