@@ -48,10 +48,10 @@ enum PersonKey {
 
 /// Everybody who is online at this node, the other nodes' counts, and the announcement.
 #[derive(Default)]
-pub(crate) struct OnlineRegistry(Mutex<State>);
+pub(crate) struct OnlineRegistry(Mutex<OnlineState>);
 
 #[derive(Default)]
-struct State {
+struct OnlineState {
     entries: HashMap<u64, OnlinePlayer>,
     last_id: u64,
     /// How many entries each person has.

@@ -54,7 +54,7 @@ impl pb::Window {
 
 impl pb::Digger {
     /// The cell where this player last dug.
-    pub fn spot(&self) -> WorldCell {
+    pub fn cell(&self) -> WorldCell {
         WorldCell {
             x: self.x,
             y: self.y,

@@ -38,7 +38,7 @@ pub enum LookoutEvent {
 ///
 /// ```no_run
 /// # async fn watch(client: sweepers_api::Client) -> Result<(), sweepers_api::Status> {
-/// let origin = sweepers_game::world::Spot::default();
+/// let origin = sweepers_game::world::WorldCell::default();
 /// let mut lookout = sweepers_api::Lookout::new(client, origin, origin.offset(31, 31));
 /// loop {
 ///     lookout.next().await?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use sweepers_api::Address;
 use sweepers_game::PlayerName;
 use sweepers_limits::read_small_file;
-use sweepers_tui::{Abilities, Keymap, Look, Preferences, ThemeName};
+use sweepers_tui::{Capabilities, Keymap, LookAndFeel, Preferences, ThemeName};
 
 use crate::args::GlobalArgs;
 
@@ -61,7 +61,7 @@ pub struct ClientConfig {
     pub server: Option<Address>,
     /// PEM certificates to trust in place of the system's.
     pub ca: Option<Vec<u8>>,
-    pub look: Look,
+    pub look: LookAndFeel,
 }
 
 impl ClientConfig {
@@ -82,7 +82,7 @@ impl ClientConfig {
         for warning in file.keys.warnings() {
             _ = writeln!(io::stderr(), "sweepers: {}: {warning}", path.display());
         }
-        let abilities = Abilities::of(|name| std::env::var(name).unwrap_or_default());
+        let capabilities = Capabilities::detect(|name| std::env::var(name).unwrap_or_default());
         let in_file = Preferences {
             theme: file.theme,
             ascii: file.ascii,
@@ -99,7 +99,11 @@ impl ClientConfig {
             name: flags.common.name.clone().or(file.name),
             server: flags.server.clone().or(file.server),
             ca: ca_path.as_deref().map(read_certificates).transpose()?,
-            look: Look::new(flags.common.preferences.or(in_file), abilities, file.keys),
+            look: LookAndFeel::new(
+                flags.common.preferences.or(in_file),
+                capabilities,
+                file.keys,
+            ),
         })
     }
 }

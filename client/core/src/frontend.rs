@@ -46,15 +46,15 @@ pub trait Frontend: Send {
     ) -> impl Future<Output = Result<bool>> + Send;
 
     /// Plays or watches a room until the player leaves, or the entry's `match_found` fires.
-    fn attend(&mut self, entry: RoomEntry) -> impl Future<Output = Result<RoomExit>> + Send;
+    fn show_room(&mut self, entry: RoomEntry) -> impl Future<Output = Result<RoomExit>> + Send;
 
-    /// Like [`Frontend::attend`], for callers that do not care how the player left.
+    /// Like [`Frontend::show_room`], for callers that do not care how the player left.
     fn play(&mut self, entry: RoomEntry) -> impl Future<Output = Result<()>> + Send {
-        async { self.attend(entry).await.map(drop) }
+        async { self.show_room(entry).await.map(drop) }
     }
 
     /// Plays in the world until the player leaves.
-    fn explore(
+    fn show_world(
         &mut self,
         entry: &WorldEntry,
         context: &ClientContext,

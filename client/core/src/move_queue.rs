@@ -8,14 +8,11 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use sweepers_api::{Client, Status, pb};
-use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 /// How many items may wait to be sent: a drag across the widest board, and as much again.
 pub const MAX_WAITING: usize = 1_024;
-/// How many results may wait to be read. Sending pauses when there are more.
-const MAX_UNREAD_RESULTS: usize = 64;
 /// How long closing the queue waits for the items that are still in it.
 pub const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -45,100 +42,74 @@ pub struct SentBatch<T: QueueItem> {
     pub dropped: usize,
 }
 
-/// A queue whose items are sent by a task of its own. Dropping the queue stops the task.
+/// The items that have yet to be answered. Call [`MoveQueue::next_result`] in a loop: the next call
+/// only starts once the previous result has been read, so that nothing slips out behind a mistake
+/// that the player has not seen yet. Dropping the queue cancels its call.
 pub struct MoveQueue<T: QueueItem> {
-    /// `None` once the queue is closed.
-    items: Option<mpsc::Sender<T>>,
-    results: mpsc::Receiver<SentBatch<T>>,
-    sender: JoinSet<()>,
+    client: Client,
+    /// The items that have not been sent yet, oldest first.
+    waiting: VecDeque<T>,
+    /// Holds at most one call, which stays here until its result has been read.
+    call: JoinSet<SentBatch<T>>,
 }
 
 impl<T: QueueItem> MoveQueue<T> {
     pub fn new(client: Client) -> Self {
-        let (items, items_rx) = mpsc::channel(MAX_WAITING);
-        let (results_tx, results) = mpsc::channel(MAX_UNREAD_RESULTS);
-        let mut sender = JoinSet::new();
-        sender.spawn(send_in_order(client, items_rx, results_tx));
         Self {
-            items: Some(items),
-            results,
-            sender,
+            client,
+            waiting: VecDeque::new(),
+            call: JoinSet::new(),
         }
     }
 
-    /// Adds an item. Returns false, and does not add it, if the queue is full or closed.
-    pub fn push(&self, item: T) -> bool {
-        self.items
-            .as_ref()
-            .is_some_and(|items| items.try_send(item).is_ok())
+    /// Adds an item. Returns false, and does not add it, if the queue is full.
+    pub fn push(&mut self, item: T) -> bool {
+        if self.waiting.len() >= MAX_WAITING {
+            return false;
+        }
+        self.waiting.push_back(item);
+        self.start_call_if_idle();
+        true
     }
 
-    /// Waits for the next call to end. Returns `None` once the queue is closed. Cancel-safe.
+    /// Waits for the current call to end. Returns `None` at once if there is none. Cancel-safe.
     pub async fn next_result(&mut self) -> Option<SentBatch<T>> {
-        self.results.recv().await
+        let mut sent = self.call.join_next().await?.ok()?;
+        if sent.reply.as_ref().map_or(true, T::is_mistake) {
+            sent.dropped = self.take_batching_with(&sent.items[0], MAX_WAITING).len();
+        }
+        self.start_call_if_idle();
+        Some(sent)
     }
 
-    /// Takes no more items, and waits a moment for the remaining ones to be sent.
+    /// Waits a moment for the remaining items to be sent, and discards their results.
     pub async fn close(&mut self) {
-        self.items = None;
-        self.results.close();
-        _ = timeout(CLOSE_TIMEOUT, self.sender.join_next()).await;
+        let send_all = async { while self.next_result().await.is_some() {} };
+        _ = timeout(CLOSE_TIMEOUT, send_all).await;
     }
-}
 
-async fn send_in_order<T: QueueItem>(
-    client: Client,
-    incoming: mpsc::Receiver<T>,
-    results: mpsc::Sender<SentBatch<T>>,
-) {
-    let mut backlog = Backlog {
-        incoming,
-        waiting: VecDeque::new(),
-    };
-    while let Some(first) = backlog.next().await {
-        let mut items = vec![first.clone()];
-        items.extend(backlog.take_batching_with(&first, pb::MAX_BATCH - 1));
-        let reply = T::send(&client, &items).await;
-        let went_wrong = reply.as_ref().map_or(true, T::is_mistake);
-        let dropped = if went_wrong {
-            backlog.take_batching_with(&first, MAX_WAITING).len()
-        } else {
-            0
+    fn start_call_if_idle(&mut self) {
+        if !self.call.is_empty() {
+            return;
+        }
+        let Some(first) = self.waiting.pop_front() else {
+            return;
         };
-        // Nobody reads the results of a closed queue, but its items are still sent.
-        _ = results
-            .send(SentBatch {
+        let mut items = self.take_batching_with(&first, pb::MAX_BATCH - 1);
+        items.insert(0, first);
+        let client = self.client.clone();
+        self.call.spawn(async move {
+            let reply = T::send(&client, &items).await;
+            SentBatch {
                 items,
                 reply,
-                dropped,
-            })
-            .await;
-    }
-}
-
-/// The items that have not been sent yet. A channel cannot be peeked at, so they are moved to
-/// `waiting` first.
-struct Backlog<T> {
-    incoming: mpsc::Receiver<T>,
-    waiting: VecDeque<T>,
-}
-
-impl<T: QueueItem> Backlog<T> {
-    /// Waits for the oldest item. Returns `None` when the queue is closed and empty.
-    async fn next(&mut self) -> Option<T> {
-        match self.waiting.pop_front() {
-            Some(item) => Some(item),
-            None => self.incoming.recv().await,
-        }
+                dropped: 0,
+            }
+        });
     }
 
     /// Takes up to `limit` of the oldest items, stopping at one that does not batch with `first`.
     fn take_batching_with(&mut self, first: &T, limit: usize) -> Vec<T> {
-        while self.waiting.len() < MAX_WAITING
-            && let Ok(item) = self.incoming.try_recv()
-        {
-            self.waiting.push_back(item);
-        }
         let matching = self
             .waiting
             .iter()
@@ -177,7 +148,7 @@ mod tests {
     /// Returns a queue that is in the middle of sending `first`, and has `rest` waiting.
     async fn sending(first: char, rest: &str) -> MoveQueue<char> {
         let unused = Client::new(&"127.0.0.1:1".parse().unwrap(), None).unwrap();
-        let queue = MoveQueue::new(unused);
+        let mut queue = MoveQueue::new(unused);
         assert!(queue.push(first));
         tokio::time::sleep(Duration::from_millis(1)).await;
         for item in rest.chars() {
@@ -207,6 +178,15 @@ mod tests {
             assert_eq!(next_call(&mut queue).await, ("1".to_owned(), 0));
             assert_eq!(next_call(&mut queue).await, ("c".to_owned(), 0));
         }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_move_made_before_the_mistake_was_read_is_dropped_too() {
+        let mut queue = sending('x', "").await;
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        assert!(queue.push('a'));
+        assert_eq!(next_call(&mut queue).await, ("x".to_owned(), 1));
+        assert!(queue.next_result().await.is_none());
     }
 
     #[tokio::test(start_paused = true)]

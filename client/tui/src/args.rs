@@ -56,19 +56,19 @@ impl Preferences {
     const MEMORY_KEY: &str = "preferences";
 
     /// Loads the preferences that the player has saved.
-    pub fn of(context: &ClientContext) -> Self {
+    pub fn load(context: &ClientContext) -> Self {
         context
             .platform
             .memory()
-            .note(Self::MEMORY_KEY)
+            .get(Self::MEMORY_KEY)
             .unwrap_or_default()
     }
 
     /// Saves the preferences that are set in `self`. Saved values for the others stay as they are.
-    pub fn keep(self, context: &ClientContext) {
+    pub fn save(self, context: &ClientContext) {
         if self != Self::default() {
-            let merged = self.or(Self::of(context));
-            context.remember(|memory| memory.set_note(Self::MEMORY_KEY, &merged));
+            let merged = self.or(Self::load(context));
+            context.remember(|memory| memory.set(Self::MEMORY_KEY, &merged));
         }
     }
 

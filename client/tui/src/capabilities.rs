@@ -5,25 +5,25 @@ use crate::theme::ColourDepth;
 
 /// What a terminal can show.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Abilities {
+pub struct Capabilities {
     pub colour: bool,
     pub depth: ColourDepth,
     pub unicode: bool,
 }
 
-impl Default for Abilities {
+impl Default for Capabilities {
     fn default() -> Self {
-        Self::of(|_| String::new())
+        Self::detect(|_| String::new())
     }
 }
 
-impl Abilities {
+impl Capabilities {
     /// The environment variables that [`Self::of`] reads, besides `TERM`.
     pub const VARIABLES: [&str; 5] = ["COLORTERM", "LANG", "LC_ALL", "LC_CTYPE", "NO_COLOR"];
 
     /// Detects the capabilities. `variable` returns an environment variable's value, or an empty
     /// string if it is not set.
-    pub fn of(variable: impl Fn(&str) -> String) -> Self {
+    pub fn detect(variable: impl Fn(&str) -> String) -> Self {
         let term = variable("TERM");
         let is_basic = is_basic_terminal(&term);
         Self {
@@ -86,7 +86,8 @@ mod tests {
                     .split(' ')
                     .find_map(|assignment| assignment.strip_prefix(name)?.strip_prefix('='))
             };
-            let capabilities = Abilities::of(|name| lookup(name).unwrap_or_default().to_owned());
+            let capabilities =
+                Capabilities::detect(|name| lookup(name).unwrap_or_default().to_owned());
             assert_eq!(
                 (capabilities.colour, capabilities.unicode),
                 colour_and_unicode,

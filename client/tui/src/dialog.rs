@@ -14,18 +14,18 @@ use sweepers_core::text::error_text;
 use sweepers_core::text::words;
 
 use crate::form::{FormValues, RulesForm};
-use crate::ui::{Dialog, Input, Look, Quit, Reaction, Screen, Ui};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Quit, Screen, Ui};
 use crate::widgets::{Menu, backdrop};
 
 /// Draws a screen on top of the decorative minefield.
 pub(crate) struct OverBackdrop<'a, S>(pub &'a mut S);
 
 impl<S: Screen> Screen for OverBackdrop<'_, S> {
-    fn arrange(&mut self, window: Rect, look: &Look) {
+    fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
         self.0.arrange(window, look);
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         backdrop(&look.theme, buffer);
         self.0.draw(look, buffer);
     }
@@ -64,9 +64,9 @@ impl Ui {
             match input {
                 Input::Interrupt => return Err(Quit.into()),
                 input => match dialog.input(input, &self.look) {
-                    Reaction::Stay => {}
-                    Reaction::Back => return Ok(DialogOutcome::Answered(None)),
-                    Reaction::Done(answer) => return Ok(DialogOutcome::Answered(Some(answer))),
+                    DialogStep::Stay => {}
+                    DialogStep::Back => return Ok(DialogOutcome::Answered(None)),
+                    DialogStep::Done(answer) => return Ok(DialogOutcome::Answered(Some(answer))),
                 },
             }
         }
@@ -113,7 +113,7 @@ impl Ui {
                 input = self.input() => match input? {
                     Input::Interrupt => return Err(Quit.into()),
                     input => {
-                        if let Reaction::Back = notice.input(input, &self.look) {
+                        if let DialogStep::Back = notice.input(input, &self.look) {
                             bail!("gave up on {}", address.server());
                         }
                     }
@@ -125,7 +125,7 @@ impl Ui {
 
 /// Turns a failure into a sentence, which the caller shows in its menu or form. [`Quit`] stays an
 /// outer error, so that `?` still exits the program.
-pub fn shown_in_place<T>(result: Result<T>) -> Result<Result<T, String>> {
+pub fn error_as_message<T>(result: Result<T>) -> Result<Result<T, String>> {
     match result {
         Ok(value) => Ok(Ok(value)),
         Err(error) if error.is::<Quit>() => Err(error),

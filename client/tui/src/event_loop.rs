@@ -15,9 +15,14 @@ pub trait LiveScreen {
     /// Waits for the next event. It must be cancel-safe.
     async fn next_event(&mut self) -> Result<Self::Event>;
 
-    fn on_event(&mut self, event: Self::Event, ui: &mut Ui) -> Result<Update<Self::Exit>>;
+    fn on_event(&mut self, event: Self::Event, ui: &mut Ui) -> Result<ScreenUpdate<Self::Exit>>;
 
-    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<Update<Self::Exit>>;
+    /// While this is false, input stays in the device's queue. An event must end that soon.
+    fn is_ready_for_input(&self) -> bool {
+        true
+    }
+
+    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<ScreenUpdate<Self::Exit>>;
 
     /// Draws a frame. Returns in how many milliseconds the screen will change by itself, if it
     /// will.
@@ -25,7 +30,7 @@ pub trait LiveScreen {
 }
 
 /// What an input or an event has done, which decides how soon the next frame is drawn.
-pub enum Update<Exit> {
+pub enum ScreenUpdate<Exit> {
     /// The player should see the change at once.
     Changed,
     /// A move was sent. The frame waits briefly, so that it can show the answer too.
@@ -48,9 +53,10 @@ pub async fn run<S: LiveScreen>(
     pacer.frame_drawn(screen.draw_frame(ui)?);
     loop {
         // Input and events go before drawing, unless a flood of them has held the frame back.
+        let takes_input = screen.is_ready_for_input() && !pacer.is_overdue();
         let update = tokio::select! {
             biased;
-            input = ui.input(), if !pacer.is_overdue() => screen.on_input(input?, ui)?,
+            input = ui.input(), if takes_input => screen.on_input(input?, ui)?,
             event = screen.next_event(), if !pacer.is_overdue() => screen.on_event(event?, ui)?,
             () = pacer.due() => {
                 pacer.frame_drawn(screen.draw_frame(ui)?);
@@ -58,11 +64,11 @@ pub async fn run<S: LiveScreen>(
             }
         };
         match update {
-            Update::Changed => pacer.changed(),
-            Update::MoveSent => pacer.move_sent(),
-            Update::ChangedByOthers => pacer.changed_by_others(),
-            Update::ChangedSlightly => pacer.changed_slightly(),
-            Update::Exit(exit) => return Ok(exit),
+            ScreenUpdate::Changed => pacer.changed(),
+            ScreenUpdate::MoveSent => pacer.move_sent(),
+            ScreenUpdate::ChangedByOthers => pacer.changed_by_others(),
+            ScreenUpdate::ChangedSlightly => pacer.changed_slightly(),
+            ScreenUpdate::Exit(exit) => return Ok(exit),
         }
     }
 }

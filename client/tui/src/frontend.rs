@@ -16,10 +16,10 @@ use sweepers_core::text::words;
 use sweepers_core::world::entry::WorldEntry;
 use sweepers_game::{Options, Pattern, Preset};
 
-use crate::dialog::shown_in_place;
-use crate::form::{Purpose, RulesForm};
+use crate::dialog::error_as_message;
+use crate::form::{FormPurpose, RulesForm};
 use crate::game::{GameExit, LiveGame, SubScreen};
-use crate::players::{self, Browser};
+use crate::players::{self, ArchiveBrowser};
 use crate::ui::Ui;
 use crate::widgets::Menu;
 use crate::{coach, playback, world};
@@ -49,7 +49,7 @@ impl Frontend for Ui {
             ..modes::solo()
         }
         .on(Preset::BEGINNER);
-        let mut form = RulesForm::recalled(Purpose::Solo, options, context);
+        let mut form = RulesForm::load_saved(FormPurpose::Solo, options, context);
         let filled = self.fill_in(&mut form, context).await?;
         Ok(filled.map(|filled| filled.options))
     }
@@ -62,15 +62,15 @@ impl Frontend for Ui {
         players::offer_daily(self, daily, context).await
     }
 
-    async fn attend(&mut self, entry: RoomEntry) -> Result<RoomExit> {
+    async fn show_room(&mut self, entry: RoomEntry) -> Result<RoomExit> {
         let mut live = LiveGame::open(&entry, &self.look).await;
         let exit = self.run_game(&mut live, &entry).await;
         live.close().await;
         exit
     }
 
-    async fn explore(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
-        world::explore(self, entry, context).await
+    async fn show_world(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
+        world::show_world(self, entry, context).await
     }
 
     async fn show_replay(&mut self, replay: Replay, context: &ClientContext) -> Result<()> {
@@ -107,9 +107,9 @@ impl Ui {
             let view = &live.screen.state.view;
             let result = tokio::select! {
                 result = self.show_subscreen(subscreen, &entry.client, view, &context) => result,
-                () = MatchFound::comes(&mut match_found) => return Ok(RoomExit::Done),
+                () = MatchFound::wait_if_searching(&mut match_found) => return Ok(RoomExit::Done),
             };
-            if let Err(message) = shown_in_place(result)? {
+            if let Err(message) = error_as_message(result)? {
                 live.screen.notify(message);
             }
         }
@@ -123,7 +123,11 @@ impl Ui {
         context: &ClientContext,
     ) -> Result<()> {
         match subscreen {
-            SubScreen::Profiles => Browser::new(room, context).show_players(self, view).await,
+            SubScreen::Profiles => {
+                ArchiveBrowser::new(room, context)
+                    .show_players(self, view)
+                    .await
+            }
             SubScreen::Review => {
                 let me = view.me().map_or(0, |me| me.id);
                 let loading = GameReview::of_last_stage(&*context.platform, room, me);

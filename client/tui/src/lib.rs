@@ -29,8 +29,8 @@ mod widgets;
 mod world;
 
 pub use args::{CommonFlags, Preferences};
-pub use capabilities::Abilities;
+pub use capabilities::Capabilities;
 pub use home::start_screen;
 pub use keys::Keymap;
 pub use theme::{Theme, ThemeName};
-pub use ui::{Device, Input, Look, Quit, Ui};
+pub use ui::{Device, Input, LookAndFeel, Quit, Ui};

@@ -2,13 +2,13 @@
 //! combines the terminal's capabilities, saved preferences, and flags or config.
 
 use crate::args::Preferences;
-use crate::capabilities::Abilities;
+use crate::capabilities::Capabilities;
 use crate::keys::Keymap;
 use crate::theme::{Theme, ThemeName};
 
 /// The settings in effect. Every screen gets them for drawing and for reading keys.
 #[derive(Clone)]
-pub struct Look {
+pub struct LookAndFeel {
     pub theme: Theme,
     pub keys: Keymap,
     pub theme_name: ThemeName,
@@ -21,21 +21,21 @@ pub struct Look {
     /// The preferences that a flag, an environment variable or the config file sets. At each start
     /// they override whatever was chosen on the Settings screen.
     pub(crate) overrides: Preferences,
-    terminal: Abilities,
+    terminal: Capabilities,
 }
 
-impl Default for Look {
+impl Default for LookAndFeel {
     fn default() -> Self {
         Self::new(
             Preferences::default(),
-            Abilities::default(),
+            Capabilities::default(),
             Keymap::default(),
         )
     }
 }
 
-impl Look {
-    pub fn new(overrides: Preferences, terminal: Abilities, keys: Keymap) -> Self {
+impl LookAndFeel {
+    pub fn new(overrides: Preferences, terminal: Capabilities, keys: Keymap) -> Self {
         let theme_name = if terminal.colour {
             ThemeName::Dark
         } else {

@@ -22,11 +22,11 @@ use sweepers_core::text::words;
 use tokio::time::{Instant, sleep};
 
 use crate::coach;
-use crate::dialog::shown_in_place;
+use crate::dialog::error_as_message;
 use crate::game::{GameScreen, SolverTask};
 use crate::keys::Control;
 use crate::theme::Theme;
-use crate::ui::{Dialog, Input, Look, Quit, Reaction, Screen, Ui};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Quit, Screen, Ui};
 use crate::widgets::{Buttons, bar, click, take_top};
 
 const SPEEDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
@@ -77,7 +77,7 @@ pub struct ReplayScreen {
 }
 
 impl ReplayScreen {
-    pub fn new(look: &Look, replay: Replay) -> Self {
+    pub fn new(look: &LookAndFeel, replay: Replay) -> Self {
         let start = replay
             .first_move_ms()
             .map_or(0, |time| time.saturating_sub(LEAD_IN_MS));
@@ -192,7 +192,7 @@ impl ReplayScreen {
         }
     }
 
-    fn on_key(&mut self, key: KeyEvent, look: &Look) -> Reaction<ReplayAction> {
+    fn on_key(&mut self, key: KeyEvent, look: &LookAndFeel) -> DialogStep<ReplayAction> {
         let now = self.game.state.now;
         match (key.code, look.keys.control(key)) {
             (KeyCode::Char(' '), _) if self.played == self.replay.frame_count() => {
@@ -216,15 +216,15 @@ impl ReplayScreen {
             }
             (KeyCode::Home, _) => self.seek(0),
             (KeyCode::End, _) => self.seek(u64::MAX),
-            (KeyCode::Char('S'), _) => return Reaction::Done(ReplayAction::Save),
-            (KeyCode::Char('i'), _) => return Reaction::Done(ReplayAction::Review),
-            (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
+            (KeyCode::Char('S'), _) => return DialogStep::Done(ReplayAction::Save),
+            (KeyCode::Char('i'), _) => return DialogStep::Done(ReplayAction::Review),
+            (_, Some(Control::Quit | Control::Leave)) => return DialogStep::Back,
             (KeyCode::Esc, _) => self.game.input(Input::Key(key), look),
-            (_, Some(control)) if control.only_looks() => self.game.act(control),
+            (_, Some(control)) if control.only_changes_view() => self.game.act(control),
             (_, None) => self.game.ignore(key),
             _ => {}
         }
-        Reaction::Stay
+        DialogStep::Stay
     }
 
     fn save(&mut self, platform: &dyn Platform) {
@@ -238,13 +238,13 @@ impl ReplayScreen {
 }
 
 impl Screen for ReplayScreen {
-    fn arrange(&mut self, mut window: Rect, look: &Look) {
+    fn arrange(&mut self, mut window: Rect, look: &LookAndFeel) {
         let rows = window.height.saturating_sub(1);
         self.game.arrange(take_top(&mut window, rows), look);
         self.buttons_row = window.inner(Margin::new(1, 0));
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         self.game
             .draw_with(Some(self.progress_bar(&look.theme)), look, buffer);
         buttons()
@@ -262,19 +262,19 @@ pub enum ReplayAction {
 impl Dialog for ReplayScreen {
     type Answer = ReplayAction;
 
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<ReplayAction> {
+    fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<ReplayAction> {
         if let Some(column) = self.clicked_bar_column(&input) {
             self.seek_to_fraction(column.into(), BAR_WIDTH.into());
-            return Reaction::Stay;
+            return DialogStep::Stay;
         }
         // A click on a button becomes that button's key.
         match buttons().translate(self.buttons_row, input) {
             Input::Key(key) => self.on_key(key, look),
             mouse @ Input::Mouse(_) => {
                 self.game.input(mouse, look);
-                Reaction::Stay
+                DialogStep::Stay
             }
-            Input::Paste(_) | Input::Interrupt | Input::Redraw => Reaction::Stay,
+            Input::Paste(_) | Input::Interrupt | Input::Redraw => DialogStep::Stay,
         }
     }
 }
@@ -300,12 +300,12 @@ pub async fn watch(ui: &mut Ui, replay: Replay, context: &ClientContext) -> Resu
         }
         playback.advance(wait_started.elapsed());
         match playback.input(input, &ui.look) {
-            Reaction::Stay => {}
-            Reaction::Back => return Ok(()),
-            Reaction::Done(ReplayAction::Save) => playback.save(&*context.platform),
-            Reaction::Done(ReplayAction::Review) => {
+            DialogStep::Stay => {}
+            DialogStep::Back => return Ok(()),
+            DialogStep::Done(ReplayAction::Save) => playback.save(&*context.platform),
+            DialogStep::Done(ReplayAction::Review) => {
                 let result = show_review(ui, playback.replay.clone(), context).await;
-                if let Err(message) = shown_in_place(result)? {
+                if let Err(message) = error_as_message(result)? {
                     playback.game.notify(message);
                 }
             }

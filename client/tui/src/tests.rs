@@ -19,7 +19,7 @@ use crate::cells::Viewport;
 use crate::game::{Effect, GameScreen};
 use crate::playback::ReplayScreen;
 use crate::ui::{Dialog, Screen, paint};
-use crate::{Input, Look, Preferences, ThemeName};
+use crate::{Input, LookAndFeel, Preferences, ThemeName};
 
 mod events;
 mod fairness;
@@ -107,7 +107,7 @@ fn solo() -> pb::Snapshot {
 /// targets.
 fn game(snapshot: pb::Snapshot) -> GameScreen {
     let invitation = Invitation::by(join_line(&"192.0.2.7/friday".parse().unwrap()));
-    let mut game = GameScreen::new(Role::Guest(invitation), &Look::default());
+    let mut game = GameScreen::new(Role::Guest(invitation), &LookAndFeel::default());
     feed(&mut game, snapshot);
     screen(&mut game);
     game.take_effects();
@@ -128,7 +128,7 @@ fn hosting() -> Role {
 fn playback() -> ReplayScreen {
     let replay =
         Replay::decode(include_bytes!("../../core/tests/fixtures/format-1.replay").into()).unwrap();
-    ReplayScreen::new(&Look::default(), replay)
+    ReplayScreen::new(&LookAndFeel::default(), replay)
 }
 
 /// Answers every query that the screen has for the solver.
@@ -139,7 +139,7 @@ fn run_solver(game: &mut GameScreen) {
 }
 
 fn input(game: &mut GameScreen, input: Input) {
-    game.input(input, &Look::default());
+    game.input(input, &LookAndFeel::default());
     run_solver(game);
 }
 
@@ -253,7 +253,7 @@ fn text(backend: &TestBackend) -> String {
 /// The text of the screen at 80 by 24.
 fn screen(game: &mut GameScreen) -> String {
     text(&drawn(80, 24, |buffer| {
-        paint(game, &Look::default(), buffer)
+        paint(game, &LookAndFeel::default(), buffer)
     }))
 }
 

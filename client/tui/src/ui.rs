@@ -9,7 +9,7 @@ use crossterm::event::{KeyEvent, MouseEvent};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 
-pub use crate::look::Look;
+pub use crate::look::LookAndFeel;
 
 /// A terminal, which may be local, at the other end of an SSH connection, or part of a test.
 pub trait Device: Send {
@@ -45,20 +45,20 @@ pub struct Quit;
 pub(crate) trait Screen {
     /// Lays the screen out in `window` before each draw. Mouse input is matched against the same
     /// layout.
-    fn arrange(&mut self, _window: Rect, _look: &Look) {}
+    fn arrange(&mut self, _window: Rect, _look: &LookAndFeel) {}
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer);
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer);
 }
 
 /// A screen that takes input until it has an answer. [`Ui::ask`] runs it.
 pub(crate) trait Dialog: Screen {
     type Answer;
 
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<Self::Answer>;
+    fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<Self::Answer>;
 }
 
 /// What an input did to a dialog.
-pub(crate) enum Reaction<T> {
+pub(crate) enum DialogStep<T> {
     /// The dialog stays open.
     Stay,
     /// The player closed the dialog without answering.
@@ -67,7 +67,7 @@ pub(crate) enum Reaction<T> {
 }
 
 /// Lays out `screen`, and draws it on a cleared buffer.
-pub(crate) fn paint(screen: &mut impl Screen, look: &Look, buffer: &mut Buffer) {
+pub(crate) fn paint(screen: &mut impl Screen, look: &LookAndFeel, buffer: &mut Buffer) {
     screen.arrange(buffer.area, look);
     let mut blank = Cell::default();
     blank.set_style(look.theme.base());
@@ -77,12 +77,12 @@ pub(crate) fn paint(screen: &mut impl Screen, look: &Look, buffer: &mut Buffer) 
 
 /// One player's terminal, with their settings.
 pub struct Ui {
-    pub(crate) look: Look,
+    pub(crate) look: LookAndFeel,
     device: Box<dyn Device>,
 }
 
 impl Ui {
-    pub fn new(device: impl Device + 'static, look: Look) -> Self {
+    pub fn new(device: impl Device + 'static, look: LookAndFeel) -> Self {
         Self {
             look,
             device: Box::new(device),

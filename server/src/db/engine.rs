@@ -8,7 +8,7 @@ use super::{DbError, Result, unix_ms};
 /// A database that connections can be opened to.
 pub(crate) trait Database: Send + Sync {
     fn dialect(&self) -> Dialect;
-    fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn Connection>>>;
+    fn connect(&self, purpose: QueueKind) -> BoxFuture<'_, Result<Box<dyn Connection>>>;
 
     /// `None` unless the database is on a disk of this machine.
     fn disk_usage(&self) -> Option<DiskUsage> {
@@ -40,7 +40,7 @@ pub(crate) trait Connection: Send {
 /// A kind of work. Each has its own queue and connection, so that none waits for another. The
 /// exception is SQLite, which allows one writer, so that all writes share the queue of `Moves`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Purpose {
+pub(crate) enum QueueKind {
     /// The commits of running actors.
     Moves,
     /// Other writes that a caller waits for, such as claims, new rooms and bans.
@@ -55,7 +55,7 @@ pub(crate) enum Purpose {
     Lists,
 }
 
-impl Purpose {
+impl QueueKind {
     pub fn writes(self) -> bool {
         matches!(
             self,

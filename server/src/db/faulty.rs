@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use super::engine::{Connection, Database, Job, JobResult, Purpose};
+use super::engine::{Connection, Database, Job, JobResult, QueueKind};
 use super::sql::Dialect;
 use super::sqlite::Memory;
 use super::{Db, DbError, Result};
@@ -77,7 +77,7 @@ impl Database for Faulty {
         Dialect::Sqlite
     }
 
-    fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn Connection>>> {
+    fn connect(&self, purpose: QueueKind) -> BoxFuture<'_, Result<Box<dyn Connection>>> {
         let connection = FaultyConnection {
             database: self.clone(),
             purpose,
@@ -88,7 +88,7 @@ impl Database for Faulty {
 
 struct FaultyConnection {
     database: Faulty,
-    purpose: Purpose,
+    purpose: QueueKind,
 }
 
 impl Connection for FaultyConnection {

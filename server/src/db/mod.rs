@@ -26,7 +26,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 pub(crate) use engine::Head;
-use engine::{Database, DiskUsage, Job, JobResult, Purpose};
+use engine::{Database, DiskUsage, Job, JobResult, QueueKind};
 #[cfg(feature = "postgres")]
 pub(crate) use import::import;
 pub(crate) use leases::ClaimResult;
@@ -90,7 +90,7 @@ impl From<DbError> for tonic::Status {
     }
 }
 
-/// An open database, with a queue for each [`Purpose`].
+/// An open database, with a queue for each [`QueueKind`].
 pub(crate) struct Db {
     moves: DbQueue,
     background: DbQueue,
@@ -140,15 +140,18 @@ impl Db {
                 metrics.clone(),
             )
         };
-        let moves = start_queue(Purpose::Moves);
-        let loads = start_queue(Purpose::Loads);
-        let lists = start_queue(Purpose::Lists);
+        let moves = start_queue(QueueKind::Moves);
+        let loads = start_queue(QueueKind::Loads);
+        let lists = start_queue(QueueKind::Lists);
         let [background, lease, retention] = match dialect {
             // SQLite allows one writer at a time, so all writes share a queue.
             Dialect::Sqlite => [moves.clone(), moves.clone(), moves.clone()],
-            Dialect::Postgres => {
-                [Purpose::Background, Purpose::Lease, Purpose::Retention].map(start_queue)
-            }
+            Dialect::Postgres => [
+                QueueKind::Background,
+                QueueKind::Lease,
+                QueueKind::Retention,
+            ]
+            .map(start_queue),
         };
         let find_secret = Job::new([sql!("SELECT secret FROM server")]);
         let rows = last_rows(loads.submit(find_secret).await)?;
@@ -192,7 +195,7 @@ impl Db {
 
     /// Whether the commits of running actors complete in time.
     pub fn is_committing_moves(&self) -> bool {
-        !self.failing.borrow().contains(&Purpose::Moves)
+        !self.failing.borrow().contains(&QueueKind::Moves)
     }
 
     /// Waits until [`Db::is_healthy`] returns `wanted`.
@@ -228,11 +231,11 @@ impl Db {
             tokio::time::sleep(PROBE_INTERVAL).await;
             let failing = self.failing.borrow().clone();
             let probes = failing.into_iter().map(|purpose| match purpose {
-                Purpose::Moves => self.moves.submit(Job::new([engine::probe()])),
-                Purpose::Background => self.background.submit(Job::new([engine::probe()])),
+                QueueKind::Moves => self.moves.submit(Job::new([engine::probe()])),
+                QueueKind::Background => self.background.submit(Job::new([engine::probe()])),
                 // The next renewal tests writing. A write here could make it wait for a lock.
-                Purpose::Lease => self.lease.submit(Job::new([sql!("SELECT 1")])),
-                Purpose::Loads | Purpose::Lists | Purpose::Retention => {
+                QueueKind::Lease => self.lease.submit(Job::new([sql!("SELECT 1")])),
+                QueueKind::Loads | QueueKind::Lists | QueueKind::Retention => {
                     self.loads.submit(Job::new([sql!("SELECT 1")]))
                 }
             });

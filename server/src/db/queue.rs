@@ -10,7 +10,7 @@ use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::engine::{Connection, Database, Job, JobResult, Purpose};
+use super::engine::{Connection, Database, Job, JobResult, QueueKind};
 use super::{DbError, Result};
 use crate::metrics::Metrics;
 use crate::util::backlog::{Backlog, MAX_BACKLOG_AGE};
@@ -26,7 +26,7 @@ const MAX_BATCH_READS: usize = 256;
 pub(crate) const QUERY_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// The queues that play depends on, and whose last batch failed or was late.
-pub(crate) type FailingQueues = BTreeSet<Purpose>;
+pub(crate) type FailingQueues = BTreeSet<QueueKind>;
 
 struct QueuedJob {
     job: Job,
@@ -34,7 +34,7 @@ struct QueuedJob {
     reply: oneshot::Sender<JobResult>,
 }
 
-enum Command {
+enum QueueMessage {
     Run(QueuedJob),
     Close,
 }
@@ -42,7 +42,7 @@ enum Command {
 /// A handle to a queue. A task of its own takes the jobs out and runs them.
 #[derive(Clone)]
 pub(crate) struct DbQueue {
-    commands: mpsc::Sender<Command>,
+    commands: mpsc::Sender<QueueMessage>,
     pub backlog: Arc<Backlog>,
 }
 
@@ -50,7 +50,7 @@ impl DbQueue {
     /// Spawns the queue's task, which connects when the first job arrives.
     pub fn start(
         database: Arc<dyn Database>,
-        purpose: Purpose,
+        purpose: QueueKind,
         failing: watch::Sender<FailingQueues>,
         metrics: Arc<Metrics>,
     ) -> Self {
@@ -87,7 +87,7 @@ impl DbQueue {
     /// would cost more to refuse than to do.
     pub async fn submit(&self, job: Job) -> JobResult {
         let (reply, result) = oneshot::channel();
-        let command = Command::Run(QueuedJob {
+        let command = QueueMessage::Run(QueuedJob {
             job,
             queued_at: Instant::now(),
             reply,
@@ -107,7 +107,7 @@ impl DbQueue {
 
     /// Finishes the queued jobs, and closes the connection.
     pub async fn close(&self) {
-        _ = self.commands.send(Command::Close).await;
+        _ = self.commands.send(QueueMessage::Close).await;
         self.commands.closed().await;
     }
 }
@@ -116,30 +116,30 @@ impl DbQueue {
 struct Worker {
     connection: Option<Box<dyn Connection>>,
     database: Arc<dyn Database>,
-    purpose: Purpose,
+    purpose: QueueKind,
     backlog: Arc<Backlog>,
     failing: watch::Sender<FailingQueues>,
     metrics: Arc<Metrics>,
 }
 
 impl Worker {
-    async fn run(mut self, mut commands: mpsc::Receiver<Command>) {
+    async fn run(mut self, mut commands: mpsc::Receiver<QueueMessage>) {
         let max_jobs = if self.purpose.writes() {
             MAX_BATCH_WRITES
         } else {
             MAX_BATCH_READS
         };
         let mut is_open = true;
-        while is_open && let Some(Command::Run(first)) = commands.recv().await {
+        while is_open && let Some(QueueMessage::Run(first)) = commands.recv().await {
             let mut bytes = first.job.bytes();
             let mut batch = vec![first];
             while is_open && batch.len() < max_jobs && bytes < MAX_BATCH_BYTES {
                 match commands.try_recv() {
-                    Ok(Command::Run(next)) => {
+                    Ok(QueueMessage::Run(next)) => {
                         bytes += next.job.bytes();
                         batch.push(next);
                     }
-                    Ok(Command::Close) => is_open = false,
+                    Ok(QueueMessage::Close) => is_open = false,
                     Err(_) => break,
                 }
             }
@@ -202,7 +202,7 @@ impl Worker {
 
     /// Times the commit, and marks the queue as healthy again unless the batch was late.
     fn record_success(&self, queued_at: Instant, started_at: Instant) {
-        if self.purpose == Purpose::Moves {
+        if self.purpose == QueueKind::Moves {
             self.metrics
                 .commit_seconds
                 .observe(started_at.elapsed().as_secs_f64());
@@ -219,7 +219,7 @@ impl Worker {
     }
 }
 
-fn mark_failing(failing: &watch::Sender<FailingQueues>, purpose: Purpose, error: &DbError) {
+fn mark_failing(failing: &watch::Sender<FailingQueues>, purpose: QueueKind, error: &DbError) {
     if !purpose.is_needed_to_play() {
         return;
     }
@@ -233,7 +233,7 @@ fn mark_failing(failing: &watch::Sender<FailingQueues>, purpose: Purpose, error:
 async fn connect_and_run(
     connection: &mut Option<Box<dyn Connection>>,
     database: &dyn Database,
-    purpose: Purpose,
+    purpose: QueueKind,
     jobs: Vec<Job>,
 ) -> Result<Vec<JobResult>> {
     connection.take_if(|connection| connection.is_broken());

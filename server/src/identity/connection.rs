@@ -25,10 +25,10 @@ pub(crate) struct Connection {
     pub address: IpAddr,
     /// Whether it comes from a proxy whose header with the client's address is trusted.
     pub is_trusted_proxy: bool,
-    state: Mutex<State>,
+    state: Mutex<ConnectionState>,
 }
 
-struct State {
+struct ConnectionState {
     lifecycle: Lifecycle,
     /// Its share of the limits on connections.
     permit: Option<Permit>,
@@ -63,7 +63,7 @@ struct UnsentMessage {
 
 impl Connection {
     pub fn new(address: IpAddr, is_trusted_proxy: bool) -> Arc<Self> {
-        let state = State {
+        let state = ConnectionState {
             lifecycle: Lifecycle::Open,
             permit: None,
             waker: Waker::noop().clone(),

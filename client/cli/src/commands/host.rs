@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use sweepers_core::commands::room_args::RoomArgs;
 use sweepers_core::context::ClientContext;
 use sweepers_core::frontend::Frontend;
-use sweepers_core::games::hosting::{self, Party};
+use sweepers_core::games::hosting::{self, HostedGame};
 use sweepers_core::room::invitation::ListenAddrs;
 
 use crate::args::HostArgs;
@@ -35,7 +35,7 @@ pub async fn run(
     }
     let mut plan = args.rules.plan(&*context.platform)?;
     plan.options.wait_for_host = !args.no_wait;
-    let party = Party {
+    let party = HostedGame {
         room: args.room,
         listen_addrs,
         plan,

@@ -41,7 +41,7 @@ pub async fn run(ClientArgs { command, global }: ClientArgs) -> Result<()> {
         server: config.server,
         retry: Retry::default(),
     };
-    let look = config.look.with(Preferences::of(&context));
+    let look = config.look.with(Preferences::load(&context));
     let json = global.common.json;
     let new_console = || Console::new(standard_streams(), json);
     let mut app = App {

@@ -61,8 +61,8 @@ mod tests {
     fn a_stored_memory_still_gives_its_name_preferences_and_form_values() {
         let memory =
             parse_memory(include_bytes!("../../../core/tests/fixtures/memory.json")).unwrap();
-        let preferences: Preferences = memory.note("preferences").unwrap();
-        let (solo, ..): (Options, u32, String) = memory.note("form_solo").unwrap();
+        let preferences: Preferences = memory.get("preferences").unwrap();
+        let (solo, ..): (Options, u32, String) = memory.get("form_solo").unwrap();
         assert!(preferences.theme == Some(ThemeName::Light));
         assert_eq!(memory.name.as_deref(), Some("ann"));
         assert_eq!(solo.mines, 10);

@@ -156,7 +156,7 @@ impl Bot {
             Some(cell) if cell.index() < area => cell,
             _ => size.cells().nth(rand::random_range(..area))?,
         };
-        let mines_needed = situation::needs(view);
+        let mines_needed = situation::mines_needed(view);
         let has_bomb = situation::can_bomb(view);
         let solve = move |budget: &Budget| {
             let position = position.within(budget);
@@ -175,10 +175,10 @@ impl Bot {
         let is_hurried = *self.hurried_stage.borrow() == view.progress().stage;
         let speedup = if is_hurried { HURRY_FACTOR } else { 1.0 };
         // The pace does not apply in Flags, where the opponent must be able to follow the moves.
-        let slowness = if situation::seeks_mines(view) {
+        let delay_factor = if situation::seeks_mines(view) {
             1.0
         } else {
-            self.skill.slowness()
+            self.skill.delay_factor()
         };
         // Use at most a third of any time limit, so that the bot never misses a turn or lets a
         // stage end by idling.
@@ -189,7 +189,7 @@ impl Bot {
             .min()
             .map_or(u32::MAX, |ms| ms / 3);
         Duration::from_millis(planned.delay)
-            .mul_f64(slowness / speedup)
+            .mul_f64(delay_factor / speedup)
             .min(Duration::from_millis(max_delay_ms.into()))
             .saturating_sub(self.lag)
     }

@@ -8,7 +8,7 @@ use tokio::time::timeout;
 
 use crate::bots::skill::{Pace, Skill};
 use crate::context::ClientContext;
-use crate::room::modes::{self, Authorship};
+use crate::room::modes::{self, CellOwnership};
 
 /// The key of the estimate in the player's [`Memory`](crate::platform::Memory).
 const MEMORY_KEY: &str = "pace";
@@ -23,7 +23,7 @@ const SNAPSHOT_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The skill of a bot that is about as fast as this player.
 pub fn matching_bot(context: &ClientContext) -> Skill {
-    let estimate = context.platform.memory().note(MEMORY_KEY);
+    let estimate = context.platform.memory().get(MEMORY_KEY);
     let pace = Pace::nearest(estimate.unwrap_or(DEFAULT_PACE));
     Skill::new(None, Some(pace))
 }
@@ -36,9 +36,9 @@ pub async fn learn(context: &ClientContext, room: &Client) -> Option<View> {
     view.apply(snapshot, 0).ok()?;
     if let Some(speed) = own_speed(&view) {
         context.remember(|memory| {
-            let before: f64 = memory.note(MEMORY_KEY).unwrap_or(speed);
+            let before: f64 = memory.get(MEMORY_KEY).unwrap_or(speed);
             let after = before + LATEST_WEIGHT * (speed - before);
-            memory.set_note(MEMORY_KEY, &after);
+            memory.set(MEMORY_KEY, &after);
         });
     }
     Some(view)
@@ -47,7 +47,7 @@ pub async fn learn(context: &ClientContext, room: &Client) -> Option<View> {
 /// The player's speed in 3BV/s, if this game is a fair measure of it.
 fn own_speed(view: &View) -> Option<f64> {
     let me = view.me()?;
-    if modes::current(view).authorship(view) != Authorship::AllMine {
+    if modes::current(view).cell_ownership(view) != CellOwnership::AllMine {
         return None;
     }
     let has_finished = me.place > 0;

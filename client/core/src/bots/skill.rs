@@ -110,7 +110,7 @@ impl Skill {
     }
 
     /// The factor by which the level's delays are multiplied to reach this pace.
-    pub fn slowness(self) -> f64 {
+    pub fn delay_factor(self) -> f64 {
         self.level.pace() / self.pace()
     }
 

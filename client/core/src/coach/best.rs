@@ -8,7 +8,7 @@ use crate::text::words;
 
 /// The time to beat under one set of rules.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Best {
+pub struct BestTime {
     rules: pb::Settings,
     /// The best time. `None` until the player has won a game.
     elapsed_ms: Option<u64>,
@@ -17,7 +17,7 @@ pub struct Best {
     new_best_ms: Option<u64>,
 }
 
-impl Best {
+impl BestTime {
     /// Fetches the best time for the rules of `room`. Returns `None` unless it is a solo game on
     /// random boards, and the server keeps statistics.
     pub async fn fetch(room: &Client) -> Option<Self> {
@@ -88,7 +88,7 @@ mod tests {
             mines: 1,
             ..Default::default()
         };
-        let mut best = Best {
+        let mut best = BestTime {
             rules,
             elapsed_ms: Some(10_000),
             new_best_ms: None,

@@ -70,7 +70,7 @@ impl Figures {
     }
 
     /// Two series to chart over the recent wins, oldest first: the time in seconds, and the 3BV/s.
-    pub fn curves(&self) -> [Vec<f64>; 2] {
+    pub fn chart_series(&self) -> [Vec<f64>; 2] {
         let wins = self.recent_wins.iter().rev();
         let seconds = wins.clone().map(|game| game.elapsed_ms as f64 / 1e3);
         [seconds.collect(), wins.map(speed).collect()]

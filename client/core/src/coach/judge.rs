@@ -7,7 +7,7 @@ use sweepers_api::View;
 use sweepers_api::pb::{self, MoveKind};
 use sweepers_game::{Budget, Cell, MoveTargets, Position, Review, Size, Tile};
 
-use super::Moment;
+use super::BoardBeforeMove;
 
 /// Each judged move costs a copy of the board and a computation of its odds. Judging stops when the
 /// number of moves times the board's area would pass this limit.
@@ -20,7 +20,7 @@ const MAX_CELLS_JUDGED: usize = 8_000_000;
 pub(super) struct MoveJudge {
     pub review: Review,
     /// The board before each of the review's moves.
-    pub moments: Vec<Moment>,
+    pub moments: Vec<BoardBeforeMove>,
     /// Whether judging stopped early, at [`MAX_CELLS_JUDGED`] or at the end of the budget.
     pub is_cut_short: bool,
     player_id: u32,
@@ -118,7 +118,7 @@ impl MoveJudge {
                 }
                 MoveTargets::OneOf(_) => false,
             };
-            self.moments.push(Moment {
+            self.moments.push(BoardBeforeMove {
                 tiles: self.tiles.clone(),
                 clock_ms,
                 is_fatal,

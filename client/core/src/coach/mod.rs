@@ -11,10 +11,10 @@ mod review;
 mod statistics;
 mod trainer;
 
-pub use best::Best;
+pub use best::BestTime;
 pub use export::Export;
 pub use figures::Figures;
 pub use practice::Practice;
-pub use review::{GameReview, Moment};
+pub use review::{BoardBeforeMove, GameReview};
 pub use statistics::Statistics;
 pub use trainer::{Answer, Exercise, Trainer};

@@ -17,7 +17,7 @@ use crate::room::situation;
 use crate::text::advice;
 
 /// The board as the player saw it, just before a move.
-pub struct Moment {
+pub struct BoardBeforeMove {
     pub tiles: Vec<Tile>,
     /// The stage's clock when the move was made.
     pub clock_ms: u64,
@@ -29,7 +29,7 @@ pub struct Moment {
 pub struct GameReview {
     pub review: Review,
     /// The board before each of the review's moves. There is at least one.
-    pub moments: Vec<Moment>,
+    pub moments: Vec<BoardBeforeMove>,
     /// The room at the end.
     pub end: View,
     /// Where the mines were. `None` if the game was given up, so that they were never shown.

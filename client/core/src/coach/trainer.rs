@@ -136,21 +136,21 @@ impl Exercise {
 
 impl Trainer {
     /// Loads the player's progress.
-    pub fn of(context: &ClientContext) -> Self {
+    pub fn load(context: &ClientContext) -> Self {
         context
             .platform
             .memory()
-            .note(MEMORY_KEY)
+            .get(MEMORY_KEY)
             .unwrap_or_default()
     }
 
     pub fn save(&self, context: &ClientContext) {
-        context.remember(|memory| memory.set_note(MEMORY_KEY, self));
+        context.remember(|memory| memory.set(MEMORY_KEY, self));
     }
 
     /// Saves the positions that the player missed in `game`, which must be one of their own.
     pub fn learn_from(context: &ClientContext, game: &GameReview) {
-        let mut trainer = Self::of(context);
+        let mut trainer = Self::load(context);
         if trainer.collect_missed(game) {
             trainer.save(context);
         }
@@ -192,7 +192,7 @@ impl Trainer {
     /// have reviewed those games. A game that cannot be fetched or reviewed is skipped.
     pub async fn catch_up(context: &ClientContext, archive: Archive) -> Result<()> {
         let platform = &*context.platform;
-        let mut trainer = Self::of(context);
+        let mut trainer = Self::load(context);
         let scan = async |client: &Client| {
             let page = lists::replays(client, "", String::new()).await;
             let newest_first = page.unwrap_or_default().replays;
@@ -350,7 +350,7 @@ mod tests {
     fn stored_progress_is_read_with_its_missed_position() {
         let memory: Memory =
             serde_json::from_str(include_str!("../../tests/fixtures/memory.json")).unwrap();
-        let stored: Trainer = memory.note(MEMORY_KEY).unwrap();
+        let stored: Trainer = memory.get(MEMORY_KEY).unwrap();
         assert_eq!(
             (
                 stored.answered,

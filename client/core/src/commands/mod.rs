@@ -90,11 +90,11 @@ impl App {
                 self.run_bots(address, destination, count, skill).await
             }
             Command::Rooms(place) => {
-                let client = context.reader(&self.address(&place))?;
+                let client = context.connect_for_reading(&self.address(&place))?;
                 self.console.list_rooms(&client).await
             }
             Command::Ladder { place, all } => {
-                let client = context.reader(&self.address(&place))?;
+                let client = context.connect_for_reading(&self.address(&place))?;
                 self.console.list_ladder(&client, all).await
             }
             Command::Profile { place, player } => self.show_profile(&place, player).await,

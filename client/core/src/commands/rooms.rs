@@ -17,9 +17,9 @@ impl App {
         frontend: &mut impl Frontend,
         address: &Address,
     ) -> Result<()> {
-        let joining = self.context.visit(address);
+        let joining = self.context.join_remote(address);
         let entry = self.console.wait_with(&self.context.retry, joining).await?;
-        games::take_part(frontend, entry).await
+        games::play_or_watch(frontend, entry).await
     }
 
     pub(super) async fn watch(

@@ -66,7 +66,7 @@ impl App {
 /// its invitation takes the place of the room's name.
 pub(super) async fn check_world_address(context: &ClientContext, address: &Address) -> Result<()> {
     if address.room().is_some() {
-        let client = context.reader(address)?;
+        let client = context.connect_for_reading(address)?;
         let overview = client.call(pb::GetOverviewRequest {}).await?;
         ensure!(
             overview.invitation_only,

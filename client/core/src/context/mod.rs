@@ -90,7 +90,7 @@ impl ClientContext {
 
     /// Connects in order to read a server's lists. It never creates a token, but it sends an
     /// existing one, because a hosted game admits its guests by their tokens.
-    pub fn reader(&self, address: &Address) -> Result<Client> {
+    pub fn connect_for_reading(&self, address: &Address) -> Result<Client> {
         let name = self.name();
         if self.platform.has_token(&address.server(), name.as_str())? {
             self.client(&address.clone().into())

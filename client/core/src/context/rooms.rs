@@ -123,7 +123,7 @@ impl ClientContext {
     }
 
     /// Takes a seat on somebody else's server, and adds that server to the recent ones.
-    pub async fn visit(&self, address: &Address) -> Result<RoomEntry> {
+    pub async fn join_remote(&self, address: &Address) -> Result<RoomEntry> {
         let role = Role::Guest(Invitation::by(self.join_line(address)));
         let mut entry = self.take_seat(&address.clone().into(), role).await?;
         if address.room().is_none()

@@ -43,7 +43,7 @@ pub async fn host_world(
             at: None,
             notice,
         };
-        frontend.explore(&entry, context).await
+        frontend.show_world(&entry, context).await
     };
     let result = play.await;
     server.stop().await;
@@ -51,7 +51,7 @@ pub async fn host_world(
 }
 
 /// A game for friends, on a server that this client runs.
-pub struct Party {
+pub struct HostedGame {
     /// The room name that the host has chosen, if any.
     pub room: Option<RoomName>,
     pub listen_addrs: ListenAddrs,
@@ -60,7 +60,7 @@ pub struct Party {
     pub changes_rules: bool,
 }
 
-impl Party {
+impl HostedGame {
     /// Starts the server, and plays in the room until the host leaves.
     pub async fn host(&self, frontend: &mut impl Frontend, context: &ClientContext) -> Result<()> {
         let is_open = !self.plan.options.refereed && self.plan.invited.is_empty();

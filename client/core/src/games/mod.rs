@@ -25,7 +25,7 @@ use crate::room::request::RoomRequest;
 use crate::world::entry::WorldEntry;
 
 /// Plays in a room on somebody else's server. If the room is full, it offers to watch instead.
-pub async fn take_part(frontend: &mut impl Frontend, mut entry: RoomEntry) -> Result<()> {
+pub async fn play_or_watch(frontend: &mut impl Frontend, mut entry: RoomEntry) -> Result<()> {
     if let Some(full) = entry.full.take()
         && !frontend.offer_to_watch(full.message()).await?
     {
@@ -123,7 +123,7 @@ pub async fn world(
         at,
         notice,
     };
-    let played = frontend.explore(&entry, context).await;
+    let played = frontend.show_world(&entry, context).await;
     archive.close().await;
     played
 }

@@ -33,7 +33,7 @@ pub async fn play(
             entry.notice = Some("Somebody has come, so the bot steps aside.".to_owned());
         }
         let room = entry.client.clone();
-        let exit = match frontend.attend(entry).await {
+        let exit = match frontend.show_room(entry).await {
             Ok(exit) => exit,
             Err(error) => {
                 _ = timeout(LEAVE_TIMEOUT, leave_if_in_countdown(&room)).await;

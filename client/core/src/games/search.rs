@@ -38,7 +38,7 @@ pub struct MatchFound(watch::Receiver<SearchState>);
 
 impl MatchFound {
     /// Waits until the search has ended, or forever if `match_found` is `None`. Cancel-safe.
-    pub async fn comes(match_found: &mut Option<Self>) {
+    pub async fn wait_if_searching(match_found: &mut Option<Self>) {
         let Some(Self(state)) = match_found else {
             return std::future::pending().await;
         };

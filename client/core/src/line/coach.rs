@@ -103,7 +103,7 @@ impl Console {
         context: &ClientContext,
         only: Option<Pattern>,
     ) -> Result<()> {
-        let mut trainer = Trainer::of(context);
+        let mut trainer = Trainer::load(context);
         self.remark(HOW_TO_ANSWER).await?;
         loop {
             let exercise = trainer

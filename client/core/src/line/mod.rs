@@ -83,12 +83,12 @@ impl Frontend for Console {
         }
     }
 
-    async fn attend(&mut self, entry: RoomEntry) -> Result<RoomExit> {
+    async fn show_room(&mut self, entry: RoomEntry) -> Result<RoomExit> {
         room::play(self, entry).await?;
         Ok(RoomExit::Done)
     }
 
-    async fn explore(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
+    async fn show_world(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
         world::play(self, entry, context).await
     }
 

@@ -11,7 +11,7 @@ use crate::room::invitation::{join_line, ssh_line, ssh_world_line, world_line};
 #[derive(Default)]
 pub struct Environment {
     pub route: Route,
-    pub identity: Identity,
+    pub identity: TokenSource,
     /// The name to offer to somebody who has never chosen one.
     pub login: Option<PlayerName>,
     /// A sentence to show on the start screen, and at the start of a game.
@@ -74,7 +74,7 @@ fn with_room_of(server: &Address, other: &Address) -> Address {
 
 /// Where the player's token comes from.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Identity {
+pub enum TokenSource {
     /// There is a token file for each server and name, so another name is another player.
     #[default]
     TokenFiles,

@@ -20,12 +20,12 @@ pub struct Memory {
 
 impl Memory {
     /// The value stored under `key`. Returns `None` if there is none, or if it is not a valid `T`.
-    pub fn note<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         T::deserialize(self.extra.get(key)?).ok()
     }
 
     /// Stores `value` under `key`, replacing what was there.
-    pub fn set_note(&mut self, key: &str, value: &impl Serialize) {
+    pub fn set(&mut self, key: &str, value: &impl Serialize) {
         let value = serde_json::to_value(value).unwrap_or_default();
         self.extra.insert(key.to_owned(), value);
     }

@@ -75,7 +75,7 @@ pub struct RoomEntry {
 impl RoomEntry {
     /// The bots that this client starts with. For a host, they include those that were already in
     /// the room when it was last hosted.
-    pub async fn old_bots(&self) -> Bots {
+    pub async fn initial_bots(&self) -> Bots {
         if matches!(self.role, Role::Hosting(..)) {
             Bots::hosted(&self.client).await
         } else {

@@ -12,11 +12,11 @@ const STANDARD_SSH_PORT: u16 = 22;
 
 /// The ways in which friends can join a game. There is at least one.
 #[derive(Clone, Debug)]
-pub struct Invitation(pub Vec<WayIn>);
+pub struct Invitation(pub Vec<JoinCommand>);
 
 /// One command that joins a game.
 #[derive(Clone, Debug)]
-pub struct WayIn {
+pub struct JoinCommand {
     pub command: String,
     /// The name of the network on which the command works, if it does not work everywhere.
     pub network: Option<String>,
@@ -68,7 +68,7 @@ pub struct BoundAddrs {
 impl Invitation {
     /// An invitation with a single command, which works everywhere.
     pub fn by(command: String) -> Self {
-        Self(vec![WayIn {
+        Self(vec![JoinCommand {
             command,
             network: None,
         }])
@@ -116,12 +116,12 @@ impl BoundAddrs {
                 .map(|public| public.with_port(ssh_listen.port()));
             for (address, network) in self.reachable_at(ssh_listen, public_ssh) {
                 let command = ssh_command(&address);
-                ways.push(WayIn { command, network });
+                ways.push(JoinCommand { command, network });
             }
         }
         for (address, network) in self.reachable_at(*listen, public_address.clone()) {
             let command = client_command(&address);
-            ways.push(WayIn { command, network });
+            ways.push(JoinCommand { command, network });
         }
         Invitation(ways)
     }

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::bots::skill::Skill;
 use crate::bots::{Bots, MAX_BOTS};
-use crate::coach::Best;
+use crate::coach::BestTime;
 use crate::move_queue::{CLOSE_TIMEOUT, MoveQueue, QueueItem};
 use crate::room::request::{self, RoomRequest};
 
@@ -63,7 +63,7 @@ impl QueueItem for Outgoing {
 
 /// What a player wants of the bots that their client runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BotOrder {
+pub enum BotCommand {
     /// Add a bot, which plays until the session closes.
     Add(Skill),
     /// Finish the stage with this number at full speed.
@@ -86,7 +86,7 @@ pub enum SessionEvent {
     /// How long the server took to answer a ping.
     RoundTrip(Duration),
     /// The player's best time on this board. It is only sent in a solo game.
-    Best(Best),
+    BestTime(BestTime),
     /// The ids of the bots that this client runs.
     OwnBots(Vec<u32>),
 }
@@ -100,8 +100,8 @@ pub struct RoomSession {
     /// Reports from the tasks below.
     events: mpsc::Receiver<SessionEvent>,
     cursor: watch::Sender<(u32, u32)>,
-    bot_orders: mpsc::Sender<BotOrder>,
-    /// Removes the bots from the room when `bot_orders` is dropped, and then ends.
+    bot_commands: mpsc::Sender<BotCommand>,
+    /// Removes the bots from the room when `bot_commands` is dropped, and then ends.
     bot_runner: JoinSet<()>,
     /// Tasks that are simply stopped with the session.
     _background: JoinSet<()>,
@@ -112,7 +112,7 @@ impl RoomSession {
     pub fn open(client: &Client, bots: Bots, measures_round_trip: bool) -> Self {
         let (reports, events) = mpsc::channel(MAX_UNREAD_EVENTS);
         let (cursor, cursors) = watch::channel((0, 0));
-        let (bot_orders, orders) = mpsc::channel(MAX_BOTS as usize);
+        let (bot_commands, orders) = mpsc::channel(MAX_BOTS as usize);
         let mut background = JoinSet::new();
         background.spawn(share_cursor(client.clone(), cursors));
         if measures_round_trip {
@@ -131,24 +131,24 @@ impl RoomSession {
             refusal: None,
             events,
             cursor,
-            bot_orders,
+            bot_commands,
             bot_runner,
             _background: background,
         }
     }
 
     /// Queues a move or a request. Returns false if too many are waiting already.
-    pub fn send(&self, request: Outgoing) -> bool {
+    pub fn send(&mut self, request: Outgoing) -> bool {
         self.queue.push(request)
     }
 
     /// Passes an order to the bots. It is dropped if too many are waiting already.
-    pub fn order(&self, order: BotOrder) {
-        _ = self.bot_orders.try_send(order);
+    pub fn command_bots(&self, order: BotCommand) {
+        _ = self.bot_commands.try_send(order);
     }
 
     /// Shows the player's cursor to their partners. Only the latest position is sent.
-    pub fn point(&self, x: u32, y: u32) {
+    pub fn share_cursor(&self, x: u32, y: u32) {
         self.cursor.send_replace((x, y));
     }
 
@@ -180,7 +180,7 @@ impl RoomSession {
     /// Waits a moment for the remaining requests to be sent, and for the bots to leave.
     pub async fn close(mut self) {
         drop(self.events);
-        drop(self.bot_orders);
+        drop(self.bot_commands);
         let bots_leave = timeout(CLOSE_TIMEOUT, self.bot_runner.join_next());
         _ = tokio::join!(self.queue.close(), bots_leave);
     }
@@ -190,7 +190,7 @@ impl RoomSession {
 async fn run_bots(
     room: Client,
     mut bots: Bots,
-    mut orders: mpsc::Receiver<BotOrder>,
+    mut orders: mpsc::Receiver<BotCommand>,
     reports: mpsc::Sender<SessionEvent>,
 ) {
     loop {
@@ -200,12 +200,12 @@ async fn run_bots(
                 .await;
         }
         match orders.recv().await {
-            Some(BotOrder::Add(skill)) => {
+            Some(BotCommand::Add(skill)) => {
                 if let Err(status) = bots.add(&room, skill).await {
                     _ = reports.send(SessionEvent::Refused(status)).await;
                 }
             }
-            Some(BotOrder::Hurry(stage)) => bots.hurry(stage),
+            Some(BotCommand::Hurry(stage)) => bots.hurry(stage),
             None => break,
         }
     }
@@ -226,8 +226,8 @@ async fn share_cursor(client: Client, mut cursors: watch::Receiver<(u32, u32)>) 
 }
 
 async fn look_up_best(room: Client, reports: mpsc::Sender<SessionEvent>) {
-    if let Some(best) = Best::fetch(&room).await {
-        _ = reports.send(SessionEvent::Best(best)).await;
+    if let Some(best) = BestTime::fetch(&room).await {
+        _ = reports.send(SessionEvent::BestTime(best)).await;
     }
 }
 

@@ -61,7 +61,7 @@ pub fn guests(view: &View) -> usize {
 }
 
 /// Whether anybody else is in the room now, counting bots.
-pub fn others_play(view: &View) -> bool {
+pub fn has_other_players(view: &View) -> bool {
     view.players()
         .any(|player| !player.away && view.me().is_none_or(|me| me.id != player.id))
 }
@@ -88,7 +88,7 @@ pub fn is_finished(view: &View) -> bool {
 }
 
 /// Whether the stage ended because nobody opened a cell.
-pub fn has_idled(view: &View) -> bool {
+pub fn ended_idle(view: &View) -> bool {
     view.phase() == Phase::Lost && view.settings().idle_ms > 0 && view.players().any(is_in_play)
 }
 
@@ -144,7 +144,7 @@ pub fn can_skip(view: &View, own_bots: &[u32]) -> bool {
 }
 
 /// The people whom the next game waits for, other than the viewer.
-pub fn awaited(view: &View) -> Vec<&pb::Player> {
+pub fn players_not_ready(view: &View) -> Vec<&pb::Player> {
     let is_awaited = |player: &&pb::Player| !player.ready && !player.bot && !player.away;
     view.players()
         .filter(is_awaited)
@@ -153,7 +153,7 @@ pub fn awaited(view: &View) -> Vec<&pb::Player> {
 }
 
 /// What the viewer would lose by leaving or restarting now, in words, if it is worth a question.
-pub fn stake(view: &View, now: u64) -> Option<String> {
+pub fn cost_of_leaving(view: &View, now: u64) -> Option<String> {
     let me = view.me().filter(|_| !is_finished(view))?;
     let points = modes::current(view).points(view, me);
     if points > 0 && !is_cooperative(view) && !can_rejoin(view) {
@@ -180,7 +180,7 @@ pub fn status(view: &View, now: u64) -> Option<String> {
 }
 
 /// The viewer and their rival, if the viewer is one of the two who play a game of Flags.
-fn duelists(view: &View) -> Option<(&pb::Player, &pb::Player)> {
+fn viewer_and_rival(view: &View) -> Option<(&pb::Player, &pb::Player)> {
     let me = view.me().filter(|me| !me.side.is_empty())?;
     let rival = view
         .players()
@@ -189,15 +189,15 @@ fn duelists(view: &View) -> Option<(&pb::Player, &pb::Player)> {
 }
 
 /// The mines that the viewer and their rival still need to find to win.
-pub fn needs(view: &View) -> Option<(u32, u32)> {
+pub fn mines_needed(view: &View) -> Option<(u32, u32)> {
     let goal = u64::from(mines_to_win(view.settings().mines));
     let need = |player: &pb::Player| goal.saturating_sub(player.score) as u32;
-    duelists(view).map(|(me, rival)| (need(me), need(rival)))
+    viewer_and_rival(view).map(|(me, rival)| (need(me), need(rival)))
 }
 
 /// Whether the viewer may use their bomb in a game of Flags.
 pub fn can_bomb(view: &View) -> bool {
-    duelists(view).is_some_and(|(me, rival)| may_bomb(me.bomb_used, me.score, rival.score))
+    viewer_and_rival(view).is_some_and(|(me, rival)| may_bomb(me.bomb_used, me.score, rival.score))
 }
 
 /// The scoreboard, best first.

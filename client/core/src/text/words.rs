@@ -153,7 +153,7 @@ pub fn ranking(view: &View) -> &'static str {
 
 /// The text that follows the player's name in a line of the room's log, such as " hit a mine".
 /// Returns `None` for a kind of line that is newer than this client.
-pub fn deed(line: &pb::LogLine) -> Option<String> {
+pub fn log_action(line: &pb::LogLine) -> Option<String> {
     let action = match line.kind() {
         pb::LogKind::Chat => return Some(format!(": {}", line.text)),
         pb::LogKind::Joined => "joined",
@@ -198,7 +198,7 @@ pub fn rating(rating: &pb::RaceRating) -> String {
 }
 
 /// What a rated race has done to the viewer's rating, once that is known.
-pub fn rating_news(view: &View) -> Option<String> {
+pub fn rating_change(view: &View) -> Option<String> {
     let pb::RaceRating {
         before,
         change,

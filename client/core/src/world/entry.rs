@@ -36,11 +36,11 @@ impl WorldEntry {
 
     /// Whether this is the player's first visit, on which the rules are shown. It records the
     /// visit, so later calls return false.
-    pub fn is_first(context: &ClientContext) -> bool {
+    pub fn record_first_visit(context: &ClientContext) -> bool {
         let memory = context.platform.memory();
-        let is_first = memory.note::<bool>(HAS_READ_THE_RULES).is_none();
+        let is_first = memory.get::<bool>(HAS_READ_THE_RULES).is_none();
         if is_first {
-            context.remember(|memory| memory.set_note(HAS_READ_THE_RULES, &true));
+            context.remember(|memory| memory.set(HAS_READ_THE_RULES, &true));
         }
         is_first
     }

@@ -55,12 +55,12 @@ impl SectorMap {
 
     /// Sets the window to the sectors within `columns` and `rows` of `centre`. If that moves it, a
     /// new map is fetched soon.
-    pub fn keep(&mut self, centre: SectorId, (columns, rows): (i32, i32)) {
+    pub fn set_window(&mut self, centre: SectorId, (columns, rows): (i32, i32)) {
         let window =
             pb::Window::between(centre.offset(-columns, -rows), centre.offset(columns, rows));
         if self.window != Some(window) {
             self.window = Some(window);
-            self.hurry();
+            self.refresh_soon();
         }
     }
 
@@ -70,7 +70,7 @@ impl SectorMap {
     }
 
     /// Brings the next request forward, as far as `MIN_INTERVAL` allows.
-    pub fn hurry(&mut self) {
+    pub fn refresh_soon(&mut self) {
         self.next_request_at = self.next_request_at.min(self.requested_at + MIN_INTERVAL);
     }
 

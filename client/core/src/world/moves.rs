@@ -122,8 +122,8 @@ impl WorldMoves {
         Ok(())
     }
 
-    /// Waits for the next call to end, and returns its moves with its reply. Returns `None` once
-    /// the queue is closed and has no reply left. Cancel-safe.
+    /// Waits for the next call to end, and returns its moves with its reply. Returns `None` at
+    /// once if no move is waiting for a reply. Cancel-safe.
     pub(super) async fn next_reply(
         &mut self,
     ) -> Option<Result<(Vec<Move>, pb::DigResponse), Status>> {

@@ -68,7 +68,7 @@ impl NearbyPlayers {
     /// Everybody who has moved lately, starting with the nearest to `cell`.
     pub fn around(&self, cell: WorldCell) -> Vec<&pb::Digger> {
         let mut diggers: Vec<_> = self.active(LISTED_FOR).collect();
-        diggers.sort_by_key(|digger| digger.spot().distance(cell));
+        diggers.sort_by_key(|digger| digger.cell().distance(cell));
         diggers
     }
 }

@@ -45,7 +45,7 @@ impl NextCellFinder {
     /// the server suggested when the player joined.
     pub fn sector(&mut self, session: &WorldSession, from: WorldCell) -> WorldCell {
         let mut others: Vec<_> = session
-            .chart
+            .sector_map
             .sectors
             .values()
             .filter(|sector| sector.safe_left > 0)

@@ -28,7 +28,7 @@ pub struct WorldSession {
     /// Follows the cells in view.
     pub lookout: Lookout,
     pub moves: WorldMoves,
-    pub chart: SectorMap,
+    pub sector_map: SectorMap,
     pub nearby: NearbyPlayers,
     has_received_map: bool,
 }
@@ -52,13 +52,13 @@ impl WorldSession {
         .clamped();
         let start = match at {
             Some(cell) => cell,
-            None if you.dug_at_ms > 0 => you.spot(),
+            None if you.dug_at_ms > 0 => you.cell(),
             None => suggested_cell,
         };
         Ok(Self {
             lookout: Lookout::new(client.clone(), start, start),
             moves: WorldMoves::new(client.clone()),
-            chart: SectorMap::new(client.clone()),
+            sector_map: SectorMap::new(client.clone()),
             nearby: NearbyPlayers::default(),
             has_received_map: false,
             score: joined.score,
@@ -95,7 +95,7 @@ impl WorldSession {
                 Ok((moves, reply)) => self.on_dig_reply(moves, &reply),
                 Err(status) => vec![WorldEvent::Refused(status)],
             },
-            result = self.chart.next_update() => match result {
+            result = self.sector_map.next_update() => match result {
                 Ok(diggers) => vec![self.on_map_update(diggers)],
                 Err(status) => vec![WorldEvent::MapFailed(status)],
             },
@@ -110,7 +110,7 @@ impl WorldSession {
             LookoutEvent::Changed(sector_events, diggers) => {
                 self.update_nearby(diggers);
                 if !sector_events.is_empty() {
-                    self.chart.mark_outdated();
+                    self.sector_map.mark_outdated();
                 }
                 let to_world_event = |event| match event {
                     TerrainEvent::Appeared(id) => WorldEvent::Woke(id),
@@ -121,7 +121,7 @@ impl WorldSession {
             LookoutEvent::Erased(ids) => {
                 for id in ids {
                     self.nearby.forget(id);
-                    self.chart.forget_name(id);
+                    self.sector_map.forget_name(id);
                 }
                 Vec::new()
             }
@@ -163,7 +163,7 @@ impl WorldSession {
         }
         self.nearby
             .name_of(id)
-            .or(self.chart.name_of(id))
+            .or(self.sector_map.name_of(id))
             .unwrap_or("somebody")
     }
 
@@ -174,7 +174,7 @@ impl WorldSession {
 
     /// A sentence on the state of a sector, such as "Sector 1,-2 is 63% open."
     pub fn describe_sector(&self, id: SectorId) -> String {
-        let state = match self.chart.sectors.get(&id) {
+        let state = match self.sector_map.sectors.get(&id) {
             None => "sleeps".to_owned(),
             Some(sector) if sector.safe_left == 0 => {
                 format!(
@@ -240,7 +240,7 @@ impl WorldSession {
 
     fn describe_changes_since_last_visit(&self) -> String {
         let when = words::ago(self.you.dug_at_ms);
-        let sectors = self.chart.sectors.values();
+        let sectors = self.sector_map.sectors.values();
         let changed: Vec<_> = sectors.filter(|sector| self.is_new(sector)).collect();
         if changed.is_empty() {
             return format!("You last dug {when}. Nothing has changed around here.");

@@ -72,8 +72,10 @@ async fn settle(session: &mut WorldSession) -> Vec<pb::DigOutcome> {
 }
 
 async fn fetch_map(session: &mut WorldSession) -> Vec<WorldEvent> {
-    session.chart.keep(session.start.sector(), (2, 2));
-    follow_until(session, |session| !session.chart.sectors.is_empty()).await
+    session
+        .sector_map
+        .set_window(session.start.sector(), (2, 2));
+    follow_until(session, |session| !session.sector_map.sectors.is_empty()).await
 }
 
 /// Whether a move at `cell` is within reach, which takes an open cell beside it.
@@ -199,7 +201,7 @@ async fn a_player_sees_where_others_move_but_is_not_listed_among_them() {
     assert_eq!(ann.name_of(bob.you.id), "somebody");
     follow_until(&mut ann, |ann| !ann.nearby.around(cell).is_empty()).await;
     assert_eq!(ann.name_of(bob.you.id), "bob");
-    assert_eq!(ann.nearby.around(cell)[0].spot(), cell);
+    assert_eq!(ann.nearby.around(cell)[0].cell(), cell);
 }
 
 #[tokio::test]
@@ -230,7 +232,7 @@ async fn without_a_certain_cell_in_view_the_next_cell_is_in_another_unfinished_s
             safe_left,
             ..Default::default()
         };
-        ann.chart.sectors.insert(sector.id(), sector);
+        ann.sector_map.sectors.insert(sector.id(), sector);
     }
     for x in [2, -4, 2] {
         assert_eq!(finder.cell(&ann, from), from.sector().offset(x, 0).centre());
@@ -247,15 +249,15 @@ async fn the_map_is_fetched_again_when_its_window_moves() {
         events.last(),
         Some(WorldEvent::MapUpdated { is_first: true })
     ));
-    assert!(ann.chart.is_current());
+    assert!(ann.sector_map.is_current());
     assert!(ann.describe_sector(home).contains("% open"));
 
-    ann.chart.keep(home.offset(100, 0), (2, 2));
-    assert!(!ann.chart.is_current());
-    let events = follow_until(&mut ann, |ann| ann.chart.sectors.is_empty()).await;
+    ann.sector_map.set_window(home.offset(100, 0), (2, 2));
+    assert!(!ann.sector_map.is_current());
+    let events = follow_until(&mut ann, |ann| ann.sector_map.sectors.is_empty()).await;
     assert!(matches!(
         events.last(),
         Some(WorldEvent::MapUpdated { is_first: false })
     ));
-    assert!(ann.chart.is_current());
+    assert!(ann.sector_map.is_current());
 }

@@ -118,7 +118,7 @@ impl SshCommand {
         let create_and_join = async {
             let name = room.as_ref().map_or("", RoomName::as_str);
             let created = context.create(&server.into(), name, &plan).await?;
-            context.visit(&created.address).await
+            context.join_remote(&created.address).await
         };
         let mut entry = app
             .console

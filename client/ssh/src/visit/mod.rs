@@ -25,7 +25,7 @@ use sweepers_core::line::Console;
 use sweepers_core::platform::compute::Compute;
 use sweepers_core::text::error_text;
 use sweepers_game::PlayerName;
-use sweepers_tui::{Abilities, Keymap, Look, Preferences, Quit, Ui};
+use sweepers_tui::{Capabilities, Keymap, LookAndFeel, Preferences, Quit, Ui};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, timeout};
@@ -247,13 +247,13 @@ impl Visit<'_> {
         };
 
         // A visitor has no config file, so the preferences that they give as flags are saved.
-        flags.preferences.keep(&context);
-        let look = Look::new(
+        flags.preferences.save(&context);
+        let look = LookAndFeel::new(
             Preferences::default(),
-            Abilities::of(variable),
+            Capabilities::detect(variable),
             Keymap::default(),
         )
-        .with(Preferences::of(&context));
+        .with(Preferences::load(&context));
         let mut app = App {
             context,
             console: output.console(tokio::io::empty(), &self.stop.token, flags.json),

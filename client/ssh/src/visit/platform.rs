@@ -14,8 +14,8 @@ use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
 use sweepers_core::bots::BotAllowance;
 use sweepers_core::platform::compute::Compute;
 use sweepers_core::platform::{
-    Credentials, Environment, FileSystem, Identity, LocalServer, Memory, Platform, ReplayLimit,
-    Route, ServerPurpose,
+    Credentials, Environment, FileSystem, LocalServer, Memory, Platform, ReplayLimit, Route,
+    ServerPurpose, TokenSource,
 };
 use sweepers_core::retry::Retry;
 use sweepers_game::PlayerName;
@@ -89,7 +89,7 @@ impl VisitorPlatform {
         };
         let environment = Environment {
             route: Route::Gateway(server.address().clone()),
-            identity: Identity::SshLogin,
+            identity: TokenSource::SshLogin,
             login: PlayerName::new(&login.user_name).ok(),
             draws_remotely: true,
             bots: bot_allowance(state, compute.address),

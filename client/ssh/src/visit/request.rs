@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use russh::server::Msg;
 use russh::{Channel, ChannelMsg};
-use sweepers_tui::Abilities;
+use sweepers_tui::Capabilities;
 
 const MAX_FIELD_CHARS: usize = 100;
 
@@ -50,7 +50,7 @@ impl SessionRequest {
                     variable_value,
                     ..
                 } => {
-                    let known = Abilities::VARIABLES
+                    let known = Capabilities::VARIABLES
                         .into_iter()
                         .find(|&name| name == variable_name);
                     if let Some(name) = known {

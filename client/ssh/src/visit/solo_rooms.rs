@@ -14,7 +14,7 @@ use crate::identity::VisitorState;
 
 /// The note in a visitor's [`Memory`] that lists the solo games which may be unfinished. It holds
 /// the names of their rooms, the latest first, separated by spaces.
-const SOLO_ROOMS_NOTE: &str = "solo_room";
+const MEMORY_KEY: &str = "solo_room";
 const MAX_SOLO_ROOMS: usize = 16;
 
 /// Presents the gateway's server as the visitor's [`LocalServer`].
@@ -42,13 +42,13 @@ impl UnlistedRooms {
                 .take(MAX_SOLO_ROOMS)
                 .map(RoomName::as_str)
                 .collect();
-            memory.set_note(SOLO_ROOMS_NOTE, &names.join(" "));
+            memory.set(MEMORY_KEY, &names.join(" "));
         });
     }
 }
 
 fn solo_rooms(memory: &Memory) -> Vec<RoomName> {
-    let names: String = memory.note(SOLO_ROOMS_NOTE).unwrap_or_default();
+    let names: String = memory.get(MEMORY_KEY).unwrap_or_default();
     names
         .split_whitespace()
         .filter_map(|name| RoomName::new(name).ok())

@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use sweepers_game::{Cell, Proof, Size, Tile};
 
-use super::{Face, Scale, Viewport, paint};
+use super::{CellLook, Scale, Viewport, paint};
 use crate::theme::Theme;
 use crate::widgets::{centred, frame};
 
@@ -52,17 +52,17 @@ impl Diagram {
         let scale = self.viewport.scale;
         let faces = self.viewport.cells().filter_map(|(x, y)| {
             let cell = size.cell(x, y)?;
-            let plain = Face::of(tiles[cell.index()], (x + y) % 2 == 1, theme);
+            let plain = CellLook::of(tiles[cell.index()], (x + y) % 2 == 1, theme);
             let face = match proof {
                 Some(proof) if proof.clues.contains(&cell) => {
-                    plain.lit(theme.accent(), ['(', ')'], scale, theme)
+                    plain.highlighted_with(theme.accent(), ['(', ')'], scale, theme)
                 }
-                Some(proof) if proof.safe.contains(&cell) => Face {
+                Some(proof) if proof.safe.contains(&cell) => CellLook {
                     glyph: safe,
                     ..plain
                 }
-                .lit(theme.good(), Face::UNMARKED, scale, theme),
-                Some(proof) if proof.mines.contains(&cell) => Face {
+                .highlighted_with(theme.good(), CellLook::UNMARKED, scale, theme),
+                Some(proof) if proof.mines.contains(&cell) => CellLook {
                     glyph: mine,
                     style: theme.bad().bold(),
                     ..plain
@@ -71,7 +71,7 @@ impl Diagram {
             };
             let pointer = pointed_at.iter().find(|(target, ..)| *target == cell);
             Some(pointer.map_or(face, |&(_, style, marks)| {
-                face.lit(style, marks, scale, theme)
+                face.highlighted_with(style, marks, scale, theme)
             }))
         });
         paint(&Vec::from_iter(faces), &self.viewport, theme, buffer);

@@ -1,16 +1,16 @@
-//! Draws cells, for every screen that has a board. A [`Face`] says how one cell looks, a [`Scale`]
+//! Draws cells, for every screen that has a board. A [`CellLook`] says how one cell looks, a [`Scale`]
 //! how large it is, and a [`Viewport`] which cells are in view. [`paint()`] puts them on the
 //! screen.
 
+mod cell_look;
 mod diagram;
-mod face;
 mod paint;
 mod scale;
 mod viewport;
 mod wheel;
 
+pub use cell_look::CellLook;
 pub use diagram::Diagram;
-pub use face::Face;
 pub use paint::paint;
 pub use scale::Scale;
 pub use viewport::Viewport;

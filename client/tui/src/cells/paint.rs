@@ -3,7 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier, Style};
 
-use super::face::Face;
+use super::cell_look::CellLook;
 use super::scale::Scale;
 use super::viewport::Viewport;
 use crate::theme::Theme;
@@ -12,7 +12,7 @@ const LEFT_HALF: char = '▌';
 const UPPER_HALF: char = '▀';
 
 /// Draws `faces`, which are those of the viewport's cells in reading order.
-pub fn paint(faces: &[Face], viewport: &Viewport, theme: &Theme, buffer: &mut Buffer) {
+pub fn paint(faces: &[CellLook], viewport: &Viewport, theme: &Theme, buffer: &mut Buffer) {
     let scale = viewport.scale;
     let columns = viewport.span().0 as usize;
     let (width, height) = scale.inside();
@@ -73,7 +73,7 @@ impl CellPainter<'_> {
     }
 
     /// The style of the space around a cell's glyph.
-    fn blank_style(&self, face: &Face) -> Style {
+    fn blank_style(&self, face: &CellLook) -> Style {
         if self.theme.has_surfaces {
             Style::new().bg(face.surface)
         } else {
@@ -82,7 +82,7 @@ impl CellPainter<'_> {
     }
 
     /// Draws the characters that a cell has to itself, from its top left corner.
-    fn body(&mut self, x: u16, y: u16, face: &Face) {
+    fn body(&mut self, x: u16, y: u16, face: &CellLook) {
         let (width, height) = self.scale.inside();
         let middle = self.scale.middle();
         let blank = self.blank_style(face);
@@ -117,7 +117,7 @@ impl CellPainter<'_> {
     }
 
     /// Draws the marks beside the glyph of the cell whose top left corner is given.
-    fn marks(&mut self, x: u16, y: u16, face: &Face) {
+    fn marks(&mut self, x: u16, y: u16, face: &CellLook) {
         let Some(([left, right], style)) = face.marks else {
             return;
         };

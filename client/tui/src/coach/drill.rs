@@ -16,8 +16,8 @@ use sweepers_game::{Cell, Pattern, Size, Tile};
 use crate::cells::Diagram;
 use crate::keys::{Control, Keymap};
 use crate::theme::Theme;
-use crate::ui::{Dialog, Input, Look, Reaction, Screen, Ui};
-use crate::widgets::{Buttons, Grid, click, lines, section, wrap_styled};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen, Ui};
+use crate::widgets::{Buttons, TextTable, click, lines, section, wrap_styled};
 
 const SIDE_WIDTH: u16 = 38;
 const TEXT_HEIGHT: u16 = 4;
@@ -88,17 +88,17 @@ impl<'a> DrillScreen<'a> {
 
     /// Answers with the cell under the cursor, or goes on to the next drill if this one is
     /// answered. A cell that is open or flagged is refused, and does not count as a wrong answer.
-    fn choose(&mut self) -> Reaction<Option<Cell>> {
+    fn choose(&mut self) -> DialogStep<Option<Cell>> {
         if self.answer.is_some() || self.tiles[self.cursor.index()].can_open() {
-            return Reaction::Done(Some(self.cursor));
+            return DialogStep::Done(Some(self.cursor));
         }
         self.input_hint = Some("Move to a hidden cell first.".to_owned());
-        Reaction::Stay
+        DialogStep::Stay
     }
 
     /// Handles the open key or the flag key. Only the one that would be right in a real game is
     /// accepted, so that the drill does not train a wrong reflex.
-    fn press(&mut self, control: Control, keys: &Keymap) -> Reaction<Option<Cell>> {
+    fn press(&mut self, control: Control, keys: &Keymap) -> DialogStep<Option<Cell>> {
         let (wanted, verb) = match self.exercise.drill.asks_for_a_mine() {
             true => (Control::Flag, "flags"),
             false => (Control::Open, "opens"),
@@ -107,18 +107,20 @@ impl<'a> DrillScreen<'a> {
             return self.choose();
         }
         self.input_hint = Some(format!("{} {verb} a cell.", keys.key(wanted)));
-        Reaction::Stay
+        DialogStep::Stay
     }
 
-    fn on_key(&mut self, key: KeyEvent, keys: &Keymap) -> Reaction<Option<Cell>> {
+    fn on_key(&mut self, key: KeyEvent, keys: &Keymap) -> DialogStep<Option<Cell>> {
         match (key.code, keys.control(key)) {
-            (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
+            (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => {
+                return DialogStep::Back;
+            }
             (KeyCode::Enter, _) => return self.choose(),
             (_, Some(control @ (Control::Open | Control::Flag))) => {
                 return self.press(control, keys);
             }
             _ if self.answer.is_some() => {}
-            (KeyCode::Char('?'), _) => return Reaction::Done(None),
+            (KeyCode::Char('?'), _) => return DialogStep::Done(None),
             (_, Some(control)) => {
                 // The position is small, so even a jump moves by only one cell.
                 if let Some((dx, dy)) = control.direction() {
@@ -127,11 +129,11 @@ impl<'a> DrillScreen<'a> {
             }
             (_, None) => {}
         }
-        Reaction::Stay
+        DialogStep::Stay
     }
 
     /// The cursor follows the mouse, and any button answers.
-    fn on_mouse(&mut self, mouse: MouseEvent) -> Reaction<Option<Cell>> {
+    fn on_mouse(&mut self, mouse: MouseEvent) -> DialogStep<Option<Cell>> {
         if let Some((x, y)) = self.diagram.viewport.cell_at(mouse.column, mouse.row)
             && let Some(cell) = self.size.cell(x, y)
         {
@@ -140,7 +142,7 @@ impl<'a> DrillScreen<'a> {
                 return self.choose();
             }
         }
-        Reaction::Stay
+        DialogStep::Stay
     }
 
     /// The style of the cursor and the text, which shows whether the answer was right.
@@ -199,12 +201,12 @@ impl<'a> DrillScreen<'a> {
             .results
             .iter()
             .map(|row| row.iter().map(Line::raw).collect());
-        Grid::new(RESULT_COLUMNS, rows).draw(0, inside, buffer);
+        TextTable::new(RESULT_COLUMNS, rows).draw(0, inside, buffer);
     }
 }
 
 impl Screen for DrillScreen<'_> {
-    fn arrange(&mut self, window: Rect, _: &Look) {
+    fn arrange(&mut self, window: Rect, _: &LookAndFeel) {
         let rows = Layout::vertical([
             Constraint::Length(1),
             Constraint::Fill(1),
@@ -223,7 +225,7 @@ impl Screen for DrillScreen<'_> {
         self.diagram.arrange(board, self.size, self.cursor);
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         let theme = &look.theme;
         // This dialog fills the window, so it erases the backdrop.
         buffer.reset();
@@ -245,7 +247,7 @@ impl Dialog for DrillScreen<'_> {
     /// asks for the next drill.
     type Answer = Option<Cell>;
 
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<Option<Cell>> {
+    fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<Option<Cell>> {
         let is_click = click(&input).is_some();
         if is_click || matches!(input, Input::Key(_)) {
             self.input_hint = None;
@@ -254,7 +256,9 @@ impl Dialog for DrillScreen<'_> {
             Input::Key(key) => self.on_key(key, &look.keys),
             Input::Mouse(mouse) if self.answer.is_none() => self.on_mouse(mouse),
             Input::Mouse(_) if is_click => self.choose(),
-            Input::Mouse(_) | Input::Paste(_) | Input::Interrupt | Input::Redraw => Reaction::Stay,
+            Input::Mouse(_) | Input::Paste(_) | Input::Interrupt | Input::Redraw => {
+                DialogStep::Stay
+            }
         }
     }
 }
@@ -262,7 +266,7 @@ impl Dialog for DrillScreen<'_> {
 /// Runs drills until the player leaves. They practise `only` one pattern if it is given, and
 /// otherwise whichever the trainer finds due.
 pub async fn drill(ui: &mut Ui, context: &ClientContext, only: Option<Pattern>) -> Result<()> {
-    let mut trainer = Trainer::of(context);
+    let mut trainer = Trainer::load(context);
     loop {
         let exercise = trainer
             .next(&context.platform.environment().compute, only)

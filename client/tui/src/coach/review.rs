@@ -14,12 +14,12 @@ use sweepers_core::text::words;
 
 use super::{drill, timeline};
 use crate::cells::Diagram;
-use crate::dialog::shown_in_place;
+use crate::dialog::error_as_message;
 use crate::game::LiveGame;
 use crate::keys::Control;
 use crate::theme::Theme;
-use crate::ui::{Dialog, Input, Look, Reaction, Screen, Ui};
-use crate::widgets::{Buttons, Note, click, lines, section, wrap, wrap_styled};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen, Ui};
+use crate::widgets::{Buttons, TextPopup, click, lines, section, wrap, wrap_styled};
 
 const SUMMARY_WIDTH: u16 = 36;
 /// The width of the summary's text when it is shown over the board.
@@ -213,14 +213,14 @@ impl<'a> ReviewScreen<'a> {
             lines(rows, inside, buffer);
         } else if self.shows_summary {
             let width = SUMMARY_POPUP_WIDTH.min(buffer.area.width.saturating_sub(4));
-            let popup = Note::new("Summary", self.summary(width, theme));
+            let popup = TextPopup::new("Summary", self.summary(width, theme));
             popup.draw(theme, self.diagram.viewport.area, buffer);
         }
     }
 }
 
 impl Screen for ReviewScreen<'_> {
-    fn arrange(&mut self, window: Rect, look: &Look) {
+    fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
         let explanation = self.explanation(window.width.saturating_sub(2), &look.theme);
         let text_height = (explanation.len() as u16)
             .min(window.height / 4)
@@ -250,7 +250,7 @@ impl Screen for ReviewScreen<'_> {
         self.diagram.arrange(board, size, played_cell);
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         let theme = &look.theme;
         // This dialog fills the window, so it erases the backdrop.
         buffer.reset();
@@ -270,7 +270,7 @@ impl Screen for ReviewScreen<'_> {
 impl Dialog for ReviewScreen<'_> {
     type Answer = ReviewAction;
 
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<ReviewAction> {
+    fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<ReviewAction> {
         if let Some(position) = click(&input)
             && self.timeline.contains(position)
         {
@@ -284,24 +284,24 @@ impl Dialog for ReviewScreen<'_> {
             }
             // Any other click acts as a key without a meaning: it closes the popup and the error.
             input if click(&input).is_some() => KeyCode::Null.into(),
-            _ => return Reaction::Stay,
+            _ => return DialogStep::Stay,
         };
         let closes_popup = self.shows_summary && self.side.is_empty();
         self.shows_summary = false;
         self.error = None;
         match (key.code, look.keys.control(key)) {
             (KeyCode::Char('q'), _) | (_, Some(Control::Quit | Control::Leave)) => {
-                return Reaction::Back;
+                return DialogStep::Back;
             }
             (KeyCode::Char('p'), _) => {
-                return Reaction::Done(ReviewAction::PlayFrom(self.move_index));
+                return DialogStep::Done(ReviewAction::PlayFrom(self.move_index));
             }
             (KeyCode::Char('r'), _) => {
-                return Reaction::Done(ReviewAction::PlayFrom(Practice::start_of(self.game)));
+                return DialogStep::Done(ReviewAction::PlayFrom(Practice::start_of(self.game)));
             }
-            (KeyCode::Char('t'), _) => return Reaction::Done(ReviewAction::Drill),
+            (KeyCode::Char('t'), _) => return DialogStep::Done(ReviewAction::Drill),
             _ if closes_popup => {}
-            (KeyCode::Esc, _) => return Reaction::Back,
+            (KeyCode::Esc, _) => return DialogStep::Back,
             (KeyCode::Char('i'), _) => self.shows_summary = true,
             (KeyCode::Char('n' | ' ') | KeyCode::Tab | KeyCode::Down, _) => self.next_highlight(),
             (KeyCode::Char('N') | KeyCode::BackTab | KeyCode::Up, _) => self.previous_highlight(),
@@ -311,7 +311,7 @@ impl Dialog for ReviewScreen<'_> {
             (KeyCode::End, _) => self.move_index = self.game.moves().len() - 1,
             _ => {}
         }
-        Reaction::Stay
+        DialogStep::Stay
     }
 }
 
@@ -325,7 +325,7 @@ pub async fn review(ui: &mut Ui, game: &GameReview, context: &ClientContext) -> 
             }
             ReviewAction::Drill => drill(ui, context, game.review.worth_practising()).await,
         };
-        screen.error = shown_in_place(result)?.err();
+        screen.error = error_as_message(result)?.err();
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use sweepers_core::context::ClientContext;
 use sweepers_core::text::words;
 
 use super::review;
-use crate::dialog::shown_in_place;
+use crate::dialog::error_as_message;
 use crate::theme::Theme;
 use crate::ui::Ui;
 use crate::widgets::{Menu, chart};
@@ -51,7 +51,7 @@ async fn browse_games(
     let mut menu = Menu::of(title, games, |game| game.replay_id.clone());
     while let Some(replay_id) = ui.ask(&mut menu).await? {
         let result = review_replay(ui, statistics, context, &replay_id).await;
-        menu.error = shown_in_place(result)?.err();
+        menu.error = error_as_message(result)?.err();
     }
     Ok(())
 }
@@ -74,7 +74,7 @@ fn overview<'a>(figures: &'a Figures, theme: &Theme) -> Menu<(&'static str, &'a 
     menu.heading
         .extend(figures.describe().into_iter().map(Line::from));
     let titles = ["Seconds, win by win", "3BV/s"];
-    for (title, values) in titles.into_iter().zip(figures.curves()) {
+    for (title, values) in titles.into_iter().zip(figures.chart_series()) {
         let label = |value| format!("{value:6.2}");
         let rows = chart(theme, &values, CHART_WIDTH, CHART_HEIGHT, label);
         if !rows.is_empty() {

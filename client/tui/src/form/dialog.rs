@@ -8,11 +8,11 @@ use sweepers_core::text::columns::Column;
 use sweepers_core::text::words;
 
 use super::fields::{FieldText, FormField, cycle};
-use super::{FormValues, Purpose, RulesForm};
+use super::{FormPurpose, FormValues, RulesForm};
 use crate::theme::Theme;
-use crate::ui::{Dialog, Input, Look, Reaction, Screen};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
 use crate::widgets::{
-    Buttons, Grid, PANEL_MARGIN, centred, click, last_row, lines, panel, take_top, wrap,
+    Buttons, PANEL_MARGIN, TextTable, centred, click, last_row, lines, panel, take_top, wrap,
 };
 
 /// The columns of the pointer, the label, the value and the help.
@@ -57,20 +57,20 @@ impl RulesForm {
 
     fn title(&self) -> &'static str {
         match self.purpose {
-            Purpose::Bots => "Play against bots",
-            Purpose::Solo => "Solo",
-            Purpose::Host => "Host a game",
-            Purpose::Create => "New room",
-            Purpose::Change => "Change the rules",
+            FormPurpose::Bots => "Play against bots",
+            FormPurpose::Solo => "Solo",
+            FormPurpose::Host => "Host a game",
+            FormPurpose::Create => "New room",
+            FormPurpose::Change => "Change the rules",
         }
     }
 
     fn enter_label(&self) -> &'static str {
         match self.purpose {
-            Purpose::Bots | Purpose::Solo => "plays",
-            Purpose::Host => "hosts",
-            Purpose::Create => "makes it",
-            Purpose::Change => "applies",
+            FormPurpose::Bots | FormPurpose::Solo => "plays",
+            FormPurpose::Host => "hosts",
+            FormPurpose::Create => "makes it",
+            FormPurpose::Change => "applies",
         }
     }
 
@@ -153,13 +153,13 @@ impl RulesForm {
 }
 
 impl Screen for RulesForm {
-    fn arrange(&mut self, window: Rect, _: &Look) {
+    fn arrange(&mut self, window: Rect, _: &LookAndFeel) {
         let error_height = self.error_rows(WIDTH.min(window.width)).len();
         let height = FIXED_ROWS + self.fields().len() + error_height;
         self.area = centred(window, WIDTH, height as u16);
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         let theme = &look.theme;
         let mut inside = panel(theme, self.title(), self.area, buffer);
 
@@ -168,7 +168,7 @@ impl Screen for RulesForm {
             .into_iter()
             .enumerate()
             .map(|(index, field)| self.row(field, index == self.selected, theme));
-        let table = Grid::new(COLUMNS, rows);
+        let table = TextTable::new(COLUMNS, rows);
         let first = self.first_shown();
         let table_area = take_top(&mut inside, table.height().saturating_sub(first) as u16);
         table.draw(first, table_area, buffer);
@@ -185,7 +185,7 @@ impl Screen for RulesForm {
 impl Dialog for RulesForm {
     type Answer = FormValues;
 
-    fn input(&mut self, input: Input, _: &Look) -> Reaction<FormValues> {
+    fn input(&mut self, input: Input, _: &LookAndFeel) -> DialogStep<FormValues> {
         let input = self.translate_mouse(input);
         let fields = self.fields();
         let field = fields[self.selected.min(fields.len() - 1)];
@@ -195,15 +195,15 @@ impl Dialog for RulesForm {
             self.room.paste(text);
         }
         let Input::Key(key) = input else {
-            return Reaction::Stay;
+            return DialogStep::Stay;
         };
         let was_typing = std::mem::take(&mut self.is_typing_number);
         self.error = None;
         match key.code {
-            KeyCode::Esc => return Reaction::Back,
+            KeyCode::Esc => return DialogStep::Back,
             KeyCode::Enter => {
                 if let Ok(values) = self.validate() {
-                    return Reaction::Done(values);
+                    return DialogStep::Done(values);
                 }
             }
             KeyCode::Up | KeyCode::BackTab => {
@@ -215,6 +215,6 @@ impl Dialog for RulesForm {
             KeyCode::Right | KeyCode::Char(' ') => self.adjust(field, 1),
             code => self.edit_number(field, code, was_typing),
         }
-        Reaction::Stay
+        DialogStep::Stay
     }
 }

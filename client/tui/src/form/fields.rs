@@ -5,7 +5,7 @@ use sweepers_core::room::{modes, plan};
 use sweepers_core::text::words;
 use sweepers_game::{Mode, Preset, Scoring, Setting};
 
-use super::{Purpose, RulesForm};
+use super::{FormPurpose, RulesForm};
 
 /// The step by which the length of a freeze changes, which is also its minimum.
 const FREEZE_STEP_MS: u32 = 1_000;
@@ -67,9 +67,9 @@ impl RulesForm {
     pub(super) fn fields(&self) -> Vec<FormField> {
         let mode = self.values.options.mode;
         let offered = modes::of(mode).form();
-        let is_solo = self.purpose == Purpose::Solo;
-        let is_new_room = self.purpose == Purpose::Create;
-        let has_bots = self.purpose == Purpose::Bots;
+        let is_solo = self.purpose == FormPurpose::Solo;
+        let is_new_room = self.purpose == FormPurpose::Create;
+        let has_bots = self.purpose == FormPurpose::Bots;
         let has_scoring = mode.has(Setting::Scoring);
         let fields = [
             (FormField::Room, is_new_room),

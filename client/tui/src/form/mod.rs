@@ -16,7 +16,7 @@ use crate::widgets::TextField;
 
 /// What the rules are for. This decides the form's title and which fields it has.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum FormPurpose {
     /// A local game against bots.
     Bots,
     Solo,
@@ -28,7 +28,7 @@ pub enum Purpose {
     Change,
 }
 
-impl Purpose {
+impl FormPurpose {
     /// The key under which the last values for this purpose are stored in the player's `Memory`.
     fn memory_key(self) -> &'static str {
         match self {
@@ -54,7 +54,7 @@ pub struct FormValues {
 type SavedValues = (Options, u32, String);
 
 pub struct RulesForm {
-    purpose: Purpose,
+    purpose: FormPurpose,
     values: FormValues,
     room: TextField,
     /// Whether the board has fields for its width, height and mines, rather than being a preset.
@@ -71,7 +71,7 @@ pub struct RulesForm {
 }
 
 impl RulesForm {
-    pub fn new(purpose: Purpose, options: Options) -> Self {
+    pub fn new(purpose: FormPurpose, options: Options) -> Self {
         let values = FormValues {
             options,
             room: String::new(),
@@ -97,8 +97,8 @@ impl RulesForm {
 
     /// Makes a form with the values that the player last chose for this purpose. If there are none,
     /// or they are no longer valid, it starts from `defaults`.
-    pub fn recalled(purpose: Purpose, defaults: Options, context: &ClientContext) -> Self {
-        let saved: Option<SavedValues> = context.platform.memory().note(purpose.memory_key());
+    pub fn load_saved(purpose: FormPurpose, defaults: Options, context: &ClientContext) -> Self {
+        let saved: Option<SavedValues> = context.platform.memory().get(purpose.memory_key());
         if let Some((options, bots, skill)) = saved {
             let mut form = Self::new(purpose, options);
             form.values.bots = bots;
@@ -112,13 +112,13 @@ impl RulesForm {
         Self::new(purpose, defaults)
     }
 
-    /// Saves the values, if they are valid, for [`RulesForm::recalled`].
+    /// Saves the values, if they are valid, for [`RulesForm::load_saved`].
     pub fn remember(&self, context: &ClientContext) {
         let Ok(values) = self.validate() else {
             return;
         };
         let saved: SavedValues = (values.options, values.bots, values.skill.to_string());
-        context.remember(|memory| memory.set_note(self.purpose.memory_key(), &saved));
+        context.remember(|memory| memory.set(self.purpose.memory_key(), &saved));
     }
 
     /// The board's index in [`Preset::ALL`], or `None` for a custom board.
@@ -147,7 +147,7 @@ impl RulesForm {
         let settings =
             Settings::new(options, &Source::Random).map_err(|error| error.to_string())?;
         let max_bots = settings.max_players - 1;
-        if self.purpose == Purpose::Bots && !(1..=max_bots).contains(&self.values.bots) {
+        if self.purpose == FormPurpose::Bots && !(1..=max_bots).contains(&self.values.bots) {
             return Err(format!("the number of bots must be from 1 to {max_bots}"));
         }
         Ok(FormValues {
@@ -168,7 +168,7 @@ impl RulesForm {
             options = plan::with_stages(options, stages);
         }
         // In a game of turns against bots, everybody gets a seat so that nobody has to queue.
-        if self.purpose == Purpose::Bots && options.mode.has(Setting::Turn) {
+        if self.purpose == FormPurpose::Bots && options.mode.has(Setting::Turn) {
             options.max_players = self.values.bots.saturating_add(1).max(2);
         }
         options

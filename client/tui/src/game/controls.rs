@@ -2,7 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
 use sweepers_core::room::request::RoomRequest;
-use sweepers_core::room::session::{BotOrder, Outgoing};
+use sweepers_core::room::session::{BotCommand, Outgoing};
 use sweepers_core::room::situation;
 use sweepers_game::{Cell, ChatText, Phase, Tile};
 
@@ -13,13 +13,13 @@ use super::popups::overlay::{ExitKind, Overlay, OverlayOutcome};
 use super::screen::{Effect, GameScreen, SubScreen};
 use super::solver::HelpKind;
 use crate::keys::Control;
-use crate::ui::{Input, Look};
+use crate::ui::{Input, LookAndFeel};
 use crate::widgets::{TextField, click};
 
 impl GameScreen {
     /// Handles one input. An open overlay gets it instead of the board, except that the mouse still
     /// plays while chat is typed.
-    pub fn input(&mut self, input: Input, look: &Look) {
+    pub fn input(&mut self, input: Input, look: &LookAndFeel) {
         if let Some(control) = self.clicked_control(&input, look) {
             return self.act(control);
         }
@@ -46,7 +46,7 @@ impl GameScreen {
     }
 
     /// The control that a click stands for, if it is on the smiley or on a button of the footer.
-    fn clicked_control(&self, input: &Input, look: &Look) -> Option<Control> {
+    fn clicked_control(&self, input: &Input, look: &LookAndFeel) -> Option<Control> {
         if self.overlay.is_some() || self.state.is_replay() {
             return None;
         }
@@ -80,7 +80,9 @@ impl GameScreen {
             OverlayOutcome::Stay | OverlayOutcome::Close => {}
             OverlayOutcome::Open(overlay) => self.overlay = Some(*overlay),
             OverlayOutcome::Request(request) => self.request(request),
-            OverlayOutcome::AddBot(skill) => self.effects.push(Effect::Bots(BotOrder::Add(skill))),
+            OverlayOutcome::AddBot(skill) => {
+                self.effects.push(Effect::Bots(BotCommand::Add(skill)))
+            }
             OverlayOutcome::Exit(exit) => self.exit(exit),
         }
     }
@@ -172,12 +174,12 @@ impl GameScreen {
                 self.request(RoomRequest::Start(stage))
             }
             Control::Start if self.state.can_skip() => {
-                self.effects.push(Effect::Bots(BotOrder::Hurry(stage)))
+                self.effects.push(Effect::Bots(BotCommand::Hurry(stage)))
             }
             Control::Start
                 if situation::is_finished(view)
                     && self.state.is_host()
-                    && !situation::awaited(view).is_empty() =>
+                    && !situation::players_not_ready(view).is_empty() =>
             {
                 self.request(RoomRequest::Restart(stage))
             }
@@ -293,8 +295,8 @@ impl GameScreen {
     fn play_again(&mut self) {
         let view = &self.state.view;
         let stage = view.progress().stage;
-        let needs_confirmation =
-            situation::others_play(view) || situation::stake(view, self.state.now).is_some();
+        let needs_confirmation = situation::has_other_players(view)
+            || situation::cost_of_leaving(view, self.state.now).is_some();
         if situation::can_rejoin(view) {
             self.banner.record = None;
             self.request(RoomRequest::Join(String::new()));
@@ -321,7 +323,8 @@ impl GameScreen {
     /// Exits, but asks for confirmation first if anybody would lose something.
     fn ask_to_exit(&mut self, exit: ExitKind) {
         let view = &self.state.view;
-        let gives_up = exit == ExitKind::Leave && situation::stake(view, self.state.now).is_some();
+        let gives_up =
+            exit == ExitKind::Leave && situation::cost_of_leaving(view, self.state.now).is_some();
         if exit != ExitKind::Quit && situation::rating_is_at_stake(view) {
             self.overlay = Some(Overlay::ConfirmExit(ExitKind::Leave));
         } else if gives_up || self.state.serves_guests() {

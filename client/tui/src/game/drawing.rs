@@ -15,14 +15,14 @@ use super::panels::stage_stats;
 use super::popups::help;
 use super::popups::overlay::Overlay;
 use super::screen::GameScreen;
-use crate::ui::{Look, Screen};
+use crate::ui::{LookAndFeel, Screen};
 use crate::widgets::{centred, lines, section, wrap};
 
 /// Caps the height of the banner's text, so that the layout's arithmetic fits into `u16`.
 const MAX_BANNER_ROWS: usize = 100;
 
 impl GameScreen {
-    pub(super) fn footer(&self, look: &Look) -> Footer {
+    pub(super) fn footer(&self, look: &LookAndFeel) -> Footer {
         Footer::new(
             &self.state,
             &self.board.mouse,
@@ -32,7 +32,7 @@ impl GameScreen {
         )
     }
 
-    fn banner_rows(&self, look: &Look) -> Vec<Line<'static>> {
+    fn banner_rows(&self, look: &LookAndFeel) -> Vec<Line<'static>> {
         let width = self.layout.banner_width();
         let rows = self
             .banner
@@ -55,7 +55,12 @@ impl GameScreen {
     }
 
     /// Draws the screen, with `footer_override` in place of the footer if there is one.
-    pub fn draw_with(&self, footer_override: Option<Line>, look: &Look, buffer: &mut Buffer) {
+    pub fn draw_with(
+        &self,
+        footer_override: Option<Line>,
+        look: &LookAndFeel,
+        buffer: &mut Buffer,
+    ) {
         let Self {
             state,
             board,
@@ -89,7 +94,7 @@ impl GameScreen {
         self.logs.draw(&state.view, theme, layout, buffer);
         if !layout.keys.is_empty() && !state.is_replay() {
             let inside = section(theme, "Keys", layout.keys, buffer);
-            help::basics(look, situation::is_daily(&state.view)).draw(0, inside, buffer);
+            help::basic_keys(look, situation::is_daily(&state.view)).draw(0, inside, buffer);
         }
         match (&self.overlay, footer_override) {
             (Some(Overlay::Chat(field)), _) => {
@@ -109,7 +114,7 @@ impl GameScreen {
 }
 
 impl Screen for GameScreen {
-    fn arrange(&mut self, window: Rect, look: &Look) {
+    fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
         let view = &self.state.view;
         if view.progress().stage > 0 {
             let is_solo = situation::is_solo(view);
@@ -136,7 +141,7 @@ impl Screen for GameScreen {
         }
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         self.draw_with(None, look, buffer);
     }
 }

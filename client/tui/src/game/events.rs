@@ -39,7 +39,7 @@ impl GameScreen {
                 }
             }
             SessionEvent::Settled { moves, version } => self.board.pending.settle(moves, version),
-            SessionEvent::Best(best) => self.banner.best = Some(best),
+            SessionEvent::BestTime(best) => self.banner.best = Some(best),
             SessionEvent::OwnBots(ids) => self.state.own_bots = ids,
             SessionEvent::Refused(status) => self.on_refused(&status),
         }

@@ -7,14 +7,14 @@ use sweepers_api::{FeedEvent, pb};
 use sweepers_core::frontend::RoomExit;
 use sweepers_core::games::search::MatchFound;
 use sweepers_core::room::entry::{Role, RoomEntry};
-use sweepers_core::room::session::{BotOrder, RoomSession, SessionEvent};
+use sweepers_core::room::session::{BotCommand, RoomSession, SessionEvent};
 use tokio::time::Instant;
 
 use super::board::AnimationLevel;
 use super::screen::{Effect, GameScreen, SubScreen};
 use super::solver::{SolverAnswer, SolverTask};
-use crate::event_loop::{self, LiveScreen, Update};
-use crate::ui::{Input, Look, Quit, Ui};
+use crate::event_loop::{self, LiveScreen, ScreenUpdate};
+use crate::ui::{Input, LookAndFeel, Quit, Ui};
 
 /// A game screen together with its connection to the room.
 pub struct LiveGame {
@@ -39,12 +39,16 @@ pub enum GameExit {
 }
 
 impl LiveGame {
-    pub async fn open(entry: &RoomEntry, look: &Look) -> Self {
+    pub async fn open(entry: &RoomEntry, look: &LookAndFeel) -> Self {
         let draws_remotely = entry.platform.environment().draws_remotely;
         let measures_round_trip = !matches!(entry.role, Role::Private) && !draws_remotely;
-        let session = RoomSession::open(&entry.client, entry.old_bots().await, measures_round_trip);
+        let session = RoomSession::open(
+            &entry.client,
+            entry.initial_bots().await,
+            measures_round_trip,
+        );
         for &skill in &entry.bots {
-            session.order(BotOrder::Add(skill));
+            session.command_bots(BotCommand::Add(skill));
         }
         let mut screen = GameScreen::new(entry.role.clone(), look);
         if draws_remotely && look.animation {
@@ -78,40 +82,48 @@ impl LiveGame {
     }
 
     /// Does what the screen has asked for since the last call.
-    fn run_effects(&mut self, ui: &mut Ui) -> Result<Update<GameExit>> {
+    fn run_effects(&mut self, ui: &mut Ui) -> Result<ScreenUpdate<GameExit>> {
         self.solver_task
             .start_if_idle(|| self.screen.next_solver_query());
-        let mut update = Update::Changed;
+        let mut update = ScreenUpdate::Changed;
         for effect in self.screen.take_effects() {
             match effect {
                 Effect::Send(outgoing) => {
-                    update = Update::MoveSent;
+                    update = ScreenUpdate::MoveSent;
                     if !self.session.send(outgoing.clone()) {
                         self.screen.could_not_send(&outgoing);
                     }
                 }
-                Effect::ShareCursor(x, y) => self.session.point(x, y),
-                Effect::Bots(order) => self.session.order(order),
+                Effect::ShareCursor(x, y) => self.session.share_cursor(x, y),
+                Effect::Bots(order) => self.session.command_bots(order),
                 Effect::Bell => ui.bell(),
-                Effect::Open(subscreen) => return Ok(Update::Exit(GameExit::Suspended(subscreen))),
-                Effect::Again => return Ok(Update::Exit(GameExit::Left(RoomExit::Again))),
-                Effect::Back => return Ok(Update::Exit(GameExit::Left(RoomExit::Done))),
+                Effect::Open(subscreen) => {
+                    return Ok(ScreenUpdate::Exit(GameExit::Suspended(subscreen)));
+                }
+                Effect::Again => return Ok(ScreenUpdate::Exit(GameExit::Left(RoomExit::Again))),
+                Effect::Back => return Ok(ScreenUpdate::Exit(GameExit::Left(RoomExit::Done))),
                 Effect::Quit => return Err(Quit.into()),
             }
         }
         Ok(update)
     }
 
-    fn on_session_event(&mut self, event: SessionEvent, ui: &mut Ui) -> Result<Update<GameExit>> {
+    fn on_session_event(
+        &mut self,
+        event: SessionEvent,
+        ui: &mut Ui,
+    ) -> Result<ScreenUpdate<GameExit>> {
         // The feed reports a move's outcome too, so its reply alone is not worth a frame.
         let is_reply = matches!(event, SessionEvent::Settled { version: 1.., .. });
         let is_by_others = is_move_by_others(&event, self.screen.state.me());
         self.screen.on_session_event(event)?;
         if is_reply {
-            return Ok(Update::ChangedSlightly);
+            return Ok(ScreenUpdate::ChangedSlightly);
         }
         Ok(match self.run_effects(ui)? {
-            Update::Changed | Update::MoveSent if is_by_others => Update::ChangedByOthers,
+            ScreenUpdate::Changed | ScreenUpdate::MoveSent if is_by_others => {
+                ScreenUpdate::ChangedByOthers
+            }
             update => update,
         })
     }
@@ -133,13 +145,13 @@ impl LiveScreen for LiveGame {
     async fn next_event(&mut self) -> Result<LiveEvent> {
         Ok(tokio::select! {
             biased;
-            () = MatchFound::comes(&mut self.match_found) => LiveEvent::MatchFound,
+            () = MatchFound::wait_if_searching(&mut self.match_found) => LiveEvent::MatchFound,
             answer = self.solver_task.next_answer() => LiveEvent::Solver(answer?),
             event = self.session.next() => LiveEvent::Session(event?),
         })
     }
 
-    fn on_event(&mut self, event: LiveEvent, ui: &mut Ui) -> Result<Update<GameExit>> {
+    fn on_event(&mut self, event: LiveEvent, ui: &mut Ui) -> Result<ScreenUpdate<GameExit>> {
         self.update_clock();
         match event {
             LiveEvent::Session(event) => self.on_session_event(event, ui),
@@ -147,11 +159,17 @@ impl LiveScreen for LiveGame {
                 self.screen.on_solver_answer(answer);
                 self.run_effects(ui)
             }
-            LiveEvent::MatchFound => Ok(Update::Exit(GameExit::Left(RoomExit::Done))),
+            LiveEvent::MatchFound => Ok(ScreenUpdate::Exit(GameExit::Left(RoomExit::Done))),
         }
     }
 
-    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<Update<GameExit>> {
+    /// A hint moves the cursor, so a key that is typed straight after asking for one must wait.
+    /// Otherwise it would open the cell that the cursor is about to leave.
+    fn is_ready_for_input(&self) -> bool {
+        !self.screen.is_solving_hint()
+    }
+
+    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<ScreenUpdate<GameExit>> {
         self.update_clock();
         self.screen.input(input, &ui.look);
         self.run_effects(ui)

@@ -29,10 +29,11 @@ pub fn prompt(state: &RoomState, keys: &Keymap) -> Option<String> {
         };
         return Some(format!("{again} {effect}."));
     }
-    let awaited = situation::awaited(view);
-    let names = match awaited.len() {
+    let players_not_ready = situation::players_not_ready(view);
+    let names = match players_not_ready.len() {
         ..=MAX_NAMED_PLAYERS => {
-            Vec::from_iter(awaited.iter().map(|player| player.name.as_str())).join(" and ")
+            Vec::from_iter(players_not_ready.iter().map(|player| player.name.as_str()))
+                .join(" and ")
         }
         more => words::count(more as u64, "player"),
     };
@@ -45,7 +46,7 @@ pub fn prompt(state: &RoomState, keys: &Keymap) -> Option<String> {
         "The referee starts the next game.".to_owned()
     } else if me.ready {
         format!("Waiting for {names}.{host_tip}")
-    } else if !awaited.is_empty() {
+    } else if !players_not_ready.is_empty() {
         format!("{again} says that you are ready for more.")
     } else if situation::guests(view) > 0 {
         format!("The others are ready. {again} plays again.")

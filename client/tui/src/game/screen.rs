@@ -4,7 +4,7 @@
 //! from the server, and `drawing` draws.
 
 use sweepers_core::room::entry::Role;
-use sweepers_core::room::session::{BotOrder, Outgoing};
+use sweepers_core::room::session::{BotCommand, Outgoing};
 use sweepers_core::room::situation;
 
 use super::board::{AnimationLevel, BoardWidget};
@@ -16,7 +16,7 @@ use super::popups::overlay::Overlay;
 use super::popups::phase::PhasePopup;
 use super::solver::{SolverAnswer, SolverQuery, SolverState};
 use super::state::RoomState;
-use crate::ui::Look;
+use crate::ui::LookAndFeel;
 
 /// Something that the screen wants done. The screen does no I/O itself.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +26,7 @@ pub enum Effect {
     /// Tell the partners in a co-op game the column and row of the cursor.
     ShareCursor(u32, u32),
     /// Give an order to the bots that this client runs.
-    Bots(BotOrder),
+    Bots(BotCommand),
     Bell,
     Open(SubScreen),
     /// Leave this screen, and start another game of the same kind.
@@ -63,7 +63,7 @@ pub struct GameScreen {
 }
 
 impl GameScreen {
-    pub fn new(role: Role, look: &Look) -> Self {
+    pub fn new(role: Role, look: &LookAndFeel) -> Self {
         let mut board = BoardWidget::new(look.drag);
         board.animations.level = if look.animation {
             AnimationLevel::Full
@@ -139,6 +139,11 @@ impl GameScreen {
     /// before this is called again.
     pub fn next_solver_query(&mut self) -> Option<SolverQuery> {
         self.solver.next_query(&self.state, self.board.cursor())
+    }
+
+    /// Whether a hint has been granted, and waits only for the solver.
+    pub fn is_solving_hint(&self) -> bool {
+        self.solver.is_solving_hint(&self.state.view)
     }
 
     pub fn on_solver_answer(&mut self, answer: SolverAnswer) {

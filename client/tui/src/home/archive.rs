@@ -9,8 +9,8 @@ use sweepers_core::records::archive::Archive;
 use sweepers_core::records::lists;
 
 use crate::coach;
-use crate::dialog::shown_in_place;
-use crate::players::{Browser, RowLinks};
+use crate::dialog::error_as_message;
+use crate::players::{ArchiveBrowser, RowLinks};
 use crate::ui::Ui;
 use crate::widgets::Menu;
 
@@ -50,7 +50,7 @@ pub async fn browse(ui: &mut Ui, context: &ClientContext, section: ArchiveSectio
         menu.add(server.server(), "", Archive::Server(server));
     }
     while let Some(archive) = ui.ask(&mut menu).await? {
-        menu.error = shown_in_place(show(ui, context, archive, section).await)?.err();
+        menu.error = error_as_message(show(ui, context, archive, section).await)?.err();
     }
     Ok(())
 }
@@ -113,7 +113,7 @@ async fn show_scores(ui: &mut Ui, context: &ClientContext, client: &Client) -> R
             )
             .await?
             .scores;
-        Browser::new(client, context)
+        ArchiveBrowser::new(client, context)
             .browse(ui, &mut RowLinks::table(title, &entries))
             .await?;
     }
@@ -130,7 +130,7 @@ async fn show_replays(ui: &mut Ui, context: &ClientContext, client: &Client) -> 
         menu.heading
             .push(Line::from("None yet. Every stage that you play gets one."));
     }
-    Browser::new(client, context)
+    ArchiveBrowser::new(client, context)
         .browse(ui, &mut menu)
         .await
         .map(drop)

@@ -11,8 +11,8 @@ use sweepers_core::room::plan::{self, RoomPlan};
 use sweepers_game::RoomName;
 
 use super::server::ServerFeature;
-use crate::dialog::shown_in_place;
-use crate::form::{Purpose, RulesForm};
+use crate::dialog::error_as_message;
+use crate::form::{FormPurpose, RulesForm};
 use crate::ui::Ui;
 use crate::widgets::{Menu, Prompt, wrap};
 
@@ -37,7 +37,7 @@ pub async fn join(ui: &mut Ui, context: &ClientContext) -> Result<()> {
             Some(server) => enter(ui, context, &server).await,
             None => join_typed_address(ui, context).await,
         };
-        menu.error = shown_in_place(result)?.err();
+        menu.error = error_as_message(result)?.err();
     }
     Ok(())
 }
@@ -47,7 +47,7 @@ async fn join_typed_address(ui: &mut Ui, context: &ClientContext) -> Result<()> 
         "Type what your host gave you, such as 192.0.2.7/ROOM. Without a room, you get the list.";
     let mut prompt = Prompt::new("Join", hint, "", parse_address);
     while let Some(address) = ui.ask(&mut prompt).await? {
-        prompt.error = shown_in_place(enter(ui, context, &address).await)?.err();
+        prompt.error = error_as_message(enter(ui, context, &address).await)?.err();
         if prompt.error.is_none() {
             break;
         }
@@ -93,7 +93,7 @@ async fn enter(ui: &mut Ui, context: &ClientContext, address: &Address) -> Resul
             Some(RoomListChoice::Create) => create_room(ui, context, address).await,
             None => return Ok(()),
         };
-        menu.error = shown_in_place(result)?.err();
+        menu.error = error_as_message(result)?.err();
     }
 }
 
@@ -103,7 +103,7 @@ async fn room_list(
     context: &ClientContext,
     server: &Address,
 ) -> Result<Menu<RoomListChoice>> {
-    let client = context.reader(server)?;
+    let client = context.connect_for_reading(server)?;
     let fetch = async {
         let rooms = lists::rooms(&client).await?;
         let overview = lists::overview(&client).await;
@@ -139,20 +139,20 @@ async fn watch(ui: &mut Ui, context: &ClientContext, address: &Address) -> Resul
 
 async fn play_in_room(ui: &mut Ui, context: &ClientContext, address: &Address) -> Result<()> {
     let entry = ui
-        .wait_with_retry(&context.retry, address, context.visit(address))
+        .wait_with_retry(&context.retry, address, context.join_remote(address))
         .await?;
-    games::take_part(ui, entry).await
+    games::play_or_watch(ui, entry).await
 }
 
 /// Asks for rules, creates a room with them on `server`, and plays in it.
 pub async fn create_room(ui: &mut Ui, context: &ClientContext, server: &Address) -> Result<()> {
-    let mut form = RulesForm::recalled(Purpose::Create, plan::party(), context);
+    let mut form = RulesForm::load_saved(FormPurpose::Create, plan::party(), context);
     while let Some(values) = ui.fill_in(&mut form, context).await? {
         let server_ref = server.clone().into();
         let plan = RoomPlan::random(values.options);
         let creation = context.create(&server_ref, &values.room, &plan);
         let result = ui.wait_with_retry(&context.retry, server, creation).await;
-        match shown_in_place(result)? {
+        match error_as_message(result)? {
             Ok(room) => return play_in_room(ui, context, &room.address).await,
             Err(why) => form.error = Some(why),
         }

@@ -13,7 +13,7 @@ use sweepers_game::PlayerName;
 
 use super::server::{ServerActivity, ServerFeature};
 use crate::theme::Theme;
-use crate::ui::{Dialog, Input, Look, Reaction, Screen};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
 use crate::widgets::{Menu, centred, large, lines, section, take_top, wrap, wrap_styled};
 
 const LOGO: &str = "SWEEPERS";
@@ -227,7 +227,7 @@ fn room_line(room: &pb::RoomSummary, width: u16, theme: &Theme) -> Line<'static>
 }
 
 impl Screen for Home {
-    fn arrange(&mut self, window: Rect, look: &Look) {
+    fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
         let mut menu_height = self.item_count + MENU_FIXED_ROWS;
         if self.menu.error.is_some() {
             menu_height += ERROR_ROWS;
@@ -276,7 +276,7 @@ impl Screen for Home {
         self.activity_area = side;
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         let theme = &look.theme;
         // Erase the backdrop from one rectangle that encloses all the parts.
         let mut bounds = self.menu.area();
@@ -302,7 +302,7 @@ impl Screen for Home {
 impl Dialog for Home {
     type Answer = HomeChoice;
 
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<HomeChoice> {
+    fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<HomeChoice> {
         self.menu.input(input, look)
     }
 }

@@ -14,7 +14,7 @@ use sweepers_core::text::error_text;
 use sweepers_core::text::words;
 use tokio::time::sleep;
 
-use crate::players::Browser;
+use crate::players::ArchiveBrowser;
 use crate::ui::Ui;
 
 /// Each poll waits this much longer than the last, so that an idle screen costs the server little.
@@ -64,7 +64,7 @@ impl ServerFeature {
     /// Runs the feature on `server`, until the player leaves it.
     pub async fn open(self, ui: &mut Ui, context: &ClientContext, server: &Address) -> Result<()> {
         let client = context.client(&server.clone().into())?;
-        let browser = Browser::new(&client, context);
+        let browser = ArchiveBrowser::new(&client, context);
         match self {
             Self::QuickMatch => quick_match::play(ui, context, server).await,
             Self::Daily => games::daily(ui, context, Archive::Server(server.clone())).await,
@@ -92,7 +92,11 @@ impl ServerActivity {
     /// Waits, and then fetches the activity. The wait grows with `poll_count`, the number of
     /// earlier polls. If the player has no server, this never returns.
     pub async fn poll(context: &ClientContext, poll_count: u32) -> Self {
-        let Some(Ok(client)) = context.server.as_ref().map(|server| context.reader(server)) else {
+        let Some(Ok(client)) = context
+            .server
+            .as_ref()
+            .map(|server| context.connect_for_reading(server))
+        else {
             return std::future::pending().await;
         };
         let interval = POLL_INTERVAL_STEP.saturating_mul(poll_count);

@@ -6,13 +6,13 @@ use sweepers_core::context::ClientContext;
 
 use crate::args::Preferences;
 use crate::theme::ThemeName;
-use crate::ui::{Look, Ui};
+use crate::ui::{LookAndFeel, Ui};
 use crate::widgets::Menu;
 
 pub async fn settings(ui: &mut Ui, context: &ClientContext) -> Result<()> {
     let mut menu = settings_menu(&ui.look);
     while let Some(change) = ui.ask(&mut menu).await? {
-        change.keep(context);
+        change.save(context);
         ui.look.apply(change);
         menu = settings_menu(&ui.look).with_state_of(menu);
         // The order of merging matters only where both set a preference, to different values.
@@ -25,7 +25,7 @@ pub async fn settings(ui: &mut Ui, context: &ClientContext) -> Result<()> {
 }
 
 /// Each item shows one preference, and answers with the change to its next value.
-fn settings_menu(look: &Look) -> Menu<Preferences> {
+fn settings_menu(look: &LookAndFeel) -> Menu<Preferences> {
     let mut menu = Menu::new("Settings");
     let unchanged = Preferences::default();
     let theme = next_theme(look.theme_name);

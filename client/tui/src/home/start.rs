@@ -5,9 +5,9 @@ use sweepers_core::bots::skill::Skill;
 use sweepers_core::coach::Trainer;
 use sweepers_core::context::ClientContext;
 use sweepers_core::games;
-use sweepers_core::games::hosting::Party;
+use sweepers_core::games::hosting::HostedGame;
 use sweepers_core::games::solo::{self, Unfinished};
-use sweepers_core::platform::Identity;
+use sweepers_core::platform::TokenSource;
 use sweepers_core::records::archive::Archive;
 use sweepers_core::room::entry::RoomEntry;
 use sweepers_core::room::invitation::ListenAddrs;
@@ -20,8 +20,8 @@ use super::screen::{Home, HomeChoice};
 use super::server::{ServerActivity, ServerFeature};
 use super::settings::settings;
 use crate::coach;
-use crate::dialog::{DialogOutcome, shown_in_place};
-use crate::form::{Purpose, RulesForm};
+use crate::dialog::{DialogOutcome, error_as_message};
+use crate::form::{FormPurpose, RulesForm};
 use crate::ui::Ui;
 use crate::widgets::{Menu, Prompt};
 
@@ -67,7 +67,7 @@ pub async fn start_screen(ui: &mut Ui, context: &mut ClientContext) -> Result<()
             HomeChoice::Name => rename(ui, context).await,
             HomeChoice::Settings => settings(ui, context).await,
         };
-        let error = shown_in_place(result)?.err();
+        let error = error_as_message(result)?.err();
         // The screen is rebuilt, because the name that it shows may have changed.
         home = new_home(context).with_state_of(home, error);
         poll_count = 0;
@@ -84,7 +84,7 @@ async fn against_bots(ui: &mut Ui, context: &ClientContext) -> Result<()> {
     if !context.platform.memory().has_played_bots {
         return first_game(ui, context).await;
     }
-    let mut form = RulesForm::recalled(Purpose::Bots, plan::party(), context);
+    let mut form = RulesForm::load_saved(FormPurpose::Bots, plan::party(), context);
     let Some(values) = ui.fill_in(&mut form, context).await? else {
         return Ok(());
     };
@@ -115,8 +115,8 @@ async fn drill(ui: &mut Ui, context: &ClientContext) -> Result<()> {
 async fn rename(ui: &mut Ui, context: &mut ClientContext) -> Result<()> {
     let parse = |text: &str| PlayerName::new(text).map_err(|error| error.to_string());
     let hint = match context.environment().identity {
-        Identity::SshLogin => "Your seats and scores stay yours.",
-        Identity::TokenFiles => {
+        TokenSource::SshLogin => "Your seats and scores stay yours.",
+        TokenSource::TokenFiles => {
             "On other people's servers, each name has its own seats and scores."
         }
     };
@@ -133,7 +133,7 @@ async fn host(ui: &mut Ui, context: &ClientContext) -> Result<()> {
     if let Some(server) = context.only_server() {
         return create_room(ui, context, server).await;
     }
-    let mut party = Party {
+    let mut party = HostedGame {
         room: None,
         listen_addrs: ListenAddrs::at(ListenAddrs::USUAL_LISTEN),
         plan: RoomPlan::random(plan::party()),
@@ -153,11 +153,11 @@ async fn host(ui: &mut Ui, context: &ClientContext) -> Result<()> {
             None => return Ok(()),
         }
     }
-    let mut form = RulesForm::recalled(Purpose::Host, party.plan.options, context);
+    let mut form = RulesForm::load_saved(FormPurpose::Host, party.plan.options, context);
     while let Some(values) = ui.fill_in(&mut form, context).await? {
         party.plan.options = values.options;
         party.changes_rules = true;
-        form.error = shown_in_place(party.host(ui, context).await)?.err();
+        form.error = error_as_message(party.host(ui, context).await)?.err();
         if form.error.is_none() {
             break;
         }

@@ -55,7 +55,7 @@ controls! {
 
 impl Control {
     /// Whether the action only changes what the viewer sees, and so also works in a replay.
-    pub fn only_looks(self) -> bool {
+    pub fn only_changes_view(self) -> bool {
         self.direction().is_some()
             || matches!(
                 self,

@@ -12,7 +12,7 @@ use sweepers_core::room::situation;
 
 use super::profile::{ProfilePage, confirm_erasing, overview};
 use super::row_links::RowLinks;
-use crate::dialog::shown_in_place;
+use crate::dialog::error_as_message;
 use crate::playback;
 use crate::ui::Ui;
 use crate::widgets::Menu;
@@ -22,14 +22,14 @@ const MAX_PROFILE_DEPTH: u32 = 8;
 
 /// Opens the replays and profiles of one server.
 #[derive(Clone, Copy)]
-pub struct Browser<'a> {
+pub struct ArchiveBrowser<'a> {
     client: &'a Client,
     context: &'a ClientContext,
     /// How many profiles are open already.
     depth: u32,
 }
 
-impl<'a> Browser<'a> {
+impl<'a> ArchiveBrowser<'a> {
     pub fn new(client: &'a Client, context: &'a ClientContext) -> Self {
         Self {
             client,
@@ -47,7 +47,7 @@ impl<'a> Browser<'a> {
                 Some(id) if !menu.used_alternate_key() => self.watch(ui, &id).await,
                 _ => self.choose_profile(ui, links.profiles).await,
             };
-            menu.error = shown_in_place(result)?.err();
+            menu.error = error_as_message(result)?.err();
         }
         Ok(false)
     }
@@ -75,7 +75,7 @@ impl<'a> Browser<'a> {
             menu.add(name, "", request);
         }
         while let Some(request) = ui.ask(&mut menu).await? {
-            menu.error = shown_in_place(self.show_profile(ui, request).await)?.err();
+            menu.error = error_as_message(self.show_profile(ui, request).await)?.err();
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use ratatui::text::Line;
 use sweepers_core::context::ClientContext;
 use sweepers_core::games::daily::Daily;
 
-use super::browser::Browser;
+use super::browser::ArchiveBrowser;
 use super::row_links::RowLinks;
 use crate::ui::Ui;
 
@@ -31,7 +31,7 @@ pub async fn offer_daily(ui: &mut Ui, daily: &Daily, context: &ClientContext) ->
         menu.heading
             .push(Line::styled("Nobody has cleared it yet.", theme.dim()));
     }
-    Browser::new(&daily.client, context)
+    ArchiveBrowser::new(&daily.client, context)
         .browse(ui, &mut menu)
         .await
 }

@@ -1,8 +1,8 @@
 //! Tests of how events appear on the screen, and of clicks outside the board.
 
 use super::*;
-use crate::form::{Purpose, RulesForm};
-use crate::ui::Reaction;
+use crate::form::{FormPurpose, RulesForm};
+use crate::ui::DialogStep;
 
 /// A click on the first character of `label`, in the last row that contains it.
 fn click_on(screen: &str, label: &str) -> Input {
@@ -28,7 +28,7 @@ fn click(game: &mut GameScreen, label: &str) {
 }
 
 /// The glyph that is drawn for each cell of the 5 by 4 board, in a window of the given size.
-fn glyphs(game: &mut GameScreen, look: &Look, (width, height): (u16, u16)) -> Vec<String> {
+fn glyphs(game: &mut GameScreen, look: &LookAndFeel, (width, height): (u16, u16)) -> Vec<String> {
     let backend = drawn(width, height, |buffer| paint(game, look, buffer));
     let viewport = &game.board.viewport;
     let middle = viewport.scale.middle();
@@ -85,11 +85,11 @@ fn an_animation_hides_no_cell_and_ends_within_a_second() {
         while let Some(wait) = game.next_change() {
             game.state.now += wait;
             assert_eq!(
-                glyphs(&mut game, &Look::default(), size),
+                glyphs(&mut game, &LookAndFeel::default(), size),
                 ["  1▪▪", "  1▪▪", "111▪▪", "▪▪▪X▪"]
             );
             frames.push(drawn(size.0, size.1, |buffer| {
-                paint(&mut game, &Look::default(), buffer)
+                paint(&mut game, &LookAndFeel::default(), buffer)
             }));
         }
         frames.dedup();
@@ -99,7 +99,7 @@ fn an_animation_hides_no_cell_and_ends_within_a_second() {
 
 #[test]
 fn without_animation_a_move_asks_for_no_further_frame_and_the_move_of_a_rival_stays_marked() {
-    let look = Look::default().with(Preferences {
+    let look = LookAndFeel::default().with(Preferences {
         animation: Some(false),
         ..Default::default()
     });
@@ -122,12 +122,21 @@ fn without_animation_a_move_asks_for_no_further_frame_and_the_move_of_a_rival_st
 #[test]
 fn a_win_flags_the_mines_and_a_loss_keeps_the_position_until_the_solution_is_asked_for() {
     let mut won = ended_solo_game(pb::Phase::Cleared, &[(0, 3, "*11*1", 0)]);
-    assert_eq!(glyphs(&mut won, &Look::default(), (80, 24))[3], "⚑11⚑1");
+    assert_eq!(
+        glyphs(&mut won, &LookAndFeel::default(), (80, 24))[3],
+        "⚑11⚑1"
+    );
     assert!(screen(&mut won).contains("mines 0"));
     let mut lost = ended_solo_game(pb::Phase::Lost, &[(0, 3, "X", 1), (3, 3, "*", 0)]);
-    assert_eq!(glyphs(&mut lost, &Look::default(), (80, 24))[3], "X?▪●▪");
+    assert_eq!(
+        glyphs(&mut lost, &LookAndFeel::default(), (80, 24))[3],
+        "X?▪●▪"
+    );
     click(&mut lost, "x solution");
-    assert_eq!(glyphs(&mut lost, &Look::default(), (80, 24))[3], "X11●1");
+    assert_eq!(
+        glyphs(&mut lost, &LookAndFeel::default(), (80, 24))[3],
+        "X11●1"
+    );
 }
 
 #[test]
@@ -153,8 +162,8 @@ fn the_smiley_the_footer_and_a_question_take_clicks() {
 
 #[test]
 fn a_form_is_filled_in_by_the_mouse() {
-    let mut form = RulesForm::new(Purpose::Bots, sweepers_core::room::plan::party());
-    let look = Look::default();
+    let mut form = RulesForm::new(FormPurpose::Bots, sweepers_core::room::plan::party());
+    let look = LookAndFeel::default();
     let mut click = |label| {
         let shown = text(&drawn(80, 24, |buffer| paint(&mut form, &look, buffer)));
         form.input(click_on(&shown, label), &look)
@@ -162,7 +171,7 @@ fn a_form_is_filled_in_by_the_mouse() {
     for label in ["< medium", "Bots  ", "1 >", "2 >"] {
         click(label);
     }
-    let Reaction::Done(filled) = click("Enter plays") else {
+    let DialogStep::Done(filled) = click("Enter plays") else {
         panic!("not done")
     };
     assert_eq!(

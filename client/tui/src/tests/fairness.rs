@@ -1,7 +1,7 @@
 //! Tests of waiting for other players: the ready check, idle stages, skipping ahead, and the queue
 //! for a duel.
 
-use sweepers_core::room::session::BotOrder;
+use sweepers_core::room::session::BotCommand;
 
 use super::*;
 
@@ -59,7 +59,7 @@ fn a_player_who_is_out_can_skip_only_their_own_bots() {
         .unwrap();
     assert!(screen(&mut game).contains("Enter skips"));
     keys(&mut game, "\n");
-    assert_eq!(game.take_effects(), [Effect::Bots(BotOrder::Hurry(1))]);
+    assert_eq!(game.take_effects(), [Effect::Bots(BotCommand::Hurry(1))]);
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn anybody_who_is_alone_can_bring_a_bot() {
     keys(&mut game, "cjjjj\n");
     assert_eq!(
         game.take_effects(),
-        [Effect::Bots(BotOrder::Add("hard@1.5".parse().unwrap()))]
+        [Effect::Bots(BotCommand::Add("hard@1.5".parse().unwrap()))]
     );
 }
 

@@ -221,7 +221,7 @@ fn the_wheel_scrolls_and_clicks_follow_it() {
 fn a_replay_steps_seeks_and_runs_to_its_end() {
     let mut replay = playback();
     let top_row_after = |replay: &mut ReplayScreen, code| {
-        replay.input(key(code), &Look::default());
+        replay.input(key(code), &LookAndFeel::default());
         replay.game.state.view.rows()[0].clone()
     };
     assert_eq!(top_row_after(&mut replay, KeyCode::End), "001F#");
@@ -230,7 +230,7 @@ fn a_replay_steps_seeks_and_runs_to_its_end() {
         ["001F#", "001F#", "001##"]
     );
     assert_eq!(top_row_after(&mut replay, KeyCode::Home), "#####");
-    replay.input(key(KeyCode::Char(' ')), &Look::default());
+    replay.input(key(KeyCode::Char(' ')), &LookAndFeel::default());
     replay.advance(std::time::Duration::from_secs(60));
     assert!(replay.game.state.view.phase().is_over());
 }

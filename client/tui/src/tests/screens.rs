@@ -3,7 +3,7 @@
 use sweepers_core::room::plan;
 
 use super::*;
-use crate::form::{Purpose, RulesForm};
+use crate::form::{FormPurpose, RulesForm};
 use crate::home;
 
 /// Draws one screen into a buffer of any size.
@@ -13,15 +13,15 @@ type Drawing = Box<dyn FnMut(&mut Buffer)>;
 fn after(room: pb::Snapshot, then: impl FnOnce(&mut GameScreen)) -> Drawing {
     let mut game = game(room);
     then(&mut game);
-    shown(game, Look::default())
+    shown(game, LookAndFeel::default())
 }
 
-fn shown(mut screen: impl Screen + 'static, look: Look) -> Drawing {
+fn shown(mut screen: impl Screen + 'static, look: LookAndFeel) -> Drawing {
     Box::new(move |buffer| paint(&mut screen, &look, buffer))
 }
 
-fn plain_look() -> Look {
-    Look::default().with(Preferences {
+fn plain_look() -> LookAndFeel {
+    LookAndFeel::default().with(Preferences {
         theme: Some(ThemeName::Mono),
         ascii: Some(true),
         ..Default::default()
@@ -31,9 +31,9 @@ fn plain_look() -> Look {
 /// A dialog after the keys `typed`.
 fn dialog(mut dialog: impl Dialog + 'static, typed: &[KeyCode]) -> Drawing {
     for &code in typed {
-        dialog.input(key(code), &Look::default());
+        dialog.input(key(code), &LookAndFeel::default());
     }
-    shown(dialog, Look::default())
+    shown(dialog, LookAndFeel::default())
 }
 
 /// A hidden board with `OPENED` in its top left corner.
@@ -96,7 +96,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
     };
     let mut replay = playback();
     for typed in "..o".chars() {
-        replay.input(key(KeyCode::Char(typed)), &Look::default());
+        replay.input(key(KeyCode::Char(typed)), &LookAndFeel::default());
     }
     run_solver(&mut replay.game);
     vec![
@@ -109,13 +109,13 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         ),
         (
             "form",
-            dialog(RulesForm::new(Purpose::Bots, plan::party()), &[]),
+            dialog(RulesForm::new(FormPurpose::Bots, plan::party()), &[]),
         ),
         (
             "form_with_an_error",
             dialog(
                 RulesForm::new(
-                    Purpose::Create,
+                    FormPurpose::Create,
                     Options {
                         mines: 200,
                         ..plan::party()
@@ -257,7 +257,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         ("host_menu", after(versus(), |game| keys(game, "c"))),
         ("confirm_restart", after(versus(), |game| keys(game, "r"))),
         ("ascii", shown(game(expert_crowd()), plain_look())),
-        ("replay", shown(replay, Look::default())),
+        ("replay", shown(replay, LookAndFeel::default())),
     ]
 }
 

@@ -14,7 +14,7 @@ fn unranked(stage: u32) -> pb::Snapshot {
 
 /// Presses a key and solves the query that it causes, but does not give the screen the answer.
 fn hold_answer(game: &mut GameScreen, typed: char) -> SolverAnswer {
-    game.input(key(KeyCode::Char(typed)), &Look::default());
+    game.input(key(KeyCode::Char(typed)), &LookAndFeel::default());
     let query = game.next_solver_query().expect("the key asks the solver");
     query.solve(&Default::default())
 }
@@ -37,6 +37,20 @@ fn assert_dropped(game: &mut GameScreen, answer: SolverAnswer) {
     game.on_solver_answer(answer);
     assert_eq!(game.board.cursor(), cursor);
     assert_eq!(screen(game), shown);
+}
+
+#[test]
+fn keys_wait_for_a_hint_because_it_moves_the_cursor_but_not_for_the_odds() {
+    let mut game = game(unranked(1));
+    let (hint, _) = hold_hint(&mut game);
+    assert!(game.is_solving_hint());
+    game.on_solver_answer(hint);
+    assert!(!game.is_solving_hint());
+
+    hold_answer(&mut game, 'o');
+    assert!(!game.is_solving_hint());
+    game.input(key(KeyCode::Char('i')), &LookAndFeel::default());
+    assert!(game.is_solving_hint(), "the hint is next in line");
 }
 
 #[test]
@@ -90,7 +104,7 @@ fn odds_for_an_earlier_stage_are_dropped_and_asked_for_again() {
         progress.phase = pb::Phase::Lost.into();
     });
     feed_without_solver(&mut game, lost);
-    game.input(key(KeyCode::Char('o')), &Look::default());
+    game.input(key(KeyCode::Char('o')), &LookAndFeel::default());
     assert_dropped(&mut game, answer);
 
     let without_odds = screen(&mut game);

@@ -189,7 +189,7 @@ impl Theme {
     }
 
     /// The glyph, its style and the background for a cell whose risk of a mine is `risk` percent.
-    pub fn heat(&self, risk: u32) -> (char, Style, Color) {
+    pub fn risk_look(&self, risk: u32) -> (char, Style, Color) {
         let (grade, style_without_surfaces) = match risk {
             0 => (0, self.good()),
             1..20 => (1, self.dim()),
@@ -205,7 +205,7 @@ impl Theme {
         (
             self.glyphs.risks[grade],
             style,
-            self.surface(|palette| palette.heat[grade]),
+            self.surface(|palette| palette.risk_look[grade]),
         )
     }
 

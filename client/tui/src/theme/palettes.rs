@@ -31,7 +31,7 @@ pub struct Palette {
     /// A flag on a hidden cell.
     pub flag: PaletteColour,
     /// The backgrounds of a safe cell, three grades of risk, and a certain mine.
-    pub heat: [PaletteColour; 5],
+    pub risk_look: [PaletteColour; 5],
     /// The colours of the numbers 1 to 8.
     pub numbers: [PaletteColour; 8],
     /// Each player's colour, and the xterm index that tints the cells they opened. In true colour
@@ -54,7 +54,7 @@ pub const DARK: Palette = Palette {
     ],
     floor: [colour(234, 0x1c202d), colour(236, 0x232838)],
     flag: colour(217, 0xffa3a3),
-    heat: [
+    risk_look: [
         colour(28, 0x1f7a46),
         colour(66, 0x486672),
         colour(94, 0x8f6a22),
@@ -97,7 +97,7 @@ pub const LIGHT: Palette = Palette {
     ],
     floor: [colour(255, 0xf1eee4), colour(254, 0xe8e4d6)],
     flag: colour(124, 0xb3101c),
-    heat: [
+    risk_look: [
         colour(120, 0x96e0a8),
         colour(152, 0xbcd6d2),
         colour(222, 0xf7d880),
@@ -130,7 +130,7 @@ pub const COLOUR_BLIND: Palette = Palette {
     good: colour(117, 0x87d7ff),
     bad: colour(208, 0xff8c1a),
     flag: colour(214, 0xffb84d),
-    heat: [
+    risk_look: [
         colour(26, 0x1d5fc2),
         colour(24, 0x35527a),
         colour(58, 0x6b6230),

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use sweepers_core::room::entry::Role;
-use sweepers_core::room::invitation::{Invitation, WayIn};
+use sweepers_core::room::invitation::{Invitation, JoinCommand};
 use unicode_width::UnicodeWidthStr;
 
 use super::text::paragraph;
@@ -16,7 +16,7 @@ const COMMAND_MARGIN: usize = 6;
 /// invited.
 pub fn invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'static>> {
     match role.invitation() {
-        Some(invitation) => ways_in(role, invitation, theme, over),
+        Some(invitation) => join_commands(role, invitation, theme, over),
         None => Vec::new(),
     }
 }
@@ -36,11 +36,11 @@ pub fn narrow_invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'st
         let fits = way.command.width() + network_width + COMMAND_MARGIN <= usize::from(over.width);
         match way.command.rsplit_once(' ') {
             Some((first_line, last_word)) if !fits => {
-                rows.push(WayIn {
+                rows.push(JoinCommand {
                     command: format!("{first_line} \\"),
                     network: None,
                 });
-                rows.push(WayIn {
+                rows.push(JoinCommand {
                     command: format!("  {last_word}"),
                     network: way.network.clone(),
                 });
@@ -48,12 +48,12 @@ pub fn narrow_invitation(role: &Role, theme: &Theme, over: Rect) -> Vec<Line<'st
             _ => rows.push(way.clone()),
         }
     }
-    ways_in(role, &Invitation(rows), theme, over)
+    join_commands(role, &Invitation(rows), theme, over)
 }
 
 /// Formats the commands of `invitation`, which may differ from those of `role`, under a heading
 /// that suits the role.
-pub fn ways_in(
+pub fn join_commands(
     role: &Role,
     invitation: &Invitation,
     theme: &Theme,

@@ -10,11 +10,11 @@ use sweepers_core::text::columns::Column;
 
 use super::buttons::Buttons;
 use super::frames::{PANEL_MARGIN, centred, last_row, panel};
-use super::table::Grid;
+use super::table::TextTable;
 use super::text::{lines, wrap};
 use crate::keys::Control;
 use crate::theme::Theme;
-use crate::ui::{Dialog, Input, Look, Reaction, Screen};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
 
 const MIN_WIDTH: u16 = 44;
 /// Keeps the content's width within a `u16`. It is wider than any real window.
@@ -155,7 +155,7 @@ impl<T> Menu<T> {
 
     /// The items as a table. An item that spans the columns gets only its pointer here, so that its
     /// label does not widen the first column.
-    fn table(&self, theme: &Theme) -> Grid<'_> {
+    fn table(&self, theme: &Theme) -> TextTable<'_> {
         let mut rows = Vec::new();
         for (index, item) in self.items.iter().enumerate() {
             let style = self.item_style(index, theme);
@@ -176,7 +176,7 @@ impl<T> Menu<T> {
             }
             rows.push(row);
         }
-        Grid::new(self.all_columns(), rows)
+        TextTable::new(self.all_columns(), rows)
     }
 
     /// The index and the label of each item that spans the columns.
@@ -236,7 +236,7 @@ impl<T> Menu<T> {
 }
 
 impl<T> Screen for Menu<T> {
-    fn arrange(&mut self, window: Rect, look: &Look) {
+    fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
         let width = self
             .wanted_width(&look.theme)
             .max(MIN_WIDTH)
@@ -264,7 +264,7 @@ impl<T> Screen for Menu<T> {
         self.first_shown = self.first_shown.clamp(min_first, self.selected);
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         let theme = &look.theme;
         let items_area = self.items_area;
         let inside = panel(theme, &self.title, self.area, buffer);
@@ -302,10 +302,10 @@ impl<T> Screen for Menu<T> {
 }
 
 impl<T: Clone> Menu<T> {
-    fn choose_selected(&self) -> Reaction<T> {
+    fn choose_selected(&self) -> DialogStep<T> {
         match self.selected() {
-            Some(answer) => Reaction::Done(answer.clone()),
-            None => Reaction::Stay,
+            Some(answer) => DialogStep::Done(answer.clone()),
+            None => DialogStep::Stay,
         }
     }
 
@@ -314,7 +314,7 @@ impl<T: Clone> Menu<T> {
             .is_some_and(|(key, _)| key.eq_ignore_ascii_case(&typed))
     }
 
-    fn on_key(&mut self, key: KeyEvent, look: &Look) -> Reaction<T> {
+    fn on_key(&mut self, key: KeyEvent, look: &LookAndFeel) -> DialogStep<T> {
         self.error = None;
         match (key.code, look.keys.control(key)) {
             (KeyCode::Enter | KeyCode::Char(' '), _) => return self.choose_selected(),
@@ -322,7 +322,9 @@ impl<T: Clone> Menu<T> {
                 self.used_alternate_key = true;
                 return self.choose_selected();
             }
-            (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => return Reaction::Back,
+            (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => {
+                return DialogStep::Back;
+            }
             (KeyCode::PageUp, _) => self.move_selection(-PAGE_ITEMS),
             (KeyCode::PageDown, _) => self.move_selection(PAGE_ITEMS),
             (KeyCode::Up | KeyCode::BackTab, _) | (_, Some(Control::Up | Control::JumpUp)) => {
@@ -333,11 +335,11 @@ impl<T: Clone> Menu<T> {
             }
             _ => {}
         }
-        Reaction::Stay
+        DialogStep::Stay
     }
 
     /// The wheel and the pointer move the selection, and a click chooses an item.
-    fn on_mouse(&mut self, mouse: MouseEvent) -> Reaction<T> {
+    fn on_mouse(&mut self, mouse: MouseEvent) -> DialogStep<T> {
         let is_over_item = self
             .items_area
             .contains(Position::new(mouse.column, mouse.row));
@@ -351,7 +353,7 @@ impl<T: Clone> Menu<T> {
             }
             _ => {}
         }
-        Reaction::Stay
+        DialogStep::Stay
     }
 
     fn select_screen_row(&mut self, row: u16) {
@@ -363,13 +365,13 @@ impl<T: Clone> Menu<T> {
 impl<T: Clone> Dialog for Menu<T> {
     type Answer = T;
 
-    fn input(&mut self, input: Input, look: &Look) -> Reaction<T> {
+    fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<T> {
         self.used_alternate_key = false;
         let buttons_row = last_row(self.area.inner(PANEL_MARGIN));
         match self.buttons().translate(buttons_row, input) {
             Input::Key(key) => self.on_key(key, look),
             Input::Mouse(mouse) => self.on_mouse(mouse),
-            Input::Paste(_) | Input::Interrupt | Input::Redraw => Reaction::Stay,
+            Input::Paste(_) | Input::Interrupt | Input::Redraw => DialogStep::Stay,
         }
     }
 }

@@ -6,7 +6,7 @@ use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
 use super::frames::{PANEL_MARGIN, last_row, panel, take_top};
-use super::table::Grid;
+use super::table::TextTable;
 use super::text::lines;
 use crate::theme::Theme;
 
@@ -14,26 +14,26 @@ use crate::theme::Theme;
 const MAX_SIDE: usize = 500;
 
 /// A popup that is sized to its content: a heading, a table and lines of text, in that order.
-pub struct Note {
+pub struct TextPopup {
     title: String,
     /// Text above the table. It does not widen the popup, and is cut off instead.
     pub heading: Vec<Line<'static>>,
-    table: Grid<'static>,
+    table: TextTable<'static>,
     lines: Vec<Line<'static>>,
 }
 
-impl Note {
+impl TextPopup {
     pub fn new(title: impl Into<String>, lines: impl IntoIterator<Item = Line<'static>>) -> Self {
         Self {
             title: title.into(),
             heading: Vec::new(),
-            table: Grid::new([], []),
+            table: TextTable::new([], []),
             lines: lines.into_iter().collect(),
         }
     }
 
     /// Puts a table above the lines.
-    pub fn under(self, table: Grid<'static>) -> Self {
+    pub fn under(self, table: TextTable<'static>) -> Self {
         Self { table, ..self }
     }
 

@@ -11,7 +11,7 @@ use super::frames::{PANEL_MARGIN, centred, last_row, panel};
 use super::text::{lines, wrap_styled};
 use super::text_field::TextField;
 use crate::theme::Theme;
-use crate::ui::{Dialog, Input, Look, Reaction, Screen};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
 
 const WIDTH: u16 = 72;
 const MAX_CHARS: usize = 200;
@@ -62,13 +62,13 @@ impl<T> Prompt<T> {
 }
 
 impl<T> Screen for Prompt<T> {
-    fn arrange(&mut self, window: Rect, look: &Look) {
+    fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
         let width = WIDTH.min(window.width);
         let height = self.rows(&look.theme, width).len() as u16 + 2 * PANEL_MARGIN.vertical;
         self.area = centred(window, width, height);
     }
 
-    fn draw(&self, Look { theme, .. }: &Look, buffer: &mut Buffer) {
+    fn draw(&self, LookAndFeel { theme, .. }: &LookAndFeel, buffer: &mut Buffer) {
         let inside = panel(theme, self.title, self.area, buffer);
         lines(self.rows(theme, self.area.width), inside, buffer);
     }
@@ -77,24 +77,24 @@ impl<T> Screen for Prompt<T> {
 impl<T> Dialog for Prompt<T> {
     type Answer = T;
 
-    fn input(&mut self, input: Input, _: &Look) -> Reaction<T> {
+    fn input(&mut self, input: Input, _: &LookAndFeel) -> DialogStep<T> {
         if let Input::Paste(text) = &input {
             self.field.paste(text);
             self.error = None;
         }
         let buttons_row = last_row(self.area.inner(PANEL_MARGIN));
         let Input::Key(key) = Self::buttons().translate(buttons_row, input) else {
-            return Reaction::Stay;
+            return DialogStep::Stay;
         };
         self.error = None;
         match key.code {
-            KeyCode::Esc => return Reaction::Back,
+            KeyCode::Esc => return DialogStep::Back,
             KeyCode::Enter => match (self.parse)(self.field.text()) {
-                Ok(answer) => return Reaction::Done(answer),
+                Ok(answer) => return DialogStep::Done(answer),
                 Err(why) => self.error = Some(words::sentence(&why)),
             },
             _ => self.field.type_key(key),
         }
-        Reaction::Stay
+        DialogStep::Stay
     }
 }

@@ -8,12 +8,12 @@ use sweepers_core::text::columns::Column;
 
 /// A table that is cut off at the right when it lacks room. ratatui's own would squeeze every
 /// column instead.
-pub struct Grid<'a> {
+pub struct TextTable<'a> {
     columns: Vec<Column>,
     rows: Vec<Vec<Line<'a>>>,
 }
 
-impl<'a> Grid<'a> {
+impl<'a> TextTable<'a> {
     pub fn new(
         columns: impl Into<Vec<Column>>,
         rows: impl IntoIterator<Item = Vec<Line<'a>>>,

@@ -13,7 +13,7 @@ use sweepers_game::world::{Claim, DiggerId, SIDE, SectorId, WorldCell};
 use tokio::time::Instant;
 
 use super::board_view::BoardView;
-use crate::cells::{Face, paint};
+use crate::cells::{CellLook, paint};
 use crate::theme::Theme;
 
 /// How long another player stays on the board after their last move.
@@ -101,7 +101,7 @@ impl BoardPainter<'_> {
             .collect();
         let active_diggers = || self.session.nearby.active(IDLE_DIGGER_TIMEOUT);
         let digger_at: HashMap<_, _> = active_diggers()
-            .map(|digger| (digger.spot(), digger))
+            .map(|digger| (digger.cell(), digger))
             .collect();
 
         let face_at = |(x, y)| {
@@ -109,7 +109,9 @@ impl BoardPainter<'_> {
             let is_cleared = cleared_sectors.contains(&cell.sector());
             let face = self.plain_face(cell, is_cleared, pending_moves.get(&cell).copied());
             match self.highlight(cell, digger_at.get(&cell).copied()) {
-                Some((style, marks)) => face.lit(style, marks, viewport.scale, self.theme),
+                Some((style, marks)) => {
+                    face.highlighted_with(style, marks, viewport.scale, self.theme)
+                }
                 None => face,
             }
         };
@@ -122,30 +124,30 @@ impl BoardPainter<'_> {
 
     /// How a cell looks without a highlight. `pending` is a move on it that the server has not yet
     /// confirmed. A cleared sector is dimmed, and tinted for the player who is credited with it.
-    fn plain_face(&self, cell: WorldCell, is_cleared: bool, pending: Option<Claim>) -> Face {
+    fn plain_face(&self, cell: WorldCell, is_cleared: bool, pending: Option<Claim>) -> CellLook {
         let theme = self.theme;
         let is_odd = (cell.x ^ cell.y) & 1 == 1;
         let Some(tile) = self.session.terrain().tile(cell) else {
             let glyph = if is_odd { FOG } else { ' ' };
-            return Face {
+            return CellLook {
                 glyph,
                 style: theme.faint(),
                 surface: theme.background(),
                 marks: None,
             };
         };
-        let face = Face::of(tile, is_odd, theme);
+        let face = CellLook::of(tile, is_odd, theme);
         match pending {
-            Some(Claim::Flag) => Face {
+            Some(Claim::Flag) => CellLook {
                 glyph: theme.glyphs.flag,
                 style: theme.dim(),
                 ..face
             },
-            Some(_) => Face::flat(theme.glyphs.pressed, theme.dim(), is_odd, theme),
+            Some(_) => CellLook::flat(theme.glyphs.pressed, theme.dim(), is_odd, theme),
             None if is_cleared && tile != Tile::Exploded => {
                 let owner = self
                     .session
-                    .chart
+                    .sector_map
                     .sectors
                     .get(&cell.sector())
                     .map_or(0, |summary| summary.credited_id);
@@ -154,7 +156,7 @@ impl BoardPainter<'_> {
                 } else {
                     theme.tint(colour_id(owner), is_odd)
                 };
-                Face {
+                CellLook {
                     style: theme.dim(),
                     surface,
                     ..face
@@ -198,12 +200,12 @@ impl BoardPainter<'_> {
         } else {
             theme.accent()
         };
-        (u128::from(ring) == wave.ring()).then_some((style, Face::UNMARKED))
+        (u128::from(ring) == wave.ring()).then_some((style, CellLook::UNMARKED))
     }
 
     /// Draws a digger's name to the right of their cell, unless that is near the cursor.
     fn draw_label(&self, digger: &pb::Digger, buffer: &mut Buffer) {
-        let cell = digger.spot();
+        let cell = digger.cell();
         let Some((left, top)) = self.board.corner_of(cell) else {
             return;
         };

@@ -12,12 +12,12 @@ use super::controls::WorldExit;
 use super::menus;
 use super::popups::WorldPopup;
 use super::screen::WorldScreen;
-use crate::dialog::shown_in_place;
-use crate::event_loop::{self, LiveScreen, Update};
+use crate::dialog::error_as_message;
+use crate::event_loop::{self, LiveScreen, ScreenUpdate};
 use crate::ui::{Input, Quit, Ui};
 
 /// Enters the world, and shows it until the player leaves.
-pub async fn explore(ui: &mut Ui, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
+pub async fn show_world(ui: &mut Ui, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
     let session = ui
         .wait_with_retry(&context.retry, entry.client.address(), entry.enter(context))
         .await?;
@@ -35,7 +35,7 @@ async fn run_screen(
     context: &ClientContext,
 ) -> Result<()> {
     let is_host = matches!(entry.role, Role::Hosting(..));
-    screen.popup = if WorldEntry::is_first(context) {
+    screen.popup = if WorldEntry::record_first_visit(context) {
         Some(WorldPopup::Rules)
     } else {
         is_host.then_some(WorldPopup::Invitation)
@@ -54,7 +54,7 @@ async fn run_screen(
             WorldExit::Leave if has_guests && !menus::confirm_closing(ui).await? => continue,
             WorldExit::Leave => return Ok(()),
         };
-        match shown_in_place(destination)? {
+        match error_as_message(destination)? {
             Ok(Some(cell)) => screen.go_to(cell),
             Ok(None) => {}
             Err(why) => screen.show_message(why),
@@ -70,10 +70,14 @@ impl LiveScreen for WorldScreen<'_> {
         Ok(self.session.next().await?)
     }
 
-    fn on_event(&mut self, events: Vec<WorldEvent>, ui: &mut Ui) -> Result<Update<WorldExit>> {
+    fn on_event(
+        &mut self,
+        events: Vec<WorldEvent>,
+        ui: &mut Ui,
+    ) -> Result<ScreenUpdate<WorldExit>> {
         // Most changes to cells come without an event to report.
         if events.is_empty() {
-            return Ok(Update::ChangedByOthers);
+            return Ok(ScreenUpdate::ChangedByOthers);
         }
         for event in events {
             self.apply_event(&event, ui.look.animation && !self.draws_remotely);
@@ -81,17 +85,17 @@ impl LiveScreen for WorldScreen<'_> {
                 ui.bell();
             }
         }
-        Ok(Update::Changed)
+        Ok(ScreenUpdate::Changed)
     }
 
-    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<Update<WorldExit>> {
+    fn on_input(&mut self, input: Input, ui: &mut Ui) -> Result<ScreenUpdate<WorldExit>> {
         if matches!(input, Input::Interrupt) {
             return Err(Quit.into());
         }
         Ok(match self.input(input, &ui.look) {
-            Some(exit) => Update::Exit(exit),
-            None if self.session.moves.is_busy() => Update::MoveSent,
-            None => Update::Changed,
+            Some(exit) => ScreenUpdate::Exit(exit),
+            None if self.session.moves.is_busy() => ScreenUpdate::MoveSent,
+            None => ScreenUpdate::Changed,
         })
     }
 

@@ -212,7 +212,7 @@ impl SectorMap {
                     _ => (percent / 10).to_string(),
                 };
                 // The hidden share takes the colours of risk, except that of a certain mine.
-                let (glyph, style, surface) = theme.heat((100 - percent).min(99));
+                let (glyph, style, surface) = theme.risk_look((100 - percent).min(99));
                 SectorStyle {
                     glyph,
                     style,
@@ -258,14 +258,14 @@ impl SectorMap {
         for other in session.nearby.around(cursor) {
             let style = theme.inverse(theme.player(colour_id(other.id))).bold();
             let text = initial(&other.name).to_string();
-            self.draw_text(other.spot(), &text, style, buffer);
+            self.draw_text(other.cell(), &text, style, buffer);
         }
         self.draw_text(cursor, "@", marker_style, buffer);
     }
 
     fn draw_sectors(&self, session: &WorldSession, theme: &Theme, buffer: &mut Buffer) {
         let style_of = |id| {
-            let summary = session.chart.sectors.get(&id)?;
+            let summary = session.sector_map.sectors.get(&id)?;
             Some(self.sector_style(summary, session, theme))
         };
         let surface_of = |id| style_of(id).map_or(theme.background(), |sector| sector.surface);
@@ -301,7 +301,7 @@ impl SectorMap {
         if self.sector_width() < min_width {
             return;
         }
-        for (id, summary) in &session.chart.sectors {
+        for (id, summary) in &session.sector_map.sectors {
             let label = self.sector_style(summary, session, theme).label;
             let label = fit(&label, self.sector_width() as usize - 1);
             self.draw_text(id.corner(), label.trim_end(), Style::new(), buffer);
@@ -323,7 +323,7 @@ impl SectorMap {
     /// Explains the current colouring.
     pub fn legend(&self, theme: &Theme) -> Line<'static> {
         let swatch = |(percent_hidden, label): (u32, &'static str)| {
-            let (glyph, style, surface) = theme.heat(percent_hidden);
+            let (glyph, style, surface) = theme.risk_look(percent_hidden);
             let glyph = if theme.has_surfaces { ' ' } else { glyph };
             [
                 Span::styled(format!("{glyph}{glyph}"), style.bg(surface)),

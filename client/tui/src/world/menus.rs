@@ -9,7 +9,7 @@ use sweepers_core::records::lists;
 use sweepers_core::world::NearbyPlayers;
 use sweepers_game::world::WorldCell;
 
-use crate::players::{Browser, RowLinks};
+use crate::players::{ArchiveBrowser, RowLinks};
 use crate::ui::Ui;
 use crate::widgets::{Menu, Prompt};
 
@@ -33,7 +33,7 @@ pub async fn ask_for_player(
             .push(Line::from("Nobody else has dug in the last two minutes."));
     }
     for other in others {
-        let cell = other.spot();
+        let cell = other.cell();
         let kind = if other.bot { "a bot, " } else { "" };
         menu.add(&other.name, format!("{kind}at {cell}"), cell);
     }
@@ -69,7 +69,10 @@ pub async fn show_high_scores(ui: &mut Ui, client: &Client, context: &ClientCont
                 "Nobody yet. A score takes a few seconds to get here.",
             ));
         }
-        if !Browser::new(client, context).browse(ui, &mut menu).await? {
+        if !ArchiveBrowser::new(client, context)
+            .browse(ui, &mut menu)
+            .await?
+        {
             return Ok(());
         }
         this_week = !this_week;

@@ -11,4 +11,4 @@ mod panels;
 mod popups;
 mod screen;
 
-pub use live::explore;
+pub use live::show_world;

@@ -12,7 +12,7 @@ use sweepers_game::world::{AREA, WorldCell};
 
 use super::board_painter::colour_id;
 use crate::theme::Theme;
-use crate::widgets::{Grid, bar, lines, section, wrap_styled};
+use crate::widgets::{TextTable, bar, lines, section, wrap_styled};
 
 /// A narrower window has no side panels.
 const MIN_WIDTH_FOR_SIDE: u16 = 110;
@@ -138,10 +138,10 @@ fn draw_diggers(
     let rows = others.into_iter().take(inside.height.into()).map(|other| {
         vec![
             Line::styled(&other.name, theme.player(colour_id(other.id))),
-            Line::styled(other.spot().to_string(), theme.dim()),
+            Line::styled(other.cell().to_string(), theme.dim()),
         ]
     });
-    Grid::new(DIGGER_COLUMNS, rows).draw(0, inside, buffer);
+    TextTable::new(DIGGER_COLUMNS, rows).draw(0, inside, buffer);
 }
 
 fn draw_events(area: Rect, events: &VecDeque<String>, theme: &Theme, buffer: &mut Buffer) {

@@ -8,8 +8,8 @@ use sweepers_core::world::entry::WorldEntry;
 use sweepers_game::world::WorldCell;
 
 use crate::keys::Control;
-use crate::ui::Look;
-use crate::widgets::{Grid, Note, paragraph, ways_in};
+use crate::ui::LookAndFeel;
+use crate::widgets::{TextPopup, TextTable, join_commands, paragraph};
 
 #[derive(Clone, Copy)]
 pub enum WorldPopup {
@@ -20,20 +20,26 @@ pub enum WorldPopup {
 
 impl WorldPopup {
     /// Makes the popup's content, wrapped to be shown over the area `over`.
-    pub fn build(self, entry: &WorldEntry, cursor: WorldCell, look: &Look, over: Rect) -> Note {
+    pub fn build(
+        self,
+        entry: &WorldEntry,
+        cursor: WorldCell,
+        look: &LookAndFeel,
+        over: Rect,
+    ) -> TextPopup {
         match self {
             Self::Rules => rules(look, over),
             Self::Keys => key_help(look, over),
             Self::Invitation => {
                 let invitation = entry.invitation_to(cursor);
-                let lines = ways_in(&entry.role, &invitation, &look.theme, over);
-                Note::new("The way here", lines)
+                let lines = join_commands(&entry.role, &invitation, &look.theme, over);
+                TextPopup::new("The way here", lines)
             }
         }
     }
 }
 
-fn rules(look: &Look, over: Rect) -> Note {
+fn rules(look: &LookAndFeel, over: Rect) -> TextPopup {
     let mut lines = Vec::new();
     for rule in RULES {
         lines.extend(paragraph(rule, over));
@@ -45,10 +51,10 @@ fn rules(look: &Look, over: Rect) -> Note {
         look.keys.key(Control::Help)
     );
     lines.push(Line::styled(hint, look.theme.dim()));
-    Note::new("The world", lines)
+    TextPopup::new("The world", lines)
 }
 
-fn key_help(look: &Look, over: Rect) -> Note {
+fn key_help(look: &LookAndFeel, over: Rect) -> TextPopup {
     let key = |control| look.keys.key(control);
     let keys = [
         ("arrows", "move; with Shift, five cells"),
@@ -73,8 +79,8 @@ fn key_help(look: &Look, over: Rect) -> Note {
             Line::from(effect),
         ]
     });
-    let table = Grid::new([Column::left(20), Column::left(0)], rows);
+    let table = TextTable::new([Column::left(20), Column::left(0)], rows);
     let mut lines = vec![Line::default()];
     lines.extend(paragraph(RULES[1], over));
-    Note::new("Keys", lines).under(table)
+    TextPopup::new("Keys", lines).under(table)
 }

@@ -25,7 +25,7 @@ use super::panels::{self, WorldLayout};
 use super::popups::WorldPopup;
 use crate::cells::wheel;
 use crate::theme::Theme;
-use crate::ui::{Input, Look, Screen};
+use crate::ui::{Input, LookAndFeel, Screen};
 use crate::widgets::{Buttons, click};
 
 const MAX_EVENTS: usize = 20;
@@ -34,7 +34,7 @@ const MESSAGE_DURATION: Duration = Duration::from_secs(8);
 const FREEZE_TICK: Duration = Duration::from_millis(100);
 /// While the board is shown, summaries are fetched for this many columns and rows of sectors on
 /// each side of the cursor.
-const CHART_REACH: (i32, i32) = (15, 15);
+const MAP_REACH: (i32, i32) = (15, 15);
 const MINIMAP_ZOOM: usize = 1;
 const INITIAL_MAP_ZOOM: usize = 2;
 
@@ -135,7 +135,7 @@ impl<'a> WorldScreen<'a> {
             .min()
     }
 
-    fn buttons(&self, look: &Look) -> Buttons<WorldAction> {
+    fn buttons(&self, look: &LookAndFeel) -> Buttons<WorldAction> {
         if self.shows_map {
             controls::map_buttons(&look.keys)
         } else {
@@ -144,7 +144,7 @@ impl<'a> WorldScreen<'a> {
     }
 
     /// Handles an input, and returns why the event loop must stop, if it must.
-    pub fn input(&mut self, input: Input, look: &Look) -> Option<WorldExit> {
+    pub fn input(&mut self, input: Input, look: &LookAndFeel) -> Option<WorldExit> {
         // The key or click that closes a popup does nothing else, since the popup may hide the cursor.
         if self.popup.is_some() {
             if matches!(input, Input::Key(_)) || click(&input).is_some() {
@@ -206,7 +206,7 @@ impl<'a> WorldScreen<'a> {
             WorldAction::ToggleMap => {
                 self.shows_map = true;
                 self.map.centre_on(cursor.sector());
-                self.session.chart.hurry();
+                self.session.sector_map.refresh_soon();
             }
             WorldAction::NextColouring => {}
             WorldAction::Back => return Some(WorldExit::Leave),
@@ -292,7 +292,7 @@ impl<'a> WorldScreen<'a> {
 }
 
 impl Screen for WorldScreen<'_> {
-    fn arrange(&mut self, window: Rect, look: &Look) {
+    fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
         self.layout = WorldLayout::of(window);
         self.board.arrange(self.layout.board);
         self.board.sync_lookout(&mut self.session.lookout);
@@ -302,16 +302,18 @@ impl Screen for WorldScreen<'_> {
             .arrange(self.layout.minimap.inner(Margin::new(1, 1)), &look.theme);
         self.map.arrange(self.layout.body, &look.theme);
         if self.shows_map {
-            self.session.chart.keep(self.map.centre, self.map.reach());
+            self.session
+                .sector_map
+                .set_window(self.map.centre, self.map.reach());
         } else {
-            self.session.chart.keep(here, CHART_REACH);
+            self.session.sector_map.set_window(here, MAP_REACH);
         }
         self.waves.retain(|wave| !wave.is_over());
         self.message
             .take_if(|(_, since)| since.elapsed() >= MESSAGE_DURATION);
     }
 
-    fn draw(&self, look: &Look, buffer: &mut Buffer) {
+    fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         let theme = &look.theme;
         let layout = &self.layout;
         if self.shows_map {

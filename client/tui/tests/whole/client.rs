@@ -10,7 +10,7 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
 use sweepers_core::context::ClientContext;
-use sweepers_tui::{Device, Input, Look, Quit, Theme, Ui};
+use sweepers_tui::{Device, Input, LookAndFeel, Quit, Theme, Ui};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
@@ -105,7 +105,7 @@ impl TestClient {
             inputs: input_receiver,
             size: size.subscribe(),
         };
-        let task = tokio::spawn(run(Ui::new(device, Look::default())));
+        let task = tokio::spawn(run(Ui::new(device, LookAndFeel::default())));
         Self {
             frame,
             inputs,

@@ -13,7 +13,7 @@ use std::time::Duration;
 use sweepers_api::{Client, View, pb};
 use sweepers_core::context::ServerRef;
 use sweepers_core::frontend::Frontend;
-use sweepers_core::games::hosting::Party;
+use sweepers_core::games::hosting::HostedGame;
 use sweepers_core::line::{Console, Streams};
 use sweepers_core::platform::{LocalServer, Platform};
 use sweepers_core::room::invitation::ListenAddrs;
@@ -273,7 +273,7 @@ async fn hosting_again_resumes_only_the_hosts_own_bots() {
     let server = start_server().await;
     let platform = MemoryPlatform::new("ann", &server);
     let host = || {
-        let party = Party {
+        let party = HostedGame {
             room: None,
             listen_addrs: ListenAddrs::at(server.address()),
             plan: RoomPlan::random(Options {
@@ -353,7 +353,7 @@ async fn a_join_waits_for_as_long_as_the_server_asks_and_says_so() {
     )
     .await;
     let context = MemoryPlatform::new("ann", &server).context();
-    let client = context.visit(room.address()).await.unwrap().client;
+    let client = context.join_remote(room.address()).await.unwrap().client;
     let mut ann = TestClient::start_screen(80, 24, context);
     ann.choose("Join")
         .await
@@ -404,7 +404,7 @@ async fn somebody_alone_in_the_lobby_is_pointed_to_a_room_that_can_take_them() {
     }
     let entry = MemoryPlatform::new("ann", &server)
         .context()
-        .visit(client.address())
+        .join_remote(client.address())
         .await
         .unwrap();
     assert!(entry.notice.unwrap().ends_with("/c-open"));
@@ -448,7 +448,7 @@ async fn line_mode_runs_on_any_reader_and_writer() {
     let room = small_room(&server, Options::default()).await;
     let entry = MemoryPlatform::new("ann", &server)
         .context()
-        .visit(room.address())
+        .join_remote(room.address())
         .await
         .unwrap();
     let (output, mut printed) = tokio::io::duplex(8);

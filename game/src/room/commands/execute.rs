@@ -1,6 +1,6 @@
 //! The entry point for commands, which passes each one to its handler.
 
-use super::hosting::Caller;
+use super::hosting::SeatOrReferee;
 use super::{Action, Command, ExecuteError, Executed, Outcome, Refusal, RoomDraft};
 use crate::modes::MoveKind;
 use crate::room::Event;
@@ -89,7 +89,7 @@ impl RoomDraft<'_> {
 
     fn dispatch_action(
         &mut self,
-        caller: Caller,
+        caller: SeatOrReferee,
         action: &Action,
     ) -> Result<Outcome, ExecuteError> {
         // This is an error for a referee, which matters only to the actions that need a seat.

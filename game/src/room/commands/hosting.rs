@@ -9,12 +9,12 @@ use crate::{Identity, Options, Phase, PlayerId, Refusal, Seat, Settings, Setting
 
 /// Who is taking an action.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Caller {
+pub(super) enum SeatOrReferee {
     Player(PlayerId),
     Referee,
 }
 
-impl Caller {
+impl SeatOrReferee {
     /// The caller's seat. A referee has none.
     pub fn seat(self) -> Result<PlayerId, Refusal> {
         if let Self::Player(player) = self {
@@ -27,20 +27,26 @@ impl Caller {
 
 impl RoomDraft<'_> {
     /// Identifies `who` as a seated player or as the referee. Anybody else is refused.
-    pub(super) fn caller(&self, who: Identity) -> Result<Caller, Refusal> {
+    pub(super) fn caller(&self, who: Identity) -> Result<SeatOrReferee, Refusal> {
         match self.seat_of(who) {
-            Some(seat) => Ok(Caller::Player(seat.id)),
-            None if self.referee() == Some(who) => Ok(Caller::Referee),
+            Some(seat) => Ok(SeatOrReferee::Player(seat.id)),
+            None if self.referee() == Some(who) => Ok(SeatOrReferee::Referee),
             None => Err(Refusal::NotSeated),
         }
     }
 
     /// Refuses everybody but the host and the referee. `action` completes the message "only the
     /// host may ...".
-    pub(super) fn require_host(&self, caller: Caller, action: &'static str) -> Result<(), Refusal> {
+    pub(super) fn require_host(
+        &self,
+        caller: SeatOrReferee,
+        action: &'static str,
+    ) -> Result<(), Refusal> {
         match caller {
-            Caller::Player(player) if self.host != Some(player) => Err(Refusal::NotHost(action)),
-            Caller::Player(_) | Caller::Referee => Ok(()),
+            SeatOrReferee::Player(player) if self.host != Some(player) => {
+                Err(Refusal::NotHost(action))
+            }
+            SeatOrReferee::Player(_) | SeatOrReferee::Referee => Ok(()),
         }
     }
 
@@ -83,7 +89,7 @@ impl RoomDraft<'_> {
         Ok(())
     }
 
-    pub(super) fn lock(&mut self, caller: Caller, locked: bool) -> Result<(), Refusal> {
+    pub(super) fn lock(&mut self, caller: SeatOrReferee, locked: bool) -> Result<(), Refusal> {
         self.require_host(caller, "lock the room")?;
         if locked != self.locked {
             self.record(Event::Locked(locked));
@@ -91,12 +97,13 @@ impl RoomDraft<'_> {
         Ok(())
     }
 
-    pub(super) fn remove(&mut self, caller: Caller, other: u32) -> Result<(), Refusal> {
+    pub(super) fn remove(&mut self, caller: SeatOrReferee, other: u32) -> Result<(), Refusal> {
         self.require_host(caller, "remove a player")?;
         let seat = self.seat_by_number(other)?;
         // A removed player may not join again, with two exceptions: a host who removes themselves,
         // and the owner when a temporary host removes them.
-        let is_exempt = caller == Caller::Player(seat.id) || Some(seat.identity) == self.owner;
+        let is_exempt =
+            caller == SeatOrReferee::Player(seat.id) || Some(seat.identity) == self.owner;
         let rejoin = if is_exempt {
             Rejoin::Allowed
         } else {
@@ -106,9 +113,9 @@ impl RoomDraft<'_> {
         Ok(())
     }
 
-    pub(super) fn pass_host(&mut self, caller: Caller, other: u32) -> Result<(), Refusal> {
+    pub(super) fn pass_host(&mut self, caller: SeatOrReferee, other: u32) -> Result<(), Refusal> {
         self.require_host(caller, "pass the role on")?;
-        if caller == Caller::Referee {
+        if caller == SeatOrReferee::Referee {
             return Err(Refusal::NotInThisMode(
                 "no player is ever host in a refereed room",
             ));

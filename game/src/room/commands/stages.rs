@@ -1,6 +1,6 @@
 //! The life cycle of stages: starting, pausing, ending and restarting them.
 
-use super::hosting::Caller;
+use super::hosting::SeatOrReferee;
 use super::{ExecuteError, FinishedStage, RoomDraft};
 use crate::room::Event;
 use crate::{Millis, Phase, PlayerId, Refusal, Unranked};
@@ -37,7 +37,7 @@ impl RoomDraft<'_> {
             settings: self.settings,
             phase: stage.phase,
             elapsed: stage.elapsed(self.now),
-            participants: participants,
+            participants,
             results: self.results(),
             safe_left: stage.safe_left,
             day: self.daily_attempt_day(),
@@ -129,7 +129,7 @@ impl RoomDraft<'_> {
     }
 
     /// Starts the countdown of a game that is waiting for its host.
-    pub(super) fn start(&mut self, caller: Caller) -> Result<(), Refusal> {
+    pub(super) fn start(&mut self, caller: SeatOrReferee) -> Result<(), Refusal> {
         self.require_host(caller, "start the game")?;
         if self.stage.phase == Phase::Waiting {
             if !self.has_enough_players() {
@@ -147,7 +147,7 @@ impl RoomDraft<'_> {
 
     /// Starts a new game. The host may always do so. Other players may once the game is over,
     /// unless the room has a referee.
-    pub(super) fn restart(&mut self, caller: Caller) -> Result<(), Refusal> {
+    pub(super) fn restart(&mut self, caller: SeatOrReferee) -> Result<(), Refusal> {
         if self.settings.refereed {
             self.require_host(caller, "restart a refereed game")?;
         } else if !self.is_game_over() {

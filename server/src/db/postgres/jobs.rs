@@ -6,9 +6,9 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio_postgres::error::SqlState;
 
-use super::pipeline::{Answer, Call, Pipeline};
+use super::pipeline::{Answer, BorrowedStatement, Pipeline};
 use crate::db::engine::{
-    Append, Connection, Job, JobResult, Purpose, fenced_error, find_head, probe,
+    Append, Connection, Job, JobResult, QueueKind, fenced_error, find_head, probe,
 };
 use crate::db::sql::{Rows, sql};
 use crate::db::{DbError, Result};
@@ -52,11 +52,11 @@ impl<'a> Appends<'a> {
     }
 
     /// The call of [`APPEND`], or `None` if there is nothing to append.
-    fn call(&self) -> Option<Call<'_>> {
+    fn call(&self) -> Option<BorrowedStatement<'_>> {
         if self.ids.is_empty() {
             return None;
         }
-        Some(Call {
+        Some(BorrowedStatement {
             text: &APPEND,
             params: vec![
                 &self.ids,
@@ -72,7 +72,7 @@ impl<'a> Appends<'a> {
 /// A connection that runs jobs.
 pub(super) struct JobRunner {
     pub pipeline: Pipeline,
-    pub purpose: Purpose,
+    pub purpose: QueueKind,
 }
 
 impl Connection for JobRunner {
@@ -109,13 +109,13 @@ impl JobRunner {
 
         let mut batch = Vec::new();
         if needs_transaction {
-            batch.push(Call::from(&begin));
+            batch.push(BorrowedStatement::from(&begin));
         }
         batch.extend(appends.call());
         let first_statement = batch.len();
         if needs_transaction {
             batch.extend(statement_calls(jobs));
-            batch.push(Call::from(&commit));
+            batch.push(BorrowedStatement::from(&commit));
         }
 
         let mut answers = self.pipeline.send_batch(&batch).await?;
@@ -147,14 +147,14 @@ impl JobRunner {
         let closing = [probe(), sql!("COMMIT")];
         let appends: Vec<_> = jobs.chunks(1).map(Appends::of).collect();
 
-        let mut batch = vec![Call::from(&begin)];
+        let mut batch = vec![BorrowedStatement::from(&begin)];
         for (job, append) in jobs.iter().zip(&appends) {
-            batch.push(Call::from(&save));
+            batch.push(BorrowedStatement::from(&save));
             batch.extend(append.call());
-            batch.extend(job.statements.iter().map(Call::from));
-            batch.extend(after_each_job.map(Call::from));
+            batch.extend(job.statements.iter().map(BorrowedStatement::from));
+            batch.extend(after_each_job.map(BorrowedStatement::from));
         }
-        batch.extend(closing.iter().map(Call::from));
+        batch.extend(closing.iter().map(BorrowedStatement::from));
 
         let answers = &mut self.pipeline.send_batch(&batch).await?.into_iter();
         // The first answer is that of BEGIN.
@@ -174,8 +174,10 @@ impl JobRunner {
     }
 }
 
-fn statement_calls(jobs: &[Job]) -> impl Iterator<Item = Call<'_>> {
-    jobs.iter().flat_map(|job| &job.statements).map(Call::from)
+fn statement_calls(jobs: &[Job]) -> impl Iterator<Item = BorrowedStatement<'_>> {
+    jobs.iter()
+        .flat_map(|job| &job.statements)
+        .map(BorrowedStatement::from)
 }
 
 /// Gives each job the answers to its statements.

@@ -16,7 +16,7 @@ use futures_util::future::BoxFuture;
 pub(super) use pipeline::Pipeline;
 use servers::Servers;
 
-use super::engine::{Connection, Database, Purpose};
+use super::engine::{Connection, Database, QueueKind};
 use super::sql::{Dialect, sql};
 use super::{DbError, Result, leases, schema};
 
@@ -88,16 +88,18 @@ impl Database for Postgres {
         Dialect::Postgres
     }
 
-    fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn Connection>>> {
-        let settings = if purpose == Purpose::Lists {
+    fn connect(&self, purpose: QueueKind) -> BoxFuture<'_, Result<Box<dyn Connection>>> {
+        let settings = if purpose == QueueKind::Lists {
             SESSION_SETTINGS.to_owned()
         } else {
             format!("{SESSION_SETTINGS};{PLAN_ONCE_SETTINGS}")
         };
         let time_limit = match purpose {
-            Purpose::Lease => LEASE_TIMEOUT,
-            Purpose::Retention => BULK_TIMEOUT,
-            Purpose::Moves | Purpose::Background | Purpose::Loads | Purpose::Lists => BATCH_TIMEOUT,
+            QueueKind::Lease => LEASE_TIMEOUT,
+            QueueKind::Retention => BULK_TIMEOUT,
+            QueueKind::Moves | QueueKind::Background | QueueKind::Loads | QueueKind::Lists => {
+                BATCH_TIMEOUT
+            }
         };
         async move {
             let pipeline = Pipeline::open(&self.0, &settings, time_limit).await?;

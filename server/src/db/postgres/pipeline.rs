@@ -37,12 +37,12 @@ struct Prepared {
 }
 
 /// A borrowed [`Statement`] in the form that the driver takes. Its parameters may also be arrays.
-pub(super) struct Call<'a> {
+pub(super) struct BorrowedStatement<'a> {
     pub text: &'a Cow<'static, str>,
     pub params: Vec<&'a (dyn ToSql + Sync)>,
 }
 
-impl<'a> From<&'a Statement> for Call<'a> {
+impl<'a> From<&'a Statement> for BorrowedStatement<'a> {
     fn from(statement: &'a Statement) -> Self {
         Self {
             text: &statement.text,
@@ -51,7 +51,7 @@ impl<'a> From<&'a Statement> for Call<'a> {
     }
 }
 
-/// The result of one [`Call`].
+/// The result of one [`BorrowedStatement`].
 pub(super) type Answer = Result<Rows, tokio_postgres::Error>;
 
 impl Pipeline {
@@ -84,7 +84,7 @@ impl Pipeline {
 
     /// Returns the rows of the last statement, if all succeed.
     pub async fn query(&mut self, statements: &[Statement]) -> Result<Rows> {
-        let calls: Vec<_> = statements.iter().map(Call::from).collect();
+        let calls: Vec<_> = statements.iter().map(BorrowedStatement::from).collect();
         let mut last_rows = Rows::new();
         for answer in self.send_batch(&calls).await? {
             last_rows = answer?;
@@ -97,7 +97,10 @@ impl Pipeline {
     }
 
     /// Sends all `calls` in order, in one round trip. It takes one more if any is new to this connection.
-    pub(super) async fn send_batch(&mut self, calls: &[Call<'_>]) -> Result<Vec<Answer>> {
+    pub(super) async fn send_batch(
+        &mut self,
+        calls: &[BorrowedStatement<'_>],
+    ) -> Result<Vec<Answer>> {
         self.prepare(calls).await?;
         // The driver would skip a call whose parameters do not fit, and still send the COMMIT behind it.
         if calls.len() > 1
@@ -119,7 +122,7 @@ impl Pipeline {
     }
 
     /// Prepares the statements that this connection has not seen yet.
-    async fn prepare(&mut self, calls: &[Call<'_>]) -> Result<()> {
+    async fn prepare(&mut self, calls: &[BorrowedStatement<'_>]) -> Result<()> {
         let new_texts: BTreeSet<_> = calls
             .iter()
             .map(|call| call.text)
@@ -140,7 +143,7 @@ impl Pipeline {
     }
 
     /// Whether a call has the number and types of parameters that its prepared statement takes.
-    fn params_fit(&self, call: &Call) -> bool {
+    fn params_fit(&self, call: &BorrowedStatement) -> bool {
         let types = self.prepared[call.text].statement.params();
         if types.len() != call.params.len() {
             return false;

@@ -4,7 +4,7 @@ use rusqlite::Connection;
 
 use super::statements::ColumnCache;
 use crate::db::Result;
-use crate::db::engine::{Append, Job, JobResult, Purpose, fenced_error, find_head, probe};
+use crate::db::engine::{Append, Job, JobResult, QueueKind, fenced_error, find_head, probe};
 use crate::db::sql::{Rows, Statement, sql};
 
 /// A connection that runs jobs. All of its methods block.
@@ -21,7 +21,7 @@ impl JobRunner {
         }
     }
 
-    pub fn run(&mut self, purpose: Purpose, jobs: &[Job]) -> Result<Vec<JobResult>> {
+    pub fn run(&mut self, purpose: QueueKind, jobs: &[Job]) -> Result<Vec<JobResult>> {
         if !purpose.writes() {
             return Ok(jobs.iter().map(|job| self.run_one(job)).collect());
         }

@@ -20,7 +20,7 @@ use jobs::JobRunner;
 pub(crate) use statements::for_each_row;
 pub(crate) use statements::query;
 
-use super::engine::{self, Database, DiskUsage, Job, JobResult, Purpose};
+use super::engine::{self, Database, DiskUsage, Job, JobResult, QueueKind};
 use super::sql::{Dialect, Rows, sql};
 use super::{DbError, Result, off_thread, schema};
 
@@ -69,7 +69,7 @@ impl Database for Memory {
         Dialect::Sqlite
     }
 
-    fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn engine::Connection>>> {
+    fn connect(&self, purpose: QueueKind) -> BoxFuture<'_, Result<Box<dyn engine::Connection>>> {
         let connection = MemoryConnection {
             runner: self.0.clone(),
             purpose,
@@ -80,7 +80,7 @@ impl Database for Memory {
 
 struct MemoryConnection {
     runner: Arc<Mutex<JobRunner>>,
-    purpose: Purpose,
+    purpose: QueueKind,
 }
 
 impl engine::Connection for MemoryConnection {
@@ -133,7 +133,7 @@ impl Database for SqliteFile {
         Dialect::Sqlite
     }
 
-    fn connect(&self, purpose: Purpose) -> BoxFuture<'_, Result<Box<dyn engine::Connection>>> {
+    fn connect(&self, purpose: QueueKind) -> BoxFuture<'_, Result<Box<dyn engine::Connection>>> {
         let path = self.path.clone();
         let connecting = off_thread(move || {
             let connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
@@ -164,7 +164,7 @@ fn wal_bytes(database: &Path) -> u64 {
 struct FileConnection {
     runner: JobRunner,
     path: PathBuf,
-    purpose: Purpose,
+    purpose: QueueKind,
     wal_resized_at: Option<Instant>,
 }
 

@@ -20,7 +20,7 @@ use super::input_loop::{self, CATCH_UP_TIMEOUT, LineGame};
 use super::transcript::Transcript;
 use crate::bots::Bots;
 use crate::bots::skill::Skill;
-use crate::coach::{Best, GameReview, Trainer};
+use crate::coach::{BestTime, GameReview, Trainer};
 use crate::context::ClientContext;
 use crate::games::search::MatchFound;
 use crate::room::entry::{Role, RoomEntry};
@@ -56,10 +56,10 @@ pub(super) async fn play(console: &mut Console, mut entry: RoomEntry) -> Result<
     if let Some(notice) = &entry.notice {
         narrator.transcript.note(notice);
     }
-    let bots = entry.old_bots().await;
+    let bots = entry.initial_bots().await;
     let interruption = console.interruption()?;
     if !console.wants_json()
-        && let Ok(best) = timeout(BEST_TIME_TIMEOUT, Best::fetch(&entry.client)).await
+        && let Ok(best) = timeout(BEST_TIME_TIMEOUT, BestTime::fetch(&entry.client)).await
     {
         narrator.best = best;
     }
@@ -74,7 +74,7 @@ pub(super) async fn play(console: &mut Console, mut entry: RoomEntry) -> Result<
     };
     let played = tokio::select! {
         played = game.run(console, &entry.bots) => played,
-        () = MatchFound::comes(&mut entry.match_found) => Ok(()),
+        () = MatchFound::wait_if_searching(&mut entry.match_found) => Ok(()),
         () = interruption => Ok(()),
     };
     game.bots.dismiss().await;

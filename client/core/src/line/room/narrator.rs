@@ -7,7 +7,7 @@ use sweepers_api::{FeedEvent, MalformedFeed, View, pb};
 use sweepers_game::{Cell, Phase, Position};
 
 use super::text;
-use crate::coach::Best;
+use crate::coach::BestTime;
 use crate::line::transcript::Transcript;
 use crate::room::situation;
 use crate::text::advice;
@@ -27,7 +27,7 @@ pub struct Narrator {
     /// Whether chat is left out.
     pub muted: bool,
     /// In a solo game, the player's best time, which each result is compared with.
-    pub best: Option<Best>,
+    pub best: Option<BestTime>,
     is_replay: bool,
     /// Whether the viewer could not move after the last message.
     could_not_move: bool,
@@ -43,7 +43,7 @@ struct PreviousState {
     stage: u32,
     phase: Phase,
     status: Option<String>,
-    rating_news: Option<String>,
+    rating_change: Option<String>,
     was_a_racer_missing: bool,
 }
 
@@ -123,13 +123,13 @@ impl Narrator {
             return Ok(());
         }
         if let Event::Delta(delta) = &event {
-            self.tell_replayed_move(delta, at_ms);
+            self.report_replayed_move(delta, at_ms);
         }
         self.narrate(event, at_ms)
     }
 
     /// Says who changed the first cell of a delta, when, and how many of its cells are theirs.
-    fn tell_replayed_move(&mut self, delta: &pb::Delta, at_ms: u64) {
+    fn report_replayed_move(&mut self, delta: &pb::Delta, at_ms: u64) {
         let Some(first) = delta.cells.first() else {
             return;
         };
@@ -156,7 +156,7 @@ impl Narrator {
             stage: view.progress().stage,
             phase: view.phase(),
             status: situation::status(view, now),
-            rating_news: words::rating_news(view),
+            rating_change: words::rating_change(view),
             was_a_racer_missing: situation::forfeit_warning(view, now).is_some(),
         };
         if let Some((mine, _)) = advice::new_mine(view, &event) {
@@ -176,8 +176,8 @@ impl Narrator {
             Event::Announcement(announcement) => {
                 self.transcript.note(&words::announcement(announcement))
             }
-            Event::Cursors(cursors) => self.tell_pings(cursors),
-            Event::Delta(delta) => self.tell_changes(&before, delta.log.len(), now),
+            Event::Cursors(cursors) => self.report_pings(cursors),
+            Event::Delta(delta) => self.report_changes(&before, delta.log.len(), now),
             Event::Snapshot(_) | Event::Spectators(_) | Event::Heartbeat(_) => {
                 let is_first_message = before.stage == 0;
                 let log_lines = if is_first_message {
@@ -185,13 +185,13 @@ impl Narrator {
                 } else {
                     0
                 };
-                self.tell_changes(&before, log_lines, now);
+                self.report_changes(&before, log_lines, now);
             }
         }
         Ok(())
     }
 
-    fn tell_pings(&mut self, cursors: &pb::Cursors) {
+    fn report_pings(&mut self, cursors: &pb::Cursors) {
         for ping in cursors.cursors.iter().filter(|cursor| cursor.ping) {
             if let Some(player) = self.view.player(ping.player_id) {
                 self.transcript.note(&format!(
@@ -203,7 +203,7 @@ impl Narrator {
     }
 
     /// Tells how the room differs from `before`, together with the last `log_lines` of its log.
-    fn tell_changes(&mut self, before: &PreviousState, log_lines: usize, now: u64) {
+    fn report_changes(&mut self, before: &PreviousState, log_lines: usize, now: u64) {
         let phase = self.view.phase();
         let is_new_stage = self.view.progress().stage != before.stage;
         let is_new_phase = is_new_stage || phase != before.phase;
@@ -225,7 +225,7 @@ impl Narrator {
         if is_new_stage {
             self.transcript.note(&text::heading(&self.view));
         }
-        self.tell_log(log_lines);
+        self.report_log(log_lines);
         if has_ended || has_begun || has_got_the_turn {
             self.show_board(now);
         }
@@ -236,14 +236,14 @@ impl Narrator {
             self.compare_with_best(now);
         }
         if has_ended {
-            self.tell_analysis();
+            self.report_analysis();
         } else if is_new_stage {
             self.last_mine = None;
         }
         if is_new_phase && let Some(text) = text::phase(&self.view, now, !self.is_replay) {
             self.transcript.note(&text);
         }
-        self.tell_race_changes(before, now);
+        self.report_race_changes(before, now);
     }
 
     fn compare_with_best(&mut self, now: u64) {
@@ -255,7 +255,7 @@ impl Narrator {
     }
 
     /// In a rated race, tells when a racer loses or regains their connection, and the new rating.
-    fn tell_race_changes(&mut self, before: &PreviousState, now: u64) {
+    fn report_race_changes(&mut self, before: &PreviousState, now: u64) {
         let is_undecided =
             !self.view.phase().is_over() && self.view.progress().winner_ids.is_empty();
         match situation::forfeit_warning(&self.view, now) {
@@ -267,21 +267,21 @@ impl Narrator {
             }
             _ => {}
         }
-        if before.rating_news.is_none()
-            && let Some(news) = words::rating_news(&self.view)
+        if before.rating_change.is_none()
+            && let Some(news) = words::rating_change(&self.view)
         {
             self.transcript.note(&news);
         }
     }
 
     /// Tells the last `count` lines of the room's log.
-    fn tell_log(&mut self, count: usize) {
+    fn report_log(&mut self, count: usize) {
         for line in self.view.log().iter().rev().take(count).rev() {
             let is_chat = line.kind() == pb::LogKind::Chat;
             if is_chat && self.muted {
                 continue;
             }
-            if let Some(action) = words::deed(line) {
+            if let Some(action) = words::log_action(line) {
                 // The prefixes keep a name or a line of chat from passing for the game's own words.
                 let prefix = if is_chat { '>' } else { '*' };
                 self.transcript
@@ -292,7 +292,7 @@ impl Narrator {
 
     /// At the end of a stage, says whether its last mine was a forced guess, and how fast it was
     /// played.
-    fn tell_analysis(&mut self) {
+    fn report_analysis(&mut self) {
         if let Some((position, mine)) = self.last_mine.take()
             && let Some(review) = advice::review(&position, mine)
         {

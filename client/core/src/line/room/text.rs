@@ -126,7 +126,7 @@ fn end_of_stage(view: &View, now: u64, is_live: bool) -> String {
     let time = words::final_time(view.elapsed_ms(now));
     let mut text = if view.phase() == Phase::Cleared {
         format!("The stage is cleared, in {time}.")
-    } else if situation::has_idled(view) {
+    } else if situation::ended_idle(view) {
         format!("Nobody opened a cell, and the stage ends at {time}.")
     } else {
         format!("The stage is lost, after {time}.")

@@ -50,7 +50,7 @@ pub(super) async fn play(
     if let Some(notice) = &entry.notice {
         transcript.note(notice);
     }
-    if !console.wants_json() && WorldEntry::is_first(context) {
+    if !console.wants_json() && WorldEntry::record_first_visit(context) {
         for rule in RULES {
             transcript.note(rule);
         }
@@ -89,7 +89,7 @@ impl LineGame for WorldGame<'_> {
                     return Err(status.clone().into());
                 }
                 WorldEvent::MapUpdated { .. } => {
-                    self.has_fresh_map = self.session.chart.is_current()
+                    self.has_fresh_map = self.session.sector_map.is_current()
                 }
                 WorldEvent::MapFailed(status) => self.map_error = Some(status.clone()),
                 _ => {}
@@ -137,7 +137,9 @@ impl WorldGame<'_> {
         let (first, last) = report::corners(cell);
         self.centre = cell;
         self.session.lookout.look_at(first, last);
-        self.session.chart.keep(cell.sector(), report::MAP_REACH);
+        self.session
+            .sector_map
+            .set_window(cell.sector(), report::MAP_REACH);
         self.narrate_until(console, |game| game.session.lookout.covers(first, last))
             .await
     }
@@ -145,9 +147,9 @@ impl WorldGame<'_> {
     /// Asks for a new map of the sectors, and waits for it.
     async fn refresh_map(&mut self, console: &mut Console) -> Result<()> {
         self.session
-            .chart
-            .keep(self.centre.sector(), report::MAP_REACH);
-        self.session.chart.hurry();
+            .sector_map
+            .set_window(self.centre.sector(), report::MAP_REACH);
+        self.session.sector_map.refresh_soon();
         self.has_fresh_map = false;
         self.map_error = None;
         let waited = self.narrate_until(console, |game| game.has_fresh_map).await;

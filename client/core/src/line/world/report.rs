@@ -75,7 +75,7 @@ pub fn cell(transcript: &mut Transcript, session: &WorldSession, cell: WorldCell
 
 pub fn map(transcript: &mut Transcript, session: &WorldSession, centre: WorldCell) {
     let here = centre.sector();
-    let sectors = &session.chart.sectors;
+    let sectors = &session.sector_map.sectors;
     let rows = grid_rows(|dx, dy| {
         sectors
             .get(&here.offset(dx, dy))

@@ -4,7 +4,7 @@
 use sweepers_api::View;
 use sweepers_game::{Mode, Options};
 
-use super::{Authorship, Form, Presentation};
+use super::{CellOwnership, FormDefaults, Presentation};
 
 pub(super) struct Coop;
 
@@ -13,19 +13,19 @@ impl Presentation for Coop {
         "clear one board together"
     }
 
-    fn form(&self) -> Form {
-        Form {
+    fn form(&self) -> FormDefaults {
+        FormDefaults {
             has_presets: true,
             no_guess: Some(false),
             stages: 0,
         }
     }
 
-    fn authorship(&self, view: &View) -> Authorship {
+    fn cell_ownership(&self, view: &View) -> CellOwnership {
         if view.settings().max_players == 1 {
-            Authorship::AllMine
+            CellOwnership::AllMine
         } else {
-            Authorship::Openers
+            CellOwnership::Openers
         }
     }
 

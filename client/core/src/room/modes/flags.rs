@@ -3,7 +3,7 @@
 use sweepers_api::{View, pb};
 use sweepers_game::{MISSED_TURNS_TO_FORFEIT, mines_to_win};
 
-use super::{Authorship, Form, Presentation};
+use super::{CellOwnership, FormDefaults, Presentation};
 use crate::text::words::{ordinal, seconds};
 
 pub(super) struct Flags;
@@ -13,8 +13,8 @@ impl Presentation for Flags {
         "two take turns to find mines"
     }
 
-    fn form(&self) -> Form {
-        Form {
+    fn form(&self) -> FormDefaults {
+        FormDefaults {
             has_presets: false,
             no_guess: None,
             stages: 0,
@@ -29,8 +29,8 @@ impl Presentation for Flags {
         }
     }
 
-    fn authorship(&self, _: &View) -> Authorship {
-        Authorship::Nobodys
+    fn cell_ownership(&self, _: &View) -> CellOwnership {
+        CellOwnership::Nobodys
     }
 
     fn result_headings(&self, _: &View) -> Option<[&'static str; 2]> {

@@ -16,7 +16,7 @@ pub trait Presentation: Sync {
     fn tagline(&self) -> &'static str;
 
     /// What the form for a new room offers in this mode.
-    fn form(&self) -> Form;
+    fn form(&self) -> FormDefaults;
 
     /// Sentences on those rules of a room that differ from one room of this mode to the next.
     fn explain(&self, _settings: &pb::Settings) -> Vec<String> {
@@ -24,7 +24,7 @@ pub trait Presentation: Sync {
     }
 
     /// Whether open cells are marked with who opened them.
-    fn authorship(&self, view: &View) -> Authorship;
+    fn cell_ownership(&self, view: &View) -> CellOwnership;
 
     /// The headings of the two columns in the box of results; `None` if the mode has no such box.
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]>;
@@ -67,7 +67,7 @@ pub trait Presentation: Sync {
 
 /// What the form for a new room offers for a mode, apart from the settings that [`Mode::has`]
 /// lists.
-pub struct Form {
+pub struct FormDefaults {
     /// Whether the preset boards, such as beginner and expert, suit the mode.
     pub has_presets: bool,
     /// Whether no-guess boards are suggested; `None` if the mode leaves no choice.
@@ -78,7 +78,7 @@ pub struct Form {
 
 /// Who is shown as the owner of the open cells.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Authorship {
+pub enum CellOwnership {
     /// The viewer owns them all, because nobody else plays on this board.
     AllMine,
     /// Nobody does, because it does not matter who opened a cell.

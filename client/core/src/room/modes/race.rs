@@ -2,7 +2,7 @@
 
 use sweepers_api::{View, pb};
 
-use super::{Authorship, Form, Presentation};
+use super::{CellOwnership, FormDefaults, Presentation};
 use crate::text::words::{final_time, ordinal, rating, seconds, winners};
 
 pub(super) struct Race;
@@ -12,16 +12,16 @@ impl Presentation for Race {
         "the same board, one copy each"
     }
 
-    fn form(&self) -> Form {
-        Form {
+    fn form(&self) -> FormDefaults {
+        FormDefaults {
             has_presets: true,
             no_guess: None,
             stages: 0,
         }
     }
 
-    fn authorship(&self, _: &View) -> Authorship {
-        Authorship::AllMine
+    fn cell_ownership(&self, _: &View) -> CellOwnership {
+        CellOwnership::AllMine
     }
 
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]> {

@@ -2,7 +2,7 @@
 
 use sweepers_api::{View, pb};
 
-use super::{Authorship, Form, Presentation};
+use super::{CellOwnership, FormDefaults, Presentation};
 use crate::text::words::{count, duration, seconds};
 
 pub(super) struct Versus;
@@ -12,8 +12,8 @@ impl Presentation for Versus {
         "everyone on one board"
     }
 
-    fn form(&self) -> Form {
-        Form {
+    fn form(&self) -> FormDefaults {
+        FormDefaults {
             has_presets: true,
             no_guess: Some(true),
             stages: 3,
@@ -54,8 +54,8 @@ impl Presentation for Versus {
         ))
     }
 
-    fn authorship(&self, _: &View) -> Authorship {
-        Authorship::Openers
+    fn cell_ownership(&self, _: &View) -> CellOwnership {
+        CellOwnership::Openers
     }
 
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]> {

@@ -112,14 +112,14 @@ impl RunningAnimation {
                 let ring = 1 + self.steps_done(BURST_RADIUS.into(), now);
                 // The ring has the colours of the odds, and cools as it spreads.
                 let risk = 120_u32.saturating_sub(20 * distance);
-                (u64::from(distance) == ring).then(|| theme.heat(risk).2)
+                (u64::from(distance) == ring).then(|| theme.risk_look(risk).2)
             }
             Animation::Victory => {
                 let (x, y) = size.xy(cell);
                 let steps = size.width() + size.height() + VICTORY_BAND_WIDTH;
                 let front = self.steps_done(steps.into(), now) as u32;
                 let is_in_band = x + y < front && front <= x + y + VICTORY_BAND_WIDTH;
-                is_in_band.then(|| theme.heat(0).2)
+                is_in_band.then(|| theme.risk_look(0).2)
             }
             Animation::Points { .. } => None,
         }

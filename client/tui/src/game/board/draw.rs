@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
-use sweepers_core::room::modes::{self, Authorship};
+use sweepers_core::room::modes::{self, CellOwnership};
 use sweepers_core::room::situation;
 use sweepers_core::text::odds::percent;
 use sweepers_game::{BOMB_RADIUS, Cell, Tile};
@@ -14,7 +14,7 @@ use sweepers_game::{BOMB_RADIUS, Cell, Tile};
 use super::animations::Animations;
 use super::pending::Predictions;
 use super::pointers::{Pointer, Pointers};
-use crate::cells::{Face, Viewport, paint};
+use crate::cells::{CellLook, Viewport, paint};
 use crate::game::solver::SolverState;
 use crate::game::state::RoomState;
 use crate::theme::Theme;
@@ -36,7 +36,7 @@ pub struct BoardRenderer<'a> {
 /// Values that are the same for every cell, and so are computed once for each frame.
 struct FrameInfo {
     me: u32,
-    authorship: Authorship,
+    cell_ownership: CellOwnership,
     is_cleared: bool,
     shows_cursor: bool,
 }
@@ -56,7 +56,7 @@ impl BoardRenderer<'_> {
         }
         let info = FrameInfo {
             me: state.me(),
-            authorship: modes::current(view).authorship(view),
+            cell_ownership: modes::current(view).cell_ownership(view),
             is_cleared: situation::is_cleared(view),
             shows_cursor: self.solver.shows_odds
                 || (!state.is_replay() && view.phase().is_committing_moves()),
@@ -115,15 +115,15 @@ impl BoardRenderer<'_> {
     }
 
     /// Gives the whole cell the colour of `style`, and puts `marks` around its glyph.
-    fn highlight(&self, face: &mut Face, style: Style, marks: [char; 2]) {
-        *face = face.lit(style, marks, self.viewport.scale, self.theme);
+    fn highlight(&self, face: &mut CellLook, style: Style, marks: [char; 2]) {
+        *face = face.highlighted_with(style, marks, self.viewport.scale, self.theme);
     }
 
     /// Adds the highlights of a cell: a rival's last move, a hint, the bomb's target, the cursor,
     /// or a partner's pointer. Later ones cover earlier ones.
     fn add_highlights(
         &self,
-        face: &mut Face,
+        face: &mut CellLook,
         cell: Cell,
         at: (u32, u32),
         pointer: Option<&Pointer>,
@@ -157,7 +157,7 @@ impl BoardRenderer<'_> {
             _ => {}
         }
         if self.aims_bomb && at.0.abs_diff(cursor.0).max(at.1.abs_diff(cursor.1)) <= BOMB_RADIUS {
-            self.highlight(face, theme.bad(), Face::UNMARKED);
+            self.highlight(face, theme.bad(), CellLook::UNMARKED);
         }
         match pointer {
             Some(pointer) if pointer.ping_until > state.now => {
@@ -187,40 +187,40 @@ impl BoardRenderer<'_> {
     }
 
     /// How a cell looks without highlights. `is_odd` picks its shade in the chequered pattern.
-    fn face(&self, cell: Cell, is_odd: bool, info: &FrameInfo) -> Face {
+    fn face(&self, cell: Cell, is_odd: bool, info: &FrameInfo) -> CellLook {
         let theme = self.theme;
         let view = &self.state.view;
-        let flat = |glyph, style| Face::flat(glyph, style, is_odd, theme);
+        let flat = |glyph, style| CellLook::flat(glyph, style, is_odd, theme);
         // A cell that is being opened looks pressed until its content is known.
         let Some(tile) = self.predictions.tile(cell) else {
             return flat(theme.glyphs.pressed, theme.dim());
         };
         let mut face = match (tile, self.solver.solution()) {
             (Tile::Open(number), _) => return self.open_face(cell, number, is_odd, info),
-            (Tile::Exploded, _) => return Face::of(tile, is_odd, theme),
+            (Tile::Exploded, _) => return CellLook::of(tile, is_odd, theme),
             (Tile::Found(_), _) => {
                 let finder = view
                     .players()
                     .find(|player| player.side.starts_with(tile.to_char()));
                 let style = finder.map_or(theme.dim(), |player| theme.player(player.id));
-                return flat(tile.to_char(), style).lit(
+                return flat(tile.to_char(), style).highlighted_with(
                     style,
-                    Face::UNMARKED,
+                    CellLook::UNMARKED,
                     self.viewport.scale,
                     theme,
                 );
             }
-            (Tile::Mine, _) if info.is_cleared => Face::of(Tile::Flag, is_odd, theme),
+            (Tile::Mine, _) if info.is_cleared => CellLook::of(Tile::Flag, is_odd, theme),
             (Tile::Hidden | Tile::Question, Some(layout)) => {
                 return flat(
                     Tile::Open(layout.number(cell)).to_char(),
                     theme.dim().italic(),
                 );
             }
-            _ => Face::of(tile, is_odd, theme),
+            _ => CellLook::of(tile, is_odd, theme),
         };
         if let Some(chance) = self.solver.chance(cell) {
-            let (glyph, style, surface) = theme.heat(percent(chance));
+            let (glyph, style, surface) = theme.risk_look(percent(chance));
             if tile.can_open() {
                 face.glyph = glyph;
             }
@@ -231,28 +231,28 @@ impl BoardRenderer<'_> {
     }
 
     /// How an open cell looks. Depending on the mode, it shows who opened it.
-    fn open_face(&self, cell: Cell, number: u8, is_odd: bool, info: &FrameInfo) -> Face {
+    fn open_face(&self, cell: Cell, number: u8, is_odd: bool, info: &FrameInfo) -> CellLook {
         let theme = self.theme;
         let opener = self.state.view.opened_by(cell);
-        let face = Face::of(Tile::Open(number), is_odd, theme);
-        let tinted = || Face {
+        let face = CellLook::of(Tile::Open(number), is_odd, theme);
+        let tinted = || CellLook {
             surface: theme.tint(opener, is_odd),
             ..face
         };
-        match info.authorship {
-            Authorship::AllMine => Face {
+        match info.cell_ownership {
+            CellOwnership::AllMine => CellLook {
                 style: face.style.bold(),
                 ..face
             },
-            Authorship::Nobodys => face,
-            Authorship::Openers if opener == 0 => face,
-            Authorship::Openers if opener != info.me => tinted(),
-            Authorship::Openers if number == 0 => Face {
+            CellOwnership::Nobodys => face,
+            CellOwnership::Openers if opener == 0 => face,
+            CellOwnership::Openers if opener != info.me => tinted(),
+            CellOwnership::Openers if number == 0 => CellLook {
                 glyph: theme.glyphs.own_zero,
                 style: theme.dim().add_modifier(theme.own()),
                 ..tinted()
             },
-            Authorship::Openers => Face {
+            CellOwnership::Openers => CellLook {
                 style: face.style.add_modifier(theme.own()),
                 ..tinted()
             },

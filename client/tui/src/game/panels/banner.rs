@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 use ratatui::text::Line;
 use sweepers_api::pb;
-use sweepers_core::coach::Best;
+use sweepers_core::coach::BestTime;
 use sweepers_core::room::situation;
 use sweepers_core::text::advice;
 use sweepers_core::text::words;
@@ -14,7 +14,7 @@ use crate::game::rematch;
 use crate::game::solver::SolverState;
 use crate::game::state::RoomState;
 use crate::keys::Control;
-use crate::ui::Look;
+use crate::ui::LookAndFeel;
 use crate::widgets::wrap;
 
 const NOTICE_MS: u64 = 5_000;
@@ -24,7 +24,7 @@ const ANNOUNCEMENT_MS: u64 = 20_000;
 #[derive(Default)]
 pub struct Banner {
     /// The player's best result, with which this stage is compared.
-    pub best: Option<Best>,
+    pub best: Option<BestTime>,
     /// A record that the server has announced.
     pub record: Option<pb::Record>,
     /// The last mine that the viewer saw go off, and the id of the player who hit it.
@@ -80,7 +80,7 @@ impl Banner {
         state: &RoomState,
         solver: &SolverState,
         board: &BoardWidget,
-        look: &Look,
+        look: &LookAndFeel,
         width: u16,
     ) -> Vec<Line<'static>> {
         let theme = &look.theme;
@@ -91,10 +91,10 @@ impl Banner {
             _ => None,
         };
         let (status, status_style) = self.status(state, board.aims_bomb, look).unzip();
-        let rating_news = if state.is_replay() {
+        let rating_change = if state.is_replay() {
             None
         } else {
-            words::rating_news(view)
+            words::rating_change(view)
         };
         let comparison = self
             .best
@@ -109,7 +109,7 @@ impl Banner {
                 situation::forfeit_warning(view, state.now),
                 theme.accent().bold(),
             ),
-            (rating_news, theme.strong()),
+            (rating_change, theme.strong()),
             (unexpired(&self.announcement), theme.accent().bold()),
             (tip_against_waiting(state, look), theme.accent()),
             (unexpired(&self.notice), theme.accent()),
@@ -140,7 +140,7 @@ impl Banner {
     }
 
     /// The viewer's situation and what they can do about it. `None` during ordinary play.
-    fn status(&self, state: &RoomState, aims_bomb: bool, look: &Look) -> Option<StyledText> {
+    fn status(&self, state: &RoomState, aims_bomb: bool, look: &LookAndFeel) -> Option<StyledText> {
         let theme = &look.theme;
         let view = &state.view;
         if let Some(why) = state.connection_error() {
@@ -171,7 +171,11 @@ impl Banner {
     }
 
     /// How the game ended, if it has.
-    fn game_result(&self, state: &RoomState, Look { theme, .. }: &Look) -> Option<StyledText> {
+    fn game_result(
+        &self,
+        state: &RoomState,
+        LookAndFeel { theme, .. }: &LookAndFeel,
+    ) -> Option<StyledText> {
         let view = &state.view;
         match view.phase() {
             Phase::Cleared if situation::is_cooperative(view) => {
@@ -193,7 +197,7 @@ impl Banner {
     }
 
     /// While the game goes on, says if the viewer has no seat, is out, or has lost a life.
-    fn player_status(&self, state: &RoomState, look: &Look) -> Option<StyledText> {
+    fn player_status(&self, state: &RoomState, look: &LookAndFeel) -> Option<StyledText> {
         let theme = &look.theme;
         let view = &state.view;
         let mine = self.describe_last_mine(state);
@@ -248,8 +252,11 @@ impl Banner {
 }
 
 /// Names the key that spares the viewer a wait, by skipping ahead or by bringing a bot.
-fn tip_against_waiting(state: &RoomState, Look { keys, .. }: &Look) -> Option<String> {
-    let is_alone = state.role.invitation().is_some() && !situation::others_play(&state.view);
+fn tip_against_waiting(
+    state: &RoomState,
+    LookAndFeel { keys, .. }: &LookAndFeel,
+) -> Option<String> {
+    let is_alone = state.role.invitation().is_some() && !situation::has_other_players(&state.view);
     if state.can_skip() {
         Some(format!(
             "{} skips to the stage's end.",

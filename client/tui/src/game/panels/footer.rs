@@ -14,7 +14,7 @@ use crate::game::board::MouseState;
 use crate::game::state::{ConnectionState, RoomState};
 use crate::keys::Control;
 use crate::theme::Theme;
-use crate::ui::{Input, Look};
+use crate::ui::{Input, LookAndFeel};
 use crate::widgets::{Buttons, TextField};
 
 pub struct Footer {
@@ -29,7 +29,7 @@ impl Footer {
         state: &RoomState,
         mouse: &MouseState,
         muted: bool,
-        look: &Look,
+        look: &LookAndFeel,
         area: Rect,
     ) -> Self {
         let view = &state.view;

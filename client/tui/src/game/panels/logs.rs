@@ -100,7 +100,7 @@ fn draw_log<'a>(
 
 /// Wraps one line of the log, with the name in its player's colour.
 fn rows_of(line: &pb::LogLine, theme: &Theme, width: u16) -> Vec<Line<'static>> {
-    let Some(predicate) = words::deed(line) else {
+    let Some(predicate) = words::log_action(line) else {
         return Vec::new();
     };
     let text = format!("{}{predicate}", line.name);

@@ -7,8 +7,8 @@ use sweepers_core::text::columns::Column;
 
 use crate::keys::{Control, Keymap};
 use crate::theme::Theme;
-use crate::ui::Look;
-use crate::widgets::Grid;
+use crate::ui::LookAndFeel;
+use crate::widgets::TextTable;
 
 /// Two lists side by side. Each has a column of keys and a column of what they do.
 const COLUMNS: [Column; 4] = [
@@ -117,7 +117,7 @@ fn cells((keys, effect): KeyHelp, theme: &Theme) -> [Line<'static>; 2] {
 }
 
 /// The full table of keys.
-pub fn all_keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
+pub fn all_keys(LookAndFeel { theme, keys, .. }: &LookAndFeel) -> TextTable<'static> {
     let [left, right] = entries(keys);
     let mut right = right.into_iter();
     let rows = left.into_iter().map(|entry| {
@@ -127,13 +127,16 @@ pub fn all_keys(Look { theme, keys, .. }: &Look) -> Grid<'static> {
         }
         row
     });
-    Grid::new(COLUMNS, rows)
+    TextTable::new(COLUMNS, rows)
 }
 
 /// The few keys that a first game needs. The daily board allows no help and no second try, so its
 /// list ends after the moves.
-pub fn basics(Look { theme, keys, .. }: &Look, is_daily: bool) -> Grid<'static> {
-    let basics = [
+pub fn basic_keys(
+    LookAndFeel { theme, keys, .. }: &LookAndFeel,
+    is_daily: bool,
+) -> TextTable<'static> {
+    let basic_keys = [
         (Control::Open, "open, or chord"),
         (Control::Flag, "flag"),
         (Control::Question, "question mark"),
@@ -144,9 +147,9 @@ pub fn basics(Look { theme, keys, .. }: &Look, is_daily: bool) -> Grid<'static> 
         (Control::Again, "new board"),
         (Control::HostMenu, "rules"),
     ];
-    let shown = basics
+    let shown = basic_keys
         .into_iter()
         .take_while(|(control, _)| !is_daily || *control != Control::Hint);
     let rows = shown.map(|(control, effect)| cells((keys.key(control), effect), theme).into());
-    Grid::new([Column::left(6), Column::left(0)], rows)
+    TextTable::new([Column::left(6), Column::left(0)], rows)
 }

@@ -13,12 +13,12 @@ use sweepers_game::Options;
 
 use super::help;
 use super::host_menu::{self, HostChoice};
-use crate::form::{Purpose, RulesForm};
+use crate::form::{FormPurpose, RulesForm};
 use crate::game::layout::GameLayout;
 use crate::game::state::RoomState;
 use crate::keys::Control;
-use crate::ui::{Dialog, Input, Look, Reaction, Screen};
-use crate::widgets::{Buttons, Menu, Note, TextField, invitation, paragraph};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
+use crate::widgets::{Buttons, Menu, TextField, TextPopup, invitation, paragraph};
 
 pub enum Overlay {
     Help,
@@ -66,9 +66,9 @@ impl Overlay {
     fn rules(RoomState { view, .. }: &RoomState) -> Self {
         let settings = view.next_settings().unwrap_or(view.settings());
         let purpose = if words::is_solo(&settings) {
-            Purpose::Solo
+            FormPurpose::Solo
         } else {
-            Purpose::Change
+            FormPurpose::Change
         };
         Self::Rules(RulesForm::new(
             purpose,
@@ -80,7 +80,7 @@ impl Overlay {
         &mut self,
         input: Input,
         state: &RoomState,
-        look: &Look,
+        look: &LookAndFeel,
         layout: &GameLayout,
     ) -> OverlayOutcome {
         match self {
@@ -115,7 +115,7 @@ impl Overlay {
         mut input: Input,
         if_yes: OverlayOutcome,
         state: &RoomState,
-        look: &Look,
+        look: &LookAndFeel,
         layout: &GameLayout,
     ) -> OverlayOutcome {
         if let Some(question) = self.note(state, look, layout.board_space) {
@@ -130,7 +130,7 @@ impl Overlay {
 
     /// Draws the overlay. This draws nothing for the chat line, which takes the place of the
     /// footer.
-    pub fn draw(&self, state: &RoomState, look: &Look, over: Rect, buffer: &mut Buffer) {
+    pub fn draw(&self, state: &RoomState, look: &LookAndFeel, over: Rect, buffer: &mut Buffer) {
         match self {
             Self::Host(menu) => menu.draw(look, buffer),
             Self::Rules(form) => form.draw(look, buffer),
@@ -143,9 +143,9 @@ impl Overlay {
     }
 
     /// The box of text that the overlay consists of. `None` for the chat line, a menu or a form.
-    fn note(&self, state: &RoomState, look: &Look, over: Rect) -> Option<Note> {
+    fn note(&self, state: &RoomState, look: &LookAndFeel, over: Rect) -> Option<TextPopup> {
         let question = |title, text: &str| {
-            Note::new(
+            TextPopup::new(
                 title,
                 paragraph(text, over).chain([
                     Line::default(),
@@ -153,13 +153,15 @@ impl Overlay {
                 ]),
             )
         };
-        let stake = situation::stake(&state.view, state.now)
+        let cost_of_leaving = situation::cost_of_leaving(&state.view, state.now)
             .unwrap_or_else(|| "your part in the game".to_owned());
         Some(match self {
             Self::Chat(_) | Self::Host(_) | Self::Rules(_) => return None,
-            Self::Help => Note::new("Keys", []).under(help::all_keys(look)),
-            Self::Invite => Note::new("Invite friends", invitation(&state.role, &look.theme, over)),
-            Self::ConfirmRestart if situation::others_play(&state.view) => question(
+            Self::Help => TextPopup::new("Keys", []).under(help::all_keys(look)),
+            Self::Invite => {
+                TextPopup::new("Invite friends", invitation(&state.role, &look.theme, over))
+            }
+            Self::ConfirmRestart if situation::has_other_players(&state.view) => question(
                 "Start again?",
                 "Others are playing. This wipes the board and everybody's score.",
             ),
@@ -229,12 +231,12 @@ fn confirm_buttons() -> Buttons<KeyCode> {
 
 /// Turns the reaction of a menu or a form into an outcome, using `answered` if it is done.
 fn dialog_outcome<T>(
-    reaction: Reaction<T>,
+    reaction: DialogStep<T>,
     answered: impl FnOnce(T) -> OverlayOutcome,
 ) -> OverlayOutcome {
     match reaction {
-        Reaction::Stay => OverlayOutcome::Stay,
-        Reaction::Back => OverlayOutcome::Close,
-        Reaction::Done(answer) => answered(answer),
+        DialogStep::Stay => OverlayOutcome::Stay,
+        DialogStep::Back => OverlayOutcome::Close,
+        DialogStep::Done(answer) => answered(answer),
     }
 }

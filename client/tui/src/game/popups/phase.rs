@@ -11,8 +11,8 @@ use sweepers_game::Phase;
 use super::results;
 use crate::game::state::RoomState;
 use crate::keys::Control;
-use crate::ui::Look;
-use crate::widgets::{Note, large, narrow_invitation, paragraph};
+use crate::ui::LookAndFeel;
+use crate::widgets::{TextPopup, large, narrow_invitation, paragraph};
 
 /// From this height on, the countdown is drawn at twice the size.
 const LARGE_DIGITS_MIN_ROWS: u16 = 20;
@@ -28,13 +28,13 @@ pub struct PhasePopup {
 impl PhasePopup {
     /// Draws the popup, if the phase has one. It is centred on the board, so that the standings
     /// stay in view if there is room.
-    pub fn draw(&self, state: &RoomState, look: &Look, board: Rect, buffer: &mut Buffer) {
+    pub fn draw(&self, state: &RoomState, look: &LookAndFeel, board: Rect, buffer: &mut Buffer) {
         let note = match state.view.phase() {
             Phase::Waiting => Some(self.waiting(state, look, board)),
             Phase::Countdown => Some(countdown(state, look, board)),
             Phase::Paused => {
                 let text = format!("{} goes on.", look.keys.key(Control::Pause));
-                Some(Note::new("Paused", [text.into()]))
+                Some(TextPopup::new("Paused", [text.into()]))
             }
             phase if phase.is_over() && !self.results_hidden => {
                 results::note(state, look, board.height)
@@ -47,7 +47,12 @@ impl PhasePopup {
     }
 
     /// The rules, the invitation, and who starts the game.
-    fn waiting(&self, state: &RoomState, Look { theme, keys, .. }: &Look, over: Rect) -> Note {
+    fn waiting(
+        &self,
+        state: &RoomState,
+        LookAndFeel { theme, keys, .. }: &LookAndFeel,
+        over: Rect,
+    ) -> TextPopup {
         let view = &state.view;
         let settings = view.settings();
         let rules = modes::current(view).explain(&settings);
@@ -78,12 +83,12 @@ impl PhasePopup {
         } else {
             "How to play"
         };
-        Note::new(title, lines)
+        TextPopup::new(title, lines)
     }
 }
 
 /// The seconds that are left, in large digits, and the ratings of the opponents.
-fn countdown(state: &RoomState, Look { theme, .. }: &Look, over: Rect) -> Note {
+fn countdown(state: &RoomState, LookAndFeel { theme, .. }: &LookAndFeel, over: Rect) -> TextPopup {
     let seconds = words::seconds(state.view.countdown_ms(state.now)).max(1);
     let size = if over.height >= LARGE_DIGITS_MIN_ROWS {
         4
@@ -101,5 +106,5 @@ fn countdown(state: &RoomState, Look { theme, .. }: &Look, over: Rect) -> Note {
             lines.push(Line::styled(text, theme.strong()).centered());
         }
     }
-    Note::new(format!("Get ready: {seconds}"), lines)
+    TextPopup::new(format!("Get ready: {seconds}"), lines)
 }

@@ -13,8 +13,8 @@ use unicode_width::UnicodeWidthStr;
 use crate::game::rematch;
 use crate::game::state::RoomState;
 use crate::theme::Theme;
-use crate::ui::Look;
-use crate::widgets::{Grid, Note, wrap};
+use crate::ui::LookAndFeel;
+use crate::widgets::{TextPopup, TextTable, wrap};
 
 /// How many players the table lists. The viewer is added if they are further down.
 const PLACES_SHOWN: usize = 6;
@@ -35,7 +35,7 @@ const FRAME_ROWS: usize = 2;
 
 /// The popup, or `None` in a mode that has none. The podium is left out if it does not fit into
 /// `height`.
-pub fn note(state: &RoomState, look: &Look, height: u16) -> Option<Note> {
+pub fn note(state: &RoomState, look: &LookAndFeel, height: u16) -> Option<TextPopup> {
     let view = &state.view;
     let theme = &look.theme;
     let [first, second] = modes::current(view).result_headings(view)?;
@@ -56,7 +56,7 @@ pub fn note(state: &RoomState, look: &Look, height: u16) -> Option<Note> {
     let closing = closing_lines(state, look);
 
     let has_room = podium.len() + rows.len() + closing.len() + FRAME_ROWS <= height.into();
-    let mut note = Note::new(title(view), closing).under(Grid::new(COLUMNS, rows));
+    let mut note = TextPopup::new(title(view), closing).under(TextTable::new(COLUMNS, rows));
     note.heading = if has_room { podium } else { Vec::new() };
     Some(note)
 }
@@ -89,11 +89,14 @@ fn player_row(
 }
 
 /// The lines under the table: the change in rating, and what happens next.
-fn closing_lines(state: &RoomState, Look { theme, keys, .. }: &Look) -> Vec<Line<'static>> {
+fn closing_lines(
+    state: &RoomState,
+    LookAndFeel { theme, keys, .. }: &LookAndFeel,
+) -> Vec<Line<'static>> {
     let view = &state.view;
     let mut lines = vec![Line::default()];
     if !state.is_replay()
-        && let Some(news) = words::rating_news(view)
+        && let Some(news) = words::rating_change(view)
     {
         for row in wrap(&news, WIDTH) {
             lines.push(Line::styled(row, theme.strong()));
@@ -186,7 +189,7 @@ fn title(view: &View) -> String {
         _ if situation::is_finished(view) => {
             words::winners(view).unwrap_or("Nobody wins".to_owned())
         }
-        _ if situation::has_idled(view) => "Nobody moved in time".to_owned(),
+        _ if situation::ended_idle(view) => "Nobody moved in time".to_owned(),
         (Phase::Lost, _) => "Everyone is out".to_owned(),
         (_, true) => format!(
             "Stage {} of {} cleared",

@@ -35,6 +35,8 @@ pub struct SolverState {
     /// Whether the solver is working on a query of this stage. An answer that arrives while this is
     /// false is about an earlier stage's board.
     awaits_answer: bool,
+    /// Whether that query is for a hint.
+    awaits_hint: bool,
 }
 
 /// Help that the player can ask for, at the price of making the stage unranked.
@@ -81,7 +83,14 @@ impl SolverState {
             .or_else(|| self.review_query(state))
             .or_else(|| self.odds_query(&state.view));
         self.awaits_answer = query.is_some();
+        self.awaits_hint = matches!(query, Some(SolverQuery::Hint { .. }));
         query
+    }
+
+    /// Whether the solver is working on a hint, or will as soon as it has ended its current query.
+    pub fn is_solving_hint(&self, view: &View) -> bool {
+        let is_next = matches!(self.requested_help, Some(HelpKind::Hint)) && !is_ranked(view);
+        self.awaits_answer && (self.awaits_hint || is_next)
     }
 
     /// Once the stage is unranked, switches the odds on or returns the query for a hint.

@@ -8,7 +8,7 @@ use crate::theme::Theme;
 
 /// The glyph and colours of one cell, whatever its size on the screen.
 #[derive(Clone, Copy)]
-pub struct Face {
+pub struct CellLook {
     pub glyph: char,
     pub style: Style,
     /// The background colour. A theme without surfaces ignores it.
@@ -18,7 +18,7 @@ pub struct Face {
     pub marks: Option<([char; 2], Style)>,
 }
 
-impl Face {
+impl CellLook {
     /// Pass this as `marks` to highlight a cell by colour alone.
     pub const UNMARKED: [char; 2] = [' ', ' '];
 
@@ -39,7 +39,7 @@ impl Face {
                 is_odd,
                 theme,
             )
-            .lit(theme.bad(), Self::UNMARKED, Scale::default(), theme),
+            .highlighted_with(theme.bad(), Self::UNMARKED, Scale::default(), theme),
             Tile::Flag => covered(theme.glyphs.flag, theme.flag()),
             Tile::Mine => covered(theme.glyphs.mine, theme.strong()),
             Tile::WrongFlag => covered(theme.glyphs.wrong_flag, theme.accent().bold()),
@@ -63,7 +63,13 @@ impl Face {
 
     /// Highlights the cell: the colour of `style` becomes its background, and `marks` go around its
     /// glyph.
-    pub fn lit(self, style: Style, marks: [char; 2], scale: Scale, theme: &Theme) -> Self {
+    pub fn highlighted_with(
+        self,
+        style: Style,
+        marks: [char; 2],
+        scale: Scale,
+        theme: &Theme,
+    ) -> Self {
         let glyph_style = if theme.has_surfaces {
             Style::new().fg(theme.background()).bold()
         } else {
