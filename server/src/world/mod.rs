@@ -96,7 +96,7 @@ impl World {
         };
         // A newcomer starts near other players, and anybody else near their own last move.
         let has_dug = you.dug_at_ms != 0;
-        let origin = if has_dug { you.spot() } else { busy_spot };
+        let origin = if has_dug { you.cell() } else { busy_spot };
         let WorldCell { x, y } = store
             .world()
             .unfinished_spot_near(origin)

@@ -65,7 +65,7 @@ fn choose_move(session: &WorldSession, position: WorldCell) -> Option<(Claim, Wo
     let others: Vec<_> = session
         .nearby
         .active(ACTIVE_FOR)
-        .map(pb::Digger::spot)
+        .map(pb::Digger::cell)
         .collect();
     let is_free = |cell| {
         others

@@ -165,7 +165,9 @@ impl Overlay {
                 "Start again?",
                 "Others are playing. This wipes the board and everybody's score.",
             ),
-            Self::ConfirmRestart => question("Start again?", &format!("This gives up {stake}.")),
+            Self::ConfirmRestart => {
+                question("Start again?", &format!("This gives up {cost_of_leaving}."))
+            }
             Self::ConfirmExit(_) if situation::rating_is_at_stake(&state.view) => {
                 let text = if state.view.phase().is_committing_moves() {
                     "You lose it, and your rating falls."
@@ -178,7 +180,7 @@ impl Overlay {
                 let quit = look.keys.key(Control::Quit);
                 question(
                     "Give up your seat?",
-                    &format!("This gives up {stake}. {quit} quits and keeps it."),
+                    &format!("This gives up {cost_of_leaving}. {quit} quits and keeps it."),
                 )
             }
             Self::ConfirmExit(exit) => {
@@ -187,7 +189,7 @@ impl Overlay {
                     "You are the server of {guests}. Their game stops until you host again, and then goes on as it was."
                 );
                 if *exit == ExitKind::Leave {
-                    text += &format!(" You give up {stake}.");
+                    text += &format!(" You give up {cost_of_leaving}.");
                 }
                 question("Stop hosting?", &text)
             }
