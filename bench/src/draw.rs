@@ -13,7 +13,7 @@ use sweepers_core::frontend::Frontend;
 use sweepers_core::room::entry::Role;
 use sweepers_game::{Options, Preset};
 use sweepers_server::{Config, Server};
-use sweepers_tui::{Device, Input, Look, Quit, Ui};
+use sweepers_tui::{Device, Input, LookAndFeel, Quit, Ui};
 
 use crate::platform::nobody;
 use crate::requests::create_room;
@@ -98,7 +98,7 @@ async fn measure(server: &Server, options: Options) -> Result<Vec<FrameTimings>>
         frames_drawn: 0,
         pressed_at: None,
     };
-    let mut ui = Ui::new(device, Look::default());
+    let mut ui = Ui::new(device, LookAndFeel::default());
     if let Err(error) = ui.play(nobody().entry(client, Role::Private)).await
         && !error.is::<Quit>()
     {
