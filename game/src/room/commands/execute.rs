@@ -14,18 +14,18 @@ impl Room {
     /// Checks `command` against the rules at the room's time `now`, and carries it out.
     ///
     /// Generating a board can be slow, so a room never does it itself. Pass `None` for `deal` at
-    /// first. If the command needs a board, it fails with [`ExecuteError::NeedsDeal`], and the caller tries
-    /// again with one:
+    /// first. If the command needs a board, it fails with [`ExecuteError::NeedsDeal`], and the
+    /// caller tries again with one:
     ///
     /// ```
-    /// use sweepers_game::{Command, Options, Phase, Room, RoomKind, Source, Stop};
+    /// use sweepers_game::{Command, ExecuteError, Options, Phase, Room, RoomKind, Source};
     ///
     /// let mut room = Room::new(RoomKind::Lobby, Options::default(), Source::Random)?;
-    /// let Err(Stop::NeedsDeal(order)) = room.execute(0, &Command::Timeout, None) else {
+    /// let Err(ExecuteError::NeedsDeal(request)) = room.execute(0, &Command::Timeout, None) else {
     ///     panic!("the first stage needs a board");
     /// };
     /// let entropy = [7; 32];
-    /// room.execute(0, &Command::Timeout, Some(order.fill(entropy)?))?;
+    /// room.execute(0, &Command::Timeout, Some(request.fill(entropy)?))?;
     /// assert_eq!(room.stage().phase, Phase::Ready);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
