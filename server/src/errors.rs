@@ -90,11 +90,11 @@ pub(crate) fn not_in_world() -> Status {
     )
 }
 
-pub(crate) fn off_world(spot: WorldCell) -> Status {
+pub(crate) fn off_world(cell: WorldCell) -> Status {
     refusal(
         Code::InvalidArgument,
         "OFF_BOARD",
-        format!("{spot} is beyond the edge of the world"),
+        format!("{cell} is beyond the edge of the world"),
         None,
     )
 }

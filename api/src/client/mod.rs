@@ -320,8 +320,10 @@ impl Client {
     pub fn explain(&self, status: &Status) -> Status {
         // Only an error that arose on this side of the connection has a source.
         let Some(source) = status.source() else {
-            // A gRPC server refuses a method that it has never heard of without a message.
-            if status.code() == tonic::Code::Unimplemented && status.message().is_empty() {
+            // These are a server's messages for a method and a service that it has never heard of.
+            let is_unknown_call =
+                matches!(status.message(), "" | "this server has no such service");
+            if status.code() == tonic::Code::Unimplemented && is_unknown_call {
                 return Status::unimplemented(
                     "this server is too old for that; it needs an upgrade",
                 );

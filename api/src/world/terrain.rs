@@ -1,4 +1,6 @@
 //! The [`Terrain`]: the known cells of the world, built from the messages of its feed.
+//!
+//! A sector is *asleep* until one beside it is half open. Then it *wakes*, and can be played.
 
 use std::collections::HashMap;
 
@@ -21,7 +23,9 @@ pub enum TerrainEvent {
 
 /// The cells of the awake sectors that feeds have shown. Malformed parts of a message are ignored.
 #[derive(Clone, Default)]
-pub struct Terrain(HashMap<SectorId, Box<[Tile; AREA]>>);
+pub struct Terrain {
+    sectors: HashMap<SectorId, Box<[Tile; AREA]>>,
+}
 
 /// The index in a sector's tiles of the cell at `(x, y)` within that sector.
 fn tile_index((x, y): (i32, i32)) -> usize {
@@ -68,7 +72,7 @@ impl Terrain {
             let Some(tiles) = parse_tiles(&sector.rows) else {
                 continue;
             };
-            let previous = self.0.insert(id, tiles);
+            let previous = self.sectors.insert(id, tiles);
             if previous.is_none() {
                 events.push(TerrainEvent::Appeared(id));
             }
@@ -78,7 +82,7 @@ impl Terrain {
                 x: change.x,
                 y: change.y,
             };
-            let Some(tiles) = self.0.get_mut(&id) else {
+            let Some(tiles) = self.sectors.get_mut(&id) else {
                 continue;
             };
             for run in &change.cells {
@@ -93,27 +97,27 @@ impl Terrain {
 
     /// The ids of the known sectors, in no particular order.
     pub fn sectors(&self) -> impl Iterator<Item = SectorId> {
-        self.0.keys().copied()
+        self.sectors.keys().copied()
     }
 
     /// What a cell shows, or `None` if its sector is asleep or no feed has shown it.
-    pub fn tile(&self, spot: WorldCell) -> Option<Tile> {
-        let tiles = self.0.get(&spot.sector())?;
-        Some(tiles[tile_index(spot.within())])
+    pub fn tile(&self, cell: WorldCell) -> Option<Tile> {
+        let tiles = self.sectors.get(&cell.sector())?;
+        Some(tiles[tile_index(cell.within())])
     }
 
     /// How many cells of a known sector are hidden. It is 0 once the sector is cleared.
     pub fn hidden_in(&self, id: SectorId) -> Option<usize> {
-        let tiles = self.0.get(&id)?;
+        let tiles = self.sectors.get(&id)?;
         Some(tiles.iter().filter(|&&tile| tile == Tile::Hidden).count())
     }
 
     /// The moves that a sector's own numbers prove to be right, with the flags first. An awake
     /// sector always has at least one until it is cleared.
     pub fn certain_moves(&self, id: SectorId) -> Vec<(Claim, WorldCell)> {
-        let (safe, mines) = world::deduce(id, |spot| self.tile(spot).unwrap_or(Tile::Hidden));
-        let flags = mines.into_iter().map(|spot| (Claim::Flag, spot));
-        let opens = safe.into_iter().map(|spot| (Claim::Open, spot));
+        let (safe, mines) = world::deduce(id, |cell| self.tile(cell).unwrap_or(Tile::Hidden));
+        let flags = mines.into_iter().map(|cell| (Claim::Flag, cell));
+        let opens = safe.into_iter().map(|cell| (Claim::Open, cell));
         flags.chain(opens).collect()
     }
 }

@@ -145,7 +145,7 @@ impl SectorId {
     }
 
     /// Its cells, in reading order.
-    pub fn spots(self) -> impl Iterator<Item = WorldCell> + Clone {
+    pub fn cells(self) -> impl Iterator<Item = WorldCell> + Clone {
         (0..SIDE * SIDE).map(move |index| self.corner().offset(index % SIDE, index / SIDE))
     }
 

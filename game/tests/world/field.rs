@@ -113,7 +113,7 @@ impl InMemoryWorld {
                 .map_or(Tile::Hidden, |sector| sector.tile(cell))
         };
         let mut constraints = Vec::new();
-        for cell in id.spots() {
+        for cell in id.cells() {
             let Tile::Open(number @ 1..) = tile(cell) else {
                 continue;
             };

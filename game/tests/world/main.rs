@@ -43,7 +43,7 @@ fn sectors_of_every_density_clear_without_a_guess_and_agree_across_their_borders
     assert!(*mine_counts.iter().min().unwrap() >= 140);
     assert!((200..=218).contains(mine_counts.iter().max().unwrap()));
 
-    for cell in field.sectors.keys().flat_map(|id| id.spots()) {
+    for cell in field.sectors.keys().flat_map(|id| id.cells()) {
         let Tile::Open(number) = field.tile(cell) else {
             continue;
         };
@@ -92,7 +92,7 @@ fn neighbours_wake_at_half_and_the_best_digger_gets_the_credit() {
     }
     field.clear(LAST_DIGGER, ORIGIN);
     assert_eq!(field.sectors[&ORIGIN].credited_to(), Some(BEST_DIGGER));
-    assert!(ORIGIN.spots().all(|cell| field.tile(cell) != Tile::Hidden));
+    assert!(ORIGIN.cells().all(|cell| field.tile(cell) != Tile::Hidden));
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn assert_cells_out_of_reach_do_not_change(field: &mut InMemoryWorld) {
     let is_open = |cell| field.tile(cell).is_open();
     let in_sleeping_sector = WorldCell { x: -1, y: 0 };
     let moves: Vec<_> = ORIGIN
-        .spots()
+        .cells()
         .filter(|&cell| !is_open(cell) && !cell.neighbors().any(is_open))
         .chain([in_sleeping_sector])
         .map(|cell| (Claim::Flag, cell))
@@ -146,7 +146,7 @@ fn assert_chords_score_each_cell_that_they_open(field: &mut InMemoryWorld) {
         let mut flags = field.certain(ORIGIN);
         flags.retain(|(claim, _)| *claim == Claim::Flag);
         field.dig(1, &flags);
-        for cell in ORIGIN.spots() {
+        for cell in ORIGIN.cells() {
             let hidden = diggable_neighbors(field, cell);
             let result = field.dig(1, &[(Claim::Chord, cell)]);
             let expected = if result.outcomes == [ClaimOutcome::Right] {

@@ -55,6 +55,7 @@ pub(crate) struct Limits {
     pub joins: RateLimiter<IpAddr>,
     /// New rooms, and other rare and costly calls.
     pub creations: RateLimiter<IpAddr>,
+    /// Snapshots, and other large reads: lists, replays and loading the world's sectors.
     pub snapshots: RateLimiter<IpAddr>,
     /// The snapshots that an address has caused for a room's watchers, as by restarting the room.
     resets: RateLimiter<Payer>,

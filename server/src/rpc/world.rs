@@ -126,11 +126,11 @@ fn parse_move(&DigMove { kind, x, y }: &DigMove) -> Result<(Claim, WorldCell), S
         DigKind::Chord => Claim::Chord,
         DigKind::Unspecified | DigKind::Open => Claim::Open,
     };
-    let spot = WorldCell { x, y };
-    if spot.exists() {
-        Ok((claim, spot))
+    let cell = WorldCell { x, y };
+    if cell.exists() {
+        Ok((claim, cell))
     } else {
-        Err(errors::off_world(spot))
+        Err(errors::off_world(cell))
     }
 }
 

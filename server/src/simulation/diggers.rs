@@ -59,11 +59,11 @@ async fn open_feed(
 /// All the cells that are not hidden.
 fn shown_cells(terrain: &Terrain) -> HashMap<WorldCell, Tile> {
     let mut cells = HashMap::new();
-    for spot in terrain.sectors().flat_map(SectorId::spots) {
-        if let Some(tile) = terrain.tile(spot)
+    for cell in terrain.sectors().flat_map(SectorId::cells) {
+        if let Some(tile) = terrain.tile(cell)
             && tile != Tile::Hidden
         {
-            cells.insert(spot, tile);
+            cells.insert(cell, tile);
         }
     }
     cells
@@ -88,8 +88,8 @@ impl WorldViewer {
                 shown_cells(&terrain)
             };
             terrain.apply(WINDOW, &message);
-            for (spot, tile) in shown_before {
-                assert_eq!(terrain.tile(spot), Some(tile), "{spot} was taken back");
+            for (cell, tile) in shown_before {
+                assert_eq!(terrain.tile(cell), Some(tile), "{cell} was taken back");
             }
         }
         Ok(())
@@ -154,15 +154,15 @@ impl SimDiggers {
                 digger.right_moves.len(),
                 "a move scored twice, or not at all"
             );
-            for &(claim, spot) in &digger.right_moves {
-                assert!(dug.insert(spot), "{spot} was dug twice");
-                let tile = actual.tile(spot).unwrap();
+            for &(claim, cell) in &digger.right_moves {
+                assert!(dug.insert(cell), "{cell} was dug twice");
+                let tile = actual.tile(cell).unwrap();
                 let is_as_claimed = if claim == Claim::Flag {
                     tile == Tile::Flag
                 } else {
                     tile.is_open()
                 };
-                assert!(is_as_claimed, "{spot} was lost");
+                assert!(is_as_claimed, "{cell} was lost");
             }
         }
         SimTotals {

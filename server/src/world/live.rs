@@ -59,7 +59,7 @@ pub(super) struct LiveWorld {
     /// Whether the world's first sector is known to be awake.
     has_begun: bool,
     /// Where the latest move was made. Newcomers are sent there.
-    busy_spot: WorldCell,
+    busy_cell: WorldCell,
     batch: WorldBatch,
 }
 
@@ -94,7 +94,7 @@ impl ActorState for LiveWorld {
             diggers: LoadedDiggers::new(),
             unlisted_at_load,
             has_begun: false,
-            busy_spot: WorldCell::default(),
+            busy_cell: WorldCell::default(),
             batch: WorldBatch::default(),
         }
     }
@@ -307,7 +307,7 @@ impl LiveWorld {
             return WorldReply::Joined {
                 you: digger.message(),
                 score: digger.state.score,
-                busy_spot: self.busy_spot,
+                busy_cell: self.busy_cell,
             };
         }
         self.missing_digger(who)
@@ -352,26 +352,26 @@ impl LiveWorld {
         let ends_in_mistake = dug.outcomes.last() == Some(&ClaimOutcome::Mistake);
         let frozen_ms = if ends_in_mistake { FREEZE_MS } else { 0 };
         // The last move that changed the board is where other players will see this digger.
-        let last_changed_spot = dug
+        let last_changed_cell = dug
             .outcomes
             .iter()
             .rposition(|outcome| matches!(outcome, ClaimOutcome::Right | ClaimOutcome::Mistake))
             .map(|index| moves[index].1);
 
         let has_request_id = !request_id.is_empty();
-        if (last_changed_spot.is_some() || has_request_id)
+        if (last_changed_cell.is_some() || has_request_id)
             && let Some(digger) = self.diggers.get_mut(who)
         {
             let state = &mut digger.state;
             state.receipt = has_request_id.then(|| (request_id, outcomes.clone()));
-            if let Some(spot) = last_changed_spot {
+            if let Some(cell) = last_changed_cell {
                 state.update_score(now, |score| dug.score_after(score));
-                state.spot = spot;
+                state.cell = cell;
                 state.dug_at = now;
                 state.frozen_until = now + frozen_ms;
-                let movers = self.batch.movers.entry(spot.sector()).or_default();
+                let movers = self.batch.movers.entry(cell.sector()).or_default();
                 movers.push(digger.message());
-                self.busy_spot = spot;
+                self.busy_cell = cell;
             }
         }
         Ok(WorldReply::Dug(pb::DigResponse {

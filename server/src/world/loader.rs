@@ -23,7 +23,7 @@ const SECTORS_PER_SNAPSHOT: usize = 16;
 const STORED_SECTOR_BYTES: usize = 1_500;
 
 /// The error for a command that got no reply, or a reply of the wrong kind.
-pub(super) fn no_reply() -> Status {
+pub(super) fn unexpected_reply() -> Status {
     errors::unavailable("the world gave no answer; try again")
 }
 
@@ -77,7 +77,7 @@ async fn retry_while_missing(
         }
         Err(errors::overloaded())
     });
-    task.await.unwrap_or_else(|_| Err(no_reply()))
+    task.await.unwrap_or_else(|_| Err(unexpected_reply()))
 }
 
 async fn load(

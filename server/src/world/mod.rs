@@ -31,7 +31,7 @@ use crate::queries::Store;
 use crate::wire::encoded::Encoded;
 use feed::WorldFeed;
 use live::{LiveWorld, WorldContext, WorldHandle};
-use loader::no_reply;
+use loader::unexpected_reply;
 use request::{WorldCommand, WorldReply};
 use watcher::WorldWatcher;
 
@@ -89,17 +89,17 @@ impl World {
         let WorldReply::Joined {
             you,
             score,
-            busy_spot,
+            busy_cell,
         } = reply
         else {
-            return Err(no_reply());
+            return Err(unexpected_reply());
         };
         // A newcomer starts near other players, and anybody else near their own last move.
         let has_dug = you.dug_at_ms != 0;
-        let origin = if has_dug { you.cell() } else { busy_spot };
+        let origin = if has_dug { you.cell() } else { busy_cell };
         let WorldCell { x, y } = store
             .world()
-            .unfinished_spot_near(origin)
+            .unfinished_cell_near(origin)
             .await?
             .unwrap_or(origin);
         Ok(pb::JoinWorldResponse {
@@ -131,7 +131,7 @@ impl World {
             request_id,
         };
         let WorldReply::Dug(response) = self.run_command(command, address).await? else {
-            return Err(no_reply());
+            return Err(unexpected_reply());
         };
         Ok(response)
     }
@@ -165,7 +165,7 @@ impl World {
     ) -> Result<pb::GetWorldMapResponse, Status> {
         let reply = self.run_command(WorldCommand::ListActive, address).await?;
         let WorldReply::Active(diggers) = reply else {
-            return Err(no_reply());
+            return Err(unexpected_reply());
         };
         Ok(self
             .services

@@ -54,7 +54,7 @@ pub(super) enum WorldReply {
         you: pb::Digger,
         score: u64,
         /// Where the latest move in the world was made.
-        busy_spot: WorldCell,
+        busy_cell: WorldCell,
     },
     Dug(pb::DigResponse),
     WindowSent {

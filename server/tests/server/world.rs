@@ -142,8 +142,8 @@ async fn watching_or_digging_far_away_stores_no_sectors() {
 async fn a_ban_ends_digging_and_watching_and_a_flag_turns_the_world_off() {
     let (_server, client) = start(":memory:").await;
     let bob = client.add_digger("bob").await;
-    let spot = WorldCell::default();
-    let mut lookout = Lookout::new(bob.clone(), spot, spot);
+    let cell = WorldCell::default();
+    let mut lookout = Lookout::new(bob.clone(), cell, cell);
     with_timeout(lookout.next()).await.unwrap();
     let ban = pb::BanPlayerRequest {
         tag: bob.profile().await.tag,
@@ -151,7 +151,7 @@ async fn a_ban_ends_digging_and_watching_and_a_flag_turns_the_world_off() {
     };
     client.as_admin().call(ban).await.unwrap();
     assert_refused(
-        bob.dig(&[(Claim::Open, spot)]).await,
+        bob.dig(&[(Claim::Open, cell)]).await,
         Code::PermissionDenied,
         "BANNED",
     );

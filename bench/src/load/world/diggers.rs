@@ -92,25 +92,25 @@ impl Digger {
     }
 
     /// A move is allowed only beside an open cell. In a crowd, that may take a neighbour's move.
-    fn can_reach(&self, spot: WorldCell) -> bool {
-        spot.neighbors()
+    fn can_reach(&self, cell: WorldCell) -> bool {
+        cell.neighbors()
             .any(|neighbor| self.terrain.tile(neighbor).is_some_and(Tile::is_open))
     }
 
-    fn is_hidden(&self, spot: WorldCell) -> bool {
-        self.terrain.tile(spot) == Some(Tile::Hidden)
+    fn is_hidden(&self, cell: WorldCell) -> bool {
+        self.terrain.tile(cell) == Some(Tile::Hidden)
     }
 
     /// Plays `moves`, of which the first is due at `start`. For each move after the warm-up, it
     /// returns the milliseconds from when it was due until this digger's own feed showed it.
     async fn play(&mut self, moves: &[(Claim, WorldCell)], start: Instant) -> Result<Vec<f64>> {
         let due = |n: usize| start + MOVE_INTERVAL * n as u32;
-        let spot = |n: usize| moves[n].1;
+        let cell = |n: usize| moves[n].1;
         let mut sent = 0;
         let mut shown = 0;
         let mut latencies_ms = Vec::new();
         while shown < moves.len() {
-            let can_send = sent < moves.len() && self.can_reach(spot(sent));
+            let can_send = sent < moves.len() && self.can_reach(cell(sent));
             tokio::select! {
                 () = sleep_until(due(sent)), if can_send => {
                     self.send_move(moves[sent].into()).await?;
@@ -121,7 +121,7 @@ impl Digger {
                     self.handle_messages().await?;
                 }
             }
-            while shown < sent && !self.is_hidden(spot(shown)) {
+            while shown < sent && !self.is_hidden(cell(shown)) {
                 if shown >= WARM_UP_MOVES {
                     latencies_ms.push(millis(due(shown).elapsed()));
                 }
@@ -155,8 +155,8 @@ impl Digger {
     }
 
     fn matches(&self, expected: &Terrain) -> bool {
-        let mut spots = expected.sectors().flat_map(SectorId::spots);
-        spots.all(|spot| self.terrain.tile(spot) == expected.tile(spot))
+        let mut cells = expected.sectors().flat_map(SectorId::cells);
+        cells.all(|cell| self.terrain.tile(cell) == expected.tile(cell))
     }
 }
 

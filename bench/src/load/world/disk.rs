@@ -18,8 +18,8 @@ async fn clear_sector(digger: &Client, id: SectorId) -> Result<usize> {
         let certain = terrain.certain_moves(id);
         if certain.is_empty() {
             ensure!(terrain.hidden_in(id) == Some(0), "sector {id} is stuck");
-            let is_open = |&spot: &_| terrain.tile(spot).is_some_and(Tile::is_open);
-            return Ok(id.spots().filter(is_open).count());
+            let is_open = |&cell: &_| terrain.tile(cell).is_some_and(Tile::is_open);
+            return Ok(id.cells().filter(is_open).count());
         }
         let batch = certain.into_iter().take(pb::MAX_BATCH);
         let request = pb::DigRequest {

@@ -22,34 +22,34 @@ pub fn run(sectors: i32) {
     for &id in &row {
         field.clear(DIGGER_ID, id);
     }
-    let percent = Summary::of(&row, |id| 100.0 * mine_density(&field, id.spots()));
+    let percent = Summary::of(&row, |id| 100.0 * mine_density(&field, id.cells()));
     println!("{sectors} sectors were cleared without a guess. Mines, % of a sector: {percent}\n");
 
     println!("| Ring, from the edge | Its density, to its sector's |\n|---|---|");
     for ring in 0..RINGS {
         let ratio = Summary::of(&row, |id| {
-            let ring_cells = id.spots().filter(|&spot| distance_to_edge(spot) == ring);
-            mine_density(&field, ring_cells) / mine_density(&field, id.spots())
+            let ring_cells = id.cells().filter(|&cell| distance_to_edge(cell) == ring);
+            mine_density(&field, ring_cells) / mine_density(&field, id.cells())
         });
         println!("| {} | {ratio} |", ring + 1);
     }
 }
 
 /// The fraction of these cells that are mines. In a cleared sector, every mine has a flag.
-fn mine_density(field: &InMemoryWorld, spots: impl Iterator<Item = WorldCell>) -> f64 {
-    let mut cells = 0.0;
+fn mine_density(field: &InMemoryWorld, cells: impl Iterator<Item = WorldCell>) -> f64 {
+    let mut count = 0.0;
     let mut mines = 0.0;
-    for spot in spots {
-        cells += 1.0;
-        if field.tile(spot) == Tile::Flag {
+    for cell in cells {
+        count += 1.0;
+        if field.tile(cell) == Tile::Flag {
             mines += 1.0;
         }
     }
-    mines / cells
+    mines / count
 }
 
 /// How many cells lie between this one and the nearest edge of its sector.
-fn distance_to_edge(spot: WorldCell) -> i32 {
-    let (x, y) = spot.within();
+fn distance_to_edge(cell: WorldCell) -> i32 {
+    let (x, y) = cell.within();
     x.min(y).min(SIDE - 1 - x.max(y))
 }

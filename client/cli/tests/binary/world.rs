@@ -29,18 +29,18 @@ fn a_world_without_a_server_is_kept_and_a_player_comes_back_to_their_last_move()
         assert!(first.contains(part), "no {part} in {first}");
     }
     let next = events(&home, "", "next", "next").remove(0);
-    let spot = format!("{},{}", next["x"], next["y"]);
+    let cell = format!("{},{}", next["x"], next["y"]);
     let replies = events(
         &home,
         "--at -7,-7",
-        &format!("flag {spot}\nflag {spot}"),
+        &format!("flag {cell}\nflag {cell}"),
         "reply",
     );
     assert!(["right", "mistake"].contains(&replies[0]["outcome"].as_str().unwrap()));
     assert_eq!(replies[1]["outcome"], "unchanged");
     let back = home.run("world", "");
     assert!(
-        back.contains(&format!("around {spot},")) && !back.contains("Flags are checked"),
+        back.contains(&format!("around {cell},")) && !back.contains("Flags are checked"),
         "{back}"
     );
 }

@@ -15,7 +15,7 @@ const TOKEN_DIGITS: usize = 64;
 pub async fn show(App { context, console }: &mut App, address: &Address) -> Result<()> {
     let server = address.server();
     let name = context.name();
-    let is_over_ssh = context.environment().identity == TokenSource::SshLogin;
+    let is_over_ssh = context.environment().token_source == TokenSource::SshLogin;
     let server_label = if is_over_ssh {
         "this server"
     } else {
@@ -46,7 +46,7 @@ pub async fn show(App { context, console }: &mut App, address: &Address) -> Resu
 /// Reads a token from the input, and stores it for this server under the player's name.
 pub async fn import(App { context, console }: &mut App, address: &Address) -> Result<()> {
     ensure!(
-        context.environment().identity == TokenSource::TokenFiles,
+        context.environment().token_source == TokenSource::TokenFiles,
         "over SSH your key is your identity, so none can be imported"
     );
     if console.is_typed() {

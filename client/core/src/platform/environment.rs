@@ -11,7 +11,7 @@ use crate::room::invitation::{join_line, ssh_line, ssh_world_line, world_line};
 #[derive(Default)]
 pub struct Environment {
     pub route: Route,
-    pub identity: TokenSource,
+    pub token_source: TokenSource,
     /// The name to offer to somebody who has never chosen one.
     pub login: Option<PlayerName>,
     /// A sentence to show on the start screen, and at the start of a game.

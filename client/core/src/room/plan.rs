@@ -81,7 +81,7 @@ pub fn with_stages(options: Options, stages: u32) -> Options {
 }
 
 /// The rules that the form for a new room starts with, for playing with others.
-pub fn party() -> Options {
+pub fn multiplayer_defaults() -> Options {
     let usual = Options {
         no_guess: true,
         wait_for_host: true,
@@ -153,7 +153,7 @@ mod tests {
             let coop = switch_mode(
                 Options {
                     no_guess,
-                    ..party()
+                    ..multiplayer_defaults()
                 },
                 Mode::Coop,
             );
@@ -162,6 +162,6 @@ mod tests {
                 (no_guess, no_guess)
             );
         }
-        assert!(switch_mode(switch_mode(party(), Mode::Flags), Mode::Coop).no_guess);
+        assert!(switch_mode(switch_mode(multiplayer_defaults(), Mode::Flags), Mode::Coop).no_guess);
     }
 }

@@ -120,7 +120,7 @@ async fn a_move_is_pending_until_the_feed_shows_it() {
 async fn a_move_that_changes_nothing_ends_with_its_reply() {
     let server = start_server().await;
     let mut ann = enter(&server, "ann").await;
-    let mut cells = ann.terrain().sectors().flat_map(|id| id.spots());
+    let mut cells = ann.terrain().sectors().flat_map(|id| id.cells());
     let unreachable = cells
         .find(|&cell| {
             let is_hidden = |cell| ann.terrain().tile(cell) == Some(Tile::Hidden);

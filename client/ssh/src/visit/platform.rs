@@ -89,7 +89,7 @@ impl VisitorPlatform {
         };
         let environment = Environment {
             route: Route::Gateway(server.address().clone()),
-            identity: TokenSource::SshLogin,
+            token_source: TokenSource::SshLogin,
             login: PlayerName::new(&login.user_name).ok(),
             draws_remotely: true,
             bots: bot_allowance(state, compute.address),

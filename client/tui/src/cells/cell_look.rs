@@ -27,7 +27,7 @@ impl CellLook {
         let covered = |glyph, style| Self {
             glyph,
             style,
-            surface: theme.cover(is_odd),
+            surface: theme.hidden_surface(is_odd),
             marks: None,
         };
         match tile {
@@ -56,7 +56,7 @@ impl CellLook {
         Self {
             glyph,
             style,
-            surface: theme.floor(is_odd),
+            surface: theme.open_surface(is_odd),
             marks: None,
         }
     }

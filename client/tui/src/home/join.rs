@@ -146,7 +146,8 @@ async fn play_in_room(ui: &mut Ui, context: &ClientContext, address: &Address) -
 
 /// Asks for rules, creates a room with them on `server`, and plays in it.
 pub async fn create_room(ui: &mut Ui, context: &ClientContext, server: &Address) -> Result<()> {
-    let mut form = RulesForm::load_saved(FormPurpose::Create, plan::party(), context);
+    let mut form =
+        RulesForm::load_saved(FormPurpose::Create, plan::multiplayer_defaults(), context);
     while let Some(values) = ui.fill_in(&mut form, context).await? {
         let server_ref = server.clone().into();
         let plan = RoomPlan::random(values.options);

@@ -14,7 +14,7 @@ use sweepers_game::PlayerName;
 use super::server::{ServerActivity, ServerFeature};
 use crate::theme::Theme;
 use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
-use crate::widgets::{Menu, centred, large, lines, section, take_top, wrap, wrap_styled};
+use crate::widgets::{Menu, centred, large_text, lines, section, take_top, wrap, wrap_styled};
 
 const LOGO: &str = "SWEEPERS";
 /// The logo's size, in pixels of the large font.
@@ -185,7 +185,7 @@ impl Home {
     fn draw_title(&self, theme: &Theme, buffer: &mut Buffer) {
         // The letters take the colours of the numbers 1 to 6 in turn.
         let letter_style = |index| theme.number(index as u8 % 6 + 1);
-        let mut rows = large(theme, LOGO, self.logo_scale.into(), letter_style);
+        let mut rows = large_text(theme, LOGO, self.logo_scale.into(), letter_style);
         rows.push(Line::default());
         rows.push(Line::styled(self.tagline, theme.dim()).centered());
         let area = self.title_area.inner(Margin::new(0, self.title_padding));

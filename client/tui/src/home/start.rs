@@ -84,7 +84,7 @@ async fn against_bots(ui: &mut Ui, context: &ClientContext) -> Result<()> {
     if !context.platform.memory().has_played_bots {
         return first_game(ui, context).await;
     }
-    let mut form = RulesForm::load_saved(FormPurpose::Bots, plan::party(), context);
+    let mut form = RulesForm::load_saved(FormPurpose::Bots, plan::multiplayer_defaults(), context);
     let Some(values) = ui.fill_in(&mut form, context).await? else {
         return Ok(());
     };
@@ -95,7 +95,7 @@ async fn against_bots(ui: &mut Ui, context: &ClientContext) -> Result<()> {
 
 /// A newcomer skips the form, and plays one easy bot on a small board after an introduction.
 async fn first_game(ui: &mut Ui, context: &ClientContext) -> Result<()> {
-    let options = plan::party().on(Preset::BEGINNER);
+    let options = plan::multiplayer_defaults().on(Preset::BEGINNER);
     let prepare = |entry: &mut RoomEntry| {
         entry.bots = vec![Skill::of(Level::Easy)];
         entry.introduction = FIRST_GAME;
@@ -114,7 +114,7 @@ async fn drill(ui: &mut Ui, context: &ClientContext) -> Result<()> {
 
 async fn rename(ui: &mut Ui, context: &mut ClientContext) -> Result<()> {
     let parse = |text: &str| PlayerName::new(text).map_err(|error| error.to_string());
-    let hint = match context.environment().identity {
+    let hint = match context.environment().token_source {
         TokenSource::SshLogin => "Your seats and scores stay yours.",
         TokenSource::TokenFiles => {
             "On other people's servers, each name has its own seats and scores."
@@ -133,10 +133,10 @@ async fn host(ui: &mut Ui, context: &ClientContext) -> Result<()> {
     if let Some(server) = context.only_server() {
         return create_room(ui, context, server).await;
     }
-    let mut party = HostedGame {
+    let mut game = HostedGame {
         room: None,
         listen_addrs: ListenAddrs::at(ListenAddrs::USUAL_LISTEN),
-        plan: RoomPlan::random(plan::party()),
+        plan: RoomPlan::random(plan::multiplayer_defaults()),
         changes_rules: false,
     };
     if context.has_hosted_game() {
@@ -148,16 +148,16 @@ async fn host(ui: &mut Ui, context: &ClientContext) -> Result<()> {
         );
         menu.add("Choose the rules", "the players keep their seats", false);
         match ui.ask(&mut menu).await? {
-            Some(true) => return party.host(ui, context).await,
+            Some(true) => return game.host(ui, context).await,
             Some(false) => {}
             None => return Ok(()),
         }
     }
-    let mut form = RulesForm::load_saved(FormPurpose::Host, party.plan.options, context);
+    let mut form = RulesForm::load_saved(FormPurpose::Host, game.plan.options, context);
     while let Some(values) = ui.fill_in(&mut form, context).await? {
-        party.plan.options = values.options;
-        party.changes_rules = true;
-        form.error = error_as_message(party.host(ui, context).await)?.err();
+        game.plan.options = values.options;
+        game.changes_rules = true;
+        form.error = error_as_message(game.host(ui, context).await)?.err();
         if form.error.is_none() {
             break;
         }

@@ -162,7 +162,10 @@ fn the_smiley_the_footer_and_a_question_take_clicks() {
 
 #[test]
 fn a_form_is_filled_in_by_the_mouse() {
-    let mut form = RulesForm::new(FormPurpose::Bots, sweepers_core::room::plan::party());
+    let mut form = RulesForm::new(
+        FormPurpose::Bots,
+        sweepers_core::room::plan::multiplayer_defaults(),
+    );
     let look = LookAndFeel::default();
     let mut click = |label| {
         let shown = text(&drawn(80, 24, |buffer| paint(&mut form, &look, buffer)));

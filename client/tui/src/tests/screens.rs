@@ -109,7 +109,10 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         ),
         (
             "form",
-            dialog(RulesForm::new(FormPurpose::Bots, plan::party()), &[]),
+            dialog(
+                RulesForm::new(FormPurpose::Bots, plan::multiplayer_defaults()),
+                &[],
+            ),
         ),
         (
             "form_with_an_error",
@@ -118,7 +121,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
                     FormPurpose::Create,
                     Options {
                         mines: 200,
-                        ..plan::party()
+                        ..plan::multiplayer_defaults()
                     },
                 ),
                 &[KeyCode::Down; 5],

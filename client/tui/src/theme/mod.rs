@@ -164,12 +164,12 @@ impl Theme {
     }
 
     /// The background of a hidden cell. Cells alternate between two shades, as on a chessboard.
-    pub fn cover(&self, is_odd: bool) -> Color {
+    pub fn hidden_surface(&self, is_odd: bool) -> Color {
         self.surface(|palette| palette.cover[usize::from(is_odd)])
     }
 
     /// The background of an open cell.
-    pub fn floor(&self, is_odd: bool) -> Color {
+    pub fn open_surface(&self, is_odd: bool) -> Color {
         self.surface(|palette| palette.floor[usize::from(is_odd)])
     }
 

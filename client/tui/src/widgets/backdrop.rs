@@ -23,7 +23,7 @@ pub fn backdrop(theme: &Theme, buffer: &mut Buffer) {
         let y = i32::from(position.y / CELL_HEIGHT);
         let cell = &mut buffer[position];
         if (x + y) % 2 == 0 {
-            cell.set_bg(theme.floor(false));
+            cell.set_bg(theme.open_surface(false));
         }
         if position.x % CELL_WIDTH == CELL_WIDTH / 2 && position.y % CELL_HEIGHT == 0 {
             cell.set_char(glyph(x, y, theme)).set_style(theme.faint());

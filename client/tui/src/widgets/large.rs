@@ -32,7 +32,7 @@ fn bitmap(character: char) -> &'static str {
 
 /// Renders `text` as centred lines. Each pixel is `size` columns wide and half as many rows high.
 /// `style` gives the style for the character at an index.
-pub fn large(
+pub fn large_text(
     theme: &Theme,
     text: &str,
     size: usize,

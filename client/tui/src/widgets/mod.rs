@@ -18,7 +18,7 @@ pub use buttons::{Buttons, click};
 pub use chart::chart;
 pub use frames::{PANEL_MARGIN, centred, frame, last_row, panel, section, take_top};
 pub use invitation::{invitation, join_commands, narrow_invitation};
-pub use large::large;
+pub use large::large_text;
 pub use menu::Menu;
 pub use popup::TextPopup;
 pub use prompt::Prompt;

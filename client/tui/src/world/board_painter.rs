@@ -152,7 +152,7 @@ impl BoardPainter<'_> {
                     .get(&cell.sector())
                     .map_or(0, |summary| summary.credited_id);
                 let surface = if owner == 0 {
-                    theme.floor(is_odd)
+                    theme.open_surface(is_odd)
                 } else {
                     theme.tint(colour_id(owner), is_odd)
                 };

@@ -235,7 +235,7 @@ impl SectorMap {
             Colouring::Credit | Colouring::Changes => SectorStyle {
                 glyph: '.',
                 style: theme.dim(),
-                surface: theme.cover((sector.x ^ sector.y) & 1 == 1),
+                surface: theme.hidden_surface((sector.x ^ sector.y) & 1 == 1),
                 label: String::new(),
             },
         }

@@ -43,20 +43,20 @@ async fn two_people_dig_find_each_other_and_come_back() {
         .certain_moves(origin)
         .into_iter()
         .filter(|(claim, _)| *claim == Claim::Open);
-    let spot = safe.next().unwrap().1;
+    let cell = safe.next().unwrap().1;
 
-    ann.type_in(&format!("g{spot}\n"))
-        .shows(&format!("· {spot} ·"))
+    ann.type_in(&format!("g{cell}\n"))
+        .shows(&format!("· {cell} ·"))
         .await;
     ann.shows_cursor()
         .await
         .type_in("f")
-        .shows(&format!("No mine is at {spot}"))
+        .shows(&format!("No mine is at {cell}"))
         .await
         .shows("Frozen for")
         .await;
     ann.type_in("u")
-        .shows(&format!("sweepers world {} --at {spot}", address.server()))
+        .shows(&format!("sweepers world {} --at {cell}", address.server()))
         .await
         .type_in(" ");
     bob.type_in("g-5000,70\n")
@@ -70,10 +70,10 @@ async fn two_people_dig_find_each_other_and_come_back() {
     bob.shows("ann")
         .await
         .type_in("p")
-        .shows(&format!("at {spot}"))
+        .shows(&format!("at {cell}"))
         .await
         .type_in("\n");
-    bob.shows(&format!("· {spot} ·"))
+    bob.shows(&format!("· {cell} ·"))
         .await
         .type_in("m")
         .shows("Sector 0,0 is")
@@ -93,7 +93,7 @@ async fn two_people_dig_find_each_other_and_come_back() {
         .await;
     ann.shows("You last dug just now")
         .await
-        .shows(&format!("· {spot} ·"))
+        .shows(&format!("· {cell} ·"))
         .await;
 }
 

@@ -32,7 +32,7 @@ pub(crate) struct DiggerState {
     /// The number of the week in which they last scored, and their points in that week.
     weekly: (u64, u64),
     /// The cell of their latest move that changed something. `dug_at` is the time of that move.
-    pub spot: WorldCell,
+    pub cell: WorldCell,
     pub dug_at: u64,
     pub frozen_until: u64,
     /// Their latest `request_id` and its outcomes, so that a retry gets the same answer.
@@ -53,7 +53,7 @@ impl DiggerState {
 impl Digger {
     pub fn message(&self) -> pb::Digger {
         let DiggerState {
-            spot: WorldCell { x, y },
+            cell: WorldCell { x, y },
             dug_at,
             ..
         } = self.state;

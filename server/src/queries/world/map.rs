@@ -11,11 +11,11 @@ use crate::db::{Result, off_thread};
 const CANDIDATES_EACH_WAY: u32 = 200;
 
 impl WorldQueries<'_> {
-    /// Finds an open cell near `spot`, in a sector that is not cleared yet.
-    pub async fn unfinished_spot_near(self, spot: WorldCell) -> Result<Option<WorldCell>> {
+    /// Finds an open cell near `cell`, in a sector that is not cleared yet.
+    pub async fn unfinished_cell_near(self, cell: WorldCell) -> Result<Option<WorldCell>> {
         let query = "SELECT x, y FROM (SELECT x, y FROM workplaces WHERE y >= $1 ORDER BY y LIMIT $2) AS below
             UNION ALL SELECT x, y FROM (SELECT x, y FROM workplaces WHERE y < $1 ORDER BY y DESC LIMIT $2) AS above";
-        let query = sql!(query, spot.y, CANDIDATES_EACH_WAY);
+        let query = sql!(query, cell.y, CANDIDATES_EACH_WAY);
         let mut places = Vec::new();
         for row in self.db.look_up(query).await? {
             places.push(WorldCell {
@@ -23,7 +23,7 @@ impl WorldQueries<'_> {
                 y: row.int("y")?,
             });
         }
-        Ok(places.into_iter().min_by_key(|place| place.distance(spot)))
+        Ok(places.into_iter().min_by_key(|place| place.distance(cell)))
     }
 
     /// The map of the sectors in `window`. It shows the `active` diggers, except any that have been erased.

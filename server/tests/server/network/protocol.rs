@@ -266,7 +266,7 @@ async fn health_knows_every_service() {
 
 #[tokio::test]
 async fn a_call_that_this_server_does_not_know_is_unimplemented() {
-    let (server, _) = start(":memory:").await;
+    let (server, client) = start(":memory:").await;
     let mut grpc = tonic::client::Grpc::new(endpoint(server.address()).connect_lazy());
     for path in [
         "/",
@@ -283,6 +283,9 @@ async fn a_call_that_this_server_does_not_know_is_unimplemented() {
                 codec,
             )
             .await;
-        assert_eq!(refused.unwrap_err().code(), Code::Unimplemented, "{path}");
+        let refusal = refused.unwrap_err();
+        assert_eq!(refusal.code(), Code::Unimplemented, "{path}");
+        let explained = client.explain(&refusal);
+        assert!(explained.message().contains("too old"), "{path}");
     }
 }

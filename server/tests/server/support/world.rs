@@ -39,8 +39,8 @@ pub trait DiggerExt: PlayerExt {
     /// A sector's cells, one character for each. A cell that the server has not sent is `~`.
     async fn sector_text(&self, id: SectorId) -> String {
         let terrain = self.terrain(id).await;
-        id.spots()
-            .map(|spot| terrain.tile(spot).map_or('~', Tile::to_char))
+        id.cells()
+            .map(|cell| terrain.tile(cell).map_or('~', Tile::to_char))
             .collect()
     }
 

@@ -12,7 +12,7 @@ use super::results;
 use crate::game::state::RoomState;
 use crate::keys::Control;
 use crate::ui::LookAndFeel;
-use crate::widgets::{TextPopup, large, narrow_invitation, paragraph};
+use crate::widgets::{TextPopup, large_text, narrow_invitation, paragraph};
 
 /// From this height on, the countdown is drawn at twice the size.
 const LARGE_DIGITS_MIN_ROWS: u16 = 20;
@@ -96,7 +96,9 @@ fn countdown(state: &RoomState, LookAndFeel { theme, .. }: &LookAndFeel, over: R
         2
     };
     let mut lines = vec![Line::default()];
-    lines.extend(large(theme, &seconds.to_string(), size, |_| theme.accent()));
+    lines.extend(large_text(theme, &seconds.to_string(), size, |_| {
+        theme.accent()
+    }));
     lines.push(Line::default());
     for player in state.view.players() {
         if player.id != state.me()
