@@ -3,8 +3,9 @@
 use std::io::{IsTerminal, stderr};
 
 use anyhow::Context;
-use tracing_subscriber::EnvFilter;
-use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
 /// Added to every filter. At finer levels these crates log headers and database rows, which would
 /// reveal tokens and mines.
@@ -33,25 +34,28 @@ pub struct Logging {
 impl Logging {
     /// Sends the whole process's log to standard error.
     pub fn start(&self) -> anyhow::Result<()> {
-        let filter = format!("{},{SENSITIVE_CRATE_LEVELS}", normalize_filter(&self.log)?);
-        let filter = EnvFilter::try_new(filter).context("--log is no filter")?;
-        let logs = tracing_subscriber::fmt()
-            .with_env_filter(filter)
-            .with_writer(stderr);
+        let filtered = tracing_subscriber::registry().with(parse_filter(&self.log)?);
+        let output = tracing_subscriber::fmt::layer().with_writer(stderr);
         let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         if self.log_json {
-            logs.json().init()
+            filtered.with(output.json()).init();
         } else {
-            logs.with_ansi(wants_colour && stderr().is_terminal())
-                .init()
+            let uses_colour = wants_colour && stderr().is_terminal();
+            filtered.with(output.with_ansi(uses_colour)).init();
         }
         Ok(())
     }
 }
 
+fn parse_filter(filter: &str) -> anyhow::Result<Targets> {
+    format!("{},{SENSITIVE_CRATE_LEVELS}", normalize_filter(filter)?)
+        .parse()
+        .context("--log is no filter")
+}
+
 /// Validates the value of `--log`, and accepts "warning" for "warn".
 ///
-/// [`EnvFilter`] takes any word that is not a level for the name of a module, so a typo would
+/// [`Targets`] takes any word that is not a level for the name of a module, so a typo would
 /// silently turn the whole log off.
 fn normalize_filter(filter: &str) -> anyhow::Result<String> {
     let mut directives = Vec::new();
@@ -66,7 +70,7 @@ fn normalize_filter(filter: &str) -> anyhow::Result<String> {
             directive
         };
         let is_known = directive.parse::<LevelFilter>().is_ok()
-            || directive.contains(['=', '['])
+            || directive.contains('=')
             || KNOWN_TARGET_PREFIXES
                 .iter()
                 .any(|target| directive.starts_with(target));
@@ -86,6 +90,15 @@ fn normalize_filter(filter: &str) -> anyhow::Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn crates_that_would_log_tokens_stay_quiet_at_any_level() {
+        for typed in ["trace", "h2=trace,sweepers_server=debug"] {
+            let filter = parse_filter(typed).unwrap();
+            assert!(filter.would_enable("sweepers_server::rpc", &tracing::Level::DEBUG));
+            assert!(!filter.would_enable("h2::codec", &tracing::Level::DEBUG));
+        }
+    }
 
     #[test]
     fn an_unknown_level_is_refused_instead_of_silencing_the_log() {
