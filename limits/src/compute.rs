@@ -83,6 +83,7 @@ pub struct ComputePool {
     /// Owns the low-priority threads that run the jobs. It is `None` if there are no limits, and
     /// then jobs run on the blocking threads of their caller's runtime.
     runtime: Option<Runtime>,
+    has_limits: bool,
 }
 
 impl ComputePool {
@@ -98,6 +99,7 @@ impl ComputePool {
             large_jobs: Arc::new(Semaphore::new(cores)),
             threads: Arc::new(Semaphore::new(threads)),
             runtime: rate.and_then(|_| low_priority_runtime()),
+            has_limits: rate.is_some(),
         })
     }
 
@@ -120,7 +122,7 @@ impl ComputePool {
     /// Waits for a turn. It refuses a payer who is in debt, or has too many jobs queued.
     pub async fn turn(self: &Arc<Self>, payer: Payer) -> Result<Turn, LimitError> {
         self.check(payer)?;
-        if self.has_limits() && self.payer_queues.users(&payer) >= MAX_QUEUED_JOBS {
+        if self.has_limits && self.payer_queues.users(&payer) >= MAX_QUEUED_JOBS {
             let message =
                 format!("your address has {MAX_QUEUED_JOBS} calls waiting to be worked out");
             return Err(LimitError::RateLimited {
@@ -170,10 +172,6 @@ impl ComputePool {
             _permits: permits,
         }
     }
-
-    fn has_limits(&self) -> bool {
-        self.runtime.is_some()
-    }
 }
 
 impl Drop for ComputePool {
@@ -209,7 +207,7 @@ impl Turn {
             None => Handle::current(),
         };
         let running = runtime.spawn_blocking(move || {
-            let budget = job_budget(is_stopped.clone(), self.pool.has_limits());
+            let budget = job_budget(is_stopped.clone(), self.pool.has_limits);
             let cpu_time = ThreadTime::now();
             let result = job(&budget);
             self.pool.charge(self.payer, cpu_time.elapsed());

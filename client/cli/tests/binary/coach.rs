@@ -91,3 +91,19 @@ fn a_newcomers_drills_teach_the_game_and_are_remembered() {
     assert!(home.run("drill 1-2-1", "").contains("1-2-1: The mines lie"));
     assert!(home.stderr_of("drill 3-3").contains("reduced-1-2"));
 }
+
+#[test]
+fn a_window_keeps_the_drills_that_another_has_saved_meanwhile() {
+    let home = TempHome::new();
+    let introduces_1_2_1 = || home.run("drill 1-2-1", "").contains("1-2-1: The mines lie");
+    let mut first_window = home.start("drill 1-1");
+    first_window.wait_for_line("The board has");
+
+    home.run("drill 1-2-1", "skip\n");
+    assert!(!introduces_1_2_1());
+
+    first_window.type_line("skip");
+    first_window.wait_for_line("Here is the answer");
+    first_window.quit();
+    assert!(!introduces_1_2_1());
+}

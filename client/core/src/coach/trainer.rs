@@ -144,26 +144,31 @@ impl Trainer {
             .unwrap_or_default()
     }
 
-    pub fn save(&self, context: &ClientContext) {
-        context.remember(|memory| memory.set(MEMORY_KEY, self));
+    /// Changes the player's progress and saves it. The change is made to what is stored now, since
+    /// another window may have saved progress of its own.
+    pub fn update<T>(&mut self, context: &ClientContext, change: impl FnOnce(&mut Self) -> T) -> T {
+        context.remember(|memory| {
+            if let Some(stored) = memory.get(MEMORY_KEY) {
+                *self = stored;
+            }
+            let result = change(self);
+            memory.set(MEMORY_KEY, self);
+            result
+        })
     }
 
     /// Saves the positions that the player missed in `game`, which must be one of their own.
     pub fn learn_from(context: &ClientContext, game: &GameReview) {
-        let mut trainer = Self::load(context);
-        if trainer.collect_missed(game) {
-            trainer.save(context);
-        }
+        Self::default().update(context, |trainer| trainer.collect_missed(game));
     }
 
-    /// Turns the mistakes of a game into missed positions. Returns whether there were any.
-    fn collect_missed(&mut self, game: &GameReview) -> bool {
+    /// Turns the mistakes of a game into missed positions.
+    fn collect_missed(&mut self, game: &GameReview) {
         let Some(solution) = &game.solution else {
-            return false;
+            return;
         };
         let moves = game.moves().iter().enumerate();
         let mistakes = moves.filter(|(_, played)| played.judgement.verdict.is_mistake());
-        let mut found_any = false;
         for (index, mistake) in mistakes.rev().take(MAX_MISSED_POSITIONS) {
             let Some(proof) = &mistake.proof else {
                 continue;
@@ -171,7 +176,6 @@ impl Trainer {
             let Some(drill) = Drill::cut_out(solution, &game.position(index), proof) else {
                 continue;
             };
-            found_any = true;
             if self
                 .missed_positions
                 .iter()
@@ -185,7 +189,6 @@ impl Trainer {
             }
         }
         keep_last(&mut self.missed_positions, MAX_MISSED_POSITIONS);
-        found_any
     }
 
     /// Collects missed positions from the player's latest games in `archive`, whether or not they
@@ -203,17 +206,18 @@ impl Trainer {
                 let Ok(replay) = Replay::fetch(platform, client, &summary.id, None).await else {
                     continue;
                 };
-                if let Ok(game) = GameReview::make(platform, replay).await {
-                    trainer.collect_missed(&game);
-                }
-                trainer.scanned_replays.push(summary.id);
+                let review = GameReview::make(platform, replay).await;
+                trainer.update(context, |trainer| {
+                    if let Ok(game) = &review {
+                        trainer.collect_missed(game);
+                    }
+                    trainer.scanned_replays.push(summary.id);
+                    keep_last(&mut trainer.scanned_replays, MAX_SCANNED_IDS);
+                });
             }
             Ok(())
         };
-        archive.read(context, scan).await?;
-        keep_last(&mut trainer.scanned_replays, MAX_SCANNED_IDS);
-        trainer.save(context);
-        Ok(())
+        archive.read(context, scan).await
     }
 
     /// Chooses the next pattern, together with a missed position if it is one of those.

@@ -124,10 +124,11 @@ impl ClientContext {
     }
 
     /// Loads the player's [`Memory`], applies `change` to it, and saves it.
-    pub fn remember(&self, change: impl FnOnce(&mut Memory)) {
+    pub fn remember<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> T {
         let mut memory = self.platform.memory();
-        change(&mut memory);
+        let result = change(&mut memory);
         self.platform.remember(&memory);
+        result
     }
 
     /// Puts this server first among the recent ones, and remembers the chosen name too.

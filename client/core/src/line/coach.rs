@@ -120,8 +120,7 @@ impl Console {
                 DrillInput::Skip => None,
                 DrillInput::Quit => break,
             };
-            let answer = trainer.answer(&exercise, cell);
-            trainer.save(context);
+            let answer = trainer.update(context, |trainer| trainer.answer(&exercise, cell));
             let places = answer
                 .proof
                 .as_ref()

@@ -279,11 +279,11 @@ pub async fn drill(ui: &mut Ui, context: &ClientContext, only: Option<Pattern>) 
         };
 
         // Show the verdict, until the player asks for the next drill.
-        screen.answer = Some(trainer.answer(&exercise, chosen));
+        let answer = trainer.update(context, |trainer| trainer.answer(&exercise, chosen));
+        screen.answer = Some(answer);
         screen.results = trainer.table();
         screen.shows_cursor = chosen.is_some();
         screen.input_hint = None;
-        trainer.save(context);
         if ui.ask(&mut screen).await?.is_none() {
             return Ok(());
         }
