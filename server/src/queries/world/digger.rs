@@ -32,6 +32,7 @@ pub(crate) struct DiggerState {
     /// The number of the week in which they last scored, and their points in that week.
     weekly: (u64, u64),
     /// The cell of their latest move that changed something. `dug_at` is the time of that move.
+    #[serde(rename = "spot")]
     pub cell: WorldCell,
     pub dug_at: u64,
     pub frozen_until: u64,
