@@ -18,7 +18,8 @@ const NAME: &str = "Quillon";
 /// Returns that player, and Bob in the room where they played together.
 async fn play_some_games(client: &Client) -> (Client, Client) {
     let player = client.with_new_token();
-    let board = no_guess_coop(Preset::INTERMEDIATE);
+    // On the other presets, a random board is now and then too easy to be ranked.
+    let board = no_guess_coop(Preset::ARENA);
     let mut lobby = player.clone();
     lobby.join(NAME, false).await.unwrap();
     lobby.say("Quillon is in the lobby").await.unwrap();
@@ -48,6 +49,8 @@ async fn play_some_games(client: &Client) -> (Client, Client) {
     rooms[1].say("Quillon was here").await.unwrap();
     for room in &rooms {
         room.solve().await;
+        let progress = room.look().await.unwrap().progress.unwrap();
+        assert_eq!(progress.unranked(), pb::Unranked::Unspecified);
     }
 
     // The player leaves before the next stage, so its checkpoint has their name only in the room's
@@ -85,7 +88,7 @@ async fn assert_is_forgotten(db: &Database, player: &Client, bob: &Client) {
         .await
         .unwrap()
         .tables;
-    assert_eq!(tables, ["team-intermediate-no-guess-starting-area"]);
+    assert_eq!(tables, ["team-arena-no-guess-starting-area"]);
     assert!(!format!("{:?}{:?}", bob.look().await, player.look().await).contains(NAME));
     assert_eq!(player.profile().await.name, "");
     assert_eq!(player.replays().await.len(), 0);
