@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, stderr};
 
-use anyhow::Context;
+use anyhow::anyhow;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
@@ -50,7 +50,7 @@ impl Logging {
 fn parse_filter(filter: &str) -> anyhow::Result<Targets> {
     format!("{},{SENSITIVE_CRATE_LEVELS}", normalize_filter(filter)?)
         .parse()
-        .context("--log is no filter")
+        .map_err(|error| anyhow!("--log is no filter: {error}"))
 }
 
 /// Validates the value of `--log`, and accepts "warning" for "warn".
