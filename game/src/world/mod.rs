@@ -5,7 +5,7 @@
 //! nor dug. It *wakes*, and opens its starting area, once half of the safe cells are open in a sector
 //! that shares a side with it.
 //!
-//! Nothing here holds the whole world. [`dig`] looks up sectors through a function that the caller
+//! Nothing here holds the whole world. [`dig()`] looks up sectors through a function that the caller
 //! supplies. It returns the sectors that it changed, or else says which ones the caller must load or
 //! deal before trying again.
 
