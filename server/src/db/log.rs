@@ -20,7 +20,10 @@ use super::{Db, DbError, Result, off_thread};
 const PAGE_STEPS: u64 = 512;
 const PAGE_BYTES: u64 = 256 << 10;
 /// Decoding this much takes about as long as handing it to another thread.
-const MAX_BYTES_DECODED_IN_PLACE: usize = 8 << 10;
+///
+/// Unit tests have no limit. Another thread finishes at an unpredictable moment, and the simulation
+/// must be reproducible.
+const MAX_BYTES_DECODED_IN_PLACE: usize = if cfg!(test) { usize::MAX } else { 8 << 10 };
 
 /// State that can be read back from a log.
 pub(crate) trait Stored: Sized + Send + 'static {
@@ -236,11 +239,11 @@ fn bytes_of(rows: &[Row]) -> usize {
 }
 
 /// Calls `read`, on another thread if the rows are large.
-async fn decode<T: Send + 'static>(
+pub(crate) async fn decode<T: Send + 'static>(
     rows: Rows,
     read: impl FnOnce(Rows) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    if bytes_of(&rows) <= MAX_BYTES_DECODED_IN_PLACE {
+    if bytes_of(&rows) < MAX_BYTES_DECODED_IN_PLACE {
         read(rows)
     } else {
         off_thread(|| read(rows)).await

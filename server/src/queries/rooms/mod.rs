@@ -12,8 +12,8 @@ use seats::SeatRecord;
 use super::Keys;
 use super::players::races;
 use crate::db::log::Checkpoint;
-use crate::db::sql::{Dialect, Statement, sql};
-use crate::db::{self, Db, LogName, Result, leases, off_thread};
+use crate::db::sql::{Dialect, Rows, Statement, sql};
+use crate::db::{self, Db, LogName, Result, leases};
 use crate::util::clock::{DAY_MS, unix_ms};
 
 /// A room's entry in the list of rooms.
@@ -77,13 +77,16 @@ impl RoomQueries<'_> {
     pub async fn room_step(self, name: &RoomName, version: u64) -> Result<Option<Step>> {
         let find = "SELECT version, steps FROM log
             WHERE room = (SELECT id FROM rooms WHERE name = $1) AND version >= $2 ORDER BY version LIMIT 1";
-        let mut rows = self.db.look_up(sql!(find, name.as_str(), version)).await?;
-        let Some(commit) = rows.pop() else {
-            return Ok(None);
+        let rows = self.db.look_up(sql!(find, name.as_str(), version)).await?;
+        let find_step = move |rows: Rows| {
+            let Some(commit) = rows.first() else {
+                return Ok(None);
+            };
+            let later_steps = commit.int::<u64>("version")? - version;
+            let steps: Vec<Step> = commit.decode("steps")?;
+            Ok(steps.into_iter().nth_back(later_steps as usize))
         };
-        let later_steps = commit.int::<u64>("version")? - version;
-        let steps: Vec<Step> = off_thread(move || commit.decode("steps")).await?;
-        Ok(steps.into_iter().nth_back(later_steps as usize))
+        db::log::decode(rows, find_step).await
     }
 
     pub async fn find_room(self, name: &RoomName) -> Result<Option<RoomListing>> {
