@@ -83,6 +83,8 @@ pub struct ComputePool {
     /// Owns the low-priority threads that run the jobs. It is `None` if there are no limits, and
     /// then jobs run on the blocking threads of their caller's runtime.
     runtime: Option<Runtime>,
+    /// Whether queues are bounded and long jobs are cut short. This holds even if `runtime` could
+    /// not be built.
     has_limits: bool,
 }
 

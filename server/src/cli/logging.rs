@@ -50,7 +50,7 @@ impl Logging {
 fn parse_filter(filter: &str) -> anyhow::Result<Targets> {
     format!("{},{SENSITIVE_CRATE_LEVELS}", normalize_filter(filter)?)
         .parse()
-        .map_err(|error| anyhow!("--log is no filter: {error}"))
+        .map_err(|error| anyhow!("--log is not a valid filter: {error}"))
 }
 
 /// Validates the value of `--log`, and accepts "warning" for "warn".

@@ -159,29 +159,29 @@ impl Theme {
         };
         (
             glyph,
-            self.foreground(|palette| palette.cover[2], Color::DarkGray),
+            self.foreground(|palette| palette.hidden[2], Color::DarkGray),
         )
     }
 
     /// The background of a hidden cell. Cells alternate between two shades, as on a chessboard.
     pub fn hidden_surface(&self, is_odd: bool) -> Color {
-        self.surface(|palette| palette.cover[usize::from(is_odd)])
+        self.surface(|palette| palette.hidden[usize::from(is_odd)])
     }
 
     /// The background of an open cell.
     pub fn open_surface(&self, is_odd: bool) -> Color {
-        self.surface(|palette| palette.floor[usize::from(is_odd)])
+        self.surface(|palette| palette.open[usize::from(is_odd)])
     }
 
-    /// The background of a cell that the player `id` opened: the floor, with some of their colour.
+    /// The background of a cell that the player `id` opened, which has some of their colour.
     pub fn tint(&self, id: u32, is_odd: bool) -> Color {
         self.surface(|palette| {
-            let floor = palette.floor[usize::from(is_odd)];
+            let plain = palette.open[usize::from(is_odd)];
             let (player, xterm) = palette.players[player_colour_index(id)];
             let mix_channel = |shift: u32| {
-                let of_floor = (floor.rgb >> shift) & 0xff;
+                let of_plain = (plain.rgb >> shift) & 0xff;
                 let of_player = (player.rgb >> shift) & 0xff;
-                (of_floor * (100 - TINT_PERCENT) + of_player * TINT_PERCENT) / 100
+                (of_plain * (100 - TINT_PERCENT) + of_player * TINT_PERCENT) / 100
             };
             let rgb = (mix_channel(16) << 16) | (mix_channel(8) << 8) | mix_channel(0);
             PaletteColour { xterm, rgb }

@@ -25,9 +25,9 @@ pub struct Palette {
     pub good: PaletteColour,
     pub bad: PaletteColour,
     /// The two background shades of hidden cells, and then the colour of their glyph.
-    pub cover: [PaletteColour; 3],
+    pub hidden: [PaletteColour; 3],
     /// The two background shades of open cells.
-    pub floor: [PaletteColour; 2],
+    pub open: [PaletteColour; 2],
     /// A flag on a hidden cell.
     pub flag: PaletteColour,
     /// The backgrounds of a safe cell, three grades of risk, and a certain mine.
@@ -47,12 +47,12 @@ pub const DARK: Palette = Palette {
     accent: colour(221, 0xffd166),
     good: colour(114, 0x7bd88f),
     bad: colour(203, 0xff6b6b),
-    cover: [
+    hidden: [
         colour(241, 0x4d5a85),
         colour(240, 0x445077),
         colour(243, 0x5f6e9e),
     ],
-    floor: [colour(234, 0x1c202d), colour(236, 0x232838)],
+    open: [colour(234, 0x1c202d), colour(236, 0x232838)],
     flag: colour(217, 0xffa3a3),
     risk_look: [
         colour(28, 0x1f7a46),
@@ -90,12 +90,12 @@ pub const LIGHT: Palette = Palette {
     accent: colour(130, 0xa85a00),
     good: colour(28, 0x1a7f37),
     bad: colour(160, 0xcf222e),
-    cover: [
+    hidden: [
         colour(250, 0xaebbdc),
         colour(249, 0xa2b0d4),
         colour(246, 0x8494c0),
     ],
-    floor: [colour(255, 0xf1eee4), colour(254, 0xe8e4d6)],
+    open: [colour(255, 0xf1eee4), colour(254, 0xe8e4d6)],
     flag: colour(124, 0xb3101c),
     risk_look: [
         colour(120, 0x96e0a8),

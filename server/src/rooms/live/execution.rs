@@ -40,9 +40,9 @@ impl LiveRoom {
         }
         let mut started = Instant::now();
         let mut result = self.room.execute(self.now(), command, None);
-        if let Err(ExecuteError::NeedsDeal(order)) = result {
+        if let Err(ExecuteError::NeedsDeal(request)) = result {
             // Deals are rare. Boxing this keeps the future of every other move small.
-            let deal = Box::pin(self.deal(address, order)).await?;
+            let deal = Box::pin(self.deal(address, request)).await?;
             // The pool has charged for the deal itself, and the wait for it is free.
             started = Instant::now();
             result = self.room.execute(self.now(), command, Some(deal));
@@ -66,11 +66,11 @@ impl LiveRoom {
     }
 
     /// Deals a board. The room needs it even if the caller has gone, so no limit is checked here.
-    async fn deal(&self, address: IpAddr, order: DealRequest) -> Result<Deal, Status> {
+    async fn deal(&self, address: IpAddr, request: DealRequest) -> Result<Deal, Status> {
         let services = &self.context.services;
-        let payer = payer(address, order.size().area());
+        let payer = payer(address, request.size().area());
         let entropy = services.dealer.entropy();
-        let job = move || order.fill(entropy);
+        let job = move || request.fill(entropy);
         let dealt = services
             .dealer
             .run(&services.limits.compute, payer, job)
