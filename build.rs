@@ -8,7 +8,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut compiler = protox::Compiler::new(["proto"])?;
     compiler.include_source_info(true).include_imports(true);
     compiler.open_files(
-        ["game", "player", "world", "admin"].map(|name| format!("sweepers/v1/{name}.proto")),
+        ["game", "player", "coach", "world", "admin"]
+            .map(|name| format!("sweepers/v1/{name}.proto")),
     )?;
     fs::write(
         PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"),

@@ -103,8 +103,7 @@ class Seat:
         return self.progress.phase in (pb.PHASE_CLEARED, pb.PHASE_LOST) or self.me.out or self.me.place > 0
 
     def can_move(self) -> bool:
-        is_dealt = self.progress.phase in (pb.PHASE_READY, pb.PHASE_PLAYING)
-        return is_dealt and not self.is_done() and self.progress.turn_player_id in (0, self.id)
+        return bool(self.me.may_move)
 
     def move(self) -> int:
         """Returns the version at which the feed will show it."""

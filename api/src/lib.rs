@@ -4,6 +4,7 @@
 //! - [`Client`] connects to an [`Address`] and sends any of those requests.
 //! - [`Feed`] follows a room, and applies its updates to a [`View`] of the board and the players.
 //! - [`Lookout`] does the same for a part of the endless world, which it keeps in a [`Terrain`].
+//! - [`Reviewer`] makes a review from the frames of a replay, as the server does for `GetReview`.
 //! - Errors are gRPC [`Status`]es. [`reason`] says why the server refused a call, and [`Backoff`]
 //!   says when to try again.
 //!
@@ -29,7 +30,9 @@
 mod address;
 mod backoff;
 mod client;
+mod coach;
 mod codec;
+mod enums;
 mod reconnect;
 mod refusal;
 mod room;
@@ -41,6 +44,7 @@ pub use client::{
     CLIENT_HEADER, Call, Client, ConnectionFault, FeedRequest, GATEWAY_HEADER, INVITATION_HEADER,
     LiveStream,
 };
+pub use coach::{NothingToReview, Reviewer, review_mine};
 pub use refusal::{printable, reason, refusal, retry_delay};
 pub use room::{Feed, FeedEvent, MalformedFeed, View};
 #[doc(no_inline)]

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 use sweepers_api::{Client, View, pb};
 use sweepers_core::coach::GameReview;
 use sweepers_core::replay::Replay;
-use sweepers_core::room::modes;
 use sweepers_game::{Options, Phase, Preset};
 
 use crate::in_process;
@@ -37,7 +36,7 @@ async fn play_expert(client: &Client, no_guess: bool) -> Result<FinishedGame> {
     let options = Options {
         no_guess,
         lives: 1,
-        ..modes::solo()
+        ..Options::solo()
     }
     .on(Preset::EXPERT);
     create_room(&mut client, options).await?;
@@ -106,7 +105,8 @@ async fn fill(path: &Path, games: u32) -> Result<String> {
     server.stop().await;
     rusqlite::Connection::open(path)?.execute_batch(&format!(
         "WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {games})
-         INSERT INTO games SELECT player, kind, n, n % 2, iif(n % 2, abs(random()) % 100000, NULL), game
+         INSERT INTO games (player, kind, number, time, game)
+         SELECT player, kind, n, iif(n % 2, abs(random()) % 100000, NULL), game
          FROM numbers, (SELECT * FROM games)"
     ))?;
     Ok(token)

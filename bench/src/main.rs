@@ -30,6 +30,8 @@ enum Benchmark {
     Fairness(load::fairness::Args),
     /// Rooms, watchers, players and cells, at 1× and 10×.
     Growth,
+    /// 1,000 bots in the server, beside the same bots as outside clients.
+    Bots,
     /// Players and rooms that come and go.
     Soak(load::soak::Args),
     /// No-guess boards and exact odds, beside ms_toollib.
@@ -60,6 +62,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Load(args) => runtime.block_on(load::compare::run(&args)),
         Benchmark::Fairness(args) => runtime.block_on(load::fairness::run(&args)),
         Benchmark::Growth => runtime.block_on(load::growth::run()),
+        Benchmark::Bots => runtime.block_on(load::bots::run()),
         Benchmark::Soak(args) => runtime.block_on(load::soak::run(&args)),
         Benchmark::Solver(args) => solver::run(&args),
         Benchmark::Draw => runtime.block_on(draw::run()),

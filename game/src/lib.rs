@@ -34,7 +34,7 @@
 //! - [`Options`], [`Settings`] and [`Mode`] describe the rules that a room plays by.
 //! - [`Layout`] says where a board's mines are, and a [`DealRequest`] generates one.
 //! - [`Position`] is a board as a player sees it, and is the entry point to the solver.
-//! - [`Review`], [`Drill`] and [`Level`] use the solver to coach players and to drive bots.
+//! - [`Hint`], [`Review`], [`Drill`] and [`Skill`] use the solver to coach players and to drive bots.
 //! - [`Score`] and [`Rating`] compare players.
 //! - [`world`] has the rules of the shared world, which is not played in rooms.
 
@@ -46,11 +46,13 @@ mod room;
 mod settings;
 mod solver;
 mod text;
+pub mod words;
 pub mod world;
 
 pub use analysis::{
-    BotMove, Drill, Judgement, Level, MoveTargets, Pattern, Performance, Proof, Review,
-    ReviewedMove, Verdict,
+    Attempt, BotMove, BotView, Drill, DrillAnswer, DrillError, Duel, Hint, Judgement, Level,
+    MoveTargets, Pace, Pattern, Performance, Proof, ProofStep, REJOIN_DELAY, Review, ReviewBuilder,
+    ReviewedMove, Skill, SkillError, Verdict, WrongFlag,
 };
 pub use board::{
     Audience, Cell, CellRun, Deal, DealError, DealRequest, Difficulty, FileError, Layout,
@@ -59,12 +61,13 @@ pub use board::{
 pub use modes::{BOMB_RADIUS, MISSED_TURNS_TO_FORFEIT, Mode, may_bomb, mines_to_win};
 pub use ranking::{Day, Member, PAIRING_INTERVAL, Rating, Score, Unranked, pair, walkout_penalty};
 pub use room::{
-    Action, Changes, Command, Entrant, ExecuteError, Executed, FinishedStage, Identity, Occasion,
-    Outcome, Phase, Placing, PlayedMove, PlayerId, Racer, Refusal, RememberedReply, Room, RoomKind,
-    RoomLogKind, RoomLogLine, Seat, Stage, StageProgress, Step,
+    Action, Changes, Command, Ending, Entrant, ExecuteError, Executed, FinishedStage, HeadStart,
+    Identity, Occasion, Outcome, Phase, Placing, PlayedMove, PlayerId, Racer, Ranks, Refusal,
+    RememberedReply, Room, RoomKind, RoomLogKind, RoomLogLine, Seat, ServerBot, Stage,
+    StageProgress, Step,
 };
 pub use settings::{Options, Preset, Scoring, Setting, Settings, SettingsError};
-pub use solver::{Advice, Budget, Impossible, Odds, Position, Reason};
+pub use solver::{Advice, Budget, Guess, GuessReason, Impossible, Odds, Position};
 pub use text::{ChatText, PlayerName, RoomName, TextError, decode_text, is_unprintable};
 
 /// A time or a duration in milliseconds.

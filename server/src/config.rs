@@ -94,6 +94,10 @@ pub struct Config {
     /// Who may make calls. It has no flag.
     #[arg(skip)]
     pub access: Access,
+    /// Whether `sweepers host` runs this server. It then takes over the bots that an older client
+    /// left in its rooms.
+    #[arg(skip)]
+    pub is_hosted: bool,
     /// With PostgreSQL: where other nodes reach this one. Default: the address that it listens on.
     #[arg(long, env = "SWEEPERS_ADVERTISE", value_name = "HOST:PORT")]
     pub advertise: Option<String>,
@@ -128,6 +132,7 @@ impl Config {
             client_ip_header: None,
             trusted_proxy: Vec::new(),
             access: Access::Open,
+            is_hosted: false,
             advertise: None,
             cluster_ca: None,
             switches: Switches::default(),

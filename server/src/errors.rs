@@ -83,6 +83,15 @@ pub(crate) fn room_exists(name: &RoomName) -> Status {
     )
 }
 
+pub(crate) fn nothing_to_review(why: impl Display) -> Status {
+    refusal(
+        Code::FailedPrecondition,
+        "NOTHING_TO_REVIEW",
+        why.to_string(),
+        None,
+    )
+}
+
 pub(crate) fn not_in_world() -> Status {
     denied(
         "NOT_SEATED",

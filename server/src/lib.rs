@@ -12,6 +12,7 @@
 //! ```
 
 mod actor;
+mod bots;
 mod cli;
 mod cluster;
 mod config;

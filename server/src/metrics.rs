@@ -148,6 +148,11 @@ fn register_gauges(registry: &mut Registry, limits: &Limits, readings: &Readings
         limits.seats.used(),
     );
     gauge(
+        "bots",
+        "Bots that the server runs, in the rooms in memory",
+        limits.bots.used(),
+    );
+    gauge(
         "feeds",
         "Open feeds and replay streams",
         limits.feeds.used(),

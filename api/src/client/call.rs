@@ -5,6 +5,7 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::proxy::ProxyAwareChannel;
 use crate::pb::admin_service_client::AdminServiceClient;
+use crate::pb::coach_service_client::CoachServiceClient;
 use crate::pb::game_service_client::GameServiceClient;
 use crate::pb::player_service_client::PlayerServiceClient;
 use crate::pb::world_service_client::WorldServiceClient;
@@ -69,6 +70,9 @@ impl_call!(GameServiceClient {
     create_room(CreateRoomRequest) -> CreateRoomResponse;
     get_room(GetRoomRequest, room) -> GetRoomResponse;
     list_rooms(ListRoomsRequest) -> ListRoomsResponse;
+    list_presets(ListPresetsRequest) -> ListPresetsResponse;
+    add_bot(AddBotRequest, room) -> AddBotResponse;
+    skip_stage(SkipStageRequest, room) -> SkipStageResponse;
     start(StartRequest, room) -> StartResponse;
     update_room(UpdateRoomRequest, room) -> UpdateRoomResponse;
     lock_room(LockRoomRequest, room) -> LockRoomResponse;
@@ -91,6 +95,12 @@ impl_call!(PlayerServiceClient {
     list_games(ListGamesRequest) -> ListGamesResponse;
     get_overview(GetOverviewRequest) -> GetOverviewResponse;
     forget(ForgetRequest) -> ForgetResponse;
+});
+
+impl_call!(CoachServiceClient {
+    get_review(GetReviewRequest) -> GetReviewResponse;
+    list_patterns(ListPatternsRequest) -> ListPatternsResponse;
+    get_drill(GetDrillRequest) -> GetDrillResponse;
 });
 
 impl_call!(WorldServiceClient {

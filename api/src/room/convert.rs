@@ -1,39 +1,8 @@
 //! Converts between a room's protobuf types and the types of `sweepers_game`.
 
-use sweepers_game::{Mark, Mode, Options, Outcome, Phase, Scoring, Setting, Settings, Unranked};
+use sweepers_game::{Cell, Options, Scoring, Setting, Settings, Size, Skill};
 
 use crate::pb;
-
-/// Converts both ways between a game enum and the protobuf enum with the same name and variants.
-/// The protobuf one also has `Unspecified`.
-macro_rules! same_variants {
-    ($name:ident: $($variant:ident),*) => {
-        impl From<$name> for pb::$name {
-            fn from(value: $name) -> Self {
-                match value {
-                    $($name::$variant => Self::$variant,)*
-                }
-            }
-        }
-
-        impl pb::$name {
-            /// Converts to the enum of `sweepers_game`, or returns `None` for `Unspecified`.
-            pub fn known(self) -> Option<$name> {
-                match self {
-                    $(Self::$variant => Some($name::$variant),)*
-                    Self::Unspecified => None,
-                }
-            }
-        }
-    };
-}
-
-same_variants!(Mode: Versus, Coop, Race, Flags);
-same_variants!(Scoring: Rising, Even);
-same_variants!(Mark: Flag, Question, None);
-same_variants!(Outcome: Unchanged, Opened, Cleared, Mine, Found);
-same_variants!(Phase: Waiting, Countdown, Ready, Playing, Paused, Cleared, Lost);
-same_variants!(Unranked: Prepared, CustomBoard, Contest, Bot, TooEasy, Hint, Paused, Interrupted);
 
 impl From<Options> for pb::Settings {
     fn from(options: Options) -> Self {
@@ -117,6 +86,29 @@ impl TryFrom<pb::Settings> for Options {
             refereed: settings.refereed,
             hard: settings.hard,
         })
+    }
+}
+
+impl pb::Cell {
+    /// The column and row of a cell on a board of this size.
+    pub fn of(size: Size, cell: Cell) -> Self {
+        let (x, y) = size.xy(cell);
+        Self { x, y }
+    }
+
+    /// The cell on a board of this size, unless it is off that board.
+    pub fn on(self, size: Size) -> Option<Cell> {
+        size.cell(self.x, self.y)
+    }
+}
+
+impl From<Skill> for pb::AddBotRequest {
+    fn from(skill: Skill) -> Self {
+        Self {
+            room: String::new(),
+            pace: skill.chosen_pace().unwrap_or_default(),
+            level: pb::BotLevel::from(skill.level).into(),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use sweepers_game::{Cell, Layout, Mode, Phase, Position, RoomLogLine, Size, Tile};
+use sweepers_game::{Cell, Layout, Mode, Performance, Phase, Position, RoomLogLine, Size, Tile};
 
 use crate::pb;
 use crate::pb::watch_response::Event;
@@ -135,6 +135,7 @@ impl View {
             log: mem::take(&mut snapshot.log),
             progress: snapshot.progress.take(),
             left_player_ids: vec![],
+            results: mem::take(&mut snapshot.results),
         };
         // The delta's runs name no player and would overwrite this, so it is put back afterwards.
         let mut opened_by = mem::take(&mut snapshot.opened_by);
@@ -177,6 +178,12 @@ impl View {
                 value: progress,
                 received_ms: now_ms,
             };
+        }
+        if !delta.results.is_empty() {
+            self.state.results = delta.results;
+            for result in &mut self.state.results {
+                result.name = printable(&result.name);
+            }
         }
         self.append_to_log(&delta.log);
         self.state.version = delta.version;
@@ -334,15 +341,13 @@ impl View {
 
     /// Whether the server would accept a move from this viewer now.
     pub fn can_move(&self, now_ms: u64) -> bool {
-        let Some(me) = self.me() else {
-            return false;
-        };
-        let is_in_play = !me.out && me.place == 0;
-        let must_wait = self.wait_ms(me.id, now_ms) > 0;
-        // The id is 0 when the players do not take turns.
-        let turn = self.progress().turn_player_id;
-        let is_my_turn = turn == 0 || turn == me.id;
-        self.phase().is_committing_moves() && is_in_play && !must_wait && is_my_turn
+        self.me()
+            .is_some_and(|me| me.may_move && self.wait_ms(me.id, now_ms) == 0)
+    }
+
+    /// The final results, best first. They are empty until the game is over.
+    pub fn results(&self) -> &[pb::PlayerResult] {
+        &self.state.results
     }
 
     /// The last lines of chat and events, oldest first.
@@ -379,6 +384,19 @@ impl View {
             .cells()
             .filter(|&cell| self.tile(cell).counts_as_mine());
         Some(Layout::new(self.size(), mines))
+    }
+
+    /// The figures of a stage that is over. Only a cooperative stage has any, because in other
+    /// modes no one player has solved the board.
+    pub fn performance(&self) -> Option<Performance> {
+        if !self.mode()?.is_cooperative() {
+            return None;
+        }
+        let progress = self.progress();
+        let is_open = |cell| self.tile(cell).is_open();
+        let solution = self.solution()?;
+        let performance = Performance::new(&solution, is_open, progress.moves, progress.elapsed_ms);
+        Some(performance.with_clicks(progress.clicks))
     }
 
     /// The id of the player who opened a cell, or 0 if no player did.
@@ -439,6 +457,30 @@ mod tests {
         assert_eq!(view.mines_left(), -2);
         view.apply(cells(0, 0, "11"), 0).unwrap();
         assert_eq!(view.mines_left(), 0);
+    }
+
+    #[test]
+    fn a_lost_game_counts_the_part_that_was_solved() {
+        let snapshot = pb::Snapshot {
+            rows: ["001F#", "0011#", "111##", "X##*!"]
+                .map(String::from)
+                .into(),
+            settings: Some(sweepers_game::Options::solo().into()),
+            progress: Some(pb::Progress {
+                phase: pb::Phase::Lost.into(),
+                elapsed_ms: 4_000,
+                moves: 4,
+                clicks: Some(5),
+                ..Default::default()
+            }),
+            ..Default::default()
+        };
+        let mut view = View::default();
+        view.apply(snapshot, 0).unwrap();
+        assert_eq!(
+            view.performance().unwrap().describe(),
+            "3BV 2 of 9, 0.50 3BV/s, efficiency 40%, throughput 50%."
+        );
     }
 
     #[test]

@@ -6,6 +6,7 @@
 //!
 //! The public modules are the benchmarks. They use the private ones, and never each other.
 
+pub mod bots;
 pub mod compare;
 pub mod fairness;
 pub mod growth;

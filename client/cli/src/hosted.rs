@@ -167,6 +167,7 @@ impl HostedServer {
         let mut config = Config::new(listen, database);
         config.access = invitation.clone().map_or(Access::Open, Access::Invitation);
         config.gateway_token = gateway_token;
+        config.is_hosted = true;
         let server = Server::start(config).await?;
         let mut address = server.address();
         if address.ip().is_unspecified() {

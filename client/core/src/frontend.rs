@@ -5,7 +5,6 @@ use anyhow::Result;
 use sweepers_api::View;
 use sweepers_game::{Options, Pattern};
 
-use crate::bots::skill::Skill;
 use crate::coach::{GameReview, Statistics};
 use crate::context::ClientContext;
 use crate::games::daily::Daily;
@@ -13,6 +12,7 @@ use crate::games::search::Search;
 use crate::replay::Replay;
 use crate::room::entry::RoomEntry;
 use crate::world::entry::WorldEntry;
+use sweepers_game::Skill;
 
 /// A user interface. The full-screen interface and line mode both implement it.
 pub trait Frontend: Send {

@@ -84,12 +84,6 @@ limits! {
     max_columns = 500, "MAX_COLUMNS", 1..=2_000;
     /// A higher window is drawn this high.
     max_rows = 200, "MAX_ROWS", 1..=2_000;
-    /// Visitors' bots in all.
-    max_bots = 500, "MAX_BOTS", 0..=1_000_000;
-    /// The bots of the visitors from one address.
-    max_bots_per_address = 64, "MAX_BOTS_PER_ADDRESS", 0..=1_000_000;
-    /// One visitor's bots.
-    max_bots_per_visitor = 8, "MAX_BOTS_PER_VISITOR", 0..=1_000_000;
     /// The largest replay that a visitor can watch, in MiB.
     max_replay_mib = 4, "MAX_REPLAY_MIB", 1..=256;
 }

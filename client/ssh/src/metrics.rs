@@ -25,18 +25,12 @@ impl GatewayMetrics {
         self.refusals.get_or_create(&[("reason", reason)]).inc();
     }
 
-    /// Returns all metrics as text for Prometheus. The arguments are the current values of the two
-    /// gauges.
-    pub fn render(&self, connections: u32, bots: u32) -> String {
+    /// Returns all metrics as text for Prometheus. `connections` is how many are open now.
+    pub fn render(&self, connections: u32) -> String {
         let mut registry = Registry::with_prefix("sweepers_gateway");
-        for (name, help, value) in [
-            ("connections", "Open connections", connections),
-            ("bots", "Visitors' bots", bots),
-        ] {
-            let gauge = Gauge::<i64>::default();
-            gauge.set(value.into());
-            registry.register(name, help, gauge);
-        }
+        let gauge = Gauge::<i64>::default();
+        gauge.set(connections.into());
+        registry.register("connections", "Open connections", gauge);
         registry.register(
             "visits",
             "Visits, by a key or as a guest",
@@ -67,7 +61,7 @@ mod tests {
     const MANUAL: &str = include_str!("../../../docs/server.md");
 
     /// Reads the manual's row for the gateway, which shortens the names to
-    /// "`gateway_connections`, `_bots`" and so on.
+    /// "`gateway_connections`, `_visits_total`" and so on.
     fn documented_names() -> BTreeSet<String> {
         let row = MANUAL
             .lines()
@@ -88,7 +82,7 @@ mod tests {
         metrics.count_visit("key");
         metrics.count_refusal("IDLE");
 
-        let text = metrics.render(0, 0);
+        let text = metrics.render(0);
         let names: BTreeSet<String> = text
             .lines()
             .filter(|line| !line.starts_with('#'))

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
-
 use crate::admission::Admission;
 use crate::config::GatewayConfig;
 use crate::identity::{ActiveVisitors, GatewaySecrets, VisitorStore};
@@ -15,8 +13,6 @@ pub struct GatewayState {
     pub secrets: GatewaySecrets,
     pub visitors: ActiveVisitors,
     pub admission: Admission,
-    /// Has `max_bots` permits. Each running bot holds one.
-    pub bots: Arc<Semaphore>,
     pub buffers: BufferPool,
     pub metrics: GatewayMetrics,
 }
@@ -33,7 +29,6 @@ impl GatewayState {
             secrets,
             visitors: ActiveVisitors::new(store),
             admission: Admission::new(&limits),
-            bots: Arc::new(Semaphore::new(limits.max_bots as usize)),
             buffers: BufferPool::default(),
             metrics: GatewayMetrics::default(),
         }
@@ -42,7 +37,6 @@ impl GatewayState {
     /// Returns the current metrics, in the text format that Prometheus reads.
     pub fn render_metrics(&self) -> String {
         let connections = self.admission.connections.used() as u32;
-        let bots = self.config.limits.max_bots - self.bots.available_permits() as u32;
-        self.metrics.render(connections, bots)
+        self.metrics.render(connections)
     }
 }

@@ -3,7 +3,6 @@
 
 use anyhow::Result;
 use sweepers_api::{Client, View};
-use sweepers_core::bots::skill::Skill;
 use sweepers_core::coach::{GameReview, Statistics, Trainer};
 use sweepers_core::context::ClientContext;
 use sweepers_core::frontend::{Frontend, RoomExit, SearchWait};
@@ -11,9 +10,9 @@ use sweepers_core::games::daily::Daily;
 use sweepers_core::games::search::{MatchFound, Search};
 use sweepers_core::replay::Replay;
 use sweepers_core::room::entry::RoomEntry;
-use sweepers_core::room::modes;
 use sweepers_core::text::words;
 use sweepers_core::world::entry::WorldEntry;
+use sweepers_game::Skill;
 use sweepers_game::{Options, Pattern, Preset};
 
 use crate::dialog::error_as_message;
@@ -46,7 +45,7 @@ impl Frontend for Ui {
     async fn ask_for_solo(&mut self, context: &ClientContext) -> Result<Option<Options>> {
         let options = Options {
             lives: 1,
-            ..modes::solo()
+            ..Options::solo()
         }
         .on(Preset::BEGINNER);
         let mut form = RulesForm::load_saved(FormPurpose::Solo, options, context);
@@ -63,7 +62,7 @@ impl Frontend for Ui {
     }
 
     async fn show_room(&mut self, entry: RoomEntry) -> Result<RoomExit> {
-        let mut live = LiveGame::open(&entry, &self.look).await;
+        let mut live = LiveGame::open(&entry, &self.look);
         let exit = self.run_game(&mut live, &entry).await;
         live.close().await;
         exit
@@ -130,7 +129,7 @@ impl Ui {
             }
             SubScreen::Review => {
                 let me = view.me().map_or(0, |me| me.id);
-                let loading = GameReview::of_last_stage(&*context.platform, room, me);
+                let loading = GameReview::of_last_stage(room, me);
                 let game = self.wait_for(room.address(), loading).await?;
                 Trainer::learn_from(context, &game);
                 coach::review(self, &game, context).await

@@ -282,7 +282,7 @@ impl Dialog for ReplayScreen {
 /// Shows `replay` until the viewer leaves it.
 pub async fn watch(ui: &mut Ui, replay: Replay, context: &ClientContext) -> Result<()> {
     let mut playback = ReplayScreen::new(&ui.look, replay);
-    let mut solver_task = SolverTask::new(context.environment().compute.clone());
+    let mut solver_task = SolverTask::new(context.environment().compute.clone(), None);
     loop {
         solver_task.start_if_idle(|| playback.game.next_solver_query());
         ui.show(&mut playback)?;

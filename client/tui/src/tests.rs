@@ -16,7 +16,7 @@ use sweepers_core::room::session::{Outgoing, SessionEvent};
 use sweepers_game::{Options, PlayerName};
 
 use crate::cells::Viewport;
-use crate::game::{Effect, GameScreen};
+use crate::game::{Effect, GameScreen, SolverAnswer, SolverQuery};
 use crate::playback::ReplayScreen;
 use crate::ui::{Dialog, Screen, paint};
 use crate::{Input, LookAndFeel, Preferences, ThemeName};
@@ -134,7 +134,42 @@ fn playback() -> ReplayScreen {
 /// Answers every query that the screen has for the solver.
 fn run_solver(game: &mut GameScreen) {
     while let Some(query) = game.next_solver_query() {
-        game.on_solver_answer(query.solve(&Default::default()));
+        game.on_solver_answer(solve(query));
+    }
+}
+
+/// Answers a query. One for the server is answered as a server would, which always allows help.
+fn solve(query: SolverQuery) -> SolverAnswer {
+    let help = match query {
+        SolverQuery::Local(query) => return query.solve(&Default::default()),
+        SolverQuery::Server(help) => help,
+    };
+    let size = help.position.size();
+    let odds = help.position.odds().unwrap();
+    let near = help.request.near.unwrap_or_default().on(size).unwrap();
+    let hint = help.position.hint(&odds, near);
+    help.answer(pb::UseHintResponse {
+        hint: hint.map(|hint| pb::Hint::of(size, &hint)),
+        odds: size
+            .cells()
+            .map(|cell| odds.chance(cell).unwrap_or(0.0))
+            .collect(),
+        ..Default::default()
+    })
+}
+
+/// Fills in what a server works out about each player from the rest of a snapshot.
+fn fill_in_permissions(snapshot: &mut pb::Snapshot) {
+    let progress = snapshot.progress.clone().unwrap_or_default();
+    let takes_moves = progress
+        .phase()
+        .known()
+        .is_some_and(|phase| phase.takes_moves());
+    let rules = Options::try_from(snapshot.settings.unwrap_or_default()).unwrap();
+    for player in &mut snapshot.players {
+        let has_turn = [0, player.id].contains(&progress.turn_player_id);
+        player.may_move = takes_moves && has_turn && !player.out && player.place == 0;
+        player.may_rejoin = player.out && !rules.is_contest();
     }
 }
 
@@ -145,7 +180,11 @@ fn input(game: &mut GameScreen, input: Input) {
 
 /// Passes a message of the feed to the screen, without running the solver.
 fn feed_without_solver(game: &mut GameScreen, message: impl Into<pb::WatchResponse>) {
-    game.on_session_event(SessionEvent::Feed(FeedEvent::Message(message.into())))
+    let mut message = message.into();
+    if let Some(pb::watch_response::Event::Snapshot(snapshot)) = &mut message.event {
+        fill_in_permissions(snapshot);
+    }
+    game.on_session_event(SessionEvent::Feed(FeedEvent::Message(message)))
         .unwrap();
 }
 

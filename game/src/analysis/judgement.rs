@@ -9,7 +9,8 @@ pub enum Verdict {
     First,
     /// The cell could not be a mine.
     Certain,
-    /// A guess, when no hidden cell was certainly safe.
+    /// A guess, when no hidden cell was certainly safe, or when no later move could have decided
+    /// this one.
     Forced,
     /// A guess, although another cell was certainly safe.
     Needless,
@@ -46,6 +47,8 @@ pub struct Judgement {
     pub safest: Cell,
     /// That cell's chance of a mine.
     pub least_risk: f64,
+    /// Whether the cell had to be guessed sooner or later, although another was certainly safe.
+    pub is_undecidable: bool,
     /// False if the position was too complex to count. Chances other than 0 and 1 are then estimates.
     pub is_exact: bool,
 }
@@ -75,13 +78,15 @@ impl Position {
             a_risk.total_cmp(&b_risk).then(by_distance)
         })?;
         let is_any_open = self.size().cells().any(|cell| self.tile(cell).is_open());
+        let is_guess = risk > 0.0 && risk < 1.0;
+        let is_undecidable = is_guess && least_risk == 0.0 && self.is_undecidable(odds, cell);
         let verdict = if !is_any_open {
             Verdict::First
         } else if risk == 0.0 {
             Verdict::Certain
         } else if risk == 1.0 {
             Verdict::Blunder
-        } else if least_risk == 0.0 {
+        } else if least_risk == 0.0 && !is_undecidable {
             Verdict::Needless
         } else {
             Verdict::Forced
@@ -91,6 +96,7 @@ impl Position {
             risk,
             safest,
             least_risk,
+            is_undecidable,
             is_exact: odds.is_exact(),
         })
     }
@@ -108,6 +114,7 @@ mod tests {
             ("#1##", 1, 3, Verdict::Certain, 0.0),
             ("#1#", 1, 0, Verdict::Forced, 0.5),
             ("#1##", 1, 0, Verdict::Needless, 0.5),
+            ("#1#X#", 2, 0, Verdict::Forced, 0.5),
             ("1#1##", 2, 1, Verdict::Blunder, 1.0),
             ("1###", 2, 1, Verdict::Blunder, 1.0),
         ] {

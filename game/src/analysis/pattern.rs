@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::words::capitalized;
+
 /// A kind of proof. They are ordered as they are best learnt.
 ///
 /// A *reduced* pattern appears only after the known mines are subtracted from its numbers. For
@@ -21,7 +23,7 @@ pub enum Pattern {
     ReducedOneTwo,
     ReducedOneTwoOne,
     ReducedOneTwoTwoOne,
-    /// The proof takes three or more numbers, which form none of the patterns above.
+    /// No pattern above decides the cell, even step by step, but several numbers together do.
     Chain,
     /// The numbers alone are not enough, and the proof also needs the total mine count.
     MineCount,
@@ -62,13 +64,49 @@ impl Pattern {
         }
     }
 
-    /// Whether the proof needs only one number.
+    /// Its name and how it works, without reference to any board.
+    pub fn lesson(self) -> String {
+        let rule = match self {
+            Self::FullNumber => {
+                "A number counts the mines among its eight neighbours. If only that many are hidden, they are all mines."
+            }
+            Self::SatisfiedNumber => {
+                "Once a number's mines are known, its other neighbours are safe."
+            }
+            Self::OneOne | Self::ReducedOneOne => {
+                "One number's mines are all in cells that the other touches too, so the other's remaining cells are safe."
+            }
+            Self::OneTwo | Self::ReducedOneTwo => {
+                "The shared cells cannot hold all that the higher number needs, so its own cells are mines, and the lower one's are safe."
+            }
+            Self::OneTwoOne | Self::ReducedOneTwoOne => {
+                "The mines lie beside the two 1s, and the cell beside the 2 is safe."
+            }
+            Self::OneTwoTwoOne | Self::ReducedOneTwoTwoOne => {
+                "The mines lie beside the two 2s, and the cells beside the 1s are safe."
+            }
+            Self::Chain => {
+                "Suppose that a cell is a mine, and follow that from number to number. If one of them cannot be satisfied, the cell is safe."
+            }
+            Self::MineCount => {
+                "Count the mines that are left. If the numbers need all of them, every other cell is safe."
+            }
+        };
+        let preparation = if self == self.unreduced() {
+            ""
+        } else {
+            "First subtract the known mines from each number. "
+        };
+        format!("{}: {preparation}{rule}", capitalized(self.name()))
+    }
+
+    /// Whether each step of the proof needs only one number.
     pub fn is_basic(self) -> bool {
         self <= Self::SatisfiedNumber
     }
 
     /// The plain form of a reduced pattern. Any other pattern is returned as it is.
-    pub fn unreduced(self) -> Self {
+    fn unreduced(self) -> Self {
         match self {
             Self::ReducedOneOne => Self::OneOne,
             Self::ReducedOneTwo => Self::OneTwo,

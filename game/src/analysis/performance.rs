@@ -57,4 +57,23 @@ impl Performance {
     pub fn throughput(&self) -> f64 {
         f64::from(self.bbbv_solved) / f64::from(self.moves.max(1))
     }
+
+    /// The figures in words, such as "3BV 31, 1.52 3BV/s, efficiency 86%, throughput 94%". A lost
+    /// game counts the part that was solved.
+    pub fn describe(&self) -> String {
+        let mut parts = Vec::new();
+        if self.bbbv_solved == self.bbbv {
+            parts.push(format!("3BV {}", self.bbbv));
+        } else {
+            parts.push(format!("3BV {} of {}", self.bbbv_solved, self.bbbv));
+        }
+        if let Some(speed) = self.speed() {
+            parts.push(format!("{speed:.2} 3BV/s"));
+        }
+        if let Some(efficiency) = self.efficiency() {
+            parts.push(format!("efficiency {:.0}%", 100.0 * efficiency));
+        }
+        parts.push(format!("throughput {:.0}%", 100.0 * self.throughput()));
+        parts.join(", ") + "."
+    }
 }

@@ -5,8 +5,8 @@ use super::{ModeRules, MoveKind};
 use crate::board::StartRule;
 use crate::room::{Event, RoomDraft, Visibility};
 use crate::{
-    Audience, Cell, ExecuteError, Layout, Options, Outcome, Phase, PlayerId, Preset, Score,
-    Setting, SettingsError, Size, Unranked, ranking,
+    Audience, Cell, Ending, ExecuteError, Layout, Options, Outcome, Phase, PlayerId, Preset, Room,
+    Score, Setting, SettingsError, Size, Unranked, ranking,
 };
 
 pub(super) struct Coop;
@@ -42,6 +42,7 @@ impl ModeRules for Coop {
     fn deal(&self, draft: &mut RoomDraft) -> Result<(), ExecuteError> {
         if draft.settings().starting_area || draft.has_fixed_layout() {
             draft.lay_mines_with_starting_area()?;
+            draft.give_head_start();
         }
         // The clock of a daily board starts at the deal. Otherwise a player could solve the board
         // in their head before the first move.
@@ -85,6 +86,14 @@ impl ModeRules for Coop {
             Outcome::Unchanged | Outcome::Opened | Outcome::Found => {}
         }
         Ok(outcome)
+    }
+
+    fn ending(&self, room: &Room) -> Ending {
+        if room.stage().phase == Phase::Cleared {
+            Ending::Completed
+        } else {
+            Ending::Mine
+        }
     }
 
     fn on_mark_changed(&self, draft: &mut RoomDraft, player: PlayerId) {

@@ -7,8 +7,8 @@ use super::rules::{MAX_TIMER_MS, MIN_TIMER_MS, ModeRules, MoveKind, fill_and_che
 use crate::board::{Board, StartRule};
 use crate::room::{Event, RoomDraft};
 use crate::{
-    Audience, Cell, ExecuteError, Options, Outcome, Phase, PlayerId, Refusal, Seat, Setting,
-    SettingsError, Size,
+    Audience, Cell, Ending, ExecuteError, Options, Outcome, Phase, PlayerId, Refusal, Room, Seat,
+    Setting, SettingsError, Size,
 };
 
 /// A bomb uncovers the cells up to this far from its centre, which is a block of 5×5.
@@ -202,6 +202,17 @@ impl ModeRules for Flags {
             give_turn(draft, rival);
         } else {
             win(draft, rival);
+        }
+    }
+
+    fn ending(&self, room: &Room) -> Ending {
+        let needed = u64::from(mines_to_win(room.settings().mines));
+        if room.seats().any(|seat| seat.score >= needed) {
+            Ending::Completed
+        } else if room.stage().winners.is_empty() {
+            Ending::Abandoned
+        } else {
+            Ending::Forfeit
         }
     }
 

@@ -6,8 +6,8 @@ use crate::board::StartRule;
 use crate::room::{Event, RoomDraft, Visibility};
 use crate::settings::DEFAULT_MAX_PLAYERS;
 use crate::{
-    Audience, Cell, ExecuteError, Options, Outcome, Phase, PlayerId, Preset, Seat, Setting,
-    SettingsError, Size,
+    Audience, Cell, Ending, ExecuteError, Options, Outcome, Phase, PlayerId, Preset, Room, Seat,
+    Setting, SettingsError, Size,
 };
 
 const DEFAULT_FREEZE_MS: u32 = 5_000;
@@ -134,6 +134,17 @@ impl ModeRules for Race {
         end_race(draft);
     }
 
+    fn ending(&self, room: &Room) -> Ending {
+        let stage = room.stage();
+        if stage.finishers > 0 {
+            Ending::Completed
+        } else if stage.winners.is_empty() {
+            Ending::Abandoned
+        } else {
+            Ending::Forfeit
+        }
+    }
+
     fn final_score(&self, _: &Options, seat: &Seat) -> Option<u64> {
         (!seat.out).then_some(seat.score)
     }
@@ -149,8 +160,7 @@ impl ModeRules for Race {
     /// are not waited for.
     fn on_seats_changed(&self, draft: &mut RoomDraft) {
         let won = !draft.stage().winners.is_empty();
-        let is_still_racing =
-            |seat: &Seat| !seat.out && seat.contest.finish.is_none() && (seat.is_present() || !won);
+        let is_still_racing = |seat: &Seat| seat.is_in_play() && (seat.is_present() || !won);
         if draft.stage().phase.is_under_way() && !draft.seats().any(is_still_racing) {
             end_race(draft);
         }

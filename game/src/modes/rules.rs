@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::room::RoomDraft;
 use crate::{
-    Cell, ExecuteError, Options, Outcome, Phase, PlayerId, Seat, Setting, SettingsError, Size,
+    Cell, Ending, ExecuteError, Options, Outcome, Phase, PlayerId, Room, Seat, Setting,
+    SettingsError, Size,
 };
 
 /// The longest intermission, wait to rejoin or first freeze that a room can set.
@@ -105,6 +106,14 @@ pub(crate) trait ModeRules: Sync {
     /// Called when nobody has opened a cell for [`Options::idle_ms`]. The mode must end the stage.
     fn on_idle_limit(&self, draft: &mut RoomDraft) {
         draft.end_stage(Phase::Lost, None);
+    }
+
+    /// How the stage that is just over has ended, given that it was neither idle nor called off.
+    fn ending(&self, room: &Room) -> Ending;
+
+    /// The points by which a player is ranked during the game.
+    fn standing(&self, _room: &Room, seat: &Seat) -> u64 {
+        seat.score
     }
 
     /// The score by which a player is ranked when a stage ends. `None` if they only watched.

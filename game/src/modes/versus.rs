@@ -7,8 +7,8 @@
 use super::rules::{MAX_WAIT_MS, ModeRules, MoveKind, check_freeze};
 use crate::room::{Event, RoomDraft, Visibility};
 use crate::{
-    Audience, Cell, ExecuteError, Millis, Options, Outcome, Phase, PlayerId, Preset, RoomKind,
-    Score, Seat, Setting, SettingsError, Size, ranking,
+    Audience, Cell, Ending, ExecuteError, Millis, Options, Outcome, Phase, PlayerId, Preset, Room,
+    RoomKind, Score, Seat, Setting, SettingsError, Size, ranking,
 };
 
 const DEFAULT_INTERMISSION_MS: u32 = 5_000;
@@ -105,6 +105,25 @@ impl ModeRules for Versus {
 
     fn on_idle_limit(&self, draft: &mut RoomDraft) {
         end_round(draft, Phase::Lost);
+    }
+
+    fn ending(&self, room: &Room) -> Ending {
+        if room.stage().phase == Phase::Cleared {
+            Ending::Completed
+        } else {
+            Ending::AllOut
+        }
+    }
+
+    /// In a match, these are the banked points and those that the current stage would bank.
+    fn standing(&self, room: &Room, seat: &Seat) -> u64 {
+        if !room.settings().is_contest() {
+            seat.score
+        } else if seat.out || room.stage().phase.is_over() {
+            seat.banked
+        } else {
+            seat.banked.saturating_add(seat.score)
+        }
     }
 
     fn final_score(&self, options: &Options, seat: &Seat) -> Option<u64> {

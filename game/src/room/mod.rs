@@ -26,8 +26,8 @@ pub(crate) use commands::{RoomDraft, Visibility};
 pub(crate) use events::Event;
 pub use events::{Changes, Step};
 pub use state::{
-    Identity, Occasion, Phase, Placing, PlayerId, Racer, RememberedReply, RoomKind, RoomLogKind,
-    RoomLogLine, Seat, Stage, StageProgress,
+    Ending, HeadStart, Identity, Occasion, Phase, Placing, PlayerId, Racer, Ranks, RememberedReply,
+    RoomKind, RoomLogKind, RoomLogLine, Seat, ServerBot, Stage, StageProgress,
 };
 
 use crate::{Cell, Millis, Options, Settings, SettingsError, Source, Tile, Unranked};
@@ -44,12 +44,16 @@ pub struct Room {
     /// The rules that take effect with the next stage, if they have been changed.
     next_settings: Option<Settings>,
     source: Source,
+    /// With a fixed layout, the part of it that each co-op stage begins with.
+    #[serde(default)]
+    head_start: Option<HeadStart>,
     #[serde(rename = "creator")]
     kind: RoomKind,
     /// The player who is host whenever they are present. This is the creator, until the role is
     /// passed on.
     owner: Option<Identity>,
     /// The current host: the owner if present, and otherwise the present player with the lowest id.
+    /// It is never one of the server's bots.
     host: Option<PlayerId>,
     locked: bool,
     /// The tags or full ids of the only players who may join. If it is empty, anybody may.
@@ -75,6 +79,9 @@ pub struct Room {
     /// database format 5 lack it.
     #[serde(default)]
     begun_at_unix_ms: Option<u64>,
+    /// False only in a room from before database format 5. See [`Command::AdoptClientBots`].
+    #[serde(default)]
+    has_adopted_client_bots: bool,
     /// The id that the next new seat will get.
     next_id: PlayerId,
     stage: Stage,
@@ -109,6 +116,7 @@ impl Room {
             settings,
             next_settings: None,
             source,
+            head_start: None,
             kind,
             owner: kind.creator(),
             host: None,
@@ -121,6 +129,7 @@ impl Room {
             receipts: BTreeMap::new(),
             receipt_versions: BTreeMap::new(),
             begun_at_unix_ms: None,
+            has_adopted_client_bots: true,
             next_id: PlayerId::MIN,
             stage,
             last_starter: None,
@@ -257,7 +266,7 @@ impl Room {
     /// missing, because a racer could otherwise escape a loss by disconnecting just before it.
     pub fn idle_deadline(&self) -> Option<Millis> {
         let is_limit_running = self.settings.idle_ms > 0
-            && self.stage.phase.is_committing_moves()
+            && self.stage.phase.takes_moves()
             && self.has_players()
             && !self.is_a_racer_missing();
         is_limit_running.then(|| self.stage.active_at + Millis::from(self.settings.idle_ms))
@@ -273,10 +282,22 @@ impl Room {
             && self.stage.phase.is_under_way()
     }
 
-    /// Whether any player is present. In a refereed room, players who are away count too.
+    /// Whether any player is present, apart from the server's bots. In a refereed room, every seat
+    /// counts.
     fn has_players(&self) -> bool {
+        let counts = |seat: &Seat| seat.is_present() && seat.server_bot.is_none();
         self.seats()
-            .any(|seat| seat.is_present() || self.settings.refereed)
+            .any(|seat| counts(seat) || self.settings.refereed)
+    }
+
+    /// Whether the game is over, and no stage follows by itself.
+    fn is_game_over(&self) -> bool {
+        self.stage.phase.is_over() && self.stage.deadline.is_none()
+    }
+
+    /// Whether the mines will be laid only at the first open, which is then made safe.
+    pub fn is_first_open_safe(&self) -> bool {
+        self.stage.phase == Phase::Ready && self.stage.board.layout.is_none()
     }
 
     /// How many steps the room has taken.
@@ -290,15 +311,18 @@ impl Room {
         self.public_version.max(private.copied().unwrap_or(0))
     }
 
-    /// The board as `viewer` sees it, with one [`Tile`] character for each cell. `None` is a
-    /// spectator. While the game is paused, every cell is shown as hidden.
-    pub fn rows(&self, viewer: Option<PlayerId>) -> Vec<String> {
+    /// Returns a function that says what `viewer` sees in a cell. `None` is a spectator. While the
+    /// game is paused, every cell is shown as hidden.
+    pub fn sight(&self, viewer: Option<PlayerId>) -> impl Fn(Cell) -> Tile + '_ {
         let tile_at = self.stage.board.sight(viewer);
         let paused = self.stage.phase == Phase::Paused;
-        crate::board::draw(self.settings.size(), |cell| {
-            let tile = if paused { Tile::Hidden } else { tile_at(cell) };
-            tile.to_char()
-        })
+        move |cell| if paused { Tile::Hidden } else { tile_at(cell) }
+    }
+
+    /// The board as `viewer` sees it, with one [`Tile`] character for each cell.
+    pub fn rows(&self, viewer: Option<PlayerId>) -> Vec<String> {
+        let tile_at = self.sight(viewer);
+        crate::board::draw(self.settings.size(), |cell| tile_at(cell).to_char())
     }
 
     /// For each cell in reading order, the player who opened it, if `viewer` sees it open.

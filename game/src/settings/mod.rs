@@ -6,6 +6,7 @@
 mod error;
 mod options;
 mod preset;
+mod suggested;
 
 pub use error::SettingsError;
 pub use options::{Options, Scoring, Setting};

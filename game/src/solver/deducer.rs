@@ -13,8 +13,8 @@
 //! The work is incremental. Deciding a cell queues the numbers around it, and only queued numbers
 //! are examined, so opening more cells never means starting over.
 
+use super::Budget;
 use super::neighbor_mask::{DIRECTIONS, Offset, set_bits, to_window, window_offset};
-use super::{Budget, Reason};
 use crate::board::neighbor_bits::{BOTTOM_ROW, LEFT_COLUMN, RIGHT_COLUMN, TOP_ROW};
 use crate::{Cell, Size};
 
@@ -63,7 +63,7 @@ pub(super) struct Deducer {
     /// [`Self::active_constraints`] skips those.
     pub constraints: Vec<CellIndex>,
     /// The cells that were found to be safe, for the caller to take.
-    pub safe: Vec<(CellIndex, Reason)>,
+    pub safe: Vec<CellIndex>,
     /// How many cells are `Unknown`.
     pub unknown_total: u32,
     /// The total mine count minus the known mines. It can be negative in an impossible position.
@@ -71,6 +71,8 @@ pub(super) struct Deducer {
     /// Whether the board is a part of a larger one. The mine count and the numbers along the edge
     /// then depend on cells outside it, so they are not used.
     pub is_partial: bool,
+    /// Whether the total mine count is left unused, although the board is whole.
+    pub ignores_mine_count: bool,
     pub budget: Budget,
 }
 
@@ -110,6 +112,7 @@ impl Deducer {
             unknown_total: size.area(),
             mines_left: mines.into(),
             is_partial: false,
+            ignores_mine_count: false,
             budget: Budget::default(),
         }
     }
@@ -244,9 +247,9 @@ impl Deducer {
     }
 
     /// Records that an unknown cell is safe, and adds it to [`Self::safe`].
-    pub fn set_safe(&mut self, cell: CellIndex, reason: Reason) {
+    pub fn set_safe(&mut self, cell: CellIndex) {
         self.decide(cell, CellState::Safe);
-        self.safe.push((cell, reason));
+        self.safe.push(cell);
     }
 
     /// Records the number of a cell that is unknown or safe.
@@ -325,10 +328,9 @@ impl Deducer {
             }
             let window = to_window(self.grid[cell].unknown_mask, (0, 0));
             if needed == 0 {
-                self.decide_window(cell, 0, window, Reason::Satisfied(self.cell_at(cell)));
+                self.decide_window(cell, 0, window);
             } else if needed == unknown {
-                // No cell is safe here, so the reason is not used.
-                self.decide_window(cell, window, 0, Reason::EveryLayout);
+                self.decide_window(cell, window, 0);
             } else if !self.grid[cell].in_pair_queue {
                 self.grid[cell].in_pair_queue = true;
                 self.pair_queue.push(cell);
@@ -347,7 +349,7 @@ impl Deducer {
             self.grid[cell].in_pair_queue = false;
             self.pair_queue.pop();
         }
-        !self.is_partial && self.apply_mine_count_rule()
+        !self.is_partial && !self.ignores_mine_count && self.apply_mine_count_rule()
     }
 
     /// Pairs the constraint at `cell` with each one nearby, until a pair decides something.
@@ -372,8 +374,7 @@ impl Deducer {
                 (other, cell, only_other, only_own),
             ] {
                 if self.mines_needed(a) - self.mines_needed(b) == only_a.count_ones() as i8 {
-                    let reason = Reason::Overlap(self.cell_at(a), self.cell_at(b));
-                    self.decide_window(cell, only_a, only_b, reason);
+                    self.decide_window(cell, only_a, only_b);
                     return true;
                 }
             }
@@ -397,7 +398,7 @@ impl Deducer {
                 continue;
             }
             if all_safe {
-                self.set_safe(cell, Reason::AllMinesKnown);
+                self.set_safe(cell);
             } else {
                 self.set_mine(cell);
             }
@@ -406,13 +407,13 @@ impl Deducer {
     }
 
     /// Decides the cells in `mines` and `safe`, which are windows centred on `centre`.
-    fn decide_window(&mut self, centre: CellIndex, mines: u64, safe: u64, reason: Reason) {
+    fn decide_window(&mut self, centre: CellIndex, mines: u64, safe: u64) {
         for bit in set_bits(mines | safe) {
             let cell = self.offset(centre, window_offset(bit));
             if mines >> bit & 1 == 1 {
                 self.set_mine(cell);
             } else {
-                self.set_safe(cell, reason);
+                self.set_safe(cell);
             }
         }
     }

@@ -14,8 +14,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use super::Budget;
 use super::deducer::{CellIndex, CellState, Deducer};
-use super::{Budget, Reason};
 
 const MAX_LAYOUTS: f64 = 1_000.0;
 /// A layout is held as a `u64`, with one bit for each unknown cell.
@@ -87,7 +87,7 @@ fn list_layouts(
     let mut with_mine = deducer.clone();
     with_mine.set_mine(cell);
     let mut without_mine = deducer;
-    without_mine.set_safe(cell, Reason::EveryLayout);
+    without_mine.set_safe(cell);
     list_layouts(with_mine, cells, layouts, steps_left)?;
     list_layouts(without_mine, cells, layouts, steps_left)
 }

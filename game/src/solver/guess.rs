@@ -9,6 +9,7 @@
 //!    could show, the probabilities are computed again. The cell's score is the chance of surviving
 //!    both this move and the safest move after it.
 
+use super::GuessReason;
 use super::deducer::{CellIndex, CellState, Deducer};
 use super::endgame;
 use super::probability::Probabilities;
@@ -44,7 +45,10 @@ impl Candidate {
 }
 
 /// The best guess, or `None` if every unknown cell is a mine.
-pub(super) fn best_guess(deducer: &Deducer, probabilities: &Probabilities) -> Option<Candidate> {
+pub(super) fn best_guess(
+    deducer: &Deducer,
+    probabilities: &Probabilities,
+) -> Option<(Candidate, GuessReason)> {
     let mut candidates: Vec<_> = probabilities
         .chances(deducer)
         .map(|(cell, risk)| Candidate { cell, risk })
@@ -58,14 +62,16 @@ pub(super) fn best_guess(deducer: &Deducer, probabilities: &Probabilities) -> Op
     });
     let safest = *candidates.first()?;
     if !probabilities.is_exact || deducer.size.area() > MAX_LOOKAHEAD_AREA {
-        return Some(safest);
+        return Some((safest, GuessReason::Safest));
     }
 
     let deducer = with_certain_mines(deducer, probabilities)?;
-    let forced = endgame::best_cell(&deducer, probabilities.log_layouts)
-        .or_else(|| unavoidable_fifty_fifty(&deducer));
+    let (forced, reason) = match endgame::best_cell(&deducer, probabilities.log_layouts) {
+        Some(cell) => (Some(cell), GuessReason::WinsMost),
+        None => (unavoidable_fifty_fifty(&deducer), GuessReason::Unavoidable),
+    };
     if let Some(&candidate) = candidates.iter().find(|it| Some(it.cell) == forced) {
-        return Some(candidate);
+        return Some((candidate, reason));
     }
 
     candidates.retain(|candidate| candidate.safety() >= MIN_RELATIVE_SAFETY * safest.safety());
@@ -80,7 +86,7 @@ pub(super) fn best_guess(deducer: &Deducer, probabilities: &Probabilities) -> Op
             best_score = score;
         }
     }
-    Some(best)
+    Some((best, GuessReason::RevealsMost))
 }
 
 /// A copy of the deducer that also knows the mines which only the probabilities revealed. This

@@ -43,4 +43,4 @@ pub(crate) use chain::{Constraint, find_chain};
 pub(crate) use no_guess::{
     INNERMOST_RING, can_be_hard, make_no_guess, make_sector_no_guess, no_guess_limits, ring_of,
 };
-pub use position::{Advice, Impossible, Odds, Position, Reason};
+pub use position::{Advice, Guess, GuessReason, Impossible, Odds, Position};

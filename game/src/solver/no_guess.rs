@@ -16,7 +16,7 @@ use rand::{Rng, RngExt};
 
 use super::deducer::{CellIndex, CellState, Deducer};
 use super::probability::Probabilities;
-use super::{Constraint, Reason, find_chain};
+use super::{Constraint, find_chain};
 use crate::{Cell, Layout, Size};
 
 /// On a narrower board, walls of mines that cut it in two are hard to avoid.
@@ -205,7 +205,7 @@ impl Generator {
             if !made_progress {
                 return Some(());
             }
-            while let Some((cell, _)) = self.deducer.safe.pop() {
+            while let Some(cell) = self.deducer.safe.pop() {
                 self.deducer.open(cell, self.number(cell));
             }
         }
@@ -232,7 +232,7 @@ impl Generator {
                 if is_mine {
                     self.deducer.set_mine(cell);
                 } else {
-                    self.deducer.set_safe(cell, Reason::EveryLayout);
+                    self.deducer.set_safe(cell);
                 }
                 self.used_chain = true;
                 return true;

@@ -62,6 +62,12 @@ pub struct Odds {
 }
 
 impl Odds {
+    /// Odds that were worked out elsewhere. There is an entry for each cell in reading order, which
+    /// is `None` if the cell is open.
+    pub fn new(chances: Vec<Option<f64>>, exact: bool) -> Self {
+        Self { chances, exact }
+    }
+
     /// The cell's chance of a mine, from 0 to 1, or `None` if it is open.
     pub fn chance(&self, cell: Cell) -> Option<f64> {
         self.chances.get(cell.index()).copied().flatten()
@@ -88,34 +94,46 @@ impl Odds {
     }
 }
 
-/// Why a cell is safe.
+/// A cell to open when none is certainly safe.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Guess {
+    /// The cell.
+    pub cell: Cell,
+    /// Its chance of a mine, from 0 to 1.
+    pub risk: f64,
+    /// Why the solver chose it.
+    pub reason: GuessReason,
+}
+
+/// Why the solver prefers a [`Guess`] to the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    /// The mines of this number are all known.
-    Satisfied(Cell),
-    /// The first number forces so many mines into the cells that it shares with the second that the
-    /// second is satisfied. The second number's other cells are therefore safe.
-    Overlap(Cell, Cell),
-    /// Every mine on the board is known.
-    AllMinesKnown,
-    /// No layout that fits all the numbers and the mine count has a mine there.
-    EveryLayout,
+pub enum GuessReason {
+    /// It has the lowest risk.
+    Safest,
+    /// Few layouts are left, and it wins in the most of them.
+    WinsMost,
+    /// It is part of a 50/50 that has to be guessed at some time.
+    Unavoidable,
+    /// It gives the best chance of surviving the next move too.
+    RevealsMost,
 }
 
 /// The best cell to open.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Advice {
     /// It cannot be a mine.
-    Safe(Cell, Reason),
-    /// Nothing is known to be safe. This is the best guess, with its chance of a mine.
-    Guess(Cell, f64),
+    Safe(Cell),
+    /// Nothing is known to be safe, and this is the best guess.
+    Guess(Guess),
 }
 
 impl Advice {
     /// The cell to open.
     pub fn cell(self) -> Cell {
-        let (Self::Safe(cell, _) | Self::Guess(cell, _)) = self;
-        cell
+        match self {
+            Self::Safe(cell) => cell,
+            Self::Guess(guess) => guess.cell,
+        }
     }
 }
 
@@ -160,6 +178,11 @@ impl Position {
     /// The board's shape.
     pub fn size(&self) -> Size {
         self.size
+    }
+
+    /// How many mines the whole board has.
+    pub fn mines(&self) -> u32 {
+        self.mines
     }
 
     /// What is known of a cell: it is `Open`, `Hidden`, or `Exploded` for any known mine.
@@ -251,6 +274,11 @@ impl Position {
         } else {
             self.deduce_singles(&mut deducer)?;
         }
+        Ok(self.decided_cells(&deducer))
+    }
+
+    /// The hidden cells that `deducer` has found to be safe, and those that it has found to be mines.
+    fn decided_cells(&self, deducer: &Deducer) -> (Vec<Cell>, Vec<Cell>) {
         let mut safe = Vec::new();
         let mut mines = Vec::new();
         for (cell, index) in self.size.cells().zip(deducer.indices()) {
@@ -263,11 +291,21 @@ impl Position {
                 CellState::Unknown | CellState::Open | CellState::Border => {}
             }
         }
-        Ok((safe, mines))
+        (safe, mines)
     }
 
-    /// The best cell to open. That is the safe cell with the simplest reason, and of several the
-    /// one nearest to `near`. If no cell is safe, it is the guess that is most likely to win the
+    /// Like [`Position::obvious`] with pairs, but without any use of the total mine count.
+    pub(crate) fn decided_by_numbers(&self) -> (Vec<Cell>, Vec<Cell>) {
+        let mut deducer = self.deducer();
+        deducer.ignores_mine_count = true;
+        match self.deduce_all(&mut deducer) {
+            Ok(()) => self.decided_cells(&deducer),
+            Err(_) => Default::default(),
+        }
+    }
+
+    /// The best cell to open. That is a safe cell that is quick to find, and of several the one
+    /// nearest to `near`. If no cell is safe, it is the guess that is most likely to win the
     /// game. Returns `None` if every hidden cell is a mine.
     pub fn advise(&self, near: Cell) -> Result<Option<Advice>, Impossible> {
         let distance = |cell| self.size.distance(cell, near);
@@ -275,17 +313,10 @@ impl Position {
         self.deduce_singles(&mut deducer)?;
         if deducer.safe.is_empty() {
             self.deduce_all(&mut deducer)?;
-            // Keep only the first safe cell. Later ones may depend on it, so their reasons would
-            // make no sense on the board as the player sees it.
-            deducer.safe.truncate(1);
         }
-        let deduced = deducer
-            .safe
-            .iter()
-            .map(|&(index, reason)| (deducer.cell_at(index), reason))
-            .min_by_key(|&(cell, _)| distance(cell));
-        if let Some((cell, reason)) = deduced {
-            return Ok(Some(Advice::Safe(cell, reason)));
+        let deduced = deducer.safe.iter().map(|&index| deducer.cell_at(index));
+        if let Some(cell) = deduced.min_by_key(|&cell| distance(cell)) {
+            return Ok(Some(Advice::Safe(cell)));
         }
 
         let probabilities = self.probabilities(&deducer)?;
@@ -295,10 +326,16 @@ impl Position {
             .map(|(index, _)| deducer.cell_at(index))
             .min_by_key(|&cell| distance(cell));
         if let Some(cell) = safe_in_every_layout {
-            return Ok(Some(Advice::Safe(cell, Reason::EveryLayout)));
+            return Ok(Some(Advice::Safe(cell)));
         }
 
         let guess = best_guess(&deducer, &probabilities);
-        Ok(guess.map(|guess| Advice::Guess(deducer.cell_at(guess.cell), guess.risk)))
+        Ok(guess.map(|(candidate, reason)| {
+            Advice::Guess(Guess {
+                cell: deducer.cell_at(candidate.cell),
+                risk: candidate.risk,
+                reason,
+            })
+        }))
     }
 }

@@ -165,3 +165,22 @@ fn a_solo_game_waits_for_its_player_however_long_and_leaving_gives_it_up() {
     assert_eq!(finished[0].phase, Phase::Playing);
     assert_eq!(finished[0].participants.len(), 1);
 }
+
+#[test]
+fn a_layout_can_begin_partly_played() {
+    let create = |row: &str, options| {
+        let (rows, head_start) = HeadStart::split(&[row.to_owned()]);
+        let source = Source::Layout(Layout::from_rows(&rows).unwrap());
+        let room = Room::new(RoomKind::Created(ANN), options, source).unwrap();
+        room.with_head_start(head_start.unwrap())
+    };
+    let mut game = TestGame::from_room(create("Fo!.*", coop()).unwrap());
+    game.join(ANN).unwrap();
+    assert_eq!(game.rows(ANN), ["F1F##"]);
+    assert_eq!(
+        (game.phase(), game.room.stage().safe_left),
+        (Phase::Ready, 2)
+    );
+    assert!(create("*oo", coop()).is_err());
+    assert!(create("*o.", versus()).is_err());
+}

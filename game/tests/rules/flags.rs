@@ -103,30 +103,19 @@ fn hard_bot_wins(seed: u64) -> bool {
     let mut rng = rand::rngs::ChaCha12Rng::seed_from_u64(seed);
     let hard_bot = if seed.is_multiple_of(2) { ANN } else { BOB };
     let size = game.room.settings().size();
-    let mines = game.room.settings().mines;
-    let mines_needed_by = |seat: &Seat| mines_to_win(mines) - seat.score as u32;
     game.wait(3_000);
 
     while let Some(player) = game.room.stage().turn {
         let seat = game.room.seat(player).unwrap();
         let who = seat.identity;
-        let rival = game.seat(if who == ANN { BOB } else { ANN });
         let level = if who == hard_bot {
             Level::Hard
         } else {
             Level::Easy
         };
 
-        let public_board = game.rows(CAT).concat().into_bytes();
-        let position = Position::new(size, mines, |cell| {
-            Tile::from_char(public_board[cell.index()].into()).unwrap()
-        });
-        let corner = size.cell(0, 0).unwrap();
-        let needs = (mines_needed_by(seat), mines_needed_by(rival));
-        let has_bomb = !seat.contest.bomb_used;
-        let plan = level
-            .next_flags_move(&position, corner, needs, has_bomb, &mut rng)
-            .unwrap();
+        let view = game.room.bot_view(seat);
+        let plan = Skill::of(level).next_move(&view, None, &mut rng).unwrap();
 
         let (x, y) = size.xy(plan.cell);
         let action = if plan.bomb {

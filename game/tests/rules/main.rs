@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod arranged;
+mod bots;
 mod coop;
 mod dealing;
 mod erasure;
@@ -13,6 +14,7 @@ mod invariants;
 mod moves;
 mod race;
 mod refereeing;
+mod results;
 mod seats;
 mod support;
 mod versus;

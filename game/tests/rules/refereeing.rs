@@ -116,19 +116,12 @@ fn results_name_everybody_who_took_part_with_the_best_first() {
 /// Lets a bot play in Ann's seat until the stage ends, and returns the sum of its delays.
 fn play_as_bot(game: &mut TestGame, level: Level, rng: &mut ChaCha12Rng) -> Millis {
     let size = game.room.settings().size();
-    let mines = game.room.settings().mines;
-    let mut last_cell = size.cell(0, 0).unwrap();
+    let mut last_cell = size.cell(0, 0);
     let mut total_delay = 0;
     while !game.phase().is_over() {
-        let tiles: Vec<_> = game
-            .rows(ANN)
-            .concat()
-            .chars()
-            .flat_map(Tile::from_char)
-            .collect();
-        let position = Position::new(size, mines, |cell| tiles[cell.index()]);
-        let plan = level.next_clearing_move(&position, last_cell, rng).unwrap();
-        last_cell = plan.cell;
+        let view = game.room.bot_view(game.seat(ANN));
+        let plan = Skill::of(level).next_move(&view, last_cell, rng).unwrap();
+        last_cell = Some(plan.cell);
         total_delay += plan.delay;
         let (x, y) = size.xy(plan.cell);
         game.open(ANN, x, y);

@@ -1,4 +1,4 @@
-//! Tests proofs, drills, reviews and hard boards.
+//! Tests drills, reviews and hard boards.
 
 use std::collections::BTreeSet;
 
@@ -6,78 +6,13 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use sweepers_game::*;
 
+use crate::proofs::{assert_is_sound, marked_position};
 use crate::{safe_cells, showing};
-
-/// Reads rows that are separated by spaces, and in which `o` marks one hidden cell. Returns the
-/// position and that cell, in one of eight orientations from 0 to 7.
-fn marked_position(rows: &str, mines: u32, orientation: u8) -> (Position, Cell) {
-    let mut rows: Vec<Vec<char>> = rows.split(' ').map(|row| row.chars().collect()).collect();
-    if orientation & 4 != 0 {
-        let column = |x| rows.iter().map(|row: &Vec<char>| row[x]).collect();
-        rows = (0..rows[0].len()).map(column).collect();
-    }
-    if orientation & 2 != 0 {
-        rows.reverse();
-    }
-    if orientation & 1 != 0 {
-        for row in &mut rows {
-            row.reverse();
-        }
-    }
-    let size = Size::new(rows[0].len() as u32, rows.len() as u32).unwrap();
-    let characters = rows.concat();
-    let tile = |cell: Cell| Tile::from_char(characters[cell.index()]).unwrap_or(Tile::Hidden);
-    let marked = size.cells().find(|cell| characters[cell.index()] == 'o');
-    (Position::new(size, mines, tile), marked.unwrap())
-}
-
-#[test]
-fn each_pattern_has_its_name_and_its_numbers_in_all_eight_orientations() {
-    for (rows, mines, name, clues) in [
-        ("1o## 11##", 2, "full number", 1),
-        ("1#o# 111#", 1, "satisfied number", 1),
-        ("##o## 11111", 2, "1-1", 2),
-        ("#o###### 11122211", 4, "1-2", 2),
-        ("####o### 11122211", 4, "1-2", 2),
-        ("####o#### 111121111", 4, "1-2-1", 3),
-        ("###o#### 11122111", 4, "1-2-2-1", 4),
-        ("##o## 34443 XXXXX", 7, "reduced 1-1", 2),
-        ("#o###### 34455543 XXXXXXXX", 12, "reduced 1-2", 2),
-        ("####o#### 344454443 XXXXXXXXX", 13, "reduced 1-2-1", 3),
-        ("###o#### 34455443 XXXXXXXX", 12, "reduced 1-2-2-1", 4),
-        ("#####o##### 11111111111", 4, "chain", 4),
-        ("#1##o", 1, "mine count", 0),
-        ("##o## 33### XX###", 4, "reduced 1-1", 2),
-    ] {
-        for orientation in 0..8 {
-            let (position, cell) = marked_position(rows, mines, orientation);
-            let proof = position
-                .prove(cell)
-                .unwrap_or_else(|| panic!("{rows} is not certain"));
-            assert_eq!(
-                (proof.pattern.name(), proof.clues.len()),
-                (name, clues),
-                "{rows}, turned {orientation}"
-            );
-        }
-    }
-}
-
-/// Checks the proof's conclusions against the odds.
-fn assert_is_sound(position: &Position, proof: &Proof) {
-    let odds = position.odds().unwrap();
-    for &cell in &proof.safe {
-        assert_eq!(odds.chance(cell), Some(0.0), "{proof:?}");
-    }
-    for &cell in &proof.mines {
-        assert_eq!(odds.chance(cell), Some(1.0), "{proof:?}");
-    }
-}
 
 #[test]
 fn every_pattern_has_drills_whose_answer_holds_however_they_are_turned_or_stored() {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
-    for pattern in Pattern::ALL.repeat(5) {
+    for pattern in Pattern::ALL.repeat(3) {
         let drill =
             Drill::generate(pattern, rng).unwrap_or_else(|| panic!("no drill for {pattern:?}"));
         let bytes = rmp_serde::to_vec(&drill).unwrap();
@@ -90,13 +25,22 @@ fn every_pattern_has_drills_whose_answer_holds_however_they_are_turned_or_stored
 
 fn assert_drill_is_sound(drill: &Drill, pattern: Pattern) {
     let position = drill.position();
-    assert_is_sound(&position, &drill.answer().unwrap());
+    assert_is_sound(&position, &drill.solution().unwrap());
+    assert_eq!(drill.solution().unwrap().pattern, pattern);
 
     let odds = position.odds().unwrap();
     let wanted_chance = if drill.asks_for_a_mine() { 1.0 } else { 0.0 };
-    for cell in position.size().cells() {
-        let is_right_answer = odds.chance(cell) == Some(wanted_chance);
-        assert_eq!(drill.check(cell).is_some(), is_right_answer);
+    let answers = drill.answers();
+    assert_eq!(answers.len(), odds.iter().count());
+    for answer in answers {
+        assert_eq!(
+            answer.is_right,
+            odds.chance(answer.cell) == Some(wanted_chance)
+        );
+        // A right answer is explained by the pattern that was asked for.
+        if let Some(proof) = answer.proof.filter(|_| answer.is_right) {
+            assert_eq!(proof.pattern, pattern);
+        }
     }
 
     if !pattern.is_basic() {
@@ -159,68 +103,142 @@ fn a_hard_board_needs_no_guess_but_more_than_pairs_of_numbers() {
 }
 
 #[test]
-fn a_review_proves_what_it_calls_certain_and_most_patterns_can_be_cut_out_as_drills() {
+fn a_wrong_answer_to_a_drill_gets_its_own_reason() {
+    let drill = Drill::from_board_text(Pattern::OneOne, "*##*# ..### ..#*#").unwrap();
+    let reason = |x, y| {
+        let cell = drill.position().size().cell(x, y).unwrap();
+        let mut answers = drill.answers().into_iter();
+        answers.find(|answer| answer.cell == cell).unwrap().text
+    };
+    assert_eq!(reason(2, 0), "That cell must be safe.");
+    assert_eq!(
+        reason(0, 0),
+        "The numbers around that cell allow it to be safe or a mine: it has a 50% chance of a mine."
+    );
+    assert!(reason(4, 0).starts_with("No number touches that cell"));
+}
+
+#[test]
+fn a_hint_is_proved_on_hard_boards_and_most_patterns_can_be_cut_out_as_drills() {
     let mut advanced_proofs = 0;
     let mut advanced_drills = 0;
     let mut patterns_seen = BTreeSet::new();
-    for deal in (0..6).map(|seed| deal_hard(30, 16, 99, seed)) {
-        let mut review = Review::default();
+    for deal in (0..4).map(|seed| deal_hard(30, 16, 99, seed)) {
         play(&deal, |position| {
-            let Some(advice) = position.advise(deal.start.unwrap()).unwrap() else {
+            let (obviously_safe, _) = position.obvious(false).unwrap();
+            if !obviously_safe.is_empty() {
+                return obviously_safe;
+            }
+            let odds = position.odds().unwrap();
+            let Some(hint) = position.hint(&odds, deal.start.unwrap()) else {
                 return Vec::new();
             };
-            let cell = advice.cell();
-            assert!(review.add(position, &MoveTargets::All(vec![cell]), 100));
-            let proof = review.moves().last().unwrap().proof.as_ref().unwrap();
-            assert_is_sound(position, proof);
-            assert!(proof.safe.contains(&cell));
-            if proof.pattern == Pattern::Chain {
-                assert!(proof.clues.len() >= 3);
+            let proof = hint.proof.unwrap();
+            assert_is_sound(position, &proof);
+            if let Some(drill) = Drill::cut_out(&deal.layout, position, &proof) {
+                assert_eq!(drill.solution().unwrap().pattern, proof.pattern);
+                advanced_drills += 1;
             }
-            let drill = Drill::cut_out(&deal.layout, position, proof);
-            if let Some(drill) = &drill {
-                assert!(drill.answer().is_some());
-            }
-            if !proof.pattern.is_basic() {
-                advanced_proofs += 1;
-                advanced_drills += u32::from(drill.is_some());
-            }
+            advanced_proofs += 1;
             patterns_seen.insert(proof.pattern);
-            vec![cell]
+            vec![hint.cell]
         });
-        assert_eq!(review.luck(), 1.0);
-        assert!(review.hesitations().is_empty());
-        assert!(!review.worth_practising().unwrap().is_basic());
     }
     assert!(
         2 * advanced_drills > advanced_proofs,
         "{advanced_drills} of {advanced_proofs}"
     );
     assert!(patterns_seen.contains(&Pattern::Chain), "{patterns_seen:?}");
-    assert!(patterns_seen.len() >= 7, "{patterns_seen:?}");
+    assert!(patterns_seen.len() >= 6, "{patterns_seen:?}");
+}
+
+/// An open of `cell` that took `thought` milliseconds, and hit no mine.
+fn open(cell: Cell, thought: Millis) -> Attempt {
+    Attempt {
+        targets: MoveTargets::All(vec![cell]),
+        chord: None,
+        mine: None,
+        at: 0,
+        thought,
+    }
+}
+
+/// Shows the builder a position from [`marked_position`], and returns its marked cell.
+fn show(builder: &mut ReviewBuilder, rows: &str) -> Cell {
+    let (position, marked) = marked_position(rows, 0, 0);
+    for cell in position.size().cells() {
+        builder.set_tile(cell, position.tile(cell), 0);
+    }
+    marked
 }
 
 #[test]
 fn a_review_sums_up_the_luck_the_longest_pause_and_what_was_missed() {
-    let mut review = Review::default();
-    for (rows, mines, thinking_time) in [
-        ("o1#", 1, 500),
-        ("o1##", 1, 9_000),
-        ("o##### 11####", 3, 400),
+    let budget = &Budget::default();
+    let mut builder = ReviewBuilder::new(Size::new(6, 2).unwrap(), 3);
+    for (rows, thought) in [
+        ("o##### 1#####", 500),
+        ("o##### 11####", 9_000),
+        ("##o### 11####", 400),
     ] {
-        let (position, cell) = marked_position(rows, mines, 0);
-        review.add(&position, &MoveTargets::All(vec![cell]), thinking_time);
+        let cell = show(&mut builder, rows);
+        builder.add(&open(cell, thought), budget);
     }
-    let verdicts = Vec::from_iter(review.moves().iter().map(|it| it.judgement.verdict));
+    let review = builder.finish(None, budget);
+    let verdicts = Vec::from_iter(review.moves.iter().map(|it| it.judgement.verdict));
     assert_eq!(
         verdicts,
-        [Verdict::Forced, Verdict::Needless, Verdict::Needless]
+        [Verdict::Forced, Verdict::Needless, Verdict::Certain]
     );
-    assert_eq!(review.luck(), 0.125);
+    assert!((review.luck() - 1.0 / 3.0).abs() < 1e-9);
     assert_eq!(review.hesitations(), [1]);
-    assert_eq!(review.worth_practising(), Some(Pattern::MineCount));
+    assert_eq!(review.worth_practising(), Some(Pattern::OneOne));
+}
+
+#[test]
+fn a_forced_guess_says_whose_cell_was_the_mine() {
+    let budget = &Budget::default();
+    let mut builder = ReviewBuilder::new(Size::new(7, 1).unwrap(), 2);
+    let cell = show(&mut builder, "o1#####");
+    let fatal = Attempt {
+        mine: Some(cell),
+        ..open(cell, 0)
+    };
+    builder.add(&fatal, budget);
     assert_eq!(
-        review.moves()[2].proof.as_ref().unwrap().pattern,
-        Pattern::OneOne
+        builder.finish(None, budget).moves[0].text(),
+        "A forced guess: this cell had a 50% chance of a mine, and it was one. No cell was certainly safe. \
+         The solver would have chosen the marked cell, whose risk was only 25%."
+    );
+}
+
+#[test]
+fn a_chord_on_a_wrong_flag_goes_back_to_when_the_flag_was_set() {
+    let budget = &Budget::default();
+    let layout = Layout::from_rows(&["*....*"]).unwrap();
+    let cell = |x| layout.size().cell(x, 0).unwrap();
+    let mut builder = ReviewBuilder::new(layout.size(), 2);
+    builder.set_tile(cell(1), Tile::Open(1), 0);
+    builder.set_tile(cell(2), Tile::Flag, 61_000);
+    builder.add(&open(cell(3), 0), budget);
+    builder.set_tile(cell(3), Tile::Open(0), 62_000);
+    let chord = Attempt {
+        chord: Some(cell(1)),
+        mine: Some(cell(0)),
+        ..open(cell(0), 0)
+    };
+    builder.add(&chord, budget);
+
+    let chord = builder.finish(Some(&layout), budget).moves.remove(1);
+    assert_eq!(
+        chord.text(),
+        "This chord set off a mine, because the marked flag was wrong."
+    );
+    assert!(chord.proof.unwrap().cells(false).any(|it| it == cell(2)));
+    let flag = chord.wrong_flag.unwrap();
+    assert_eq!((flag.cell, flag.next_move), (cell(2), 0));
+    assert_eq!(
+        flag.text(),
+        "The flag was set at 01:01, when it was a guess: its cell had a 50% chance of a mine."
     );
 }

@@ -27,9 +27,13 @@ fn play_beginner_boards(level: Level, rng: &mut ChaCha12Rng) -> Totals {
         while open.len() < SAFE_CELLS {
             let position = showing(&layout, |cell| open.contains(&cell));
             let last_opened = open[open.len() - 1];
-            let next = level
-                .next_clearing_move(&position, last_opened, rng)
-                .unwrap();
+            let view = BotView {
+                position,
+                rules: options,
+                duel: None,
+            };
+            let next = Skill::of(level).next_move(&view, Some(last_opened), rng);
+            let next = next.unwrap();
             totals.time += next.delay;
             if layout.is_mine(next.cell) {
                 totals.mistakes += 1;

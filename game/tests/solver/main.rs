@@ -7,6 +7,7 @@ mod bots;
 mod files;
 mod no_guess;
 mod odds;
+mod proofs;
 
 use proptest::test_runner::{Config, RngSeed};
 use sweepers_game::*;

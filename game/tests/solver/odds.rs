@@ -97,8 +97,8 @@ proptest! {
             .map(|(cell, _)| cell)
             .collect();
         match advice.unwrap() {
-            Some(Advice::Safe(cell, _)) => prop_assert_eq!(odds.chance(cell), Some(0.0)),
-            Some(Advice::Guess(cell, _)) => {
+            Some(Advice::Safe(cell)) => prop_assert_eq!(odds.chance(cell), Some(0.0)),
+            Some(Advice::Guess(Guess { cell, .. })) => {
                 prop_assert!(odds.iter().all(|(_, chance)| chance > 0.0));
                 if maybe_safe.len() <= MAX_ENDGAME_CELLS {
                     let layouts: Vec<_> = layouts.iter().collect();
@@ -211,23 +211,4 @@ fn odds_that_are_too_hard_to_count_say_so_and_are_still_right_about_certain_cell
     for (cell, chance) in certain {
         assert_eq!(layout.is_mine(cell), chance == 1.0);
     }
-}
-
-#[test]
-fn a_hint_gives_the_simplest_reason() {
-    let hint = |rows: &[&str], mines| {
-        let position = position(rows, mines);
-        let corner = position.size().cell(0, 0).unwrap();
-        let Some(Advice::Safe(cell, reason)) = position.advise(corner).unwrap() else {
-            panic!("{rows:?} has no safe cell")
-        };
-        (position.size().xy(cell), reason)
-    };
-    assert!(matches!(hint(&["1#1##"], 2), ((3, 0), Reason::Satisfied(by)) if by.index() == 2));
-    assert!(matches!(
-        hint(&["11#", "###", "###"], 3),
-        ((2, 0), Reason::Overlap(..))
-    ));
-    assert_eq!(hint(&["1###"], 1), ((2, 0), Reason::AllMinesKnown));
-    assert_eq!(hint(&["#1##"], 1), ((3, 0), Reason::EveryLayout));
 }

@@ -82,6 +82,12 @@ pub(crate) trait ActorState: Sized + Send + 'static {
     /// When [`ActorState::run_due_work`] next has something to do, if ever.
     fn deadline(&self) -> Option<Instant>;
 
+    /// Waits until work that the state has started elsewhere has a result, which then begins a
+    /// batch. It must be safe to cancel.
+    fn wait_for_result(&mut self) -> impl Future<Output = ()> + Send {
+        std::future::pending()
+    }
+
     /// Does the work whose time has come. It is called at the start of each batch.
     fn run_due_work(&mut self) -> impl Future<Output = ()> + Send;
 

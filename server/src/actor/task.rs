@@ -140,6 +140,7 @@ impl<S: ActorState> Actor<S> {
                 () = &mut stopping => true,
                 count = self.mailbox.recv_many(&mut batch, MAX_BATCH_SIZE) => count == 0,
                 () = &mut timer => false,
+                () = state.wait_for_result() => false,
             };
             let now = Instant::now();
             batch.retain(|message| !message.is_abandoned());

@@ -52,14 +52,16 @@ limits! {
     move_rate: Rate = Rate::new(50.0, 200), "SWEEPERS_MOVE_RATE", "RATE/BURST";
     /// Lines of chat a second, for a token.
     chat_rate: Rate = Rate::new(1.0, 5), "SWEEPERS_CHAT_RATE", "RATE/BURST";
+    /// Moves a second of all the bots that an address has added. Beyond it, they slow down.
+    bot_move_rate: Rate = Rate::new(250.0, 1_000), "SWEEPERS_BOT_MOVE_RATE", "RATE/BURST";
     /// Calls of any kind a second, for an address.
     call_rate: Rate = Rate::new(2_000.0, 5_000), "SWEEPERS_CALL_RATE", "RATE/BURST";
     /// Joins a second, for an address.
     join_rate: Rate = Rate::new(10.0, 200), "SWEEPERS_JOIN_RATE", "RATE/BURST";
     /// New rooms a second, for an address.
     create_rate: Rate = Rate::new(0.2, 50), "SWEEPERS_CREATE_RATE", "RATE/BURST";
-    /// CPU time for an address's deals, replays and statistics, in hundredths of a second. The rate is
-    /// thus a percentage of one core.
+    /// CPU time for an address's deals, bots, hints, reviews, replays and statistics, in hundredths
+    /// of a second. The rate is thus a percentage of one core.
     #[arg(alias = "deal-rate")]
     compute_rate: Rate = Rate::new(25.0, 1_000), compute_rate_variable(), "RATE/BURST";
     /// What an address may add to the database, in kB a second. The default comes to about 1 GB a day.
@@ -79,6 +81,12 @@ limits! {
     max_seats: u64 = 100_000, "SWEEPERS_MAX_SEATS", "N";
     /// Seats taken from one address. One whose player is away counts as an eighth.
     max_seats_per_address: u64 = 512, "SWEEPERS_MAX_SEATS_PER_ADDRESS", "N";
+    /// Bots that the server runs, in loaded rooms.
+    max_bots: u64 = 5_000, "SWEEPERS_MAX_BOTS", "N";
+    /// Bots added from one address. One that rests counts as an eighth.
+    max_bots_per_address: u64 = 64, "SWEEPERS_MAX_BOTS_PER_ADDRESS", "N";
+    /// Bots that the server runs in one room.
+    max_bots_per_room: usize = 64, "SWEEPERS_MAX_BOTS_PER_ROOM", "N";
     /// Rooms in memory.
     max_rooms: u64 = 10_000, "SWEEPERS_MAX_ROOMS", "N";
     /// Cells of all the rooms in memory.

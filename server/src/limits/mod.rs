@@ -39,6 +39,12 @@ pub(crate) fn payer(address: IpAddr, cells: u32) -> Payer {
     Payer { address, size }
 }
 
+/// Who pays for running the solver for `address`. That can take long on a board of any size.
+pub(crate) fn solver_payer(address: IpAddr) -> Payer {
+    let size = JobSize::Large;
+    Payer { address, size }
+}
+
 /// What one snapshot of a room is charged against `--snapshot-rate`.
 pub(crate) fn snapshot_cost(cells: u32, players: usize) -> u32 {
     1 + cells / CELLS_PER_SNAPSHOT + (players / PLAYERS_PER_SNAPSHOT) as u32
@@ -51,6 +57,8 @@ pub(crate) struct Limits {
     /// Cursor updates have their own rate limit, equal to `--move-rate`.
     pub cursors: RateLimiter<Identity>,
     pub chat: RateLimiter<Identity>,
+    /// The moves of the bots that an address has added.
+    pub bot_moves: RateLimiter<IpAddr>,
     pub calls: RateLimiter<IpAddr>,
     pub joins: RateLimiter<IpAddr>,
     /// New rooms, and other rare and costly calls.
@@ -66,6 +74,7 @@ pub(crate) struct Limits {
     pub connections: Arc<Quota>,
     pub feeds: Arc<Quota>,
     pub seats: Arc<Quota>,
+    pub bots: Arc<Quota>,
     pub rooms: Arc<Quota>,
     pub cells: Arc<Quota>,
     pub replay_bytes: Arc<Quota>,
@@ -84,6 +93,24 @@ impl RoomPermit {
     }
 }
 
+/// A bot's share of the quotas on bots and seats.
+pub(crate) struct BotPermit {
+    bot: Permit,
+    seat: Permit,
+    is_idle: bool,
+}
+
+impl BotPermit {
+    /// A bot that rests counts less towards its address's limits.
+    pub fn set_idle(&mut self, is_idle: bool) {
+        if self.is_idle != is_idle {
+            self.is_idle = is_idle;
+            self.bot.set_idle(is_idle);
+            self.seat.set_idle(is_idle);
+        }
+    }
+}
+
 impl Limits {
     pub fn new(config: LimitsConfig) -> Self {
         let enabled = config.rate_limit;
@@ -91,6 +118,12 @@ impl Limits {
             moves: rate_limiter(enabled, "moves", "move-rate", config.move_rate),
             cursors: rate_limiter(enabled, "cursor moves", "move-rate", config.move_rate),
             chat: rate_limiter(enabled, "lines of chat", "chat-rate", config.chat_rate),
+            bot_moves: rate_limiter(
+                enabled,
+                "moves by your bots",
+                "bot-move-rate",
+                config.bot_move_rate,
+            ),
             calls: rate_limiter(
                 enabled,
                 "calls from your address",
@@ -145,6 +178,11 @@ impl Limits {
                 config.max_seats,
                 enabled.then_some(config.max_seats_per_address),
             ),
+            bots: quota(
+                "bots",
+                config.max_bots,
+                enabled.then_some(config.max_bots_per_address),
+            ),
             rooms: quota("rooms", config.max_rooms, None),
             cells: quota("cells", config.max_cells, None),
             replay_bytes: replay_bytes_quota(&config),
@@ -193,6 +231,30 @@ impl Limits {
     /// towards the total.
     pub fn stored_seat(&self) -> Permit {
         self.seats.force(1)
+    }
+
+    /// Counts a bot that `address` adds to a room, which has `bots_in_room` already.
+    pub fn admit_bot(&self, address: IpAddr, bots_in_room: usize) -> Result<BotPermit, LimitError> {
+        let max = self.config.max_bots_per_room;
+        if bots_in_room >= max {
+            return Err(LimitError::AtCapacity(format!(
+                "this room has too many bots: the limit is {max} (--max-bots-per-room)"
+            )));
+        }
+        Ok(BotPermit {
+            bot: self.bots.take(Some(address), 1)?,
+            seat: self.admit_seat(address)?,
+            is_idle: false,
+        })
+    }
+
+    /// Like [`Limits::stored_seat`], for a bot.
+    pub fn stored_bot(&self) -> BotPermit {
+        BotPermit {
+            bot: self.bots.force(1),
+            seat: self.stored_seat(),
+            is_idle: false,
+        }
     }
 
     /// Charges `address` for sending a new snapshot to each of a room's watchers.

@@ -6,7 +6,8 @@
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, stream};
 use sweepers_api::pb::{
-    admin_service_server, game_service_server, player_service_server, world_service_server,
+    admin_service_server, coach_service_server, game_service_server, player_service_server,
+    world_service_server,
 };
 use tokio::sync::watch;
 use tokio_stream::wrappers::WatchStream;
@@ -25,6 +26,7 @@ fn is_known(request: &Request<HealthCheckRequest>) -> bool {
         "",
         game_service_server::SERVICE_NAME,
         player_service_server::SERVICE_NAME,
+        coach_service_server::SERVICE_NAME,
         world_service_server::SERVICE_NAME,
         admin_service_server::SERVICE_NAME,
     ];

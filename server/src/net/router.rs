@@ -9,6 +9,7 @@ use futures_util::future::BoxFuture;
 use hyper::{Request, Response};
 use sweepers_api::pb;
 use sweepers_api::pb::admin_service_server::AdminServiceServer;
+use sweepers_api::pb::coach_service_server::CoachServiceServer;
 use sweepers_api::pb::game_service_server::{self, GameServiceServer};
 use sweepers_api::pb::player_service_server::PlayerServiceServer;
 use sweepers_api::pb::world_service_server::{self, WorldServiceServer};
@@ -71,6 +72,7 @@ impl GrpcServices {
         };
         let other_services = vec![
             boxed_with_name(configure!(PlayerServiceServer::from_arc(service.clone()))),
+            boxed_with_name(configure!(CoachServiceServer::from_arc(service.clone()))),
             boxed_with_name(configure!(AdminServiceServer::from_arc(service.clone()))),
             boxed_with_name(configure!(HealthServer::new(Health(is_serving)))),
             boxed_with_name(configure!(reflection().build_v1()?)),

@@ -27,6 +27,7 @@ pub(super) struct RoomServices {
     pub dealer: Dealer,
     /// The rules that the operator has configured for the lobby.
     pub lobby_rules: Options,
+    pub adopts_client_bots: bool,
 }
 
 impl RoomServices {

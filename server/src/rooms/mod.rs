@@ -61,11 +61,18 @@ impl Rooms {
             online,
             dealer: Dealer::Pooled,
             lobby_rules,
+            adopts_client_bots: false,
         };
         Self {
             directory: Directory::new(env),
             services: Arc::new(services),
         }
+    }
+
+    /// Whether each room runs [`Command::AdoptClientBots`] when it is loaded.
+    pub fn adopting_client_bots(mut self, adopts: bool) -> Self {
+        Arc::make_mut(&mut self.services).adopts_client_bots = adopts;
+        self
     }
 
     #[cfg(test)]

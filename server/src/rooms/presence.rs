@@ -1,6 +1,7 @@
 //! Tracks when each player in a room was last heard from, and decides who is away.
 //!
-//! None of this is stored, so every player's time starts again when the room is loaded.
+//! None of this is stored, so every player's time starts again when the room is loaded. The server's
+//! own bots are left out, since they are never away.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -37,6 +38,8 @@ pub(super) struct Presence {
     seats: HashMap<PlayerId, SeatPresence>,
     /// How many of the seats have `is_present` set.
     present_count: u32,
+    /// When the room's referee was last heard from, if it has one.
+    referee_seen_at: Option<Instant>,
 }
 
 struct SeatPresence {
@@ -54,15 +57,29 @@ impl Presence {
             is_present: false,
             permit: limits.stored_seat(),
         };
+        let clients = room.seats().filter(|seat| seat.server_bot.is_none());
         Self {
-            seats: room.seats().map(|seat| (seat.id, not_yet_seen())).collect(),
+            seats: clients.map(|seat| (seat.id, not_yet_seen())).collect(),
             present_count: 0,
+            referee_seen_at: None,
         }
     }
 
     /// How many players a newcomer would meet.
     pub fn present_count(&self) -> u32 {
         self.present_count
+    }
+
+    /// Whether any player, or the referee, is there.
+    pub fn is_attended(&self) -> bool {
+        let has_referee = self
+            .referee_seen_at
+            .is_some_and(|at| at.elapsed() < AWAY_AFTER);
+        self.present_count > 0 || has_referee
+    }
+
+    pub fn note_referee_seen(&mut self) {
+        self.referee_seen_at = Some(Instant::now());
     }
 
     pub fn add_seat(&mut self, player: PlayerId, permit: Permit) {
@@ -106,6 +123,10 @@ impl Presence {
 
     /// Checks every seat, and returns the commands that tell the room who has gone and who is back.
     pub fn review(&mut self, room: &Room, feeds: &HashMap<Identity, FeedLiveness>) -> Vec<Command> {
+        let referee_feed = room.referee().and_then(|who| feeds.get(&who));
+        if let Some(FeedLiveness::Open | FeedLiveness::AnsweredAt(_)) = referee_feed {
+            self.note_referee_seen();
+        }
         let is_rated = room.has_ratings_at_stake();
         let review =
             |seat: &Seat| self.review_seat(seat, feeds.get(&seat.identity).copied(), is_rated);

@@ -94,6 +94,10 @@ pub(crate) struct RoomReply {
     pub snapshot: Option<Box<pb::Snapshot>>,
     /// The player who created the room, if one did.
     pub creator: Option<Identity>,
+    /// The bot that the request has seated, if any.
+    pub added_bot: Option<PlayerId>,
+    /// See [`Room::is_first_open_safe`](sweepers_game::Room::is_first_open_safe).
+    pub is_first_open_safe: bool,
     /// The caller's seat, if they have one.
     pub(super) seat: Option<PlayerId>,
     pub(super) is_bot: bool,

@@ -5,6 +5,7 @@
 //! handler, which is a trait implemented for the request's type. [`shared`] has those steps.
 
 mod admin;
+mod coach;
 mod game;
 mod player;
 mod shared;
@@ -30,7 +31,7 @@ use crate::rooms::{Eraser, Rooms};
 use crate::wire::heartbeats::Heartbeats;
 use crate::world::World;
 
-/// The parts of the server that handlers use. This one type implements all four gRPC services.
+/// The parts of the server that handlers use. This one type implements all five gRPC services.
 #[derive(Clone)]
 pub(crate) struct Service {
     pub gate: Arc<Gate>,

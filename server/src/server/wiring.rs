@@ -45,13 +45,16 @@ pub(super) async fn build_service(
         tasks: actors,
         stopping: stopping.clone(),
     };
-    let rooms = Arc::new(Rooms::new(
-        actor_env.clone(),
-        store.clone(),
-        limits.clone(),
-        online.clone(),
-        lobby_rules,
-    ));
+    let rooms = Arc::new(
+        Rooms::new(
+            actor_env.clone(),
+            store.clone(),
+            limits.clone(),
+            online.clone(),
+            lobby_rules,
+        )
+        .adopting_client_bots(config.is_hosted),
+    );
     // A failure shows in the health check, and the first call for the lobby tries again.
     _ = rooms.create_lobby().await;
     let matchmaking_services = MatchmakingServices {

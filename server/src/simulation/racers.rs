@@ -176,7 +176,7 @@ impl RacerPair {
         let mut view = View::default();
         view.apply(act(&room, number, Vec::new()).await?, 0)
             .unwrap();
-        if !view.phase().is_committing_moves() {
+        if !view.phase().takes_moves() {
             return Ok(());
         }
         let actions = if self.rng.random_bool(LEAVE_PROBABILITY) {

@@ -2,9 +2,12 @@
 
 use sweepers_api::pb;
 use sweepers_game::{
-    Action, CellRun, Mark, Millis, Occasion, PlayedMove, PlayerId, Room, RoomKind, RoomLogKind,
-    RoomLogLine, Seat, Settings, Tile,
+    Action, CellRun, Mark, Millis, Occasion, Placing, PlayedMove, PlayerId, Ranks, Room, RoomKind,
+    RoomLogKind, RoomLogLine, Seat, Settings, Tile,
 };
+
+/// The most players' results in a message. It keeps a page of replays under 4 MiB.
+pub(crate) const MAX_RESULTS: usize = 200;
 
 /// The whole room as `viewer` sees it at the time `now`. A viewer of `None` is a spectator.
 pub(crate) fn snapshot(
@@ -13,13 +16,17 @@ pub(crate) fn snapshot(
     viewer: Option<PlayerId>,
     now: Millis,
 ) -> pb::Snapshot {
+    let ranks = room.ranks();
     pb::Snapshot {
         version: room.version_for(viewer),
         room: name.to_owned(),
         settings: Some(settings(room.settings(), room.kind())),
         progress: Some(progress(room, now)),
         rows: room.rows(viewer),
-        players: room.seats().map(|seat| player(room, seat, now)).collect(),
+        players: room
+            .seats()
+            .map(|seat| player(room, &ranks, seat, now))
+            .collect(),
         you: viewer.map_or(0, PlayerId::get),
         opened_by: room
             .openers(viewer)
@@ -28,6 +35,31 @@ pub(crate) fn snapshot(
         log: room.log().map(log_line).collect(),
         locked: room.is_locked(),
         next_settings: room.next_settings().map(Into::into),
+        results: results(room),
+    }
+}
+
+/// The final results of the room's game, if it is over.
+pub(super) fn results(room: &Room) -> Vec<pb::PlayerResult> {
+    let placings = room.stage().results.iter().flatten();
+    placings.take(MAX_RESULTS).map(player_result).collect()
+}
+
+/// One player's result, without their tag and full id.
+pub(crate) fn player_result(placing: &Placing) -> pb::PlayerResult {
+    pb::PlayerResult {
+        tag: String::new(),
+        full_id: String::new(),
+        name: placing.member.name.to_string(),
+        player_id: placing.player.get(),
+        score: placing.score,
+        place: placing.place,
+        won: placing.won,
+        time_ms: placing.finish.map(|(_, time)| time),
+        rating_change: placing.rating_change,
+        opened: placing.opened,
+        safe_left: placing.safe_left,
+        wins: placing.wins,
     }
 }
 
@@ -70,10 +102,15 @@ pub(super) fn progress(room: &Room, now: Millis) -> pb::Progress {
             .map_or(0, |deadline| time_left(deadline, now)),
         moves: stage.moves().unwrap_or(0),
         clicks: stage.clicks(),
+        ending: stage
+            .ending
+            .map_or(pb::Ending::Unspecified, Into::into)
+            .into(),
     }
 }
 
-pub(super) fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
+pub(super) fn player(room: &Room, ranks: &Ranks, seat: &Seat, now: Millis) -> pb::Player {
+    let id_of = |who| room.seat_of(who).map_or(0, |seat| seat.id.get());
     pb::Player {
         id: seat.id.get(),
         name: seat.name.to_string(),
@@ -103,6 +140,11 @@ pub(super) fn player(room: &Room, seat: &Seat, now: Millis) -> pb::Player {
         bomb_used: seat.contest.bomb_used,
         ready: seat.contest.ready,
         ticket: seat.ticket,
+        points: Some(room.points(seat)),
+        rank: ranks.of(seat.id).unwrap_or(0),
+        may_move: room.may_move(seat),
+        may_rejoin: room.may_rejoin(seat),
+        added_by: seat.server_bot.map(|bot| id_of(bot.added_by)),
         rating: room.racer(seat.id).map(|racer| pb::RaceRating {
             before: racer.before.points(),
             change: racer.change(),
@@ -141,7 +183,9 @@ pub(crate) fn replay_move(played: &PlayedMove) -> pb::ReplayMove {
         | Action::Lock(_)
         | Action::Remove(_)
         | Action::PassHost(_)
-        | Action::Ready(_) => pb::MoveKind::Open,
+        | Action::Ready(_)
+        | Action::AddBot { .. }
+        | Action::Skip => pb::MoveKind::Open,
     };
     let (x, y) = played.action.cell().unwrap_or_default();
     pb::ReplayMove {

@@ -3,7 +3,7 @@
 use sweepers_api::pb;
 use sweepers_game::{Audience, Changes, Identity, PlayerId, Room};
 
-use super::room::{cell_run, log_line, player, progress};
+use super::room::{cell_run, log_line, player, progress, results};
 
 /// A larger delta is replaced by a snapshot, which keeps every message under gRPC's usual 4 MiB.
 pub(crate) const MAX_DELTA_BYTES: usize = 1 << 20;
@@ -34,17 +34,23 @@ impl Update {
                 Audience::Seat(seat) => private.push((seat, cell_run(run))),
             }
         }
+        let ranks = room.ranks();
         let public = changes.is_public().then(|| pb::Delta {
             version,
             cells,
             players: changes
                 .players
                 .iter()
-                .filter_map(|&id| Some(player(room, room.seat(id)?, now)))
+                .filter_map(|&id| Some(player(room, &ranks, room.seat(id)?, now)))
                 .collect(),
             left_player_ids: changes.left.iter().map(|player| player.get()).collect(),
             progress: changes.progress.then(|| progress(room, now)),
             log: changes.lines.iter().map(log_line).collect(),
+            results: if changes.results {
+                results(room)
+            } else {
+                Vec::new()
+            },
         });
         Self {
             version,
@@ -102,6 +108,8 @@ pub(crate) fn merge<'a>(
                 .left_player_ids
                 .extend_from_slice(&delta.left_player_ids);
             merged.log.extend_from_slice(&delta.log);
+            // A new game starts with a snapshot, so one delta never has the results of two.
+            merged.results.extend_from_slice(&delta.results);
             players.extend(delta.players.iter().map(|player| (player, age)));
             if let Some(progress) = &delta.progress {
                 latest_progress = Some((progress, age));

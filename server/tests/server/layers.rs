@@ -19,6 +19,7 @@ const LAYERS: &[&str] = &[
     "world",
     "matchmaking",
     "rooms",
+    "bots",
     "actor",
     // Storage.
     "queries",

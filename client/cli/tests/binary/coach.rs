@@ -13,7 +13,7 @@ fn a_lost_game_is_explained_and_can_be_played_on_from_before_its_mine() {
     );
     assert!(
         printed.contains("a review comes once")
-            && printed.contains("A needless guess: 3,0 had a risk of 56%"),
+            && printed.contains("Cell 3,0: A needless guess: this cell had a 56% chance"),
         "{printed}"
     );
     assert!(

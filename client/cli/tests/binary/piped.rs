@@ -175,7 +175,7 @@ fn a_solo_game_goes_on_after_a_quit_beside_a_second_one_and_leaves_a_replay() {
     assert!(home.run("solo", "open 0 0").contains("Opened"));
 
     writeln!(first.stdin.as_ref().unwrap(), "open 3 0").unwrap();
-    assert!(printed.any(|line| line.starts_with("Not forced")));
+    assert!(printed.any(|line| line.contains("A needless guess")));
     let id = home
         .run("replays", "")
         .split(' ')

@@ -232,7 +232,7 @@ fn a_guest_is_told_the_way_back_and_can_type_lines_in_a_terminal() {
 fn what_a_visitor_may_not_do_is_refused_with_a_reason() {
     let home = TempHome::new();
     let (_server, address) = start_server();
-    let gateway = GatewayProcess::start(&home, &address, "--max-bots-per-visitor 1");
+    let gateway = GatewayProcess::start(&home, &address, "");
     for (arguments, why) in [
         ("solo --board small.txt", "no files"),
         ("replay small.txt", "no files"),
@@ -241,7 +241,7 @@ fn what_a_visitor_may_not_do_is_refused_with_a_reason() {
         (&format!("rooms {address}"), "only this server"),
         (&format!("identity {address}"), "only this server"),
         ("identity --import", "your key is your identity"),
-        ("bots --count 2", "--max-bots-per-visitor"),
+        ("bots --count 2", "needs the installed client"),
         ("-s sftp", "no SFTP"),
         (&format!("-W {address}"), "forwards nothing"),
         ("join '", "quote"),

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use sweepers_api::{Client, View};
-use sweepers_game::Performance;
+use sweepers_game::{Pace, Performance, Skill};
 use tokio::time::timeout;
 
-use crate::bots::skill::{Pace, Skill};
 use crate::context::ClientContext;
 use crate::room::modes::{self, CellOwnership};
 

@@ -1,12 +1,12 @@
-//! Tools that help a player improve: statistics, reviews of games, practice on a reviewed board,
-//! and drills.
+//! Shows what the coach says: hints, reviews of games, practice on a reviewed board, drills and
+//! statistics. A server works those out, except for the review of a file.
 
 mod best;
-pub mod explain;
 mod export;
 mod figures;
-mod judge;
 mod practice;
+mod proof;
+mod remark;
 mod review;
 mod statistics;
 mod trainer;
@@ -15,6 +15,9 @@ pub use best::BestTime;
 pub use export::Export;
 pub use figures::Figures;
 pub use practice::Practice;
-pub use review::{BoardBeforeMove, GameReview};
+pub use proof::{ProofMark, ProofWalk};
+pub use remark::{Remark, new_mine};
+pub use review::GameReview;
+pub(crate) use review::is_unreviewable;
 pub use statistics::Statistics;
 pub use trainer::{Answer, Exercise, Trainer};

@@ -5,9 +5,7 @@ use sweepers_api::{Client, pb};
 
 use super::Figures;
 use crate::context::ClientContext;
-use crate::platform::Platform;
 use crate::records::archive::{Archive, OpenArchive};
-use crate::replay::Replay;
 use crate::retry::Retry;
 
 /// A server spends up to a second of each call on counting new games, so this allows about an hour.
@@ -82,9 +80,5 @@ impl Statistics {
             games.extend(page);
         }
         Ok(games)
-    }
-
-    pub async fn replay(&self, platform: &dyn Platform, id: &str) -> Result<Replay> {
-        Replay::fetch(platform, self.client(), id, None).await
     }
 }

@@ -1,23 +1,22 @@
 //! Chooses drills by spaced repetition, and records how the player does at each pattern.
 //!
-//! A drill is either generated for a pattern, or it is a "missed position": a piece of the board on
-//! which the player made a mistake in a game. Time is counted in answered drills.
+//! A server makes each drill. It is either generated for a pattern, or it is a "missed position": a
+//! piece of the board on which the player made a mistake in a game. Time is counted in answered
+//! drills.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use sweepers_api::Client;
-use sweepers_game::{Cell, Drill, Pattern, Proof};
-use sweepers_limits::JobSize;
+use sweepers_api::{Client, View, pb, printable};
+use sweepers_game::{Cell, Drill, Pattern};
 
-use super::{GameReview, explain};
+use super::{GameReview, is_unreviewable};
 use crate::context::ClientContext;
-use crate::platform::compute::Compute;
 use crate::records::archive::Archive;
 use crate::records::lists;
-use crate::replay::Replay;
+use crate::retry::Retry;
 use crate::text::words;
 
 /// The key of the [`Trainer`] in the player's [`Memory`](crate::platform::Memory).
@@ -36,8 +35,6 @@ const FIRST_INTERVAL: u32 = 2;
 const MAX_DOUBLINGS: u32 = 6;
 /// Answer times are capped at this, since a player who took longer was having a break.
 const MAX_ANSWER_MS: u64 = 60_000;
-/// The number of ways to rotate and reflect a board.
-const ORIENTATIONS: u8 = 8;
 
 /// When a pattern or a missed position is to be asked again.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -74,7 +71,11 @@ pub struct Trainer {
 
 /// A drill that is being asked.
 pub struct Exercise {
-    pub drill: Drill,
+    pub drill: pb::GetDrillResponse,
+    /// The drill's board.
+    pub board: View,
+    /// The pattern under which the answer is recorded.
+    pattern: Pattern,
     /// The missed position of which `drill` is a rotation or reflection, if any.
     missed_position: Option<Drill>,
     /// Whether the player has never answered a drill of this pattern.
@@ -85,10 +86,10 @@ pub struct Exercise {
 /// The response to a player's answer.
 pub struct Answer {
     pub is_right: bool,
-    /// Why the player's cell was right, or else what the right answer was.
-    pub proof: Option<Proof>,
-    /// The verdict, and the pattern's lesson.
-    pub text: [String; 2],
+    /// Whether it was right, and why.
+    pub text: String,
+    /// The proof that goes with that.
+    pub proof: pb::Proof,
 }
 
 impl Schedule {
@@ -115,22 +116,21 @@ impl PatternRecord {
 impl Exercise {
     /// A line that states the task. If the pattern is new to the player, a second line explains it.
     pub fn question(&self) -> Vec<String> {
-        let task = if self.drill.asks_for_a_mine() {
-            "Flag a cell that must be a mine."
-        } else {
-            "Open a cell that must be safe."
-        };
-        let source = if self.missed_position.is_some() {
-            " This one was missed in a game."
-        } else {
-            ""
-        };
-        let mines = words::count(self.drill.mines(), "mine");
-        let mut lines = vec![format!("{task} The board has {mines}.{source}")];
+        let mut task = printable(&self.drill.question);
+        if self.missed_position.is_some() {
+            task += " This one was missed in a game.";
+        }
+        let mut lines = vec![task];
         if self.is_new {
-            lines.push(explain::pattern(self.drill.pattern()));
+            lines.push(printable(&self.drill.lesson));
         }
         lines
+    }
+
+    fn answer_at(&self, cell: Cell) -> Option<&pb::DrillAnswer> {
+        let at = self.board.size().xy(cell);
+        let mut answers = self.drill.answers.iter();
+        answers.find(|answer| (answer.x, answer.y) == at)
     }
 }
 
@@ -159,23 +159,18 @@ impl Trainer {
 
     /// Saves the positions that the player missed in `game`, which must be one of their own.
     pub fn learn_from(context: &ClientContext, game: &GameReview) {
-        Self::default().update(context, |trainer| trainer.collect_missed(game));
+        if game.moves().iter().any(|played| played.missed.is_some()) {
+            Self::default().update(context, |trainer| trainer.collect_missed(game));
+        }
     }
 
-    /// Turns the mistakes of a game into missed positions.
+    /// Keeps the positions of a game's mistakes.
     fn collect_missed(&mut self, game: &GameReview) {
-        let Some(solution) = &game.solution else {
-            return;
+        let read = |missed: &pb::MissedPosition| {
+            Drill::from_board_text(missed.pattern().known()?, &missed.board).ok()
         };
-        let moves = game.moves().iter().enumerate();
-        let mistakes = moves.filter(|(_, played)| played.judgement.verdict.is_mistake());
-        for (index, mistake) in mistakes.rev().take(MAX_MISSED_POSITIONS) {
-            let Some(proof) = &mistake.proof else {
-                continue;
-            };
-            let Some(drill) = Drill::cut_out(solution, &game.position(index), proof) else {
-                continue;
-            };
+        let latest_first = game.moves().iter().rev();
+        for drill in latest_first.filter_map(|played| read(played.missed.as_ref()?)) {
             if self
                 .missed_positions
                 .iter()
@@ -194,7 +189,6 @@ impl Trainer {
     /// Collects missed positions from the player's latest games in `archive`, whether or not they
     /// have reviewed those games. A game that cannot be fetched or reviewed is skipped.
     pub async fn catch_up(context: &ClientContext, archive: Archive) -> Result<()> {
-        let platform = &*context.platform;
         let mut trainer = Self::load(context);
         let scan = async |client: &Client| {
             let page = lists::replays(client, "", String::new()).await;
@@ -203,10 +197,10 @@ impl Trainer {
                 if trainer.scanned_replays.contains(&summary.id) {
                     continue;
                 }
-                let Ok(replay) = Replay::fetch(platform, client, &summary.id, None).await else {
+                let review = GameReview::fetch(client, &summary.id, None).await;
+                if review.as_ref().is_err_and(|error| !is_unreviewable(error)) {
                     continue;
-                };
-                let review = GameReview::make(platform, replay).await;
+                }
                 trainer.update(context, |trainer| {
                     if let Ok(game) = &review {
                         trainer.collect_missed(game);
@@ -254,46 +248,60 @@ impl Trainer {
         }
     }
 
-    /// Returns the next exercise. It is a missed position in a random orientation, or else a new
-    /// drill, which is generated on `compute`.
-    pub async fn next(&self, compute: &Compute, only: Option<Pattern>) -> Result<Exercise> {
+    /// Fetches the next exercise from `server`.
+    pub async fn next(&self, server: &Client, only: Option<Pattern>) -> Result<Exercise> {
         let (pattern, missed) = self.choose(only);
-        let drill = match missed {
-            Some(missed) => missed.turned(rand::random_range(0..ORIENTATIONS)),
-            None => compute
-                .run(JobSize::Small, move |_| {
-                    Drill::generate(pattern, &mut rand::rng())
-                })
-                .await?
-                .context("no drill was found; try again")?,
+        let request = pb::GetDrillRequest {
+            pattern: pb::Pattern::from(pattern).into(),
+            missed: missed.map(Into::into),
         };
+        let drill = Retry::default().call(server, request).await?;
+        self.exercise(pattern, missed, drill)
+    }
+
+    fn exercise(
+        &self,
+        pattern: Pattern,
+        missed: Option<&Drill>,
+        drill: pb::GetDrillResponse,
+    ) -> Result<Exercise> {
+        let snapshot = pb::Snapshot {
+            rows: drill.rows.clone(),
+            ..Default::default()
+        };
+        let mut board = View::default();
+        board
+            .apply(snapshot, 0)
+            .context("the server's drill is malformed")?;
         Ok(Exercise {
             drill,
+            board,
+            pattern,
             missed_position: missed.cloned(),
             is_new: !self.patterns.contains_key(&pattern),
             asked_at: Instant::now(),
         })
     }
 
-    /// Checks the player's answer, and schedules the pattern's next drill. `cell` is `None` if they
+    /// Looks up the player's answer, and schedules the pattern's next drill. `cell` is `None` if they
     /// gave up.
     pub fn answer(&mut self, exercise: &Exercise, cell: Option<Cell>) -> Answer {
-        let drill = &exercise.drill;
         let answer_ms = (exercise.asked_at.elapsed().as_millis() as u64).min(MAX_ANSWER_MS);
-        let own_proof = cell.and_then(|cell| drill.check(cell));
-        let is_right = own_proof.is_some();
-        let record = self.patterns.entry(drill.pattern()).or_default();
+        let chosen = cell.and_then(|cell| exercise.answer_at(cell));
+        let is_right = chosen.is_some_and(|answer| answer.right);
+        let record = self.patterns.entry(exercise.pattern).or_default();
 
-        let verdict = if is_right {
-            let time = explain::seconds(answer_ms);
-            match record.usual_ms.map(explain::seconds) {
-                Some(usual) => format!("Right, in {time}; you usually take {usual}."),
-                None => format!("Right, in {time}."),
+        let time = words::short_time(answer_ms);
+        let text = match (chosen, record.usual_ms.map(words::short_time)) {
+            (None, _) => "Here is the answer. It will come back soon.".to_owned(),
+            (Some(answer), _) if !is_right => format!("Wrong. {}", answer.text),
+            (Some(answer), None) => format!("Right, in {time}. {}", answer.text),
+            (Some(answer), Some(usual)) => {
+                format!(
+                    "Right, in {time}; you usually take {usual}. {}",
+                    answer.text
+                )
             }
-        } else if cell.is_none() {
-            "Here is the answer. It will come back soon.".to_owned()
-        } else {
-            "The numbers do not prove that. It will come back soon.".to_owned()
         };
 
         self.answered = self.answered.saturating_add(1);
@@ -311,14 +319,12 @@ impl Trainer {
         self.missed_positions
             .retain(|(_, schedule)| schedule.streak < STREAK_TO_RETIRE);
 
-        let proof = own_proof.or_else(|| drill.answer());
-        let pattern = proof
-            .as_ref()
-            .map_or(drill.pattern(), |proof| proof.pattern);
+        let own_proof = chosen.and_then(|answer| answer.proof.as_ref());
+        let proof = own_proof.or(exercise.drill.solution.as_ref());
         Answer {
             is_right,
-            proof,
-            text: [verdict, explain::pattern(pattern)],
+            text: printable(&text),
+            proof: proof.cloned().unwrap_or_default(),
         }
     }
 
@@ -333,7 +339,7 @@ impl Trainer {
             [
                 pattern.name().to_owned(),
                 right,
-                record.usual_ms.map(explain::seconds).unwrap_or_default(),
+                record.usual_ms.map(words::short_time).unwrap_or_default(),
             ]
         };
         self.patterns.iter().map(row).collect()
@@ -347,6 +353,9 @@ fn keep_last<T>(items: &mut Vec<T>, count: usize) {
 
 #[cfg(test)]
 mod tests {
+    use rand::SeedableRng;
+    use rand::rngs::StdRng;
+
     use super::*;
     use crate::platform::Memory;
 
@@ -364,25 +373,24 @@ mod tests {
         );
         assert_eq!(stored.scanned_replays, ["5c1f0e7a9b3d2486"]);
         assert_eq!(
-            stored.missed_positions[0].0.answer().unwrap().pattern,
+            stored.missed_positions[0].0.solution().unwrap().pattern,
             Pattern::ReducedOneTwo
         );
     }
 
-    #[tokio::test]
-    async fn the_basics_come_first_and_a_miss_comes_back_soonest() {
+    #[test]
+    fn the_basics_come_first_and_a_miss_comes_back_soonest() {
+        let rng = &mut StdRng::seed_from_u64(1);
         let mut trainer = Trainer::default();
         let mut asked = Vec::new();
         for _ in 0..12 {
-            let exercise = trainer.next(&Compute::default(), None).await.unwrap();
-            let drill = &exercise.drill;
-            let proof = drill.answer().unwrap();
-            let cell = if drill.asks_for_a_mine() {
-                proof.mines[0]
-            } else {
-                proof.safe[0]
-            };
-            let knows = drill.pattern() != Pattern::OneOne;
+            let (pattern, _) = trainer.choose(None);
+            let drill = Drill::generate(pattern, rng).unwrap();
+            let response = pb::GetDrillResponse::of(&drill).unwrap();
+            let exercise = trainer.exercise(pattern, None, response).unwrap();
+            let right = drill.answers().into_iter().find(|answer| answer.is_right);
+            let cell = right.unwrap().cell;
+            let knows = pattern != Pattern::OneOne;
             assert_eq!(
                 trainer.answer(&exercise, knows.then_some(cell)).is_right,
                 knows

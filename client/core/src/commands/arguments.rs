@@ -9,8 +9,8 @@ use sweepers_game::world::WorldCell;
 use sweepers_game::{Level, Pattern};
 
 use crate::bots::MAX_BOTS;
-use crate::bots::skill::{self, Pace};
 use crate::commands::room_args::{BoardArgs, BoardShape, RoomArgs};
+use sweepers_game::Pace;
 
 /// An address as the player typed it.
 #[derive(Clone, Debug)]
@@ -135,7 +135,7 @@ pub enum Command {
         #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_BOTS)))]
         count: u32,
         /// How well they play: easy, medium or hard. Default: what suits --pace, or else medium.
-        #[arg(long, value_parser = skill::level)]
+        #[arg(long)]
         level: Option<Level>,
         /// How fast, in 3BV/s: 0.3 is a beginner, 2 an expert, 5.5 a champion. Default: their level's.
         #[arg(long, value_name = "N")]

@@ -1,12 +1,12 @@
 //! The command `bots`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sweepers_api::Address;
 use sweepers_game::world::WorldCell;
 
 use super::App;
 use crate::bots::Bots;
-use crate::bots::skill::Skill;
+use sweepers_game::Skill;
 
 /// Where the bots are sent.
 #[derive(Clone, Copy)]
@@ -25,8 +25,12 @@ impl App {
         count: u32,
         skill: Skill,
     ) -> Result<()> {
+        ensure!(
+            self.context.only_server().is_none(),
+            "this command needs the installed client; over SSH, add bots from inside a room"
+        );
         let client = self.context.platform.connect(&address)?;
-        let mut bots = Bots::on(&*self.context.platform);
+        let mut bots = Bots::new(self.context.environment().compute.clone());
         let interruption = self.console.interruption()?;
         let play = async {
             for _ in 0..count {

@@ -34,11 +34,10 @@ impl App {
         frontend: &mut impl Frontend,
         args: ReviewArgs,
     ) -> Result<()> {
-        let replay = match &args.source {
-            Some(source) => self.find_replay(source, args.player).await?,
-            None => self.last_replay(args.player).await?,
+        let game: GameReview = match &args.source {
+            Some(source) => self.find_game(source, args.player).await?,
+            None => self.last_game(args.player).await?,
         };
-        let game = GameReview::make(&*self.context.platform, replay).await?;
         // Only the player's own mistakes become drills, and not when a script asks for JSON.
         if args.player.is_none() && !self.console.wants_json() {
             Trainer::learn_from(&self.context, &game);

@@ -19,14 +19,14 @@ use bots::BotDestination;
 pub use identity::token_in;
 use target::check_world_address;
 
-use crate::bots::skill::Skill;
 use crate::context::ClientContext;
 use crate::frontend::Frontend;
 use crate::games;
 use crate::games::quick_match;
 use crate::games::solo::{self, Unfinished};
 use crate::line::Console;
-use crate::room::modes;
+use crate::replay::Replay;
+use sweepers_game::{Options, Skill};
 
 /// What a command runs with: the player, and the console on which its output is printed.
 pub struct App {
@@ -51,7 +51,7 @@ impl App {
                     (_, true) => Unfinished::GiveUp,
                     _ => Unfinished::Ask,
                 };
-                let plan = board.plan(modes::solo(), &*context.platform)?;
+                let plan = board.plan(Options::solo(), &*context.platform)?;
                 solo::play(frontend, context, Some(plan), unfinished).await
             }
             Command::Join(place) => self.join(frontend, &self.address(&place)).await,
@@ -116,7 +116,7 @@ impl App {
                 save,
                 player,
             } => {
-                let replay = self.find_replay(&source, player).await?;
+                let replay: Replay = self.find_game(&source, player).await?;
                 match save {
                     Some(path) => replay.save(&*self.context.platform, &path),
                     None => frontend.show_replay(replay, &self.context).await,

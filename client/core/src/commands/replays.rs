@@ -7,11 +7,60 @@ use serde_json::json;
 use sweepers_api::{Address, Client, pb};
 
 use super::App;
+use crate::coach::{GameReview, is_unreviewable};
 use crate::context::ClientContext;
+use crate::platform::Platform;
 use crate::records::archive::Archive;
 use crate::records::lists;
 use crate::replay::Replay;
 use crate::text::error_text;
+
+/// What a command wants of a recorded game: its replay, or its review.
+pub(super) trait Recorded: Sized + Send {
+    /// Makes it from a replay that was read from a file.
+    fn of_file(
+        platform: &dyn Platform,
+        replay: Replay,
+    ) -> impl Future<Output = Result<Self>> + Send;
+
+    /// Asks a server for it. `player` selects whose view of the game it is.
+    fn of_server(
+        platform: &dyn Platform,
+        client: &Client,
+        id: &str,
+        player: Option<u32>,
+    ) -> impl Future<Output = Result<Self>> + Send;
+}
+
+impl Recorded for Replay {
+    async fn of_file(_: &dyn Platform, replay: Replay) -> Result<Self> {
+        Ok(replay)
+    }
+
+    async fn of_server(
+        platform: &dyn Platform,
+        client: &Client,
+        id: &str,
+        player: Option<u32>,
+    ) -> Result<Self> {
+        Self::fetch(platform, client, id, player).await
+    }
+}
+
+impl Recorded for GameReview {
+    async fn of_file(platform: &dyn Platform, replay: Replay) -> Result<Self> {
+        Self::make(platform, replay).await
+    }
+
+    async fn of_server(
+        _: &dyn Platform,
+        client: &Client,
+        id: &str,
+        player: Option<u32>,
+    ) -> Result<Self> {
+        Self::fetch(client, id, player).await
+    }
+}
 
 impl App {
     /// Lets the players of the room at `address` watch the replays that it has so far.
@@ -26,13 +75,13 @@ impl App {
         self.console.say(&message, || json!({"room": room})).await
     }
 
-    /// Loads the replay that `source` names: a file, an id, or `HOST/ID`. A file that exists wins
+    /// Loads the game that `source` names: a file, an id, or `HOST/ID`. A file that exists wins
     /// over an id. `player` selects whose view of the game is fetched.
-    pub(super) async fn find_replay(
+    pub(super) async fn find_game<T: Recorded>(
         &mut self,
         source: &str,
         player: Option<u32>,
-    ) -> Result<Replay> {
+    ) -> Result<T> {
         let context = &self.context;
         let platform = &*context.platform;
         let path = Path::new(source);
@@ -43,7 +92,7 @@ impl App {
                 player.is_none(),
                 "a file holds one view of a game, so --player needs a replay's id"
             );
-            return Replay::read(platform, path);
+            return T::of_file(platform, Replay::read(platform, path)?).await;
         }
         if !server.is_empty() {
             return fetch(context, Archive::Server(server.parse()?), id, player).await;
@@ -52,7 +101,7 @@ impl App {
         // An id without a server is looked up in the local games first, then on the default server.
         let private_games = Archive::of_private_games(context);
         let local_error = match fetch(context, private_games.clone(), id, player).await {
-            Err(error) if private_games.is_local() => error,
+            Err(error) if private_games.is_local() && !is_unreviewable(&error) => error,
             fetched => return fetched,
         };
         let default_server = Archive::Server(self.default_server());
@@ -64,9 +113,9 @@ impl App {
         }
     }
 
-    /// Fetches the replay of the player's latest game, in any of their archives. If one archive
+    /// Fetches the player's latest game, in any of their archives. If one archive
     /// cannot be read but another has a game, it prints a warning and returns that game.
-    pub(super) async fn last_replay(&mut self, player: Option<u32>) -> Result<Replay> {
+    pub(super) async fn last_game<T: Recorded>(&mut self, player: Option<u32>) -> Result<T> {
         let context = &self.context;
         let mut candidates = Vec::new();
         let mut failure = None;
@@ -96,13 +145,13 @@ impl App {
     }
 }
 
-async fn fetch(
+async fn fetch<T: Recorded>(
     context: &ClientContext,
     archive: Archive,
     id: &str,
     player: Option<u32>,
-) -> Result<Replay> {
+) -> Result<T> {
     let download =
-        async |client: &Client| Replay::fetch(&*context.platform, client, id, player).await;
+        async |client: &Client| T::of_server(&*context.platform, client, id, player).await;
     archive.read(context, download).await
 }

@@ -11,8 +11,7 @@ use sweepers_game::{Mode, Options, Preset, Scoring, Setting, Settings, Size, Sou
 
 use crate::platform::Platform;
 use crate::platform::files;
-use crate::room::modes;
-use crate::room::plan::{self, RoomPlan};
+use crate::room::plan::RoomPlan;
 
 /// A board as the player names it: a preset, or `WIDTHxHEIGHT`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -216,7 +215,7 @@ impl BoardArgs {
             "a {} always has no-guess boards",
             options.mode.name()
         );
-        let mode_prefers_no_guess = modes::of(options.mode).form().no_guess == Some(true);
+        let mode_prefers_no_guess = Options::suggested(options.mode).no_guess;
         if mode_prefers_no_guess && !self.guess {
             // The preference applies only if the rules allow no-guess on this board.
             let with_no_guess = Options {
@@ -275,8 +274,8 @@ impl RoomArgs {
             mode,
             ..Options::default()
         };
-        let defaults = plan::with_fair_rules(defaults, stages > 0 && !self.classic);
-        let defaults = plan::with_stages(defaults, stages);
+        let defaults = defaults.with_fair_rules(stages > 0 && !self.classic);
+        let defaults = defaults.with_stages(stages);
         Ok(Options {
             scoring: self.scoring.unwrap_or(defaults.scoring),
             idle_ms: self.idle_ms.unwrap_or(defaults.idle_ms),

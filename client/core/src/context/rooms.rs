@@ -38,8 +38,17 @@ impl ClientContext {
         room: &str,
         plan: &RoomPlan,
     ) -> Result<ServerRef> {
+        self.create_from(server_ref, plan.request(room)).await
+    }
+
+    /// Like [`ClientContext::create`], for a room that a [`RoomPlan`] cannot describe.
+    pub(crate) async fn create_from(
+        &self,
+        server_ref: &ServerRef,
+        request: pb::CreateRoomRequest,
+    ) -> Result<ServerRef> {
         let client = self.client(server_ref)?;
-        let created = self.retry.call(&client, plan.request(room)).await?;
+        let created = self.retry.call(&client, request).await?;
         Ok(server_ref.in_room(RoomName::new(&created.room)?))
     }
 

@@ -7,10 +7,13 @@ pub mod quick_match;
 pub mod search;
 pub mod solo;
 
+use std::time::Duration;
+
 use anyhow::Result;
 use sweepers_api::reason;
 use sweepers_game::world::WorldCell;
 use sweepers_game::{Options, Phase};
+use tokio::time::timeout;
 
 use crate::bots::pace;
 use crate::context::{ClientContext, ServerRef};
@@ -23,6 +26,9 @@ use crate::room::invitation::Invitation;
 use crate::room::plan::RoomPlan;
 use crate::room::request::RoomRequest;
 use crate::world::entry::WorldEntry;
+
+/// How long to wait for the server when giving up the seat after a game.
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Plays in a room on somebody else's server. If the room is full, it offers to watch instead.
 pub async fn play_or_watch(frontend: &mut impl Frontend, mut entry: RoomEntry) -> Result<()> {
@@ -56,8 +62,12 @@ pub async fn against_bots(
             .await?;
         let mut entry = context.take_seat(&server_ref, Role::Private).await?;
         prepare(&mut entry);
-        frontend.play(entry).await?;
-        let last_seen = pace::learn(context, &context.client(&server_ref)?).await;
+        let room = entry.client.clone();
+        let played = frontend.play(entry).await;
+        let last_seen = pace::learn(context, &room).await;
+        // Nobody comes back to this room. The bots leave with the player.
+        _ = timeout(LEAVE_TIMEOUT, RoomRequest::Leave.send(&room)).await;
+        played?;
         Ok(last_seen.is_none_or(|view| view.phase() != Phase::Waiting))
     };
     let result = play.await;

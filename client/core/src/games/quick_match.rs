@@ -1,23 +1,18 @@
 //! Quick match: rated races against another player who is searching on the same server.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use sweepers_api::{Address, Client, pb};
 use sweepers_game::{Mode, Options, Preset, RoomName};
 use tokio::time::timeout;
 
 use crate::bots::pace;
-use crate::bots::skill::Skill;
 use crate::context::ClientContext;
 use crate::frontend::{Frontend, RoomExit, SearchWait};
-use crate::games;
 use crate::games::search::{MatchFound, Search};
+use crate::games::{self, LEAVE_TIMEOUT};
 use crate::room::entry::Role;
 use crate::room::request::RoomRequest;
-
-/// How long to wait for the server when giving up the seat after a race.
-const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
+use sweepers_game::Skill;
 
 /// Searches for an opponent and races them, for as long as the player asks for another race.
 pub async fn play(

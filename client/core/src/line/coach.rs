@@ -2,15 +2,17 @@
 
 use anyhow::Result;
 use serde_json::json;
-use sweepers_api::printable;
-use sweepers_game::{Cell, Pattern, Position, Size, Tile};
+use sweepers_api::{Client, View, printable};
+use sweepers_game::{Cell, Pattern, Size};
 
 use super::console::Console;
+use super::explain;
 use super::grid::grid;
 use super::listing::row;
 use super::parse::is_separator;
-use crate::coach::{Export, Figures, GameReview, Statistics, Trainer, explain};
+use crate::coach::{Export, Figures, GameReview, Statistics, Trainer};
 use crate::context::ClientContext;
+use crate::records::archive::Archive;
 use crate::text::json::Json;
 use crate::text::words;
 
@@ -19,21 +21,15 @@ const HOW_TO_ANSWER: &str =
 
 /// A game's review as text: the summary, followed by the moves that stand out.
 pub(super) fn review(game: &GameReview) -> String {
-    let mut lines = explain::summary(game);
+    let mut lines = game.summary();
     for index in game.highlights() {
+        let played = &game.moves()[index];
+        let clock = words::clock(played.at_ms);
+        let number = index + 1;
         lines.push(format!(
-            "Move {}, at {}: {}",
-            index + 1,
-            words::clock(game.moments[index].clock_ms),
-            explain::verdict(game, index)
+            "Move {number}, at {clock}. {}",
+            explain::reviewed_move(played)
         ));
-        if let Some(proof) = &game.moves()[index].proof {
-            lines.push(format!(
-                "  {}\n  {}",
-                explain::pattern(proof.pattern),
-                explain::places(game.end.size(), proof)
-            ));
-        }
     }
     lines.join("\n")
 }
@@ -103,30 +99,34 @@ impl Console {
         context: &ClientContext,
         only: Option<Pattern>,
     ) -> Result<()> {
+        let server = Archive::of_private_games(context).open(context).await?;
+        let asked = self.ask_drills_from(&server.client, context, only).await;
+        server.close().await;
+        asked
+    }
+
+    async fn ask_drills_from(
+        &mut self,
+        server: &Client,
+        context: &ClientContext,
+        only: Option<Pattern>,
+    ) -> Result<()> {
         let mut trainer = Trainer::load(context);
         self.remark(HOW_TO_ANSWER).await?;
         loop {
-            let exercise = trainer
-                .next(&context.platform.environment().compute, only)
-                .await?;
-            let rows = exercise.drill.rows();
-            let size = exercise.drill.position().size();
+            let exercise = trainer.next(server, only).await?;
+            let rows = exercise.board.rows();
             let question = exercise.question().join("\n");
-            let json = || json!({"event": "drill", "rows": rows, "mines": exercise.drill.mines(), "question": question});
+            let json = || json!({"event": "drill", "rows": rows, "mines": exercise.drill.mines, "question": question});
             self.say(&format!("{}{question}", grid(&rows)), json)
                 .await?;
-            let cell = match self.read_drill_input(&exercise.drill.position()).await? {
+            let cell = match self.read_drill_input(&exercise.board).await? {
                 DrillInput::Cell(cell) => Some(cell),
                 DrillInput::Skip => None,
                 DrillInput::Quit => break,
             };
             let answer = trainer.update(context, |trainer| trainer.answer(&exercise, cell));
-            let places = answer
-                .proof
-                .as_ref()
-                .map(|proof| explain::places(size, proof))
-                .unwrap_or_default();
-            let text = format!("{}\n{places}\n", answer.text.join("\n"));
+            let text = format!("{}\n{}\n", answer.text, explain::proof(&answer.proof));
             self.say(
                 &text,
                 || json!({"event": "answer", "right": answer.is_right, "text": text}),
@@ -140,16 +140,16 @@ impl Console {
         Ok(())
     }
 
-    /// Reads lines until one names a hidden cell of `position`, skips the drill, or quits.
-    async fn read_drill_input(&mut self, position: &Position) -> Result<DrillInput> {
+    /// Reads lines until one names a hidden cell of `board`, skips the drill, or quits.
+    async fn read_drill_input(&mut self, board: &View) -> Result<DrillInput> {
         loop {
             let cell = match self.read_answer().await.as_deref() {
                 None | Some("quit" | "exit") => return Ok(DrillInput::Quit),
                 Some("skip") => return Ok(DrillInput::Skip),
-                Some(line) => parse_cell(line, position.size()),
+                Some(line) => parse_cell(line, board.size()),
             };
             match cell {
-                Some(cell) if position.tile(cell) == Tile::Hidden => {
+                Some(cell) if !board.tile(cell).is_open() => {
                     return Ok(DrillInput::Cell(cell));
                 }
                 Some(_) => self.remark("That cell is not hidden.").await?,

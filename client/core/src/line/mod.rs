@@ -5,6 +5,7 @@
 
 mod coach;
 mod console;
+mod explain;
 mod grid;
 mod input_loop;
 mod listing;
@@ -20,7 +21,6 @@ use sweepers_game::{Options, Pattern};
 
 pub use console::{Console, Interruption, Streams};
 
-use crate::bots::skill::Skill;
 use crate::coach::{GameReview, Statistics};
 use crate::context::ClientContext;
 use crate::frontend::{Frontend, RoomExit, SearchWait};
@@ -28,10 +28,10 @@ use crate::games::daily::Daily;
 use crate::games::search::Search;
 use crate::replay::Replay;
 use crate::room::entry::RoomEntry;
-use crate::room::modes;
 use crate::text::words;
 use crate::world::entry::WorldEntry;
 use room::Narrator;
+use sweepers_game::Skill;
 
 /// How much of a replay's text is gathered before it is written.
 const REPLAY_BUFFER_BYTES: usize = 16 * 1_024;
@@ -63,7 +63,7 @@ impl Frontend for Console {
     }
 
     async fn ask_for_solo(&mut self, _: &ClientContext) -> Result<Option<Options>> {
-        Ok(Some(modes::solo()))
+        Ok(Some(Options::solo()))
     }
 
     async fn wait_for_opponent(&mut self, search: &mut Search, bot: Skill) -> Result<SearchWait> {

@@ -7,13 +7,13 @@ use tokio::time::sleep;
 
 use super::console::Console;
 use super::listing::{MAX_PAGES, replay_row, row};
-use crate::bots::skill::Skill;
 use crate::frontend::SearchWait;
 use crate::games::daily::Daily;
 use crate::games::search::{OFFER_AFTER, Search};
 use crate::records::lists;
 use crate::records::profile::Profile;
 use crate::text::json::Json;
+use sweepers_game::Skill;
 
 const DAILY_SCORES_SHOWN: usize = 10;
 

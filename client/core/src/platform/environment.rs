@@ -4,7 +4,6 @@ use sweepers_api::Address;
 use sweepers_game::PlayerName;
 
 use super::compute::Compute;
-use crate::bots::BotAllowance;
 use crate::room::invitation::{join_line, ssh_line, ssh_world_line, world_line};
 
 /// What a [`Platform`](super::Platform) tells the client about its surroundings.
@@ -19,10 +18,8 @@ pub struct Environment {
     /// Whether frames are drawn on a machine that many players share, and then sent over a network.
     /// Animations are costly there, and the round trip to the server is not the player's own.
     pub draws_remotely: bool,
-    /// Where the solver runs.
+    /// Where heavy work on replays and files runs.
     pub compute: Compute,
-    /// Limits on the number of bots that this player may run.
-    pub bots: BotAllowance,
     /// A limit on fetched replays that is below the client's own.
     pub replay_limit: Option<ReplayLimit>,
 }

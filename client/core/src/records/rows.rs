@@ -1,10 +1,14 @@
 //! How each kind of record is shown as a row of a table.
 
 use sweepers_api::{pb, printable};
+use sweepers_game::Mode;
 
 use crate::text::columns::Column;
 use crate::text::json::Json;
 use crate::text::words;
+
+/// The most winners, and the most other players, that a replay's row names.
+const MAX_NAMES: usize = 16;
 
 /// A record that can be listed in a table, or printed as JSON.
 pub trait Entry: Json {
@@ -130,42 +134,87 @@ impl Entry for pb::Profile {
     }
 }
 
+/// How a stage ended, in a word or two.
+fn ending(replay: &pb::ReplaySummary) -> &'static str {
+    let mode = replay.settings.unwrap_or_default().mode().known();
+    match replay.ending() {
+        pb::Ending::Completed if mode.is_some_and(Mode::seeks_mines) => "finished",
+        pb::Ending::Completed => "cleared",
+        pb::Ending::Mine => "hit a mine",
+        pb::Ending::AllOut => "all out",
+        pb::Ending::Idle => "nobody moved",
+        pb::Ending::Forfeit => "forfeit",
+        pb::Ending::Abandoned => "abandoned",
+        pb::Ending::CalledOff => "called off",
+        pb::Ending::Unspecified => "ended",
+    }
+}
+
+/// The best player's time or score, and who won or led. A game without one shows its clock and its
+/// players.
+fn outcome(replay: &pb::ReplaySummary) -> (String, String) {
+    let mode = replay.settings.unwrap_or_default().mode();
+    let clock = words::final_time(replay.elapsed_ms);
+    let has_leader = |best: &&pb::PlayerResult| {
+        let leads_on_points = mode == pb::Mode::Versus && best.score > 0;
+        mode != pb::Mode::Coop && (best.won || leads_on_points)
+    };
+    let Some(best) = replay.results.first().filter(has_leader) else {
+        return (clock, list_names(&replay.people()));
+    };
+    let figure = match (best.time_ms, mode) {
+        (Some(time_ms), _) => words::final_time(time_ms),
+        (None, pb::Mode::Race) => clock,
+        (None, pb::Mode::Flags) => words::count(best.score, "mine"),
+        (None, _) => words::count(best.score, "point"),
+    };
+    let (first, others): (Vec<_>, Vec<_>) = replay
+        .results
+        .iter()
+        .partition(|result| result.place == best.place);
+    // Tags would leave no room for the verdict on a narrow screen.
+    let names = |results: &[&pb::PlayerResult]| {
+        let names = results.iter().take(MAX_NAMES).map(|it| printable(&it.name));
+        Vec::from_iter(names).join(", ")
+    };
+    let people = match (best.won, first.len(), others.is_empty()) {
+        (true, 1, true) => format!("{} won", names(&first)),
+        (true, 1, false) => format!("{} beat {}", names(&first), names(&others)),
+        (true, _, _) => format!("{} tied", names(&first)),
+        (false, _, true) => names(&first),
+        (false, _, false) => format!("{} led {}", names(&first), names(&others)),
+    };
+    (figure, people)
+}
+
+fn member(result: &pb::PlayerResult) -> pb::Member {
+    pb::Member {
+        name: result.name.clone(),
+        tag: result.tag.clone(),
+        player_id: result.player_id,
+        full_id: result.full_id.clone(),
+    }
+}
+
 impl Entry for pb::ReplaySummary {
     const COLUMNS: &[Column] = &[
         Column::left(11),
         Column::left(20),
-        Column::left(10),
-        Column::left(0).gap(2),
+        Column::left(12),
+        Column::right(10).gap(2),
         Column::left(0),
     ];
 
     fn cells(&self) -> Vec<String> {
         let rules = self.settings.unwrap_or_default();
-        let end = match self.phase() {
-            _ if rules.occasion() == pb::Occasion::RatedRace => "called off",
-            pb::Phase::Cleared => "cleared",
-            pb::Phase::Lost => "lost",
-            _ => "left",
-        };
         let game = if rules.occasion == 0 {
             format!("{} {}", words::mode(&rules), words::board(&rules))
         } else {
             words::mode(&rules).to_owned()
         };
+        let (figure, people) = outcome(self);
         let when = words::ago(self.finished_at_ms);
-        let time = words::clock(self.elapsed_ms);
-        let was_rated = self
-            .results
-            .first()
-            .is_some_and(|winner| winner.rating_change.is_some());
-        let (end, people) = match &self.people()[..] {
-            [winner, loser] if was_rated => {
-                let people = format!("{} beat {}", name_and_tag(winner), name_and_tag(loser));
-                ("decided", people)
-            }
-            people => (end, list_names(people)),
-        };
-        vec![when, game, end.to_owned(), time, people]
+        vec![when, game, ending(self).to_owned(), figure, people]
     }
 
     fn people(&self) -> Vec<pb::Member> {
@@ -173,16 +222,62 @@ impl Entry for pb::ReplaySummary {
         if self.settings.unwrap_or_default().occasion() != pb::Occasion::RatedRace {
             return self.members.clone();
         }
-        let member = |result: &pb::PlayerResult| pb::Member {
-            name: result.name.clone(),
-            tag: result.tag.clone(),
-            player_id: result.player_id,
-            full_id: result.full_id.clone(),
-        };
         self.results.iter().map(member).collect()
     }
 
     fn replay_id(&self) -> Option<String> {
         Some(self.id.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replay_says_who_won_with_what_and_how_it_ended() {
+        let row = |mode: pb::Mode, ending: pb::Ending, winner: pb::PlayerResult| {
+            let result = |name: &str, place, rest| pb::PlayerResult {
+                name: name.into(),
+                place,
+                ..rest
+            };
+            let replay = pb::ReplaySummary {
+                settings: Some(pb::Settings {
+                    mode: mode.into(),
+                    ..Default::default()
+                }),
+                ending: ending.into(),
+                elapsed_ms: 87_700,
+                results: vec![
+                    result("ann", 1, winner),
+                    result("bob", 2, Default::default()),
+                ],
+                ..Default::default()
+            };
+            replay.cells()[2..].join("|")
+        };
+        let result = |won, score, time_ms| pb::PlayerResult {
+            won,
+            score,
+            time_ms,
+            ..Default::default()
+        };
+        assert_eq!(
+            row(
+                pb::Mode::Race,
+                pb::Ending::Completed,
+                result(true, 216, Some(27_700))
+            ),
+            "cleared|00:27.700|ann beat bob"
+        );
+        assert_eq!(
+            row(pb::Mode::Flags, pb::Ending::Forfeit, result(true, 3, None)),
+            "forfeit|3 mines|ann beat bob"
+        );
+        assert_eq!(
+            row(pb::Mode::Versus, pb::Ending::Idle, result(false, 12, None)),
+            "nobody moved|12 points|ann led bob"
+        );
     }
 }

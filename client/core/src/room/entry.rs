@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use sweepers_api::{Client, Status};
 
-use crate::bots::Bots;
-use crate::bots::skill::Skill;
 use crate::games::search::MatchFound;
 use crate::platform::{Credentials, Platform};
 use crate::room::invitation::{Exposure, Invitation};
+use sweepers_game::Skill;
 
 /// Who is at the screen, which decides what they are shown and what their keys may do.
 #[derive(Clone, Debug)]
@@ -70,16 +69,4 @@ pub struct RoomEntry {
     /// Holding these marks the token as in use, so that another terminal does not take the same
     /// seat.
     pub credentials: Option<Credentials>,
-}
-
-impl RoomEntry {
-    /// The bots that this client starts with. For a host, they include those that were already in
-    /// the room when it was last hosted.
-    pub async fn initial_bots(&self) -> Bots {
-        if matches!(self.role, Role::Hosting(..)) {
-            Bots::hosted(&self.client).await
-        } else {
-            Bots::on(&*self.platform)
-        }
-    }
 }

@@ -1,14 +1,9 @@
 //! The rules of a room that is yet to be made, and those that the client suggests.
 
 use sweepers_api::pb;
-use sweepers_game::{Mode, Options, Preset, Scoring, Setting, Settings, Source};
+use sweepers_game::{Mode, Options, Settings, Source};
 
 use crate::room::modes;
-
-/// How long a mine freezes a player under the fair rules.
-const FAIR_FREEZE_MS: u32 = 5_000;
-/// How long a stage of a match goes on while nobody opens a cell.
-const MATCH_IDLE_MS: u32 = 30_000;
 
 /// What is needed to create a room: its checked rules, and where its boards come from.
 #[derive(Clone)]
@@ -45,49 +40,9 @@ impl RoomPlan {
     }
 }
 
-/// Chooses between the fair rules, where each cell scores the same and a mine freezes the player,
-/// and the classic ones, where scores rise and a mine puts the player out. A mode without that
-/// choice is left as it is.
-pub fn with_fair_rules(options: Options, fair: bool) -> Options {
-    let (scoring, freeze_ms) = if fair {
-        (Scoring::Even, FAIR_FREEZE_MS)
-    } else {
-        (Scoring::Rising, 0)
-    };
-    if options.mode.has(Setting::Scoring) {
-        Options {
-            scoring,
-            freeze_ms,
-            ..options
-        }
-    } else {
-        options
-    }
-}
-
-/// Sets the number of stages, where 0 means no end. A match has to end, so turning a game into one
-/// adds a limit on idling, and turning it back removes the limit.
-pub fn with_stages(options: Options, stages: u32) -> Options {
-    let idle_ms = match (options.stages, stages) {
-        (0, 1..) => MATCH_IDLE_MS,
-        (1.., 0) => 0,
-        _ => options.idle_ms,
-    };
-    Options {
-        stages,
-        idle_ms,
-        ..options
-    }
-}
-
 /// The rules that the form for a new room starts with, for playing with others.
 pub fn multiplayer_defaults() -> Options {
-    let usual = Options {
-        no_guess: true,
-        wait_for_host: true,
-        ..Options::default()
-    };
-    suggestion(Mode::default(), usual).on(Preset::INTERMEDIATE)
+    Options::suggested(Mode::default())
 }
 
 /// The suggested rules for a mode. They keep those choices in `old` that mean the same in every
@@ -101,21 +56,16 @@ fn suggestion(mode: Mode, old: Options) -> Options {
         ..
     } = old;
     // No-guess keeps the player's choice. If the old mode offered none, it starts switched on.
-    let is_a_choice = |mode| modes::of(mode).form().no_guess.is_some();
+    let is_a_choice = |mode| modes::of(mode).form().offers_no_guess;
     let no_guess = is_a_choice(mode) && (old.no_guess || !is_a_choice(old.mode));
-    let options = Options {
-        mode,
+    Options {
         no_guess,
         no_flood,
         no_chord,
         unlisted,
         wait_for_host,
-        ..Options::default()
-    };
-    with_stages(
-        with_fair_rules(options, true),
-        modes::of(mode).form().stages,
-    )
+        ..Options::suggested(mode)
+    }
 }
 
 /// The suggested rules after the player has changed the mode. The board stays if it suits that

@@ -1,13 +1,13 @@
 //! What a player asks of the server, and how each request is made.
 
 use sweepers_api::{Call, Client, Status, pb};
-use sweepers_game::Options;
+use sweepers_game::{Options, Skill};
 
 use crate::retry::call_repeatedly;
 
 /// Any request in a room other than a move.
 ///
-/// The variants from `Restart` to `UseHint` carry the number of the stage that they are meant for,
+/// The variants from `Restart` to `Skip` carry the number of the stage that they are meant for,
 /// so that one which arrives late or twice does not affect the next stage.
 #[derive(Clone, Debug, PartialEq)]
 pub enum RoomRequest {
@@ -20,7 +20,9 @@ pub enum RoomRequest {
     Start(u32),
     Pause(u32),
     Resume(u32),
-    UseHint(u32),
+    /// Has the player's bots play the rest of the stage at high speed.
+    Skip(u32),
+    AddBot(Skill),
     Say(String),
     /// Points the other players to the cell at this column and row.
     Ping(u32, u32),
@@ -71,9 +73,10 @@ impl RoomRequest {
                 };
                 call_with_retries(client, request).await
             }
-            Self::UseHint(stage) => {
-                call_with_retries(client, pb::UseHintRequest { room, stage }).await
+            Self::Skip(stage) => {
+                call_with_retries(client, pb::SkipStageRequest { room, stage }).await
             }
+            Self::AddBot(skill) => call_once(client, pb::AddBotRequest::from(skill)).await,
             Self::Say(text) => call_once(client, pb::SayRequest { room, text }).await,
             Self::Ping(x, y) => {
                 let request = pb::PointRequest {

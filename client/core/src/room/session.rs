@@ -7,12 +7,10 @@ use sweepers_api::Status;
 use sweepers_api::{Client, Feed, FeedEvent, pb};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
-use crate::bots::skill::Skill;
-use crate::bots::{Bots, MAX_BOTS};
 use crate::coach::BestTime;
-use crate::move_queue::{CLOSE_TIMEOUT, MoveQueue, QueueItem};
+use crate::move_queue::{MoveQueue, QueueItem};
 use crate::room::request::{self, RoomRequest};
 
 /// The shortest time between two updates of the player's cursor.
@@ -61,15 +59,6 @@ impl QueueItem for Outgoing {
     }
 }
 
-/// What a player wants of the bots that their client runs.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BotCommand {
-    /// Add a bot, which plays until the session closes.
-    Add(Skill),
-    /// Finish the stage with this number at full speed.
-    Hurry(u32),
-}
-
 /// What [`RoomSession::next`] returns.
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant)]
@@ -81,17 +70,15 @@ pub enum SessionEvent {
         moves: usize,
         version: u64,
     },
-    /// A move, a request or an order for a bot has failed.
+    /// A move or a request has failed.
     Refused(Status),
     /// How long the server took to answer a ping.
     RoundTrip(Duration),
     /// The player's best time on this board. It is only sent in a solo game.
     BestTime(BestTime),
-    /// The ids of the bots that this client runs.
-    OwnBots(Vec<u32>),
 }
 
-/// A player's link to a room: its feed, their moves and requests, and the bots that they run.
+/// A player's link to a room: its feed, and their moves and requests.
 pub struct RoomSession {
     feed: Feed,
     queue: MoveQueue<Outgoing>,
@@ -100,27 +87,21 @@ pub struct RoomSession {
     /// Reports from the tasks below.
     events: mpsc::Receiver<SessionEvent>,
     cursor: watch::Sender<(u32, u32)>,
-    bot_commands: mpsc::Sender<BotCommand>,
-    /// Removes the bots from the room when `bot_commands` is dropped, and then ends.
-    bot_runner: JoinSet<()>,
     /// Tasks that are simply stopped with the session.
     _background: JoinSet<()>,
 }
 
 impl RoomSession {
     /// Starts following the room of `client`. With `measures_round_trip`, it also pings the server.
-    pub fn open(client: &Client, bots: Bots, measures_round_trip: bool) -> Self {
+    pub fn open(client: &Client, measures_round_trip: bool) -> Self {
         let (reports, events) = mpsc::channel(MAX_UNREAD_EVENTS);
         let (cursor, cursors) = watch::channel((0, 0));
-        let (bot_commands, orders) = mpsc::channel(MAX_BOTS as usize);
         let mut background = JoinSet::new();
         background.spawn(share_cursor(client.clone(), cursors));
         if measures_round_trip {
             background.spawn(measure_round_trips(client.clone(), reports.clone()));
         }
-        background.spawn(look_up_best(client.clone(), reports.clone()));
-        let mut bot_runner = JoinSet::new();
-        bot_runner.spawn(run_bots(client.clone(), bots, orders, reports));
+        background.spawn(look_up_best(client.clone(), reports));
         let feed = client.follow_with(pb::WatchRequest {
             count_spectators: true,
             ..Default::default()
@@ -131,8 +112,6 @@ impl RoomSession {
             refusal: None,
             events,
             cursor,
-            bot_commands,
-            bot_runner,
             _background: background,
         }
     }
@@ -140,11 +119,6 @@ impl RoomSession {
     /// Queues a move or a request. Returns false if too many are waiting already.
     pub fn send(&mut self, request: Outgoing) -> bool {
         self.queue.push(request)
-    }
-
-    /// Passes an order to the bots. It is dropped if too many are waiting already.
-    pub fn command_bots(&self, order: BotCommand) {
-        _ = self.bot_commands.try_send(order);
     }
 
     /// Shows the player's cursor to their partners. Only the latest position is sent.
@@ -177,39 +151,10 @@ impl RoomSession {
         }
     }
 
-    /// Waits a moment for the remaining requests to be sent, and for the bots to leave.
+    /// Waits a moment for the remaining requests to be sent.
     pub async fn close(mut self) {
-        drop(self.events);
-        drop(self.bot_commands);
-        let bots_leave = timeout(CLOSE_TIMEOUT, self.bot_runner.join_next());
-        _ = tokio::join!(self.queue.close(), bots_leave);
+        self.queue.close().await;
     }
-}
-
-/// Carries out `orders` until their channel closes, and then removes the bots from the room.
-async fn run_bots(
-    room: Client,
-    mut bots: Bots,
-    mut orders: mpsc::Receiver<BotCommand>,
-    reports: mpsc::Sender<SessionEvent>,
-) {
-    loop {
-        if !bots.ids().is_empty() {
-            _ = reports
-                .send(SessionEvent::OwnBots(bots.ids().to_vec()))
-                .await;
-        }
-        match orders.recv().await {
-            Some(BotCommand::Add(skill)) => {
-                if let Err(status) = bots.add(&room, skill).await {
-                    _ = reports.send(SessionEvent::Refused(status)).await;
-                }
-            }
-            Some(BotCommand::Hurry(stage)) => bots.hurry(stage),
-            None => break,
-        }
-    }
-    bots.dismiss().await;
 }
 
 async fn share_cursor(client: Client, mut cursors: watch::Receiver<(u32, u32)>) {

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use sweepers_api::{View, pb};
-use sweepers_game::{Mode, Options, Phase, may_bomb, mines_to_win};
+use sweepers_game::{Mode, Phase, may_bomb};
 
 use crate::room::modes;
 use crate::text::words;
@@ -89,7 +89,7 @@ pub fn is_finished(view: &View) -> bool {
 
 /// Whether the stage ended because nobody opened a cell.
 pub fn ended_idle(view: &View) -> bool {
-    view.phase() == Phase::Lost && view.settings().idle_ms > 0 && view.players().any(is_in_play)
+    view.progress().ending() == pb::Ending::Idle
 }
 
 /// Whether a player is still playing this stage: not out, not away, and not finished.
@@ -131,16 +131,17 @@ pub fn forfeit_warning(view: &View, now: u64) -> Option<String> {
     ))
 }
 
-/// Whether the viewer only waits for `own_bots` to finish the stage.
-pub fn can_skip(view: &View, own_bots: &[u32]) -> bool {
+/// Whether the viewer only waits for their own bots, so that skipping is worth offering.
+pub fn can_skip(view: &View) -> bool {
+    let me = view.me().map_or(0, |me| me.id);
     let mut in_play = view
         .players()
         .filter(|player| is_in_play(player))
         .peekable();
-    view.phase().is_committing_moves()
+    view.phase().takes_moves()
         && !can_rejoin(view)
         && in_play.peek().is_some()
-        && in_play.all(|player| own_bots.contains(&player.id))
+        && in_play.all(|player| player.added_by == Some(me))
 }
 
 /// The people whom the next game waits for, other than the viewer.
@@ -155,7 +156,7 @@ pub fn players_not_ready(view: &View) -> Vec<&pb::Player> {
 /// What the viewer would lose by leaving or restarting now, in words, if it is worth a question.
 pub fn cost_of_leaving(view: &View, now: u64) -> Option<String> {
     let me = view.me().filter(|_| !is_finished(view))?;
-    let points = modes::current(view).points(view, me);
+    let points = points(view, me);
     if points > 0 && !is_cooperative(view) && !can_rejoin(view) {
         Some(format!("your score of {points}"))
     } else {
@@ -166,21 +167,20 @@ pub fn cost_of_leaving(view: &View, now: u64) -> Option<String> {
 
 /// Whether the viewer is out, and can start a new run by joining again.
 pub fn can_rejoin(view: &View) -> bool {
-    view.me().is_some_and(|me| me.out)
-        && Options::try_from(view.settings()).is_ok_and(|rules| !rules.is_contest())
+    view.me().is_some_and(|me| me.may_rejoin)
 }
 
 /// A sentence on the viewer's state, such as whose turn it is. There is one only while the stage
 /// takes moves, and only if the mode has something to say.
 pub fn status(view: &View, now: u64) -> Option<String> {
-    if !view.phase().is_committing_moves() {
+    if !view.phase().takes_moves() {
         return None;
     }
     modes::current(view).status(view, now)
 }
 
 /// The viewer and their rival, if the viewer is one of the two who play a game of Flags.
-fn viewer_and_rival(view: &View) -> Option<(&pb::Player, &pb::Player)> {
+pub(crate) fn viewer_and_rival(view: &View) -> Option<(&pb::Player, &pb::Player)> {
     let me = view.me().filter(|me| !me.side.is_empty())?;
     let rival = view
         .players()
@@ -188,35 +188,59 @@ fn viewer_and_rival(view: &View) -> Option<(&pb::Player, &pb::Player)> {
     Some((me, rival))
 }
 
-/// The mines that the viewer and their rival still need to find to win.
-pub fn mines_needed(view: &View) -> Option<(u32, u32)> {
-    let goal = u64::from(mines_to_win(view.settings().mines));
-    let need = |player: &pb::Player| goal.saturating_sub(player.score) as u32;
-    viewer_and_rival(view).map(|(me, rival)| (need(me), need(rival)))
-}
-
 /// Whether the viewer may use their bomb in a game of Flags.
 pub fn can_bomb(view: &View) -> bool {
     viewer_and_rival(view).is_some_and(|(me, rival)| may_bomb(me.bomb_used, me.score, rival.score))
 }
 
+/// What a player is ranked by.
+pub fn points(view: &View, player: &pb::Player) -> u64 {
+    // A replay file from before the server sent points has only what they are made of.
+    player.points.unwrap_or_else(|| {
+        let is_lost_or_banked = is_match(view) && (player.out || view.phase().is_over());
+        let unbanked = if is_lost_or_banked { 0 } else { player.score };
+        player.banked.saturating_add(unbanked)
+    })
+}
+
 /// The scoreboard, best first.
 pub fn standings(view: &View) -> Vec<&pb::Player> {
-    let mode = modes::current(view);
     let mut players: Vec<_> = view.players().collect();
+    // A very large room has no ranks. There, racers who have finished come first.
     players.sort_by_key(|player| {
-        // In Flags, the two who have a side come before those who queue.
-        let has_no_side = player.side.is_empty();
-        // A player who has not finished has place 0, and comes after those who have.
-        let place = if player.place == 0 {
-            u32::MAX
-        } else {
-            player.place
-        };
-        let points = mode.points(view, player);
-        (has_no_side, place, Reverse(points), player.ticket)
+        let has_finished = player.place > 0;
+        (
+            player.rank,
+            !has_finished,
+            player.place,
+            Reverse(points(view, player)),
+        )
     });
     players
+}
+
+/// The table to show when a stage is over: the final results, or else how the players stand.
+pub fn results(view: &View) -> Vec<pb::PlayerResult> {
+    if !view.results().is_empty() {
+        return view.results().to_vec();
+    }
+    let players = if is_finished(view) || is_match(view) {
+        standings(view)
+    } else {
+        survivors(view)
+    };
+    let so_far = |(place, player): (u32, &pb::Player)| pb::PlayerResult {
+        player_id: player.id,
+        name: player.name.clone(),
+        place,
+        score: points(view, player),
+        time_ms: (player.place > 0).then_some(player.finish_ms),
+        opened: player.opened.saturating_add(player.opened_earlier),
+        safe_left: player.safe_left,
+        wins: player.wins,
+        ..Default::default()
+    };
+    (1..).zip(players).map(so_far).collect()
 }
 
 /// The players who are not out, starting with the one who opened the most cells.

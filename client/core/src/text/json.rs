@@ -80,25 +80,27 @@ impl_json_for_messages! {
         rejoin_ms, prepared, wait_for_host, stages, freeze_ms, finish_ms, turn_ms, idle_ms, starting_area,
         countdown_ms, refereed, hard [mode "MODE_", scoring "SCORING_", occasion "OCCASION_"];
     Progress: stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves, turn_player_id,
-        idle_left_ms, clicks [phase "PHASE_", unranked "UNRANKED_"];
+        idle_left_ms, clicks [phase "PHASE_", unranked "UNRANKED_", ending "ENDING_"];
     Player: id, name, score, best, out, opened, host, away, bot, wait_ms, banked, wins, safe_left, place,
-        finish_ms, faults, side, bomb_used, opened_earlier, ready, ticket, rating, forfeit_ms;
+        finish_ms, faults, side, bomb_used, opened_earlier, ready, ticket, rating, forfeit_ms, points, rank,
+        may_move, may_rejoin, added_by;
     RaceRating: before, change, provisional;
     Announcement: text, made_at_ms;
     Heartbeat: feed_id;
     Spectators: count;
     LogLine: player_id, name, text [kind "LOG_KIND_"];
     CellRun: x, y, cells, player_id;
-    Snapshot: version, room, you, locked, settings, next_settings, progress, rows, opened_by, players, log;
-    Delta: version, cells, players, left_player_ids, progress, log;
+    Snapshot: version, room, you, locked, settings, next_settings, progress, rows, opened_by, players, log, results;
+    Delta: version, cells, players, left_player_ids, progress, log, results;
     Cursor: player_id, x, y, ping;
     Cursors: cursors;
     Record: table, rank, score, time_ms;
     Member: name, tag, full_id, player_id;
     RoomSummary: room, players, settings;
     HighScore: rank, score, time_ms, set_at_ms, members, holder, replay_id;
-    ReplaySummary: id, room, stage, settings, elapsed_ms, finished_at_ms, members, results [phase "PHASE_"];
-    PlayerResult: tag, full_id, name, score, place, won, player_id, time_ms, rating_change;
+    ReplaySummary: id, room, stage, settings, elapsed_ms, finished_at_ms, members, results
+        [phase "PHASE_", ending "ENDING_"];
+    PlayerResult: tag, full_id, name, score, place, won, player_id, time_ms, rating_change, opened, safe_left, wins;
     Profile: tag, full_id, name, rating, deviation, rated_games, provisional, rated_wins, rank, streak, bot;
     Game: replay_id, finished_at_ms, elapsed_ms, bbbv, bbbv_solved, moves, clicks, unranked, name [end "GAME_END_"];
     Tally: board, games, wins, forced_losses, avoidable_losses, streak, best_streak, last_played_at_ms;

@@ -1,6 +1,5 @@
 //! The game as text and JSON. The screens and line mode share this wording.
 
-pub mod advice;
 pub mod columns;
 pub mod error_text;
 pub mod json;

@@ -1,16 +1,8 @@
 //! The chance of a mine in each cell of a position, as text and as JSON.
 
 use serde_json::{Value, json};
+use sweepers_game::words::percent;
 use sweepers_game::{Odds, Position};
-
-/// A chance from 0 to 1 as a percentage. Only a certainty becomes 0 or 100.
-pub fn percent(chance: f64) -> u32 {
-    if chance.fract() == 0.0 {
-        chance as u32 * 100
-    } else {
-        ((chance * 100.0).round() as u32).clamp(1, 99)
-    }
-}
 
 /// The chances as rows of numbers from 0 to 1, and whether they are exact.
 pub fn json(position: &Position, odds: &Odds) -> Value {

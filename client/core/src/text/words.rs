@@ -1,34 +1,11 @@
 //! The game in words, for the screen and for line mode alike.
 
 use sweepers_api::{View, pb, printable};
+pub use sweepers_game::words::{clock, count, percent, sentence, short_time};
 use sweepers_game::{Mode, Preset, Setting, Size, Unranked};
 
 const MINUTES_PER_HOUR: u64 = 60;
 const MINUTES_PER_DAY: u64 = 24 * MINUTES_PER_HOUR;
-
-/// Turns a message from the server into a sentence, with a capital letter and a full stop.
-pub fn sentence(text: &str) -> String {
-    let mut characters = text.chars();
-    characters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(characters)
-        .chain(['.'])
-        .collect()
-}
-
-/// A time as `mm:ss`, or from an hour on as `h:mm:ss`.
-pub fn clock(ms: u64) -> String {
-    let hours = ms / 3_600_000;
-    let minutes = ms / 60_000 % 60;
-    let seconds = ms / 1_000 % 60;
-    if hours > 0 {
-        format!("{hours}:{minutes:02}:{seconds:02}")
-    } else {
-        format!("{minutes:02}:{seconds:02}")
-    }
-}
 
 /// A time with its milliseconds, such as `01:01.005`.
 pub fn final_time(ms: u64) -> String {
@@ -56,12 +33,6 @@ pub fn ago(unix_ms: u64) -> String {
         minutes if minutes < 2 * MINUTES_PER_DAY => format!("{} h ago", minutes / MINUTES_PER_HOUR),
         minutes => format!("{} days ago", minutes / MINUTES_PER_DAY),
     }
-}
-
-/// A number with its noun, such as "1 mine" or "3 mines".
-pub fn count(number: impl Into<u64>, noun: &str) -> String {
-    let number = number.into();
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// Whether these are the rules of the classic game, for one player.
@@ -235,18 +206,22 @@ pub fn ordinal(place: u32) -> String {
 
 /// Names the winners, such as "ann wins" or "ann and bob tie". Returns `None` until there is one.
 pub fn winners(view: &View) -> Option<String> {
-    // A winner may have left the room since, and then only the log has their name.
-    let logged = |id| {
-        view.log()
-            .iter()
-            .rfind(|line| line.player_id == id)
-            .map_or("Somebody", |line| &line.name)
+    let name = |id| {
+        // A winner may have left the room since. Until there are results, only the log names them.
+        let result = view.results().iter().find(|result| result.player_id == id);
+        let logged = view.log().iter().rfind(|line| line.player_id == id);
+        result
+            .map(|result| result.name.as_str())
+            .or(view.player(id).map(|player| player.name.as_str()))
+            .or(logged.map(|line| line.name.as_str()))
+            .unwrap_or("Somebody")
     };
     let names: Vec<_> = view
         .progress()
         .winner_ids
         .iter()
-        .map(|&id| view.player(id).map_or(logged(id), |player| &player.name))
+        .copied()
+        .map(name)
         .collect();
     match names[..] {
         [] => None,

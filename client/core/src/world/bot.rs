@@ -10,8 +10,8 @@ use tokio::time::{Instant, timeout_at};
 use super::event::WorldEvent;
 use super::next_cell::certain_moves_near;
 use super::session::WorldSession;
-use crate::bots::skill::Skill;
 use crate::retry::Retry;
+use sweepers_game::Skill;
 
 /// The bot avoids the cells within this many steps of another active player.
 const DISTANCE_KEPT: u64 = 14;

@@ -1,14 +1,12 @@
-//! Limits what the visitors from one IP address may use of the gateway: connections, logins, bots
-//! and processor time.
+//! Limits what the visitors from one IP address may use of the gateway: connections, logins and
+//! processor time.
 
 mod fair_share;
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use sweepers_limits::{
-    Cap, ComputePool, KeyedSemaphore, LimitError, Permit, Quota, Rate, RateLimiter,
-};
+use sweepers_limits::{Cap, ComputePool, LimitError, Permit, Quota, Rate, RateLimiter};
 
 use self::fair_share::FairShare;
 use crate::config::GatewayLimits;
@@ -24,7 +22,6 @@ const COMPUTE_RATE: Rate = Rate::new(25.0, 1_000);
 pub struct Admission {
     pub connections: Arc<Quota>,
     logins: RateLimiter<IpAddr>,
-    pub bots: KeyedSemaphore<IpAddr>,
     pub fair_share: FairShare,
     pub compute: Arc<ComputePool>,
 }
@@ -56,7 +53,6 @@ impl Admission {
         Self {
             connections: Quota::new(total, Some(per_address)),
             logins: RateLimiter::new(Some(scaled(LOGIN_RATE)), too_many_logins.to_owned()),
-            bots: KeyedSemaphore::new(limits.max_bots_per_address as usize),
             fair_share: FairShare::new(scale),
             compute: ComputePool::new(Some(scaled(COMPUTE_RATE)), String::new()),
         }

@@ -46,7 +46,7 @@ use crate::stop::StopRequest;
 /// visitor's own SSH client.
 const MAX_QUEUED_KEYS: usize = 64;
 const MAX_QUEUED_BYTES: usize = 4_096;
-/// How long a visit that is being stopped may take to send its last moves and remove its bots.
+/// How long a visit that is being stopped may take to send its last moves.
 const STOP_GRACE_PERIOD: Duration = Duration::from_millis(2_500);
 /// A visitor counts as a player once a visit that takes a seat has lasted this long.
 const MIN_PLAY_TIME: Duration = Duration::from_secs(30);

@@ -2,7 +2,6 @@
 //! files.
 
 use std::io;
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +10,6 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use sweepers_api::{Address, Client, DEFAULT_PORT, pb};
-use sweepers_core::bots::BotAllowance;
 use sweepers_core::platform::compute::Compute;
 use sweepers_core::platform::{
     Credentials, Environment, FileSystem, LocalServer, Memory, Platform, ReplayLimit, Route,
@@ -19,11 +17,9 @@ use sweepers_core::platform::{
 };
 use sweepers_core::retry::Retry;
 use sweepers_game::PlayerName;
-use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use super::solo_rooms::UnlistedRooms;
-use crate::config::GatewayLimits;
 use crate::identity::{IdentityProof, Login, VisitorState};
 use crate::state::GatewayState;
 
@@ -92,7 +88,6 @@ impl VisitorPlatform {
             token_source: TokenSource::SshLogin,
             login: PlayerName::new(&login.user_name).ok(),
             draws_remotely: true,
-            bots: bot_allowance(state, compute.address),
             compute,
             replay_limit: Some(ReplayLimit {
                 bytes: (state.config.limits.max_replay_mib as usize) << 20,
@@ -123,31 +118,6 @@ impl VisitorPlatform {
         );
         Ok(())
     }
-}
-
-/// Combines the three limits on a visitor's bots: the gateway's, their address's, and their own.
-fn bot_allowance(state: &GatewayState, address: IpAddr) -> BotAllowance {
-    let GatewayLimits {
-        max_bots,
-        max_bots_per_address,
-        max_bots_per_visitor,
-        ..
-    } = state.config.limits;
-    BotAllowance::default()
-        .and(
-            state.bots.clone(),
-            format!("the gateway runs {max_bots} bots already (--max-bots)"),
-        )
-        .and(
-            state.admission.bots.get(address),
-            format!(
-                "your address has {max_bots_per_address} bots already (--max-bots-per-address)"
-            ),
-        )
-        .and(
-            Semaphore::new(max_bots_per_visitor as usize).into(),
-            format!("over SSH you can have {max_bots_per_visitor} bots (--max-bots-per-visitor)"),
-        )
 }
 
 /// Asks the server for the player's name. Returns `None` if it has none or does not answer in time.

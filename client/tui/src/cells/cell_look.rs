@@ -1,6 +1,7 @@
 //! How one cell looks.
 
 use ratatui::style::{Color, Style};
+use sweepers_core::coach::ProofMark;
 use sweepers_game::Tile;
 
 use super::scale::Scale;
@@ -58,6 +59,31 @@ impl CellLook {
             style,
             surface: theme.open_surface(is_odd),
             marks: None,
+        }
+    }
+
+    /// Shows what a proof says about the cell, which has `tile`. What is only supposed is in brackets.
+    pub fn in_proof(self, mark: ProofMark, tile: Tile, scale: Scale, theme: &Theme) -> Self {
+        let [safe, .., mine] = theme.glyphs.risks;
+        let showing = |glyph| Self { glyph, ..self };
+        match mark {
+            ProofMark::Number => self.highlighted_with(theme.accent(), ['(', ')'], scale, theme),
+            // The cell has been opened or set off since the proof was made.
+            _ if tile.is_open() || tile == Tile::Exploded => self,
+            ProofMark::Safe => {
+                showing(safe).highlighted_with(theme.good(), Self::UNMARKED, scale, theme)
+            }
+            ProofMark::Mine if tile == Tile::Flag => self,
+            ProofMark::Mine => Self {
+                style: theme.bad().bold(),
+                ..showing(mine)
+            },
+            ProofMark::SupposedSafe => {
+                showing(safe).highlighted_with(theme.dim(), ['{', '}'], scale, theme)
+            }
+            ProofMark::SupposedMine => {
+                showing(mine).highlighted_with(theme.dim(), ['{', '}'], scale, theme)
+            }
         }
     }
 

@@ -6,7 +6,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sweepers_game::{Cell, Proof, Size, Tile};
+use sweepers_core::coach::ProofWalk;
+use sweepers_game::{Cell, Size, Tile};
 
 use super::{CellLook, Scale, Viewport, paint};
 use crate::theme::Theme;
@@ -22,7 +23,7 @@ pub struct Diagram {
 impl Diagram {
     /// Centres the board in `available`, at the largest scale that fits. If none fits, it scrolls
     /// to `focus`.
-    pub fn arrange(&mut self, available: Rect, size: Size, focus: Cell) {
+    pub fn arrange(&mut self, available: Rect, size: Size, focus: (u32, u32)) {
         let fits = |scale: &Scale| {
             let (width, height) = scale.framed(size.into());
             width <= available.width && height <= available.height
@@ -30,9 +31,9 @@ impl Diagram {
         let scale = Scale::ALL.into_iter().rfind(fits).unwrap_or_default();
         let (width, height) = scale.framed(size.into());
         self.area = centred(available, width, height);
-        self.viewport.follow(size.xy(focus));
+        self.viewport.follow(focus);
         self.viewport
-            .place(scale.inside_edge(self.area), scale, size, size.xy(focus));
+            .place(scale.inside_edge(self.area), scale, size, focus);
     }
 
     /// Draws the tiles with `proof` on them. Each entry of `pointed_at` highlights a cell with a
@@ -40,7 +41,7 @@ impl Diagram {
     pub fn draw(
         &self,
         (size, tiles): (Size, &[Tile]),
-        proof: Option<&Proof>,
+        proof: Option<&ProofWalk>,
         pointed_at: &[(Cell, Style, [char; 2])],
         theme: &Theme,
         buffer: &mut Buffer,
@@ -48,26 +49,13 @@ impl Diagram {
         if !theme.has_surfaces {
             frame(theme).render(self.area, buffer);
         }
-        let [safe, .., mine] = theme.glyphs.risks;
         let scale = self.viewport.scale;
         let faces = self.viewport.cells().filter_map(|(x, y)| {
             let cell = size.cell(x, y)?;
             let plain = CellLook::of(tiles[cell.index()], (x + y) % 2 == 1, theme);
-            let face = match proof {
-                Some(proof) if proof.clues.contains(&cell) => {
-                    plain.highlighted_with(theme.accent(), ['(', ')'], scale, theme)
-                }
-                Some(proof) if proof.safe.contains(&cell) => CellLook {
-                    glyph: safe,
-                    ..plain
-                }
-                .highlighted_with(theme.good(), CellLook::UNMARKED, scale, theme),
-                Some(proof) if proof.mines.contains(&cell) => CellLook {
-                    glyph: mine,
-                    style: theme.bad().bold(),
-                    ..plain
-                },
-                _ => plain,
+            let face = match proof.and_then(|proof| proof.mark(x, y)) {
+                Some(mark) => plain.in_proof(mark, tiles[cell.index()], scale, theme),
+                None => plain,
             };
             let pointer = pointed_at.iter().find(|(target, ..)| *target == cell);
             Some(pointer.map_or(face, |&(_, style, marks)| {

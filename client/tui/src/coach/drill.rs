@@ -8,8 +8,10 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sweepers_core::coach::{Answer, Exercise, Trainer};
+use sweepers_api::Client;
+use sweepers_core::coach::{Answer, Exercise, ProofWalk, Trainer};
 use sweepers_core::context::ClientContext;
+use sweepers_core::records::archive::Archive;
 use sweepers_core::text::columns::Column;
 use sweepers_game::{Cell, Pattern, Size, Tile};
 
@@ -20,7 +22,7 @@ use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen, Ui};
 use crate::widgets::{Buttons, TextTable, click, lines, section, wrap_styled};
 
 const SIDE_WIDTH: u16 = 38;
-const TEXT_HEIGHT: u16 = 4;
+const TEXT_HEIGHT: u16 = 6;
 const RESULT_COLUMNS: [Column; 3] = [Column::left(16), Column::right(8), Column::right(6)];
 
 struct DrillScreen<'a> {
@@ -31,6 +33,8 @@ struct DrillScreen<'a> {
     shows_cursor: bool,
     /// The verdict, once the player has answered or given up.
     answer: Option<Answer>,
+    /// The answer's proof.
+    proof: Option<ProofWalk>,
     /// Why the last key or click did not count as an answer.
     input_hint: Option<String>,
     /// A row for each pattern, with the player's answers and usual time.
@@ -46,16 +50,16 @@ struct DrillScreen<'a> {
 impl<'a> DrillScreen<'a> {
     /// Starts with the cursor in the middle. Returns `None` if the position has no cells.
     fn new(exercise: &'a Exercise, results: Vec<[String; 3]>) -> Option<Self> {
-        let size = exercise.drill.position().size();
+        let size = exercise.board.size();
         let cursor = size.cell(size.width() / 2, size.height() / 2)?;
-        let characters = exercise.drill.rows().concat();
         Some(Self {
             exercise,
             size,
-            tiles: characters.chars().filter_map(Tile::from_char).collect(),
+            tiles: size.cells().map(|cell| exercise.board.tile(cell)).collect(),
             cursor,
             shows_cursor: true,
             answer: None,
+            proof: None,
             input_hint: None,
             results,
             diagram: Diagram::default(),
@@ -68,7 +72,10 @@ impl<'a> DrillScreen<'a> {
 
     fn buttons(&self) -> Buttons<KeyCode> {
         let leave = Buttons::new([("q", "quit", KeyCode::Esc)]);
-        match self.answer {
+        match &self.proof {
+            Some(proof) if proof.has_several_steps() => leave
+                .and("Enter", "next", KeyCode::Enter)
+                .and("e", "proof", KeyCode::Char('e')),
             Some(_) => leave.and("Enter", "next", KeyCode::Enter),
             None => leave
                 .and("Enter", "or a click answers", KeyCode::Enter)
@@ -99,7 +106,7 @@ impl<'a> DrillScreen<'a> {
     /// Handles the open key or the flag key. Only the one that would be right in a real game is
     /// accepted, so that the drill does not train a wrong reflex.
     fn press(&mut self, control: Control, keys: &Keymap) -> DialogStep<Option<Cell>> {
-        let (wanted, verb) = match self.exercise.drill.asks_for_a_mine() {
+        let (wanted, verb) = match self.exercise.drill.asks_for_mine {
             true => (Control::Flag, "flags"),
             false => (Control::Open, "opens"),
         };
@@ -119,6 +126,7 @@ impl<'a> DrillScreen<'a> {
             (_, Some(control @ (Control::Open | Control::Flag))) => {
                 return self.press(control, keys);
             }
+            (KeyCode::Char('e'), _) if let Some(proof) = &mut self.proof => proof.advance(),
             _ if self.answer.is_some() => {}
             (KeyCode::Char('?'), _) => return DialogStep::Done(None),
             (_, Some(control)) => {
@@ -169,10 +177,7 @@ impl<'a> DrillScreen<'a> {
     }
 
     fn draw_board(&self, theme: &Theme, buffer: &mut Buffer) {
-        let proof = self
-            .answer
-            .as_ref()
-            .and_then(|answer| answer.proof.as_ref());
+        let proof = self.proof.as_ref();
         let mut marked = Vec::new();
         if self.shows_cursor {
             marked.push((self.cursor, self.verdict_style(theme), ['[', ']']));
@@ -183,8 +188,8 @@ impl<'a> DrillScreen<'a> {
 
     /// Draws the question or the verdict, with its first paragraph emphasised.
     fn draw_text(&self, theme: &Theme, buffer: &mut Buffer) {
-        let paragraphs = match &self.answer {
-            Some(answer) => answer.text.to_vec(),
+        let paragraphs = match self.answer.as_ref().zip(self.proof.as_ref()) {
+            Some((answer, proof)) => vec![answer.text.clone(), proof.text("e")],
             None => self.exercise.question(),
         };
         let styles = [self.verdict_style(theme).bold(), theme.base()];
@@ -222,7 +227,8 @@ impl Screen for DrillScreen<'_> {
         self.side = side;
         self.text = text;
         self.footer = footer;
-        self.diagram.arrange(board, self.size, self.cursor);
+        self.diagram
+            .arrange(board, self.size, self.size.xy(self.cursor));
     }
 
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
@@ -266,11 +272,21 @@ impl Dialog for DrillScreen<'_> {
 /// Runs drills until the player leaves. They practise `only` one pattern if it is given, and
 /// otherwise whichever the trainer finds due.
 pub async fn drill(ui: &mut Ui, context: &ClientContext, only: Option<Pattern>) -> Result<()> {
+    let server = Archive::of_private_games(context).open(context).await?;
+    let asked = ask_drills(ui, &server.client, context, only).await;
+    server.close().await;
+    asked
+}
+
+async fn ask_drills(
+    ui: &mut Ui,
+    server: &Client,
+    context: &ClientContext,
+    only: Option<Pattern>,
+) -> Result<()> {
     let mut trainer = Trainer::load(context);
     loop {
-        let exercise = trainer
-            .next(&context.platform.environment().compute, only)
-            .await?;
+        let exercise = trainer.next(server, only).await?;
         let Some(mut screen) = DrillScreen::new(&exercise, trainer.table()) else {
             return Ok(());
         };
@@ -280,6 +296,7 @@ pub async fn drill(ui: &mut Ui, context: &ClientContext, only: Option<Pattern>) 
 
         // Show the verdict, until the player asks for the next drill.
         let answer = trainer.update(context, |trainer| trainer.answer(&exercise, chosen));
+        screen.proof = Some(ProofWalk::new(answer.proof.clone()));
         screen.answer = Some(answer);
         screen.results = trainer.table();
         screen.shows_cursor = chosen.is_some();

@@ -8,9 +8,11 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sweepers_core::coach::{GameReview, Practice, explain};
+use sweepers_api::{pb, printable};
+use sweepers_core::coach::{GameReview, Practice, ProofWalk};
 use sweepers_core::context::ClientContext;
 use sweepers_core::text::words;
+use sweepers_game::Tile;
 
 use super::{drill, timeline};
 use crate::cells::Diagram;
@@ -26,7 +28,7 @@ const SUMMARY_WIDTH: u16 = 36;
 const SUMMARY_POPUP_WIDTH: u16 = 66;
 /// The least height of the text below the board. A longer text may take up to a quarter of the
 /// window.
-const MIN_TEXT_HEIGHT: u16 = 3;
+const MIN_TEXT_HEIGHT: u16 = 4;
 
 /// What the player can start from the review.
 enum ReviewAction {
@@ -41,6 +43,11 @@ struct ReviewScreen<'a> {
     highlights: Vec<usize>,
     /// The move that is shown.
     move_index: usize,
+    /// Whether the board is shown as it was when that move's wrong flag was set.
+    shows_flag: bool,
+    /// The board that is shown, and the proof on it.
+    tiles: Vec<Tile>,
+    proof: Option<ProofWalk>,
     /// Whether the summary is shown as a popup. It matters only if there is no room beside the
     /// board.
     shows_summary: bool,
@@ -60,10 +67,13 @@ impl<'a> ReviewScreen<'a> {
             .last_mine()
             .or(highlights.first().copied())
             .unwrap_or(0);
-        Self {
+        let mut screen = Self {
             game,
             highlights,
             move_index,
+            shows_flag: false,
+            tiles: Vec::new(),
+            proof: None,
             shows_summary: true,
             error: None,
             diagram: Diagram::default(),
@@ -72,11 +82,58 @@ impl<'a> ReviewScreen<'a> {
             timeline: Rect::ZERO,
             text: Rect::ZERO,
             footer: Rect::ZERO,
-        }
+        };
+        screen.go_to(move_index);
+        screen
+    }
+
+    fn played(&self) -> &'a pb::ReviewedMove {
+        &self.game.moves()[self.move_index]
+    }
+
+    /// The wrong flag, while the moment at which it was set is shown.
+    fn shown_flag(&self) -> Option<&'a pb::WrongFlag> {
+        self.played()
+            .wrong_flag
+            .as_ref()
+            .filter(|_| self.shows_flag)
+    }
+
+    /// Shows a move. If a wrong flag led to it, it starts at the moment when that was set.
+    fn go_to(&mut self, move_index: usize) {
+        self.move_index = move_index;
+        self.show_flag(true);
+    }
+
+    fn show_flag(&mut self, shows_flag: bool) {
+        self.shows_flag = shows_flag;
+        let (index, proof) = match self.shown_flag() {
+            Some(flag) => (flag.next_move as usize, &flag.proof),
+            None => (self.move_index, &self.played().proof),
+        };
+        self.tiles = self.game.tiles_before(index);
+        self.proof = proof.clone().map(ProofWalk::new);
     }
 
     fn buttons(&self) -> Buttons<KeyCode> {
         let mut keys = vec![('q', "quit"), ('n', "next mark"), ('.', "step")];
+        if self
+            .proof
+            .as_ref()
+            .is_some_and(ProofWalk::has_several_steps)
+        {
+            keys.push(('e', "proof"));
+        }
+        if self.played().wrong_flag.is_some() {
+            keys.push((
+                'f',
+                if self.shows_flag {
+                    "the move"
+                } else {
+                    "the flag"
+                },
+            ));
+        }
         if self.side.is_empty() {
             keys.push(('i', "summary"));
         }
@@ -93,7 +150,7 @@ impl<'a> ReviewScreen<'a> {
     /// The summary of the whole game, followed by the legend of the timeline.
     fn summary(&self, width: u16, theme: &Theme) -> Vec<Line<'static>> {
         let mut rows = Vec::new();
-        for paragraph in &explain::summary(self.game) {
+        for paragraph in &self.game.summary() {
             rows.extend(wrap(paragraph, width).into_iter().map(Line::from));
             rows.push(Line::default());
         }
@@ -102,44 +159,37 @@ impl<'a> ReviewScreen<'a> {
     }
 
     fn verdict_style(&self, theme: &Theme) -> Style {
-        let is_mistake = self.game.moves()[self.move_index]
-            .judgement
-            .verdict
-            .is_mistake();
-        if is_mistake || self.game.moments[self.move_index].is_fatal {
+        if self.game.is_mistake(self.move_index) || self.played().mine.is_some() {
             theme.bad()
         } else {
             theme.strong()
         }
     }
 
-    /// The text below the board: any error, the verdict on the move, and the pattern behind it.
+    /// The text below the board: any error, the verdict on the move, and its proof.
     fn explanation(&self, width: u16, theme: &Theme) -> Vec<Line<'static>> {
         let mut rows = Vec::new();
         if let Some(error) = &self.error {
             rows.extend(wrap_styled(error, width, theme.bad().bold()));
         }
-        let verdict = explain::verdict(self.game, self.move_index);
+        let mut verdict = printable(&self.played().text);
+        if let Some(flag) = self.shown_flag() {
+            verdict += &format!(" {}", printable(&flag.text));
+        }
         rows.extend(wrap_styled(
             &verdict,
             width,
             self.verdict_style(theme).bold(),
         ));
-        if let Some(proof) = &self.game.moves()[self.move_index].proof {
-            rows.extend(wrap_styled(
-                &explain::pattern(proof.pattern),
-                width,
-                theme.base(),
-            ));
+        if let Some(proof) = &self.proof {
+            rows.extend(wrap_styled(&proof.text("e"), width, theme.base()));
         }
         rows
     }
 
     fn step(&mut self, by: isize) {
-        self.move_index = self
-            .move_index
-            .saturating_add_signed(by)
-            .min(self.game.moves().len() - 1);
+        let index = self.move_index.saturating_add_signed(by);
+        self.go_to(index.min(self.game.moves().len() - 1));
     }
 
     /// Goes to the next highlighted move, or from the last one to the first.
@@ -149,7 +199,7 @@ impl<'a> ReviewScreen<'a> {
             .iter()
             .find(|&&index| index > self.move_index);
         if let Some(&index) = later.or(self.highlights.first()) {
-            self.move_index = index;
+            self.go_to(index);
         }
     }
 
@@ -160,7 +210,7 @@ impl<'a> ReviewScreen<'a> {
             .iter()
             .rfind(|&&index| index < self.move_index);
         if let Some(&index) = earlier.or(self.highlights.last()) {
-            self.move_index = index;
+            self.go_to(index);
         }
     }
 
@@ -168,33 +218,58 @@ impl<'a> ReviewScreen<'a> {
     fn select_timeline_column(&mut self, column: u16) {
         let moves = timeline::moves_at(self.game, column, self.timeline.width);
         let highlight = self.highlights.iter().find(|index| moves.contains(index));
-        self.move_index = highlight.copied().unwrap_or(moves.start);
+        self.go_to(highlight.copied().unwrap_or(moves.start));
     }
 
     fn draw_header(&self, theme: &Theme, buffer: &mut Buffer) {
-        let clock = words::clock(self.game.moments[self.move_index].clock_ms);
-        let title = format!(
-            "Move {} of {}, at {clock}",
-            self.move_index + 1,
-            self.game.moves().len()
-        );
+        let number = self.move_index + 1;
+        let title = match self.shown_flag() {
+            Some(flag) => format!(
+                "The flag behind move {number}, at {}",
+                words::clock(flag.at_ms)
+            ),
+            None => format!(
+                "Move {number} of {}, at {}",
+                self.game.moves().len(),
+                words::clock(self.played().at_ms)
+            ),
+        };
         Diagram::legend(theme)
             .right_aligned()
             .render(self.header, buffer);
         Span::styled(title, theme.accent().bold()).render(self.header, buffer);
     }
 
-    /// Draws the position, and marks the move that was played and any that is advised instead.
+    /// The cell that the text is about: the wrong flag, the number of a fatal chord, or the cell that
+    /// was opened.
+    fn focus(&self) -> (u32, u32) {
+        let played = self.played();
+        match (self.shown_flag(), played.mine.and(played.chord)) {
+            (Some(flag), _) => (flag.x, flag.y),
+            (None, Some(number)) => (number.x, number.y),
+            (None, None) => (played.x, played.y),
+        }
+    }
+
+    /// Draws the position. It marks the move that was played, and a wrong flag or the solver's choice.
     fn draw_board(&self, theme: &Theme, buffer: &mut Buffer) {
-        let played = &self.game.moves()[self.move_index];
-        let tiles = &self.game.moments[self.move_index].tiles;
-        let mut marked = vec![(played.cell, self.verdict_style(theme), ['[', ']'])];
-        if let Some((cell, _)) = played.advice {
-            marked.push((cell, theme.good(), [' ', '<']));
+        let played = self.played();
+        let flag = played.wrong_flag.as_ref().map(|flag| (flag.x, flag.y));
+        let choice = played.solver_choice.map(|choice| (choice.x, choice.y));
+        let size = self.game.size;
+        let mut marked = Vec::new();
+        for (at, style, marks) in [
+            (Some(self.focus()), self.verdict_style(theme), ['[', ']']),
+            (flag, theme.bad(), [' ', '<']),
+            (choice, theme.good(), [' ', '<']),
+        ] {
+            if let Some(cell) = at.and_then(|(x, y)| size.cell(x, y)) {
+                marked.push((cell, style, marks));
+            }
         }
         self.diagram.draw(
-            (self.game.end.size(), tiles),
-            played.proof.as_ref(),
+            (size, &self.tiles),
+            self.proof.as_ref(),
             &marked,
             theme,
             buffer,
@@ -236,7 +311,7 @@ impl Screen for ReviewScreen<'_> {
         let [header, middle, timeline, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
 
         // At the smallest scale, a cell is two columns wide.
-        let size = self.game.end.size();
+        let size = self.game.size;
         let summary_fits = u32::from(middle.width) > size.width() * 2 + u32::from(SUMMARY_WIDTH);
         let side_width = if summary_fits { SUMMARY_WIDTH } else { 0 };
         let [board, side] =
@@ -246,8 +321,7 @@ impl Screen for ReviewScreen<'_> {
         self.timeline = timeline;
         self.text = text;
         self.footer = footer;
-        let played_cell = self.game.moves()[self.move_index].cell;
-        self.diagram.arrange(board, size, played_cell);
+        self.diagram.arrange(board, size, self.focus());
     }
 
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
@@ -303,12 +377,18 @@ impl Dialog for ReviewScreen<'_> {
             _ if closes_popup => {}
             (KeyCode::Esc, _) => return DialogStep::Back,
             (KeyCode::Char('i'), _) => self.shows_summary = true,
+            (KeyCode::Char('e') | KeyCode::Enter, _) => {
+                if let Some(proof) = &mut self.proof {
+                    proof.advance();
+                }
+            }
+            (KeyCode::Char('f'), _) => self.show_flag(!self.shows_flag),
             (KeyCode::Char('n' | ' ') | KeyCode::Tab | KeyCode::Down, _) => self.next_highlight(),
             (KeyCode::Char('N') | KeyCode::BackTab | KeyCode::Up, _) => self.previous_highlight(),
             (KeyCode::Char('.'), _) | (_, Some(Control::Right)) => self.step(1),
             (KeyCode::Char(','), _) | (_, Some(Control::Left)) => self.step(-1),
-            (KeyCode::Home, _) => self.move_index = 0,
-            (KeyCode::End, _) => self.move_index = self.game.moves().len() - 1,
+            (KeyCode::Home, _) => self.go_to(0),
+            (KeyCode::End, _) => self.go_to(self.game.moves().len() - 1),
             _ => {}
         }
         DialogStep::Stay
@@ -323,7 +403,7 @@ pub async fn review(ui: &mut Ui, game: &GameReview, context: &ClientContext) -> 
             ReviewAction::PlayFrom(move_index) => {
                 practise_from(ui, game, move_index, context).await
             }
-            ReviewAction::Drill => drill(ui, context, game.review.worth_practising()).await,
+            ReviewAction::Drill => drill(ui, context, game.worth_practising()).await,
         };
         screen.error = error_as_message(result)?.err();
     }
@@ -339,7 +419,7 @@ async fn practise_from(
     context: &ClientContext,
 ) -> Result<()> {
     let (practice, entry) = Practice::open(context, game, move_index).await?;
-    let mut live = LiveGame::open(&entry, &ui.look).await;
+    let mut live = LiveGame::open(&entry, &ui.look);
     let played = live.run(ui).await;
     live.close().await;
     practice.close().await;

@@ -62,9 +62,8 @@ async fn review_replay(
     context: &ClientContext,
     replay_id: &str,
 ) -> Result<()> {
-    let fetch = statistics.replay(&*context.platform, replay_id);
-    let replay = ui.wait_for(statistics.client().address(), fetch).await?;
-    let game = GameReview::make(&*context.platform, replay).await?;
+    let fetch = GameReview::fetch(statistics.client(), replay_id, None);
+    let game = ui.wait_for(statistics.client().address(), fetch).await?;
     review(ui, &game, context).await
 }
 

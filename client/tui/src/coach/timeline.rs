@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use ratatui::text::{Line, Span};
+use sweepers_api::pb::Verdict;
 use sweepers_core::coach::GameReview;
-use sweepers_game::Verdict;
 
 use crate::theme::Theme;
 
@@ -22,7 +22,6 @@ pub fn moves_at(game: &GameReview, column: u16, width: u16) -> Range<usize> {
 
 /// The timeline, with the move at `current` highlighted.
 pub fn line(game: &GameReview, current: usize, width: u16, theme: &Theme) -> Line<'static> {
-    let hesitations = game.review.hesitations();
     let track = theme.glyphs.bar[1];
     let mut line = Line::default();
     for column in 0..width {
@@ -32,16 +31,12 @@ pub fn line(game: &GameReview, current: usize, width: u16, theme: &Theme) -> Lin
             line.push_span(Span::styled(track.to_string(), theme.faint()));
             continue;
         }
-        let verdicts = || {
-            game.moves()[moves.clone()]
-                .iter()
-                .map(|played| played.judgement.verdict)
-        };
-        let (glyph, mut style) = if verdicts().any(Verdict::is_mistake) {
+        let played = &game.moves()[moves.clone()];
+        let (glyph, mut style) = if moves.clone().any(|index| game.is_mistake(index)) {
             ('!', theme.bad().bold())
-        } else if verdicts().any(|verdict| verdict == Verdict::Forced) {
+        } else if played.iter().any(|it| it.verdict() == Verdict::Forced) {
             ('?', theme.accent().bold())
-        } else if hesitations.iter().any(|index| moves.contains(index)) {
+        } else if played.iter().any(|it| it.hesitation) {
             ('~', theme.strong())
         } else {
             (track, theme.faint())

@@ -1,8 +1,8 @@
 //! The rows of the rules form: which ones apply, what each shows, and how the arrow keys change it.
 
-use sweepers_core::bots::skill::Skill;
 use sweepers_core::room::{modes, plan};
 use sweepers_core::text::words;
+use sweepers_game::{Level, Skill};
 use sweepers_game::{Mode, Preset, Scoring, Setting};
 
 use super::{FormPurpose, RulesForm};
@@ -86,7 +86,7 @@ impl RulesForm {
             (FormField::Seats, mode.has(Setting::Turn) && !has_bots),
             (FormField::Freeze, mode.has(Setting::Freeze) && !has_scoring),
             (FormField::Turn, mode.has(Setting::Turn)),
-            (FormField::NoGuess, offered.no_guess.is_some()),
+            (FormField::NoGuess, offered.offers_no_guess),
             (FormField::Flood, true),
             (FormField::Chords, !mode.seeks_mines()),
             (FormField::Wait, !is_solo && !has_bots),
@@ -197,7 +197,7 @@ impl RulesForm {
             FormField::Level => self.cycle_skill(step),
             FormField::Rules => {
                 let is_fair = options.scoring == Scoring::Even;
-                *options = plan::with_fair_rules(*options, !is_fair);
+                *options = options.with_fair_rules(!is_fair);
             }
             FormField::NoGuess => {
                 // The three values are no, yes and hard.
@@ -251,11 +251,10 @@ impl RulesForm {
     }
 
     fn cycle_skill(&mut self, step: i32) {
-        let current = Skill::LADDER
-            .iter()
-            .position(|(skill, _)| *skill == self.values.skill);
-        let (skill, _) = Skill::LADDER[cycle(current.unwrap_or(0), step, Skill::LADDER.len())];
-        self.values.skill = skill;
+        let level = self.values.skill.level;
+        let current = Level::ALL.iter().position(|&other| other == level);
+        let next = cycle(current.unwrap_or(0), step, Level::ALL.len());
+        self.values.skill = Skill::of(Level::ALL[next]);
     }
 }
 

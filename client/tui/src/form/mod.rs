@@ -6,10 +6,9 @@ mod dialog;
 mod fields;
 
 use ratatui::layout::Rect;
-use sweepers_core::bots::skill::Skill;
 use sweepers_core::context::ClientContext;
 use sweepers_core::room::modes;
-use sweepers_core::room::plan;
+use sweepers_game::Skill;
 use sweepers_game::{Level, Options, Preset, RoomName, Setting, Settings, Source};
 
 use crate::widgets::TextField;
@@ -165,7 +164,7 @@ impl RulesForm {
         let stages = options.stages;
         if options.mode.has(Setting::Stages) && (stages == 0) != self.was_endless {
             options.stages = if self.was_endless { 0 } else { 1 };
-            options = plan::with_stages(options, stages);
+            options = options.with_stages(stages);
         }
         // In a game of turns against bots, everybody gets a seat so that nobody has to queue.
         if self.purpose == FormPurpose::Bots && options.mode.has(Setting::Turn) {

@@ -2,7 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
 use sweepers_core::room::request::RoomRequest;
-use sweepers_core::room::session::{BotCommand, Outgoing};
+use sweepers_core::room::session::Outgoing;
 use sweepers_core::room::situation;
 use sweepers_game::{Cell, ChatText, Phase, Tile};
 
@@ -11,7 +11,6 @@ use super::panels::header;
 use super::popups::host_menu;
 use super::popups::overlay::{ExitKind, Overlay, OverlayOutcome};
 use super::screen::{Effect, GameScreen, SubScreen};
-use super::solver::HelpKind;
 use crate::keys::Control;
 use crate::ui::{Input, LookAndFeel};
 use crate::widgets::{TextField, click};
@@ -80,9 +79,6 @@ impl GameScreen {
             OverlayOutcome::Stay | OverlayOutcome::Close => {}
             OverlayOutcome::Open(overlay) => self.overlay = Some(*overlay),
             OverlayOutcome::Request(request) => self.request(request),
-            OverlayOutcome::AddBot(skill) => {
-                self.effects.push(Effect::Bots(BotCommand::Add(skill)))
-            }
             OverlayOutcome::Exit(exit) => self.exit(exit),
         }
     }
@@ -121,18 +117,13 @@ impl GameScreen {
                 self.phase_popup.results_hidden = true;
             }
             Control::Solution => self.notify("The solution can be seen once the stage is over."),
-            Control::Odds if self.state.is_replay() => self.ask_for_help(HelpKind::Odds),
+            Control::Odds if self.state.is_replay() => self.toggle_odds(),
             Control::Again if situation::is_arranged(view) && self.state.role.plays() => {
                 if self.state.is_decided() {
                     self.effects.push(Effect::Again);
                 } else {
                     self.notify("This game is played once, to its end.");
                 }
-            }
-            Control::Hint | Control::Odds | Control::Pause
-                if situation::is_daily(view) && view.phase().is_committing_moves() =>
-            {
-                self.notify("The daily board has no hints and no pause.")
             }
             Control::Again if view.me().is_none() && self.state.role.plays() => {
                 self.request(RoomRequest::Join(self.name.clone()));
@@ -161,8 +152,10 @@ impl GameScreen {
             Control::Hint if self.state.offers_review() => {
                 self.effects.push(Effect::Open(SubScreen::Review))
             }
-            Control::Hint => self.ask_for_help(HelpKind::Hint),
-            Control::Odds => self.ask_for_help(HelpKind::Odds),
+            Control::Hint if view.phase().takes_moves() => self.solver.ask_for_hint(),
+            Control::Odds if view.phase().takes_moves() || view.phase().is_over() => {
+                self.toggle_odds()
+            }
             Control::Bomb if situation::can_bomb(view) => {
                 self.board.aims_bomb = !self.board.aims_bomb
             }
@@ -173,9 +166,7 @@ impl GameScreen {
             Control::Start if view.phase() == Phase::Waiting => {
                 self.request(RoomRequest::Start(stage))
             }
-            Control::Start if self.state.can_skip() => {
-                self.effects.push(Effect::Bots(BotCommand::Hurry(stage)))
-            }
+            Control::Start if self.state.can_skip() => self.request(RoomRequest::Skip(stage)),
             Control::Start
                 if situation::is_finished(view)
                     && self.state.is_host()
@@ -271,24 +262,8 @@ impl GameScreen {
         self.effects.push(Effect::Send(Outgoing::Request(request)));
     }
 
-    /// Asks for a hint or toggles the odds. During a stage the server is told first, because help
-    /// makes the stage unranked.
-    fn ask_for_help(&mut self, help: HelpKind) {
-        let view = &self.state.view;
-        let is_free = self.state.is_replay() || view.phase().is_over();
-        match help {
-            HelpKind::Odds if self.solver.shows_odds || is_free => {
-                self.solver.shows_odds = !self.solver.shows_odds
-            }
-            _ if !situation::is_cooperative(view) => {
-                self.notify("Hints and odds are for solo and co-op games.")
-            }
-            _ if !view.phase().is_committing_moves() => {}
-            _ => {
-                self.solver.request_help(help);
-                self.request(RoomRequest::UseHint(view.progress().stage));
-            }
-        }
+    fn toggle_odds(&mut self) {
+        self.solver.shows_odds = !self.solver.shows_odds;
     }
 
     /// Handles the key for playing again, which rejoins, restarts or toggles readiness.

@@ -3,9 +3,10 @@
 
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Code, FeedEvent, MalformedFeed, Status, View, pb};
+use sweepers_core::coach::new_mine;
 use sweepers_core::room::session::SessionEvent;
 use sweepers_core::room::situation;
-use sweepers_core::text::{advice, words};
+use sweepers_core::text::words;
 use sweepers_game::{Phase, Size};
 
 use super::board::Animation;
@@ -40,7 +41,6 @@ impl GameScreen {
             }
             SessionEvent::Settled { moves, version } => self.board.pending.settle(moves, version),
             SessionEvent::BestTime(best) => self.banner.best = Some(best),
-            SessionEvent::OwnBots(ids) => self.state.own_bots = ids,
             SessionEvent::Refused(status) => self.on_refused(&status),
         }
         self.board.pending.forget_shown(self.state.view.version());
@@ -78,7 +78,7 @@ impl GameScreen {
         };
     }
 
-    fn on_refused(&mut self, status: &Status) {
+    pub(super) fn on_refused(&mut self, status: &Status) {
         // A move that arrives just after its stage has ended is not worth a message.
         let came_too_late = status.code() == Code::Aborted
             || (status.code() == Code::FailedPrecondition && self.state.view.phase().is_over());
@@ -133,13 +133,13 @@ impl GameScreen {
             }
             _ => {}
         }
-        if let Some((cell, player)) = advice::new_mine(&self.state.view, event) {
+        if let Some((cell, player)) = new_mine(&self.state.view, event) {
             self.banner.last_mine = Some((cell, player));
             let is_own = player == me;
             self.board
                 .animations
                 .start(Animation::Burst(cell), is_own, self.state.now);
-            self.solver.on_mine_hit(self.state.view.position(), cell);
+            self.solver.on_mine_hit(&self.state.view, cell);
             self.ring_bell();
         }
     }
@@ -179,8 +179,7 @@ impl GameScreen {
                     .start(Animation::Victory, is_own, self.state.now);
             }
             self.ring_bell();
-        } else if phase.is_committing_moves() && (is_new_stage || before.phase == Phase::Countdown)
-        {
+        } else if phase.takes_moves() && (is_new_stage || before.phase == Phase::Countdown) {
             self.board.go_to_starting_area(view);
             if !is_first_view && !situation::is_solo(view) {
                 self.ring_bell();
@@ -200,7 +199,7 @@ impl GameScreen {
         // With a short intermission, a review would be gone before it could be read.
         let keeps_review = last_phase.is_over() && !situation::is_cooperative(&self.state.view);
         if keeps_review && let Some(review) = last_stage.remark() {
-            self.notify(format!("Last stage: {}", review.text));
+            self.notify(format!("Last stage: {}", review.verdict()));
         }
     }
 

@@ -7,7 +7,8 @@ use sweepers_api::{FeedEvent, pb};
 use sweepers_core::frontend::RoomExit;
 use sweepers_core::games::search::MatchFound;
 use sweepers_core::room::entry::{Role, RoomEntry};
-use sweepers_core::room::session::{BotCommand, RoomSession, SessionEvent};
+use sweepers_core::room::request::RoomRequest;
+use sweepers_core::room::session::{Outgoing, RoomSession, SessionEvent};
 use tokio::time::Instant;
 
 use super::board::AnimationLevel;
@@ -39,16 +40,12 @@ pub enum GameExit {
 }
 
 impl LiveGame {
-    pub async fn open(entry: &RoomEntry, look: &LookAndFeel) -> Self {
+    pub fn open(entry: &RoomEntry, look: &LookAndFeel) -> Self {
         let draws_remotely = entry.platform.environment().draws_remotely;
         let measures_round_trip = !matches!(entry.role, Role::Private) && !draws_remotely;
-        let session = RoomSession::open(
-            &entry.client,
-            entry.initial_bots().await,
-            measures_round_trip,
-        );
+        let mut session = RoomSession::open(&entry.client, measures_round_trip);
         for &skill in &entry.bots {
-            session.command_bots(BotCommand::Add(skill));
+            session.send(Outgoing::Request(RoomRequest::AddBot(skill)));
         }
         let mut screen = GameScreen::new(entry.role.clone(), look);
         if draws_remotely && look.animation {
@@ -64,7 +61,10 @@ impl LiveGame {
             session,
             match_found: entry.match_found.clone(),
             draws_remotely,
-            solver_task: SolverTask::new(entry.platform.environment().compute.clone()),
+            solver_task: SolverTask::new(
+                entry.platform.environment().compute.clone(),
+                Some(entry.client.clone()),
+            ),
             opened_at: Instant::now(),
         }
     }
@@ -81,10 +81,14 @@ impl LiveGame {
         self.screen.state.now = self.opened_at.elapsed().as_millis() as u64;
     }
 
-    /// Does what the screen has asked for since the last call.
-    fn run_effects(&mut self, ui: &mut Ui) -> Result<ScreenUpdate<GameExit>> {
+    fn start_solver(&mut self) {
         self.solver_task
             .start_if_idle(|| self.screen.next_solver_query());
+    }
+
+    /// Does what the screen has asked for since the last call.
+    fn run_effects(&mut self, ui: &mut Ui) -> Result<ScreenUpdate<GameExit>> {
+        self.start_solver();
         let mut update = ScreenUpdate::Changed;
         for effect in self.screen.take_effects() {
             match effect {
@@ -95,7 +99,6 @@ impl LiveGame {
                     }
                 }
                 Effect::ShareCursor(x, y) => self.session.share_cursor(x, y),
-                Effect::Bots(order) => self.session.command_bots(order),
                 Effect::Bell => ui.bell(),
                 Effect::Open(subscreen) => {
                     return Ok(ScreenUpdate::Exit(GameExit::Suspended(subscreen)));
@@ -118,6 +121,8 @@ impl LiveGame {
         let is_by_others = is_move_by_others(&event, self.screen.state.me());
         self.screen.on_session_event(event)?;
         if is_reply {
+            // A hint may have been waiting for this move.
+            self.start_solver();
             return Ok(ScreenUpdate::ChangedSlightly);
         }
         Ok(match self.run_effects(ui)? {

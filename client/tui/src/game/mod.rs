@@ -22,6 +22,6 @@ pub use live::{GameExit, LiveGame};
 #[cfg(test)]
 pub use screen::Effect;
 pub use screen::{GameScreen, SubScreen};
-#[cfg(test)]
-pub use solver::SolverAnswer;
 pub use solver::SolverTask;
+#[cfg(test)]
+pub use solver::{SolverAnswer, SolverQuery};

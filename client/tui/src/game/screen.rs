@@ -4,7 +4,7 @@
 //! from the server, and `drawing` draws.
 
 use sweepers_core::room::entry::Role;
-use sweepers_core::room::session::{BotCommand, Outgoing};
+use sweepers_core::room::session::Outgoing;
 use sweepers_core::room::situation;
 
 use super::board::{AnimationLevel, BoardWidget};
@@ -25,8 +25,6 @@ pub enum Effect {
     Send(Outgoing),
     /// Tell the partners in a co-op game the column and row of the cursor.
     ShareCursor(u32, u32),
-    /// Give an order to the bots that this client runs.
-    Bots(BotCommand),
     Bell,
     Open(SubScreen),
     /// Leave this screen, and start another game of the same kind.
@@ -138,15 +136,20 @@ impl GameScreen {
     /// What the solver should work on next. Its answer must be passed to [`Self::on_solver_answer`]
     /// before this is called again.
     pub fn next_solver_query(&mut self) -> Option<SolverQuery> {
-        self.solver.next_query(&self.state, self.board.cursor())
+        let is_in_sync = self.state.connection_error().is_none() && self.board.pending.is_empty();
+        self.solver
+            .next_query(&self.state, self.board.cursor(), is_in_sync)
     }
 
-    /// Whether a hint has been granted, and waits only for the solver.
+    /// Whether a hint is on its way.
     pub fn is_solving_hint(&self) -> bool {
-        self.solver.is_solving_hint(&self.state.view)
+        self.solver.is_solving_hint() && self.state.connection_error().is_none()
     }
 
     pub fn on_solver_answer(&mut self, answer: SolverAnswer) {
+        if let SolverAnswer::Refused(status) = &answer {
+            self.on_refused(status);
+        }
         if let Some(hinted) = self.solver.on_answer(answer, &self.state.view) {
             self.board.go_to(self.state.view.size().xy(hinted));
         }

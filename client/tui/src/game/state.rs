@@ -16,8 +16,6 @@ pub struct RoomState {
     pub role: Role,
     pub connection: ConnectionState,
     pub spectators: u32,
-    /// The ids of the bots that this client runs.
-    pub own_bots: Vec<u32>,
 }
 
 /// The state of the connection to the room.
@@ -40,7 +38,6 @@ impl RoomState {
             role,
             connection: ConnectionState::Up { round_trip: None },
             spectators: 0,
-            own_bots: Vec::new(),
         }
     }
 
@@ -59,16 +56,19 @@ impl RoomState {
 
     /// Whether the viewer can skip to the end of a stage that only their own bots still play.
     pub fn can_skip(&self) -> bool {
-        situation::can_skip(&self.view, &self.own_bots)
+        situation::can_skip(&self.view)
     }
 
-    /// Whether the viewer may add a bot without being host. That needs a seat, a free place in an
-    /// ordinary room, and no other person whom the bot could disturb.
+    /// Whether to offer a bot to a viewer who is not host: they have a seat, the room is an ordinary
+    /// one with a free place, and nobody else is there.
     pub fn can_bring_bots(&self) -> bool {
         let view = &self.view;
         let has_room = view.players().len() < view.settings().max_players as usize;
         let is_closed = view.settings().refereed || situation::is_arranged(view);
-        view.me().is_some() && has_room && situation::guests(view) == 0 && !is_closed
+        let is_alone = view
+            .players()
+            .all(|player| player.id == self.me() || player.away || player.added_by.is_some());
+        view.me().is_some() && has_room && is_alone && !is_closed
     }
 
     /// Whether the result of an arranged game is known. The loser of a race may still be playing.

@@ -1,7 +1,6 @@
 //! Runs the home screen, and starts whatever the player chooses on it.
 
 use anyhow::Result;
-use sweepers_core::bots::skill::Skill;
 use sweepers_core::coach::Trainer;
 use sweepers_core::context::ClientContext;
 use sweepers_core::games;
@@ -12,6 +11,7 @@ use sweepers_core::records::archive::Archive;
 use sweepers_core::room::entry::RoomEntry;
 use sweepers_core::room::invitation::ListenAddrs;
 use sweepers_core::room::plan::{self, RoomPlan};
+use sweepers_game::Skill;
 use sweepers_game::{Level, PlayerName, Preset};
 
 use super::archive::{ArchiveSection, browse};

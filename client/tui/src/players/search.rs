@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use ratatui::text::Line;
-use sweepers_core::bots::skill::Skill;
 use sweepers_core::frontend::SearchWait;
 use sweepers_core::games::search::{OFFER_AFTER, Search};
 use sweepers_core::text::words;
+use sweepers_game::Skill;
 use tokio::time::timeout;
 
 use crate::dialog::DialogOutcome;

@@ -130,7 +130,7 @@ fn a_win_flags_the_mines_and_a_loss_keeps_the_position_until_the_solution_is_ask
     let mut lost = ended_solo_game(pb::Phase::Lost, &[(0, 3, "X", 1), (3, 3, "*", 0)]);
     assert_eq!(
         glyphs(&mut lost, &LookAndFeel::default(), (80, 24))[3],
-        "X?▪●▪"
+        "X?✓●▪"
     );
     click(&mut lost, "x solution");
     assert_eq!(
@@ -152,12 +152,10 @@ fn a_hint_marks_the_numbers_that_prove_it() {
 fn the_smiley_the_footer_and_a_question_take_clicks() {
     let mut game = game(solo());
     click(&mut game, "i hint");
+    assert!(screen(&mut game).contains("is safe"));
     click(&mut game, ":)");
     click(&mut game, "y does it");
-    assert_eq!(
-        requests(&mut game),
-        [RoomRequest::UseHint(1), RoomRequest::Restart(1)]
-    );
+    assert_eq!(requests(&mut game), [RoomRequest::Restart(1)]);
 }
 
 #[test]
@@ -179,7 +177,7 @@ fn a_form_is_filled_in_by_the_mouse() {
     };
     assert_eq!(
         (filled.skill.to_string().as_str(), filled.bots),
-        ("medium@0.45", 3)
+        ("easy", 3)
     );
 }
 

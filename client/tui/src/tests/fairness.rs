@@ -1,8 +1,6 @@
 //! Tests of waiting for other players: the ready check, idle stages, skipping ahead, and the queue
 //! for a duel.
 
-use sweepers_core::room::session::BotCommand;
-
 use super::*;
 
 fn finished(change: impl FnOnce(&mut Vec<pb::Player>)) -> GameScreen {
@@ -48,18 +46,21 @@ fn the_last_seconds_of_an_idle_stage_are_counted_down_without_any_message() {
 
 #[test]
 fn a_player_who_is_out_can_skip_only_their_own_bots() {
-    let mut game = game(changed(versus(), |settings, _, players| {
-        settings.stages = 3;
-        players[0].out = true;
-        players[1].bot = true;
-    }));
+    let with_bot_of = |owner| {
+        game(changed(versus(), |settings, _, players| {
+            settings.stages = 3;
+            players[0].out = true;
+            players[1].added_by = Some(owner);
+        }))
+    };
+    let mut game = with_bot_of(3);
     keys(&mut game, "\n");
-    assert_eq!(game.take_effects(), []);
-    game.on_session_event(SessionEvent::OwnBots(vec![2]))
-        .unwrap();
+    assert_eq!(requests(&mut game), []);
+
+    let mut game = with_bot_of(1);
     assert!(screen(&mut game).contains("Enter skips"));
     keys(&mut game, "\n");
-    assert_eq!(game.take_effects(), [Effect::Bots(BotCommand::Hurry(1))]);
+    assert_eq!(requests(&mut game), [RoomRequest::Skip(1)]);
 }
 
 #[test]
@@ -68,10 +69,10 @@ fn anybody_who_is_alone_can_bring_a_bot() {
         players[0].host = false;
         players[1].away = true;
     }));
-    keys(&mut game, "cjjjj\n");
+    keys(&mut game, "cjj\n");
     assert_eq!(
-        game.take_effects(),
-        [Effect::Bots(BotCommand::Add("hard@1.5".parse().unwrap()))]
+        requests(&mut game),
+        [RoomRequest::AddBot("hard".parse().unwrap())]
     );
 }
 
@@ -89,4 +90,26 @@ fn a_player_who_queues_for_a_duel_is_told_their_place() {
         },
     ));
     assert!(screen(&mut game).contains("2nd in the queue"));
+}
+
+#[test]
+fn the_results_keep_a_winner_who_has_left() {
+    let result = |player_id, name: &str, place| pb::PlayerResult {
+        player_id,
+        name: name.into(),
+        place,
+        won: place == 1,
+        ..Default::default()
+    };
+    let mut snapshot = changed(versus(), |settings, progress, players| {
+        settings.stages = 1;
+        progress.phase = pb::Phase::Cleared.into();
+        progress.winner_ids = vec![3];
+        players.truncate(1);
+    });
+    snapshot.results = vec![result(3, "cy", 1), result(1, "ann", 2)];
+    let shown = screen(&mut game(snapshot));
+    for text in ["cy wins", "1 cy", "2 ann"] {
+        assert!(shown.contains(text), "{text} in {shown}");
+    }
 }

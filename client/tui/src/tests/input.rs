@@ -151,23 +151,32 @@ fn chat_is_typed_without_playing_and_can_be_muted() {
 }
 
 #[test]
-fn help_is_shown_only_once_the_stage_is_unranked() {
+fn help_that_the_server_refuses_is_explained_and_not_asked_for_again() {
+    let mut game = game(versus());
+    game.input(key(KeyCode::Char('o')), &LookAndFeel::default());
+    assert!(matches!(
+        game.next_solver_query(),
+        Some(SolverQuery::Server(_))
+    ));
+    let refusal = sweepers_api::Status::failed_precondition("hints are for solo games");
+    game.on_solver_answer(SolverAnswer::Refused(refusal));
+    assert!(screen(&mut game).contains("Hints are for solo games."));
+    feed_without_solver(&mut game, cells(&[(4, 0, "1", 2)]));
+    assert!(game.next_solver_query().is_none());
+}
+
+#[test]
+fn a_hint_waits_until_the_feed_shows_the_moves_before_it() {
     let mut game = game(solo());
-    keys(&mut game, "i");
-    assert!(
-        requests(&mut game) == [RoomRequest::UseHint(1)] && !screen(&mut game).contains("is safe")
-    );
-    let progress = solo().progress.map(|progress| pb::Progress {
-        unranked: pb::Unranked::Hint.into(),
-        ..progress
-    });
-    feed(
-        &mut game,
-        pb::Delta {
-            progress,
-            ..cells(&[])
-        },
-    );
+    game.board.go_to((4, 0));
+    keys(&mut game, " i");
+    assert!(!screen(&mut game).contains("is safe"));
+    let settled = SessionEvent::Settled {
+        moves: 1,
+        version: 2,
+    };
+    game.on_session_event(settled).unwrap();
+    feed(&mut game, cells(&[(4, 0, "1", 1)]));
     assert!(screen(&mut game).contains("is safe"));
 }
 
@@ -188,7 +197,7 @@ fn a_review_waits_while_others_still_compete() {
             ..cells(&[])
         },
     );
-    assert!(screen(&mut game).contains("Not forced"));
+    assert!(screen(&mut game).contains("A needless guess"));
 }
 
 #[test]

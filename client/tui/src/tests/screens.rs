@@ -64,6 +64,32 @@ fn expert_crowd() -> pb::Snapshot {
     )
 }
 
+fn match_won_by_bob() -> pb::Snapshot {
+    let mut snapshot = changed(versus(), |settings, progress, players| {
+        settings.stages = 3;
+        progress.phase = pb::Phase::Cleared.into();
+        progress.round = 3;
+        progress.winner_ids = vec![2];
+        players[0].points = Some(2_000);
+        players[1].points = Some(3_100);
+        players[1].wins = 1;
+    });
+    let result = |(place, player): (u32, &pb::Player)| pb::PlayerResult {
+        player_id: player.id,
+        name: player.name.clone(),
+        place,
+        won: place == 1,
+        score: player.points(),
+        opened: player.opened,
+        ..Default::default()
+    };
+    snapshot.results = (1..)
+        .zip(snapshot.players.iter().rev())
+        .map(result)
+        .collect();
+    snapshot
+}
+
 /// Every screen, with the name of its snapshot.
 fn every_screen() -> Vec<(&'static str, Drawing)> {
     use pb::Phase::*;
@@ -176,20 +202,7 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
             }),
         ),
         ("cleared", after(staged(Cleared, 4_000), |_| {})),
-        (
-            "match_won",
-            after(
-                changed(staged(Cleared, 0), |settings, progress, players| {
-                    settings.stages = 3;
-                    progress.round = 3;
-                    progress.winner_ids = vec![2];
-                    players[0].banked = 2_000;
-                    players[1].banked = 3_100;
-                    players[1].wins = 1;
-                }),
-                |_| {},
-            ),
-        ),
+        ("match_won", after(match_won_by_bob(), |_| {})),
         (
             "classic_lost",
             after(solo(), |game| {

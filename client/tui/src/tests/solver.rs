@@ -2,9 +2,8 @@
 //! as a slow solver would.
 
 use super::*;
-use crate::game::SolverAnswer;
 
-/// A solo game at `stage` that is already unranked, so that help is given at once.
+/// A solo game at `stage` in which help has been taken before.
 fn unranked(stage: u32) -> pb::Snapshot {
     changed(solo(), |_, progress, _| {
         progress.stage = stage;
@@ -16,13 +15,13 @@ fn unranked(stage: u32) -> pb::Snapshot {
 fn hold_answer(game: &mut GameScreen, typed: char) -> SolverAnswer {
     game.input(key(KeyCode::Char(typed)), &LookAndFeel::default());
     let query = game.next_solver_query().expect("the key asks the solver");
-    query.solve(&Default::default())
+    solve(query)
 }
 
 /// Returns a hint that the screen has not seen yet, and the cell that it points at.
 fn hold_hint(game: &mut GameScreen) -> (SolverAnswer, (u32, u32)) {
     let answer = hold_answer(game, 'i');
-    let SolverAnswer::Hint(hint) = &answer else {
+    let SolverAnswer::Hint(Some(hint)) = &answer else {
         panic!("the answer is not a hint");
     };
     let cell = game.state.view.size().xy(hint.cell.unwrap());

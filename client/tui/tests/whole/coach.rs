@@ -1,7 +1,6 @@
 //! Tests the way from a lost game to its review, a practice game and a drill.
 
 use sweepers_core::games::solo::{self, Unfinished};
-use sweepers_core::room::modes;
 use sweepers_core::room::plan::RoomPlan;
 use sweepers_game::{Layout, Options, Source};
 
@@ -17,7 +16,7 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
         width: 5,
         height: 4,
         mines: 3,
-        ..modes::solo()
+        ..Options::solo()
     };
     let plan = RoomPlan {
         source: Source::Layout(Layout::from_rows(&SMALL_BOARD).unwrap()),
@@ -35,7 +34,7 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
         .shows("i review")
         .await;
     ann.type_in("i")
-        .shows("A needless guess: 3,0")
+        .shows("A needless guess: this cell")
         .await
         .shows("Most worth practising: 1-1")
         .await;
@@ -49,6 +48,9 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
         .shows("Practice, on the board")
         .await
         .shows("safe 8")
+        .await
+        .type_in("t")
+        .shows("nobody to talk to")
         .await
         .type_in("q");
     ann.shows("Move 2 of 2")

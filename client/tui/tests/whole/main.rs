@@ -200,7 +200,7 @@ async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
     ann.type_in("qqq")
         .choose("Replays")
         .await
-        .choose("versus expert        left")
+        .choose("versus expert        abandoned")
         .await;
     ann.shows("Space pause")
         .await
@@ -269,7 +269,7 @@ async fn the_first_game_is_offered_until_it_has_begun() {
 }
 
 #[tokio::test]
-async fn hosting_again_resumes_only_the_hosts_own_bots() {
+async fn a_hosts_bot_plays_on_when_the_room_is_hosted_again() {
     let server = start_server().await;
     let platform = MemoryPlatform::new("ann", &server);
     let host = || {

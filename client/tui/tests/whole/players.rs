@@ -25,7 +25,7 @@ fn at_home(name: &'static str, server: &Server) -> (TestClient, Client) {
 /// Waits for the game in `room` to begin, and clears its board by opening only safe cells.
 async fn solve(room: &Client) {
     let mut feed = room.follow();
-    with_timeout(feed.until(|view| view.phase().is_committing_moves()))
+    with_timeout(feed.until(|view| view.phase().takes_moves()))
         .await
         .unwrap();
     drop(feed);
@@ -90,6 +90,8 @@ async fn a_person_interrupts_the_race_with_a_bot_and_the_result_shows_in_the_pro
         .shows("beat bob")
         .await;
     bob.type_in("p")
+        .shows("Whose profile?")
+        .await
         .choose("ann ")
         .await
         .shows("Won 1 of 1 race")

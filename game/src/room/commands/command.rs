@@ -1,6 +1,6 @@
 //! The commands that a room accepts.
 
-use crate::{ChatText, Identity, Mark, Millis, Options, PlayerId, PlayerName};
+use crate::{ChatText, Identity, Mark, Millis, Options, PlayerId, PlayerName, Skill};
 
 /// A request to a room, from a player or from the server. See
 /// [`Room::execute`](crate::Room::execute).
@@ -40,6 +40,8 @@ pub enum Command {
     Suspend,
     /// The room was loaded again.
     Resume,
+    /// Has the server run the bots that the host's client ran in this room before database format 5.
+    AdoptClientBots,
     /// Frees the seat of somebody whom the operator has banned, and drops their chat.
     Expel(PlayerId),
     /// Replaces a player's name by a placeholder and drops their chat. It also frees their seat, if
@@ -88,6 +90,11 @@ pub enum Action {
     PassHost(u32),
     /// Asks for the next game, or takes that back.
     Ready(bool),
+    /// Seats a bot that the server runs. Its `identity` must be new, and belong to no token.
+    AddBot { identity: Identity, skill: Skill },
+    /// Asks that the caller's bots play the rest of the stage at high speed. The room only checks
+    /// that this is allowed.
+    Skip,
 }
 
 impl Action {
@@ -108,7 +115,9 @@ impl Action {
             | Self::Lock(_)
             | Self::Remove(_)
             | Self::PassHost(_)
-            | Self::Ready(_) => None,
+            | Self::Ready(_)
+            | Self::AddBot { .. }
+            | Self::Skip => None,
         }
     }
 }

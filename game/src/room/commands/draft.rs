@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::Executed;
 use crate::modes::ModeRules;
 use crate::room::{Event, Step};
-use crate::{Deal, Millis, Phase, Room, Score, Source, Unranked};
+use crate::{Audience, Deal, HeadStart, Millis, Phase, Ranks, Room, Score, Source, Unranked};
 
 /// The view of a room that the rules work with.
 ///
@@ -18,6 +18,8 @@ pub(crate) struct RoomDraft<'a> {
     pub now: Millis,
     /// The board that the caller supplied, until it is used.
     pub(super) deal: Option<Deal>,
+    /// How the players stood before the command.
+    ranks_before: Ranks,
     /// The events recorded so far.
     events: Vec<Event>,
     /// What will be returned to the caller.
@@ -36,6 +38,7 @@ impl<'a> RoomDraft<'a> {
     pub(super) fn new(room: &'a mut Room, now: Millis, deal: Option<Deal>) -> Self {
         Self {
             now: now.max(room.time),
+            ranks_before: room.ranks(),
             room,
             deal,
             events: Vec::new(),
@@ -46,7 +49,8 @@ impl<'a> RoomDraft<'a> {
     /// Ends the command. If it recorded any events, they become a step and the version rises.
     pub(super) fn finish(mut self) -> Executed {
         if !self.events.is_empty() {
-            self.room.finish_step(&self.executed.changes);
+            self.room
+                .finish_step(&self.ranks_before, &mut self.executed.changes);
             self.executed.step = Some(Step {
                 at: self.now,
                 events: self.events,
@@ -97,5 +101,18 @@ impl<'a> RoomDraft<'a> {
     /// Whether the room's creator supplied the layout that every stage uses.
     pub fn has_fixed_layout(&self) -> bool {
         matches!(self.source, Source::Layout(_))
+    }
+
+    /// Opens and flags the cells with which the room's creator has each stage begin, if any.
+    pub fn give_head_start(&mut self) {
+        if let Some(HeadStart { open, flags }) = self.head_start.clone() {
+            self.record(Event::Opened {
+                by: None,
+                to: Audience::Everyone,
+                cells: open,
+                points: 0,
+            });
+            self.record(Event::FlagsPlaced { cells: flags });
+        }
     }
 }

@@ -5,7 +5,7 @@ use super::{Action, Command, ExecuteError, Executed, Outcome, Refusal, RoomDraft
 use crate::modes::MoveKind;
 use crate::room::Event;
 use crate::room::state::RequestReceipt;
-use crate::{Deal, Millis, Phase, Room, Unranked};
+use crate::{Deal, Identity, Millis, Phase, Room, ServerBot, Unranked};
 
 /// The `stage` of a [`Command::Act`] that is meant for whichever stage is current.
 const ANY_STAGE: u32 = 0;
@@ -63,7 +63,7 @@ impl RoomDraft<'_> {
             } => {
                 let caller = self.caller(who)?;
                 self.require_stage(stage)?;
-                return self.dispatch_action(caller, action);
+                return self.dispatch_action(who, caller, action);
             }
             Command::Presence { player, away } => self.set_away(player, away),
             Command::Missing { player, time_left } => self.set_missing(player, time_left),
@@ -72,6 +72,7 @@ impl RoomDraft<'_> {
             Command::Timeout => self.handle_deadline()?,
             Command::Suspend => self.prepare_for_unloading(),
             Command::Resume => self.resume_after_loading(),
+            Command::AdoptClientBots => self.adopt_client_bots(),
             Command::Expel(player) => self.expel(player),
             Command::Erase(player) => self.erase_player(player),
             Command::Remember {
@@ -89,6 +90,7 @@ impl RoomDraft<'_> {
 
     fn dispatch_action(
         &mut self,
+        who: Identity,
         caller: SeatOrReferee,
         action: &Action,
     ) -> Result<Outcome, ExecuteError> {
@@ -123,8 +125,16 @@ impl RoomDraft<'_> {
                 self.configure(options)?;
             }
             Action::Lock(locked) => self.lock(caller, locked)?,
-            Action::Remove(other) => self.remove(caller, other)?,
+            Action::Remove(other) => self.remove(who, caller, other)?,
             Action::PassHost(other) => self.pass_host(caller, other)?,
+            Action::AddBot { identity, skill } => {
+                let bot = ServerBot {
+                    added_by: who,
+                    skill,
+                };
+                self.add_bot(caller, identity, bot)?;
+            }
+            Action::Skip => self.check_skip(who)?,
         }
         Ok(Outcome::Unchanged)
     }

@@ -1,8 +1,8 @@
 //! What executing a command returns.
 
 use crate::{
-    Changes, Day, DealRequest, Member, Millis, Phase, Placing, PlayerId, Racer, Refusal, Score,
-    Settings, SettingsError, Step,
+    Changes, Day, DealRequest, Ending, Member, Millis, Phase, Placing, PlayerId, Racer, Refusal,
+    Score, Settings, SettingsError, Step,
 };
 
 /// The result of an open, a chord or a bomb.
@@ -32,6 +32,8 @@ pub struct FinishedStage {
     pub settings: Settings,
     /// Its last phase.
     pub phase: Phase,
+    /// How it came to an end.
+    pub ending: Ending,
     /// The time on its clock at the end.
     pub elapsed: Millis,
     /// Everyone who made a move on it, the winners first.

@@ -97,13 +97,24 @@ impl RoomDraft<'_> {
         Ok(())
     }
 
-    pub(super) fn remove(&mut self, caller: SeatOrReferee, other: u32) -> Result<(), Refusal> {
-        self.require_host(caller, "remove a player")?;
-        let seat = self.seat_by_number(other)?;
+    /// Frees a seat for the host, or for whoever added the bot in it.
+    pub(super) fn remove(
+        &mut self,
+        who: Identity,
+        caller: SeatOrReferee,
+        other: u32,
+    ) -> Result<(), Refusal> {
+        let seat = self.seat_by_number(other);
+        if !seat.as_ref().is_ok_and(|seat| seat.is_bot_of(who)) {
+            self.require_host(caller, "remove a player")?;
+        }
+        let seat = seat?;
         // A removed player may not join again, with two exceptions: a host who removes themselves,
-        // and the owner when a temporary host removes them.
-        let is_exempt =
-            caller == SeatOrReferee::Player(seat.id) || Some(seat.identity) == self.owner;
+        // and the owner when a temporary host removes them. The server's bots never come back, so
+        // they need not be remembered.
+        let is_exempt = caller == SeatOrReferee::Player(seat.id)
+            || Some(seat.identity) == self.owner
+            || seat.server_bot.is_some();
         let rejoin = if is_exempt {
             Rejoin::Allowed
         } else {
@@ -120,8 +131,11 @@ impl RoomDraft<'_> {
                 "no player is ever host in a refereed room",
             ));
         }
-        let to = self.seat_by_number(other)?.identity;
-        self.record(Event::HostPassed { to });
+        let seat = self.seat_by_number(other)?;
+        if seat.server_bot.is_some() {
+            return Err(Refusal::NotInThisMode("the server's bots cannot be host"));
+        }
+        self.record(Event::HostPassed { to: seat.identity });
         Ok(())
     }
 }

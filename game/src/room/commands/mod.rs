@@ -1,9 +1,10 @@
 //! Commands, and the rules that decide which events follow from them.
 //!
 //! [`Room::execute`](crate::Room::execute), in `execute`, wraps the room in a [`RoomDraft`] and
-//! passes the command to a handler in `moves`, `stages`, `seating`, `hosting` or `rated`. The
-//! handlers leave whatever differs between game modes to [`crate::modes`].
+//! passes the command to a handler in `moves`, `stages`, `seating`, `hosting`, `bots` or `rated`.
+//! The handlers leave whatever differs between game modes to [`crate::modes`].
 
+mod bots;
 mod command;
 mod draft;
 mod execute;

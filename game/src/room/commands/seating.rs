@@ -160,13 +160,16 @@ impl RoomDraft<'_> {
         }
     }
 
+    /// How many seats the room has, under both its current rules and its next ones.
+    pub(super) fn capacity(&self) -> u32 {
+        let next = self.next_settings.unwrap_or(self.settings);
+        self.settings.max_players.min(next.max_players)
+    }
+
     /// If the room is full, frees the seat of the player who has been away longest. Refuses if
     /// nobody is away.
     fn make_space_for_newcomer(&mut self) -> Result<(), Refusal> {
-        let mut capacity = self.settings.max_players;
-        if let Some(next) = self.next_settings {
-            capacity = capacity.min(next.max_players);
-        }
+        let capacity = self.capacity();
         if self.seats().len() >= capacity as usize {
             let longest_away = self
                 .seats()
@@ -179,7 +182,7 @@ impl RoomDraft<'_> {
     }
 
     /// Generates a name that no seat has, starting with the number of the player's seat.
-    fn unused_name(&self, player: PlayerId) -> PlayerName {
+    pub(super) fn unused_name(&self, player: PlayerId) -> PlayerName {
         // Each seat holds only one name, so a free one comes within as many tries as there are
         // seats.
         let mut number = u64::from(player.get());
@@ -204,8 +207,11 @@ impl RoomDraft<'_> {
         self.free_seat(player, Rejoin::Allowed);
     }
 
-    /// Ends the player's run and frees their seat.
+    /// Ends the player's run and frees their seat, and then the seats of their bots.
     pub(super) fn free_seat(&mut self, player: PlayerId, rejoin: Rejoin) {
+        let Some(who) = self.seat(player).map(|seat| seat.identity) else {
+            return;
+        };
         self.rules().on_run_end(self, player);
         let removed = rejoin == Rejoin::Forbidden;
         self.record(Event::Left { player, removed });
@@ -214,15 +220,21 @@ impl RoomDraft<'_> {
             self.record(Event::Locked(false));
         }
         self.on_seats_changed();
+        self.dismiss_bots_of(who);
     }
 
     pub(super) fn set_away(&mut self, player: PlayerId, away: bool) {
-        let has_changed = self
-            .seat(player)
-            .is_some_and(|seat| seat.away_since.is_some() != away);
-        if has_changed {
+        let Some(seat) = self.seat(player) else {
+            return;
+        };
+        let who = seat.identity;
+        if seat.away_since.is_some() != away {
             self.record(Event::Away { player, away });
             self.on_seats_changed();
+            // The lobby has no host who could remove the bots of somebody who has gone.
+            if away && self.kind == RoomKind::Lobby {
+                self.dismiss_bots_of(who);
+            }
         }
     }
 

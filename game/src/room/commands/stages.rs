@@ -3,7 +3,7 @@
 use super::hosting::SeatOrReferee;
 use super::{ExecuteError, FinishedStage, RoomDraft};
 use crate::room::Event;
-use crate::{Millis, Phase, PlayerId, Refusal, Unranked};
+use crate::{Ending, Millis, Phase, PlayerId, Refusal, Unranked};
 
 /// Whether a new game waits for the host to start it, in a room with the setting `wait_for_host`.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,9 +36,10 @@ impl RoomDraft<'_> {
             last_version,
             settings: self.settings,
             phase: stage.phase,
+            ending: stage.ending.unwrap_or(Ending::Abandoned),
             elapsed: stage.elapsed(self.now),
             participants,
-            results: self.results(),
+            results: self.placings(),
             safe_left: stage.safe_left,
             day: self.daily_attempt_day(),
         });
@@ -138,11 +139,6 @@ impl RoomDraft<'_> {
             self.start_countdown();
         }
         Ok(())
-    }
-
-    /// Whether the game is over, and no stage follows by itself.
-    fn is_game_over(&self) -> bool {
-        self.stage.phase.is_over() && self.stage.deadline.is_none()
     }
 
     /// Starts a new game. The host may always do so. Other players may once the game is over,

@@ -5,8 +5,8 @@ use crate::board::layer::Cover;
 use crate::room::initial_unranked_reason;
 use crate::room::state::{Penalty, RACER_IDS};
 use crate::{
-    Audience, Cell, Member, Millis, Phase, PlayerId, PlayerName, Rating, Room, RoomLogKind,
-    RoomLogLine, Seat, Side, Stage, StageProgress,
+    Audience, Cell, Ending, Mark, Member, Millis, Phase, PlayerId, PlayerName, Ranks, Rating, Room,
+    RoomLogKind, RoomLogLine, Seat, Side, Stage, StageProgress,
 };
 
 /// How many removed players a room keeps out. Beyond that, the one who was removed first may come
@@ -36,16 +36,31 @@ impl Room {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn apply(&mut self, step: &Step) -> Changes {
+        let ranks_before = self.ranks();
         let mut changes = Changes::default();
         for event in &step.events {
             self.apply_event(step.at, event, &mut changes);
         }
-        self.finish_step(&changes);
+        self.finish_step(&ranks_before, &mut changes);
         changes
     }
 
-    /// Raises the version after the last event of a step, and notes which viewers saw a change.
-    pub(in crate::room) fn finish_step(&mut self, changes: &Changes) {
+    /// Ends a step after its last event. This fixes the results if the game is over, raises the
+    /// version, and notes which viewers saw a change.
+    pub(in crate::room) fn finish_step(&mut self, ranks_before: &Ranks, changes: &mut Changes) {
+        if self.is_game_over() && self.stage.results.is_none() {
+            self.stage.results = Some(self.placings());
+            changes.results = true;
+        }
+        if changes.is_public() {
+            let ranks = self.ranks();
+            let reranked = ranks.differing_from(ranks_before);
+            let unranked = ranks_before.differing_from(&ranks);
+            let is_seated = |&player: &PlayerId| self.seat(player).is_some();
+            changes
+                .players
+                .extend(reranked.chain(unranked.filter(is_seated)));
+        }
         self.version += 1;
         if changes.is_public() {
             self.public_version = self.version;
@@ -111,6 +126,11 @@ impl EventApplier<'_> {
             } => {
                 self.join(Seat::new(self.room.next_id, identity, name.clone(), bot));
             }
+            Event::BotAdded { player, bot } => {
+                self.update_seat(player, |seat| seat.server_bot = Some(bot));
+                self.elect_host();
+            }
+            Event::ClientBotsAdopted => self.room.has_adopted_client_bots = true,
             Event::Renamed {
                 player,
                 ref name,
@@ -139,6 +159,10 @@ impl EventApplier<'_> {
                 ref cells,
                 points,
             } => self.open(by, to, &cells.iter().collect::<Vec<_>>(), points),
+            Event::FlagsPlaced { ref cells } => {
+                let cells: Vec<_> = cells.iter().collect();
+                self.paint(None, Audience::Everyone, &cells, Mark::Flag.into());
+            }
             Event::Marked { by, to, cell, mark } => self.paint(Some(by), to, &[cell], mark.into()),
             Event::Exploded { by, to, cell } => {
                 self.paint(Some(by), to, &[cell], Cover::Exploded);
@@ -175,7 +199,7 @@ impl EventApplier<'_> {
                 let ticket = self.room.version + 1;
                 self.update_seat(player, |seat| seat.ticket = ticket);
             }
-            Event::TurnGiven { to } => self.stage_mut().turn = Some(to),
+            Event::TurnGiven { to } => self.give_turn(to),
             Event::MinesFound {
                 by,
                 ref cells,
@@ -329,6 +353,14 @@ impl EventApplier<'_> {
         }
     }
 
+    fn give_turn(&mut self, to: PlayerId) {
+        let previous = self.stage_mut().turn.replace(to);
+        // Viewers are told with each seat whether its player may move.
+        for player in previous.into_iter().chain([to]) {
+            self.update_seat(player, |_| {});
+        }
+    }
+
     fn bank_points(&mut self) {
         for seat in self.room.seats.iter_mut() {
             if !seat.out && seat.score > 0 {
@@ -359,13 +391,10 @@ impl EventApplier<'_> {
             return;
         }
         let seats = &self.room.seats;
-        let new_host = match seats.get_by_identity(owner) {
-            Some(seat) if seat.is_present() => Some(seat.id),
-            _ => seats
-                .iter()
-                .find(|seat| seat.is_present())
-                .map(|seat| seat.id),
-        };
+        let can_host = |seat: &&Seat| seat.is_present() && seat.server_bot.is_none();
+        let present_owner = seats.get_by_identity(owner).filter(can_host);
+        let new_host = present_owner.or_else(|| seats.iter().find(can_host));
+        let new_host = new_host.map(|seat| seat.id);
         let old_host = std::mem::replace(&mut self.room.host, new_host);
         if old_host != new_host {
             // Viewers are told with each seat whether it is the host's, so both count as changed.
@@ -423,8 +452,19 @@ impl EventApplier<'_> {
         let now = self.room.time;
         // A pause hides the whole board, and its end shows the board again.
         self.changes.reset |= (before == Phase::Paused) != (phase == Phase::Paused);
+        // Viewers are told with each seat whether its player may move.
+        if phase.takes_moves() != before.takes_moves() {
+            let players = self.room.seats().map(|seat| seat.id);
+            self.changes.players.extend(players);
+        }
+        let is_idle = self.room.idle_deadline().is_some_and(|at| at <= now);
         self.stage_mut().enter(now, phase, deadline);
         if phase.is_over() && !before.is_over() {
+            self.room.stage.ending = Some(match phase {
+                Phase::Lost if self.room.kind.is_rated() => Ending::CalledOff,
+                Phase::Lost if is_idle => Ending::Idle,
+                _ => self.room.settings.mode.rules().ending(self.room),
+            });
             self.room.stage.turn = None;
             for (to, runs) in self.room.stage.board.reveal() {
                 self.changes

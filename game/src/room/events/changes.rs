@@ -20,6 +20,8 @@ pub struct Changes {
     pub left: Vec<PlayerId>,
     /// Whether [`Room::stage`](crate::Room::stage) changed in more than its clock.
     pub progress: bool,
+    /// Whether the game has ended, so that the stage has its results.
+    pub results: bool,
     /// New lines of the log.
     pub lines: Vec<RoomLogLine>,
     /// Whether so much changed that every viewer needs a snapshot.
@@ -33,6 +35,7 @@ impl Changes {
     pub fn is_public(&self) -> bool {
         self.reset
             || self.progress
+            || self.results
             || !(self.players.is_empty() && self.left.is_empty() && self.lines.is_empty())
             || self.cells.iter().any(|(to, _)| *to == Audience::Everyone)
     }

@@ -25,6 +25,11 @@ impl Room {
                 *member = Member::erased();
             }
         }
+        for placing in self.stage.results.iter_mut().flatten() {
+            if placing.player == player {
+                placing.member = Member::erased();
+            }
+        }
         self.drop_chat(player);
         for line in &mut self.log {
             if line.player == player {
@@ -40,9 +45,11 @@ impl Room {
             .retain(|line| line.player != player || !matches!(line.kind, RoomLogKind::Chat(_)));
     }
 
-    /// Whether the player has a seat, took part in this stage, or appears in the log.
+    /// Whether the player has a seat, took part in this stage, or appears in the results or the log.
     pub(in crate::room) fn has_record_of(&self, player: PlayerId) -> bool {
+        let mut results = self.stage.results.iter().flatten();
         self.seat(player).is_some()
+            || results.any(|placing| placing.player == player)
             || self.stage.participants.contains_key(&player)
             || self.stage.left_before_moving.contains_key(&player)
             || self.log.iter().any(|line| line.player == player)

@@ -12,7 +12,7 @@ use crate::modes::MoveKind;
 use crate::room::state::RequestReceipt;
 use crate::{
     Audience, Cell, ChatText, Identity, Layout, Mark, Millis, Phase, PlayerId, PlayerName, Rating,
-    Settings, Unranked,
+    ServerBot, Settings, Unranked,
 };
 
 /// The events that one command caused. Each step raises the room's version by one.
@@ -45,6 +45,10 @@ pub(crate) enum Event {
         name: PlayerName,
         bot: bool,
     },
+    /// From now on, the server plays this seat.
+    BotAdded { player: PlayerId, bot: ServerBot },
+    /// The bots that a client ran in this room, if it had any, have been handed to the server.
+    ClientBotsAdopted,
     /// A seated player changed their name, or declared that they are a bot.
     Renamed {
         player: PlayerId,
@@ -89,6 +93,8 @@ pub(crate) enum Event {
         cells: Runs,
         points: u64,
     },
+    /// The stage began with flags on these cells.
+    FlagsPlaced { cells: Runs },
     /// A player set or removed a mark.
     Marked {
         by: PlayerId,

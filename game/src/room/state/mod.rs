@@ -4,7 +4,9 @@
 //! field that is renamed must keep its stored name with `#[serde(rename)]`, and a new one needs
 //! `#[serde(default)]`.
 
+mod bots;
 mod daily;
+mod head_start;
 mod kind;
 mod log;
 mod racer;
@@ -12,7 +14,10 @@ mod receipt;
 mod results;
 mod seat;
 mod stage;
+mod standings;
 
+pub use bots::ServerBot;
+pub use head_start::HeadStart;
 pub use kind::{Occasion, RoomKind};
 pub use log::{RoomLogKind, RoomLogLine};
 pub(super) use racer::RACER_IDS;
@@ -22,4 +27,5 @@ pub(crate) use receipt::RequestReceipt;
 pub use results::Placing;
 pub use seat::{Identity, PlayerId, Seat, StageProgress};
 pub(super) use seat::{Penalty, Seats};
-pub use stage::{Phase, Stage};
+pub use stage::{Ending, Phase, Stage};
+pub use standings::Ranks;

@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
+use serde::{Deserialize, Serialize};
+
 use super::Racer;
-use super::stage::Finish;
 use crate::{Member, Millis, Phase, PlayerId, Room};
 
 /// One player's result.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placing {
     /// The id of the player's seat.
     pub player: PlayerId,
@@ -16,26 +17,23 @@ pub struct Placing {
     /// The player's points, cells or mines, depending on the mode. In a match it is all that they
     /// have banked. It is 0 if they left without finishing.
     pub score: u64,
-    /// Their time, if they finished a board of their own.
-    pub time: Option<Millis>,
+    /// In a race, their place among those who finished, and their time.
+    pub finish: Option<(u32, Millis)>,
     /// The change to their rating, if this was a rated race that had a winner.
     pub rating_change: Option<i32>,
     /// Their place, from 1. Players with equal results share a place.
     pub place: u32,
     /// Whether they won the game, or in co-op cleared the board.
     pub won: bool,
+    /// The cells that they opened, in a match on all of its stages. It is 0 if they left.
+    pub opened: u32,
+    /// In a race, the safe cells that were still hidden on their board. It is 0 if they left.
+    pub safe_left: u32,
+    /// The games that they have won in this room, including this one. It is 0 if they left.
+    pub wins: u32,
 }
 
-/// What one player achieved, before it is compared with the others.
-struct Achievement {
-    player: PlayerId,
-    member: Member,
-    finish: Option<Finish>,
-    score: u64,
-    won: bool,
-}
-
-impl Achievement {
+impl Placing {
     /// Sorts winners first, then by the order of finishing, then by falling score.
     fn sort_key(&self) -> (bool, u32, Reverse<u64>) {
         let finish_place = self.finish.map_or(u32::MAX, |(place, _)| place);
@@ -44,45 +42,48 @@ impl Achievement {
 }
 
 impl Room {
-    /// The results of everybody who took part in the current stage, best first.
-    pub(in crate::room) fn results(&self) -> Vec<Placing> {
-        let mut achievements = self.achievements();
-        achievements.sort_by_key(Achievement::sort_key);
-
-        let mut results = Vec::with_capacity(achievements.len());
-        for tied in achievements.chunk_by(|a, b| a.sort_key() == b.sort_key()) {
-            let place = results.len() as u32 + 1;
-            for achievement in tied {
-                results.push(Placing {
-                    player: achievement.player,
-                    member: achievement.member.clone(),
-                    score: achievement.score,
-                    time: achievement.finish.map(|(_, time)| time),
-                    rating_change: self.racer(achievement.player).and_then(Racer::change),
-                    place,
-                    won: achievement.won,
-                });
+    /// The results of everybody who took part in the current stage as they stand now, best first.
+    pub(in crate::room) fn placings(&self) -> Vec<Placing> {
+        let mut placings = self.unsorted_placings();
+        placings.sort_by_key(Placing::sort_key);
+        let mut place = 1;
+        for tied in placings.chunk_by_mut(|a, b| a.sort_key() == b.sort_key()) {
+            for placing in &mut *tied {
+                placing.place = place;
             }
+            place += tied.len() as u32;
         }
-        results
+        placings
     }
 
     /// Lists the seated players who took part, followed by those who have left.
-    fn achievements(&self) -> Vec<Achievement> {
+    fn unsorted_placings(&self) -> Vec<Placing> {
         let stage = &self.stage;
         let rules = self.settings.mode.rules();
         let everyone_won = rules.is_cooperative() && stage.phase == Phase::Cleared;
-        let has_won = |player| everyone_won || stage.winners.binary_search(&player).is_ok();
+        let without_score = |player, member| Placing {
+            player,
+            member,
+            score: 0,
+            finish: None,
+            rating_change: self.racer(player).and_then(Racer::change),
+            place: 0,
+            won: everyone_won || stage.winners.binary_search(&player).is_ok(),
+            opened: 0,
+            safe_left: 0,
+            wins: 0,
+        };
 
-        let mut achievements = Vec::new();
+        let mut placings = Vec::new();
         for seat in self.seats() {
             if let Some(score) = rules.final_score(&self.settings, seat) {
-                achievements.push(Achievement {
-                    player: seat.id,
-                    member: Member::from(seat),
-                    finish: seat.contest.finish,
+                placings.push(Placing {
                     score,
-                    won: has_won(seat.id),
+                    finish: seat.contest.finish,
+                    opened: seat.opened.saturating_add(seat.opened_earlier),
+                    safe_left: seat.contest.safe_left,
+                    wins: seat.wins,
+                    ..without_score(seat.id, Member::from(seat))
                 });
             }
         }
@@ -90,18 +91,13 @@ impl Room {
             if self.seat(player).is_some() {
                 continue;
             }
-            let (finish, score) = match stage.finished_and_left.get(&player) {
-                Some(&(finish, score)) => (Some(finish), score),
-                None => (None, 0),
-            };
-            achievements.push(Achievement {
-                player,
-                member: member.clone(),
-                finish,
-                score,
-                won: has_won(player),
-            });
+            let mut placing = without_score(player, member.clone());
+            if let Some(&(finish, score)) = stage.finished_and_left.get(&player) {
+                placing.finish = Some(finish);
+                placing.score = score;
+            }
+            placings.push(placing);
         }
-        achievements
+        placings
     }
 }

@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Millis, PlayerName, Side};
+use crate::{Millis, PlayerName, ServerBot, Side};
 
 /// The number of a seat. Numbers start at 1 and are never reused within a room.
 pub type PlayerId = NonZeroU32;
@@ -35,6 +35,9 @@ pub struct Seat {
     pub name: PlayerName,
     /// Whether a program has ever played this seat.
     pub bot: bool,
+    /// Set if the server plays this seat.
+    #[serde(default)]
+    pub server_bot: Option<ServerBot>,
     /// The points of the current run.
     pub score: u64,
     /// The highest score of any run, the current one included.
@@ -95,6 +98,7 @@ impl Seat {
             identity,
             name,
             bot,
+            server_bot: None,
             score: 0,
             best: 0,
             opened: 0,
@@ -112,6 +116,16 @@ impl Seat {
 
     pub(crate) fn is_present(&self) -> bool {
         self.away_since.is_none()
+    }
+
+    /// Whether the player is neither out nor through with their board.
+    pub(crate) fn is_in_play(&self) -> bool {
+        !self.out && self.contest.finish.is_none()
+    }
+
+    /// Whether this is a bot that the server runs for `who`.
+    pub(crate) fn is_bot_of(&self, who: Identity) -> bool {
+        self.server_bot.is_some_and(|bot| bot.added_by == who)
     }
 
     pub(crate) fn add_points(&mut self, points: u64) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::board::Board;
-use crate::{Member, Millis, PlayerId, Settings, Unranked};
+use crate::{Member, Millis, Placing, PlayerId, Settings, Unranked};
 
 /// A racer's place, from 1, and the time on the stage's clock when they finished.
 pub(super) type Finish = (u32, Millis);
@@ -31,7 +31,7 @@ pub enum Phase {
 
 impl Phase {
     /// Whether moves can be made.
-    pub fn is_committing_moves(self) -> bool {
+    pub fn takes_moves(self) -> bool {
         matches!(self, Self::Ready | Self::Playing)
     }
 
@@ -44,6 +44,25 @@ impl Phase {
     pub fn is_under_way(self) -> bool {
         matches!(self, Self::Playing | Self::Paused)
     }
+}
+
+/// How a stage came to an end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    /// The board was cleared, or in a duel enough mines were found.
+    Completed,
+    /// In co-op, a mine took the last life.
+    Mine,
+    /// In a match, every player was out.
+    AllOut,
+    /// Nobody opened a cell in time.
+    Idle,
+    /// Somebody won because their opponent left, was cut off, or missed too many turns.
+    Forfeit,
+    /// It was restarted, or its players left.
+    Abandoned,
+    /// A rated race ended without a winner.
+    CalledOff,
 }
 
 /// A room's current board, and the state of play on it.
@@ -63,6 +82,13 @@ pub struct Stage {
     pub lives: u32,
     /// Who won, once that is known.
     pub winners: Vec<PlayerId>,
+    /// How it ended, once it is over.
+    #[serde(default)]
+    pub ending: Option<Ending>,
+    /// The results of the whole game, best first, if it has ended with this stage. They are fixed at
+    /// that moment.
+    #[serde(default)]
+    pub results: Option<Vec<Placing>>,
     /// The only player who may move, in a mode where players take turns.
     #[serde(default)]
     pub turn: Option<PlayerId>,
@@ -113,6 +139,8 @@ impl Stage {
             safe_left: settings.size().area() - settings.mines,
             lives: settings.lives,
             winners: Vec::new(),
+            ending: None,
+            results: None,
             turn: None,
             finishers: 0,
             finished_and_left: BTreeMap::new(),

@@ -9,3 +9,12 @@ DELETE FROM sanctions WHERE kind <> 1 AND LENGTH(target) = 8
     AND EXISTS (SELECT 1 FROM players WHERE player >= target AND player < target || 'g');
 
 CREATE TABLE guests (pass TEXT COLLATE "C" PRIMARY KEY);
+
+-- A loss on a 50/50 that nothing could have decided is no longer avoidable, so stored losses are
+-- judged again when their player next asks. Only wins that can be a best go into averages.
+ALTER TABLE games ADD COLUMN to_judge BIGINT NOT NULL DEFAULT 0;
+UPDATE games SET to_judge = 1 WHERE won = 0;
+CREATE INDEX games_to_judge ON games (player, kind, number) WHERE to_judge = 1;
+DROP INDEX games_won;
+ALTER TABLE games DROP COLUMN won;
+CREATE INDEX games_with_time ON games (player, kind, number) WHERE time IS NOT NULL;

@@ -1,4 +1,4 @@
--- Logs may hold the fact `Missing`.
+-- Logs may hold the facts `Missing`, `BotAdded`, `ClientBotsAdopted` and `FlagsPlaced`.
 
 -- Each try at the daily board has a board of its own, so its replay is not held back.
 ALTER TABLE replays DROP COLUMN day;
@@ -13,3 +13,12 @@ DELETE FROM sanctions WHERE kind <> 1 AND LENGTH(target) = 8
 
 -- In a hosted game, a digest of the invitation and of each identity that has shown it.
 CREATE TABLE guests (pass TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- A loss on a 50/50 that nothing could have decided is no longer avoidable, so stored losses are
+-- judged again when their player next asks. Only wins that can be a best go into averages.
+ALTER TABLE games ADD COLUMN to_judge BIGINT NOT NULL DEFAULT 0;
+UPDATE games SET to_judge = 1 WHERE won = 0;
+CREATE INDEX games_to_judge ON games (player, kind, number) WHERE to_judge = 1;
+DROP INDEX games_won;
+ALTER TABLE games DROP COLUMN won;
+CREATE INDEX games_with_time ON games (player, kind, number) WHERE time IS NOT NULL;

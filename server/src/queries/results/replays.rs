@@ -3,7 +3,9 @@
 
 use prost::Message;
 use sweepers_api::pb::{self, tag_of};
-use sweepers_game::{FinishedStage, Identity, Mode, Phase, Placing, PlayerId, RoomKind, RoomName};
+use sweepers_game::{
+    FinishedStage, Identity, Mode, Phase, Placing, PlayerId, RoomKind, RoomName, mines_to_win,
+};
 
 use crate::db::log::{EncodedState, EncodedSteps};
 use crate::db::sql::{Row, Statement, sql};
@@ -16,8 +18,6 @@ use crate::wire;
 /// the column holds the key of the one player who does, or NULL for nobody.
 const EVERYBODY: &str = "";
 
-/// The most players' results in a summary. It keeps a page of replays under 4 MiB.
-const MAX_RESULTS: usize = 200;
 /// SQL for whether the player with the key `$2` may fetch a row of `replays`. One with `only_for` is
 /// for that player alone, until it is released to those who played it.
 const MAY_FETCH: &str = "(COALESCE(only_for, $2) = $2 OR (
@@ -40,12 +40,45 @@ impl Replay {
     pub(super) fn read(row: &Row) -> Result<Self> {
         let own_seat = PlayerId::new(row.int("player_id")?);
         Ok(Self {
-            summary: row.message("summary")?,
+            summary: read_summary(row)?,
             room_id: row.int("room")?,
             first_version: row.int("first_version")?,
             last_version: row.int("last_version")?,
             own_seat,
         })
+    }
+}
+
+fn read_summary(row: &Row) -> Result<pb::ReplaySummary> {
+    let mut summary: pb::ReplaySummary = row.message("summary")?;
+    if summary.ending() == pb::Ending::Unspecified {
+        summary.set_ending(infer_ending(&summary));
+    }
+    Ok(summary)
+}
+
+/// How a stage from before database format 5 ended, as far as the rest of its summary shows that.
+fn infer_ending(summary: &pb::ReplaySummary) -> pb::Ending {
+    use pb::{Ending, Mode, Phase};
+
+    let rules = summary.settings.unwrap_or_default();
+    let winner = summary.results.iter().find(|result| result.won);
+    let won_by_forfeit = winner.is_some_and(|winner| match rules.mode() {
+        Mode::Race => winner.time_ms.is_none(),
+        Mode::Flags => winner.score < mines_to_win(rules.mines).into(),
+        Mode::Unspecified | Mode::Versus | Mode::Coop => false,
+    });
+    let can_idle = rules.idle_ms > 0;
+    let all_can_be_out = rules.stages > 0 && rules.freeze_ms == 0;
+    match (summary.phase(), rules.mode()) {
+        (Phase::Cleared, _) if won_by_forfeit => Ending::Forfeit,
+        (Phase::Cleared, _) => Ending::Completed,
+        (Phase::Lost, _) if rules.occasion() == pb::Occasion::RatedRace => Ending::CalledOff,
+        (Phase::Lost, Mode::Coop) => Ending::Mine,
+        (Phase::Lost, Mode::Versus) if !can_idle => Ending::AllOut,
+        (Phase::Lost, Mode::Versus) if !all_can_be_out => Ending::Idle,
+        (Phase::Lost, _) if can_idle => Ending::Unspecified,
+        _ => Ending::Abandoned,
     }
 }
 
@@ -93,14 +126,8 @@ fn player_result(keys: &Keys, placing: &Placing) -> pb::PlayerResult {
     let member = keys.member(&placing.member, placing.player.get());
     pb::PlayerResult {
         tag: member.tag,
-        name: member.name,
-        player_id: member.player_id,
         full_id: member.full_id,
-        score: placing.score,
-        place: placing.place,
-        won: placing.won,
-        time_ms: placing.time,
-        rating_change: placing.rating_change,
+        ..wire::player_result(placing)
     }
 }
 
@@ -112,7 +139,7 @@ fn summarize(
     finished: &FinishedStage,
 ) -> pb::ReplaySummary {
     let members = finished.participants.iter().take(MAX_NAMED_MEMBERS);
-    let results = finished.results.iter().take(MAX_RESULTS);
+    let results = finished.results.iter().take(wire::MAX_RESULTS);
     pb::ReplaySummary {
         id: hex::encode(rand::random::<[u8; 8]>()),
         room: if finished.settings.unlisted {
@@ -123,6 +150,7 @@ fn summarize(
         stage: finished.stage,
         settings: Some(wire::settings(&finished.settings, kind)),
         phase: pb::Phase::from(finished.phase).into(),
+        ending: pb::Ending::from(finished.ending).into(),
         elapsed_ms: finished.elapsed,
         finished_at_ms: unix_ms(),
         members: members
@@ -313,7 +341,7 @@ impl ReplayQueries<'_> {
         let mut replays: Vec<pb::ReplaySummary> = Vec::new();
         for row in &rows {
             if row.bool("may_fetch")? {
-                replays.push(row.message("summary")?);
+                replays.push(read_summary(row)?);
             }
         }
         // Somebody who left a stage and came back had two seats on it, and so has two rows.

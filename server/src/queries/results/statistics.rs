@@ -13,7 +13,7 @@ use sweepers_game::Identity;
 use super::replays::Replay;
 pub(crate) use super::replays::counts_in_statistics;
 use crate::db::sql::{Row, Statement, sql};
-use crate::db::{Db, Result};
+use crate::db::{Db, DbError, Result};
 use crate::queries::Keys;
 
 const MAX_TALLIES_SHOWN: u32 = 100;
@@ -60,24 +60,23 @@ fn add_to_tally(tally: &mut pb::Tally, game: &pb::Game) {
 
 /// Stores a player's game number `number` on a kind of board.
 fn insert_game(player: &str, kind: &str, number: u32, game: &pb::Game) -> Statement {
-    let insert =
-        "INSERT INTO games (player, kind, number, won, time, game) VALUES ($1, $2, $3, $4, $5, $6)";
+    let insert = "INSERT INTO games (player, kind, number, time, game) VALUES ($1, $2, $3, $4, $5)";
     let won = game.end() == GameEnd::Won;
     // Only a game that can be a best has a time.
     let time = (won && !game.unranked).then_some(game.elapsed_ms);
-    sql!(
-        insert,
-        player,
-        kind,
-        number,
-        won,
-        time,
-        game.encode_to_vec()
-    )
+    sql!(insert, player, kind, number, time, game.encode_to_vec())
 }
 
 fn messages<T: Message + Default>(rows: &[Row], column: &str) -> Result<Vec<T>> {
     rows.iter().map(|row| row.message(column)).collect()
+}
+
+/// Losses on one kind of board that were judged before database format 5, and their tally.
+pub(crate) struct OldLosses {
+    kind: String,
+    stored_tally: Vec<u8>,
+    /// Each game with its number.
+    pub games: Vec<(u32, pb::Game)>,
 }
 
 /// The queries that [`Store::statistics`](crate::queries::Store::statistics) returns.
@@ -158,6 +157,80 @@ impl StatisticsQueries<'_> {
         Ok(())
     }
 
+    /// Some of a player's losses that are to be judged again, if there are any.
+    pub async fn old_losses(self, who: Identity) -> Result<Option<OldLosses>> {
+        let query = "SELECT kind, number, game, tally FROM (
+            SELECT player, kind, number, game FROM games
+            WHERE player = $1 AND to_judge = 1 ORDER BY kind, number LIMIT $2
+        ) AS losses JOIN tallies USING (player, kind) ORDER BY kind, number";
+        let query = sql!(query, &self.keys.full_id(who), COUNTING_BATCH);
+        let rows = self.db.list(query).await?;
+        let Some(first) = rows.first() else {
+            return Ok(None);
+        };
+        let mut losses = OldLosses {
+            kind: first.string("kind")?,
+            stored_tally: first.blob("tally")?.to_vec(),
+            games: Vec::new(),
+        };
+        for row in &rows {
+            if row.string("kind")? == losses.kind {
+                losses
+                    .games
+                    .push((row.int("number")?, row.message("game")?));
+            }
+        }
+        Ok(Some(losses))
+    }
+
+    /// Stores losses that have been judged again, of which `now_forced` were avoidable before.
+    ///
+    /// It changes nothing if the tally has changed since they were read. So a slower call on another
+    /// node can neither move a loss twice, nor undo what has been counted since.
+    pub async fn replace_losses(
+        self,
+        who: Identity,
+        losses: &OldLosses,
+        now_forced: u32,
+    ) -> Result<()> {
+        let player = &self.keys.full_id(who);
+        let OldLosses {
+            kind, stored_tally, ..
+        } = losses;
+        let mut tally = pb::Tally::decode(&stored_tally[..])
+            .map_err(|error| DbError::Damaged(error.to_string()))?;
+        tally.avoidable_losses = tally.avoidable_losses.saturating_sub(now_forced);
+        tally.forced_losses += now_forced;
+
+        let update_game = "UPDATE games SET to_judge = 0, game = $5
+            WHERE player = $1 AND kind = $2 AND number = $4
+            AND EXISTS (SELECT 1 FROM tallies WHERE player = $1 AND kind = $2 AND tally = $3)";
+        let update_tally =
+            "UPDATE tallies SET tally = $4 WHERE player = $1 AND kind = $2 AND tally = $3";
+        let mut statements = Vec::new();
+        for (number, game) in &losses.games {
+            let game = game.encode_to_vec();
+            statements.push(sql!(
+                update_game,
+                player,
+                kind,
+                stored_tally.clone(),
+                *number,
+                game
+            ));
+        }
+        let tally = tally.encode_to_vec();
+        statements.push(sql!(
+            update_tally,
+            player,
+            kind,
+            stored_tally.clone(),
+            tally
+        ));
+        self.db.write_background(statements).await?;
+        Ok(())
+    }
+
     /// A player's tallies. With `rules`, also their best and latest games on that kind of board.
     pub async fn statistics(
         self,
@@ -178,7 +251,10 @@ impl StatisticsQueries<'_> {
             sql!(tallies, player, MAX_TALLIES_SHOWN),
             games("AND time IS NOT NULL ORDER BY time, number", MAX_BEST_SHOWN),
             games("ORDER BY number DESC", MAX_RECENT_SHOWN),
-            games("AND won = 1 ORDER BY number DESC", MAX_RECENT_SHOWN),
+            games(
+                "AND time IS NOT NULL ORDER BY number DESC",
+                MAX_RECENT_SHOWN,
+            ),
         ];
         let [tallies, best, recent, recent_wins] = self.db.list_array(queries).await?;
         Ok(pb::GetStatisticsResponse {

@@ -95,6 +95,7 @@ impl LiveRoom {
                 .push(Update::new(&self.room, &executed.changes));
             for &player in &executed.changes.left {
                 self.presence.remove_seat(player);
+                self.bots.remove(player);
             }
         }
         (executed.outcome, executed.changes)

@@ -8,6 +8,7 @@
 //!
 //! The actor then commits the batch (`take_change`) and hands it to the feed (`publish`).
 
+mod bots;
 mod clock;
 mod costs;
 mod execution;
@@ -28,6 +29,7 @@ use super::feed::EphemeralEvent;
 use super::presence::Presence;
 use super::request::{RoomReply, RoomRequest, SERVER_ADDRESS, SnapshotCharge};
 use crate::actor::{ActorHandle, ActorState};
+use crate::bots::RoomBots;
 use crate::errors;
 use crate::limits::snapshot_cost;
 use crate::queries::{RoomChange, RoomListing, RoomWrites, StoredRoom};
@@ -56,6 +58,7 @@ pub(crate) struct LiveRoom {
     timeouts_held_until: Instant,
     presence: Presence,
     presence_checked_at: Instant,
+    bots: RoomBots,
     /// The address that last caused a deal by clearing the board. While it is over its limit on
     /// CPU time, it may not open cells in this room.
     last_clearer: Option<IpAddr>,
@@ -104,12 +107,15 @@ impl ActorState for LiveRoom {
         } else {
             room.stage().number
         };
+        let mut bots = RoomBots::new(context.services.limits.clone());
+        bots.load(&room);
         let now = Instant::now();
         Self {
             clock: None,
             timeouts_held_until: now,
             presence: Presence::new(&room, &context.services.limits),
             presence_checked_at: now,
+            bots,
             last_clearer: None,
             last_caller: context.creator_address.unwrap_or(SERVER_ADDRESS),
             checkpoint_version: stored.checkpointed,
@@ -127,8 +133,16 @@ impl ActorState for LiveRoom {
         if self.clock.is_none() {
             return Some(Instant::now() + RETRY_DELAY);
         }
-        let deadlines = [self.next_timeout(), self.next_presence_check()];
+        let deadlines = [
+            self.next_timeout(),
+            self.next_presence_check(),
+            self.bots.next_due(),
+        ];
         deadlines.into_iter().flatten().min()
+    }
+
+    async fn wait_for_result(&mut self) {
+        self.bots.wait_for_choice().await;
     }
 
     async fn run_due_work(&mut self) {
@@ -143,6 +157,7 @@ impl ActorState for LiveRoom {
             self.check_presence().await;
         }
         self.run_timeouts_and_checkpoint().await;
+        self.play_bots().await;
     }
 
     async fn handle_request(&mut self, request: RoomRequest) -> Result<RoomReply, Status> {
@@ -272,14 +287,15 @@ impl ActorState for LiveRoom {
                 .publish(batch.updates.drain(..), batch.events.drain(..));
             context.notifier.notify(&context.feed);
         }
+        self.plan_bots();
     }
 
-    /// A room can be unloaded when it has no seats. An unfinished solo game keeps its seat for
-    /// ever, so it can also be unloaded while its player is away.
+    /// A room can be unloaded when it has no seats but those of the server's bots. An unfinished
+    /// solo game keeps its seat for ever, so it can also be unloaded while its player is away.
     fn can_unload(&self) -> bool {
         let is_unattended_solo = self.room.is_unfinished_solo()
             && self.room.seats().all(|seat| seat.away_since.is_some());
-        is_unattended_solo || self.room.seats().len() == 0
+        is_unattended_solo || self.room.seats().len() == self.bots.count()
     }
 }
 

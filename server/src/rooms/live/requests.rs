@@ -5,12 +5,14 @@ use std::net::IpAddr;
 use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::{
-    Audience, Changes, Command, Identity, Outcome, PlayerId, Refusal, RememberedReply,
+    Action, Audience, Changes, Command, Identity, Outcome, PlayerId, Refusal, RememberedReply,
 };
+use sweepers_limits::Permit;
 use tokio::time::Instant;
 use tonic::Status;
 
 use super::LiveRoom;
+use crate::limits::BotPermit;
 use crate::rooms::feed::EphemeralEvent;
 use crate::rooms::request::{RoomReply, RoomRequest};
 use crate::{errors, wire};
@@ -18,10 +20,25 @@ use crate::{errors, wire};
 /// What reading an old response from the database counts as, in the rate limit on snapshots.
 const STORED_RESPONSE_COST: u32 = 25;
 
+/// Somebody who has been admitted to a new seat, with their share of the quotas.
+enum Newcomer {
+    Client(Identity, Permit),
+    Bot {
+        identity: Identity,
+        added_by: Identity,
+        permit: BotPermit,
+    },
+}
+
 impl LiveRoom {
-    /// Notes that the caller is present, if they have a seat.
+    /// Notes that the caller is present, if they have a seat or are the referee.
     pub(super) async fn note_sign_of_life(&mut self, request: &RoomRequest) {
-        let Some(seat) = request.who.and_then(|who| self.room.seat_of(who)) else {
+        let Some(who) = request.who else { return };
+        self.bots.note_caller(who, request.address);
+        if self.room.referee() == Some(who) {
+            self.presence.note_referee_seen();
+        }
+        let Some(seat) = self.room.seat_of(who) else {
             return;
         };
         self.last_caller = request.address;
@@ -63,11 +80,20 @@ impl LiveRoom {
                 self.now(),
             )));
         }
+        let added_bot = match request.commands.first() {
+            Some(Command::Act {
+                action: Action::AddBot { identity, .. },
+                ..
+            }) => self.seat_id(Some(*identity)),
+            _ => None,
+        };
         RoomReply {
             played,
             is_repeat: false,
             snapshot,
             creator: self.room.creator(),
+            added_bot,
+            is_first_open_safe: self.room.is_first_open_safe(),
             seat: seat_id,
             is_bot: seat.is_some_and(|seat| seat.bot),
             room_version: self.room.version(),
@@ -180,30 +206,29 @@ impl LiveRoom {
         Ok(())
     }
 
-    /// Executes a client's command, unless they are over a limit or lack an invitation.
-    async fn execute_within_limits(
+    /// Executes the command of a client or a bot, unless they are over a limit or lack an invitation.
+    pub(super) async fn execute_within_limits(
         &mut self,
         address: IpAddr,
         command: &Command,
     ) -> Result<(Outcome, Changes), Status> {
         self.check_costs(address, command)?;
         let cells_before = self.cell_count();
-        let mut newcomer = None;
-        if let Command::Join { who, .. } = command
-            && self.room.seat_of(*who).is_none()
-        {
-            self.check_invited(*who)?;
-            let permit = self.context.services.limits.admit_seat(address)?;
-            newcomer = Some((*who, permit));
-        }
+        let newcomer = self.admit_newcomer(address, command)?;
 
         let (outcome, changes) = self.execute_and_record(address, command).await?;
 
         self.last_caller = address;
-        if let Some((who, permit)) = newcomer
-            && let Some(seat) = self.room.seat_of(who)
+        if let Some(newcomer) = newcomer {
+            self.keep_permit(address, newcomer);
+        }
+        if let Command::Act {
+            who,
+            action: Action::Skip,
+            ..
+        } = *command
         {
-            self.presence.add_seat(seat.id, permit);
+            self.bots.skip(self.room.stage().number, who);
         }
         // After a reset every subscriber needs a snapshot, and this caller pays for them all.
         if changes.reset {
@@ -220,6 +245,50 @@ impl LiveRoom {
             self.last_clearer = Some(address);
         }
         Ok((outcome, changes))
+    }
+
+    /// If the command takes a new seat, checks that against the limits and the invitations.
+    fn admit_newcomer(
+        &self,
+        address: IpAddr,
+        command: &Command,
+    ) -> Result<Option<Newcomer>, Status> {
+        let limits = &self.context.services.limits;
+        Ok(match *command {
+            Command::Join { who, .. } if self.room.seat_of(who).is_none() => {
+                self.check_invited(who)?;
+                Some(Newcomer::Client(who, limits.admit_seat(address)?))
+            }
+            Command::Act {
+                who,
+                action: Action::AddBot { identity, .. },
+                ..
+            } => Some(Newcomer::Bot {
+                identity,
+                added_by: who,
+                permit: limits.admit_bot(address, self.bots.count())?,
+            }),
+            _ => None,
+        })
+    }
+
+    /// Keeps a newcomer's permit for as long as they have their seat.
+    fn keep_permit(&mut self, address: IpAddr, newcomer: Newcomer) -> Option<()> {
+        match newcomer {
+            Newcomer::Client(who, permit) => {
+                let player = self.seat_id(Some(who))?;
+                self.presence.add_seat(player, permit);
+            }
+            Newcomer::Bot {
+                identity,
+                added_by,
+                permit,
+            } => {
+                let player = self.seat_id(Some(identity))?;
+                self.bots.add(player, added_by, address, permit);
+            }
+        }
+        Some(())
     }
 
     /// Refuses a newcomer to a room that is only for invited players. Its referee may always join.

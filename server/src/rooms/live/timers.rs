@@ -31,6 +31,9 @@ impl LiveRoom {
                 .execute_and_record(self.last_caller, &Command::Resume)
                 .await;
         }
+        if self.context.services.adopts_client_bots {
+            self.adopt_client_bots().await;
+        }
         if self.room.kind() == RoomKind::Lobby {
             let configure = Command::Configure(self.context.services.lobby_rules);
             _ = self.execute_and_record(SERVER_ADDRESS, &configure).await;
@@ -83,7 +86,7 @@ impl LiveRoom {
         self.execute_and_record(address, &Command::Timeout).await?;
 
         // A stage that times out without a move leads to a deal that nobody asked for. Delay it.
-        let was_idle = phase_before.is_committing_moves() && self.room.stage().moves() == Some(0);
+        let was_idle = phase_before.takes_moves() && self.room.stage().moves() == Some(0);
         if was_idle && self.room.deadline().is_some() {
             let delay = IDLE_DEAL_DELAY * (1 + self.cell_count() / CELLS_PER_IDLE_DEAL_DELAY);
             self.timeouts_held_until = Instant::now() + delay;

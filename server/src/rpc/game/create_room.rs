@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use sweepers_api::pb::{CreateRoomRequest, CreateRoomResponse};
-use sweepers_game::{Layout, Room, RoomKind, RoomName, Source};
+use sweepers_game::{HeadStart, Layout, Room, RoomKind, RoomName, Source};
 use tonic::Status;
 
 use crate::errors;
@@ -35,6 +35,7 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
         };
         let name = name.map_err(errors::invalid)?;
         let address = caller.peer.address;
+        let mut head_start = None;
         let source = if self.layout.is_empty() {
             self.seed.map_or(Source::Random, Source::Seed)
         } else {
@@ -44,13 +45,19 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
                 .limits
                 .snapshots
                 .take(address, snapshot_cost(cells, 0))?;
-            Source::Layout(Layout::from_rows(&self.layout).map_err(errors::invalid)?)
+            let rows;
+            (rows, head_start) = HeadStart::split(&self.layout);
+            Source::Layout(Layout::from_rows(&rows).map_err(errors::invalid)?)
         };
         let token = caller.token_or_new();
         let options = service
             .guests
             .hide_secret_room(&name, room_options(self.settings)?);
         let room = Room::new(RoomKind::Created(token.identity()), options, source)
+            .and_then(|room| match head_start {
+                Some(head_start) => room.with_head_start(head_start),
+                None => Ok(room),
+            })
             .map_err(|error| errors::from_refusal(&error.into()))?
             .only_for(invited_players(self.invited_tags)?);
         service

@@ -14,12 +14,12 @@ use crate::wire::encoded::Encoded;
 use crate::wire::heartbeats::{Registration, with_heartbeats};
 
 /// The stage number of an action that applies to whichever stage is current.
-const ANY_STAGE: u32 = 0;
+pub(super) const ANY_STAGE: u32 = 0;
 
 impl RoomCall<'_> {
     /// Builds the request for a seated player's actions, and charges them to the player's rate
     /// limit.
-    fn action_request(
+    pub fn action_request(
         &self,
         stage: u32,
         actions: impl IntoIterator<Item = Action>,
@@ -34,7 +34,7 @@ impl RoomCall<'_> {
     }
 
     /// Sends one action to the room.
-    async fn act(&self, stage: u32, action: Action) -> Result<RoomReply, Status> {
+    pub async fn act(&self, stage: u32, action: Action) -> Result<RoomReply, Status> {
         self.room
             .request(self.action_request(stage, [action])?)
             .await
@@ -284,7 +284,7 @@ single_action_handlers! {
     LeaveRequest => LeaveResponse: |_| ANY_STAGE, Action::Leave;
     ReadyRequest => ReadyResponse: |request| request.stage, Action::Ready(!request.cancel);
     PauseRequest => PauseResponse: |request| request.stage, Action::Pause(!request.resume);
-    UseHintRequest => UseHintResponse: |request| request.stage, Action::UseHint;
+    SkipStageRequest => SkipStageResponse: |request| request.stage, Action::Skip;
     StartRequest => StartResponse: |request| request.stage, Action::Start;
     LockRoomRequest => LockRoomResponse: |request| ANY_STAGE, Action::Lock(!request.unlock);
     RemovePlayerRequest => RemovePlayerResponse: |request| ANY_STAGE, Action::Remove(request.player_id);

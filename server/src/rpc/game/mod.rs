@@ -1,10 +1,13 @@
 //! `GameService`: rooms and playing in them, high scores and replays.
 
+mod bots;
 mod create_room;
 mod dispatch;
 mod heartbeat;
+mod hint;
 mod in_room;
 mod lists;
+mod presets;
 mod replay_stream;
 
 use std::sync::Arc;
@@ -35,10 +38,13 @@ grpc_service!(game_service_server::GameService {
     fn lock_room(LockRoomRequest) -> LockRoomResponse = handle_in_room;
     fn remove_player(RemovePlayerRequest) -> RemovePlayerResponse = handle_in_room;
     fn pass_host(PassHostRequest) -> PassHostResponse = handle_in_room;
+    fn add_bot(AddBotRequest) -> AddBotResponse = handle_in_room;
+    fn skip_stage(SkipStageRequest) -> SkipStageResponse = handle_in_room;
     fn release_replays(ReleaseReplaysRequest) -> ReleaseReplaysResponse = handle_in_room;
 
     fn ping(PingRequest) -> PingResponse = handle_without_invitation;
     fn answer_heartbeat(AnswerHeartbeatRequest) -> AnswerHeartbeatResponse = handle_without_invitation;
+    fn list_presets(ListPresetsRequest) -> ListPresetsResponse = handle_without_invitation;
     fn create_room(CreateRoomRequest) -> CreateRoomResponse = handle_locally;
     fn list_rooms(ListRoomsRequest) -> ListRoomsResponse = handle_locally;
     fn list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse = handle_locally;

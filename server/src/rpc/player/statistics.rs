@@ -9,12 +9,12 @@ use std::time::Duration;
 use sweepers_api::View;
 use sweepers_api::pb::*;
 use sweepers_game::{Budget, Cell, Identity, Performance, Position, Room, Step, Tile, Unranked};
-use sweepers_limits::{JobSize, Payer};
 use tokio::time::Instant;
 use tonic::Status;
 
 use crate::db::DbError;
 use crate::identity::Caller;
+use crate::limits::solver_payer;
 use crate::queries::Replay;
 use crate::queries::statistics::counts_in_statistics;
 use crate::rpc::Service;
@@ -40,7 +40,9 @@ impl Handle<GetStatisticsResponse> for GetStatisticsRequest {
         let stop_at = Instant::now() + MAX_COUNTING_TIME;
         let mut more_to_count = true;
         while more_to_count && Instant::now() < stop_at {
-            more_to_count = count_next_games(service, caller.peer.address, who, stop_at).await?;
+            let address = caller.peer.address;
+            more_to_count = judge_old_losses(service, address, who, stop_at).await?
+                || count_next_games(service, address, who, stop_at).await?;
         }
         drop(lock);
         let statistics = service
@@ -71,6 +73,52 @@ impl Handle<ListGamesResponse> for ListGamesRequest {
             .await?;
         Ok(ListGamesResponse { games })
     }
+}
+
+/// Judges some of a player's losses from before database format 5 again. Returns whether there were
+/// any. A loss whose replay is gone or damaged stays as it is.
+async fn judge_old_losses(
+    service: &Service,
+    address: IpAddr,
+    who: Identity,
+    stop_at: Instant,
+) -> Result<bool, Status> {
+    let store = &service.store;
+    let Some(mut losses) = store.statistics().old_losses(who).await? else {
+        return Ok(false);
+    };
+    let mut judged = 0;
+    let mut now_forced = 0;
+    for (_, game) in &mut losses.games {
+        // The new rule only turns avoidable losses into forced ones.
+        if game.end() == GameEnd::AvoidableLoss
+            && let Some(replay) = store
+                .replays()
+                .replay(game.replay_id.clone(), Some(who))
+                .await?
+        {
+            match analyze_replay(service, address, &replay).await {
+                Ok(Some(again)) if again.end() == GameEnd::ForcedLoss => {
+                    game.set_end(GameEnd::ForcedLoss);
+                    now_forced += 1;
+                }
+                Ok(_) | Err(CountError::Store(DbError::Damaged(_))) => {}
+                Err(CountError::Store(error)) => return Err(error.into()),
+                Err(CountError::Refused(status)) if judged == 0 => return Err(status),
+                Err(CountError::Refused(_)) => break,
+            }
+        }
+        judged += 1;
+        if Instant::now() >= stop_at {
+            break;
+        }
+    }
+    losses.games.truncate(judged);
+    store
+        .statistics()
+        .replace_losses(who, &losses, now_forced)
+        .await?;
+    Ok(true)
 }
 
 /// Counts some of a player's games that are not counted yet. Returns whether there were any.
@@ -142,11 +190,7 @@ async fn analyze_replay(
         return Ok(None);
     }
     let Service { store, limits, .. } = service;
-    // Judging the last move can take long on a board of any size, so this is always a large job.
-    let payer = Payer {
-        address,
-        size: JobSize::Large,
-    };
+    let payer = solver_payer(address);
 
     let turn = limits
         .compute

@@ -7,4 +7,5 @@ pub(super) mod fields;
 pub(super) mod gate;
 pub(super) mod guests;
 pub(super) mod player_ids;
+pub(super) mod replay_reader;
 pub(super) mod streams;

@@ -88,10 +88,11 @@ async fn each_solo_game_is_counted_once_with_its_end_and_its_clicks(db: Database
     assert_eq!(tally.streak, 0);
     assert_eq!(tally.best_streak, 2);
 
-    let win_with_hint = &statistics.recent_wins[0];
+    let win_with_hint = &statistics.recent[1];
     assert!(win_with_hint.unranked);
     assert_eq!(win_with_hint.clicks, Some(win_with_hint.moves + 2));
     assert_eq!(win_with_hint.bbbv_solved, win_with_hint.bbbv);
+    assert!(!statistics.recent_wins.contains(win_with_hint));
     assert!(statistics.best.is_sorted_by_key(|game| game.elapsed_ms));
     assert!(statistics.best.iter().all(|game| !game.unranked));
 

@@ -225,7 +225,7 @@ async fn the_host_runs_the_room() {
     .unwrap();
     cat.call(pb::StartRequest::default()).await.unwrap();
 
-    let view = with_timeout(feed.until(|view| view.phase().is_committing_moves()))
+    let view = with_timeout(feed.until(|view| view.phase().takes_moves()))
         .await
         .unwrap();
     assert_eq!(view.size().width(), 10);

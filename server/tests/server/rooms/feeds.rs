@@ -69,7 +69,7 @@ async fn assert_feeds_converge(client: Client, options: Options) {
     let mut viewers = players.clone();
     viewers.extend(vec![ann.without_token(); 70]);
     let mut feeds: Vec<_> = viewers.iter().map(Client::follow).collect();
-    with_timeout(feeds[0].until(|view| view.phase().is_committing_moves()))
+    with_timeout(feeds[0].until(|view| view.phase().takes_moves()))
         .await
         .unwrap();
     for round in 0..4 {

@@ -1,6 +1,8 @@
 //! Playing in a room: its calls, feeds, game modes and replays.
 
+mod bots;
 mod calls;
+mod coach;
 mod contests;
 mod feeds;
 mod listing;

@@ -1,8 +1,8 @@
 //! A database that an earlier server wrote still opens, with everything in it. The fixtures are in
 //! `tests/fixtures/`, and are named for their version of the storage format.
 
-use sweepers_api::{Client, pb};
-use sweepers_game::{Phase, Preset};
+use sweepers_api::{Client, View, pb};
+use sweepers_game::{Options, Phase, Preset};
 use tonic::Code;
 
 use crate::support::*;
@@ -203,12 +203,7 @@ async fn assert_format_4_players(client: &Client, ann: &Client, bob: &Client) {
     let replays = ann.call(played).await.unwrap().replays;
     assert_eq!(replays.len(), 5);
     for replay in replays {
-        assert!(
-            !ann.replay_end(&replay.id)
-                .await
-                .phase()
-                .is_committing_moves()
-        );
+        assert!(!ann.replay_end(&replay.id).await.phase().takes_moves());
     }
 
     let sanctions = client
@@ -232,4 +227,57 @@ async fn assert_format_4_world(ann: &Client) {
     );
     // Sectors that are generated now must fit those that the old server stored.
     ann.clear_sector(ORIGIN.offset(1, 0)).await;
+}
+
+/// A hosted game whose client ran two bots, and a player who lost three solo games. Two of those were
+/// on a 50/50 that nothing could decide, and all three were counted as avoidable.
+const FORMAT_4_HOSTED: &[u8] = include_bytes!("../../fixtures/format-4-hosted.db");
+
+#[tokio::test]
+async fn the_bots_of_a_hosted_room_become_the_servers_but_those_on_other_servers_do_not() {
+    let host_token = "a2641933f69a1ca9c5bc6c0ba00baf3c6f3aaecf523df7f2bde6ace66fe9fd29";
+    for is_hosted in [true, false] {
+        let db = Database::sqlite_from(FORMAT_4_HOSTED);
+        let (_server, client) =
+            start_with(&db.location, |config| config.is_hosted = is_hosted).await;
+        let ann = client
+            .with_token(Some(host_token.into()))
+            .in_room(room_name("party"));
+        let before = ann.view().await;
+        let seats = Vec::from_iter(before.players().map(|it| (it.name.as_str(), it.added_by)));
+        let owner = is_hosted.then_some(1);
+        assert_eq!(seats, [("ann", None), ("hard", owner), ("easy@0.5", owner)]);
+        if is_hosted {
+            let has_moved = |view: &View| view.progress().safe_left < before.progress().safe_left;
+            with_timeout(ann.follow().until(has_moved)).await.unwrap();
+        }
+    }
+}
+
+#[tokio::test]
+async fn old_losses_are_judged_again_unless_their_replay_is_gone() {
+    let delete_the_last_replay =
+        "DELETE FROM replays WHERE stage = (SELECT MAX(stage) FROM replays)";
+    for (script, forced) in [("", 2), (delete_the_last_replay, 1)] {
+        let db = Database::sqlite_from(FORMAT_4_HOSTED);
+        db.run(script);
+        let (_server, client) = start(&db.location).await;
+        let board = Options {
+            width: 9,
+            height: 2,
+            mines: 3,
+            ..Options::solo()
+        };
+        let statistics = client.with_fixed_token('a').statistics(board).await;
+        let tally = statistics.tallies[0];
+        assert_eq!(
+            (tally.games, tally.forced_losses, tally.avoidable_losses),
+            (34, forced, 3 - forced)
+        );
+        let is_forced = |game: &&pb::Game| game.end() == pb::GameEnd::ForcedLoss;
+        assert_eq!(
+            statistics.recent.iter().filter(is_forced).count(),
+            forced as usize
+        );
+    }
 }

@@ -220,7 +220,7 @@ pub trait PlayerExt {
     /// Waits until a no-guess board takes moves, and then wins it with the solver.
     async fn solve(&self) {
         let mut feed = self.client().follow();
-        with_timeout(feed.until(|view| view.phase().is_committing_moves()))
+        with_timeout(feed.until(|view| view.phase().takes_moves()))
             .await
             .unwrap();
         while self.open_safe_cell().await != pb::Outcome::Cleared {}
@@ -230,7 +230,7 @@ pub trait PlayerExt {
     async fn play_to_end(&self) {
         loop {
             let view = self.view().await;
-            if !view.phase().is_committing_moves() {
+            if !view.phase().takes_moves() {
                 return;
             }
             let (x, y) = first_openable_cell(&view);

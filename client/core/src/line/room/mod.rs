@@ -10,33 +10,32 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, Feed, Status, View, pb, reason};
-use sweepers_game::Budget;
-use sweepers_limits::JobSize;
 use tokio::time::{sleep, timeout};
 
-use super::coach;
 use super::console::Console;
 use super::input_loop::{self, CATCH_UP_TIMEOUT, LineGame};
 use super::transcript::Transcript;
-use crate::bots::Bots;
-use crate::bots::skill::Skill;
+use super::{coach, explain};
 use crate::coach::{BestTime, GameReview, Trainer};
 use crate::context::ClientContext;
 use crate::games::search::MatchFound;
+use crate::retry::call_repeatedly;
 use crate::room::entry::{Role, RoomEntry};
 use crate::room::request::{self, RoomRequest};
 use crate::room::situation;
-use crate::text::advice;
 use crate::text::error_text;
 use crate::text::json::Json;
 use crate::text::odds;
 pub(super) use narrator::Narrator;
 use parse::RoomCommand;
+use sweepers_game::Skill;
 
 /// How long the start of a solo game waits for the time to beat.
 const BEST_TIME_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long `wait` waits at most. It is longer than any intermission, countdown or turn.
 const WAIT_COMMAND_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+
+const NO_MOVE_NOW: &str = "There is no move to make now.";
 
 /// The state of line mode while a player is in a room.
 struct RoomGame {
@@ -44,7 +43,6 @@ struct RoomGame {
     role: Role,
     feed: Feed,
     narrator: Narrator,
-    bots: Bots,
     context: ClientContext,
     was_warned_of_quitting: bool,
 }
@@ -56,7 +54,6 @@ pub(super) async fn play(console: &mut Console, mut entry: RoomEntry) -> Result<
     if let Some(notice) = &entry.notice {
         narrator.transcript.note(notice);
     }
-    let bots = entry.initial_bots().await;
     let interruption = console.interruption()?;
     if !console.wants_json()
         && let Ok(best) = timeout(BEST_TIME_TIMEOUT, BestTime::fetch(&entry.client)).await
@@ -68,17 +65,14 @@ pub(super) async fn play(console: &mut Console, mut entry: RoomEntry) -> Result<
         role: entry.role.clone(),
         feed: entry.client.follow(),
         narrator,
-        bots,
         context: ClientContext::on(entry.platform.clone()),
         was_warned_of_quitting: false,
     };
-    let played = tokio::select! {
+    tokio::select! {
         played = game.run(console, &entry.bots) => played,
         () = MatchFound::wait_if_searching(&mut entry.match_found) => Ok(()),
         () = interruption => Ok(()),
-    };
-    game.bots.dismiss().await;
-    played
+    }
 }
 
 impl LineGame for RoomGame {
@@ -124,7 +118,7 @@ impl RoomGame {
     /// Seats the bots, waits for the first board, and then runs the input loop.
     async fn run(&mut self, console: &mut Console, bots: &[Skill]) -> Result<()> {
         for &skill in bots {
-            self.bots.add(&self.client, skill).await?;
+            RoomRequest::AddBot(skill).send(&self.client).await?;
         }
         self.narrate_until(console, CATCH_UP_TIMEOUT, |view, _| {
             view.progress().stage > 0
@@ -208,30 +202,11 @@ impl RoomGame {
             ),
             RoomCommand::Move(play) => self.play_move(console, play).await?,
             RoomCommand::Request(request) => self.send_request(console, request).await?,
-            RoomCommand::Hint => self.ask_solver(console, SolverHelp::Hint).await?,
-            RoomCommand::Odds => self.ask_solver(console, SolverHelp::Odds).await?,
+            RoomCommand::Hint => self.hint(console).await?,
+            RoomCommand::Odds => self.odds(console).await?,
             RoomCommand::Review => self.review().await?,
-            RoomCommand::Skip if situation::can_skip(view, self.bots.ids()) => {
-                self.bots.hurry(view.progress().stage)
-            }
-            RoomCommand::Skip => transcript.error(
-                "skipping is for when only your bots still play",
-                Some("BAD_LINE"),
-            ),
-            RoomCommand::Bot(skill) => self.add_bot(console, skill).await?,
         }
         Ok(())
-    }
-
-    /// Adds a bot, and waits for the feed to show it.
-    async fn add_bot(&mut self, console: &mut Console, skill: Skill) -> Result<()> {
-        let name = match self.bots.add(&self.client, skill).await {
-            Ok(name) => name,
-            Err(status) => return self.report_failure(console, status),
-        };
-        let is_seated = |view: &View, _| view.players().any(|player| player.name == name);
-        self.narrate_until(console, CATCH_UP_TIMEOUT, is_seated)
-            .await
     }
 
     /// Makes a move, waits for the feed to show it, and prints the board.
@@ -250,10 +225,7 @@ impl RoomGame {
         .await?;
         // The end of a stage prints the board by itself.
         let view = &self.narrator.view;
-        if !reply.cells.is_empty()
-            && view.phase().is_committing_moves()
-            && view.progress().stage == stage
-        {
+        if !reply.cells.is_empty() && view.phase().takes_moves() && view.progress().stage == stage {
             self.narrator.show_board(self.feed.now_ms());
         }
         if situation::can_rejoin(&self.narrator.view) && !console.wants_json() {
@@ -264,26 +236,58 @@ impl RoomGame {
         Ok(())
     }
 
-    /// Prints a hint or the odds. The server is told first, because it may refuse, and because a
-    /// stage with hints is not ranked.
-    async fn ask_solver(&mut self, console: &mut Console, help: SolverHelp) -> Result<()> {
-        let request = RoomRequest::UseHint(self.narrator.view.progress().stage);
-        if let Err(status) = request.send(&self.client).await {
-            return self.report_failure(console, status);
+    /// Asks the server for a hint, and with `odds` for those too. It then waits for the feed to show
+    /// the board that they are about. Returns `None` if the request was refused.
+    async fn ask_for_help(
+        &mut self,
+        console: &mut Console,
+        odds: bool,
+    ) -> Result<Option<pb::UseHintResponse>> {
+        let request = pb::UseHintRequest {
+            stage: self.narrator.view.progress().stage,
+            odds,
+            ..Default::default()
+        };
+        let help = match call_repeatedly(&self.client, request).await {
+            Ok(help) => help,
+            Err(status) => return self.report_failure(console, status).map(|()| None),
+        };
+        let is_shown = |view: &View, _| view.version() >= help.version;
+        self.narrate_until(console, CATCH_UP_TIMEOUT, is_shown)
+            .await?;
+        Ok(Some(help))
+    }
+
+    async fn hint(&mut self, console: &mut Console) -> Result<()> {
+        if let Some(help) = self.ask_for_help(console, false).await? {
+            let text = help.hint.as_ref().map(explain::hint);
+            let transcript = &mut self.narrator.transcript;
+            transcript.note(text.as_deref().unwrap_or(NO_MOVE_NOW));
         }
-        let view = self.narrator.view.clone();
-        let is_json = console.wants_json();
-        let solve = move |budget: &Budget| solver_output(&view, help, is_json, budget);
-        input_loop::flush(self, console).await?;
-        let compute = &self.context.platform.environment().compute;
-        let output = compute.run(JobSize::Large, solve).await?;
-        console.write(&output).await
+        Ok(())
+    }
+
+    async fn odds(&mut self, console: &mut Console) -> Result<()> {
+        let Some(help) = self.ask_for_help(console, true).await? else {
+            return Ok(());
+        };
+        let position = self.narrator.view.position();
+        let transcript = &mut self.narrator.transcript;
+        match help.odds_in(&position) {
+            Some(odds) => transcript.say(&odds::grid(&position, &odds, |label, _| label), || {
+                let mut line = odds::json(&position, &odds);
+                line["event"] = "odds".into();
+                line
+            }),
+            None => transcript.note(NO_MOVE_NOW),
+        }
+        Ok(())
     }
 
     /// Prints the review of the last finished stage, and lets the trainer learn from it.
     async fn review(&mut self) -> Result<()> {
         let me = self.narrator.view.me().map_or(0, |me| me.id);
-        match GameReview::of_last_stage(&*self.context.platform, &self.client, me).await {
+        match GameReview::of_last_stage(&self.client, me).await {
             Ok(game) => {
                 Trainer::learn_from(&self.context, &game);
                 self.narrator.transcript.say(&coach::review(&game), || {
@@ -315,32 +319,6 @@ impl RoomGame {
         })
         .await
     }
-}
-
-/// What a player can ask of the solver.
-#[derive(Clone, Copy, PartialEq)]
-enum SolverHelp {
-    Hint,
-    Odds,
-}
-
-/// Runs the solver, and returns the lines to print. If the odds cannot be worked out, it gives a
-/// hint.
-fn solver_output(view: &View, help: SolverHelp, is_json: bool, budget: &Budget) -> Vec<u8> {
-    let position = view.position().within(budget);
-    let mut transcript = Transcript::new(is_json);
-    if let Ok(odds) = position.odds()
-        && help == SolverHelp::Odds
-    {
-        transcript.say(&odds::grid(&position, &odds, |label, _| label), || {
-            let mut line = odds::json(&position, &odds);
-            line["event"] = "odds".into();
-            line
-        });
-    } else if let Some(corner) = view.size().cell(0, 0) {
-        transcript.note(&advice::hint(view, corner, budget).text);
-    }
-    transcript.take()
 }
 
 /// Whether `wait` is over: the viewer can move or rejoin, has no seat, or the game has finished.

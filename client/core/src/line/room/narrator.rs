@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use sweepers_api::pb::watch_response::Event;
-use sweepers_api::{FeedEvent, MalformedFeed, View, pb};
-use sweepers_game::{Cell, Phase, Position};
+use sweepers_api::{FeedEvent, MalformedFeed, View, pb, review_mine};
+use sweepers_game::{Budget, Cell, Phase};
 
 use super::text;
-use crate::coach::BestTime;
+use crate::coach::{BestTime, new_mine};
+use crate::line::explain;
 use crate::line::transcript::Transcript;
 use crate::room::situation;
-use crate::text::advice;
 use crate::text::json::Json;
 use crate::text::words;
 
@@ -33,9 +33,9 @@ pub struct Narrator {
     could_not_move: bool,
     /// The version at which the viewer was last warned of idling.
     idle_warning_version: u64,
-    /// The position before the last mine went off, and that mine. It is reviewed when the stage
+    /// The room before the last mine went off, and that mine. It is reviewed when the stage
     /// ends.
-    last_mine: Option<(Position, Cell)>,
+    last_mine: Option<(View, Cell)>,
 }
 
 /// The state of the room before a message, so that only what changed is told.
@@ -159,8 +159,8 @@ impl Narrator {
             rating_change: words::rating_change(view),
             was_a_racer_missing: situation::forfeit_warning(view, now).is_some(),
         };
-        if let Some((mine, _)) = advice::new_mine(view, &event) {
-            self.last_mine = Some((view.position(), mine));
+        if let Some((mine, _)) = new_mine(view, &event) {
+            self.last_mine = Some((view.clone(), mine));
         }
         let message = pb::WatchResponse {
             event: Some(event.clone()),
@@ -209,9 +209,8 @@ impl Narrator {
         let is_new_phase = is_new_stage || phase != before.phase;
         let has_ended = is_new_phase && phase.is_over();
         // The first move turns `Ready` into `Playing`, and the board was printed before that.
-        let has_begun = is_new_phase
-            && phase.is_committing_moves()
-            && (is_new_stage || before.phase != Phase::Ready);
+        let has_begun =
+            is_new_phase && phase.takes_moves() && (is_new_stage || before.phase != Phase::Ready);
         let new_status = situation::status(&self.view, now)
             .filter(|status| Some(status) != before.status.as_ref());
         let can_move = self.view.can_move(now);
@@ -293,15 +292,15 @@ impl Narrator {
     /// At the end of a stage, says whether its last mine was a forced guess, and how fast it was
     /// played.
     fn report_analysis(&mut self) {
-        if let Some((position, mine)) = self.last_mine.take()
-            && let Some(review) = advice::review(&position, mine)
+        if let Some((before, mine)) = self.last_mine.take()
+            && let Some(played) = review_mine(&before, mine, &Budget::default())
         {
-            self.transcript.note(&review.text);
+            let mut lines = vec![explain::verdict(&played)];
+            lines.extend(played.proof.as_ref().map(explain::proof));
+            self.transcript.note(&lines.join("\n"));
         }
-        if let Some(solution) = self.view.solution()
-            && let Some(performance) = advice::performance(&self.view, &solution)
-        {
-            self.transcript.note(&advice::figures(&performance));
+        if let Some(performance) = self.view.performance() {
+            self.transcript.note(&performance.describe());
         }
     }
 }

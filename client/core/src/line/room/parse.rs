@@ -3,11 +3,11 @@
 use sweepers_api::View;
 use sweepers_api::pb::{Move, MoveKind};
 
-use crate::bots::skill::Skill;
 use crate::commands::room_args::RoomArgs;
 use crate::line::parse::{UNKNOWN_COMMAND, is_separator, parse_line, without_arguments};
 use crate::room::request::RoomRequest;
 use crate::text::error_text;
+use sweepers_game::Skill;
 
 pub const HELP: &str = "\
 Moves, with X the column and Y the row, from 0:
@@ -29,10 +29,6 @@ pub enum RoomCommand {
     Hint,
     Odds,
     Review,
-    /// Adds a bot to the room.
-    Bot(Skill),
-    /// Has the player's bots finish the stage at once.
-    Skip,
     /// Reads no more input until the player can move.
     Wait,
     /// Turns chat off, or on again.
@@ -96,7 +92,7 @@ fn parse_command(word: &str, rest: &str, view: &View) -> Result<RoomCommand, Str
         "restart" => bare(RoomCommand::Request(RoomRequest::Restart(stage))),
         "ready" => bare(RoomCommand::Request(RoomRequest::Ready(stage))),
         "unready" => bare(RoomCommand::Request(RoomRequest::NotReady(stage))),
-        "skip" => bare(RoomCommand::Skip),
+        "skip" => bare(RoomCommand::Request(RoomRequest::Skip(stage))),
         "start" => bare(RoomCommand::Request(RoomRequest::Start(stage))),
         "pause" => bare(RoomCommand::Request(RoomRequest::Pause(stage))),
         "resume" => bare(RoomCommand::Request(RoomRequest::Resume(stage))),
@@ -106,7 +102,10 @@ fn parse_command(word: &str, rest: &str, view: &View) -> Result<RoomCommand, Str
         "hint" => bare(RoomCommand::Hint),
         "odds" => bare(RoomCommand::Odds),
         "review" => bare(RoomCommand::Review),
-        "bot" => rest.parse().map(RoomCommand::Bot),
+        "bot" => match rest.parse::<Skill>() {
+            Ok(skill) => Ok(RoomCommand::Request(RoomRequest::AddBot(skill))),
+            Err(error) => Err(error.to_string()),
+        },
         "board" => bare(RoomCommand::Board),
         "players" => bare(RoomCommand::Players),
         "wait" => bare(RoomCommand::Wait),

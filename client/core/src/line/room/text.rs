@@ -49,13 +49,34 @@ pub fn cell(view: &View, x: u32, y: u32) -> String {
 pub fn players(view: &View) -> String {
     let lines: Vec<_> = (1..)
         .zip(situation::standings(view))
-        .map(|(place, player)| player_line(view, place, player))
+        .map(|(index, player)| {
+            let place = if player.rank > 0 { player.rank } else { index };
+            player_line(view, place, player)
+        })
         .collect();
     if lines.is_empty() {
         "Nobody is seated.".to_owned()
     } else {
         lines.join("\n")
     }
+}
+
+/// The results of a game, with a line for each player.
+fn results(view: &View) -> String {
+    let line = |result: pb::PlayerResult| match view.player(result.player_id) {
+        Some(player) => player_line(view, result.place, player),
+        None => {
+            let figure = result
+                .time_ms
+                .map_or(result.score.to_string(), words::final_time);
+            format!(
+                "{}. {} (id {}, left): {figure}",
+                result.place, result.name, result.player_id
+            )
+        }
+    };
+    let lines: Vec<_> = situation::results(view).into_iter().map(line).collect();
+    lines.join("\n")
 }
 
 /// Such as "1. ann (id 1, you, host): 12, 2 wins".
@@ -133,7 +154,7 @@ fn end_of_stage(view: &View, now: u64, is_live: bool) -> String {
     };
 
     if let Some(winners) = words::winners(view) {
-        _ = write!(text, " {winners}.\n{}", players(view));
+        _ = write!(text, " {winners}.\n{}", results(view));
     } else if view.players().len() > 1 {
         let survivors: Vec<_> = situation::survivors(view)
             .into_iter()

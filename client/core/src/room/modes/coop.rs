@@ -2,7 +2,6 @@
 //! them.
 
 use sweepers_api::View;
-use sweepers_game::{Mode, Options};
 
 use super::{CellOwnership, FormDefaults, Presentation};
 
@@ -16,8 +15,7 @@ impl Presentation for Coop {
     fn form(&self) -> FormDefaults {
         FormDefaults {
             has_presets: true,
-            no_guess: Some(false),
-            stages: 0,
+            offers_no_guess: true,
         }
     }
 
@@ -31,15 +29,5 @@ impl Presentation for Coop {
 
     fn result_headings(&self, _: &View) -> Option<[&'static str; 2]> {
         None
-    }
-}
-
-/// The rules of a solo game, which is co-op for one player in an unlisted room.
-pub fn solo() -> Options {
-    Options {
-        mode: Mode::Coop,
-        max_players: 1,
-        unlisted: true,
-        ..Options::default()
     }
 }

@@ -16,8 +16,7 @@ impl Presentation for Flags {
     fn form(&self) -> FormDefaults {
         FormDefaults {
             has_presets: false,
-            no_guess: None,
-            stages: 0,
+            offers_no_guess: false,
         }
     }
 

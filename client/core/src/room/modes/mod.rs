@@ -8,7 +8,7 @@ mod versus;
 use sweepers_api::{View, pb};
 use sweepers_game::Mode;
 
-pub use coop::solo;
+use crate::room::situation;
 
 /// All that the screen and line mode do differently for one mode.
 pub trait Presentation: Sync {
@@ -30,23 +30,18 @@ pub trait Presentation: Sync {
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]>;
 
     /// A player's entries under those headings.
-    fn results(&self, view: &View, player: &pb::Player) -> [String; 2] {
-        [self.standing(view, player), player.wins.to_string()]
-    }
-
-    /// What players are ranked by, after their place if they have one.
-    fn points(&self, _view: &View, player: &pb::Player) -> u64 {
-        player.score
+    fn results(&self, _view: &View, result: &pb::PlayerResult) -> [String; 2] {
+        [result.score.to_string(), result.wins.to_string()]
     }
 
     /// What the scoreboard says of a player.
     fn standing(&self, view: &View, player: &pb::Player) -> String {
-        self.points(view, player).to_string()
+        situation::points(view, player).to_string()
     }
 
     /// How full a player's bar is, from 0 to 1. `best` is the leader's points.
     fn share(&self, view: &View, player: &pb::Player, best: u64) -> f64 {
-        self.points(view, player) as f64 / best.max(1) as f64
+        situation::points(view, player) as f64 / best.max(1) as f64
     }
 
     /// Words beside a player's name. The first is shown even if the name must be cut for it.
@@ -70,10 +65,8 @@ pub trait Presentation: Sync {
 pub struct FormDefaults {
     /// Whether the preset boards, such as beginner and expert, suit the mode.
     pub has_presets: bool,
-    /// Whether no-guess boards are suggested; `None` if the mode leaves no choice.
-    pub no_guess: Option<bool>,
-    /// The suggested number of stages, where 0 means no end.
-    pub stages: u32,
+    /// Whether the player can choose between no-guess boards and ordinary ones.
+    pub offers_no_guess: bool,
 }
 
 /// Who is shown as the owner of the open cells.

@@ -7,6 +7,12 @@ use crate::text::words::{final_time, ordinal, rating, seconds, winners};
 
 pub(super) struct Race;
 
+/// How far a racer has got, such as "40%".
+fn percent_done(opened: u32, safe_left: u32) -> String {
+    let whole = u64::from(opened) + u64::from(safe_left);
+    format!("{}%", 100 * u64::from(opened) / whole.max(1))
+}
+
 impl Presentation for Race {
     fn tagline(&self) -> &'static str {
         "the same board, one copy each"
@@ -15,8 +21,7 @@ impl Presentation for Race {
     fn form(&self) -> FormDefaults {
         FormDefaults {
             has_presets: true,
-            no_guess: None,
-            stages: 0,
+            offers_no_guess: false,
         }
     }
 
@@ -25,29 +30,31 @@ impl Presentation for Race {
     }
 
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]> {
-        let is_rated = view.players().any(|player| player.rating.is_some());
+        let is_rated = view.settings().occasion() == pb::Occasion::RatedRace;
         Some(["result", if is_rated { "rating" } else { "wins" }])
     }
 
-    fn results(&self, view: &View, player: &pb::Player) -> [String; 2] {
-        let result = if player.place > 0 {
-            final_time(player.finish_ms)
-        } else {
-            self.standing(view, player)
+    fn results(&self, view: &View, result: &pb::PlayerResult) -> [String; 2] {
+        let outcome = match result.time_ms {
+            Some(time_ms) => final_time(time_ms),
+            None if result.safe_left == 0 => "left".to_owned(),
+            None => percent_done(result.opened, result.safe_left),
         };
-        let rating_or_wins = match &player.rating {
-            Some(race_rating) => rating(race_rating),
-            None => player.wins.to_string(),
+        let seat = view.player(result.player_id);
+        let rating_or_wins = match (seat.and_then(|seat| seat.rating), result.rating_change) {
+            (Some(race_rating), _) => rating(&race_rating),
+            (None, Some(change)) => format!("{change:+}"),
+            (None, None) => result.wins.to_string(),
         };
-        [result, rating_or_wins]
+        [outcome, rating_or_wins]
     }
 
     fn standing(&self, _: &View, player: &pb::Player) -> String {
         if player.place > 0 {
-            return ordinal(player.place);
+            ordinal(player.place)
+        } else {
+            percent_done(player.opened, player.safe_left)
         }
-        let whole = u64::from(player.opened) + u64::from(player.safe_left);
-        format!("{}%", 100 * u64::from(player.opened) / whole.max(1))
     }
 
     fn share(&self, _: &View, player: &pb::Player, _: u64) -> f64 {

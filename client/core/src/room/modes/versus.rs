@@ -15,8 +15,7 @@ impl Presentation for Versus {
     fn form(&self) -> FormDefaults {
         FormDefaults {
             has_presets: true,
-            no_guess: Some(true),
-            stages: 3,
+            offers_no_guess: true,
         }
     }
 
@@ -63,19 +62,7 @@ impl Presentation for Versus {
         Some(["cells", if is_match { "banked" } else { "score" }])
     }
 
-    fn results(&self, view: &View, player: &pb::Player) -> [String; 2] {
-        let cells = player.opened.saturating_add(player.opened_earlier);
-        [cells.to_string(), self.points(view, player).to_string()]
-    }
-
-    /// In a match, these are the banked points plus those that the current stage would bank.
-    fn points(&self, view: &View, player: &pb::Player) -> u64 {
-        if view.settings().stages == 0 {
-            player.score
-        } else if player.out || view.phase().is_over() {
-            player.banked
-        } else {
-            player.banked.saturating_add(player.score)
-        }
+    fn results(&self, _: &View, result: &pb::PlayerResult) -> [String; 2] {
+        [result.opened.to_string(), result.score.to_string()]
     }
 }

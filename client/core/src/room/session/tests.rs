@@ -9,7 +9,8 @@ use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::net::{TcpListener, TcpStream};
 
 use super::*;
-use crate::room::modes;
+use sweepers_game::Options;
+use tokio::time::timeout;
 
 const ONE_WAY_DELAY: Duration = Duration::from_millis(100);
 
@@ -59,7 +60,7 @@ async fn play_over_slow_link(
     let settings = Some(
         sweepers_game::Options {
             lives: 3,
-            ..modes::solo()
+            ..Options::solo()
         }
         .into(),
     );
@@ -74,7 +75,7 @@ async fn play_over_slow_link(
         .unwrap();
     client.join("ann", false).await.unwrap();
 
-    let mut session = RoomSession::open(&client, Bots::default(), false);
+    let mut session = RoomSession::open(&client, false);
     for (made, &(kind, x, y)) in moves.iter().enumerate() {
         assert!(session.send(Outgoing::Move {
             stage: 1,

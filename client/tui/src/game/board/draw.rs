@@ -8,7 +8,7 @@ use ratatui::text::Line;
 use ratatui::widgets::Widget;
 use sweepers_core::room::modes::{self, CellOwnership};
 use sweepers_core::room::situation;
-use sweepers_core::text::odds::percent;
+use sweepers_game::words::percent;
 use sweepers_game::{BOMB_RADIUS, Cell, Tile};
 
 use super::animations::Animations;
@@ -59,7 +59,7 @@ impl BoardRenderer<'_> {
             cell_ownership: modes::current(view).cell_ownership(view),
             is_cleared: situation::is_cleared(view),
             shows_cursor: self.solver.shows_odds
-                || (!state.is_replay() && view.phase().is_committing_moves()),
+                || (!state.is_replay() && view.phase().takes_moves()),
         };
         let pointers = self.pointers.by_cell();
         let mut faces = Vec::with_capacity(viewport.cells().count());
@@ -147,14 +147,18 @@ impl BoardRenderer<'_> {
             };
             face.marks = Some((['>', '<'], style));
         }
-        match self.solver.remark() {
-            Some(remark) if remark.cell == Some(cell) => {
-                self.highlight(face, theme.good(), [' ', '<'])
+        if let Some(remark) = self.solver.remark()
+            && self.solver.solution().is_none()
+        {
+            let mark = remark
+                .proof
+                .as_ref()
+                .and_then(|proof| proof.mark(at.0, at.1));
+            if remark.cell == Some(cell) {
+                self.highlight(face, theme.good(), [' ', '<']);
+            } else if let Some(mark) = mark {
+                *face = face.in_proof(mark, view.tile(cell), self.viewport.scale, theme);
             }
-            Some(remark) if remark.clues.contains(&cell) => {
-                self.highlight(face, theme.accent(), ['(', ')'])
-            }
-            _ => {}
         }
         if self.aims_bomb && at.0.abs_diff(cursor.0).max(at.1.abs_diff(cursor.1)) <= BOMB_RADIUS {
             self.highlight(face, theme.bad(), CellLook::UNMARKED);

@@ -58,6 +58,10 @@ impl Predictions<'_> {
 }
 
 impl PendingMoves {
+    pub fn is_empty(&self) -> bool {
+        self.moves.is_empty()
+    }
+
     pub fn add(&mut self, stage: u32, play: pb::Move) {
         self.moves.push_back(PendingMove {
             stage,
@@ -103,7 +107,7 @@ impl PendingMoves {
             view,
             changed: BTreeMap::new(),
         };
-        if !view.phase().is_committing_moves() {
+        if !view.phase().takes_moves() {
             return predictions;
         }
         for PendingMove { stage, play, .. } in &self.moves {

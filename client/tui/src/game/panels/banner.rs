@@ -5,9 +5,8 @@ use ratatui::text::Line;
 use sweepers_api::pb;
 use sweepers_core::coach::BestTime;
 use sweepers_core::room::situation;
-use sweepers_core::text::advice;
 use sweepers_core::text::words;
-use sweepers_game::{Cell, Phase};
+use sweepers_game::{Cell, Performance, Phase};
 
 use crate::game::board::BoardWidget;
 use crate::game::rematch;
@@ -115,14 +114,16 @@ impl Banner {
             (unexpired(&self.notice), theme.accent()),
             (self.record.as_ref().map(words::record), theme.good().bold()),
             (
-                solver.remark().map(|remark| remark.text.clone()),
+                solver
+                    .remark()
+                    .map(|remark| remark.text(&look.keys.key(Control::Hint))),
                 theme.base(),
             ),
             (
                 solver.odds_legend(view.size().cell(x, y), theme),
                 theme.base(),
             ),
-            (solver.performance().map(advice::figures), theme.dim()),
+            (solver.performance().map(Performance::describe), theme.dim()),
             (comparison, theme.dim()),
             (next_rules, theme.dim()),
         ];

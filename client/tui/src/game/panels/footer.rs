@@ -101,7 +101,7 @@ fn actions(state: &RoomState) -> Vec<(Control, &'static str)> {
     let is_seated = view.me().is_some();
     let is_solo = situation::is_solo(view);
     let is_host = state.is_host();
-    let is_playing = view.me().is_some_and(|me| !me.out) && phase.is_committing_moves();
+    let is_playing = view.me().is_some_and(|me| !me.out) && phase.takes_moves();
     let is_coop = is_seated && situation::is_cooperative(view);
     let allows_help = is_coop && (phase.is_over() || !situation::is_daily(view));
     let is_time_for_again = if situation::is_arranged(view) {

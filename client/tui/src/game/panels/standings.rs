@@ -78,7 +78,7 @@ impl Standings {
         let mode = modes::current(view);
         let best = view
             .players()
-            .map(|player| mode.points(view, player))
+            .map(|player| situation::points(view, player))
             .max()
             .unwrap_or(0);
         let mut rows = Vec::new();
@@ -164,7 +164,7 @@ impl PlayerEntry<'_> {
         let view = &self.state.view;
         let player = self.player;
         let is_frozen = !player.out
-            && view.phase().is_committing_moves()
+            && view.phase().takes_moves()
             && view.wait_ms(player.id, self.state.now) > 0;
         let mut tags = Vec::new();
         for (applies, tag) in [
@@ -232,7 +232,7 @@ impl PlayerEntry<'_> {
         let theme = self.theme;
         let view = &self.state.view;
         let mode = modes::current(view);
-        let points = compact(mode.points(view, self.player))
+        let points = compact(situation::points(view, self.player))
             .unwrap_or_else(|| mode.standing(view, self.player));
         let points_width = if self.width >= MIN_WIDTH_TO_PAD_POINTS {
             POINTS_WIDTH

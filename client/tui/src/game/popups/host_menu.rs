@@ -1,8 +1,8 @@
 //! The host's menu, and its submenus for choosing a bot or a player.
 
 use sweepers_api::View;
-use sweepers_core::bots::skill::Skill;
 use sweepers_core::room::request::RoomRequest;
+use sweepers_game::{Level, Skill};
 
 use crate::widgets::Menu;
 
@@ -12,10 +12,8 @@ pub enum HostChoice {
     Request(RoomRequest),
     /// Opens the form for the rules.
     Rules,
-    /// Opens the menu of bots' skills.
+    /// Opens the menu of bots' levels.
     Bots,
-    /// Adds a bot.
-    Bot(Skill),
     /// Opens a menu of players with this title. The function makes the request about the chosen
     /// one.
     Player(&'static str, fn(u32) -> RoomRequest),
@@ -55,8 +53,9 @@ pub fn choices(view: &View) -> Menu<HostChoice> {
 
 pub fn bots() -> Menu<HostChoice> {
     let mut menu = Menu::new("Add a bot");
-    for (skill, _) in Skill::LADDER {
-        menu.add(skill.to_string(), skill.describe(), HostChoice::Bot(skill));
+    for skill in Level::ALL.iter().copied().map(Skill::of) {
+        let choice = HostChoice::Request(RoomRequest::AddBot(skill));
+        menu.add(skill.to_string(), skill.describe(), choice);
     }
     menu
 }

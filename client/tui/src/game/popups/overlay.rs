@@ -5,7 +5,6 @@ use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use sweepers_core::bots::skill::Skill;
 use sweepers_core::room::request::RoomRequest;
 use sweepers_core::room::situation;
 use sweepers_core::text::words;
@@ -48,7 +47,6 @@ pub enum OverlayOutcome {
     /// Replace the overlay with another one.
     Open(Box<Overlay>),
     Request(RoomRequest),
-    AddBot(Skill),
     Exit(ExitKind),
 }
 
@@ -96,7 +94,6 @@ impl Overlay {
             Self::Host(menu) => dialog_outcome(menu.input(input, look), |choice| match choice {
                 HostChoice::Request(request) => OverlayOutcome::Request(request),
                 HostChoice::Bots => OverlayOutcome::Open(Self::Host(host_menu::bots()).into()),
-                HostChoice::Bot(skill) => OverlayOutcome::AddBot(skill),
                 HostChoice::Rules => OverlayOutcome::Open(Self::rules(state).into()),
                 HostChoice::Player(title, request) => OverlayOutcome::Open(
                     Self::Host(host_menu::players(&state.view, title, request)).into(),
@@ -169,7 +166,7 @@ impl Overlay {
                 question("Start again?", &format!("This gives up {cost_of_leaving}."))
             }
             Self::ConfirmExit(_) if situation::rating_is_at_stake(&state.view) => {
-                let text = if state.view.phase().is_committing_moves() {
+                let text = if state.view.phase().takes_moves() {
                     "You lose it, and your rating falls."
                 } else {
                     "It is called off. If you keep doing that, you must wait to search."

@@ -39,20 +39,16 @@ pub fn note(state: &RoomState, look: &LookAndFeel, height: u16) -> Option<TextPo
     let view = &state.view;
     let theme = &look.theme;
     let [first, second] = modes::current(view).result_headings(view)?;
-    let players = if situation::is_finished(view) || situation::is_match(view) {
-        situation::standings(view)
-    } else {
-        situation::survivors(view)
-    };
+    let results = situation::results(view);
 
     let headings = ["", "", first, second].map(|heading| Line::styled(heading, theme.dim()));
     let mut rows = vec![Vec::from(headings)];
-    for (index, player) in players.iter().enumerate() {
-        if index < PLACES_SHOWN || player.id == state.me() {
-            rows.push(player_row(state, &players, index, theme));
+    for (index, result) in results.iter().enumerate() {
+        if index < PLACES_SHOWN || result.player_id == state.me() {
+            rows.push(player_row(state, result, theme));
         }
     }
-    let podium = podium(view, &players, theme);
+    let podium = podium(&results, theme);
     let closing = closing_lines(state, look);
 
     let has_room = podium.len() + rows.len() + closing.len() + FRAME_ROWS <= height.into();
@@ -61,30 +57,21 @@ pub fn note(state: &RoomState, look: &LookAndFeel, height: u16) -> Option<TextPo
     Some(note)
 }
 
-/// The cells of the table's row for `players[index]`.
-fn player_row(
-    state: &RoomState,
-    players: &[&pb::Player],
-    index: usize,
-    theme: &Theme,
-) -> Vec<Line<'static>> {
+/// The cells of one player's row in the table.
+fn player_row(state: &RoomState, result: &pb::PlayerResult, theme: &Theme) -> Vec<Line<'static>> {
     let view = &state.view;
-    let player = players[index];
-    let is_finished = situation::is_finished(view);
-    let place = if is_finished {
-        final_place(view, players, index)
-    } else {
-        index + 1
-    };
-    let [mut first, second] = modes::current(view).results(view, player);
-    if player.out && !is_finished {
+    let [mut first, second] = modes::current(view).results(view, result);
+    let is_out = view
+        .player(result.player_id)
+        .is_some_and(|player| player.out);
+    if is_out && !situation::is_finished(view) {
         first = "out".to_owned();
     }
-    let mut style = theme.player(player.id);
-    if player.id == state.me() {
+    let mut style = theme.player(result.player_id);
+    if result.player_id == state.me() {
         style = style.bold();
     }
-    let cells = [place.to_string(), player.name.clone(), first, second];
+    let cells = [result.place.to_string(), result.name.clone(), first, second];
     cells.map(|cell| Line::styled(cell, style)).into()
 }
 
@@ -115,36 +102,15 @@ fn closing_lines(
     lines
 }
 
-/// The place of `standings[index]`, counted from 1. Players with equal results share a place.
-fn final_place(view: &View, standings: &[&pb::Player], index: usize) -> usize {
-    let result = |player: &pb::Player| {
-        let has_won = view.progress().winner_ids.contains(&player.id);
-        (
-            has_won,
-            player.place,
-            modes::current(view).points(view, player),
-        )
-    };
-    1 + standings
-        .iter()
-        .take(index)
-        .take_while(|player| result(player) != result(standings[index]))
-        .count()
-}
-
 /// The first three players, with the winner in the middle. It is empty unless a game of several
 /// players is over and has a winner.
-fn podium(view: &View, players: &[&pb::Player], theme: &Theme) -> Vec<Line<'static>> {
-    // In Flags, those who only queued for the duel have no place in it.
-    let has_played =
-        |player: &&pb::Player| !situation::seeks_mines(view) || !player.side.is_empty();
-    let placed: Vec<_> = players.iter().copied().filter(has_played).collect();
-    if !situation::is_finished(view) || placed.len() < 2 || view.progress().winner_ids.is_empty() {
+fn podium(results: &[pb::PlayerResult], theme: &Theme) -> Vec<Line<'static>> {
+    if results.len() < 2 || !results[0].won {
         return Vec::new();
     }
     let mut lines = Vec::new();
     for row in 0..PODIUM_ROWS {
-        let step = |index| podium_step(view, &placed, index, row, theme);
+        let step = |index| podium_step(results.get(index), row, theme);
         lines.push(Line::from(vec![
             step(1),
             " ".into(),
@@ -157,27 +123,20 @@ fn podium(view: &View, players: &[&pb::Player], theme: &Theme) -> Vec<Line<'stat
     lines
 }
 
-/// One row of the step on which `players[index]` stands. Each place starts one row lower than the
+/// One row of the step on which a player stands. Each place starts one row lower than the
 /// one before, with the name above the step.
-fn podium_step(
-    view: &View,
-    players: &[&pb::Player],
-    index: usize,
-    row: usize,
-    theme: &Theme,
-) -> Span<'static> {
-    let Some(player) = players.get(index) else {
+fn podium_step(player: Option<&pb::PlayerResult>, row: usize, theme: &Theme) -> Span<'static> {
+    let Some(player) = player else {
         return Span::raw(" ".repeat(STEP_WIDTH));
     };
-    let place = final_place(view, players, index);
-    let colour = theme.player(player.id);
-    let (text, style) = match row.checked_sub(place - 1) {
+    let colour = theme.player(player.player_id);
+    let (text, style) = match (row + 1).checked_sub(player.place as usize) {
         None => (String::new(), theme.base()),
         Some(0) => (
             fit(&player.name, STEP_WIDTH - 1).trim_end().to_owned(),
             colour.bold(),
         ),
-        Some(1) => (words::ordinal(place as u32), theme.inverse(colour).bold()),
+        Some(1) => (words::ordinal(player.place), theme.inverse(colour).bold()),
         Some(_) => (String::new(), theme.inverse(colour)),
     };
     let indent = " ".repeat(STEP_WIDTH.saturating_sub(text.width()) / 2);

@@ -1,33 +1,57 @@
 //! What the game screen asks the solver, and what it gets back.
 
-use sweepers_api::View;
-use sweepers_core::text::advice::{self, Remark};
+use sweepers_api::{Status, View, pb, review_mine};
+use sweepers_core::coach::Remark;
 use sweepers_game::{Budget, Cell, Odds, Position};
 
-/// A job for the solver. It owns its data, so that it can run on another thread.
+/// A question for the solver. It owns its data, so that another task can answer it.
 pub enum SolverQuery {
-    /// Suggest a cell to open, preferably close to `near`.
-    Hint { view: Box<View>, near: Cell },
-    /// Say whether the move that hit `mine` in `position` could have been avoided.
-    Review { position: Position, mine: Cell },
+    Server(HelpRequest),
+    Local(LocalQuery),
+}
+
+/// A request for a hint, or for the odds.
+pub struct HelpRequest {
+    pub request: pb::UseHintRequest,
+    /// The board when it was made.
+    pub position: Position,
+}
+
+pub enum LocalQuery {
+    /// Say whether the move that hit `mine` on the board `before` could have been avoided.
+    Review { before: Box<View>, mine: Cell },
     /// Compute each hidden cell's chance of being a mine.
     Odds(Position),
 }
 
-/// The result of a [`SolverQuery`]. `None` means that the solver could not work it out.
+/// The result of a [`SolverQuery`]. `None` means that there is nothing to say.
 pub enum SolverAnswer {
-    Hint(Remark),
+    Hint(Option<Remark>),
     Review(Option<Remark>),
     Odds(Option<Odds>),
+    /// The server gives no help, for this reason.
+    Refused(Status),
 }
 
-impl SolverQuery {
+impl HelpRequest {
+    /// Reads the server's response to this request.
+    pub fn answer(&self, response: pb::UseHintResponse) -> SolverAnswer {
+        if self.request.odds {
+            SolverAnswer::Odds(response.odds_in(&self.position))
+        } else {
+            let size = self.position.size();
+            SolverAnswer::Hint(response.hint.map(|hint| Remark::of_hint(size, hint)))
+        }
+    }
+}
+
+impl LocalQuery {
     /// Runs the solver. This blocks, and can take a while on a large board.
     pub fn solve(self, budget: &Budget) -> SolverAnswer {
         match self {
-            Self::Hint { view, near } => SolverAnswer::Hint(advice::hint(&view, near, budget)),
-            Self::Review { position, mine } => {
-                SolverAnswer::Review(advice::review(&position.within(budget), mine))
+            Self::Review { before, mine } => {
+                let played = review_mine(&before, mine, budget);
+                SolverAnswer::Review(played.map(|played| Remark::of_mine(before.size(), played)))
             }
             Self::Odds(position) => SolverAnswer::Odds(position.within(budget).odds().ok()),
         }

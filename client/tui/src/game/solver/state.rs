@@ -1,12 +1,12 @@
 //! What the solver adds to the screen during one stage: a hint, the odds, and the review of a fatal
 //! move. This decides what to ask the solver and keeps its answers, but never runs it.
 
-use sweepers_api::View;
-use sweepers_core::text::advice::{self, Remark};
-use sweepers_core::text::odds::percent;
+use sweepers_api::{View, pb};
+use sweepers_core::coach::Remark;
+use sweepers_game::words::percent;
 use sweepers_game::{Cell, Layout, Odds, Performance, Phase, Position};
 
-use super::query::{SolverAnswer, SolverQuery};
+use super::query::{HelpRequest, LocalQuery, SolverAnswer, SolverQuery};
 use crate::game::state::RoomState;
 use crate::theme::Theme;
 
@@ -25,13 +25,12 @@ pub struct SolverState {
     odds_position: Option<Position>,
     /// Whether the view has changed since it was last compared with `odds_position`.
     view_has_changed: bool,
-    /// A mine that has not been reviewed yet, and the position in which it was hit.
-    unreviewed_mine: Option<(Position, Cell)>,
+    /// A mine that has not been reviewed yet, and the room just before it was hit.
+    unreviewed_mine: Option<(View, Cell)>,
     /// The position just before the latest mine was hit. A lost stage shows the odds of this one.
     position_before_mine: Option<Position>,
-    /// Help that the player has asked for. It is only given once the feed says that the stage is
-    /// unranked.
-    requested_help: Option<HelpKind>,
+    /// Whether the player has asked for a hint that has not been requested yet.
+    wants_hint: bool,
     /// Whether the solver is working on a query of this stage. An answer that arrives while this is
     /// false is about an earlier stage's board.
     awaits_answer: bool,
@@ -39,23 +38,17 @@ pub struct SolverState {
     awaits_hint: bool,
 }
 
-/// Help that the player can ask for, at the price of making the stage unranked.
-#[derive(Clone, Copy)]
-pub enum HelpKind {
-    Hint,
-    Odds,
-}
-
 impl SolverState {
-    pub fn request_help(&mut self, help: HelpKind) {
-        self.requested_help = Some(help);
+    /// Goes on to the next step of the hint that is shown, or else asks for a hint.
+    pub fn ask_for_hint(&mut self) {
+        self.wants_hint = !self.remark.as_mut().is_some_and(Remark::advance);
     }
 
-    /// Remembers the position in which `mine` was hit, to review it later. In versus, the feed only
-    /// ever shows the viewer's own mine.
-    pub fn on_mine_hit(&mut self, before: Position, mine: Cell) {
-        self.position_before_mine = Some(before.clone());
-        self.unreviewed_mine = Some((before, mine));
+    /// Remembers the room as it was before `mine` was hit, to review that move later. In versus, the
+    /// feed only ever shows the viewer's own mine.
+    pub fn on_mine_hit(&mut self, before: &View, mine: Cell) {
+        self.position_before_mine = Some(before.position());
+        self.unreviewed_mine = Some((before.clone(), mine));
     }
 
     /// Drops a remark that the new view has made useless, and reads the solution once the stage is
@@ -67,49 +60,36 @@ impl SolverState {
                 .take_if(|remark| points_at_uncovered_cell(remark, view));
         } else if self.solution.is_none() {
             self.solution = view.solution();
-            self.performance = self
-                .solution
-                .as_ref()
-                .and_then(|mines| advice::performance(view, mines));
+            self.performance = view.performance();
             self.remark = None;
         }
     }
 
-    /// What the solver should work on next. The answer must be passed to [`Self::on_answer`] before
-    /// this is called again.
-    pub fn next_query(&mut self, state: &RoomState, cursor: (u32, u32)) -> Option<SolverQuery> {
-        let query = self
-            .grant_requested_help(&state.view, cursor)
-            .or_else(|| self.review_query(state))
-            .or_else(|| self.odds_query(&state.view));
+    /// What to ask next. The answer must be passed to [`Self::on_answer`] before this is called again.
+    ///
+    /// The server answers for the board that it has, so it is asked only once `is_in_sync`: the
+    /// connection is up, and the feed shows all of the player's moves.
+    pub fn next_query(
+        &mut self,
+        state: &RoomState,
+        cursor: (u32, u32),
+        is_in_sync: bool,
+    ) -> Option<SolverQuery> {
+        self.awaits_hint = is_in_sync && std::mem::take(&mut self.wants_hint);
+        let query = if self.awaits_hint {
+            let (x, y) = cursor;
+            Some(help_query(&state.view, false, Some(pb::Cell { x, y })))
+        } else {
+            self.review_query(state)
+                .or_else(|| self.odds_query(state, is_in_sync))
+        };
         self.awaits_answer = query.is_some();
-        self.awaits_hint = matches!(query, Some(SolverQuery::Hint { .. }));
         query
     }
 
-    /// Whether the solver is working on a hint, or will as soon as it has ended its current query.
-    pub fn is_solving_hint(&self, view: &View) -> bool {
-        let is_next = matches!(self.requested_help, Some(HelpKind::Hint)) && !is_ranked(view);
-        self.awaits_answer && (self.awaits_hint || is_next)
-    }
-
-    /// Once the stage is unranked, switches the odds on or returns the query for a hint.
-    fn grant_requested_help(&mut self, view: &View, (x, y): (u32, u32)) -> Option<SolverQuery> {
-        if is_ranked(view) {
-            return None;
-        }
-        let help = self.requested_help.take()?;
-        let near = view.size().cell(x, y)?;
-        match help {
-            HelpKind::Hint => Some(SolverQuery::Hint {
-                view: Box::new(view.clone()),
-                near,
-            }),
-            HelpKind::Odds => {
-                self.shows_odds = true;
-                None
-            }
-        }
+    /// Whether a hint has been asked for, and has not arrived yet.
+    pub fn is_solving_hint(&self) -> bool {
+        self.wants_hint || (self.awaits_answer && self.awaits_hint)
     }
 
     fn review_query(&mut self, state: &RoomState) -> Option<SolverQuery> {
@@ -121,14 +101,17 @@ impl SolverState {
         if !is_harmless {
             return None;
         }
-        let (position, mine) = self.unreviewed_mine.take()?;
-        Some(SolverQuery::Review { position, mine })
+        let (before, mine) = self.unreviewed_mine.take()?;
+        let before = Box::new(before);
+        Some(SolverQuery::Local(LocalQuery::Review { before, mine }))
     }
 
     /// Asks for the odds if they are shown and the position is not the one last asked about.
-    fn odds_query(&mut self, view: &View) -> Option<SolverQuery> {
+    fn odds_query(&mut self, state: &RoomState, is_in_sync: bool) -> Option<SolverQuery> {
+        let view = &state.view;
+        let is_local = state.is_replay() || view.phase().is_over();
         let may_be_stale = self.view_has_changed || self.odds_position.is_none();
-        if !self.shows_odds || !may_be_stale {
+        if !self.shows_odds || !may_be_stale || !(is_local || is_in_sync) {
             return None;
         }
         self.view_has_changed = false;
@@ -140,7 +123,11 @@ impl SolverState {
             return None;
         }
         self.odds_position = Some(position.clone());
-        Some(SolverQuery::Odds(position))
+        Some(if is_local {
+            SolverQuery::Local(LocalQuery::Odds(position))
+        } else {
+            help_query(view, true, None)
+        })
     }
 
     /// Keeps the solver's answer, unless it is out of date. Returns the cell of a new hint, to
@@ -152,6 +139,7 @@ impl SolverState {
         self.awaits_answer = false;
         match answer {
             SolverAnswer::Hint(hint) => {
+                let hint = hint?;
                 // The game went on while the solver ran, and may have made the hint useless.
                 if view.phase().is_over() || points_at_uncovered_cell(&hint, view) {
                     return None;
@@ -162,6 +150,11 @@ impl SolverState {
             }
             SolverAnswer::Review(review) => self.remark = review,
             SolverAnswer::Odds(odds) => self.odds = odds,
+            SolverAnswer::Refused(_) if self.awaits_hint => {}
+            SolverAnswer::Refused(_) => {
+                self.shows_odds = false;
+                self.odds_position = None;
+            }
         }
         None
     }
@@ -202,6 +195,18 @@ impl SolverState {
     pub fn chance(&self, cell: Cell) -> Option<f64> {
         self.odds()?.chance(cell)
     }
+}
+
+fn help_query(view: &View, odds: bool, near: Option<pb::Cell>) -> SolverQuery {
+    SolverQuery::Server(HelpRequest {
+        request: pb::UseHintRequest {
+            room: String::new(),
+            stage: view.progress().stage,
+            odds,
+            near,
+        },
+        position: view.position(),
+    })
 }
 
 fn is_ranked(view: &View) -> bool {

@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
 
-use crate::{Advice, BOMB_RADIUS, Cell, Millis, Odds, Position, Tile};
+use crate::{Advice, BOMB_RADIUS, Cell, Millis, Odds, Position, Tile, may_bomb, mines_to_win};
 
 /// Moving this many cells across the board takes as long as one plain move. Further is no slower.
 const MAX_TRAVEL_DISTANCE: u32 = 20;
@@ -41,7 +42,7 @@ mod effort {
 }
 
 /// How well, and how fast, a bot plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Level {
     /// Slow, sees one number at a time, and makes mistakes.
     Easy,
@@ -111,7 +112,7 @@ impl Level {
 
     /// The next move of a bot that is clearing a board, and whose last move was at `from`. Returns
     /// `None` if there is nothing to open, or if no layout fits the position.
-    pub fn next_clearing_move(
+    pub(super) fn next_clearing_move(
         self,
         position: &Position,
         from: Cell,
@@ -150,8 +151,8 @@ impl Level {
         }
         if self == Self::Hard {
             return match position.advise(from).ok()?? {
-                Advice::Safe(cell, _) => Some((cell, effort::HARD_DEDUCTION)),
-                Advice::Guess(cell, _) => Some((cell, effort::HARD_GUESS)),
+                Advice::Safe(cell) => Some((cell, effort::HARD_DEDUCTION)),
+                Advice::Guess(guess) => Some((guess.cell, effort::HARD_GUESS)),
             };
         }
         let (safe_by_pairs, _) = position.obvious(true).ok()?;
@@ -167,22 +168,14 @@ impl Level {
         Some((safest, effort::MEDIUM_GUESS))
     }
 
-    /// The next move of a bot in Flags, whose last move was at `from`. `mines_needed` is how many
-    /// more mines the bot needs to win, and how many its rival needs.
-    pub fn next_flags_move(
+    /// The next move of a bot in Flags, whose last move was at `from`.
+    pub(super) fn next_flags_move(
         self,
         position: &Position,
         from: Cell,
-        mines_needed: (u32, u32),
-        has_bomb: bool,
+        duel: &Duel,
         rng: &mut impl Rng,
     ) -> Option<BotMove> {
-        let (own_need, rival_need) = mines_needed;
-        let duel = Duel {
-            own_need,
-            rival_need,
-            may_bomb: has_bomb && own_need > rival_need,
-        };
         let shot = match self {
             Self::Easy => duel.shoot_by_sight(position, rng)?,
             Self::Medium | Self::Hard => duel.shoot_by_odds(self, position, rng)?,
@@ -198,7 +191,8 @@ impl Level {
 }
 
 /// The state of a game of Flags, from the bot's side.
-struct Duel {
+#[derive(Clone, Copy, Debug)]
+pub struct Duel {
     /// How many more mines the bot needs to win.
     own_need: u32,
     rival_need: u32,
@@ -213,6 +207,16 @@ struct Shot {
 }
 
 impl Duel {
+    /// A duel on a board with `mines` mines, of which the bot and its rival have found so many.
+    pub fn new(mines: u32, own_score: u64, rival_score: u64, bomb_used: bool) -> Self {
+        let need = |score: u64| u64::from(mines_to_win(mines)).saturating_sub(score) as u32;
+        Self {
+            own_need: need(own_score),
+            rival_need: need(rival_score),
+            may_bomb: may_bomb(bomb_used, own_score, rival_score),
+        }
+    }
+
     /// An easy bot's move: a mine that a single number shows, if it notices one, or a random cell.
     fn shoot_by_sight(&self, position: &Position, rng: &mut impl Rng) -> Option<Shot> {
         let (_, mines) = position.obvious(false).ok()?;

@@ -4,16 +4,40 @@
 use std::fmt;
 use std::str::FromStr;
 
-use sweepers_game::Level;
+use serde::{Deserialize, Serialize};
+
+use super::Level;
 
 /// The paces that a bot can have, in hundredths of 3BV/s.
 const PACE_RANGE: std::ops::RangeInclusive<u32> = 10..=1_000;
 
+/// Why a text or a number is not a skill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum SkillError {
+    #[error("a pace is in 3BV/s, from 0.1 to 10")]
+    Pace,
+    #[error("the levels are easy, medium and hard")]
+    Level,
+    #[error("the levels are easy, medium and hard; or give a pace in 3BV/s")]
+    LevelOrPace,
+}
+
 /// A speed in hundredths of 3BV/s. A board's 3BV is the least number of clicks that clears it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pace(u32);
 
 impl Pace {
+    /// Checks a speed in 3BV/s.
+    pub fn new(per_second: f64) -> Result<Self, SkillError> {
+        let hundredths = (per_second * 100.0).round() as u32;
+        if PACE_RANGE.contains(&hundredths) {
+            Ok(Self(hundredths))
+        } else {
+            Err(SkillError::Pace)
+        }
+    }
+
     /// Rounds a speed in 3BV/s to a tenth, and clamps it to what a bot can do.
     pub fn nearest(per_second: f64) -> Self {
         let tenths = (per_second * 10.0).round();
@@ -36,62 +60,39 @@ impl Pace {
 }
 
 impl FromStr for Pace {
-    type Err = String;
+    type Err = SkillError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let hundredths = text
-            .trim()
-            .replace(',', ".")
-            .parse()
-            .map(|pace: f64| (pace * 100.0).round() as u32);
-        match hundredths {
-            Ok(hundredths) if PACE_RANGE.contains(&hundredths) => Ok(Self(hundredths)),
-            _ => Err("a pace is in 3BV/s, from 0.1 to 10".to_owned()),
-        }
+    fn from_str(text: &str) -> Result<Self, SkillError> {
+        let number = text.trim().replace(',', ".").parse();
+        Self::new(number.map_err(|_| SkillError::Pace)?)
     }
 }
 
-/// Parses a level's name, ignoring case.
-pub fn level(text: &str) -> Result<Level, String> {
-    let level = Level::ALL
-        .iter()
-        .copied()
-        .find(|level| level.name().eq_ignore_ascii_case(text.trim()));
-    level.ok_or_else(|| "the levels are easy, medium and hard".to_owned())
+impl FromStr for Level {
+    type Err = SkillError;
+
+    /// Parses a level's name, ignoring case.
+    fn from_str(text: &str) -> Result<Self, SkillError> {
+        let mut levels = Self::ALL.iter().copied();
+        levels
+            .find(|level| level.name().eq_ignore_ascii_case(text.trim()))
+            .ok_or(SkillError::Level)
+    }
 }
 
 /// A level and a pace. It is written `hard`, `hard@1.5` or `1.5`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Skill {
+    /// How well it reasons.
     pub level: Level,
     /// `None` means the level's own pace.
     pace: Option<Pace>,
 }
 
 impl Skill {
-    /// The skills that menus offer, slowest first, each with the kind of player that it resembles.
-    pub const LADDER: [(Self, &str); 9] = [
-        (Self::of(Level::Easy), "a beginner"),
-        (Self::with_pace(Level::Medium, 45), "a casual player"),
-        (Self::of(Level::Medium), "a regular"),
-        (Self::with_pace(Level::Medium, 100), "a keen player"),
-        (Self::with_pace(Level::Hard, 150), "a strong player"),
-        (Self::of(Level::Hard), "an expert"),
-        (Self::with_pace(Level::Hard, 300), "a master"),
-        (Self::with_pace(Level::Hard, 400), "a world-class player"),
-        (Self::with_pace(Level::Hard, 550), "a champion"),
-    ];
-
     /// A level at its own pace.
     pub const fn of(level: Level) -> Self {
         Self { level, pace: None }
-    }
-
-    const fn with_pace(level: Level, hundredths: u32) -> Self {
-        Self {
-            level,
-            pace: Some(Pace(hundredths)),
-        }
     }
 
     /// If only a pace is given, the level is the one whose own pace is nearest. If neither is
@@ -114,26 +115,49 @@ impl Skill {
         self.level.pace() / self.pace()
     }
 
+    /// The pace, unless it is the level's own.
+    pub fn chosen_pace(self) -> Option<f64> {
+        self.pace.map(Pace::per_second)
+    }
+
     /// A description for menus, such as "an expert, 2.1 3BV/s".
     pub fn describe(self) -> String {
-        let label = Self::LADDER
-            .iter()
-            .find(|(skill, _)| *skill == self)
-            .map_or("a bot", |(_, label)| label);
+        let label = match (self.pace, self.level) {
+            (None, Level::Easy) => "a beginner",
+            (None, Level::Medium) => "a regular",
+            (None, Level::Hard) => "an expert",
+            (Some(_), _) => "a bot",
+        };
         format!("{label}, {} 3BV/s", self.pace())
+    }
+
+    /// The name of the bot with this `number` among those of its skill: `hard`, then `hard-2`, and
+    /// so on.
+    pub fn bot_name(self, number: usize) -> String {
+        if number == 1 {
+            self.to_string()
+        } else {
+            format!("{self}-{number}")
+        }
+    }
+
+    /// The skill of a bot that [`Skill::bot_name`] has named.
+    pub(crate) fn from_bot_name(name: &str) -> Option<Self> {
+        name.split('-').next()?.parse().ok()
     }
 }
 
 impl FromStr for Skill {
-    type Err = String;
+    type Err = SkillError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, SkillError> {
         match text.split_once('@') {
-            Some((name, pace)) => Ok(Self::new(Some(level(name)?), Some(pace.parse()?))),
+            Some((level, pace)) => Ok(Self::new(Some(level.parse()?), Some(pace.parse()?))),
             None if text.contains(char::is_numeric) => Ok(Self::new(None, Some(text.parse()?))),
-            None => level(text)
-                .map(Self::of)
-                .map_err(|why| why + "; or give a pace in 3BV/s"),
+            None => match text.parse() {
+                Ok(level) => Ok(Self::of(level)),
+                Err(_) => Err(SkillError::LevelOrPace),
+            },
         }
     }
 }
@@ -154,10 +178,11 @@ mod tests {
 
     #[test]
     fn a_skill_parses_from_its_display_form_and_a_pace_alone_picks_the_level() {
-        for (skill, _) in Skill::LADDER {
-            assert_eq!(skill.to_string().parse(), Ok(skill));
+        for name in ["easy", "medium@0.45", "hard@3"] {
+            let skill: Skill = name.parse().unwrap();
+            assert_eq!(skill.to_string(), name);
+            assert_eq!(Skill::from_bot_name(&skill.bot_name(2)), Some(skill));
         }
-        assert!(Skill::LADDER.is_sorted_by(|a, b| a.0.pace() < b.0.pace()));
         let read = |text: &str| text.parse::<Skill>().map(|skill| skill.to_string());
         assert_eq!(
             [" 0,2", "1", "6"].map(read),

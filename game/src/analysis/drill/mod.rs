@@ -3,13 +3,18 @@
 //! A drill is generated at random, or cut out of a real game. Either way, the safe cells that other
 //! patterns show are then opened, until the drill's own pattern is the way to go on.
 
+mod answers;
+
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use super::proof::Prover;
+pub use answers::DrillAnswer;
+
+use super::proof::Deductions;
 use super::{Pattern, Proof};
 use crate::board::draw;
 use crate::{Cell, Layout, LayoutError, Position, Size, Tile};
@@ -36,9 +41,18 @@ pub struct Drill {
     is_open: Vec<bool>,
 }
 
-/// A drill as it is saved for a player: its pattern, and its rows separated by spaces. In a row, `*`
-/// is a mine, `#` is a hidden safe cell and `.` is an open cell.
+/// A drill as it is saved for a player: its pattern, and its [`Drill::board_text`].
 type StoredDrill = (Pattern, String);
+
+/// Why a text is not the board of a drill.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum DrillError {
+    #[error(transparent)]
+    Layout(#[from] LayoutError),
+    #[error("a drill has at most {MAX_CUT_SIDE} columns and rows")]
+    TooLarge,
+}
 
 /// Whether a drill may have safe cells that its own pattern does not show.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +89,14 @@ impl Drill {
     /// large, or if the proof's pattern is not the way to go on there.
     pub fn cut_out(layout: &Layout, position: &Position, proof: &Proof) -> Option<Self> {
         let board = layout.size();
-        let proof_cells = proof.clues.iter().chain(&proof.safe).chain(&proof.mines);
+        // The full numbers that a proof begins with are left out, unless they are all that it has.
+        let steps = match &proof.steps[..] {
+            [first, rest @ ..] if first.safe.is_empty() && !rest.is_empty() => rest,
+            steps => steps,
+        };
+        let proof_cells = steps
+            .iter()
+            .flat_map(|step| step.numbers.iter().chain(&step.safe).chain(&step.mines));
         let (columns, rows): (Vec<_>, Vec<_>) = proof_cells.map(|&cell| board.xy(cell)).unzip();
         CUT_MARGINS.into_iter().find_map(|margin| {
             let (left, width) = span_with_margin(&columns, margin, board.width)?;
@@ -96,7 +117,10 @@ impl Drill {
         })
     }
 
-    /// The same drill in one of its eight rotations and reflections. `orientation` is from 0 to 7.
+    /// The number of ways to rotate and reflect a board.
+    pub const ORIENTATIONS: u8 = 8;
+
+    /// The same drill, rotated or reflected. `orientation` is below [`Drill::ORIENTATIONS`].
     pub fn turned(&self, orientation: u8) -> Self {
         let mirrors_x = orientation & 1 != 0;
         let mirrors_y = orientation & 2 != 0;
@@ -157,9 +181,9 @@ impl Drill {
     /// them is the task.
     pub fn rows(&self) -> Vec<String> {
         let position = self.position();
-        let prover = Prover::new(&position);
+        let obvious_mines: BTreeSet<_> = Deductions::around(&position, Cell(0)).mines().collect();
         draw(position.size(), |cell| {
-            if prover.is_obvious_mine(cell) && !self.asks_for_a_mine() {
+            if obvious_mines.contains(&cell) && !self.asks_for_a_mine() {
                 Tile::Flag.to_char()
             } else {
                 position.tile(cell).to_char()
@@ -167,76 +191,63 @@ impl Drill {
         })
     }
 
-    /// If `cell` is a right answer, returns the reason. A lucky guess is not a right answer.
-    pub fn check(&self, cell: Cell) -> Option<Proof> {
-        let wants_mine = self.asks_for_a_mine();
-        if self.layout.is_mine(cell) != wants_mine {
-            return None;
-        }
-        match self.answer() {
-            Some(answer) if answer.cells(wants_mine).contains(&cell) => Some(answer),
-            _ => self.position().prove(cell),
-        }
+    /// The simplest proof by the drill's pattern. A stored drill whose pattern is now explained in
+    /// another way gets the simplest proof that it has.
+    pub fn solution(&self) -> Option<Proof> {
+        let proofs = self.first_proofs().into_iter().map(|(_, proof)| proof);
+        proofs.min_by_key(|proof| (proof.pattern != self.pattern, proof.difficulty()))
     }
 
-    /// The answer that the drill was made for. Only a drill that was edited by hand has none.
-    pub fn answer(&self) -> Option<Proof> {
-        let proofs = if self.asks_for_a_mine() {
-            Prover::new(&self.position()).full_number_proofs().collect()
-        } else {
-            self.safe_cell_proofs()
-        };
-        proofs
-            .into_iter()
-            .find(|proof| proof.pattern == self.pattern)
-    }
-
-    /// The proofs of safe cells, simplest first. Chains and the mine count are considered only if no
-    /// named pattern shows a safe cell.
-    fn safe_cell_proofs(&self) -> Vec<Proof> {
+    /// The cells with which a player could go on, and their proofs, simplest first.
+    ///
+    /// Those are the cells that take only one step apart from finding mines. Chains and the mine
+    /// count are considered only if no named pattern shows a safe cell.
+    fn first_proofs(&self) -> Vec<(Cell, Proof)> {
         let position = self.position();
-        let prover = Prover::new(&position);
-        let mut proofs: Vec<_> = prover
-            .pattern_proofs()
-            .filter(|proof| !proof.safe.is_empty())
+        let mut deductions = Deductions::around(&position, Cell(0));
+        if self.asks_for_a_mine() {
+            let proofs = deductions
+                .mines()
+                .map(|it| (it, deductions.prove(it, true)));
+            return proofs.collect();
+        }
+        deductions.run_to_the_end();
+        let with_proof = |cell| (cell, deductions.prove(cell, false));
+        let mut proofs: Vec<_> = deductions
+            .safe_cells()
+            .map(|(cell, _)| with_proof(cell))
             .collect();
+        proofs.retain(|(_, proof)| {
+            let steps = proof.steps.iter();
+            steps.filter(|step| !step.safe.is_empty()).count() == 1
+        });
         if proofs.is_empty()
             && let Ok(odds) = position.odds()
         {
-            proofs.extend(odds.safe_cells().map(|cell| prover.prove(cell, false)));
-            proofs.sort_by_key(|proof| (proof.pattern, proof.clues.len()));
+            proofs.extend(odds.safe_cells().map(with_proof));
         }
+        proofs.sort_by_key(|(_, proof)| proof.difficulty());
         proofs
     }
 
     /// Opens the safe cells that other patterns show, until the drill's own pattern is the way to go
     /// on. Returns `None` if that never happens.
     fn play_up_to_pattern(mut self, other_answers: OtherAnswers) -> Option<Self> {
-        if self.asks_for_a_mine() {
-            return self.answer().is_some().then_some(self);
-        }
         loop {
             let (own_proofs, other_proofs): (Vec<_>, Vec<_>) = self
-                .safe_cell_proofs()
+                .first_proofs()
                 .into_iter()
-                .partition(|proof| proof.pattern == self.pattern);
-            let answers: Vec<_> = own_proofs.into_iter().flat_map(|it| it.safe).collect();
-            let must_be_played = |proof: &&Proof| {
+                .partition(|(_, proof)| proof.pattern == self.pattern);
+            let must_be_played = |(_, proof): &&(Cell, Proof)| {
                 let is_easier = proof.pattern.is_basic()
                     || (proof.pattern == Pattern::Chain && self.pattern == Pattern::MineCount);
-                let adds_answers = proof.safe.iter().any(|cell| !answers.contains(cell));
-                is_easier
-                    || answers.is_empty()
-                    || (adds_answers && other_answers == OtherAnswers::Forbidden)
+                is_easier || own_proofs.is_empty() || other_answers == OtherAnswers::Forbidden
             };
-            if let Some(proof) = other_proofs.iter().find(must_be_played) {
-                self.open_cells(&proof.safe);
-                continue;
+            match other_proofs.iter().find(must_be_played) {
+                Some(&(cell, _)) => self.open_cells(&[cell]),
+                None if own_proofs.is_empty() => return None,
+                None => return Some(self),
             }
-            // A pair that is part of a longer line is explained by that line, so it makes no drill
-            // for the pair's pattern.
-            let explanation = self.position().prove(*answers.first()?)?;
-            return (explanation.pattern == self.pattern).then_some(self);
         }
     }
 
@@ -260,32 +271,49 @@ fn span_with_margin(coordinates: &[u32], margin: u32, side: u32) -> Option<(u32,
     (length <= MAX_CUT_SIDE).then_some((start, length))
 }
 
-impl From<Drill> for StoredDrill {
-    fn from(drill: Drill) -> Self {
-        let rows = draw(drill.layout.size(), |cell| {
-            if drill.layout.is_mine(cell) {
+impl Drill {
+    /// The whole board as text. Its rows are separated by spaces. In a row, `*` is a mine, `#` is a
+    /// hidden safe cell and `.` is an open cell.
+    pub fn board_text(&self) -> String {
+        let rows = draw(self.layout.size(), |cell| {
+            if self.layout.is_mine(cell) {
                 '*'
-            } else if drill.is_open[cell.index()] {
+            } else if self.is_open[cell.index()] {
                 '.'
             } else {
                 '#'
             }
         });
-        (drill.pattern, rows.join(" "))
+        rows.join(" ")
+    }
+
+    /// Reads what [`Drill::board_text`] has written.
+    pub fn from_board_text(pattern: Pattern, text: &str) -> Result<Self, DrillError> {
+        let layout_text = text.replace('#', ".");
+        let layout_rows: Vec<_> = layout_text.split(' ').collect();
+        let layout = Layout::from_rows(&layout_rows)?;
+        if layout.size().width.max(layout.size().height) > MAX_CUT_SIDE {
+            return Err(DrillError::TooLarge);
+        }
+        let cells = text.chars().filter(|&character| character != ' ');
+        Ok(Self {
+            pattern,
+            layout,
+            is_open: cells.map(|character| character == '.').collect(),
+        })
+    }
+}
+
+impl From<Drill> for StoredDrill {
+    fn from(drill: Drill) -> Self {
+        (drill.pattern, drill.board_text())
     }
 }
 
 impl TryFrom<StoredDrill> for Drill {
-    type Error = LayoutError;
+    type Error = DrillError;
 
-    fn try_from((pattern, text): StoredDrill) -> Result<Self, LayoutError> {
-        let layout_text = text.replace('#', ".");
-        let layout_rows: Vec<_> = layout_text.split(' ').collect();
-        let cells = text.chars().filter(|&character| character != ' ');
-        Ok(Self {
-            pattern,
-            layout: Layout::from_rows(&layout_rows)?,
-            is_open: cells.map(|character| character == '.').collect(),
-        })
+    fn try_from((pattern, text): StoredDrill) -> Result<Self, DrillError> {
+        Self::from_board_text(pattern, &text)
     }
 }
