@@ -232,7 +232,8 @@ fn a_chord_on_a_wrong_flag_goes_back_to_when_the_flag_was_set() {
     let chord = builder.finish(Some(&layout), budget).moves.remove(1);
     assert_eq!(
         chord.text(),
-        "This chord set off a mine, because the marked flag was wrong."
+        "This chord set off a mine, because the marked flag was wrong. \
+         The numbers showed that the flagged cell was safe."
     );
     assert!(chord.proof.unwrap().cells(false).any(|it| it == cell(2)));
     let flag = chord.wrong_flag.unwrap();

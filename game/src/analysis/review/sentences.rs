@@ -13,20 +13,38 @@ impl ReviewedMove {
     /// Says whether the move was certain, a guess or a mistake, and what would have been better.
     pub fn text(&self) -> String {
         if self.chord.is_some() && self.mine.is_some() {
-            let flag = match self.wrong_flag {
-                Some(_) => "the marked flag",
-                None => "one of its flags",
-            };
-            return format!("This chord set off a mine, because {flag} was wrong.");
+            return self.fatal_chord_text();
         }
-        let mut sentences = vec![self.verdict_text()];
+        let mut sentences = Vec::new();
         if self.wrong_flag.is_some() {
             sentences.push("The marked flag was wrong, and made the mine look safe.".to_owned());
-        } else if self.chord.is_some() && self.judgement.risk > 0.0 {
+        }
+        sentences.push(self.verdict_text());
+        if self.chord.is_some() && self.judgement.risk > 0.0 {
             sentences.push("The chord relied on a flag that was not certain.".to_owned());
         }
         sentences.extend(self.advice.map(|guess| self.advice_text(&guess)));
         sentences.join(" ")
+    }
+
+    /// Blames the flag, and says what the move's proof is about.
+    fn fatal_chord_text(&self) -> String {
+        let flag = self.wrong_flag.as_ref().map(|flag| flag.cell);
+        let culprit = match flag {
+            Some(_) => "the marked flag",
+            None => "one of its flags",
+        };
+        let lesson = match &self.proof {
+            None => "",
+            Some(proof) if proof.cells(false).any(|cell| Some(cell) == flag) => {
+                " The numbers showed that the flagged cell was safe."
+            }
+            Some(_) if self.judgement.verdict == Verdict::Blunder => {
+                " The numbers showed that it would open a mine."
+            }
+            Some(_) => " Another cell was certainly safe.",
+        };
+        format!("This chord set off a mine, because {culprit} was wrong.{lesson}")
     }
 
     fn verdict_text(&self) -> String {

@@ -155,7 +155,9 @@ impl BoardRenderer<'_> {
                 .as_ref()
                 .and_then(|proof| proof.mark(at.0, at.1));
             if remark.cell == Some(cell) {
-                self.highlight(face, theme.good(), [' ', '<']);
+                let is_flagged = matches!(view.tile(cell), Tile::Flag | Tile::WrongFlag);
+                let style = if is_flagged { theme.bad() } else { theme.good() };
+                self.highlight(face, style, [' ', '<']);
             } else if let Some(mark) = mark {
                 *face = face.in_proof(mark, view.tile(cell), self.viewport.scale, theme);
             }
