@@ -17,6 +17,8 @@ from pathlib import Path
 COLUMNS, ROWS, WIDTH, HEIGHT = 120, 35, 8, 16
 FRAMES, FRAME_SECONDS = 24, 0.2
 DOCS = Path(__file__).resolve().parent
+# The quarters that each block character fills, by column and row.
+BLOCKS = {"▀": {(0, 0), (1, 0)}, "▌": {(0, 0), (0, 1)}, "▘": {(0, 0)}}
 # A character, its ink, its paper, and whether it is bold.
 Cell = tuple[str, str, str, bool]
 
@@ -36,9 +38,9 @@ def play(binary: str, home: str) -> list[str]:
     try:
         for keys, seconds in [
             ("", 2),
-            ("cj\rjjjjj\r", 1),
-            ("cj\rjjjj\r", 1),
-            ("cj\rjjj\r", 1),
+            ("cj\rjj\r", 1),
+            ("cj\rj\r", 1),
+            ("cj\rj\r", 1),
             ("tgood luck\r\r", 22),
             ("n", 1),
         ]:
@@ -85,13 +87,18 @@ def shapes(changed: dict[tuple[int, int], Cell]) -> str:
     paths: dict[str, str] = {}
     texts: dict[tuple[int, str, bool], list[tuple[int, str]]] = {}
     for half in (0, 1):
-        fills = [(y, x, cell[1 if (cell[0], half) == ("▀", 0) else 2]) for (y, x), cell in changed.items()]
+        fills = [
+            (y, 2 * x + side, ink if (side, half) in BLOCKS.get(character, ()) else paper)
+            for (y, x), (character, ink, paper, _) in changed.items()
+            for side in (0, 1)
+        ]
         for (y, _, fill), run in groupby(enumerate(fills), lambda it: (it[1][0], it[1][1] - it[0], it[1][2])):
             columns = [x for _, (_, x, _) in run]
-            top, width = y * HEIGHT + half * HEIGHT // 2, len(columns) * WIDTH
-            paths[fill] = paths.get(fill, "") + f"M{columns[0] * WIDTH} {top}h{width}v{HEIGHT // 2}h-{width}z"
+            left, width = columns[0] * WIDTH // 2, len(columns) * WIDTH // 2
+            top = y * HEIGHT + half * HEIGHT // 2
+            paths[fill] = paths.get(fill, "") + f"M{left} {top}h{width}v{HEIGHT // 2}h-{width}z"
     for (y, x), (character, ink, _, bold) in changed.items():
-        if character not in " ▀":
+        if character != " " and character not in BLOCKS:
             texts.setdefault((y, ink, bold), []).append((x, character))
     parts = [f'<path fill="{fill}" d="{path}"/>' for fill, path in paths.items()]
     for (y, ink, bold), row in texts.items():

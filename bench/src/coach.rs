@@ -105,8 +105,8 @@ async fn fill(path: &Path, games: u32) -> Result<String> {
     server.stop().await;
     rusqlite::Connection::open(path)?.execute_batch(&format!(
         "WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {games})
-         INSERT INTO games (player, kind, number, time, game)
-         SELECT player, kind, n, iif(n % 2, abs(random()) % 100000, NULL), game
+         INSERT INTO games (player, kind, number, ranked_win, time, speed, game)
+         SELECT player, kind, n, n % 2, iif(n % 2, abs(random()) % 100000, NULL), iif(n % 2, n, NULL), game
          FROM numbers, (SELECT * FROM games)"
     ))?;
     Ok(token)

@@ -52,7 +52,7 @@ pub mod world;
 pub use analysis::{
     Attempt, BotMove, BotView, Drill, DrillAnswer, DrillError, Duel, Hint, Judgement, Level,
     MoveTargets, Pace, Pattern, Performance, Proof, ProofStep, REJOIN_DELAY, Review, ReviewBuilder,
-    ReviewedMove, Skill, SkillError, Verdict, WrongFlag,
+    ReviewedMove, Skill, SkillError, Tutorial, TutorialAction, TutorialStep, Verdict, WrongFlag,
 };
 pub use board::{
     Audience, Cell, CellRun, Deal, DealError, DealRequest, Difficulty, FileError, Layout,

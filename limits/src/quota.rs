@@ -133,7 +133,14 @@ impl Permit {
     /// Makes the permit count for another address, even beyond its limit. A permit that counts for
     /// no address stays so.
     pub fn move_to(&mut self, address: IpAddr) {
-        if self.address.is_some_and(|old| old != address) {
+        if self.address.is_some() {
+            self.assign_to(address);
+        }
+    }
+
+    /// Like [`Permit::move_to`], also for a permit that counts for no address yet.
+    pub fn assign_to(&mut self, address: IpAddr) {
+        if self.address != Some(address) {
             let mut used = self.quota.used.lock();
             used.change_weight(self.address, self.weight(), 0);
             self.address = Some(address);

@@ -101,6 +101,7 @@ impl_call!(CoachServiceClient {
     get_review(GetReviewRequest) -> GetReviewResponse;
     list_patterns(ListPatternsRequest) -> ListPatternsResponse;
     get_drill(GetDrillRequest) -> GetDrillResponse;
+    get_tutorial(GetTutorialRequest) -> GetTutorialResponse;
 });
 
 impl_call!(WorldServiceClient {

@@ -479,7 +479,7 @@ mod tests {
         view.apply(snapshot, 0).unwrap();
         assert_eq!(
             view.performance().unwrap().describe(),
-            "3BV 2 of 9, 0.50 3BV/s, efficiency 40%, throughput 50%."
+            "3BV 2 of 9, 0.50 3BV/s, efficiency 40%."
         );
     }
 

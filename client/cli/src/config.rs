@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use sweepers_api::Address;
 use sweepers_game::PlayerName;
 use sweepers_limits::read_small_file;
-use sweepers_tui::{Capabilities, Keymap, LookAndFeel, Preferences, ThemeName};
+use sweepers_tui::{Capabilities, CellSize, Keymap, LookAndFeel, Preferences, ThemeName};
 
 use crate::args::GlobalArgs;
 
@@ -23,12 +23,15 @@ struct ConfigFile {
     server: Option<Address>,
     /// A file of certificates. A relative path starts at the folder of the config file.
     ca: Option<PathBuf>,
-    #[serde(deserialize_with = "parse_theme")]
+    #[serde(deserialize_with = "parse_choice")]
     theme: Option<ThemeName>,
     ascii: Option<bool>,
     bell: Option<bool>,
     drag: Option<bool>,
     animation: Option<bool>,
+    #[serde(deserialize_with = "parse_choice")]
+    cell_size: Option<CellSize>,
+    confirm_restart: Option<bool>,
     keys: Keymap,
 }
 
@@ -45,14 +48,16 @@ fn parse_server<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Add
         .map_err(serde::de::Error::custom)
 }
 
-fn parse_theme<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<ThemeName>, D::Error> {
+/// Parses one of the names that the flag of the same setting takes.
+fn parse_choice<'de, D: Deserializer<'de>, T: ValueEnum>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
     let name = String::deserialize(deserializer)?;
-    match ThemeName::from_str(name.trim(), true) {
-        Ok(theme) => Ok(Some(theme)),
-        Err(_) => Err(serde::de::Error::custom(format!(
-            "{name:?} is no theme; the themes are dark, light, colour-blind and mono"
-        ))),
-    }
+    T::from_str(name.trim(), true).map(Some).map_err(|_| {
+        let choices = T::value_variants().iter().filter_map(T::to_possible_value);
+        let names: Vec<_> = choices.map(|it| it.get_name().to_owned()).collect();
+        serde::de::Error::custom(format!("{name:?} is not one of {}", names.join(", ")))
+    })
 }
 
 /// The settings in force. A flag or its variable takes precedence over the file.
@@ -89,6 +94,8 @@ impl ClientConfig {
             bell: file.bell,
             drag: file.drag,
             animation: file.animation,
+            cell_size: file.cell_size,
+            confirm_restart: file.confirm_restart,
         };
         let config_folder = path.parent().unwrap_or(path);
         let ca_path = flags
@@ -135,16 +142,16 @@ mod tests {
         for (text, start) in [
             (
                 "name = \"ann\"\ntheme = \"pink\"",
-                "line 2: \"pink\" is no theme",
+                "line 2: \"pink\" is not one of dark, light",
             ),
             ("\n\nnmae = \"ann\"", "line 3: unknown field `nmae`"),
             ("bell = true\nname = \"\"", "line 2: a player's name"),
             ("server = \"box:x\"", "line 1: \"x\" is no port"),
             (
                 "[keys]\nflag = \"x\"\nopen = [\"space\", \"hyper-x\"]",
-                "line 3: \"hyper-x\" is no key",
+                "line 3: \"hyper-x\" is not a key",
             ),
-            ("[keys]\n\nfly = \"x\"", "line 3: \"fly\" is no action"),
+            ("[keys]\n\nfly = \"x\"", "line 3: \"fly\" is not an action"),
             (
                 "[keys]\nflag = \"x\"\nopen = \"x\"",
                 "line 1: x is the key of both",

@@ -50,7 +50,11 @@ pub trait Frontend: Send {
 
     /// Like [`Frontend::show_room`], for callers that do not care how the player left.
     fn play(&mut self, entry: RoomEntry) -> impl Future<Output = Result<()>> + Send {
-        async { self.show_room(entry).await.map(drop) }
+        async {
+            let has_no_seat = !entry.role.plays() || entry.full.is_some();
+            let _watching = has_no_seat.then(|| entry.platform.environment().watching.begin());
+            self.show_room(entry).await.map(drop)
+        }
     }
 
     /// Plays in the world until the player leaves.

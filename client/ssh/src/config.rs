@@ -68,21 +68,21 @@ macro_rules! limits {
 }
 
 limits! {
-    /// Connections in all.
+    /// The most connections at once.
     max_connections = 2_000, "MAX_CONNECTIONS", 1..;
-    /// Connections from one address.
+    /// The most connections from one address.
     max_connections_per_address = 64, "MAX_CONNECTIONS_PER_ADDRESS", 1..;
-    /// The time to log in and ask for something.
+    /// How long a visitor may take to log in.
     login_seconds = 60, "LOGIN_SECONDS", 1..;
-    /// A visitor who types nothing for this long is sent off.
+    /// Disconnects a visitor who types nothing for this long, unless they are watching a room.
     idle_seconds = 3_600, "IDLE_SECONDS", 1..;
-    /// So is one who reads nothing for this long.
+    /// Disconnects a visitor who reads nothing for this long.
     unread_seconds = 30, "UNREAD_SECONDS", 1..;
-    /// What may wait for one visitor to read it, beside three frames.
+    /// How much output may be queued for one visitor, on top of three frames.
     max_queued_bytes = 65_536, "MAX_QUEUED_BYTES", 32_768..;
-    /// A wider window is drawn this wide.
+    /// The most columns of a window that are drawn.
     max_columns = 500, "MAX_COLUMNS", 1..=2_000;
-    /// A higher window is drawn this high.
+    /// The most rows of a window that are drawn.
     max_rows = 200, "MAX_ROWS", 1..=2_000;
     /// The largest replay that a visitor can watch, in MiB.
     max_replay_mib = 4, "MAX_REPLAY_MIB", 1..=256;

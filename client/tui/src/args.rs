@@ -5,18 +5,19 @@ use serde::{Deserialize, Serialize};
 use sweepers_core::context::ClientContext;
 use sweepers_game::PlayerName;
 
+use crate::cells::CellSize;
 use crate::theme::ThemeName;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For every command")]
 pub struct CommonFlags {
-    /// Your name in a room. Default: the last one that you used, or your login.
+    /// The name that other players see. Default: the last one that you used, or your login.
     #[arg(long, global = true, value_parser = PlayerName::new)]
     pub name: Option<PlayerName>,
-    /// Plain lines in place of the screen, as without a terminal.
+    /// Uses typed commands and plain text instead of the full screen. Good for screen readers.
     #[arg(long, global = true)]
     pub plain: bool,
-    /// One JSON object a line, in place of the screen or of text.
+    /// Prints one JSON object on each line, for scripts.
     #[arg(long, global = true)]
     pub json: bool,
     #[command(flatten)]
@@ -26,25 +27,32 @@ pub struct CommonFlags {
 /// What a player has chosen about the screen.
 #[derive(Clone, Copy, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 pub struct Preferences {
-    /// Default: dark, or mono if NO_COLOR is set or the terminal has no colours.
+    /// The colours. Default: dark, or mono if NO_COLOR is set or the terminal has no colours.
     #[arg(long, global = true, ignore_case = true)]
     pub theme: Option<ThemeName>,
-    /// Draws with ASCII only.
+    /// Uses only ASCII characters.
     #[arg(long, global = true, value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
     pub ascii: Option<bool>,
-    /// Rings the bell for a start, a mine, an end, chat and pings.
+    /// Rings the terminal's bell when a game starts or ends, and for mines, chat and pings.
     #[arg(long, global = true, value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
     pub bell: Option<bool>,
-    /// Dragging opens every cell on the way.
+    /// Dragging the mouse opens every cell that it passes over.
     #[arg(long, global = true, value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
     pub drag: Option<bool>,
-    /// Floods spread, mines burst and points rise. Default: true.
+    /// Shows short animations. Default: true.
     #[arg(long, global = true, value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
     pub animation: Option<bool>,
+    /// How large cells are drawn. A board that does not fit then scrolls. Default: auto.
+    #[arg(long, global = true, ignore_case = true, value_name = "SIZE")]
+    pub cell_size: Option<CellSize>,
+    /// Asks before a restart gives up a game that you play alone. Default: true.
+    #[arg(long, global = true, value_name = "BOOL")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = yes_or_no())]
+    pub confirm_restart: Option<bool>,
 }
 
 fn yes_or_no() -> clap::builder::BoolishValueParser {
@@ -80,6 +88,8 @@ impl Preferences {
             bell: self.bell.or(fallback.bell),
             drag: self.drag.or(fallback.drag),
             animation: self.animation.or(fallback.animation),
+            cell_size: self.cell_size.or(fallback.cell_size),
+            confirm_restart: self.confirm_restart.or(fallback.confirm_restart),
         }
     }
 }

@@ -17,16 +17,18 @@ use crate::form::{FormValues, RulesForm};
 use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Quit, Screen, Ui};
 use crate::widgets::{Menu, backdrop};
 
-/// Draws a screen on top of the decorative minefield.
+/// Draws a dialog on top of the decorative minefield, unless it fills the window.
 pub(crate) struct OverBackdrop<'a, S>(pub &'a mut S);
 
-impl<S: Screen> Screen for OverBackdrop<'_, S> {
+impl<S: Dialog> Screen for OverBackdrop<'_, S> {
     fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
         self.0.arrange(window, look);
     }
 
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
-        backdrop(&look.theme, buffer);
+        if !S::FILLS_WINDOW {
+            backdrop(&look.theme, buffer);
+        }
         self.0.draw(look, buffer);
     }
 }
@@ -102,7 +104,7 @@ impl Ui {
         address: &Address,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let mut notice = Menu::<()>::new(format!("Asking {}...", address.server()));
+        let mut notice = Menu::<()>::new(format!("Waiting for {}...", address.server()));
         let mut work = pin!(work);
         let mut reasons = retry.reasons();
         loop {
@@ -114,7 +116,7 @@ impl Ui {
                     Input::Interrupt => return Err(Quit.into()),
                     input => {
                         if let DialogStep::Back = notice.input(input, &self.look) {
-                            bail!("gave up on {}", address.server());
+                            bail!("you stopped waiting for {}", address.server());
                         }
                     }
                 },

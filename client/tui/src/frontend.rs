@@ -10,10 +10,11 @@ use sweepers_core::games::daily::Daily;
 use sweepers_core::games::search::{MatchFound, Search};
 use sweepers_core::replay::Replay;
 use sweepers_core::room::entry::RoomEntry;
+use sweepers_core::room::plan;
 use sweepers_core::text::words;
 use sweepers_core::world::entry::WorldEntry;
 use sweepers_game::Skill;
-use sweepers_game::{Options, Pattern, Preset};
+use sweepers_game::{Options, Pattern};
 
 use crate::dialog::error_as_message;
 use crate::form::{FormPurpose, RulesForm};
@@ -29,25 +30,25 @@ impl Frontend for Ui {
         let left = words::count(game.progress().safe_left, "safe cell");
         let clock = words::clock(game.elapsed_ms(0));
         let mut menu = Menu::new("You have an unfinished game");
-        menu.add("Go on", format!("{board}, {left} left, at {clock}"), true);
-        menu.add("Start a new one", "", false);
+        menu.add(
+            "Continue it",
+            format!("{board}, {left} left, at {clock}"),
+            true,
+        );
+        menu.add("Start a new one", "this one counts as given up", false);
         self.ask(&mut menu).await
     }
 
     async fn offer_to_watch(&mut self, why: &str) -> Result<bool> {
-        let mut menu = Menu::new("No seat is free");
+        let mut menu = Menu::new("The room is full");
         menu.heading.push(words::sentence(why).into());
-        menu.add("Watch", "and take a seat when one is", true);
+        menu.add("Watch", "you can join when somebody leaves", true);
         menu.add("Go back", "", false);
         Ok(self.ask(&mut menu).await? == Some(true))
     }
 
     async fn ask_for_solo(&mut self, context: &ClientContext) -> Result<Option<Options>> {
-        let options = Options {
-            lives: 1,
-            ..Options::solo()
-        }
-        .on(Preset::BEGINNER);
+        let options = plan::solo_defaults();
         let mut form = RulesForm::load_saved(FormPurpose::Solo, options, context);
         let filled = self.fill_in(&mut form, context).await?;
         Ok(filled.map(|filled| filled.options))

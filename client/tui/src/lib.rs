@@ -7,7 +7,6 @@
 #![doc(hidden)]
 
 mod args;
-mod capabilities;
 mod cells;
 mod coach;
 mod dialog;
@@ -15,12 +14,14 @@ mod event_loop;
 mod form;
 mod frontend;
 mod game;
+mod glossary;
 mod home;
 mod keys;
 mod look;
 mod pacing;
 mod playback;
 mod players;
+pub mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -29,8 +30,9 @@ mod widgets;
 mod world;
 
 pub use args::{CommonFlags, Preferences};
-pub use capabilities::Capabilities;
+pub use cells::CellSize;
 pub use home::start_screen;
 pub use keys::Keymap;
+pub use terminal::Capabilities;
 pub use theme::{Theme, ThemeName};
 pub use ui::{Device, Input, LookAndFeel, Quit, Ui};

@@ -2,8 +2,9 @@
 //! combines the terminal's capabilities, saved preferences, and flags or config.
 
 use crate::args::Preferences;
-use crate::capabilities::Capabilities;
+use crate::cells::CellSize;
 use crate::keys::Keymap;
+use crate::terminal::Capabilities;
 use crate::theme::{Theme, ThemeName};
 
 /// The settings in effect. Every screen gets them for drawing and for reading keys.
@@ -18,6 +19,9 @@ pub struct LookAndFeel {
     /// Whether dragging the mouse opens every cell on the way.
     pub drag: bool,
     pub animation: bool,
+    pub cell_size: CellSize,
+    /// Whether restarting asks first, in a game that nobody else plays.
+    pub confirm_restart: bool,
     /// The preferences that a flag, an environment variable or the config file sets. At each start
     /// they override whatever was chosen on the Settings screen.
     pub(crate) overrides: Preferences,
@@ -49,6 +53,8 @@ impl LookAndFeel {
             bell: false,
             drag: false,
             animation: true,
+            cell_size: CellSize::Auto,
+            confirm_restart: true,
             overrides,
             terminal,
         };
@@ -69,6 +75,8 @@ impl LookAndFeel {
         self.bell = chosen.bell.unwrap_or(self.bell);
         self.drag = chosen.drag.unwrap_or(self.drag);
         self.animation = chosen.animation.unwrap_or(self.animation);
+        self.cell_size = chosen.cell_size.unwrap_or(self.cell_size);
+        self.confirm_restart = chosen.confirm_restart.unwrap_or(self.confirm_restart);
         self.theme = Theme::new(self.theme_name, self.ascii, self.terminal.depth);
     }
 }

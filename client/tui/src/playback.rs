@@ -41,7 +41,8 @@ const BAR_WIDTH: u16 = 20;
 /// The column at which the progress bar begins.
 const BAR_START: u16 = 10;
 
-fn buttons() -> Buttons<KeyCode> {
+/// The buttons. Without `can_save`, as over SSH, there is none for saving.
+fn buttons(can_save: bool) -> Buttons<KeyCode> {
     let keys = [
         ('q', "quit"),
         (',', "back"),
@@ -54,6 +55,7 @@ fn buttons() -> Buttons<KeyCode> {
         ('[', "-5 s"),
         (']', "+5 s"),
     ];
+    let keys = keys.into_iter().filter(|&(key, _)| can_save || key != 'S');
     let keys = keys.map(|(key, label)| (key.to_string(), label, KeyCode::Char(key)));
     Buttons::new(
         [("Space".to_owned(), "pause", KeyCode::Char(' '))]
@@ -71,6 +73,7 @@ pub struct ReplayScreen {
     /// The time in the replay at which playback starts, in milliseconds.
     start: u64,
     paused: bool,
+    can_save: bool,
     /// An index into `SPEEDS`.
     speed: usize,
     buttons_row: Rect,
@@ -88,6 +91,7 @@ impl ReplayScreen {
             played: 0,
             start,
             paused: false,
+            can_save: false,
             speed: NORMAL_SPEED,
             buttons_row: Rect::ZERO,
         };
@@ -125,6 +129,11 @@ impl ReplayScreen {
                 .on_session_event(SessionEvent::Feed(FeedEvent::Message(
                     frame.event.unwrap_or_default(),
                 )));
+            if let Some(played) = frame.moves.last() {
+                self.game
+                    .board
+                    .mark_move(self.game.state.view.size(), played);
+            }
         }
         self.played = count;
         self.game.state.now = time;
@@ -216,11 +225,14 @@ impl ReplayScreen {
             }
             (KeyCode::Home, _) => self.seek(0),
             (KeyCode::End, _) => self.seek(u64::MAX),
-            (KeyCode::Char('S'), _) => return DialogStep::Done(ReplayAction::Save),
+            (KeyCode::Char('S'), _) if self.can_save => {
+                return DialogStep::Done(ReplayAction::Save);
+            }
             (KeyCode::Char('i'), _) => return DialogStep::Done(ReplayAction::Review),
-            (_, Some(Control::Quit | Control::Leave)) => return DialogStep::Back,
-            (KeyCode::Esc, _) => self.game.input(Input::Key(key), look),
-            (_, Some(control)) if control.only_changes_view() => self.game.act(control),
+            (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => {
+                return DialogStep::Back;
+            }
+            (_, Some(control)) if control.only_changes_view() => self.game.act(control, look),
             (_, None) => self.game.ignore(key),
             _ => {}
         }
@@ -247,7 +259,7 @@ impl Screen for ReplayScreen {
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         self.game
             .draw_with(Some(self.progress_bar(&look.theme)), look, buffer);
-        buttons()
+        buttons(self.can_save)
             .line(&look.theme, self.buttons_row.width)
             .render(self.buttons_row, buffer);
     }
@@ -268,7 +280,7 @@ impl Dialog for ReplayScreen {
             return DialogStep::Stay;
         }
         // A click on a button becomes that button's key.
-        match buttons().translate(self.buttons_row, input) {
+        match buttons(self.can_save).translate(self.buttons_row, input) {
             Input::Key(key) => self.on_key(key, look),
             mouse @ Input::Mouse(_) => {
                 self.game.input(mouse, look);
@@ -282,6 +294,7 @@ impl Dialog for ReplayScreen {
 /// Shows `replay` until the viewer leaves it.
 pub async fn watch(ui: &mut Ui, replay: Replay, context: &ClientContext) -> Result<()> {
     let mut playback = ReplayScreen::new(&ui.look, replay);
+    playback.can_save = context.platform.files().is_ok();
     let mut solver_task = SolverTask::new(context.environment().compute.clone(), None);
     loop {
         solver_task.start_if_idle(|| playback.game.next_solver_query());

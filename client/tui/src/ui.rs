@@ -5,7 +5,7 @@ use std::future::poll_fn;
 use std::task::{Context, Poll};
 
 use anyhow::Result;
-use crossterm::event::{KeyEvent, MouseEvent};
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 
@@ -16,6 +16,9 @@ pub trait Device: Send {
     /// Draws a frame. `paint` gets a buffer of the window's size, and overwrites all of it. A
     /// device that cannot keep up may skip the frame, and later deliver [`Input::Redraw`].
     fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()>;
+
+    /// Makes the next frame repaint the whole window, whatever the terminal is believed to show.
+    fn invalidate(&mut self) {}
 
     fn bell(&mut self);
 
@@ -54,6 +57,9 @@ pub(crate) trait Screen {
 pub(crate) trait Dialog: Screen {
     type Answer;
 
+    /// Whether it uses the whole window. Any other dialog is drawn over the backdrop.
+    const FILLS_WINDOW: bool = false;
+
     fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<Self::Answer>;
 }
 
@@ -79,6 +85,8 @@ pub(crate) fn paint(screen: &mut impl Screen, look: &LookAndFeel, buffer: &mut B
 pub struct Ui {
     pub(crate) look: LookAndFeel,
     device: Box<dyn Device>,
+    /// A key that arrived together with an Esc, and is delivered after it.
+    key_after_esc: Option<KeyEvent>,
 }
 
 impl Ui {
@@ -86,6 +94,7 @@ impl Ui {
         Self {
             look,
             device: Box::new(device),
+            key_after_esc: None,
         }
     }
 
@@ -103,6 +112,31 @@ impl Ui {
 
     /// Waits for the next input. This is cancel-safe.
     pub(crate) async fn input(&mut self) -> Result<Input> {
-        poll_fn(|task| self.device.poll_input(task)).await
+        let key = match self.key_after_esc.take() {
+            Some(key) => key,
+            None => match poll_fn(|task| self.device.poll_input(task)).await? {
+                Input::Key(key) => key,
+                other => return Ok(other),
+            },
+        };
+        if self.look.keys.control(key).is_some() {
+            return Ok(Input::Key(key));
+        }
+        if (key.code, key.modifiers) == (KeyCode::Char('l'), KeyModifiers::CONTROL) {
+            self.device.invalidate();
+            return Ok(Input::Redraw);
+        }
+        // Alt and a key are sent as the same bytes as Esc and then that key, which tmux and slow
+        // links deliver together. Unless the player has bound the former, it is the latter.
+        let has_esc_prefix = key.modifiers.contains(KeyModifiers::ALT)
+            && matches!(
+                key.code,
+                KeyCode::Char(_) | KeyCode::Enter | KeyCode::Tab | KeyCode::Backspace
+            );
+        if has_esc_prefix {
+            self.key_after_esc = Some(KeyEvent::new(key.code, key.modifiers - KeyModifiers::ALT));
+            return Ok(Input::Key(KeyCode::Esc.into()));
+        }
+        Ok(Input::Key(key))
     }
 }

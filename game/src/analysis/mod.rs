@@ -12,6 +12,7 @@ mod pattern;
 mod performance;
 mod proof;
 mod review;
+mod tutorial;
 mod undecidable;
 
 pub use bot::{BotMove, BotView, Duel, Level, Pace, REJOIN_DELAY, Skill, SkillError};
@@ -22,3 +23,4 @@ pub use pattern::Pattern;
 pub use performance::Performance;
 pub use proof::{Proof, ProofStep};
 pub use review::{Attempt, MoveTargets, Review, ReviewBuilder, ReviewedMove, WrongFlag};
+pub use tutorial::{Tutorial, TutorialAction, TutorialStep};

@@ -70,10 +70,11 @@ impl Performance {
         if let Some(speed) = self.speed() {
             parts.push(format!("{speed:.2} 3BV/s"));
         }
-        if let Some(efficiency) = self.efficiency() {
-            parts.push(format!("efficiency {:.0}%", 100.0 * efficiency));
-        }
-        parts.push(format!("throughput {:.0}%", 100.0 * self.throughput()));
+        // Throughput stands in for efficiency in a game whose clicks were not counted.
+        parts.push(match self.efficiency() {
+            Some(efficiency) => format!("efficiency {:.0}%", 100.0 * efficiency),
+            None => format!("throughput {:.0}%", 100.0 * self.throughput()),
+        });
         parts.join(", ") + "."
     }
 }

@@ -97,3 +97,15 @@ fn a_bot_sees_neither_the_mines_nor_another_racers_board() {
     };
     assert_eq!(view_on(&["*..*."]), view_on(&["..*.*"]));
 }
+
+#[test]
+fn a_bot_that_wins_by_its_owners_leaving_is_in_the_results() {
+    let mut game = TestGame::without_players(mode(Mode::Flags), Source::Seed(1));
+    game.join(ANN).unwrap();
+    add_bot(&mut game, ANN).unwrap();
+    game.wait(5_000);
+    game.act(ANN, Action::Leave).unwrap();
+    let results = game.room.stage().results.clone().unwrap();
+    assert_eq!((results[0].member.identity, results[0].won), (BOT, true));
+    assert_eq!(results, game.finished_stages()[0].results);
+}

@@ -220,7 +220,7 @@ fn a_chord_on_a_wrong_flag_goes_back_to_when_the_flag_was_set() {
     let mut builder = ReviewBuilder::new(layout.size(), 2);
     builder.set_tile(cell(1), Tile::Open(1), 0);
     builder.set_tile(cell(2), Tile::Flag, 61_000);
-    builder.add(&open(cell(3), 0), budget);
+    // A partner opens this cell, which shows that the flag is wrong.
     builder.set_tile(cell(3), Tile::Open(0), 62_000);
     let chord = Attempt {
         chord: Some(cell(1)),
@@ -229,7 +229,7 @@ fn a_chord_on_a_wrong_flag_goes_back_to_when_the_flag_was_set() {
     };
     builder.add(&chord, budget);
 
-    let chord = builder.finish(Some(&layout), budget).moves.remove(1);
+    let chord = builder.finish(Some(&layout), budget).moves.remove(0);
     assert_eq!(
         chord.text(),
         "This chord set off a mine, because the marked flag was wrong. \

@@ -58,6 +58,12 @@ impl Bot {
         }
     }
 
+    /// Counts the bot and its work against `address`.
+    pub fn charge_to(&mut self, address: IpAddr) {
+        self.address = Some(address);
+        self.permit.assign_to(address);
+    }
+
     pub fn rest(&mut self) {
         self.state = BotState::Idle;
         self.permit.set_idle(true);

@@ -88,7 +88,7 @@ impl RoomBots {
     /// Charges the bots of `who` to the address from which they have just called.
     pub fn note_caller(&mut self, who: Identity, address: IpAddr) {
         for bot in self.bots.values_mut().filter(|bot| bot.added_by == who) {
-            bot.address = Some(address);
+            bot.charge_to(address);
         }
     }
 
@@ -115,7 +115,9 @@ impl RoomBots {
             let Some(bot) = self.bots.get_mut(&seat.id) else {
                 continue;
             };
-            bot.address.get_or_insert(last_caller);
+            if bot.address.is_none() {
+                bot.charge_to(last_caller);
+            }
             bot.follow(room, seat, now, is_skipping);
             if bot.needs_move() && self.thinking.len() < MAX_THINKING {
                 self.start_thinking(room, seat, config);

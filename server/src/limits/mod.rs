@@ -101,11 +101,15 @@ pub(crate) struct BotPermit {
 }
 
 impl BotPermit {
-    /// A bot that rests counts less towards its address's limits.
+    pub fn assign_to(&mut self, address: IpAddr) {
+        self.bot.assign_to(address);
+    }
+
+    /// The seat of a resting bot counts less, as that of a player who is away does. The bot itself
+    /// counts in full, because it can wake at any time.
     pub fn set_idle(&mut self, is_idle: bool) {
         if self.is_idle != is_idle {
             self.is_idle = is_idle;
-            self.bot.set_idle(is_idle);
             self.seat.set_idle(is_idle);
         }
     }

@@ -70,12 +70,19 @@ impl Presence {
         self.present_count
     }
 
-    /// Whether any player, or the referee, is there.
-    pub fn is_attended(&self) -> bool {
+    /// Whether the server's bots have anybody to play for: a person, the referee, or a program that
+    /// has added one of them.
+    pub fn is_attended(&self, room: &Room) -> bool {
         let has_referee = self
             .referee_seen_at
             .is_some_and(|at| at.elapsed() < AWAY_AFTER);
-        self.present_count > 0 || has_referee
+        let is_present = |seat: &Seat| self.seats.get(&seat.id).is_some_and(|it| it.is_present);
+        let has_own_bot = |seat: &Seat| {
+            room.server_bots()
+                .any(|(_, bot)| bot.added_by == seat.identity)
+        };
+        let attends = |seat: &Seat| is_present(seat) && (!seat.bot || has_own_bot(seat));
+        has_referee || room.seats().any(attends)
     }
 
     pub fn note_referee_seen(&mut self) {

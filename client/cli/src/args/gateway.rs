@@ -23,14 +23,14 @@ pub struct GatewayArgs {
         value_name = "IP:PORT"
     )]
     pub listen: SocketAddr,
-    /// What visitors pass on to their friends. Default: the address that they reached.
+    /// The address that invitations show. Default: the one that the visitor connected to.
     #[arg(long, env = "SWEEPERS_GATEWAY_PUBLIC_ADDRESS", value_name = "HOST[:PORT]", value_parser = parse_ssh_address)]
     pub public_address: Option<Address>,
     /// The folder of the host key, the secret and visitors' preferences, which several gateways
     /// may share. Default: sweepers/gateway in the platform's state folder.
     #[arg(long, env = "SWEEPERS_GATEWAY_STATE", value_name = "FOLDER")]
     pub state: Option<PathBuf>,
-    /// The server's own, so that its limits and bans go by each visitor's address.
+    /// The same secret as the server's. With it, the server's limits and bans apply to each visitor's own address.
     #[arg(
         long,
         env = "SWEEPERS_GATEWAY_TOKEN",

@@ -9,20 +9,19 @@ use sweepers_game::RoomName;
 
 #[derive(clap::Args)]
 pub struct HostArgs {
-    /// A name for the room, to which the invitation is added. Default: the invitation alone, or with
-    /// --open "party".
+    /// A name for the room. Five secret words, the invitation, are added to it unless you give --open.
     #[arg(long, value_parser = RoomName::new)]
     pub room: Option<RoomName>,
     /// Lets in everybody who can reach this machine. By default, friends need the invitation.
     #[arg(long)]
     pub open: bool,
-    /// Where to listen.
+    /// The address and the port to listen on.
     #[arg(long, default_value_t = ListenAddrs::USUAL_LISTEN, value_name = "IP:PORT")]
     pub listen: SocketAddr,
-    /// Where friends come in by SSH. Default: port 2222 of the same interfaces.
+    /// The address and the port for friends who use SSH. Default: port 2222 of the same interfaces.
     #[arg(long, value_name = "IP:PORT")]
     pub ssh_listen: Option<SocketAddr>,
-    /// Opens no port for SSH.
+    /// Does not listen for SSH.
     #[arg(long, conflicts_with = "ssh_listen")]
     pub no_ssh: bool,
     /// The address to give to friends, if they come through a tunnel or a forwarded port.
@@ -31,7 +30,7 @@ pub struct HostArgs {
     /// Starts at once. By default the room waits for you to start it.
     #[arg(long, conflicts_with = "wait")]
     pub no_wait: bool,
-    /// Takes you and your friends into the world, in place of a room.
+    /// Hosts the endless world instead of a room.
     #[arg(long, conflicts_with_all = ["room", "no_wait"])]
     pub world: bool,
     #[command(flatten)]

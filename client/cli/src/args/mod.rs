@@ -24,6 +24,8 @@ use crate::local;
 #[command(mut_arg("bell", |flag| flag.env("SWEEPERS_BELL")))]
 #[command(mut_arg("animation", |flag| flag.env("SWEEPERS_ANIMATION")))]
 #[command(mut_arg("drag", |flag| flag.env("SWEEPERS_DRAG")))]
+#[command(mut_arg("cell_size", |flag| flag.env("SWEEPERS_CELL_SIZE")))]
+#[command(mut_arg("confirm_restart", |flag| flag.env("SWEEPERS_CONFIRM_RESTART")))]
 pub struct ClientArgs {
     #[command(subcommand)]
     pub command: Option<CliCommand>,
@@ -44,7 +46,7 @@ const EXAMPLES: &str = "Examples:
 pub struct GlobalArgs {
     #[command(flatten)]
     pub common: CommonFlags,
-    /// The server for an address that names none. Default: 127.0.0.1:50051.
+    /// The server to use when a command names none. Default: 127.0.0.1:50051.
     #[arg(
         long,
         global = true,
@@ -52,7 +54,7 @@ pub struct GlobalArgs {
         value_name = "HOST[:PORT]"
     )]
     pub server: Option<Address>,
-    /// Runs the command as this token, and not as your own. Other users can see a flag, but not the variable.
+    /// Acts as the player with this token. Prefer the variable, since other users of this machine can see flags.
     #[arg(
         long,
         global = true,
@@ -61,10 +63,10 @@ pub struct GlobalArgs {
         value_name = "TOKEN"
     )]
     pub token: Option<String>,
-    /// For https://, trusts these PEM certificates in place of the system's.
+    /// For https://, trusts the PEM certificates in this file instead of the system's.
     #[arg(long, global = true, env = "SWEEPERS_CA", value_name = "FILE")]
     pub ca: Option<PathBuf>,
-    /// Default: sweepers/config.toml in the platform's config folder.
+    /// The config file. Default: sweepers/config.toml in the platform's config folder.
     #[arg(long, global = true, env = "SWEEPERS_CONFIG", value_name = "FILE")]
     pub config: Option<PathBuf>,
 }
@@ -74,7 +76,7 @@ pub enum CliCommand {
     // The commands that visitors have over SSH too.
     #[command(flatten)]
     Common(commands::Command),
-    /// Runs a server for your network, with you in its room.
+    /// Starts a game on this machine that friends on your network can join.
     #[command(display_order = 0)]
     Host(HostArgs),
     /// Lets anybody play on a server with nothing but `ssh`.
@@ -100,12 +102,12 @@ pub enum CliCommand {
     },
     /// Prints completions for a shell.
     Completions {
-        /// The shell.
+        /// The shell to print them for.
         shell: clap_complete::Shell,
     },
     /// Prints a manual page, to be read with `| man -l -`.
     Man {
-        /// The page of this command. Default: the overview.
+        /// The command whose page to print. Default: the overview.
         command: Option<String>,
     },
     /// Serves local games in the background. The first window starts it.

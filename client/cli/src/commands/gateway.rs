@@ -62,7 +62,7 @@ pub async fn run(
     stop.await;
     tracing::info!("shutting down");
     gateway
-        .stop("the gateway is shutting down; your seat is kept, so come back in a moment")
+        .stop("the gateway is shutting down; your game is saved, so come back in a moment")
         .await;
     Ok(())
 }

@@ -12,13 +12,13 @@ fn a_lost_game_is_explained_and_can_be_played_on_from_before_its_mine() {
         "review\nopen 0 0\nopen 3 0\nreview\n",
     );
     assert!(
-        printed.contains("a review comes once")
+        printed.contains("you can review a game once")
             && printed.contains("Cell 3,0: A needless guess: this cell had a 56% chance"),
         "{printed}"
     );
     assert!(
         home.run("review", "")
-            .contains("Most worth practising: 1-1.")
+            .contains("The pattern to practise is: 1-1.")
     );
     assert!(
         home.run("review --before-mine", "board")
@@ -106,4 +106,13 @@ fn a_window_keeps_the_drills_that_another_has_saved_meanwhile() {
     first_window.wait_for_line("Here is the answer");
     first_window.quit();
     assert!(!introduces_1_2_1());
+}
+
+#[test]
+fn an_export_without_games_has_its_headings() {
+    let csv = TempHome::new().run("stats --csv", "");
+    assert!(
+        csv.starts_with("board,name,") && csv.lines().count() == 1,
+        "{csv}"
+    );
 }

@@ -121,6 +121,19 @@ fn a_game_that_is_dropped_counts_as_given_up() {
 }
 
 #[test]
+fn asking_for_another_board_leaves_the_unfinished_game_for_later() {
+    let home = TempHome::new();
+    home.run("solo expert", "open 4 4\n");
+    let other = home.run("solo beginner", "");
+    assert!(
+        other.contains("beginner") && !other.contains("unfinished"),
+        "{other}"
+    );
+    assert!(home.run("solo --resume", "").contains("expert"));
+    assert!(TempHome::new().run("solo", "").contains("solo, beginner"));
+}
+
+#[test]
 fn a_game_that_one_window_shows_is_neither_resumed_nor_given_up_by_another() {
     let home = TempHome::new();
     let first = home.start_expert();

@@ -277,6 +277,36 @@ fn connections_logins_and_idling_are_bounded() {
 
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
+fn watching_is_not_idling() {
+    let home = TempHome::new();
+    let (_server, address) = start_server();
+    let gateway = GatewayProcess::start(&home, &address, "--idle-seconds 1");
+    let mut projector = gateway.open("ann", "watch /lobby");
+    projector.wait_for_text("You are watching");
+    // This visitor came later, and has been idle for too long.
+    gateway.open("bob", "").wait_for_text("--idle-seconds");
+    gateway.run("cy", "join /lobby", "");
+    projector.wait_for_text("cy joined");
+}
+
+#[test]
+#[ignore = "needs OpenSSH, which .ci/run installs"]
+fn a_client_with_only_nist_curves_or_in_batch_mode_gets_in() {
+    let home = TempHome::new();
+    let (_server, address) = start_server();
+    let nist = "-oKexAlgorithms=ecdh-sha2-nistp256 -oHostKeyAlgorithms=ecdsa-sha2-nistp256 rooms";
+    // The second gateway must have the same host key.
+    for _ in 0..2 {
+        let gateway = GatewayProcess::start(&home, &address, "");
+        assert!(gateway.run("ann", nist, "").contains("lobby"));
+        let batch = "-oBatchMode=yes rooms";
+        assert!(gateway.refusal("guest", batch).contains("NAME+new"));
+        assert!(gateway.run("guest+new", batch, "").contains("lobby"));
+    }
+}
+
+#[test]
+#[ignore = "needs OpenSSH, which .ci/run installs"]
 fn a_gateway_with_the_wrong_token_does_not_start() {
     let home = TempHome::new();
     let (_server, address) = start_server_with(|config| config.gateway_token = Some(TOKEN.into()));
@@ -309,11 +339,12 @@ fn a_host_invites_by_ssh_first_and_goes_on_if_that_port_is_taken() {
     assert!(rest.contains("sweepers join"));
     open_ssh_terminal(&home, port, "eve", "join /party").wait_for_text("by invitation");
     let mut bob = open_ssh_terminal(&home, port, "bob", &format!("join /{}", home.invitation()));
-    bob.wait_for_text("ann starts the game");
+    bob.wait_for_text("Waiting for ann");
 
     let arguments = format!("host --listen 127.0.0.1:0 --ssh-listen 127.0.0.1:{port}");
     let elsewhere = TempHome::new();
-    PtyClient::run_program(&elsewhere, BINARY, &arguments).wait_for_text("There is no SSH");
+    PtyClient::run_program(&elsewhere, BINARY, &arguments)
+        .wait_for_text("Friends cannot join by SSH");
     host.wait_for_text("bob")
         .type_keys("q")
         .wait_for_text("Stop hosting?")

@@ -31,7 +31,7 @@ fn a_whole_game_is_played_by_key_and_mouse() {
     terminal
         .type_keys("l jh l j h jh h L ")
         .wait_for_text("Cleared in")
-        .wait_for_text("3BV 9");
+        .wait_for_text("You won!");
     terminal
         .type_keys("r")
         .wait_for_text("safe 17")
@@ -72,7 +72,7 @@ fn the_terminal_survives_a_resize_a_suspend_and_a_signal() {
         })
         .unwrap();
     terminal
-        .wait_for_text("15,8")
+        .wait_for_text("expert       mines")
         .type_keys("\x1a")
         .wait_until_restored();
     // The client stops just after it has restored the terminal, so a SIGCONT may come too early.
@@ -99,9 +99,7 @@ fn a_killed_host_comes_back_and_its_guest_carries_on_in_the_same_seat() {
         &bob,
         &format!("join {address}/{} --name bob", ann.invitation()),
     );
-    guest
-        .wait_for_text("ann starts the game")
-        .type_keys("thello\r");
+    guest.wait_for_text("Waiting for ann").type_keys("thello\r");
     host.wait_for_text("bob: hello").type_keys("\r");
     guest
         .wait_for_text("Get ready")
@@ -143,7 +141,7 @@ fn settings_and_a_form_s_last_choice_are_there_at_the_next_start() {
         .wait_for_text("Settings")
         .type_keys("jjjjjjjjjjjj\r")
         .wait_for_text("ASCII only")
-        .type_keys("j\r");
+        .type_keys("jj\r");
     first.wait_until("ASCII", |screen| screen.contents().is_ascii());
     first.type_keys("\x03").wait_until_restored();
     assert!(first.child.wait().unwrap().success());
@@ -157,4 +155,34 @@ fn settings_and_a_form_s_last_choice_are_there_at_the_next_start() {
             .contents()
             .is_ascii()
     );
+}
+
+#[test]
+fn keys_work_in_each_form_that_terminals_send() {
+    let home = TempHome::new();
+    let mut terminal = PtyClient::run(&home, "");
+    // An arrow key whose tail comes late moves the selection, and its Esc does not quit.
+    terminal.wait_for_text("▸ Play").type_keys("\x1b");
+    terminal.read_output(Duration::from_millis(200));
+    terminal.type_keys("[B").wait_for_text("▸ Solo");
+    // A line feed is Enter, and tmux sends Esc together with the next key.
+    terminal.type_keys("\n").wait_for_text("< beginner >");
+    terminal.type_keys("\x1bj").wait_for_text("▸ Host");
+}
+
+#[test]
+fn a_file_whose_name_is_not_utf_8_opens() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    let home = TempHome::new();
+    let path = home
+        .path()
+        .join(OsStr::from_bytes(b"\xc2\xbc\xcf\xf1.replay"));
+    let replay = include_bytes!("../../../core/tests/fixtures/format-1.replay");
+    // Some file systems have no such names.
+    if std::fs::write(&path, replay).is_ok() {
+        let output = home.command("replay").arg(path).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
 }

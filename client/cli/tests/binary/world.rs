@@ -19,10 +19,10 @@ fn a_world_without_a_server_is_kept_and_a_player_comes_back_to_their_last_move()
         "dig 1 1\nopen 1\nflag -900, 4\nmap\nplayers\ninvite",
     );
     for part in [
-        "Flags are checked",
-        "no command",
+        "You get 1 point",
+        "not a command",
         "a column and a row",
-        "That sector sleeps",
+        "That sector is locked",
         "Nobody else",
         "--at -900,4",
     ] {
@@ -40,7 +40,7 @@ fn a_world_without_a_server_is_kept_and_a_player_comes_back_to_their_last_move()
     assert_eq!(replies[1]["outcome"], "unchanged");
     let back = home.run("world", "");
     assert!(
-        back.contains(&format!("around {cell},")) && !back.contains("Flags are checked"),
+        back.contains(&format!("around {cell},")) && !back.contains("You get 1 point"),
         "{back}"
     );
 }

@@ -76,7 +76,7 @@ impl Bot {
         let now = self.feed.now_ms();
         let me = view
             .me()
-            .ok_or_else(|| Status::cancelled("the bots have lost their seats"))?;
+            .ok_or_else(|| Status::cancelled("the bots are no longer in the room"))?;
         let stage = view.progress().stage;
         let wait = Duration::from_millis(view.wait_ms(me.id, now));
         let only_bots = view.players().all(|player| player.bot || player.away);

@@ -51,6 +51,11 @@ impl BestTime {
         }
     }
 
+    /// Whether the stage that has just ended was the player's fastest win.
+    pub fn is_beaten(&self) -> bool {
+        self.new_best_ms.is_some()
+    }
+
     /// A sentence that compares the current game with the best time, if there is one for its rules.
     /// During a game, progress is measured by the share of safe cells that are open.
     pub fn compare(&self, view: &View, elapsed_ms: u64) -> Option<String> {
@@ -66,8 +71,8 @@ impl BestTime {
             Phase::Cleared if elapsed_ms < best_ms => {
                 format!("{gap:.3} s faster than your best, {best}.")
             }
-            Phase::Cleared => format!("{gap:.3} s off your best, {best}."),
-            Phase::Playing | Phase::Lost => match seconds_behind {
+            Phase::Cleared => format!("{gap:.3} s slower than your best, {best}."),
+            Phase::Playing => match seconds_behind {
                 0 => format!("Level with your best, {best}."),
                 ..0 => format!("{} s ahead of your best, {best}.", -seconds_behind),
                 1.. => format!("{seconds_behind} s behind your best, {best}."),
@@ -118,6 +123,10 @@ mod tests {
         assert_eq!(
             compare_at(pb::Phase::Playing, 5, 8_000),
             "3 s behind your best, 00:10.000."
+        );
+        assert_eq!(
+            compare_at(pb::Phase::Lost, 5, 5_000),
+            "Your best is 00:10.000."
         );
         assert_eq!(
             compare_at(pb::Phase::Cleared, 0, 9_500),

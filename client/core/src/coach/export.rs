@@ -6,7 +6,11 @@ use sweepers_api::{pb, printable};
 
 use super::figures::{board_name, ending, speed};
 
-/// One game. The field names are the CSV's column headings.
+/// The first row, which an export without games has too.
+const HEADINGS: &str = "board,name,finished_at_ms,end,time_s,bbbv,bbbv_solved,bbbv_per_s,clicks,\
+    efficiency,throughput,ranked,replay\n";
+
+/// One game. The fields are in the order of [`HEADINGS`].
 #[derive(Serialize)]
 struct Row {
     board: String,
@@ -29,7 +33,8 @@ pub struct Export(csv::Writer<Vec<u8>>);
 
 impl Default for Export {
     fn default() -> Self {
-        Self(csv::Writer::from_writer(Vec::new()))
+        let mut builder = csv::WriterBuilder::new();
+        Self(builder.has_headers(false).from_writer(HEADINGS.into()))
     }
 }
 

@@ -17,6 +17,10 @@ pub struct Figures {
     pub tally: pb::Tally,
     /// The fastest wins, fastest first.
     pub best: Vec<pb::Game>,
+    /// The wins with the highest 3BV/s, best first.
+    pub best_by_speed: Vec<pb::Game>,
+    /// The fastest wins in which no flag was set, fastest first.
+    pub best_without_flags: Vec<pb::Game>,
     /// The latest games, newest first.
     pub recent: Vec<pb::Game>,
     /// The latest wins, newest first.
@@ -32,11 +36,18 @@ struct Average {
 }
 
 /// A game's speed in 3BV/s.
-pub(super) fn speed(game: &pb::Game) -> f64 {
+pub fn speed(game: &pb::Game) -> f64 {
     f64::from(game.bbbv_solved) / (game.elapsed_ms.max(1) as f64 / 1e3)
 }
 
-pub(super) fn ending(game: &pb::Game) -> &'static str {
+/// The 3BV that a game solved for each click, in percent. `None` if either is not known.
+pub fn efficiency(game: &pb::Game) -> Option<f64> {
+    let clicks = game.clicks.filter(|_| game.bbbv > 0)?;
+    Some(100.0 * f64::from(game.bbbv_solved) / f64::from(clicks.max(1)))
+}
+
+/// How a game ended, in a word or two.
+pub fn ending(game: &pb::Game) -> &'static str {
     match game.end() {
         GameEnd::Won => "won",
         GameEnd::ForcedLoss => "forced loss",
@@ -50,7 +61,7 @@ fn percentage(part: u32, whole: u32) -> String {
 }
 
 /// Names the kind of board that a tally counts, such as "expert, no-guess".
-pub(super) fn board_name(tally: &pb::Tally) -> String {
+pub fn board_name(tally: &pb::Tally) -> String {
     let rules = tally.board.unwrap_or_default();
     let phrases = words::each_rule(&rules);
     // The first phrase is the mode, which is always solo. For a daily board it names the occasion
@@ -63,17 +74,10 @@ pub(super) fn board_name(tally: &pb::Tally) -> String {
 }
 
 impl Figures {
-    pub const NONE_YET: &str = "No solo game has been finished here yet.";
+    pub const NONE_YET: &str = "There are no statistics yet. Finish a solo game to see them.";
 
     pub fn title(&self) -> String {
         board_name(&self.tally)
-    }
-
-    /// Two series to chart over the recent wins, oldest first: the time in seconds, and the 3BV/s.
-    pub fn chart_series(&self) -> [Vec<f64>; 2] {
-        let wins = self.recent_wins.iter().rev();
-        let seconds = wins.clone().map(|game| game.elapsed_ms as f64 / 1e3);
-        [seconds.collect(), wins.map(speed).collect()]
     }
 
     /// An average for each of [`AVERAGE_WINDOWS`] for which there are enough wins.
@@ -95,6 +99,40 @@ impl Figures {
             .iter()
             .filter(|game| game.end() == GameEnd::Won)
             .count()
+    }
+
+    /// The main figures, each with its label, the most important first.
+    pub fn facts(&self) -> Vec<(String, String)> {
+        let tally = &self.tally;
+        let best_of = |games: &[pb::Game], value: fn(&pb::Game) -> String| {
+            games.first().map_or("none yet".to_owned(), value)
+        };
+        let time = |game: &pb::Game| words::final_time(game.elapsed_ms);
+        let won = percentage(tally.wins, tally.games);
+        let totals = [
+            ("Won", format!("{} of {} ({won})", tally.wins, tally.games)),
+            ("Best time", best_of(&self.best, time)),
+            (
+                "Best 3BV/s",
+                best_of(&self.best_by_speed, |game| format!("{:.2}", speed(game))),
+            ),
+            (
+                "Best without flags",
+                best_of(&self.best_without_flags, time),
+            ),
+            (
+                "Wins in a row",
+                format!("{} (best {})", tally.streak, tally.best_streak),
+            ),
+            ("Avoidable losses", tally.avoidable_losses.to_string()),
+            ("Forced losses", tally.forced_losses.to_string()),
+        ];
+        let mut facts = Vec::from(totals.map(|(label, value)| (label.to_owned(), value)));
+        for average in self.averages() {
+            let label = format!("Average of {} wins", average.wins);
+            facts.push((label, words::final_time(average.elapsed_ms)));
+        }
+        facts
     }
 
     /// Describes the wins, losses, streaks and averages, with one sentence on each line.
@@ -155,30 +193,14 @@ impl Figures {
         line["wins_in_last_100"] = self.recent_win_count().into();
         line["averages"] = averages.collect();
         line["best"] = self.best.json();
+        line["best_by_speed"] = self.best_by_speed.json();
+        line["best_without_flags"] = self.best_without_flags.json();
         line
     }
 }
 
-impl Entry for pb::Tally {
-    const COLUMNS: &[Column] = &[
-        Column::left(20).gap(2),
-        Column::right(10).gap(2),
-        Column::right(8).gap(2),
-        Column::left(0),
-    ];
-
-    fn cells(&self) -> Vec<String> {
-        let won = format!("{} won", percentage(self.wins, self.games));
-        vec![
-            board_name(self),
-            words::count(self.games, "game"),
-            won,
-            words::ago(self.last_played_at_ms),
-        ]
-    }
-}
-
 impl Entry for pb::Game {
+    const HEADINGS: &[&str] = &["Time", "Result", "Speed", "Efficiency", "When"];
     const COLUMNS: &[Column] = &[
         Column::right(9).gap(2),
         Column::left(3).gap(2),
@@ -193,10 +215,7 @@ impl Entry for pb::Game {
         } else {
             format!("{:.2} 3BV/s", speed(self))
         };
-        let efficiency = self
-            .clicks
-            .filter(|_| self.bbbv > 0)
-            .map(|clicks| format!("efficiency {}", percentage(self.bbbv_solved, clicks)));
+        let efficiency = efficiency(self).map(|percent| format!("efficiency {percent:.0}%"));
         let when = words::ago(self.finished_at_ms);
         vec![
             words::final_time(self.elapsed_ms),

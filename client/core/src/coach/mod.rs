@@ -3,13 +3,14 @@
 
 mod best;
 mod export;
-mod figures;
+pub mod figures;
 mod practice;
 mod proof;
 mod remark;
 mod review;
 mod statistics;
 mod trainer;
+mod tutorial;
 
 pub use best::BestTime;
 pub use export::Export;
@@ -21,3 +22,4 @@ pub use review::GameReview;
 pub(crate) use review::is_unreviewable;
 pub use statistics::Statistics;
 pub use trainer::{Answer, Exercise, Trainer};
+pub use tutorial::{Lesson, play_tutorial};

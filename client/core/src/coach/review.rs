@@ -30,9 +30,7 @@ fn reviewed_player(replay: &Replay) -> Result<u32> {
     match (viewer, &Vec::from_iter(end.players())[..]) {
         (1.., _) => Ok(viewer),
         (0, [only]) => Ok(only.id),
-        _ => bail!(
-            "this is a spectator's view of several players; review it with --player and one's id"
-        ),
+        _ => bail!("this is a spectator's view of several players; choose one with --player ID"),
     }
 }
 
@@ -100,7 +98,7 @@ impl GameReview {
                 .any(|member| member.player_id == player)
         });
         let last = last.context(
-            "a review comes once a stage that you have played is over, and its replay is yours to see",
+            "you can review a game once it is over, if you played in it and may see its replay",
         )?;
         Self::fetch(room, &last.id, None).await
     }

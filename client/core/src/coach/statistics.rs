@@ -13,6 +13,9 @@ const MAX_COUNTING_CALLS: usize = 3_600;
 /// The most games of one kind of board that are fetched for an export.
 const MAX_GAMES: usize = 2_000_000;
 
+/// As many games as a server sends in one page.
+const LATEST_GAMES: u32 = 1_000;
+
 /// An archive that is open for reading statistics. Call [`Statistics::close`] when done.
 pub struct Statistics(OpenArchive);
 
@@ -53,6 +56,8 @@ impl Statistics {
     pub async fn figures(&self, tally: pb::Tally) -> Result<Figures> {
         let pb::GetStatisticsResponse {
             best,
+            best_by_speed,
+            best_without_flags,
             recent,
             recent_wins,
             ..
@@ -60,9 +65,23 @@ impl Statistics {
         Ok(Figures {
             tally,
             best,
+            best_by_speed,
+            best_without_flags,
             recent,
             recent_wins,
         })
+    }
+
+    /// Up to `LATEST_GAMES` of the games that `figures` are about, newest first.
+    pub async fn latest_games(&self, figures: &Figures) -> Result<Vec<pb::Game>> {
+        let pb::Tally { board, games, .. } = figures.tally;
+        if figures.recent.len() >= games as usize {
+            return Ok(figures.recent.clone());
+        }
+        let skip = games.saturating_sub(LATEST_GAMES);
+        let request = pb::ListGamesRequest { board, skip };
+        let page = Retry::default().call(self.client(), request).await?;
+        Ok(page.games.into_iter().rev().collect())
     }
 
     /// Every game on one kind of board, oldest first.

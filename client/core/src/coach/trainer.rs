@@ -118,7 +118,7 @@ impl Exercise {
     pub fn question(&self) -> Vec<String> {
         let mut task = printable(&self.drill.question);
         if self.missed_position.is_some() {
-            task += " This one was missed in a game.";
+            task += " You missed this one in a game.";
         }
         let mut lines = vec![task];
         if self.is_new {
@@ -293,7 +293,7 @@ impl Trainer {
 
         let time = words::short_time(answer_ms);
         let text = match (chosen, record.usual_ms.map(words::short_time)) {
-            (None, _) => "Here is the answer. It will come back soon.".to_owned(),
+            (None, _) => "Here is the answer. You will be asked again soon.".to_owned(),
             (Some(answer), _) if !is_right => format!("Wrong. {}", answer.text),
             (Some(answer), None) => format!("Right, in {time}. {}", answer.text),
             (Some(answer), Some(usual)) => {

@@ -35,7 +35,7 @@ impl std::str::FromStr for TypedAddress {
 // The optional address that most commands take.
 #[derive(clap::Args)]
 pub struct AddressArg {
-    /// The server and the room. Put https:// first for TLS, and commas between a cluster's nodes.
+    /// The server and the room. Start with https:// for TLS. Separate a cluster's nodes with commas.
     #[arg(value_name = "[HOST[:PORT]][/ROOM]")]
     pub target: Option<TypedAddress>,
 }
@@ -45,24 +45,23 @@ pub struct AddressArg {
 pub struct ArchiveArgs {
     #[command(flatten)]
     pub place: AddressArg,
-    /// Your games on this machine, even if a server is configured.
+    /// Uses the games on this machine, even if a server is configured.
     #[arg(long, conflicts_with = "target")]
     pub local: bool,
 }
 
 #[derive(clap::Args)]
 pub struct ReviewArgs {
-    /// A replay's file, an AVF, RMV or EVF video, an id, or HOST[:PORT]/ID. Default: your last game, on this
-    /// machine or on the configured server.
+    /// A replay's file or id, HOST[:PORT]/ID, or an AVF, RMV or EVF video. Default: your last game.
     #[arg(value_name = "FILE|ID")]
-    pub source: Option<String>,
-    /// Judges the player with this id. Default: you, if you played.
+    pub source: Option<PathBuf>,
+    /// Reviews the player with this id. Default: you, if you played.
     #[arg(long, value_name = "ID")]
     pub player: Option<u32>,
-    /// Plays its board again, unranked.
+    /// Plays the same board again, as practice.
     #[arg(long)]
     pub again: bool,
-    /// Goes on from just before its mine, unranked.
+    /// Plays on from just before the mine was hit, as practice.
     #[arg(long, conflicts_with = "again")]
     pub before_mine: bool,
 }
@@ -86,12 +85,12 @@ fn parse_pattern(text: &str) -> Result<Pattern, String> {
 pub enum Command {
     /// Plays alone, against the clock.
     Solo {
-        /// A preset (beginner, classic, intermediate, expert, arena) or WIDTHxHEIGHT.
+        /// beginner, classic, intermediate, expert, arena, or WIDTHxHEIGHT. Default: beginner.
         #[arg(value_name = "BOARD", conflicts_with_all = ["preset", "size", "width", "height"])]
         shape: Option<BoardShape>,
         #[command(flatten)]
         board: BoardArgs,
-        /// Goes on with the unfinished game, without asking.
+        /// Continues your unfinished game, without asking.
         #[arg(long, conflicts_with_all = ["new", "shape", "BoardArgs"])]
         resume: bool,
         /// Starts a new game without asking, and gives up the unfinished one.
@@ -100,50 +99,50 @@ pub enum Command {
     },
     /// Finds an opponent for a rated race.
     Match(AddressArg),
-    /// Plays your one try at the day's board, on a server or without one on this machine.
+    /// Plays today's board. You have one try a day.
     Daily {
         #[command(flatten)]
         place: ArchiveArgs,
-        /// Only prints how the day stands.
+        /// Only prints today's scores.
         #[arg(long)]
         show: bool,
     },
-    /// Digs in the endless board that a server's players share; without a server, in your own.
+    /// Plays on the endless board that everybody on a server shares.
     World {
         #[command(flatten)]
         place: ArchiveArgs,
-        /// The cell to begin at. Default: where you left off.
+        /// The cell to start at. Default: where you left off.
         #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
         at: Option<WorldCell>,
     },
-    /// Plays in a room; by default the lobby.
+    /// Joins a room. Default: the lobby.
     Join(AddressArg),
-    /// Watches a room without taking a seat.
+    /// Watches a room without playing.
     Watch(AddressArg),
-    /// Makes a room, and prints the line that joins it. Without a name it gets a made-up one.
+    /// Creates a room, and prints the command that joins it.
     Create {
         #[command(flatten)]
         place: AddressArg,
         #[command(flatten)]
         rules: RoomArgs,
     },
-    /// Seats bots in a room, or sends them into the world, until it is interrupted.
+    /// Runs bots in a room or in the world, until you press Ctrl-C.
     Bots {
         #[command(flatten)]
         place: AddressArg,
-        /// How many.
+        /// The number of bots.
         #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_BOTS)))]
         count: u32,
-        /// How well they play: easy, medium or hard. Default: what suits --pace, or else medium.
+        /// How well they play: easy, medium or hard. Default: the level nearest to --pace, or medium.
         #[arg(long)]
         level: Option<Level>,
-        /// How fast, in 3BV/s: 0.3 is a beginner, 2 an expert, 5.5 a champion. Default: their level's.
+        /// Their speed in 3BV/s. A beginner has 0.3, an expert 2, and a champion 5.5. Default: that of --level.
         #[arg(long, value_name = "N")]
         pace: Option<Pace>,
-        /// Digs in the server's world.
+        /// Sends them into the server's world.
         #[arg(long)]
         world: bool,
-        /// The cell of the world to begin at. Default: where somebody is digging.
+        /// The cell of the world to start at. Default: near another player.
         #[arg(
             long,
             value_name = "X,Y",
@@ -154,14 +153,14 @@ pub enum Command {
     },
     /// Lists a server's rooms.
     Rooms(AddressArg),
-    /// Shows a server's high scores, or without one those of your local games.
+    /// Shows the high scores.
     Scores {
         #[command(flatten)]
         place: ArchiveArgs,
-        /// Such as lobby or solo-expert. Default: the top of every table.
+        /// The table to show, such as lobby or solo-expert. Default: the top of every table.
         #[arg(long)]
         table: Option<String>,
-        /// This week's, in place of all time.
+        /// Shows only this week's scores.
         #[arg(long)]
         week: bool,
     },
@@ -169,7 +168,7 @@ pub enum Command {
     Ladder {
         #[command(flatten)]
         place: AddressArg,
-        /// Every one, and not only the first 100.
+        /// Lists all players, not only the first 100.
         #[arg(long)]
         all: bool,
     },
@@ -177,57 +176,57 @@ pub enum Command {
     Profile {
         #[command(flatten)]
         place: AddressArg,
-        /// Those of the player with this tag or full id.
+        /// Shows another player's, by their tag (the code after their name) or full id.
         #[arg(long, value_name = "TAG")]
         player: Option<String>,
     },
-    /// Lists a room's replays, or else your own; without a server, those of your local games.
+    /// Lists your replays, or those of a room.
     Replays {
         #[command(flatten)]
         place: ArchiveArgs,
-        /// Those of the player with this tag or full id.
+        /// Shows another player's, by their tag (the code after their name) or full id.
         #[arg(long, value_name = "TAG")]
         player: Option<String>,
-        /// Every one, and not only the last 100.
+        /// Lists all replays, not only the last 100.
         #[arg(long)]
         all: bool,
-        /// Lets the players of your room with a board or a seed watch its replays so far.
+        /// For a room that you made with --board or --seed: lets its players watch the replays so far.
         #[arg(long, conflicts_with_all = ["player", "all", "local"])]
         release: bool,
     },
-    /// Shows the figures of your solo games on a server, or without one those of your local games.
+    /// Shows the statistics of your solo games.
     Stats {
         #[command(flatten)]
         place: ArchiveArgs,
-        /// Prints every game, for a spreadsheet.
+        /// Prints every game as CSV, for a spreadsheet.
         #[arg(long)]
         csv: bool,
     },
-    /// Judges every move of a game, and explains the mistakes.
+    /// Goes through the moves of a game, and explains the mistakes.
     Review(ReviewArgs),
-    /// Asks short positions: those that you have missed, and every pattern in turn.
+    /// Trains the common patterns, and your own mistakes, with short puzzles.
     Drill {
-        /// Only this pattern, such as 1-2-1, reduced-1-2 or mine-count.
+        /// Trains only this pattern, such as 1-2-1, reduced-1-2 or mine-count.
         #[arg(value_parser = parse_pattern)]
         pattern: Option<Pattern>,
     },
-    /// Plays a replay from a file, a server or your local games, or an AVF, RMV or EVF video.
+    /// Plays a replay.
     Replay {
-        /// A file, an id, or HOST[:PORT]/ID.
+        /// A replay's file or id, HOST[:PORT]/ID, or an AVF, RMV or EVF video.
         #[arg(value_name = "FILE|ID")]
-        source: String,
-        /// Writes it to this new file, in place of playing it.
+        source: PathBuf,
+        /// Saves it to this new file instead of playing it.
         #[arg(long, value_name = "FILE")]
         save: Option<PathBuf>,
         /// Shows what the player with this id saw; 0 for a spectator. Default: you, if you played.
         #[arg(long, value_name = "ID")]
         player: Option<u32>,
     },
-    /// Shows the token that is you on a server, or imports one from another machine or from SSH.
+    /// Shows the secret token that identifies you on a server.
     Identity {
         #[command(flatten)]
         place: AddressArg,
-        /// Reads a token from standard input, and becomes that player under your name here.
+        /// Reads a token from standard input, and uses it on this machine from now on.
         #[arg(long)]
         import: bool,
     },
@@ -235,7 +234,7 @@ pub enum Command {
     Forget {
         #[command(flatten)]
         place: AddressArg,
-        /// Does not ask first.
+        /// Does not ask for confirmation.
         #[arg(long)]
         yes: bool,
     },

@@ -41,7 +41,7 @@ impl App {
                     }
                     BotDestination::World(at) => {
                         let name = bots.add_digger(&client, skill, at).await?;
-                        format!("{name} is digging")
+                        format!("{name} has entered the world")
                     }
                 };
                 self.console.print(&line).await?;

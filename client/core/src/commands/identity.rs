@@ -22,7 +22,7 @@ pub async fn show(App { context, console }: &mut App, address: &Address) -> Resu
         server.as_str()
     };
     let remedy = if is_over_ssh {
-        "come with a key, or with the line that a guest is given"
+        "log in with an SSH key, or with the command that you were given as a guest"
     } else {
         "give the address and the --name that you play under"
     };

@@ -17,6 +17,7 @@ use anyhow::Result;
 pub use arguments::{AddressArg, Command};
 use bots::BotDestination;
 pub use identity::token_in;
+use room_args::BoardArgs;
 use target::check_world_address;
 
 use crate::context::ClientContext;
@@ -26,7 +27,7 @@ use crate::games::quick_match;
 use crate::games::solo::{self, Unfinished};
 use crate::line::Console;
 use crate::replay::Replay;
-use sweepers_game::{Options, Skill};
+use sweepers_game::Skill;
 
 /// What a command runs with: the player, and the console on which its output is printed.
 pub struct App {
@@ -49,9 +50,10 @@ impl App {
                 let unfinished = match (resume, new) {
                     (true, _) => Unfinished::Resume,
                     (_, true) => Unfinished::GiveUp,
-                    _ => Unfinished::Ask,
+                    _ if board == BoardArgs::default() => Unfinished::Ask,
+                    _ => Unfinished::AskIfSameRules,
                 };
-                let plan = board.plan(Options::solo(), &*context.platform)?;
+                let plan = board.plan_solo(&*context.platform)?;
                 solo::play(frontend, context, Some(plan), unfinished).await
             }
             Command::Join(place) => self.join(frontend, &self.address(&place)).await,

@@ -75,16 +75,17 @@ impl App {
         self.console.say(&message, || json!({"room": room})).await
     }
 
-    /// Loads the game that `source` names: a file, an id, or `HOST/ID`. A file that exists wins
+    /// Loads the game that `path` names: a file, an id, or `HOST/ID`. A file that exists wins
     /// over an id. `player` selects whose view of the game is fetched.
     pub(super) async fn find_game<T: Recorded>(
         &mut self,
-        source: &str,
+        path: &Path,
         player: Option<u32>,
     ) -> Result<T> {
         let context = &self.context;
         let platform = &*context.platform;
-        let path = Path::new(source);
+        // A file's name need not be UTF-8, but an id is.
+        let source = path.to_str().unwrap_or_default();
         let (server, id) = source.rsplit_once('/').unwrap_or(("", source));
         let looks_like_id = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         if !looks_like_id || platform.files().and_then(|files| files.open(path)).is_ok() {

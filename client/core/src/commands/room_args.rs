@@ -11,7 +11,7 @@ use sweepers_game::{Mode, Options, Preset, Scoring, Setting, Settings, Size, Sou
 
 use crate::platform::Platform;
 use crate::platform::files;
-use crate::room::plan::RoomPlan;
+use crate::room::plan::{self, RoomPlan};
 
 /// A board as the player names it: a preset, or `WIDTHxHEIGHT`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,10 +69,10 @@ fn parse_scoring(text: &str) -> Result<Scoring, String> {
 #[derive(Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "The board")]
 pub struct BoardArgs {
-    /// beginner, classic, intermediate, expert or arena.
+    /// A standard board: beginner, classic, intermediate, expert or arena.
     #[arg(long, value_name = "NAME", conflicts_with_all = ["size", "width", "height"])]
     pub preset: Option<BoardShape>,
-    /// Each side from 1 to 512.
+    /// The board's size. Each side is from 1 to 512.
     #[arg(long, value_name = "WIDTHxHEIGHT", conflicts_with_all = ["width", "height"])]
     size: Option<BoardShape>,
     /// The number of columns.
@@ -81,34 +81,34 @@ pub struct BoardArgs {
     /// The number of rows.
     #[arg(long, requires = "width", value_name = "N", value_parser = positive())]
     height: Option<u32>,
-    /// Default: the preset's, or 15% of the cells.
+    /// The number of mines. Default: that of the standard board, or 15% of the cells.
     #[arg(long, value_name = "N", value_parser = positive())]
     mines: Option<u32>,
     /// Solo and co-op: how many mines it takes to lose. Default: 1.
     #[arg(long, value_name = "N", value_parser = positive())]
     lives: Option<u32>,
-    /// Boards that deduction alone can clear. It is the default in versus, where the board allows.
+    /// Deals boards that logic alone can clear. This is the default in versus.
     #[arg(long)]
     no_guess: bool,
-    /// No-guess boards that need three or more numbers together at least once.
+    /// Like --no-guess, and at least one move needs three or more numbers to work out.
     #[arg(long, conflicts_with = "guess")]
     hard: bool,
-    /// Plain random boards, which may need a guess.
+    /// Deals plain random boards, which may need a guess.
     #[arg(long, conflicts_with = "no_guess")]
     guess: bool,
     /// Plays this board: plain text, MBF, RAWVF, an AVF, RMV or EVF video, or - for standard input.
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     board: Option<PathBuf>,
-    /// A zero does not open its neighbours.
+    /// Empty areas do not open by themselves.
     #[arg(long)]
     no_flood: bool,
-    /// Chords do nothing.
+    /// Turns off chords, in which a click on a number opens the cells around it.
     #[arg(long)]
     no_chord: bool,
-    /// Solo and co-op: the server opens a first area, so that the board does not depend on the first move.
+    /// Solo and co-op: starts with one area already open.
     #[arg(long)]
     starting_area: bool,
-    /// Makes the boards repeatable, and the room unranked.
+    /// The same seed gives the same boards. Such games do not count for the high scores.
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
@@ -121,52 +121,52 @@ fn positive() -> clap::builder::RangedI64ValueParser<u32> {
 #[derive(Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "The room")]
 pub struct RoomArgs {
-    /// versus, co-op, race or flags. Default: versus.
+    /// The kind of game: versus, co-op, race or flags. Default: versus.
     #[arg(long, value_parser = parse_mode)]
     mode: Option<Mode>,
-    /// Versus: plays a match of this many stages. Default: stages without end.
+    /// Versus: plays a match of this many boards, called stages. Default: no end.
     #[arg(long, value_name = "N")]
     stages: Option<u32>,
     /// Versus: the pause between stages. Default: 5000.
     #[arg(long, value_name = "MS")]
     intermission_ms: Option<u32>,
-    /// Versus: the wait after a mine. Default: 0.
+    /// Versus: how long a player who hit a mine must wait to rejoin. Default: 0.
     #[arg(long, value_name = "MS")]
     rejoin_ms: Option<u32>,
-    /// Versus: rising scores, and a mine puts you out. A match otherwise has even scoring and a freeze.
+    /// Versus: short for --scoring rising --freeze-ms 0.
     #[arg(long)]
     classic: bool,
-    /// Versus: even (1 a click) or rising (late cells are worth most). Default: even in a match.
+    /// Versus: even (1 point for each cell) or rising (late cells give more). Default: even in a match.
     #[arg(long, value_parser = parse_scoring)]
     scoring: Option<Scoring>,
-    /// How long a first mine freezes; in versus, with 0 it puts you out. Default: 5000 in a race or a match.
+    /// How long a player's first mine freezes them. In versus, 0 puts them out instead. Default: 5000 in a race or a match.
     #[arg(long, value_name = "MS")]
     freeze_ms: Option<u32>,
-    /// Versus and race: a stage ends after this long without an open, or with 0 never. Default: 30000 in a match.
+    /// Versus and race: ends a stage when nobody has opened a cell for this long. 0 means never. Default: 30000 in a match.
     #[arg(long, value_name = "MS")]
     idle_ms: Option<u32>,
     /// The countdown before a game. Default: 3000.
     #[arg(long, value_name = "MS")]
     countdown_ms: Option<u32>,
-    /// Race: how long the others have after the winner. Default: 60000.
+    /// Race: how long the others may play on after somebody has won. Default: 60000.
     #[arg(long, value_name = "MS", value_parser = positive())]
     finish_ms: Option<u32>,
     /// Flags: the time for one move. Default: 30000.
     #[arg(long, value_name = "MS", value_parser = positive())]
     turn_ms: Option<u32>,
-    /// Default: 64. In Flags 2; with more, the rest queue and the winner stays on.
+    /// How many players fit in. Default: 64, or in Flags 2. In Flags, any others wait to play the winner.
     #[arg(long, value_name = "N", value_parser = positive())]
     max_players: Option<u32>,
     /// Leaves the room out of the server's list.
     #[arg(long)]
     unlisted: bool,
-    /// The first board waits for the host to start it.
+    /// Waits for the host to start the first game.
     #[arg(long)]
     wait: bool,
-    /// You are host without a seat, and only you can restart. `join` takes you to the referee's place.
+    /// Makes you the referee: you do not play, and only you can start games. Enter with `join`.
     #[arg(long)]
     refereed: bool,
-    /// Only the players with these tags can join.
+    /// Lets in only the players with these tags. A tag is the code after a player's name.
     #[arg(long, value_name = "TAG,...", value_delimiter = ',')]
     invite: Vec<String>,
     #[command(flatten)]
@@ -181,9 +181,24 @@ impl BoardArgs {
             .is_some_and(|path| files::is_standard_input(path))
     }
 
+    /// The plan for a solo game. Unless these flags give a size, it is that of the default board.
+    pub fn plan_solo(mut self, platform: &dyn Platform) -> Result<RoomPlan> {
+        if self.preset.or(self.size).is_none() && self.width.is_none() && self.board.is_none() {
+            let Options {
+                width,
+                height,
+                mines,
+                ..
+            } = plan::solo_defaults();
+            let size = Size::new(width, height)?;
+            self.preset = Some(BoardShape { size, mines });
+        }
+        self.plan(Options::solo(), platform)
+    }
+
     /// Combines these board flags with the other rules in `room`. It reads the `--board` file, if
     /// there is one.
-    pub fn plan(&self, room: Options, platform: &dyn Platform) -> Result<RoomPlan> {
+    fn plan(&self, room: Options, platform: &dyn Platform) -> Result<RoomPlan> {
         let source = match &self.board {
             Some(path) => Source::Layout(files::read_board(platform, path)?),
             None => self.seed.map_or(Source::Random, Source::Seed),
@@ -249,10 +264,10 @@ impl RoomArgs {
     /// when a room is created.
     pub fn change(&self) -> Result<Options> {
         let is_prepared = self.layout.seed.is_some() || self.layout.board.is_some();
-        anyhow::ensure!(!is_prepared, "a seed or a board needs a new room");
+        anyhow::ensure!(!is_prepared, "--seed and --board only work for a new room");
         anyhow::ensure!(
             !self.refereed && self.invite.is_empty(),
-            "a referee or invitations need a new room"
+            "--refereed and --invite only work for a new room"
         );
         let plan = self
             .layout

@@ -24,6 +24,7 @@ impl ClientContext {
             full: None,
             notice: None,
             introduction: &[],
+            lesson: None,
             bots: Vec::new(),
             match_found: None,
             platform: self.platform.clone(),

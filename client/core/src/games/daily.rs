@@ -78,9 +78,9 @@ impl Daily {
         } = self.today;
         let standing = match result {
             Some(_) => words::sentence(&format!("you {}", self.outcome())),
-            None if started => "You have begun, and your clock is running.".to_owned(),
+            None if started => "You have started, and your clock is running.".to_owned(),
             None => {
-                "One try, without guessing. The clock starts when you see the board.".to_owned()
+                "You have one try, and the board needs no guess. The clock starts when you see the board.".to_owned()
             }
         };
         let minutes = ends_in_ms.div_ceil(60_000);

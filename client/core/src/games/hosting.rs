@@ -35,7 +35,7 @@ pub async fn host_world(
         );
         let notice = bound_addrs
             .ssh_failure
-            .map(|why| format!("There is no SSH: {why}."));
+            .map(|why| format!("Friends cannot join by SSH: {why}."));
         let client = context.client(&ServerRef::local(&*server))?;
         let entry = WorldEntry {
             client,
@@ -66,7 +66,7 @@ impl HostedGame {
         let is_open = !self.plan.options.refereed && self.plan.invited.is_empty();
         ensure!(
             is_open,
-            "a host has a seat, and friends have no tags here yet; use `create` on a server"
+            "--refereed and --invite do not work with `host`; use `create` on a server"
         );
         ensure!(
             !self.room.as_ref().is_some_and(RoomName::is_lobby),
@@ -87,7 +87,7 @@ impl HostedGame {
                 .await?;
             if let Some(why) = bound_addrs.ssh_failure {
                 let other_notice = entry.notice.unwrap_or_default();
-                let notice = format!("There is no SSH: {why}. {other_notice}");
+                let notice = format!("Friends cannot join by SSH: {why}. {other_notice}");
                 entry.notice = Some(notice.trim_end().to_owned());
             }
             frontend.play(entry).await

@@ -31,8 +31,8 @@ use crate::world::entry::WorldEntry;
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Plays in a room on somebody else's server. If the room is full, it offers to watch instead.
-pub async fn play_or_watch(frontend: &mut impl Frontend, mut entry: RoomEntry) -> Result<()> {
-    if let Some(full) = entry.full.take()
+pub async fn play_or_watch(frontend: &mut impl Frontend, entry: RoomEntry) -> Result<()> {
+    if let Some(full) = entry.full.clone()
         && !frontend.offer_to_watch(full.message()).await?
     {
         return Err(full.into());

@@ -25,7 +25,8 @@ pub async fn play(
         context.remember_server(server);
         let mut entry = context.entry(client.in_room(race.room), Role::Entrant);
         if race.interrupted_practice {
-            entry.notice = Some("Somebody has come, so the bot steps aside.".to_owned());
+            entry.notice =
+                Some("An opponent was found, so the race against the bot has ended.".to_owned());
         }
         let room = entry.client.clone();
         let exit = match frontend.show_room(entry).await {
@@ -103,7 +104,8 @@ async fn race_bot(
     games::against_bots(frontend, context, race.on(Preset::INTERMEDIATE), |entry| {
         entry.bots = vec![bot];
         entry.match_found = Some(match_found);
-        entry.notice = Some("This race is not rated. The search goes on meanwhile.".to_owned());
+        entry.notice =
+            Some("This race is not rated. The search for an opponent continues.".to_owned());
     })
     .await?;
     Ok(())

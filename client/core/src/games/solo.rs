@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use sweepers_api::{Code, View};
-use sweepers_game::RoomName;
+use sweepers_api::{Code, View, pb};
+use sweepers_game::{RoomName, Settings};
 use tokio::time::timeout;
 
 use crate::bots::pace;
@@ -22,6 +22,8 @@ const PAUSE_TIMEOUT: Duration = Duration::from_secs(1);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unfinished {
     Ask,
+    /// Asks about a game with the rules of the new one, and leaves any other for later.
+    AskIfSameRules,
     Resume,
     GiveUp,
 }
@@ -61,10 +63,16 @@ async fn choose_game(
     plan: Option<RoomPlan>,
     unfinished: Unfinished,
 ) -> Result<Option<SoloGame>> {
-    let old = find_unfinished(server, context).await?;
+    let wanted_rules = match (&plan, unfinished) {
+        (Some(plan), Unfinished::AskIfSameRules) => {
+            Some((&Settings::new(plan.options, &plan.source)?).into())
+        }
+        _ => None,
+    };
+    let old = find_unfinished(server, context, wanted_rules).await?;
     let resumes = match (unfinished, &old) {
         (Unfinished::Resume, _) => true,
-        (Unfinished::Ask, Some((game, view))) => {
+        (Unfinished::Ask | Unfinished::AskIfSameRules, Some((game, view))) => {
             // If the game's last window was killed, its clock is still running.
             RoomRequest::Pause(0)
                 .send(&context.client(&game.server_ref)?)
@@ -74,7 +82,7 @@ async fn choose_game(
             };
             resumes
         }
-        (Unfinished::Ask, None) | (Unfinished::GiveUp, _) => false,
+        (Unfinished::Ask | Unfinished::AskIfSameRules, None) | (Unfinished::GiveUp, _) => false,
     };
     if resumes {
         let (game, _) = old.context("there is no unfinished game, or another window shows it")?;
@@ -112,11 +120,13 @@ async fn choose_game(
     Ok(Some(game))
 }
 
-/// Claims the latest game that is under way and that no other window shows. Games that turn out to
+/// Claims the latest game that is under way and that no other window shows, among those with
+/// `wanted_rules` if they are given. Games that turn out to
 /// be over are taken off the server's list on the way.
 async fn find_unfinished(
     server: &dyn LocalServer,
     context: &ClientContext,
+    wanted_rules: Option<pb::Settings>,
 ) -> Result<Option<(SoloGame, View)>> {
     for room in server.solo_rooms() {
         let Some(claim) = server.claim_solo_room(&room) else {
@@ -129,7 +139,9 @@ async fn find_unfinished(
             Err(status) if status.code() == Code::NotFound => {}
             Err(status) => return Err(status.into()),
         }
-        if view.phase().is_under_way() && view.me().is_some() {
+        if !view.phase().is_under_way() || view.me().is_none() {
+            server.forget_solo_room(&room);
+        } else if wanted_rules.is_none_or(|rules| rules == view.settings()) {
             let game = SoloGame {
                 room,
                 server_ref,
@@ -137,7 +149,6 @@ async fn find_unfinished(
             };
             return Ok(Some((game, view)));
         }
-        server.forget_solo_room(&room);
     }
     Ok(None)
 }

@@ -72,9 +72,9 @@ impl Console {
     ) -> Result<()> {
         let none = match client.address().room() {
             Some(_) => {
-                "No replays. Those of a room with a board or a seed are only for its creator."
+                "No replays. In a room made with --board or --seed, only its creator sees them."
             }
-            None => "No replays yet. Each finished stage leaves one.",
+            None => "No replays yet. Every game that is finished is recorded.",
         };
         let mut page_token = String::new();
         let mut has_listed = false;

@@ -42,13 +42,13 @@ impl Frontend for Console {
     async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
         if !self.is_typed() {
             self.remark(
-                "Your unfinished game is given up for a new one. --resume would have gone on with it.",
+                "Your unfinished game was given up for a new one. Next time, --resume continues it.",
             )
             .await?;
             return Ok(Some(false));
         }
         let question = format!(
-            "Go on with your unfinished game ({})?",
+            "Continue your unfinished game ({})?",
             words::rules(&game.settings())
         );
         self.confirm(&question).await.map(Some)

@@ -2,7 +2,7 @@
 
 use sweepers_api::printable;
 
-pub const UNKNOWN_COMMAND: &str = "that is no command; `help` lists them";
+pub const UNKNOWN_COMMAND: &str = "that is not a command; `help` lists them";
 
 /// How much of a bad line its error repeats.
 const MAX_QUOTED_CHARS: usize = 80;

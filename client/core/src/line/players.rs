@@ -43,14 +43,14 @@ impl Console {
                     will_offer_bot = false;
                     let pace = bot.pace();
                     let offer =
-                        format!("`bot` races one meanwhile, unrated, at your pace of {pace} 3BV/s.");
+                        format!("Type `bot` to race a bot while you wait, unrated and at your speed ({pace} 3BV/s).");
                     self.remark(&offer).await?;
                 }
                 () = search.changed() => {}
                 answer = self.read_answer(), if self.is_typed() => match answer.as_deref() {
                     None | Some("quit" | "exit") => return Ok(SearchWait::GaveUp),
                     Some("bot") => return Ok(SearchWait::Practises),
-                    Some(_) => self.remark("While searching, there are `bot` and `quit`.").await?,
+                    Some(_) => self.remark("While searching, you can type `bot` or `quit`.").await?,
                 },
             }
         }
@@ -91,7 +91,7 @@ impl Console {
         self.list(
             &page.players,
             row,
-            "Nobody's rating is settled yet. That takes about a dozen races.",
+            "Nobody is on the ladder yet. It takes about a dozen quick matches to get in.",
         )
         .await?;
         for _ in 1..MAX_PAGES {

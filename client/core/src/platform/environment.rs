@@ -1,5 +1,8 @@
 //! Plain facts about where a client runs. The defaults describe a player's own machine.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use sweepers_api::Address;
 use sweepers_game::PlayerName;
 
@@ -22,6 +25,31 @@ pub struct Environment {
     pub compute: Compute,
     /// A limit on fetched replays that is below the client's own.
     pub replay_limit: Option<ReplayLimit>,
+    pub watching: Watching,
+}
+
+/// Tells a gateway whether the player is watching a room, and so has no reason to type.
+#[derive(Clone, Default)]
+pub struct Watching(Arc<AtomicUsize>);
+
+/// The player counts as watching until this is dropped.
+pub struct WatchingGuard(Watching);
+
+impl Watching {
+    pub fn begin(&self) -> WatchingGuard {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        WatchingGuard(self.clone())
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.0.load(Ordering::Relaxed) > 0
+    }
+}
+
+impl Drop for WatchingGuard {
+    fn drop(&mut self) {
+        self.0.0.fetch_sub(1, Ordering::Relaxed);
+    }
 }
 
 /// How the player reaches servers.

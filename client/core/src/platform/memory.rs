@@ -13,6 +13,7 @@ pub struct Memory {
     /// The servers that the player has joined, the latest first.
     pub servers: Vec<String>,
     pub has_played_bots: bool,
+    pub has_seen_tutorial: bool,
     /// Values that other modules store, each under its own key.
     #[serde(flatten)]
     extra: serde_json::Map<String, serde_json::Value>,

@@ -17,7 +17,7 @@ use anyhow::Result;
 use futures_util::future::BoxFuture;
 use sweepers_api::{Address, Client, pb};
 
-pub use environment::{Environment, ReplayLimit, Route, TokenSource};
+pub use environment::{Environment, ReplayLimit, Route, TokenSource, Watching};
 pub use local_server::{LocalServer, ServerPurpose};
 pub use memory::Memory;
 

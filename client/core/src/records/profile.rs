@@ -13,7 +13,7 @@ const MAX_GAMES_SHOWN: usize = 20;
 
 /// The warning that a player is shown before [`erase`].
 pub const ERASING: &str = "This erases your name, chat, rating, scores and solo replays for good. Games with others \
-    stay, under a placeholder. Backups that the server's operator has made keep what they hold.";
+    are kept, without your name. The server's existing backups are not changed.";
 
 /// Erases the player of `client` from its server, and tells the platform.
 pub async fn erase(platform: &dyn Platform, client: &Client) -> Result<()> {
@@ -68,7 +68,7 @@ impl Profile {
         printable(format!("{} #{}", self.player.name, self.player.tag).trim_start())
     }
 
-    /// A line about the player's rating, and another about their daily streak if they have one.
+    /// Sentences about the player's rating, their races and their daily streak.
     pub fn describe(&self) -> Vec<String> {
         let pb::Profile {
             rating,
@@ -82,22 +82,23 @@ impl Profile {
             ..
         } = self.player;
         let standing = match (provisional, rank) {
-            (true, _) => ", provisional".to_owned(),
+            (true, _) => ", which has not settled yet".to_owned(),
             (false, 0) => String::new(),
             (false, rank) => format!(", {} on the ladder", words::ordinal(rank)),
         };
         let races = match rated_games {
             _ if bot => "A bot, which plays no rated races.".to_owned(),
             0 => "No rated race yet.".to_owned(),
-            games => format!(
-                "Rated {rating:.0}, give or take {deviation:.0}{standing}. Won {rated_wins} of {}.",
-                words::count(games, "race")
-            ),
+            _ => format!("Rated {rating:.0}, give or take {deviation:.0}{standing}."),
         };
         let mut lines = vec![races];
+        if rated_games > 0 {
+            let races = words::count(rated_games, "race");
+            lines.push(format!("Won {rated_wins} of {races}."));
+        }
         if streak > 0 {
             let days = words::count(streak, "day");
-            lines.push(format!("The daily board on {days} in a row."));
+            lines.push(format!("Has played the daily board on {days} in a row."));
         }
         lines
     }

@@ -13,9 +13,16 @@ const MAX_NAMES: usize = 16;
 /// A record that can be listed in a table, or printed as JSON.
 pub trait Entry: Json {
     const COLUMNS: &[Column];
+    /// The heading of each of those columns.
+    const HEADINGS: &[&str];
 
     /// The text for each of [`Entry::COLUMNS`]. It is safe to print on a terminal.
     fn cells(&self) -> Vec<String>;
+
+    /// A number to compare the rows by, as bars.
+    fn magnitude(&self) -> Option<f64> {
+        None
+    }
 
     /// The players that the row names.
     fn people(&self) -> Vec<pb::Member> {
@@ -44,25 +51,21 @@ fn list_names(members: &[pb::Member]) -> String {
 }
 
 impl Entry for pb::RoomSummary {
-    const COLUMNS: &[Column] = &[
-        Column::left(16),
-        Column::right(3).gap(0),
-        Column::left(5),
-        Column::left(0),
-    ];
+    const HEADINGS: &[&str] = &["Room", "Players", "Rules"];
+    const COLUMNS: &[Column] = &[Column::left(16), Column::right(6).gap(3), Column::left(0)];
 
     fn cells(&self) -> Vec<String> {
         let rules = self.settings.unwrap_or_default();
         vec![
             printable(&self.room),
-            self.players.to_string(),
-            format!("/{}", rules.max_players),
+            format!("{}/{}", self.players, rules.max_players),
             words::rules(&rules),
         ]
     }
 }
 
 impl Entry for pb::HighScore {
+    const HEADINGS: &[&str] = &["Place", "Result", "When", "Players"];
     const COLUMNS: &[Column] = &[
         Column::right(3).gap(2),
         Column::right(14).gap(2),
@@ -80,6 +83,10 @@ impl Entry for pb::HighScore {
         ]
     }
 
+    fn magnitude(&self) -> Option<f64> {
+        Some(self.time_ms.unwrap_or(self.score) as f64)
+    }
+
     fn people(&self) -> Vec<pb::Member> {
         self.members.clone()
     }
@@ -90,6 +97,7 @@ impl Entry for pb::HighScore {
 }
 
 impl Entry for pb::PersonalBest {
+    const HEADINGS: &[&str] = &["Table", "Result", "When"];
     const COLUMNS: &[Column] = &[Column::left(28), Column::right(14).gap(2), Column::left(0)];
 
     fn cells(&self) -> Vec<String> {
@@ -107,6 +115,7 @@ impl Entry for pb::PersonalBest {
 }
 
 impl Entry for pb::Profile {
+    const HEADINGS: &[&str] = &["Place", "Rating", "Races", "Player"];
     const COLUMNS: &[Column] = &[
         Column::right(3).gap(2),
         Column::right(4).gap(2),
@@ -122,6 +131,10 @@ impl Entry for pb::Profile {
             won,
             list_names(&self.people()),
         ]
+    }
+
+    fn magnitude(&self) -> Option<f64> {
+        Some(self.rating)
     }
 
     fn people(&self) -> Vec<pb::Member> {
@@ -197,6 +210,7 @@ fn member(result: &pb::PlayerResult) -> pb::Member {
 }
 
 impl Entry for pb::ReplaySummary {
+    const HEADINGS: &[&str] = &["When", "Game", "Ending", "Result", "Players"];
     const COLUMNS: &[Column] = &[
         Column::left(11),
         Column::left(20),

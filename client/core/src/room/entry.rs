@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use sweepers_api::{Client, Status};
 
+use crate::coach::Lesson;
 use crate::games::search::MatchFound;
 use crate::platform::{Credentials, Platform};
 use crate::room::invitation::{Exposure, Invitation};
@@ -61,6 +62,8 @@ pub struct RoomEntry {
     pub notice: Option<String>,
     /// Lines that are shown while the room waits for its host.
     pub introduction: &'static [&'static str],
+    /// The steps to guide the player through, if this is the tutorial.
+    pub lesson: Option<Lesson>,
     /// The bots to add to the room at the start.
     pub bots: Vec<Skill>,
     /// Set while the player practises during a search. It ends the visit when the search is over.

@@ -1,7 +1,7 @@
 //! The rules of a room that is yet to be made, and those that the client suggests.
 
 use sweepers_api::pb;
-use sweepers_game::{Mode, Options, Settings, Source};
+use sweepers_game::{Mode, Options, Preset, Settings, Source};
 
 use crate::room::modes;
 
@@ -38,6 +38,15 @@ impl RoomPlan {
             invited_tags: self.invited.clone(),
         }
     }
+}
+
+/// The rules of a solo game for a player who has chosen none.
+pub fn solo_defaults() -> Options {
+    Options {
+        lives: 1,
+        ..Options::solo()
+    }
+    .on(Preset::BEGINNER)
 }
 
 /// The rules that the form for a new room starts with, for playing with others.

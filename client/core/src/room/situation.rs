@@ -206,6 +206,10 @@ pub fn points(view: &View, player: &pb::Player) -> u64 {
 /// The scoreboard, best first.
 pub fn standings(view: &View) -> Vec<&pb::Player> {
     let mut players: Vec<_> = view.players().collect();
+    // Partners are not ranked.
+    if is_cooperative(view) {
+        return players;
+    }
     // A very large room has no ranks. There, racers who have finished come first.
     players.sort_by_key(|player| {
         let has_finished = player.place > 0;

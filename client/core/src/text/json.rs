@@ -102,7 +102,7 @@ impl_json_for_messages! {
         [phase "PHASE_", ending "ENDING_"];
     PlayerResult: tag, full_id, name, score, place, won, player_id, time_ms, rating_change, opened, safe_left, wins;
     Profile: tag, full_id, name, rating, deviation, rated_games, provisional, rated_wins, rank, streak, bot;
-    Game: replay_id, finished_at_ms, elapsed_ms, bbbv, bbbv_solved, moves, clicks, unranked, name [end "GAME_END_"];
+    Game: replay_id, finished_at_ms, elapsed_ms, bbbv, bbbv_solved, moves, clicks, unranked, used_flags, name [end "GAME_END_"];
     Tally: board, games, wins, forced_losses, avoidable_losses, streak, best_streak, last_played_at_ms;
     PersonalBest: table, score;
     Searcher: name, rating, waited_ms;

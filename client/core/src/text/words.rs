@@ -1,5 +1,7 @@
 //! The game in words, for the screen and for line mode alike.
 
+use std::time::{Duration, UNIX_EPOCH};
+
 use sweepers_api::{View, pb, printable};
 pub use sweepers_game::words::{clock, count, percent, sentence, short_time};
 use sweepers_game::{Mode, Preset, Setting, Size, Unranked};
@@ -24,9 +26,7 @@ pub fn duration(ms: u32) -> String {
 
 /// How long ago a time was, such as "5 min ago".
 pub fn ago(unix_ms: u64) -> String {
-    let now = std::time::UNIX_EPOCH
-        .elapsed()
-        .map_or(0, |since| since.as_secs());
+    let now = UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
     match now.saturating_sub(unix_ms / 1_000) / 60 {
         0 => "just now".to_owned(),
         minutes if minutes < MINUTES_PER_HOUR => format!("{minutes} min ago"),
@@ -35,7 +35,16 @@ pub fn ago(unix_ms: u64) -> String {
     }
 }
 
-/// Whether these are the rules of the classic game, for one player.
+/// A day and a time in UTC, such as "2031-03-09 14:05".
+pub fn date(unix_ms: u64) -> String {
+    /// The last moment that has a year of four digits.
+    const LATEST_MS: u64 = 253_402_300_799_000;
+    let time = UNIX_EPOCH + Duration::from_millis(unix_ms.min(LATEST_MS));
+    let timestamp = humantime::format_rfc3339_seconds(time).to_string();
+    format!("{} {}", &timestamp[..10], &timestamp[11..16])
+}
+
+/// Whether these are the rules of a game for one player.
 pub fn is_solo(settings: &pb::Settings) -> bool {
     settings.max_players == 1 && settings.mode().known().is_some_and(Mode::is_cooperative)
 }
@@ -95,7 +104,7 @@ pub fn each_rule(settings: &pb::Settings) -> Vec<String> {
         ),
         (settings.starting_area, "starting area".to_owned()),
         (settings.refereed, "refereed".to_owned()),
-        (settings.prepared, "prepared".to_owned()),
+        (settings.prepared, "fixed board".to_owned()),
     ];
     let extras = extras
         .into_iter()
@@ -111,13 +120,13 @@ pub fn ranking(view: &View) -> &'static str {
     match view.progress().unranked().known() {
         _ if view.settings().occasion() == pb::Occasion::RatedRace => "rated",
         None if view.progress().unranked == 0 => "ranked",
-        Some(Unranked::Prepared) => "unranked: prepared",
-        Some(Unranked::CustomBoard) => "unranked: custom",
-        Some(Unranked::Bot) => "unranked: a bot",
+        Some(Unranked::Prepared) => "unranked: fixed board",
+        Some(Unranked::CustomBoard) => "unranked: custom board",
+        Some(Unranked::Bot) => "unranked: with a bot",
         Some(Unranked::TooEasy) => "unranked: too easy",
-        Some(Unranked::Hint) => "unranked: hints",
-        Some(Unranked::Paused) => "unranked: paused",
-        Some(Unranked::Interrupted) => "unranked: resumed",
+        Some(Unranked::Hint) => "unranked: hint used",
+        Some(Unranked::Paused) => "unranked: was paused",
+        Some(Unranked::Interrupted) => "unranked: interrupted",
         Some(Unranked::Contest) | None => "unranked",
     }
 }
@@ -149,9 +158,9 @@ pub fn record(record: &pb::Record) -> String {
     let result = result(record.score, record.time_ms);
     let table = printable(&record.table);
     match record.rank {
-        0 => format!("Your best yet in {table}: {result}."),
+        0 => format!("New personal best in {table}: {result}."),
         1 => format!("New record in {table}: {result}!"),
-        rank => format!("Your best yet in {table}: {result}, in place {rank}."),
+        rank => format!("New personal best in {table}: {result}, in place {rank}."),
     }
 }
 
@@ -159,12 +168,12 @@ pub fn announcement(announcement: &pb::Announcement) -> String {
     format!("From the server: {}", printable(&announcement.text))
 }
 
-/// A racer's current rating, with a question mark while it is provisional.
+/// A racer's current rating. While it is provisional, it is only "about" that.
 pub fn rating(rating: &pb::RaceRating) -> String {
     format!(
         "{}{}",
-        rating.before.saturating_add(rating.change.unwrap_or(0)),
-        if rating.provisional { "?" } else { "" }
+        if rating.provisional { "about " } else { "" },
+        rating.before.saturating_add(rating.change.unwrap_or(0))
     )
 }
 
@@ -182,7 +191,7 @@ pub fn rating_change(view: &View) -> Option<String> {
             .then(|| "The race is called off, and no rating changes.".to_owned());
     };
     let suffix = if provisional {
-        ", and is provisional"
+        ". It will settle after about a dozen races"
     } else {
         ""
     };

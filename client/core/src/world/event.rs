@@ -6,8 +6,8 @@ use sweepers_game::world::{Claim, DiggerId, SectorId, WorldCell};
 /// The rules of the world, as paragraphs. They are shown on a player's first visit.
 pub const RULES: [&str; 3] = [
     "One endless board, which everybody clears together. It never needs a guess.",
-    "Flags are checked here. Each right flag or open scores 1. A wrong one costs 25, and freezes you for 3 s.",
-    "Dig next to open cells. A sector that is half open wakes those beside it, out of the fog.",
+    "You get 1 point for each safe cell that you open, and for each mine that you flag. Opening a mine, or flagging a safe cell, costs 25 points and freezes you for 3 s.",
+    "You can only play next to open cells. The board is divided into sectors, and opening half of one unlocks those beside it.",
 ];
 
 /// Something that has happened in the world, and that a front end may want to show.

@@ -110,7 +110,7 @@ impl WorldMoves {
             return Err("You are frozen for a moment.");
         }
         if self.pending_moves().count() >= pb::MAX_BATCH || !self.queue.push((claim, target)) {
-            return Err("The server has yet to answer your earlier moves.");
+            return Err("The server has not answered your earlier moves yet.");
         }
         let mut cells = Vec::new();
         if claim == Claim::Chord {

@@ -33,11 +33,16 @@ pub struct NextCellFinder {
 }
 
 impl NextCellFinder {
-    /// A nearby cell that the numbers prove to be safe or a mine, without saying which. If there is
-    /// none, this falls back to [`NextCellFinder::sector`].
+    /// A nearby cell that the numbers prove to be safe or a mine, without saying which. It is in
+    /// the sector of `from` for as long as that has one. If no sector nearby has, this falls back to
+    /// [`NextCellFinder::sector`].
     pub fn cell(&mut self, session: &WorldSession, from: WorldCell) -> WorldCell {
         let moves = certain_moves_near(session.terrain(), from);
-        let cells: Vec<_> = moves.into_iter().map(|(_, cell)| cell).collect();
+        let mut cells: Vec<_> = moves.into_iter().map(|(_, cell)| cell).collect();
+        let is_in_same_sector = |cell: &WorldCell| cell.sector() == from.sector();
+        if cells.iter().any(is_in_same_sector) {
+            cells.retain(is_in_same_sector);
+        }
         suggest(&cells, &mut self.recent_cells).unwrap_or_else(|| self.sector(session, from))
     }
 

@@ -81,7 +81,7 @@ impl WorldSession {
     /// Queues a move, or returns a sentence that says why it cannot be made now.
     pub fn dig(&mut self, claim: Claim, cell: WorldCell) -> Result<(), &'static str> {
         if !self.lookout.covers(cell, cell) {
-            return Err("That part of the board has yet to arrive.");
+            return Err("That part of the board is still loading.");
         }
         self.moves.dig(claim, cell, self.lookout.terrain())
     }
@@ -175,10 +175,10 @@ impl WorldSession {
     /// A sentence on the state of a sector, such as "Sector 1,-2 is 63% open."
     pub fn describe_sector(&self, id: SectorId) -> String {
         let state = match self.sector_map.sectors.get(&id) {
-            None => "sleeps".to_owned(),
+            None => "is locked".to_owned(),
             Some(sector) if sector.safe_left == 0 => {
                 format!(
-                    "is cleared, and credited to {}",
+                    "was cleared, mostly by {}",
                     self.name_of(sector.credited_id)
                 )
             }
@@ -194,10 +194,10 @@ impl WorldSession {
     /// A sentence that tells the player of an event, or `None` if it needs no mention.
     pub fn describe(&self, event: &WorldEvent) -> Option<String> {
         match event {
-            WorldEvent::Woke(id) => Some(format!("Sector {id} wakes.")),
+            WorldEvent::Woke(id) => Some(format!("Sector {id} is unlocked.")),
             WorldEvent::Cleared(id, digger) => {
                 let name = self.name_of(*digger);
-                Some(format!("Sector {id} is cleared, and credited to {name}."))
+                Some(format!("Sector {id} was cleared, mostly by {name}."))
             }
             WorldEvent::Dug(claim, cell, outcome) => self.describe_move(*claim, *cell, *outcome),
             WorldEvent::Refused(status) => Some(format!(
@@ -213,6 +213,23 @@ impl WorldSession {
         }
     }
 
+    /// Like [`WorldSession::describe`], without coordinates. It is for a screen, which shows the place.
+    pub fn describe_in_view(&self, event: &WorldEvent) -> Option<String> {
+        Some(match *event {
+            WorldEvent::Woke(_) => "A new sector is unlocked.".to_owned(),
+            WorldEvent::Cleared(_, digger) => {
+                format!("A sector was cleared, mostly by {}.", self.name_of(digger))
+            }
+            WorldEvent::Dug(Claim::Flag, _, pb::DigOutcome::Mistake) => {
+                format!("That cell has no mine. You lose {MISTAKE_COST} points.")
+            }
+            WorldEvent::Dug(_, _, pb::DigOutcome::Mistake) => {
+                format!("You hit a mine, and lose {MISTAKE_COST} points.")
+            }
+            _ => return self.describe(event),
+        })
+    }
+
     /// Explains a move that went wrong. Returns `None` for any other.
     fn describe_move(
         &self,
@@ -222,14 +239,16 @@ impl WorldSession {
     ) -> Option<String> {
         let text = match outcome {
             pb::DigOutcome::Mistake if claim == Claim::Flag => {
-                format!("No mine is at {cell}. It costs {MISTAKE_COST} points.")
+                format!("There is no mine at {cell}. You lose {MISTAKE_COST} points.")
             }
             pb::DigOutcome::Mistake => {
-                format!("A mine, at {cell}! It costs {MISTAKE_COST} points.")
+                format!("You hit a mine at {cell}. You lose {MISTAKE_COST} points.")
             }
             pb::DigOutcome::OutOfReach => match self.terrain().tile(cell) {
-                Some(_) => "Dig next to an open cell.".to_owned(),
-                None => "That sector sleeps, until one beside it is half open.".to_owned(),
+                Some(_) => "You can only play next to an open cell.".to_owned(),
+                None => {
+                    "That sector is locked until half of a sector beside it is open.".to_owned()
+                }
             },
             pb::DigOutcome::Right | pb::DigOutcome::Unchanged | pb::DigOutcome::Unspecified => {
                 return None;
@@ -243,13 +262,15 @@ impl WorldSession {
         let sectors = self.sector_map.sectors.values();
         let changed: Vec<_> = sectors.filter(|sector| self.is_new(sector)).collect();
         if changed.is_empty() {
-            return format!("You last dug {when}. Nothing has changed around here.");
+            return format!("You last played {when}. Nothing has changed around here.");
         }
         let cleared = changed
             .iter()
             .filter(|sector| sector.safe_left == 0)
             .count();
         let changed = words::count(changed.len() as u64, "sector");
-        format!("You last dug {when}. {changed} changed nearby, {cleared} now cleared.")
+        format!(
+            "You last played {when}. Since then, {changed} changed nearby, and {cleared} of them got cleared."
+        )
     }
 }

@@ -162,7 +162,7 @@ async fn moves_are_refused_out_of_view_and_when_too_many_are_pending() {
     let far_away = ann.start.offset(100 * SIDE, 0);
     assert_eq!(
         ann.dig(Claim::Open, far_away),
-        Err("That part of the board has yet to arrive.")
+        Err("That part of the board is still loading.")
     );
 
     for _ in 0..pb::MAX_BATCH {
@@ -170,7 +170,7 @@ async fn moves_are_refused_out_of_view_and_when_too_many_are_pending() {
     }
     assert_eq!(
         ann.dig(Claim::Open, ann.start),
-        Err("The server has yet to answer your earlier moves.")
+        Err("The server has not answered your earlier moves yet.")
     );
 }
 

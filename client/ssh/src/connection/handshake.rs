@@ -11,7 +11,7 @@ use russh::keys::Certificate;
 use russh::server::{
     Auth, ChannelOpenHandle, Config, Handler, Msg, Response, Session, VerifiedPublicKey,
 };
-use russh::{Channel, ChannelId, ChannelOpenFailure, MethodKind, Pty, SshId};
+use russh::{Channel, ChannelId, ChannelOpenFailure, MethodKind, Pty, SshId, kex};
 use tokio::sync::oneshot;
 
 use crate::config::GatewayLimits;
@@ -21,11 +21,16 @@ use crate::state::GatewayState;
 use crate::visit::truncate_field;
 
 const PACKET_BYTES: u32 = 32_768;
+/// In batch mode, a client without a key gives up before the gateway can tell it anything else.
+const BANNER: &str = "Sweepers. If you are refused for lack of a key, log in as NAME+new.\r\n";
 
 pub fn ssh_config(secrets: &GatewaySecrets, limits: &GatewayLimits) -> Config {
     let mut config = Config::default();
     config.server_id = SshId::Standard("SSH-2.0-Sweepers".into());
-    config.keys = vec![secrets.host_key.clone()];
+    config.keys = vec![secrets.host_key.clone(), secrets.ecdsa_host_key.clone()];
+    // Some clients, such as those in FIPS mode, have only the NIST curves.
+    let nist_curves = [kex::ECDH_SHA2_NISTP256, kex::ECDH_SHA2_NISTP384];
+    config.preferred.kex.to_mut().extend(nist_curves);
     // A client tries its keys first. Keyboard-interactive is the fallback, which asks no questions
     // and makes the visitor a guest.
     config.methods = [MethodKind::PublicKey, MethodKind::KeyboardInteractive][..].into();
@@ -82,7 +87,11 @@ impl SshHandler {
 impl Handler for SshHandler {
     type Error = russh::Error;
 
-    /// This succeeds only for a returning guest, whose code is in the user name.
+    async fn authentication_banner(&mut self) -> Result<Option<String>, Self::Error> {
+        Ok(Some(BANNER.to_owned()))
+    }
+
+    /// This succeeds only for a user name that has a guest's code, or asks for a new one.
     async fn auth_none(&mut self, user: &str) -> Result<Auth, Self::Error> {
         Ok(self.authenticate(user, None))
     }

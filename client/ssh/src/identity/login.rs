@@ -30,8 +30,12 @@ impl IdentityProof {
         }
     }
 
-    /// Splits an SSH user name of the form `NAME+CODE`. Any other is returned whole.
+    /// Splits an SSH user name of the form `NAME+CODE`, or `NAME+new` for a new guest. Any other is
+    /// returned whole.
     pub fn split_user_name(user: &str) -> (&str, Option<Self>) {
+        if let Some(name) = user.strip_suffix("+new") {
+            return (name, Some(Self::new_guest()));
+        }
         if let Some((name, code)) = user.rsplit_once('+')
             && hex::decode(code).is_ok_and(|bytes| bytes.len() == GUEST_CODE_BYTES)
         {

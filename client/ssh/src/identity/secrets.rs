@@ -4,6 +4,7 @@ use std::io;
 
 use anyhow::{Context, Result, ensure};
 use russh::keys::ssh_key::LineEnding;
+use russh::keys::ssh_key::private::EcdsaKeypair;
 use russh::keys::{Algorithm, HashAlg, PrivateKey};
 use sha2::{Digest, Sha256};
 
@@ -13,6 +14,8 @@ const MIN_SECRET_LENGTH: usize = 32;
 
 pub struct GatewaySecrets {
     pub(crate) host_key: PrivateKey,
+    /// A second host key, for clients that cannot check an Ed25519 one.
+    pub(crate) ecdsa_host_key: PrivateKey,
     /// The SHA-256 hash of the secret.
     secret: [u8; 32],
 }
@@ -33,15 +36,17 @@ impl GatewaySecrets {
         let secret = trim_file(secret);
         let host_key = PrivateKey::from_openssh(trim_file(host_key))
             .ok()
-            .context("host_key is no OpenSSH private key")?;
+            .context("host_key is not an OpenSSH private key")?;
         ensure!(!host_key.is_encrypted(), "host_key has a passphrase");
         ensure!(
             secret.len() >= MIN_SECRET_LENGTH,
             "secret has fewer than {MIN_SECRET_LENGTH} characters"
         );
+        let secret = Sha256::digest(secret).into();
         Ok(Self {
             host_key,
-            secret: Sha256::digest(secret).into(),
+            ecdsa_host_key: derive_ecdsa_key(&secret)?,
+            secret,
         })
     }
 
@@ -67,6 +72,22 @@ impl GatewaySecrets {
                 .finalize(),
         )
     }
+}
+
+/// Derives the key from the secret, so that it needs no file, and gateways that share a folder have
+/// the same one. The label keeps it apart from every token.
+fn derive_ecdsa_key(secret: &[u8; 32]) -> Result<PrivateKey> {
+    let scalar = Sha256::new_with_prefix(secret)
+        .chain_update("ecdsa host key")
+        .finalize();
+    let private = p256::SecretKey::from_slice(&scalar)
+        .ok()
+        .context("secret gives no ECDSA key; choose another")?;
+    let pair = EcdsaKeypair::NistP256 {
+        public: private.public_key().into(),
+        private: private.into(),
+    };
+    Ok(pair.into())
 }
 
 /// Removes the byte order mark and the whitespace that an editor may add, so that a copied secret

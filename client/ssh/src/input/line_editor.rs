@@ -24,7 +24,7 @@ pub async fn edit_lines(
         let Input::Key(key) = input else { continue };
         let with_control = key.modifiers.contains(KeyModifiers::CONTROL);
         match (key.code, with_control) {
-            (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => {
+            (KeyCode::Enter, _) => {
                 echo.write_all(b"\n").await?;
                 line.push('\n');
                 lines.write_all(line.as_bytes()).await?;

@@ -1,17 +1,17 @@
 //! Reads what a visitor sends, and forwards it to their screen or to line mode.
 
-mod decoder;
 mod line_editor;
 
 use std::time::Duration;
 
 use russh::{ChannelMsg, ChannelReadHalf};
+use sweepers_core::platform::Watching;
 use sweepers_tui::Input;
+use sweepers_tui::terminal::InputDecoder;
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 
-use self::decoder::InputDecoder;
 pub use self::line_editor::edit_lines;
 use crate::config::GatewayLimits;
 use crate::output::WindowState;
@@ -111,12 +111,17 @@ impl InputForwarder<'_> {
 }
 
 /// Returns true once there has been no `activity` for `idle_timeout`. Returns false if the
-/// [`InputForwarder`] ends first.
-pub async fn wait_until_idle(mut activity: watch::Receiver<()>, idle_timeout: Duration) -> bool {
+/// [`InputForwarder`] ends first. A visitor who is `watching` a room needs no keys, and is not idle.
+pub async fn wait_until_idle(
+    mut activity: watch::Receiver<()>,
+    watching: &Watching,
+    idle_timeout: Duration,
+) -> bool {
     loop {
         match timeout(idle_timeout, activity.changed()).await {
             Ok(Ok(())) => {}
             Ok(Err(_closed)) => return false,
+            Err(_elapsed) if watching.is_active() => {}
             Err(_elapsed) => return true,
         }
     }

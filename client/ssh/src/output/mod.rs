@@ -10,4 +10,4 @@ mod terminal;
 
 pub use diff::BufferPool;
 pub use outbox::{OutputChunk, TextWriter};
-pub use terminal::{LEAVE_SCREEN_MODES, RemoteTerminal, WindowState};
+pub use terminal::{RemoteTerminal, WindowState};

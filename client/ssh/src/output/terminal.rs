@@ -8,6 +8,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use sweepers_tui::terminal::{ENTER_SCREEN_MODES, usable_size};
 use sweepers_tui::{Device, Input, Quit};
 use tokio::sync::mpsc;
 use tokio_util::sync::PollSender;
@@ -17,18 +18,8 @@ use super::diff::{BufferPool, FrameDiffer};
 use super::outbox::OutputChunk;
 use crate::config::GatewayLimits;
 
-/// Switches to the alternate screen, hides the cursor, and turns on bracketed paste and mouse
-/// reports (clicks, drags and moves, in SGR format). crossterm's commands cannot be used for this,
-/// because on Windows they would change this process's own console.
-const ENTER_SCREEN_MODES: &[u8] =
-    b"\x1b[?1049h\x1b[?25l\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h\x1b[?2004h";
-/// Resets the style, and undoes [`ENTER_SCREEN_MODES`].
-pub const LEAVE_SCREEN_MODES: &[u8] =
-    b"\x1b[0m\x1b[?2004l\x1b[?1006l\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?25h\x1b[?1049l";
 const CLEAR: &[u8] = b"\x1b[0m\x1b[2J";
 const BELL: &[u8] = b"\x07";
-/// The columns and rows that are assumed if the SSH client gives no size.
-const DEFAULT_SIZE: (u32, u32) = (80, 24);
 
 /// The state of a visitor's window, which both the drawing code and the input code need.
 #[derive(Default)]
@@ -40,11 +31,7 @@ pub struct WindowState {
 impl WindowState {
     /// `size` is in columns and rows, and is capped by the limits.
     pub fn resize(&self, size: (u32, u32), limits: &GatewayLimits) {
-        let (columns, rows) = if size.0 == 0 || size.1 == 0 {
-            DEFAULT_SIZE
-        } else {
-            size
-        };
+        let (columns, rows) = usable_size(size.0, size.1);
         *self.area.lock() = Rect::new(
             0,
             0,
@@ -103,7 +90,7 @@ impl Device for RemoteTerminal {
         let area = *self.window.area.lock();
         let mut bytes = Vec::new();
         if !self.window.has_screen_modes() {
-            bytes.extend(ENTER_SCREEN_MODES);
+            bytes.extend(ENTER_SCREEN_MODES.as_bytes());
         }
         if area != self.differ.area {
             bytes.extend(CLEAR);
@@ -123,6 +110,10 @@ impl Device for RemoteTerminal {
         self.skipped_frame = None;
         self.has_just_drawn = true;
         Ok(())
+    }
+
+    fn invalidate(&mut self) {
+        self.differ = FrameDiffer::default();
     }
 
     fn bell(&mut self) {

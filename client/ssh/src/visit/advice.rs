@@ -19,8 +19,8 @@ pub fn for_new_key(gateway: &Address, key: &PublicKey) -> String {
 /// Gives a guest the command with which they can come back.
 pub fn for_guest(gateway: &Address, code: &str) -> String {
     format!(
-        "You are a guest, since your ssh showed no key. This line is a secret, and brings you back to your seat:\n  \
-         ssh {}\nWith a key you are known every time. `ssh-keygen -t ed25519` makes one.\n",
+        "You are a guest, because you have no SSH key. Keep this command secret. It brings you back to your games:\n  \
+         ssh {}\nWith a key, you would not need it. Make one with `ssh-keygen -t ed25519`.\n",
         ssh_destination(gateway, &format!("guest+{code}@"))
     )
 }

@@ -4,8 +4,8 @@
 //! The doc comments on the clap types are the text of `help`.
 
 use anyhow::{Result, bail};
-use clap::Parser;
 use clap::error::ErrorKind;
+use clap::{Arg, CommandFactory, FromArgMatches, Parser};
 use sweepers_core::commands::room_args::RoomArgs;
 use sweepers_core::commands::{App, Command};
 use sweepers_core::frontend::Frontend;
@@ -24,9 +24,7 @@ const UNAVAILABLE_OVER_SSH: &str = "over SSH there is no shell, file, config or 
     no_binary_name = true,
     term_width = 80
 )]
-#[command(
-    after_help = "An address is /ROOM. A name, a theme and the like are kept for your next visit."
-)]
+#[command(after_help = "Your name, theme and other settings are kept for your next visit.")]
 pub struct SshArgs {
     #[command(subcommand)]
     pub command: Option<SshCommand>,
@@ -40,7 +38,7 @@ pub enum SshCommand {
     Common(Command),
     /// Makes a room for friends, with you in it.
     Host {
-        /// The room's name. Default: a made-up one.
+        /// The room's name. Default: a random one.
         #[arg(long, value_parser = RoomName::new)]
         room: Option<RoomName>,
         /// Starts at once. By default the room waits for you to start it.
@@ -66,18 +64,23 @@ impl SshArgs {
         // Skip a leading "sweepers", so that an invitation from the installed client works here
         // too.
         let words = words.into_iter().skip_while(|word| word == "sweepers");
-        Self::try_parse_from(words).map_err(|error| match error.kind() {
-            ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
-                ParseFailure::Help(error.to_string())
-            }
-            ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument => {
-                ParseFailure::Invalid(format!(
-                    "{}; {UNAVAILABLE_OVER_SSH} (see help)",
-                    error_text::usage_error(&error)
-                ))
-            }
-            _ => ParseFailure::Invalid(format!("{} (see help)", error_text::usage_error(&error))),
-        })
+        let matches = help_for_visitors(Self::command()).try_get_matches_from(words);
+        matches
+            .and_then(|matches| Self::from_arg_matches(&matches))
+            .map_err(|error| match error.kind() {
+                ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
+                    ParseFailure::Help(error.to_string())
+                }
+                ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument => {
+                    ParseFailure::Invalid(format!(
+                        "{}; {UNAVAILABLE_OVER_SSH} (see help)",
+                        error_text::usage_error(&error)
+                    ))
+                }
+                _ => {
+                    ParseFailure::Invalid(format!("{} (see help)", error_text::usage_error(&error)))
+                }
+            })
     }
 
     /// Whether the command starts or joins a game, which the visitor may want to come back to.
@@ -97,6 +100,25 @@ impl SshArgs {
             Some(SshCommand::Host { .. }) | None => true,
         }
     }
+}
+
+/// Hides from the help whatever needs files, local games or another server. Those still parse, so
+/// that a visitor who tries one is told why it cannot work.
+fn help_for_visitors(command: clap::Command) -> clap::Command {
+    let adapt_argument = |argument: Arg| match argument.get_id().as_str() {
+        "board" | "save" | "local" | "import" => argument.hide(true),
+        "target" => argument.value_name("/ROOM").help("The room"),
+        "source" => argument
+            .value_name("ID")
+            .help("A replay's id, as `replays` lists it"),
+        _ => argument,
+    };
+    command.mut_subcommands(|command| {
+        let needs_installed_client = command.get_name() == "bots";
+        command
+            .hide(needs_installed_client)
+            .mut_args(adapt_argument)
+    })
 }
 
 impl SshCommand {
@@ -129,5 +151,30 @@ impl SshCommand {
             context.join_line(entry.client.address())
         ));
         frontend.play(entry).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_help_offers_files_or_local_games() {
+        let mut overview = help_for_visitors(SshArgs::command());
+        let mut help = overview.render_long_help().to_string();
+        for command in overview.get_subcommands_mut() {
+            help += &command.render_long_help().to_string();
+        }
+        for word in [
+            "FILE",
+            " file",
+            "--local",
+            "local game",
+            "this machine",
+            "video",
+            "PORT",
+        ] {
+            assert!(!help.contains(word), "{word}");
+        }
     }
 }

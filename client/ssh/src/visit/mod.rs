@@ -22,6 +22,7 @@ use sweepers_core::commands::App;
 use sweepers_core::context::ClientContext;
 use sweepers_core::games::solo::{self, Unfinished};
 use sweepers_core::line::Console;
+use sweepers_core::platform::Watching;
 use sweepers_core::platform::compute::Compute;
 use sweepers_core::text::error_text;
 use sweepers_game::PlayerName;
@@ -126,7 +127,7 @@ impl Visit<'_> {
         let mut result = AssertUnwindSafe(client)
             .catch_unwind()
             .await
-            .unwrap_or_else(|_| Err(anyhow!("the gateway has a bug; your seat is kept")));
+            .unwrap_or_else(|_| Err(anyhow!("the gateway has a bug; your game is saved")));
         output.restore_terminal().await;
         if let Some(reason) = self.stop.reason() {
             result = Err(anyhow!(reason));
@@ -254,6 +255,7 @@ impl Visit<'_> {
             Keymap::default(),
         )
         .with(Preferences::load(&context));
+        let watching = context.environment().watching.clone();
         let mut app = App {
             context,
             console: output.console(tokio::io::empty(), &self.stop.token, flags.json),
@@ -288,14 +290,20 @@ impl Visit<'_> {
         };
         tokio::select! {
             biased;
-            () = self.forward_input(sink, channel, &output.window) => Ok(()),
+            () = self.forward_input(sink, channel, &output.window, &watching) => Ok(()),
             result = play => result,
         }
     }
 
     /// Forwards input until the visitor leaves, is idle for too long, or the visit is stopped. It
     /// returns after a grace period, in which the command can end by itself.
-    async fn forward_input(&self, sink: InputSink, channel: ChannelReadHalf, window: &WindowState) {
+    async fn forward_input(
+        &self,
+        sink: InputSink,
+        channel: ChannelReadHalf,
+        window: &WindowState,
+        watching: &Watching,
+    ) {
         let limits = &self.state.config.limits;
         let (activity_sender, activity) = watch::channel(());
         let forwarder = InputForwarder {
@@ -307,7 +315,7 @@ impl Visit<'_> {
         };
         tokio::select! {
             () = forwarder.run(channel) => self.stop.request(),
-            true = wait_until_idle(activity, seconds(limits.idle_seconds)) => {
+            true = wait_until_idle(activity, watching, seconds(limits.idle_seconds)) => {
                 self.state.metrics.count_refusal("IDLE");
                 self.stop.request_with_reason(format!(
                     "you typed nothing for {} s (--idle-seconds)",

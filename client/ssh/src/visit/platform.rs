@@ -23,7 +23,7 @@ use super::solo_rooms::UnlistedRooms;
 use crate::identity::{IdentityProof, Login, VisitorState};
 use crate::state::GatewayState;
 
-const GUEST_NOTICE: &str = "You are a guest. When you leave, you see how to come back.";
+const GUEST_NOTICE: &str = "You are a guest. When you quit, you will see how to come back.";
 const NEW_KEY_NOTICE: &str = "Your key is new here, so you are a new player.";
 const HTTPS_PORT: u16 = 443;
 /// How long a visit waits for the server to return or store the player's name. If no name is
@@ -91,9 +91,10 @@ impl VisitorPlatform {
             compute,
             replay_limit: Some(ReplayLimit {
                 bytes: (state.config.limits.max_replay_mib as usize) << 20,
-                remedy: ", which takes the installed client",
+                remedy: ", which needs the installed client",
             }),
             notice,
+            watching: Default::default(),
         };
         Ok(Self {
             token,
@@ -202,7 +203,7 @@ impl Platform for VisitorPlatform {
 
     fn files(&self) -> io::Result<&dyn FileSystem> {
         Err(io::Error::other(
-            "there are no files over SSH; they take the installed client",
+            "there are no files over SSH; they need the installed client",
         ))
     }
 }

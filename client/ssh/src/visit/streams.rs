@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use sweepers_core::line::{Console, Streams};
+use sweepers_tui::terminal::LEAVE_SCREEN_MODES;
 use tokio::io::{AsyncRead, AsyncWriteExt};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use crate::output::{LEAVE_SCREEN_MODES, OutputChunk, TextWriter, WindowState};
+use crate::output::{OutputChunk, TextWriter, WindowState};
 
 /// The sending end of a visitor's outbox, and what is known about their terminal.
 pub struct VisitOutput {

@@ -17,6 +17,8 @@ pub struct CellLook {
     /// The characters to the left and right of the glyph. The smallest scale has room only for the
     /// right one.
     pub marks: Option<([char; 2], Style)>,
+    /// A chance of a mine, which replaces the glyph and the marks in a cell that is wide enough.
+    pub percent: Option<u32>,
 }
 
 impl CellLook {
@@ -30,6 +32,7 @@ impl CellLook {
             style,
             surface: theme.hidden_surface(is_odd),
             marks: None,
+            percent: None,
         };
         match tile {
             Tile::Open(0) => Self::flat(' ', theme.number(0), is_odd, theme),
@@ -43,7 +46,7 @@ impl CellLook {
             .highlighted_with(theme.bad(), Self::UNMARKED, Scale::default(), theme),
             Tile::Flag => covered(theme.glyphs.flag, theme.flag()),
             Tile::Mine => covered(theme.glyphs.mine, theme.strong()),
-            Tile::WrongFlag => covered(theme.glyphs.wrong_flag, theme.accent().bold()),
+            Tile::WrongFlag => covered(theme.glyphs.wrong_flag, theme.flag()),
             Tile::Question => covered('?', theme.accent().bold()),
             Tile::Hidden => {
                 let (glyph, style) = theme.hidden();
@@ -59,17 +62,27 @@ impl CellLook {
             style,
             surface: theme.open_surface(is_odd),
             marks: None,
+            percent: None,
         }
     }
 
     /// Shows what a proof says about the cell, which has `tile`. What is only supposed is in brackets.
     pub fn in_proof(self, mark: ProofMark, tile: Tile, scale: Scale, theme: &Theme) -> Self {
         let [safe, .., mine] = theme.glyphs.risks;
-        let showing = |glyph| Self { glyph, ..self };
+        let showing = |glyph| Self {
+            glyph,
+            percent: None,
+            ..self
+        };
         match mark {
             ProofMark::Number => self.highlighted_with(theme.accent(), ['(', ')'], scale, theme),
             // The cell has been opened or set off since the proof was made.
             _ if tile.is_open() || tile == Tile::Exploded => self,
+            // A flag on a safe cell is a mistake, so it does not get the colour of a safe cell.
+            ProofMark::Safe if matches!(tile, Tile::Flag | Tile::WrongFlag) => showing(
+                theme.glyphs.wrong_flag,
+            )
+            .highlighted_with(theme.bad(), Self::UNMARKED, scale, theme),
             ProofMark::Safe => {
                 showing(safe).highlighted_with(theme.good(), Self::UNMARKED, scale, theme)
             }

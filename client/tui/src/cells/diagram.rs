@@ -9,7 +9,7 @@ use ratatui::widgets::Widget;
 use sweepers_core::coach::ProofWalk;
 use sweepers_game::{Cell, Size, Tile};
 
-use super::{CellLook, Scale, Viewport, paint};
+use super::{CellLook, CellSize, Scale, Viewport, paint};
 use crate::theme::Theme;
 use crate::widgets::{centred, frame};
 
@@ -21,14 +21,23 @@ pub struct Diagram {
 }
 
 impl Diagram {
-    /// Centres the board in `available`, at the largest scale that fits. If none fits, it scrolls
-    /// to `focus`.
-    pub fn arrange(&mut self, available: Rect, size: Size, focus: (u32, u32)) {
+    /// Centres the board in `available`, at the largest scale that fits and is not larger than
+    /// `cell_size`. If none fits, it scrolls to `focus`.
+    pub fn arrange(&mut self, available: Rect, size: Size, focus: (u32, u32), cell_size: CellSize) {
+        let is_allowed = |scale: &Scale| {
+            cell_size
+                .scale()
+                .is_none_or(|chosen| scale.width <= chosen.width && scale.height <= chosen.height)
+        };
         let fits = |scale: &Scale| {
             let (width, height) = scale.framed(size.into());
             width <= available.width && height <= available.height
         };
-        let scale = Scale::ALL.into_iter().rfind(fits).unwrap_or_default();
+        let scale = Scale::ALL
+            .into_iter()
+            .filter(is_allowed)
+            .rfind(fits)
+            .unwrap_or_default();
         let (width, height) = scale.framed(size.into());
         self.area = centred(available, width, height);
         self.viewport.follow(focus);
@@ -71,7 +80,7 @@ impl Diagram {
         let entries = [
             (safe, theme.inverse(theme.good()), " safe  "),
             (mine, theme.bad(), " mine  "),
-            ('2', theme.inverse(theme.accent()), " proves it "),
+            ('2', theme.inverse(theme.accent()), " shows why "),
         ];
         Line::from_iter(entries.into_iter().flat_map(|(glyph, style, meaning)| {
             [

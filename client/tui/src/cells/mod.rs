@@ -11,7 +11,7 @@ mod wheel;
 
 pub use cell_look::CellLook;
 pub use diagram::Diagram;
-pub use paint::paint;
-pub use scale::Scale;
+pub use paint::{paint, paint_border};
+pub use scale::{CellSize, Scale};
 pub use viewport::Viewport;
 pub use wheel::wheel;

@@ -19,10 +19,11 @@ use crate::cells::Diagram;
 use crate::keys::{Control, Keymap};
 use crate::theme::Theme;
 use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen, Ui};
-use crate::widgets::{Buttons, TextTable, click, lines, section, wrap_styled};
+use crate::widgets::{Buttons, TextTable, click, lines, section, take_top, wrap_styled};
 
 const SIDE_WIDTH: u16 = 38;
-const TEXT_HEIGHT: u16 = 6;
+/// The height of the question and its frame, beside the board and above it.
+const TEXT_HEIGHT: (u16, u16) = (12, 8);
 const RESULT_COLUMNS: [Column; 3] = [Column::left(16), Column::right(8), Column::right(6)];
 
 struct DrillScreen<'a> {
@@ -74,12 +75,14 @@ impl<'a> DrillScreen<'a> {
         let leave = Buttons::new([("q", "quit", KeyCode::Esc)]);
         match &self.proof {
             Some(proof) if proof.has_several_steps() => leave
-                .and("Enter", "next", KeyCode::Enter)
-                .and("e", "proof", KeyCode::Char('e')),
-            Some(_) => leave.and("Enter", "next", KeyCode::Enter),
-            None => leave
-                .and("Enter", "or a click answers", KeyCode::Enter)
-                .and("?", "shows the answer", KeyCode::Char('?')),
+                .and("Enter", "next drill", KeyCode::Enter)
+                .and("e", "next step", KeyCode::Char('e')),
+            Some(_) => leave.and("Enter", "next drill", KeyCode::Enter),
+            None => leave.and("Enter", "answer", KeyCode::Enter).and(
+                "?",
+                "show the answer",
+                KeyCode::Char('?'),
+            ),
         }
     }
 
@@ -107,13 +110,13 @@ impl<'a> DrillScreen<'a> {
     /// accepted, so that the drill does not train a wrong reflex.
     fn press(&mut self, control: Control, keys: &Keymap) -> DialogStep<Option<Cell>> {
         let (wanted, verb) = match self.exercise.drill.asks_for_mine {
-            true => (Control::Flag, "flags"),
-            false => (Control::Open, "opens"),
+            true => (Control::Flag, "flag"),
+            false => (Control::Open, "open"),
         };
         if self.answer.is_some() || control == wanted {
             return self.choose();
         }
-        self.input_hint = Some(format!("{} {verb} a cell.", keys.key(wanted)));
+        self.input_hint = Some(format!("Press {} to {verb} a cell.", keys.key(wanted)));
         DialogStep::Stay
     }
 
@@ -193,15 +196,21 @@ impl<'a> DrillScreen<'a> {
             None => self.exercise.question(),
         };
         let styles = [self.verdict_style(theme).bold(), theme.base()];
+        let title = if self.answer.is_some() {
+            "Answer"
+        } else {
+            "Question"
+        };
+        let inside = section(theme, title, self.text, buffer);
         let mut rows = Vec::new();
         for (paragraph, style) in paragraphs.iter().zip(styles) {
-            rows.extend(wrap_styled(paragraph, self.text.width, style));
+            rows.extend(wrap_styled(paragraph, inside.width, style));
         }
-        lines(rows, self.text, buffer);
+        lines(rows, inside, buffer);
     }
 
     fn draw_results(&self, theme: &Theme, buffer: &mut Buffer) {
-        let inside = section(theme, "Your answers, and usual times", self.side, buffer);
+        let inside = section(theme, "Right answers, and usual time", self.side, buffer);
         let rows = self
             .results
             .iter()
@@ -211,31 +220,38 @@ impl<'a> DrillScreen<'a> {
 }
 
 impl Screen for DrillScreen<'_> {
-    fn arrange(&mut self, window: Rect, _: &LookAndFeel) {
-        let rows = Layout::vertical([
-            Constraint::Length(1),
-            Constraint::Fill(1),
-            Constraint::Length(TEXT_HEIGHT),
-            Constraint::Length(1),
-        ]);
-        let [header, middle, text, footer] = rows.areas(window.inner(Margin::new(1, 0)));
-        let shows_results = middle.width >= 2 * SIDE_WIDTH && !self.results.is_empty();
-        let side_width = if shows_results { SIDE_WIDTH } else { 0 };
-        let [board, side] =
-            Layout::horizontal([Constraint::Fill(1), Constraint::Length(side_width)]).areas(middle);
+    fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
+        let row = Constraint::Length(1);
+        let rest = Constraint::Fill(1);
+        let [header, body, footer] =
+            Layout::vertical([row, rest, row]).areas(window.inner(Margin::new(1, 0)));
         self.header = header;
-        self.side = side;
-        self.text = text;
         self.footer = footer;
+        let (height_beside, height_above) = TEXT_HEIGHT;
+        let mut board;
+        if body.width >= 2 * SIDE_WIDTH {
+            let [left, mut side] =
+                Layout::horizontal([rest, Constraint::Length(SIDE_WIDTH)]).areas(body);
+            let text_height = if self.results.is_empty() {
+                side.height
+            } else {
+                height_beside.max(side.height.saturating_sub(self.results.len() as u16 + 2))
+            };
+            self.text = take_top(&mut side, text_height);
+            self.side = side;
+            board = left;
+        } else {
+            board = body;
+            self.text = take_top(&mut board, height_above.min(body.height / 2));
+            self.side = Rect::ZERO;
+        }
+        let cursor = self.size.xy(self.cursor);
         self.diagram
-            .arrange(board, self.size, self.size.xy(self.cursor));
+            .arrange(board, self.size, cursor, look.cell_size);
     }
 
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         let theme = &look.theme;
-        // This dialog fills the window, so it erases the backdrop.
-        buffer.reset();
-        buffer.set_style(buffer.area, theme.base());
         self.draw_header(theme, buffer);
         self.draw_board(theme, buffer);
         self.draw_text(theme, buffer);
@@ -252,6 +268,7 @@ impl Dialog for DrillScreen<'_> {
     /// The chosen cell, or `None` if the player gives up. Once the verdict is shown, either one
     /// asks for the next drill.
     type Answer = Option<Cell>;
+    const FILLS_WINDOW: bool = true;
 
     fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<Option<Cell>> {
         let is_click = click(&input).is_some();

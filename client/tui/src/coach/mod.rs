@@ -7,4 +7,6 @@ mod timeline;
 
 pub use drill::drill;
 pub use review::review;
+#[cfg(test)]
+pub use statistics::StatisticsScreen;
 pub use statistics::statistics;

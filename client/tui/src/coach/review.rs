@@ -18,14 +18,13 @@ use super::{drill, timeline};
 use crate::cells::Diagram;
 use crate::dialog::error_as_message;
 use crate::game::LiveGame;
+use crate::glossary;
 use crate::keys::Control;
 use crate::theme::Theme;
 use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen, Ui};
-use crate::widgets::{Buttons, TextPopup, click, lines, section, wrap, wrap_styled};
+use crate::widgets::{Buttons, HelpPage, click, lines, section, wrap, wrap_styled};
 
 const SUMMARY_WIDTH: u16 = 36;
-/// The width of the summary's text when it is shown over the board.
-const SUMMARY_POPUP_WIDTH: u16 = 66;
 /// The least height of the text below the board. A longer text may take up to a quarter of the
 /// window.
 const MIN_TEXT_HEIGHT: u16 = 4;
@@ -35,6 +34,8 @@ enum ReviewAction {
     /// Practise on the same board, from the move with this index.
     PlayFrom(usize),
     Drill,
+    /// The summary, the keys and the words, on a page of their own.
+    Help,
 }
 
 struct ReviewScreen<'a> {
@@ -48,9 +49,6 @@ struct ReviewScreen<'a> {
     /// The board that is shown, and the proof on it.
     tiles: Vec<Tile>,
     proof: Option<ProofWalk>,
-    /// Whether the summary is shown as a popup. It matters only if there is no room beside the
-    /// board.
-    shows_summary: bool,
     error: Option<String>,
     diagram: Diagram,
     header: Rect,
@@ -74,7 +72,6 @@ impl<'a> ReviewScreen<'a> {
             shows_flag: false,
             tiles: Vec::new(),
             proof: None,
-            shows_summary: true,
             error: None,
             diagram: Diagram::default(),
             header: Rect::ZERO,
@@ -116,31 +113,34 @@ impl<'a> ReviewScreen<'a> {
     }
 
     fn buttons(&self) -> Buttons<KeyCode> {
-        let mut keys = vec![('q', "quit"), ('n', "next mark"), ('.', "step")];
+        let help = if self.side.is_empty() {
+            "summary"
+        } else {
+            "help"
+        };
+        let mut keys = vec![('q', "quit"), ('?', help), ('n', "next mark")];
         if self
             .proof
             .as_ref()
             .is_some_and(ProofWalk::has_several_steps)
         {
-            keys.push(('e', "proof"));
+            keys.push(('e', "next step"));
         }
         if self.played().wrong_flag.is_some() {
             keys.push((
                 'f',
                 if self.shows_flag {
-                    "the move"
+                    "show the move"
                 } else {
-                    "the flag"
+                    "show the flag"
                 },
             ));
         }
-        if self.side.is_empty() {
-            keys.push(('i', "summary"));
-        }
+        keys.extend([('.', "next move"), (',', "back")]);
         if self.game.solution.is_some() {
-            keys.extend([('p', "play on"), ('r', "again")]);
+            keys.extend([('p', "play from here"), ('r', "play again")]);
         }
-        keys.extend([('t', "drill"), ('N', "mark before"), (',', "back")]);
+        keys.push(('t', "drill"));
         Buttons::new(
             keys.into_iter()
                 .map(|(key, label)| (key, label, KeyCode::Char(key))),
@@ -156,6 +156,41 @@ impl<'a> ReviewScreen<'a> {
         }
         rows.extend(wrap_styled(timeline::LEGEND, width, theme.dim()));
         rows
+    }
+
+    fn help(&self) -> HelpPage {
+        let mut keys = vec![
+            ("n Space Tab", "go to the next marked move"),
+            ("N Shift-Tab", "go to the previous one"),
+            (". Right", "go to the next move"),
+            (", Left", "go to the previous move"),
+            ("Home, End", "go to the first or the last move"),
+            ("e Enter", "show the next step of the proof"),
+        ];
+        if self.played().wrong_flag.is_some() {
+            keys.push((
+                "f",
+                "switch between the wrong flag and the move that it led to",
+            ));
+        }
+        if self.game.solution.is_some() {
+            keys.push(("p", "play on from this move, as practice"));
+            keys.push(("r", "play this board again"));
+        }
+        keys.push(("t", "drill the pattern that you most need"));
+        HelpPage::new("Review")
+            .with_text("Summary", self.game.summary())
+            .with_text("Timeline", [timeline::LEGEND])
+            .with_list("Keys", keys)
+            .with_list(
+                "Words",
+                [
+                    glossary::FORCED,
+                    glossary::BBBV,
+                    glossary::SPEED,
+                    glossary::EFFICIENCY,
+                ],
+            )
     }
 
     fn verdict_style(&self, theme: &Theme) -> Style {
@@ -276,7 +311,6 @@ impl<'a> ReviewScreen<'a> {
         );
     }
 
-    /// Draws the summary beside the board, or as a popup if there is no room.
     fn draw_summary(&self, theme: &Theme, buffer: &mut Buffer) {
         if !self.side.is_empty() {
             let inside = section(theme, "Summary", self.side, buffer);
@@ -286,10 +320,6 @@ impl<'a> ReviewScreen<'a> {
                 rows.retain(|row| row.width() > 0);
             }
             lines(rows, inside, buffer);
-        } else if self.shows_summary {
-            let width = SUMMARY_POPUP_WIDTH.min(buffer.area.width.saturating_sub(4));
-            let popup = TextPopup::new("Summary", self.summary(width, theme));
-            popup.draw(theme, self.diagram.viewport.area, buffer);
         }
     }
 }
@@ -321,14 +351,12 @@ impl Screen for ReviewScreen<'_> {
         self.timeline = timeline;
         self.text = text;
         self.footer = footer;
-        self.diagram.arrange(board, size, self.focus());
+        self.diagram
+            .arrange(board, size, self.focus(), look.cell_size);
     }
 
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         let theme = &look.theme;
-        // This dialog fills the window, so it erases the backdrop.
-        buffer.reset();
-        buffer.set_style(buffer.area, theme.base());
         self.draw_header(theme, buffer);
         self.draw_board(theme, buffer);
         timeline::line(self.game, self.move_index, self.timeline.width, theme)
@@ -343,6 +371,7 @@ impl Screen for ReviewScreen<'_> {
 
 impl Dialog for ReviewScreen<'_> {
     type Answer = ReviewAction;
+    const FILLS_WINDOW: bool = true;
 
     fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<ReviewAction> {
         if let Some(position) = click(&input)
@@ -356,12 +385,8 @@ impl Dialog for ReviewScreen<'_> {
             Input::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollDown => {
                 KeyCode::Right.into()
             }
-            // Any other click acts as a key without a meaning: it closes the popup and the error.
-            input if click(&input).is_some() => KeyCode::Null.into(),
             _ => return DialogStep::Stay,
         };
-        let closes_popup = self.shows_summary && self.side.is_empty();
-        self.shows_summary = false;
         self.error = None;
         match (key.code, look.keys.control(key)) {
             (KeyCode::Char('q'), _) | (_, Some(Control::Quit | Control::Leave)) => {
@@ -374,9 +399,8 @@ impl Dialog for ReviewScreen<'_> {
                 return DialogStep::Done(ReviewAction::PlayFrom(Practice::start_of(self.game)));
             }
             (KeyCode::Char('t'), _) => return DialogStep::Done(ReviewAction::Drill),
-            _ if closes_popup => {}
             (KeyCode::Esc, _) => return DialogStep::Back,
-            (KeyCode::Char('i'), _) => self.shows_summary = true,
+            (KeyCode::Char('i' | '?'), _) => return DialogStep::Done(ReviewAction::Help),
             (KeyCode::Char('e') | KeyCode::Enter, _) => {
                 if let Some(proof) = &mut self.proof {
                     proof.advance();
@@ -403,6 +427,7 @@ pub async fn review(ui: &mut Ui, game: &GameReview, context: &ClientContext) -> 
             ReviewAction::PlayFrom(move_index) => {
                 practise_from(ui, game, move_index, context).await
             }
+            ReviewAction::Help => ui.ask(&mut screen.help()).await.map(drop),
             ReviewAction::Drill => drill(ui, context, game.worth_practising()).await,
         };
         screen.error = error_as_message(result)?.err();

@@ -9,7 +9,7 @@ use sweepers_core::coach::GameReview;
 
 use crate::theme::Theme;
 
-pub const LEGEND: &str = "Marks: ! mistake, ? guess, ~ slow";
+pub const LEGEND: &str = "Under the board, ! marks a mistake, ? a guess, and ~ a slow move.";
 
 /// The indices of the moves in one `column` of a timeline that is `width` wide. The range is never
 /// empty, so in a short game several columns stand for the same move.

@@ -67,10 +67,10 @@ impl RulesForm {
 
     fn enter_label(&self) -> &'static str {
         match self.purpose {
-            FormPurpose::Bots | FormPurpose::Solo => "plays",
-            FormPurpose::Host => "hosts",
-            FormPurpose::Create => "makes it",
-            FormPurpose::Change => "applies",
+            FormPurpose::Bots | FormPurpose::Solo => "play",
+            FormPurpose::Host => "host",
+            FormPurpose::Create => "create",
+            FormPurpose::Change => "apply",
         }
     }
 
@@ -78,7 +78,7 @@ impl RulesForm {
         Buttons::new([
             ("Arrows", "change", KeyCode::Right),
             ("Enter", self.enter_label(), KeyCode::Enter),
-            ("Esc", "goes back", KeyCode::Esc),
+            ("Esc", "back", KeyCode::Esc),
         ])
     }
 

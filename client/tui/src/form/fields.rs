@@ -34,6 +34,8 @@ pub(super) enum FormField {
     Chords,
     Wait,
     Listed,
+    /// Shows or hides the rules that are seldom changed.
+    More,
 }
 
 /// The text of one row.
@@ -84,13 +86,17 @@ impl RulesForm {
             (FormField::Stages, mode.has(Setting::Stages)),
             (FormField::Rules, has_scoring),
             (FormField::Seats, mode.has(Setting::Turn) && !has_bots),
-            (FormField::Freeze, mode.has(Setting::Freeze) && !has_scoring),
-            (FormField::Turn, mode.has(Setting::Turn)),
             (FormField::NoGuess, offered.offers_no_guess),
-            (FormField::Flood, true),
-            (FormField::Chords, !mode.seeks_mines()),
             (FormField::Wait, !is_solo && !has_bots),
             (FormField::Listed, is_new_room),
+            (FormField::More, true),
+            (
+                FormField::Freeze,
+                self.shows_more && mode.has(Setting::Freeze) && !has_scoring,
+            ),
+            (FormField::Turn, self.shows_more && mode.has(Setting::Turn)),
+            (FormField::Flood, self.shows_more),
+            (FormField::Chords, self.shows_more && !mode.seeks_mines()),
         ];
         fields
             .into_iter()
@@ -103,7 +109,7 @@ impl RulesForm {
         let skill = self.values.skill;
         match field {
             FormField::Room if self.room.text().is_empty() => {
-                FieldText::new("Name", "", "empty gets a made-up one")
+                FieldText::new("Name", "", "leave empty for a random one")
             }
             FormField::Room => FieldText::new("Name", self.room.text(), ""),
             FormField::Level => FieldText::new("Level", skill, &skill.describe()),
@@ -125,49 +131,57 @@ impl RulesForm {
             FormField::Width => FieldText::new("  Width", options.width, "type a number"),
             FormField::Height => FieldText::new("  Height", options.height, ""),
             FormField::Mines => FieldText::new("  Mines", options.mines, ""),
-            FormField::Lives => {
-                FieldText::new("Lives", options.lives, "mines that it takes to lose")
-            }
+            FormField::Lives => FieldText::new("Lives", options.lives, "each mine costs one"),
             FormField::Stages if options.stages == 0 => {
-                FieldText::new("Stages", "endless", "drop in and out; no winner")
+                FieldText::new("Stages", "endless", "come and go; nobody wins")
             }
-            FormField::Stages => FieldText::new("Stages", options.stages, "a match, with a winner"),
+            FormField::Stages => {
+                FieldText::new("Stages", options.stages, "boards to play for the win")
+            }
             FormField::Rules if options.scoring == Scoring::Even => {
-                FieldText::new("Rules", "fair", "even scores; a mine freezes")
+                FieldText::new("Scoring", "even", "1 point a cell; mines freeze you")
             }
-            FormField::Rules => FieldText::new("Rules", "classic", "rising scores; a mine is out"),
-            FormField::Seats => {
-                FieldText::new("Seats", options.max_players, "beyond two, players queue")
+            FormField::Rules => {
+                FieldText::new("Scoring", "rising", "late cells pay; mines put you out")
             }
+            FormField::Seats => FieldText::new(
+                "Players",
+                options.max_players,
+                "two play, and the others wait",
+            ),
             FormField::Freeze => {
-                FieldText::seconds("Freeze", options.freeze_ms, "for a first mine; then longer")
+                FieldText::seconds("  Freeze", options.freeze_ms, "after your first mine")
             }
             FormField::Turn => {
-                FieldText::seconds("Turn", options.turn_ms, "three missed turns forfeit")
+                FieldText::seconds("  Turn", options.turn_ms, "miss three turns and you lose")
             }
             FormField::NoGuess if options.hard => {
-                FieldText::new("No guessing", "hard", "three numbers at once, or more")
+                FieldText::new("No guessing", "hard", "needs advanced logic")
             }
             FormField::NoGuess => FieldText::yes_or_no(
                 "No guessing",
                 options.no_guess,
-                "deduction alone clears the board",
+                "logic alone can clear the board",
             ),
-            FormField::Flood => {
-                FieldText::yes_or_no("Flood", !options.no_flood, "a zero opens its neighbours")
-            }
+            FormField::Flood => FieldText::yes_or_no(
+                "  Flood",
+                !options.no_flood,
+                "empty areas open by themselves",
+            ),
             FormField::Chords => FieldText::yes_or_no(
-                "Chords",
+                "  Chords",
                 !options.no_chord,
-                "a number opens around its flags",
+                "a number opens its neighbours",
             ),
             FormField::Wait => FieldText::yes_or_no(
                 "Wait for host",
                 options.wait_for_host,
-                "nobody has a head start",
+                "the host starts the game",
             ),
+            FormField::More if self.shows_more => FieldText::new("More", "shown", ""),
+            FormField::More => FieldText::new("More", "hidden", "rules that are seldom changed"),
             FormField::Listed => {
-                FieldText::yes_or_no("Listed", !options.unlisted, "strangers can find it")
+                FieldText::yes_or_no("Listed", !options.unlisted, "in the server's list of rooms")
             }
         }
     }
@@ -192,6 +206,7 @@ impl RulesForm {
         let options = &mut self.values.options;
         match field {
             FormField::Room => {}
+            FormField::More => self.shows_more = !self.shows_more,
             FormField::Mode => self.cycle_mode(step),
             FormField::Board => self.cycle_board(step),
             FormField::Level => self.cycle_skill(step),

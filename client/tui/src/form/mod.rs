@@ -60,6 +60,8 @@ pub struct RulesForm {
     is_custom_board: bool,
     /// Whether the game was endless, with zero stages, before the player changed that field.
     was_endless: bool,
+    /// Whether the rules that are seldom changed are shown.
+    shows_more: bool,
     /// The index of the selected row in [`RulesForm::fields`].
     selected: usize,
     /// Whether the next digit is appended to the selected number. Otherwise it replaces it.
@@ -84,6 +86,8 @@ impl RulesForm {
             room,
             is_custom_board: false,
             was_endless: options.stages == 0,
+            // An unusual rule is never left out of sight.
+            shows_more: options.no_flood || options.no_chord,
             selected: 0,
             is_typing_number: false,
             error: None,

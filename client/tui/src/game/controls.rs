@@ -1,16 +1,18 @@
 //! What each key and each mouse button does on the game screen.
 
-use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
+use crossterm::event::{KeyEvent, MouseEvent, MouseEventKind};
 use sweepers_core::room::request::RoomRequest;
 use sweepers_core::room::session::Outgoing;
 use sweepers_core::room::situation;
 use sweepers_game::{Cell, ChatText, Phase, Tile};
 
-use super::board::{CellAction, MouseAction};
+use super::board::CellAction;
+use super::lesson::LessonMove;
 use super::panels::header;
-use super::popups::host_menu;
 use super::popups::overlay::{ExitKind, Overlay, OverlayOutcome};
+use super::popups::{help, host_menu};
 use super::screen::{Effect, GameScreen, SubScreen};
+use crate::cells::CellSize;
 use crate::keys::Control;
 use crate::ui::{Input, LookAndFeel};
 use crate::widgets::{TextField, click};
@@ -20,25 +22,20 @@ impl GameScreen {
     /// plays while chat is typed.
     pub fn input(&mut self, input: Input, look: &LookAndFeel) {
         if let Some(control) = self.clicked_control(&input, look) {
-            return self.act(control);
+            return self.act(control, look);
         }
         match (input, &mut self.overlay) {
             (Input::Interrupt, Some(Overlay::ConfirmExit(_))) => self.exit(ExitKind::Quit),
             (Input::Interrupt, _) => self.ask_to_exit(ExitKind::Quit),
             (Input::Redraw, _) => {}
             (Input::Mouse(event), None | Some(Overlay::Chat(_))) => self.on_mouse(event),
-            (Input::Paste(_), None) => {
-                self.notify("A paste goes only into a line that you are typing.")
-            }
+            (Input::Paste(_), None) => self.notify("Pasted text is ignored here."),
             (input, Some(overlay)) => {
                 let outcome = overlay.input(input, &self.state, look, &self.layout);
                 self.apply_overlay_outcome(outcome);
             }
-            (Input::Key(key), None) if key.code == KeyCode::Esc => {
-                self.phase_popup.results_hidden = !self.phase_popup.results_hidden;
-            }
             (Input::Key(key), None) => match look.keys.control(key) {
-                Some(control) => self.act(control),
+                Some(control) => self.act(control, look),
                 None => self.ignore(key),
             },
         }
@@ -65,7 +62,7 @@ impl GameScreen {
             && !letter.is_ascii()
         {
             self.notify(format!(
-                "{letter} does nothing. Switch to a Latin keyboard layout, or bind it in the config."
+                "The key {letter} does nothing. Try switching to a Latin keyboard layout."
             ));
         }
     }
@@ -83,16 +80,34 @@ impl GameScreen {
         }
     }
 
+    /// A spectator has no cursor, except to read the odds with.
+    fn has_cursor(&self) -> bool {
+        self.solver.shows_odds || (self.state.view.me().is_some() && !self.state.is_replay())
+    }
+
+    fn zoom(&mut self, steps: isize) {
+        let size = CellSize::zoomed(self.layout.scale, steps);
+        self.effects.push(Effect::SetCellSize(size));
+    }
+
     /// Performs a control. Those that need a seat are passed on to [`Self::act_in_seat`].
-    pub fn act(&mut self, control: Control) {
+    pub fn act(&mut self, control: Control, look: &LookAndFeel) {
         let view = &self.state.view;
         if let Some((dx, dy)) = control.direction() {
-            return self.board.step(view, dx, dy);
+            return if self.has_cursor() {
+                self.board.step(view, dx, dy)
+            } else {
+                self.board.viewport.scroll(dx, dy)
+            };
         }
         match control {
             Control::Next => self.board.go_to_next_undecided(view),
             Control::Previous => self.board.go_to_previous_undecided(view),
-            Control::Help => self.overlay = Some(Overlay::Help),
+            Control::Help => {
+                self.overlay = Some(Overlay::Help(help::page(&self.state, &look.keys)))
+            }
+            Control::ZoomIn => self.zoom(1),
+            Control::ZoomOut => self.zoom(-1),
             Control::Quit => self.ask_to_exit(ExitKind::Back),
             Control::Invite if self.state.role.invitation().is_some() => {
                 self.overlay = Some(Overlay::Invite)
@@ -105,39 +120,40 @@ impl GameScreen {
             Control::Mute => {
                 self.logs.muted = !self.logs.muted;
                 self.notify(if self.logs.muted {
-                    "Chat is muted."
+                    "The chat is hidden."
                 } else {
-                    "Chat is on."
+                    "The chat is shown."
                 });
             }
             Control::ChatUp => self.logs.scroll(view, 1),
             Control::ChatDown => self.logs.scroll(view, -1),
             Control::Solution if view.phase().is_over() => {
                 self.solver.shows_solution = !self.solver.shows_solution;
-                self.phase_popup.results_hidden = true;
             }
-            Control::Solution => self.notify("The solution can be seen once the stage is over."),
+            Control::Solution => self.notify("You can see the solution when the game is over."),
             Control::Odds if self.state.is_replay() => self.toggle_odds(),
+            Control::Again if self.state.has_finished_lesson() => self.effects.push(Effect::Again),
+            Control::HostMenu if self.state.lesson.is_some() => {}
             Control::Again if situation::is_arranged(view) && self.state.role.plays() => {
                 if self.state.is_decided() {
                     self.effects.push(Effect::Again);
                 } else {
-                    self.notify("This game is played once, to its end.");
+                    self.notify("This game cannot be restarted.");
                 }
             }
             Control::Again if view.me().is_none() && self.state.role.plays() => {
                 self.request(RoomRequest::Join(self.name.clone()));
             }
             Control::Again | Control::Start | Control::HostMenu if self.state.is_referee() => {
-                self.act_in_seat(control)
+                self.act_in_seat(control, look)
             }
-            _ if view.me().is_none() => self.notify("You are watching, without a seat."),
-            _ => self.act_in_seat(control),
+            _ if view.me().is_none() => self.notify("You are only watching this game."),
+            _ => self.act_in_seat(control, look),
         }
     }
 
     /// Performs a control for a player who has a seat, or for the referee.
-    fn act_in_seat(&mut self, control: Control) {
+    fn act_in_seat(&mut self, control: Control, look: &LookAndFeel) {
         let view = &self.state.view;
         let stage = view.progress().stage;
         let (x, y) = self.board.cursor();
@@ -152,7 +168,7 @@ impl GameScreen {
             Control::Hint if self.state.offers_review() => {
                 self.effects.push(Effect::Open(SubScreen::Review))
             }
-            Control::Hint if view.phase().takes_moves() => self.solver.ask_for_hint(),
+            Control::Hint if view.phase().takes_moves() => self.solver.ask_for_hint(self.state.now),
             Control::Odds if view.phase().takes_moves() || view.phase().is_over() => {
                 self.toggle_odds()
             }
@@ -160,9 +176,9 @@ impl GameScreen {
                 self.board.aims_bomb = !self.board.aims_bomb
             }
             Control::Bomb => {
-                self.notify("The bomb is for Flags: once a game, while you are behind.")
+                self.notify("You can use a bomb once in a game of Flags, while you are behind.")
             }
-            Control::Again => self.play_again(),
+            Control::Again => self.play_again(look),
             Control::Start if view.phase() == Phase::Waiting => {
                 self.request(RoomRequest::Start(stage))
             }
@@ -200,7 +216,7 @@ impl GameScreen {
             }
             Control::HostMenu => {
                 let text = match view.players().find(|player| player.host) {
-                    Some(host) => format!("Only {} is host.", host.name),
+                    Some(host) => format!("Only the host, {}, can do that.", host.name),
                     None => "This room has no host.".to_owned(),
                 };
                 self.notify(text);
@@ -216,9 +232,9 @@ impl GameScreen {
         let is_on = !self.board.mouse.flag_mode;
         self.board.mouse.flag_mode = is_on;
         self.notify(if is_on {
-            "Flag mode: the left button flags."
+            "The left button now sets flags."
         } else {
-            "The left button opens."
+            "The left button now opens cells."
         });
     }
 
@@ -226,9 +242,9 @@ impl GameScreen {
         let is_on = !self.board.mouse.drag_opens;
         self.board.mouse.drag_opens = is_on;
         self.notify(if is_on {
-            "Dragging opens every cell on the way."
+            "Dragging now opens every cell that it passes over."
         } else {
-            "Dragging is off."
+            "Dragging no longer opens cells."
         });
     }
 
@@ -240,18 +256,19 @@ impl GameScreen {
                 _ => {}
             }
         }
-        for mouse_action in self.board.mouse_event(event, &self.state) {
-            match mouse_action {
-                MouseAction::Play(cell, action) => self.play_cell(cell, action),
-                MouseAction::HideResults => self.phase_popup.results_hidden = true,
-            }
+        for (cell, action) in self.board.mouse_event(event, &self.state) {
+            self.play_cell(cell, action);
         }
     }
 
     /// Makes a move on `cell`, if the player can move now.
     fn play_cell(&mut self, cell: Cell, action: CellAction) {
         if self.state.connection_error().is_some() {
-            self.notify("No moves until the connection is back.");
+            self.notify("You cannot move until the connection is back.");
+        } else if LessonMove::current(&self.state)
+            .is_some_and(|wanted| !wanted.is_made_by(cell, action))
+        {
+            self.notify("That is not the move that this step asks for.");
         } else if self.state.view.can_move(self.state.now) {
             let outgoing = self.board.play_cell(&self.state.view, cell, action);
             self.effects.extend(outgoing.map(Effect::Send));
@@ -267,11 +284,11 @@ impl GameScreen {
     }
 
     /// Handles the key for playing again, which rejoins, restarts or toggles readiness.
-    fn play_again(&mut self) {
+    fn play_again(&mut self, look: &LookAndFeel) {
         let view = &self.state.view;
         let stage = view.progress().stage;
         let needs_confirmation = situation::has_other_players(view)
-            || situation::cost_of_leaving(view, self.state.now).is_some();
+            || (look.confirm_restart && situation::cost_of_leaving(view, self.state.now).is_some());
         if situation::can_rejoin(view) {
             self.banner.record = None;
             self.request(RoomRequest::Join(String::new()));

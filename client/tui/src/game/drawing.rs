@@ -7,12 +7,12 @@ use ratatui::widgets::Widget;
 use sweepers_core::room::modes;
 use sweepers_core::room::situation;
 use sweepers_core::text::words;
+use sweepers_game::Phase;
 
 use super::layout::GameLayout;
 use super::panels::footer::{self, Footer};
-use super::panels::header;
-use super::panels::stage_stats;
-use super::popups::help;
+use super::panels::result::ResultCard;
+use super::panels::{header, keys, progress};
 use super::popups::overlay::Overlay;
 use super::screen::GameScreen;
 use crate::ui::{LookAndFeel, Screen};
@@ -37,14 +37,16 @@ impl GameScreen {
         let rows = self
             .banner
             .rows(&self.state, &self.solver, &self.board, look, width);
-        if !rows.is_empty() || !self.layout.is_banner_in_side {
-            return rows;
-        }
+        let view = &self.state.view;
+        let is_solo = situation::is_solo(view);
+        let is_before_first_move = is_solo && view.phase() == Phase::Ready;
         // In the side column an empty banner shows the aim of the game, because a panel that came
         // and went would shift those under it.
-        let view = &self.state.view;
-        let aim = if situation::is_solo(view) {
-            "open every safe cell"
+        if !rows.is_empty() || !(self.layout.is_banner_in_side || is_before_first_move) {
+            return rows;
+        }
+        let aim = if is_solo {
+            "open every cell that has no mine. A number counts the mines around it"
         } else {
             modes::current(view).tagline()
         };
@@ -90,11 +92,13 @@ impl GameScreen {
             self.standings
                 .draw(state, &board.animations, theme, layout.standings, buffer);
         }
-        stage_stats::draw(state, solver, theme, layout.stage_stats, buffer);
+        progress::draw(&state.view, theme, layout.progress, buffer);
+        if let Some(result) = &self.result {
+            result.draw(theme, layout.result, buffer);
+        }
         self.logs.draw(&state.view, theme, layout, buffer);
         if !layout.keys.is_empty() && !state.is_replay() {
-            let inside = section(theme, "Keys", layout.keys, buffer);
-            help::basic_keys(look, situation::is_daily(&state.view)).draw(0, inside, buffer);
+            keys::draw(state, look, layout.keys, buffer);
         }
         match (&self.overlay, footer_override) {
             (Some(Overlay::Chat(field)), _) => {
@@ -118,23 +122,27 @@ impl Screen for GameScreen {
         let view = &self.state.view;
         if view.progress().stage > 0 {
             let is_solo = situation::is_solo(view);
-            self.layout = GameLayout::new(window, view.size(), is_solo);
+            self.layout = GameLayout::new(window, view.size(), is_solo, look.cell_size);
             let side = self.board.arrange(
                 view.size(),
                 self.layout.board,
                 self.layout.scale,
                 self.layout.side,
             );
-            self.layout.place_panels(
-                side,
-                view.players().len(),
-                is_solo,
-                self.banner_rows(look).len().min(MAX_BANNER_ROWS) as u16,
-            );
+            let banner_rows = self.banner_rows(look).len().min(MAX_BANNER_ROWS) as u16;
+            let side = self.layout.place_banner(side, is_solo, banner_rows);
+            let space = self.layout.result_space(side, is_solo);
+            let performance = self.solver.performance();
+            self.result =
+                ResultCard::new(&self.state, &self.banner, performance, &look.theme, space);
+            self.layout
+                .place_panels(side, view, self.result.as_ref().map(ResultCard::height));
+            self.solver.give_up_late_hint(self.state.now);
             self.standings.update_order(&self.state);
             self.board.animations.forget_finished(self.state.now);
         }
         match &mut self.overlay {
+            Some(Overlay::Help(page)) => page.arrange(window, look),
             Some(Overlay::Host(menu)) => menu.arrange(window, look),
             Some(Overlay::Rules(form)) => form.arrange(window, look),
             _ => {}

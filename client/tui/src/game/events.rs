@@ -134,7 +134,7 @@ impl GameScreen {
             _ => {}
         }
         if let Some((cell, player)) = new_mine(&self.state.view, event) {
-            self.banner.last_mine = Some((cell, player));
+            self.banner.last_mine_by = Some(player);
             let is_own = player == me;
             self.board
                 .animations
@@ -191,7 +191,6 @@ impl GameScreen {
     fn begin_stage(&mut self, last_phase: Phase) {
         self.board.begin_stage();
         self.banner.begin_stage();
-        self.phase_popup.results_hidden = false;
         if matches!(self.overlay, Some(Overlay::ConfirmRestart)) {
             self.overlay = None;
         }
@@ -199,7 +198,7 @@ impl GameScreen {
         // With a short intermission, a review would be gone before it could be read.
         let keeps_review = last_phase.is_over() && !situation::is_cooperative(&self.state.view);
         if keeps_review && let Some(review) = last_stage.remark() {
-            self.notify(format!("Last stage: {}", review.verdict()));
+            self.notify(format!("In the last stage: {}", review.verdict()));
         }
     }
 
@@ -213,10 +212,7 @@ impl GameScreen {
         };
         if cursor.ping {
             self.board.pointers.ping(player.id, cell, self.state.now);
-            self.notify(format!(
-                "{} points at column {}, row {}.",
-                player.name, cursor.x, cursor.y
-            ));
+            self.notify(format!("{} points at the cell marked with !", player.name));
             self.ring_bell();
         } else {
             self.board.pointers.point(player.id, cell, self.state.now);

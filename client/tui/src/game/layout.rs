@@ -5,10 +5,13 @@
 //! events go under the banner if there is room, and otherwise into the side column.
 
 use ratatui::layout::{Margin, Rect};
-use sweepers_game::Size;
+use sweepers_api::View;
+use sweepers_core::room::situation;
+use sweepers_game::{Mode, Size};
 
-use crate::cells::Scale;
-use crate::widgets::{centred, take_top};
+use super::panels::result::CardSpace;
+use crate::cells::{CellSize, Scale};
+use crate::widgets::{PANEL_MARGIN, centred, take_top};
 
 /// What an expert board leaves of 80 columns.
 const MIN_SIDE_WIDTH: u16 = 19;
@@ -19,6 +22,8 @@ const MAX_SIDE_WIDTH: u16 = 48;
 const MIN_BANNER_ROWS: u16 = 3;
 /// The rows that the banner gets if there is room.
 const BANNER_ROWS: u16 = 5;
+/// A solo game has no chat, and its hints and lessons are long.
+const SOLO_BANNER_ROWS: u16 = 8;
 /// The most rows that the banner takes in the side column, with its frame.
 const MAX_SIDE_BANNER_ROWS: u16 = 14;
 /// With fewer rows between header and footer, none are kept for the banner.
@@ -27,10 +32,10 @@ const MIN_BODY_ROWS_FOR_BANNER: u16 = 10;
 const FRAME_ROWS: u16 = 2;
 /// The height of the smallest useful panel, with its frame.
 const MIN_PANEL_ROWS: u16 = 4;
-/// The height of the stage's statistics, with their frame.
-const STATS_ROWS: u16 = 6;
-/// A solo game has more statistics to show.
-const SOLO_STATS_ROWS: u16 = 8;
+/// The height of the progress bar, with its frame.
+const PROGRESS_ROWS: u16 = 3;
+/// The height of the list of keys, with its frame.
+const KEYS_ROWS: u16 = 11;
 /// If this many rows are free under the banner, chat and events go there.
 const MIN_LOG_ROWS: u16 = 7;
 
@@ -47,7 +52,9 @@ pub struct GameLayout {
     pub banner: Rect,
     pub is_banner_in_side: bool,
     pub standings: Rect,
-    pub stage_stats: Rect,
+    pub progress: Rect,
+    /// The result of a stage that is over, in place of the progress and the standings.
+    pub result: Rect,
     pub chat: Rect,
     pub events: Rect,
     /// The list of basic keys, which a solo game shows in place of the standings and the chat.
@@ -55,12 +62,13 @@ pub struct GameLayout {
     pub footer: Rect,
     /// The rows under `board_space`, for the banner and perhaps the logs.
     below: Rect,
+    has_logs_below: bool,
 }
 
 impl GameLayout {
     /// Places the header, the footer, the side column and the board, which gets the largest scale
-    /// that fits. [`Self::place_panels`] places the panels afterwards.
-    pub fn new(window: Rect, size: Size, is_solo: bool) -> Self {
+    /// that fits unless `cell_size` chooses one. Place the banner next, and then the panels.
+    pub fn new(window: Rect, size: Size, is_solo: bool, cell_size: CellSize) -> Self {
         let mut rest = window;
         let header = take_top(&mut rest, 1);
         let body_rows = rest.height.saturating_sub(1);
@@ -78,18 +86,21 @@ impl GameLayout {
             0
         };
         let min_side = if is_solo { 0 } else { affordable_side };
-        let fitting_scale = Scale::ALL.into_iter().rfind(|scale| {
+        let fits = |scale: &Scale| {
             let (width, height) = scale.framed(size.into());
             let leaves =
                 |side: u16, below: u16| width + side <= body.width && height + below <= body.height;
             // The banner needs either a wide side column or rows under the board.
             leaves(WIDE_SIDE_WIDTH, 0) || leaves(min_side, min_rows_below + u16::from(is_solo))
-        });
-        let scale = fitting_scale.unwrap_or_default();
+        };
+        let scale = cell_size
+            .scale()
+            .or(Scale::ALL.into_iter().rfind(fits))
+            .unwrap_or_default();
         let (board_width, board_height) = scale.framed(size.into());
 
-        // A board that scrolls needs the side column for its minimap, even in a solo game.
-        let min_side = if fitting_scale.is_none() {
+        // A solo game goes without the side column only if that keeps its board from scrolling.
+        let min_side = if !fits(&scale) || board_width + affordable_side <= body.width {
             affordable_side
         } else {
             min_side
@@ -106,6 +117,8 @@ impl GameLayout {
             0
         } else if !is_solo && spare_rows >= BANNER_ROWS + MIN_LOG_ROWS {
             spare_rows.min(BANNER_ROWS + body.height / 3)
+        } else if is_solo {
+            spare_rows.min(SOLO_BANNER_ROWS)
         } else {
             BANNER_ROWS
         };
@@ -147,19 +160,13 @@ impl GameLayout {
         }
     }
 
-    /// Places the panels in the rows under the board and in `side`, which is what the minimap has
-    /// left of the side column. The banner's text has `banner_rows` rows.
-    pub fn place_panels(
-        &mut self,
-        mut side: Rect,
-        players: usize,
-        is_solo: bool,
-        banner_rows: u16,
-    ) {
+    /// Places the banner, whose text has `banner_rows` rows. `side` is what the minimap has left of
+    /// the side column. Returns what the banner leaves of that.
+    pub fn place_banner(&mut self, mut side: Rect, is_solo: bool, banner_rows: u16) -> Rect {
         let is_side_wide = side.width >= WIDE_SIDE_WIDTH;
         let mut below = self.below;
         // In a small window, the rows that the banner does not need are the only place for chat.
-        let has_logs_below =
+        self.has_logs_below =
             !is_solo && (!is_side_wide || below.height >= BANNER_ROWS + MIN_LOG_ROWS);
 
         if self.is_banner_in_side {
@@ -168,7 +175,7 @@ impl GameLayout {
                 .min(self.side.height * 2 / 3);
             self.banner = take_top(&mut side, rows);
         } else {
-            let rows = if !has_logs_below {
+            let rows = if !self.has_logs_below {
                 below.height
             } else if below.height >= BANNER_ROWS + MIN_PANEL_ROWS {
                 banner_rows.max(MIN_BANNER_ROWS)
@@ -177,44 +184,58 @@ impl GameLayout {
             };
             self.banner = take_top(&mut below, rows).inner(Margin::new(1, 0));
         }
-
-        if is_solo {
-            self.stage_stats = take_panel(&mut side, SOLO_STATS_ROWS);
-            if is_side_wide {
-                self.keys = take_panel(&mut side, u16::MAX);
-            }
-            return;
-        }
-        self.place_standings_and_stats(&mut side, players, has_logs_below);
-        if has_logs_below {
+        if self.has_logs_below {
             self.place_logs_below(below);
-        } else {
+        }
+        side
+    }
+
+    /// The room that the content of a result has in `side`.
+    pub fn result_space(&self, side: Rect, is_solo: bool) -> CardSpace {
+        let keeps_chat = !is_solo && !self.has_logs_below;
+        let chat_rows = if keeps_chat { MIN_PANEL_ROWS } else { 0 };
+        CardSpace {
+            width: side.width.saturating_sub(2 * PANEL_MARGIN.horizontal),
+            height: side.height.saturating_sub(FRAME_ROWS + chat_rows).into(),
+        }
+    }
+
+    /// Places the panels in `side`. A stage that is over has a result of `result_rows` rows.
+    pub fn place_panels(&mut self, mut side: Rect, view: &View, result_rows: Option<u16>) {
+        let is_solo = situation::is_solo(view);
+        match result_rows {
+            Some(rows) => self.result = take_panel(&mut side, rows + FRAME_ROWS),
+            None if is_solo => self.progress = take_panel(&mut side, PROGRESS_ROWS),
+            None => self.place_standings(&mut side, view),
+        }
+        if is_solo {
+            self.keys = take_panel(&mut side, KEYS_ROWS);
+        } else if !self.has_logs_below {
             self.place_logs_in_side(side);
         }
     }
 
     /// Takes the top of `side`, or all of it if the logs are under the board.
-    fn place_standings_and_stats(&mut self, side: &mut Rect, players: usize, has_logs_below: bool) {
-        let log_rows = if has_logs_below {
+    fn place_standings(&mut self, side: &mut Rect, view: &View) {
+        let log_rows = if self.has_logs_below {
             0
         } else {
             (side.height / 2).max(MIN_PANEL_ROWS + 1)
         };
         let available = side.height.saturating_sub(log_rows).max(MIN_PANEL_ROWS);
         // Each player gets two rows if there is room.
-        let wanted = (2 * players.clamp(2, 200) as u16 + FRAME_ROWS).min(available);
-        let has_stats = available >= wanted + STATS_ROWS;
-        let rows = if !has_logs_below {
-            wanted
-        } else if has_stats {
-            side.height - STATS_ROWS
-        } else {
+        let wanted = (2 * view.players().len().clamp(2, 200) as u16 + FRAME_ROWS).min(available);
+        // In a race and in Flags, the standings show all the progress that matters.
+        let shares_board = matches!(view.mode(), Some(Mode::Versus | Mode::Coop));
+        if shares_board && available >= wanted + PROGRESS_ROWS {
+            self.progress = take_panel(side, PROGRESS_ROWS);
+        }
+        let rows = if self.has_logs_below {
             side.height
+        } else {
+            wanted
         };
         self.standings = take_panel(side, rows);
-        if has_stats {
-            self.stage_stats = take_panel(side, STATS_ROWS);
-        }
     }
 
     /// Puts the events beside the chat if both are wide enough for sentences.

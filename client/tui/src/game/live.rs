@@ -52,6 +52,7 @@ impl LiveGame {
             screen.board.animations.level = AnimationLevel::Reduced;
         }
         screen.phase_popup.introduction = entry.introduction;
+        screen.state.lesson.clone_from(&entry.lesson);
         screen.name.clone_from(&entry.name);
         if let Some(notice) = &entry.notice {
             screen.notify(notice);
@@ -100,6 +101,7 @@ impl LiveGame {
                 }
                 Effect::ShareCursor(x, y) => self.session.share_cursor(x, y),
                 Effect::Bell => ui.bell(),
+                Effect::SetCellSize(size) => ui.look.cell_size = size,
                 Effect::Open(subscreen) => {
                     return Ok(ScreenUpdate::Exit(GameExit::Suspended(subscreen)));
                 }

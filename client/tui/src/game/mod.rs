@@ -5,11 +5,13 @@
 //! it queues effects, which [`LiveGame`] carries out. The board is drawn from the server's feed,
 //! with the player's own moves laid over it until the feed includes them.
 
+mod actions;
 mod board;
 mod controls;
 mod drawing;
 mod events;
 mod layout;
+mod lesson;
 mod live;
 mod panels;
 mod popups;

@@ -1,5 +1,4 @@
-//! The sentence that tells the viewer how to start the next game. The banner and the results both
-//! show it.
+//! The sentence that tells the viewer how to start the next game.
 
 use sweepers_core::room::situation;
 use sweepers_core::text::words;
@@ -15,19 +14,24 @@ pub fn prompt(state: &RoomState, keys: &Keymap) -> Option<String> {
     let view = &state.view;
     let again = keys.key(Control::Again);
     if state.is_referee() {
-        return Some(format!("{again} starts the next game."));
+        return Some(format!("Press {again} to start the next game."));
     }
     if state.is_replay() {
         return None;
     }
     let me = view.me()?;
+    if state.has_finished_lesson() {
+        return Some(format!(
+            "You have finished the tutorial. Press {again} to play a real game."
+        ));
+    }
     if situation::is_arranged(view) {
         let effect = if situation::is_daily(view) {
-            "shows the day's table"
+            "to see today's scores"
         } else {
-            "searches again"
+            "to search for another race"
         };
-        return Some(format!("{again} {effect}."));
+        return Some(format!("Press {again} {effect}."));
     }
     let players_not_ready = situation::players_not_ready(view);
     let names = match players_not_ready.len() {
@@ -38,7 +42,7 @@ pub fn prompt(state: &RoomState, keys: &Keymap) -> Option<String> {
         more => words::count(more as u64, "player"),
     };
     let host_tip = if me.host {
-        format!(" {} starts now.", keys.key(Control::Start))
+        format!(" Press {} to start now.", keys.key(Control::Start))
     } else {
         String::new()
     };
@@ -47,10 +51,10 @@ pub fn prompt(state: &RoomState, keys: &Keymap) -> Option<String> {
     } else if me.ready {
         format!("Waiting for {names}.{host_tip}")
     } else if !players_not_ready.is_empty() {
-        format!("{again} says that you are ready for more.")
+        format!("Press {again} when you are ready to play again.")
     } else if situation::guests(view) > 0 {
-        format!("The others are ready. {again} plays again.")
+        format!("The others are ready. Press {again} to play again.")
     } else {
-        format!("{again} plays again.")
+        format!("Press {again} to play again.")
     })
 }

@@ -11,11 +11,13 @@ use super::board::{AnimationLevel, BoardWidget};
 use super::layout::GameLayout;
 use super::panels::banner::Banner;
 use super::panels::logs::Logs;
+use super::panels::result::ResultCard;
 use super::panels::standings::Standings;
 use super::popups::overlay::Overlay;
 use super::popups::phase::PhasePopup;
 use super::solver::{SolverAnswer, SolverQuery, SolverState};
 use super::state::RoomState;
+use crate::cells::CellSize;
 use crate::ui::LookAndFeel;
 
 /// Something that the screen wants done. The screen does no I/O itself.
@@ -26,6 +28,8 @@ pub enum Effect {
     /// Tell the partners in a co-op game the column and row of the cursor.
     ShareCursor(u32, u32),
     Bell,
+    /// Draw cells at this size until the program ends.
+    SetCellSize(CellSize),
     Open(SubScreen),
     /// Leave this screen, and start another game of the same kind.
     Again,
@@ -52,6 +56,8 @@ pub struct GameScreen {
     pub phase_popup: PhasePopup,
     pub(super) logs: Logs,
     pub(super) standings: Standings,
+    /// The result of the stage, as it was last laid out.
+    pub(super) result: Option<ResultCard>,
     pub(super) solver: SolverState,
     pub(super) overlay: Option<Overlay>,
     /// The viewer's most recent name, which is used if they take a seat again.
@@ -73,6 +79,7 @@ impl GameScreen {
             board,
             logs: Logs::default(),
             standings: Standings::default(),
+            result: None,
             banner: Banner::default(),
             phase_popup: PhasePopup::default(),
             solver: SolverState::default(),
@@ -113,7 +120,7 @@ impl GameScreen {
         if matches!(outgoing, Outgoing::Move { .. }) {
             self.board.pending.withdraw_last();
         }
-        self.notify("Too many moves are waiting for the server; that one was not made.");
+        self.notify("That move was not made, because too many are waiting for the server.");
     }
 
     /// In how many milliseconds the screen will change without any input or event, if it will.
@@ -123,7 +130,8 @@ impl GameScreen {
             .pointers
             .ping_ends()
             .chain(self.banner.expiry_times())
-            .chain(self.standings.next_reorder());
+            .chain(self.standings.next_reorder())
+            .chain(self.solver.hint_deadline());
         let waits = deadlines
             .filter_map(|deadline| deadline.checked_sub(self.state.now))
             .filter(|&wait| wait > 0);

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use sweepers_api::View;
+use sweepers_core::coach::Lesson;
 use sweepers_core::room::entry::Role;
 use sweepers_core::room::situation;
 use sweepers_game::Phase;
@@ -16,6 +17,8 @@ pub struct RoomState {
     pub role: Role,
     pub connection: ConnectionState,
     pub spectators: u32,
+    /// The steps that the player is guided through, in the tutorial.
+    pub lesson: Option<Lesson>,
 }
 
 /// The state of the connection to the room.
@@ -38,6 +41,7 @@ impl RoomState {
             role,
             connection: ConnectionState::Up { round_trip: None },
             spectators: 0,
+            lesson: None,
         }
     }
 
@@ -48,6 +52,15 @@ impl RoomState {
 
     pub fn is_host(&self) -> bool {
         self.is_referee() || self.view.me().is_some_and(|me| me.host)
+    }
+
+    /// Whether the viewer takes part in a stage that is being played.
+    pub fn is_playing(&self) -> bool {
+        self.view.me().is_some_and(|me| !me.out && me.place == 0) && self.view.phase().takes_moves()
+    }
+
+    pub fn has_finished_lesson(&self) -> bool {
+        self.lesson.is_some() && situation::is_cleared(&self.view)
     }
 
     pub fn is_referee(&self) -> bool {

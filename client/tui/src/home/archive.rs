@@ -1,7 +1,6 @@
 //! The menus for statistics, high scores and replays, whether of local games or of a server.
 
 use anyhow::Result;
-use ratatui::text::Line;
 use sweepers_api::{Client, printable};
 use sweepers_core::coach::Statistics;
 use sweepers_core::context::ClientContext;
@@ -10,9 +9,9 @@ use sweepers_core::records::lists;
 
 use crate::coach;
 use crate::dialog::error_as_message;
-use crate::players::{ArchiveBrowser, RowLinks};
+use crate::players::{ArchiveBrowser, RowLinks, TableExit};
 use crate::ui::Ui;
-use crate::widgets::Menu;
+use crate::widgets::{Menu, Tabs};
 
 #[derive(Clone, Copy)]
 pub enum ArchiveSection {
@@ -24,8 +23,8 @@ pub enum ArchiveSection {
 impl ArchiveSection {
     fn title(self) -> &'static str {
         match self {
-            Self::Stats => "Stats",
-            Self::Scores => "Scores",
+            Self::Stats => "Statistics",
+            Self::Scores => "High scores",
             Self::Replays => "Replays",
         }
     }
@@ -85,53 +84,54 @@ async fn show(
 }
 
 async fn show_scores(ui: &mut Ui, context: &ClientContext, client: &Client) -> Result<()> {
-    let mut tables = Menu::new("High scores");
     // Only the names of the tables are needed here, so ask for as few scores as possible.
-    let names = ui
-        .wait_for(client.address(), lists::scores(client, "", false, 1))
-        .await?
-        .tables;
-    if names.is_empty() {
-        tables
-            .heading
-            .push(Line::from("None yet. Clear a preset without hints."));
-    }
-    for name in names {
-        tables.add(printable(&name), "all time", (name.clone(), false));
-        tables.add("", "this week", (name, true));
-    }
-    while let Some((table, this_week)) = ui.ask(&mut tables).await? {
-        let title = format!(
-            "{}, {}",
-            printable(&table),
-            if this_week { "this week" } else { "all time" }
-        );
-        let entries = ui
-            .wait_for(
-                client.address(),
-                lists::scores(client, &table, this_week, 0),
-            )
+    let fetch_names = lists::scores(client, "", false, 1);
+    let names = ui.wait_for(client.address(), fetch_names).await?.tables;
+    let mut tab = 0;
+    let mut this_week = false;
+    loop {
+        let mut scores = Vec::new();
+        if let Some(name) = names.get(tab) {
+            let fetch = lists::scores(client, name, this_week, 0);
+            scores = ui.wait_for(client.address(), fetch).await?.scores;
+        }
+        let (title, other_period) = if this_week {
+            ("High scores of this week", "all time")
+        } else {
+            ("High scores", "this week")
+        };
+        let mut table = RowLinks::table(title, &scores);
+        table.page.tabs = Tabs::new(names.iter().map(|name| printable(name)), tab);
+        table.own_key = Some(('t', other_period));
+        table.empty_text = "No scores yet. Clear a standard board, without a hint or a pause.";
+        match ArchiveBrowser::new(client, context)
+            .browse(ui, &mut table)
             .await?
-            .scores;
-        ArchiveBrowser::new(client, context)
-            .browse(ui, &mut RowLinks::table(title, &entries))
-            .await?;
+        {
+            TableExit::Tab(index) => tab = index,
+            TableExit::OwnKey => this_week = !this_week,
+            TableExit::Back | TableExit::OwnItem => return Ok(()),
+        }
     }
-    Ok(())
 }
 
 async fn show_replays(ui: &mut Ui, context: &ClientContext, client: &Client) -> Result<()> {
-    let replays = ui
-        .wait_for(client.address(), lists::replays(client, "", String::new()))
-        .await?
-        .replays;
-    let mut menu = RowLinks::table("Your replays", &replays);
-    if replays.is_empty() {
-        menu.heading
-            .push(Line::from("None yet. Every stage that you play gets one."));
+    let mut page_token = String::new();
+    loop {
+        let fetch = lists::replays(client, "", page_token);
+        let page = ui.wait_for(client.address(), fetch).await?;
+        let mut table = RowLinks::table("Your replays", &page.replays);
+        table.empty_text = "No replays yet. Every game that you finish is recorded.";
+        if !page.next_page_token.is_empty() {
+            table.append("Show older ones", None);
+        }
+        if ArchiveBrowser::new(client, context)
+            .browse(ui, &mut table)
+            .await?
+            == TableExit::Back
+        {
+            return Ok(());
+        }
+        page_token = page.next_page_token;
     }
-    ArchiveBrowser::new(client, context)
-        .browse(ui, &mut menu)
-        .await
-        .map(drop)
 }

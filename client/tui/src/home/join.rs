@@ -1,7 +1,6 @@
 //! The Join menus: choosing a server, listing its rooms, and entering or creating one.
 
 use anyhow::Result;
-use ratatui::text::Line;
 use sweepers_api::Address;
 use sweepers_core::context::ClientContext;
 use sweepers_core::frontend::Frontend;
@@ -14,9 +13,7 @@ use super::server::ServerFeature;
 use crate::dialog::error_as_message;
 use crate::form::{FormPurpose, RulesForm};
 use crate::ui::Ui;
-use crate::widgets::{Menu, Prompt, wrap};
-
-const HEADING_WIDTH: u16 = 70;
+use crate::widgets::{Menu, Prompt, TableChoice, TableScreen};
 
 /// Asks which server to join, unless the player can only use one.
 pub async fn join(ui: &mut Ui, context: &ClientContext) -> Result<()> {
@@ -43,8 +40,7 @@ pub async fn join(ui: &mut Ui, context: &ClientContext) -> Result<()> {
 }
 
 async fn join_typed_address(ui: &mut Ui, context: &ClientContext) -> Result<()> {
-    let hint =
-        "Type what your host gave you, such as 192.0.2.7/ROOM. Without a room, you get the list.";
+    let hint = "Type or paste the address that you were given, such as 192.0.2.7/ROOM. A server's address alone lists its rooms.";
     let mut prompt = Prompt::new("Join", hint, "", parse_address);
     while let Some(address) = ui.ask(&mut prompt).await? {
         prompt.error = error_as_message(enter(ui, context, &address).await)?.err();
@@ -78,31 +74,36 @@ async fn enter(ui: &mut Ui, context: &ClientContext, address: &Address) -> Resul
     if address.room().is_some() {
         return play_in_room(ui, context, address).await;
     }
-    let mut menu = Menu::new("");
-    loop {
-        // The list is fetched again whenever the player comes back to it.
-        menu = room_list(ui, context, address).await?.with_state_of(menu);
-        let result = match ui.ask(&mut menu).await? {
-            Some(RoomListChoice::Feature(feature)) => feature.open(ui, context, address).await,
-            Some(RoomListChoice::Room(room)) if menu.used_alternate_key() => {
-                watch(ui, context, &address.with_room(RoomName::new(&room)?)).await
+    let mut table = room_list(ui, context, address).await?;
+    while let Some(choice) = ui.ask(&mut table).await? {
+        let in_room = |room: &str| RoomName::new(room).map(|room| address.with_room(room));
+        let result = match choice {
+            TableChoice::Row(RoomListChoice::Feature(feature)) => {
+                feature.open(ui, context, address).await
             }
-            Some(RoomListChoice::Room(room)) => {
-                play_in_room(ui, context, &address.with_room(RoomName::new(&room)?)).await
+            TableChoice::Row(RoomListChoice::Room(room)) => {
+                play_in_room(ui, context, &in_room(&room)?).await
             }
-            Some(RoomListChoice::Create) => create_room(ui, context, address).await,
-            None => return Ok(()),
+            TableChoice::Row(RoomListChoice::Create) => create_room(ui, context, address).await,
+            TableChoice::Alternate(RoomListChoice::Room(room)) => {
+                watch(ui, context, &in_room(&room)?).await
+            }
+            TableChoice::Alternate(_) | TableChoice::Tab(_) | TableChoice::OwnKey => continue,
         };
-        menu.error = error_as_message(result)?.err();
+        table.page.error = error_as_message(result)?.err();
+        // The list is fetched again whenever the player comes back to it.
+        let earlier = std::mem::replace(&mut table, room_list(ui, context, address).await?);
+        table.keep_state_of(earlier);
     }
+    Ok(())
 }
 
-/// Fetches the server's rooms, and makes the menu that lists them.
+/// Fetches the server's rooms, and makes the table that lists them.
 async fn room_list(
     ui: &mut Ui,
     context: &ClientContext,
     server: &Address,
-) -> Result<Menu<RoomListChoice>> {
+) -> Result<TableScreen<RoomListChoice>> {
     let client = context.connect_for_reading(server)?;
     let fetch = async {
         let rooms = lists::rooms(&client).await?;
@@ -111,23 +112,20 @@ async fn room_list(
     };
     let (rooms, overview) = ui.wait_for(server, fetch).await?;
     let title = format!("Rooms on {}", server.server());
-    let mut menu = Menu::of(title, &rooms, |room| {
+    let mut table = TableScreen::of(title, &rooms, |room| {
         RoomListChoice::Room(room.room.clone())
-    })
-    .with_alternate_key('v', "watches");
-    menu.append("Make a room", RoomListChoice::Create);
+    });
+    table.enter_label = "join";
+    table.alternate_key = Some(('v', "watch"));
+    table.notes = overview;
+    table.append("Make a room", RoomListChoice::Create);
     // The home screen already offers these for the configured server.
     if context.server.as_ref() != Some(server) {
         for feature in ServerFeature::ALL.into_iter().rev() {
-            menu.prepend(feature.label(), RoomListChoice::Feature(feature));
+            table.prepend(feature.label(), RoomListChoice::Feature(feature));
         }
     }
-    for sentence in &overview {
-        menu.heading
-            .extend(wrap(sentence, HEADING_WIDTH).into_iter().map(Line::from));
-    }
-    menu.heading.push(Line::default());
-    Ok(menu)
+    Ok(table)
 }
 
 async fn watch(ui: &mut Ui, context: &ClientContext, address: &Address) -> Result<()> {

@@ -24,9 +24,9 @@ const LOGO_HEIGHT: u16 = 5;
 const LOGO_SCALES: [u16; 3] = [4, 2, 1];
 /// The columns to leave free around the logo, on both sides together.
 const LOGO_MARGIN: u16 = 4;
-/// The rows that the smallest logo, a blank line and the tagline take.
-const MIN_TITLE_HEIGHT: u16 = 5;
-const MENU_WIDTH: u16 = 46;
+/// The rows that the smallest logo and the tagline take.
+const MIN_TITLE_HEIGHT: u16 = 4;
+const MENU_WIDTH: u16 = 50;
 /// The rows that the menu's frame, a blank line and its buttons take.
 const MENU_FIXED_ROWS: u16 = 4;
 const ERROR_ROWS: u16 = 3;
@@ -40,6 +40,7 @@ const MAX_SIDE_WIDTH: u16 = 50;
 #[derive(Clone, Copy)]
 pub enum HomeChoice {
     Feature(ServerFeature),
+    Tutorial,
     Bots,
     Solo,
     Host,
@@ -57,40 +58,39 @@ impl HomeChoice {
     fn about(self) -> &'static str {
         match self {
             Self::Feature(ServerFeature::QuickMatch) => {
-                "Race whoever else is searching, for your rating. While nobody is, a bot keeps you company."
+                "Race another player on the same board. Winning raises your rating. You can race a bot while you wait."
             }
             Self::Feature(ServerFeature::Daily) => {
-                "One board a day that needs no guess, and one try at it. Keep your streak going."
+                "One try each day, on a board that needs no guess. Compare your time with everybody else's."
             }
             Self::Feature(ServerFeature::World) => {
-                "An endless board that never needs a guess. Everybody on a server digs in the same one, and it keeps all that they do."
+                "An endless board that never needs a guess. Everybody on a server clears the same one, and their work is saved."
             }
-            Self::Feature(ServerFeature::Ladder) => "The best rated players who have raced lately.",
+            Self::Feature(ServerFeature::Ladder) => "The players with the highest ratings.",
             Self::Feature(ServerFeature::Profile) => {
-                "Your rating and how it has gone, your bests and your recent games."
+                "Your rating, your personal bests and your recent games."
+            }
+            Self::Tutorial => {
+                "Learn Minesweeper in about a minute, by playing a small board step by step."
             }
             Self::Bots => {
-                "Race bots on one board, from a beginner's pace to a champion's. Or clear it together, or duel for its mines."
+                "Play with or against computer players, at three levels and in every kind of game."
             }
             Self::Solo => {
-                "Just you and the clock. Hints and odds are a key away, and after a mine you are told whether the guess was forced."
+                "Clear a board on your own, as fast as you can. You can ask for hints, and review your moves afterwards."
             }
-            Self::Host => "Choose the rules, and pass one line on. Friends need nothing but ssh.",
-            Self::Join => "Take a seat in a game that others are playing.",
+            Self::Host => {
+                "Start a game for friends. They join with one command, and need nothing but ssh."
+            }
+            Self::Join => "Join a game that somebody else has started.",
             Self::Drill => {
-                "Short positions with a provable answer: the ones that you have missed, and every pattern in turn. The first ones teach the game."
+                "Short puzzles that teach the common patterns. The ones that you get wrong come back sooner."
             }
-            Self::Stats => {
-                "Your solo games in figures and charts, each with a review of every move."
-            }
-            Self::Scores => {
-                "The best times and runs, of this week and of all time, each with its replay."
-            }
-            Self::Replays => {
-                "Watch any stage that you have played, move by move, with the odds as they stood."
-            }
-            Self::Name => "What other players call you.",
-            Self::Settings => "The theme, plain ASCII, the bell, dragging and animation.",
+            Self::Stats => "Your solo games: bests, averages, charts, and a review of each game.",
+            Self::Scores => "The best results of this week and of all time, with their replays.",
+            Self::Replays => "Watch any game that you have played, move by move.",
+            Self::Name => "The name that other players see.",
+            Self::Settings => "Colours, the size of cells, sound, the mouse and animation.",
         }
     }
 }
@@ -111,7 +111,13 @@ pub struct Home {
 }
 
 impl Home {
-    pub fn new(name: &PlayerName, has_server: bool, environment: &Environment) -> Self {
+    /// A newcomer sees the tutorial at the top of the menu, just above the selected item.
+    pub fn new(
+        name: &PlayerName,
+        has_server: bool,
+        is_newcomer: bool,
+        environment: &Environment,
+    ) -> Self {
         let (host, join) = match environment.route {
             Route::Gateway(_) => ("a room for friends", "a room on this server"),
             Route::Direct => ("a game for friends", "a friend, or a server"),
@@ -127,6 +133,11 @@ impl Home {
             ))
         };
         let items = [
+            is_newcomer.then_some((
+                "Tutorial",
+                "new to Minesweeper? Start here",
+                HomeChoice::Tutorial,
+            )),
             feature_item(ServerFeature::QuickMatch),
             Some(("Play", "against bots", HomeChoice::Bots)),
             Some(("Solo", "against the clock", HomeChoice::Solo)),
@@ -134,11 +145,12 @@ impl Home {
             Some(("Join", join, HomeChoice::Join)),
             feature_item(ServerFeature::Daily),
             feature_item(ServerFeature::World),
+            (!is_newcomer).then_some(("Tutorial", "the basics, in a minute", HomeChoice::Tutorial)),
             Some(("Drill", "learn the patterns", HomeChoice::Drill)),
-            Some(("Stats", "", HomeChoice::Stats)),
+            Some(("Statistics", "", HomeChoice::Stats)),
             feature_item(ServerFeature::Ladder),
             feature_item(ServerFeature::Profile),
-            Some(("Scores", "", HomeChoice::Scores)),
+            Some(("High scores", "", HomeChoice::Scores)),
             Some(("Replays", "", HomeChoice::Replays)),
             Some(("Name", name.as_str(), HomeChoice::Name)),
             Some(("Settings", "", HomeChoice::Settings)),
@@ -149,6 +161,8 @@ impl Home {
             menu.add(label, detail, choice);
             item_count += 1;
         }
+        menu.select(usize::from(is_newcomer));
+        menu.is_top_level = true;
         Self {
             menu,
             item_count,
@@ -178,15 +192,17 @@ impl Home {
         if logo_scale == 0 {
             return 0;
         }
-        // A blank line and the tagline follow the logo.
-        (LOGO_HEIGHT * logo_scale).div_ceil(2) + 2 + 2 * self.title_padding
+        // The tagline follows the logo. The padding goes above, between and below the two.
+        (LOGO_HEIGHT * logo_scale).div_ceil(2) + 1 + 3 * self.title_padding
     }
 
     fn draw_title(&self, theme: &Theme, buffer: &mut Buffer) {
         // The letters take the colours of the numbers 1 to 6 in turn.
         let letter_style = |index| theme.number(index as u8 % 6 + 1);
         let mut rows = large_text(theme, LOGO, self.logo_scale.into(), letter_style);
-        rows.push(Line::default());
+        if self.title_padding > 0 {
+            rows.push(Line::default());
+        }
         rows.push(Line::styled(self.tagline, theme.dim()).centered());
         let area = self.title_area.inner(Margin::new(0, self.title_padding));
         lines(rows, area, buffer);
@@ -217,7 +233,7 @@ fn room_line(room: &pb::RoomSummary, width: u16, theme: &Theme) -> Line<'static>
     let rules = room.settings.unwrap_or_default();
     let state = match room.players {
         0 => "empty".to_owned(),
-        players if players >= rules.max_players => "full, to watch".to_owned(),
+        players if players >= rules.max_players => "full".to_owned(),
         players => format!("{players} playing"),
     };
     let detail = format!(" {}, {state}", words::mode(&rules));
@@ -232,7 +248,7 @@ impl Screen for Home {
         if self.menu.error.is_some() {
             menu_height += ERROR_ROWS;
         }
-        let has_room_for_padding = window.height >= menu_height + MIN_TITLE_HEIGHT + 2;
+        let has_room_for_padding = window.height >= menu_height + MIN_TITLE_HEIGHT + 3;
         self.title_padding = u16::from(has_room_for_padding);
         let fits = |&scale: &u16| {
             LOGO_WIDTH * scale + LOGO_MARGIN <= window.width

@@ -5,7 +5,6 @@ use clap::ValueEnum;
 use sweepers_core::context::ClientContext;
 
 use crate::args::Preferences;
-use crate::theme::ThemeName;
 use crate::ui::{LookAndFeel, Ui};
 use crate::widgets::Menu;
 
@@ -19,7 +18,7 @@ pub async fn settings(ui: &mut Ui, context: &ClientContext) -> Result<()> {
         let overrides = ui.look.overrides;
         let is_overridden = change.or(overrides) != overrides.or(change);
         menu.error = is_overridden
-            .then(|| "Your config or a flag sets this again at the next start.".to_owned());
+            .then(|| "Your config file or a flag will override this at the next start.".to_owned());
     }
     Ok(())
 }
@@ -28,11 +27,20 @@ pub async fn settings(ui: &mut Ui, context: &ClientContext) -> Result<()> {
 fn settings_menu(look: &LookAndFeel) -> Menu<Preferences> {
     let mut menu = Menu::new("Settings");
     let unchanged = Preferences::default();
-    let theme = next_theme(look.theme_name);
+    let theme = Some(next_choice(look.theme_name));
     menu.add(
         "Theme",
-        theme_label(look.theme_name),
+        label(look.theme_name),
         Preferences { theme, ..unchanged },
+    );
+    let cell_size = Some(next_choice(look.cell_size));
+    menu.add(
+        "Cell size",
+        label(look.cell_size),
+        Preferences {
+            cell_size,
+            ..unchanged
+        },
     );
 
     let mut add_switch = |label: &str, is_on: bool, change: Preferences| {
@@ -44,7 +52,7 @@ fn settings_menu(look: &LookAndFeel) -> Menu<Preferences> {
     add_switch("Bell", look.bell, Preferences { bell, ..unchanged });
     let drag = Some(!look.drag);
     add_switch(
-        "Dragging opens",
+        "Dragging opens cells",
         look.drag,
         Preferences { drag, ..unchanged },
     );
@@ -57,19 +65,28 @@ fn settings_menu(look: &LookAndFeel) -> Menu<Preferences> {
             ..unchanged
         },
     );
+    let confirm_restart = Some(!look.confirm_restart);
+    add_switch(
+        "Ask before a restart",
+        look.confirm_restart,
+        Preferences {
+            confirm_restart,
+            ..unchanged
+        },
+    );
     menu
 }
 
-/// The theme after `current`, or the first one after the last.
-fn next_theme(current: ThemeName) -> Option<ThemeName> {
-    let themes = ThemeName::value_variants();
-    let index = themes.iter().position(|&theme| theme == current)?;
-    Some(themes[(index + 1) % themes.len()])
+/// The choice after `current`, or the first one after the last.
+fn next_choice<T: ValueEnum + Copy + PartialEq>(current: T) -> T {
+    let choices = T::value_variants().iter().cycle();
+    let mut from_current = choices.skip_while(|&&choice| choice != current);
+    from_current.nth(1).copied().unwrap_or(current)
 }
 
-/// The theme's name as `--theme` takes it.
-fn theme_label(theme: ThemeName) -> String {
-    match theme.to_possible_value() {
+/// The choice's name, as its flag takes it.
+fn label(choice: impl ValueEnum) -> String {
+    match choice.to_possible_value() {
         Some(value) => value.get_name().to_owned(),
         None => String::new(),
     }

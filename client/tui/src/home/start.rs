@@ -1,7 +1,7 @@
 //! Runs the home screen, and starts whatever the player chooses on it.
 
 use anyhow::Result;
-use sweepers_core::coach::Trainer;
+use sweepers_core::coach::{Trainer, play_tutorial};
 use sweepers_core::context::ClientContext;
 use sweepers_core::games;
 use sweepers_core::games::hosting::HostedGame;
@@ -27,10 +27,14 @@ use crate::widgets::{Menu, Prompt};
 
 /// Shows the home screen until the player leaves it.
 pub async fn start_screen(ui: &mut Ui, context: &mut ClientContext) -> Result<()> {
+    // This is decided once, so that the menu's order stays the same while the program runs.
+    let memory = context.platform.memory();
+    let is_newcomer = !memory.has_seen_tutorial && !memory.has_played_bots;
     let new_home = |context: &ClientContext| {
         Home::new(
             &context.name(),
             context.server.is_some(),
+            is_newcomer,
             context.environment(),
         )
     };
@@ -56,6 +60,7 @@ pub async fn start_screen(ui: &mut Ui, context: &mut ClientContext) -> Result<()
                 }
                 None => games::daily(ui, context, Archive::PrivateGames).await,
             },
+            HomeChoice::Tutorial => play_tutorial(ui, context).await,
             HomeChoice::Bots => against_bots(ui, context).await,
             HomeChoice::Solo => solo::play(ui, context, None, Unfinished::Ask).await,
             HomeChoice::Host => host(ui, context).await,
@@ -76,8 +81,8 @@ pub async fn start_screen(ui: &mut Ui, context: &mut ClientContext) -> Result<()
 
 /// The introduction that is shown before a player's first game against bots.
 pub const FIRST_GAME: &[&str] = &[
-    "A number counts the mines around it. Click, or press Space, to open.",
-    "You race a bot on one board.",
+    "Open cells with Space or a click. A number counts the mines around it.",
+    "You and a bot play on the same board.",
 ];
 
 async fn against_bots(ui: &mut Ui, context: &ClientContext) -> Result<()> {
@@ -115,9 +120,9 @@ async fn drill(ui: &mut Ui, context: &ClientContext) -> Result<()> {
 async fn rename(ui: &mut Ui, context: &mut ClientContext) -> Result<()> {
     let parse = |text: &str| PlayerName::new(text).map_err(|error| error.to_string());
     let hint = match context.environment().token_source {
-        TokenSource::SshLogin => "Your seats and scores stay yours.",
+        TokenSource::SshLogin => "Your games and scores stay yours.",
         TokenSource::TokenFiles => {
-            "On other people's servers, each name has its own seats and scores."
+            "On other people's servers, each name is a separate player, with its own games and scores."
         }
     };
     let mut prompt = Prompt::new("Your name", hint, context.name().as_str(), parse);
@@ -141,12 +146,8 @@ async fn host(ui: &mut Ui, context: &ClientContext) -> Result<()> {
     };
     if context.has_hosted_game() {
         let mut menu = Menu::new("Host");
-        menu.add(
-            "Bring my room back",
-            "with its players, scores and rules",
-            true,
-        );
-        menu.add("Choose the rules", "the players keep their seats", false);
+        menu.add("Reopen my room", "with its players, scores and rules", true);
+        menu.add("Choose new rules", "the players stay in the room", false);
         match ui.ask(&mut menu).await? {
             Some(true) => return game.host(ui, context).await,
             Some(false) => {}

@@ -45,6 +45,8 @@ controls! {
     Ping "ping" "g";
     FlagMode "flag_mode" "v";
     Drag "drag" "z";
+    ZoomIn "zoom_in" "+ =";
+    ZoomOut "zoom_out" "-";
     HostMenu "host" "c";
     Invite "invite" "u";
     Profiles "profiles" "y";
@@ -99,7 +101,7 @@ impl TryFrom<String> for Control {
         }
         let names: Vec<_> = CONTROLS.iter().map(|(_, name, _)| *name).collect();
         Err(format!(
-            "{text:?} is no action; the actions are {}",
+            "{text:?} is not an action; the actions are {}",
             names.join(", ")
         ))
     }

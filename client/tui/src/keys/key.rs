@@ -55,7 +55,7 @@ impl Key {
         match (self.code, self.modifiers) {
             (Left | Down | Up | Right | Home | End | PageUp | PageDown | Delete, _) => true,
             (Char(character), KeyModifiers::CONTROL) => {
-                matches!(character.to_ascii_lowercase(), 'a' | 'b' | 'd'..='h' | 'j'..='l' | 'n'..='y' | '4'..='7' | ' ')
+                matches!(character.to_ascii_lowercase(), 'a' | 'b' | 'd'..='h' | 'k' | 'l' | 'n'..='y' | '4'..='7' | ' ')
             }
             (_, modifiers) => [KeyModifiers::NONE, KeyModifiers::ALT].contains(&modifiers),
         }
@@ -88,7 +88,7 @@ impl Key {
         let (modifiers, name) = split_modifier(text);
         let Some(code) = parse_code(name) else {
             return Err(format!(
-                "{text:?} is no key; write one character, or a name such as space, tab or ctrl-x"
+                "{text:?} is not a key; write one character, or a name such as space, tab or ctrl-x"
             ));
         };
         let key = Self::new(code, modifiers);

@@ -3,6 +3,7 @@
 
 mod control;
 mod key;
+mod names;
 
 use std::collections::BTreeMap;
 

@@ -2,7 +2,6 @@
 //! further tables.
 
 use anyhow::{Result, ensure};
-use ratatui::text::Line;
 use sweepers_api::{Client, View, pb};
 use sweepers_core::context::ClientContext;
 use sweepers_core::records::lists;
@@ -10,15 +9,27 @@ use sweepers_core::records::profile::{self, Profile};
 use sweepers_core::replay::Replay;
 use sweepers_core::room::situation;
 
-use super::profile::{ProfilePage, confirm_erasing, overview};
+use super::profile::{confirm_erasing, profile_table};
 use super::row_links::RowLinks;
 use crate::dialog::error_as_message;
 use crate::playback;
 use crate::ui::Ui;
-use crate::widgets::Menu;
+use crate::widgets::{Menu, TableChoice, TableScreen};
 
 /// How many profiles can be open at once, each opened from the one before. It bounds the recursion.
 const MAX_PROFILE_DEPTH: u32 = 8;
+
+/// Why [`ArchiveBrowser::browse`] has returned.
+#[derive(PartialEq)]
+pub enum TableExit {
+    Back,
+    /// The item that the caller has added to the table.
+    OwnItem,
+    /// The key that the caller has added to it.
+    OwnKey,
+    /// The index of another tab.
+    Tab(usize),
+}
 
 /// Opens the replays and profiles of one server.
 #[derive(Clone, Copy)]
@@ -38,22 +49,34 @@ impl<'a> ArchiveBrowser<'a> {
         }
     }
 
-    /// Runs a table from [`RowLinks::table`], and opens each row that the player chooses. Returns
-    /// true if they choose the caller's own item, and false if they go back.
-    pub async fn browse(self, ui: &mut Ui, menu: &mut Menu<Option<RowLinks>>) -> Result<bool> {
-        while let Some(choice) = ui.ask(menu).await? {
-            let Some(links) = choice else { return Ok(true) };
-            let result = match links.replay_id {
-                Some(id) if !menu.used_alternate_key() => self.watch(ui, &id).await,
-                _ => self.choose_profile(ui, links.profiles).await,
+    /// Runs a table from [`RowLinks::table`], and opens each row that the player chooses. It returns
+    /// when they choose anything else.
+    pub async fn browse(
+        self,
+        ui: &mut Ui,
+        table: &mut TableScreen<Option<RowLinks>>,
+    ) -> Result<TableExit> {
+        while let Some(choice) = ui.ask(table).await? {
+            let result = match choice {
+                TableChoice::Row(Some(RowLinks {
+                    replay_id: Some(id),
+                    ..
+                })) => self.watch(ui, &id).await,
+                TableChoice::Row(Some(links)) | TableChoice::Alternate(Some(links)) => {
+                    self.choose_profile(ui, links.profiles).await
+                }
+                TableChoice::Row(None) => return Ok(TableExit::OwnItem),
+                TableChoice::Alternate(None) => Ok(()),
+                TableChoice::Tab(index) => return Ok(TableExit::Tab(index)),
+                TableChoice::OwnKey => return Ok(TableExit::OwnKey),
             };
-            menu.error = error_as_message(result)?.err();
+            table.page.error = error_as_message(result)?.err();
         }
-        Ok(false)
+        Ok(TableExit::Back)
     }
 
-    async fn watch(self, ui: &mut Ui, id: &str) -> Result<()> {
-        ensure!(!id.is_empty(), "that one has no replay");
+    pub async fn watch(self, ui: &mut Ui, id: &str) -> Result<()> {
+        ensure!(!id.is_empty(), "that game has no replay");
         let fetch = Replay::fetch(&*self.context.platform, self.client, id, None);
         let replay = ui.wait_for(self.client.address(), fetch).await?;
         playback::watch(ui, replay, self.context).await
@@ -65,7 +88,7 @@ impl<'a> ArchiveBrowser<'a> {
         ui: &mut Ui,
         mut profiles: Vec<(String, pb::GetProfileRequest)>,
     ) -> Result<()> {
-        ensure!(!profiles.is_empty(), "nobody there has a profile");
+        ensure!(!profiles.is_empty(), "none of those players has a profile");
         if profiles.len() == 1 {
             let (_, request) = profiles.remove(0);
             return self.show_profile(ui, request).await;
@@ -97,7 +120,10 @@ impl<'a> ArchiveBrowser<'a> {
     /// Shows the profile that `request` fetches. The default request fetches the player's own, from
     /// which they can erase themselves.
     pub async fn show_profile(self, ui: &mut Ui, request: pb::GetProfileRequest) -> Result<()> {
-        ensure!(self.depth < MAX_PROFILE_DEPTH, "go back a little first");
+        ensure!(
+            self.depth < MAX_PROFILE_DEPTH,
+            "too many profiles are open; close one first"
+        );
         let is_own = request == pb::GetProfileRequest::default();
         let deeper = Self {
             depth: self.depth + 1,
@@ -106,26 +132,20 @@ impl<'a> ArchiveBrowser<'a> {
         let profile = ui
             .wait_for(self.client.address(), Profile::fetch(self.client, request))
             .await?;
-        let mut menu = overview(&profile, is_own, &ui.look.theme);
-        while let Some(page) = ui.ask(&mut menu).await? {
-            let mut table = match page {
-                ProfilePage::Games => RowLinks::table(
-                    format!("Recent games of {}", profile.title()),
-                    &profile.games,
-                ),
-                ProfilePage::Bests => {
-                    RowLinks::table(format!("Bests of {}", profile.title()), &profile.bests)
-                }
-                ProfilePage::Erase if confirm_erasing(ui).await? => {
+        let mut tab = 0;
+        loop {
+            let mut table = profile_table(&profile, tab, is_own);
+            // This call is recursive, so its future has to be boxed.
+            match Box::pin(deeper.browse(ui, &mut table)).await? {
+                TableExit::Back => return Ok(()),
+                TableExit::Tab(index) => tab = index,
+                TableExit::OwnKey if confirm_erasing(ui).await? => {
                     let erase = profile::erase(&*self.context.platform, self.client);
                     return ui.wait_for(self.client.address(), erase).await;
                 }
-                ProfilePage::Erase => continue,
-            };
-            // This call is recursive, so its future has to be boxed.
-            Box::pin(deeper.browse(ui, &mut table)).await?;
+                TableExit::OwnKey | TableExit::OwnItem => {}
+            }
         }
-        Ok(())
     }
 
     /// Shows the best rated players, a page at a time.
@@ -134,16 +154,13 @@ impl<'a> ArchiveBrowser<'a> {
         loop {
             let fetch = lists::ladder(self.client, page_token);
             let page = ui.wait_for(self.client.address(), fetch).await?;
-            let mut menu = RowLinks::table("The ladder", &page.players);
-            if page.players.is_empty() {
-                menu.heading.push(Line::from(
-                    "Nobody's rating is settled yet. That takes about a dozen races.",
-                ));
-            }
+            let mut table = RowLinks::table("The best rated players", &page.players);
+            table.empty_text =
+                "Nobody is here yet. It takes about a dozen quick matches to get in.";
             if !page.next_page_token.is_empty() {
-                menu.append("Further down", None);
+                table.append("Show more", None);
             }
-            if !self.browse(ui, &mut menu).await? {
+            if self.browse(ui, &mut table).await? == TableExit::Back {
                 return Ok(());
             }
             page_token = page.next_page_token;

@@ -7,7 +7,7 @@ mod profile;
 mod row_links;
 mod search;
 
-pub use browser::ArchiveBrowser;
+pub use browser::{ArchiveBrowser, TableExit};
 pub use daily::offer_daily;
 pub use row_links::RowLinks;
 pub use search::wait_for_opponent;

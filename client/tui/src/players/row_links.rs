@@ -4,7 +4,7 @@ use sweepers_api::{pb, printable};
 use sweepers_core::records::lists::Entry;
 use sweepers_core::records::profile;
 
-use crate::widgets::Menu;
+use crate::widgets::TableScreen;
 
 #[derive(Clone, Default)]
 pub struct RowLinks {
@@ -30,15 +30,18 @@ impl RowLinks {
         }
     }
 
-    /// Makes a menu of `entries`, in which Enter watches a replay and `p` opens a profile. The
+    /// Makes a table of `entries`, in which Enter watches a replay and `p` opens a profile. The
     /// caller may add an item of its own, which answers with `None`.
-    pub fn table<E: Entry>(title: impl Into<String>, entries: &[E]) -> Menu<Option<Self>> {
-        let menu = Menu::of(title, entries, |entry| Some(Self::of(entry)));
-        let has_both = |entry: &E| entry.replay_id().is_some() && !entry.people().is_empty();
-        if entries.iter().any(has_both) {
-            menu.with_alternate_key('p', "opens a profile")
-        } else {
-            menu
+    pub fn table<E: Entry>(title: impl Into<String>, entries: &[E]) -> TableScreen<Option<Self>> {
+        let mut table = TableScreen::of(title, entries, |entry| Some(Self::of(entry)));
+        if entries.iter().all(|entry| entry.replay_id().is_none()) {
+            table.enter_label = "profile";
+            return table;
         }
+        table.enter_label = "watch the replay";
+        if entries.iter().any(|entry| !entry.people().is_empty()) {
+            table.alternate_key = Some(('p', "profile"));
+        }
+        table
     }
 }

@@ -38,7 +38,7 @@ fn search_menu(search: &Search, bot: Skill, theme: &Theme) -> Menu<SearchWait> {
         theme.strong(),
     ));
     menu.heading.push(Line::styled(
-        "A rated race on intermediate: the same board, one copy each.",
+        "You both get the same board. The first to clear it gains rating.",
         theme.dim(),
     ));
     menu.heading.push(Line::default());
@@ -47,8 +47,8 @@ fn search_menu(search: &Search, bot: Skill, theme: &Theme) -> Menu<SearchWait> {
     if search.waited() >= OFFER_AFTER {
         menu.heading.push(Line::default());
         menu.add(
-            "Race a bot meanwhile",
-            format!("unrated, at your pace of {} 3BV/s", bot.pace()),
+            "Race a bot while you wait",
+            format!("unrated, at your speed ({} 3BV/s)", bot.pace()),
             SearchWait::Practises,
         );
     }

@@ -154,7 +154,7 @@ fn the_smiley_the_footer_and_a_question_take_clicks() {
     click(&mut game, "i hint");
     assert!(screen(&mut game).contains("is safe"));
     click(&mut game, ":)");
-    click(&mut game, "y does it");
+    click(&mut game, "y yes");
     assert_eq!(requests(&mut game), [RoomRequest::Restart(1)]);
 }
 
@@ -172,7 +172,7 @@ fn a_form_is_filled_in_by_the_mouse() {
     for label in ["< medium", "Bots  ", "1 >", "2 >"] {
         click(label);
     }
-    let DialogStep::Done(filled) = click("Enter plays") else {
+    let DialogStep::Done(filled) = click("Enter play") else {
         panic!("not done")
     };
     assert_eq!(

@@ -18,7 +18,7 @@ fn a_rematch_waits_for_the_others_unless_the_host_says_so() {
     assert_eq!(requests(&mut game), [RoomRequest::Ready(1)]);
 
     let mut host = finished(|players| players[0].ready = true);
-    assert!(screen(&mut host).contains("Waiting for bob. Enter starts now."));
+    assert!(screen(&mut host).contains("Waiting for bob. Press Enter to start"));
     keys(&mut host, "r\n");
     assert_eq!(
         requests(&mut host),
@@ -58,7 +58,7 @@ fn a_player_who_is_out_can_skip_only_their_own_bots() {
     assert_eq!(requests(&mut game), []);
 
     let mut game = with_bot_of(1);
-    assert!(screen(&mut game).contains("Enter skips"));
+    assert!(screen(&mut game).contains("Press Enter to skip"));
     keys(&mut game, "\n");
     assert_eq!(requests(&mut game), [RoomRequest::Skip(1)]);
 }
@@ -89,7 +89,7 @@ fn a_player_who_queues_for_a_duel_is_told_their_place() {
             players[2].side = "B".into();
         },
     ));
-    assert!(screen(&mut game).contains("2nd in the queue"));
+    assert!(screen(&mut game).contains("You are 2nd"));
 }
 
 #[test]

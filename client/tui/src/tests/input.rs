@@ -362,5 +362,36 @@ fn leaving_and_restarting_ask_once_something_is_at_stake() {
 fn a_letter_of_another_script_says_why_it_does_nothing() {
     let mut game = game(versus());
     keys(&mut game, "а");
-    assert!(screen(&mut game).contains("Switch to a Latin keyboard layout"));
+    assert!(screen(&mut game).contains("Try switching to a"));
+}
+
+#[test]
+fn a_setting_turns_off_the_question_before_a_restart_but_not_among_people() {
+    let look = LookAndFeel::default().with(Preferences {
+        confirm_restart: Some(false),
+        ..Default::default()
+    });
+    for (room, expected) in [(solo(), vec![RoomRequest::Restart(1)]), (versus(), vec![])] {
+        let mut game = game(room);
+        game.input(key(KeyCode::Char('r')), &look);
+        assert_eq!(requests(&mut game), expected);
+    }
+}
+
+#[test]
+fn the_help_scrolls_and_lists_only_the_keys_that_work() {
+    let help = |room| {
+        let mut game = game(room);
+        keys(&mut game, "?");
+        let mut text = screen(&mut game);
+        for _ in 0..3 {
+            keys(&mut game, " ");
+            text += &screen(&mut game);
+        }
+        text
+    };
+    let alone = help(solo());
+    assert!(alone.contains("why it is safe") && alone.contains("3BV/s") && !alone.contains("chat"));
+    let against_bob = help(versus());
+    assert!(against_bob.contains("say something") && !against_bob.contains("why it is safe"));
 }

@@ -1,10 +1,13 @@
 //! Compares each screen with its snapshot, and checks that it can be drawn at any size.
 
+use sweepers_core::coach::Figures;
 use sweepers_core::room::plan;
 
 use super::*;
+use crate::coach::StatisticsScreen;
 use crate::form::{FormPurpose, RulesForm};
 use crate::home;
+use crate::widgets::{Chart, TableScreen, Tabs};
 
 /// Draws one screen into a buffer of any size.
 type Drawing = Box<dyn FnMut(&mut Buffer)>;
@@ -90,6 +93,82 @@ fn match_won_by_bob() -> pb::Snapshot {
     snapshot
 }
 
+/// The statistics of twelve wins and a loss.
+fn statistics() -> StatisticsScreen {
+    let game = |index: u64| pb::Game {
+        finished_at_ms: 1_900_000_000_000 - 600_000 * index,
+        end: if index == 2 {
+            pb::GameEnd::ForcedLoss
+        } else {
+            pb::GameEnd::Won
+        }
+        .into(),
+        elapsed_ms: 9_000 + 700 * index + 2_300 * (index % 3),
+        bbbv: 14 + index as u32 % 5,
+        bbbv_solved: if index == 2 { 6 } else { 14 + index as u32 % 5 },
+        clicks: Some(22),
+        ..Default::default()
+    };
+    let recent: Vec<_> = (0..13).map(game).collect();
+    let wins: Vec<_> = (0..13).filter(|&index| index != 2).map(game).collect();
+    let figures = Figures {
+        tally: pb::Tally {
+            games: 13,
+            wins: 12,
+            forced_losses: 1,
+            streak: 2,
+            best_streak: 10,
+            ..Default::default()
+        },
+        best: wins[..1].to_vec(),
+        best_by_speed: wins[..1].to_vec(),
+        best_without_flags: Vec::new(),
+        recent: recent.clone(),
+        recent_wins: wins,
+    };
+    StatisticsScreen::new(Tabs::new(["beginner", "expert"], 0), figures, recent)
+}
+
+fn table_with_chart() -> TableScreen<()> {
+    let player = |rank| pb::Profile {
+        rank,
+        name: format!("player-{rank}"),
+        rating: 2_000.0 - 90.0 * f64::from(rank),
+        ..Default::default()
+    };
+    let mut table = TableScreen::of("Players", &Vec::from_iter((1..=20).map(player)), |_| ());
+    table
+        .notes
+        .push("A note that is too long for one line of its box.".to_owned());
+    table.chart = Some(Chart {
+        title: "Rating",
+        values: vec![1_500.0, 1_620.0, 1_580.0],
+        unit: "races",
+        decimals: 0,
+    });
+    table.prepend("An item of its own", ());
+    table
+}
+
+fn solo_won_with_a_record() -> Drawing {
+    let room = changed(solo(), |_, progress, _| {
+        progress.phase = pb::Phase::Cleared.into();
+        progress.safe_left = 0;
+        progress.clicks = Some(5);
+    });
+    let rows = ["001F1", "00111", "11111", "*11*1"]
+        .map(String::from)
+        .into();
+    after(pb::Snapshot { rows, ..room }, |game| {
+        game.banner.record = Some(pb::Record {
+            table: "solo-beginner".into(),
+            rank: 1,
+            time_ms: Some(61_500),
+            ..Default::default()
+        });
+    })
+}
+
 /// Every screen, with the name of its snapshot.
 fn every_screen() -> Vec<(&'static str, Drawing)> {
     use pb::Phase::*;
@@ -129,7 +208,12 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         (
             "start",
             dialog(
-                home::Home::new(&PlayerName::new("ann").unwrap(), false, &Default::default()),
+                home::Home::new(
+                    &PlayerName::new("ann").unwrap(),
+                    false,
+                    true,
+                    &Default::default(),
+                ),
                 &[],
             ),
         ),
@@ -216,6 +300,9 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
                 );
             }),
         ),
+        ("solo_won", solo_won_with_a_record()),
+        ("statistics", dialog(statistics(), &[])),
+        ("table", dialog(table_with_chart(), &[KeyCode::End])),
         ("hint_and_odds", after(hinted(), |game| keys(game, "io"))),
         (
             "race",
@@ -290,6 +377,7 @@ fn each_screen_looks_as_it_did() {
                 "classic_lost",
                 "match_won",
                 "race",
+                "statistics",
             ]
             .contains(&name)
         };
@@ -341,5 +429,21 @@ fn the_plain_look_uses_only_ascii_and_no_colour_but_still_tells_own_cells_apart(
                 .modifier
         };
         assert_ne!(style(2, 0), style(0, 2), "Ann's 1 and Bob's 1");
+    }
+}
+
+#[test]
+fn a_result_never_covers_the_board() {
+    for (width, height) in [(60, 20), (80, 24), (120, 35), (200, 50)] {
+        for room in [match_won_by_bob(), expert_crowd(), solo()] {
+            let mut game = game(changed(room, |_, progress, _| {
+                progress.phase = pb::Phase::Cleared.into()
+            }));
+            drawn(width, height, |buffer| {
+                paint(&mut game, &LookAndFeel::default(), buffer)
+            });
+            let layout = &game.layout;
+            assert!(!layout.result.is_empty() && !layout.result.intersects(layout.board));
+        }
     }
 }

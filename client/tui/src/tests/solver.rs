@@ -110,3 +110,33 @@ fn odds_for_an_earlier_stage_are_dropped_and_asked_for_again() {
     run_solver(&mut game);
     assert_ne!(screen(&mut game), without_odds);
 }
+
+#[test]
+fn a_wrong_flag_never_has_the_colour_of_a_safe_cell() {
+    let mut game = game(room(
+        pb::Mode::Coop,
+        pb::Phase::Playing,
+        &["001##", "001F#", "111##", "#####"],
+    ));
+    let progress = solo().progress.map(|progress| pb::Progress {
+        phase: pb::Phase::Lost.into(),
+        ..progress
+    });
+    let runs = [
+        (3, 0, "X", 1),
+        (3, 1, "!", 0),
+        (0, 3, "*", 0),
+        (3, 3, "*", 0),
+    ];
+    feed(
+        &mut game,
+        pb::Delta {
+            progress,
+            ..cells(&runs)
+        },
+    );
+    let look = LookAndFeel::default();
+    let backend = drawn(80, 24, |buffer| paint(&mut game, &look, buffer));
+    let flag = game.board.viewport.corner_of((3, 1)).unwrap();
+    assert_eq!(Some(backend.buffer()[flag].bg), look.theme.bad().fg);
+}

@@ -1,7 +1,7 @@
 //! The characters that screens are drawn with, in Unicode and in ASCII. Each glyph is one column
 //! wide.
 
-use ratatui::symbols::border;
+use ratatui::symbols::{Marker, border};
 
 pub struct Glyphs {
     /// A hidden cell, in a theme without cell backgrounds.
@@ -29,8 +29,14 @@ pub struct Glyphs {
     pub bar: [char; 2],
     /// The pixels of large text: a character's upper half, its lower half, and both.
     pub dots: [char; 3],
-    /// The tops of a chart's columns, from empty to full.
-    pub levels: &'static [char],
+    /// A line along the right side of a character.
+    pub right_edge: char,
+    /// What the lines of a chart are drawn with. Many fonts lack braille, which would be finer.
+    pub chart: Marker,
+    /// The thumb of a scrollbar.
+    pub thumb: char,
+    /// Marks a column that is sorted upwards, and downwards.
+    pub sorted: [char; 2],
 }
 
 pub const UNICODE: Glyphs = Glyphs {
@@ -49,7 +55,10 @@ pub const UNICODE: Glyphs = Glyphs {
     risks: ['✓', '░', '▒', '▓', '◆'],
     bar: ['━', '┄'],
     dots: ['▀', '▄', '█'],
-    levels: &[' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'],
+    right_edge: '▕',
+    chart: Marker::Quadrant,
+    thumb: '┃',
+    sorted: ['▲', '▼'],
 };
 
 pub const ASCII: Glyphs = Glyphs {
@@ -77,5 +86,8 @@ pub const ASCII: Glyphs = Glyphs {
     risks: ['o', '-', '=', '%', '@'],
     bar: ['=', '.'],
     dots: ['"', ',', '#'],
-    levels: &[' ', '.', '#'],
+    right_edge: '|',
+    chart: Marker::Custom('*'),
+    thumb: '#',
+    sorted: ['^', 'v'],
 };

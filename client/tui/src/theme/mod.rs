@@ -135,6 +135,16 @@ impl Theme {
         self.foreground(|palette| palette.bad, Color::LightRed)
     }
 
+    /// The colour of a line between cells.
+    pub fn border(&self) -> Color {
+        self.colour(|palette| palette.dim, Color::Reset)
+    }
+
+    /// The selected row of a table.
+    pub fn selected_row(&self) -> Style {
+        self.accent().bold().bg(self.open_surface(true))
+    }
+
     /// Swaps a style's foreground and background. This is visible even without colour.
     pub fn inverse(&self, style: Style) -> Style {
         style.bg(self.background()).add_modifier(Modifier::REVERSED)

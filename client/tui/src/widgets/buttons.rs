@@ -100,11 +100,7 @@ impl Buttons<KeyCode> {
     /// The buttons of a dialog: Enter, if it is given a label, and Esc.
     pub fn of_dialog(enter: Option<&'static str>) -> Self {
         let enter = enter.map(|label| ("Enter", label, KeyCode::Enter));
-        Self::new(
-            enter
-                .into_iter()
-                .chain([("Esc", "goes back", KeyCode::Esc)]),
-        )
+        Self::new(enter.into_iter().chain([("Esc", "back", KeyCode::Esc)]))
     }
 
     /// Turns a click on a button into a press of its key. Any other input is returned as it is.

@@ -53,9 +53,10 @@ pub fn panel(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> Rec
 /// inside it.
 pub fn section(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> Rect {
     let padding = Padding::horizontal(u16::from(area.width >= MIN_PADDED_WIDTH));
-    let block = frame(theme)
-        .title(Line::styled(format!(" {title} "), theme.dim().bold()))
-        .padding(padding);
+    let mut block = frame(theme).padding(padding);
+    if !title.is_empty() {
+        block = block.title(Line::styled(format!(" {title} "), theme.dim().bold()));
+    }
     let inside = block.inner(area);
     block.render(area, buffer);
     inside

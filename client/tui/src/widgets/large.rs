@@ -1,4 +1,4 @@
-//! Large text made of block characters, for the countdown and the game's name.
+//! Large text made of block characters, for the countdown, a winning time and the game's name.
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -21,6 +21,7 @@ fn bitmap(character: char) -> &'static str {
         '7' => "###|  #|  #|  #|  #",
         '8' => "###|# #|###|# #|###",
         '9' => "###|# #|###|  #|###",
+        '.' => " | | | |#",
         'S' => " ###|#   | ## |   #|### ",
         'W' => "#   #|#   #|# # #|# # #| # # ",
         'E' => "####|#   |### |#   |####",

@@ -1,15 +1,14 @@
-//! A dialog with a list or a table of items, of which the player chooses one.
+//! A dialog with a short list of items, of which the player chooses one.
 
 use crossterm::event::{KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
-use ratatui::style::Style;
 use ratatui::text::Line;
-use sweepers_core::records::lists::Entry;
 use sweepers_core::text::columns::Column;
 
 use super::buttons::Buttons;
 use super::frames::{PANEL_MARGIN, centred, last_row, panel};
+use super::scrolling::rows_moved;
 use super::table::TextTable;
 use super::text::{lines, wrap};
 use crate::keys::Control;
@@ -19,27 +18,17 @@ use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
 const MIN_WIDTH: u16 = 44;
 /// Keeps the content's width within a `u16`. It is wider than any real window.
 const MAX_CONTENT_WIDTH: usize = 500;
-/// The column at which a label starts, after the pointer.
-const LABEL_START: u16 = 2;
-/// The gap between an item's label and its detail.
-const DETAIL_GAP: usize = 3;
+/// The pointer, the label and the detail.
+const COLUMNS: [Column; 3] = [Column::left(1), Column::left(0).gap(3), Column::left(0)];
 /// The rows that the frame, a blank line and the buttons take.
 const FIXED_ROWS: usize = 4;
 /// The heading is hidden if it would leave room for fewer items than this.
 const MIN_VISIBLE_ITEMS: usize = 3;
-/// How many items Page Up and Page Down move by.
-const PAGE_ITEMS: isize = 10;
 
 struct MenuItem<T> {
-    /// The label's cells, and then any detail. A lone cell spans all the columns.
-    cells: Vec<String>,
+    label: String,
+    detail: String,
     answer: T,
-}
-
-impl<T> MenuItem<T> {
-    fn spans_columns(&self) -> bool {
-        self.cells.len() == 1
-    }
 }
 
 /// A menu that answers with the `T` of the chosen item.
@@ -49,12 +38,10 @@ pub struct Menu<T> {
     pub heading: Vec<Line<'static>>,
     /// A message below the items, which the next key clears.
     pub error: Option<String>,
-    /// The columns of an item's label. One more column, for the detail, follows them.
-    columns: &'static [Column],
+    /// Whether leaving this menu ends the program. Esc then does nothing, because a slow link can
+    /// turn the start of an arrow key into an Esc.
+    pub is_top_level: bool,
     items: Vec<MenuItem<T>>,
-    /// A second key that chooses an item, for another purpose than Enter, and its button's label.
-    alternate_key: Option<(char, &'static str)>,
-    used_alternate_key: bool,
     selected: usize,
     /// The index of the top item in view.
     first_shown: usize,
@@ -68,10 +55,8 @@ impl<T> Menu<T> {
             title: title.into(),
             heading: Vec::new(),
             error: None,
-            columns: const { &[Column::left(0)] },
+            is_top_level: false,
             items: Vec::new(),
-            alternate_key: None,
-            used_alternate_key: false,
             selected: 0,
             first_shown: 0,
             area: Rect::ZERO,
@@ -79,51 +64,17 @@ impl<T> Menu<T> {
         }
     }
 
-    /// Makes a table with a row for each entry. `answer` gives the value that choosing it returns.
-    pub fn of<E: Entry>(title: impl Into<String>, entries: &[E], answer: impl Fn(&E) -> T) -> Self {
-        let items = entries
-            .iter()
-            .map(|entry| MenuItem {
-                cells: entry.cells(),
-                answer: answer(entry),
-            })
-            .collect();
-        Self {
-            columns: E::COLUMNS,
-            items,
-            ..Self::new(title)
-        }
-    }
-
     /// Adds an item, with a dimmed `detail` beside its label.
     pub fn add(&mut self, label: impl Into<String>, detail: impl Into<String>, answer: T) {
-        let cells = vec![label.into(), detail.into()];
-        self.items.push(MenuItem { cells, answer });
+        self.items.push(MenuItem {
+            label: label.into(),
+            detail: detail.into(),
+            answer,
+        });
     }
 
-    /// Lets `key` choose an item too. [`Menu::used_alternate_key`] tells it from Enter.
-    pub fn with_alternate_key(self, key: char, label: &'static str) -> Self {
-        Self {
-            alternate_key: Some((key, label)),
-            ..self
-        }
-    }
-
-    /// Whether the last answer was chosen with the alternate key.
-    pub fn used_alternate_key(&self) -> bool {
-        self.used_alternate_key
-    }
-
-    /// Puts an item before the others. Its label spans the columns of a table.
-    pub fn prepend(&mut self, label: impl Into<String>, answer: T) {
-        let cells = vec![label.into()];
-        self.items.insert(0, MenuItem { cells, answer });
-    }
-
-    /// Puts an item after the others. Its label spans the columns of a table.
-    pub fn append(&mut self, label: impl Into<String>, answer: T) {
-        let cells = vec![label.into()];
-        self.items.push(MenuItem { cells, answer });
+    pub fn select(&mut self, index: usize) {
+        self.selected = index.min(self.items.len().saturating_sub(1));
     }
 
     /// Takes over the selection and the error from an earlier version of this menu.
@@ -135,57 +86,21 @@ impl<T> Menu<T> {
         }
     }
 
-    /// The columns of the pointer, the label and the detail.
-    fn all_columns(&self) -> Vec<Column> {
-        let mut columns = [&[Column::left(1)], self.columns].concat();
-        if let Some(last) = columns.last_mut() {
-            *last = last.gap(DETAIL_GAP);
-        }
-        columns.push(Column::left(0));
-        columns
-    }
-
-    fn item_style(&self, index: usize, theme: &Theme) -> Style {
-        if index == self.selected {
-            theme.accent().bold()
-        } else {
-            theme.base()
-        }
-    }
-
-    /// The items as a table. An item that spans the columns gets only its pointer here, so that its
-    /// label does not widen the first column.
     fn table(&self, theme: &Theme) -> TextTable<'_> {
         let mut rows = Vec::new();
         for (index, item) in self.items.iter().enumerate() {
-            let style = self.item_style(index, theme);
-            let pointer = if index == self.selected {
-                theme.glyphs.pointer
+            let (pointer, style) = if index == self.selected {
+                (theme.glyphs.pointer, theme.accent().bold())
             } else {
-                ' '
+                (' ', theme.base())
             };
-            let mut row = vec![Line::styled(pointer.to_string(), style)];
-            if !item.spans_columns() {
-                for (column, cell) in item.cells.iter().enumerate() {
-                    let is_detail = column >= self.columns.len();
-                    row.push(Line::styled(
-                        cell,
-                        if is_detail { theme.dim() } else { style },
-                    ));
-                }
-            }
-            rows.push(row);
+            rows.push(vec![
+                Line::styled(pointer.to_string(), style),
+                Line::styled(&item.label, style),
+                Line::styled(&item.detail, theme.dim()),
+            ]);
         }
-        TextTable::new(self.all_columns(), rows)
-    }
-
-    /// The index and the label of each item that spans the columns.
-    fn spanning_labels(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.items
-            .iter()
-            .enumerate()
-            .filter(|(_, item)| item.spans_columns())
-            .map(|(index, item)| (index, item.cells[0].as_str()))
+        TextTable::new(COLUMNS, rows)
     }
 
     pub fn selected(&self) -> Option<&T> {
@@ -198,11 +113,14 @@ impl<T> Menu<T> {
     }
 
     fn buttons(&self) -> Buttons<KeyCode> {
-        let enter_label = (!self.items.is_empty()).then_some("chooses");
-        let buttons = Buttons::of_dialog(enter_label);
-        match self.alternate_key {
-            Some((key, label)) => buttons.and(key, label, KeyCode::Char(key)),
-            None => buttons,
+        let enter_label = (!self.items.is_empty()).then_some("choose");
+        if self.is_top_level {
+            Buttons::new([
+                ("Enter", "choose", KeyCode::Enter),
+                ("q", "quit", KeyCode::Char('q')),
+            ])
+        } else {
+            Buttons::of_dialog(enter_label)
         }
     }
 
@@ -221,9 +139,6 @@ impl<T> Menu<T> {
         let mut width = self.table(theme).width();
         for line in &self.heading {
             width = width.max(line.width());
-        }
-        for (_, label) in self.spanning_labels() {
-            width = width.max(usize::from(LABEL_START) + Line::raw(label).width());
         }
         width.min(MAX_CONTENT_WIDTH) as u16 + 2 * PANEL_MARGIN.horizontal
     }
@@ -275,18 +190,6 @@ impl<T> Screen for Menu<T> {
         lines(self.heading.iter().cloned(), heading_area, buffer);
 
         self.table(theme).draw(self.first_shown, items_area, buffer);
-        for (index, label) in self.spanning_labels() {
-            if let Some(offset) = index.checked_sub(self.first_shown)
-                && let Some(row) = items_area.rows().nth(offset)
-            {
-                let label_area = Rect {
-                    x: row.x + LABEL_START,
-                    ..row
-                };
-                let label = Line::styled(label, self.item_style(index, theme));
-                lines([label], label_area.intersection(row), buffer);
-            }
-        }
 
         let mut footer = vec![Line::default()];
         for row in self.error_rows(self.area.width) {
@@ -309,43 +212,27 @@ impl<T: Clone> Menu<T> {
         }
     }
 
-    fn is_alternate_key(&self, typed: char) -> bool {
-        self.alternate_key
-            .is_some_and(|(key, _)| key.eq_ignore_ascii_case(&typed))
-    }
-
     fn on_key(&mut self, key: KeyEvent, look: &LookAndFeel) -> DialogStep<T> {
         self.error = None;
         match (key.code, look.keys.control(key)) {
             (KeyCode::Enter | KeyCode::Char(' '), _) => return self.choose_selected(),
-            (KeyCode::Char(typed), _) if self.is_alternate_key(typed) => {
-                self.used_alternate_key = true;
-                return self.choose_selected();
-            }
-            (KeyCode::Esc, _) | (_, Some(Control::Quit | Control::Leave)) => {
+            (KeyCode::Esc, _) if !self.is_top_level => return DialogStep::Back,
+            (KeyCode::Char('q'), _) | (_, Some(Control::Quit | Control::Leave)) => {
                 return DialogStep::Back;
             }
-            (KeyCode::PageUp, _) => self.move_selection(-PAGE_ITEMS),
-            (KeyCode::PageDown, _) => self.move_selection(PAGE_ITEMS),
-            (KeyCode::Up | KeyCode::BackTab, _) | (_, Some(Control::Up | Control::JumpUp)) => {
-                self.move_selection(-1)
-            }
-            (KeyCode::Down | KeyCode::Tab, _) | (_, Some(Control::Down | Control::JumpDown)) => {
-                self.move_selection(1)
-            }
+            (KeyCode::BackTab, _) => self.move_selection(-1),
+            (KeyCode::Tab, _) => self.move_selection(1),
             _ => {}
         }
         DialogStep::Stay
     }
 
-    /// The wheel and the pointer move the selection, and a click chooses an item.
+    /// The pointer moves the selection, and a click chooses an item.
     fn on_mouse(&mut self, mouse: MouseEvent) -> DialogStep<T> {
         let is_over_item = self
             .items_area
             .contains(Position::new(mouse.column, mouse.row));
         match mouse.kind {
-            MouseEventKind::ScrollUp => self.move_selection(-1),
-            MouseEventKind::ScrollDown => self.move_selection(1),
             MouseEventKind::Moved if is_over_item => self.select_screen_row(mouse.row),
             MouseEventKind::Down(MouseButton::Left) if is_over_item => {
                 self.select_screen_row(mouse.row);
@@ -358,7 +245,7 @@ impl<T: Clone> Menu<T> {
 
     fn select_screen_row(&mut self, row: u16) {
         let index = self.first_shown + usize::from(row - self.items_area.y);
-        self.selected = index.min(self.items.len().saturating_sub(1));
+        self.select(index);
     }
 }
 
@@ -366,7 +253,11 @@ impl<T: Clone> Dialog for Menu<T> {
     type Answer = T;
 
     fn input(&mut self, input: Input, look: &LookAndFeel) -> DialogStep<T> {
-        self.used_alternate_key = false;
+        if let Some(rows) = rows_moved(&input, &look.keys, self.items_area.height) {
+            self.error = None;
+            self.move_selection(rows);
+            return DialogStep::Stay;
+        }
         let buttons_row = last_row(self.area.inner(PANEL_MARGIN));
         match self.buttons().translate(buttons_row, input) {
             Input::Key(key) => self.on_key(key, look),

@@ -5,20 +5,16 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::frames::{PANEL_MARGIN, last_row, panel, take_top};
-use super::table::TextTable;
+use super::frames::{PANEL_MARGIN, last_row, panel};
 use super::text::lines;
 use crate::theme::Theme;
 
 /// Keeps the content's width and height within a `u16`. It is larger than any real window.
 const MAX_SIDE: usize = 500;
 
-/// A popup that is sized to its content: a heading, a table and lines of text, in that order.
+/// A popup that is sized to its content: a title and lines of text.
 pub struct TextPopup {
     title: String,
-    /// Text above the table. It does not widen the popup, and is cut off instead.
-    pub heading: Vec<Line<'static>>,
-    table: TextTable<'static>,
     lines: Vec<Line<'static>>,
 }
 
@@ -26,23 +22,16 @@ impl TextPopup {
     pub fn new(title: impl Into<String>, lines: impl IntoIterator<Item = Line<'static>>) -> Self {
         Self {
             title: title.into(),
-            heading: Vec::new(),
-            table: TextTable::new([], []),
             lines: lines.into_iter().collect(),
         }
-    }
-
-    /// Puts a table above the lines.
-    pub fn under(self, table: TextTable<'static>) -> Self {
-        Self { table, ..self }
     }
 
     /// Centres the popup on `over`, and then moves or shrinks it to fit in `window`.
     fn area(&self, over: Rect, window: Rect) -> Rect {
         let widest_line = self.lines.iter().map(Line::width).max().unwrap_or(0);
         let title_width = self.title.width() + 2;
-        let content_width = widest_line.max(self.table.width()).max(title_width);
-        let content_height = self.heading.len() + self.table.height() + self.lines.len();
+        let content_width = widest_line.max(title_width);
+        let content_height = self.lines.len();
         let width = content_width.min(MAX_SIDE) as u16 + 2 * PANEL_MARGIN.horizontal;
         let height = content_height.min(MAX_SIDE) as u16 + 2 * PANEL_MARGIN.vertical;
         let x = (over.x + over.width / 2).saturating_sub(width / 2);
@@ -56,11 +45,7 @@ impl TextPopup {
     }
 
     pub fn draw(self, theme: &Theme, over: Rect, buffer: &mut Buffer) {
-        let mut inside = panel(theme, &self.title, self.area(over, buffer.area), buffer);
-        let heading_area = take_top(&mut inside, self.heading.len() as u16);
-        let table_area = take_top(&mut inside, self.table.height().min(MAX_SIDE) as u16);
-        lines(self.heading, heading_area, buffer);
-        self.table.draw(0, table_area, buffer);
+        let inside = panel(theme, &self.title, self.area(over, buffer.area), buffer);
         lines(self.lines, inside, buffer);
     }
 }

@@ -45,7 +45,7 @@ impl<T> Prompt<T> {
     }
 
     fn buttons() -> Buttons<KeyCode> {
-        Buttons::of_dialog(Some("goes on"))
+        Buttons::of_dialog(Some("continue"))
     }
 
     fn rows(&self, theme: &Theme, width: u16) -> Vec<Line<'static>> {

@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
+use sweepers_core::text::columns::fit;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::frames::PANEL_MARGIN;
@@ -87,6 +88,15 @@ pub fn highlighted(
         row_start += row.len();
     }
     lines
+}
+
+/// A line of `width` columns, with `label` at its left end and `value` at its right.
+pub fn fact(label: &str, value: &str, width: u16, theme: &Theme) -> Line<'static> {
+    let label_width = usize::from(width).saturating_sub(value.width());
+    Line::from(vec![
+        Span::styled(fit(label, label_width), theme.dim()),
+        Span::styled(value.to_owned(), theme.strong()),
+    ])
 }
 
 /// A progress bar of `width` columns. `share` is the filled part, from 0 to 1.

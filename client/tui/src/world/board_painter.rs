@@ -11,16 +11,14 @@ use sweepers_core::world::WorldSession;
 use sweepers_game::Tile;
 use sweepers_game::world::{Claim, DiggerId, SIDE, SectorId, WorldCell};
 use tokio::time::Instant;
+use unicode_width::UnicodeWidthStr;
 
 use super::board_view::BoardView;
-use crate::cells::{CellLook, paint};
+use crate::cells::{CellLook, paint, paint_border};
 use crate::theme::Theme;
 
 /// How long another player stays on the board after their last move.
 const IDLE_DIGGER_TIMEOUT: Duration = Duration::from_secs(30);
-/// No name is drawn within this many cells of the cursor, where it could hide numbers that the
-/// player is reading.
-const LABEL_FREE_RADIUS: u64 = 8;
 /// The glyph of a cell whose sector is asleep or not loaded.
 const FOG: char = '~';
 const MAX_LABEL_WIDTH: usize = 14;
@@ -117,6 +115,7 @@ impl BoardPainter<'_> {
         };
         let faces: Vec<_> = viewport.cells().map(face_at).collect();
         paint(&faces, viewport, self.theme, buffer);
+        self.draw_sector_borders(origin, buffer);
         for digger in active_diggers() {
             self.draw_label(digger, buffer);
         }
@@ -134,6 +133,7 @@ impl BoardPainter<'_> {
                 style: theme.faint(),
                 surface: theme.background(),
                 marks: None,
+                percent: None,
             };
         };
         let face = CellLook::of(tile, is_odd, theme);
@@ -203,25 +203,55 @@ impl BoardPainter<'_> {
         (u128::from(ring) == wave.ring()).then_some((style, CellLook::UNMARKED))
     }
 
-    /// Draws a digger's name to the right of their cell, unless that is near the cursor.
-    fn draw_label(&self, digger: &pb::Digger, buffer: &mut Buffer) {
-        let cell = digger.cell();
-        let Some((left, top)) = self.board.corner_of(cell) else {
-            return;
-        };
-        // A cell is at least two columns wide, so the label ends here at the latest.
-        let label_end = cell.offset(MAX_LABEL_WIDTH as i32 / 2, 0);
-        let is_near = |cell: WorldCell| cell.distance(self.board.cursor) <= LABEL_FREE_RADIUS;
-        if is_near(cell) || is_near(label_end) {
-            return;
-        }
+    /// Draws a line between sectors, except between two that are both locked. `origin` is the top
+    /// left cell.
+    fn draw_sector_borders(&self, origin: WorldCell, buffer: &mut Buffer) {
         let viewport = &self.board.viewport;
-        let (glyph_x, glyph_y) = viewport.scale.middle();
-        let x = left + glyph_x + 1;
-        let y = top + glyph_y;
-        let width = usize::from(viewport.area.right().saturating_sub(x)).min(MAX_LABEL_WIDTH);
-        let colour = self.theme.player(colour_id(digger.id));
-        let style = self.theme.inverse(colour).bold();
-        buffer.set_stringn(x, y, format!(" {} ", digger.name), width, style);
+        let is_unlocked = |cell| self.session.terrain().tile(cell).is_some();
+        for (x, y) in viewport.cells() {
+            let cell = origin.offset(x as i32, y as i32);
+            let is_border = |next: WorldCell| {
+                next.sector() != cell.sector() && (is_unlocked(cell) || is_unlocked(next))
+            };
+            let sides = (is_border(cell.offset(1, 0)), is_border(cell.offset(0, 1)));
+            if sides != (false, false)
+                && let Some(corner) = viewport.corner_of((x, y))
+            {
+                paint_border(corner.into(), sides, viewport.scale, self.theme, buffer);
+            }
+        }
+    }
+
+    /// Draws a digger's name beside their cell, in the first place where it hides nothing. If there is
+    /// none, only their initial shows.
+    fn draw_label(&self, digger: &pb::Digger, buffer: &mut Buffer) {
+        let scale = self.board.viewport.scale;
+        let label = format!(" {} ", digger.name);
+        let width = label.width().min(MAX_LABEL_WIDTH);
+        let length = width.div_ceil(scale.width.into()) as i32;
+        let is_free = |cell: WorldCell| {
+            let is_blank = matches!(
+                self.session.terrain().tile(cell),
+                None | Some(Tile::Open(0))
+            );
+            is_blank && cell != self.board.cursor && self.board.corner_of(cell).is_some()
+        };
+        let places = [
+            (1, 0),
+            (-length, 0),
+            (0, -1),
+            (0, 1),
+            (1 - length, -1),
+            (1 - length, 1),
+        ];
+        let mut starts = places
+            .into_iter()
+            .map(|(dx, dy)| digger.cell().offset(dx, dy));
+        let start = starts.find(|start| (0..length).all(|dx| is_free(start.offset(dx, 0))));
+        if let Some((x, y)) = start.and_then(|start| self.board.corner_of(start)) {
+            let colour = self.theme.player(colour_id(digger.id));
+            let style = self.theme.inverse(colour).bold();
+            buffer.set_stringn(x, y + scale.middle().1, label, width, style);
+        }
     }
 }

@@ -7,7 +7,7 @@ use sweepers_api::Lookout;
 use sweepers_game::Size;
 use sweepers_game::world::WorldCell;
 
-use crate::cells::{Scale, Viewport, wheel};
+use crate::cells::{CellSize, Scale, Viewport, wheel};
 
 /// How many cells are kept in view beyond the cursor.
 const CURSOR_MARGIN: i32 = 4;
@@ -41,8 +41,8 @@ pub struct BoardView {
     /// The top left cell of the view that is drawn. It catches up with `wanted_origin` once those
     /// cells have arrived, so that the board has no gaps. It is `None` until the first ones arrive.
     pub shown_origin: Option<WorldCell>,
-    /// An index into [`Scale::ALL`]. Until the player zooms, the window's width decides.
-    zoom: Option<usize>,
+    /// The size to which the player has zoomed. Until then, their setting or the window decides.
+    zoom: Option<CellSize>,
     /// `None` unless the left button is held.
     press: Option<LeftPress>,
 }
@@ -61,18 +61,14 @@ impl BoardView {
         (columns.max(1) as i32, rows.max(1) as i32)
     }
 
-    pub fn arrange(&mut self, area: Rect) {
-        let default_zoom = if area.width > MAX_NARROW_WIDTH { 1 } else { 0 };
-        let scale = Scale::ALL[self.zoom.unwrap_or(default_zoom)];
-        let (edge_width, _) = scale.edge();
-        // Cells of an even height share a row with their neighbours, also above the first row.
-        let top = 1 - scale.height % 2;
-        let inside = Rect::new(
-            area.x + 1,
-            area.y + top,
-            area.width.saturating_sub(edge_width),
-            area.height.saturating_sub(top),
-        );
+    pub fn arrange(&mut self, area: Rect, setting: CellSize) {
+        let by_width = Scale::ALL[usize::from(area.width > MAX_NARROW_WIDTH)];
+        let scale = self.zoom.unwrap_or(setting).scale().unwrap_or(by_width);
+        let inside = Rect {
+            x: area.x + 1,
+            width: area.width.saturating_sub(scale.edge().0),
+            ..area
+        };
         let old_span = self.viewport.span();
         // The viewport needs a board of some size. It gets the largest that a lookout can watch,
         // and never scrolls on it.
@@ -114,12 +110,11 @@ impl BoardView {
 
     /// Zooms in by `steps`, or out if it is negative.
     pub fn zoom(&mut self, steps: isize) {
-        let shown = Scale::ALL
-            .iter()
-            .position(|&scale| scale == self.viewport.scale);
-        let current = self.zoom.or(shown).unwrap_or(0);
-        let last = Scale::ALL.len() - 1;
-        self.zoom = Some(current.saturating_add_signed(steps).min(last));
+        let current = self.zoom.and_then(CellSize::scale);
+        self.zoom = Some(CellSize::zoomed(
+            current.unwrap_or(self.viewport.scale),
+            steps,
+        ));
     }
 
     /// Puts the cursor on a cell, and centres the view on it.
@@ -224,7 +219,7 @@ mod tests {
             shown_origin: Some(WorldCell::default()),
             ..BoardView::default()
         };
-        board.arrange(Rect::new(0, 0, 40, 20));
+        board.arrange(Rect::new(0, 0, 40, 20), CellSize::Auto);
         let event = |&kind| MouseEvent {
             kind,
             column: 9,

@@ -28,6 +28,7 @@ pub enum WorldAction {
     /// Zooms in by this many steps, or out if it is negative.
     Zoom(isize),
     ToggleMap,
+    CloseMap,
     NextColouring,
     Invite,
     Help,
@@ -57,40 +58,46 @@ impl WorldAction {
             (Some(Control::Invite), _) => Self::Invite,
             (Some(Control::Help), _) => Self::Help,
             (Some(Control::Quit | Control::Leave), _) => Self::Back,
-            (_, Some('+' | '=')) => Self::Zoom(1),
-            (_, Some('-')) => Self::Zoom(-1),
+            (Some(Control::ZoomIn), _) => Self::Zoom(1),
+            (Some(Control::ZoomOut), _) => Self::Zoom(-1),
             (_, Some('m')) => Self::ToggleMap,
             (_, Some('c')) => Self::NextColouring,
             (_, Some('g')) => Self::Exit(WorldExit::GoToCell),
             (_, Some('p')) => Self::Exit(WorldExit::GoToPlayer),
             (_, Some('t')) => Self::Exit(WorldExit::HighScores),
-            _ if key.code == KeyCode::Esc => Self::Back,
+            _ if key.code == KeyCode::Esc => Self::CloseMap,
             _ => return None,
         })
     }
 }
 
-pub fn board_buttons(keys: &Keymap) -> Buttons<WorldAction> {
-    Buttons::new([(keys.key(Control::Help), "keys", WorldAction::Help)])
+/// `has_company` says whether other players are around, and `can_invite` whether any could come.
+pub fn board_buttons(keys: &Keymap, has_company: bool, can_invite: bool) -> Buttons<WorldAction> {
+    let mut buttons = Buttons::new([(keys.key(Control::Help), "help", WorldAction::Help)])
         .and(keys.key(Control::Quit), "quit", WorldAction::Back)
         .and(keys.key(Control::Open), "open", WorldAction::Open)
         .and(keys.key(Control::Flag), "flag", WorldAction::Flag)
-        .and(keys.key(Control::Next), "next", WorldAction::NextCell)
-        .and("m", "map", WorldAction::ToggleMap)
-        .and("p", "players", WorldAction::Exit(WorldExit::GoToPlayer))
-        .and("t", "tables", WorldAction::Exit(WorldExit::HighScores))
-        .and("g", "go to", WorldAction::Exit(WorldExit::GoToCell))
-        .and(keys.key(Control::Invite), "invite", WorldAction::Invite)
+        .and(keys.key(Control::Next), "next cell", WorldAction::NextCell)
+        .and("m", "map", WorldAction::ToggleMap);
+    if has_company {
+        buttons = buttons.and("p", "players", WorldAction::Exit(WorldExit::GoToPlayer));
+    }
+    if can_invite {
+        buttons = buttons
+            .and("t", "scores", WorldAction::Exit(WorldExit::HighScores))
+            .and(keys.key(Control::Invite), "invite", WorldAction::Invite);
+    }
+    buttons.and("g", "go to", WorldAction::Exit(WorldExit::GoToCell))
 }
 
 pub fn map_buttons(keys: &Keymap) -> Buttons<WorldAction> {
     Buttons::new([("m", "back", WorldAction::ToggleMap)])
+        .and(keys.key(Control::Open), "go there", WorldAction::Open)
+        .and("c", "change colours", WorldAction::NextColouring)
+        .and(keys.key(Control::ZoomIn), "zoom in", WorldAction::Zoom(1))
         .and(
-            keys.key(Control::Open),
-            "or a click goes there",
-            WorldAction::Open,
+            keys.key(Control::ZoomOut),
+            "zoom out",
+            WorldAction::Zoom(-1),
         )
-        .and("c", "colours", WorldAction::NextColouring)
-        .and("+", "closer", WorldAction::Zoom(1))
-        .and("-", "further", WorldAction::Zoom(-1))
 }

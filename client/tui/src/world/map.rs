@@ -320,28 +320,49 @@ impl SectorMap {
         }
     }
 
-    /// Explains the current colouring.
-    pub fn legend(&self, theme: &Theme) -> Line<'static> {
-        let swatch = |(percent_hidden, label): (u32, &'static str)| {
-            let (glyph, style, surface) = theme.risk_look(percent_hidden);
-            let glyph = if theme.has_surfaces { ' ' } else { glyph };
+    /// Explains the colours on one line, and the marks on another.
+    pub fn legend(&self, has_company: bool, theme: &Theme) -> [Line<'static>; 2] {
+        let entry = |sample: String, style, meaning: &str| {
             [
-                Span::styled(format!("{glyph}{glyph}"), style.bg(surface)),
-                Span::styled(label, theme.dim()),
+                Span::styled(sample, style),
+                Span::styled(format!(" {meaning}   "), theme.dim()),
             ]
         };
-        match self.colouring {
+        let swatch = |(percent_hidden, meaning)| {
+            let (glyph, style, surface) = theme.risk_look(percent_hidden);
+            let glyph = if theme.has_surfaces { ' ' } else { glyph };
+            entry(format!("{glyph}{glyph}"), style.bg(surface), meaning)
+        };
+        let colours = match self.colouring {
             Colouring::Progress => {
                 let grades = [
-                    (99, " begun  "),
-                    (40, " half  "),
-                    (10, " nearly  "),
-                    (0, " cleared"),
+                    (99, "up to half open"),
+                    (40, "over half"),
+                    (10, "over 80%"),
+                    (0, "cleared"),
                 ];
                 grades.into_iter().flat_map(swatch).collect()
             }
-            Colouring::Credit => Line::styled("by whom each is credited to", theme.dim()),
-            Colouring::Changes => Line::styled("changed since your last visit", theme.dim()),
+            Colouring::Credit => Line::styled(
+                "Each cleared sector has the colour of whoever did most of it.",
+                theme.dim(),
+            ),
+            Colouring::Changes => Line::styled(
+                "The bright sectors have changed since your last visit.",
+                theme.dim(),
+            ),
+        };
+        let marker = theme.inverse(theme.strong());
+        let mut marks = Line::from_iter(entry("@".to_owned(), marker, "you"));
+        marks.extend(entry("+".to_owned(), marker, "selected"));
+        if has_company {
+            marks.extend(entry(
+                "a".to_owned(),
+                theme.inverse(theme.player(1)),
+                "a player's initial",
+            ));
         }
+        marks.push_span(Span::styled("Empty space is still locked.", theme.dim()));
+        [colours, marks]
     }
 }

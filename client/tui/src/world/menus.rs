@@ -9,9 +9,9 @@ use sweepers_core::records::lists;
 use sweepers_core::world::NearbyPlayers;
 use sweepers_game::world::WorldCell;
 
-use crate::players::{ArchiveBrowser, RowLinks};
+use crate::players::{ArchiveBrowser, RowLinks, TableExit};
 use crate::ui::Ui;
-use crate::widgets::{Menu, Prompt};
+use crate::widgets::{Menu, Prompt, TableScreen, Tabs};
 
 pub async fn ask_for_cell(ui: &mut Ui) -> Result<Option<WorldCell>> {
     // Also accept the whole command that a friend passes on, which ends in `--at X,Y`.
@@ -29,59 +29,51 @@ pub async fn ask_for_player(
     let mut menu = Menu::new("Go to a player");
     let others = nearby.around(from);
     if others.is_empty() {
-        menu.heading
-            .push(Line::from("Nobody else has dug in the last two minutes."));
+        menu.heading.push(Line::from(
+            "Nobody else has played in the last two minutes.",
+        ));
     }
     for other in others {
         let cell = other.cell();
         let kind = if other.bot { "a bot, " } else { "" };
-        menu.add(&other.name, format!("{kind}at {cell}"), cell);
+        menu.add(
+            &other.name,
+            format!("{kind}{} cells away", cell.distance(from)),
+            cell,
+        );
     }
     ui.ask(&mut menu).await
 }
 
-/// Shows the world's high scores. The first item switches between this week and all time.
+/// Shows the world's high scores, for this week and for all time.
 pub async fn show_high_scores(ui: &mut Ui, client: &Client, context: &ClientContext) -> Result<()> {
-    let mut this_week = true;
+    let mut tab = 0;
     loop {
-        let scores = ui
-            .wait_for(
-                client.address(),
-                lists::scores(client, pb::WORLD_TABLE, this_week, 0),
-            )
-            .await?
-            .scores;
-        let (period, switch_label) = if this_week {
-            ("this week", "Show all time")
-        } else {
-            ("all time", "Show this week")
-        };
+        let fetch = lists::scores(client, pb::WORLD_TABLE, tab == 0, 0);
+        let scores = ui.wait_for(client.address(), fetch).await?.scores;
         // The world has no replays, so choosing a row opens a profile.
-        let mut menu = Menu::of(format!("The world, {period}"), &scores, |score| {
+        let mut table = TableScreen::of("High scores in the world", &scores, |score| {
             Some(RowLinks {
                 replay_id: None,
                 ..RowLinks::of(score)
             })
         });
-        menu.prepend(switch_label, None);
-        if scores.is_empty() {
-            menu.heading.push(Line::from(
-                "Nobody yet. A score takes a few seconds to get here.",
-            ));
-        }
-        if !ArchiveBrowser::new(client, context)
-            .browse(ui, &mut menu)
+        table.page.tabs = Tabs::new(["This week", "All time"], tab);
+        table.enter_label = "profile";
+        table.empty_text = "No scores yet. A score takes a few seconds to get here.";
+        match ArchiveBrowser::new(client, context)
+            .browse(ui, &mut table)
             .await?
         {
-            return Ok(());
+            TableExit::Tab(index) => tab = index,
+            TableExit::Back | TableExit::OwnItem | TableExit::OwnKey => return Ok(()),
         }
-        this_week = !this_week;
     }
 }
 
 /// Asks a host whether to quit although guests are digging.
 pub async fn confirm_closing(ui: &mut Ui) -> Result<bool> {
-    let mut menu = Menu::new("Others are digging");
+    let mut menu = Menu::new("Others are still playing");
     menu.add("Stay", "", false);
     menu.add("Quit", "their world stops until you host again", true);
     Ok(ui.ask(&mut menu).await? == Some(true))

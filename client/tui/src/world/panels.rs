@@ -24,8 +24,9 @@ const DIGGER_COLUMNS: [Column; 2] = [Column::left(15).fixed(), Column::right(10)
 #[derive(Clone, Copy, Default)]
 pub struct WorldLayout {
     pub header: Rect,
-    /// Everything between the header and the status line, which the map fills.
-    pub body: Rect,
+    /// The map and its legend fill everything between the header and the status line.
+    pub map: Rect,
+    pub legend: Rect,
     pub board: Rect,
     pub minimap: Rect,
     diggers: Rect,
@@ -35,7 +36,8 @@ pub struct WorldLayout {
 }
 
 impl WorldLayout {
-    pub fn of(window: Rect) -> Self {
+    /// The list of other players is left out unless `has_company`.
+    pub fn of(window: Rect, has_company: bool) -> Self {
         let line = Constraint::Length(1);
         let rest = Constraint::Fill(1);
         let [header, body, status, footer] =
@@ -46,13 +48,20 @@ impl WorldLayout {
             0
         };
         let [board, side] = Layout::horizontal([rest, Constraint::Length(side_width)]).areas(body);
-        let [minimap, diggers, events] =
-            Layout::vertical([4, 3, 4].map(Constraint::Fill)).areas(side);
-        let [header, status, footer] =
-            [header, status, footer].map(|row| row.inner(Margin::new(1, 0)));
+        let digger_rows = if has_company { side.height / 4 } else { 0 };
+        let [minimap, diggers, events] = Layout::vertical([
+            Constraint::Length(side.height * 2 / 5),
+            Constraint::Length(digger_rows),
+            rest,
+        ])
+        .areas(side);
+        let [map, legend] = Layout::vertical([rest, Constraint::Length(2)]).areas(body);
+        let [header, legend, status, footer] =
+            [header, legend, status, footer].map(|row| row.inner(Margin::new(1, 0)));
         Self {
             header,
-            body,
+            map,
+            legend,
             board,
             minimap,
             diggers,
@@ -88,11 +97,11 @@ pub fn location(session: &WorldSession, cursor: WorldCell, theme: &Theme) -> Lin
         separator(),
         Span::raw(cursor.to_string()),
         separator(),
-        Span::raw(format!("sector {} ", cursor.sector())),
+        Span::raw("this sector "),
     ]);
     match session.terrain().hidden_in(cursor.sector()) {
-        None => line.push_span(Span::styled("sleeps", theme.dim())),
-        Some(0) => line.push_span(Span::styled("cleared", theme.good())),
+        None => line.push_span(Span::styled("is locked", theme.dim())),
+        Some(0) => line.push_span(Span::styled("is cleared", theme.good())),
         Some(hidden) => {
             let open_share = 1.0 - hidden as f64 / f64::from(AREA);
             line.extend(bar(theme, open_share, BAR_WIDTH, theme.accent()));
@@ -130,15 +139,15 @@ fn draw_diggers(
     theme: &Theme,
     buffer: &mut Buffer,
 ) {
-    let inside = section(theme, "Digging now", area, buffer);
+    let inside = section(theme, "Other players", area, buffer);
     let others = session.nearby.around(cursor);
-    if others.is_empty() {
-        lines([Line::styled("Nobody else.", theme.dim())], inside, buffer);
-    }
     let rows = others.into_iter().take(inside.height.into()).map(|other| {
         vec![
             Line::styled(&other.name, theme.player(colour_id(other.id))),
-            Line::styled(other.cell().to_string(), theme.dim()),
+            Line::styled(
+                format!("{} away", other.cell().distance(cursor)),
+                theme.dim(),
+            ),
         ]
     });
     TextTable::new(DIGGER_COLUMNS, rows).draw(0, inside, buffer);

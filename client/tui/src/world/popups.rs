@@ -1,41 +1,91 @@
 //! The popups of the world's screen. Each covers the board until the next key or click.
 
+use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use sweepers_core::text::columns::Column;
 use sweepers_core::world::RULES;
 use sweepers_core::world::entry::WorldEntry;
 use sweepers_game::world::WorldCell;
 
-use crate::keys::Control;
-use crate::ui::LookAndFeel;
-use crate::widgets::{TextPopup, TextTable, join_commands, paragraph};
+use crate::glossary;
+use crate::keys::{Control, Keymap};
+use crate::ui::{LookAndFeel, Screen};
+use crate::widgets::{HelpPage, TextPopup, join_commands, paragraph};
 
-#[derive(Clone, Copy)]
 pub enum WorldPopup {
     Rules,
-    Keys,
+    Help(HelpPage),
     Invitation,
 }
 
 impl WorldPopup {
-    /// Makes the popup's content, wrapped to be shown over the area `over`.
-    pub fn build(
-        self,
+    /// The help. `has_company` says whether other players are around.
+    pub fn help(keys: &Keymap, has_company: bool) -> Self {
+        let all = |control| keys.all_keys(control);
+        let mut list = vec![
+            (keys.moving_keys(), "move the cursor"),
+            (keys.jumping_keys(), "move it by 5 cells"),
+            (
+                all(Control::Open),
+                "open a cell; on a number, open the cells around it (chord)",
+            ),
+            (all(Control::Flag), "flag a mine"),
+            (
+                all(Control::Next),
+                "go to a cell that you can work out, in this sector if it has one",
+            ),
+            (
+                all(Control::Previous),
+                "go to another sector that is not cleared",
+            ),
+            (all(Control::ZoomIn), "larger cells"),
+            (all(Control::ZoomOut), "smaller cells"),
+            ("m".to_owned(), "show the map"),
+            ("g".to_owned(), "go to a place by its coordinates"),
+            ("t".to_owned(), "show the high scores"),
+            (
+                all(Control::Invite),
+                "show the command that leads to this place",
+            ),
+        ];
+        if has_company {
+            list.push(("p".to_owned(), "go to another player"));
+        }
+        let mouse = [
+            ("left button", "open a cell, or chord a number"),
+            ("right button", "flag a mine"),
+            ("drag, wheel", "scroll; the wheel scrolls sideways with Alt"),
+        ];
+        let page = HelpPage::new("Help")
+            .with_text(
+                "How to play",
+                [[glossary::NUMBERS, &RULES.join(" ")].join(" ")],
+            )
+            .with_list("Keys", list)
+            .with_list("Mouse", mouse)
+            .with_list("Words", [glossary::SECTOR, glossary::CHORD]);
+        Self::Help(page)
+    }
+
+    /// Draws the popup over the area `over`.
+    pub fn draw(
+        &self,
         entry: &WorldEntry,
         cursor: WorldCell,
         look: &LookAndFeel,
         over: Rect,
-    ) -> TextPopup {
-        match self {
+        buffer: &mut Buffer,
+    ) {
+        let popup = match self {
+            Self::Help(page) => return page.draw(look, buffer),
             Self::Rules => rules(look, over),
-            Self::Keys => key_help(look, over),
             Self::Invitation => {
                 let invitation = entry.invitation_to(cursor);
                 let lines = join_commands(&entry.role, &invitation, &look.theme, over);
-                TextPopup::new("The way here", lines)
+                TextPopup::new("How to get here", lines)
             }
-        }
+        };
+        popup.draw(&look.theme, over, buffer);
     }
 }
 
@@ -46,41 +96,9 @@ fn rules(look: &LookAndFeel, over: Rect) -> TextPopup {
         lines.push(Line::default());
     }
     let hint = format!(
-        "Any key begins. {} finds work, and {} has the keys.",
-        look.keys.key(Control::Next),
-        look.keys.key(Control::Help)
+        "Press any key to begin. Then {} finds a cell to work on.",
+        look.keys.key(Control::Next)
     );
     lines.push(Line::styled(hint, look.theme.dim()));
     TextPopup::new("The world", lines)
-}
-
-fn key_help(look: &LookAndFeel, over: Rect) -> TextPopup {
-    let key = |control| look.keys.key(control);
-    let keys = [
-        ("arrows", "move; with Shift, five cells"),
-        ("wheel, or a drag", "scroll; sideways with Alt"),
-        (
-            &format!("{}, left button", key(Control::Open)),
-            "open, or chord a number",
-        ),
-        (&format!("{}, right button", key(Control::Flag)), "flag"),
-        (&key(Control::Next), "the next cell that the numbers decide"),
-        (&key(Control::Previous), "another sector with work in it"),
-        ("m", "the map, whose colours c changes"),
-        ("+ -", "closer and further"),
-        ("p", "go to another player"),
-        ("g", "go to a cell"),
-        (&key(Control::Invite), "the line that leads to this cell"),
-        ("t", "the tables"),
-    ];
-    let rows = keys.map(|(key, effect)| {
-        vec![
-            Line::styled(key.to_owned(), look.theme.accent()),
-            Line::from(effect),
-        ]
-    });
-    let table = TextTable::new([Column::left(20), Column::left(0)], rows);
-    let mut lines = vec![Line::default()];
-    lines.extend(paragraph(RULES[1], over));
-    TextPopup::new("Keys", lines).under(table)
 }

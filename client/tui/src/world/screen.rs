@@ -10,6 +10,7 @@ use ratatui::layout::{Margin, Position, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
 use sweepers_api::pb::DigOutcome;
+use sweepers_core::room::entry::Role;
 use sweepers_core::text::words;
 use sweepers_core::world::entry::WorldEntry;
 use sweepers_core::world::{NextCellFinder, WorldEvent, WorldSession};
@@ -25,8 +26,8 @@ use super::panels::{self, WorldLayout};
 use super::popups::WorldPopup;
 use crate::cells::wheel;
 use crate::theme::Theme;
-use crate::ui::{Input, LookAndFeel, Screen};
-use crate::widgets::{Buttons, click};
+use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
+use crate::widgets::{Buttons, click, lines};
 
 const MAX_EVENTS: usize = 20;
 const MESSAGE_DURATION: Duration = Duration::from_secs(8);
@@ -93,7 +94,7 @@ impl<'a> WorldScreen<'a> {
     /// Reports an event on the status line and in the list of events. If `animates` is set, a
     /// sector that wakes or is cleared also gets a wave.
     pub fn apply_event(&mut self, event: &WorldEvent, animates: bool) {
-        let description = self.session.describe(event);
+        let description = self.session.describe_in_view(event);
         match *event {
             // The feed's opening has no description, which ends the outage.
             WorldEvent::Opened | WorldEvent::Interrupted(_) => {
@@ -135,19 +136,29 @@ impl<'a> WorldScreen<'a> {
             .min()
     }
 
+    /// Whether other players have moved lately. What concerns them is hidden otherwise.
+    fn has_company(&self) -> bool {
+        !self.session.nearby.around(self.board.cursor).is_empty()
+    }
+
     fn buttons(&self, look: &LookAndFeel) -> Buttons<WorldAction> {
         if self.shows_map {
             controls::map_buttons(&look.keys)
         } else {
-            controls::board_buttons(&look.keys)
+            let can_invite = !matches!(self.entry.role, Role::Private);
+            controls::board_buttons(&look.keys, self.has_company(), can_invite)
         }
     }
 
     /// Handles an input, and returns why the event loop must stop, if it must.
     pub fn input(&mut self, input: Input, look: &LookAndFeel) -> Option<WorldExit> {
         // The key or click that closes a popup does nothing else, since the popup may hide the cursor.
-        if self.popup.is_some() {
-            if matches!(input, Input::Key(_)) || click(&input).is_some() {
+        if let Some(popup) = &mut self.popup {
+            let closes = match popup {
+                WorldPopup::Help(page) => !matches!(page.input(input, look), DialogStep::Stay),
+                _ => matches!(input, Input::Key(_)) || click(&input).is_some(),
+            };
+            if closes {
                 self.popup = None;
             }
             return None;
@@ -163,7 +174,7 @@ impl<'a> WorldScreen<'a> {
             }
             Input::Paste(_) | Input::Interrupt | Input::Redraw => None,
         };
-        self.perform(action?)
+        self.perform(action?, look)
     }
 
     fn on_mouse(&mut self, event: MouseEvent, is_click: bool) -> Option<WorldAction> {
@@ -184,11 +195,13 @@ impl<'a> WorldScreen<'a> {
         None
     }
 
-    fn perform(&mut self, action: WorldAction) -> Option<WorldExit> {
+    fn perform(&mut self, action: WorldAction, look: &LookAndFeel) -> Option<WorldExit> {
         let cursor = self.board.cursor;
         match action {
             WorldAction::Exit(exit) => return Some(exit),
-            WorldAction::Help => self.popup = Some(WorldPopup::Keys),
+            WorldAction::Help => {
+                self.popup = Some(WorldPopup::help(&look.keys, self.has_company()))
+            }
             WorldAction::Invite => self.popup = Some(WorldPopup::Invitation),
             _ if self.shows_map => self.perform_on_map(action),
             WorldAction::MoveCursor(dx, dy) => self.board.move_to(cursor.offset(dx, dy)),
@@ -208,7 +221,7 @@ impl<'a> WorldScreen<'a> {
                 self.map.centre_on(cursor.sector());
                 self.session.sector_map.refresh_soon();
             }
-            WorldAction::NextColouring => {}
+            WorldAction::NextColouring | WorldAction::CloseMap => {}
             WorldAction::Back => return Some(WorldExit::Leave),
         }
         None
@@ -220,7 +233,9 @@ impl<'a> WorldScreen<'a> {
             WorldAction::Zoom(steps) => self.map.zoom(steps),
             WorldAction::NextColouring => self.map.next_colouring(),
             WorldAction::Open => self.go_to(self.map.selected.centre()),
-            WorldAction::ToggleMap | WorldAction::Back => self.shows_map = false,
+            WorldAction::ToggleMap | WorldAction::CloseMap | WorldAction::Back => {
+                self.shows_map = false
+            }
             // These need the board.
             WorldAction::Flag | WorldAction::NextCell | WorldAction::NextSector => {}
             // `perform` handles these, on the map as on the board.
@@ -232,7 +247,7 @@ impl<'a> WorldScreen<'a> {
     fn dig(&mut self, dig_input: DigInput) {
         self.board.sync_lookout(&mut self.session.lookout);
         if !self.board.shows_cursor() {
-            return;
+            return self.show_message("That part of the board is still loading.");
         }
         let cell = self.board.cursor;
         let claim = match (self.session.lookout.terrain().tile(cell), dig_input) {
@@ -268,7 +283,9 @@ impl<'a> WorldScreen<'a> {
 
     fn draw_map(&self, theme: &Theme, buffer: &mut Buffer) {
         let title = panels::title("The map", theme);
-        panels::draw_header(title, self.map.legend(theme), self.layout.header, buffer);
+        title.render(self.layout.header, buffer);
+        let legend = self.map.legend(self.has_company(), theme);
+        lines(legend, self.layout.legend, buffer);
         self.map
             .draw(&self.session, self.board.cursor, theme, buffer);
     }
@@ -293,14 +310,17 @@ impl<'a> WorldScreen<'a> {
 
 impl Screen for WorldScreen<'_> {
     fn arrange(&mut self, window: Rect, look: &LookAndFeel) {
-        self.layout = WorldLayout::of(window);
-        self.board.arrange(self.layout.board);
+        self.layout = WorldLayout::of(window, self.has_company());
+        self.board.arrange(self.layout.board, look.cell_size);
+        if let Some(WorldPopup::Help(page)) = &mut self.popup {
+            page.arrange(window, look);
+        }
         self.board.sync_lookout(&mut self.session.lookout);
         let here = self.board.cursor.sector();
         self.minimap.centre_on(here);
         self.minimap
             .arrange(self.layout.minimap.inner(Margin::new(1, 1)), &look.theme);
-        self.map.arrange(self.layout.body, &look.theme);
+        self.map.arrange(self.layout.map, &look.theme);
         if self.shows_map {
             self.session
                 .sector_map
@@ -325,10 +345,8 @@ impl Screen for WorldScreen<'_> {
         self.buttons(look)
             .line(theme, layout.footer.width)
             .render(layout.footer, buffer);
-        if let Some(popup) = self.popup {
-            popup
-                .build(self.entry, self.board.cursor, look, layout.board)
-                .draw(theme, layout.board, buffer);
+        if let Some(popup) = &self.popup {
+            popup.draw(self.entry, self.board.cursor, look, layout.board, buffer);
         }
     }
 }

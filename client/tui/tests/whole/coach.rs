@@ -36,7 +36,7 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
     ann.type_in("i")
         .shows("A needless guess: this cell")
         .await
-        .shows("Most worth practising: 1-1")
+        .shows("The pattern to practise is")
         .await;
     ann.type_in(",")
         .shows("The first move")
@@ -58,12 +58,32 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
         .type_in("t")
         .shows("Open a cell that must be safe")
         .await;
-    ann.type_in("f").shows("Space opens a cell").await;
+    ann.type_in("f").shows("Press Space to open a cell").await;
     ann.type_in("?")
         .shows("Here is the answer")
         .await
         .shows("0 of 1")
         .await
         .type_in("qq");
-    ann.shows("You hit the mine").await;
+    ann.shows("You hit a mine").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_tutorial_takes_only_its_own_moves_and_leads_to_a_real_game() {
+    let server = start_server().await;
+    let mut ann = TestClient::start_screen(80, 24, MemoryPlatform::new("ann", &server).context());
+    ann.choose("Start here")
+        .await
+        .shows("Press Space, or")
+        .await;
+    ann.type_in(" ").shows("2/5").await;
+    // This is the mine that the step asks to flag.
+    ann.type_in("ljj ").shows("That is not the move").await;
+    for (keys, next) in [("f", "3/5"), ("l ", "4/5"), (" ", "5/5"), ("hhjf", "stuck")] {
+        ann.type_in(keys).shows(next).await;
+    }
+    ann.type_in("L kk k k k k h j ")
+        .shows("r play a game")
+        .await;
+    ann.type_in("r").shows("solo · beginner").await;
 }

@@ -67,11 +67,7 @@ async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
     let mut ann = TestClient::start_screen(80, 24, MemoryPlatform::new("ann", &server).context());
     let mut bob = TestClient::start_screen(200, 50, MemoryPlatform::new("bob", &server).context());
     for player in [&mut ann, &mut bob] {
-        player
-            .choose("Join")
-            .await
-            .shows("Type what your host")
-            .await;
+        player.choose("Join").await.shows("Type or paste").await;
         player
             .type_in(&format!("sweepers join {}\n", room.address()))
             .shows("safe 17")
@@ -86,7 +82,10 @@ async fn two_screens_with_their_own_identities_and_sizes_play_each_other() {
         .await
         .type_in("jlll ");
     bob.shows("safe 1 ").await.type_in("kl ");
-    for (player, name, size) in [(&mut ann, "▸ann", (80, 24)), (&mut bob, "▸bob", (200, 50))] {
+    for (player, name, size) in [
+        (&mut ann, "2 ann", (80, 24)),
+        (&mut bob, "1 bob", (200, 50)),
+    ] {
         player.shows("bob wins").await.shows(name).await;
         assert_eq!(player.size(), size);
     }
@@ -114,7 +113,7 @@ async fn the_join_menu_lists_makes_and_remembers_rooms_and_shows_errors_in_place
         .shows("There is no room called")
         .await;
     ann.type_in(&format!("\x15{}\n", server.address()))
-        .shows("friday             0/64   versus, 5x4")
+        .shows("0/64")
         .await;
 
     ann.choose("Make a room")
@@ -123,13 +122,13 @@ async fn the_join_menu_lists_makes_and_remembers_rooms_and_shows_errors_in_place
         .shows("There is already a room")
         .await;
     ann.type_in("-2\n")
-        .shows("Enter starts the game")
+        .shows("Press Enter to start")
         .await
         .shows("/friday-2")
         .await;
-    ann.type_in("q").shows("friday-2           1/64").await;
+    ann.type_in("q").shows("1/64").await;
     ann.type_in("q")
-        .choose("Join")
+        .choose("a friend, or")
         .await
         .choose(&server.address().to_string())
         .await;
@@ -141,14 +140,14 @@ async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
     let server = start_server().await;
     let platform = MemoryPlatform::new("ann", &server);
     let mut ann = TestClient::start_screen(100, 30, platform.context());
-    ann.choose("Scores")
+    ann.choose("High scores")
         .await
-        .shows("None yet. Clear a preset")
+        .shows("No scores yet")
         .await
         .type_in("q");
     ann.choose("Replays")
         .await
-        .shows("None yet. Every stage")
+        .shows("No replays yet")
         .await
         .type_in("q");
 
@@ -189,18 +188,18 @@ async fn the_archive_leads_from_a_score_to_its_replay_which_can_be_saved() {
         .score;
     client.call(pb::RestartRequest::default()).await.unwrap();
 
-    ann.choose("Scores")
+    ann.choose("High scores")
         .await
-        .choose("versus-expert-no-guess")
+        .shows("versus-expert-no-guess")
         .await;
-    ann.choose(&format!("{score} points  just now     ann #"))
+    ann.choose(&format!("{score} points"))
         .await
         .shows("Space pause")
         .await;
-    ann.type_in("qqq")
+    ann.type_in("qq")
         .choose("Replays")
         .await
-        .choose("versus expert        abandoned")
+        .choose("abandoned")
         .await;
     ann.shows("Space pause")
         .await
@@ -233,7 +232,7 @@ async fn equal_results_share_a_place() {
     let mut ann = TestClient::start_screen(120, 35, MemoryPlatform::new("ann", &server).context());
     let mut bob = room.clone();
     bob.join("bob", false).await.unwrap();
-    ann.choose("Join").await.shows("Type what your host").await;
+    ann.choose("Join").await.shows("Type or paste").await;
     ann.type_in(&format!("sweepers join {}\n", room.address()))
         .shows("safe 17")
         .await;
@@ -359,7 +358,7 @@ async fn a_join_waits_for_as_long_as_the_server_asks_and_says_so() {
         .await
         .choose("Another address")
         .await
-        .shows("Type what your host")
+        .shows("Type or paste")
         .await;
     // A watcher keeps the room loaded. A reload would go by the wall clock, which is not skipped.
     let mut watcher = room.follow();
@@ -417,7 +416,7 @@ async fn a_solo_game_is_paused_while_the_offer_to_resume_is_shown() {
     let mut ann = TestClient::start_screen(80, 24, platform.context());
     ann.choose("Solo")
         .await
-        .shows("Enter plays")
+        .shows("Enter play")
         .await
         .type_in("\n")
         .shows("safe 71")
@@ -438,7 +437,7 @@ async fn a_solo_game_is_paused_while_the_offer_to_resume_is_shown() {
         .shows("You have an unfinished game")
         .await;
     wait_for_phase(Phase::Paused).await;
-    ann.choose("Go on").await;
+    ann.choose("Continue it").await;
     wait_for_phase(Phase::Playing).await;
 }
 

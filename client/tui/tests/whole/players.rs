@@ -56,15 +56,15 @@ async fn a_person_interrupts_the_race_with_a_bot_and_the_result_shows_in_the_pro
         .shows("Nobody else is searching")
         .await;
     skip_time(OFFER_AFTER).await;
-    ann.choose("Race a bot meanwhile")
+    ann.choose("Race a bot while you wait")
         .await
         .shows("easy@0.4")
         .await;
     let (mut bob, _) = at_home("bob", &server);
     bob.shows("1 searching").await.type_in("\n");
-    ann.shows("the bot steps aside")
+    ann.shows("An opponent was found")
         .await
-        .shows("against bob, rated 1500?")
+        .shows("against bob, rated about 1500")
         .await;
 
     bob.shows("00:00")
@@ -72,10 +72,10 @@ async fn a_person_interrupts_the_race_with_a_bot_and_the_result_shows_in_the_pro
         .shows("Space open")
         .await
         .type_in("q")
-        .shows("You lose it")
+        .shows("You will lose the race")
         .await
         .type_in("y");
-    ann.shows("Your rating goes from 1500 to 1662")
+    ann.shows("1500 to 1662")
         .await
         .type_in("r")
         .shows("Searching for")
@@ -84,8 +84,6 @@ async fn a_person_interrupts_the_race_with_a_bot_and_the_result_shows_in_the_pro
     bob.choose("Profile")
         .await
         .shows("Rated 1338")
-        .await
-        .choose("Recent games")
         .await
         .shows("beat bob")
         .await;
@@ -98,7 +96,7 @@ async fn a_person_interrupts_the_race_with_a_bot_and_the_result_shows_in_the_pro
         .await;
     ann.choose("Profile")
         .await
-        .choose("Forget me")
+        .choose("erase me from")
         .await
         .choose("Erase me")
         .await;
@@ -121,13 +119,13 @@ async fn the_daily_board_ends_in_a_line_to_share_and_opens_the_replays_of_others
     let (mut bob, _) = at_home("bob", &server);
     ann.choose("Daily")
         .await
-        .choose("Play it")
+        .choose("Play today's board")
         .await
         .shows("daily · intermediate")
         .await;
     ann.type_in("i").shows("The daily board has no").await;
     solve(&daily_room(&ann_connection).await).await;
-    ann.shows("shows the day's table")
+    ann.shows("Press r to see")
         .await
         .type_in("r")
         .shows("[##########] cleared it in")

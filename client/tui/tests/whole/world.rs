@@ -27,7 +27,7 @@ async fn two_people_dig_find_each_other_and_come_back() {
         player
             .choose("World")
             .await
-            .shows("Flags are checked here")
+            .shows("You get 1 point")
             .await
             .type_in(" ")
             .shows("hidden")
@@ -51,7 +51,7 @@ async fn two_people_dig_find_each_other_and_come_back() {
     ann.shows_cursor()
         .await
         .type_in("f")
-        .shows(&format!("No mine is at {cell}"))
+        .shows("That cell has no mine")
         .await
         .shows("Frozen for")
         .await;
@@ -60,17 +60,17 @@ async fn two_people_dig_find_each_other_and_come_back() {
         .await
         .type_in(" ");
     bob.type_in("g-5000,70\n")
-        .shows("sector -157,2 sleeps")
+        .shows("-5000,70 · this sector is locked")
         .await
         .shows_cursor()
         .await
         .type_in(" ")
-        .shows("That sector sleeps")
+        .shows("That sector is locked")
         .await;
     bob.shows("ann")
         .await
         .type_in("p")
-        .shows(&format!("at {cell}"))
+        .shows("cells away")
         .await
         .type_in("\n");
     bob.shows(&format!("· {cell} ·"))
@@ -79,7 +79,7 @@ async fn two_people_dig_find_each_other_and_come_back() {
         .shows("Sector 0,0 is")
         .await;
     bob.type_in("l")
-        .shows("Sector 1,0 sleeps")
+        .shows("Sector 1,0 is locked")
         .await
         .type_in("\n")
         .shows("· 48,16 ·")
@@ -91,7 +91,7 @@ async fn two_people_dig_find_each_other_and_come_back() {
         .type_in("q")
         .choose("World")
         .await;
-    ann.shows("You last dug just now")
+    ann.shows("You last played just now")
         .await
         .shows(&format!("· {cell} ·"))
         .await;
@@ -106,17 +106,17 @@ async fn no_window_is_too_small_and_no_place_too_far() {
     let mut ann = TestClient::open(80, 24, async move |mut ui| {
         games::world(&mut ui, &context, archive, far_corner).await
     });
-    ann.shows("Flags are checked here").await;
+    ann.shows("You get 1 point").await;
     // Go through the popups, the zoom levels and the map at each size. The key x closes a popup.
     for size in [(1, 1), (3, 4), (12, 5), (400, 200)] {
         ann.type_at_size(size, "xLK f++++-----?xuxm---LKcc+++ ")
             .await;
     }
     ann.type_at_size((80, 24), "x").await;
-    ann.shows("sector 33554431,-33554432 sleeps")
+    ann.shows("this sector is locked")
         .await
         .type_in("n")
-        .shows("sector 0,0")
+        .shows(" hidden")
         .await
         .type_in("q");
     ann.ends().await;

@@ -54,6 +54,8 @@ pub struct ReviewBuilder {
     tiles: Vec<Tile>,
     /// The board before the last judged move.
     judged_tiles: Vec<Tile>,
+    /// The cells that have been uncovered, in that order.
+    uncovered: Vec<Cell>,
     /// The flags that are on the board now.
     flags: HashMap<Cell, PlacedFlag>,
     /// For each move that set off a mine, its index and the flags of which one must be wrong.
@@ -72,6 +74,7 @@ impl ReviewBuilder {
             mines,
             tiles: hidden.clone(),
             judged_tiles: hidden,
+            uncovered: Vec::new(),
             flags: HashMap::new(),
             suspects: Vec::new(),
             review: Review {
@@ -91,11 +94,15 @@ impl ReviewBuilder {
     /// Notes what a cell shows from the time `at` on.
     pub fn set_tile(&mut self, cell: Cell, tile: Tile, at: Millis) {
         let before = std::mem::replace(&mut self.tiles[cell.index()], tile);
+        if before.can_mark() && (tile.is_open() || tile == Tile::Exploded) {
+            self.uncovered.push(cell);
+        }
         if tile == Tile::Flag && before != Tile::Flag {
             let flag = PlacedFlag {
                 cell,
                 at,
                 next_move: self.review.moves.len(),
+                uncovered_count: self.uncovered.len(),
             };
             self.flags.insert(cell, flag);
         } else if before == Tile::Flag && tile != Tile::Flag {
@@ -214,6 +221,15 @@ impl ReviewBuilder {
         Position::new(self.size, self.mines, |cell| tiles[cell.index()]).within(budget)
     }
 
+    /// The board on which `flag` was set. Partners may have opened more before the next move.
+    fn position_when_set(&self, flag: PlacedFlag, budget: &Budget) -> Position {
+        let mut tiles = vec![Tile::Hidden; self.tiles.len()];
+        for &cell in &self.uncovered[..flag.uncovered_count] {
+            tiles[cell.index()] = self.tile(cell);
+        }
+        Position::new(self.size, self.mines, |cell| tiles[cell.index()]).within(budget)
+    }
+
     /// Works out which of `flags` misled the move at `index`, and adds that to the move.
     fn blame_flag(
         &mut self,
@@ -225,7 +241,7 @@ impl ReviewBuilder {
         let position = self.position_before(index, budget);
         let odds = position.odds().ok()?;
         let flag = wrong_flag::identify(flags, &odds, solution)?;
-        let wrong_flag = flag.judge(&self.position_before(flag.next_move, budget))?;
+        let wrong_flag = flag.judge(&self.position_when_set(flag, budget))?;
         let played = &mut self.review.moves[index];
         played.wrong_flag = Some(wrong_flag);
         if let Some(proof) = position.prove_with_odds(&odds, flag.cell) {

@@ -127,7 +127,7 @@ impl Review {
         }
         lines.push(self.describe_thinking_time());
         if let Some(pattern) = self.worth_practising() {
-            lines.push(format!("Most worth practising: {}.", pattern.name()));
+            lines.push(format!("The pattern to practise is: {}.", pattern.name()));
         }
         lines
     }
@@ -140,10 +140,19 @@ impl Review {
     fn describe_verdicts(&self) -> String {
         let moves = count(self.moves.len() as u64, "move");
         let certain = self.count_moves(Verdict::Certain);
-        let forced = self.count_moves(Verdict::Forced);
-        let needless = self.count_moves(Verdict::Needless);
-        let blunders = count(self.count_moves(Verdict::Blunder), "blunder");
-        format!("{moves}: {certain} certain, {forced} forced, {needless} needless, {blunders}.")
+        let mut parts = vec![format!("{certain} certainly safe")];
+        for (verdict, name) in [(Verdict::Forced, "forced"), (Verdict::Needless, "needless")] {
+            match self.count_moves(verdict) {
+                0 => {}
+                1 => parts.push(format!("1 {name} guess")),
+                guesses => parts.push(format!("{guesses} {name} guesses")),
+            }
+        }
+        let blunders = self.count_moves(Verdict::Blunder);
+        if blunders > 0 {
+            parts.push(format!("{blunders} on a certain mine"));
+        }
+        format!("{moves}: {}.", parts.join(", "))
     }
 
     fn describe_luck(&self) -> String {
@@ -170,6 +179,8 @@ impl Review {
         let single = short_time(time_on_proofs(true));
         let patterns = short_time(time_on_proofs(false));
         let risks = short_time(self.thinking_time_on(|played| !is_certain(played)));
-        format!("Time: {single} on single numbers, {patterns} on patterns, {risks} on risks.")
+        format!(
+            "Thinking took {single} on single numbers, {patterns} on patterns, {risks} on guesses."
+        )
     }
 }

@@ -10,20 +10,23 @@ pub struct WrongFlag {
     pub cell: Cell,
     /// The stage's clock when the flag was set.
     pub at: Millis,
-    /// The index of the first move after that. The rest is about the board before that move.
+    /// The index of the first move after that.
     pub next_move: usize,
-    /// The cell's chance of a mine.
+    /// The cell's chance of a mine when the flag was set.
     pub risk: f64,
     /// Why it was safe, if that was already certain.
     pub proof: Option<Proof>,
 }
 
-/// A flag on the board, and when it was set. The fields are those of [`WrongFlag`].
+/// A flag on the board, and when it was set.
 #[derive(Clone, Copy)]
 pub(super) struct PlacedFlag {
     pub cell: Cell,
     pub at: Millis,
+    /// The index of the first move after it was set.
     pub next_move: usize,
+    /// How many cells were uncovered by then.
+    pub uncovered_count: usize,
 }
 
 impl PlacedFlag {

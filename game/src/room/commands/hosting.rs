@@ -71,7 +71,7 @@ impl RoomDraft<'_> {
         let too_few_seats = self.seats().len() > settings.max_players as usize;
         SettingsError::refuse_if(
             too_few_seats,
-            "more players are seated than these settings allow",
+            "the room has more players than these settings allow",
         )?;
         if settings == self.next_settings.unwrap_or(self.settings) {
             return Ok(());
@@ -125,7 +125,7 @@ impl RoomDraft<'_> {
     }
 
     pub(super) fn pass_host(&mut self, caller: SeatOrReferee, other: u32) -> Result<(), Refusal> {
-        self.require_host(caller, "pass the role on")?;
+        self.require_host(caller, "make somebody else host")?;
         if caller == SeatOrReferee::Referee {
             return Err(Refusal::NotInThisMode(
                 "no player is ever host in a refereed room",

@@ -14,7 +14,7 @@ pub enum Refusal {
     Settings(#[from] SettingsError),
     #[error("no player in this room has the id {0}")]
     NoSuchPlayer(u32),
-    #[error("you have no seat in this room; join it first")]
+    #[error("you are not a player in this room; join it first")]
     NotSeated,
     #[error("only the host may {0}")]
     NotHost(&'static str),
@@ -22,7 +22,7 @@ pub enum Refusal {
     Locked,
     #[error("this room is only for those who were invited")]
     NotInvited,
-    #[error("you are this room's referee, who has no seat")]
+    #[error("you are this room's referee, and cannot play")]
     Referee,
     #[error("the host has removed you from this room")]
     Removed,

@@ -209,7 +209,8 @@ impl RoomDraft<'_> {
         }
     }
 
-    /// Checks that a hint is allowed, and makes the stage unranked unless it is already over.
+    /// Checks that a hint is allowed, and makes the stage unranked if it is being played. In any other
+    /// phase there is either no hint or nothing to gain from one.
     pub(super) fn use_hint(&mut self) -> Result<(), Refusal> {
         if !self.rules().is_cooperative() {
             return Err(Refusal::NotInThisMode("hints are for solo and co-op games"));
@@ -220,7 +221,9 @@ impl RoomDraft<'_> {
         if self.daily_attempt_day().is_some() {
             return Err(Refusal::NotInThisMode("the daily board has no hints"));
         }
-        self.mark_unranked(Unranked::Hint);
+        if self.stage.phase.takes_moves() {
+            self.mark_unranked(Unranked::Hint);
+        }
         Ok(())
     }
 }

@@ -48,10 +48,7 @@ impl Room {
     /// Ends a step after its last event. This fixes the results if the game is over, raises the
     /// version, and notes which viewers saw a change.
     pub(in crate::room) fn finish_step(&mut self, ranks_before: &Ranks, changes: &mut Changes) {
-        if self.is_game_over() && self.stage.results.is_none() {
-            self.stage.results = Some(self.placings());
-            changes.results = true;
-        }
+        self.fix_results(changes);
         if changes.is_public() {
             let ranks = self.ranks();
             let reranked = ranks.differing_from(ranks_before);
@@ -73,6 +70,14 @@ impl Room {
         }
     }
 
+    /// Stores the results, if the game is over and has none yet.
+    fn fix_results(&mut self, changes: &mut Changes) {
+        if self.is_game_over() && self.stage.results.is_none() {
+            self.stage.results = Some(self.placings());
+            changes.results = true;
+        }
+    }
+
     /// Applies one event at the room's time `at`, and adds what it changed to `changes`.
     pub(in crate::room) fn apply_event(
         &mut self,
@@ -81,6 +86,10 @@ impl Room {
         changes: &mut Changes,
     ) {
         self.time = at;
+        // A seat can be freed in the step that ends the game, as when a bot follows its owner out.
+        if matches!(event, Event::Left { .. }) {
+            self.fix_results(changes);
+        }
         let old_idle_deadline = self.idle_deadline();
         let mut applier = EventApplier {
             room: self,

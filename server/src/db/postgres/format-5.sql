@@ -13,8 +13,13 @@ CREATE TABLE guests (pass TEXT COLLATE "C" PRIMARY KEY);
 -- A loss on a 50/50 that nothing could have decided is no longer avoidable, so stored losses are
 -- judged again when their player next asks. Only wins that can be a best go into averages.
 ALTER TABLE games ADD COLUMN to_judge BIGINT NOT NULL DEFAULT 0;
-UPDATE games SET to_judge = 1 WHERE won = 0;
-CREATE INDEX games_to_judge ON games (player, kind, number) WHERE to_judge = 1;
+UPDATE games SET to_judge = 1 WHERE won = 0 OR time IS NOT NULL;
+CREATE INDEX games_to_judge ON games (player, to_judge, kind, number) WHERE to_judge = 1;
 DROP INDEX games_won;
-ALTER TABLE games DROP COLUMN won;
-CREATE INDEX games_with_time ON games (player, kind, number) WHERE time IS NOT NULL;
+ALTER TABLE games RENAME COLUMN won TO ranked_win;
+UPDATE games SET ranked_win = 0 WHERE ranked_win = 1 AND time IS NULL;
+ALTER TABLE games ADD COLUMN speed BIGINT;
+ALTER TABLE games ADD COLUMN flagless BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX games_by_speed ON games (player, kind, speed DESC, number) WHERE speed IS NOT NULL;
+CREATE INDEX games_without_flags ON games (player, kind, time, number) WHERE flagless = 1;
+CREATE INDEX games_won ON games (player, kind, ranked_win, number) WHERE ranked_win = 1;

@@ -58,21 +58,56 @@ fn add_to_tally(tally: &mut pb::Tally, game: &pb::Game) {
     tally.last_played_at_ms = game.finished_at_ms;
 }
 
+/// The columns by which a game is found among the bests.
+#[derive(Default)]
+struct BestColumns {
+    time: Option<u64>,
+    /// In millionths of 3BV/s.
+    speed: Option<u64>,
+    /// 1 if no flag was set.
+    flagless: u32,
+}
+
+impl BestColumns {
+    /// They are empty for a game that cannot be a best.
+    fn of(game: &pb::Game) -> Self {
+        if game.end() != GameEnd::Won || game.unranked {
+            return Self::default();
+        }
+        Self {
+            time: Some(game.elapsed_ms),
+            speed: Some(u64::from(game.bbbv) * 1_000_000_000 / game.elapsed_ms.max(1)),
+            flagless: u32::from(game.used_flags == Some(false)),
+        }
+    }
+}
+
 /// Stores a player's game number `number` on a kind of board.
 fn insert_game(player: &str, kind: &str, number: u32, game: &pb::Game) -> Statement {
-    let insert = "INSERT INTO games (player, kind, number, time, game) VALUES ($1, $2, $3, $4, $5)";
-    let won = game.end() == GameEnd::Won;
-    // Only a game that can be a best has a time.
-    let time = (won && !game.unranked).then_some(game.elapsed_ms);
-    sql!(insert, player, kind, number, time, game.encode_to_vec())
+    let insert = "INSERT INTO games (player, kind, number, game, ranked_win, time, speed, flagless)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
+    let best = BestColumns::of(game);
+    let ranked_win = u32::from(best.time.is_some());
+    let game = game.encode_to_vec();
+    sql!(
+        insert,
+        player,
+        kind,
+        number,
+        game,
+        ranked_win,
+        best.time,
+        best.speed,
+        best.flagless
+    )
 }
 
 fn messages<T: Message + Default>(rows: &[Row], column: &str) -> Result<Vec<T>> {
     rows.iter().map(|row| row.message(column)).collect()
 }
 
-/// Losses on one kind of board that were judged before database format 5, and their tally.
-pub(crate) struct OldLosses {
+/// Games on one kind of board that were counted before database format 5, and their tally.
+pub(crate) struct OldGames {
     kind: String,
     stored_tally: Vec<u8>,
     /// Each game with its number.
@@ -157,58 +192,58 @@ impl StatisticsQueries<'_> {
         Ok(())
     }
 
-    /// Some of a player's losses that are to be judged again, if there are any.
-    pub async fn old_losses(self, who: Identity) -> Result<Option<OldLosses>> {
+    /// Some of a player's games that are to be judged again, if there are any.
+    pub async fn old_games(self, who: Identity) -> Result<Option<OldGames>> {
         let query = "SELECT kind, number, game, tally FROM (
-            SELECT player, kind, number, game FROM games
+            SELECT player, kind, number FROM games
             WHERE player = $1 AND to_judge = 1 ORDER BY kind, number LIMIT $2
-        ) AS losses JOIN tallies USING (player, kind) ORDER BY kind, number";
+        ) AS unjudged JOIN games USING (player, kind, number) JOIN tallies USING (player, kind)
+        ORDER BY kind, number";
         let query = sql!(query, &self.keys.full_id(who), COUNTING_BATCH);
         let rows = self.db.list(query).await?;
         let Some(first) = rows.first() else {
             return Ok(None);
         };
-        let mut losses = OldLosses {
+        let mut old = OldGames {
             kind: first.string("kind")?,
             stored_tally: first.blob("tally")?.to_vec(),
             games: Vec::new(),
         };
         for row in &rows {
-            if row.string("kind")? == losses.kind {
-                losses
-                    .games
-                    .push((row.int("number")?, row.message("game")?));
+            if row.string("kind")? == old.kind {
+                old.games.push((row.int("number")?, row.message("game")?));
             }
         }
-        Ok(Some(losses))
+        Ok(Some(old))
     }
 
-    /// Stores losses that have been judged again, of which `now_forced` were avoidable before.
+    /// Stores games that have been judged again, of which `now_forced` were avoidable losses before.
     ///
     /// It changes nothing if the tally has changed since they were read. So a slower call on another
     /// node can neither move a loss twice, nor undo what has been counted since.
-    pub async fn replace_losses(
+    pub async fn replace_old_games(
         self,
         who: Identity,
-        losses: &OldLosses,
+        old: &OldGames,
         now_forced: u32,
     ) -> Result<()> {
         let player = &self.keys.full_id(who);
-        let OldLosses {
+        let OldGames {
             kind, stored_tally, ..
-        } = losses;
+        } = old;
         let mut tally = pb::Tally::decode(&stored_tally[..])
             .map_err(|error| DbError::Damaged(error.to_string()))?;
         tally.avoidable_losses = tally.avoidable_losses.saturating_sub(now_forced);
         tally.forced_losses += now_forced;
 
-        let update_game = "UPDATE games SET to_judge = 0, game = $5
+        let update_game = "UPDATE games SET to_judge = 0, game = $5, speed = $6, flagless = $7
             WHERE player = $1 AND kind = $2 AND number = $4
             AND EXISTS (SELECT 1 FROM tallies WHERE player = $1 AND kind = $2 AND tally = $3)";
         let update_tally =
             "UPDATE tallies SET tally = $4 WHERE player = $1 AND kind = $2 AND tally = $3";
         let mut statements = Vec::new();
-        for (number, game) in &losses.games {
+        for (number, game) in &old.games {
+            let best = BestColumns::of(game);
             let game = game.encode_to_vec();
             statements.push(sql!(
                 update_game,
@@ -216,7 +251,9 @@ impl StatisticsQueries<'_> {
                 kind,
                 stored_tally.clone(),
                 *number,
-                game
+                game,
+                best.speed,
+                best.flagless
             ));
         }
         let tally = tally.encode_to_vec();
@@ -247,21 +284,31 @@ impl StatisticsQueries<'_> {
             );
             sql!(query, player, kind, limit)
         };
+        // The inner query reads only an index. Otherwise SQLite would scan all of the games.
+        let recent_wins = "SELECT game FROM (
+            SELECT player, kind, number FROM games
+            WHERE player = $1 AND kind = $2 AND ranked_win = 1 ORDER BY number DESC LIMIT $3
+        ) AS wins JOIN games USING (player, kind, number) ORDER BY number DESC";
         let queries = [
             sql!(tallies, player, MAX_TALLIES_SHOWN),
             games("AND time IS NOT NULL ORDER BY time, number", MAX_BEST_SHOWN),
             games("ORDER BY number DESC", MAX_RECENT_SHOWN),
+            sql!(recent_wins, player, kind, MAX_RECENT_SHOWN),
             games(
-                "AND time IS NOT NULL ORDER BY number DESC",
-                MAX_RECENT_SHOWN,
+                "AND speed IS NOT NULL ORDER BY speed DESC, number",
+                MAX_BEST_SHOWN,
             ),
+            games("AND flagless = 1 ORDER BY time, number", MAX_BEST_SHOWN),
         ];
-        let [tallies, best, recent, recent_wins] = self.db.list_array(queries).await?;
+        let [tallies, best, recent, recent_wins, by_speed, without_flags] =
+            self.db.list_array(queries).await?;
         Ok(pb::GetStatisticsResponse {
             tallies: messages(&tallies, "tally")?,
             best: messages(&best, "game")?,
             recent: messages(&recent, "game")?,
             recent_wins: messages(&recent_wins, "game")?,
+            best_by_speed: messages(&by_speed, "game")?,
+            best_without_flags: messages(&without_flags, "game")?,
             more_to_count: false,
         })
     }

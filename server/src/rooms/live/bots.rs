@@ -11,7 +11,7 @@ impl LiveRoom {
         if self.bots.count() == 0 {
             return;
         }
-        if self.clock.is_some() && self.presence.is_attended() {
+        if self.clock.is_some() && self.presence.is_attended(&self.room) {
             self.bots.plan(&self.room, self.now(), self.last_caller);
         } else {
             self.bots.rest();

@@ -1,7 +1,8 @@
-//! `CoachService`: reviews of games, and drills. Any node of a cluster can answer these.
+//! `CoachService`: reviews of games, drills and the tutorial. Any node of a cluster can answer these.
 
 mod drill;
 mod review;
+mod tutorial;
 
 use sweepers_api::pb::*;
 
@@ -11,4 +12,5 @@ grpc_service!(coach_service_server::CoachService {
     fn get_review(GetReviewRequest) -> GetReviewResponse = handle_locally;
     fn list_patterns(ListPatternsRequest) -> ListPatternsResponse = handle_without_invitation;
     fn get_drill(GetDrillRequest) -> GetDrillResponse = handle_locally;
+    fn get_tutorial(GetTutorialRequest) -> GetTutorialResponse = handle_without_invitation;
 });

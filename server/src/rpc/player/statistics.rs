@@ -41,7 +41,7 @@ impl Handle<GetStatisticsResponse> for GetStatisticsRequest {
         let mut more_to_count = true;
         while more_to_count && Instant::now() < stop_at {
             let address = caller.peer.address;
-            more_to_count = judge_old_losses(service, address, who, stop_at).await?
+            more_to_count = judge_old_games(service, address, who, stop_at).await?
                 || count_next_games(service, address, who, stop_at).await?;
         }
         drop(lock);
@@ -75,34 +75,37 @@ impl Handle<ListGamesResponse> for ListGamesRequest {
     }
 }
 
-/// Judges some of a player's losses from before database format 5 again. Returns whether there were
-/// any. A loss whose replay is gone or damaged stays as it is.
-async fn judge_old_losses(
+/// Judges some of a player's games from before database format 5 again. Returns whether there were
+/// any. A game whose replay is gone or damaged stays as it is.
+async fn judge_old_games(
     service: &Service,
     address: IpAddr,
     who: Identity,
     stop_at: Instant,
 ) -> Result<bool, Status> {
     let store = &service.store;
-    let Some(mut losses) = store.statistics().old_losses(who).await? else {
+    let Some(mut old) = store.statistics().old_games(who).await? else {
         return Ok(false);
     };
     let mut judged = 0;
     let mut now_forced = 0;
-    for (_, game) in &mut losses.games {
-        // The new rule only turns avoidable losses into forced ones.
-        if game.end() == GameEnd::AvoidableLoss
+    for (_, game) in &mut old.games {
+        // An avoidable loss may now be a forced one, and of a win it is not known if it had flags.
+        if matches!(game.end(), GameEnd::AvoidableLoss | GameEnd::Won)
             && let Some(replay) = store
                 .replays()
                 .replay(game.replay_id.clone(), Some(who))
                 .await?
         {
             match analyze_replay(service, address, &replay).await {
-                Ok(Some(again)) if again.end() == GameEnd::ForcedLoss => {
-                    game.set_end(GameEnd::ForcedLoss);
-                    now_forced += 1;
+                Ok(Some(again)) => {
+                    game.used_flags = again.used_flags;
+                    if again.end() == GameEnd::ForcedLoss {
+                        game.set_end(GameEnd::ForcedLoss);
+                        now_forced += 1;
+                    }
                 }
-                Ok(_) | Err(CountError::Store(DbError::Damaged(_))) => {}
+                Ok(None) | Err(CountError::Store(DbError::Damaged(_))) => {}
                 Err(CountError::Store(error)) => return Err(error.into()),
                 Err(CountError::Refused(status)) if judged == 0 => return Err(status),
                 Err(CountError::Refused(_)) => break,
@@ -113,10 +116,10 @@ async fn judge_old_losses(
             break;
         }
     }
-    losses.games.truncate(judged);
+    old.games.truncate(judged);
     store
         .statistics()
-        .replace_losses(who, &losses, now_forced)
+        .replace_old_games(who, &old, now_forced)
         .await?;
     Ok(true)
 }
@@ -205,39 +208,49 @@ async fn analyze_replay(
 
     // From here on the work runs on credit. If it could be refused halfway, a long game might never
     // be counted.
-    let mut last_mine = None;
+    let mut notes = ReplayNotes::default();
     while room.version() < replay.last_version {
         let turn = limits.compute.turn_on_credit(payer).await;
         let page = store.replays().replay_steps(replay, room.version()).await?;
         let apply_page = move |_: &_| {
-            let mine = apply_steps(&mut room, &page.decode()?);
-            Ok::<_, DbError>((room, mine.or(last_mine)))
+            let notes = apply_steps(&mut room, &page.decode()?, notes);
+            Ok::<_, DbError>((room, notes))
         };
-        (room, last_mine) = turn.run(apply_page).await.map_err(CountError::refused)??;
+        (room, notes) = turn.run(apply_page).await.map_err(CountError::refused)??;
     }
 
     let summary = replay.summary.clone();
     let turn = limits.compute.turn_on_credit(payer).await;
     let game = turn
-        .run(move |budget| summarize_game(&room, &summary, last_mine, budget))
+        .run(move |budget| summarize_game(&room, &summary, notes, budget))
         .await;
     game.map(Some).map_err(CountError::refused)
 }
 
-/// Applies `steps` to the room, and returns the last mine that they set off.
-fn apply_steps(room: &mut Room, steps: &[Step]) -> Option<Cell> {
+/// What happened during a game that its last position does not show.
+#[derive(Clone, Copy, Default)]
+struct ReplayNotes {
+    last_mine: Option<Cell>,
+    used_flags: bool,
+}
+
+/// Applies `steps` to the room, and adds what they did to `notes`.
+fn apply_steps(room: &mut Room, steps: &[Step], mut notes: ReplayNotes) -> ReplayNotes {
     let size = room.settings().size();
-    let runs = steps.iter().flat_map(|step| room.apply(step).cells);
-    // `X` is how a run of cells writes an exploded mine.
-    let (_, mine) = runs.filter(|(_, run)| run.cells == "X").last()?;
-    size.cell(mine.x, mine.y)
+    for (_, run) in steps.iter().flat_map(|step| room.apply(step).cells) {
+        if run.cells.chars().eq([Tile::Exploded.to_char()]) {
+            notes.last_mine = size.cell(run.x, run.y);
+        }
+        notes.used_flags |= run.cells.contains(Tile::Flag.to_char());
+    }
+    notes
 }
 
 /// Describes a finished game. For a lost one, the solver decides whether the loss was avoidable.
 fn summarize_game(
     room: &Room,
     replay: &ReplaySummary,
-    last_mine: Option<Cell>,
+    notes: ReplayNotes,
     budget: &Budget,
 ) -> Game {
     let mut view = View::default();
@@ -252,7 +265,7 @@ fn summarize_game(
             }
         })
     };
-    let end = match (replay.phase(), last_mine) {
+    let end = match (replay.phase(), notes.last_mine) {
         (Phase::Cleared, _) => GameEnd::Won,
         (Phase::Lost, Some(mine)) => {
             let judgement = position_before(mine).within(budget).judge(mine);
@@ -275,6 +288,7 @@ fn summarize_game(
         bbbv_solved: performance.map_or(0, |performance| performance.bbbv_solved),
         moves: view.progress().moves,
         clicks: view.progress().clicks,
+        used_flags: Some(notes.used_flags),
         unranked: !matches!(room.stage().unranked, None | Some(Unranked::CustomBoard)),
         name: replay
             .members

@@ -96,6 +96,16 @@ async fn each_solo_game_is_counted_once_with_its_end_and_its_clicks(db: Database
     assert!(statistics.best.is_sorted_by_key(|game| game.elapsed_ms));
     assert!(statistics.best.iter().all(|game| !game.unranked));
 
+    let speed = |game: &pb::Game| f64::from(game.bbbv) / game.elapsed_ms as f64;
+    assert_eq!(statistics.best_by_speed.len(), 2);
+    assert!(
+        statistics
+            .best_by_speed
+            .is_sorted_by(|a, b| speed(a) >= speed(b))
+    );
+    assert_eq!(win_with_hint.used_flags, Some(true));
+    assert_eq!(statistics.best_without_flags, statistics.best);
+
     let request = pb::ListGamesRequest {
         board: Some(board.into()),
         skip: 3,
@@ -139,4 +149,23 @@ async fn a_damaged_game_does_not_hold_up_those_after_it() {
     ann.restart().await;
     ann.solve().await;
     assert_eq!(ann.statistics(board).await.recent.len(), 1);
+}
+
+#[tokio::test]
+async fn wins_that_an_older_server_counted_reach_the_new_bests() {
+    let db = Database::sqlite();
+    let board = no_guess_coop(Preset::EXPERT);
+    let (server, client) = start(&db.location).await;
+    let ann = client.host_random(board).await;
+    ann.solve().await;
+    let best = ann.statistics(board).await.best;
+    server.stop().await;
+
+    // This is how the migration to format 5 leaves a win.
+    db.run("UPDATE games SET to_judge = 1, speed = NULL, flagless = 0");
+    let (_server, client) = start(&db.location).await;
+    let statistics = ann.connected_via(&client).statistics(board).await;
+    assert_eq!(best.len(), 1);
+    assert_eq!(statistics.best_by_speed, best);
+    assert_eq!(statistics.best_without_flags, best);
 }

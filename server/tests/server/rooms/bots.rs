@@ -118,6 +118,26 @@ async fn bots_are_limited_for_a_room_and_for_an_address_and_leaving_frees_them()
 }
 
 #[tokio::test]
+async fn bots_count_for_their_address_again_after_a_restart() {
+    let db = Database::sqlite();
+    let start_limited = || {
+        start_with(&db.location, |config| {
+            config.limits.rate_limit = true;
+            config.limits.max_bots_per_address = 1;
+        })
+    };
+    let (server, client) = start_limited().await;
+    let ann = client.host_random(one_stage(Preset::EXPERT)).await;
+    add_bot(&ann).await.unwrap();
+    server.stop().await;
+
+    let (_server, client) = start_limited().await;
+    let ann = ann.connected_via(&client);
+    eventually(async || ann.look().await.ok()).await;
+    assert_refused(add_bot(&ann).await, Code::ResourceExhausted, "AT_CAPACITY");
+}
+
+#[tokio::test]
 async fn bots_slow_down_at_their_own_limit_and_leave_their_owner_free_to_move() {
     let (_server, client) = start_with(":memory:", |config| {
         config.limits.rate_limit = true;

@@ -131,3 +131,36 @@ async fn each_suggestion_makes_a_room_and_versus_has_the_fair_rules() {
         assert_eq!(ann.view().await.settings().mode, settings.mode);
     }
 }
+
+#[tokio::test]
+async fn each_step_of_the_tutorial_is_right_and_the_rest_needs_no_guess() {
+    let (_server, client) = start(":memory:").await;
+    let tutorial = client.call(pb::GetTutorialRequest {}).await.unwrap();
+    let layout: Vec<_> = tutorial.layout.iter().map(String::as_str).collect();
+    let ann = client.host(Options::solo(), &layout).await;
+    let play = async |play| {
+        let moves = vec![play];
+        let request = pb::PlayRequest {
+            moves,
+            ..Default::default()
+        };
+        ann.call(request).await.unwrap();
+    };
+    for step in tutorial.steps {
+        let shown = async || {
+            let rows = ann.look().await.unwrap().rows;
+            let tile = |cell: &pb::Cell| rows[cell.y as usize].as_bytes()[cell.x as usize];
+            step.decides.iter().map(tile).collect::<Vec<_>>()
+        };
+        assert!(shown().await.iter().all(|&tile| tile == b'#'));
+        play(step.r#move.unwrap()).await;
+        let is_decided = |tile: &u8| tile.is_ascii_digit() || *tile == b'F';
+        assert!(shown().await.iter().all(is_decided), "{}", step.text);
+    }
+    while !ann.view().await.phase().is_over() {
+        let hint = hint_with_odds(&ann).await.hint.unwrap();
+        assert_eq!(hint.risk, 0.0);
+        play(pb::Move::new(pb::MoveKind::Open, hint.x, hint.y)).await;
+    }
+    assert!(!ann.look().await.unwrap().rows.concat().contains(['X', '!']));
+}

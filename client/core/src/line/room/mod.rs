@@ -136,9 +136,9 @@ impl RoomGame {
     fn warning_before_quitting(&self, console: &Console) -> Option<&'static str> {
         let view = &self.narrator.view;
         if matches!(self.role, Role::Hosting(..)) && situation::guests(view) > 0 {
-            Some("Your guests' game stops until you host again. `quit` once more to do that.")
+            Some("Your guests' game stops until you host again. Type `quit` again to confirm.")
         } else if console.is_typed() && situation::rating_is_at_stake(view) {
-            Some("Leaving loses this race. `quit` once more to do that.")
+            Some("Leaving loses this race. Type `quit` again to confirm.")
         } else {
             None
         }
@@ -197,7 +197,7 @@ impl RoomGame {
             }
             // The commands below this arm are not for spectators.
             _ if matches!(self.role, Role::Spectator(_)) => transcript.error(
-                "you are only watching; `sweepers join` plays",
+                "you are only watching; use `sweepers join` to play",
                 Some("NOT_SEATED"),
             ),
             RoomCommand::Move(play) => self.play_move(console, play).await?,
@@ -231,7 +231,7 @@ impl RoomGame {
         if situation::can_rejoin(&self.narrator.view) && !console.wants_json() {
             self.narrator
                 .transcript
-                .note("You are out; `join` starts a new run.");
+                .note("You are out. Type `join` to rejoin.");
         }
         Ok(())
     }

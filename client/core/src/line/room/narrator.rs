@@ -70,7 +70,7 @@ impl Narrator {
         if self.view.size().area() <= MAX_PRINTED_CELLS {
             self.transcript.note(&text::board(&self.view, now));
         } else {
-            self.transcript.note("`board` prints the board.");
+            self.transcript.note("Type `board` to see the board.");
         }
     }
 

@@ -55,7 +55,7 @@ pub fn players(view: &View) -> String {
         })
         .collect();
     if lines.is_empty() {
-        "Nobody is seated.".to_owned()
+        "Nobody is playing.".to_owned()
     } else {
         lines.join("\n")
     }
@@ -135,7 +135,7 @@ pub fn phase(view: &View, now: u64, is_live: bool) -> Option<String> {
         }
         Phase::Countdown => format!("Starting in {countdown} s."),
         Phase::Ready | Phase::Playing => return None,
-        Phase::Paused => "Paused; `resume` goes on.".to_owned(),
+        Phase::Paused => "Paused. Type `resume` to continue.".to_owned(),
         Phase::Lost if view.settings().occasion() == pb::Occasion::RatedRace => return None,
         Phase::Cleared | Phase::Lost => end_of_stage(view, now, is_live),
     };
@@ -172,9 +172,9 @@ fn end_of_stage(view: &View, now: u64, is_live: bool) -> String {
     } else if is_live && view.me().is_some() && !view.settings().refereed {
         let is_alone = situation::guests(view) == 0;
         text += if is_alone {
-            "\n`restart` plays again."
+            "\nType `restart` to play again."
         } else {
-            "\n`ready` asks for a rematch."
+            "\nType `ready` to play again."
         };
     }
     text

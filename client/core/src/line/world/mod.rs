@@ -176,7 +176,7 @@ impl WorldGame<'_> {
                 self.go_to(console, cell).await?;
                 report::board(&mut self.transcript, &self.session, cell);
                 self.transcript.say(
-                    &format!("There is work at {x} {y}."),
+                    &format!("You can work out the cell at {x} {y}."),
                     || json!({"event": "next", "x": x, "y": y}),
                 );
             }

@@ -8,8 +8,8 @@ pub const HELP: &str = "\
 Moves, with X the column and Y the row:  open X Y | flag X Y | chord X Y
 Looking:  board | board X Y (around that cell) | cell X Y | next (a cell that the numbers decide) | map
 Others:   players | scores | week | invite (the line that leads here) | help | quit
-Cells:    # hidden, F a mine that was found, X one that went off, ~ asleep
-Sectors:  0 to 9 tenths open, * cleared, ~ asleep";
+Cells:    # hidden, F a mine that was found, X one that went off, ~ locked
+Sectors:  0 to 9 tenths open, * cleared, ~ locked";
 
 /// A line that a player has typed in the world. [`HELP`] says what each command does.
 pub enum WorldCommand {

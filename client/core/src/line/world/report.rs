@@ -101,7 +101,7 @@ pub fn players(transcript: &mut Transcript, session: &WorldSession, centre: Worl
         ));
     }
     if lines.is_empty() {
-        lines.push("Nobody else is digging.".to_owned());
+        lines.push("Nobody else is playing.".to_owned());
     }
     transcript.say(&lines.join("\n"), || {
         let players: Vec<_> = others.iter().map(|digger| digger.json()).collect();

@@ -10,7 +10,7 @@ pub(super) struct Flags;
 
 impl Presentation for Flags {
     fn tagline(&self) -> &'static str {
-        "two take turns to find mines"
+        "take turns to find the mines"
     }
 
     fn form(&self) -> FormDefaults {
@@ -20,9 +20,22 @@ impl Presentation for Flags {
         }
     }
 
+    fn rules(&self, settings: &pb::Settings) -> Vec<String> {
+        let goal = mines_to_win(settings.mines);
+        let mut sentences = vec![
+            format!("Here you want to open the mines. The first player to find {goal} wins."),
+            "If you find one, you move again. Otherwise it is your opponent's turn.".to_owned(),
+            "Once a game, while you are behind, you can drop a bomb that opens 5 by 5 cells."
+                .to_owned(),
+            format!("If you miss {MISSED_TURNS_TO_FORFEIT} turns, you lose."),
+        ];
+        sentences.extend(self.explain(settings));
+        sentences
+    }
+
     fn explain(&self, settings: &pb::Settings) -> Vec<String> {
         if settings.max_players > 2 {
-            vec!["Two play, and the rest queue. The winner stays on.".to_owned()]
+            vec!["Two people play at a time. The next in line plays the winner.".to_owned()]
         } else {
             Vec::new()
         }
@@ -40,7 +53,7 @@ impl Presentation for Flags {
         match place_in_queue(view, player) {
             None => player.score.to_string(),
             Some(1) => "next".to_owned(),
-            Some(_) => "waits".to_owned(),
+            Some(_) => "waiting".to_owned(),
         }
     }
 
@@ -51,8 +64,10 @@ impl Presentation for Flags {
     fn badges<'a>(&self, player: &'a pb::Player) -> Vec<&'a str> {
         match (player.side.as_str(), player.bomb_used) {
             ("", _) => Vec::new(),
-            (side, true) => vec![side],
-            (side, false) => vec![side, "bomb"],
+            ("A", false) => vec!["side A", "1 bomb"],
+            ("A", true) => vec!["side A"],
+            (_, false) => vec!["side B", "1 bomb"],
+            (_, true) => vec!["side B"],
         }
     }
 
@@ -74,7 +89,9 @@ impl Presentation for Flags {
             Some(1) => "You play the winner.".to_owned(),
             Some(place) => format!("You are {} in the queue.", ordinal(place)),
         };
-        Some(format!("{whose} turn, {left} s. {outlook}{missed}"))
+        Some(format!(
+            "{whose} turn, with {left} s left. {outlook}{missed}"
+        ))
     }
 }
 

@@ -18,6 +18,9 @@ pub trait Presentation: Sync {
     /// What the form for a new room offers in this mode.
     fn form(&self) -> FormDefaults;
 
+    /// How the game is played and won, for the help.
+    fn rules(&self, settings: &pb::Settings) -> Vec<String>;
+
     /// Sentences on those rules of a room that differ from one room of this mode to the next.
     fn explain(&self, _settings: &pb::Settings) -> Vec<String> {
         Vec::new()
@@ -26,7 +29,8 @@ pub trait Presentation: Sync {
     /// Whether open cells are marked with who opened them.
     fn cell_ownership(&self, view: &View) -> CellOwnership;
 
-    /// The headings of the two columns in the box of results; `None` if the mode has no such box.
+    /// The headings of the two columns in the table of results, of which the first ranks the
+    /// players. `None` if the mode has no such table.
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]>;
 
     /// A player's entries under those headings.

@@ -3,7 +3,7 @@
 use sweepers_api::{View, pb};
 
 use super::{CellOwnership, FormDefaults, Presentation};
-use crate::text::words::{final_time, ordinal, rating, seconds, winners};
+use crate::text::words::{duration, final_time, ordinal, rating, seconds, winners};
 
 pub(super) struct Race;
 
@@ -15,7 +15,7 @@ fn percent_done(opened: u32, safe_left: u32) -> String {
 
 impl Presentation for Race {
     fn tagline(&self) -> &'static str {
-        "the same board, one copy each"
+        "be first to clear the same board"
     }
 
     fn form(&self) -> FormDefaults {
@@ -23,6 +23,15 @@ impl Presentation for Race {
             has_presets: true,
             offers_no_guess: false,
         }
+    }
+
+    fn rules(&self, settings: &pb::Settings) -> Vec<String> {
+        let freeze = duration(settings.freeze_ms);
+        vec![
+            "Each player has a copy of the same board, which never needs a guess.".to_owned(),
+            "The first to open every cell that has no mine wins.".to_owned(),
+            format!("A mine freezes you for {freeze}, and each further one for longer."),
+        ]
     }
 
     fn cell_ownership(&self, _: &View) -> CellOwnership {
@@ -42,7 +51,10 @@ impl Presentation for Race {
         };
         let seat = view.player(result.player_id);
         let rating_or_wins = match (seat.and_then(|seat| seat.rating), result.rating_change) {
-            (Some(race_rating), _) => rating(&race_rating),
+            (Some(race_rating), _) => rating(&pb::RaceRating {
+                provisional: false,
+                ..race_rating
+            }),
             (None, Some(change)) => format!("{change:+}"),
             (None, None) => result.wins.to_string(),
         };
@@ -70,10 +82,12 @@ impl Presentation for Race {
     fn status(&self, view: &View, now: u64) -> Option<String> {
         let status = match view.me() {
             None => "The boards are secret until the race ends.".to_owned(),
-            Some(me) if me.out => "This race has begun. You are in the next one.".to_owned(),
+            Some(me) if me.out => {
+                "This race started without you. You will be in the next one.".to_owned()
+            }
             Some(me) if me.place > 0 => {
                 format!(
-                    "You are {}, in {}.",
+                    "You finished {}, in {}.",
                     ordinal(me.place),
                     final_time(me.finish_ms)
                 )

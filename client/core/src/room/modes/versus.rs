@@ -9,7 +9,7 @@ pub(super) struct Versus;
 
 impl Presentation for Versus {
     fn tagline(&self) -> &'static str {
-        "everyone on one board"
+        "compete for points on one board"
     }
 
     fn form(&self) -> FormDefaults {
@@ -19,25 +19,32 @@ impl Presentation for Versus {
         }
     }
 
+    fn rules(&self, settings: &pb::Settings) -> Vec<String> {
+        let aim = "Everybody opens cells on the same board. Only you see your flags.";
+        [vec![aim.to_owned()], self.explain(settings)].concat()
+    }
+
     fn explain(&self, settings: &pb::Settings) -> Vec<String> {
         let scoring = match settings.scoring() {
-            pb::Scoring::Even => "Each cell that you open scores 1, and its flood nothing.",
+            pb::Scoring::Even => {
+                "You get 1 point for each cell that you open. Cells that open by themselves give none."
+            }
             pb::Scoring::Rising | pb::Scoring::Unspecified => {
-                "Classic scoring: late cells are worth most."
+                "Each cell that you open gives points, and late cells give the most."
             }
         };
         let mine = match (settings.freeze_ms, settings.stages) {
-            (0, 0) => "A mine puts you out, to start again from 0.".to_owned(),
-            (0, _) => "A mine puts you out for that stage, without its points.".to_owned(),
+            (0, 0) => "If you open a mine you are out, and can start again with 0 points.".to_owned(),
+            (0, _) => "If you open a mine you are out until the next stage, and lose the points of this one.".to_owned(),
             (ms, _) => format!(
-                "A mine costs the stage's points, and freezes you for {}.",
+                "If you open a mine you lose that stage's points, and are frozen for {}.",
                 duration(ms)
             ),
         };
         let mut sentences = vec![scoring.to_owned(), mine];
         if settings.stages > 0 {
             let stages = count(settings.stages, "stage");
-            sentences.push(format!("Most points after {stages} wins."));
+            sentences.push(format!("Whoever has the most points after {stages} wins."));
         }
         sentences
     }
@@ -59,10 +66,10 @@ impl Presentation for Versus {
 
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]> {
         let is_match = view.settings().stages > 0;
-        Some(["cells", if is_match { "banked" } else { "score" }])
+        Some([if is_match { "total" } else { "points" }, "cells"])
     }
 
     fn results(&self, _: &View, result: &pb::PlayerResult) -> [String; 2] {
-        [result.opened.to_string(), result.score.to_string()]
+        [result.score.to_string(), result.opened.to_string()]
     }
 }

@@ -6,6 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
+use sweepers_core::coach::ProofMark;
 use sweepers_core::room::modes::{self, CellOwnership};
 use sweepers_core::room::situation;
 use sweepers_game::words::percent;
@@ -15,6 +16,7 @@ use super::animations::Animations;
 use super::pending::Predictions;
 use super::pointers::{Pointer, Pointers};
 use crate::cells::{CellLook, Viewport, paint};
+use crate::game::lesson::LessonMove;
 use crate::game::solver::SolverState;
 use crate::game::state::RoomState;
 use crate::theme::Theme;
@@ -39,6 +41,7 @@ struct FrameInfo {
     cell_ownership: CellOwnership,
     is_cleared: bool,
     shows_cursor: bool,
+    lesson_move: Option<LessonMove>,
 }
 
 impl BoardRenderer<'_> {
@@ -59,7 +62,8 @@ impl BoardRenderer<'_> {
             cell_ownership: modes::current(view).cell_ownership(view),
             is_cleared: situation::is_cleared(view),
             shows_cursor: self.solver.shows_odds
-                || (!state.is_replay() && view.phase().takes_moves()),
+                || (!state.is_replay() && view.me().is_some() && view.phase().takes_moves()),
+            lesson_move: LessonMove::current(state),
         };
         let pointers = self.pointers.by_cell();
         let mut faces = Vec::with_capacity(viewport.cells().count());
@@ -96,22 +100,19 @@ impl BoardRenderer<'_> {
         );
     }
 
-    /// Says who opened the cell under the cursor, for players who cannot tell the colours apart. On
-    /// a board that scrolls, it also says where the cursor is.
+    /// Says who opened the cell under the cursor, for players who cannot tell the colours apart.
     fn caption(&self) -> String {
         let view = &self.state.view;
         let (x, y) = self.cursor;
-        let mut caption = String::new();
-        if let Some(cell) = view.size().cell(x, y)
-            && let Some(opener) = view.player(view.opened_by(cell))
-            && opener.id != self.state.me()
-        {
-            caption += &format!(" opened by {} ", opener.name);
+        let cell = view.size().cell(x, y);
+        match cell.and_then(|cell| view.player(view.opened_by(cell))) {
+            Some(opener)
+                if view.me().is_some_and(|me| me.id != opener.id) && !self.state.is_replay() =>
+            {
+                format!(" opened by {} ", opener.name)
+            }
+            _ => String::new(),
         }
-        if self.viewport.scrolls() {
-            caption += &format!(" {x},{y} ");
-        }
-        caption
     }
 
     /// Gives the whole cell the colour of `style`, and puts `marks` around its glyph.
@@ -139,6 +140,9 @@ impl BoardRenderer<'_> {
         if let Some((moved, rival)) = self.pointers.last_move
             && moved == cell
         {
+            if state.is_replay() {
+                self.highlight(face, theme.player(rival), CellLook::UNMARKED);
+            }
             let is_highlighted = face.style.fg == Some(theme.background());
             let style = if is_highlighted {
                 face.style
@@ -147,20 +151,20 @@ impl BoardRenderer<'_> {
             };
             face.marks = Some((['>', '<'], style));
         }
-        if let Some(remark) = self.solver.remark()
-            && self.solver.solution().is_none()
-        {
-            let mark = remark
-                .proof
-                .as_ref()
-                .and_then(|proof| proof.mark(at.0, at.1));
-            if remark.cell == Some(cell) {
-                let is_flagged = matches!(view.tile(cell), Tile::Flag | Tile::WrongFlag);
-                let style = if is_flagged { theme.bad() } else { theme.good() };
-                self.highlight(face, style, [' ', '<']);
-            } else if let Some(mark) = mark {
-                *face = face.in_proof(mark, view.tile(cell), self.viewport.scale, theme);
-            }
+        let pointed_style = self.pointed_style(cell, info);
+        let remark = self
+            .solver
+            .remark()
+            .filter(|_| self.solver.solution().is_none());
+        let proof = remark.and_then(|remark| remark.proof.as_ref());
+        let is_lesson_number = info.lesson_move.is_some_and(|it| it.number == Some(cell));
+        let mark = proof
+            .and_then(|proof| proof.mark(at.0, at.1))
+            .or(is_lesson_number.then_some(ProofMark::Number));
+        if let Some(style) = pointed_style {
+            self.highlight(face, style, [' ', '<']);
+        } else if let Some(mark) = mark {
+            *face = face.in_proof(mark, view.tile(cell), self.viewport.scale, theme);
         }
         if self.aims_bomb && at.0.abs_diff(cursor.0).max(at.1.abs_diff(cursor.1)) <= BOMB_RADIUS {
             self.highlight(face, theme.bad(), CellLook::UNMARKED);
@@ -170,15 +174,7 @@ impl BoardRenderer<'_> {
                 self.highlight(face, theme.player(pointer.player), [' ', '!'])
             }
             _ if at == cursor && info.shows_cursor => {
-                let is_hinted = self
-                    .solver
-                    .remark()
-                    .is_some_and(|remark| remark.cell == Some(cell));
-                let style = if is_hinted {
-                    theme.good()
-                } else {
-                    theme.strong()
-                };
+                let style = pointed_style.unwrap_or(theme.strong());
                 self.highlight(face, style, ['[', ']']);
             }
             Some(&Pointer { player, .. }) if player != info.me => {
@@ -190,6 +186,21 @@ impl BoardRenderer<'_> {
             }
             _ => {}
         }
+    }
+
+    /// The colour of `cell` if the tutorial or the coach points at it. The coach points at a safe
+    /// cell, or at a flag that is wrong.
+    fn pointed_style(&self, cell: Cell, info: &FrameInfo) -> Option<Style> {
+        if info.lesson_move.is_some_and(|wanted| wanted.target == cell) {
+            return Some(self.theme.number(1));
+        }
+        if self.solver.remark()?.cell != Some(cell) || self.solver.solution().is_some() {
+            return None;
+        }
+        Some(match self.state.view.tile(cell) {
+            Tile::Flag | Tile::WrongFlag => self.theme.bad(),
+            _ => self.theme.good(),
+        })
     }
 
     /// How a cell looks without highlights. `is_odd` picks its shade in the chequered pattern.
@@ -225,10 +236,11 @@ impl BoardRenderer<'_> {
             }
             _ => CellLook::of(tile, is_odd, theme),
         };
-        if let Some(chance) = self.solver.chance(cell) {
+        if let Some(chance) = self.solver.shown_chance(cell) {
             let (glyph, style, surface) = theme.risk_look(percent(chance));
             if tile.can_open() {
                 face.glyph = glyph;
+                face.percent = Some(percent(chance)).filter(|risk| (1..100).contains(risk));
             }
             face.style = style;
             face.surface = surface;

@@ -6,9 +6,10 @@ use std::ops::Range;
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
+use ratatui::style::Style;
 use ratatui::widgets::Widget;
 use sweepers_api::View;
-use sweepers_game::Size;
+use sweepers_game::{Cell, Size};
 
 use crate::cells::Viewport;
 use crate::theme::Theme;
@@ -94,6 +95,17 @@ impl Minimap {
             if let Some(target) = buffer.cell_mut(position) {
                 target.set_char(shade).set_style(style);
             }
+        }
+    }
+
+    /// Marks the block in which a partner points at `cell`, which may be out of view.
+    pub fn draw_ping(&self, cell: Cell, style: Style, buffer: &mut Buffer) {
+        let map = self.map();
+        let (x, y) = self.size.xy(cell);
+        let column = map.x + (x * u32::from(map.width) / self.size.width()) as u16;
+        let row = map.y + (y * u32::from(map.height) / self.size.height()) as u16;
+        if let Some(target) = buffer.cell_mut((column, row)) {
+            target.set_char('!').set_style(style);
         }
     }
 

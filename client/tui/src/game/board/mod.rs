@@ -19,7 +19,7 @@ use sweepers_core::room::situation;
 use sweepers_game::{Cell, Phase, Size, Tile};
 
 pub use animations::{Animation, AnimationLevel, Animations};
-pub use mouse::{CellAction, MouseAction, MouseState};
+pub use mouse::{CellAction, MouseMove, MouseState};
 
 use super::solver::SolverState;
 use super::state::RoomState;
@@ -160,12 +160,12 @@ impl BoardWidget {
                 points,
             } = reveal;
             let is_own = player == state.me();
-            if !is_own && !situation::is_solo(&state.view) {
+            if state.is_replay() || (!is_own && !situation::is_solo(&state.view)) {
                 self.pointers.last_move = Some((centre, player));
             }
             // The viewer's own flood most likely began under their cursor.
             let origin = match self.cursor_cell(size) {
-                Some(cell) if is_own && cells.contains(&cell) => cell,
+                Some(cell) if is_own && !state.is_replay() && cells.contains(&cell) => cell,
                 _ => centre,
             };
             if let Some(flood) = Animation::flood(size, origin, cells) {
@@ -179,6 +179,13 @@ impl BoardWidget {
                 };
                 self.animations.start(rising, is_own, state.now);
             }
+        }
+    }
+
+    /// Marks the cell on which a replay says that a move was made.
+    pub fn mark_move(&mut self, size: Size, played: &pb::ReplayMove) {
+        if let Some(cell) = size.cell(played.x, played.y) {
+            self.pointers.last_move = Some((cell, played.player_id));
         }
     }
 
@@ -225,8 +232,8 @@ impl BoardWidget {
         Some(Outgoing::Move { stage, play })
     }
 
-    /// Moves the cursor and scrolls. Returns whatever else the player wants done.
-    pub fn mouse_event(&mut self, event: MouseEvent, state: &RoomState) -> Vec<MouseAction> {
+    /// Moves the cursor and scrolls. Returns the moves that the player asks for.
+    pub fn mouse_event(&mut self, event: MouseEvent, state: &RoomState) -> Vec<MouseMove> {
         let size = state.view.size();
         let over = self
             .viewport
@@ -286,6 +293,15 @@ impl BoardWidget {
         renderer.draw(area, buffer);
         if let Some(minimap) = &self.minimap {
             minimap.draw(&state.view, &self.viewport, theme, buffer);
+            for pointer in self.pointers.by_cell().values() {
+                if pointer.ping_until > state.now {
+                    minimap.draw_ping(
+                        pointer.cell,
+                        theme.inverse(theme.player(pointer.player)),
+                        buffer,
+                    );
+                }
+            }
         }
     }
 }

@@ -17,11 +17,8 @@ pub enum CellAction {
     Toggle(Tile),
 }
 
-/// What the player wants done by a mouse event.
-pub enum MouseAction {
-    Play(Cell, CellAction),
-    HideResults,
-}
+/// A move that the player asks for with the mouse.
+pub type MouseMove = (Cell, CellAction);
 
 /// What the buttons that are held down are doing.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +73,7 @@ impl MouseState {
         event: MouseEvent,
         over: Option<Cell>,
         state: &RoomState,
-    ) -> Vec<MouseAction> {
+    ) -> Vec<MouseMove> {
         let before = std::mem::replace(&mut self.over, over);
         let click = Gesture::Click {
             chords: over.is_some_and(|cell| state.view.tile(cell).is_open()),
@@ -89,10 +86,6 @@ impl MouseState {
                     // This press must not become a move if moving is allowed by the time of its
                     // release.
                     self.gesture = None;
-                }
-                if state.view.phase().is_over() {
-                    // A click hides the results, and never reaches the board beneath them.
-                    return vec![MouseAction::HideResults];
                 }
                 if can_move && let Some(cell) = over {
                     return Vec::from_iter(self.press(button, cell, click));
@@ -113,7 +106,7 @@ impl MouseState {
                     } else {
                         CellAction::Open
                     };
-                    return vec![MouseAction::Play(cell, action)];
+                    return vec![(cell, action)];
                 }
             }
             // Plain movement means that no button is down, even if the terminal's own menu has
@@ -125,13 +118,13 @@ impl MouseState {
     }
 
     /// Handles a drag from the cell `from` to another. `click` is what a click there would be.
-    fn drag(&mut self, from: Option<Cell>, click: Gesture, size: Size) -> Vec<MouseAction> {
+    fn drag(&mut self, from: Option<Cell>, click: Gesture, size: Size) -> Vec<MouseMove> {
         match self.gesture {
             Some(Gesture::Click { chords: false } | Gesture::Sweep) if self.drag_opens => {
                 self.gesture = Some(Gesture::Sweep);
                 if let Some(to) = self.over {
                     return cells_between(size, from.unwrap_or(to), to)
-                        .map(|cell| MouseAction::Play(cell, CellAction::Open))
+                        .map(|cell| (cell, CellAction::Open))
                         .collect();
                 }
             }
@@ -161,13 +154,13 @@ impl MouseState {
     }
 
     /// Flags `cell` at once, or starts a click that takes effect when the button is released.
-    fn press(&mut self, button: MouseButton, cell: Cell, click: Gesture) -> Option<MouseAction> {
+    fn press(&mut self, button: MouseButton, cell: Cell, click: Gesture) -> Option<MouseMove> {
         if self.gesture == Some(Gesture::Chord) {
             None
         } else if button == MouseButton::Right
             || (self.flag_mode && click == Gesture::Click { chords: false })
         {
-            Some(MouseAction::Play(cell, CellAction::Toggle(Tile::Flag)))
+            Some((cell, CellAction::Toggle(Tile::Flag)))
         } else {
             self.gesture = Some(click);
             None

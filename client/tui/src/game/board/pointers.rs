@@ -13,7 +13,7 @@ const PING_MS: u64 = 3_000;
 #[derive(Clone, Copy)]
 pub struct Pointer {
     pub player: u32,
-    cell: Cell,
+    pub cell: Cell,
     /// Until this time, the pointer is shown as a ping.
     pub ping_until: u64,
 }
@@ -21,7 +21,8 @@ pub struct Pointer {
 #[derive(Default)]
 pub struct Pointers {
     by_player: BTreeMap<u32, Pointer>,
-    /// The cell and the player of the latest move by somebody other than the viewer.
+    /// The cell and the player of the latest move by somebody other than the viewer, or in a replay
+    /// by anybody.
     pub last_move: Option<(Cell, u32)>,
 }
 

@@ -2,13 +2,14 @@
 
 use ratatui::style::Style;
 use ratatui::text::Line;
-use sweepers_api::pb;
+use sweepers_api::{View, pb};
 use sweepers_core::coach::BestTime;
 use sweepers_core::room::situation;
 use sweepers_core::text::words;
-use sweepers_game::{Cell, Performance, Phase};
+use sweepers_game::Phase;
 
 use crate::game::board::BoardWidget;
+use crate::game::lesson::LessonMove;
 use crate::game::rematch;
 use crate::game::solver::SolverState;
 use crate::game::state::RoomState;
@@ -26,8 +27,8 @@ pub struct Banner {
     pub best: Option<BestTime>,
     /// A record that the server has announced.
     pub record: Option<pb::Record>,
-    /// The last mine that the viewer saw go off, and the id of the player who hit it.
-    pub last_mine: Option<(Cell, u32)>,
+    /// The id of the player who hit the last mine that the viewer saw go off.
+    pub last_mine_by: Option<u32>,
     /// A short-lived message from this client.
     notice: Option<TimedText>,
     /// A message from the server's operator.
@@ -69,7 +70,7 @@ impl Banner {
     /// Forgets the last stage. A record in points stays, because it is about a run of several
     /// stages.
     pub fn begin_stage(&mut self) {
-        self.last_mine = None;
+        self.last_mine_by = None;
         self.record.take_if(|record| record.time_ms.is_some());
     }
 
@@ -100,8 +101,20 @@ impl Banner {
             .and_then(|best| best.compare(view, state.elapsed_ms()));
         let next_rules = view
             .next_settings()
-            .map(|next| format!("Next stage: {}.", words::rules(&next)));
+            .map(|next| format!("The next game will be: {}.", words::rules(&next)));
+        let lesson = state.lesson.as_ref().filter(|_| view.phase().takes_moves());
+        let instruction = LessonMove::current(state)
+            .map(|wanted| wanted.instruction(view.size().cell(x, y), &look.keys));
+        let lesson_text = lesson
+            .filter(|_| solver.remark().is_none())
+            .map(|lesson| lesson.text(view));
+        let hint_key = look.keys.key(Control::Hint);
+        let offer_of_hint = lesson_text
+            .as_ref()
+            .map(|_| format!("If you are stuck, press {hint_key} for a hint."));
         let messages = [
+            (lesson_text, theme.base()),
+            (instruction.or(offer_of_hint), theme.accent().bold()),
             (status, status_style.unwrap_or_default()),
             (situation::idle_warning(view, state.now), theme.bad().bold()),
             (
@@ -114,16 +127,13 @@ impl Banner {
             (unexpired(&self.notice), theme.accent()),
             (self.record.as_ref().map(words::record), theme.good().bold()),
             (
-                solver
-                    .remark()
-                    .map(|remark| remark.text(&look.keys.key(Control::Hint))),
+                solver.remark().map(|remark| remark.text(&hint_key)),
                 theme.base(),
             ),
             (
-                solver.odds_legend(view.size().cell(x, y), theme),
+                solver.odds_legend(view.size().cell(x, y), board.viewport.scale, theme),
                 theme.base(),
             ),
-            (solver.performance().map(Performance::describe), theme.dim()),
             (comparison, theme.dim()),
             (next_rules, theme.dim()),
         ];
@@ -151,9 +161,10 @@ impl Banner {
         if let Some(mut text) = situation::status(view, state.now) {
             let bomb_key = look.keys.key(Control::Bomb);
             if aims_bomb {
-                text += &format!(" Open a cell to drop the bomb; {bomb_key} puts it away.");
+                text +=
+                    &format!(" Open a cell to drop the bomb, or press {bomb_key} to put it away.");
             } else if !state.is_replay() && situation::can_bomb(view) {
-                text += &format!(" {bomb_key} aims your bomb.");
+                text += &format!(" Press {bomb_key} to aim your bomb.");
             }
             let style = if view.can_move(state.now) {
                 theme.good().bold()
@@ -167,6 +178,14 @@ impl Banner {
                 text += &format!(" {prompt}");
             }
             return Some((text, style));
+        }
+        if view.phase().is_over() {
+            let seconds = words::seconds(view.countdown_ms(state.now));
+            let text = format!(
+                "{}. The next stage starts in {seconds} s.",
+                stage_ending(view)
+            );
+            return Some((text, theme.accent().bold()));
         }
         self.player_status(state, look)
     }
@@ -208,7 +227,7 @@ impl Banner {
         let again = look.keys.key(Control::Again);
         match view.me() {
             None if state.role.plays() => Some((
-                format!("You have no seat here. {again} takes one."),
+                format!("You are watching. Press {again} to join."),
                 theme.accent(),
             )),
             None if state.is_referee() => Some(("You are the referee.".to_owned(), theme.dim())),
@@ -216,9 +235,9 @@ impl Banner {
             Some(me) if me.out => {
                 let wait = words::seconds(view.wait_ms(me.id, state.now));
                 let way_back = if !situation::can_rejoin(view) {
-                    "You are back in for the next stage.".to_owned()
+                    "You will be back in the next stage.".to_owned()
                 } else if wait == 0 {
-                    format!("{again} starts a new run.")
+                    format!("Press {again} to rejoin.")
                 } else {
                     format!("You can rejoin in {wait} s.")
                 };
@@ -237,9 +256,9 @@ impl Banner {
         }
     }
 
-    /// Says who hit the last mine and where, without a full stop.
+    /// Says who hit the last mine, without a full stop.
     fn describe_last_mine(&self, state: &RoomState) -> Option<String> {
-        let (cell, player) = self.last_mine?;
+        let player = self.last_mine_by?;
         let view = &state.view;
         let who = if !state.is_replay() && player == state.me() {
             "You"
@@ -247,8 +266,24 @@ impl Banner {
             view.player(player)
                 .map_or("Somebody", |player| &player.name)
         };
-        let (x, y) = view.size().xy(cell);
-        Some(format!("{who} hit the mine at {x},{y}"))
+        Some(format!("{who} hit a mine"))
+    }
+}
+
+/// How a stage ended that another one follows, without a full stop.
+fn stage_ending(view: &View) -> String {
+    let progress = view.progress();
+    match view.phase() {
+        _ if situation::ended_idle(view) => "Nobody moved in time".to_owned(),
+        Phase::Lost => "Everyone is out".to_owned(),
+        _ if situation::is_match(view) => {
+            format!(
+                "Stage {} of {} is cleared",
+                progress.round,
+                view.settings().stages
+            )
+        }
+        _ => format!("Stage {} is cleared", progress.stage),
     }
 }
 
@@ -260,12 +295,12 @@ fn tip_against_waiting(
     let is_alone = state.role.invitation().is_some() && !situation::has_other_players(&state.view);
     if state.can_skip() {
         Some(format!(
-            "{} skips to the stage's end.",
+            "Press {} to skip to the end of the stage.",
             keys.key(Control::Start)
         ))
     } else if is_alone && state.can_bring_bots() && !state.is_host() {
         Some(format!(
-            "Nobody else is here. {} brings a bot.",
+            "Nobody else is here. Press {} to add a bot.",
             keys.key(Control::HostMenu)
         ))
     } else {

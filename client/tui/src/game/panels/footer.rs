@@ -5,11 +5,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget};
-use sweepers_core::room::entry::Role;
-use sweepers_core::room::situation;
 use sweepers_core::text::words;
-use sweepers_game::Phase;
 
+use crate::game::actions;
 use crate::game::board::MouseState;
 use crate::game::state::{ConnectionState, RoomState};
 use crate::keys::Control;
@@ -38,17 +36,19 @@ impl Footer {
             parts.push("flag mode".to_owned());
         }
         if mouse.drag_opens {
-            parts.push("drag".to_owned());
+            parts.push("drag opens".to_owned());
         }
         if muted {
-            parts.push("muted".to_owned());
+            parts.push("chat hidden".to_owned());
         }
         let ranking = if view.me().is_some_and(|me| me.bot) {
-            "unranked: a bot"
+            "unranked: you are a bot"
         } else {
             words::ranking(view)
         };
-        parts.push(ranking.to_owned());
+        if state.lesson.is_none() {
+            parts.push(ranking.to_owned());
+        }
         if let ConnectionState::Up {
             round_trip: Some(time),
         } = state.connection
@@ -57,7 +57,11 @@ impl Footer {
         }
         let status = parts.join(look.theme.glyphs.separator) + " ";
 
-        let buttons = actions(state)
+        let mut buttons = vec![(Control::Help, "help"), (Control::Quit, "quit")];
+        for action in actions::available(state) {
+            buttons.extend(action.label.map(|label| (action.control, label)));
+        }
+        let buttons = buttons
             .into_iter()
             .map(|(control, label)| (look.keys.key(control), label, control));
         Self {
@@ -92,64 +96,6 @@ impl Footer {
             .line(theme, self.buttons_area().width)
             .render(self.buttons_area(), buffer);
     }
-}
-
-/// The controls that are useful now, with their labels. A narrow window drops the last ones.
-fn actions(state: &RoomState) -> Vec<(Control, &'static str)> {
-    let view = &state.view;
-    let phase = view.phase();
-    let is_seated = view.me().is_some();
-    let is_solo = situation::is_solo(view);
-    let is_host = state.is_host();
-    let is_playing = view.me().is_some_and(|me| !me.out) && phase.takes_moves();
-    let is_coop = is_seated && situation::is_cooperative(view);
-    let allows_help = is_coop && (phase.is_over() || !situation::is_daily(view));
-    let is_time_for_again = if situation::is_arranged(view) {
-        state.is_decided()
-    } else {
-        situation::is_finished(view) || situation::can_rejoin(view) || is_solo || !is_seated
-    };
-    let offers_again = (state.role.plays() || state.is_referee()) && is_time_for_again;
-    let again_label = if situation::is_daily(view) {
-        "table"
-    } else {
-        "again"
-    };
-    let has_profiles = !is_solo && !matches!(state.role, Role::Private);
-
-    let mut actions = vec![(Control::Help, "keys"), (Control::Quit, "quit")];
-    let mut add_if = |applies: bool, control, label| {
-        if applies {
-            actions.push((control, label));
-        }
-    };
-    add_if(is_host && phase == Phase::Waiting, Control::Start, "start");
-    add_if(state.can_skip(), Control::Start, "skip");
-    add_if(offers_again, Control::Again, again_label);
-    add_if(state.offers_review(), Control::Hint, "review");
-    add_if(phase == Phase::Lost, Control::Solution, "solution");
-    add_if(is_seated && !is_solo, Control::Chat, "chat");
-    add_if(!is_solo && is_host, Control::HostMenu, "host");
-    add_if(state.can_bring_bots() && !is_host, Control::HostMenu, "bot");
-    add_if(
-        is_playing && situation::can_bomb(view),
-        Control::Bomb,
-        "bomb",
-    );
-    add_if(is_playing, Control::Open, "open");
-    add_if(is_playing, Control::Flag, "flag");
-    add_if(is_playing && allows_help, Control::Hint, "hint");
-    add_if(
-        allows_help && phase != Phase::Cleared,
-        Control::Odds,
-        "odds",
-    );
-    add_if(allows_help && !phase.is_over(), Control::Pause, "pause");
-    add_if(is_playing && is_coop && !is_solo, Control::Ping, "ping");
-    add_if(state.role.invitation().is_some(), Control::Invite, "invite");
-    add_if(is_solo && is_host, Control::HostMenu, "rules");
-    add_if(has_profiles, Control::Profiles, "profiles");
-    actions
 }
 
 /// Draws the line of chat that is being typed, in place of the footer. It scrolls to keep the caret

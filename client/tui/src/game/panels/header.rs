@@ -61,6 +61,9 @@ pub fn draw(state: &RoomState, mouse: &MouseState, theme: &Theme, area: Rect, bu
 
 /// The stage's number, the rules and the room's name, as far as each applies.
 fn rules(state: &RoomState) -> Vec<String> {
+    if state.lesson.is_some() {
+        return vec!["tutorial".to_owned()];
+    }
     let view = &state.view;
     let settings = view.settings();
     let mut parts = Vec::new();

@@ -46,7 +46,7 @@ impl Logs {
 
     pub fn draw(&self, view: &View, theme: &Theme, layout: &GameLayout, buffer: &mut Buffer) {
         let title = match self.scrolled {
-            _ if self.muted => "Chat, muted".to_owned(),
+            _ if self.muted => "Chat, hidden".to_owned(),
             0 => "Chat".to_owned(),
             newer => format!("Chat, {newer} newer"),
         };

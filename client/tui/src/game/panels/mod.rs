@@ -3,6 +3,8 @@
 pub mod banner;
 pub mod footer;
 pub mod header;
+pub mod keys;
 pub mod logs;
-pub mod stage_stats;
+pub mod progress;
+pub mod result;
 pub mod standings;

@@ -9,7 +9,7 @@ use sweepers_core::room::modes;
 use sweepers_core::room::situation;
 use sweepers_core::text::columns::fit;
 use sweepers_core::text::words;
-use sweepers_game::Phase;
+use sweepers_game::{Mode, Phase};
 use unicode_width::UnicodeWidthStr;
 
 use crate::game::board::Animations;
@@ -86,7 +86,7 @@ impl Standings {
             let Some(player) = view.player(id) else {
                 continue;
             };
-            let name = if is_cut_short {
+            let name = if is_cut_short && !situation::is_cooperative(view) {
                 format!("{place} {}", player.name)
             } else {
                 player.name.clone()
@@ -191,9 +191,17 @@ impl PlayerEntry<'_> {
         let player = self.player;
         let mut tags = Vec::new();
         if let Some(rating) = &player.rating {
-            tags.push(words::rating(rating));
+            tags.push(format!("rated {}", words::rating(rating)));
         } else if player.wins > 0 {
             tags.push(words::count(player.wins, "win"));
+        }
+        // In an endless game a mine resets the score, but the best run still counts.
+        let view = &self.state.view;
+        if view.mode() == Some(Mode::Versus)
+            && !situation::is_match(view)
+            && player.best > player.score
+        {
+            tags.push(format!("best {}", player.best));
         }
         if player.bot {
             tags.push("bot".to_owned());
@@ -233,6 +241,7 @@ impl PlayerEntry<'_> {
         let view = &self.state.view;
         let mode = modes::current(view);
         let points = compact(situation::points(view, self.player))
+            .filter(|_| !situation::is_cooperative(view))
             .unwrap_or_else(|| mode.standing(view, self.player));
         let points_width = if self.width >= MIN_WIDTH_TO_PAD_POINTS {
             POINTS_WIDTH
@@ -283,7 +292,8 @@ impl PlayerEntry<'_> {
         });
         // Every bar has the same width, so that they can be compared.
         let free = self.width.saturating_sub(1);
-        let bar_width = free / 2;
+        let has_badges = situation::seeks_mines(&self.state.view);
+        let bar_width = if has_badges { free / 3 } else { free / 2 };
         let mut second = vec![Span::raw(" ")];
         second.extend(self.bar(bar_width));
         second.push(self.tags_within(self.urgent_tags(), self.other_tags(), free - bar_width));

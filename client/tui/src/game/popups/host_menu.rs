@@ -22,12 +22,16 @@ pub enum HostChoice {
 /// The top level of the host's menu.
 pub fn choices(view: &View) -> Menu<HostChoice> {
     let mut menu = Menu::new("Host");
-    menu.add("Change the rules", "from the next stage", HostChoice::Rules);
-    menu.add("Add a bot", "it plays while you are here", HostChoice::Bots);
+    menu.add(
+        "Change the rules",
+        "they apply from the next stage",
+        HostChoice::Rules,
+    );
+    menu.add("Add a bot", "a computer player", HostChoice::Bots);
     let (label, detail) = if view.is_locked() {
-        ("Unlock the room", "lets newcomers in")
+        ("Unlock the room", "let new players join")
     } else {
-        ("Lock the room", "keeps newcomers out")
+        ("Lock the room", "stop new players from joining")
     };
     menu.add(
         label,
@@ -37,14 +41,14 @@ pub fn choices(view: &View) -> Menu<HostChoice> {
     if view.players().any(|player| Some(player) != view.me()) {
         menu.add(
             "Remove a player",
-            "their token cannot come back",
-            HostChoice::Player("Remove whom?", RoomRequest::Remove),
+            "they cannot join again",
+            HostChoice::Player("Remove which player?", RoomRequest::Remove),
         );
         if !view.settings().refereed {
             menu.add(
-                "Pass the role on",
+                "Make somebody else host",
                 "",
-                HostChoice::Player("Who shall be host?", RoomRequest::PassHost),
+                HostChoice::Player("Who should be host?", RoomRequest::PassHost),
             );
         }
     }

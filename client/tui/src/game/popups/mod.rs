@@ -5,4 +5,3 @@ pub mod help;
 pub mod host_menu;
 pub mod overlay;
 pub mod phase;
-mod results;

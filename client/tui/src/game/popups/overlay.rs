@@ -10,17 +10,16 @@ use sweepers_core::room::situation;
 use sweepers_core::text::words;
 use sweepers_game::Options;
 
-use super::help;
 use super::host_menu::{self, HostChoice};
 use crate::form::{FormPurpose, RulesForm};
 use crate::game::layout::GameLayout;
 use crate::game::state::RoomState;
 use crate::keys::Control;
 use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
-use crate::widgets::{Buttons, Menu, TextField, TextPopup, invitation, paragraph};
+use crate::widgets::{Buttons, HelpPage, Menu, TextField, TextPopup, invitation, paragraph};
 
 pub enum Overlay {
-    Help,
+    Help(HelpPage),
     Invite,
     ConfirmRestart,
     ConfirmExit(ExitKind),
@@ -82,7 +81,8 @@ impl Overlay {
         layout: &GameLayout,
     ) -> OverlayOutcome {
         match self {
-            Self::Help | Self::Invite => close_on_press(&input),
+            Self::Help(page) => dialog_outcome(page.input(input, look), |()| OverlayOutcome::Close),
+            Self::Invite => close_on_press(&input),
             Self::ConfirmRestart => {
                 let restart = RoomRequest::Restart(state.view.progress().stage);
                 self.confirm(input, OverlayOutcome::Request(restart), state, look, layout)
@@ -129,6 +129,7 @@ impl Overlay {
     /// footer.
     pub fn draw(&self, state: &RoomState, look: &LookAndFeel, over: Rect, buffer: &mut Buffer) {
         match self {
+            Self::Help(page) => page.draw(look, buffer),
             Self::Host(menu) => menu.draw(look, buffer),
             Self::Rules(form) => form.draw(look, buffer),
             _ => {
@@ -139,7 +140,7 @@ impl Overlay {
         }
     }
 
-    /// The box of text that the overlay consists of. `None` for the chat line, a menu or a form.
+    /// The box of text that the overlay consists of. `None` for help, the chat line, a menu or a form.
     fn note(&self, state: &RoomState, look: &LookAndFeel, over: Rect) -> Option<TextPopup> {
         let question = |title, text: &str| {
             TextPopup::new(
@@ -153,40 +154,41 @@ impl Overlay {
         let cost_of_leaving = situation::cost_of_leaving(&state.view, state.now)
             .unwrap_or_else(|| "your part in the game".to_owned());
         Some(match self {
-            Self::Chat(_) | Self::Host(_) | Self::Rules(_) => return None,
-            Self::Help => TextPopup::new("Keys", []).under(help::all_keys(look)),
+            Self::Help(_) | Self::Chat(_) | Self::Host(_) | Self::Rules(_) => return None,
             Self::Invite => {
                 TextPopup::new("Invite friends", invitation(&state.role, &look.theme, over))
             }
             Self::ConfirmRestart if situation::has_other_players(&state.view) => question(
                 "Start again?",
-                "Others are playing. This wipes the board and everybody's score.",
+                "Others are playing. This ends their game, and resets all scores.",
             ),
             Self::ConfirmRestart => {
-                question("Start again?", &format!("This gives up {cost_of_leaving}."))
+                question("Start again?", &format!("You will lose {cost_of_leaving}."))
             }
             Self::ConfirmExit(_) if situation::rating_is_at_stake(&state.view) => {
                 let text = if state.view.phase().takes_moves() {
-                    "You lose it, and your rating falls."
+                    "You will lose the race, and your rating will fall."
                 } else {
-                    "It is called off. If you keep doing that, you must wait to search."
+                    "The race will be cancelled. If you do this often, you will have to wait before you can search again."
                 };
                 question("Leave the race?", text)
             }
             Self::ConfirmExit(ExitKind::Leave) if !state.serves_guests() => {
                 let quit = look.keys.key(Control::Quit);
                 question(
-                    "Give up your seat?",
-                    &format!("This gives up {cost_of_leaving}. {quit} quits and keeps it."),
+                    "Leave the room?",
+                    &format!(
+                        "You will lose {cost_of_leaving}. To keep it for later, quit with {quit} instead."
+                    ),
                 )
             }
             Self::ConfirmExit(exit) => {
                 let guests = words::count(situation::guests(&state.view) as u64, "guest");
                 let mut text = format!(
-                    "You are the server of {guests}. Their game stops until you host again, and then goes on as it was."
+                    "The game of {guests} runs on your machine. It will stop until you host again, and then continue."
                 );
                 if *exit == ExitKind::Leave {
-                    text += &format!(" You give up {cost_of_leaving}.");
+                    text += &format!(" You will lose {cost_of_leaving}.");
                 }
                 question("Stop hosting?", &text)
             }
@@ -222,10 +224,7 @@ fn chat_input(field: &mut TextField, input: Input) -> OverlayOutcome {
 
 /// The buttons of a confirmation.
 fn confirm_buttons() -> Buttons<KeyCode> {
-    Buttons::new([
-        ("y", "does it", KeyCode::Char('y')),
-        ("Any other key", "goes back", KeyCode::Esc),
-    ])
+    Buttons::new([("y", "yes", KeyCode::Char('y')), ("n", "no", KeyCode::Esc)])
 }
 
 /// Turns the reaction of a menu or a form into an outcome, using `answered` if it is done.

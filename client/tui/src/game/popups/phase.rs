@@ -1,5 +1,4 @@
-//! The popup that belongs to the phase of a stage: waiting for players, the countdown, a pause, or
-//! the results.
+//! The popup that belongs to the phase of a stage: waiting for players, the countdown or a pause.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -8,7 +7,6 @@ use sweepers_core::room::modes;
 use sweepers_core::text::words;
 use sweepers_game::Phase;
 
-use super::results;
 use crate::game::state::RoomState;
 use crate::keys::Control;
 use crate::ui::LookAndFeel;
@@ -21,8 +19,6 @@ const LARGE_DIGITS_MIN_ROWS: u16 = 20;
 pub struct PhasePopup {
     /// Sentences for a newcomer, which are shown while the room waits.
     pub introduction: &'static [&'static str],
-    /// Whether the player has hidden the results in order to see the board.
-    pub results_hidden: bool,
 }
 
 impl PhasePopup {
@@ -33,11 +29,8 @@ impl PhasePopup {
             Phase::Waiting => Some(self.waiting(state, look, board)),
             Phase::Countdown => Some(countdown(state, look, board)),
             Phase::Paused => {
-                let text = format!("{} goes on.", look.keys.key(Control::Pause));
+                let text = format!("Press {} to resume.", look.keys.key(Control::Pause));
                 Some(TextPopup::new("Paused", [text.into()]))
-            }
-            phase if phase.is_over() && !self.results_hidden => {
-                results::note(state, look, board.height)
             }
             _ => None,
         };
@@ -67,17 +60,20 @@ impl PhasePopup {
         }
         lines.extend(narrow_invitation(&state.role, theme, over));
         let wait = match view.players().find(|player| player.host) {
-            _ if !settings.wait_for_host => "It starts when a second player is here.".to_owned(),
+            _ if !settings.wait_for_host => {
+                "The game starts when a second player joins.".to_owned()
+            }
             _ if state.is_host() => {
                 let start = keys.key(Control::Start);
                 let menu = keys.key(Control::HostMenu);
-                format!("{start} starts the game. {menu} has the host's menu.")
+                format!("Press {start} to start, or {menu} for options.")
             }
-            Some(host) => format!("{} starts the game.", host.name),
-            None if settings.refereed => "The referee starts the game.".to_owned(),
+            Some(host) => format!("Waiting for {} to start the game.", host.name),
+            None if settings.refereed => "Waiting for the referee to start the game.".to_owned(),
             None => "Waiting for a host.".to_owned(),
         };
-        lines.extend([Line::default(), Line::styled(wait, theme.accent().bold())]);
+        lines.push(Line::default());
+        lines.extend(paragraph(&wait, over).map(|line| line.style(theme.accent().bold())));
         let title = if self.introduction.is_empty() {
             "Waiting"
         } else {

@@ -7,8 +7,12 @@ use sweepers_game::words::percent;
 use sweepers_game::{Cell, Layout, Odds, Performance, Phase, Position};
 
 use super::query::{HelpRequest, LocalQuery, SolverAnswer, SolverQuery};
+use crate::cells::Scale;
 use crate::game::state::RoomState;
 use crate::theme::Theme;
+
+/// Keys wait for a hint, which waits for the player's earlier moves. This bounds the latter wait.
+const MAX_HINT_DELAY_MS: u64 = 2_000;
 
 /// The solver's results for the current stage. Each stage starts with a new one.
 #[derive(Default)]
@@ -29,8 +33,9 @@ pub struct SolverState {
     unreviewed_mine: Option<(View, Cell)>,
     /// The position just before the latest mine was hit. A lost stage shows the odds of this one.
     position_before_mine: Option<Position>,
-    /// Whether the player has asked for a hint that has not been requested yet.
-    wants_hint: bool,
+    /// Is set while the player has asked for a hint that has not been requested yet. It is the time
+    /// at which that is given up.
+    hint_deadline: Option<u64>,
     /// Whether the solver is working on a query of this stage. An answer that arrives while this is
     /// false is about an earlier stage's board.
     awaits_answer: bool,
@@ -40,8 +45,18 @@ pub struct SolverState {
 
 impl SolverState {
     /// Goes on to the next step of the hint that is shown, or else asks for a hint.
-    pub fn ask_for_hint(&mut self) {
-        self.wants_hint = !self.remark.as_mut().is_some_and(Remark::advance);
+    pub fn ask_for_hint(&mut self, now: u64) {
+        if !self.remark.as_mut().is_some_and(Remark::advance) {
+            self.hint_deadline = Some(now + MAX_HINT_DELAY_MS);
+        }
+    }
+
+    pub fn hint_deadline(&self) -> Option<u64> {
+        self.hint_deadline
+    }
+
+    pub fn give_up_late_hint(&mut self, now: u64) {
+        self.hint_deadline.take_if(|deadline| *deadline <= now);
     }
 
     /// Remembers the room as it was before `mine` was hit, to review that move later. In versus, the
@@ -75,7 +90,7 @@ impl SolverState {
         cursor: (u32, u32),
         is_in_sync: bool,
     ) -> Option<SolverQuery> {
-        self.awaits_hint = is_in_sync && std::mem::take(&mut self.wants_hint);
+        self.awaits_hint = is_in_sync && self.hint_deadline.take().is_some();
         let query = if self.awaits_hint {
             let (x, y) = cursor;
             Some(help_query(&state.view, false, Some(pb::Cell { x, y })))
@@ -89,7 +104,7 @@ impl SolverState {
 
     /// Whether a hint has been asked for, and has not arrived yet.
     pub fn is_solving_hint(&self) -> bool {
-        self.wants_hint || (self.awaits_answer && self.awaits_hint)
+        self.hint_deadline.is_some() || (self.awaits_answer && self.awaits_hint)
     }
 
     fn review_query(&mut self, state: &RoomState) -> Option<SolverQuery> {
@@ -178,22 +193,41 @@ impl SolverState {
 
     /// The chance of a mine under the cursor, and what the glyphs mean. `None` while no odds are
     /// shown.
-    pub fn odds_legend(&self, cursor: Option<Cell>, theme: &Theme) -> Option<String> {
+    pub fn odds_legend(&self, cursor: Option<Cell>, scale: Scale, theme: &Theme) -> Option<String> {
         let odds = self.odds()?;
         let [safe, low, middle, high, mine] = theme.glyphs.risks;
         let about = if odds.is_exact() { "" } else { "about " };
+        let far_chance = odds.iter().find(|&(cell, _)| !self.is_beside_number(cell));
+        let elsewhere = match far_chance {
+            Some((_, chance)) => format!(" Away from the numbers, it is {}%.", percent(chance)),
+            None => String::new(),
+        };
+        if scale.fits_percentage() {
+            return Some(format!(
+                "The cells show {about}their chance of a mine: {safe} is safe, and {mine} is a mine.{elsewhere}"
+            ));
+        }
         let here = match cursor.and_then(|cell| odds.chance(cell)) {
             Some(chance) => format!("Chance of a mine here: {about}{}%.", percent(chance)),
-            None => "Point at a hidden cell for its chance.".to_owned(),
+            None => "Move to a hidden cell to see its chance of a mine.".to_owned(),
         };
         Some(format!(
-            "{here} {safe} safe, {low} under 20%, {middle} under 50%, {high} more, {mine} a mine."
+            "{here} {safe} safe, {low} under 20%, {middle} under 50%, {high} more, {mine} a mine.{elsewhere}"
         ))
     }
 
-    /// The chance that `cell` is a mine, while the odds are shown.
-    pub fn chance(&self, cell: Cell) -> Option<f64> {
-        self.odds()?.chance(cell)
+    /// The chance of a mine to show on `cell`, while the odds are shown. The cells away from the
+    /// numbers all have the same one, which only the legend gives unless it is certain.
+    pub fn shown_chance(&self, cell: Cell) -> Option<f64> {
+        let chance = self.odds()?.chance(cell)?;
+        (self.is_beside_number(cell) || chance == 0.0 || chance == 1.0).then_some(chance)
+    }
+
+    fn is_beside_number(&self, cell: Cell) -> bool {
+        self.odds_position.as_ref().is_some_and(|position| {
+            let mut neighbours = position.size().neighbors(cell);
+            neighbours.any(|near| position.tile(near).is_open())
+        })
     }
 }
 
