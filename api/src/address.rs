@@ -10,6 +10,8 @@ use sweepers_game::{RoomName, TextError};
 pub const DEFAULT_PORT: u16 = 50_051;
 /// The port of an `https://` address that names none.
 const TLS_PORT: u16 = 443;
+/// The port of an `http://` link that names none, as in a browser.
+const HTTP_PORT: u16 = 80;
 const DEFAULT_HOST: &str = "127.0.0.1";
 /// Host names with these suffixes exist only on private networks, where hardly anybody has a
 /// certificate, so they do not default to TLS.
@@ -18,7 +20,7 @@ const PRIVATE_SUFFIXES: [&str; 5] = [".local", ".lan", ".internal", ".home.arpa"
 /// The address of a server, and optionally of a room on it.
 ///
 /// Its form is `[https://][HOST[:PORT]][/ROOM]`. To name several nodes of one cluster, separate
-/// their hosts with commas.
+/// their hosts with commas. A room's link, `http[s]://HOST[:PORT]/room/ROOM`, is accepted too.
 ///
 /// A public host's name without a port means HTTPS, so that a token never crosses the internet in
 /// the clear by accident. `http://` or a port asks for plain text.
@@ -71,6 +73,18 @@ impl Address {
     pub fn server(&self) -> String {
         let scheme = if self.tls { "https://" } else { "" };
         format!("{scheme}{}", self.nodes.join(","))
+    }
+
+    /// The URL of the first node's page for browsers, without a path.
+    pub fn page_url(&self) -> String {
+        let (scheme, usual_port) = if self.tls {
+            ("https", TLS_PORT)
+        } else {
+            ("http", HTTP_PORT)
+        };
+        let node = &self.nodes[0];
+        let host = node.strip_suffix(&format!(":{usual_port}")).unwrap_or(node);
+        format!("{scheme}://{host}")
     }
 
     /// Whether calls are encrypted.
@@ -130,8 +144,10 @@ impl FromStr for Address {
             Some((scheme, _)) => return Err(AddressError::Scheme(format!("{scheme}://"))),
             None => (None, text),
         };
-        let (hosts, room) = rest.split_once('/').unwrap_or((&rest, ""));
-        let room = match room.trim_end_matches('/') {
+        let (hosts, path) = rest.split_once('/').unwrap_or((&rest, ""));
+        let path = path.trim_end_matches('/');
+        let linked_room = room_in_link(path);
+        let room = match linked_room.unwrap_or(path) {
             "" => None,
             name => Some(RoomName::new(name)?),
         };
@@ -143,13 +159,24 @@ impl FromStr for Address {
             }
             None => false,
         };
-        let default_port = if tls { TLS_PORT } else { DEFAULT_PORT };
+        let default_port = if tls {
+            TLS_PORT
+        } else if linked_room.is_some() && asks_for_tls.is_some() {
+            HTTP_PORT
+        } else {
+            DEFAULT_PORT
+        };
         let nodes = hosts
             .split(',')
             .map(|node| parse_node(node, default_port))
             .collect::<Result<_, _>>()?;
         Ok(Self { tls, nodes, room })
     }
+}
+
+/// The room that the path of a link names, as in `room/friday?name=ann`.
+fn room_in_link(path: &str) -> Option<&str> {
+    path.strip_prefix("room/")?.split(['?', '#']).next()
 }
 
 /// Whether `text` is a host name on the public internet, with no port after it.
@@ -249,6 +276,22 @@ mod tests {
             "a.example,b.example:1".parse::<Address>(),
             Err(AddressError::MixedNodes)
         );
+    }
+
+    #[test]
+    fn a_link_names_its_room_and_has_the_ports_of_a_browser() {
+        for (link, expected) in [
+            ("http://box:50051/room/friday", "box:50051/friday"),
+            ("http://box/room/friday?name=ann", "box:80/friday"),
+            ("https://box/room/room/", "https://box:443/room"),
+            ("http://[::1]:8080/room/a", "[::1]:8080/a"),
+        ] {
+            let address: Address = link.parse().unwrap();
+            assert_eq!(address.to_string(), expected);
+            assert!(link.starts_with(&format!("{}/room/", address.page_url())));
+        }
+        let room_called_room: Address = "box/room/".parse().unwrap();
+        assert_eq!(room_called_room.to_string(), "box:50051/room");
     }
 
     #[test]

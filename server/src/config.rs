@@ -8,6 +8,7 @@ use anyhow::Context as _;
 use clap::builder::BoolishValueParser;
 use etcetera::BaseStrategy;
 use ipnet::IpNet;
+use sweepers_api::Address;
 use sweepers_game::{Options, Preset, RoomName};
 
 use crate::limits::LimitsConfig;
@@ -26,6 +27,10 @@ pub struct Config {
     /// The address to listen on. 0.0.0.0:50051 lets other machines in, and port 0 picks a free one.
     #[arg(long, env = "SWEEPERS_LISTEN", default_value_t = DEFAULT_LISTEN, value_name = "IP:PORT")]
     pub listen: SocketAddr,
+    /// Where players reach the server, if that is through a proxy or a tunnel. A server that listens
+    /// on loopback serves browsers only under this name and its own.
+    #[arg(long, env = "SWEEPERS_PUBLIC_ADDRESS", value_name = "HOST[:PORT]")]
+    pub public_address: Option<Address>,
     /// A SQLite file, ":memory:", or a PostgreSQL database that other nodes may share, as a
     /// postgres:// URL or as "host=... dbname=...".
     /// Default: sweepers/server.db in the platform's data folder.
@@ -50,7 +55,8 @@ pub struct Config {
         requires = "tls_cert"
     )]
     pub tls_key: Option<PathBuf>,
-    /// Serves gRPC-Web to pages from these origins, such as `https://games.example`, or to * for all.
+    /// Lets pages from these other origins call through gRPC-Web, such as `https://games.example`,
+    /// or * for all.
     #[arg(
         long,
         env = "SWEEPERS_WEB_ORIGIN",
@@ -121,6 +127,7 @@ impl Config {
     pub fn new(listen: SocketAddr, db: impl Into<String>) -> Self {
         Self {
             listen,
+            public_address: None,
             db: Some(db.into()),
             retention_days: None,
             tls_cert: None,
@@ -217,6 +224,9 @@ pub struct Switches {
     /// Turns the world off. What has been dug stays in the database.
     #[arg(long, env = "SWEEPERS_NO_WORLD", value_parser = BoolishValueParser::new())]
     pub no_world: bool,
+    /// Does not serve the page for browsers. gRPC-Web is then off too, unless --web-origin is given.
+    #[arg(long, env = "SWEEPERS_NO_PAGE", value_parser = BoolishValueParser::new())]
+    pub no_page: bool,
 }
 
 /// The rules of the versus room that every server has. A change takes effect from its next stage.

@@ -89,7 +89,7 @@ impl HostedServer {
         let gateway_token = Some(new_secret());
         let mut hosted = Self::start(
             &paths.data_dir,
-            listen_addrs.listen,
+            Some(&listen_addrs),
             invitation,
             gateway_token.clone(),
         )
@@ -137,8 +137,7 @@ impl HostedServer {
     /// server is used. Otherwise one is started on loopback.
     pub async fn for_reading(data_dir: &Path) -> Result<Self> {
         let invitation = Some(read_invitation(data_dir)?);
-        let loopback = (Ipv4Addr::LOCALHOST, 0).into();
-        match Self::start(data_dir, loopback, invitation.clone(), None).await {
+        match Self::start(data_dir, None, invitation.clone(), None).await {
             Err(error) if matches!(error.downcast_ref(), Some(DbError::InUse)) => {
                 let text = sweepers_limits::read_small_text(&data_dir.join(ADDRESS_FILE));
                 let address = text.ok().and_then(|text| text.parse().ok());
@@ -154,9 +153,10 @@ impl HostedServer {
         }
     }
 
+    /// Starts the server. Without `for_friends`, it listens on loopback and has no page.
     async fn start(
         data_dir: &Path,
-        listen: SocketAddr,
+        for_friends: Option<&ListenAddrs>,
         invitation: Option<RoomName>,
         gateway_token: Option<String>,
     ) -> Result<Self> {
@@ -164,7 +164,14 @@ impl HostedServer {
         let database = path
             .to_str()
             .context("the data folder's name is not UTF-8")?;
-        let mut config = Config::new(listen, database);
+        let mut config = Config::new((Ipv4Addr::LOCALHOST, 0).into(), database);
+        match for_friends {
+            Some(listen_addrs) => {
+                config.listen = listen_addrs.listen;
+                config.public_address = listen_addrs.public_address.clone();
+            }
+            None => config.switches.no_page = true,
+        }
         config.access = invitation.clone().map_or(Access::Open, Access::Invitation);
         config.gateway_token = gateway_token;
         config.is_hosted = true;

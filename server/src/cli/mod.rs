@@ -6,6 +6,7 @@ pub(crate) mod logging;
 pub(crate) mod signal;
 
 use std::io::Write;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::process::ExitCode;
@@ -13,6 +14,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 use futures_util::StreamExt;
+use sweepers_api::Address;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::config::Config;
@@ -153,15 +155,36 @@ fn fit_open_file_limit(config: &mut Config) {
     }
 }
 
+/// The page's public address if there is one, and otherwise where this machine finds the page.
+fn page_url(config: &Config, mut bound: SocketAddr) -> String {
+    if let Some(public_address) = &config.public_address {
+        return public_address.page_url();
+    }
+    if bound.ip().is_unspecified() {
+        bound.set_ip(match bound {
+            SocketAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
+            SocketAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
+        });
+    }
+    match config.tls_cert {
+        Some(_) => format!("https://{bound}"),
+        None => Address::from(bound).page_url(),
+    }
+}
+
 /// Runs a server until a stop signal arrives, and reloads its certificate at each reload signal.
 async fn serve(mut config: Config) -> anyhow::Result<()> {
     fit_open_file_limit(&mut config);
     let mut reloads = pin!(reload_signals()?.take_until(stop_signal()?));
-    let server = Server::start(config).await?;
+    let server = Server::start(config.clone()).await?;
     if let Some(address) = server.metrics_address() {
         tracing::info!(%address, "serving metrics");
     }
     _ = writeln!(std::io::stdout(), "listening on {}", server.address());
+    if !config.switches.no_page {
+        let url = page_url(&config, server.address());
+        _ = writeln!(std::io::stdout(), "play in a browser at {url}");
+    }
     while reloads.next().await.is_some() {
         match server.reload_certificate() {
             Ok(()) => tracing::info!("reloaded"),

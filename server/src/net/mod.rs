@@ -1,11 +1,13 @@
-//! Everything between a socket and a gRPC call: accepting connections within the limits, TLS, HTTP
-//! and routing.
+//! Everything between a socket and a gRPC call: accepting connections within the limits, TLS, HTTP,
+//! routing, and the page for browsers.
 //!
 //! tonic's own server cannot say why it turns a connection away, close an unused one, or share a
 //! message among streams. So its services run directly on hyper.
 
 mod deadline;
 mod health;
+mod hosts;
+mod page;
 mod protocols;
 mod router;
 mod scrapes;

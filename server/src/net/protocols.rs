@@ -12,7 +12,7 @@ use futures_util::TryFutureExt;
 use http_body_util::BodyExt;
 use hyper::body::{Frame, Incoming};
 use hyper::header::CONTENT_TYPE;
-use hyper::{Method, Request, Response, StatusCode};
+use hyper::{Method, Request, StatusCode, Version};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
 use ipnet::IpNet;
@@ -25,7 +25,7 @@ use tonic::body::Body;
 
 use super::router::{ResponseFuture, Router};
 use super::tls::Certificate;
-use super::web::GrpcWeb;
+use super::web::{Web, refuse};
 use crate::config::Config;
 use crate::identity::{Connection, Lifecycle};
 
@@ -37,11 +37,11 @@ const MAX_STREAMS_PER_CONNECTION: u32 = 1_024;
 /// How long a connection that is being closed has to receive its GOAWAY and finish its calls.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// The port's settings for TLS, HTTP and gRPC-Web, and which peers are proxies.
+/// The port's settings for TLS, HTTP and browsers, and which peers are proxies.
 pub(crate) struct Protocols {
     tls: Option<TlsAcceptor>,
     http: auto::Builder<TokioExecutor>,
-    web: Option<Arc<GrpcWeb>>,
+    web: Option<Arc<Web>>,
     /// The trusted proxies besides this machine. It is `None` if the server is not behind a proxy,
     /// and then not even this machine is trusted.
     trusted_proxies: Option<Vec<IpNet>>,
@@ -49,7 +49,7 @@ pub(crate) struct Protocols {
 
 impl Protocols {
     pub fn new(config: &Config, certificate: Option<Arc<Certificate>>) -> anyhow::Result<Self> {
-        let web = GrpcWeb::new(&config.web_origin)?.map(Arc::new);
+        let web = Web::new(config)?.map(Arc::new);
         let alpn_protocols: &[&[u8]] = if web.is_some() {
             &[b"h2", b"http/1.1"]
         } else {
@@ -107,11 +107,7 @@ impl Protocols {
         let service = hyper::service::service_fn(move |request: Request<Incoming>| {
             let request = request.map(Body::new);
             let connection = router.connection.clone();
-            let response = match &web {
-                _ if !is_supported(&request, web.is_some()) => refuse_content_type(),
-                Some(web) => web.route(&router, request),
-                None => router.route(request),
-            };
+            let response = dispatch(web.as_deref(), &router, request);
             let track =
                 move |frame: Frame<_>| frame.map_data(|bytes| connection.track_until_sent(bytes));
             response.map_ok(|response| response.map(|body| body.map_frame(track)))
@@ -145,9 +141,33 @@ impl Protocols {
     }
 }
 
-/// Whether a request is gRPC with protobuf messages. If the port `serves_web`, gRPC-Web and CORS
-/// preflight requests are accepted too.
-fn is_supported(request: &Request<Body>, serves_web: bool) -> bool {
+/// Passes a request to gRPC, gRPC-Web or the page, by its content type and its method.
+fn dispatch(web: Option<&Web>, router: &Router, request: Request<Body>) -> ResponseFuture {
+    let media_type = media_type(&request);
+    // gRPC needs HTTP/2. Over HTTP/1.1, a browser could use it to avoid the check of the host.
+    if media_type == "application/grpc" && request.version() == Version::HTTP_2 {
+        return router.route(request);
+    }
+    let is_grpc_web = matches!(
+        media_type,
+        "application/grpc-web" | "application/grpc-web-text"
+    );
+    match (web, request.method()) {
+        (Some(web), &Method::GET | &Method::HEAD) => web.serve_page(router, &request),
+        (Some(web), method) if is_grpc_web || method == Method::OPTIONS => {
+            web.route(router, request)
+        }
+        // This is an HTTP error. A gRPC refusal has the HTTP status 200, which a client that does
+        // not speak gRPC would take for success.
+        _ => refuse(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "This port serves gRPC, as application/grpc.",
+        ),
+    }
+}
+
+/// A request's content type, without its parameters and without the optional `+proto`.
+fn media_type(request: &Request<Body>) -> &str {
     let header = request
         .headers()
         .get(CONTENT_TYPE)
@@ -156,21 +176,7 @@ fn is_supported(request: &Request<Body>, serves_web: bool) -> bool {
         .and_then(|header| header.split(';').next())
         .unwrap_or_default()
         .trim();
-    match media_type.strip_suffix("+proto").unwrap_or(media_type) {
-        "application/grpc" => true,
-        "application/grpc-web" | "application/grpc-web-text" => serves_web,
-        _ => serves_web && request.method() == Method::OPTIONS,
-    }
-}
-
-/// Refuses with an HTTP error. A gRPC refusal has the HTTP status 200, which a client that does not
-/// speak gRPC would take for success.
-fn refuse_content_type() -> ResponseFuture {
-    let mut response = Response::new(Body::new(
-        "This port serves gRPC, as application/grpc.\n".to_owned(),
-    ));
-    *response.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
-    Box::pin(std::future::ready(Ok(response)))
+    media_type.strip_suffix("+proto").unwrap_or(media_type)
 }
 
 /// Performs the TLS handshake. Returns `None` if it fails, or if the connection is closed

@@ -70,6 +70,7 @@ async fn start(paths: &UserPaths, folder: &ServerFolder) -> Result<Server> {
     let start_at = async |address, secret: &str| {
         let mut config = Config::new(address, database);
         config.access = Access::Secret(RoomName::new(secret)?);
+        config.switches.no_page = true;
         config.limits.rate_limit = false;
         Server::start(config).await
     };
