@@ -14,7 +14,7 @@ use sweepers_core::text::error_text;
 use sweepers_game::RoomName;
 use sweepers_server::operations::{bind, random_invitation};
 use sweepers_server::{Access, Config, DbError, Server};
-use sweepers_ssh::{Gateway, GatewayConfig, GatewayLimits};
+use sweepers_ssh::{Gateway, GatewayConfig, GatewayLimits, PageAddress};
 
 use crate::gateway;
 use crate::storage::{UserPaths, new_secret, read_or_create_secret};
@@ -96,8 +96,7 @@ impl HostedServer {
         .await?;
         let mut ssh_failure = None;
         if let Some(listen) = listen_addrs.ssh_listen {
-            let public_address = listen_addrs.public_address.as_ref();
-            match hosted.start_gateway(listen, public_address, gateway_token, paths) {
+            match hosted.start_gateway(listen, &listen_addrs, gateway_token, paths) {
                 Ok(gateway) => hosted.gateway = Some(gateway),
                 Err(error) => ssh_failure = Some(error_text::error(&error)),
             }
@@ -117,17 +116,26 @@ impl HostedServer {
     fn start_gateway(
         &self,
         listen: SocketAddr,
-        public_address: Option<&Address>,
+        listen_addrs: &ListenAddrs,
         gateway_token: Option<String>,
         paths: &UserPaths,
     ) -> Result<Gateway> {
         let listener = bind(listen)?;
         let server = Client::new(&self.address.into(), None)?;
         let port = listener.local_addr()?.port();
+        let public_address = listen_addrs.public_address.as_ref();
+        let page_address = match public_address {
+            Some(address) => PageAddress::Fixed(address.clone()),
+            None if listen_addrs.listen.ip().is_unspecified() => PageAddress::SameHost {
+                port: self.address.port(),
+            },
+            None => PageAddress::Fixed(self.address.into()),
+        };
         let config = GatewayConfig {
             server,
             gateway_token,
             public_address: public_address.map(|address| address.with_port(port)),
+            page_address: Some(page_address),
             limits: GatewayLimits::default(),
         };
         gateway::start(listener, &gateway::default_folder(paths), config)

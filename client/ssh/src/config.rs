@@ -15,7 +15,28 @@ pub struct GatewayConfig {
     /// The address that visitors pass on to their friends. By default it is the one that each
     /// visitor connected to.
     pub public_address: Option<Address>,
+    /// Where browsers reach the game server. Without it, invitations show no link.
+    pub page_address: Option<PageAddress>,
     pub limits: GatewayLimits,
+}
+
+/// Where the game server's page is, as the visitors' friends see it.
+pub enum PageAddress {
+    Fixed(Address),
+    /// At this port of the host that each visitor connected to.
+    SameHost {
+        port: u16,
+    },
+}
+
+impl PageAddress {
+    /// The page's address for a visitor who reaches the gateway at `gateway`.
+    pub(crate) fn for_visitor(&self, gateway: &Address) -> Address {
+        match self {
+            Self::Fixed(address) => address.clone(),
+            Self::SameHost { port } => gateway.with_port(*port),
+        }
+    }
 }
 
 impl GatewayConfig {

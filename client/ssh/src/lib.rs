@@ -29,6 +29,6 @@ mod state;
 mod stop;
 mod visit;
 
-pub use config::{GatewayConfig, GatewayLimits};
+pub use config::{GatewayConfig, GatewayLimits, PageAddress};
 pub use gateway::Gateway;
 pub use identity::{GatewaySecrets, VisitorStore};

@@ -26,6 +26,9 @@ pub struct GatewayArgs {
     /// The address that invitations show. Default: the one that the visitor connected to.
     #[arg(long, env = "SWEEPERS_GATEWAY_PUBLIC_ADDRESS", value_name = "HOST[:PORT]", value_parser = parse_ssh_address)]
     pub public_address: Option<Address>,
+    /// Where browsers reach the server, such as `https://games.example`. With it, invitations show a link.
+    #[arg(long, env = "SWEEPERS_GATEWAY_PAGE_ADDRESS", value_name = "URL")]
+    pub page_address: Option<Address>,
     /// The folder of the host key, the secret and visitors' preferences, which several gateways
     /// may share. Default: sweepers/gateway in the platform's state folder.
     #[arg(long, env = "SWEEPERS_GATEWAY_STATE", value_name = "FOLDER")]

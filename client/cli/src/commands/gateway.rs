@@ -7,7 +7,7 @@ use anyhow::Result;
 use sweepers_api::{Address, DEFAULT_PORT};
 use sweepers_core::platform::Platform;
 use sweepers_server::operations::{bind, reload_signals, serve_scrapes};
-use sweepers_ssh::{GatewayConfig, GatewayLimits};
+use sweepers_ssh::{GatewayConfig, GatewayLimits, PageAddress};
 
 use crate::args::GatewayArgs;
 use crate::gateway;
@@ -29,6 +29,7 @@ pub async fn run(
         address,
         listen,
         public_address,
+        page_address,
         state,
         gateway_token,
         metrics_listen,
@@ -47,6 +48,7 @@ pub async fn run(
         server: machine.connect(&address)?,
         gateway_token,
         public_address,
+        page_address: page_address.map(PageAddress::Fixed),
         limits,
     };
     config.check().await?;

@@ -59,3 +59,34 @@ fn an_open_game_lets_everybody_in() {
     let server = address.strip_suffix("/party").unwrap();
     assert!(eve.run(&format!("rooms {server}"), "").contains("party"));
 }
+
+#[test]
+fn a_host_s_link_comes_first_and_works_in_a_terminal_too() {
+    let ann = TempHome::new();
+    let bob = TempHome::new();
+    let mut host = ann.start("host --listen 127.0.0.1:0 --no-ssh");
+    let link = host.wait_for_line("http://").trim().to_owned();
+    let join = host.wait_for_line("sweepers join ");
+    let address = join.trim().strip_prefix("sweepers join ").unwrap();
+    let (server, room) = address.split_once('/').unwrap();
+    assert_eq!(link, format!("http://{server}/room/{room}"));
+    let players = bob.run(&format!("join {link} --name bob"), "players");
+    assert!(players.contains("ann"));
+}
+
+#[test]
+fn a_recovery_link_moves_a_player_to_another_machine() {
+    let ann = TempHome::new();
+    let bob = TempHome::new();
+    let elsewhere = TempHome::new();
+    let (_host, address) = host(&ann, "--open");
+    let server = address.strip_suffix("/party").unwrap();
+    bob.run(&format!("join {address} --name bob"), "players");
+    let identity = format!("identity {server} --name bob");
+    let printed = bob.run(&identity, "");
+    let (token, link) = printed.trim().split_once('\n').unwrap();
+    assert_eq!(link, format!("http://{server}/recover#{token}"));
+
+    elsewhere.run(&format!("{identity} --import"), link);
+    assert_eq!(elsewhere.run(&identity, ""), printed);
+}

@@ -46,6 +46,7 @@ struct Site {
     server: KillOnDrop,
     server_port: u16,
     _nginx: KillOnDrop,
+    nginx_port: u16,
     home: TempHome,
 }
 
@@ -89,6 +90,7 @@ impl Site {
             server: spawn_server(&home, server_port),
             server_port,
             _nginx: nginx,
+            nginx_port,
             home,
         }
     }
@@ -133,6 +135,8 @@ fn spawn_server(home: &TempHome, port: u16) -> KillOnDrop {
         &format!("127.0.0.1:{port}"),
         "--client-ip-header",
         "x-forwarded-for",
+        "--public-address",
+        "games.example",
     ]);
     let server = KillOnDrop(
         command
@@ -219,4 +223,31 @@ fn more_bots_play_than_nginx_allows_streams_on_a_connection() {
     site.home
         .start("bots /a --count 140")
         .wait_for_line("medium-140 has joined");
+}
+
+#[test]
+#[ignore = "needs nginx, which .ci/run installs"]
+fn a_browser_gets_the_page_and_a_feed_that_is_not_buffered() {
+    let site = Site::as_in_the_manual();
+    let curl = |host: &str, path: &str, arguments: &[&str]| {
+        let output = Command::new("curl")
+            .current_dir(site.home.path())
+            .args(["--silent", "--include", "--noproxy", "*"])
+            .args(["--max-time", "2", "--cacert", "fullchain.pem"])
+            .args(["--header", &format!("Host: {host}")])
+            .args(arguments)
+            .arg(format!("https://127.0.0.1:{}{path}", site.nginx_port))
+            .output()
+            .unwrap();
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    };
+    assert!(curl("games.example", "/room/a", &[]).contains("text/html"));
+    assert!(curl("other.example", "/room/a", &[]).contains("--public-address"));
+
+    // An empty request watches the lobby. The feed is still open when curl gives up.
+    fs::write(site.home.path().join("request"), [0; 5]).unwrap();
+    let content_type = "Content-Type: application/grpc-web+proto";
+    let call = ["--header", content_type, "--data-binary", "@request"];
+    let feed = curl("games.example", "/sweepers.v1.GameService/Watch", &call);
+    assert!(feed.contains("lobby"), "{feed}");
 }

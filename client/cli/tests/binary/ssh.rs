@@ -125,10 +125,15 @@ fn a_game_is_won_over_a_restart_of_the_server_and_sigterm_restores_the_terminal(
         &format!("create {address}/friday --mode co-op --board small.txt"),
         "",
     );
-    let gateway = GatewayProcess::start(&home, &address, "--public-address games.example");
+    let gateway = GatewayProcess::start(
+        &home,
+        &address,
+        "--public-address games.example --page-address https://play.example",
+    );
     let mut ann = gateway.open("ann", "join /friday");
     ann.wait_for_text("safe 17")
         .type_keys("u")
+        .wait_for_text("https://play.example/room/friday")
         .wait_for_text("ssh -t games.example join /friday")
         .type_keys("x");
     gateway.run("bob", "join /friday", "open 0 0\n");
@@ -199,7 +204,7 @@ fn a_key_keeps_its_name_its_preferences_and_its_solo_game_and_can_move_to_the_in
     assert!(
         std::fs::read_to_string(kept)
             .unwrap()
-            .starts_with(own.trim())
+            .starts_with(own.lines().next().unwrap())
     );
     let players = home.run(&format!("join {address}"), "players\n");
     assert!(
@@ -330,7 +335,7 @@ fn a_gateway_with_the_wrong_token_does_not_start() {
 
 #[test]
 #[ignore = "needs OpenSSH, which .ci/run installs"]
-fn a_host_invites_by_ssh_first_and_goes_on_if_that_port_is_taken() {
+fn a_host_invites_by_ssh_and_goes_on_if_that_port_is_taken() {
     let home = TempHome::new();
     let mut host = PtyClient::run_program(&home, BINARY, "host --listen 127.0.0.1:0");
     let invitation = host.wait_for_text("sweepers join").screen().contents();
@@ -339,7 +344,8 @@ fn a_host_invites_by_ssh_first_and_goes_on_if_that_port_is_taken() {
     assert!(rest.contains("sweepers join"));
     open_ssh_terminal(&home, port, "eve", "join /party").wait_for_text("by invitation");
     let mut bob = open_ssh_terminal(&home, port, "bob", &format!("join /{}", home.invitation()));
-    bob.wait_for_text("Waiting for ann");
+    bob.wait_for_text("Waiting for ann")
+        .wait_for_text("http://127.0.0.1:");
 
     let arguments = format!("host --listen 127.0.0.1:0 --ssh-listen 127.0.0.1:{port}");
     let elsewhere = TempHome::new();

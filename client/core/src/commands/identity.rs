@@ -11,7 +11,7 @@ use crate::records::profile;
 
 const TOKEN_DIGITS: usize = 64;
 
-/// Prints the player's token for a server, and how to use it on another machine.
+/// Prints the player's token for a server and its recovery link, and how to use them elsewhere.
 pub async fn show(App { context, console }: &mut App, address: &Address) -> Result<()> {
     let server = address.server();
     let name = context.name();
@@ -38,9 +38,19 @@ pub async fn show(App { context, console }: &mut App, address: &Address) -> Resu
     let usage = "Elsewhere, give it to `sweepers identity ADDRESS --import`, with the address \
         that `sweepers join` takes.";
     console.remark(usage).await?;
+    // The token is in the fragment, which a browser sends to no server, so it reaches no log.
+    let page = context.environment().page_address(address);
+    let link = page.map(|page| format!("{}/recover#{token}", page.page_url()));
+    let mut text = token.clone();
+    if let Some(link) = &link {
+        let usage = "In a browser, open the link below it, which is just as secret.";
+        console.remark(usage).await?;
+        text += &format!("\n{link}");
+    }
     let json_server = (!is_over_ssh).then_some(&server);
-    let as_json = || json!({"server": json_server, "name": name.as_str(), "token": token});
-    console.say(&token, as_json).await
+    let as_json =
+        || json!({"server": json_server, "name": name.as_str(), "token": token, "link": link});
+    console.say(&text, as_json).await
 }
 
 /// Reads a token from the input, and stores it for this server under the player's name.
@@ -50,7 +60,9 @@ pub async fn import(App { context, console }: &mut App, address: &Address) -> Re
         "over SSH your key is your identity, so none can be imported"
     );
     if console.is_typed() {
-        console.remark("Paste the token, and press Enter:").await?;
+        console
+            .remark("Paste the token or the recovery link, and press Enter:")
+            .await?;
     }
     let line = console.read_line().await.unwrap_or_default();
     let token = token_in(&line).with_context(|| {
@@ -104,7 +116,7 @@ pub async fn forget(
 }
 
 /// Finds a token in a line of text, and returns it in lower case. The line may hold other words,
-/// as the output of `--json` and a token file do.
+/// as a recovery link, the output of `--json` and a token file do.
 pub fn token_in(line: &str) -> Option<String> {
     // PowerShell writes UTF-16, which has a zero byte beside each digit.
     let line = line.replace('\0', "");
@@ -128,6 +140,7 @@ mod tests {
         for line in [
             format!("\u{feff} {}\r\n", token.to_uppercase()),
             format!("{token} games.example:50051 ann"),
+            format!("https://games.example/recover#{token}"),
             json!({"name": "ann", "token": token}).to_string(),
             String::from_utf8_lossy(&utf_16).into_owned(),
         ] {

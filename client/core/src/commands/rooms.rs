@@ -35,7 +35,8 @@ impl App {
         frontend.play(entry).await
     }
 
-    /// Creates a room, and prints its rules and the command that joins it.
+    /// Creates a room, and prints its rules, its link and the command that joins it. Only the
+    /// command goes to the standard output, so that a script can run it.
     pub(super) async fn create(&mut self, address: Address, args: &RoomArgs) -> Result<()> {
         let Self { context, console } = self;
         let name = address.room().map_or("", RoomName::as_str);
@@ -50,8 +51,13 @@ impl App {
         context.remember_server(&address);
 
         let room = address.room().map(RoomName::as_str);
+        let link = context.join_link(&address);
+        if let Some(link) = &link {
+            console.remark(link).await?;
+        }
         let join = context.join_line(&address);
-        let as_json = || json!({"room": room, "address": address.to_string(), "join": join});
+        let as_json =
+            || json!({"room": room, "address": address.to_string(), "link": link, "join": join});
         console.say(&join, as_json).await
     }
 }

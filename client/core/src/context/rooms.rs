@@ -6,7 +6,7 @@ use sweepers_game::RoomName;
 
 use super::{ClientContext, ServerRef};
 use crate::room::entry::{Role, RoomEntry};
-use crate::room::invitation::Invitation;
+use crate::room::invitation::{Invitation, room_link};
 use crate::room::plan::RoomPlan;
 
 /// When a default name is taken, a number is added to it. This is the highest number tried.
@@ -61,11 +61,21 @@ impl ClientContext {
         Ok(reply.snapshot.unwrap_or_default())
     }
 
+    /// The link with which a friend joins this player at `address`, if the page's address is known.
+    pub fn join_link(&self, address: &Address) -> Option<String> {
+        let page = self.environment().page_address(address)?;
+        Some(room_link(page, address.room()))
+    }
+
+    fn invitation(&self, address: &Address) -> Invitation {
+        Invitation::by(self.join_line(address)).with_link(self.join_link(address))
+    }
+
     /// Checks that the room can be seen, and returns a spectator's entry for it.
     pub async fn watch(&self, address: &Address) -> Result<RoomEntry> {
         let client = self.platform.connect(address)?;
         self.fetch_snapshot(&client).await?;
-        let role = Role::Spectator(Invitation::by(self.join_line(address)));
+        let role = Role::Spectator(self.invitation(address));
         Ok(self.entry(client, role))
     }
 
@@ -134,7 +144,7 @@ impl ClientContext {
 
     /// Takes a seat on somebody else's server, and adds that server to the recent ones.
     pub async fn join_remote(&self, address: &Address) -> Result<RoomEntry> {
-        let role = Role::Guest(Invitation::by(self.join_line(address)));
+        let role = Role::Guest(self.invitation(address));
         let mut entry = self.take_seat(&address.clone().into(), role).await?;
         if address.room().is_none()
             && let Some(room) = room_to_suggest(&entry.client).await

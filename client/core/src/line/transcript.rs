@@ -66,13 +66,20 @@ impl Transcript {
         }
     }
 
-    /// Adds each command of an invitation, with its network as a shell comment.
+    /// Adds each link and each command of an invitation, with its network as a shell comment.
     pub fn invitation(&mut self, invitation: &Invitation) {
-        for way in &invitation.0 {
-            match &way.network {
-                Some(network) => self.note(&format!("{}   # {network}", way.command)),
-                None => self.note(&way.command),
-            }
+        for link in &invitation.links {
+            self.way_to_join(&link.url, link.network.as_deref());
+        }
+        for way in &invitation.commands {
+            self.way_to_join(&way.command, way.network.as_deref());
+        }
+    }
+
+    fn way_to_join(&mut self, text: &str, network: Option<&str>) {
+        match network {
+            Some(network) => self.note(&format!("{text}   # {network}")),
+            None => self.note(text),
         }
     }
 

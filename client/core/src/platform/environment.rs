@@ -13,6 +13,8 @@ use crate::room::invitation::{join_line, ssh_line, ssh_world_line, world_line};
 #[derive(Default)]
 pub struct Environment {
     pub route: Route,
+    /// Over SSH: where browsers reach the server behind the gateway, if the gateway knows.
+    pub gateway_page: Option<Address>,
     pub token_source: TokenSource,
     /// The name to offer to somebody who has never chosen one.
     pub login: Option<PlayerName>,
@@ -26,6 +28,16 @@ pub struct Environment {
     /// A limit on fetched replays that is below the client's own.
     pub replay_limit: Option<ReplayLimit>,
     pub watching: Watching,
+}
+
+impl Environment {
+    /// Where a browser finds the page of the server at `address`, if that is known.
+    pub fn page_address<'a>(&'a self, address: &'a Address) -> Option<&'a Address> {
+        match self.route {
+            Route::Direct => Some(address),
+            Route::Gateway(_) => self.gateway_page.as_ref(),
+        }
+    }
 }
 
 /// Tells a gateway whether the player is watching a room, and so has no reason to type.

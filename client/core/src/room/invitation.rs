@@ -1,5 +1,5 @@
-//! Invitations, which are the commands that friends type to join a game, and the addresses of a
-//! hosted game that they are made from.
+//! Invitations, which are the links and commands with which friends join a game, and the addresses
+//! of a hosted game that they are made from.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -10,9 +10,21 @@ use sweepers_game::RoomName;
 /// The port that `ssh` uses unless it is given another.
 const STANDARD_SSH_PORT: u16 = 22;
 
-/// The ways in which friends can join a game. There is at least one.
+/// The ways in which friends can join a game. There is at least one command.
 #[derive(Clone, Debug)]
-pub struct Invitation(pub Vec<JoinCommand>);
+pub struct Invitation {
+    /// It is empty for the world, which has no page, and if the page's address is not known.
+    pub links: Vec<JoinLink>,
+    pub commands: Vec<JoinCommand>,
+}
+
+/// One link that joins a room in a browser.
+#[derive(Clone, Debug)]
+pub struct JoinLink {
+    pub url: String,
+    /// The name of the network on which the link works, if it does not work everywhere.
+    pub network: Option<String>,
+}
 
 /// One command that joins a game.
 #[derive(Clone, Debug)]
@@ -68,20 +80,40 @@ pub struct BoundAddrs {
 impl Invitation {
     /// An invitation with a single command, which works everywhere.
     pub fn by(command: String) -> Self {
-        Self(vec![JoinCommand {
-            command,
-            network: None,
-        }])
+        Self {
+            links: Vec::new(),
+            commands: vec![JoinCommand {
+                command,
+                network: None,
+            }],
+        }
+    }
+
+    /// Adds a link that works everywhere, if there is one.
+    pub fn with_link(mut self, url: Option<String>) -> Self {
+        self.links
+            .extend(url.map(|url| JoinLink { url, network: None }));
+        self
     }
 }
 
 impl BoundAddrs {
     /// The invitation to a room of the hosted game.
     pub fn invitation(&self, room: &RoomName) -> Invitation {
-        self.build_invitation(
+        let public_address = self.listen_addrs.public_address.clone();
+        let links = self
+            .reachable_at(self.listen_addrs.listen, public_address)
+            .into_iter()
+            .map(|(address, network)| JoinLink {
+                url: room_link(&address, Some(room)),
+                network,
+            })
+            .collect();
+        let commands = self.commands(
             |address| ssh_line(&address.with_room(room.clone())),
             |address| join_line(&address.with_room(room.clone())),
-        )
+        );
+        Invitation { links, commands }
     }
 
     /// The invitation to the host's world. The `secret` goes where an address has its room's name.
@@ -90,19 +122,23 @@ impl BoundAddrs {
             Some(secret) => address.with_room(secret.clone()),
             None => address.clone(),
         };
-        self.build_invitation(
+        let commands = self.commands(
             |address| ssh_world_line(&with_secret(address)),
             |address| world_line(&with_secret(address)),
-        )
+        );
+        Invitation {
+            links: Vec::new(),
+            commands,
+        }
     }
 
     /// Makes a command for each address at which the game can be reached. SSH comes first, since it
     /// needs nothing installed.
-    fn build_invitation(
+    fn commands(
         &self,
         ssh_command: impl Fn(&Address) -> String,
         client_command: impl Fn(&Address) -> String,
-    ) -> Invitation {
+    ) -> Vec<JoinCommand> {
         let ListenAddrs {
             listen,
             ssh_listen,
@@ -123,7 +159,7 @@ impl BoundAddrs {
             let command = client_command(&address);
             ways.push(JoinCommand { command, network });
         }
-        Invitation(ways)
+        ways
     }
 
     /// The addresses at which friends reach a port. That is the `public` one if there is one. A
@@ -211,6 +247,12 @@ fn quoted(address: &str) -> String {
     } else {
         address.to_owned()
     }
+}
+
+/// The link that joins `room`, or else the lobby, on the page that `server` serves.
+pub fn room_link(server: &Address, room: Option<&RoomName>) -> String {
+    let room = room.cloned().unwrap_or_else(RoomName::lobby);
+    format!("{}/room/{room}", server.page_url())
 }
 
 /// The command that joins the room at `address`.

@@ -51,7 +51,7 @@ impl WorldEntry {
             Some(invitation) => invitation.clone(),
             None => Invitation::by("sweepers world".to_owned()),
         };
-        for way in &mut invitation.0 {
+        for way in &mut invitation.commands {
             way.command += &format!(" --at {cell}");
         }
         invitation

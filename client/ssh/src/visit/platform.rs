@@ -83,8 +83,10 @@ impl VisitorPlatform {
         } else {
             None
         };
+        let page_address = state.config.page_address.as_ref();
         let environment = Environment {
             route: Route::Gateway(server.address().clone()),
+            gateway_page: page_address.map(|page| page.for_visitor(server.address())),
             token_source: TokenSource::SshLogin,
             login: PlayerName::new(&login.user_name).ok(),
             draws_remotely: true,
@@ -113,8 +115,10 @@ impl VisitorPlatform {
         let (our_host, our_port) = self.server.address().host_and_port();
         // An invitation from the installed client names the same host, but a port of the server.
         let is_ours = host == our_host && [our_port, DEFAULT_PORT, HTTPS_PORT].contains(&port);
+        let page = self.environment.gateway_page.as_ref();
+        let is_our_page = page.is_some_and(|page| page.host_and_port() == (host, port));
         ensure!(
-            is_ours,
+            is_ours || is_our_page,
             "over SSH there is only this server; give a room as /NAME, or nothing"
         );
         Ok(())

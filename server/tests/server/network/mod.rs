@@ -1,5 +1,6 @@
 //! The layers under the game's calls: gRPC, TLS and heartbeats.
 
 pub mod heartbeats;
+mod page;
 mod protocol;
 mod tls;

@@ -25,7 +25,7 @@ use crate::support::*;
 const GRPC_CONTENT_TYPE: (&str, &str) = ("content-type", "application/grpc");
 
 /// A message as gRPC sends it: a flag for compression, the length, and then the bytes.
-fn frame_with_flag(compressed_flag: u8, message: &[u8]) -> Bytes {
+pub fn frame_with_flag(compressed_flag: u8, message: &[u8]) -> Bytes {
     let mut frame = vec![compressed_flag];
     frame.extend((message.len() as u32).to_be_bytes());
     frame.extend(message);
@@ -161,7 +161,7 @@ async fn a_call_ends_at_its_own_deadline() {
 
 #[tokio::test]
 async fn other_content_types_get_415() {
-    let (server, _) = start(":memory:").await;
+    let (server, _) = start_with(":memory:", |config| config.switches.no_page = true).await;
     for (content_type, expected) in [
         ("application/grpc+proto", StatusCode::OK),
         ("application/json", StatusCode::UNSUPPORTED_MEDIA_TYPE),

@@ -40,6 +40,7 @@ async fn with_tls_a_page_can_call_over_http_1() {
     let (server, _) = start_with(":memory:", |config| {
         config.tls_cert = Some(pem_file.clone());
         config.tls_key = Some(pem_file);
+        config.public_address = Some("games.test".parse().unwrap());
         config.web_origin = vec!["https://Page.test:443/".to_owned()];
     })
     .await;

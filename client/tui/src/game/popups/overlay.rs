@@ -16,7 +16,9 @@ use crate::game::layout::GameLayout;
 use crate::game::state::RoomState;
 use crate::keys::Control;
 use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
-use crate::widgets::{Buttons, HelpPage, Menu, TextField, TextPopup, invitation, paragraph};
+use crate::widgets::{
+    Buttons, HelpPage, Menu, TextField, TextPopup, invitation, paragraph, with_qr_code,
+};
 
 pub enum Overlay {
     Help(HelpPage),
@@ -115,7 +117,7 @@ impl Overlay {
         look: &LookAndFeel,
         layout: &GameLayout,
     ) -> OverlayOutcome {
-        if let Some(question) = self.note(state, look, layout.board_space) {
+        if let Some(question) = self.note(state, look, layout.board_space, layout.window) {
             let buttons_row = question.last_row(layout.board_space, layout.window);
             input = confirm_buttons().translate(buttons_row, input);
         }
@@ -133,7 +135,7 @@ impl Overlay {
             Self::Host(menu) => menu.draw(look, buffer),
             Self::Rules(form) => form.draw(look, buffer),
             _ => {
-                if let Some(note) = self.note(state, look, over) {
+                if let Some(note) = self.note(state, look, over, buffer.area) {
                     note.draw(&look.theme, over, buffer);
                 }
             }
@@ -141,7 +143,13 @@ impl Overlay {
     }
 
     /// The box of text that the overlay consists of. `None` for help, the chat line, a menu or a form.
-    fn note(&self, state: &RoomState, look: &LookAndFeel, over: Rect) -> Option<TextPopup> {
+    fn note(
+        &self,
+        state: &RoomState,
+        look: &LookAndFeel,
+        over: Rect,
+        window: Rect,
+    ) -> Option<TextPopup> {
         let question = |title, text: &str| {
             TextPopup::new(
                 title,
@@ -156,7 +164,9 @@ impl Overlay {
         Some(match self {
             Self::Help(_) | Self::Chat(_) | Self::Host(_) | Self::Rules(_) => return None,
             Self::Invite => {
-                TextPopup::new("Invite friends", invitation(&state.role, &look.theme, over))
+                let text = invitation(&state.role, &look.theme, over);
+                let lines = with_qr_code(text, &state.role, &look.theme, window);
+                TextPopup::new("Invite friends", lines)
             }
             Self::ConfirmRestart if situation::has_other_players(&state.view) => question(
                 "Start again?",

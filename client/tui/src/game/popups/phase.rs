@@ -10,7 +10,7 @@ use sweepers_game::Phase;
 use crate::game::state::RoomState;
 use crate::keys::Control;
 use crate::ui::LookAndFeel;
-use crate::widgets::{TextPopup, large_text, narrow_invitation, paragraph};
+use crate::widgets::{TextPopup, large_text, narrow_invitation, paragraph, with_qr_code};
 
 /// From this height on, the countdown is drawn at twice the size.
 const LARGE_DIGITS_MIN_ROWS: u16 = 20;
@@ -79,7 +79,7 @@ impl PhasePopup {
         } else {
             "How to play"
         };
-        TextPopup::new(title, lines)
+        TextPopup::new(title, with_qr_code(lines, &state.role, theme, over))
     }
 }
 
