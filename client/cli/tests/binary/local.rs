@@ -95,7 +95,7 @@ fn windows_share_one_history_and_outlast_each_other() {
     first.quit();
     second
         .type_line("players")
-        .wait_for_line("Nobody else is digging");
+        .wait_for_line("Nobody else is playing");
     assert_eq!(home.game_results(), ["won"]);
     assert!(home.run("review", "").contains("1 move"));
 }

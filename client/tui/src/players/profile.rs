@@ -28,7 +28,7 @@ pub fn profile_table(profile: &Profile, tab: usize, is_own: bool) -> TableScreen
         decimals: 0,
     });
     if is_own {
-        table.own_key = Some(('x', "erase me from this server"));
+        table.own_key = Some(('x', "erase me"));
     }
     table
 }

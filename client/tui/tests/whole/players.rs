@@ -96,7 +96,7 @@ async fn a_person_interrupts_the_race_with_a_bot_and_the_result_shows_in_the_pro
         .await;
     ann.choose("Profile")
         .await
-        .choose("erase me from")
+        .choose("erase me")
         .await
         .choose("Erase me")
         .await;
