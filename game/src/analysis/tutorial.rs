@@ -64,8 +64,8 @@ impl Tutorial {
                 target: (5, 5),
                 number: Some((4, 4)),
                 decides: &[(5, 5)],
-                text: "A number counts the mines in the eight cells around it. The highlighted 1 \
-                    touches only one hidden cell, so that is a mine. Mark it with a flag.",
+                text: "A number counts the mines in the eight cells around it, corners too. \
+                    The highlighted 1 touches only one hidden cell, so that is a mine. Mark it with a flag.",
             },
             TutorialStep {
                 action: TutorialAction::Open,
@@ -93,6 +93,6 @@ impl Tutorial {
             },
         ],
         closing: "That is all there is to it. Now clear the rest. \
-            Look for a number that touches only as many hidden cells as it needs mines.",
+            Look for a 1 with only one hidden cell around it, or a 1 that has its flag.",
     };
 }

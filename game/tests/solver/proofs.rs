@@ -79,7 +79,7 @@ fn a_proof_explains_each_mine_that_it_relies_on() {
         sentences("1#1o#", 2),
         [
             "The 1 touches only 1 hidden cell, so that cell is a mine.",
-            "The 1 already has its mine, so its other neighbours are safe.",
+            "Another 1 already has its mine, so its other neighbours are safe.",
         ]
     );
 }

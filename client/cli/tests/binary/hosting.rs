@@ -84,9 +84,9 @@ fn a_recovery_link_moves_a_player_to_another_machine() {
     bob.run(&format!("join {address} --name bob"), "players");
     let identity = format!("identity {server} --name bob");
     let printed = bob.run(&identity, "");
-    let (token, link) = printed.trim().split_once('\n').unwrap();
-    assert_eq!(link, format!("http://{server}/recover#{token}"));
+    let link = format!("http://{server}/recover#{}", printed.trim());
+    assert!(bob.run(&format!("{identity} --json"), "").contains(&link));
 
-    elsewhere.run(&format!("{identity} --import"), link);
+    elsewhere.run(&format!("{identity} --import"), &link);
     assert_eq!(elsewhere.run(&identity, ""), printed);
 }

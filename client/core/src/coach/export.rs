@@ -65,7 +65,7 @@ impl Export {
             time_s: game.elapsed_ms as f64 / 1e3,
             bbbv: bbbv_solved.map(|_| game.bbbv),
             bbbv_solved,
-            bbbv_per_s: rounded(speed(game)),
+            bbbv_per_s: speed(game).and_then(rounded),
             clicks: game.clicks,
             efficiency: game.clicks.and_then(bbbv_per),
             throughput: bbbv_per(game.moves),

@@ -35,9 +35,10 @@ struct Average {
     speed: f64,
 }
 
-/// A game's speed in 3BV/s.
-pub fn speed(game: &pb::Game) -> f64 {
-    f64::from(game.bbbv_solved) / (game.elapsed_ms.max(1) as f64 / 1e3)
+/// A game's speed in 3BV/s. `None` if its 3BV is not known, or if its first move ended it.
+pub fn speed(game: &pb::Game) -> Option<f64> {
+    let is_known = game.bbbv > 0 && game.elapsed_ms > 0;
+    is_known.then(|| f64::from(game.bbbv_solved) / (game.elapsed_ms as f64 / 1e3))
 }
 
 /// The 3BV that a game solved for each click, in percent. `None` if either is not known.
@@ -85,11 +86,11 @@ impl Figures {
         AVERAGE_WINDOWS.into_iter().filter_map(|count| {
             let wins = self.recent_wins.get(..count)?;
             let total_ms: f64 = wins.iter().map(|game| game.elapsed_ms as f64).sum();
-            let total_speed: f64 = wins.iter().map(speed).sum();
+            let speeds: Vec<f64> = wins.iter().filter_map(speed).collect();
             Some(Average {
                 wins: count,
                 elapsed_ms: (total_ms / count as f64).round() as u64,
-                speed: total_speed / count as f64,
+                speed: speeds.iter().sum::<f64>() / speeds.len().max(1) as f64,
             })
         })
     }
@@ -114,7 +115,9 @@ impl Figures {
             ("Best time", best_of(&self.best, time)),
             (
                 "Best 3BV/s",
-                best_of(&self.best_by_speed, |game| format!("{:.2}", speed(game))),
+                best_of(&self.best_by_speed, |game| {
+                    format!("{:.2}", speed(game).unwrap_or(0.0))
+                }),
             ),
             (
                 "Best without flags",
@@ -210,11 +213,7 @@ impl Entry for pb::Game {
     ];
 
     fn cells(&self) -> Vec<String> {
-        let pace = if self.bbbv == 0 {
-            String::new()
-        } else {
-            format!("{:.2} 3BV/s", speed(self))
-        };
+        let pace = speed(self).map_or(String::new(), |it| format!("{it:.2} 3BV/s"));
         let efficiency = efficiency(self).map(|percent| format!("efficiency {percent:.0}%"));
         let when = words::ago(self.finished_at_ms);
         vec![

@@ -41,16 +41,14 @@ pub async fn show(App { context, console }: &mut App, address: &Address) -> Resu
     // The token is in the fragment, which a browser sends to no server, so it reaches no log.
     let page = context.environment().page_address(address);
     let link = page.map(|page| format!("{}/recover#{token}", page.page_url()));
-    let mut text = token.clone();
     if let Some(link) = &link {
-        let usage = "In a browser, open the link below it, which is just as secret.";
-        console.remark(usage).await?;
-        text += &format!("\n{link}");
+        let usage = format!("In a browser, open this link, which is just as secret:\n{link}");
+        console.remark(&usage).await?;
     }
     let json_server = (!is_over_ssh).then_some(&server);
     let as_json =
         || json!({"server": json_server, "name": name.as_str(), "token": token, "link": link});
-    console.say(&text, as_json).await
+    console.say(&token, as_json).await
 }
 
 /// Reads a token from the input, and stores it for this server under the player's name.

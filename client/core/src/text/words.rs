@@ -121,7 +121,7 @@ pub fn ranking(view: &View) -> &'static str {
         _ if view.settings().occasion() == pb::Occasion::RatedRace => "rated",
         None if view.progress().unranked == 0 => "ranked",
         Some(Unranked::Prepared) => "unranked: fixed board",
-        Some(Unranked::CustomBoard) => "unranked: custom board",
+        Some(Unranked::CustomBoard) => "no high score: custom board",
         Some(Unranked::Bot) => "unranked: with a bot",
         Some(Unranked::TooEasy) => "unranked: too easy",
         Some(Unranked::Hint) => "unranked: hint used",

@@ -80,7 +80,7 @@ impl Diagram {
         let entries = [
             (safe, theme.inverse(theme.good()), " safe  "),
             (mine, theme.bad(), " mine  "),
-            ('2', theme.inverse(theme.accent()), " shows why "),
+            (' ', theme.inverse(theme.accent()), " shows why "),
         ];
         Line::from_iter(entries.into_iter().flat_map(|(glyph, style, meaning)| {
             [

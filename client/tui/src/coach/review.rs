@@ -118,7 +118,10 @@ impl<'a> ReviewScreen<'a> {
         } else {
             "help"
         };
-        let mut keys = vec![('q', "quit"), ('?', help), ('n', "next mark")];
+        let mut keys = vec![('q', "quit"), ('?', help)];
+        if !self.highlights.is_empty() {
+            keys.push(('n', "next mark"));
+        }
         if self
             .proof
             .as_ref()

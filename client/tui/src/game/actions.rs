@@ -5,6 +5,7 @@ use sweepers_core::room::entry::Role;
 use sweepers_core::room::situation;
 use sweepers_game::Phase;
 
+use super::lesson::LessonMove;
 use super::state::RoomState;
 use crate::keys::Control;
 
@@ -151,7 +152,7 @@ fn add_coaching(actions: &mut Actions, state: &RoomState) {
     let view = &state.view;
     let phase = view.phase();
     let is_coop = view.me().is_some() && situation::is_cooperative(view);
-    let allows_help = is_coop && !situation::is_daily(view);
+    let allows_help = is_coop && !situation::is_daily(view) && LessonMove::current(state).is_none();
     let has_odds = (allows_help && phase.takes_moves()) || (is_coop && phase == Phase::Lost);
     actions.button(state.offers_review(), Hint, "review", "review your moves");
     actions.button(

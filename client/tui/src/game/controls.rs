@@ -134,6 +134,9 @@ impl GameScreen {
             Control::Odds if self.state.is_replay() => self.toggle_odds(),
             Control::Again if self.state.has_finished_lesson() => self.effects.push(Effect::Again),
             Control::HostMenu if self.state.lesson.is_some() => {}
+            // A hint could point at another cell than the one that the lesson asks for.
+            Control::Hint | Control::Odds | Control::Pause
+                if LessonMove::current(&self.state).is_some() => {}
             Control::Again if situation::is_arranged(view) && self.state.role.plays() => {
                 if self.state.is_decided() {
                     self.effects.push(Effect::Again);

@@ -135,7 +135,7 @@ impl Home {
         let items = [
             is_newcomer.then_some((
                 "Tutorial",
-                "new to Minesweeper? Start here",
+                "for those new to Minesweeper",
                 HomeChoice::Tutorial,
             )),
             feature_item(ServerFeature::QuickMatch),

@@ -91,8 +91,8 @@ impl InputDecoder {
     pub fn timeout(&self) -> Option<Duration> {
         match (&self.pending[..], self.has_reported_esc) {
             ([], false) => None,
-            ([], true) => Some(LATE_TAIL_TIMEOUT),
-            ([ESC], _) | (_, true) => Some(LONE_ESC_TIMEOUT),
+            ([ESC], _) => Some(LONE_ESC_TIMEOUT),
+            (_, true) => Some(LATE_TAIL_TIMEOUT),
             (_, false) => Some(SEQUENCE_TIMEOUT),
         }
     }
@@ -181,6 +181,11 @@ mod tests {
             assert_eq!(decode_with_pauses(&[b"\x1b", tail]), ["Esc", expected]);
         }
         assert_eq!(decode(b"\x1b\x1b[A"), ["Esc", "Up"]);
+        let mut decoder = InputDecoder::default();
+        decoder.push(ESC);
+        decoder.flush();
+        decoder.push(b'[');
+        assert_eq!(decoder.timeout(), Some(LATE_TAIL_TIMEOUT));
         let much_later = decode_with_pauses(&[b"\x1b", b"", b"[A"]);
         assert_eq!(much_later, ["Esc", "Char('[')", "Char('A')"]);
     }

@@ -97,7 +97,7 @@ impl Chart {
         if low < high {
             (low, high)
         } else {
-            (low - 1.0, high + 1.0)
+            ((low - 1.0).max(0.0), high + 1.0)
         }
     }
 }

@@ -117,6 +117,7 @@ impl<T> Menu<T> {
         if self.is_top_level {
             Buttons::new([
                 ("Enter", "choose", KeyCode::Enter),
+                ("arrows", "move", KeyCode::Down),
                 ("q", "quit", KeyCode::Char('q')),
             ])
         } else {

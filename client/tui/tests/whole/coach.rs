@@ -72,13 +72,13 @@ async fn one_key_leads_from_a_mine_to_its_lesson_and_back_onto_the_board() {
 async fn the_tutorial_takes_only_its_own_moves_and_leads_to_a_real_game() {
     let server = start_server().await;
     let mut ann = TestClient::start_screen(80, 24, MemoryPlatform::new("ann", &server).context());
-    ann.choose("Start here")
+    ann.choose("new to Minesweeper")
         .await
         .shows("Press Space, or")
         .await;
     ann.type_in(" ").shows("2/5").await;
-    // This is the mine that the step asks to flag.
-    ann.type_in("ljj ").shows("That is not the move").await;
+    // This is the mine that the step asks to flag. No hint moves the cursor on the way there.
+    ann.type_in("iljj ").shows("That is not the move").await;
     for (keys, next) in [("f", "3/5"), ("l ", "4/5"), (" ", "5/5"), ("hhjf", "stuck")] {
         ann.type_in(keys).shows(next).await;
     }

@@ -19,7 +19,13 @@ pub(super) fn describe(position: &Position, inferences: &[&Inference]) -> Vec<Pr
     }
     let mut is_supposing = false;
     for inference in rest {
-        let clause = clause(position.size(), inference);
+        let mut clause = clause(position.size(), inference);
+        if let [clue] = &inference.clues[..]
+            && has_namesake(position, clue, &steps)
+        {
+            let number = clue.number;
+            clause = clause.replacen(&format!("the {number}"), &format!("another {number}"), 1);
+        }
         let follows_supposition = is_supposing && !inference.rule.is_contradiction();
         is_supposing = follows_supposition || inference.rule == Rule::Suppose;
         steps.push(ProofStep {
@@ -38,10 +44,17 @@ pub(super) fn describe(position: &Position, inferences: &[&Inference]) -> Vec<Pr
     steps
 }
 
+/// Whether `clue` is new to the proof, but an earlier step was about an equal number.
+fn has_namesake(position: &Position, clue: &Clue, earlier: &[ProofStep]) -> bool {
+    let mut numbers = earlier.iter().flat_map(|step| &step.numbers);
+    let is_new = numbers.clone().all(|&cell| cell != clue.cell);
+    is_new && numbers.any(|&cell| position.tile(cell) == position.tile(clue.cell))
+}
+
 fn several_full_numbers(position: &Position, inferences: &[&Inference]) -> ProofStep {
     let mut step = ProofStep {
         text: format!(
-            "Each of these {} numbers touches only as many hidden cells as it needs mines, so those cells are mines.",
+            "Each of these {} numbers has just enough hidden cells around it for its mines, so those cells are mines.",
             inferences.len()
         ),
         ..ProofStep::default()

@@ -76,7 +76,7 @@ impl BestColumns {
         }
         Self {
             time: Some(game.elapsed_ms),
-            speed: Some(u64::from(game.bbbv) * 1_000_000_000 / game.elapsed_ms.max(1)),
+            speed: (u64::from(game.bbbv) * 1_000_000_000).checked_div(game.elapsed_ms),
             flagless: u32::from(game.used_flags == Some(false)),
         }
     }

@@ -56,10 +56,10 @@ impl GameColumn {
             Self::Result => ending(game).to_owned(),
             Self::Time => words::final_time(game.elapsed_ms),
             // A game that was given up never showed its mines, so its 3BV is not known.
-            Self::Bbbv | Self::Speed if game.bbbv == 0 => String::new(),
+            Self::Bbbv if game.bbbv == 0 => String::new(),
             Self::Bbbv if is_won => game.bbbv.to_string(),
             Self::Bbbv => format!("{}/{}", game.bbbv_solved, game.bbbv),
-            Self::Speed => format!("{:.2}", speed(game)),
+            Self::Speed => speed(game).map_or(String::new(), |it| format!("{it:.2}")),
             Self::Efficiency => efficiency(game).map_or(String::new(), |it| format!("{it:.0}%")),
         }
     }
@@ -70,7 +70,7 @@ impl GameColumn {
             Self::Result => game.end.into(),
             Self::Time => game.elapsed_ms as f64,
             Self::Bbbv => game.bbbv.into(),
-            Self::Speed => speed(game),
+            Self::Speed => speed(game).unwrap_or(0.0),
             Self::Efficiency => efficiency(game).unwrap_or(0.0),
         }
     }
@@ -138,10 +138,12 @@ impl GameTable {
         });
 
         let wins = self.games.iter().filter(|game| game.end() == GameEnd::Won);
-        let top_speed = wins.map(speed).fold(f64::EPSILON, f64::max);
+        let top_speed = wins.filter_map(speed).fold(f64::EPSILON, f64::max);
         let row = |game: &pb::Game| DataRow {
             cells: GameColumn::ALL.map(|column| column.cell(game)).into(),
-            share: (game.end() == GameEnd::Won).then(|| speed(game) / top_speed),
+            share: speed(game)
+                .filter(|_| game.end() == GameEnd::Won)
+                .map(|it| it / top_speed),
             is_dim: game.end() != GameEnd::Won,
         };
         self.table = DataTable::new(&[], COLUMNS, self.games.iter().map(row).collect());

@@ -64,7 +64,7 @@ impl StatisticsScreen {
                 chart("Time in seconds", 1, |game| {
                     Some(game.elapsed_ms as f64 / 1e3)
                 }),
-                chart("3BV/s", 2, |game| Some(speed(game))),
+                chart("3BV/s", 2, speed),
                 chart("Efficiency in %", 0, efficiency),
             ],
             lists: Tabs::new(LISTS, 0),
@@ -88,15 +88,20 @@ impl StatisticsScreen {
         let mut buttons = vec![
             ("Esc", "back", KeyCode::Esc),
             ("?", "help", KeyCode::Char('?')),
-            ("Enter", "review", KeyCode::Enter),
-            ("o", "sort", KeyCode::Char('o')),
-            ("Tab", "bests", KeyCode::Tab),
         ];
+        let has_games = self.tables[self.lists.chosen].selected().is_some();
+        if has_games {
+            buttons.push(("Enter", "review", KeyCode::Enter));
+            buttons.push(("o", "sort", KeyCode::Char('o')));
+        }
+        buttons.push(("Tab", "next list", KeyCode::Tab));
         if self.page.tabs.has_several() {
             buttons.push(("Right", "next board", KeyCode::Right));
         }
-        buttons.push(("v", "replay", KeyCode::Char('v')));
-        buttons.push(("r", "reverse", KeyCode::Char('r')));
+        if has_games {
+            buttons.push(("v", "replay", KeyCode::Char('v')));
+            buttons.push(("r", "reverse", KeyCode::Char('r')));
+        }
         Buttons::new(buttons)
     }
 

@@ -1,0 +1,133 @@
+/** The cells in view as elements that lie over their pictures, for keyboards and screen readers. */
+
+import type { Cell, RoomView } from "../room/view";
+import type { Slot } from "./camera";
+import { cellLabel } from "./describe";
+import type { BoardState } from "./state";
+
+/** While the board is being moved, its elements are only rebuilt once it has rested this long. */
+const REBUILD_DELAY_MS = 120;
+
+export class AccessibleGrid {
+  private readonly cells = new Map<Cell, HTMLElement>();
+  /** The top left slot that has an element. */
+  private first: Slot = { column: 0, row: 0 };
+  /** Identifies the slots and the size that the elements were built for. */
+  private builtFor = "";
+  private builtSize = 1;
+  private shownAt = "";
+  private timer: number | undefined;
+
+  constructor(
+    private readonly element: HTMLElement,
+    private readonly board: BoardState,
+  ) {}
+
+  /** Makes the next update rebuild the elements at once, as for another board. */
+  reset(): void {
+    this.builtFor = "";
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+  }
+
+  update(view: RoomView): void {
+    const { camera, cursor, showsCursor } = this.board;
+    const layout = JSON.stringify([camera.visible(), camera.cellSize]);
+    const position = JSON.stringify([camera.origin, camera.cellSize]);
+    const isMoving = position !== this.shownAt;
+    this.shownAt = position;
+    if (this.builtFor === "" || (showsCursor && !this.cells.has(cursor))) {
+      this.build(view, layout);
+    } else if (isMoving) {
+      clearTimeout(this.timer);
+      this.timer = window.setTimeout(() => this.settle(), REBUILD_DELAY_MS);
+      return this.place();
+    }
+    this.place();
+    this.label();
+  }
+
+  /** Gives the keyboard's focus to the cell under the cursor. */
+  focus(): void {
+    this.cells.get(this.board.cursor)?.focus({ preventScroll: true });
+  }
+
+  /** The cell that `target` stands for, if it is one of these elements. */
+  cellOf(target: EventTarget | null): Cell | undefined {
+    const { x, y } = target instanceof HTMLElement ? target.dataset : ({} as DOMStringMap);
+    return x === undefined ? undefined : this.board.session.view?.cellAt(Number(x), Number(y));
+  }
+
+  private settle(): void {
+    const { camera, session } = this.board;
+    const layout = JSON.stringify([camera.visible(), camera.cellSize]);
+    if (session.view && layout !== this.builtFor) {
+      this.build(session.view, layout);
+    }
+    this.place();
+    this.label();
+  }
+
+  private build(view: RoomView, layout: string): void {
+    const { camera } = this.board;
+    const { first, end } = camera.visible();
+    const hadFocus = this.element.contains(document.activeElement);
+    const rows: HTMLElement[] = [];
+    this.cells.clear();
+    for (let row = first.row; row < end.row; row++) {
+      const rowElement = document.createElement("div");
+      rowElement.setAttribute("role", "row");
+      rowElement.setAttribute("aria-rowindex", String(row + 1));
+      for (let column = first.column; column < end.column; column++) {
+        const cell = camera.cellIn({ column, row });
+        const { x, y } = view.xy(cell);
+        const cellElement = document.createElement("div");
+        cellElement.setAttribute("role", "gridcell");
+        cellElement.setAttribute("aria-colindex", String(column + 1));
+        cellElement.dataset.x = String(x);
+        cellElement.dataset.y = String(y);
+        rowElement.append(cellElement);
+        this.cells.set(cell, cellElement);
+      }
+      rows.push(rowElement);
+    }
+    this.element.replaceChildren(...rows);
+    this.element.setAttribute("aria-rowcount", String(camera.rows));
+    this.element.setAttribute("aria-colcount", String(camera.columns));
+    this.element.style.setProperty("--cell", `${camera.cellSize}px`);
+    this.first = first;
+    this.builtFor = layout;
+    this.builtSize = camera.cellSize;
+    this.label();
+    if (hadFocus) {
+      this.focus();
+    }
+  }
+
+  private place(): void {
+    const { camera } = this.board;
+    const { x, y } = camera.corner(this.first);
+    this.element.style.transform = `translate(${x}px, ${y}px) scale(${camera.cellSize / this.builtSize})`;
+  }
+
+  private label(): void {
+    const { board } = this;
+    // One cell can be reached with Tab. It is the cursor's, unless that has been panned out of view.
+    const [firstCell] = this.cells.keys();
+    const tabStop = this.cells.has(board.cursor) ? board.cursor : firstCell;
+    for (const [cell, element] of this.cells) {
+      setAttribute(element, "data-cell", board.tile(cell));
+      setAttribute(element, "aria-label", cellLabel(board, cell));
+      setAttribute(element, "tabindex", cell === tabStop ? "0" : "-1");
+    }
+  }
+}
+
+/** Sets an attribute only if that changes it, because a screen reader may repeat every change. */
+function setAttribute(element: HTMLElement, name: string, value: string): void {
+  if (element.getAttribute(name) !== value) {
+    element.setAttribute(name, value);
+  }
+}

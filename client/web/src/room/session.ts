@@ -1,0 +1,216 @@
+/** A live connection to one room: its feed, the player's moves, and what is not part of its state. */
+
+import { Code, ConnectError } from "@connectrpc/connect";
+
+import { game } from "../api/client";
+import { errorText } from "../api/errors";
+import {
+  type Cursor,
+  MoveKind,
+  type PlayResponse,
+  type Record as BestRecord,
+  type WatchResponse,
+} from "../api/gen/sweepers/v1/game_pb";
+import { type Connection, LiveStream } from "../api/stream";
+import { MoveQueue, type QueuedMove, type QueueState } from "./moveQueue";
+import { PendingMoves } from "./pending";
+import { type Cell, RoomView } from "./view";
+
+const NOTICE_MS = 5_000;
+const ANNOUNCEMENT_MS = 20_000;
+const PING_MS = 3_000;
+const MAX_ANSWERED = 1_000;
+
+/** What listeners are told. Every event also means that the state has changed. */
+export type SessionEvent =
+  | { kind: "changed" }
+  /** A new stage has begun, or the first one has arrived. */
+  | { kind: "stage" }
+  | { kind: "uncovered"; cells: Cell[] };
+
+export interface Pointer {
+  cell: Cell;
+  /** Until then, the partner asks the others to look. */
+  pingUntil: number;
+}
+
+export class RoomSession {
+  view: RoomView | undefined;
+  pending: PendingMoves | undefined;
+  connection: Connection = { state: "connecting" };
+  spectators = 0;
+  record: BestRecord | undefined;
+  notice: { text: string; until: number } | undefined;
+  /** The partners' cursors, by player. */
+  readonly pointers = new Map<number, Pointer>();
+
+  private readonly listeners = new Set<(event: SessionEvent) => void>();
+  private readonly stream: LiveStream<WatchResponse>;
+  private readonly queue: MoveQueue;
+  private answered: { move: QueuedMove; version: bigint }[] = [];
+
+  constructor(readonly room: string) {
+    this.queue = new MoveQueue(
+      {
+        send: (moves, requestId, signal) =>
+          game.play({ room, moves, stage: moves[0]?.stage, requestId }, { signal }),
+        onPlayed: (moves, reply) => this.onPlayed(moves, reply),
+        onRefused: (error) => this.onMovesRefused(error),
+        onChange: (state) => {
+          storeQueue(room, state);
+          this.emit({ kind: "changed" });
+        },
+      },
+      storedQueue(room),
+    );
+    this.stream = new LiveStream({
+      open: (signal) => game.watch({ room, heartbeats: true, countSpectators: true }, { signal }),
+      heartbeatOf: ({ event }) => (event.case === "heartbeat" ? event.value : undefined),
+      onMessage: (message) => this.onMessage(message),
+      onConnection: (connection) => {
+        this.connection = connection;
+        this.spectators = 0;
+        this.emit({ kind: "changed" });
+      },
+    });
+  }
+
+  close(): void {
+    this.stream.close();
+    this.queue.close();
+  }
+
+  /** Returns a function that ends the subscription. */
+  subscribe(listener: (event: SessionEvent) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Whether the feed shows all of the player's moves. */
+  get isInSync(): boolean {
+    return this.queue.moves.length === 0 && this.answered.length === 0;
+  }
+
+  play(kind: MoveKind, cell: Cell): void {
+    const { view } = this;
+    if (view && !this.queue.add({ stage: view.progress.stage, kind, ...view.xy(cell) })) {
+      this.notify("That move was not made, because too many are waiting for the server.");
+    }
+  }
+
+  /** Makes a call about this room and its current stage, and shows the player any refusal. */
+  request(call: (about: { room: string; stage: number }) => Promise<unknown>): void {
+    call({ room: this.room, stage: this.view?.progress.stage ?? 0 }).catch((error: unknown) => {
+      // Somebody else has moved on to the next stage already.
+      if (ConnectError.from(error).code !== Code.Aborted) {
+        this.notify(errorText(error));
+      }
+    });
+  }
+
+  notify(text: string, duration = NOTICE_MS): void {
+    this.notice = { text, until: performance.now() + duration };
+    this.emit({ kind: "changed" });
+  }
+
+  /** Shows where a partner points, or the player's own ping. */
+  showPointer({ playerId, x, y, ping }: Omit<Cursor, "$typeName">): void {
+    const now = performance.now();
+    const cell = this.view?.cellAt(x, y);
+    const isPinging = (this.pointers.get(playerId)?.pingUntil ?? 0) > now;
+    if (cell !== undefined && (ping || !isPinging)) {
+      this.pointers.set(playerId, { cell, pingUntil: ping ? now + PING_MS : 0 });
+    }
+    const player = this.view?.players.get(playerId);
+    if (ping && player && playerId !== this.view?.you) {
+      this.notify(`${player.name} points at a cell.`);
+    } else {
+      this.emit({ kind: "changed" });
+    }
+  }
+
+  private emit(event: SessionEvent): void {
+    const { view } = this;
+    if (view) {
+      this.answered = this.answered.filter(({ version }) => version > view.version);
+      const answered = this.answered.map(({ move }) => move);
+      this.pending = new PendingMoves(view, answered, this.queue.moves);
+    }
+    this.listeners.forEach((listener) => listener(event));
+  }
+
+  private onMessage({ event }: WatchResponse): void {
+    const now = performance.now();
+    switch (event.case) {
+      case "snapshot":
+        return this.replaceView(new RoomView(event.value, now));
+      case "delta":
+        event.value.leftPlayerIds.forEach((id) => this.pointers.delete(id));
+        return this.emit({ kind: "uncovered", cells: this.view?.apply(event.value, now) ?? [] });
+      case "cursors":
+        return event.value.cursors.forEach((cursor) => this.showPointer(cursor));
+      case "announcement":
+        return this.notify(`From the server: ${event.value.text}`, ANNOUNCEMENT_MS);
+      case "record":
+        this.record = event.value;
+        break;
+      case "spectators":
+        this.spectators = event.value.count;
+        break;
+    }
+    this.emit({ kind: "changed" });
+  }
+
+  private replaceView(view: RoomView): void {
+    const old = this.view;
+    const isSameBoard =
+      old?.progress.stage === view.progress.stage &&
+      old.width === view.width &&
+      old.height === view.height;
+    this.view = view;
+    if (!isSameBoard) {
+      this.pointers.clear();
+      this.record = undefined;
+    }
+    this.emit({ kind: isSameBoard ? "changed" : "stage" });
+  }
+
+  private onPlayed(moves: QueuedMove[], { version, cells }: PlayResponse): void {
+    const { view } = this;
+    if (view && version > view.version && moves[0]?.stage === view.progress.stage) {
+      this.answered = [...this.answered, ...moves.map((move) => ({ move, version }))];
+      this.answered = this.answered.slice(-MAX_ANSWERED);
+      this.emit({ kind: "uncovered", cells: view.uncoverEarly(cells) });
+    }
+  }
+
+  private onMovesRefused(error: unknown): void {
+    // A move that came just after a mine, a turn or a stage is not worth a message.
+    const { code } = ConnectError.from(error);
+    if (code !== Code.Aborted && code !== Code.FailedPrecondition) {
+      this.notify(errorText(error));
+    }
+  }
+}
+
+/** Unanswered moves are kept for this tab, so that a reload loses none. */
+function storeQueue(room: string, state: QueueState): void {
+  try {
+    if (state.moves.length === 0) {
+      sessionStorage.removeItem(`sweepers.1.moves.${room}`);
+    } else {
+      sessionStorage.setItem(`sweepers.1.moves.${room}`, JSON.stringify(state));
+    }
+  } catch {
+    // Storage is blocked. The moves are still sent while the page is open.
+  }
+}
+
+function storedQueue(room: string): QueueState | undefined {
+  try {
+    const text = sessionStorage.getItem(`sweepers.1.moves.${room}`);
+    return text === null ? undefined : (JSON.parse(text) as QueueState);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,62 @@
+import type { JSX } from "preact";
+
+import { players } from "../api/client";
+import { saved } from "../storage";
+import { useLoad, useTitle } from "../ui/hooks";
+import { Icon, type IconName } from "../ui/Icon";
+
+const GAMES: { href: string; icon: IconName; name: string; about: string }[] = [
+  { href: "/solo", icon: "clock", name: "Play solo", about: "Clear a board against the clock." },
+  { href: "/bot", icon: "bot", name: "Play a bot", about: "Compete for points on one board." },
+  {
+    href: "/new",
+    icon: "invite",
+    name: "Play with friends",
+    about: "Make a room, and send its link.",
+  },
+  { href: "/match", icon: "race", name: "Quick match", about: "Race somebody for your rating." },
+  {
+    href: "/daily",
+    icon: "calendar",
+    name: "Daily board",
+    about: "One try a day, with no guessing.",
+  },
+  { href: "/rooms", icon: "list", name: "Rooms", about: "Join or watch a game." },
+];
+
+export function Home(): JSX.Element {
+  useTitle("Sweepers");
+  const overview = useLoad(() => players.getOverview({}));
+  const { name, hasResults, hasSeenRecoveryLink } = saved();
+  const online = overview.value?.online ?? 0;
+  return (
+    <main class="page home">
+      <h1 class="logo" aria-label="Sweepers">
+        {[..."SWEEPERS"].map((letter, index) => (
+          <span key={index}>{letter}</span>
+        ))}
+      </h1>
+      <p class="tagline">Minesweeper, with other people.{online > 0 && ` ${online} online.`}</p>
+      {overview.error && <p class="callout">{overview.error}</p>}
+      {overview.value?.announcement && <p class="callout">{overview.value.announcement.text}</p>}
+      <nav class="cards" aria-label="Games">
+        {GAMES.map(({ href, icon, name, about }) => (
+          <a key={href} class="card" href={href}>
+            <Icon name={icon} />
+            <strong>{name}</strong>
+            <span>{about}</span>
+          </a>
+        ))}
+      </nav>
+      {hasResults && !hasSeenRecoveryLink && (
+        <p class="callout">
+          Only this browser knows that your results are yours.{" "}
+          <a href="/settings">Save your recovery link</a> to keep them.
+        </p>
+      )}
+      <a class="button quiet" href="/settings">
+        <Icon name="settings" /> {name ? `${name} · Settings` : "Settings"}
+      </a>
+    </main>
+  );
+}

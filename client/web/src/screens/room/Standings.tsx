@@ -1,0 +1,142 @@
+/** The players, best first, and the final results. */
+
+import type { JSX } from "preact";
+
+import { Mode, type PlayerResult } from "../../api/gen/sweepers/v1/game_pb";
+import { playerColour } from "../../board/sprites";
+import type { RoomSession } from "../../room/session";
+import { share, standing } from "../../room/status";
+import type { RoomView, Seat } from "../../room/view";
+import { count, finalTime } from "../../words";
+
+/** A longer list is cut off, but always has the viewer. */
+const MAX_ROWS = 30;
+const MAX_CHIPS = 3;
+
+export function colourOf(id: number): Record<string, string> {
+  return { "--player": `var(${playerColour(id)})` };
+}
+
+/** The first `limit` players. If the viewer is further down, they replace the last of those. */
+function leaders(view: RoomView, limit: number): Seat[] {
+  // Partners do not compete, so they stay in the order in which they joined.
+  const all = view.settings.mode === Mode.COOP ? [...view.players.values()] : view.standings();
+  const shown = all.slice(0, limit);
+  return view.me && !shown.includes(view.me) ? [...shown.slice(0, -1), view.me] : shown;
+}
+
+/** One line for a narrow screen. It opens the full list. */
+export function ScoreStrip({ view, onOpen }: { view: RoomView; onOpen: () => void }): JSX.Element {
+  const shown = leaders(view, MAX_CHIPS);
+  const others = view.players.size - shown.length;
+  return (
+    <button class="score-strip" onClick={onOpen}>
+      <span class="spoken">Players:</span>
+      {shown.map((seat) => (
+        <span
+          key={seat.id}
+          class={`chip ${seat.id === view.you ? "own" : ""}`}
+          style={colourOf(seat.id)}
+        >
+          <bdi>{seat.id === view.you ? "You" : seat.name}</bdi>{" "}
+          <strong>{standing(view, seat)}</strong>
+        </span>
+      ))}
+      {others > 0 && <span class="note">+{others}</span>}
+    </button>
+  );
+}
+
+function tags(view: RoomView, seat: Seat, now: number): string {
+  const all = [
+    seat.id === view.you && "you",
+    seat.out && "out",
+    seat.away && "away",
+    !seat.out && view.takesMoves && seat.waitsUntil > now && "frozen",
+    seat.ready && "ready",
+    seat.side && `side ${seat.side}`,
+    seat.side && !seat.bombUsed && "has a bomb",
+    seat.rating && `rated ${seat.rating.before + (seat.rating.change ?? 0)}`,
+    seat.wins > 0 && !seat.rating && count(seat.wins, "win"),
+    seat.bot && "bot",
+    seat.host && "host",
+  ];
+  return all.filter(Boolean).join(", ");
+}
+
+function resultText(view: RoomView, result: PlayerResult): string {
+  if (view.settings.mode !== Mode.RACE) {
+    return count(result.score, view.settings.mode === Mode.FLAGS ? "mine" : "point");
+  }
+  if (result.timeMs !== undefined) {
+    return finalTime(result.timeMs);
+  }
+  const cells = result.opened + result.safeLeft;
+  return cells === 0 ? "left" : `${Math.floor((100 * result.opened) / cells)}%`;
+}
+
+export function Standings({
+  session,
+  view,
+  now,
+}: {
+  session: RoomSession;
+  view: RoomView;
+  now: number;
+}): JSX.Element {
+  if (view.results.length > 0 && view.settings.mode !== Mode.COOP) {
+    return <Results view={view} now={now} />;
+  }
+  const shown = leaders(view, MAX_ROWS);
+  const best = Math.max(...shown.map((seat) => Number(seat.points ?? 0)));
+  const extras = [
+    session.spectators > 0 && `${session.spectators} watching`,
+    view.isLocked && "locked",
+  ];
+  return (
+    <section class="standings" tabIndex={0} aria-label="Players">
+      <h2>{[count(view.players.size, "player"), ...extras].filter(Boolean).join(" · ")}</h2>
+      <ol>
+        {shown.map((seat) => (
+          <li
+            key={seat.id}
+            style={{ ...colourOf(seat.id), "--share": String(share(view, seat, best)) }}
+          >
+            <span class="name">
+              <bdi>{seat.name}</bdi> <span class="note">{tags(view, seat, now)}</span>
+            </span>
+            <strong>{standing(view, seat)}</strong>
+            <span class="bar" />
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function Results({ view, now }: { view: RoomView; now: number }): JSX.Element {
+  return (
+    <section class="standings results" tabIndex={0} aria-label="Results">
+      <h2>Results</h2>
+      <ol>
+        {view.results.map((result) => {
+          const seat = view.players.get(result.playerId);
+          return (
+            <li
+              key={result.playerId}
+              class={result.won ? "winner" : ""}
+              style={colourOf(result.playerId)}
+            >
+              <span class="name">
+                <span class="place">{result.won ? "★" : result.place}</span>{" "}
+                <bdi>{result.name}</bdi>{" "}
+                <span class="note">{seat ? tags(view, seat, now) : "left"}</span>
+              </span>
+              <strong>{resultText(view, result)}</strong>
+            </li>
+          );
+        })}
+      </ol>
+    </section>
+  );
+}

@@ -1,0 +1,182 @@
+/** What the viewer can do right now. The buttons, the keys and the help all come from this list. */
+
+import { game } from "../../api/client";
+import { Mode, Occasion, Phase } from "../../api/gen/sweepers/v1/game_pb";
+import type { BoardState } from "../../board/state";
+import { playerName } from "../../room/create";
+import type { RoomView } from "../../room/view";
+import { navigate, queryParameter } from "../../router";
+import type { IconName } from "../../ui/Icon";
+import { isSolo } from "../../words";
+
+/** A game that is shorter than this is restarted without a question. */
+const WORTH_KEEPING_MS = 10_000;
+
+export type DialogName = "help" | "invite" | "options" | "restart" | "leave";
+
+export interface RoomAction {
+  label: string;
+  /** As in the terminal client. */
+  key: string;
+  run: () => void;
+  icon?: IconName;
+  /** For a switch, whether it is on. */
+  isOn?: boolean;
+  isDisabled?: boolean;
+}
+
+export interface ActionContext {
+  board: BoardState;
+  view: RoomView;
+  now: number;
+  open: (dialog: DialogName) => void;
+}
+
+/** Whether the server has made the room for one game, which nobody can restart or change. */
+export function isArranged(view: RoomView): boolean {
+  return view.settings.occasion !== Occasion.UNSPECIFIED;
+}
+
+export function canInvite(view: RoomView): boolean {
+  return !isSolo(view.settings) && !isArranged(view);
+}
+
+/** What leads on from here, if anything does. It is the most prominent button. */
+export function nextStep({ board: { session }, view, now }: ActionContext): RoomAction | undefined {
+  const { me, phase, settings } = view;
+  const step = (
+    label: string,
+    key: string,
+    call: Parameters<typeof session.request>[0],
+  ): RoomAction => ({
+    label,
+    key,
+    run: () => session.request(call),
+  });
+  const isDecided = view.isOver || view.progress.winnerIds.length > 0;
+  if (isArranged(view)) {
+    const day = queryParameter("day");
+    const [label, url] =
+      settings.occasion === Occasion.DAILY
+        ? ["See the day's table", day ? `/daily?day=${day}` : "/daily"]
+        : ["Race again", "/match"];
+    return isDecided ? { label, key: "r", run: () => navigate(url) } : undefined;
+  }
+  if (!me) {
+    const hasRoom = view.players.size < settings.maxPlayers && !view.isLocked;
+    return hasRoom
+      ? step("Join", "r", ({ room }) => game.join({ room, name: playerName() }))
+      : undefined;
+  }
+  if (phase === Phase.WAITING && me.host && settings.waitForHost) {
+    return step("Start", "Enter", (about) => game.start(about));
+  }
+  if (phase === Phase.PAUSED) {
+    return step("Resume", "p", (about) => game.pause({ ...about, resume: true }));
+  }
+  if (me.mayRejoin) {
+    return {
+      ...step("Rejoin", "r", ({ room }) => game.join({ room })),
+      isDisabled: me.waitsUntil > now,
+    };
+  }
+  if (view.isFinished && isSolo(settings)) {
+    return step("Play again", "r", (about) => game.restart(about));
+  }
+  if (view.isFinished && !settings.refereed) {
+    if (me.ready && me.host) {
+      return step("Start without waiting", "Enter", (about) => game.restart(about));
+    }
+    return step(me.ready ? "Not ready after all" : "Play again", "r", (about) =>
+      game.ready({ ...about, cancel: me.ready }),
+    );
+  }
+  const playing = [...view.players.values()].filter(
+    (seat) => !seat.out && !seat.away && seat.place === 0,
+  );
+  if (view.takesMoves && playing.length > 0 && playing.every((seat) => seat.addedBy === me.id)) {
+    return step("Skip to the end", "Enter", (about) => game.skipStage(about));
+  }
+  return undefined;
+}
+
+/** The buttons under the board. The same ones stay for the whole of a game, so that none moves. */
+export function tools({ board, view, now, open }: ActionContext): RoomAction[] {
+  const { me, settings, phase } = view;
+  const { session, coach, tool } = board;
+  if (!me) {
+    return [];
+  }
+  const isIdle = !view.takesMoves;
+  const actions: RoomAction[] = [];
+  if (settings.mode === Mode.FLAGS) {
+    const isBehind = [...view.players.values()].some(
+      (seat) => seat.side !== "" && seat.score > me.score,
+    );
+    const isDisabled = me.bombUsed || !isBehind || !view.canMove(now);
+    actions.push({
+      label: "Bomb",
+      key: "b",
+      icon: "bomb",
+      isOn: tool === "bomb",
+      isDisabled,
+      run: () => board.toggleTool("bomb"),
+    });
+  }
+  if (settings.mode === Mode.COOP && !isSolo(settings)) {
+    const isDisabled = isIdle || !board.hasPartners;
+    actions.push({
+      label: "Point",
+      key: "",
+      icon: "point",
+      isOn: tool === "point",
+      isDisabled,
+      run: () => board.toggleTool("point"),
+    });
+  }
+  if (settings.mode === Mode.COOP && !isArranged(view)) {
+    const pause = (): void => session.request((about) => game.pause(about));
+    actions.push(
+      {
+        label: "Hint",
+        key: "i",
+        icon: "hint",
+        isDisabled: isIdle,
+        run: () => void board.askForHint(),
+      },
+      {
+        label: "Odds",
+        key: "o",
+        icon: "odds",
+        isOn: coach.showsOdds,
+        isDisabled: isIdle,
+        run: () => coach.toggleOdds(),
+      },
+      { label: "Pause", key: "p", icon: "pause", isDisabled: phase !== Phase.PLAYING, run: pause },
+    );
+  }
+  if (isSolo(settings) && !isArranged(view)) {
+    const isWorthKeeping = !view.isOver && view.elapsedMs(now) >= WORTH_KEEPING_MS;
+    const restart = (): void => session.request((about) => game.restart(about));
+    actions.push({
+      label: "New",
+      key: "r",
+      icon: "restart",
+      run: isWorthKeeping ? () => open("restart") : restart,
+    });
+  }
+  return actions;
+}
+
+/** The buttons in the header. */
+export function menus({ view, open }: ActionContext): RoomAction[] {
+  const actions: RoomAction[] = [];
+  if (canInvite(view)) {
+    actions.push({ label: "Invite", key: "u", icon: "invite", run: () => open("invite") });
+  }
+  if (view.me && !isArranged(view)) {
+    actions.push({ label: "Options", key: "c", icon: "settings", run: () => open("options") });
+  }
+  actions.push({ label: "Help", key: "?", icon: "help", run: () => open("help") });
+  return actions;
+}

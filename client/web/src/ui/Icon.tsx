@@ -1,0 +1,35 @@
+import type { JSX } from "preact";
+
+/** Each is a stroke in a square of 24 by 24. */
+const PATHS = {
+  back: "M15 5l-7 7 7 7",
+  bomb: "M17 14a6.5 6.5 0 1 1-13 0 6.5 6.5 0 0 1 13 0M15 9l3-3M20 3v1M21 7h1",
+  bot: "M5 9h14v10H5zM12 9V5M9 13v2M15 13v2M2 13v2M22 13v2",
+  calendar: "M4 6h16v14H4zM4 10h16M8 3v4M16 3v4",
+  chat: "M4 5h16v11H10l-4 4v-4H4z",
+  clock: "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M12 7v5l3 2",
+  close: "M6 6l12 12M18 6L6 18",
+  dig: "M17 3l4 4M19 5l-8 8M8 10l6 6-3 3c-2 2-7 2-8 2 0-1 0-6 2-8z",
+  flag: "M6 21V4l12 4.5L6 13",
+  help: "M9 9a3 3 0 1 1 4.5 2.6c-1 .6-1.5 1.2-1.5 2.4M12 18v.1",
+  hint: "M9 18h6M10 21h4M9 15a6 6 0 1 1 6 0z",
+  invite: "M13 8a3.5 3.5 0 1 1-7 0 3.5 3.5 0 0 1 7 0M3 20c0-7 13-7 13 0M19 8v6M16 11h6",
+  list: "M4 6h16M4 12h16M4 18h16",
+  mine: "M17 12a5 5 0 1 1-10 0 5 5 0 0 1 10 0M12 3v4M12 17v4M3 12h4M17 12h4M6 6l2 2M16 16l2 2M18 6l-2 2M8 16l-2 2",
+  odds: "M19 5L5 19M9 7a2 2 0 1 1-4 0 2 2 0 0 1 4 0M19 17a2 2 0 1 1-4 0 2 2 0 0 1 4 0",
+  pause: "M8 5v14M16 5v14",
+  point: "M15 12a3 3 0 1 1-6 0 3 3 0 0 1 6 0M12 2v4M12 18v4M2 12h4M18 12h4",
+  race: "M13 2L5 14h6l-1 8 9-13h-6z",
+  restart: "M20 12a8 8 0 1 1-2.5-5.8M18 2v5h-5",
+  settings: "M4 7h16M4 17h16M9 4v6M15 14v6",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }): JSX.Element {
+  return (
+    <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
