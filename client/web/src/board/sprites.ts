@@ -92,7 +92,7 @@ export class Sprites {
     } else {
       fill(`--open-${shade}`);
       if (owner !== 0) {
-        fill(playerColour(owner), 0.2);
+        fill(playerColour(owner), 0.15);
       }
     }
   }
