@@ -14,6 +14,10 @@ export interface Saved {
   holdMs: number;
   /** The room of the latest solo game. */
   soloRoom: string;
+  /** The room of the latest game against a bot. */
+  botRoom: string;
+  /** The latest room with other players in which this player has a seat. */
+  sharedRoom: string;
   /** Whether the player has a result that they would lose with their token. */
   hasResults: boolean;
   hasSeenRecoveryLink: boolean;
@@ -29,6 +33,8 @@ let latest: Saved = {
   theme: "system",
   holdMs: 350,
   soloRoom: "",
+  botRoom: "",
+  sharedRoom: "",
   hasResults: false,
   hasSeenRecoveryLink: false,
 };

@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 
-import { cell, centre, click, DESKTOP, PHONE, untilShown } from "./browser";
+import { cell, centre, click, DESKTOP, PHONE, press, untilShown } from "./browser";
 import { createRoom, join, LAYOUT, server, untilText } from "./setup";
 
 function coop(device = DESKTOP): Promise<Page> {
@@ -96,4 +96,47 @@ test("an open page reconnects by itself", async () => {
   await server.start();
   await untilShown(page, 3, 0, "1");
   await page.getByText("Reconnecting…").waitFor({ state: "detached" });
+});
+
+test("moves that a pause overtakes are played after it", async () => {
+  const page = await coop();
+  await click(page, 0, 0);
+  await untilShown(page, 3, 0, "1");
+  await page.route(
+    "**/Play",
+    async (route) => {
+      await untilText(page, "Paused");
+      await route.continue();
+    },
+    { times: 1 },
+  );
+  const refusal = page.waitForResponse("**/Play");
+  await click(page, 4, 1);
+  await press(page, "Pause");
+  await refusal;
+  await press(page, "Resume");
+  await untilShown(page, 4, 1, "1");
+});
+
+test("pointing at a cell leaves the switch on flags", async () => {
+  const room = createRoom("--mode co-op", LAYOUT);
+  const page = await join(room, "ann");
+  const partner = await join(room, "bob");
+  await page.getByRole("switch").click();
+  await press(page, "Point");
+  await click(page, 4, 0);
+  await untilText(partner, "ann points at a cell.");
+  await click(page, 4, 0);
+  await untilShown(partner, 4, 0, "F");
+});
+
+test("a tab that is reloaded often does not put another on hold", async () => {
+  const page = await coop();
+  const other = await page.context().newPage();
+  for (let load = 0; load < 4; load++) {
+    await other.goto(page.url());
+    await other.getByRole("grid").waitFor();
+  }
+  await click(other, 0, 0);
+  await untilShown(page, 3, 0, "1");
 });

@@ -38,6 +38,8 @@ test("a host makes a room, a friend follows its link, and the host removes them"
   const link = await host.getByLabel("The link to this room").inputValue();
   const friend = await join(link.split("/").at(-1)!, "bob", PHONE);
   await untilText(friend, /Waiting for .* to start/);
+  await host.getByLabel("Home").click();
+  await host.getByText("Back to your last room").click();
   await press(host, "Start");
   await friend.locator('[data-cell="0"]').first().waitFor();
   await press(host, "Options");
@@ -125,7 +127,9 @@ test("a recovery link moves a player to another browser, and reaches no log", as
   const { pathname, hash } = new URL(
     await first.getByLabel("Your recovery link").first().inputValue(),
   );
-  const second = await visit(pathname + hash, PHONE);
+  const second = await visit(pathname + hash.slice(0, 30), PHONE);
+  await untilText(second, "not complete");
+  await second.goto(server.url + pathname + hash);
   await untilText(second, "This link belongs to ann.");
   expect(second.url()).not.toContain("#");
   await press(second, "Use it in this browser");

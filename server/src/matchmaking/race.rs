@@ -20,7 +20,7 @@ pub(crate) async fn start_race(
 ) -> Result<(RoomName, RoomHandle), Status> {
     let (first, second) = tokio::try_join!(with_rating(store, first), with_rating(store, second))?;
     let room = Room::rated_race([first, second]).map_err(errors::unavailable)?;
-    let name = random_room_name().map_err(errors::unavailable)?;
+    let name = random_room_name(None).map_err(errors::unavailable)?;
     let handle = rooms.create(&name, &room, payer).await?;
     Ok((name, handle))
 }

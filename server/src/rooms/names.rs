@@ -17,9 +17,15 @@ const WORDS_IN_A_NAME: usize = 7;
 /// This gives over 36 bits. An address may guess ten times a second, and so would need centuries.
 const WORDS_IN_AN_INVITATION: usize = 5;
 
-/// A new name for a room.
-pub(crate) fn random_room_name() -> Result<RoomName, TextError> {
-    random_words(WORDS_IN_A_NAME)
+/// A new name for a room. With an `invitation`, the name ends with that, so that it lets a newcomer in.
+pub(crate) fn random_room_name(invitation: Option<&RoomName>) -> Result<RoomName, TextError> {
+    let Some(invitation) = invitation else {
+        return random_words(WORDS_IN_A_NAME);
+    };
+    // The other guests know the invitation. Enough words to keep the room from them would not fit.
+    let secret = hex::encode(rand::random::<[u8; 5]>());
+    // Only an invitation that somebody has made longer by hand does not fit.
+    RoomName::new(&format!("{secret}-{invitation}")).or_else(|_| random_words(WORDS_IN_A_NAME))
 }
 
 /// A new secret for `Access::Invitation`, short enough to read aloud.

@@ -1,7 +1,7 @@
 /** Keeps a stream from the server open: it answers heartbeats, notices silence, and reconnects. */
 
 import { game } from "./client";
-import { errorText, isTemporary } from "./errors";
+import { errorText, isTemporary, reason } from "./errors";
 import type { Heartbeat } from "./gen/sweepers/v1/game_pb";
 import { backoffMs, sleep } from "./retry";
 import { ConnectionClaim } from "./tabs";
@@ -68,7 +68,9 @@ export class LiveStream<T> {
       if (this.isClosed || !this.claim.isGranted) {
         continue;
       }
-      if (!isTemporary(error)) {
+      // Somebody who is in the middle of a game waits for the server to have room again.
+      const waitsForRoom = this.heardAt > 0 && reason(error) === "AT_CAPACITY";
+      if (!isTemporary(error) && !waitsForRoom) {
         this.handlers.onConnection({ state: "refused", text: errorText(error) });
         return this.close();
       }

@@ -19,6 +19,7 @@ interface Announcement {
 export class ConnectionClaim {
   private readonly id = randomHex(8);
   private readonly channel = new BroadcastChannel("sweepers.streams");
+  private readonly released = new AbortController();
   /** The claims that have been used since this one was. */
   private readonly newer = new Set<string>();
 
@@ -27,9 +28,16 @@ export class ConnectionClaim {
     this.channel.onmessage = ({ data }: MessageEvent<Announcement>) => {
       this.update(() => (data.isInUse ? this.newer.add(data.id) : this.newer.delete(data.id)));
     };
+    const { signal } = this.released;
     for (const use of USES) {
-      addEventListener(use, this.noteUse, { capture: true });
+      addEventListener(use, this.noteUse, { capture: true, signal });
     }
+    document.addEventListener("visibilitychange", () => document.hidden || this.noteUse(), {
+      signal,
+    });
+    // A tab that is closed or reloaded runs no other code.
+    addEventListener("pagehide", () => this.announce(false), { signal });
+    addEventListener("pageshow", () => this.announce(true), { signal });
     this.announce(true);
   }
 
@@ -38,9 +46,7 @@ export class ConnectionClaim {
   }
 
   release(): void {
-    for (const use of USES) {
-      removeEventListener(use, this.noteUse, { capture: true });
-    }
+    this.released.abort();
     this.announce(false);
     this.channel.close();
   }

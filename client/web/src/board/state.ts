@@ -1,7 +1,7 @@
 /** What the player is doing on the board, and the moves that follow from it. It draws nothing. */
 
 import { game } from "../api/client";
-import { Mode, MoveKind } from "../api/gen/sweepers/v1/game_pb";
+import { Mode, MoveKind, Phase } from "../api/gen/sweepers/v1/game_pb";
 import { Coach } from "../room/coach";
 import type { RoomSession } from "../room/session";
 import { type Cell, isCovered, isOpen } from "../room/view";
@@ -16,7 +16,10 @@ export type Tool = "dig" | "flag" | "bomb" | "point";
 export class BoardState {
   readonly camera = new Camera();
   readonly coach: Coach;
-  tool: Tool = "dig";
+  /** The position of the switch between digging and flagging. */
+  isFlagging = false;
+  /** A tool that is used once. It leaves the switch as it is. */
+  private special: "bomb" | "point" | undefined;
   cursor: Cell = 0;
   /** The cursor is only drawn for somebody who uses the keyboard. */
   showsCursor = false;
@@ -49,7 +52,9 @@ export class BoardState {
   private beginStage(): void {
     const { view } = this.session;
     this.press = undefined;
-    this.tool = "dig";
+    this.special = undefined;
+    // The first move on a covered board can only be to open a cell.
+    this.isFlagging &&= view?.phase !== Phase.READY || view.tiles.some(isOpen);
     this.cursor = view?.cellAt(view.width >> 1, view.height >> 1) ?? 0;
   }
 
@@ -61,9 +66,16 @@ export class BoardState {
     return this.session.view?.canMove(performance.now()) ?? false;
   }
 
-  /** Selects `tool`, or goes back to digging if it is selected already. */
-  toggleTool(tool: Tool): void {
-    this.tool = this.tool === tool ? "dig" : tool;
+  get tool(): Tool {
+    return this.special ?? (this.isFlagging ? "flag" : "dig");
+  }
+
+  /** Selects `tool`, or puts it away if it is selected already. */
+  toggleTool(tool: Exclude<Tool, "dig">): void {
+    if (tool === "flag") {
+      this.isFlagging = !this.isFlagging;
+    }
+    this.special = tool === "flag" || tool === this.special ? undefined : tool;
     this.changed();
   }
 
@@ -89,10 +101,10 @@ export class BoardState {
 
   useTool(cell: Cell, isChord: boolean, tool: Tool): void {
     if (tool === "point") {
-      this.tool = "dig";
+      this.special = undefined;
       this.ping(cell);
     } else if (tool === "bomb") {
-      this.tool = "dig";
+      this.special = undefined;
       this.play(MoveKind.BOMB, cell);
     } else if (isChord) {
       if (isOpen(this.tile(cell)) && this.tile(cell) !== "0") {

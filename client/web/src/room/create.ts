@@ -33,12 +33,8 @@ export async function suggestedRules(mode: Mode | "solo", presetName?: string): 
 }
 
 /** Creates a room, joins it, adds a bot of each of these levels, and returns the room's name. */
-export async function createRoom(
-  settings: Settings,
-  bots: BotLevel[] = [],
-  name = "",
-): Promise<string> {
-  const { room } = await game.createRoom({ room: name, settings });
+export async function createRoom(settings: Settings, bots: BotLevel[] = []): Promise<string> {
+  const { room } = await game.createRoom({ settings });
   await retry(() => game.join({ room, name: playerName() }));
   for (const level of bots) {
     await game.addBot({ room, level });
@@ -48,7 +44,12 @@ export async function createRoom(
 
 /** Creates a private game against one bot, and starts it. */
 export async function startBotGame(settings: Settings, level: BotLevel): Promise<string> {
+  // The previous bot would go on counting against the player's address. Its room may be gone already.
+  if (saved().botRoom) {
+    await game.leave({ room: saved().botRoom }).catch(() => {});
+  }
   const room = await createRoom({ ...settings, unlisted: true }, [level]);
+  save({ botRoom: room });
   await retry(() => game.start({ room }));
   return room;
 }

@@ -3,14 +3,16 @@
 import { Code, ConnectError } from "@connectrpc/connect";
 
 import { game } from "../api/client";
-import { errorText } from "../api/errors";
+import { errorText, reason } from "../api/errors";
 import {
   type Cursor,
   MoveKind,
+  Phase,
   type PlayResponse,
   type Record as BestRecord,
   type WatchResponse,
 } from "../api/gen/sweepers/v1/game_pb";
+import { sleep } from "../api/retry";
 import { type Connection, LiveStream } from "../api/stream";
 import { MoveQueue, type QueuedMove, type QueueState } from "./moveQueue";
 import { PendingMoves } from "./pending";
@@ -18,6 +20,7 @@ import { type Cell, RoomView } from "./view";
 
 const NOTICE_MS = 5_000;
 const ANNOUNCEMENT_MS = 20_000;
+const PAUSE_CHECK_MS = 100;
 const PING_MS = 3_000;
 const MAX_ANSWERED = 1_000;
 
@@ -52,8 +55,7 @@ export class RoomSession {
   constructor(readonly room: string) {
     this.queue = new MoveQueue(
       {
-        send: (moves, requestId, signal) =>
-          game.play({ room, moves, stage: moves[0]?.stage, requestId }, { signal }),
+        send: (moves, requestId, signal) => this.send(moves, requestId, signal),
         onPlayed: (moves, reply) => this.onPlayed(moves, reply),
         onRefused: (error) => this.onMovesRefused(error),
         onChange: (state) => {
@@ -167,12 +169,37 @@ export class RoomSession {
       old?.progress.stage === view.progress.stage &&
       old.width === view.width &&
       old.height === view.height;
+    view.keepLines(old?.log ?? []);
     this.view = view;
     if (!isSameBoard) {
       this.pointers.clear();
       this.record = undefined;
     }
     this.emit({ kind: isSameBoard ? "changed" : "stage" });
+  }
+
+  /** Moves that a pause has overtaken wait for its end. */
+  private async send(
+    moves: QueuedMove[],
+    requestId: string,
+    signal: AbortSignal,
+  ): Promise<PlayResponse> {
+    const isPaused = (): boolean => this.view?.phase === Phase.PAUSED && !signal.aborted;
+    for (;;) {
+      while (isPaused()) {
+        await sleep(PAUSE_CHECK_MS, signal);
+      }
+      try {
+        return await game.play(
+          { room: this.room, moves, stage: moves[0]?.stage, requestId },
+          { signal },
+        );
+      } catch (error) {
+        if (reason(error) !== "WRONG_PHASE" || !isPaused()) {
+          throw error;
+        }
+      }
+    }
   }
 
   private onPlayed(moves: QueuedMove[], { version, cells }: PlayResponse): void {

@@ -98,3 +98,11 @@ test("unanswered moves show at once, except those of another stage", () => {
   expect([pending.tile(0), pending.tile(7)]).toEqual(["F", "#"]);
   expect([...pending.pressed]).toEqual([2, 6]);
 });
+
+test("lines that a snapshot repeats are not new", () => {
+  const [old, fresh] = [view(), view()];
+  apply(old, { log: [{ text: "hi" }] });
+  apply(fresh, { log: [{ text: "hi" }, { text: "hi" }] });
+  fresh.keepLines(old.log);
+  expect(fresh.log.map((line) => old.log.includes(line))).toEqual([true, false]);
+});

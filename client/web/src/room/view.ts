@@ -1,11 +1,12 @@
 /** A room as its feed has shown it so far. Times are in milliseconds, on `performance.now()`. */
 
-import { create } from "@bufbuild/protobuf";
+import { create, equals } from "@bufbuild/protobuf";
 
 import {
   type CellRun,
   type Delta,
   type LogLine,
+  LogLineSchema,
   Phase,
   type Player,
   type PlayerResult,
@@ -97,6 +98,15 @@ export class RoomView {
    */
   uncoverEarly(runs: CellRun[]): Cell[] {
     return this.setCells(runs, (tile) => !isCovered(tile));
+  }
+
+  /** Uses the objects of an earlier view for the lines that it had too, so that they do not seem new. */
+  keepLines(earlier: LogLine[]): void {
+    const unused = [...earlier];
+    this.log = this.log.map((line) => {
+      const index = unused.findIndex((old) => equals(LogLineSchema, old, line));
+      return index === -1 ? line : (unused.splice(index, 1)[0] ?? line);
+    });
   }
 
   private setCells(runs: CellRun[], accepts: (tile: string) => boolean): Cell[] {

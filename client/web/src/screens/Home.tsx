@@ -27,7 +27,7 @@ const GAMES: { href: string; icon: IconName; name: string; about: string }[] = [
 export function Home(): JSX.Element {
   useTitle("Sweepers");
   const overview = useLoad(() => players.getOverview({}));
-  const { name, hasResults, hasSeenRecoveryLink } = saved();
+  const { name, sharedRoom, hasResults, hasSeenRecoveryLink } = saved();
   const online = overview.value?.online ?? 0;
   return (
     <main class="page home">
@@ -37,16 +37,27 @@ export function Home(): JSX.Element {
         ))}
       </h1>
       <p class="tagline">Minesweeper, with other people.{online > 0 && ` ${online} online.`}</p>
-      {overview.error && <p class="callout">{overview.error}</p>}
+      {overview.error && (
+        <p class="callout" role="alert">
+          {overview.error}
+        </p>
+      )}
+      {overview.error && <button onClick={overview.reload}>Try again</button>}
+      {sharedRoom && (
+        <a class="button" href={`/room/${sharedRoom}`}>
+          Back to your last room
+        </a>
+      )}
       {overview.value?.announcement && <p class="callout">{overview.value.announcement.text}</p>}
       <nav class="cards" aria-label="Games">
-        {GAMES.map(({ href, icon, name, about }) => (
-          <a key={href} class="card" href={href}>
-            <Icon name={icon} />
-            <strong>{name}</strong>
-            <span>{about}</span>
-          </a>
-        ))}
+        {!overview.error &&
+          GAMES.map(({ href, icon, name, about }) => (
+            <a key={href} class="card" href={href}>
+              <Icon name={icon} />
+              <strong>{name}</strong>
+              <span>{about}</span>
+            </a>
+          ))}
       </nav>
       {hasResults && !hasSeenRecoveryLink && (
         <p class="callout">

@@ -43,7 +43,7 @@ export function QuickMatch(): JSX.Element {
   if (connection.state === "refused") {
     return (
       <Page title="Quick match">
-        <Problem text={connection.text} />
+        <Problem text={connection.text} retry={() => location.reload()} />
       </Page>
     );
   }

@@ -1,9 +1,10 @@
 /** Takes over the identity in a recovery link, once the player has confirmed it. */
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 
 import { players } from "../api/client";
+import { reason } from "../api/errors";
 import { retry } from "../api/retry";
 import { navigate } from "../router";
 import { save, saved } from "../storage";
@@ -18,11 +19,17 @@ function takeToken(): string | undefined {
 }
 
 export function Recover(): JSX.Element {
-  const [token] = useState(takeToken);
+  const [token, setToken] = useState(takeToken);
+  // Another link that is opened in this tab changes only the part after the #.
+  useEffect(() => {
+    const takeAgain = (): void => setToken(takeToken());
+    addEventListener("hashchange", takeAgain);
+    return () => removeEventListener("hashchange", takeAgain);
+  }, []);
   return (
     <Page title="Recovery link">
       {token ? (
-        <Confirmation token={token} />
+        <Confirmation key={token} token={token} />
       ) : (
         <Problem text="This recovery link is not complete. Open all of it again." />
       )}
@@ -30,9 +37,21 @@ export function Recover(): JSX.Element {
   );
 }
 
-function Confirmation({ token }: { token: string }): JSX.Element {
+/** The name that `token` plays under. It is empty if the server does not know the token. */
+async function nameOf(token: string): Promise<string> {
   const headers = { authorization: `Bearer ${token}` };
-  const loaded = useLoad(() => retry(() => players.getProfile({}, { headers })));
+  try {
+    return (await retry(() => players.getProfile({}, { headers }))).profile?.name ?? "";
+  } catch (error) {
+    if (reason(error) === "NOT_INVITED") {
+      return "";
+    }
+    throw error;
+  }
+}
+
+function Confirmation({ token }: { token: string }): JSX.Element {
+  const loaded = useLoad(() => nameOf(token));
   const current = saved();
   const accept = (name: string): void => {
     if (token !== current.token) {
@@ -42,18 +61,18 @@ function Confirmation({ token }: { token: string }): JSX.Element {
   };
   return (
     <WhenLoaded loaded={loaded}>
-      {({ profile }) => (
+      {(name) => (
         <div class="state">
           <p>
-            {profile?.name
-              ? `This link belongs to ${profile.name}.`
+            {name
+              ? `This link belongs to ${name}.`
               : "Nobody has played with this link on this server yet."}
           </p>
           {current.hasResults && token !== current.token && (
             <p class="note">You can go back to playing as {current.name} in the settings.</p>
           )}
           <div class="buttons">
-            <button class="primary" onClick={() => accept(profile?.name ?? "")}>
+            <button class="primary" onClick={() => accept(name)}>
               Use it in this browser
             </button>
             <a class="button" href="/">

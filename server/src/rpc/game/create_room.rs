@@ -29,7 +29,9 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
             ));
         }
         let name = if self.room.is_empty() {
-            random_room_name()
+            // A listed room would show the invitation to whoever the server lets in later.
+            let is_unlisted = self.settings.is_some_and(|settings| settings.unlisted);
+            random_room_name(service.guests.invitation().filter(|_| is_unlisted))
         } else {
             RoomName::new(&self.room)
         };

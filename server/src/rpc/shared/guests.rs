@@ -58,17 +58,23 @@ impl Guests {
         })
     }
 
+    pub fn invitation(&self) -> Option<&RoomName> {
+        match &self.access {
+            Access::Invitation(invitation) => Some(invitation),
+            Access::Open | Access::Secret(_) => None,
+        }
+    }
+
     pub fn is_invitation_only(&self) -> bool {
-        matches!(self.access, Access::Invitation(_))
+        self.invitation().is_some()
     }
 
     /// Makes a room unlisted if its name gives the invitation away. The same database may later be
     /// opened to everybody, and neither its list of rooms nor its replays may then show that name.
     pub fn hide_secret_room(&self, room: &RoomName, options: Options) -> Options {
-        let is_secret = match &self.access {
-            Access::Invitation(invitation) => ends_with_invitation(room.as_str(), invitation),
-            Access::Open | Access::Secret(_) => false,
-        };
+        let is_secret = self
+            .invitation()
+            .is_some_and(|invitation| ends_with_invitation(room.as_str(), invitation));
         Options {
             unlisted: options.unlisted || is_secret,
             ..options

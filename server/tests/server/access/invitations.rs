@@ -135,3 +135,24 @@ async fn opening_the_server_to_everybody_later_does_not_show_the_invitation() {
         .snapshot();
     assert!(!format!("{rooms:?} {replay:?} {first_view:?}").contains(INVITATION));
 }
+
+#[tokio::test]
+async fn the_made_up_name_of_an_unlisted_room_lets_a_newcomer_in() {
+    let db = Database::sqlite();
+    let (_server, client) = start_by_invitation(&db.location, INVITATION).await;
+    let create = pb::CreateRoomRequest {
+        settings: Some(pb::Settings {
+            unlisted: true,
+            ..Default::default()
+        }),
+        ..Default::default()
+    };
+    let guest = client.with_invitation(room_name(INVITATION));
+    let room = guest.call(create).await.unwrap().room;
+    assert_ne!(room, INVITATION);
+    let join = pb::JoinRequest {
+        room,
+        ..Default::default()
+    };
+    client.call(join).await.unwrap();
+}

@@ -9,12 +9,12 @@ import { BoardState } from "../../board/state";
 import type { RoomSession } from "../../room/session";
 import { hasWon } from "../../room/status";
 import type { RoomView } from "../../room/view";
-import { save } from "../../storage";
+import { save, saved } from "../../storage";
 import { useNow, useRerender, useTitle } from "../../ui/hooks";
 import { Icon } from "../../ui/Icon";
 import { isForPage } from "../../ui/keys";
 import { isSolo, modeName } from "../../words";
-import { type DialogName, menus, nextStep, type RoomAction, tools } from "./actions";
+import { canInvite, type DialogName, menus, nextStep, type RoomAction, tools } from "./actions";
 import { Chat } from "./Chat";
 import { RoomDialog } from "./dialogs";
 import { Header } from "./Header";
@@ -46,6 +46,13 @@ export function Game({ session, view, note }: Props): JSX.Element {
   const hasResult =
     hasWon(view) || (view.isOver && view.settings.occasion !== Occasion.UNSPECIFIED);
   useEffect(() => void (hasResult && save({ hasResults: true })), [hasResult]);
+
+  const isShared = view.me !== undefined && canInvite(view) && session.room !== saved().botRoom;
+  useEffect(() => {
+    if (isShared) {
+      save({ sharedRoom: session.room });
+    }
+  }, [isShared]);
 
   const context = { board, view, now, open: setDialog };
   const next = nextStep(context);

@@ -7,6 +7,7 @@ import { game, loadPresets } from "../../api/client";
 import type { ListPresetsResponse } from "../../api/gen/sweepers/v1/game_pb";
 import type { RoomView } from "../../room/view";
 import { navigate } from "../../router";
+import { save } from "../../storage";
 import { submitting } from "../../ui/fields";
 import { useAction, useLoad } from "../../ui/hooks";
 import { ErrorLine, WhenLoaded } from "../../ui/Page";
@@ -75,6 +76,7 @@ function People({
   const mayAddBots = isHost || others.every((seat) => seat.away || seat.addedBy !== undefined);
   const leave = async (): Promise<void> => {
     await game.leave({ room });
+    save({ sharedRoom: "" });
     navigate("/");
   };
   const restart = async (): Promise<void> => {

@@ -43,7 +43,9 @@ export function Room({ name, wantsToPlay, note }: Props): JSX.Element {
   }
   return (
     <Page title={view ? `Join a game of ${modeName(view.settings)}` : "Sweepers"}>
-      {connection.state === "refused" && <Problem text={connection.text} />}
+      {connection.state === "refused" && (
+        <Problem text={connection.text} retry={() => location.reload()} />
+      )}
       {connection.state !== "refused" && view && (
         <JoinForm room={name} view={view} onWatch={() => setEntered(true)} />
       )}

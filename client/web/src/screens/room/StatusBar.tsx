@@ -26,7 +26,8 @@ export function StatusBar({ board, view, now, next, bestMs }: Props): JSX.Elemen
   const chat = view.log.findLast(
     ({ kind, playerId }) => kind === LogKind.CHAT && playerId !== view.you,
   );
-  const chatUntil = useMemo(() => now + CHAT_MS, [chat]);
+  const chatOnArrival = useMemo(() => chat, []);
+  const chatUntil = useMemo(() => (chat === chatOnArrival ? 0 : now + CHAT_MS), [chat]);
   return (
     <section class="status" aria-label="Status">
       <div class="status-text" tabIndex={0}>

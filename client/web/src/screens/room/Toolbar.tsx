@@ -13,7 +13,7 @@ interface Props {
 }
 
 export function Toolbar({ board, view, actions, onChat }: Props): JSX.Element {
-  const isFlagging = board.tool === "flag";
+  const { isFlagging } = board;
   return (
     <div class="toolbar">
       {view.me && (
