@@ -44,7 +44,9 @@ def play(game: Any, room: str) -> Any:
             return snapshot.results
         me = next(player for player in snapshot.players if player.id == snapshot.you)
         if me.may_move and me.wait_ms == 0:
-            hidden = [(x, y) for y, row in enumerate(snapshot.rows) for x, cell in enumerate(row) if cell == "#"]
+            hidden = [
+                (x, y) for y, row in enumerate(snapshot.rows) for x, cell in enumerate(row) if cell == "#"
+            ]
             x, y = random.choice(hidden)
             try:
                 game.OpenCell(pb.OpenCellRequest(room=room, x=x, y=y), metadata=AUTH)

@@ -50,7 +50,7 @@ function summary(values: number[]): string {
 
 async function play(page: Page, room: string, name: string): Promise<void> {
   await page.goto(`${server.url}/room/${room}?name=${name}`, { waitUntil: "commit" });
-  await page.waitForFunction("document.querySelector('[role=gridcell]')");
+  await page.waitForFunction(() => document.querySelector("[role=gridcell]"));
 }
 
 /** From a link to a seat at a drawn board, with an empty cache. */
