@@ -228,6 +228,7 @@ impl Visit<'_> {
         channel: ChannelReadHalf,
         output: &VisitOutput,
     ) -> Result<()> {
+        let takes_a_seat = args.takes_a_seat();
         let SshArgs { command, flags } = args;
         let variable = |name: &str| request.variables.get(name).cloned().unwrap_or_default();
         let has_screen =
@@ -288,15 +289,23 @@ impl Visit<'_> {
                 never = edit => never,
             }
         };
+        let until_stopped = async {
+            self.forward_input(sink, channel, &output.window, &watching)
+                .await;
+            // The sink is gone now, which makes a screen quit. A command that has no moves to send
+            // is dropped at once, so that the server stops working for it.
+            if has_screen || takes_a_seat {
+                sleep(STOP_GRACE_PERIOD).await;
+            }
+        };
         tokio::select! {
             biased;
-            () = self.forward_input(sink, channel, &output.window, &watching) => Ok(()),
+            () = until_stopped => Ok(()),
             result = play => result,
         }
     }
 
-    /// Forwards input until the visitor leaves, is idle for too long, or the visit is stopped. It
-    /// returns after a grace period, in which the command can end by itself.
+    /// Forwards input until the visitor leaves, is idle for too long, or the visit is stopped.
     async fn forward_input(
         &self,
         sink: InputSink,
@@ -324,8 +333,6 @@ impl Visit<'_> {
             }
             () = self.stop.token.cancelled() => {}
         }
-        // The sink has been dropped with the forwarder, which makes a screen quit.
-        sleep(STOP_GRACE_PERIOD).await;
     }
 }
 

@@ -178,8 +178,10 @@ impl RulesForm {
                 options.wait_for_host,
                 "the host starts the game",
             ),
-            FormField::More if self.shows_more => FieldText::new("More", "shown", ""),
-            FormField::More => FieldText::new("More", "hidden", "rules that are seldom changed"),
+            FormField::More if self.shows_more => FieldText::new("More rules", "shown", ""),
+            FormField::More => {
+                FieldText::new("More rules", "hidden", "those that are seldom changed")
+            }
             FormField::Listed => {
                 FieldText::yes_or_no("Listed", !options.unlisted, "in the server's list of rooms")
             }

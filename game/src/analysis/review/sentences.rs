@@ -141,6 +141,9 @@ impl Review {
         let moves = count(self.moves.len() as u64, "move");
         let certain = self.count_moves(Verdict::Certain);
         let mut parts = vec![format!("{certain} certainly safe")];
+        if self.count_moves(Verdict::First) > 0 {
+            parts.insert(0, "the first".to_owned());
+        }
         for (verdict, name) in [(Verdict::Forced, "forced"), (Verdict::Needless, "needless")] {
             match self.count_moves(verdict) {
                 0 => {}
