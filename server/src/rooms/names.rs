@@ -22,9 +22,10 @@ pub(crate) fn random_room_name(invitation: Option<&RoomName>) -> Result<RoomName
     let Some(invitation) = invitation else {
         return random_words(WORDS_IN_A_NAME);
     };
-    // The other guests know the invitation. Enough words to keep the room from them would not fit.
+    // Every guest knows the invitation, so the rest of the name must be hard to guess too. It is
+    // made of hex digits, because that many random words would make the name too long.
     let secret = hex::encode(rand::random::<[u8; 5]>());
-    // Only an invitation that somebody has made longer by hand does not fit.
+    // If the host has edited the invitation and it is too long for this, an ordinary name is used.
     RoomName::new(&format!("{secret}-{invitation}")).or_else(|_| random_words(WORDS_IN_A_NAME))
 }
 

@@ -34,12 +34,11 @@ export class AccessibleGrid {
 
   update(view: RoomView): void {
     const { camera, cursor, showsCursor } = this.board;
-    const layout = JSON.stringify([camera.visible(), camera.cellSize]);
     const position = JSON.stringify([camera.origin, camera.cellSize]);
     const isMoving = position !== this.shownAt;
     this.shownAt = position;
     if (this.builtFor === "" || (showsCursor && !this.cells.has(cursor))) {
-      this.build(view, layout);
+      this.build(view);
     } else if (isMoving) {
       clearTimeout(this.timer);
       this.timer = window.setTimeout(() => this.settle(), REBUILD_DELAY_MS);
@@ -61,16 +60,21 @@ export class AccessibleGrid {
   }
 
   private settle(): void {
-    const { camera, session } = this.board;
-    const layout = JSON.stringify([camera.visible(), camera.cellSize]);
-    if (session.view && layout !== this.builtFor) {
-      this.build(session.view, layout);
+    const { session } = this.board;
+    if (session.view && this.layout() !== this.builtFor) {
+      this.build(session.view);
     }
     this.place();
     this.label();
   }
 
-  private build(view: RoomView, layout: string): void {
+  /** A text that changes whenever other slots are in view, or their size changes. */
+  private layout(): string {
+    const { camera } = this.board;
+    return JSON.stringify([camera.visible(), camera.cellSize]);
+  }
+
+  private build(view: RoomView): void {
     const { camera } = this.board;
     const { first, end } = camera.visible();
     const hadFocus = this.element.contains(document.activeElement);
@@ -98,7 +102,7 @@ export class AccessibleGrid {
     this.element.setAttribute("aria-colcount", String(camera.columns));
     this.element.style.setProperty("--cell", `${camera.cellSize}px`);
     this.first = first;
-    this.builtFor = layout;
+    this.builtFor = this.layout();
     this.builtSize = camera.cellSize;
     this.label();
     if (hadFocus) {

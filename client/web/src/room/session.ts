@@ -31,6 +31,9 @@ export type SessionEvent =
   | { kind: "stage" }
   | { kind: "uncovered"; cells: Cell[] };
 
+/** A call to the server about a room and its current stage. */
+export type RoomCall = (about: { room: string; stage: number }) => Promise<unknown>;
+
 export interface Pointer {
   cell: Cell;
   /** Until then, the partner asks the others to look. */
@@ -101,7 +104,7 @@ export class RoomSession {
   }
 
   /** Makes a call about this room and its current stage, and shows the player any refusal. */
-  request(call: (about: { room: string; stage: number }) => Promise<unknown>): void {
+  request(call: RoomCall): void {
     call({ room: this.room, stage: this.view?.progress.stage ?? 0 }).catch((error: unknown) => {
       // Somebody else has moved on to the next stage already.
       if (ConnectError.from(error).code !== Code.Aborted) {
@@ -220,13 +223,17 @@ export class RoomSession {
   }
 }
 
+function queueKey(room: string): string {
+  return `sweepers.1.moves.${room}`;
+}
+
 /** Unanswered moves are kept for this tab, so that a reload loses none. */
 function storeQueue(room: string, state: QueueState): void {
   try {
     if (state.moves.length === 0) {
-      sessionStorage.removeItem(`sweepers.1.moves.${room}`);
+      sessionStorage.removeItem(queueKey(room));
     } else {
-      sessionStorage.setItem(`sweepers.1.moves.${room}`, JSON.stringify(state));
+      sessionStorage.setItem(queueKey(room), JSON.stringify(state));
     }
   } catch {
     // Storage is blocked. The moves are still sent while the page is open.
@@ -235,7 +242,7 @@ function storeQueue(room: string, state: QueueState): void {
 
 function storedQueue(room: string): QueueState | undefined {
   try {
-    const text = sessionStorage.getItem(`sweepers.1.moves.${room}`);
+    const text = sessionStorage.getItem(queueKey(room));
     return text === null ? undefined : (JSON.parse(text) as QueueState);
   } catch {
     return undefined;

@@ -3,7 +3,6 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
-import { Occasion } from "../../api/gen/sweepers/v1/game_pb";
 import { Board } from "../../board/Board";
 import { BoardState } from "../../board/state";
 import type { RoomSession } from "../../room/session";
@@ -14,7 +13,15 @@ import { useNow, useRerender, useTitle } from "../../ui/hooks";
 import { Icon } from "../../ui/Icon";
 import { isForPage } from "../../ui/keys";
 import { isSolo, modeName } from "../../words";
-import { canInvite, type DialogName, menus, nextStep, type RoomAction, tools } from "./actions";
+import {
+  canInvite,
+  type DialogName,
+  isArranged,
+  menus,
+  nextStep,
+  type RoomAction,
+  tools,
+} from "./actions";
 import { Chat } from "./Chat";
 import { RoomDialog } from "./dialogs";
 import { Header } from "./Header";
@@ -43,13 +50,12 @@ export function Game({ session, view, note }: Props): JSX.Element {
   useTitle(modeName(view.settings));
   useBoardControls(board);
 
-  const hasResult =
-    hasWon(view) || (view.isOver && view.settings.occasion !== Occasion.UNSPECIFIED);
+  const hasResult = hasWon(view) || (view.isOver && isArranged(view));
   useEffect(() => void (hasResult && save({ hasResults: true })), [hasResult]);
 
-  const isShared = view.me !== undefined && canInvite(view) && session.room !== saved().botRoom;
+  const isShared = view.me !== undefined && canInvite(view);
   useEffect(() => {
-    if (isShared) {
+    if (isShared && session.room !== saved().botRoom) {
       save({ sharedRoom: session.room });
     }
   }, [isShared]);

@@ -4,6 +4,7 @@ import { game } from "../../api/client";
 import { Mode, Occasion, Phase } from "../../api/gen/sweepers/v1/game_pb";
 import type { BoardState } from "../../board/state";
 import { playerName } from "../../room/create";
+import type { RoomCall } from "../../room/session";
 import type { RoomView } from "../../room/view";
 import { navigate, queryParameter } from "../../router";
 import type { IconName } from "../../ui/Icon";
@@ -44,11 +45,7 @@ export function canInvite(view: RoomView): boolean {
 /** What leads on from here, if anything does. It is the most prominent button. */
 export function nextStep({ board: { session }, view, now }: ActionContext): RoomAction | undefined {
   const { me, phase, settings } = view;
-  const step = (
-    label: string,
-    key: string,
-    call: Parameters<typeof session.request>[0],
-  ): RoomAction => ({
+  const step = (label: string, key: string, call: RoomCall): RoomAction => ({
     label,
     key,
     run: () => session.request(call),

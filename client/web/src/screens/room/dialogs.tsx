@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 
 import { game } from "../../api/client";
-import type { RoomSession } from "../../room/session";
+import type { RoomCall, RoomSession } from "../../room/session";
 import type { RoomView } from "../../room/view";
 import { navigate } from "../../router";
 import { Dialog } from "../../ui/Dialog";
@@ -20,12 +20,7 @@ interface Props {
 }
 
 export function RoomDialog({ name, session, view, onClose }: Props): JSX.Element {
-  const question = (
-    title: string,
-    text: string,
-    yes: string,
-    call: Parameters<RoomSession["request"]>[0],
-  ): JSX.Element => {
+  const question = (title: string, text: string, yes: string, call: RoomCall): JSX.Element => {
     const confirm = (): void => {
       session.request(call);
       onClose();
