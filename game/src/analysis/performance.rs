@@ -58,7 +58,7 @@ impl Performance {
         f64::from(self.bbbv_solved) / f64::from(self.moves.max(1))
     }
 
-    /// The figures in words, such as "3BV 31, 1.52 3BV/s, efficiency 86%, throughput 94%". A lost
+    /// The figures in words, such as "3BV 31, 1.52 3BV/s, efficiency 86%". A lost
     /// game counts the part that was solved.
     pub fn describe(&self) -> String {
         let mut parts = Vec::new();
