@@ -109,6 +109,7 @@ impl_call!(WorldServiceClient {
     dig(DigRequest) -> DigResponse;
     watch_world(WatchWorldRequest) -> Streaming<WatchWorldResponse>;
     get_world_map(GetWorldMapRequest) -> GetWorldMapResponse;
+    find_work(FindWorkRequest) -> FindWorkResponse;
 });
 
 impl_call!(AdminServiceClient {

@@ -8,6 +8,7 @@ mod deadline;
 mod health;
 mod hosts;
 mod page;
+mod preview;
 mod protocols;
 mod router;
 mod scrapes;

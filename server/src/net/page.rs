@@ -8,9 +8,11 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use http_body_util::Full;
 use hyper::header::{self, HeaderMap, HeaderName, HeaderValue};
-use hyper::{Method, Request, Response, StatusCode};
+use hyper::{Request, Response, StatusCode};
 use rust_embed::{Embed, EmbeddedFile};
 use tonic::body::Body;
+
+use super::preview::Preview;
 
 /// The file that every screen starts from. The script in it reads the path and picks the screen.
 const INDEX: &str = "index.html";
@@ -59,13 +61,18 @@ impl Page {
             None if !path.starts_with(ASSETS) => self.0.get(INDEX),
             found => found,
         };
-        let mut response = match file {
+        match file {
             Some(file) => file.respond(request.headers()),
             None => text_response(StatusCode::NOT_FOUND, "There is no such file."),
-        };
-        if request.method() == Method::HEAD {
-            *response.body_mut() = Body::empty();
         }
+    }
+
+    /// Answers a request for a screen whose link has a preview of its own.
+    pub fn respond_with_preview(&self, preview: &Preview) -> Response<Body> {
+        let index = self.0.get(INDEX).map_or(&[][..], |file| &file.plain);
+        let html = preview.insert_into(&String::from_utf8_lossy(index));
+        let mut response = content_response(content_type(INDEX), html.into());
+        set_header(&mut response, header::CACHE_CONTROL, CACHE_AND_CHECK);
         response
     }
 }
@@ -149,6 +156,7 @@ fn content_type(path: &str) -> &'static str {
         "css" => "text/css; charset=utf-8",
         "svg" => "image/svg+xml",
         "png" => "image/png",
+        "webmanifest" => "application/manifest+json",
         "txt" => PLAIN_TEXT,
         _ => "application/octet-stream",
     }

@@ -153,7 +153,7 @@ fn dispatch(web: Option<&Web>, router: &Router, request: Request<Body>) -> Respo
         "application/grpc-web" | "application/grpc-web-text"
     );
     match (web, request.method()) {
-        (Some(web), &Method::GET | &Method::HEAD) => web.serve_page(router, &request),
+        (Some(web), &Method::GET | &Method::HEAD) => web.serve_page(router, request),
         (Some(web), method) if is_grpc_web || method == Method::OPTIONS => {
             web.route(router, request)
         }

@@ -39,7 +39,7 @@ type BoxedService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallibl
 /// Every gRPC service on the port. The two that carry moves are kept unboxed, and the others are
 /// found by name.
 pub(crate) struct GrpcServices {
-    service: Arc<Service>,
+    pub service: Arc<Service>,
     game: GameServiceServer<Service>,
     world: WorldServiceServer<Service>,
     other_services: Vec<(&'static str, BoxedService)>,

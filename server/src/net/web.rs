@@ -2,11 +2,15 @@
 //! that the operator allows.
 
 use std::future::ready;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 use hyper::header::{HeaderName, HeaderValue};
 use hyper::{Method, Request, StatusCode};
+use sweepers_api::pb;
+use sweepers_game::RoomName;
+use tokio::time::timeout;
 use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
 use tower::{Layer, ServiceExt};
@@ -14,8 +18,10 @@ use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::hosts::AllowedHosts;
 use super::page::{Page, text_response};
+use super::preview::{Preview, linked_room};
 use super::router::{ResponseFuture, Router};
 use crate::config::Config;
+use crate::rpc::Service;
 
 const ALLOWED_REQUEST_HEADERS: [&str; 5] = [
     "authorization",
@@ -28,13 +34,15 @@ const ALLOWED_REQUEST_HEADERS: [&str; 5] = [
 const EXPOSED_RESPONSE_HEADERS: [&str; 3] =
     ["grpc-status", "grpc-message", "grpc-status-details-bin"];
 const PREFLIGHT_MAX_AGE: Duration = Duration::from_secs(60 * 60);
+/// A player waits for the preview too, so a busy database gets no longer than this to find the room.
+const PREVIEW_TIMEOUT: Duration = Duration::from_millis(200);
 const UNKNOWN_HOST: &str = "This server does not know that host name. \
     If it is behind a proxy or a tunnel, start it with --public-address.";
 
 /// The part of the port that browsers use.
 pub(super) struct Web {
     /// `None` if the operator has turned the page off.
-    page: Option<Page>,
+    page: Option<Arc<Page>>,
     hosts: AllowedHosts,
     cors: CorsLayer,
 }
@@ -45,7 +53,7 @@ impl Web {
         let page = if config.switches.no_page {
             None
         } else {
-            Some(Page::new()?)
+            Some(Arc::new(Page::new()?))
         };
         if page.is_none() && config.web_origin.is_empty() {
             return Ok(None);
@@ -58,19 +66,33 @@ impl Web {
     }
 
     /// Answers a GET or HEAD request with a file of the page.
-    pub fn serve_page(&self, router: &Router, request: &Request<Body>) -> ResponseFuture {
-        if let Err(refusal) = &router.services {
-            router.connection.drain();
-            return refuse(StatusCode::SERVICE_UNAVAILABLE, refusal.message());
-        }
-        let Some(page) = &self.page else {
+    pub fn serve_page(&self, router: &Router, mut request: Request<Body>) -> ResponseFuture {
+        let service = match &router.services {
+            Ok(services) => services.service.clone(),
+            Err(refusal) => {
+                router.connection.drain();
+                return refuse(StatusCode::SERVICE_UNAVAILABLE, refusal.message());
+            }
+        };
+        let Some(page) = self.page.clone() else {
             return refuse(StatusCode::NOT_FOUND, "This server has no page.");
         };
-        if !self.hosts.allows(request) {
+        if !self.hosts.allows(&request) {
             return refuse(StatusCode::FORBIDDEN, UNKNOWN_HOST);
         }
         router.connection.record_call();
-        Box::pin(ready(Ok(page.respond(request))))
+        request.extensions_mut().insert(router.connection.clone());
+        Box::pin(async move {
+            let is_head = request.method() == Method::HEAD;
+            let mut response = match linked_room(request.uri().path()) {
+                Some(room) => page.respond_with_preview(&preview(&service, request, &room).await),
+                None => page.respond(&request),
+            };
+            if is_head {
+                *response.body_mut() = Body::empty();
+            }
+            Ok(response)
+        })
     }
 
     /// Translates a gRPC-Web call to gRPC, and answers with CORS headers.
@@ -85,6 +107,15 @@ impl Web {
                 .layer(GrpcWebLayer::new().layer(grpc))
                 .oneshot(request),
         )
+    }
+}
+
+/// The preview of a room's link. It tells no more than `ListRooms` would tell the same caller.
+async fn preview(service: &Service, request: Request<Body>, room: &RoomName) -> Preview {
+    let request = tonic::Request::from_http(request.map(|_| pb::ListRoomsRequest::default()));
+    match timeout(PREVIEW_TIMEOUT, service.listed_room(request, room)).await {
+        Ok(Ok(Some(settings))) => Preview::of_listed_room(room, &settings),
+        _ => Preview::of_any_room(),
     }
 }
 

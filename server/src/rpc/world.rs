@@ -27,6 +27,7 @@ grpc_service!(world_service_server::WorldService {
     fn join_world(JoinWorldRequest) -> JoinWorldResponse = handle_in_world;
     fn dig(DigRequest) -> DigResponse = handle_in_world;
     fn get_world_map(GetWorldMapRequest) -> GetWorldMapResponse = handle_in_world;
+    fn find_work(FindWorkRequest) -> FindWorkResponse = handle_in_world;
 });
 
 /// The handler of a request about the world. It runs on the node that owns the world.
@@ -126,9 +127,14 @@ fn parse_move(&DigMove { kind, x, y }: &DigMove) -> Result<(Claim, WorldCell), S
         DigKind::Chord => Claim::Chord,
         DigKind::Unspecified | DigKind::Open => Claim::Open,
     };
+    Ok((claim, checked_cell(x, y)?))
+}
+
+/// Requires a cell that the world has.
+fn checked_cell(x: i32, y: i32) -> Result<WorldCell, Status> {
     let cell = WorldCell { x, y };
     if cell.exists() {
-        Ok((claim, cell))
+        Ok(cell)
     } else {
         Err(errors::off_world(cell))
     }
@@ -202,5 +208,18 @@ impl HandleInWorld<GetWorldMapResponse> for GetWorldMapRequest {
             (window.area() / SECTORS_PER_SNAPSHOT) as u32,
         );
         service.world.map(window, caller.peer.address).await
+    }
+}
+
+impl HandleInWorld<FindWorkResponse> for FindWorkRequest {
+    async fn handle(self, service: &Service, caller: Caller) -> Result<FindWorkResponse, Status> {
+        let near = self.near.unwrap_or_default();
+        let near = checked_cell(near.x, near.y)?;
+        charge_list(service, &caller)?;
+        let cells = service.world.find_work(near, caller.peer.address).await?;
+        let places = cells.into_iter().map(|WorldCell { x, y }| Place { x, y });
+        Ok(FindWorkResponse {
+            cells: places.collect(),
+        })
     }
 }

@@ -11,6 +11,7 @@ mod loader;
 mod messages;
 mod request;
 mod watcher;
+mod work;
 
 use std::net::IpAddr;
 use std::sync::Arc;

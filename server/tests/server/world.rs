@@ -184,3 +184,32 @@ async fn a_score_that_is_removed_does_not_come_back_with_the_next_visit() {
     client.as_admin().call(request).await.unwrap();
     assert_eq!(ann.join_world("ann").await.score, 0);
 }
+
+#[tokio::test]
+async fn work_is_found_nearby_and_elsewhere_once_a_sector_is_cleared() {
+    let (_server, client) = start(":memory:").await;
+    let find_work = async |x, y| {
+        let near = Some(pb::Place { x, y });
+        let reply = client.call(pb::FindWorkRequest { near }).await?;
+        let cells = reply.cells.iter().map(|it| WorldCell { x: it.x, y: it.y });
+        Ok::<_, tonic::Status>(Vec::from_iter(cells))
+    };
+    let ann = client.add_digger("ann").await;
+    let near = WorldCell::default();
+    let mut lookout = Lookout::new(client.clone(), near, near);
+    with_timeout(lookout.next()).await.unwrap();
+    let certain = lookout.terrain().certain_moves(ORIGIN);
+
+    let cells = find_work(0, 0).await.unwrap();
+    assert_eq!(cells.len(), certain.len().min(12));
+    assert!(cells.is_sorted_by_key(|cell| (cell.distance(near), cell.y, cell.x)));
+    for cell in cells {
+        assert!(certain.iter().any(|&(_, decided)| decided == cell));
+    }
+    assert_eq!(find_work(9_000, 9_000).await.unwrap()[0].sector(), ORIGIN);
+
+    ann.clear_sector(ORIGIN).await;
+    assert_ne!(find_work(0, 0).await.unwrap()[0].sector(), ORIGIN);
+    let off_the_world = find_work(i32::MAX, 0).await.unwrap_err();
+    assert_eq!(off_the_world.code(), Code::InvalidArgument);
+}

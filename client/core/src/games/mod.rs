@@ -22,7 +22,7 @@ use crate::games::daily::Daily;
 use crate::platform::ServerPurpose;
 use crate::records::archive::Archive;
 use crate::room::entry::{Role, RoomEntry};
-use crate::room::invitation::Invitation;
+use crate::room::invitation::{Invitation, world_link};
 use crate::room::plan::RoomPlan;
 use crate::room::request::RoomRequest;
 use crate::world::entry::WorldEntry;
@@ -121,7 +121,9 @@ pub async fn world(
     let environment = context.environment();
     let role = match &archive {
         Archive::Server(server) => {
-            Role::Guest(Invitation::by(environment.route.world_command(server)))
+            let page = environment.page_address(server);
+            let link = page.map(|page| world_link(page, server.room()));
+            Role::Guest(Invitation::by(environment.route.world_command(server)).with_link(link))
         }
         Archive::PrivateGames | Archive::HostedGames => Role::Private,
     };

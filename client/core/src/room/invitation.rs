@@ -13,12 +13,12 @@ const STANDARD_SSH_PORT: u16 = 22;
 /// The ways in which friends can join a game. There is at least one command.
 #[derive(Clone, Debug)]
 pub struct Invitation {
-    /// It is empty for the world, which has no page, and if the page's address is not known.
+    /// It is empty if the page's address is not known.
     pub links: Vec<JoinLink>,
     pub commands: Vec<JoinCommand>,
 }
 
-/// One link that joins a room in a browser.
+/// One link that joins a game in a browser.
 #[derive(Clone, Debug)]
 pub struct JoinLink {
     pub url: String,
@@ -100,15 +100,7 @@ impl Invitation {
 impl BoundAddrs {
     /// The invitation to a room of the hosted game.
     pub fn invitation(&self, room: &RoomName) -> Invitation {
-        let public_address = self.listen_addrs.public_address.clone();
-        let links = self
-            .reachable_at(self.listen_addrs.listen, public_address)
-            .into_iter()
-            .map(|(address, network)| JoinLink {
-                url: room_link(&address, Some(room)),
-                network,
-            })
-            .collect();
+        let links = self.links(|address| room_link(address, Some(room)));
         let commands = self.commands(
             |address| ssh_line(&address.with_room(room.clone())),
             |address| join_line(&address.with_room(room.clone())),
@@ -126,10 +118,20 @@ impl BoundAddrs {
             |address| ssh_world_line(&with_secret(address)),
             |address| world_line(&with_secret(address)),
         );
-        Invitation {
-            links: Vec::new(),
-            commands,
-        }
+        let links = self.links(|address| world_link(address, secret.as_ref()));
+        Invitation { links, commands }
+    }
+
+    /// Makes a link for each address at which the page can be reached.
+    fn links(&self, link: impl Fn(&Address) -> String) -> Vec<JoinLink> {
+        let public_address = self.listen_addrs.public_address.clone();
+        self.reachable_at(self.listen_addrs.listen, public_address)
+            .into_iter()
+            .map(|(address, network)| JoinLink {
+                url: link(&address),
+                network,
+            })
+            .collect()
     }
 
     /// Makes a command for each address at which the game can be reached. SSH comes first, since it
@@ -253,6 +255,14 @@ fn quoted(address: &str) -> String {
 pub fn room_link(server: &Address, room: Option<&RoomName>) -> String {
     let room = room.cloned().unwrap_or_else(RoomName::lobby);
     format!("{}/room/{room}", server.page_url())
+}
+
+/// The link that enters the world of `server`, with the secret that a hosted one needs.
+pub fn world_link(server: &Address, secret: Option<&RoomName>) -> String {
+    match secret {
+        Some(secret) => format!("{}/world/{secret}", server.page_url()),
+        None => format!("{}/world", server.page_url()),
+    }
 }
 
 /// The command that joins the room at `address`.

@@ -45,12 +45,15 @@ impl WorldEntry {
         is_first
     }
 
-    /// The commands that bring a friend into this world at `cell`.
+    /// The links and commands that bring a friend into this world at `cell`.
     pub fn invitation_to(&self, cell: WorldCell) -> Invitation {
         let mut invitation = match self.role.invitation() {
             Some(invitation) => invitation.clone(),
             None => Invitation::by("sweepers world".to_owned()),
         };
+        for link in &mut invitation.links {
+            link.url += &format!("?at={cell}");
+        }
         for way in &mut invitation.commands {
             way.command += &format!(" --at {cell}");
         }

@@ -3,7 +3,7 @@
 
 use sweepers_api::pb::*;
 use sweepers_game::RoomName;
-use tonic::Status;
+use tonic::{Request, Status};
 
 use crate::errors;
 use crate::identity::Caller;
@@ -29,6 +29,21 @@ impl Handle<ListRoomsResponse> for ListRoomsRequest {
             rooms,
             next_page_token,
         })
+    }
+}
+
+impl Service {
+    /// The rules of one room, if it is listed and the sender of `request` may list rooms.
+    pub async fn listed_room(
+        &self,
+        request: Request<ListRoomsRequest>,
+        name: &RoomName,
+    ) -> Result<Option<Settings>, Status> {
+        let (_, caller) = self.admit(request).await?;
+        self.limits.snapshots.take(caller.peer.address, 1)?;
+        let listing = self.store.rooms().find_room(name).await?;
+        let settings = listing.map(|listing| listing.settings);
+        Ok(settings.filter(|settings| !settings.unlisted))
     }
 }
 

@@ -74,7 +74,7 @@ async fn ping(server: &Server, host: &str) -> Reply {
 #[tokio::test]
 async fn every_screen_gets_the_index_with_a_strict_policy() {
     let (server, _) = start(":memory:").await;
-    for path in ["/", "/room/friday?name=ann", "/daily", "/../Cargo.toml"] {
+    for path in ["/", "/world?at=1,2", "/daily", "/../Cargo.toml"] {
         let reply = get(&server, path).await;
         assert_eq!(reply.status, 200);
         assert_eq!(reply.body, INDEX);
@@ -250,4 +250,34 @@ fn the_server_prints_the_address_of_its_page_second() {
     child.wait().unwrap();
     assert!(lines[0].starts_with("listening on 127.0.0.1:"));
     assert_eq!(lines[1], "play in a browser at https://games.example");
+}
+
+#[tokio::test]
+async fn a_rooms_link_has_a_preview_that_says_nothing_about_an_unlisted_room() {
+    let (server, client) = start(":memory:").await;
+    for (room, unlisted) in [("friday", false), ("secret", true)] {
+        let settings = pb::Settings {
+            mode: pb::Mode::Race.into(),
+            unlisted,
+            ..Default::default()
+        };
+        let request = pb::CreateRoomRequest {
+            room: room.to_owned(),
+            settings: Some(settings),
+            ..Default::default()
+        };
+        client.call(request).await.unwrap();
+    }
+    let html = async |path| String::from_utf8(get(&server, path).await.body).unwrap();
+
+    let listed = html("/room/friday?name=ann").await;
+    assert!(listed.contains(r#"og:title" content="Join friday on Sweepers""#));
+    assert!(listed.contains("Race to clear the same board: 16×16, 40 mines."));
+    assert_eq!(listed.matches("<title>").count(), 1);
+    assert!(listed.contains("<script") && listed.contains("</html>"));
+
+    let unlisted = html("/room/secret").await;
+    assert!(unlisted.contains("<title>Join a game of Sweepers</title>"));
+    assert_eq!(unlisted, html("/room/nowhere").await);
+    assert_eq!(html("/room/%22%3E%3Cb%3E").await.as_bytes(), INDEX);
 }
