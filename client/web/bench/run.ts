@@ -1,14 +1,12 @@
 /** Measures the page in Chromium against a real server. docs/performance.md has the method. */
 
-import { readdirSync, readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
-
+import { create, toBinary } from "@bufbuild/protobuf";
 import type { Page } from "playwright-core";
 
-import { cell, centre, DESKTOP, launchChromium, PHONE } from "../tests/browser";
+import { GetWorldMapResponseSchema } from "../src/api/gen/sweepers/v1/world_pb";
+import { cell, centre, DESKTOP, fileBytes, launchChromium, PHONE, press } from "../tests/browser";
 import { Server } from "../tests/server";
 
-const PAGE_FOLDER = "../../server/page";
 const ROUNDS = 5;
 const CLICKS = 100;
 const PAN_FRAMES = 120;
@@ -23,19 +21,13 @@ const SLOW_NETWORK = {
 const server = await Server.launch();
 const browser = await launchChromium();
 try {
-  console.log(`All files, gzipped: ${(gzippedBytes() / 1000).toFixed(1)} kB`);
   await measureLoading();
   await measureClicks();
   await measurePanning();
+  await measureWorld();
 } finally {
   await browser.close();
   await server.close();
-}
-
-function gzippedBytes(): number {
-  const files = ["index.html", ...readdirSync(`${PAGE_FOLDER}/assets`).map((it) => `assets/${it}`)];
-  const sizes = files.map((file) => gzipSync(readFileSync(`${PAGE_FOLDER}/${file}`)).length);
-  return sizes.reduce((sum, size) => sum + size);
 }
 
 function percentile(values: number[], share: number): number {
@@ -65,6 +57,9 @@ async function measureLoading(): Promise<void> {
     await devtools.send("Emulation.setCPUThrottlingRate", { rate: 4 });
     await play(page, "load", `player${round}`);
     times.push(await page.evaluate(() => performance.now()));
+    if (round === 0) {
+      console.log(`The files of a room's link: ${((await fileBytes(page)) / 1000).toFixed(1)} kB`);
+    }
     await page.close();
   }
   console.log(`From a link to a playable board, slowed down: ${summary(times)} ms`);
@@ -137,6 +132,55 @@ async function panFrameMs(room: string, name: string): Promise<number> {
     clientY: 400,
   };
   await board.evaluate((it, event) => it.dispatchEvent(new WheelEvent("wheel", event)), zoom);
+  return frameMsWhilePanning(page);
+}
+
+/** A frame of the world's map at its smallest scale, with 600 and with 6,000 cleared sectors in view. */
+async function measureWorld(): Promise<void> {
+  const small: number[] = [];
+  const large: number[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    small.push(await worldFrameMs(600));
+    large.push(await worldFrameMs(6_000));
+  }
+  const ratio = percentile(large, 0.5) / percentile(small, 0.5);
+  console.log(
+    `The world's map, a frame: 6,000 sectors ${summary(large)} ms; 600 ${summary(small)} ms;` +
+      ` ratio ${ratio.toFixed(2)}`,
+  );
+}
+
+/** Clearing that many sectors would take hours, so the map's reply is made up. */
+async function worldFrameMs(sectorCount: number): Promise<number> {
+  const width = Math.round(Math.sqrt(sectorCount / 2));
+  const sectors = Array.from({ length: sectorCount }, (_, index) => ({
+    x: (index % width) - (width >> 1),
+    y: Math.floor(index / width) - width,
+    mines: 150,
+    creditedId: BigInt(1 + (index % 50)),
+  }));
+  const reply = toBinary(GetWorldMapResponseSchema, create(GetWorldMapResponseSchema, { sectors }));
+  const body = Buffer.concat([grpcFrame(0, reply), grpcFrame(0x80, Buffer.from("grpc-status:0"))]);
+  const page = await browser.newPage(PHONE);
+  await page.route("**/GetWorldMap", (route) =>
+    route.fulfill({ contentType: "application/grpc-web+proto", body }),
+  );
+  const mapLoaded = page.waitForResponse("**/GetWorldMap");
+  await page.goto(`${server.url}/world?at=0,0&zoom=0.01`);
+  await press(page, "Play");
+  await mapLoaded;
+  return frameMsWhilePanning(page);
+}
+
+function grpcFrame(flags: number, content: Uint8Array): Buffer {
+  const header = Buffer.from([flags, 0, 0, 0, 0]);
+  header.writeUInt32BE(content.length, 1);
+  return Buffer.concat([header, content]);
+}
+
+/** It closes the page afterwards. */
+async function frameMsWhilePanning(page: Page): Promise<number> {
+  const board = page.locator(".board");
   await page.waitForTimeout(300);
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable");

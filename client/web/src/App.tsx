@@ -3,39 +3,55 @@
 import type { JSX } from "preact";
 
 import { useLocation } from "./router";
-import { Daily } from "./screens/Daily";
 import { Home } from "./screens/Home";
 import { NewRoom } from "./screens/NewRoom";
 import { QuickMatch } from "./screens/QuickMatch";
-import { Recover } from "./screens/Recover";
 import { RoomList } from "./screens/RoomList";
-import { Settings } from "./screens/Settings";
 import { BotGame, SoloGame } from "./screens/StartGame";
 import { Room } from "./screens/room/Room";
+import { lazy, type Screen } from "./ui/lazy";
 import { Page, Problem } from "./ui/Page";
 
-const SCREENS: Record<string, (() => JSX.Element) | undefined> = {
+const World = lazy(async () => (await import("./screens/world/World")).World);
+const Profile = lazy(async () => (await import("./screens/players/Profile")).Profile);
+
+/**
+ * The screens by their paths, in which a star stands for the screen's `id`. Only those that lead
+ * into a room are in the page's first script, so that a room's link loads quickly.
+ */
+const SCREENS: Record<string, Screen | undefined> = {
   "/": Home,
   "/solo": SoloGame,
   "/bot": BotGame,
   "/new": NewRoom,
   "/rooms": RoomList,
   "/match": QuickMatch,
-  "/daily": Daily,
-  "/settings": Settings,
-  "/recover": Recover,
+  "/room/*": ({ id }) => <Room name={id} wantsToPlay />,
+  "/watch/*": ({ id }) => <Room name={id} wantsToPlay={false} />,
+  "/daily": lazy(async () => (await import("./screens/players/Daily")).Daily),
+  "/world": World,
+  "/world/*": World,
+  "/replay/*": lazy(async () => (await import("./screens/replay/Replay")).Replay),
+  "/review/*": lazy(async () => (await import("./screens/coach/Review")).Review),
+  "/learn": lazy(async () => (await import("./screens/coach/Learn")).Learn),
+  "/tutorial": lazy(async () => (await import("./screens/coach/Tutorial")).Tutorial),
+  "/drill": lazy(async () => (await import("./screens/coach/Drill")).Drill),
+  "/stats": lazy(async () => (await import("./screens/statistics/Statistics")).Statistics),
+  "/player": Profile,
+  "/player/*": Profile,
+  "/ladder": lazy(async () => (await import("./screens/players/Ladder")).Ladder),
+  "/scores": lazy(async () => (await import("./screens/players/Scores")).Scores),
+  "/settings": lazy(async () => (await import("./screens/settings/Settings")).Settings),
+  "/recover": lazy(async () => (await import("./screens/settings/Recover")).Recover),
 };
 
 export function App(): JSX.Element {
-  const path = useLocation();
+  const path = useLocation().toLowerCase();
   // A chat program may have added punctuation or a slash to the end of a link.
-  const [, kind, room] = /^\/(room|watch)\/([a-z0-9-]+)[/.,!)]*$/i.exec(path) ?? [];
-  if (room) {
-    return <Room key={path} name={room.toLowerCase()} wantsToPlay={kind !== "watch"} />;
-  }
-  const Screen = SCREENS[path.replace(/(.)\/$/, "$1")];
+  const [, name, id = ""] = /^\/([a-z]*)(?:\/([a-z0-9-]+))?[/.,!)]*$/.exec(path) ?? [];
+  const Screen = SCREENS[id ? `/${name}/*` : `/${name}`];
   if (Screen) {
-    return <Screen key={path + location.search} />;
+    return <Screen key={path + location.search} id={id} />;
   }
   return (
     <Page title="Not found">

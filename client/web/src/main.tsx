@@ -4,7 +4,9 @@ import { App } from "./App";
 import "./styles/theme.css";
 import "./styles/base.css";
 import "./styles/pages.css";
+import "./styles/records.css";
 import "./styles/room.css";
+import "./styles/boards.css";
 import { applyTheme } from "./ui/theme";
 
 applyTheme();

@@ -1,6 +1,11 @@
 /** Moves between screens without loading the page again. */
 
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
+
+import { useRerender } from "./ui/hooks";
+
+/** Safari refuses a page that changes its address more than about three times a second. */
+const QUERY_DELAY_MS = 400;
 
 /** Goes to `url`. With `replace`, the back button skips the current screen. */
 export function navigate(url: string, { replace = false } = {}): void {
@@ -8,6 +13,7 @@ export function navigate(url: string, { replace = false } = {}): void {
     history.replaceState(null, "", url);
   } else {
     history.pushState(null, "", url);
+    scrollTo(0, 0);
   }
   dispatchEvent(new PopStateEvent("popstate"));
 }
@@ -24,10 +30,8 @@ function followLink(event: MouseEvent): void {
 
 /** The current path. */
 export function useLocation(): string {
-  // The query is part of the state, so that a link which changes only that is rendered too.
-  const [, setUrl] = useState(location.href);
+  const update = useRerender();
   useEffect(() => {
-    const update = (): void => setUrl(location.href);
     addEventListener("popstate", update);
     addEventListener("click", followLink);
     update();
@@ -41,6 +45,45 @@ export function useLocation(): string {
 
 export function queryParameter(name: string): string | null {
   return new URLSearchParams(location.search).get(name);
+}
+
+/** A parameter that is a whole number from 0 up. Anything else counts as absent. */
+export function queryNumber(name: string): number | undefined {
+  const text = queryParameter(name) ?? "";
+  return /^\d{1,9}$/.test(text) ? Number(text) : undefined;
+}
+
+/** The current path with these parameters. Those that are `undefined` are left out. */
+export function withQuery(parameters: Record<string, string | number | undefined>): string {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(parameters)) {
+    if (value !== undefined) {
+      query.set(name, String(value));
+    }
+  }
+  // A comma needs no escape in a query, and a place in the world reads better with one.
+  const text = query.toString().replaceAll("%2C", ",");
+  return text ? `${location.pathname}?${text}` : location.pathname;
+}
+
+/** Keeps a screen's state in its address, so that a reload or the back button returns to it. */
+export function useQuery(parameters: Record<string, string | number | undefined>): void {
+  const url = withQuery(parameters);
+  const { pathname } = location;
+  useLayoutEffect(() => {
+    const write = (): void => {
+      if (location.pathname === pathname) {
+        history.replaceState(null, "", url);
+      }
+    };
+    const timer = setTimeout(write, QUERY_DELAY_MS);
+    // A click may lead to another screen before the timer has run out.
+    addEventListener("click", write, { capture: true, once: true });
+    return () => {
+      clearTimeout(timer);
+      removeEventListener("click", write, { capture: true });
+    };
+  }, [url]);
 }
 
 export function roomLink(room: string): string {

@@ -21,44 +21,98 @@ export interface Saved {
   /** Whether the player has a result that they would lose with their token. */
   hasResults: boolean;
   hasSeenRecoveryLink: boolean;
+  /** Whether the player has begun the tutorial, or turned it down. */
+  hasSeenTutorial: boolean;
+  hasSeenWorldRules: boolean;
 }
 
 const KEY = "sweepers.1";
+/** Every key that the page stores begins with this. */
+const KEY_PREFIX = "sweepers.";
 
-/** Also serves as the whole memory in a browser that blocks storage. */
-let latest: Saved = {
-  token: randomHex(32),
-  previousToken: "",
-  name: "",
-  theme: "system",
-  holdMs: 350,
-  soloRoom: "",
-  botRoom: "",
-  sharedRoom: "",
-  hasResults: false,
-  hasSeenRecoveryLink: false,
-};
+function newcomer(): Saved {
+  return {
+    token: randomHex(32),
+    previousToken: "",
+    name: "",
+    theme: "system",
+    holdMs: 350,
+    soloRoom: "",
+    botRoom: "",
+    sharedRoom: "",
+    hasResults: false,
+    hasSeenRecoveryLink: false,
+    hasSeenTutorial: false,
+    hasSeenWorldRules: false,
+  };
+}
 
-/** Reads the storage each time, because another tab may have changed it. */
-export function saved(): Saved {
-  try {
-    const text = localStorage.getItem(KEY);
-    if (text === null) {
-      localStorage.setItem(KEY, JSON.stringify(latest));
-    } else {
-      latest = { ...latest, ...(JSON.parse(text) as Partial<Saved>) };
-    }
-  } catch {
-    // Storage is blocked or damaged. The game works until the tab is closed.
+/** An object in `localStorage`. In a browser that blocks storage, it lasts until the tab is closed. */
+export class StoredValue<T extends object> {
+  private latest: T;
+
+  constructor(
+    private readonly key: string,
+    initial: T,
+  ) {
+    this.latest = initial;
   }
-  return latest;
+
+  /** Reads the storage each time, because another tab may have changed it. */
+  read(): T {
+    try {
+      const text = localStorage.getItem(this.key);
+      if (text === null) {
+        this.write();
+      } else {
+        this.latest = { ...this.latest, ...(JSON.parse(text) as Partial<T>) };
+      }
+    } catch {
+      // Storage is blocked or damaged.
+    }
+    return this.latest;
+  }
+
+  update(change: (value: T) => void): void {
+    change(this.read());
+    this.write();
+  }
+
+  private write(): void {
+    try {
+      localStorage.setItem(this.key, JSON.stringify(this.latest));
+    } catch {
+      // As above.
+    }
+  }
+}
+
+const player = new StoredValue(KEY, newcomer());
+
+export function saved(): Saved {
+  return player.read();
 }
 
 export function save(change: Partial<Saved>): void {
-  latest = { ...saved(), ...change };
+  player.update((value) => Object.assign(value, change));
+}
+
+/** Whether to offer the tutorial. */
+export function isNewcomer(): boolean {
+  const { hasSeenTutorial, hasResults } = saved();
+  return !hasSeenTutorial && !hasResults;
+}
+
+/** Forgets everything about the player, and gives the browser a new identity. */
+export function forgetEverything(): void {
   try {
-    localStorage.setItem(KEY, JSON.stringify(latest));
+    for (const storage of [localStorage, sessionStorage]) {
+      const keys = Object.keys(storage).filter((key) => key.startsWith(KEY_PREFIX) && key !== KEY);
+      keys.forEach((key) => storage.removeItem(key));
+    }
   } catch {
-    // As above.
+    // Storage is blocked, so it holds nothing.
   }
+  // Another tab would fill an empty storage with the old identity again, so it is overwritten.
+  save(newcomer());
 }

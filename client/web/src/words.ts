@@ -33,6 +33,24 @@ export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** The first character of a name. */
+export function initial(name: string): string {
+  return [...name][0] ?? "";
+}
+
+/** A chance from 0 to 1, in percent. Only a certainty is 0 or 100. */
+export function percent(chance: number): number {
+  const isCertain = chance === 0 || chance === 1;
+  return isCertain ? chance * 100 : Math.min(99, Math.max(1, Math.round(chance * 100)));
+}
+
+/** The time of day if it was today, and otherwise the date, both in the player's own time zone. */
+export function when(unixMs: bigint): string {
+  const date = new Date(Number(unixMs));
+  const isToday = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString("en-GB", isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
+}
+
 export function sentence(text: string): string {
   return capitalized(/[.!?]$/.test(text) ? text : `${text}.`);
 }
@@ -90,10 +108,10 @@ export function rules(settings: Settings): string[] {
       return [
         "Everybody opens cells on the same board, and each cell gives points.",
         settings.freezeMs > 0
-          ? `A mine costs that board's points, and freezes you for ${freeze}.`
+          ? `A mine costs that stage's points, and freezes you for ${freeze}.`
           : "A mine puts you out.",
         ...(settings.stages > 0
-          ? [`Most points after ${count(settings.stages, "board")} wins.`]
+          ? [`Most points after ${count(settings.stages, "stage")} wins.`]
           : []),
       ];
   }

@@ -3,7 +3,7 @@ import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 
 import { click, DESKTOP, PHONE, press } from "./browser";
-import { createRoom, LAYOUT, server, untilText, visit } from "./setup";
+import { createRoom, LAYOUT, server, untilText, visit, winSoloGames } from "./setup";
 
 async function expectNoViolations(page: Page): Promise<void> {
   await page.evaluate(axe.source);
@@ -15,9 +15,9 @@ async function expectNoViolations(page: Page): Promise<void> {
 test.each([
   ["a dark phone", { ...PHONE, colorScheme: "dark" as const }],
   ["a light desktop", { ...DESKTOP, colorScheme: "light" as const }],
-])("axe finds nothing on %s", { timeout: 120_000 }, async (_, device) => {
+])("axe finds nothing on %s", { timeout: 240_000 }, async (_, device) => {
   const page = await visit("/", { ...device, reducedMotion: "reduce" });
-  const check = async (text: string, path?: string) => {
+  const check = async (text: string | RegExp, path?: string) => {
     if (path) {
       await page.goto(server.url + path);
     }
@@ -43,4 +43,21 @@ test.each([
   await check("The day's best", "/daily");
   await check("Recovery link", "/settings");
   await check("There is no page", "/nowhere");
+
+  await check("How the world works", "/world");
+  await press(page, "Play");
+  await check("% open");
+  await press(page, "Map");
+  await check("Choose a place");
+  await check("Drill one pattern", "/learn");
+  await check("Show me", "/drill");
+  await check("Start with the highlighted cell.", "/tutorial");
+  await winSoloGames(page, 2);
+  await check("Your games", "/stats");
+  await page.getByTitle("Open the review").first().click();
+  await check(/^move \d+ of/);
+  await check("Back", new URL(page.url()).pathname.replace("review", "replay"));
+  await check("Cleared in", "/player");
+  await check("This week", "/scores");
+  await check("Nobody is on the ladder", "/ladder");
 });

@@ -53,3 +53,14 @@ export function untilShown(page: Page, x: number, y: number, tile: string): Prom
 export function press(page: Page, name: string | RegExp): Promise<void> {
   return page.getByRole("button", { name, exact: true }).first().click();
 }
+
+/** The bytes of all the files that a page has loaded, as they were sent. */
+export function fileBytes(page: Page): Promise<number> {
+  return page.evaluate(() =>
+    performance
+      .getEntries()
+      .filter((entry) => entry instanceof PerformanceResourceTiming)
+      .filter(({ name }) => !name.includes("/sweepers.v1."))
+      .reduce((sum, file) => sum + file.encodedBodySize, 0),
+  );
+}

@@ -1,9 +1,12 @@
 /** Gives a file of tests a server and a browser, and fails a test whose page reports an error. */
 
+import { randomBytes } from "node:crypto";
+
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 
 import { DESKTOP, launchChromium, press } from "./browser";
+import { ApiPlayer } from "./player";
 import { Server } from "./server";
 
 const WAIT_MS = 20_000;
@@ -66,4 +69,24 @@ export async function join(room: string, name: string, device = DESKTOP): Promis
 
 export function untilText(page: Page, text: string | RegExp): Promise<void> {
   return page.getByText(text).filter({ visible: true }).first().waitFor();
+}
+
+/** Opens the page in a room on a fixed layout, as the player who made it and so may see its replays. */
+export async function playLayout(layout: string, flags = "--mode co-op"): Promise<Page> {
+  const token = randomBytes(32).toString("hex");
+  const room = createRoom(`${flags} --token ${token}`, layout);
+  const localStorage = [{ name: "sweepers.1", value: JSON.stringify({ token, name: "ann" }) }];
+  const storageState = { cookies: [], origins: [{ origin: server.url, localStorage }] };
+  return visit(`/room/${room}`, { ...DESKTOP, storageState });
+}
+
+/** Has the page's player win ranked beginner games, through the API. */
+export async function winSoloGames(page: Page, games: number): Promise<void> {
+  const { token, name } = await page.evaluate(() =>
+    JSON.parse(localStorage.getItem("sweepers.1")!),
+  );
+  const player = new ApiPlayer(server.url, token, name);
+  for (let won = 0; won < games; won++) {
+    await player.winSoloGame();
+  }
 }

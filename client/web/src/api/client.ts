@@ -28,7 +28,10 @@ const addTokenAndTimeout: Interceptor = (next) => async (request) => {
   }
 };
 
-const transport = createGrpcWebTransport({ baseUrl: "/", interceptors: [addTokenAndTimeout] });
+export const transport = createGrpcWebTransport({
+  baseUrl: "/",
+  interceptors: [addTokenAndTimeout],
+});
 
 export const game = createClient(GameService, transport);
 export const players = createClient(PlayerService, transport);
@@ -39,4 +42,9 @@ let presets: ListPresetsResponse | undefined;
 export async function loadPresets(): Promise<ListPresetsResponse> {
   presets ??= await retry(() => game.listPresets({}));
   return presets;
+}
+
+/** The player's full id, by which lists name them. */
+export async function loadOwnId(): Promise<string | undefined> {
+  return (await retry(() => players.getProfile({}))).profile?.fullId;
 }

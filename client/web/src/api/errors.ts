@@ -35,6 +35,9 @@ export function retryDelayMs(error: unknown): number {
 
 /** Whether the same call may succeed a little later. */
 export function isTemporary(error: unknown): boolean {
+  if (error instanceof PageError) {
+    return false;
+  }
   const { code } = ConnectError.from(error);
   const why = reason(error);
   if (why === undefined) {
@@ -43,8 +46,14 @@ export function isTemporary(error: unknown): boolean {
   return why === "RATE_LIMITED" || code === Code.Unavailable || code === Code.DeadlineExceeded;
 }
 
+/** A failure that the page finds by itself. Its message is a sentence for the player. */
+export class PageError extends Error {}
+
 /** A sentence for the player. */
 export function errorText(error: unknown): string {
+  if (error instanceof PageError) {
+    return error.message;
+  }
   const { code, rawMessage } = ConnectError.from(error);
   if (code === Code.Unimplemented) {
     return "This page and the server do not match. Please reload the page.";

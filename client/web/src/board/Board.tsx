@@ -2,10 +2,17 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { MountedBoard } from "./mount";
+import type { Scenery } from "./painter";
+import { SCROLLBARS } from "./scrollbars";
 import type { BoardState } from "./state";
 
+interface Props {
+  board: BoardState;
+  scenery?: Scenery;
+}
+
 /** The board's elements. `MountedBoard` updates them, so that a frame needs no rendering here. */
-export function Board({ board }: { board: BoardState }): JSX.Element {
+export function Board({ board, scenery = SCROLLBARS }: Props): JSX.Element {
   const root = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const grid = useRef<HTMLDivElement>(null);
@@ -16,13 +23,17 @@ export function Board({ board }: { board: BoardState }): JSX.Element {
     if (!root.current || !context || !grid.current || !holdRing.current || !speech.current) {
       return undefined;
     }
-    const mounted = new MountedBoard(board, {
-      root: root.current,
-      context,
-      grid: grid.current,
-      holdRing: holdRing.current,
-      speech: speech.current,
-    });
+    const mounted = new MountedBoard(
+      board,
+      {
+        root: root.current,
+        context,
+        grid: grid.current,
+        holdRing: holdRing.current,
+        speech: speech.current,
+      },
+      scenery,
+    );
     return () => mounted.remove();
   }, [board]);
   return (
@@ -32,7 +43,8 @@ export function Board({ board }: { board: BoardState }): JSX.Element {
       <div ref={holdRing} class="hold-ring" />
       <div ref={speech} class="spoken" aria-live="polite" />
       <p id="board-keys" hidden>
-        Arrow keys move, Space opens, F flags, and the full stop reads the cells around you.
+        Arrow keys move, and the full stop reads the cells around you.
+        {board.isPlayable && " Space opens, and F flags."}
       </p>
     </div>
   );

@@ -1,5 +1,7 @@
 /** Which part of the board is in view, and how large. Positions are in CSS pixels. */
 
+import type { Cell } from "./cells";
+
 export interface Point {
   x: number;
   y: number;
@@ -33,7 +35,7 @@ export class Camera {
   rows = 1;
   width = 0;
   height = 0;
-  private minCellSize = MIN_LARGE_BOARD_CELL;
+  minCellSize = MIN_LARGE_BOARD_CELL;
 
   /** Shows all of a board in a view of this size, or the middle of one that is too large. */
   fit(board: { width: number; height: number }, width: number, height: number): void {
@@ -54,6 +56,23 @@ export class Camera {
     this.origin = {
       x: (width - this.columns * this.cellSize) / 2,
       y: (height - this.rows * this.cellSize) / 2,
+    };
+  }
+
+  /** The point in the middle of the view, in columns and rows. */
+  get centre(): Slot {
+    return {
+      column: (this.width / 2 - this.origin.x) / this.cellSize,
+      row: (this.height / 2 - this.origin.y) / this.cellSize,
+    };
+  }
+
+  /** Puts `centre` in the middle of the view, with cells of this size. */
+  moveTo(centre: Slot, cellSize: number): void {
+    this.cellSize = Math.min(MAX_CELL, Math.max(this.minCellSize, cellSize));
+    this.origin = {
+      x: this.width / 2 - centre.column * this.cellSize,
+      y: this.height / 2 - centre.row * this.cellSize,
     };
   }
 
@@ -94,14 +113,21 @@ export class Camera {
   }
 
   /** The index of the cell that is shown in `slot`. */
-  cellIn({ column, row }: Slot): number {
+  cellIn({ column, row }: Slot): Cell {
     return this.isTurned ? column * this.rows + row : row * this.columns + column;
   }
 
-  slotOf(cell: number): Slot {
+  slotOf(cell: Cell): Slot {
     return this.isTurned
       ? { column: Math.floor(cell / this.rows), row: cell % this.rows }
       : { column: cell % this.columns, row: Math.floor(cell / this.columns) };
+  }
+
+  /** Whether any part of `cell` is in view. */
+  shows(cell: Cell): boolean {
+    const { column, row } = this.slotOf(cell);
+    const { first, end } = this.visible();
+    return column >= first.column && column < end.column && row >= first.row && row < end.row;
   }
 
   /** The first slot in view, and the one just past the last. */

@@ -1,11 +1,12 @@
-/** The board in words, for screen readers. Rows and columns count from 1, as they are shown. */
+/** The board in words, for screen readers. */
 
-import { type Cell, isOpen, type RoomView } from "../room/view";
 import { count } from "../words";
+import { type Cell, isOpen } from "./cells";
 import type { BoardState } from "./state";
 
 const TILE_NAMES: Record<string, string | undefined> = {
   "#": "hidden",
+  "~": "locked",
   "0": "empty",
   F: "flag",
   "?": "question mark",
@@ -34,10 +35,9 @@ function tileName(tile: string): string {
 
 /** Such as "3, row 2, column 5". */
 export function cellLabel(board: BoardState, cell: Cell): string {
-  const { column, row } = board.camera.slotOf(cell);
-  const percent = board.coach.percent(cell);
+  const percent = board.look(cell)?.percent;
   const risk = percent === undefined ? "" : `, ${percent}% chance of a mine`;
-  return `${tileName(board.tile(cell))}${risk}, row ${row + 1}, column ${column + 1}`;
+  return `${tileName(board.tile(cell))}${risk}, ${board.placeName(cell)}`;
 }
 
 export function surroundings(board: BoardState): string {
@@ -53,8 +53,7 @@ export function surroundings(board: BoardState): string {
 }
 
 /** What a move has uncovered. */
-export function moveResult(view: RoomView, cells: Cell[]): string {
-  const tiles = cells.map((cell) => view.tile(cell));
+export function moveResult(tiles: string[]): string {
   const [first = "#"] = tiles;
   if (tiles.length > 1) {
     return `Opened ${count(tiles.length, "cell")}.`;

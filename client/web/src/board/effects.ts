@@ -1,6 +1,6 @@
 /** Short flashes of colour for floods, mines and wins. None hides what a cell shows. */
 
-import type { Cell, RoomView } from "../room/view";
+import type { Cell, Geometry } from "./cells";
 
 const MAX_RUNNING = 8;
 const FLASH_MS = 260;
@@ -23,10 +23,10 @@ interface Wave {
 export class Effects {
   private waves: Wave[] = [];
 
-  flood(view: RoomView, cells: Cell[], start: Cell, colour: string): void {
-    const origin = view.xy(start);
+  flood(geometry: Geometry, cells: Cell[], start: Cell, colour: string): void {
+    const origin = geometry.xy(start);
     const farthest = (reach: number, cell: Cell): number =>
-      Math.max(reach, distance(origin, view.xy(cell)));
+      Math.max(reach, distance(origin, geometry.xy(cell)));
     this.start({
       kind: "flood",
       origin,
@@ -36,13 +36,13 @@ export class Effects {
     });
   }
 
-  burst(view: RoomView, mine: Cell): void {
-    this.start({ kind: "burst", origin: view.xy(mine), reach: BURST_RADIUS, colour: "--bad" });
+  burst(geometry: Geometry, mine: Cell): void {
+    this.start({ kind: "burst", origin: geometry.xy(mine), reach: BURST_RADIUS, colour: "--bad" });
   }
 
-  victory(view: RoomView, start: Cell): void {
-    const reach = Math.hypot(view.width, view.height);
-    this.start({ kind: "victory", origin: view.xy(start), reach, colour: "--good" });
+  victory(geometry: Geometry, start: Cell): void {
+    const reach = Math.hypot(geometry.width, geometry.height);
+    this.start({ kind: "victory", origin: geometry.xy(start), reach, colour: "--good" });
   }
 
   clear(): void {
@@ -62,9 +62,13 @@ export class Effects {
   }
 
   /** The colour that lies over a cell now, and how strong it is, from 0 to 1. */
-  flash(view: RoomView, cell: Cell, now: number): { colour: string; strength: number } | undefined {
+  flash(
+    geometry: Geometry,
+    cell: Cell,
+    now: number,
+  ): { colour: string; strength: number } | undefined {
     for (const wave of this.waves.toReversed()) {
-      const away = distance(wave.origin, view.xy(cell));
+      const away = distance(wave.origin, geometry.xy(cell));
       const arrivesAt = wave.startedAt + (spreadMs(wave) * away) / Math.max(1, wave.reach);
       const age = (now - arrivesAt) / FLASH_MS;
       if (age >= 0 && age < 1 && (wave.cells?.has(cell) ?? away <= wave.reach)) {

@@ -1,7 +1,7 @@
 /** The cells in view as elements that lie over their pictures, for keyboards and screen readers. */
 
-import type { Cell, RoomView } from "../room/view";
 import type { Slot } from "./camera";
+import type { Cell } from "./cells";
 import { cellLabel } from "./describe";
 import type { BoardState } from "./state";
 
@@ -32,13 +32,18 @@ export class AccessibleGrid {
     clearTimeout(this.timer);
   }
 
-  update(view: RoomView): void {
-    const { camera, cursor, showsCursor } = this.board;
+  update(): void {
+    const { camera, cursor, showsCursor, showsCells } = this.board;
+    this.element.hidden = !showsCells;
+    if (!showsCells) {
+      return this.close();
+    }
     const position = JSON.stringify([camera.origin, camera.cellSize]);
     const isMoving = position !== this.shownAt;
     this.shownAt = position;
-    if (this.builtFor === "" || (showsCursor && !this.cells.has(cursor))) {
-      this.build(view);
+    const needsCursor = showsCursor && !this.cells.has(cursor) && camera.shows(cursor);
+    if (this.builtFor === "" || needsCursor) {
+      this.build();
     } else if (isMoving) {
       clearTimeout(this.timer);
       this.timer = window.setTimeout(() => this.settle(), REBUILD_DELAY_MS);
@@ -56,13 +61,12 @@ export class AccessibleGrid {
   /** The cell that `target` stands for, if it is one of these elements. */
   cellOf(target: EventTarget | null): Cell | undefined {
     const { x, y } = target instanceof HTMLElement ? target.dataset : ({} as DOMStringMap);
-    return x === undefined ? undefined : this.board.session.view?.cellAt(Number(x), Number(y));
+    return x === undefined ? undefined : this.board.geometry.cellAt(Number(x), Number(y));
   }
 
   private settle(): void {
-    const { session } = this.board;
-    if (session.view && this.layout() !== this.builtFor) {
-      this.build(session.view);
+    if (this.layout() !== this.builtFor) {
+      this.build();
     }
     this.place();
     this.label();
@@ -74,7 +78,7 @@ export class AccessibleGrid {
     return JSON.stringify([camera.visible(), camera.cellSize]);
   }
 
-  private build(view: RoomView): void {
+  private build(): void {
     const { camera } = this.board;
     const { first, end } = camera.visible();
     const hadFocus = this.element.contains(document.activeElement);
@@ -86,7 +90,7 @@ export class AccessibleGrid {
       rowElement.setAttribute("aria-rowindex", String(row + 1));
       for (let column = first.column; column < end.column; column++) {
         const cell = camera.cellIn({ column, row });
-        const { x, y } = view.xy(cell);
+        const { x, y } = this.board.geometry.xy(cell);
         const cellElement = document.createElement("div");
         cellElement.setAttribute("role", "gridcell");
         cellElement.setAttribute("aria-colindex", String(column + 1));

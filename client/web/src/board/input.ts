@@ -1,8 +1,8 @@
 /** Connects the browser's touch, mouse and wheel events to the board. */
 
-import { type Cell, isOpen } from "../room/view";
 import { saved } from "../storage";
 import type { Point } from "./camera";
+import { type Cell, isOpen } from "./cells";
 import { MouseButtons } from "./mouse";
 import type { BoardState } from "./state";
 import { TouchGestures } from "./touch";
@@ -10,6 +10,8 @@ import { TouchGestures } from "./touch";
 /** How many pixels of a pinch on a touchpad, or of Ctrl and the wheel, zoom by a factor of e. */
 const WHEEL_PIXELS_PER_ZOOM = 200;
 const PIXELS_PER_WHEEL_LINE = 32;
+/** On a board that can be dragged, a click that moves further than this is a drag. */
+const MAX_CLICK_MOVEMENT = 8;
 
 /** Listens until `signal` is aborted. `holdRing` is the element that shows a hold's progress. */
 export function listenForInput(
@@ -69,7 +71,7 @@ function listenForTouch(
       if (board.press) {
         board.pointAt(board.press.cell);
       }
-      if (board.press && !board.press.isChord) {
+      if (board.press && !board.press.isChord && board.showsCells) {
         holdRing.style.translate = `${point.x}px ${point.y}px`;
         holdRing.style.setProperty("--hold", `${saved().holdMs}ms`);
         holdRing.dataset.state = "holding";
@@ -83,7 +85,7 @@ function listenForTouch(
     },
     tap: () => board.finishPress(),
     hold() {
-      if (board.press?.isChord) {
+      if (board.press?.isChord || !board.showsCells) {
         board.finishPress();
       } else if (board.press) {
         board.toggleMark(board.press.cell, "F");
@@ -131,6 +133,8 @@ function listenForMouse(
   signal: AbortSignal,
 ): () => void {
   let over: Cell | undefined;
+  /** Where the left button went down, or during a drag where the pointer last was. */
+  let grip: { point: Point; isDragging: boolean } | undefined;
   const buttons = new MouseButtons({
     flag() {
       if (over !== undefined) {
@@ -169,8 +173,32 @@ function listenForMouse(
     if (buttons.held) {
       showPress();
     }
+    const mayDrag = board.isDraggable && buttons.held === "click";
+    grip = mayDrag ? { point: pointOf(event), isDragging: false } : undefined;
+  };
+  /** Returns whether the board is being dragged. */
+  const drag = (point: Point): boolean => {
+    if (!grip) {
+      return false;
+    }
+    const dx = point.x - grip.point.x;
+    const dy = point.y - grip.point.y;
+    if (grip.isDragging || Math.hypot(dx, dy) > MAX_CLICK_MOVEMENT) {
+      grip = { point, isDragging: true };
+      buttons.cancel();
+      board.camera.pan(dx, dy);
+      board.setPress(undefined);
+    }
+    return grip.isDragging;
+  };
+  const onUp = (): void => {
+    grip = undefined;
+    buttons.up();
   };
   const onMove = (event: MouseEvent): void => {
+    if (drag(pointOf(event))) {
+      return;
+    }
     // A press that was refused, or that belonged to the previous board, does not come back.
     const isPressing = board.press !== undefined || over === undefined;
     if (track(event) && buttons.held && isPressing) {
@@ -179,6 +207,9 @@ function listenForMouse(
   };
   element.addEventListener("mousedown", onDown, { signal });
   addEventListener("mousemove", onMove, { signal });
-  addEventListener("mouseup", () => buttons.up(), { signal });
-  return () => buttons.cancel();
+  addEventListener("mouseup", onUp, { signal });
+  return () => {
+    grip = undefined;
+    buttons.cancel();
+  };
 }

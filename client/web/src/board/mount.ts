@@ -1,16 +1,14 @@
 /** Brings a board to life in its elements: it sizes, paints and listens until it is removed. */
 
-import { hasWon } from "../room/status";
-import { type Cell, isOpen, type RoomView } from "../room/view";
+import { isForPage } from "../ui/keys";
 import { onThemeChange } from "../ui/theme";
-import { moveResult, surroundings } from "./describe";
+import { isOpen } from "./cells";
+import { surroundings } from "./describe";
 import { AccessibleGrid } from "./grid";
 import { listenForInput } from "./input";
 import { playKey } from "./keyboard";
-import { Painter } from "./painter";
-import { playerColour } from "./sprites";
+import { Painter, type Scenery } from "./painter";
 import type { BoardState } from "./state";
-import { isForPage } from "../ui/keys";
 
 export interface BoardElements {
   root: HTMLElement;
@@ -28,19 +26,17 @@ export class MountedBoard {
   private frame: number | undefined;
   /** The sizes of the board and of the view that the camera was fitted to. */
   private fittedTo = "";
-  private hadWon: boolean;
-  private hadOpenCells = false;
+  private spoken: BoardState["speech"];
   private wantsFocus = false;
 
   constructor(
     private readonly board: BoardState,
     private readonly elements: BoardElements,
+    scenery: Scenery,
   ) {
     const { signal } = this.removal;
-    const { session } = board;
-    this.painter = new Painter(elements.context, board);
+    this.painter = new Painter(elements.context, board, scenery);
     this.grid = new AccessibleGrid(elements.grid, board);
-    this.hadWon = session.view !== undefined && hasWon(session.view);
 
     const observer = new ResizeObserver(() => this.draw());
     observer.observe(elements.root);
@@ -48,14 +44,6 @@ export class MountedBoard {
       () => observer.disconnect(),
       () => this.grid.close(),
       board.subscribe(() => this.requestFrame()),
-      session.subscribe((event) => {
-        if (event.kind === "stage") {
-          this.painter.effects.clear();
-          this.hadOpenCells = false;
-        } else if (event.kind === "uncovered" && session.view) {
-          this.onUncovered(session.view, event.cells);
-        }
-      }),
     ];
     signal.addEventListener("abort", () => stops.forEach((stop) => stop()));
     onThemeChange(() => {
@@ -63,7 +51,8 @@ export class MountedBoard {
       this.requestFrame();
     }, signal);
     listenForInput(board, elements.root, elements.holdRing, signal);
-    addEventListener("keydown", (event) => this.onKey(event), { signal });
+    // Capturing lets the board take a key before its screen does.
+    addEventListener("keydown", (event) => this.onKey(event), { signal, capture: true });
     elements.grid.addEventListener("focusin", (event) => this.onFocus(event), { signal });
     elements.grid.addEventListener("click", (event) => this.onClick(event), { signal });
     this.draw();
@@ -82,79 +71,55 @@ export class MountedBoard {
   }
 
   private draw(): void {
-    const { view } = this.board.session;
-    if (!view || this.removal.signal.aborted) {
+    const { board, elements } = this;
+    if (this.removal.signal.aborted) {
       return;
     }
-    this.fit(view);
-    if (hasWon(view) && !this.hadWon) {
-      this.painter.effects.victory(view, this.board.cursor);
-    }
-    this.hadWon = hasWon(view);
-    if (this.painter.paint(view, performance.now())) {
+    this.fit();
+    if (this.painter.paint(performance.now())) {
       this.requestFrame();
     }
-    this.grid.update(view);
-    if (
-      this.wantsFocus ||
-      (this.board.showsCursor && this.elements.grid.contains(document.activeElement))
-    ) {
+    this.grid.update();
+    if (board.speech !== this.spoken) {
+      this.spoken = board.speech;
+      elements.speech.textContent = board.speech?.text ?? "";
+    }
+    if (this.wantsFocus || (board.showsCursor && this.hasFocus)) {
       this.wantsFocus = false;
       this.grid.focus();
     }
   }
 
-  private fit(view: RoomView): void {
-    const { camera } = this.board;
-    const { clientWidth, clientHeight } = this.elements.root;
-    const sizes = [view.width, view.height, clientWidth, clientHeight].join();
-    if (sizes !== this.fittedTo) {
-      this.fittedTo = sizes;
-      camera.fit(view, clientWidth, clientHeight);
-      camera.reveal(camera.slotOf(this.board.cursor));
-      this.grid.reset();
-    }
-    // On a large board, the area that is open at the start may be out of view.
-    if (!this.hadOpenCells && view.takesMoves) {
-      this.hadOpenCells = true;
-      const start = view.tiles.findIndex(isOpen);
-      if (start !== -1) {
-        this.board.goTo(start);
-      }
-    }
+  private get hasFocus(): boolean {
+    return this.elements.grid.contains(document.activeElement);
   }
 
-  private onUncovered(view: RoomView, cells: Cell[]): void {
-    const { effects } = this.painter;
-    const [first] = cells;
-    if (first === undefined) {
-      return;
-    }
-    const mine = cells.find((cell) => view.tile(cell) === "X");
-    const start = cells.includes(this.board.cursor) ? this.board.cursor : first;
-    if (mine === undefined) {
-      effects.flood(view, cells, start, playerColour(view.openedBy[start] || 1));
-    } else {
-      effects.burst(view, mine);
-    }
-    const own = cells.filter((cell) => view.openedBy[cell] === view.you);
-    if (own.length > 0) {
-      this.elements.speech.textContent = moveResult(view, own);
+  private fit(): void {
+    const { width, height } = this.board.geometry;
+    const { clientWidth, clientHeight } = this.elements.root;
+    const sizes = [width, height, clientWidth, clientHeight].join();
+    if (sizes !== this.fittedTo) {
+      this.fittedTo = sizes;
+      this.board.resize(clientWidth, clientHeight);
+      this.grid.reset();
     }
   }
 
   private onKey(event: KeyboardEvent): void {
-    if (!isForPage(event)) {
+    const { board } = this;
+    if (!isForPage(event) || !(board.isPlayable || this.hasFocus)) {
       return;
     }
     if (event.key === ".") {
-      this.elements.speech.textContent = surroundings(this.board);
-    } else if (playKey(this.board, event)) {
-      event.preventDefault();
-      this.board.showsCursor = true;
+      board.speech = { text: surroundings(board) };
+    } else if (playKey(board, event)) {
+      board.showsCursor = true;
       this.wantsFocus = true;
-      this.board.changed();
+    } else {
+      return;
     }
+    event.preventDefault();
+    board.changed();
   }
 
   /** The focus has come by Tab, or from a screen reader. */

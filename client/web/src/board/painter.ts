@@ -1,29 +1,49 @@
 /** Paints the cells in view, and whatever is highlighted among them, on a canvas. */
 
-import { Mode, Phase } from "../api/gen/sweepers/v1/game_pb";
-import { type Cell, isCovered, isOpen, type RoomView } from "../room/view";
-import type { Slot } from "./camera";
-import { Effects } from "./effects";
-import { type CellLook, playerColour, Sprites } from "./sprites";
+import type { Camera, Slot } from "./camera";
+import { type Cell, isCovered } from "./cells";
+import type { Highlight } from "./highlights";
+import { Sprites } from "./sprites";
 import type { BoardState } from "./state";
 
-const BOMB_RADIUS = 2;
 const FLASH_OPACITY = 0.55;
-const PROOF_COLOURS = { number: "--accent", safe: "--good", mine: "--bad" };
+/** On a map, the frame around a cell is this large, however small the cell is. */
+const MIN_FRAME = 11;
+
+/** What scenery is painted with. Lengths are in CSS pixels. */
+export interface Surface {
+  context: CanvasRenderingContext2D;
+  camera: Camera;
+  /** The value of a CSS variable. */
+  colour: (name: string) => string;
+}
+
+/** Whatever a board shows beside its cells. */
+export interface Scenery {
+  paintBehind?: (surface: Surface) => void;
+  paintInFront?: (surface: Surface) => void;
+}
+
+/** A square in whole device pixels, so that every edge is sharp. */
+interface Box {
+  x: number;
+  y: number;
+  size: number;
+}
 
 export class Painter {
   readonly sprites = new Sprites();
-  readonly effects = new Effects();
   /** Device pixels for each CSS pixel. */
   private ratio = 1;
 
   constructor(
     private readonly context: CanvasRenderingContext2D,
     private readonly board: BoardState,
+    private readonly scenery: Scenery,
   ) {}
 
   /** Returns whether the picture will go on changing by itself. */
-  paint(view: RoomView, now: number): boolean {
+  paint(now: number): boolean {
     const { context, board } = this;
     const { canvas } = context;
     this.ratio = devicePixelRatio;
@@ -34,40 +54,62 @@ export class Painter {
       canvas.height = height;
     }
     context.clearRect(0, 0, width, height);
-    const isFlashing = this.effects.isRunning(now);
-    this.paintCells(view, isFlashing ? now : undefined);
-    this.paintHighlights(view);
-    const isPinging = this.paintPointers(view, now);
-    this.paintScrollbars();
-    return isFlashing || isPinging;
+    const isFlashing = board.effects.isRunning(now);
+    this.paintScenery("paintBehind");
+    if (board.showsCells) {
+      this.paintCells(isFlashing ? now : undefined);
+    }
+    this.paintScenery("paintInFront");
+    board.highlights().forEach((highlight) => this.paintHighlight(highlight));
+    if (board.showsCursor) {
+      this.paintHighlight({ at: board.geometry.xy(board.cursor), colour: "--text" });
+    }
+    return isFlashing;
   }
 
-  /** A slot's corner and side in whole device pixels, so that every edge is sharp. */
-  private box(slot: Slot): { x: number; y: number; size: number } {
+  private paintScenery(layer: keyof Scenery): void {
+    const { context, board, sprites } = this;
+    context.save();
+    context.scale(this.ratio, this.ratio);
+    this.scenery[layer]?.({
+      context,
+      camera: board.camera,
+      colour: (name) => sprites.colour(name),
+    });
+    context.restore();
+  }
+
+  private box(slot: Slot): Box {
     const { x, y } = this.board.camera.corner(slot);
     const size = Math.max(1, Math.round(this.board.camera.cellSize * this.ratio));
     return { x: Math.round(x * this.ratio), y: Math.round(y * this.ratio), size };
   }
 
   private pressedCells(): Set<Cell> {
-    const { press, session, tool } = this.board;
-    const previews = press && (press.isChord || tool === "dig");
-    const held = previews ? (session.pending?.targets(press.cell, press.isChord) ?? []) : [];
-    return new Set([...(session.pending?.pressed ?? []), ...held]);
+    const { board } = this;
+    const { press } = board;
+    const previews = press && (press.isChord || board.tool === "dig");
+    const held = previews ? board.targets(press.cell, press.isChord) : [];
+    return new Set([...board.pendingCells, ...held]);
   }
 
   /** `now` is given while effects are running. */
-  private paintCells(view: RoomView, now: number | undefined): void {
+  private paintCells(now: number | undefined): void {
     const { context, board } = this;
     const { first, end } = board.camera.visible();
     const pressed = this.pressedCells();
     for (let row = first.row; row < end.row; row++) {
       for (let column = first.column; column < end.column; column++) {
         const cell = board.camera.cellIn({ column, row });
+        const look = board.look(cell);
+        if (!look) {
+          continue;
+        }
         const { x, y, size } = this.box({ column, row });
-        const look = this.look(view, cell, (column + row) % 2 === 1, pressed.has(cell));
-        context.drawImage(this.sprites.get(look, size), x, y);
-        const flash = now === undefined ? undefined : this.effects.flash(view, cell, now);
+        const shown = pressed.has(cell) && isCovered(look.tile) ? { tile: " " } : look;
+        context.drawImage(this.sprites.get(shown, (column + row) % 2 === 1, size), x, y);
+        const flash =
+          now === undefined ? undefined : board.effects.flash(board.geometry, cell, now);
         if (flash) {
           context.globalAlpha = FLASH_OPACITY * flash.strength;
           context.fillStyle = this.sprites.colour(flash.colour);
@@ -78,33 +120,16 @@ export class Painter {
     }
   }
 
-  private look(view: RoomView, cell: Cell, isOdd: boolean, isPressed: boolean): CellLook {
-    const { mode, maxPlayers } = view.settings;
-    let tile = this.board.tile(cell);
-    let owner = 0;
-    if (isPressed && isCovered(tile)) {
-      tile = " ";
-    } else if (tile === "*" && view.phase === Phase.CLEARED && view.progress.safeLeft === 0) {
-      tile = mode === Mode.RACE || mode === Mode.FLAGS ? tile : "F";
-    } else if (tile === "A" || tile === "B") {
-      owner = [...view.players.values()].find((seat) => seat.side === tile)?.id ?? 0;
-    } else if (isOpen(tile) && maxPlayers > 1 && (mode === Mode.VERSUS || mode === Mode.COOP)) {
-      owner = view.openedBy[cell] ?? 0;
+  private paintHighlight({ at, colour, radius = 0, isDashed, badge }: Highlight): void {
+    const { context, board } = this;
+    const cell = board.geometry.cellAt(at.x, at.y);
+    if (cell === undefined) {
+      return;
     }
-    const isOwn = isOpen(tile) && owner !== 0 && owner === view.you;
-    return {
-      tile,
-      isOdd,
-      owner,
-      isOwn,
-      percent: tile === " " ? undefined : this.board.coach.percent(cell),
-    };
-  }
-
-  /** Draws a frame around a cell, or around the square of cells within `radius` of it. */
-  private outline(cell: Cell, colour: string, { radius = 0, isDashed = false } = {}): void {
-    const { context } = this;
-    const { x, y, size } = this.box(this.board.camera.slotOf(cell));
+    const box = this.box(board.camera.slotOf(cell));
+    const size = Math.max(box.size, MIN_FRAME * this.ratio);
+    const x = box.x + (box.size - size) / 2;
+    const y = box.y + (box.size - size) / 2;
     const width = Math.max(2 * this.ratio, size / 12);
     const inset = width / 2 - radius * size;
     context.lineWidth = width;
@@ -113,14 +138,17 @@ export class Painter {
     context.beginPath();
     context.roundRect(x + inset, y + inset, size - 2 * inset, size - 2 * inset, size / 8);
     context.stroke();
+    context.setLineDash([]);
+    if (badge) {
+      this.paintBadge({ x, y, size }, badge, colour);
+    }
   }
 
-  /** Writes a short text in a cell's top right corner, which its number leaves free. */
-  private badge(cell: Cell, text: string, colour: string): void {
+  /** Writes a character in a cell's top right corner, which its number leaves free. */
+  private paintBadge({ x, y, size }: Box, text: string, colour: string): void {
     const { context } = this;
-    const { x, y, size } = this.box(this.board.camera.slotOf(cell));
     const radius = Math.max(6 * this.ratio, size / 5);
-    const centre = { x: x + size - radius / 2, y: y + radius / 2 };
+    const centre = { x: x + size - radius * 0.7, y: y + radius * 0.7 };
     context.fillStyle = this.sprites.colour(colour);
     context.beginPath();
     context.arc(centre.x, centre.y, radius, 0, 2 * Math.PI);
@@ -129,60 +157,5 @@ export class Painter {
     context.font = `700 ${1.4 * radius}px system-ui, sans-serif`;
     context.textAlign = "center";
     context.fillText(text, centre.x, centre.y + radius / 2);
-  }
-
-  private paintHighlights(view: RoomView): void {
-    const { coach, cursor, press, showsCursor, tool } = this.board;
-    for (const [cell, mark] of coach.marks) {
-      this.outline(cell, PROOF_COLOURS[mark], { isDashed: mark === "mine" });
-    }
-    if (coach.hint) {
-      this.outline(coach.hint.cell, "--good");
-      this.badge(coach.hint.cell, coach.hint.risk === 0 ? "✓" : "?", "--good");
-    }
-    if (tool === "bomb") {
-      this.outline(press?.cell ?? cursor, "--bad", { radius: BOMB_RADIUS, isDashed: true });
-    }
-    if (showsCursor && view.phase !== Phase.WAITING) {
-      this.outline(cursor, "--text");
-    }
-  }
-
-  /** Returns whether a ping is showing. */
-  private paintPointers(view: RoomView, now: number): boolean {
-    let isPinging = false;
-    for (const [id, { cell, pingUntil }] of this.board.session.pointers) {
-      const player = view.players.get(id);
-      const isPing = pingUntil > now;
-      if (player && !player.away && view.takesMoves && (isPing || id !== view.you)) {
-        this.outline(cell, playerColour(id));
-        if (isPing) {
-          this.outline(cell, playerColour(id), { radius: 0.35 });
-        }
-        this.badge(cell, isPing ? "!" : ([...player.name][0] ?? ""), playerColour(id));
-        isPinging ||= isPing;
-      }
-    }
-    return isPinging;
-  }
-
-  /** Shows that there is more of the board than is in view, and where. */
-  private paintScrollbars(): void {
-    const { context, ratio } = this;
-    const { origin, cellSize, columns, rows, width, height } = this.board.camera;
-    const thumb = (start: number, length: number, view: number): [number, number] | undefined =>
-      length > view
-        ? [(-start / length) * view * ratio, Math.max(16, (view * view) / length) * ratio]
-        : undefined;
-    const across = thumb(origin.x, columns * cellSize, width);
-    const down = thumb(origin.y, rows * cellSize, height);
-    const thickness = 4 * ratio;
-    context.fillStyle = this.sprites.colour("--accent");
-    if (across) {
-      context.fillRect(across[0], context.canvas.height - thickness, across[1], thickness);
-    }
-    if (down) {
-      context.fillRect(context.canvas.width - thickness, down[0], thickness, down[1]);
-    }
   }
 }

@@ -1,22 +1,11 @@
 /** Draws each kind of cell once, at the screen's own resolution, and keeps the picture. */
 
-import { isCovered, isOpen } from "../room/view";
+import { isCovered, isOpen } from "./cells";
+import type { Look } from "./state";
 
 /** Pinching makes pictures of ever new sizes, so the cache starts again past this many. */
 const MAX_SPRITES = 600;
 const PLAYER_COLOURS = 6;
-
-export interface CellLook {
-  /** A character as in `CellRun`, or a space for a cell that is pressed. */
-  tile: string;
-  /** Picks the shade in the chequered pattern. */
-  isOdd: boolean;
-  /** The player whose colour it has, or 0. */
-  owner: number;
-  /** Marks the viewer's own cells without relying on colour. */
-  isOwn: boolean;
-  percent: number | undefined;
-}
 
 /** The name of the CSS variable for a player's colour. */
 export function playerColour(id: number): string {
@@ -43,9 +32,9 @@ export class Sprites {
     return value;
   }
 
-  /** The picture of a cell whose sides are `size` device pixels long. */
-  get(look: CellLook, size: number): HTMLCanvasElement {
-    const key = `${size} ${look.tile}${+look.isOdd}${+look.isOwn}${look.owner} ${look.percent}`;
+  /** The picture of a cell of `size` device pixels. `isOdd` picks its shade in the chequered pattern. */
+  get(look: Look, isOdd: boolean, size: number): HTMLCanvasElement {
+    const key = `${size} ${look.tile}${+isOdd}${look.isOwn ? 1 : 0}${look.tint ?? ""} ${look.percent ?? ""}`;
     let picture = this.pictures.get(key);
     if (!picture) {
       if (this.pictures.size >= MAX_SPRITES) {
@@ -56,7 +45,7 @@ export class Sprites {
       picture.height = size;
       const context = picture.getContext("2d");
       if (context) {
-        this.drawSurface(context, look, size);
+        this.drawSurface(context, look, isOdd, size);
         // The symbols are drawn in a square of 100 by 100.
         context.scale(size / 100, size / 100);
         this.drawSymbol(context, look);
@@ -66,7 +55,12 @@ export class Sprites {
     return picture;
   }
 
-  private drawSurface(context: CanvasRenderingContext2D, look: CellLook, size: number): void {
+  private drawSurface(
+    context: CanvasRenderingContext2D,
+    look: Look,
+    isOdd: boolean,
+    size: number,
+  ): void {
     const gap = Math.max(1, Math.round(size / 22));
     const fill = (colour: string, alpha = 1, lift = 0): void => {
       context.globalAlpha = alpha;
@@ -76,8 +70,8 @@ export class Sprites {
       context.fill();
       context.globalAlpha = 1;
     };
-    const { tile, owner, percent } = look;
-    const shade = look.isOdd ? 2 : 1;
+    const { tile, tint, percent } = look;
+    const shade = isOdd ? 2 : 1;
     if (isCovered(tile) || tile === "*" || tile === "!") {
       fill("--hidden-edge");
       fill(
@@ -88,16 +82,16 @@ export class Sprites {
     } else if (tile === "X") {
       fill("--bad");
     } else if (tile === "A" || tile === "B") {
-      fill(playerColour(owner || 1));
+      fill(tint ?? "--text");
     } else {
       fill(`--open-${shade}`);
-      if (owner !== 0) {
-        fill(playerColour(owner), 0.15);
+      if (tint) {
+        fill(tint, 0.15);
       }
     }
   }
 
-  private drawSymbol(context: CanvasRenderingContext2D, look: CellLook): void {
+  private drawSymbol(context: CanvasRenderingContext2D, look: Look): void {
     const { tile, percent } = look;
     const shape = (path: string, colour: string): void => {
       context.fillStyle = this.colour(colour);
@@ -131,8 +125,8 @@ export class Sprites {
     } else if (isOpen(tile) && tile !== "0") {
       text(tile, `--number-${tile}`, 62);
     }
-    if (look.isOwn) {
-      shape("M10 10h16l-16 16z", playerColour(look.owner));
+    if (look.isOwn && look.tint) {
+      shape("M10 10h16l-16 16z", look.tint);
     }
   }
 }

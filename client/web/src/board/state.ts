@@ -1,69 +1,98 @@
-/** What the player is doing on the board, and the moves that follow from it. It draws nothing. */
+/**
+ * What the player is doing on a board, and the moves that follow from it. It draws nothing.
+ *
+ * A room, the world, a replay and a diagram each extend it with where their cells come from, and
+ * with where their moves go.
+ */
 
-import { game } from "../api/client";
-import { Mode, MoveKind, Phase } from "../api/gen/sweepers/v1/game_pb";
-import { Coach } from "../room/coach";
-import type { RoomSession } from "../room/session";
-import { type Cell, isCovered, isOpen } from "../room/view";
+import { MoveKind } from "../api/gen/sweepers/v1/game_pb";
+import { Emitter } from "../emitter";
 import { Camera } from "./camera";
-
-/** Partners are told of the cursor at most this often. */
-const POINT_INTERVAL_MS = 150;
+import { type Cell, type Geometry, isCovered, isOpen } from "./cells";
+import { Effects } from "./effects";
+import type { Highlight } from "./highlights";
 
 /** What a tap or a click on a hidden cell does. */
 export type Tool = "dig" | "flag" | "bomb" | "point";
 
-export class BoardState {
+/** What a cell shows. */
+export interface Look {
+  /** A character as in `CellRun`, or a space for a cell that is pressed. */
+  tile: string;
+  /** The name of the CSS variable for the colour of the player whose cell it is. */
+  tint?: string;
+  /** Marks the viewer's own cells without relying on colour. */
+  isOwn?: boolean;
+  /** The chance of a mine. */
+  percent?: number;
+}
+
+export abstract class BoardState extends Emitter {
   readonly camera = new Camera();
-  readonly coach: Coach;
+  readonly effects = new Effects();
+  /** A board that is only looked at leaves the keys to its screen, unless a cell has the focus. */
+  readonly isPlayable: boolean = true;
+  /** Whether a drag with the mouse moves the board. Otherwise the press follows the pointer. */
+  readonly isDraggable: boolean = false;
   /** The position of the switch between digging and flagging. */
   isFlagging = false;
   /** A tool that is used once. It leaves the switch as it is. */
-  private special: "bomb" | "point" | undefined;
+  protected special: "bomb" | "point" | undefined;
   cursor: Cell = 0;
   /** The cursor is only drawn for somebody who uses the keyboard. */
   showsCursor = false;
   /** The cell under a finger or a held button, and whether letting go would chord it. */
   press: { cell: Cell; isChord: boolean } | undefined;
-  private readonly listeners = new Set<() => void>();
-  private pointTimer: number | undefined;
+  /** The latest thing for a screen reader to say. */
+  speech: { text: string } | undefined;
 
-  constructor(readonly session: RoomSession) {
-    this.coach = new Coach(session, () => this.changed());
-    this.beginStage();
-    session.subscribe((event) => {
-      if (event.kind === "stage") {
-        this.beginStage();
-      }
-      this.changed();
-    });
+  abstract get geometry(): Geometry;
+
+  abstract tile(cell: Cell): string;
+
+  /** Nothing is drawn for a cell that has no look. */
+  look(cell: Cell): Look | undefined {
+    return { tile: this.tile(cell) };
   }
 
-  /** Returns a function that ends the subscription. */
-  subscribe(listener: () => void): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  }
-
-  changed(): void {
-    this.listeners.forEach((listener) => listener());
-  }
-
-  private beginStage(): void {
-    const { view } = this.session;
-    this.press = undefined;
-    this.special = undefined;
-    // The first move on a covered board can only be to open a cell.
-    this.isFlagging &&= view?.phase !== Phase.READY || view.tiles.some(isOpen);
-    this.cursor = view?.cellAt(view.width >> 1, view.height >> 1) ?? 0;
-  }
-
-  tile(cell: Cell): string {
-    return this.session.pending?.tile(cell) ?? "#";
+  /** False while the board is seen from too far away for single cells. */
+  get showsCells(): boolean {
+    return true;
   }
 
   get canMove(): boolean {
-    return this.session.view?.canMove(performance.now()) ?? false;
+    return this.isPlayable;
+  }
+
+  /** The cells that are being opened. */
+  get pendingCells(): ReadonlySet<Cell> {
+    return new Set();
+  }
+
+  highlights(): Highlight[] {
+    return [];
+  }
+
+  /** Where a cell is, for a screen reader. Rows and columns count from 1, as they are shown. */
+  placeName(cell: Cell): string {
+    const { column, row } = this.camera.slotOf(cell);
+    return `row ${row + 1}, column ${column + 1}`;
+  }
+
+  /** Makes a move. */
+  protected play?(kind: MoveKind, cell: Cell): void;
+
+  /** Asks the other players to look at a cell. */
+  ping?(cell: Cell): void;
+
+  changed(): void {
+    this.emit();
+  }
+
+  /** Fits the board into a view of this size. */
+  resize(width: number, height: number): void {
+    this.camera.fit(this.geometry, width, height);
+    this.camera.reveal(this.camera.slotOf(this.cursor));
   }
 
   get tool(): Tool {
@@ -84,7 +113,7 @@ export class BoardState {
    * under it is not chorded by surprise.
    */
   setPress(cell: Cell | undefined, isChord = cell !== undefined && isOpen(this.tile(cell))): void {
-    const isAllowed = this.canMove || this.tool === "point";
+    const isAllowed = this.canMove || this.tool === "point" || !this.showsCells;
     this.press = cell !== undefined && isAllowed ? { cell, isChord } : undefined;
     this.changed();
   }
@@ -102,64 +131,53 @@ export class BoardState {
   useTool(cell: Cell, isChord: boolean, tool: Tool): void {
     if (tool === "point") {
       this.special = undefined;
-      this.ping(cell);
+      this.ping?.(cell);
     } else if (tool === "bomb") {
       this.special = undefined;
-      this.play(MoveKind.BOMB, cell);
+      this.move(MoveKind.BOMB, cell);
     } else if (isChord) {
       if (isOpen(this.tile(cell)) && this.tile(cell) !== "0") {
-        this.play(MoveKind.CHORD, cell);
+        this.move(MoveKind.CHORD, cell);
       }
     } else if (tool === "flag") {
       this.toggleMark(cell, "F");
     } else if (this.canOpen(cell)) {
-      this.play(MoveKind.OPEN, cell);
+      this.move(MoveKind.OPEN, cell);
     }
   }
 
-  /** A flag protects its cell, except in Flags, where the mines are what one looks for. */
-  private canOpen(cell: Cell): boolean {
-    const tile = this.tile(cell);
-    return isCovered(tile) && (tile !== "F" || this.session.view?.settings.mode === Mode.FLAGS);
+  /** A flag protects its cell. */
+  protected canOpen(cell: Cell): boolean {
+    return ["#", "?"].includes(this.tile(cell));
+  }
+
+  /** The cells that opening or chording `cell` would try to open. */
+  targets(cell: Cell, isChord: boolean): Cell[] {
+    const cells = isChord ? this.geometry.neighbours(cell) : [cell];
+    return cells.filter((target) => ["#", "?"].includes(this.tile(target)));
   }
 
   toggleMark(cell: Cell, mark: "F" | "?"): void {
     const tile = this.tile(cell);
-    if (isCovered(tile) && !this.session.pending?.pressed.has(cell)) {
+    if (isCovered(tile) && !this.pendingCells.has(cell)) {
       const set = mark === "F" ? MoveKind.FLAG : MoveKind.QUESTION;
-      this.play(tile === mark ? MoveKind.UNFLAG : set, cell);
+      this.move(tile === mark ? MoveKind.UNFLAG : set, cell);
     }
   }
 
-  private play(kind: MoveKind, cell: Cell): void {
+  private move(kind: MoveKind, cell: Cell): void {
     if (this.canMove) {
-      this.session.play(kind, cell);
+      this.play?.(kind, cell);
     }
   }
 
-  get hasPartners(): boolean {
-    const { view } = this.session;
-    return view?.settings.mode === Mode.COOP && view.me !== undefined && view.players.size > 1;
+  /** The cell that the next key acts on. */
+  get keyboardCursor(): Cell {
+    return this.cursor;
   }
 
-  ping(cell: Cell): void {
-    const { view } = this.session;
-    if (view && this.hasPartners) {
-      const cursor = { ...view.xy(cell), ping: true };
-      this.session.showPointer({ ...cursor, playerId: view.you });
-      this.session.request(({ room }) => game.point({ room, ...cursor }));
-    }
-  }
-
-  /** Moves the cursor, and tells any partners. */
+  /** Moves the cursor. */
   pointAt(cell: Cell): void {
-    if (cell !== this.cursor && this.hasPartners) {
-      this.pointTimer ??= window.setTimeout(() => {
-        this.pointTimer = undefined;
-        const { room, view } = this.session;
-        game.point({ room, ...view?.xy(this.cursor) }).catch(() => {});
-      }, POINT_INTERVAL_MS);
-    }
     this.cursor = cell;
   }
 
@@ -170,10 +188,20 @@ export class BoardState {
     this.changed();
   }
 
-  async askForHint(): Promise<void> {
-    const cell = await this.coach.askForHint(this.cursor);
-    if (cell !== undefined) {
-      this.goTo(cell);
+  /** Goes to the next hidden cell that touches a number, or else to the next hidden one at all. */
+  goToNext(step: 1 | -1): void {
+    const { geometry } = this;
+    const total = geometry.width * geometry.height;
+    let fallback: Cell | undefined;
+    for (let distance = 1; distance <= total; distance++) {
+      const cell = (this.cursor + step * distance + total) % total;
+      if (["#", "?"].includes(this.tile(cell))) {
+        if (geometry.neighbours(cell).some((near) => isOpen(this.tile(near)))) {
+          return this.goTo(cell);
+        }
+        fallback ??= cell;
+      }
     }
+    this.goTo(fallback ?? this.cursor);
   }
 }

@@ -3,15 +3,13 @@
 import { game } from "../api/client";
 import { errorText } from "../api/errors";
 import type { Hint, UseHintResponse } from "../api/gen/sweepers/v1/game_pb";
+import { type Cell, isCovered, isOpen } from "../board/cells";
+import { type Highlight, proofHighlights } from "../board/highlights";
+import { percent } from "../words";
 import type { RoomSession } from "./session";
-import { type Cell, isCovered, isOpen } from "./view";
-
-export type ProofMark = "number" | "safe" | "mine";
 
 export class Coach {
   hint: (Hint & { cell: Cell }) | undefined;
-  /** What the hint's proof says about each of its cells. */
-  readonly marks = new Map<Cell, ProofMark>();
   showsOdds = false;
   private odds: number[] = [];
   private oddsVersion = -1n;
@@ -31,7 +29,6 @@ export class Coach {
       const isSpent = view?.isOver || !isCovered(view?.tile(this.hint?.cell ?? 0) ?? "#");
       if (event.kind === "stage" || isSpent) {
         this.hint = undefined;
-        this.marks.clear();
       }
       void this.refreshOdds();
     });
@@ -46,18 +43,18 @@ export class Coach {
       return undefined;
     }
     this.hint = { ...hint, cell };
-    this.marks.clear();
-    for (const step of hint.proof?.steps ?? []) {
-      const mark = (cells: { x: number; y: number }[], kind: ProofMark): void =>
-        cells.forEach(({ x, y }) => this.marks.set(y * view.width + x, kind));
-      mark(step.numbers, "number");
-      if (!step.supposed) {
-        mark(step.mines, "mine");
-        mark(step.safe, "safe");
-      }
-    }
     this.onChange();
     return cell;
+  }
+
+  /** The hint's cell and its proof. */
+  get highlights(): Highlight[] {
+    const { hint } = this;
+    if (!hint) {
+      return [];
+    }
+    const badge = hint.risk === 0 ? "✓" : "?";
+    return [...proofHighlights(hint.proof?.steps ?? []), { at: hint, colour: "--good", badge }];
   }
 
   toggleOdds(): void {
@@ -74,12 +71,9 @@ export class Coach {
       return undefined;
     }
     const isCertain = chance === 0 || chance === 1;
-    if (isCertain) {
-      return chance * 100;
-    }
     // The cells away from the numbers all have the same chance, which would only be clutter.
     const touchesNumber = view.neighbours(cell).some((near) => isOpen(view.tile(near)));
-    return touchesNumber ? Math.min(99, Math.max(1, Math.round(chance * 100))) : undefined;
+    return isCertain || touchesNumber ? percent(chance) : undefined;
   }
 
   private async refreshOdds(): Promise<void> {

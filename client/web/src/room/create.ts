@@ -3,12 +3,7 @@
 import { create } from "@bufbuild/protobuf";
 
 import { game, loadPresets } from "../api/client";
-import {
-  type BotLevel,
-  type Mode,
-  type Settings,
-  SettingsSchema,
-} from "../api/gen/sweepers/v1/game_pb";
+import { type BotLevel, Mode, type Settings, SettingsSchema } from "../api/gen/sweepers/v1/game_pb";
 import { retry } from "../api/retry";
 import { randomName } from "../random";
 import { save, saved } from "../storage";
@@ -39,6 +34,25 @@ export async function createRoom(settings: Settings, bots: BotLevel[] = []): Pro
   for (const level of bots) {
     await game.addBot({ room, level });
   }
+  return room;
+}
+
+/** Creates a solo game on a layout as in `CreateRoomRequest`, and returns the room's name. */
+export async function createPractice(
+  layout: string[],
+  rules: Partial<Settings> = {},
+): Promise<string> {
+  const { room } = await game.createRoom({
+    layout,
+    settings: {
+      mode: Mode.COOP,
+      maxPlayers: 1,
+      unlisted: true,
+      noFlood: rules.noFlood,
+      noChord: rules.noChord,
+    },
+  });
+  await retry(() => game.join({ room, name: playerName() }));
   return room;
 }
 

@@ -1,8 +1,15 @@
 /** How the player's own moves look until the feed shows them. */
 
 import { MoveKind } from "../api/gen/sweepers/v1/game_pb";
-import type { QueuedMove } from "./moveQueue";
-import { type Cell, isCovered, type RoomView } from "./view";
+import { type Cell, isCovered } from "../board/cells";
+import type { RoomView } from "./view";
+
+export interface QueuedMove {
+  stage: number;
+  kind: MoveKind;
+  x: number;
+  y: number;
+}
 
 const MARKS: Partial<Record<MoveKind, string>> = {
   [MoveKind.FLAG]: "F",
@@ -35,7 +42,7 @@ export class PendingMoves {
   }
 
   /** The cells that opening or chording `cell` would try to open. */
-  targets(cell: Cell, isChord: boolean): Cell[] {
+  private targets(cell: Cell, isChord: boolean): Cell[] {
     const cells = isChord ? this.view.neighbours(cell) : [cell];
     return cells.filter((target) => ["#", "?"].includes(this.tile(target)));
   }

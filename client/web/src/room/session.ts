@@ -12,14 +12,15 @@ import {
   type Record as BestRecord,
   type WatchResponse,
 } from "../api/gen/sweepers/v1/game_pb";
+import { MoveQueue, storedQueue, storeQueue } from "../api/moveQueue";
 import { sleep } from "../api/retry";
 import { type Connection, LiveStream } from "../api/stream";
-import { MoveQueue, type QueuedMove, type QueueState } from "./moveQueue";
-import { PendingMoves } from "./pending";
-import { type Cell, RoomView } from "./view";
+import type { Cell } from "../board/cells";
+import { Emitter } from "../emitter";
+import { announcement, type Notice, notice } from "../ui/status";
+import { PendingMoves, type QueuedMove } from "./pending";
+import { RoomView } from "./view";
 
-const NOTICE_MS = 5_000;
-const ANNOUNCEMENT_MS = 20_000;
 const PAUSE_CHECK_MS = 100;
 const PING_MS = 3_000;
 const MAX_ANSWERED = 1_000;
@@ -36,27 +37,27 @@ export type RoomCall = (about: { room: string; stage: number }) => Promise<unkno
 
 export interface Pointer {
   cell: Cell;
-  /** Until then, the partner asks the others to look. */
-  pingUntil: number;
+  /** Whether the partner asks the others to look. */
+  isPing: boolean;
 }
 
-export class RoomSession {
+export class RoomSession extends Emitter<SessionEvent> {
   view: RoomView | undefined;
   pending: PendingMoves | undefined;
   connection: Connection = { state: "connecting" };
   spectators = 0;
   record: BestRecord | undefined;
-  notice: { text: string; until: number } | undefined;
+  notice: Notice | undefined;
   /** The partners' cursors, by player. */
   readonly pointers = new Map<number, Pointer>();
 
-  private readonly listeners = new Set<(event: SessionEvent) => void>();
   private readonly stream: LiveStream<WatchResponse>;
-  private readonly queue: MoveQueue;
+  private readonly queue: MoveQueue<QueuedMove, PlayResponse>;
   private answered: { move: QueuedMove; version: bigint }[] = [];
 
   constructor(readonly room: string) {
-    this.queue = new MoveQueue(
+    super();
+    this.queue = new MoveQueue<QueuedMove, PlayResponse>(
       {
         send: (moves, requestId, signal) => this.send(moves, requestId, signal),
         onPlayed: (moves, reply) => this.onPlayed(moves, reply),
@@ -85,12 +86,6 @@ export class RoomSession {
     this.queue.close();
   }
 
-  /** Returns a function that ends the subscription. */
-  subscribe(listener: (event: SessionEvent) => void): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  }
-
   /** Whether the feed shows all of the player's moves. */
   get isInSync(): boolean {
     return this.queue.moves.length === 0 && this.answered.length === 0;
@@ -113,18 +108,23 @@ export class RoomSession {
     });
   }
 
-  notify(text: string, duration = NOTICE_MS): void {
-    this.notice = { text, until: performance.now() + duration };
+  notify(text: string): void {
+    this.notice = notice(text);
     this.emit({ kind: "changed" });
   }
 
   /** Shows where a partner points, or the player's own ping. */
   showPointer({ playerId, x, y, ping }: Omit<Cursor, "$typeName">): void {
-    const now = performance.now();
     const cell = this.view?.cellAt(x, y);
-    const isPinging = (this.pointers.get(playerId)?.pingUntil ?? 0) > now;
-    if (cell !== undefined && (ping || !isPinging)) {
-      this.pointers.set(playerId, { cell, pingUntil: ping ? now + PING_MS : 0 });
+    if (cell !== undefined && (ping || !this.pointers.get(playerId)?.isPing)) {
+      const pointer = { cell, isPing: ping };
+      this.pointers.set(playerId, pointer);
+      if (ping) {
+        setTimeout(() => {
+          pointer.isPing = false;
+          this.emit({ kind: "changed" });
+        }, PING_MS);
+      }
     }
     const player = this.view?.players.get(playerId);
     if (ping && player && playerId !== this.view?.you) {
@@ -134,14 +134,14 @@ export class RoomSession {
     }
   }
 
-  private emit(event: SessionEvent): void {
+  protected override emit(event: SessionEvent): void {
     const { view } = this;
     if (view) {
       this.answered = this.answered.filter(({ version }) => version > view.version);
       const answered = this.answered.map(({ move }) => move);
       this.pending = new PendingMoves(view, answered, this.queue.moves);
     }
-    this.listeners.forEach((listener) => listener(event));
+    super.emit(event);
   }
 
   private onMessage({ event }: WatchResponse): void {
@@ -155,7 +155,8 @@ export class RoomSession {
       case "cursors":
         return event.value.cursors.forEach((cursor) => this.showPointer(cursor));
       case "announcement":
-        return this.notify(`From the server: ${event.value.text}`, ANNOUNCEMENT_MS);
+        this.notice = announcement(event.value.text);
+        break;
       case "record":
         this.record = event.value;
         break;
@@ -220,31 +221,5 @@ export class RoomSession {
     if (code !== Code.Aborted && code !== Code.FailedPrecondition) {
       this.notify(errorText(error));
     }
-  }
-}
-
-function queueKey(room: string): string {
-  return `sweepers.1.moves.${room}`;
-}
-
-/** Unanswered moves are kept for this tab, so that a reload loses none. */
-function storeQueue(room: string, state: QueueState): void {
-  try {
-    if (state.moves.length === 0) {
-      sessionStorage.removeItem(queueKey(room));
-    } else {
-      sessionStorage.setItem(queueKey(room), JSON.stringify(state));
-    }
-  } catch {
-    // Storage is blocked. The moves are still sent while the page is open.
-  }
-}
-
-function storedQueue(room: string): QueueState | undefined {
-  try {
-    const text = sessionStorage.getItem(queueKey(room));
-    return text === null ? undefined : (JSON.parse(text) as QueueState);
-  } catch {
-    return undefined;
   }
 }

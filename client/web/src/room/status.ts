@@ -1,18 +1,12 @@
 /** Says in a sentence what is happening in a room, and what the viewer can do. */
 
 import { Ending, LogKind, Mode, Phase, Unranked } from "../api/gen/sweepers/v1/game_pb";
+import type { Status } from "../ui/status";
 import { count, finalTime, isSolo, ordinal, secondsLeft } from "../words";
 import type { RoomView, Seat } from "./view";
 
 /** A stage that is about to end because nobody moves counts down for this long. */
 const IDLE_WARNING_MS = 10_000;
-
-export interface Status {
-  text: string;
-  /** A countdown. It is kept apart so that a screen reader is not interrupted every second. */
-  seconds?: number;
-  tone: "plain" | "good" | "bad" | "notice";
-}
 
 export function roomStatus(view: RoomView, now: number): Status | undefined {
   if (view.isOver) {
@@ -67,7 +61,7 @@ function ending(view: RoomView, now: number): Status {
     cause = "Everyone is out.";
   }
   const seconds = secondsLeft(view.countdownMs(now));
-  return { text: `${cause} The next board comes in`, seconds, tone: "notice" };
+  return { text: `${cause} The next stage begins in`, seconds, tone: "notice" };
 }
 
 function warning(view: RoomView, now: number): Status | undefined {
@@ -78,7 +72,7 @@ function warning(view: RoomView, now: number): Status | undefined {
   }
   const idleLeft = view.idleLeftMs(now);
   if (idleLeft > 0 && idleLeft <= Math.min(IDLE_WARNING_MS, view.settings.idleMs / 2)) {
-    const text = "Unless somebody opens a cell, this board ends in";
+    const text = "Unless somebody opens a cell, this stage ends in";
     return { text, seconds: secondsLeft(idleLeft), tone: "bad" };
   }
   return undefined;
@@ -128,7 +122,7 @@ function ownStatus(view: RoomView, now: number): Status | undefined {
 
 function outStatus(me: Seat, wait: number): Status {
   if (!me.mayRejoin) {
-    return { text: "You are out until the next board.", tone: "bad" };
+    return { text: "You are out until the next stage.", tone: "bad" };
   }
   const text = `You hit a mine, with ${count(me.score, "point")}.`;
   return wait > 0

@@ -16,11 +16,9 @@ import {
   SettingsSchema,
   type Snapshot,
 } from "../api/gen/sweepers/v1/game_pb";
+import { type Cell, Geometry, isCovered } from "../board/cells";
 
 const LOG_LINES = 30;
-
-/** A cell's index, row by row. */
-export type Cell = number;
 
 /** A player, with the times at which their countdowns end. */
 export interface Seat extends Player {
@@ -28,16 +26,7 @@ export interface Seat extends Player {
   forfeitsAt: number;
 }
 
-export function isOpen(tile: string): boolean {
-  return tile >= "0" && tile <= "8";
-}
-
-/** Whether the cell is hidden, with or without a mark. */
-export function isCovered(tile: string): boolean {
-  return tile === "#" || tile === "F" || tile === "?";
-}
-
-export class RoomView {
+export class RoomView extends Geometry {
   version: bigint;
   readonly settings: Settings;
   readonly nextSettings: Settings | undefined;
@@ -55,6 +44,7 @@ export class RoomView {
   private progressAt: number;
 
   constructor(snapshot: Snapshot, now: number) {
+    super(snapshot.settings?.width ?? 0, snapshot.settings?.height ?? 0);
     this.version = snapshot.version;
     this.settings = snapshot.settings ?? create(SettingsSchema);
     this.nextSettings = snapshot.nextSettings;
@@ -140,14 +130,6 @@ export class RoomView {
     }
   }
 
-  get width(): number {
-    return this.settings.width;
-  }
-
-  get height(): number {
-    return this.settings.height;
-  }
-
   get me(): Seat | undefined {
     return this.players.get(this.you);
   }
@@ -175,21 +157,6 @@ export class RoomView {
 
   tile(cell: Cell): string {
     return this.tiles[cell] ?? "#";
-  }
-
-  cellAt(x: number, y: number): Cell | undefined {
-    const isOnBoard = x >= 0 && y >= 0 && x < this.width && y < this.height;
-    return isOnBoard ? y * this.width + x : undefined;
-  }
-
-  xy(cell: Cell): { x: number; y: number } {
-    return { x: cell % this.width, y: Math.floor(cell / this.width) };
-  }
-
-  neighbours(cell: Cell): Cell[] {
-    const { x, y } = this.xy(cell);
-    const around = [-1, 0, 1].flatMap((dy) => [-1, 0, 1].map((dx) => this.cellAt(x + dx, y + dy)));
-    return around.filter((other): other is Cell => other !== undefined && other !== cell);
   }
 
   canMove(now: number): boolean {

@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 
 import { players } from "../api/client";
-import { saved } from "../storage";
-import { useLoad, useTitle } from "../ui/hooks";
+import { queryParameter } from "../router";
+import { isNewcomer, save, saved } from "../storage";
+import { useLoad, useRerender, useTitle } from "../ui/hooks";
 import { Icon, type IconName } from "../ui/Icon";
 
 const GAMES: { href: string; icon: IconName; name: string; about: string }[] = [
@@ -22,6 +23,9 @@ const GAMES: { href: string; icon: IconName; name: string; about: string }[] = [
     about: "One try a day, with no guessing.",
   },
   { href: "/rooms", icon: "list", name: "Rooms", about: "Join or watch a game." },
+  { href: "/world", icon: "globe", name: "The world", about: "One endless board for everybody." },
+  { href: "/learn", icon: "learn", name: "Learn", about: "The tutorial, and drills for patterns." },
+  { href: "/stats", icon: "chart", name: "Statistics", about: "Your times, and your games." },
 ];
 
 export function Home(): JSX.Element {
@@ -49,6 +53,12 @@ export function Home(): JSX.Element {
         </a>
       )}
       {overview.value?.announcement && <p class="callout">{overview.value.announcement.text}</p>}
+      {queryParameter("erased") !== null && (
+        <p class="callout" role="status">
+          You have been erased from the server and from this browser.
+        </p>
+      )}
+      <TutorialOffer />
       <nav class="cards" aria-label="Games">
         {!overview.error &&
           GAMES.map(({ href, icon, name, about }) => (
@@ -65,9 +75,35 @@ export function Home(): JSX.Element {
           <a href="/settings">Save your recovery link</a> to keep them.
         </p>
       )}
-      <a class="button quiet" href="/settings">
-        <Icon name="settings" /> {name ? `${name} · Settings` : "Settings"}
-      </a>
+      <nav class="buttons" aria-label="More">
+        <a class="button quiet" href="/scores">
+          <Icon name="trophy" /> High scores
+        </a>
+        <a class="button quiet" href="/player">
+          <Icon name="person" /> <bdi>{name || "Profile"}</bdi>
+        </a>
+        <a class="button quiet" href="/settings">
+          <Icon name="settings" /> Settings
+        </a>
+      </nav>
     </main>
   );
+}
+
+function TutorialOffer(): JSX.Element | null {
+  const rerender = useRerender();
+  const decline = (): void => {
+    save({ hasSeenTutorial: true });
+    rerender();
+  };
+  return isNewcomer() ? (
+    <div class="callout offer">
+      <p class="grow">
+        New to Minesweeper? <a href="/tutorial">Learn it in a minute.</a>
+      </p>
+      <button class="icon-button" aria-label="No tutorial" onClick={decline}>
+        <Icon name="close" />
+      </button>
+    </div>
+  ) : null;
 }

@@ -45,7 +45,7 @@ export function RulesFields({ presets, rules, onChange }: Props): JSX.Element {
       )}
       {mode === Mode.VERSUS && rules.stages > 0 && (
         <Choice
-          label="Boards in a match"
+          label="Stages in a match"
           options={[1, 3, 5, 10].map((value) => ({ value, name: String(value) }))}
           value={rules.stages}
           onChange={(stages) => change({ stages })}

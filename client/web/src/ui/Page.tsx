@@ -15,14 +15,16 @@ export function HomeLink(): JSX.Element {
 
 export function Page({
   title,
+  isWide = false,
   children,
 }: {
   title: string;
+  isWide?: boolean;
   children: ComponentChildren;
 }): JSX.Element {
   useTitle(title);
   return (
-    <main class="page">
+    <main class={isWide ? "page wide" : "page"}>
       <header class="page-header">
         <HomeLink />
         <h1>{title}</h1>
@@ -77,4 +79,21 @@ export function WhenLoaded<T>(props: {
     return <Problem text={error} retry={reload} />;
   }
   return value === undefined ? <Loading /> : props.children(value);
+}
+
+/** Like `WhenLoaded`, for a screen that fills the window once it has its data. */
+export function ScreenWhenLoaded<T>(props: {
+  title: string;
+  loaded: Loaded<T>;
+  children: (value: T) => JSX.Element;
+}): JSX.Element {
+  const { title, loaded, children } = props;
+  if (loaded.value !== undefined) {
+    return children(loaded.value);
+  }
+  return (
+    <Page title={title}>
+      <WhenLoaded loaded={loaded}>{children}</WhenLoaded>
+    </Page>
+  );
 }

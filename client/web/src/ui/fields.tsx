@@ -80,6 +80,22 @@ export function Switch({
   );
 }
 
+/** Like `Choice`, for a list that is too long to show at once. */
+export function Select({ label, options, value, onChange }: ChoiceProps<string>): JSX.Element {
+  return (
+    <label class="field">
+      {label}
+      <select value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+        {options.map((option) => (
+          <option key={option.value} value={option.value}>
+            {option.name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
 export function NameField({ label, value, onChange }: FieldProps<string>): JSX.Element {
   return (
     <label class="field">

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useReducer, useState } from "preact/hooks";
 
 import { errorText } from "../api/errors";
+import type { Emitter } from "../emitter";
 
 export interface Loaded<T> {
   /** Both this and `error` are unset while it is loading. */
@@ -57,6 +58,20 @@ export function useAction(): Action {
 export function useRerender(): () => void {
   const [, bump] = useReducer((renders: number) => renders + 1, 0);
   return () => bump(undefined);
+}
+
+/** Renders the component again when an event of `source` has changed what `read` returns. */
+export function useWatched(source: Emitter, read: () => unknown[]): void {
+  const rerender = useRerender();
+  useLayoutEffect(() => {
+    let shown = read().join();
+    return source.subscribe(() => {
+      if (shown !== read().join()) {
+        shown = read().join();
+        rerender();
+      }
+    });
+  }, [source]);
 }
 
 /** Renders the component again at this interval, for its clocks. Returns the time. */

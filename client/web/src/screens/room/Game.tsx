@@ -1,35 +1,35 @@
 /** The screen of a game. Every part has a fixed place, so that nothing ever moves the board. */
 
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { Board } from "../../board/Board";
-import { BoardState } from "../../board/state";
+import { type Guide, RoomBoard } from "../../room/board";
 import type { RoomSession } from "../../room/session";
 import { hasWon } from "../../room/status";
 import type { RoomView } from "../../room/view";
 import { save, saved } from "../../storage";
-import { useNow, useRerender, useTitle } from "../../ui/hooks";
-import { Icon } from "../../ui/Icon";
-import { isForPage } from "../../ui/keys";
-import { isSolo, modeName } from "../../words";
+import { useNow, useWatched } from "../../ui/hooks";
+import { type Command, useKeys } from "../../ui/keys";
+import { isSolo } from "../../words";
+import { Side } from "../frame/Side";
+import { Toolbar } from "../frame/Toolbar";
 import {
   canInvite,
   type DialogName,
   isArranged,
+  lookBack,
   menus,
   nextStep,
-  type RoomAction,
   tools,
 } from "./actions";
 import { Chat } from "./Chat";
 import { RoomDialog } from "./dialogs";
-import { Header } from "./Header";
 import { PhaseCard } from "./PhaseCard";
+import { RoomHeader } from "./RoomHeader";
 import { SoloPanel, useBestTime } from "./SoloPanel";
 import { ScoreStrip, Standings } from "./Standings";
 import { StatusBar } from "./StatusBar";
-import { Toolbar } from "./Toolbar";
 
 const CLOCK_INTERVAL_MS = 200;
 
@@ -37,20 +37,20 @@ interface Props {
   session: RoomSession;
   view: RoomView;
   note: string | undefined;
+  guide: Guide | undefined;
 }
 
-export function Game({ session, view, note }: Props): JSX.Element {
-  const board = useMemo(() => new BoardState(session), [session]);
+export function Game({ session, view, note, guide }: Props): JSX.Element {
+  const board = useMemo(() => new RoomBoard(session, view, guide), [session]);
   const now = useNow(CLOCK_INTERVAL_MS);
   const [dialog, setDialog] = useState<DialogName>();
   /** On a narrow screen, the players and the chat are a sheet that is opened. */
   const [isSheetOpen, setSheetOpen] = useState(false);
   const chatField = useRef<HTMLInputElement>(null);
   const bestMs = useBestTime(view);
-  useTitle(modeName(view.settings));
-  useBoardControls(board);
+  useWatched(board, () => [board.tool, board.coach.showsOdds, board.coach.hint?.cell]);
 
-  const hasResult = hasWon(view) || (view.isOver && isArranged(view));
+  const hasResult = (hasWon(view) && !guide) || (view.isOver && isArranged(view));
   useEffect(() => void (hasResult && save({ hasResults: true })), [hasResult]);
 
   const isShared = view.me !== undefined && canInvite(view);
@@ -61,7 +61,7 @@ export function Game({ session, view, note }: Props): JSX.Element {
   }, [isShared]);
 
   const context = { board, view, now, open: setDialog };
-  const next = nextStep(context);
+  const buttons = [lookBack(context), nextStep(context)];
   const toolActions = tools(context);
   const menuActions = menus(context);
   const isAlone = isSolo(view.settings);
@@ -69,8 +69,14 @@ export function Game({ session, view, note }: Props): JSX.Element {
     setSheetOpen(true);
     requestAnimationFrame(() => chatField.current?.focus());
   };
+  const openSheet: Command = {
+    label: "Chat",
+    key: "",
+    icon: "chat",
+    run: () => setSheetOpen(true),
+  };
   useKeys([
-    ...(next ? [next] : []),
+    ...buttons.filter((button) => button !== undefined),
     ...toolActions,
     ...menuActions,
     { label: "Chat", key: "t", isDisabled: isAlone, run: openChat },
@@ -78,10 +84,10 @@ export function Game({ session, view, note }: Props): JSX.Element {
   ]);
 
   return (
-    <main class={`game ${isAlone ? "alone" : ""}`}>
-      <Header
+    <main class={`game ${isAlone ? "alone" : ""} ${guide ? "wordy" : ""}`}>
+      <RoomHeader
         {...{ view, now, note, bestMs }}
-        actions={menuActions}
+        menus={menuActions}
         onLeave={() => setDialog("leave")}
       />
       {!isAlone && <ScoreStrip view={view} onOpen={() => setSheetOpen(true)} />}
@@ -89,29 +95,22 @@ export function Game({ session, view, note }: Props): JSX.Element {
         <Board board={board} />
         <PhaseCard {...{ session, view, now }} onOptions={() => setDialog("options")} />
       </div>
-      <StatusBar {...{ board, view, now, next, bestMs }} />
+      <StatusBar {...{ board, view, now, buttons, bestMs }} />
       <Toolbar
-        board={board}
-        view={view}
-        actions={toolActions}
-        onChat={isAlone ? undefined : () => setSheetOpen(true)}
+        switchOf={view.me && board}
+        commands={toolActions}
+        openSide={isAlone ? undefined : openSheet}
       />
-      <aside
-        class={`side ${isSheetOpen ? "open" : ""}`}
-        aria-label={isAlone ? "Your game" : "Players and chat"}
+      <Side
+        label={isAlone ? "Your game" : "Players and chat"}
+        isOpen={isSheetOpen}
+        onClose={() => setSheetOpen(false)}
       >
-        <button
-          class="icon-button close-sheet"
-          aria-label="Back to the board"
-          onClick={() => setSheetOpen(false)}
-        >
-          <Icon name="close" />
-        </button>
         {isAlone ? (
           <SoloPanel {...{ session, view, bestMs }} />
         ) : (
           <>
-            <Standings {...{ session, view, now }} />
+            <Standings {...{ view, now }} room={session.room} spectators={session.spectators} />
             <Chat
               session={session}
               view={view}
@@ -120,46 +119,10 @@ export function Game({ session, view, note }: Props): JSX.Element {
             />
           </>
         )}
-      </aside>
+      </Side>
       {dialog && (
         <RoomDialog name={dialog} {...{ session, view }} onClose={() => setDialog(undefined)} />
       )}
     </main>
   );
-}
-
-/** Renders again when the board's tool or the coach changes, but not for each step of a pan. */
-function useBoardControls(board: BoardState): void {
-  const rerender = useRerender();
-  useLayoutEffect(() => {
-    const controls = (): string =>
-      [board.tool, board.coach.showsOdds, board.coach.hint?.cell].join();
-    let shown = controls();
-    return board.subscribe(() => {
-      if (shown !== controls()) {
-        shown = controls();
-        rerender();
-      }
-    });
-  }, [board]);
-}
-
-/** Runs the first of `actions` that has the key which is pressed. */
-function useKeys(actions: RoomAction[]): void {
-  const latest = useRef(actions);
-  latest.current = actions;
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent): void => {
-      const typed = event.key.toLowerCase();
-      const action = latest.current.find(
-        ({ key, isDisabled }) => !isDisabled && key.toLowerCase() === typed,
-      );
-      if (action && isForPage(event) && !event.repeat) {
-        event.preventDefault();
-        action.run();
-      }
-    };
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, []);
 }

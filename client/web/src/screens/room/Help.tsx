@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { RoomView } from "../../room/view";
 import { rules } from "../../words";
 
-type Entry = [control: string, effect: string];
+export type Entry = [control: string, effect: string];
 
 const TOUCH: Entry[] = [
   ["Tap", "Open a cell"],
@@ -25,11 +25,12 @@ const KEYS: Entry[] = [
   [".", "Have a screen reader say the cells around the cursor"],
   ["r, Enter", "Play again, start"],
   ["i, o, p", "Hint, odds and pause, in solo and co-op"],
+  ["i", "After a game, its review"],
   ["t, g, b", "Chat, point at a cell, aim the bomb"],
   ["+, -", "Zoom"],
 ];
 
-function Entries({ entries }: { entries: Entry[] }): JSX.Element {
+export function Entries({ entries }: { entries: Entry[] }): JSX.Element {
   return (
     <dl class="entries">
       {entries.map(([control, effect]) => (

@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import { Phase } from "../../api/gen/sweepers/v1/game_pb";
 import type { RoomSession } from "../../room/session";
 import type { RoomView } from "../../room/view";
+import { roomLink } from "../../router";
 import { rules, secondsLeft } from "../../words";
 import { canInvite } from "./actions";
 import { Invitation } from "./Invitation";
@@ -47,7 +48,7 @@ export function PhaseCard({ session, view, now, onOptions }: Props): JSX.Element
   return (
     <div class="phase-card" tabIndex={0}>
       <h2 aria-live="polite">{waitingFor(view)}</h2>
-      {canInvite(view) && <Invitation room={session.room} />}
+      {canInvite(view) && <Invitation link={roomLink(session.room)} />}
       <p class="note">{rules(view.settings).join(" ")}</p>
       {view.me?.host && <button onClick={onOptions}>Add a bot, or change the rules</button>}
     </div>

@@ -7,10 +7,11 @@ import { game } from "../../api/client";
 import { errorText, reason } from "../../api/errors";
 import { retry } from "../../api/retry";
 import { randomName } from "../../random";
+import type { Guide } from "../../room/board";
 import { RoomSession } from "../../room/session";
 import type { RoomView } from "../../room/view";
 import { queryParameter } from "../../router";
-import { save, saved } from "../../storage";
+import { isNewcomer, save, saved } from "../../storage";
 import { NameField, submitting } from "../../ui/fields";
 import { useRerender } from "../../ui/hooks";
 import { ErrorLine, Loading, Page, Problem } from "../../ui/Page";
@@ -22,9 +23,10 @@ interface Props {
   wantsToPlay: boolean;
   /** A few words for the header. */
   note?: string;
+  guide?: Guide;
 }
 
-export function Room({ name, wantsToPlay, note }: Props): JSX.Element {
+export function Room({ name, wantsToPlay, note, guide }: Props): JSX.Element {
   const session = useMemo(() => new RoomSession(name), [name]);
   const rerender = useRerender();
   const [hasEntered, setEntered] = useState(!wantsToPlay);
@@ -39,7 +41,7 @@ export function Room({ name, wantsToPlay, note }: Props): JSX.Element {
   useLayoutEffect(() => void (isSeated && setEntered(true)), [isSeated]);
 
   if (view && connection.state !== "refused" && (hasEntered || isSeated)) {
-    return <Game session={session} view={view} note={note} />;
+    return <Game {...{ session, view, note, guide }} />;
   }
   return (
     <Page title={view ? `Join a game of ${modeName(view.settings)}` : "Sweepers"}>
@@ -116,6 +118,12 @@ function JoinForm({
           Only watch
         </button>
       </div>
+      {isNewcomer() && (
+        <p class="note">
+          New to Minesweeper? <a href={`/tutorial?then=${room}`}>Learn it first</a>, in about a
+          minute.
+        </p>
+      )}
     </form>
   );
 }

@@ -2,8 +2,8 @@
 
 import type { JSX } from "preact";
 
-import { players } from "../../api/client";
 import { Phase } from "../../api/gen/sweepers/v1/game_pb";
+import { loadStatistics } from "../../api/statistics";
 import type { RoomSession } from "../../room/session";
 import type { RoomView } from "../../room/view";
 import { useLoad } from "../../ui/hooks";
@@ -11,21 +11,14 @@ import { finalTime, isSolo } from "../../words";
 import { isArranged } from "./actions";
 import { BasicControls } from "./Help";
 
-/** A server counts a second's worth of new games in each call. */
-const MAX_COUNTING_CALLS = 30;
-
 /** The player's best time under these rules, as it was when this stage began. */
 export function useBestTime(view: RoomView): number | undefined {
   const { settings } = view;
   const load = async (): Promise<number | undefined> => {
     const hasBest = isSolo(settings) && !settings.prepared && !isArranged(view);
-    for (let calls = 0; hasBest && calls < MAX_COUNTING_CALLS; calls++) {
-      const { best, moreToCount } = await players.getStatistics({ board: settings });
-      if (!moreToCount) {
-        return best[0] && Number(best[0].elapsedMs);
-      }
-    }
-    return undefined;
+    const statistics = hasBest ? await loadStatistics(settings) : undefined;
+    const best = statistics?.moreToCount ? undefined : statistics?.best[0];
+    return best && Number(best.elapsedMs);
   };
   return useLoad(load, [view.progress.stage, settings.width, settings.height, settings.mines])
     .value;

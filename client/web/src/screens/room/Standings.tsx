@@ -4,7 +4,6 @@ import type { JSX } from "preact";
 
 import { Mode, type PlayerResult } from "../../api/gen/sweepers/v1/game_pb";
 import { playerColour } from "../../board/sprites";
-import type { RoomSession } from "../../room/session";
 import { share, standing } from "../../room/status";
 import type { RoomView, Seat } from "../../room/view";
 import { count, finalTime } from "../../words";
@@ -47,9 +46,9 @@ export function ScoreStrip({ view, onOpen }: { view: RoomView; onOpen: () => voi
   );
 }
 
-function tags(view: RoomView, seat: Seat, now: number): string {
+function tags(view: RoomView, seat: Seat, now: number, isReplay = false): string {
   const all = [
-    seat.id === view.you && "you",
+    seat.id === view.you && !isReplay && "you",
     seat.out && "out",
     seat.away && "away",
     !seat.out && view.takesMoves && seat.waitsUntil > now && "frozen",
@@ -75,24 +74,23 @@ function resultText(view: RoomView, result: PlayerResult): string {
   return cells === 0 ? "left" : `${Math.floor((100 * result.opened) / cells)}%`;
 }
 
-export function Standings({
-  session,
-  view,
-  now,
-}: {
-  session: RoomSession;
+interface Props {
   view: RoomView;
   now: number;
-}): JSX.Element {
+  /** If it is given, the names in the results lead to the players' profiles. */
+  room?: string;
+  spectators?: number;
+  /** In a replay, the player whose view it is need not be the viewer. */
+  isReplay?: boolean;
+}
+
+export function Standings({ view, now, room, spectators = 0, isReplay }: Props): JSX.Element {
   if (view.results.length > 0 && view.settings.mode !== Mode.COOP) {
-    return <Results view={view} now={now} />;
+    return <Results {...{ view, now, room, isReplay }} />;
   }
   const shown = leaders(view, MAX_ROWS);
   const best = Math.max(...shown.map((seat) => Number(seat.points ?? 0)));
-  const extras = [
-    session.spectators > 0 && `${session.spectators} watching`,
-    view.isLocked && "locked",
-  ];
+  const extras = [spectators > 0 && `${spectators} watching`, view.isLocked && "locked"];
   return (
     <section class="standings" tabIndex={0} aria-label="Players">
       <h2>{[count(view.players.size, "player"), ...extras].filter(Boolean).join(" · ")}</h2>
@@ -103,7 +101,7 @@ export function Standings({
             style={{ ...colourOf(seat.id), "--share": String(share(view, seat, best)) }}
           >
             <span class="name">
-              <bdi>{seat.name}</bdi> <span class="note">{tags(view, seat, now)}</span>
+              <bdi>{seat.name}</bdi> <span class="note">{tags(view, seat, now, isReplay)}</span>
             </span>
             <strong>{standing(view, seat)}</strong>
             <span class="bar" />
@@ -114,7 +112,7 @@ export function Standings({
   );
 }
 
-function Results({ view, now }: { view: RoomView; now: number }): JSX.Element {
+function Results({ view, now, room, isReplay }: Props): JSX.Element {
   return (
     <section class="standings results" tabIndex={0} aria-label="Results">
       <h2>Results</h2>
@@ -129,8 +127,14 @@ function Results({ view, now }: { view: RoomView; now: number }): JSX.Element {
             >
               <span class="name">
                 <span class="place">{result.won ? "★" : result.place}</span>{" "}
-                <bdi>{result.name}</bdi>{" "}
-                <span class="note">{seat ? tags(view, seat, now) : "left"}</span>
+                {room && !seat?.bot ? (
+                  <a href={`/player?room=${room}&seat=${result.playerId}`}>
+                    <bdi>{result.name}</bdi>
+                  </a>
+                ) : (
+                  <bdi>{result.name}</bdi>
+                )}{" "}
+                <span class="note">{seat ? tags(view, seat, now, isReplay) : "left"}</span>
               </span>
               <strong>{resultText(view, result)}</strong>
             </li>

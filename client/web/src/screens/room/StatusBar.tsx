@@ -4,82 +4,59 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 
 import { LogKind, Phase, Unranked } from "../../api/gen/sweepers/v1/game_pb";
-import type { BoardState } from "../../board/state";
-import { roomStatus, type Status } from "../../room/status";
+import type { RoomBoard } from "../../room/board";
+import { roomStatus } from "../../room/status";
 import type { RoomView } from "../../room/view";
+import type { Command } from "../../ui/keys";
+import { sessionStatus, type Status } from "../../ui/status";
 import { finalTime, isSolo } from "../../words";
-import type { RoomAction } from "./actions";
+import { StatusArea } from "../frame/StatusArea";
 
 /** How long a line of chat is repeated here, for a screen that hides the chat. */
 const CHAT_MS = 8_000;
 
 interface Props {
-  board: BoardState;
+  board: RoomBoard;
   view: RoomView;
   now: number;
-  next: RoomAction | undefined;
+  buttons: (Command | undefined)[];
   bestMs: number | undefined;
 }
 
-export function StatusBar({ board, view, now, next, bestMs }: Props): JSX.Element {
-  const status = urgentStatus(board, now) ?? roomStatus(view, now);
+export function StatusBar({ board, view, now, buttons, bestMs }: Props): JSX.Element {
+  const status = sessionStatus(board.session, now) ?? advice(board, view) ?? roomStatus(view, now);
   const chat = view.log.findLast(
     ({ kind, playerId }) => kind === LogKind.CHAT && playerId !== view.you,
   );
   const chatOnArrival = useMemo(() => chat, []);
   const chatUntil = useMemo(() => (chat === chatOnArrival ? 0 : now + CHAT_MS), [chat]);
   return (
-    <section class="status" aria-label="Status">
-      <div class="status-text" tabIndex={0}>
-        <p class={status?.tone}>
-          <span role="status">{status?.text}</span>
-          {status?.seconds !== undefined && <span class="seconds"> {status.seconds}&nbsp;s</span>}
+    <StatusArea status={status} buttons={buttons}>
+      <p class="note" role="status">
+        {view.isOver && afterword(board, view, bestMs)}
+      </p>
+      {chat && now < chatUntil && (
+        <p class="latest-chat">
+          <bdi>{chat.name}</bdi>: <bdi>{chat.text}</bdi>
         </p>
-        <p class="note" role="status">
-          {view.isOver && afterword(board, view, bestMs)}
-        </p>
-        {chat && now < chatUntil && (
-          <p class="latest-chat">
-            <bdi>{chat.name}</bdi>: <bdi>{chat.text}</bdi>
-          </p>
-        )}
-      </div>
-      {next && (
-        <button
-          class="primary"
-          disabled={next.isDisabled}
-          title={`${next.label} (${next.key})`}
-          onClick={next.run}
-        >
-          {next.label}
-        </button>
       )}
-    </section>
+    </StatusArea>
   );
 }
 
-function urgentStatus({ session, coach, tool }: BoardState, now: number): Status | undefined {
-  const { connection, notice } = session;
-  if (connection.state === "reconnecting") {
-    return { text: "Reconnecting… Your moves are kept.", tone: "bad" };
-  }
-  if (connection.state === "parked") {
-    return { text: "This tab is on hold while you use others. Click to go on.", tone: "notice" };
-  }
-  if (notice && notice.until > now) {
-    return { text: notice.text, tone: "notice" };
-  }
+function advice({ coach, tool, guide }: RoomBoard, view: RoomView): Status | undefined {
   if (tool === "bomb" || tool === "point") {
     return {
       text: tool === "bomb" ? "Choose where to drop the bomb." : "Choose a cell to point at.",
       tone: "notice",
     };
   }
-  return coach.hint && { text: coach.hint.text, tone: "plain" };
+  const text = coach.hint?.text ?? (view.takesMoves ? guide?.text(view) : undefined);
+  return text === undefined ? undefined : { text, tone: "plain" };
 }
 
 /** What a finished game has meant for the player's rating or their best time, or whom they wait for. */
-function afterword({ session }: BoardState, view: RoomView, bestMs: number | undefined): string {
+function afterword({ session }: RoomBoard, view: RoomView, bestMs: number | undefined): string {
   const { me, progress } = view;
   if (me?.rating?.change !== undefined) {
     const { before, change } = me.rating;

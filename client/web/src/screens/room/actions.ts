@@ -1,33 +1,28 @@
 /** What the viewer can do right now. The buttons, the keys and the help all come from this list. */
 
 import { game } from "../../api/client";
+import { PageError } from "../../api/errors";
 import { Mode, Occasion, Phase } from "../../api/gen/sweepers/v1/game_pb";
-import type { BoardState } from "../../board/state";
+import { retry } from "../../api/retry";
+import type { RoomBoard } from "../../room/board";
 import { playerName } from "../../room/create";
 import type { RoomCall } from "../../room/session";
 import type { RoomView } from "../../room/view";
 import { navigate, queryParameter } from "../../router";
-import type { IconName } from "../../ui/Icon";
+import type { Command } from "../../ui/keys";
 import { isSolo } from "../../words";
 
 /** A game that is shorter than this is restarted without a question. */
 const WORTH_KEEPING_MS = 10_000;
+/** A stage that has just ended is among this many of its room's replays. */
+const LATEST_REPLAYS = 5;
+/** A replay's summary names no more players than this. */
+const MAX_MEMBERS = 16;
 
 export type DialogName = "help" | "invite" | "options" | "restart" | "leave";
 
-export interface RoomAction {
-  label: string;
-  /** As in the terminal client. */
-  key: string;
-  run: () => void;
-  icon?: IconName;
-  /** For a switch, whether it is on. */
-  isOn?: boolean;
-  isDisabled?: boolean;
-}
-
 export interface ActionContext {
-  board: BoardState;
+  board: RoomBoard;
   view: RoomView;
   now: number;
   open: (dialog: DialogName) => void;
@@ -43,9 +38,13 @@ export function canInvite(view: RoomView): boolean {
 }
 
 /** What leads on from here, if anything does. It is the most prominent button. */
-export function nextStep({ board: { session }, view, now }: ActionContext): RoomAction | undefined {
+export function nextStep({
+  board: { session, guide },
+  view,
+  now,
+}: ActionContext): Command | undefined {
   const { me, phase, settings } = view;
-  const step = (label: string, key: string, call: RoomCall): RoomAction => ({
+  const step = (label: string, key: string, call: RoomCall): Command => ({
     label,
     key,
     run: () => session.request(call),
@@ -77,6 +76,9 @@ export function nextStep({ board: { session }, view, now }: ActionContext): Room
       isDisabled: me.waitsUntil > now,
     };
   }
+  if (guide && phase === Phase.CLEARED) {
+    return step(guide.next.label, "Enter", guide.next.run);
+  }
   if (view.isFinished && isSolo(settings)) {
     return step("Play again", "r", (about) => game.restart(about));
   }
@@ -97,15 +99,34 @@ export function nextStep({ board: { session }, view, now }: ActionContext): Room
   return undefined;
 }
 
+/** Leads to the review of a stage that has just ended, or to its replay if it has no review. */
+export function lookBack({ board: { session, guide }, view }: ActionContext): Command | undefined {
+  if (!view.isOver || view.progress.moves === 0 || guide) {
+    return undefined;
+  }
+  const hasReview = view.me !== undefined && view.settings.mode !== Mode.FLAGS;
+  const open: RoomCall = async ({ room, stage }) => {
+    const { replays } = await retry(() => game.listReplays({ room, limit: LATEST_REPLAYS }));
+    const replay = replays.find((it) => it.stage === stage);
+    if (!replay) {
+      throw new PageError("This game's replay is only for whoever made the room.");
+    }
+    const hasMoved = replay.members.some(({ playerId }) => playerId === view.you);
+    const mayHaveMoved = hasMoved || replay.members.length === MAX_MEMBERS;
+    navigate(`/${hasReview && mayHaveMoved ? "review" : "replay"}/${replay.id}`);
+  };
+  return { label: hasReview ? "Review" : "Replay", key: "i", run: () => session.request(open) };
+}
+
 /** The buttons under the board. The same ones stay for the whole of a game, so that none moves. */
-export function tools({ board, view, now, open }: ActionContext): RoomAction[] {
+export function tools({ board, view, now, open }: ActionContext): Command[] {
   const { me, settings, phase } = view;
   const { session, coach, tool } = board;
-  if (!me) {
+  if (!me || board.guide) {
     return [];
   }
   const isIdle = !view.takesMoves;
-  const actions: RoomAction[] = [];
+  const actions: Command[] = [];
   if (settings.mode === Mode.FLAGS) {
     const isBehind = [...view.players.values()].some(
       (seat) => seat.side !== "" && seat.score > me.score,
@@ -166,12 +187,12 @@ export function tools({ board, view, now, open }: ActionContext): RoomAction[] {
 }
 
 /** The buttons in the header. */
-export function menus({ view, open }: ActionContext): RoomAction[] {
-  const actions: RoomAction[] = [];
+export function menus({ board, view, open }: ActionContext): Command[] {
+  const actions: Command[] = [];
   if (canInvite(view)) {
     actions.push({ label: "Invite", key: "u", icon: "invite", run: () => open("invite") });
   }
-  if (view.me && !isArranged(view)) {
+  if (view.me && !isArranged(view) && !board.guide) {
     actions.push({ label: "Options", key: "c", icon: "settings", run: () => open("options") });
   }
   actions.push({ label: "Help", key: "?", icon: "help", run: () => open("help") });

@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import { game } from "../../api/client";
 import type { RoomCall, RoomSession } from "../../room/session";
 import type { RoomView } from "../../room/view";
-import { navigate } from "../../router";
+import { navigate, roomLink } from "../../router";
 import { Dialog } from "../../ui/Dialog";
 import type { DialogName } from "./actions";
 import { Help } from "./Help";
@@ -61,7 +61,7 @@ export function RoomDialog({ name, session, view, onClose }: Props): JSX.Element
     case "invite":
       return (
         <Dialog title="Invite friends" onClose={onClose}>
-          <Invitation room={session.room} />
+          <Invitation link={roomLink(session.room)} />
         </Dialog>
       );
     case "options":

@@ -2,14 +2,14 @@ import { create } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 
-import { MoveKind, PlayResponseSchema } from "../api/gen/sweepers/v1/game_pb";
+import { MoveKind, PlayResponseSchema } from "./gen/sweepers/v1/game_pb";
 import { MoveQueue, type QueueState } from "./moveQueue";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 /** A queue whose calls the test answers by hand. */
-function setUp(state?: QueueState) {
+function setUp(state?: QueueState<{ stage: number; kind: MoveKind; x: number; y: number }>) {
   const calls: {
     xs: number[];
     requestId: string;

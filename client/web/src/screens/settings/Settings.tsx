@@ -1,15 +1,16 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import { players } from "../api/client";
-import { playerName } from "../room/create";
-import { navigate } from "../router";
-import { save, type Saved, saved } from "../storage";
-import { Choice, NameField, submitting } from "../ui/fields";
-import { useAction, useRerender } from "../ui/hooks";
-import { ErrorLine, Page } from "../ui/Page";
-import { CopyField, QrCode } from "../ui/Share";
-import { applyTheme } from "../ui/theme";
+import { players } from "../../api/client";
+import { playerName } from "../../room/create";
+import { navigate } from "../../router";
+import { save, type Saved, saved } from "../../storage";
+import { Choice, NameField, submitting } from "../../ui/fields";
+import { useAction, useRerender } from "../../ui/hooks";
+import { ErrorLine, Page } from "../../ui/Page";
+import { CopyField, QrCode } from "../../ui/Share";
+import { applyTheme } from "../../ui/theme";
+import { Erasure } from "./Erasure";
 
 const THEMES: { value: Saved["theme"]; name: string }[] = [
   { value: "system", name: "Automatic" },
@@ -49,6 +50,7 @@ export function Settings(): JSX.Element {
         />
       </div>
       <RecoveryLink />
+      <Erasure />
     </Page>
   );
 }

@@ -2,16 +2,17 @@
 
 import type { JSX } from "preact";
 
-import { game, players } from "../api/client";
-import type { HighScore } from "../api/gen/sweepers/v1/game_pb";
-import type { DailyResult, GetDailyResponse } from "../api/gen/sweepers/v1/player_pb";
-import { retry } from "../api/retry";
-import { playerName } from "../room/create";
-import { navigate, queryParameter } from "../router";
-import { useAction, useLoad } from "../ui/hooks";
-import { ErrorLine, Page, WhenLoaded } from "../ui/Page";
-import { CopyField } from "../ui/Share";
-import { capitalized, count, finalTime, ordinal } from "../words";
+import { game, loadOwnId, players } from "../../api/client";
+import type { HighScore } from "../../api/gen/sweepers/v1/game_pb";
+import type { DailyResult, GetDailyResponse } from "../../api/gen/sweepers/v1/player_pb";
+import { retry } from "../../api/retry";
+import { playerName } from "../../room/create";
+import { navigate, queryParameter } from "../../router";
+import { useAction, useLoad } from "../../ui/hooks";
+import { ErrorLine, Page, WhenLoaded } from "../../ui/Page";
+import { CopyField } from "../../ui/Share";
+import { capitalized, count, finalTime, ordinal } from "../../words";
+import { ScoreList } from "./rows";
 
 const SHARE_BAR_WIDTH = 10;
 
@@ -19,16 +20,16 @@ interface Day {
   daily: GetDailyResponse;
   scores: HighScore[];
   /** The player's full id. */
-  me: string;
+  me: string | undefined;
 }
 
 async function loadDay(): Promise<Day> {
-  const [daily, { profile }] = await Promise.all([
+  const [daily, me] = await Promise.all([
     retry(() => players.getDaily({ day: queryParameter("day") ?? "" })),
-    retry(() => players.getProfile({})),
+    loadOwnId(),
   ]);
   const { scores } = await retry(() => game.listHighScores({ table: `daily-${daily.day}` }));
-  return { daily, scores, me: profile?.fullId ?? "" };
+  return { daily, scores, me };
 }
 
 export function Daily(): JSX.Element {
@@ -97,15 +98,7 @@ function DayView({ daily, scores, me }: Day): JSX.Element {
       </section>
       <h2>The day's best</h2>
       {scores.length === 0 && <p class="state">Nobody has cleared it yet.</p>}
-      <ol class="list">
-        {scores.map((score) => (
-          <li key={score.holder} class={isMine(score) ? "own" : ""}>
-            <span class="place">{score.rank}</span>
-            <bdi class="grow">{score.members[0]?.name}</bdi>
-            <strong>{finalTime(score.timeMs ?? 0)}</strong>
-          </li>
-        ))}
-      </ol>
+      <ScoreList scores={scores} me={me} />
     </>
   );
 }

@@ -3,13 +3,13 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
-import { players } from "../api/client";
-import { reason } from "../api/errors";
-import { retry } from "../api/retry";
-import { navigate } from "../router";
-import { save, saved } from "../storage";
-import { useLoad } from "../ui/hooks";
-import { Page, Problem, WhenLoaded } from "../ui/Page";
+import { players } from "../../api/client";
+import { reason } from "../../api/errors";
+import { retry } from "../../api/retry";
+import { navigate } from "../../router";
+import { save, saved } from "../../storage";
+import { useLoad } from "../../ui/hooks";
+import { Page, Problem, WhenLoaded } from "../../ui/Page";
 
 /** Reads the token, and takes it out of the address bar and the history. */
 function takeToken(): string | undefined {

@@ -3,55 +3,54 @@
  * until the server has answered it, so a move is neither lost nor played twice.
  */
 
-import { isTemporary } from "../api/errors";
-import type { MoveKind, PlayResponse } from "../api/gen/sweepers/v1/game_pb";
-import { backoffMs, sleep } from "../api/retry";
 import { randomHex } from "../random";
+import { isTemporary } from "./errors";
+import { backoffMs, sleep } from "./retry";
 
 const MAX_BATCH = 100;
 const MAX_WAITING = 1_000;
 
-export interface QueuedMove {
-  stage: number;
-  kind: MoveKind;
+interface AnyMove {
   x: number;
   y: number;
+  /** The world has no stages. */
+  stage?: number;
 }
 
 /** All that is needed to go on after a reload. */
-export interface QueueState {
+export interface QueueState<Move> {
   /** Oldest first. */
-  moves: QueuedMove[];
+  moves: Move[];
   /** The batch that may have reached the server. It is the first `length` moves. */
   batch?: { requestId: string; length: number };
 }
 
-export interface QueueHandlers {
-  send: (moves: QueuedMove[], requestId: string, signal: AbortSignal) => Promise<PlayResponse>;
-  onPlayed: (moves: QueuedMove[], reply: PlayResponse) => void;
+export interface QueueHandlers<Move, Reply> {
+  send: (moves: Move[], requestId: string, signal: AbortSignal) => Promise<Reply>;
+  onPlayed: (moves: Move[], reply: Reply) => void;
   onRefused: (error: unknown) => void;
   /** Is called after every change, and before a new batch is sent. */
-  onChange: (state: QueueState) => void;
+  onChange: (state: QueueState<Move>) => void;
 }
 
-export class MoveQueue {
+export class MoveQueue<Move extends AnyMove, Reply extends { outcomes: unknown[] }> {
   private readonly closing = new AbortController();
   private isSending = false;
 
   constructor(
-    private readonly handlers: QueueHandlers,
-    private readonly state: QueueState = { moves: [] },
+    private readonly handlers: QueueHandlers<Move, Reply>,
+    private readonly state: QueueState<Move> = { moves: [] },
   ) {
     void this.sendAll();
   }
 
   /** The moves that the server has not answered yet. */
-  get moves(): readonly QueuedMove[] {
+  get moves(): readonly Move[] {
     return this.state.moves;
   }
 
   /** Returns false if too many moves are waiting already. */
-  add(move: QueuedMove): boolean {
+  add(move: Move): boolean {
     if (this.state.moves.length >= MAX_WAITING) {
       return false;
     }
@@ -90,7 +89,7 @@ export class MoveQueue {
       handlers.onChange(state);
     }
     const moves = state.moves.slice(0, state.batch.length);
-    let reply: PlayResponse;
+    let reply: Reply;
     try {
       reply = await handlers.send(moves, state.batch.requestId, this.closing.signal);
     } catch (error) {
@@ -118,5 +117,32 @@ export class MoveQueue {
     const candidates = this.state.moves.slice(0, MAX_BATCH);
     const end = candidates.findIndex((move) => move.stage !== candidates[0]?.stage);
     return end === -1 ? candidates.length : end;
+  }
+}
+
+/** `place` is the name of a room, or `@world`. */
+function queueKey(place: string): string {
+  return `sweepers.1.moves.${place}`;
+}
+
+/** Unanswered moves are kept for this tab, so that a reload loses none. */
+export function storeQueue<Move>(place: string, state: QueueState<Move>): void {
+  try {
+    if (state.moves.length === 0) {
+      sessionStorage.removeItem(queueKey(place));
+    } else {
+      sessionStorage.setItem(queueKey(place), JSON.stringify(state));
+    }
+  } catch {
+    // Storage is blocked. The moves are still sent while the page is open.
+  }
+}
+
+export function storedQueue<Move>(place: string): QueueState<Move> | undefined {
+  try {
+    const text = sessionStorage.getItem(queueKey(place));
+    return text === null ? undefined : (JSON.parse(text) as QueueState<Move>);
+  } catch {
+    return undefined;
   }
 }
