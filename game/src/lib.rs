@@ -62,9 +62,9 @@ pub use modes::{BOMB_RADIUS, MISSED_TURNS_TO_FORFEIT, Mode, may_bomb, mines_to_w
 pub use ranking::{Day, Member, PAIRING_INTERVAL, Rating, Score, Unranked, pair, walkout_penalty};
 pub use room::{
     Action, Changes, Command, Ending, Entrant, ExecuteError, Executed, FinishedStage, HeadStart,
-    Identity, Occasion, Outcome, Phase, Placing, PlayedMove, PlayerId, Racer, Ranks, Refusal,
-    RememberedReply, Room, RoomKind, RoomLogKind, RoomLogLine, Seat, ServerBot, Stage,
-    StageProgress, Step,
+    Identity, Occasion, Outcome, Pause, Phase, Placing, PlayedMove, PlayerId, REFEREE, Racer,
+    Ranks, Refusal, RememberedReply, Room, RoomKind, RoomLogKind, RoomLogLine, Seat, ServerBot,
+    Stage, StageProgress, Step, Table, TableRow,
 };
 pub use settings::{Options, Preset, Scoring, Setting, Settings, SettingsError};
 pub use solver::{Advice, Budget, Guess, GuessReason, Impossible, Odds, Position};

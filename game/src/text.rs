@@ -164,6 +164,17 @@ impl PlayerName {
         Self(format!("player-{number}"))
     }
 
+    /// The name beside a referee's chat.
+    pub(crate) fn referee() -> Self {
+        Self("referee".to_owned())
+    }
+
+    /// Whether the room made this name up.
+    pub fn is_generated(&self) -> bool {
+        let number = self.0.strip_prefix("player-");
+        number.is_some_and(|number| number.parse::<u64>().is_ok())
+    }
+
     /// The placeholder for the name of a player who has been erased.
     pub fn erased() -> Self {
         Self("former player".to_owned())

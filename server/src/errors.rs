@@ -23,6 +23,8 @@ pub(crate) fn from_refusal(refused: &Refusal) -> Status {
         Refusal::Locked | Refusal::NotInvited => (Code::PermissionDenied, "ROOM_LOCKED"),
         Refusal::Referee => (Code::PermissionDenied, "REFEREE"),
         Refusal::Removed => (Code::PermissionDenied, "REMOVED"),
+        Refusal::Muted => (Code::PermissionDenied, "MUTED"),
+        Refusal::NoSuchLine => (Code::NotFound, "NO_SUCH_LINE"),
         Refusal::NameTaken(_) => (Code::AlreadyExists, "NAME_TAKEN"),
         Refusal::Full(_) => (Code::ResourceExhausted, "ROOM_FULL"),
         Refusal::WrongStage { .. } => (Code::Aborted, "WRONG_STAGE"),

@@ -78,6 +78,15 @@ impl_call!(GameServiceClient {
     lock_room(LockRoomRequest, room) -> LockRoomResponse;
     remove_player(RemovePlayerRequest, room) -> RemovePlayerResponse;
     pass_host(PassHostRequest, room) -> PassHostResponse;
+    mute_guest(MuteGuestRequest, room) -> MuteGuestResponse;
+    return_seat(ReturnSeatRequest, room) -> ReturnSeatResponse;
+    reset_table(ResetTableRequest, room) -> ResetTableResponse;
+    show_boards(ShowBoardsRequest, room) -> ShowBoardsResponse;
+    get_race_boards(GetRaceBoardsRequest, room) -> GetRaceBoardsResponse;
+    offer_rematch(OfferRematchRequest, room) -> OfferRematchResponse;
+    report_chat(ReportChatRequest, room) -> ReportChatResponse;
+    get_challenge(GetChallengeRequest) -> GetChallengeResponse;
+    accept_challenge(AcceptChallengeRequest) -> AcceptChallengeResponse;
     list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse;
     list_replays(ListReplaysRequest) -> ListReplaysResponse;
     get_replay(GetReplayRequest) -> Streaming<GetReplayResponse>;
@@ -110,6 +119,9 @@ impl_call!(WorldServiceClient {
     watch_world(WatchWorldRequest) -> Streaming<WatchWorldResponse>;
     get_world_map(GetWorldMapRequest) -> GetWorldMapResponse;
     find_work(FindWorkRequest) -> FindWorkResponse;
+    point_in_world(PointInWorldRequest) -> PointInWorldResponse;
+    say_in_world(SayInWorldRequest) -> SayInWorldResponse;
+    report_world_chat(ReportWorldChatRequest) -> ReportWorldChatResponse;
 });
 
 impl_call!(AdminServiceClient {
@@ -122,4 +134,7 @@ impl_call!(AdminServiceClient {
     erase_player(ErasePlayerRequest) -> ErasePlayerResponse;
     announce(AnnounceRequest) -> AnnounceResponse;
     list_online(ListOnlineRequest) -> ListOnlineResponse;
+    list_chat(ListChatRequest) -> ListChatResponse;
+    delete_chat(DeleteChatRequest) -> DeleteChatResponse;
+    list_reports(ListReportsRequest) -> ListReportsResponse;
 });

@@ -98,6 +98,17 @@ fn board_size(rows: &[String]) -> Result<Size, MalformedFeed> {
     Ok(size)
 }
 
+/// Adds lines to a log, and drops the oldest ones that no longer fit.
+fn append_lines<'a>(log: &mut Vec<pb::LogLine>, lines: impl IntoIterator<Item = &'a pb::LogLine>) {
+    log.extend(lines.into_iter().map(|line| pb::LogLine {
+        name: printable(&line.name),
+        text: printable(&line.text),
+        ..*line
+    }));
+    let excess = log.len().saturating_sub(RoomLogLine::KEPT);
+    log.drain(..excess);
+}
+
 impl View {
     /// Applies a message that arrived at `now_ms`. Anything but a snapshot or a delta is ignored.
     pub fn apply(
@@ -136,7 +147,10 @@ impl View {
             progress: snapshot.progress.take(),
             left_player_ids: vec![],
             results: mem::take(&mut snapshot.results),
+            table: snapshot.table.take(),
         };
+        // The delta's lines would be in this twice, so it is put back afterwards.
+        let chat = mem::take(&mut snapshot.chat);
         // The delta's runs name no player and would overwrite this, so it is put back afterwards.
         let mut opened_by = mem::take(&mut snapshot.opened_by);
         opened_by.resize(area, 0);
@@ -149,6 +163,8 @@ impl View {
         };
         self.apply_delta(delta, now_ms)?;
         self.state.opened_by = opened_by;
+        self.state.chat.clear();
+        append_lines(&mut self.state.chat, &chat);
         Ok(())
     }
 
@@ -185,7 +201,15 @@ impl View {
                 result.name = printable(&result.name);
             }
         }
-        self.append_to_log(&delta.log);
+        if let Some(mut table) = delta.table {
+            for row in &mut table.rows {
+                row.name = printable(&row.name);
+            }
+            self.state.table = Some(table);
+        }
+        append_lines(&mut self.state.log, &delta.log);
+        let is_chat = |line: &&pb::LogLine| line.kind() == pb::LogKind::Chat;
+        append_lines(&mut self.state.chat, delta.log.iter().filter(is_chat));
         self.state.version = delta.version;
         if self.players.len() > MAX_PLAYERS {
             return Err(MalformedFeed("too many players"));
@@ -217,18 +241,6 @@ impl View {
             }
         }
         Ok(())
-    }
-
-    /// Adds lines to the log, and drops the oldest ones that no longer fit.
-    fn append_to_log(&mut self, lines: &[pb::LogLine]) {
-        let log = &mut self.state.log;
-        log.extend(lines.iter().map(|line| pb::LogLine {
-            name: printable(&line.name),
-            text: printable(&line.text),
-            ..*line
-        }));
-        let excess = log.len().saturating_sub(RoomLogLine::KEPT);
-        log.drain(..excess);
     }
 
     /// Returns the view as a snapshot. Apart from its clocks, it equals what `GetRoom` returns at
@@ -295,6 +307,9 @@ impl View {
 
     /// The time left until the phase or the turn ends by itself, or 0 if it has no time limit.
     pub fn countdown_ms(&self, now_ms: u64) -> u64 {
+        if self.progress().awaiting_players {
+            return self.progress().countdown_ms.into();
+        }
         self.progress
             .remaining_ms(self.progress().countdown_ms, now_ms)
     }
@@ -310,6 +325,7 @@ impl View {
     /// The time left until a player may move or join again, or 0 if they need not wait.
     pub fn wait_ms(&self, player: u32, now_ms: u64) -> u64 {
         match self.players.get(&player) {
+            Some(player) if self.phase() == Phase::Paused => player.value.wait_ms.into(),
             Some(player) => player.remaining_ms(player.value.wait_ms, now_ms),
             None => 0,
         }
@@ -353,6 +369,26 @@ impl View {
     /// The last lines of chat and events, oldest first.
     pub fn log(&self) -> &[pb::LogLine] {
         &self.state.log
+    }
+
+    /// The last lines of chat alone, oldest first.
+    pub fn chat(&self) -> &[pb::LogLine] {
+        &self.state.chat
+    }
+
+    /// The running score over the room's games, once one has been counted.
+    pub fn table(&self) -> Option<&pb::RoomTable> {
+        self.state.table.as_ref()
+    }
+
+    /// Whether anybody may see the racers' boards during a race.
+    pub fn shows_boards(&self) -> bool {
+        self.state.shows_boards
+    }
+
+    /// In a challenge, the time to beat.
+    pub fn challenge_ms(&self) -> Option<u64> {
+        self.state.challenge_ms
     }
 
     /// The board's size. It is one cell before the first snapshot.

@@ -43,6 +43,7 @@ fn player(id: u32, name: &str, score: u64) -> pb::Player {
 
 fn log_line(kind: pb::LogKind, name: &str, text: &str) -> pb::LogLine {
     pb::LogLine {
+        id: 0,
         kind: kind.into(),
         player_id: 2,
         name: name.into(),

@@ -2,12 +2,9 @@
 
 import type { JSX } from "preact";
 
-import { useLocation } from "./router";
+import { useVisit } from "./router";
 import { Home } from "./screens/Home";
-import { NewRoom } from "./screens/NewRoom";
-import { QuickMatch } from "./screens/QuickMatch";
-import { RoomList } from "./screens/RoomList";
-import { BotGame, SoloGame } from "./screens/StartGame";
+import { BotGame, RaceChallenge, SoloGame } from "./screens/StartGame";
 import { Room } from "./screens/room/Room";
 import { lazy, type Screen } from "./ui/lazy";
 import { Page, Problem } from "./ui/Page";
@@ -23,11 +20,14 @@ const SCREENS: Record<string, Screen | undefined> = {
   "/": Home,
   "/solo": SoloGame,
   "/bot": BotGame,
-  "/new": NewRoom,
-  "/rooms": RoomList,
-  "/match": QuickMatch,
+  "/new": lazy(async () => (await import("./screens/NewRoom")).NewRoom),
+  "/rooms": lazy(async () => (await import("./screens/RoomList")).RoomList),
+  "/match": lazy(async () => (await import("./screens/QuickMatch")).QuickMatch),
   "/room/*": ({ id }) => <Room name={id} wantsToPlay />,
   "/watch/*": ({ id }) => <Room name={id} wantsToPlay={false} />,
+  "/screen/*": lazy(async () => (await import("./screens/projector/Projector")).Projector),
+  "/challenge": RaceChallenge,
+  "/challenge/*": lazy(async () => (await import("./screens/Challenge")).Challenge),
   "/daily": lazy(async () => (await import("./screens/players/Daily")).Daily),
   "/world": World,
   "/world/*": World,
@@ -46,12 +46,13 @@ const SCREENS: Record<string, Screen | undefined> = {
 };
 
 export function App(): JSX.Element {
-  const path = useLocation().toLowerCase();
+  const visit = useVisit();
+  const path = location.pathname.toLowerCase();
   // A chat program may have added punctuation or a slash to the end of a link.
   const [, name, id = ""] = /^\/([a-z]*)(?:\/([a-z0-9-]+))?[/.,!)]*$/.exec(path) ?? [];
   const Screen = SCREENS[id ? `/${name}/*` : `/${name}`];
   if (Screen) {
-    return <Screen key={path + location.search} id={id} />;
+    return <Screen key={visit} id={id} />;
   }
   return (
     <Page title="Not found">

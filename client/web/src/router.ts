@@ -1,8 +1,6 @@
 /** Moves between screens without loading the page again. */
 
-import { useEffect, useLayoutEffect } from "preact/hooks";
-
-import { useRerender } from "./ui/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 /** Safari refuses a page that changes its address more than about three times a second. */
 const QUERY_DELAY_MS = 400;
@@ -22,25 +20,25 @@ export function navigate(url: string, { replace = false } = {}): void {
 function followLink(event: MouseEvent): void {
   const link = event.target instanceof Element ? event.target.closest("a") : null;
   const hasModifier = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
-  if (link?.origin === location.origin && event.button === 0 && !hasModifier) {
+  if (link?.origin === location.origin && !link.target && event.button === 0 && !hasModifier) {
     event.preventDefault();
     navigate(link.pathname + link.search);
   }
 }
 
-/** The current path. */
-export function useLocation(): string {
-  const update = useRerender();
-  useEffect(() => {
+/** Counts the player's steps from one address to the next. Each step begins a screen afresh. */
+export function useVisit(): number {
+  const [visit, setVisit] = useState(0);
+  useLayoutEffect(() => {
+    const update = (): void => setVisit((count) => count + 1);
     addEventListener("popstate", update);
     addEventListener("click", followLink);
-    update();
     return () => {
       removeEventListener("popstate", update);
       removeEventListener("click", followLink);
     };
   }, []);
-  return location.pathname;
+  return visit;
 }
 
 export function queryParameter(name: string): string | null {
@@ -53,8 +51,11 @@ export function queryNumber(name: string): number | undefined {
   return /^\d{1,9}$/.test(text) ? Number(text) : undefined;
 }
 
-/** The current path with these parameters. Those that are `undefined` are left out. */
-export function withQuery(parameters: Record<string, string | number | undefined>): string {
+/** A path, by default the current one, with these parameters. Those that are `undefined` are left out. */
+export function withQuery(
+  parameters: Record<string, string | number | undefined>,
+  path = location.pathname,
+): string {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(parameters)) {
     if (value !== undefined) {
@@ -63,7 +64,7 @@ export function withQuery(parameters: Record<string, string | number | undefined
   }
   // A comma needs no escape in a query, and a place in the world reads better with one.
   const text = query.toString().replaceAll("%2C", ",");
-  return text ? `${location.pathname}?${text}` : location.pathname;
+  return text ? `${path}?${text}` : path;
 }
 
 /** Keeps a screen's state in its address, so that a reload or the back button returns to it. */
@@ -73,7 +74,7 @@ export function useQuery(parameters: Record<string, string | number | undefined>
   useLayoutEffect(() => {
     const write = (): void => {
       if (location.pathname === pathname) {
-        history.replaceState(null, "", url);
+        history.replaceState(history.state, "", url);
       }
     };
     const timer = setTimeout(write, QUERY_DELAY_MS);

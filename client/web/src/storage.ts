@@ -24,6 +24,8 @@ export interface Saved {
   /** Whether the player has begun the tutorial, or turned it down. */
   hasSeenTutorial: boolean;
   hasSeenWorldRules: boolean;
+  /** On a server that needs an invitation, the name in the link that let this browser in. */
+  invitation: string;
 }
 
 const KEY = "sweepers.1";
@@ -44,18 +46,20 @@ function newcomer(): Saved {
     hasSeenRecoveryLink: false,
     hasSeenTutorial: false,
     hasSeenWorldRules: false,
+    invitation: "",
   };
 }
 
 /** An object in `localStorage`. In a browser that blocks storage, it lasts until the tab is closed. */
 export class StoredValue<T extends object> {
   private latest: T;
+  private wasStored = false;
 
   constructor(
     private readonly key: string,
-    initial: T,
+    private readonly initial: () => T,
   ) {
-    this.latest = initial;
+    this.latest = initial();
   }
 
   /** Reads the storage each time, because another tab may have changed it. */
@@ -63,8 +67,11 @@ export class StoredValue<T extends object> {
     try {
       const text = localStorage.getItem(this.key);
       if (text === null) {
+        // If it was there before, the player has erased it, perhaps in another tab.
+        this.latest = this.wasStored ? this.initial() : this.latest;
         this.write();
       } else {
+        this.wasStored = true;
         this.latest = { ...this.latest, ...(JSON.parse(text) as Partial<T>) };
       }
     } catch {
@@ -81,13 +88,14 @@ export class StoredValue<T extends object> {
   private write(): void {
     try {
       localStorage.setItem(this.key, JSON.stringify(this.latest));
+      this.wasStored = true;
     } catch {
       // As above.
     }
   }
 }
 
-const player = new StoredValue(KEY, newcomer());
+const player = new StoredValue(KEY, newcomer);
 
 export function saved(): Saved {
   return player.read();
@@ -113,6 +121,5 @@ export function forgetEverything(): void {
   } catch {
     // Storage is blocked, so it holds nothing.
   }
-  // Another tab would fill an empty storage with the old identity again, so it is overwritten.
   save(newcomer());
 }

@@ -38,6 +38,7 @@ test.each([
   await check("Make the room", "/new");
   await press(page, "Make the room");
   await check("Invite your friends");
+  await check("to start", new URL(page.url()).pathname.replace("room", "screen"));
   await check("lobby", "/rooms");
   await check("Looking for an opponent", "/match");
   await check("The day's best", "/daily");
@@ -57,6 +58,7 @@ test.each([
   await page.getByTitle("Open the review").first().click();
   await check(/^move \d+ of/);
   await check("Back", new URL(page.url()).pathname.replace("review", "replay"));
+  await check("Whoever opens", new URL(page.url()).pathname.replace("replay", "challenge"));
   await check("Cleared in", "/player");
   await check("This week", "/scores");
   await check("Nobody is on the ladder", "/ladder");

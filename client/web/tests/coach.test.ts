@@ -138,4 +138,7 @@ test("a replay plays, steps, seeks, and shows another player's view", async () =
   await press(ann, "1×");
   await press(ann, "Play");
   await untilShown(ann, 0, 0, "0");
+  await ann.getByLabel("Seen as").selectOption({ label: "All boards" });
+  await ann.getByRole("img", { name: "The board of bob" }).waitFor();
+  await ann.getByRole("img", { name: "The board of ann" }).waitFor();
 });

@@ -66,9 +66,12 @@ test("a high score leads to its player and its replay, until they erase themselv
   await press(page, "Erase me…");
   await press(page, "Erase me for good");
   await untilText(page, "You have been erased");
+  await press(otherTab, "Next");
+  await press(otherTab, "Show me");
   await otherTab.getByLabel("Home").click();
   await untilText(otherTab, "Play solo");
-  expect(await stored()).not.toMatch(new RegExp(`${token}|Quillon|drills`));
+  expect(await stored()).not.toMatch(new RegExp(`${token}|Quillon`));
+  expect(await stored()).toContain('answered\\":1');
   await visitor.reload();
   await visitor.getByRole("alert").waitFor();
   expect(await visitor.content()).not.toContain("Quillon");
@@ -83,7 +86,6 @@ test.each([
   ["/world?at=12", /names no place/],
   ["/world?at=999999999999,0", /names no place/],
   ["/drill?pattern=99", /no such pattern/],
-  ["/tutorial?room=gone", /no such room|no room/i],
   ["/replay", /no page at this address/],
 ])("the bad link %s says what is wrong, and leads home", async (path, text) => {
   const page = await visit(path);

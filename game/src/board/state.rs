@@ -133,6 +133,14 @@ impl Board {
         self.private.remove(&player);
     }
 
+    /// Gives the private layer of `from` to `to`, in place of their own.
+    pub fn hand_over(&mut self, from: PlayerId, to: PlayerId) {
+        self.private.remove(&to);
+        if let Some(layer) = self.private.remove(&from) {
+            self.private.insert(to, layer);
+        }
+    }
+
     /// Shows the mines, and returns what that changes for each audience.
     pub fn reveal(&mut self) -> Vec<(Audience, Vec<CellRun>)> {
         self.revealed = true;

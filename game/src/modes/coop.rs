@@ -44,9 +44,9 @@ impl ModeRules for Coop {
             draft.lay_mines_with_starting_area()?;
             draft.give_head_start();
         }
-        // The clock of a daily board starts at the deal. Otherwise a player could solve the board
-        // in their head before the first move.
-        let phase = if draft.daily_attempt_day().is_some() {
+        // The clock of a daily board or a challenge starts at the deal. Otherwise a player could
+        // solve the board in their head before the first move.
+        let phase = if draft.daily_attempt_day().is_some() || draft.challenge_time().is_some() {
             Phase::Playing
         } else {
             Phase::Ready

@@ -58,6 +58,12 @@ impl Room {
         Ok(room)
     }
 
+    /// Makes a new rated race an ordinary one, which changes no rating.
+    pub fn unrated(mut self) -> Self {
+        self.end_ratings();
+        self
+    }
+
     /// Returns `name`, with a suffix if the other racer has taken it.
     fn free_variant_of(&self, name: &PlayerName) -> Option<PlayerName> {
         // A long name is cut to make room for the suffix. If it already ends in "-2", that gives

@@ -26,8 +26,9 @@ pub(crate) use commands::{RoomDraft, Visibility};
 pub(crate) use events::Event;
 pub use events::{Changes, Step};
 pub use state::{
-    Ending, HeadStart, Identity, Occasion, Phase, Placing, PlayerId, Racer, Ranks, RememberedReply,
-    RoomKind, RoomLogKind, RoomLogLine, Seat, ServerBot, Stage, StageProgress,
+    Ending, HeadStart, Identity, Occasion, Pause, Phase, Placing, PlayerId, REFEREE, Racer, Ranks,
+    RememberedReply, RoomKind, RoomLogKind, RoomLogLine, Seat, ServerBot, Stage, StageProgress,
+    Table, TableRow,
 };
 
 use crate::{Cell, Millis, Options, Settings, SettingsError, Source, Tile, Unranked};
@@ -64,7 +65,18 @@ pub struct Room {
     /// The players who left while a penalty for a mine applied to them, most recent first.
     #[serde(default)]
     penalties: VecDeque<Penalty>,
+    /// The players whom the host has muted, most recent first.
+    #[serde(default)]
+    muted: VecDeque<Identity>,
     seats: Seats,
+    #[serde(default)]
+    table: Table,
+    /// Whether anybody may see the racers' boards during a race.
+    #[serde(default)]
+    shows_boards: bool,
+    /// In a challenge, the time to beat.
+    #[serde(default)]
+    challenge_time: Option<Millis>,
     /// In a rated race, the players with the ids 1 and 2. Empty in other rooms.
     #[serde(default)]
     racers: Vec<Racer>,
@@ -90,6 +102,9 @@ pub struct Room {
     last_starter: Option<PlayerId>,
     /// The most recent chat lines and announcements, oldest first.
     log: VecDeque<RoomLogLine>,
+    /// The lines of chat that later announcements have pushed out of `log`, oldest first.
+    #[serde(default)]
+    earlier_chat: VecDeque<RoomLogLine>,
     /// The room's time at its last step.
     time: Millis,
     /// The number of steps applied so far.
@@ -124,7 +139,11 @@ impl Room {
             invited: BTreeSet::new(),
             removed: VecDeque::new(),
             penalties: VecDeque::new(),
+            muted: VecDeque::new(),
             seats: Seats::default(),
+            table: Table::default(),
+            shows_boards: false,
+            challenge_time: None,
             racers: Vec::new(),
             receipts: BTreeMap::new(),
             receipt_versions: BTreeMap::new(),
@@ -134,6 +153,7 @@ impl Room {
             stage,
             last_starter: None,
             log: VecDeque::new(),
+            earlier_chat: VecDeque::new(),
             time: 0,
             version: 0,
             public_version: 0,
@@ -227,6 +247,38 @@ impl Room {
         self.locked
     }
 
+    /// Whether the host has muted this person.
+    pub fn is_muted(&self, who: Identity) -> bool {
+        self.muted.contains(&who)
+    }
+
+    /// The running score over the room's games.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// Whether the host lets anybody see the racers' boards during a race.
+    pub fn shows_boards(&self) -> bool {
+        self.shows_boards
+    }
+
+    /// The racers whose boards `viewer` may see, the leaders first.
+    pub fn racers_on_show(&self, viewer: Option<PlayerId>) -> Vec<PlayerId> {
+        let is_racing = |seat: &Seat| seat.is_in_play();
+        let is_on_show = if self.stage.phase.is_over() {
+            self.shows_boards || !self.settings.is_prepared()
+        } else {
+            let own_seat = viewer.and_then(|player| self.seat(player));
+            self.shows_boards && self.stage.phase.is_under_way() && !own_seat.is_some_and(is_racing)
+        };
+        if self.has_public_board() || !is_on_show {
+            return Vec::new();
+        }
+        let mut racers: Vec<_> = self.seats().filter(|seat| !seat.out).collect();
+        racers.sort_by_key(|seat| seat.contest.safe_left);
+        racers.iter().map(|seat| seat.id).collect()
+    }
+
     /// Whether players may see each other's cursors.
     pub fn shares_cursors(&self) -> bool {
         self.settings.mode.is_cooperative()
@@ -253,6 +305,9 @@ impl Room {
 
     /// When [`Command::Timeout`] is next due.
     pub fn deadline(&self) -> Option<Millis> {
+        if self.stage.held_at.is_some() {
+            return None;
+        }
         self.stage
             .deadline
             .into_iter()
@@ -267,6 +322,7 @@ impl Room {
     pub fn idle_deadline(&self) -> Option<Millis> {
         let is_limit_running = self.settings.idle_ms > 0
             && self.stage.phase.takes_moves()
+            && self.stage.held_at.is_none()
             && self.has_players()
             && !self.is_a_racer_missing();
         is_limit_running.then(|| self.stage.active_at + Millis::from(self.settings.idle_ms))

@@ -9,7 +9,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::coordinates::{SIDE, SectorId, WorldCell};
-use super::sector::{DiggerId, Sector};
+use super::sector::{Mover, Sector};
 use crate::{Millis, Tile};
 
 /// The points that a mistake costs.
@@ -98,7 +98,7 @@ pub fn begin<'a>(
 /// Plays `moves` in order, and stops after the first mistake.
 pub fn dig<'a>(
     lookup: &'a dyn Fn(SectorId) -> SectorLookup<'a>,
-    digger: DiggerId,
+    digger: Mover,
     moves: &[(Claim, WorldCell)],
 ) -> Result<DigResult, MissingSectors> {
     let mut transaction = DigTransaction::new(lookup);
@@ -190,7 +190,7 @@ impl<'a> DigTransaction<'a> {
             .any(|neighbor| self.tile(neighbor).is_some_and(is_wanted))
     }
 
-    fn play(&mut self, digger: DiggerId, claim: Claim, cell: WorldCell) -> ClaimOutcome {
+    fn play(&mut self, digger: Mover, claim: Claim, cell: WorldCell) -> ClaimOutcome {
         let outcome = match (self.tile(cell), claim) {
             (None, _) => ClaimOutcome::OutOfReach,
             (Some(Tile::Hidden), _) if !self.has_neighbor(cell, Tile::is_open) => {
@@ -215,7 +215,7 @@ impl<'a> DigTransaction<'a> {
     }
 
     /// Checks a claim about a hidden cell. The cell is revealed whether the claim is right or not.
-    fn open_or_flag(&mut self, digger: DiggerId, claim: Claim, cell: WorldCell) -> ClaimOutcome {
+    fn open_or_flag(&mut self, digger: Mover, claim: Claim, cell: WorldCell) -> ClaimOutcome {
         let Some(sector) = self.sector_mut(cell.sector()) else {
             return ClaimOutcome::OutOfReach;
         };
@@ -239,7 +239,7 @@ impl<'a> DigTransaction<'a> {
 
     /// Opens the hidden neighbours of a number whose mines are all known. Flags are always right, so
     /// a chord is never a mistake.
-    fn chord(&mut self, digger: DiggerId, cell: WorldCell, number: u8) -> ClaimOutcome {
+    fn chord(&mut self, digger: Mover, cell: WorldCell, number: u8) -> ClaimOutcome {
         let mut known_mines = 0;
         let mut hidden = Vec::new();
         for neighbor in cell.neighbors() {

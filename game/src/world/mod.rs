@@ -20,7 +20,7 @@ pub use dig::{
     Claim, ClaimOutcome, DigResult, FREEZE_MS, MISTAKE_COST, MissingSectors, SectorLookup, begin,
     dig,
 };
-pub use sector::{DiggerId, Sector};
+pub use sector::{DiggerId, Mover, Sector};
 
 use crate::{Cell, Position, Size, Tile};
 

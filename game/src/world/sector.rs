@@ -89,8 +89,21 @@ pub struct Sector {
     safe_left: u32,
     /// It is 0 while the sector is asleep.
     version: u64,
-    /// Each digger's points in this sector, highest first. A cleared sector keeps only the first.
+    /// Each digger's points in this sector, highest first. A cleared sector keeps only the share of
+    /// whom it is credited to.
     shares: Vec<(DiggerId, u32)>,
+    /// The shares of bots, in the same form. Before database format 5 they were among `shares`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    bot_shares: Vec<(DiggerId, u32)>,
+}
+
+/// Who makes a move.
+#[derive(Clone, Copy, Debug)]
+pub struct Mover {
+    /// Their id in the world.
+    pub id: DiggerId,
+    /// A bot is only credited with a sector in which no person has dug.
+    pub is_bot: bool,
 }
 
 impl Sector {
@@ -114,6 +127,7 @@ impl Sector {
             safe_left: layout.safe_count(),
             version: 0,
             shares: Vec::new(),
+            bot_shares: Vec::new(),
         }
     }
 
@@ -137,12 +151,16 @@ impl Sector {
         self.safe_left
     }
 
-    /// The digger who scored most in the sector, or `None` until it is cleared.
+    /// The person who scored most in the sector, or the best bot if no person dug in it. `None`
+    /// until it is cleared.
     pub fn credited_to(&self) -> Option<DiggerId> {
         if self.safe_left > 0 {
             return None;
         }
-        self.shares.first().map(|&(digger, _)| digger)
+        self.shares
+            .first()
+            .or(self.bot_shares.first())
+            .map(|&(digger, _)| digger)
     }
 
     /// The column and row of the cell that opens when it wakes.
@@ -208,16 +226,22 @@ impl Sector {
     }
 
     /// Adds `points` to a digger's share of the sector. A share never falls below 0.
-    pub(super) fn award(&mut self, digger: DiggerId, points: i32) {
-        let old_share = match self.shares.iter().position(|&(other, _)| other == digger) {
-            Some(index) => self.shares.remove(index).1,
+    pub(super) fn award(&mut self, mover: Mover, points: i32) {
+        let digger = mover.id;
+        let shares = if mover.is_bot {
+            &mut self.bot_shares
+        } else {
+            &mut self.shares
+        };
+        let old_share = match shares.iter().position(|&(other, _)| other == digger) {
+            Some(index) => shares.remove(index).1,
             None => 0,
         };
         let share = old_share.saturating_add_signed(points);
-        self.shares.truncate(MAX_SHARES - 1);
+        shares.truncate(MAX_SHARES - 1);
         // Of equal shares, the one that was reached first stays ahead.
-        let rank = self.shares.partition_point(|&(_, other)| other >= share);
-        self.shares.insert(rank, (digger, share));
+        let rank = shares.partition_point(|&(_, other)| other >= share);
+        shares.insert(rank, (digger, share));
     }
 
     /// If no safe cell is left, reveals the remaining mines and forgets all but the best digger.
@@ -225,6 +249,7 @@ impl Sector {
         if self.safe_left == 0 {
             self.hidden = Bitmap::EMPTY;
             self.shares.truncate(1);
+            self.bot_shares.truncate(1 - self.shares.len());
         }
     }
 }

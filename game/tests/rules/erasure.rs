@@ -41,16 +41,3 @@ fn an_erased_player_is_in_neither_the_room_nor_its_history_and_the_two_still_agr
     assert_eq!(replayed, game.room);
     assert!(format!("{replayed:?}").contains("hello"));
 }
-
-#[test]
-fn an_expelled_player_loses_their_seat_their_chat_and_their_run() {
-    let (mut game, _, id) = game_with_quillon();
-    game.run(&Command::Expel(id)).unwrap();
-    let chat = game
-        .room
-        .log()
-        .filter(|line| matches!(line.kind, RoomLogKind::Chat(_)));
-    assert_eq!(chat.count(), 1);
-    assert_eq!(game.room.seat(id), None);
-    assert_eq!(game.scores(), []);
-}

@@ -338,11 +338,13 @@ proptest! {
             if !(before.phase().is_under_way() && game.phase().is_under_way()) {
                 continue;
             }
+            // A pause covers every board, and its end uncovers them.
+            let is_paused = [before.phase(), game.phase()].contains(&Phase::Paused);
             prop_assert!(tiles(&game.room, None).iter().all(|&tile| tile == Tile::Hidden));
             prop_assert!(game.room.openers(None).all(|opener| opener.is_none()));
             let mover = action_of(input).map(|(who, _)| who);
             for who in PLAYERS {
-                if Some(who) != mover {
+                if Some(who) != mover && !is_paused {
                     prop_assert_eq!(before.rows(who), game.rows(who));
                 }
             }

@@ -7,6 +7,7 @@ mod bots;
 mod coop;
 mod dealing;
 mod erasure;
+mod evening;
 mod fairness;
 mod flags;
 mod hosting;

@@ -10,6 +10,9 @@ use sweepers_game::world::{
     WorldCell, WorldSecret,
 };
 
+/// The one digger that is a bot.
+pub const BOT: u64 = 99;
+
 /// Two numbers that share a neighbour are at most this many steps apart along rows and columns.
 const MAX_OVERLAP_DISTANCE: u64 = 4;
 
@@ -57,7 +60,11 @@ impl InMemoryWorld {
     }
 
     pub fn dig(&mut self, digger: u64, moves: &[(Claim, WorldCell)]) -> DigResult {
-        self.apply(|lookup| world::dig(lookup, digger, moves))
+        let mover = world::Mover {
+            id: digger,
+            is_bot: digger == BOT,
+        };
+        self.apply(|lookup| world::dig(lookup, mover, moves))
     }
 
     pub fn is_awake(&self, id: SectorId) -> bool {

@@ -176,7 +176,11 @@ fn the_bots_deduction_always_finds_a_safe_cell() {
 #[test]
 fn a_move_names_the_sector_that_is_not_loaded() {
     let far = WorldCell { x: 500, y: -500 };
-    let missing = world::dig(&|_| SectorLookup::Missing, 1, &[(Claim::Open, far)]).unwrap_err();
+    let mover = world::Mover {
+        id: 1,
+        is_bot: false,
+    };
+    let missing = world::dig(&|_| SectorLookup::Missing, mover, &[(Claim::Open, far)]).unwrap_err();
     assert_eq!(Vec::from_iter(missing.unknown), [far.sector()]);
     assert!(missing.undealt.is_empty());
 }
@@ -211,4 +215,16 @@ fn a_secret_deals_the_same_sector_as_in_the_last_release() {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
         });
     assert_eq!(fnv_1a, 0x882c_fad4_2f42_d7e0);
+}
+
+#[test]
+fn a_bot_gets_the_credit_only_if_no_person_has_dug() {
+    const PERSON: u64 = 7;
+    for (first_digger, credited) in [(PERSON, PERSON), (field::BOT, field::BOT)] {
+        let mut field = InMemoryWorld::new(2);
+        let moves = field.certain(ORIGIN);
+        field.dig(first_digger, &moves[..1]);
+        field.clear(field::BOT, ORIGIN);
+        assert_eq!(field.sectors[&ORIGIN].credited_to(), Some(credited));
+    }
 }

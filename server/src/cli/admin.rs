@@ -64,7 +64,7 @@ enum AdminCommand {
         /// As it was given to `ban`.
         target: String,
     },
-    /// Keeps a player from chatting.
+    /// Keeps a player from chatting, and gives them a made-up name.
     Mute {
         /// Their tag or full id.
         tag: String,
@@ -78,6 +78,20 @@ enum AdminCommand {
     },
     /// Lists the bans and mutes that stand.
     Bans,
+    /// Lists the chat that a room still shows: room, line, tag, name and text.
+    Chat {
+        /// Its name, or @world.
+        room: String,
+    },
+    /// Lists the lines of chat that players have reported, in the same form.
+    Reports,
+    /// Deletes a line of chat, and any report of it.
+    DeleteLine {
+        /// Its room, or @world.
+        room: String,
+        /// Its number, as `chat` and `reports` show it.
+        line: u64,
+    },
     /// Erases a player's name, chat, rating, scores and solo replays, for good.
     Erase {
         /// Their tag or full id.
@@ -138,6 +152,22 @@ impl AdminCommand {
             Self::Bans => {
                 let list = client.call(pb::ListSanctionsRequest {}).await?;
                 return Ok(list.sanctions.iter().map(sanction_line).collect());
+            }
+            Self::Chat { room } => {
+                let list = client.call(pb::ListChatRequest { room }).await?;
+                return Ok(list.lines.iter().map(chat_line).collect());
+            }
+            Self::Reports => {
+                let list = client.call(pb::ListReportsRequest {}).await?;
+                return Ok(list.lines.iter().map(chat_line).collect());
+            }
+            Self::DeleteLine { room, line } => {
+                client
+                    .call(pb::DeleteChatRequest {
+                        room,
+                        line_id: line,
+                    })
+                    .await?;
             }
             Self::Ban { target, terms } => set_ban(client, target, Some(terms)).await?,
             Self::Unban { target } => set_ban(client, target, None).await?,
@@ -231,6 +261,17 @@ fn attendee_line(attendee: &pb::Attendee) -> String {
     format!(
         "{tag:8}  {:15}  {room:16}  {kind:6}  {}",
         attendee.address, attendee.name
+    )
+}
+
+fn chat_line(line: &pb::ChatRecord) -> String {
+    let tag = match pb::tag_of(&line.full_id) {
+        "" => "-",
+        tag => tag,
+    };
+    format!(
+        "{:16}  {:6}  {tag:8}  {}: {}",
+        line.room, line.line_id, line.name, line.text
     )
 }
 

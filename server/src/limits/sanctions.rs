@@ -122,6 +122,26 @@ impl Sanctions {
         enforce(mute, "MUTED", "you may not chat on this server")
     }
 
+    /// Whether a player is muted. `full_id` is called only if anybody is.
+    pub fn is_muted(&self, full_id: impl FnOnce() -> String) -> bool {
+        let is_anybody_muted = !self.0.read().muted.is_empty();
+        is_anybody_muted && self.check_chat(&full_id()).is_err()
+    }
+
+    /// Whether any player is muted or banned, or has been lately.
+    pub fn names_any_player(&self) -> bool {
+        let index = self.0.read();
+        !index.muted.is_empty() || !index.banned.is_empty()
+    }
+
+    /// Replaces the name of a player who is muted or banned by one that they did not choose.
+    pub fn hide_name(&self, full_id: &str, name: &mut String) {
+        let key = || full_id.to_owned();
+        if self.is_muted(key) || self.check_player(key).is_err() {
+            *name = format!("player-{}", tag_of(full_id));
+        }
+    }
+
     /// Refuses a caller whose address is banned, or who is banned as a player.
     pub fn check(
         &self,

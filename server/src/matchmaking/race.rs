@@ -9,6 +9,10 @@ use crate::errors;
 use crate::queries::Store;
 use crate::rooms::{RoomHandle, Rooms, random_room_name};
 
+/// Further races between the same two within a day are not rated. Otherwise one could let the other
+/// win again and again.
+const MAX_RATED_MEETINGS: u32 = 3;
+
 /// Creates and starts a rated race, at the cost of the address `payer`.
 ///
 /// After an `UNAVAILABLE` error, the room may have been created anyway. A new search then finds it.
@@ -18,8 +22,15 @@ pub(crate) async fn start_race(
     [first, second]: [Entrant; 2],
     payer: IpAddr,
 ) -> Result<(RoomName, RoomHandle), Status> {
+    let meetings = store
+        .races()
+        .recent_meetings([first.who, second.who])
+        .await?;
     let (first, second) = tokio::try_join!(with_rating(store, first), with_rating(store, second))?;
-    let room = Room::rated_race([first, second]).map_err(errors::unavailable)?;
+    let mut room = Room::rated_race([first, second]).map_err(errors::unavailable)?;
+    if meetings >= MAX_RATED_MEETINGS {
+        room = room.unrated();
+    }
     let name = random_room_name(None).map_err(errors::unavailable)?;
     let handle = rooms.create(&name, &room, payer).await?;
     Ok((name, handle))

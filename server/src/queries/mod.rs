@@ -28,6 +28,7 @@ pub(crate) use rooms::log::{RoomChange, RoomWrites, StoredRoom};
 pub(crate) use rooms::seats::SeatRecord;
 
 use access::guests::GuestQueries;
+use access::reports::ReportQueries;
 use access::sanctions::SanctionQueries;
 use maintenance::erasure::ErasureQueries;
 use maintenance::retention::RetentionQueries;
@@ -110,6 +111,10 @@ impl Store {
             db: &self.db,
             keys: self.keys,
         }
+    }
+
+    pub fn reports(&self) -> ReportQueries<'_> {
+        ReportQueries { db: &self.db }
     }
 
     pub fn sanctions(&self) -> SanctionQueries<'_> {

@@ -31,6 +31,13 @@ pub(super) struct RoomServices {
 }
 
 impl RoomServices {
+    /// Whether the operator has muted this player.
+    pub fn is_muted(&self, who: Identity) -> bool {
+        self.limits
+            .sanctions
+            .is_muted(|| self.store.keys().full_id(who))
+    }
+
     /// Returns an error if this player is banned.
     pub fn check_ban(&self, who: Identity) -> Result<(), Status> {
         self.limits
@@ -46,6 +53,8 @@ pub(crate) struct RoomContext {
     pub(super) permit: Mutex<RoomPermit>,
     /// Whether the room has just been created, and its clock has never been started.
     pub(super) is_new: AtomicBool,
+    /// Whether this server has run the room's clock before. If not, its players have yet to reconnect.
+    pub(super) has_started: AtomicBool,
     /// The address that created the room. It is `None` if the room has been unloaded since.
     pub(super) creator_address: Option<IpAddr>,
     /// The two racers of a rated race, once its result is committed. Until then it is empty.

@@ -22,6 +22,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
+use sweepers_api::pb;
 use sweepers_game::{Command, Options, Racer, Room, RoomKind, RoomName, Source};
 use tokio::sync::watch;
 use tonic::Status;
@@ -29,7 +30,7 @@ use tonic::Status;
 pub(crate) use eraser::Eraser;
 pub(crate) use live::RoomHandle;
 pub use names::random_invitation;
-pub(crate) use names::random_room_name;
+pub(crate) use names::{random_room_name, short_room_name};
 pub(crate) use replay_encoder::ReplayEncoder;
 pub(crate) use request::{RoomReply, RoomRequest};
 pub(crate) use watcher::RoomWatcher;
@@ -150,6 +151,13 @@ impl Rooms {
         Ok(())
     }
 
+    /// The chat that a room still shows. This node must own the room, or be able to claim it.
+    pub async fn chat(&self, name: &RoomName) -> Result<Vec<pb::LogLine>, Status> {
+        let room = self.find(name).await?;
+        let reply = room.request(RoomRequest::for_server_snapshot()).await?;
+        Ok(reply.snapshot.unwrap_or_default().chat)
+    }
+
     /// Closes a room in the database, and waits for its actor to end. The lobby is created anew.
     pub async fn close(&self, name: &RoomName) -> Result<(), Status> {
         if !self.services.store.rooms().close_room(name).await? {
@@ -175,6 +183,7 @@ impl Rooms {
             permit: Mutex::new(permit),
             is_new: AtomicBool::new(creator.is_some()),
             creator_address: creator,
+            has_started: AtomicBool::new(creator.is_some()),
             settled_racers: watch::Sender::default(),
             feed: Default::default(),
             notifier: Default::default(),

@@ -14,10 +14,16 @@ const WORDS: &str = "acid ant apex arch army atom aunt axe baby back bag bank ba
     roof rope ruby salt sand ship silk sky snow sofa soup star swan taxi tent town tree tuba vase wasp wing wolf \
     yarn yoga zinc zoo";
 const WORDS_IN_A_NAME: usize = 7;
+const WORDS_IN_A_SHORT_NAME: usize = 2;
 /// This gives over 36 bits. An address may guess ten times a second, and so would need centuries.
 const WORDS_IN_AN_INVITATION: usize = 5;
 
-/// A new name for a room. With an `invitation`, the name ends with that, so that it lets a newcomer in.
+/// A name for a room that anybody may find, such as `owl-fern`. Each failed attempt adds a word.
+pub(crate) fn short_room_name(attempt: usize) -> Result<RoomName, TextError> {
+    random_words((WORDS_IN_A_SHORT_NAME + attempt).min(WORDS_IN_A_NAME))
+}
+
+/// A secret name for a room. With an `invitation`, the name ends with that, so that it lets a newcomer in.
 pub(crate) fn random_room_name(invitation: Option<&RoomName>) -> Result<RoomName, TextError> {
     let Some(invitation) = invitation else {
         return random_words(WORDS_IN_A_NAME);

@@ -85,6 +85,15 @@ impl Presence {
         has_referee || room.seats().any(attends)
     }
 
+    /// Whether a person has not been heard from since the room was loaded, and is not yet away.
+    pub fn awaits_somebody(&self, room: &Room) -> bool {
+        let is_awaited = |seat: &Seat| {
+            let is_unseen = self.seats.get(&seat.id).is_some_and(|it| !it.is_present);
+            is_unseen && !seat.bot && seat.away_since.is_none()
+        };
+        room.seats().any(is_awaited)
+    }
+
     pub fn note_referee_seen(&mut self) {
         self.referee_seen_at = Some(Instant::now());
     }

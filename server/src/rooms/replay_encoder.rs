@@ -142,7 +142,8 @@ impl ReplayEncoder {
         }
         let update = Update::new(&self.room, &changes);
         let age_ms = 0;
-        let delta = wire::merge(std::iter::once((&update, age_ms)), seat_before)?;
+        let mut delta = wire::merge(std::iter::once((&update, age_ms)), seat_before)?;
+        delta.table = None;
         let empty_delta = pb::Delta {
             version: delta.version,
             ..Default::default()
@@ -167,6 +168,9 @@ impl ReplayEncoder {
         let mut snapshot =
             wire::snapshot(&self.room, &self.room_name, self.seat(), self.room.time());
         snapshot.log.retain(|line| !is_chat(line));
+        snapshot.chat.clear();
+        // The table names players of other games.
+        snapshot.table = None;
         snapshot.into()
     }
 }

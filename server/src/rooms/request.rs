@@ -22,6 +22,8 @@ pub(crate) struct RoomRequest {
     /// `Some` if the reply is to include a snapshot.
     pub(super) snapshot: Option<SnapshotCharge>,
     pub(super) cursor: Option<pb::Cursor>,
+    /// Whether the reply is to include the racers' boards.
+    pub(super) wants_race_boards: bool,
     /// Whether the request shows that the player is still there. That is false when a feed asks
     /// for a snapshot by itself, which it also does for a client that has frozen.
     pub(super) is_sign_of_life: bool,
@@ -45,6 +47,14 @@ impl RoomRequest {
         Self::empty(None, SERVER_ADDRESS).with_commands(vec![command])
     }
 
+    /// A request of the server's own for the room as a spectator sees it.
+    pub(super) fn for_server_snapshot() -> Self {
+        Self {
+            snapshot: Some(SnapshotCharge::Paid),
+            ..Self::empty(None, SERVER_ADDRESS)
+        }
+    }
+
     fn empty(who: Option<Identity>, address: IpAddr) -> Self {
         Self {
             who,
@@ -53,6 +63,7 @@ impl RoomRequest {
             request_id: String::new(),
             snapshot: None,
             cursor: None,
+            wants_race_boards: false,
             is_sign_of_life: true,
         }
     }
@@ -68,6 +79,13 @@ impl RoomRequest {
     pub fn with_snapshot(self) -> Self {
         Self {
             snapshot: Some(SnapshotCharge::Due),
+            ..self
+        }
+    }
+
+    pub fn with_race_boards(self) -> Self {
+        Self {
+            wants_race_boards: true,
             ..self
         }
     }
@@ -92,6 +110,7 @@ pub(crate) struct RoomReply {
     /// Whether `played` is the reply to an earlier call with the same id.
     pub is_repeat: bool,
     pub snapshot: Option<Box<pb::Snapshot>>,
+    pub race_boards: Option<Box<pb::GetRaceBoardsResponse>>,
     /// The player who created the room, if one did.
     pub creator: Option<Identity>,
     /// The bot that the request has seated, if any.

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use sweepers_api::pb::{self, *};
 use sweepers_game::world::{Claim, WorldCell};
-use sweepers_game::{Identity, PlayerName};
+use sweepers_game::{PlayerName, Refusal};
 use tonic::body::Body;
 use tonic::{Request, Status};
 
 use super::Service;
 use super::shared::dispatch::{Forward, grpc_service};
-use super::shared::fields::{charge_list, player_name, request_id};
+use super::shared::fields::{charge_list, request_id};
 use super::shared::streams::EncodedStream;
 use crate::errors;
 use crate::identity::Caller;
@@ -28,6 +28,9 @@ grpc_service!(world_service_server::WorldService {
     fn dig(DigRequest) -> DigResponse = handle_in_world;
     fn get_world_map(GetWorldMapRequest) -> GetWorldMapResponse = handle_in_world;
     fn find_work(FindWorkRequest) -> FindWorkResponse = handle_in_world;
+    fn point_in_world(PointInWorldRequest) -> PointInWorldResponse = handle_in_world;
+    fn say_in_world(SayInWorldRequest) -> SayInWorldResponse = handle_in_world;
+    fn report_world_chat(ReportWorldChatRequest) -> ReportWorldChatResponse = handle_in_world;
 });
 
 /// The handler of a request about the world. It runs on the node that owns the world.
@@ -97,9 +100,9 @@ impl HandleInWorld<JoinWorldResponse> for JoinWorldRequest {
         service.limits.storage.check(address)?;
         service.limits.storage.charge(address, INDEXED_ROW_BYTES);
         service.guests.remember(who).await?;
-        let name = match player_name(&self.name)? {
+        let name = match service.chosen_name(&caller, &self.name)? {
             Some(name) => name,
-            None => default_name(service, who).await?,
+            None => default_name(service, &caller).await?,
         };
         let joined = service.world.join(who, &name, self.bot, address).await?;
         Ok(JoinWorldResponse {
@@ -110,9 +113,9 @@ impl HandleInWorld<JoinWorldResponse> for JoinWorldRequest {
 }
 
 /// The name of a digger who gave none: the one in their profile, or else one made from their tag.
-async fn default_name(service: &Service, who: Identity) -> Result<PlayerName, Status> {
-    let profile = service.store.players().player(who).await?.profile;
-    if let Ok(name) = PlayerName::new(&profile.name) {
+async fn default_name(service: &Service, caller: &Caller) -> Result<PlayerName, Status> {
+    let profile = service.store.players().player(caller.who()?).await?.profile;
+    if let Some(name) = service.profile_name(caller, &profile) {
         return Ok(name);
     }
     let tag_start: String = profile.tag.chars().take(4).collect();
@@ -128,6 +131,11 @@ fn parse_move(&DigMove { kind, x, y }: &DigMove) -> Result<(Claim, WorldCell), S
         DigKind::Unspecified | DigKind::Open => Claim::Open,
     };
     Ok((claim, checked_cell(x, y)?))
+}
+
+fn checked_place(place: Option<Place>) -> Result<WorldCell, Status> {
+    let Place { x, y } = place.unwrap_or_default();
+    checked_cell(x, y)
 }
 
 /// Requires a cell that the world has.
@@ -213,13 +221,62 @@ impl HandleInWorld<GetWorldMapResponse> for GetWorldMapRequest {
 
 impl HandleInWorld<FindWorkResponse> for FindWorkRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<FindWorkResponse, Status> {
-        let near = self.near.unwrap_or_default();
-        let near = checked_cell(near.x, near.y)?;
+        let near = checked_place(self.near)?;
         charge_list(service, &caller)?;
         let cells = service.world.find_work(near, caller.peer.address).await?;
         let places = cells.into_iter().map(|WorldCell { x, y }| Place { x, y });
         Ok(FindWorkResponse {
             cells: places.collect(),
         })
+    }
+}
+
+impl HandleInWorld<PointInWorldResponse> for PointInWorldRequest {
+    async fn handle(
+        self,
+        service: &Service,
+        caller: Caller,
+    ) -> Result<PointInWorldResponse, Status> {
+        let who = caller.who()?;
+        let cell = checked_place(self.place)?;
+        service.limits.cursors.take(who, 1)?;
+        if self.ping {
+            service.take_turn_to_speak(who)?;
+        }
+        service
+            .world
+            .point(who, cell, self.ping, caller.peer.address)
+            .await?;
+        Ok(PointInWorldResponse {})
+    }
+}
+
+impl HandleInWorld<SayInWorldResponse> for SayInWorldRequest {
+    async fn handle(self, service: &Service, caller: Caller) -> Result<SayInWorldResponse, Status> {
+        let cell = checked_place(self.place)?;
+        let text = service.admit_chat(&caller, &self.text)?;
+        service
+            .world
+            .say(caller.who()?, cell, &text, caller.peer.address)
+            .await?;
+        Ok(SayInWorldResponse {})
+    }
+}
+
+impl HandleInWorld<ReportWorldChatResponse> for ReportWorldChatRequest {
+    async fn handle(
+        self,
+        service: &Service,
+        caller: Caller,
+    ) -> Result<ReportWorldChatResponse, Status> {
+        service.admit_report(&caller)?;
+        let line = service
+            .world
+            .chat()
+            .into_iter()
+            .find(|line| line.line_id == self.line_id);
+        let line = line.ok_or_else(|| errors::from_refusal(&Refusal::NoSuchLine))?;
+        service.store.reports().add(&line).await?;
+        Ok(ReportWorldChatResponse {})
     }
 }

@@ -36,6 +36,7 @@ struct RoomAudit {
 struct ViewSummary {
     rows: Vec<String>,
     scores: Vec<u64>,
+    table: Option<pb::RoomTable>,
 }
 
 impl ViewSummary {
@@ -43,6 +44,7 @@ impl ViewSummary {
         Self {
             rows: view.rows(),
             scores: view.players().map(|player| player.score).collect(),
+            table: view.table().cloned(),
         }
     }
 }
@@ -68,6 +70,8 @@ impl Audit {
         for audit in self.0.lock().values() {
             totals.answered_calls += audit.responses.len();
             totals.repeated_calls += audit.repeats;
+            let views = audit.views.values().flatten();
+            totals.tables_shown += views.filter(|(_, view)| view.table.is_some()).count();
             totals.feed_views += audit.views.values().map(Vec::len).sum::<usize>();
         }
         totals
@@ -80,7 +84,23 @@ impl Audit {
         let audit = &rooms[name];
         let mut times_stored = HashMap::<String, u32>::new();
         for step in steps {
-            room.apply(step);
+            let games_before = room.table().games;
+            let changes = room.apply(step);
+            if room.settings().is_contest() {
+                let has_winner = changes.results && !room.stage().winners.is_empty();
+                let counted = room.table().games.saturating_sub(games_before);
+                // A game that was won for want of an opponent may not count.
+                let is_contested = room
+                    .seats()
+                    .filter(|seat| seat.away_since.is_none())
+                    .count()
+                    >= 2;
+                let expected = u32::from(has_winner && is_contested)..=u32::from(has_winner);
+                assert!(
+                    expected.contains(&counted),
+                    "a game in {name} is in its table {counted} times"
+                );
+            }
             audit.check_views(name, &room);
             // A call's response is stored in the same commit as its moves, so it stands for them.
             if let Some(id) = request_id_in(step)

@@ -50,6 +50,8 @@ struct SimTotals {
     /// The answered calls that were retries of one that had already been committed.
     repeated_calls: usize,
     feed_views: usize,
+    /// The feed views that had a table.
+    tables_shown: usize,
     races_decided: usize,
     races_called_off: usize,
     cells_dug: usize,
@@ -59,6 +61,7 @@ impl AddAssign for SimTotals {
     fn add_assign(&mut self, other: Self) {
         self.answered_calls += other.answered_calls;
         self.repeated_calls += other.repeated_calls;
+        self.tables_shown += other.tables_shown;
         self.feed_views += other.feed_views;
         self.races_decided += other.races_decided;
         self.races_called_off += other.races_called_off;
@@ -284,6 +287,7 @@ fn no_acknowledged_move_is_lost_or_doubled_and_every_feed_agrees_with_its_room()
     }
     println!("{faults} faults: {totals:?}");
     assert!(totals.cells_dug as u64 > faults, "too little was dug");
+    assert!(totals.tables_shown > 0, "no game reached a table");
     assert!(totals.races_decided > 0, "no race was decided");
     assert!(totals.races_called_off > 0, "no race was called off");
     assert!(

@@ -82,15 +82,16 @@ impl SimPlayer {
         if self.call_count == 0 {
             return vec![join];
         }
-        match self.rng.random_range(0..30) {
-            0..3 => vec![join],
-            3 => vec![act(Action::Restart)],
-            4..8 => vec![act(Action::Mark {
+        match self.rng.random_range(0..120) {
+            0..12 => vec![join],
+            12..16 => vec![act(Action::Restart)],
+            16 => vec![act(Action::ResetTable)],
+            17..32 => vec![act(Action::Mark {
                 x,
                 y,
                 mark: Mark::Question,
             })],
-            8..12 => vec![act(Action::Open { x, y }), act(Action::Open { x: y, y: x })],
+            32..48 => vec![act(Action::Open { x, y }), act(Action::Open { x: y, y: x })],
             _ => vec![act(Action::Open { x, y })],
         }
     }

@@ -160,6 +160,8 @@ impl RacerPair {
     async fn take_turn(&mut self, node: &SimNode) -> Result<(), Status> {
         let number = self.numbers[usize::from(self.rng.random_bool(0.5))];
         let Some(name) = node.store.races().open_race(identity(number)).await? else {
+            // The same two may only have a few rated races a day.
+            node.store.db.write([sql!("DELETE FROM meetings")]).await?;
             let entrants = self
                 .numbers
                 .map(|number| Entrant::new(identity(number), None));

@@ -9,5 +9,7 @@ pub(crate) mod heartbeats;
 mod room;
 mod update;
 
-pub(crate) use room::{MAX_RESULTS, cell_run, player_result, replay_move, settings, snapshot};
+pub(crate) use room::{
+    MAX_RESULTS, cell_run, player_result, race_boards, replay_move, settings, snapshot,
+};
 pub(crate) use update::{MAX_DELTA_BYTES, Update, merge};

@@ -2,12 +2,14 @@
 
 use sweepers_api::pb;
 use sweepers_game::{
-    Action, CellRun, Mark, Millis, Occasion, Placing, PlayedMove, PlayerId, Ranks, Room, RoomKind,
-    RoomLogKind, RoomLogLine, Seat, Settings, Tile,
+    Action, CellRun, Mark, Millis, Occasion, Placing, PlayedMove, PlayerId, REFEREE, Ranks, Room,
+    RoomKind, RoomLogKind, RoomLogLine, Seat, Settings, Tile,
 };
 
 /// The most players' results in a message. It keeps a page of replays under 4 MiB.
 pub(crate) const MAX_RESULTS: usize = 200;
+const MAX_RACE_BOARDS: usize = 24;
+const MAX_CELLS_OF_RACE_BOARDS: u32 = 512 * 512;
 
 /// The whole room as `viewer` sees it at the time `now`. A viewer of `None` is a spectator.
 pub(crate) fn snapshot(
@@ -36,7 +38,50 @@ pub(crate) fn snapshot(
         locked: room.is_locked(),
         next_settings: room.next_settings().map(Into::into),
         results: results(room),
+        chat: room.chat().map(log_line).collect(),
+        table: table(room),
+        shows_boards: room.shows_boards(),
+        challenge_ms: room.challenge_time(),
     }
+}
+
+/// The room's running score, once it has counted a game.
+pub(super) fn table(room: &Room) -> Option<pb::RoomTable> {
+    let table = room.table();
+    let rows = table.ranked().into_iter().map(|(rank, row)| pb::TableRow {
+        player_id: row.player.get(),
+        name: row.member.name.to_string(),
+        rank,
+        points: row.points,
+        games: row.games,
+        wins: row.wins,
+        last_points: row.last_points,
+    });
+    (table.games > 0).then(|| pb::RoomTable {
+        games: table.games,
+        rows: rows.collect(),
+    })
+}
+
+/// The racers' boards that `viewer` may see, as far as they fit into one message.
+pub(crate) fn race_boards(room: &Room, viewer: Option<PlayerId>) -> pb::GetRaceBoardsResponse {
+    let fitting = (MAX_CELLS_OF_RACE_BOARDS / room.settings().size().area()) as usize;
+    let mut racers = room.racers_on_show(viewer);
+    racers.truncate(fitting.min(MAX_RACE_BOARDS));
+    racers.sort_unstable();
+    let board = |racer: PlayerId| pb::RaceBoard {
+        player_id: racer.get(),
+        rows: room.rows(Some(racer)),
+    };
+    pb::GetRaceBoardsResponse {
+        boards: racers.into_iter().map(board).collect(),
+        stage: room.stage().number,
+    }
+}
+
+/// A player's id in the API, which has 0 for the referee.
+fn public_id(player: PlayerId) -> u32 {
+    if player == REFEREE { 0 } else { player.get() }
 }
 
 /// The final results of the room's game, if it is over.
@@ -87,9 +132,14 @@ pub(super) fn progress(room: &Room, now: Millis) -> pb::Progress {
         safe_left: stage.safe_left,
         lives: stage.lives,
         elapsed_ms: stage.elapsed(now),
-        countdown_ms: stage
-            .deadline
-            .map_or(0, |deadline| time_left(deadline, now)),
+        countdown_ms: match (stage.deadline, stage.held_at) {
+            (None, _) => 0,
+            (Some(deadline), None) => time_left(deadline, now),
+            // At least 1, because zero after a stage means that no other follows.
+            (Some(deadline), Some(held_at)) => time_left(deadline, held_at).max(1),
+        },
+        paused_by: stage.pause.map(|pause| public_id(pause.by)),
+        awaiting_players: stage.held_at.is_some(),
         unranked: stage
             .unranked
             .map_or(pb::Unranked::Unspecified, Into::into)
@@ -122,7 +172,12 @@ pub(super) fn player(room: &Room, ranks: &Ranks, seat: &Seat, now: Millis) -> pb
         host: room.host() == Some(seat.id),
         away: seat.away_since.is_some(),
         bot: seat.bot,
-        wait_ms: time_left(seat.waits_until, now),
+        wait_ms: time_left(
+            seat.waits_until,
+            room.stage().pause.map_or(now, |pause| pause.at),
+        ),
+        absent: seat.absent,
+        muted: room.is_muted(seat.identity),
         // At least 1, because zero means that the player is not about to forfeit.
         forfeit_ms: seat.forfeits_at.map_or(0, |at| time_left(at, now).max(1)),
         banked: seat.banked,
@@ -184,6 +239,11 @@ pub(crate) fn replay_move(played: &PlayedMove) -> pb::ReplayMove {
         | Action::Remove(_)
         | Action::PassHost(_)
         | Action::Ready(_)
+        | Action::OfferRematch(_)
+        | Action::Mute { .. }
+        | Action::ReturnSeat { .. }
+        | Action::ResetTable
+        | Action::ShowBoards(_)
         | Action::AddBot { .. }
         | Action::Skip => pb::MoveKind::Open,
     };
@@ -209,7 +269,8 @@ pub(super) fn log_line(line: &RoomLogLine) -> pb::LogLine {
     };
     pb::LogLine {
         kind: kind.into(),
-        player_id: line.player.get(),
+        id: line.id,
+        player_id: public_id(line.player),
         name: line.name.to_string(),
         text: text.to_owned(),
     }

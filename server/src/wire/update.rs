@@ -3,7 +3,7 @@
 use sweepers_api::pb;
 use sweepers_game::{Audience, Changes, Identity, PlayerId, Room};
 
-use super::room::{cell_run, log_line, player, progress, results};
+use super::room::{cell_run, log_line, player, progress, results, table};
 
 /// A larger delta is replaced by a snapshot, which keeps every message under gRPC's usual 4 MiB.
 pub(crate) const MAX_DELTA_BYTES: usize = 1 << 20;
@@ -46,6 +46,7 @@ impl Update {
             left_player_ids: changes.left.iter().map(|player| player.get()).collect(),
             progress: changes.progress.then(|| progress(room, now)),
             log: changes.lines.iter().map(log_line).collect(),
+            table: changes.table.then(|| table(room)).flatten(),
             results: if changes.results {
                 results(room)
             } else {
@@ -110,6 +111,9 @@ pub(crate) fn merge<'a>(
             merged.log.extend_from_slice(&delta.log);
             // A new game starts with a snapshot, so one delta never has the results of two.
             merged.results.extend_from_slice(&delta.results);
+            if delta.table.is_some() {
+                merged.table.clone_from(&delta.table);
+            }
             players.extend(delta.players.iter().map(|player| (player, age)));
             if let Some(progress) = &delta.progress {
                 latest_progress = Some((progress, age));
@@ -152,7 +156,9 @@ fn aged_progress(progress: &pb::Progress, age_ms: u32) -> pb::Progress {
     if progress.phase() == pb::Phase::Playing {
         aged.elapsed_ms += u64::from(age_ms);
     }
-    aged.countdown_ms = progress.countdown_ms.saturating_sub(age_ms);
+    if !progress.awaiting_players {
+        aged.countdown_ms = progress.countdown_ms.saturating_sub(age_ms);
+    }
     aged.idle_left_ms = progress.idle_left_ms.saturating_sub(age_ms);
     aged
 }

@@ -64,6 +64,11 @@ impl<Key: Copy + Eq + Hash, Value> Cache<Key, Value> {
         self.entries.values().map(|entry| &entry.value)
     }
 
+    /// Changing a value through this does not count as using it.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.entries.values_mut().map(|entry| &mut entry.value)
+    }
+
     /// Whether a row that was requested in that batch, and is not in the cache, is sure to be the
     /// same as the stored one.
     pub fn is_read_current(&self, requested_in: BatchNumber) -> bool {

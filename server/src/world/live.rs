@@ -5,17 +5,19 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use parking_lot::Mutex;
 use prost::Message;
 use sweepers_api::pb;
 use sweepers_game::world::{
-    self, Claim, ClaimOutcome, DigResult, DiggerId, FREEZE_MS, MissingSectors, Sector, SectorId,
-    SectorLookup, WorldCell,
+    self, Claim, ClaimOutcome, DigResult, DiggerId, FREEZE_MS, MissingSectors, Mover, Sector,
+    SectorId, SectorLookup, WorldCell,
 };
 use sweepers_game::{Identity, Refusal};
 use tokio::time::Instant;
 use tonic::Status;
 
 use super::cache::Cache;
+use super::company::{Company, Speaker};
 use super::diggers::LoadedDiggers;
 use super::feed::WorldFeed;
 use super::request::{LoadStamp, LoadedData, MissingData, WorldCommand, WorldReply, WorldRequest};
@@ -32,6 +34,7 @@ pub(super) struct WorldContext {
     pub services: WorldServices,
     pub dealer: Dealer,
     pub feed: WorldFeed,
+    pub company: Mutex<Company>,
     /// How often the actor has loaded its state.
     pub load_count: AtomicU64,
 }
@@ -139,6 +142,7 @@ impl ActorState for LiveWorld {
                 window,
                 who,
             } => Ok(self.queue_window(subscriber, window, who)),
+            WorldCommand::Identify(who) => Ok(self.identify(who)),
             WorldCommand::ListActive => Ok(WorldReply::Active(self.diggers.active())),
             WorldCommand::Erase { full_id } => {
                 self.erase(&full_id);
@@ -149,7 +153,14 @@ impl ActorState for LiveWorld {
 
     async fn sweep(&mut self) {
         self.diggers.request_table_update();
-        let WorldContext { services, feed, .. } = &*self.context;
+        self.hide_the_sanctioned();
+        let WorldContext {
+            services,
+            feed,
+            company,
+            ..
+        } = &*self.context;
+        company.lock().expire();
         feed.announce(services.online.announcement());
         feed.dismiss(|subscriber| {
             let full_id = subscriber
@@ -338,7 +349,11 @@ impl LiveWorld {
             return Err(errors::from_refusal(&Refusal::TooSoon(still_frozen_ms)));
         }
 
-        let mut dug = match world::dig(&|id| self.page(id), digger.id, moves) {
+        let mover = Mover {
+            id: digger.id,
+            is_bot: digger.is_bot,
+        };
+        let mut dug = match world::dig(&|id| self.page(id), mover, moves) {
             Ok(dug) => dug,
             Err(sectors) => return Ok(self.missing_sectors(sectors)),
         };
@@ -381,8 +396,53 @@ impl LiveWorld {
         }))
     }
 
+    fn identify(&self, who: Identity) -> WorldReply {
+        let Some(digger) = self.diggers.cache.get(&who) else {
+            return self.missing_digger(who);
+        };
+        let mut name = digger.name.clone();
+        self.context
+            .services
+            .limits
+            .sanctions
+            .hide_name(&digger.key, &mut name);
+        WorldReply::Identified(Speaker {
+            id: digger.id,
+            full_id: digger.key.clone(),
+            name,
+        })
+    }
+
+    /// Takes the names and the chat of players who have just been muted or banned off every screen.
+    fn hide_the_sanctioned(&mut self) {
+        let sanctions = &self.context.services.limits.sanctions;
+        if !sanctions.names_any_player() {
+            return;
+        }
+        let mut renamed = HashMap::new();
+        for digger in self.diggers.cache.values_mut() {
+            let name = digger.name.clone();
+            sanctions.hide_name(&digger.key, &mut digger.name);
+            if digger.name != name {
+                renamed.insert(digger.key.clone(), digger.id);
+            }
+        }
+        if !renamed.is_empty() {
+            self.context
+                .company
+                .lock()
+                .remove(|full_id| renamed.contains_key(full_id));
+            let update = pb::WatchWorldResponse {
+                erased_ids: renamed.into_values().collect(),
+                ..Default::default()
+            };
+            self.context.feed.publish_to_all(&update.encode_to_vec());
+        }
+    }
+
     /// Forgets an erased player, ends their feeds, and tells all other feeds to remove them.
     fn erase(&mut self, full_id: &str) {
+        self.context.company.lock().remove(|other| other == full_id);
         let Some(id) = self.diggers.erase(full_id) else {
             return;
         };
@@ -427,6 +487,7 @@ impl LiveWorld {
 
     fn window_message(&self, window: pb::Window) -> pb::WatchWorldResponse {
         let mut message = pb::WatchWorldResponse::default();
+        self.context.company.lock().add_to(&mut message, window);
         for id in window.sectors() {
             if let Some(sector) = self.awake_sector(id) {
                 message.sectors.push(messages::whole_sector(id, sector));

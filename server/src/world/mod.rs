@@ -4,6 +4,8 @@
 //! it lacks some, the call loads them (`loader`) and tries again. [`World`] is the entry point.
 
 mod cache;
+mod chat;
+mod company;
 mod diggers;
 mod feed;
 mod live;
@@ -186,6 +188,7 @@ impl World {
             services: self.services.clone(),
             dealer: self.dealer.clone(),
             feed: WorldFeed::default(),
+            company: Default::default(),
             load_count: Default::default(),
         };
         self.directory.start(&self.name, context)

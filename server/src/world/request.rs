@@ -7,6 +7,7 @@ use sweepers_game::Identity;
 use sweepers_game::world::{Claim, MissingSectors, Sector, SectorId, WorldCell};
 
 use super::cache::BatchNumber;
+use super::company::Speaker;
 use crate::actor::SubscriberId;
 use crate::queries::world::Digger;
 
@@ -43,6 +44,8 @@ pub(super) enum WorldCommand {
         window: pb::Window,
         who: Option<Identity>,
     },
+    /// Says who a digger is.
+    Identify(Identity),
     /// Lists the diggers who have moved recently.
     ListActive,
     /// Forgets a player who has been erased from the database.
@@ -57,6 +60,7 @@ pub(super) enum WorldReply {
         busy_cell: WorldCell,
     },
     Dug(pb::DigResponse),
+    Identified(Speaker),
     WindowSent {
         is_bot: bool,
     },

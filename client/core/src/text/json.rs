@@ -80,18 +80,25 @@ impl_json_for_messages! {
         rejoin_ms, prepared, wait_for_host, stages, freeze_ms, finish_ms, turn_ms, idle_ms, starting_area,
         countdown_ms, refereed, hard [mode "MODE_", scoring "SCORING_", occasion "OCCASION_"];
     Progress: stage, safe_left, lives, elapsed_ms, countdown_ms, round, winner_ids, moves, turn_player_id,
-        idle_left_ms, clicks [phase "PHASE_", unranked "UNRANKED_", ending "ENDING_"];
+        idle_left_ms, clicks, paused_by, awaiting_players [phase "PHASE_", unranked "UNRANKED_", ending "ENDING_"];
     Player: id, name, score, best, out, opened, host, away, bot, wait_ms, banked, wins, safe_left, place,
         finish_ms, faults, side, bomb_used, opened_earlier, ready, ticket, rating, forfeit_ms, points, rank,
-        may_move, may_rejoin, added_by;
+        may_move, may_rejoin, added_by, absent, muted;
     RaceRating: before, change, provisional;
     Announcement: text, made_at_ms;
     Heartbeat: feed_id;
     Spectators: count;
-    LogLine: player_id, name, text [kind "LOG_KIND_"];
+    RoomTable: games, rows;
+    TableRow: player_id, name, rank, points, games, wins, last_points;
+    RaceBoard: player_id, rows;
+    Place: x, y;
+    Visitor: id, name, place, ping;
+    WorldChatLine: id, digger_id, name, text, place;
+    LogLine: id, player_id, name, text [kind "LOG_KIND_"];
     CellRun: x, y, cells, player_id;
-    Snapshot: version, room, you, locked, settings, next_settings, progress, rows, opened_by, players, log, results;
-    Delta: version, cells, players, left_player_ids, progress, log, results;
+    Snapshot: version, room, you, locked, settings, next_settings, progress, rows, opened_by, players, log, results, chat, table,
+        shows_boards, challenge_ms;
+    Delta: version, cells, players, left_player_ids, progress, log, results, table;
     Cursor: player_id, x, y, ping;
     Cursors: cursors;
     Record: table, rank, score, time_ms;

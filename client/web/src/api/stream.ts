@@ -21,6 +21,8 @@ export type Connection =
 
 export interface StreamHandlers<T> {
   open: (signal: AbortSignal) => AsyncIterable<T>;
+  /** Whether it takes over from another stream, so that the player is in the middle of a game. */
+  isContinued?: boolean;
   heartbeatOf: (message: T) => Heartbeat | undefined;
   onMessage: (message: T) => void;
   onConnection: (connection: Connection) => void;
@@ -69,7 +71,8 @@ export class LiveStream<T> {
         continue;
       }
       // Somebody who is in the middle of a game waits for the server to have room again.
-      const waitsForRoom = this.heardAt > 0 && reason(error) === "AT_CAPACITY";
+      const isInGame = this.heardAt > 0 || this.handlers.isContinued;
+      const waitsForRoom = isInGame && reason(error) === "AT_CAPACITY";
       if (!isTemporary(error) && !waitsForRoom) {
         this.handlers.onConnection({ state: "refused", text: errorText(error) });
         return this.close();

@@ -16,6 +16,8 @@ export interface Picture {
 
 export class Diagram extends BoardState {
   override readonly isPlayable: boolean;
+  /** A diagram has no question marks, so their key is left to its screen. */
+  override readonly hasQuestionMarks = false;
   private picture: Picture = { width: 1, tiles: ["#"], highlights: [] };
   private size = new Geometry(1, 1);
 

@@ -38,7 +38,7 @@ export function playKey(board: BoardState, event: KeyboardEvent): boolean {
     " ": () =>
       board.useTool(cursor, isOpen(board.tile(cursor)), board.tool === "bomb" ? "bomb" : "dig"),
     f: () => board.toggleMark(cursor, "F"),
-    e: () => board.toggleMark(cursor, "?"),
+    e: board.hasQuestionMarks ? () => board.toggleMark(cursor, "?") : undefined,
     g: () => board.ping?.(cursor),
     n: () => board.goToNext(event.shiftKey ? -1 : 1),
   };

@@ -5,7 +5,7 @@ import type { Look } from "./state";
 
 /** Pinching makes pictures of ever new sizes, so the cache starts again past this many. */
 const MAX_SPRITES = 600;
-const PLAYER_COLOURS = 6;
+const PLAYER_COLOURS = 12;
 
 /** The name of the CSS variable for a player's colour. */
 export function playerColour(id: number): string {

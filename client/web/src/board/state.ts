@@ -34,6 +34,7 @@ export abstract class BoardState extends Emitter {
   readonly isPlayable: boolean = true;
   /** Whether a drag with the mouse moves the board. Otherwise the press follows the pointer. */
   readonly isDraggable: boolean = false;
+  readonly hasQuestionMarks: boolean = true;
   /** The position of the switch between digging and flagging. */
   isFlagging = false;
   /** A tool that is used once. It leaves the switch as it is. */

@@ -12,7 +12,7 @@ const GAMES_SCANNED = 10;
 export async function scanLatestGames(): Promise<void> {
   const { token } = saved();
   const { replays } = await game.listReplays({ limit: GAMES_SCANNED });
-  const unscanned = replays.filter(({ id }) => !storedProgress().read().scanned.includes(id));
+  const unscanned = replays.filter(({ id }) => !storedProgress.read().scanned.includes(id));
   for (const { id } of unscanned.toReversed()) {
     const moves = await coach.getReview({ replayId: id }).then(
       (review) => review.moves,
@@ -21,7 +21,7 @@ export async function scanLatestGames(): Promise<void> {
     // The player may have been erased meanwhile.
     if (moves && saved().token === token) {
       const positions = moves.flatMap((move) => move.missed ?? []);
-      storedProgress().update((progress) => collectMissed(progress, id, positions));
+      storedProgress.update((progress) => collectMissed(progress, id, positions));
     }
   }
 }

@@ -44,10 +44,7 @@ export function noProgress(): Progress {
   return { answered: 0, patterns: {}, missed: [], scanned: [] };
 }
 
-/** A screen makes one of these when it opens, so that nothing outlives an erasure in memory. */
-export function storedProgress(): StoredValue<Progress> {
-  return new StoredValue("sweepers.1.drills", noProgress());
-}
+export const storedProgress = new StoredValue("sweepers.1.drills", noProgress);
 
 /**
  * Chooses among `patterns`, which are in the order in which to learn them. First comes a basic one

@@ -1,10 +1,12 @@
 /** How a room's cells look, in a game and in its replay. */
 
 import { Mode, Phase } from "../api/gen/sweepers/v1/game_pb";
+import type { SmallBoard } from "../board/BoardWall";
 import { type Cell, isOpen } from "../board/cells";
 import type { Effects } from "../board/effects";
 import { playerColour } from "../board/sprites";
 import type { Look } from "../board/state";
+import { standing } from "./status";
 import type { RoomView } from "./view";
 
 /** `tile` is the cell's character, which may have a mark that the feed has not shown yet. */
@@ -44,4 +46,16 @@ export function flashUncovered(
   } else if (start !== undefined) {
     effects.flood(view, cells, start, playerColour(view.openedBy[start] || 1));
   }
+}
+
+/** A racer's board for a wall of them, unless that player has left. */
+export function smallBoard(
+  view: RoomView,
+  id: number,
+  tiles: ArrayLike<string>,
+): SmallBoard | undefined {
+  const seat = view.players.get(id);
+  return (
+    seat && { id, name: seat.name, figure: standing(view, seat), colour: playerColour(id), tiles }
+  );
 }

@@ -48,6 +48,8 @@ export class RoomSession extends Emitter<SessionEvent> {
   spectators = 0;
   record: BestRecord | undefined;
   notice: Notice | undefined;
+  /** The players whose chat the viewer does not want to read. */
+  readonly hiddenPlayers = new Set<number>();
   /** The partners' cursors, by player. */
   readonly pointers = new Map<number, Pointer>();
 
@@ -55,7 +57,11 @@ export class RoomSession extends Emitter<SessionEvent> {
   private readonly queue: MoveQueue<QueuedMove, PlayResponse>;
   private answered: { move: QueuedMove; version: bigint }[] = [];
 
-  constructor(readonly room: string) {
+  /** With `headers` that have another token, the feed shows what that viewer sees. */
+  constructor(
+    readonly room: string,
+    headers?: HeadersInit,
+  ) {
     super();
     this.queue = new MoveQueue<QueuedMove, PlayResponse>(
       {
@@ -64,19 +70,20 @@ export class RoomSession extends Emitter<SessionEvent> {
         onRefused: (error) => this.onMovesRefused(error),
         onChange: (state) => {
           storeQueue(room, state);
-          this.emit({ kind: "changed" });
+          this.changed();
         },
       },
       storedQueue(room),
     );
     this.stream = new LiveStream({
-      open: (signal) => game.watch({ room, heartbeats: true, countSpectators: true }, { signal }),
+      open: (signal) =>
+        game.watch({ room, heartbeats: true, countSpectators: true }, { signal, headers }),
       heartbeatOf: ({ event }) => (event.case === "heartbeat" ? event.value : undefined),
       onMessage: (message) => this.onMessage(message),
       onConnection: (connection) => {
         this.connection = connection;
         this.spectators = 0;
-        this.emit({ kind: "changed" });
+        this.changed();
       },
     });
   }
@@ -108,9 +115,13 @@ export class RoomSession extends Emitter<SessionEvent> {
     });
   }
 
+  changed(): void {
+    this.emit({ kind: "changed" });
+  }
+
   notify(text: string): void {
     this.notice = notice(text);
-    this.emit({ kind: "changed" });
+    this.changed();
   }
 
   /** Shows where a partner points, or the player's own ping. */
@@ -122,7 +133,7 @@ export class RoomSession extends Emitter<SessionEvent> {
       if (ping) {
         setTimeout(() => {
           pointer.isPing = false;
-          this.emit({ kind: "changed" });
+          this.changed();
         }, PING_MS);
       }
     }
@@ -130,7 +141,7 @@ export class RoomSession extends Emitter<SessionEvent> {
     if (ping && player && playerId !== this.view?.you) {
       this.notify(`${player.name} points at a cell.`);
     } else {
-      this.emit({ kind: "changed" });
+      this.changed();
     }
   }
 
@@ -164,7 +175,7 @@ export class RoomSession extends Emitter<SessionEvent> {
         this.spectators = event.value.count;
         break;
     }
-    this.emit({ kind: "changed" });
+    this.changed();
   }
 
   private replaceView(view: RoomView): void {
@@ -173,7 +184,6 @@ export class RoomSession extends Emitter<SessionEvent> {
       old?.progress.stage === view.progress.stage &&
       old.width === view.width &&
       old.height === view.height;
-    view.keepLines(old?.log ?? []);
     this.view = view;
     if (!isSameBoard) {
       this.pointers.clear();

@@ -9,6 +9,12 @@ import type { RoomView, Seat } from "./view";
 const IDLE_WARNING_MS = 10_000;
 
 export function roomStatus(view: RoomView, now: number): Status | undefined {
+  if (view.progress.awaitingPlayers) {
+    return {
+      text: "The server is back. Bots and timers wait for everybody to reconnect.",
+      tone: "notice",
+    };
+  }
   if (view.isOver) {
     return ending(view, now);
   }
@@ -41,6 +47,13 @@ function winners(view: RoomView): string | undefined {
 
 function ending(view: RoomView, now: number): Status {
   const { progress, settings } = view;
+  if (view.challengeMs !== undefined && view.phase === Phase.CLEARED) {
+    const lead = view.challengeMs - progress.elapsedMs;
+    const time = finalTime(progress.elapsedMs);
+    return lead > 0
+      ? { text: `${time}. You win by ${finalTime(lead)}!`, tone: "good" }
+      : { text: `${time}, which is ${finalTime(-lead)} behind.`, tone: "notice" };
+  }
   if (settings.mode === Mode.COOP && view.phase === Phase.CLEARED) {
     return { text: `Cleared in ${finalTime(progress.elapsedMs)}!`, tone: "good" };
   }
@@ -91,7 +104,8 @@ function turn(view: RoomView, now: number): Status | undefined {
 function ownStatus(view: RoomView, now: number): Status | undefined {
   const { me, settings } = view;
   if (!me) {
-    const secret = settings.mode === Mode.RACE ? " The boards are secret until the race ends." : "";
+    const isSecret = settings.mode === Mode.RACE && !view.showsBoards;
+    const secret = isSecret ? " The boards are secret until the race ends." : "";
     return { text: `You are watching.${secret}`, tone: "plain" };
   }
   const wait = secondsLeft(me.waitsUntil - now);
@@ -110,6 +124,9 @@ function ownStatus(view: RoomView, now: number): Status | undefined {
   if (view.progress.lives < settings.lives) {
     const lives = view.progress.lives === 1 ? "1 life" : `${view.progress.lives} lives`;
     return { text: `A mine went off. ${lives} left.`, tone: "bad" };
+  }
+  if (settings.mode === Mode.RACE && view.showsBoards && me.opened === 0) {
+    return { text: "The host is showing everybody's board on the big screen.", tone: "plain" };
   }
   if (view.phase === Phase.READY && isSolo(settings)) {
     return {
@@ -169,4 +186,14 @@ export function share(view: RoomView, seat: Seat, best = 1): number {
     default:
       return Number(seat.points ?? seat.score) / Math.max(1, best);
   }
+}
+
+/** Such as "Paused by ann". */
+export function pauseText(view: RoomView): string {
+  const { pausedBy } = view.progress;
+  if (pausedBy === undefined || isSolo(view.settings)) {
+    return "Paused";
+  }
+  const name = pausedBy === 0 ? "the referee" : (view.players.get(pausedBy)?.name ?? "the host");
+  return `Paused by ${name}`;
 }

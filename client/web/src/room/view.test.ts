@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import {
   CellRunSchema,
   DeltaSchema,
+  LogKind,
   MoveKind,
   Phase,
   SnapshotSchema,
@@ -99,10 +100,9 @@ test("unanswered moves show at once, except those of another stage", () => {
   expect([...pending.pressed]).toEqual([2, 6]);
 });
 
-test("lines that a snapshot repeats are not new", () => {
-  const [old, fresh] = [view(), view()];
-  apply(old, { log: [{ text: "hi" }] });
-  apply(fresh, { log: [{ text: "hi" }, { text: "hi" }] });
-  fresh.keepLines(old.log);
-  expect(fresh.log.map((line) => old.log.includes(line))).toEqual([true, false]);
+test("events do not push the chat out", () => {
+  const view = new RoomView(create(SnapshotSchema), 0);
+  const joins = new Array(40).fill({ kind: LogKind.JOINED });
+  view.apply(create(DeltaSchema, { log: [{ kind: LogKind.CHAT, text: "hi" }, ...joins] }), 0);
+  expect(view.chat.map(({ text }) => text)).toEqual(["hi"]);
 });

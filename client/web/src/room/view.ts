@@ -1,17 +1,18 @@
 /** A room as its feed has shown it so far. Times are in milliseconds, on `performance.now()`. */
 
-import { create, equals } from "@bufbuild/protobuf";
+import { create } from "@bufbuild/protobuf";
 
 import {
   type CellRun,
   type Delta,
+  LogKind,
   type LogLine,
-  LogLineSchema,
   Phase,
   type Player,
   type PlayerResult,
   type Progress,
   ProgressSchema,
+  type RoomTable,
   type Settings,
   SettingsSchema,
   type Snapshot,
@@ -37,7 +38,14 @@ export class RoomView extends Geometry {
   readonly openedBy: Uint32Array;
   readonly players = new Map<number, Seat>();
   progress: Progress;
+  /** Events and chat. */
   log: LogLine[];
+  /** The chat alone, which reaches further back. */
+  chat: LogLine[];
+  table: RoomTable | undefined;
+  readonly showsBoards: boolean;
+  /** In a challenge, the time to beat. */
+  readonly challengeMs: bigint | undefined;
   results: PlayerResult[];
   /** The cells that count against the number of mines: flags, and mines that are known. */
   private minesMarked = 0;
@@ -57,6 +65,10 @@ export class RoomView extends Geometry {
     this.progress = snapshot.progress ?? create(ProgressSchema);
     this.progressAt = now;
     this.log = snapshot.log;
+    this.chat = snapshot.chat;
+    this.table = snapshot.table;
+    this.showsBoards = snapshot.showsBoards;
+    this.challengeMs = snapshot.challengeMs;
     this.results = snapshot.results;
     this.updatePlayers(snapshot.players, now);
   }
@@ -76,6 +88,11 @@ export class RoomView extends Geometry {
     if (delta.log.length > 0) {
       this.log = [...this.log, ...delta.log].slice(-LOG_LINES);
     }
+    const said = delta.log.filter(({ kind }) => kind === LogKind.CHAT);
+    if (said.length > 0) {
+      this.chat = [...this.chat, ...said].slice(-LOG_LINES);
+    }
+    this.table = delta.table ?? this.table;
     if (delta.results.length > 0) {
       this.results = delta.results;
     }
@@ -88,15 +105,6 @@ export class RoomView extends Geometry {
    */
   uncoverEarly(runs: CellRun[]): Cell[] {
     return this.setCells(runs, (tile) => !isCovered(tile));
-  }
-
-  /** Uses the objects of an earlier view for the lines that it had too, so that they do not seem new. */
-  keepLines(earlier: LogLine[]): void {
-    const unused = [...earlier];
-    this.log = this.log.map((line) => {
-      const index = unused.findIndex((old) => equals(LogLineSchema, old, line));
-      return index === -1 ? line : (unused.splice(index, 1)[0] ?? line);
-    });
   }
 
   private setCells(runs: CellRun[], accepts: (tile: string) => boolean): Cell[] {
@@ -169,7 +177,8 @@ export class RoomView extends Geometry {
   }
 
   countdownMs(now: number): number {
-    return Math.max(0, this.progress.countdownMs - (now - this.progressAt));
+    const passed = this.progress.awaitingPlayers ? 0 : now - this.progressAt;
+    return Math.max(0, this.progress.countdownMs - passed);
   }
 
   /** The time until the stage ends because nobody moves, or 0 if it has no such limit. */
@@ -177,10 +186,15 @@ export class RoomView extends Geometry {
     return Math.max(0, this.progress.idleLeftMs - (now - this.progressAt));
   }
 
-  /** The players, best first. A very large room has no ranks, and goes by places and points. */
+  /** The players who are not absent, in the order in which they joined. */
+  get company(): Seat[] {
+    return [...this.players.values()].filter((seat) => !seat.absent);
+  }
+
+  /** The same players, best first. A very large room has no ranks, and goes by places and points. */
   standings(): Seat[] {
     const place = (seat: Seat): number => seat.place || Number.MAX_SAFE_INTEGER;
-    return [...this.players.values()].sort(
+    return this.company.sort(
       (a, b) =>
         a.rank - b.rank || place(a) - place(b) || Number(b.points ?? 0) - Number(a.points ?? 0),
     );

@@ -51,6 +51,9 @@ function RoomForm({
       <button class="primary" disabled={action.isBusy}>
         Make the room
       </button>
+      <p class="note">
+        Only the two of you? <a href="/challenge">Challenge a friend to a race.</a>
+      </p>
     </form>
   );
 }

@@ -87,6 +87,9 @@ function Search({ others, connection, startedAt, onBotRoom }: SearchProps): JSX.
               Race a bot while you wait
             </button>
           )}
+          <a class="button" href="/challenge">
+            Challenge a friend instead
+          </a>
           <a class="button" href="/">
             Cancel
           </a>

@@ -14,19 +14,24 @@ import { Choice, NumberField, Switch } from "../ui/fields";
 import { capitalized, count, isSolo, matchingPreset, MODES } from "../words";
 
 const CUSTOM = "custom";
+const QUEUE_SEATS = 64;
 
 interface Props {
   presets: ListPresetsResponse;
   rules: Settings;
   onChange: (rules: Settings) => void;
+  /** How many are in the room already. */
+  playerCount?: number;
 }
 
-export function RulesFields({ presets, rules, onChange }: Props): JSX.Element {
+export function RulesFields({ presets, rules, onChange, playerCount = 0 }: Props): JSX.Element {
   const change = (part: Partial<Settings>): void => onChange({ ...rules, ...part });
   const changeMode = (mode: Mode): void => {
     const suggested =
       presets.suggested.find((it) => it.mode === mode) ?? create(SettingsSchema, { mode });
-    onChange({ ...suggested, unlisted: rules.unlisted });
+    // A party that switches to Flags queues for it.
+    const maxPlayers = mode === Mode.FLAGS && playerCount > 2 ? QUEUE_SEATS : suggested.maxPlayers;
+    onChange({ ...suggested, maxPlayers, unlisted: rules.unlisted });
   };
   const { mode } = rules;
   return (
@@ -64,7 +69,7 @@ export function RulesFields({ presets, rules, onChange }: Props): JSX.Element {
           label="Winner stays on"
           note="More than two can join, and wait for their turn."
           value={rules.maxPlayers > 2}
-          onChange={(hasQueue) => change({ maxPlayers: hasQueue ? 16 : 2 })}
+          onChange={(hasQueue) => change({ maxPlayers: hasQueue ? QUEUE_SEATS : 2 })}
         />
       )}
       {(mode === Mode.VERSUS || mode === Mode.COOP) && (

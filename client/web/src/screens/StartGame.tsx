@@ -67,3 +67,12 @@ export function BotGame(): JSX.Element {
     startBotGame(await suggestedRules(Mode.VERSUS, "beginner"), BotLevel.EASY);
   return <Starting title="Against a bot" start={start} />;
 }
+
+/** A race for two, which starts as soon as a friend follows its link. */
+export function RaceChallenge(): JSX.Element {
+  const start = async (): Promise<string> => {
+    const rules = await suggestedRules(Mode.RACE);
+    return createRoom({ ...rules, maxPlayers: 2, unlisted: true, waitForHost: false });
+  };
+  return <Starting title="Challenge" start={start} />;
+}

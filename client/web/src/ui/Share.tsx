@@ -1,8 +1,9 @@
 /** Text to pass on, and its QR code. */
 
 import type { JSX } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
-import { encode } from "uqr";
+import { useRef, useState } from "preact/hooks";
+
+import { lazyPart } from "./lazy";
 
 export function CopyField({ label, text }: { label: string; text: string }): JSX.Element {
   const field = useRef<HTMLInputElement>(null);
@@ -29,22 +30,4 @@ export function CopyField({ label, text }: { label: string; text: string }): JSX
   );
 }
 
-export function QrCode({ text }: { text: string }): JSX.Element {
-  const { size, path } = useMemo(() => {
-    const { size, data } = encode(text, { border: 3 });
-    const squares = data.flatMap((row, y) =>
-      row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : "")),
-    );
-    return { size, path: squares.join("") };
-  }, [text]);
-  return (
-    <svg
-      class="qr-code"
-      viewBox={`0 0 ${size} ${size}`}
-      role="img"
-      aria-label="QR code of the link"
-    >
-      <path d={path} />
-    </svg>
-  );
-}
+export const QrCode = lazyPart(async () => (await import("./QrCode")).QrCode);

@@ -8,12 +8,21 @@ interface ChoiceProps<T> {
   value: T;
   onChange: (value: T) => void;
   note?: string;
+  /** Whether only a screen reader is told the label. */
+  isLabelHidden?: boolean;
 }
 
-export function Choice<T>({ label, options, value, onChange, note }: ChoiceProps<T>): JSX.Element {
+export function Choice<T>({
+  label,
+  options,
+  value,
+  onChange,
+  note,
+  isLabelHidden,
+}: ChoiceProps<T>): JSX.Element {
   return (
     <fieldset class="choice">
-      <legend>{label}</legend>
+      <legend class={isLabelHidden ? "spoken" : ""}>{label}</legend>
       <div>
         {options.map((option) => (
           <label key={option.name}>

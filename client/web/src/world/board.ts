@@ -31,6 +31,7 @@ const DIG_KINDS: Partial<Record<MoveKind, DigKind>> = {
 
 export class WorldBoard extends BoardState {
   override readonly isDraggable = true;
+  override readonly hasQuestionMarks = false;
   /** A hidden cell that the numbers decide, once the player has asked for one. */
   suggestion: Coordinates | undefined;
   /** The cells that have been suggested since the choices last ran out. */
@@ -95,9 +96,22 @@ export class WorldBoard extends BoardState {
   }
 
   override highlights(): Highlight[] {
-    return this.suggestion
-      ? [{ at: this.suggestion, colour: "--accent", radius: 0.1, badge: "?" }]
-      : [];
+    const { suggestion, session } = this;
+    const pings = session.company.pings.map((at) => ({
+      at,
+      colour: "--bad",
+      radius: 0.4,
+      badge: "!",
+    }));
+    return suggestion
+      ? [...pings, { at: suggestion, colour: "--accent", radius: 0.1, badge: "?" }]
+      : pings;
+  }
+
+  override ping(cell: Cell): void {
+    world
+      .pointInWorld({ place: WORLD.xy(cell), ping: true })
+      .catch((error: unknown) => this.session.notify(errorText(error)));
   }
 
   override placeName(cell: Cell): string {
@@ -132,10 +146,15 @@ export class WorldBoard extends BoardState {
 
   /** On the map, a tap goes to that place. */
   override useTool(cell: Cell, isChord: boolean, tool: Tool): void {
-    if (!this.showsCells) {
+    if (!this.showsCells && tool !== "point") {
       this.flyTo(WORLD.xy(cell));
     } else if (this.tile(cell) === FOG && tool !== "point") {
-      this.session.notify("This sector is locked until one beside it is half open.");
+      const isLocked = this.session.isLocked(sectorOf(WORLD.xy(cell)));
+      this.session.notify(
+        isLocked
+          ? "This sector is locked until one beside it is half open."
+          : "This sector is still loading.",
+      );
     } else {
       super.useTool(cell, isChord, tool);
     }
@@ -170,7 +189,9 @@ export class WorldBoard extends BoardState {
       this.suggested = new Set([this.cursor]);
     }
     const cell = choices.find((it) => !this.suggested.has(it)) ?? choices[0];
-    if (cell !== undefined) {
+    if (cell === undefined) {
+      this.session.notify("Somebody else has just finished the work nearby. Try again.");
+    } else {
       this.suggested.add(cell);
       this.suggestion = WORLD.xy(cell);
       if (this.showsCells && this.camera.shows(cell)) {
@@ -179,6 +200,14 @@ export class WorldBoard extends BoardState {
         this.flyTo(this.suggestion);
       }
     }
+  }
+
+  /** Tells the others where the player looks, and lets their marks fade. Call it several times a second. */
+  tick(): void {
+    if (this.showsCells) {
+      this.session.company.lookAt(WORLD.xy(this.keyboardCursor));
+    }
+    this.changed();
   }
 
   toggleMap(): void {

@@ -3,7 +3,8 @@
 import type { WatchWorldResponse } from "../api/gen/sweepers/v1/world_pb";
 import { type Connection, LiveStream } from "../api/stream";
 import { world } from "../api/world";
-import { area, encloses, type Window, withMargin } from "./sectors";
+import type { Coordinates } from "../board/cells";
+import { area, contains, encloses, type Window, withMargin } from "./sectors";
 
 /** The server's limit for one feed. */
 export const MAX_WATCHED_SECTORS = 64;
@@ -23,12 +24,13 @@ export class Lookout {
   /** A feed that has sent nothing yet. It replaces `current` once it has, so that there is no gap. */
   private opening: Feed | undefined;
   private wanted: Window | undefined;
+  private isClosed = false;
 
   constructor(private readonly handlers: Handlers) {}
 
   /** `inView` is the sectors in view. From too far away, the feed stays where it is. */
   lookAt(inView: Window): void {
-    if (area(inView) > MAX_WATCHED_SECTORS) {
+    if (this.isClosed || area(inView) > MAX_WATCHED_SECTORS) {
       return;
     }
     this.wanted = inView;
@@ -39,7 +41,13 @@ export class Lookout {
     }
   }
 
+  /** Whether a feed shows this sector. If so, and the terrain lacks it, it is locked. */
+  covers(sector: Coordinates): boolean {
+    return this.current !== undefined && contains(this.current.window, sector);
+  }
+
   close(): void {
+    this.isClosed = true;
     this.current?.stream.close();
     this.opening?.stream.close();
   }
@@ -47,6 +55,7 @@ export class Lookout {
   private open(window: Window): void {
     const stream = new LiveStream<WatchWorldResponse>({
       open: (signal) => world.watchWorld({ window, heartbeats: true }, { signal }),
+      isContinued: this.current !== undefined,
       heartbeatOf: ({ heartbeat }) => heartbeat,
       onConnection: (connection) => this.handlers.onConnection(connection),
       onMessage: (message) => {

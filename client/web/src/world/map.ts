@@ -50,6 +50,10 @@ export class WorldMap {
     return this.sheets.findLast(({ window }) => contains(window, id))?.sectors.get(sectorKey(id));
   }
 
+  covers(sector: Coordinates): boolean {
+    return this.sheets.some(({ window }) => contains(window, sector));
+  }
+
   nameOf(diggerId: bigint): string | undefined {
     const key = String(diggerId);
     return this.sheets.findLast(({ names }) => key in names)?.names[key];

@@ -178,12 +178,7 @@ export class WorldScenery implements Scenery {
     if (name !== undefined) {
       const text = showsCells ? `Cleared by ${name}` : name;
       paintLabel(surface, text, centre, diggerColour(creditedId, session.ownId), side - 6);
-    } else if (
-      showsCells &&
-      session.map.sheets.length > 0 &&
-      !session.terrain.sector(id) &&
-      !session.map.summary(id)
-    ) {
+    } else if (showsCells && session.isLocked(id)) {
       context.font = "600 14px system-ui, sans-serif";
       context.textAlign = "center";
       context.fillStyle = colour("--dim");

@@ -15,6 +15,7 @@ import { world } from "../api/world";
 import type { Coordinates } from "../board/cells";
 import { Emitter } from "../emitter";
 import { announcement, type Notice, notice } from "../ui/status";
+import { Company } from "./company";
 import { Lookout } from "./lookout";
 import { WorldMap } from "./map";
 import type { Window } from "./sectors";
@@ -31,8 +32,12 @@ export interface Dig extends Coordinates {
   kind: DigKind;
 }
 
-/** Another player, and when this page first heard of their latest move. */
-export type Neighbour = Digger & { seenAt: number };
+/** Another player, and where they are. */
+export interface Neighbour extends Coordinates {
+  id: bigint;
+  name: string;
+  bot?: boolean;
+}
 
 /** Every event also means that the state has changed. */
 export interface WorldEvent {
@@ -48,6 +53,7 @@ export class WorldSession extends Emitter<WorldEvent> {
     this.emit({});
   });
   readonly ownId: bigint;
+  readonly company: Company;
   score: bigint;
   /** The end of the freeze that follows a mistake. */
   frozenUntil = 0;
@@ -55,7 +61,8 @@ export class WorldSession extends Emitter<WorldEvent> {
   notice: Notice | undefined;
 
   private readonly ownName: string;
-  private readonly diggers = new Map<bigint, Neighbour>();
+  /** Each with the time at which this page first heard of their latest move. */
+  private readonly diggers = new Map<bigint, Digger & { seenAt: number }>();
   private readonly queue: MoveQueue<Dig, DigResponse>;
   private answered: { move: Dig; until: number }[] = [];
   private announcedAtMs = 0n;
@@ -63,6 +70,9 @@ export class WorldSession extends Emitter<WorldEvent> {
     onMessage: (message) => this.onMessage(message),
     onConnection: (connection) => {
       this.connection = connection;
+      if (connection.state === "refused") {
+        this.close();
+      }
       this.emit({});
     },
   });
@@ -70,6 +80,7 @@ export class WorldSession extends Emitter<WorldEvent> {
   constructor({ you, score }: JoinWorldResponse) {
     super();
     this.ownId = you?.id ?? 0n;
+    this.company = new Company(this.ownId);
     this.ownName = you?.name ?? "";
     this.score = score;
     this.queue = new MoveQueue<Dig, DigResponse>(
@@ -116,15 +127,25 @@ export class WorldSession extends Emitter<WorldEvent> {
     return [...this.answered.map(({ move }) => move), ...this.queue.moves];
   }
 
-  /** The other players who have moved lately. */
+  /** The other players: where they look now, or else where they have lately moved. */
   get neighbours(): Neighbour[] {
     const since = performance.now() - SHOWN_FOR_MS;
-    return [...this.diggers.values()].filter(({ seenAt }) => seenAt > since);
+    const diggers = [...this.diggers.values()].filter(({ seenAt }) => seenAt > since);
+    const byId = new Map<bigint, Neighbour>(
+      [...diggers, ...this.company.visitors].map((it) => [it.id, it]),
+    );
+    return [...byId.values()];
   }
 
   /** An erased player has no name. */
   nameOf(id: bigint): string | undefined {
     return id === this.ownId ? this.ownName : (this.diggers.get(id)?.name ?? this.map.nameOf(id));
+  }
+
+  /** Whether a sector is known to be locked. One that has not been loaded yet is not. */
+  isLocked(sector: Coordinates): boolean {
+    const isKnown = this.lookout.covers(sector) || this.map.covers(sector);
+    return isKnown && !this.terrain.sector(sector) && !this.map.summary(sector);
   }
 
   /** The id of the digger whom a sector is credited to, or 0 if it is not cleared. */
@@ -148,6 +169,10 @@ export class WorldSession extends Emitter<WorldEvent> {
 
   private onMessage(message: WatchWorldResponse): void {
     const uncovered = this.terrain.apply(message);
+    const pinger = this.company.apply(message);
+    if (pinger) {
+      this.notice = notice(`${pinger.name} points at ${pinger.place?.x}, ${pinger.place?.y}.`);
+    }
     message.diggers.forEach((digger) => this.notePlayer(digger));
     for (const id of message.erasedIds) {
       this.diggers.delete(id);

@@ -30,7 +30,8 @@ pub enum Command {
         player: PlayerId,
         time_left: Option<Millis>,
     },
-    /// Frees the seats that have been away for an hour.
+    /// Takes those who have been away for five minutes out of the standings, and frees the seats
+    /// that have been away for an hour.
     Expire,
     /// Changes the settings on behalf of the server's operator, as a host would.
     Configure(Options),
@@ -42,10 +43,14 @@ pub enum Command {
     Resume,
     /// Has the server run the bots that the host's client ran in this room before database format 5.
     AdoptClientBots,
-    /// Frees the seat of somebody whom the operator has banned, and drops their chat.
-    Expel(PlayerId),
+    /// Stops the stage's timers until the players are back after a restart, or with `false` lets them run.
+    HoldTimers(bool),
+    /// Gives a made-up name to a player whom the operator has muted.
+    HideName(PlayerId),
+    /// Deletes the line of chat with this id, for the operator.
+    DeleteLine(u64),
     /// Replaces a player's name by a placeholder and drops their chat. It also frees their seat, if
-    /// they still have it.
+    /// they still have it. This is also what a room does about a ban.
     Erase(PlayerId),
     /// Keeps the reply to a player's request, for [`Room::reply_to`](crate::Room::reply_to). It
     /// replaces the reply to their previous request.
@@ -90,6 +95,16 @@ pub enum Action {
     PassHost(u32),
     /// Asks for the next game, or takes that back.
     Ready(bool),
+    /// Offers a rematch after a rated race, or takes that back.
+    OfferRematch(bool),
+    /// Mutes the player with this id, or lifts that.
+    Mute { player: u32, muted: bool },
+    /// Gives `player` what they had under the id `old`.
+    ReturnSeat { player: u32, old: u32 },
+    /// Empties the room's table.
+    ResetTable,
+    /// Lets anybody see the racers' boards with `true`, and hides them with `false`.
+    ShowBoards(bool),
     /// Seats a bot that the server runs. Its `identity` must be new, and belong to no token.
     AddBot { identity: Identity, skill: Skill },
     /// Asks that the caller's bots play the rest of the stage at high speed. The room only checks
@@ -116,6 +131,11 @@ impl Action {
             | Self::Remove(_)
             | Self::PassHost(_)
             | Self::Ready(_)
+            | Self::OfferRematch(_)
+            | Self::Mute { .. }
+            | Self::ReturnSeat { .. }
+            | Self::ResetTable
+            | Self::ShowBoards(_)
             | Self::AddBot { .. }
             | Self::Skip => None,
         }

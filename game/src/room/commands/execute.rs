@@ -73,7 +73,9 @@ impl RoomDraft<'_> {
             Command::Suspend => self.prepare_for_unloading(),
             Command::Resume => self.resume_after_loading(),
             Command::AdoptClientBots => self.adopt_client_bots(),
-            Command::Expel(player) => self.expel(player),
+            Command::HoldTimers(is_held) => self.hold_timers(is_held),
+            Command::HideName(player) => self.hide_name(player),
+            Command::DeleteLine(id) => self.delete_line(id)?,
             Command::Erase(player) => self.erase_player(player),
             Command::Remember {
                 player,
@@ -98,7 +100,7 @@ impl RoomDraft<'_> {
         let player = caller.seat();
         match *action {
             Action::Restart | Action::Ready(_) if self.kind.is_rated() => {
-                let why = "a rated race is played once; a rematch is a new search";
+                let why = "a rated race is played once; offer a rematch instead";
                 return Err(Refusal::NotInThisMode(why).into());
             }
             Action::Open { x, y } => return self.play_move(player?, x, y, MoveKind::Open),
@@ -114,12 +116,14 @@ impl RoomDraft<'_> {
             Action::Ready(ready) => self.set_ready(player?, ready)?,
             Action::Restart => self.restart(caller)?,
             Action::Start => self.start(caller)?,
-            Action::Pause(paused) => self.pause(paused)?,
+            Action::Pause(paused) => self.pause(caller, paused)?,
             Action::UseHint => self.use_hint()?,
-            Action::Say(ref text) => self.record(Event::Said {
-                player: player?,
-                text: text.clone(),
-            }),
+            Action::Say(ref text) => self.say(who, caller, text)?,
+            Action::OfferRematch(is_offered) => self.offer_rematch(player?, is_offered)?,
+            Action::Mute { player, muted } => self.mute(caller, player, muted)?,
+            Action::ReturnSeat { player, old } => self.return_seat(caller, player, old)?,
+            Action::ResetTable => self.reset_table(caller)?,
+            Action::ShowBoards(is_shown) => self.show_boards(caller, is_shown)?,
             Action::Configure(options) => {
                 self.require_host(caller, "change the settings")?;
                 self.configure(options)?;
@@ -155,6 +159,12 @@ impl RoomDraft<'_> {
     fn prepare_for_unloading(&mut self) {
         if self.stage.phase == Phase::Playing {
             self.record(Event::TimeRecorded);
+        }
+    }
+
+    fn hold_timers(&mut self, is_held: bool) {
+        if is_held != self.stage.held_at.is_some() {
+            self.record(Event::TimersHeld(is_held));
         }
     }
 

@@ -1,11 +1,12 @@
 //! The actions that only the host may take: changing settings, locking the room, removing a player,
-//! and passing the role on.
+//! giving a seat back, showing the boards, and passing the role on.
 
 use super::RoomDraft;
 use super::seating::Rejoin;
 use super::stages::HostStart;
 use crate::room::Event;
-use crate::{Identity, Options, Phase, PlayerId, Refusal, Seat, Settings, SettingsError};
+use crate::settings::DEFAULT_MAX_PLAYERS;
+use crate::{Identity, Options, Phase, PlayerId, REFEREE, Refusal, Seat, Settings, SettingsError};
 
 /// Who is taking an action.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +16,11 @@ pub(super) enum SeatOrReferee {
 }
 
 impl SeatOrReferee {
+    /// What stands for the caller in events.
+    pub fn id(self) -> PlayerId {
+        self.seat().unwrap_or(REFEREE)
+    }
+
     /// The caller's seat. A referee has none.
     pub fn seat(self) -> Result<PlayerId, Refusal> {
         if let Self::Player(player) = self {
@@ -51,7 +57,7 @@ impl RoomDraft<'_> {
     }
 
     /// Looks up a seat by a number that a client sent, and which may be invalid.
-    fn seat_by_number(&self, id: u32) -> Result<&Seat, Refusal> {
+    pub(super) fn seat_by_number(&self, id: u32) -> Result<&Seat, Refusal> {
         PlayerId::new(id)
             .and_then(|player| self.seat(player))
             .ok_or(Refusal::NoSuchPlayer(id))
@@ -60,6 +66,11 @@ impl RoomDraft<'_> {
     /// Sets the rules for the next stage. If no game is in progress, or the room is empty, that
     /// stage begins at once.
     pub(super) fn configure(&mut self, options: Options) -> Result<(), Refusal> {
+        if self.challenge_time.is_some() {
+            return Err(Refusal::NotInThisMode(
+                "the rules of a challenge cannot be changed",
+            ));
+        }
         // These two cannot be changed. An unlisted room's name serves as its invitation, and
         // listing the room later would give that name away.
         let options = Options {
@@ -67,7 +78,15 @@ impl RoomDraft<'_> {
             refereed: self.settings.refereed,
             ..options
         };
-        let settings = Settings::new(options, &self.source)?;
+        let mut settings = Settings::new(options, &self.source)?;
+        // Flags has two seats by default, but a whole party can queue for it.
+        if options.max_players == 0 && self.seats().len() > settings.max_players as usize {
+            let options = Options {
+                max_players: DEFAULT_MAX_PLAYERS,
+                ..options
+            };
+            settings = Settings::new(options, &self.source).unwrap_or(settings);
+        }
         let too_few_seats = self.seats().len() > settings.max_players as usize;
         SettingsError::refuse_if(
             too_few_seats,
@@ -121,6 +140,66 @@ impl RoomDraft<'_> {
             Rejoin::Forbidden
         };
         self.free_seat(seat.id, rejoin);
+        Ok(())
+    }
+
+    pub(super) fn show_boards(
+        &mut self,
+        caller: SeatOrReferee,
+        is_shown: bool,
+    ) -> Result<(), Refusal> {
+        self.require_host(caller, "show or hide the racers' boards")?;
+        if is_shown != self.shows_boards {
+            self.record(Event::BoardsShown(is_shown));
+        }
+        Ok(())
+    }
+
+    /// Gives a player who has come back under a new token what they had under the id `old`.
+    pub(super) fn return_seat(
+        &mut self,
+        caller: SeatOrReferee,
+        player: u32,
+        old: u32,
+    ) -> Result<(), Refusal> {
+        self.require_host(caller, "give a seat back")?;
+        let seat = self.seat_by_number(player)?;
+        let old_id = PlayerId::new(old).ok_or(Refusal::NoSuchPlayer(old))?;
+        let old_row = self.table.row(old_id).filter(|row| !row.member.is_erased());
+        let name = match (self.seat(old_id), old_row) {
+            (Some(old_seat), _) if old_seat.is_present() || old_seat.id == seat.id => {
+                return Err(Refusal::WrongPhase("that seat's player is not away"));
+            }
+            (Some(old_seat), _) => old_seat.name.clone(),
+            (None, Some(row)) => row.member.name.clone(),
+            (None, None) => return Err(Refusal::NoSuchPlayer(old)),
+        };
+        if seat.server_bot.is_some() {
+            return Err(Refusal::NotInThisMode(
+                "the server's bots cannot take a seat over",
+            ));
+        }
+        if seat.contest.side.is_some() && !self.stage.phase.is_over() {
+            return Err(Refusal::WrongPhase("wait until their duel is over"));
+        }
+        let player = seat.id;
+        // A program's points must not become a person's.
+        let bot = seat.bot || self.seat(old_id).is_some_and(|old| old.bot);
+        let own_name = seat.name.clone();
+        self.record(Event::SeatReturned {
+            player,
+            old: old_id,
+        });
+        if self.seat(old_id).is_some() {
+            self.record(Event::Left {
+                player: old_id,
+                removed: false,
+            });
+        }
+        let is_free = self.seats.id_by_name(&name).is_none();
+        let name = if is_free { name } else { own_name };
+        self.record(Event::Renamed { player, name, bot });
+        self.on_seats_changed();
         Ok(())
     }
 

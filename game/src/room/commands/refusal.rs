@@ -26,6 +26,10 @@ pub enum Refusal {
     Referee,
     #[error("the host has removed you from this room")]
     Removed,
+    #[error("the host has muted you in this room")]
+    Muted,
+    #[error("there is no such line of chat, or it is no longer shown")]
+    NoSuchLine,
     #[error("somebody in this room is already called \"{0}\"")]
     NameTaken(PlayerName),
     #[error("the room is full: it holds {0} players")]

@@ -5,6 +5,8 @@ use super::stages::HostStart;
 use crate::room::Event;
 use crate::{Identity, Millis, Occasion, PlayerId, PlayerName, Refusal, RoomKind, Seat};
 
+/// How long a player who is away stays in the standings.
+const ABSENT_AFTER: Millis = 5 * 60 * 1_000;
 /// How long a seat is kept for a player who is away.
 const AWAY_SEAT_TIMEOUT: Millis = 60 * 60 * 1_000;
 
@@ -27,6 +29,9 @@ impl RoomDraft<'_> {
             return Err(Refusal::NotInThisMode("a rated race is not for bots"));
         }
         let seat = self.seat_of(who).cloned();
+        // A name would be a way around a mute. It is ignored rather than refused, since clients
+        // send their player's name with every join.
+        let name = name.filter(|_| !self.is_muted(who));
         if let Some(name) = name {
             self.check_name_is_free(name, seat.as_ref())?;
         }
@@ -238,37 +243,34 @@ impl RoomDraft<'_> {
         }
     }
 
-    /// Frees the seats whose players have been away for too long.
+    /// Takes those who have been away for long out of the standings, and later frees their seats.
     pub(super) fn expire_seats(&mut self) {
         if self.is_unfinished_solo() {
             return;
         }
-        let has_expired = |seat: &&Seat| {
-            seat.away_since
-                .is_some_and(|since| self.now >= since + AWAY_SEAT_TIMEOUT)
-        };
-        let expired: Vec<_> = self
-            .seats()
-            .filter(has_expired)
-            .map(|seat| seat.id)
-            .collect();
-        for player in expired {
+        for player in self.away_for(AWAY_SEAT_TIMEOUT) {
             self.free_seat(player, Rejoin::Allowed);
         }
+        for player in self.away_for(ABSENT_AFTER) {
+            if self.seat(player).is_some_and(|seat| !seat.absent) {
+                self.record(Event::Absent { player });
+            }
+        }
+    }
+
+    /// The players who have been away for at least this long.
+    fn away_for(&self, time: Millis) -> Vec<PlayerId> {
+        let has_been = |seat: &&Seat| {
+            seat.away_since
+                .is_some_and(|since| self.now >= since + time)
+        };
+        self.seats().filter(has_been).map(|seat| seat.id).collect()
     }
 
     /// Erases a player's name and chat, and frees their seat if they still have it.
     pub(super) fn erase_player(&mut self, player: PlayerId) {
         if self.has_record_of(player) {
             self.record(Event::Erased { player });
-        }
-        self.free_seat_without_score(player);
-    }
-
-    /// Drops the chat of a player whom the operator has banned, and frees their seat.
-    pub(super) fn expel(&mut self, player: PlayerId) {
-        if self.seat(player).is_some() {
-            self.record(Event::ChatDropped { player });
         }
         self.free_seat_without_score(player);
     }

@@ -1,4 +1,4 @@
-//! The life cycle of stages: starting, pausing, ending and restarting them.
+//! The life cycle of stages: starting, ending and restarting them.
 
 use super::hosting::SeatOrReferee;
 use super::{ExecuteError, FinishedStage, RoomDraft};
@@ -19,6 +19,9 @@ impl RoomDraft<'_> {
         self.enter(phase, intermission);
         // The current step is the last of the stage, and has not raised the version yet.
         self.report_finished_stage(self.version + 1);
+        if intermission.is_none() {
+            self.score_game();
+        }
     }
 
     /// Tells the caller about the stage that is ending, so that it can store the results and a
@@ -76,6 +79,10 @@ impl RoomDraft<'_> {
 
     /// Starts again at round 1, with every score at zero.
     pub(super) fn begin_new_game(&mut self, host_start: HostStart) {
+        // Versus without end has no other last moment.
+        if !self.settings.is_contest() && !self.rules().is_cooperative() {
+            self.score_game();
+        }
         self.begin_stage(1, true);
         let waits_for_host = self.settings.wait_for_host && host_start == HostStart::Required;
         if waits_for_host || !self.has_enough_players() {
@@ -167,45 +174,44 @@ impl RoomDraft<'_> {
         Ok(())
     }
 
+    /// Starts an unrated race in a rated race's room, once both racers have offered one.
+    pub(super) fn offer_rematch(&mut self, player: PlayerId, ready: bool) -> Result<(), Refusal> {
+        if !self.kind.is_rated() {
+            return Err(Refusal::NotInThisMode(
+                "a rematch follows a rated race; here, use Ready",
+            ));
+        }
+        if ready && self.seats().len() < 2 {
+            return Err(Refusal::WrongPhase("your opponent has left"));
+        }
+        // The loser need not finish their board first.
+        let has_lost = self
+            .stage
+            .winners
+            .first()
+            .is_some_and(|&winner| winner != player);
+        if ready && has_lost && self.stage.phase.is_under_way() {
+            self.end_stage(Phase::Cleared, None);
+        }
+        self.set_ready(player, ready)?;
+        if ready && self.seats().all(|seat| seat.contest.ready) {
+            self.record(Event::RatingsEnded);
+            self.begin_new_game(HostStart::Skipped);
+        }
+        Ok(())
+    }
+
     /// Starts a new game once every person who is present has asked for one. Bots and players who
     /// are away are not waited for. In a refereed room, only the referee restarts.
     fn restart_if_all_are_ready(&mut self) {
         let present = || self.seats().filter(|seat| seat.is_present());
         if self.is_game_over()
             && !self.settings.refereed
+            && !self.kind.is_rated()
             && present().any(|seat| seat.contest.ready)
             && present().all(|seat| seat.contest.ready || seat.bot)
         {
             self.begin_new_game(HostStart::Skipped);
-        }
-    }
-
-    /// Pauses or resumes a co-op game. A pause makes the stage unranked.
-    pub(super) fn pause(&mut self, paused: bool) -> Result<(), Refusal> {
-        if !self.rules().is_cooperative() {
-            return Err(Refusal::NotInThisMode(
-                "only solo and co-op games can be paused",
-            ));
-        }
-        if !paused {
-            if self.stage.phase == Phase::Paused {
-                self.enter(Phase::Playing, None);
-            }
-            return Ok(());
-        }
-        match self.stage.phase {
-            Phase::Playing if self.daily_attempt_day().is_some() => {
-                Err(Refusal::NotInThisMode("the daily board cannot be paused"))
-            }
-            Phase::Playing => {
-                self.mark_unranked(Unranked::Paused);
-                self.enter(Phase::Paused, None);
-                Ok(())
-            }
-            Phase::Paused => Ok(()),
-            Phase::Waiting | Phase::Countdown | Phase::Ready | Phase::Cleared | Phase::Lost => {
-                Err(Refusal::WrongPhase("the clock is not running"))
-            }
         }
     }
 
@@ -220,6 +226,9 @@ impl RoomDraft<'_> {
         }
         if self.daily_attempt_day().is_some() {
             return Err(Refusal::NotInThisMode("the daily board has no hints"));
+        }
+        if self.challenge_time.is_some() {
+            return Err(Refusal::NotInThisMode("a challenge has no hints"));
         }
         if self.stage.phase.takes_moves() {
             self.mark_unranked(Unranked::Hint);

@@ -5,13 +5,15 @@ use crate::board::layer::Cover;
 use crate::room::initial_unranked_reason;
 use crate::room::state::{Penalty, RACER_IDS};
 use crate::{
-    Audience, Cell, Ending, Mark, Member, Millis, Phase, PlayerId, PlayerName, Ranks, Rating, Room,
-    RoomLogKind, RoomLogLine, Seat, Side, Stage, StageProgress,
+    Audience, Cell, Ending, Mark, Member, Millis, Pause, Phase, PlayerId, PlayerName, REFEREE,
+    Ranks, Rating, Room, RoomLogKind, RoomLogLine, Seat, Side, Stage, StageProgress, Table,
 };
 
 /// How many removed players a room keeps out. Beyond that, the one who was removed first may come
 /// back.
 const MAX_REMOVED: usize = 256;
+/// How many muted players a room remembers.
+const MAX_MUTED: usize = 256;
 /// How many penalties a room remembers for players who have left. Pushing one's own penalty out of
 /// the list gains nothing: it takes this many new identities, and any of them could simply play.
 const MAX_PENALTIES: usize = 256;
@@ -147,9 +149,59 @@ impl EventApplier<'_> {
             } => self.rename(player, name, bot),
             Event::Left { player, removed } => self.leave(player, removed),
             Event::Away { player, away } => {
-                self.update_seat(player, |seat| seat.away_since = away.then_some(at));
+                self.update_seat(player, |seat| {
+                    seat.away_since = away.then_some(at);
+                    seat.absent = false;
+                });
                 self.elect_host();
             }
+            Event::Absent { player } => self.update_seat(player, |seat| seat.absent = true),
+            Event::SeatReturned { player, old } => {
+                self.room.return_seat(player, old);
+                self.changes.reset = true;
+            }
+            Event::PausedBy(by) => {
+                let stage = self.stage_mut();
+                let timers_at = stage.held_at.unwrap_or(at);
+                stage.pause = Some(Pause {
+                    by,
+                    at,
+                    phase: stage.phase,
+                    time_left: stage.deadline.map(|due| due.saturating_sub(timers_at)),
+                });
+            }
+            Event::TimersHeld(is_held) => {
+                let stage = self.stage_mut();
+                let waited = stage.held_at.map_or(0, |held_at| at - held_at);
+                stage.deadline = stage.deadline.map(|due| due + waited);
+                stage.held_at = is_held.then_some(at);
+            }
+            Event::TableScored(ref awards) => {
+                let placings = self.room.placings();
+                self.room.table.add_game(awards, &placings);
+                // A player may have left during the game, and come back to another seat.
+                for seat in self.room.seats.iter() {
+                    self.room.table.follow(seat);
+                }
+                self.changes.table = true;
+            }
+            Event::TableReset => {
+                self.room.table = Table::default();
+                self.changes.reset = true;
+            }
+            Event::BoardsShown(is_shown) => {
+                self.room.shows_boards = is_shown;
+                self.changes.reset = true;
+            }
+            Event::RatingsEnded => {
+                self.room.end_ratings();
+                self.changes.reset = true;
+            }
+            Event::LineDeleted(id) => {
+                self.room.drop_chat(|line| line.id == id);
+                self.changes.reset = true;
+            }
+            Event::Muted { player, muted } => self.mute(player, muted),
             Event::Missing { player, until } => {
                 self.update_seat(player, |seat| seat.forfeits_at = until)
             }
@@ -249,7 +301,7 @@ impl EventApplier<'_> {
             } => self.settle_race(ratings, walked_out),
             Event::Erased { player } => self.changes.reset |= self.room.erase(player),
             Event::ChatDropped { player } => {
-                self.room.drop_chat(player);
+                self.room.drop_chat(|line| line.player == player);
                 self.changes.reset = true;
             }
             Event::TimeRecorded | Event::MovePlayed(..) => {}
@@ -271,21 +323,34 @@ impl EventApplier<'_> {
         }
     }
 
-    /// Adds a line about a seated player to the log, and drops the oldest line if the log is full.
+    /// Adds a line about a seated player or the referee to the log.
     fn add_line(&mut self, player: PlayerId, kind: RoomLogKind) {
-        let Some(seat) = self.room.seats.get(player) else {
-            return;
+        let name = match self.room.seats.get(player) {
+            Some(seat) => seat.name.clone(),
+            None if player == REFEREE => PlayerName::referee(),
+            None => return,
         };
+        let is_chat = matches!(kind, RoomLogKind::Chat(_));
         let line = RoomLogLine {
             player,
-            name: seat.name.clone(),
+            name,
             kind,
+            id: if is_chat { self.room.version + 1 } else { 0 },
         };
-        if self.room.log.len() == RoomLogLine::KEPT {
-            self.room.log.pop_front();
-        }
-        self.room.log.push_back(line.clone());
+        self.room.add_to_log(line.clone());
         self.changes.lines.push(line);
+    }
+
+    fn mute(&mut self, player: PlayerId, muted: bool) {
+        let Some(who) = self.room.seat(player).map(|seat| seat.identity) else {
+            return;
+        };
+        self.room.muted.retain(|&other| other != who);
+        if muted {
+            self.room.muted.push_front(who);
+            self.room.muted.truncate(MAX_MUTED);
+        }
+        self.changes.players.insert(player);
     }
 
     fn join(&mut self, seat: Seat) {
@@ -297,6 +362,7 @@ impl EventApplier<'_> {
         self.room
             .penalties
             .retain(|penalty| penalty.identity != seat.identity);
+        self.changes.table |= self.room.table.follow(&seat);
         self.room.seats.insert(seat);
         self.add_line(player, RoomLogKind::Joined);
         self.elect_host();
@@ -305,11 +371,13 @@ impl EventApplier<'_> {
     fn rename(&mut self, player: PlayerId, name: &PlayerName, bot: bool) {
         // The seat is taken out and put back, so that the index of names is updated.
         if let Some(seat) = self.room.seats.remove(player) {
-            self.room.seats.insert(Seat {
+            let seat = Seat {
                 name: name.clone(),
                 bot,
                 ..seat
-            });
+            };
+            self.changes.table |= self.room.table.follow(&seat);
+            self.room.seats.insert(seat);
             self.changes.players.insert(player);
             self.changes.named.push(player);
         }
@@ -341,6 +409,8 @@ impl EventApplier<'_> {
         if removed {
             self.room.removed.push_front(seat.identity);
             self.room.removed.truncate(MAX_REMOVED);
+            self.changes.table |= self.room.table.row(player).is_some();
+            self.room.table.erase(player);
         }
         self.changes.players.remove(&player);
         self.changes.left.push(player);
@@ -465,6 +535,19 @@ impl EventApplier<'_> {
         if phase.takes_moves() != before.takes_moves() {
             let players = self.room.seats().map(|seat| seat.id);
             self.changes.players.extend(players);
+        }
+        // The time of a pause does not count towards anybody's freeze.
+        if phase != Phase::Paused
+            && let Some(pause) = self.room.stage.pause.take()
+        {
+            for seat in self
+                .room
+                .seats
+                .iter_mut()
+                .filter(|seat| seat.waits_until > pause.at)
+            {
+                seat.waits_until += now - pause.at;
+            }
         }
         let is_idle = self.room.idle_deadline().is_some_and(|at| at <= now);
         self.stage_mut().enter(now, phase, deadline);

@@ -22,6 +22,8 @@ pub struct Changes {
     pub progress: bool,
     /// Whether the game has ended, so that the stage has its results.
     pub results: bool,
+    /// Whether the room's table changed.
+    pub table: bool,
     /// New lines of the log.
     pub lines: Vec<RoomLogLine>,
     /// Whether so much changed that every viewer needs a snapshot.
@@ -36,6 +38,7 @@ impl Changes {
         self.reset
             || self.progress
             || self.results
+            || self.table
             || !(self.players.is_empty() && self.left.is_empty() && self.lines.is_empty())
             || self.cells.iter().any(|(to, _)| *to == Audience::Everyone)
     }

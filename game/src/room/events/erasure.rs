@@ -1,7 +1,7 @@
 //! Erases a player's name and chat from a room and from its stored steps.
 
 use super::{Event, Step};
-use crate::{Identity, Member, PlayerId, PlayerName, Room, RoomLogKind, Seat};
+use crate::{Identity, Member, PlayerId, PlayerName, REFEREE, Room, Seat};
 
 impl Room {
     /// Replaces the name of the player with this id by a placeholder, and drops their chat. Returns
@@ -30,7 +30,8 @@ impl Room {
                 placing.member = Member::erased();
             }
         }
-        self.drop_chat(player);
+        self.table.erase(player);
+        self.drop_chat(|line| line.player == player);
         for line in &mut self.log {
             if line.player == player {
                 line.name = PlayerName::erased();
@@ -39,20 +40,21 @@ impl Room {
         had_record
     }
 
-    /// Removes the player's chat lines from the log.
-    pub(super) fn drop_chat(&mut self, player: PlayerId) {
-        self.log
-            .retain(|line| line.player != player || !matches!(line.kind, RoomLogKind::Chat(_)));
-    }
-
-    /// Whether the player has a seat, took part in this stage, or appears in the results or the log.
+    /// Whether the player has a seat, took part in this stage, or appears in the results, the table or
+    /// the log. A referee may speak at any time, and so always counts.
     pub(in crate::room) fn has_record_of(&self, player: PlayerId) -> bool {
         let mut results = self.stage.results.iter().flatten();
         self.seat(player).is_some()
             || results.any(|placing| placing.player == player)
             || self.stage.participants.contains_key(&player)
             || self.stage.left_before_moving.contains_key(&player)
-            || self.log.iter().any(|line| line.player == player)
+            || self.table.row(player).is_some()
+            || self
+                .log
+                .iter()
+                .chain(&self.earlier_chat)
+                .any(|line| line.player == player)
+            || (player == REFEREE && self.settings.refereed)
     }
 }
 

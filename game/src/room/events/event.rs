@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::board::cell_set::Runs;
 use crate::modes::MoveKind;
-use crate::room::state::RequestReceipt;
+use crate::room::state::{Award, RequestReceipt};
 use crate::{
     Audience, Cell, ChatText, Identity, Layout, Mark, Millis, Phase, PlayerId, PlayerName, Rating,
     ServerBot, Settings, Unranked,
@@ -59,6 +59,10 @@ pub(crate) enum Event {
     Left { player: PlayerId, removed: bool },
     /// A player went away, or came back.
     Away { player: PlayerId, away: bool },
+    /// A player has been away for so long that they leave the standings, until they are back.
+    Absent { player: PlayerId },
+    /// The host gave `player` what they had under the id `old`, with an earlier token.
+    SeatReturned { player: PlayerId, old: PlayerId },
     /// The server lost contact with a racer, who forfeits at `until`. `None` means that they are
     /// back.
     Missing {
@@ -79,6 +83,10 @@ pub(crate) enum Event {
         phase: Phase,
         deadline: Option<Millis>,
     },
+    /// Somebody paused the stage. The change of phase follows.
+    PausedBy(PlayerId),
+    /// The room began to wait for its players after a restart of the server, or stopped waiting.
+    TimersHeld(bool),
     /// The positions of the mines were decided.
     #[serde(rename = "Laid")]
     MinesLaid { layout: Layout },
@@ -140,13 +148,25 @@ pub(crate) enum Event {
     PointsBanked,
     /// These players won the match, the race or the duel.
     Won { players: Vec<PlayerId> },
+    /// A game was entered in the room's table.
+    TableScored(Vec<Award>),
+    /// The host emptied the table.
+    TableReset,
+    /// The host allowed anybody to see the racers' boards, or hid them again.
+    BoardsShown(bool),
+    /// A rated race's room became an ordinary one, which has no host.
+    RatingsEnded,
     /// The stage no longer counts for the high scores.
     Unranked(Unranked),
     /// A player asked for the next game, or took that back.
     Readied { player: PlayerId, ready: bool },
 
-    /// A player sent a chat line.
+    /// A player, or [`REFEREE`](crate::REFEREE), sent a chat line.
     Said { player: PlayerId, text: ChatText },
+    /// The operator deleted the line of chat with this id.
+    LineDeleted(u64),
+    /// The host muted a player, or lifted that.
+    Muted { player: PlayerId, muted: bool },
     /// The settings for the next stage were changed.
     Configured { settings: Settings },
     /// The room was locked against newcomers, or unlocked.

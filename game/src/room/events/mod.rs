@@ -7,6 +7,7 @@ mod apply;
 mod changes;
 mod erasure;
 mod event;
+mod seat_return;
 
 pub use changes::Changes;
 pub(crate) use event::Event;

@@ -28,6 +28,14 @@ impl HeadStart {
         })
     }
 
+    /// A head start without flags. The cells must be in reading order.
+    pub fn with_open_cells(open: impl IntoIterator<Item = Cell>) -> Self {
+        Self {
+            open: Runs::new(Vec::from_iter(open)),
+            flags: Runs::new(Vec::new()),
+        }
+    }
+
     /// Takes apart what [`HeadStart::write`] has written. It returns the rows for
     /// [`Layout::from_rows`], and the head start if they have one.
     pub fn split(rows: &[String]) -> (Vec<String>, Option<Self>) {

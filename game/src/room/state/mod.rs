@@ -5,6 +5,7 @@
 //! `#[serde(default)]`.
 
 mod bots;
+mod challenge;
 mod daily;
 mod head_start;
 mod kind;
@@ -15,11 +16,12 @@ mod results;
 mod seat;
 mod stage;
 mod standings;
+mod table;
 
 pub use bots::ServerBot;
 pub use head_start::HeadStart;
 pub use kind::{Occasion, RoomKind};
-pub use log::{RoomLogKind, RoomLogLine};
+pub use log::{REFEREE, RoomLogKind, RoomLogLine};
 pub(super) use racer::RACER_IDS;
 pub use racer::Racer;
 pub use receipt::RememberedReply;
@@ -27,5 +29,7 @@ pub(crate) use receipt::RequestReceipt;
 pub use results::Placing;
 pub use seat::{Identity, PlayerId, Seat, StageProgress};
 pub(super) use seat::{Penalty, Seats};
-pub use stage::{Ending, Phase, Stage};
+pub use stage::{Ending, Pause, Phase, Stage};
 pub use standings::Ranks;
+pub(crate) use table::Award;
+pub use table::{Table, TableRow};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Identity, PlayerId, Rating, Room};
+use crate::{Identity, PlayerId, Rating, Room, RoomKind};
 
 /// The seats of the two players in a rated race, in the order of `Room::racers`.
 pub(crate) const RACER_IDS: [PlayerId; 2] = [PlayerId::MIN, PlayerId::MIN.saturating_add(1)];
@@ -61,6 +61,14 @@ impl Room {
     /// Whether this is a rated race that is neither decided nor called off.
     pub fn has_ratings_at_stake(&self) -> bool {
         self.racers.iter().any(Racer::is_at_stake)
+    }
+
+    /// Turns the room of a rated race into an ordinary one. It has no owner, and so never a host.
+    pub(in crate::room) fn end_ratings(&mut self) {
+        if let Some(first) = self.racers.first() {
+            self.kind = RoomKind::Created(first.identity);
+        }
+        self.racers.clear();
     }
 
     /// Whether the server has lost contact with a racer, who will forfeit unless they return.

@@ -76,7 +76,9 @@ impl Room {
 
         let mut placings = Vec::new();
         for seat in self.seats() {
-            if let Some(score) = rules.final_score(&self.settings, seat) {
+            let has_played =
+                !seat.absent || seat.banked > 0 || stage.participants.contains_key(&seat.id);
+            if has_played && let Some(score) = rules.final_score(&self.settings, seat) {
                 placings.push(Placing {
                     score,
                     finish: seat.contest.finish,

@@ -53,6 +53,9 @@ pub struct Seat {
     pub waits_until: Millis,
     /// When the player was found to be away. `None` while they are present.
     pub away_since: Option<Millis>,
+    /// Whether the player has been away for so long that they are left out of the standings.
+    #[serde(default)]
+    pub absent: bool,
     /// In a rated race, when the player will lose for being unreachable. `None` while the server
     /// hears from them.
     #[serde(default)]
@@ -106,6 +109,7 @@ impl Seat {
             out: false,
             waits_until: 0,
             away_since: None,
+            absent: false,
             forfeits_at: None,
             banked: 0,
             wins: 0,

@@ -65,6 +65,19 @@ pub enum Ending {
     CalledOff,
 }
 
+/// What a stage needs to go on after a pause.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pause {
+    /// Who paused. It may be [`REFEREE`](crate::REFEREE).
+    pub by: PlayerId,
+    /// When they did.
+    pub at: Millis,
+    /// The phase before the pause.
+    pub(crate) phase: Phase,
+    /// The time that was left until the stage's deadline.
+    pub(crate) time_left: Option<Millis>,
+}
+
 /// A room's current board, and the state of play on it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stage {
@@ -76,6 +89,13 @@ pub struct Stage {
     pub phase: Phase,
     /// When the phase, or the turn, ends by itself.
     pub deadline: Option<Millis>,
+    /// Set during a pause, except one from before database format 5.
+    #[serde(default)]
+    pub pause: Option<Pause>,
+    /// While the room waits for its players after a restart of the server, the time at which its
+    /// timers stand still.
+    #[serde(default)]
+    pub held_at: Option<Millis>,
     /// The safe cells that are still hidden. In a race, this is the count of the leader.
     pub safe_left: u32,
     /// The lives left, in a mode where players share them.
@@ -136,6 +156,8 @@ impl Stage {
             round,
             phase: Phase::Countdown,
             deadline: Some(0),
+            pause: None,
+            held_at: None,
             safe_left: settings.size().area() - settings.mines,
             lives: settings.lives,
             winners: Vec::new(),
@@ -181,5 +203,7 @@ impl Stage {
         self.clock = (self.elapsed(now), now);
         self.phase = phase;
         self.deadline = deadline;
+        // The new deadline counts from now, so no earlier waiting is to be made up for.
+        self.held_at = self.held_at.map(|_| now);
     }
 }

@@ -33,7 +33,7 @@ impl Room {
     }
 
     /// Ranks the players. Duelists come before those who queue, and racers who have finished before
-    /// those who have not. The rest go by their points.
+    /// those who have not. The rest go by their points. Those who are absent come last.
     pub fn ranks(&self) -> Ranks {
         if self.seats().len() > MAX_RANKED_SEATS {
             return Ranks::default();
@@ -41,7 +41,12 @@ impl Room {
         let key = |seat: &Seat| {
             let place_in_queue = seat.contest.side.is_none().then_some(seat.ticket);
             let place = seat.contest.finish.map_or(u32::MAX, |(place, _)| place);
-            (place_in_queue, place, Reverse(self.points(seat)))
+            (
+                seat.absent,
+                place_in_queue,
+                place,
+                Reverse(self.points(seat)),
+            )
         };
         let mut sorted: Vec<_> = self.seats().map(key).collect();
         sorted.sort_unstable();

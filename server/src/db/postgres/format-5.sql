@@ -23,3 +23,21 @@ ALTER TABLE games ADD COLUMN flagless BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX games_by_speed ON games (player, kind, speed DESC, number) WHERE speed IS NOT NULL;
 CREATE INDEX games_without_flags ON games (player, kind, time, number) WHERE flagless = 1;
 CREATE INDEX games_won ON games (player, kind, ranked_win, number) WHERE ranked_win = 1;
+
+ALTER TABLE rooms ADD COLUMN creator TEXT COLLATE "C";
+CREATE INDEX rooms_by_creator ON rooms (creator);
+
+CREATE TABLE reports (
+    room TEXT COLLATE "C" NOT NULL,
+    line BIGINT NOT NULL,
+    player TEXT COLLATE "C" NOT NULL,
+    name TEXT COLLATE "C" NOT NULL,
+    text TEXT COLLATE "C" NOT NULL,
+    reported_at BIGINT NOT NULL,
+    PRIMARY KEY (room, line, player)
+);
+CREATE INDEX reports_by_age ON reports (reported_at);
+
+CREATE TABLE meetings (pair TEXT COLLATE "C" NOT NULL, raced_at BIGINT NOT NULL);
+CREATE INDEX meetings_by_pair ON meetings (pair, raced_at);
+CREATE INDEX meetings_by_age ON meetings (raced_at);

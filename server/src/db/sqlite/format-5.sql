@@ -1,4 +1,4 @@
--- Logs may hold the facts `Missing`, `BotAdded`, `ClientBotsAdopted` and `FlagsPlaced`.
+-- Logs may hold events that earlier formats lack, such as `BotAdded` and `TableScored`.
 
 -- Each try at the daily board has a board of its own, so its replay is not held back.
 ALTER TABLE replays DROP COLUMN day;
@@ -28,3 +28,25 @@ ALTER TABLE games ADD COLUMN flagless BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX games_by_speed ON games (player, kind, speed DESC, number) WHERE speed IS NOT NULL;
 CREATE INDEX games_without_flags ON games (player, kind, time, number) WHERE flagless = 1;
 CREATE INDEX games_won ON games (player, kind, ranked_win, number) WHERE ranked_win = 1;
+
+-- The key of whoever made a room, so that a ban or a mute can take it off the list. An older room
+-- gets it when it is next used.
+ALTER TABLE rooms ADD COLUMN creator TEXT;
+CREATE INDEX rooms_by_creator ON rooms (creator);
+
+-- Lines of chat that players have reported. `player` is the key of the author.
+CREATE TABLE reports (
+    room TEXT NOT NULL,
+    line BIGINT NOT NULL,
+    player TEXT NOT NULL,
+    name TEXT NOT NULL,
+    text TEXT NOT NULL,
+    reported_at BIGINT NOT NULL,
+    PRIMARY KEY (room, line, player)
+);
+CREATE INDEX reports_by_age ON reports (reported_at);
+
+-- The rated races of the last day. `pair` is the key of both racers together.
+CREATE TABLE meetings (pair TEXT NOT NULL, raced_at BIGINT NOT NULL);
+CREATE INDEX meetings_by_pair ON meetings (pair, raced_at);
+CREATE INDEX meetings_by_age ON meetings (raced_at);

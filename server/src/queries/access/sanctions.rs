@@ -10,6 +10,28 @@ use crate::util::clock::unix_ms;
 /// The `ends_at` of a permanent sanction. The API has 0 for that.
 const NEVER: i64 = i64::MAX;
 
+/// SQL for whether the player whose key is in `column` has a sanction of one of these kinds. `now` is
+/// the parameter that has the time.
+pub(in crate::queries) fn is_sanctioned(
+    column: &str,
+    kinds: &[pb::SanctionKind],
+    now: &str,
+) -> String {
+    let kinds: Vec<_> = kinds
+        .iter()
+        .map(|&kind| (kind as i32).to_string())
+        .collect();
+    format!(
+        "EXISTS (SELECT 1 FROM sanctions WHERE kind IN ({}) AND target = {column} AND ends_at > {now})",
+        kinds.join(", ")
+    )
+}
+
+/// SQL for whether the player whose key is in `column` is banned.
+pub(in crate::queries) fn is_banned(column: &str, now: &str) -> String {
+    is_sanctioned(column, &[pb::SanctionKind::PlayerBan], now)
+}
+
 /// The queries that [`Store::sanctions`](crate::queries::Store::sanctions) returns.
 #[derive(Clone, Copy)]
 pub(crate) struct SanctionQueries<'a> {

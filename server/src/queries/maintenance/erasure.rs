@@ -15,9 +15,11 @@ use crate::queries::Keys;
 /// How many rows of a log, of replays or of erasures are read at once.
 const PAGE_ROWS: u32 = 256;
 /// The tables whose rows belong to the one player in their column `player`.
-const PLAYER_TABLES: [&str; 8] = [
-    "seats", "games", "tallies", "racing", "ratings", "dailies", "diggers", "players",
+const PLAYER_TABLES: [&str; 9] = [
+    "reports", "seats", "games", "tallies", "racing", "ratings", "dailies", "diggers", "players",
 ];
+
+const DISOWN_ROOMS: &str = "UPDATE rooms SET creator = '' WHERE creator = $1";
 
 /// One seat to erase from the history of its room.
 #[derive(Clone)]
@@ -65,6 +67,7 @@ impl ErasureQueries<'_> {
             sql!(unlist_emptied_tables, key),
             sql!("DELETE FROM scores WHERE holder = $1", key),
             sql!(unlist_replays, tag_of(key), key),
+            sql!(DISOWN_ROOMS, key),
         ];
         for table in PLAYER_TABLES {
             statements.push(sql!(format!("DELETE FROM {table} WHERE player = $1"), key));
@@ -167,7 +170,10 @@ impl ErasureQueries<'_> {
         let unlist_replays =
             "DELETE FROM replay_players WHERE tag = $1 AND player = $2 AND player_id = $4
             AND COALESCE((SELECT room FROM replays WHERE id = replay), $3) = $3";
-        let mut statements = vec![sql!(unlist_replays, erasure.tag(), key, *room, seat)];
+        let mut statements = vec![
+            sql!(unlist_replays, erasure.tag(), key, *room, seat),
+            sql!(DISOWN_ROOMS, key),
+        ];
         for table in ["seats", "erasures"] {
             let delete = format!("DELETE FROM {table} WHERE room = $1 AND player_id = $2");
             statements.push(sql!(delete, *room, seat));

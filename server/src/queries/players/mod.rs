@@ -7,6 +7,7 @@ use sweepers_api::pb::{self, tag_of};
 use sweepers_game::{Day, Identity, Millis, PlayerName, Rating, RoomName, walkout_penalty};
 
 use super::Keys;
+use super::access::sanctions::is_banned;
 use crate::db::sql::{Row, Statement, sql};
 use crate::db::{Db, Result};
 use crate::util::clock::unix_ms;
@@ -213,10 +214,11 @@ impl PlayerQueries<'_> {
                 (SELECT id FROM replays WHERE room = scores.room AND stage = scores.stage) AS replay_id
             FROM scores WHERE holder = $1 AND week = 0 AND score_table > 'daily.' ORDER BY score_table LIMIT $2";
         // Adding 0 stops the planner from choosing the index on `ladder_until` over that on the rating.
-        let ahead = "SELECT COUNT(*) AS players_ahead FROM (
+        let is_banned = is_banned("players.player", "$1");
+        let ahead = format!("SELECT COUNT(*) AS players_ahead FROM (
             SELECT 1 FROM players WHERE ladder_until > 0 AND ladder_until + 0 > $1 AND (rating, player) > ($2, $3)
-            ORDER BY rating, player LIMIT $4
-        ) AS ahead";
+            AND NOT {is_banned} ORDER BY rating, player LIMIT $4
+        ) AS ahead");
         let max_rank = if player.is_on_ladder { MAX_RANK } else { 0 };
         let queries = [
             sql!(ratings, &player.key, MAX_RATINGS_SHOWN),
@@ -262,11 +264,12 @@ impl PlayerQueries<'_> {
         after: LadderCursor,
         limit: u32,
     ) -> Result<(Vec<pb::Profile>, Option<LadderCursor>)> {
+        let is_banned = is_banned("players.player", "$4");
         let query = format!(
-            "SELECT {COLUMNS} FROM players WHERE ladder_until > 0 AND (rating, player) < ($1, $2)
+            "SELECT {COLUMNS} FROM players WHERE ladder_until > 0 AND (rating, player) < ($1, $2) AND NOT {is_banned}
              ORDER BY rating DESC, player DESC LIMIT $3"
         );
-        let query = sql!(query, after.sort, &after.key, limit + 1);
+        let query = sql!(query, after.sort, &after.key, limit + 1, unix_ms());
         let rows = self.db.list(query).await?;
         let mut cursor = after;
         let mut profiles = Vec::new();

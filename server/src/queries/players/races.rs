@@ -76,6 +76,27 @@ pub(in crate::queries) fn settle(keys: &Keys, name: &RoomName, racer: &Racer) ->
     statements
 }
 
+/// Notes that two players have had a rated race, and forgets the races that no longer count.
+pub(in crate::queries) fn note_meeting(keys: &Keys, racers: [Identity; 2]) -> [Statement; 2] {
+    let now = unix_ms();
+    [
+        sql!(
+            "INSERT INTO meetings (pair, raced_at) VALUES ($1, $2)",
+            &pair_key(keys, racers),
+            now
+        ),
+        sql!(
+            "DELETE FROM meetings WHERE raced_at < $1",
+            now.saturating_sub(Day::MS)
+        ),
+    ]
+}
+
+fn pair_key(keys: &Keys, mut racers: [Identity; 2]) -> String {
+    racers.sort_unstable();
+    keys.of(racers)
+}
+
 fn release(player: &str, name: &RoomName) -> Statement {
     sql!(
         "DELETE FROM racing WHERE player = $1 AND room_name = $2",
@@ -103,6 +124,17 @@ impl RaceQueries<'_> {
             Ok(name) => Ok(Some(name)),
             Err(error) => Err(DbError::Damaged(error.to_string())),
         }
+    }
+
+    /// How many rated races two players have had against each other within the last day.
+    pub async fn recent_meetings(self, racers: [Identity; 2]) -> Result<u32> {
+        let query = "SELECT COUNT(*) AS races FROM meetings WHERE pair = $1 AND raced_at >= $2";
+        let since = unix_ms().saturating_sub(Day::MS);
+        let rows = self
+            .db
+            .look_up(sql!(query, &pair_key(&self.keys, racers), since))
+            .await?;
+        rows.first().map_or(Ok(0), |row| row.int("races"))
     }
 
     /// Frees a player from a race that will never be settled, because its room was closed.

@@ -7,6 +7,7 @@ use sweepers_game::Score;
 
 use crate::db::sql::{Rows, Statement, sql};
 use crate::db::{Db, Result};
+use crate::queries::access::sanctions::is_banned;
 use crate::queries::keys::{Keys, MAX_NAMED_MEMBERS};
 use crate::util::clock::{DAY_MS, unix_ms};
 
@@ -125,12 +126,13 @@ impl ScoreQueries<'_> {
         limit: u32,
     ) -> Result<pb::ListHighScoresResponse> {
         let week = if this_week { week(unix_ms()) } else { ALL_TIME };
-        let best = "SELECT entry, holder,
+        let is_banned = is_banned("scores.holder", "$4");
+        let best = format!("SELECT entry, holder,
                 (SELECT id FROM replays WHERE room = scores.room AND stage = scores.stage) AS replay_id
-            FROM scores WHERE score_table = $1 AND week = $2 ORDER BY sort, set_at LIMIT $3";
+            FROM scores WHERE score_table = $1 AND week = $2 AND NOT {is_banned} ORDER BY sort, set_at LIMIT $3");
         let tables = "SELECT name FROM score_tables ORDER BY name LIMIT $1";
         let queries = [
-            sql!(best, &table, week, limit),
+            sql!(best, &table, week, limit, unix_ms()),
             sql!(tables, MAX_TABLES_LISTED),
         ];
         let [best, tables] = self.db.list_array(queries).await?;

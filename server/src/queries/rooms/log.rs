@@ -82,7 +82,7 @@ impl Change for RoomChange {
             statements.extend(checkpoint.insert(id));
         }
         if let Some(listing) = &writes.listing {
-            statements.push(listing.update(id, *kind));
+            statements.push(listing.update(keys, id, *kind));
         }
         for stage in &writes.finished {
             statements.extend(replays::insert(keys, id, name, *kind, stage));
@@ -97,6 +97,11 @@ impl Change for RoomChange {
         }
         for racer in &writes.settled {
             statements.extend(races::settle(keys, name, racer));
+        }
+        if let [first, second] = writes.settled[..]
+            && first.after.is_some()
+        {
+            statements.extend(races::note_meeting(keys, [first.identity, second.identity]));
         }
         statements
     }

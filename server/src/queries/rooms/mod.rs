@@ -4,12 +4,13 @@ pub(super) mod log;
 pub(super) mod seats;
 
 use prost::Message;
-use sweepers_api::pb;
+use sweepers_api::pb::{self, SanctionKind};
 use sweepers_game::{Room, RoomKind, RoomName, Step};
 
 use seats::SeatRecord;
 
 use super::Keys;
+use super::access::sanctions;
 use super::players::races;
 use crate::db::log::Checkpoint;
 use crate::db::sql::{Dialect, Rows, Statement, sql};
@@ -32,7 +33,7 @@ impl RoomListing {
     }
 
     /// Stores the entry, and marks the room as active. The statement returns a row if the room exists.
-    fn update(&self, room: i64, kind: RoomKind) -> Statement {
+    fn update(&self, keys: &Keys, room: i64, kind: RoomKind) -> Statement {
         // The lobby never counts as idle.
         let active_at = if kind == RoomKind::Lobby {
             u64::MAX
@@ -40,14 +41,22 @@ impl RoomListing {
             unix_ms()
         };
         let Self { settings, players } = *self;
-        let list = "UPDATE rooms SET listed = $1, players = $2, settings = $3, active_at = $4 WHERE id = $5 RETURNING 1";
+        // The creator is set once, so that it stays blank after they have been erased.
+        let list = "UPDATE rooms SET listed = $1, players = $2, settings = $3, active_at = $4,
+            creator = COALESCE(creator, $6)
+            WHERE id = $5 RETURNING 1";
+        let creator = kind
+            .creator()
+            .map(|who| keys.full_id(who))
+            .unwrap_or_default();
         sql!(
             list,
             !settings.unlisted,
             players,
             settings.encode_to_vec(),
             active_at,
-            room
+            room,
+            &creator
         )
     }
 }
@@ -68,7 +77,7 @@ impl RoomQueries<'_> {
             statements.extend(seat.insert(&self.keys, id));
         }
         statements.extend(races::enter(&self.keys, name, room));
-        statements.push(RoomListing::new(room, 0).update(id, room.kind()));
+        statements.push(RoomListing::new(room, 0).update(&self.keys, id, room.kind()));
         let is_created = !self.db.write(statements).await?.is_empty();
         Ok(is_created.then_some(first.bytes()))
     }
@@ -98,6 +107,16 @@ impl RoomQueries<'_> {
             settings: row.message("settings")?,
             players: row.int("players")?,
         }))
+    }
+
+    /// The rules of a room that anybody may find in the list.
+    pub async fn listed_room(self, name: &RoomName) -> Result<Option<pb::Settings>> {
+        let query = format!(
+            "SELECT settings FROM rooms WHERE name = $1 AND {}",
+            is_shown("$2")
+        );
+        let rows = self.db.list(sql!(query, name.as_str(), unix_ms())).await?;
+        rows.first().map(|row| row.message("settings")).transpose()
     }
 
     /// The name of the room with this id, or `None` if it is closed.
@@ -147,14 +166,23 @@ impl RoomQueries<'_> {
                 leases::now(self.db.dialect)
             ),
         };
+        let is_shown = is_shown("$5");
         let list = format!(
             "SELECT name, settings, players FROM (
                 SELECT *, CAST(CASE players WHEN 0 THEN 1 ELSE 0 END AS BIGINT) AS vacant FROM (
-                    SELECT name, settings, {players} AS players FROM rooms WHERE active_at > $1 AND listed = 1
+                    SELECT name, settings, {players} AS players FROM rooms
+                    WHERE active_at > $1 AND {is_shown}
                 ) AS counted
             ) AS active WHERE (vacant, name) > ($2, $3) ORDER BY vacant, name LIMIT $4"
         );
-        let list = sql!(list, listed_since(), after_is_vacant, &after_name, limit);
+        let list = sql!(
+            list,
+            listed_since(),
+            after_is_vacant,
+            &after_name,
+            limit,
+            unix_ms()
+        );
         let rows = self.db.list(list).await?;
         rows.iter()
             .map(|row| {
@@ -166,6 +194,18 @@ impl RoomQueries<'_> {
             })
             .collect()
     }
+}
+
+/// SQL for whether a row of `rooms` may be shown to anybody. `now` is the parameter that has the time.
+fn is_shown(now: &str) -> String {
+    format!(
+        "listed = 1 AND NOT {}",
+        sanctions::is_sanctioned(
+            "rooms.creator",
+            &[SanctionKind::PlayerBan, SanctionKind::Mute],
+            now
+        )
+    )
 }
 
 /// Rooms that were last used before this are in no list.

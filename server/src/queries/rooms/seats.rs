@@ -1,51 +1,67 @@
 //! The table of all seats that were ever taken. It tells where to look in order to erase a player.
 
-use sweepers_game::{Changes, Room, Seat, Step};
+use sweepers_game::{Changes, Identity, PlayerId, PlayerName, REFEREE, Room, RoomName, Seat, Step};
 
 use crate::db::sql::{Statement, sql};
 use crate::db::{Db, Result, off_thread};
 use crate::queries::Keys;
 use crate::queries::players::{IfKnown, upsert_player};
 
-/// A seat to store, because a player has taken it or has changed their name.
+/// A seat to store, because a player has taken it or has changed their name. A referee who chats is
+/// stored like a seat, so that they can be erased too.
 pub(crate) struct SeatRecord {
-    seat: Seat,
+    player: PlayerId,
+    identity: Identity,
+    /// The seat's name, and whether it is a bot's. A referee has none.
+    profile: Option<(PlayerName, bool)>,
     /// A version of the room that precedes every step about this seat.
     since: u64,
 }
 
 impl SeatRecord {
+    fn new(seat: &Seat, since: u64) -> Self {
+        Self {
+            player: seat.id,
+            identity: seat.identity,
+            profile: Some((seat.name.clone(), seat.bot)),
+            since,
+        }
+    }
+
     /// The seats that were taken or renamed by the step that `room` has just applied.
     pub fn of_step<'a>(room: &'a Room, changes: &'a Changes) -> impl Iterator<Item = Self> + 'a {
+        let since = room.version() - 1;
         let seats = changes.named.iter().filter_map(|&player| room.seat(player));
-        seats.map(|seat| Self {
-            seat: seat.clone(),
-            since: room.version() - 1,
-        })
+        let has_referee_spoken = changes.lines.iter().any(|line| line.player == REFEREE);
+        let referee = room.referee().filter(|_| has_referee_spoken);
+        let referee = referee.map(|identity| Self {
+            player: REFEREE,
+            identity,
+            profile: None,
+            since,
+        });
+        seats.map(move |seat| Self::new(seat, since)).chain(referee)
     }
 
     /// All seats of a room that has no earlier history.
     pub(super) fn of_room(room: &Room) -> impl Iterator<Item = Self> + '_ {
-        room.seats().map(|seat| Self {
-            seat: seat.clone(),
-            since: room.version(),
-        })
+        room.seats().map(|seat| Self::new(seat, room.version()))
     }
 
     /// Stores the seat unless it is stored already, and the player's current name.
-    pub(super) fn insert(&self, keys: &Keys, room: i64) -> [Statement; 2] {
+    pub(super) fn insert(&self, keys: &Keys, room: i64) -> Vec<Statement> {
         self.statements(keys, room, IfKnown::Rename)
     }
 
-    fn statements(&self, keys: &Keys, room: i64, if_known: IfKnown) -> [Statement; 2] {
-        let Self { seat, since } = self;
+    fn statements(&self, keys: &Keys, room: i64, if_known: IfKnown) -> Vec<Statement> {
         let insert = "INSERT INTO seats (room, player_id, player, since)
             SELECT room, $2, $3, $4 FROM heads WHERE room = $1 ON CONFLICT DO NOTHING";
-        let player = &keys.full_id(seat.identity);
-        [
-            sql!(insert, room, seat.id.get(), player, *since),
-            upsert_player(player, &seat.name, seat.bot, if_known),
-        ]
+        let key = &keys.full_id(self.identity);
+        let mut statements = vec![sql!(insert, room, self.player.get(), key, self.since)];
+        if let Some((name, is_bot)) = &self.profile {
+            statements.push(upsert_player(key, name, *is_bot, if_known));
+        }
+        statements
     }
 }
 
@@ -59,6 +75,21 @@ pub(crate) struct SeatQueries<'a> {
 /// Rooms from before format 4 have no rows in `seats`. They are listed in `unread_rooms` until these
 /// queries have read their seats from their logs.
 impl SeatQueries<'_> {
+    /// The key of whoever has or had this seat, or an empty one. The API's id 0 is the referee.
+    pub async fn holder(self, room: &RoomName, player_id: u32) -> Result<String> {
+        let player = PlayerId::new(player_id).unwrap_or(REFEREE);
+        let query = "SELECT player FROM seats WHERE room = (SELECT id FROM rooms WHERE name = $1) AND player_id = $2";
+        match self
+            .db
+            .list(sql!(query, room.as_str(), player.get()))
+            .await?
+            .first()
+        {
+            Some(row) => row.string("player"),
+            None => Ok(String::new()),
+        }
+    }
+
     /// The id of a room whose seats are still to be read, if there is one.
     pub async fn unread_room(self) -> Result<Option<i64>> {
         let query = sql!("SELECT room FROM unread_rooms LIMIT 1");

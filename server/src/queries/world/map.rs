@@ -1,11 +1,13 @@
 //! The world's map, and the search for a place to dig. Both are read without asking the world's actor.
 
-use sweepers_api::pb;
+use sweepers_api::pb::{self, SanctionKind};
 use sweepers_game::world::WorldCell;
 
 use super::WorldQueries;
 use crate::db::sql::{Row, sql};
 use crate::db::{Result, off_thread};
+use crate::queries::access::sanctions::is_sanctioned;
+use crate::util::clock::unix_ms;
 
 /// The nearest place to dig is chosen from this many candidates above a cell, and as many below it.
 const CANDIDATES_EACH_WAY: u32 = 200;
@@ -34,15 +36,27 @@ impl WorldQueries<'_> {
     ) -> Result<pb::GetWorldMapResponse> {
         // This searches the index once for each line of the window, so that the cost does not depend on
         // the width of the world.
-        let find_sectors = "WITH RECURSIVE lines (line) AS (
+        let is_sanctioned = is_sanctioned(
+            "diggers.player",
+            &[SanctionKind::PlayerBan, SanctionKind::Mute],
+            "$5",
+        );
+        let find_sectors = format!("WITH RECURSIVE lines (line) AS (
                 SELECT CAST($1 AS BIGINT) UNION ALL SELECT line + 1 FROM lines WHERE line + 1 < $2
             )
             SELECT x, y, mines, safe_left, credited, changed_at,
-                (SELECT name FROM diggers JOIN players USING (player) WHERE id = credited LIMIT 1) AS credited_name
-            FROM lines CROSS JOIN sectors WHERE y = line AND x >= $3 AND x < $4 AND mines > 0 ORDER BY y, x";
+                (SELECT name FROM diggers JOIN players USING (player) WHERE id = credited AND NOT {is_sanctioned} LIMIT 1) AS credited_name
+            FROM lines CROSS JOIN sectors WHERE y = line AND x >= $3 AND x < $4 AND mines > 0 ORDER BY y, x");
         let end_y = i64::from(window.y) + i64::from(window.height);
         let end_x = i64::from(window.x) + i64::from(window.width);
-        let mut queries = vec![sql!(find_sectors, window.y, end_y, window.x, end_x)];
+        let mut queries = vec![sql!(
+            find_sectors,
+            window.y,
+            end_y,
+            window.x,
+            end_x,
+            unix_ms()
+        )];
         for digger in active {
             queries.push(sql!("SELECT 1 FROM diggers WHERE id = $1", digger.id));
         }

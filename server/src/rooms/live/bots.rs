@@ -11,7 +11,8 @@ impl LiveRoom {
         if self.bots.count() == 0 {
             return;
         }
-        if self.clock.is_some() && self.presence.is_attended(&self.room) {
+        let is_held = self.room.stage().held_at.is_some();
+        if self.clock.is_some() && !is_held && self.presence.is_attended(&self.room) {
             self.bots.plan(&self.room, self.now(), self.last_caller);
         } else {
             self.bots.rest();

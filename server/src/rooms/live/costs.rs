@@ -72,8 +72,13 @@ impl LiveRoom {
         let limits = &self.context.services.limits;
         let cells = self.cell_count();
         match action {
-            Action::Pause(true) | Action::Lock(true) => limits.check_resets(address, cells),
-            Action::Ready(true) | Action::Restart => {
+            Action::Pause(true)
+            | Action::Lock(true)
+            | Action::ShowBoards(true)
+            | Action::Mute { muted: true, .. }
+            | Action::ReturnSeat { .. }
+            | Action::ResetTable => limits.check_resets(address, cells),
+            Action::Ready(true) | Action::OfferRematch(true) | Action::Restart => {
                 limits.check_resets(address, cells)?;
                 limits.compute.check(payer(address, cells))
             }

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sweepers_api::pb;
-use sweepers_game::{Command, Identity, Millis, Phase, PlayerId, Racer, Room};
+use sweepers_game::{Command, Identity, MAX_SIDE, Millis, Phase, PlayerId, Racer, Room};
 use tokio::time::Instant;
 use tonic::Status;
 
@@ -56,6 +56,8 @@ pub(crate) struct LiveRoom {
     clock: Option<RoomClock>,
     /// No timeout runs before this, even if it is due.
     timeouts_held_until: Instant,
+    /// After a restart, the room waits for its players until this time at most.
+    awaits_players_until: Option<Instant>,
     presence: Presence,
     presence_checked_at: Instant,
     bots: RoomBots,
@@ -113,6 +115,7 @@ impl ActorState for LiveRoom {
         Self {
             clock: None,
             timeouts_held_until: now,
+            awaits_players_until: None,
             presence: Presence::new(&room, &context.services.limits),
             presence_checked_at: now,
             bots,
@@ -136,6 +139,7 @@ impl ActorState for LiveRoom {
         let deadlines = [
             self.next_timeout(),
             self.next_presence_check(),
+            self.awaits_players_until,
             self.bots.next_due(),
         ];
         deadlines.into_iter().flatten().min()
@@ -156,6 +160,7 @@ impl ActorState for LiveRoom {
         {
             self.check_presence().await;
         }
+        self.stop_awaiting_players_if_due().await;
         self.run_timeouts_and_checkpoint().await;
         self.play_bots().await;
     }
@@ -166,6 +171,17 @@ impl ActorState for LiveRoom {
         }
         if request.snapshot == Some(SnapshotCharge::Due) {
             let cost = snapshot_cost(self.cell_count(), self.room.seats().len());
+            self.context
+                .services
+                .limits
+                .snapshots
+                .take(request.address, cost)?;
+        }
+        if request.wants_race_boards {
+            let cells = self
+                .cell_count()
+                .saturating_mul(self.room.seats().len() as u32);
+            let cost = snapshot_cost(cells.min(MAX_SIDE.pow(2)), 0);
             self.context
                 .services
                 .limits
@@ -204,14 +220,8 @@ impl ActorState for LiveRoom {
         // Even without new updates, this drops the history that everybody has now read.
         notifier.notify(feed);
 
-        let banned: Vec<PlayerId> = self
-            .room
-            .seats()
-            .filter(|seat| services.check_ban(seat.identity).is_err())
-            .map(|seat| seat.id)
-            .collect();
-        for player in banned {
-            _ = self.run_internal_command(&Command::Expel(player)).await;
+        for command in self.sanction_commands() {
+            _ = self.run_internal_command(&command).await;
         }
         self.check_presence().await;
         _ = self.run_internal_command(&Command::Expire).await;
@@ -300,6 +310,26 @@ impl ActorState for LiveRoom {
 }
 
 impl LiveRoom {
+    /// The commands that remove those whom the operator has banned, and rename those who are muted.
+    fn sanction_commands(&self) -> Vec<Command> {
+        let services = &self.context.services;
+        let mut commands = Vec::new();
+        for seat in self.room.seats() {
+            if services.check_ban(seat.identity).is_err() {
+                commands.push(Command::Erase(seat.id));
+            } else if !seat.name.is_generated() && services.is_muted(seat.identity) {
+                commands.push(Command::HideName(seat.id));
+            }
+        }
+        for (_, row) in self.room.table().ranked() {
+            let has_left = self.room.seat(row.player).is_none();
+            if has_left && services.check_ban(row.member.identity).is_err() {
+                commands.push(Command::Erase(row.player));
+            }
+        }
+        commands
+    }
+
     /// The time on the room's own clock.
     fn now(&self) -> Millis {
         match &self.clock {

@@ -45,6 +45,9 @@ impl LiveRoom {
         if let Some(command) = self.presence.note_seen(seat, Instant::now()) {
             _ = self.run_internal_command(&command).await;
         }
+        if self.awaits_players_until.is_some() {
+            Box::pin(self.stop_awaiting_players_if_due()).await;
+        }
     }
 
     /// Queues the caller's cursor for the other players' feeds.
@@ -91,6 +94,9 @@ impl LiveRoom {
             played,
             is_repeat: false,
             snapshot,
+            race_boards: request
+                .wants_race_boards
+                .then(|| Box::new(wire::race_boards(&self.room, seat_id))),
             creator: self.room.creator(),
             added_bot,
             is_first_open_safe: self.room.is_first_open_safe(),

@@ -18,6 +18,8 @@ const MAX_CHAINED_TIMEOUTS: usize = 8;
 /// every [`CELLS_PER_IDLE_DEAL_DELAY`] cells of the board.
 const IDLE_DEAL_DELAY: Duration = Duration::from_secs(1);
 const CELLS_PER_IDLE_DEAL_DELAY: u32 = 2_000;
+/// After a restart, bots and timers wait this long for the players. An SSH guest has to log in again.
+const MAX_WAIT_FOR_PLAYERS: Duration = Duration::from_secs(20);
 /// How often a rated race checks whether a racer has gone. Other rooms check only in their sweep.
 const RATED_PRESENCE_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -34,9 +36,45 @@ impl LiveRoom {
         if self.context.services.adopts_client_bots {
             self.adopt_client_bots().await;
         }
+        self.await_players().await;
         if self.room.kind() == RoomKind::Lobby {
             let configure = Command::Configure(self.context.services.lobby_rules);
             _ = self.execute_and_record(SERVER_ADDRESS, &configure).await;
+        }
+    }
+
+    /// Holds the bots and the timers of a game that a restart has interrupted.
+    async fn await_players(&mut self) {
+        let is_first_start = !self.context.has_started.swap(true, Ordering::Relaxed);
+        let has_bots_playing = self.bots.count() > 0 && self.room.stage().phase.takes_moves();
+        let goes_on_by_itself = has_bots_playing || self.room.deadline().is_some();
+        // Strangers in the lobby do not wait for each other.
+        let has_rivals = self.room.seats().len() > 1 && self.room.kind() != RoomKind::Lobby;
+        if is_first_start
+            && goes_on_by_itself
+            && has_rivals
+            && self.presence.awaits_somebody(&self.room)
+        {
+            _ = self
+                .execute_and_record(SERVER_ADDRESS, &Command::HoldTimers(true))
+                .await;
+        }
+        if self.room.stage().held_at.is_some() {
+            self.awaits_players_until = Some(Instant::now() + MAX_WAIT_FOR_PLAYERS);
+        }
+    }
+
+    /// Lets the bots and the timers go on, once everybody is back or the time is up.
+    pub(super) async fn stop_awaiting_players_if_due(&mut self) {
+        let Some(until) = self.awaits_players_until else {
+            return;
+        };
+        let is_held = self.room.stage().held_at.is_some();
+        if !is_held || until <= Instant::now() || !self.presence.awaits_somebody(&self.room) {
+            self.awaits_players_until = None;
+            _ = self
+                .execute_and_record(SERVER_ADDRESS, &Command::HoldTimers(false))
+                .await;
         }
     }
 

@@ -1,5 +1,6 @@
 //! `AdminService`: what the operator can do. Every call needs the admin token, and is logged.
 
+mod chat;
 mod online;
 mod players;
 mod sanctions;
@@ -33,6 +34,9 @@ grpc_service!(admin_service_server::AdminService {
     fn erase_player(ErasePlayerRequest) -> ErasePlayerResponse = handle_admin;
     fn announce(AnnounceRequest) -> AnnounceResponse = handle_admin;
     fn list_online(ListOnlineRequest) -> ListOnlineResponse = handle_admin;
+    fn list_chat(ListChatRequest) -> ListChatResponse = handle_admin;
+    fn delete_chat(DeleteChatRequest) -> DeleteChatResponse = handle_admin;
+    fn list_reports(ListReportsRequest) -> ListReportsResponse = handle_admin;
 });
 
 /// The handler of a request that needs the admin token.

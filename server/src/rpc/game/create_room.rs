@@ -9,12 +9,13 @@ use tonic::Status;
 use crate::errors;
 use crate::identity::Caller;
 use crate::limits::snapshot_cost;
-use crate::rooms::random_room_name;
+use crate::rooms::{random_room_name, short_room_name};
 use crate::rpc::Service;
 use crate::rpc::shared::dispatch::Handle;
 use crate::rpc::shared::fields::{room_options, tag_or_id};
 
 const MAX_INVITED: usize = 1_000;
+const MAX_NAMING_ATTEMPTS: usize = 3;
 
 impl Handle<CreateRoomResponse> for CreateRoomRequest {
     async fn handle(
@@ -22,20 +23,19 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
         service: &Service,
         mut caller: Caller,
     ) -> Result<CreateRoomResponse, Status> {
-        if service.switches.no_new_rooms {
-            return Err(errors::denied(
-                "TURNED_OFF",
-                "this server lets nobody make a room (--no-new-rooms)",
-            ));
-        }
-        let name = if self.room.is_empty() {
-            // A listed room would show the invitation to whoever the server lets in later.
-            let is_unlisted = self.settings.is_some_and(|settings| settings.unlisted);
-            random_room_name(service.guests.invitation().filter(|_| is_unlisted))
+        service.check_rooms_can_be_made()?;
+        let is_unlisted = self.settings.is_some_and(|settings| settings.unlisted);
+        let name = if !self.room.is_empty() {
+            // Others read a room's name, so it would be a way around a mute.
+            if let Some(who) = caller.identity {
+                service.check_not_muted(who)?;
+            }
+            RoomName::new(&self.room).map_err(errors::invalid)?
+        } else if is_unlisted {
+            random_room_name(service.guests.invitation()).map_err(errors::invalid)?
         } else {
-            RoomName::new(&self.room)
+            free_short_name(service).await?
         };
-        let name = name.map_err(errors::invalid)?;
         let address = caller.peer.address;
         let mut head_start = None;
         let source = if self.layout.is_empty() {
@@ -74,6 +74,27 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
             token: token.reveal(),
         })
     }
+}
+
+impl Service {
+    pub(super) fn check_rooms_can_be_made(&self) -> Result<(), Status> {
+        if self.switches.no_new_rooms {
+            let why = "this server lets nobody make a room (--no-new-rooms)";
+            return Err(errors::denied("TURNED_OFF", why));
+        }
+        Ok(())
+    }
+}
+
+/// A short name that no room has, for a listed room.
+async fn free_short_name(service: &Service) -> Result<RoomName, Status> {
+    for attempt in 0..MAX_NAMING_ATTEMPTS {
+        let name = short_room_name(attempt).map_err(errors::invalid)?;
+        if service.store.rooms().find_room(&name).await?.is_none() {
+            return Ok(name);
+        }
+    }
+    random_room_name(None).map_err(errors::invalid)
 }
 
 /// Validates the tags and full ids of the players that a room is limited to.

@@ -2,13 +2,13 @@
 //! and sends a request to the room's actor.
 
 use sweepers_api::pb::{self, *};
-use sweepers_game::{Action, ChatText, Command};
+use sweepers_game::{Action, Command};
 use tonic::Status;
 
 use super::dispatch::{HandleInRoom, RoomCall};
 use crate::errors;
 use crate::rooms::{RoomReply, RoomRequest, RoomWatcher};
-use crate::rpc::shared::fields::{self, player_name, room_options};
+use crate::rpc::shared::fields::{self, room_options};
 use crate::rpc::shared::streams::EncodedStream;
 use crate::wire::encoded::Encoded;
 use crate::wire::heartbeats::{Registration, with_heartbeats};
@@ -70,7 +70,7 @@ impl RoomCall<'_> {
 
 impl HandleInRoom<JoinResponse> for JoinRequest {
     async fn handle(self, mut call: RoomCall<'_>) -> Result<JoinResponse, Status> {
-        let name = player_name(&self.name)?;
+        let name = call.service.chosen_name(&call.caller, &self.name)?;
         let address = call.caller.peer.address;
         call.service.limits.joins.take(address, 1)?;
         let token = call.caller.token_or_new();
@@ -220,21 +220,15 @@ impl HandleInRoom<UpdateRoomResponse> for UpdateRoomRequest {
     }
 }
 
-impl HandleInRoom<SayResponse> for SayRequest {
-    async fn handle(self, call: RoomCall<'_>) -> Result<SayResponse, Status> {
-        let text = ChatText::new(&self.text).map_err(errors::invalid)?;
-        if call.service.switches.no_chat {
-            return Err(errors::denied(
-                "TURNED_OFF",
-                "this server has no chat (--no-chat)",
-            ));
-        }
-        let who = call.caller.who()?;
-        let full_id = call.service.store.keys().full_id(who);
-        call.service.limits.sanctions.check_chat(&full_id)?;
-        call.service.limits.chat.take(who, 1)?;
-        call.act(ANY_STAGE, Action::Say(text)).await?;
-        Ok(SayResponse {})
+impl HandleInRoom<GetRaceBoardsResponse> for GetRaceBoardsRequest {
+    async fn handle(self, call: RoomCall<'_>) -> Result<GetRaceBoardsResponse, Status> {
+        let request = RoomRequest::new(&call.caller).with_race_boards();
+        Ok(*call
+            .room
+            .request(request)
+            .await?
+            .race_boards
+            .unwrap_or_default())
     }
 }
 
@@ -289,4 +283,11 @@ single_action_handlers! {
     LockRoomRequest => LockRoomResponse: |request| ANY_STAGE, Action::Lock(!request.unlock);
     RemovePlayerRequest => RemovePlayerResponse: |request| ANY_STAGE, Action::Remove(request.player_id);
     PassHostRequest => PassHostResponse: |request| ANY_STAGE, Action::PassHost(request.player_id);
+    OfferRematchRequest => OfferRematchResponse: |request| ANY_STAGE, Action::OfferRematch(!request.cancel);
+    ResetTableRequest => ResetTableResponse: |_| ANY_STAGE, Action::ResetTable;
+    ShowBoardsRequest => ShowBoardsResponse: |request| ANY_STAGE, Action::ShowBoards(!request.hide);
+    MuteGuestRequest => MuteGuestResponse: |request| ANY_STAGE,
+        Action::Mute { player: request.player_id, muted: !request.lift };
+    ReturnSeatRequest => ReturnSeatResponse: |request| ANY_STAGE,
+        Action::ReturnSeat { player: request.player_id, old: request.old_player_id };
 }

@@ -41,9 +41,7 @@ impl Service {
     ) -> Result<Option<Settings>, Status> {
         let (_, caller) = self.admit(request).await?;
         self.limits.snapshots.take(caller.peer.address, 1)?;
-        let listing = self.store.rooms().find_room(name).await?;
-        let settings = listing.map(|listing| listing.settings);
-        Ok(settings.filter(|settings| !settings.unlisted))
+        Ok(self.store.rooms().listed_room(name).await?)
     }
 }
 
@@ -88,7 +86,9 @@ impl Handle<ListHighScoresResponse> for ListHighScoresRequest {
         let limit = charge_page(service, &caller, self.limit)?;
         let only_this_week = period == Period::ThisWeek;
         let scores = service.store.scores();
-        Ok(scores.high_scores(table, only_this_week, limit).await?)
+        let mut table = scores.high_scores(table, only_this_week, limit).await?;
+        service.hide_names(table.scores.iter_mut().flat_map(|score| &mut score.members));
+        Ok(table)
     }
 }
 
@@ -102,11 +102,14 @@ impl Handle<ListReplaysResponse> for ListReplaysRequest {
         let filter = replay_filter(service, &caller, &self).await?;
         let after = parse_replay_page_token(&self.page_token)
             .ok_or_else(|| errors::invalid("the page token is not one that ListReplays gave"))?;
-        let (replays, next_page) = service
+        let (mut replays, next_page) = service
             .store
             .replays()
             .list_replays(filter, caller.identity, after, limit)
             .await?;
+        for replay in &mut replays {
+            service.hide_names_in_replay(replay);
+        }
         let next_page_token = match next_page {
             Some(page) => format!("{}:{}", page.below, page.id),
             None => String::new(),

@@ -1,6 +1,8 @@
 //! `GameService`: rooms and playing in them, high scores and replays.
 
 mod bots;
+mod challenge;
+mod chat;
 mod create_room;
 mod dispatch;
 mod heartbeat;
@@ -38,6 +40,13 @@ grpc_service!(game_service_server::GameService {
     fn lock_room(LockRoomRequest) -> LockRoomResponse = handle_in_room;
     fn remove_player(RemovePlayerRequest) -> RemovePlayerResponse = handle_in_room;
     fn pass_host(PassHostRequest) -> PassHostResponse = handle_in_room;
+    fn mute_guest(MuteGuestRequest) -> MuteGuestResponse = handle_in_room;
+    fn return_seat(ReturnSeatRequest) -> ReturnSeatResponse = handle_in_room;
+    fn reset_table(ResetTableRequest) -> ResetTableResponse = handle_in_room;
+    fn show_boards(ShowBoardsRequest) -> ShowBoardsResponse = handle_in_room;
+    fn get_race_boards(GetRaceBoardsRequest) -> GetRaceBoardsResponse = handle_in_room;
+    fn offer_rematch(OfferRematchRequest) -> OfferRematchResponse = handle_in_room;
+    fn report_chat(ReportChatRequest) -> ReportChatResponse = handle_in_room;
     fn add_bot(AddBotRequest) -> AddBotResponse = handle_in_room;
     fn skip_stage(SkipStageRequest) -> SkipStageResponse = handle_in_room;
     fn release_replays(ReleaseReplaysRequest) -> ReleaseReplaysResponse = handle_in_room;
@@ -46,6 +55,8 @@ grpc_service!(game_service_server::GameService {
     fn answer_heartbeat(AnswerHeartbeatRequest) -> AnswerHeartbeatResponse = handle_without_invitation;
     fn list_presets(ListPresetsRequest) -> ListPresetsResponse = handle_without_invitation;
     fn create_room(CreateRoomRequest) -> CreateRoomResponse = handle_locally;
+    fn get_challenge(GetChallengeRequest) -> GetChallengeResponse = handle_locally;
+    fn accept_challenge(AcceptChallengeRequest) -> AcceptChallengeResponse = handle_locally;
     fn list_rooms(ListRoomsRequest) -> ListRoomsResponse = handle_locally;
     fn list_high_scores(ListHighScoresRequest) -> ListHighScoresResponse = handle_locally;
     fn list_replays(ListReplaysRequest) -> ListReplaysResponse = handle_locally;

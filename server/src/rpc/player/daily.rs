@@ -5,14 +5,14 @@ use sweepers_api::pb::{
     GetDailyRequest, GetDailyResponse, JoinDailyRequest, JoinDailyResponse, JoinRequest,
     JoinResponse,
 };
-use sweepers_game::{Day, Difficulty, Entrant, Identity, PlayerName, Room, RoomName};
+use sweepers_game::{Day, Difficulty, Entrant, Identity, Room, RoomName};
 use tonic::{Code, Status};
 
 use crate::errors;
 use crate::identity::Caller;
 use crate::rpc::Service;
 use crate::rpc::shared::dispatch::Handle;
-use crate::rpc::shared::fields::{charge_list, player_name};
+use crate::rpc::shared::fields::charge_list;
 use crate::util::clock::unix_ms;
 
 /// Parses a request's day. A blank one means `today`.
@@ -61,14 +61,15 @@ impl Handle<JoinDailyResponse> for JoinDailyRequest {
         let today = Day::at(unix_ms());
         let day = parse_day_or(today, &self.day)?;
         let name = room_name(service, who, day)?;
-        let chosen_name = player_name(&self.name)?;
+        let chosen_name = service.chosen_name(&caller, &self.name)?;
         limits.joins.take(address, 1)?;
         if store.rooms().find_room(&name).await?.is_none() {
             if day != today {
                 return Err(errors::wrong_day(day, today));
             }
             let profile = store.players().player(who).await?.profile;
-            let entrant = Entrant::new(who, chosen_name.or(PlayerName::new(&profile.name).ok()));
+            let entrant =
+                Entrant::new(who, chosen_name.or(service.profile_name(&caller, &profile)));
             let room = Room::daily(entrant, profile.bot, day)
                 .map_err(errors::unavailable)?
                 .begun_at(unix_ms());

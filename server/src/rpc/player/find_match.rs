@@ -9,7 +9,7 @@ use std::time::Duration;
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use sweepers_api::pb::{FindMatchRequest, FindMatchResponse, GetRoomRequest, GetRoomResponse};
-use sweepers_game::{Entrant, PlayerName, RoomName};
+use sweepers_game::{Entrant, RoomName};
 use sweepers_limits::Permit;
 use tokio::time::{Instant, sleep};
 use tonic::{Code, Request, Status};
@@ -18,7 +18,6 @@ use crate::cluster::Node;
 use crate::errors;
 use crate::identity::{Caller, InUse};
 use crate::rpc::Service;
-use crate::rpc::shared::fields::player_name;
 use crate::wire::heartbeats::{Registration, with_heartbeats};
 
 /// How long a search waits for the queue to come back. This is longer than a dead node's lease
@@ -34,7 +33,7 @@ impl Service {
         request: Request<FindMatchRequest>,
     ) -> Result<FindMatchStream, Status> {
         let (request, caller) = self.admit(request).await?;
-        let entrant = Entrant::new(caller.who()?, player_name(&request.name)?);
+        let entrant = Entrant::new(caller.who()?, self.chosen_name(&caller, &request.name)?);
         let address = caller.peer.address;
         self.limits.joins.take(address, 1)?;
         self.limits.creations.check(address)?;
@@ -129,7 +128,7 @@ impl Search {
             .entrant
             .name
             .clone()
-            .or(PlayerName::new(&player.profile.name).ok());
+            .or(service.profile_name(caller, &player.profile));
         let queue = &service.matchmaking;
         let search = async |owner: Option<Arc<Node>>| match owner {
             Some(node) => {

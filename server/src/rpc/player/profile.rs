@@ -26,8 +26,18 @@ impl Handle<GetProfileResponse> for GetProfileRequest {
             (tag, 0) => service.find_player(tag).await?,
             _ => return Err(errors::invalid("give a tag or a player's id, not both")),
         };
-        let player = player.ok_or_else(no_player)?;
-        Ok(store.players().full_profile(player).await?)
+        let mut player = player.ok_or_else(no_player)?;
+        service
+            .limits
+            .sanctions
+            .hide_name(&player.key, &mut player.profile.name);
+        let mut reply = store.players().full_profile(player).await?;
+        let scores = reply
+            .bests
+            .iter_mut()
+            .filter_map(|best| best.score.as_mut());
+        service.hide_names(scores.flat_map(|score| &mut score.members));
+        Ok(reply)
     }
 }
 
@@ -35,6 +45,7 @@ impl Handle<SetNameResponse> for SetNameRequest {
     async fn handle(self, service: &Service, caller: Caller) -> Result<SetNameResponse, Status> {
         let who = caller.who()?;
         let name = PlayerName::new(&self.name).map_err(errors::invalid)?;
+        service.check_not_muted(who)?;
         let address = caller.peer.address;
         service.limits.joins.take(address, 1)?;
         service.limits.storage.check(address)?;
@@ -49,7 +60,13 @@ impl Handle<ListLadderResponse> for ListLadderRequest {
         let after = parse_ladder_page_token(&self.page_token)
             .ok_or_else(|| errors::invalid("the page token is not one that ListLadder gave"))?;
         let size = charge_page(service, &caller, self.page_size)?;
-        let (players, next_page) = service.store.players().ladder(after, size).await?;
+        let (mut players, next_page) = service.store.players().ladder(after, size).await?;
+        for player in &mut players {
+            service
+                .limits
+                .sanctions
+                .hide_name(&player.full_id, &mut player.name);
+        }
         let next_page_token = match next_page {
             Some(page) => format!("{}:{}:{}", page.rank, page.sort, page.key),
             None => String::new(),

@@ -6,6 +6,7 @@ mod erasure;
 pub(super) mod fields;
 pub(super) mod gate;
 pub(super) mod guests;
+mod moderation;
 pub(super) mod player_ids;
 pub(super) mod replay_reader;
 pub(super) mod streams;

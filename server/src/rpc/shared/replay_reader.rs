@@ -45,11 +45,12 @@ impl FoundReplay {
         let id = lookup_key("a replay's id", id)?;
         let feed_permit = limits.feeds.take(Some(address), 1)?;
         limits.snapshots.take(address, PIECE_COST)?;
-        let Some(replay) = store.replays().replay(id, caller.identity).await? else {
+        let Some(mut replay) = store.replays().replay(id, caller.identity).await? else {
             let why = "there is no such replay, or it is not for you: \
                        that of a prepared room is for its creator";
             return Err(errors::not_found("NO_SUCH_REPLAY", why));
         };
+        service.hide_names_in_replay(&mut replay.summary);
         let board_bytes = ReplayEncoder::board_bytes(&replay.summary.settings.unwrap_or_default());
         Ok(Self {
             replay,

@@ -1,5 +1,6 @@
 //! Who may use the server, and how much.
 
+mod chat;
 mod costs;
 mod invitations;
 mod limits;

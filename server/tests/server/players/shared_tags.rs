@@ -135,6 +135,15 @@ async fn erasing_either_twin_leaves_the_other_whole() {
     for (erased, kept) in [(0, 1), (1, 0)] {
         let db = Database::sqlite();
         let (_server, client, twins) = start_with_twins(&db).await;
+        // A mute would hide their names.
+        for twin in &twins {
+            let unmute = pb::MutePlayerRequest {
+                tag: twin.profile().await.full_id,
+                lift: true,
+                ..Default::default()
+            };
+            client.as_admin().call(unmute).await.unwrap();
+        }
         let gone = twins[erased].profile().await;
         let stays = twins[kept].profile().await;
         client

@@ -95,9 +95,9 @@ async fn each_refusal_has_its_code_and_reason_and_changes_nothing() {
     assert_refused(ann.call(request).await, Code::AlreadyExists, "ROOM_EXISTS");
     assert_refused(bob.try_open(0, 0).await, Code::FailedPrecondition, "OUT");
     assert_refused(
-        ann.call(pb::PauseRequest::default()).await,
-        Code::FailedPrecondition,
-        "WRONG_MODE",
+        bob.call(pb::PauseRequest::default()).await,
+        Code::PermissionDenied,
+        "NOT_HOST",
     );
     assert_refused(
         ann.call(pb::PointRequest::default()).await,

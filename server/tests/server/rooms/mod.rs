@@ -4,6 +4,7 @@ mod bots;
 mod calls;
 mod coach;
 mod contests;
+mod evening;
 mod feeds;
 mod listing;
 mod referees;

@@ -53,9 +53,14 @@ async fn a_room_comes_back_as_it_was(db: Database) {
     let (_server, client) = start(&db.location).await;
     let ann = ann.connected_via(&client);
     let bob = bob.connected_via(&client);
+    // The one change is that the room waits for its players, until the second has called.
+    let mut expected = before.map(without_clocks);
+    expected[0].version += 1;
+    expected[0].progress.as_mut().unwrap().awaiting_players = true;
+    expected[1].version += 2;
     assert_eq!(
         [ann.look().await.unwrap(), bob.look().await.unwrap()].map(without_clocks),
-        before.map(without_clocks)
+        expected
     );
 
     // The intermission's timer has survived too.

@@ -137,6 +137,10 @@ impl Database {
     pub fn downgrade_to_format_3(&self) {
         self.run(
             "DROP TABLE guests;
+             DROP TABLE reports;
+             DROP TABLE meetings;
+             DROP INDEX rooms_by_creator;
+             ALTER TABLE rooms DROP COLUMN creator;
              DROP INDEX replay_players_by_tag;
              ALTER TABLE replay_players DROP COLUMN seen_by;
              CREATE INDEX replay_players_by_tag ON replay_players (tag, finished_at);

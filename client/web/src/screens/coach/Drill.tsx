@@ -35,7 +35,6 @@ interface Exercise {
 }
 
 export function Drill(): JSX.Element {
-  const progress = useMemo(storedProgress, []);
   const [round, setRound] = useState(0);
   const [score, setScore] = useState({ right: 0, answered: 0 });
   useEffect(() => void scanLatestGames().catch(() => {}), []);
@@ -50,15 +49,15 @@ export function Drill(): JSX.Element {
     if (wanted.length === 0) {
       throw new PageError("There is no such pattern.");
     }
-    const question = nextQuestion(progress.read(), wanted);
+    const question = nextQuestion(storedProgress.read(), wanted);
     const { pattern, board } = question;
     const drill = await retry(() =>
       coach.getDrill({ pattern, missed: board ? { pattern, board } : undefined }),
     );
-    return { round, question, drill, isNew: !progress.read().patterns[pattern] };
+    return { round, question, drill, isNew: !storedProgress.read().patterns[pattern] };
   };
   const record = (question: Question, isRight: boolean): void => {
-    progress.update((it) => recordAnswer(it, question, isRight));
+    storedProgress.update((it) => recordAnswer(it, question, isRight));
     setScore({ right: score.right + Number(isRight), answered: score.answered + 1 });
   };
   return (

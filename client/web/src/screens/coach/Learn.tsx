@@ -11,7 +11,7 @@ import { Page, WhenLoaded } from "../../ui/Page";
 import { capitalized } from "../../words";
 
 export function Learn(): JSX.Element {
-  const progress = storedProgress().read();
+  const progress = storedProgress.read();
   return (
     <Page title="Learn">
       <nav class="cards" aria-label="Ways to learn">

@@ -2,11 +2,12 @@
 
 import type { JSX } from "preact";
 
+import { game } from "../../api/client";
 import { coach } from "../../api/coach";
 import { retry } from "../../api/retry";
 import { Lesson } from "../../coach/lesson";
 import { createPractice, createRoom, suggestedRules } from "../../room/create";
-import { navigate, queryParameter, withQuery } from "../../router";
+import { navigate, queryParameter } from "../../router";
 import { save, saved } from "../../storage";
 import { useLoad } from "../../ui/hooks";
 import { ScreenWhenLoaded } from "../../ui/Page";
@@ -14,11 +15,14 @@ import { Room } from "../room/Room";
 
 async function begin(): Promise<{ room: string; lesson: Lesson }> {
   const tutorial = await retry(() => coach.getTutorial({}));
-  const room = queryParameter("room") ?? (await createPractice(tutorial.layout));
+  // The room is kept in the tab's history, so that a reload finds it and a copied address does not.
+  const begun = (history.state as { room?: string } | null)?.room;
+  const isStillThere = begun && (await game.getRoom({ room: begun }).catch(() => undefined));
+  const room = isStillThere ? begun : await createPractice(tutorial.layout);
   // `then` is the room whose link brought the player here.
   const then = queryParameter("then") ?? undefined;
   if (location.pathname.startsWith("/tutorial")) {
-    history.replaceState(null, "", withQuery({ room, then }));
+    history.replaceState({ room }, "");
   }
   save({ hasSeenTutorial: true });
   const next = then

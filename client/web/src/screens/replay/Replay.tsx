@@ -23,6 +23,7 @@ import { Toolbar } from "../frame/Toolbar";
 import { gameOutcome, Names, playersOf } from "../players/rows";
 import { counters } from "../room/RoomHeader";
 import { Standings } from "../room/Standings";
+import { RaceWall } from "./RaceWall";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 /** The parts around the board are rendered again each time the replay has moved on this far. */
@@ -58,6 +59,8 @@ function Player({ summary, frames }: LoadedReplay): JSX.Element {
   }, [board]);
   const { view, atMs, startMs, endMs } = playback;
   const player = queryNumber("player");
+  const isRace = view.settings.mode === Mode.RACE;
+  const showsAll = isRace && !player && summary.members.length > 1;
   const place = { player, t: board.isPlaying ? undefined : Math.round(atMs) };
   useQuery(place);
 
@@ -76,12 +79,14 @@ function Player({ summary, frames }: LoadedReplay): JSX.Element {
     <main class="game">
       <Header
         title="Replay"
-        details={[modeName(view.settings), reviewed?.name].filter(Boolean).join(" · ")}
+        details={[modeName(view.settings), showsAll ? "all boards" : reviewed?.name]
+          .filter(Boolean)
+          .join(" · ")}
         counters={counters(view, atMs)}
         menus={[share]}
       />
       <div class="board-area">
-        <Board board={board} />
+        {showsAll ? <RaceWall {...{ summary, view, atMs }} /> : <Board board={board} />}
       </div>
       <section class="status seek-bar" aria-label="Position">
         <span>{clock(atMs - startMs)}</span>
@@ -103,7 +108,7 @@ function Player({ summary, frames }: LoadedReplay): JSX.Element {
       />
       <Side label="The game" isOpen={isSideOpen} onClose={() => setSideOpen(false)}>
         <Standings view={view} now={atMs} isReplay />
-        <About summary={summary} viewer={view.you} atMs={Math.round(atMs)} />
+        <About summary={summary} viewer={showsAll ? 0 : view.you} atMs={Math.round(atMs)} />
       </Side>
       {isSharing && (
         <Dialog title="Share this replay" onClose={() => setSharing(false)}>
@@ -111,7 +116,10 @@ function Player({ summary, frames }: LoadedReplay): JSX.Element {
             label="The link to this replay"
             text={
               location.origin +
-              withQuery({ player: view.you, t: playback.isAtEnd ? undefined : place.t })
+              withQuery({
+                player: showsAll ? undefined : view.you,
+                t: playback.isAtEnd ? undefined : place.t,
+              })
             }
           />
           {view.settings.prepared && (
@@ -177,7 +185,13 @@ function About({
       {people.length > 1 && (
         <Select
           label="Seen as"
-          options={[...views, { value: "0", name: "A spectator" }]}
+          options={[
+            ...views,
+            {
+              value: "0",
+              name: summary.settings?.mode === Mode.RACE ? "All boards" : "A spectator",
+            },
+          ]}
           value={String(viewer)}
           onChange={(player) => navigate(withQuery({ player, t: atMs }), { replace: true })}
         />

@@ -3,12 +3,14 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
+import { Phase } from "../../api/gen/sweepers/v1/game_pb";
 import { Board } from "../../board/Board";
 import { type Guide, RoomBoard } from "../../room/board";
 import type { RoomSession } from "../../room/session";
 import { hasWon } from "../../room/status";
 import type { RoomView } from "../../room/view";
 import { save, saved } from "../../storage";
+import { Choice } from "../../ui/fields";
 import { useNow, useWatched } from "../../ui/hooks";
 import { type Command, useKeys } from "../../ui/keys";
 import { isSolo } from "../../words";
@@ -21,17 +23,24 @@ import {
   lookBack,
   menus,
   nextStep,
+  rematch,
   tools,
 } from "./actions";
-import { Chat } from "./Chat";
+import { RoomChat } from "./RoomChat";
 import { RoomDialog } from "./dialogs";
 import { PhaseCard } from "./PhaseCard";
 import { RoomHeader } from "./RoomHeader";
 import { SoloPanel, useBestTime } from "./SoloPanel";
-import { ScoreStrip, Standings } from "./Standings";
+import { RoomTable, ScoreStrip, Standings } from "./Standings";
 import { StatusBar } from "./StatusBar";
 
 const CLOCK_INTERVAL_MS = 200;
+
+type Panel = "game" | "table";
+const PANELS: { value: Panel; name: string }[] = [
+  { value: "game", name: "This game" },
+  { value: "table", name: "All games" },
+];
 
 interface Props {
   session: RoomSession;
@@ -46,6 +55,10 @@ export function Game({ session, view, note, guide }: Props): JSX.Element {
   const [dialog, setDialog] = useState<DialogName>();
   /** On a narrow screen, the players and the chat are a sheet that is opened. */
   const [isSheetOpen, setSheetOpen] = useState(false);
+  const [chosenPanel, setChosenPanel] = useState<Panel>();
+  const isBetweenGames = view.phase === Phase.WAITING;
+  const panel = view.table ? (chosenPanel ?? (isBetweenGames ? "table" : "game")) : "game";
+  useEffect(() => setChosenPanel(undefined), [view.phase]);
   const chatField = useRef<HTMLInputElement>(null);
   const bestMs = useBestTime(view);
   useWatched(board, () => [board.tool, board.coach.showsOdds, board.coach.hint?.cell]);
@@ -61,7 +74,7 @@ export function Game({ session, view, note, guide }: Props): JSX.Element {
   }, [isShared]);
 
   const context = { board, view, now, open: setDialog };
-  const buttons = [lookBack(context), nextStep(context)];
+  const buttons = [rematch(context) ?? lookBack(context), nextStep(context)];
   const toolActions = tools(context);
   const menuActions = menus(context);
   const isAlone = isSolo(view.settings);
@@ -110,8 +123,21 @@ export function Game({ session, view, note, guide }: Props): JSX.Element {
           <SoloPanel {...{ session, view, bestMs }} />
         ) : (
           <>
-            <Standings {...{ view, now }} room={session.room} spectators={session.spectators} />
-            <Chat
+            {view.table && (
+              <Choice
+                label="Show"
+                isLabelHidden
+                options={PANELS}
+                value={panel}
+                onChange={setChosenPanel}
+              />
+            )}
+            {panel === "table" ? (
+              <RoomTable view={view} />
+            ) : (
+              <Standings {...{ view, now }} room={session.room} spectators={session.spectators} />
+            )}
+            <RoomChat
               session={session}
               view={view}
               field={chatField}

@@ -24,7 +24,7 @@ const KEYS: Entry[] = [
   ["n, N", "The next or the previous hidden cell beside a number"],
   [".", "Have a screen reader say the cells around the cursor"],
   ["r, Enter", "Play again, start"],
-  ["i, o, p", "Hint, odds and pause, in solo and co-op"],
+  ["i, o, p", "Hint and odds, in solo and co-op; pause"],
   ["i", "After a game, its review"],
   ["t, g, b", "Chat, point at a cell, aim the bomb"],
   ["+, -", "Zoom"],

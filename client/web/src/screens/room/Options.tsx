@@ -8,7 +8,7 @@ import type { ListPresetsResponse } from "../../api/gen/sweepers/v1/game_pb";
 import type { RoomView } from "../../room/view";
 import { navigate } from "../../router";
 import { save } from "../../storage";
-import { submitting } from "../../ui/fields";
+import { Select, submitting, Switch } from "../../ui/fields";
 import { useAction, useLoad } from "../../ui/hooks";
 import { ErrorLine, WhenLoaded } from "../../ui/Page";
 import { capitalized, isSolo } from "../../words";
@@ -52,7 +52,12 @@ function Rules({
   };
   return (
     <form class="form" onSubmit={submitting(() => action.run(apply))}>
-      <RulesFields presets={presets} rules={rules} onChange={setRules} />
+      <RulesFields
+        presets={presets}
+        rules={rules}
+        onChange={setRules}
+        playerCount={view.players.size}
+      />
       <ErrorLine text={action.error} />
       <button class="primary" disabled={action.isBusy}>
         {isAlone ? "Start a new game" : "Use these rules for the next game"}
@@ -102,7 +107,7 @@ function People({
         </fieldset>
       )}
       <ul class="list">
-        {removable.map(({ id: playerId, name, bot }) => (
+        {removable.map(({ id: playerId, name, bot, muted }) => (
           <li key={playerId}>
             <bdi class="grow">{name}</bdi>
             {isHost && !bot && (
@@ -112,6 +117,15 @@ function People({
                 onClick={call(() => game.passHost({ room, playerId }))}
               >
                 Make host
+              </button>
+            )}
+            {isHost && !bot && (
+              <button
+                class="quiet"
+                aria-label={`${muted ? "Unmute" : "Mute"} ${name}`}
+                onClick={call(() => game.muteGuest({ room, playerId, lift: muted }))}
+              >
+                {muted ? "Unmute" : "Mute"}
               </button>
             )}
             <button
@@ -124,7 +138,20 @@ function People({
           </li>
         ))}
       </ul>
+      {isHost && <ReturnSeat room={room} view={view} />}
+      {isHost && (
+        <Switch
+          label="Show the racers' boards"
+          note="On the big screen, during a race. A racer who looks at them has an advantage."
+          value={view.showsBoards}
+          onChange={(isShown) => call(() => game.showBoards({ room, hide: !isShown }))()}
+        />
+      )}
       <div class="buttons">
+        <a class="button" href={`/screen/${room}`} target="_blank">
+          Open the big screen
+        </a>
+        {isHost && view.table && <ResetTable onReset={call(() => game.resetTable({ room }))} />}
         {isHost && (
           <button onClick={call(() => game.lockRoom({ room, unlock: view.isLocked }))}>
             {view.isLocked ? "Unlock the room" : "Lock the room"}
@@ -137,5 +164,62 @@ function People({
       </div>
       <ErrorLine text={action.error} />
     </div>
+  );
+}
+
+/** It takes two presses, since the table cannot be brought back. */
+function ResetTable({ onReset }: { onReset: () => void }): JSX.Element {
+  const [isAsking, setAsking] = useState(false);
+  return (
+    <button class={isAsking ? "danger" : ""} onClick={isAsking ? onReset : () => setAsking(true)}>
+      {isAsking ? "Really reset the table" : "Reset the table"}
+    </button>
+  );
+}
+
+/** Gives a guest who has come back on another device what they had before. */
+function ReturnSeat({ room, view }: { room: string; view: RoomView }): JSX.Element | null {
+  const [chosen, setChosen] = useState<{ now?: string; before?: string }>({});
+  const action = useAction();
+  const option = (id: number, name: string): { value: string; name: string } => ({
+    value: String(id),
+    name,
+  });
+  const people = [...view.players.values()].filter((seat) => !seat.bot);
+  const present = people.filter((seat) => !seat.away).map(({ id, name }) => option(id, name));
+  const gone = [
+    ...people.filter((seat) => seat.away).map(({ id, name }) => option(id, name)),
+    ...(view.table?.rows ?? [])
+      .filter((row) => !view.players.has(row.playerId))
+      .map((row) => option(row.playerId, row.name)),
+  ];
+  const now = (present.find(({ value }) => value === chosen.now) ?? present.at(-1))?.value;
+  const before = (gone.find(({ value }) => value === chosen.before) ?? gone[0])?.value;
+  if (!now || !before) {
+    return null;
+  }
+  const giveBack = async (): Promise<void> => {
+    await game.returnSeat({ room, playerId: Number(now), oldPlayerId: Number(before) });
+  };
+  return (
+    <details>
+      <summary>Has somebody come back under a new name?</summary>
+      <div class="field-row">
+        <Select
+          label="Is now"
+          options={present}
+          value={now}
+          onChange={(now) => setChosen({ ...chosen, now })}
+        />
+        <Select
+          label="Was"
+          options={gone}
+          value={before}
+          onChange={(before) => setChosen({ ...chosen, before })}
+        />
+        <button onClick={() => action.run(giveBack)}>Give back</button>
+      </div>
+      <ErrorLine text={action.error} />
+    </details>
   );
 }

@@ -4,9 +4,10 @@ import type { JSX } from "preact";
 
 import { Phase } from "../../api/gen/sweepers/v1/game_pb";
 import type { RoomSession } from "../../room/session";
+import { pauseText } from "../../room/status";
 import type { RoomView } from "../../room/view";
 import { roomLink } from "../../router";
-import { rules, secondsLeft } from "../../words";
+import { finalTime, rules, secondsLeft } from "../../words";
 import { canInvite } from "./actions";
 import { Invitation } from "./Invitation";
 
@@ -21,7 +22,7 @@ export function PhaseCard({ session, view, now, onOptions }: Props): JSX.Element
   if (view.phase === Phase.PAUSED) {
     return (
       <div class="phase-card">
-        <h2 aria-live="polite">Paused</h2>
+        <h2 aria-live="polite">{pauseText(view)}</h2>
       </div>
     );
   }
@@ -37,6 +38,9 @@ export function PhaseCard({ session, view, now, onOptions }: Props): JSX.Element
             Against <bdi>{rival.name}</bdi>, rated {rival.rating?.provisional && "about "}
             {rival.rating?.before}
           </h2>
+        )}
+        {view.challengeMs !== undefined && (
+          <h2>The time to beat is {finalTime(view.challengeMs)}</h2>
         )}
         <p>{rules(view.settings).join(" ")}</p>
       </div>
@@ -55,7 +59,7 @@ export function PhaseCard({ session, view, now, onOptions }: Props): JSX.Element
   );
 }
 
-function waitingFor(view: RoomView): string {
+export function waitingFor(view: RoomView): string {
   const host = [...view.players.values()].find((seat) => seat.host);
   if (!view.settings.waitForHost) {
     return "Waiting for a second player";

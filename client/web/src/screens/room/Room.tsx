@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 
 import { game } from "../../api/client";
 import { errorText, reason } from "../../api/errors";
+import { rememberInvitation } from "../../api/invitation";
 import { retry } from "../../api/retry";
 import { randomName } from "../../random";
 import type { Guide } from "../../room/board";
@@ -83,6 +84,7 @@ function JoinForm({
     retry(() => game.join({ room, name })).then(
       () => {
         save({ name });
+        rememberInvitation(room).catch(() => {});
         // Whoever copies the address must not pass the name on.
         if (queryParameter("name") !== null) {
           history.replaceState(null, "", location.pathname);

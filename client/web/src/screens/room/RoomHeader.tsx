@@ -40,12 +40,13 @@ export function RoomHeader({ view, now, note, bestMs, menus, onLeave }: Props): 
     settings.stages > 0
       ? `stage ${progress.round} of ${settings.stages}`
       : boardName(settings, presets),
+    view.challengeMs !== undefined && `beat ${finalTime(view.challengeMs)}`,
     unrankedNote(view) ?? (bestMs !== undefined && `best ${finalTime(bestMs)}`),
   ];
   const leave: Command = { label: "Leave the race", key: "", icon: "back", run: onLeave };
   return (
     <Header
-      title={modeName(settings)}
+      title={view.challengeMs === undefined ? modeName(settings) : "Challenge"}
       details={note ?? details.filter(Boolean).join(" · ")}
       counters={counters(view, now)}
       menus={menus}

@@ -19,7 +19,7 @@ export function colourOf(id: number): Record<string, string> {
 /** The first `limit` players. If the viewer is further down, they replace the last of those. */
 function leaders(view: RoomView, limit: number): Seat[] {
   // Partners do not compete, so they stay in the order in which they joined.
-  const all = view.settings.mode === Mode.COOP ? [...view.players.values()] : view.standings();
+  const all = view.settings.mode === Mode.COOP ? view.company : view.standings();
   const shown = all.slice(0, limit);
   return view.me && !shown.includes(view.me) ? [...shown.slice(0, -1), view.me] : shown;
 }
@@ -27,7 +27,7 @@ function leaders(view: RoomView, limit: number): Seat[] {
 /** One line for a narrow screen. It opens the full list. */
 export function ScoreStrip({ view, onOpen }: { view: RoomView; onOpen: () => void }): JSX.Element {
   const shown = leaders(view, MAX_CHIPS);
-  const others = view.players.size - shown.length;
+  const others = view.company.length - shown.length;
   return (
     <button class="score-strip" onClick={onOpen}>
       <span class="spoken">Players:</span>
@@ -59,6 +59,7 @@ function tags(view: RoomView, seat: Seat, now: number, isReplay = false): string
     seat.wins > 0 && !seat.rating && count(seat.wins, "win"),
     seat.bot && "bot",
     seat.host && "host",
+    seat.muted && "muted",
   ];
   return all.filter(Boolean).join(", ");
 }
@@ -93,7 +94,7 @@ export function Standings({ view, now, room, spectators = 0, isReplay }: Props):
   const extras = [spectators > 0 && `${spectators} watching`, view.isLocked && "locked"];
   return (
     <section class="standings" tabIndex={0} aria-label="Players">
-      <h2>{[count(view.players.size, "player"), ...extras].filter(Boolean).join(" · ")}</h2>
+      <h2>{[count(view.company.length, "player"), ...extras].filter(Boolean).join(" · ")}</h2>
       <ol>
         {shown.map((seat) => (
           <li
@@ -143,4 +144,32 @@ function Results({ view, now, room, isReplay }: Props): JSX.Element {
       </ol>
     </section>
   );
+}
+
+/** The running score over the room's games. */
+export function RoomTable({ view }: { view: RoomView }): JSX.Element | null {
+  const { table } = view;
+  return table ? (
+    <section class="standings room-table" tabIndex={0} aria-label="Table">
+      <h2>The table, after {count(table.games, "game")}</h2>
+      <ol>
+        {table.rows.map(({ playerId, rank, name, points, lastPoints, wins }) => (
+          <li key={playerId} style={colourOf(playerId)}>
+            <span class="name">
+              <span class="place">{rank}</span> <bdi>{name}</bdi>{" "}
+              <span class="note">
+                {[playerId === view.you && "you", wins > 0 && count(wins, "win")]
+                  .filter(Boolean)
+                  .join(", ")}
+              </span>
+            </span>
+            <strong>
+              {lastPoints > 0 && <span class="note">+{lastPoints} </span>}
+              {points}
+            </strong>
+          </li>
+        ))}
+      </ol>
+    </section>
+  ) : null;
 }

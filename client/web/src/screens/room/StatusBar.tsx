@@ -1,19 +1,20 @@
 /** The most important thing to say now, and the button that leads on. */
 
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 
-import { LogKind, Phase, Unranked } from "../../api/gen/sweepers/v1/game_pb";
+import { Phase, Unranked } from "../../api/gen/sweepers/v1/game_pb";
 import type { RoomBoard } from "../../room/board";
 import { roomStatus } from "../../room/status";
 import type { RoomView } from "../../room/view";
 import type { Command } from "../../ui/keys";
 import { sessionStatus, type Status } from "../../ui/status";
-import { finalTime, isSolo } from "../../words";
+import { finalTime, isSolo, ordinal, rules } from "../../words";
 import { StatusArea } from "../frame/StatusArea";
 
 /** How long a line of chat is repeated here, for a screen that hides the chat. */
 const CHAT_MS = 8_000;
+const RULES_MS = 20_000;
 
 interface Props {
   board: RoomBoard;
@@ -25,15 +26,24 @@ interface Props {
 
 export function StatusBar({ board, view, now, buttons, bestMs }: Props): JSX.Element {
   const status = sessionStatus(board.session, now) ?? advice(board, view) ?? roomStatus(view, now);
-  const chat = view.log.findLast(
-    ({ kind, playerId }) => kind === LogKind.CHAT && playerId !== view.you,
+  const { hiddenPlayers } = board.session;
+  const chat = view.chat.findLast(
+    ({ playerId }) => playerId !== view.you && !hiddenPlayers.has(playerId),
   );
-  const chatOnArrival = useMemo(() => chat, []);
-  const chatUntil = useMemo(() => (chat === chatOnArrival ? 0 : now + CHAT_MS), [chat]);
+  const chatOnArrival = useMemo(() => chat?.id ?? 0n, []);
+  const chatUntil = useMemo(
+    () => ((chat?.id ?? 0n) > chatOnArrival ? now + CHAT_MS : 0),
+    [chat?.id],
+  );
+  // Somebody who comes in the middle of a game has not seen the countdown, which has the rules.
+  const [rulesUntil] = useState(view.takesMoves && !isSolo(view.settings) ? now + RULES_MS : 0);
+  const showsRules = !status && now < rulesUntil;
   return (
     <StatusArea status={status} buttons={buttons}>
       <p class="note" role="status">
-        {view.isOver && afterword(board, view, bestMs)}
+        {view.isOver
+          ? afterword(board, view, bestMs)
+          : showsRules && rules(view.settings).join(" ")}
       </p>
       {chat && now < chatUntil && (
         <p class="latest-chat">
@@ -58,12 +68,22 @@ function advice({ coach, tool, guide }: RoomBoard, view: RoomView): Status | und
 /** What a finished game has meant for the player's rating or their best time, or whom they wait for. */
 function afterword({ session }: RoomBoard, view: RoomView, bestMs: number | undefined): string {
   const { me, progress } = view;
-  if (me?.rating?.change !== undefined) {
+  const rival = [...view.players.values()].find((seat) => seat.rating && seat.id !== view.you);
+  if (me && rival?.ready) {
+    return `${rival.name} offers a rematch, which is not rated.`;
+  }
+  if (me?.rating?.change !== undefined && !me.ready) {
     const { before, change } = me.rating;
     return `Your rating goes from ${before} to ${before + change}.`;
   }
   if (me?.ready) {
-    return "Waiting for the others.";
+    return me.rating ? "You have offered a rematch." : "Waiting for the others.";
+  }
+  const row = view.isFinished
+    ? view.table?.rows.find(({ playerId }) => playerId === view.you)
+    : undefined;
+  if (row?.lastPoints) {
+    return `+${row.lastPoints} in the table, where you are ${ordinal(row.rank)}.`;
   }
   if (session.record) {
     return session.record.rank === 1 ? "★ A new record on this server!" : "★ A new personal best!";

@@ -2,7 +2,7 @@
 
 import { game } from "../../api/client";
 import { PageError } from "../../api/errors";
-import { Mode, Occasion, Phase } from "../../api/gen/sweepers/v1/game_pb";
+import { Mode, Occasion, Phase, type ReplaySummary } from "../../api/gen/sweepers/v1/game_pb";
 import { retry } from "../../api/retry";
 import type { RoomBoard } from "../../room/board";
 import { playerName } from "../../room/create";
@@ -55,7 +55,7 @@ export function nextStep({
     const [label, url] =
       settings.occasion === Occasion.DAILY
         ? ["See the day's table", day ? `/daily?day=${day}` : "/daily"]
-        : ["Race again", "/match"];
+        : ["New opponent", "/match"];
     return isDecided ? { label, key: "r", run: () => navigate(url) } : undefined;
   }
   if (!me) {
@@ -67,7 +67,7 @@ export function nextStep({
   if (phase === Phase.WAITING && me.host && settings.waitForHost) {
     return step("Start", "Enter", (about) => game.start(about));
   }
-  if (phase === Phase.PAUSED) {
+  if (phase === Phase.PAUSED && (me.host || settings.mode === Mode.COOP)) {
     return step("Resume", "p", (about) => game.pause({ ...about, resume: true }));
   }
   if (me.mayRejoin) {
@@ -99,21 +99,50 @@ export function nextStep({
   return undefined;
 }
 
+/** After a rated race, offers the opponent another, or accepts their offer. */
+export function rematch({ board: { session }, view }: ActionContext): Command | undefined {
+  const { me, progress } = view;
+  const rival = [...view.players.values()].find((seat) => seat.id !== view.you);
+  const hasLost = progress.winnerIds.length > 0 && !progress.winnerIds.includes(view.you);
+  if (!me?.rating || !rival || !(view.isOver || hasLost)) {
+    return undefined;
+  }
+  const label = me.ready ? "Withdraw" : rival.ready ? "Accept" : "Rematch";
+  const offer: RoomCall = ({ room }) => game.offerRematch({ room, cancel: me.ready });
+  return { label, key: "Enter", run: () => session.request(offer) };
+}
+
+/** The replay of a stage that has just ended. */
+async function findReplay({
+  room,
+  stage,
+}: {
+  room: string;
+  stage: number;
+}): Promise<ReplaySummary> {
+  const { replays } = await retry(() => game.listReplays({ room, limit: LATEST_REPLAYS }));
+  const replay = replays.find((it) => it.stage === stage);
+  if (!replay) {
+    throw new PageError("This game's replay is only for whoever made the room.");
+  }
+  return replay;
+}
+
 /** Leads to the review of a stage that has just ended, or to its replay if it has no review. */
 export function lookBack({ board: { session, guide }, view }: ActionContext): Command | undefined {
   if (!view.isOver || view.progress.moves === 0 || guide) {
     return undefined;
   }
   const hasReview = view.me !== undefined && view.settings.mode !== Mode.FLAGS;
-  const open: RoomCall = async ({ room, stage }) => {
-    const { replays } = await retry(() => game.listReplays({ room, limit: LATEST_REPLAYS }));
-    const replay = replays.find((it) => it.stage === stage);
-    if (!replay) {
-      throw new PageError("This game's replay is only for whoever made the room.");
-    }
+  const open: RoomCall = async (about) => {
+    const replay = await findReplay(about);
     const hasMoved = replay.members.some(({ playerId }) => playerId === view.you);
     const mayHaveMoved = hasMoved || replay.members.length === MAX_MEMBERS;
-    navigate(`/${hasReview && mayHaveMoved ? "review" : "replay"}/${replay.id}`);
+    navigate(
+      hasReview && mayHaveMoved
+        ? `/review/${replay.id}?player=${view.you}`
+        : `/replay/${replay.id}`,
+    );
   };
   return { label: hasReview ? "Review" : "Replay", key: "i", run: () => session.request(open) };
 }
@@ -152,8 +181,11 @@ export function tools({ board, view, now, open }: ActionContext): Command[] {
       run: () => board.toggleTool("point"),
     });
   }
-  if (settings.mode === Mode.COOP && !isArranged(view)) {
-    const pause = (): void => session.request((about) => game.pause(about));
+  const pause = (): void => session.request((about) => game.pause(about));
+  if (settings.mode !== Mode.COOP && me.host) {
+    actions.push({ label: "Pause", key: "p", icon: "pause", isDisabled: isIdle, run: pause });
+  }
+  if (settings.mode === Mode.COOP && !isArranged(view) && view.challengeMs === undefined) {
     actions.push(
       {
         label: "Hint",
@@ -183,6 +215,16 @@ export function tools({ board, view, now, open }: ActionContext): Command[] {
       run: isWorthKeeping ? () => open("restart") : restart,
     });
   }
+  const review = me.rating && lookBack({ board, view, now, open });
+  if (me.rating) {
+    actions.push({
+      label: "Review",
+      key: "i",
+      icon: "hint",
+      isDisabled: !review,
+      run: () => review?.run(),
+    });
+  }
   return actions;
 }
 
@@ -192,7 +234,18 @@ export function menus({ board, view, open }: ActionContext): Command[] {
   if (canInvite(view)) {
     actions.push({ label: "Invite", key: "u", icon: "invite", run: () => open("invite") });
   }
-  if (view.me && !isArranged(view) && !board.guide) {
+  const isWin = isSolo(view.settings) && view.phase === Phase.CLEARED && !view.settings.prepared;
+  if (isWin) {
+    const challenge: RoomCall = async (about) =>
+      navigate(`/challenge/${(await findReplay(about)).id}`);
+    actions.push({
+      label: "Challenge a friend",
+      key: "u",
+      icon: "invite",
+      run: () => board.session.request(challenge),
+    });
+  }
+  if (view.me && !isArranged(view) && !board.guide && view.challengeMs === undefined) {
     actions.push({ label: "Options", key: "c", icon: "settings", run: () => open("options") });
   }
   actions.push({ label: "Help", key: "?", icon: "help", run: () => open("help") });

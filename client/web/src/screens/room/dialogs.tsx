@@ -7,10 +7,12 @@ import type { RoomCall, RoomSession } from "../../room/session";
 import type { RoomView } from "../../room/view";
 import { navigate, roomLink } from "../../router";
 import { Dialog } from "../../ui/Dialog";
+import { lazyPart } from "../../ui/lazy";
 import type { DialogName } from "./actions";
 import { Help } from "./Help";
 import { Invitation } from "./Invitation";
-import { Options } from "./Options";
+
+const Options = lazyPart(async () => (await import("./Options")).Options);
 
 interface Props {
   name: DialogName;

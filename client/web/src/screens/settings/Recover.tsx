@@ -1,7 +1,7 @@
 /** Takes over the identity in a recovery link, once the player has confirmed it. */
 
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 
 import { players } from "../../api/client";
 import { reason } from "../../api/errors";
@@ -19,17 +19,11 @@ function takeToken(): string | undefined {
 }
 
 export function Recover(): JSX.Element {
-  const [token, setToken] = useState(takeToken);
-  // Another link that is opened in this tab changes only the part after the #.
-  useEffect(() => {
-    const takeAgain = (): void => setToken(takeToken());
-    addEventListener("hashchange", takeAgain);
-    return () => removeEventListener("hashchange", takeAgain);
-  }, []);
+  const [token] = useState(takeToken);
   return (
     <Page title="Recovery link">
       {token ? (
-        <Confirmation key={token} token={token} />
+        <Confirmation token={token} />
       ) : (
         <Problem text="This recovery link is not complete. Open all of it again." />
       )}

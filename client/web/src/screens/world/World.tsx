@@ -1,10 +1,11 @@
 /** The endless board. Its address holds the place in view, and on a hosted server the invitation. */
 
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { PageError } from "../../api/errors";
 import type { JoinWorldResponse } from "../../api/gen/sweepers/v1/world_pb";
+import { invitationHeaders, rememberInvitation } from "../../api/invitation";
 import { retry } from "../../api/retry";
 import { world } from "../../api/world";
 import { Board } from "../../board/Board";
@@ -13,6 +14,7 @@ import { playerName } from "../../room/create";
 import { queryParameter, useQuery, withQuery } from "../../router";
 import { save, saved } from "../../storage";
 import { Dialog } from "../../ui/Dialog";
+import { Choice } from "../../ui/fields";
 import { useLoad, useNow, useWatched } from "../../ui/hooks";
 import { type Command, useKeys } from "../../ui/keys";
 import type { ScreenProps } from "../../ui/lazy";
@@ -29,10 +31,18 @@ import { Side } from "../frame/Side";
 import { StatusArea } from "../frame/StatusArea";
 import { Toolbar } from "../frame/Toolbar";
 import { Invitation } from "../room/Invitation";
-import { GoTo, Neighbours, WorldScores } from "./panels";
+import { GoTo, Neighbours, WorldChat, WorldScores } from "./panels";
 import { WorldHelp } from "./WorldHelp";
 
 const RENDER_INTERVAL_MS = 250;
+const TICK_MS = 700;
+/** How long a line of chat is repeated under the board, for a screen that hides the chat. */
+const CHAT_MS = 8_000;
+
+const PANELS = [
+  { value: "chat", name: "Chat" },
+  { value: "scores", name: "High scores" },
+];
 
 interface Arrival {
   joined: JoinWorldResponse;
@@ -46,11 +56,10 @@ async function enter(invitation: string): Promise<Arrival> {
   if (at !== null && !linked) {
     throw new PageError("This link names no place in the world. Check that it is complete.");
   }
-  const headers = invitation ? { "sweepers-invitation": invitation } : undefined;
-  return {
-    joined: await retry(() => world.joinWorld({ name: playerName() }, { headers })),
-    linked,
-  };
+  const headers = invitationHeaders(invitation);
+  const joined = await retry(() => world.joinWorld({ name: playerName() }, { headers }));
+  rememberInvitation(invitation).catch(() => {});
+  return { joined, linked };
 }
 
 export function World({ id }: ScreenProps): JSX.Element {
@@ -76,11 +85,15 @@ function LiveWorld({ joined, linked }: Arrival): JSX.Element {
     saved().hasSeenWorldRules ? undefined : "help",
   );
   const [isSideOpen, setSideOpen] = useState(false);
+  const [panel, setPanel] = useState("chat");
+  const chatField = useRef<HTMLInputElement>(null);
   const now = useNow(RENDER_INTERVAL_MS);
   useWatched(board, () => [board.tool, board.showsCells, session.score]);
   useLayoutEffect(() => {
     save({ hasSeenWorldRules: true });
+    const timer = setInterval(() => board.tick(), TICK_MS);
     return () => {
+      clearInterval(timer);
       board.land();
       session.close();
     };
@@ -91,13 +104,30 @@ function LiveWorld({ joined, linked }: Arrival): JSX.Element {
 
   const tools: Command[] = [
     { label: "Next", key: "n", icon: "hint", run: () => board.goToNext() },
+    {
+      label: "Point",
+      key: "",
+      icon: "point",
+      isOn: board.tool === "point",
+      run: () => board.toggleTool("point"),
+    },
     { label: "Map", key: "m", icon: "map", isOn: !showsCells, run: () => board.toggleMap() },
   ];
   const menus: Command[] = [
     { label: "Invite", key: "u", icon: "invite", run: () => setDialog("invite") },
     { label: "Help", key: "?", icon: "help", run: () => setDialog("help") },
   ];
+  const openChat = (): void => {
+    setSideOpen(true);
+    setPanel("chat");
+    requestAnimationFrame(() => chatField.current?.focus());
+  };
+  const latest = session.company.chat.findLast(
+    ({ diggerId }) => diggerId !== session.ownId && !session.company.hidden.has(Number(diggerId)),
+  );
+  const chatUntil = useMemo(() => now + CHAT_MS, [latest?.id]);
   useKeys([
+    { label: "Chat", key: "t", run: openChat },
     ...tools,
     ...menus,
     { label: "Flag mode", key: "v", run: () => board.toggleTool("flag") },
@@ -125,6 +155,11 @@ function LiveWorld({ joined, linked }: Arrival): JSX.Element {
         <Board board={board} scenery={scenery} />
       </div>
       <StatusArea status={sessionStatus(session, now) ?? worldStatus(board, now)}>
+        {latest && now < chatUntil && (
+          <p class="latest-chat">
+            <bdi>{latest.name}</bdi>: <bdi>{latest.text}</bdi>
+          </p>
+        )}
         <p class="note">{sectorText(board)}</p>
       </StatusArea>
       <Toolbar
@@ -132,10 +167,15 @@ function LiveWorld({ joined, linked }: Arrival): JSX.Element {
         commands={tools}
         openSide={{ label: "Players", key: "", icon: "person", run: () => setSideOpen(true) }}
       />
-      <Side label="Players and scores" isOpen={isSideOpen} onClose={() => setSideOpen(false)}>
+      <Side label="Players, chat and scores" isOpen={isSideOpen} onClose={() => setSideOpen(false)}>
         <Neighbours session={session} place={place} onGoTo={goTo} />
-        <WorldScores />
         <GoTo onGoTo={goTo} />
+        <Choice label="Show" isLabelHidden options={PANELS} value={panel} onChange={setPanel} />
+        {panel === "chat" ? (
+          <WorldChat board={board} field={chatField} onEscape={() => setSideOpen(false)} />
+        ) : (
+          <WorldScores />
+        )}
       </Side>
       {dialog && (
         <Dialog
@@ -145,7 +185,16 @@ function LiveWorld({ joined, linked }: Arrival): JSX.Element {
           {dialog === "help" ? (
             <WorldHelp onDone={() => setDialog(undefined)} />
           ) : (
-            <Invitation label="The link to this place" link={location.origin + withQuery(query)} />
+            <Invitation
+              label="The link to this place"
+              link={
+                location.origin +
+                withQuery(
+                  query,
+                  saved().invitation ? `/world/${saved().invitation}` : location.pathname,
+                )
+              }
+            />
           )}
         </Dialog>
       )}
@@ -154,7 +203,7 @@ function LiveWorld({ joined, linked }: Arrival): JSX.Element {
 }
 
 function worldStatus(
-  { session, suggestion, showsCells }: WorldBoard,
+  { session, suggestion, showsCells, tool }: WorldBoard,
   now: number,
 ): Status | undefined {
   if (session.frozenUntil > now) {
@@ -163,6 +212,9 @@ function worldStatus(
       seconds: secondsLeft(session.frozenUntil - now),
       tone: "bad",
     };
+  }
+  if (tool === "point") {
+    return { text: "Choose a cell to point at.", tone: "notice" };
   }
   if (!showsCells) {
     return {
@@ -192,5 +244,5 @@ function sectorText({ session, place }: WorldBoard): string {
     const share = Math.max(openShare(summary), open / (SIDE * SIDE - summary.mines));
     return `${title} is ${Math.floor(100 * share)}% open.`;
   }
-  return session.map.sheets.length === 0 || session.terrain.sector(id) ? "" : `${title} is locked.`;
+  return session.isLocked(id) ? `${title} is locked.` : "";
 }

@@ -5,6 +5,7 @@ import { BasicControls, Entries, type Entry } from "../room/Help";
 const KEYS: Entry[] = [
   ["Arrows, Space, f", "Move, open and flag"],
   ["n, m", "The next cell to work on; the map"],
+  ["t, g", "Chat with those nearby; point at a cell"],
   ["+, -", "Zoom"],
 ];
 

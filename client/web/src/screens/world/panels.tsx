@@ -1,19 +1,22 @@
 /** What stands beside the world: the other players, the tables, and a way to any place. */
 
-import type { JSX } from "preact";
+import type { JSX, RefObject } from "preact";
 import { useState } from "preact/hooks";
 
 import { game, loadOwnId } from "../../api/client";
 import { Period } from "../../api/gen/sweepers/v1/game_pb";
 import { retry } from "../../api/retry";
+import { world } from "../../api/world";
 import type { Coordinates } from "../../board/cells";
 import { Choice, submitting } from "../../ui/fields";
-import { useLoad } from "../../ui/hooks";
+import { useLoad, useRerender } from "../../ui/hooks";
 import { ErrorLine } from "../../ui/Page";
 import { count } from "../../words";
+import type { WorldBoard } from "../../world/board";
 import { diggerColour } from "../../world/scenery";
 import { parsePlace } from "../../world/sectors";
 import type { WorldSession } from "../../world/session";
+import { Chat } from "../frame/Chat";
 import { PERIODS, ScoreList } from "../players/rows";
 
 const MAX_LISTED = 20;
@@ -57,6 +60,34 @@ export function Neighbours({
   );
 }
 
+interface ChatProps {
+  board: WorldBoard;
+  field: RefObject<HTMLInputElement | null>;
+  onEscape: () => void;
+}
+
+export function WorldChat({ board, field, onEscape }: ChatProps): JSX.Element {
+  const { company, ownId } = board.session;
+  const lines = company.chat.map(({ id, diggerId, name, text }) => ({
+    id,
+    author: Number(diggerId),
+    name,
+    text,
+    colour: diggerId === ownId ? "--accent" : diggerColour(diggerId, ownId),
+    isOwn: diggerId === ownId,
+  }));
+  return (
+    <Chat
+      title="With those nearby"
+      {...{ lines, field, onEscape }}
+      hidden={company.hidden}
+      onHide={useRerender()}
+      say={(text) => world.sayInWorld({ place: board.place, text })}
+      report={(lineId) => world.reportWorldChat({ lineId })}
+    />
+  );
+}
+
 export function WorldScores(): JSX.Element {
   const [period, setPeriod] = useState(Period.ALL_TIME);
   const me = useLoad(loadOwnId).value;
@@ -66,7 +97,7 @@ export function WorldScores(): JSX.Element {
   const { value, error } = useLoad(load, [period, refreshes]);
   return (
     <section class="world-scores" tabIndex={0}>
-      <Choice label="High scores" options={PERIODS} value={period} onChange={setPeriod} />
+      <Choice label="Period" isLabelHidden options={PERIODS} value={period} onChange={setPeriod} />
       {value?.scores.length === 0 && <p class="note">Nobody has scored yet.</p>}
       {error && <p class="note">{error}</p>}
       <ScoreList scores={value?.scores ?? []} me={me} />

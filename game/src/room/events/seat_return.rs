@@ -1,0 +1,53 @@
+//! Gives a player who has come back under a new token what they had under the old one.
+
+use crate::{Member, PlayerId, Room};
+
+impl Room {
+    /// Moves all that the seat `old` has earned to the seat `player`. The old seat is left empty
+    /// handed, and is freed by the next event. It may be gone already, but for its row of the table.
+    pub(super) fn return_seat(&mut self, player: PlayerId, old: PlayerId) -> Option<()> {
+        let new_seat = self.seats.get(player)?.clone();
+        self.table.hand_over(old, &new_seat);
+
+        let old_seat = self.seats.get_mut(old)?;
+        let earlier = old_seat.clone();
+        old_seat.contest = Default::default();
+        old_seat.begin_run();
+        let seat = self.seats.get_mut(player)?;
+        seat.score = earlier.score;
+        seat.best = seat.best.max(earlier.best);
+        seat.opened = earlier.opened;
+        seat.opened_earlier = earlier.opened_earlier;
+        seat.out = earlier.out;
+        seat.waits_until = earlier.waits_until;
+        seat.banked = earlier.banked;
+        seat.wins += earlier.wins;
+        seat.contest = earlier.contest;
+        seat.ticket = earlier.ticket;
+        for bot in self
+            .seats
+            .iter_mut()
+            .filter_map(|seat| seat.server_bot.as_mut())
+        {
+            if bot.added_by == earlier.identity {
+                bot.added_by = new_seat.identity;
+            }
+        }
+
+        let stage = &mut self.stage;
+        stage.board.hand_over(old, player);
+        if stage.participants.remove(&old).is_some() {
+            stage.participants.insert(player, Member::from(&new_seat));
+        }
+        for id in stage
+            .turn
+            .iter_mut()
+            .chain(&mut stage.winners)
+            .filter(|id| **id == old)
+        {
+            *id = player;
+        }
+        stage.winners.sort_unstable();
+        Some(())
+    }
+}

@@ -1,0 +1,95 @@
+//! What a mute or a ban does to chat and to names, alike in rooms and in the world.
+
+use sweepers_api::pb;
+use sweepers_game::{ChatText, Identity, PlayerName};
+use tonic::Status;
+
+use super::fields::player_name;
+use crate::errors;
+use crate::identity::Caller;
+use crate::limits::INDEXED_ROW_BYTES;
+use crate::rpc::Service;
+
+impl Service {
+    /// Validates a line of chat, and charges its author for it.
+    pub(crate) fn admit_chat(&self, caller: &Caller, text: &str) -> Result<ChatText, Status> {
+        let text = ChatText::new(text).map_err(errors::invalid)?;
+        self.take_turn_to_speak(caller.who()?)?;
+        Ok(text)
+    }
+
+    /// Refuses a player who may not chat now, and otherwise counts one line against their limit.
+    pub(crate) fn take_turn_to_speak(&self, who: Identity) -> Result<(), Status> {
+        if self.switches.no_chat {
+            return Err(errors::denied(
+                "TURNED_OFF",
+                "this server has no chat (--no-chat)",
+            ));
+        }
+        self.check_not_muted(who)?;
+        Ok(self.limits.chat.take(who, 1)?)
+    }
+
+    pub(crate) fn check_not_muted(&self, who: Identity) -> Result<(), Status> {
+        self.limits
+            .sanctions
+            .check_chat(&self.store.keys().full_id(who))
+    }
+
+    /// Validates the name under which the caller wants to play. That of a muted player is ignored.
+    pub(crate) fn chosen_name(
+        &self,
+        caller: &Caller,
+        text: &str,
+    ) -> Result<Option<PlayerName>, Status> {
+        let name = player_name(text)?;
+        Ok(name.filter(|_| !self.is_muted(caller)))
+    }
+
+    /// The name in a player's profile, for a caller who has chosen none.
+    pub(crate) fn profile_name(
+        &self,
+        caller: &Caller,
+        profile: &pb::Profile,
+    ) -> Option<PlayerName> {
+        PlayerName::new(&profile.name)
+            .ok()
+            .filter(|_| !self.is_muted(caller))
+    }
+
+    fn is_muted(&self, caller: &Caller) -> bool {
+        let sanctions = &self.limits.sanctions;
+        caller
+            .identity
+            .is_some_and(|who| sanctions.is_muted(|| self.store.keys().full_id(who)))
+    }
+
+    /// Hides the names of those who are muted or banned.
+    pub(crate) fn hide_names<'a>(&self, members: impl IntoIterator<Item = &'a mut pb::Member>) {
+        for member in members {
+            self.limits
+                .sanctions
+                .hide_name(&member.full_id, &mut member.name);
+        }
+    }
+
+    /// [`Self::hide_names`] for the summary of a replay.
+    pub(crate) fn hide_names_in_replay(&self, replay: &mut pb::ReplaySummary) {
+        self.hide_names(&mut replay.members);
+        for result in &mut replay.results {
+            self.limits
+                .sanctions
+                .hide_name(&result.full_id, &mut result.name);
+        }
+    }
+
+    /// Charges the caller for a report of a line of chat. It must be called before the line is looked up.
+    pub(crate) fn admit_report(&self, caller: &Caller) -> Result<(), Status> {
+        let address = caller.peer.address;
+        caller.who()?;
+        self.limits.storage.check(address)?;
+        self.limits.creations.take(address, 1)?;
+        self.limits.storage.charge(address, INDEXED_ROW_BYTES);
+        Ok(())
+    }
+}
