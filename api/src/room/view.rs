@@ -163,8 +163,11 @@ impl View {
         };
         self.apply_delta(delta, now_ms)?;
         self.state.opened_by = opened_by;
-        self.state.chat.clear();
-        append_lines(&mut self.state.chat, &chat);
+        // A replay of format 1 may have its chat only in the log.
+        if !chat.is_empty() {
+            self.state.chat.clear();
+            append_lines(&mut self.state.chat, &chat);
+        }
         Ok(())
     }
 

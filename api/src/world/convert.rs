@@ -98,3 +98,15 @@ impl From<ClaimOutcome> for pb::DigOutcome {
         }
     }
 }
+
+impl From<WorldCell> for pb::Place {
+    fn from(WorldCell { x, y }: WorldCell) -> Self {
+        Self { x, y }
+    }
+}
+
+impl From<pb::Place> for WorldCell {
+    fn from(pb::Place { x, y }: pb::Place) -> Self {
+        Self { x, y }
+    }
+}

@@ -1,6 +1,7 @@
 //! The [`Lookout`], which follows the part of the world that a player is looking at.
 
 use std::future::pending;
+use std::mem;
 
 use sweepers_game::world::{SIDE, WorldCell};
 use tonic::Status;
@@ -57,6 +58,18 @@ pub struct Lookout {
     /// The time of the last announcement that was returned. Every new feed repeats the current
     /// announcement, and this keeps it from being returned twice.
     announced_at_ms: u64,
+    talk: Talk,
+}
+
+/// What one message of the feed says about the people in the window.
+#[derive(Clone, Debug, Default)]
+pub struct Talk {
+    /// Those who look at a place, or point at it.
+    pub visitors: Vec<pb::Visitor>,
+    /// Lines of chat. A new feed repeats the latest ones.
+    pub chat: Vec<pb::WorldChatLine>,
+    /// Lines that the operator has deleted.
+    pub deleted_chat_ids: Vec<u64>,
 }
 
 /// The feed of one window of sectors.
@@ -119,6 +132,7 @@ impl Lookout {
             opening: Some(opening),
             terrain: Terrain::default(),
             announced_at_ms: 0,
+            talk: Talk::default(),
         }
     }
 
@@ -152,10 +166,15 @@ impl Lookout {
         &self.terrain
     }
 
+    /// Takes what was said in the message behind the last event.
+    pub fn take_talk(&mut self) -> Talk {
+        mem::take(&mut self.talk)
+    }
+
     /// Waits for the next event, and applies it to the terrain. After an error, the feed has ended
     /// for good. This is cancel-safe.
     pub async fn next(&mut self) -> Result<LookoutEvent, Status> {
-        let (window, event) = tokio::select! {
+        let (window, mut event) = tokio::select! {
             biased;
             result = next_event(&mut self.opening) => {
                 if let Ok((_, StreamEvent::First(_))) = result {
@@ -165,6 +184,13 @@ impl Lookout {
             }
             result = next_event(&mut self.current) => result?,
         };
+        if let StreamEvent::First(message) | StreamEvent::Update(message) = &mut event {
+            self.talk = Talk {
+                visitors: mem::take(&mut message.visitors),
+                chat: mem::take(&mut message.chat),
+                deleted_chat_ids: mem::take(&mut message.deleted_chat_ids),
+            };
+        }
         match event {
             StreamEvent::First(message) => {
                 self.terrain = Terrain::default();

@@ -57,6 +57,9 @@ pub trait Frontend: Send {
         }
     }
 
+    /// Shows a room to an audience, until the viewer leaves.
+    fn show_projector(&mut self, entry: RoomEntry) -> impl Future<Output = Result<()>> + Send;
+
     /// Plays in the world until the player leaves.
     fn show_world(
         &mut self,

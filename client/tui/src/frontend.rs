@@ -6,6 +6,7 @@ use sweepers_api::{Client, View};
 use sweepers_core::coach::{GameReview, Statistics, Trainer};
 use sweepers_core::context::ClientContext;
 use sweepers_core::frontend::{Frontend, RoomExit, SearchWait};
+use sweepers_core::games::challenge;
 use sweepers_core::games::daily::Daily;
 use sweepers_core::games::search::{MatchFound, Search};
 use sweepers_core::replay::Replay;
@@ -18,11 +19,11 @@ use sweepers_game::{Options, Pattern};
 
 use crate::dialog::error_as_message;
 use crate::form::{FormPurpose, RulesForm};
-use crate::game::{GameExit, LiveGame, SubScreen};
+use crate::game::{GameExit, GameScreen, LiveGame, SubScreen};
 use crate::players::{self, ArchiveBrowser};
 use crate::ui::Ui;
-use crate::widgets::Menu;
-use crate::{coach, playback, world};
+use crate::widgets::{Menu, TableScreen};
+use crate::{coach, playback, projector, world};
 
 impl Frontend for Ui {
     async fn offer_to_resume(&mut self, game: &View) -> Result<Option<bool>> {
@@ -69,6 +70,10 @@ impl Frontend for Ui {
         exit
     }
 
+    async fn show_projector(&mut self, entry: RoomEntry) -> Result<()> {
+        projector::show(self, entry).await
+    }
+
     async fn show_world(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
         world::show_world(self, entry, context).await
     }
@@ -104,9 +109,8 @@ impl Ui {
                 GameExit::Left(exit) => return Ok(exit),
                 GameExit::Suspended(subscreen) => subscreen,
             };
-            let view = &live.screen.state.view;
             let result = tokio::select! {
-                result = self.show_subscreen(subscreen, &entry.client, view, &context) => result,
+                result = self.show_subscreen(subscreen, &entry.client, &mut live.screen, &context) => result,
                 () = MatchFound::wait_if_searching(&mut match_found) => return Ok(RoomExit::Done),
             };
             if let Err(message) = error_as_message(result)? {
@@ -119,10 +123,17 @@ impl Ui {
         &mut self,
         subscreen: SubScreen,
         room: &Client,
-        view: &View,
+        screen: &mut GameScreen,
         context: &ClientContext,
     ) -> Result<()> {
+        let view = &screen.state.view;
         match subscreen {
+            SubScreen::Table => self.ask(&mut room_table(view)).await.map(drop),
+            SubScreen::Challenge => {
+                let loading = challenge::invitation_to_last_game(context, room);
+                screen.show_challenge(self.wait_for(room.address(), loading).await?);
+                Ok(())
+            }
             SubScreen::Profiles => {
                 ArchiveBrowser::new(room, context)
                     .show_players(self, view)
@@ -137,4 +148,16 @@ impl Ui {
             }
         }
     }
+}
+
+/// The room's table across its games.
+fn room_table(view: &View) -> TableScreen<()> {
+    let table = view.table().cloned().unwrap_or_default();
+    let title = format!("The table, after {}", words::count(table.games, "game"));
+    let mut screen = TableScreen::of(title, &table.rows, |_| ());
+    screen.notes = vec!["A game gives you 1 point, and 1 more for each player who is placed below you. Co-op gives everybody 1, and 1 more for a clear.".to_owned()];
+    screen.empty_text =
+        "It counts each game of two or more players, in a room that a player has made.";
+    screen.enter_label = "back";
+    screen
 }

@@ -21,6 +21,7 @@ mod look;
 mod pacing;
 mod playback;
 mod players;
+mod projector;
 pub mod terminal;
 #[cfg(test)]
 mod tests;

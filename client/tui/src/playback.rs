@@ -10,7 +10,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sweepers_api::FeedEvent;
+use sweepers_api::{FeedEvent, View};
 use sweepers_core::coach::GameReview;
 use sweepers_core::context::ClientContext;
 use sweepers_core::platform::Platform;
@@ -19,8 +19,10 @@ use sweepers_core::room::entry::Role;
 use sweepers_core::room::session::SessionEvent;
 use sweepers_core::text::error_text;
 use sweepers_core::text::words;
+use sweepers_game::Size;
 use tokio::time::{Instant, sleep};
 
+use crate::cells::{RacerBoard, board_wall};
 use crate::coach;
 use crate::dialog::error_as_message;
 use crate::game::{GameScreen, SolverTask};
@@ -42,9 +44,10 @@ const BAR_WIDTH: u16 = 20;
 const BAR_START: u16 = 10;
 
 /// The buttons. Without `can_save`, as over SSH, there is none for saving.
-fn buttons(can_save: bool) -> Buttons<KeyCode> {
+fn buttons(can_save: bool, is_race: bool) -> Buttons<KeyCode> {
     let keys = [
         ('q', "quit"),
+        ('b', "boards"),
         (',', "back"),
         ('.', "step"),
         ('-', "slower"),
@@ -55,7 +58,9 @@ fn buttons(can_save: bool) -> Buttons<KeyCode> {
         ('[', "-5 s"),
         (']', "+5 s"),
     ];
-    let keys = keys.into_iter().filter(|&(key, _)| can_save || key != 'S');
+    let keys = keys
+        .into_iter()
+        .filter(|&(key, _)| (can_save || key != 'S') && (is_race || key != 'b'));
     let keys = keys.map(|(key, label)| (key.to_string(), label, KeyCode::Char(key)));
     Buttons::new(
         [("Space".to_owned(), "pause", KeyCode::Char(' '))]
@@ -77,10 +82,53 @@ pub struct ReplayScreen {
     /// An index into `SPEEDS`.
     speed: usize,
     buttons_row: Rect,
+    /// In a race: each racer's own view of the game.
+    racers: Vec<RacerView>,
+    /// Whether those are shown side by side, instead of the one board.
+    shows_racers: bool,
+}
+
+/// One racer's replay, played up to the same time as the main one.
+struct RacerView {
+    replay: Replay,
+    view: View,
+    played: usize,
+}
+
+impl RacerView {
+    fn new(replay: Replay) -> Self {
+        Self {
+            view: replay.view_after(1),
+            played: 1,
+            replay,
+        }
+    }
+
+    fn show(&mut self, time: u64) {
+        let count = self.replay.played_at(time).max(1);
+        if count < self.played {
+            self.view = self.replay.view_after(count);
+        } else {
+            for frame in self.replay.frames(self.played..count) {
+                _ = self
+                    .view
+                    .apply(frame.event.unwrap_or_default(), frame.at_ms);
+            }
+        }
+        self.played = count;
+    }
+
+    /// `None` while the racer is not in the room, or plays on a board that is not of this size.
+    fn board(&self, size: Size) -> Option<RacerBoard<'_>> {
+        let player = self.view.me().filter(|_| self.view.size() == size)?;
+        let tiles = size.cells().map(|cell| self.view.tile(cell)).collect();
+        Some(RacerBoard { player, tiles })
+    }
 }
 
 impl ReplayScreen {
-    pub fn new(look: &LookAndFeel, replay: Replay) -> Self {
+    pub fn new(look: &LookAndFeel, mut replay: Replay) -> Self {
+        let racers: Vec<_> = replay.racers.drain(..).map(RacerView::new).collect();
         let start = replay
             .first_move_ms()
             .map_or(0, |time| time.saturating_sub(LEAD_IN_MS));
@@ -94,6 +142,8 @@ impl ReplayScreen {
             can_save: false,
             speed: NORMAL_SPEED,
             buttons_row: Rect::ZERO,
+            shows_racers: !racers.is_empty(),
+            racers,
         };
         playback.seek(start);
         playback
@@ -137,6 +187,9 @@ impl ReplayScreen {
         }
         self.played = count;
         self.game.state.now = time;
+        for racer in &mut self.racers {
+            racer.show(time);
+        }
         // A replay sends nothing and rings no bell, so the effects are discarded.
         self.game.take_effects();
         // The screen's clock stops with the replay, which would freeze animations halfway.
@@ -185,6 +238,18 @@ impl ReplayScreen {
         Line::from(spans)
     }
 
+    fn draw_racers(&self, theme: &Theme, buffer: &mut Buffer) {
+        let (view, layout) = (&self.game.state.view, &self.game.layout);
+        self.game.draw_header(theme, layout.header, buffer);
+        let boards = Vec::from_iter(
+            self.racers
+                .iter()
+                .filter_map(|racer| racer.board(view.size())),
+        );
+        let between_header_and_footer = layout.window.inner(Margin::new(0, 1));
+        board_wall(view, &boards, theme, between_header_and_footer, buffer);
+    }
+
     /// The column of the progress bar that `input` clicks on, if it does.
     fn clicked_bar_column(&self, input: &Input) -> Option<u16> {
         let at = click(input)?;
@@ -223,6 +288,9 @@ impl ReplayScreen {
             (KeyCode::Char(digit @ '0'..='9'), _) => {
                 self.seek_to_fraction(digit as u64 - '0' as u64, 10)
             }
+            (KeyCode::Char('b'), _) if !self.racers.is_empty() => {
+                self.shows_racers = !self.shows_racers
+            }
             (KeyCode::Home, _) => self.seek(0),
             (KeyCode::End, _) => self.seek(u64::MAX),
             (KeyCode::Char('S'), _) if self.can_save => {
@@ -257,9 +325,14 @@ impl Screen for ReplayScreen {
     }
 
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
-        self.game
-            .draw_with(Some(self.progress_bar(&look.theme)), look, buffer);
-        buttons(self.can_save)
+        let progress_bar = self.progress_bar(&look.theme);
+        if self.shows_racers {
+            self.draw_racers(&look.theme, buffer);
+            progress_bar.render(self.game.layout.footer, buffer);
+        } else {
+            self.game.draw_with(Some(progress_bar), look, buffer);
+        }
+        buttons(self.can_save, !self.racers.is_empty())
             .line(&look.theme, self.buttons_row.width)
             .render(self.buttons_row, buffer);
     }
@@ -280,7 +353,7 @@ impl Dialog for ReplayScreen {
             return DialogStep::Stay;
         }
         // A click on a button becomes that button's key.
-        match buttons(self.can_save).translate(self.buttons_row, input) {
+        match buttons(self.can_save, !self.racers.is_empty()).translate(self.buttons_row, input) {
             Input::Key(key) => self.on_key(key, look),
             mouse @ Input::Mouse(_) => {
                 self.game.input(mouse, look);

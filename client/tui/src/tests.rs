@@ -293,7 +293,7 @@ fn text(backend: &TestBackend) -> String {
 /// The text of the screen at 80 by 24.
 fn screen(game: &mut GameScreen) -> String {
     text(&drawn(80, 24, |buffer| {
-        paint(game, &LookAndFeel::default(), buffer)
+        paint(game, None, &LookAndFeel::default(), buffer)
     }))
 }
 

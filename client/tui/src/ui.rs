@@ -8,6 +8,8 @@ use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
+use ratatui::text::Line;
+use ratatui::widgets::Widget;
 
 pub use crate::look::LookAndFeel;
 
@@ -72,18 +74,31 @@ pub(crate) enum DialogStep<T> {
     Done(T),
 }
 
-/// Lays out `screen`, and draws it on a cleared buffer.
-pub(crate) fn paint(screen: &mut impl Screen, look: &LookAndFeel, buffer: &mut Buffer) {
-    screen.arrange(buffer.area, look);
+/// Lays out `screen`, and draws it on a cleared buffer. A `footnote` takes the last row.
+pub(crate) fn paint(
+    screen: &mut impl Screen,
+    footnote: Option<&str>,
+    look: &LookAndFeel,
+    buffer: &mut Buffer,
+) {
+    let mut window = buffer.area;
+    window.height = window.height.saturating_sub(footnote.is_some().into());
+    screen.arrange(window, look);
     let mut blank = Cell::default();
     blank.set_style(look.theme.base());
     buffer.content.fill(blank);
     screen.draw(look, buffer);
+    if let Some(text) = footnote {
+        let row = buffer.area.rows().next_back().unwrap_or_default();
+        Line::styled(text, look.theme.dim()).render(row, buffer);
+    }
 }
 
 /// One player's terminal, with their settings.
 pub struct Ui {
     pub(crate) look: LookAndFeel,
+    /// A line that stays at the bottom of every screen.
+    pub footnote: Option<String>,
     device: Box<dyn Device>,
     /// A key that arrived together with an Esc, and is delivered after it.
     key_after_esc: Option<KeyEvent>,
@@ -93,6 +108,7 @@ impl Ui {
     pub fn new(device: impl Device + 'static, look: LookAndFeel) -> Self {
         Self {
             look,
+            footnote: None,
             device: Box::new(device),
             key_after_esc: None,
         }
@@ -100,7 +116,7 @@ impl Ui {
 
     pub(crate) fn show(&mut self, screen: &mut impl Screen) -> Result<()> {
         self.device
-            .draw(&mut |buffer| paint(screen, &self.look, buffer))
+            .draw(&mut |buffer| paint(screen, self.footnote.as_deref(), &self.look, buffer))
     }
 
     /// Rings the bell, if the player has turned it on.

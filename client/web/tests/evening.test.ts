@@ -36,7 +36,7 @@ test("a projector shows the link, a pause, the boards if the host agrees, and th
 
   await finishRace(bob);
   await finishRace(ann);
-  await untilText(bob, "+2 in the table, where you are 1st.");
+  await untilText(bob, "Table: 1st (+2)");
   await server.kill();
   await server.start();
   await screen.reload();

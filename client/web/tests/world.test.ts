@@ -32,7 +32,7 @@ test("a link leads a friend to the same place, where they see a move and who mad
   const { x, y } = await openNext(ann);
   await cell(ann, x, y).and(ann.locator(":not([data-cell='#'])")).waitFor();
   await press(bob, "Players");
-  await bob.getByRole("button", { name: /cells? away/ }).click();
+  await bob.getByRole("button", { name: /[1-9]\d* cells? away/ }).click();
   await untilText(bob, `at ${x}, ${y}`);
   await cell(bob, x, y).and(bob.locator(":not([data-cell='#'], [data-cell='~'])")).waitFor();
 });

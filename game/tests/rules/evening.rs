@@ -260,6 +260,19 @@ fn a_returning_guest_gets_their_name_their_board_and_their_points() {
 }
 
 #[test]
+fn a_game_that_a_returning_guest_had_two_seats_in_counts_once() {
+    let mut game = finished_race();
+    let give_back = Action::ReturnSeat {
+        player: id_of(&game, BOB),
+        old: id_of(&game, CAT),
+    };
+    game.go_away(CAT);
+    game.act(ANN, give_back).unwrap();
+    assert_eq!(table(&game), [(BOB, 1, 3), (ANN, 2, 2)]);
+    assert_eq!(game.room.table().ranked()[0].1.games, 1);
+}
+
+#[test]
 fn a_seat_that_is_long_away_leaves_the_standings_until_it_is_back() {
     let mut game = TestGame::new(
         Options {

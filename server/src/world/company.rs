@@ -39,17 +39,13 @@ pub(super) struct Company {
     last_line_id: u64,
 }
 
-fn place(WorldCell { x, y }: WorldCell) -> Option<pb::Place> {
-    Some(pb::Place { x, y })
-}
-
 impl Company {
     /// Notes where somebody looks, and returns what to tell those who watch that place.
     pub fn point(&mut self, speaker: Speaker, cell: WorldCell, ping: bool) -> pb::Visitor {
         let visitor = pb::Visitor {
             id: speaker.id,
             name: speaker.name,
-            place: place(cell),
+            place: Some(cell.into()),
             ping: false,
         };
         if self.visitors.len() < MAX_VISITORS || self.visitors.contains_key(&speaker.id) {
@@ -73,7 +69,7 @@ impl Company {
             digger_id: speaker.id,
             name: speaker.name,
             text: text.to_string(),
-            place: place(cell),
+            place: Some(cell.into()),
         };
         if self.lines.len() == MAX_LINES {
             self.lines.pop_front();

@@ -99,6 +99,15 @@ pub enum Command {
     },
     /// Finds an opponent for a rated race.
     Match(AddressArg),
+    /// Challenges a friend to a race, or accepts a challenge to beat a friend's time.
+    Challenge {
+        /// The server, and the id of a replay of a solo win. Without an id, it opens a race for two.
+        #[arg(value_name = "[HOST[:PORT]][/ID]")]
+        challenge: Option<TypedAddress>,
+        /// Prints the link and the command that challenge a friend to that game, instead of playing it.
+        #[arg(long, requires = "challenge")]
+        share: bool,
+    },
     /// Plays today's board. You have one try a day.
     Daily {
         #[command(flatten)]
@@ -119,6 +128,8 @@ pub enum Command {
     Join(AddressArg),
     /// Watches a room without playing.
     Watch(AddressArg),
+    /// Shows a room on a projector: how to join, large standings, and the boards.
+    Screen(AddressArg),
     /// Creates a room, and prints the command that joins it.
     Create {
         #[command(flatten)]

@@ -58,6 +58,15 @@ impl App {
             }
             Command::Join(place) => self.join(frontend, &self.address(&place)).await,
             Command::Watch(place) => self.watch(frontend, &self.address(&place)).await,
+            Command::Screen(place) => self.project(frontend, &self.address(&place)).await,
+            Command::Challenge { challenge, share } => {
+                let address = self.address(&AddressArg { target: challenge });
+                if share {
+                    self.share_challenge(&address).await
+                } else {
+                    self.challenge(frontend, &address).await
+                }
+            }
             Command::Create { place, rules } => self.create(self.address(&place), &rules).await,
             Command::Match(place) => {
                 quick_match::play(frontend, context, &self.address(&place)).await

@@ -1,6 +1,6 @@
-//! The commands `join`, `watch` and `create`.
+//! The commands `join`, `watch`, `screen`, `challenge` and `create`.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 use sweepers_api::Address;
 use sweepers_game::{RoomName, Settings};
@@ -8,7 +8,7 @@ use sweepers_game::{RoomName, Settings};
 use super::App;
 use super::room_args::RoomArgs;
 use crate::frontend::Frontend;
-use crate::games;
+use crate::games::{self, challenge};
 use crate::text::words;
 
 impl App {
@@ -33,6 +33,57 @@ impl App {
             .wait_with(&self.context.retry, entering)
             .await?;
         frontend.play(entry).await
+    }
+
+    pub(super) async fn project(
+        &mut self,
+        frontend: &mut impl Frontend,
+        address: &Address,
+    ) -> Result<()> {
+        let entering = self.context.watch(address);
+        let entry = self
+            .console
+            .wait_with(&self.context.retry, entering)
+            .await?;
+        let _watching = self.context.environment().watching.begin();
+        frontend.show_projector(entry).await
+    }
+
+    /// Accepts the challenge whose id stands in `address` in place of a room, or opens a race.
+    pub(super) async fn challenge(
+        &mut self,
+        frontend: &mut impl Frontend,
+        address: &Address,
+    ) -> Result<()> {
+        let Self { context, console } = self;
+        let entering = async {
+            match address.room() {
+                Some(id) => {
+                    let client = context.client(&address.clone().into())?;
+                    challenge::accept(context, &client, id.as_str()).await
+                }
+                None => challenge::open_race(context, address).await,
+            }
+        };
+        let entry = console.wait_with(&context.retry, entering).await?;
+        if let Some(invitation) = entry.role.invitation() {
+            console
+                .remark("The race starts when your friend joins, with:")
+                .await?;
+            console.remark(&invitation.to_string()).await?;
+        }
+        frontend.play(entry).await
+    }
+
+    pub(super) async fn share_challenge(&mut self, address: &Address) -> Result<()> {
+        let id = address
+            .room()
+            .context("give the id of a replay, as `replays` lists it")?;
+        let client = self.context.connect_for_reading(address)?;
+        let invitation = challenge::invitation(&self.context, &client, id.as_str()).await?;
+        let link = invitation.links.first().map(|link| &link.url);
+        let as_json = || json!({"link": link, "command": invitation.commands[0].command});
+        self.console.say(&invitation.to_string(), as_json).await
     }
 
     /// Creates a room, and prints its rules, its link and the command that joins it. Only the

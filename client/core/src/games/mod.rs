@@ -1,6 +1,7 @@
 //! The steps around each kind of game: starting a server if one is needed, getting into the room,
 //! handing it to a [`Frontend`], and cleaning up afterwards.
 
+pub mod challenge;
 pub mod daily;
 pub mod hosting;
 pub mod quick_match;

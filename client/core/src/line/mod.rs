@@ -88,6 +88,10 @@ impl Frontend for Console {
         Ok(RoomExit::Done)
     }
 
+    async fn show_projector(&mut self, entry: RoomEntry) -> Result<()> {
+        room::play(self, entry).await
+    }
+
     async fn show_world(&mut self, entry: &WorldEntry, context: &ClientContext) -> Result<()> {
         world::play(self, entry, context).await
     }

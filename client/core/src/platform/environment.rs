@@ -7,7 +7,9 @@ use sweepers_api::Address;
 use sweepers_game::PlayerName;
 
 use super::compute::Compute;
-use crate::room::invitation::{join_line, ssh_line, ssh_world_line, world_line};
+use crate::room::invitation::{
+    challenge_line, join_line, ssh_challenge_line, ssh_line, ssh_world_line, world_line,
+};
 
 /// What a [`Platform`](super::Platform) tells the client about its surroundings.
 #[derive(Default)]
@@ -89,6 +91,14 @@ impl Route {
         match self {
             Self::Direct => join_line(address),
             Self::Gateway(gateway) => ssh_line(&with_room_of(gateway, address)),
+        }
+    }
+
+    /// The command with which a friend accepts the challenge at `address` by the same route.
+    pub fn challenge_command(&self, address: &Address) -> String {
+        match self {
+            Self::Direct => challenge_line(address),
+            Self::Gateway(gateway) => ssh_challenge_line(&with_room_of(gateway, address)),
         }
     }
 

@@ -64,6 +64,33 @@ impl Entry for pb::RoomSummary {
     }
 }
 
+impl Entry for pb::TableRow {
+    const HEADINGS: &[&str] = &["Place", "Player", "Points", "Last game", "Wins", "Games"];
+    const COLUMNS: &[Column] = &[
+        Column::right(3).gap(2),
+        Column::left(16),
+        Column::right(6).gap(2),
+        Column::right(4).gap(2),
+        Column::right(4).gap(2),
+        Column::right(4),
+    ];
+
+    fn cells(&self) -> Vec<String> {
+        vec![
+            self.rank.to_string(),
+            printable(&self.name),
+            self.points.to_string(),
+            format!("+{}", self.last_points),
+            self.wins.to_string(),
+            self.games.to_string(),
+        ]
+    }
+
+    fn magnitude(&self) -> Option<f64> {
+        Some(self.points.into())
+    }
+}
+
 impl Entry for pb::HighScore {
     const HEADINGS: &[&str] = &["Place", "Result", "When", "Players"];
     const COLUMNS: &[Column] = &[

@@ -13,12 +13,15 @@ use prost::Message;
 use prost::encoding::{self, DecodeContext, WireType};
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{Client, View, pb};
+use sweepers_game::Mode;
 use sweepers_limits::JobSize;
 
-use crate::platform::Platform;
+use crate::platform::{Platform, ReplayLimit};
 
 /// The largest replay that is fetched from a server.
 const MAX_BYTES: usize = 256 << 20;
+/// The most boards of a race that are fetched.
+const MAX_RACERS: usize = 24;
 const MAX_FRAMES: usize = 8_000_000;
 /// No server sends a larger message.
 const MAX_FRAME_BYTES: usize = 4 << 20;
@@ -37,6 +40,10 @@ pub struct Replay {
     /// The indices of the frames that are snapshots, from which playing can start.
     snapshots: Vec<usize>,
     first_move_ms: Option<u64>,
+    /// The ids of those who played.
+    players: Vec<u32>,
+    /// In a race: the game as each racer saw it. It is empty unless [`Replay::fetch`] made this.
+    pub racers: Vec<Replay>,
 }
 
 /// A frame's time, and its position in the replay's bytes.
@@ -49,7 +56,7 @@ struct FrameSpan {
 impl Replay {
     /// Indexes an encoded `GetReplayResponse`, and validates it by playing every frame.
     fn new(bytes: Vec<u8>) -> Result<Self> {
-        let mut id = String::new();
+        let mut summary = pb::ReplaySummary::default();
         let mut frames: Vec<FrameSpan> = Vec::new();
         let mut snapshots = Vec::new();
         let mut first_move_ms = None;
@@ -63,7 +70,7 @@ impl Replay {
                 MAX_FRAME_BYTES >> 20
             );
             if field == SUMMARY_FIELD {
-                id = pb::ReplaySummary::decode(message).ok().context(DAMAGED)?.id;
+                summary = Message::decode(message).ok().context(DAMAGED)?;
             } else if field == FRAME_FIELD {
                 let pb::ReplayFrame { at_ms, event, .. } =
                     Message::decode(message).ok().context(DAMAGED)?;
@@ -94,7 +101,13 @@ impl Replay {
         ensure!(!frames.is_empty(), "it does not start with a board");
         Ok(Self {
             bytes,
-            id,
+            players: summary
+                .members
+                .iter()
+                .map(|member| member.player_id)
+                .collect(),
+            racers: Vec::new(),
+            id: summary.id,
             frames,
             snapshots,
             first_move_ms,
@@ -102,17 +115,43 @@ impl Replay {
     }
 
     /// Downloads a replay, as the player with `player_id` saw the game. The default is the caller's
-    /// own view, if they played.
+    /// own view, if they played, and in a race also every racer's.
     pub async fn fetch(
         platform: &dyn Platform,
         client: &Client,
         id: &str,
         player_id: Option<u32>,
     ) -> Result<Self> {
-        let (max_bytes, remedy) = match platform.environment().replay_limit {
-            Some(limit) => (limit.bytes.min(MAX_BYTES), limit.remedy),
-            None => (MAX_BYTES, ""),
+        let usual = ReplayLimit {
+            bytes: MAX_BYTES,
+            remedy: "",
         };
+        let mut limit = platform.environment().replay_limit.unwrap_or(usual);
+        let mut replay = Self::fetch_view(platform, client, id, player_id, limit).await?;
+        let is_race = replay.view_after(1).mode() == Some(Mode::Race);
+        if is_race && player_id.is_none() && replay.players.len() > 1 {
+            limit.bytes -= replay.bytes.len();
+            for &player in replay.players.iter().take(MAX_RACERS) {
+                // The replay is still worth watching without the rest.
+                let Ok(racer) = Self::fetch_view(platform, client, id, Some(player), limit).await
+                else {
+                    break;
+                };
+                limit.bytes -= racer.bytes.len();
+                replay.racers.push(racer);
+            }
+        }
+        Ok(replay)
+    }
+
+    async fn fetch_view(
+        platform: &dyn Platform,
+        client: &Client,
+        id: &str,
+        player_id: Option<u32>,
+        limit: ReplayLimit,
+    ) -> Result<Self> {
+        let (max_bytes, remedy) = (limit.bytes.min(MAX_BYTES), limit.remedy);
         let request = pb::GetReplayRequest {
             id: id.to_owned(),
             player_id,

@@ -23,7 +23,7 @@ pub enum Role {
     Spectator(Invitation),
     /// Is host of a refereed room, without a seat.
     Referee(Invitation),
-    /// Plays a rated race or the daily board, in a room that the server has arranged.
+    /// Plays a quick match, the daily board or a challenge, in a room that the server has arranged.
     Entrant,
     /// Watches a replay.
     Reviewer,

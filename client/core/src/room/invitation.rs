@@ -89,11 +89,32 @@ impl Invitation {
         }
     }
 
+    /// The links and commands that show the same room on a projector.
+    pub fn for_projector(&self) -> Self {
+        let mut ways = self.clone();
+        for link in &mut ways.links {
+            link.url = link.url.replacen("/room/", "/screen/", 1);
+        }
+        for way in &mut ways.commands {
+            way.command = way.command.replacen(" join", " screen", 1);
+        }
+        ways
+    }
+
     /// Adds a link that works everywhere, if there is one.
     pub fn with_link(mut self, url: Option<String>) -> Self {
         self.links
             .extend(url.map(|url| JoinLink { url, network: None }));
         self
+    }
+}
+
+/// The links and then the commands, one on each line.
+impl fmt::Display for Invitation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let links = self.links.iter().map(|link| link.url.as_str());
+        let commands = self.commands.iter().map(|way| way.command.as_str());
+        f.write_str(&Vec::from_iter(links.chain(commands)).join("\n"))
     }
 }
 
@@ -278,6 +299,16 @@ pub fn world_line(address: &Address) -> String {
 /// The command that enters the world through the gateway at `address`.
 pub fn ssh_world_line(address: &Address) -> String {
     ssh_command(address, "world")
+}
+
+/// The command that accepts a challenge. `address` has the replay's id in place of a room.
+pub fn challenge_line(address: &Address) -> String {
+    format!("sweepers challenge {}", quoted(&address.to_string()))
+}
+
+/// As [`challenge_line`], through the gateway at `address`.
+pub fn ssh_challenge_line(address: &Address) -> String {
+    ssh_command(address, "challenge")
 }
 
 /// The command that joins a room through the gateway at `address`.

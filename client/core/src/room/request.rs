@@ -34,6 +34,21 @@ pub enum RoomRequest {
     Remove(u32),
     /// Makes the player with this id the host.
     PassHost(u32),
+    /// Keeps the player with this id from chatting and from changing their name.
+    MuteGuest(u32),
+    UnmuteGuest(u32),
+    /// Gives `player` what the seat `old` had.
+    ReturnSeat {
+        player: u32,
+        old: u32,
+    },
+    ResetTable,
+    /// Lets spectators see the racers' boards, or with `false` hides them.
+    ShowBoards(bool),
+    /// Offers a rematch after a rated race, or with `false` takes the offer back.
+    OfferRematch(bool),
+    /// Reports the line of chat with this id to the server's operator.
+    Report(u64),
 }
 
 impl RoomRequest {
@@ -100,6 +115,40 @@ impl RoomRequest {
             }
             Self::PassHost(player_id) => {
                 call_once(client, pb::PassHostRequest { room, player_id }).await
+            }
+            Self::MuteGuest(player_id) | Self::UnmuteGuest(player_id) => {
+                let lift = matches!(self, Self::UnmuteGuest(_));
+                let request = pb::MuteGuestRequest {
+                    room,
+                    player_id,
+                    lift,
+                };
+                call_with_retries(client, request).await
+            }
+            Self::ReturnSeat { player, old } => {
+                let request = pb::ReturnSeatRequest {
+                    room,
+                    player_id: player,
+                    old_player_id: old,
+                };
+                call_once(client, request).await
+            }
+            Self::ResetTable => call_once(client, pb::ResetTableRequest { room }).await,
+            Self::ShowBoards(show) => {
+                call_with_retries(client, pb::ShowBoardsRequest { room, hide: !show }).await
+            }
+            Self::OfferRematch(offer) => {
+                call_once(
+                    client,
+                    pb::OfferRematchRequest {
+                        room,
+                        cancel: !offer,
+                    },
+                )
+                .await
+            }
+            Self::Report(line_id) => {
+                call_once(client, pb::ReportChatRequest { room, line_id }).await
             }
         }
     }

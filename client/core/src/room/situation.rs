@@ -34,6 +34,73 @@ pub fn is_arranged(view: &View) -> bool {
     view.settings().occasion != pb::Occasion::Unspecified as i32
 }
 
+pub fn is_rated(view: &View) -> bool {
+    view.settings().occasion() == pb::Occasion::RatedRace
+}
+
+/// The viewer's opponent in a rated race, once the viewer may offer them a rematch. The loser need
+/// not finish their board first.
+pub fn rematch_opponent(view: &View) -> Option<&pb::Player> {
+    let me = view.me().filter(|_| is_rated(view))?;
+    let has_lost = view.progress().winner_ids.iter().any(|&id| id != me.id);
+    let opponent = view.players().find(|player| player.id != me.id);
+    opponent.filter(|_| view.phase().is_over() || has_lost)
+}
+
+/// Such as "Paused by ann", without a full stop.
+pub fn paused_by(view: &View) -> String {
+    match view.progress().paused_by {
+        Some(0) => "Paused by the referee".to_owned(),
+        Some(id) if !is_solo(view) => match view.player(id) {
+            Some(player) => format!("Paused by {}", player.name),
+            None => "Paused".to_owned(),
+        },
+        _ => "Paused".to_owned(),
+    }
+}
+
+/// A sentence for the moments after a server's restart, in which its timers stand still.
+pub fn restart_notice(view: &View) -> Option<String> {
+    let text = "The server has restarted. Bots and timers wait a moment for the others.";
+    (view.progress().awaiting_players && has_other_players(view)).then(|| text.to_owned())
+}
+
+/// In a challenge, the time to beat, or whether it has been beaten.
+pub fn challenge(view: &View) -> Option<String> {
+    let target_ms = view.challenge_ms()?;
+    let target = words::final_time(target_ms);
+    Some(match view.phase() {
+        Phase::Cleared if view.progress().elapsed_ms < target_ms => {
+            format!("You have beaten the challenge's {target}!")
+        }
+        Phase::Cleared | Phase::Lost => format!("The challenge's {target} stands."),
+        _ => format!("The time to beat is {target}."),
+    })
+}
+
+/// Where the viewer stands in the room's table, such as "You are 2nd in the table, with 7 points."
+pub fn place_in_table(view: &View) -> Option<String> {
+    let me = view.me()?;
+    let row = view
+        .table()?
+        .rows
+        .iter()
+        .find(|row| row.player_id == me.id)?;
+    let (rank, points) = (words::ordinal(row.rank), words::count(row.points, "point"));
+    Some(format!("You are {rank} in the table, with {points}."))
+}
+
+/// The seats whose points the host can give to a player who has come back, each with its name: those
+/// that are away, and the rows of the table whose seat has been freed.
+pub fn vacant_seats(view: &View) -> Vec<(u32, &str)> {
+    let away = view.players().filter(|player| player.away && !player.bot);
+    let rows = view.table().into_iter().flat_map(|table| &table.rows);
+    let freed = rows.filter(|row| view.player(row.player_id).is_none());
+    away.map(|player| (player.id, player.name.as_str()))
+        .chain(freed.map(|row| (row.player_id, row.name.as_str())))
+        .collect()
+}
+
 pub fn is_daily(view: &View) -> bool {
     view.settings().occasion() == pb::Occasion::Daily
 }
@@ -203,9 +270,9 @@ pub fn points(view: &View, player: &pb::Player) -> u64 {
     })
 }
 
-/// The scoreboard, best first.
+/// The scoreboard, best first. Those who have been away for long are left out.
 pub fn standings(view: &View) -> Vec<&pb::Player> {
-    let mut players: Vec<_> = view.players().collect();
+    let mut players: Vec<_> = view.players().filter(|player| !player.absent).collect();
     // Partners are not ranked.
     if is_cooperative(view) {
         return players;

@@ -25,6 +25,12 @@ pub enum WorldEvent {
     Refused(Status),
     /// The feed is down, and is being reconnected. This is reported for each failed attempt.
     Interrupted(Status),
+    /// Somebody nearby has said this.
+    Said(pb::WorldChatLine),
+    /// The player with this id asks the others to look at a cell.
+    Pinged(DiggerId, WorldCell),
+    /// The server has refused the player's line of chat, ping or report.
+    NotSaid(Status),
     /// A message from the server's operator.
     Announcement(pb::Announcement),
     /// A new map of the sectors has arrived. With the first one, a returning player is told what

@@ -4,6 +4,7 @@
 //! of sectors and the other players. The screen, line mode and the bot all play through it.
 
 mod bot;
+mod chat;
 pub mod entry;
 mod event;
 mod map;
@@ -15,6 +16,7 @@ mod session;
 mod tests;
 
 pub(crate) use bot::dig_on;
+pub use chat::WorldChat;
 pub use event::{RULES, WorldEvent};
 pub use map::{SectorMap, percent_open};
 pub use nearby::NearbyPlayers;

@@ -1,7 +1,7 @@
-//! Keeps track of the other players in the world, and of where each last moved.
+//! Keeps track of the other players in the world, and of where each last moved or looked.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use sweepers_api::{pb, printable};
 use sweepers_game::world::{DiggerId, WorldCell};
@@ -45,6 +45,26 @@ impl NearbyPlayers {
                 self.forget(oldest.digger.id);
             }
         }
+    }
+
+    /// Records where a player looks. It counts like a move that they make now.
+    pub(super) fn see(&mut self, id: DiggerId, name: String, cell: WorldCell) {
+        let known = self
+            .players
+            .remove(&id)
+            .map(|player| player.digger)
+            .unwrap_or_default();
+        let now_ms = UNIX_EPOCH
+            .elapsed()
+            .map_or(0, |since| since.as_millis() as u64);
+        self.update(pb::Digger {
+            id,
+            name,
+            x: cell.x,
+            y: cell.y,
+            dug_at_ms: known.dug_at_ms.max(now_ms),
+            ..known
+        });
     }
 
     pub(super) fn forget(&mut self, id: DiggerId) {

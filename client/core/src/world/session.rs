@@ -4,6 +4,7 @@ use anyhow::Result;
 use sweepers_api::{Client, Lookout, LookoutEvent, Status, Terrain, TerrainEvent, pb};
 use sweepers_game::world::{Claim, DiggerId, MISTAKE_COST, SectorId, WorldCell};
 
+use super::chat::WorldChat;
 use super::event::WorldEvent;
 use super::map::{SectorMap, percent_open};
 use super::moves::{Move, WorldMoves};
@@ -30,6 +31,7 @@ pub struct WorldSession {
     pub moves: WorldMoves,
     pub sector_map: SectorMap,
     pub nearby: NearbyPlayers,
+    pub chat: WorldChat,
     has_received_map: bool,
 }
 
@@ -60,6 +62,7 @@ impl WorldSession {
             moves: WorldMoves::new(client.clone()),
             sector_map: SectorMap::new(client.clone()),
             nearby: NearbyPlayers::default(),
+            chat: WorldChat::new(client.clone()),
             has_received_map: false,
             score: joined.score,
             client,
@@ -90,7 +93,12 @@ impl WorldSession {
     /// change of cells only updates the terrain. An error is the end of the feed. Cancel-safe.
     pub async fn next(&mut self) -> Result<Vec<WorldEvent>, Status> {
         let events = tokio::select! {
-            event = self.lookout.next() => self.on_lookout_event(event?),
+            event = self.lookout.next() => {
+                let mut events = self.on_lookout_event(event?);
+                events.extend(self.on_talk());
+                events
+            }
+            reply = self.chat.next_reply() => Vec::from_iter(reply.err().map(WorldEvent::NotSaid)),
             Some(result) = self.moves.next_reply() => match result {
                 Ok((moves, reply)) => self.on_dig_reply(moves, &reply),
                 Err(status) => vec![WorldEvent::Refused(status)],
@@ -121,6 +129,7 @@ impl WorldSession {
             LookoutEvent::Erased(ids) => {
                 for id in ids {
                     self.nearby.forget(id);
+                    self.chat.delete(|line| line.digger_id == id);
                     self.sector_map.forget_name(id);
                 }
                 Vec::new()
@@ -130,6 +139,27 @@ impl WorldSession {
                 vec![WorldEvent::Announcement(announcement)]
             }
         }
+    }
+
+    /// Notes who looks where and what they say, and returns the new pings and lines.
+    fn on_talk(&mut self) -> Vec<WorldEvent> {
+        let talk = self.lookout.take_talk();
+        let mut events = Vec::new();
+        for visitor in talk.visitors {
+            let cell = WorldCell::from(visitor.place.unwrap_or_default()).clamped();
+            if visitor.id != self.you.id {
+                self.nearby.see(visitor.id, visitor.name, cell);
+            }
+            if visitor.ping && self.chat.filter.shows(visitor.id) {
+                events.push(WorldEvent::Pinged(visitor.id, cell));
+            }
+        }
+        for line in talk.chat {
+            events.extend(self.chat.hear(line).map(WorldEvent::Said));
+        }
+        self.chat
+            .delete(|line| talk.deleted_chat_ids.contains(&line.id));
+        events
     }
 
     fn on_dig_reply(&mut self, moves: Vec<Move>, reply: &pb::DigResponse) -> Vec<WorldEvent> {
@@ -204,6 +234,14 @@ impl WorldSession {
                 "A move may not have been made: {}.",
                 status.message()
             )),
+            WorldEvent::Said(line) => Some(format!("> {}: {}", line.name, line.text)),
+            WorldEvent::Pinged(id, cell) if *id == self.you.id => {
+                Some(format!("You point at {cell}."))
+            }
+            WorldEvent::Pinged(id, cell) => {
+                Some(format!("* {} points at {cell}.", self.name_of(*id)))
+            }
+            WorldEvent::NotSaid(status) => Some(words::sentence(status.message())),
             WorldEvent::Interrupted(status) => Some(format!("Reconnecting: {}.", status.message())),
             WorldEvent::Announcement(announcement) => Some(words::announcement(announcement)),
             WorldEvent::MapUpdated { is_first: true } if self.you.dug_at_ms > 0 => {

@@ -20,7 +20,19 @@ pub fn for_new_key(gateway: &Address, key: &PublicKey) -> String {
 pub fn for_guest(gateway: &Address, code: &str) -> String {
     format!(
         "You are a guest, because you have no SSH key. Keep this command secret. It brings you back to your games:\n  \
-         ssh {}\nWith a key, you would not need it. Make one with `ssh-keygen -t ed25519`.\n",
+         {}\nWith a key, you would not need it. Make one with `ssh-keygen -t ed25519`.\n",
+        guest_command(gateway, code)
+    )
+}
+
+/// The same command, in one line for the bottom of the screen.
+pub fn way_back(gateway: &Address, code: &str) -> String {
+    format!(" To return: {}", guest_command(gateway, code))
+}
+
+fn guest_command(gateway: &Address, code: &str) -> String {
+    format!(
+        "ssh {}",
         ssh_destination(gateway, &format!("guest+{code}@"))
     )
 }

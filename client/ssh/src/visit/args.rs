@@ -92,6 +92,7 @@ impl SshArgs {
                     Command::Solo { .. }
                         | Command::Join(_)
                         | Command::Match(_)
+                        | Command::Challenge { share: false, .. }
                         | Command::World { .. }
                         | Command::Daily { show: false, .. }
                         | Command::Create { .. }
@@ -108,6 +109,9 @@ fn help_for_visitors(command: clap::Command) -> clap::Command {
     let adapt_argument = |argument: Arg| match argument.get_id().as_str() {
         "board" | "save" | "local" | "import" => argument.hide(true),
         "target" => argument.value_name("/ROOM").help("The room"),
+        "challenge" => argument
+            .value_name("/ID")
+            .help("The id of a replay of a solo win. Without one, it opens a race for two"),
         "source" => argument
             .value_name("ID")
             .help("A replay's id, as `replays` lists it"),

@@ -257,6 +257,13 @@ impl Visit<'_> {
         )
         .with(Preferences::load(&context));
         let watching = context.environment().watching.clone();
+        // When a connection drops, the last frame is all that a guest can still read.
+        let way_back = match (&self.login.proof, context.only_server()) {
+            (IdentityProof::GuestCode { code, is_new: true }, Some(gateway)) if takes_a_seat => {
+                Some(advice::way_back(gateway, code))
+            }
+            _ => None,
+        };
         let mut app = App {
             context,
             console: output.console(tokio::io::empty(), &self.stop.token, flags.json),
@@ -271,6 +278,7 @@ impl Visit<'_> {
                     self.state.buffers.clone(),
                 );
                 let screen = &mut Ui::new(terminal, look);
+                screen.footnote = way_back;
                 return match command {
                     Some(command) => Box::pin(command.run(&mut app, screen)).await,
                     None => Box::pin(sweepers_tui::start_screen(screen, &mut app.context)).await,

@@ -23,7 +23,7 @@ use super::solo_rooms::UnlistedRooms;
 use crate::identity::{IdentityProof, Login, VisitorState};
 use crate::state::GatewayState;
 
-const GUEST_NOTICE: &str = "You are a guest. When you quit, you will see how to come back.";
+const GUEST_NOTICE: &str = "You are a guest. Keep the last line secret: it brings you back.";
 const NEW_KEY_NOTICE: &str = "Your key is new here, so you are a new player.";
 const HTTPS_PORT: u16 = 443;
 /// How long a visit waits for the server to return or store the player's name. If no name is

@@ -45,6 +45,11 @@ impl Diagram {
             .place(scale.inside_edge(self.area), scale, size, focus);
     }
 
+    /// Where it is, with its edge, once it has been arranged.
+    pub fn area(&self) -> Rect {
+        self.area
+    }
+
     /// Draws the tiles with `proof` on them. Each entry of `pointed_at` highlights a cell with a
     /// colour and a pair of marks.
     pub fn draw(

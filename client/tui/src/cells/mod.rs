@@ -7,6 +7,7 @@ mod diagram;
 mod paint;
 mod scale;
 mod viewport;
+mod wall;
 mod wheel;
 
 pub use cell_look::CellLook;
@@ -14,4 +15,5 @@ pub use diagram::Diagram;
 pub use paint::{paint, paint_border};
 pub use scale::{CellSize, Scale};
 pub use viewport::Viewport;
+pub use wall::{RacerBoard, board_wall};
 pub use wheel::wheel;

@@ -250,6 +250,9 @@ impl RulesForm {
         let current = Mode::ALL.iter().position(|&mode| mode == options.mode);
         let mode = Mode::ALL[cycle(current.unwrap_or(0), step, Mode::ALL.len())];
         self.values.options = plan::switch_mode(options, mode);
+        if self.values.options.max_players < self.seated {
+            self.values.options.max_players = options.max_players;
+        }
         self.was_endless = self.values.options.stages == 0;
         // Clear the flag first, because `preset_index` finds nothing while it is set.
         self.is_custom_board = false;

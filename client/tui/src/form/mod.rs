@@ -68,6 +68,8 @@ pub struct RulesForm {
     is_typing_number: bool,
     /// A failure to show, such as a refusal by the server. The next key clears it.
     pub error: Option<String>,
+    /// How many players the room has already. A change of mode leaves them their seats.
+    pub seated: u32,
     area: Rect,
 }
 
@@ -91,6 +93,7 @@ impl RulesForm {
             selected: 0,
             is_typing_number: false,
             error: None,
+            seated: 0,
             area: Rect::ZERO,
         };
         form.is_custom_board =

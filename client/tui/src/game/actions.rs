@@ -87,6 +87,15 @@ fn add_next_game(actions: &mut Actions, state: &RoomState) {
     if !state.role.plays() && !state.is_referee() {
         return;
     }
+    if let Some(opponent) = situation::rematch_opponent(view) {
+        let label = if opponent.ready { "accept" } else { "rematch" };
+        actions.button(
+            true,
+            Start,
+            label,
+            "offer a rematch, or take the offer back",
+        );
+    }
     if state.has_finished_lesson() {
         actions.button(
             true,
@@ -152,7 +161,10 @@ fn add_coaching(actions: &mut Actions, state: &RoomState) {
     let view = &state.view;
     let phase = view.phase();
     let is_coop = view.me().is_some() && situation::is_cooperative(view);
-    let allows_help = is_coop && !situation::is_daily(view) && LessonMove::current(state).is_none();
+    let allows_help = is_coop
+        && !situation::is_daily(view)
+        && view.challenge_ms().is_none()
+        && LessonMove::current(state).is_none();
     let has_odds = (allows_help && phase.takes_moves()) || (is_coop && phase == Phase::Lost);
     actions.button(state.offers_review(), Hint, "review", "review your moves");
     actions.button(
@@ -175,7 +187,7 @@ fn add_coaching(actions: &mut Actions, state: &RoomState) {
         "pause the game",
     );
     actions.button(
-        is_coop && phase == Phase::Paused,
+        (is_coop || state.is_host()) && phase == Phase::Paused,
         Pause,
         "resume",
         "resume the game",
@@ -183,10 +195,18 @@ fn add_coaching(actions: &mut Actions, state: &RoomState) {
 }
 
 fn add_people(actions: &mut Actions, state: &RoomState) {
-    use Control::{Chat, ChatDown, ChatUp, HostMenu, Invite, Leave, Mute, Ping, Profiles};
+    use Control::{
+        Chat, ChatDown, ChatUp, HostMenu, Invite, Leave, Mute, Ping, Profiles, Report, Table,
+    };
     let view = &state.view;
     if situation::is_solo(view) {
-        let can_change = state.is_host() && state.lesson.is_none();
+        let can_change = state.is_host() && state.lesson.is_none() && view.challenge_ms().is_none();
+        actions.button(
+            state.offers_challenge(),
+            Invite,
+            "challenge",
+            "challenge a friend to beat this time",
+        );
         return actions.button(
             can_change,
             HostMenu,
@@ -197,7 +217,19 @@ fn add_people(actions: &mut Actions, state: &RoomState) {
     let is_seated = view.me().is_some();
     let can_ping = state.is_playing() && situation::is_cooperative(view);
     let is_shared = !matches!(state.role, Role::Private);
-    actions.button(is_seated, Chat, "chat", "say something");
+    let has_table = view.table().is_some_and(|table| table.games > 0);
+    actions.button(
+        has_table,
+        Table,
+        "table",
+        "show the points from all of this room's games",
+    );
+    actions.button(
+        is_seated || state.is_referee(),
+        Chat,
+        "chat",
+        "say something",
+    );
     actions.button(
         state.is_host(),
         HostMenu,
@@ -223,8 +255,20 @@ fn add_people(actions: &mut Actions, state: &RoomState) {
         "profiles",
         "show the players' profiles",
     );
+    let is_host_of_rivals = state.is_host() && !situation::is_cooperative(view);
+    actions.button(
+        is_host_of_rivals && view.phase() == Phase::Playing,
+        Control::Pause,
+        "pause",
+        "pause the game for everybody",
+    );
     actions.key(true, ChatUp, "scroll the chat up");
     actions.key(true, ChatDown, "scroll the chat down");
     actions.key(true, Mute, "hide or show the chat");
+    actions.key(
+        is_shared,
+        Report,
+        "hide one player's chat, or report a line",
+    );
     actions.key(is_seated, Leave, "leave the room, and give up your place");
 }

@@ -3,8 +3,8 @@
 use crossterm::event::{KeyEvent, MouseEvent, MouseEventKind};
 use sweepers_core::room::request::RoomRequest;
 use sweepers_core::room::session::Outgoing;
-use sweepers_core::room::situation;
-use sweepers_game::{Cell, ChatText, Phase, Tile};
+use sweepers_core::room::{chat, situation};
+use sweepers_game::{Cell, Phase, Tile};
 
 use super::board::CellAction;
 use super::lesson::LessonMove;
@@ -15,7 +15,7 @@ use super::screen::{Effect, GameScreen, SubScreen};
 use crate::cells::CellSize;
 use crate::keys::Control;
 use crate::ui::{Input, LookAndFeel};
-use crate::widgets::{TextField, click};
+use crate::widgets::{ChatLine, click};
 
 impl GameScreen {
     /// Handles one input. An open overlay gets it instead of the board, except that the mouse still
@@ -75,7 +75,15 @@ impl GameScreen {
         match outcome {
             OverlayOutcome::Stay | OverlayOutcome::Close => {}
             OverlayOutcome::Open(overlay) => self.overlay = Some(*overlay),
-            OverlayOutcome::Request(request) => self.request(request),
+            OverlayOutcome::Request(request) => {
+                // A refusal would replace this message.
+                if matches!(request, RoomRequest::Report(_)) {
+                    self.notify(chat::REPORTED);
+                }
+                self.request(request);
+            }
+            OverlayOutcome::Hide(player) => self.logs.filter.hide(player),
+            OverlayOutcome::ShowEverybody => self.logs.filter.show_everybody(),
             OverlayOutcome::Exit(exit) => self.exit(exit),
         }
     }
@@ -109,6 +117,9 @@ impl GameScreen {
             Control::ZoomIn => self.zoom(1),
             Control::ZoomOut => self.zoom(-1),
             Control::Quit => self.ask_to_exit(ExitKind::Back),
+            Control::Invite if self.state.offers_challenge() => {
+                self.effects.push(Effect::Open(SubScreen::Challenge))
+            }
             Control::Invite if self.state.role.invitation().is_some() => {
                 self.overlay = Some(Overlay::Invite)
             }
@@ -117,9 +128,11 @@ impl GameScreen {
             }
             Control::Invite => self.notify("This game is private. Host one to play with friends."),
             Control::Profiles => self.effects.push(Effect::Open(SubScreen::Profiles)),
+            Control::Table => self.effects.push(Effect::Open(SubScreen::Table)),
+            Control::Report => self.overlay = Some(Overlay::ChatMenu(self.logs.menu(view))),
             Control::Mute => {
-                self.logs.muted = !self.logs.muted;
-                self.notify(if self.logs.muted {
+                self.logs.filter.hides_all = !self.logs.filter.hides_all;
+                self.notify(if self.logs.filter.hides_all {
                     "The chat is hidden."
                 } else {
                     "The chat is shown."
@@ -147,7 +160,13 @@ impl GameScreen {
             Control::Again if view.me().is_none() && self.state.role.plays() => {
                 self.request(RoomRequest::Join(self.name.clone()));
             }
-            Control::Again | Control::Start | Control::HostMenu if self.state.is_referee() => {
+            Control::Again
+            | Control::Start
+            | Control::HostMenu
+            | Control::Pause
+            | Control::Chat
+                if self.state.is_referee() =>
+            {
                 self.act_in_seat(control, look)
             }
             _ if view.me().is_none() => self.notify("You are only watching this game."),
@@ -185,6 +204,10 @@ impl GameScreen {
             Control::Start if view.phase() == Phase::Waiting => {
                 self.request(RoomRequest::Start(stage))
             }
+            Control::Start if situation::rematch_opponent(view).is_some() => {
+                let has_offered = view.me().is_some_and(|me| me.ready);
+                self.request(RoomRequest::OfferRematch(!has_offered))
+            }
             Control::Start if self.state.can_skip() => self.request(RoomRequest::Skip(stage)),
             Control::Start
                 if situation::is_finished(view)
@@ -200,7 +223,7 @@ impl GameScreen {
             Control::Chat if situation::is_solo(view) => {
                 self.notify("There is nobody to talk to in a solo game.")
             }
-            Control::Chat => self.overlay = Some(Overlay::Chat(TextField::new("", ChatText::MAX))),
+            Control::Chat => self.overlay = Some(Overlay::Chat(ChatLine::new())),
             Control::Ping => {
                 if situation::is_cooperative(view) {
                     self.board
@@ -215,7 +238,7 @@ impl GameScreen {
                 self.overlay = Some(Overlay::for_host(&self.state))
             }
             Control::HostMenu if self.state.can_bring_bots() => {
-                self.overlay = Some(Overlay::Host(host_menu::bots()))
+                self.overlay = Some(Overlay::Host(host_menu::Submenu::Bots.menu(view)))
             }
             Control::HostMenu => {
                 let text = match view.players().find(|player| player.host) {

@@ -10,11 +10,12 @@ use sweepers_core::text::words;
 use sweepers_game::Phase;
 
 use super::layout::GameLayout;
-use super::panels::footer::{self, Footer};
+use super::panels::footer::Footer;
 use super::panels::result::ResultCard;
 use super::panels::{header, keys, progress};
 use super::popups::overlay::Overlay;
 use super::screen::GameScreen;
+use crate::theme::Theme;
 use crate::ui::{LookAndFeel, Screen};
 use crate::widgets::{centred, lines, section, wrap};
 
@@ -26,7 +27,7 @@ impl GameScreen {
         Footer::new(
             &self.state,
             &self.board.mouse,
-            self.logs.muted,
+            self.logs.filter.hides_all,
             look,
             self.layout.footer,
         )
@@ -56,6 +57,11 @@ impl GameScreen {
             .collect()
     }
 
+    /// Draws the rules, the counters and the clock on one row.
+    pub fn draw_header(&self, theme: &Theme, area: Rect, buffer: &mut Buffer) {
+        header::draw(&self.state, &self.board.mouse, theme, area, buffer);
+    }
+
     /// Draws the screen, with `footer_override` in place of the footer if there is one.
     pub fn draw_with(
         &self,
@@ -80,7 +86,7 @@ impl GameScreen {
                 .render(centred(buffer.area, buffer.area.width, 1), buffer);
         }
         let theme = &look.theme;
-        header::draw(state, &board.mouse, theme, layout.header, buffer);
+        self.draw_header(theme, layout.header, buffer);
         board.draw(state, solver, theme, layout.board, buffer);
         let banner = if layout.is_banner_in_side {
             section(theme, "Now", layout.banner, buffer)
@@ -101,9 +107,7 @@ impl GameScreen {
             keys::draw(state, look, layout.keys, buffer);
         }
         match (&self.overlay, footer_override) {
-            (Some(Overlay::Chat(field)), _) => {
-                footer::draw_chat_line(field, theme, layout.footer, buffer)
-            }
+            (Some(Overlay::Chat(line)), _) => line.draw(theme, layout.footer, buffer),
             (_, Some(footer_override)) => footer_override.render(layout.footer, buffer),
             (_, None) => self.footer(look).draw(theme, buffer),
         }
@@ -131,7 +135,7 @@ impl Screen for GameScreen {
             );
             let banner_rows = self.banner_rows(look).len().min(MAX_BANNER_ROWS) as u16;
             let side = self.layout.place_banner(side, is_solo, banner_rows);
-            let space = self.layout.result_space(side, is_solo);
+            let space = self.layout.result_space(side, view);
             let performance = self.solver.performance();
             self.result =
                 ResultCard::new(&self.state, &self.banner, performance, &look.theme, space);
@@ -144,6 +148,7 @@ impl Screen for GameScreen {
         match &mut self.overlay {
             Some(Overlay::Help(page)) => page.arrange(window, look),
             Some(Overlay::Host(menu)) => menu.arrange(window, look),
+            Some(Overlay::ChatMenu(menu)) => menu.arrange(window, look),
             Some(Overlay::Rules(form)) => form.arrange(window, look),
             _ => {}
         }

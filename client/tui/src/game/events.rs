@@ -125,9 +125,11 @@ impl GameScreen {
             Event::Delta(delta) => {
                 self.board.animate_moves(&self.state, delta);
                 self.logs.keep_scroll_position(delta);
-                let is_chat_by_others =
-                    |line: &pb::LogLine| line.kind() == pb::LogKind::Chat && line.player_id != me;
-                if !self.logs.muted && delta.log.iter().any(is_chat_by_others) {
+                let is_heard = |line: &pb::LogLine| {
+                    let is_by_others = line.kind() == pb::LogKind::Chat && line.player_id != me;
+                    is_by_others && self.logs.filter.shows(line.player_id)
+                };
+                if delta.log.iter().any(is_heard) {
                     self.ring_bell();
                 }
             }
@@ -152,6 +154,7 @@ impl GameScreen {
         let view = &self.state.view;
         self.board.on_view_changed(view, before.size);
         self.solver.on_view_changed(view);
+        self.banner.introduce_rules(&self.state);
         if let Some(best) = &mut self.banner.best {
             best.follow(view);
         }
@@ -210,7 +213,7 @@ impl GameScreen {
         let Some(player) = view.player(cursor.player_id) else {
             return;
         };
-        if cursor.ping {
+        if cursor.ping && self.logs.filter.shows(player.id) {
             self.board.pointers.ping(player.id, cell, self.state.now);
             self.notify(format!("{} points at the cell marked with !", player.name));
             self.ring_bell();

@@ -191,8 +191,12 @@ impl GameLayout {
     }
 
     /// The room that the content of a result has in `side`.
-    pub fn result_space(&self, side: Rect, is_solo: bool) -> CardSpace {
-        let keeps_chat = !is_solo && !self.has_logs_below;
+    pub fn result_space(&self, side: Rect, view: &View) -> CardSpace {
+        // A row for each player comes before the chat.
+        let rows_for_both = view.players().len() + usize::from(1 + FRAME_ROWS + MIN_PANEL_ROWS);
+        let keeps_chat = !situation::is_solo(view)
+            && !self.has_logs_below
+            && rows_for_both <= side.height.into();
         let chat_rows = if keeps_chat { MIN_PANEL_ROWS } else { 0 };
         CardSpace {
             width: side.width.saturating_sub(2 * PANEL_MARGIN.horizontal),

@@ -5,6 +5,7 @@ use anyhow::Result;
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{FeedEvent, pb};
 use sweepers_core::frontend::RoomExit;
+use sweepers_core::games::challenge;
 use sweepers_core::games::search::MatchFound;
 use sweepers_core::room::entry::{Role, RoomEntry};
 use sweepers_core::room::request::RoomRequest;
@@ -51,6 +52,8 @@ impl LiveGame {
         if draws_remotely && look.animation {
             screen.board.animations.level = AnimationLevel::Reduced;
         }
+        screen.state.is_reachable =
+            challenge::is_reachable(&entry.role, entry.platform.environment());
         screen.phase_popup.introduction = entry.introduction;
         screen.state.lesson.clone_from(&entry.lesson);
         screen.name.clone_from(&entry.name);

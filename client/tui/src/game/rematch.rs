@@ -58,3 +58,17 @@ pub fn prompt(state: &RoomState, keys: &Keymap) -> Option<String> {
         format!("Press {again} to play again.")
     })
 }
+
+/// After a rated race: who has offered a rematch, and how to offer or accept one.
+pub fn offer(state: &RoomState, keys: &Keymap) -> Option<String> {
+    let view = &state.view;
+    let opponent = situation::rematch_opponent(view).filter(|_| !state.is_replay())?;
+    let (name, key) = (&opponent.name, keys.key(Control::Start));
+    Some(if opponent.ready {
+        format!("{name} offers a rematch. Press {key} to accept.")
+    } else if view.me()?.ready {
+        format!("You have offered {name} a rematch.")
+    } else {
+        format!("Press {key} to offer a rematch, which is not rated.")
+    })
+}

@@ -4,6 +4,7 @@
 //! from the server, and `drawing` draws.
 
 use sweepers_core::room::entry::Role;
+use sweepers_core::room::invitation::Invitation;
 use sweepers_core::room::session::Outgoing;
 use sweepers_core::room::situation;
 
@@ -46,6 +47,10 @@ pub enum SubScreen {
     Review,
     /// The profiles of the room's players.
     Profiles,
+    /// The room's table across its games.
+    Table,
+    /// Fetches the challenge to beat the game that has just been won.
+    Challenge,
 }
 
 /// Everything that the screen of a room shows and remembers.
@@ -106,6 +111,11 @@ impl GameScreen {
     /// Shows `text` in the banner for a few seconds.
     pub fn notify(&mut self, text: impl Into<String>) {
         self.banner.notify(text.into(), self.state.now);
+    }
+
+    /// Shows how a friend can try to beat the game that has just been won.
+    pub fn show_challenge(&mut self, invitation: Invitation) {
+        self.overlay = Some(Overlay::Challenge(invitation));
     }
 
     /// Asks for the bell, at most once in each batch of effects.

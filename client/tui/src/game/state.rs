@@ -19,6 +19,8 @@ pub struct RoomState {
     pub spectators: u32,
     /// The steps that the player is guided through, in the tutorial.
     pub lesson: Option<Lesson>,
+    /// Whether friends can reach this game's server.
+    pub is_reachable: bool,
 }
 
 /// The state of the connection to the room.
@@ -42,6 +44,7 @@ impl RoomState {
             connection: ConnectionState::Up { round_trip: None },
             spectators: 0,
             lesson: None,
+            is_reachable: false,
         }
     }
 
@@ -96,6 +99,13 @@ impl RoomState {
         view.me().is_some()
             && !situation::seeks_mines(view)
             && (view.phase().is_over() || is_between_stages)
+    }
+
+    /// Whether the key for inviting makes a challenge of the solo game that has just been won.
+    pub fn offers_challenge(&self) -> bool {
+        let view = &self.view;
+        let is_solo_win = situation::is_solo(view) && situation::has_won(view);
+        self.is_reachable && is_solo_win && view.me().is_some() && !view.settings().prepared
     }
 
     /// Whether this client is the server for other people, whose game would stop with it.

@@ -40,6 +40,7 @@ controls! {
     Pause "pause" "p";
     Chat "chat" "t";
     Mute "mute" "m";
+    Report "report" "!";
     ChatUp "chat_up" "[";
     ChatDown "chat_down" "]";
     Ping "ping" "g";
@@ -50,6 +51,7 @@ controls! {
     HostMenu "host" "c";
     Invite "invite" "u";
     Profiles "profiles" "y";
+    Table "table" "T";
     Help "help" "?";
     Leave "leave" "Q";
     Quit "quit" "q";

@@ -36,7 +36,7 @@ pub struct Palette {
     pub numbers: [PaletteColour; 8],
     /// Each player's colour, and the xterm index that tints the cells they opened. In true colour
     /// the tint is computed instead.
-    pub players: [(PaletteColour, u8); 6],
+    pub players: [(PaletteColour, u8); 12],
 }
 
 pub const DARK: Palette = Palette {
@@ -79,6 +79,12 @@ pub const DARK: Palette = Palette {
         (colour(212, 0xf78fd8), 53),
         (colour(80, 0x5fd7d7), 23),
         (colour(210, 0xff8f8f), 52),
+        (colour(141, 0xb9a2ff), 54),
+        (colour(185, 0xe8e36a), 100),
+        (colour(180, 0xd9b38c), 94),
+        (colour(149, 0xb4e85c), 64),
+        (colour(189, 0xc9d6e8), 60),
+        (colour(205, 0xff6fb0), 89),
     ],
 };
 
@@ -121,6 +127,12 @@ pub const LIGHT: Palette = Palette {
         (colour(127, 0xa626a4), 225),
         (colour(30, 0x0a7d82), 195),
         (colour(124, 0xb3262e), 224),
+        (colour(56, 0x5b35c4), 183),
+        (colour(58, 0x6b6300), 229),
+        (colour(94, 0x6f4423), 187),
+        (colour(64, 0x466b00), 193),
+        (colour(60, 0x3f5066), 252),
+        (colour(125, 0xb0145f), 218),
     ],
 };
 
@@ -154,6 +166,12 @@ pub const COLOUR_BLIND: Palette = Palette {
         (colour(175, 0xd787af), 53),
         (colour(159, 0xafffff), 23),
         (colour(229, 0xffffaf), 234),
+        (colour(141, 0xaf87ff), 54),
+        (colour(166, 0xe0701f), 52),
+        (colour(38, 0x00afd7), 24),
+        (colour(180, 0xd7af87), 94),
+        (colour(146, 0xafafd7), 60),
+        (colour(184, 0xd7d700), 100),
     ],
     ..DARK
 };
@@ -166,5 +184,18 @@ pub mod basic {
     pub const NUMBERS: [Color; 8] = [
         LightBlue, Green, LightRed, Magenta, Yellow, Cyan, Reset, Reset,
     ];
-    pub const PLAYERS: [Color; 6] = [LightBlue, Yellow, Green, Magenta, Cyan, LightRed];
+    pub const PLAYERS: [Color; 12] = [
+        LightBlue,
+        Yellow,
+        Green,
+        Magenta,
+        Cyan,
+        LightRed,
+        LightMagenta,
+        LightYellow,
+        Red,
+        LightGreen,
+        LightCyan,
+        Blue,
+    ];
 }

@@ -119,6 +119,21 @@ pub fn join_commands(
     lines
 }
 
+/// The links and the commands of `invitation`, without headings.
+pub fn ways_to_join(invitation: &Invitation, theme: &Theme) -> Vec<Line<'static>> {
+    let links = invitation
+        .links
+        .iter()
+        .map(|link| (&link.url, &link.network));
+    let commands = invitation
+        .commands
+        .iter()
+        .map(|way| (&way.command, &way.network));
+    let line =
+        |(text, network): (&String, &Option<String>)| way_to_join(text, network.as_deref(), theme);
+    links.chain(commands).map(line).collect()
+}
+
 fn way_to_join(text: &str, network: Option<&str>, theme: &Theme) -> Line<'static> {
     let network = network
         .map(|network| format!("  on {network}"))

@@ -17,7 +17,7 @@ use super::board_view::BoardView;
 use crate::cells::{CellLook, paint, paint_border};
 use crate::theme::Theme;
 
-/// How long another player stays on the board after their last move.
+/// How long another player stays on the board after they were last seen.
 const IDLE_DIGGER_TIMEOUT: Duration = Duration::from_secs(30);
 /// The glyph of a cell whose sector is asleep or not loaded.
 const FOG: char = '~';
@@ -76,6 +76,8 @@ pub struct BoardPainter<'a> {
     pub board: &'a BoardView,
     pub session: &'a WorldSession,
     pub waves: &'a [SectorWave],
+    /// Who points at which cell.
+    pub ping: Option<(DiggerId, WorldCell)>,
     pub theme: &'a Theme,
 }
 
@@ -166,7 +168,7 @@ impl BoardPainter<'_> {
         }
     }
 
-    /// The style and the marks of a cell that has the cursor, another `digger` or a wave on it, in
+    /// The style and the marks of a cell that has the cursor, a ping, another `digger` or a wave on it, in
     /// that order of priority.
     fn highlight(
         &self,
@@ -182,6 +184,9 @@ impl BoardPainter<'_> {
                 theme.strong()
             };
             return Some((style, ['[', ']']));
+        }
+        if let Some((player, _)) = self.ping.filter(|&(_, target)| target == cell) {
+            return Some((theme.player(colour_id(player)), [' ', '!']));
         }
         if let Some(digger) = digger {
             return Some((

@@ -11,6 +11,8 @@ pub enum WorldExit {
     GoToCell,
     GoToPlayer,
     HighScores,
+    /// The menu for hiding and reporting chat.
+    ChatMenu,
     Leave,
 }
 
@@ -31,6 +33,9 @@ pub enum WorldAction {
     CloseMap,
     NextColouring,
     Invite,
+    Chat,
+    /// Asks those nearby to look at the cell under the cursor.
+    Ping,
     Help,
     /// Closes the map if it is open, and otherwise leaves the world.
     Back,
@@ -60,6 +65,9 @@ impl WorldAction {
             (Some(Control::Quit | Control::Leave), _) => Self::Back,
             (Some(Control::ZoomIn), _) => Self::Zoom(1),
             (Some(Control::ZoomOut), _) => Self::Zoom(-1),
+            (Some(Control::Report), _) => Self::Exit(WorldExit::ChatMenu),
+            _ if key.code == KeyCode::Enter => Self::Chat,
+            (_, Some('x')) => Self::Ping,
             (_, Some('m')) => Self::ToggleMap,
             (_, Some('c')) => Self::NextColouring,
             (_, Some('g')) => Self::Exit(WorldExit::GoToCell),
@@ -80,7 +88,10 @@ pub fn board_buttons(keys: &Keymap, has_company: bool, can_invite: bool) -> Butt
         .and(keys.key(Control::Next), "next cell", WorldAction::NextCell)
         .and("m", "map", WorldAction::ToggleMap);
     if has_company {
-        buttons = buttons.and("p", "players", WorldAction::Exit(WorldExit::GoToPlayer));
+        buttons = buttons
+            .and("Enter", "chat", WorldAction::Chat)
+            .and("p", "players", WorldAction::Exit(WorldExit::GoToPlayer))
+            .and("x", "point", WorldAction::Ping);
     }
     if can_invite {
         buttons = buttons

@@ -51,6 +51,12 @@ async fn run_screen(
             WorldExit::HighScores => menus::show_high_scores(ui, &entry.client, context)
                 .await
                 .map(|()| None),
+            WorldExit::ChatMenu => {
+                if let Some(message) = menus::hide_or_report(ui, &mut screen.session).await? {
+                    screen.show_message(message);
+                }
+                continue;
+            }
             WorldExit::Leave if has_guests && !menus::confirm_closing(ui).await? => continue,
             WorldExit::Leave => return Ok(()),
         };
@@ -81,7 +87,8 @@ impl LiveScreen for WorldScreen<'_> {
         }
         for event in events {
             self.apply_event(&event, ui.look.animation && !self.draws_remotely);
-            if matches!(event, WorldEvent::Dug(.., DigOutcome::Mistake)) {
+            let is_heard = matches!(event, WorldEvent::Said(_) | WorldEvent::Pinged(..));
+            if is_heard || matches!(event, WorldEvent::Dug(.., DigOutcome::Mistake)) {
                 ui.bell();
             }
         }

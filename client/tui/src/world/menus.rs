@@ -1,17 +1,18 @@
-//! The dialogs that the world's screen opens: going to a cell or a player, the high scores, and
-//! closing a hosted world.
+//! The dialogs that the world's screen opens: going to a cell or a player, the chat, the high
+//! scores, and closing a hosted world.
 
 use anyhow::Result;
 use ratatui::text::Line;
 use sweepers_api::{Client, pb};
 use sweepers_core::context::ClientContext;
 use sweepers_core::records::lists;
-use sweepers_core::world::NearbyPlayers;
+use sweepers_core::room::chat::REPORTED;
+use sweepers_core::world::{NearbyPlayers, WorldSession};
 use sweepers_game::world::WorldCell;
 
 use crate::players::{ArchiveBrowser, RowLinks, TableExit};
 use crate::ui::Ui;
-use crate::widgets::{Menu, Prompt, TableScreen, Tabs};
+use crate::widgets::{ChatChoice, Menu, Prompt, Said, TableScreen, Tabs, chat_menu, line_menu};
 
 pub async fn ask_for_cell(ui: &mut Ui) -> Result<Option<WorldCell>> {
     // Also accept the whole command that a friend passes on, which ends in `--at X,Y`.
@@ -30,7 +31,7 @@ pub async fn ask_for_player(
     let others = nearby.around(from);
     if others.is_empty() {
         menu.heading.push(Line::from(
-            "Nobody else has played in the last two minutes.",
+            "Nobody else has been here in the last two minutes.",
         ));
     }
     for other in others {
@@ -43,6 +44,41 @@ pub async fn ask_for_player(
         );
     }
     ui.ask(&mut menu).await
+}
+
+/// Lets the player hide somebody's chat or report a line. Returns a message for them, if there is one.
+pub async fn hide_or_report(
+    ui: &mut Ui,
+    session: &mut WorldSession,
+) -> Result<Option<&'static str>> {
+    let chat = &mut session.chat;
+    let by_others = chat
+        .lines()
+        .rev()
+        .filter(|line| line.digger_id != session.you.id);
+    let lines = by_others.map(|line| Said {
+        line_id: line.id,
+        author: line.digger_id,
+        name: line.name.clone(),
+        text: line.text.clone(),
+    });
+    let mut menu = chat_menu(lines, chat.filter.hides_somebody());
+    loop {
+        match ui.ask(&mut menu).await? {
+            Some(ChatChoice::Line(line)) => {
+                menu = line_menu(line);
+                continue;
+            }
+            Some(ChatChoice::Report(line_id)) => {
+                chat.report(line_id);
+                return Ok(Some(REPORTED));
+            }
+            Some(ChatChoice::Hide(author)) => chat.filter.hide(author),
+            Some(ChatChoice::ShowEverybody) => chat.filter.show_everybody(),
+            None => {}
+        }
+        return Ok(None);
+    }
 }
 
 /// Shows the world's high scores, for this week and for all time.

@@ -12,7 +12,7 @@ use sweepers_game::world::{AREA, WorldCell};
 
 use super::board_painter::colour_id;
 use crate::theme::Theme;
-use crate::widgets::{TextTable, bar, lines, section, wrap_styled};
+use crate::widgets::{LogEntry, TextTable, bar, draw_log, lines, section, wrap_styled};
 
 /// A narrower window has no side panels.
 const MIN_WIDTH_FOR_SIDE: u16 = 110;
@@ -31,12 +31,13 @@ pub struct WorldLayout {
     pub minimap: Rect,
     diggers: Rect,
     events: Rect,
+    chat: Rect,
     pub status: Rect,
     pub footer: Rect,
 }
 
 impl WorldLayout {
-    /// The list of other players is left out unless `has_company`.
+    /// The list of other players and the chat are left out unless `has_company`.
     pub fn of(window: Rect, has_company: bool) -> Self {
         let line = Constraint::Length(1);
         let rest = Constraint::Fill(1);
@@ -48,11 +49,13 @@ impl WorldLayout {
             0
         };
         let [board, side] = Layout::horizontal([rest, Constraint::Length(side_width)]).areas(body);
-        let digger_rows = if has_company { side.height / 4 } else { 0 };
-        let [minimap, diggers, events] = Layout::vertical([
+        let digger_rows = if has_company { side.height / 5 } else { 0 };
+        let chat_rows = if has_company { side.height / 4 } else { 0 };
+        let [minimap, diggers, events, chat] = Layout::vertical([
             Constraint::Length(side.height * 2 / 5),
             Constraint::Length(digger_rows),
             rest,
+            Constraint::Length(chat_rows),
         ])
         .areas(side);
         let [map, legend] = Layout::vertical([rest, Constraint::Length(2)]).areas(body);
@@ -66,6 +69,7 @@ impl WorldLayout {
             minimap,
             diggers,
             events,
+            chat,
             status,
             footer,
         }
@@ -130,6 +134,13 @@ pub fn draw_side(
     section(theme, "Around you", layout.minimap, buffer);
     draw_diggers(layout.diggers, session, cursor, theme, buffer);
     draw_events(layout.events, events, theme, buffer);
+    let said = session.chat.lines().rev().map(|line| LogEntry {
+        player: colour_id(line.digger_id),
+        name: &line.name,
+        rest: format!(": {}", line.text),
+        style: theme.base(),
+    });
+    draw_log("Chat", said, theme, layout.chat, buffer);
 }
 
 fn draw_diggers(

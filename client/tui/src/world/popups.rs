@@ -49,7 +49,15 @@ impl WorldPopup {
             ),
         ];
         if has_company {
-            list.push(("p".to_owned(), "go to another player"));
+            list.extend([
+                ("p".to_owned(), "go to another player"),
+                ("enter".to_owned(), "say something to those nearby"),
+                ("x".to_owned(), "point them to this cell"),
+                (
+                    all(Control::Report),
+                    "read the chat, hide a player's, or report a line",
+                ),
+            ]);
         }
         let mouse = [
             ("left button", "open a cell, or chord a number"),

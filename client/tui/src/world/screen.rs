@@ -15,7 +15,7 @@ use sweepers_core::text::words;
 use sweepers_core::world::entry::WorldEntry;
 use sweepers_core::world::{NextCellFinder, WorldEvent, WorldSession};
 use sweepers_game::Tile;
-use sweepers_game::world::{Claim, WorldCell};
+use sweepers_game::world::{Claim, DiggerId, WorldCell};
 use tokio::time::Instant;
 
 use super::board_painter::{BoardPainter, SectorWave, WAVE_STEP};
@@ -27,7 +27,7 @@ use super::popups::WorldPopup;
 use crate::cells::wheel;
 use crate::theme::Theme;
 use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
-use crate::widgets::{Buttons, click, lines};
+use crate::widgets::{Buttons, ChatLine, click, lines};
 
 const MAX_EVENTS: usize = 20;
 const MESSAGE_DURATION: Duration = Duration::from_secs(8);
@@ -49,6 +49,10 @@ pub struct WorldScreen<'a> {
     shows_map: bool,
     minimap: SectorMap,
     pub popup: Option<WorldPopup>,
+    /// The chat that the player is typing.
+    chat_line: Option<ChatLine>,
+    /// The latest cell that somebody has pointed at. It is marked for as long as the message shows.
+    ping: Option<(DiggerId, WorldCell)>,
     next_cell_finder: NextCellFinder,
     /// The message on the status line, and when it appeared.
     message: Option<(String, Instant)>,
@@ -72,6 +76,8 @@ impl<'a> WorldScreen<'a> {
             shows_map: false,
             minimap: SectorMap::around(start.sector(), MINIMAP_ZOOM),
             popup: None,
+            chat_line: None,
+            ping: None,
             next_cell_finder: NextCellFinder::default(),
             message: entry.notice.clone().map(|notice| (notice, Instant::now())),
             outage: None,
@@ -108,6 +114,9 @@ impl<'a> WorldScreen<'a> {
                 }
                 return;
             }
+            // The chat has a panel of its own.
+            WorldEvent::Said(_) => return self.show_message(description.unwrap_or_default()),
+            WorldEvent::Pinged(player, cell) => self.ping = Some((player, cell)),
             WorldEvent::Woke(sector) if animates => self.waves.push(SectorWave::woken(sector)),
             WorldEvent::Cleared(sector, _) if animates => {
                 self.waves.push(SectorWave::cleared(sector))
@@ -163,6 +172,19 @@ impl<'a> WorldScreen<'a> {
             }
             return None;
         }
+        if let Some(line) = self
+            .chat_line
+            .as_mut()
+            .filter(|_| !matches!(input, Input::Mouse(_)))
+        {
+            match line.input(input) {
+                DialogStep::Stay => return None,
+                DialogStep::Back => {}
+                DialogStep::Done(text) => self.session.chat.say(text, self.board.cursor),
+            }
+            self.chat_line = None;
+            return None;
+        }
         let action = match input {
             Input::Key(key) if key.code == KeyCode::Enter && self.shows_map => {
                 Some(WorldAction::Open)
@@ -208,6 +230,8 @@ impl<'a> WorldScreen<'a> {
             WorldAction::Zoom(steps) => self.board.zoom(steps),
             WorldAction::Open => self.dig(DigInput::Open),
             WorldAction::Flag => self.dig(DigInput::Flag),
+            WorldAction::Chat => self.chat_line = Some(ChatLine::new()),
+            WorldAction::Ping => self.session.chat.ping(cursor),
             WorldAction::NextCell => {
                 let cell = self.next_cell_finder.cell(&self.session, cursor);
                 self.board.move_to(cell);
@@ -237,7 +261,11 @@ impl<'a> WorldScreen<'a> {
                 self.shows_map = false
             }
             // These need the board.
-            WorldAction::Flag | WorldAction::NextCell | WorldAction::NextSector => {}
+            WorldAction::Flag
+            | WorldAction::NextCell
+            | WorldAction::NextSector
+            | WorldAction::Chat
+            | WorldAction::Ping => {}
             // `perform` handles these, on the map as on the board.
             WorldAction::Exit(_) | WorldAction::Help | WorldAction::Invite => {}
         }
@@ -300,6 +328,7 @@ impl<'a> WorldScreen<'a> {
             board: &self.board,
             session,
             waves: &self.waves,
+            ping: self.ping,
             theme,
         };
         painter.draw(buffer);
@@ -316,6 +345,9 @@ impl Screen for WorldScreen<'_> {
             page.arrange(window, look);
         }
         self.board.sync_lookout(&mut self.session.lookout);
+        if !matches!(self.entry.role, Role::Private) {
+            self.session.chat.look_at(self.board.cursor);
+        }
         let here = self.board.cursor.sector();
         self.minimap.centre_on(here);
         self.minimap
@@ -331,6 +363,7 @@ impl Screen for WorldScreen<'_> {
         self.waves.retain(|wave| !wave.is_over());
         self.message
             .take_if(|(_, since)| since.elapsed() >= MESSAGE_DURATION);
+        self.ping.take_if(|_| self.message.is_none());
     }
 
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
@@ -342,9 +375,13 @@ impl Screen for WorldScreen<'_> {
             self.draw_board(theme, buffer);
         }
         self.status(theme).render(layout.status, buffer);
-        self.buttons(look)
-            .line(theme, layout.footer.width)
-            .render(layout.footer, buffer);
+        match &self.chat_line {
+            Some(line) => line.draw(theme, layout.footer, buffer),
+            None => self
+                .buttons(look)
+                .line(theme, layout.footer.width)
+                .render(layout.footer, buffer),
+        }
         if let Some(popup) = &self.popup {
             popup.draw(self.entry, self.board.cursor, look, layout.board, buffer);
         }

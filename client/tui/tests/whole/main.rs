@@ -4,6 +4,7 @@
 
 mod client;
 mod coach;
+mod evening;
 mod platform;
 mod players;
 mod world;

@@ -11,7 +11,7 @@ use crate::client::{TestClient, skip_time, with_timeout};
 use crate::platform::{MemoryPlatform, start_server};
 
 /// Starts a client on the home screen. Also returns a second connection with the same identity.
-fn at_home(name: &'static str, server: &Server) -> (TestClient, Client) {
+pub fn at_home(name: &'static str, server: &Server) -> (TestClient, Client) {
     let context = ClientContext {
         server: Some(server.address().into()),
         ..MemoryPlatform::new(name, server).context()
@@ -23,7 +23,7 @@ fn at_home(name: &'static str, server: &Server) -> (TestClient, Client) {
 }
 
 /// Waits for the game in `room` to begin, and clears its board by opening only safe cells.
-async fn solve(room: &Client) {
+pub async fn solve(room: &Client) {
     let mut feed = room.follow();
     with_timeout(feed.until(|view| view.phase().takes_moves()))
         .await

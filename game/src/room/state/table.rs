@@ -120,10 +120,13 @@ impl Table {
             return;
         };
         self.rows.retain(|row| row.player != old);
+        let all_games = self.games;
         let row = self.row_for(seat.id, &seat.into());
-        row.points += earlier.points;
-        row.games += earlier.games;
-        row.wins += earlier.wins;
+        // If both seats were in the latest game, only the better result counts.
+        let counted_twice = row.last_points.min(earlier.last_points);
+        row.points = row.points + earlier.points - counted_twice;
+        row.games = (row.games + earlier.games - u32::from(counted_twice > 0)).min(all_games);
+        row.wins = (row.wins + earlier.wins).min(row.games);
         row.last_points = row.last_points.max(earlier.last_points);
         self.sort();
     }
@@ -134,6 +137,7 @@ impl Table {
         for row in self.rows.iter_mut().filter(|row| row.player == player) {
             row.member = Member::erased();
             row.points = 0;
+            row.last_points = 0;
         }
         self.sort();
     }

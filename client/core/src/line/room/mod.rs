@@ -18,8 +18,10 @@ use super::transcript::Transcript;
 use super::{coach, explain};
 use crate::coach::{BestTime, GameReview, Trainer};
 use crate::context::ClientContext;
+use crate::games::challenge;
 use crate::games::search::MatchFound;
 use crate::retry::call_repeatedly;
+use crate::room::chat;
 use crate::room::entry::{Role, RoomEntry};
 use crate::room::request::{self, RoomRequest};
 use crate::room::situation;
@@ -172,7 +174,7 @@ impl RoomGame {
         let Narrator {
             view,
             transcript,
-            muted,
+            chat_filter,
             ..
         } = &mut self.narrator;
         match command {
@@ -184,13 +186,23 @@ impl RoomGame {
             RoomCommand::Players => transcript.note(&text::players(view)),
             RoomCommand::Cell(x, y) => transcript.note(&text::cell(view, x, y)),
             RoomCommand::Mute => {
-                *muted = !*muted;
-                transcript.note(if *muted {
+                chat_filter.hides_all = !chat_filter.hides_all;
+                transcript.note(if chat_filter.hides_all {
                     "Chat is muted."
                 } else {
                     "Chat is on."
                 });
             }
+            RoomCommand::Hide(player) => {
+                chat_filter.hide(player);
+                transcript.note("Their chat is hidden, until you type `unhide`.");
+            }
+            RoomCommand::Unhide => {
+                chat_filter.show_everybody();
+                transcript.note("Nobody's chat is hidden.");
+            }
+            RoomCommand::Chat => transcript.note(&text::chat(view, chat_filter)),
+            RoomCommand::Table => transcript.note(&text::table(view)),
             RoomCommand::Wait => {
                 self.narrate_until(console, WAIT_COMMAND_TIMEOUT, has_something_to_do)
                     .await?
@@ -202,6 +214,7 @@ impl RoomGame {
             ),
             RoomCommand::Move(play) => self.play_move(console, play).await?,
             RoomCommand::Request(request) => self.send_request(console, request).await?,
+            RoomCommand::Challenge => self.challenge().await,
             RoomCommand::Hint => self.hint(console).await?,
             RoomCommand::Odds => self.odds(console).await?,
             RoomCommand::Review => self.review().await?,
@@ -304,10 +317,25 @@ impl RoomGame {
         Ok(())
     }
 
+    async fn challenge(&mut self) {
+        let transcript = &mut self.narrator.transcript;
+        if !challenge::is_reachable(&self.role, self.context.environment()) {
+            return transcript.error(challenge::NEEDS_A_SERVER, None);
+        }
+        match challenge::invitation_to_last_game(&self.context, &self.client).await {
+            Ok(invitation) => transcript.invitation(&invitation),
+            Err(error) => transcript.error(&error_text::error(&error), None),
+        }
+    }
+
     /// Sends a request, and waits for the feed to show its effect, which the next line may depend
     /// on.
     async fn send_request(&mut self, console: &mut Console, request: RoomRequest) -> Result<()> {
+        let is_report = matches!(request, RoomRequest::Report(_));
         let sent = request.send(&self.client).await;
+        if is_report && sent.is_ok() {
+            self.narrator.transcript.note(chat::REPORTED);
+        }
         // Not every reply has a version, so the room is asked for its current one.
         let room = self.client.look().await;
         let version = match sent.and(room) {

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use sweepers_api::pb::watch_response::Event;
 use sweepers_api::{FeedEvent, MalformedFeed, View, pb, review_mine};
-use sweepers_game::{Budget, Cell, Phase};
+use sweepers_game::{Budget, Cell, Mode, Phase};
 
 use super::text;
 use crate::coach::{BestTime, new_mine};
 use crate::line::explain;
 use crate::line::transcript::Transcript;
-use crate::room::situation;
+use crate::room::chat::ChatFilter;
+use crate::room::{modes, situation};
 use crate::text::json::Json;
 use crate::text::words;
 
@@ -24,8 +25,7 @@ const EARLIER_LOG_LINES: usize = 5;
 pub struct Narrator {
     pub transcript: Transcript,
     pub view: View,
-    /// Whether chat is left out.
-    pub muted: bool,
+    pub chat_filter: ChatFilter<u32>,
     /// In a solo game, the player's best time, which each result is compared with.
     pub best: Option<BestTime>,
     is_replay: bool,
@@ -45,6 +45,9 @@ struct PreviousState {
     status: Option<String>,
     rating_change: Option<String>,
     was_a_racer_missing: bool,
+    mode: Option<Mode>,
+    games_in_table: u32,
+    notices: [Option<String>; 3],
 }
 
 impl Narrator {
@@ -158,6 +161,9 @@ impl Narrator {
             status: situation::status(view, now),
             rating_change: words::rating_change(view),
             was_a_racer_missing: situation::forfeit_warning(view, now).is_some(),
+            mode: view.mode().filter(|_| view.progress().stage > 0),
+            games_in_table: view.table().map_or(0, |table| table.games),
+            notices: text::notices(view),
         };
         if let Some((mine, _)) = new_mine(view, &event) {
             self.last_mine = Some((view.clone(), mine));
@@ -192,7 +198,11 @@ impl Narrator {
     }
 
     fn report_pings(&mut self, cursors: &pb::Cursors) {
-        for ping in cursors.cursors.iter().filter(|cursor| cursor.ping) {
+        for ping in cursors
+            .cursors
+            .iter()
+            .filter(|cursor| cursor.ping && self.chat_filter.shows(cursor.player_id))
+        {
             if let Some(player) = self.view.player(ping.player_id) {
                 self.transcript.note(&format!(
                     "* {} points at {} {}",
@@ -224,6 +234,11 @@ impl Narrator {
         if is_new_stage {
             self.transcript.note(&text::heading(&self.view));
         }
+        let is_open_room = !situation::is_solo(&self.view) && !situation::is_arranged(&self.view);
+        if self.view.mode() != before.mode && is_open_room && !self.is_replay {
+            let rules = modes::current(&self.view).rules(&self.view.settings());
+            self.transcript.note(&rules.join(" "));
+        }
         self.report_log(log_lines);
         if has_ended || has_begun || has_got_the_turn {
             self.show_board(now);
@@ -243,6 +258,21 @@ impl Narrator {
             self.transcript.note(&text);
         }
         self.report_race_changes(before, now);
+        if self
+            .view
+            .table()
+            .is_some_and(|table| table.games != before.games_in_table)
+        {
+            self.transcript.note(&text::table(&self.view));
+        }
+        for (notice, earlier) in text::notices(&self.view).iter().zip(&before.notices) {
+            if let Some(text) = notice
+                .as_ref()
+                .filter(|_| notice != earlier && !self.is_replay)
+            {
+                self.transcript.note(text);
+            }
+        }
     }
 
     fn compare_with_best(&mut self, now: u64) {
@@ -277,7 +307,7 @@ impl Narrator {
     fn report_log(&mut self, count: usize) {
         for line in self.view.log().iter().rev().take(count).rev() {
             let is_chat = line.kind() == pb::LogKind::Chat;
-            if is_chat && self.muted {
+            if is_chat && !self.chat_filter.shows(line.player_id) {
                 continue;
             }
             if let Some(action) = words::log_action(line) {

@@ -6,16 +6,19 @@ use sweepers_api::pb::{Move, MoveKind};
 use crate::commands::room_args::RoomArgs;
 use crate::line::parse::{UNKNOWN_COMMAND, is_separator, parse_line, without_arguments};
 use crate::room::request::RoomRequest;
+use crate::room::situation;
 use crate::text::error_text;
 use sweepers_game::Skill;
 
 pub const HELP: &str = "\
 Moves, with X the column and Y the row, from 0:
   open X Y | chord X Y | flag X Y | question X Y | unflag X Y | bomb X Y
-Looking:  board | cell X Y | players | hint | odds | review | wait (until you can move) | help
-Playing:  join [NAME] | ready | unready | pause | resume | say TEXT | mute | ping X Y | leave | quit
+Looking:  board | cell X Y | players | table | hint | odds | review | wait (until you can move) | help
+Playing:  join [NAME] | ready | unready | pause | resume | rematch | challenge | leave | quit
+Talking:  say TEXT | ping X Y | chat | mute | hide ID | unhide | report LINE
 Bots:     bot LEVEL | bot PACE (in 3BV/s) | skip (when only they still play)
 Hosting:  start | restart | lock | unlock | remove ID | host ID | set FLAGS (of `create`)
+          mute ID | unmute ID | return ID OLD_ID | reset (the table) | boards on | boards off
 Cells:    # hidden, F flag, ? question, X exploded, * mine, ! wrong flag, A or B found";
 
 /// A line that a player has typed in a room. [`HELP`] lists the commands.
@@ -33,6 +36,14 @@ pub enum RoomCommand {
     Wait,
     /// Turns chat off, or on again.
     Mute,
+    /// Hides the chat of the player with this id.
+    Hide(u32),
+    Unhide,
+    /// Prints the latest chat, with the numbers that `report` takes.
+    Chat,
+    Table,
+    /// Prints the challenge to beat the solo game that has just been won.
+    Challenge,
     Help,
     Quit,
 }
@@ -68,10 +79,12 @@ fn parse_command(word: &str, rest: &str, view: &View) -> Result<RoomCommand, Str
         )),
     };
     let play = |kind| cell().map(|(x, y)| RoomCommand::Move(Move::new(kind, x, y)));
-    let player = |request: fn(u32) -> RoomRequest| match numbers.as_deref() {
-        Ok(&[id]) => Ok(RoomCommand::Request(request(id))),
+    let player_id = || match numbers.as_deref() {
+        Ok(&[id]) => Ok(id),
         _ => Err(format!("write `{word} ID`, with an id from `players`")),
     };
+    let player =
+        |request: fn(u32) -> RoomRequest| player_id().map(request).map(RoomCommand::Request);
     let bare = |command| without_arguments(command, word, rest);
     match word {
         "open" => play(MoveKind::Open),
@@ -91,6 +104,9 @@ fn parse_command(word: &str, rest: &str, view: &View) -> Result<RoomCommand, Str
         "set" => parse_set(rest).map(RoomCommand::Request),
         "restart" => bare(RoomCommand::Request(RoomRequest::Restart(stage))),
         "ready" => bare(RoomCommand::Request(RoomRequest::Ready(stage))),
+        "unready" if situation::is_rated(view) => {
+            bare(RoomCommand::Request(RoomRequest::OfferRematch(false)))
+        }
         "unready" => bare(RoomCommand::Request(RoomRequest::NotReady(stage))),
         "skip" => bare(RoomCommand::Request(RoomRequest::Skip(stage))),
         "start" => bare(RoomCommand::Request(RoomRequest::Start(stage))),
@@ -109,7 +125,32 @@ fn parse_command(word: &str, rest: &str, view: &View) -> Result<RoomCommand, Str
         "board" => bare(RoomCommand::Board),
         "players" => bare(RoomCommand::Players),
         "wait" => bare(RoomCommand::Wait),
-        "mute" => bare(RoomCommand::Mute),
+        "table" => bare(RoomCommand::Table),
+        "chat" => bare(RoomCommand::Chat),
+        "challenge" => bare(RoomCommand::Challenge),
+        "rematch" => bare(RoomCommand::Request(RoomRequest::OfferRematch(true))),
+        "reset" => bare(RoomCommand::Request(RoomRequest::ResetTable)),
+        "boards" => match rest.to_lowercase().as_str() {
+            "on" => Ok(RoomCommand::Request(RoomRequest::ShowBoards(true))),
+            "off" => Ok(RoomCommand::Request(RoomRequest::ShowBoards(false))),
+            _ => Err("write `boards on` or `boards off`".to_owned()),
+        },
+        "return" => match numbers.as_deref() {
+            Ok(&[player, old]) => Ok(RoomCommand::Request(RoomRequest::ReturnSeat {
+                player,
+                old,
+            })),
+            _ => Err("write `return ID OLD_ID`, with ids from `players` or `table`".to_owned()),
+        },
+        "report" => match rest.parse() {
+            Ok(line) => Ok(RoomCommand::Request(RoomRequest::Report(line))),
+            Err(_) => Err("write `report LINE`, with a line's number from `chat`".to_owned()),
+        },
+        "hide" => player_id().map(RoomCommand::Hide),
+        "unhide" => bare(RoomCommand::Unhide),
+        "mute" if rest.is_empty() => Ok(RoomCommand::Mute),
+        "mute" => player(RoomRequest::MuteGuest),
+        "unmute" => player(RoomRequest::UnmuteGuest),
         "help" | "?" => Ok(RoomCommand::Help),
         "quit" | "exit" => Ok(RoomCommand::Quit),
         _ => Err(UNKNOWN_COMMAND.to_owned()),

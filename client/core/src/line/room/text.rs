@@ -6,6 +6,7 @@ use sweepers_api::{View, pb};
 use sweepers_game::Phase;
 
 use crate::line::grid::grid;
+use crate::room::chat::ChatFilter;
 use crate::room::modes;
 use crate::room::situation;
 use crate::text::words;
@@ -61,6 +62,64 @@ pub fn players(view: &View) -> String {
     }
 }
 
+/// The room's table, with a line for each player.
+pub fn table(view: &View) -> String {
+    let Some(table) = view.table().filter(|table| table.games > 0) else {
+        return "The table is empty. It counts games of two or more players.".to_owned();
+    };
+    let mut text = format!("The table, after {}:", words::count(table.games, "game"));
+    for row in &table.rows {
+        let points = words::count(row.points, "point");
+        let pb::TableRow {
+            rank,
+            name,
+            player_id,
+            last_points,
+            ..
+        } = row;
+        _ = write!(
+            text,
+            "\n{rank}. {name} (id {player_id}): {points} (+{last_points})"
+        );
+    }
+    text
+}
+
+/// The latest chat, with each line's number.
+pub fn chat(view: &View, filter: &ChatFilter<u32>) -> String {
+    let shown = view
+        .chat()
+        .iter()
+        .filter(|line| filter.shows(line.player_id));
+    let lines: Vec<_> = shown
+        .map(|line| format!("> {}. {}: {}", line.id, line.name, line.text))
+        .collect();
+    if lines.is_empty() {
+        "Nobody has said anything.".to_owned()
+    } else {
+        lines.join("\n")
+    }
+}
+
+/// Sentences that are each told once, when they first apply.
+pub fn notices(view: &View) -> [Option<String>; 3] {
+    let rematch = situation::rematch_opponent(view).map(|opponent| {
+        if opponent.ready {
+            format!(
+                "* {} offers a rematch. Type `rematch` to accept.",
+                opponent.name
+            )
+        } else {
+            "Type `rematch` to offer another race, which is not rated.".to_owned()
+        }
+    });
+    [
+        rematch,
+        situation::challenge(view),
+        situation::restart_notice(view),
+    ]
+}
+
 /// The results of a game, with a line for each player.
 fn results(view: &View) -> String {
     let line = |result: pb::PlayerResult| match view.player(result.player_id) {
@@ -90,6 +149,7 @@ fn player_line(view: &View, place: u32, player: &pb::Player) -> String {
         (player.out, ", out"),
         (player.away, ", away"),
         (player.ready, ", ready"),
+        (player.muted, ", muted"),
     ] {
         if applies {
             line += label;
@@ -135,7 +195,10 @@ pub fn phase(view: &View, now: u64, is_live: bool) -> Option<String> {
         }
         Phase::Countdown => format!("Starting in {countdown} s."),
         Phase::Ready | Phase::Playing => return None,
-        Phase::Paused => "Paused. Type `resume` to continue.".to_owned(),
+        Phase::Paused if situation::is_cooperative(view) => {
+            format!("{}. Type `resume` to continue.", situation::paused_by(view))
+        }
+        Phase::Paused => format!("{}. The host can `resume`.", situation::paused_by(view)),
         Phase::Lost if view.settings().occasion() == pb::Occasion::RatedRace => return None,
         Phase::Cleared | Phase::Lost => end_of_stage(view, now, is_live),
     };

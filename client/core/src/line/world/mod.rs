@@ -136,6 +136,7 @@ impl WorldGame<'_> {
     async fn go_to(&mut self, console: &mut Console, cell: WorldCell) -> Result<()> {
         let (first, last) = report::corners(cell);
         self.centre = cell;
+        self.session.chat.look_at(cell);
         self.session.lookout.look_at(first, last);
         self.session
             .sector_map
@@ -196,10 +197,32 @@ impl WorldGame<'_> {
             WorldCommand::Invite => self
                 .transcript
                 .invitation(&self.entry.invitation_to(self.centre)),
+            WorldCommand::Say(text) => self.session.chat.say(text, self.centre),
+            WorldCommand::Ping(cell) => self.session.chat.ping(cell),
+            WorldCommand::Report(line_id) => self.session.chat.report(line_id),
+            WorldCommand::Chat => report::chat(&mut self.transcript, &self.session),
+            WorldCommand::Hide(line_id) => self.hide_author(line_id),
+            WorldCommand::Unhide => self.session.chat.filter.show_everybody(),
             WorldCommand::Help => self.transcript.note(parse::HELP),
             WorldCommand::Quit => {}
         }
-        Ok(())
+        self.narrate_until(console, |game| !game.session.chat.is_busy())
+            .await
+    }
+
+    fn hide_author(&mut self, line_id: u64) {
+        let chat = &mut self.session.chat;
+        let line = chat.lines().find(|line| line.id == line_id);
+        match line.map(|line| line.digger_id) {
+            Some(author) => {
+                chat.filter.hide(author);
+                self.transcript
+                    .note("Their chat is hidden, until you type `unhide`.");
+            }
+            None => self
+                .transcript
+                .error("`chat` lists no such line", Some("NO_SUCH_LINE")),
+        }
     }
 
     /// Makes a move, waits for it to show, and prints the board. After a mistake it first waits for

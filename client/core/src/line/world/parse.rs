@@ -8,6 +8,7 @@ pub const HELP: &str = "\
 Moves, with X the column and Y the row:  open X Y | flag X Y | chord X Y
 Looking:  board | board X Y (around that cell) | cell X Y | next (a cell that the numbers decide) | map
 Others:   players | scores | week | invite (the line that leads here) | help | quit
+Talking:  say TEXT | ping X Y | chat | hide LINE (its author) | unhide | report LINE
 Cells:    # hidden, F a mine that was found, X one that went off, ~ locked
 Sectors:  0 to 9 tenths open, * cleared, ~ locked";
 
@@ -24,6 +25,13 @@ pub enum WorldCommand {
         week: bool,
     },
     Invite,
+    Say(String),
+    Ping(WorldCell),
+    /// Prints the latest chat, with the numbers that `hide` and `report` take.
+    Chat,
+    Hide(u64),
+    Unhide,
+    Report(u64),
     Help,
     Quit,
 }
@@ -32,7 +40,17 @@ pub enum WorldCommand {
 pub fn parse(text: &str) -> Result<Option<WorldCommand>, String> {
     parse_line(text, |word, rest| {
         let bare = |command| without_arguments(command, word, rest);
+        let line_id = || {
+            let usage = format!("write `{word} LINE`, with a line's number from `chat`");
+            rest.parse().map_err(|_| usage)
+        };
         match word {
+            "say" => Ok(WorldCommand::Say(rest.replace('\t', " "))),
+            "ping" => Ok(WorldCommand::Ping(rest.parse()?)),
+            "chat" => bare(WorldCommand::Chat),
+            "hide" => line_id().map(WorldCommand::Hide),
+            "unhide" => bare(WorldCommand::Unhide),
+            "report" => line_id().map(WorldCommand::Report),
             "open" => Ok(WorldCommand::Move(Claim::Open, rest.parse()?)),
             "flag" => Ok(WorldCommand::Move(Claim::Flag, rest.parse()?)),
             "chord" => Ok(WorldCommand::Move(Claim::Chord, rest.parse()?)),

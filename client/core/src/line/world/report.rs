@@ -109,6 +109,28 @@ pub fn players(transcript: &mut Transcript, session: &WorldSession, centre: Worl
     });
 }
 
+/// Lists the latest chat, with each line's number.
+pub fn chat(transcript: &mut Transcript, session: &WorldSession) {
+    if session.chat.lines().next().is_none() {
+        transcript.note("Nobody nearby has said anything.");
+    }
+    for line in session.chat.lines() {
+        let text = format!("> {}. {}: {}", line.id, line.name, line.text);
+        transcript.say(&text, || chat_json(line));
+    }
+}
+
+fn chat_json(line: &pb::WorldChatLine) -> serde_json::Value {
+    let pb::WorldChatLine {
+        id,
+        digger_id,
+        name,
+        text,
+        ..
+    } = line;
+    json!({"event": "chat", "id": id, "digger_id": digger_id, "name": name, "text": text})
+}
+
 pub fn event(transcript: &mut Transcript, session: &WorldSession, event: &WorldEvent) {
     let description = session.describe(event);
     let text = description.as_deref().unwrap_or_default();
@@ -136,7 +158,12 @@ pub fn event(transcript: &mut Transcript, session: &WorldSession, event: &WorldE
         WorldEvent::Announcement(announcement) => transcript.say(text, || {
             pb::watch_response::Event::Announcement(announcement.clone()).json()
         }),
-        WorldEvent::Refused(status) => {
+        WorldEvent::Said(line) => transcript.say(text, || chat_json(line)),
+        WorldEvent::Pinged(id, WorldCell { x, y }) => transcript.say(
+            text,
+            || json!({"event": "ping", "digger_id": id, "x": x, "y": y}),
+        ),
+        WorldEvent::Refused(status) | WorldEvent::NotSaid(status) => {
             transcript.error(status.message(), reason(status).as_deref())
         }
         WorldEvent::Interrupted(status) => transcript.disconnected(status),

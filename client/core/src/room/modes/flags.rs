@@ -52,6 +52,7 @@ impl Presentation for Flags {
     fn standing(&self, view: &View, player: &pb::Player) -> String {
         match place_in_queue(view, player) {
             None => player.score.to_string(),
+            Some(_) if player.away => "away".to_owned(),
             Some(1) => "next".to_owned(),
             Some(_) => "waiting".to_owned(),
         }

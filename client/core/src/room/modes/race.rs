@@ -3,6 +3,7 @@
 use sweepers_api::{View, pb};
 
 use super::{CellOwnership, FormDefaults, Presentation};
+use crate::room::situation;
 use crate::text::words::{duration, final_time, ordinal, rating, seconds, winners};
 
 pub(super) struct Race;
@@ -39,7 +40,7 @@ impl Presentation for Race {
     }
 
     fn result_headings(&self, view: &View) -> Option<[&'static str; 2]> {
-        let is_rated = view.settings().occasion() == pb::Occasion::RatedRace;
+        let is_rated = situation::is_rated(view);
         Some(["result", if is_rated { "rating" } else { "wins" }])
     }
 

@@ -1,12 +1,14 @@
 //! The banner, which says in words what is happening and what the viewer can do.
 
+use std::mem;
+
 use ratatui::style::Style;
 use ratatui::text::Line;
 use sweepers_api::{View, pb};
 use sweepers_core::coach::BestTime;
-use sweepers_core::room::situation;
+use sweepers_core::room::{modes, situation};
 use sweepers_core::text::words;
-use sweepers_game::Phase;
+use sweepers_game::{Mode, Phase};
 
 use crate::game::board::BoardWidget;
 use crate::game::lesson::LessonMove;
@@ -19,6 +21,7 @@ use crate::widgets::wrap;
 
 const NOTICE_MS: u64 = 5_000;
 const ANNOUNCEMENT_MS: u64 = 20_000;
+const RULES_MS: u64 = 20_000;
 
 /// The messages that cannot be derived from the view, and so have to be remembered.
 #[derive(Default)]
@@ -33,6 +36,10 @@ pub struct Banner {
     notice: Option<TimedText>,
     /// A message from the server's operator.
     announcement: Option<TimedText>,
+    /// The rules of the mode, for somebody who has just come to it.
+    rules: Option<TimedText>,
+    /// The mode that `rules` was last set for.
+    introduced_mode: Option<Mode>,
 }
 
 /// A text that is shown until a time on the screen's clock.
@@ -59,11 +66,29 @@ impl Banner {
         });
     }
 
-    /// The times at which the notice and the announcement disappear.
+    /// Shows the rules for a while to somebody who has joined a room late, or whose room has changed
+    /// its mode. While a room waits, its popup has them.
+    pub fn introduce_rules(&mut self, state: &RoomState) {
+        let view = &state.view;
+        let is_new = mem::replace(&mut self.introduced_mode, view.mode()) != view.mode();
+        let has_played = view.me().is_some_and(|me| me.opened > 0 || me.score > 0);
+        let is_open_room = state.role.invitation().is_some() && !situation::is_solo(view);
+        if has_played || view.phase().is_over() {
+            self.rules = None;
+        } else if is_new && is_open_room && view.phase() != Phase::Waiting {
+            self.rules = Some(TimedText {
+                text: modes::current(view).rules(&view.settings()).join(" "),
+                until: state.now + RULES_MS,
+            });
+        }
+    }
+
+    /// The times at which the notice, the announcement and the rules disappear.
     pub fn expiry_times(&self) -> impl Iterator<Item = u64> {
         self.notice
             .iter()
             .chain(&self.announcement)
+            .chain(&self.rules)
             .map(|timed| timed.until)
     }
 
@@ -99,6 +124,8 @@ impl Banner {
         let comparison = self
             .best
             .and_then(|best| best.compare(view, state.elapsed_ms()));
+        let place_in_table =
+            situation::place_in_table(view).filter(|_| situation::is_finished(view));
         let next_rules = view
             .next_settings()
             .map(|next| format!("The next game will be: {}.", words::rules(&next)));
@@ -121,7 +148,10 @@ impl Banner {
                 situation::forfeit_warning(view, state.now),
                 theme.accent().bold(),
             ),
+            (rematch::offer(state, &look.keys), theme.accent().bold()),
             (rating_change, theme.strong()),
+            (situation::challenge(view), theme.strong()),
+            (situation::restart_notice(view), theme.accent()),
             (unexpired(&self.announcement), theme.accent().bold()),
             (tip_against_waiting(state, look), theme.accent()),
             (unexpired(&self.notice), theme.accent()),
@@ -134,6 +164,8 @@ impl Banner {
                 solver.odds_legend(view.size().cell(x, y), board.viewport.scale, theme),
                 theme.base(),
             ),
+            (place_in_table, theme.base()),
+            (unexpired(&self.rules), theme.base()),
             (comparison, theme.dim()),
             (next_rules, theme.dim()),
         ];

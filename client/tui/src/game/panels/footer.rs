@@ -4,7 +4,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Paragraph, Widget};
+use ratatui::widgets::Widget;
 use sweepers_core::text::words;
 
 use crate::game::actions;
@@ -13,7 +13,7 @@ use crate::game::state::{ConnectionState, RoomState};
 use crate::keys::Control;
 use crate::theme::Theme;
 use crate::ui::{Input, LookAndFeel};
-use crate::widgets::{Buttons, TextField};
+use crate::widgets::Buttons;
 
 pub struct Footer {
     buttons: Buttons<Control>,
@@ -96,19 +96,4 @@ impl Footer {
             .line(theme, self.buttons_area().width)
             .render(self.buttons_area(), buffer);
     }
-}
-
-/// Draws the line of chat that is being typed, in place of the footer. It scrolls to keep the caret
-/// in view.
-pub fn draw_chat_line(field: &TextField, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-    let prompt = Span::styled(" say: ", theme.accent());
-    let scrolled_columns =
-        (prompt.width() + field.caret_column() + 1).saturating_sub(area.width.into());
-    let typed = field
-        .rows(theme, theme.base(), u16::MAX)
-        .into_iter()
-        .flatten();
-    Paragraph::new(Line::from_iter([prompt].into_iter().chain(typed)))
-        .scroll((0, scrolled_columns as u16))
-        .render(area, buffer);
 }

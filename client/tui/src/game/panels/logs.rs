@@ -1,21 +1,17 @@
 //! The chat panel, and the panel of events such as joins. Both show lines of the room's log.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Rect};
-use ratatui::text::Line;
 use sweepers_api::{View, pb};
+use sweepers_core::room::chat::ChatFilter;
 use sweepers_core::text::words;
 
 use crate::game::layout::GameLayout;
 use crate::theme::Theme;
-use crate::widgets::{highlighted, lines, section};
-
-/// A panel with fewer rows than this is drawn without a frame.
-const MIN_FRAMED_ROWS: u16 = 4;
+use crate::widgets::{ChatChoice, LogEntry, Menu, Said, chat_menu, draw_log};
 
 #[derive(Default)]
 pub struct Logs {
-    pub muted: bool,
+    pub filter: ChatFilter<u32>,
     /// How many of the latest lines of chat are scrolled out of view.
     scrolled: usize,
 }
@@ -27,12 +23,7 @@ fn is_chat(line: &pb::LogLine) -> bool {
 impl Logs {
     /// Scrolls the chat towards older lines, or towards newer ones if `by` is negative.
     pub fn scroll(&mut self, view: &View, by: isize) {
-        let oldest = view
-            .log()
-            .iter()
-            .filter(|line| is_chat(line))
-            .count()
-            .saturating_sub(1);
+        let oldest = view.chat().len().saturating_sub(1);
         self.scrolled = self.scrolled.saturating_add_signed(by).min(oldest);
     }
 
@@ -44,32 +35,54 @@ impl Logs {
         }
     }
 
+    /// The menu for hiding a player's chat, or reporting a line.
+    pub fn menu(&self, view: &View) -> Menu<ChatChoice<u32>> {
+        let me = view.me().map(|me| me.id);
+        let by_others = view
+            .chat()
+            .iter()
+            .rev()
+            .filter(|line| Some(line.player_id) != me);
+        let lines = by_others.map(|line| Said {
+            line_id: line.id,
+            author: line.player_id,
+            name: line.name.clone(),
+            text: line.text.clone(),
+        });
+        chat_menu(lines, self.filter.hides_somebody())
+    }
+
     pub fn draw(&self, view: &View, theme: &Theme, layout: &GameLayout, buffer: &mut Buffer) {
         let title = match self.scrolled {
-            _ if self.muted => "Chat, hidden".to_owned(),
+            _ if self.filter.hides_all => "Chat, hidden".to_owned(),
             0 => "Chat".to_owned(),
             newer => format!("Chat, {newer} newer"),
         };
-        let latest_first = || view.log().iter().rev();
-        // If the events have no panel of their own, they are mixed in with the chat.
-        let includes_events = layout.events.is_empty() && self.scrolled == 0;
-        let chat_lines = latest_first().filter(|line| {
-            if is_chat(line) {
-                !self.muted
-            } else {
-                includes_events
-            }
-        });
+        let is_shown = |line: &&pb::LogLine| !is_chat(line) || self.filter.shows(line.player_id);
+        // Where the events have no panel of their own, they fill that of the chat until somebody speaks.
+        let shows_events = layout.events.is_empty() && view.chat().is_empty();
+        let source = if shows_events {
+            view.log()
+        } else {
+            view.chat()
+        };
+        let chat_lines = source.iter().rev().filter(is_shown);
         draw_log(
             &title,
-            chat_lines.skip(self.scrolled),
+            chat_lines
+                .skip(self.scrolled)
+                .filter_map(|line| entry(line, theme)),
             theme,
             layout.chat,
             buffer,
         );
         draw_log(
             "Events",
-            latest_first().filter(|line| !is_chat(line)),
+            view.log()
+                .iter()
+                .rev()
+                .filter(|line| !is_chat(line))
+                .filter_map(|line| entry(line, theme)),
             theme,
             layout.events,
             buffer,
@@ -77,48 +90,16 @@ impl Logs {
     }
 }
 
-/// Draws as many of the latest lines as fit, the newest at the bottom.
-fn draw_log<'a>(
-    title: &str,
-    latest_first: impl Iterator<Item = &'a pb::LogLine>,
-    theme: &Theme,
-    area: Rect,
-    buffer: &mut Buffer,
-) {
-    if area.is_empty() {
-        return;
-    }
-    let inside = if area.height >= MIN_FRAMED_ROWS {
-        section(theme, title, area, buffer)
-    } else {
-        area.inner(Margin::new(1, 0))
-    };
-    let rows = latest_first.flat_map(|line| rows_of(line, theme, inside.width).into_iter().rev());
-    let rows: Vec<_> = rows.take(inside.height.into()).collect();
-    lines(rows.into_iter().rev(), inside, buffer);
-}
-
-/// Wraps one line of the log, with the name in its player's colour.
-fn rows_of(line: &pb::LogLine, theme: &Theme, width: u16) -> Vec<Line<'static>> {
-    let Some(predicate) = words::log_action(line) else {
-        return Vec::new();
-    };
-    let text = format!("{}{predicate}", line.name);
-    let style = if is_chat(line) {
-        theme.base()
-    } else {
-        theme.dim()
-    };
-    let mut rows = highlighted(
-        &text,
-        width.saturating_sub(1),
-        style,
-        0..line.name.len(),
-        theme.player(line.player_id),
-    );
-    // Continuation rows are indented, so that nobody can fake a line by another player.
-    for row in rows.iter_mut().skip(1) {
-        row.spans.insert(0, " ".into());
-    }
-    rows
+/// `None` for a kind of line that is newer than this client.
+fn entry<'a>(line: &'a pb::LogLine, theme: &Theme) -> Option<LogEntry<'a>> {
+    Some(LogEntry {
+        player: line.player_id,
+        name: &line.name,
+        rest: words::log_action(line)?,
+        style: if is_chat(line) {
+            theme.base()
+        } else {
+            theme.dim()
+        },
+    })
 }

@@ -305,7 +305,8 @@ impl PlayerEntry<'_> {
         self.name_row(|free| {
             let mut spans = vec![self.tags_within(self.urgent_tags(), Vec::new(), free)];
             let bar_width = self.width / 5;
-            if bar_width >= MIN_BAR_WIDTH {
+            // In Flags, the sides and the queue need those columns.
+            if bar_width >= MIN_BAR_WIDTH && !situation::seeks_mines(&self.state.view) {
                 spans.push(" ".into());
                 spans.extend(self.bar(bar_width));
             }

@@ -5,6 +5,7 @@ use crossterm::event::{KeyCode, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
+use sweepers_core::room::invitation::Invitation;
 use sweepers_core::room::request::RoomRequest;
 use sweepers_core::room::situation;
 use sweepers_core::text::words;
@@ -17,7 +18,8 @@ use crate::game::state::RoomState;
 use crate::keys::Control;
 use crate::ui::{Dialog, DialogStep, Input, LookAndFeel, Screen};
 use crate::widgets::{
-    Buttons, HelpPage, Menu, TextField, TextPopup, invitation, paragraph, with_qr_code,
+    Buttons, ChatChoice, ChatLine, HelpPage, Menu, TextPopup, invitation, line_menu, paragraph,
+    ways_to_join, with_qr_code,
 };
 
 pub enum Overlay {
@@ -25,7 +27,13 @@ pub enum Overlay {
     Invite,
     ConfirmRestart,
     ConfirmExit(ExitKind),
-    Chat(TextField),
+    Chat(ChatLine),
+    /// The menus for hiding and reporting chat.
+    ChatMenu(Menu<ChatChoice<u32>>),
+    /// How to show the room on a projector.
+    Projector,
+    /// How a friend can try to beat the game that has just been won.
+    Challenge(Invitation),
     Host(Menu<HostChoice>),
     Rules(RulesForm),
 }
@@ -48,6 +56,9 @@ pub enum OverlayOutcome {
     /// Replace the overlay with another one.
     Open(Box<Overlay>),
     Request(RoomRequest),
+    /// Hide the chat of the player with this id.
+    Hide(u32),
+    ShowEverybody,
     Exit(ExitKind),
 }
 
@@ -57,7 +68,7 @@ impl Overlay {
         if situation::is_solo(&state.view) {
             Self::rules(state)
         } else {
-            Self::Host(host_menu::choices(&state.view))
+            Self::Host(host_menu::choices(state))
         }
     }
 
@@ -69,10 +80,9 @@ impl Overlay {
         } else {
             FormPurpose::Change
         };
-        Self::Rules(RulesForm::new(
-            purpose,
-            Options::try_from(settings).unwrap_or_default(),
-        ))
+        let mut form = RulesForm::new(purpose, Options::try_from(settings).unwrap_or_default());
+        form.seated = view.players().len() as u32;
+        Self::Rules(form)
     }
 
     pub fn input(
@@ -84,7 +94,7 @@ impl Overlay {
     ) -> OverlayOutcome {
         match self {
             Self::Help(page) => dialog_outcome(page.input(input, look), |()| OverlayOutcome::Close),
-            Self::Invite => close_on_press(&input),
+            Self::Invite | Self::Projector | Self::Challenge(_) => close_on_press(&input),
             Self::ConfirmRestart => {
                 let restart = RoomRequest::Restart(state.view.progress().stage);
                 self.confirm(input, OverlayOutcome::Request(restart), state, look, layout)
@@ -92,14 +102,27 @@ impl Overlay {
             &mut Self::ConfirmExit(exit) => {
                 self.confirm(input, OverlayOutcome::Exit(exit), state, look, layout)
             }
-            Self::Chat(field) => chat_input(field, input),
+            Self::Chat(line) => dialog_outcome(line.input(input), |text| {
+                OverlayOutcome::Request(RoomRequest::Say(text))
+            }),
+            Self::ChatMenu(menu) => {
+                dialog_outcome(menu.input(input, look), |choice| match choice {
+                    ChatChoice::Line(line) => {
+                        OverlayOutcome::Open(Self::ChatMenu(line_menu(line)).into())
+                    }
+                    ChatChoice::Hide(player) => OverlayOutcome::Hide(player),
+                    ChatChoice::Report(line) => OverlayOutcome::Request(RoomRequest::Report(line)),
+                    ChatChoice::ShowEverybody => OverlayOutcome::ShowEverybody,
+                })
+            }
             Self::Host(menu) => dialog_outcome(menu.input(input, look), |choice| match choice {
                 HostChoice::Request(request) => OverlayOutcome::Request(request),
-                HostChoice::Bots => OverlayOutcome::Open(Self::Host(host_menu::bots()).into()),
                 HostChoice::Rules => OverlayOutcome::Open(Self::rules(state).into()),
-                HostChoice::Player(title, request) => OverlayOutcome::Open(
-                    Self::Host(host_menu::players(&state.view, title, request)).into(),
-                ),
+                HostChoice::Nothing => OverlayOutcome::Close,
+                HostChoice::Projector => OverlayOutcome::Open(Self::Projector.into()),
+                HostChoice::Submenu(submenu) => {
+                    OverlayOutcome::Open(Self::Host(submenu.menu(&state.view)).into())
+                }
             }),
             Self::Rules(form) => dialog_outcome(form.input(input, look), |filled| {
                 OverlayOutcome::Request(RoomRequest::Configure(filled.options))
@@ -133,6 +156,7 @@ impl Overlay {
         match self {
             Self::Help(page) => page.draw(look, buffer),
             Self::Host(menu) => menu.draw(look, buffer),
+            Self::ChatMenu(menu) => menu.draw(look, buffer),
             Self::Rules(form) => form.draw(look, buffer),
             _ => {
                 if let Some(note) = self.note(state, look, over, buffer.area) {
@@ -162,7 +186,19 @@ impl Overlay {
         let cost_of_leaving = situation::cost_of_leaving(&state.view, state.now)
             .unwrap_or_else(|| "your part in the game".to_owned());
         Some(match self {
-            Self::Help(_) | Self::Chat(_) | Self::Host(_) | Self::Rules(_) => return None,
+            Self::Help(_) | Self::Chat(_) | Self::ChatMenu(_) | Self::Host(_) | Self::Rules(_) => {
+                return None;
+            }
+            Self::Projector => {
+                let text = "Open one of these on the machine that drives the projector:";
+                let ways = ways_to_join(&state.role.invitation()?.for_projector(), &look.theme);
+                TextPopup::new("Show on a projector", paragraph(text, over).chain(ways))
+            }
+            Self::Challenge(invitation) => {
+                let text = "With one of these, a friend gets the same board and first move, and tries to beat your time:";
+                let ways = ways_to_join(invitation, &look.theme);
+                TextPopup::new("Challenge a friend", paragraph(text, over).chain(ways))
+            }
             Self::Invite => {
                 let text = invitation(&state.role, &look.theme, over);
                 let lines = with_qr_code(text, &state.role, &look.theme, window);
@@ -214,22 +250,6 @@ fn close_on_press(input: &Input) -> OverlayOutcome {
         }
         _ => OverlayOutcome::Stay,
     }
-}
-
-fn chat_input(field: &mut TextField, input: Input) -> OverlayOutcome {
-    match input {
-        Input::Paste(text) => field.paste(&text),
-        Input::Key(key) => match key.code {
-            KeyCode::Esc => return OverlayOutcome::Close,
-            KeyCode::Enter if field.text().trim().is_empty() => return OverlayOutcome::Close,
-            KeyCode::Enter => {
-                return OverlayOutcome::Request(RoomRequest::Say(field.text().to_owned()));
-            }
-            _ => field.type_key(key),
-        },
-        Input::Mouse(_) | Input::Interrupt | Input::Redraw => {}
-    }
-    OverlayOutcome::Stay
 }
 
 /// The buttons of a confirmation.

@@ -3,7 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use sweepers_core::room::modes;
+use sweepers_core::room::{modes, situation};
 use sweepers_core::text::words;
 use sweepers_game::Phase;
 
@@ -29,8 +29,15 @@ impl PhasePopup {
             Phase::Waiting => Some(self.waiting(state, look, board)),
             Phase::Countdown => Some(countdown(state, look, board)),
             Phase::Paused => {
-                let text = format!("Press {} to resume.", look.keys.key(Control::Pause));
-                Some(TextPopup::new("Paused", [text.into()]))
+                let view = &state.view;
+                let may_resume =
+                    state.is_host() || (situation::is_cooperative(view) && view.me().is_some());
+                let text = if may_resume {
+                    format!("Press {} to resume.", look.keys.key(Control::Pause))
+                } else {
+                    "The game will go on from here.".to_owned()
+                };
+                Some(TextPopup::new(situation::paused_by(view), [text.into()]))
             }
             _ => None,
         };

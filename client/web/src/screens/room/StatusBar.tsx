@@ -83,7 +83,7 @@ function afterword({ session }: RoomBoard, view: RoomView, bestMs: number | unde
     ? view.table?.rows.find(({ playerId }) => playerId === view.you)
     : undefined;
   if (row?.lastPoints) {
-    return `+${row.lastPoints} in the table, where you are ${ordinal(row.rank)}.`;
+    return `Table: ${ordinal(row.rank)} (+${row.lastPoints})`;
   }
   if (session.record) {
     return session.record.rank === 1 ? "★ A new record on this server!" : "★ A new personal best!";
