@@ -14,11 +14,17 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, so that the binaries run on Debian 12's C library.
-        os: [ubuntu-22.04, macos-latest, windows-latest]
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        include:
+          # The binaries must run on Debian 12's C library.
+          - os: ubuntu-latest
+            container: rust:1.95-bookworm
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
       - run: git config --global core.autocrlf false # Fixtures are compared byte for byte.
+      - if: matrix.container
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE" # Another user owns it.
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo test --locked

@@ -58,7 +58,7 @@ mod tests {
 
     use super::*;
 
-    const MANUAL: &str = include_str!("../../../docs/server.md");
+    const MANUAL: &str = include_str!("../../../docs/operations.md");
 
     /// Reads the manual's row for the gateway, which shortens the names to
     /// "`gateway_connections`, `_visits_total`" and so on.
