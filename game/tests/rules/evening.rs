@@ -273,6 +273,39 @@ fn a_game_that_a_returning_guest_had_two_seats_in_counts_once() {
 }
 
 #[test]
+fn a_race_that_has_a_winner_counts_although_the_host_restarts_it() {
+    let mut game = race();
+    finish_race(&mut game, CAT);
+    game.act(ANN, Action::Restart).unwrap();
+    assert_eq!(table(&game), [(CAT, 1, 3), (ANN, 2, 1), (BOB, 2, 1)]);
+}
+
+#[test]
+fn a_run_that_could_be_a_high_score_does_not_move_with_its_seat() {
+    let mut game = TestGame::new(versus(), TINY);
+    game.open(BOB, 0, 0);
+    assert!(game.seat(BOB).score > 0);
+    let give_back = Action::ReturnSeat {
+        player: id_of(&game, ANN),
+        old: id_of(&game, BOB),
+    };
+    game.go_away(BOB);
+    game.act(ANN, give_back).unwrap();
+    assert_eq!(game.seat(ANN).score, 0);
+}
+
+#[test]
+fn a_hidden_name_is_nowhere_in_the_room_although_its_player_has_left() {
+    let mut game = finished_race();
+    join_as(&mut game, CAT, "Rude");
+    let cat = game.seat(CAT).id;
+    game.act(CAT, Action::Leave).unwrap();
+    game.run(&Command::HideName(cat)).unwrap();
+    assert!(!format!("{:?}", game.room).contains("Rude"));
+    assert_eq!(table(&game)[0], (CAT, 1, 3));
+}
+
+#[test]
 fn a_seat_that_is_long_away_leaves_the_standings_until_it_is_back() {
     let mut game = TestGame::new(
         Options {

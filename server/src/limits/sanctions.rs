@@ -135,11 +135,14 @@ impl Sanctions {
     }
 
     /// Replaces the name of a player who is muted or banned by one that they did not choose.
-    pub fn hide_name(&self, full_id: &str, name: &mut String) {
+    /// Returns whether it did.
+    pub fn hide_name(&self, full_id: &str, name: &mut String) -> bool {
         let key = || full_id.to_owned();
-        if self.is_muted(key) || self.check_player(key).is_err() {
+        let is_hidden = self.is_muted(key) || self.check_player(key).is_err();
+        if is_hidden {
             *name = format!("player-{}", tag_of(full_id));
         }
+        is_hidden
     }
 
     /// Refuses a caller whose address is banned, or who is banned as a player.

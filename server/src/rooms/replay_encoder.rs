@@ -137,7 +137,7 @@ impl ReplayEncoder {
         let seat_before = self.seat();
         let changes = self.room.apply(step);
         let needs_board = self.is_board_hidden && self.room.stage().phase != Phase::Paused;
-        if self.seat() != seat_before || needs_board {
+        if self.seat() != seat_before || needs_board || changes.returned.is_some() {
             return Some(self.snapshot());
         }
         let update = Update::new(&self.room, &changes);

@@ -134,9 +134,10 @@ impl Device for RemoteTerminal {
                 Poll::Pending => self.skipped_frame = Some(skipped),
             }
         }
+        // Making an error may capture a backtrace, which is far too slow for every key.
         self.inputs
             .poll_recv(cx)
-            .map(|input| input.ok_or(Quit.into()))
+            .map(|input| input.ok_or_else(|| Quit.into()))
     }
 }
 

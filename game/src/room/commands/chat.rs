@@ -55,13 +55,19 @@ impl RoomDraft<'_> {
         Ok(())
     }
 
-    /// Gives a seat a made-up name. Its chat is dropped too, since every line shows the old one.
+    /// Gives a seat, or a row of the table whose seat is gone, a made-up name. Its chat is dropped too,
+    /// since every line shows the old one.
     pub(super) fn hide_name(&mut self, player: PlayerId) {
-        if let Some(seat) = self.seat(player).filter(|seat| !seat.name.is_generated()) {
-            let bot = seat.bot;
-            let name = self.unused_name(player);
-            self.record(Event::Renamed { player, name, bot });
-            self.record(Event::ChatDropped { player });
+        match (self.seat(player), self.table.row(player)) {
+            (Some(seat), _) if !seat.name.is_generated() => {
+                let bot = seat.bot;
+                let name = self.unused_name(player);
+                self.record(Event::Renamed { player, name, bot });
+            }
+            (None, Some(row)) if !row.member.name.is_generated() => {}
+            _ => return,
         }
+        self.record(Event::ChatDropped { player });
+        self.record(Event::NameHidden { player });
     }
 }

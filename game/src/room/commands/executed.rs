@@ -2,7 +2,7 @@
 
 use crate::{
     Changes, Day, DealRequest, Ending, Member, Millis, Phase, Placing, PlayerId, Racer, Refusal,
-    Score, Settings, SettingsError, Step,
+    RoomKind, Score, Settings, SettingsError, Step,
 };
 
 /// The result of an open, a chord or a bomb.
@@ -30,6 +30,8 @@ pub struct FinishedStage {
     pub last_version: u64,
     /// The rules under which it was played.
     pub settings: Settings,
+    /// What the room was at the time. A rematch makes a rated room an ordinary one.
+    pub kind: RoomKind,
     /// Its last phase.
     pub phase: Phase,
     /// How it came to an end.

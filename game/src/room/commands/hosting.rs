@@ -182,10 +182,14 @@ impl RoomDraft<'_> {
         if seat.contest.side.is_some() && !self.stage.phase.is_over() {
             return Err(Refusal::WrongPhase("wait until their duel is over"));
         }
-        let player = seat.id;
-        // A program's points must not become a person's.
-        let bot = seat.bot || self.seat(old_id).is_some_and(|old| old.bot);
+        if !seat.bot && self.seat(old_id).is_some_and(|old| old.bot) {
+            return Err(Refusal::NotInThisMode(
+                "a person cannot take a bot's seat over",
+            ));
+        }
+        let (player, bot) = (seat.id, seat.bot);
         let own_name = seat.name.clone();
+        self.rules().on_run_end(self, old_id);
         self.record(Event::SeatReturned {
             player,
             old: old_id,

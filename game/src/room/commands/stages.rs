@@ -38,6 +38,7 @@ impl RoomDraft<'_> {
             stage: stage.number,
             last_version,
             settings: self.settings,
+            kind: self.kind,
             phase: stage.phase,
             ending: stage.ending.unwrap_or(Ending::Abandoned),
             elapsed: stage.elapsed(self.now),
@@ -59,7 +60,15 @@ impl RoomDraft<'_> {
         }
         // New settings may be ranked in another table, so they end every run.
         let new_runs = self.settings.is_contest() || self.next_settings.is_some();
+        if new_runs && self.is_endless_versus() {
+            self.score_game();
+        }
         self.begin_stage(self.stage.round.saturating_add(1), new_runs);
+    }
+
+    /// Such a game has no last stage, so it goes into the table when its scores are reset.
+    fn is_endless_versus(&self) -> bool {
+        !self.settings.is_contest() && !self.rules().is_cooperative()
     }
 
     /// Replaces the current stage, which counts as abandoned if it is still being played. With
@@ -79,8 +88,9 @@ impl RoomDraft<'_> {
 
     /// Starts again at round 1, with every score at zero.
     pub(super) fn begin_new_game(&mut self, host_start: HostStart) {
-        // Versus without end has no other last moment.
-        if !self.settings.is_contest() && !self.rules().is_cooperative() {
+        // A race that has a winner counts, even if the host does not wait for the rest.
+        let is_decided = self.stage.phase.is_under_way() && !self.stage.winners.is_empty();
+        if is_decided || self.is_endless_versus() {
             self.score_game();
         }
         self.begin_stage(1, true);

@@ -158,6 +158,7 @@ impl EventApplier<'_> {
             Event::Absent { player } => self.update_seat(player, |seat| seat.absent = true),
             Event::SeatReturned { player, old } => {
                 self.room.return_seat(player, old);
+                self.changes.returned = Some(player);
                 self.changes.reset = true;
             }
             Event::PausedBy(by) => {
@@ -302,6 +303,10 @@ impl EventApplier<'_> {
             Event::Erased { player } => self.changes.reset |= self.room.erase(player),
             Event::ChatDropped { player } => {
                 self.room.drop_chat(|line| line.player == player);
+                self.changes.reset = true;
+            }
+            Event::NameHidden { player } => {
+                self.room.hide_name(player);
                 self.changes.reset = true;
             }
             Event::TimeRecorded | Event::MovePlayed(..) => {}

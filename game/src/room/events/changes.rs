@@ -16,6 +16,8 @@ pub struct Changes {
     pub players: BTreeSet<PlayerId>,
     /// Seats that were taken, or got another name.
     pub named: Vec<PlayerId>,
+    /// The player to whom the host has given an earlier seat, with its name.
+    pub returned: Option<PlayerId>,
     /// Seats that were freed.
     pub left: Vec<PlayerId>,
     /// Whether [`Room::stage`](crate::Room::stage) changed in more than its clock.

@@ -40,6 +40,21 @@ impl Room {
         had_record
     }
 
+    /// Replaces a player's name, wherever the room shows it apart from their seat, by a made-up one.
+    pub(super) fn hide_name(&mut self, player: PlayerId) {
+        let seat_name = self.seat(player).map(|seat| seat.name.clone());
+        let name = seat_name.unwrap_or_else(|| PlayerName::generated(player.get().into()));
+        self.table.rename(player, &name);
+        for placing in self.stage.results.iter_mut().flatten() {
+            if placing.player == player {
+                placing.member.name = name.clone();
+            }
+        }
+        for line in self.log.iter_mut().filter(|line| line.player == player) {
+            line.name = name.clone();
+        }
+    }
+
     /// Whether the player has a seat, took part in this stage, or appears in the results, the table or
     /// the log. A referee may speak at any time, and so always counts.
     pub(in crate::room) fn has_record_of(&self, player: PlayerId) -> bool {

@@ -184,6 +184,8 @@ pub(crate) enum Event {
     /// A player's chat was dropped from the log.
     #[serde(rename = "Silenced")]
     ChatDropped { player: PlayerId },
+    /// The table, the results and the log show a made-up name for this player, who may have left.
+    NameHidden { player: PlayerId },
 
     /// Changes nothing but the room's time, so that a running clock continues from here after a
     /// shutdown. It also takes the place of an erased chat line.

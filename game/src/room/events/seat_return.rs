@@ -9,21 +9,26 @@ impl Room {
         let new_seat = self.seats.get(player)?.clone();
         self.table.hand_over(old, &new_seat);
 
+        // Outside a contest, a score or a part in the stage may go into the high scores, and so must
+        // stay with the token that earned it.
+        let is_contest = self.settings.is_contest();
         let old_seat = self.seats.get_mut(old)?;
         let earlier = old_seat.clone();
         old_seat.contest = Default::default();
         old_seat.begin_run();
         let seat = self.seats.get_mut(player)?;
-        seat.score = earlier.score;
         seat.best = seat.best.max(earlier.best);
-        seat.opened = earlier.opened;
-        seat.opened_earlier = earlier.opened_earlier;
-        seat.out = earlier.out;
-        seat.waits_until = earlier.waits_until;
-        seat.banked = earlier.banked;
         seat.wins += earlier.wins;
-        seat.contest = earlier.contest;
         seat.ticket = earlier.ticket;
+        if is_contest {
+            seat.score = earlier.score;
+            seat.opened = earlier.opened;
+            seat.opened_earlier = earlier.opened_earlier;
+            seat.out = earlier.out;
+            seat.waits_until = earlier.waits_until;
+            seat.banked = earlier.banked;
+            seat.contest = earlier.contest;
+        }
         for bot in self
             .seats
             .iter_mut()
@@ -36,7 +41,7 @@ impl Room {
 
         let stage = &mut self.stage;
         stage.board.hand_over(old, player);
-        if stage.participants.remove(&old).is_some() {
+        if is_contest && stage.participants.remove(&old).is_some() {
             stage.participants.insert(player, Member::from(&new_seat));
         }
         for id in stage

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Identity, Member, Placing, PlayerId, Seat};
+use crate::{Identity, Member, Placing, PlayerId, PlayerName, Seat};
 
 /// When the table is full, a newcomer takes the row with the fewest points.
 const MAX_ROWS: usize = 200;
@@ -112,6 +112,12 @@ impl Table {
         self.rows[index].player = seat.id;
         self.rows[index].member = seat.into();
         true
+    }
+
+    pub(in crate::room) fn rename(&mut self, player: PlayerId, name: &PlayerName) {
+        for row in self.rows.iter_mut().filter(|row| row.player == player) {
+            row.member.name = name.clone();
+        }
     }
 
     /// Adds the row of the seat `old` to that of `seat`, whose player it was under another token.

@@ -190,9 +190,9 @@ pub(in crate::queries) fn insert(
     keys: &Keys,
     room: i64,
     name: &RoomName,
-    kind: RoomKind,
     finished: &FinishedStage,
 ) -> Vec<Statement> {
+    let kind = finished.kind;
     let summary = summarize(keys, name, kind, finished);
     let listed = !finished.settings.unlisted;
     // In a prepared room a replay would give later boards away: a layout is played again, and a seed's

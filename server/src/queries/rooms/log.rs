@@ -85,7 +85,7 @@ impl Change for RoomChange {
             statements.push(listing.update(keys, id, *kind));
         }
         for stage in &writes.finished {
-            statements.extend(replays::insert(keys, id, name, *kind, stage));
+            statements.extend(replays::insert(keys, id, name, stage));
         }
         for seat in &writes.seat_records {
             statements.extend(seat.insert(keys, id));

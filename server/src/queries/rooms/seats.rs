@@ -31,7 +31,12 @@ impl SeatRecord {
     /// The seats that were taken or renamed by the step that `room` has just applied.
     pub fn of_step<'a>(room: &'a Room, changes: &'a Changes) -> impl Iterator<Item = Self> + 'a {
         let since = room.version() - 1;
-        let seats = changes.named.iter().filter_map(|&player| room.seat(player));
+        // A name that the host has given somebody stays in the room, and out of their profile.
+        let named = changes
+            .named
+            .iter()
+            .filter(|&&player| Some(player) != changes.returned);
+        let seats = named.filter_map(|&player| room.seat(player));
         let has_referee_spoken = changes.lines.iter().any(|line| line.player == REFEREE);
         let referee = room.referee().filter(|_| has_referee_spoken);
         let referee = referee.map(|identity| Self {

@@ -314,17 +314,19 @@ impl LiveRoom {
     fn sanction_commands(&self) -> Vec<Command> {
         let services = &self.context.services;
         let mut commands = Vec::new();
-        for seat in self.room.seats() {
-            if services.check_ban(seat.identity).is_err() {
-                commands.push(Command::Erase(seat.id));
-            } else if !seat.name.is_generated() && services.is_muted(seat.identity) {
-                commands.push(Command::HideName(seat.id));
-            }
-        }
-        for (_, row) in self.room.table().ranked() {
-            let has_left = self.room.seat(row.player).is_none();
-            if has_left && services.check_ban(row.member.identity).is_err() {
-                commands.push(Command::Erase(row.player));
+        let seated = self
+            .room
+            .seats()
+            .map(|seat| (seat.id, seat.identity, &seat.name));
+        let rows = self.room.table().ranked().into_iter().map(|(_, row)| row);
+        let gone = rows
+            .filter(|row| self.room.seat(row.player).is_none())
+            .map(|row| (row.player, row.member.identity, &row.member.name));
+        for (player, identity, name) in seated.chain(gone) {
+            if services.check_ban(identity).is_err() {
+                commands.push(Command::Erase(player));
+            } else if !name.is_generated() && services.is_muted(identity) {
+                commands.push(Command::HideName(player));
             }
         }
         commands

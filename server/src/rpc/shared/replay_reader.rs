@@ -9,6 +9,7 @@ use sweepers_limits::{Payer, Permit};
 use tonic::Status;
 
 use super::fields::lookup_key;
+use super::moderation::HiddenNames;
 use crate::db::DbError;
 use crate::errors;
 use crate::identity::{Caller, InUse};
@@ -23,6 +24,7 @@ const PIECE_COST: u32 = 5;
 /// A replay that the caller may fetch, and their share of the quotas for reading it.
 pub(crate) struct FoundReplay {
     replay: Replay,
+    hidden_names: HiddenNames,
     /// Its share of the memory for replays.
     memory: Permit,
     store: Arc<Store>,
@@ -50,10 +52,11 @@ impl FoundReplay {
                        that of a prepared room is for its creator";
             return Err(errors::not_found("NO_SUCH_REPLAY", why));
         };
-        service.hide_names_in_replay(&mut replay.summary);
+        let hidden_names = service.hide_names_in_replay(&mut replay.summary);
         let board_bytes = ReplayEncoder::board_bytes(&replay.summary.settings.unwrap_or_default());
         Ok(Self {
             replay,
+            hidden_names,
             memory: limits.replay_bytes.take(Some(address), board_bytes)?,
             store: store.clone(),
             limits: limits.clone(),
@@ -92,9 +95,11 @@ impl FoundReplay {
         let turn = self.limits.compute.turn(payer).await?;
         let start = self.store.replays().replay_start(&self.replay).await?;
         let room_name = self.summary().room.clone();
+        let hidden_names = self.hidden_names.clone();
         let read_first = move |budget: &Budget| {
             let room: Room = start.decode()?;
-            let (encoder, frame) = ReplayEncoder::new(room, room_name, viewer);
+            let (encoder, mut frame) = ReplayEncoder::new(room, room_name, viewer);
+            hidden_names.apply(&mut frame);
             Ok::<_, DbError>((job(frame, budget), encoder))
         };
         let (result, encoder) = turn.run(read_first).await??;
@@ -145,7 +150,11 @@ impl ReplayReader {
             if let Some(page) = page {
                 self.encoder.feed(page.decode()?, page.bytes());
             }
-            Ok((job(self.encoder.piece(), budget), self))
+            let mut frames = self.encoder.piece();
+            for frame in &mut frames {
+                self.found.hidden_names.apply(frame);
+            }
+            Ok((job(frames, budget), self))
         };
         turn.run(read).await?
     }

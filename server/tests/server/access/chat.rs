@@ -62,6 +62,14 @@ async fn a_mute_covers_names_and_a_ban_hides_scores_and_rooms(db: Database) {
     client.as_admin().call(mute(false)).await.unwrap();
     assert_eq!(best().await, [format!("player-{tag}")]);
     assert_eq!(listed_rooms(&client).await, [""; 0]);
+    let request = pb::GetReplayRequest {
+        id: troll.replays().await[0].id.clone(),
+        player_id: None,
+    };
+    let mut replay = troll.call(request).await.unwrap();
+    while let Some(piece) = replay.message().await.unwrap() {
+        assert!(!format!("{piece:?}").contains("Rude"));
+    }
     troll.call(rename("Ruder")).await.unwrap();
     poll_until(async || troll.view().await.me().unwrap().name == "player-1").await;
     assert!(

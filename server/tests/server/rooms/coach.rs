@@ -44,7 +44,11 @@ async fn a_hint_is_the_same_on_boards_that_look_the_same() {
 #[tokio::test]
 async fn a_hint_knows_that_the_first_move_is_safe_and_shows_nothing_in_a_pause() {
     let (_server, client) = start(":memory:").await;
-    let ann = client.host_random(no_guess_coop(Preset::EXPERT)).await;
+    let covered = Options {
+        starting_area: false,
+        ..no_guess_coop(Preset::EXPERT)
+    };
+    let ann = client.host_random(covered).await;
     assert_eq!(hint_with_odds(&ann).await.hint.unwrap().risk, 0.0);
     ann.open(9, 9).await;
     assert!(hint_with_odds(&ann).await.hint.unwrap().proof.is_some());

@@ -152,9 +152,11 @@ async fn a_rematch_is_unrated_and_so_is_the_fourth_pairing_of_a_day(db: Database
 
 async fn a_challenge_has_the_same_board_and_first_move(db: Database) {
     let (_server, client) = start(&db.location).await;
-    let ann = client
-        .host_random(no_guess_coop(Preset::INTERMEDIATE))
-        .await;
+    let covered = Options {
+        starting_area: false,
+        ..no_guess_coop(Preset::INTERMEDIATE)
+    };
+    let ann = client.host_random(covered).await;
     ann.open(8, 8).await;
     let after_first_move = ann.rows().await;
     ann.solve().await;
