@@ -9,6 +9,7 @@ use super::App;
 use super::room_args::RoomArgs;
 use crate::frontend::Frontend;
 use crate::games::{self, challenge};
+use crate::room::entry::RoomEntry;
 use crate::text::words;
 
 impl App {
@@ -27,11 +28,7 @@ impl App {
         frontend: &mut impl Frontend,
         address: &Address,
     ) -> Result<()> {
-        let entering = self.context.watch(address);
-        let entry = self
-            .console
-            .wait_with(&self.context.retry, entering)
-            .await?;
+        let entry = self.enter_as_spectator(address).await?;
         frontend.play(entry).await
     }
 
@@ -40,13 +37,14 @@ impl App {
         frontend: &mut impl Frontend,
         address: &Address,
     ) -> Result<()> {
-        let entering = self.context.watch(address);
-        let entry = self
-            .console
-            .wait_with(&self.context.retry, entering)
-            .await?;
+        let entry = self.enter_as_spectator(address).await?;
         let _watching = self.context.environment().watching.begin();
         frontend.show_projector(entry).await
+    }
+
+    async fn enter_as_spectator(&mut self, address: &Address) -> Result<RoomEntry> {
+        let entering = self.context.watch(address);
+        self.console.wait_with(&self.context.retry, entering).await
     }
 
     /// Accepts the challenge whose id stands in `address` in place of a room, or opens a race.

@@ -6,6 +6,7 @@ use ratatui::text::Line;
 use ratatui::widgets::Widget;
 use sweepers_api::{View, pb};
 use sweepers_core::room::entry::Role;
+use sweepers_core::room::invitation::Invitation;
 use sweepers_core::room::{modes, race_boards, situation};
 use sweepers_core::text::words;
 use sweepers_game::{Mode, Phase, Tile};
@@ -44,26 +45,23 @@ impl ProjectorScreen {
         &self.game.state.view
     }
 
-    /// The link that joins the room, unless it is locked.
-    fn link(&self) -> Option<&str> {
-        let invitation = self
-            .game
+    /// `None` while the room is locked.
+    fn invitation(&self) -> Option<&Invitation> {
+        self.game
             .state
             .role
             .invitation()
-            .filter(|_| !self.view().is_locked())?;
-        Some(&invitation.links.first()?.url)
+            .filter(|_| !self.view().is_locked())
+    }
+
+    fn link(&self) -> Option<&str> {
+        Some(&self.invitation()?.links.first()?.url)
     }
 
     /// The link, or else the command, with which people join.
     fn way_to_join(&self) -> Option<&str> {
-        let invitation = self
-            .game
-            .state
-            .role
-            .invitation()
-            .filter(|_| !self.view().is_locked())?;
-        self.link().or(Some(&invitation.commands.first()?.command))
+        self.link()
+            .or(Some(&self.invitation()?.commands.first()?.command))
     }
 
     /// The link's QR code, if it fits in so many columns and rows.
