@@ -295,6 +295,21 @@ fn a_run_that_could_be_a_high_score_does_not_move_with_its_seat() {
 }
 
 #[test]
+fn a_partner_whose_seat_was_given_back_is_in_the_table_once() {
+    let mut game = TestGame::new(mode(Mode::Coop), TINY);
+    game.open(BOB, 0, 0);
+    game.join(CAT).unwrap();
+    let give_back = Action::ReturnSeat {
+        player: id_of(&game, CAT),
+        old: id_of(&game, BOB),
+    };
+    game.go_away(BOB);
+    game.act(ANN, give_back).unwrap();
+    game.open(CAT, 4, 0);
+    assert_eq!(table(&game), [(CAT, 1, 2), (ANN, 1, 2)]);
+}
+
+#[test]
 fn a_hidden_name_is_nowhere_in_the_room_although_its_player_has_left() {
     let mut game = finished_race();
     join_as(&mut game, CAT, "Rude");

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use prost::Message;
 use sweepers_api::pb::{self, LogKind, LogLine, ReplayFrame, WatchResponse};
-use sweepers_game::{Audience, Millis, Phase, PlayerId, Room, Step};
+use sweepers_game::{Audience, Identity, Millis, Phase, PlayerId, Room, Step};
 
 use crate::wire::{self, MAX_DELTA_BYTES, Update};
 
@@ -39,6 +39,8 @@ pub(crate) struct ReplayEncoder {
     steps_bytes: u64,
     /// Whether the last snapshot was taken during a pause, and so did not include the board.
     is_board_hidden: bool,
+    /// Who has had a seat since [`Self::take_seated`] was last called.
+    seated: Vec<(PlayerId, Identity)>,
 }
 
 impl ReplayEncoder {
@@ -73,6 +75,7 @@ impl ReplayEncoder {
     pub fn new(mut room: Room, room_name: String, viewer: Option<PlayerId>) -> (Self, ReplayFrame) {
         room.drop_receipts();
         let mut encoder = Self {
+            seated: room.seats().map(|seat| (seat.id, seat.identity)).collect(),
             start_time: room.time(),
             room,
             room_name,
@@ -129,6 +132,11 @@ impl ReplayEncoder {
         frames
     }
 
+    /// The players who are new in the frames that were made since the last call.
+    pub fn take_seated(&mut self) -> Vec<(PlayerId, Identity)> {
+        std::mem::take(&mut self.seated)
+    }
+
     /// Applies a step, and returns what the viewer sees of it, if anything.
     ///
     /// A live feed sends a snapshot at each pause and each lock. A finished stage has nothing to
@@ -136,6 +144,12 @@ impl ReplayEncoder {
     fn apply(&mut self, step: &Step) -> Option<WatchResponse> {
         let seat_before = self.seat();
         let changes = self.room.apply(step);
+        let newcomers = changes
+            .named
+            .iter()
+            .filter_map(|&player| self.room.seat(player));
+        self.seated
+            .extend(newcomers.map(|seat| (seat.id, seat.identity)));
         let needs_board = self.is_board_hidden && self.room.stage().phase != Phase::Paused;
         if self.seat() != seat_before || needs_board || changes.returned.is_some() {
             return Some(self.snapshot());

@@ -7,6 +7,7 @@ use super::*;
 use crate::coach::StatisticsScreen;
 use crate::form::{FormPurpose, RulesForm};
 use crate::home;
+use crate::projector::ProjectorScreen;
 use crate::widgets::{Chart, TableScreen, Tabs};
 
 /// Draws one screen into a buffer of any size.
@@ -17,6 +18,33 @@ fn after(room: pb::Snapshot, then: impl FnOnce(&mut GameScreen)) -> Drawing {
     let mut game = game(room);
     then(&mut game);
     shown(game, LookAndFeel::default())
+}
+
+fn projector(room: pb::Snapshot) -> ProjectorScreen {
+    let mut screen = ProjectorScreen::new(Role::Reviewer, &LookAndFeel::default());
+    screen.game = game(room);
+    screen
+}
+
+/// A race whose boards the host shows.
+fn projected_race() -> ProjectorScreen {
+    let mut room = versus();
+    room.settings.as_mut().unwrap().mode = pb::Mode::Race.into();
+    room.shows_boards = true;
+    for player in &mut room.players {
+        (player.opened, player.safe_left) = (9, 8);
+    }
+    let boards = room.players.iter().map(|player| pb::RaceBoard {
+        player_id: player.id,
+        rows: room.rows.clone(),
+    });
+    let race_boards = pb::GetRaceBoardsResponse {
+        boards: boards.collect(),
+        stage: room.progress.as_ref().unwrap().stage,
+    };
+    let mut screen = projector(room);
+    screen.race_boards = race_boards;
+    screen
 }
 
 fn shown(mut screen: impl Screen + 'static, look: LookAndFeel) -> Drawing {
@@ -359,6 +387,14 @@ fn every_screen() -> Vec<(&'static str, Drawing)> {
         ("help", after(versus(), |game| keys(game, "?"))),
         ("host_menu", after(versus(), |game| keys(game, "c"))),
         ("confirm_restart", after(versus(), |game| keys(game, "r"))),
+        (
+            "projector",
+            shown(projector(versus()), LookAndFeel::default()),
+        ),
+        (
+            "projector_race",
+            shown(projected_race(), LookAndFeel::default()),
+        ),
         ("ascii", shown(game(expert_crowd()), plain_look())),
         ("replay", shown(replay, LookAndFeel::default())),
     ]

@@ -52,6 +52,7 @@ impl RoomDraft<'_> {
             let has_left_duel = self.stage.left_before_moving.contains_key(&placing.player);
             (is_there || has_moved || has_left_duel || placing.score > 0)
                 && !placing.member.is_erased()
+                && !self.stage.returned.contains(&placing.player)
                 && !self.removed.contains(&placing.member.identity)
                 && seen.insert(placing.member.identity)
         });

@@ -43,6 +43,8 @@ impl Room {
         stage.board.hand_over(old, player);
         if is_contest && stage.participants.remove(&old).is_some() {
             stage.participants.insert(player, Member::from(&new_seat));
+        } else if stage.participants.contains_key(&old) {
+            stage.returned.insert(old);
         }
         for id in stage
             .turn

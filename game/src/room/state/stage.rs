@@ -1,6 +1,6 @@
 //! A stage: one board, from the countdown before it is dealt until play on it ends.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -122,6 +122,9 @@ pub struct Stage {
     /// results.
     #[serde(default, rename = "deserters")]
     pub(crate) left_before_moving: BTreeMap<PlayerId, Member>,
+    /// The participants whose seat the host has given to somebody else, who gets their points in the table.
+    #[serde(default)]
+    pub(crate) returned: BTreeSet<PlayerId>,
     /// Why results on this stage do not count for the high scores. `None` if they do count.
     pub unranked: Option<Unranked>,
     /// The number of moves that changed the board. It includes private moves, so it is kept secret
@@ -167,6 +170,7 @@ impl Stage {
             finishers: 0,
             finished_and_left: BTreeMap::new(),
             left_before_moving: BTreeMap::new(),
+            returned: BTreeSet::new(),
             unranked,
             moves: 0,
             wasted_clicks: settings.mode.is_cooperative().then_some(0),

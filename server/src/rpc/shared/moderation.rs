@@ -1,6 +1,7 @@
 //! What a mute or a ban does to chat and to names, alike in rooms and in the world.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use sweepers_api::pb;
 use sweepers_api::pb::watch_response::Event;
@@ -10,15 +11,45 @@ use tonic::Status;
 use super::fields::player_name;
 use crate::errors;
 use crate::identity::Caller;
-use crate::limits::INDEXED_ROW_BYTES;
+use crate::limits::{INDEXED_ROW_BYTES, Limits};
+use crate::queries::Keys;
+use crate::rooms::ReplayEncoder;
 use crate::rpc::Service;
 
 /// The made-up names of those in a replay who are muted or banned, by player id.
-#[derive(Clone)]
-pub(crate) struct HiddenNames(HashMap<u32, String>);
+pub(crate) struct HiddenNames {
+    limits: Arc<Limits>,
+    keys: Keys,
+    names: HashMap<u32, String>,
+}
 
 impl HiddenNames {
-    pub fn apply(&self, frame: &mut pb::ReplayFrame) {
+    pub fn new(limits: Arc<Limits>, keys: Keys) -> Self {
+        Self {
+            limits,
+            keys,
+            names: HashMap::new(),
+        }
+    }
+
+    /// Hides names in the `frames` that `encoder` has just made.
+    pub fn apply(&mut self, encoder: &mut ReplayEncoder, frames: &mut [pb::ReplayFrame]) {
+        for (player, who) in encoder.take_seated() {
+            let mut name = String::new();
+            if self
+                .limits
+                .sanctions
+                .hide_name(&self.keys.full_id(who), &mut name)
+            {
+                self.names.insert(player.get(), name);
+            }
+        }
+        for frame in frames {
+            self.apply_to_frame(frame);
+        }
+    }
+
+    fn apply_to_frame(&self, frame: &mut pb::ReplayFrame) {
         let (players, log, results) = match frame.event.as_mut().and_then(|it| it.event.as_mut()) {
             Some(Event::Snapshot(it)) => (&mut it.players, &mut it.log, &mut it.results),
             Some(Event::Delta(it)) => (&mut it.players, &mut it.log, &mut it.results),
@@ -29,7 +60,7 @@ impl HiddenNames {
         let results = results.iter_mut().map(|it| (it.player_id, &mut it.name));
         for (player, name) in players.chain(log).chain(results) {
             // A delta leaves out a name that has not changed.
-            if let Some(made_up) = self.0.get(&player).filter(|_| !name.is_empty()) {
+            if let Some(made_up) = self.names.get(&player).filter(|_| !name.is_empty()) {
                 name.clone_from(made_up);
             }
         }
@@ -99,23 +130,14 @@ impl Service {
         }
     }
 
-    /// [`Self::hide_names`] for the summary of a replay. Returns what does the same to its frames.
-    pub(crate) fn hide_names_in_replay(&self, replay: &mut pb::ReplaySummary) -> HiddenNames {
-        let members = replay
-            .members
-            .iter_mut()
-            .map(|it| (it.player_id, &it.full_id, &mut it.name));
-        let results = replay
-            .results
-            .iter_mut()
-            .map(|it| (it.player_id, &it.full_id, &mut it.name));
-        let mut hidden = HashMap::new();
-        for (player, full_id, name) in members.chain(results) {
-            if self.limits.sanctions.hide_name(full_id, name) {
-                hidden.insert(player, name.clone());
-            }
+    /// [`Self::hide_names`] for the summary of a replay.
+    pub(crate) fn hide_names_in_replay(&self, replay: &mut pb::ReplaySummary) {
+        self.hide_names(&mut replay.members);
+        for result in &mut replay.results {
+            self.limits
+                .sanctions
+                .hide_name(&result.full_id, &mut result.name);
         }
-        HiddenNames(hidden)
     }
 
     /// Charges the caller for a report of a line of chat. It must be called before the line is looked up.

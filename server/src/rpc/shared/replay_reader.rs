@@ -24,7 +24,6 @@ const PIECE_COST: u32 = 5;
 /// A replay that the caller may fetch, and their share of the quotas for reading it.
 pub(crate) struct FoundReplay {
     replay: Replay,
-    hidden_names: HiddenNames,
     /// Its share of the memory for replays.
     memory: Permit,
     store: Arc<Store>,
@@ -37,6 +36,7 @@ pub(crate) struct FoundReplay {
 pub(crate) struct ReplayReader {
     found: FoundReplay,
     encoder: ReplayEncoder,
+    hidden_names: HiddenNames,
     payer: Payer,
 }
 
@@ -52,11 +52,10 @@ impl FoundReplay {
                        that of a prepared room is for its creator";
             return Err(errors::not_found("NO_SUCH_REPLAY", why));
         };
-        let hidden_names = service.hide_names_in_replay(&mut replay.summary);
+        service.hide_names_in_replay(&mut replay.summary);
         let board_bytes = ReplayEncoder::board_bytes(&replay.summary.settings.unwrap_or_default());
         Ok(Self {
             replay,
-            hidden_names,
             memory: limits.replay_bytes.take(Some(address), board_bytes)?,
             store: store.clone(),
             limits: limits.clone(),
@@ -95,17 +94,18 @@ impl FoundReplay {
         let turn = self.limits.compute.turn(payer).await?;
         let start = self.store.replays().replay_start(&self.replay).await?;
         let room_name = self.summary().room.clone();
-        let hidden_names = self.hidden_names.clone();
+        let mut hidden_names = HiddenNames::new(self.limits.clone(), self.store.keys());
         let read_first = move |budget: &Budget| {
             let room: Room = start.decode()?;
-            let (encoder, mut frame) = ReplayEncoder::new(room, room_name, viewer);
-            hidden_names.apply(&mut frame);
-            Ok::<_, DbError>((job(frame, budget), encoder))
+            let (mut encoder, mut frame) = ReplayEncoder::new(room, room_name, viewer);
+            hidden_names.apply(&mut encoder, std::slice::from_mut(&mut frame));
+            Ok::<_, DbError>((job(frame, budget), encoder, hidden_names))
         };
-        let (result, encoder) = turn.run(read_first).await??;
+        let (result, encoder, hidden_names) = turn.run(read_first).await??;
         let reader = ReplayReader {
             found: self,
             encoder,
+            hidden_names,
             payer,
         };
         Ok((result, reader))
@@ -151,9 +151,7 @@ impl ReplayReader {
                 self.encoder.feed(page.decode()?, page.bytes());
             }
             let mut frames = self.encoder.piece();
-            for frame in &mut frames {
-                self.found.hidden_names.apply(frame);
-            }
+            self.hidden_names.apply(&mut self.encoder, &mut frames);
             Ok((job(frames, budget), self))
         };
         turn.run(read).await?
