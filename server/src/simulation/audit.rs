@@ -85,9 +85,15 @@ impl Audit {
         let mut times_stored = HashMap::<String, u32>::new();
         for step in steps {
             let games_before = room.table().games;
+            let stage = room.stage();
+            let is_decided = stage.phase.is_under_way() && !stage.winners.is_empty();
+            let decided_stage = is_decided.then_some(stage.number);
             let changes = room.apply(step);
             if room.settings().is_contest() {
-                let has_winner = changes.results && !room.stage().winners.is_empty();
+                // A race that has a winner counts too if it is restarted before the rest finish.
+                let is_cut_short = decided_stage.is_some_and(|stage| stage != room.stage().number);
+                let has_winner =
+                    is_cut_short || (changes.results && !room.stage().winners.is_empty());
                 let counted = room.table().games.saturating_sub(games_before);
                 // A game that was won for want of an opponent may not count.
                 let is_contested = room
