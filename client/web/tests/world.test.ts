@@ -1,5 +1,5 @@
 import type { Page } from "playwright-core";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 
 import { cell, click, DESKTOP, PHONE, press } from "./browser";
 import { server, untilText, visit } from "./setup";
@@ -31,9 +31,17 @@ test("a link leads a friend to the same place, where they see a move and who mad
   await ann.locator("[data-cell='0']").first().waitFor();
   const { x, y } = await openNext(ann);
   await cell(ann, x, y).and(ann.locator(":not([data-cell='#'])")).waitFor();
-  await press(bob, "Players");
-  await bob.getByRole("button", { name: /[1-9]\d* cells? away/ }).click();
-  await untilText(bob, `at ${x}, ${y}`);
+  // The list has the place where Ann looked before, until her page has sent the new one.
+  const goToAnn = async (): Promise<void> => {
+    await press(bob, "Players");
+    await bob.getByRole("button", { name: /cells? away/ }).click();
+    await bob
+      .getByText(`at ${x}, ${y}`)
+      .filter({ visible: true })
+      .first()
+      .waitFor({ timeout: 1_000 });
+  };
+  await vi.waitFor(goToAnn, { timeout: 20_000 });
   await cell(bob, x, y).and(bob.locator(":not([data-cell='#'], [data-cell='~'])")).waitFor();
 });
 

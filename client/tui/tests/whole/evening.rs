@@ -241,6 +241,8 @@ async fn people_in_the_world_see_each_other_before_they_dig_and_can_talk() {
     }
     let [ann, bob] = &mut players;
     ann.shows("Enter chat").await.type_in("\nhello\n");
+    // Her own line would replace the ping on the status line, if both reached her together.
+    ann.shows("> ann: hello").await;
     bob.shows("> ann: hello").await.type_in("x");
     ann.shows("bob points at").await;
 }
