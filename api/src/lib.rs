@@ -49,7 +49,7 @@ pub use refusal::{printable, reason, refusal, retry_delay};
 pub use room::{Feed, FeedEvent, MalformedFeed, View};
 #[doc(no_inline)]
 pub use tonic::{Code, Status};
-pub use world::{Lookout, LookoutEvent, Talk, Terrain, TerrainEvent};
+pub use world::{Lookout, LookoutEvent, NearbyActivity, Terrain, TerrainEvent};
 
 /// The messages and services that are generated from `proto/`, and the limits that go with them.
 #[allow(missing_docs, clippy::large_enum_variant)]

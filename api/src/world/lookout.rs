@@ -58,12 +58,12 @@ pub struct Lookout {
     /// The time of the last announcement that was returned. Every new feed repeats the current
     /// announcement, and this keeps it from being returned twice.
     announced_at_ms: u64,
-    talk: Talk,
+    activity: NearbyActivity,
 }
 
 /// What one message of the feed says about the people in the window.
 #[derive(Clone, Debug, Default)]
-pub struct Talk {
+pub struct NearbyActivity {
     /// Those who look at a place, or point at it.
     pub visitors: Vec<pb::Visitor>,
     /// Lines of chat. A new feed repeats the latest ones.
@@ -132,7 +132,7 @@ impl Lookout {
             opening: Some(opening),
             terrain: Terrain::default(),
             announced_at_ms: 0,
-            talk: Talk::default(),
+            activity: NearbyActivity::default(),
         }
     }
 
@@ -167,8 +167,8 @@ impl Lookout {
     }
 
     /// Takes what was said in the message behind the last event.
-    pub fn take_talk(&mut self) -> Talk {
-        mem::take(&mut self.talk)
+    pub fn take_activity(&mut self) -> NearbyActivity {
+        mem::take(&mut self.activity)
     }
 
     /// Waits for the next event, and applies it to the terrain. After an error, the feed has ended
@@ -185,7 +185,7 @@ impl Lookout {
             result = next_event(&mut self.current) => result?,
         };
         if let StreamEvent::First(message) | StreamEvent::Update(message) = &mut event {
-            self.talk = Talk {
+            self.activity = NearbyActivity {
                 visitors: mem::take(&mut message.visitors),
                 chat: mem::take(&mut message.chat),
                 deleted_chat_ids: mem::take(&mut message.deleted_chat_ids),

@@ -9,5 +9,5 @@ mod convert;
 mod lookout;
 mod terrain;
 
-pub use lookout::{Lookout, LookoutEvent, Talk};
+pub use lookout::{Lookout, LookoutEvent, NearbyActivity};
 pub use terrain::{Terrain, TerrainEvent};

@@ -129,7 +129,7 @@ impl Sanctions {
     }
 
     /// Whether any player is muted or banned, or has been lately.
-    pub fn names_any_player(&self) -> bool {
+    pub fn has_player_sanctions(&self) -> bool {
         let index = self.0.read();
         !index.muted.is_empty() || !index.banned.is_empty()
     }

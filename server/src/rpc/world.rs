@@ -224,7 +224,7 @@ impl HandleInWorld<FindWorkResponse> for FindWorkRequest {
         let near = checked_place(self.near)?;
         charge_list(service, &caller)?;
         let cells = service.world.find_work(near, caller.peer.address).await?;
-        let places = cells.into_iter().map(|WorldCell { x, y }| Place { x, y });
+        let places = cells.into_iter().map(Place::from);
         Ok(FindWorkResponse {
             cells: places.collect(),
         })
@@ -241,7 +241,7 @@ impl HandleInWorld<PointInWorldResponse> for PointInWorldRequest {
         let cell = checked_place(self.place)?;
         service.limits.cursors.take(who, 1)?;
         if self.ping {
-            service.take_turn_to_speak(who)?;
+            service.charge_for_chat(who)?;
         }
         service
             .world

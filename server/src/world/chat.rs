@@ -8,8 +8,8 @@ use sweepers_game::world::WorldCell;
 use sweepers_game::{ChatText, Identity, Refusal};
 use tonic::Status;
 
-use super::company::Speaker;
 use super::live::WorldHandle;
+use super::nearby::Speaker;
 use super::request::{WorldCommand, WorldReply};
 use super::{World, loader, unexpected_reply};
 use crate::errors;
@@ -25,7 +25,7 @@ impl World {
     ) -> Result<(), Status> {
         let (actor, speaker) = self.speaker(who, address).await?;
         let context = actor.context();
-        let visitor = context.company.lock().point(speaker, cell, ping);
+        let visitor = context.nearby.lock().point(speaker, cell, ping);
         let update = pb::WatchWorldResponse {
             visitors: vec![visitor],
             ..Default::default()
@@ -45,7 +45,7 @@ impl World {
     ) -> Result<(), Status> {
         let (actor, speaker) = self.speaker(who, address).await?;
         let context = actor.context();
-        let line = context.company.lock().say(speaker, cell, text);
+        let line = context.nearby.lock().say(speaker, cell, text);
         let update = pb::WatchWorldResponse {
             chat: vec![line],
             ..Default::default()
@@ -59,7 +59,7 @@ impl World {
     /// The chat that the world still shows, if it runs on this node.
     pub fn chat(&self) -> Vec<pb::ChatRecord> {
         match self.directory.get(&self.name) {
-            Some(actor) => actor.context().company.lock().records(self.name.as_str()),
+            Some(actor) => actor.context().nearby.lock().records(self.name.as_str()),
             None => Vec::new(),
         }
     }
@@ -67,7 +67,7 @@ impl World {
     /// Takes a line of chat off everybody's screen.
     pub fn delete_line(&self, id: u64) -> Result<(), Status> {
         let actor = self.directory.get(&self.name);
-        let actor = actor.filter(|actor| actor.context().company.lock().delete_line(id));
+        let actor = actor.filter(|actor| actor.context().nearby.lock().delete_line(id));
         let actor = actor.ok_or_else(|| errors::from_refusal(&Refusal::NoSuchLine))?;
         let update = pb::WatchWorldResponse {
             deleted_chat_ids: vec![id],

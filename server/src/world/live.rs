@@ -17,9 +17,9 @@ use tokio::time::Instant;
 use tonic::Status;
 
 use super::cache::Cache;
-use super::company::{Company, Speaker};
 use super::diggers::LoadedDiggers;
 use super::feed::WorldFeed;
+use super::nearby::{NearbyPlayers, Speaker};
 use super::request::{LoadStamp, LoadedData, MissingData, WorldCommand, WorldReply, WorldRequest};
 use super::{WorldServices, messages};
 use crate::actor::{ActorContext, ActorHandle, ActorState, Dealer, SubscriberId};
@@ -34,7 +34,7 @@ pub(super) struct WorldContext {
     pub services: WorldServices,
     pub dealer: Dealer,
     pub feed: WorldFeed,
-    pub company: Mutex<Company>,
+    pub nearby: Mutex<NearbyPlayers>,
     /// How often the actor has loaded its state.
     pub load_count: AtomicU64,
 }
@@ -153,14 +153,14 @@ impl ActorState for LiveWorld {
 
     async fn sweep(&mut self) {
         self.diggers.request_table_update();
-        self.hide_the_sanctioned();
+        self.hide_sanctioned_names();
         let WorldContext {
             services,
             feed,
-            company,
+            nearby,
             ..
         } = &*self.context;
-        company.lock().expire();
+        nearby.lock().expire();
         feed.announce(services.online.announcement());
         feed.dismiss(|subscriber| {
             let full_id = subscriber
@@ -414,9 +414,9 @@ impl LiveWorld {
     }
 
     /// Takes the names and the chat of players who have just been muted or banned off every screen.
-    fn hide_the_sanctioned(&mut self) {
+    fn hide_sanctioned_names(&mut self) {
         let sanctions = &self.context.services.limits.sanctions;
-        if !sanctions.names_any_player() {
+        if !sanctions.has_player_sanctions() {
             return;
         }
         let mut renamed = HashMap::new();
@@ -429,7 +429,7 @@ impl LiveWorld {
         }
         if !renamed.is_empty() {
             self.context
-                .company
+                .nearby
                 .lock()
                 .remove(|full_id| renamed.contains_key(full_id));
             let update = pb::WatchWorldResponse {
@@ -442,7 +442,7 @@ impl LiveWorld {
 
     /// Forgets an erased player, ends their feeds, and tells all other feeds to remove them.
     fn erase(&mut self, full_id: &str) {
-        self.context.company.lock().remove(|other| other == full_id);
+        self.context.nearby.lock().remove(|other| other == full_id);
         let Some(id) = self.diggers.erase(full_id) else {
             return;
         };
@@ -487,7 +487,7 @@ impl LiveWorld {
 
     fn window_message(&self, window: pb::Window) -> pb::WatchWorldResponse {
         let mut message = pb::WatchWorldResponse::default();
-        self.context.company.lock().add_to(&mut message, window);
+        self.context.nearby.lock().add_to(&mut message, window);
         for id in window.sectors() {
             if let Some(sector) = self.awake_sector(id) {
                 message.sectors.push(messages::whole_sector(id, sector));

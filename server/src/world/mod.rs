@@ -5,12 +5,12 @@
 
 mod cache;
 mod chat;
-mod company;
 mod diggers;
 mod feed;
 mod live;
 mod loader;
 mod messages;
+mod nearby;
 mod request;
 mod watcher;
 mod work;
@@ -188,7 +188,7 @@ impl World {
             services: self.services.clone(),
             dealer: self.dealer.clone(),
             feed: WorldFeed::default(),
-            company: Default::default(),
+            nearby: Default::default(),
             load_count: Default::default(),
         };
         self.directory.start(&self.name, context)

@@ -7,7 +7,7 @@ use sweepers_game::Identity;
 use sweepers_game::world::{Claim, MissingSectors, Sector, SectorId, WorldCell};
 
 use super::cache::BatchNumber;
-use super::company::Speaker;
+use super::nearby::Speaker;
 use crate::actor::SubscriberId;
 use crate::queries::world::Digger;
 

@@ -20,10 +20,10 @@ pub struct RaceBoards {
 
 impl RaceBoards {
     pub fn new(client: Client) -> Self {
-        let (is_wanted, wishes) = watch::channel(false);
+        let (is_wanted, wanted_receiver) = watch::channel(false);
         let (replies, latest) = watch::channel(Default::default());
         let mut task = JoinSet::new();
-        task.spawn(poll(client, wishes, replies));
+        task.spawn(poll(client, wanted_receiver, replies));
         Self {
             is_wanted,
             latest,

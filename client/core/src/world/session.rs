@@ -95,7 +95,7 @@ impl WorldSession {
         let events = tokio::select! {
             event = self.lookout.next() => {
                 let mut events = self.on_lookout_event(event?);
-                events.extend(self.on_talk());
+                events.extend(self.on_nearby_activity());
                 events
             }
             reply = self.chat.next_reply() => Vec::from_iter(reply.err().map(WorldEvent::NotSaid)),
@@ -142,10 +142,10 @@ impl WorldSession {
     }
 
     /// Notes who looks where and what they say, and returns the new pings and lines.
-    fn on_talk(&mut self) -> Vec<WorldEvent> {
-        let talk = self.lookout.take_talk();
+    fn on_nearby_activity(&mut self) -> Vec<WorldEvent> {
+        let activity = self.lookout.take_activity();
         let mut events = Vec::new();
-        for visitor in talk.visitors {
+        for visitor in activity.visitors {
             let cell = WorldCell::from(visitor.place.unwrap_or_default()).clamped();
             if visitor.id != self.you.id {
                 self.nearby.see(visitor.id, visitor.name, cell);
@@ -154,11 +154,11 @@ impl WorldSession {
                 events.push(WorldEvent::Pinged(visitor.id, cell));
             }
         }
-        for line in talk.chat {
+        for line in activity.chat {
             events.extend(self.chat.hear(line).map(WorldEvent::Said));
         }
         self.chat
-            .delete(|line| talk.deleted_chat_ids.contains(&line.id));
+            .delete(|line| activity.deleted_chat_ids.contains(&line.id));
         events
     }
 

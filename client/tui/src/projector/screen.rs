@@ -200,10 +200,13 @@ impl Screen for ProjectorScreen {
         let standings = self.draw_main(theme, main.inner(Margin::new(1, 0)), buffer);
         // The code gets only the rows that the standings can spare.
         let wanted_rows = standings.as_ref().map_or(0, Standings::min_height);
-        let code = self.code(side.width, side.height.saturating_sub(wanted_rows), theme);
-        let code = code
-            .filter(|_| self.view().phase() != Phase::Waiting)
-            .unwrap_or_default();
+        // While the room waits, the code is in the large part instead.
+        let code = if self.view().phase() == Phase::Waiting {
+            None
+        } else {
+            self.code(side.width, side.height.saturating_sub(wanted_rows), theme)
+        };
+        let code = code.unwrap_or_default();
         let rows = side.height - code.len() as u16;
         let above_code = take_top(&mut side, rows);
         if let Some(standings) = standings {

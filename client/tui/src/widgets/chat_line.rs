@@ -18,7 +18,7 @@ impl ChatLine {
         Self(TextField::new("", ChatText::MAX))
     }
 
-    /// Is done with the text to send when the player presses Enter.
+    /// Returns `Done` with the text to send when the player presses Enter.
     pub fn input(&mut self, input: Input) -> DialogStep<String> {
         let field = &mut self.0;
         match input {

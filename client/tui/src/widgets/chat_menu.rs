@@ -4,7 +4,7 @@ use super::Menu;
 
 /// `Id` is the type of a player's id.
 #[derive(Clone)]
-pub struct Said<Id> {
+pub struct ChatEntry<Id> {
     pub line_id: u64,
     pub author: Id,
     pub name: String,
@@ -14,7 +14,7 @@ pub struct Said<Id> {
 #[derive(Clone)]
 pub enum ChatChoice<Id> {
     /// Opens [`line_menu`].
-    Line(Said<Id>),
+    Line(ChatEntry<Id>),
     Hide(Id),
     Report(u64),
     ShowEverybody,
@@ -22,7 +22,7 @@ pub enum ChatChoice<Id> {
 
 /// Lists the lines that others have said, which come latest first.
 pub fn chat_menu<Id>(
-    lines: impl Iterator<Item = Said<Id>>,
+    lines: impl Iterator<Item = ChatEntry<Id>>,
     hides_somebody: bool,
 ) -> Menu<ChatChoice<Id>> {
     let mut menu = Menu::new("Hide or report which line?");
@@ -39,7 +39,7 @@ pub fn chat_menu<Id>(
 }
 
 /// Offers what can be done about one line.
-pub fn line_menu<Id>(line: Said<Id>) -> Menu<ChatChoice<Id>> {
+pub fn line_menu<Id>(line: ChatEntry<Id>) -> Menu<ChatChoice<Id>> {
     let mut menu = Menu::new(line.name);
     menu.heading.push(line.text.into());
     menu.add(

@@ -27,7 +27,7 @@ pub use backdrop::backdrop;
 pub use buttons::{Buttons, click};
 pub use chart::Chart;
 pub use chat_line::ChatLine;
-pub use chat_menu::{ChatChoice, Said, chat_menu, line_menu};
+pub use chat_menu::{ChatChoice, ChatEntry, chat_menu, line_menu};
 pub use data_table::{DataRow, DataTable, TableAction};
 pub use frames::{PANEL_MARGIN, centred, frame, last_row, panel, section, take_top};
 pub use help_page::HelpPage;

@@ -12,7 +12,9 @@ use sweepers_game::world::WorldCell;
 
 use crate::players::{ArchiveBrowser, RowLinks, TableExit};
 use crate::ui::Ui;
-use crate::widgets::{ChatChoice, Menu, Prompt, Said, TableScreen, Tabs, chat_menu, line_menu};
+use crate::widgets::{
+    ChatChoice, ChatEntry, Menu, Prompt, TableScreen, Tabs, chat_menu, line_menu,
+};
 
 pub async fn ask_for_cell(ui: &mut Ui) -> Result<Option<WorldCell>> {
     // Also accept the whole command that a friend passes on, which ends in `--at X,Y`.
@@ -56,7 +58,7 @@ pub async fn hide_or_report(
         .lines()
         .rev()
         .filter(|line| line.digger_id != session.you.id);
-    let lines = by_others.map(|line| Said {
+    let lines = by_others.map(|line| ChatEntry {
         line_id: line.id,
         author: line.digger_id,
         name: line.name.clone(),

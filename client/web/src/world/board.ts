@@ -97,7 +97,7 @@ export class WorldBoard extends BoardState {
 
   override highlights(): Highlight[] {
     const { suggestion, session } = this;
-    const pings = session.company.pings.map((at) => ({
+    const pings = session.nearby.pings.map((at) => ({
       at,
       colour: "--bad",
       radius: 0.4,
@@ -205,7 +205,7 @@ export class WorldBoard extends BoardState {
   /** Tells the others where the player looks, and lets their marks fade. Call it several times a second. */
   tick(): void {
     if (this.showsCells) {
-      this.session.company.lookAt(WORLD.xy(this.keyboardCursor));
+      this.session.nearby.lookAt(WORLD.xy(this.keyboardCursor));
     }
     this.changed();
   }

@@ -15,7 +15,7 @@ import { world } from "../api/world";
 import type { Coordinates } from "../board/cells";
 import { Emitter } from "../emitter";
 import { announcement, type Notice, notice } from "../ui/status";
-import { Company } from "./company";
+import { NearbyPlayers } from "./nearby";
 import { Lookout } from "./lookout";
 import { WorldMap } from "./map";
 import type { Window } from "./sectors";
@@ -53,7 +53,7 @@ export class WorldSession extends Emitter<WorldEvent> {
     this.emit({});
   });
   readonly ownId: bigint;
-  readonly company: Company;
+  readonly nearby: NearbyPlayers;
   score: bigint;
   /** The end of the freeze that follows a mistake. */
   frozenUntil = 0;
@@ -80,7 +80,7 @@ export class WorldSession extends Emitter<WorldEvent> {
   constructor({ you, score }: JoinWorldResponse) {
     super();
     this.ownId = you?.id ?? 0n;
-    this.company = new Company(this.ownId);
+    this.nearby = new NearbyPlayers(this.ownId);
     this.ownName = you?.name ?? "";
     this.score = score;
     this.queue = new MoveQueue<Dig, DigResponse>(
@@ -132,7 +132,7 @@ export class WorldSession extends Emitter<WorldEvent> {
     const since = performance.now() - SHOWN_FOR_MS;
     const diggers = [...this.diggers.values()].filter(({ seenAt }) => seenAt > since);
     const byId = new Map<bigint, Neighbour>(
-      [...diggers, ...this.company.visitors].map((it) => [it.id, it]),
+      [...diggers, ...this.nearby.visitors].map((it) => [it.id, it]),
     );
     return [...byId.values()];
   }
@@ -169,7 +169,7 @@ export class WorldSession extends Emitter<WorldEvent> {
 
   private onMessage(message: WatchWorldResponse): void {
     const uncovered = this.terrain.apply(message);
-    const pinger = this.company.apply(message);
+    const pinger = this.nearby.apply(message);
     if (pinger) {
       this.notice = notice(`${pinger.name} points at ${pinger.place?.x}, ${pinger.place?.y}.`);
     }

@@ -3,8 +3,8 @@
 use crate::{Member, PlayerId, Room};
 
 impl Room {
-    /// Moves all that the seat `old` has earned to the seat `player`. The old seat is left empty
-    /// handed, and is freed by the next event. It may be gone already, but for its row of the table.
+    /// Gives the seat `player` the table row and the wins of the seat `old`, and in a contest its score
+    /// too. The next event frees the old seat. If that seat is gone already, only its row moves.
     pub(super) fn return_seat(&mut self, player: PlayerId, old: PlayerId) -> Option<()> {
         let new_seat = self.seats.get(player)?.clone();
         self.table.hand_over(old, &new_seat);

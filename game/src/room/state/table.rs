@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Identity, Member, Placing, PlayerId, PlayerName, Seat};
 
-/// When the table is full, a newcomer takes the row with the fewest points.
+/// After each game, only this many rows are kept: those with the most points.
 const MAX_ROWS: usize = 200;
 
 /// The totals of everybody who has played in a room since its table was last reset.

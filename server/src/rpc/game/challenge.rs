@@ -1,4 +1,4 @@
-//! The handlers of challenges. A challenge is nothing but the id of a solo win's replay, so making one
+//! The handlers of challenges. A challenge is just the id of a solo win's replay, so making one
 //! stores nothing, and erasing its player ends it.
 
 use sweepers_api::pb::{self, *};

@@ -71,12 +71,12 @@ impl Service {
     /// Validates a line of chat, and charges its author for it.
     pub(crate) fn admit_chat(&self, caller: &Caller, text: &str) -> Result<ChatText, Status> {
         let text = ChatText::new(text).map_err(errors::invalid)?;
-        self.take_turn_to_speak(caller.who()?)?;
+        self.charge_for_chat(caller.who()?)?;
         Ok(text)
     }
 
     /// Refuses a player who may not chat now, and otherwise counts one line against their limit.
-    pub(crate) fn take_turn_to_speak(&self, who: Identity) -> Result<(), Status> {
+    pub(crate) fn charge_for_chat(&self, who: Identity) -> Result<(), Status> {
         if self.switches.no_chat {
             return Err(errors::denied(
                 "TURNED_OFF",

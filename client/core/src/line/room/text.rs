@@ -199,7 +199,7 @@ pub fn phase(view: &View, now: u64, is_live: bool) -> Option<String> {
             format!("{}. Type `resume` to continue.", situation::paused_by(view))
         }
         Phase::Paused => format!("{}. The host can `resume`.", situation::paused_by(view)),
-        Phase::Lost if view.settings().occasion() == pb::Occasion::RatedRace => return None,
+        Phase::Lost if situation::is_rated(view) => return None,
         Phase::Cleared | Phase::Lost => end_of_stage(view, now, is_live),
     };
     Some(text)

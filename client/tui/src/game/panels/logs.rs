@@ -7,7 +7,7 @@ use sweepers_core::text::words;
 
 use crate::game::layout::GameLayout;
 use crate::theme::Theme;
-use crate::widgets::{ChatChoice, LogEntry, Menu, Said, chat_menu, draw_log};
+use crate::widgets::{ChatChoice, ChatEntry, LogEntry, Menu, chat_menu, draw_log};
 
 #[derive(Default)]
 pub struct Logs {
@@ -43,7 +43,7 @@ impl Logs {
             .iter()
             .rev()
             .filter(|line| Some(line.player_id) != me);
-        let lines = by_others.map(|line| Said {
+        let lines = by_others.map(|line| ChatEntry {
             line_id: line.id,
             author: line.player_id,
             name: line.name.clone(),

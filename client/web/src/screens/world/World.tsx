@@ -122,8 +122,8 @@ function LiveWorld({ joined, linked }: Arrival): JSX.Element {
     setPanel("chat");
     requestAnimationFrame(() => chatField.current?.focus());
   };
-  const latest = session.company.chat.findLast(
-    ({ diggerId }) => diggerId !== session.ownId && !session.company.hidden.has(Number(diggerId)),
+  const latest = session.nearby.chat.findLast(
+    ({ diggerId }) => diggerId !== session.ownId && !session.nearby.hidden.has(Number(diggerId)),
   );
   const chatUntil = useMemo(() => now + CHAT_MS, [latest?.id]);
   useKeys([

@@ -67,8 +67,8 @@ interface ChatProps {
 }
 
 export function WorldChat({ board, field, onEscape }: ChatProps): JSX.Element {
-  const { company, ownId } = board.session;
-  const lines = company.chat.map(({ id, diggerId, name, text }) => ({
+  const { nearby, ownId } = board.session;
+  const lines = nearby.chat.map(({ id, diggerId, name, text }) => ({
     id,
     author: Number(diggerId),
     name,
@@ -80,7 +80,7 @@ export function WorldChat({ board, field, onEscape }: ChatProps): JSX.Element {
     <Chat
       title="With those nearby"
       {...{ lines, field, onEscape }}
-      hidden={company.hidden}
+      hidden={nearby.hidden}
       onHide={useRerender()}
       say={(text) => world.sayInWorld({ place: board.place, text })}
       report={(lineId) => world.reportWorldChat({ lineId })}

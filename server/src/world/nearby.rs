@@ -32,14 +32,14 @@ struct Entry<T> {
 }
 
 #[derive(Default)]
-pub(super) struct Company {
+pub(super) struct NearbyPlayers {
     visitors: HashMap<DiggerId, Entry<pb::Visitor>>,
     /// Oldest first.
     lines: VecDeque<Entry<pb::WorldChatLine>>,
     last_line_id: u64,
 }
 
-impl Company {
+impl NearbyPlayers {
     /// Notes where somebody looks, and returns what to tell those who watch that place.
     pub fn point(&mut self, speaker: Speaker, cell: WorldCell, ping: bool) -> pb::Visitor {
         let visitor = pb::Visitor {

@@ -19,7 +19,7 @@ export interface Sighting extends Coordinates {
   until: number;
 }
 
-export class Company {
+export class NearbyPlayers {
   /** Oldest first. */
   chat: WorldChatLine[] = [];
   /** The players whose chat and pings the viewer does not want. */
