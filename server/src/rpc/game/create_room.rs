@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sweepers_api::pb::{CreateRoomRequest, CreateRoomResponse};
 use sweepers_game::{HeadStart, Layout, Room, RoomKind, RoomName, Source};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use crate::errors;
 use crate::identity::Caller;
@@ -15,7 +15,8 @@ use crate::rpc::shared::dispatch::Handle;
 use crate::rpc::shared::fields::{room_options, tag_or_id};
 
 const MAX_INVITED: usize = 1_000;
-const MAX_NAMING_ATTEMPTS: usize = 3;
+/// By then a made-up name has grown to seven words, which no other room has.
+const MAX_RENAMES: usize = 5;
 
 impl Handle<CreateRoomResponse> for CreateRoomRequest {
     async fn handle(
@@ -25,7 +26,8 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
     ) -> Result<CreateRoomResponse, Status> {
         service.check_rooms_can_be_made()?;
         let is_unlisted = self.settings.is_some_and(|settings| settings.unlisted);
-        let name = if !self.room.is_empty() {
+        let has_short_name = self.room.is_empty() && !is_unlisted;
+        let mut name = if !self.room.is_empty() {
             // Others read a room's name, so it would be a way around a mute.
             if let Some(who) = caller.identity {
                 service.check_not_muted(who)?;
@@ -34,7 +36,7 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
         } else if is_unlisted {
             random_room_name(service.guests.invitation()).map_err(errors::invalid)?
         } else {
-            free_short_name(service).await?
+            short_room_name(0).map_err(errors::invalid)?
         };
         let address = caller.peer.address;
         let mut head_start = None;
@@ -67,7 +69,16 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
             .check_new_room(address, room.settings().size().area())?;
         service.limits.creations.take(address, 1)?;
         service.guests.remember(token.identity()).await?;
-        service.rooms.create(&name, &room, address).await?;
+        // Asking first whether a name is free would not do, since another caller may take it meanwhile.
+        let mut renames = 0;
+        while let Err(refusal) = service.rooms.create(&name, &room, address).await {
+            let may_rename = has_short_name && renames < MAX_RENAMES;
+            if refusal.code() != Code::AlreadyExists || !may_rename {
+                return Err(refusal);
+            }
+            renames += 1;
+            name = short_room_name(renames).map_err(errors::invalid)?;
+        }
         Ok(CreateRoomResponse {
             room: name.to_string(),
             settings: Some(room.settings().into()),
@@ -84,17 +95,6 @@ impl Service {
         }
         Ok(())
     }
-}
-
-/// A short name that no room has, for a listed room.
-async fn free_short_name(service: &Service) -> Result<RoomName, Status> {
-    for attempt in 0..MAX_NAMING_ATTEMPTS {
-        let name = short_room_name(attempt).map_err(errors::invalid)?;
-        if service.store.rooms().find_room(&name).await?.is_none() {
-            return Ok(name);
-        }
-    }
-    random_room_name(None).map_err(errors::invalid)
 }
 
 /// Validates the tags and full ids of the players that a room is limited to.

@@ -1,5 +1,8 @@
 //! The list of rooms, and closing a room.
 
+use std::collections::BTreeSet;
+
+use futures_util::future::try_join_all;
 use sweepers_api::{Client, pb};
 use sweepers_game::Options;
 use tonic::Code;
@@ -10,6 +13,7 @@ on_every_database!(
     occupied_rooms_are_listed_first_and_stale_ones_not_at_all,
     the_room_list_counts_no_players_from_before_a_restart,
     a_closed_room_ends_its_feeds_and_frees_its_name,
+    rooms_that_are_created_at_once_all_get_a_name_of_their_own,
 );
 
 async fn occupied_rooms_are_listed_first_and_stale_ones_not_at_all(db: Database) {
@@ -109,4 +113,13 @@ async fn a_closed_room_ends_its_feeds_and_frees_its_name(db: Database) {
     };
     ann.call(request).await.unwrap();
     assert_eq!(ann.view().await.players().len(), 0);
+}
+
+/// There are about 20,000 names of two words, so 600 rooms nearly always draw one of them twice.
+async fn rooms_that_are_created_at_once_all_get_a_name_of_their_own(db: Database) {
+    let (_server, client) = start(&db.location).await;
+    let creations = (0..600).map(|_| client.call(pb::CreateRoomRequest::default()));
+    let replies = try_join_all(creations).await.unwrap();
+    let names: BTreeSet<_> = replies.into_iter().map(|reply| reply.room).collect();
+    assert_eq!(names.len(), 600);
 }
