@@ -1,5 +1,6 @@
 //! Measures how long the game screen takes to draw, and how long a key press takes to show on it.
 
+use std::cell::Cell;
 use std::sync::mpsc;
 use std::task::{Context, Poll};
 use std::time::Instant;
@@ -13,7 +14,7 @@ use sweepers_core::frontend::Frontend;
 use sweepers_core::room::entry::Role;
 use sweepers_game::{Options, Preset};
 use sweepers_server::{Config, Server};
-use sweepers_tui::{Device, Input, LookAndFeel, Quit, Ui};
+use sweepers_tui::{Device, Input, LookAndFeel, Quit, Scene, Ui};
 
 use crate::platform::nobody;
 use crate::requests::create_room;
@@ -36,6 +37,8 @@ struct FrameTimings {
 
 /// A fake terminal that presses a key after each frame, and times the frames.
 struct TimingDevice {
+    frame: Buffer,
+    frame_began_at: Cell<Instant>,
     previous_frame: Buffer,
     timings: mpsc::Sender<FrameTimings>,
     frames_drawn: usize,
@@ -44,17 +47,22 @@ struct TimingDevice {
 }
 
 impl Device for TimingDevice {
-    fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
-        let mut frame = Buffer::empty(WINDOW);
-        let began = Instant::now();
-        paint(&mut frame);
+    /// This is the first call for a frame, so the frame's time counts from here.
+    fn window(&self) -> Rect {
+        self.frame_began_at.set(Instant::now());
+        WINDOW
+    }
+
+    fn draw(&mut self, scene: &Scene) -> Result<()> {
+        let began = self.frame_began_at.get();
+        scene.paint(&mut self.frame);
         let painted = Instant::now();
-        std::hint::black_box(self.previous_frame.diff(&frame));
+        std::hint::black_box(self.previous_frame.diff(&self.frame));
         self.previous_frame.reset();
         let ratatui_ms = millis(painted.elapsed());
 
         let pressed_at = self.pressed_at.take().unwrap_or(began);
-        self.previous_frame = frame;
+        std::mem::swap(&mut self.previous_frame, &mut self.frame);
         self.frames_drawn += 1;
         self.timings.send(FrameTimings {
             draw_ms: millis(painted - began),
@@ -93,6 +101,8 @@ async fn measure(server: &Server, options: Options) -> Result<Vec<FrameTimings>>
     }
     let (sender, timings) = mpsc::channel();
     let device = TimingDevice {
+        frame: Buffer::empty(WINDOW),
+        frame_began_at: Cell::new(Instant::now()),
         previous_frame: Buffer::empty(WINDOW),
         timings: sender,
         frames_drawn: 0,

@@ -22,6 +22,7 @@ mod pacing;
 mod playback;
 mod players;
 mod projector;
+mod scene;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
@@ -34,6 +35,7 @@ pub use args::{CommonFlags, Preferences};
 pub use cells::CellSize;
 pub use home::start_screen;
 pub use keys::Keymap;
+pub use scene::{Damage, DamageTracker, Scene};
 pub use terminal::Capabilities;
 pub use theme::{Theme, ThemeName};
 pub use ui::{Device, Input, LookAndFeel, Quit, Ui};

@@ -18,7 +18,7 @@ use sweepers_game::{Options, PlayerName};
 use crate::cells::Viewport;
 use crate::game::{Effect, GameScreen, SolverAnswer, SolverQuery};
 use crate::playback::ReplayScreen;
-use crate::ui::{Dialog, Screen, paint};
+use crate::ui::{Dialog, Screen, compose};
 use crate::{Input, LookAndFeel, Preferences, ThemeName};
 
 mod events;
@@ -293,7 +293,7 @@ fn text(backend: &TestBackend) -> String {
 /// The text of the screen at 80 by 24.
 fn screen(game: &mut GameScreen) -> String {
     text(&drawn(80, 24, |buffer| {
-        paint(game, None, &LookAndFeel::default(), buffer)
+        paint(game, &LookAndFeel::default(), buffer)
     }))
 }
 
@@ -308,4 +308,9 @@ fn changed(
         &mut room.players,
     );
     room
+}
+
+/// Lays out `screen`, and paints all of it.
+fn paint(screen: &mut impl Screen, look: &LookAndFeel, buffer: &mut Buffer) {
+    compose(screen, None, look, buffer.area).paint(buffer);
 }

@@ -6,18 +6,21 @@ use std::task::{Context, Poll};
 
 use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent};
-use ratatui::buffer::{Buffer, Cell};
+use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use ratatui::widgets::Widget;
 
 pub use crate::look::LookAndFeel;
+use crate::scene::Scene;
 
 /// A terminal, which may be local, at the other end of an SSH connection, or part of a test.
 pub trait Device: Send {
-    /// Draws a frame. `paint` gets a buffer of the window's size, and overwrites all of it. A
-    /// device that cannot keep up may skip the frame, and later deliver [`Input::Redraw`].
-    fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()>;
+    /// The size of the window now.
+    fn window(&self) -> Rect;
+
+    /// Draws a frame. A device that cannot keep up may skip it, and later deliver
+    /// [`Input::Redraw`].
+    fn draw(&mut self, scene: &Scene) -> Result<()>;
 
     /// Makes the next frame repaint the whole window, whatever the terminal is believed to show.
     fn invalidate(&mut self) {}
@@ -53,6 +56,12 @@ pub(crate) trait Screen {
     fn arrange(&mut self, _window: Rect, _look: &LookAndFeel) {}
 
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer);
+
+    /// Adds the screen to a frame. A screen that changes often overrides this to add itself in
+    /// parts, so that only those that have changed are painted.
+    fn add_to<'a>(&'a self, scene: &mut Scene<'a>, look: &'a LookAndFeel) {
+        scene.add_uncached(scene.window(), |buffer| self.draw(look, buffer));
+    }
 }
 
 /// A screen that takes input until it has an answer. [`Ui::ask`] runs it.
@@ -74,24 +83,21 @@ pub(crate) enum DialogStep<T> {
     Done(T),
 }
 
-/// Lays out `screen`, and draws it on a cleared buffer. A `footnote` takes the last row.
-pub(crate) fn paint(
-    screen: &mut impl Screen,
-    footnote: Option<&str>,
-    look: &LookAndFeel,
-    buffer: &mut Buffer,
-) {
-    let mut window = buffer.area;
-    window.height = window.height.saturating_sub(footnote.is_some().into());
-    screen.arrange(window, look);
-    let mut blank = Cell::default();
-    blank.set_style(look.theme.base());
-    buffer.content.fill(blank);
-    screen.draw(look, buffer);
-    if let Some(text) = footnote {
-        let row = buffer.area.rows().next_back().unwrap_or_default();
-        Line::styled(text, look.theme.dim()).render(row, buffer);
-    }
+/// Lays out `screen` in `window`, and returns its frame. A `footnote` takes the last row.
+pub(crate) fn compose<'a>(
+    screen: &'a mut impl Screen,
+    footnote: Option<&'a str>,
+    look: &'a LookAndFeel,
+    window: Rect,
+) -> Scene<'a> {
+    let mut above_footnote = window;
+    above_footnote.height = window.height.saturating_sub(footnote.is_some().into());
+    screen.arrange(above_footnote, look);
+    let mut scene = Scene::new(window, &look.theme);
+    screen.add_to(&mut scene, look);
+    let footnote = footnote.map(|text| Line::styled(text, look.theme.dim()));
+    scene.add_lines(footnote, window.rows().next_back().unwrap_or_default());
+    scene
 }
 
 /// One player's terminal, with their settings.
@@ -115,8 +121,9 @@ impl Ui {
     }
 
     pub(crate) fn show(&mut self, screen: &mut impl Screen) -> Result<()> {
-        self.device
-            .draw(&mut |buffer| paint(screen, self.footnote.as_deref(), &self.look, buffer))
+        let window = self.device.window();
+        let scene = compose(screen, self.footnote.as_deref(), &self.look, window);
+        self.device.draw(&scene)
     }
 
     /// Rings the bell, if the player has turned it on.

@@ -9,11 +9,10 @@ use std::task::{self, Poll, ready};
 use anyhow::{Context, Result};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::backend::CrosstermBackend;
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::{Terminal, TerminalOptions, Viewport};
 use sweepers_tui::terminal::usable_size;
-use sweepers_tui::{Device, Input, Quit};
+use sweepers_tui::{Device, Input, Quit, Scene};
 use tokio::sync::mpsc;
 
 use self::events::TerminalEvent;
@@ -36,15 +35,21 @@ impl LocalTerminal {
 }
 
 impl Device for LocalTerminal {
-    fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
+    fn window(&self) -> Rect {
+        window_area()
+    }
+
+    fn draw(&mut self, scene: &Scene) -> Result<()> {
         let active = self.activate()?;
-        let window = window_area();
+        let window = scene.window();
         if active.drawn_area != Some(window) {
             // Resizing makes ratatui clear the window, and forget what it has drawn.
             active.terminal.resize(window)?;
             active.drawn_area = Some(window);
         }
-        active.terminal.draw(|frame| paint(frame.buffer_mut()))?;
+        active
+            .terminal
+            .draw(|frame| scene.paint(frame.buffer_mut()))?;
         Ok(())
     }
 

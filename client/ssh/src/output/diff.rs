@@ -5,12 +5,14 @@
 //! visitors paint on the same few buffers, and each visitor keeps only a hash of each cell, its
 //! fingerprint.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use ratatui::buffer::{Buffer, Cell, CellWidth};
 use ratatui::layout::Rect;
 use ratatui::style::Color;
+use sweepers_tui::Damage;
 
 use super::ansi::{NAMED_COLOURS, is_blank};
 
@@ -26,7 +28,7 @@ pub struct BufferPool(Arc<Mutex<Vec<Buffer>>>);
 
 impl BufferPool {
     /// Calls `paint` with a buffer of this size. The buffer still holds another visitor's frame, so
-    /// `paint` must overwrite every cell.
+    /// `paint` must overwrite every cell that it reads.
     pub fn with_buffer<T>(&self, area: Rect, paint: impl FnOnce(&mut Buffer) -> T) -> T {
         let mut buffer = self.0.lock().pop().unwrap_or_default();
         buffer.resize(area);
@@ -35,6 +37,9 @@ impl BufferPool {
         painted
     }
 }
+
+/// The column, row and content of a cell that has changed.
+type Change<'a> = (u16, u16, &'a Cell);
 
 /// Remembers what one terminal shows.
 #[derive(Default)]
@@ -52,12 +57,26 @@ impl FrameDiffer {
         }
     }
 
-    /// Returns the column, row and content of each cell that must be sent for the terminal to show
-    /// `frame`, and assumes that they are sent. `frame` must have the size of `self.area`.
-    pub fn update<'a>(&mut self, frame: &'a Buffer) -> Vec<(u16, u16, &'a Cell)> {
+    /// Returns each cell that must be sent for the terminal to show
+    /// `frame`, and assumes that they are sent. `frame` must have the size of `self.area`, and only
+    /// its `damage` is read.
+    pub fn update<'a>(&mut self, frame: &'a Buffer, damage: &Damage) -> Vec<Change<'a>> {
         let mut changes = Vec::new();
-        let mut index = 0;
-        while let Some(cell) = frame.content.get(index) {
+        for run in damage.index_ranges() {
+            self.update_run(frame, run, &mut changes);
+        }
+        changes
+    }
+
+    fn update_run<'a>(
+        &mut self,
+        frame: &'a Buffer,
+        run: Range<usize>,
+        changes: &mut Vec<Change<'a>>,
+    ) {
+        let mut index = run.start;
+        while index < run.end {
+            let cell = &frame.content[index];
             let new = fingerprint(cell);
             // Measuring a cell is slow, so it is done only where the cell may be a wide one.
             let mut width = 1;
@@ -74,7 +93,6 @@ impl FrameDiffer {
             }
             index += width;
         }
-        changes
     }
 }
 
@@ -146,7 +164,7 @@ mod tests {
             }
 
             let mut bytes = Vec::new();
-            for (x, y, cell) in differ.update(&frame) {
+            for (x, y, cell) in differ.update(&frame, &Damage::whole(area)) {
                 encoder.draw(x, y, cell, &mut bytes);
             }
             terminal.process(&bytes);
@@ -162,7 +180,7 @@ mod tests {
             let contents = terminal.screen().contents();
             let visible = contents.chars().filter(|symbol| !symbol.is_whitespace());
             assert_eq!(visible.count(), 4);
-            assert!(differ.update(&frame).is_empty());
+            assert!(differ.update(&frame, &Damage::whole(area)).is_empty());
         }
     }
 }

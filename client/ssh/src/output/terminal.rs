@@ -6,10 +6,9 @@ use std::task::{Context, Poll};
 
 use anyhow::Result;
 use parking_lot::Mutex;
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_tui::terminal::{ENTER_SCREEN_MODES, usable_size};
-use sweepers_tui::{Device, Input, Quit};
+use sweepers_tui::{DamageTracker, Device, Input, Quit, Scene};
 use tokio::sync::mpsc;
 use tokio_util::sync::PollSender;
 
@@ -55,6 +54,7 @@ pub struct RemoteTerminal {
     /// Is set after a frame has been skipped, and is used to wait for room in the outbox.
     skipped_frame: Option<PollSender<OutputChunk>>,
     buffers: BufferPool,
+    damage: DamageTracker,
     differ: FrameDiffer,
     encoder: AnsiEncoder,
     has_just_drawn: bool,
@@ -73,6 +73,7 @@ impl RemoteTerminal {
             outbox,
             skipped_frame: None,
             buffers,
+            damage: DamageTracker::default(),
             differ: FrameDiffer::default(),
             encoder: AnsiEncoder::default(),
             has_just_drawn: false,
@@ -81,13 +82,17 @@ impl RemoteTerminal {
 }
 
 impl Device for RemoteTerminal {
-    fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
+    fn window(&self) -> Rect {
+        *self.window.area.lock()
+    }
+
+    fn draw(&mut self, scene: &Scene) -> Result<()> {
         let Ok(permit) = self.outbox.try_reserve() else {
             self.skipped_frame
                 .get_or_insert_with(|| PollSender::new(self.outbox.clone()));
             return Ok(());
         };
-        let area = *self.window.area.lock();
+        let area = scene.window();
         let mut bytes = Vec::new();
         if !self.window.has_screen_modes() {
             bytes.extend(ENTER_SCREEN_MODES.as_bytes());
@@ -96,10 +101,12 @@ impl Device for RemoteTerminal {
             bytes.extend(CLEAR);
             self.differ = FrameDiffer::blank(area);
             self.encoder = AnsiEncoder::default();
+            self.damage = DamageTracker::default();
         }
+        let damage = self.damage.update(scene);
         self.buffers.with_buffer(area, |frame| {
-            paint(frame);
-            for (x, y, cell) in self.differ.update(frame) {
+            scene.paint_damaged(&damage, frame);
+            for (x, y, cell) in self.differ.update(frame, &damage) {
                 self.encoder.draw(x, y, cell, &mut bytes);
             }
         });
@@ -155,14 +162,12 @@ mod tests {
         let window = Arc::<WindowState>::default();
         window.resize((u32::MAX, 1), &GatewayLimits::default());
         let mut terminal = RemoteTerminal::new(window, inputs, outbox, BufferPool::default());
-        let mut painted = 0;
-        let mut show = |terminal: &mut RemoteTerminal, text: &str| {
-            let mut paint = |buffer: &mut Buffer| {
-                assert_eq!(buffer.area.width, 500);
-                buffer[(0, 0)].set_symbol(text);
-                painted += 1;
-            };
-            terminal.draw(&mut paint).unwrap();
+        assert_eq!(terminal.window().width, 500);
+        let theme = sweepers_tui::Theme::default();
+        let show = |terminal: &mut RemoteTerminal, text: &'static str| {
+            let mut scene = Scene::new(terminal.window(), &theme);
+            scene.add_lines([text.into()], terminal.window());
+            terminal.draw(&scene).unwrap();
         };
         // The second W changes nothing. W and X fill the outbox, so Y and Z are skipped.
         for text in ["W", "W", "X", "Y", "Z"] {
@@ -180,6 +185,5 @@ mod tests {
         };
         let letters: Vec<_> = sent.into_iter().map(letter).collect();
         assert_eq!(letters, b"WXZ".map(Some));
-        assert_eq!(painted, 4);
     }
 }

@@ -8,7 +8,7 @@ use super::scale::Scale;
 use crate::theme::Theme;
 
 /// The glyph and colours of one cell, whatever its size on the screen.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub struct CellLook {
     pub glyph: char,
     pub style: Style,

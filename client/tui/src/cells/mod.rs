@@ -12,7 +12,7 @@ mod wheel;
 
 pub use cell_look::CellLook;
 pub use diagram::Diagram;
-pub use paint::{paint, paint_border};
+pub use paint::{add_cells, paint, paint_border};
 pub use scale::{CellSize, Scale};
 pub use viewport::Viewport;
 pub use wall::{RacerBoard, board_wall};

@@ -7,25 +7,39 @@ use ratatui::style::{Modifier, Style};
 use super::cell_look::CellLook;
 use super::scale::Scale;
 use super::viewport::Viewport;
+use crate::scene::Scene;
 use crate::theme::Theme;
 
 /// Draws `faces`, which are those of the viewport's cells in reading order.
 pub fn paint(faces: &[CellLook], viewport: &Viewport, theme: &Theme, buffer: &mut Buffer) {
-    let scale = viewport.scale;
-    let columns = viewport.span().0 as usize;
+    for (row, area) in viewport.rows(faces) {
+        paint_row(row, viewport.scale, theme, area, buffer);
+    }
+}
+
+/// Like [`paint`], but adds each row of cells to `scene` as a part of its own.
+pub fn add_cells(faces: &[CellLook], viewport: &Viewport, scene: &mut Scene) {
+    for (row, area) in viewport.rows(faces) {
+        let content = (row.to_vec(), viewport.scale);
+        scene.add(area, content, |(row, scale), theme, area, buffer| {
+            paint_row(row, *scale, theme, area, buffer);
+        });
+    }
+}
+
+fn paint_row(faces: &[CellLook], scale: Scale, theme: &Theme, area: Rect, buffer: &mut Buffer) {
     let mut painter = CellPainter {
         scale,
         theme,
         buffer,
     };
-    for (index, face) in faces.iter().enumerate() {
-        let x = viewport.area.x + (index % columns) as u16 * scale.width;
-        let y = viewport.area.y + (index / columns) as u16 * scale.height;
-        painter.body(x, y, face);
+    for (column, face) in (0..).zip(faces) {
+        let x = area.x + column * scale.width;
+        painter.body(x, area.y, face);
         if theme.has_surfaces {
-            painter.spacers(x, y, face);
+            painter.spacers(x, area.y, face);
         }
-        painter.beside_glyph(x, y, face);
+        painter.beside_glyph(x, area.y, face);
     }
 }
 

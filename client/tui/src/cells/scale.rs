@@ -47,7 +47,7 @@ impl CellSize {
 ///
 /// A glyph can only be centred in an odd number of characters. So where a side is even, its last
 /// character is a spacer, which the larger scales draw as half cell and half gap.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct Scale {
     pub width: u16,
     pub height: u16,

@@ -15,9 +15,10 @@ use super::panels::result::ResultCard;
 use super::panels::{header, keys, progress};
 use super::popups::overlay::Overlay;
 use super::screen::GameScreen;
+use crate::scene::Scene;
 use crate::theme::Theme;
 use crate::ui::{LookAndFeel, Screen};
-use crate::widgets::{centred, lines, section, wrap};
+use crate::widgets::{add_section, centred, wrap};
 
 /// Caps the height of the banner's text, so that the layout's arithmetic fits into `u16`.
 const MAX_BANNER_ROWS: usize = 100;
@@ -33,7 +34,7 @@ impl GameScreen {
         )
     }
 
-    fn banner_rows(&self, look: &LookAndFeel) -> Vec<Line<'static>> {
+    fn wrap_banner(&self, look: &LookAndFeel) -> Vec<Line<'static>> {
         let width = self.layout.banner_width();
         let rows = self
             .banner
@@ -59,15 +60,28 @@ impl GameScreen {
 
     /// Draws the rules, the counters and the clock on one row.
     pub fn draw_header(&self, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-        header::draw(&self.state, &self.board.mouse, theme, area, buffer);
+        for line in header::lines(&self.state, &self.board.mouse, theme, area.width) {
+            line.render(area, buffer);
+        }
     }
 
-    /// Draws the screen, with `footer_override` in place of the footer if there is one.
+    /// Paints the whole window, with `footer_override` in place of the footer if there is one.
     pub fn draw_with(
         &self,
         footer_override: Option<Line>,
         look: &LookAndFeel,
         buffer: &mut Buffer,
+    ) {
+        let mut scene = Scene::new(buffer.area, &look.theme);
+        self.add_parts(footer_override, look, &mut scene);
+        scene.paint(buffer);
+    }
+
+    fn add_parts<'a>(
+        &'a self,
+        footer_override: Option<Line<'a>>,
+        look: &'a LookAndFeel,
+        scene: &mut Scene<'a>,
     ) {
         let Self {
             state,
@@ -81,42 +95,59 @@ impl GameScreen {
             let text = state
                 .connection_error()
                 .map_or("Connecting...".to_owned(), words::sentence);
-            return Line::from(text)
-                .centered()
-                .render(centred(buffer.area, buffer.area.width, 1), buffer);
+            let middle_row = centred(scene.window(), scene.window().width, 1);
+            return scene.add_lines([Line::from(text).centered()], middle_row);
         }
         let theme = &look.theme;
-        self.draw_header(theme, layout.header, buffer);
-        board.draw(state, solver, theme, layout.board, buffer);
+        for line in header::lines(state, &board.mouse, theme, layout.header.width) {
+            scene.add_lines([line], layout.header);
+        }
+        board.add_to(state, solver, theme, layout.board, scene);
+        self.logs.add_to(&state.view, theme, layout, scene);
+        if !layout.keys.is_empty() && !state.is_replay() {
+            keys::add_to(state, look, layout.keys, scene);
+        }
+        match (&self.overlay, footer_override) {
+            (Some(Overlay::Chat(line)), _) => {
+                scene.add_uncached(layout.footer, |buffer| {
+                    line.draw(theme, layout.footer, buffer)
+                });
+            }
+            (_, Some(footer_override)) => scene.add_lines([footer_override], layout.footer),
+            (_, None) => self.footer(look).add_to(theme, scene),
+        }
+        progress::add_to(&state.view, theme, layout.progress, scene);
+        if !layout.standings.is_empty() {
+            self.standings
+                .add_to(state, &board.animations, theme, layout.standings, scene);
+        }
+        if let Some(result) = &self.result {
+            scene.add(layout.result, result, |result, theme, area, buffer| {
+                result.draw(theme, area, buffer);
+            });
+        }
         let banner = if layout.is_banner_in_side {
-            section(theme, "Now", layout.banner, buffer)
+            add_section("Now", layout.banner, scene)
         } else {
             layout.banner
         };
-        lines(self.banner_rows(look), banner, buffer);
-        if !layout.standings.is_empty() {
-            self.standings
-                .draw(state, &board.animations, theme, layout.standings, buffer);
-        }
-        progress::draw(&state.view, theme, layout.progress, buffer);
-        if let Some(result) = &self.result {
-            result.draw(theme, layout.result, buffer);
-        }
-        self.logs.draw(&state.view, theme, layout, buffer);
-        if !layout.keys.is_empty() && !state.is_replay() {
-            keys::draw(state, look, layout.keys, buffer);
-        }
-        match (&self.overlay, footer_override) {
-            (Some(Overlay::Chat(line)), _) => line.draw(theme, layout.footer, buffer),
-            (_, Some(footer_override)) => footer_override.render(layout.footer, buffer),
-            (_, None) => self.footer(look).draw(theme, buffer),
-        }
+        scene.add_lines(self.banner_rows.iter().cloned(), banner);
+        self.add_popup(look, scene);
+    }
+
+    fn add_popup<'a>(&'a self, look: &'a LookAndFeel, scene: &mut Scene<'a>) {
+        let over = self.layout.board_space;
         match &self.overlay {
             Some(Overlay::Chat(_)) | None => {
-                self.phase_popup
-                    .draw(state, look, layout.board_space, buffer)
+                if let Some(popup) = self.phase_popup.current(&self.state, look, over) {
+                    scene.add_uncached(scene.window(), move |buffer| {
+                        popup.draw(&look.theme, over, buffer);
+                    });
+                }
             }
-            Some(overlay) => overlay.draw(state, look, layout.board_space, buffer),
+            Some(overlay) => scene.add_uncached(scene.window(), move |buffer| {
+                overlay.draw(&self.state, look, over, buffer);
+            }),
         }
     }
 }
@@ -133,7 +164,9 @@ impl Screen for GameScreen {
                 self.layout.scale,
                 self.layout.side,
             );
-            let banner_rows = self.banner_rows(look).len().min(MAX_BANNER_ROWS) as u16;
+            self.solver.give_up_late_hint(self.state.now);
+            self.banner_rows = self.wrap_banner(look);
+            let banner_rows = self.banner_rows.len().min(MAX_BANNER_ROWS) as u16;
             let side = self.layout.place_banner(side, is_solo, banner_rows);
             let space = self.layout.result_space(side, view);
             let performance = self.solver.performance();
@@ -141,7 +174,6 @@ impl Screen for GameScreen {
                 ResultCard::new(&self.state, &self.banner, performance, &look.theme, space);
             self.layout
                 .place_panels(side, view, self.result.as_ref().map(ResultCard::height));
-            self.solver.give_up_late_hint(self.state.now);
             self.standings.update_order(&self.state);
             self.board.animations.forget_finished(self.state.now);
         }
@@ -156,5 +188,9 @@ impl Screen for GameScreen {
 
     fn draw(&self, look: &LookAndFeel, buffer: &mut Buffer) {
         self.draw_with(None, look, buffer);
+    }
+
+    fn add_to<'a>(&'a self, scene: &mut Scene<'a>, look: &'a LookAndFeel) {
+        self.add_parts(None, look, scene);
     }
 }

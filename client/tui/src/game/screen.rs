@@ -3,6 +3,7 @@
 //! Its methods are spread over three more files: `controls` handles input, `events` handles news
 //! from the server, and `drawing` draws.
 
+use ratatui::text::Line;
 use sweepers_core::room::entry::Role;
 use sweepers_core::room::invitation::Invitation;
 use sweepers_core::room::session::Outgoing;
@@ -61,6 +62,8 @@ pub struct GameScreen {
     pub phase_popup: PhasePopup,
     pub(super) logs: Logs,
     pub(super) standings: Standings,
+    /// The banner's text, as it was last laid out.
+    pub(super) banner_rows: Vec<Line<'static>>,
     /// The result of the stage, as it was last laid out.
     pub(super) result: Option<ResultCard>,
     pub(super) solver: SolverState,
@@ -84,6 +87,7 @@ impl GameScreen {
             board,
             logs: Logs::default(),
             standings: Standings::default(),
+            banner_rows: Vec::new(),
             result: None,
             banner: Banner::default(),
             phase_popup: PhasePopup::default(),

@@ -29,7 +29,7 @@ fn click(game: &mut GameScreen, label: &str) {
 
 /// The glyph that is drawn for each cell of the 5 by 4 board, in a window of the given size.
 fn glyphs(game: &mut GameScreen, look: &LookAndFeel, (width, height): (u16, u16)) -> Vec<String> {
-    let backend = drawn(width, height, |buffer| paint(game, None, look, buffer));
+    let backend = drawn(width, height, |buffer| paint(game, look, buffer));
     let viewport = &game.board.viewport;
     let middle = viewport.scale.middle();
     let glyph = |(left, top)| {
@@ -89,7 +89,7 @@ fn an_animation_hides_no_cell_and_ends_within_a_second() {
                 ["  1▪▪", "  1▪▪", "111▪▪", "▪▪▪X▪"]
             );
             frames.push(drawn(size.0, size.1, |buffer| {
-                paint(&mut game, None, &LookAndFeel::default(), buffer)
+                paint(&mut game, &LookAndFeel::default(), buffer)
             }));
         }
         frames.dedup();
@@ -166,9 +166,7 @@ fn a_form_is_filled_in_by_the_mouse() {
     );
     let look = LookAndFeel::default();
     let mut click = |label| {
-        let shown = text(&drawn(80, 24, |buffer| {
-            paint(&mut form, None, &look, buffer)
-        }));
+        let shown = text(&drawn(80, 24, |buffer| paint(&mut form, &look, buffer)));
         form.input(click_on(&shown, label), &look)
     };
     for label in ["< medium", "Bots  ", "1 >", "2 >"] {

@@ -48,7 +48,7 @@ fn projected_race() -> ProjectorScreen {
 }
 
 fn shown(mut screen: impl Screen + 'static, look: LookAndFeel) -> Drawing {
-    Box::new(move |buffer| paint(&mut screen, None, &look, buffer))
+    Box::new(move |buffer| paint(&mut screen, &look, buffer))
 }
 
 fn plain_look() -> LookAndFeel {
@@ -447,7 +447,7 @@ fn the_plain_look_uses_only_ascii_and_no_colour_but_still_tells_own_cells_apart(
     let mut game = game(versus());
     for (width, height) in [(40, 10), (200, 50)] {
         let backend = drawn(width, height, |buffer| {
-            paint(&mut game, None, &plain_look(), buffer)
+            paint(&mut game, &plain_look(), buffer)
         });
         let cells = &backend.buffer().content;
         assert!(
@@ -476,7 +476,7 @@ fn a_result_never_covers_the_board() {
                 progress.phase = pb::Phase::Cleared.into()
             }));
             drawn(width, height, |buffer| {
-                paint(&mut game, None, &LookAndFeel::default(), buffer)
+                paint(&mut game, &LookAndFeel::default(), buffer)
             });
             let layout = &game.layout;
             assert!(!layout.result.is_empty() && !layout.result.intersects(layout.board));

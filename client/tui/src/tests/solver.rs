@@ -136,7 +136,7 @@ fn a_wrong_flag_never_has_the_colour_of_a_safe_cell() {
         },
     );
     let look = LookAndFeel::default();
-    let backend = drawn(80, 24, |buffer| paint(&mut game, None, &look, buffer));
+    let backend = drawn(80, 24, |buffer| paint(&mut game, &look, buffer));
     let flag = game.board.viewport.corner_of((3, 1)).unwrap();
     assert_eq!(Some(backend.buffer()[flag].bg), look.theme.bad().fg);
 }

@@ -1,10 +1,13 @@
 //! Draws framed boxes, and divides the areas that they occupy.
 
+use std::borrow::Cow;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, Clear, Padding, Widget};
 
+use crate::scene::Scene;
 use crate::theme::Theme;
 
 /// What the frame and the padding of a [`panel`] take on each side.
@@ -52,14 +55,25 @@ pub fn panel(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> Rec
 /// Draws a titled box that is part of a screen's layout, without clearing `area`. Returns the area
 /// inside it.
 pub fn section(theme: &Theme, title: &str, area: Rect, buffer: &mut Buffer) -> Rect {
-    let padding = Padding::horizontal(u16::from(area.width >= MIN_PADDED_WIDTH));
-    let mut block = frame(theme).padding(padding);
+    let mut block = frame(theme);
     if !title.is_empty() {
         block = block.title(Line::styled(format!(" {title} "), theme.dim().bold()));
     }
-    let inside = block.inner(area);
     block.render(area, buffer);
-    inside
+    inside_section(area)
+}
+
+/// Like [`section`], but as a part of `scene`.
+pub fn add_section<'a>(title: impl Into<Cow<'a, str>>, area: Rect, scene: &mut Scene<'a>) -> Rect {
+    scene.add(area, title.into(), |title, theme, area, buffer| {
+        section(theme, title, area, buffer);
+    });
+    inside_section(area)
+}
+
+fn inside_section(area: Rect) -> Rect {
+    let padding = Padding::horizontal(u16::from(area.width >= MIN_PADDED_WIDTH));
+    Block::bordered().padding(padding).inner(area)
 }
 
 /// Removes up to `rows` rows from the top of `area`, and returns them.

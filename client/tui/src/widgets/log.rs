@@ -6,11 +6,13 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::{highlighted, lines, section};
+use crate::scene::Scene;
 use crate::theme::Theme;
 
 /// A panel with fewer rows than this is drawn without a frame.
 const MIN_FRAMED_ROWS: u16 = 4;
 
+#[derive(Clone, Hash)]
 pub struct LogEntry<'a> {
     /// The id that picks the name's colour.
     pub player: u32,
@@ -40,6 +42,20 @@ pub fn draw_log<'a>(
         latest_first.flat_map(|entry| rows_of(&entry, theme, inside.width).into_iter().rev());
     let rows: Vec<_> = rows.take(inside.height.into()).collect();
     lines(rows.into_iter().rev(), inside, buffer);
+}
+
+/// Like [`draw_log`], but as a part of `scene`.
+pub fn add_log<'a>(
+    title: String,
+    latest_first: impl Iterator<Item = LogEntry<'a>>,
+    area: Rect,
+    scene: &mut Scene<'a>,
+) {
+    let entries = Vec::from_iter(latest_first.take(area.height.into()));
+    let content = (title, entries);
+    scene.add(area, content, |(title, entries), theme, area, buffer| {
+        draw_log(title, entries.iter().cloned(), theme, area, buffer);
+    });
 }
 
 /// Wraps one entry, with the name in its player's colour.

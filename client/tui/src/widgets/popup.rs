@@ -44,8 +44,8 @@ impl TextPopup {
         last_row(self.area(over, window).inner(PANEL_MARGIN))
     }
 
-    pub fn draw(self, theme: &Theme, over: Rect, buffer: &mut Buffer) {
+    pub fn draw(&self, theme: &Theme, over: Rect, buffer: &mut Buffer) {
         let inside = panel(theme, &self.title, self.area(over, buffer.area), buffer);
-        lines(self.lines, inside, buffer);
+        lines(self.lines.iter().cloned(), inside, buffer);
     }
 }

@@ -6,11 +6,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::Terminal;
-use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
+use ratatui::layout::Rect;
 use sweepers_core::context::ClientContext;
-use sweepers_tui::{Device, Input, LookAndFeel, Quit, Theme, Ui};
+use sweepers_tui::{DamageTracker, Device, Input, LookAndFeel, Quit, Scene, Theme, Ui};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
@@ -55,21 +54,31 @@ fn position_of(text: &str, frame: &Buffer) -> Option<(u16, u16)> {
 }
 
 struct TestDevice {
-    terminal: Terminal<TestBackend>,
+    damage: DamageTracker,
     frame: watch::Sender<Buffer>,
     inputs: mpsc::Receiver<Input>,
     size: watch::Receiver<(u16, u16)>,
 }
 
 impl Device for TestDevice {
-    fn draw(&mut self, paint: &mut dyn FnMut(&mut Buffer)) -> Result<()> {
+    fn window(&self) -> Rect {
         let (width, height) = *self.size.borrow();
-        self.terminal.backend_mut().resize(width, height);
-        let buffer = self
-            .terminal
-            .draw(|frame| paint(frame.buffer_mut()))?
-            .buffer;
-        self.frame.send_replace(buffer.clone());
+        Rect::new(0, 0, width, height)
+    }
+
+    /// Paints only the damage, as a gateway does, and checks that this gives the whole frame.
+    fn draw(&mut self, scene: &Scene) -> Result<()> {
+        let damage = self.damage.update(scene);
+        let mut scratch = Buffer::filled(scene.window(), Cell::new("~"));
+        scene.paint_damaged(&damage, &mut scratch);
+        let mut shown = self.frame.borrow().clone();
+        shown.resize(scene.window());
+        for run in damage.index_ranges() {
+            shown.content[run.clone()].clone_from_slice(&scratch.content[run]);
+        }
+        scene.paint(&mut scratch);
+        assert_eq!(shown, scratch);
+        self.frame.send_replace(shown);
         Ok(())
     }
 
@@ -100,7 +109,7 @@ impl TestClient {
         let (inputs, input_receiver) = mpsc::channel(256);
         let size = watch::Sender::new((width, height));
         let device = TestDevice {
-            terminal: Terminal::new(TestBackend::new(width, height)).unwrap(),
+            damage: DamageTracker::default(),
             frame: frame_sender,
             inputs: input_receiver,
             size: size.subscribe(),

@@ -3,11 +3,13 @@
 
 use std::collections::VecDeque;
 
-use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 use ratatui::style::Color;
+use ratatui::text::Line;
 use sweepers_game::{Cell, Size};
 
 use crate::cells::Viewport;
+use crate::scene::Scene;
 use crate::theme::Theme;
 
 /// Starting more animations than this ends the oldest.
@@ -196,9 +198,9 @@ impl Animations {
         total
     }
 
-    /// Draws the rising points. They only use rows that hold no cell's glyph. A scale with one row
+    /// Adds the rising points. They only use rows that hold no cell's glyph. A scale with one row
     /// for each cell has no such rows, so there only the standings show the points.
-    pub fn draw_points(&self, viewport: &Viewport, now: u64, theme: &Theme, buffer: &mut Buffer) {
+    pub fn add_points(&self, viewport: &Viewport, now: u64, theme: &Theme, scene: &mut Scene) {
         let Viewport { scale, area, .. } = *viewport;
         if scale.height <= 1 {
             return;
@@ -220,7 +222,8 @@ impl Animations {
                 let text = format!("+{points}");
                 let x = (left + glyph_x).saturating_sub(text.len() as u16 / 2);
                 let style = theme.player(player).bg(theme.background()).bold();
-                buffer.set_string(x, y, text, style);
+                let place = Rect::new(x, y, text.len() as u16, 1);
+                scene.add_lines([Line::styled(text, style)], place);
             }
         }
     }

@@ -1,11 +1,9 @@
 //! Decides how each cell of the board looks: first its tile, then any animation, then highlights
 //! such as the cursor.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
-use ratatui::widgets::Widget;
 use sweepers_core::coach::ProofMark;
 use sweepers_core::room::modes::{self, CellOwnership};
 use sweepers_core::room::situation;
@@ -15,12 +13,13 @@ use sweepers_game::{BOMB_RADIUS, Cell, Tile};
 use super::animations::Animations;
 use super::pending::Predictions;
 use super::pointers::{Pointer, Pointers};
-use crate::cells::{CellLook, Viewport, paint};
+use crate::cells::{CellLook, Viewport, add_cells};
 use crate::game::lesson::LessonMove;
 use crate::game::solver::SolverState;
 use crate::game::state::RoomState;
+use crate::scene::Scene;
 use crate::theme::Theme;
-use crate::widgets::frame;
+use crate::widgets::add_section;
 
 /// Borrows everything that shows on the board, in order to draw one frame.
 pub struct BoardRenderer<'a> {
@@ -45,8 +44,8 @@ struct FrameInfo {
 }
 
 impl BoardRenderer<'_> {
-    /// Draws the board into `area`, which includes its edge.
-    pub fn draw(&self, area: Rect, buffer: &mut Buffer) {
+    /// Adds the board in `area`, which includes its edge.
+    pub fn add_to(&self, area: Rect, scene: &mut Scene) {
         let Self {
             state,
             theme,
@@ -55,7 +54,7 @@ impl BoardRenderer<'_> {
         } = *self;
         let view = &state.view;
         if !theme.has_surfaces {
-            frame(theme).render(area, buffer);
+            add_section("", area, scene);
         }
         let info = FrameInfo {
             me: state.me(),
@@ -78,26 +77,24 @@ impl BoardRenderer<'_> {
             self.add_highlights(&mut face, cell, (x, y), pointers.get(&cell), &info);
             faces.push(face);
         }
-        paint(&faces, viewport, theme, buffer);
+        add_cells(&faces, viewport, scene);
         self.animations
-            .draw_points(viewport, state.now, theme, buffer);
-        self.draw_caption(area, buffer);
+            .add_points(viewport, state.now, theme, scene);
+        self.add_caption(area, scene);
     }
 
-    /// Draws the caption at the right end of the board's bottom edge.
-    fn draw_caption(&self, area: Rect, buffer: &mut Buffer) {
+    /// Adds the caption at the right end of the board's bottom edge.
+    fn add_caption(&self, area: Rect, scene: &mut Scene) {
         let style = self.theme.base().patch(self.theme.dim());
         let caption = Line::styled(self.caption(), style).right_aligned();
         let last_row = area.rows().next_back().unwrap_or_default();
         let width = (caption.width() as u16).min(last_row.width.saturating_sub(2));
-        caption.render(
-            Rect {
-                x: last_row.right().saturating_sub(width + 1),
-                width,
-                ..last_row
-            },
-            buffer,
-        );
+        let place = Rect {
+            x: last_row.right().saturating_sub(width + 1),
+            width,
+            ..last_row
+        };
+        scene.add_lines([caption], place);
     }
 
     /// Says who opened the cell under the cursor, for players who cannot tell the colours apart.

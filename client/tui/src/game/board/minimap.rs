@@ -52,8 +52,8 @@ impl Minimap {
         Some(Self { area, size })
     }
 
-    pub fn height(&self) -> u16 {
-        self.area.height
+    pub fn area(&self) -> Rect {
+        self.area
     }
 
     /// The area inside the frame.

@@ -10,7 +10,6 @@ mod pointers;
 mod reveals;
 
 use crossterm::event::MouseEvent;
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use sweepers_api::View;
 use sweepers_api::pb::{self, MoveKind};
@@ -24,6 +23,7 @@ pub use mouse::{CellAction, MouseMove, MouseState};
 use super::solver::SolverState;
 use super::state::RoomState;
 use crate::cells::{Scale, Viewport, wheel};
+use crate::scene::Scene;
 use crate::theme::Theme;
 use draw::BoardRenderer;
 use minimap::Minimap;
@@ -266,18 +266,18 @@ impl BoardWidget {
             None
         };
         if let Some(minimap) = &self.minimap {
-            side.height -= minimap.height();
+            side.height -= minimap.area().height;
         }
         side
     }
 
-    pub fn draw(
-        &self,
-        state: &RoomState,
+    pub fn add_to<'a>(
+        &'a self,
+        state: &'a RoomState,
         solver: &SolverState,
-        theme: &Theme,
+        theme: &'a Theme,
         area: Rect,
-        buffer: &mut Buffer,
+        scene: &mut Scene<'a>,
     ) {
         let renderer = BoardRenderer {
             state,
@@ -290,18 +290,18 @@ impl BoardWidget {
             cursor: self.cursor,
             aims_bomb: self.aims_bomb,
         };
-        renderer.draw(area, buffer);
-        if let Some(minimap) = &self.minimap {
+        renderer.add_to(area, scene);
+        let Some(minimap) = &self.minimap else {
+            return;
+        };
+        scene.add_uncached(minimap.area(), |buffer| {
             minimap.draw(&state.view, &self.viewport, theme, buffer);
             for pointer in self.pointers.by_cell().values() {
                 if pointer.ping_until > state.now {
-                    minimap.draw_ping(
-                        pointer.cell,
-                        theme.inverse(theme.player(pointer.player)),
-                        buffer,
-                    );
+                    let style = theme.inverse(theme.player(pointer.player));
+                    minimap.draw_ping(pointer.cell, style, buffer);
                 }
             }
-        }
+        });
     }
 }

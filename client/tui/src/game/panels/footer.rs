@@ -1,16 +1,15 @@
 //! The bottom line: buttons for what can be done now, and on the right the active switches, whether
 //! the game is ranked, and the round-trip time.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
 use sweepers_core::text::words;
 
 use crate::game::actions;
 use crate::game::board::MouseState;
 use crate::game::state::{ConnectionState, RoomState};
 use crate::keys::Control;
+use crate::scene::Scene;
 use crate::theme::Theme;
 use crate::ui::{Input, LookAndFeel};
 use crate::widgets::Buttons;
@@ -88,12 +87,10 @@ impl Footer {
         self.buttons.clicked(self.buttons_area(), input)
     }
 
-    pub fn draw(&self, theme: &Theme, buffer: &mut Buffer) {
-        Line::from(Span::styled(&self.status, theme.dim()))
-            .right_aligned()
-            .render(self.area, buffer);
-        self.buttons
-            .line(theme, self.buttons_area().width)
-            .render(self.buttons_area(), buffer);
+    pub fn add_to(self, theme: &Theme, scene: &mut Scene) {
+        let buttons_area = self.buttons_area();
+        let status = Line::from(Span::styled(self.status, theme.dim()));
+        scene.add_lines([status.right_aligned()], self.area);
+        scene.add_lines([self.buttons.line(theme, buttons_area.width)], buttons_area);
     }
 }

@@ -1,9 +1,7 @@
 //! The top line: the rules on the left, and the counters, the clock and the smiley on the right.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
 use sweepers_api::pb;
 use sweepers_core::room::modes;
 use sweepers_core::room::situation;
@@ -26,7 +24,13 @@ pub fn smiley_area(header: Rect) -> Rect {
     .intersection(header)
 }
 
-pub fn draw(state: &RoomState, mouse: &MouseState, theme: &Theme, area: Rect, buffer: &mut Buffer) {
+/// The left and the right part of the header, to be drawn in this order on one row of `width`.
+pub fn lines(
+    state: &RoomState,
+    mouse: &MouseState,
+    theme: &Theme,
+    width: u16,
+) -> [Line<'static>; 2] {
     let mut right = Line::from(counters(state, theme));
     right.push_span(" ");
     if state.role.plays() {
@@ -34,7 +38,7 @@ pub fn draw(state: &RoomState, mouse: &MouseState, theme: &Theme, area: Rect, bu
     }
 
     // The counters matter more, so a rule that does not fit before them is left out.
-    let mut free = usize::from(area.width).saturating_sub(right.width() + 2);
+    let mut free = usize::from(width).saturating_sub(right.width() + 2);
     let mut left = Vec::new();
     for (index, rule) in rules(state).into_iter().enumerate() {
         let spans = if index == 0 {
@@ -45,18 +49,16 @@ pub fn draw(state: &RoomState, mouse: &MouseState, theme: &Theme, area: Rect, bu
                 Span::raw(rule),
             ]
         };
-        let width: usize = spans.iter().map(Span::width).sum();
-        if width <= free {
-            free -= width;
+        let needed: usize = spans.iter().map(Span::width).sum();
+        if needed <= free {
+            free -= needed;
             left.extend(spans);
         }
     }
-    Line::from(left).render(area, buffer);
-
-    if right.width() <= area.width.into() {
+    if right.width() <= width.into() {
         right = right.right_aligned();
     }
-    right.render(area, buffer);
+    [left.into(), right]
 }
 
 /// The stage's number, the rules and the room's name, as far as each applies.

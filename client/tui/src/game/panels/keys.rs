@@ -1,6 +1,5 @@
 //! The panel of keys beside a solo game.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use sweepers_core::text::columns::Column;
@@ -8,16 +7,17 @@ use sweepers_core::text::columns::Column;
 use crate::game::actions;
 use crate::game::state::RoomState;
 use crate::keys::Control;
+use crate::scene::Scene;
 use crate::ui::LookAndFeel;
-use crate::widgets::{TextTable, section};
+use crate::widgets::{TextTable, add_section};
 
 const COLUMNS: [Column; 2] = [Column::left(6), Column::left(0)];
 
-pub fn draw(
+pub fn add_to(
     state: &RoomState,
     LookAndFeel { theme, keys, .. }: &LookAndFeel,
     area: Rect,
-    buffer: &mut Buffer,
+    scene: &mut Scene,
 ) {
     let mut entries = Vec::new();
     if state.is_playing() {
@@ -36,6 +36,8 @@ pub fn draw(
     let rows = entries
         .into_iter()
         .map(|(key, label)| vec![Line::styled(key, theme.accent()), label.into()]);
-    let inside = section(theme, "Keys", area, buffer);
-    TextTable::new(COLUMNS, rows).draw(0, inside, buffer);
+    let inside = add_section("Keys", area, scene);
+    scene.add(inside, Vec::from_iter(rows), |rows, _, area, buffer| {
+        TextTable::new(COLUMNS, rows.iter().cloned()).draw(0, area, buffer);
+    });
 }

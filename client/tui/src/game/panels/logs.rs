@@ -1,13 +1,13 @@
 //! The chat panel, and the panel of events such as joins. Both show lines of the room's log.
 
-use ratatui::buffer::Buffer;
 use sweepers_api::{View, pb};
 use sweepers_core::room::chat::ChatFilter;
 use sweepers_core::text::words;
 
 use crate::game::layout::GameLayout;
+use crate::scene::Scene;
 use crate::theme::Theme;
-use crate::widgets::{ChatChoice, ChatEntry, LogEntry, Menu, chat_menu, draw_log};
+use crate::widgets::{ChatChoice, ChatEntry, LogEntry, Menu, add_log, chat_menu};
 
 #[derive(Default)]
 pub struct Logs {
@@ -52,7 +52,13 @@ impl Logs {
         chat_menu(lines, self.filter.hides_somebody())
     }
 
-    pub fn draw(&self, view: &View, theme: &Theme, layout: &GameLayout, buffer: &mut Buffer) {
+    pub fn add_to<'a>(
+        &self,
+        view: &'a View,
+        theme: &Theme,
+        layout: &GameLayout,
+        scene: &mut Scene<'a>,
+    ) {
         let title = match self.scrolled {
             _ if self.filter.hides_all => "Chat, hidden".to_owned(),
             0 => "Chat".to_owned(),
@@ -66,27 +72,12 @@ impl Logs {
         } else {
             view.chat()
         };
-        let chat_lines = source.iter().rev().filter(is_shown);
-        draw_log(
-            &title,
-            chat_lines
-                .skip(self.scrolled)
-                .filter_map(|line| entry(line, theme)),
-            theme,
-            layout.chat,
-            buffer,
-        );
-        draw_log(
-            "Events",
-            view.log()
-                .iter()
-                .rev()
-                .filter(|line| !is_chat(line))
-                .filter_map(|line| entry(line, theme)),
-            theme,
-            layout.events,
-            buffer,
-        );
+        let chat_lines = source.iter().rev().filter(is_shown).skip(self.scrolled);
+        let chat = chat_lines.filter_map(|line| entry(line, theme));
+        add_log(title, chat, layout.chat, scene);
+        let event_lines = view.log().iter().rev().filter(|line| !is_chat(line));
+        let events = event_lines.filter_map(|line| entry(line, theme));
+        add_log("Events".to_owned(), events, layout.events, scene);
     }
 }
 

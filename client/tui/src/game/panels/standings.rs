@@ -1,7 +1,6 @@
 //! The panel that lists the players, best first, each with a bar. The viewer is always shown, even
 //! if the list is cut short.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use sweepers_api::pb;
@@ -14,8 +13,9 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::game::board::Animations;
 use crate::game::state::RoomState;
+use crate::scene::Scene;
 use crate::theme::Theme;
-use crate::widgets::{bar, lines, section};
+use crate::widgets::{add_section, bar};
 
 /// During play the list is reordered at most this often. In a close game the lead changes with
 /// every move, and names that jump so often cannot be read.
@@ -60,17 +60,17 @@ impl Standings {
             .then_some(self.ordered_at + REORDER_INTERVAL_MS)
     }
 
-    pub fn draw(
+    pub fn add_to(
         &self,
         state: &RoomState,
         animations: &Animations,
         theme: &Theme,
         area: Rect,
-        buffer: &mut Buffer,
+        scene: &mut Scene,
     ) {
         let view = &state.view;
         let (title, footnote) = self.title(state, area.width);
-        let inside = section(theme, &title, area, buffer);
+        let inside = add_section(title, area, scene);
         let height = usize::from(inside.height).saturating_sub(usize::from(footnote.is_some()));
         let has_two_rows_each = 2 * self.order.len() <= height;
         let is_cut_short = self.order.len() > height;
@@ -109,7 +109,7 @@ impl Standings {
         if let Some(footnote) = footnote {
             rows.push(Line::styled(footnote, theme.dim()));
         }
-        lines(rows, inside, buffer);
+        scene.add_lines(rows, inside);
     }
 
     /// The panel's title, and a last line with the details if they do not fit into the title.

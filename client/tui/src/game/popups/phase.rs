@@ -1,6 +1,5 @@
 //! The popup that belongs to the phase of a stage: waiting for players, the countdown or a pause.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use sweepers_core::room::{modes, situation};
@@ -22,10 +21,10 @@ pub struct PhasePopup {
 }
 
 impl PhasePopup {
-    /// Draws the popup, if the phase has one. It is centred on the board, so that the standings
-    /// stay in view if there is room.
-    pub fn draw(&self, state: &RoomState, look: &LookAndFeel, board: Rect, buffer: &mut Buffer) {
-        let note = match state.view.phase() {
+    /// The popup, if the phase has one. It is to be centred on `board`, so that the standings stay
+    /// in view if there is room.
+    pub fn current(&self, state: &RoomState, look: &LookAndFeel, board: Rect) -> Option<TextPopup> {
+        match state.view.phase() {
             Phase::Waiting => Some(self.waiting(state, look, board)),
             Phase::Countdown => Some(countdown(state, look, board)),
             Phase::Paused => {
@@ -40,9 +39,6 @@ impl PhasePopup {
                 Some(TextPopup::new(situation::paused_by(view), [text.into()]))
             }
             _ => None,
-        };
-        if let Some(note) = note {
-            note.draw(&look.theme, board, buffer);
         }
     }
 

@@ -21,6 +21,7 @@ pub struct CardSpace {
     pub height: usize,
 }
 
+#[derive(Hash)]
 pub struct ResultCard {
     title: String,
     rows: Vec<Line<'static>>,
