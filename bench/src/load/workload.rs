@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::board::StripedBoard;
 use super::clients::{
-    CONCURRENT_CONNECTS, MoveReceiver, MoveSender, colyseus, ssh, sweepers, workerd,
+    CONCURRENT_CONNECTS, MoveReceiver, MoveSender, colyseus, grpc_web, ssh, sweepers, workerd,
 };
 use super::measurement::Measurement;
 use super::process::{ServerKind, ServerProcess, Usage};
@@ -39,6 +39,7 @@ pub const TABLES: Workload = Workload {
     measured_seconds: 4,
     latency_at_mover: false,
     idle_ms: 0,
+    as_browsers: false,
 };
 
 #[derive(Clone, Copy)]
@@ -59,6 +60,8 @@ pub struct Workload {
     pub latency_at_mover: bool,
     /// How long to wait before the first move, to measure the cost of idle connections.
     pub idle_ms: u64,
+    /// Whether players call our server by gRPC-Web over HTTP/1.1, instead of by gRPC.
+    pub as_browsers: bool,
 }
 
 /// One player or spectator.
@@ -219,6 +222,11 @@ impl Run<'_> {
         let seat = participant.seat;
         let on_opened = self.update_recorder(participant);
         Ok(match self.kind {
+            ServerKind::Sweepers(_) if self.workload.as_browsers => {
+                grpc_web::connect(address, room, board, moves, on_opened)
+                    .await?
+                    .boxed()
+            }
             ServerKind::Sweepers(_) | ServerKind::LimitedServer => {
                 let player =
                     sweepers::Player::connect(address, room, seat.is_some(), board).await?;

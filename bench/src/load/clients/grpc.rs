@@ -105,13 +105,13 @@ fn split_frame(bytes: &[u8]) -> Option<(Frame<'_>, &[u8])> {
 }
 
 /// Encodes a request as an uncompressed gRPC message.
-fn encode_message(request: &impl Message) -> Vec<u8> {
+pub fn encode_message(request: &impl Message) -> Vec<u8> {
     let length = (request.encoded_len() as u32).to_be_bytes();
     [&[0][..], &length, &request.encode_to_vec()].concat()
 }
 
 /// Splits the first gRPC message from the bytes after it, or returns `None` if it is incomplete.
-fn split_message(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+pub fn split_message(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let (&[_compressed, length @ ..], rest) = bytes.split_first_chunk::<MESSAGE_PREFIX_BYTES>()?;
     rest.split_at_checked(u32::from_be_bytes(length) as usize)
 }

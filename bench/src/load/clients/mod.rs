@@ -5,6 +5,7 @@
 
 pub mod colyseus;
 pub mod grpc;
+pub mod grpc_web;
 pub mod ssh;
 pub mod sweepers;
 mod websocket;

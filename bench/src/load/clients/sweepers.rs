@@ -135,8 +135,7 @@ impl Player {
         let on_message = |received: Received| {
             match received {
                 Received::Reply(bytes) => {
-                    let outcome = pb::OpenCellResponse::decode(bytes)?.outcome();
-                    ensure!(outcome == pb::Outcome::Opened, "a move changed nothing");
+                    check_reply(bytes)?;
                     replies += 1;
                 }
                 Received::Feed(bytes) => {
@@ -150,8 +149,15 @@ impl Player {
     }
 }
 
+/// Fails unless this encoded reply to a move says that the cell was opened.
+pub fn check_reply(reply: &[u8]) -> Result<()> {
+    let outcome = pb::OpenCellResponse::decode(reply)?.outcome();
+    ensure!(outcome == pb::Outcome::Opened, "a move changed nothing");
+    Ok(())
+}
+
 /// Calls `on_opened` for each cell that a snapshot or a delta shows as open.
-fn report_open_cells(
+pub fn report_open_cells(
     message: pb::WatchResponse,
     board: StripedBoard,
     on_opened: &mut impl FnMut(u32),

@@ -80,6 +80,7 @@ enum Part {
     Idle,
     FlatOut,
     Ssh,
+    Browsers,
     /// Needs --db.
     Distance,
     /// Needs --db.
@@ -177,6 +178,9 @@ pub async fn run(args: &Args) -> Result<()> {
     }
     if args.includes(Part::Ssh) {
         bench.ssh().await?;
+    }
+    if args.includes(Part::Browsers) {
+        bench.browsers().await?;
     }
     if let Some(url) = &args.db {
         if args.includes(Part::Distance) {
@@ -329,6 +333,27 @@ impl Bench<'_> {
             self.report
                 .row_of(&format!("SSH: {label}"), &results[..1], figure);
         }
+        Ok(())
+    }
+
+    /// Compares the tables as browsers play them with the same by gRPC.
+    async fn browsers(&mut self) -> Result<()> {
+        let run = async |&as_browsers: &bool| {
+            let workload = Workload {
+                as_browsers,
+                ..TABLES
+            };
+            self.scaled(workload).run(&self.ours).await
+        };
+        let results = self.in_turn(&[true, false], run).await?;
+
+        self.report.table("gRPC-Web", &["gRPC"]);
+        for (label, figure) in [CPU_PER_MOVE, WRITES, P50, P99, MEMORY, GENERATOR] {
+            self.report
+                .row_of(&format!("Browsers: {label}"), &results, figure);
+        }
+        let generator_percents = results.iter().flatten().map(|run| run.generator_percent);
+        warn_if_generator_was_limit("Browsers", generator_percents);
         Ok(())
     }
 
