@@ -273,6 +273,26 @@ fn a_game_that_a_returning_guest_had_two_seats_in_counts_once() {
 }
 
 #[test]
+fn a_person_cannot_have_the_points_of_a_bot_that_has_left() {
+    let mut game = finished_race();
+    let declare_bot = Command::Join {
+        who: CAT,
+        name: None,
+        bot: true,
+    };
+    game.run(&declare_bot).unwrap();
+    let give_back = Action::ReturnSeat {
+        player: id_of(&game, BOB),
+        old: id_of(&game, CAT),
+    };
+    game.act(CAT, Action::Leave).unwrap();
+    assert!(matches!(
+        game.act(ANN, give_back),
+        Err(Refusal::NotInThisMode(_))
+    ));
+}
+
+#[test]
 fn a_race_that_has_a_winner_counts_although_the_host_restarts_it() {
     let mut game = race();
     finish_race(&mut game, CAT);

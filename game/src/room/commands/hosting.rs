@@ -182,7 +182,9 @@ impl RoomDraft<'_> {
         if seat.contest.side.is_some() && !self.stage.phase.is_over() {
             return Err(Refusal::WrongPhase("wait until their duel is over"));
         }
-        if !seat.bot && self.seat(old_id).is_some_and(|old| old.bot) {
+        let was_bot =
+            self.seat(old_id).is_some_and(|old| old.bot) || old_row.is_some_and(|row| row.is_bot);
+        if was_bot && !seat.bot {
             return Err(Refusal::NotInThisMode(
                 "a person cannot take a bot's seat over",
             ));

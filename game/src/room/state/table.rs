@@ -33,6 +33,8 @@ pub struct TableRow {
     pub wins: u32,
     /// What the latest game gave them.
     pub last_points: u32,
+    /// Whether a bot has earned any of this, so that it cannot be handed to a person.
+    pub is_bot: bool,
 }
 
 /// What one game gives one player.
@@ -94,6 +96,7 @@ impl Table {
                 games: 0,
                 wins: 0,
                 last_points: 0,
+                is_bot: false,
             });
             self.rows.len() - 1
         });
@@ -111,6 +114,7 @@ impl Table {
         };
         self.rows[index].player = seat.id;
         self.rows[index].member = seat.into();
+        self.rows[index].is_bot |= seat.bot;
         true
     }
 
@@ -133,6 +137,7 @@ impl Table {
         row.points = row.points + earlier.points - counted_twice;
         row.games = (row.games + earlier.games - u32::from(counted_twice > 0)).min(all_games);
         row.wins = (row.wins + earlier.wins).min(row.games);
+        row.is_bot |= earlier.is_bot;
         row.last_points = row.last_points.max(earlier.last_points);
         self.sort();
     }

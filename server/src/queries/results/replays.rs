@@ -10,6 +10,7 @@ use sweepers_game::{
 use crate::db::log::{EncodedState, EncodedSteps};
 use crate::db::sql::{Row, Statement, sql};
 use crate::db::{Db, Result};
+use crate::queries::access::sanctions;
 use crate::queries::keys::{Keys, MAX_NAMED_MEMBERS};
 use crate::util::clock::unix_ms;
 use crate::wire;
@@ -53,6 +54,25 @@ fn read_summary(row: &Row) -> Result<pb::ReplaySummary> {
     let mut summary: pb::ReplaySummary = row.message("summary")?;
     if summary.ending() == pb::Ending::Unspecified {
         summary.set_ending(infer_ending(&summary));
+    }
+    Ok(summary)
+}
+
+/// SQL for the column `hides_room`: whether the creator of the room with the id `room` is muted or
+/// banned. `now` is the parameter that has the time.
+fn hides_room(room: &str, now: &str) -> String {
+    let kinds = [pb::SanctionKind::PlayerBan, pb::SanctionKind::Mute];
+    let is_sanctioned = sanctions::is_sanctioned("rooms.creator", &kinds, now);
+    format!(
+        "(SELECT COUNT(*) FROM rooms WHERE rooms.id = {room} AND {is_sanctioned}) AS hides_room"
+    )
+}
+
+/// Like [`read_summary`], for a row that has the column of [`hides_room`].
+fn read_public_summary(row: &Row) -> Result<pb::ReplaySummary> {
+    let mut summary = read_summary(row)?;
+    if row.bool("hides_room")? {
+        summary.room.clear();
     }
     Ok(summary)
 }
@@ -245,7 +265,9 @@ pub(in crate::queries) fn insert(
 /// the same columns as [`find_by_room`].
 fn find_by_player(player: &str, caller: &str, after: &ReplayCursor, limit: u32) -> Statement {
     // The public rows and the caller's private ones are two ranges of one index.
-    let query = "SELECT (SELECT summary FROM replays WHERE id = replay) AS summary,
+    let hides_room = hides_room("(SELECT room FROM replays WHERE id = replay)", "$7");
+    let query = format!(
+        "SELECT (SELECT summary FROM replays WHERE id = replay) AS summary, {hides_room},
             CAST(1 AS BIGINT) AS may_fetch, finished_at AS sort, replay AS id
         FROM (
             SELECT * FROM (
@@ -257,7 +279,7 @@ fn find_by_player(player: &str, caller: &str, after: &ReplayCursor, limit: u32) 
                 WHERE tag = $1 AND seen_by = $2 AND (finished_at, replay) < ($4, $5) AND player LIKE $6
                 ORDER BY finished_at DESC, replay DESC LIMIT $3
             ) AS private
-        ) AS latest ORDER BY finished_at DESC, replay DESC LIMIT $3";
+        ) AS latest ORDER BY finished_at DESC, replay DESC LIMIT $3");
     let pattern = &format!("{player}%");
     sql!(
         query,
@@ -266,7 +288,8 @@ fn find_by_player(player: &str, caller: &str, after: &ReplayCursor, limit: u32) 
         limit,
         after.below,
         &after.id,
-        pattern
+        pattern,
+        unix_ms()
     )
 }
 
@@ -275,15 +298,16 @@ fn find_by_player(player: &str, caller: &str, after: &ReplayCursor, limit: u32) 
 fn find_by_room(name: &RoomName, caller: &str, after: &ReplayCursor, limit: u32) -> Statement {
     // In a prepared room, anybody but the creator starts at the last released stage. A room is prepared
     // for all of its life or not at all, so any one of its replays tells who the creator is.
+    let hides_room = hides_room("replays.room", "$5");
     let query = format!(
-        "SELECT summary, CAST(CASE WHEN {MAY_FETCH} THEN 1 ELSE 0 END AS BIGINT) AS may_fetch, stage AS sort, id
+        "SELECT summary, {hides_room}, CAST(CASE WHEN {MAY_FETCH} THEN 1 ELSE 0 END AS BIGINT) AS may_fetch, stage AS sort, id
         FROM replays WHERE room = (SELECT id FROM rooms WHERE name = $1) AND stage < (
             SELECT CASE WHEN released < $4 AND $2 <> (
                 SELECT only_for FROM replays AS one WHERE one.room = rooms.id LIMIT 1
             ) THEN released + 1 ELSE $4 END FROM rooms WHERE name = $1
         ) ORDER BY stage DESC LIMIT $3"
     );
-    sql!(query, name.as_str(), caller, limit, after.below)
+    sql!(query, name.as_str(), caller, limit, after.below, unix_ms())
 }
 
 /// The queries that [`Store::replays`](crate::queries::Store::replays) returns.
@@ -296,13 +320,23 @@ pub(crate) struct ReplayQueries<'a> {
 impl ReplayQueries<'_> {
     /// The replay with this id, or `None` if there is none or the caller may not fetch it.
     pub async fn replay(self, id: String, caller: Option<Identity>) -> Result<Option<Replay>> {
+        let hides_room = hides_room("replays.room", "$3");
         let find = format!(
-            "SELECT summary, room, first_version, last_version,
+            "SELECT summary, {hides_room}, room, first_version, last_version,
                 (SELECT COALESCE(MAX(player_id), 0) FROM replay_players WHERE replay = $1 AND player = $2) AS player_id
             FROM replays WHERE id = $1 AND {MAY_FETCH}"
         );
-        let found = self.db.list(sql!(find, &id, &self.keys.of(caller))).await?;
-        found.first().map(Replay::read).transpose()
+        let found = self
+            .db
+            .list(sql!(find, &id, &self.keys.of(caller), unix_ms()))
+            .await?;
+        let Some(row) = found.first() else {
+            return Ok(None);
+        };
+        Ok(Some(Replay {
+            summary: read_public_summary(row)?,
+            ..Replay::read(row)?
+        }))
     }
 
     /// The room as it was when the replay's stage began.
@@ -341,7 +375,7 @@ impl ReplayQueries<'_> {
         let mut replays: Vec<pb::ReplaySummary> = Vec::new();
         for row in &rows {
             if row.bool("may_fetch")? {
-                replays.push(read_summary(row)?);
+                replays.push(read_public_summary(row)?);
             }
         }
         // Somebody who left a stage and came back had two seats on it, and so has two rows.

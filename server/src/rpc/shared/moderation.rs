@@ -1,6 +1,6 @@
 //! What a mute or a ban does to chat and to names, alike in rooms and in the world.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use sweepers_api::pb;
@@ -21,6 +21,8 @@ pub(crate) struct HiddenNames {
     limits: Arc<Limits>,
     keys: Keys,
     names: HashMap<u32, String>,
+    /// The ids of all who have had a seat in the replay so far.
+    seated: HashSet<u32>,
 }
 
 impl HiddenNames {
@@ -29,12 +31,14 @@ impl HiddenNames {
             limits,
             keys,
             names: HashMap::new(),
+            seated: HashSet::new(),
         }
     }
 
     /// Hides names in the `frames` that `encoder` has just made.
     pub fn apply(&mut self, encoder: &mut ReplayEncoder, frames: &mut [pb::ReplayFrame]) {
         for (player, who) in encoder.take_seated() {
+            self.seated.insert(player.get());
             let mut name = String::new();
             if self
                 .limits
@@ -55,6 +59,9 @@ impl HiddenNames {
             Some(Event::Delta(it)) => (&mut it.players, &mut it.log, &mut it.results),
             _ => return,
         };
+        // The log can name somebody who left before the stage. Nothing says who that was, and so
+        // whether they have been banned since.
+        log.retain(|line| line.player_id == 0 || self.seated.contains(&line.player_id));
         let players = players.iter_mut().map(|it| (it.id, &mut it.name));
         let log = log.iter_mut().map(|it| (it.player_id, &mut it.name));
         let results = results.iter_mut().map(|it| (it.player_id, &mut it.name));

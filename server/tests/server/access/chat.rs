@@ -53,6 +53,8 @@ async fn a_mute_covers_names_and_a_ban_hides_scores_and_rooms(db: Database) {
         Vec::from_iter(scores.iter().map(|score| score.members[0].name.clone()))
     };
     assert_eq!(best().await, ["Rude"]);
+    let room = troll.replays().await.remove(0).room;
+    assert_ne!(room, "");
 
     let mute = |lift| pb::MutePlayerRequest {
         tag: tag.clone(),
@@ -62,13 +64,21 @@ async fn a_mute_covers_names_and_a_ban_hides_scores_and_rooms(db: Database) {
     client.as_admin().call(mute(false)).await.unwrap();
     assert_eq!(best().await, [format!("player-{tag}")]);
     assert_eq!(listed_rooms(&client).await, [""; 0]);
+    let summary = troll.replays().await.remove(0);
+    assert_eq!(summary.room, "");
+    let by_player = pb::ListReplaysRequest {
+        player_tag: tag.clone(),
+        ..Default::default()
+    };
+    assert_eq!(client.call(by_player).await.unwrap().replays[0].room, "");
     let request = pb::GetReplayRequest {
-        id: troll.replays().await[0].id.clone(),
+        id: summary.id,
         player_id: None,
     };
     let mut replay = troll.call(request).await.unwrap();
     while let Some(piece) = replay.message().await.unwrap() {
-        assert!(!format!("{piece:?}").contains("Rude"));
+        let text = format!("{piece:?}");
+        assert!(!text.contains("Rude") && !text.contains(&room));
     }
     troll.call(rename("Ruder")).await.unwrap();
     poll_until(async || troll.view().await.me().unwrap().name == "player-1").await;
@@ -222,4 +232,19 @@ async fn in_the_world_only_those_nearby_see_and_hear_a_player() {
     assert_refused(ann.call(point(true)).await, Code::PermissionDenied, "MUTED");
     assert_eq!(next_message(&mut near).await.erased_ids, [line.digger_id]);
     assert_eq!(watch_sector(&client, 0).await.1.chat, []);
+}
+
+#[tokio::test]
+async fn a_replay_does_not_name_somebody_who_left_before_its_stage() {
+    let (_server, client) = start(":memory:").await;
+    let ann = client.host(coop(), SMALL).await;
+    ann.add_player("Rude").await.leave().await;
+    ann.restart().await;
+    ann.clear(SMALL).await;
+    let replay = ann.replay(&ann.replays().await[0].id).await.unwrap();
+    let start = replay.iter().next().unwrap();
+    assert_eq!(
+        Vec::from_iter(start.log().iter().map(|line| line.player_id)),
+        [1]
+    );
 }
