@@ -11,6 +11,7 @@ use crate::support::*;
 pub const FORMAT_1: &[u8] = include_bytes!("../../fixtures/format-1.db");
 const FORMAT_3: &[u8] = include_bytes!("../../fixtures/format-3.db");
 pub const FORMAT_4: &[u8] = include_bytes!("../../fixtures/format-4.db");
+pub const FORMAT_5: &[u8] = include_bytes!("../../fixtures/format-5.db");
 
 /// Checks that a server has the rooms, the score and the replay of the format 1 fixture.
 pub async fn assert_holds_format_1(client: &Client) {
@@ -232,12 +233,18 @@ async fn assert_format_4_world(ann: &Client) {
 /// A hosted game whose client ran two bots, and a player who lost three solo games. Two of those were
 /// on a 50/50 that nothing could decide, and all three were counted as avoidable.
 const FORMAT_4_HOSTED: &[u8] = include_bytes!("../../fixtures/format-4-hosted.db");
+/// The same, after the server has taken the bots over.
+const FORMAT_5_HOSTED: &[u8] = include_bytes!("../../fixtures/format-5-hosted.db");
 
 #[tokio::test]
 async fn the_bots_of_a_hosted_room_become_the_servers_but_those_on_other_servers_do_not() {
     let host_token = "a2641933f69a1ca9c5bc6c0ba00baf3c6f3aaecf523df7f2bde6ace66fe9fd29";
-    for is_hosted in [true, false] {
-        let db = Database::sqlite_from(FORMAT_4_HOSTED);
+    for (fixture, is_hosted) in [
+        (FORMAT_4_HOSTED, true),
+        (FORMAT_4_HOSTED, false),
+        (FORMAT_5_HOSTED, true),
+    ] {
+        let db = Database::sqlite_from(fixture);
         let (_server, client) =
             start_with(&db.location, |config| config.is_hosted = is_hosted).await;
         let ann = client
@@ -280,4 +287,89 @@ async fn old_losses_are_judged_again_unless_their_replay_is_gone() {
             forced as usize
         );
     }
+}
+
+#[tokio::test]
+async fn a_database_of_format_5_opens_with_its_tables_bots_and_chat() {
+    assert_holds_format_5(&Database::sqlite_from(FORMAT_5)).await;
+}
+
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn a_postgres_database_of_format_5_opens_with_its_tables_bots_and_chat() {
+    let db = Database::postgres();
+    db.run(include_str!("../../fixtures/format-5.sql"));
+    assert_holds_format_5(&db).await;
+}
+
+/// Starts a server, and checks that it has everything in the format 5 fixture.
+pub async fn assert_holds_format_5(db: &Database) {
+    // These rows expire, so they are counted before a server can delete them.
+    assert_eq!(db.count("reports WHERE text = 'ruder'"), 1);
+    assert_eq!(db.count("meetings"), 1);
+
+    let (_server, client) = start(&db.location).await;
+    let ann = client.with_fixed_token('a');
+    let bob = client.with_fixed_token('b');
+    assert_format_5_party(&ann, &bob).await;
+
+    let practice = ann.in_room(room_name("practice"));
+    practice.restart().await;
+    assert_eq!(practice.rows().await, ["001F#", "001##", "111F#", "#####"]);
+
+    let duel = ann.in_room(room_name("duel")).view().await;
+    assert_eq!(duel.rows()[0], "###A#");
+
+    // The rematch after the rated race did not count.
+    assert_eq!(ann.profile().await.rated_wins, 1);
+    assert_eq!(bob.profile().await.rated_games, 1);
+    for player in [&ann, &bob] {
+        for replay in player.own_replays().await {
+            let end = player.replay_end(&replay.id).await;
+            assert_eq!(end.progress().stage, replay.stage);
+        }
+    }
+
+    let statistics = ann.statistics(no_guess_coop(Preset::BEGINNER)).await;
+    assert_eq!(statistics.tallies[0].wins, 1);
+    assert_eq!(cleared_sectors(&ann.world_map().await), [(ORIGIN, "ann")]);
+}
+
+/// A paused race. Cat has come back under another token, Bob is muted by the host, and the fourth
+/// player by the operator.
+async fn assert_format_5_party(ann: &Client, bob: &Client) {
+    let host = ann.in_room(room_name("party"));
+    let view = host.view().await;
+    assert_eq!(view.phase(), Phase::Paused);
+    let seats = Vec::from_iter(
+        view.players()
+            .map(|it| (it.id, it.name.as_str(), it.added_by)),
+    );
+    assert_eq!(
+        seats,
+        [
+            (1, "ann", None),
+            (2, "bob", None),
+            (4, "cat", None),
+            (5, "player-5", None),
+            (6, "easy", Some(1))
+        ]
+    );
+    let table = view.table().unwrap();
+    let rows = Vec::from_iter(table.rows.iter().map(|row| (row.player_id, row.points)));
+    assert_eq!((table.games, rows), (1, vec![(4, 3), (1, 2), (2, 1)]));
+    let chat = Vec::from_iter(view.chat().iter().map(|line| line.text.as_str()));
+    assert_eq!(chat, ["good game"]);
+    let muted = bob.in_room(room_name("party")).say("hello").await;
+    assert_refused(muted, Code::PermissionDenied, "MUTED");
+
+    let resume = pb::PauseRequest {
+        resume: true,
+        ..Default::default()
+    };
+    host.call(resume).await.unwrap();
+    let projector = host.without_token();
+    let shown = projector.call(pb::GetRaceBoardsRequest::default()).await;
+    assert_eq!(shown.unwrap().boards[0].rows, ["01###"]);
 }

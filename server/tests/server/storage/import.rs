@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use super::formats::{FORMAT_1, FORMAT_4, assert_holds_format_1, assert_holds_format_4};
+use super::formats::{
+    FORMAT_1, FORMAT_4, FORMAT_5, assert_holds_format_1, assert_holds_format_4,
+    assert_holds_format_5,
+};
 use crate::support::*;
 
 #[tokio::test(flavor = "multi_thread")]
@@ -29,4 +32,14 @@ async fn an_import_carries_the_players_and_the_world() {
     fs::write(&file, FORMAT_4).unwrap();
     assert!(run_subcommand(&db.location, "import", &file));
     assert_holds_format_4(&db).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, which .ci/run starts"]
+async fn an_import_carries_the_tables_bots_and_reports() {
+    let db = Database::postgres();
+    let file = db.folder.path().join("old.db");
+    fs::write(&file, FORMAT_5).unwrap();
+    assert!(run_subcommand(&db.location, "import", &file));
+    assert_holds_format_5(&db).await;
 }

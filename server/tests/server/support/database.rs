@@ -16,15 +16,13 @@ pub struct Database {
 
 /// Runs SQL on PostgreSQL, and returns the rows as text.
 fn psql(url: &str, sql: &str) -> String {
+    // A dump is too long to be an argument.
+    let script = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&script, sql).unwrap();
     let output = Command::new("psql")
-        .args([
-            "--no-psqlrc",
-            "--tuples-only",
-            "--no-align",
-            url,
-            "--command",
-            sql,
-        ])
+        .args(["--no-psqlrc", "--tuples-only", "--no-align", url])
+        .args(["--set", "ON_ERROR_STOP=1", "--file"])
+        .arg(script.path())
         .output()
         .unwrap();
     assert!(
