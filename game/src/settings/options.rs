@@ -128,7 +128,7 @@ impl Options {
             (Setting::Finish, "a time to finish", self.finish_ms > 0),
             (Setting::Turn, "a turn clock", self.turn_ms > 0),
             (Setting::Scoring, "even scoring", has_even_scoring),
-            (Setting::Idle, "a limit on idling", self.idle_ms > 0),
+            (Setting::Idle, "an idle limit", self.idle_ms > 0),
             (
                 Setting::StartingArea,
                 "a choice of a starting area",
@@ -162,7 +162,7 @@ impl Options {
     pub(super) fn check_times(&self) -> Result<(), SettingsError> {
         if self.idle_ms > 0 {
             SettingsError::check(
-                "the limit on idling in ms",
+                "the idle limit in ms",
                 self.idle_ms,
                 MIN_IDLE_MS,
                 MAX_IDLE_MS,

@@ -61,7 +61,7 @@ impl Options {
     }
 
     /// Sets the number of stages, where 0 means no end. A match has to end, so turning a game into
-    /// one adds a limit on idling, and turning it back removes the limit.
+    /// one adds an idle limit, and turning it back removes the limit.
     pub fn with_stages(self, stages: u32) -> Self {
         let idle_ms = match (self.stages, stages) {
             (0, 1..) => MATCH_IDLE_MS,

@@ -338,7 +338,7 @@ async fn a_racer_who_drops_out_loses_after_a_countdown_of_20_seconds_that_a_retu
     let loser = fixture.watch("a", 2, None).await;
     assert_eq!(second().await.forfeit_ms, 0);
 
-    // The limit on idling would call the race off 15 s from now.
+    // The idle limit would call the race off 15 s from now.
     drop(loser);
     wait_seconds(19).await;
     assert_eq!(second().await.rating.unwrap().change, None);

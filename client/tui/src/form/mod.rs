@@ -166,7 +166,7 @@ impl RulesForm {
     /// The chosen rules, together with those that have no field and follow from the others.
     fn completed_options(&self) -> Options {
         let mut options = self.values.options;
-        // A match has a limit on idling, and an endless game has none. `with_stages` adjusts the
+        // A match has an idle limit, and an endless game has none. `with_stages` adjusts the
         // limit, given the rules as they were before the stages changed.
         let stages = options.stages;
         if options.mode.has(Setting::Stages) && (stages == 0) != self.was_endless {
