@@ -38,6 +38,28 @@ fn a_restarted_client_gets_its_seat_back_and_another_name_gets_a_new_seat() {
 }
 
 #[test]
+fn a_host_in_line_mode_keeps_the_table_and_the_chat_in_order() {
+    let (_server, address) = start_server();
+    let home = TempHome::new();
+    let create = format!("create {address}/a --name ann --mode co-op --board -");
+    home.run(&create, "..*..");
+    home.run(&format!("join {address}/a --name bob"), "say hello");
+    let as_ann = |input| home.run(&format!("join {address}/a --name ann"), input);
+
+    as_ann("open 0 0\nopen 4 0");
+    assert!(as_ann("table").contains("1. bob (id 1): 2 points (+2)"));
+    assert!(as_ann("reset\ntable").contains("The table is empty"));
+
+    assert!(as_ann("chat").contains("> 3. bob: hello"));
+    assert!(as_ann("hide 1\nchat").contains("Nobody has said anything"));
+    assert!(!as_ann("report 3").contains("Error"));
+    assert!(as_ann("report 99").contains("no such line"));
+    assert!(as_ann("mute 1\nplayers").contains("bob (id 1, muted)"));
+    assert!(as_ann("unmute 1\nplayers").contains("bob (id 1)"));
+    assert!(as_ann("return 2 1").contains("not away"));
+}
+
+#[test]
 fn json_is_one_event_a_line_and_chat_stays_text() {
     let (_server, address) = start_server();
     let home = TempHome::new();
