@@ -12,17 +12,22 @@ use crate::theme::Theme;
 
 /// Draws `faces`, which are those of the viewport's cells in reading order.
 pub fn paint(faces: &[CellLook], viewport: &Viewport, theme: &Theme, buffer: &mut Buffer) {
-    for (row, area) in viewport.rows(faces) {
+    let columns = viewport.span().0.max(1) as usize;
+    for (row, (_, area)) in faces.chunks(columns).zip(viewport.rows()) {
         paint_row(row, viewport.scale, theme, area, buffer);
     }
 }
 
-/// Like [`paint`], but adds each row of cells to `scene` as a part of its own.
-pub fn add_cells(faces: &[CellLook], viewport: &Viewport, scene: &mut Scene) {
-    for (row, area) in viewport.rows(faces) {
-        let content = (row.to_vec(), viewport.scale);
-        scene.add(area, content, |(row, scale), theme, area, buffer| {
-            paint_row(row, *scale, theme, area, buffer);
+/// Adds each row of the viewport's cells to `scene` as a part of its own. `face_at` gets a cell's
+/// column and row.
+pub fn add_cells(face_at: impl Fn(u32, u32) -> CellLook, viewport: &Viewport, scene: &mut Scene) {
+    let left = viewport.origin.0;
+    let columns = left..left + viewport.span().0;
+    for (y, area) in viewport.rows() {
+        let faces = Vec::from_iter(columns.clone().map(|x| face_at(x, y)));
+        let content = (faces, viewport.scale);
+        scene.add(area, content, |(faces, scale), theme, area, buffer| {
+            paint_row(faces, *scale, theme, area, buffer);
         });
     }
 }

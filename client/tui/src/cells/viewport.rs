@@ -38,14 +38,14 @@ impl Viewport {
         (top..top + rows).flat_map(move |y| (left..left + columns).map(move |x| (x, y)))
     }
 
-    /// Splits `items`, one for each cell in view, into rows. Each comes with its place on the screen.
-    pub fn rows<'a, T>(&self, items: &'a [T]) -> impl Iterator<Item = (&'a [T], Rect)> {
+    /// Each row of the board that is in view, with its place on the screen.
+    pub fn rows(&self) -> impl Iterator<Item = (u32, Rect)> {
         let Scale { width, height } = self.scale;
-        let columns = self.span().0.max(1) as usize;
-        (0..).zip(items.chunks(columns)).map(move |(index, row)| {
-            let top = self.area.y + index * height;
-            let area = Rect::new(self.area.x, top, row.len() as u16 * width, height);
-            (row, area)
+        let (columns, rows) = self.span();
+        (0..rows).map(move |index| {
+            let top = self.area.y + index as u16 * height;
+            let area = Rect::new(self.area.x, top, columns as u16 * width, height);
+            (self.origin.1 + index, area)
         })
     }
 

@@ -41,6 +41,8 @@ struct FrameInfo {
     is_cleared: bool,
     shows_cursor: bool,
     lesson_move: Option<LessonMove>,
+    /// Whether the coach or the tutorial may mark a cell.
+    has_coaching: bool,
 }
 
 impl BoardRenderer<'_> {
@@ -56,28 +58,29 @@ impl BoardRenderer<'_> {
         if !theme.has_surfaces {
             add_section("", area, scene);
         }
+        let lesson_move = LessonMove::current(state);
         let info = FrameInfo {
             me: state.me(),
             cell_ownership: modes::current(view).cell_ownership(view),
             is_cleared: situation::is_cleared(view),
             shows_cursor: self.solver.shows_odds
                 || (!state.is_replay() && view.me().is_some() && view.phase().takes_moves()),
-            lesson_move: LessonMove::current(state),
+            lesson_move,
+            has_coaching: lesson_move.is_some() || self.solver.remark().is_some(),
         };
         let pointers = self.pointers.by_cell();
-        let mut faces = Vec::with_capacity(viewport.cells().count());
-        for (x, y) in viewport.cells() {
+        let face_at = |x, y| {
             let Some(cell) = view.size().cell(x, y) else {
-                continue;
+                return CellLook::of(Tile::Hidden, false, theme);
             };
             let mut face = self.face(cell, (x + y) % 2 == 1, &info);
             if let Some(surface) = self.animations.surface(view.size(), cell, state.now, theme) {
                 face.surface = surface;
             }
             self.add_highlights(&mut face, cell, (x, y), pointers.get(&cell), &info);
-            faces.push(face);
-        }
-        add_cells(&faces, viewport, scene);
+            face
+        };
+        add_cells(face_at, viewport, scene);
         self.animations
             .add_points(viewport, state.now, theme, scene);
         self.add_caption(area, scene);
@@ -148,20 +151,8 @@ impl BoardRenderer<'_> {
             };
             face.marks = Some((['>', '<'], style));
         }
-        let pointed_style = self.pointed_style(cell, info);
-        let remark = self
-            .solver
-            .remark()
-            .filter(|_| self.solver.solution().is_none());
-        let proof = remark.and_then(|remark| remark.proof.as_ref());
-        let is_lesson_number = info.lesson_move.is_some_and(|it| it.number == Some(cell));
-        let mark = proof
-            .and_then(|proof| proof.mark(at.0, at.1))
-            .or(is_lesson_number.then_some(ProofMark::Number));
-        if let Some(style) = pointed_style {
-            self.highlight(face, style, [' ', '<']);
-        } else if let Some(mark) = mark {
-            *face = face.in_proof(mark, view.tile(cell), self.viewport.scale, theme);
+        if info.has_coaching {
+            self.add_coaching(face, cell, at, info);
         }
         if self.aims_bomb && at.0.abs_diff(cursor.0).max(at.1.abs_diff(cursor.1)) <= BOMB_RADIUS {
             self.highlight(face, theme.bad(), CellLook::UNMARKED);
@@ -171,7 +162,7 @@ impl BoardRenderer<'_> {
                 self.highlight(face, theme.player(pointer.player), [' ', '!'])
             }
             _ if at == cursor && info.shows_cursor => {
-                let style = pointed_style.unwrap_or(theme.strong());
+                let style = self.pointed_style(cell, info).unwrap_or(theme.strong());
                 self.highlight(face, style, ['[', ']']);
             }
             Some(&Pointer { player, .. }) if player != info.me => {
@@ -182,6 +173,29 @@ impl BoardRenderer<'_> {
                 self.highlight(face, theme.player(player), [' ', initial.unwrap_or('<')]);
             }
             _ => {}
+        }
+    }
+
+    /// Marks a cell that the coach or the tutorial points at, or that is part of a proof.
+    fn add_coaching(&self, face: &mut CellLook, cell: Cell, at: (u32, u32), info: &FrameInfo) {
+        let remark = self
+            .solver
+            .remark()
+            .filter(|_| self.solver.solution().is_none());
+        let proof = remark.and_then(|remark| remark.proof.as_ref());
+        let is_lesson_number = info.lesson_move.is_some_and(|it| it.number == Some(cell));
+        let mark = proof
+            .and_then(|proof| proof.mark(at.0, at.1))
+            .or(is_lesson_number.then_some(ProofMark::Number));
+        if let Some(style) = self.pointed_style(cell, info) {
+            self.highlight(face, style, [' ', '<']);
+        } else if let Some(mark) = mark {
+            *face = face.in_proof(
+                mark,
+                self.state.view.tile(cell),
+                self.viewport.scale,
+                self.theme,
+            );
         }
     }
 
