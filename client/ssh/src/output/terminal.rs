@@ -90,6 +90,8 @@ impl Device for RemoteTerminal {
         let Ok(permit) = self.outbox.try_reserve() else {
             self.skipped_frame
                 .get_or_insert_with(|| PollSender::new(self.outbox.clone()));
+            // The theme may change on a screen that is never drawn, and no part's hash shows that.
+            self.damage = DamageTracker::default();
             return Ok(());
         };
         let area = scene.window();
