@@ -242,7 +242,7 @@ async fn a_replay_does_not_name_somebody_who_left_before_its_stage() {
     ann.restart().await;
     ann.clear(SMALL).await;
     let replay = ann.replay(&ann.replays().await[0].id).await.unwrap();
-    let start = replay.iter().next().unwrap();
+    let start = &replay[0];
     assert_eq!(
         Vec::from_iter(start.log().iter().map(|line| line.player_id)),
         [1]
