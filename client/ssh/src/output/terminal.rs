@@ -152,6 +152,7 @@ impl Device for RemoteTerminal {
 
 #[cfg(test)]
 mod tests {
+    use std::cell::Cell;
     use std::future::poll_fn;
 
     use super::*;
@@ -164,11 +165,15 @@ mod tests {
         let window = Arc::<WindowState>::default();
         window.resize((u32::MAX, 1), &GatewayLimits::default());
         let mut terminal = RemoteTerminal::new(window, inputs, outbox, BufferPool::default());
-        assert_eq!(terminal.window().width, 500);
         let theme = sweepers_tui::Theme::default();
-        let show = |terminal: &mut RemoteTerminal, text: &'static str| {
+        let painted = Cell::new(0);
+        let show = |terminal: &mut RemoteTerminal, text: &str| {
             let mut scene = Scene::new(terminal.window(), &theme);
-            scene.add_lines([text.into()], terminal.window());
+            scene.add_uncached(terminal.window(), |buffer| {
+                assert_eq!(buffer.area.width, 500);
+                buffer[(0, 0)].set_symbol(text);
+                painted.set(painted.get() + 1);
+            });
             terminal.draw(&scene).unwrap();
         };
         // The second W changes nothing. W and X fill the outbox, so Y and Z are skipped.
@@ -187,5 +192,6 @@ mod tests {
         };
         let letters: Vec<_> = sent.into_iter().map(letter).collect();
         assert_eq!(letters, b"WXZ".map(Some));
+        assert_eq!(painted.get(), 4);
     }
 }

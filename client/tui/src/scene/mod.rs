@@ -80,7 +80,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Adds a part that may paint anything inside `area`, and so is painted in every frame.
-    pub(crate) fn add_uncached(&mut self, area: Rect, paint: impl Fn(&mut Buffer) + 'a) {
+    pub fn add_uncached(&mut self, area: Rect, paint: impl Fn(&mut Buffer) + 'a) {
         self.parts.push(Part {
             summary: PartSummary {
                 area: area.intersection(self.window),
