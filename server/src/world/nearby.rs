@@ -31,6 +31,19 @@ struct Entry<T> {
     at: Instant,
 }
 
+/// The messages of the first `limit` entries that lie in `window`.
+fn messages_within<'a, T: Clone + 'a>(
+    window: pb::Window,
+    entries: impl Iterator<Item = &'a Entry<T>>,
+    limit: usize,
+) -> Vec<T> {
+    entries
+        .filter(|entry| window.contains(entry.cell.sector()))
+        .take(limit)
+        .map(|entry| entry.message.clone())
+        .collect()
+}
+
 #[derive(Default)]
 pub(super) struct NearbyPlayers {
     visitors: HashMap<DiggerId, Entry<pb::Visitor>>,
@@ -85,23 +98,8 @@ impl NearbyPlayers {
 
     /// Adds those who look into `window`, and its latest chat, to the message that has the whole window.
     pub fn add_to(&self, message: &mut pb::WatchWorldResponse, window: pb::Window) {
-        let visitors = self
-            .visitors
-            .values()
-            .filter(|it| window.contains(it.cell.sector()));
-        message.visitors = visitors
-            .take(MAX_VISITORS_SENT)
-            .map(|it| it.message.clone())
-            .collect();
-        let lines = self
-            .lines
-            .iter()
-            .rev()
-            .filter(|it| window.contains(it.cell.sector()));
-        message.chat = lines
-            .take(MAX_LINES_SENT)
-            .map(|it| it.message.clone())
-            .collect();
+        message.visitors = messages_within(window, self.visitors.values(), MAX_VISITORS_SENT);
+        message.chat = messages_within(window, self.lines.iter().rev(), MAX_LINES_SENT);
         message.chat.reverse();
     }
 

@@ -18,8 +18,8 @@ use super::grpc::{encode_message, split_message};
 use super::sweepers::{check_reply, join, report_open_cells};
 use crate::load::board::StripedBoard;
 
-/// What Chromium sends with every call of the page. HTTP/1.1 does not compress headers, so the server
-/// has to parse all of these for each move.
+/// Headers like those that Chromium sends with every call. HTTP/1.1 does not compress them, so the
+/// server has to parse all of these for each move.
 const BROWSER_HEADERS: [(&str, &str); 12] = [
     ("connection", "keep-alive"),
     ("sec-ch-ua", r#""Chromium";v="140", "Not=A?Brand";v="24""#),

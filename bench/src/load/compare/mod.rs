@@ -10,7 +10,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::board::StripedBoard;
-use super::measurement::{CPU, CPU_PER_MOVE, Figure, GENERATOR, MEMORY, P50, P99, WRITES};
+use super::measurement::{
+    CPU, CPU_PER_MOVE, Figure, GENERATOR, MEMORY, Measurement, P50, P99, WRITES,
+};
 use super::process::{ServerKind, ServerProcess};
 use super::report::Report;
 use super::workload::{TABLES, Workload};
@@ -261,13 +263,18 @@ impl Bench<'_> {
             .await?;
 
         self.report.table("Sweepers", &baseline_names);
+        self.add_rows(name, figures, &results);
+        Ok(())
+    }
+
+    /// Adds a row to the current table for each figure. `results` has the runs of each column.
+    fn add_rows(&mut self, name: &str, figures: &[Figure], results: &[Vec<Measurement>]) {
         for (label, figure) in figures {
             self.report
-                .row_of(&format!("{name}: {label}"), &results, figure);
+                .row_of(&format!("{name}: {label}"), results, figure);
         }
         let generator_percents = results.iter().flatten().map(|run| run.generator_percent);
         warn_if_generator_was_limit(name, generator_percents);
-        Ok(())
     }
 
     /// Compares our server's greatest throughput on two kinds of database.
@@ -348,12 +355,8 @@ impl Bench<'_> {
         let results = self.in_turn(&[true, false], run).await?;
 
         self.report.table("gRPC-Web", &["gRPC"]);
-        for (label, figure) in [CPU_PER_MOVE, WRITES, P50, P99, MEMORY, GENERATOR] {
-            self.report
-                .row_of(&format!("Browsers: {label}"), &results, figure);
-        }
-        let generator_percents = results.iter().flatten().map(|run| run.generator_percent);
-        warn_if_generator_was_limit("Browsers", generator_percents);
+        let figures = [CPU_PER_MOVE, WRITES, P50, P99, MEMORY, GENERATOR];
+        self.add_rows("Browsers", &figures, &results);
         Ok(())
     }
 

@@ -57,9 +57,8 @@ impl FrameDiffer {
         }
     }
 
-    /// Returns each cell that must be sent for the terminal to show
-    /// `frame`, and assumes that they are sent. `frame` must have the size of `self.area`, and only
-    /// its `damage` is read.
+    /// Returns the cells that must be sent for the terminal to show `frame`, and assumes that they
+    /// are sent. `frame` must have the size of `self.area`. Only the cells in `damage` are compared.
     pub fn update<'a>(&mut self, frame: &'a Buffer, damage: &Damage) -> Vec<Change<'a>> {
         let mut changes = Vec::new();
         for run in damage.index_ranges() {

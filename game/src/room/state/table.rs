@@ -33,7 +33,7 @@ pub struct TableRow {
     pub wins: u32,
     /// What the latest game gave them.
     pub last_points: u32,
-    /// Whether a bot has earned any of this, so that it cannot be handed to a person.
+    /// Whether a bot has earned any of these points. The host cannot give such a row to a person.
     pub is_bot: bool,
 }
 

@@ -27,6 +27,12 @@ pub(in crate::queries) fn is_sanctioned(
     )
 }
 
+/// SQL for whether the creator of a row of `rooms` is muted or banned, so that its name is not shown.
+pub(in crate::queries) fn hides_room_name(now: &str) -> String {
+    let kinds = [pb::SanctionKind::PlayerBan, pb::SanctionKind::Mute];
+    is_sanctioned("rooms.creator", &kinds, now)
+}
+
 /// SQL for whether the player whose key is in `column` is banned.
 pub(in crate::queries) fn is_banned(column: &str, now: &str) -> String {
     is_sanctioned(column, &[pb::SanctionKind::PlayerBan], now)

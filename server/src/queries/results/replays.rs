@@ -61,20 +61,16 @@ fn read_summary(row: &Row) -> Result<pb::ReplaySummary> {
 /// SQL for the column `hides_room`: whether the creator of the room with the id `room` is muted or
 /// banned. `now` is the parameter that has the time.
 fn hides_room(room: &str, now: &str) -> String {
-    let kinds = [pb::SanctionKind::PlayerBan, pb::SanctionKind::Mute];
-    let is_sanctioned = sanctions::is_sanctioned("rooms.creator", &kinds, now);
-    format!(
-        "(SELECT COUNT(*) FROM rooms WHERE rooms.id = {room} AND {is_sanctioned}) AS hides_room"
-    )
+    let is_hidden = sanctions::hides_room_name(now);
+    format!("(SELECT COUNT(*) FROM rooms WHERE rooms.id = {room} AND {is_hidden}) AS hides_room")
 }
 
-/// Like [`read_summary`], for a row that has the column of [`hides_room`].
-fn read_public_summary(row: &Row) -> Result<pb::ReplaySummary> {
-    let mut summary = read_summary(row)?;
+/// Removes the room's name from a summary, if the column of [`hides_room`] in its row says so.
+fn hide_room_name(summary: &mut pb::ReplaySummary, row: &Row) -> Result<()> {
     if row.bool("hides_room")? {
         summary.room.clear();
     }
-    Ok(summary)
+    Ok(())
 }
 
 /// How a stage from before database format 5 ended, as far as the rest of its summary shows that.
@@ -264,8 +260,8 @@ pub(in crate::queries) fn insert(
 /// Finds the replays of the player with the tag or key `player` that the caller may see. It returns
 /// the same columns as [`find_by_room`].
 fn find_by_player(player: &str, caller: &str, after: &ReplayCursor, limit: u32) -> Statement {
-    // The public rows and the caller's private ones are two ranges of one index.
     let hides_room = hides_room("(SELECT room FROM replays WHERE id = replay)", "$7");
+    // The public rows and the caller's private ones are two ranges of one index.
     let query = format!(
         "SELECT (SELECT summary FROM replays WHERE id = replay) AS summary, {hides_room},
             CAST(1 AS BIGINT) AS may_fetch, finished_at AS sort, replay AS id
@@ -333,10 +329,9 @@ impl ReplayQueries<'_> {
         let Some(row) = found.first() else {
             return Ok(None);
         };
-        Ok(Some(Replay {
-            summary: read_public_summary(row)?,
-            ..Replay::read(row)?
-        }))
+        let mut replay = Replay::read(row)?;
+        hide_room_name(&mut replay.summary, row)?;
+        Ok(Some(replay))
     }
 
     /// The room as it was when the replay's stage began.
@@ -375,7 +370,9 @@ impl ReplayQueries<'_> {
         let mut replays: Vec<pb::ReplaySummary> = Vec::new();
         for row in &rows {
             if row.bool("may_fetch")? {
-                replays.push(read_public_summary(row)?);
+                let mut summary = read_summary(row)?;
+                hide_room_name(&mut summary, row)?;
+                replays.push(summary);
             }
         }
         // Somebody who left a stage and came back had two seats on it, and so has two rows.

@@ -4,7 +4,7 @@ pub(super) mod log;
 pub(super) mod seats;
 
 use prost::Message;
-use sweepers_api::pb::{self, SanctionKind};
+use sweepers_api::pb;
 use sweepers_game::{Room, RoomKind, RoomName, Step};
 
 use seats::SeatRecord;
@@ -198,14 +198,7 @@ impl RoomQueries<'_> {
 
 /// SQL for whether a row of `rooms` may be shown to anybody. `now` is the parameter that has the time.
 fn is_shown(now: &str) -> String {
-    format!(
-        "listed = 1 AND NOT {}",
-        sanctions::is_sanctioned(
-            "rooms.creator",
-            &[SanctionKind::PlayerBan, SanctionKind::Mute],
-            now
-        )
-    )
+    format!("listed = 1 AND NOT {}", sanctions::hides_room_name(now))
 }
 
 /// Rooms that were last used before this are in no list.

@@ -15,7 +15,8 @@ use crate::rpc::shared::dispatch::Handle;
 use crate::rpc::shared::fields::{room_options, tag_or_id};
 
 const MAX_INVITED: usize = 1_000;
-/// By then a made-up name has grown to seven words, which no other room has.
+/// How often a room gets another made-up name because its name is taken. Each new name is a word
+/// longer, so the last has seven words and is almost certainly free.
 const MAX_RENAMES: usize = 5;
 
 impl Handle<CreateRoomResponse> for CreateRoomRequest {
@@ -69,7 +70,7 @@ impl Handle<CreateRoomResponse> for CreateRoomRequest {
             .check_new_room(address, room.settings().size().area())?;
         service.limits.creations.take(address, 1)?;
         service.guests.remember(token.identity()).await?;
-        // Asking first whether a name is free would not do, since another caller may take it meanwhile.
+        // Only the insert can tell whether a name is free, because another caller may take it at any time.
         let mut renames = 0;
         while let Err(refusal) = service.rooms.create(&name, &room, address).await {
             let may_rename = has_short_name && renames < MAX_RENAMES;

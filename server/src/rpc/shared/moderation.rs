@@ -59,8 +59,8 @@ impl HiddenNames {
             Some(Event::Delta(it)) => (&mut it.players, &mut it.log, &mut it.results),
             _ => return,
         };
-        // The log can name somebody who left before the stage. Nothing says who that was, and so
-        // whether they have been banned since.
+        // Drop the lines about players who left before the stage. The replay does not have their
+        // identities, so it cannot tell whether their names should be hidden.
         log.retain(|line| line.player_id == 0 || self.seated.contains(&line.player_id));
         let players = players.iter_mut().map(|it| (it.id, &mut it.name));
         let log = log.iter_mut().map(|it| (it.player_id, &mut it.name));

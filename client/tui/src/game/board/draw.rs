@@ -19,7 +19,7 @@ use crate::game::solver::SolverState;
 use crate::game::state::RoomState;
 use crate::scene::Scene;
 use crate::theme::Theme;
-use crate::widgets::add_section;
+use crate::widgets::{add_section, last_row};
 
 /// Borrows everything that shows on the board, in order to draw one frame.
 pub struct BoardRenderer<'a> {
@@ -70,6 +70,7 @@ impl BoardRenderer<'_> {
         };
         let pointers = self.pointers.by_cell();
         let face_at = |x, y| {
+            // The viewport lies within the board, so the cell always exists.
             let Some(cell) = view.size().cell(x, y) else {
                 return CellLook::of(Tile::Hidden, false, theme);
             };
@@ -90,7 +91,7 @@ impl BoardRenderer<'_> {
     fn add_caption(&self, area: Rect, scene: &mut Scene) {
         let style = self.theme.base().patch(self.theme.dim());
         let caption = Line::styled(self.caption(), style).right_aligned();
-        let last_row = area.rows().next_back().unwrap_or_default();
+        let last_row = last_row(area);
         let width = (caption.width() as u16).min(last_row.width.saturating_sub(2));
         let place = Rect {
             x: last_row.right().saturating_sub(width + 1),
